@@ -1,0 +1,1 @@
+"""Icon, desktop files and example profiles."""

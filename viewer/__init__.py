@@ -1,0 +1,1 @@
+"""heapglass. The public API is `viewer.data`; every other module is private."""

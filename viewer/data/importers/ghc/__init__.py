@@ -1,0 +1,1 @@
+"""GHC: .hp, .prof, the eventlog and GC logs."""

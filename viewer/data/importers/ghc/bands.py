@@ -1,0 +1,108 @@
+"""What the labels of a GHC census mean, for the .hp and the eventlog alike."""
+
+import re
+from collections.abc import Sequence
+from typing import cast
+
+from viewer.data.model.recording import Recording
+from viewer.data.model.series import Band, BandKind, Series
+from viewer.data.reading.text import decode
+
+STACK = "cost-centre stack"
+#: In the order of the eventlog's codes, from 1.
+BREAKDOWNS = {
+    "c": STACK,
+    "m": "module",
+    "d": "description",
+    "y": "type",
+    "r": "retainer",
+    "b": "biography",
+    "T": "closure type",
+    "i": "info table",
+    "e": "era",
+}
+NUMBERED = re.compile(r"\((\d{1,18})\)(.*)", re.DOTALL)
+NO_PROVENANCE = "(no provenance)"
+
+_BIOGRAPHY = ("INHERENT_USE", "USE", "LAG", "DRAG", "VOID")
+_KINDS: list[tuple[str, BandKind]] = [
+    (r"THUNK\w*|AP|AP_STACK|BLACKHOLE|SELECTOR", "thunk"),
+    (r"FUN(_\w+)?|PAP|->.*", "function"),
+    (r"STACK|TSO", "stack"),
+    (r"ARR_WORDS|(SMALL_)?MUT_ARR_PTRS\w*", "array"),
+    (r"PINNED", "pinned"),
+    (r"DRAG", "drag"),
+    (r"VOID", "void"),
+    (r"CONSTR\w*|[\w.-]+:[A-Z].*", "constructor"),
+]
+_GUESSES = [
+    ("info table", r"0x[0-9a-f]+", all),
+    ("era", r"\d+", all),
+    ("biography", "|".join(_BIOGRAPHY), all),
+    (STACK, r"\(\d+\).*|\w.*/.+", any),
+    ("closure type", r"[\w.-]+:[A-Z].*|THUNK(_\w+)?", any),
+    ("description", r"<.*>|I#|:", any),
+    ("type", r"->.*|\*|\[\]|List", any),
+]
+
+
+def flag_breakdown(command: str) -> str | None:
+    flags = re.findall(r"(?<!\S)-h([cmdyrbTie])(?!\S)", command.partition("+RTS")[2], re.IGNORECASE)
+    return BREAKDOWNS.get(flags[-1], BREAKDOWNS.get(flags[-1].lower())) if flags else None
+
+
+def filters_in(command: str) -> str | None:
+    return " ".join(re.findall(r"(?<!\S)-h[cCmdyrbe]\S+", command.partition("+RTS")[2])) or None
+
+
+def retainer_key(label: bytes) -> bytes:
+    """Set ids are given out afresh at each census, so a set is known by its members."""
+    return b",".join(sorted(re.sub(rb"^\(\d+\)", b"", label).split(b",")))
+
+
+def kind_of(name: str) -> BandKind | None:
+    return next((kind for pattern, kind in _KINDS if re.fullmatch(pattern, name)), None)
+
+
+def describe_bands(recording: Recording, series: Series, breakdown: str | None) -> None:
+    """Describe the bands of a series whose slots are keyed by their labels."""
+    labels = [decode(key) for key in cast(Sequence[bytes], series.slots)]
+    series.breakdown = breakdown or _guess(labels)
+    series.bands = [_band(recording, label, series.breakdown) for label in labels]
+    if series.breakdown in ("era", "biography"):
+        series.ordering = "sequence" if series.breakdown == "era" else "fixed"
+
+
+def _guess(labels: list[str]) -> str:
+    for breakdown, pattern, enough in _GUESSES:
+        if labels and enough(re.fullmatch(pattern, label) for label in labels):
+            return breakdown
+    return "band"
+
+
+def _band(recording: Recording, label: str, breakdown: str) -> Band:
+    if breakdown == STACK:
+        name = _innermost(label)
+        kind = kind_of(name) if name == "PINNED" else None
+        return Band(name, label, procedure=recording.procedure(name), kind=kind)
+    if breakdown == "module":
+        return Band(label, module=label)
+    if breakdown == "era":
+        return Band(f"era {label}", label, position=float(label) if re.fullmatch(r"[0-9]{1,15}", label) else None)
+    if breakdown == "biography":
+        return Band(label, kind=kind_of(label), position=_BIOGRAPHY.index(label) if label in _BIOGRAPHY else None)
+    if breakdown == "closure type":
+        # ghc-prim:GHC.Types.: reads better as GHC.Types.:
+        return Band(re.sub(r"^[\w.-]+:(?=[A-Z])", "", label), label, kind=kind_of(label))
+    if breakdown == "retainer":
+        return Band(label)
+    return Band(label, type=label if breakdown == "type" else None, kind=kind_of(label))
+
+
+def _innermost(label: str) -> str:
+    """A guess, since names may hold slashes: an operator runs to the slash that precedes a name."""
+    numbered = NUMBERED.match(label)
+    if not numbered:
+        return label.rpartition("/")[2] or label  # Before ids came, the outer cost centre stood first.
+    inner = re.match(r"[!#$%&*+./<=>?@\\^|~:-]+(?=/|$)|[^/]+", numbered[2])
+    return inner[0] if inner else label

@@ -1,0 +1,16 @@
+"""The command line that each file repeats in its own way."""
+
+import re
+from collections.abc import Sequence
+
+from viewer.data.model.recording import Recording
+
+
+def note_command(recording: Recording, words: Sequence[str]) -> None:
+    if not words:
+        return
+    recording.facts["program"] = re.split(r"[/\\]", words[0])[-1].removesuffix(".exe")
+    recording.facts["command"] = " ".join(words)
+    # Files differ in order, quoting and escaping, so only the bare words can be compared.
+    bare = re.sub(r"""['"\\]""", "", " ".join(words[1:])).split()
+    recording.evidence.words = {word for word in bare if word.isascii()} - {"+RTS", "-RTS", "--RTS"}

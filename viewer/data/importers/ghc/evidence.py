@@ -1,0 +1,42 @@
+"""What each GHC file tells the linker, beyond its rows."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.model.series import Band
+
+
+@dataclass
+class Collections:
+    """The collections of a run, in order."""
+
+    number: Array
+    start: Array
+    stop: Array
+    copied: Array
+    major: Array
+    live: Array
+    mutator: Array | None = None  # CPU seconds outside GC before each, where that is known
+
+
+@dataclass
+class Evidence:
+    kind: Literal["eventlog", "hp", "prof", "log"]
+    words: set[str] = field(default_factory=set)  # of the command line, after the program
+    collections: Collections | None = None
+    # .hp
+    exit_time: float | None = None
+    unlisted: list[float] = field(default_factory=list)  # in each sample, the bytes that an eventlog leaves out
+    last_labels: list[bytes] = field(default_factory=list)  # retainer set ids hold for the last sample only
+    # .prof
+    numbers: Array = field(default_factory=lambda: np.zeros(0, int))  # the `no.` of each node
+    retainer_censuses: int = 0
+    retainer_sets: dict[int, str] = field(default_factory=dict)
+    # .prof and eventlog
+    program_ticks: int | None = None  # outside the built-in stacks
+    # eventlog
+    info_tables: dict[int, Band] = field(default_factory=dict)
+    finished: bool = True

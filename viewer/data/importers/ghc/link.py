@@ -1,0 +1,6 @@
+def link(recordings):
+    pass
+
+
+def siblings(path):
+    return ()

@@ -1,0 +1,82 @@
+"""GHC's own words, and the flags that answer each question."""
+
+from viewer.data.importers.ghc.link import link, siblings
+from viewer.data.model.formats import Advice, Runtime
+
+GHC = Runtime(
+    "GHC",
+    procedure_word="cost centre",
+    siblings=siblings,
+    link=link,
+    advice={
+        "no_census": Advice("Take a census of the live heap; any build with -rtsopts can.", "+RTS -hT -l"),
+        "no_pauses": Advice("The eventlog has every pause (before GHC 9.4, link with -eventlog).", "+RTS -l"),
+        "no_tree": Advice("Build with -prof -fprof-auto, and run with", "+RTS -P -hc -l"),
+        "no_types": Advice(
+            "Run a profiling build with -hy (any build: -hT), and add its file to this run.", "+RTS -hy"
+        ),
+        "no_events": Advice('Call traceEvent "START x", "STOP x" or traceMarker, and run with', "+RTS -l"),
+        "types_of_procedure": Advice("To see them, run with", "+RTS -hy -hc{name}"),
+        "procedures_of_type": Advice("To see them, run with", "+RTS -hc -hy{name}"),
+        "leak": Advice("To see who holds it, run a profiling build with", "+RTS -hr -hc{name}"),
+        "leak_type": Advice("To see who makes it, run a profiling build with", "+RTS -hc -hy{name}"),
+        "leak_band": Advice("To see who makes it, run a profiling build with", "+RTS -hc -l"),
+        "leak_trend": Advice("To see what grows, run with", "+RTS -hT -l"),
+        "gc_share": Advice("Keep less data live, or collect less often with a larger nursery.", "+RTS -A64m"),
+        "long_pause": Advice("A major pause grows with live data. Try the non-moving collector.", "+RTS -xn"),
+        "census_pauses": Advice("Measure pauses in a run without -h, or take fewer censuses with", "+RTS -i1"),
+        "small_nursery": Advice("A larger nursery lets more data die before it is copied.", "+RTS -A64m"),
+        "idle_gc": Advice("Space out idle-time collections, or turn them off with -I0.", "+RTS -Iw60"),
+        "thunk": Advice(
+            "Force the accumulator: foldl', strict fields. To find the line, build with -finfo-table-map and run with",
+            "+RTS -hi -l",
+        ),
+        "stack": Advice(
+            "Look for a deep recursion or thunk chain. To get its trace, run a profiling build with", "+RTS -K1m -xc"
+        ),
+        "drag": Advice("To see who makes the data that is never used again, run with", "+RTS -hc -hbdrag,void"),
+        "pinned": Advice("Small ByteStrings keep whole blocks alive. Use ShortByteString or Text for those that last."),
+        "heap_overhead": Advice(
+            "Copying needs up to three times the live size. Trade time for memory with", "+RTS -c -F1.5"
+        ),
+        "allocator": Advice(
+            "Allocation costs time, not memory. To see what it keeps live, run with", "+RTS -hy -hc{name}"
+        ),
+    },
+    glossary={
+        r"PAP": "A partial application: a function with some of its arguments.",
+        r"AP|AP_STACK": "A suspended application, or a computation frozen by an exception.",
+        r"ARR_WORDS": "A byte array: the payload of a ByteString, Text, unboxed vector or big Integer.",
+        r"(SMALL_)?MUT_ARR_PTRS\w*": "An array of pointers, as under Data.Array, Vector and HashMap.",
+        r"THUNK_SELECTOR": "An unevaluated field selection. It keeps the whole record alive until it runs.",
+        r"THUNK(_\d_\d)?": "An unevaluated expression. The digits count the pointers and other words that it holds on to.",
+        r"FUN(_\d_\d)?": "A function closure. The digits count the pointers and other words that it captures.",
+        r"CONSTR\w*": "An evaluated data constructor.",
+        r"BLACKHOLE": "A thunk that is being evaluated, or that points to its result.",
+        r"STACK": "A thread's stack. It grows with deep recursion, and when a long thunk chain is forced.",
+        r"TSO": "A Haskell thread's own record.",
+        r"MUT_VAR\w*": "An IORef or STRef.",
+        r"MVAR\w*": "An MVar.",
+        r"WEAK": "A weak pointer, often with a finaliser.",
+        r"(.*\.)?CAF(:.*)?": "Constant applicative form: a top-level value, computed once and kept while code can reach it.",
+        r"MAIN": "The root of all cost-centre stacks.",
+        r"SYSTEM": "The runtime's own objects, thread stacks among them.",
+        r"PINNED": "Blocks that the collector may not move, mostly ByteStrings. One live object keeps its block.",
+        r"MANY": "Objects with more retainers than the -R flag allows in a set.",
+        r"LAG": "Made, but not used yet.",
+        r"USE": "Between its first and its last use.",
+        r"DRAG": "Past its last use, but still reachable: a leak for as long as it lasts.",
+        r"VOID": "Never used at all.",
+        r"INHERENT_USE": "Arrays, stacks and the like, whose use is not tracked.",
+        r"\*": "A value whose type is unknown or polymorphic.",
+        r"->.+": "A function with this result type.",
+        r"\(no provenance\)": "Info tables of code built without -finfo-table-map, such as the libraries.",
+        r"census": "What the heap profile counts. It leaves out two words of profiling header for each object.",
+        r"live": "Residency: all that survives a major collection, headers included, so it lies above the census.",
+        r"used": "Blocks in use: live data, slop, the nursery and garbage that is not collected yet.",
+        r"reserved": "Memory in use: what the runtime holds from the system. Copying needs room for live data twice.",
+        r"slop": "The unused ends of blocks.",
+        r"fragmentation": "Free blocks inside megablocks that cannot be given back.",
+        r"returned": "Memory given back to the system at this collection.",
+    },
+)

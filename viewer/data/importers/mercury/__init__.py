@@ -1,0 +1,3 @@
+from viewer.data.model.formats import Format
+
+FORMATS: list[Format] = []

@@ -1,0 +1,1 @@
+"""From paths to a `Run`: find the files, import each, link them, write the tables."""

@@ -1,0 +1,55 @@
+"""Turn words, cells and megacycles into bytes and seconds, when the user gives a word size or a clock rate."""
+
+from viewer.data.loading.options import Options
+from viewer.data.model.store import Store
+
+_IN_WORDS = "IN ('words', 'cells')"
+
+
+def apply_assumptions(store: Store, options: Options) -> None:
+    if options.word_size:
+        _assume_word_size(store, options.word_size)
+    if options.clock_mhz:
+        _assume_clock_rate(store, options.clock_mhz)
+
+
+def _scale(store: Store, table: str, columns: str, factor: float, where: str) -> None:
+    changes = ", ".join(f"{column} = {column} * $1" for column in columns.split())
+    store.execute(f"UPDATE private.{table} SET {changes} WHERE {where}", factor)
+
+
+def _assume_word_size(store: Store, size: int) -> None:
+    [(needed,)] = store.rows(
+        f"""SELECT EXISTS (FROM private.tracks WHERE size_unit {_IN_WORDS})
+            OR EXISTS (FROM private.series WHERE unit {_IN_WORDS})
+            OR EXISTS (FROM private.counter_kinds WHERE unit {_IN_WORDS})
+            OR EXISTS (FROM private.procedure_costs WHERE words IS NOT NULL)
+            OR EXISTS (FROM private.periods WHERE words IS NOT NULL)"""
+    )
+    if not needed:
+        return
+    tracks = f"track IN (SELECT track FROM private.tracks WHERE size_unit {_IN_WORDS})"
+    _scale(store, "pauses", "before live copied reclaimed", size, tracks)
+    _scale(store, "heap", "live used reserved allocated slop fragmentation returned", size, tracks)
+    _scale(store, "sizes", "size", size, f"series IN (SELECT series FROM private.series WHERE unit {_IN_WORDS})")
+    counters = f"counter IN (SELECT counter FROM private.counter_kinds WHERE unit {_IN_WORDS})"
+    _scale(store, "counters", "value", size, counters)
+    for table, unit in (("tracks", "size_unit"), ("series", "unit"), ("counter_kinds", "unit")):
+        store.execute(f"UPDATE private.{table} SET {unit} = 'bytes' WHERE {unit} {_IN_WORDS}")
+    store.execute("UPDATE private.nodes SET bytes = words * ? WHERE words IS NOT NULL", size)
+    store.add("facts", name="word_size", value=str(size))
+    store.add("notes", text=f"Sizes in bytes assume a word of {size} bytes; the files record words or cells.")
+
+
+def _assume_clock_rate(store: Store, megahertz: float) -> None:
+    in_cycles = "SELECT track FROM private.tracks WHERE pause_unit = 'megacycles'"
+    if not store.rows(in_cycles):
+        return
+    timed = f"track IN ({in_cycles} AND clock <> 'count')"
+    _scale(store, "pauses", "duration wait budget", 1 / megahertz, f"track IN ({in_cycles})")
+    _scale(store, "phases", "duration", 1 / megahertz, f"track IN ({in_cycles})")
+    for table, column in (("pauses", "start"), ("heap", "time"), ("counters", "time"), ("tracks", "stop")):
+        _scale(store, table, column, 1 / megahertz, timed)
+    store.execute("UPDATE private.tracks SET pause_unit = 'seconds'")
+    store.add("facts", name="clock_mhz", value=f"{megahertz:g}")
+    store.add("notes", text=f"Times assume a clock rate of {megahertz:g} MHz; the file records megacycles.")

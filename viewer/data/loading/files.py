@@ -1,0 +1,136 @@
+"""From what the user named to the files of the run: folders, pipes, rotated logs, sets and siblings."""
+
+import re
+import shutil
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from viewer.data.errors import Unreadable
+from viewer.data.loading.detect import detect, detect_or_none
+from viewer.data.model.formats import Format
+from viewer.data.reading.source import Source
+from viewer.data.reading.text import number
+
+_PACKED = re.compile(r"\.(gz|bz2|xz|zst)$")
+
+
+@dataclass
+class Input:
+    """One thing to import. `refusal` says why it cannot be."""
+
+    shown: str
+    parts: list[Path]
+    format: Format | None = None
+    named: bool = True
+    refusal: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def files(self) -> list[Path]:
+        members = self.format.members(self.parts[0]) if self.format else ()
+        return list(dict.fromkeys([*self.parts, *members]))
+
+
+def find_inputs(paths: Sequence[str], scratch: Path, *, siblings: bool) -> list[Input]:
+    inputs = _join_rotated(_distinct([found for path in paths for found in _named(path, scratch)]))
+    if siblings:
+        beside = [
+            _input(path, named=False)
+            for given in inputs
+            if given.format
+            for path in given.format.runtime.siblings(given.parts[0])
+        ]
+        inputs = _distinct(inputs + beside)
+    return inputs
+
+
+def _named(name: str, scratch: Path) -> list[Input]:
+    path = Path(name)
+    try:
+        if name != "-" and path.is_dir():
+            return _folder(path)
+        if name == "-" or path.is_fifo():
+            # A pipe can be read only once, and detection reads first.
+            copy = scratch / f"piped-{len(list(scratch.glob('piped-*')))}"
+            with copy.open("wb") as target, sys.stdin.buffer if name == "-" else path.open("rb") as pipe:
+                shutil.copyfileobj(pipe, target)
+            return [_input(copy, shown="standard input" if name == "-" else name)]
+        if path.exists() and not path.is_file():
+            return [Input(name, [path], refusal="it is a device or socket, not a file.")]
+    except OSError as error:
+        return [Input(name, [path], refusal=f"cannot be read: {(error.strerror or str(error)).lower()}.")]
+    return [_input(path)]
+
+
+def _input(path: Path, *, shown: str | None = None, named: bool = True) -> Input:
+    found = Input(shown or str(path), [path], named=named)
+    try:
+        found.format = detect(path)
+    except Unreadable as error:
+        found.refusal = str(error)
+    return found
+
+
+def _folder(folder: Path) -> list[Input]:
+    """The run with most files in a folder, or the newest of them."""
+    formats = {path: found for path in sorted(folder.iterdir()) if (found := detect_or_none(path))}
+    if not formats:
+        return [Input(str(folder), [folder], refusal="there is no profile in this folder. Name the file itself.")]
+    sizes = Counter(_stem(path) for path in formats)
+    main = max(formats, key=lambda path: (sizes[_stem(path)], -len(_stem(path)), path.stat().st_mtime))
+    stem, kind = _stem(main), formats[main]
+    chosen = [path for path in formats if _stem(path) == stem]
+    chosen += [
+        path
+        for path, found in formats.items()
+        if path not in chosen and (path.name.startswith(f"{stem}-") or (found is kind and kind.snapshot))
+    ]
+    inputs = [Input(str(path), [path], formats[path]) for path in chosen]
+    if len(chosen) < len(formats):
+        inputs[0].notes.append(f"The folder holds {len(formats) - len(chosen)} more profiles; open them by name.")
+    return inputs
+
+
+def _stem(path: Path) -> str:
+    return path.name.split(".")[0]
+
+
+def _distinct(inputs: list[Input]) -> list[Input]:
+    seen: set[Path] = set()
+    kept = []
+    for candidate in inputs:
+        if candidate.parts[0].resolve() not in seen:
+            kept.append(candidate)
+            seen.update(path.resolve() for path in candidate.files)
+    return kept
+
+
+def _join_rotated(inputs: list[Input]) -> list[Input]:
+    """Logs whose names differ only by a number are parts of one, in the order of their first rows."""
+    families: dict[tuple[Path, str], list[Input]] = {}
+    for given in inputs:
+        name = re.sub(r"[-._]?\d+|\.old$", "", _PACKED.sub("", given.parts[0].name))
+        families.setdefault((given.parts[0].parent, name), []).append(given)
+    joined = []
+    for family in families.values():
+        log = next((given.format for given in family if given.format and given.format.clock), None)
+        clocks = {id(given): _first_clock(given, log) for given in family} if log and len(family) > 1 else {}
+        parts = sorted((p for p in family if clocks.get(id(p)) is not None), key=lambda p: clocks[id(p)] or 0.0)
+        if len(parts) > 1:
+            joined.append(Input(parts[0].shown, [part.parts[0] for part in parts], log))
+            family = [given for given in family if given not in parts]
+        joined += family
+    return joined
+
+
+def _first_clock(given: Input, log: Format) -> float | None:
+    if log.clock is None or given.format not in (log, None):
+        return None
+    try:
+        found = log.clock.search(next(Source(given.parts).pieces(), b""))
+        return number(found[1]) if found else None
+    except (Unreadable, ValueError):
+        return None

@@ -1,0 +1,1 @@
+"""What importers fill: one `Recording` for each file, over one `Store` for the run."""

@@ -1,0 +1,119 @@
+"""What one file holds. This is all that an importer writes to."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from viewer.data.arrays import Array
+from viewer.data.model.series import Series
+from viewer.data.model.store import CounterKind, Procedure, Store
+from viewer.data.model.track import Clock, Track
+from viewer.data.model.tree import Tree
+
+_ROWS_PER_WRITE = 100_000
+
+
+@dataclass
+class Problem:
+    path: str
+    place: str | None
+    unfinished: bool
+    count: int = 0
+
+
+@dataclass
+class Ticks:
+    """Time samples: when each was taken, and in which node of the tree (-1 if in none)."""
+
+    track: Track
+    times: Array
+    nodes: Array
+    seconds: float
+
+
+class Rows:
+    """Collects the rows of a line-by-line parser, and writes them as columns."""
+
+    def __init__(self, store: Store, table: str, columns: list[str]) -> None:
+        self._store, self._table, self._columns = store, table, columns
+        self._rows: list[tuple[Any, ...]] = []
+
+    def add(self, *values: Any) -> None:
+        self._rows.append(values)
+        if len(self._rows) >= _ROWS_PER_WRITE:
+            self.flush()
+
+    def flush(self) -> None:
+        if self._rows:
+            self._store.add(self._table, **dict(zip(self._columns, zip(*self._rows, strict=True), strict=True)))
+            self._rows = []
+
+
+class Recording:
+    """Long tables stream into the store. Tracks, series and the tree stay here, for linking to change or drop."""
+
+    def __init__(self, store: Store, path: str, *, named: bool) -> None:
+        self.store = store
+        self.path = path
+        self.named = named  # by the user, and not merely found beside such a file
+        self.sources: list[tuple[str, str]] = []
+        self.problems: dict[str, Problem] = {}
+        self.notes: list[str] = []  # what was assumed or is approximate, though nothing is wrong
+        self.facts: dict[str, str] = {}  # program, command, version, date
+        self.tracks: list[Track] = []
+        self.series: list[Series] = []
+        self.tree: Tree | None = None
+        self.ticks: Ticks | None = None
+        self.evidence: Any = None  # what the runtime's linker needs to know
+        self._rows: list[Rows] = []
+
+    def found(self, format_name: str, path: Path | None = None) -> None:
+        """List a format in `sources`: of this file, or of another that was read with it."""
+        source = (str(path or self.path), format_name)
+        if source not in self.sources:
+            self.sources.append(source)
+
+    def problem(
+        self, message: str, place: int | str | None = None, *, unfinished: bool = False, count: int = 1
+    ) -> None:
+        """Say what is lost or doubted, and what that does to the figures. Repeats of a message are counted.
+
+        A number as `place` is a line. `unfinished` marks what a program that is still running would also cause.
+        """
+        where = f"line {place}" if isinstance(place, int) else place
+        self.problems.setdefault(message, Problem(self.path, where, unfinished)).count += count
+
+    def track(self, name: str, clock: Clock, **details: Any) -> Track:
+        self.tracks.append(track := Track(next(self.store.track_ids), name, clock, **details))
+        return track
+
+    def new_series(self, track: Track, breakdown: str, unit: str, **details: Any) -> Series:
+        series = Series(self.store, next(self.store.series_ids), track, self.path, breakdown, unit, **details)
+        self.series.append(series)
+        return series
+
+    def procedure(self, name: str, module: str | None = None, src: str | None = None, label: str | None = None) -> int:
+        """The id of a procedure, the same in all files of the run. `src` is FILE:LINE, and may go on."""
+        return self.store.procedures[Procedure(name, label or name, module, src)]
+
+    def counter(self, name: str, unit: str | None, topic: str, *, adds: bool) -> int:
+        """The id of a counter. One topic makes one chart; over a range, values are summed if it `adds`."""
+        return self.store.counter_kinds[CounterKind(name, unit, topic, adds)]
+
+    def rows(self, table: str, columns: str) -> Rows:
+        """An appender for the blank-separated `columns` of a table. For arrays, use `store.add`."""
+        self._rows.append(rows := Rows(self.store, table, columns.split()))
+        return rows
+
+    def flush(self) -> None:
+        for rows in self._rows:
+            rows.flush()
+        for series in self.series:
+            series.flush()
+
+    def leave_out(self, reason: str | None) -> None:
+        """Take this file out of the run, with a notice unless `reason` is None."""
+        self.sources, self.tracks, self.series, self.notes = [], [], [], []
+        self.tree, self.ticks, self.facts, self.problems = None, None, {}, {}
+        if reason:
+            self.problem(f"Left out: {reason}")

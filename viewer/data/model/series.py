@@ -1,0 +1,99 @@
+"""One breakdown of the heap over time, as an importer builds it."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.model.store import Ids, Store
+from viewer.data.model.track import Track
+
+_ROWS_PER_WRITE = 250_000
+
+BandKind = Literal["thunk", "function", "constructor", "array", "stack", "pinned", "drag", "void", "runtime"]
+
+
+@dataclass(slots=True)
+class Band:
+    name: str
+    label: str | None = None  # as recorded, or in full; the name if None
+    node: int | None = None
+    procedure: int | None = None
+    type: str | None = None
+    module: str | None = None  # the procedure's if None
+    src: str | None = None  # the procedure's if None
+    closure_type: str | None = None
+    description: str | None = None
+    kind: BandKind | None = None  # what findings and filters go by, whatever the runtime calls it
+    position: float | None = None  # its place in a series that has an `ordering`
+
+
+@dataclass(eq=False)
+class Series:
+    """Look a band's key up in `slots` to number it, add samples, and describe each slot in `bands`, in order."""
+
+    store: Store
+    id: int
+    track: Track
+    path: str
+    breakdown: str  # singular and in lower case: "type", "cost centre"
+    unit: str  # bytes, words or cells
+    filter: str | None = None
+    estimated: bool = False
+    live: bool = True  # false if it counts garbage too
+    ordering: Literal["fixed", "sequence"] | None = None  # else bands are ranked by size
+    note: str | None = None
+    slots: Ids[Hashable] = field(default_factory=Ids)
+    bands: list[Band] = field(default_factory=list)
+    times: list[float] = field(default_factory=list)
+    labels: list[str | None] = field(default_factory=list)
+    totals: list[float] = field(default_factory=list)  # of the samples written so far
+    _waiting: list[tuple[Array, Array, Array | None]] = field(default_factory=list)
+    _waiting_rows: int = 0
+
+    def slot(self, key: Hashable, band: Band) -> int:
+        """The number of a band, which is described by `band` if it is new."""
+        slot = self.slots[key]
+        if slot == len(self.bands):
+            self.bands.append(band)
+        return slot
+
+    def add_sample(
+        self,
+        time: float,
+        slots: Sequence[int] | Array,
+        sizes: Sequence[float | None] | Array,
+        objects: Sequence[float | None] | Array | None = None,
+        label: str | None = None,
+    ) -> None:
+        """Add one census, later than the last. A slot may repeat. A sample with no bands is no measurement."""
+        if not len(slots):
+            return
+        self.times.append(time)
+        self.labels.append(label)
+        counts = None if objects is None else np.asarray(objects, float)
+        self._waiting.append((np.asarray(slots, np.int32), np.asarray(sizes, float), counts))
+        self._waiting_rows += len(slots)
+        if self._waiting_rows >= _ROWS_PER_WRITE:
+            self.flush()
+
+    def flush(self) -> None:
+        if not self._waiting:
+            return
+        slots, sizes, objects = zip(*self._waiting, strict=True)
+        first = len(self.times) - len(slots)
+        sample = np.repeat(np.arange(first, len(self.times), dtype=np.int32), [len(part) for part in slots])
+        slot, values = np.concatenate(slots), {"size": np.concatenate(sizes)}
+        if any(part is not None for part in objects):
+            filled = (np.full(len(s), np.nan) if o is None else o for s, o in zip(slots, objects, strict=True))
+            values["objects"] = np.concatenate(list(filled))
+        self.totals += np.bincount(sample - first, np.nan_to_num(values["size"])).tolist()
+        key = sample.astype(np.int64) << 32 | slot
+        if not np.diff(np.sort(key)).all():
+            _, kept, group = np.unique(key, return_index=True, return_inverse=True)
+            sample, slot = sample[kept], slot[kept]
+            values = {name: np.bincount(group, column) for name, column in values.items()}
+        self.store.add("sizes", series=self.id, sample=sample, slot=slot, **values)
+        self._waiting, self._waiting_rows = [], 0

@@ -1,0 +1,152 @@
+"""Writes columns into the run's DuckDB file."""
+
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.database import connect
+
+K = TypeVar("K", bound=Hashable)
+T = TypeVar("T")
+
+#: These words have fixed ids, so that pause kinds can be computed in columns.
+PAUSE_KINDS = ("minor", "major", "slice", "sync")
+MINOR, MAJOR, SLICE, SYNC = range(4)
+
+_SCHEMA = Path(__file__).parent.parent / "schema.sql"
+_WORD_COLUMNS = {
+    "pauses": {"kind", "reason", "scope", "collector"},
+    "phases": {"phase"},
+    "spans": {"lane", "name"},
+    "period_costs": {"type"},
+}
+_WRITES_IN_FLIGHT = 2
+
+
+class Ids(dict[K, int], Generic[K]):
+    """Numbers its keys from 0 as they are first looked up."""
+
+    def __missing__(self, key: K) -> int:
+        self[key] = number = len(self)
+        return number
+
+
+class Procedure(NamedTuple):
+    name: str
+    label: str
+    module: str | None
+    src: str | None
+
+
+class CounterKind(NamedTuple):
+    name: str
+    unit: str | None
+    topic: str
+    adds: bool
+
+
+class Store:
+    """The run while it is imported. DuckDB works on a thread of its own, so writing overlaps parsing."""
+
+    def __init__(self, folder: Path, memory_limit: int) -> None:
+        self.words = Ids[str]((kind, number) for number, kind in enumerate(PAUSE_KINDS))
+        self.procedures = Ids[Procedure]()
+        self.counter_kinds = Ids[CounterKind]()
+        self.track_ids, self.series_ids, self.period_ids = count(), count(), count(1)
+        self._connection = connect(folder, memory_limit, read_only=False)
+        self._thread = ThreadPoolExecutor(1)
+        self._pending: list[Future[Any]] = []
+        self._types: dict[tuple[str, str], str] = {}
+        self._submit(self._create)
+
+    def add(self, table: str, **columns: Any) -> None:
+        """Append rows to a private table.
+
+        A column is an array, a list, or one value for all rows. None, NaN and a column left out are NULL, and so is
+        a number too large for its column. A `word` column takes text, or ids from `words`. Arrays must not be
+        changed afterwards.
+        """
+        arrays, constants = {}, {}
+        for name, values in columns.items():
+            if name in _WORD_COLUMNS.get(table, ()):
+                values = self._word_ids(values)
+            if isinstance(values, list | tuple | range | np.ndarray):
+                arrays[name] = _as_array(values)
+            elif values is not None:
+                constants[name] = values.item() if isinstance(values, np.generic) else values
+        if all(len(array) for array in arrays.values()):
+            self._submit(lambda: self._insert(table, arrays, constants))
+
+    def execute(self, statement: str, *parameters: Any) -> None:
+        self._submit(lambda: self._connection.execute(statement, parameters))
+
+    def rows(self, query: str, *parameters: Any) -> list[tuple[Any, ...]]:
+        return self._wait(lambda: self._connection.execute(query, parameters).fetchall())
+
+    def columns(self, query: str, *parameters: Any) -> dict[str, Any]:
+        return self._wait(lambda: self._connection.execute(query, parameters).fetchnumpy())
+
+    def commit(self) -> None:
+        """Wait for every write, and raise what any of them raised."""
+        self._wait(lambda: self._connection.execute("COMMIT; CHECKPOINT"))
+
+    def close(self) -> None:
+        self._connection.interrupt()
+        self._thread.shutdown(cancel_futures=True)
+        self._connection.close()
+
+    def _word_ids(self, values: Any) -> Any:
+        if isinstance(values, str):
+            return self.words[values]
+        if isinstance(values, list | tuple):
+            return [self.words[value] if isinstance(value, str) else value for value in values]
+        return values
+
+    def _create(self) -> None:
+        # The file lives for one viewing, so time spent on compressing it is wasted.
+        self._connection.execute("SET enable_progress_bar = false; SET force_compression = 'uncompressed'; BEGIN")
+        self._connection.execute(_SCHEMA.read_text(encoding="utf-8"))
+
+    def _insert(self, table: str, arrays: dict[str, Array], constants: dict[str, Any]) -> None:
+        if not any(known == table for known, _ in self._types):
+            empty = self._connection.table(f"private.{table}")
+            self._types |= {(table, name): str(kind) for name, kind in zip(empty.columns, empty.types, strict=True)}
+        values = {name: f'"{name}"' for name in arrays} | dict.fromkeys(constants, "?")
+        casts = ", ".join(
+            f'TRY_CAST({value} AS {self._types[table, name]}) AS "{name}"' for name, value in values.items()
+        )
+        if arrays:
+            self._connection.register("incoming", arrays)
+        self._connection.execute(
+            f"INSERT INTO private.{table} BY NAME SELECT {casts} {'FROM incoming' if arrays else ''}",
+            list(constants.values()),
+        )
+        self._connection.unregister("incoming")
+
+    def _submit(self, work: Callable[[], T]) -> Future[T]:
+        while len(self._pending) > _WRITES_IN_FLIGHT:
+            self._pending.pop(0).result()
+        self._pending.append(future := self._thread.submit(work))
+        return future
+
+    def _wait(self, work: Callable[[], T]) -> T:
+        future = self._submit(work)
+        while self._pending:
+            self._pending.pop(0).result()
+        return future.result()
+
+
+def _as_array(values: Any) -> Array:
+    if isinstance(values, np.ndarray):
+        return values if values.flags.c_contiguous else values.copy()
+    if isinstance(next((value for value in values if value is not None), None), str):
+        return np.array(values, object)
+    try:
+        return np.array(values, float)
+    except OverflowError:
+        return np.array([value if value is None or abs(value) < 1e300 else None for value in values], float)

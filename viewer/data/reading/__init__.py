@@ -1,0 +1,1 @@
+"""The one reader: every importer gets its bytes from `Source`."""

@@ -1,0 +1,39 @@
+"""Name the files of other tools, so that a refusal says where to go instead."""
+
+import re
+
+_OTHER_TOOLS = [
+    (
+        rb"\A(?:\x7fELF|MZ\x90|\xcf\xfa\xed\xfe|\xca\xfe\xba\xbe)",
+        "an executable. Run it with profiling on, and open what it writes",
+    ),
+    (rb"\A%!PS", "PostScript, such as hp2ps draws. Open the .hp file that it was made from"),
+    (rb"\A%PDF", "a PDF document"),
+    (rb"\APK\x03\x04", "a zip archive. Unpack it first"),
+    (rb"(?s)\A.{257}ustar", "a tar archive. Unpack it first"),
+    (
+        rb"\AMercury deep profiler data",
+        "a Mercury Deep.data file, for mdprof. Build with --grade asm_fast.gc.memprof instead",
+    ),
+    (rb"\AJAVA PROFILE", "a JVM heap dump"),
+    (rb"\ASQLite format 3", "an SQLite database. Export its table as CSV"),
+    (rb"(?s)\A[\xfb{][\xa9)(\xa8].{0,400}(?:\.py|<built-in|<method|~)", "a Python cProfile file. Read it with pstats"),
+    (
+        rb"(?s)\A[\n\x12HP].*(?:nanoseconds|inuse_space|alloc_objects|goroutine)|\Aheap profile: \d",
+        "a Go pprof profile. Read it with `go tool pprof`",
+    ),
+    (
+        rb"\]\[gc[ ,\]]|\[(?:Full )?GC (?:\(|pause|\[|\d+K)",
+        "a JVM GC log. Read it with a tool for Java, such as GCViewer",
+    ),
+]
+
+
+def why_unknown(start: bytes) -> str:
+    """Why a file that starts like this, and that no importer knows, is refused."""
+    if not start.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):
+        return "the file is empty. A GHC program that is killed leaves an empty .prof: let it exit, or stop it with Ctrl+C."
+    for pattern, what in _OTHER_TOOLS:
+        if re.search(pattern, start):
+            return f"this is {what}."
+    return "no heap profile or GC log was found in it. `heapglass --help` lists the formats that can be read."

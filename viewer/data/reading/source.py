@@ -1,0 +1,131 @@
+"""One input file, as clean text or as raw bytes."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from viewer.data.errors import Unreadable
+from viewer.data.reading import limits, text, unpack
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Whole lines, each ending in LF."""
+
+    data: bytes
+    first_line: int
+
+    def line_at(self, offset: int) -> int:
+        return self.first_line + self.data.count(b"\n", 0, offset)
+
+
+class Source:
+    """A file, or the parts of a rotated log in order. Each method reads it from the start.
+
+    Text arrives decompressed, with LF line ends, and without byte order marks, colour codes, line stamps or NULs.
+    It stays bytes: decode labels with `text.decode`.
+    """
+
+    def __init__(
+        self,
+        parts: Sequence[Path],
+        advance: Callable[[int], None] = lambda _: None,
+        report: Callable[[str, int | None], None] = lambda *_: None,
+    ) -> None:
+        self.parts = parts
+        self.path = parts[0]
+        self._advance = advance
+        self._report = report
+        #: The number of the last line if it lacked its line end, and so may be cut. Set before that line is yielded.
+        self.open_line: int | None = None
+
+    def blocks(self) -> Iterator[bytes]:
+        """The bytes of a binary format."""
+        return self._blocks(self.path)
+
+    def chunks(self) -> Iterator[Chunk]:
+        """The text, a few megabytes at a time. A last line without its line end gets one, and a chunk of its own."""
+        line, rest = 1, b""
+        for piece in self.pieces():
+            whole = piece.rfind(b"\n") + 1
+            if not whole:
+                rest += piece
+                if len(rest) > limits.LINE_BYTES:
+                    raise Unreadable(f"line {line:,} is longer than the limit of {limits.LINE_BYTES >> 20} MiB.")
+                continue
+            chunk = Chunk(rest + piece[:whole], line)
+            yield chunk
+            line += int(np.count_nonzero(np.frombuffer(chunk.data, np.uint8) == 10))
+            rest = piece[whole:]
+        if rest.strip():
+            self.open_line = line
+            yield Chunk(rest + b"\n", line)
+
+    def lines(self) -> Iterator[tuple[int, bytes]]:
+        """Each line with its number, and without its end."""
+        for chunk in self.chunks():
+            yield from enumerate(chunk.data[:-1].split(b"\n"), chunk.first_line)
+
+    def whole(self) -> bytes:
+        """All the text at once."""
+        pieces, size = [], 0
+        for piece in self.pieces():
+            pieces.append(piece)
+            size += len(piece)
+            if size > limits.WHOLE_FILE_BYTES:
+                raise Unreadable(f"it is larger than the limit of {limits.WHOLE_FILE_BYTES >> 30} GiB for its format.")
+        return b"".join(pieces)
+
+    def json(self) -> Any:
+        """The JSON object in the text, whatever stands on the lines before and after it."""
+        import msgspec
+
+        data = self.whole()
+        opening = re.search(rb'(?m)^[ \t]*\{\s*"', data)
+        data = data[opening.start() if opening else 0 : data.rfind(b"}") + 1]
+        try:
+            try:
+                return msgspec.json.decode(data)
+            except UnicodeDecodeError:
+                return msgspec.json.decode(data.decode("latin-1"))
+        except RecursionError as error:
+            raise Unreadable("its JSON is nested deeper than the limit of about 900 levels.") from error
+        except msgspec.DecodeError as error:
+            raise Unreadable(f"its JSON is cut off or damaged ({error}). Record it again.") from error
+
+    def pieces(self) -> Iterator[bytes]:
+        """The text, broken at line ends except inside lines of several megabytes."""
+        for part in self.parts:
+            stamp, first = None, True
+            for piece in _at_line_ends(text.as_utf8(self._blocks(part))):
+                if b"\0" in piece:
+                    piece = self._without_nuls(piece)
+                piece = text.plain_lines(piece)
+                if first:
+                    stamp, first = text.line_stamp(piece), False
+                yield stamp.sub(b"", piece) if stamp else piece
+
+    def _blocks(self, part: Path) -> Iterator[bytes]:
+        return unpack.blocks(part, self._advance, lambda message: self._report(message, None))
+
+    def _without_nuls(self, piece: bytes) -> bytes:
+        self._report("NUL bytes stand where text should be, as after a log rotation; what was there is lost.", None)
+        # A line end keeps the numbers on either side of the hole apart.
+        return re.sub(rb"\0+", b"\n", piece)
+
+
+def _at_line_ends(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    rest = b""
+    for block in blocks:
+        # A CR in the last two bytes may be half of a line end.
+        end = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -2) + 1
+        if end or len(rest) >= unpack.BLOCK_BYTES:
+            yield b"".join((rest, memoryview(block)[:end]))
+            rest = b""
+        rest += block[end:]
+    if rest:
+        yield rest
