@@ -1,0 +1,95 @@
+"""Unfolds the call graph into a tree of bounded size.
+
+Every edge appears under its caller's largest path, and under other paths only where it matters enough. What is
+folded moves to that largest path, so the own and inherited costs of each procedure still add up over its nodes.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.importers.mercury.call_graph import CallGraph
+
+_SPARE_NODES = 50_000  # beyond one for each edge
+_THRESHOLDS = (0.0, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, np.inf)
+
+
+@dataclass
+class Paths:
+    """Nodes in preorder, each with the share of its vertex that it stands for."""
+
+    parent: Array
+    vertex: Array
+    share: Array
+    folded: bool
+
+    def split(self, own: Array) -> Array:
+        shares: Array = own[self.vertex] * self.share
+        return shares
+
+    def split_whole(self, own: Array) -> Array:
+        """Split counts by rounding running sums, so that no unit is lost or made."""
+        order = np.argsort(self.vertex, kind="stable")
+        vertex, share = self.vertex[order], self.share[order]
+        first = np.diff(vertex, prepend=-1) != 0
+        running = np.cumsum(share)
+        running = np.minimum(running - (running - share)[first][np.cumsum(first) - 1], 1).clip(0)
+        running[np.roll(first, -1)] = 1
+        reached = np.rint(running * own[vertex])
+        counts = np.empty(len(order))
+        counts[order] = np.where(first, reached, np.diff(reached, prepend=0))
+        return counts
+
+
+def unfold(graph: CallGraph, weight: Array) -> Paths:
+    """`weight` is the share of the whole run that each vertex inherits."""
+    weights = weight.tolist()
+    return next(paths for least in _THRESHOLDS if (paths := _paths_above(graph, weights, least)))
+
+
+def _paths_above(graph: CallGraph, weight: list[float], least: float) -> Paths | None:
+    """The tree of the paths that weigh at least `least`, unless they are too many."""
+    parents, vertices, shares = [-1] * len(graph.roots), list(graph.roots), [1.0] * len(graph.roots)
+    nodes_of: list[list[int]] = [[] for _ in graph.shares]
+    for node, root in enumerate(graph.roots):
+        nodes_of[root].append(node)
+    spare = _SPARE_NODES
+
+    def add(parent: int, vertex: int, share: float) -> None:
+        nodes_of[vertex].append(len(parents))
+        parents.append(parent)
+        vertices.append(vertex)
+        shares.append(share)
+
+    for caller in reversed(graph.order):
+        largest, *others = sorted(nodes_of[caller], key=shares.__getitem__, reverse=True)
+        for callee, share in graph.shares[caller]:
+            rest = 1.0
+            for node in others:
+                if shares[node] * share * weight[callee] < least:
+                    break
+                add(node, callee, shares[node] * share)
+                rest -= shares[node]
+                spare -= 1
+            add(largest, callee, max(rest, 0) * share)
+            if spare < 0:
+                return None
+    place = _preorder(parents)
+    order = np.argsort(place)
+    parent = np.append(place, -1)[parents][order]
+    return Paths(parent, np.array(vertices)[order], np.array(shares)[order], folded=least > 0)
+
+
+def _preorder(parents: list[int]) -> Array:
+    """The place of each node in preorder. Parents come before their children, and the last slot stands for -1."""
+    size = [1] * (len(parents) + 1)
+    for node in reversed(range(len(parents))):
+        size[parents[node]] += size[node]
+    free = [0] * len(size)
+    places = []
+    for node, parent in enumerate(parents):
+        places.append(free[parent])
+        free[node] = free[parent] + 1
+        free[parent] += size[node]
+    return np.array(places)

@@ -1,0 +1,67 @@
+"""Writes the whole-run costs of procedures and types, the calls, and the tree that they suggest."""
+
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.importers.mercury.call_graph import CallGraph
+from viewer.data.importers.mercury.call_paths import unfold
+from viewer.data.importers.mercury.evidence import Evidence
+from viewer.data.model.recording import Recording
+from viewer.data.model.store import Procedure
+from viewer.data.model.tree import Tree
+
+_ESTIMATED = (
+    "Mercury records calls, not stacks. Inherited costs and the tree are estimates, as in mprof: "
+    "they assume that every call of a procedure costs the same."
+)
+_FOLDED = "The call graph has too many paths to list. Small ones are counted under their caller's largest path."
+
+
+def write_types(recording: Recording, evidence: Evidence) -> None:
+    if evidence.types:
+        cells, words = zip(*evidence.types.values(), strict=True)
+        recording.store.add("type_costs", name=list(evidence.types), cells=cells, words=words)
+
+
+def write_procedures(recording: Recording, evidence: Evidence) -> None:
+    procedures = evidence.procedures
+    listed = {m: np.array([costs.get(p, np.nan) for p in procedures], float) for m, costs in evidence.costs.items()}
+    own = {measure: np.nan_to_num(costs) for measure, costs in listed.items()}
+    # Words and cells stay NULL for a procedure that the file does not list as an allocator.
+    columns = own | {measure: listed[measure] for measure in ("words", "cells") if measure in listed}
+    if evidence.calls:
+        callers, callees = zip(*evidence.calls, strict=True)
+        recording.store.add("calls", caller=callers, callee=callees, calls=list(evidence.calls.values()))
+        vertex = {procedure: number for number, procedure in enumerate(procedures)}
+        graph = CallGraph(len(procedures), {(vertex[a], vertex[b]): n for (a, b), n in evidence.calls.items()})
+        totals = {measure: graph.inherited(costs) for measure, costs in own.items()}
+        columns |= {f"total_{m}": total[: len(procedures)] for m, total in totals.items() if m != "entries"}
+        recording.tree = _tree(recording, graph, procedures, own, totals)
+    if procedures:
+        recording.store.add("procedure_costs", procedure=procedures, **columns)
+
+
+def _tree(
+    recording: Recording, graph: CallGraph, procedures: list[int], own: dict[str, Array], totals: dict[str, Array]
+) -> Tree:
+    weight = np.zeros(len(graph.shares))
+    for measure, costs in own.items():
+        if costs.any():
+            weight = np.maximum(weight, totals[measure] / costs.sum())
+    paths = unfold(graph, weight)
+    recording.notes += [_ESTIMATED, _FOLDED] if paths.folded else [_ESTIMATED]
+    known = list(recording.store.procedures)
+    cycles = [_cycle(recording, [known[procedures[member]] for member in members]) for members in graph.cycles]
+    split = {
+        measure: (paths.split if measure == "seconds" else paths.split_whole)(np.pad(costs, (0, len(cycles))))
+        for measure, costs in own.items()
+    }
+    return Tree(paths.parent, np.array(procedures + cycles)[paths.vertex], split, estimated=True)
+
+
+def _cycle(recording: Recording, members: list[Procedure]) -> int:
+    """A cycle is named after a member, and not numbered, so that it has the same name in another run."""
+    first, more = min(members, key=lambda member: (member.name, member.label)), len(members) - 1
+    return recording.procedure(
+        f"<cycle of {first.name} and {more} more>", first.module, label=f"<cycle of {first.label} and {more} more>"
+    )

@@ -1,0 +1,30 @@
+"""What a file says of the whole run. Several files may say the same, so it is written only once they are linked."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+
+class Origin(IntEnum):
+    """The kinds of file, best first."""
+
+    SET = 0
+    REPORT = 1
+    LOG = 2
+
+
+@dataclass
+class Evidence:
+    origin: Origin
+    #: Own costs by procedure, for each of entries, seconds, words and cells that the file records.
+    costs: dict[str, dict[int, float]] = field(default_factory=dict)
+    calls: Counter[tuple[int, int]] = field(default_factory=Counter)  # by caller and callee
+    types: dict[str, tuple[float, float]] = field(default_factory=dict)  # cells and words
+
+    @property
+    def procedures(self) -> list[int]:
+        return sorted(set().union(*self.costs.values(), *self.calls))
+
+    def add(self, measure: str, procedure: int, cost: float) -> None:
+        costs = self.costs.setdefault(measure, {})
+        costs[procedure] = costs.get(procedure, 0) + cost

@@ -1,0 +1,100 @@
+"""Makes one run of several files, so that nothing counts twice."""
+
+from collections import Counter
+
+from viewer.data.importers.mercury.costs import write_procedures, write_types
+from viewer.data.importers.mercury.evidence import Evidence, Origin
+from viewer.data.importers.mercury.names import OR
+from viewer.data.model.recording import Recording
+from viewer.data.model.series import Series
+
+_LOG_ROUNDING = 1e-7  # a log prints eight significant digits
+_REPORT_ROUNDING = 10
+
+
+def link(recordings: list[Recording]) -> None:
+    logs = [recording for recording in recordings if recording.evidence.origin is Origin.LOG]
+    for other in logs[1:]:
+        other.leave_out("this run has a log already. Use compare to see both.")
+    kept = sorted((r for r in recordings if r.sources), key=lambda r: (r.evidence.origin, not r.evidence.calls))
+    _join_snapshots(kept)
+    if counted := [recording for recording in kept if recording.evidence.procedures]:
+        best = counted[0]
+        if logs and logs[0] is not best:
+            _share_procedures(best, logs[0])
+        for other in counted[1:]:
+            _join_costs(best, other)
+        write_procedures(best, best.evidence)
+    for log in logs[:1]:
+        write_types(log, log.evidence)
+        if "program" in log.facts:  # The user chose this name; a set has only its folder's.
+            for recording in kept:
+                recording.facts["program"] = log.facts["program"]
+
+
+def _join_snapshots(recordings: list[Recording]) -> None:
+    seen: list[tuple[Origin, Series]] = []
+    for recording in recordings:
+        for series in list(recording.series):
+            origin = recording.evidence.origin
+            # mprof's totals are not those of the file that it read.
+            if any(s.labels == series.labels and (o is not origin or s.totals == series.totals) for o, s in seen):
+                recording.series.remove(series)
+                recording.tracks.remove(series.track)
+                recording.notes.append(f"The snapshots in {recording.path} repeat another file's, and count once.")
+                continue
+            if seen:
+                series.estimated, series.note = True, "These snapshots come from another execution or report."
+                series.track.name = f"snapshots {len(seen) + 1}"
+            seen.append((origin, series))
+
+
+def _share_procedures(best: Recording, log: Recording) -> None:
+    """Give the log's procedures the ids of `best` where that spells them otherwise: as `a or b`, or demangled."""
+    known, ours = list(best.store.procedures), best.evidence.procedures
+    spelled = {label: procedure for procedure in ours for label in known[procedure].label.split(OR)}
+    if best.evidence.origin is Origin.REPORT:
+        uses = Counter(known[procedure].name for procedure in ours)
+        spelled |= {known[p].name: p for p in ours if uses[known[p].name] == 1 and known[p].label.startswith("<")}
+    same = {p: spelled.get(found.label, spelled.get(found.name, p)) for p, found in enumerate(known)}
+    if moved := {old: new for old, new in same.items() if old != new}:
+        best.store.execute(
+            """UPDATE private.period_costs SET procedure = new FROM (SELECT unnest(?) AS old, unnest(?) AS new)
+            WHERE procedure = old""",
+            list(moved),
+            list(moved.values()),
+        )
+        listed, log.evidence.costs = log.evidence.costs, {}
+        for measure, costs in listed.items():
+            for procedure, cost in costs.items():
+                log.evidence.add(measure, same[procedure], cost)
+
+
+def _join_costs(best: Recording, other: Recording) -> None:
+    """Take from `other` only the measures that `best` lacks, as when mprof reports one at a time."""
+    if _same_execution(best.evidence, other.evidence):
+        if set(other.evidence.procedures) & set(best.evidence.procedures):
+            best.evidence.costs = other.evidence.costs | best.evidence.costs
+    elif other.evidence.origin is Origin.LOG:
+        other.problem(
+            f"It seems to come from another execution than {best.path}. Its types and periods are shown, "
+            "but do not add up to the costs of the procedures."
+        )
+    else:
+        other.problem(f"Its costs are left out, since the run has those of {best.path}. Use compare to see both.")
+
+
+def _same_execution(best: Evidence, other: Evidence) -> bool:
+    if other.origin is not Origin.LOG:
+        return _call_counts(best) == _call_counts(other) and (other.origin is not Origin.SET or best == other)
+    # The log's last full report may come before the end, so it can only be less.
+    slack = _REPORT_ROUNDING if best.origin is Origin.REPORT else 0
+    return bool(set(other.procedures) & set(best.procedures)) and all(
+        cost * (1 - _LOG_ROUNDING) <= best.costs[measure].get(procedure, cost) + slack
+        for measure in other.costs.keys() & best.costs.keys()
+        for procedure, cost in other.costs[measure].items()
+    )
+
+
+def _call_counts(evidence: Evidence) -> list[float]:
+    return sorted(count for count in evidence.costs.get("entries", {}).values() if count)

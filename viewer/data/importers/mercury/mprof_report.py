@@ -1,0 +1,141 @@
+"""The report of mprof: a flat profile of one measure, and with -c the call graph."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from viewer.data.errors import Unreadable
+from viewer.data.importers.mercury.evidence import Evidence, Origin
+from viewer.data.importers.mercury.names import demangle, name_program
+from viewer.data.importers.mercury.runtime import MERCURY
+from viewer.data.model.formats import Format
+from viewer.data.model.recording import Recording
+from viewer.data.reading.source import Source
+from viewer.data.reading.text import decode, number
+
+_FIGURE = rb"(\d{1,15}[.,]\d{1,3})\s+"
+_COUNT = rb"(\d{1,18}+)"
+_NAME = rb"(\S.*)\[(\d{1,9})\]"
+_BANNER = re.compile(rb"\*\*\* profiling (memory-words|memory-cells|user-plus-system-time|user-time|real-time) \*\*\*")
+# gprof has much the same columns, so only those of memory tell an excerpt without the banner.
+_MEMORY_COLUMNS = (re.compile(rb"/call[ \t]+(wds|cls)/call"), re.compile(rb"%(mem|cells)[ \t]+self[ \t]+descend"))
+_MEASURES = {b"memory-words": "words", b"wds": "words", b"mem": "words"}
+_MEASURES |= dict.fromkeys((b"memory-cells", b"cls", b"cells"), "cells")
+_FLAT = re.compile(_FIGURE * 3 + _COUNT + rb"\s+\S+\s+\S+\s+" + _NAME)
+_PRIMARY = re.compile(rb"\[\d{1,9}\]\s*" + _FIGURE * 3 + _COUNT + rb"(?:\+" + _COUNT + rb")?\s*" + _NAME)
+_ARC = re.compile(rb"(?:" + _FIGURE * 2 + rb")?" + _COUNT + rb"(?:/\d++\s*|\s+)" + _NAME)
+_CYCLE = re.compile(rb"<cycle \d+>$")
+_ROW_START = re.compile(rb"\[\d+\]\s*\d|\d+[.,]\d+\s+\d|\d+\s+(?:<|\w+_\d)")
+_ROW_END = re.compile(rb"\[\d+\]$")
+_LONGEST_LINE = 3000
+_HALF_A_STEP = 0.005  # figures have two decimals
+
+
+class _Entry(NamedTuple):
+    own: float  # as printed: thousands of words or cells, or seconds
+    calls: int
+
+
+class _Reader:
+    def __init__(self, recording: Recording) -> None:
+        self.recording = recording
+        self.measure: str | None = None
+        self.labels: dict[int, bytes] = {}
+        self.entries: dict[int, _Entry] = {}
+        self.calls: dict[tuple[int, int], int] = {}
+        self.caller: int | None = None
+        self.flat: list[float] = []
+        self.cumulative = 0.0
+        self.ended = False
+        self.unfinished: tuple[int, bytes] | None = None  # the start of a row that mail may have wrapped
+
+    def read(self, place: int, line: bytes) -> None:
+        if self.unfinished:
+            (start, half), self.unfinished = self.unfinished, None
+            if not _ROW_START.match(line) and self._row(half + b" " + line):
+                return
+            self._damaged(start)
+        if self._row(line):
+            return
+        if line.startswith(b"-----"):
+            self.caller = None
+        elif line.startswith(b"alphabetic listing"):
+            self.ended = True
+        elif found := _sign(line):
+            self.measure = self.measure or _MEASURES.get(found[1], "seconds")
+        elif _ROW_START.match(line):
+            self.unfinished = place, line
+        elif _ROW_END.search(line[-12:]) and self.measure:
+            self._damaged(place)
+
+    def _damaged(self, place: int) -> None:
+        self.recording.problem("A line is damaged; a procedure's cost or its calls may be missing.", place)
+
+    def _row(self, line: bytes) -> bool:
+        if row := _PRIMARY.fullmatch(line):
+            self.caller = self._index(row)
+            self.entries[self.caller] = _Entry(number(row[2]), int(row[4]) + int(row[5] or 0))
+        elif row := _FLAT.fullmatch(line):
+            self.entries[self._index(row)] = _Entry(number(row[3]), int(row[4]))
+            self.flat.append(number(row[3]))
+            self.caller, self.cumulative = None, number(row[2])
+        elif (row := _ARC.fullmatch(line)) and self.caller is not None:
+            # Every edge is printed twice: above its callee's line, and below its caller's.
+            self.calls.setdefault((self.caller, self._index(row)), int(row[3]))
+        return row is not None
+
+    def _index(self, row: re.Match[bytes]) -> int:
+        *_, name, index = row.groups()
+        self.labels.setdefault(int(index), b" ".join(_CYCLE.sub(b"", name.rstrip()).split()))
+        return int(index)
+
+    def check(self) -> None:
+        if not self.ended:
+            message = "The report is cut off, so procedures and calls may be missing, and totals too low."
+            self.recording.problem(message, self.unfinished[0] if self.unfinished else "the end", unfinished=True)
+            return
+        if abs(sum(self.flat) - self.cumulative) > _HALF_A_STEP * (len(self.flat) + 1):
+            self.recording.problem("The flat profile's rows disagree with its running total; one is lost or wrong.")
+        received: Counter[int] = Counter()
+        for (_, callee), count in self.calls.items():
+            received[callee] += count
+        if self.calls and received != Counter({index: entry.calls for index, entry in self.entries.items()}):
+            self.recording.problem("The call graph disagrees with the counts of calls; inherited costs may be off.")
+
+    def evidence(self, measure: str) -> Evidence:
+        uses, ids = Counter(self.labels.values()), {}
+        for index, label in sorted(self.labels.items()):
+            # Old versions of mprof print the specialisations of a procedure alike.
+            name, suffix = demangle(decode(label)), f" [{index}]" if uses[label] > 1 else ""
+            ids[index] = self.recording.procedure(name.short, name.module, label=decode(label) + suffix)
+        evidence = Evidence(Origin.REPORT)
+        evidence.calls.update({(ids[caller], ids[callee]): count for (caller, callee), count in self.calls.items()})
+        for index, entry in self.entries.items():
+            evidence.add(measure, ids[index], entry.own if measure == "seconds" else round(entry.own * 1000))
+            evidence.add("entries", ids[index], entry.calls)
+        return evidence
+
+
+def _sign(text: bytes) -> re.Match[bytes] | None:
+    return next(filter(None, (sign.search(text) for sign in (_BANNER, *_MEMORY_COLUMNS))), None)
+
+
+def read(source: Source, recording: Recording) -> None:
+    reader = _Reader(recording)
+    for place, line in source.lines():
+        line = line[:_LONGEST_LINE].strip()
+        if reader.ended and _BANNER.search(line):
+            recording.problem("A second report follows, and is left out. Save each report to a file of its own.", place)
+            break
+        if line and not reader.ended:
+            reader.read(place, line)
+    if not reader.entries or not reader.measure:
+        raise Unreadable("this report of mprof ends before its first figures. Run mprof again.")
+    reader.check()
+    recording.evidence = reader.evidence(reader.measure)
+    if reader.measure != "seconds":
+        recording.notes.append(f"mprof rounds each procedure to 10 {reader.measure}. The Prof.* files are exact.")
+    name_program(recording)
+
+
+FORMAT = Format("mercury-mprof-report", MERCURY, _sign, read)

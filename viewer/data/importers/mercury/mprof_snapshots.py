@@ -1,0 +1,151 @@
+"""The report of `mprof -s`: snapshots by procedure and type, or by type and procedure."""
+
+import re
+from dataclasses import dataclass, field
+
+from viewer.data.errors import Unreadable
+from viewer.data.importers.mercury import sites
+from viewer.data.importers.mercury.evidence import Evidence, Origin
+from viewer.data.importers.mercury.names import name_program
+from viewer.data.importers.mercury.runtime import MERCURY
+from viewer.data.model.formats import Format
+from viewer.data.model.recording import Recording
+from viewer.data.model.series import Band
+from viewer.data.reading.source import Source
+from viewer.data.reading.text import decode, number
+
+_PERCENT = rb"(\d{1,3}[.,]\d)%\s+"
+_FIGURES = rb"(\d{1,15})/\s*" + _PERCENT + rb"(\d{1,15})/\s*" + _PERCENT
+_COLUMNS = re.compile(rb"cumul[ \t]+(procedure / type|type / procedure) \(location\)")
+_TITLE = re.compile(rb"------ \[(\d{1,9})\](.*)------")
+_TOTAL = re.compile(rb"(\d{1,15})\s+(\d{1,15})\s+total")
+_GROUP = re.compile(rb"(\*)?\s*" + _FIGURES + _PERCENT + rb"(.+)")
+_SITE = re.compile(rb"(?:" + _FIGURES + rb")?(.+) \((.*:\d{1,9})\)")
+_LIKE_A_ROW = re.compile(rb"\*|\d+/|\d+$|------ \[|.{0,40}\d%.{0,40}\d%")
+_LONGEST_LINE = 3000
+_NOTE = (
+    "As mprof prints them: without the runtime's own objects unless it was given -r, "
+    "and with one object of each size for those and for unattributed memory."
+)
+
+
+@dataclass
+class _Group:
+    name: str
+    cells: int
+    words: int
+    detailed: bool
+    sites: list[tuple[str, str, int, int]] = field(default_factory=list)  # name, src, cells, words
+
+
+@dataclass
+class _Snapshot:
+    number: int
+    text: str
+    line: int
+    total: tuple[int, int] | None = None  # cells, words
+    groups: list[_Group] = field(default_factory=list)
+    listed_words: int = 0
+
+
+class _Reader:
+    def __init__(self, source: Source, recording: Recording) -> None:
+        self.source, self.recording = source, recording
+        self.snapshots: list[_Snapshot] = []
+        self.by_type = False
+
+    def read(self, place: int, line: bytes) -> None:
+        cut = place == self.source.open_line and not line.endswith((b")", b">", b"total"))
+        if title := _TITLE.fullmatch(line):
+            self.snapshots.append(_Snapshot(int(title[1]), decode(title[2].strip()), place))
+        elif columns := _COLUMNS.search(line):
+            self.by_type = columns[1].startswith(b"type")
+        elif total := _TOTAL.fullmatch(line):
+            if not self.snapshots or self.snapshots[-1].total or self.snapshots[-1].groups:
+                self.recording.problem("A snapshot's title is missing or damaged, so it has no name.", place)
+                self.snapshots.append(_Snapshot(1, "", place))
+            self.snapshots[-1].total = int(total[1]), int(total[2])
+        elif cut and (_LIKE_A_ROW.match(line) or self._lacks_sites()):
+            self.recording.problem("The report is cut off; the rest is not listed.", place, unfinished=True)
+        elif not (self.snapshots and self._row(self.snapshots[-1], line, place)) and _LIKE_A_ROW.match(line):
+            self.recording.problem("A line is damaged, or outside any snapshot; its memory is not listed.", place)
+
+    def _lacks_sites(self) -> bool:
+        groups = self.snapshots[-1].groups if self.snapshots else []
+        return bool(groups) and groups[-1].detailed and not groups[-1].sites
+
+    def _row(self, snapshot: _Snapshot, line: bytes, place: int) -> bool:
+        if group := _GROUP.fullmatch(line):
+            snapshot.groups.append(_Group(decode(group[7]), int(group[2]), int(group[4]), bool(group[1])))
+            self._check_running_total(snapshot, number(group[5]), number(group[6]), place)
+            return True
+        site = _SITE.fullmatch(line)
+        if not site or not snapshot.groups or not (site[1] or self._lacks_sites()):
+            return False
+        last = snapshot.groups[-1]
+        # A group's only site has no figures of its own.
+        cells, words = (int(site[1]), int(site[3])) if site[1] else (last.cells, last.words)
+        if sum(known[3] for known in last.sites) + words > last.words or (not site[1] and _LIKE_A_ROW.match(line)):
+            return False
+        last.sites.append((decode(site[5].strip()), decode(site[6]), cells, words))
+        return True
+
+    def _check_running_total(self, snapshot: _Snapshot, percent: float, running: float, place: int) -> None:
+        snapshot.listed_words += snapshot.groups[-1].words
+        total = snapshot.total[1] if snapshot.total else 0
+        # Groups below 0.1% may follow ones that mprof counts but does not print.
+        if total and percent > 0.1 and abs(100 * snapshot.listed_words / total - running) > 0.1:
+            self.recording.problem("The rows disagree with mprof's running total; one is lost or wrong.", place)
+            snapshot.listed_words = round(running * total / 100)
+
+    def rows(self, snapshot: _Snapshot) -> list[tuple[Band, int, int]]:
+        """The bands with their cells and words. What mprof leaves out is a band too."""
+        rows = []
+        for group in snapshot.groups:
+            rows += [(self._band(group.name, name, src), cells, words) for name, src, cells, words in group.sites]
+            cells, words = group.cells - sum(s[2] for s in group.sites), group.words - sum(s[3] for s in group.sites)
+            if cells > 0 or words > 0:
+                rows.append((self._band(group.name, None, None), max(cells, 0), words))
+        if snapshot.total is None:
+            message = "A snapshot has no total, so only its listed rows count."
+            self.recording.problem(message, snapshot.line, unfinished=snapshot is self.snapshots[-1])
+            return rows
+        cells, words = snapshot.total[0] - sum(r[1] for r in rows), snapshot.total[1] - sum(r[2] for r in rows)
+        if cells < 0 or words < 0:
+            self.recording.problem("A snapshot's rows add up to more than its total; the rows count.", snapshot.line)
+        elif cells or words:
+            rows.append((Band("(not listed)"), cells, words))
+            # mprof lists groups down to 0.1%, so a list that stops above 1% with more than that to go is cut.
+            if 100 * min(words, snapshot.groups[-1].words if snapshot.groups else words) > snapshot.total[1]:
+                message = "A snapshot's list stops early. Its total is right, but much of it is not listed."
+                self.recording.problem(message, snapshot.line, unfinished=snapshot is self.snapshots[-1])
+        return rows
+
+    def _band(self, group: str, other: str | None, src: str | None) -> Band:
+        label, type_name = (other, group) if self.by_type else (group, other)
+        if type_name and type_name.startswith(("runtime struct (", "unknown (")):
+            return sites.RUNTIME if type_name.startswith("runtime") else sites.UNATTRIBUTED
+        return sites.site_band(self.recording, label, type_name, src)
+
+
+def read(source: Source, recording: Recording) -> None:
+    reader = _Reader(source, recording)
+    for place, line in source.lines():
+        if line := line[:_LONGEST_LINE].strip():
+            reader.read(place, line)
+    series = sites.new_series(recording, _NOTE)
+    for snapshot in reader.snapshots:
+        if rows := reader.rows(snapshot):
+            bands, cells, words = zip(*rows, strict=True)
+            slots = [sites.slot_of(series, band) for band in bands]
+            series.add_sample(sites.next_number(series, snapshot.number), slots, words, cells, snapshot.text or None)
+    if not series.times:
+        raise Unreadable("this report of mprof -s ends before its first figures. Run mprof again.")
+    if not any(group.detailed for snapshot in reader.snapshots for group in snapshot.groups):
+        series.breakdown = "type" if reader.by_type else "procedure"
+    sites.tell_names_apart(series)
+    recording.evidence = Evidence(Origin.REPORT)
+    name_program(recording)
+
+
+FORMAT = Format("mercury-mprof-snapshots", MERCURY, _COLUMNS.search, read)

@@ -1,0 +1,122 @@
+"""From a C label, or mprof's spelling of one, to a short name such as `string.append/3`."""
+
+import re
+from functools import lru_cache
+from pathlib import PurePath
+from typing import NamedTuple
+
+from viewer.data.model.recording import Recording
+
+#: Stands between the labels of procedures that share an address, as in mprof.
+OR = " or "
+
+_LONGEST_LABEL = 2000
+_HIGH_LEVEL = re.compile(r"(?!mercury__fn__)(?:mercury__)?(\w+?)_(\d+)_[pf]_\d+(?:_\d+)?")
+_LOW_LEVEL = re.compile(r"mercury__(?:fn__)?(\w+)_(\d+)_\d+(?:_i\d+)?")
+_HIGH_LEVEL_SPECIAL = re.compile(r"(?:mercury__)?(\w+?)____(?:Unify|Compare|Index|Initialise)____(\w+)_(\d+)_\d+")
+_LOW_LEVEL_SPECIAL = re.compile(r"^__(?:Unify|Compare|Index|Initialise)___")
+_ESCAPED_NAME = re.compile(r"(?:(.+?)__)??(f_.+)")
+_CODES = re.compile(r"f(?:_[0-9]{1,7})+")
+_VERSION = re.compile(r"(?:__(?:ho|uab?)\d+(?:_\d+)?)+$")
+_DERIVED = re.compile(r"(?:(.+?)__)??([A-Z][A-Za-z]+)__(?:pred_or_func|pred|func)__(.+)")
+_DERIVED_TAIL = re.compile(r"__(?:\[.*|\d+(?:__\d+)?)$")
+_PARTS_OF_A_PROCEDURE = {"IntroducedFrom", "DeforestationIn", "AccFrom"}  # their arity is not their parent's
+_OPERATORS = {
+    "f_not_equal": "\\=",
+    "f_greater_or_equal": ">=",
+    "f_less_or_equal": "=<",
+    "f_equal": "=",
+    "f_less_than": "<",
+    "f_greater_than": ">",
+    "f_minus": "-",
+    "f_plus": "+",
+    "f_times": "*",
+    "f_slash": "/",
+    "f_comma": ",",
+    "f_semicolon": ";",
+    "f_cut": "!",
+    "f_tuple": "{}",
+    "f_cons": "[|]",
+    "f_nil": "[]",
+}
+_READABLE = re.compile(
+    r"<[^`']*? (?:(?P<before>[\w.:]+)[.:])?[`'](?P<name>.+?)"
+    r"(?:(?:/(?P<inside>\d+))?'(?:/(?P<outside>\d+))?)(?: in module [`'](?P<after>[\w.:]+)')?[ >]"
+)
+_QUALIFIED = re.compile(r"((?:\w+[.:])*)(.+)")
+
+
+class Name(NamedTuple):
+    short: str
+    module: str | None
+
+
+def procedure_of(recording: Recording, label: str) -> int:
+    """The id of a label. It depends on the label alone, so that all files of a run agree."""
+    name = demangle(label)
+    return recording.procedure(name.short, name.module, label=label)
+
+
+def name_program(recording: Recording) -> None:
+    """No file names its program, but users name the file after it."""
+    if stem := PurePath(recording.path).name.partition(".")[0]:
+        recording.facts["program"] = stem
+
+
+@lru_cache(maxsize=1 << 16)
+def demangle(label: str) -> Name:
+    """A label that fits no rule is its own name."""
+    if len(label) > _LONGEST_LABEL:
+        return Name(label, None)
+    parts = re.split(r"(?<=>) or (?=<)" if label.startswith("<") else OR, label)
+    names = [_readable(part) or _mangled(part) or Name(part, None) for part in parts]
+    return Name(OR.join(name.short for name in names), names[0].module)
+
+
+def _mangled(label: str) -> Name | None:
+    label = label.removeprefix("_entry_").removeprefix("_")
+    if found := _HIGH_LEVEL_SPECIAL.fullmatch(label):
+        return _plain(f"{found[1]}__{_unescape(found[2])}", found[3])
+    if found := _HIGH_LEVEL.fullmatch(label):
+        # High-level C escapes the name alone, and low-level C the module with it.
+        text = found[1]
+        if escaped := _ESCAPED_NAME.fullmatch(text):
+            text = "__".join(filter(None, (escaped[1], _unescape(escaped[2]))))
+        return _plain(text, found[2])
+    if found := _LOW_LEVEL.fullmatch(label):
+        return _plain(_unescape(_LOW_LEVEL_SPECIAL.sub("", found[1])), found[2])
+    return None
+
+
+def _unescape(text: str) -> str:
+    text = _VERSION.sub("", text)
+    if text.startswith("f__"):
+        return "f_" + text[3:]
+    if _CODES.fullmatch(text):
+        codes = [int(code) for code in text.split("_")[1:]]
+        if all(code < 0x110000 and chr(code).isprintable() for code in codes):
+            return "".join(map(chr, codes))
+    return _OPERATORS.get(text, text)
+
+
+def _plain(text: str, arity: str | None) -> Name:
+    """The name of the procedure in the source, without what the compiler adds to the versions that it derives."""
+    text = _VERSION.sub("", text)
+    while derived := _DERIVED.fullmatch(text):
+        text = "__".join(filter(None, (derived[1], _DERIVED_TAIL.sub("", derived[3]))))
+        arity = None if derived[2] in _PARTS_OF_A_PROCEDURE else arity
+    module, _, name = _VERSION.sub("", text).rpartition("__")
+    return _name(module.replace("__", "."), name, arity)
+
+
+def _readable(label: str) -> Name | None:
+    found = _READABLE.match(label)
+    qualified = found and _QUALIFIED.fullmatch(found["name"])
+    if not found or not qualified:
+        return None
+    module = (found["before"] or found["after"] or qualified[1][:-1]).replace(":", ".")
+    return _plain("__".join(filter(None, (*module.split("."), qualified[2]))), found["inside"] or found["outside"])
+
+
+def _name(module: str, name: str, arity: str | None) -> Name:
+    return Name((f"{module}." if module else "") + name + (f"/{arity}" if arity else ""), module or None)

@@ -1,0 +1,134 @@
+"""Prof.Snapshots: the live heap by allocation site, and at its end the table that names the sites."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from viewer.data.importers.mercury import sites
+from viewer.data.importers.mercury.members import Member
+from viewer.data.model.series import Band
+from viewer.data.reading.text import decode
+
+_BOUND = re.compile(rb"(start|end)[ \t]+\[(\d{1,9})\](.*)")
+_ROW = re.compile(rb"(\d{1,9}|runtime|unknown)[ \t]+(\d{1,15})[ \t]+(\d{1,15})")
+_LIKE_A_ROW = re.compile(rb"(?:\d|runtime|unknown)|\S{1,20}[ \t]\S{1,20}$|\S{1,20}[ \t]+\d+[ \t]+\d+$")
+_SIZE_MAP = re.compile(rb"size_map((?:[ \t]+\d{1,9})*+)")
+# The fields are split by tabs, but a file name or a type may hold blanks, and the tabs may have become blanks.
+_SITE = re.compile(rb"(\d{1,9})\s+(\S+)\s+(\S.{0,1000}?)\s+(\d{1,9})\s+(\S.{0,1000}?)\s+(\d{1,9})")
+_TABBED_SITE = re.compile(rb"(\d{1,9})\t([^\t]+)\t([^\t]*)\t(\d{1,9})\t([^\t]*)\t(\d{1,9})")
+_LONGEST_SITE = 3000
+_FLOAT_SITE = b"2"
+_UNNAMED = {b"runtime": sites.RUNTIME, b"unknown": sites.UNATTRIBUTED}
+_NOTE = "Sizes are without the word that profiling adds to each cell, wherever a site's size is fixed."
+
+
+class _Site(NamedTuple):
+    label: str
+    src: str
+    type: str
+    declared: int  # words, or 0 if they vary
+
+
+@dataclass
+class _Snapshot:
+    number: int
+    text: str
+    rows: list[tuple[bytes, int, int]] = field(default_factory=list)  # site, cells, words in all
+
+
+class _Reader:
+    def __init__(self, member: Member) -> None:
+        self.member = member
+        self.snapshots: list[_Snapshot] = []
+        self.open: _Snapshot | None = None
+        self.size_map: list[int] | None = None
+        self.sites: dict[bytes, _Site] = {}
+
+    def read(self, number: int, line: bytes) -> None:
+        last = number == self.member.source.open_line
+        if self.open and (row := _ROW.fullmatch(line)):
+            cells, words = int(row[2]), int(row[3])
+            self.open.rows.append((row[1], cells, cells * words if row[1] in _UNNAMED else words))
+        elif bound := _BOUND.match(line):
+            self._bound(bound, number)
+        elif sizes := _SIZE_MAP.fullmatch(line):
+            self.size_map = [int(size) for size in sizes[1].split()]
+        elif len(line) < _LONGEST_SITE and (site := _TABBED_SITE.fullmatch(line) or _SITE.fullmatch(line)):
+            if not last or self._explains_its_rows(site[1], int(site[6])):
+                src = f"{decode(site[3])}:{int(site[4])}"
+                self.sites[site[1]] = _Site(decode(site[2]), src, decode(site[5]), int(site[6]))
+        elif last and self.size_map is not None and line[:1].isdigit():
+            self.member.problem("The file is cut off in its table of sites.", number, unfinished=True)
+        elif self.open and not last and _LIKE_A_ROW.match(line):
+            self.member.problem("A line is damaged; its snapshot adds up to too little.", number)
+
+    def _bound(self, bound: re.Match[bytes], line: int) -> None:
+        starts, number = bound[1] == b"start", int(bound[2])
+        if self.open and not starts and self.open.number == number:
+            self.snapshots.append(self.open)
+        elif self.open or not starts:
+            self.member.problem("A snapshot lacks its first or last line, and is left out.", line)
+        self.open = _Snapshot(number, decode(bound[3].strip())) if starts else None
+
+    def _rounded(self, words: int) -> int:
+        """What the collector gives for a request, or 0 if that is unknown."""
+        return self.size_map[words - 1] if self.size_map and 0 < words <= len(self.size_map) else 0
+
+    def _explains_its_rows(self, site: bytes, declared: int) -> bool:
+        """Whether a size that may have lost digits is the one that the snapshots recorded, attribution word and all."""
+        rows = (row for snapshot in self.snapshots for row in snapshot.rows if row[0] == site)
+        return not declared or all(words == cells * self._rounded(declared + 1) for _, cells, words in rows)
+
+    def report_gaps(self, labels: Mapping[str, str]) -> None:
+        if self.open and self.size_map is None:
+            self.member.problem("The file ends inside a snapshot, which is left out.", "the end", unfinished=True)
+        elif self.open:
+            self.member.problem("A snapshot lacks its first or last line, and is left out.", "the last snapshot")
+        used = {site for snapshot in self.snapshots for site, _, _ in snapshot.rows} - _UNNAMED.keys()
+        if unnamed := used - self.sites.keys():
+            self.member.problem(
+                f"The table that the program writes at exit lacks {len(unnamed):,} of the {len(used):,} sites. "
+                "They go by number, and their sizes include the word that profiling adds to each cell.",
+                "the end",
+                unfinished=not self.sites,
+            )
+        if self.sites and self.size_map is None:
+            self.member.problem(
+                "The size_map line is damaged; sizes include the word that profiling adds to each cell."
+            )
+        named = {site.label for site in self.sites.values()} - {"unknown"}
+        if labels and named and not named & labels.keys():
+            self.member.problem("None of its procedures is in Prof.Decl, so it may come from another program.")
+
+    def write(self, labels: Mapping[str, str]) -> None:
+        series = sites.new_series(self.member.recording, _NOTE)
+        used = dict.fromkeys(site for snapshot in self.snapshots for site, _, _ in snapshot.rows)
+        slots = {site: sites.slot_of(series, self._band(site, labels)) for site in used}
+        each = {site: self._rounded(found.declared) for site, found in self.sites.items()}
+        for snapshot in self.snapshots:
+            series.add_sample(
+                sites.next_number(series, snapshot.number),
+                [slots[site] for site, _, _ in snapshot.rows],
+                [cells * each.get(site, 0) or words for site, cells, words in snapshot.rows],
+                [cells for _, cells, _ in snapshot.rows],
+                snapshot.text or None,
+            )
+        sites.tell_names_apart(series)
+
+    def _band(self, site: bytes, labels: Mapping[str, str]) -> Band:
+        if found := self.sites.get(site):
+            return sites.site_band(self.member.recording, labels.get(found.label, found.label), found.type, found.src)
+        return _UNNAMED.get(site) or Band(f"site {site.decode()}")
+
+
+def read_snapshots(member: Member, labels: Mapping[str, str]) -> int | None:
+    """`labels` gives each label of Prof.Decl with those that share its address. Returns the word size, if it shows."""
+    reader = _Reader(member)
+    for number, line in member.source.lines():
+        reader.read(number, line.strip())
+    reader.report_gaps(labels)
+    if any(snapshot.rows for snapshot in reader.snapshots):
+        reader.write(labels)
+    boxed = reader.sites.get(_FLOAT_SITE)
+    return {1: 8, 2: 4}.get(boxed.declared) if boxed and boxed.type == "float.float/0" else None
