@@ -13,7 +13,7 @@ CREATE TABLE private.advice (topic VARCHAR, text VARCHAR, flags VARCHAR);
 CREATE TABLE private.glossary (term VARCHAR, meaning VARCHAR);
 CREATE TABLE private.tracks (
     track INTEGER, name VARCHAR, clock VARCHAR, counts VARCHAR, stop DOUBLE,
-    pause_unit VARCHAR, size_unit VARCHAR, note VARCHAR
+    pause_unit VARCHAR, size_unit VARCHAR, note VARCHAR, coarse BOOLEAN
 );
 CREATE TABLE private.totals (track INTEGER, name VARCHAR, value DOUBLE);
 CREATE TABLE private.procedures (procedure INTEGER, name VARCHAR, label VARCHAR, module VARCHAR, src VARCHAR);

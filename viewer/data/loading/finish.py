@@ -39,7 +39,7 @@ def _add_objects(store: Store, table: str, names: Iterable[str], objects: Sequen
 
 def _write_tracks(store: Store, recordings: list[Recording]) -> None:
     tracks = [track for recording in recordings for track in recording.tracks]
-    names = ("name", "clock", "counts", "stop", "pause_unit", "size_unit", "note")
+    names = ("name", "clock", "counts", "stop", "pause_unit", "size_unit", "note", "coarse")
     _add_objects(store, "tracks", names, tracks, track=[track.id for track in tracks])
     _add_rows(store, "totals", "track name value", ((t.id, *total) for t in tracks for total in t.totals.items()))
     if len(tracks) < next(store.track_ids):
@@ -129,6 +129,7 @@ def _write_about(store: Store, runtime: Runtime, recordings: list[Recording], op
     _add_rows(store, "problems", "path place message", problems)
     store.add("notes", text=list(dict.fromkeys(note for recording in recordings for note in recording.notes)))
     facts = {"runtime": runtime.name, "procedure_word": runtime.procedure_word}
+    facts |= {f"{measure}_word": word for measure, word in runtime.measures.items()}
     for recording in recordings:
         facts = recording.facts | facts
     facts.setdefault("program", Path(sources[0][0]).name)

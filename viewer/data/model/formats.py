@@ -50,6 +50,7 @@ class Advice(NamedTuple):
 class Runtime:
     name: str
     procedure_word: str = "procedure"
+    measures: Mapping[str, str] = field(default_factory=dict)  # its names for live, used and reserved memory
     advice: Mapping[Topic, Advice] = field(default_factory=dict)
     glossary: Mapping[str, str] = field(default_factory=dict)  # by a regular expression for the whole term
     siblings: Callable[[Path], Iterable[Path]] = lambda _: ()  # files that may belong to the same execution

@@ -18,4 +18,5 @@ class Track:
     pause_unit: str = "seconds"  # or megacycles
     size_unit: str = "bytes"  # or words, cells
     note: str | None = None  # shown with its pauses: why times are missing, or that counts are lower bounds
+    coarse: bool = False  # pauses are rounded so hard that the printed total is better than their sum
     totals: dict[str, float] = field(default_factory=dict)  # figures that the runtime printed itself

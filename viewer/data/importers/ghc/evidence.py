@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.model.series import Band
 
 
 @dataclass
@@ -38,5 +37,17 @@ class Evidence:
     # .prof and eventlog
     program_ticks: int | None = None  # outside the built-in stacks
     # eventlog
-    info_tables: dict[int, Band] = field(default_factory=dict)
+    info_tables: dict[int, bytes] = field(default_factory=dict)
     finished: bool = True
+    timeless: bool = False  # its samples were all written at exit
+
+
+#: Cost centres for the runtime's own work, which -p hides, as (name, module).
+BUILT_IN = {
+    ("GC", "GC"),
+    ("SYSTEM", "SYSTEM"),
+    ("PINNED", "SYSTEM"),
+    ("IDLE", "IDLE"),
+    ("OVERHEAD_of", "PROFILING"),
+    ("DONT_CARE", "MAIN"),
+}

@@ -1,6 +1,163 @@
-def link(recordings):
-    pass
+"""Join GHC files into one run, in which nothing counts twice."""
+
+from pathlib import Path
+
+from viewer.data.importers.ghc import clocks
+from viewer.data.importers.ghc.evidence import Collections
+from viewer.data.importers.ghc.info_tables import name_info_tables
+from viewer.data.importers.ghc.same_execution import census_of, contradiction
+from viewer.data.importers.ghc.siblings import stem
+from viewer.data.importers.ghc.stacks import link_eventlog, link_hp
+from viewer.data.model.recording import Recording
+from viewer.data.model.series import Series
+from viewer.data.model.track import Track
+
+_ENOUGH_EVENTS = 0.9  # of a log's rows: with fewer, the eventlog has lost too much to be the better source
 
 
-def siblings(path):
-    return ()
+class _Execution:
+    """The files of one execution, at most one of each kind."""
+
+    def __init__(self, first: Recording) -> None:
+        self.files = {first.evidence.kind: first}
+        self.census: Series | None = None
+        self.mutator_times: list[float] = []
+
+    def refusal(self, recording: Recording) -> str | None:
+        for member in self.files.values():
+            if reason := contradiction(member, recording):
+                return f"it is from another execution than {Path(member.path).name} ({reason})."
+        return None
+
+    def join(self) -> None:
+        eventlog, hp, prof, log = (self.files.get(kind) for kind in ("eventlog", "hp", "prof", "log"))
+        track, collections = self._join_pauses(eventlog, log)
+        if eventlog and prof:
+            link_eventlog(eventlog, prof)
+        self._choose_census(eventlog, hp, prof)
+        if hp and track:
+            self._onto_wall_clock(hp, eventlog, track, collections)
+        track = track or (hp.tracks[0] if hp else None)
+        if prof and prof.tracks and track:
+            track.totals |= prof.tracks.pop().totals
+        if self.census and collections and self.census.track is track and (owner := eventlog or log):
+            numbers = clocks.pauses_holding(self.census.times, collections)
+            owner.store.add("census_pauses", track=track.id, number=numbers)
+
+    def _join_pauses(
+        self, eventlog: Recording | None, log: Recording | None
+    ) -> tuple[Track | None, Collections | None]:
+        if not (eventlog and log):
+            only = eventlog or log
+            return (only.tracks[0 if eventlog else -1], only.evidence.collections) if only else (None, None)
+        track, printed = eventlog.tracks[0], log.tracks.pop()
+        track.totals |= printed.totals
+        events, rows = eventlog.evidence.collections, log.evidence.collections
+        if not rows or (events and len(events.start) >= _ENOUGH_EVENTS * len(rows.start)):
+            return track, events
+        for table in ("pauses", "heap"):
+            log.store.execute(f"DELETE FROM private.{table} WHERE track = ?", track.id)
+            log.store.execute(f"UPDATE private.{table} SET track = ? WHERE track = ?", track.id, printed.id)
+        track.note, track.coarse = printed.note, printed.coarse
+        return track, rows
+
+    def _choose_census(self, eventlog: Recording | None, hp: Recording | None, prof: Recording | None) -> None:
+        """The eventlog's has wall times and whole stacks; the .hp's is kept only where it knows more."""
+        logged, written = (census_of(recording) if recording else None for recording in (eventlog, hp))
+        self.census = logged or written
+        self.mutator_times = list(written.times if written else logged.times if logged else [])
+        if eventlog and hp and logged and written:
+            more = len(written.times) > len(logged.times) or written.breakdown == "retainer"
+            if more or eventlog.evidence.timeless:
+                self.census, eventlog.series = written, []
+                del eventlog.tracks[1:]
+                if len(logged.times) >= len(written.times) and not eventlog.evidence.timeless:
+                    written.times, written.track = logged.times[: len(written.times)], eventlog.tracks[0]
+            else:
+                hp.series = []
+                if len(written.times) < len(logged.times):
+                    self.mutator_times = list(logged.times)
+        if hp and written and self.census is written:
+            link_hp(hp, written, prof)
+            if eventlog:
+                name_info_tables(hp, written, eventlog.evidence.info_tables)
+
+    def _onto_wall_clock(
+        self, hp: Recording, eventlog: Recording | None, track: Track, collections: Collections | None
+    ) -> None:
+        census, own = self.census, hp.tracks[0]
+        if census and census.track is own:
+            if not collections:
+                if not eventlog:  # Only a summary: its totals go with the census.
+                    own.totals |= track.totals
+                    self.files["log"].tracks.remove(track)
+                return
+            total = track.totals.get("mut_cpu_seconds", hp.evidence.exit_time)
+            census.times, census.track = clocks.wall_times(census, collections, total), track
+            census.estimated = True
+            census.note = "A .hp has no wall time, so each census is put in the major collection that fits it best."
+        if census and len(census.times) == len(self.mutator_times):
+            hp.flush()
+            marks = [time for (time,) in hp.store.rows("SELECT time FROM private.markers WHERE track = ?", own.id)]
+            times = clocks.between(marks, self.mutator_times, census.times)
+            hp.store.add("markers", track=track.id, time=times, text="mark")
+        hp.tracks = []
+
+
+def link(recordings: list[Recording]) -> None:
+    if not recordings:
+        return
+    first, *others = executions = _executions(recordings)
+    for execution in executions:
+        execution.join()
+    for other in others:
+        _take_census(other, first)
+
+
+def _executions(recordings: list[Recording]) -> list[_Execution]:
+    """Each named file joins the first execution that it fits, and brings those siblings that fit too."""
+    executions: list[_Execution] = []
+    siblings = [recording for recording in recordings if not recording.named]
+    for recording in (recording for recording in recordings if recording.named):
+        execution = next((known for known in executions if not known.refusal(recording)), None)
+        if execution is None:
+            executions.append(execution := _Execution(recording))
+        execution.files[recording.evidence.kind] = recording
+        for sibling in [found for found in siblings if stem(Path(found.path)) == stem(Path(recording.path))]:
+            siblings.remove(sibling)
+            if sibling.evidence.kind in execution.files:  # such as a compressed copy
+                sibling.leave_out(None)
+            elif reason := execution.refusal(sibling):
+                sibling.leave_out(reason)
+            else:
+                execution.files[sibling.evidence.kind] = sibling
+    for orphan in siblings:
+        orphan.leave_out(None)
+    return executions
+
+
+def _take_census(other: _Execution, first: _Execution) -> None:
+    """Another execution brings only its census."""
+    census, base = other.census, first.census
+    if census and base and (census.totals, census.breakdown) == (base.totals, base.breakdown):
+        census = None
+    for recording in other.files.values():
+        if not (census and census in recording.series):
+            helped = census is not None or not recording.named
+            reason = f"{first.refusal(recording)} Such a file adds only a new census; use compare to see both."
+            recording.leave_out(None if helped else reason)
+            continue
+        recording.tree, recording.ticks, recording.tracks = None, None, []
+        census.estimated = True
+        for band in census.bands:
+            band.node = None
+        times = clocks.aligned_times(census, other.mutator_times, base, first.mutator_times) if base else None
+        if base and times:
+            census.times, census.track = times, base.track
+            census.note = "From another execution, aligned by heap size."
+        else:
+            clock, counts = census.track.clock, census.track.counts
+            census.track = recording.track(Path(recording.path).name, clock, counts=counts)
+            why = "its heap size does not match this run's" if base else "this run has no census to align it with"
+            census.note = f"From another execution, on its own clock: {why}."
+            recording.notes.append(f"{Path(recording.path).name} is on its own clock, since {why}.")

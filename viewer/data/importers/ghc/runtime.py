@@ -1,11 +1,13 @@
 """GHC's own words, and the flags that answer each question."""
 
-from viewer.data.importers.ghc.link import link, siblings
+from viewer.data.importers.ghc.link import link
+from viewer.data.importers.ghc.siblings import siblings
 from viewer.data.model.formats import Advice, Runtime
 
 GHC = Runtime(
     "GHC",
     procedure_word="cost centre",
+    measures={"live": "residency", "used": "blocks in use", "reserved": "memory in use"},
     siblings=siblings,
     link=link,
     advice={
@@ -28,7 +30,7 @@ GHC = Runtime(
         "small_nursery": Advice("A larger nursery lets more data die before it is copied.", "+RTS -A64m"),
         "idle_gc": Advice("Space out idle-time collections, or turn them off with -I0.", "+RTS -Iw60"),
         "thunk": Advice(
-            "Force the accumulator: foldl', strict fields. To find the line, build with -finfo-table-map and run with",
+            "Use foldl' and strict fields. To find the line, build with -finfo-table-map and run with",
             "+RTS -hi -l",
         ),
         "stack": Advice(
@@ -58,7 +60,7 @@ GHC = Runtime(
         r"MUT_VAR\w*": "An IORef or STRef.",
         r"MVAR\w*": "An MVar.",
         r"WEAK": "A weak pointer, often with a finaliser.",
-        r"(.*\.)?CAF(:.*)?": "Constant applicative form: a top-level value, computed once and kept while code can reach it.",
+        r"(.*\.)?CAF(:.*)?": "Constant applicative form: a top-level value, kept while code can reach it.",
         r"MAIN": "The root of all cost-centre stacks.",
         r"SYSTEM": "The runtime's own objects, thread stacks among them.",
         r"PINNED": "Blocks that the collector may not move, mostly ByteStrings. One live object keeps its block.",

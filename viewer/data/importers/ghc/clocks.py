@@ -1,0 +1,84 @@
+"""Put a census on the pauses' clock: one of the same execution exactly or nearly, one of another by its shape."""
+
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.importers.ghc.evidence import Collections
+from viewer.data.model.series import Series
+
+_MOST_CELLS = 20_000_000
+_GRID = 1500
+_WEIGHT_OF_TIME = 0.1  # against size, when aligning two executions: enough to settle ties
+_WORST_MISFIT = 0.1  # of the peak, on average
+_PEAKS_DIFFER = 1.5
+_LATE = 0.005  # a rounded pause may seem to end before its census
+
+
+def pauses_holding(times: list[float], collections: Collections) -> Array:
+    """A census is taken inside a major collection."""
+    major = np.flatnonzero(collections.major)
+    moments = np.array(times)
+    latest = np.searchsorted(collections.start[major], moments + 1e-6, "right") - 1
+    found = major[latest[latest >= 0]]
+    return np.unique(collections.number[found[moments[latest >= 0] <= collections.stop[found] + _LATE]])
+
+
+def wall_times(series: Series, collections: Collections, mutator_total: float | None) -> list[float]:
+    """Estimate when each sample of a .hp was taken, by finding the major collection that held it."""
+    paused = np.cumsum(collections.stop - collections.start)
+    mutator = np.maximum.accumulate(collections.stop - paused if collections.mutator is None else collections.mutator)
+    times = np.array(series.times)
+    # Shares of the whole, since rounding adds up in a log, and an eventlog has no CPU time at all.
+    run, samples = mutator / max(mutator[-1], 1e-9), times / max(mutator_total or 0, times[-1], 1e-9)
+    major = np.flatnonzero(collections.major)
+    if not len(times) <= len(major) <= _MOST_CELLS / len(times):
+        return list(np.interp(samples, run, collections.stop))
+    cost = np.abs(samples[:, None] - run[major])
+    if not series.filter:
+        cost += np.abs(_shares(np.array(series.totals))[:, None] - _shares(np.nan_to_num(collections.live[major])))
+    chosen = major[_cheapest_path(cost, gap=1)]
+    return list((collections.start[chosen] + collections.stop[chosen]) / 2)
+
+
+def aligned_times(
+    other: Series, other_mutator: list[float], base: Series, base_mutator: list[float]
+) -> list[float] | None:
+    """The times of `base` at which its total size matches each sample of `other`; None if the curves differ."""
+    sizes, base_sizes = np.array(other.totals), np.array(base.totals)
+    peak = base_sizes.max()
+    if len(base_sizes) < 2 or not peak / _PEAKS_DIFFER < sizes.max() < peak * _PEAKS_DIFFER:
+        return None
+    # Between the samples too, so that a rising curve finds its exact place.
+    steps = max(2, min(max(_GRID, len(base_sizes)), _MOST_CELLS // len(sizes)))
+    grid = np.linspace(0, len(base_sizes) - 1, steps)
+    curve, shares, times = (
+        np.interp(grid, np.arange(len(base_sizes)), values)
+        for values in (base_sizes, _shares(np.array(base_mutator)), base.times)
+    )
+    misfit = np.abs(sizes[:, None] - curve) / peak
+    cost = misfit + _WEIGHT_OF_TIME * np.abs(_shares(np.array(other_mutator))[:, None] - shares)
+    chosen = _cheapest_path(cost, gap=int(len(sizes) <= steps // 4))
+    return list(times[chosen]) if misfit[np.arange(len(sizes)), chosen].mean() < _WORST_MISFIT else None
+
+
+def _shares(values: Array) -> Array:
+    shares: Array = values / max(values.max(), 1e-9)
+    return shares
+
+
+def _cheapest_path(cost: Array, gap: int) -> Array:
+    """One column for each row, at least `gap` to the right of the one before, at the least total cost."""
+    best = cost.copy()
+    for row in range(1, len(best)):
+        reachable = np.minimum.accumulate(best[row - 1])
+        best[row] += np.append(np.full(gap, np.inf), reachable[: len(reachable) - gap])
+    chosen, limit = np.zeros(len(best), int), best.shape[1]
+    for row in reversed(range(len(best))):
+        chosen[row] = np.argmin(best[row, :limit])
+        limit = chosen[row] + 1 - gap
+    return chosen
+
+
+def between(moments: list[float], before: list[float], after: list[float]) -> Array:
+    """Carry moments from one clock to another, given the samples' times on both."""
+    return np.interp(moments, [0, *before], [0, *after])

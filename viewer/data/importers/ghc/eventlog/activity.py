@@ -1,0 +1,78 @@
+"""What the program said it was doing, what the non-moving collector did meanwhile, and ticky counters."""
+
+import re
+import struct
+from collections import defaultdict
+
+from viewer.data.importers.ghc.eventlog.events import Event, Events
+from viewer.data.model.recording import Recording
+from viewer.data.model.track import Track
+from viewer.data.reading.text import decode
+
+_BRACKET = re.compile(r"(?s)(?:(START |GHC:started: ?)|STOP |GHC:finished: ?)(.+)")
+# The compiler names a pass and then the module; `START 3 work` numbers one of several at a time.
+_DETAIL = re.compile(r"^\d+ (?=\S)| *\[[^][]*\]$")
+_CONCURRENT = {
+    "concurrent mark": (Event.MARK_BEGIN, Event.MARK_END),
+    "concurrent sweep": (Event.SWEEP_BEGIN, Event.SWEEP_END),
+    "sync": (Event.SYNC_BEGIN, Event.SYNC_END),
+}
+
+
+class ActivityReader:
+    def __init__(self, recording: Recording, track: Track) -> None:
+        self._recording, self._track = recording, track
+        self._markers = recording.rows("markers", "track time text")
+        self._messages = recording.rows("messages", "track time text")
+        self._brackets: list[tuple[float, bool, str]] = []
+        self._phases: dict[str, list[tuple[float, int]]] = defaultdict(list)
+        self._closures: dict[bytes, tuple[str, str]] = {}
+        self._counts: dict[bytes, list[int]] = defaultdict(lambda: [0, 0, 0])
+
+    def read(self, events: Events) -> None:
+        for kind, rows in ((Event.MARKER, self._markers), (Event.MESSAGE, self._messages)):
+            for time, payload in events.each(kind):
+                rows.add(self._track.id, time, text := decode(payload))
+                if bracket := _BRACKET.match(text):
+                    self._brackets.append((time, bool(bracket[1]), bracket[2].strip()))
+        for name, (begin, end) in _CONCURRENT.items():
+            self._phases[name] += [(time, step) for e, step in ((begin, 1), (end, -1)) for time, _ in events.each(e)]
+        for _, payload in events.each(Event.TICKY_COUNTER):
+            kinds, name, *_ = map(decode, [*payload[10:].split(b"\0", 2)[:2], b""])
+            self._closures[payload[:8]] = name, kinds
+        for _, payload in events.each(Event.TICKY_SAMPLE):
+            for index, delta in enumerate(struct.unpack(">3Q", payload[8:32].ljust(24, b"\0"))):
+                self._counts[payload[:8]][index] += delta
+
+    def finish(self, stop: float) -> list[tuple[float, float]]:
+        """Write spans and counters, and return the syncs, which are pauses."""
+        spans = self._recording.rows("spans", "track lane name detail start stop")
+        begun: dict[str, list[float]] = defaultdict(list)
+        for time, starts, text in sorted(self._brackets, key=lambda bracket: bracket[0]):
+            if starts:
+                begun[text].append(time)
+            elif begun[text]:
+                spans.add(self._track.id, "program", _DETAIL.sub("", text), text, begun[text].pop(), time)
+        for text, starts_left in begun.items():
+            for start in starts_left:
+                spans.add(self._track.id, "program", _DETAIL.sub("", text), f"{text} (never stopped)", start, stop)
+        syncs = _outermost(self._phases.pop("sync", []))
+        for name, steps in self._phases.items():
+            for interval in _outermost(steps):
+                spans.add(self._track.id, "collector", name, f"{name}: the program runs meanwhile", *interval)
+        closures = self._recording.rows("closures", "track name arguments entries allocates allocated")
+        for key, (name, kinds) in self._closures.items():
+            closures.add(self._track.id, name, kinds, *self._counts[key])
+        return syncs
+
+
+def _outermost(steps: list[tuple[float, int]]) -> list[tuple[float, float]]:
+    """The runtime writes each bound of a sync twice."""
+    intervals, depth, start = [], 0, 0.0
+    for time, step in sorted(steps, key=lambda timed: timed[0]):
+        if depth == 0 and step > 0:
+            start = time
+        elif depth == 1 and step < 0:
+            intervals.append((start, time))
+        depth = max(depth + step, 0)
+    return intervals

@@ -1,0 +1,109 @@
+"""A batch of events, with their fields read as columns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from viewer.data.arrays import Array
+
+VARIABLE = 0xFFFF
+HEADER = 10  # id and time
+
+
+class Event(IntEnum):
+    GC_START = 9
+    GC_END = 10
+    REQUEST_SEQUENTIAL_GC = 11
+    REQUEST_PARALLEL_GC = 12
+    BLOCK = 18
+    MESSAGE = 19
+    RUNTIME = 29
+    ARGUMENTS = 30
+    ALLOCATED = 49
+    HEAP_SIZE = 50
+    HEAP_LIVE = 51
+    HEAP_INFO = 52
+    GC_STATS = 53
+    MARKER = 58
+    MEMORY_RETURN = 90
+    BLOCKS_SIZE = 91
+    HEAP_PROFILE = 160
+    COST_CENTRE = 161
+    SAMPLE_BEGIN = 162
+    STACK_SAMPLE = 163
+    STRING_SAMPLE = 164
+    SAMPLE_END = 165
+    BIOGRAPHY_BEGIN = 166
+    TIME_SAMPLE = 167
+    TIME_PROFILE = 168
+    INFO_TABLE = 169
+    MARK_BEGIN = 200
+    MARK_END = 201
+    SYNC_BEGIN = 202
+    SYNC_END = 203
+    SWEEP_BEGIN = 204
+    SWEEP_END = 205
+    TICKY_COUNTER = 210
+    TICKY_SAMPLE = 211
+
+
+def unaligned(data: bytes, width: int) -> Array:
+    """The big-endian number that starts at each offset."""
+    return np.ndarray((max(len(data) - width + 1, 0),), f">u{width}", data, strides=(1,))
+
+
+@dataclass
+class Events:
+    """In file order. `sizes` are the payload sizes of the file's own table."""
+
+    data: bytes
+    sizes: dict[int, int]
+    at: Array
+    id: Array
+    capability: Array
+
+    def __len__(self) -> int:
+        return len(self.at)
+
+    def only(self, *ids: int) -> "Events":
+        wanted = np.zeros(1 << 16, bool)
+        wanted[list(ids)] = True
+        return self.where(np.flatnonzero(wanted.take(self.id)))
+
+    def where(self, chosen: Array) -> "Events":
+        return Events(self.data, self.sizes, self.at[chosen], self.id[chosen], self.capability[chosen])
+
+    def nanoseconds(self) -> Array:
+        return np.asarray(unaligned(self.data, 8)[self.at + 2], float)
+
+    def latest(self) -> float:
+        """The time of the last event, in seconds: each capability's last is its latest, or very nearly."""
+        last = np.flatnonzero(np.diff(self.capability, append=-1))
+        return float(self.where(last).nanoseconds().max(initial=0)) / 1e9
+
+    def field(self, event: int, offset: int, width: int) -> Array:
+        """A number in each payload; unknown where this runtime's events are too short to hold it."""
+        size = self.sizes.get(event, 0)
+        if size == VARIABLE:
+            values = np.full(len(self), np.nan)
+            held = unaligned(self.data, 2)[self.at + HEADER] >= offset + width
+            values[held] = unaligned(self.data, width)[self.at[held] + HEADER + 2 + offset]
+            return values
+        if size < offset + width:
+            return np.full(len(self), np.nan)
+        return np.asarray(unaligned(self.data, width)[self.at + HEADER + offset], float)
+
+    def payloads(self, event: int, skip: int = 0) -> Iterator[bytes]:
+        start, size = self.at + HEADER, self.sizes.get(event, 0)
+        stop = start + size
+        if size == VARIABLE:
+            stop = start + 2 + unaligned(self.data, 2)[start]
+            start = start + 2
+        return map(self.data.__getitem__, map(slice, (start + skip).tolist(), stop.tolist()))
+
+    def each(self, event: int) -> Iterator[tuple[float, bytes]]:
+        """The time in seconds and the payload of each event of one rare kind."""
+        found = self.where(np.flatnonzero(self.id == event))
+        return zip((found.nanoseconds() / 1e9).tolist(), found.payloads(event), strict=True)

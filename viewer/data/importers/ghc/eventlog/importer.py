@@ -1,0 +1,55 @@
+"""Hand each batch of events to the readers. The environment (event 31) may hold secrets, and nothing reads it."""
+
+from viewer.data.importers.ghc.command import note_command
+from viewer.data.importers.ghc.eventlog.activity import ActivityReader
+from viewer.data.importers.ghc.eventlog.collections import CollectionReader
+from viewer.data.importers.ghc.eventlog.events import Event, Events
+from viewer.data.importers.ghc.eventlog.framing import Framer
+from viewer.data.importers.ghc.eventlog.samples import SampleReader
+from viewer.data.importers.ghc.evidence import Evidence
+from viewer.data.importers.ghc.runtime import GHC
+from viewer.data.model.formats import Format
+from viewer.data.model.recording import Recording
+from viewer.data.reading.source import Source
+from viewer.data.reading.text import decode
+
+_RARE = (
+    Event.MESSAGE,
+    Event.RUNTIME,
+    Event.ARGUMENTS,
+    Event.MARKER,
+    *range(Event.HEAP_PROFILE, Event.TICKY_SAMPLE + 1),
+)
+
+
+def read(source: Source, recording: Recording) -> None:
+    recording.evidence = Evidence("eventlog")
+    framer = Framer(recording, source.blocks())
+    track = recording.track("run", "wall")
+    collections = CollectionReader(framer.sizes)
+    samples, activity = SampleReader(recording, track), ActivityReader(recording, track)
+    stop = 0.0
+    for events in framer.batches():
+        collections.read(events)
+        rare = events.only(*_RARE)
+        _note_program(recording, rare)
+        samples.read(rare)
+        activity.read(rare)
+        stop = max(stop, events.latest())
+    track.stop = stop or None
+    # Before 8.10 nothing ends a sample, so only a finished file shows the last one to be whole.
+    samples.finish(last_is_whole=framer.finished and Event.SAMPLE_END not in framer.sizes)
+    recording.evidence.collections = collections.finish(recording, track, activity.finish(stop), framer.finished)
+    recording.evidence.finished = framer.finished
+    if collections.nursery:
+        track.totals["nursery_bytes"] = float(collections.nursery)
+
+
+def _note_program(recording: Recording, events: Events) -> None:
+    for _, payload in events.each(Event.RUNTIME):
+        recording.facts["version"] = decode(payload[4:]).removeprefix("GHC-").partition(" ")[0]
+    for _, payload in events.each(Event.ARGUMENTS):
+        note_command(recording, [decode(word) for word in payload[4:].rstrip(b"\0").split(b"\0")])
+
+
+FORMAT = Format("ghc-eventlog", GHC, lambda start: start.startswith(b"hdrb"), read, binary=True)

@@ -1,0 +1,180 @@
+"""The GC log of -S, and the summaries of -s and -t, amid whatever else went to standard error."""
+
+import re
+
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.errors import Unreadable
+from viewer.data.importers.ghc import gc_summary
+from viewer.data.importers.ghc.command import note_command
+from viewer.data.importers.ghc.evidence import Collections, Evidence
+from viewer.data.importers.ghc.runtime import GHC
+from viewer.data.importers.ghc.siblings import GC_LOG_SIGN
+from viewer.data.model.formats import Format
+from viewer.data.model.recording import Recording
+from viewer.data.model.store import MAJOR, MINOR, SYNC
+from viewer.data.model.track import Track
+from viewer.data.reading.numbers import RightToLeft, integers_after, line_ends
+from viewer.data.reading.source import Chunk, Source
+from viewer.data.reading.text import decode, number
+
+_ROW_END = b"(Gen:"
+_RUN_START = re.compile(rb"Alloc\s+Co(?:pied|llect)\s+Live|.*\+RTS ")
+_SUMMARY_START = re.compile(rb'bytes allocated in the heap|<<ghc:|\("bytes allocated"')
+_SYNC = re.compile(rb"# sync\s+(\d{1,9}[.,]\d{1,9})")
+_TORN = re.compile(rb"\d[.,]\d\d+ +\d+[.,]\d\d+ +\d+[.,]\d\d|\(Gen")
+_SUMMARY_LINES = 500
+
+
+class _Run:
+    """One execution in the log."""
+
+    def __init__(self) -> None:
+        self.rows: list[dict[str, Array]] = []
+        self.count = 0
+        self.syncs: list[tuple[int, float]] = []  # how many collections came before each, and its duration
+        self.summary: list[bytes] = []
+        self.command: bytes | None = None
+        self.headed = False
+
+
+def read(source: Source, recording: Recording) -> None:
+    recording.evidence = Evidence("log")
+    runs = [_Run()]
+    for chunk in source.chunks():
+        _read_chunk(chunk, runs, recording, cut=source.open_line is not None)
+    runs = [run for run in runs if run.count or run.summary]
+    for index, run in enumerate(runs, 1):
+        _keep(recording, run, f"run {index}" if len(runs) > 1 else "run")
+    if not recording.sources:
+        raise Unreadable("this GC log is cut off before its first whole row or total.")
+    if command := runs[-1].command:
+        note_command(recording, decode(command).replace("'", "").split())
+
+
+def _read_chunk(chunk: Chunk, runs: list[_Run], recording: Recording, *, cut: bool) -> None:
+    ends = line_ends(chunk.data)
+    rows = _rows(chunk.data)
+    row_lines = np.searchsorted(ends, rows.pop("at"))
+    other = np.diff(ends, prepend=-1) > 1
+    other[row_lines] = False
+    taken = 0
+    for line in [*np.flatnonzero(other).tolist(), len(ends)]:
+        if taken < len(row_lines) and row_lines[taken] < line:
+            upto = int(np.searchsorted(row_lines, line))
+            _add_rows(runs, {name: values[taken:upto] for name, values in rows.items()})
+            taken = upto
+        if line < len(ends):
+            text = chunk.data[ends[line - 1] + 1 if line else 0 : ends[line]][:100_000]
+            if _TORN.search(text) and not cut:
+                recording.problem("A row is damaged; its collection is missing.", chunk.first_line + line)
+            else:
+                _other_line(text, runs)
+
+
+def _rows(data: bytes) -> dict[str, Array]:
+    """Read backwards from each `(Gen:`, since the program's own output may come first on the line."""
+    text = np.frombuffer(data + b"     ", np.uint8)
+    at = np.flatnonzero(text == _ROW_END[0])
+    for offset, letter in enumerate(_ROW_END[1:], 1):
+        at = at[text[at + offset] == letter]
+    cursor = RightToLeft(data, at)
+    cursor.integer(), cursor.integer()  # page faults
+    rows = {name: cursor.decimal() for name in ("stop", "cpu", "duration", "gc_cpu")}
+    rows |= {name: cursor.integer() for name in ("live", "copied")}
+    rows |= {"allocated": cursor.integer(), "generation": integers_after(data, at + len(_ROW_END)), "at": at}
+    sound = cursor.sound & (rows["generation"] >= 0) & (rows["generation"] < 100)
+    return {name: values[sound] for name, values in rows.items()}
+
+
+def _add_rows(runs: list[_Run], rows: dict[str, Array]) -> None:
+    if runs[-1].summary:
+        runs.append(_Run())
+    runs[-1].rows.append(rows)
+    runs[-1].count += len(rows["stop"])
+
+
+def _other_line(text: bytes, runs: list[_Run]) -> None:
+    starts_summary = _SUMMARY_START.search(text)
+    if start := _RUN_START.search(text[:2000]) if b"Live" in text else _RUN_START.match(text):
+        if runs[-1].count or runs[-1].summary:
+            runs.append(_Run())
+        if start[0].endswith(b"+RTS "):
+            runs[-1].command = text
+        else:
+            runs[-1].headed = True
+    elif sync := _SYNC.search(text):
+        runs[-1].syncs.append((runs[-1].count, number(sync[1])))
+    elif starts_summary or 0 < len(runs[-1].summary) < _SUMMARY_LINES:
+        if starts_summary and runs[-1].summary:
+            runs.append(_Run())
+        runs[-1].summary.append(text)
+
+
+def _keep(recording: Recording, run: _Run, name: str) -> None:
+    text = b"\n".join(run.summary)
+    form, totals = next(((form, found) for form, parse in gc_summary.FORMS.items() if (found := parse(text))), ("", {}))
+    if not (run.count or totals):
+        return
+    recording.found("ghc-gc-log" if run.count else form)
+    track = recording.track(name, "wall", totals=totals, stop=totals.get("total_seconds"))
+    recording.evidence.collections = _keep_rows(recording, run, track) if run.count else None
+    if "total_seconds" not in totals:
+        message = "The summary is missing or cut, so the program did not finish; later figures are missing."
+        recording.problem(message, "the end", unfinished=True)
+    if run.count and run.count != totals.get("gc_count", run.count):
+        recording.problem(
+            f"The log has {run.count:,} rows, but its summary counts {totals['gc_count']:,.0f} collections; "
+            "the pause figures cover the rows only."
+        )
+    elif run.count and not run.headed and not totals:
+        recording.problem("The heading is missing, so earlier collections may be too.", 1)
+
+
+def _keep_rows(recording: Recording, run: _Run, track: Track) -> Collections:
+    rows = {name: np.concatenate([part[name] for part in run.rows]) for name in run.rows[0]}
+    start = np.maximum(rows["stop"] - rows["duration"], 0).round(6)
+    major = rows["generation"] == max(rows["generation"].max(), 1)
+    after = np.array([before for before, _ in run.syncs], int)
+    ordinal = np.arange(1, run.count + 1)
+    numbers = ordinal + np.searchsorted(after, ordinal)
+    live = np.where(major, rows["live"], np.nan)  # After a minor collection, all older data counts as live.
+    recording.store.add(
+        "pauses",
+        track=track.id,
+        number=numbers,
+        collection=ordinal,
+        start=start,
+        duration=rows["duration"],
+        kind=np.where(major, MAJOR, MINOR),
+        generation=rows["generation"],
+        live=live,
+        copied=rows["copied"],
+        shutdown=(ordinal == run.count) & bool(track.totals),
+    )
+    allocated = np.cumsum(rows["allocated"])
+    recording.store.add("heap", track=track.id, time=rows["stop"], number=numbers, live=live, allocated=allocated)
+    recording.store.add(
+        "pauses",
+        track=track.id,
+        number=after + np.arange(1, len(after) + 1),
+        start=np.append(0, rows["stop"])[after],
+        duration=[duration for _, duration in run.syncs],
+        kind=SYNC,
+    )
+    track.coarse = True
+    track.note = "This log rounds each pause to the millisecond, so short ones read 0 and percentiles are coarse."
+    _check_totals(recording, track, rows)
+    return Collections(
+        numbers, start, rows["stop"], rows["copied"], major, live, rows["cpu"] - np.cumsum(rows["gc_cpu"])
+    )
+
+
+def _check_totals(recording: Recording, track: Track, rows: dict[str, Array]) -> None:
+    copied, printed = int(rows["copied"].sum()), track.totals.get("copied_bytes")
+    if len(rows["copied"]) == track.totals.get("gc_count") and printed not in (None, copied):
+        recording.problem(f"The rows copy {copied:,} bytes, but the summary says {printed:,.0f}: a row is damaged.")
+
+
+FORMAT = Format("ghc-gc-log", GHC, GC_LOG_SIGN.search, read, clock=re.compile(rb" (\d{1,9}[.,]\d+) +\d+ +\d+ +\(Gen:"))

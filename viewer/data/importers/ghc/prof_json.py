@@ -1,0 +1,131 @@
+"""The JSON report of -pj, which is often not valid JSON and may nest deeper than any parser follows."""
+
+import json
+import re
+from typing import Any
+
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.errors import Unreadable
+from viewer.data.importers.ghc.command import note_command
+from viewer.data.importers.ghc.evidence import Evidence
+from viewer.data.importers.ghc.profile import keep_tree, note_retainers
+from viewer.data.importers.ghc.runtime import GHC
+from viewer.data.model.formats import Format
+from viewer.data.model.recording import Recording
+from viewer.data.model.tree import Tree, parents_from_depths
+from viewer.data.reading.numbers import integers_after
+from viewer.data.reading.source import Source
+from viewer.data.reading.text import decode
+
+_PROFILE = re.compile(rb'"profile"\s*:\s*\{')
+_CENTRES = re.compile(r'"cost_centres"\s*:\s*')
+# The runtime's key order is fixed, so a string with a stray quote still ends at the next key.
+_CENTRE = re.compile(
+    r'\{"id": (\d{1,9}), "label": "(.{0,2000}?)", "module": "(.{0,500}?)", "src_loc": "(.{0,2000}?)", "is_caf"'
+)
+_ESCAPED_ONLY = re.compile(r'(?:[^\\]|\\[\\"])*')
+_KEYS = {"id": b"id", "entries": b"es", "bytes": b"oc", "ticks": b"ks"}  # by their last two letters
+
+
+def read(source: Source, recording: Recording) -> None:
+    recording.evidence = Evidence("prof")
+    data = source.whole()
+    if not (opening := _PROFILE.search(data)):
+        raise Unreadable("this JSON report is cut off before its tree.")
+    body = data[opening.end() - 1 :]
+    parent, values, end = _nodes(body)
+    around = data[: opening.start()] + body[end or len(body) :]
+    note_retainers(recording, around)
+    text = decode(around)
+    whole = np.all([column >= 0 for column in values.values()], axis=0)
+    if end is None:
+        recording.problem("The file ends inside the tree; later nodes are missing.", "the end")
+        # The last number may have lost digits, unless a later key shows its node to be whole.
+        kept = len(parent) - (not whole[-1] or b'"children"' not in body[body.rfind(b"{") :])
+        parent, whole, values = parent[:kept], whole[:kept], {name: v[:kept] for name, v in values.items()}
+    if not len(parent):
+        raise Unreadable("this JSON report is cut off before its tree.")
+    centres = _cost_centres(recording, text)
+    ids, index = np.unique(values.pop("id"), return_inverse=True)
+    if damaged := int((~whole | ~np.isin(ids, list(centres))[index]).sum()):
+        recording.problem("A node lacks a cost or a known cost centre; what it lacks is missing.", count=damaged)
+    procedures = [centres[n] if n in centres else recording.procedure(f"(cost centre {n})") for n in ids.tolist()]
+    costs: dict[str, Array] = {name: np.maximum(column, 0) for name, column in values.items()}
+    totals = _header(recording, text)
+    costs["seconds"] = costs["ticks"] * totals.get("tick_seconds", np.nan)
+    keep_tree(recording, Tree(parent, np.array(procedures)[index], costs), totals)
+
+
+def _nodes(body: bytes) -> tuple[Array, dict[str, Array], int | None]:
+    """Parents, values and the tree's end. It holds no strings but its keys, so braces and colons tell all."""
+    text = np.frombuffer(body, np.uint8)
+    braces = np.flatnonzero((text == ord("{")) | (text == ord("}")))
+    opens = text[braces] == ord("{")
+    depth = np.cumsum(np.where(opens, 1, -1))
+    end = None
+    if len(closed := np.flatnonzero(depth == 0)):
+        braces, opens, depth = braces[: closed[0]], opens[: closed[0]], depth[: closed[0]]
+        end = body.index(b"}", int(braces[-1]) + 1) + 1
+    parent = parents_from_depths(depth[opens])
+    # After any brace we are in the node that was opened last at that depth.
+    by_depth = np.argsort(depth, kind="stable")
+    latest = np.maximum.accumulate(np.where(opens[by_depth], np.arange(len(braces)), 0))
+    inside = np.empty(len(braces), int)
+    inside[by_depth] = (np.cumsum(opens) - 1)[by_depth[latest]]
+    colons = np.flatnonzero(text[:end] == ord(":"))
+    quotes = colons - 1 - (text[colons - 1] == ord(" "))
+    endings = text[quotes - 2].astype(np.uint16) << 8 | text[quotes - 1]
+    values = {}
+    for name, ending in _KEYS.items():
+        at = colons[endings == int.from_bytes(ending)]
+        values[name] = np.full(len(parent), -1)
+        values[name][inside[np.searchsorted(braces, at) - 1]] = integers_after(body, at + 1)
+    return parent, values, end
+
+
+def _cost_centres(recording: Recording, text: str) -> dict[int, int]:
+    found: list[Any] = [(int(n), *map(_unescape, strings)) for n, *strings in _CENTRE.findall(text)]
+    if not found and (start := _CENTRES.search(text)):
+        try:  # Some other tool has laid it out again, so it is valid JSON.
+            listed = json.JSONDecoder().raw_decode(text, start.end())[0]
+            found = [(int(c["id"]), *(_encodable(c[key]) for key in ("label", "module", "src_loc"))) for c in listed]
+        except (ValueError, TypeError, KeyError, RecursionError, OverflowError) as error:
+            raise Unreadable("the list of cost centres in this JSON report is damaged.") from error
+    return {number: recording.procedure(label, module, src) for number, label, module, src in found}
+
+
+def _encodable(value: object) -> str:
+    return str(value).encode(errors="replace").decode()
+
+
+def _unescape(text: str) -> str:
+    """Some versions escape backslashes and quotes, and others write `src\\new` as it is."""
+    if "\\" not in text:
+        return text
+    if _ESCAPED_ONLY.fullmatch(text):
+        return re.sub(r"\\(.)", r"\1", text)
+    if re.fullmatch(r'(?:[^\\"]|\\[\\"]|\\u[0-9a-fA-F]{4})*', text):
+        return _encodable(json.loads(f'"{text}"', strict=False))
+    return text
+
+
+def _header(recording: Recording, text: str) -> dict[str, float]:
+    lists = [re.search(rf'(?s)"{key}"\s*:\s*\[(.*?)\]\s*[,}}]', text) for key in ("arguments", "rts_arguments")]
+    words, flags = (re.findall(r'(?s)"(.*?)"\s*(?:,|$)', found[1][:100_000]) if found else [] for found in lists)
+    note_command(recording, [*map(_unescape, words), "+RTS", *flags] if words else [])
+    if date := re.search(r'"end_time"\s*:\s*"([^"]*)"', text):
+        recording.facts["date"] = date[1]
+    totals = {}
+    for key, name, scale in (
+        ("total_ticks", "profile_ticks", 1),
+        ("total_alloc", "profile_bytes", 1),
+        ("tick_interval", "tick_seconds", 1e6),
+    ):
+        if found := re.search(rf'"{key}"\s*:\s*([0-9]{{1,18}})', text):
+            totals[name] = int(found[1]) / scale
+    return totals
+
+
+FORMAT = Format("ghc-prof-json", GHC, lambda text: b'"cost_centres"' in text, read)

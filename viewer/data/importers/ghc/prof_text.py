@@ -1,0 +1,193 @@
+"""The time and allocation report, .prof, in every layout since 1996. Its heading line drives the parser."""
+
+import re
+
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.errors import Unreadable
+from viewer.data.importers.ghc.command import note_command
+from viewer.data.importers.ghc.evidence import Evidence
+from viewer.data.importers.ghc.profile import RETAINER_CENSUS, keep_tree, note_retainers
+from viewer.data.importers.ghc.runtime import GHC
+from viewer.data.model.formats import Format
+from viewer.data.model.recording import Recording
+from viewer.data.model.store import Ids
+from viewer.data.model.tree import Tree, parents_from_depths
+from viewer.data.reading.numbers import RightToLeft, line_ends
+from viewer.data.reading.source import Source
+from viewer.data.reading.text import decode, number
+
+_TITLE = b"Time and Allocation Profiling Report"
+_HEADING = re.compile(rb"COST CENTRE[ \t]+MODULE[ \t].{0,2000}\b(?:entries|scc)\b.*\n")
+_HEADER = re.compile(rb"(\w{3} \w{3} [ \d]\d \d\d:\d\d[:\d]* \d{4}) " + _TITLE + rb".*\s+(.*)")
+_TIME = re.compile(rb"total time\s*=\s*\S+ secs\s*\((\d{1,18}) ticks @ (\d{1,9}) (us|ms)")
+_ALLOCATION = re.compile(rb"total alloc\s*=\s*(\d[\d,]{0,23}) bytes")
+_COUNTS = {
+    "entries": "entries",
+    "scc": "entries",
+    "ticks": "ticks",
+    "bytes": "bytes",
+    "inner": "inner_entries",
+    "subcc": "inner_entries",
+    "cafs": "caf_entries",
+}
+_ENTRIES_WIDTH = 10**11
+
+Columns = dict[str, Array]
+
+
+class _Table:
+    """The rows under the tree's heading. Numbers are taken from the right; the few distinct texts are split once."""
+
+    def __init__(self, heading: str) -> None:
+        self.module_column = heading.index("MODULE")
+        self.has_source = "SRC" in heading
+        self.bracketed = "(" in heading
+        words = [word.strip("()") for word in heading.replace("cafcc", "cafs subcafs").split()[3:]]
+        self.names: list[str] = []
+        for word in words:
+            if word not in ("SRC", "GROUP", ""):
+                self.names.append(f"total {word}" if word in self.names else word)
+        self.texts = Ids[bytes]()
+        self.parts: list[Columns] = []
+
+    def read(self, data: bytes, first_line: int) -> None:
+        if self.bracketed:
+            data = re.sub(rb"\(( *\d+ +\d+)\) *\n", rb" \1\n", data)
+        ends = line_ends(data)
+        starts = np.append(0, ends + 1)[:-1]
+        cursor = RightToLeft(data, ends)
+        cursor.skip_blanks()
+        filled = cursor.at >= starts
+        columns: Columns = {}
+        for name in reversed(self.names):
+            if name == "no.":
+                # From 8.0 to 8.8 nothing separates it from an eleven-digit count of entries.
+                fused = columns["entries"] >= 100 * _ENTRIES_WIDTH
+                at, sound = cursor.at.copy(), cursor.sound.copy()
+                columns[name] = np.where(fused, columns["entries"] // _ENTRIES_WIDTH, cursor.integer())
+                columns["entries"][fused] %= _ENTRIES_WIDTH
+                cursor.at[fused], cursor.sound[fused] = at[fused], sound[fused]
+            else:
+                columns[name] = cursor.decimal() if "%" in name else cursor.integer()
+        stops = np.where(cursor.sound, cursor.at + 1, starts)
+        texts = map(data.__getitem__, map(slice, starts.tolist(), stops.tolist()))
+        columns["text"] = np.fromiter(map(self.texts.__getitem__, texts), np.int32, len(ends))
+        columns["line"] = first_line + np.arange(len(ends))
+        self.parts.append({name: values[filled] for name, values in columns.items()})
+
+    def split(self, recording: Recording, raw: bytes) -> tuple[int, int]:
+        """The depth and the procedure of a row, or -1 for what is no row."""
+        text = decode(raw).rstrip()
+        depth, cut = len(text) - len(text.lstrip(" ")), self.module_column
+        if not (depth < cut < len(text) and text[cut - 1] == " " and text[cut] != " "):
+            cut = text.find(" ", depth)
+        if cut < 0:
+            return -1, -1
+        module, _, source = text[cut:].strip().partition(" ")
+        src = source.strip() if self.has_source else None
+        return depth, recording.procedure(text[:cut].strip(), module, src)
+
+
+def read(source: Source, recording: Recording) -> None:
+    recording.evidence = Evidence("prof")
+    table, totals = None, dict[str, float]()
+    for chunk in source.chunks():
+        data, start = chunk.data, 0
+        note_retainers(recording, data)
+        if table is None:
+            totals |= _header(recording, data)
+            if not (heading := _HEADING.search(data)):
+                continue
+            start = heading.end()
+            table = _Table(decode(data[data.rfind(b"\n", 0, heading.start()) + 1 : start]))
+        table.read(data[start:], chunk.line_at(start))
+    rows = _sound_rows(recording, table, totals, source.open_line) if table else None
+    if rows and len(rows["line"]):
+        recording.evidence.numbers = rows.get("no.", recording.evidence.numbers)
+        keep_tree(recording, _tree(recording, rows, totals), totals)
+    elif totals or not recording.evidence.retainer_censuses:
+        raise Unreadable(
+            "this report is cut off before its tree of cost centres. Let the program exit, or stop it with Ctrl+C."
+        )
+
+
+def _header(recording: Recording, data: bytes) -> dict[str, float]:
+    totals: dict[str, float] = {}
+    title = data.find(_TITLE)
+    head = data[max(title - 40, 0) : title + 100_000] if title >= 0 else b""
+    if found := _HEADER.search(head):
+        recording.facts["date"] = decode(found[1])
+        note_command(recording, decode(found[2]).split())
+    if found := _TIME.search(head):
+        totals["profile_ticks"] = int(found[1])
+        totals["tick_seconds"] = int(found[2]) / (1e6 if found[3] == b"us" else 1e3)
+    if found := _ALLOCATION.search(head):
+        totals["profile_bytes"] = number(found[1].replace(b",", b""))
+    return totals
+
+
+def _sound_rows(recording: Recording, table: _Table, totals: dict[str, float], open_line: int | None) -> Columns:
+    rows = {name: np.concatenate([part[name] for part in table.parts]) for name in table.parts[0]}
+    described = np.array([table.split(recording, text) for text in table.texts], int).reshape(-1, 2)
+    rows["depth"], rows["procedure"] = described[rows["text"]].T
+    sound = rows["procedure"] >= 0
+    complete = np.cumsum(rows["bytes"] * sound) == totals.get("profile_bytes") if "bytes" in rows else sound & False
+    if len(sound) and rows["line"][-1] == open_line and "bytes" in rows and not complete[-1]:
+        sound[-1] = False
+    damaged = np.flatnonzero(~sound & (np.cumsum(sound) < sound.sum()))
+    if len(damaged):
+        first = damaged[0]
+        numbers = rows.get("no.", rows["line"])
+        if complete[first] or np.isin(numbers[first:][sound[first:]], numbers[:first]).any():
+            sound[first:] = False
+            message = "The end of another report follows this one, and is ignored."
+            recording.problem(message, int(rows["line"][first]))
+        else:
+            message = (
+                "A line in the tree is no row. If it was one, its costs are missing and its callees hang one level off."
+            )
+            recording.problem(message, int(rows["line"][first]), count=len(damaged))
+    elif len(sound) and not sound[-1] and rows["line"][-1] == open_line and not complete[-1]:
+        recording.problem("The file ends inside a row; it and all later rows are missing.", open_line)
+    return {name: values[sound] for name, values in rows.items()}
+
+
+def _tree(recording: Recording, rows: Columns, totals: dict[str, float]) -> Tree:
+    tree = Tree(parents_from_depths(rows["depth"]), rows["procedure"])
+    tree.costs = {cost: rows[column] for column, cost in _COUNTS.items() if column in rows}
+    tick = totals.get("tick_seconds", np.nan)
+    if "ticks" in rows and "bytes" in rows:
+        tree.costs["seconds"] = rows["ticks"] * tick
+        return tree
+    tree.estimated = True
+    recording.notes.append("Time and allocation come from percentages with one decimal; run with -P for exact figures.")
+    wholes = {"seconds": totals.get("profile_ticks", np.nan) * tick, "bytes": totals.get("profile_bytes", np.nan)}
+    for column, cost in (("%time", "seconds"), ("%alloc", "bytes")):
+        for heading, name in ((column, cost), (f"total {column}", f"total_{cost}")):
+            if heading in rows:
+                tree.costs[name] = rows[heading] / 100 * wholes[cost]
+    if "total %alloc" in rows:
+        _check_inherited(recording, tree, rows["%alloc"], rows["total %alloc"])
+    return tree
+
+
+def _check_inherited(recording: Recording, tree: Tree, own: Array, inherited: Array) -> None:
+    """A report cut between two rows shows only in a last branch that inherits more than its rows explain."""
+    node = len(tree) - 1
+    callees = np.bincount(tree.parent + 1, inherited, len(tree) + 1)[1:]
+    rounding = 0.05 * (np.bincount(tree.parent + 1, minlength=len(tree) + 1)[1:] + 2) + 0.01
+    while node >= 0:
+        if inherited[node] - own[node] - callees[node] > rounding[node]:
+            recording.problem("Inherited costs exceed what the rows explain: the report is cut off.", "the end")
+            return
+        node = tree.parent[node]
+
+
+def _recognise(text: bytes) -> bool:
+    # Retainer lines come first, and a JSON report may follow them.
+    return _TITLE in text or bool(_HEADING.search(text)) or (RETAINER_CENSUS in text and b"\nSET " in text)
+
+
+FORMAT = Format("ghc-prof", GHC, _recognise, read)

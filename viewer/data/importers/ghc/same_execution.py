@@ -1,0 +1,114 @@
+"""Whether two GHC files can come from one execution. Names and dates can only say no; contents decide."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from viewer.data.importers.ghc.bands import NUMBERED, STACK
+from viewer.data.model.recording import Recording
+from viewer.data.model.series import Series
+
+_CPU_PARTS = ("init", "mut", "rp", "prof", "exit")
+
+
+def contradiction(one: Recording, other: Recording) -> str | None:
+    """Why the two cannot belong together, if anything shows it."""
+    one, other = sorted((one, other), key=lambda recording: recording.evidence.kind)
+    if one.evidence.kind == other.evidence.kind:
+        return "an execution writes one such file"
+    if len({recording.facts["program"] for recording in (one, other) if "program" in recording.facts}) > 1:
+        return "the programs differ"
+    if not (one.evidence.words <= other.evidence.words or other.evidence.words <= one.evidence.words):
+        return "the command lines differ"
+    check = _CHECKS.get((one.evidence.kind, other.evidence.kind))
+    return check(one, other) if check else None
+
+
+def census_of(recording: Recording) -> Series | None:
+    return next((series for series in recording.series if series.times), None)
+
+
+def stack_numbers(series: Series) -> dict[int, tuple[int, str]]:
+    """For each slot of a .hp by cost centre, the stack's number and the text of its label."""
+    found = (NUMBERED.match(band.label or "") for band in series.bands) if series.breakdown == STACK else ()
+    return {slot: (int(match[1]), match[2]) for slot, match in enumerate(found) if match}
+
+
+def nodes_by_number(prof: Recording, numbers: Sequence[int]) -> dict[int, int]:
+    nodes = np.flatnonzero(np.isin(prof.evidence.numbers, numbers))
+    return dict(zip(prof.evidence.numbers[nodes].tolist(), nodes.tolist(), strict=True))
+
+
+def stack_texts(prof: Recording, nodes: Sequence[int]) -> list[str]:
+    """What the runtime would write for each node, were it not cut."""
+    names = [f"{p.module}.CAF" if p.name == "CAF" else p.name for p in prof.store.procedures]
+    paths = [prof.tree.path(node) for node in nodes] if prof.tree else []
+    return ["/".join(names[procedure] for procedure in path[:-1] or path) for path in paths]
+
+
+def _lists_differ(one: Sequence[float], other: Sequence[float]) -> bool:
+    """Only as far as the shorter goes, since a killed run cuts its files at different places."""
+    shared = min(len(one), len(other))
+    return not np.array_equal(one[:shared], other[:shared])
+
+
+def _eventlog_and_hp(eventlog: Recording, hp: Recording) -> str | None:
+    logged, written = census_of(eventlog), census_of(hp)
+    if not (logged and written):
+        return None
+    listed = np.array(written.totals) - (hp.evidence.unlisted or 0)
+    if eventlog.problems or hp.problems:  # Either may have lost a sample or a band.
+        agreed = np.isin(logged.totals, listed).sum()
+        return "their censuses differ" if 2 * agreed < min(len(listed), len(logged.totals)) else None
+    return "their censuses differ" if _lists_differ(logged.totals, listed.tolist()) else None
+
+
+def _eventlog_and_log(eventlog: Recording, log: Recording) -> str | None:
+    events, rows = eventlog.evidence.collections, log.evidence.collections
+    if events and rows and not np.isnan(events.copied).all():
+        if eventlog.problems or log.problems:  # Whole buffers or rows may be missing.
+            fewer, more = sorted((events.copied, rows.copied), key=len)
+            return "their collections differ" if np.isin(fewer, more).mean() < 0.95 else None
+        return "their collections differ" if _lists_differ(events.copied, rows.copied) else None
+    totals = [recording.tracks[index].totals.get("allocated_bytes") for recording, index in ((eventlog, 0), (log, -1))]
+    return "their allocation differs" if all(totals) and totals[0] != totals[1] else None
+
+
+def _eventlog_and_prof(eventlog: Recording, prof: Recording) -> str | None:
+    logged, printed = eventlog.evidence.program_ticks, prof.evidence.program_ticks
+    if logged is None or printed is None or eventlog.problems:
+        return None
+    return "their time samples differ" if abs(logged - printed) > 2 + 0.01 * printed else None
+
+
+def _hp_and_prof(hp: Recording, prof: Recording) -> str | None:
+    if len({" ".join(r.facts["date"].split()) for r in (hp, prof) if "date" in r.facts}) > 1:
+        return "their dates differ"
+    if not (series := census_of(hp)):
+        return None
+    if series.breakdown == "retainer" and not hp.problems and prof.evidence.retainer_censuses != len(series.times):
+        return "their retainer censuses differ"
+    labels = dict(stack_numbers(series).values())
+    nodes = nodes_by_number(prof, list(labels))
+    for number, full in zip(nodes, stack_texts(prof, list(nodes.values())), strict=True):
+        text = labels[number]
+        if text != full and not (text.endswith("...") and full.startswith(text[:-3])):
+            return "their stacks are numbered differently"
+    return None
+
+
+def _hp_and_log(hp: Recording, log: Recording) -> str | None:
+    totals, exit_time = log.tracks[-1].totals, hp.evidence.exit_time
+    if exit_time is None or "exit_cpu_seconds" not in totals or "mut_cpu_seconds" not in totals:
+        return None
+    most = sum(totals.get(f"{part}_cpu_seconds", 0) for part in _CPU_PARTS)
+    return None if totals["mut_cpu_seconds"] - 0.01 <= exit_time <= most + 0.01 else "their run times differ"
+
+
+_CHECKS: dict[tuple[str, str], Callable[[Recording, Recording], str | None]] = {
+    ("eventlog", "hp"): _eventlog_and_hp,
+    ("eventlog", "log"): _eventlog_and_log,
+    ("eventlog", "prof"): _eventlog_and_prof,
+    ("hp", "log"): _hp_and_log,
+    ("hp", "prof"): _hp_and_prof,
+}

@@ -1,0 +1,60 @@
+"""Tie the bands and time samples of other files to the tree of the .prof."""
+
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.importers.ghc.bands import STACK, retainer_key
+from viewer.data.importers.ghc.same_execution import nodes_by_number, stack_numbers, stack_texts
+from viewer.data.model.recording import Recording
+from viewer.data.model.series import Series
+from viewer.data.model.tree import Tree
+
+
+def link_eventlog(eventlog: Recording, prof: Recording) -> None:
+    """Stacks meet on their paths. The .prof's tree has exact costs, so it is the one kept."""
+    if not (eventlog.tree and prof.tree):
+        return
+    nodes = _same_paths(eventlog.tree, prof.tree)
+    for band in (band for series in eventlog.series for band in series.bands if band.node is not None):
+        band.node = None if (node := int(nodes[band.node])) < 0 else node
+    if eventlog.ticks:
+        eventlog.ticks.nodes = np.append(nodes, -1)[eventlog.ticks.nodes]
+    eventlog.tree = None
+
+
+def _same_paths(tree: Tree, other: Tree) -> Array:
+    keys = (other.parent.astype(np.int64) + 1) << 32 | other.procedure
+    order = np.argsort(keys, kind="stable")
+    keys = keys[order]
+    found = np.full(len(tree), -1)
+    for node, (parent, procedure) in enumerate(zip(tree.parent.tolist(), tree.procedure.tolist(), strict=True)):
+        if parent < 0 or found[parent] >= 0:
+            key = (int(found[parent]) + 1 if parent >= 0 else 0) << 32 | procedure
+            place = int(np.searchsorted(keys, key))
+            if place < len(keys) and keys[place] == key:
+                found[node] = order[place]
+    return found
+
+
+def link_hp(hp: Recording, series: Series, prof: Recording | None) -> None:
+    """A band's number is a row's `no.`, which gives its whole stack however short -L cut the label."""
+    if prof and prof.tree and len(prof.evidence.numbers) and series.breakdown == STACK:
+        numbers = {slot: number for slot, (number, _) in stack_numbers(series).items()}
+        known = nodes_by_number(prof, list(numbers.values()))
+        nodes = {slot: known[number] for slot, number in numbers.items() if number in known}
+        nodes |= {slot: 0 for slot, band in enumerate(series.bands) if band.label == "MAIN"}
+        procedures = list(prof.store.procedures)
+        for (slot, node), text in zip(nodes.items(), stack_texts(prof, list(nodes.values())), strict=True):
+            band = series.bands[slot]
+            band.node, band.procedure = node, int(prof.tree.procedure[node])
+            name = procedures[band.procedure].name
+            band.name, band.description = text.partition("/")[0] if name == "CAF" else name, text
+    elif any((band.label or "").endswith("...") for band in series.bands) and series.breakdown == STACK:
+        series.note = "Labels are cut short. Run with -L200 for longer ones, or with -p for whole stacks."
+    if prof and series.breakdown == "retainer":
+        # Set ids hold for the last census only.
+        for label in hp.evidence.last_labels:
+            number = label[1:].partition(b")")[0]
+            if label.startswith(b"(") and number.isdigit() and len(number) < 10:
+                members = prof.evidence.retainer_sets.get(int(number))
+                series.bands[series.slots[retainer_key(label)]].description = members
