@@ -1,0 +1,84 @@
+"""JSGCInfo records, as the Test Pilot study of 2011 exports and uploads them."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.errors import Unreadable
+from viewer.data.importers.spidermonkey.cells import PILOT_HEADING, ends_in_fragment, read_cells
+from viewer.data.importers.spidermonkey.documents import as_amount, as_list, as_object, documents
+from viewer.data.importers.spidermonkey.early_columns import write_collections
+from viewer.data.importers.spidermonkey.runtime import SPIDERMONKEY
+from viewer.data.importers.spidermonkey.terms import COMPARTMENT, MICROSECOND, MILLISECOND, WHOLE_RUNTIME, Stops
+from viewer.data.importers.xsb.columns import previous
+from viewer.data.importers.xsb.timeline import report, run_names
+from viewer.data.model.formats import Format
+from viewer.data.model.recording import Recording
+from viewer.data.reading.source import Source
+
+_JSON_SIGN = re.compile(rb'"event_headers"\s*:\s*\[[^\]]{0,2000}"gcTime"')
+#: The fields in the order of the CSV export, each with the name that the timer's table has for it.
+_FIELDS = {
+    "appTime": "AppTime",
+    "gcTime": "Total",
+    "waitTime": "Wait",
+    "markTime": "Mark",
+    "sweepTime": "Sweep",
+    "sweepObjTime": "FinObj",
+    "sweepStringTime": "FinStr",
+    "sweepShapeTime": "SwShapes",
+    "destroyTime": "Destroy",
+    "endTime": "End",
+    "isCompartmental": "T",
+}
+_LATER_FIELDS = {"sweepScriptTime": "SwScripts"}
+_DAMAGED = "A record is damaged; its pause is missing."
+_NOTE = (
+    "Counts and sums are lower bounds: when 64 records wait to be read, the engine drops them all without a trace. "
+    "A gap may be a busy period."
+)
+
+
+def read_csv(source: Source, recording: Recording) -> None:
+    lines = read_cells(source)
+    is_row = lines.each(lambda cells: cells.kind == "row", bool)
+    sound = is_row & lines.each(lambda cells: cells.words[: len(_FIELDS)] == (None,) * len(_FIELDS), bool)
+    lost = lines.line[is_row & ~sound]
+    report(recording, _DAMAGED, lost[lost != lines.open_line])
+    if lines.open_line in lost or ends_in_fragment(lines):
+        recording.problem("The file ends inside a record, which is left out.", lines.open_line, unfinished=True)
+    _write(recording, list(_FIELDS), lines.number(np.flatnonzero(sound)[:, None], np.arange(len(_FIELDS))))
+
+
+def read_json(source: Source, recording: Recording) -> None:
+    upload = max(documents(source, recording), key=lambda document: "events" in document)
+    names = [str(name) for name in as_list(as_object(upload.get("metadata")).get("event_headers"))]
+    if not {"appTime", "gcTime"} <= set(names):
+        raise Unreadable("these Test Pilot records lack the fields appTime and gcTime.")
+    events = as_list(upload.get("events"))
+    table = np.array([list(map(as_amount, event)) for event in events if len(as_list(event)) == len(names)])
+    table = table.reshape(-1, len(names))
+    known = [position for position, name in enumerate(names) if name in _FIELDS]
+    table = table[~np.isnan(table[:, known]).any(axis=1)]
+    if len(table) < len(events):
+        recording.problem(_DAMAGED, "events", count=len(events) - len(table))
+    _write(recording, names, table)
+
+
+def _write(recording: Recording, names: Sequence[str], table: Array) -> None:
+    if not len(table):
+        raise Unreadable("this Test Pilot file holds no whole record.")
+    fields = _FIELDS | _LATER_FIELDS
+    columns = {fields[name]: values for name, values in zip(names, table.T, strict=True) if name in fields}
+    run = np.cumsum(columns["AppTime"] < previous(columns["AppTime"]))  # The browser was started again.
+    tracks = [recording.track(name, "wall", note=_NOTE) for name in run_names(run[-1] + 1)]
+    words = recording.store.words
+    scope = {"scope": np.where(columns["T"] > 0, words[COMPARTMENT], words[WHOLE_RUNTIME])} if "T" in columns else {}
+    write_collections(recording, tracks, run, columns, **scope)
+    recording.evidence = Stops(columns["Total"] * MILLISECOND, MICROSECOND, rank=0)
+
+
+CSV_FORMAT = Format("spidermonkey-testpilot-csv", SPIDERMONKEY, lambda text: PILOT_HEADING in text, read_csv)
+JSON_FORMAT = Format("spidermonkey-testpilot-json", SPIDERMONKEY, _JSON_SIGN.search, read_json)

@@ -1,0 +1,80 @@
+"""SpiderMonkey's own words."""
+
+_HEAP = {
+    r"live": "The things that survive a collection, at their size in the arenas.",
+    r"used": "The GC heap, without malloc'd storage: before a collection in the detailed text, else after it.",
+    r"reserved": "What the engine holds for its GC heap. From a timer table: the chunks gained, less those lost.",
+    r"census": "The things that can be reached, each at its own size with some malloc'd storage.",
+    r"megacycles": "Millions of ticks of the CPU's counter. Give the clock rate to see seconds.",
+    r"slice": "One pause of a major collection. The program runs between slices.",
+    r"minor": "A collection of the nursery, where new things are made.",
+    r"nested": "A minor collection inside a slice, whose time already includes it.",
+    r"aborted": "The incremental collection was reset here, and its marking thrown away.",
+    r"whole runtime": "Every zone or compartment was collected.",
+    r"compartment": "Only the things of one origin were collected.",
+    r"some zones": "Only some groups of compartments were collected.",
+}
+_REASONS = {
+    r"API|DEBUG_GC|FINISH_GC|ABORT_GC": "The program or its host asked for this.",
+    r"Maybe": "The host offered a chance to collect, and the heap had grown enough.",
+    r"LastC|LAST_CONTEXT|DESTROY_RUNTIME|\w*SHUTDOWN\w*": "Shutdown. It frees everything, so leak trends leave it out.",
+    r"DestC": "A context was destroyed, but not the last.",
+    r"Compa": "A compartment passed its threshold.",
+    r"LastD|LAST_DITCH": "An allocation failed, and this was the last attempt to make room.",
+    r"Mallo?c|TOO_MUCH_MALLOC": "The malloc'd storage of GC things passed its threshold.",
+    r"Alloc|Chunk|Refil|\w*ALLOC_TRI\w*": "The GC heap passed its threshold, or needed more room.",
+    r"OUT_OF_NURSERY": "The nursery was full.",
+    r"EVICT_NURSERY": "The nursery had to be empty, mostly for a major collection.",
+    r"EAGER_NURSERY_COLLEC\w*": "The nursery was nearly full at a convenient moment.",
+    r"FULL_\w+_BUFFER": "The record of old things that point into the nursery was full.",
+    r"INTER_SLICE_GC": "A timer ran the next slice.",
+    r"BG_TASK_FINISHED": "A helper thread finished, so the collection could go on.",
+    r"CC_\w+": "The browser's cycle collector asked for this.",
+    r"DOM_WORKER": "A worker was idle, or its timer ran out.",
+    r"INIT_SELF_HOSTING|DISABLE_GENERATIONAL\w*": "Part of the engine's start.",
+}
+_PHASES = {
+    r"Wait": "Everything before marking, such as waiting for other threads.",
+    r"Mark": "Finding the things that can be reached. It grows with the live heap.",
+    r"Mark Roots": "Marking from the stack, globals and the host's own references.",
+    r"Sweep": "Freeing what was not marked.",
+    r"End": "Everything after sweeping.",
+    r"Fin(Obj|Str|Dbl)": "Finalising dead objects, strings or doubles.",
+    r"FinScr|SwScripts": "Freeing dead scripts.",
+    r"FinShp|SwShapes": "Freeing dead shapes, the layouts of objects.",
+    r"Dis(Cod|Anl)": "Discarding compiled code, or its type analysis.",
+    r"XPCnct": "The browser's callback at the end of sweeping.",
+    r"Destro?y": "Releasing empty arenas and chunks.",
+    r"Evict Nursery For Major G[Cc]": "The minor collection with which a major one starts.",
+    r"Wait Background Thread": "Waiting for helper threads to finish earlier work.",
+    r"Prepare( For Collection)?": "Clearing mark bits and caches.",
+    r"Compact": "Moving things together, to empty arenas.",
+    r"Decommit": "Giving empty pages back to the system.",
+    r"Other": "The phase's own time, outside its listed parts.",
+    r"Minor GC": "A collection of the nursery. It grows with what survives.",
+    r"mk(Vals|Clls|Slts|Wars|Gnrc)|mcWCll": "Following recorded pointers from old things into the nursery.",
+    r"mkRntm|mkDbgr": "Following the roots of the runtime, or of debuggers.",
+    r"collct|colObj|colStr": "Moving the survivors out of the nursery.",
+    r"pretnr": "Choosing allocation sites that bypass the nursery.",
+}
+_THINGS = {
+    r"object_\d+": "Objects with this many inline slots, of any class.",
+    r"short string": "A string whose characters fit in its own cell.",
+    r"Object": "Plain objects, and the instances of all classes that the program defines.",
+    r"Call": "The variables that a closure keeps.",
+    r"other": "What the breakdown has no key for. Beside classes: all that is no object, such as strings.",
+    r"(js::)?(Base)?Shape": "The layout that objects share. As a reason: the numbers for layouts ran out.",
+    r"noFilename": "Scripts that come from no file.",
+    r"domNode": "Nodes of a web page.",
+}
+_COUNTERS = {
+    r"chunks (gained|lost)": "Blocks of the GC heap, 1 MiB each (64 KiB in early 2010), taken or given back.",
+    r"promotion rate": "The share of the nursery that survived.",
+    r"worst \d+ ms": "The share of GC in the worst stretch of this length: 100% less the engine's MMU.",
+    r"valid GC things": "Stack words that point to a live thing, and so keep it alive, whether pointers or not.",
+    r"valid but not aligned": "Stack words that point into the middle of a live thing.",
+    r"excluded, .*|not within.*|points to free arena": "Stack words that this test showed to be no roots.",
+}
+
+#: Phases and census groups are paths, and go by their last part.
+GLOSSARY = _HEAP | _REASONS | _COUNTERS | {f"(.*/)?({term})": text for term, text in (_PHASES | _THINGS).items()}

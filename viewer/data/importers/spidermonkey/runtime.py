@@ -1,0 +1,41 @@
+"""How to record what each pane needs, and the next step after each finding."""
+
+from viewer.data.importers.spidermonkey.glossary import GLOSSARY
+from viewer.data.importers.spidermonkey.link import link
+from viewer.data.model.formats import Advice, Runtime
+
+_CENSUS = "print(JSON.stringify(new Debugger(g).memory.takeCensus()))"
+_PAUSES = "MOZ_GCTIMER=stderr JS_GC_PROFILE=0 JS_GC_PROFILE_NURSERY=0 js app.js 2>gc.log"
+_TAKE_CENSUS = "Take a census of the global g at several moments, and open the files together."
+_NO_FUNCTIONS = Advice("SpiderMonkey's GC logs and censuses never record which function allocates.")
+
+SPIDERMONKEY = Runtime(
+    "SpiderMonkey",
+    procedure_word="function",
+    link=link,
+    glossary=GLOSSARY,
+    advice={
+        "no_census": Advice(f"GC logs do not say what fills the heap. {_TAKE_CENSUS}", _CENSUS),
+        "no_types": Advice(f"GC logs hold no types. {_TAKE_CENSUS}", _CENSUS),
+        "no_pauses": Advice("Any build of today's engine logs its pauses.", _PAUSES),
+        "no_tree": _NO_FUNCTIONS,
+        "no_events": Advice("SpiderMonkey's GC logs hold no events of the program."),
+        "types_of_procedure": _NO_FUNCTIONS,
+        "procedures_of_type": _NO_FUNCTIONS,
+        "leak_type": Advice("Look for a cache, an array or a listener that keeps every {name} it is given."),
+        "leak_band": Advice("Look for a cache, an array or a listener that is added to and never emptied."),
+        "leak_trend": Advice(f"To see what grows: {_TAKE_CENSUS[0].lower()}{_TAKE_CENSUS[1:]}", _CENSUS),
+        "gc_share": Advice("Keep fewer objects alive, reuse buffers, and drop explicit calls of gc()."),
+        "long_pause": Advice("Marking grows with live data. A forced or non-incremental collection is one long pause."),
+        "over_budget": Advice(
+            "Some phases cannot be split, and fast allocation makes slices longer. See their phases."
+        ),
+        "aborted": Advice(
+            "An incremental collection was reset, and its work lost. The detailed text says why.", _PAUSES
+        ),
+        "small_nursery": Advice(
+            "A larger nursery lets more objects die young. In the shell, in MiB:", "js --nursery-size=64 app.js"
+        ),
+        "heap_overhead": Advice("One live thing keeps its whole chunk. A shrinking collection compacts the heap."),
+    },
+)

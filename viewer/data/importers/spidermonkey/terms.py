@@ -1,0 +1,36 @@
+"""Names that several of SpiderMonkey's formats share, and what linking needs to know of a file."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.model.recording import Recording
+
+MILLISECOND, MICROSECOND = 1e-3, 1e-6
+KIB, MIB = 1 << 10, 1 << 20
+
+WHOLE_RUNTIME, COMPARTMENT, SOME_ZONES = "whole runtime", "compartment", "some zones"
+#: The one top-level phase of a minor collection, so that its twenty parts do not crowd the timeline.
+MINOR_PHASE = "Minor GC"
+OUTSIDE_THE_PAUSE = "Work outside the pause"
+MINORS_BETWEEN_SLICES = "minor GCs between slices"
+LAST_REASONS = ("LastC", "LAST_CONTEXT", "DESTROY_RUNTIME")
+
+
+def is_shutdown(reason: str | None) -> bool:
+    return reason is not None and (reason in LAST_REASONS or "SHUTDOWN" in reason)
+
+
+def word_id(recording: Recording, text: str | None) -> float:
+    """The value for a `word` column; NaN for no text."""
+    return recording.store.words[text] if text else np.nan
+
+
+@dataclass
+class Stops:
+    """The lengths of a file's major pauses, by which a second record of the same run is known."""
+
+    seconds: Array
+    error: float  # the most that rounding takes from each
+    rank: int  # of two records, the higher is kept
