@@ -33,7 +33,7 @@ _LIKE_A_ROW = re.compile(rb"\s*(?:-?\d+\s*$|-$|\S{0,8}\d{5}|\S{5,20}\s+(?:-?\d{5
 
 def role_of(text: bytes) -> str | None:
     """Which file of a set starts with this text, if any."""
-    text = text[:_GLANCE]
+    text, whole = text[:_GLANCE], text
     if header := HEADER.search(text):
         return {b"memory-words": "MemoryWords", b"memory-cells": "MemoryCells"}.get(header[1], "Counts")
     if _SNAPSHOTS.search(text):
@@ -42,7 +42,8 @@ def role_of(text: bytes) -> str | None:
         return "Decl"
     if _OLD_COUNTS.match(text):
         return "Counts"
-    return "CallPair" if _is_call_graph(text) else None
+    # The rows of a large graph come in no order, so its shape shows only in many of them.
+    return "CallPair" if _PAIR.search(text) and _is_call_graph(whole) else None
 
 
 def _is_call_graph(text: bytes) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from viewer.data.errors import Unreadable
@@ -31,7 +32,7 @@ class _Table:
     measure: str
     rows: Sequence[tuple[tuple[int, ...], float]]
 
-    @property
+    @cached_property
     def addresses(self) -> set[int]:
         return {address for addresses, _ in self.rows for address in addresses}
 
@@ -68,11 +69,12 @@ class _Reader:
             ids = {
                 a: procedure_of(self.recording, self.labels.get(a, f"unknown__{a}")) for a in sorted(table.addresses)
             }
-            evidence.costs["entries" if table.measure == "calls" else table.measure] = {}
+            measure = "entries" if table.measure == "calls" else table.measure
+            evidence.costs[measure] = {}
             for addresses, count in table.rows:
                 if table.measure == "calls":
                     evidence.calls[ids[addresses[0]], ids[addresses[1]]] += int(count)
-                evidence.add("entries" if table.measure == "calls" else table.measure, ids[addresses[-1]], count)
+                evidence.add(measure, ids[addresses[-1]], count)
         return evidence
 
     def _tables_of_this_run(self) -> list[_Table]:

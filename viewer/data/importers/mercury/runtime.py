@@ -10,6 +10,7 @@ _CROSSED = Advice("Only snapshots cross procedures and types. Build with --memor
 
 MERCURY = Runtime(
     "Mercury",
+    measures={"used": "heap in use", "reserved": "heap size"},
     link=link,
     advice={
         "no_census": Advice("For snapshots of the live heap, build with --memory-profiling and call", _SNAPSHOT),
@@ -62,8 +63,8 @@ MERCURY = Runtime(
         r"snapshot": "The live heap at one call of report_memory_attribution. It has no time.",
         r"allocation site": "A place in the source that makes values of one type.",
         r"census": "What a snapshot finds live. The collector is conservative, so some dead values may count.",
-        r"reserved": "The size of the collector's heap (Total used): live data, garbage and free room.",
-        r"used": "The part of the heap that is taken, garbage included.",
+        r"reserved|heap size": "The size of the collector's heap (Total used): live data, garbage and free room.",
+        r"used|heap in use": "The part of the heap that is taken, garbage included.",
         r"Heap used since last GC": "The bytes allocated since the last collection.",
         r"User time": "The processor time that the program used in a period.",
         r"D Stack": "The stack of deterministic calls, in low-level C grades.",

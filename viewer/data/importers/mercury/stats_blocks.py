@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from viewer.data.reading.source import Chunk, Source
 
-_LANDMARK = re.compile(
-    rb"\[User time:|\[Time:(?=[ \t]*\+?\d{1,12}[.,]\d+s)|Memory profile by (procedure|type)"
-    rb"|Overall memory usage:([^\n\[]{0,200})"
-)
-_HEAD_END = re.compile(rb"[ks](?<=\d.)[ \t]*\]")
+# A search for each is several times faster than one for them all.
+_OPENING = re.compile(rb"\[(?:User time:|Time:(?=[ \t]*\+?\d{1,12}[.,]\d+s))")
+_HEADING = re.compile(rb"Memory profile by (procedure|type)")
+_OVERALL = re.compile(rb"Overall memory usage:([\d \t+.,cdelorsw]{0,200})")
+_HEAD_END = re.compile(rb"\](?<=\d[ks]\])")
 _LONGEST_HEAD = 4096
 _LONGEST_LABEL = 200
 _OPENINGS = (b"[User time:", b"Memory profile by procedure")
@@ -21,8 +21,7 @@ _NO_LABELS = (b"]", b"Memory profiling is not enabled.")
 class Block:
     """A period block or a full report, or what is left of one."""
 
-    chunk: Chunk
-    offset: int
+    line: int
     label: bytes = b""  # what the program printed just before it
     head: bytes | None = None  # the times and sizes, which only a period block has
     tables: dict[bytes, list[bytes]] = field(default_factory=dict)  # the text under each heading, in pieces
@@ -31,8 +30,10 @@ class Block:
     last: bool = False  # the file ends inside it
 
     @property
-    def line(self) -> int:
-        return self.chunk.line_at(self.offset)
+    def is_full_report(self) -> bool:
+        if self.closed and self.overall is not None:
+            return not self.overall.lstrip().startswith(b"+")
+        return any(b"Procedure label" in piece for pieces in self.tables.values() for piece in pieces)
 
 
 class _Scanner:
@@ -41,46 +42,51 @@ class _Scanner:
         self.table: list[bytes] | None = None
         self.label = b""
         self.done: list[Block] = []
+        self.line = self.counted = 0  # the line at this offset of the chunk
 
     def scan(self, chunk: Chunk, *, whole_lines: bool) -> None:
-        at = 0
-        for mark in _LANDMARK.finditer(chunk.data):
-            self._text(chunk, at, mark.start())
-            at = mark.end()
-            heading, overall = mark.groups()
-            if overall is not None:
-                block = self.open or self._begin(chunk, mark.start())
-                block.overall, block.closed = overall, overall.rstrip().endswith(b"words")
+        at, self.line, self.counted = 0, chunk.first_line, 0
+        marks = [mark for kind in (_OPENING, _HEADING, _OVERALL) for mark in kind.finditer(chunk.data)]
+        for mark in sorted(marks, key=re.Match.start):
+            start, stop = mark.span()
+            if self.table is None:
+                self._text(chunk, at, start)
+            else:
+                self.table.append(chunk.data[at:start])
+            at = stop
+            if mark.re is _OVERALL:
+                block = self.open or self._begin(chunk, start)
+                block.overall, block.closed = mark[1], b"words" in mark[1]
                 block.last = not whole_lines
                 self._end()
-            elif heading is None:
-                block = self._begin(chunk, mark.start())
+            elif mark.re is _OPENING:
+                block = self._begin(chunk, start)
                 block.head, block.label, self.label = b"", self.label, b""
             else:
-                fits = self.open and heading not in self.open.tables and b"type" not in self.open.tables
-                block = self.open if self.open and fits else self._begin(chunk, mark.start())
-                self.table = block.tables[heading] = []
-        # A row without its line end may have lost part of its name.
-        if whole_lines or self.table is None:
+                fits = self.open and mark[1] not in self.open.tables and b"type" not in self.open.tables
+                block = self.open if self.open and fits else self._begin(chunk, start)
+                self.table = block.tables[mark[1]] = []
+        if self.table is None:
             self._text(chunk, at, len(chunk.data))
+        elif whole_lines:  # A row without its line end may have lost part of its name.
+            self.table.append(chunk.data[at:])
         if not whole_lines and not self.open and not at and _starts_a_block(chunk.data.strip()):
             self._begin(chunk, 0)
 
     def _text(self, chunk: Chunk, start: int, stop: int) -> None:
+        """Text outside the tables: a block's head, or the program's own output."""
         data = chunk.data
-        if self.table is not None:
-            self.table.append(data[start:stop])
-            return
         if self.open and self.open.head is not None:
-            end = _HEAD_END.search(data, start, min(stop, start + _LONGEST_HEAD))
+            end = _HEAD_END.search(data, start, stop)
             self.open.head = (self.open.head + data[start : end.end() if end else stop])[:_LONGEST_HEAD]
             if not end:
                 return
             self.open.closed, start = True, end.end()
             self._end()
         text = data[start:stop].rstrip()
-        if b"#GCs:" in text:  # A block whose opening is lost.
-            self.done.append(Block(chunk, start + text.find(b"#GCs:")))
+        if (orphan := text.find(b"#GCs:")) >= 0:  # A block whose opening is lost.
+            self._begin(chunk, start + orphan)
+            self._end()
             text = text.rpartition(b"#GCs:")[2].partition(b"\n")[2]
         line = text[text.rfind(b"\n") + 1 :].strip()
         if line and line not in _NO_LABELS:
@@ -88,7 +94,8 @@ class _Scanner:
 
     def _begin(self, chunk: Chunk, offset: int) -> Block:
         self._end()
-        self.open = Block(chunk, offset)
+        self.line += chunk.data.count(b"\n", self.counted, offset)
+        self.open, self.counted = Block(self.line), offset
         return self.open
 
     def _end(self) -> None:
@@ -101,12 +108,13 @@ def _starts_a_block(line: bytes) -> bool:
     return any(opening.startswith(part) for opening in _OPENINGS for part in (line, line[line.rfind(b"[") :]))
 
 
-def blocks(source: Source) -> Iterator[Block]:
+def batches(source: Source) -> Iterator[list[Block]]:
+    """The blocks, a few thousand at a time."""
     scanner = _Scanner()
     for chunk in source.chunks():
         scanner.scan(chunk, whole_lines=chunk.first_line != source.open_line)
-        yield from scanner.done
+        yield scanner.done
         scanner.done = []
     if scanner.open:
         scanner.open.last = True
-        yield scanner.open
+        yield [scanner.open]

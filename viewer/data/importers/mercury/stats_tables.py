@@ -1,70 +1,73 @@
-"""The tables of a report_stats block: cells and words, by procedure and by type."""
+"""The tables of report_stats blocks: cells and words, by procedure and by type. Many blocks are read at once."""
 
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from viewer.data.arrays import Array
 from viewer.data.importers.mercury.stats_blocks import Block
 from viewer.data.reading.text import number
 
-_COUNT = rb"(\d{1,16}+(?:[.,]\d{1,9}+)?(?:e\+0?[01]\d)?)"
+_COUNT = rb"(\d{1,16}+(?:[.,]\d{1,9}+|)(?:e\+0?[01]\d|))"
 _SHARE = _COUNT + rb"/[ \t]*+[\d.,]{1,9}+%[ \t]*+"
 _ROW = re.compile(rb"\n[ \t]*+" + _SHARE * 2 + rb"(\S.*)")
 _OVERALL = re.compile(rb"\s*(?:\+\s*%b\s+)?%b\s+cells,\s*(?:\+\s*%b\s+)?%b\s+words" % ((_COUNT,) * 4))
 _ROWS_OF_A_PERIOD = 10
 
 
-class Table(NamedTuple):
-    names: Sequence[bytes]
-    cells: list[float]
-    words: list[float]
-
-
 class Overall(NamedTuple):
-    cells: float
-    words: float
+    """For each block, the allocation of its period, or of the run so far in a full report. NaN if it has none."""
+
+    cells: Array
+    words: Array
 
 
-def is_full_report(block: Block) -> bool:
-    if block.closed and block.overall is not None:
-        return not block.overall.lstrip().startswith(b"+")
-    return any(b"Procedure label" in piece for pieces in block.tables.values() for piece in pieces)
+class Table(NamedTuple):
+    block: Array  # the index of each row's block
+    names: list[bytes]
+    cells: Array
+    words: Array
+
+    def disagrees(self, overall: Overall, *, full: bool) -> Array:
+        """For each block, whether its rows miss its total. A period lists ten rows at most, which may fall short."""
+        blocks = len(overall.words)
+        complete = full | (np.bincount(self.block, minlength=blocks) < _ROWS_OF_A_PERIOD)
+        wrong = np.zeros(blocks, bool)
+        for rows, total in zip((self.cells, self.words), overall, strict=True):
+            excess = np.bincount(self.block, rows, blocks) - total
+            rounding = np.where(total < 1e8, 0, total * 1e-7)  # counts have eight significant digits
+            wrong |= np.where(complete, np.abs(excess), excess) > rounding
+        return wrong
 
 
-def overall_of(block: Block) -> Overall | None:
-    """The allocation of a block's period, or of the run so far in a full report."""
-    found = _OVERALL.match(block.overall or b"")
-    return Overall(number(found[1] or found[2]), number(found[3] or found[4])) if found else None
-
-
-def table_of(block: Block, heading: bytes) -> Table:
-    rows = _ROW.findall(b"".join(block.tables.get(heading, ())))
-    if not rows:
-        return Table((), [], [])
-    cells, words, names = zip(*rows, strict=True)
-    table = Table(names, _numbers(cells), _numbers(words))
-    if b"type" in block.tables:
-        return table
-    # If the second heading is lost, its rows begin where the words rise again.
-    end = next((row for row in range(1, len(rows)) if table.words[row] > table.words[row - 1]), len(rows))
-    return Table(names[:end], table.cells[:end], table.words[:end])
-
-
-def adds_up(table: Table, overall: Overall, *, full: bool) -> bool:
-    """A period lists its ten largest rows, so only a shorter table must reach the total."""
-    cells, words = sum(table.cells) - overall.cells, sum(table.words) - overall.words
-    if full or len(table.names) < _ROWS_OF_A_PERIOD:
-        cells, words = abs(cells), abs(words)
-    return cells <= _rounding(overall.cells) and words <= _rounding(overall.words)
-
-
-def _rounding(total: float) -> float:
-    """Counts have eight significant digits, in the rows and in their total."""
-    return 0 if total < 1e8 else total * 1e-7
-
-
-def _numbers(texts: Sequence[bytes]) -> list[float]:
+def numbers(texts: Sequence[bytes]) -> Array:
+    """Numbers that a pattern has matched, with a decimal point or comma."""
     try:
-        return list(map(float, texts))
+        return np.fromiter(map(float, texts), float, len(texts))
     except ValueError:
-        return list(map(number, texts))
+        return np.fromiter(map(number, texts), float, len(texts))
+
+
+def overall_of(blocks: Sequence[Block]) -> Overall:
+    found = [block.overall and _OVERALL.match(block.overall) for block in blocks]
+    return Overall(*(numbers([line[plus] or line[plus + 1] if line else b"nan" for line in found]) for plus in (1, 3)))
+
+
+def table_of(blocks: Sequence[Block], heading: bytes) -> Table:
+    parts: list[bytes] = []  # four for each row: the text before it, cells, words and name
+    lengths = []
+    for block in blocks:
+        found = _ROW.split(b"".join(block.tables[heading])) if heading in block.tables else []
+        del found[-1:]
+        if found and b"type" not in block.tables:
+            found = found[: 4 * _rows_before_types(numbers(found[2::4]))]
+        parts += found
+        lengths.append(len(found) // 4)
+    return Table(np.repeat(np.arange(len(blocks)), lengths), parts[3::4], numbers(parts[1::4]), numbers(parts[2::4]))
+
+
+def _rows_before_types(words: Array) -> int:
+    """If the second heading is lost, its rows begin where the words rise again."""
+    return int(np.argmax(np.diff(words, append=np.inf) > 0)) + 1

@@ -1,125 +1,131 @@
 """The heads of period blocks: times, collections, and the sizes of heap and stacks."""
 
 import re
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from viewer.data.importers.mercury.stats_tables import Overall
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.importers.mercury.stats_tables import numbers
 from viewer.data.model.recording import Recording
-from viewer.data.model.track import Clock, Track
-from viewer.data.reading.text import number
 
-NUMBER = rb"(\d{1,12}+(?:[.,]\d{1,9}+)?)"
+NUMBER = rb"(\d{1,12}+(?:[.,]\d{1,9}+|))"
 TIMES = rb"\s*\+" + NUMBER + rb"s,\s*" + NUMBER + rb"s"
+
+#: A column for each figure of the periods, with NaN where a block lacks it.
+Figures = dict[str, Array]
 
 _CLOCKS = re.compile(TIMES + rb"(?:,?\s*Real\s+time:" + TIMES + rb"|(?=,?\s*(?:[DC]\s+Stack|#GCs|Heap|\])))")
 _ERLANG_CLOCK = re.compile(rb"\s*" + NUMBER + rb"s,\s*\+" + NUMBER + rb"s")
-_FIELD = re.compile(
-    rb"([NDC]D? Stack|Trail|#GCs|total(?: GC time)?|Total used|Heap(?: used since last GC| in use)?|spare):\s*"
-    + NUMBER
-    + rb"(?:[ks]|,(?!\d))"
-)
 _COUNTERS = {
-    b"D Stack": "stacks",
-    b"ND Stack": "stacks",
-    b"C Stack": "stacks",
-    b"Trail": "stacks",
-    b"Heap used since last GC": "allocation",
-    b"spare": "heap",
+    "D Stack": "stacks",
+    "ND Stack": "stacks",
+    "C Stack": "stacks",
+    "Trail": "stacks",
+    "Heap used since last GC": "allocation",
+    "spare": "heap",
 }
+_NEXT_HEAD = "\0"  # joins the heads as a field of its own; the reader lets no NUL through
+_FIELDS = (_NEXT_HEAD, *_COUNTERS, "#GCs", "total GC time", "Total used", "total", "Heap in use", "Heap")
+_COLUMNS = {name.encode(): column for column, name in enumerate(_FIELDS)}
+_FIELD = re.compile(rb"(" + b"|".join(_COLUMNS) + rb"):\s*" + NUMBER + rb"(?:[ks]|,(?!\d))")
 _TICK = 0.0025  # times are printed to the millisecond, and a start is the difference of two
 _NOTE = "Mercury does not record single pauses, only the number of collections in each period and their time."
 
 
-class Times(NamedTuple):
-    clock: Clock
-    start: float
-    stop: float
-    user: float | None  # the period's processor time, where that is not the clock
-
-
-def times_of(head: bytes) -> Times | None:
+def times_of(head: bytes) -> tuple[bytes, ...] | None:
+    """The user time of a period and of the run so far, and then the same in real time."""
     if found := _CLOCKS.match(head):
-        length, stop = map(number, found.group(3, 4) if found[3] else found.group(1, 2))
-        times = Times("wall" if found[3] else "cpu", stop - length, stop, number(found[1]) if found[3] else None)
-    elif found := _ERLANG_CLOCK.match(head):
-        times = Times("cpu", number(found[1]) - number(found[2]), number(found[1]), None)
-    else:
-        return None
-    return times if times.start > -_TICK else None
+        return found.groups(b"nan")
+    found = _ERLANG_CLOCK.match(head)
+    return found and (found[2], found[1], b"nan", b"nan")
 
 
-@dataclass
-class _Reached:
-    """The running totals after the last block. They are None if that block, or its figure, is lost."""
+def figures_of(heads: Sequence[bytes], times: Sequence[bytes]) -> Figures:
+    """`times` holds the four times of each head."""
+    parts = _FIELD.split(f"{_NEXT_HEAD}:0k".encode().join([b"", *heads]))
+    column = np.fromiter(map(_COLUMNS.__getitem__, parts[1::3]), int)
+    fields = np.full((len(_FIELDS), len(heads)), np.nan)
+    fields[column, np.cumsum(column == 0) - 1] = numbers(parts[2::3])
+    user, user_total, real, real_total = numbers(times).reshape(-1, 4).T
+    wall = ~np.isnan(real)
+    return dict(zip(_FIELDS[1:], fields[1:], strict=True)) | {
+        "wall": wall,
+        "user": np.where(wall, user, np.nan),
+        "length": np.where(wall, real, user),
+        "stop": np.where(wall, real_total, user_total),
+    }
 
-    time: float = 0.0
-    gc_count: float | None = 0.0
-    gc_seconds: float | None = 0.0
+
+def write_timeline(recording: Recording, figures: Figures, labels: list[str | None]) -> None:
+    """Write the periods, on a new track for each run that was appended to the log."""
+    stop, wall, count, seconds = (figures[name] for name in ("stop", "wall", "#GCs", "total GC time"))
+    start, previous = np.round(stop - figures["length"], 6), np.roll(stop, 1)
+    first = (stop < previous) | ((np.abs(start) < _TICK) & (previous > 2 * _TICK)) | (wall != np.roll(wall, 1))
+    first[0] = True
+    previous[first] = 0
+    follows = np.abs(start - previous) < _TICK
+    if len(gaps := figures["line"][~follows]):
+        message = "A period does not start where the last one ends: blocks are missing, or a time is wrong."
+        recording.problem(f"{message} Its collections are unknown.", int(gaps[0]), count=len(gaps))
+
+    def rise(total: Array, before: Array) -> Array:
+        rises = np.round(total - np.where(first, 0, np.roll(before, 1)), 6)
+        return np.where(follows & (rises >= 0), rises, np.nan)
+
+    # The runtime prints no GC time while there is none, so the first that it prints starts from 0.
+    timed = _last_known(seconds, first) >= 0
+    track = _tracks(recording, figures, first)
+    recording.store.add(
+        "periods",
+        track=track,
+        period=figures["period"],
+        label=labels,
+        start=np.where(follows, previous, np.maximum(start, previous)),
+        stop=stop,
+        cells=figures["cells"],
+        words=figures["words"],
+        gc_count=rise(count, count),
+        gc_seconds=rise(seconds, np.where(timed | np.isnan(count), seconds, 0)),
+    )
+    _write_sizes(recording, figures, track)
 
 
-class Timeline:
-    """Writes the periods, on a new track for each run that was appended to the log."""
+def _last_known(values: Array, first: Array) -> Array:
+    """For each period, the latest one of its run that has a value, or -1."""
+    periods = np.arange(len(values))
+    latest = np.maximum.accumulate(np.where(np.isnan(values), -1, periods))
+    return np.where(latest >= np.maximum.accumulate(periods * first), latest, -1)
 
-    def __init__(self, recording: Recording) -> None:
-        self._recording = recording
-        self._track: Track | None = None
-        self._reached = _Reached()
-        self._periods = recording.rows("periods", "track period label start stop cells words gc_count gc_seconds")
-        self._heap = recording.rows("heap", "track time used reserved")
-        self._counters = recording.rows("counters", "track time counter value")
-        self._counter_ids: dict[bytes, int] = {}
 
-    def move_to(self, times: Times) -> bool:
-        """Prepare for a period. False if periods are missing before it."""
-        reached = self._reached.time
-        restarts = times.stop < reached or times.start < _TICK < reached - _TICK
-        if self._track is None or restarts or times.clock != self._track.clock:
-            name = f"run {len(self._recording.tracks) + 1}" if self._track else "run"
-            self._track, self._reached = self._recording.track(name, times.clock, note=_NOTE), _Reached()
-        follows = abs(times.start - self._reached.time) < _TICK
-        if not follows:
-            self._reached = _Reached(max(round(times.start, 6), self._reached.time), None, None)
-        return follows
-
-    def add(self, times: Times, head: bytes, label: str | None, overall: Overall | None) -> int:
-        track, before = self._track, self._reached
-        assert track is not None
-        fields = {name: number(value) for name, value in _FIELD.findall(head)}
-        count, seconds = fields.get(b"#GCs"), fields.get(b"total GC time")
-        period = next(self._recording.store.period_ids)
-        rises = _rise(before.gc_count, count), _rise(before.gc_seconds, seconds)
-        self._periods.add(track.id, period, label, before.time, times.stop, *(overall or (None, None)), *rises)
-        # The runtime prints no GC time while there is none, so the first that it prints starts from 0.
-        untimed = seconds is None and count is not None and "gc_seconds" not in track.totals
-        self._reached = _Reached(times.stop, count, 0.0 if untimed else seconds)
-        track.stop = times.stop
-        if count is not None:
-            track.totals["gc_count"] = count
-        if seconds is not None:
-            track.totals["gc_seconds"] = seconds
-        self._sizes(track, times, fields)
-        return period
-
-    def _sizes(self, track: Track, times: Times, fields: dict[bytes, float]) -> None:
-        used, reserved = (
-            fields.get(b"Heap", fields.get(b"Heap in use")),
-            fields.get(b"Total used", fields.get(b"total")),
+def _tracks(recording: Recording, figures: Figures, first: Array) -> Array:
+    """Make the tracks, and return that of each period."""
+    totals = {"gc_count": figures["#GCs"], "gc_seconds": figures["total GC time"]}
+    latest = {name: _last_known(values, first) for name, values in totals.items()}
+    ends = np.flatnonzero(np.roll(first, -1)).tolist()
+    for run, end in enumerate(ends, 1):
+        recording.track(
+            f"run {run}" if len(ends) > 1 else "run",
+            "wall" if figures["wall"][end] else "cpu",
+            stop=float(figures["stop"][end]),
+            note=_NOTE,
+            totals={name: float(totals[name][known[end]]) for name, known in latest.items() if known[end] >= 0},
         )
-        if used is not None or reserved is not None:
-            self._heap.add(track.id, times.stop, used and round(used * 1024), reserved and round(reserved * 1024))
-        for name, value in fields.items():
-            if name in _COUNTERS:
-                self._counters.add(track.id, times.stop, self._counter(name), round(value * 1024))
-        if times.user is not None:
-            self._counters.add(track.id, times.stop, self._counter(b"User time"), times.user)
-
-    def _counter(self, name: bytes) -> int:
-        if name not in self._counter_ids:
-            unit, topic = ("bytes", _COUNTERS[name]) if name in _COUNTERS else ("seconds", "processor time")
-            self._counter_ids[name] = self._recording.counter(name.decode(), unit, topic, adds=unit == "seconds")
-        return self._counter_ids[name]
+    tracks: Array = np.array([track.id for track in recording.tracks])[np.cumsum(first) - 1]
+    return tracks
 
 
-def _rise(before: float | None, after: float | None) -> float | None:
-    return None if before is None or after is None or after < before else round(after - before, 6)
+def _write_sizes(recording: Recording, figures: Figures, track: Array) -> None:
+    def add(table: str, known: Array, **columns: Array) -> None:
+        rows = ~np.isnan(known)
+        columns |= {"track": track, "time": figures["stop"]}
+        recording.store.add(table, **{name: values[rows] for name, values in columns.items()})
+
+    used = np.rint(1024 * np.fmax(figures["Heap"], figures["Heap in use"]))
+    reserved = np.rint(1024 * np.fmax(figures["Total used"], figures["total"]))
+    add("heap", np.fmax(used, reserved), used=used, reserved=reserved)
+    counters = [(name, "bytes", topic, np.rint(1024 * figures[name])) for name, topic in _COUNTERS.items()]
+    for name, unit, topic, values in (*counters, ("User time", "seconds", "processor time", figures["user"])):
+        if not np.isnan(values).all():
+            counter = recording.counter(name, unit, topic, adds=unit == "seconds")
+            add("counters", values, counter=np.full(len(values), counter), value=values)
