@@ -26,6 +26,7 @@ class Key(IntEnum):
     TOTAL_TIME = auto()
     PHASE = auto()
     DAMAGED_PHASE = auto()
+    DAMAGED_FIGURE = auto()
     OUT_OF_MEMORY = auto()
 
 
@@ -54,6 +55,8 @@ _KEYS = [
         rb"Pause: %fms(?: of (?:[^\x00]*%f(ms))?.*)? \(@ %fms\)": Key.PAUSE,
         rb"-+ Totals -+": Key.TOTALS,
         rb"Total Time: %fms": Key.TOTAL_TIME,
+        rb"(?:Zones Collected|MinorGCs since last GC|Trigger(?!: n/a)|Page Faults):.*": Key.DAMAGED_FIGURE,
+        rb"(?:Store Buffer Overflows:|MMU |Chunk Delta).*": Key.DAMAGED_FIGURE,
         rb"OOM during GC statistics.*": Key.OUT_OF_MEMORY,
     }.items()
 ]

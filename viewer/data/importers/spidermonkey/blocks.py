@@ -98,6 +98,12 @@ class Blocks:
         unfinished = headed & np.isnan(total)
         message = "The file ends inside a collection; its last slices and phases are missing."
         report(recording, message, first_line[-1:][unfinished[-1:]], unfinished=True)
+        in_totals = self.key[-1] == Key.TOTAL_TIME or (self.key[-1] == Key.DAMAGED_PHASE and self.lines.ends_open)
+        if in_totals and self.lines.open_line and not unfinished[-1]:
+            message = (
+                "The file ends inside the totals of a collection. Its figures are whole, but later ones are missing."
+            )
+            recording.problem(message, self.lines.open_line, unfinished=True)
         message = "A collection lacks its totals, so slices of it may be missing."
         report(recording, message, first_line[:-1][unfinished[:-1]])
         gap = abs(total - np.bincount(self.block, self.duration, size))
@@ -109,5 +115,7 @@ class Blocks:
         rows, _ = self.phase_lines()
         damaged = rows[(self.key[rows] == Key.DAMAGED_PHASE) & (line[rows] != self.lines.open_line)]
         report(recording, "A phase is damaged; it and its parts are missing, but the pause is right.", line[damaged])
+        damaged = np.flatnonzero((self.key == Key.DAMAGED_FIGURE) & (line != self.lines.open_line))
+        report(recording, "A line is damaged; its counter is missing, but the pauses are right.", line[damaged])
         message = "The engine ran out of memory for its statistics; a collection is missing."
         report(recording, message, line[self.key == Key.OUT_OF_MEMORY])

@@ -91,7 +91,9 @@ class _Writer:
         for key, unit in (("times", MILLISECOND), ("phase_times", MICROSECOND)):
             for path, time in as_object(fields.get(key)).items():
                 if path.split(".")[0] not in _AFTER_THE_SLICE:
-                    self._phase(path.replace(".", "/").replace("_", " ").title(), as_amount(time) * unit)
+                    self._phase(
+                        path.replace(".", "/").replace("_", " ").title().replace("Gc", "GC"), as_amount(time) * unit
+                    )
         self._count("page faults", None, "Page faults", marker.amount("page_faults"))
         if last and major.amount("post_heap_size") >= 0:
             self.heap.add(*self.at, major.amount("post_heap_size"))
@@ -130,19 +132,21 @@ class _Writer:
 def read(source: Source, recording: Recording) -> None:
     profile = max(documents(source, recording), key=lambda document: "threads" in document)
     writer = _Writer(recording)
-    for thread, shift in _threads(profile):
+    for thread, shift in _threads(profile, recording):
         writer.thread(_name(thread), list(_markers(thread, shift, recording)))
     if not recording.tracks:
         raise Unreadable("this Firefox Profiler recording has no GC markers. Record threads that run JavaScript.")
     recording.evidence = Stops(np.array(writer.slice_seconds), 10 * MICROSECOND, rank=4)
 
 
-def _threads(profile: Object) -> Iterator[tuple[Object, float]]:
+def _threads(profile: Object, recording: Recording) -> Iterator[tuple[Object, float]]:
     """The threads of all processes, each with the ms by which its process started after the first."""
     processes, zero = [profile], as_amount(as_object(profile.get("meta")).get("startTime"))
     for process in processes:
         processes += map(as_object, as_list(process.get("processes")))
         shift = as_amount(as_object(process.get("meta")).get("startTime")) - zero
+        if math.isnan(shift) and process is not profile:
+            recording.problem("A start time is missing, so the lanes of a process are not in step with the others.")
         yield from ((as_object(t), 0 if math.isnan(shift) else shift) for t in as_list(process.get("threads")))
 
 
@@ -168,8 +172,8 @@ def _marker_rows(table: Object) -> Iterator[tuple[Any, ...]]:
     if "schema" not in table:  # A saved profile keeps columns.
         return zip(*(as_list(table.get(name)) for name in names), strict=False)
     places = [as_object(table["schema"]).get(name) for name in names]
-    cells = (dict(enumerate(as_list(row))) for row in as_list(table.get("data")))
-    return (tuple(row.get(place) if isinstance(place, int) else None for place in places) for row in cells)
+    cells: Iterator[dict[float, Any]] = (dict(enumerate(as_list(row))) for row in as_list(table.get("data")))
+    return (tuple(row.get(place) if isinstance(place, int | float) else None for place in places) for row in cells)
 
 
 FORMAT = Format("firefox-profiler-gecko", SPIDERMONKEY, _SIGN.search, read)

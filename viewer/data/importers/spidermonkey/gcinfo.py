@@ -19,7 +19,7 @@ from viewer.data.model.recording import Recording
 from viewer.data.reading.source import Source
 
 _JSON_SIGN = re.compile(rb'"event_headers"\s*:\s*\[[^\]]{0,2000}"gcTime"')
-#: The fields in the order of the CSV export, each with the name that the timer's table has for it.
+#: Each field, with the name that the timer's table has for it.
 _FIELDS = {
     "appTime": "AppTime",
     "gcTime": "Total",
@@ -28,12 +28,27 @@ _FIELDS = {
     "sweepTime": "Sweep",
     "sweepObjTime": "FinObj",
     "sweepStringTime": "FinStr",
+    "sweepScriptTime": "SwScripts",
     "sweepShapeTime": "SwShapes",
     "destroyTime": "Destroy",
     "endTime": "End",
     "isCompartmental": "T",
 }
-_LATER_FIELDS = {"sweepScriptTime": "SwScripts"}
+#: The CSV export heads each field with a description.
+_HEADINGS = {
+    "elapsed application time": "appTime",
+    "total time to perform garbage collection": "gcTime",
+    "gc start wait time": "waitTime",
+    "js entity traversal time": "markTime",
+    "js entity destruction time": "sweepTime",
+    "js object destruction time": "sweepObjTime",
+    "js string destruction time": "sweepStringTime",
+    "js shape destruction time": "sweepShapeTime",
+    "heap arena destruction time": "destroyTime",
+    "gc end wait time": "endTime",
+    "gc is compartmental": "isCompartmental",
+}
+_HEADING = re.compile("|".join(_HEADINGS) + r"""|[^\s,;|"'][^,;|\t"']*""")
 _DAMAGED = "A record is damaged; its pause is missing."
 _NOTE = (
     "Counts and sums are lower bounds: when 64 records wait to be read, the engine drops them all without a trace. "
@@ -43,20 +58,24 @@ _NOTE = (
 
 def read_csv(source: Source, recording: Recording) -> None:
     lines = read_cells(source)
+    header = next((cells.words[0] for cells in lines.meanings if cells.kind == "pilot header"), None)
+    headings = [_HEADINGS.get(heading, "") for heading in _HEADING.findall(header or "")]
+    while headings and not headings[-1]:
+        headings.pop()
+    _require_times(headings)
     is_row = lines.each(lambda cells: cells.kind == "row", bool)
-    sound = is_row & lines.each(lambda cells: cells.words[: len(_FIELDS)] == (None,) * len(_FIELDS), bool)
+    sound = is_row & lines.each(lambda cells: cells.words[: len(headings)] == (None,) * len(headings), bool)
     lost = lines.line[is_row & ~sound]
     report(recording, _DAMAGED, lost[lost != lines.open_line])
     if lines.open_line in lost or ends_in_fragment(lines):
         recording.problem("The file ends inside a record, which is left out.", lines.open_line, unfinished=True)
-    _write(recording, list(_FIELDS), lines.number(np.flatnonzero(sound)[:, None], np.arange(len(_FIELDS))))
+    _write(recording, headings, lines.number(np.flatnonzero(sound)[:, None], np.arange(len(headings))))
 
 
 def read_json(source: Source, recording: Recording) -> None:
     upload = max(documents(source, recording), key=lambda document: "events" in document)
     names = [str(name) for name in as_list(as_object(upload.get("metadata")).get("event_headers"))]
-    if not {"appTime", "gcTime"} <= set(names):
-        raise Unreadable("these Test Pilot records lack the fields appTime and gcTime.")
+    _require_times(names)
     events = as_list(upload.get("events"))
     table = np.array([list(map(as_amount, event)) for event in events if len(as_list(event)) == len(names)])
     table = table.reshape(-1, len(names))
@@ -67,11 +86,15 @@ def read_json(source: Source, recording: Recording) -> None:
     _write(recording, names, table)
 
 
+def _require_times(names: Sequence[str]) -> None:
+    if not {"appTime", "gcTime"} <= set(names):
+        raise Unreadable("these Test Pilot records lack the elapsed time or the total time of a collection.")
+
+
 def _write(recording: Recording, names: Sequence[str], table: Array) -> None:
     if not len(table):
-        raise Unreadable("this Test Pilot file holds no whole record.")
-    fields = _FIELDS | _LATER_FIELDS
-    columns = {fields[name]: values for name, values in zip(names, table.T, strict=True) if name in fields}
+        raise Unreadable("this Test Pilot file holds no whole record: one with a number in each field.")
+    columns = {_FIELDS[name]: values for name, values in zip(names, table.T, strict=True) if name in _FIELDS}
     run = np.cumsum(columns["AppTime"] < previous(columns["AppTime"]))  # The browser was started again.
     tracks = [recording.track(name, "wall", note=_NOTE) for name in run_names(run[-1] + 1)]
     words = recording.store.words
@@ -80,5 +103,5 @@ def _write(recording: Recording, names: Sequence[str], table: Array) -> None:
     recording.evidence = Stops(columns["Total"] * MILLISECOND, MICROSECOND, rank=0)
 
 
-CSV_FORMAT = Format("spidermonkey-testpilot-csv", SPIDERMONKEY, lambda text: PILOT_HEADING in text, read_csv)
+CSV_FORMAT = Format("spidermonkey-testpilot-csv", SPIDERMONKEY, lambda text: PILOT_HEADING in text.lower(), read_csv)
 JSON_FORMAT = Format("spidermonkey-testpilot-json", SPIDERMONKEY, _JSON_SIGN.search, read_json)

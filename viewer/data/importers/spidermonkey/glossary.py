@@ -45,7 +45,7 @@ _PHASES = {
     r"Dis(Cod|Anl)": "Discarding compiled code, or its type analysis.",
     r"XPCnct": "The browser's callback at the end of sweeping.",
     r"Destro?y": "Releasing empty arenas and chunks.",
-    r"Evict Nursery For Major G[Cc]": "The minor collection with which a major one starts.",
+    r"Evict Nursery For Major GC": "The minor collection with which a major one starts.",
     r"Wait Background Thread": "Waiting for helper threads to finish earlier work.",
     r"Prepare( For Collection)?": "Clearing mark bits and caches.",
     r"Compact": "Moving things together, to empty arenas.",

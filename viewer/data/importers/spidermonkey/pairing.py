@@ -71,7 +71,7 @@ def _pair(rows: Rows, blocks: Blocks, *, same_file: bool) -> Array:
     end = pick(closing, np.where(nth < len(closing), nth, -1), -1)
     position = np.maximum(end - (last - np.arange(len(blocks))), -1)
     row, opening = pick(majors, position, -1), latest(rows.opens[majors])
-    agrees = (abs(pick(rows.duration, row) - blocks.duration) <= _ROW_ERROR) & (pick(rows.reason, row) >= 0)
+    agrees = abs(pick(rows.duration, row) - blocks.duration) <= _ROW_ERROR
     agrees &= pick(opening, position, -1) == pick(opening, end, -1)
     agrees &= ~blocks.opens | (pick(opening, position, -1) == position)
     return np.where(any_in(block, ~agrees)[block], -1, row)

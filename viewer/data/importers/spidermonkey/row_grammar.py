@@ -33,7 +33,9 @@ _FRONT = rb"M\w+:" + _ID + rb"(?P<time> %f)? (?P<reason>[A-Za-z]\w*)"
 _MAJOR_ROW = pattern(_FRONT + rb" %d -> %d(?P<flags>(?: [FSNR]+)*)" + _NUMBERS)
 _MINOR_ROW = pattern(_FRONT + rb" %f%(?P<flags>)" + _NUMBERS)
 _TOTALS = pattern(rb"M\w+:?" + _ID + rb" TOTALS: %d (?:slices|collections):" + _NUMBERS)
-_HEADER = pattern(rb"M\w+: [\w\s]*?(?:States(?: FSNR)?|PRate)((?: \w+)*?)(?: [bB]udget)? (?:total|Time)\b([\w\s]*)")
+_HEADER = pattern(
+    rb"M\w+: (?>[\w\s]*?(?:States(?: FSNR)?|PRate))((?: \w+)*?)(?: [bB]udget)? (?:total|Time)\b([\w\s]*+)"
+)
 _DAMAGED = RowLine("damaged")
 
 

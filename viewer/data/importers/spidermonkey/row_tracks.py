@@ -12,7 +12,7 @@ from viewer.data.importers.xsb.timeline import report, run_names
 from viewer.data.model.recording import Recording
 from viewer.data.model.track import Track
 
-_ROUNDED = "Rows give slices in whole ms, so their sums can run low."
+_ROUNDED = "Rows round slices to whole ms, most versions downwards, so sums can run low."
 _UNTIMED = "This version gives only the order of pauses."
 _THRESHOLD = "A threshold hid the shorter pauses, so counts and sums are lower bounds."
 _WORKERS = "Workers share this log with no id, so collections and nested minors are a guess."

@@ -1,10 +1,13 @@
 """Write profile rows as pauses, with the finer figures of the detailed text for the slices that it has too."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.importers.spidermonkey.block_writer import write_details
 from viewer.data.importers.spidermonkey.blocks import Blocks
+from viewer.data.importers.spidermonkey.row_grammar import Layout
 from viewer.data.importers.spidermonkey.row_tracks import make_tracks
 from viewer.data.importers.spidermonkey.rows import Rows
 from viewer.data.importers.spidermonkey.terms import (
@@ -97,16 +100,27 @@ def _nest(rows: Rows, duration: Array, recording: Recording) -> tuple[Array, Arr
 def _write_phases(rows: Rows, timeline: Timeline, coarse: Array) -> None:
     timeline.phases(MINOR_PHASE, np.where(rows.major, 0, rows.duration))
     for index, layout in enumerate(rows.layouts):
-        for major in (True, False):
-            at = np.flatnonzero((rows.layout == index) & (coarse if major else ~rows.major))
-            first = rows.lines.first[at] + rows.total_at[at]
-            for position, name in enumerate(layout.times[1:] if len(at) else (), 1):
-                seconds = rows.lines.values[first + position] * (MILLISECOND if major else MICROSECOND)
-                if major and name in _OUTSIDE:
-                    known = np.where(seconds > 0, seconds, np.nan)
-                    timeline.counter(_OUTSIDE[name], "seconds", OUTSIDE_THE_PAUSE, known, at, adds=True)
-                elif name:
-                    timeline.phases(_MAJOR_PHASES.get(name, name) if major else f"{MINOR_PHASE}/{name}", seconds, at)
+        minors = np.flatnonzero((rows.layout == index) & ~rows.major)
+        for name, times in _parts(rows, layout, minors):
+            timeline.phases(f"{MINOR_PHASE}/{name}", times * MICROSECOND, minors)
+        slices = np.flatnonzero((rows.layout == index) & coarse)
+        parts = {name: times * MILLISECOND for name, times in _parts(rows, layout, slices)}
+        for name in filter(parts.__contains__, _OUTSIDE):
+            seconds = np.where(parts[name] > 0, parts.pop(name), np.nan)
+            timeline.counter(_OUTSIDE[name], "seconds", OUTSIDE_THE_PAUSE, seconds, slices, adds=True)
+        if "mark" in parts and "sweep" in parts:  # Newer engines count the marking done while sweeping under both.
+            excess = sum(parts.values()) - rows.duration[slices]
+            parts["mark"] -= np.where(excess > MILLISECOND / 2, excess, 0)
+        for name, seconds in parts.items():
+            timeline.phases(_MAJOR_PHASES.get(name, name), seconds, slices)
+
+
+def _parts(rows: Rows, layout: Layout, at: Array) -> Iterator[tuple[str, Array]]:
+    """The named columns after the total, for rows that have this layout."""
+    total = rows.lines.first[at] + rows.total_at[at]
+    for position, name in enumerate(layout.times):
+        if position and name and len(at):
+            yield name, rows.lines.values.take(total + position)
 
 
 def _write_counters(rows: Rows, timeline: Timeline) -> None:
@@ -114,7 +128,9 @@ def _write_counters(rows: Rows, timeline: Timeline) -> None:
     timeline.counter("promotion rate", "share", "Nursery survival", rate, adds=False)
     timeline.counter("capacity", "bytes", "Nursery", rows.column("OldSz", "OldKB") * KIB, adds=False)
     timeline.counter("next capacity", "bytes", "Nursery", rows.column("NewSz", "NewKB", "Size") * KIB, adds=False)
-    timeline.counter("strings merged", None, "Deduplication", rows.column("Dedup"), adds=True)
+    merged = rows.column("Dedup")
+    merged[merged >= 2**31] = np.nan  # Firefox 153 can print a count that wrapped below zero.
+    timeline.counter("strings merged", None, "Deduplication", merged, adds=True)
     timeline.counter("malloc heap", "bytes", "Outside the GC heap", rows.column("MllcKB") * KIB, adds=False)
     for heading, name in {"Zs": "zones", "Cs": "compartments", "Rs": "realms"}.items():
         timeline.counter(name, None, "Parts of the heap", rows.column(heading), adds=False)

@@ -103,7 +103,8 @@ def _layouts(lines: Lines[RowLine], cells: Array, recording: Recording) -> tuple
         chosen[own] = pick(declared, np.where(above >= 0, above, earliest(headers)), -1)[own]
         if rows.any() and not headers.any():
             timed = lines.meanings[lines.meaning[rows.argmax()]].timed
-            if guess := _guess(major, timed, int(np.percentile(cells[rows], 5, method="nearest"))):
+            fewest = np.percentile(cells[rows], 1 if major else 50, method="lower")  # so with no budget among them
+            if guess := _guess(major, timed, int(fewest)):
                 chosen[own] = layouts[guess]
             message = (
                 "The header is missing, so earlier rows may be too. Columns are guessed, and phases may be missing."

@@ -7,6 +7,7 @@ import numpy as np
 from viewer.data.errors import Unreadable
 from viewer.data.importers.spidermonkey.early_columns import looks_like_shutdown, write_collections
 from viewer.data.importers.spidermonkey.runtime import SPIDERMONKEY
+from viewer.data.importers.xsb.columns import placed
 from viewer.data.importers.xsb.shapes import NUMBER, pattern, scan
 from viewer.data.importers.xsb.timeline import report
 from viewer.data.model.formats import Format
@@ -42,7 +43,7 @@ def read(source: Source, recording: Recording) -> None:
     rows = rows[lines.number(rows, 1) + lines.number(rows, 2) <= lines.number(rows) + _ROUNDING]
     if not len(rows):
         raise Unreadable("this GC timer output has no whole line.")
-    lost = np.delete(lines.line, np.union1d(rows, np.flatnonzero(times == 0)))
+    lost = lines.line[placed(len(lines), rows, False, True) & (times > 0)]
     report(recording, "A line is damaged; its collection is missing.", lost[lost != lines.open_line])
     if NUMBER in lines.open_shape[-3:] and lines.line[rows[-1]] != lines.open_line:
         recording.problem("The file ends inside a line, which is left out.", lines.open_line, unfinished=True)

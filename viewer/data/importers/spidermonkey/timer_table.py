@@ -29,12 +29,13 @@ from viewer.data.model.recording import Recording
 from viewer.data.model.track import Track
 from viewer.data.reading.source import Source
 
-_HEADER_SIGN = re.compile(rb"""AppTime[\s,;|"']{1,20}(?:Total|Type)""")
+_HEADER_SIGN = re.compile(rb"apptime[^\n]{1,300}\btotal\b|total\b[^\n]{1,300}apptime")
 _ROW_SIGN = re.compile(rb"\.\d, {1,9}\d{1,9}, {1,9}\d{1,9}(?:, [GC], +\w+|, +[A-Z]\w+| )\n")
 _CLOCK = re.compile(rb"(?m)^ *(\d{1,12}(?:\.\d)?),")
 
-_SYNONYMS = {"Type": "T"} | dict.fromkeys(("+Chunks", "newChunks"), "+Chu")
-_SYNONYMS |= dict.fromkeys(("-Chunks", "destoyChunks", "destroyChunks"), "-Chu")
+_NAMES = {name.lower(): name for name in ("AppTime", "Total", "T", "Reason", "+Chu", "-Chu", *PHASES)}
+_NAMES |= {"type": "T"} | dict.fromkeys(("+chunks", "newchunks"), "+Chu")
+_NAMES |= dict.fromkeys(("-chunks", "destoychunks", "destroychunks"), "-Chu")
 _SCOPES = {"G": WHOLE_RUNTIME, "Glob": WHOLE_RUNTIME, "C": COMPARTMENT, "Comp": COMPARTMENT}
 _REASONS = "API Maybe LastC DestC Compa LastD Malloc Mallc Alloc Chunk Shape Refil None"
 #: For an excerpt that lacks its header, by the number of cells.
@@ -55,6 +56,7 @@ _ROUNDING_MS = 0.05
 class _Table:
     rows: Array  # the sound ones, as indices of the lines
     header: Array  # the index of each one's header line; -1 if it has none
+    decimal: Array  # whether its AppTime has a decimal
     columns: dict[str, Array]
     facts: dict[str, Array]
 
@@ -63,7 +65,7 @@ def read(source: Source, recording: Recording) -> None:
     lines = _without_cut_line(read_cells(source), recording)
     table = _sound_rows(lines, recording)
     if not len(table.rows):
-        raise Unreadable("this GC timer table has no whole row.")
+        raise Unreadable("this GC timer table has no whole row: one with a cell under each heading.")
     columns, header = table.columns, table.header
     backwards = ~changes(header) & (columns["AppTime"] < previous(columns["AppTime"]))
     message = "AppTime runs backwards with no header between; the rows from here on are shown as another run."
@@ -74,7 +76,7 @@ def read(source: Source, recording: Recording) -> None:
     starts = changes(header) | backwards
     run = np.cumsum(starts) - 1
     # Only AppTime tells the unit: it has a decimal in megacycles, and none in milliseconds.
-    decimal = (lines.places[lines.first[table.rows]] > 0) & np.isnan(columns.get("Wait", np.nan))
+    decimal = table.decimal & np.isnan(columns.get("Wait", np.nan))
     tracks = [
         recording.track(name, "wall", pause_unit="megacycles" if in_cycles else "seconds")
         for name, in_cycles in zip(run_names(run[-1] + 1), any_in(run, decimal).tolist(), strict=True)
@@ -86,6 +88,8 @@ def read(source: Source, recording: Recording) -> None:
         chunk = pick(lines.each(_chunk_bytes, float), header)
         held = running_sum(np.nan_to_num(columns["+Chu"] - columns["-Chu"]), starts)
         timeline.heap(reserved=np.where(held >= 0, held * chunk, np.nan))
+    else:
+        recording.notes.append("The table lacks its columns +Chu and -Chu, so the heap size is unknown.")
     _write_counters(timeline, columns)
     _check_totals(lines, table, run, tracks, recording)
     recording.evidence = Stops(columns["Total"] * MILLISECOND, _ROUNDING_MS * MILLISECOND, rank=1)
@@ -119,24 +123,28 @@ def _sound_rows(lines: Lines[Cells], recording: Recording) -> _Table:
     order = np.argsort(key, kind="stable")
     columns: dict[str, Array] = defaultdict(lambda: np.full(len(rows), np.nan))
     facts = {name: np.full(len(rows), np.nan) for name in ("reason", "scope", "shutdown")}
-    sound = np.zeros(len(rows), bool)
+    sound, decimal = np.zeros((2, len(rows)), bool)
     for group in np.split(order, np.flatnonzero(changes(key[order])))[1:]:
         words, above = lines.meanings[lines.meaning[rows[group[0]]]].words, header[group[0]]
         heading = lines.meanings[lines.meaning[above]].words if above >= 0 else _GUESSES.get(len(words), ())
-        names = [_SYNONYMS.get(name or "", name or "") for name in heading]
+        names = [_NAMES.get(name.lower(), name) for name in heading if name]
+        if names[len(words) :] == ["Reason"]:  # An empty last cell.
+            names.pop()
         if not _fits(names, words):
             continue
         sound[group] = True
         first = lines.first[rows[group]]
-        for position, name in enumerate(name for name, word in zip(names, words, strict=True) if word is None):
-            columns[name][group] = lines.values[first + position]
+        numeric = [name for name, word in zip(names, words, strict=True) if word is None]
+        for position, name in enumerate(numeric):
+            columns[name][group] = lines.values.take(first + position)
+        decimal[group] = lines.places.take(first + numeric.index("AppTime")) > 0
         named = dict(zip(names, words, strict=True))
         facts["reason"][group] = word_id(recording, named.get("Reason"))
         facts["scope"][group] = word_id(recording, _SCOPES.get(named.get("T") or ""))
         facts["shutdown"][group] = is_shutdown(named.get("Reason"))
     report(recording, "A row is damaged; its pause and its chunks are missing.", lines.line[rows[~sound]])
     columns, facts = ({name: values[sound] for name, values in part.items()} for part in (columns, facts))
-    return _Table(rows[sound], header[sound], columns, facts)
+    return _Table(rows[sound], header[sound], decimal[sound], columns, facts)
 
 
 def _fits(names: list[str], words: tuple[str | None, ...]) -> bool:
@@ -179,7 +187,7 @@ def _check_totals(lines: Lines[Cells], table: _Table, run: Array, tracks: list[T
 FORMAT = Format(
     "spidermonkey-gctimer-table",
     SPIDERMONKEY,
-    lambda text: _HEADER_SIGN.search(text) or _ROW_SIGN.search(text),
+    lambda text: _HEADER_SIGN.search(text.lower()) or _ROW_SIGN.search(text),
     read,
     clock=_CLOCK,
 )

@@ -5,10 +5,11 @@ importer explains each shape once, and then works on columns of numbers.
 """
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from string import ascii_letters
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -27,6 +28,8 @@ _DROPPED = b"\r"  # Clean text holds no CR either.
 _MOST_DIGITS = 15
 _DEEPEST_INDENT = 40
 _LONGEST_RECORD = 1000  # Only the end of a longer shape is explained, which bounds the cost of any pattern.
+_PIECE_BYTES = 256 << 10  # The arrays of a piece this small stay in the processor's cache.
+_SHAPES_KEPT = 20_000
 _IS_LETTER = np.isin(np.arange(256), list(f"{ascii_letters}_".encode()))
 
 
@@ -72,36 +75,58 @@ class Lines(Generic[T]):
         return bool(len(self) and self.line[-1] == self.open_line)
 
 
+class _Digest(NamedTuple):
+    shapes: list[bytes]
+    widths: Array
+    numbers_until: Array  # the end of each line
+    values: Array
+    places: Array
+
+
 def scan(source: Source, explain: Explain[T], prepare: Callable[[bytes], bytes] = bytes) -> Lines[T]:
     """Read a whole file. `prepare` may rewrite each chunk, keeping its lines."""
     meanings = Ids[T]()
 
+    @lru_cache(_SHAPES_KEPT)
     def look_up(shape: bytes) -> tuple[int, int]:
-        found = explain(end := shape[-_LONGEST_RECORD:])
-        return (meanings[found[0]], end.count(NUMBER, found[1])) if found else (-1, 0)
+        found = explain(shape)
+        return (meanings[found[0]], shape.count(NUMBER, found[1])) if found else (-1, 0)
 
     nothing = np.zeros(0, np.int32)
     parts: list[tuple[Array, ...]] = [(nothing, nothing, nothing, nothing, nothing, np.zeros(0), np.zeros(0, np.uint8))]
-    numbers_so_far, shapes = 0, [b""]
-    for chunk in source.chunks():
-        text = np.frombuffer(prepare(chunk.data), np.uint8)
-        ends = np.flatnonzero(text == ord("\n"))
-        starts = np.append(0, ends[:-1] + 1)
-        marked, offsets, values, places = _take_numbers(text)
-        _squeeze_blanks(marked, starts)
-        shapes = marked.tobytes().translate(None, _DROPPED).split(b"\n")[:-1]
+    next_line, numbers_so_far, shapes = 1, 0, [b""]
+    for text in _pieces(prepare(chunk.data) for chunk in source.chunks()):
+        shapes, widths, numbers_until, values, places = _digest(text)
         distinct = Ids[bytes]()
         shape = np.fromiter(map(distinct.__getitem__, shapes), np.int32, len(shapes))
-        meaning, count = np.array([look_up(known) for known in distinct], np.int32).T
+        meaning, count = np.array([look_up(known[-_LONGEST_RECORD:]) for known in distinct], np.int32).T
         if len(rows := np.flatnonzero(meaning[shape] >= 0)):
             meaning, count = meaning[shape[rows]], count[shape[rows]]
-            first = numbers_so_far + np.searchsorted(offsets, ends[rows]) - count
-            line, width = (chunk.first_line + rows).astype(np.int32), (ends - starts)[rows].astype(np.int32)
-            parts.append((meaning, line, width, first, count, values, places))
+            first, line = numbers_so_far + numbers_until[rows] - count, (next_line + rows).astype(np.int32)
+            parts.append((meaning, line, widths[rows], first, count, values, places))
             numbers_so_far += len(values)
+        next_line += len(shapes)
     meaning, line, width, first, count, values, places = map(np.concatenate, zip(*parts, strict=True))
     open_shape = shapes[-1] if source.open_line else b""
     return Lines(list(meanings), meaning, line, width, first, count, values, places, source.open_line, open_shape)
+
+
+def _pieces(chunks: Iterator[bytes]) -> Iterator[Array]:
+    for chunk in chunks:
+        start = 0
+        while start < len(chunk):
+            stop = chunk.find(b"\n", start + _PIECE_BYTES) + 1 or len(chunk)
+            yield np.frombuffer(chunk, np.uint8, stop - start, start)
+            start = stop
+
+
+def _digest(text: Array) -> _Digest:
+    ends = np.flatnonzero(text == ord("\n"))
+    starts = np.append(0, ends[:-1] + 1)
+    marked, offsets, values, places = _take_numbers(text)
+    _squeeze_blanks(marked, starts)
+    shapes = marked.tobytes().translate(None, _DROPPED).split(b"\n")[:-1]
+    return _Digest(shapes, (ends - starts).astype(np.int32), np.searchsorted(offsets, ends), values, places)
 
 
 def _take_numbers(text: Array) -> tuple[Array, Array, Array, Array]:
@@ -112,14 +137,14 @@ def _take_numbers(text: Array) -> tuple[Array, Array, Array, Array]:
     is_digit = text - np.uint8(ord("0")) < 10
     edges = np.flatnonzero(np.diff(is_digit, prepend=False))
     starts, stops = edges[0::2].copy(), edges[1::2].copy()
-    widths, before = stops - starts, text[starts - 1]
+    widths, before = stops - starts, text.take(starts - 1)
     short = widths <= _MOST_DIGITS
     fraction = short & ((before == ord(".")) | (before == ord(",")))
     fraction[:1] = False
     fraction[1:] &= short[:-1] & (starts[1:] == stops[:-1] + 1)
     fraction[1:] &= ~fraction[:-1]
     decimal = np.roll(fraction, -1)
-    number = short & ~fraction & (decimal | ~_IS_LETTER[before])
+    number = short & ~fraction & (decimal | ~_IS_LETTER.take(before))
     word = ~(number | fraction)
 
     values = _integers(text, starts, np.where(word, 1, widths))
@@ -130,18 +155,22 @@ def _take_numbers(text: Array) -> tuple[Array, Array, Array, Array]:
     values[wholes] = (values[wholes] * scale + values[wholes + 1]) / scale
 
     marked = text - (text - np.uint8(ord(_DROPPED))) * is_digit
-    offsets, in_words = starts[number], spread(starts[word], widths[word])
+    numbers, words = np.flatnonzero(number), np.flatnonzero(word)
+    offsets, in_words = starts.take(numbers), spread(starts[words], widths[words])
     marked[offsets], marked[stops[wholes]], marked[in_words] = ord(NUMBER), ord("."), text[in_words]
-    return marked, offsets, values[number], places[number]
+    return marked, offsets, values.take(numbers), places.take(numbers)
 
 
 def _integers(text: Array, starts: Array, widths: Array) -> Array:
-    values: Array = text[starts] - float(ord("0"))
-    going, place = np.flatnonzero(widths > 1), 1
-    while len(going):
-        values[going] = values[going] * 10 + (text[starts[going] + place] - np.uint8(ord("0")))
-        place += 1
-        going = going[widths[going] > place]
+    digits = text - np.uint8(ord("0"))
+    values: Array = digits.take(starts).astype(float)
+    for width in np.flatnonzero(np.bincount(widths)[2:]) + 2:
+        runs = np.flatnonzero(widths == width)
+        at, value = starts.take(runs), values.take(runs)
+        for place in range(1, width):
+            value *= 10
+            value += digits[place:].take(at)
+        values[runs] = value
     return values
 
 

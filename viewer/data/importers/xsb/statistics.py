@@ -25,6 +25,10 @@ def write_statistics(
         after = _collection_before(log, rows)
         timeline.counter(area, "bytes", _TOPIC, log.lines.number(rows, 1)[after >= 0], after[after >= 0], adds=False)
 
+    if log.kind[-1] >= Line.AREA:
+        message = "The last block of statistics is cut off; XSB's own totals are missing."
+        recording.problem(message, int(log.lines.line[-1]), unfinished=True)
+
     rows = log.rows(*_COLLECTED)
     after = _collection_before(log, rows)
     ends_run = np.append(log.starts_run[1:], True)
@@ -74,6 +78,7 @@ def _totals(log: Collections, rows: Array) -> list[dict[str, float]]:
     columns = {
         "gc_count": lines.number(rows),
         "gc_seconds": seconds,
+        "gc_cpu_seconds": seconds,  # XSB has no other clock for its collections.
         "reclaimed_cells": _cells(log, rows),
         "total_cpu_seconds": placed(len(rows), timed, lines.number(rows[timed] + 1)),
         "total_seconds": placed(len(rows), timed, lines.number(rows[timed] + 1, 1)),
