@@ -16,6 +16,7 @@ Topic = Literal[
     "no_tree",
     "no_types",
     "no_events",
+    "no_closures",
     "types_of_procedure",
     "procedures_of_type",
     # The next step after a finding.

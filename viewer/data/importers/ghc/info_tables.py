@@ -22,11 +22,11 @@ def name_info_tables(recording: Recording, series: Series, tables: Mapping[int, 
     if series.breakdown != "info table":
         return
     named = {f"{address:#x}": payload for address, payload in tables.items()}
-    if not any(band.label in named for band in series.bands):
+    if not any(band.name in named for band in series.bands):
         series.note = "To name these addresses, build with -finfo-table-map and run with +RTS -hi -l."
         return
     series.bands = [
-        _band(recording, band.label, named[band.label]) if band.label in named else Band(NO_PROVENANCE, band.label)
+        _band(recording, band.name, named[band.name]) if band.name in named else Band(NO_PROVENANCE, band.name)
         for band in series.bands
     ]
     if unnamed := sum(band.name == NO_PROVENANCE for band in series.bands):

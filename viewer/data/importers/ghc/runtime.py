@@ -18,6 +18,7 @@ GHC = Runtime(
             "Run a profiling build with -hy (any build: -hT), and add its file to this run.", "+RTS -hy"
         ),
         "no_events": Advice('Call traceEvent "START x", "STOP x" or traceMarker, and run with', "+RTS -l"),
+        "no_closures": Advice("Build with -ticky -ticky-allocd, and run with", "+RTS -lT"),
         "types_of_procedure": Advice("To see them, run with", "+RTS -hy -hc{name}"),
         "procedures_of_type": Advice("To see them, run with", "+RTS -hc -hy{name}"),
         "leak": Advice("To see who holds it, run a profiling build with", "+RTS -hr -hc{name}"),
@@ -34,7 +35,7 @@ GHC = Runtime(
             "+RTS -hi -l",
         ),
         "stack": Advice(
-            "Look for a deep recursion or thunk chain. To get its trace, run a profiling build with", "+RTS -K1m -xc"
+            "Look for deep recursion or a thunk chain. For its trace, run a profiling build with", "+RTS -K1m -xc"
         ),
         "drag": Advice("To see who makes the data that is never used again, run with", "+RTS -hc -hbdrag,void"),
         "pinned": Advice("Small ByteStrings keep whole blocks alive. Use ShortByteString or Text for those that last."),
@@ -51,7 +52,7 @@ GHC = Runtime(
         r"ARR_WORDS": "A byte array: the payload of a ByteString, Text, unboxed vector or big Integer.",
         r"(SMALL_)?MUT_ARR_PTRS\w*": "An array of pointers, as under Data.Array, Vector and HashMap.",
         r"THUNK_SELECTOR": "An unevaluated field selection. It keeps the whole record alive until it runs.",
-        r"THUNK(_\d_\d)?": "An unevaluated expression. The digits count the pointers and other words that it holds on to.",
+        r"THUNK(_\d_\d)?": "An unevaluated expression. The digits count the pointers and other words that it holds.",
         r"FUN(_\d_\d)?": "A function closure. The digits count the pointers and other words that it captures.",
         r"CONSTR\w*": "An evaluated data constructor.",
         r"BLACKHOLE": "A thunk that is being evaluated, or that points to its result.",

@@ -3,7 +3,7 @@
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from viewer.data.importers.xsb.shapes import pattern
+from viewer.data.reading.shapes import pattern
 from viewer.data.reading.text import decode
 
 

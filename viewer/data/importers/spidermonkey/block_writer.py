@@ -3,6 +3,7 @@
 import numpy as np
 
 from viewer.data.arrays import Array
+from viewer.data.columns import any_in, pick, previous, running_sum
 from viewer.data.importers.spidermonkey.block_grammar import Key
 from viewer.data.importers.spidermonkey.blocks import Blocks
 from viewer.data.importers.spidermonkey.terms import (
@@ -13,10 +14,9 @@ from viewer.data.importers.spidermonkey.terms import (
     SOME_ZONES,
     WHOLE_RUNTIME,
 )
-from viewer.data.importers.xsb.columns import any_in, pick, previous, running_sum
-from viewer.data.importers.xsb.timeline import Timeline, run_names
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import MAJOR, SLICE
+from viewer.data.model.timeline import Timeline, run_names
 from viewer.data.model.tree import parents_from_depths
 
 _AFTER_THE_SLICE = ("All Minor GCs", "Minor GCs to Evict Nursery")

@@ -3,12 +3,12 @@
 import numpy as np
 
 from viewer.data.arrays import Array
+from viewer.data.columns import any_in, changes, latest, pick, placed, previous
 from viewer.data.importers.spidermonkey.block_grammar import BlockLine, Key
 from viewer.data.importers.spidermonkey.terms import LAST_REASONS, MIB, MILLISECOND, is_shutdown, word_id
-from viewer.data.importers.xsb.columns import any_in, changes, latest, pick, placed, previous
-from viewer.data.importers.xsb.shapes import Lines
-from viewer.data.importers.xsb.timeline import report
 from viewer.data.model.recording import Recording
+from viewer.data.model.timeline import report
+from viewer.data.reading.shapes import Lines
 
 _ROUNDING = 1e-6  # of each time, in seconds
 

@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from viewer.data.importers.xsb.shapes import NUMBER, Lines, pattern, scan
+from viewer.data.reading.shapes import NUMBER, Lines, pattern, scan
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode
 

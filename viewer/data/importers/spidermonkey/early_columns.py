@@ -6,9 +6,9 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.importers.spidermonkey.terms import MILLISECOND
-from viewer.data.importers.xsb.timeline import Timeline
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import MAJOR
+from viewer.data.model.timeline import Timeline
 from viewer.data.model.track import Track
 
 _INSIDE_SWEEP = "FinObj FinStr FinDbl SwScripts FinScr SwShapes FinShp DisCod DisAnl XPCnct Destroy Destry"

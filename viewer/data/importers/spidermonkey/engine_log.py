@@ -13,9 +13,9 @@ from viewer.data.importers.spidermonkey.pairing import Log
 from viewer.data.importers.spidermonkey.row_grammar import RowLine, explain_row_line
 from viewer.data.importers.spidermonkey.rows import Rows
 from viewer.data.importers.spidermonkey.runtime import SPIDERMONKEY
-from viewer.data.importers.xsb.shapes import Lines, scan
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
+from viewer.data.reading.shapes import Lines, scan
 from viewer.data.reading.source import Source
 
 T = TypeVar("T", RowLine, BlockLine)

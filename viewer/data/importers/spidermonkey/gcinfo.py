@@ -6,16 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from viewer.data.arrays import Array
+from viewer.data.columns import previous
 from viewer.data.errors import Unreadable
 from viewer.data.importers.spidermonkey.cells import PILOT_HEADING, ends_in_fragment, read_cells
 from viewer.data.importers.spidermonkey.documents import as_amount, as_list, as_object, documents
 from viewer.data.importers.spidermonkey.early_columns import write_collections
 from viewer.data.importers.spidermonkey.runtime import SPIDERMONKEY
 from viewer.data.importers.spidermonkey.terms import COMPARTMENT, MICROSECOND, MILLISECOND, WHOLE_RUNTIME, Stops
-from viewer.data.importers.xsb.columns import previous
-from viewer.data.importers.xsb.timeline import report, run_names
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
+from viewer.data.model.timeline import report, run_names
 from viewer.data.reading.source import Source
 
 _JSON_SIGN = re.compile(rb'"event_headers"\s*:\s*\[[^\]]{0,2000}"gcTime"')

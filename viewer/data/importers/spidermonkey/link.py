@@ -8,8 +8,8 @@ import numpy as np
 from viewer.data.importers.spidermonkey.pairing import write_logs
 from viewer.data.importers.spidermonkey.snapshots import join_snapshots
 from viewer.data.importers.spidermonkey.terms import Stops
-from viewer.data.importers.xsb.timeline import name_tracks_by_file
 from viewer.data.model.recording import Recording
+from viewer.data.model.timeline import name_tracks_by_file
 
 
 def link(recordings: list[Recording]) -> None:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.data.arrays import Array
+from viewer.data.columns import any_in, latest, pick
 from viewer.data.importers.spidermonkey.block_writer import write_blocks
 from viewer.data.importers.spidermonkey.blocks import Blocks
 from viewer.data.importers.spidermonkey.row_writer import write_rows
 from viewer.data.importers.spidermonkey.rows import Rows
 from viewer.data.importers.spidermonkey.terms import MICROSECOND, MILLISECOND, Stops
-from viewer.data.importers.xsb.columns import any_in, latest, pick
-from viewer.data.importers.xsb.timeline import report
 from viewer.data.model.recording import Recording
+from viewer.data.model.timeline import report
 
 _ROW_ERROR = 1.05 * MILLISECOND
 _ONLY_MINORS = "The rows and the detailed text have different clocks, so minor collections have a lane of their own."

@@ -5,11 +5,11 @@ from collections import Counter
 import numpy as np
 
 from viewer.data.arrays import Array
+from viewer.data.columns import any_in, placed
 from viewer.data.importers.spidermonkey.rows import Rows
 from viewer.data.importers.spidermonkey.terms import MICROSECOND, MILLISECOND
-from viewer.data.importers.xsb.columns import any_in, placed
-from viewer.data.importers.xsb.timeline import report, run_names
 from viewer.data.model.recording import Recording
+from viewer.data.model.timeline import report, run_names
 from viewer.data.model.track import Track
 
 _ROUNDED = "Rows round slices to whole ms, most versions downwards, so sums can run low."

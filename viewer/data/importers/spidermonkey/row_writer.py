@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from viewer.data.arrays import Array
+from viewer.data.columns import changes, earliest, pick, running_sum
 from viewer.data.importers.spidermonkey.block_writer import write_details
 from viewer.data.importers.spidermonkey.blocks import Blocks
 from viewer.data.importers.spidermonkey.row_grammar import Layout
@@ -22,10 +23,9 @@ from viewer.data.importers.spidermonkey.terms import (
     is_shutdown,
     word_id,
 )
-from viewer.data.importers.xsb.columns import changes, earliest, pick, running_sum
-from viewer.data.importers.xsb.timeline import Timeline
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import MAJOR, MINOR, SLICE
+from viewer.data.model.timeline import Timeline
 
 #: Under the names that the detailed text has for them.
 _MAJOR_PHASES = {

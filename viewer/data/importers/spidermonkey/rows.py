@@ -3,13 +3,13 @@
 import numpy as np
 
 from viewer.data.arrays import Array
+from viewer.data.columns import changes, earliest, latest, pick, previous
 from viewer.data.importers.spidermonkey.row_grammar import Layout, RowLine
 from viewer.data.importers.spidermonkey.terms import MICROSECOND, MILLISECOND, word_id
-from viewer.data.importers.xsb.columns import changes, earliest, latest, pick, previous
-from viewer.data.importers.xsb.shapes import Lines
-from viewer.data.importers.xsb.timeline import report
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import Ids
+from viewer.data.model.timeline import report
+from viewer.data.reading.shapes import Lines
 
 _MAJOR_TIMES = ("total", "bgwrk", "evct4m", "waitBG", "prep", "mark", "sweep", "cmpct", "dcmmt")
 

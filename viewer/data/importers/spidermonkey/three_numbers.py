@@ -4,14 +4,14 @@ import re
 
 import numpy as np
 
+from viewer.data.columns import placed
 from viewer.data.errors import Unreadable
 from viewer.data.importers.spidermonkey.early_columns import looks_like_shutdown, write_collections
 from viewer.data.importers.spidermonkey.runtime import SPIDERMONKEY
-from viewer.data.importers.xsb.columns import placed
-from viewer.data.importers.xsb.shapes import NUMBER, pattern, scan
-from viewer.data.importers.xsb.timeline import report
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
+from viewer.data.model.timeline import report
+from viewer.data.reading.shapes import NUMBER, pattern, scan
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import number
 

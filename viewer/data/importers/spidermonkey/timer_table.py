@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.data.arrays import Array
+from viewer.data.columns import any_in, changes, latest, pick, placed, previous, running_sum
 from viewer.data.errors import Unreadable
 from viewer.data.importers.spidermonkey.cells import Cells, ends_in_fragment, read_cells
 from viewer.data.importers.spidermonkey.early_columns import PHASES, looks_like_shutdown, write_collections
@@ -21,12 +22,11 @@ from viewer.data.importers.spidermonkey.terms import (
     is_shutdown,
     word_id,
 )
-from viewer.data.importers.xsb.columns import any_in, changes, latest, pick, placed, previous, running_sum
-from viewer.data.importers.xsb.shapes import NUMBER, Lines
-from viewer.data.importers.xsb.timeline import Timeline, report, run_names
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
+from viewer.data.model.timeline import Timeline, report, run_names
 from viewer.data.model.track import Track
+from viewer.data.reading.shapes import NUMBER, Lines
 from viewer.data.reading.source import Source
 
 _HEADER_SIGN = re.compile(rb"apptime[^\n]{1,300}\btotal\b|total\b[^\n]{1,300}apptime")

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.importers.xsb.columns import any_in, pick, placed
+from viewer.data.columns import any_in, pick, placed
 from viewer.data.importers.xsb.grammar import CENSUS, Line
 from viewer.data.importers.xsb.grouping import Collections
-from viewer.data.importers.xsb.timeline import report
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band
+from viewer.data.model.timeline import report
 from viewer.data.model.track import Track
 
 _TAGS = {position: tag for position, tag in enumerate(CENSUS.values()) if tag}

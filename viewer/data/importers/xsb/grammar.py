@@ -4,9 +4,9 @@ from enum import IntEnum, auto
 
 import numpy as np
 
-from viewer.data.importers.xsb.shapes import Lines, pattern, scan
-from viewer.data.importers.xsb.timeline import report
 from viewer.data.model.recording import Recording
+from viewer.data.model.timeline import report
+from viewer.data.reading.shapes import Lines, pattern, scan
 from viewer.data.reading.source import Source
 
 PREFIX = b"{GC}"

@@ -3,11 +3,11 @@
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.importers.xsb.columns import earliest, latest, pick, placed, previous
+from viewer.data.columns import earliest, latest, pick, placed, previous
 from viewer.data.importers.xsb.grammar import Line
-from viewer.data.importers.xsb.shapes import Lines
-from viewer.data.importers.xsb.timeline import report
 from viewer.data.model.recording import Recording
+from viewer.data.model.timeline import report
+from viewer.data.reading.shapes import Lines
 
 STARTS = (Line.START, Line.OLD_START)
 ENDS = (Line.SLIDE_END, Line.COPY_END)

@@ -5,18 +5,18 @@ import re
 import numpy as np
 
 from viewer.data.arrays import Array, ratio
+from viewer.data.columns import previous, running_sum
 from viewer.data.errors import Unreadable
 from viewer.data.importers.xsb.census import write_censuses
-from viewer.data.importers.xsb.columns import previous, running_sum
 from viewer.data.importers.xsb.grammar import Line, read_lines
 from viewer.data.importers.xsb.grouping import ENDS, STARTS, Collections
 from viewer.data.importers.xsb.runtime import XSB
 from viewer.data.importers.xsb.statistics import has_statistics, write_statistics, write_statistics_alone
-from viewer.data.importers.xsb.timeline import Timeline, report, run_names
 from viewer.data.importers.xsb.times import Times, times_of
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import MAJOR
+from viewer.data.model.timeline import Timeline, report, run_names
 from viewer.data.model.track import Track
 from viewer.data.reading.source import Source
 

@@ -1,7 +1,7 @@
 """XSB's own words, and the flags that answer each question."""
 
-from viewer.data.importers.xsb.timeline import name_tracks_by_file
 from viewer.data.model.formats import Advice, Runtime
+from viewer.data.model.timeline import name_tracks_by_file
 
 _RECORD = 'xsb -e "set_prolog_flag(gc_verbose_level,3),[prog],go,statistics,halt." >gc.log 2>&1'
 _HOLDERS = "Look for an accumulator that is never emptied, or a choice point that a cut would remove."

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.importers.xsb.columns import placed
+from viewer.data.columns import placed
 from viewer.data.importers.xsb.grammar import AREAS, Line
 from viewer.data.importers.xsb.grouping import Collections
-from viewer.data.importers.xsb.timeline import Timeline, report
 from viewer.data.model.recording import Recording
+from viewer.data.model.timeline import Timeline, report
 from viewer.data.model.track import Track
 
 _TOPIC = "Memory in use at statistics/0"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.data.arrays import Array, ratio
-from viewer.data.importers.xsb.columns import any_in, latest, pick, previous
+from viewer.data.columns import any_in, latest, pick, previous
 from viewer.data.importers.xsb.grammar import Line
 from viewer.data.importers.xsb.grouping import ENDS, Collections
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.importers.xsb.columns import changes, running_sum
+from viewer.data.columns import changes, running_sum
 from viewer.data.model.recording import Recording
 from viewer.data.model.track import Track
 

@@ -1,0 +1,99 @@
+"""The user's own SQL on the run's views."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import numpy as np
+
+from viewer.data.content import Column, Table
+from viewer.data.errors import UsageError
+from viewer.data.export.files import inputs_of, replacing
+from viewer.data.export.tables import write_rows
+from viewer.data.run import Run
+
+EXAMPLES = {
+    "Largest bands": """SELECT name, max(size) AS peak
+FROM (SELECT name, sum(size) AS size FROM census GROUP BY series, sample, name)
+GROUP BY name ORDER BY peak DESC LIMIT 20""",
+    "Longest pauses": """SELECT kind, start, duration, reason, copied
+FROM pauses WHERE NOT census ORDER BY duration DESC LIMIT 20""",
+    "Pause time by kind": """SELECT kind, count(*) AS pauses, sum(duration) AS total, max(duration) AS longest
+FROM pauses WHERE NOT nested GROUP BY kind""",
+    "Allocation by module": """SELECT module, sum(bytes) AS bytes, sum(words) AS words
+FROM tree GROUP BY module ORDER BY bytes DESC, words DESC""",
+    "Thunks by source line": """SELECT src, type, max(size) AS peak
+FROM census WHERE kind = 'thunk' GROUP BY ALL ORDER BY peak DESC""",
+    "All views and columns": """SELECT table_name AS view, string_agg(column_name, ', ') AS columns
+FROM information_schema.columns WHERE table_schema = 'main' GROUP BY ALL ORDER BY 1""",
+}
+_ROWS_AT_ONCE = 10_000
+
+
+def answer(run: Run, query: str) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
+    """The names of the columns, and the rows as they come."""
+    try:
+        cursor = run._cursor().execute(query)
+    except duckdb.Error as error:
+        raise UsageError(str(error)) from error
+    if cursor is None or not cursor.description:
+        raise UsageError("The query is empty.")
+
+    def rows() -> Iterator[tuple[Any, ...]]:
+        try:
+            while batch := cursor.fetchmany(_ROWS_AT_ONCE):
+                yield from batch
+        except duckdb.Error as error:
+            raise UsageError(str(error)) from error
+
+    return [column[0] for column in cursor.description], rows()
+
+
+class Console:
+    """Queries that another thread can stop."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self._running: duckdb.DuckDBPyConnection | None = None
+
+    def first_rows(self, query: str) -> tuple[Table, bool]:
+        """The table, and whether there are more rows."""
+        with self._stoppable():
+            names, rows = answer(self.run, query)
+            return _as_table(names, list(islice(rows, _ROWS_AT_ONCE))), next(rows, None) is not None
+
+    def save(self, query: str, target: Path) -> None:
+        with (
+            replacing(target, inputs_of(self.run)) as draft,
+            draft.open("w", encoding="utf-8", newline="") as file,
+            self._stoppable(),
+        ):
+            write_rows(file, *answer(self.run, query))
+
+    def interrupt(self) -> None:
+        if running := self._running:
+            running.interrupt()
+
+    @contextmanager
+    def _stoppable(self) -> Iterator[None]:
+        self._running = self.run._cursor()
+        try:
+            yield
+        finally:
+            self._running = None
+
+
+def _as_table(names: list[str], rows: list[tuple[Any, ...]]) -> Table:
+    """Values are shown as they are, since their units are not known."""
+    columns = []
+    for index, name in enumerate(names):
+        values = [row[index] for row in rows]
+        if index and all(isinstance(v, int | float | Decimal | None) and not isinstance(v, bool) for v in values):
+            columns.append(Column(name, "plain", np.array(values, float)))
+        else:
+            columns.append(Column(name, "text", [None if value is None else str(value) for value in values]))
+    return Table(columns)

@@ -1,0 +1,26 @@
+"""What stands out in a run. One rule is one module with a `find(run)`."""
+
+from viewer.data.findings import (
+    aborted,
+    allocator,
+    build_up,
+    gc_time,
+    idle,
+    leak,
+    long_pause,
+    over_budget,
+    overhead,
+    profiling,
+)
+from viewer.data.findings.finding import Finding
+from viewer.data.index.access import kept
+from viewer.data.run import Run
+
+RULES = (leak, build_up, profiling, gc_time, long_pause, over_budget, aborted, idle, overhead, allocator)
+
+
+@kept
+def findings(run: Run) -> list[Finding]:
+    """Strongest first, and never empty."""
+    found = [finding for rule in RULES for finding in rule.find(run)]
+    return sorted(found, key=lambda finding: -finding.strength) or [allocator.nothing_stands_out(run)]

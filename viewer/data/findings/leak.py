@@ -1,0 +1,100 @@
+"""Leak suspects: bands that grow steadily, or with no census, a heap that does."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from viewer.data import units
+from viewer.data.findings.finding import Finding, showing
+from viewer.data.findings.growth import FEWEST_SAMPLES, Growth, steady_growth
+from viewer.data.index.about import about, main_track, tracks
+from viewer.data.index.access import columns
+from viewer.data.index.groups import Grouping, grouping
+from viewer.data.index.pauses import heap_measures
+from viewer.data.model.formats import Topic
+from viewer.data.model.store import MINOR, SYNC
+from viewer.data.queries.costs import short_source
+from viewer.data.queries.flat import allocation_share
+from viewer.data.queries.focus import offered_breakdowns
+from viewer.data.run import Run
+from viewer.data.selection import Selection
+
+_CANDIDATES = 24
+_MOST_SUSPECTS = 2
+_LEAST_GAIN = 200_000  # bytes
+_REAL_SHARE = 0.1  # of the heap's peak
+_SLOW_SHARE = 0.01  # enough if it grows through the whole run
+_SLOW_LENGTH = 0.75
+_LEAST_TREND = 0.2  # of the peak, for a heap as a whole
+_TOPICS: dict[str, Topic] = {"procedure": "leak", "type": "leak_type"}
+
+
+def find(run: Run) -> list[Finding]:
+    judged = set()
+    for series, facet in offered_breakdowns(run, Selection()):
+        groups = grouping(run, series, facet)
+        if series in judged or groups.census.ordering or len(groups.census.times) < FEWEST_SAMPLES:
+            continue
+        judged.add(series)
+        if suspects := sorted(_suspects(run, groups), key=lambda finding: -finding.strength):
+            return suspects[:_MOST_SUSPECTS]
+    return [] if judged else list(_trend(run))
+
+
+def _suspects(run: Run, groups: Grouping) -> Iterator[Finding]:
+    found = groups.census
+    outline = groups.curves.outline
+    largest = np.argsort(outline.min(axis=0) - outline.max(axis=0), kind="stable")[:_CANDIDATES]
+    column = np.full(len(groups.names), -1)
+    column[largest] = np.arange(len(largest))
+    curves = found.curves(column[groups.of_band], len(largest))
+    for group, sizes in zip(largest.tolist(), curves.T, strict=True):
+        growth = steady_growth(sizes)
+        if growth and units.in_bytes(growth.gain, found.unit) >= _LEAST_GAIN:
+            share = growth.gain / found.totals.max()
+            if share >= (_SLOW_SHARE if growth.length >= _SLOW_LENGTH else _REAL_SHARE):
+                yield _suspect(run, groups, group, growth, float(sizes.max()), share)
+
+
+def _suspect(run: Run, groups: Grouping, group: int, growth: Growth, peak: float, share: float) -> Finding:
+    found, subject = groups.census, groups.subject(group)
+    # A procedure has one source span, but a type is made in many places.
+    place = short_source(groups.attribute("src")[group]) if groups.facet in ("procedure", "band") else None
+    name = groups.attribute("name")[group] if groups.facet == "band" and found.records("procedure") else subject.name
+    text = f"{place or 'It'} grows steadily to {units.brief(peak, found.unit)}"
+    allocated = allocation_share(run, subject.id) if subject.id is not None else None
+    if allocated is not None and allocated < share / 4:
+        text += f". It allocates only {allocated:.1%} of all bytes."
+    elif growth.last_high < len(found.times) - 1:
+        text += f" and stays there until {tracks(run)[found.track].when(found.times[growth.last_high])}."
+    else:
+        text += f", {share:.0%} of the peak, and does not fall."
+    by_code = found.records("procedure") and not found.records("type")
+    advice = about(run).advice("leak" if by_code else _TOPICS.get(groups.facet, "leak_band"), name)
+    if not advice.text:
+        advice = about(run).advice("leak", name, "Look at what still refers to it.")
+    evidence = showing(lambda selection: replace(selection.choose(subject), breakdown=groups.key), heap="heap")
+    return Finding("leak", name, f"Leak suspect: {name}", text, advice, 2 + share * growth.length, evidence)
+
+
+def _trend(run: Run) -> Iterator[Finding]:
+    track = main_track(run)
+    measure = next((m for m in ("live", "used", "reserved") if track and m in heap_measures(run, track.id)), None)
+    # Memory held from the system seldom shrinks, so without collections to go by its growth says nothing.
+    if track is None or measure is None or not track.pauses:
+        return
+    query = f"""SELECT h.{measure}::DOUBLE AS size FROM private.heap h JOIN private.pauses p USING (track, number)
+        WHERE track = ? AND h.{measure} IS NOT NULL AND shutdown IS NOT TRUE
+            AND coalesce(kind, -1) NOT IN ({MINOR}, {SYNC}) ORDER BY time, number"""
+    sizes = columns(run, query, track.id)["size"]
+    growth = steady_growth(sizes)
+    if not growth or units.in_bytes(growth.gain, track.size_unit) < _LEAST_GAIN:
+        return
+    if growth.gain >= (_SLOW_SHARE * 5 if growth.length >= _SLOW_LENGTH else _LEAST_TREND) * sizes.max():
+        word = about(run).measure_word(measure)
+        low, high = (units.brief(sizes[at], track.size_unit) for at in (growth.start, growth.peak))
+        over = units.plural(growth.peak - growth.start + 1, "collection")
+        text = f"{units.sentence_case(word)} grows steadily from {low} to {high} over {over}."
+        advice = about(run).advice("leak_trend", fallback="Take a census to see what grows.")
+        yield Finding("leak", word, "Leak suspect: the heap keeps growing", text, advice, 2, showing(heap="memory"))

@@ -1,0 +1,84 @@
+"""An import in a child process, so that parsing never holds up the window and Cancel is immediate."""
+
+import json
+import shutil
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from viewer.data.errors import ProfileError
+from viewer.data.loading.load import import_into, new_folder
+from viewer.data.loading.options import Options
+from viewer.data.loading.watch import fingerprint
+from viewer.data.run import Run
+
+_CHILD = "from viewer.data.loading.job import work; work()"
+
+
+class Job:
+    def __init__(self, paths: Sequence[str], options: Options) -> None:
+        self.paths, self.options = list(paths), options
+        self.progress = 0.0
+        self.started = time.monotonic()
+        self.fingerprint = fingerprint(self.paths)  # taken first, so that no later change goes unseen
+        self._folder = new_folder()
+        self._report: dict[str, str] = {}
+        request = json.dumps([str(self._folder), self.paths, asdict(options)])
+        # -P keeps the profile's folder, which may be the working one, off the import path.
+        self._child = subprocess.Popen(
+            [sys.executable, "-P", "-c", _CHILD, request],
+            stdin=None if "-" in self.paths else subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
+
+    @property
+    def finished(self) -> bool:
+        return not self._listener.is_alive()
+
+    def result(self) -> Run:
+        """Wait for the run, which is then the caller's to close."""
+        self._listener.join()
+        if self.progress == 1:
+            return Run(self._folder, self.options.memory_limit)
+        self.cancel()
+        if "unforeseen" in self._report:
+            raise RuntimeError(self._report["unforeseen"])
+        raise ProfileError(
+            self._report.get("refusal", f"{self.paths[0]}: the import was stopped, perhaps for lack of memory.")
+        )
+
+    def cancel(self) -> None:
+        self._child.kill()
+        self._listener.join()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _listen(self) -> None:
+        with self._child:
+            for line in self._child.stdout or ():
+                self._report = json.loads(line)
+                self.progress = float(self._report.get("progress", self.progress))
+
+
+def work() -> None:
+    folder, paths, options = json.loads(sys.argv[1])
+
+    def tell(**report: object) -> None:
+        print(json.dumps(report), flush=True)
+
+    try:
+        import_into(Path(folder), paths, Options(**options), lambda share: tell(progress=share))
+    except ProfileError as error:
+        tell(refusal=str(error))
+    except (BrokenPipeError, KeyboardInterrupt):  # The window has gone.
+        shutil.rmtree(folder, ignore_errors=True)
+    except Exception:
+        tell(unforeseen=traceback.format_exc())

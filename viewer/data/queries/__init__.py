@@ -1,0 +1,1 @@
+"""One module for each view: `(run, selection) -> Content`. `views` lists them."""

@@ -1,0 +1,216 @@
+"""What the program was doing: lanes on the time axis, and the tables of spans, messages and closures."""
+
+import numpy as np
+
+from viewer.data import units
+from viewer.data.arrays import Array
+from viewer.data.content import Axis, Colour, Column, Content, Layer, Table, Target
+from viewer.data.index.about import about, tracks
+from viewer.data.index.access import columns, kept, recent
+from viewer.data.index.census import census
+from viewer.data.index.pauses import counted, pauses, words
+from viewer.data.queries import costs
+from viewer.data.queries.focus import current_track, nearest, offered_breakdowns, range_on, tallest, time_chart, visible
+from viewer.data.run import Run
+from viewer.data.selection import Moment, Range, Selection, setting
+
+_MOST_LEVELS = 3
+
+
+@kept
+def spans_of(run: Run, track: int) -> dict[str, Array]:
+    """By start. Nested spans get deeper levels, and each lane has levels of its own."""
+    found = columns(
+        run,
+        "FROM private.spans WHERE track = ? ORDER BY start, stop DESC",
+        track,
+    )
+    found["level"], first = np.zeros(len(found["start"]), int), 0
+    for lane in np.unique(found["lane"]):
+        own = np.flatnonzero(found["lane"] == lane)
+        ended = np.searchsorted(np.sort(found["stop"][own]), found["start"][own], "right")
+        found["level"][own] = first + np.clip(np.arange(len(own)) - ended, 0, _MOST_LEVELS - 1)
+        first = found["level"][own].max() + 1
+    return found
+
+
+def span_range(run: Run, track: int, span: int) -> Range:
+    found = spans_of(run, track)
+    return Range(track, float(found["start"][span]), float(found["stop"][span]), words(run)[found["name"][span]])
+
+
+def span_at(run: Run, track: int, time: float) -> Range | None:
+    """The innermost of the program's own spans at a moment."""
+    found = spans_of(run, track)
+    lane = words(run).index("program") if "program" in words(run) else -1
+    around = np.flatnonzero((found["start"] <= time) & (time <= found["stop"]) & (found["lane"] == lane))
+    return span_range(run, track, int(around[-1])) if len(around) else None
+
+
+def span_lanes(run: Run, selection: Selection) -> Content:
+    track = current_track(run, selection)
+    if not (track and "spans" in about(run).filled and len((found := spans_of(run, track.id))["start"])):
+        return Content("lanes", "Spans")
+    low, high = visible(track, selection)
+    start, stop, known = found["start"], found["stop"], words(run)
+    parts = []
+    for level in range(found["level"].max() + 1):
+        own = np.flatnonzero((found["level"] == level) & (stop >= low) & (start <= high))
+        parts.append(own[tallest(start[own].clip(low), (stop - start)[own], low, high)])
+    drawn = np.concatenate(parts)
+    depth = -found["level"][drawn].astype(float)
+    names = [known[name] for name in found["name"][drawn]]
+    tints: list[Colour] = [
+        int(name) if selection.search.lower() in known[name].lower() else "muted" for name in found["name"][drawn]
+    ]
+    layer = Layer("boxes", 0, start[drawn], depth, depth - 1, stop[drawn], names, tints)
+    chart = time_chart(track, selection, Axis("count", -len(parts), 0), [layer])
+
+    def target(x: float, y: float, reach: float) -> Target | None:
+        distance = np.where(depth == np.ceil(y), np.maximum(start[drawn] - x, x - stop[drawn]), np.inf)
+        if not len(drawn) or distance.min() > reach:
+            return None
+        span = int(drawn[distance.argmin()])
+        length = units.brief(stop[span] - start[span], "seconds")
+        tip = f"{found['detail'][span]}\n{length} from {track.when(start[span])}"
+        return Target(tip, setting(range=span_range(run, track.id, span), moment=None))
+
+    chart.target, chart.height = target, len(parts)
+    return Content(
+        "lanes", "Spans", chart=chart, rows=lambda: spans(run, selection).table or Table([Column("Span", "text", [])])
+    )
+
+
+@recent
+def _span_figures(run: Run, track: int, series: int | None, census_pauses: bool) -> dict[str, Array]:
+    found = spans_of(run, track)
+    start, stop = found["start"], found["stop"]
+    figures = {"time": stop - start}
+    if tracks(run)[track].pauses:
+        stops = pauses(run, track)
+        so_far = np.append(0, np.cumsum(np.nan_to_num(stops["duration"]) * counted(run, track, None, census_pauses)))
+        figures["paused"] = (
+            so_far[np.searchsorted(stops.start, stop, "right")] - so_far[np.searchsorted(stops.start, start)]
+        )
+    if series is not None:
+        heap = census(run, series)
+        first, last = np.searchsorted(heap.times, start), np.searchsorted(heap.times, stop, "right")
+        peaks = np.maximum.reduceat(np.append(heap.totals, 0), np.column_stack([first, last]).ravel())[::2]
+        figures["peak"] = np.where(last > first, peaks, np.nan)
+    return figures
+
+
+def spans(run: Run, selection: Selection) -> Content:
+    track = current_track(run, selection)
+    if not (track and len((found := spans_of(run, track.id))["start"])):
+        return Content("spans", "Spans", hint=about(run).advice("no_events", fallback="No spans were recorded."))
+    series = next((key[0] for key in offered_breakdowns(run, selection) if census(run, key[0]).track == track.id), None)
+    figures, chosen = _span_figures(run, track.id, series, selection.census_pauses), range_on(selection, track.id)
+    # A span that is the range would leave itself as the only row, and nothing to go on to.
+    chosen = None if chosen and chosen.name else chosen
+    inside = (
+        np.flatnonzero((found["stop"] >= chosen.start) & (found["start"] <= chosen.stop))
+        if chosen
+        else np.arange(len(found["start"]))
+    )
+    codes, row_of = np.unique(found["name"][inside], return_inverse=True)
+    names, group = [words(run)[code] for code in codes], "overlapping the range" if chosen else costs.WHOLE_RUN
+    table = Table(
+        [Column("Span", "text", names), Column("Count", "count", np.bincount(row_of).astype(float), group)], sort="Time"
+    )
+    for name, title in (("time", "Time"), ("paused", "Pause time")):
+        if name in figures:
+            table.columns.append(
+                Column(
+                    title,
+                    "seconds",
+                    np.bincount(row_of, figures[name][inside], len(names)).astype(float),
+                    group,
+                    "time",
+                )
+            )
+    if series is not None:
+        peaks = np.full(len(names), np.nan)
+        np.fmax.at(peaks, row_of, figures["peak"][inside])
+        table.columns.append(Column("Peak live", census(run, series).unit, peaks, group, "live"))
+        table.sort = "Peak live"
+
+    def target(row: int) -> Target:
+        own = inside[row_of == row]
+        weight = np.nan_to_num(figures.get("peak", figures["time"])[own]) + figures["time"][own] * 1e-9
+        tip = costs.row_tip(run, table, row, names[row]) + "\nClick to select its largest span"
+        return Target(tip, setting(range=span_range(run, track.id, int(own[weight.argmax()])), moment=None))
+
+    table.target, table.colour = target, lambda row: int(codes[row])
+    table.included = np.array([selection.search.lower() in name.lower() for name in names], bool)
+    table.selected = names.index(selection.range.name) if selection.range and selection.range.name in names else None
+    return Content("spans", "Spans", table=table)
+
+
+@kept
+def _messages(run: Run, track: int) -> dict[str, Array]:
+    query = (
+        "SELECT time, text FROM (FROM private.messages UNION ALL FROM private.markers) WHERE track = ? ORDER BY time"
+    )
+    return columns(run, query, track)
+
+
+@recent
+def _matching(run: Run, track: int, search: str) -> Array:
+    return np.array([search in text.lower() for text in _messages(run, track)["text"]], bool)
+
+
+def messages(run: Run, selection: Selection) -> Content:
+    track = current_track(run, selection)
+    if not (track and len((found := _messages(run, track.id))["time"])):
+        return Content(
+            "messages", "Messages", hint=about(run).advice("no_events", fallback="No messages were recorded.")
+        )
+    times, texts, chosen = found["time"], found["text"], range_on(selection, track.id)
+    included = _matching(run, track.id, selection.search.lower()) if selection.search else np.ones(len(times), bool)
+    if chosen:
+        included = included & (times >= chosen.start) & (times <= chosen.stop)
+    table = Table([Column("Message", "text", texts), Column("Time", track.time_unit, times)], included)
+    table.selected = (
+        nearest(times, selection.moment.time) if selection.moment and selection.moment.track == track.id else None
+    )
+    table.target = lambda row: Target(
+        f"{texts[row]}\n{units.exact(times[row], track.time_unit)}", setting(moment=Moment(track.id, float(times[row])))
+    )
+    return Content("messages", "Messages", "in range" if chosen else "", table)
+
+
+@kept
+def _closures(run: Run) -> dict[str, Array]:
+    return columns(run, "SELECT name, arguments, COLUMNS('entries|alloc')::DOUBLE FROM private.closures")
+
+
+def closures(run: Run, selection: Selection) -> Content:
+    found = _closures(run)
+    if not len(found["name"]):
+        return Content(
+            "closures", "Closures", hint=about(run).advice("no_closures", fallback="No closures were counted.")
+        )
+    table = Table(
+        [
+            Column("Closure", "text", found["name"]),
+            Column("Arguments", "text", found["arguments"], shown=False),
+            Column("Entries", "count", found["entries"], costs.WHOLE_RUN, "time"),
+            Column(
+                "Allocates", "bytes", found["allocates"], costs.WHOLE_RUN, "allocated", help="What its code allocated."
+            ),
+            Column(
+                "Allocated",
+                "bytes",
+                found["allocated"],
+                costs.WHOLE_RUN,
+                "live",
+                help="What was allocated of this closure.",
+            ),
+        ],
+        np.array([selection.search.lower() in name.lower() for name in found["name"]], bool),
+        sort="Allocates",
+    )
+    table.idle = costs.without_cost(table.columns, len(table))
+    table.target = lambda row: Target(costs.row_tip(run, table, row, found["name"][row]))
+    return Content("closures", "Closures", table=table)

@@ -1,0 +1,68 @@
+"""What is drawn over every chart on a clock: markers, the cursor, and the moment of the subject's peak."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.content import Chart, Note, Target
+from viewer.data.index.about import Track
+from viewer.data.index.access import columns, kept, recent
+from viewer.data.index.census import census
+from viewer.data.index.groups import bands_of, colours
+from viewer.data.queries.focus import PIXEL_COLUMNS, range_on, samples_of, shown_grouping
+from viewer.data.run import Run
+from viewer.data.selection import Range, Selection, Subject, setting
+
+_MOST_MARKERS = 200
+
+
+class Markers(NamedTuple):
+    times: Array
+    texts: Array
+
+
+@kept
+def markers(run: Run, track: int) -> Markers:
+    found = columns(run, "SELECT time, text FROM private.markers WHERE track = ? ORDER BY time", track)
+    return Markers(found["time"], found["text"])
+
+
+def add_markers(run: Run, track: Track, chart: Chart) -> None:
+    times, texts = markers(run, track.id)
+    inside = np.flatnonzero((times >= chart.x.low) & (times <= chart.x.high))
+    column = (times[inside] - chart.x.low) / (chart.x.high - chart.x.low) * min(PIXEL_COLUMNS, _MOST_MARKERS)
+    chart.markers = [(times[at], texts[at]) for at in inside[np.unique(column.astype(int), return_index=True)[1]]]
+
+    def stretch(time: float) -> Target | None:
+        """From the marker before this time to the next."""
+        after = int(np.searchsorted(times, time, "right"))
+        if not after:
+            return None
+        stop = times[after] if after < len(times) else track.stop
+        chosen = Range(track.id, float(times[after - 1]), float(stop), texts[after - 1])
+        tip = f"{chosen.name}\n{track.when(chosen.start)} to {track.when(stop)}\nClick to select up to the next marker"
+        return Target(tip, setting(range=chosen, moment=None))
+
+    chart.marker_target = stretch
+
+
+@recent
+def _subject_curve(run: Run, series: int, subject: Subject) -> Array | None:
+    bands = bands_of(run, series, subject)
+    return None if bands is None else census(run, series).curves(np.where(bands, 0, -1), 1)[:, 0]
+
+
+def add_cursors(run: Run, selection: Selection, chart: Chart, *, labelled: bool) -> None:
+    if selection.moment and selection.moment.track == chart.track:
+        chart.notes.append(Note(selection.moment.time, None, "", "accent"))
+    shown = shown_grouping(run, selection)
+    if not (selection.subjects and shown and shown.census.track == chart.track):
+        return
+    subject = selection.subjects[-1]
+    curve = _subject_curve(run, shown.census.id, subject)
+    span = samples_of(shown.census, Selection(range=range_on(selection, shown.census.track)), run).span
+    if curve is not None and curve[span].any():
+        time = shown.census.times[span][curve[span].argmax()]
+        text = f"peak of {subject.name}" if labelled else ""
+        chart.notes.append(Note(time, None, text, colours(run).get(subject.name, "text") if labelled else "text"))

@@ -1,0 +1,118 @@
+"""The columns that the tree and the tables share."""
+
+import re
+
+import numpy as np
+
+from viewer.data import units
+from viewer.data.arrays import Array, ratio
+from viewer.data.content import Column, Table
+from viewer.data.index.about import about
+from viewer.data.index.census import Census
+from viewer.data.index.live import Live
+from viewer.data.queries.focus import Samples
+from viewer.data.run import Run
+
+WHOLE_RUN = "whole run"
+_SPAN = re.compile(r"(.+?):\(?([0-9]{1,9})(?:,\d+\)-\(([0-9]{1,9}),\d+\)|[-:\d]*)")
+_HELP = {
+    "Peak live": "The most that was live at one census: who made what survives, not who holds it.",
+    "Live": "What was live at the nearest census.",
+    "Growth": "The last census less the first.",
+    "Time": "Share of the time that was sampled.",
+    "Allocated": "All that was ever allocated, however soon it died.",
+    "Words": "All words ever allocated, however soon they died.",
+    "Cells": "The number of allocations.",
+    "Entries": "How often it was entered. Callees are never included.",
+}
+
+
+def live_columns(live: Live, found: Census, samples: Samples) -> list[Column]:
+    if samples.moment:
+        return [Column("Live", found.unit, live.at(samples.span.start), samples.heading, "live", help=_HELP["Live"])]
+    peak = Column("Peak live", found.unit, live.peaks(samples.span), samples.heading, "live", help=_HELP["Peak live"])
+    if len(found.times) == 1:
+        return [peak]
+    return [
+        peak,
+        Column("Growth", found.unit, live.growth(samples.span), samples.heading, signed=True, help=_HELP["Growth"]),
+    ]
+
+
+def time_columns(seconds: Array, whole: float, group: str) -> list[Column]:
+    share = Column(
+        "Time", "share", seconds / whole if whole else np.zeros(len(seconds)), group, "time", help=_HELP["Time"]
+    )
+    return [share, Column("Sampled time", "seconds", seconds, group, shown=False)]
+
+
+def allocation_columns(run: Run, costs: dict[str, Array], group: str) -> list[Column]:
+    """Bytes where they are known or assumed; words and cells where those were counted."""
+    columns, word_size = [], about(run).facts.get("word_size")
+    if "words" in costs and word_size:
+        costs = costs | {"bytes": costs["words"] * int(word_size)}
+    if "bytes" in costs:
+        columns.append(Column("Allocated", "bytes", costs["bytes"], group, "allocated", help=_HELP["Allocated"]))
+    if "words" in costs:
+        columns.append(
+            Column("Words", "count", costs["words"], group, "allocated", shown=not columns, help=_HELP["Words"])
+        )
+    if "cells" in costs:
+        columns.append(
+            Column("Cells", "count", costs["cells"], group, None if columns else "allocated", help=_HELP["Cells"])
+        )
+    if "words" in costs and "cells" in costs:
+        columns.append(Column("Words/cell", "ratio", ratio(costs["words"], costs["cells"]), group))
+    return columns
+
+
+def count_columns(costs: dict[str, Array], group: str) -> list[Column]:
+    titles = {"entries": "Entries", "inner_entries": "Inner", "caf_entries": "CAFs"}
+    return [
+        Column(t, "count", costs[name], group, help=_HELP.get(t, "")) for name, t in titles.items() if name in costs
+    ]
+
+
+def own_and_inherited(own: list[Column], inherited: list[Column], show_own: bool) -> list[Column]:
+    """One kind is shown, and both are exported, each under its own name."""
+    for columns, suffix, shown in ((own, "own", show_own), (inherited, "with callees", not show_own)):
+        for column in columns:
+            column.qualifier, column.shown = suffix, column.shown and shown
+    return own + inherited if show_own else inherited + own
+
+
+def main_cost(columns: list[Column]) -> Column | None:
+    """What the rows fall by: live memory if there is any, else allocation, else time."""
+    with_bars = {column.bar: column for column in reversed(columns) if column.bar and column.shown}
+    found = (with_bars[role] for role in ("live", "allocated", "time") if role in with_bars)
+    return next((column for column in found if np.nansum(column.numbers) > 0), None)
+
+
+def without_cost(columns: list[Column], count: int) -> Array:
+    costly = np.zeros(count, bool)
+    for column in columns:
+        if column.bar and column.shown:
+            costly |= column.numbers > 0
+    return ~costly if costly.any() else costly
+
+
+def row_tip(run: Run, table: Table, row: int, *heading: str | None) -> str:
+    lines = [line for line in heading if line]
+    lines += filter(None, [about(run).explain(table.columns[0].values[row] or "")])
+    for column in table.columns:
+        if not column.is_text and column.unit != "trend" and not np.isnan(column.values[row]):
+            name = f"{column.title} ({column.qualifier})" if column.qualifier else column.title
+            lines.append(f"{name}: {units.exact(column.values[row], column.unit_at(row))}")
+    return "\n".join(lines)
+
+
+def short_source(src: str | None) -> str | None:
+    """`Tally.hs:28` for `src/Tally.hs:(28,1)-(30,5)`."""
+    place = parse_source(src)
+    return f"{place[0].replace(chr(92), '/').rpartition('/')[2]}:{place[1]}" if place else None
+
+
+def parse_source(src: str | None) -> tuple[str, int, int] | None:
+    """The file, and the first and last line."""
+    found = _SPAN.fullmatch(src or "")
+    return (found[1], int(found[2]), int(found[3] or found[2])) if found and int(found[2]) else None

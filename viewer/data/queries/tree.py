@@ -1,0 +1,227 @@
+"""The tree of cost centres or call paths."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from viewer.data import units
+from viewer.data.arrays import Array
+from viewer.data.content import Choice, Colour, Column, Content, Lazy, Outline, Switch, Table, subject_target
+from viewer.data.index.about import about
+from viewer.data.index.access import kept, recent
+from viewer.data.index.groups import bands_of, colours
+from viewer.data.index.live import live_by_node
+from viewer.data.index.tree import (
+    TreeIndex,
+    marked_nodes,
+    matching_procedures,
+    node_subject,
+    procedures,
+    seconds_in,
+    tree_index,
+)
+from viewer.data.model.formats import Advice
+from viewer.data.queries import costs
+from viewer.data.queries.focus import samples_of, series_with
+from viewer.data.run import Run
+from viewer.data.selection import Change, Selection, Subject, displaying
+
+_PASSES_ON = 0.005  # a node whose own cost is under this share of its inherited cost merely passes it on
+
+
+def code_title(run: Run) -> str:
+    return units.sentence_case(units.plural_of(about(run).procedure_word))
+
+
+def costs_switch(selection: Selection, option: str) -> Switch:
+    own = getattr(selection.display, option)
+    choices = [
+        Choice(label, own == value, displaying(**{option: value}))
+        for label, value in (("With callees", False), ("Own", True))
+    ]
+    return Switch("Costs", choices, seats=0)
+
+
+def narrowing(selection: Selection) -> tuple[Subject, ...]:
+    """The subjects that the live columns of procedures are narrowed to, where a series records both."""
+    return tuple(
+        subject for subject in (*selection.drill, *selection.subjects) if not subject.is_code or subject.without
+    )
+
+
+def unnarrowed_hint(run: Run, selection: Selection) -> Advice | None:
+    """Procedure and type are seldom recorded together, and the link is never invented."""
+    subject, found = next(reversed(narrowing(selection)), None), series_with(run, selection, "procedure")
+    if subject is None or subject.without or (found and bands_of(run, found.id, subject) is not None):
+        return None
+    text, flags = about(run).advice("procedures_of_type", subject.name) if subject.facet == "type" else Advice("")
+    word = units.plural_of(about(run).procedure_word)
+    return Advice(
+        f"Showing all {word}: this run does not record which of them made {subject.name}. {text}".strip(), flags
+    )
+
+
+def node_columns(run: Run, tree: TreeIndex, selection: Selection) -> tuple[list[Column], list[Column]]:
+    """Own and inherited costs, by node."""
+    sides: tuple[list[Column], list[Column]] = ([], [])
+    found = series_with(run, selection, "node")
+    if found and (lives := live_by_node(run, found.id, narrowing(selection))):
+        for side, live in zip(sides, lives, strict=True):
+            side += costs.live_columns(live, found, samples_of(found, selection, run))
+    if (sampled := seconds_in(run, selection.range)) is not None:
+        for side, seconds in zip(sides, (sampled, tree.inherited(sampled)), strict=True):
+            side += costs.time_columns(seconds, float(sampled.sum()), "in range")
+    for side, fixed in zip(sides, _whole_run_columns(run, sampled is None), strict=True):
+        side += [replace(column) for column in fixed]
+    return sides
+
+
+@kept
+def _whole_run_columns(run: Run, with_time: bool) -> list[list[Column]]:
+    tree = tree_index(run)
+    assert tree is not None
+    group, sides = f"~ {costs.WHOLE_RUN}" if tree.estimated else costs.WHOLE_RUN, []
+    for values in (tree.own, tree.total):
+        timed = with_time and "seconds" in values
+        time = (
+            costs.time_columns(values["seconds"], float(tree.total["seconds"][tree.roots].sum()), group)
+            if timed
+            else []
+        )
+        sides.append(time + costs.allocation_columns(run, values, group))
+    return sides
+
+
+@recent
+def top_nodes(run: Run, drill: tuple[Subject, ...]) -> Array:
+    """Where the tree is rooted."""
+    tree = tree_index(run)
+    assert tree is not None
+    tops, inside = tree.roots, np.ones(len(tree), bool)
+    for subject in (subject for subject in drill if subject.is_code and not subject.without):
+        marked = marked_nodes(run, tree, subject) & inside
+        if marked.any():
+            tops, inside = tree.outermost(marked), tree.under(marked)
+    return tops
+
+
+@recent
+def _included(run: Run, drill: tuple[Subject, ...], search: str) -> Array | None:
+    tree = tree_index(run)
+    if tree is None or not (drill or search):
+        return None
+    tops = np.zeros(len(tree), bool)
+    tops[top_nodes(run, drill)] = True
+    inside = tree.under(tops)
+    return inside & (tree.inherited(_matches(run, search).astype(np.int32)) > 0) if search else inside
+
+
+@recent
+def _matches(run: Run, search: str) -> Array:
+    tree = tree_index(run)
+    assert tree is not None
+    return np.asarray(matching_procedures(run, search)[tree.procedure])
+
+
+def node_path(run: Run, tree: TreeIndex, node: int) -> str:
+    return " > ".join(procedures(run).name[tree.procedure[tree.path(node)]])
+
+
+def tree_content(run: Run, tree: TreeIndex, selection: Selection) -> Content:
+    known, palette, count = procedures(run), colours(run), len(tree)
+    own, inherited = node_columns(run, tree, selection)
+    own_cost, whole_cost = costs.main_cost(own), costs.main_cost(inherited)
+    idle = costs.without_cost(inherited, count)
+    weights = (own_cost, whole_cost) if own_cost and whole_cost else None
+    live = own_cost.numbers if own_cost and own_cost.bar == "live" else None
+    least = live.max() * 0.005 if live is not None else 0
+    pairs = [(o.numbers, i.numbers) for o, i in zip(own, inherited, strict=True) if o.bar]
+    show_own = selection.display.tree_own
+
+    def text(title: str, values: Array) -> Column:
+        return Column(title, "text", Lazy(count, lambda node: values[tree.procedure[node]]), shown=False)
+
+    name = text("Name" if show_own else "Name (costs include callees)", known.name)
+    name.shown, name.rank = True, lambda: np.argsort(np.argsort(known.name.astype(str)))[tree.procedure]
+    path = Column("Path", "text", Lazy(count, lambda node: node_path(run, tree, node)), shown=False)
+    columns = [name, text("Module", known.module), text("Source", known.src), path]
+    columns += costs.own_and_inherited(own, inherited, show_own)
+    columns += costs.count_columns(
+        tree.own, inherited[-1].group if inherited and "whole" in inherited[-1].group else costs.WHOLE_RUN
+    )
+
+    tops, included = top_nodes(run, selection.drill), _included(run, selection.drill, selection.search)
+    candidates = _matches(run, selection.search) & included if selection.search and included is not None else included
+    outline = Outline(
+        tree.parent,
+        lambda node: tops if node < 0 else tree.children(node),
+        _heaviest(weights[bool(selection.search)] if weights else None, candidates),
+        lambda node: all(mine[node] <= _PASSES_ON * whole[node] for mine, whole in pairs),
+    )
+
+    def colour(node: int) -> Colour | None:
+        has_band = live is not None and live[node] > least
+        return palette.get(known.unique_name[tree.procedure[node]]) if has_band else None
+
+    def detail(node: int) -> str | None:
+        procedure = tree.procedure[node]
+        module = known.module[procedure]
+        return costs.short_source(known.src[procedure]) or (
+            module if module and not known.name[procedure].startswith(module) else None
+        )
+
+    sort = costs.main_cost(columns)
+    table = Table(
+        columns,
+        included,
+        None if selection.search else idle,
+        sort.title if sort else None,
+        outline,
+        colour=colour,
+        detail=detail,
+    )
+    if (subject := selection.code) and subject.facet == "node":
+        table.selected = subject.id
+    elif subject:
+        marked = marked_nodes(run, tree, subject)
+        table.selected = _heaviest(whole_cost, marked if included is None else marked & included)
+    table.target = lambda node: subject_target(
+        subject := node_subject(run, tree, node),
+        costs.row_tip(run, table, node, *procedure_heading(run, int(tree.procedure[node]))),
+        *code_menu(subject),
+    )
+    subtitle = "~ estimated" if tree.estimated else ""
+    return Content(
+        "tree",
+        code_title(run),
+        subtitle,
+        table,
+        switches=[costs_switch(selection, "tree_own")],
+        hint=unnarrowed_hint(run, selection),
+    )
+
+
+def procedure_heading(run: Run, procedure: int) -> list[str | None]:
+    known = procedures(run)
+    name, label = known.name[procedure], known.label[procedure]
+    return [
+        name,
+        label if label != name else None,
+        " · ".join(filter(None, (known.module[procedure], known.src[procedure]))),
+    ]
+
+
+def code_menu(subject: Subject) -> list[tuple[str, Change]]:
+    return [
+        ("Show callers and callees", lambda s: s.choose(subject).showing(code="callers")),
+        ("Show source", lambda s: s.choose(subject).showing(code="source")),
+    ]
+
+
+def _heaviest(column: Column | None, among: Array | None) -> int | None:
+    if among is None:
+        return int(column.numbers.argmax()) if column else None
+    nodes = np.flatnonzero(among)
+    if not len(nodes):
+        return None
+    return int(nodes[column.numbers[nodes].argmax() if column else 0])

@@ -1,0 +1,123 @@
+"""Every view, by name, and which of them each pane of the window offers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from viewer.data.content import Choice, Content, Switch
+from viewer.data.index.about import about
+from viewer.data.index.groups import bands_of
+from viewer.data.index.pauses import MEASURES, heap_measures, pauses
+from viewer.data.index.tree import procedures, tree_index
+from viewer.data.queries import activity, heap, memory, pause_shapes
+from viewer.data.queries.callers import callers
+from viewer.data.queries.details import details
+from viewer.data.queries.flame import flame
+from viewer.data.queries.flat import chosen_periods, flat, modules
+from viewer.data.queries.focus import current_track, offered_breakdowns, series_with
+from viewer.data.queries.lanes import track_lanes, track_switch
+from viewer.data.queries.pauses import timeline
+from viewer.data.queries.reasons import reasons
+from viewer.data.queries.source import source
+from viewer.data.queries.statistics import statistics
+from viewer.data.queries.tree import narrowing, tree_content
+from viewer.data.queries.types import types
+from viewer.data.run import Run
+from viewer.data.selection import Selection, displaying
+
+Query = Callable[[Run, Selection], Content]
+
+
+def tree(run: Run, selection: Selection) -> Content:
+    """The tree if it can answer the selection; else the flat list, or where the pause time went."""
+    index, track = tree_index(run), current_track(run, selection)
+    found = series_with(run, selection, "procedure")
+    crossed = (
+        found
+        and not found.records("node")
+        and any(bands_of(run, found.id, s) is not None for s in narrowing(selection))
+    )
+    if index and not crossed and not chosen_periods(run, selection):
+        return tree_content(run, index, selection)
+    if track and track.pauses and "procedures" not in about(run).filled:
+        return reasons(run, track, selection)
+    return flat(run, selection)
+
+
+def _has(*tables: str) -> Callable[[Run, Selection], bool]:
+    return lambda run, _: not about(run).filled.isdisjoint(tables)
+
+
+def _has_census(run: Run, selection: Selection) -> bool:
+    return bool(offered_breakdowns(run, selection))
+
+
+def _has_readings(run: Run, selection: Selection) -> bool:
+    track = current_track(run, selection)
+    return bool(track and set(heap_measures(run, track.id)) & set(MEASURES))
+
+
+def _timed(run: Run, selection: Selection, *, clock: bool = False, sizes: bool = False) -> bool:
+    track = current_track(run, selection)
+    if not (track and track.pauses and pauses(run, track.id).records("duration")):
+        return False
+    return (not clock or track.clock == "wall") and (not sizes or bool(pause_shapes.size_column(run, track)))
+
+
+def _has_source(run: Run, selection: Selection) -> bool:
+    return bool(series_with(run, selection, "src")) or any(procedures(run).src)
+
+
+@dataclass(frozen=True)
+class View:
+    pane: str | None  # the field of `Display` that chooses it
+    label: str
+    query: Query
+    offered: Callable[[Run, Selection], bool] = lambda run, selection: True
+
+
+VIEWS = {
+    "heap": View("heap", "Stacked", heap.heap, _has_census),
+    "lines": View("heap", "Lines", heap.lines, _has_census),
+    "shares": View("heap", "Shares", heap.shares, _has_census),
+    "memory": View("heap", "Heap size", memory.memory, _has_readings),
+    "rate": View("heap", "Allocation rate", memory.rate, lambda r, s: memory.has_rate(r, current_track(r, s))),
+    "pauses": View("pauses", "Timeline", timeline),
+    "histogram": View("pauses", "Histogram", pause_shapes.histogram, _timed),
+    "utilisation": View("pauses", "Utilisation", pause_shapes.utilisation, lambda r, s: _timed(r, s, clock=True)),
+    "copied": View("pauses", "By size", pause_shapes.against_size, lambda r, s: _timed(r, s, sizes=True)),
+    "tree": View("code", "Tree", tree, lambda r, s: _has("nodes")(r, s) or not _has("procedures")(r, s)),
+    "flat": View("code", "Flat", flat, _has("procedures")),
+    "callers": View("code", "Callers", callers, _has("nodes")),
+    "flame": View("code", "Flame", flame, _has("nodes")),
+    "source": View("code", "Source", source, _has_source),
+    "modules": View("code", "Modules", modules, lambda run, _: any(procedures(run).module)),
+    "types": View("data", "Table", types, lambda r, s: _has_census(r, s) or _has("type_costs", "periods")(r, s)),
+    "closures": View("data", "Closures", activity.closures, _has("closures")),
+    "spans": View("data", "Spans", activity.spans, _has("spans")),
+    "details": View("data", "Details", details, _has("pauses", "counters")),
+    "messages": View("data", "Messages", activity.messages, _has("messages", "markers")),
+    "statistics": View(None, "Pause statistics", statistics),
+}
+_SEATS = {"heap": 0, "pauses": 3, "code": 5, "data": 0}
+
+
+def pane(run: Run, selection: Selection, name: str) -> Content:
+    """A pane's current view, with the switch to its others."""
+    own = [key for key, view in VIEWS.items() if view.pane == name]
+    offered = [key for key in own if VIEWS[key].offered(run, selection)]
+    wanted = getattr(selection.display, name)
+    content = VIEWS[wanted if wanted in offered else (offered or own)[0]].query(run, selection)
+    choices = [Choice(VIEWS[key].label, key == content.view, displaying(**{name: key})) for key in offered]
+    if name == "pauses":
+        content.switches.insert(0, track_switch(run, selection))
+    # A pane with room and few views shows them side by side.
+    seats = _SEATS[name] or (3 if len(content.switches) == 0 else 0)
+    content.switches = [
+        switch for switch in (*content.switches, Switch("View", choices, seats)) if len(switch.choices) > 1
+    ]
+    return content
+
+
+def panes(run: Run, selection: Selection) -> dict[str, Content]:
+    found = {name: pane(run, selection, name) for name in _SEATS}
+    return found | {"spans": activity.span_lanes(run, selection), "tracks": track_lanes(run, selection)}

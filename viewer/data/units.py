@@ -1,0 +1,131 @@
+"""Figures as people read and type them.
+
+Units are `bytes`, `words`, `cells`, `objects`, `seconds`, `megacycles`, `count`, `share` (of 1), `ratio`, `plain`,
+and any of the sizes with `/s` after it.
+"""
+
+import math
+import re
+
+UNKNOWN = "–"
+WORD_GUESS = 8  # bytes; only for thresholds, never for a figure that is shown
+
+_SIZE_FACTORS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
+_SIZE_FACTORS |= {f"{letter}i": 1024**power for power, letter in enumerate("kmgt", 1)}
+_TIME_FACTORS = {
+    "": 1,
+    "s": 1,
+    "sec": 1,
+    "ms": 1e-3,
+    "us": 1e-6,
+    "µs": 1e-6,
+    "μs": 1e-6,
+    "ns": 1e-9,
+    "min": 60,
+    "h": 3600,
+}
+_CONTROL = re.compile("[\\x00-\\x1f\\x7f-\\x9f\\u2028-\\u202e\\u2066-\\u2069]")
+_AMOUNT = re.compile(r"\s*([0-9]+\.?[0-9]*|\.[0-9]+)\s*([a-zµμ]*)\s*")
+
+
+def brief(value: float | None, unit: str, *, signed: bool = False) -> str:
+    """About three digits: `14.4 MB`, `39 µs`, `1,543`."""
+    if value is None or not math.isfinite(value):
+        return UNKNOWN
+    sign = "-" if value < 0 else "+" if signed and value > 0 else ""
+    return sign + _magnitude(abs(value), unit)
+
+
+def tick(value: float, unit: str) -> str:
+    """For an axis, whose values are round already: `20 MB`, `1.25 s`."""
+    if value == 0:
+        return "0"
+    if unit == "seconds":
+        factor, suffix = next(
+            (f, s) for f, s in ((1, " s"), (1e-3, " ms"), (1e-6, " µs"), (0, " ns")) if abs(value) >= f
+        )
+        return f"{value / (factor or 1e-9):,.9g}{suffix}"
+    if unit == "share":
+        return f"{value * 100:.9g}%"
+    if unit in ("count", "ratio", "megacycles"):
+        return f"{value:,.12g}" + (" Mc" if unit == "megacycles" else "")
+    scaled, prefix = _scaled(value)
+    return f"{scaled:.9g} {prefix}B{unit[5:]}" if unit.startswith("bytes") else f"{scaled:.9g}{prefix} {unit}"
+
+
+def exact(value: float | None, unit: str) -> str:
+    """Every digit, for a tooltip."""
+    if value is None or not math.isfinite(value):
+        return "not recorded"
+    if unit == "share":
+        return f"{value:.2%}"
+    digits = f"{value:,.9f}".rstrip("0").rstrip(".") if unit in ("seconds", "megacycles", "ratio") else f"{value:,.0f}"
+    return digits if unit in ("count", "ratio") else f"{digits} {'s' if unit == 'seconds' else unit}"
+
+
+def in_bytes(value: float, unit: str) -> float:
+    """Roughly, to tell a few kilobytes from something that matters."""
+    return value if unit == "bytes" else value * WORD_GUESS
+
+
+def plural(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun if count == 1 else plural_of(noun)}"
+
+
+def plural_of(noun: str) -> str:
+    return noun[:-1] + "ies" if re.search(r"[^aeiou]y$", noun) else noun + ("es" if noun.endswith("s") else "s")
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def printable(text: str) -> str:
+    """Control characters spelt out, so that a name can neither break a line nor drive a terminal."""
+    return text if text.isprintable() else _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def parse_size(text: str) -> float:
+    """`50MB`, `1.5 GiB`, `4096`."""
+    found = _AMOUNT.fullmatch(text.lower())
+    prefix = re.sub(r"(bytes?|b)$", "", found[2]) if found else None
+    if not found or prefix not in _SIZE_FACTORS:
+        raise ValueError(f"{text!r} is not a size; write it like 50MB or 1.5GiB")
+    return float(found[1]) * _SIZE_FACTORS[prefix]
+
+
+def parse_time(text: str) -> float:
+    """`100ms`, `2.5 s`; a bare number is in seconds."""
+    found = _AMOUNT.fullmatch(text.lower())
+    if not found or found[2] not in _TIME_FACTORS:
+        raise ValueError(f"{text!r} is not a time; write it like 100ms or 2.5s")
+    return round(float(found[1]) * _TIME_FACTORS[found[2]], 12)
+
+
+def _scaled(value: float) -> tuple[float, str]:
+    for prefix in ("", "k", "M", "G", "T"):
+        if abs(value) < 999.5:
+            return value, prefix
+        value /= 1000
+    return value, "P"
+
+
+def _magnitude(value: float, unit: str) -> str:
+    if unit == "share":
+        return f"{value * 100:,.1f}%"
+    if unit == "plain":
+        return f"{value:,.15g}"
+    if unit == "count":
+        return f"{value:,.0f}"
+    if unit == "ratio":
+        return f"{value:,.2f}" if value < 100 else f"{value:,.0f}"
+    if unit == "megacycles":
+        return f"{value:,.1f} Mc"
+    if unit == "seconds":
+        if value >= 0.9995 or value == 0:
+            return f"{value:,.{2 if 0 < value < 10 else 1 if 0 < value < 100 else 0}f} s"
+        value, suffix = (value * 1e3, "ms") if value >= 0.0009995 else (value * 1e6, "µs")
+        return f"{value:.{1 if value < 9.95 else 0}f} {suffix}"
+    scaled, prefix = _scaled(value)
+    digits = f"{scaled:.{1 if prefix and scaled < 99.95 else 0}f}"
+    return f"{digits} {prefix}B{unit[5:]}" if unit.startswith("bytes") else f"{digits}{prefix} {unit}"
