@@ -1,0 +1,85 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Types go by content, since Go and Python also write .prof files. -->
+<mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
+  <mime-type type="application/x-ghc-heap-profile">
+    <comment>GHC heap profile</comment>
+    <icon name="heapglass"/>
+    <sub-class-of type="text/plain"/>
+    <magic priority="80">
+      <match type="string" offset="0" value="JOB &quot;"/>
+    </magic>
+    <!-- C++ headers claim this ending too; claiming it as well makes the content decide. -->
+    <glob pattern="*.hp"/>
+  </mime-type>
+  <mime-type type="application/x-ghc-eventlog">
+    <comment>GHC eventlog</comment>
+    <icon name="heapglass"/>
+    <magic priority="80">
+      <match type="string" offset="0" value="hdrbhetb"/>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-ghc-prof">
+    <comment>GHC time and allocation profile</comment>
+    <icon name="heapglass"/>
+    <sub-class-of type="text/plain"/>
+    <magic priority="80">
+      <match type="string" offset="0:256" value="Time and Allocation Profiling Report"/>
+      <match type="string" offset="0:1024" value="&quot;rts_arguments&quot;"/>
+      <match type="string" offset="0:8" value="Retainer Profiling: 0"/>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-ghc-gc-log">
+    <comment>GHC GC log</comment>
+    <icon name="heapglass"/>
+    <sub-class-of type="text/plain"/>
+    <magic priority="80">
+      <match type="string" offset="0:1024" value="Alloc    Copied     Live"/>
+      <match type="string" offset="0:1024" value="bytes allocated in the heap"/>
+      <match type="string" offset="0:1024" value="&lt;&lt;ghc: "/>
+      <match type="string" offset="0:1024" value="[(&quot;bytes allocated&quot;"/>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-mercury-profile">
+    <comment>Mercury profile</comment>
+    <icon name="heapglass"/>
+    <sub-class-of type="text/plain"/>
+    <magic priority="80">
+      <match type="string" offset="0" value="memory-words 0."/>
+      <match type="string" offset="0" value="memory-cells 0."/>
+      <match type="string" offset="0" value="user-plus-system-time "/>
+      <match type="string" offset="0" value="start [1] "/>
+      <match type="string" offset="4:24" value="\tmercury__"/>
+      <match type="string" offset="0:1024" value="[User time: +"/>
+      <match type="string" offset="0:1024" value="*** profiling "/>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-xsb-gc-log">
+    <comment>XSB GC log</comment>
+    <icon name="heapglass"/>
+    <sub-class-of type="text/plain"/>
+    <magic priority="80">
+      <match type="string" offset="0:2048" value="{GC} Heap gc - "/>
+      <match type="string" offset="0:2048" value="{GC} Prior to GC:"/>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-spidermonkey-gc-log">
+    <comment>SpiderMonkey GC log</comment>
+    <icon name="heapglass"/>
+    <sub-class-of type="text/plain"/>
+    <magic priority="80">
+      <match type="string" offset="0:16" value="AppTime,"/>
+      <match type="string" offset="0:256" value="GC(T+"/>
+      <match type="string" offset="0:256" value="MajorGC:"/>
+      <match type="string" offset="0:256" value="MinorGC:"/>
+      <match type="string" offset="0:256" value="Arena Allocation Statistics"/>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-valgrind-massif">
+    <comment>Valgrind massif profile</comment>
+    <icon name="heapglass"/>
+    <sub-class-of type="text/plain"/>
+    <magic priority="80">
+      <match type="string" offset="0:1024" value="\ntime_unit: "/>
+    </magic>
+  </mime-type>
+</mime-info>

@@ -1,0 +1,64 @@
+"""The event loop, and what happens outside any one window."""
+
+import signal
+import sys
+from types import TracebackType
+
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
+
+from viewer.data.loading.job import Job
+from viewer.data.loading.options import Options
+from viewer.ui import dialogs
+from viewer.ui.compare_window import CompareWindow
+from viewer.ui.window import Window
+
+_SWITCH_SECONDS = 0.001  # Hand the interpreter back to the UI thread often while a query runs.
+
+
+class _FileOpener(QObject):
+    """macOS passes a double-clicked file as an event, not as an argument."""
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window = window
+
+    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self._window.session.open([event.file()])
+        return isinstance(event, QFileOpenEvent)
+
+
+def show_unforeseen(_kind: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:
+    """One dialog at a time, since an error in painting would come again and again."""
+    if not any(
+        isinstance(w, QDialog) and w.objectName() == "unforeseen" and w.isVisible()
+        for w in QApplication.topLevelWidgets()
+    ):
+        dialogs.unforeseen(QApplication.activeWindow(), error).setObjectName("unforeseen")
+
+
+def run_window(
+    application: QApplication, job: Job | None, paths: list[str], options: Options, compare_with: list[str] | None
+) -> int:
+    window: QMainWindow = CompareWindow(paths, compare_with, options) if compare_with else Window(options)
+    if isinstance(window, Window):
+        if job:
+            window.session.adopt(job)
+        if sys.platform == "darwin":
+            application.installEventFilter(_FileOpener(window))
+    window.show()
+    sys.excepthook = show_unforeseen
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: application.exit())
+    # Python handles signals only while it runs, so it is woken now and then.
+    waker = QTimer(interval=200)
+    waker.timeout.connect(lambda: None)
+    waker.start()
+    application.exec()
+    for each in application.topLevelWidgets():
+        if isinstance(each, QMainWindow):
+            each.close()
+    return 0

@@ -1,0 +1,129 @@
+"""Two runs side by side."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QMainWindow, QWidget
+
+from viewer.data.compare.panes import comparison
+from viewer.data.content import Content
+from viewer.data.export.files import inputs_of
+from viewer.data.loading.job import Job
+from viewer.data.loading.options import Options
+from viewer.data.run import Run
+from viewer.data.selection import Display, Selection
+from viewer.ui import dialogs
+from viewer.ui.dashboard import card, splitter
+from viewer.ui.exporting import ExportDialog, Exporter, copy_focused
+from viewer.ui.loader import Loader
+from viewer.ui.progress import ProgressStrip
+from viewer.ui.state import SelectionState
+from viewer.ui.top_bar import search_field
+from viewer.ui.views.pane import Pane
+from viewer.ui.widgets import Elided, button, column, framed, label, row
+from viewer.ui.worker import Worker
+
+_PANES = ("old heap", "new heap", "old pauses", "new pauses", "figures", "code", "types")
+
+
+class CompareWindow(QMainWindow):
+    def __init__(self, old: list[str], new: list[str], options: Options) -> None:
+        super().__init__()
+        self.setWindowTitle("Compare — heapglass")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.runs: list[Run] = []
+        self._paths, self._options = (old, new), options
+        self.state, self.loader, self.worker = SelectionState(), Loader(), Worker()
+        self.state.reset(Selection(display=Display(code="flat")))
+        self.panes = {name: Pane(name) for name in _PANES}
+        self._names, self._status = Elided(13), Elided()
+        self._names.say(f"old: {old[0]}    new: {new[0]}")
+        self.search = search_field(self.state)
+        bar = row(
+            label("Compare", 15, bold=True),
+            self._names,
+            self._status,
+            self.search,
+            button("Export…", self.export),
+            margins=(14, 6, 10, 7),
+            spacing=12,
+        )
+        bar.setStretch(1, 1)
+        self._body = self._arrange()
+        self._body.hide()
+        layout = column(
+            framed("bar", bar), ProgressStrip(self.loader), row(self._body, margins=(10, 8, 10, 10)), spacing=0
+        )
+        layout.setStretch(2, 1)
+        self.setCentralWidget(framed("", layout))
+        self.resize(1400, 860)
+        for pane in self.panes.values():
+            pane.proposed.connect(self.state.propose)
+            pane.copy_asked.connect(lambda pane=pane: self._exporter().copy(pane))
+            pane.export_asked.connect(partial(self.export, pane))
+        shortcuts: dict[str, Callable[[], object]] = {
+            "Ctrl+F": self.search.setFocus,
+            "Ctrl+E": self.export,
+            "Ctrl+W": self.close,
+            "Esc": self.search.clear,
+        }
+        for keys, action in (shortcuts | {"Ctrl+C": lambda: copy_focused(self._exporter())}).items():
+            QShortcut(QKeySequence(keys), self, action)
+        self.state.changed.connect(self._refresh)
+        self.worker.refused.connect(self._refuse)
+        self.loader.failed.connect(self._refuse)
+        self._load_next()
+
+    def _arrange(self) -> QWidget:
+        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        sides = [
+            card(splitter(down, (self.panes[f"{side} heap"], 55), (self.panes[f"{side} pauses"], 45), gap=2))
+            for side in ("old", "new")
+        ]
+        changes = splitter(down, (card(self.panes["code"]), 55), (card(self.panes["types"]), 45))
+        tables = splitter(across, (card(self.panes["figures"]), 1), (changes, 1))
+        return splitter(down, (splitter(across, *((side, 1) for side in sides)), 45), (tables, 55))
+
+    def _load_next(self) -> None:
+        if len(self.runs) < len(self._paths):
+            self.loader.start(self._paths[len(self.runs)], self._options, self._imported)
+        else:
+            self._refresh()
+
+    def _imported(self, job: Job) -> None:
+        self.worker.ask(lambda: self.runs.append(job.result()), lambda _: self._load_next())
+
+    def _refuse(self, text: str) -> None:
+        box = dialogs.message(self, "heapglass", text)
+        if len(self.runs) < len(self._paths):
+            box.finished.connect(self.close)
+
+    def _refresh(self) -> None:
+        if len(self.runs) == len(self._paths):
+            self.worker.ask(partial(comparison, self.runs[0], self.runs[1], self.state.selection), self._show, "panes")
+
+    def _show(self, contents: dict[str, Content]) -> None:
+        self._body.show()
+        for name, pane in self.panes.items():
+            pane.show_content(contents[name], self.state.selection)
+
+    def _exporter(self) -> Exporter:
+        return Exporter(self, list(self.panes.values()), self.state.selection, (self._names.text(), "Whole runs"))
+
+    def export(self, only: Pane | None = None) -> None:
+        if len(self.runs) == len(self._paths):
+            ExportDialog(self._exporter(), "compare", inputs_of(*self.runs), self.worker, self._status.say, only).open()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_body"):
+            self._refresh()
+        super().changeEvent(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.loader.cancel()
+        self.worker.stop()
+        while self.runs:
+            self.runs.pop().close()
+        super().closeEvent(event)

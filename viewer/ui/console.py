@@ -1,0 +1,94 @@
+"""The SQL console."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QDialog, QFileDialog, QMenu, QPlainTextEdit, QPushButton, QWidget
+
+from viewer.data import units
+from viewer.data.content import Table
+from viewer.data.export.console import EXAMPLES, Console
+from viewer.data.run import Run
+from viewer.ui import theme
+from viewer.ui.dashboard import card
+from viewer.ui.views.table import TableView
+from viewer.ui.widgets import button, column, label, row
+from viewer.ui.worker import Worker
+
+
+class ConsoleDialog(QDialog):
+    def __init__(self, parent: QWidget, run: Run) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("SQL Console")
+        self._console, self.worker = Console(run), Worker()
+        self.editor = QPlainTextEdit(next(iter(EXAMPLES.values())), tabChangesFocus=True)
+        self.editor.setFont(theme.font(mono=True))
+        self.editor.setAccessibleName("Query")
+        self.editor.setFixedHeight(120)
+        self.table = TableView("Result")
+        self.status = label(size=12, quiet=True, wrap=True)
+        self.status.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        examples = QPushButton("Examples ▾", autoDefault=False)
+        examples.setMenu(menu := QMenu(examples))
+        for title, query in EXAMPLES.items():
+            menu.addAction(title, partial(self._try, query))
+        actions = row(
+            button("Run (Ctrl+Enter)", self.ask),
+            button("Stop", self._stop),
+            examples,
+            None,
+            button("Export CSV…", self._export),
+        )
+        self.setLayout(layout := column(self.editor, actions, card(self.table), self.status, margins=(14, 14, 14, 10)))
+        layout.setStretch(2, 1)
+        self.resize(900, 600)
+        QShortcut(QKeySequence("Ctrl+Return"), self, self.ask)
+        QShortcut(QKeySequence.StandardKey.Copy, self.table, self.table.copy, context=Qt.ShortcutContext.WidgetShortcut)
+        self.table.export_asked.connect(self._export)
+        self.worker.refused.connect(self.status.setText)
+        self.ask()
+
+    def use(self, run: Run) -> None:
+        """The run was read again, or another was opened."""
+        self._halt()
+        self._console.run = run
+
+    def shut_down(self) -> None:
+        self._halt()
+        self.worker.stop()
+
+    def _halt(self) -> None:
+        self.worker.forget("query")
+        # An interrupt that comes before the query starts is lost, so it is sent until the query has ended.
+        while not self.worker.wait(0.02):
+            self._console.interrupt()
+
+    def _stop(self) -> None:
+        self._halt()
+        self.status.setText("Stopped.")
+
+    def _try(self, query: str) -> None:
+        self.editor.setPlainText(query)
+        self.ask()
+
+    def ask(self) -> None:
+        self._halt()
+        self.status.setText("Running…")
+        self.worker.ask(partial(self._console.first_rows, self.editor.toPlainText()), self._show, "query")
+
+    def _show(self, found: tuple[Table, bool]) -> None:
+        table, more = found
+        self.table.show_table("sql", table, context=object())
+        self.status.setText(
+            f"The first {len(table):,} rows; export for all." if more else units.plural(len(table), "row")
+        )
+
+    def _export(self) -> None:
+        name = QFileDialog.getSaveFileName(self, "Export the Result", "query.csv", "CSV (*.csv)")[0]
+        if name:
+            self.worker.ask(
+                partial(self._console.save, self.editor.toPlainText(), Path(name)),
+                lambda _: self.status.setText(f"Written to {name}"),
+            )

@@ -1,0 +1,138 @@
+"""The four panes, arranged so that an empty one gives its room away."""
+
+from functools import partial
+
+from PySide6.QtCore import QByteArray, Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from viewer.data.content import Content
+from viewer.data.selection import Selection
+from viewer.ui import theme
+from viewer.ui.views.pane import UNLIMITED, Pane
+from viewer.ui.widgets import column, framed
+
+GAP = 8
+_NAMES = {
+    "heap": "Live heap",
+    "spans": "Spans",
+    "pauses": "GC pauses",
+    "tracks": "Lanes",
+    "code": "Procedures",
+    "data": "Types",
+}
+
+
+def splitter(orientation: Qt.Orientation, *parts: tuple[QWidget, int], gap: int = GAP) -> QSplitter:
+    made = QSplitter(orientation, childrenCollapsible=False, handleWidth=gap)
+    for index, (widget, _) in enumerate(parts):
+        made.addWidget(widget)
+        made.setStretchFactor(index, 1)
+    made.setSizes([share * 100 for _, share in parts])
+    return made
+
+
+def card(widget: QWidget) -> QWidget:
+    return framed("card", column(widget, margins=(1, 3, 1, 4)))
+
+
+class Dashboard(QWidget):
+    proposed = Signal(object, bool)
+    copy_asked = Signal(object)
+    export_asked = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.panes = {
+            key: Pane(name, on_axis=key not in ("code", "data"), lanes=key in ("spans", "tracks"))
+            for key, name in _NAMES.items()
+        }
+        for pane in self.panes.values():
+            pane.proposed.connect(self.proposed)
+            pane.copy_asked.connect(partial(self.copy_asked.emit, pane))
+            pane.export_asked.connect(partial(self.export_asked.emit, pane))
+        self._groups: dict[QWidget, list[Pane]] = {}
+        heap, pauses = (self._group(QWidget(), *keys) for keys in (("heap", "spans"), ("pauses", "tracks")))
+        code, data = (self._group(framed("card", column()), key) for key in ("code", "data"))
+        self._shares = {"charts": (55, 45), "tables": (60, 40), "all": (57, 43)}
+        charts = splitter(Qt.Orientation.Vertical, (heap, 1), (pauses, 1), gap=2)
+        tables = splitter(Qt.Orientation.Horizontal, (code, 1), (data, 1))
+        whole = splitter(Qt.Orientation.Vertical, (card(charts), 1), (tables, 1))
+        self._splitters = {"charts": charts, "tables": tables, "all": whole}
+        self._heights: list[int | None] = []
+        for name, each in self._splitters.items():
+            each.splitterMoved.connect(partial(self._remember, name))
+        self.setLayout(column(whole))
+
+    def _group(self, widget: QWidget, *keys: str) -> QWidget:
+        self._groups[widget] = panes = [self.panes[key] for key in keys]
+        if layout := widget.layout():
+            layout.setContentsMargins(1, 3, 1, 4)
+            layout.addWidget(panes[0])
+        else:
+            widget.setLayout(column(*panes, spacing=0))
+        return widget
+
+    def show_contents(self, contents: dict[str, Content], selection: Selection) -> None:
+        heap, pauses = contents["heap"].chart, contents["pauses"].chart
+        shared_axis = bool(heap and pauses and heap.track == pauses.track)
+        for key, pane in self.panes.items():
+            pane.setVisible(key not in ("spans", "tracks") or not contents[key].empty)
+            pane.show_content(contents[key], selection, x_labels=key != "heap" or not shared_axis)
+        self._share_room()
+
+    def forget_arrangements(self, nodes: dict[int, int] | None) -> None:
+        """For a new run; `nodes` tells where the expanded ones went if it is the same run, read again."""
+        for pane in self.panes.values():
+            for view, arrangement in list(pane.table.arrangements.items()):
+                if nodes is None:
+                    del pane.table.arrangements[view]
+                elif view == "tree" and nodes:
+                    arrangement.expanded = {nodes[node] for node in arrangement.expanded if node in nodes}
+                    arrangement.unfolded = {nodes[node] for node in arrangement.unfolded if node in nodes}
+
+    def expanded_nodes(self) -> list[int]:
+        arrangement = self.panes["code"].table.arrangements["tree"]
+        return list(arrangement.expanded | arrangement.unfolded)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_room()
+
+    def _share_room(self) -> None:
+        needs = {pane: pane.needed_height() if not pane.isHidden() else 0 for pane in self.panes.values()}
+        heights = [_total([needs[pane] for pane in panes]) for panes in self._groups.values()]
+        for key in ("spans", "tracks"):
+            self.panes[key].setFixedHeight(needs[self.panes[key]] or 0)
+        if heights == self._heights:
+            return
+        self._heights = heights
+        heap, pauses, code, data = (height and height + 9 * (index > 1) for index, height in enumerate(heights))
+        tables, whole = self._splitters["tables"], self._splitters["all"]
+        # One empty table becomes a strip beside the other, in place of half the width.
+        tables.setOrientation(
+            Qt.Orientation.Vertical if (code is None) != (data is None) else Qt.Orientation.Horizontal
+        )
+        limits = dict(zip(self._groups, (heap, pauses, code, data), strict=True))
+        if code and data:
+            limits |= dict.fromkeys([tables, *list(self._groups)[2:]], max(code, data))
+        else:
+            limits[tables] = None
+        limits[whole.widget(0) or whole] = heap + pauses + 12 if heap and pauses else None
+        for widget, height in limits.items():
+            widget.setMinimumHeight(height or 0)
+            widget.setMaximumHeight(height or UNLIMITED)
+        self.setMaximumHeight(heap + pauses + max(code, data) + 20 if heap and pauses and code and data else UNLIMITED)
+        for name, each in self._splitters.items():
+            each.setSizes([share * 100 for share in self._shares[name]])
+            saved = theme.settings().value(f"splitters/{name}")
+            if isinstance(saved, QByteArray) and not any(heights):
+                each.restoreState(saved)
+
+    def _remember(self, name: str, *_: int) -> None:
+        if not any(self._heights):
+            theme.settings().setValue(f"splitters/{name}", self._splitters[name].saveState())
+
+
+def _total(heights: list[int | None]) -> int | None:
+    return None if None in heights else sum(filter(None, heights))

@@ -1,0 +1,154 @@
+"""The small dialogs. None of them blocks: each acts when it is accepted."""
+
+import traceback
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QDoubleValidator
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QLayout,
+    QLineEdit,
+    QMessageBox,
+    QPlainTextEdit,
+    QWidget,
+)
+
+from viewer.data import units
+from viewer.data.index.about import About, Track
+from viewer.data.loading.options import Options
+from viewer.data.queries.chips import parse_range, range_text
+from viewer.data.selection import Range
+from viewer.ui.widgets import button, column, label, row
+
+_Button = QDialogButtonBox.StandardButton
+KEYS = """Drag in a chart\tSelect a range (Ctrl+T types one)
+Wheel, + and -\tZoom; Shift+wheel or Shift+drag pans
+Left, Right in a chart\tMove the cursor; with Shift, select a range
+Enter in a chart\tSelect the pause or band at the cursor
+Double-click, Enter\tDrill down; Alt+Up goes back up
+Left, Right in a tree\tClose and open a row
+Esc\tClear the selection
+Alt+Left, Alt+Right\tBack and forward
+Ctrl+1 to Ctrl+4\tGo to a pane
+Ctrl+F\tSearch
+Ctrl+C\tCopy the rows or the chart
+Ctrl+E\tExport"""
+
+
+def message(parent: QWidget | None, title: str, text: str) -> QMessageBox:
+    box = QMessageBox(parent)
+    box.setWindowTitle(title)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText("\n".join(units.printable(line) for line in text.split("\n")))
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    box.setStandardButtons(QMessageBox.StandardButton.Ok)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+    return box
+
+
+def dialog(
+    parent: QWidget | None, title: str, *parts: QWidget | QLayout, accept: Callable[[], bool] | None = None
+) -> QDialog:
+    """`accept` returns whether the dialog may close."""
+    made = QDialog(parent)
+    made.setWindowTitle(title)
+    made.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel if accept else _Button.Close)
+    buttons.accepted.connect(lambda: made.accept() if accept and accept() else None)
+    buttons.rejected.connect(made.reject)
+    made.setLayout(column(*parts, buttons, margins=(18, 16, 18, 16), spacing=12))
+    made.open()
+    return made
+
+
+def unforeseen(parent: QWidget | None, error: BaseException) -> QDialog:
+    details = "".join(traceback.format_exception(error))
+    text = label("Something unforeseen went wrong. The run is still open, but this view may be out of date.", wrap=True)
+    return dialog(
+        parent, "heapglass", text, row(button("Copy Details", lambda: QApplication.clipboard().setText(details)), None)
+    )
+
+
+def problems(parent: QWidget, told: About) -> QDialog:
+    parts = {
+        "Problems": [f"{path}{f', {place}' if place else ''}: {text}" for path, place, text in told.problems]
+        or ["None."],
+        "Notes": told.notes,
+        "Files": [f"{path} ({name})" for path, name in told.sources],
+    }
+    text = "\n\n".join(
+        "\n".join([title, *(f"• {units.printable(line)}" for line in lines)]) for title, lines in parts.items() if lines
+    )
+    view = QPlainTextEdit(text, readOnly=True, tabChangesFocus=True)
+    view.setAccessibleName("Problems, notes and files")
+    view.setMinimumSize(720, 320)
+    return dialog(parent, "Problems and Notes", view)
+
+
+def keys(parent: QWidget) -> QDialog:
+    pairs = [line.split("\t") for line in KEYS.split("\n")]
+    sides = (column(*(label(pair[side], quiet=bool(side)) for pair in pairs)) for side in (0, 1))
+    return dialog(parent, "Mouse and Keys", row(*sides, spacing=28))
+
+
+def typed_range(parent: QWidget, track: Track, current: Range | None, then: Callable[[Range], None]) -> QDialog:
+    field = QLineEdit(range_text(track, current or Range(track.id, track.start, track.stop)))
+    field.setAccessibleName("Range")
+    field.selectAll()
+    hint = label(
+        "From and to, such as 1 - 4.6 s or 200 - 350 ms."
+        if track.time_unit == "seconds"
+        else "From and to, such as 3 - 8.",
+        quiet=True,
+    )
+
+    def accept() -> bool:
+        try:
+            then(parse_range(track, field.text()))
+        except ValueError as error:
+            hint.setText(units.sentence_case(str(error)))
+            return False
+        return True
+
+    return dialog(parent, "Select a Range", field, hint, accept=accept)
+
+
+def assumptions(parent: QWidget, options: Options, then: Callable[[int | None, float | None], None]) -> QDialog:
+    word = QComboBox()
+    word.setAccessibleName("Word size")
+    for text, size in (("Unknown: show words and cells", None), ("4 bytes (32-bit)", 4), ("8 bytes (64-bit)", 8)):
+        word.addItem(text, size)
+    word.setCurrentIndex(max(word.findData(options.word_size), 0))
+    rate = QLineEdit(f"{options.clock_mhz:g}" if options.clock_mhz else "", placeholderText="Unknown: show megacycles")
+    rate.setAccessibleName("Clock rate in MHz")
+    rate.setValidator(QDoubleValidator(1, 1e6, 3, rate))
+
+    def accept() -> bool:
+        megahertz, known = rate.locale().toDouble(rate.text())
+        then(word.currentData(), megahertz if known and megahertz > 0 else None)
+        return True
+
+    why = label(
+        "Some runtimes record words, cells or megacycles. Give what their files leave out, to see bytes and seconds.",
+        quiet=True,
+        wrap=True,
+    )
+    return dialog(
+        parent,
+        "Word Size and Clock Rate",
+        why,
+        row(column(label("Word size"), label("Clock rate, MHz")), column(word, rate)),
+        accept=accept,
+    )
+
+
+def about(parent: QWidget) -> QDialog:
+    from importlib.metadata import version
+
+    text = "A viewer for heap profiles and GC logs. MIT licence."
+    return dialog(parent, "About heapglass", label(f"heapglass {version('heapglass')}", 16, bold=True), label(text))

@@ -1,0 +1,173 @@
+"""The export dialog, and writing what it asks for."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+    QWidget,
+)
+
+from viewer.data import units
+from viewer.data.content import Content
+from viewer.data.export.panes import save_csv
+from viewer.data.selection import Selection
+from viewer.ui import pictures, theme
+from viewer.ui.dialogs import message
+from viewer.ui.views.pane import Pane
+from viewer.ui.views.table import TableView
+from viewer.ui.widgets import button, caption, column, label, row
+from viewer.ui.worker import Worker
+
+WINDOW = "window"
+
+
+class Exporter:
+    """The panes of one window, for exactly the selection that they show."""
+
+    def __init__(self, window: QWidget, panes: list[Pane], selection: Selection, words: tuple[str, str]) -> None:
+        self.window, self.words, self._selection = window, words, selection
+        self.contents: dict[str, Content] = {}
+        self.panes: dict[str, Pane] = {}
+        for pane in (pane for pane in panes if not pane.content.empty):
+            name = pane.content.view
+            name = name if name not in self.contents else f"{name}-2"
+            self.contents[name], self.panes[name] = pane.content, pane
+
+    def picture(self, name: str) -> QImage:
+        if name == WINDOW:
+            return pictures.of_widget(self.window)
+        content, pane = self.contents[name], self.panes.get(name)
+        return pictures.of_pane(
+            content, self.words, self._selection, pane.table.arrangements[content.view] if pane else None
+        )
+
+    def name_of(self, pane: Pane | None) -> str | None:
+        return next((name for name, known in self.panes.items() if known is pane), None)
+
+    def copy(self, pane: Pane) -> None:
+        if name := self.name_of(pane):
+            QApplication.clipboard().setImage(self.picture(name))
+
+
+class ExportDialog(QDialog):
+    def __init__(
+        self,
+        exporter: Exporter,
+        stem: str,
+        inputs: list[str],
+        worker: Worker,
+        done: Callable[[str], None],
+        only: Pane | None,
+    ) -> None:
+        super().__init__(exporter.window)
+        self.setWindowTitle("Export")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._exporter, self._inputs, self._worker, self._done = exporter, inputs, worker, done
+        self.ticks = {
+            name: QCheckBox(caption(f"{content.title} ({name})")) for name, content in exporter.contents.items()
+        }
+        for name, tick in self.ticks.items():
+            tick.setChecked(name == exporter.name_of(only) if only else name in exporter.panes)
+        self.ticks[WINDOW] = QCheckBox("The whole window (PNG)")
+        self.forms = {
+            ".csv": QCheckBox("CSV: every row, in plain numbers"),
+            ".png": QCheckBox("PNG: a picture with title and legend"),
+        }
+        self.folder = QLineEdit(str(theme.settings().value("export_folder", Path.cwd())))
+        self.stem = QLineEdit(re.sub(r"[^\w.-]+", "_", stem))
+        self.folder.setAccessibleName("Folder")
+        self.stem.setAccessibleName("Start of the file names")
+        self._preview = label(size=12, quiet=True, wrap=True)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.confirm = self.buttons.addButton("Export", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.confirm.setDefault(True)
+        self.buttons.accepted.connect(self._check)
+        self.buttons.rejected.connect(self.reject)
+        for tick in (*self.ticks.values(), *self.forms.values()):
+            tick.setChecked(tick.isChecked() or tick in self.forms.values())
+            tick.toggled.connect(self._describe)
+        self.stem.textChanged.connect(self._describe)
+        choices = row(
+            column(label("Panes", bold=True), *self.ticks.values(), None),
+            column(label("As", bold=True), *self.forms.values(), None),
+            spacing=30,
+        )
+        place = row(label("Folder"), self.folder, button("Choose…", self._browse))
+        self.setLayout(
+            column(
+                label(exporter.words[1], quiet=True, wrap=True),
+                choices,
+                place,
+                row(label("Name "), self.stem),
+                self._preview,
+                self.buttons,
+                margins=(18, 16, 18, 16),
+                spacing=12,
+            )
+        )
+        self.setMinimumWidth(560)
+        self._describe()
+
+    def _targets(self) -> dict[Path, str]:
+        folder, forms = (
+            Path(self.folder.text()).expanduser(),
+            [form for form, tick in self.forms.items() if tick.isChecked()],
+        )
+        return {
+            folder / f"{self.stem.text()}-{name}{form}": name
+            for name, tick in self.ticks.items()
+            for form in ([".png"] if name == WINDOW else forms)
+            if tick.isChecked()
+        }
+
+    def _describe(self) -> None:
+        names = [target.name for target in self._targets()]
+        self._preview.setText(", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else ""))
+        self.confirm.setEnabled(bool(names))
+
+    def _browse(self) -> None:
+        self.folder.setText(
+            QFileDialog.getExistingDirectory(self, "Export To", self.folder.text()) or self.folder.text()
+        )
+
+    def _check(self) -> None:
+        if existing := [target.name for target in self._targets() if target.exists()]:
+            box = message(self, "Replace files?", f"{', '.join(existing)} will be replaced.")
+            box.setStandardButtons(QMessageBox.StandardButton.Ok | QMessageBox.StandardButton.Cancel)
+            box.accepted.connect(self._write)
+        else:
+            self._write()
+
+    def _write(self) -> None:
+        targets, exporter, done = self._targets(), self._exporter, self._done
+        theme.settings().setValue("export_folder", self.folder.text())
+        jobs = [
+            partial(save_csv, exporter.contents[name], target, self._inputs)
+            if target.suffix == ".csv"
+            else partial(pictures.save, exporter.picture(name), target, self._inputs)
+            for target, name in targets.items()
+        ]
+        told = f"{units.plural(len(targets), 'file')} written to {next(iter(targets)).parent}"
+        done("Exporting…")
+        self._worker.ask(lambda: [job() for job in jobs], lambda _: done(told))
+        self.accept()
+
+
+def copy_focused(exporter: Exporter) -> None:
+    """The rows of the table that has the keyboard, or else the chart's picture."""
+    focused = exporter.window.focusWidget()
+    if isinstance(focused, TableView):
+        focused.copy()
+    elif pane := next((pane for pane in exporter.panes.values() if focused and pane.isAncestorOf(focused)), None):
+        exporter.copy(pane)

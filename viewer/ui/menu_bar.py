@@ -1,0 +1,134 @@
+"""The window's menus and shortcuts."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from viewer.data.bundled import EXAMPLE_RUNS
+from viewer.data.selection import Selection, displaying, zoom_to_range
+from viewer.ui import dialogs, theme
+from viewer.ui.welcome import recent_runs, run_caption
+
+if TYPE_CHECKING:
+    from viewer.ui.window import Window
+
+
+def _drill(selection: Selection) -> Selection:
+    return selection.drill_into(selection.subjects[-1]) if selection.subjects else selection
+
+
+def _up(selection: Selection) -> Selection:
+    return replace(selection, drill=selection.drill[:-1]).choose(selection.drill[-1]) if selection.drill else selection
+
+
+class Menus:
+    def __init__(self, window: "Window") -> None:
+        self._window, self._state = window, window.session.state
+        self.actions: dict[str, QAction] = {}
+        self._need_a_run: list[QAction] = []
+        for title, fill in (
+            ("&File", self._file),
+            ("&View", self._view),
+            ("&Go", self._go),
+            ("&Compare", self._compare),
+            ("&Help", self._help),
+        ):
+            fill(window.menuBar().addMenu(title))
+
+    def update(self) -> None:
+        session = self._window.session
+        for action in self._need_a_run:
+            action.setEnabled(session.run is not None)
+        self.actions["Follow the Files"].setChecked(session.options.following)
+        self.actions["Show Rows Without Cost"].setChecked(self._state.selection.display.zero_rows)
+
+    def _add(
+        self, menu: QMenu, text: str, action: Callable[[], object], keys: str = "", *, always: bool = False
+    ) -> QAction:
+        self.actions[text.replace("&", "").rstrip("…")] = made = menu.addAction(text)
+        made.setShortcut(QKeySequence(keys))
+        made.triggered.connect(lambda: action())
+        if not always:
+            self._need_a_run.append(made)
+        return made
+
+    def _file(self, menu: QMenu) -> None:
+        window, session = self._window, self._window.session
+        self._add(menu, "&Open…", window.ask_to_open, "Ctrl+O", always=True)
+        recent = menu.addMenu("Open &Recent")
+        menu.aboutToShow.connect(partial(self._list_recent, recent))
+        examples = menu.addMenu("Open E&xample")
+        for example in EXAMPLE_RUNS:
+            examples.addAction(f"{example.runtime}: {example.about.lower()}", partial(session.open, example.paths))
+        self._add(menu, "&Add to This Run…", window.ask_to_add, "Ctrl+Shift+O")
+        self._add(menu, "Re&load", session.reload, "Ctrl+R")
+        menu.addSeparator()
+        self._add(menu, "&Export…", window.export, "Ctrl+E")
+        self._add(menu, "Co&py Rows or Chart", window.copy, "Ctrl+C")
+        self._add(menu, "&Source Root…", window.ask_for_source_root)
+        menu.addSeparator()
+        self._add(menu, "&Close", window.close_run, "Ctrl+W")
+        self._add(menu, "&Quit", window.close, "Ctrl+Q", always=True)
+
+    def _list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for paths in recent_runs():
+            menu.addAction(run_caption(paths), partial(self._window.session.open, paths))
+        menu.setEnabled(not menu.isEmpty())
+
+    def _view(self, menu: QMenu) -> None:
+        window, session, propose = self._window, self._window.session, self._state.propose
+        self._add(menu, "&Zoom to Range", partial(propose, zoom_to_range), "Ctrl+=")
+        self._add(menu, "&Reset Zoom", partial(propose, displaying(zoom=None)), "Ctrl+0")
+        idle = self._add(
+            menu, "Show Rows Without &Cost", lambda: propose(lambda s: s.showing(zero_rows=not s.display.zero_rows))
+        )
+        follow = self._add(menu, "&Follow the Files", lambda: session.reload(following=not session.options.following))
+        for action in (idle, follow):
+            action.setCheckable(True)
+        menu.addSeparator()
+        self._add(menu, "&SQL Console…", window.show_console, "Ctrl+K")
+        self._add(menu, "&Problems and Notes…", window.show_problems)
+        self._add(menu, "&Word Size and Clock Rate…", window.ask_for_assumptions)
+        menu.addSeparator()
+        themes, group = menu.addMenu("&Theme"), QActionGroup(menu)
+        for mode in theme.MODES:
+            action = self._add(themes, mode.capitalize(), partial(window.set_theme, mode), always=True)
+            action.setCheckable(True)
+            action.setChecked(mode == theme.mode())
+            group.addAction(action)
+
+    def _go(self, menu: QMenu) -> None:
+        page, propose = self._window.page, self._state.propose
+        self._add(menu, "&Back", self._state.back, "Alt+Left")
+        self._add(menu, "&Forward", self._state.forward, "Alt+Right")
+        self._add(menu, "&Drill Down", partial(propose, _drill), "Alt+Down")
+        self._add(menu, "&Up", partial(propose, _up), "Alt+Up")
+        self._add(menu, "&Clear Selection", partial(propose, Selection.cleared), "Esc")
+        menu.addSeparator()
+        self._add(menu, "Select a &Range…", self._window.ask_for_range, "Ctrl+T")
+        self._add(menu, "&Search", page.bar.search.setFocus, "Ctrl+F")
+        menu.addSeparator()
+        for number, (key, text) in enumerate(
+            {"heap": "&Heap", "pauses": "&Pauses", "code": "Pr&ocedures", "data": "&Types"}.items(), 1
+        ):
+            self._add(
+                menu,
+                text,
+                partial(page.dashboard.panes[key].setFocus, Qt.FocusReason.ShortcutFocusReason),
+                f"Ctrl+{number}",
+            )
+
+    def _compare(self, menu: QMenu) -> None:
+        self._add(menu, "With a &Newer Run…", partial(self._window.ask_to_compare, newer=True), "Ctrl+D")
+        self._add(menu, "With an &Older Run…", partial(self._window.ask_to_compare, newer=False), "Ctrl+Shift+D")
+
+    def _help(self, menu: QMenu) -> None:
+        self._add(menu, "How to &Record a Profile", self._window.show_recipes, always=True)
+        self._add(menu, "Mouse and &Keys", partial(dialogs.keys, self._window), "F1", always=True)
+        self._add(menu, "&About heapglass", partial(dialogs.about, self._window), always=True)

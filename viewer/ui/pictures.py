@@ -1,0 +1,105 @@
+"""Panes and the whole window as sharp pictures that explain themselves."""
+
+import copy
+from collections.abc import Iterable
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QByteArray, QCoreApplication, QEvent, QPoint, Qt
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QWidget
+
+from viewer.data import units
+from viewer.data.content import Content
+from viewer.data.export.files import replacing
+from viewer.data.run import Run
+from viewer.data.selection import Selection
+from viewer.ui import theme
+from viewer.ui.run_page import RunPage
+from viewer.ui.session import answer
+from viewer.ui.state import SelectionState
+from viewer.ui.views.pane import Pane
+from viewer.ui.views.plot import LEVEL_HEIGHT
+from viewer.ui.views.rows import Arrangement
+from viewer.ui.widgets import Elided, column, framed, row
+
+SCALE = 2
+_WIDTH = 1100
+_CHART_HEIGHT = 340
+_MOST_ROWS = 40
+
+
+def of_widget(widget: QWidget) -> QImage:
+    image = QImage(widget.size() * SCALE, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(SCALE)
+    image.fill(theme.colour("window"))
+    with QPainter(image) as painter:
+        widget.render(painter, QPoint())
+    return image
+
+
+def _settle(widget: QWidget, width: int, height: int) -> None:
+    """Lay a widget out as if it were on screen."""
+    widget.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    widget.resize(width, height)
+    widget.show()
+    for _ in range(4):
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+
+
+def of_pane(
+    content: Content,
+    caption: tuple[str, str] | None,
+    selection: Selection | None = None,
+    arrangement: Arrangement | None = None,
+) -> QImage:
+    pane, run, chosen, more = Pane(content.title, interactive=False), Elided(), Elided(), Elided()
+    for line, text in zip((run, chosen), caption or ("", ""), strict=True):
+        line.say(text)
+    page = framed(
+        "picture", column(pane, row(chosen, more, None, run, margins=(10, 0, 10, 0)), margins=(8, 6, 8, 8), spacing=2)
+    )
+    if arrangement:
+        pane.table.arrangements[content.view] = copy.deepcopy(arrangement)
+    _settle(page, _WIDTH, 2000)
+    pane.show_content(content, selection or Selection())
+    heights = [pane.side.natural_height(36) - 24] if content.side is not None else [40]
+    if content.table is not None:
+        heights.append(pane.table.natural_height(_MOST_ROWS) + 10)
+        if (lines := pane.table.lines.rowCount()) > _MOST_ROWS:
+            more.say(f"·  {_MOST_ROWS} of {units.plural(lines, 'row')}")
+    if content.chart:
+        heights.append(LEVEL_HEIGHT * content.chart.height + 4 if content.chart.height else _CHART_HEIGHT)
+    _settle(page, _WIDTH, max(heights) + 72 + (56 if content.hint else 0))
+    image = of_widget(page)
+    page.deleteLater()
+    page.hide()
+    return image
+
+
+def of_window(run: Run, selection: Selection) -> QImage:
+    state = SelectionState()
+    state.reset(selection)
+    page = RunPage(state)
+    _settle(page, 1440, 870)
+    page.show_answer(answer(run, selection))
+    _settle(page, 1440, 870)
+    image = of_widget(page)
+    page.deleteLater()
+    page.hide()
+    return image
+
+
+def as_png(image: QImage) -> bytes:
+    buffer = QBuffer(data := QByteArray())
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(data.data())
+
+
+def as_png_files(contents: Iterable[Content]) -> dict[str, bytes]:
+    return {content.title: as_png(of_pane(content, None)) for content in contents}
+
+
+def save(image: QImage, target: Path, inputs: Iterable[str]) -> None:
+    with replacing(target, inputs) as draft:
+        draft.write_bytes(as_png(image))

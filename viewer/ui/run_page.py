@@ -1,0 +1,53 @@
+"""The page of an open run: the bar, the findings, the panes, and a line about its files."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from viewer.data import units
+from viewer.ui.dashboard import GAP, Dashboard
+from viewer.ui.findings_bar import FindingsBar
+from viewer.ui.session import Answer
+from viewer.ui.state import SelectionState
+from viewer.ui.top_bar import TopBar
+from viewer.ui.widgets import Elided, column, flat_button, row
+
+
+class RunPage(QWidget):
+    problems_asked = Signal()
+    reload_asked = Signal()
+
+    def __init__(self, state: SelectionState) -> None:
+        super().__init__()
+        self.bar, self.findings, self.dashboard = TopBar(state), FindingsBar(), Dashboard()
+        self._files, self._held, self.status = Elided(), Elided(least=200), Elided(least=300)
+        self.problems = flat_button("", self.problems_asked.emit, "Problems and notes")
+        self.reload = flat_button("The files have changed: Reload", self.reload_asked.emit)
+        self.reload.setObjectName("alert")
+        self.reload.hide()
+        self.findings.proposed.connect(state.propose)
+        self.dashboard.proposed.connect(state.propose)
+        body = column(self.findings, self.dashboard, margins=(10, GAP, 10, 0), spacing=GAP)
+        body.setStretch(1, 1000)
+        body.addStretch(1)
+        footer = row(self._files, self.status, self.reload, self._held, self.problems, margins=(14, 3, 8, 3))
+        footer.setStretch(0, 1)
+        self.setLayout(layout := column(self.bar, body, footer, spacing=0))
+        layout.setStretch(1, 1)
+
+    def show_answer(self, answer: Answer) -> None:
+        self.bar.show_answer(answer)
+        self.findings.show_findings(answer.findings, answer.selection)
+        self.dashboard.show_contents(answer.panes, answer.selection)
+        told = answer.about
+        self._files.say(answer.inventory[0])
+        assumed = [
+            f"assuming {told.facts[fact]}{what}"
+            for fact, what in (("word_size", "-byte words"), ("clock_mhz", " MHz"))
+            if fact in told.facts
+        ]
+        self._held.say(" · ".join(filter(None, (*assumed, answer.inventory[1]))))
+        notes = f" · {units.plural(len(told.notes), 'note')}" if told.notes else ""
+        self.problems.setText((units.plural(len(told.problems), "problem") if told.problems else "no problems") + notes)
+        if bool(told.problems) != (self.problems.objectName() == "alert"):
+            self.problems.setObjectName("alert" if told.problems else "")
+            self.problems.setStyleSheet("")  # Makes Qt match the style sheet again.

@@ -1,0 +1,163 @@
+"""The open run: loading and following it, and answering each selection."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QObject, Signal
+
+from viewer.data.content import Content
+from viewer.data.findings import findings
+from viewer.data.findings.finding import Finding
+from viewer.data.index.about import About, Track, about
+from viewer.data.loading.job import Job
+from viewer.data.loading.options import Options
+from viewer.data.queries.chips import Chip, chips
+from viewer.data.queries.focus import axis_track
+from viewer.data.queries.overview import headline, inventory
+from viewer.data.queries.subjects import carry_over, same_execution
+from viewer.data.queries.views import panes
+from viewer.data.run import Run
+from viewer.data.selection import Display, Selection
+from viewer.ui import theme
+from viewer.ui.loader import Loader, Watcher
+from viewer.ui.state import SelectionState
+from viewer.ui.worker import Worker
+
+
+@dataclass
+class Answer:
+    """All that the window shows for one selection."""
+
+    selection: Selection
+    panes: dict[str, Content]
+    chips: list[Chip]
+    findings: list[Finding]
+    headline: tuple[str, str]
+    inventory: tuple[str, str]
+    about: About
+    track: Track | None
+
+
+def answer(run: Run, selection: Selection) -> Answer:
+    shown = panes(run, selection), chips(run, selection), findings(run)
+    return Answer(selection, *shown, headline(run), inventory(run), about(run), axis_track(run, selection))
+
+
+class Session(QObject):
+    answered = Signal()
+    opened = Signal(object)  # where each expanded node went if the same run was read again, else None
+    failed = Signal(str)
+    outdated = Signal()
+
+    def __init__(self, options: Options) -> None:
+        super().__init__()
+        self.options = options
+        self.paths: list[str] = []
+        self.run: Run | None = None
+        self.answer: Answer | None = None
+        self.waiting = False  # for a running program, which may not have written anything readable yet
+        self.expanded_nodes: Callable[[], list[int]] = list
+        self.state, self.loader, self.worker, self._watcher = SelectionState(), Loader(), Worker(), Watcher()
+        self.slow_worker = Worker()  # for exports, which must not hold up the panes
+        self._arriving: list[Run] = []
+        self._ended = False
+        self.state.changed.connect(self.refresh)
+        self._watcher.changed.connect(self._files_changed)
+        self.worker.refused.connect(self.failed)
+        self.slow_worker.refused.connect(self.failed)
+        self.loader.failed.connect(self.failed)
+
+    @property
+    def idle(self) -> bool:
+        return self.loader.job is None and self.worker.idle and self.slow_worker.idle
+
+    def open(self, paths: list[str]) -> None:
+        self.loader.start(paths, self.options, self._imported)
+
+    def adopt(self, job: Job) -> None:
+        self.loader.adopt(job, self._imported)
+
+    def reload(self, **changes: object) -> None:
+        self.options = replace(self.options, **changes)  # type: ignore[arg-type]
+        if "-" in self.paths:
+            self.failed.emit("Standard input can be read only once. Save it to a file, and open that.")
+        elif self.paths:
+            self.open(self.paths)
+
+    def refresh(self) -> None:
+        if run := self.run:
+            selection = self.state.selection
+            self.worker.ask(lambda: answer(run, selection), self._show, "panes")
+
+    def close(self) -> None:
+        self.loader.cancel()
+        self._watcher.stop()
+        self.worker.forget("panes")
+        self.worker.forget("open")
+        self.worker.ask(self._drop_arrivals)
+        self._retire()
+        self.paths, self.answer = [], None
+
+    def shut_down(self) -> None:
+        if self._ended:
+            return
+        self._ended = True
+        run, self.run = self.run, None
+        self.close()
+        self.worker.stop()
+        self.slow_worker.stop()
+        if run:
+            run.close()
+
+    def _show(self, found: Answer) -> None:
+        self.answer = found
+        self.answered.emit()
+
+    def _retire(self) -> None:
+        """Queries and exports that were already asked for may still need the run."""
+        old, self.run = self.run, None
+        if old:
+            self.worker.ask(lambda: None, lambda _: self.slow_worker.ask(old.close))
+
+    def _drop_arrivals(self) -> None:
+        while self._arriving:
+            self._arriving.pop().close()
+
+    def _files_changed(self) -> None:
+        if not self.options.following:
+            self._watcher.stop()
+            self.outdated.emit()
+        elif self.idle:
+            self.reload()
+
+    def _imported(self, job: Job) -> None:
+        old, selection, expanded = self.run, self.state.selection, self.expanded_nodes()
+        again = bool(self.paths) and job.paths[: len(self.paths)] == self.paths
+        root = str(theme.settings().value("source_root", "")) or None
+        self.waiting = job.options.following and (job.paths == self.paths or not old) and bool(job.fingerprint)
+        if self.waiting:
+            self.paths = job.paths
+            self._watcher.watch(job)
+
+        def prepare() -> tuple[Run, Answer, dict[int, int] | None]:
+            self._arriving.append(run := job.result())
+            if old and again and (job.paths != self.paths or same_execution(old, run)):
+                carried, nodes = carry_over(old, run, selection, expanded)
+                return run, answer(run, carried), nodes
+            return run, answer(run, Selection(display=Display(source_root=root))), None
+
+        def arrive(prepared: tuple[Run, Answer, dict[int, int] | None]) -> None:
+            run, found, nodes = prepared
+            self.worker.forget("panes")
+            self._arriving.remove(run)
+            if old and nodes is not None and self.state.selection != selection:
+                # The user went on while it was being read.
+                found = answer(run, carry_over(old, run, self.state.selection, []).selection)
+            self._retire()
+            self.run, self.paths, self.waiting = run, job.paths, False
+            self.state.reset(found.selection)
+            self._watcher.watch(job)
+            self.opened.emit(nodes)
+            self._show(found)
+
+        self.worker.ask(prepare, arrive, "open")

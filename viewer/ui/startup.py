@@ -1,0 +1,93 @@
+"""Start Qt, or say why it cannot start. Qt itself aborts the process when a library or the display is missing."""
+
+import ctypes
+import importlib.util
+import os
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from viewer.data.errors import UsageError
+from viewer.data.loading.job import Job
+from viewer.data.loading.options import Options
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+_PLUGINS = {"xcb": "libqxcb.so", "offscreen": "libqoffscreen.so"}
+_PACKAGES = {"libglib-2.0.so.0": "libglib2.0-0", "libgthread-2.0.so.0": "libglib2.0-0"}
+_BASE = "libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 libxkbcommon0"
+_X11 = "libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxcb-xkb1"
+
+
+def _missing_library(platform: str) -> str | None:
+    package = importlib.util.find_spec("PySide6")
+    if not (sys.platform.startswith("linux") and package and package.origin):
+        return None
+    plugin = Path(package.origin).parent / "Qt/plugins/platforms" / _PLUGINS.get(platform, _PLUGINS["offscreen"])
+    try:
+        if plugin.exists():
+            ctypes.CDLL(str(plugin))
+    except OSError as error:
+        return advice_on_library(str(error).partition(":")[0], platform)
+    return None
+
+
+def advice_on_library(library: str, platform: str) -> str:
+    # Debian names libfoo.so.1 libfoo1, and libfoo2.so.1 libfoo2-1.
+    package = _PACKAGES.get(library) or re.sub(r"(?<=\d)\.so\.", "-", library).replace(".so.", "").lower()
+    wanted = dict.fromkeys([package, *_BASE.split(), *(_X11.split() if platform == "xcb" else ())])
+    return f"Qt needs {library}. On Debian or Ubuntu: sudo apt-get install {' '.join(wanted)}"
+
+
+def _answers(display: str) -> bool:
+    xcb = ctypes.CDLL("libxcb.so.1")
+    xcb.xcb_connect.restype = ctypes.c_void_p
+    connection = ctypes.c_void_p(xcb.xcb_connect(display.encode(), None))
+    failed = xcb.xcb_connection_has_error(connection)
+    if failed:
+        xcb.xcb_disconnect(connection)  # A good one stays open: an X server with no clients resets.
+    return not failed
+
+
+def why_no_window() -> str | None:
+    if not sys.platform.startswith("linux"):
+        return None
+    display, wayland = os.environ.get("DISPLAY"), os.environ.get("WAYLAND_DISPLAY")
+    platform = os.environ.get("QT_QPA_PLATFORM") or ("wayland" if wayland else "xcb")
+    if platform == "xcb" and not display:
+        return "There is no display, so no window opens."
+    if missing := _missing_library(platform):
+        return f"{missing}\nUntil then no window opens."
+    return (
+        f"The display {display} does not answer, so no window opens."
+        if platform == "xcb" and not _answers(display or "")
+        else None
+    )
+
+
+def start_qt(*, offscreen: bool = False) -> "QApplication":
+    if offscreen and (missing := _missing_library("offscreen")):
+        raise UsageError(missing)
+    from PySide6.QtWidgets import QApplication
+
+    from viewer.ui import theme
+
+    if not isinstance(application := QApplication.instance(), QApplication):
+        headless = offscreen and sys.platform.startswith("linux")
+        application = QApplication(["heapglass", *(["-platform", "offscreen"] if headless else [])])
+    theme.prepare(application, "light" if offscreen else None)
+    return application
+
+
+def open_window(paths: list[str], options: Options, compare_with: list[str] | None = None) -> int:
+    job = Job(paths, options) if paths and not compare_with else None  # It reads while Qt loads.
+    try:
+        application = start_qt()
+        from viewer.ui.application import run_window
+    except BaseException:
+        if job:
+            job.cancel()
+        raise
+    return run_window(application, job, paths, options, compare_with)

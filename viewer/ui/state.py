@@ -1,0 +1,46 @@
+"""The one selection, with its history. Views read it and propose changes; they never call each other."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+
+from viewer.data.selection import Change, Selection
+
+_LONGEST_HISTORY = 200
+
+
+class SelectionState(QObject):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.selection = Selection()
+        self.past: list[Selection] = []
+        self.future: list[Selection] = []
+
+    def propose(self, change: Change, amend: bool = False) -> None:
+        """`amend` rewrites the last step, as a drag does while it goes on."""
+        old, new = self.selection, change(self.selection)
+        if new == old:
+            return
+        if not amend and replace(new, display=old.display, search=old.search) != old:
+            self.past, self.future = [*self.past[-_LONGEST_HISTORY:], old], []
+        self.selection = new
+        self.changed.emit()
+
+    def back(self) -> None:
+        self._step(self.past, self.future)
+
+    def forward(self) -> None:
+        self._step(self.future, self.past)
+
+    def reset(self, selection: Selection) -> None:
+        """For another run, in which the history's ids mean nothing."""
+        self.selection, self.past, self.future = selection, [], []
+
+    def _step(self, source: list[Selection], target: list[Selection]) -> None:
+        if source:
+            target.append(self.selection)
+            step = source.pop()
+            self.selection = replace(step, display=replace(self.selection.display, zoom=step.display.zoom))
+            self.changed.emit()

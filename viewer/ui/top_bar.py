@@ -1,0 +1,101 @@
+"""Back and forward, the run's name, the selection as chips, search and export."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QWidget
+
+from viewer.data.queries.chips import Chip
+from viewer.data.selection import setting
+from viewer.ui import theme
+from viewer.ui.session import Answer
+from viewer.ui.state import SelectionState
+from viewer.ui.widgets import Elided, add_swatch, button, caption, flat_button, framed, refill, row, tooltip
+
+
+def search_field(state: SelectionState) -> QLineEdit:
+    field = QLineEdit(placeholderText="Search procedures and types   Ctrl+F", clearButtonEnabled=True)
+    field.setAccessibleName("Search")
+    field.setFixedWidth(270)
+    field.textChanged.connect(lambda text: state.propose(setting(search=text.strip())))
+    return field
+
+
+class TopBar(QFrame):
+    range_asked = Signal()
+    export_asked = Signal()
+
+    def __init__(self, state: SelectionState) -> None:
+        super().__init__()
+        self.setObjectName("bar")
+        self._state = state
+        self.chips: list[Chip] = []
+        self.back = flat_button("‹", state.back, "Back (Alt+Left)", 20)
+        self.forward = flat_button("›", state.forward, "Forward (Alt+Right)", 20)
+        self._name, self._about = Elided(15, bold=True, quiet=False, least=60), Elided(13)
+        self._name.setMaximumWidth(260)
+        self._chips = row(spacing=6)
+        self._looks: object = None
+        holder = QWidget()
+        holder.setLayout(row(self._chips, None))
+        self._strip = QScrollArea(widgetResizable=True)
+        self._strip.setWidget(holder)
+        self._strip.setFixedHeight(30)
+        self._strip.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._strip.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._strip.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._strip.horizontalScrollBar().rangeChanged.connect(
+            lambda _, end: self._strip.horizontalScrollBar().setValue(end)
+        )
+        self.search = search_field(state)
+        self.export = button("Export…", self.export_asked.emit)
+        steps = row(self.back, self.forward, spacing=0)
+        self.setLayout(
+            layout := row(
+                steps, self._name, self._about, self._strip, self.search, self.export, margins=(8, 3, 10, 7), spacing=10
+            )
+        )
+        layout.setStretch(3, 1)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(600, self.sizeHint().height())
+
+    def show_answer(self, answer: Answer) -> None:
+        self._name.say(answer.headline[0])
+        self._about.say(answer.headline[1])
+        self._name.setToolTip(tooltip(answer.about.facts.get("command", answer.headline[0])))
+        self.back.setEnabled(bool(self._state.past))
+        self.forward.setEnabled(bool(self._state.future))
+        if self.search.text().strip() != self._state.selection.search:
+            self.search.setText(self._state.selection.search)
+        self.chips = answer.chips
+        if self.chips and self.chips[0].kind == "drill":
+            self.chips = [Chip("root", "All", setting(drill=()), click=setting(drill=())), *self.chips]
+        looks = [(chip.kind, chip.text, chip.colour) for chip in self.chips]
+        if looks != self._looks:
+            self._looks = looks
+            refill(self._chips, [self._chip(index, chip) for index, chip in enumerate(self.chips)])
+
+    def _press(self, index: int, *, remove: bool) -> None:
+        chip = self.chips[index]
+        if change := chip.remove if remove else chip.click:
+            self._state.propose(change)
+        elif chip.kind == "range":
+            self.range_asked.emit()
+
+    def _chip(self, index: int, chip: Chip) -> QWidget:
+        pressable = chip.click or chip.kind == "range"
+        text = flat_button(
+            caption(chip.text, 40), partial(self._press, index, remove=False) if pressable else None, size=13
+        )
+        text.setToolTip(tooltip("Click to type a range" if chip.kind == "range" else chip.text))
+        if chip.colour is not None:
+            add_swatch(text, theme.colour(chip.colour))
+        close = (
+            []
+            if chip.kind == "root"
+            else [flat_button("×", partial(self._press, index, remove=True), f"Remove {chip.text}", 13)]
+        )
+        made = framed("chip", row(text, *close, margins=(7, 0, 5, 0), spacing=0))
+        made.setFixedHeight(25)
+        return made

@@ -1,0 +1,129 @@
+"""A pane's title, legend and switches."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtGui import QFontMetrics, QResizeEvent
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+
+from viewer.data.content import Choice, Content, Key, Switch
+from viewer.ui import theme
+from viewer.ui.widgets import Elided, add_swatch, caption, flat_button, framed, refill, row, tooltip
+
+_HEIGHT = 32
+
+
+class Header(QWidget):
+    proposed = Signal(object)
+
+    def __init__(self, *, interactive: bool = True) -> None:
+        super().__init__()
+        self._interactive = interactive
+        self.content = Content("", "")
+        self.title, self.subtitle = Elided(14, bold=True, quiet=False, least=130), Elided(11)
+        self._keys, self._switches = row(spacing=2), row(spacing=6)
+        self._built: dict[str, object] = {}
+        self.setLayout(
+            layout := row(self.title, self._keys, self.subtitle, self._switches, margins=(10, 4, 8, 2), spacing=10)
+        )
+        layout.setStretch(2, 1)
+        self.setFixedHeight(_HEIGHT)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(100, _HEIGHT)
+
+    def show_content(self, content: Content) -> None:
+        self.content = content
+        chosen = [c.label for s in content.switches for c in s.choices if c.active] if not self._interactive else []
+        self.title.say(content.title)
+        self.subtitle.say(" · ".join(filter(None, (*chosen, content.subtitle))))
+        self._build()
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        self._build()
+
+    def _build(self) -> None:
+        """Where room is short, switches fold into menus, and then the legend loses its last entries."""
+        keys, switches = list(self.content.keys), list(self.content.switches) if self._interactive else []
+        metrics = QFontMetrics(theme.font(12))
+
+        def needed() -> int:
+            labels = [text for switch in switches for text, _ in _seating(switch)]
+            buttons = sum(metrics.horizontalAdvance(text) + 24 for text in labels + [key.text[:28] for key in keys])
+            return buttons + 10 * len(switches) + 12 * len(keys) + min(self.title.sizeHint().width(), 180) + 50
+
+        for index in range(len(switches)):
+            if needed() > self.width():
+                switches[index] = switches[index]._replace(seats=0)
+        while keys and needed() > self.width():
+            keys.pop()
+        shade = theme.colour("card").name()
+        key_looks = shade, [(key.text, key.colour, key.tip, key.on, bool(key.change)) for key in keys]
+        switch_looks = [(s.name, s.seats, [choice[:2] for choice in s.choices]) for s in switches]
+        # Buttons look their change up when pressed, so they need not be made again for each selection.
+        if self._built.get("keys") != key_looks:
+            refill(self._keys, [self._key(index, key) for index, key in enumerate(keys)])
+        if self._built.get("switches") != switch_looks:
+            refill(self._switches, [self._switch(index, switch) for index, switch in enumerate(switches)])
+        self._built = {"keys": key_looks, "switches": switch_looks}
+
+    def _key(self, index: int, key: Key) -> QToolButton:
+        made = flat_button(
+            caption(key.text, 28), (lambda: self.proposed.emit(self.content.keys[index].change)) if key.change else None
+        )
+        made.setToolTip(tooltip(key.tip))
+        if key.colour is not None:
+            add_swatch(made, theme.colour(key.colour), hollow=not key.on)
+        return made
+
+    def _choose(self, switch: int, choice: int) -> None:
+        self.proposed.emit(self.content.switches[switch].choices[choice].change)
+
+    def _switch(self, index: int, switch: Switch) -> QWidget:
+        buttons = []
+        for text, places in _seating(switch):
+            choices = [switch.choices[place] for place in places]
+            single = places[0] < switch.seats and len(places) == 1
+            made = flat_button(
+                caption(text, 34),
+                partial(self._choose, index, places[0]) if single else lambda: None,
+                f"{switch.name}: {text}",
+            )
+            made.setToolTip("")
+            made.setCheckable(True)
+            made.setChecked(active := any(choice.active for choice in choices))
+            made.clicked.connect(partial(_keep_checked, made, active))
+            if not single:
+                _add_menu(made, dict(zip(places, choices, strict=True)), partial(self._choose, index))
+            buttons.append(made)
+        frame = framed("switch", row(*buttons, margins=(1, 1, 1, 1), spacing=0))
+        frame.setFocusProxy(next((made for made in buttons if made.isChecked()), buttons[0]))
+        return frame
+
+
+def _keep_checked(made: QToolButton, active: bool, *_: object) -> None:
+    made.setChecked(active)  # Only the next answer moves the mark.
+
+
+def _seating(switch: Switch) -> list[tuple[str, list[int]]]:
+    """Each button's text, and the choices behind it."""
+    seats = min(switch.seats, len(switch.choices))
+    seated = [(switch.choices[place].label, [place]) for place in range(seats)]
+    if rest := list(range(seats, len(switch.choices))):
+        active = next(
+            (switch.choices[place].label for place in rest if switch.choices[place].active),
+            "" if seats else switch.name,
+        )
+        seated.append((f"{active} ▾".strip(), rest))
+    return seated
+
+
+def _add_menu(made: QToolButton, choices: dict[int, Choice], choose: Callable[[int], None]) -> None:
+    menu = QMenu(made)
+    for at, choice in choices.items():
+        action = menu.addAction(caption(choice.label), partial(choose, at))
+        action.setCheckable(True)
+        action.setChecked(choice.active)
+    made.setMenu(menu)
+    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)

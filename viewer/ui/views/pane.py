@@ -1,0 +1,108 @@
+"""One pane: whatever a query's `Content` holds, under its header."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QScrollArea, QSizePolicy, QWidget
+
+from viewer.data.content import Content
+from viewer.data.selection import Selection
+from viewer.ui import theme
+from viewer.ui.views.chart import ChartView
+from viewer.ui.views.header import Header
+from viewer.ui.views.plot import AXIS_WIDTH, LEVEL_HEIGHT
+from viewer.ui.views.table import TableView
+from viewer.ui.widgets import Hint, column, row
+
+SIDE_WIDTH = 272
+UNLIMITED = (1 << 24) - 1
+
+
+class Pane(QWidget):
+    proposed = Signal(object, bool)
+    copy_asked = Signal()
+    export_asked = Signal()
+
+    def __init__(self, name: str, *, on_axis: bool = False, lanes: bool = False, interactive: bool = True) -> None:
+        """Panes `on_axis` keep the same margins, so that their charts line up. `lanes` have no header."""
+        super().__init__()
+        self.content = Content("", "")
+        self._on_axis, self._lanes, self._interactive = on_axis, lanes, interactive
+        self.header, self.hint = Header(interactive=interactive), Hint()
+        self.chart, self.table = ChartView(f"{name} chart"), TableView(f"{name} table")
+        self.side = TableView(f"{name} figures", compact=True)
+        self.toggle = QCheckBox(self.side.horizontalHeader())
+        self.toggle.setFont(theme.font(12))
+        self.toggle.move(10, 3)
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setWidget(self.chart)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroll.setMinimumHeight(LEVEL_HEIGHT)
+        self._scroll.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.table.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.side.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._beside = QWidget()
+        self._beside.setFixedWidth(SIDE_WIDTH)
+        self._beside.setLayout(column(self.side, margins=(4, 0 if lanes else 6, 2, 0)))
+        self._body = row(self.table, self._scroll, spacing=0)
+        self._body.setStretch(0, 1)
+        self._body.setStretch(1, 1)
+        self._below = row(self.hint)
+        self._main = column(self.header, self._body, self._below, None, spacing=0)
+        self.setLayout(row(self._main, self._beside, spacing=0))
+        self.header.setVisible(not lanes)
+        self.side.horizontalHeader().setVisible(not lanes)
+        self.side.verticalHeader().setDefaultSectionSize(LEVEL_HEIGHT)
+        self.chart.proposed.connect(self.proposed)
+        self.chart.copy_asked.connect(self.copy_asked)
+        self.toggle.clicked.connect(self._toggled)
+        for part in (self.header, self.table, self.side):
+            part.proposed.connect(lambda change: self.proposed.emit(change, False))
+        for view in (self.chart, self.table, self.side):
+            view.export_asked.connect(self.export_asked)
+
+    def _toggled(self) -> None:
+        if self.content.toggle:
+            self.proposed.emit(self.content.toggle.change, False)
+
+    def show_content(self, content: Content, selection: Selection, *, x_labels: bool = True) -> None:
+        self.content = content
+        self.header.show_content(content)
+        self.hint.say(content.hint)
+        self.hint.copy.setVisible(self._interactive and bool(content.hint and content.hint.flags))
+        self._below.setContentsMargins(*((10, 4, 10, 8) if self.hint.advice else (0, 0, 0, 0)))
+        self._scroll.setVisible(content.chart is not None)
+        self.table.setVisible(content.table is not None)
+        self.side.setVisible(content.side is not None)
+        self._beside.setVisible(content.side is not None or (self._on_axis and content.chart is not None))
+        filled = content.chart is not None or content.table is not None
+        self._main.setStretch(1, int(filled))
+        self._main.setStretch(3, int(not filled))
+        if chart := content.chart:
+            self.chart.x_labels = x_labels
+            self.chart.axis_width = 10 if chart.height and not self._on_axis else AXIS_WIDTH
+            self.chart.setMinimumHeight(LEVEL_HEIGHT * (chart.height or 2))
+            self.chart.show_chart(chart)
+        if content.table is not None:
+            context = (selection.search, selection.drill, content.title)
+            self.table.show_table(content.view, content.table, idle=selection.display.zero_rows, context=context)
+        if content.side is not None:
+            self.side.show_table(content.view, content.side)
+        self.toggle.setVisible(content.toggle is not None)
+        if content.toggle:
+            self.toggle.setText(content.toggle.label)
+            self.toggle.setChecked(content.toggle.active)
+            self.toggle.adjustSize()
+        self.setFocusProxy(self.table if content.table is not None else self.chart if content.chart else self.hint.copy)
+
+    def needed_height(self) -> int | None:
+        """For a pane that gives its room away; None if it can use any."""
+        content = self.content
+        if self._lanes and content.chart:
+            return LEVEL_HEIGHT * (content.chart.height or 1) + 2
+        if content.chart or content.table is not None:
+            return None
+        hint = (
+            max(self.hint.heightForWidth(max(self.width() - 20 - SIDE_WIDTH * (content.side is not None), 300)), 32)
+            + 12
+        )
+        side = self.side.natural_height(10) + 12 if content.side is not None else 0
+        return max(self.header.height() + (hint if self.hint.advice else 0), side)

@@ -1,0 +1,298 @@
+"""Any table of a query: flat or a tree, sorted, and worked by mouse or keys."""
+
+import io
+from collections import defaultdict
+
+import numpy as np
+from PySide6.QtCore import QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QKeyEvent, QMouseEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
+
+from viewer.data.content import Column, Table
+from viewer.data.export.tables import shown_cell, write_csv
+from viewer.data.selection import Change
+from viewer.ui import theme
+from viewer.ui.views.menus import target_menu
+from viewer.ui.views.rows import Arrangement, Rows
+from viewer.ui.views.table_model import TableModel
+from viewer.ui.views.table_paint import INDENT, PADDING, CellPainter, Heading
+
+_NARROWEST_NAME = 170
+_ROWS_MEASURED = 12
+
+
+class TableView(QTableView):
+    proposed = Signal(object)
+    export_asked = Signal()
+
+    def __init__(self, name: str, *, compact: bool = False) -> None:
+        super().__init__()
+        self.arrangements: dict[str, Arrangement] = defaultdict(Arrangement)
+        self.lines = TableModel()
+        self._compact, self._view, self._fitting, self._shift = compact, "", False, 0
+        self._widths: dict[str, int] = {}
+        self._wanted: int | None = None
+        self.setModel(self.lines)
+        self.setAccessibleName(name)
+        self._painter = CellPainter(self.lines, self._indent, compact=compact)
+        self.setItemDelegate(self._painter)
+        self.setHorizontalHeader(Heading(self.lines, self, compact=compact))
+        self.horizontalHeader().sectionClicked.connect(self._sort_by)
+        self.horizontalHeader().sectionResized.connect(self._remember_width)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(10)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(20 if compact else 24)
+        self.verticalScrollBar().valueChanged.connect(self._keep_names_in_view)
+        self.verticalScrollBar().actionTriggered.connect(lambda: setattr(self, "_wanted", None))
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setMinimumHeight(40)
+
+    def show_table(self, view: str, table: Table, *, idle: bool = False, context: object = None) -> None:
+        """`context` changes when the tree should open afresh on its heaviest row, as after a search."""
+        same = view == self._view and context == self.arrangements[view].revealed
+        old = self.lines.table
+        scrolled = self.verticalScrollBar().value() if same else 0
+        current = self.lines.head(self.currentIndex().row()) if same and self.currentIndex().isValid() else None
+        self._view, arrangement = view, self.arrangements[view]
+        rows, wanted = Rows(table, arrangement, idle=idle), None
+        if table.outline and table.outline.headed:
+            arrangement.expanded |= set(table.outline.children(-1).tolist())
+        elif (
+            table.outline
+            and table.outline.opened is not None
+            and (arrangement.revealed != context or not arrangement.expanded)
+        ):
+            wanted = rows.reveal(table.outline.opened, itself=True)
+        arrangement.revealed = context
+        moved = not same or table.selected != old.selected
+        selected = (
+            None
+            if table.selected is None
+            else rows.reveal(table.selected)
+            if moved
+            else self._line_of(rows, table.selected)
+        )
+        self._wanted = self._wanted if same else None
+        self.lines.show(rows)
+        self._fit()
+        self.verticalScrollBar().setValue(scrolled)
+        if (position := rows.position(current) if current is not None else None) is not None:
+            self._put_cursor(position, select=False)
+        if selected is not None and (position := rows.position(selected)) is not None:
+            self._put_cursor(position, select=True)
+            wanted = selected if moved else None
+        if wanted is not None and (position := rows.position(wanted)) is not None:
+            self._bring_into_view(position)
+        self._keep_names_in_view()
+
+    @staticmethod
+    def _line_of(rows: Rows, row: int) -> int:
+        """As `reveal`, but a branch that the user has closed stays closed."""
+        expanded = set(rows.arrangement.expanded)
+        line = rows.reveal(row)
+        rows.arrangement.expanded &= expanded
+        return line
+
+    def natural_height(self, most_rows: int) -> int:
+        return (
+            self.horizontalHeader().sizeHint().height()
+            + self.verticalHeader().defaultSectionSize() * min(self.lines.rowCount(), most_rows)
+            + 2
+        )
+
+    def copy(self) -> None:
+        """The selected rows, or with none selected all that are shown, for pasting into a spreadsheet."""
+        ranges = self.selectionModel().selection()
+        positions = [p for at in range(ranges.count()) for p in range(ranges.at(at).top(), ranges.at(at).bottom() + 1)]
+        rows = [self.lines.source(position) for position in sorted(set(positions)) or range(self.lines.rowCount())]
+        write_csv(text := io.StringIO(), self.lines.table, np.array(rows, int), "\t")
+        QApplication.clipboard().setText(text.getvalue())
+
+    def _put_cursor(self, position: int, *, select: bool) -> None:
+        flag = QItemSelectionModel.SelectionFlag
+        self.setAutoScroll(False)
+        self.selectionModel().setCurrentIndex(
+            self.lines.index(position, 0), flag.ClearAndSelect | flag.Rows if select else flag.NoUpdate
+        )
+        self.setAutoScroll(True)
+
+    def _bring_into_view(self, position: int) -> None:
+        self._wanted = position
+        if not self.rowAt(0) <= position < self.rowAt(0) + self.viewport().height() // self.rowHeight(position):
+            self.scrollTo(self.lines.index(position, 0), QAbstractItemView.ScrollHint.PositionAtCenter)
+
+    def _indent(self, position: int) -> float:
+        return (
+            self.columnViewportPosition(0)
+            + PADDING
+            + INDENT * max(int(self.lines.rows.depths[position]) - self._shift, 0)
+        )
+
+    def _keep_names_in_view(self) -> None:
+        """Deep in a tree, indentation starts from the rows on show rather than from the root."""
+        first = max(self.rowAt(0), 0)
+        depths = self.lines.rows.depths[first : first + self.viewport().height() // 24 + 1]
+        shift = max(int(depths.max(initial=0)) - max((self.columnWidth(0) - 190) // INDENT, 3), 0)
+        if shift != self._shift:
+            self._shift = shift
+            self.viewport().update()
+
+    def _width_of(self, column: Column) -> int:
+        key = f"columns/{self._view}/{column.title}".replace("\\", "")
+        if key not in self._widths:
+            self._widths[key] = 0 if self._compact else int(str(theme.settings().value(key, 0)))
+        if self._widths[key] or column.unit == "trend":
+            return self._widths[key] or 112
+        rows = [self.lines.source(position) for position in range(min(self.lines.rowCount(), _ROWS_MEASURED))]
+        if not column.is_text and len(column.values):
+            rows.append(
+                int(np.nan_to_num(column.numbers[:: max(len(column.values) // 50_000, 1)]).argmax())
+                * max(len(column.values) // 50_000, 1)
+            )
+        cells = QFontMetrics(theme.font())
+        width = max((cells.horizontalAdvance(shown_cell(column, row)[:200]) for row in rows), default=0)
+        width = max(
+            width + 4,
+            QFontMetrics(theme.font(12)).horizontalAdvance(column.title + ("" if self._compact else " ▾")) - 4,
+        )
+        return min(
+            max(width + 2 * PADDING - 4, 64 if self._compact else 84 if column.bar else 70),
+            220 if self.lines.table.sortable else 900,
+        )
+
+    def _fit(self) -> None:
+        """Each column gets what its figures need, and the names get the rest."""
+        self._fitting = True
+        widths = [self._width_of(column) for column in self.lines.columns[1:]]
+        spare = self.viewport().width() - sum(widths)
+        if not self._compact and widths:  # Wide panes give their bars more room too.
+            extra = min(max(spare - 420, 0) // (2 * len(widths)), 40)
+            widths = [
+                width + extra * (not self._widths.get(f"columns/{self._view}/{c.title}"))
+                for width, c in zip(widths, self.lines.columns[1:], strict=True)
+            ]
+        name = max(self.viewport().width() - sum(widths), 40 if self._compact else _NARROWEST_NAME)
+        for section, width in enumerate([name, *widths][: len(self.lines.columns)]):
+            self.setColumnWidth(section, width)
+        self.updateGeometries()
+        self._fitting = False
+
+    def _remember_width(self, section: int, _old: int, width: int) -> None:
+        if section and not self._fitting and not self._compact and self.horizontalHeader().underMouse():
+            key = f"columns/{self._view}/{self.lines.columns[section].title}".replace("\\", "")
+            self._widths[key] = width
+            theme.settings().setValue(key, width)
+
+    def _rearrange(self, row: int | None = None) -> None:
+        scrolled, selected = self.verticalScrollBar().value(), self.selectionModel().hasSelection()
+        if row is None and self.currentIndex().isValid():
+            row = self.lines.head(self.currentIndex().row())
+        chosen, self._wanted = self.lines.table.selected, None
+        self.lines.show(self.lines.rows)
+        self._fit()
+        self.verticalScrollBar().setValue(scrolled)
+        line = (
+            self.lines.rows.position(self._line_of(self.lines.rows, chosen))
+            if chosen is not None and selected
+            else None
+        )
+        for position, select in ((line, True), (None if row is None else self.lines.rows.position(row), False)):
+            if position is not None:
+                self._put_cursor(position, select=select)
+        self._keep_names_in_view()
+
+    def _sort_by(self, section: int) -> None:
+        column, sort = self.lines.columns[section], self.lines.rows.sort
+        falling = not sort[1] if sort and sort[0] == column.title else not column.is_text
+        self.lines.rows.arrangement.sort = column.title, falling
+        self._rearrange()
+        self.scrollToTop()
+
+    def _toggle(self, position: int) -> None:
+        self.lines.rows.arrangement.expanded ^= {row := self.lines.head(position)}
+        self._rearrange(row)
+
+    def _unfold(self, position: int) -> None:
+        self.lines.rows.unfold(row := self.lines.head(position))
+        self._rearrange(row)
+
+    def _act(self, change: Change | None) -> None:
+        if change:
+            self.proposed.emit(change)
+
+    def _handles_tree_click(self, event: QMouseEvent) -> bool:
+        position = self.rowAt(int(event.position().y()))
+        if position < 0 or not self.lines.table.outline or event.button() != Qt.MouseButton.LeftButton:
+            return False
+        offset = event.position().x() - self._indent(position)
+        if -4 <= offset < INDENT and len(self.lines.rows.children(self.lines.source(position))):
+            self._toggle(position)
+        elif INDENT <= offset < INDENT + 50 and len(self.lines.rows.chain(self.lines.head(position))) > 1:
+            self._unfold(position)
+        else:
+            return False
+        return True
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._handles_tree_click(event):
+            return
+        super().mousePressEvent(event)
+        position = self.rowAt(int(event.position().y()))
+        if position >= 0 and event.button() == Qt.MouseButton.LeftButton and not event.modifiers():
+            self._act(self.lines.target(position).click)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        position = self.rowAt(int(event.position().y()))
+        if not self._handles_tree_click(event) and position >= 0:
+            self._act(self.lines.target(position).open)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        position, key, rows = self.currentIndex().row(), event.key(), self.lines.rows
+        if position >= 0 and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            target = self.lines.target(position)
+            self._act(target.click if key == Qt.Key.Key_Space else target.open or target.click)
+            return
+        if position >= 0 and self.lines.table.outline and key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            row = self.lines.head(position)
+            is_open = row in rows.arrangement.expanded and len(rows.children(self.lines.source(position))) > 0
+            if key == Qt.Key.Key_Right and len(rows.chain(row)) > 1:
+                self._unfold(position)
+            elif is_open == (key == Qt.Key.Key_Left) and len(rows.children(self.lines.source(position))):
+                self._toggle(position)
+            elif key == Qt.Key.Key_Left and len(
+                above := np.flatnonzero(rows.depths[:position] < rows.depths[position])
+            ):
+                self.selectRow(int(above[-1]))
+                self._act(self.lines.target(int(above[-1])).click)
+            return
+        super().keyPressEvent(event)
+        if self.currentIndex().row() != position and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self._act(self.lines.target(self.currentIndex().row()).click)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        by_key = event.reason() == QContextMenuEvent.Reason.Keyboard
+        position = self.currentIndex().row() if by_key else self.rowAt(event.pos().y())
+        target = self.lines.target(position) if position >= 0 else None
+        menu = target_menu(
+            self, target, self.proposed.emit, {"Copy Rows": self.copy, "Export…": self.export_asked.emit}
+        )
+        if position >= 0 and len(self.lines.rows.chain(self.lines.head(position))) > 1:
+            menu.addAction("Unfold Callers", lambda: self._unfold(position))
+        menu.popup(event.globalPos())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if not self._fitting:
+            self._fit()
+            self._keep_names_in_view()
+        # The row that was brought into view stays there while the panes settle.
+        if (
+            self._wanted is not None
+            and self._wanted < self.lines.rowCount()
+            and event.size().height() != event.oldSize().height()
+        ):
+            self._bring_into_view(self._wanted)

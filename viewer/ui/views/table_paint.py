@@ -1,0 +1,191 @@
+"""How a table's cells and headings are drawn."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen, QPolygonF
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from viewer.data import units
+from viewer.data.arrays import Array
+from viewer.data.content import Colour
+from viewer.ui import theme
+from viewer.ui.views.table_model import Index, TableModel
+
+INDENT = 15
+PADDING = 10
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+def write(
+    painter: QPainter, box: QRectF, text: str, font: QFont, role: Colour, *, right: bool = False, middle: bool = True
+) -> float:
+    """Draw text, elided to fit, and return its width."""
+    metrics = QFontMetricsF(font)
+    mode = Qt.TextElideMode.ElideMiddle if middle else Qt.TextElideMode.ElideRight
+    text = text if len(text) < 400 else f"{text[:200]}…{text[-200:]}"
+    shown = metrics.elidedText(text, mode, box.width() + 0.5)
+    painter.setFont(font)
+    painter.setPen(theme.colour(role))
+    painter.drawText(box, int(_RIGHT if right else _LEFT), shown)
+    return metrics.horizontalAdvance(shown)
+
+
+def block(painter: QPainter, box: QRectF, fill: Colour, radius: float = 2.5) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.colour(fill))
+    painter.drawRoundedRect(box, radius, radius)
+
+
+class CellPainter(QStyledItemDelegate):
+    def __init__(self, model: TableModel, indent: Callable[[int], float], *, compact: bool) -> None:
+        super().__init__()
+        self._model, self._indent, self._compact = model, indent, compact
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        model, position, section = self._model, index.row(), index.column()
+        column, row = model.columns[section], model.source(position)
+        selected = bool(option.state & QStyle.StateFlag.State_Selected)
+        cell = QRectF(option.rect)
+        painter.save()
+        if selected:
+            painter.fillRect(cell, theme.colour("selected"))
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.fillRect(QRectF(0, cell.top(), 2, cell.height()), theme.colour("accent"))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        box = cell.adjusted(PADDING if section == 0 else 6, 0, -PADDING, 0)
+        if section == 0:
+            self._name(painter, box, position, row == model.table.selected)
+        elif column.unit == "trend":
+            self._trend(painter, box.adjusted(4, 4, 0, -4), column.values[row], model.table.colour(row))
+        elif column.is_text:
+            write(painter, box, model.data(index), theme.font(12), "quiet")
+        else:
+            if column.bar and (width := min(model.fill(position, section), 1) * (box.width() + 3)) >= 1:
+                block(
+                    painter,
+                    QRectF(box.right() + 4 - width, box.top() + 3, width, box.height() - 6),
+                    f"{column.bar} bar",
+                )
+            value = column.values[row]
+            role = "quiet" if not abs(value) > 0 or (self._compact and section > 1) else "text"
+            role = ("worse" if value > 0 else "better") if column.verdict and abs(value) > 0 else role
+            write(painter, box.adjusted(-6, 0, 0, 0), model.data(index), theme.font(), role, right=True)
+        painter.restore()
+
+    def _name(self, painter: QPainter, box: QRectF, position: int, chosen: bool) -> None:
+        model, table = self._model, self._model.table
+        head, row, names = model.head(position), model.source(position), model.columns[0]
+        text = model.data(model.index(position, 0))
+        if names.unit == "code":
+            write(painter, box, text, theme.font(12, mono=True), "text", middle=False)
+            return
+        if table.outline:
+            box.setLeft(self._indent(position))
+            if len(model.rows.children(row)):
+                self._arrow(painter, QPointF(box.left() + 5, box.center().y()), head in model.rows.arrangement.expanded)
+            box.setLeft(box.left() + INDENT + 1)
+        if len(chain := model.rows.chain(head)) > 1:
+            folded = f"{units.printable(names.values[head] or '')[:24]} +{len(chain) - 2} ›"
+            width = min(QFontMetricsF(theme.font(11)).horizontalAdvance(folded), box.width() * 0.45)
+            block(painter, QRectF(box.left(), box.top() + 3, width + 10, box.height() - 6), "track", 4)
+            write(painter, QRectF(box.left() + 5, box.top(), width, box.height()), folded, theme.font(11), "quiet")
+            box.setLeft(box.left() + width + 16)
+        if (tint := table.colour(row)) is not None:
+            block(painter, QRectF(box.left(), box.center().y() - 5, 10, 10), tint)
+            box.setLeft(box.left() + 16)
+        heading = bool(table.outline and table.outline.headed and not model.rows.depths[position])
+        quiet = self._compact and tint in (None, "muted")
+        width = write(painter, box, text, theme.font(bold=chosen or heading), "quiet" if quiet else "text")
+        if (detail := table.detail(row)) and box.width() - width > 50:
+            write(painter, box.adjusted(width + 8, 1, 6, 0), units.printable(detail), theme.font(11), "quiet")
+
+    @staticmethod
+    def _arrow(painter: QPainter, at: QPointF, expanded: bool) -> None:
+        corners = ((-3.5, -2), (3.5, -2), (0, 3)) if expanded else ((-2, -3.5), (-2, 3.5), (3, 0))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.colour("quiet"))
+        painter.drawPolygon([at + QPointF(*corner) for corner in corners])
+
+    @staticmethod
+    def _trend(painter: QPainter, box: QRectF, values: Array | None, tint: Colour | None) -> None:
+        if values is None or not values.max() > 0:
+            return
+        tint = "other" if tint is None else tint
+        if len(values) > 64:
+            values = np.maximum.reduceat(values, np.arange(0, len(values), 2))
+        xs, ys = np.linspace(box.left(), box.right(), len(values)), box.bottom() - values / values.max() * box.height()
+        line = list(map(QPointF, xs.tolist(), ys.tolist()))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.faded(tint, 0.22))
+        painter.drawPolygon(QPolygonF([box.bottomLeft(), *line, box.bottomRight()]))
+        painter.setPen(QPen(theme.colour(tint), 1))
+        painter.drawPolyline(line)
+
+
+class Heading(QHeaderView):
+    """Titles, and over them what the columns cover: the range or the whole run."""
+
+    def __init__(self, model: TableModel, parent: QTableView, *, compact: bool) -> None:
+        super().__init__(Qt.Orientation.Horizontal, parent)
+        self._model, self._compact = model, compact
+        self.setSectionsClickable(not compact)
+        self.setMinimumSectionSize(30)
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, 37 if any(column.group for column in self._model.columns) else 24)
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        columns, cell = self._model.columns, QRectF(rect)
+        if section >= len(columns):
+            return
+        column, sort = columns[section], self._model.rows.sort
+        painter.save()
+        painter.fillRect(cell, theme.colour("card"))
+        if not self._compact:
+            painter.setPen(theme.colour("border"))
+            painter.drawLine(QLineF(cell.left(), cell.bottom() - 1, cell.right(), cell.bottom() - 1))
+        box = QRectF(cell.left() + (PADDING if section == 0 else 6 * column.is_text), cell.bottom() - 24, 0, 22)
+        box.setRight(cell.right() - PADDING)
+        arrow = (" ▾" if sort[1] else " ▴") if sort and sort[0] == column.title else ""
+        if len(columns) == 2 and not columns[1].title:  # A legend's heading may run on over its untitled values.
+            painter.setClipRect(cell)
+            column, box = columns[0], QRectF(PADDING, box.top(), self.width() - 2 * PADDING, box.height())
+        if column.title:
+            write(
+                painter,
+                box,
+                units.printable(column.title) + arrow,
+                theme.font(12),
+                "quiet",
+                right=not column.is_text,
+                middle=False,
+            )
+        if column.group:
+            self._group(painter, cell, section)
+        painter.restore()
+
+    def _group(self, painter: QPainter, cell: QRectF, section: int) -> None:
+        """Each section draws its own part of the label and line over its group."""
+        columns, first, last = self._model.columns, section, section
+        group = columns[section].group
+        while first > 0 and columns[first - 1].group == group:
+            first -= 1
+        while last + 1 < len(columns) and columns[last + 1].group == group:
+            last += 1
+        left = self.sectionViewportPosition(first) + 8
+        right = self.sectionViewportPosition(last) + self.sectionSize(last) - PADDING
+        narrowed = any(word in group for word in ("range", "at "))
+        painter.setClipRect(cell)
+        write(
+            painter,
+            QRectF(left - 8, cell.top(), right - left + 8, 13),
+            group,
+            theme.font(10),
+            "accent" if narrowed else "quiet",
+            right=True,
+        )
+        painter.setPen(theme.faded("accent", 0.45) if narrowed else theme.colour("border"))
+        painter.drawLine(QLineF(left, cell.top() + 14, right, cell.top() + 14))

@@ -1,0 +1,103 @@
+"""The page shown when no run is open."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from viewer.data.bundled import EXAMPLE_RUNS
+from viewer.data.model.formats import Advice
+from viewer.ui import theme
+from viewer.ui.widgets import Elided, Hint, button, caption, column, flat_button, framed, label, refill, row
+
+_MOST_RECENT = 6
+
+
+def recent_runs() -> list[list[str]]:
+    stored = theme.settings().value("recent", [], list)
+    runs = [str(entry).split("\0") for entry in stored] if isinstance(stored, list) else []
+    return [paths for paths in runs if Path(paths[0]).exists()]
+
+
+def remember_run(paths: list[str]) -> None:
+    whole = [str(Path(path).absolute()) for path in paths]
+    if "-" not in paths and all(whole != example.paths for example in EXAMPLE_RUNS):
+        runs = [whole, *(other for other in recent_runs() if other != whole)]
+        theme.settings().setValue("recent", ["\0".join(run) for run in runs[:_MOST_RECENT]])
+
+
+def run_caption(paths: list[str]) -> str:
+    return caption(paths[0] + (f"  +{len(paths) - 1}" if len(paths) > 1 else ""), 90)
+
+
+class Recipes(QWidget):
+    """How to record a profile, with an example of each runtime."""
+
+    chosen = Signal(list)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setLayout(grid := QGridLayout())
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setColumnStretch(1, 1)
+        grid.setHorizontalSpacing(12)
+        self._hints = [Hint() for _ in EXAMPLE_RUNS]
+        for line, (example, hint) in enumerate(zip(EXAMPLE_RUNS, self._hints, strict=True)):
+            grid.addWidget(label(example.runtime), line, 0)
+            grid.addWidget(hint, line, 1)
+            grid.addWidget(
+                button(f"Example: {example.about.lower()}", partial(self.chosen.emit, example.paths)), line, 2
+            )
+        self.refresh()
+
+    def refresh(self) -> None:
+        for example, hint in zip(EXAMPLE_RUNS, self._hints, strict=True):
+            hint.say(Advice("", example.recipe))
+
+
+class Welcome(QWidget):
+    chosen = Signal(list)
+    open_asked = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.open = button("Open a Profile…", self.open_asked.emit)
+        self.demo = button("Try the Demo", partial(self.chosen.emit, EXAMPLE_RUNS[0].paths))
+        self.status = Elided(13)
+        self._recipes = Recipes()
+        self._recipes.chosen.connect(self.chosen)
+        self._recent = column(spacing=0)
+        self._recent_card = framed(
+            "card", column(label("Recent", 14, bold=True), row(self._recent, None), margins=(18, 14, 18, 12), spacing=4)
+        )
+        middle = QWidget()
+        middle.setMaximumWidth(1020)
+        middle.setLayout(
+            column(
+                label("heapglass", 30, bold=True),
+                label("See what holds the memory, who allocated it, and what it costs in pauses.", 15, quiet=True),
+                row(
+                    self.open, self.demo, label("or drop files on this window", quiet=True), None, margins=(0, 6, 0, 10)
+                ),
+                self.status,
+                self._recent_card,
+                framed(
+                    "card",
+                    column(label("How to record a profile", 14, bold=True), self._recipes, margins=(18, 14, 18, 16)),
+                ),
+            )
+        )
+        centred = row(None, middle, None, margins=(20, 0, 20, 0))
+        centred.setStretch(1, 100)
+        self.setLayout(column(None, centred, None))
+        self.refresh()
+
+    def refresh(self) -> None:
+        runs = recent_runs()
+        self.status.say("")
+        refill(
+            self._recent, [flat_button(run_caption(paths), partial(self.chosen.emit, paths), size=13) for paths in runs]
+        )
+        self._recent_card.setVisible(bool(runs))
+        self._recipes.refresh()

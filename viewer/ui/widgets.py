@@ -1,0 +1,187 @@
+"""Small parts that many widgets use. All of them show a profile's words as plain text."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import (
+    QApplication,
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from viewer.data import units
+from viewer.data.model.formats import Advice
+from viewer.ui import theme
+
+_LONGEST_TIP_LINE = 1500
+Margins = tuple[int, int, int, int]
+Part = QWidget | QLayout | None
+
+
+def tooltip(text: str) -> str:
+    """Qt takes anything that looks like markup for markup, so it is all escaped."""
+    lines = [escape(units.printable(line[:_LONGEST_TIP_LINE])) for line in text.split("\n")]
+    wrap = "pre-wrap" if any(len(line) > 90 for line in lines) else "pre"
+    return f'<p style="white-space:{wrap}">{"<br>".join(lines)}</p>' if text else ""
+
+
+def caption(text: str, longest: int = 60) -> str:
+    """For buttons and menus, where & would mark a shortcut."""
+    text = units.printable(text)
+    return (text if len(text) <= longest else f"{text[: longest // 2]}…{text[1 - longest // 2 :]}").replace("&", "&&")
+
+
+def label(text: str = "", size: int = 13, *, bold: bool = False, quiet: bool = False, wrap: bool = False) -> QLabel:
+    made = QLabel()
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setText(text)
+    made.setFont(theme.font(size, bold=bold))
+    made.setObjectName("quiet" if quiet else "")
+    made.setWordWrap(wrap)
+    return made
+
+
+def button(text: str, action: Callable[[], object]) -> QPushButton:
+    made = QPushButton(text)
+    made.setAutoDefault(False)
+    made.clicked.connect(lambda: action())
+    return made
+
+
+def flat_button(text: str, action: Callable[[], object] | None, name: str = "", size: int = 12) -> QToolButton:
+    made = QToolButton()
+    made.setText(text)
+    made.setFont(theme.font(size))
+    made.setAccessibleName(name or text)
+    made.setToolTip(tooltip(name))
+    made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus if action else Qt.FocusPolicy.NoFocus)
+    if action:
+        made.clicked.connect(lambda: action())
+    return made
+
+
+def add_swatch(made: QToolButton, fill: QColor, *, hollow: bool = False) -> None:
+    pixmap = QPixmap(56, 40)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.scale(4, 4)
+        painter.setPen(fill)
+        painter.setBrush(Qt.BrushStyle.NoBrush if hollow else fill)
+        painter.drawRoundedRect(QRectF(2.5, 0.5, 9, 9), 2, 2)
+    made.setIcon(QIcon(pixmap))
+    made.setIconSize(QSize(14, 10))
+    made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+
+
+def _filled(layout: QBoxLayout, parts: Sequence[Part], margins: Margins, spacing: int) -> None:
+    layout.setContentsMargins(*margins)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, QWidget):
+            layout.addWidget(part)
+        else:
+            layout.addLayout(part)
+
+
+def row(*parts: Part, margins: Margins = (0, 0, 0, 0), spacing: int = 8) -> QHBoxLayout:
+    """None is a stretch."""
+    _filled(layout := QHBoxLayout(), parts, margins, spacing)
+    return layout
+
+
+def column(*parts: Part, margins: Margins = (0, 0, 0, 0), spacing: int = 8) -> QVBoxLayout:
+    _filled(layout := QVBoxLayout(), parts, margins, spacing)
+    return layout
+
+
+def framed(name: str, layout: QLayout) -> QFrame:
+    """`name` picks its look in the style sheet."""
+    frame = QFrame()
+    frame.setObjectName(name)
+    frame.setLayout(layout)
+    return frame
+
+
+def refill(layout: QBoxLayout, widgets: Sequence[QWidget]) -> None:
+    """Replace a layout's widgets, and keep the keyboard at the same place among them."""
+    focused = None
+    for index in reversed(range(layout.count())):
+        if (item := layout.takeAt(index)) and (old := item.widget()):
+            focused = index if old.hasFocus() or old.isAncestorOf(QApplication.focusWidget() or QWidget()) else focused
+            old.hide()
+            old.deleteLater()
+    for widget in widgets:
+        layout.addWidget(widget)
+        widget.show()
+    if focused is not None and widgets:
+        widgets[min(focused, len(widgets) - 1)].setFocus()
+
+
+class Elided(QLabel):
+    """One line that gives up its width when there is no room, and then is whole on hover."""
+
+    def __init__(self, size: int = 12, *, bold: bool = False, quiet: bool = True, least: int = 0) -> None:
+        super().__init__()
+        self._role, self._least = "quiet" if quiet else "text", least
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setFont(theme.font(size, bold=bold))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def say(self, text: str) -> None:
+        self.setText(units.printable(text))
+        self.setToolTip(tooltip(text))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(min(self._least, self.sizeHint().width()), self.sizeHint().height())
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setPen(theme.colour(self._role))
+            shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+            painter.drawText(self.rect(), self.alignment(), shown)
+
+
+class Hint(QFrame):
+    """A sentence, and flags that are ready to copy."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("hint")
+        self.advice: Advice | None = None
+        self._text = label(size=12, quiet=True, wrap=True)
+        self._text.setTextFormat(Qt.TextFormat.RichText)
+        self.copy = button(
+            "Copy", lambda: QApplication.clipboard().setText(self.advice.flags or "" if self.advice else "")
+        )
+        self.copy.setAccessibleName("Copy these flags")
+        self.copy.setFont(theme.font(12))
+        self.setLayout(layout := row(self._text, self.copy, margins=(10, 4, 6, 4)))
+        layout.setStretch(0, 1)
+        self.setMinimumHeight(32)
+
+    def say(self, advice: Advice | None) -> None:
+        self.advice = advice if advice and (advice.text or advice.flags) else None
+        self.setVisible(self.advice is not None)
+        if advice:
+            family, ink = theme.font(mono=True).family(), theme.colour("text").name()
+            style = f"white-space:pre-wrap; font-family:'{family}'; color:{ink}"
+            flags = escape(units.printable(advice.flags or "")[:300])
+            # Short flags stay on one line.
+            flags = flags.replace(" ", "&nbsp;").replace("-", "&#8288;-&#8288;") if len(flags) < 40 else flags
+            self._text.setText(f'{escape(units.printable(advice.text)[:600])} <span style="{style}">{flags}</span>')
+            self._text.setAccessibleName(f"{advice.text} {advice.flags or ''}")
+            self.copy.setVisible(bool(advice.flags))

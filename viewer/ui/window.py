@@ -1,0 +1,205 @@
+"""The main window: it joins the session to the pages, and opens the dialogs."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QEvent, QSize
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
+
+from viewer.data import units
+from viewer.data.export.files import inputs_of
+from viewer.data.export.panes import caption, content_of
+from viewer.data.loading.options import Options
+from viewer.data.selection import displaying, setting
+from viewer.ui import dialogs, theme
+from viewer.ui.compare_window import CompareWindow
+from viewer.ui.console import ConsoleDialog
+from viewer.ui.exporting import ExportDialog, Exporter, copy_focused
+from viewer.ui.menu_bar import Menus
+from viewer.ui.progress import ProgressStrip
+from viewer.ui.run_page import RunPage
+from viewer.ui.session import Session
+from viewer.ui.views.pane import Pane
+from viewer.ui.welcome import Recipes, Welcome, remember_run
+from viewer.ui.widgets import column, framed
+
+
+class Window(QMainWindow):
+    def __init__(self, options: Options) -> None:
+        super().__init__()
+        self.session = session = Session(options)
+        self.welcome, self.page, self.progress = Welcome(), RunPage(session.state), ProgressStrip(session.loader)
+        self.console: ConsoleDialog | None = None
+        self.comparisons: list[CompareWindow] = []
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.welcome)
+        self._pages.addWidget(self.page)
+        self.setCentralWidget(framed("", column(self.progress, self._pages, spacing=0)))
+        self.menus = Menus(self)
+        self.setAcceptDrops(True)
+        self.setWindowTitle("heapglass")
+        geometry = theme.settings().value("geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        self._connect()
+        self.menus.update()
+
+    def _connect(self) -> None:
+        session, page = self.session, self.page
+        session.expanded_nodes = page.dashboard.expanded_nodes
+        session.opened.connect(self._opened)
+        session.answered.connect(self._show_answer)
+        session.failed.connect(self._failed)
+        session.outdated.connect(page.reload.show)
+        self.welcome.chosen.connect(session.open)
+        self.welcome.open_asked.connect(self.ask_to_open)
+        page.problems_asked.connect(self.show_problems)
+        page.reload_asked.connect(session.reload)
+        page.bar.range_asked.connect(self.ask_for_range)
+        page.bar.export_asked.connect(self.export)
+        page.dashboard.export_asked.connect(self.export)
+        page.dashboard.copy_asked.connect(lambda pane: self._exporter().copy(pane))
+
+    def _opened(self, nodes: dict[int, int] | None) -> None:
+        self.page.dashboard.forget_arrangements(nodes)
+        self.page.reload.hide()
+        self.page.status.say("following" if self.session.options.following else "")
+        self.progress.quiet = self.session.options.following
+        self.setWindowTitle(f"{units.printable(Path(self.session.paths[0]).name).replace('[*]', '[*][*]')} — heapglass")
+        if self._pages.currentWidget() is not self.page:
+            self._pages.setCurrentWidget(self.page)
+            self.page.setFocus()
+        if self.console and self.session.run:
+            self.console.use(self.session.run)
+        remember_run(self.session.paths)
+
+    def _show_answer(self) -> None:
+        if self.session.answer:
+            self.page.show_answer(self.session.answer)
+        self.menus.update()
+
+    def _failed(self, text: str) -> None:
+        if self.session.waiting:
+            self.page.status.say(f"following: {text}")
+            self.welcome.status.say(f"Waiting for the program to write more. {text}")
+            self.progress.quiet = True
+        else:
+            self.page.status.say("")
+            dialogs.message(self, "heapglass", text)
+
+    def close_run(self) -> None:
+        self._close_console()
+        self.session.close()
+        self.progress.quiet = False
+        self.welcome.refresh()
+        self._pages.setCurrentWidget(self.welcome)
+        self.setWindowTitle("heapglass")
+        self.menus.update()
+
+    def _ask_for_files(self, title: str) -> list[str]:
+        start = str(Path(self.session.paths[0]).absolute().parent) if self.session.paths else ""
+        return QFileDialog.getOpenFileNames(self, title, start)[0]
+
+    def ask_to_open(self) -> None:
+        if paths := self._ask_for_files("Open the Files of One Run"):
+            self.session.open(paths)
+
+    def ask_to_add(self) -> None:
+        if paths := self._ask_for_files("Add to This Run"):
+            self.session.open([*self.session.paths, *paths])
+
+    def ask_to_compare(self, *, newer: bool) -> None:
+        if paths := self._ask_for_files(f"Compare With {'a Newer' if newer else 'an Older'} Run"):
+            pair = (self.session.paths, paths) if newer else (paths, self.session.paths)
+            self.comparisons.append(other := CompareWindow(*pair, replace(self.session.options, following=False)))
+            other.destroyed.connect(lambda: self.comparisons.remove(other))
+            other.show()
+
+    def ask_for_source_root(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "Folder of the Source Files"):
+            theme.settings().setValue("source_root", folder)
+            self.session.state.propose(displaying(source_root=folder, code="source"))
+
+    def ask_for_range(self) -> None:
+        if (answer := self.session.answer) and answer.track:
+            dialogs.typed_range(
+                self,
+                answer.track,
+                answer.selection.range,
+                lambda chosen: self.session.state.propose(setting(range=chosen, moment=None)),
+            )
+        else:
+            dialogs.message(self, "heapglass", "These files have no time axis.")
+
+    def ask_for_assumptions(self) -> None:
+        dialogs.assumptions(
+            self, self.session.options, lambda size, rate: self.session.reload(word_size=size, clock_mhz=rate)
+        )
+
+    def show_problems(self) -> None:
+        if self.session.answer:
+            dialogs.problems(self, self.session.answer.about)
+
+    def show_recipes(self) -> None:
+        recipes = Recipes()
+        recipes.setMinimumWidth(960)
+        shown = dialogs.dialog(self, "How to Record a Profile", recipes)
+        recipes.chosen.connect(self.session.open)
+        recipes.chosen.connect(shown.close)
+
+    def show_console(self) -> None:
+        if self.session.run:
+            self.console = self.console or ConsoleDialog(self, self.session.run)
+            self.console.show()
+            self.console.raise_()
+
+    def _close_console(self) -> None:
+        if self.console:
+            self.console.shut_down()
+            self.console.deleteLater()
+            self.console = None
+
+    def set_theme(self, mode: str) -> None:
+        theme.settings().setValue("theme", mode)
+        theme.apply(mode)
+
+    def _exporter(self) -> Exporter:
+        run, answer = self.session.run, self.session.answer
+        assert run is not None and answer is not None
+        panes = [pane for key, pane in self.page.dashboard.panes.items() if key != "tracks"]
+        exporter = Exporter(self, panes, answer.selection, caption(run, answer.selection))
+        more = {view: content_of(run, answer.selection, view) for view in ("statistics", "findings")}
+        exporter.contents |= {view: content for view, content in more.items() if not content.empty}
+        return exporter
+
+    def export(self, only: Pane | None = None) -> None:
+        if (run := self.session.run) and self.session.answer:
+            stem = self.session.answer.headline[0]
+            ExportDialog(
+                self._exporter(), stem, inputs_of(run), self.session.slow_worker, self.page.status.say, only
+            ).open()
+
+    def copy(self) -> None:
+        copy_focused(self._exporter())
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        """Dropped files join the open run."""
+        paths = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
+        self.session.open([*self.session.paths, *paths])
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "menus"):
+            self.welcome.refresh()
+            self._show_answer()
+        super().changeEvent(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        theme.settings().setValue("geometry", self.saveGeometry())
+        self._close_console()
+        self.session.shut_down()
+        super().closeEvent(event)
