@@ -1,2 +1,69 @@
-def main():
-    pass
+"""The `heapglass` command: one small module for each of its subcommands."""
+
+import argparse
+import importlib
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+
+COMMANDS = {
+    "summary": "key figures, findings, top rows and problems",
+    "export": "one pane as CSV or PNG",
+    "report": "one HTML page to share",
+    "compare": "an old run against a new one",
+    "check": "hold a budget in CI",
+    "sql": "query the run's views",
+    "dump": "every view as Parquet",
+    "record": "run a GHC program with the right flags, and open the result",
+    "install-desktop": "open profiles by double-click",
+}
+WRONG_CALL = 2
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    name = words.pop(0) if words and words[0] in COMMANDS else "window"
+    # Each command brings its own libraries, so none waits for another's.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        return _run(name, words)
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:  # such as `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _run(name: str, words: list[str]) -> int:
+    from viewer.cli.terminal import complain
+    from viewer.data.errors import ProfileError, UsageError
+
+    command = importlib.import_module(f"viewer.cli.{name.replace('-', '_')}")
+    parser = argparse.ArgumentParser(
+        prog="heapglass" if name == "window" else f"heapglass {name}",
+        description=command.__doc__,
+        epilog=command.EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    command.add_arguments(parser)
+    options = parser.parse_args(words) if name == "record" else parser.parse_intermixed_args(words)
+    # Ending by an exception lets `with` blocks remove the temporary files.
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        return int(command.run(options) or 0)
+    except (ProfileError, UsageError) as error:
+        complain(str(error))
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        if "interrupt" in str(error).lower():  # DuckDB turns Ctrl+C into an error of its own.
+            raise KeyboardInterrupt from error
+        if os.environ.get("HEAPGLASS_DEBUG"):
+            traceback.print_exc()
+        cause = "there is not enough memory" if isinstance(error, MemoryError) else f"{type(error).__name__}: {error}"
+        complain(f"Something unforeseen went wrong ({cause}). Set HEAPGLASS_DEBUG=1 to see the details.")
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    return WRONG_CALL

@@ -1,4 +1,4 @@
-from viewer.data.importers.xsb.shapes import scan
+from viewer.data.reading.shapes import scan
 from viewer.data.reading.source import Source
 
 

@@ -1,0 +1,1 @@
+"""Desktop registration: one module for each system, with `install()` and `remove()`."""

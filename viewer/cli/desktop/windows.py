@@ -1,0 +1,56 @@
+"""Per-user file associations that start heapglass with no console window."""
+
+import contextlib
+import importlib
+import sys
+from pathlib import Path
+from typing import Any
+
+from viewer.data.bundled import RESOURCES
+
+_CLASSES = "Software\\Classes\\"
+_PROGRAM = "heapglass.profile"
+_OWN = (".hp", ".eventlog", ".gclog")
+_SHARED = (".prof",)  # Go and Python use it too, so heapglass is only offered under Open With.
+
+
+def _values() -> list[tuple[str, str, str]]:
+    """Key, name and value, parents first."""
+    python = Path(sys.executable).with_name("pythonw.exe")
+    return [
+        (_PROGRAM, "", "Heap profile"),
+        (f"{_PROGRAM}\\DefaultIcon", "", str(RESOURCES / "heapglass.ico")),
+        (f"{_PROGRAM}\\shell\\open\\command", "", f'"{python}" -P -m viewer "%1"'),
+        *((f"{suffix}\\OpenWithProgids", _PROGRAM, "") for suffix in _OWN + _SHARED),
+    ]
+
+
+def _default(registry: Any, suffix: str) -> str:
+    try:
+        return str(registry.QueryValue(registry.HKEY_CURRENT_USER, _CLASSES + suffix))
+    except OSError:
+        return ""
+
+
+def install() -> str:
+    registry: Any = importlib.import_module("winreg")
+    unclaimed = [(suffix, "", _PROGRAM) for suffix in _OWN if not _default(registry, suffix)]
+    for key, name, value in _values() + unclaimed:
+        with registry.CreateKey(registry.HKEY_CURRENT_USER, _CLASSES + key) as opened:
+            registry.SetValueEx(opened, name, 0, registry.REG_SZ, value)
+    return "heapglass is registered for .hp, .eventlog and .gclog files, and under Open With for .prof."
+
+
+def remove() -> str:
+    registry: Any = importlib.import_module("winreg")
+    claimed = [(suffix, "", "") for suffix in _OWN if _default(registry, suffix) == _PROGRAM]
+    for key, name, _ in _values() + claimed:
+        with (
+            contextlib.suppress(OSError),
+            registry.OpenKey(registry.HKEY_CURRENT_USER, _CLASSES + key, 0, registry.KEY_SET_VALUE) as opened,
+        ):
+            registry.DeleteValue(opened, name)
+    for key in ("\\shell\\open\\command", "\\shell\\open", "\\shell", "\\DefaultIcon", ""):
+        with contextlib.suppress(OSError):
+            registry.DeleteKey(registry.HKEY_CURRENT_USER, _CLASSES + _PROGRAM + key)
+    return "heapglass is no longer registered."

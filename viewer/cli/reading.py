@@ -1,0 +1,65 @@
+"""What every command that reads profiles shares: its flags, and opening them with progress."""
+
+import argparse
+import sys
+from collections.abc import Callable, Sequence
+
+from viewer.data import units
+from viewer.data.database import DEFAULT_MEMORY_LIMIT
+from viewer.data.loading.load import open_run
+from viewer.data.loading.options import Options
+from viewer.data.run import Run
+
+
+def typed(parse: Callable[[str], float], *, positive: bool = False) -> Callable[[str], float]:
+    """An argument type whose own message reaches the user."""
+
+    def convert(text: str) -> float:
+        try:
+            value = parse(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(
+                str(error) if parse is not float else f"{text!r} is not a number"
+            ) from error
+        if not 0 <= value < float("inf") or (positive and not value):
+            raise argparse.ArgumentTypeError(f"{text!r} must be {'positive' if positive else 'zero or more'}")
+        return value
+
+    return convert
+
+
+def add_reading_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading")
+    group.add_argument(
+        "--word-size", type=int, choices=(2, 4, 8, 16), metavar="BYTES", help="show words and cells as bytes"
+    )
+    group.add_argument("--clock-mhz", type=typed(float, positive=True), metavar="N", help="show megacycles as seconds")
+    group.add_argument(
+        "--memory-limit",
+        type=typed(units.parse_size, positive=True),
+        default=DEFAULT_MEMORY_LIMIT,
+        metavar="SIZE",
+        help="memory to aim for; tables spill to disk past it (default 2GB)",
+    )
+
+
+def add_files(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="files or a folder of one run; - is standard input")
+    add_reading_flags(parser)
+
+
+def options_of(arguments: argparse.Namespace) -> Options:
+    return Options(True, arguments.word_size, arguments.clock_mhz, max(int(arguments.memory_limit), 1))
+
+
+def opened(paths: Sequence[str], arguments: argparse.Namespace) -> Run:
+    if not sys.stderr.isatty():
+        return open_run(paths, options_of(arguments))
+    try:
+        return open_run(paths, options_of(arguments), lambda share: _show(f"Reading {share:.0%}"))
+    finally:
+        _show("")
+
+
+def _show(text: str) -> None:
+    print(f"\r{text:<12}\r", end="", file=sys.stderr, flush=True)

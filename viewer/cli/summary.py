@@ -1,0 +1,46 @@
+"""Print a run's key figures, findings, top rows and problems."""
+
+import argparse
+from typing import TextIO
+
+from viewer.cli.reading import add_files, opened
+from viewer.cli.terminal import Terminal, print_json
+from viewer.data.export.summary import as_json, figures_section, next_step, remarks, top_sections
+from viewer.data.findings import findings
+from viewer.data.index.about import about
+from viewer.data.queries.overview import headline, inventory
+from viewer.data.run import Run
+
+EXAMPLES = """examples:
+  heapglass summary tally.eventlog
+  ./program +RTS -S 2>&1 | heapglass summary - --json"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON, with exact figures")
+    add_files(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    with opened(arguments.files, arguments) as profile:
+        if arguments.json:
+            print_json(as_json(profile))
+        else:
+            print_summary(profile)
+
+
+def print_summary(profile: Run, file: TextIO | None = None) -> None:
+    terminal = Terminal(file)
+    terminal.line("  ".join(headline(profile)), "bold")
+    terminal.line("  ".join(filter(None, inventory(profile))), "dim")
+    for finding in findings(profile):
+        terminal.line()
+        terminal.line(finding.title, "bold")
+        terminal.line(f"  {finding.text}")
+        if step := next_step(*finding.next_step):
+            terminal.line(f"  {step}", "dim")
+    for section in (figures_section(profile), *top_sections(profile)):
+        if len(section.rows):
+            terminal.section(section)
+    terminal.lines("Notes", remarks(profile))
+    terminal.lines("Problems", [": ".join(filter(None, problem)) for problem in about(profile).problems])

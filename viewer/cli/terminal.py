@@ -1,0 +1,73 @@
+"""Text for a terminal. A profile's words are never taken for markup or escape codes."""
+
+import json
+import sys
+from typing import TYPE_CHECKING, Any, TextIO
+
+from viewer.data import units
+from viewer.data.export.summary import Section
+from viewer.data.export.tables import shown_cell
+from viewer.data.index.about import about
+from viewer.data.run import Run
+
+if TYPE_CHECKING:
+    pass
+
+_PIPED_WIDTH = 200
+
+
+def complain(message: str) -> None:
+    for line in message.split("\n"):
+        print(f"heapglass: {units.printable(line)}", file=sys.stderr)
+
+
+def warn_of_problems(run: Run) -> None:
+    """For commands whose output has no place for them."""
+    for problem in about(run).problems:
+        complain(": ".join(filter(None, problem)))
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2))
+
+
+class Terminal:
+    def __init__(self, file: TextIO | None = None) -> None:
+        from rich.console import Console
+
+        file = file or sys.stdout
+        if hasattr(file, "reconfigure"):
+            file.reconfigure(errors="backslashreplace")
+        self._console: Console = Console(
+            file=file, width=None if file.isatty() else _PIPED_WIDTH, markup=False, highlight=False, emoji=False
+        )
+
+    def line(self, text: str = "", style: str = "") -> None:
+        self._console.print(units.printable(text), style=style, soft_wrap=True)
+
+    def lines(self, title: str, texts: list[str]) -> None:
+        if texts:
+            self.line()
+            self.line(title, "bold")
+            for text in texts:
+                self.line(f"  {text}")
+
+    def section(self, section: Section) -> None:
+        titles = [f"~ {column.title}" if column.group.startswith("~") else column.title for column in section.columns]
+        self.line()
+        self.line(section.title, "bold")
+        cells = [[shown_cell(column, row) for column in section.columns] for row in section.rows]
+        self.table(titles, [not column.is_text for column in section.columns], cells)
+
+    def table(self, titles: list[str], numeric: list[bool], rows: list[list[str]]) -> None:
+        from rich.table import Table
+        from rich.text import Text
+
+        table = Table(box=None, show_header=any(titles), header_style="dim", padding=(0, 0, 0, 2))
+        for title, right in zip(titles, numeric, strict=True):
+            table.add_column(
+                Text(units.printable(title)), justify="right" if right else "left", no_wrap=right, overflow="fold"
+            )
+        for row in rows:
+            table.add_row(*(Text(units.printable(cell)) for cell in row))
+        self._console.print(table)

@@ -1,0 +1,67 @@
+"""See what holds a program's memory, who allocated it and what it costs in pauses.
+
+Opens the files of one run in a window; with no display, prints their summary.
+
+Reads GHC (.hp, .prof, eventlog, -S/-s/-t logs), Mercury (Prof.*, report_stats, mprof reports),
+XSB ({GC} logs), SpiderMonkey (GC timer, JS_GC_PROFILE, Firefox Profiler, census, arena tables)
+and Valgrind's massif, also compressed."""
+
+import argparse
+import sys
+from dataclasses import replace
+from typing import Any, TextIO
+
+from viewer.cli import COMMANDS
+from viewer.cli.reading import add_reading_flags, opened, options_of
+from viewer.cli.terminal import complain
+from viewer.data.bundled import EXAMPLE_RUNS
+from viewer.data.errors import UsageError
+from viewer.ui.startup import open_window, why_no_window
+
+EXAMPLES = "\n".join(
+    [
+        "commands (each has --help):",
+        *(f"  {name:<16} {purpose}" for name, purpose in COMMANDS.items()),
+        "\nexamples:",
+        "  heapglass --demo",
+        "  heapglass tally.eventlog",
+        "  heapglass record -- ./tally input.txt",
+        "  heapglass check tally.eventlog --max-live 50MB",
+    ]
+)
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print(f"heapglass {version('heapglass')}")
+        parser.exit()
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="*", metavar="FILE", help="files or a folder of one run; - is standard input")
+    parser.add_argument("--demo", action="store_true", help="open the bundled example of a space leak")
+    parser.add_argument("--follow", action="store_true", help="read the files again as they grow")
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
+    add_reading_flags(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.demo and arguments.files:
+        raise UsageError("--demo takes no files.")
+    return show(EXAMPLE_RUNS[0].paths if arguments.demo else arguments.files, arguments, sys.stdout)
+
+
+def show(paths: list[str], arguments: argparse.Namespace, fallback: TextIO) -> int:
+    if not (reason := why_no_window()):
+        return open_window(paths, replace(options_of(arguments), following=arguments.follow))
+    if not paths:
+        raise UsageError(f"{reason} Name a file for its summary, or try --demo or --help.")
+    from viewer.cli.summary import print_summary
+
+    with opened(paths, arguments) as profile:
+        print_summary(profile, fallback)
+    fallback.flush()
+    complain(f"{reason} This is the summary; `heapglass report` adds charts.")
+    return 0
