@@ -1,5 +1,6 @@
 """Every format that can be read. The first that recognises a file reads it, so weak signs come last."""
 
+from viewer.data.importers import massif
 from viewer.data.importers.ghc import gc_log, hp, prof_json, prof_text
 from viewer.data.importers.ghc.eventlog import importer as eventlog
 from viewer.data.importers.mercury import mprof_report, mprof_snapshots, prof_set, report_stats
@@ -13,6 +14,7 @@ FORMATS: list[Format] = [
     prof_json.FORMAT,
     prof_text.FORMAT,
     gc_log.FORMAT,
+    massif.FORMAT,
     report_stats.FORMAT,
     mprof_report.FORMAT,
     mprof_snapshots.FORMAT,

@@ -1,0 +1,136 @@
+"""Valgrind's massif: snapshots of a C or C++ heap, some with a tree of the calls that allocated it."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import cast
+
+from viewer.data.errors import Unreadable
+from viewer.data.model.formats import Advice, Format, Runtime
+from viewer.data.model.recording import Recording
+from viewer.data.model.series import Band, BandKind, Series
+from viewer.data.model.tree import tree_of_stacks
+from viewer.data.reading.source import Source
+from viewer.data.reading.text import decode
+
+_SIGN = re.compile(rb"time_unit: (?:i|ms|B)\s|mem_heap_extra_B=\d")
+_FIELD = re.compile(r"(cmd|time_unit): *(.*)|(snapshot|time|mem_\w+_B)=([0-9]{1,18})|(heap_tree)=(empty|detailed|peak)")
+_NODE = re.compile(r"n([0-9]{1,9}): ([0-9]{1,18}) (.*)")
+_FRAME = re.compile(r"0x[0-9A-Fa-f]+: (.*?)(?: \((?:in ([^()]*)|([^()]*):([0-9]+))\))?")
+_PARTS = ("mem_heap_B", "mem_heap_extra_B", "mem_stacks_B")
+_COUNTS = {"i": "instruction", "B": "allocated byte"}
+_MORE_TREES = Advice("No snapshot has a tree. For one in each, run", "valgrind --tool=massif --detailed-freq=1")
+
+VALGRIND = Runtime(
+    "Valgrind massif",
+    procedure_word="function",
+    measures={"live": "total"},
+    advice={
+        "no_census": _MORE_TREES,
+        "no_tree": _MORE_TREES,
+        "no_pauses": Advice("Massif measures programs that free their own memory, so there are no pauses."),
+        "no_types": Advice("Massif records who allocated a block, never its type."),
+        "leak": Advice("To see whether these blocks are lost or still held, run", "valgrind --leak-check=full"),
+    },
+    glossary={
+        r"\(allocator overhead\)": "Book-keeping and alignment: what ms_print calls extra-heap.",
+        r"\(small callers\)": "Callers that each hold less than massif's --threshold.",
+        "census": "The snapshots that have a tree.",
+        "live": "Heap, overhead and stacks at every snapshot: the total of ms_print.",
+    },
+)
+
+#: A function, its file or library, and the line.
+Frame = tuple[str, str | None, str | None]
+
+
+@dataclass
+class _Snapshot:
+    line: int
+    fields: dict[str, str] = field(default_factory=dict)
+    nodes: list[tuple[int, int, str]] = field(default_factory=list)  # children, bytes and text, in preorder
+
+
+def read(source: Source, recording: Recording) -> None:
+    header, snapshots = _Snapshot(0), list[_Snapshot]()
+    for number, raw in source.lines():
+        line, current = decode(raw[:10_000]).strip(), snapshots[-1] if snapshots else header
+        if node := _NODE.fullmatch(line):
+            if number != source.open_line or line.endswith(")"):
+                current.nodes.append((int(node[1]), int(node[2]), node[3]))
+        elif found := _FIELD.fullmatch(line):
+            name, value = (part for part in found.groups() if part is not None)
+            if name == "snapshot" or (snapshots and name in current.fields):
+                snapshots.append(current := _Snapshot(number))
+            current.fields[name] = value
+    unit = header.fields.get("time_unit", "i")
+    track = (
+        recording.track("run", "wall")
+        if unit == "ms"
+        else recording.track("run", "count", counts=_COUNTS.get(unit, "step"))
+    )
+    series, heap = recording.new_series(track, "call stack", "bytes"), recording.rows("heap", "track time live")
+    whole = 0
+    for snapshot in snapshots:
+        stacks = _stacks(snapshot)
+        if stacks is None or not {"time", *_PARTS} <= snapshot.fields.keys():
+            message = "A snapshot is cut off or damaged, and is left out."
+            recording.problem(message, snapshot.line, unfinished=snapshot is snapshots[-1])
+            continue
+        time, sizes = (
+            int(snapshot.fields["time"]) / (1000 if unit == "ms" else 1),
+            [int(snapshot.fields[p]) for p in _PARTS],
+        )
+        heap.add(track.id, time, sum(sizes))
+        whole += 1
+        if stacks:
+            stacks += [((("(allocator overhead)", None, None),), sizes[1]), ((("(stacks)", None, None),), sizes[2])]
+            slots = [series.slots[stack] for stack, size in stacks if size]
+            series.add_sample(max([time, *series.times[-1:]]), slots, [size for _, size in stacks if size])
+    if not whole:
+        raise Unreadable("this massif file has no whole snapshot.")
+    if command := header.fields.get("cmd", "").split():
+        recording.facts |= {"program": PurePath(command[0]).name, "command": " ".join(command)}
+    _describe(recording, series)
+
+
+def _stacks(snapshot: _Snapshot) -> list[tuple[tuple[Frame, ...], int]] | None:
+    """Each stack, innermost first, with the bytes that no caller of it explains. None if the tree is not whole."""
+    if snapshot.fields.get("heap_tree") == "empty":
+        return []
+    stacks: list[tuple[Frame, ...]] = []
+    own: list[int] = []
+    waiting: list[int] = []  # a node, once for each child that is still to come
+    for children, size, text in snapshot.nodes:
+        if stacks and not waiting:
+            return None
+        if parent := waiting[-1:]:
+            own[waiting.pop()] -= size
+        stacks.append((*stacks[parent[0]], _frame(text)) if parent else ())
+        own.append(size)
+        waiting += [len(stacks) - 1] * min(children, len(snapshot.nodes))
+    if waiting or not stacks or min(own) < 0 or str(sum(own)) != snapshot.fields.get("mem_heap_B"):
+        return None
+    return [(stack or (("(unattributed)", None, None),), size) for stack, size in zip(stacks, own, strict=True)]
+
+
+def _frame(text: str) -> Frame:
+    found = _FRAME.fullmatch(text)
+    return (found[1], found[2] or found[3], found[4]) if found else ("(small callers)", None, None)
+
+
+def _describe(recording: Recording, series: Series) -> None:
+    stacks = cast(list[tuple[Frame, ...]], list(series.slots))
+    if not stacks:
+        return
+    root = recording.procedure("(all)")
+    paths = [[root, *(recording.procedure(name, file) for name, file, _ in reversed(stack))] for stack in stacks]
+    recording.tree, nodes = tree_of_stacks(paths)
+    for stack, path, node in zip(stacks, paths, nodes, strict=True):
+        name, file, line = stack[0]
+        label = " ← ".join(f"{function}:{at}" if at else function for function, _, at in stack)
+        kind: BandKind | None = "stack" if name == "(stacks)" else None
+        series.bands.append(Band(name, label, node, path[-1], src=f"{file}:{line}" if line else None, kind=kind))
+
+
+FORMAT = Format("valgrind-massif", VALGRIND, _SIGN.search, read)
