@@ -176,7 +176,8 @@ class Chart:
     markers: list[tuple[float, str]] = field(default_factory=list)
     marker_target: Callable[[float], Target | None] = lambda _: None
     target: Callable[[float, float, float], Target | None] = lambda x, y, reach: None  # reach: a few pixels in x
-    height: int | None = None  # in rows of text, for a chart of lanes or levels
+    height: int | None = None  # in levels, for lanes and flame graphs
+    level_height: int = 19  # pixels
 
 
 class Choice(NamedTuple):

@@ -20,7 +20,7 @@ CREATE TABLE private.procedures (procedure INTEGER, name VARCHAR, label VARCHAR,
 CREATE TABLE private.counter_kinds (counter INTEGER, name VARCHAR, unit VARCHAR, topic VARCHAR, adds BOOLEAN);
 CREATE TABLE private.series (
     series INTEGER, track INTEGER, path VARCHAR, breakdown VARCHAR, filter VARCHAR, unit VARCHAR,
-    estimated BOOLEAN, live BOOLEAN, ordering VARCHAR, note VARCHAR
+    estimated BOOLEAN, live BOOLEAN, ordering VARCHAR, note VARCHAR, advice VARCHAR
 );
 CREATE TABLE private.samples (series INTEGER, sample INTEGER, time DOUBLE, label VARCHAR);
 CREATE TABLE private.bands (

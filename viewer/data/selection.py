@@ -45,8 +45,8 @@ class Display:
 
     heap: str = "heap"
     pauses: str = "pauses"
-    code: str = "tree"
-    data: str | None = None  # None is whichever has something to show
+    code: str | None = None  # None is whichever has most to show
+    data: str | None = None
     zoom: Range | None = None
     lines: frozenset[str] = frozenset()  # heap measures drawn over the census
     tree_own: bool = False  # own costs, rather than with callees

@@ -13,7 +13,6 @@ from viewer.data.export.files import inputs_of
 from viewer.data.loading.job import Job
 from viewer.data.loading.options import Options
 from viewer.data.run import Run
-from viewer.data.selection import Display, Selection
 from viewer.ui import dialogs
 from viewer.ui.dashboard import card, splitter
 from viewer.ui.exporting import ExportDialog, Exporter, copy_focused
@@ -36,7 +35,6 @@ class CompareWindow(QMainWindow):
         self.runs: list[Run] = []
         self._paths, self._options = (old, new), options
         self.state, self.loader, self.worker = SelectionState(), Loader(), Worker()
-        self.state.reset(Selection(display=Display(code="flat")))
         self.panes = {name: Pane(name) for name in _PANES}
         self._names, self._status = Elided(13), Elided()
         self._names.say(f"old: {old[0]}    new: {new[0]}")

@@ -13,6 +13,7 @@ from viewer.ui.views.pane import UNLIMITED, Pane
 from viewer.ui.widgets import column, framed
 
 GAP = 8
+_LEAST_HEIGHTS = (110, 140)  # of the heap and the pauses, which keep room for their statistics
 _NAMES = {
     "heap": "Live heap",
     "spans": "Spans",
@@ -54,12 +55,14 @@ class Dashboard(QWidget):
         self._groups: dict[QWidget, list[Pane]] = {}
         heap, pauses = (self._group(QWidget(), *keys) for keys in (("heap", "spans"), ("pauses", "tracks")))
         code, data = (self._group(framed("card", column()), key) for key in ("code", "data"))
-        self._shares = {"charts": (55, 45), "tables": (60, 40), "all": (57, 43)}
+        self._shares = {"charts": (57, 43), "tables": (60, 40), "all": (59, 41)}
         charts = splitter(Qt.Orientation.Vertical, (heap, 1), (pauses, 1), gap=2)
         tables = splitter(Qt.Orientation.Horizontal, (code, 1), (data, 1))
         whole = splitter(Qt.Orientation.Vertical, (card(charts), 1), (tables, 1))
         self._splitters = {"charts": charts, "tables": tables, "all": whole}
         self._heights: list[int | None] = []
+        self._sized_for: list[int | None] = []
+        self._views: list[str] = []
         for name, each in self._splitters.items():
             each.splitterMoved.connect(partial(self._remember, name))
         self.setLayout(column(whole))
@@ -79,10 +82,17 @@ class Dashboard(QWidget):
         for key, pane in self.panes.items():
             pane.setVisible(key not in ("spans", "tracks") or not contents[key].empty)
             pane.show_content(contents[key], selection, x_labels=key != "heap" or not shared_axis)
+        views = [contents["data"].title, contents["data"].view]
+        if views != self._views:
+            self._views, self._heights = views, []
+            code, data = (self.panes[key].natural_width() for key in ("code", "data"))
+            share = min(max(100 * code // (code + data), 35), 62)
+            self._shares["tables"] = share, 100 - share
         self._share_room()
 
     def forget_arrangements(self, nodes: dict[int, int] | None) -> None:
         """For a new run; `nodes` tells where the expanded ones went if it is the same run, read again."""
+        self._views = [] if nodes is None else self._views
         for pane in self.panes.values():
             for view, arrangement in list(pane.table.arrangements.items()):
                 if nodes is None:
@@ -119,15 +129,19 @@ class Dashboard(QWidget):
         else:
             limits[tables] = None
         limits[whole.widget(0) or whole] = heap + pauses + 12 if heap and pauses else None
+        lanes = (needs[self.panes[key]] or 0 for key in ("spans", "tracks"))
+        least = {group: h + more for group, h, more in zip(self._groups, _LEAST_HEIGHTS, lanes, strict=False)}
         for widget, height in limits.items():
-            widget.setMinimumHeight(height or 0)
+            widget.setMinimumHeight(height or least.get(widget, 0))
             widget.setMaximumHeight(height or UNLIMITED)
         self.setMaximumHeight(heap + pauses + max(code, data) + 20 if heap and pauses and code and data else UNLIMITED)
         for name, each in self._splitters.items():
-            each.setSizes([share * 100 for share in self._shares[name]])
+            if name == "tables" or heights != self._sized_for:
+                each.setSizes([share * 100 for share in self._shares[name]])
             saved = theme.settings().value(f"splitters/{name}")
             if isinstance(saved, QByteArray) and not any(heights):
                 each.restoreState(saved)
+        self._sized_for = heights
 
     def _remember(self, name: str, *_: int) -> None:
         if not any(self._heights):

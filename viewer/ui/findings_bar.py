@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QMenu, QPushButton, QSizePolicy, QWidget
 
 from viewer.data import units
@@ -49,6 +49,8 @@ class Card(QAbstractButton):
                 else "minor"
             )
             block(painter, QRectF(11, 11, 4, _HEIGHT - 22), tint, 2)
+            fits = QFontMetrics(theme.font(12)).horizontalAdvance(finding.text) <= width
+            size = theme.font(12 if fits else 11)
             used = write(
                 painter, QRectF(25, 7, width, 20), units.printable(finding.title), theme.font(bold=True), "text"
             )
@@ -56,12 +58,12 @@ class Card(QAbstractButton):
                 painter,
                 QRectF(25, 26, width + 4, 20),
                 units.printable(finding.text),
-                theme.font(12),
+                size,
                 "quiet",
                 middle=False,
             )
             flags = units.printable(finding.next_step.flags or "")
-            if flags and 6.7 * len(flags) + 16 < width - used:
+            if 0 < len(flags) <= 36 and 6.7 * len(flags) + 16 < width - used:
                 write(
                     painter,
                     QRectF(25 + used, 7, width - used, 20),

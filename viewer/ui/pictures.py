@@ -18,7 +18,6 @@ from viewer.ui.run_page import RunPage
 from viewer.ui.session import answer
 from viewer.ui.state import SelectionState
 from viewer.ui.views.pane import Pane
-from viewer.ui.views.plot import LEVEL_HEIGHT
 from viewer.ui.views.rows import Arrangement
 from viewer.ui.widgets import Elided, column, framed, row
 
@@ -68,7 +67,7 @@ def of_pane(
         if (lines := pane.table.lines.rowCount()) > _MOST_ROWS:
             more.say(f"·  {_MOST_ROWS} of {units.plural(lines, 'row')}")
     if content.chart:
-        heights.append(LEVEL_HEIGHT * content.chart.height + 4 if content.chart.height else _CHART_HEIGHT)
+        heights.append(content.chart.level_height * content.chart.height + 4 if content.chart.height else _CHART_HEIGHT)
     _settle(page, _WIDTH, max(heights) + 72 + (56 if content.hint else 0))
     image = of_widget(page)
     page.deleteLater()

@@ -75,7 +75,9 @@ def colour(wanted: Colour) -> QColor:
         place = (0.15 + 0.85 * wanted if _current.dark else 0.95 * wanted) * (len(_SEQUENCE) - 1)
         return QColor(*(int(np.interp(place, range(len(_SEQUENCE)), part)) for part in _SEQUENCE.T))
     named = QColor(_NAMES[wanted % len(_NAMES)])
-    return named.lighter(135) if _current.dark and named.lightness() < 95 else named
+    if _current.dark and named.lightness() < 95:
+        return QColor(*(part + (255 - part) // 6 for part in (named.red(), named.green(), named.blue())))
+    return named
 
 
 def faded(wanted: Colour, alpha: float) -> QColor:

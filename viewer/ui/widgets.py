@@ -169,9 +169,9 @@ class Hint(QFrame):
         )
         self.copy.setAccessibleName("Copy these flags")
         self.copy.setFont(theme.font(12))
-        self.setLayout(layout := row(self._text, self.copy, margins=(10, 4, 6, 4)))
+        self.setLayout(layout := row(self._text, self.copy, margins=(10, 2, 3, 2)))
         layout.setStretch(0, 1)
-        self.setMinimumHeight(32)
+        self.setMinimumHeight(28)
 
     def say(self, advice: Advice | None) -> None:
         self.advice = advice if advice and (advice.text or advice.flags) else None

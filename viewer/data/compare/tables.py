@@ -6,12 +6,12 @@ import numpy as np
 
 from viewer.data.arrays import Array, ratio
 from viewer.data.content import Column, Lazy, Outline, Table, Target
+from viewer.data.ids import Ids
 from viewer.data.index.about import about
 from viewer.data.index.access import kept, rows
 from viewer.data.index.groups import grouping
 from viewer.data.index.live import inherited_live, own_live
 from viewer.data.index.tree import procedures, tree_index
-from viewer.data.model.store import Ids
 from viewer.data.queries.costs import row_tip
 from viewer.data.queries.flat import whole_run_costs
 from viewer.data.queries.focus import series_with

@@ -19,6 +19,7 @@ class Growth(NamedTuple):
     last_high: int  # the last sample at which it is still near its peak
     gain: float
     length: float  # of the rise, as a share of the run
+    lasts: bool  # to the end
 
 
 def steady_growth(sizes: Array) -> Growth | None:
@@ -47,7 +48,7 @@ def steady_growth(sizes: Array) -> Growth | None:
         return None
     if (steps > 0.2 * gain / len(steps)).mean() < 0.75 or steps.max() > 0.65 * gain:
         return None
-    return Growth(start, peak, last_high, float(sizes[peak] - sizes[start]), rise)
+    return Growth(start, peak, last_high, float(sizes[peak] - sizes[start]), rise, to_the_end)
 
 
 def _comes_back(after: Array) -> bool:

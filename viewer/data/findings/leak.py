@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from viewer.data import units
+from viewer.data.arrays import Array
 from viewer.data.findings.finding import Finding, showing
 from viewer.data.findings.growth import FEWEST_SAMPLES, Growth, steady_growth
 from viewer.data.index.about import about, main_track, tracks
@@ -26,6 +27,7 @@ _LEAST_GAIN = 200_000  # bytes
 _REAL_SHARE = 0.1  # of the heap's peak
 _SLOW_SHARE = 0.01  # enough if it grows through the whole run
 _SLOW_LENGTH = 0.75
+_LATE = 0.6  # of the run
 _LEAST_TREND = 0.2  # of the peak, for a heap as a whole
 _TOPICS: dict[str, Topic] = {"procedure": "leak", "type": "leak_type"}
 
@@ -53,15 +55,25 @@ def _suspects(run: Run, groups: Grouping) -> Iterator[Finding]:
         growth = steady_growth(sizes)
         if growth and units.in_bytes(growth.gain, found.unit) >= _LEAST_GAIN:
             share = growth.gain / found.totals.max()
-            if share >= (_SLOW_SHARE if growth.length >= _SLOW_LENGTH else _REAL_SHARE):
+            if growth.lasts:
+                enough = share >= (_SLOW_SHARE if growth.length >= _SLOW_LENGTH else _REAL_SHARE)
+            else:  # What drains again is only a phase of the program, unless the whole heap grows until late.
+                enough = share >= 2 * _REAL_SHARE and _grows_until_late(found.totals)
+            if enough:
                 yield _suspect(run, groups, group, growth, float(sizes.max()), share)
+
+
+def _grows_until_late(sizes: Array) -> bool:
+    growth = steady_growth(sizes)
+    return bool(growth and growth.last_high >= _LATE * len(sizes))
 
 
 def _suspect(run: Run, groups: Grouping, group: int, growth: Growth, peak: float, share: float) -> Finding:
     found, subject = groups.census, groups.subject(group)
     # A procedure has one source span, but a type is made in many places.
     place = short_source(groups.attribute("src")[group]) if groups.facet in ("procedure", "band") else None
-    name = groups.attribute("name")[group] if groups.facet == "band" and found.records("procedure") else subject.name
+    by_stack = groups.facet == "band" and groups.attribute("procedure")[group] >= 0
+    name = groups.attribute("name")[group] if by_stack else subject.name
     text = f"{place or 'It'} grows steadily to {units.brief(peak, found.unit)}"
     allocated = allocation_share(run, subject.id) if subject.id is not None else None
     if allocated is not None and allocated < share / 4:
@@ -84,17 +96,21 @@ def _trend(run: Run) -> Iterator[Finding]:
     # Memory held from the system seldom shrinks, so without collections to go by its growth says nothing.
     if track is None or measure is None or not track.pauses:
         return
-    query = f"""SELECT h.{measure}::DOUBLE AS size FROM private.heap h JOIN private.pauses p USING (track, number)
+    query = f"""SELECT time, h.{measure}::DOUBLE AS size FROM private.heap h JOIN private.pauses p USING (track, number)
         WHERE track = ? AND h.{measure} IS NOT NULL AND shutdown IS NOT TRUE
             AND coalesce(kind, -1) NOT IN ({MINOR}, {SYNC}) ORDER BY time, number"""
-    sizes = columns(run, query, track.id)["size"]
+    times, sizes = columns(run, query, track.id).values()
     growth = steady_growth(sizes)
+    # A collector that waits for the heap to double sees a steady leak for the last time about halfway through.
+    if growth and times[growth.last_high] - track.start < (0.4 if growth.lasts else _LATE) * (track.stop - track.start):
+        return
     if not growth or units.in_bytes(growth.gain, track.size_unit) < _LEAST_GAIN:
         return
     if growth.gain >= (_SLOW_SHARE * 5 if growth.length >= _SLOW_LENGTH else _LEAST_TREND) * sizes.max():
         word = about(run).measure_word(measure)
         low, high = (units.brief(sizes[at], track.size_unit) for at in (growth.start, growth.peak))
         over = units.plural(growth.peak - growth.start + 1, "collection")
-        text = f"{units.sentence_case(word)} grows steadily from {low} to {high} over {over}."
+        what = "Live data" if word == "live" else units.sentence_case(word)
+        text = f"{what} grows steadily from {low} to {high} over {over}."
         advice = about(run).advice("leak_trend", fallback="Take a census to see what grows.")
         yield Finding("leak", word, "Leak suspect: the heap keeps growing", text, advice, 2, showing(heap="memory"))

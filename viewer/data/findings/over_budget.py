@@ -23,6 +23,7 @@ def find(run: Run) -> Iterator[Finding]:
         row = int(np.where(over, excess, 0).argmax())
         took, budget = (units.brief(found[name][row], "seconds") for name in ("duration", "budget"))
         reason = found.word("reason", row)
-        text = f"The worst took {took} of a budget of {budget}{f', for {reason}' if reason else ''}."
+        which, cause = "It" if over.sum() == 1 else "The worst", f", for {reason}" if reason else ""
+        text = f"{which} took {took} of a budget of {budget}{cause}."
         title = f"{units.plural(over.sum(), 'slice')} far over budget"
         yield Finding("over_budget", "slice", title, text, about(run).advice("over_budget"), 1.2, at_pause(found, row))

@@ -27,6 +27,7 @@ class Census:
     live: bool
     ordering: str | None
     note: str | None
+    advice: str | None
     times: Array
     labels: Array
     bands: dict[str, Array]

@@ -49,7 +49,7 @@ def _write_tracks(store: Store, recordings: list[Recording]) -> None:
 
 
 def _write_series(store: Store, kept: list[Series]) -> None:
-    names = ("path", "breakdown", "filter", "unit", "estimated", "live", "ordering", "note")
+    names = ("path", "breakdown", "filter", "unit", "estimated", "live", "ordering", "note", "advice")
     _add_objects(store, "series", names, kept, series=[s.id for s in kept], track=[s.track.id for s in kept])
     procedures = list(store.procedures)
     for band in (band for series in kept for band in series.bands):

@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.model.store import Ids, Store
+from viewer.data.ids import Ids
+from viewer.data.model.store import Store
 from viewer.data.model.track import Track
 
 _ROWS_PER_WRITE = 250_000
@@ -44,7 +45,8 @@ class Series:
     estimated: bool = False
     live: bool = True  # false if it counts garbage too
     ordering: Literal["fixed", "sequence"] | None = None  # else bands are ranked by size
-    note: str | None = None
+    note: str | None = None  # how its figures or times came about
+    advice: str | None = None  # how to record it better
     slots: Ids[Hashable] = field(default_factory=Ids)
     bands: list[Band] = field(default_factory=list)
     times: list[float] = field(default_factory=list)

@@ -1,17 +1,17 @@
 """Writes columns into the run's DuckDB file."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.database import connect
+from viewer.data.ids import Ids
 
-K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 
 #: These words have fixed ids, so that pause kinds can be computed in columns.
@@ -26,14 +26,6 @@ _WORD_COLUMNS = {
     "period_costs": {"type"},
 }
 _WRITES_IN_FLIGHT = 2
-
-
-class Ids(dict[K, int], Generic[K]):
-    """Numbers its keys from 0 as they are first looked up."""
-
-    def __missing__(self, key: K) -> int:
-        self[key] = number = len(self)
-        return number
 
 
 class Procedure(NamedTuple):

@@ -81,6 +81,12 @@ def own_and_inherited(own: list[Column], inherited: list[Column], show_own: bool
     return own + inherited if show_own else inherited + own
 
 
+def make_room_for_cells(table: Table) -> None:
+    """Words, cells and their ratio leave no room for growth, which is then only exported."""
+    if table.column("Words/cell") and (growth := table.column("Growth")):
+        growth.shown = False
+
+
 def main_cost(columns: list[Column]) -> Column | None:
     """What the rows fall by: live memory if there is any, else allocation, else time."""
     with_bars = {column.bar: column for column in reversed(columns) if column.bar and column.shown}

@@ -6,7 +6,7 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.arrays import ratio
-from viewer.data.content import Axis, Chart, Choice, Column, Content, Layer, Switch, Table, Target
+from viewer.data.content import Axis, Chart, Choice, Column, Content, Layer, Outline, Switch, Table, Target
 from viewer.data.index.about import Track, about
 from viewer.data.index.access import recent, rows
 from viewer.data.index.pauses import counted, pauses, words
@@ -159,32 +159,50 @@ def details(run: Run, selection: Selection) -> Content:
         if subtitle in ("whole run", "in range")
         else []
     )
-    topic = selection.display.topic if selection.display.topic in topics else max(topics, key=preferred.count)
-    values = np.array([detail.value for detail in found], float)
-    largest = {name: max(abs(d.value) for d in found if d.topic == name) for name in topics}
-    fill = ratio(values, np.array([largest[detail.topic] for detail in found]))
-    table = Table(
-        [
-            Column("Name", "text", [detail.name for detail in found]),
-            Column("Topic", "text", [detail.topic for detail in found]),
-            Column("Value", "mixed", values, units=[detail.unit for detail in found], bar="time", fill=fill),
-        ],
-        target=lambda row: _target(run, found[row]),
+    topic = (
+        selection.display.topic
+        if selection.display.topic in topics
+        else max(topics, key=lambda name: (preferred.count(name) > 1) * preferred.count(name))
     )
-    switch = Switch("Chart", [Choice(name, name == topic, displaying(topic=name)) for name in topics], seats=0)
     bars = [detail for detail in found if detail.topic == topic and (topic != "Phases" or "/" not in detail.name)]
+    charted = [name for name in topics if sum(detail.topic == name for detail in found) > 1]
+    switch = Switch("Chart", [Choice(name, name == topic, displaying(topic=name)) for name in charted], seats=0)
+    table = _table(run, found, sorted(topics, key=lambda name: name != topic))
     return Content("details", "Details", subtitle, table, _bars(run, bars[:_MOST_BARS]), switches=[switch])
+
+
+def _table(run: Run, found: list[Detail], topics: list[str]) -> Table:
+    """Each topic is a heading over its rows, whose bars are scaled to its largest."""
+    lines: list[Detail] = []
+    parent, largest = list[int](), list[float]()
+    for topic in topics:
+        own = [detail for detail in found if detail.topic == topic]
+        parent += [-1] + [len(lines)] * len(own)
+        largest += [max(abs(detail.value) for detail in own)] * (len(own) + 1)
+        lines += [Detail(topic, topic, np.nan, "count"), *own]
+    values, parents = np.array([line.value for line in lines], float), np.array(parent)
+    shown = Column("Value", "mixed", values, bar="time", fill=ratio(values, np.array(largest)), missing=lambda _: "")
+    shown.units = [line.unit for line in lines]
+    return Table(
+        [
+            Column("Name", "text", [line.name for line in lines]),
+            Column("Topic", "text", [line.topic for line in lines], shown=False),
+            shown,
+        ],
+        outline=Outline(parents, lambda row: np.flatnonzero(parents == row), headed=True),
+        target=lambda row: _target(run, lines[row]),
+    )
 
 
 def _target(run: Run, detail: Detail) -> Target:
     value = "" if np.isnan(detail.value) else units.exact(detail.value, detail.unit)
     tip = "\n".join(filter(None, (detail.name, value, about(run).explain(detail.name.rpartition("/")[2]))))
     only = [("Show only these pauses", setting(pause_filter=detail.filter))] if detail.filter else []
-    return Target(tip, displaying(topic=detail.topic) if detail.topic else None, only[0][1] if only else None, only)
+    return Target(tip, open=only[0][1] if only else None, menu=only)
 
 
 def _bars(run: Run, bars: list[Detail]) -> Chart | None:
-    if not bars:
+    if len(bars) < 2:
         return None
     places, values = np.arange(len(bars), dtype=float), np.array([bar.value for bar in bars], float)
     layer = Layer("boxes", "minor", places - 0.4, values.clip(0), values.clip(max=0), places + 0.4)

@@ -7,6 +7,7 @@ import numpy as np
 from viewer.data import units
 from viewer.data.arrays import Array
 from viewer.data.content import Column, Content, Table, Target, subject_target
+from viewer.data.ids import Ids
 from viewer.data.index.about import about, tracks
 from viewer.data.index.access import columns, kept, recent
 from viewer.data.index.census import census
@@ -14,7 +15,6 @@ from viewer.data.index.groups import bands_of, colours
 from viewer.data.index.live import Live, bands_within, inherited_live, own_live
 from viewer.data.index.pauses import periods, periods_in
 from viewer.data.index.tree import COSTS, matching_procedures, procedure_of, procedures, seconds_in, tree_index
-from viewer.data.model.store import Ids
 from viewer.data.queries import costs
 from viewer.data.queries.focus import samples_of, series_with
 from viewer.data.queries.tree import (
@@ -213,6 +213,7 @@ def flat(run: Run, selection: Selection, facet: str = "procedure") -> Content:
     table.columns += (
         borrowed + (costs.own_and_inherited(own, inherited, not with_callees) if inherited else own) + counts
     )
+    costs.make_room_for_cells(table)
     table.idle = costs.without_cost(table.columns, count)
     anything = np.any([c.numbers > 0 for c in table.columns if not c.is_text], axis=0)
     table.included = anything | (np.append(_listed(run, facet), False) & (not selection.drill))

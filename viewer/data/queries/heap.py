@@ -114,7 +114,7 @@ def _chart(run: Run, groups: Grouping, stack: Stacking, selection: Selection, fo
         chart.notes.append(Note(times[peak], tops[peak, -1], text, "text"))
     add_markers(run, track, chart)
     if not chart.markers and columns:
-        chart.markers = [(time - half, label) for time, label in zip(times, found.labels[drawn], strict=True) if label]
+        chart.markers = [(time, label) for time, label in zip(times, found.labels[drawn], strict=True) if label]
     add_cursors(run, selection, chart, labelled=False)
 
     def target(x: float, y: float, _reach: float) -> Target | None:

@@ -1,4 +1,4 @@
-"""A lane for each process, runtime or appended run. Each has its own zero, so they share a scale but no moment."""
+"""A lane for each process, runtime or appended run, each on its own clock at the chosen one's scale."""
 
 import numpy as np
 
@@ -7,11 +7,12 @@ from viewer.data.content import Axis, Chart, Choice, Column, Content, Layer, Swi
 from viewer.data.index.about import Track, tracks
 from viewer.data.index.access import kept
 from viewer.data.index.pauses import pauses
-from viewer.data.queries.focus import current_track, extent, tallest
+from viewer.data.queries.focus import current_track, tallest, visible
 from viewer.data.run import Run
 from viewer.data.selection import Change, Selection
 
-_MOST_LANES = 6
+_MOST_LANES = 5
+_LANE_HEIGHT = 13
 _MOST_LISTED = 200
 
 
@@ -36,29 +37,17 @@ def track_lanes(run: Run, selection: Selection) -> Content:
         return Content("tracks", "Lanes")
     shown = lanes[:_MOST_LANES] if current in lanes[:_MOST_LANES] else [*lanes[: _MOST_LANES - 1], current]
     shown.sort(key=lambda track: track.id)
-    longest = {
-        unit: max(extent(t)[1] - t.start for t in shown if t.time_unit == unit) for unit in {t.time_unit for t in shown}
-    }
+    low, high = visible(current, selection)
     layers = []
     for level, track in enumerate(shown):
-        found, scale, active = pauses(run, track.id), longest[track.time_unit], track == current
-        drawn = tallest(found.start, found.start, *extent(track), margin=0)[
-            :: max(len(found) // 300, 1) if len(found) < 1200 else 4
-        ]
-        left, top, base, right = [
-            np.array([value], float) for value in (0, -level, -level - 1, (extent(track)[1] - track.start) / scale)
-        ]
+        start, active = pauses(run, track.id).start, track == current
+        left, top, base, right = (np.array([at], float) for at in (track.start, -level, -level - 1, track.stop))
+        if track.time_unit != current.time_unit:  # It cannot share the axis, so it is only there to be clicked.
+            left, right, start = np.array([low]), np.array([high]), start[:0]
         layers.append(Layer("boxes", "selected" if active else "track", left, top, base, right))
-        x = (found.start[drawn] - track.start) / scale
-        layers.append(
-            Layer(
-                "sticks",
-                "accent" if active else "census",
-                x,
-                np.full(len(x), -level - 0.25),
-                np.full(len(x), -level - 0.75),
-            )
-        )
+        x = start[tallest(start, start, low, high, margin=0)]
+        top, base = np.full(len(x), -level - 0.2), np.full(len(x), -level - 0.75)
+        layers.append(Layer("sticks", "accent" if active else "census", x, top, base))
 
     def target(row: int) -> Target:
         track = shown[min(max(row, 0), len(shown) - 1)]
@@ -66,13 +55,8 @@ def track_lanes(run: Run, selection: Selection) -> Content:
             f"{track.name}\n{units.plural(track.pauses, 'pause')}, to {track.when(track.stop)}", _to_track(track)
         )
 
-    chart = Chart(
-        Axis("share", 0, 1),
-        Axis("count", -len(shown), 0),
-        layers,
-        target=lambda x, y, _: target(int(-y)),
-        height=len(shown),
-    )
+    chart = Chart(Axis(current.time_unit, low, high), Axis("count", -len(shown), 0), layers, height=len(shown))
+    chart.target, chart.level_height = lambda x, y, _: target(int(-y)), _LANE_HEIGHT
     side = Table(
         [
             Column("Lane", "text", [t.name for t in shown]),

@@ -198,7 +198,7 @@ def _stacked(run: Run, found: Pauses, drawn: Array, way: str) -> tuple[list[Laye
         rows = columns(run, query, found.track, numbers.tolist())
         order = np.argsort(numbers)
         place = order[np.searchsorted(numbers[order], rows["number"])]
-        spare = (colour for colour in range(20) if colour not in _PHASE_COLOURS.values())
+        spare = (colour for colour in range(4, 20) if colour not in _PHASE_COLOURS.values())
         for phase in np.sort(_top_phases(run, found.track)[:_MOST_COLOURS]).tolist():
             own = rows["phase"] == phase
             slot = _PHASE_COLOURS.get(known[phase].lower()) or next(spare)

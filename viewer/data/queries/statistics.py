@@ -55,6 +55,13 @@ def figures(
         result["Total"] = total, unit
         if track.clock == "wall" and _length(track, chosen) > 0:
             result["Share of time"] = min(total / _length(track, chosen), 1), "share"
+        elif (
+            track.clock != "wall"
+            and whole
+            and track.totals.get("total_cpu_seconds")
+            and "gc_cpu_seconds" in track.totals
+        ):
+            result["Share of time"] = track.totals["gc_cpu_seconds"] / track.totals["total_cpu_seconds"], "share"
         result["Median"], result["99th percentile"] = ((percentile(durations, p), unit) for p in (50, 99))
         result["Longest"] = percentile(durations, 100), unit
     for title, name in (("Marked", "live"), ("Reclaimed", "reclaimed")):

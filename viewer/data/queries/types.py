@@ -5,6 +5,7 @@ import numpy as np
 from viewer.data import units
 from viewer.data.arrays import Array, ratio
 from viewer.data.content import Choice, Column, Content, Lazy, Switch, Table, Target, subject_target
+from viewer.data.ids import Ids
 from viewer.data.index.about import about
 from viewer.data.index.access import columns, kept, recent
 from viewer.data.index.census import Curves, garbage_series
@@ -12,7 +13,6 @@ from viewer.data.index.groups import Grouping, bands_matching, bands_of, colours
 from viewer.data.index.live import Live, bands_within
 from viewer.data.index.pauses import words
 from viewer.data.model.formats import Advice
-from viewer.data.model.store import Ids
 from viewer.data.queries import costs
 from viewer.data.queries.flat import UNLISTED, all_periods, chosen_periods, period_costs
 from viewer.data.queries.focus import Samples, offered_breakdowns, samples_of, shown_grouping
@@ -98,6 +98,7 @@ def types(run: Run, selection: Selection) -> Content:
         _add_census(run, selection, groups, content, table)
     trend = table.columns.pop() if table.columns[-1].unit == "trend" else None
     table.columns += allocation or filter(None, [trend])
+    costs.make_room_for_cells(table)
     table.idle = costs.without_cost(table.columns, len(names))
     if selection.search:
         found = np.array([selection.search.lower() in name.lower() for name in names], bool)
@@ -162,7 +163,7 @@ def _add_census(run: Run, selection: Selection, groups: Grouping, content: Conte
     if len(found.times) > 2:
         _add_shapes(selection, groups, curves, table)
     notes = [f"of {', '.join(subject.name for subject in within)}"] if within else []
-    note = f"~ {found.note[0].lower()}{found.note[1:].rstrip('.')}" if found.note and found.estimated else None
+    note = f"~ {found.note[0].lower()}{found.note[1:].rstrip('.')}" if found.note and found.estimated else found.note
     content.subtitle = " · ".join(filter(None, [*notes, note]))
     content.hint = _hint(run, selection, groups)
     content.switches = _switches(run, selection, groups)
@@ -223,8 +224,8 @@ def _hint(run: Run, selection: Selection, groups: Grouping) -> Advice | None:
             f"Showing all {listed}: this run does not record which belong to {code.name}. {text}".strip(),
             flags,
         )
-    if found.note and not found.estimated:
-        return Advice(found.note)
+    if found.advice:
+        return Advice(found.advice)
     if found.records("procedure") and not found.records("type"):
         return told.advice("no_types")
     return None

@@ -105,7 +105,8 @@ def pane(run: Run, selection: Selection, name: str) -> Content:
     """A pane's current view, with the switch to its others."""
     own = [key for key, view in VIEWS.items() if view.pane == name]
     offered = [key for key in own if VIEWS[key].offered(run, selection)]
-    wanted = getattr(selection.display, name)
+    # A tree that is only estimated from a call graph says less than the exact list.
+    wanted = getattr(selection.display, name) or ("flat" if "calls" in about(run).filled else None)
     content = VIEWS[wanted if wanted in offered else (offered or own)[0]].query(run, selection)
     choices = [Choice(VIEWS[key].label, key == content.view, displaying(**{name: key})) for key in offered]
     if name == "pauses":

@@ -32,7 +32,7 @@ _OTHER_TOOLS = [
 def why_unknown(start: bytes) -> str:
     """Why a file that starts like this, and that no importer knows, is refused."""
     if not start.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):
-        return "the file is empty. A killed GHC program leaves an empty .prof: let it exit, or stop it with Ctrl+C."
+        return "the file is empty, as a killed program leaves it. Let the program exit, or stop it with Ctrl+C."
     for pattern, what in _OTHER_TOOLS:
         if re.search(pattern, start):
             return f"this is {what}."

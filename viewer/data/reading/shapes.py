@@ -14,7 +14,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from viewer.data.arrays import Array, spread
-from viewer.data.model.store import Ids
+from viewer.data.ids import Ids
 from viewer.data.reading.source import Source
 
 T = TypeVar("T", bound=Hashable)

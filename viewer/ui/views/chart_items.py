@@ -13,7 +13,7 @@ from viewer.data.content import Chart, Layer, Note
 from viewer.ui import theme
 
 _SMOOTH_POINTS = 400  # Beyond this, antialiasing costs much and shows nothing.
-_THIN_STICKS = 150
+_THIN_STICKS = 250
 MARKER_ROOM = 18
 
 Drawing = Callable[[QPainter, QTransform, QRectF], None]
@@ -35,7 +35,7 @@ class Painted(pg.GraphicsObject):  # type: ignore[misc]
         self._draw(painter, self._view.childGroup.sceneTransform(), self._view.mapRectToScene(self._view.rect()))
 
 
-def curve_items(layers: list[Layer], width: int) -> list[Any]:
+def curve_items(layers: list[Layer], pixels_per_unit: float) -> list[Any]:
     items = []
     areas = [layer for layer in layers if layer.kind == "area"]
     # Each area is filled down to the axis, the tallest first, which is far quicker than filling between curves.
@@ -49,12 +49,11 @@ def curve_items(layers: list[Layer], width: int) -> list[Any]:
         )
     sticks = [layer for layer in layers if layer.kind == "sticks"]
     stacked = any(layer.base is not None for layer in sticks)
-    places = len(sticks[0].x) if stacked else sum(len(layer.x) for layer in sticks)
+    few = [layer.x for layer in sticks if stacked or len(layer.x) <= _THIN_STICKS]
+    gaps = np.diff(np.unique(np.concatenate([np.zeros(0), *few]))) * pixels_per_unit
+    thick = int(np.clip(np.percentile(gaps, 20) * 0.7, 2, 14 if stacked else 5)) if len(gaps) else 5
     for layer in sticks if stacked else sorted(sticks, key=lambda layer: -len(layer.x)):
-        crowd = places if stacked or len(layer.x) > _THIN_STICKS else min(places, width // 5)
-        pen = pg.mkPen(
-            theme.colour(layer.colour), width=int(np.clip(width / max(crowd, 1) * 0.6, 1, 14 if stacked else 7))
-        )
+        pen = pg.mkPen(theme.colour(layer.colour), width=thick if len(layer.x) <= _THIN_STICKS else 1)
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         base = np.zeros(len(layer.x)) if layer.base is None else layer.base
         # Even the shortest pause shows as a speck.

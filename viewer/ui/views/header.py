@@ -23,11 +23,16 @@ class Header(QWidget):
         self.content = Content("", "")
         self.title, self.subtitle = Elided(14, bold=True, quiet=False, least=130), Elided(11)
         self._keys, self._switches = row(spacing=2), row(spacing=6)
+        self.inset = row()
+        self._guest: QWidget | None = None
         self._built: dict[str, object] = {}
         self.setLayout(
-            layout := row(self.title, self._keys, self.subtitle, self._switches, margins=(10, 4, 8, 2), spacing=10)
+            layout := row(
+                self.title, self._keys, self.inset, self.subtitle, self._switches, margins=(10, 4, 8, 2), spacing=10
+            )
         )
-        layout.setStretch(2, 1)
+        self._layout = layout
+        layout.setStretch(3, 1)
         self.setFixedHeight(_HEIGHT)
 
     def minimumSizeHint(self) -> QSize:
@@ -40,8 +45,21 @@ class Header(QWidget):
         self.subtitle.say(" · ".join(filter(None, (*chosen, content.subtitle))))
         self._build()
 
+    def make_room(self, guest: QWidget | None) -> None:
+        """For a widget that was put in `inset`, in place of the subtitle."""
+        self._guest = guest
+        self.subtitle.setVisible(guest is None)
+        self._layout.setStretch(2, int(guest is not None))
+        self._layout.activate()
+        self._fit_guest()
+
     def resizeEvent(self, _event: QResizeEvent) -> None:
         self._build()
+        self._fit_guest()
+
+    def _fit_guest(self) -> None:
+        needed = self._guest.heightForWidth(max(self._guest.width(), 300)) + 6 if self._guest else 0
+        self.setFixedHeight(min(max(needed, _HEIGHT + 4 * bool(self._guest)), 90))
 
     def _build(self) -> None:
         """Where room is short, switches fold into menus, and then the legend loses its last entries."""

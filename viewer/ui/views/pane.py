@@ -8,7 +8,7 @@ from viewer.data.selection import Selection
 from viewer.ui import theme
 from viewer.ui.views.chart import ChartView
 from viewer.ui.views.header import Header
-from viewer.ui.views.plot import AXIS_WIDTH, LEVEL_HEIGHT
+from viewer.ui.views.plot import AXIS_WIDTH
 from viewer.ui.views.table import TableView
 from viewer.ui.widgets import Hint, column, row
 
@@ -35,22 +35,21 @@ class Pane(QWidget):
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setWidget(self.chart)
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._scroll.setMinimumHeight(LEVEL_HEIGHT)
+        self._scroll.setMinimumHeight(10)
         self._scroll.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.table.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.side.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._beside = QWidget()
         self._beside.setFixedWidth(SIDE_WIDTH)
-        self._beside.setLayout(column(self.side, margins=(4, 0 if lanes else 6, 2, 0)))
+        self._beside.setLayout(column(self.side, margins=(4, 0 if lanes else 5, 2, 0)))
         self._body = row(self.table, self._scroll, spacing=0)
-        self._body.setStretch(0, 1)
-        self._body.setStretch(1, 1)
+        self._body.setStretch(0, 6)
+        self._body.setStretch(1, 5)
         self._below = row(self.hint)
         self._main = column(self.header, self._body, self._below, None, spacing=0)
         self.setLayout(row(self._main, self._beside, spacing=0))
         self.header.setVisible(not lanes)
         self.side.horizontalHeader().setVisible(not lanes)
-        self.side.verticalHeader().setDefaultSectionSize(LEVEL_HEIGHT)
         self.chart.proposed.connect(self.proposed)
         self.chart.copy_asked.connect(self.copy_asked)
         self.toggle.clicked.connect(self._toggled)
@@ -66,9 +65,13 @@ class Pane(QWidget):
     def show_content(self, content: Content, selection: Selection, *, x_labels: bool = True) -> None:
         self.content = content
         self.header.show_content(content)
+        # Only a table has room for a hint under it; elsewhere the hint stands beside the title.
+        below = content.table is not None or not self._interactive
+        (self._below if below else self.header.inset).addWidget(self.hint)
         self.hint.say(content.hint)
         self.hint.copy.setVisible(self._interactive and bool(content.hint and content.hint.flags))
-        self._below.setContentsMargins(*((10, 4, 10, 8) if self.hint.advice else (0, 0, 0, 0)))
+        self.header.make_room(None if below or not self.hint.advice else self.hint)
+        self._below.setContentsMargins(*((10, 4, 10, 4) if below and self.hint.advice else (0, 0, 0, 0)))
         self._scroll.setVisible(content.chart is not None)
         self.table.setVisible(content.table is not None)
         self.side.setVisible(content.side is not None)
@@ -79,7 +82,9 @@ class Pane(QWidget):
         if chart := content.chart:
             self.chart.x_labels = x_labels
             self.chart.axis_width = 10 if chart.height and not self._on_axis else AXIS_WIDTH
-            self.chart.setMinimumHeight(LEVEL_HEIGHT * (chart.height or 2))
+            self.chart.setMinimumHeight(chart.level_height * (chart.height or 0))
+            if self._lanes:
+                self.side.verticalHeader().setDefaultSectionSize(chart.level_height)
             self.chart.show_chart(chart)
         if content.table is not None:
             context = (selection.search, selection.drill, content.title)
@@ -93,16 +98,16 @@ class Pane(QWidget):
             self.toggle.adjustSize()
         self.setFocusProxy(self.table if content.table is not None else self.chart if content.chart else self.hint.copy)
 
+    def natural_width(self) -> int:
+        table = self.table.natural_width() if self.content.table is not None else 0
+        return max(table + 320 * (self.content.chart is not None), 400)
+
     def needed_height(self) -> int | None:
         """For a pane that gives its room away; None if it can use any."""
         content = self.content
         if self._lanes and content.chart:
-            return LEVEL_HEIGHT * (content.chart.height or 1) + 2
+            return content.chart.level_height * (content.chart.height or 1) + 2
         if content.chart or content.table is not None:
             return None
-        hint = (
-            max(self.hint.heightForWidth(max(self.width() - 20 - SIDE_WIDTH * (content.side is not None), 300)), 32)
-            + 12
-        )
         side = self.side.natural_height(10) + 12 if content.side is not None else 0
-        return max(self.header.height() + (hint if self.hint.advice else 0), side)
+        return max(self.header.height() + 2, side)

@@ -11,7 +11,6 @@ from viewer.data.content import Axis, Chart
 from viewer.ui import theme
 from viewer.ui.views import chart_items, ticks
 
-LEVEL_HEIGHT = 19
 AXIS_WIDTH = 70
 _RIGHT_MARGIN = 8
 
@@ -33,7 +32,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._painted = [chart_items.Painted(self.box, self._under, -1), chart_items.Painted(self.box, self._over, 1)]
         for item in self._painted:
             self.scene().addItem(item)
-        self.setMinimumSize(120, 50)
+        self.setMinimumWidth(120)
 
     def show_chart(self, chart: Chart) -> None:
         self.chart = chart
@@ -60,12 +59,12 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         top = 0 if lanes else chart_items.MARKER_ROOM if chart.markers else 8
         bottom = 0 if lanes else (22 + 13 * bool(chart.x.label)) if self.x_labels else 7
         left = self.axis_width
-        height = LEVEL_HEIGHT * chart.height if chart.height else max(self.height() - top - bottom, 10)
+        height = chart.level_height * chart.height if chart.height else max(self.height() - top - bottom, 10)
         self.box.setGeometry(QRectF(left, top, max(self.width() - left - _RIGHT_MARGIN, 10), height))
         self._x = chart.x
         self._y = chart.y if lanes else replace(chart.y, high=ticks.rounded_up(chart.y, self._y_ticks))
         self.box.clear()
-        for item in chart_items.curve_items(chart.layers, int(self.box.width())):
+        for item in chart_items.curve_items(chart.layers, self.box.width() / (chart.x.high - chart.x.low or 1)):
             self.box.addItem(item, ignoreBounds=True)
         self.box.setRange(xRange=(chart.x.low, chart.x.high), yRange=(self._y.low, self._y.high), padding=0)
         self.viewport().update()

@@ -87,7 +87,7 @@ class Rows:
         self.arrangement.expanded.update(chain[:-1])
         self._chains.clear()
 
-    def reveal(self, row: int, *, itself: bool = False) -> int:
+    def reveal(self, row: int) -> int:
         """Open the tree down to a row, and return the row whose line shows it."""
         path = self._path(row)
         tops = set(self.children(-1).tolist())
@@ -97,10 +97,9 @@ class Rows:
             if row in chain[:-1]:
                 self.unfold(path[at])
                 continue
-            if chain[-1] != row or itself:
-                self.arrangement.expanded.add(path[at])
             if chain[-1] == row:
                 return path[at]
+            self.arrangement.expanded.add(path[at])
             at += len(chain)
         return row
 

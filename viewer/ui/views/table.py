@@ -31,7 +31,7 @@ class TableView(QTableView):
         self.lines = TableModel()
         self._compact, self._view, self._fitting, self._shift = compact, "", False, 0
         self._widths: dict[str, int] = {}
-        self._wanted: int | None = None
+        self._wanted: tuple[int, int] | None = None
         self.setModel(self.lines)
         self.setAccessibleName(name)
         self._painter = CellPainter(self.lines, self._indent, compact=compact)
@@ -42,14 +42,14 @@ class TableView(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(10)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(20 if compact else 24)
+        self.verticalHeader().setDefaultSectionSize(18 if compact else 24)
         self.verticalScrollBar().valueChanged.connect(self._keep_names_in_view)
         self.verticalScrollBar().actionTriggered.connect(lambda: setattr(self, "_wanted", None))
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
-        self.setMinimumHeight(40)
+        self.setMinimumHeight(10 if compact else 40)
 
     def show_table(self, view: str, table: Table, *, idle: bool = False, context: object = None) -> None:
         """`context` changes when the tree should open afresh on its heaviest row, as after a search."""
@@ -66,7 +66,7 @@ class TableView(QTableView):
             and table.outline.opened is not None
             and (arrangement.revealed != context or not arrangement.expanded)
         ):
-            wanted = rows.reveal(table.outline.opened, itself=True)
+            wanted = rows.reveal(table.outline.opened)
         arrangement.revealed = context
         moved = not same or table.selected != old.selected
         selected = (
@@ -86,7 +86,7 @@ class TableView(QTableView):
             self._put_cursor(position, select=True)
             wanted = selected if moved else None
         if wanted is not None and (position := rows.position(wanted)) is not None:
-            self._bring_into_view(position)
+            self._bring_into_view(position, scrolled)
         self._keep_names_in_view()
 
     @staticmethod
@@ -104,6 +104,14 @@ class TableView(QTableView):
             + 2
         )
 
+    def natural_width(self) -> int:
+        names = (
+            330
+            if self.lines.table.outline and not self.lines.table.outline.headed and len(self.lines.table) > 9
+            else 220
+        )
+        return names + sum(self._width_of(column) for column in self.lines.columns[1:])
+
     def copy(self) -> None:
         """The selected rows, or with none selected all that are shown, for pasting into a spreadsheet."""
         ranges = self.selectionModel().selection()
@@ -120,10 +128,12 @@ class TableView(QTableView):
         )
         self.setAutoScroll(True)
 
-    def _bring_into_view(self, position: int) -> None:
-        self._wanted = position
-        if not self.rowAt(0) <= position < self.rowAt(0) + self.viewport().height() // self.rowHeight(position):
-            self.scrollTo(self.lines.index(position, 0), QAbstractItemView.ScrollHint.PositionAtCenter)
+    def _bring_into_view(self, position: int, first: int) -> None:
+        """Scroll from the row `first` as little as it takes, so that the callers above stay in view."""
+        self._wanted, room = (position, first), max(self.viewport().height() // self.rowHeight(position), 1)
+        if not first <= position < first + room:
+            first = position - room // 2 if position >= first + 2 * room or position < first else position - room + 2
+        self.verticalScrollBar().setValue(min(first, position))
 
     def _indent(self, position: int) -> float:
         return (
@@ -231,7 +241,7 @@ class TableView(QTableView):
         offset = event.position().x() - self._indent(position)
         if -4 <= offset < INDENT and len(self.lines.rows.children(self.lines.source(position))):
             self._toggle(position)
-        elif INDENT <= offset < INDENT + 50 and len(self.lines.rows.chain(self.lines.head(position))) > 1:
+        elif INDENT <= offset < INDENT + 36 and len(self.lines.rows.chain(self.lines.head(position))) > 1:
             self._unfold(position)
         else:
             return False
@@ -290,9 +300,5 @@ class TableView(QTableView):
             self._fit()
             self._keep_names_in_view()
         # The row that was brought into view stays there while the panes settle.
-        if (
-            self._wanted is not None
-            and self._wanted < self.lines.rowCount()
-            and event.size().height() != event.oldSize().height()
-        ):
-            self._bring_into_view(self._wanted)
+        if self._wanted and self._wanted[0] < self.lines.rowCount():
+            self._bring_into_view(*self._wanted)

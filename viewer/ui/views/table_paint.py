@@ -23,6 +23,7 @@ def write(
     painter: QPainter, box: QRectF, text: str, font: QFont, role: Colour, *, right: bool = False, middle: bool = True
 ) -> float:
     """Draw text, elided to fit, and return its width."""
+    font = font if box.height() > 16 or font.pixelSize() <= 11 else theme.font(11, bold=font.bold())
     metrics = QFontMetricsF(font)
     mode = Qt.TextElideMode.ElideMiddle if middle else Qt.TextElideMode.ElideRight
     text = text if len(text) < 400 else f"{text[:200]}…{text[-200:]}"
@@ -89,7 +90,9 @@ class CellPainter(QStyledItemDelegate):
             box.setLeft(box.left() + INDENT + 1)
         if len(chain := model.rows.chain(head)) > 1:
             folded = f"{units.printable(names.values[head] or '')[:24]} +{len(chain) - 2} ›"
-            width = min(QFontMetricsF(theme.font(11)).horizontalAdvance(folded), box.width() * 0.45)
+            if QFontMetricsF(theme.font(11)).horizontalAdvance(folded + text) + 80 > box.width():
+                folded = f"+{len(chain) - 1} ›"
+            width = QFontMetricsF(theme.font(11)).horizontalAdvance(folded)
             block(painter, QRectF(box.left(), box.top() + 3, width + 10, box.height() - 6), "track", 4)
             write(painter, QRectF(box.left() + 5, box.top(), width, box.height()), folded, theme.font(11), "quiet")
             box.setLeft(box.left() + width + 16)

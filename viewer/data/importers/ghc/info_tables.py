@@ -23,14 +23,14 @@ def name_info_tables(recording: Recording, series: Series, tables: Mapping[int, 
         return
     named = {f"{address:#x}": payload for address, payload in tables.items()}
     if not any(band.name in named for band in series.bands):
-        series.note = "To name these addresses, build with -finfo-table-map and run with +RTS -hi -l."
+        series.advice = "To name these addresses, build with -finfo-table-map and run with +RTS -hi -l."
         return
     series.bands = [
         _band(recording, band.name, named[band.name]) if band.name in named else Band(NO_PROVENANCE, band.name)
         for band in series.bands
     ]
     if unnamed := sum(band.name == NO_PROVENANCE for band in series.bands):
-        series.note = f"{unnamed:,} addresses have no provenance: build their packages with -finfo-table-map."
+        series.advice = f"{unnamed:,} addresses have no provenance: build their packages with -finfo-table-map."
 
 
 def _band(recording: Recording, address: str, payload: bytes) -> Band:

@@ -6,13 +6,13 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.errors import Unreadable
+from viewer.data.ids import Ids
 from viewer.data.importers.ghc.command import note_command
 from viewer.data.importers.ghc.evidence import Evidence
 from viewer.data.importers.ghc.profile import RETAINER_CENSUS, keep_tree, note_retainers
 from viewer.data.importers.ghc.runtime import GHC
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
-from viewer.data.model.store import Ids
 from viewer.data.model.tree import Tree, parents_from_depths
 from viewer.data.reading.numbers import RightToLeft, line_ends
 from viewer.data.reading.source import Source

@@ -11,12 +11,10 @@ GHC = Runtime(
     siblings=siblings,
     link=link,
     advice={
-        "no_census": Advice("Take a census of the live heap; any build with -rtsopts can.", "+RTS -hT -l"),
-        "no_pauses": Advice("The eventlog has every pause (before GHC 9.4, link with -eventlog).", "+RTS -l"),
-        "no_tree": Advice("Build with -prof -fprof-auto, and run with", "+RTS -P -hc -l"),
-        "no_types": Advice(
-            "Run a profiling build with -hy (any build: -hT), and add its file to this run.", "+RTS -hy"
-        ),
+        "no_census": Advice("To see what fills the heap, run any build with", "+RTS -hT -l"),
+        "no_pauses": Advice("To see each pause, write an eventlog (before GHC 9.4, link with -eventlog):", "+RTS -l"),
+        "no_tree": Advice("For a tree of cost centres, build with -prof -fprof-auto and run with", "+RTS -P -hc -l"),
+        "no_types": Advice("For types, add a second run to this one, made with", "+RTS -hy"),
         "no_events": Advice('Call traceEvent "START x", "STOP x" or traceMarker, and run with', "+RTS -l"),
         "no_closures": Advice("Build with -ticky -ticky-allocd, and run with", "+RTS -lT"),
         "types_of_procedure": Advice("To see them, run with", "+RTS -hy -hc{name}"),

@@ -50,7 +50,7 @@ def link_hp(hp: Recording, series: Series, prof: Recording | None) -> None:
             name = procedures[band.procedure].name
             band.name, band.description = text.partition("/")[0] if name == "CAF" else name, text
     elif any((band.label or "").endswith("...") for band in series.bands) and series.breakdown == STACK:
-        series.note = "Labels are cut short. Run with -L200 for longer ones, or with -p for whole stacks."
+        series.advice = "Labels are cut short. Run with -L200 for longer ones, or with -p for whole stacks."
     if prof and series.breakdown == "retainer":
         # Set ids hold for the last census only.
         for label in hp.evidence.last_labels:

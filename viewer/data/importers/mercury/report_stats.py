@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from viewer.data.errors import Unreadable
+from viewer.data.ids import Ids
 from viewer.data.importers.mercury.evidence import Evidence, Origin
 from viewer.data.importers.mercury.names import name_program, procedure_of
 from viewer.data.importers.mercury.runtime import MERCURY
@@ -13,7 +14,6 @@ from viewer.data.importers.mercury.stats_tables import overall_of, table_of
 from viewer.data.importers.mercury.stats_timeline import NUMBER, TIMES, Figures, figures_of, times_of, write_timeline
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
-from viewer.data.model.store import Ids
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.columns import changes, earliest, latest, pick, previous
+from viewer.data.ids import Ids
 from viewer.data.importers.spidermonkey.row_grammar import Layout, RowLine
 from viewer.data.importers.spidermonkey.terms import MICROSECOND, MILLISECOND, word_id
 from viewer.data.model.recording import Recording
-from viewer.data.model.store import Ids
 from viewer.data.model.timeline import report
 from viewer.data.reading.shapes import Lines
 

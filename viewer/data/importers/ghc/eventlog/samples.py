@@ -6,13 +6,13 @@ from typing import cast
 import numpy as np
 
 from viewer.data.arrays import Array
+from viewer.data.ids import Ids
 from viewer.data.importers.ghc.bands import BREAKDOWNS, STACK, describe_bands, kind_of, retainer_key
 from viewer.data.importers.ghc.eventlog.events import Event, Events
 from viewer.data.importers.ghc.evidence import BUILT_IN
 from viewer.data.importers.ghc.info_tables import name_info_tables
 from viewer.data.model.recording import Recording, Ticks
 from viewer.data.model.series import Band
-from viewer.data.model.store import Ids
 from viewer.data.model.track import Track
 from viewer.data.model.tree import tree_of_stacks
 from viewer.data.reading.text import decode
@@ -102,7 +102,7 @@ class SampleReader:
             recording.evidence.timeless = True
             series.track = recording.track("censuses", "count", counts="census")
             series.times = list(range(1, len(series.times) + 1))
-            series.note = "With a -hb filter the eventlog has no times for its censuses; the .hp has them."
+            series.advice = "With a -hb filter the eventlog has no times for its censuses; the .hp has them."
 
     def _stack(self, raw: bytes) -> list[tuple[str, str | None, str | None]]:
         """Outermost first, from MAIN."""
