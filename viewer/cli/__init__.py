@@ -1,6 +1,8 @@
 """The `heapglass` command: one small module for each of its subcommands."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import os
 import signal
@@ -25,8 +27,9 @@ WRONG_CALL = 2
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     name = words.pop(0) if words and words[0] in COMMANDS else "window"
-    # Each command brings its own libraries, so none waits for another's.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # Imports and parsers make many objects and few cycles.
+    atexit.register(gc.freeze)  # A last search for cycles would only delay the exit.
     try:
         return _run(name, words)
     except KeyboardInterrupt:
@@ -40,6 +43,7 @@ def _run(name: str, words: list[str]) -> int:
     from viewer.cli.terminal import complain
     from viewer.data.errors import ProfileError, UsageError
 
+    # Each command brings its own libraries, so none waits for another's.
     command = importlib.import_module(f"viewer.cli.{name.replace('-', '_')}")
     parser = argparse.ArgumentParser(
         prog="heapglass" if name == "window" else f"heapglass {name}",

@@ -1,5 +1,6 @@
 """The event loop, and what happens outside any one window."""
 
+import gc
 import signal
 import sys
 from types import TracebackType
@@ -39,6 +40,11 @@ def show_unforeseen(_kind: type[BaseException], error: BaseException, _trace: Tr
         dialogs.unforeseen(QApplication.activeWindow(), error).setObjectName("unforeseen")
 
 
+def stay_responsive() -> None:
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.freeze()  # The libraries' objects live for good; searching them for cycles would stall the window.
+
+
 def run_window(
     application: QApplication, job: Job | None, paths: list[str], options: Options, compare_with: list[str] | None
 ) -> int:
@@ -50,7 +56,7 @@ def run_window(
             application.installEventFilter(_FileOpener(window))
     window.show()
     sys.excepthook = show_unforeseen
-    sys.setswitchinterval(_SWITCH_SECONDS)
+    stay_responsive()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: application.exit())
     # Python handles signals only while it runs, so it is woken now and then.

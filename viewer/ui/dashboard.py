@@ -82,7 +82,7 @@ class Dashboard(QWidget):
         for key, pane in self.panes.items():
             pane.setVisible(key not in ("spans", "tracks") or not contents[key].empty)
             pane.show_content(contents[key], selection, x_labels=key != "heap" or not shared_axis)
-        views = [contents["data"].title, contents["data"].view]
+        views = [contents["data"].title, contents["data"].view, str(contents["code"].view == "source")]
         if views != self._views:
             self._views, self._heights = views, []
             code, data = (self.panes[key].natural_width() for key in ("code", "data"))

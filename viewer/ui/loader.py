@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -66,11 +67,14 @@ class Watcher(QObject):
         super().__init__()
         self._paths: list[str] = []
         self._read: Fingerprint = {}
+        self._only: set[Path] | None = None
         self._rest_until = 0.0
         self._timer = QTimer(self, interval=_WATCH_MS)
         self._timer.timeout.connect(self._look)
 
-    def watch(self, job: Job) -> None:
+    def watch(self, job: Job, only: list[str] | None) -> None:
+        """With `only`, other files that appear or change beside those do not count."""
+        self._only = None if only is None else set(map(Path, only))
         now = time.monotonic()
         self._paths, self._read, self._rest_until = job.paths, job.fingerprint, now + _REST * (now - job.started)
         self._timer.start()
@@ -79,5 +83,7 @@ class Watcher(QObject):
         self._timer.stop()
 
     def _look(self) -> None:
-        if time.monotonic() >= self._rest_until and (now := fingerprint(self._paths)) and now != self._read:
-            self.changed.emit()
+        if time.monotonic() >= self._rest_until:
+            changed = {path for path, _ in fingerprint(self._paths).items() - self._read.items()}
+            if changed and (self._only is None or changed & self._only):
+                self.changed.emit()

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QObject, Signal
 
 from viewer.data.content import Content
+from viewer.data.export.files import inputs_of
 from viewer.data.findings import findings
 from viewer.data.findings.finding import Finding
 from viewer.data.index.about import About, Track, about
@@ -137,7 +138,7 @@ class Session(QObject):
         self.waiting = job.options.following and (job.paths == self.paths or not old) and bool(job.fingerprint)
         if self.waiting:
             self.paths = job.paths
-            self._watcher.watch(job)
+            self._watcher.watch(job, None)
 
         def prepare() -> tuple[Run, Answer, dict[int, int] | None]:
             self._arriving.append(run := job.result())
@@ -156,7 +157,7 @@ class Session(QObject):
             self._retire()
             self.run, self.paths, self.waiting = run, job.paths, False
             self.state.reset(found.selection)
-            self._watcher.watch(job)
+            self._watcher.watch(job, None if job.options.following else inputs_of(run))
             self.opened.emit(nodes)
             self._show(found)
 

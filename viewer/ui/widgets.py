@@ -152,7 +152,7 @@ class Elided(QLabel):
         with QPainter(self) as painter:
             painter.setPen(theme.colour(self._role))
             shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
-            painter.drawText(self.rect(), self.alignment(), shown)
+            painter.drawText(self.rect(), self.alignment(), shown if len(shown) > 8 or shown == self.text() else "…")
 
 
 class Hint(QFrame):

@@ -1,9 +1,10 @@
 """Tell a file's format from its content."""
 
+from itertools import takewhile
 from pathlib import Path
 
 from viewer.data.errors import Unreadable
-from viewer.data.importers import FORMATS
+from viewer.data.importers import formats
 from viewer.data.model.formats import Format
 from viewer.data.reading.foreign import why_unknown
 from viewer.data.reading.limits import SEARCH_BYTES
@@ -18,15 +19,14 @@ def detect(path: Path, search_bytes: int = SEARCH_BYTES) -> Format:
     start = next(source.blocks(), b"")[:_GLANCE]
     if faults and not start:
         raise Unreadable("its compressed data is cut off or damaged. Fetch the file again.")
-    for candidate in FORMATS:
-        if candidate.binary and candidate.recognise(start):
-            return candidate
+    if found := next((f for f in takewhile(lambda f: f.binary, formats()) if f.recognise(start)), None):
+        return found
     if not start.startswith((b"\x7fELF", b"MZ\x90", b"\xcf\xfa\xed\xfe")):  # A program holds its runtime's messages.
         seen = 0
         for piece in source.pieces():
             # Nearly every file shows its format at once, which spares each importer a search of megabytes.
             for text in (piece[:_GLANCE], piece) if len(piece) > _GLANCE and not seen else (piece,):
-                if found := next((f for f in FORMATS if not f.binary and f.recognise(text)), None):
+                if found := next((f for f in formats() if not f.binary and f.recognise(text)), None):
                     return found
             if (seen := seen + len(piece)) > search_bytes:
                 break

@@ -17,7 +17,7 @@ from viewer.data.loading.options import Options
 from viewer.data.loading.watch import fingerprint
 from viewer.data.run import Run
 
-_CHILD = "from viewer.data.loading.job import work; work()"
+_CHILD = "import gc; gc.set_threshold(100_000); from viewer.data.loading.job import work; work()"
 
 
 class Job:

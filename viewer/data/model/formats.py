@@ -66,7 +66,7 @@ class Format:
     recognise: Callable[[bytes], object]
     #: Raises `Unreadable` if there is nothing to keep; anything less is a `problem`.
     read: Callable[[Source, Recording], None]
-    binary: bool = False  # then `recognise` sees the first raw bytes
+    binary: bool = False  # then `recognise` sees the first raw bytes; such formats stand first in the list
     #: For a log that may be rotated: finds a row's time or number as group 1, which puts the parts in order.
     clock: re.Pattern[bytes] | None = None
     #: For a format that is a set of files: all of them, given one. They are read together, from any one.

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+import duckdb
 import numpy as np
 
 from viewer.data.arrays import Array
@@ -25,7 +27,7 @@ _WORD_COLUMNS = {
     "spans": {"lane", "name"},
     "period_costs": {"type"},
 }
-_WRITES_IN_FLIGHT = 2
+_WRITES_IN_FLIGHT = 8
 
 
 class Procedure(NamedTuple):
@@ -100,7 +102,9 @@ class Store:
         return values
 
     def _create(self) -> None:
-        # The file lives for one viewing, so time spent on compressing it is wasted.
+        # The file lives for one viewing, so time spent on compressing or syncing it is wasted.
+        with suppress(duckdb.CatalogException):  # Older versions always sync.
+            self._connection.execute("SET fsync_mode = 'none'")
         self._connection.execute("SET enable_progress_bar = false; SET force_compression = 'uncompressed'; BEGIN")
         self._connection.execute(_SCHEMA.read_text(encoding="utf-8"))
 

@@ -96,6 +96,9 @@ def types(run: Run, selection: Selection) -> Content:
     )
     if groups:
         _add_census(run, selection, groups, content, table)
+    if content.subtitle.startswith("of "):  # Allocation by type is never recorded by procedure.
+        for column in allocation:
+            column.group += f", all {units.plural_of(about(run).procedure_word)}"
     trend = table.columns.pop() if table.columns[-1].unit == "trend" else None
     table.columns += allocation or filter(None, [trend])
     costs.make_room_for_cells(table)

@@ -37,7 +37,7 @@ class TableView(QTableView):
         self._painter = CellPainter(self.lines, self._indent, compact=compact)
         self.setItemDelegate(self._painter)
         self.setHorizontalHeader(Heading(self.lines, self, compact=compact))
-        self.horizontalHeader().sectionClicked.connect(self._sort_by)
+        self.horizontalHeader().sectionClicked.connect(self.sort_by)
         self.horizontalHeader().sectionResized.connect(self._remember_width)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(10)
@@ -105,11 +105,9 @@ class TableView(QTableView):
         )
 
     def natural_width(self) -> int:
-        names = (
-            330
-            if self.lines.table.outline and not self.lines.table.outline.headed and len(self.lines.table) > 9
-            else 220
-        )
+        table = self.lines.table
+        deep = table.outline and not table.outline.headed and len(table) > 9
+        names = 600 if table.columns[0].unit == "code" else 330 if deep else 220
         return names + sum(self._width_of(column) for column in self.lines.columns[1:])
 
     def copy(self) -> None:
@@ -215,14 +213,14 @@ class TableView(QTableView):
                 self._put_cursor(position, select=select)
         self._keep_names_in_view()
 
-    def _sort_by(self, section: int) -> None:
+    def sort_by(self, section: int) -> None:
         column, sort = self.lines.columns[section], self.lines.rows.sort
         falling = not sort[1] if sort and sort[0] == column.title else not column.is_text
         self.lines.rows.arrangement.sort = column.title, falling
         self._rearrange()
         self.scrollToTop()
 
-    def _toggle(self, position: int) -> None:
+    def toggle(self, position: int) -> None:
         self.lines.rows.arrangement.expanded ^= {row := self.lines.head(position)}
         self._rearrange(row)
 
@@ -240,7 +238,7 @@ class TableView(QTableView):
             return False
         offset = event.position().x() - self._indent(position)
         if -4 <= offset < INDENT and len(self.lines.rows.children(self.lines.source(position))):
-            self._toggle(position)
+            self.toggle(position)
         elif INDENT <= offset < INDENT + 36 and len(self.lines.rows.chain(self.lines.head(position))) > 1:
             self._unfold(position)
         else:
@@ -272,7 +270,7 @@ class TableView(QTableView):
             if key == Qt.Key.Key_Right and len(rows.chain(row)) > 1:
                 self._unfold(position)
             elif is_open == (key == Qt.Key.Key_Left) and len(rows.children(self.lines.source(position))):
-                self._toggle(position)
+                self.toggle(position)
             elif key == Qt.Key.Key_Left and len(
                 above := np.flatnonzero(rows.depths[:position] < rows.depths[position])
             ):

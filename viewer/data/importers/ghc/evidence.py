@@ -1,11 +1,13 @@
 """What each GHC file tells the linker, beyond its rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
 from viewer.data.arrays import Array
+from viewer.data.model.track import Track
 
 
 @dataclass
@@ -18,6 +20,7 @@ class Collections:
     copied: Array
     major: Array
     live: Array
+    write: Callable[[Track], None]  # its pauses and heap readings: the linker calls it for the better source only
     mutator: Array | None = None  # CPU seconds outside GC before each, where that is known
 
 

@@ -1,6 +1,7 @@
 """The GC log of -S, and the summaries of -s and -t, amid whatever else went to standard error."""
 
 import re
+from functools import partial
 
 import numpy as np
 
@@ -119,6 +120,8 @@ def _keep(recording: Recording, run: _Run, name: str) -> None:
         return
     recording.found("ghc-gc-log" if run.count else form)
     track = recording.track(name, "wall", totals=totals, stop=totals.get("total_seconds"))
+    if earlier := recording.evidence.collections:  # Only the last run can belong with other files.
+        earlier.write(recording.tracks[-2])
     recording.evidence.collections = _keep_rows(recording, run, track) if run.count else None
     if "total_seconds" not in totals:
         message = "The summary is missing or cut, so the program did not finish; later figures are missing."
@@ -134,41 +137,32 @@ def _keep(recording: Recording, run: _Run, name: str) -> None:
 
 def _keep_rows(recording: Recording, run: _Run, track: Track) -> Collections:
     rows = {name: np.concatenate([part[name] for part in run.rows]) for name in run.rows[0]}
-    start = np.maximum(rows["stop"] - rows["duration"], 0).round(6)
-    major = rows["generation"] == max(rows["generation"].max(), 1)
-    after = np.array([before for before, _ in run.syncs], int)
-    ordinal = np.arange(1, run.count + 1)
-    numbers = ordinal + np.searchsorted(after, ordinal)
-    live = np.where(major, rows["live"], np.nan)  # After a minor collection, all older data counts as live.
-    recording.store.add(
-        "pauses",
-        track=track.id,
-        number=numbers,
-        collection=ordinal,
-        start=start,
-        duration=rows["duration"],
-        kind=np.where(major, MAJOR, MINOR),
-        generation=rows["generation"],
-        live=live,
-        copied=rows["copied"],
-        shutdown=(ordinal == run.count) & bool(track.totals),
-    )
-    allocated = np.cumsum(rows["allocated"])
-    recording.store.add("heap", track=track.id, time=rows["stop"], number=numbers, live=live, allocated=allocated)
-    recording.store.add(
-        "pauses",
-        track=track.id,
-        number=after + np.arange(1, len(after) + 1),
-        start=np.append(0, rows["stop"])[after],
-        duration=[duration for _, duration in run.syncs],
-        kind=SYNC,
-    )
+    run.rows = []
+    rows["start"] = np.maximum(rows["stop"] - rows["duration"], 0).round(6)
+    rows["major"] = rows["generation"] == max(rows["generation"].max(), 1)
+    # After a minor collection, all older data counts as live.
+    rows["live"] = np.where(rows["major"], rows["live"], np.nan)
+    rows["collection"] = np.arange(1, run.count + 1)
+    rows["number"] = rows["collection"] + np.searchsorted([before for before, _ in run.syncs], rows["collection"])
+    rows["shutdown"] = (rows["collection"] == run.count) & bool(track.totals)
     track.coarse = True
     track.note = "This log rounds each pause to the millisecond, so short ones read 0 and percentiles are coarse."
     _check_totals(recording, track, rows)
     return Collections(
-        numbers, start, rows["stop"], rows["copied"], major, live, rows["cpu"] - np.cumsum(rows["gc_cpu"])
+        **{name: rows[name] for name in ("number", "start", "stop", "copied", "major", "live")},
+        write=partial(_write, recording, rows, run.syncs),
+        mutator=rows["cpu"] - np.cumsum(rows["gc_cpu"]),
     )
+
+
+def _write(recording: Recording, rows: dict[str, Array], syncs: list[tuple[int, float]], track: Track) -> None:
+    add = partial(recording.store.add, track=track.id)
+    same = ("number", "collection", "start", "duration", "generation", "live", "copied", "shutdown")
+    add("pauses", kind=np.where(rows["major"], MAJOR, MINOR), **{name: rows[name] for name in same})
+    add("heap", time=rows["stop"], number=rows["number"], live=rows["live"], allocated=np.cumsum(rows["allocated"]))
+    after, durations = np.array(syncs).reshape(-1, 2).T
+    starts = np.append(0, rows["stop"])[after.astype(int)]
+    add("pauses", number=after + np.arange(1, len(after) + 1), start=starts, duration=durations, kind=SYNC)
 
 
 def _check_totals(recording: Recording, track: Track, rows: dict[str, Array]) -> None:

@@ -1,9 +1,12 @@
 """The heap profile, .hp."""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
+from viewer.data.arrays import Array
 from viewer.data.errors import Unreadable
 from viewer.data.importers.ghc.bands import describe_bands, filters_in, flag_breakdown, retainer_key
 from viewer.data.importers.ghc.command import note_command
@@ -11,42 +14,80 @@ from viewer.data.importers.ghc.evidence import Evidence
 from viewer.data.importers.ghc.runtime import GHC
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
+from viewer.data.reading.ahead import ahead
+from viewer.data.reading.labels import Labels
+from viewer.data.reading.numbers import RightToLeft, line_ends
 from viewer.data.reading.source import Chunk, Source
 from viewer.data.reading.text import decode, number
 
 _TIME = rb"[ \t]+(\d{1,12}(?:[.,]\d{0,20})?)[ \t]*\n"
 _SIGN = re.compile(rb'JOB "|BEGIN_SAMPLE' + _TIME)
 _HEADER = re.compile(rb'(?s)JOB "(.{0,100000}?)"\s*\n\s*DATE "([^"\n]*)"')
-_BOUND = re.compile(rb"_SAMPLE" + _TIME)
-_MARK = re.compile(rb"MARK" + _TIME)
-_BAND = re.compile(rb"(?:(.*\S)?[ \t]+)(\d{1,18})[ \t]*")
+_KEYWORD = re.compile(rb"[ \t]*(BEGIN_SAMPLE|END_SAMPLE|MARK)" + _TIME)
+_NO_BAND, _KEYWORD_LINE = -1, -2
+
+
+class _Lines(NamedTuple):
+    """A chunk's lines, as if each were a band: a label, blanks, and a number."""
+
+    chunk: Chunk
+    starts: Array
+    label_ends: Array
+    ends: Array
+    sizes: Array
+    is_band: Array
+    cut: bool
+
+
+def _lines(source: Source) -> Iterator[_Lines]:
+    for chunk in source.chunks():
+        ends = line_ends(chunk.data)
+        cursor, starts = RightToLeft(chunk.data, ends), np.append(0, ends[:-1] + 1)
+        sizes, number_start = cursor.integer(), cursor.at.copy()
+        cursor.skip_blanks()
+        is_band = cursor.sound & (cursor.at < number_start)
+        yield _Lines(
+            chunk, starts, np.maximum(cursor.at + 1, starts), ends, sizes, is_band, source.open_line is not None
+        )
 
 
 class _Reader:
-    def __init__(self, source: Source, recording: Recording) -> None:
-        self.source, self.recording = source, recording
+    """Takes the few keyword lines one by one, and the band lines between them as columns."""
+
+    def __init__(self, recording: Recording) -> None:
+        self.recording = recording
         self.evidence = recording.evidence = Evidence("hp")
         self.track = recording.track("run", "mutator")
         self.series = recording.new_series(self.track, "band", "bytes")
         self.markers = recording.rows("markers", "track time text")
         self.breakdown: str | None = None
+        self.labels = Labels()
+        self.slot_of_label: Array = np.zeros(0, np.int32)
         self.bounds = 0
         self.begun: float | None = None
-        self.labels: list[bytes] = []
-        self.sizes: list[int] = []
+        self.parts: list[tuple[Array, Array]] = []
 
-    def read(self, chunk: Chunk) -> None:
-        data, at = chunk.data, 0
+    def read(self, lines: _Lines) -> None:
+        data = lines.chunk.data
         if not self.bounds and (header := _HEADER.search(data)):
             self._header(header)
-        for bound in _BOUND.finditer(data):
-            line = data.rfind(b"\n", 0, bound.start()) + 1
-            keyword = data[line : bound.start()].strip()
-            if keyword in (b"BEGIN", b"END"):
-                self._between(chunk, at, line)
-                self._bound(keyword == b"BEGIN", number(bound[1]), chunk, line)
-                at = bound.end()
-        self._between(chunk, at, len(data))
+        labels, known = np.zeros(len(lines.ends), np.int32), len(self.labels.texts)
+        bands = np.flatnonzero(lines.is_band)
+        labels[bands] = self.labels.ids(data, lines.starts[bands], lines.label_ends[bands])
+        roles = [_role(text) for text in self.labels.texts[known:]]
+        self.slot_of_label = np.append(self.slot_of_label, np.array(roles, np.int32))
+        ordinary = lines.is_band & (np.append(self.slot_of_label, 0).take(labels) != _KEYWORD_LINE)
+        taken = 0
+        for row in np.flatnonzero(~ordinary & (lines.ends > lines.starts)).tolist():
+            self._bands(lines, labels, ordinary, slice(taken, row))
+            taken, line = row + 1, data[lines.starts[row] : lines.ends[row] + 1]
+            if keyword := _KEYWORD.fullmatch(line):
+                self._keyword(keyword[1], number(keyword[2]), lines.chunk.first_line + row)
+            elif self.begun is not None and line.strip() and not lines.cut:
+                self.recording.problem(
+                    "A line in a sample is damaged; its bytes are missing.", lines.chunk.first_line + row
+                )
+        self._bands(lines, labels, ordinary, slice(taken, None))
 
     def _header(self, header: re.Match[bytes]) -> None:
         command = decode(header[1].replace(b'""', b'"'))
@@ -54,71 +95,58 @@ class _Reader:
         self.recording.facts["date"] = decode(header[2])
         self.breakdown, self.series.filter = flag_breakdown(command), filters_in(command)
 
-    def _between(self, chunk: Chunk, start: int, stop: int) -> None:
-        text = chunk.data[start:stop]
-        if self.begun is None:
-            for mark in _MARK.finditer(text):
-                self.markers.add(self.track.id, number(mark[1]), "mark")
-        elif not self._tabbed_bands(text):
-            self._any_bands(text, chunk, start)
+    def _bands(self, lines: _Lines, labels: Array, ordinary: Array, rows: slice) -> None:
+        if self.begun is not None:
+            self.parts.append((labels[rows][ordinary[rows]], lines.sizes[rows][ordinary[rows]]))
 
-    def _tabbed_bands(self, text: bytes) -> bool:
-        """All lines at once, as the runtime writes them: label, tab, number."""
-        cells = text.replace(b"\t", b"\n\t").split(b"\n")
-        sizes = b"".join(cells[1::2])
-        count = len(cells) // 2
-        if not len(cells) % 2 or sizes.count(b"\t") != count or sizes.translate(None, b"\t0123456789"):
-            return False
-        values = np.fromstring(sizes, np.int64, sep="\t")
-        if len(values) != count or (count and values.max() >= 10**18):
-            return False
-        self.labels += cells[0:-1:2]
-        self.sizes += values.tolist()
-        return True
-
-    def _any_bands(self, text: bytes, chunk: Chunk, start: int) -> None:
-        for row, line in enumerate(text.split(b"\n")):
-            if len(line) < 100_000 and (band := _BAND.fullmatch(line)):
-                self.labels.append((band[1] or b"").lstrip())
-                self.sizes.append(int(band[2]))
-            elif line.strip() and self.source.open_line is None:
-                self._problem("A line in a sample is damaged; its bytes are missing.", chunk, start, row)
-
-    def _bound(self, begins: bool, time: float, chunk: Chunk, offset: int) -> None:
+    def _keyword(self, keyword: bytes, time: float, line: int) -> None:
+        if keyword == b"MARK":
+            self.markers.add(self.track.id, time, "mark")
+            return
+        begins = keyword == b"BEGIN_SAMPLE"
         if begins == (self.begun is not None):
-            self._problem("A sample lacks its first or last line, and is left out.", chunk, offset)
-        elif self.begun is not None and (self.labels or self.bounds > 1):
-            # The empty samples at the start and at exit are no measurements.
-            self.evidence.exit_time = None if self.labels else self.begun
-            if self.labels:
-                self._sample(self.begun, chunk, offset)
-        self.begun, self.labels, self.sizes = time if begins else None, [], []
+            self.recording.problem("A sample lacks its first or last line, and is left out.", line)
+        elif self.begun is not None:
+            self._sample(self.begun, line)
+        self.begun, self.parts = time if begins else None, []
         self.bounds += 1
 
-    def _sample(self, time: float, chunk: Chunk, offset: int) -> None:
-        labels, sizes = self.labels, self.sizes
+    def _sample(self, time: float, line: int) -> None:
+        labels, sizes = self.parts[0] if len(self.parts) == 1 else map(np.concatenate, zip(*self.parts, strict=True))
+        if not len(labels):  # The empty samples at the start and at exit are no measurements.
+            self.evidence.exit_time = time if self.bounds > 1 else None
+            return
+        self.evidence.exit_time = None
         if self.series.times and time < self.series.times[-1]:
-            self._problem("A sample's time runs backwards; it is drawn at the time of the one before.", chunk, offset)
+            self.recording.problem("A sample's time runs backwards; it is drawn at the time of the one before.", line)
             time = self.series.times[-1]
-        if b"" in labels:
-            sizes = [size for label, size in zip(labels, sizes, strict=True) if label]
-            labels = [label for label in labels if label]
         if self.breakdown == "retainer":
-            self.evidence.last_labels = labels
-            self.evidence.unlisted.append(sum(s for label, s in zip(labels, sizes, strict=True) if label == b"MANY"))
-            labels = [retainer_key(label) for label in labels]
-        slots = np.fromiter(map(self.series.slots.__getitem__, labels), np.int32, len(labels))
+            texts = self.evidence.last_labels = [self.labels.texts[label].strip() for label in labels]
+            self.evidence.unlisted.append(sizes[[text == b"MANY" for text in texts]].sum())
+        if (slots := self.slot_of_label.take(labels)).min() < 0:
+            slots = self._new_slots(labels)
+            slots, sizes = slots[slots >= 0], sizes[slots >= 0]
         self.series.add_sample(time, slots, sizes)
 
-    def _problem(self, message: str, chunk: Chunk, offset: int, lines_on: int = 0) -> None:
-        known = message in self.recording.problems
-        self.recording.problem(message, None if known else chunk.line_at(offset) + lines_on)
+    def _new_slots(self, labels: Array) -> Array:
+        """A label becomes a band only in a whole sample. A line with an empty label repeats the one before."""
+        for label in labels[self.slot_of_label[labels] < 0].tolist():
+            if text := self.labels.texts[label].strip():
+                self.slot_of_label[label] = self.series.slots[
+                    retainer_key(text) if self.breakdown == "retainer" else text
+                ]
+        return self.slot_of_label.take(labels)
+
+
+def _role(label: bytes) -> int:
+    """A time without decimals makes a sample's bound look like a band."""
+    return _KEYWORD_LINE if label.strip() in (b"BEGIN_SAMPLE", b"END_SAMPLE") else _NO_BAND
 
 
 def read(source: Source, recording: Recording) -> None:
-    reader = _Reader(source, recording)
-    for chunk in source.chunks():
-        reader.read(chunk)
+    reader = _Reader(recording)
+    for lines in ahead(_lines(source)):
+        reader.read(lines)
     if not reader.bounds and "date" not in recording.facts:
         raise Unreadable("this heap profile is cut off in its header, before any sample.")
     if reader.begun is not None:

@@ -47,19 +47,17 @@ class _Execution:
     def _join_pauses(
         self, eventlog: Recording | None, log: Recording | None
     ) -> tuple[Track | None, Collections | None]:
-        if not (eventlog and log):
-            only = eventlog or log
-            return (only.tracks[0 if eventlog else -1], only.evidence.collections) if only else (None, None)
-        track, printed = eventlog.tracks[0], log.tracks.pop()
-        track.totals |= printed.totals
-        events, rows = eventlog.evidence.collections, log.evidence.collections
-        if not rows or (events and len(events.start) >= _ENOUGH_EVENTS * len(rows.start)):
-            return track, events
-        for table in ("pauses", "heap"):
-            log.store.execute(f"DELETE FROM private.{table} WHERE track = ?", track.id)
-            log.store.execute(f"UPDATE private.{table} SET track = ? WHERE track = ?", track.id, printed.id)
-        track.note, track.coarse = printed.note, printed.coarse
-        return track, rows
+        logged = eventlog.evidence.collections if eventlog else None
+        track, chosen = eventlog.tracks[0] if eventlog else None, logged
+        if log:
+            printed, rows = log.tracks.pop() if track else log.tracks[-1], log.evidence.collections
+            track = track or printed
+            track.totals |= printed.totals
+            if rows and not (logged and len(logged.start) >= _ENOUGH_EVENTS * len(rows.start)):
+                chosen, track.note, track.coarse = rows, printed.note, printed.coarse
+        if track and chosen:
+            chosen.write(track)
+        return track, chosen
 
     def _choose_census(self, eventlog: Recording | None, hp: Recording | None, prof: Recording | None) -> None:
         """The eventlog's has wall times and whole stacks; the .hp's is kept only where it knows more."""

@@ -6,7 +6,6 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.errors import Unreadable
-from viewer.data.ids import Ids
 from viewer.data.importers.ghc.command import note_command
 from viewer.data.importers.ghc.evidence import Evidence
 from viewer.data.importers.ghc.profile import RETAINER_CENSUS, keep_tree, note_retainers
@@ -14,6 +13,7 @@ from viewer.data.importers.ghc.runtime import GHC
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.model.tree import Tree, parents_from_depths
+from viewer.data.reading.labels import Labels
 from viewer.data.reading.numbers import RightToLeft, line_ends
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode, number
@@ -49,7 +49,7 @@ class _Table:
         for word in words:
             if word not in ("SRC", "GROUP", ""):
                 self.names.append(f"total {word}" if word in self.names else word)
-        self.texts = Ids[bytes]()
+        self.labels = Labels()
         self.parts: list[Columns] = []
 
     def read(self, data: bytes, first_line: int) -> None:
@@ -72,8 +72,7 @@ class _Table:
             else:
                 columns[name] = cursor.decimal() if "%" in name else cursor.integer()
         stops = np.where(cursor.sound, cursor.at + 1, starts)
-        texts = map(data.__getitem__, map(slice, starts.tolist(), stops.tolist()))
-        columns["text"] = np.fromiter(map(self.texts.__getitem__, texts), np.int32, len(ends))
+        columns["text"] = self.labels.ids(data, starts, stops)
         columns["line"] = first_line + np.arange(len(ends))
         self.parts.append({name: values[filled] for name, values in columns.items()})
 
@@ -130,7 +129,7 @@ def _header(recording: Recording, data: bytes) -> dict[str, float]:
 
 def _sound_rows(recording: Recording, table: _Table, totals: dict[str, float], open_line: int | None) -> Columns:
     rows = {name: np.concatenate([part[name] for part in table.parts]) for name in table.parts[0]}
-    described = np.array([table.split(recording, text) for text in table.texts], int).reshape(-1, 2)
+    described = np.array([table.split(recording, text) for text in table.labels.texts], int).reshape(-1, 2)
     rows["depth"], rows["procedure"] = described[rows["text"]].T
     sound = rows["procedure"] >= 0
     complete = np.cumsum(rows["bytes"] * sound) == totals.get("profile_bytes") if "bytes" in rows else sound & False

@@ -113,25 +113,32 @@ class CollectionReader:
             self._pair(events)
         found = self._in_time_order()
         count = len(found.get("start", ()))
-        start, stop = (found[name] / 1e9 if count else np.zeros(0) for name in ("start", "stop"))
         begun, ended = np.array(sorted(syncs)).reshape(-1, 2).T
-        sync_numbers = np.searchsorted(start, begun, "right") + np.arange(1, len(begun) + 1)
-        recording.store.add(
-            "pauses", track=track.id, number=sync_numbers, start=begun, duration=ended - begun, kind=SYNC
-        )
         if not count:
+            _write_syncs(recording, track, np.zeros(0), begun, ended)
             return None
+        found["allocated"] = self._allocated_by(found["stop"])
+        if exited and (total := self._allocated_by(np.array([np.inf]))[0]) > 0:
+            track.totals["allocated_bytes"] = float(total)
+        self._allocated.clear()
+        found["duration"] = (found["stop"] - found["start"]) / 1e9
+        found["start"] /= 1e9
+        found["stop"] /= 1e9
         found["collection"] = np.arange(1, count + 1, dtype=np.int32)
-        found["number"] = found["collection"] + np.searchsorted(begun, start).astype(np.int32)
+        found["number"] = found["collection"] + np.searchsorted(begun, found["start"]).astype(np.int32)
         oldest = self._generations - 1 if self._generations else np.fmax.reduce(found["generation"], initial=1)
         found["major"] = found["generation"] == oldest
-        found["allocated"] = self._allocated_by(found["stop"])
         found["shutdown"] = (found["collection"] == count) & exited
-        for first in range(0, count, _ROWS_PER_WRITE):
-            _write(recording, track, {name: values[first : first + _ROWS_PER_WRITE] for name, values in found.items()})
-        if self._allocated and exited and (total := self._allocated_by(np.array([np.inf]))[0]) > 0:
-            track.totals["allocated_bytes"] = float(total)
-        return Collections(found["number"], start, stop, found["copied"], found["major"], found["live"])
+
+        def write(onto: Track) -> None:
+            for first in range(0, count, _ROWS_PER_WRITE):
+                _write(
+                    recording, onto, {name: column[first : first + _ROWS_PER_WRITE] for name, column in found.items()}
+                )
+            _write_syncs(recording, onto, found["start"], begun, ended)
+
+        linked = {name: found[name] for name in ("number", "start", "stop", "copied", "major", "live")}
+        return Collections(**linked, write=write)
 
     def _in_time_order(self) -> Columns:
         found = {name: np.concatenate(self._found.pop(name)) for name in list(self._found)}
@@ -161,6 +168,11 @@ def _copy(earlier: Events | None, events: Events) -> Events:
     return Events(data, events.sizes, at, ids, ids * 0)
 
 
+def _write_syncs(recording: Recording, track: Track, starts: Array, begun: Array, ended: Array) -> None:
+    numbers = np.searchsorted(starts, begun, "right") + np.arange(1, len(begun) + 1)
+    recording.store.add("pauses", track=track.id, number=numbers, start=begun, duration=ended - begun, kind=SYNC)
+
+
 def _write(recording: Recording, track: Track, rows: Columns) -> None:
     def known(*names: str) -> Columns:
         return {name: rows[name] for name in names if not np.isnan(rows[name]).all()}
@@ -168,11 +180,11 @@ def _write(recording: Recording, track: Track, rows: Columns) -> None:
     recording.store.add(
         "pauses",
         track=track.id,
-        start=rows["start"] / 1e9,
-        duration=(rows["stop"] - rows["start"]) / 1e9,
         kind=np.where(np.isnan(rows["generation"]), np.nan, np.where(rows["major"], MAJOR, MINOR)),
-        **known("number", "collection", "shutdown", "generation", "live", "copied", "wait", "balance"),
+        **known(
+            "start", "duration", "number", "collection", "shutdown", "generation", "live", "copied", "wait", "balance"
+        ),
     )
     rows["returned"] = rows["returned"].astype(float) * _MEGABLOCK
     if readings := known("live", "used", "reserved", "allocated", "slop", "fragmentation", "returned"):
-        recording.store.add("heap", track=track.id, time=rows["stop"] / 1e9, number=rows["number"], **readings)
+        recording.store.add("heap", track=track.id, time=rows["stop"], number=rows["number"], **readings)

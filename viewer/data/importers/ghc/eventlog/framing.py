@@ -15,7 +15,7 @@ from viewer.data.model.recording import Recording
 
 NO_CAPABILITY = 0xFFFF
 _END = 0xFFFF
-_BATCH_BYTES = 8 << 20
+_BATCH_BYTES = 16 << 20
 _MARKER_BYTES = 24
 _BLOCK_MARKER = re.compile(rb"(?s)\0\x12(?=(\0.{7})(\0.{3})(\0.{7})..)")
 _SIX_STRINGS = re.compile(rb"(?s).{8}(?:[^\0]*\0){6}")

@@ -13,8 +13,10 @@ from viewer.data.importers.ghc.eventlog.events import HEADER, VARIABLE, unaligne
 STOP = 0  # the length of an event that lanes leave to the walk
 _LANE_BYTES = 2048
 _SEARCH_BYTES = 96
+_ROUNDS = 3
 _LONGEST_RUN_NS = 1 << 52
-_LONGEST_GAP_NS = 1 << 34
+_SHORTEST_RUN_NS = 1 << 16
+_LONGEST_GAP_NS = 1 << 30
 
 
 class Lanes:
@@ -24,16 +26,23 @@ class Lanes:
         self._short, self._long = unaligned(data, 2), unaligned(data, 8)
         self._lengths = lengths
         self._edge = len(data) - 2 * HEADER
-        starts = self._guess_starts()
         self._steps: list[tuple[Array, Array]] = []
-        ends = self._walk(starts)
-        #: For each guessed start: its lane, and where that lane stopped.
-        self.shortcuts = dict(zip(starts.tolist(), enumerate(ends.tolist()), strict=True))
+        #: For each place where a lane starts: its number, and where it stopped.
+        self.shortcuts: dict[int, tuple[int, int]] = {}
+        starts = guesses = self._guess_starts()
+        goals = np.append(guesses, self._edge)
+        for _ in range(_ROUNDS):
+            first = len(self.shortcuts)
+            ends = self._walk(starts, goals[np.searchsorted(guesses, starts, "right")], first)
+            self.shortcuts |= zip(starts.tolist(), enumerate(ends.tolist(), first), strict=True)
+            # A lane that stepped over the next guess shows it to be wrong, and goes on in its place.
+            starts = np.array(sorted(set(ends[ends < self._edge].tolist()) - self.shortcuts.keys()), int)
 
     def events(self, proved: list[int]) -> list[Array]:
         good = np.zeros(len(self.shortcuts), bool)
         good[proved] = True
-        return [at[good.take(lanes)] for lanes, at in self._steps]
+        lanes, at = (np.concatenate([np.zeros(0, int), *(step[part] for step in self._steps)]) for part in (0, 1))
+        return [at[good.take(lanes)]]
 
     def _next(self, at: Array) -> Array:
         length = self._lengths.take(self._short[at])
@@ -48,25 +57,29 @@ class Lanes:
         for _ in range(_SEARCH_BYTES):
             if not len(trying):
                 break
-            second = np.minimum(self._next(trying), self._edge)
+            time = self._long[trying + 2]
+            at = trying[
+                (time < _LONGEST_RUN_NS) & (time > _SHORTEST_RUN_NS) & (self._lengths.take(self._short[trying]) > 0)
+            ]
+            second = np.minimum(self._next(at), self._edge)
             third = np.minimum(self._next(second), self._edge)
-            times = [self._long[at + 2].astype(float) for at in (trying, second, third)]
-            plausible = (trying < second) & (second < third) & (times[0] < _LONGEST_RUN_NS) & (times[0] > 1 << 16)
+            times = [self._long[each + 2].astype(float) for each in (at, second, third)]
+            plausible = second < third
             for later in times[1:]:
                 plausible &= np.abs(later - times[0]) < np.minimum(times[0] / 2, _LONGEST_GAP_NS)
-            found.append(trying[plausible])
-            trying = trying[~plausible] + 1
+            found.append(at[plausible])
+            trying = np.delete(trying, np.searchsorted(trying, found[-1])) + 1
         return np.sort(np.concatenate(found))
 
-    def _walk(self, starts: Array) -> Array:
+    def _walk(self, starts: Array, goal: Array, first: int) -> Array:
         ends = starts.copy()
-        lanes, at, goal = np.arange(len(starts)), starts, np.append(starts[1:], self._edge)[: len(starts)]
+        lanes, at = np.arange(len(starts)), starts
         while len(lanes):
             following = self._next(at)
             moved = (following > at) & (following <= self._edge)
             if not moved.all():
                 lanes, at, following, goal = lanes[moved], at[moved], following[moved], goal[moved]
-            self._steps.append((lanes, at))
+            self._steps.append((lanes + first, at))
             ends[lanes] = at = following
             going = at < goal
             if not going.all():

@@ -1,0 +1,141 @@
+"""Time heapglass and its peers on the same files, whole process, and print ratios and peak memory as Markdown."""
+
+import argparse
+import json
+import re
+import sys
+import tempfile
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from benchmarks import inputs
+from benchmarks.measure import Cost, median, once
+
+BIG = ("heap/big.hp", "events/big.eventlog", "events/big.gclog", "tree/big.prof", "tree-json/big.prof")
+PARTS = ("peers", "sizes", "window", "logs")
+DEMO = [inputs.ROOT / "resources/examples/ghc" / name for name in ("tally.eventlog", "tally-json.hp")]
+_BARE_START = (
+    "import duckdb, pyqtgraph; from PySide6.QtWidgets import *; a = QApplication(['', '-platform', 'offscreen'])"
+)
+_BARE_START += "; w = QMainWindow(); w.show(); a.processEvents()"
+
+
+def table(*titles: str) -> None:
+    print(f"\n| {' | '.join(titles)} |\n|{'---|' * len(titles)}")
+
+
+def row(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def told(cost: Cost) -> str:
+    return f"{cost.seconds:.2f} s, {cost.megabytes:,.0f} MB"
+
+
+class Benchmark:
+    def __init__(self, arguments: argparse.Namespace, scratch: Path) -> None:
+        self.folder, self.recipes, self.runs, self.scratch = (
+            arguments.folder,
+            arguments.recipes,
+            arguments.runs,
+            scratch,
+        )
+        self.scales: list[str] = arguments.scales
+        self._summaries: dict[Path, Cost] = {}
+
+    def big(self, name: str, scale: str = "1") -> Path:
+        """The -S log is linked elsewhere, since beside its eventlog it would open that too."""
+        path = Path(self.folder / f"scale-{scale}" / name)
+        if not path.exists():
+            once([self.recipes / "make-inputs", self.folder / f"scale-{scale}", scale])
+        if path.suffix == ".gclog" and not (self.scratch / f"{scale}.gclog").exists():
+            (self.scratch / f"{scale}.gclog").symlink_to(path.absolute())
+        return self.scratch / f"{scale}.gclog" if path.suffix == ".gclog" else path
+
+    def summary(self, path: Path) -> Cost:
+        if path not in self._summaries:
+            self._summaries[path] = median([sys.executable, "-m", "viewer", "summary", path], self.runs)
+        return self._summaries[path]
+
+    def peers(self) -> None:
+        table("file", "`summary`", "peer", "its cost", "its time over ours")
+        events = self.big(BIG[1])
+        found = re.findall(r"[\d.]+", once([self.recipes / "time-threadscope", events]).output)
+        rivals = [
+            (self.big(BIG[0], scale), "hp2ps", once(["hp2ps", "-c"], self.big(BIG[0], scale))) for scale in ("1", "0.1")
+        ]
+        rivals.append((events, "ThreadScope", Cost(float(found[0]), float(found[2]) * 1.048576)))
+        rivals.append((events, "ghc-events fold", median([events.parent.parent / "fold", events], self.runs)))
+        for path, peer, cost in rivals:
+            ours = self.summary(path)
+            row(
+                f"{path.suffix}, {path.stat().st_size / 1e6:,.0f} MB",
+                told(ours),
+                peer,
+                told(cost),
+                f"{cost.seconds / ours.seconds:.2f}",
+            )
+
+    def sizes(self) -> None:
+        table("`summary` of", *(f"scale {scale}" for scale in self.scales))
+        for name in BIG:
+            paths = [self.big(name, scale) for scale in self.scales]
+            row(name, *(f"{path.stat().st_size / 1e6:,.0f} MB: {told(self.summary(path))}" for path in paths))
+
+    def _window(self, mode: str, paths: Iterable[Path]) -> tuple[Cost, dict[str, dict[str, float]]]:
+        started = time.time()
+        cost = once([sys.executable, "-m", "benchmarks.window", mode, *paths])
+        results = json.loads(cost.output)
+        return cost._replace(seconds=results["loading"]["drawn at"] - started), results
+
+    def _drawn(self, *paths: Path, runs: int) -> Cost:
+        return sorted(self._window("draw", paths)[0] for _ in range(runs))[runs // 2]
+
+    def window(self) -> None:
+        table("window on", "fully drawn", "against")
+        bare = median([sys.executable, "-c", _BARE_START], self.runs).seconds
+        demo = self._drawn(*DEMO, runs=self.runs)
+        row("the demo", told(demo), f"{demo.seconds / bare:.1f} times a bare start of {bare:.2f} s")
+        for scale in (scale for scale in self.scales if float(scale) >= 1):
+            for name in BIG if scale == "1" else BIG[:2]:
+                drawn = self._drawn(self.big(name, scale), runs=self.runs if scale == "1" else 1)
+                row(
+                    f"{name}, scale {scale}",
+                    told(drawn),
+                    f"`summary` {drawn.seconds - self.summary(self.big(name, scale)).seconds:+.2f} s",
+                )
+        actions = ("loading", "range drag", "row click", "search", "expand", "sort", "zoom")
+        table("ms: 95th percentile (longest hold of the UI thread)", *actions)
+        for name, path in {
+            **{name: self.big(name) for name in BIG},
+            "wide tree": inputs.wide_tree(self.scratch),
+        }.items():
+            results = self._window("work", [path])[1]
+            cells = (
+                {key: f"{value * 1000:.0f}" for key, value in results.get(action, {}).items()} for action in actions
+            )
+            row(name, *(f"{cell.get('p95', '')} ({cell['held']})".strip() if cell else "–" for cell in cells))
+
+    def logs(self) -> None:
+        table("`summary` of a repeated log", "10 MB", "100 MB", "MB a second")
+        for name, sample in inputs.LOGS.items():
+            small, large = (self.summary(inputs.repeated(sample, size, self.scratch)) for size in (10**7, 10**8))
+            row(name, told(small), told(large), f"{100 / large.seconds:.0f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("recipes", type=Path, help="the folder with make-inputs and time-threadscope")
+    parser.add_argument("folder", type=Path, help="where the large inputs are made and kept")
+    parser.add_argument("--only", choices=PARTS, action="append", help="run just this part")
+    parser.add_argument("--scales", nargs="+", default=["0.1", "1"], help="add 10 for the files of gigabytes")
+    parser.add_argument("--runs", type=int, default=3, help="the median of this many counts")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        benchmark = Benchmark(arguments, Path(scratch))
+        for part in arguments.only or PARTS:
+            getattr(benchmark, part)()
+
+
+main()

@@ -1,0 +1,35 @@
+"""The inputs that no runtime writes for us: repeated logs, and a very wide tree."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+LOGS = {
+    "Mercury report_stats": ROOT / "resources/examples/mercury/logscan.stderr.txt",
+    "XSB": ROOT / "resources/examples/xsb/leak.log",
+    "SpiderMonkey detailed text": ROOT / "resources/examples/spidermonkey/leaky.log",
+    "SpiderMonkey profile rows": ROOT / "tests/samples/spidermonkey/profile/sm102-incremental.log",
+    "SpiderMonkey timer table": ROOT / "tests/samples/spidermonkey/gctimer/2011-06-leaky.dat",
+}
+
+
+def repeated(sample: Path, size: int, folder: Path) -> Path:
+    target, text = folder / f"{size}-{sample.name}", sample.read_bytes()
+    target.write_bytes(text * (size // len(text)))
+    return target
+
+
+def wide_tree(folder: Path) -> Path:
+    """50,000 distinct names, 20,000 of them under one node."""
+    lines = [
+        "\tFri Dec 25 10:48 2026 Time and Allocation Profiling Report  (Final)\n\n\t   wide +RTS -P -RTS\n",
+        "\ttotal time  =  1.00 secs   (50000 ticks @ 1000 us, 1 processor)\n",
+        f"{'COST CENTRE':24}{'MODULE':12}{'SRC':20}no. entries %time %alloc %time %alloc ticks bytes\n",
+    ]
+    for row in range(50_000):
+        depth = 0 if row == 0 else 1 if row <= 20_000 else 2 + row % 3 * (row > 20_003)
+        name = " " * depth + f"name{row}"
+        lines.append(
+            f"{name:24}{f'Module{row % 300}':12}{f'File.hs:{row + 1}:1':20}{row + 1} 1 0.0 0.0 0.0 0.0 1 {8 * (row * 7919 % 10007 + 1)}"
+        )
+    (target := folder / "wide.prof").write_text("\n".join(lines) + "\n")
+    return target

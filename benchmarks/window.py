@@ -1,0 +1,100 @@
+"""Opens the window on some files and works it, as a process of its own. Prints its timings as JSON.
+
+Usage: python -m benchmarks.window draw|work FILE...
+"""
+
+import gc
+import json
+import os
+import random
+import sys
+import time
+from collections.abc import Callable
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from viewer.ui.window import Window
+
+_REPEATS = 40
+_SEARCHES = ("a", "ar", "e1", "lo", "name12", "s", "spl", "")
+
+
+def _actions(window: "Window") -> dict[str, Callable[[], object]]:
+    from viewer.data.selection import Range, displaying, setting
+
+    session, panes, chance = window.session, window.page.dashboard.panes, random.Random(1)
+    tables = [panes[key].table for key in ("code", "data") if panes[key].content.table is not None]
+    track = session.answer.track if session.answer else None
+
+    def some_range() -> Range:
+        assert track is not None
+        return Range(track.id, *sorted(chance.uniform(track.start, track.stop) for _ in range(2)))
+
+    def click() -> None:
+        lines = chance.choice(tables).lines
+        if change := lines.target(chance.randrange(min(lines.rowCount(), 50))).click:
+            session.state.propose(change)
+
+    def sort() -> None:
+        table = chance.choice(tables)
+        table.sort_by(chance.randrange(table.lines.columnCount()))
+
+    actions: dict[str, Callable[[], object]] = {"row click": click, "sort": sort}
+    if tables[0].lines.table.outline:
+        actions["expand"] = lambda: tables[0].toggle(chance.randrange(min(tables[0].lines.rowCount(), 5)))
+    if track:
+        actions["range drag"] = lambda: session.state.propose(setting(range=some_range()))
+        actions["zoom"] = lambda: session.state.propose(displaying(zoom=some_range()))
+    return actions | {"search": lambda: session.state.propose(setting(search=chance.choice(_SEARCHES)))}
+
+
+def main(mode: str, paths: list[str]) -> None:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    gc.set_threshold(100_000)
+    from viewer.data.loading.job import Job
+    from viewer.data.loading.options import Options
+    from viewer.ui.startup import start_qt
+
+    job = Job(paths, Options())
+    application = start_qt()
+    from PySide6.QtCore import QEventLoop, QTimer
+
+    from viewer.ui.application import stay_responsive
+    from viewer.ui.window import Window
+
+    window = Window(Options())
+    window.resize(1440, 900)
+    window.session.adopt(job)
+    window.show()
+    stay_responsive()
+    application.processEvents()
+    beats = [time.perf_counter()]
+    heart = QTimer(interval=2)
+    heart.timeout.connect(lambda: beats.append(time.perf_counter()))
+    heart.start()
+
+    def settle() -> float:
+        """Wait until all is drawn, and return the longest that the UI thread was held meanwhile."""
+        while not window.session.idle:
+            application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        application.processEvents()
+        application.processEvents()
+        beats.append(time.perf_counter())
+        return max(later - earlier for earlier, later in pairwise(beats))
+
+    results = {"loading": {"held": settle(), "drawn at": time.time()}}
+    for name, action in _actions(window).items() if mode == "work" else ():
+        times, held = [], []
+        for _ in range(_REPEATS):
+            beats[:] = [time.perf_counter()]
+            action()
+            held.append(settle())
+            times.append(beats[-1] - beats[0])
+        results[name] = {"p95": sorted(times)[int(0.95 * _REPEATS) - 1], "held": max(held)}
+    print(json.dumps(results))
+    window.close()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], sys.argv[2:])

@@ -1,0 +1,16 @@
+"""Use a second core for work that comes in batches."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def ahead(batches: Iterator[T]) -> Iterator[T]:
+    """Make each batch on another thread while the one before is used. It pays where NumPy does the work."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = thread.submit(next, batches, None)
+            yield batch
