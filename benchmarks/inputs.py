@@ -28,8 +28,7 @@ def wide_tree(folder: Path) -> Path:
     for row in range(50_000):
         depth = 0 if row == 0 else 1 if row <= 20_000 else 2 + row % 3 * (row > 20_003)
         name = " " * depth + f"name{row}"
-        lines.append(
-            f"{name:24}{f'Module{row % 300}':12}{f'File.hs:{row + 1}:1':20}{row + 1} 1 0.0 0.0 0.0 0.0 1 {8 * (row * 7919 % 10007 + 1)}"
-        )
+        place = f"{name:24}{f'Module{row % 300}':12}{f'File.hs:{row + 1}:1':20}"
+        lines.append(f"{place}{row + 1} 1 0.0 0.0 0.0 0.0 1 {8 * (row * 7919 % 10007 + 1)}")
     (target := folder / "wide.prof").write_text("\n".join(lines) + "\n")
     return target

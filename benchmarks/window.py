@@ -29,7 +29,8 @@ def _actions(window: "Window") -> dict[str, Callable[[], object]]:
 
     def some_range() -> Range:
         assert track is not None
-        return Range(track.id, *sorted(chance.uniform(track.start, track.stop) for _ in range(2)))
+        start, stop = sorted(chance.uniform(track.start, track.stop) for _ in range(2))
+        return Range(track.id, start, stop)
 
     def click() -> None:
         lines = chance.choice(tables).lines

@@ -1,5 +1,6 @@
 """Paths of the sample files, and short ways to ask a run."""
 
+import struct
 from pathlib import Path
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -22,3 +23,64 @@ def one(run, query):
 
 def problems(run):
     return [message for (message,) in rows(run, "SELECT message FROM problems")]
+
+
+def heap_profile(samples, flags="-hy"):
+    """The text of a .hp, from a {label: bytes} for each tenth of a second."""
+    lines = [f'JOB "prog +RTS {flags}"', 'DATE "Fri Dec 25 10:48 2026"', 'SAMPLE_UNIT "seconds"', 'VALUE_UNIT "bytes"']
+    for tenths, bands in enumerate([{}, *samples, {}]):
+        time = f"{tenths / 10:.6f}"
+        lines += [
+            f"BEGIN_SAMPLE {time}",
+            *(f"{label}\t{int(size)}" for label, size in bands.items()),
+            f"END_SAMPLE {time}",
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def report(stacks):
+    """The text of a -P report, from (depth, name, bytes) for each row."""
+    width = max(len(name) + depth for depth, name, _ in stacks) + 12
+    lines = [
+        "\tFri Dec 25 10:48 2026 Time and Allocation Profiling Report  (Final)\n\n\t   prog +RTS -P -RTS\n",
+        f"\ttotal time  =  1.00 secs   ({len(stacks)} ticks @ 1000 us, 1 processor)",
+        f"\ttotal alloc = {sum(size for *_, size in stacks):,} bytes  (excludes profiling overheads)\n",
+        f"{'COST CENTRE':{width}}MODULE SRC no. entries %time %alloc %time %alloc ticks bytes\n",
+    ]
+    for number, (depth, name, size) in enumerate(stacks, 1):
+        lines.append(
+            f"{' ' * depth + name:{width}}Main Main.hs:{number}:1 {number} 1 0.0 0.0 0.0 0.0 {min(size, 1)} {size}"
+        )
+    return "\n".join(lines) + "\n"
+
+
+def gc_log(collections):
+    """The text of a -S log, from (allocated, live, pause, end, generation) for each row."""
+    lines = ["    Alloc    Copied     Live     GC     GC      TOT      TOT  Page Flts"]
+    for allocated, live, pause, end, generation in collections:
+        times = f"{pause:6.3f} {pause:6.3f} {end:8.3f} {end:8.3f}"
+        lines.append(f"{allocated:9} {live:9} {live:9} {times}    0    0  (Gen:  {generation})")
+    return "\n".join(lines) + "\n"
+
+
+def cell(table, name, title):
+    """The value under a shown column, in the first row of that name."""
+    row = next(row for row in table.rows() if table.columns[0].values[row] == name)
+    return table.column(title).values[row]
+
+
+def names(table):
+    return [table.columns[0].values[row] for row in table.rows(idle=False)]
+
+
+def eventlog(*events, sizes=()):
+    """A file of (id, seconds, payload) events. Ids without a size are of variable length."""
+    sizes = dict.fromkeys((event[0] for event in events), 0xFFFF) | dict(sizes)
+    table = b"".join(b"etb\0" + struct.pack(">HHII", event, size, 0, 0) + b"ete\0" for event, size in sizes.items())
+    body = b"".join(
+        struct.pack(">HQ", event, round(time * 1e9))
+        + (struct.pack(">H", len(data)) if sizes[event] == 0xFFFF else b"")
+        + data
+        for event, time, data in events
+    )
+    return b"hdrbhetb" + table + b"hetehdredatb" + body + b"\xff\xff"

@@ -97,7 +97,7 @@ class Outline:
 
     parent: Array
     children: Callable[[int], Array]  # -1 gives the top level
-    opened: int | None = None  # at first the tree is open down to this row
+    opened: Sequence[int] = ()  # at first the tree is open down to these rows, and the first is in view
     passes: Callable[[int], bool] = lambda _: False  # it only passes costs on, so a chain of such may fold
     headed: bool = False  # the top level is headings, which stay open and in their order
 

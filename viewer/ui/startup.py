@@ -70,12 +70,15 @@ def why_no_window() -> str | None:
 def start_qt(*, offscreen: bool = False) -> "QApplication":
     if offscreen and (missing := _missing_library("offscreen")):
         raise UsageError(missing)
+    from PySide6.QtCore import QLoggingCategory
     from PySide6.QtWidgets import QApplication
 
     from viewer.ui import theme
 
     if not isinstance(application := QApplication.instance(), QApplication):
         headless = offscreen and sys.platform.startswith("linux")
+        if headless:  # Qt warns of each thing that a window without a screen cannot do.
+            QLoggingCategory.setFilterRules("default.warning=false")
         application = QApplication(["heapglass", *(["-platform", "offscreen"] if headless else [])])
     theme.prepare(application, "light" if offscreen else None)
     return application

@@ -2,7 +2,7 @@
 
 from viewer.data import units
 from viewer.data.compare.tables import Matched, by_path, by_procedure, by_type, figures_table, matched_table, warnings
-from viewer.data.content import Choice, Content, Switch
+from viewer.data.content import Choice, Content, Key, Switch
 from viewer.data.index.access import kept
 from viewer.data.index.groups import colours
 from viewer.data.model.formats import Advice
@@ -25,6 +25,9 @@ def _share_colours(old: Run, new: Run) -> None:
 
 def _on_equal_scales(old: Content, new: Content) -> None:
     for label, content in (("Old", old), ("New", new)):
+        if content.chart and (legend := content.side) is not None and content.view in ("heap", "memory"):
+            # With two charts abreast, the legend moves into the header.
+            content.keys = [Key(legend.columns[0].values[row], legend.colour(row)) for row in range(len(legend))]
         content.title, content.switches, content.toggle, content.side = (
             f"{label}: {content.title.lower().replace('gc', 'GC')}",
             [],

@@ -104,7 +104,7 @@ def _as_tree(table: Table, names: list[str], parent: Array) -> None:
     )
     order = np.argsort(parent, kind="stable")
     starts = np.append(0, np.cumsum(np.bincount(parent + 1, minlength=len(names) + 1)))
-    table.outline = Outline(parent, lambda row: order[starts[row + 1] : starts[row + 2]], int(np.abs(own).argmax()))
+    table.outline = Outline(parent, lambda row: order[starts[row + 1] : starts[row + 2]], [int(np.abs(own).argmax())])
     if table.included is not None:
         for row in np.flatnonzero(table.included).tolist():
             table.included[path(row)] = True

@@ -61,7 +61,7 @@ def reasons(run: Run, track: Track, selection: Selection) -> Content:
         table.included = np.array([any(hit[: len(path)] == path for hit in hits) for path in paths], bool)
     deep = np.where([len(path) == 2 for path in paths], np.nan_to_num(time), -1)
     table.outline = Outline(
-        parent, lambda row: np.flatnonzero(parent == row), int(deep.argmax()) if len(paths) else None
+        parent, lambda row: np.flatnonzero(parent == row), [int(deep.argmax())] if paths else []
     )
     active = selection.pause_filter
     table.selected = place.get((active.name,)) if active and active.facet == facet else None

@@ -26,6 +26,7 @@ from viewer.data.queries.focus import samples_of, series_with
 from viewer.data.run import Run
 from viewer.data.selection import Change, Selection, Subject, displaying
 
+_MATCHES_OPENED = 12
 _PASSES_ON = 0.005  # a node whose own cost is under this share of its inherited cost merely passes it on
 
 
@@ -155,7 +156,7 @@ def tree_content(run: Run, tree: TreeIndex, selection: Selection) -> Content:
     outline = Outline(
         tree.parent,
         lambda node: tops if node < 0 else tree.children(node),
-        _heaviest(weights[bool(selection.search)] if weights else None, candidates),
+        _heaviest(weights[bool(selection.search)] if weights else None, candidates, _MATCHES_OPENED if selection.search else 1),
         lambda node: all(mine[node] <= _PASSES_ON * whole[node] for mine, whole in pairs),
     )
 
@@ -184,7 +185,7 @@ def tree_content(run: Run, tree: TreeIndex, selection: Selection) -> Content:
         table.selected = subject.id
     elif subject:
         marked = marked_nodes(run, tree, subject)
-        table.selected = _heaviest(whole_cost, marked if included is None else marked & included)
+        table.selected = next(iter(_heaviest(whole_cost, marked if included is None else marked & included, 1)), None)
     table.target = lambda node: subject_target(
         subject := node_subject(run, tree, node),
         costs.row_tip(run, table, node, *procedure_heading(run, int(tree.procedure[node]))),
@@ -218,10 +219,12 @@ def code_menu(subject: Subject) -> list[tuple[str, Change]]:
     ]
 
 
-def _heaviest(column: Column | None, among: Array | None) -> int | None:
+def _heaviest(column: Column | None, among: Array | None, most: int) -> list[int]:
     if among is None:
-        return int(column.numbers.argmax()) if column else None
+        return [int(column.numbers.argmax())] if column else []
     nodes = np.flatnonzero(among)
-    if not len(nodes):
-        return None
-    return int(nodes[column.numbers[nodes].argmax() if column else 0])
+    if column and len(nodes):
+        weights = -column.numbers[nodes]
+        top = np.argpartition(weights, min(most, len(nodes)) - 1)[:most]
+        nodes = nodes[top[np.lexsort((top, weights[top]))]]
+    return list(nodes[:most].tolist())

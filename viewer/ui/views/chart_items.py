@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QTransform
+from PySide6.QtGui import QFontMetricsF, QImage, QPainter, QPen, QTransform
 
 from viewer.data import units
 from viewer.data.content import Chart, Layer, Note
 from viewer.ui import theme
 
-_SMOOTH_POINTS = 400  # Beyond this, antialiasing costs much and shows nothing.
+_SMOOTH_POINTS = 200  # Beyond this, antialiasing costs much and shows nothing.
 _THIN_STICKS = 250
 MARKER_ROOM = 18
 
@@ -35,18 +35,38 @@ class Painted(pg.GraphicsObject):  # type: ignore[misc]
         self._draw(painter, self._view.childGroup.sceneTransform(), self._view.mapRectToScene(self._view.rect()))
 
 
+def is_dense(layer: Layer) -> bool:
+    return len(layer.x) > _SMOOTH_POINTS
+
+
+def draw_dense_areas(painter: QPainter, scale: QTransform, frame: QRectF, areas: list[Layer]) -> None:
+    """A column of pixels at a time, since filling a thousand jagged edges as polygons is slow."""
+    density = painter.device().devicePixelRatioF()
+    width, height = max(int(frame.width() * density), 1), max(int(frame.height() * density), 1)
+    x = (areas[0].x * scale.m11() + scale.dx() - frame.left()) * density
+    columns, inside = np.arange(width), (x >= 0) & (x < width)
+    # The index of each pixel's layer is the number of tops at or under it.
+    steps = np.zeros((height + 1, width), np.uint8)
+    for layer in areas:
+        top = np.interp(columns + 0.5, x, layer.y, left=0, right=0)
+        np.maximum.at(top, x[inside].astype(int), layer.y[inside])
+        steps[np.clip(np.rint(top * -scale.m22() * density), 0, height).astype(int), columns] += 1
+    for level in range(1, height):
+        steps[level] += steps[level - 1]
+    pixels = steps[height - 1 :: -1].copy()
+    image = QImage(pixels.data, width, height, width, QImage.Format.Format_Indexed8)
+    image.setColorTable([*(theme.colour(layer.colour).rgba() for layer in areas), 0])
+    painter.drawImage(frame, image)
+
+
 def curve_items(layers: list[Layer], pixels_per_unit: float) -> list[Any]:
     items = []
-    areas = [layer for layer in layers if layer.kind == "area"]
     # Each area is filled down to the axis, the tallest first, which is far quicker than filling between curves.
+    areas = [layer for layer in layers if layer.kind == "area" and not is_dense(layer)]
     for layer in reversed(areas):
-        smooth = len(layer.x) <= _SMOOTH_POINTS
-        edge = pg.mkPen(theme.colour("card"), width=1) if smooth and len(areas) > 1 else None
-        items.append(
-            pg.PlotCurveItem(
-                layer.x, layer.y, pen=edge, fillLevel=0, brush=theme.colour(layer.colour), antialias=smooth
-            )
-        )
+        edge = pg.mkPen(theme.colour("card"), width=1) if len(areas) > 1 else None
+        fill = theme.colour(layer.colour)
+        items.append(pg.PlotCurveItem(layer.x, layer.y, pen=edge, fillLevel=0, brush=fill, antialias=True))
     sticks = [layer for layer in layers if layer.kind == "sticks"]
     stacked = any(layer.base is not None for layer in sticks)
     few = [layer.x for layer in sticks if stacked or len(layer.x) <= _THIN_STICKS]
@@ -62,7 +82,7 @@ def curve_items(layers: list[Layer], pixels_per_unit: float) -> list[Any]:
             pg.PlotCurveItem(np.repeat(layer.x, 2), np.column_stack([base, top]).ravel(), pen=pen, connect="pairs")
         )
     for layer in layers:
-        tint, smooth = theme.colour(layer.colour), len(layer.x) <= _SMOOTH_POINTS
+        tint, smooth = theme.colour(layer.colour), not is_dense(layer)
         if layer.kind == "line":
             items.append(
                 pg.PlotCurveItem(layer.x, layer.y, pen=pg.mkPen(tint, width=1.7 if smooth else 1), antialias=smooth)

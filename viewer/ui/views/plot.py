@@ -84,6 +84,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             self._draw_y_axis(painter, scale, frame)
             if self.x_labels:
                 self._draw_x_axis(painter, scale, frame)
+        if dense := [layer for layer in self.chart.layers if layer.kind == "area" and chart_items.is_dense(layer)]:
+            chart_items.draw_dense_areas(painter, scale, frame, dense)
         for layer in self.chart.layers:
             if layer.kind == "boxes":
                 chart_items.draw_boxes(painter, scale, frame, layer)

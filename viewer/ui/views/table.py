@@ -63,10 +63,10 @@ class TableView(QTableView):
             arrangement.expanded |= set(table.outline.children(-1).tolist())
         elif (
             table.outline
-            and table.outline.opened is not None
+            and table.outline.opened
             and (arrangement.revealed != context or not arrangement.expanded)
         ):
-            wanted = rows.reveal(table.outline.opened)
+            wanted, *_ = map(rows.reveal, table.outline.opened)
         arrangement.revealed = context
         moved = not same or table.selected != old.selected
         selected = (

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import one, problems, rows
+from tests.support import SAMPLES, one, problems, rows
 from viewer.data import load
 
 FLAT = """\
@@ -13,39 +13,8 @@ flat profile:
 
 alphabetic listing:
 """
-GRAPH = FLAT.replace(
-    "flat profile:",
-    """\
-call graph profile:
-                                                     <spontaneous>
-[1]    100.0    0.00       10.00       0         <predicate `main/2' mode 0> [1]
-                1.00        7.00       1/1           <predicate `shop.fill/3' mode 1> [2]
-                3.00        3.00       1/3           <function `cord.snoc/2' mode 0 (specialized [#7])> [3]
------------------------------------------------
-                1.00        7.00       1/1           <predicate `main/2' mode 0> [1]
-[2]     70.0    1.00        7.00       1         <predicate `shop.fill/3' mode 1> [2]
-                6.00        6.00       2/3           <function `cord.snoc/2' mode 0 (specialized [#7])> [3]
------------------------------------------------
-                                 1280000             <function `cord.snoc/2' mode 0 (specialized [#7])> [3]
-                3.00        3.00       1/3           <predicate `main/2' mode 0> [1]
-                6.00        6.00       2/3           <predicate `shop.fill/3' mode 1> [2]
-[3]     90.0    9.00        9.00       3+1280000<function `cord.snoc/2' mode 0 (specialized [#7])> [3]
-                                 1280000             <function `cord.snoc/2' mode 0 (specialized [#7])> [3]
------------------------------------------------
-flat profile:""",
-)
-SNAPSHOTS = """\
------- [1] stock [full] ------
-   cells            words         cumul  procedure / type (location)
-    1001             4001                total
-
-*    750/ 74.9%      3000/ 75.0%  75.0%  <predicate `shop.fill/3' mode 1>
-     500/ 50.0%      2000/ 50.0%         shop.item/0 (shop.m:12)
-     250/ 25.0%      1000/ 25.0%         list.list/1 (shop.m:14)
-
-*    250/ 25.0%      1000/ 25.0% 100.0%  <function `cord.snoc/2' mode 0>
-                                         cord.cord/1 (cord.m:40)
-"""
+GRAPH = (SAMPLES / "mercury/tiny.mprof-c-m.txt").read_text()
+SNAPSHOTS = (SAMPLES / "mercury/tiny.mprof-s.txt").read_text()
 BRIEF_BY_TYPE = """\
 ------ [1]  ------
    cells            words         cumul  type / procedure (location)

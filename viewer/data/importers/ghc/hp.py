@@ -22,7 +22,7 @@ from viewer.data.reading.text import decode, number
 
 _TIME = rb"[ \t]+(\d{1,12}(?:[.,]\d{0,20})?)[ \t]*\n"
 _SIGN = re.compile(rb'JOB "|BEGIN_SAMPLE' + _TIME)
-_HEADER = re.compile(rb'(?s)JOB "(.{0,100000}?)"\s*\n\s*DATE "([^"\n]*)"')
+_HEADER = re.compile(rb'(?s)JOB "(.{0,100000}?)"\s{1,100}DATE "([^"\n]*)"')
 _KEYWORD = re.compile(rb"[ \t]*(BEGIN_SAMPLE|END_SAMPLE|MARK)" + _TIME)
 _NO_BAND, _KEYWORD_LINE = -1, -2
 

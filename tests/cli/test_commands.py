@@ -1,0 +1,236 @@
+import csv
+import io
+import json
+import os
+import struct
+import subprocess
+import sys
+
+import duckdb
+import pytest
+
+from tests.support import DEMO, EXAMPLES, FIXED, GHC, LEAK, heap_profile, report
+
+OLD, NEW = LEAK / "tally.eventlog", FIXED / "tally.eventlog"
+ODD = ["<b>", "<*>", "'; --", "%", "_", "\\\\", "=cmd", "+++", "[red]x", "\x07bell\x9b"]
+
+
+def records(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def alone(*words, **more):
+    """In a process of its own, with no display."""
+    env = {
+        key: value for key, value in os.environ.items() if key not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    }
+    return subprocess.run(
+        [sys.executable, "-m", "viewer", *map(str, words)], capture_output=True, env=env, check=False, **more
+    )
+
+
+def test_summary(heapglass):
+    status, text, errors = heapglass("summary", *DEMO)
+    assert (status, errors) == (0, "")
+    assert all(part in text for part in ("Leak suspect: record", "26.5 MB", "1,543", "6.07 s", "parseLine", "Request"))
+    told = json.loads(heapglass("summary", "--json", *DEMO)[1])
+    assert {"kind": "leak", "subject": "record"}.items() <= told["findings"][0].items()
+    assert told["figures"]["peak_live"] == {"value": 26_492_088, "unit": "bytes"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_with_no_display_the_summary_comes_with_a_line_saying_why():
+    done = alone("-", input=(LEAK / "tally.hp").read_bytes())
+    assert done.returncode == 0
+    assert b"standard input" in done.stdout
+    assert b"26.5 MB" in done.stdout
+    assert b"no display" in done.stderr
+
+
+def test_export_holds_exactly_the_selection(heapglass, tmp_path):
+    for view in ("tree", "pauses", "heap"):
+        assert (
+            heapglass(
+                "export",
+                *DEMO,
+                "--view",
+                view,
+                "-o",
+                tmp_path / f"{view}.csv",
+                "--from",
+                "1",
+                "--to",
+                "4600ms",
+                "--procedure",
+                "record",
+            )[0]
+            == 0
+        )
+    [record] = [row for row in records(tmp_path / "tree.csv") if row["Name"] == "record"]
+    assert record["Path"] == "MAIN > main > ingest > record"
+    assert record["Allocated (bytes, with callees, whole run)"] == "140780720"
+    assert len(records(tmp_path / "tree.csv")) == 25
+    assert len(records(tmp_path / "pauses.csv")) == 1105
+    assert {row["cost centre"] for row in records(tmp_path / "heap.csv")} == {"record", "bump"}
+
+
+@pytest.mark.parametrize("view", ["heap", "window"])
+def test_a_picture_needs_no_display(tmp_path, view):
+    done = alone("export", *DEMO, "--view", view, "-o", tmp_path / "a.png")
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert struct.unpack(">I", (tmp_path / "a.png").read_bytes()[16:20])[0] >= 2200
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--view", "tree", "--procedure", "recrod"], "Did you mean record"),
+        (["--view", "types", "--type", "Nope"], "no type or band named Nope"),
+        (["--view", "pauses", "--from", "5", "--to", "2"], "range is empty"),
+        (["--view", "closures"], "-ticky"),
+        (["--view", "pauses", "--from", "soon"], "is not a time"),
+    ],
+)
+def test_a_failed_export_leaves_the_file_as_it_was(heapglass, write, words, cause):
+    target = write("out.csv", "precious")
+    status, _, errors = heapglass("export", *DEMO, "-o", target, *words)
+    assert (status, target.read_text()) == (2, "precious")
+    assert cause in errors
+
+
+def test_a_full_disk_leaves_the_file_as_it_was(heapglass, write, monkeypatch):
+    def full(file, _):
+        file.write("half")
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("viewer.data.export.panes.write_csv", full)
+    target = write("out.csv", "precious")
+    assert "no space left" in heapglass("export", OLD, "--view", "tree", "-o", target)[2]
+    assert [(path, path.read_text()) for path in target.parent.iterdir()] == [(target, "precious")]
+
+
+def test_no_export_overwrites_an_input(heapglass, write):
+    path = write("profile.csv", text := heap_profile([{"A": 8}]))
+    for words in (["export", "--view", "heap"], ["report"]):
+        assert heapglass(*words, path, "-o", path)[0] == 2
+    assert path.read_text() == text
+
+
+def test_text_stays_text(heapglass, write, tmp_path):
+    path = write("odd.hp", heap_profile([dict.fromkeys(ODD, 8)] * 3))
+    heapglass("export", path, "--view", "types", "-o", tmp_path / "a.csv")
+    assert [row["Type"] for row in records(tmp_path / "a.csv")] == [
+        f"'{name}" if name[0] in "=+\x07" else name for name in ODD
+    ]
+    for name in ODD:
+        assert heapglass("export", path, "--view", "heap", "-o", tmp_path / "b.csv", f"--type={name}")[0] == 0
+        assert len(records(tmp_path / "b.csv")) == 3
+    text = heapglass("summary", path)[1]
+    assert all(name in text for name in [*ODD[:-1], "\\x07bell\\x9b"])
+    heapglass("report", path, "-o", tmp_path / "a.html")
+    page = (tmp_path / "a.html").read_text()
+    assert "&lt;b&gt;" in page
+    assert "<b>" not in page
+
+
+def test_a_report_stands_alone(heapglass, tmp_path):
+    assert heapglass("report", *DEMO, "-o", tmp_path / "a.html")[0] == 0
+    page = (tmp_path / "a.html").read_text()
+    assert page.count('src="data:image/png') == page.count("src=") == 3
+    assert all(part in page for part in ("Leak suspect: record", "26.5 MB", "parseLine"))
+    assert not any(part in page for part in ("<script", "http:", "https:", "href="))
+
+
+def test_sql(heapglass):
+    status, text, _ = heapglass(
+        "sql", "SELECT kind, count(*) AS n, '=x' AS t FROM pauses GROUP BY kind ORDER BY kind", OLD
+    )
+    assert (status, list(csv.reader(io.StringIO(text)))) == (
+        0,
+        [["kind", "n", "t"], ["major", "37", "'=x"], ["minor", "1506", "'=x"]],
+    )
+    status, _, errors = heapglass("sql", "SELECT nope FROM pauses", OLD)
+    assert (status, "nope" in errors, "unforeseen" in errors) == (2, True, False)
+
+
+def test_dump(heapglass, tmp_path):
+    assert heapglass("dump", OLD, "-o", tmp_path / "it's here")[0] == 0
+    assert len(list((tmp_path / "it's here").iterdir())) == 22
+    assert duckdb.read_parquet(str(tmp_path / "it's here/pauses.parquet")).count("*").fetchall() == [(1543,)]
+
+
+def test_compare_shows_the_fix_and_who_accounts_for_it(heapglass):
+    status, text, _ = heapglass("compare", OLD, NEW)
+    lines = [" ".join(line.split()) for line in text.splitlines()]
+    assert status == 0
+    assert "Peak live (census) 26.5 MB 44.4 kB -26.4 MB -99.8%" in lines
+    assert "Pause time 6.07 s 79 ms -5.99 s -98.7%" in lines
+    told = json.loads(heapglass("compare", OLD, NEW, "--json")[1])
+    assert [row["Cost centre"] for row in told["procedures"][:3]] == ["bump", "record", "ingest"]
+    assert told["warnings"] == []
+
+
+def test_compare_matches_by_name_and_never_prints_infinity(heapglass, write):
+    old = write("old/a.prof", report([(0, "MAIN", 0), (1, "kept", 100), (1, "dropped", 50)]))
+    new = write("new/a.prof", report([(0, "MAIN", 0), (1, "added", 70), (1, "kept", 300)]))
+    lines = [" ".join(line.split()) for line in heapglass("compare", old, new)[1].splitlines()]
+    assert {"kept 100 B 300 B +200 B +200.0%", "added – 70 B +70 B new", "dropped 50 B – -50 B gone"} <= set(lines)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "warning"),
+    [("phases-hy.hp", "phases-hm.hp", "breakdown"), ("phases-hc.prof", "phases-pa.prof", "-pa")],
+)
+def test_compare_warns_of_what_is_not_comparable(heapglass, old, new, warning):
+    assert any(
+        warning in text for text in json.loads(heapglass("compare", GHC / old, GHC / new, "--json")[1])["warnings"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "said"),
+    [
+        ([OLD, "--max-live", "1MB"], 1, "Largest: bump 15.8 MB, ingest"),
+        ([NEW, "--max-live", "1MB"], 0, "the census"),
+        ([GHC / "workers-n4.stats", "--max-live", "1.5 GiB"], 0, "residency"),
+        ([OLD, "--max-pause", "100ms"], 0, "83 ms (census pauses left out)"),
+        ([OLD, "--max-pause", "50ms", "--max-alloc", "1GB"], 1, "major at"),
+        ([OLD, "--baseline", NEW, "--max-growth", "10%"], 1, "Grew most: bump"),
+        ([NEW, "--baseline", OLD, "--max-growth", "10"], 0, "-99.8%"),
+        ([GHC / "phases-hy.hp", "--max-pause", "1s"], 2, "do not record"),
+        ([GHC / "phases-pa.prof", "--max-live", "1GB"], 2, "do not record"),
+        ([EXAMPLES / "xsb/leak.log", "--max-live", "1GB"], 2, "--word-size"),
+        ([EXAMPLES / "xsb/leak.log", "--max-live", "1GB", "--word-size", "8"], 0, "peak live"),
+        ([OLD], 2, "Give a budget"),
+        ([OLD, "--max-live", "lots"], 2, "is not a size"),
+    ],
+)
+def test_check(heapglass, words, status, said):
+    found, text, errors = heapglass("check", *words)
+    assert found == status
+    assert said in text + errors
+
+
+def test_errors_are_a_line_and_never_a_traceback(heapglass, monkeypatch):
+    assert heapglass("summary", "gone.hp") == (
+        2,
+        "",
+        "heapglass: gone.hp: cannot be read: no such file or directory.\n",
+    )
+    monkeypatch.delenv("HEAPGLASS_DEBUG", raising=False)
+    monkeypatch.setattr("viewer.cli.summary.print_summary", lambda _: 1 / 0)
+    status, _, errors = heapglass("summary", OLD)
+    assert (status, errors.count("\n"), "Traceback" in errors) == (2, 1, False)
+
+
+def test_help_and_version(heapglass):
+    assert heapglass("--version")[1].startswith("heapglass 0.")
+    assert "heapglass --demo" in heapglass("--help")[1]
+
+
+def test_a_missing_library_names_its_package():
+    from viewer.ui.startup import advice_on_library
+
+    assert "apt-get install libxcb-cursor0 " in advice_on_library("libxcb-cursor.so.0", "xcb")
+    assert "apt-get install libdbus-1-3 " in advice_on_library("libdbus-1.so.3", "offscreen")

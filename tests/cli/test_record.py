@@ -1,0 +1,73 @@
+"""`record` against a stand-in that answers as GHC 9.0's runtime does, and writes the leak example's files."""
+
+import shutil
+import sys
+
+import pytest
+
+from tests.support import LEAK
+from viewer.cli import ghc_program
+
+STAND_IN = """#!{python}
+import shutil, sys
+flags = sys.argv[2 : sys.argv.index("-RTS") if "-RTS" in sys.argv else None]
+if "--info" in flags:
+    for flag in flags[:-1]:
+        if flag.startswith({refused!r}):
+            print("unknown RTS option", file=sys.stderr)
+    sys.exit(print('[("GHC RTS", "YES"), ("RTS way", "{way}")]'))
+stem = next((flag[3:] for flag in flags if flag.startswith("-po")), "tally")
+shutil.copy({leak!r} + ("/tally-json.hp" if "-hy" in flags else "/tally.hp"), stem + ".hp")
+sys.exit(int(sys.argv[-1]) if sys.argv[-1].isdigit() else 0)
+"""
+
+
+@pytest.fixture
+def program(tmp_path, monkeypatch):
+    def build(way="rts_p", refused=("-hi", "-he")):
+        (tmp_path / "tally").write_text(
+            STAND_IN.format(python=sys.executable, way=way, refused=refused, leak=str(LEAK))
+        )
+        (tmp_path / "tally").chmod(0o755)
+        return "./tally"
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(ghc_program, "_holds", lambda *_: True)
+    monkeypatch.setattr("viewer.cli.window.why_no_window", lambda: "There is no display.")
+    return build
+
+
+def test_it_prints_its_command_opens_the_result_and_passes_the_status_on(heapglass, program):
+    status, output, errors = heapglass("record", "--", program(), "7")
+    assert (status, output) == (7, "")
+    assert "./tally +RTS -hc -i0.02 " in errors
+    assert "Leak suspect: record" in errors
+
+
+def test_two_breakdowns_are_two_runs_that_join(heapglass, program):
+    errors = heapglass("record", "--by", "cost-centre", "--by", "type", "--", program())[2]
+    assert errors.count("./tally +RTS") == 2
+    assert "Types (~ from another execution" in errors
+
+
+def test_nothing_earlier_is_overwritten(heapglass, program, tmp_path):
+    (tmp_path / "tally.hp").write_text("mine")
+    for _ in range(2):
+        errors = heapglass("record", "-o", "out", "--no-open", "--", program("rts_v", ("-po", "-l")))[2]
+    assert all(part in errors for part in ("-hT", "-prof", "-eventlog"))
+    assert (tmp_path / "tally.hp").read_text() == "mine"
+    assert [len(list(tmp_path.glob(f"{folder}/tally.hp"))) for folder in ("out", "out-2")] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("build", "by", "advice"),
+    [({"refused": ("-",)}, "type", "-rtsopts"), ({"way": "rts_v"}, "retainer", "-prof"), ({}, "era", "GHC 9.10")],
+)
+def test_it_says_how_to_rebuild(heapglass, program, build, by, advice):
+    status, _, errors = heapglass("record", "--by", by, "--", program(**build))
+    assert (status, advice in errors) == (2, True)
+
+
+def test_another_kind_of_program_is_never_run(heapglass, tmp_path):
+    status, _, errors = heapglass("record", "--", shutil.which("touch"), tmp_path / "ran")
+    assert (status, "not a program compiled by GHC" in errors, list(tmp_path.iterdir())) == (2, True, [])

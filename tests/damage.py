@@ -1,0 +1,88 @@
+"""A sample of every format, and ways to damage them: for the property tests and for `scripts/fuzz`."""
+
+import io
+
+from tests.support import EXAMPLES, GHC, LEAK, SAMPLES
+from viewer.data import ProfileError, load
+from viewer.data.export.summary import as_json
+from viewer.data.export.tables import write_csv
+from viewer.data.queries.views import VIEWS
+from viewer.data.selection import Selection
+
+MONKEY = SAMPLES / "spidermonkey"
+TEXT_SAMPLES = [
+    LEAK / "tally.hp",
+    GHC / "phases-hr.hp",
+    LEAK / "tally.prof",
+    GHC / "phases-hc.prof",
+    GHC / "names-json.prof",
+    GHC / "workers-nonmoving.gclog",
+    GHC / "names-hy.stats",
+    GHC / "workers-n4.stats",
+    GHC / "workers-oneline.stats",
+    SAMPLES / "massif/massif.out.fixed",
+    EXAMPLES / "mercury/logscan.stderr.txt",
+    EXAMPLES / "mercury/Prof.Snapshots",
+    EXAMPLES / "mercury/Prof.CallPair",
+    EXAMPLES / "mercury/Prof.MemoryWords",
+    SAMPLES / "mercury/tiny.mprof-c-m.txt",
+    SAMPLES / "mercury/tiny.mprof-s.txt",
+    SAMPLES / "xsb/v5.0/leak-indirection-vec.log",
+    MONKEY / "gctimer/2011-06-leaky.dat",
+    MONKEY / "gctimer/2011-06-three-numbers-with-output.txt",
+    MONKEY / "testpilot/gcinfo.csv",
+    MONKEY / "testpilot/gcinfo.json",
+    MONKEY / "arena/js185-gcmeter-three-dumps.txt",
+    MONKEY / "arena/js185-conservative-roots.txt",
+    MONKEY / "detailed/sm102-timeslices.txt",
+    MONKEY / "profile/sm102-timeslices.log",
+    MONKEY / "firefox/ff153-markers-trimmed.json",
+    MONKEY / "census/sm102-leaky-nested.json",
+]
+EVENTLOGS = [
+    GHC / f"{name}.eventlog" for name in ("phases-hi", "names", "workers-nonmoving", "phases-ticky", "phases-hb")
+]
+EVERY_SAMPLE = TEXT_SAMPLES + EVENTLOGS
+_ODD_PIECES = [
+    b"\0",
+    b"\xff",
+    b"\n",
+    b" ",
+    b"-",
+    b"9" * 30,
+    b"0",
+    b".",
+    b",",
+    b'"',
+    b"{",
+    b"}",
+    b"1e999",
+    b"nan",
+    b"\t",
+    b"(",
+]
+
+
+def damaged(data, chance):
+    data = bytearray(data)
+    for _ in range(chance.choice((1, 1, 2, 5, 20))):
+        at, length = chance.randrange(len(data) + 1), chance.choice((0, 1, 1, 2, 8, 100, 1000))
+        elsewhere = chance.randrange(len(data) + 1)
+        pieces = (chance.randbytes(length), b"", chance.choice(_ODD_PIECES), data[elsewhere : elsewhere + length])
+        data[at : at + length] = chance.choice(pieces)
+    return bytes(data)
+
+
+def opens_or_is_refused(path):
+    """Show every view of a file. Returns whether it opened; anything but a refusal is raised."""
+    try:
+        run = load(path, siblings=False)
+    except ProfileError as error:
+        assert path.name in str(error)
+        return False
+    with run:
+        as_json(run)
+        for view in VIEWS.values():
+            if (table := view.query(run, Selection()).exported()) is not None:
+                write_csv(io.StringIO(), table, table.rows()[:50])
+    return True

@@ -1,0 +1,115 @@
+import pytest
+
+from tests.support import EXAMPLES, FIXED, GHC, LEAK, SAMPLES, gc_log, heap_profile
+from viewer.data import load
+from viewer.data.findings import findings
+from viewer.data.index.about import about
+
+MB = 1_000_000
+MONKEY = SAMPLES / "spidermonkey"
+
+
+def found(*paths, **options):
+    with load(*paths, **options) as run:
+        return findings(run)
+
+
+def kinds(*paths, **options):
+    return [finding.kind for finding in found(*paths, **options)]
+
+
+def test_the_leak_comes_first_and_the_busy_allocator_is_no_suspect(demo):
+    assert [(f.kind, f.subject) for f in findings(demo)] == [
+        ("leak", "record"),
+        ("leak", "bump"),
+        ("profiling", "census"),
+    ]
+    assert findings(demo)[0].next_step.flags == "+RTS -hr -hcrecord"
+
+
+def test_a_healthy_run_gets_a_calm_word_and_its_largest_allocator():
+    assert [(f.kind, f.subject) for f in found(FIXED)] == [("none", "parseLine")]
+
+
+@pytest.mark.parametrize(
+    ("leaky", "fixed"),
+    [
+        *((LEAK / name, FIXED / name) for name in ("tally.hp", "tally.gclog", "tally-json.hp")),
+        (SAMPLES / "xsb/v5.0/leak-indirection-vec.log", SAMPLES / "xsb/v5.0/fixed-indirection-vec.log"),
+        (MONKEY / "gctimer/2011-06-leaky.dat", MONKEY / "gctimer/2011-06-fixed.dat"),
+        (MONKEY / "detailed/sm102-leaky.txt", MONKEY / "detailed/sm102-fixed.txt"),
+    ],
+    ids=lambda path: path.name,
+)
+def test_twins_are_told_apart(leaky, fixed):
+    assert kinds(leaky, siblings=False)[0] == "leak"
+    assert "leak" not in kinds(fixed, siblings=False)
+
+
+SHAPES = {
+    "steady": (True, lambda n: n * MB),
+    "drains before exit": (True, lambda n: n * MB if n < 50 else (59 - n) * 5 * MB),
+    "under a sawtooth": (True, lambda n: n * MB // 2 + n % 7 * 4 * MB),
+    "starts late": (True, lambda n: max(n - 35, 0) * MB),
+    "level": (False, lambda n: 30 * MB),
+    "fills once": (False, lambda n: min(n, 12) * 3 * MB),
+    "fills slowly and stays": (False, lambda n: min(n, 28) * MB),
+    "one step": (False, lambda n: MB + 30 * MB * (n > 40)),
+    "sawtooth": (False, lambda n: n % 10 * 3 * MB),
+    "slow cycle": (False, lambda n: n % 25 * MB),
+    "a passing phase": (False, lambda n: n * MB if n < 25 else MB),
+    "a few kilobytes": (False, lambda n: n * 300),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_what_counts_as_a_leak(write, shape):
+    leaks, size = SHAPES[shape]
+    assert ("leak" in kinds(write("a.hp", heap_profile([{"T": size(n), "base": 1000} for n in range(60)])))) == leaks
+
+
+def test_a_slow_leak_under_a_large_level_band(write):
+    path = write("a.hp", heap_profile([{"cache": 200 * MB, "slow": n * 100_000} for n in range(60)]))
+    assert [(f.kind, f.subject) for f in found(path)] == [("leak", "slow")]
+
+
+@pytest.mark.parametrize(
+    ("band", "kind"), [("THUNK_2_0", "thunk"), ("STACK", "stack"), ("PINNED", "pinned"), ("DRAG", "drag")]
+)
+def test_build_ups(write, band, kind):
+    assert kinds(write("a.hp", heap_profile([{band: 5 * MB, "USE": MB}] * 3, "-hT"))) == [kind]
+    assert kinds(write("b.hp", heap_profile([{band: MB, "USE": 50 * MB}] * 3, "-hT"))) == ["none"]
+
+
+def test_causes_of_lost_time(write):
+    busy = [(MB, MB, 0.005, 0.01 * n, 0) for n in range(1, 200)]
+    [nursery] = found(write("busy", gc_log(busy)))
+    assert (nursery.title, nursery.next_step.flags) == ("50% of the time goes to GC", "+RTS -A64m")
+    assert "one every 1.0 MB" in nursery.text
+    assert kinds(write("idle", gc_log([(2000, MB, 0.03, n, 1) for n in range(1, 9)]))) == ["idle_gc"]
+    calm = [(MB, MB, 0.001, 0.1 * n, 0) for n in range(1, 50)]
+    assert kinds(write("calm", gc_log(calm))) == ["none"]
+    assert [f.title for f in found(write("spike", gc_log([*calm, (MB, MB, 0.4, 6, 1)])))] == ["A pause of 400 ms"]
+
+
+def test_pauses_with_a_census_are_never_blamed_on_the_program():
+    assert kinds(LEAK / "tally.gclog", siblings=False) == ["leak", "profiling"]
+
+
+def test_a_heap_far_above_its_live_data(write):
+    summary = (GHC / "names-hy.stats").read_text().replace("31 MiB", "931 MiB")
+    assert "heap_overhead" in kinds(write("a.stats", summary))
+
+
+def test_causes_that_other_runtimes_record():
+    assert "over_budget" in kinds(MONKEY / "detailed/sm102-timeslices.txt")
+    assert "aborted" in kinds(SAMPLES / "xsb/v5.0/hoard-indirection-ve.log")
+    assert [(f.kind, f.subject) for f in found(EXAMPLES / "mercury/Prof.Decl")] == [("allocator", "string.append/3")]
+
+
+def test_the_glossary_knows_the_runtimes_words(demo):
+    assert all(
+        about(demo).explain(term)
+        for term in ("PAP", "ARR_WORDS", "THUNK_2_0", "Main.CAF", "DRAG", "census", "live", "reserved")
+    )
+    assert about(demo).explain("record") == ""

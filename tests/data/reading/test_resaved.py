@@ -1,0 +1,105 @@
+"""Harmless ways to save a file again change nothing."""
+
+import bz2
+import gzip
+import lzma
+import re
+from functools import cache
+
+import pytest
+import zstandard
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.damage import TEXT_SAMPLES
+from tests.support import LEAK, one, problems, rows
+from viewer.data import load
+
+VIEWS = ("pauses", "heap", "phases", "tree", "totals", "periods", "procedure_allocations", "calls", "counters")
+
+
+def contents(path):
+    with load(path, siblings=False) as run:
+        census = rows(run, "SELECT sample, time, name, size FROM census ORDER BY ALL")
+        return [census, problems(run), *(rows(run, f"FROM {view} ORDER BY ALL") for view in VIEWS)]
+
+
+def each_line(prefix, suffix=b""):
+    return lambda data: b"".join(prefix + line + suffix + b"\n" for line in data.removesuffix(b"\n").split(b"\n"))
+
+
+def as_text(encoding, mark=""):
+    return lambda data: (mark + data.decode()).encode(encoding)
+
+
+EDITS = {
+    "title and trailer": lambda data: b"Results of the nightly run\n\n" + data + b"\n\nall done\n",
+    "tabs to spaces": lambda data: data.expandtabs(),
+}
+CAPTURES = {
+    "colour codes": each_line(b"\x1b[31m", b"\x1b[0m"),
+    "CI stamps": each_line(b"2024-05-14T09:15:58.0029954Z "),
+    "bracketed stamps": each_line(b"[09:15:58] "),
+    "compose prefix": each_line(b"web-1  | "),
+}
+LINE_ENDS = {"CRLF": lambda data: data.replace(b"\n", b"\r\n"), "CR": lambda data: data.replace(b"\n", b"\r")}
+ENCODINGS = {
+    "BOM": as_text("utf-8", "\ufeff"),
+    "UTF-16": as_text("utf-16-le", "\ufeff"),
+    "UTF-16 big-endian": as_text("utf-16-be", "\ufeff"),
+}
+PACKINGS = {"gzip": gzip.compress, "bzip2": bz2.compress, "xz": lzma.compress, "zstd": zstandard.compress}
+STAGES = (EDITS, CAPTURES, LINE_ENDS, ENCODINGS, PACKINGS)
+EVERY_WAY = {name: way for stage in STAGES for name, way in stage.items()}
+
+
+@cache
+def clean(sample, folder):
+    """Under another name, so that a file of a set is read alone."""
+    (path := folder / f"clean-{TEXT_SAMPLES.index(sample)}").mkdir()
+    (path / "profile").write_bytes(sample.read_bytes())
+    return contents(path / "profile")
+
+
+@pytest.mark.parametrize("sample", TEXT_SAMPLES, ids=lambda path: path.name)
+@settings(max_examples=4)
+@given(ways=st.tuples(*(st.sampled_from([*stage, None]) for stage in STAGES)))
+def test_any_mix_of_ways_gives_the_same_rows(tmp_path_factory, sample, ways):
+    data = sample.read_bytes()
+    for way in filter(None, ways):
+        data = EVERY_WAY[way](data)
+    (path := tmp_path_factory.mktemp("resaved") / "profile").write_bytes(data)
+    assert contents(path) == clean(sample, tmp_path_factory.getbasetemp())
+
+
+@pytest.mark.parametrize("way", EVERY_WAY)
+def test_each_way_alone(write, tmp_path_factory, way):
+    sample = LEAK / "tally.prof"
+    assert contents(write("profile", EVERY_WAY[way](sample.read_bytes()))) == clean(
+        sample, tmp_path_factory.getbasetemp()
+    )
+
+
+@pytest.mark.parametrize("name", ["tally.hp", "tally.prof", "tally.gclog"])
+def test_decimal_commas(write, name):
+    assert contents(write(name, re.sub(rb"(?<=\d)\.(?=\d)", b",", (LEAK / name).read_bytes()))) == contents(LEAK / name)
+
+
+@pytest.mark.parametrize("name", ["a[1].hp", 'it\'s "*" größe 合計', "-x", "\udcff.hp"])
+def test_any_name_will_do(write, name):
+    write("a1.hp", "not this one")
+    with load(write(name, (LEAK / "tally.hp").read_bytes())) as run:
+        assert one(run, "SELECT count(DISTINCT sample) FROM census") == 33
+
+
+def test_megabytes_of_other_output_may_come_first(write):
+    with load(write("out.txt", b"working on it\n" * 500_000 + (LEAK / "tally.gclog").read_bytes())) as run:
+        assert one(run, "SELECT count(*) FROM pauses") == 1543
+
+
+@pytest.mark.parametrize("packing", ["gzip", "xz", "zstd"])
+def test_cut_compression_keeps_what_came_before(write, packing):
+    packed = PACKINGS[packing]((LEAK / "tally.eventlog").read_bytes())
+    with load(write("cut", packed[: len(packed) * 3 // 4])) as run:
+        assert 100 < one(run, "SELECT count(*) FROM pauses") <= 1543
+        assert "The compressed data is cut off or damaged; whatever followed is lost." in problems(run)

@@ -1,0 +1,112 @@
+"""Works the window as a user does: with mouse and key events on what is drawn."""
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QAbstractButton, QDialog
+
+from viewer.data.loading.options import Options
+from viewer.ui.window import Window
+
+LEFT = Qt.MouseButton.LeftButton
+PATIENCE = 30_000
+
+
+class Driver:
+    def __init__(self, qtbot, paths, **options):
+        self.qtbot, self.window = qtbot, Window(Options(**options))
+        self.session, self.page = self.window.session, self.window.page
+        self.heap, self.pauses, self.code, self.data = (
+            self.page.dashboard.panes[key] for key in ("heap", "pauses", "code", "data")
+        )
+        self.window.resize(1440, 900)
+        self.window.show()
+        self.activate(self.window)
+        if paths:
+            self.session.open(paths)
+        self.settle()
+
+    @property
+    def selection(self):
+        return self.session.state.selection
+
+    @property
+    def chips(self):
+        return [chip.text for chip in self.page.bar.chips]
+
+    def activate(self, window):
+        with self.qtbot.waitActive(window):
+            window.activateWindow()
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
+
+    def settle(self):
+        self.until(lambda: self.session.idle)
+        self.qtbot.wait(1)
+
+    def lines(self, view):
+        """What a table shows, by the names of its rows and the titles of its columns."""
+        model = view.model()
+        titles = [model.headerData(section, Qt.Orientation.Horizontal) for section in range(model.columnCount())]
+        texts = [
+            [model.index(row, section).data() for section in range(len(titles))] for row in range(model.rowCount())
+        ]
+        return {line[0]: dict(zip(titles[1:], line[1:], strict=True)) for line in reversed(texts)}
+
+    def names(self, view):
+        return [view.model().index(row, 0).data() for row in range(view.model().rowCount())]
+
+    def point_of(self, view, name):
+        index = view.model().index(self.names(view).index(name), 0)
+        view.scrollTo(index)
+        return QPoint(view.visualRect(index).right() - 8, view.visualRect(index).center().y())
+
+    def click_row(self, view, name, *, double=False):
+        at = self.point_of(view, name)
+        self.qtbot.mouseClick(view.viewport(), LEFT, pos=at)
+        if double:
+            self.qtbot.mouseDClick(view.viewport(), LEFT, pos=at)
+        self.settle()
+
+    def click_chart(self, pane, x, y, *, double=False):
+        at = pane.chart.pixel(x, y).toPoint()
+        self.qtbot.mouseClick(pane.chart.viewport(), LEFT, pos=at)
+        if double:
+            self.qtbot.mouseDClick(pane.chart.viewport(), LEFT, pos=at)
+        self.settle()
+
+    def drag(self, pane, start, stop):
+        y, viewport = pane.content.chart.y.high / 2, pane.chart.viewport()
+        points = [pane.chart.pixel(x, y).toPoint() for x in (start, (start + stop) / 2, stop)]
+        self.qtbot.mousePress(viewport, LEFT, pos=points[0])
+        for point in points[1:]:
+            self.qtbot.mouseMove(viewport, point)
+        self.qtbot.mouseRelease(viewport, LEFT, pos=points[-1])
+        self.settle()
+
+    def press(self, parent, text):
+        """Click the button with this text or name, or pick it from a button's menu."""
+        buttons = [button for button in parent.findChildren(QAbstractButton) if button.isVisible()]
+        if direct := [button for button in buttons if text in (button.text(), button.accessibleName())]:
+            self.qtbot.mouseClick(direct[0], LEFT)
+        else:
+            menus = filter(None, (button.menu() for button in buttons if hasattr(button, "menu")))
+            next(action for menu in menus for action in menu.actions() if action.text() == text).trigger()
+        self.settle()
+
+    def keys(self, *sequences):
+        for sequence in sequences:
+            if not self.dialogs():
+                self.activate(self.window)
+            combination = QKeySequence(sequence)[0]
+            self.qtbot.keyClick(
+                self.window.focusWidget() or self.window, combination.key(), combination.keyboardModifiers()
+            )
+            self.settle()
+
+    def menu(self, text):
+        self.window.menus.actions[text].trigger()
+        self.settle()
+
+    def dialogs(self):
+        return [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]

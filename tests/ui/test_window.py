@@ -1,0 +1,189 @@
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
+
+from tests.support import DEMO, EXAMPLES, FIXED, GHC, LEAK, SAMPLES, heap_profile
+from tests.ui.driver import LEFT
+from viewer.data.export.console import EXAMPLES as QUERIES
+from viewer.ui import theme
+from viewer.ui.application import show_unforeseen
+
+
+def test_the_welcome_page_opens_examples_and_recent_runs(app):
+    user = app()
+    user.press(user.window.welcome, "Example: a growing heap")
+    assert user.session.answer.about.facts["runtime"] == "XSB"
+    user.session.open([path := str(FIXED / "tally.hp")])
+    user.settle()
+    user.keys("Ctrl+W")
+    [recent] = [
+        button
+        for button in user.window.welcome.findChildren(QAbstractButton)
+        if "tally.hp" in button.text() and button.isVisible()
+    ]
+    user.qtbot.mouseClick(recent, LEFT)
+    user.settle()
+    assert user.session.paths == [path]
+
+
+def test_a_refusal_is_a_message_and_the_open_run_stays(app):
+    user = app(*DEMO)
+    user.session.open([str(SAMPLES / "reports/stopped-early.prof")])
+    user.settle()
+    assert "stopped-early.prof: the file is empty" in user.dialogs()[0].text()
+    user.dialogs()[0].accept()
+    user.click_row(user.code.table, "record")
+    assert user.chips == ["record"]
+
+
+def test_cancel_ends_the_import(app):
+    user = app()
+    user.session.open(DEMO)
+    assert user.window.progress.isVisible()
+    user.press(user.window.progress, "Cancel")
+    assert (user.session.run, user.window.progress.isVisible(), user.dialogs()) == (None, False, [])
+
+
+def test_a_dropped_file_joins_the_run(app):
+    user = app(DEMO[0])
+    dropped = QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(DEMO[1])])
+    how = (Qt.DropAction.CopyAction, dropped, LEFT, Qt.KeyboardModifier.NoModifier)
+    QApplication.sendEvent(user.window, QDragEnterEvent(QPointF(9, 9).toPoint(), *how))
+    QApplication.sendEvent(user.window, QDropEvent(QPointF(9, 9), *how))
+    user.settle()
+    assert "Request" in user.names(user.data.table)
+
+
+def test_empty_panes_teach_and_give_their_room_away(app):
+    user = app(GHC / "phases-pa.prof")
+    assert [pane.hint.advice.flags for pane in (user.heap, user.pauses, user.data)] == [
+        "+RTS -hT -l",
+        "+RTS -l",
+        "+RTS -hy",
+    ]
+    assert user.code.height() > 0.6 * user.window.height()
+
+
+def test_problems_are_listed_from_the_status_bar(app):
+    user = app(SAMPLES / "ghc/killed/wide.hp")
+    user.press(user.page, "1 problem")
+    assert "ends inside a sample" in user.dialogs()[0].findChild(QPlainTextEdit).toPlainText()
+
+
+def test_following_keeps_the_selection_until_a_new_run_replaces_the_file(app, write):
+    def written(count, step=8):
+        text = heap_profile([{"A": step * n, "B": 4} for n in range(1, count + 1)])
+        return write("a.hp", text[: text.rindex("END_SAMPLE")])
+
+    user = app(write("a.hp", ""), following=True)
+    assert user.dialogs() == []
+    written(3)
+    user.until(lambda: user.session.answer)
+    user.click_row(user.data.table, "A")
+    user.drag(user.heap, 0.1, 0.2)
+    written(9)
+    user.until(lambda: user.session.answer.inventory[1] == "9 censuses")
+    assert (user.chips, user.page.problems.text()) == (["0.1 – 0.2 s", "A"], "no problems")
+    written(5, step=24)
+    user.until(lambda: user.session.answer.inventory[1] == "5 censuses")
+    assert user.chips == []
+
+
+def test_a_changed_file_offers_reload_which_keeps_the_open_rows(app, write):
+    user = app(path := write("a.prof", text := (LEAK / "tally.prof").read_text()))
+    user.click_row(user.code.table, "record")
+    user.keys("Right")
+    # With a row fewer, every later node has another id.
+    path.write_text("".join(line for line in text.splitlines(keepends=True) if "Conc.Signal" not in line))
+    user.until(user.page.reload.isVisible)
+    user.press(user.page, "The files have changed: Reload")
+    assert user.chips == ["record"]
+    assert user.code.table.currentIndex().data() == "record"
+    assert "route" in user.names(user.code.table)
+
+
+def test_a_word_size_is_applied_and_said_to_be_assumed(app):
+    user = app(EXAMPLES / "xsb/leak.log")
+    assert user.lines(user.data.table)["list"]["Peak live"].endswith("cells")
+    user.menu("Word Size and Clock Rate")
+    user.dialogs()[0].findChild(QComboBox).setCurrentIndex(2)
+    user.press(user.dialogs()[0], "OK")
+    assert user.lines(user.data.table)["list"]["Peak live"].endswith("kB")
+    assert "1 note" in user.page.problems.text()
+
+
+def test_the_sql_console_answers_stops_and_exports(app, tmp_path, monkeypatch):
+    user = app(*DEMO)
+    user.keys("Ctrl+K")
+    console = user.window.console
+
+    def ask(query):
+        console.editor.setPlainText(query)
+        user.press(console, "Run (Ctrl+Enter)")
+        user.until(lambda: console.worker.idle)
+        return console.status.text()
+
+    assert all(ask(query).split()[1] in ("row", "rows") for query in QUERIES.values())
+    assert "nope" in ask("SELECT nope")
+    console.editor.setPlainText("SELECT count(*) FROM range(1e15::BIGINT) WHERE range % 7 = 3")
+    user.press(console, "Run (Ctrl+Enter)")
+    user.press(console, "Stop")
+    ask("SELECT kind, count(*) AS n FROM pauses GROUP BY kind")
+    assert user.lines(console.table) == {"major": {"n": "37"}, "minor": {"n": "1,506"}}
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "a.csv"), ""))
+    user.press(console, "Export CSV…")
+    user.until(lambda: console.worker.idle)
+    assert "major,37" in (tmp_path / "a.csv").read_text()
+
+
+def test_a_comparison_has_equal_scales_and_colours(app, monkeypatch):
+    user = app(LEAK / "tally.hp")
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(FIXED / "tally.hp")], ""))
+    user.keys("Ctrl+D")
+    [other] = user.window.comparisons
+    user.until(lambda: other.panes["figures"].content.table)
+    assert user.lines(other.panes["figures"].table)["Peak live (census)"]["New"] == "44.4 kB"
+    assert user.names(other.panes["code"].table)[:3] == ["bump", "record", "ingest"]
+    old, new = (other.panes[f"{side} heap"].content for side in ("old", "new"))
+    assert (old.chart.x, old.chart.y) == (new.chart.x, new.chart.y)
+    colours = [{key.text: key.colour for key in content.keys} for content in (old, new)]
+    assert colours[0]["SYSTEM"] == colours[1]["SYSTEM"]
+    user.press(other.panes["code"], "Tree")
+    user.until(lambda: other.worker.idle)
+    assert user.lines(other.panes["code"].table)["ingest"]["Old"] == "26.5 MB"
+    other.close()
+
+
+def test_the_theme_reaches_the_charts_and_is_remembered(app):
+    user = app(*DEMO)
+    try:
+        user.menu("Dark")
+        assert user.heap.chart.grab().toImage().pixelColor(3, 3).name() == "#1e222a"
+        assert theme.settings().value("theme") == "dark"
+    finally:
+        theme.apply("light")
+
+
+@pytest.mark.parametrize("paths", [[], DEMO], ids=["welcome", "run"])
+def test_every_control_has_a_name(app, paths):
+    user = app(*paths)
+    controls = [
+        w for w in user.window.findChildren(QWidget) if w.isVisible() and w.focusPolicy() & Qt.FocusPolicy.TabFocus
+    ]
+    controls = [control for control in controls if control.focusProxy() is None]
+    assert len(controls) > 5
+    unnamed = [
+        w for w in controls if not (w.accessibleName() or (not isinstance(w, QLineEdit) and getattr(w, "text", str)()))
+    ]
+    assert unnamed == []
+
+
+def test_anything_unforeseen_is_a_short_message_with_its_details_to_copy(app):
+    user = app()
+    for _ in range(2):
+        show_unforeseen(KeyError, KeyError("lost"), None)
+    [dialog] = user.dialogs()
+    user.press(dialog, "Copy Details")
+    assert "KeyError: 'lost'" in QApplication.clipboard().text()
