@@ -77,7 +77,7 @@ def main(mode: str, paths: list[str]) -> None:
 
     def settle() -> float:
         """Wait until all is drawn, and return the longest that the UI thread was held meanwhile."""
-        while not window.session.idle:
+        while not window.idle:
             application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         application.processEvents()
         application.processEvents()

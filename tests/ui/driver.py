@@ -41,7 +41,7 @@ class Driver:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
 
     def settle(self):
-        self.until(lambda: self.session.idle)
+        self.until(lambda: self.window.idle)
         self.qtbot.wait(1)
 
     def lines(self, view):

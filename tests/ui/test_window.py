@@ -80,14 +80,14 @@ def test_following_keeps_the_selection_until_a_new_run_replaces_the_file(app, wr
     user = app(write("a.hp", ""), following=True)
     assert user.dialogs() == []
     written(3)
-    user.until(lambda: user.session.answer)
+    user.until(lambda: user.session.answer and user.window.idle)
     user.click_row(user.data.table, "A")
     user.drag(user.heap, 0.1, 0.2)
     written(9)
-    user.until(lambda: user.session.answer.inventory[1] == "9 censuses")
+    user.until(lambda: user.session.answer.inventory[1] == "9 censuses" and user.window.idle)
     assert (user.chips, user.page.problems.text()) == (["0.1 – 0.2 s", "A"], "no problems")
     written(5, step=24)
-    user.until(lambda: user.session.answer.inventory[1] == "5 censuses")
+    user.until(lambda: user.session.answer.inventory[1] == "5 censuses" and user.window.idle)
     assert user.chips == []
 
 

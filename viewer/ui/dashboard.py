@@ -76,12 +76,14 @@ class Dashboard(QWidget):
             widget.setLayout(column(*panes, spacing=0))
         return widget
 
-    def show_contents(self, contents: dict[str, Content], selection: Selection) -> None:
+    def show_pane(self, key: str, contents: dict[str, Content], selection: Selection) -> None:
         heap, pauses = contents["heap"].chart, contents["pauses"].chart
         shared_axis = bool(heap and pauses and heap.track == pauses.track)
-        for key, pane in self.panes.items():
-            pane.setVisible(key not in ("spans", "tracks") or not contents[key].empty)
-            pane.show_content(contents[key], selection, x_labels=key != "heap" or not shared_axis)
+        self.panes[key].setVisible(key not in ("spans", "tracks") or not contents[key].empty)
+        self.panes[key].show_content(contents[key], selection, x_labels=key != "heap" or not shared_axis)
+
+    def arrange(self) -> None:
+        contents = {key: pane.content for key, pane in self.panes.items()}
         views = [contents["data"].title, contents["data"].view, str(contents["code"].view == "source")]
         if views != self._views:
             self._views, self._heights = views, []

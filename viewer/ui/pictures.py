@@ -80,7 +80,9 @@ def of_window(run: Run, selection: Selection) -> QImage:
     state.reset(selection)
     page = RunPage(state)
     _settle(page, 1440, 870)
-    page.show_answer(answer(run, selection))
+    found = answer(run, selection)
+    for step in page.steps():
+        step(found)
     _settle(page, 1440, 870)
     image = of_widget(page)
     page.deleteLater()

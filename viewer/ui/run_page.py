@@ -1,5 +1,8 @@
 """The page of an open run: the bar, the findings, the panes, and a line about its files."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -34,10 +37,21 @@ class RunPage(QWidget):
         self.setLayout(layout := column(self.bar, body, footer, spacing=0))
         layout.setStretch(1, 1)
 
-    def show_answer(self, answer: Answer) -> None:
+    def steps(self) -> list[Callable[[Answer], None]]:
+        """Drawing in parts, between which the window can answer the user."""
+        groups = (("heap", "spans"), ("pauses", "tracks"), ("code",), ("data",))
+        return [self._show_selection, *(partial(self._show_panes, keys) for keys in groups), self._show_footer]
+
+    def _show_selection(self, answer: Answer) -> None:
         self.bar.show_answer(answer)
         self.findings.show_findings(answer.findings, answer.selection)
-        self.dashboard.show_contents(answer.panes, answer.selection)
+
+    def _show_panes(self, keys: tuple[str, ...], answer: Answer) -> None:
+        for key in keys:
+            self.dashboard.show_pane(key, answer.panes, answer.selection)
+
+    def _show_footer(self, answer: Answer) -> None:
+        self.dashboard.arrange()
         told = answer.about
         self._files.say(answer.inventory[0])
         assumed = [

@@ -61,6 +61,7 @@ class Session(QObject):
         self.state, self.loader, self.worker, self._watcher = SelectionState(), Loader(), Worker(), Watcher()
         self.slow_worker = Worker()  # for exports, which must not hold up the panes
         self._arriving: list[Run] = []
+        self._retired: list[Run] = []
         self._ended = False
         self.state.changed.connect(self.refresh)
         self._watcher.changed.connect(self._files_changed)
@@ -97,28 +98,34 @@ class Session(QObject):
         self.worker.forget("open")
         self.worker.ask(self._drop_arrivals)
         self._retire()
+        self.release()
         self.paths, self.answer = [], None
 
     def shut_down(self) -> None:
         if self._ended:
             return
         self._ended = True
-        run, self.run = self.run, None
         self.close()
         self.worker.stop()
         self.slow_worker.stop()
-        if run:
-            run.close()
+        self._close_retired()
 
     def _show(self, found: Answer) -> None:
         self.answer = found
         self.answered.emit()
 
     def _retire(self) -> None:
-        """Queries and exports that were already asked for may still need the run."""
-        old, self.run = self.run, None
-        if old:
-            self.worker.ask(lambda: None, lambda _: self.slow_worker.ask(old.close))
+        self._retired += filter(None, [self.run])
+        self.run = None
+
+    def release(self) -> None:
+        """No pane shows an earlier run any more. Queries and exports that were already asked for go first."""
+        if self._retired:
+            self.worker.ask(lambda: None, lambda _: self.slow_worker.ask(self._close_retired))
+
+    def _close_retired(self) -> None:
+        while self._retired:
+            self._retired.pop(0).close()
 
     def _drop_arrivals(self) -> None:
         while self._arriving:

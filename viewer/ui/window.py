@@ -1,9 +1,10 @@
 """The main window: it joins the session to the pages, and opens the dialogs."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, QSize
+from PySide6.QtCore import QByteArray, QEvent, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
 
@@ -19,7 +20,7 @@ from viewer.ui.exporting import ExportDialog, Exporter, copy_focused
 from viewer.ui.menu_bar import Menus
 from viewer.ui.progress import ProgressStrip
 from viewer.ui.run_page import RunPage
-from viewer.ui.session import Session
+from viewer.ui.session import Answer, Session
 from viewer.ui.views.pane import Pane
 from viewer.ui.welcome import Recipes, Welcome, remember_run
 from viewer.ui.widgets import column, framed
@@ -32,6 +33,10 @@ class Window(QMainWindow):
         self.welcome, self.page, self.progress = Welcome(), RunPage(session.state), ProgressStrip(session.loader)
         self.console: ConsoleDialog | None = None
         self.comparisons: list[CompareWindow] = []
+        self._steps: list[Callable[[Answer], None]] = []
+        self._next_step = 0
+        self._drawing = QTimer(self, interval=0)
+        self._drawing.timeout.connect(self._draw_a_step)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.page)
@@ -67,17 +72,34 @@ class Window(QMainWindow):
         self.page.status.say("following" if self.session.options.following else "")
         self.progress.quiet = self.session.options.following
         self.setWindowTitle(f"{units.printable(Path(self.session.paths[0]).name).replace('[*]', '[*][*]')} — heapglass")
-        if self._pages.currentWidget() is not self.page:
-            self._pages.setCurrentWidget(self.page)
-            self.page.setFocus()
         if self.console and self.session.run:
             self.console.use(self.session.run)
         remember_run(self.session.paths)
 
+    @property
+    def idle(self) -> bool:
+        return self.session.idle and not self._steps
+
     def _show_answer(self) -> None:
-        if self.session.answer:
-            self.page.show_answer(self.session.answer)
+        """A drawing under way goes on with the newer answer, so that a long drag starves no pane."""
+        steps = self.page.steps()
+        self._next_step = self._next_step if self._steps else 0
+        self._steps = steps[self._next_step :] + (steps if self._next_step else [])
+        self._drawing.start()
         self.menus.update()
+
+    def _draw_a_step(self) -> None:
+        step, answer = self._steps.pop(0), self.session.answer
+        self._next_step = (self._next_step + 1) % len(self.page.steps())
+        if not self._steps:
+            self._drawing.stop()
+        if answer:
+            step(answer)
+        if not self._steps:
+            if answer and self._pages.currentWidget() is not self.page:
+                self._pages.setCurrentWidget(self.page)
+                self.page.setFocus()
+            self.session.release()
 
     def _failed(self, text: str) -> None:
         if self.session.waiting:
@@ -193,13 +215,14 @@ class Window(QMainWindow):
         self.session.open([*self.session.paths, *paths])
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "menus"):
+        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "menus") and self.isVisible():
             self.welcome.refresh()
             self._show_answer()
         super().changeEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         theme.settings().setValue("geometry", self.saveGeometry())
+        self._drawing.stop()
         self._close_console()
         self.session.shut_down()
         super().closeEvent(event)

@@ -15,7 +15,9 @@ from viewer.data import ProfileError, load
 # Without its last table, a Mercury snapshot has other names and unadjusted words, so its cells are compared.
 PARTS = (
     "SELECT duration, copied FROM pauses",
-    "SELECT coalesce(objects, size) FROM census WHERE name <> '(not listed)'",
+    "SELECT coalesce(objects, size) FROM census WHERE name <> '(not listed)' AND (type IS NOT NULL OR objects IS NULL)",
+    # A cut mprof report knows a procedure's sum before its parts, so there each object is compared, not each row.
+    "SELECT sample, unnest(repeat([p.name], objects)) FROM census JOIN procedures p USING (procedure) WHERE objects",
     "SELECT name, entries, ticks, bytes FROM tree WHERE entries IS NOT NULL AND words IS NULL AND NOT estimated",
     "SELECT calls FROM calls",
     "SELECT words FROM periods WHERE words IS NOT NULL",

@@ -55,9 +55,13 @@ class Census:
         # Neighbouring samples are one stretch of rows, which needs no copy.
         in_one_piece = isinstance(samples, slice) and len(starts)
         chosen = slice(starts[0], starts[-1] + lengths[-1]) if in_one_piece else spread(starts, lengths)
+        values = (self.size if weights is None else weights)[chosen]
+        if groups == 1 and len(lengths):
+            return np.add.reduceat(values * (group_of_band == 0).take(self.slot[chosen]), np.cumsum(lengths) - lengths)[
+                :, None
+            ]
         cell = (group_of_band + 1).take(self.slot[chosen])
         cell += np.repeat(np.arange(len(lengths)) * (groups + 1), lengths)
-        values = (self.size if weights is None else weights)[chosen]
         sums = np.bincount(cell, values, len(lengths) * (groups + 1)).astype(float, copy=False)
         return sums.reshape(len(lengths), groups + 1)[:, 1:]
 

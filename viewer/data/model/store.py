@@ -13,6 +13,7 @@ import numpy as np
 from viewer.data.arrays import Array
 from viewer.data.database import connect
 from viewer.data.ids import Ids
+from viewer.data.model.spool import Spool
 
 T = TypeVar("T")
 
@@ -52,6 +53,7 @@ class Store:
         self.procedures = Ids[Procedure]()
         self.counter_kinds = Ids[CounterKind]()
         self.track_ids, self.series_ids, self.period_ids = count(), count(), count(1)
+        self._folder, self._spools = folder, list[Spool]()
         self._connection = connect(folder, memory_limit, read_only=False)
         self._thread = ThreadPoolExecutor(1)
         self._pending: list[Future[Any]] = []
@@ -85,6 +87,10 @@ class Store:
     def columns(self, query: str, *parameters: Any) -> dict[str, Any]:
         return self._wait(lambda: self._connection.execute(query, parameters).fetchnumpy())
 
+    def spool(self) -> Spool:
+        self._spools.append(spool := Spool(self._folder))
+        return spool
+
     def commit(self) -> None:
         """Wait for every write, and raise what any of them raised."""
         self._wait(lambda: self._connection.execute("COMMIT; CHECKPOINT"))
@@ -93,6 +99,8 @@ class Store:
         self._connection.interrupt()
         self._thread.shutdown(cancel_futures=True)
         self._connection.close()
+        for spool in self._spools:
+            spool.close()
 
     def _word_ids(self, values: Any) -> Any:
         if isinstance(values, str):

@@ -7,7 +7,7 @@ import numpy as np
 from viewer.data.arrays import Array
 from viewer.data.content import Colour
 from viewer.data.index.access import recent
-from viewer.data.index.census import Curves, census
+from viewer.data.index.census import census
 from viewer.data.index.groups import Grouping, colours, grouping
 from viewer.data.index.live import bands_within
 from viewer.data.queries.focus import highlighted, samples_of
@@ -45,24 +45,18 @@ def stacking(run: Run, groups: Grouping, selection: Selection) -> Stacking:
     # A group may be partly in the subject: it then makes two layers, one in colour and one grey.
     parts = np.where(drawn, groups.of_band + (0 if lit is None else count * ~lit), -1)
     span = samples_of(found, Selection(range=selection.range), run).span
-    whole = drawn.all() and (lit is None or len(np.unique(parts)) == count)
-    if whole:
-        peaks = np.zeros(2 * count)
-        peaks[parts] = groups.curves.peaks(span.start, span.stop)[groups.of_band]
-    else:
-        peaks = _part_curves(run, groups.key, parts.tobytes()).peaks(span.start, span.stop)
+    peaks = np.tile(groups.curves.peaks(span.start, span.stop), 2)
+    if len(np.unique(parts)) > count or not drawn.all():
+        # A part is no larger than its group, or than the peaks of its bands together. That is near enough to rank it.
+        bands = grouping(run, found.id, "band")
+        band_peaks = bands.curves.peaks(span.start, span.stop)[bands.of_band]
+        peaks = np.minimum(peaks, np.bincount(parts[drawn], band_peaks[drawn], 2 * count))
     present = np.unique(parts[parts >= 0])
     layers = _sequence(run, groups, present) if found.ordering == "sequence" else _ranked(run, groups, present, peaks)
     layer_of_part = np.full(2 * count + 1, -1)
     for index, layer in enumerate(layers):
         layer_of_part[layer.members + (0 if layer.lit else count)] = index
     return Stacking(layers, _sizes(run, found.id, layer_of_part[parts], len(layers)))
-
-
-@recent
-def _part_curves(run: Run, key: tuple[int, str], parts: bytes) -> Curves:
-    groups = grouping(run, *key)
-    return Curves(groups.census, np.frombuffer(parts, int), 2 * len(groups.names))
 
 
 def _sizes(run: Run, series: int, layer_of_band: Array, count: int) -> Array:

@@ -102,7 +102,11 @@ def _legend(run: Run, measures: list[str], peaks: Array, unit: str, heading: str
 
 
 def has_rate(run: Run, track: Track | None) -> bool:
-    return bool(track and track.time_unit == "seconds" and len(_allocated(run, track)[0]) > 2)
+    if not (track and track.time_unit == "seconds"):
+        return False
+    return ("allocated" in heap_measures(run, track.id) and track.readings > 1) or (
+        track.periods > 1 and len(_allocated(run, track)[0]) > 2
+    )
 
 
 def _allocated(run: Run, track: Track) -> tuple[Array, Array, str]:

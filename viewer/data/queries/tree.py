@@ -156,7 +156,9 @@ def tree_content(run: Run, tree: TreeIndex, selection: Selection) -> Content:
     outline = Outline(
         tree.parent,
         lambda node: tops if node < 0 else tree.children(node),
-        _heaviest(weights[bool(selection.search)] if weights else None, candidates, _MATCHES_OPENED if selection.search else 1),
+        _heaviest(
+            weights[bool(selection.search)] if weights else None, candidates, _MATCHES_OPENED if selection.search else 1
+        ),
         lambda node: all(mine[node] <= _PASSES_ON * whole[node] for mine, whole in pairs),
     )
 

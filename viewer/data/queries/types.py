@@ -49,9 +49,10 @@ def listed_grouping(run: Run, selection: Selection) -> Grouping | None:
 @recent
 def _curves(run: Run, key: tuple[int, str], within: tuple[Subject, ...]) -> Curves:
     groups, bands = grouping(run, *key), bands_within(run, key[0], within)
-    return (
-        groups.curves if bands.all() else Curves(groups.census, np.where(bands, groups.of_band, -1), len(groups.names))
-    )
+    inside = np.bincount(groups.of_band, bands) > 0
+    if (inside[groups.of_band] == bands).all():  # No group is split, and those outside are not listed.
+        return groups.curves
+    return Curves(groups.census, np.where(bands, groups.of_band, -1), len(groups.names))
 
 
 @kept

@@ -12,7 +12,7 @@ from viewer.data import units
 from viewer.data.content import Chart, Layer, Note
 from viewer.ui import theme
 
-_SMOOTH_POINTS = 200  # Beyond this, antialiasing costs much and shows nothing.
+_SMOOTH_POINTS = 100  # Beyond this, antialiasing costs much and shows nothing.
 _THIN_STICKS = 250
 MARKER_ROOM = 18
 

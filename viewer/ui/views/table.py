@@ -61,11 +61,7 @@ class TableView(QTableView):
         rows, wanted = Rows(table, arrangement, idle=idle), None
         if table.outline and table.outline.headed:
             arrangement.expanded |= set(table.outline.children(-1).tolist())
-        elif (
-            table.outline
-            and table.outline.opened
-            and (arrangement.revealed != context or not arrangement.expanded)
-        ):
+        elif table.outline and table.outline.opened and (arrangement.revealed != context or not arrangement.expanded):
             wanted, *_ = map(rows.reveal, table.outline.opened)
         arrangement.revealed = context
         moved = not same or table.selected != old.selected

@@ -16,28 +16,27 @@ _LATE = 0.005  # a rounded pause may seem to end before its census
 
 def pauses_holding(times: list[float], collections: Collections) -> Array:
     """A census is taken inside a major collection."""
-    major = np.flatnonzero(collections.major)
+    number, start, stop = collections.majors("number", "start", "stop")
     moments = np.array(times)
-    latest = np.searchsorted(collections.start[major], moments + 1e-6, "right") - 1
-    found = major[latest[latest >= 0]]
-    return np.unique(collections.number[found[moments[latest >= 0] <= collections.stop[found] + _LATE]])
+    latest = np.searchsorted(start, moments + 1e-6, "right") - 1
+    found = latest[latest >= 0]
+    return np.unique(number[found[moments[latest >= 0] <= stop[found] + _LATE]])
 
 
 def wall_times(series: Series, collections: Collections, mutator_total: float | None) -> list[float]:
     """Estimate when each sample of a .hp was taken, by finding the major collection that held it."""
-    paused = np.cumsum(collections.stop - collections.start)
-    mutator = np.maximum.accumulate(collections.stop - paused if collections.mutator is None else collections.mutator)
-    times = np.array(series.times)
+    columns, times = collections.columns, np.array(series.times)
+    if "mutator" not in columns.names():
+        columns["mutator"] = columns["stop"] - np.cumsum(columns["duration"])
     # Shares of the whole, since rounding adds up in a log, and an eventlog has no CPU time at all.
-    run, samples = mutator / max(mutator[-1], 1e-9), times / max(mutator_total or 0, times[-1], 1e-9)
-    major = np.flatnonzero(collections.major)
-    if not len(times) <= len(major) <= _MOST_CELLS / len(times):
-        return list(np.interp(samples, run, collections.stop))
-    cost = np.abs(samples[:, None] - run[major])
+    run, samples = _shares(np.maximum.accumulate(columns["mutator"])), times / max(mutator_total or 0, times[-1], 1e-9)
+    start, stop, live = collections.majors("start", "stop", "live")
+    if not len(times) <= len(start) <= _MOST_CELLS / len(times):
+        return list(np.interp(samples, run, columns["stop"]))
+    cost = np.abs(samples[:, None] - run[columns["major"]])
     if not series.filter:
-        cost += np.abs(_shares(np.array(series.totals))[:, None] - _shares(np.nan_to_num(collections.live[major])))
-    chosen = major[_cheapest_path(cost, gap=1)]
-    return list((collections.start[chosen] + collections.stop[chosen]) / 2)
+        cost += np.abs(_shares(np.array(series.totals))[:, None] - _shares(np.nan_to_num(live)))
+    return list(((start + stop) / 2)[_cheapest_path(cost, gap=1)])
 
 
 def aligned_times(

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from viewer.data.arrays import Array
+from viewer.data.model.spool import Spool
 from viewer.data.model.track import Track
 
 
@@ -14,14 +15,13 @@ from viewer.data.model.track import Track
 class Collections:
     """The collections of a run, in order."""
 
-    number: Array
-    start: Array
-    stop: Array
-    copied: Array
-    major: Array
-    live: Array
+    #: number, start, stop, copied, major and live; and where it is known `mutator`, the CPU time outside GC so far.
+    columns: Spool
     write: Callable[[Track], None]  # its pauses and heap readings: the linker calls it for the better source only
-    mutator: Array | None = None  # CPU seconds outside GC before each, where that is known
+
+    def majors(self, *names: str) -> list[Array]:
+        major = self.columns["major"]
+        return [self.columns[name][major] for name in names]
 
 
 @dataclass

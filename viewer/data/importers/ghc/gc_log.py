@@ -14,6 +14,7 @@ from viewer.data.importers.ghc.runtime import GHC
 from viewer.data.importers.ghc.siblings import GC_LOG_SIGN
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
+from viewer.data.model.spool import Spool
 from viewer.data.model.store import MAJOR, MINOR, SYNC
 from viewer.data.model.track import Track
 from viewer.data.reading.numbers import RightToLeft, integers_after, line_ends
@@ -31,8 +32,8 @@ _SUMMARY_LINES = 500
 class _Run:
     """One execution in the log."""
 
-    def __init__(self) -> None:
-        self.rows: list[dict[str, Array]] = []
+    def __init__(self, recording: Recording) -> None:
+        self.rows = recording.store.spool()
         self.count = 0
         self.syncs: list[tuple[int, float]] = []  # how many collections came before each, and its duration
         self.summary: list[bytes] = []
@@ -42,7 +43,7 @@ class _Run:
 
 def read(source: Source, recording: Recording) -> None:
     recording.evidence = Evidence("log")
-    runs = [_Run()]
+    runs = [_Run(recording)]
     for chunk in source.chunks():
         _read_chunk(chunk, runs, recording, cut=source.open_line is not None)
     runs = [run for run in runs if run.count or run.summary]
@@ -64,14 +65,14 @@ def _read_chunk(chunk: Chunk, runs: list[_Run], recording: Recording, *, cut: bo
     for line in [*np.flatnonzero(other).tolist(), len(ends)]:
         if taken < len(row_lines) and row_lines[taken] < line:
             upto = int(np.searchsorted(row_lines, line))
-            _add_rows(runs, {name: values[taken:upto] for name, values in rows.items()})
+            _add_rows(runs, recording, {name: values[taken:upto] for name, values in rows.items()})
             taken = upto
         if line < len(ends):
             text = chunk.data[ends[line - 1] + 1 if line else 0 : ends[line]][:100_000]
             if _TORN.search(text) and not cut:
                 recording.problem("A row is damaged; its collection is missing.", chunk.first_line + line)
             else:
-                _other_line(text, runs)
+                _other_line(text, runs, recording)
 
 
 def _rows(data: bytes) -> dict[str, Array]:
@@ -89,18 +90,18 @@ def _rows(data: bytes) -> dict[str, Array]:
     return {name: values[sound] for name, values in rows.items()}
 
 
-def _add_rows(runs: list[_Run], rows: dict[str, Array]) -> None:
+def _add_rows(runs: list[_Run], recording: Recording, rows: dict[str, Array]) -> None:
     if runs[-1].summary:
-        runs.append(_Run())
+        runs.append(_Run(recording))
     runs[-1].rows.append(rows)
     runs[-1].count += len(rows["stop"])
 
 
-def _other_line(text: bytes, runs: list[_Run]) -> None:
+def _other_line(text: bytes, runs: list[_Run], recording: Recording) -> None:
     starts_summary = _SUMMARY_START.search(text)
     if start := _RUN_START.search(text[:2000]) if b"Live" in text else _RUN_START.match(text):
         if runs[-1].count or runs[-1].summary:
-            runs.append(_Run())
+            runs.append(_Run(recording))
         if start[0].endswith(b"+RTS "):
             runs[-1].command = text
         else:
@@ -109,7 +110,7 @@ def _other_line(text: bytes, runs: list[_Run]) -> None:
         runs[-1].syncs.append((runs[-1].count, number(sync[1])))
     elif starts_summary or 0 < len(runs[-1].summary) < _SUMMARY_LINES:
         if starts_summary and runs[-1].summary:
-            runs.append(_Run())
+            runs.append(_Run(recording))
         runs[-1].summary.append(text)
 
 
@@ -136,8 +137,7 @@ def _keep(recording: Recording, run: _Run, name: str) -> None:
 
 
 def _keep_rows(recording: Recording, run: _Run, track: Track) -> Collections:
-    rows = {name: np.concatenate([part[name] for part in run.rows]) for name in run.rows[0]}
-    run.rows = []
+    rows = run.rows
     rows["start"] = np.maximum(rows["stop"] - rows["duration"], 0).round(6)
     rows["major"] = rows["generation"] == max(rows["generation"].max(), 1)
     # After a minor collection, all older data counts as live.
@@ -148,26 +148,24 @@ def _keep_rows(recording: Recording, run: _Run, track: Track) -> Collections:
     track.coarse = True
     track.note = "This log rounds each pause to the millisecond, so short ones read 0 and percentiles are coarse."
     _check_totals(recording, track, rows)
-    return Collections(
-        **{name: rows[name] for name in ("number", "start", "stop", "copied", "major", "live")},
-        write=partial(_write, recording, rows, run.syncs),
-        mutator=rows["cpu"] - np.cumsum(rows["gc_cpu"]),
-    )
+    rows["mutator"], rows["allocated"] = rows["cpu"] - np.cumsum(rows["gc_cpu"]), np.cumsum(rows["allocated"])
+    return Collections(rows, partial(_write, recording, rows, run.syncs))
 
 
-def _write(recording: Recording, rows: dict[str, Array], syncs: list[tuple[int, float]], track: Track) -> None:
+def _write(recording: Recording, rows: Spool, syncs: list[tuple[int, float]], track: Track) -> None:
     add = partial(recording.store.add, track=track.id)
     same = ("number", "collection", "start", "duration", "generation", "live", "copied", "shutdown")
-    add("pauses", kind=np.where(rows["major"], MAJOR, MINOR), **{name: rows[name] for name in same})
-    add("heap", time=rows["stop"], number=rows["number"], live=rows["live"], allocated=np.cumsum(rows["allocated"]))
+    for batch in rows.batches():
+        add("pauses", kind=np.where(batch["major"], MAJOR, MINOR), **{name: batch[name] for name in same})
+        add("heap", time=batch["stop"], number=batch["number"], live=batch["live"], allocated=batch["allocated"])
     after, durations = np.array(syncs).reshape(-1, 2).T
     starts = np.append(0, rows["stop"])[after.astype(int)]
     add("pauses", number=after + np.arange(1, len(after) + 1), start=starts, duration=durations, kind=SYNC)
 
 
-def _check_totals(recording: Recording, track: Track, rows: dict[str, Array]) -> None:
+def _check_totals(recording: Recording, track: Track, rows: Spool) -> None:
     copied, printed = int(rows["copied"].sum()), track.totals.get("copied_bytes")
-    if len(rows["copied"]) == track.totals.get("gc_count") and printed not in (None, copied):
+    if len(rows) == track.totals.get("gc_count") and printed not in (None, copied):
         recording.problem(f"The rows copy {copied:,} bytes, but the summary says {printed:,.0f}: a row is damaged.")
 
 

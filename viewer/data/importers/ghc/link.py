@@ -53,7 +53,7 @@ class _Execution:
             printed, rows = log.tracks.pop() if track else log.tracks[-1], log.evidence.collections
             track = track or printed
             track.totals |= printed.totals
-            if rows and not (logged and len(logged.start) >= _ENOUGH_EVENTS * len(rows.start)):
+            if rows and not (logged and len(logged.columns) >= _ENOUGH_EVENTS * len(rows.columns)):
                 chosen, track.note, track.coarse = rows, printed.note, printed.coarse
         if track and chosen:
             chosen.write(track)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from viewer.data.arrays import Array
 from viewer.data.importers.ghc.bands import NUMBERED, STACK
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Series
@@ -46,7 +47,7 @@ def stack_texts(prof: Recording, nodes: Sequence[int]) -> list[str]:
     return ["/".join(names[procedure] for procedure in path[:-1] or path) for path in paths]
 
 
-def _lists_differ(one: Sequence[float], other: Sequence[float]) -> bool:
+def _lists_differ(one: Sequence[float] | Array, other: Sequence[float] | Array) -> bool:
     """Only as far as the shorter goes, since a killed run cuts its files at different places."""
     shared = min(len(one), len(other))
     return not np.array_equal(one[:shared], other[:shared])
@@ -64,12 +65,12 @@ def _eventlog_and_hp(eventlog: Recording, hp: Recording) -> str | None:
 
 
 def _eventlog_and_log(eventlog: Recording, log: Recording) -> str | None:
-    events, rows = eventlog.evidence.collections, log.evidence.collections
-    if events and rows and not np.isnan(events.copied).all():
+    events, rows = (found.columns["copied"] if (found := r.evidence.collections) else None for r in (eventlog, log))
+    if events is not None and rows is not None and not np.isnan(events).all():
         if eventlog.problems or log.problems:  # Whole buffers or rows may be missing.
-            fewer, more = sorted((events.copied, rows.copied), key=len)
+            fewer, more = sorted((events, rows), key=len)
             return "their collections differ" if np.isin(fewer, more).mean() < 0.95 else None
-        return "their collections differ" if _lists_differ(events.copied, rows.copied) else None
+        return "their collections differ" if _lists_differ(events, rows) else None
     totals = [recording.tracks[index].totals.get("allocated_bytes") for recording, index in ((eventlog, 0), (log, -1))]
     return "their allocation differs" if all(totals) and totals[0] != totals[1] else None
 

@@ -1,12 +1,15 @@
 """One pause for each collection, from the events of the capability that led it."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from viewer.data.arrays import Array, ratio
 from viewer.data.importers.ghc.eventlog.events import Event, Events
 from viewer.data.importers.ghc.evidence import Collections
 from viewer.data.model.recording import Recording
-from viewer.data.model.store import MAJOR, MINOR, SYNC
+from viewer.data.model.spool import Spool
+from viewer.data.model.store import MAJOR, MINOR, SYNC, Store
 from viewer.data.model.track import Track
 
 _REQUESTS = (Event.REQUEST_SEQUENTIAL_GC, Event.REQUEST_PARALLEL_GC)
@@ -28,17 +31,16 @@ _FIELDS: dict[int, dict[str, tuple[int, int]]] = {
 }
 _KINDS = (Event.GC_START, Event.GC_END, *_REQUESTS, *_FIELDS)
 _MEGABLOCK = 1 << 20
-_ROWS_PER_WRITE = 250_000
 
 Columns = dict[str, Array]
 
 
 class CollectionReader:
-    def __init__(self, sizes: dict[int, int]) -> None:
+    def __init__(self, sizes: dict[int, int], store: Store) -> None:
         self._sizes = sizes
         self._open: dict[int, Events] = {}  # each capability's last collection, to which more events may come
-        self._found: dict[str, list[Array]] = {}
-        self._allocated: dict[int, list[tuple[Array, Array]]] = {}
+        self._found = store.spool()
+        self._allocated: dict[int, Spool] = defaultdict(store.spool)
         self._generations: float | None = None
         self.nursery: float | None = None
 
@@ -51,8 +53,8 @@ class CollectionReader:
         for capability in np.flatnonzero(np.bincount(ours.capability)).tolist():
             own = ours.where(np.flatnonzero(ours.capability == capability))
             counted = own.where(np.flatnonzero(own.id == Event.ALLOCATED))
-            readings = counted.nanoseconds(), counted.field(Event.ALLOCATED, 4, 8)
-            self._allocated.setdefault(capability, []).append(readings)
+            totals = {"time": counted.nanoseconds(), "bytes": counted.field(Event.ALLOCATED, 4, 8)}
+            self._allocated[capability].append(totals)
             self._read_capability(capability, own)
 
     def _read_capability(self, capability: int, events: Events) -> None:
@@ -103,16 +105,15 @@ class CollectionReader:
         found["wait"] = (found["start"] - found.pop("asked")) / 1e9
         for name in ("generation", "returned"):
             found[name] = found[name].astype(np.float32)
-        for name, values in found.items():
-            self._found.setdefault(name, []).append(values)
+        self._found.append(found)
 
     def finish(
         self, recording: Recording, track: Track, syncs: list[tuple[float, float]], exited: bool
     ) -> Collections | None:
         for events in self._open.values():
             self._pair(events)
-        found = self._in_time_order()
-        count = len(found.get("start", ()))
+        self._put_in_time_order()
+        found, count = self._found, len(self._found)
         begun, ended = np.array(sorted(syncs)).reshape(-1, 2).T
         if not count:
             _write_syncs(recording, track, np.zeros(0), begun, ended)
@@ -120,10 +121,9 @@ class CollectionReader:
         found["allocated"] = self._allocated_by(found["stop"])
         if exited and (total := self._allocated_by(np.array([np.inf]))[0]) > 0:
             track.totals["allocated_bytes"] = float(total)
-        self._allocated.clear()
         found["duration"] = (found["stop"] - found["start"]) / 1e9
-        found["start"] /= 1e9
-        found["stop"] /= 1e9
+        for name in ("start", "stop"):
+            found[name] = found[name] / 1e9
         found["collection"] = np.arange(1, count + 1, dtype=np.int32)
         found["number"] = found["collection"] + np.searchsorted(begun, found["start"]).astype(np.int32)
         oldest = self._generations - 1 if self._generations else np.fmax.reduce(found["generation"], initial=1)
@@ -131,30 +131,26 @@ class CollectionReader:
         found["shutdown"] = (found["collection"] == count) & exited
 
         def write(onto: Track) -> None:
-            for first in range(0, count, _ROWS_PER_WRITE):
-                _write(
-                    recording, onto, {name: column[first : first + _ROWS_PER_WRITE] for name, column in found.items()}
-                )
+            for rows in found.batches():
+                _write(recording, onto, rows)
             _write_syncs(recording, onto, found["start"], begun, ended)
 
-        linked = {name: found[name] for name in ("number", "start", "stop", "copied", "major", "live")}
-        return Collections(**linked, write=write)
+        return Collections(found, write)
 
-    def _in_time_order(self) -> Columns:
-        found = {name: np.concatenate(self._found.pop(name)) for name in list(self._found)}
-        if not found:
-            return found
-        order = np.argsort(found["start"], kind="stable")
-        if Event.GC_STATS not in self._sizes and not np.isnan(found["wait"]).all():
-            order = order[~np.isnan(found["wait"][order])]  # Before 7.6 only its request tells the leader.
-        return {name: found.pop(name)[order] for name in list(found)}
+    def _put_in_time_order(self) -> None:
+        found = self._found
+        if len(found):
+            order = np.argsort(found["start"], kind="stable")
+            if Event.GC_STATS not in self._sizes and not np.isnan(found["wait"]).all():
+                order = order[~np.isnan(found["wait"][order])]  # Before 7.6 only its request tells the leader.
+            for name in found.names():
+                found[name] = found[name][order]
 
     def _allocated_by(self, moments: Array) -> Array:
         """Each capability keeps its own running total."""
         total = np.zeros(len(moments))
-        for parts in self._allocated.values():
-            times, values = (np.concatenate(column) for column in zip(*parts, strict=True))
-            total += np.append(0, values)[np.searchsorted(np.maximum.accumulate(times), moments, "right")]
+        for own in self._allocated.values():
+            total += np.append(0, own["bytes"])[np.searchsorted(np.maximum.accumulate(own["time"]), moments, "right")]
         return np.where(total > 0, total, np.nan)
 
 

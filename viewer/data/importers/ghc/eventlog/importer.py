@@ -27,7 +27,7 @@ def read(source: Source, recording: Recording) -> None:
     recording.evidence = Evidence("eventlog")
     framer = Framer(recording, source.blocks())
     track = recording.track("run", "wall")
-    collections = CollectionReader(framer.sizes)
+    collections = CollectionReader(framer.sizes, recording.store)
     samples, activity = SampleReader(recording, track), ActivityReader(recording, track)
     stop = 0.0
     for events in ahead(framer.batches()):

@@ -1,0 +1,65 @@
+"""The manual's commands, queries and lists are run or checked as they stand."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.support import FIXED, LEAK, rows
+from viewer.cli import COMMANDS
+from viewer.data.export.panes import EXPORTS
+
+ROOT = Path(__file__).parent.parent
+PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
+
+
+def blocks(language):
+    found = [block for text in PAGES.values() for block in re.findall(rf"(?s)```{language}\n(.*?)```", text)]
+    assert found
+    return found
+
+
+@pytest.fixture
+def twins(tmp_path, monkeypatch):
+    for name, folder in {"leak": LEAK, "fixed": FIXED, "before": LEAK, "after": FIXED}.items():
+        shutil.copytree(folder, tmp_path / name)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [line for block in blocks("sh") for line in block.splitlines()]
+    + re.findall(r"(?m)^    (heapglass (?:report|check) .*)", PAGES[ROOT / "docs/finding-a-leak.md"]),
+)
+def test_commands(twins, heapglass, command):
+    status, _, errors = heapglass(*shlex.split(command)[1:])
+    assert (status, errors) == (0, "")
+
+
+@pytest.mark.parametrize("query", blocks("sql"))
+def test_queries(demo, query):
+    assert rows(demo, query)
+
+
+@pytest.mark.parametrize("program", blocks("python"))
+def test_programs(twins, capsys, program):
+    exec(program)
+    assert capsys.readouterr().out.startswith("[(")
+
+
+def test_the_public_surface_is_listed_whole(demo):
+    listed = dict(re.findall(r"(?m)^\| `(\w+)` \| [^|]+ \| (.*) \|$", PAGES[ROOT / "docs/python-and-sql.md"]))
+    assert listed == {
+        view: ", ".join(f"`{name}`" for name in demo.sql(f"FROM {view}").columns)
+        for (view,) in rows(demo, "SHOW TABLES")
+    }
+    commands = PAGES[ROOT / "docs/commands.md"]
+    assert [name for name in COMMANDS if not re.search(rf"(?m)^## .*{name}", commands)] == []
+    assert [view for view in EXPORTS if f"`{view}`" not in commands] == []
+
+
+def test_links_lead_somewhere():
+    links = [(page, link) for page, text in PAGES.items() for link in re.findall(r"\]\(([^)#:]+)[)#]", text)]
+    assert [link for page, link in links if not (page.parent / link).exists()] == []
