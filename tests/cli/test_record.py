@@ -16,8 +16,7 @@ if "--info" in flags:
         if flag.startswith({refused!r}):
             print("unknown RTS option", file=sys.stderr)
     sys.exit(print('[("GHC RTS", "YES"), ("RTS way", "{way}")]'))
-stem = next((flag[3:] for flag in flags if flag.startswith("-po")), "tally")
-shutil.copy({leak!r} + ("/tally-json.hp" if "-hy" in flags else "/tally.hp"), stem + ".hp")
+shutil.copy({leak!r} + ("/tally-json.hp" if "-hy" in flags else "/tally.hp"), "tally.hp")
 sys.exit(int(sys.argv[-1]) if sys.argv[-1].isdigit() else 0)
 """
 

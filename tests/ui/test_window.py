@@ -187,3 +187,12 @@ def test_anything_unforeseen_is_a_short_message_with_its_details_to_copy(app):
     [dialog] = user.dialogs()
     user.press(dialog, "Copy Details")
     assert "KeyError: 'lost'" in QApplication.clipboard().text()
+
+
+def test_the_selection_outlasts_the_files_that_a_program_writes_at_exit(app, write):
+    paths = [write(name, (LEAK / name).read_bytes()) for name in ("tally.hp", "tally.gclog")]
+    user = app(paths[0], following=True)
+    user.drag(user.heap, 1.0, 4.6)
+    write("tally.eventlog", (LEAK / "tally.eventlog").read_bytes())
+    user.until(lambda: len(user.session.answer.about.paths) == 3 and user.window.idle)
+    assert user.lines(user.pauses.side)["Total"] == {"Range": "2.49 s", "Run": "6.07 s"}

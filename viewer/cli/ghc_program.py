@@ -89,9 +89,9 @@ class Program:
         )
 
     def flags(self, breakdown: str, stem: Path, interval: float, *, first: bool) -> tuple[list[str], dict[Path, Path]]:
-        """The flags, and where to move the files that this runtime cannot be told to write elsewhere."""
+        """The flags, and where to move the files that this runtime may write to the working folder."""
         flags = [BREAKDOWNS[breakdown], f"-i{interval:f}".rstrip("0").rstrip("."), f"-S{stem}.gclog"]
-        strays: list[str] = []
+        strays = [".hp"]  # Up to 9.0, -po does not move it.
         if self._profiling:
             flags += ["-L200", *(["-P"] if first else [])]
         if breakdown == "era":
@@ -99,7 +99,7 @@ class Program:
         if self._accepts(f"-po{stem}"):
             flags.append(f"-po{stem}")
         else:
-            strays += [".hp", ".prof"]
+            strays.append(".prof")
         if self._eventlog:
             named = self._accepts(f"-ol{stem}.eventlog")
             flags += ["-l", *([f"-ol{stem}.eventlog"] if named else [])]

@@ -1,7 +1,7 @@
 """Find subjects by name: for the command line, and again in a run that was read anew."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from viewer.data.index.groups import grouping
 from viewer.data.index.tree import procedures, tree_index
 from viewer.data.queries.flat import flat
 from viewer.data.queries.focus import offered_breakdowns
+from viewer.data.queries.overview import main_census
 from viewer.data.queries.types import table_keys
 from viewer.data.run import Run
 from viewer.data.selection import Selection, Subject
@@ -88,8 +89,16 @@ def carry_over(old: Run, new: Run, selection: Selection, nodes: list[int]) -> Ca
         return tuple(replace(s, id=n) for s, n in moved if s.id is None or n is not None)
 
     carried = replace(selection, subjects=subjects(selection.subjects), drill=subjects(selection.drill))
-    if list(tracks(old)) != list(tracks(new))[: len(tracks(old))]:
-        carried = replace(carried, range=None, moment=None, track=None).showing(zoom=None)
+    # A file that arrives late may bring the same clock under another id.
+    by_clock = {(track.name, track.clock): track.id for track in reversed(tracks(new).values())}
+    moved = {track.id: by_clock.get((track.name, track.clock)) for track in tracks(old).values()}
+
+    def on_new_track(part: Any) -> Any:
+        return replace(part, track=moved[part.track]) if part and moved.get(part.track) is not None else None
+
+    carried = replace(carried, range=on_new_track(carried.range), moment=on_new_track(carried.moment))
+    carried = replace(carried, track=None if carried.track is None else moved.get(carried.track))
+    carried = carried.showing(zoom=on_new_track(carried.display.zoom))
     if carried.breakdown not in offered_breakdowns(new, carried):
         carried = replace(carried, breakdown=None)
     return Carried(carried, {n: found for n in nodes if (found := node(n)) is not None})
@@ -97,8 +106,8 @@ def carry_over(old: Run, new: Run, selection: Selection, nodes: list[int]) -> Ca
 
 def same_execution(old: Run, new: Run) -> bool:
     """Whether a file has only grown. A new run starts with other pauses or samples."""
-    query = """SELECT (SELECT list(start) FROM (SELECT start FROM private.pauses LIMIT 3)),
-        (SELECT list(size) FROM (SELECT size FROM private.sizes LIMIT 20)),
+    # These figures are the same from whichever file of a run they are taken.
+    query = """SELECT (SELECT list(v) FROM (SELECT coalesce(copied, start) AS v FROM private.pauses LIMIT 3)),
         (SELECT list(value) FROM private.facts WHERE name = 'date')"""
-    pairs = zip(rows(old, query)[0], rows(new, query)[0], strict=True)
-    return all(not before or (after or [])[: len(before)] == before for before, after in pairs)
+    starts = ([*rows(run, query)[0], (found := main_census(run)) and found.totals[:2].tolist()] for run in (old, new))
+    return all(not before or (after or [])[: len(before)] == before for before, after in zip(*starts, strict=True))

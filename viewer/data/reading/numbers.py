@@ -66,10 +66,10 @@ class RightToLeft:
 
 
 def integers_after(data: bytes, starts: Array) -> Array:
-    """The whole number that follows each offset, after any white space; -1 where there is none."""
+    """The whole number that follows each offset, after any white space or quote; -1 where there is none."""
     found, at = np.frombuffer(data, np.uint8), starts.copy()
     for _ in range(_LONGEST_GAP):
-        blank = found.take(at, mode="clip") <= _SPACE
+        blank = found.take(at, mode="clip") <= ord('"')
         if not blank.any():
             break
         at += blank

@@ -59,7 +59,7 @@ def draw_dense_areas(painter: QPainter, scale: QTransform, frame: QRectF, areas:
     painter.drawImage(frame, image)
 
 
-def curve_items(layers: list[Layer], pixels_per_unit: float) -> list[Any]:
+def curve_items(layers: list[Layer], pixels_per_unit: float, height: float) -> list[Any]:
     items = []
     # Each area is filled down to the axis, the tallest first, which is far quicker than filling between curves.
     areas = [layer for layer in layers if layer.kind == "area" and not is_dense(layer)]
@@ -77,7 +77,7 @@ def curve_items(layers: list[Layer], pixels_per_unit: float) -> list[Any]:
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         base = np.zeros(len(layer.x)) if layer.base is None else layer.base
         # Even the shortest pause shows as a speck.
-        top = layer.y if stacked else np.maximum(layer.y, max(float(s.y.max(initial=0)) for s in sticks) / 70)
+        top = layer.y if stacked else np.maximum(layer.y, height / 70)
         items.append(
             pg.PlotCurveItem(np.repeat(layer.x, 2), np.column_stack([base, top]).ravel(), pen=pen, connect="pairs")
         )

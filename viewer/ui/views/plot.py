@@ -64,7 +64,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._x = chart.x
         self._y = chart.y if lanes else replace(chart.y, high=ticks.rounded_up(chart.y, self._y_ticks))
         self.box.clear()
-        for item in chart_items.curve_items(chart.layers, self.box.width() / (chart.x.high - chart.x.low or 1)):
+        for item in chart_items.curve_items(
+            chart.layers, self.box.width() / (chart.x.high - chart.x.low or 1), self._y.high
+        ):
             self.box.addItem(item, ignoreBounds=True)
         self.box.setRange(xRange=(chart.x.low, chart.x.high), yRange=(self._y.low, self._y.high), padding=0)
         self.viewport().update()

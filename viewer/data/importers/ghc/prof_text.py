@@ -107,9 +107,7 @@ def read(source: Source, recording: Recording) -> None:
         recording.evidence.numbers = rows.get("no.", recording.evidence.numbers)
         keep_tree(recording, _tree(recording, rows, totals), totals)
     elif totals or not recording.evidence.retainer_censuses:
-        raise Unreadable(
-            "this report is cut off before its tree of cost centres. Let the program exit, or stop it with Ctrl+C."
-        )
+        raise Unreadable("this report has no tree of cost centres: it is cut off, or its heading line is damaged.")
 
 
 def _header(recording: Recording, data: bytes) -> dict[str, float]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import IntEnum
 
 import numpy as np
 
@@ -12,7 +11,9 @@ VARIABLE = 0xFFFF
 HEADER = 10  # id and time
 
 
-class Event(IntEnum):
+class Event:
+    """Plain numbers: NumPy probes an enum with Python code, and swallows a Ctrl+C that lands there."""
+
     GC_START = 9
     GC_END = 10
     REQUEST_SEQUENTIAL_GC = 11
