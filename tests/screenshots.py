@@ -47,6 +47,7 @@ def main(settings):
     window.close()
 
     compared = CompareWindow(["resources/examples/ghc"], ["tests/samples/ghc/fixed"], Options())
+    compared.resize(1400, 860)
     compared.show()
     until(lambda: compared.panes["figures"].content.table is not None)
     save(compared, "compare")

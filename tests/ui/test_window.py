@@ -196,3 +196,34 @@ def test_the_selection_outlasts_the_files_that_a_program_writes_at_exit(app, wri
     write("tally.eventlog", (LEAK / "tally.eventlog").read_bytes())
     user.until(lambda: len(user.session.answer.about.paths) == 3 and user.window.idle)
     assert user.lines(user.pauses.side)["Total"] == {"Range": "2.49 s", "Run": "6.07 s"}
+
+
+def test_tab_goes_in_reading_order(app):
+    user = app(*DEMO)
+    user.keys("Ctrl+F")
+    stops = []
+    for _ in range(40):
+        user.keys("Tab")
+        stops.append(user.window.focusWidget())
+    wanted = [
+        user.page.bar.export,
+        user.page.findings.cards[0],
+        user.heap.chart,
+        user.pauses.chart,
+        user.code.table,
+        user.data.table,
+    ]
+    assert list(dict.fromkeys(stop for stop in stops if stop in wanted)) == wanted
+
+
+def test_an_export_asks_before_it_replaces_a_file(app, write):
+    user, earlier = app(*DEMO), write("tally-tree.csv", "precious")
+    user.keys("Ctrl+E")
+    [dialog] = user.dialogs()
+    dialog.folder.setText(str(earlier.parent))
+    user.press(dialog, "Export")
+    user.qtbot.keyClick(user.dialogs()[1], Qt.Key.Key_Escape)
+    assert earlier.read_text() == "precious"
+    user.press(dialog, "Export")
+    user.press(user.dialogs()[1], "Replace")
+    assert earlier.read_text().startswith("Name,")

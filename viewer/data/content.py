@@ -228,4 +228,4 @@ def subject_target(subject: Subject, tip: str, *menu: tuple[str, Change]) -> Tar
     def drill(selection: Selection) -> Selection:
         return selection.drill_into(subject)
 
-    return Target(tip, lambda selection: selection.choose(subject), drill, [("Drill down", drill), *menu])
+    return Target(tip, lambda selection: selection.choose(subject), drill, [("Drill Down", drill), *menu])

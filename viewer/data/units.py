@@ -36,13 +36,13 @@ def brief(value: float | None, unit: str, *, signed: bool = False) -> str:
     return sign + _magnitude(abs(value), unit)
 
 
-def tick(value: float, unit: str) -> str:
-    """For an axis, whose values are round already: `20 MB`, `1.25 s`."""
+def tick(value: float, unit: str, largest: float = 0) -> str:
+    """For an axis, whose values are round already: `20 MB`, `1.25 s`. Times take the unit of the `largest`."""
     if value == 0:
         return "0"
     if unit == "seconds":
         factor, suffix = next(
-            (f, s) for f, s in ((1, " s"), (1e-3, " ms"), (1e-6, " µs"), (0, " ns")) if abs(value) >= f
+            (f, s) for f, s in ((1, " s"), (1e-3, " ms"), (1e-6, " µs"), (0, " ns")) if (largest or abs(value)) >= f
         )
         return f"{value / (factor or 1e-9):,.9g}{suffix}"
     if unit == "share":

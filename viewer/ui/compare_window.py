@@ -21,7 +21,7 @@ from viewer.ui.progress import ProgressStrip
 from viewer.ui.state import SelectionState
 from viewer.ui.top_bar import search_field
 from viewer.ui.views.pane import Pane
-from viewer.ui.widgets import Elided, button, column, framed, label, row
+from viewer.ui.widgets import Elided, button, column, fit_on_screen, framed, label, row
 from viewer.ui.worker import Worker
 
 _PANES = ("old heap", "new heap", "old pauses", "new pauses", "figures", "code", "types")
@@ -56,7 +56,7 @@ class CompareWindow(QMainWindow):
         )
         layout.setStretch(2, 1)
         self.setCentralWidget(framed("", layout))
-        self.resize(1400, 860)
+        fit_on_screen(self, 1400, 860)
         for pane in self.panes.values():
             pane.proposed.connect(self.state.propose)
             pane.copy_asked.connect(lambda pane=pane: self._exporter().copy(pane))

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QFileDialog, QMenu, QPlainTextEdit, QPushButton, QWidget
 
 from viewer.data import units
-from viewer.data.content import Table
+from viewer.data.content import Column, Table
 from viewer.data.export.console import EXAMPLES, Console
 from viewer.data.run import Run
 from viewer.ui import theme
@@ -29,6 +29,7 @@ class ConsoleDialog(QDialog):
         self.editor.setFixedHeight(120)
         self.table = TableView("Result")
         self.status = label(size=12, quiet=True, wrap=True)
+        self.status.setFont(theme.font(12, mono=True))  # An error points at its place with carets.
         self.status.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         examples = QPushButton("Examples ▾", autoDefault=False)
         examples.setMenu(menu := QMenu(examples))
@@ -47,7 +48,7 @@ class ConsoleDialog(QDialog):
         QShortcut(QKeySequence("Ctrl+Return"), self, self.ask)
         QShortcut(QKeySequence.StandardKey.Copy, self.table, self.table.copy, context=Qt.ShortcutContext.WidgetShortcut)
         self.table.export_asked.connect(self._export)
-        self.worker.refused.connect(self.status.setText)
+        self.worker.refused.connect(self._refused)
         self.ask()
 
     def use(self, run: Run) -> None:
@@ -64,6 +65,10 @@ class ConsoleDialog(QDialog):
         # An interrupt that comes before the query starts is lost, so it is sent until the query has ended.
         while not self.worker.wait(0.02):
             self._console.interrupt()
+
+    def _refused(self, text: str) -> None:
+        self.table.show_table("sql", Table([Column("", "text", [])]), context=object())
+        self.status.setText(text)
 
     def _stop(self) -> None:
         self._halt()

@@ -90,6 +90,7 @@ class Dashboard(QWidget):
             code, data = (self.panes[key].natural_width() for key in ("code", "data"))
             share = min(max(100 * code // (code + data), 35), 62)
             self._shares["tables"] = share, 100 - share
+            self._shares["all"] = (53, 47) if contents["pauses"].empty else (59, 41)
         self._share_room()
 
     def forget_arrangements(self, nodes: dict[int, int] | None) -> None:

@@ -66,6 +66,12 @@ def dialog(
     return made
 
 
+def confirm(parent: QWidget, title: str, text: str, verb: str, then: Callable[[], None]) -> None:
+    made = dialog(parent, title, label(text, wrap=True), accept=lambda: True)
+    made.findChildren(QDialogButtonBox)[0].button(_Button.Ok).setText(verb)
+    made.accepted.connect(then)
+
+
 def unforeseen(parent: QWidget | None, error: BaseException) -> QDialog:
     details = "".join(traceback.format_exception(error))
     text = label("Something unforeseen went wrong. The run is still open, but this view may be out of date.", wrap=True)

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFileDialog,
     QLineEdit,
-    QMessageBox,
     QWidget,
 )
 
@@ -23,7 +22,7 @@ from viewer.data.content import Content
 from viewer.data.export.panes import save_csv
 from viewer.data.selection import Selection
 from viewer.ui import pictures, theme
-from viewer.ui.dialogs import message
+from viewer.ui.dialogs import confirm
 from viewer.ui.views.pane import Pane
 from viewer.ui.views.table import TableView
 from viewer.ui.widgets import button, caption, column, label, row
@@ -60,6 +59,11 @@ class Exporter:
             QApplication.clipboard().setImage(self.picture(name))
 
 
+def _label(content: Content) -> str:
+    view = next((c.label for s in content.switches if s.name == "View" for c in s.choices if c.active), content.title)
+    return content.title if view in (content.title, "Table") else f"{content.title}: {view.lower()}"
+
+
 class ExportDialog(QDialog):
     def __init__(
         self,
@@ -74,9 +78,7 @@ class ExportDialog(QDialog):
         self.setWindowTitle("Export")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._exporter, self._inputs, self._worker, self._done = exporter, inputs, worker, done
-        self.ticks = {
-            name: QCheckBox(caption(f"{content.title} ({name})")) for name, content in exporter.contents.items()
-        }
+        self.ticks = {name: QCheckBox(caption(_label(content))) for name, content in exporter.contents.items()}
         for name, tick in self.ticks.items():
             tick.setChecked(name == exporter.name_of(only) if only else name in exporter.panes)
         self.ticks[WINDOW] = QCheckBox("The whole window (PNG)")
@@ -143,9 +145,7 @@ class ExportDialog(QDialog):
 
     def _check(self) -> None:
         if existing := [target.name for target in self._targets() if target.exists()]:
-            box = message(self, "Replace files?", f"{', '.join(existing)} will be replaced.")
-            box.setStandardButtons(QMessageBox.StandardButton.Ok | QMessageBox.StandardButton.Cancel)
-            box.accepted.connect(self._write)
+            confirm(self, "Replace Files?", f"{', '.join(existing)} will be replaced.", "Replace", self._write)
         else:
             self._write()
 

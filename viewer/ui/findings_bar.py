@@ -101,6 +101,10 @@ class FindingsBar(QWidget):
             else None
         )
 
+    def dismiss(self) -> None:
+        self._chosen = None
+        self.step.say(None)
+
     def resizeEvent(self, _event: QResizeEvent) -> None:
         if len(self.cards) != len(self._findings[: self._room]):
             self._build()

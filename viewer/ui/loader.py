@@ -66,7 +66,7 @@ class Watcher(QObject):
     def __init__(self) -> None:
         super().__init__()
         self._paths: list[str] = []
-        self._read: Fingerprint = {}
+        self.read: Fingerprint = {}
         self._only: set[Path] | None = None
         self._rest_until = 0.0
         self._timer = QTimer(self, interval=_WATCH_MS)
@@ -76,7 +76,7 @@ class Watcher(QObject):
         """With `only`, other files that appear or change beside those do not count."""
         self._only = None if only is None else set(map(Path, only))
         now = time.monotonic()
-        self._paths, self._read, self._rest_until = job.paths, job.fingerprint, now + _REST * (now - job.started)
+        self._paths, self.read, self._rest_until = job.paths, job.fingerprint, now + _REST * (now - job.started)
         self._timer.start()
 
     def stop(self) -> None:
@@ -84,6 +84,6 @@ class Watcher(QObject):
 
     def _look(self) -> None:
         if time.monotonic() >= self._rest_until:
-            changed = {path for path, _ in fingerprint(self._paths).items() - self._read.items()}
+            changed = {path for path, _ in fingerprint(self._paths).items() - self.read.items()}
             if changed and (self._only is None or changed & self._only):
                 self.changed.emit()

@@ -98,7 +98,7 @@ class Menus:
         menu.addSeparator()
         themes, group = menu.addMenu("&Theme"), QActionGroup(menu)
         for mode in theme.MODES:
-            action = self._add(themes, mode.capitalize(), partial(window.set_theme, mode), always=True)
+            action = self._add(themes, f"&{mode.capitalize()}", partial(window.set_theme, mode), always=True)
             action.setCheckable(True)
             action.setChecked(mode == theme.mode())
             group.addAction(action)
@@ -109,7 +109,7 @@ class Menus:
         self._add(menu, "&Forward", self._state.forward, "Alt+Right")
         self._add(menu, "&Drill Down", partial(propose, _drill), "Alt+Down")
         self._add(menu, "&Up", partial(propose, _up), "Alt+Up")
-        self._add(menu, "&Clear Selection", partial(propose, Selection.cleared), "Esc")
+        self._add(menu, "&Clear Selection", self._clear, "Esc")
         menu.addSeparator()
         self._add(menu, "Select a &Range…", self._window.ask_for_range, "Ctrl+T")
         self._add(menu, "&Search", page.bar.search.setFocus, "Ctrl+F")
@@ -123,6 +123,10 @@ class Menus:
                 partial(page.dashboard.panes[key].setFocus, Qt.FocusReason.ShortcutFocusReason),
                 f"Ctrl+{number}",
             )
+
+    def _clear(self) -> None:
+        self._window.page.findings.dismiss()
+        self._state.propose(Selection.cleared)
 
     def _compare(self, menu: QMenu) -> None:
         self._add(menu, "With a &Newer Run…", partial(self._window.ask_to_compare, newer=True), "Ctrl+D")

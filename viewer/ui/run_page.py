@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from viewer.data import units
@@ -37,6 +37,17 @@ class RunPage(QWidget):
         self.setLayout(layout := column(self.bar, body, footer, spacing=0))
         layout.setStretch(1, 1)
 
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        """Tab goes in reading order, though switches and cards are made long after their panes."""
+        order: list[QWidget] = []
+        for part in (self.bar, self.findings, *self.dashboard.panes.values(), self):
+            stops = [w for w in part.findChildren(QWidget) if w not in order and _takes_tab(w)]
+            order += sorted(stops, key=lambda w: ((at := w.mapTo(self, w.rect().center())).y() // 24, at.x()))
+        focused = self.window().focusWidget()
+        place = order.index(focused) + (1 if forwards else -1) if focused in order else 0
+        order[place % len(order)].setFocus(Qt.FocusReason.TabFocusReason)
+        return True
+
     def steps(self) -> list[Callable[[Answer], None]]:
         """Drawing in parts, between which the window can answer the user."""
         groups = (("heap", "spans"), ("pauses", "tracks"), ("code",), ("data",))
@@ -65,3 +76,8 @@ class RunPage(QWidget):
         if bool(told.problems) != (self.problems.objectName() == "alert"):
             self.problems.setObjectName("alert" if told.problems else "")
             self.problems.setStyleSheet("")  # Makes Qt match the style sheet again.
+
+
+def _takes_tab(widget: QWidget) -> bool:
+    reachable = widget.isVisible() and widget.isEnabled() and widget.focusProxy() is None
+    return reachable and bool(widget.focusPolicy() & Qt.FocusPolicy.TabFocus)

@@ -141,6 +141,7 @@ class Session(QObject):
     def _imported(self, job: Job) -> None:
         old, selection, expanded = self.run, self.state.selection, self.expanded_nodes()
         again = bool(self.paths) and job.paths[: len(self.paths)] == self.paths
+        unchanged = job.fingerprint == self._watcher.read
         root = str(theme.settings().value("source_root", "")) or None
         self.waiting = job.options.following and (job.paths == self.paths or not old) and bool(job.fingerprint)
         if self.waiting:
@@ -149,7 +150,7 @@ class Session(QObject):
 
         def prepare() -> tuple[Run, Answer, dict[int, int] | None]:
             self._arriving.append(run := job.result())
-            if old and again and (job.paths != self.paths or same_execution(old, run)):
+            if old and again and (job.paths != self.paths or unchanged or same_execution(old, run)):
                 carried, nodes = carry_over(old, run, selection, expanded)
                 return run, answer(run, carried), nodes
             return run, answer(run, Selection(display=Display(source_root=root))), None

@@ -131,6 +131,11 @@ def refill(layout: QBoxLayout, widgets: Sequence[QWidget]) -> None:
         widgets[min(focused, len(widgets) - 1)].setFocus()
 
 
+def fit_on_screen(window: QWidget, width: int, height: int) -> None:
+    """With room left for the title bar and the frame."""
+    window.resize(QSize(width, height).boundedTo(window.screen().availableSize() - QSize(16, 48)))
+
+
 class Elided(QLabel):
     """One line that gives up its width when there is no room, and then is whole on hover."""
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, QSize, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
 
@@ -22,8 +22,8 @@ from viewer.ui.progress import ProgressStrip
 from viewer.ui.run_page import RunPage
 from viewer.ui.session import Answer, Session
 from viewer.ui.views.pane import Pane
-from viewer.ui.welcome import Recipes, Welcome, remember_run
-from viewer.ui.widgets import column, framed
+from viewer.ui.welcome import Recipes, Welcome, recent_runs, remember_run
+from viewer.ui.widgets import column, fit_on_screen, framed
 
 
 class Window(QMainWindow):
@@ -46,7 +46,7 @@ class Window(QMainWindow):
         self.setWindowTitle("heapglass")
         geometry = theme.settings().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+            fit_on_screen(self, 1440, 900)
         self._connect()
         self.menus.update()
 
@@ -71,7 +71,8 @@ class Window(QMainWindow):
         self.page.reload.hide()
         self.page.status.say("following" if self.session.options.following else "")
         self.progress.quiet = self.session.options.following
-        self.setWindowTitle(f"{units.printable(Path(self.session.paths[0]).name).replace('[*]', '[*][*]')} — heapglass")
+        name = "/".join(Path(self.session.paths[0]).absolute().parts[-2:])
+        self.setWindowTitle(f"{units.printable(name).replace('[*]', '[*][*]')} — heapglass")
         if self.console and self.session.run:
             self.console.use(self.session.run)
         remember_run(self.session.paths)
@@ -120,7 +121,7 @@ class Window(QMainWindow):
         self.menus.update()
 
     def _ask_for_files(self, title: str) -> list[str]:
-        start = str(Path(self.session.paths[0]).absolute().parent) if self.session.paths else ""
+        start = next((str(Path(paths[0]).parent) for paths in recent_runs()), "")
         return QFileDialog.getOpenFileNames(self, title, start)[0]
 
     def ask_to_open(self) -> None:

@@ -49,6 +49,7 @@ def test_twins_are_told_apart(leaky, fixed):
 SHAPES = {
     "steady": (True, lambda n: n * MB),
     "drains before exit": (True, lambda n: n * MB if n < 50 else (59 - n) * 5 * MB),
+    "drains for the whole second half": (True, lambda n: min(n, 60 - n) * MB),
     "under a sawtooth": (True, lambda n: n * MB // 2 + n % 7 * 4 * MB),
     "starts late": (True, lambda n: max(n - 35, 0) * MB),
     "level": (False, lambda n: 30 * MB),

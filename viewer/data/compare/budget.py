@@ -12,8 +12,8 @@ from viewer.data.index.about import about, tracks
 from viewer.data.index.census import census, series_tracks
 from viewer.data.index.groups import facets, grouping
 from viewer.data.index.pauses import counted, heap_peaks, pauses
+from viewer.data.index.procedure_costs import own_allocation
 from viewer.data.index.tree import procedures
-from viewer.data.queries.flat import own_allocation
 from viewer.data.queries.overview import key_figures, main_census
 from viewer.data.run import Run
 

@@ -11,9 +11,9 @@ from viewer.data.index.about import about
 from viewer.data.index.access import kept, rows
 from viewer.data.index.groups import grouping
 from viewer.data.index.live import inherited_live, own_live
+from viewer.data.index.procedure_costs import whole_run_costs
 from viewer.data.index.tree import procedures, tree_index
 from viewer.data.queries.costs import row_tip
-from viewer.data.queries.flat import whole_run_costs
 from viewer.data.queries.focus import series_with
 from viewer.data.queries.overview import key_figures, main_census
 from viewer.data.queries.types import table_keys

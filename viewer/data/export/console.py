@@ -17,9 +17,9 @@ from viewer.data.export.tables import write_rows
 from viewer.data.run import Run
 
 EXAMPLES = {
-    "Largest bands": """SELECT name, max(size) AS peak
-FROM (SELECT name, sum(size) AS size FROM census GROUP BY series, sample, name)
-GROUP BY name ORDER BY peak DESC LIMIT 20""",
+    "Largest bands": """SELECT name, breakdown, max(size) AS peak
+FROM (SELECT series, name, sum(size) AS size FROM census GROUP BY series, sample, name) JOIN series USING (series)
+GROUP BY ALL ORDER BY peak DESC LIMIT 20""",
     "Longest pauses": """SELECT kind, start, duration, reason, copied
 FROM pauses WHERE NOT census ORDER BY duration DESC LIMIT 20""",
     "Pause time by kind": """SELECT kind, count(*) AS pauses, sum(duration) AS total, max(duration) AS longest

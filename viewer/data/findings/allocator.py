@@ -7,9 +7,9 @@ from viewer.data import units
 from viewer.data.findings.finding import Finding, showing
 from viewer.data.index.about import about
 from viewer.data.index.access import rows
+from viewer.data.index.procedure_costs import own_allocation
 from viewer.data.index.tree import procedures
 from viewer.data.model.formats import Advice
-from viewer.data.queries.flat import own_allocation
 from viewer.data.run import Run
 from viewer.data.selection import Selection, Subject
 
@@ -36,7 +36,7 @@ def find(run: Run) -> Iterator[Finding]:
     for subject, amount, share, unit, rivals in filter(None, (_largest_procedure(run), _largest_type(run))):
         if share >= _DOMINANT and units.in_bytes(amount, unit) >= _WORTH_SAYING and rivals >= _FEWEST_RIVALS:
             what = f"{subject.name} does most allocation" if subject.is_code else f"Most allocation is {subject.name}"
-            text = f"{units.brief(amount, unit)}, {share:.1%} of all. That costs time, but need not stay live."
+            text = f"{units.brief(*about(run).sized(amount, unit))}, {share:.1%} of all. Allocation costs time even if it dies young."
             advice = about(run).advice("allocator" if subject.is_code else "procedures_of_type", subject.name)
             advice = advice if advice.text else Advice("See who calls for it, under Callers.")
             evidence = showing(partial(Selection.choose, subject=subject))
@@ -57,7 +57,9 @@ def nothing_stands_out(run: Run) -> Finding:
             showing(),
         )
     subject, amount, share, unit, _ = largest
-    text = f"The largest allocator is {subject.name}, with {units.brief(amount, unit)} ({share:.0%})."
+    text = (
+        f"The largest allocator is {subject.name}, with {units.brief(*about(run).sized(amount, unit))} ({share:.0%})."
+    )
     return Finding(
         "none", subject.name, "Nothing stands out", text, Advice(""), 0, showing(lambda s: s.choose(subject))
     )

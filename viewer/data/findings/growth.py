@@ -17,6 +17,7 @@ class Growth(NamedTuple):
     start: int
     peak: int
     last_high: int  # the last sample at which it is still near its peak
+    end: int  # the last at which it matters: `last_high`, or later if it drains from there on
     gain: float
     length: float  # of the rise, as a share of the run
     lasts: bool  # to the end
@@ -48,7 +49,8 @@ def steady_growth(sizes: Array) -> Growth | None:
         return None
     if (steps > 0.2 * gain / len(steps)).mean() < 0.75 or steps.max() > 0.65 * gain:
         return None
-    return Growth(start, peak, last_high, float(sizes[peak] - sizes[start]), rise, to_the_end)
+    end = int(np.flatnonzero(risen >= 0.25)[-1]) if risen[-1] < 0.4 else last_high
+    return Growth(start, peak, last_high, end, float(sizes[peak] - sizes[start]), rise, to_the_end)
 
 
 def _comes_back(after: Array) -> bool:

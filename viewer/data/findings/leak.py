@@ -13,10 +13,10 @@ from viewer.data.index.about import about, main_track, tracks
 from viewer.data.index.access import columns
 from viewer.data.index.groups import Grouping, grouping
 from viewer.data.index.pauses import heap_measures
+from viewer.data.index.procedure_costs import allocation_share
 from viewer.data.model.formats import Topic
 from viewer.data.model.store import MINOR, SYNC
 from viewer.data.queries.costs import short_source
-from viewer.data.queries.flat import allocation_share
 from viewer.data.queries.focus import offered_breakdowns
 from viewer.data.run import Run
 from viewer.data.selection import Selection
@@ -27,7 +27,7 @@ _LEAST_GAIN = 200_000  # bytes
 _REAL_SHARE = 0.1  # of the heap's peak
 _SLOW_SHARE = 0.01  # enough if it grows through the whole run
 _SLOW_LENGTH = 0.75
-_LATE = 0.6  # of the run
+_LATE = 0.65  # of the run
 _LEAST_TREND = 0.2  # of the peak, for a heap as a whole
 _TOPICS: dict[str, Topic] = {"procedure": "leak", "type": "leak_type"}
 
@@ -65,7 +65,7 @@ def _suspects(run: Run, groups: Grouping) -> Iterator[Finding]:
 
 def _grows_until_late(sizes: Array) -> bool:
     growth = steady_growth(sizes)
-    return bool(growth and growth.last_high >= _LATE * len(sizes))
+    return bool(growth and growth.end >= _LATE * len(sizes))
 
 
 def _suspect(run: Run, groups: Grouping, group: int, growth: Growth, peak: float, share: float) -> Finding:
@@ -79,9 +79,9 @@ def _suspect(run: Run, groups: Grouping, group: int, growth: Growth, peak: float
     if allocated is not None and allocated < share / 4:
         text += f". It allocates only {allocated:.1%} of all bytes."
     elif growth.last_high < len(found.times) - 1:
-        text += f" and stays there until {tracks(run)[found.track].when(found.times[growth.last_high])}."
+        text += f", and falls only after {tracks(run)[found.track].when(found.times[growth.last_high])}."
     else:
-        text += f", {share:.0%} of the peak, and does not fall."
+        text += f", {peak / found.totals.max():.0%} of the heap's peak, and does not fall."
     by_code = found.records("procedure") and not found.records("type")
     advice = about(run).advice("leak" if by_code else _TOPICS.get(groups.facet, "leak_band"), name)
     if not advice.text:
@@ -102,7 +102,7 @@ def _trend(run: Run) -> Iterator[Finding]:
     times, sizes = columns(run, query, track.id).values()
     growth = steady_growth(sizes)
     # A collector that waits for the heap to double sees a steady leak for the last time about halfway through.
-    if growth and times[growth.last_high] - track.start < (0.4 if growth.lasts else _LATE) * (track.stop - track.start):
+    if growth and times[growth.end] - track.start < (0.4 if growth.lasts else _LATE) * (track.stop - track.start):
         return
     if not growth or units.in_bytes(growth.gain, track.size_unit) < _LEAST_GAIN:
         return

@@ -2,11 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from typing import TypeVar
 
 from viewer.data import units
+from viewer.data.arrays import Array
 from viewer.data.index.access import kept, rows
 from viewer.data.model.formats import Advice, Topic
 from viewer.data.run import Run
+
+T = TypeVar("T", float, Array)
 
 _MEASURES = {"used": "heap in use", "reserved": "heap size", "returned": "returned"}
 _CLOCKS = {"wall": "", "mutator": "mutator CPU time", "cpu": "CPU time"}
@@ -33,6 +37,11 @@ class About:
     def measure_word(self, measure: str) -> str:
         return self.facts.get(f"{measure}_word", _MEASURES.get(measure, measure))
 
+    def sized(self, amount: T, unit: str) -> tuple[T, str]:
+        """Words that were allocated, in bytes once the user has given a word size."""
+        word_size = self.facts.get("word_size")
+        return (amount * int(word_size), "bytes") if unit == "words" and word_size else (amount, unit)
+
     def advice(self, topic: Topic, name: str = "", fallback: str = "") -> Advice:
         text, flags = self._advice.get(topic, Advice(fallback))
         if flags and "{name}" in flags:
@@ -47,9 +56,8 @@ class About:
 
 @kept
 def about(run: Run) -> About:
-    tables = (
-        "pauses heap periods phases counters spans messages markers closures nodes procedures calls ticks type_costs"
-    )
+    tables = "pauses heap periods phases counters spans messages markers closures nodes procedures calls ticks"
+    tables += " type_costs period_costs"
     probes = " UNION ALL ".join(f"(SELECT '{table}' FROM private.{table} LIMIT 1)" for table in tables.split())
     return About(
         facts=dict(rows(run, "FROM private.facts")),

@@ -96,6 +96,11 @@ class TreeIndex:
     def roots(self) -> Array:
         return self.children(-1)
 
+    @property
+    def seconds(self) -> float:
+        """All the time that was sampled."""
+        return float(self.total["seconds"][self.roots].sum()) if "seconds" in self.total else 0
+
     def inherited(self, own: Array) -> Array:
         running = np.cumsum(own)
         total: Array = running[self.last] - running + own
@@ -184,3 +189,16 @@ def seconds_in(run: Run, chosen: Range | None) -> Array | None:
         return None
     inside = slice(*np.searchsorted(ticks["time"], [chosen.start, chosen.stop]))
     return np.bincount(ticks["node"][inside], ticks["seconds"][inside], len(tree)).astype(float)
+
+
+@recent
+def top_nodes(run: Run, drill: tuple[Subject, ...]) -> Array:
+    """Where the tree is rooted."""
+    tree = tree_index(run)
+    assert tree is not None
+    tops, inside = tree.roots, np.ones(len(tree), bool)
+    for subject in (subject for subject in drill if subject.is_code and not subject.without):
+        marked = marked_nodes(run, tree, subject) & inside
+        if marked.any():
+            tops, inside = tree.outermost(marked), tree.under(marked)
+    return tops

@@ -28,10 +28,19 @@ def spans_of(run: Run, track: int) -> dict[str, Array]:
     found["level"], first = np.zeros(len(found["start"]), int), 0
     for lane in np.unique(found["lane"]):
         own = np.flatnonzero(found["lane"] == lane)
-        ended = np.searchsorted(np.sort(found["stop"][own]), found["start"][own], "right")
-        found["level"][own] = first + np.clip(np.arange(len(own)) - ended, 0, _MOST_LEVELS - 1)
+        found["level"][own] = first + np.array(_levels(found["start"][own].tolist(), found["stop"][own].tolist()))
         first = found["level"][own].max() + 1
     return found
+
+
+def _levels(starts: list[float], stops: list[float]) -> list[int]:
+    """The first level that is free, or else the one that is free soonest."""
+    busy_until, levels = [-np.inf] * _MOST_LEVELS, []
+    for start, stop in zip(starts, stops, strict=True):
+        level = busy_until.index(next((until for until in busy_until if until <= start), min(busy_until)))
+        busy_until[level] = max(busy_until[level], stop)
+        levels.append(level)
+    return levels
 
 
 def span_range(run: Run, track: int, span: int) -> Range:

@@ -7,10 +7,11 @@ from viewer.data.content import Column, Content, Outline, Table, Target, subject
 from viewer.data.index.about import about
 from viewer.data.index.access import columns, kept
 from viewer.data.index.live import bands_within, inherited_live
+from viewer.data.index.procedure_costs import whole_run_costs
 from viewer.data.index.tree import TreeIndex, procedure_of, procedures, seconds_in, tree_index
 from viewer.data.model.formats import Advice
 from viewer.data.queries import costs
-from viewer.data.queries.flat import flat, whole_run_costs
+from viewer.data.queries.flat import flat
 from viewer.data.queries.focus import samples_of, series_with
 from viewer.data.queries.tree import code_menu, code_title, narrowing, procedure_heading
 from viewer.data.run import Run
@@ -107,9 +108,7 @@ def _from_tree(run: Run, tree: TreeIndex, procedure: int, selection: Selection) 
     if sampled is not None:
         figures += costs.time_columns(merged(tree.inherited(sampled)), float(sampled.sum()), "in range")
     elif "seconds" in tree.total:
-        figures += costs.time_columns(
-            merged(tree.total["seconds"]), float(tree.total["seconds"][tree.roots].sum()), costs.WHOLE_RUN
-        )
+        figures += costs.time_columns(merged(tree.total["seconds"]), tree.seconds, costs.WHOLE_RUN)
     figures += costs.allocation_columns(
         run, {name: merged(values) for name, values in tree.total.items()}, costs.WHOLE_RUN
     )

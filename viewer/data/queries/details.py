@@ -126,8 +126,22 @@ def _range_details(
                 )
         for name in (name for name in ("copied", "reclaimed") if found.records(name)):
             details.append(Detail("Sizes", _SIZES[name], float(np.nansum(found[name][span][among])), track.size_unit))
+    elif "gc_count" in track.totals and not track.periods:
+        details += _printed(track)
     bounds = (chosen.start, chosen.stop) if chosen else ()
     return details + _counters(run, track, "time BETWEEN ? AND ?" if chosen else "true", *bounds)
+
+
+def _printed(track: Track) -> list[Detail]:
+    """A summary has nothing but its totals, whose names end in their units."""
+    endings = {"_cpu_seconds": ("CPU time", "seconds"), "_seconds": ("Time", "seconds"), "_bytes": ("Sizes", "bytes")}
+    found = []
+    for name, value in track.totals.items():
+        if ending := next((ending for ending in endings if name.endswith(ending)), None):
+            found.append(
+                Detail(endings[ending][0], name.removesuffix(ending).replace("_", " "), value, endings[ending][1])
+            )
+    return found
 
 
 def details(run: Run, selection: Selection) -> Content:
@@ -197,7 +211,7 @@ def _table(run: Run, found: list[Detail], topics: list[str]) -> Table:
 def _target(run: Run, detail: Detail) -> Target:
     value = "" if np.isnan(detail.value) else units.exact(detail.value, detail.unit)
     tip = "\n".join(filter(None, (detail.name, value, about(run).explain(detail.name.rpartition("/")[2]))))
-    only = [("Show only these pauses", setting(pause_filter=detail.filter))] if detail.filter else []
+    only = [("Show Only These Pauses", setting(pause_filter=detail.filter))] if detail.filter else []
     return Target(tip, open=only[0][1] if only else None, menu=only)
 
 

@@ -30,10 +30,11 @@ from viewer.data.index.tree import (
     node_subject,
     procedures,
     seconds_in,
+    top_nodes,
     tree_index,
 )
 from viewer.data.queries.focus import samples_of, series_with
-from viewer.data.queries.tree import code_menu, code_title, narrowing, node_path, top_nodes
+from viewer.data.queries.tree import code_menu, code_title, narrowing, node_path
 from viewer.data.run import Run
 from viewer.data.selection import Selection, displaying
 

@@ -24,6 +24,7 @@ from viewer.data.content import (
 from viewer.data.index.about import about, tracks
 from viewer.data.index.groups import Grouping, grouping
 from viewer.data.index.pauses import heap_peaks
+from viewer.data.model.formats import Advice
 from viewer.data.queries import memory
 from viewer.data.queries.activity import span_at
 from viewer.data.queries.annotations import add_cursors, add_markers
@@ -62,6 +63,7 @@ def heap(run: Run, selection: Selection, form: str = "heap") -> Content:
         side=_legend(run, groups, stack, selection),
         keys=keys,
         switches=[_breakdowns(run, groups, selection)],
+        hint=None if stack.sizes.any() else Advice("Nothing of this selection is live at any census."),
         rows=lambda: _rows(run, groups, selection),
     )
 
@@ -146,7 +148,7 @@ def _layer_target(run: Run, groups: Grouping, layer: HeapLayer, figures: str) ->
     if subject.without:
         opened: Change = lambda s: replace(s.drill_into(subject), breakdown=groups.key)  # noqa: E731
         return Target(f"{tip}\n{len(layer.members):,} more; double-click to open", open=opened, menu=[("Open", opened)])
-    target = subject_target(subject, tip, ("Hide this band", lambda s: replace(s, hidden=s.hidden | {layer.name})))
+    target = subject_target(subject, tip, ("Hide This Band", lambda s: replace(s, hidden=s.hidden | {layer.name})))
     target.click = lambda s: replace(s.choose(subject), breakdown=groups.key)
     return target
 

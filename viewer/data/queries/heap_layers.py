@@ -93,7 +93,8 @@ def _ranked(run: Run, groups: Grouping, present: Array, peaks: Array) -> list[He
     others = Subject(groups.facet, "other", without=frozenset(layer.name for layer in layers))
     for members, in_colour in ((rest[rest < count], True), (rest[rest >= count] - count, False)):
         if len(members):
-            name = "other" if in_colour or not (rest < count).any() else "other, unselected"
+            name = "all the rest" if "other" in groups.index else "other"
+            name += "" if in_colour or not (rest < count).any() else ", unselected"
             layers.append(HeapLayer(name, "other" if in_colour else "muted", others, members, in_colour))
     return layers
 

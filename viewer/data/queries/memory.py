@@ -115,7 +115,9 @@ def _allocated(run: Run, track: Track) -> tuple[Array, Array, str]:
         return np.append(track.start, times), np.append(sizes[0] if track.start else 0, sizes), track.size_unit
     found = periods(run, track.id)
     known = ~np.isnan(found["words"])
-    return np.append(0, found["stop"][known]), np.append(0, np.cumsum(found["words"][known])), "words"
+    return np.append(0, found["stop"][known]), *about(run).sized(
+        np.append(0, np.cumsum(found["words"][known])), "words"
+    )
 
 
 def rate(run: Run, selection: Selection) -> Content:

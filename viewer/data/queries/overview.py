@@ -9,8 +9,8 @@ from viewer.data.index.about import about, main_track, tracks
 from viewer.data.index.access import kept
 from viewer.data.index.census import Census, census, series_tracks
 from viewer.data.index.pauses import heap_peaks
+from viewer.data.index.procedure_costs import own_allocation
 from viewer.data.index.tree import tree_index
-from viewer.data.queries.flat import own_allocation
 from viewer.data.queries.focus import offered_breakdowns
 from viewer.data.queries.statistics import figures
 from viewer.data.run import Run
@@ -78,8 +78,7 @@ def key_figures(run: Run) -> dict[str, Figure]:
         if track and (peak := measure_peak(run, measure)) is not None:
             result[name] = Figure(f"Peak {about(run).measure_word(measure)}", peak, track.size_unit)
     if allocated := _allocated(run):
-        word_size = about(run).facts.get("word_size") if allocated.unit == "words" else None
-        result["allocated"] = Figure("Allocated", allocated.value * int(word_size), "bytes") if word_size else allocated
+        result["allocated"] = Figure("Allocated", *about(run).sized(allocated.value, allocated.unit))
     if track:
         every, own = (figures(run, track.id, None, None, census_pauses) for census_pauses in (True, False))
         result |= {name: Figure(title, *every[key]) for key, (name, title) in _PAUSE_FIGURES.items() if key in every}

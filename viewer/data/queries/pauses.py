@@ -14,7 +14,7 @@ from viewer.data.queries.annotations import add_cursors
 from viewer.data.queries.details import pause_figures
 from viewer.data.queries.focus import current_track, range_on, tallest, time_chart, visible
 from viewer.data.queries.periods import period_bars
-from viewer.data.queries.statistics import census_toggle, statistics_table
+from viewer.data.queries.statistics import census_toggle, figures, statistics_table
 from viewer.data.run import Run
 from viewer.data.selection import Moment, Selection, Subject, displaying, setting
 
@@ -76,7 +76,11 @@ def timeline(run: Run, selection: Selection) -> Content:
         return Target("\n".join(lines), chosen, lambda s: chosen(s).showing(data="details"))
 
     chart.target = target
-    content.chart, content.keys, content.rows = chart, keys, lambda: _rows(run, track, selection)
+    content.chart, content.keys, content.rows = (
+        chart,
+        keys + _stops_beside_pauses(run, track, selection),
+        lambda: _rows(run, track, selection),
+    )
     if len(ways) > 1:
         choices = [Choice(f"By {name}", name == way, displaying(pause_colours=name)) for name in ways]
         content.switches.append(Switch("Colour", choices, seats=0))
@@ -87,6 +91,14 @@ def timeline(run: Run, selection: Selection) -> Content:
     ):
         content.side, content.toggle = pause_figures(run, track, row), None
     return content
+
+
+def _stops_beside_pauses(run: Run, track: Track, selection: Selection) -> list[Key]:
+    """The wait for threads is in no bar, and its row of the statistics may be out of sight."""
+    found = figures(run, track.id, range_on(selection, track.id), selection.pause_filter, selection.census_pauses)
+    wait, total = (found.get(name, (0,))[0] for name in ("Waiting to stop", "Total"))
+    tip = "Before the pauses, while the other threads stopped."
+    return [Key(f"+ {units.brief(wait, track.pause_unit)} of waiting", None, tip)] if wait > total / 50 else []
 
 
 @kept
@@ -135,6 +147,8 @@ def categories(run: Run, track: int, pause_filter: Subject | None, census_pauses
         colour = (name if code >= 0 else "major") if facet == "kind" else rank
         result.append(Category(name, colour, np.flatnonzero(chosen), Subject(facet, name) if code >= 0 else None))
         left &= ~chosen
+    if facet == "kind":  # One order for every run.
+        result.sort(key=lambda category: category.name)
     result.insert(1, Category("major with census", "census", np.flatnonzero(held)))
     return [category for category in result if len(category.rows)]
 
@@ -210,7 +224,10 @@ def _stacked(run: Run, found: Pauses, drawn: Array, way: str) -> tuple[list[Laye
     for _, colour, values in parts:
         layers.append(Layer("sticks", colour, found.start[drawn], top := base + np.nan_to_num(values), base))
         base = top
-    return layers, [Key(name, colour, about(run).explain(name)) for name, colour, _ in parts]
+    return layers, [
+        Key(name, colour, about(run).explain(name))
+        for name, colour, _ in sorted(parts, key=lambda part: -np.nansum(part[2]))
+    ]
 
 
 def _rows(run: Run, track: Track, selection: Selection) -> Table:

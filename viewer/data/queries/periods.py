@@ -4,7 +4,7 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.content import Axis, Choice, Column, Content, Layer, Lazy, Switch, Table, Target
-from viewer.data.index.about import Track
+from viewer.data.index.about import Track, about
 from viewer.data.index.pauses import periods, periods_in
 from viewer.data.queries.focus import nearest, range_on, tallest, time_chart, visible
 from viewer.data.queries.statistics import statistics_table
@@ -19,7 +19,8 @@ def period_bars(run: Run, track: Track, selection: Selection) -> Content:
     ways = [way for way, (name, _) in _HEIGHTS.items() if np.nansum(found[name]) > 0] or ["GC count"]
     way = selection.display.pause_colours if selection.display.pause_colours in ways else ways[0]
     name, unit = _HEIGHTS[way]
-    heights, middles = np.nan_to_num(found[name]), (found["start"] + found["stop"]) / 2
+    heights, unit = about(run).sized(np.nan_to_num(found[name]), unit)
+    middles = (found["start"] + found["stop"]) / 2
     drawn = tallest(middles, heights, *visible(track, selection))
     inside = periods_in(run, chosen) if chosen else np.ones(len(heights), bool)
 
@@ -27,8 +28,8 @@ def period_bars(run: Run, track: Track, selection: Selection) -> Content:
         return str(found["label"][period] or f"period {period + 1}")
 
     def costs(period: int) -> str:
-        count, seconds = found["gc_count"][period], found["gc_seconds"][period]
-        parts = [] if np.isnan(found["words"][period]) else [units.brief(found["words"][period], "words")]
+        words, count, seconds = (float(found[name][period]) for name in ("words", "gc_count", "gc_seconds"))
+        parts = [] if np.isnan(words) else [units.brief(*about(run).sized(words, "words"))]
         parts += [] if np.isnan(count) else [units.plural(count, "GC")]
         return " · ".join(parts + ([] if np.isnan(seconds) else [units.brief(seconds, "seconds")]))
 

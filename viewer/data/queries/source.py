@@ -25,6 +25,7 @@ from viewer.data.selection import Selection
 
 LARGEST_SOURCE = 4 << 20
 _LEVELS_UP = 3
+_COPYING_SECONDS = 10  # Files that were copied together differ by a moment.
 
 Place = tuple[str, int, int]
 
@@ -70,6 +71,13 @@ def _read_text(path: Path) -> list[str] | None:
     )
 
 
+def _newer(source_file: Path, profile: Path) -> bool:
+    try:
+        return source_file.stat().st_mtime > profile.stat().st_mtime + _COPYING_SECONDS
+    except OSError:
+        return False
+
+
 @kept
 def _procedure_places(run: Run) -> list[Place | None]:
     return [costs.parse_source(src) for src in procedures(run).src]
@@ -113,5 +121,8 @@ def source(run: Run, selection: Selection) -> Content:
     code = Column("Line (own costs)", "code", [f"{number:>{width}}  {line}" for number, line in enumerate(lines, 1)])
     table = Table([code, *figures], selected=min(first, count) - 1, sortable=False)
     table.target = lambda row: Target(costs.row_tip(run, table, row, f"{path}:{row + 1}"))
-    stale = Advice(f"The file has only {count} lines, so it has changed since the run.") if last > count else None
+    changed = last > count or _newer(path, Path(about(run).paths[0]))
+    stale = (
+        Advice("This file has changed since the run, so its costs may stand on the wrong lines.") if changed else None
+    )
     return Content("source", "Source", f"{file}:{first}", table, hint=stale)

@@ -116,7 +116,7 @@ def _from_periods(run: Run, track: Track, chosen: Range | None) -> Figures:
     for title, (name, unit) in named.items():
         if not np.isnan(found[name]).all():
             values = found[name][among]
-            result[title] = (np.nan if np.isnan(values).all() else float(np.nansum(values))), unit
+            result[title] = about(run).sized(np.nan if np.isnan(values).all() else float(np.nansum(values)), unit)
     return result
 
 

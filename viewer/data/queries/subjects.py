@@ -90,8 +90,8 @@ def carry_over(old: Run, new: Run, selection: Selection, nodes: list[int]) -> Ca
 
     carried = replace(selection, subjects=subjects(selection.subjects), drill=subjects(selection.drill))
     # A file that arrives late may bring the same clock under another id.
-    by_clock = {(track.name, track.clock): track.id for track in reversed(tracks(new).values())}
-    moved = {track.id: by_clock.get((track.name, track.clock)) for track in tracks(old).values()}
+    by_clock = {(track.name, track.clock, track.time_unit): track.id for track in reversed(tracks(new).values())}
+    moved = {track.id: by_clock.get((track.name, track.clock, track.time_unit)) for track in tracks(old).values()}
 
     def on_new_track(part: Any) -> Any:
         return replace(part, track=moved[part.track]) if part and moved.get(part.track) is not None else None

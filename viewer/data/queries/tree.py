@@ -18,6 +18,7 @@ from viewer.data.index.tree import (
     node_subject,
     procedures,
     seconds_in,
+    top_nodes,
     tree_index,
 )
 from viewer.data.model.formats import Advice
@@ -84,26 +85,9 @@ def _whole_run_columns(run: Run, with_time: bool) -> list[list[Column]]:
     group, sides = f"~ {costs.WHOLE_RUN}" if tree.estimated else costs.WHOLE_RUN, []
     for values in (tree.own, tree.total):
         timed = with_time and "seconds" in values
-        time = (
-            costs.time_columns(values["seconds"], float(tree.total["seconds"][tree.roots].sum()), group)
-            if timed
-            else []
-        )
+        time = costs.time_columns(values["seconds"], tree.seconds, group) if timed else []
         sides.append(time + costs.allocation_columns(run, values, group))
     return sides
-
-
-@recent
-def top_nodes(run: Run, drill: tuple[Subject, ...]) -> Array:
-    """Where the tree is rooted."""
-    tree = tree_index(run)
-    assert tree is not None
-    tops, inside = tree.roots, np.ones(len(tree), bool)
-    for subject in (subject for subject in drill if subject.is_code and not subject.without):
-        marked = marked_nodes(run, tree, subject) & inside
-        if marked.any():
-            tops, inside = tree.outermost(marked), tree.under(marked)
-    return tops
 
 
 @recent
@@ -216,8 +200,8 @@ def procedure_heading(run: Run, procedure: int) -> list[str | None]:
 
 def code_menu(subject: Subject) -> list[tuple[str, Change]]:
     return [
-        ("Show callers and callees", lambda s: s.choose(subject).showing(code="callers")),
-        ("Show source", lambda s: s.choose(subject).showing(code="source")),
+        ("Show Callers and Callees", lambda s: s.choose(subject).showing(code="callers")),
+        ("Show Source", lambda s: s.choose(subject).showing(code="source")),
     ]
 
 

@@ -12,9 +12,9 @@ from viewer.data.index.census import Curves, garbage_series
 from viewer.data.index.groups import Grouping, bands_matching, bands_of, colours, grouping
 from viewer.data.index.live import Live, bands_within
 from viewer.data.index.pauses import words
+from viewer.data.index.period_costs import UNLISTED, all_periods, chosen_periods, period_costs
 from viewer.data.model.formats import Advice
 from viewer.data.queries import costs
-from viewer.data.queries.flat import UNLISTED, all_periods, chosen_periods, period_costs
 from viewer.data.queries.focus import Samples, offered_breakdowns, samples_of, shown_grouping
 from viewer.data.queries.shapes import likeness, steadiness
 from viewer.data.run import Run
@@ -124,9 +124,9 @@ def types(run: Run, selection: Selection) -> Content:
         if names[row] == UNLISTED:
             return Target(tip)
         subject = banded.subject(row) if banded else Subject(facet, names[row])
-        menu = [("Bands shaped like this one", setting(shaped_like=subject))] if banded else []
+        menu = [("Bands Shaped Like This One", setting(shaped_like=subject))] if banded else []
         if banded and banded.census.records("src"):
-            menu.append(("Show source", lambda s: s.choose(subject).showing(code="source")))
+            menu.append(("Show Source", lambda s: s.choose(subject).showing(code="source")))
         return subject_target(subject, tip, *menu)
 
     table.target = target

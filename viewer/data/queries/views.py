@@ -7,12 +7,14 @@ from viewer.data.content import Choice, Content, Switch
 from viewer.data.index.about import about
 from viewer.data.index.groups import bands_of
 from viewer.data.index.pauses import MEASURES, heap_measures, pauses
+from viewer.data.index.period_costs import chosen_periods
 from viewer.data.index.tree import procedures, tree_index
+from viewer.data.model.formats import Advice
 from viewer.data.queries import activity, heap, memory, pause_shapes
 from viewer.data.queries.callers import callers
 from viewer.data.queries.details import details
 from viewer.data.queries.flame import flame
-from viewer.data.queries.flat import chosen_periods, flat, modules
+from viewer.data.queries.flat import flat, modules
 from viewer.data.queries.focus import current_track, offered_breakdowns, series_with
 from viewer.data.queries.lanes import track_lanes, track_switch
 from viewer.data.queries.pauses import timeline
@@ -63,6 +65,11 @@ def _timed(run: Run, selection: Selection, *, clock: bool = False, sizes: bool =
     return (not clock or track.clock == "wall") and (not sizes or bool(pause_shapes.size_column(run, track)))
 
 
+def _has_details(run: Run, selection: Selection) -> bool:
+    track = current_track(run, selection)
+    return _has("pauses", "counters")(run, selection) or bool(track and "gc_count" in track.totals)
+
+
 def _has_source(run: Run, selection: Selection) -> bool:
     return bool(series_with(run, selection, "src")) or any(procedures(run).src)
 
@@ -91,10 +98,10 @@ VIEWS = {
     "flame": View("code", "Flame", flame, _has("nodes")),
     "source": View("code", "Source", source, _has_source),
     "modules": View("code", "Modules", modules, lambda run, _: any(procedures(run).module)),
-    "types": View("data", "Table", types, lambda r, s: _has_census(r, s) or _has("type_costs", "periods")(r, s)),
+    "types": View("data", "Table", types, lambda r, s: _has_census(r, s) or _has("type_costs", "period_costs")(r, s)),
     "closures": View("data", "Closures", activity.closures, _has("closures")),
     "spans": View("data", "Spans", activity.spans, _has("spans")),
-    "details": View("data", "Details", details, _has("pauses", "counters")),
+    "details": View("data", "Details", details, _has_details),
     "messages": View("data", "Messages", activity.messages, _has("messages", "markers")),
     "statistics": View(None, "Pause statistics", statistics),
 }
@@ -108,6 +115,10 @@ def pane(run: Run, selection: Selection, name: str) -> Content:
     # A tree that is only estimated from a call graph says less than the exact list.
     wanted = getattr(selection.display, name) or ("flat" if "calls" in about(run).filled else None)
     content = VIEWS[wanted if wanted in offered else (offered or own)[0]].query(run, selection)
+    if content.table is not None and content.table.included is not None and not content.table.included.any():
+        content.hint = Advice(
+            "Nothing here matches the search." if selection.search else "Nothing here is in this selection."
+        )
     choices = [Choice(VIEWS[key].label, key == content.view, displaying(**{name: key})) for key in offered]
     if name == "pauses":
         content.switches.insert(0, track_switch(run, selection))

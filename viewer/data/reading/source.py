@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -79,23 +78,6 @@ class Source:
             if size > limits.WHOLE_FILE_BYTES:
                 raise Unreadable(f"it is larger than the limit of {limits.WHOLE_FILE_BYTES >> 30} GiB for its format.")
         return b"".join(pieces)
-
-    def json(self) -> Any:
-        """The JSON object in the text, whatever stands on the lines before and after it."""
-        import msgspec
-
-        data = self.whole()
-        opening = re.search(rb'(?m)^[ \t]*\{\s*"', data)
-        data = data[opening.start() if opening else 0 : data.rfind(b"}") + 1]
-        try:
-            try:
-                return msgspec.json.decode(data)
-            except UnicodeDecodeError:
-                return msgspec.json.decode(data.decode("latin-1"))
-        except RecursionError as error:
-            raise Unreadable("its JSON is nested deeper than the limit of about 900 levels.") from error
-        except msgspec.DecodeError as error:
-            raise Unreadable(f"its JSON is cut off or damaged ({error}). Record it again.") from error
 
     def pieces(self) -> Iterator[bytes]:
         """The text, broken at line ends except inside lines of several megabytes."""

@@ -82,9 +82,9 @@ def _expanded(pieces: Iterator[bytes], stored: int, cut: Callable[[str], None]) 
                     "If it is a real profile, decompress it first."
                 )
             block += piece
-            if len(block) >= BLOCK_BYTES:
-                yield bytes(block)
-                block.clear()
+            while len(block) >= BLOCK_BYTES:
+                yield bytes(block[:BLOCK_BYTES])
+                del block[:BLOCK_BYTES]
     except _CORRUPT:
         cut("The compressed data is cut off or damaged; whatever followed is lost.")
     if block:

@@ -99,7 +99,7 @@ class Pane(QWidget):
         self.setFocusProxy(self.table if content.table is not None else self.chart if content.chart else self.hint.copy)
 
     def natural_width(self) -> int:
-        table = self.table.natural_width() if self.content.table is not None else 0
+        table = self.table.widths.natural() if self.content.table is not None else 0
         return max(table + 320 * (self.content.chart is not None), 400)
 
     def needed_height(self) -> int | None:

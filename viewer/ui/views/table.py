@@ -5,20 +5,17 @@ from collections import defaultdict
 
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QKeyEvent, QMouseEvent, QResizeEvent
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
 
-from viewer.data.content import Column, Table
-from viewer.data.export.tables import shown_cell, write_csv
+from viewer.data.content import Table
+from viewer.data.export.tables import write_csv
 from viewer.data.selection import Change
-from viewer.ui import theme
+from viewer.ui.views.column_widths import ColumnWidths
 from viewer.ui.views.menus import target_menu
 from viewer.ui.views.rows import Arrangement, Rows
 from viewer.ui.views.table_model import TableModel
 from viewer.ui.views.table_paint import INDENT, PADDING, CellPainter, Heading
-
-_NARROWEST_NAME = 170
-_ROWS_MEASURED = 12
 
 
 class TableView(QTableView):
@@ -29,8 +26,8 @@ class TableView(QTableView):
         super().__init__()
         self.arrangements: dict[str, Arrangement] = defaultdict(Arrangement)
         self.lines = TableModel()
-        self._compact, self._view, self._fitting, self._shift = compact, "", False, 0
-        self._widths: dict[str, int] = {}
+        self.widths = ColumnWidths(self.lines, compact=compact)
+        self._fitting, self._shift = False, 0
         self._wanted: tuple[int, int] | None = None
         self.setModel(self.lines)
         self.setAccessibleName(name)
@@ -53,11 +50,11 @@ class TableView(QTableView):
 
     def show_table(self, view: str, table: Table, *, idle: bool = False, context: object = None) -> None:
         """`context` changes when the tree should open afresh on its heaviest row, as after a search."""
-        same = view == self._view and context == self.arrangements[view].revealed
+        same = view == self.widths.view and context == self.arrangements[view].revealed
         old = self.lines.table
         scrolled = self.verticalScrollBar().value() if same else 0
         current = self.lines.head(self.currentIndex().row()) if same and self.currentIndex().isValid() else None
-        self._view, arrangement = view, self.arrangements[view]
+        self.widths.view, arrangement = view, self.arrangements[view]
         rows, wanted = Rows(table, arrangement, idle=idle), None
         if table.outline and table.outline.headed:
             arrangement.expanded |= set(table.outline.children(-1).tolist())
@@ -100,12 +97,6 @@ class TableView(QTableView):
             + 2
         )
 
-    def natural_width(self) -> int:
-        table = self.lines.table
-        deep = table.outline and not table.outline.headed and len(table) > 9
-        names = 600 if table.columns[0].unit == "code" else 330 if deep else 220
-        return names + sum(self._width_of(column) for column in self.lines.columns[1:])
-
     def copy(self) -> None:
         """The selected rows, or with none selected all that are shown, for pasting into a spreadsheet."""
         ranges = self.selectionModel().selection()
@@ -126,7 +117,10 @@ class TableView(QTableView):
         """Scroll from the row `first` as little as it takes, so that the callers above stay in view."""
         self._wanted, room = (position, first), max(self.viewport().height() // self.rowHeight(position), 1)
         if not first <= position < first + room:
-            first = position - room // 2 if position >= first + 2 * room or position < first else position - room + 2
+            near = self.lines.table.outline and first < position < first + 2 * room
+            first = position - room + 2 if near else position - room // 2
+        elif not self.lines.table.sortable and position > first + room // 2:  # Source is read on both sides.
+            first = position - room // 2
         self.verticalScrollBar().setValue(min(first, position))
 
     def _indent(self, position: int) -> float:
@@ -145,51 +139,16 @@ class TableView(QTableView):
             self._shift = shift
             self.viewport().update()
 
-    def _width_of(self, column: Column) -> int:
-        key = f"columns/{self._view}/{column.title}".replace("\\", "")
-        if key not in self._widths:
-            self._widths[key] = 0 if self._compact else int(str(theme.settings().value(key, 0)))
-        if self._widths[key] or column.unit == "trend":
-            return self._widths[key] or 112
-        rows = [self.lines.source(position) for position in range(min(self.lines.rowCount(), _ROWS_MEASURED))]
-        if not column.is_text and len(column.values):
-            rows.append(
-                int(np.nan_to_num(column.numbers[:: max(len(column.values) // 50_000, 1)]).argmax())
-                * max(len(column.values) // 50_000, 1)
-            )
-        cells = QFontMetrics(theme.font())
-        width = max((cells.horizontalAdvance(shown_cell(column, row)[:200]) for row in rows), default=0)
-        width = max(
-            width + 4,
-            QFontMetrics(theme.font(12)).horizontalAdvance(column.title + ("" if self._compact else " ▾")) - 4,
-        )
-        return min(
-            max(width + 2 * PADDING - 4, 64 if self._compact else 84 if column.bar else 70),
-            220 if self.lines.table.sortable else 900,
-        )
-
     def _fit(self) -> None:
-        """Each column gets what its figures need, and the names get the rest."""
         self._fitting = True
-        widths = [self._width_of(column) for column in self.lines.columns[1:]]
-        spare = self.viewport().width() - sum(widths)
-        if not self._compact and widths:  # Wide panes give their bars more room too.
-            extra = min(max(spare - 420, 0) // (2 * len(widths)), 40)
-            widths = [
-                width + extra * (not self._widths.get(f"columns/{self._view}/{c.title}"))
-                for width, c in zip(widths, self.lines.columns[1:], strict=True)
-            ]
-        name = max(self.viewport().width() - sum(widths), 40 if self._compact else _NARROWEST_NAME)
-        for section, width in enumerate([name, *widths][: len(self.lines.columns)]):
+        for section, width in enumerate(self.widths.within(self.viewport().width())):
             self.setColumnWidth(section, width)
         self.updateGeometries()
         self._fitting = False
 
     def _remember_width(self, section: int, _old: int, width: int) -> None:
-        if section and not self._fitting and not self._compact and self.horizontalHeader().underMouse():
-            key = f"columns/{self._view}/{self.lines.columns[section].title}".replace("\\", "")
-            self._widths[key] = width
-            theme.settings().setValue(key, width)
+        if section and not self._fitting and self.horizontalHeader().underMouse():
+            self.widths.remember(self.lines.columns[section], width)
 
     def _rearrange(self, row: int | None = None) -> None:
         scrolled, selected = self.verticalScrollBar().value(), self.selectionModel().hasSelection()

@@ -54,7 +54,7 @@ class CellPainter(QStyledItemDelegate):
         if selected:
             painter.fillRect(cell, theme.colour("selected"))
         if option.state & QStyle.StateFlag.State_HasFocus:
-            painter.fillRect(QRectF(0, cell.top(), 2, cell.height()), theme.colour("accent"))
+            painter.fillRect(QRectF(0, cell.top(), 3, cell.height()), theme.colour("accent"))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         box = cell.adjusted(PADDING if section == 0 else 6, 0, -PADDING, 0)
         if section == 0:

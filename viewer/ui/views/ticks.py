@@ -49,4 +49,7 @@ def ticks(axis: Axis, count: float) -> list[tuple[float, str]]:
         ]
     step = _step(axis, count)
     first, last = math.ceil(axis.low / step - 1e-9), math.floor(axis.high / step + 1e-9)
-    return [(at * step, units.tick(round(at * step, 12), axis.unit)) for at in range(first, min(last, first + 100) + 1)]
+    return [
+        (at * step, units.tick(round(at * step, 12), axis.unit, last * step))
+        for at in range(first, min(last, first + 100) + 1)
+    ]

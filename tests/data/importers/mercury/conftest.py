@@ -11,12 +11,3 @@ def folder(tmp_path):
     for path in (EXAMPLES / "mercury").glob("Prof.*"):
         shutil.copyfile(path, tmp_path / path.name)
     return tmp_path
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(text, name="profile.txt"):
-        (tmp_path / name).write_text(text)
-        return tmp_path / name
-
-    return save

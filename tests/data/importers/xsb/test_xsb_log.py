@@ -12,15 +12,6 @@ LEAK = XSB / "v5.0" / "leak-indirection-vec.log"
 FIGURES = "SELECT count(*), sum(live), round(sum(duration), 6), (SELECT sum(size) FROM census) FROM pauses"
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(data, name="gc.log"):
-        (tmp_path / name).write_bytes(data)
-        return tmp_path / name
-
-    return save
-
-
 @pytest.mark.parametrize(
     ("name", "figures"),
     [
