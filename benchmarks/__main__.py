@@ -13,6 +13,7 @@ from benchmarks import inputs
 from benchmarks.measure import Cost, median, once
 
 BIG = ("heap/big.hp", "events/big.eventlog", "events/big.gclog", "tree/big.prof", "tree-json/big.prof")
+_HUGE = 400_000_000  # bytes; such a file is timed once
 PARTS = ("peers", "sizes", "window", "logs")
 DEMO = [inputs.ROOT / "resources/examples/ghc" / name for name in ("tally.eventlog", "tally-json.hp")]
 _BARE_START = (
@@ -55,7 +56,8 @@ class Benchmark:
 
     def summary(self, path: Path) -> Cost:
         if path not in self._summaries:
-            self._summaries[path] = median([sys.executable, "-m", "viewer", "summary", path], self.runs)
+            runs = self.runs if path.stat().st_size < _HUGE else 1
+            self._summaries[path] = median([sys.executable, "-m", "viewer", "summary", path], runs)
         return self._summaries[path]
 
     def peers(self) -> None:

@@ -36,7 +36,8 @@ def find(run: Run) -> Iterator[Finding]:
     for subject, amount, share, unit, rivals in filter(None, (_largest_procedure(run), _largest_type(run))):
         if share >= _DOMINANT and units.in_bytes(amount, unit) >= _WORTH_SAYING and rivals >= _FEWEST_RIVALS:
             what = f"{subject.name} does most allocation" if subject.is_code else f"Most allocation is {subject.name}"
-            text = f"{units.brief(*about(run).sized(amount, unit))}, {share:.1%} of all. Allocation costs time even if it dies young."
+            size = units.brief(*about(run).sized(amount, unit))
+            text = f"{size}, {share:.1%} of all. Allocation costs time even if it dies young."
             advice = about(run).advice("allocator" if subject.is_code else "procedures_of_type", subject.name)
             advice = advice if advice.text else Advice("See who calls for it, under Callers.")
             evidence = showing(partial(Selection.choose, subject=subject))
