@@ -44,6 +44,8 @@ class RunPage(QWidget):
             stops = [w for w in part.findChildren(QWidget) if w not in order and _takes_tab(w)]
             order += sorted(stops, key=lambda w: ((at := w.mapTo(self, w.rect().center())).y() // 24, at.x()))
         focused = self.window().focusWidget()
+        if not order:  # Qt asks too as the page is hidden.
+            return False
         place = order.index(focused) + (1 if forwards else -1) if focused in order else 0
         order[place % len(order)].setFocus(Qt.FocusReason.TabFocusReason)
         return True
