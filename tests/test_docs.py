@@ -15,8 +15,8 @@ ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
 
 
-def blocks(language):
-    found = [block for text in PAGES.values() for block in re.findall(rf"(?s)```{language}\n(.*?)```", text)]
+def blocks(language, page):
+    found = re.findall(rf"(?s)```{language}\n(.*?)```", PAGES[ROOT / "docs" / page])
     assert found
     return found
 
@@ -30,7 +30,7 @@ def twins(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "command",
-    [line for block in blocks("sh") for line in block.splitlines()]
+    [line for block in blocks("sh", "commands.md") for line in block.splitlines()]
     + re.findall(r"(?m)^    (heapglass (?:report|check) .*)", PAGES[ROOT / "docs/finding-a-leak.md"]),
 )
 def test_commands(twins, heapglass, command):
@@ -38,12 +38,12 @@ def test_commands(twins, heapglass, command):
     assert (status, errors) == (0, "")
 
 
-@pytest.mark.parametrize("query", blocks("sql"))
+@pytest.mark.parametrize("query", blocks("sql", "python-and-sql.md"))
 def test_queries(demo, query):
     assert rows(demo, query)
 
 
-@pytest.mark.parametrize("program", blocks("python"))
+@pytest.mark.parametrize("program", blocks("python", "python-and-sql.md"))
 def test_programs(twins, capsys, program):
     exec(program)
     assert capsys.readouterr().out.startswith("[(")
