@@ -7,7 +7,7 @@ LOGS = {
     "Mercury report_stats": ROOT / "resources/examples/mercury/logscan.stderr.txt",
     "XSB": ROOT / "resources/examples/xsb/leak.log",
     "SpiderMonkey detailed text": ROOT / "resources/examples/spidermonkey/leaky.log",
-    "SpiderMonkey profile rows": ROOT / "tests/samples/spidermonkey/profile/sm102-incremental.log",
+    "SpiderMonkey profile rows": ROOT / "tests/samples/spidermonkey/profile/sm102-leaky.log",
     "SpiderMonkey timer table": ROOT / "tests/samples/spidermonkey/gctimer/2011-06-leaky.dat",
 }
 

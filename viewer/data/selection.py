@@ -57,7 +57,6 @@ class Display:
     measure: str | None = None  # of the flame graph
     topic: str | None = None  # of the details chart
     source_root: str | None = None
-    query: str = ""
 
 
 @dataclass(frozen=True)
