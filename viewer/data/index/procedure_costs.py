@@ -12,8 +12,8 @@ from viewer.data.index.live import Live, bands_within, inherited_live, own_live
 from viewer.data.index.period_costs import UNLISTED, Costs
 from viewer.data.index.tree import (
     COSTS,
+    drilled_nodes,
     procedures,
-    top_nodes,
     tree_index,
 )
 from viewer.data.run import Run
@@ -43,10 +43,8 @@ def _tree_rows(run: Run, facet: str, drill: tuple[Subject, ...]) -> tuple[Array,
     """The nodes under the drill root, the outermost of each row among them, and the row of every node."""
     tree, rows = tree_index(run), flat_rows(run, facet)
     assert tree is not None
-    tops = np.zeros(len(tree), bool)
-    tops[top_nodes(run, drill)] = True
     nodes, row_of_node = (
-        np.flatnonzero(tree.under(tops)),
+        np.flatnonzero(drilled_nodes(run, tree, drill)),
         rows.of_procedure.astype(np.min_scalar_type(len(rows.names)))[tree.procedure],
     )
     return nodes, tree.first_of_group(row_of_node, nodes), row_of_node

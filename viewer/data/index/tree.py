@@ -202,3 +202,10 @@ def top_nodes(run: Run, drill: tuple[Subject, ...]) -> Array:
         if marked.any():
             tops, inside = tree.outermost(marked), tree.under(marked)
     return tops
+
+
+def drilled_nodes(run: Run, tree: TreeIndex, drill: tuple[Subject, ...]) -> Array:
+    """Which nodes are at or under the top nodes."""
+    tops = np.zeros(len(tree), bool)
+    tops[top_nodes(run, drill)] = True
+    return tree.under(tops)

@@ -25,6 +25,7 @@ from viewer.data.index.groups import colours
 from viewer.data.index.live import bands_within, live_by_node
 from viewer.data.index.tree import (
     TreeIndex,
+    drilled_nodes,
     marked_nodes,
     matching_procedures,
     node_subject,
@@ -117,10 +118,9 @@ def flame(run: Run, selection: Selection) -> Content:
         return subject_target(subject, tip, *code_menu(subject))
 
     def rows() -> Table:
-        tops = np.zeros(len(tree), bool)
-        tops[top_nodes(run, selection.drill)] = True
+        inside = drilled_nodes(run, tree, selection.drill)
         paths = Column("Path", "text", Lazy(len(tree), lambda node: node_path(run, tree, node)))
-        return Table([paths, Column(name, measure.unit, measure.values, qualifier="with callees")], tree.under(tops))
+        return Table([paths, Column(name, measure.unit, measure.values, qualifier="with callees")], inside)
 
     chart = Chart(Axis("share", 0, 1), Axis("count", -levels, 0), [layer], target=target, height=levels)
     switch = Switch("Width", [Choice(other, other == name, displaying(measure=other)) for other in measures], seats=0)

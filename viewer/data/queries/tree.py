@@ -13,6 +13,7 @@ from viewer.data.index.groups import bands_of, colours
 from viewer.data.index.live import live_by_node
 from viewer.data.index.tree import (
     TreeIndex,
+    drilled_nodes,
     marked_nodes,
     matching_procedures,
     node_subject,
@@ -95,9 +96,7 @@ def _included(run: Run, drill: tuple[Subject, ...], search: str) -> Array | None
     tree = tree_index(run)
     if tree is None or not (drill or search):
         return None
-    tops = np.zeros(len(tree), bool)
-    tops[top_nodes(run, drill)] = True
-    inside = tree.under(tops)
+    inside = drilled_nodes(run, tree, drill)
     return inside & (tree.inherited(_matches(run, search).astype(np.int32)) > 0) if search else inside
 
 
