@@ -10,14 +10,15 @@ from viewer.data.bundled import EXAMPLE_RUNS
 from viewer.data.loading.options import Options
 from viewer.data.queries.subjects import procedure_named
 from viewer.data.selection import Range, Selection
-from viewer.ui import pictures, theme
+from viewer.ui import pictures
 from viewer.ui.compare_window import CompareWindow
+from viewer.ui.parts import settings
 from viewer.ui.startup import start_qt
 from viewer.ui.window import Window
 
 
-def main(settings):
-    theme.settings = lambda: QSettings(f"{settings}/heapglass.ini", QSettings.Format.IniFormat)
+def main(folder):
+    settings.store = lambda: QSettings(f"{folder}/heapglass.ini", QSettings.Format.IniFormat)
     application = start_qt(offscreen=True)
 
     def until(done):

@@ -2,15 +2,15 @@ import pytest
 from PySide6.QtCore import QSettings
 
 from tests.ui.driver import Driver
-from viewer.ui import theme
+from viewer.ui.parts import settings
 from viewer.ui.startup import start_qt
 
 
 @pytest.fixture
 def app(qtbot, tmp_path_factory, monkeypatch):
     """Opens a window on some files, with settings and temporary files of its own."""
-    settings = str(tmp_path_factory.mktemp("settings") / "heapglass.ini")
-    monkeypatch.setattr(theme, "settings", lambda: QSettings(settings, QSettings.Format.IniFormat))
+    file = str(tmp_path_factory.mktemp("settings") / "heapglass.ini")
+    monkeypatch.setattr(settings, "store", lambda: QSettings(file, QSettings.Format.IniFormat))
     monkeypatch.setattr("tempfile.tempdir", str(scratch := tmp_path_factory.mktemp("scratch")))
     start_qt(offscreen=True)
     drivers = []

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QFileDia
 from tests.support import DEMO, EXAMPLES, FIXED, GHC, LEAK, SAMPLES, heap_profile
 from tests.ui.driver import LEFT
 from viewer.data.export.console import EXAMPLES as QUERIES
-from viewer.ui import theme
 from viewer.ui.application import show_unforeseen
+from viewer.ui.parts import settings, theme
 
 
 def test_the_welcome_page_opens_examples_and_recent_runs(app):
@@ -161,7 +161,7 @@ def test_the_theme_reaches_the_charts_and_is_remembered(app):
     try:
         user.menu("Dark")
         assert user.heap.chart.grab().toImage().pixelColor(3, 3).name() == "#1e222a"
-        assert theme.settings().value("theme") == "dark"
+        assert settings.store().value("theme") == "dark"
     finally:
         theme.apply("light")
 

@@ -10,9 +10,8 @@ from viewer.data import units
 from viewer.data.errors import UsageError
 from viewer.data.export.files import inputs_of
 from viewer.data.export.panes import EXPORTS, caption, content_of, save_csv
-from viewer.data.export.summary import next_step
-from viewer.data.index.about import tracks
-from viewer.data.queries.focus import axis_track
+from viewer.data.index.tracks import tracks
+from viewer.data.queries.shared.focus import axis_track
 from viewer.data.queries.subjects import procedure_named, type_named
 from viewer.data.run import Run
 from viewer.data.selection import Range, Selection
@@ -47,7 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
         selection = _selection(profile, arguments)
         content = None if view == "window" else content_of(profile, selection, view)
         if content and content.empty:
-            raise UsageError(f"There is nothing in the {view} pane. {next_step(*content.hint) if content.hint else ''}")
+            raise UsageError(f"There is nothing in the {view} pane. {content.hint.in_one_line if content.hint else ''}")
         if content and form == ".csv":
             save_csv(content, target, inputs_of(profile))
             return

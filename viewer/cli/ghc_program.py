@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from viewer.data.errors import UsageError
+from viewer.data.errors import UsageError, cause_of
 
 BREAKDOWNS = {
     "cost-centre": "-hc",
@@ -58,7 +58,7 @@ class Program:
         except subprocess.TimeoutExpired:
             return subprocess.CompletedProcess(words, 1, "", "")
         except OSError as error:
-            raise UsageError(f"{self._command} cannot be run: {(error.strerror or '').lower()}.") from error
+            raise UsageError(f"{self._command} cannot be run: {cause_of(error)}.") from error
 
     def _accepts(self, flag: str) -> bool:
         """The runtime complains of a flag as it meets it, and then --info ends the program before it starts."""
@@ -118,5 +118,5 @@ def _holds(path: Path, signs: tuple[bytes, ...]) -> bool:
                     return True
                 tail = block[-16:]
     except OSError as error:
-        raise UsageError(f"{path} cannot be read: {(error.strerror or '').lower()}.") from error
+        raise UsageError(f"{path} cannot be read: {cause_of(error)}.") from error
     return False

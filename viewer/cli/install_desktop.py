@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from viewer.cli.desktop import linux, macos, windows
-from viewer.data.errors import UsageError
+from viewer.data.errors import UsageError, cause_of
 
 EXAMPLES = """examples:
   heapglass install-desktop
@@ -20,4 +20,4 @@ def run(arguments: argparse.Namespace) -> None:
     try:
         print(system.remove() if arguments.remove else system.install())
     except OSError as error:
-        raise UsageError(f"{error.filename or 'The desktop'}: {(error.strerror or str(error)).lower()}.") from error
+        raise UsageError(f"{error.filename or 'The desktop'}: {cause_of(error)}.") from error

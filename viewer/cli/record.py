@@ -18,7 +18,7 @@ from viewer.cli.reading import add_reading_flags, typed
 from viewer.cli.terminal import complain
 from viewer.cli.window import show
 from viewer.data import units
-from viewer.data.errors import ProfileError, UsageError
+from viewer.data.errors import ProfileError, UsageError, cause_of
 
 EXAMPLES = """examples:
   heapglass record -- ./tally input.txt
@@ -81,7 +81,7 @@ def _new_folder(wanted: Path) -> Path:
                 break
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise UsageError(f"The folder {wanted} cannot be made: {(error.strerror or '').lower()}.") from error
+        raise UsageError(f"The folder {wanted} cannot be made: {cause_of(error)}.") from error
     return folder.absolute()
 
 

@@ -5,7 +5,7 @@ from typing import TextIO
 
 from viewer.cli.reading import add_files, opened
 from viewer.cli.terminal import Terminal, print_json
-from viewer.data.export.summary import as_json, figures_section, next_step, remarks, top_sections
+from viewer.data.export.summary import as_json, figures_section, remarks, top_sections
 from viewer.data.findings import findings
 from viewer.data.index.about import about
 from viewer.data.queries.overview import headline, inventory
@@ -37,10 +37,10 @@ def print_summary(profile: Run, file: TextIO | None = None) -> None:
         terminal.line()
         terminal.line(finding.title, "bold")
         terminal.line(f"  {finding.text}")
-        if step := next_step(*finding.next_step):
+        if step := finding.next_step.in_one_line:
             terminal.line(f"  {step}", "dim")
     for section in (figures_section(profile), *top_sections(profile)):
         if len(section.rows):
             terminal.section(section)
     terminal.lines("Notes", remarks(profile))
-    terminal.lines("Problems", [": ".join(filter(None, problem)) for problem in about(profile).problems])
+    terminal.lines("Problems", about(profile).problem_lines)

@@ -2,16 +2,12 @@
 
 import json
 import sys
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
 from viewer.data import units
 from viewer.data.export.summary import Section
-from viewer.data.export.tables import shown_cell
 from viewer.data.index.about import about
 from viewer.data.run import Run
-
-if TYPE_CHECKING:
-    pass
 
 _PIPED_WIDTH = 200
 
@@ -23,8 +19,8 @@ def complain(message: str) -> None:
 
 def warn_of_problems(run: Run) -> None:
     """For commands whose output has no place for them."""
-    for problem in about(run).problems:
-        complain(": ".join(filter(None, problem)))
+    for line in about(run).problem_lines:
+        complain(line)
 
 
 def print_json(value: Any) -> None:
@@ -53,11 +49,9 @@ class Terminal:
                 self.line(f"  {text}")
 
     def section(self, section: Section) -> None:
-        titles = [f"~ {column.title}" if column.group.startswith("~") else column.title for column in section.columns]
         self.line()
         self.line(section.title, "bold")
-        cells = [[shown_cell(column, row) for column in section.columns] for row in section.rows]
-        self.table(titles, [not column.is_text for column in section.columns], cells)
+        self.table(section.titles, [not column.is_text for column in section.columns], section.cells)
 
     def table(self, titles: list[str], numeric: list[bool], rows: list[list[str]]) -> None:
         from rich.table import Table

@@ -172,6 +172,7 @@ class Chart:
     track: int | None = None  # set if x is that track's clock, on which ranges are dragged and zoomed
     extent: tuple[float, float] = (0, 1)  # how far the clock runs
     range: Range | None = None
+    cursor: float | None = None  # the selected moment
     notes: list[Note] = field(default_factory=list)
     markers: list[tuple[float, str]] = field(default_factory=list)
     marker_target: Callable[[float], Target | None] = lambda _: None

@@ -11,3 +11,8 @@ class Unreadable(Exception):
 
 class UsageError(Exception):
     """The request cannot be met, such as a procedure that the run does not have."""
+
+
+def cause_of(error: OSError) -> str:
+    """To stand after a colon: `permission denied`."""
+    return (error.strerror or str(error)).lower()

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 
 from viewer.data.loading.job import Job
 from viewer.data.loading.options import Options
-from viewer.ui import dialogs
 from viewer.ui.compare_window import CompareWindow
+from viewer.ui.dialogs import small
 from viewer.ui.window import Window
 
 _SWITCH_SECONDS = 0.001  # Hand the interpreter back to the UI thread often while a query runs.
@@ -37,7 +37,7 @@ def show_unforeseen(_kind: type[BaseException], error: BaseException, _trace: Tr
         isinstance(w, QDialog) and w.objectName() == "unforeseen" and w.isVisible()
         for w in QApplication.topLevelWidgets()
     ):
-        dialogs.unforeseen(QApplication.activeWindow(), error).setObjectName("unforeseen")
+        small.unforeseen(QApplication.activeWindow(), error).setObjectName("unforeseen")
 
 
 def stay_responsive() -> None:

@@ -13,16 +13,17 @@ from viewer.data.export.files import inputs_of
 from viewer.data.loading.job import Job
 from viewer.data.loading.options import Options
 from viewer.data.run import Run
-from viewer.ui import dialogs
-from viewer.ui.dashboard import card, splitter
-from viewer.ui.exporting import ExportDialog, Exporter, copy_focused
-from viewer.ui.loader import Loader
+from viewer.ui.dialogs import small
+from viewer.ui.dialogs.export import ExportDialog
+from viewer.ui.exporter import Exporter, copy_focused
+from viewer.ui.page.top_bar import search_field
+from viewer.ui.parts.layouts import card, column, fit_on_screen, framed, row, splitter
+from viewer.ui.parts.widgets import Elided, button, label
 from viewer.ui.progress import ProgressStrip
-from viewer.ui.state import SelectionState
-from viewer.ui.top_bar import search_field
+from viewer.ui.session.loader import Loader
+from viewer.ui.session.state import SelectionState
+from viewer.ui.session.worker import Worker
 from viewer.ui.views.pane import Pane
-from viewer.ui.widgets import Elided, button, column, fit_on_screen, framed, label, row
-from viewer.ui.worker import Worker
 
 _PANES = ("old heap", "new heap", "old pauses", "new pauses", "figures", "code", "types")
 
@@ -94,7 +95,7 @@ class CompareWindow(QMainWindow):
         self.worker.ask(lambda: self.runs.append(job.result()), lambda _: self._load_next())
 
     def _refuse(self, text: str) -> None:
-        box = dialogs.message(self, "heapglass", text)
+        box = small.message(self, "heapglass", text)
         if len(self.runs) < len(self._paths):
             box.finished.connect(self.close)
 

@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QMenu
 
 from viewer.data.bundled import EXAMPLE_RUNS
 from viewer.data.selection import Selection, displaying, zoom_to_range
-from viewer.ui import dialogs, theme
-from viewer.ui.welcome import recent_runs, run_caption
+from viewer.ui.dialogs import small
+from viewer.ui.parts import theme
+from viewer.ui.recent import recent_runs, run_caption
 
 if TYPE_CHECKING:
     from viewer.ui.window import Window
@@ -134,5 +135,5 @@ class Menus:
 
     def _help(self, menu: QMenu) -> None:
         self._add(menu, "How to &Record a Profile", self._window.show_recipes, always=True)
-        self._add(menu, "Mouse and &Keys", partial(dialogs.keys, self._window), "F1", always=True)
-        self._add(menu, "&About heapglass", partial(dialogs.about, self._window), always=True)
+        self._add(menu, "Mouse and &Keys", partial(small.keys, self._window), "F1", always=True)
+        self._add(menu, "&About heapglass", partial(small.about, self._window), always=True)

@@ -13,13 +13,14 @@ from viewer.data.content import Content
 from viewer.data.export.files import replacing
 from viewer.data.run import Run
 from viewer.data.selection import Selection
-from viewer.ui import theme
-from viewer.ui.run_page import RunPage
-from viewer.ui.session import answer
-from viewer.ui.state import SelectionState
+from viewer.ui.page.run_page import RunPage
+from viewer.ui.parts import theme
+from viewer.ui.parts.layouts import column, framed, row
+from viewer.ui.parts.widgets import Elided
+from viewer.ui.session.answer import answer
+from viewer.ui.session.state import SelectionState
 from viewer.ui.views.pane import Pane
 from viewer.ui.views.rows import Arrangement
-from viewer.ui.widgets import Elided, column, framed, row
 
 SCALE = 2
 _WIDTH = 1100

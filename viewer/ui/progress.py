@@ -4,8 +4,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFrame, QProgressBar
 
-from viewer.ui.loader import Loader
-from viewer.ui.widgets import Elided, button, row
+from viewer.ui.parts.layouts import row
+from viewer.ui.parts.widgets import Elided, button
+from viewer.ui.session.loader import Loader
 
 
 class ProgressStrip(QFrame):

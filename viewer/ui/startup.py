@@ -73,7 +73,7 @@ def start_qt(*, offscreen: bool = False) -> "QApplication":
     from PySide6.QtCore import QLoggingCategory
     from PySide6.QtWidgets import QApplication
 
-    from viewer.ui import theme
+    from viewer.ui.parts import theme
 
     if not isinstance(application := QApplication.instance(), QApplication):
         headless = offscreen and sys.platform.startswith("linux")

@@ -1,34 +1,15 @@
 """The page shown when no run is open."""
 
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from viewer.data.bundled import EXAMPLE_RUNS
 from viewer.data.model.formats import Advice
-from viewer.ui import theme
-from viewer.ui.widgets import Elided, Hint, button, caption, column, flat_button, framed, label, refill, row
-
-_MOST_RECENT = 6
-
-
-def recent_runs() -> list[list[str]]:
-    stored = theme.settings().value("recent", [], list)
-    runs = [str(entry).split("\0") for entry in stored] if isinstance(stored, list) else []
-    return [paths for paths in runs if Path(paths[0]).exists()]
-
-
-def remember_run(paths: list[str]) -> None:
-    whole = [str(Path(path).absolute()) for path in paths]
-    if "-" not in paths and all(whole != example.paths for example in EXAMPLE_RUNS):
-        runs = [whole, *(other for other in recent_runs() if other != whole)]
-        theme.settings().setValue("recent", ["\0".join(run) for run in runs[:_MOST_RECENT]])
-
-
-def run_caption(paths: list[str]) -> str:
-    return caption(paths[0] + (f"  +{len(paths) - 1}" if len(paths) > 1 else ""), 90)
+from viewer.ui.parts.layouts import column, framed, refill, row
+from viewer.ui.parts.widgets import Elided, Hint, button, flat_button, label
+from viewer.ui.recent import recent_runs, run_caption
 
 
 class Recipes(QWidget):

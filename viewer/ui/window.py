@@ -13,17 +13,21 @@ from viewer.data.export.files import inputs_of
 from viewer.data.export.panes import caption, content_of
 from viewer.data.loading.options import Options
 from viewer.data.selection import displaying, setting
-from viewer.ui import dialogs, theme
 from viewer.ui.compare_window import CompareWindow
-from viewer.ui.console import ConsoleDialog
-from viewer.ui.exporting import ExportDialog, Exporter, copy_focused
+from viewer.ui.dialogs import small
+from viewer.ui.dialogs.console import ConsoleDialog
+from viewer.ui.dialogs.export import ExportDialog
+from viewer.ui.exporter import Exporter, copy_focused
 from viewer.ui.menu_bar import Menus
+from viewer.ui.page.run_page import RunPage
+from viewer.ui.parts import settings, theme
+from viewer.ui.parts.layouts import column, fit_on_screen, framed
 from viewer.ui.progress import ProgressStrip
-from viewer.ui.run_page import RunPage
-from viewer.ui.session import Answer, Session
+from viewer.ui.recent import recent_runs, remember_run
+from viewer.ui.session.answer import Answer
+from viewer.ui.session.open_run import Session
 from viewer.ui.views.pane import Pane
-from viewer.ui.welcome import Recipes, Welcome, recent_runs, remember_run
-from viewer.ui.widgets import column, fit_on_screen, framed
+from viewer.ui.welcome import Recipes, Welcome
 
 
 class Window(QMainWindow):
@@ -44,7 +48,7 @@ class Window(QMainWindow):
         self.menus = Menus(self)
         self.setAcceptDrops(True)
         self.setWindowTitle("heapglass")
-        geometry = theme.settings().value("geometry")
+        geometry = settings.store().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             fit_on_screen(self, 1440, 900)
         self._connect()
@@ -109,7 +113,7 @@ class Window(QMainWindow):
             self.progress.quiet = True
         else:
             self.page.status.say("")
-            dialogs.message(self, "heapglass", text)
+            small.message(self, "heapglass", text)
 
     def close_run(self) -> None:
         self._close_console()
@@ -141,33 +145,33 @@ class Window(QMainWindow):
 
     def ask_for_source_root(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Folder of the Source Files"):
-            theme.settings().setValue("source_root", folder)
+            settings.store().setValue("source_root", folder)
             self.session.state.propose(displaying(source_root=folder, code="source"))
 
     def ask_for_range(self) -> None:
         if (answer := self.session.answer) and answer.track:
-            dialogs.typed_range(
+            small.typed_range(
                 self,
                 answer.track,
                 answer.selection.range,
                 lambda chosen: self.session.state.propose(setting(range=chosen, moment=None)),
             )
         else:
-            dialogs.message(self, "heapglass", "These files have no time axis.")
+            small.message(self, "heapglass", "These files have no time axis.")
 
     def ask_for_assumptions(self) -> None:
-        dialogs.assumptions(
+        small.assumptions(
             self, self.session.options, lambda size, rate: self.session.reload(word_size=size, clock_mhz=rate)
         )
 
     def show_problems(self) -> None:
         if self.session.answer:
-            dialogs.problems(self, self.session.answer.about)
+            small.problems(self, self.session.answer.about)
 
     def show_recipes(self) -> None:
         recipes = Recipes()
         recipes.setMinimumWidth(960)
-        shown = dialogs.dialog(self, "How to Record a Profile", recipes)
+        shown = small.dialog(self, "How to Record a Profile", recipes)
         recipes.chosen.connect(self.session.open)
         recipes.chosen.connect(shown.close)
 
@@ -184,7 +188,7 @@ class Window(QMainWindow):
             self.console = None
 
     def set_theme(self, mode: str) -> None:
-        theme.settings().setValue("theme", mode)
+        settings.store().setValue("theme", mode)
         theme.apply(mode)
 
     def _exporter(self) -> Exporter:
@@ -222,7 +226,7 @@ class Window(QMainWindow):
         super().changeEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        theme.settings().setValue("geometry", self.saveGeometry())
+        settings.store().setValue("geometry", self.saveGeometry())
         self._drawing.stop()
         self._close_console()
         self.session.shut_down()

@@ -11,9 +11,9 @@ from tests.support import heap_profile, rows
 from viewer.data import load, units
 from viewer.data.index.groups import grouping
 from viewer.data.model.tree import Tree, parents_from_depths
-from viewer.data.queries.focus import PIXEL_COLUMNS, tallest
-from viewer.data.queries.pause_shapes import minimum_utilisation
-from viewer.data.queries.statistics import percentile
+from viewer.data.queries.shared.pause_figures import percentile
+from viewer.data.queries.shared.time_axis import PIXEL_COLUMNS, tallest
+from viewer.data.queries.utilisation import minimum_utilisation
 from viewer.data.queries.views import VIEWS
 from viewer.data.selection import Range, Selection
 

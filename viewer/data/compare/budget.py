@@ -8,12 +8,14 @@ from viewer.data import units
 from viewer.data.compare.tables import by_procedure, by_type, matched_table
 from viewer.data.errors import UsageError
 from viewer.data.findings.finding import censuses_unmarked
-from viewer.data.index.about import about, tracks
+from viewer.data.index.about import about
 from viewer.data.index.census import census, series_tracks
 from viewer.data.index.groups import facets, grouping
-from viewer.data.index.pauses import counted, heap_peaks, pauses
+from viewer.data.index.pauses import counted, pauses
 from viewer.data.index.procedure_costs import own_allocation
-from viewer.data.index.tree import procedures
+from viewer.data.index.procedures import procedures
+from viewer.data.index.readings import heap_peaks
+from viewer.data.index.tracks import tracks
 from viewer.data.queries.overview import key_figures, main_census
 from viewer.data.run import Run
 

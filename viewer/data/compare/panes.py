@@ -4,11 +4,11 @@ from viewer.data import units
 from viewer.data.compare.tables import Matched, by_path, by_procedure, by_type, figures_table, matched_table, warnings
 from viewer.data.content import Choice, Content, Key, Switch
 from viewer.data.index.access import kept
-from viewer.data.index.groups import colours
+from viewer.data.index.colours import colours
 from viewer.data.model.formats import Advice
 from viewer.data.queries.heap import heap
 from viewer.data.queries.pauses import timeline
-from viewer.data.queries.tree import code_title
+from viewer.data.queries.shared.code import code_title
 from viewer.data.run import Run
 from viewer.data.selection import Selection, displaying
 

@@ -12,10 +12,12 @@ from viewer.data.index.access import kept, rows
 from viewer.data.index.groups import grouping
 from viewer.data.index.live import inherited_live, own_live
 from viewer.data.index.procedure_costs import whole_run_costs
-from viewer.data.index.tree import procedures, tree_index
-from viewer.data.queries.costs import row_tip
-from viewer.data.queries.focus import series_with
+from viewer.data.index.procedures import procedures
+from viewer.data.index.tree import tree_index
+from viewer.data.parents import children_finder, path_to
 from viewer.data.queries.overview import key_figures, main_census
+from viewer.data.queries.shared.costs import row_tip
+from viewer.data.queries.shared.focus import matching, series_with
 from viewer.data.queries.types import table_keys
 from viewer.data.run import Run
 from viewer.data.selection import Selection
@@ -82,7 +84,7 @@ def matched_table(run: Run, matched: Matched, measure: str, search: str = "") ->
             table.columns.append(column)
     table.idle = ~((matched.old[measure][0] > 0) | (matched.new[measure][0] > 0))
     if search:
-        table.included, table.idle = np.array([search.lower() in name.lower() for name in matched.names], bool), None
+        table.included, table.idle = matching(matched.names, search), None
     if (parent := matched.parent) is not None:
         _as_tree(table, matched.names, parent)
     table.target = lambda row: Target(row_tip(run, table, row, matched.names[row]))
@@ -90,24 +92,22 @@ def matched_table(run: Run, matched: Matched, measure: str, search: str = "") ->
 
 
 def _as_tree(table: Table, names: list[str], parent: Array) -> None:
-    def path(row: int) -> list[int]:
-        steps = [row]
-        while parent[steps[-1]] >= 0:
-            steps.append(int(parent[steps[-1]]))
-        return steps[::-1]
-
     change = table.column("Change")
     total = change.numbers if change else np.zeros(len(names))
     own = total - np.bincount(parent + 1, total, len(names) + 1)[1:]
     table.columns.insert(
-        1, Column("Path", "text", Lazy(len(names), lambda row: " > ".join(names[at] for at in path(row))), shown=False)
+        1,
+        Column(
+            "Path",
+            "text",
+            Lazy(len(names), lambda row: " > ".join(names[at] for at in path_to(parent, row))),
+            shown=False,
+        ),
     )
-    order = np.argsort(parent, kind="stable")
-    starts = np.append(0, np.cumsum(np.bincount(parent + 1, minlength=len(names) + 1)))
-    table.outline = Outline(parent, lambda row: order[starts[row + 1] : starts[row + 2]], [int(np.abs(own).argmax())])
+    table.outline = Outline(parent, children_finder(parent), [int(np.abs(own).argmax())])
     if table.included is not None:
         for row in np.flatnonzero(table.included).tolist():
-            table.included[path(row)] = True
+            table.included[path_to(parent, row)] = True
 
 
 def _only(values: Array, present: Array, count: int) -> Array:

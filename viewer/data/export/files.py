@@ -8,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 
-from viewer.data.errors import UsageError
+from viewer.data.errors import UsageError, cause_of
 from viewer.data.index.about import about
 from viewer.data.run import Run
 
@@ -36,7 +36,7 @@ def replacing(target: Path, inputs: Iterable[str]) -> Iterator[Path]:
             shutil.copymode(final, draft)
         draft.replace(final)
     except OSError as error:
-        raise UsageError(f"{target} cannot be written: {(error.strerror or str(error)).lower()}.") from error
+        raise UsageError(f"{target} cannot be written: {cause_of(error)}.") from error
     except duckdb.IOException as error:
         raise UsageError(f"{target} cannot be written: {error}") from error
     finally:

@@ -6,7 +6,6 @@ from pathlib import Path
 from viewer.data.content import Column, Content, Table
 from viewer.data.errors import UsageError
 from viewer.data.export.files import replacing
-from viewer.data.export.summary import next_step
 from viewer.data.export.tables import write_csv
 from viewer.data.findings import findings
 from viewer.data.queries.chips import chips
@@ -21,7 +20,7 @@ def _findings(run: Run, _selection: Selection) -> Content:
     cells = {
         "Finding": [finding.title for finding in found],
         "Figures": [finding.text for finding in found],
-        "Next step": [next_step(*finding.next_step) for finding in found],
+        "Next step": [finding.next_step.in_one_line for finding in found],
     }
     return Content(
         "findings", "Findings", table=Table([Column(title, "text", texts) for title, texts in cells.items()])

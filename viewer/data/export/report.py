@@ -5,7 +5,6 @@ from html import escape
 
 from viewer.data import units
 from viewer.data.export.summary import Section, figures_section, remarks, top_sections
-from viewer.data.export.tables import shown_cell
 from viewer.data.findings import findings
 from viewer.data.index.about import about
 from viewer.data.queries.overview import headline, inventory
@@ -39,9 +38,8 @@ def _table(section: Section) -> str:
             + "</tr>"
         )
 
-    titles = [f"~ {column.title}" if column.group.startswith("~") else column.title for column in section.columns]
-    lines = [row("th", titles)] if any(titles) else []
-    lines += [row("td", [shown_cell(column, at) for column in section.columns]) for at in section.rows]
+    lines = [row("th", section.titles)] if any(section.titles) else []
+    lines += [row("td", cells) for cells in section.cells]
     return f"<section><h2>{_text(section.title)}</h2><table>\n" + "\n".join(lines) + "\n</table></section>"
 
 
@@ -65,7 +63,7 @@ def page(run: Run, pictures: dict[str, bytes], more_remarks: list[str]) -> str:
             f'src="data:image/png;base64,{base64.b64encode(picture).decode()}"></section>'
         )
     parts += map(_table, top_sections(run))
-    problems = [": ".join(filter(None, problem)) for problem in about(run).problems]
+    problems = about(run).problem_lines
     for title, lines in (("Notes", remarks(run) + more_remarks), ("Problems", problems)):
         if lines:
             parts.append(f"<section><h2>{title}</h2>{''.join(f'<p>{_text(text)}</p>' for text in lines)}</section>")

@@ -7,9 +7,10 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.content import Column, Content, Table
-from viewer.data.export.tables import records
+from viewer.data.export.tables import records, shown_cell
 from viewer.data.findings import findings
-from viewer.data.index.about import about, main_track, tracks
+from viewer.data.index.about import about
+from viewer.data.index.tracks import main_track, tracks
 from viewer.data.queries.flat import flat
 from viewer.data.queries.overview import key_figures
 from viewer.data.queries.types import types
@@ -30,6 +31,14 @@ class Section:
     @property
     def columns(self) -> list[Column]:
         return [column for column in self.table.columns if column.shown and column.unit != "trend"]
+
+    @property
+    def titles(self) -> list[str]:
+        return [f"~ {column.title}" if column.group.startswith("~") else column.title for column in self.columns]
+
+    @property
+    def cells(self) -> list[list[str]]:
+        return [[shown_cell(column, row) for column in self.columns] for row in self.rows]
 
 
 def section(name: str, content: Content, most: int = TOP_ROWS) -> Section | None:
@@ -65,10 +74,6 @@ def remarks(run: Run) -> list[str]:
     return found
 
 
-def next_step(text: str, flags: str | None) -> str:
-    return f"{text} {flags or ''}".strip()
-
-
 def as_json(run: Run) -> dict[str, Any]:
     told = about(run)
     return {
@@ -77,7 +82,7 @@ def as_json(run: Run) -> dict[str, Any]:
         "sources": [{"path": path, "format": name} for path, name in told.sources],
         "figures": {name: {"value": round(f.value, 9), "unit": f.unit} for name, f in key_figures(run).items()},
         "findings": [
-            {"kind": f.kind, "subject": f.subject, "text": f"{f.title}. {f.text}", "next_step": next_step(*f.next_step)}
+            {"kind": f.kind, "subject": f.subject, "text": f"{f.title}. {f.text}", "next_step": f.next_step.in_one_line}
             for f in findings(run)
         ],
         **{"procedures": [], "types": []} | {top.name: records(top.table, top.rows) for top in top_sections(run)},

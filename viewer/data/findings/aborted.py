@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from viewer.data.findings.finding import Finding, at_pause
-from viewer.data.index.about import about, main_track
+from viewer.data.index.about import about
 from viewer.data.index.pauses import pauses
+from viewer.data.index.tracks import main_track
 from viewer.data.run import Run
 
 _REPEATED = 2

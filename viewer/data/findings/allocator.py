@@ -8,7 +8,7 @@ from viewer.data.findings.finding import Finding, showing
 from viewer.data.index.about import about
 from viewer.data.index.access import rows
 from viewer.data.index.procedure_costs import own_allocation
-from viewer.data.index.tree import procedures
+from viewer.data.index.procedures import procedures
 from viewer.data.model.formats import Advice
 from viewer.data.run import Run
 from viewer.data.selection import Selection, Subject

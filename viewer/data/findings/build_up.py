@@ -7,11 +7,12 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.findings.finding import Finding, showing
-from viewer.data.index.about import about, tracks
+from viewer.data.index.about import about
 from viewer.data.index.census import census
 from viewer.data.index.groups import facets, grouping
+from viewer.data.index.tracks import tracks
 from viewer.data.model.formats import Topic
-from viewer.data.queries.focus import offered_breakdowns
+from viewer.data.queries.shared.focus import offered_breakdowns
 from viewer.data.run import Run
 from viewer.data.selection import Selection
 
@@ -32,7 +33,7 @@ def find(run: Run) -> Iterator[Finding]:
             bands = np.array([kind in kinds for kind in found.bands["kind"]], bool)
             if not bands.any():
                 continue
-            sizes = found.curves(np.where(bands, 0, -1), 1)[:, 0]
+            sizes = found.curve(bands)
             peak = int(sizes.argmax())
             if sizes[peak] >= _SHARE * found.totals.max() and units.in_bytes(sizes[peak], found.unit) >= _LEAST:
                 share, when = sizes[peak] / found.totals[peak], tracks(run)[found.track].when(found.times[peak])

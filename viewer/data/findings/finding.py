@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from viewer.data.arrays import Array
-from viewer.data.index.about import Track, about, main_track
+from viewer.data.index.about import about
 from viewer.data.index.pauses import Pauses, counted, pauses
+from viewer.data.index.tracks import Track, main_track
 from viewer.data.model.formats import Advice
 from viewer.data.run import Run
 from viewer.data.selection import Change, Moment, Selection

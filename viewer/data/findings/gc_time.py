@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from viewer.data import units
 from viewer.data.findings.finding import Finding, censuses_unmarked, own_pauses, showing
-from viewer.data.index.about import Track, about, main_track
-from viewer.data.index.pauses import heap_peaks
+from viewer.data.index.about import about
+from viewer.data.index.readings import heap_peaks
+from viewer.data.index.tracks import Track, main_track
 from viewer.data.model.formats import Topic
 from viewer.data.model.store import MINOR
-from viewer.data.queries.statistics import figures
+from viewer.data.queries.shared.pause_figures import figures
 from viewer.data.run import Run
 
 _SHARE = 0.3

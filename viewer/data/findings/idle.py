@@ -7,7 +7,7 @@ import numpy as np
 from viewer.data import units
 from viewer.data.findings.finding import Finding, at_pause, own_pauses
 from viewer.data.index.about import about
-from viewer.data.index.pauses import heap_measures, readings
+from viewer.data.index.readings import heap_measures, readings
 from viewer.data.model.store import MAJOR
 from viewer.data.run import Run
 

@@ -9,15 +9,16 @@ from viewer.data import units
 from viewer.data.arrays import Array
 from viewer.data.findings.finding import Finding, showing
 from viewer.data.findings.growth import FEWEST_SAMPLES, Growth, steady_growth
-from viewer.data.index.about import about, main_track, tracks
+from viewer.data.index.about import about
 from viewer.data.index.access import columns
 from viewer.data.index.groups import Grouping, grouping
-from viewer.data.index.pauses import heap_measures
 from viewer.data.index.procedure_costs import allocation_share
+from viewer.data.index.readings import heap_measures
+from viewer.data.index.tracks import main_track, tracks
 from viewer.data.model.formats import Topic
 from viewer.data.model.store import MINOR, SYNC
-from viewer.data.queries.costs import short_source
-from viewer.data.queries.focus import offered_breakdowns
+from viewer.data.queries.shared.focus import offered_breakdowns
+from viewer.data.queries.shared.source_spans import short_source
 from viewer.data.run import Run
 from viewer.data.selection import Selection
 

@@ -9,7 +9,7 @@ from viewer.data.findings.finding import Finding, at_pause, own_pauses
 from viewer.data.index.about import about
 from viewer.data.model.formats import Advice
 from viewer.data.model.store import MINOR
-from viewer.data.queries.statistics import percentile
+from viewer.data.queries.shared.pause_figures import percentile
 from viewer.data.run import Run
 
 _NOTICEABLE = 0.1  # seconds

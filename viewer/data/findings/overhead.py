@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from viewer.data import units
 from viewer.data.findings.finding import Finding, showing
-from viewer.data.index.about import about, main_track
+from viewer.data.index.about import about
+from viewer.data.index.tracks import main_track
 from viewer.data.queries.overview import measure_peak
 from viewer.data.run import Run
 

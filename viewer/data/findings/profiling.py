@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from viewer.data import units
 from viewer.data.findings.finding import Finding, censuses_unmarked, showing
-from viewer.data.index.about import about, main_track
-from viewer.data.queries.statistics import figures
+from viewer.data.index.about import about
+from viewer.data.index.tracks import main_track
+from viewer.data.queries.shared.pause_figures import figures
 from viewer.data.run import Run
 from viewer.data.selection import setting
 

@@ -1,10 +1,9 @@
-"""The small facts of a run: its files, problems, tracks, and its runtime's words."""
+"""The small facts of a run: its files, its problems, and its runtime's words."""
 
 import re
 from dataclasses import dataclass
 from typing import TypeVar
 
-from viewer.data import units
 from viewer.data.arrays import Array
 from viewer.data.index.access import kept, rows
 from viewer.data.model.formats import Advice, Topic
@@ -13,7 +12,6 @@ from viewer.data.run import Run
 T = TypeVar("T", float, Array)
 
 _MEASURES = {"used": "heap in use", "reserved": "heap size", "returned": "returned"}
-_CLOCKS = {"wall": "", "mutator": "mutator CPU time", "cpu": "CPU time"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +27,10 @@ class About:
     @property
     def paths(self) -> list[str]:
         return list(dict.fromkeys(path for path, _ in self.sources))
+
+    @property
+    def problem_lines(self) -> list[str]:
+        return [": ".join(filter(None, problem)) for problem in self.problems]
 
     @property
     def procedure_word(self) -> str:
@@ -68,71 +70,3 @@ def about(run: Run) -> About:
         _advice={topic: Advice(text, flags) for topic, text, flags in rows(run, "FROM private.advice")},
         _glossary=[(re.compile(term), meaning) for term, meaning in rows(run, "FROM private.glossary")],
     )
-
-
-@dataclass(frozen=True)
-class Track:
-    id: int
-    name: str
-    clock: str
-    counts: str
-    pause_unit: str
-    size_unit: str
-    note: str | None
-    coarse: bool
-    start: float
-    stop: float
-    pauses: int
-    periods: int
-    readings: int
-    totals: dict[str, float]
-
-    @property
-    def time_unit(self) -> str:
-        return "count" if self.clock == "count" else self.pause_unit
-
-    @property
-    def axis_label(self) -> str:
-        if self.clock == "count":
-            return f"{self.counts} number (no time was recorded)"
-        return "megacycles" if self.time_unit == "megacycles" else _CLOCKS[self.clock]
-
-    def when(self, time: float) -> str:
-        return f"{self.counts} {time:,.0f}" if self.clock == "count" else units.brief(time, self.time_unit)
-
-
-@kept
-def tracks(run: Run) -> dict[int, Track]:
-    totals: dict[int, dict[str, float]] = {}
-    for track, name, value in rows(run, "FROM totals"):
-        totals.setdefault(track, {})[name] = value
-    found = rows(
-        run,
-        """WITH extents AS (
-            SELECT track, 'pauses' AS kind, count(*) AS n, min(start) AS low, max(start) AS high,
-                arg_max(duration, start) AS more FROM private.pauses GROUP BY track
-            UNION ALL SELECT track, 'heap', count(*), min(time), max(time), 0 FROM private.heap GROUP BY track
-            UNION ALL SELECT track, 'periods', count(*), min(start), max(stop), 0 FROM private.periods GROUP BY track
-            UNION ALL SELECT track, '', 0, time, time, 0 FROM private.samples JOIN private.series USING (series)
-            UNION ALL SELECT track, '', 0, time, time, 0 FROM private.markers
-            UNION ALL SELECT track, '', 0, min(time), max(time), 0 FROM private.counters GROUP BY track
-        )
-        SELECT track, name, clock, counts, pause_unit, size_unit, note, coarse, coalesce(min(low), 0),
-            greatest(max(high + if(clock = 'count', 0, coalesce(more, 0))), any_value(stop), 0),
-            max(if(kind = 'pauses', n, 0)), max(if(kind = 'periods', n, 0)), max(if(kind = 'heap', n, 0))
-        FROM private.tracks LEFT JOIN extents USING (track)
-        GROUP BY track, name, clock, counts, pause_unit, size_unit, note, coarse ORDER BY track""",
-    )
-    result = {}
-    for row in found:
-        low, high = row[8:10]
-        # An excerpt from the middle of a log starts where it starts.
-        extent = (low - 0.5, high + 0.5) if row[2] == "count" else (low if high > low > high / 2 else min(low, 0), high)
-        result[row[0]] = Track(*row[:8], *extent, *row[10:], totals.get(row[0], {}))  # type: ignore[call-arg]
-    return result
-
-
-@kept
-def main_track(run: Run) -> Track | None:
-    """The busiest, so that a browser's log opens on the process that matters."""
-    return max(tracks(run).values(), key=lambda t: (t.pauses + t.periods, t.readings, bool(t.totals)), default=None)

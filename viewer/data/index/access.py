@@ -60,3 +60,14 @@ def kept(function: Callable[Concatenate[Run, P], T]) -> Callable[Concatenate[Run
 def recent(function: Callable[Concatenate[Run, P], T]) -> Callable[Concatenate[Run, P], T]:
     """The same for results that follow the selection, of which only the last few stay."""
     return _remembered(_RECENT)(function)
+
+
+@kept
+def words(run: Run) -> list[str]:
+    return [text for (text,) in rows(run, "SELECT text FROM private.words ORDER BY id")]
+
+
+@kept
+def filled_columns(run: Run, table: str, track: int) -> frozenset[str]:
+    counts = columns(run, f"SELECT count(COLUMNS(*)) FROM private.{table} WHERE track = ?", track)
+    return frozenset(name for name, count in counts.items() if count[0])

@@ -72,6 +72,10 @@ class Census:
         parts = (slice(at, at + step) if samples is None else samples[at : at + step] for at in range(0, count, step))
         return np.vstack([np.zeros((0, groups)), *(self.sums(group_of_band, groups, part) for part in parts)])
 
+    def curve(self, bands: Array) -> Array:
+        """The sum of the marked bands in each sample."""
+        return self.curves(np.where(bands, 0, -1), 1)[:, 0]
+
 
 @dataclass(eq=False)
 class Curves:

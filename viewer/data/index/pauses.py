@@ -1,29 +1,17 @@
-"""The pauses and heap readings of a track, in time order."""
+"""The pauses of a track, in time order."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.index.access import columns, kept, recent, rows
+from viewer.data.index.access import columns, filled_columns, kept, recent, words
 from viewer.data.model.store import SYNC
 from viewer.data.run import Run
 from viewer.data.selection import Range, Subject
 
-MEASURES = ("live", "used", "reserved", "slop", "fragmentation", "returned")
 _WORDS = ("kind", "reason", "scope", "collector")
 _FLAGS = ("nested", "aborted", "shutdown")
-
-
-@kept
-def words(run: Run) -> list[str]:
-    return [text for (text,) in rows(run, "SELECT text FROM private.words ORDER BY id")]
-
-
-@kept
-def _recorded(run: Run, table: str, track: int) -> frozenset[str]:
-    counts = columns(run, f"SELECT count(COLUMNS(*)) FROM private.{table} WHERE track = ?", track)
-    return frozenset(name for name, count in counts.items() if count[0])
 
 
 @dataclass(eq=False)
@@ -40,7 +28,7 @@ class Pauses:
         return len(self.start)
 
     def records(self, name: str) -> bool:
-        return name in _recorded(self.run, "pauses", self.track)
+        return name in filled_columns(self.run, "pauses", self.track)
 
     def __getitem__(self, name: str) -> Array:
         if name not in self._columns:
@@ -99,44 +87,3 @@ def counted(run: Run, track: int, pause_filter: Subject | None, census_pauses: b
     if pause_filter and pause_filter.facet == "kind":
         return chosen
     return np.asarray(chosen & ~found["nested"] & (found["kind"] != SYNC))
-
-
-def heap_measures(run: Run, track: int) -> list[str]:
-    return [measure for measure in (*MEASURES, "allocated") if measure in _recorded(run, "heap", track)]
-
-
-@kept
-def readings(run: Run, track: int, measure: str) -> tuple[Array, Array]:
-    """The times and sizes of one measure of the heap."""
-    query = f"""SELECT time, {measure}::DOUBLE AS size FROM private.heap
-        WHERE track = ? AND {measure} IS NOT NULL AND time IS NOT NULL"""
-    found = columns(run, query, track)
-    time, size = found["time"], found["size"]
-    order = slice(None) if (time[1:] >= time[:-1]).all() else np.argsort(time, kind="stable")
-    return time[order], size[order]
-
-
-@kept
-def heap_peaks(run: Run, track: int) -> dict[str, float]:
-    found = columns(
-        run,
-        f"SELECT {', '.join(f'max({m}) AS {m}' for m in (*MEASURES, 'allocated'))} FROM private.heap WHERE track = ?",
-        track,
-    )
-    return {measure: float(found[measure][0]) for measure in heap_measures(run, track)}
-
-
-@kept
-def periods(run: Run, track: int) -> dict[str, Array]:
-    query = """SELECT period, label, coalesce(start, 0) AS start, coalesce(stop, start, 0) AS stop,
-        COLUMNS('cells|words|gc_')::DOUBLE FROM private.periods WHERE track = ? ORDER BY period"""
-    return columns(run, query, track)
-
-
-def periods_in(run: Run, chosen: Range) -> Array:
-    """A period belongs to the range that holds its middle."""
-    found = periods(run, chosen.track)
-    if chosen.period is not None:
-        return np.asarray(found["period"] == chosen.period)
-    middle = (found["start"] + found["stop"]) / 2
-    return np.asarray((middle >= chosen.start) & (middle <= chosen.stop))

@@ -9,13 +9,9 @@ from viewer.data.ids import Ids
 from viewer.data.index.access import columns, kept, recent
 from viewer.data.index.census import census
 from viewer.data.index.live import Live, bands_within, inherited_live, own_live
-from viewer.data.index.period_costs import UNLISTED, Costs
-from viewer.data.index.tree import (
-    COSTS,
-    drilled_nodes,
-    procedures,
-    tree_index,
-)
+from viewer.data.index.periods import UNLISTED, Costs
+from viewer.data.index.procedures import procedures
+from viewer.data.index.tree import COSTS, drilled_nodes, tree_index
 from viewer.data.run import Run
 from viewer.data.selection import Subject
 

@@ -8,13 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from viewer.data.errors import Unreadable
+from viewer.data.errors import Unreadable, cause_of
 from viewer.data.loading.detect import detect, detect_or_none
 from viewer.data.model.formats import Format
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import number
-
-_PACKED = re.compile(r"\.(gz|bz2|xz|zst)$")
+from viewer.data.reading.unpack import unpacked_name
 
 
 @dataclass
@@ -61,7 +60,7 @@ def _named(name: str, scratch: Path) -> list[Input]:
         if path.exists() and not path.is_file():
             return [Input(name, [path], refusal="it is a device or socket, not a file.")]
     except OSError as error:
-        return [Input(name, [path], refusal=f"cannot be read: {(error.strerror or str(error)).lower()}.")]
+        return [Input(name, [path], refusal=f"cannot be read: {cause_of(error)}.")]
     return [_input(path)]
 
 
@@ -112,7 +111,7 @@ def _join_rotated(inputs: list[Input]) -> list[Input]:
     """Logs whose names differ only by a number are parts of one, in the order of their first rows."""
     families: dict[tuple[Path, str], list[Input]] = {}
     for given in inputs:
-        name = re.sub(r"[-._]?\d+|\.old$", "", _PACKED.sub("", given.parts[0].name))
+        name = re.sub(r"[-._]?\d+|\.old$", "", unpacked_name(given.parts[0]))
         families.setdefault((given.parts[0].parent, name), []).append(given)
     joined = []
     for family in families.values():

@@ -11,7 +11,7 @@ from pathlib import Path
 import duckdb
 
 from viewer.data.database import DEFAULT_MEMORY_LIMIT
-from viewer.data.errors import ProfileError, Unreadable
+from viewer.data.errors import ProfileError, Unreadable, cause_of
 from viewer.data.loading.files import Input, find_inputs
 from viewer.data.loading.finish import write_tables
 from viewer.data.loading.options import Options
@@ -19,6 +19,7 @@ from viewer.data.model.formats import Runtime
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import Store
 from viewer.data.reading.source import Source
+from viewer.data.reading.text import path_text
 from viewer.data.run import Run
 
 Progress = Callable[[float], None]
@@ -51,7 +52,7 @@ def new_folder() -> Path:
         return Path(tempfile.mkdtemp(prefix="heapglass-"))
     except OSError as error:
         raise ProfileError(
-            f"No temporary folder can be made: {error.strerror}. Set TMPDIR to another place."
+            f"No temporary folder can be made: {cause_of(error)}. Set TMPDIR to another place."
         ) from error
 
 
@@ -83,7 +84,7 @@ def import_into(folder: Path, paths: Sequence[str], options: Options, progress: 
 
 
 def _read(given: Input, runtime: Runtime, store: Store, advance: Callable[[int], None]) -> Recording:
-    recording = Recording(store, _printable(given.shown), named=given.named)
+    recording = Recording(store, path_text(given.shown), named=given.named)
     recording.notes += given.notes
     if given.format and given.format.runtime is not runtime:
         given.refusal = f"it comes from {given.format.runtime.name}, and this run from {runtime.name}."
@@ -94,7 +95,7 @@ def _read(given: Input, runtime: Runtime, store: Store, advance: Callable[[int],
                 recording.found(given.format.name)
             for part in given.parts[1:]:
                 recording.found(recording.sources[0][1], part)
-            recording.sources = [(_printable(path), name) for path, name in recording.sources]
+            recording.sources = [(path_text(path), name) for path, name in recording.sources]
         except Unreadable as error:
             given.refusal = str(error)
         recording.flush()
@@ -119,9 +120,4 @@ def _meter(inputs: list[Input], progress: Progress) -> Callable[[int], None]:
 
 
 def _refusal(inputs: list[Input]) -> ProfileError:
-    return ProfileError("\n".join(f"{_printable(given.shown)}: {given.refusal}" for given in inputs if given.named))
-
-
-def _printable(path: str) -> str:
-    """A file name need not be UTF-8, but text in DuckDB must be."""
-    return os.fsencode(path).decode(errors="replace")
+    return ProfileError("\n".join(f"{path_text(given.shown)}: {given.refusal}" for given in inputs if given.named))

@@ -46,6 +46,10 @@ class Advice(NamedTuple):
     text: str
     flags: str | None = None
 
+    @property
+    def in_one_line(self) -> str:
+        return f"{self.text} {self.flags or ''}".strip()
+
 
 @dataclass(frozen=True, eq=False)
 class Runtime:

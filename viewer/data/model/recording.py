@@ -83,6 +83,11 @@ class Recording:
         where = f"line {place}" if isinstance(place, int) else place
         self.problems.setdefault(message, Problem(self.path, where, unfinished)).count += count
 
+    def problem_at(self, message: str, lines: Array, *, unfinished: bool = False) -> None:
+        """List a problem that each of these lines has, if there are any."""
+        if len(lines):
+            self.problem(message, int(lines.min()), unfinished=unfinished, count=len(lines))
+
     def track(self, name: str, clock: Clock, **details: Any) -> Track:
         self.tracks.append(track := Track(next(self.store.track_ids), name, clock, **details))
         return track

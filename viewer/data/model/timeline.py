@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.columns import changes, running_sum
 from viewer.data.model.recording import Recording
 from viewer.data.model.track import Track
+from viewer.data.reading.columns import changes, running_sum
 
 
 class Timeline:
@@ -71,9 +71,3 @@ def name_tracks_by_file(recordings: list[Recording]) -> None:
         file = Path(recording.path).name
         for track in recording.tracks:
             track.name = file if track.name == "run" else f"{file}: {track.name}"
-
-
-def report(recording: Recording, message: str, lines: Array, *, unfinished: bool = False) -> None:
-    """List a problem that each of these lines has, if there are any."""
-    if len(lines):
-        recording.problem(message, int(lines.min()), unfinished=unfinished, count=len(lines))

@@ -8,6 +8,7 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.errors import Unreadable
+from viewer.data.parents import path_to
 from viewer.data.reading.limits import TREE_DEPTH
 
 
@@ -35,11 +36,7 @@ class Tree:
 
     def path(self, node: int) -> list[int]:
         """The procedures from the node up to its root."""
-        procedures = []
-        while node >= 0:
-            procedures.append(int(self.procedure[node]))
-            node = self.parent[node]
-        return procedures
+        return [int(self.procedure[step]) for step in reversed(path_to(self.parent, node))]
 
 
 def parents_from_depths(depths: Array) -> Array:

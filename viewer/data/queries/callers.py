@@ -8,12 +8,15 @@ from viewer.data.index.about import about
 from viewer.data.index.access import columns, kept
 from viewer.data.index.live import bands_within, inherited_live
 from viewer.data.index.procedure_costs import whole_run_costs
-from viewer.data.index.tree import TreeIndex, procedure_of, procedures, seconds_in, tree_index
+from viewer.data.index.procedures import procedures
+from viewer.data.index.tree import TreeIndex, procedure_of, seconds_in, tree_index
 from viewer.data.model.formats import Advice
-from viewer.data.queries import costs
+from viewer.data.parents import children_finder
 from viewer.data.queries.flat import flat
-from viewer.data.queries.focus import samples_of, series_with
-from viewer.data.queries.tree import code_menu, code_title, narrowing, procedure_heading
+from viewer.data.queries.shared import costs
+from viewer.data.queries.shared.code import code_menu, code_title, narrowing, procedure_heading
+from viewer.data.queries.shared.focus import samples_of, series_with
+from viewer.data.queries.shared.source_spans import short_source
 from viewer.data.run import Run
 from viewer.data.selection import Selection
 
@@ -48,8 +51,8 @@ def callers(run: Run, selection: Selection) -> Content:
     table = Table(
         [Column("Name (cost through this call)", "text", names), side, *figures], sort=sort.title if sort else None
     )
-    table.outline = Outline(parent, lambda row: np.flatnonzero(parent == row), headed=True)
-    table.detail = lambda row: costs.short_source(known.src[others[row]]) if others[row] >= 0 else None
+    table.outline = Outline(parent, children_finder(parent), headed=True)
+    table.detail = lambda row: short_source(known.src[others[row]]) if others[row] >= 0 else None
 
     def target(row: int) -> Target:
         if others[row] < 0:
@@ -91,7 +94,7 @@ def _from_tree(run: Run, tree: TreeIndex, procedure: int, selection: Selection) 
             row_of_node = np.full(len(tree), -1)
             row_of_node[members] = rows
             return costs.live_columns(
-                inherited_live(found, tree, nodes, row_of_node, count), found, samples_of(found, selection, run)
+                inherited_live(found, tree, nodes, row_of_node, count), found, samples_of(run, found, selection)
             )
 
         # A heading's peak is that of the sum, not a sum of peaks.

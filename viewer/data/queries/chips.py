@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from viewer.data import units
 from viewer.data.content import Colour
-from viewer.data.index.about import Track, tracks
-from viewer.data.index.groups import colours
+from viewer.data.index.colours import colours
+from viewer.data.index.tracks import Track, tracks
 from viewer.data.run import Run
 from viewer.data.selection import Change, Range, Selection, Subject, displaying, setting
 

@@ -7,10 +7,13 @@ import numpy as np
 from viewer.data import units
 from viewer.data.arrays import ratio
 from viewer.data.content import Axis, Chart, Choice, Column, Content, Layer, Outline, Switch, Table, Target
-from viewer.data.index.about import Track, about
-from viewer.data.index.access import recent, rows
-from viewer.data.index.pauses import counted, pauses, words
-from viewer.data.queries.focus import current_track, range_on
+from viewer.data.index.about import about
+from viewer.data.index.access import recent, rows, words
+from viewer.data.index.pauses import counted, pauses
+from viewer.data.index.tracks import Track, tracks
+from viewer.data.parents import children_finder
+from viewer.data.queries.shared.focus import current_track, range_on
+from viewer.data.queries.shared.pause_figures import pause_condition
 from viewer.data.run import Run
 from viewer.data.selection import Range, Selection, Subject, displaying, setting
 
@@ -45,7 +48,7 @@ def _causes(run: Run, track: Track, row: int) -> list[str]:
     return [word for name in ("reason", "scope", "collector") if (word := pauses(run, track.id).word(name, row))]
 
 
-def pause_figures(run: Run, track: Track, row: int) -> Table:
+def pause_in_brief(run: Run, track: Track, row: int) -> Table:
     """One pause in brief, to stand beside the timeline."""
     details = [Detail("", cause, np.nan, "count") for cause in _causes(run, track, row)[:1]]
     own = _own_details(run, track, row)
@@ -70,7 +73,7 @@ def _phases(run: Run, track: Track, condition: str, *parameters: object) -> list
     ]
 
 
-def _counters(run: Run, track: Track, condition: str, *parameters: object) -> list[Detail]:
+def _counters(run: Run, track: Track, condition: str, *parameters: object, single: bool = False) -> list[Detail]:
     if "counters" not in about(run).filled:
         return []
     query = f"""SELECT topic, name, adds, if(adds, total, most), coalesce(unit, 'count') FROM (
@@ -78,36 +81,17 @@ def _counters(run: Run, track: Track, condition: str, *parameters: object) -> li
             WHERE track = ? AND {condition} GROUP BY counter
         ) JOIN private.counter_kinds USING (counter) WHERE most IS NOT NULL
         ORDER BY min(counter) OVER (PARTITION BY topic), counter"""
-    single = condition == "number = ?"
     return [
         Detail(topic if adds or single else f"{topic} (largest)", name, value, unit)
         for topic, name, adds, value, unit in rows(run, query, track.id, *parameters)
     ]
 
 
-def pause_condition(
-    run: Run, track: int, chosen: Range | None, pause_filter: Subject | None, census_pauses: bool
-) -> str:
-    """SQL for the pauses that the statistics count. It holds numbers only, never a profile's text."""
-    conditions = [f"track = {track:d}", "nested IS NOT TRUE"]
-    if chosen:
-        conditions.append(f"start BETWEEN '{float(chosen.start)!r}'::DOUBLE AND '{float(chosen.stop)!r}'::DOUBLE")
-    if pause_filter and pause_filter.facet in ("kind", "reason", "scope", "collector"):
-        known = words(run)
-        conditions.append(
-            f"{pause_filter.facet} = {known.index(pause_filter.name) if pause_filter.name in known else -1}"
-        )
-    if not census_pauses:
-        conditions.append(f"number NOT IN (SELECT number FROM private.census_pauses WHERE track = {track:d})")
-    return " AND ".join(conditions)
-
-
 @recent
 def _range_details(
     run: Run, track_id: int, chosen: Range | None, pause_filter: Subject | None, census_pauses: bool
 ) -> list[Detail]:
-    track, details = current_track(run, Selection(track=track_id)), []
-    assert track is not None
+    track, details = tracks(run)[track_id], []
     if track.pauses:
         found = pauses(run, track_id)
         span = found.between(chosen)
@@ -147,6 +131,7 @@ def _printed(track: Track) -> list[Detail]:
 def details(run: Run, selection: Selection) -> Content:
     track, moment = current_track(run, selection), selection.moment
     found: list[Detail] = []
+    preferred: list[str] = []
     subtitle = "whole run"
     if (
         track
@@ -156,23 +141,19 @@ def details(run: Run, selection: Selection) -> Content:
         and (row := pauses(run, track.id).find(moment.pause)) is not None
     ):
         found = _phases(run, track, "number = ?", moment.pause) + _own_details(run, track, row)
-        found += _counters(run, track, "number = ?", moment.pause)
+        found += _counters(run, track, "number = ?", moment.pause, single=True)
         subtitle = " · ".join([_title(run, track, row), *_causes(run, track, row)])
     elif track:
         chosen = range_on(selection, track.id)
         found = _range_details(run, track.id, chosen, selection.pause_filter, selection.census_pauses)
         subtitle = "in range" if chosen else subtitle
+        # The tree pane has the phases of a range, so other topics come first.
+        preferred = [detail.topic for detail in found if detail.topic != "Phases" and not detail.filter]
     if not found:
         return Content(
             "details", "Details", subtitle, hint=about(run).advice("no_pauses", fallback="Nothing is recorded here.")
         )
     topics = list(dict.fromkeys(detail.topic for detail in found))
-    # The tree pane has the phases of a range, so other topics come first.
-    preferred = (
-        [d.topic for d in found if d.topic != "Phases" and not d.filter]
-        if subtitle in ("whole run", "in range")
-        else []
-    )
     topic = (
         selection.display.topic
         if selection.display.topic in topics
@@ -203,7 +184,7 @@ def _table(run: Run, found: list[Detail], topics: list[str]) -> Table:
             Column("Topic", "text", [line.topic for line in lines], shown=False),
             shown,
         ],
-        outline=Outline(parents, lambda row: np.flatnonzero(parents == row), headed=True),
+        outline=Outline(parents, children_finder(parents), headed=True),
         target=lambda row: _target(run, lines[row]),
     )
 

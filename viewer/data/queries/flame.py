@@ -21,21 +21,20 @@ from viewer.data.content import (
     subject_target,
 )
 from viewer.data.index.about import about
-from viewer.data.index.groups import colours
+from viewer.data.index.colours import colours
 from viewer.data.index.live import bands_within, live_by_node
+from viewer.data.index.procedures import matching_procedures, procedures
 from viewer.data.index.tree import (
     TreeIndex,
     drilled_nodes,
     marked_nodes,
-    matching_procedures,
     node_subject,
-    procedures,
     seconds_in,
     top_nodes,
     tree_index,
 )
-from viewer.data.queries.focus import samples_of, series_with
-from viewer.data.queries.tree import code_menu, code_title, narrowing, node_path
+from viewer.data.queries.shared.code import code_menu, code_title, narrowing, node_path
+from viewer.data.queries.shared.focus import samples_of, series_with
 from viewer.data.run import Run
 from viewer.data.selection import Selection, displaying
 
@@ -53,8 +52,8 @@ def _measures(run: Run, tree: TreeIndex, selection: Selection) -> dict[str, Meas
     found, measures = series_with(run, selection, "node"), {}
     if found and (lives := live_by_node(run, found.id, narrowing(selection))):
         # Peaks of different moments do not add up, so the widths are those of one census: the largest.
-        span, inside = samples_of(found, selection, run).span, bands_within(run, found.id, selection.drill)
-        totals = found.totals if inside.all() else found.curves(np.where(inside, 0, -1), 1)[:, 0]
+        span, inside = samples_of(run, found, selection).span, bands_within(run, found.id, selection.drill)
+        totals = found.totals if inside.all() else found.curve(inside)
         sample = span.start + int(totals[span].argmax())
         measures["Live"] = Measure(
             lives[1].at(sample), found.unit, "at the largest census" + " in range" * bool(selection.range)

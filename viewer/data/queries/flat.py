@@ -4,13 +4,14 @@ import numpy as np
 
 from viewer.data.content import Colour, Column, Content, Table, Target, subject_target
 from viewer.data.index.about import about
-from viewer.data.index.groups import bands_of, colours
-from viewer.data.index.period_costs import all_periods, chosen_periods, period_costs
+from viewer.data.index.colours import colours
+from viewer.data.index.groups import bands_of
+from viewer.data.index.periods import all_periods, chosen_periods, period_costs
 from viewer.data.index.procedure_costs import flat_rows, live_by_row, rows_in_use, summed_by_row, whole_run_costs
-from viewer.data.index.tree import matching_procedures, procedure_of, procedures, seconds_in, tree_index
-from viewer.data.queries import costs
-from viewer.data.queries.focus import samples_of, series_with
-from viewer.data.queries.tree import (
+from viewer.data.index.procedures import matching_procedures, procedures
+from viewer.data.index.tree import procedure_of, seconds_in, tree_index
+from viewer.data.queries.shared import costs
+from viewer.data.queries.shared.code import (
     code_menu,
     code_title,
     costs_switch,
@@ -18,6 +19,8 @@ from viewer.data.queries.tree import (
     procedure_heading,
     unnarrowed_hint,
 )
+from viewer.data.queries.shared.focus import samples_of, series_with
+from viewer.data.queries.shared.source_spans import short_source
 from viewer.data.run import Run
 from viewer.data.selection import Selection, Subject
 
@@ -29,7 +32,7 @@ def flat_columns(run: Run, selection: Selection, facet: str) -> tuple[list[Colum
     own, inherited = sides = list[Column](), list[Column]()
     if found := series_with(run, selection, "procedure"):
         for side, live in zip(sides, live_by_row(run, found.id, facet, narrowing(selection), drill), strict=True):
-            side += costs.live_columns(live, found, samples_of(found, selection, run)) if live else []
+            side += costs.live_columns(live, found, samples_of(run, found, selection)) if live else []
     if chosen := chosen_periods(run, selection) or (None if whole[0] else all_periods(run)):
         listed = period_costs(run, chosen, "procedure", rows.of_procedure, len(rows.names))
         own += costs.allocation_columns(run, listed, "in range" if selection.range else "listed in periods")
@@ -91,7 +94,7 @@ def _named_rows(run: Run, selection: Selection, facet: str, title: str) -> Table
     if facet == "procedure":
         more = {"Module": known.module, "Source": known.src, "Label": known.label}
         table.columns += [Column(name, "text", np.append(texts, [None]), shown=False) for name, texts in more.items()]
-        table.detail = lambda row: costs.short_source(known.src[row]) if row < last else None
+        table.detail = lambda row: short_source(known.src[row]) if row < last else None
     if (procedure := procedure_of(run, selection.code)) is not None:
         table.selected = int(rows.of_procedure[procedure])
     elif selection.code and selection.code.name in names:

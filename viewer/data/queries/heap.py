@@ -21,24 +21,24 @@ from viewer.data.content import (
     Target,
     subject_target,
 )
-from viewer.data.index.about import about, tracks
+from viewer.data.index.about import about
 from viewer.data.index.groups import Grouping, grouping
-from viewer.data.index.pauses import heap_peaks
+from viewer.data.index.readings import heap_peaks
+from viewer.data.index.spans import span_at
+from viewer.data.index.tracks import tracks
 from viewer.data.model.formats import Advice
 from viewer.data.queries import memory
-from viewer.data.queries.activity import span_at
-from viewer.data.queries.annotations import add_cursors, add_markers
-from viewer.data.queries.focus import (
+from viewer.data.queries.heap_layers import HeapLayer, Stacking, drawn_bands, stacking
+from viewer.data.queries.shared.annotations import add_cursors, add_markers
+from viewer.data.queries.shared.focus import (
     highlighted,
     nearest,
     offered_breakdowns,
+    samples_in_range,
     samples_of,
     shown_grouping,
-    tallest,
-    time_chart,
-    visible,
 )
-from viewer.data.queries.heap_layers import HeapLayer, Stacking, drawn_bands, stacking
+from viewer.data.queries.shared.time_axis import tallest, time_chart, visible
 from viewer.data.run import Run
 from viewer.data.selection import Change, Moment, Selection, displaying, setting
 
@@ -154,7 +154,7 @@ def _layer_target(run: Run, groups: Grouping, layer: HeapLayer, figures: str) ->
 
 
 def _legend(run: Run, groups: Grouping, stack: Stacking, selection: Selection) -> Table:
-    samples = samples_of(groups.census, selection, run)
+    samples = samples_of(run, groups.census, selection)
     peaks = stack.sizes[samples.span].max(axis=0)
     title = "Live" if samples.moment else "Own peak" if groups.facet == "procedure" else "Peak"
     order = np.arange(len(peaks))
@@ -192,7 +192,7 @@ def _keys(run: Run, groups: Grouping, selection: Selection) -> list[Key]:
 def _rows(run: Run, groups: Grouping, selection: Selection) -> Table:
     """Every band of every sample in the range; if there is a subject, its bands."""
     found, track = groups.census, tracks(run)[groups.census.track]
-    span = samples_of(found, Selection(range=selection.range), run).span
+    span = samples_in_range(run, found, selection)
     lit = highlighted(run, found.id, selection)
     wanted = drawn_bands(run, groups, selection) & (True if lit is None else lit)
     of_band, step = np.where(wanted, groups.of_band, -1), max(1_000_000 // len(groups.names), 1)

@@ -8,9 +8,10 @@ from viewer.data.arrays import Array
 from viewer.data.content import Colour
 from viewer.data.index.access import recent
 from viewer.data.index.census import census
-from viewer.data.index.groups import Grouping, colours, grouping
+from viewer.data.index.colours import colours
+from viewer.data.index.groups import Grouping, grouping
 from viewer.data.index.live import bands_within
-from viewer.data.queries.focus import highlighted, samples_of
+from viewer.data.queries.shared.focus import highlighted, samples_in_range
 from viewer.data.run import Run
 from viewer.data.selection import Selection, Subject
 
@@ -44,7 +45,7 @@ def stacking(run: Run, groups: Grouping, selection: Selection) -> Stacking:
     drawn, lit = drawn_bands(run, groups, selection), highlighted(run, found.id, selection)
     # A group may be partly in the subject: it then makes two layers, one in colour and one grey.
     parts = np.where(drawn, groups.of_band + (0 if lit is None else count * ~lit), -1)
-    span = samples_of(found, Selection(range=selection.range), run).span
+    span = samples_in_range(run, found, selection)
     peaks = np.tile(groups.curves.peaks(span.start, span.stop), 2)
     if len(np.unique(parts)) > count or not drawn.all():
         # A part is no larger than its group, or than the peaks of its bands together. That is near enough to rank it.

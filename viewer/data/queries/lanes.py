@@ -4,10 +4,11 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.content import Axis, Chart, Choice, Column, Content, Layer, Switch, Table, Target
-from viewer.data.index.about import Track, tracks
 from viewer.data.index.access import kept
 from viewer.data.index.pauses import pauses
-from viewer.data.queries.focus import current_track, tallest, visible
+from viewer.data.index.tracks import Track, tracks
+from viewer.data.queries.shared.focus import current_track
+from viewer.data.queries.shared.time_axis import tallest, visible
 from viewer.data.run import Run
 from viewer.data.selection import Change, Selection
 

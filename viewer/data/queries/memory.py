@@ -1,20 +1,21 @@
-"""Where the memory went: the heap's own measures together, and the rate of allocation."""
+"""Where the memory went: the heap's own measures together."""
 
 from collections.abc import Collection
 
 import numpy as np
 
 from viewer.data import units
-from viewer.data.arrays import Array, ratio
+from viewer.data.arrays import Array
 from viewer.data.content import Axis, Chart, Column, Content, Layer, Lazy, Table, Target
-from viewer.data.index.about import Track, about
-from viewer.data.index.pauses import MEASURES, heap_measures, periods, readings
-from viewer.data.queries.annotations import add_cursors, add_markers
-from viewer.data.queries.focus import current_track, nearest, offered_breakdowns, range_on, tallest, time_chart, visible
+from viewer.data.index.about import about
+from viewer.data.index.readings import MEASURES, heap_measures, readings
+from viewer.data.index.tracks import Track
+from viewer.data.queries.shared.annotations import add_cursors, add_markers
+from viewer.data.queries.shared.focus import current_track, nearest, offered_breakdowns, range_on
+from viewer.data.queries.shared.time_axis import tallest, time_chart, visible
 from viewer.data.run import Run
 from viewer.data.selection import Moment, Range, Selection, setting
 
-_RATE_STEPS = 200
 _FEW_READINGS = 60
 _PRINTED = {
     "live": "max_live_bytes",
@@ -99,53 +100,3 @@ def _legend(run: Run, measures: list[str], peaks: Array, unit: str, heading: str
         colour=lambda row: measures[row],
         target=lambda row: Target(f"{units.exact(peaks[row], unit)}\n{words.explain(measures[row])}".strip()),
     )
-
-
-def has_rate(run: Run, track: Track | None) -> bool:
-    if not (track and track.time_unit == "seconds"):
-        return False
-    return ("allocated" in heap_measures(run, track.id) and track.readings > 1) or (
-        track.periods > 1 and len(_allocated(run, track)[0]) > 2
-    )
-
-
-def _allocated(run: Run, track: Track) -> tuple[Array, Array, str]:
-    if "allocated" in heap_measures(run, track.id):
-        times, sizes = readings(run, track.id, "allocated")
-        return np.append(track.start, times), np.append(sizes[0] if track.start else 0, sizes), track.size_unit
-    found = periods(run, track.id)
-    known = ~np.isnan(found["words"])
-    return np.append(0, found["stop"][known]), *about(run).sized(
-        np.append(0, np.cumsum(found["words"][known])), "words"
-    )
-
-
-def rate(run: Run, selection: Selection) -> Content:
-    track = current_track(run, selection)
-    if not (track and has_rate(run, track)):
-        return Content("rate", "Allocation rate", hint=about(run).advice("no_pauses", fallback="No rate was recorded."))
-    times, allocated, unit = _allocated(run, track)
-    chosen = range_on(selection, track.id)
-
-    def steps(low: float, high: float) -> tuple[Array, Array]:
-        edges = np.linspace(low, high, _RATE_STEPS + 1)
-        return edges, np.nan_to_num(ratio(np.diff(np.interp(edges, times, allocated)), np.diff(edges)))
-
-    edges, rates = steps(*visible(track, selection))
-    layer = Layer("area", "allocated", np.repeat(edges, 2)[1:-1], np.repeat(rates, 2), np.zeros(2 * len(rates)))
-    chart = time_chart(track, selection, Axis(f"{unit}/s", 0, float(rates.max())), [layer])
-    add_markers(run, track, chart)
-    add_cursors(run, selection, chart, labelled=False)
-    chart.target = lambda x, *_: Target(f"{units.brief(rates[nearest(edges[:-1], x)], f'{unit}/s')} at {track.when(x)}")
-    bounds = (chosen.start, chosen.stop) if chosen else (track.start, track.stop)
-    total = float(np.diff(np.interp(bounds, times, allocated))[0])
-    in_range = steps(*bounds)
-    figures = np.array([total, total / max(bounds[1] - bounds[0], 1e-9), in_range[1].max()])
-    side = Table(
-        [
-            Column("In range" if chosen else "Whole run", "text", ["Allocated", "Mean rate", "Highest rate"]),
-            Column("", "mixed", figures, units=[unit, f"{unit}/s", f"{unit}/s"]),
-        ]
-    )
-    table = Table([Column("From", "seconds", in_range[0][:-1]), Column("Allocation", f"{unit}/s", in_range[1])])
-    return Content("rate", "Allocation rate", "pauses included", chart=chart, side=side, rows=lambda: table)

@@ -5,14 +5,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from viewer.data import units
-from viewer.data.index.about import about, main_track, tracks
+from viewer.data.index.about import about
 from viewer.data.index.access import kept
 from viewer.data.index.census import Census, census, series_tracks
-from viewer.data.index.pauses import heap_peaks
 from viewer.data.index.procedure_costs import own_allocation
+from viewer.data.index.readings import heap_peaks
+from viewer.data.index.tracks import main_track, tracks
 from viewer.data.index.tree import tree_index
-from viewer.data.queries.focus import offered_breakdowns
-from viewer.data.queries.statistics import figures
+from viewer.data.queries.shared.focus import offered_breakdowns
+from viewer.data.queries.shared.pause_figures import figures
 from viewer.data.run import Run
 from viewer.data.selection import Selection
 

@@ -1,46 +1,26 @@
 """The timeline of pauses."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from viewer.data import units
 from viewer.data.arrays import Array
 from viewer.data.content import Axis, Choice, Colour, Column, Content, Key, Layer, Lazy, Switch, Table, Target
-from viewer.data.index.about import Track, about
-from viewer.data.index.access import columns, kept, recent
-from viewer.data.index.pauses import Pauses, passing, pauses, words
-from viewer.data.queries.annotations import add_cursors
-from viewer.data.queries.details import pause_figures
-from viewer.data.queries.focus import current_track, range_on, tallest, time_chart, visible
+from viewer.data.index.about import about
+from viewer.data.index.access import columns, kept, recent, words
+from viewer.data.index.pauses import Pauses, passing, pauses
+from viewer.data.index.tracks import Track
+from viewer.data.queries.details import pause_in_brief
 from viewer.data.queries.periods import period_bars
-from viewer.data.queries.statistics import census_toggle, figures, statistics_table
+from viewer.data.queries.shared.annotations import add_cursors
+from viewer.data.queries.shared.focus import current_track, range_on
+from viewer.data.queries.shared.pause_figures import figures
+from viewer.data.queries.shared.pause_groups import MOST_COLOURS, Category, categories, pause_heights
+from viewer.data.queries.shared.time_axis import tallest, time_chart, visible
+from viewer.data.queries.statistics import pause_content
 from viewer.data.run import Run
 from viewer.data.selection import Moment, Selection, Subject, displaying, setting
 
-_MOST_COLOURS = 6
 _PHASE_COLOURS = {"wait": 5, "mark": 2, "sweep": 1, "end": 3}
-
-
-@dataclass
-class Category:
-    name: str
-    colour: Colour
-    rows: Array
-    filter: Subject | None = None
-
-
-def pause_content(run: Run, selection: Selection, view: str, title: str = "GC pauses") -> tuple[Track | None, Content]:
-    """What all views of the pauses share. The track is None if it has no single pauses to draw."""
-    track = current_track(run, selection)
-    content = Content(view, title)
-    if track:
-        content.side, content.toggle = statistics_table(run, track, selection), census_toggle(run, track, selection)
-        content.subtitle = track.note or ""
-    if track and track.pauses:
-        return track, content
-    content.hint = about(run).advice("no_pauses", fallback="No pauses were recorded.")
-    return None, content
 
 
 def timeline(run: Run, selection: Selection) -> Content:
@@ -58,7 +38,7 @@ def timeline(run: Run, selection: Selection) -> Content:
         track, selection, Axis(unit, 0, max((float(s.y.max(initial=0)) for s in layers), default=0)), list(layers)
     )
     add_cursors(run, selection, chart, labelled=True)
-    heights, starts, numbers = _heights(run, track.id)[drawn], found.start[drawn], found["number"][drawn]
+    heights, starts, numbers = pause_heights(run, track.id)[drawn], found.start[drawn], found["number"][drawn]
     described = {name: found[name] for name in ("kind", "reason", "duration", "aborted", "census", "live")}
     known = words(run)
 
@@ -89,7 +69,7 @@ def timeline(run: Run, selection: Selection) -> Content:
         and selection.moment.track == track.id
         and (row := found.find(selection.moment.pause)) is not None
     ):
-        content.side, content.toggle = pause_figures(run, track, row), None
+        content.side, content.toggle = pause_in_brief(run, track, row), None
     return content
 
 
@@ -109,7 +89,7 @@ def _colourings(run: Run, track: int) -> list[str]:
     ways = ["kind", *(name for name in ("reason", "scope", "collector") if found.records(name))]
     if len(phases := _top_phases(run, track)):
         several_kinds = len(np.unique(found["kind"])) > 1
-        ways.insert(1 if several_kinds and len(phases) > _MOST_COLOURS else 0, "phase")
+        ways.insert(1 if several_kinds and len(phases) > MOST_COLOURS else 0, "phase")
     return ways
 
 
@@ -122,42 +102,11 @@ def _top_phases(run: Run, track: int) -> Array:
     return np.array([phase for phase in columns(run, query, track)["phase"] if "/" not in words(run)[phase]], int)
 
 
-@kept
-def _heights(run: Run, track: int) -> Array:
-    found = pauses(run, track)
-    if found.records("duration"):
-        return np.nan_to_num(found["duration"])
-    return np.asarray(np.nan_to_num(found["live"]) + np.nan_to_num(found["reclaimed"]))
-
-
-@recent
-def categories(run: Run, track: int, pause_filter: Subject | None, census_pauses: bool, way: str) -> list[Category]:
-    found, known = pauses(run, track), words(run)
-    left = passing(run, track, pause_filter, census_pauses) & ~found["aborted"]
-    facet = way if way in ("reason", "scope", "collector") else "kind"
-    held = left & found["census"] if facet == "kind" else np.zeros(len(found), bool)
-    left &= ~held
-    counts = np.bincount(found[facet] + 1, _heights(run, track) + 1e-12)
-    result = []
-    for rank, code in enumerate(code for code in (np.argsort(-counts) - 1).tolist() if counts[code + 1]):
-        if rank == _MOST_COLOURS:
-            result.append(Category("other", "other", np.flatnonzero(left)))
-            break
-        name, chosen = known[code] if code >= 0 else "pause", left & (found[facet] == code)
-        colour = (name if code >= 0 else "major") if facet == "kind" else rank
-        result.append(Category(name, colour, np.flatnonzero(chosen), Subject(facet, name) if code >= 0 else None))
-        left &= ~chosen
-    if facet == "kind":  # One order for every run.
-        result.sort(key=lambda category: category.name)
-    result.insert(1, Category("major with census", "census", np.flatnonzero(held)))
-    return [category for category in result if len(category.rows)]
-
-
 @recent
 def _curves(
     run: Run, track: int, pause_filter: Subject | None, census_pauses: bool, way: str
 ) -> list[tuple[Array, Array]]:
-    start, heights = pauses(run, track).start, _heights(run, track)
+    start, heights = pauses(run, track).start, pause_heights(run, track)
     return [(start[c.rows], heights[c.rows]) for c in categories(run, track, pause_filter, census_pauses, way)]
 
 
@@ -166,7 +115,7 @@ def _sticks(
     run: Run, track: int, pause_filter: Subject | None, census_pauses: bool, way: str, low: float, high: float
 ) -> tuple[list[Layer], list[Key], Array]:
     """The layers, their legend, and the rows of the pauses that are drawn."""
-    found, heights = pauses(run, track), _heights(run, track)
+    found, heights = pauses(run, track), pause_heights(run, track)
     shown = (track, pause_filter, census_pauses, way)
     groups = categories(run, *shown)
     chosen = [
@@ -213,7 +162,7 @@ def _stacked(run: Run, found: Pauses, drawn: Array, way: str) -> tuple[list[Laye
         order = np.argsort(numbers)
         place = order[np.searchsorted(numbers[order], rows["number"])]
         spare = (colour for colour in range(4, 20) if colour not in _PHASE_COLOURS.values())
-        for phase in np.sort(_top_phases(run, found.track)[:_MOST_COLOURS]).tolist():
+        for phase in np.sort(_top_phases(run, found.track)[:MOST_COLOURS]).tolist():
             own = rows["phase"] == phase
             slot = _PHASE_COLOURS.get(known[phase].lower()) or next(spare)
             parts.append((known[phase], slot, np.bincount(place[own], rows["duration"][own], len(drawn))))

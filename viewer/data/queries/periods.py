@@ -4,9 +4,11 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.content import Axis, Choice, Column, Content, Layer, Lazy, Switch, Table, Target
-from viewer.data.index.about import Track, about
-from viewer.data.index.pauses import periods, periods_in
-from viewer.data.queries.focus import nearest, range_on, tallest, time_chart, visible
+from viewer.data.index.about import about
+from viewer.data.index.periods import periods, periods_in
+from viewer.data.index.tracks import Track
+from viewer.data.queries.shared.focus import nearest, range_on
+from viewer.data.queries.shared.time_axis import tallest, time_chart, visible
 from viewer.data.queries.statistics import statistics_table
 from viewer.data.run import Run
 from viewer.data.selection import Range, Selection, displaying, setting

@@ -4,12 +4,14 @@ import numpy as np
 
 from viewer.data.arrays import ratio
 from viewer.data.content import Column, Content, Outline, Table, Target
-from viewer.data.index.about import Track, about
-from viewer.data.index.access import recent, rows
-from viewer.data.index.pauses import pauses, words
-from viewer.data.queries import costs
-from viewer.data.queries.details import pause_condition
-from viewer.data.queries.focus import range_on
+from viewer.data.index.about import about
+from viewer.data.index.access import recent, rows, words
+from viewer.data.index.pauses import pauses
+from viewer.data.index.tracks import Track
+from viewer.data.parents import children_finder
+from viewer.data.queries.shared import costs
+from viewer.data.queries.shared.focus import range_on
+from viewer.data.queries.shared.pause_figures import pause_condition
 from viewer.data.run import Run
 from viewer.data.selection import Range, Selection, Subject, setting
 
@@ -60,7 +62,7 @@ def reasons(run: Run, track: Track, selection: Selection) -> Content:
         hits = [path for path in paths if selection.search.lower() in path[-1].lower()]
         table.included = np.array([any(hit[: len(path)] == path for hit in hits) for path in paths], bool)
     deep = np.where([len(path) == 2 for path in paths], np.nan_to_num(time), -1)
-    table.outline = Outline(parent, lambda row: np.flatnonzero(parent == row), [int(deep.argmax())] if paths else [])
+    table.outline = Outline(parent, children_finder(parent), [int(deep.argmax())] if paths else [])
     active = selection.pause_filter
     table.selected = place.get((active.name,)) if active and active.facet == facet else None
 

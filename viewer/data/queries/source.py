@@ -12,13 +12,15 @@ from viewer.data.index.access import kept
 from viewer.data.index.census import census
 from viewer.data.index.groups import bands_of
 from viewer.data.index.live import bands_within, own_live
-from viewer.data.index.tree import procedure_of, procedures
+from viewer.data.index.procedures import procedures
+from viewer.data.index.tree import procedure_of
 from viewer.data.model.formats import Advice
-from viewer.data.queries import costs
 from viewer.data.queries.callers import subject_procedure
 from viewer.data.queries.flat import flat_columns
-from viewer.data.queries.focus import samples_of, series_with
-from viewer.data.queries.tree import narrowing
+from viewer.data.queries.shared import costs
+from viewer.data.queries.shared.code import narrowing
+from viewer.data.queries.shared.focus import samples_of, series_with
+from viewer.data.queries.shared.source_spans import parse_source
 from viewer.data.reading.text import decode
 from viewer.data.run import Run
 from viewer.data.selection import Selection
@@ -34,16 +36,16 @@ def _place(run: Run, selection: Selection) -> Place | None:
     """A procedure's own span, or else that of the subject's largest band."""
     latest = next(reversed((*selection.drill, *selection.subjects)), None)
     procedure = procedure_of(run, latest) if latest else None
-    if procedure is not None and (place := costs.parse_source(procedures(run).src[procedure])):
+    if procedure is not None and (place := parse_source(procedures(run).src[procedure])):
         return place
     found = series_with(run, selection, "src")
     if found and (latest is None or bands_of(run, found.id, latest) is not None):
         chosen = bands_within(run, found.id, (*selection.drill, *selection.subjects))
         bands = np.argsort(-np.bincount(found.slot, found.size, found.band_count))
-        if place := next(filter(None, map(costs.parse_source, found.bands["src"][bands[chosen[bands]]])), None):
+        if place := next(filter(None, map(parse_source, found.bands["src"][bands[chosen[bands]]])), None):
             return place
     procedure = subject_procedure(run, selection)
-    return None if procedure is None else costs.parse_source(procedures(run).src[procedure])
+    return None if procedure is None else parse_source(procedures(run).src[procedure])
 
 
 def find_source(name: str, folders: list[Path]) -> tuple[Path, list[str]] | None:
@@ -80,12 +82,12 @@ def _newer(source_file: Path, profile: Path) -> bool:
 
 @kept
 def _procedure_places(run: Run) -> list[Place | None]:
-    return [costs.parse_source(src) for src in procedures(run).src]
+    return [parse_source(src) for src in procedures(run).src]
 
 
 @kept
 def _band_places(run: Run, series: int) -> list[Place | None]:
-    return [costs.parse_source(src) for src in census(run, series).bands["src"]]
+    return [parse_source(src) for src in census(run, series).bands["src"]]
 
 
 def _rows_of(places: list[Place | None], file: str, count: int) -> Array:
@@ -108,7 +110,7 @@ def source(run: Run, selection: Selection) -> Content:
         rows = np.where(
             bands_within(run, series.id, narrowing(selection)), _rows_of(_band_places(run, series.id), file, count), -1
         )
-        figures += costs.live_columns(own_live(series, rows, count), series, samples_of(series, selection, run))[:1]
+        figures += costs.live_columns(own_live(series, rows, count), series, samples_of(run, series, selection))[:1]
     rows = _rows_of(_procedure_places(run), file, count)
     here = np.flatnonzero(rows >= 0)
     for column in flat_columns(run, selection, "procedure")[0] if len(here) else ():

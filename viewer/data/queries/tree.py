@@ -4,64 +4,38 @@ from dataclasses import replace
 
 import numpy as np
 
-from viewer.data import units
 from viewer.data.arrays import Array
-from viewer.data.content import Choice, Colour, Column, Content, Lazy, Outline, Switch, Table, subject_target
-from viewer.data.index.about import about
+from viewer.data.content import Colour, Column, Content, Lazy, Outline, Table, subject_target
 from viewer.data.index.access import kept, recent
-from viewer.data.index.groups import bands_of, colours
+from viewer.data.index.colours import colours
 from viewer.data.index.live import live_by_node
+from viewer.data.index.procedures import matching_procedures, procedures
 from viewer.data.index.tree import (
     TreeIndex,
     drilled_nodes,
     marked_nodes,
-    matching_procedures,
     node_subject,
-    procedures,
     seconds_in,
     top_nodes,
     tree_index,
 )
-from viewer.data.model.formats import Advice
-from viewer.data.queries import costs
-from viewer.data.queries.focus import samples_of, series_with
+from viewer.data.queries.shared import costs
+from viewer.data.queries.shared.code import (
+    code_menu,
+    code_title,
+    costs_switch,
+    narrowing,
+    node_path,
+    procedure_heading,
+    unnarrowed_hint,
+)
+from viewer.data.queries.shared.focus import samples_of, series_with
+from viewer.data.queries.shared.source_spans import short_source
 from viewer.data.run import Run
-from viewer.data.selection import Change, Selection, Subject, displaying
+from viewer.data.selection import Selection, Subject
 
 _MATCHES_OPENED = 12
 _PASSES_ON = 0.005  # a node whose own cost is under this share of its inherited cost merely passes it on
-
-
-def code_title(run: Run) -> str:
-    return units.sentence_case(units.plural_of(about(run).procedure_word))
-
-
-def costs_switch(selection: Selection, option: str) -> Switch:
-    own = getattr(selection.display, option)
-    choices = [
-        Choice(label, own == value, displaying(**{option: value}))
-        for label, value in (("With callees", False), ("Own", True))
-    ]
-    return Switch("Costs", choices, seats=0)
-
-
-def narrowing(selection: Selection) -> tuple[Subject, ...]:
-    """The subjects that the live columns of procedures are narrowed to, where a series records both."""
-    return tuple(
-        subject for subject in (*selection.drill, *selection.subjects) if not subject.is_code or subject.without
-    )
-
-
-def unnarrowed_hint(run: Run, selection: Selection) -> Advice | None:
-    """Procedure and type are seldom recorded together, and the link is never invented."""
-    subject, found = next(reversed(narrowing(selection)), None), series_with(run, selection, "procedure")
-    if subject is None or subject.without or (found and bands_of(run, found.id, subject) is not None):
-        return None
-    text, flags = about(run).advice("procedures_of_type", subject.name) if subject.facet == "type" else Advice("")
-    word = units.plural_of(about(run).procedure_word)
-    return Advice(
-        f"Showing all {word}: this run does not record which of them made {subject.name}. {text}".strip(), flags
-    )
 
 
 def node_columns(run: Run, tree: TreeIndex, selection: Selection) -> tuple[list[Column], list[Column]]:
@@ -70,7 +44,7 @@ def node_columns(run: Run, tree: TreeIndex, selection: Selection) -> tuple[list[
     found = series_with(run, selection, "node")
     if found and (lives := live_by_node(run, found.id, narrowing(selection))):
         for side, live in zip(sides, lives, strict=True):
-            side += costs.live_columns(live, found, samples_of(found, selection, run))
+            side += costs.live_columns(live, found, samples_of(run, found, selection))
     if (sampled := seconds_in(run, selection.range)) is not None:
         for side, seconds in zip(sides, (sampled, tree.inherited(sampled)), strict=True):
             side += costs.time_columns(seconds, float(sampled.sum()), "in range")
@@ -105,10 +79,6 @@ def _matches(run: Run, search: str) -> Array:
     tree = tree_index(run)
     assert tree is not None
     return np.asarray(matching_procedures(run, search)[tree.procedure])
-
-
-def node_path(run: Run, tree: TreeIndex, node: int) -> str:
-    return " > ".join(procedures(run).name[tree.procedure[tree.path(node)]])
 
 
 def tree_content(run: Run, tree: TreeIndex, selection: Selection) -> Content:
@@ -152,7 +122,7 @@ def tree_content(run: Run, tree: TreeIndex, selection: Selection) -> Content:
     def detail(node: int) -> str | None:
         procedure = tree.procedure[node]
         module = known.module[procedure]
-        return costs.short_source(known.src[procedure]) or (
+        return short_source(known.src[procedure]) or (
             module if module and not known.name[procedure].startswith(module) else None
         )
 
@@ -185,23 +155,6 @@ def tree_content(run: Run, tree: TreeIndex, selection: Selection) -> Content:
         switches=[costs_switch(selection, "tree_own")],
         hint=unnarrowed_hint(run, selection),
     )
-
-
-def procedure_heading(run: Run, procedure: int) -> list[str | None]:
-    known = procedures(run)
-    name, label = known.name[procedure], known.label[procedure]
-    return [
-        name,
-        label if label != name else None,
-        " · ".join(filter(None, (known.module[procedure], known.src[procedure]))),
-    ]
-
-
-def code_menu(subject: Subject) -> list[tuple[str, Change]]:
-    return [
-        ("Show Callers and Callees", lambda s: s.choose(subject).showing(code="callers")),
-        ("Show Source", lambda s: s.choose(subject).showing(code="source")),
-    ]
 
 
 def _heaviest(column: Column | None, among: Array | None, most: int) -> list[int]:

@@ -7,16 +7,16 @@ from viewer.data.arrays import Array, ratio
 from viewer.data.content import Choice, Column, Content, Lazy, Switch, Table, Target, subject_target
 from viewer.data.ids import Ids
 from viewer.data.index.about import about
-from viewer.data.index.access import columns, kept, recent
+from viewer.data.index.access import columns, kept, recent, words
 from viewer.data.index.census import Curves, garbage_series
-from viewer.data.index.groups import Grouping, bands_matching, bands_of, colours, grouping
+from viewer.data.index.colours import colours
+from viewer.data.index.groups import Grouping, bands_matching, bands_of, grouping
 from viewer.data.index.live import Live, bands_within
-from viewer.data.index.pauses import words
-from viewer.data.index.period_costs import UNLISTED, all_periods, chosen_periods, period_costs
+from viewer.data.index.periods import UNLISTED, all_periods, chosen_periods, period_costs
 from viewer.data.model.formats import Advice
-from viewer.data.queries import costs
-from viewer.data.queries.focus import Samples, offered_breakdowns, samples_of, shown_grouping
-from viewer.data.queries.shapes import likeness, steadiness
+from viewer.data.queries.shared import costs
+from viewer.data.queries.shared.curve_scores import likeness, steadiness
+from viewer.data.queries.shared.focus import Samples, matching, offered_breakdowns, samples_of, shown_grouping
 from viewer.data.run import Run
 from viewer.data.selection import Selection, Subject, displaying, setting
 
@@ -95,9 +95,10 @@ def types(run: Run, selection: Selection) -> Content:
     content = Content(
         "types", units.sentence_case(units.plural_of(title) if title != "biography" else title), table=table
     )
+    within = _narrowed_to(run, selection, groups) if groups else ()
     if groups:
-        _add_census(run, selection, groups, content, table)
-    if content.subtitle.startswith("of "):  # Allocation by type is never recorded by procedure.
+        _add_census(run, selection, groups, within, content, table)
+    if within:  # Allocation by type is never recorded by procedure.
         for column in allocation:
             column.group += f", all {units.plural_of(about(run).procedure_word)}"
     trend = table.columns.pop() if table.columns[-1].unit == "trend" else None
@@ -105,13 +106,11 @@ def types(run: Run, selection: Selection) -> Content:
     costs.make_room_for_cells(table)
     table.idle = costs.without_cost(table.columns, len(names))
     if selection.search:
-        found = np.array([selection.search.lower() in name.lower() for name in names], bool)
+        found = matching(names, selection.search)
         if groups:
             found[groups.of_band[bands_matching(run, groups.census.id, selection.search)]] = True
         table.included, table.idle = table.included & found, None
-    sort = (None if content.subtitle.startswith("of ") else costs.main_cost(allocation)) or costs.main_cost(
-        table.columns
-    )
+    sort = (None if within else costs.main_cost(allocation)) or costs.main_cost(table.columns)
     table.sort = table.sort or (sort.title if sort else None)
     table.colour = lambda row: palette.get(names[row])
     chosen = next((subject for subject in selection.subjects if subject.facet == facet), None)
@@ -133,12 +132,18 @@ def types(run: Run, selection: Selection) -> Content:
     return content
 
 
-def _add_census(run: Run, selection: Selection, groups: Grouping, content: Content, table: Table) -> None:
-    found, count = groups.census, len(table)
-    # A subject of this table's own kind is selected in it; any other narrows it.
+def _narrowed_to(run: Run, selection: Selection, groups: Grouping) -> tuple[Subject, ...]:
+    """A subject of this table's own kind is selected in it; any other narrows it."""
+    found = groups.census
     others = [s for s in selection.subjects if s.facet != groups.facet and (s.is_code or found.records("closure_type"))]
-    within = tuple(s for s in (*selection.drill, *others) if bands_of(run, found.id, s) is not None)
-    curves, samples = _curves(run, groups.key, within), samples_of(found, selection, run)
+    return tuple(s for s in (*selection.drill, *others) if bands_of(run, found.id, s) is not None)
+
+
+def _add_census(
+    run: Run, selection: Selection, groups: Grouping, within: tuple[Subject, ...], content: Content, table: Table
+) -> None:
+    found, count = groups.census, len(table)
+    curves, samples = _curves(run, groups.key, within), samples_of(run, found, selection)
     live = Live(curves, np.arange(len(groups.names)), count)
     detailed = groups.facet == "band" and found.records("closure_type")
     table.columns += costs.live_columns(live, found, samples)

@@ -6,23 +6,34 @@ from dataclasses import dataclass
 from viewer.data.content import Choice, Content, Switch
 from viewer.data.index.about import about
 from viewer.data.index.groups import bands_of
-from viewer.data.index.pauses import MEASURES, heap_measures, pauses
-from viewer.data.index.period_costs import chosen_periods
-from viewer.data.index.tree import procedures, tree_index
+from viewer.data.index.pauses import pauses
+from viewer.data.index.periods import chosen_periods
+from viewer.data.index.procedures import procedures
+from viewer.data.index.readings import MEASURES, heap_measures
+from viewer.data.index.tree import tree_index
 from viewer.data.model.formats import Advice
-from viewer.data.queries import activity, heap, memory, pause_shapes
 from viewer.data.queries.callers import callers
+from viewer.data.queries.closures import closures
 from viewer.data.queries.details import details
 from viewer.data.queries.flame import flame
 from viewer.data.queries.flat import flat, modules
-from viewer.data.queries.focus import current_track, offered_breakdowns, series_with
+from viewer.data.queries.heap import heap, lines, shares
+from viewer.data.queries.histogram import histogram
 from viewer.data.queries.lanes import track_lanes, track_switch
+from viewer.data.queries.memory import memory
+from viewer.data.queries.messages import messages
+from viewer.data.queries.pause_sizes import against_size, size_column
 from viewer.data.queries.pauses import timeline
+from viewer.data.queries.rate import has_rate, rate
 from viewer.data.queries.reasons import reasons
+from viewer.data.queries.shared.code import narrowing
+from viewer.data.queries.shared.focus import current_track, offered_breakdowns, series_with
 from viewer.data.queries.source import source
+from viewer.data.queries.spans import span_lanes, spans
 from viewer.data.queries.statistics import statistics
-from viewer.data.queries.tree import narrowing, tree_content
+from viewer.data.queries.tree import tree_content
 from viewer.data.queries.types import types
+from viewer.data.queries.utilisation import utilisation
 from viewer.data.run import Run
 from viewer.data.selection import Selection, displaying
 
@@ -62,7 +73,7 @@ def _timed(run: Run, selection: Selection, *, clock: bool = False, sizes: bool =
     track = current_track(run, selection)
     if not (track and track.pauses and pauses(run, track.id).records("duration")):
         return False
-    return (not clock or track.clock == "wall") and (not sizes or bool(pause_shapes.size_column(run, track)))
+    return (not clock or track.clock == "wall") and (not sizes or bool(size_column(run, track)))
 
 
 def _has_details(run: Run, selection: Selection) -> bool:
@@ -83,15 +94,15 @@ class View:
 
 
 VIEWS = {
-    "heap": View("heap", "Stacked", heap.heap, _has_census),
-    "lines": View("heap", "Lines", heap.lines, _has_census),
-    "shares": View("heap", "Shares", heap.shares, _has_census),
-    "memory": View("heap", "Heap size", memory.memory, _has_readings),
-    "rate": View("heap", "Allocation rate", memory.rate, lambda r, s: memory.has_rate(r, current_track(r, s))),
+    "heap": View("heap", "Stacked", heap, _has_census),
+    "lines": View("heap", "Lines", lines, _has_census),
+    "shares": View("heap", "Shares", shares, _has_census),
+    "memory": View("heap", "Heap size", memory, _has_readings),
+    "rate": View("heap", "Allocation rate", rate, lambda r, s: has_rate(r, current_track(r, s))),
     "pauses": View("pauses", "Timeline", timeline),
-    "histogram": View("pauses", "Histogram", pause_shapes.histogram, _timed),
-    "utilisation": View("pauses", "Utilisation", pause_shapes.utilisation, lambda r, s: _timed(r, s, clock=True)),
-    "copied": View("pauses", "By size", pause_shapes.against_size, lambda r, s: _timed(r, s, sizes=True)),
+    "histogram": View("pauses", "Histogram", histogram, _timed),
+    "utilisation": View("pauses", "Utilisation", utilisation, lambda r, s: _timed(r, s, clock=True)),
+    "copied": View("pauses", "By size", against_size, lambda r, s: _timed(r, s, sizes=True)),
     "tree": View("code", "Tree", tree, lambda r, s: _has("nodes")(r, s) or not _has("procedures")(r, s)),
     "flat": View("code", "Flat", flat, _has("procedures")),
     "callers": View("code", "Callers", callers, _has("nodes")),
@@ -99,10 +110,10 @@ VIEWS = {
     "source": View("code", "Source", source, _has_source),
     "modules": View("code", "Modules", modules, lambda run, _: any(procedures(run).module)),
     "types": View("data", "Table", types, lambda r, s: _has_census(r, s) or _has("type_costs", "period_costs")(r, s)),
-    "closures": View("data", "Closures", activity.closures, _has("closures")),
-    "spans": View("data", "Spans", activity.spans, _has("spans")),
+    "closures": View("data", "Closures", closures, _has("closures")),
+    "spans": View("data", "Spans", spans, _has("spans")),
     "details": View("data", "Details", details, _has_details),
-    "messages": View("data", "Messages", activity.messages, _has("messages", "markers")),
+    "messages": View("data", "Messages", messages, _has("messages", "markers")),
     "statistics": View(None, "Pause statistics", statistics),
 }
 _SEATS = {"heap": 0, "pauses": 3, "code": 5, "data": 0}
@@ -132,4 +143,4 @@ def pane(run: Run, selection: Selection, name: str) -> Content:
 
 def panes(run: Run, selection: Selection) -> dict[str, Content]:
     found = {name: pane(run, selection, name) for name in _SEATS}
-    return found | {"spans": activity.span_lanes(run, selection), "tracks": track_lanes(run, selection)}
+    return found | {"spans": span_lanes(run, selection), "tracks": track_lanes(run, selection)}

@@ -1,6 +1,7 @@
 """Undo what consoles, editors and CI systems do to text."""
 
 import codecs
+import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -70,3 +71,8 @@ def decode(label: bytes) -> str:
 def number(text: bytes | str) -> float:
     """A decimal number with a point or a comma."""
     return float(text.replace(b",", b".") if isinstance(text, bytes) else text.replace(",", "."))
+
+
+def path_text(path: str) -> str:
+    """A file name need not be UTF-8, but text in DuckDB must be."""
+    return os.fsencode(path).decode(errors="replace")

@@ -10,10 +10,12 @@ from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
-from viewer.data.errors import Unreadable
+from viewer.data.errors import Unreadable, cause_of
 from viewer.data.reading import limits
 
 BLOCK_BYTES = 4 << 20
+#: Only for matching names; the content tells the compression.
+SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _CORRUPT = (EOFError, OSError, zlib.error, lzma.LZMAError)
 
 
@@ -67,7 +69,7 @@ def blocks(path: Path, advance: Callable[[int], None], cut: Callable[[str], None
                 done = file.tell()
                 yield block
     except OSError as error:
-        raise Unreadable(f"cannot be read: {(error.strerror or str(error)).lower()}.") from error
+        raise Unreadable(f"cannot be read: {cause_of(error)}.") from error
 
 
 def _expanded(pieces: Iterator[bytes], stored: int, cut: Callable[[str], None]) -> Iterator[bytes]:
@@ -89,3 +91,7 @@ def _expanded(pieces: Iterator[bytes], stored: int, cut: Callable[[str], None]) 
         cut("The compressed data is cut off or damaged; whatever followed is lost.")
     if block:
         yield bytes(block)
+
+
+def unpacked_name(path: Path) -> str:
+    return path.stem if path.suffix.lower() in SUFFIXES else path.name

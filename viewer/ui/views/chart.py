@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QToolTip
 
 from viewer.data.content import Chart, Target
 from viewer.data.selection import Change, Moment, Range, Selection, displaying, setting, zoom_to_range
+from viewer.ui.parts.text import tooltip
 from viewer.ui.views import ticks
 from viewer.ui.views.menus import target_menu
 from viewer.ui.views.plot import Plot
-from viewer.ui.widgets import tooltip
 
 _REACH = 5  # pixels
 _ZOOM_STEP = 1.3
@@ -130,15 +130,13 @@ class ChartView(Plot):
         if not (chart and chart.track is not None):
             event.ignore()
         elif key in (Qt.Key.Key_Plus, Qt.Key.Key_Equal, Qt.Key.Key_Minus):
-            centre = next((note.x for note in chart.notes if note.colour == "accent"), (chart.x.low + chart.x.high) / 2)
+            centre = (chart.x.low + chart.x.high) / 2 if chart.cursor is None else chart.cursor
             self._zoom_about(chart, centre, _ZOOM_STEP ** (2 if key == Qt.Key.Key_Minus else -2))
         elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
             extend = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
             self._act(self._stepping(chart, chart.track, 1 if key == Qt.Key.Key_Right else -1, extend=extend))
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and (
-            cursor := next((n for n in chart.notes if n.colour == "accent"), None)
-        ):
-            target = chart.target(cursor.x, 0, (chart.x.high - chart.x.low) / _KEY_STEPS / 2)
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and chart.cursor is not None:
+            target = chart.target(chart.cursor, 0, (chart.x.high - chart.x.low) / _KEY_STEPS / 2)
             self._act(target.click if target else None)
         else:
             event.ignore()

@@ -10,7 +10,7 @@ from PySide6.QtGui import QFontMetricsF, QImage, QPainter, QPen, QTransform
 
 from viewer.data import units
 from viewer.data.content import Chart, Layer, Note
-from viewer.ui import theme
+from viewer.ui.parts import theme
 
 _SMOOTH_POINTS = 100  # Beyond this, antialiasing costs much and shows nothing.
 _THIN_STICKS = 250
@@ -153,6 +153,12 @@ def draw_notes(painter: QPainter, scale: QTransform, frame: QRectF, chart: Chart
             if start >= free:
                 painter.drawText(QPointF(start, frame.top() - 7), shown)
                 free = start + width + 14
+    if (
+        chart.cursor is not None
+        and frame.left() - 1 <= (x := scale.map(QPointF(chart.cursor, 0)).x()) <= frame.right() + 1
+    ):
+        painter.setPen(theme.colour("accent"))
+        painter.drawLine(QLineF(x, frame.top(), x, frame.bottom()))
     for note in chart.notes:
         _draw_note(painter, scale, frame, note, metrics)
 
@@ -163,7 +169,7 @@ def _draw_note(painter: QPainter, scale: QTransform, frame: QRectF, note: Note, 
         return
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, note.y is not None)
     if note.y is None:
-        painter.setPen(QPen(tint, 1, Qt.PenStyle.SolidLine if note.colour == "accent" else Qt.PenStyle.DashLine))
+        painter.setPen(QPen(tint, 1, Qt.PenStyle.DashLine))
         painter.drawLine(QLineF(at.x(), frame.top(), at.x(), frame.bottom()))
     else:
         painter.setPen(QPen(theme.colour("card"), 1))

@@ -5,7 +5,7 @@ from PySide6.QtGui import QFontMetrics
 
 from viewer.data.content import Column
 from viewer.data.export.tables import shown_cell
-from viewer.ui import theme
+from viewer.ui.parts import settings, theme
 from viewer.ui.views.table_model import TableModel
 from viewer.ui.views.table_paint import PADDING
 
@@ -23,7 +23,7 @@ class ColumnWidths:
 
     def remember(self, column: Column, width: int) -> None:
         self._dragged[self._key(column)] = width
-        theme.settings().setValue(self._key(column), width)
+        settings.store().setValue(self._key(column), width)
 
     def natural(self) -> int:
         table = self._lines.table
@@ -44,7 +44,7 @@ class ColumnWidths:
 
     def _chosen(self, column: Column) -> int:
         if self._key(column) not in self._dragged:
-            stored = "" if self._compact else str(theme.settings().value(self._key(column), ""))
+            stored = "" if self._compact else settings.text(self._key(column))
             self._dragged[self._key(column)] = int(stored) if stored.isdigit() else 0
         return self._dragged[self._key(column)]
 

@@ -8,8 +8,10 @@ from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from viewer.data.content import Choice, Content, Key, Switch
-from viewer.ui import theme
-from viewer.ui.widgets import Elided, add_swatch, caption, flat_button, framed, refill, row, tooltip
+from viewer.ui.parts import theme
+from viewer.ui.parts.layouts import framed, refill, row
+from viewer.ui.parts.text import caption, tooltip
+from viewer.ui.parts.widgets import Elided, add_swatch, flat_button
 
 _HEIGHT = 32
 

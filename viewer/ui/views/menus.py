@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from viewer.data.content import Target
 from viewer.data.selection import Change
-from viewer.ui.widgets import caption
+from viewer.ui.parts.text import caption
 
 
 def target_menu(

@@ -5,12 +5,13 @@ from PySide6.QtWidgets import QCheckBox, QScrollArea, QSizePolicy, QWidget
 
 from viewer.data.content import Content
 from viewer.data.selection import Selection
-from viewer.ui import theme
+from viewer.ui.parts import theme
+from viewer.ui.parts.layouts import column, row
+from viewer.ui.parts.widgets import Hint
 from viewer.ui.views.chart import ChartView
 from viewer.ui.views.header import Header
 from viewer.ui.views.plot import AXIS_WIDTH
 from viewer.ui.views.table import TableView
-from viewer.ui.widgets import Hint, column, row
 
 SIDE_WIDTH = 272
 UNLIMITED = (1 << 24) - 1

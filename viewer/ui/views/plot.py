@@ -8,7 +8,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter, QResizeEvent, QTransform
 
 from viewer.data import units
 from viewer.data.content import Axis, Chart
-from viewer.ui import theme
+from viewer.ui.parts import theme
 from viewer.ui.views import chart_items, ticks
 
 AXIS_WIDTH = 70

@@ -9,6 +9,7 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.content import Table
+from viewer.data.parents import path_to
 
 _SHORTEST_CHAIN = 3
 _LONGEST_CHAIN = 100
@@ -39,7 +40,7 @@ class Rows:
 
     @property
     def sort(self) -> tuple[str, bool] | None:
-        wanted, usual = self.arrangement.sort, self.table.column(self.table.sort or "\0")
+        wanted, usual = self.arrangement.sort, self.table.column(self.table.sort) if self.table.sort else None
         if wanted and self.table.sortable and self.table.column(wanted[0]):
             return wanted
         return (usual.title, not usual.is_text) if usual else None
@@ -108,10 +109,7 @@ class Rows:
         return int(found[0]) if len(found) else None
 
     def _path(self, row: int) -> list[int]:
-        path = [row]
-        while self.table.outline and self.table.outline.parent[path[-1]] >= 0:
-            path.append(int(self.table.outline.parent[path[-1]]))
-        return path[::-1]
+        return path_to(self.table.outline.parent, row) if self.table.outline else [row]
 
     def _sorted(self, rows: Array) -> Array:
         sort = self.sort

@@ -14,8 +14,9 @@ from viewer.data.selection import Change
 from viewer.ui.views.column_widths import ColumnWidths
 from viewer.ui.views.menus import target_menu
 from viewer.ui.views.rows import Arrangement, Rows
+from viewer.ui.views.table_heading import Heading
 from viewer.ui.views.table_model import TableModel
-from viewer.ui.views.table_paint import INDENT, PADDING, CellPainter, Heading
+from viewer.ui.views.table_paint import INDENT, PADDING, CellPainter
 
 
 class TableView(QTableView):

@@ -7,8 +7,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 
 from viewer.data.content import Column, Table, Target
 from viewer.data.export.tables import shown_cell
+from viewer.ui.parts.text import tooltip
 from viewer.ui.views.rows import Arrangement, Rows
-from viewer.ui.widgets import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

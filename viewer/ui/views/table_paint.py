@@ -1,43 +1,21 @@
-"""How a table's cells and headings are drawn."""
+"""How a table's cells are drawn."""
 
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen, QPolygonF
-from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QPolygonF
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from viewer.data import units
 from viewer.data.arrays import Array
 from viewer.data.content import Colour
-from viewer.ui import theme
+from viewer.ui.parts import theme
+from viewer.ui.parts.painting import block, write
 from viewer.ui.views.table_model import Index, TableModel
 
 INDENT = 15
 PADDING = 10
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-
-
-def write(
-    painter: QPainter, box: QRectF, text: str, font: QFont, role: Colour, *, right: bool = False, middle: bool = True
-) -> float:
-    """Draw text, elided to fit, and return its width."""
-    font = font if box.height() > 16 or font.pixelSize() <= 11 else theme.font(11, bold=font.bold())
-    metrics = QFontMetricsF(font)
-    mode = Qt.TextElideMode.ElideMiddle if middle else Qt.TextElideMode.ElideRight
-    text = text if len(text) < 400 else f"{text[:200]}…{text[-200:]}"
-    shown = metrics.elidedText(text, mode, box.width() + 0.5)
-    painter.setFont(font)
-    painter.setPen(theme.colour(role))
-    painter.drawText(box, int(_RIGHT if right else _LEFT), shown)
-    return metrics.horizontalAdvance(shown)
-
-
-def block(painter: QPainter, box: QRectF, fill: Colour, radius: float = 2.5) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.colour(fill))
-    painter.drawRoundedRect(box, radius, radius)
 
 
 class CellPainter(QStyledItemDelegate):
@@ -126,69 +104,3 @@ class CellPainter(QStyledItemDelegate):
         painter.drawPolygon(QPolygonF([box.bottomLeft(), *line, box.bottomRight()]))
         painter.setPen(QPen(theme.colour(tint), 1))
         painter.drawPolyline(line)
-
-
-class Heading(QHeaderView):
-    """Titles, and over them what the columns cover: the range or the whole run."""
-
-    def __init__(self, model: TableModel, parent: QTableView, *, compact: bool) -> None:
-        super().__init__(Qt.Orientation.Horizontal, parent)
-        self._model, self._compact = model, compact
-        self.setSectionsClickable(not compact)
-        self.setMinimumSectionSize(30)
-
-    def sizeHint(self) -> QSize:
-        return QSize(0, 37 if any(column.group for column in self._model.columns) else 24)
-
-    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
-        columns, cell = self._model.columns, QRectF(rect)
-        if section >= len(columns):
-            return
-        column, sort = columns[section], self._model.rows.sort
-        painter.save()
-        painter.fillRect(cell, theme.colour("card"))
-        if not self._compact:
-            painter.setPen(theme.colour("border"))
-            painter.drawLine(QLineF(cell.left(), cell.bottom() - 1, cell.right(), cell.bottom() - 1))
-        box = QRectF(cell.left() + (PADDING if section == 0 else 6 * column.is_text), cell.bottom() - 24, 0, 22)
-        box.setRight(cell.right() - PADDING)
-        arrow = (" ▾" if sort[1] else " ▴") if sort and sort[0] == column.title else ""
-        if len(columns) == 2 and not columns[1].title:  # A legend's heading may run on over its untitled values.
-            painter.setClipRect(cell)
-            column, box = columns[0], QRectF(PADDING, box.top(), self.width() - 2 * PADDING, box.height())
-        if column.title:
-            write(
-                painter,
-                box,
-                units.printable(column.title) + arrow,
-                theme.font(12),
-                "quiet",
-                right=not column.is_text,
-                middle=False,
-            )
-        if column.group:
-            self._group(painter, cell, section)
-        painter.restore()
-
-    def _group(self, painter: QPainter, cell: QRectF, section: int) -> None:
-        """Each section draws its own part of the label and line over its group."""
-        columns, first, last = self._model.columns, section, section
-        group = columns[section].group
-        while first > 0 and columns[first - 1].group == group:
-            first -= 1
-        while last + 1 < len(columns) and columns[last + 1].group == group:
-            last += 1
-        left = self.sectionViewportPosition(first) + 8
-        right = self.sectionViewportPosition(last) + self.sectionSize(last) - PADDING
-        narrowed = any(word in group for word in ("range", "at "))
-        painter.setClipRect(cell)
-        write(
-            painter,
-            QRectF(left - 8, cell.top(), right - left + 8, 13),
-            group,
-            theme.font(10),
-            "accent" if narrowed else "quiet",
-            right=True,
-        )
-        painter.setPen(theme.faded("accent", 0.45) if narrowed else theme.colour("border"))
-        painter.drawLine(QLineF(left, cell.top() + 14, right, cell.top() + 14))

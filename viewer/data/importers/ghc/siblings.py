@@ -6,21 +6,21 @@ from pathlib import Path
 
 from viewer.data.errors import Unreadable
 from viewer.data.reading.source import Source
+from viewer.data.reading.unpack import SUFFIXES, unpacked_name
 
 GC_LOG_SIGN = re.compile(rb'\(Gen: |bytes allocated in the heap|<<ghc:|\("bytes allocated"|Alloc\s+Copied\s+Live')
 
-_PACKINGS = ("", ".gz", ".bz2", ".xz", ".zst")
 _OURS = (".eventlog", ".hp", ".prof", ".gclog")
 _PERHAPS = (".stats", ".stat", ".gc", ".log", ".stderr", ".err", ".txt")
 
 
 def stem(path: Path) -> Path:
-    return (path.with_suffix("") if path.suffix in _PACKINGS else path).with_suffix("")
+    return path.with_name(unpacked_name(path)).with_suffix("")
 
 
 def siblings(path: Path) -> Iterator[Path]:
     for suffix in (*_OURS, *_PERHAPS):
-        candidates = (Path(f"{stem(path)}{suffix}{packing}") for packing in _PACKINGS)
+        candidates = (Path(f"{stem(path)}{suffix}{packing}") for packing in ("", *SUFFIXES))
         found = next(filter(_is_file, candidates), None)
         if found and (suffix in _OURS or _is_gc_log(found)):
             yield found

@@ -1,12 +1,13 @@
 """The files of a Prof.* set: which is which, and where the others lie."""
 
-import os
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from viewer.data.model.recording import Recording
 from viewer.data.reading.source import Source
+from viewer.data.reading.text import path_text
+from viewer.data.reading.unpack import unpacked_name
 
 ROLES = ("Decl", "CallPair", "Counts", "MemoryWords", "MemoryCells", "Snapshots")
 HEADER = re.compile(
@@ -16,7 +17,7 @@ HEADER = re.compile(
 #: Mercury 0.7 heads Prof.Counts with the clock's ticks for a second, and for a sample.
 OLD_HEADER = re.compile(rb"[ \t]*(50|60|64|100|128|1000|1024)[ \t]+(\d\d?)[ \t]*")
 
-_NAME = re.compile(rf"(?is)(.*)({'|'.join(ROLES)})(.*?)(\.total)?(?:\.(?:gz|bz2|xz|zst))?")
+_NAME = re.compile(rf"(?is)(.*)({'|'.join(ROLES)})(.*?)(\.total)?")
 _GLANCE = 64 << 10
 _ADDRESS = rb"-?\d{5,20}"
 _OLD_COUNTS = re.compile(OLD_HEADER.pattern + rb"\n(?:" + _ADDRESS + rb" \d{1,9}\n)+\Z")
@@ -60,7 +61,7 @@ def _is_call_graph(text: bytes) -> bool:
 
 def members(path: Path) -> list[Path]:
     """The files whose names differ from this one only in their role, in compression, or as `.total` copies."""
-    own = _NAME.fullmatch(path.name)
+    own = _NAME.fullmatch(unpacked_name(path))
     if not own:
         return []
     try:
@@ -70,7 +71,7 @@ def members(path: Path) -> list[Path]:
     return [
         other
         for other in beside
-        if (name := _NAME.fullmatch(other.name)) and name.group(1, 3) == own.group(1, 3) and other.is_file()
+        if (name := _NAME.fullmatch(unpacked_name(other))) and name.group(1, 3) == own.group(1, 3) and other.is_file()
     ]
 
 
@@ -79,7 +80,7 @@ class Member:
 
     def __init__(self, role: str, path: Path, recording: Recording, given: Source | None = None) -> None:
         self.role, self.recording = role, recording
-        self.path = recording.path if given else os.fsencode(path).decode(errors="replace")
+        self.path = recording.path if given else path_text(str(path))
         self.source = given or Source([path], report=self.problem)
 
     def problem(self, message: str, place: int | str | None = None, *, unfinished: bool = False) -> None:
@@ -104,7 +105,7 @@ def open_members(source: Source, recording: Recording) -> dict[str, Member]:
     """One file for each role: the given one for its own, and never a `.total` copy beside its original."""
     found: dict[str, Member] = {}
     for path in members(source.path):
-        name = _NAME.fullmatch(path.name)
+        name = _NAME.fullmatch(unpacked_name(path))
         if name and not name[4] and path != source.path:
             role = next(role for role in ROLES if role.lower() == name[2].lower())
             found.setdefault(role, Member(role, path, recording))

@@ -8,6 +8,7 @@ import numpy as np
 from viewer.data.arrays import Array
 from viewer.data.importers.mercury.stats_tables import numbers
 from viewer.data.model.recording import Recording
+from viewer.data.reading.columns import latest
 
 NUMBER = rb"(\d{1,12}+(?:[.,]\d{1,9}+|))"
 TIMES = rb"\s*\+" + NUMBER + rb"s,\s*" + NUMBER + rb"s"
@@ -65,9 +66,8 @@ def write_timeline(recording: Recording, figures: Figures, labels: list[str | No
     first[0] = True
     previous[first] = 0
     follows = np.abs(start - previous) < _TICK
-    if len(gaps := figures["line"][~follows]):
-        message = "A period does not start where the last one ends: blocks are missing, or a time is wrong."
-        recording.problem(f"{message} Its collections are unknown.", int(gaps[0]), count=len(gaps))
+    message = "A period does not start where the last one ends: blocks are missing, or a time is wrong."
+    recording.problem_at(f"{message} Its collections are unknown.", figures["line"][~follows])
 
     def rise(total: Array, before: Array) -> Array:
         rises = np.round(total - np.where(first, 0, np.roll(before, 1)), 6)
@@ -93,15 +93,14 @@ def write_timeline(recording: Recording, figures: Figures, labels: list[str | No
 
 def _last_known(values: Array, first: Array) -> Array:
     """For each period, the latest one of its run that has a value, or -1."""
-    periods = np.arange(len(values))
-    latest = np.maximum.accumulate(np.where(np.isnan(values), -1, periods))
-    return np.where(latest >= np.maximum.accumulate(periods * first), latest, -1)
+    known = latest(~np.isnan(values))
+    return np.where(known >= latest(first), known, -1)
 
 
 def _tracks(recording: Recording, figures: Figures, first: Array) -> Array:
     """Make the tracks, and return that of each period."""
     totals = {"gc_count": figures["#GCs"], "gc_seconds": figures["total GC time"]}
-    latest = {name: _last_known(values, first) for name, values in totals.items()}
+    last = {name: _last_known(values, first) for name, values in totals.items()}
     ends = np.flatnonzero(np.roll(first, -1)).tolist()
     for run, end in enumerate(ends, 1):
         recording.track(
@@ -109,7 +108,7 @@ def _tracks(recording: Recording, figures: Figures, first: Array) -> Array:
             "wall" if figures["wall"][end] else "cpu",
             stop=float(figures["stop"][end]),
             note=_NOTE,
-            totals={name: float(totals[name][known[end]]) for name, known in latest.items() if known[end] >= 0},
+            totals={name: float(totals[name][known[end]]) for name, known in last.items() if known[end] >= 0},
         )
     tracks: Array = np.array([track.id for track in recording.tracks])[np.cumsum(first) - 1]
     return tracks

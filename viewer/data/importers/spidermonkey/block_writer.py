@@ -3,7 +3,6 @@
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.columns import any_in, pick, previous, running_sum
 from viewer.data.importers.spidermonkey.block_grammar import Key
 from viewer.data.importers.spidermonkey.blocks import Blocks
 from viewer.data.importers.spidermonkey.terms import (
@@ -18,6 +17,7 @@ from viewer.data.model.recording import Recording
 from viewer.data.model.store import MAJOR, SLICE
 from viewer.data.model.timeline import Timeline, run_names
 from viewer.data.model.tree import parents_from_depths
+from viewer.data.reading.columns import any_in, pick, previous, running_sum
 
 _AFTER_THE_SLICE = ("All Minor GCs", "Minor GCs to Evict Nursery")
 _CLOCK_ERROR = 2 * MILLISECOND

@@ -3,11 +3,10 @@
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.columns import any_in, changes, latest, pick, placed, previous
 from viewer.data.importers.spidermonkey.block_grammar import BlockLine, Key
 from viewer.data.importers.spidermonkey.terms import LAST_REASONS, MIB, MILLISECOND, is_shutdown, word_id
 from viewer.data.model.recording import Recording
-from viewer.data.model.timeline import report
+from viewer.data.reading.columns import any_in, changes, latest, pick, placed, previous
 from viewer.data.reading.shapes import Lines
 
 _ROUNDING = 1e-6  # of each time, in seconds
@@ -94,10 +93,10 @@ class Blocks:
         first_line = line[np.minimum(np.searchsorted(blocks, np.arange(size)), len(line) - 1)]
         headed, total = ~np.isnan(self._by_block(Key.HEADING)), self._by_block(Key.TOTAL_TIME) * MILLISECOND
         headless = ~headed & any_in(blocks, self.key == Key.PAUSE, size)
-        report(recording, "A collection lacks its heading, and so its time; it is left out.", first_line[headless])
+        recording.problem_at("A collection lacks its heading, and so its time; it is left out.", first_line[headless])
         unfinished = headed & np.isnan(total)
         message = "The file ends inside a collection; its last slices and phases are missing."
-        report(recording, message, first_line[-1:][unfinished[-1:]], unfinished=True)
+        recording.problem_at(message, first_line[-1:][unfinished[-1:]], unfinished=True)
         in_totals = self.key[-1] == Key.TOTAL_TIME or (self.key[-1] == Key.DAMAGED_PHASE and self.lines.ends_open)
         if in_totals and self.lines.open_line and not unfinished[-1]:
             message = (
@@ -105,17 +104,19 @@ class Blocks:
             )
             recording.problem(message, self.lines.open_line, unfinished=True)
         message = "A collection lacks its totals, so slices of it may be missing."
-        report(recording, message, first_line[:-1][unfinished[:-1]])
+        recording.problem_at(message, first_line[:-1][unfinished[:-1]])
         gap = abs(total - np.bincount(self.block, self.duration, size))
         differs = headed & (gap > _ROUNDING * (np.bincount(self.block, minlength=size) + 1))
         message = "The slices of a collection do not add up to its Total Time, so one is missing or wrong."
-        report(recording, message, first_line[differs])
+        recording.problem_at(message, first_line[differs])
         lacking = self.finished & (np.isnan(self.reason) | np.isnan(self.of_block(Key.HEAP_SIZE)))
-        report(recording, "A collection lacks its heap size or a reason.", first_line[np.unique(self.block[lacking])])
+        recording.problem_at(
+            "A collection lacks its heap size or a reason.", first_line[np.unique(self.block[lacking])]
+        )
         rows, _ = self.phase_lines()
         damaged = rows[(self.key[rows] == Key.DAMAGED_PHASE) & (line[rows] != self.lines.open_line)]
-        report(recording, "A phase is damaged; it and its parts are missing, but the pause is right.", line[damaged])
+        recording.problem_at("A phase is damaged; it and its parts are missing, but the pause is right.", line[damaged])
         damaged = np.flatnonzero((self.key == Key.DAMAGED_FIGURE) & (line != self.lines.open_line))
-        report(recording, "A line is damaged; its counter is missing, but the pauses are right.", line[damaged])
+        recording.problem_at("A line is damaged; its counter is missing, but the pauses are right.", line[damaged])
         message = "The engine ran out of memory for its statistics; a collection is missing."
-        report(recording, message, line[self.key == Key.OUT_OF_MEMORY])
+        recording.problem_at(message, line[self.key == Key.OUT_OF_MEMORY])

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.columns import previous
 from viewer.data.errors import Unreadable
 from viewer.data.importers.spidermonkey.cells import PILOT_HEADING, ends_in_fragment, read_cells
 from viewer.data.importers.spidermonkey.documents import as_amount, as_list, as_object, documents
@@ -15,7 +14,8 @@ from viewer.data.importers.spidermonkey.runtime import SPIDERMONKEY
 from viewer.data.importers.spidermonkey.terms import COMPARTMENT, MICROSECOND, MILLISECOND, WHOLE_RUNTIME, Stops
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
-from viewer.data.model.timeline import report, run_names
+from viewer.data.model.timeline import run_names
+from viewer.data.reading.columns import previous
 from viewer.data.reading.source import Source
 
 _JSON_SIGN = re.compile(rb'"event_headers"\s*:\s*\[[^\]]{0,2000}"gcTime"')
@@ -66,7 +66,7 @@ def read_csv(source: Source, recording: Recording) -> None:
     is_row = lines.each(lambda cells: cells.kind == "row", bool)
     sound = is_row & lines.each(lambda cells: cells.words[: len(headings)] == (None,) * len(headings), bool)
     lost = lines.line[is_row & ~sound]
-    report(recording, _DAMAGED, lost[lost != lines.open_line])
+    recording.problem_at(_DAMAGED, lost[lost != lines.open_line])
     if lines.open_line in lost or ends_in_fragment(lines):
         recording.problem("The file ends inside a record, which is left out.", lines.open_line, unfinished=True)
     _write(recording, headings, lines.number(np.flatnonzero(sound)[:, None], np.arange(len(headings))))

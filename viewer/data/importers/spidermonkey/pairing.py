@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.columns import any_in, latest, pick
 from viewer.data.importers.spidermonkey.block_writer import write_blocks
 from viewer.data.importers.spidermonkey.blocks import Blocks
 from viewer.data.importers.spidermonkey.row_writer import write_rows
 from viewer.data.importers.spidermonkey.rows import Rows
 from viewer.data.importers.spidermonkey.terms import MICROSECOND, MILLISECOND, Stops
 from viewer.data.model.recording import Recording
-from viewer.data.model.timeline import report
+from viewer.data.reading.columns import any_in, latest, pick
 
 _ROW_ERROR = 1.05 * MILLISECOND
 _ONLY_MINORS = "The rows and the detailed text have different clocks, so minor collections have a lane of their own."
@@ -49,7 +48,7 @@ def _take_blocks(rows: Rows, candidates: list[tuple[Recording, Log]], own: Recor
         row_of_slice = _pair(rows, blocks, same_file=recording is own)
         if 2 * (row_of_slice >= 0).sum() > len(blocks):
             message = "A collection of the detailed text matches no profile rows, and only the rows are counted."
-            report(recording, message, blocks.lines.line[blocks.pauses[blocks.opens & (row_of_slice < 0)]])
+            recording.problem_at(message, blocks.lines.line[blocks.pauses[blocks.opens & (row_of_slice < 0)]])
             log.blocks = None
             return blocks, row_of_slice
     return None

@@ -5,12 +5,12 @@ from collections import Counter
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.columns import any_in, placed
 from viewer.data.importers.spidermonkey.rows import Rows
 from viewer.data.importers.spidermonkey.terms import MICROSECOND, MILLISECOND
 from viewer.data.model.recording import Recording
-from viewer.data.model.timeline import report, run_names
+from viewer.data.model.timeline import run_names
 from viewer.data.model.track import Track
+from viewer.data.reading.columns import any_in, placed
 
 _ROUNDED = "Rows round slices to whole ms, most versions downwards, so sums can run low."
 _UNTIMED = "This version gives only the order of pauses."
@@ -63,7 +63,7 @@ def _compare(rows: Rows, major: bool, count: Array, seconds: Array, line: Array,
     unfiltered = any_in(stream, (duration < MILLISECOND) & (major | ~np.isnan(rows.stamp[own])), size)
     hidden: Array = (listed < count) & ~unfiltered
     differs = (line > 0) & ~hidden & ((listed != count) | (gap > listed + 1) | (gap < -listed / 2 - 1))
-    report(recording, "The rows do not add up to this TOTALS line, so some are missing or wrong.", line[differs])
+    recording.problem_at("The rows do not add up to this TOTALS line, so some are missing or wrong.", line[differs])
     return hidden
 
 

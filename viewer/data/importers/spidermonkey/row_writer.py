@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.columns import changes, earliest, pick, running_sum
 from viewer.data.importers.spidermonkey.block_writer import write_details
 from viewer.data.importers.spidermonkey.blocks import Blocks
 from viewer.data.importers.spidermonkey.row_grammar import Layout
@@ -26,6 +25,7 @@ from viewer.data.importers.spidermonkey.terms import (
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import MAJOR, MINOR, SLICE
 from viewer.data.model.timeline import Timeline
+from viewer.data.reading.columns import changes, earliest, pick, running_sum
 
 #: Under the names that the detailed text has for them.
 _MAJOR_PHASES = {

@@ -3,12 +3,11 @@
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.columns import changes, earliest, latest, pick, previous
 from viewer.data.ids import Ids
 from viewer.data.importers.spidermonkey.row_grammar import Layout, RowLine
 from viewer.data.importers.spidermonkey.terms import MICROSECOND, MILLISECOND, word_id
 from viewer.data.model.recording import Recording
-from viewer.data.model.timeline import report
+from viewer.data.reading.columns import changes, earliest, latest, pick, previous
 from viewer.data.reading.shapes import Lines
 
 _MAJOR_TIMES = ("total", "bgwrk", "evct4m", "waitBG", "prep", "mark", "sweep", "cmpct", "dcmmt")
@@ -28,7 +27,7 @@ class Rows:
         # One more number is the budget of a slice, or in TOTALS from 88 to 109 the true count of minors.
         sound = (is_row | is_totals) & (layout >= 0) & ((spare == 0) | ((spare == 1) & (major == is_row)))
         message = "A row is torn or damaged, as when processes share a pipe; its pause is missing."
-        report(recording, message, lines.line[~sound & ~is_header & ~(is_totals & (layout < 0))])
+        recording.problem_at(message, lines.line[~sound & ~is_header & ~(is_totals & (layout < 0))])
 
         order, starts = _streams(lines, sound, is_totals, is_header)
         stream, is_row = np.cumsum(starts) - 1, is_row[order]

@@ -4,13 +4,12 @@ import re
 
 import numpy as np
 
-from viewer.data.columns import placed
 from viewer.data.errors import Unreadable
 from viewer.data.importers.spidermonkey.early_columns import looks_like_shutdown, write_collections
 from viewer.data.importers.spidermonkey.runtime import SPIDERMONKEY
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
-from viewer.data.model.timeline import report
+from viewer.data.reading.columns import placed
 from viewer.data.reading.shapes import NUMBER, pattern, scan
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import number
@@ -44,7 +43,7 @@ def read(source: Source, recording: Recording) -> None:
     if not len(rows):
         raise Unreadable("this GC timer output has no whole line.")
     lost = lines.line[placed(len(lines), rows, False, True) & (times > 0)]
-    report(recording, "A line is damaged; its collection is missing.", lost[lost != lines.open_line])
+    recording.problem_at("A line is damaged; its collection is missing.", lost[lost != lines.open_line])
     if NUMBER in lines.open_shape[-3:] and lines.line[rows[-1]] != lines.open_line:
         recording.problem("The file ends inside a line, which is left out.", lines.open_line, unfinished=True)
     columns = {name: lines.number(rows, position) for position, name in enumerate(("Total", "Mark", "Sweep"))}

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.columns import any_in, changes, latest, pick, placed, previous, running_sum
 from viewer.data.errors import Unreadable
 from viewer.data.importers.spidermonkey.cells import Cells, ends_in_fragment, read_cells
 from viewer.data.importers.spidermonkey.early_columns import PHASES, looks_like_shutdown, write_collections
@@ -24,8 +23,9 @@ from viewer.data.importers.spidermonkey.terms import (
 )
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
-from viewer.data.model.timeline import Timeline, report, run_names
+from viewer.data.model.timeline import Timeline, run_names
 from viewer.data.model.track import Track
+from viewer.data.reading.columns import any_in, changes, latest, pick, placed, previous, running_sum
 from viewer.data.reading.shapes import NUMBER, Lines
 from viewer.data.reading.source import Source
 
@@ -69,9 +69,9 @@ def read(source: Source, recording: Recording) -> None:
     columns, header = table.columns, table.header
     backwards = ~changes(header) & (columns["AppTime"] < previous(columns["AppTime"]))
     message = "AppTime runs backwards with no header between; the rows from here on are shown as another run."
-    report(recording, message, lines.line[table.rows[backwards]])
+    recording.problem_at(message, lines.line[table.rows[backwards]])
     message = "The header is missing, so earlier collections may be too. Columns are guessed; the heap size is unknown."
-    report(recording, message, lines.line[table.rows[header < 0][:1]])
+    recording.problem_at(message, lines.line[table.rows[header < 0][:1]])
 
     starts = changes(header) | backwards
     run = np.cumsum(starts) - 1
@@ -142,7 +142,7 @@ def _sound_rows(lines: Lines[Cells], recording: Recording) -> _Table:
         facts["reason"][group] = word_id(recording, named.get("Reason"))
         facts["scope"][group] = word_id(recording, _SCOPES.get(named.get("T") or ""))
         facts["shutdown"][group] = is_shutdown(named.get("Reason"))
-    report(recording, "A row is damaged; its pause and its chunks are missing.", lines.line[rows[~sound]])
+    recording.problem_at("A row is damaged; its pause and its chunks are missing.", lines.line[rows[~sound]])
     columns, facts = ({name: values[sound] for name, values in part.items()} for part in (columns, facts))
     return _Table(rows[sound], header[sound], decimal[sound], columns, facts)
 
@@ -181,7 +181,7 @@ def _check_totals(lines: Lines[Cells], table: _Table, run: Array, tracks: list[T
     gap = placed(len(tracks), closed, printed) - np.bincount(run, table.columns["Total"])
     differs = abs(gap) > _ROUNDING_MS * (np.bincount(run) + 1) + 1e-9
     message = "The rows do not add up to this TOTAL line, so collections are missing or a time is wrong."
-    report(recording, message, lines.line[totals[differs[closed]]])
+    recording.problem_at(message, lines.line[totals[differs[closed]]])
 
 
 FORMAT = Format(

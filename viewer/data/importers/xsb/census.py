@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.columns import any_in, pick, placed
 from viewer.data.importers.xsb.grammar import CENSUS, Line
 from viewer.data.importers.xsb.grouping import Collections
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band
-from viewer.data.model.timeline import report
 from viewer.data.model.track import Track
+from viewer.data.reading.columns import any_in, pick, placed
 
 _TAGS = {position: tag for position, tag in enumerate(CENSUS.values()) if tag}
 
@@ -28,7 +27,7 @@ def write_censuses(log: Collections, tracks: Sequence[Track], recording: Recordi
     for censuses, total in ((before, Line.TRAVERSED), (after, Line.TOTAL)):
         differs = abs(censuses.cells.sum(axis=1) - log.value(total)[censuses.collection]) > 0
         message = "A census does not add up to the total that XSB printed with it, so one of its figures is wrong."
-        report(recording, message, log.line[censuses.collection[differs]])
+        recording.problem_at(message, log.line[censuses.collection[differs]])
     _report_missing(log, before, after, recording)
     seen = before.cells.sum(axis=0) + after.cells.sum(axis=0) > 0
     bands = [Band(tag, type=tag) for tag, shown in zip(_TAGS.values(), seen, strict=True) if shown]
@@ -79,4 +78,4 @@ def _report_missing(log: Collections, before: _Censuses, after: _Censuses, recor
         recording.problem(message, int(log.line[-1]), unfinished=True)
         lacks_after[-1] = False
     damaged = (examined & ~has_before) | lacks_after
-    report(recording, "A census of this collection lacks lines, and is left out.", log.line[damaged])
+    recording.problem_at("A census of this collection lacks lines, and is left out.", log.line[damaged])

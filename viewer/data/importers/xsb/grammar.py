@@ -5,7 +5,6 @@ from enum import IntEnum, auto
 import numpy as np
 
 from viewer.data.model.recording import Recording
-from viewer.data.model.timeline import report
 from viewer.data.reading.shapes import Lines, pattern, scan
 from viewer.data.reading.source import Source
 
@@ -108,7 +107,7 @@ def read_lines(source: Source, recording: Recording) -> Lines[int]:
     if lines.ends_open and not _is_whole(lines):
         recording.problem("The file ends inside a line, which is left out.", lines.open_line, unfinished=True)
         lines, damaged = lines.only(np.arange(len(lines) - 1)), damaged[:-1]
-    report(recording, "A {GC} line is damaged or unknown; its figures are missing.", lines.line[damaged])
+    recording.problem_at("A {GC} line is damaged or unknown; its figures are missing.", lines.line[damaged])
     return lines.only(~damaged) if damaged.any() else lines
 
 

@@ -3,10 +3,9 @@
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.columns import earliest, latest, pick, placed, previous
 from viewer.data.importers.xsb.grammar import Line
 from viewer.data.model.recording import Recording
-from viewer.data.model.timeline import report
+from viewer.data.reading.columns import earliest, latest, pick, placed, previous
 from viewer.data.reading.shapes import Lines
 
 STARTS = (Line.START, Line.OLD_START)
@@ -27,8 +26,7 @@ class Collections:
         self._group()
         self._drop_incomplete(recording)
         self._number()
-        report(
-            recording,
+        recording.problem_at(
             "Collections are missing before this one: lines are lost, or the flags were off. Counts and sums run low.",
             self.line[~self.starts_run & (self.number > previous(self.number) + 1)],
         )
@@ -79,10 +77,10 @@ class Collections:
         ghost = ~self.has(Line.PRIOR, *STARTS, *ENDS) & ((reported == 0) | (reported == previous(reported)))
         complete = self.has(Line.QUIT, *ENDS, Line.POST)
         cut = "The file ends inside a collection, which is left out."
-        report(recording, cut, self.line[-1:][~complete[-1:]], unfinished=True)
-        report(recording, "A collection lacks its end, and is left out.", self.line[:-1][~complete[:-1]])
+        recording.problem_at(cut, self.line[-1:][~complete[-1:]], unfinished=True)
+        recording.problem_at("A collection lacks its end, and is left out.", self.line[:-1][~complete[:-1]])
         headless = self.lines.line[(self.owner < 0) & (self.kind < Line.AREA) & ~_of_statistics(self.kind)]
-        report(recording, "The log starts inside a collection, whose first figures are missing.", headless[:1])
+        recording.problem_at("The log starts inside a collection, whose first figures are missing.", headless[:1])
         kept = complete & ~ghost
         self.owner = pick(np.where(kept, np.cumsum(kept) - 1, -1), self.owner, -1)
         self.line = self.line[kept]

@@ -5,7 +5,6 @@ import re
 import numpy as np
 
 from viewer.data.arrays import Array, ratio
-from viewer.data.columns import previous, running_sum
 from viewer.data.errors import Unreadable
 from viewer.data.importers.xsb.census import write_censuses
 from viewer.data.importers.xsb.grammar import Line, read_lines
@@ -16,8 +15,9 @@ from viewer.data.importers.xsb.times import Times, times_of
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import MAJOR
-from viewer.data.model.timeline import Timeline, report, run_names
+from viewer.data.model.timeline import Timeline, run_names
 from viewer.data.model.track import Track
+from viewer.data.reading.columns import previous, running_sum
 from viewer.data.reading.source import Source
 
 _SIGN = re.compile(rb"\{GC\}[ \t]+(?:Heap [gG]|Prior to GC|Cells visited)")
@@ -69,11 +69,11 @@ def _write_pauses(log: Collections, times: Times, timeline: Timeline, recording:
 
     verbose = log.has(*STARTS, Line.MARK, Line.QUIT, Line.SLIDE_END)
     whole = started & log.has(Line.MARK) & (aborted | ended)
-    report(
-        recording, "A collection lacks some of its lines; its sizes or times are missing.", log.line[verbose & ~whole]
+    recording.problem_at(
+        "A collection lacks some of its lines; its sizes or times are missing.", log.line[verbose & ~whole]
     )
     differs = abs(marked - log.value(Line.TOTAL)) > 0
-    report(recording, "A collection gives two counts of marked cells; the first is shown.", log.line[differs])
+    recording.problem_at("A collection gives two counts of marked cells; the first is shown.", log.line[differs])
 
     words = recording.store.words
     collectors = {"copying": Line.COPY_END, "indirection": Line.INDIRECTION, "sliding": Line.SLIDE_END}

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.columns import placed
 from viewer.data.importers.xsb.grammar import AREAS, Line
 from viewer.data.importers.xsb.grouping import Collections
 from viewer.data.model.recording import Recording
-from viewer.data.model.timeline import Timeline, report
+from viewer.data.model.timeline import Timeline
 from viewer.data.model.track import Track
+from viewer.data.reading.columns import placed
 
 _TOPIC = "Memory in use at statistics/0"
 _COLLECTED = (Line.STATISTICS, Line.OLD_STATISTICS)
@@ -40,10 +40,10 @@ def write_statistics(
 
     count, line = log.lines.number(rows), log.lines.line[rows]
     message = "XSB counts more collections than the log lists: lines are lost, or the flags were turned off."
-    report(recording, message, line[count > log.number[after]])
+    recording.problem_at(message, line[count > log.number[after]])
     differs = abs(np.bincount(log.run, reclaimed)[run] - _cells(log, rows)) > 0
     message = "The cells reclaimed do not add up to XSB's own total, so a figure of this run is wrong."
-    report(recording, message, line[differs & (count == np.bincount(log.run)[run])])
+    recording.problem_at(message, line[differs & (count == np.bincount(log.run)[run])])
 
 
 def write_statistics_alone(log: Collections, recording: Recording) -> None:

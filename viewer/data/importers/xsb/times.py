@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.data.arrays import Array, ratio
-from viewer.data.columns import any_in, latest, pick, previous
 from viewer.data.importers.xsb.grammar import Line
 from viewer.data.importers.xsb.grouping import ENDS, Collections
+from viewer.data.reading.columns import any_in, latest, pick, previous
 
 _MILLISECOND = 0.001
 _ROUNDING = _MILLISECOND + 1e-9

@@ -7,12 +7,13 @@ from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QMenu, QPushButton, QSizePolicy, QWidget
 
 from viewer.data import units
-from viewer.data.export.summary import next_step
 from viewer.data.findings.finding import Finding
 from viewer.data.selection import Selection
-from viewer.ui import theme
-from viewer.ui.views.table_paint import block, write
-from viewer.ui.widgets import Hint, caption, column, refill, row, tooltip
+from viewer.ui.parts import theme
+from viewer.ui.parts.layouts import column, refill, row
+from viewer.ui.parts.painting import block, write
+from viewer.ui.parts.text import caption, tooltip
+from viewer.ui.parts.widgets import Hint
 
 _NARROWEST_CARD = 400
 _HEIGHT = 52
@@ -23,7 +24,7 @@ class Card(QAbstractButton):
         super().__init__()
         self.finding = finding
         self.setAccessibleName(f"{finding.title}. {finding.text}")
-        self.setToolTip(tooltip("\n".join(filter(None, (finding.title, finding.text, next_step(*finding.next_step))))))
+        self.setToolTip(tooltip("\n".join(filter(None, (finding.title, finding.text, finding.next_step.in_one_line)))))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)

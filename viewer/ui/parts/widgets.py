@@ -1,44 +1,24 @@
 """Small parts that many widgets use. All of them show a profile's words as plain text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from html import escape
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import (
     QApplication,
-    QBoxLayout,
     QFrame,
-    QHBoxLayout,
     QLabel,
-    QLayout,
     QPushButton,
     QSizePolicy,
     QToolButton,
-    QVBoxLayout,
-    QWidget,
 )
 
 from viewer.data import units
 from viewer.data.model.formats import Advice
-from viewer.ui import theme
-
-_LONGEST_TIP_LINE = 1500
-Margins = tuple[int, int, int, int]
-Part = QWidget | QLayout | None
-
-
-def tooltip(text: str) -> str:
-    """Qt takes anything that looks like markup for markup, so it is all escaped."""
-    lines = [escape(units.printable(line[:_LONGEST_TIP_LINE])) for line in text.split("\n")]
-    wrap = "pre-wrap" if any(len(line) > 90 for line in lines) else "pre"
-    return f'<p style="white-space:{wrap}">{"<br>".join(lines)}</p>' if text else ""
-
-
-def caption(text: str, longest: int = 60) -> str:
-    """For buttons and menus, where & would mark a shortcut."""
-    text = units.printable(text)
-    return (text if len(text) <= longest else f"{text[: longest // 2]}…{text[1 - longest // 2 :]}").replace("&", "&&")
+from viewer.ui.parts import theme
+from viewer.ui.parts.layouts import row
+from viewer.ui.parts.text import tooltip
 
 
 def label(text: str = "", size: int = 13, *, bold: bool = False, quiet: bool = False, wrap: bool = False) -> QLabel:
@@ -83,57 +63,6 @@ def add_swatch(made: QToolButton, fill: QColor, *, hollow: bool = False) -> None
     made.setIcon(QIcon(pixmap))
     made.setIconSize(QSize(14, 10))
     made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-
-
-def _filled(layout: QBoxLayout, parts: Sequence[Part], margins: Margins, spacing: int) -> None:
-    layout.setContentsMargins(*margins)
-    layout.setSpacing(spacing)
-    for part in parts:
-        if part is None:
-            layout.addStretch(1)
-        elif isinstance(part, QWidget):
-            layout.addWidget(part)
-        else:
-            layout.addLayout(part)
-
-
-def row(*parts: Part, margins: Margins = (0, 0, 0, 0), spacing: int = 8) -> QHBoxLayout:
-    """None is a stretch."""
-    _filled(layout := QHBoxLayout(), parts, margins, spacing)
-    return layout
-
-
-def column(*parts: Part, margins: Margins = (0, 0, 0, 0), spacing: int = 8) -> QVBoxLayout:
-    _filled(layout := QVBoxLayout(), parts, margins, spacing)
-    return layout
-
-
-def framed(name: str, layout: QLayout) -> QFrame:
-    """`name` picks its look in the style sheet."""
-    frame = QFrame()
-    frame.setObjectName(name)
-    frame.setLayout(layout)
-    return frame
-
-
-def refill(layout: QBoxLayout, widgets: Sequence[QWidget]) -> None:
-    """Replace a layout's widgets, and keep the keyboard at the same place among them."""
-    focused = None
-    for index in reversed(range(layout.count())):
-        if (item := layout.takeAt(index)) and (old := item.widget()):
-            focused = index if old.hasFocus() or old.isAncestorOf(QApplication.focusWidget() or QWidget()) else focused
-            old.hide()
-            old.deleteLater()
-    for widget in widgets:
-        layout.addWidget(widget)
-        widget.show()
-    if focused is not None and widgets:
-        widgets[min(focused, len(widgets) - 1)].setFocus()
-
-
-def fit_on_screen(window: QWidget, width: int, height: int) -> None:
-    """With room left for the title bar and the frame."""
-    window.resize(QSize(width, height).boundedTo(window.screen().availableSize() - QSize(16, 48)))
 
 
 class Elided(QLabel):

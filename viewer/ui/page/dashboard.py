@@ -4,15 +4,14 @@ from functools import partial
 
 from PySide6.QtCore import QByteArray, Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QWidget
 
 from viewer.data.content import Content
 from viewer.data.selection import Selection
-from viewer.ui import theme
+from viewer.ui.parts import settings
+from viewer.ui.parts.layouts import card, column, framed, splitter
 from viewer.ui.views.pane import UNLIMITED, Pane
-from viewer.ui.widgets import column, framed
 
-GAP = 8
 _LEAST_HEIGHTS = (110, 140)  # of the heap and the pauses, which keep room for their statistics
 _NAMES = {
     "heap": "Live heap",
@@ -22,19 +21,6 @@ _NAMES = {
     "code": "Procedures",
     "data": "Types",
 }
-
-
-def splitter(orientation: Qt.Orientation, *parts: tuple[QWidget, int], gap: int = GAP) -> QSplitter:
-    made = QSplitter(orientation, childrenCollapsible=False, handleWidth=gap)
-    for index, (widget, _) in enumerate(parts):
-        made.addWidget(widget)
-        made.setStretchFactor(index, 1)
-    made.setSizes([share * 100 for _, share in parts])
-    return made
-
-
-def card(widget: QWidget) -> QWidget:
-    return framed("card", column(widget, margins=(1, 3, 1, 4)))
 
 
 class Dashboard(QWidget):
@@ -141,14 +127,14 @@ class Dashboard(QWidget):
         for name, each in self._splitters.items():
             if name == "tables" or heights != self._sized_for:
                 each.setSizes([share * 100 for share in self._shares[name]])
-            saved = theme.settings().value(f"splitters/{name}")
+            saved = settings.store().value(f"splitters/{name}")
             if isinstance(saved, QByteArray) and not any(heights):
                 each.restoreState(saved)
         self._sized_for = heights
 
     def _remember(self, name: str, *_: int) -> None:
         if not any(self._heights):
-            theme.settings().setValue(f"splitters/{name}", self._splitters[name].saveState())
+            settings.store().setValue(f"splitters/{name}", self._splitters[name].saveState())
 
 
 def _total(heights: list[int | None]) -> int | None:

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from viewer.data.bundled import RESOURCES
 from viewer.data.content import Colour
+from viewer.ui.parts import settings
 
 MODES = ("system", "light", "dark")
 # Okabe and Ito's colours, then Paul Tol's: neighbours stay apart under the common kinds of colour blindness.
@@ -60,10 +61,6 @@ class _Current:
 _current = _Current()
 
 
-def settings() -> QSettings:
-    return QSettings("heapglass", "heapglass")
-
-
 def mode() -> str:
     return _current.mode or "system"
 
@@ -112,7 +109,7 @@ def prepare(application: QApplication, fixed_mode: str | None = None) -> None:
         application.setStyle("Fusion")
         application.setFont(font())
         application.styleHints().colorSchemeChanged.connect(lambda: apply(mode()))
-        apply(fixed_mode or str(settings().value("theme", "system")))
+        apply(fixed_mode or settings.text("theme"))
 
 
 def apply(wanted: str) -> None:

@@ -1,47 +1,22 @@
 """The open run: loading and following it, and answering each selection."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from viewer.data.content import Content
 from viewer.data.export.files import inputs_of
-from viewer.data.findings import findings
-from viewer.data.findings.finding import Finding
-from viewer.data.index.about import About, Track, about
 from viewer.data.loading.job import Job
 from viewer.data.loading.options import Options
-from viewer.data.queries.chips import Chip, chips
-from viewer.data.queries.focus import axis_track
-from viewer.data.queries.overview import headline, inventory
-from viewer.data.queries.subjects import carry_over, same_execution
-from viewer.data.queries.views import panes
+from viewer.data.queries.carry_over import carry_over, same_execution
 from viewer.data.run import Run
 from viewer.data.selection import Display, Selection
-from viewer.ui import theme
-from viewer.ui.loader import Loader, Watcher
-from viewer.ui.state import SelectionState
-from viewer.ui.worker import Worker
-
-
-@dataclass
-class Answer:
-    """All that the window shows for one selection."""
-
-    selection: Selection
-    panes: dict[str, Content]
-    chips: list[Chip]
-    findings: list[Finding]
-    headline: tuple[str, str]
-    inventory: tuple[str, str]
-    about: About
-    track: Track | None
-
-
-def answer(run: Run, selection: Selection) -> Answer:
-    shown = panes(run, selection), chips(run, selection), findings(run)
-    return Answer(selection, *shown, headline(run), inventory(run), about(run), axis_track(run, selection))
+from viewer.ui.parts import settings
+from viewer.ui.session.answer import Answer, answer
+from viewer.ui.session.loader import Loader
+from viewer.ui.session.state import SelectionState
+from viewer.ui.session.watcher import Watcher
+from viewer.ui.session.worker import Worker
 
 
 class Session(QObject):
@@ -142,7 +117,7 @@ class Session(QObject):
         old, selection, expanded = self.run, self.state.selection, self.expanded_nodes()
         again = bool(self.paths) and job.paths[: len(self.paths)] == self.paths
         unchanged = job.fingerprint == self._watcher.read
-        root = str(theme.settings().value("source_root", "")) or None
+        root = settings.text("source_root") or None
         self.waiting = job.options.following and (job.paths == self.paths or not old) and bool(job.fingerprint)
         if self.waiting:
             self.paths = job.paths

@@ -11,11 +11,11 @@ from viewer.data import units
 from viewer.data.content import Column, Table
 from viewer.data.export.console import EXAMPLES, Console
 from viewer.data.run import Run
-from viewer.ui import theme
-from viewer.ui.dashboard import card
+from viewer.ui.parts import theme
+from viewer.ui.parts.layouts import card, column, row
+from viewer.ui.parts.widgets import button, label
+from viewer.ui.session.worker import Worker
 from viewer.ui.views.table import TableView
-from viewer.ui.widgets import button, column, label, row
-from viewer.ui.worker import Worker
 
 
 class ConsoleDialog(QDialog):

@@ -7,10 +7,12 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QWidget
 
 from viewer.data.queries.chips import Chip
 from viewer.data.selection import setting
-from viewer.ui import theme
-from viewer.ui.session import Answer
-from viewer.ui.state import SelectionState
-from viewer.ui.widgets import Elided, add_swatch, button, caption, flat_button, framed, refill, row, tooltip
+from viewer.ui.parts import theme
+from viewer.ui.parts.layouts import framed, refill, row
+from viewer.ui.parts.text import caption, tooltip
+from viewer.ui.parts.widgets import Elided, add_swatch, button, flat_button
+from viewer.ui.session.answer import Answer
+from viewer.ui.session.state import SelectionState
 
 
 def search_field(state: SelectionState) -> QLineEdit:

@@ -18,11 +18,13 @@ from PySide6.QtWidgets import (
 )
 
 from viewer.data import units
-from viewer.data.index.about import About, Track
+from viewer.data.index.about import About
+from viewer.data.index.tracks import Track
 from viewer.data.loading.options import Options
 from viewer.data.queries.chips import parse_range, range_text
 from viewer.data.selection import Range
-from viewer.ui.widgets import button, column, label, row
+from viewer.ui.parts.layouts import column, row
+from viewer.ui.parts.widgets import button, label
 
 _Button = QDialogButtonBox.StandardButton
 KEYS = """Drag in a chart\tSelect a range (Ctrl+T types one)
@@ -82,8 +84,7 @@ def unforeseen(parent: QWidget | None, error: BaseException) -> QDialog:
 
 def problems(parent: QWidget, told: About) -> QDialog:
     parts = {
-        "Problems": [f"{path}{f', {place}' if place else ''}: {text}" for path, place, text in told.problems]
-        or ["None."],
+        "Problems": told.problem_lines or ["None."],
         "Notes": told.notes,
         "Files": [f"{path} ({name})" for path, name in told.sources],
     }

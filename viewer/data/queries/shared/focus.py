@@ -1,19 +1,17 @@
 """What a selection means for a run: which track, series, samples and bands."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.content import Axis, Chart, Layer
-from viewer.data.index.about import Track, main_track, tracks
 from viewer.data.index.census import Census, census
 from viewer.data.index.groups import Grouping, bands_matching, bands_of, breakdowns, grouping
 from viewer.data.index.live import bands_within
+from viewer.data.index.tracks import Track, main_track, tracks
 from viewer.data.run import Run
 from viewer.data.selection import Range, Selection, Subject
-
-PIXEL_COLUMNS = 1200
 
 
 def current_track(run: Run, selection: Selection) -> Track | None:
@@ -50,8 +48,8 @@ def axis_track(run: Run, selection: Selection) -> Track | None:
 
 def series_with(run: Run, selection: Selection, attribute: str) -> Census | None:
     """The series that records an attribute, the shown one first."""
-    keys = [selection.breakdown, *offered_breakdowns(run, selection)]
-    found = (census(run, key[0]) for key in keys if key in offered_breakdowns(run, selection) and key)
+    keys = sorted(offered_breakdowns(run, selection), key=lambda key: key != selection.breakdown)
+    found = (census(run, series) for series, _ in keys)
     return next((series for series in found if series.records(attribute)), None)
 
 
@@ -68,7 +66,7 @@ class Samples:
     moment: bool = False
 
 
-def samples_of(found: Census, selection: Selection, run: Run) -> Samples:
+def samples_of(run: Run, found: Census, selection: Selection) -> Samples:
     times, track = found.times, tracks(run)[found.track]
     moment, chosen = selection.moment, range_on(selection, found.track)
     if moment and moment.track == found.track:
@@ -81,6 +79,11 @@ def samples_of(found: Census, selection: Selection, run: Run) -> Samples:
         return Samples(slice(first, stop), "in range")
     sample = nearest(times, (chosen.start + chosen.stop) / 2)
     return Samples(slice(sample, sample + 1), f"~ nearest, at {track.when(times[sample])}")
+
+
+def samples_in_range(run: Run, found: Census, selection: Selection) -> slice:
+    """Whatever moment is selected."""
+    return samples_of(run, found, Selection(range=selection.range)).span
 
 
 def nearest(times: Array, time: float) -> int:
@@ -96,28 +99,6 @@ def highlighted(run: Run, series: int, selection: Selection) -> Array | None:
     return bands_matching(run, series, selection.search) if selection.search else None
 
 
-def time_chart(track: Track, selection: Selection, y: Axis, layers: list[Layer]) -> Chart:
-    """A chart on a track's clock, with the range and the zoom that apply to it."""
-    low, high = visible(track, selection)
-    x = Axis(track.time_unit, low, high, track.axis_label)
-    return Chart(x, y, layers, track.id, extent(track), range_on(selection, track.id))
-
-
-def extent(track: Track) -> tuple[float, float]:
-    return track.start, track.stop if track.stop > track.start else track.start + 1
-
-
-def visible(track: Track, selection: Selection) -> tuple[float, float]:
-    zoom = selection.display.zoom
-    return (zoom.start, zoom.stop) if zoom and zoom.track == track.id else extent(track)
-
-
-def tallest(times: Array, values: Array, low: float, high: float, *, margin: int = 1) -> Array:
-    """The index of the largest value in each pixel column, so that no spike vanishes."""
-    edges = np.searchsorted(times, np.linspace(low, high, PIXEL_COLUMNS + 1))
-    first, stop = max(int(edges[0]) - margin, 0), min(int(np.searchsorted(times, high, "right")) + margin, len(times))
-    if stop - first <= PIXEL_COLUMNS:
-        return np.arange(first, stop)
-    starts = np.unique(np.clip(np.append(edges[:-1], [first, stop - 1]), first, stop - 1)).tolist()
-    stops = [*starts[1:], stop]
-    return np.array([a + int(values[a:b].argmax()) for a, b in zip(starts, stops, strict=True)])
+def matching(texts: Iterable[str], search: str) -> Array:
+    wanted = search.lower()
+    return np.array([wanted in text.lower() for text in texts], bool)

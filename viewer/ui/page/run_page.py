@@ -7,12 +7,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from viewer.data import units
-from viewer.ui.dashboard import GAP, Dashboard
-from viewer.ui.findings_bar import FindingsBar
-from viewer.ui.session import Answer
-from viewer.ui.state import SelectionState
-from viewer.ui.top_bar import TopBar
-from viewer.ui.widgets import Elided, column, flat_button, row
+from viewer.ui.page.dashboard import Dashboard
+from viewer.ui.page.findings_bar import FindingsBar
+from viewer.ui.page.top_bar import TopBar
+from viewer.ui.parts.layouts import GAP, column, row
+from viewer.ui.parts.widgets import Elided, flat_button
+from viewer.ui.session.answer import Answer
+from viewer.ui.session.state import SelectionState
 
 
 class RunPage(QWidget):

@@ -1,7 +1,5 @@
 """The columns that the tree and the tables share."""
 
-import re
-
 import numpy as np
 
 from viewer.data import units
@@ -10,11 +8,10 @@ from viewer.data.content import Column, Table
 from viewer.data.index.about import about
 from viewer.data.index.census import Census
 from viewer.data.index.live import Live
-from viewer.data.queries.focus import Samples
+from viewer.data.queries.shared.focus import Samples
 from viewer.data.run import Run
 
 WHOLE_RUN = "whole run"
-_SPAN = re.compile(r"(.+?):\(?([0-9]{1,9})(?:,\d+\)-\(([0-9]{1,9}),\d+\)|[-:\d]*)")
 _HELP = {
     "Peak live": "The most that was live at one census: who made what survives, not who holds it.",
     "Live": "What was live at the nearest census.",
@@ -110,15 +107,3 @@ def row_tip(run: Run, table: Table, row: int, *heading: str | None) -> str:
             name = f"{column.title} ({column.qualifier})" if column.qualifier else column.title
             lines.append(f"{name}: {units.exact(column.values[row], column.unit_at(row))}")
     return "\n".join(lines)
-
-
-def short_source(src: str | None) -> str | None:
-    """`Tally.hs:28` for `src/Tally.hs:(28,1)-(30,5)`."""
-    place = parse_source(src)
-    return f"{place[0].replace(chr(92), '/').rpartition('/')[2]}:{place[1]}" if place else None
-
-
-def parse_source(src: str | None) -> tuple[str, int, int] | None:
-    """The file, and the first and last line."""
-    found = _SPAN.fullmatch(src or "")
-    return (found[1], int(found[2]), int(found[3] or found[2])) if found and int(found[2]) else None

@@ -1,11 +1,10 @@
-"""Allocation by period, which lists only each period's largest procedures and types."""
+"""Periods and their allocation, of which only the largest procedures and types are listed."""
 
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.index.about import tracks
 from viewer.data.index.access import columns, kept
-from viewer.data.index.pauses import periods, periods_in
+from viewer.data.index.tracks import tracks
 from viewer.data.run import Run
 from viewer.data.selection import Range, Selection
 
@@ -46,3 +45,19 @@ def period_costs(run: Run, chosen: Range, key: str, row_of_key: Array, count: in
 def all_periods(run: Run) -> Range | None:
     track = next((track for track in tracks(run).values() if track.periods), None)
     return chosen_periods(run, Selection(range=Range(track.id, -np.inf, np.inf))) if track else None
+
+
+@kept
+def periods(run: Run, track: int) -> dict[str, Array]:
+    query = """SELECT period, label, coalesce(start, 0) AS start, coalesce(stop, start, 0) AS stop,
+        COLUMNS('cells|words|gc_')::DOUBLE FROM private.periods WHERE track = ? ORDER BY period"""
+    return columns(run, query, track)
+
+
+def periods_in(run: Run, chosen: Range) -> Array:
+    """A period belongs to the range that holds its middle."""
+    found = periods(run, chosen.track)
+    if chosen.period is not None:
+        return np.asarray(found["period"] == chosen.period)
+    middle = (found["start"] + found["stop"]) / 2
+    return np.asarray((middle >= chosen.start) & (middle <= chosen.stop))

@@ -6,57 +6,20 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage
-from PySide6.QtWidgets import (
-    QApplication,
-    QCheckBox,
-    QDialog,
-    QDialogButtonBox,
-    QFileDialog,
-    QLineEdit,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFileDialog, QLineEdit
 
 from viewer.data import units
 from viewer.data.content import Content
 from viewer.data.export.panes import save_csv
-from viewer.data.selection import Selection
-from viewer.ui import pictures, theme
-from viewer.ui.dialogs import confirm
+from viewer.ui import pictures
+from viewer.ui.dialogs.small import confirm
+from viewer.ui.exporter import WINDOW, Exporter
+from viewer.ui.parts import settings
+from viewer.ui.parts.layouts import column, row
+from viewer.ui.parts.text import caption
+from viewer.ui.parts.widgets import button, label
+from viewer.ui.session.worker import Worker
 from viewer.ui.views.pane import Pane
-from viewer.ui.views.table import TableView
-from viewer.ui.widgets import button, caption, column, label, row
-from viewer.ui.worker import Worker
-
-WINDOW = "window"
-
-
-class Exporter:
-    """The panes of one window, for exactly the selection that they show."""
-
-    def __init__(self, window: QWidget, panes: list[Pane], selection: Selection, words: tuple[str, str]) -> None:
-        self.window, self.words, self._selection = window, words, selection
-        self.contents: dict[str, Content] = {}
-        self.panes: dict[str, Pane] = {}
-        for pane in (pane for pane in panes if not pane.content.empty):
-            name = pane.content.view
-            name = name if name not in self.contents else f"{name}-2"
-            self.contents[name], self.panes[name] = pane.content, pane
-
-    def picture(self, name: str) -> QImage:
-        if name == WINDOW:
-            return pictures.of_widget(self.window)
-        content, pane = self.contents[name], self.panes.get(name)
-        return pictures.of_pane(
-            content, self.words, self._selection, pane.table.arrangements[content.view] if pane else None
-        )
-
-    def name_of(self, pane: Pane | None) -> str | None:
-        return next((name for name, known in self.panes.items() if known is pane), None)
-
-    def copy(self, pane: Pane) -> None:
-        if name := self.name_of(pane):
-            QApplication.clipboard().setImage(self.picture(name))
 
 
 def _label(content: Content) -> str:
@@ -86,7 +49,7 @@ class ExportDialog(QDialog):
             ".csv": QCheckBox("CSV: every row, in plain numbers"),
             ".png": QCheckBox("PNG: a picture with title and legend"),
         }
-        self.folder = QLineEdit(str(theme.settings().value("export_folder", Path.cwd())))
+        self.folder = QLineEdit(settings.text("export_folder") or str(Path.cwd()))
         self.stem = QLineEdit(re.sub(r"[^\w.-]+", "_", stem))
         self.folder.setAccessibleName("Folder")
         self.stem.setAccessibleName("Start of the file names")
@@ -151,7 +114,7 @@ class ExportDialog(QDialog):
 
     def _write(self) -> None:
         targets, exporter, done = self._targets(), self._exporter, self._done
-        theme.settings().setValue("export_folder", self.folder.text())
+        settings.store().setValue("export_folder", self.folder.text())
         jobs = [
             partial(save_csv, exporter.contents[name], target, self._inputs)
             if target.suffix == ".csv"
@@ -162,12 +125,3 @@ class ExportDialog(QDialog):
         done("Exporting…")
         self._worker.ask(lambda: [job() for job in jobs], lambda _: done(told))
         self.accept()
-
-
-def copy_focused(exporter: Exporter) -> None:
-    """The rows of the table that has the keyboard, or else the chart's picture."""
-    focused = exporter.window.focusWidget()
-    if isinstance(focused, TableView):
-        focused.copy()
-    elif pane := next((pane for pane in exporter.panes.values() if focused and pane.isAncestorOf(focused)), None):
-        exporter.copy(pane)

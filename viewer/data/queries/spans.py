@@ -1,59 +1,21 @@
-"""What the program was doing: lanes on the time axis, and the tables of spans, messages and closures."""
+"""What the program was doing: spans as lanes on the time axis, and as a table."""
 
 import numpy as np
 
 from viewer.data import units
 from viewer.data.arrays import Array
 from viewer.data.content import Axis, Colour, Column, Content, Layer, Table, Target
-from viewer.data.index.about import about, tracks
-from viewer.data.index.access import columns, kept, recent
+from viewer.data.index.about import about
+from viewer.data.index.access import recent, words
 from viewer.data.index.census import census
-from viewer.data.index.pauses import counted, pauses, words
-from viewer.data.queries import costs
-from viewer.data.queries.focus import current_track, nearest, offered_breakdowns, range_on, tallest, time_chart, visible
+from viewer.data.index.pauses import counted, pauses
+from viewer.data.index.spans import span_range, spans_of
+from viewer.data.index.tracks import tracks
+from viewer.data.queries.shared import costs
+from viewer.data.queries.shared.focus import current_track, matching, offered_breakdowns, range_on
+from viewer.data.queries.shared.time_axis import tallest, time_chart, visible
 from viewer.data.run import Run
-from viewer.data.selection import Moment, Range, Selection, setting
-
-_MOST_LEVELS = 3
-
-
-@kept
-def spans_of(run: Run, track: int) -> dict[str, Array]:
-    """By start. Nested spans get deeper levels, and each lane has levels of its own."""
-    found = columns(
-        run,
-        "FROM private.spans WHERE track = ? ORDER BY start, stop DESC",
-        track,
-    )
-    found["level"], first = np.zeros(len(found["start"]), int), 0
-    for lane in np.unique(found["lane"]):
-        own = np.flatnonzero(found["lane"] == lane)
-        found["level"][own] = first + np.array(_levels(found["start"][own].tolist(), found["stop"][own].tolist()))
-        first = found["level"][own].max() + 1
-    return found
-
-
-def _levels(starts: list[float], stops: list[float]) -> list[int]:
-    """The first level that is free, or else the one that is free soonest."""
-    busy_until, levels = [-np.inf] * _MOST_LEVELS, []
-    for start, stop in zip(starts, stops, strict=True):
-        level = busy_until.index(next((until for until in busy_until if until <= start), min(busy_until)))
-        busy_until[level] = max(busy_until[level], stop)
-        levels.append(level)
-    return levels
-
-
-def span_range(run: Run, track: int, span: int) -> Range:
-    found = spans_of(run, track)
-    return Range(track, float(found["start"][span]), float(found["stop"][span]), words(run)[found["name"][span]])
-
-
-def span_at(run: Run, track: int, time: float) -> Range | None:
-    """The innermost of the program's own spans at a moment."""
-    found = spans_of(run, track)
-    lane = words(run).index("program") if "program" in words(run) else -1
-    around = np.flatnonzero((found["start"] <= time) & (time <= found["stop"]) & (found["lane"] == lane))
-    return span_range(run, track, int(around[-1])) if len(around) else None
+from viewer.data.selection import Selection, setting
 
 
 def span_lanes(run: Run, selection: Selection) -> Content:
@@ -151,75 +113,6 @@ def spans(run: Run, selection: Selection) -> Content:
         return Target(tip, setting(range=span_range(run, track.id, int(own[weight.argmax()])), moment=None))
 
     table.target, table.colour = target, lambda row: int(codes[row])
-    table.included = np.array([selection.search.lower() in name.lower() for name in names], bool)
+    table.included = matching(names, selection.search)
     table.selected = names.index(selection.range.name) if selection.range and selection.range.name in names else None
     return Content("spans", "Spans", table=table)
-
-
-@kept
-def _messages(run: Run, track: int) -> dict[str, Array]:
-    query = (
-        "SELECT time, text FROM (FROM private.messages UNION ALL FROM private.markers) WHERE track = ? ORDER BY time"
-    )
-    return columns(run, query, track)
-
-
-@recent
-def _matching(run: Run, track: int, search: str) -> Array:
-    return np.array([search in text.lower() for text in _messages(run, track)["text"]], bool)
-
-
-def messages(run: Run, selection: Selection) -> Content:
-    track = current_track(run, selection)
-    if not (track and len((found := _messages(run, track.id))["time"])):
-        return Content(
-            "messages", "Messages", hint=about(run).advice("no_events", fallback="No messages were recorded.")
-        )
-    times, texts, chosen = found["time"], found["text"], range_on(selection, track.id)
-    included = _matching(run, track.id, selection.search.lower()) if selection.search else np.ones(len(times), bool)
-    if chosen:
-        included = included & (times >= chosen.start) & (times <= chosen.stop)
-    table = Table([Column("Message", "text", texts), Column("Time", track.time_unit, times)], included)
-    table.selected = (
-        nearest(times, selection.moment.time) if selection.moment and selection.moment.track == track.id else None
-    )
-    table.target = lambda row: Target(
-        f"{texts[row]}\n{units.exact(times[row], track.time_unit)}", setting(moment=Moment(track.id, float(times[row])))
-    )
-    return Content("messages", "Messages", "in range" if chosen else "", table)
-
-
-@kept
-def _closures(run: Run) -> dict[str, Array]:
-    return columns(run, "SELECT name, arguments, COLUMNS('entries|alloc')::DOUBLE FROM private.closures")
-
-
-def closures(run: Run, selection: Selection) -> Content:
-    found = _closures(run)
-    if not len(found["name"]):
-        return Content(
-            "closures", "Closures", hint=about(run).advice("no_closures", fallback="No closures were counted.")
-        )
-    table = Table(
-        [
-            Column("Closure", "text", found["name"]),
-            Column("Arguments", "text", found["arguments"], shown=False),
-            Column("Entries", "count", found["entries"], costs.WHOLE_RUN, "time"),
-            Column(
-                "Allocates", "bytes", found["allocates"], costs.WHOLE_RUN, "allocated", help="What its code allocated."
-            ),
-            Column(
-                "Allocated",
-                "bytes",
-                found["allocated"],
-                costs.WHOLE_RUN,
-                "live",
-                help="What was allocated of this closure.",
-            ),
-        ],
-        np.array([selection.search.lower() in name.lower() for name in found["name"]], bool),
-        sort="Allocates",
-    )
-    table.idle = costs.without_cost(table.columns, len(table))
-    table.target = lambda row: Target(costs.row_tip(run, table, row, found["name"][row]))
-    return Content("closures", "Closures", table=table)

@@ -6,11 +6,13 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.content import Chart, Note, Target
-from viewer.data.index.about import Track
 from viewer.data.index.access import columns, kept, recent
 from viewer.data.index.census import census
-from viewer.data.index.groups import bands_of, colours
-from viewer.data.queries.focus import PIXEL_COLUMNS, range_on, samples_of, shown_grouping
+from viewer.data.index.colours import colours
+from viewer.data.index.groups import bands_of
+from viewer.data.index.tracks import Track
+from viewer.data.queries.shared.focus import samples_in_range, shown_grouping
+from viewer.data.queries.shared.time_axis import PIXEL_COLUMNS
 from viewer.data.run import Run
 from viewer.data.selection import Range, Selection, Subject, setting
 
@@ -50,18 +52,18 @@ def add_markers(run: Run, track: Track, chart: Chart) -> None:
 @recent
 def _subject_curve(run: Run, series: int, subject: Subject) -> Array | None:
     bands = bands_of(run, series, subject)
-    return None if bands is None else census(run, series).curves(np.where(bands, 0, -1), 1)[:, 0]
+    return None if bands is None else census(run, series).curve(bands)
 
 
 def add_cursors(run: Run, selection: Selection, chart: Chart, *, labelled: bool) -> None:
     if selection.moment and selection.moment.track == chart.track:
-        chart.notes.append(Note(selection.moment.time, None, "", "accent"))
+        chart.cursor = selection.moment.time
     shown = shown_grouping(run, selection)
     if not (selection.subjects and shown and shown.census.track == chart.track):
         return
     subject = selection.subjects[-1]
     curve = _subject_curve(run, shown.census.id, subject)
-    span = samples_of(shown.census, Selection(range=range_on(selection, shown.census.track)), run).span
+    span = samples_in_range(run, shown.census, selection)
     if curve is not None and curve[span].any():
         time = shown.census.times[span][curve[span].argmax()]
         text = f"peak of {subject.name}" if labelled else ""

@@ -1,0 +1,1 @@
+"""What several views need. Nothing here knows a view."""

@@ -1,0 +1,1 @@
+"""Dialogs. None of ours blocks: each acts when it is accepted."""

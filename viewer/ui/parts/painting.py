@@ -1,0 +1,31 @@
+"""Text and rounded boxes, for widgets that paint themselves."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter
+
+from viewer.data.content import Colour
+from viewer.ui.parts import theme
+
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+def write(
+    painter: QPainter, box: QRectF, text: str, font: QFont, role: Colour, *, right: bool = False, middle: bool = True
+) -> float:
+    """Draw text, elided to fit, and return its width."""
+    font = font if box.height() > 16 or font.pixelSize() <= 11 else theme.font(11, bold=font.bold())
+    metrics = QFontMetricsF(font)
+    mode = Qt.TextElideMode.ElideMiddle if middle else Qt.TextElideMode.ElideRight
+    text = text if len(text) < 400 else f"{text[:200]}…{text[-200:]}"
+    shown = metrics.elidedText(text, mode, box.width() + 0.5)
+    painter.setFont(font)
+    painter.setPen(theme.colour(role))
+    painter.drawText(box, int(_RIGHT if right else _LEFT), shown)
+    return metrics.horizontalAdvance(shown)
+
+
+def block(painter: QPainter, box: QRectF, fill: Colour, radius: float = 2.5) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.colour(fill))
+    painter.drawRoundedRect(box, radius, radius)

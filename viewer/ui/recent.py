@@ -1,0 +1,26 @@
+"""The runs that were opened last."""
+
+from pathlib import Path
+
+from viewer.data.bundled import EXAMPLE_RUNS
+from viewer.ui.parts import settings
+from viewer.ui.parts.text import caption
+
+_MOST_RECENT = 6
+
+
+def recent_runs() -> list[list[str]]:
+    stored = settings.store().value("recent", [], list)
+    runs = [str(entry).split("\0") for entry in stored] if isinstance(stored, list) else []
+    return [paths for paths in runs if Path(paths[0]).exists()]
+
+
+def remember_run(paths: list[str]) -> None:
+    whole = [str(Path(path).absolute()) for path in paths]
+    if "-" not in paths and all(whole != example.paths for example in EXAMPLE_RUNS):
+        runs = [whole, *(other for other in recent_runs() if other != whole)]
+        settings.store().setValue("recent", ["\0".join(run) for run in runs[:_MOST_RECENT]])
+
+
+def run_caption(paths: list[str]) -> str:
+    return caption(paths[0] + (f"  +{len(paths) - 1}" if len(paths) > 1 else ""), 90)
