@@ -52,6 +52,8 @@
       <match type="string" offset="0:1024" value="[User time: +"/>
       <match type="string" offset="0:1024" value="*** profiling "/>
     </magic>
+    <!-- It holds nothing but numbers. -->
+    <glob pattern="Prof.CallPair"/>
   </mime-type>
   <mime-type type="application/x-xsb-gc-log">
     <comment>XSB GC log</comment>

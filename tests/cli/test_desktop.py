@@ -33,3 +33,13 @@ def test_macos_gets_a_bundle(home):
     assert "eventlog" in described["CFBundleDocumentTypes"][0]["CFBundleTypeExtensions"]
     macos.remove()
     assert list((home / "Applications").iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("answer", "advised"), [("application/octet-stream", True), ("application/x-ghc-eventlog", False)]
+)
+def test_linux_says_what_xdg_open_lacks(home, write, monkeypatch, answer, advised):
+    for tool in ("xdg-mime", "update-mime-database"):
+        write(f"bin/{tool}", f"#!/bin/sh\necho {answer}\n").chmod(0o755)
+    monkeypatch.setenv("PATH", str(home / "bin"))
+    assert ("libfile-mimeinfo-perl" in linux.install()) == advised

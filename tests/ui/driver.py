@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QAbstractButton, QDialog
+from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QLineEdit
 
 from viewer.data.loading.options import Options
 from viewer.ui.window import Window
@@ -106,6 +106,14 @@ class Driver:
 
     def menu(self, text):
         self.window.menus.actions[text].trigger()
+        self.settle()
+
+    def choose_file(self, path):
+        dialog = next(dialog for dialog in self.dialogs() if isinstance(dialog, QFileDialog))
+        field = dialog.findChild(QLineEdit, "fileNameEdit")
+        field.selectAll()
+        self.qtbot.keyClicks(field, str(path))
+        self.qtbot.keyClick(field, Qt.Key.Key_Return)
         self.settle()
 
     def dialogs(self):

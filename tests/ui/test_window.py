@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QPlainTextEdit, QWidget
 
 from tests.support import DEMO, EXAMPLES, FIXED, GHC, LEAK, SAMPLES, heap_profile
 from tests.ui.driver import LEFT
@@ -114,7 +114,7 @@ def test_a_word_size_is_applied_and_said_to_be_assumed(app):
     assert "1 note" in user.page.problems.text()
 
 
-def test_the_sql_console_answers_stops_and_exports(app, tmp_path, monkeypatch):
+def test_the_sql_console_answers_stops_and_exports(app, tmp_path):
     user = app(*DEMO)
     user.keys("Ctrl+K")
     console = user.window.console
@@ -132,16 +132,16 @@ def test_the_sql_console_answers_stops_and_exports(app, tmp_path, monkeypatch):
     user.press(console, "Stop")
     ask("SELECT kind, count(*) AS n FROM pauses GROUP BY kind")
     assert user.lines(console.table) == {"major": {"n": "37"}, "minor": {"n": "1,506"}}
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "a.csv"), ""))
     user.press(console, "Export CSV…")
+    user.choose_file(tmp_path / "a")
     user.until(lambda: console.worker.idle)
     assert "major,37" in (tmp_path / "a.csv").read_text()
 
 
-def test_a_comparison_has_equal_scales_and_colours(app, monkeypatch):
+def test_a_comparison_has_equal_scales_and_colours(app):
     user = app(LEAK / "tally.hp")
-    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(FIXED / "tally.hp")], ""))
     user.keys("Ctrl+D")
+    user.choose_file(FIXED / "tally.hp")
     [other] = user.window.comparisons
     user.until(lambda: other.panes["figures"].content.table)
     assert user.lines(other.panes["figures"].table)["Peak live (census)"]["New"] == "44.4 kB"

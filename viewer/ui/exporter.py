@@ -48,5 +48,7 @@ def copy_focused(exporter: Exporter) -> None:
     focused = exporter.window.focusWidget()
     if isinstance(focused, TableView):
         focused.copy()
-    elif pane := next((pane for pane in exporter.panes.values() if focused and pane.isAncestorOf(focused)), None):
+    elif pane := next(
+        (pane for pane in reversed(exporter.panes.values()) if focused and pane.isAncestorOf(focused)), None
+    ):
         exporter.copy(pane)

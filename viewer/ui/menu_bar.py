@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
@@ -86,6 +85,7 @@ class Menus:
         window, session, propose = self._window, self._window.session, self._state.propose
         self._add(menu, "&Zoom to Range", partial(propose, zoom_to_range), "Ctrl+=")
         self._add(menu, "&Reset Zoom", partial(propose, displaying(zoom=None)), "Ctrl+0")
+        self._add(menu, "&Maximise or Restore Pane", window.page.dashboard.toggle_maximised, "Ctrl+M")
         idle = self._add(
             menu, "Show Rows Without &Cost", lambda: propose(lambda s: s.showing(zero_rows=not s.display.zero_rows))
         )
@@ -121,7 +121,7 @@ class Menus:
             self._add(
                 menu,
                 text,
-                partial(page.dashboard.panes[key].setFocus, Qt.FocusReason.ShortcutFocusReason),
+                partial(page.dashboard.go_to, key),
                 f"Ctrl+{number}",
             )
 

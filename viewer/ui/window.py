@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from viewer.data import units
 from viewer.data.export.files import inputs_of
@@ -17,6 +18,7 @@ from viewer.ui.compare_window import CompareWindow
 from viewer.ui.dialogs import small
 from viewer.ui.dialogs.console import ConsoleDialog
 from viewer.ui.dialogs.export import ExportDialog
+from viewer.ui.dialogs.files import ask_for_files, ask_for_folder
 from viewer.ui.exporter import Exporter, copy_focused
 from viewer.ui.menu_bar import Menus
 from viewer.ui.page.run_page import RunPage
@@ -67,6 +69,7 @@ class Window(QMainWindow):
         page.reload_asked.connect(session.reload)
         page.bar.range_asked.connect(self.ask_for_range)
         page.bar.export_asked.connect(self.export)
+        page.dashboard.rearranged.connect(self._show_answer)
         page.dashboard.export_asked.connect(self.export)
         page.dashboard.copy_asked.connect(lambda pane: self._exporter().copy(pane))
 
@@ -124,29 +127,33 @@ class Window(QMainWindow):
         self.setWindowTitle("heapglass")
         self.menus.update()
 
-    def _ask_for_files(self, title: str) -> list[str]:
-        start = next((str(Path(paths[0]).parent) for paths in recent_runs()), "")
-        return QFileDialog.getOpenFileNames(self, title, start)[0]
+    @property
+    def _folder(self) -> str:
+        """Where a file dialog starts."""
+        return next((str(Path(paths[0]).parent) for paths in recent_runs()), "")
 
     def ask_to_open(self) -> None:
-        if paths := self._ask_for_files("Open the Files of One Run"):
-            self.session.open(paths)
+        ask_for_files(self, "Open a Run: Choose Any of Its Files", self._folder, self.session.open)
 
     def ask_to_add(self) -> None:
-        if paths := self._ask_for_files("Add to This Run"):
-            self.session.open([*self.session.paths, *paths])
+        ask_for_files(self, "Add to This Run", self._folder, self.session.add)
 
     def ask_to_compare(self, *, newer: bool) -> None:
-        if paths := self._ask_for_files(f"Compare With {'a Newer' if newer else 'an Older'} Run"):
-            pair = (self.session.paths, paths) if newer else (paths, self.session.paths)
-            self.comparisons.append(other := CompareWindow(*pair, replace(self.session.options, following=False)))
-            other.destroyed.connect(lambda: self.comparisons.remove(other))
-            other.show()
+        title = f"Compare With {'a Newer' if newer else 'an Older'} Run: Choose Any of Its Files"
+        ask_for_files(self, title, self._folder, partial(self._compare, newer=newer))
+
+    def _compare(self, paths: list[str], *, newer: bool) -> None:
+        pair = (self.session.paths, paths) if newer else (paths, self.session.paths)
+        self.comparisons.append(other := CompareWindow(*pair, replace(self.session.options, following=False)))
+        other.destroyed.connect(lambda: self.comparisons.remove(other))
+        other.show()
 
     def ask_for_source_root(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "Folder of the Source Files"):
-            settings.store().setValue("source_root", folder)
-            self.session.state.propose(displaying(source_root=folder, code="source"))
+        ask_for_folder(self, "Folder of the Source Files", self._folder, self._use_source_root)
+
+    def _use_source_root(self, folder: str) -> None:
+        settings.store().setValue("source_root", folder)
+        self.session.state.propose(displaying(source_root=folder, code="source"))
 
     def ask_for_range(self) -> None:
         if (answer := self.session.answer) and answer.track:
@@ -216,8 +223,7 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         """Dropped files join the open run."""
-        paths = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
-        self.session.open([*self.session.paths, *paths])
+        self.session.add([url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()])
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and hasattr(self, "menus") and self.isVisible():

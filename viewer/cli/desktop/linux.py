@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from viewer.data.bundled import RESOURCES
+from viewer.data.bundled import EXAMPLE_RUNS, RESOURCES
 
 _ENTRY = "heapglass.desktop"
 _DEFAULTS = "Default Applications"
@@ -41,7 +41,7 @@ def install() -> str:
     _set_defaults(dict.fromkeys(_types(), _ENTRY))
     if not _refresh():
         return "heapglass is in the menu, but profiles open by double-click only with shared-mime-info installed."
-    return "heapglass is registered: double-click a profile to open it."
+    return "heapglass is registered: double-click a profile to open it." + _advice_on_xdg_open()
 
 
 def remove() -> str:
@@ -50,6 +50,16 @@ def remove() -> str:
     _set_defaults({})
     _refresh()
     return "heapglass is no longer registered."
+
+
+def _advice_on_xdg_open() -> str:
+    """Outside the big desktops it asks `file` what a profile is, which knows none of the registered types."""
+    if not shutil.which("xdg-mime"):
+        return ""
+    query = ["xdg-mime", "query", "filetype", EXAMPLE_RUNS[0].paths[0]]
+    if subprocess.run(query, capture_output=True, text=True, check=False).stdout.strip() in _types():
+        return ""
+    return "\nFile managers and `gio open` know it now. Here `xdg-open` also needs the package libfile-mimeinfo-perl."
 
 
 def _quoted(word: str) -> str:

@@ -20,7 +20,7 @@ from viewer.data.model.store import MINOR, SYNC
 from viewer.data.queries.shared.focus import offered_breakdowns
 from viewer.data.queries.shared.source_spans import short_source
 from viewer.data.run import Run
-from viewer.data.selection import Selection
+from viewer.data.selection import Range, Selection
 
 _CANDIDATES = 24
 _MOST_SUSPECTS = 2
@@ -87,7 +87,10 @@ def _suspect(run: Run, groups: Grouping, group: int, growth: Growth, peak: float
     advice = about(run).advice("leak" if by_code else _TOPICS.get(groups.facet, "leak_band"), name)
     if not advice.text:
         advice = about(run).advice("leak", name, "Look at what still refers to it.")
-    evidence = showing(lambda selection: replace(selection.choose(subject), breakdown=groups.key), heap="heap")
+    # Over the whole run, the Growth column of a leak that drains would be nil or negative.
+    start, stop = found.times[[growth.start, growth.peak]].tolist()
+    rise = None if growth.lasts else Range(found.track, start, stop, f"rise of {name}")
+    evidence = showing(lambda s: replace(s.choose(subject), breakdown=groups.key, range=rise), heap="heap")
     return Finding("leak", name, f"Leak suspect: {name}", text, advice, 2 + share * growth.length, evidence)
 
 

@@ -62,7 +62,7 @@ def reasons(run: Run, track: Track, selection: Selection) -> Content:
         hits = [path for path in paths if selection.search.lower() in path[-1].lower()]
         table.included = np.array([any(hit[: len(path)] == path for hit in hits) for path in paths], bool)
     deep = np.where([len(path) == 2 for path in paths], np.nan_to_num(time), -1)
-    table.outline = Outline(parent, children_finder(parent), [int(deep.argmax())] if paths else [])
+    table.outline = Outline(parent, children_finder(parent), [int(deep.argmax())] if (deep >= 0).any() else [])
     active = selection.pause_filter
     table.selected = place.get((active.name,)) if active and active.facet == facet else None
 

@@ -1,1 +1,1 @@
-"""Dialogs. None of ours blocks: each acts when it is accepted."""
+"""Dialogs. None of them blocks: each acts when it is accepted."""

@@ -5,13 +5,14 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QFileDialog, QMenu, QPlainTextEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QMenu, QPlainTextEdit, QPushButton, QWidget
 
 from viewer.data import units
 from viewer.data.content import Column, Table
 from viewer.data.export.console import EXAMPLES, Console
 from viewer.data.run import Run
-from viewer.ui.parts import theme
+from viewer.ui.dialogs.files import ask_for_new_file
+from viewer.ui.parts import settings, theme
 from viewer.ui.parts.layouts import card, column, row
 from viewer.ui.parts.widgets import button, label
 from viewer.ui.session.worker import Worker
@@ -91,9 +92,10 @@ class ConsoleDialog(QDialog):
         )
 
     def _export(self) -> None:
-        name = QFileDialog.getSaveFileName(self, "Export the Result", "query.csv", "CSV (*.csv)")[0]
-        if name:
-            self.worker.ask(
-                partial(self._console.save, self.editor.toPlainText(), Path(name)),
-                lambda _: self.status.setText(f"Written to {name}"),
-            )
+        ask_for_new_file(self, "Export the Result", Path(settings.text("export_folder")) / "query.csv", self._save)
+
+    def _save(self, name: str) -> None:
+        self.worker.ask(
+            partial(self._console.save, self.editor.toPlainText(), Path(name)),
+            lambda _: self.status.setText(f"Written to {name}"),
+        )

@@ -6,12 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QLineEdit
 
 from viewer.data import units
 from viewer.data.content import Content
 from viewer.data.export.panes import save_csv
 from viewer.ui import pictures
+from viewer.ui.dialogs.files import ask_for_folder
 from viewer.ui.dialogs.small import confirm
 from viewer.ui.exporter import WINDOW, Exporter
 from viewer.ui.parts import settings
@@ -102,9 +103,7 @@ class ExportDialog(QDialog):
         self.confirm.setEnabled(bool(names))
 
     def _browse(self) -> None:
-        self.folder.setText(
-            QFileDialog.getExistingDirectory(self, "Export To", self.folder.text()) or self.folder.text()
-        )
+        ask_for_folder(self, "Export To", self.folder.text(), self.folder.setText)
 
     def _check(self) -> None:
         if existing := [target.name for target in self._targets() if target.exists()]:

@@ -1,4 +1,4 @@
-"""The small dialogs. None of them blocks: each acts when it is accepted."""
+"""The dialogs of a few lines each."""
 
 import traceback
 from collections.abc import Callable
@@ -36,6 +36,7 @@ Left, Right in a tree\tClose and open a row
 Esc\tClear the selection
 Alt+Left, Alt+Right\tBack and forward
 Ctrl+1 to Ctrl+4\tGo to a pane
+Ctrl+M\tMaximise that pane; so does a double-click on its title
 Ctrl+F\tSearch
 Ctrl+C\tCopy the rows or the chart
 Ctrl+E\tExport"""

@@ -9,10 +9,14 @@ from PySide6.QtWidgets import QWidget
 from viewer.data.content import Content
 from viewer.data.selection import Selection
 from viewer.ui.parts import settings
-from viewer.ui.parts.layouts import card, column, framed, splitter
-from viewer.ui.views.pane import UNLIMITED, Pane
+from viewer.ui.parts.layouts import CARD_PADDING, GAP, card, column, framed, splitter
+from viewer.ui.views.pane import Pane
 
-_LEAST_HEIGHTS = (110, 140)  # of the heap and the pauses, which keep room for their statistics
+_UNLIMITED = (1 << 24) - 1
+_ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+_CHART_GAP = 2
+_LEAST_HEIGHTS = {"heap": 110, "pauses": 140}  # with room for the legend and the statistics
+_SHORT = 640  # pixels, under which lanes are drawn thinner
 _NAMES = {
     "heap": "Live heap",
     "spans": "Spans",
@@ -21,121 +25,154 @@ _NAMES = {
     "code": "Procedures",
     "data": "Types",
 }
+#: The lanes under each chart.
+_LANES = {"heap": "spans", "pauses": "tracks"}
+
+#: For each of the four panes, the height that it needs if it is empty; None if it can use any.
+Heights = dict[str, int | None]
 
 
 class Dashboard(QWidget):
     proposed = Signal(object, bool)
     copy_asked = Signal(object)
     export_asked = Signal(object)
+    rearranged = Signal()  # A chart that stands alone needs its axis drawn.
 
     def __init__(self) -> None:
         super().__init__()
-        self.panes = {
-            key: Pane(name, on_axis=key not in ("code", "data"), lanes=key in ("spans", "tracks"))
-            for key, name in _NAMES.items()
-        }
-        for pane in self.panes.values():
+        self.panes = panes = {key: Pane(name, lanes=key in _LANES.values()) for key, name in _NAMES.items()}
+        self.maximised: str | None = None
+        for key, pane in panes.items():
             pane.proposed.connect(self.proposed)
             pane.copy_asked.connect(partial(self.copy_asked.emit, pane))
             pane.export_asked.connect(partial(self.export_asked.emit, pane))
-        self._groups: dict[QWidget, list[Pane]] = {}
-        heap, pauses = (self._group(QWidget(), *keys) for keys in (("heap", "spans"), ("pauses", "tracks")))
-        code, data = (self._group(framed("card", column()), key) for key in ("code", "data"))
-        self._shares = {"charts": (57, 43), "tables": (60, 40), "all": (59, 41)}
-        charts = splitter(Qt.Orientation.Vertical, (heap, 1), (pauses, 1), gap=2)
-        tables = splitter(Qt.Orientation.Horizontal, (code, 1), (data, 1))
-        whole = splitter(Qt.Orientation.Vertical, (card(charts), 1), (tables, 1))
+            pane.header.offer_maximising(partial(self.toggle_maximised, key))
+        panes["heap"].add_under_chart(panes["spans"])
+        self._boxes = boxes = {
+            "heap": panes["heap"],
+            "pauses": framed("", column(panes["pauses"], panes["tracks"], spacing=0)),
+            "code": card(panes["code"]),
+            "data": card(panes["data"]),
+        }
+        charts = splitter(_DOWN, (boxes["heap"], 1), (boxes["pauses"], 1), gap=_CHART_GAP)
+        tables = splitter(_ACROSS, (boxes["code"], 1), (boxes["data"], 1))
+        self._chart_card = card(charts)
+        whole = splitter(_DOWN, (self._chart_card, 1), (tables, 1))
         self._splitters = {"charts": charts, "tables": tables, "all": whole}
-        self._heights: list[int | None] = []
-        self._sized_for: list[int | None] = []
-        self._views: list[str] = []
+        self._shares = {"charts": 57, "tables": 60, "all": 59}  # in percent, of each splitter's first part
+        self._heights: Heights = {}
+        self._arranged_for: object = None
+        self._views: object = None
         for name, each in self._splitters.items():
             each.splitterMoved.connect(partial(self._remember, name))
         self.setLayout(column(whole))
 
-    def _group(self, widget: QWidget, *keys: str) -> QWidget:
-        self._groups[widget] = panes = [self.panes[key] for key in keys]
-        if layout := widget.layout():
-            layout.setContentsMargins(1, 3, 1, 4)
-            layout.addWidget(panes[0])
-        else:
-            widget.setLayout(column(*panes, spacing=0))
-        return widget
-
     def show_pane(self, key: str, contents: dict[str, Content], selection: Selection) -> None:
         heap, pauses = contents["heap"].chart, contents["pauses"].chart
-        shared_axis = bool(heap and pauses and heap.track == pauses.track)
-        self.panes[key].setVisible(key not in ("spans", "tracks") or not contents[key].empty)
-        self.panes[key].show_content(contents[key], selection, x_labels=key != "heap" or not shared_axis)
+        shared_axis = bool(heap and pauses and heap.track == pauses.track) and not self.maximised
+        on_axis = key in _LANES and any(contents[part].chart for part in (key, _LANES[key]))
+        if key in _LANES.values():
+            self.panes[key].setVisible(not contents[key].empty)
+        self.panes[key].show_content(
+            contents[key], selection, x_labels=key != "heap" or not shared_axis, margin=on_axis
+        )
 
     def arrange(self) -> None:
-        contents = {key: pane.content for key, pane in self.panes.items()}
-        views = [contents["data"].title, contents["data"].view, str(contents["code"].view == "source")]
+        """The tables share their width anew when they show something else, but not at each selection."""
+        code, data = self.panes["code"], self.panes["data"]
+        views = (data.content.title, data.content.view, code.content.view == "source")
         if views != self._views:
-            self._views, self._heights = views, []
-            code, data = (self.panes[key].natural_width() for key in ("code", "data"))
-            share = min(max(100 * code // (code + data), 35), 62)
-            self._shares["tables"] = share, 100 - share
-            self._shares["all"] = (53, 47) if contents["pauses"].empty else (59, 41)
+            self._views = views
+            widths = code.natural_width(), data.natural_width()
+            self._shares["tables"] = min(max(100 * widths[0] // sum(widths), 35), 62)
+            self._shares["all"] = 53 if self.panes["pauses"].content.empty else 59
+            self._apply_share("tables")
         self._share_room()
 
     def forget_arrangements(self, nodes: dict[int, int] | None) -> None:
         """For a new run; `nodes` tells where the expanded ones went if it is the same run, read again."""
-        self._views = [] if nodes is None else self._views
-        for pane in self.panes.values():
-            for view, arrangement in list(pane.table.arrangements.items()):
-                if nodes is None:
-                    del pane.table.arrangements[view]
-                elif view == "tree" and nodes:
-                    arrangement.expanded = {nodes[node] for node in arrangement.expanded if node in nodes}
-                    arrangement.unfolded = {nodes[node] for node in arrangement.unfolded if node in nodes}
+        if nodes is None:
+            self._views = self._arranged_for = None
+            self.maximise(None)
+            for pane in self.panes.values():
+                pane.table.arrangements.clear()
+        elif nodes:
+            tree = self.panes["code"].table.arrangements["tree"]
+            tree.expanded = {nodes[node] for node in tree.expanded if node in nodes}
+            tree.unfolded = {nodes[node] for node in tree.unfolded if node in nodes}
 
     def expanded_nodes(self) -> list[int]:
-        arrangement = self.panes["code"].table.arrangements["tree"]
-        return list(arrangement.expanded | arrangement.unfolded)
+        tree = self.panes["code"].table.arrangements["tree"]
+        return list(tree.expanded | tree.unfolded)
+
+    def go_to(self, key: str) -> None:
+        if self.maximised:
+            self.maximise(key)
+        self.panes[key].setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def toggle_maximised(self, key: str | None = None) -> None:
+        """With no key, the pane that has the keyboard, or else the procedures."""
+        focused = self.window().focusWidget() or self
+        key = key or next((key for key, box in self._boxes.items() if box.isAncestorOf(focused)), "code")
+        self.maximise(None if self.maximised else key)
+        self.panes[key].setFocus()
+
+    def maximise(self, key: str | None) -> None:
+        if key == self.maximised:
+            return
+        self.maximised = key
+        for name, box in self._boxes.items():
+            box.setVisible(key in (None, name))
+            self.panes[name].header.show_maximised(key == name)
+        self._chart_card.setVisible(key is None or key in _LANES)
+        self._splitters["tables"].setVisible(key not in _LANES)
+        self._share_room()
+        self.rearranged.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._share_room()
 
     def _share_room(self) -> None:
-        needs = {pane: pane.needed_height() if not pane.isHidden() else 0 for pane in self.panes.values()}
-        heights = [_total([needs[pane] for pane in panes]) for panes in self._groups.values()]
-        for key in ("spans", "tracks"):
-            self.panes[key].setFixedHeight(needs[self.panes[key]] or 0)
-        if heights == self._heights:
-            return
-        self._heights = heights
-        heap, pauses, code, data = (height and height + 9 * (index > 1) for index, height in enumerate(heights))
-        tables, whole = self._splitters["tables"], self._splitters["all"]
+        lanes = {key: self.panes[under].fit_lanes(thin=self.height() < _SHORT) for key, under in _LANES.items()}
+        heights: Heights = dict.fromkeys(self._boxes)
+        for key in () if self.maximised else heights:
+            if needed := self.panes[key].needed_height():
+                heights[key] = needed + lanes.get(key, CARD_PADDING)
+        if (heights, lanes) != self._arranged_for:
+            self._heights, self._arranged_for = heights, (heights, lanes)
+            self._limit(heights, {key: least + lanes[key] for key, least in _LEAST_HEIGHTS.items()})
+            for name in self._splitters:
+                self._apply_share(name)
+
+    def _limit(self, heights: Heights, least: dict[str, int]) -> None:
+        heap, pauses, code, data = heights.values()
+        charts = heap + pauses + _CHART_GAP + CARD_PADDING if heap and pauses else None
+        tables = max(code, data) if code and data else None
         # One empty table becomes a strip beside the other, in place of half the width.
-        tables.setOrientation(
-            Qt.Orientation.Vertical if (code is None) != (data is None) else Qt.Orientation.Horizontal
-        )
-        limits = dict(zip(self._groups, (heap, pauses, code, data), strict=True))
-        if code and data:
-            limits |= dict.fromkeys([tables, *list(self._groups)[2:]], max(code, data))
-        else:
-            limits[tables] = None
-        limits[whole.widget(0) or whole] = heap + pauses + 12 if heap and pauses else None
-        lanes = (needs[self.panes[key]] or 0 for key in ("spans", "tracks"))
-        least = {group: h + more for group, h, more in zip(self._groups, _LEAST_HEIGHTS, lanes, strict=False)}
-        for widget, height in limits.items():
-            widget.setMinimumHeight(height or least.get(widget, 0))
-            widget.setMaximumHeight(height or UNLIMITED)
-        self.setMaximumHeight(heap + pauses + max(code, data) + 20 if heap and pauses and code and data else UNLIMITED)
-        for name, each in self._splitters.items():
-            if name == "tables" or heights != self._sized_for:
-                each.setSizes([share * 100 for share in self._shares[name]])
-            saved = settings.store().value(f"splitters/{name}")
-            if isinstance(saved, QByteArray) and not any(heights):
-                each.restoreState(saved)
-        self._sized_for = heights
+        self._splitters["tables"].setOrientation(_DOWN if (code is None) != (data is None) else _ACROSS)
+        for key, box in self._boxes.items():
+            _hold(box, heights[key] if key in _LANES else tables or heights[key], least.get(key, 0))
+        _hold(self._chart_card, charts)
+        _hold(self._splitters["tables"], tables)
+        self.setMaximumHeight(charts + tables + GAP if charts and tables else _UNLIMITED)
+
+    @property
+    def _all_filled(self) -> bool:
+        """Only then do the places of the splitters mean the same for another run."""
+        return not self.maximised and not any(self._heights.values())
+
+    def _apply_share(self, name: str) -> None:
+        self._splitters[name].setSizes([100 * self._shares[name], 100 * (100 - self._shares[name])])
+        saved = settings.store().value(f"splitters/{name}")
+        if isinstance(saved, QByteArray) and self._all_filled:
+            self._splitters[name].restoreState(saved)
 
     def _remember(self, name: str, *_: int) -> None:
-        if not any(self._heights):
+        if self._all_filled:
             settings.store().setValue(f"splitters/{name}", self._splitters[name].saveState())
 
 
-def _total(heights: list[int | None]) -> int | None:
-    return None if None in heights else sum(filter(None, heights))
+def _hold(widget: QWidget, height: int | None, least: int = 0) -> None:
+    widget.setMinimumHeight(height or least)
+    widget.setMaximumHeight(height or _UNLIMITED)

@@ -16,15 +16,17 @@ from viewer.ui.parts.text import caption, tooltip
 from viewer.ui.parts.widgets import Hint
 
 _NARROWEST_CARD = 400
-_HEIGHT = 52
+_HEIGHT, _FOLDED_HEIGHT = 55, 24
+_LONGEST_FLAGS = 36  # on a card
 
 
 class Card(QAbstractButton):
     def __init__(self, finding: Finding) -> None:
         super().__init__()
         self.finding = finding
+        self.setCheckable(True)
         self.setAccessibleName(f"{finding.title}. {finding.text}")
-        self.setToolTip(tooltip("\n".join(filter(None, (finding.title, finding.text, finding.next_step.in_one_line)))))
+        self.setToolTip(tooltip("\n".join(filter(None, (finding.title, finding.text, *finding.next_step)))))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -34,45 +36,31 @@ class Card(QAbstractButton):
         return QSize(200, _HEIGHT)
 
     def paintEvent(self, _event: QPaintEvent) -> None:
-        finding, width = self.finding, self.width() - 36
+        finding, width, folded = self.finding, self.width() - 36, self.height() < _HEIGHT
+        lit = self.isChecked() or self.hasFocus() or self.underMouse()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(theme.colour("accent" if self.hasFocus() or self.underMouse() else "border"))
-            painter.setBrush(theme.colour("card"))
+            painter.setPen(theme.colour("accent" if lit else "border"))
+            painter.setBrush(theme.colour("selected" if self.isChecked() else "card"))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 7, 7)
-            tint = (
-                "aborted"
-                if finding.strength >= 2
-                else "warning"
-                if finding.strength >= 1
-                else "used"
-                if finding.kind == "none"
-                else "minor"
-            )
-            block(painter, QRectF(11, 11, 4, _HEIGHT - 22), tint, 2)
+            inset = 6 if folded else 11
+            block(painter, QRectF(11, inset, 4, self.height() - 2 * inset), _tint(finding), 2)
+            line = QRectF(25, 2 if folded else 8, width, 20)
+            used = write(painter, line, units.printable(finding.title), theme.font(bold=True), "text")
+            if folded:
+                return
+            flags, mono = units.printable(finding.next_step.flags or ""), theme.font(11, mono=True)
+            if len(flags) <= _LONGEST_FLAGS and QFontMetrics(mono).horizontalAdvance(flags) + 16 < width - used:
+                write(painter, line, flags, mono, "quiet", right=True)
             fits = QFontMetrics(theme.font(12)).horizontalAdvance(finding.text) <= width
-            size = theme.font(12 if fits else 11)
-            used = write(
-                painter, QRectF(25, 7, width, 20), units.printable(finding.title), theme.font(bold=True), "text"
-            )
-            write(
-                painter,
-                QRectF(25, 26, width + 4, 20),
-                units.printable(finding.text),
-                size,
-                "quiet",
-                middle=False,
-            )
-            flags = units.printable(finding.next_step.flags or "")
-            if 0 < len(flags) <= 36 and 6.7 * len(flags) + 16 < width - used:
-                write(
-                    painter,
-                    QRectF(25 + used, 7, width - used, 20),
-                    flags,
-                    theme.font(11, mono=True),
-                    "quiet",
-                    right=True,
-                )
+            text, font = units.printable(finding.text), theme.font(12 if fits else 11)
+            write(painter, QRectF(25, 27, width + 4, 20), text, font, "quiet", middle=False)
+
+
+def _tint(finding: Finding) -> str:
+    if finding.kind == "none":
+        return "used"
+    return "aborted" if finding.strength >= 2 else "warning" if finding.strength >= 1 else "minor"
 
 
 class FindingsBar(QWidget):
@@ -85,8 +73,10 @@ class FindingsBar(QWidget):
         self.step.hide()
         self._findings: list[Finding] = []
         self._chosen: Finding | None = None
+        self._explained: Finding | None = None
+        self._buttons: list[QWidget] = []
         self._row = row()
-        self.setLayout(column(self._row, self.step, spacing=6))
+        self.setLayout(column(self._row, self.step, spacing=3))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
 
     def show_findings(self, findings: list[Finding], selection: Selection) -> None:
@@ -96,15 +86,11 @@ class FindingsBar(QWidget):
         # The next step stays for as long as the selection is its evidence.
         chosen = self._chosen
         still = chosen and chosen.evidence(selection).showing(**vars(selection.display)) == selection
-        self.step.say(
-            chosen.next_step._replace(text=f"Next: {chosen.next_step.text}")
-            if chosen and still and chosen.next_step.text
-            else None
-        )
+        self._explain(chosen if still else None)
 
     def dismiss(self) -> None:
         self._chosen = None
-        self.step.say(None)
+        self._explain(None)
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
         if len(self.cards) != len(self._findings[: self._room]):
@@ -116,21 +102,29 @@ class FindingsBar(QWidget):
 
     def _choose(self, finding: Finding, *_: object) -> None:
         self._chosen = finding
-        self.step.say(
-            finding.next_step._replace(text=f"Next: {finding.next_step.text}") if finding.next_step.text else None
-        )
+        self._explain(finding)
         self.proposed.emit(finding.evidence)
+
+    def _explain(self, finding: Finding | None) -> None:
+        """The cards fold to their titles, so that the next step takes no room from the panes."""
+        self._explained = finding = finding if finding and finding.next_step.text else None
+        self.step.say(finding.next_step._replace(text=f"{finding.text} {finding.next_step.text}") if finding else None)
+        for widget in self._buttons:
+            widget.setFixedHeight(_FOLDED_HEIGHT if finding else _HEIGHT)
+        for made in self.cards:
+            made.setChecked(made.finding is finding)
 
     def _build(self) -> None:
         self.cards = [Card(finding) for finding in self._findings[: self._room]]
         for made in self.cards:
             made.clicked.connect(partial(self._choose, made.finding))
-        widgets: list[QWidget] = [*self.cards]
+        self._buttons = [*self.cards]
         if rest := self._findings[self._room :]:
-            widgets.append(more := QPushButton(f"+{len(rest)}"))
+            self._buttons.append(more := QPushButton(f"+{len(rest)} more"))
+            more.setObjectName("more")
             more.setAccessibleName(f"{len(rest)} more findings")
-            more.setFixedHeight(_HEIGHT)
             more.setMenu(menu := QMenu(more))
             for finding in rest:
                 menu.addAction(caption(f"{finding.title}. {finding.text}", 160), partial(self._choose, finding))
-        refill(self._row, widgets)
+        refill(self._row, self._buttons)
+        self._explain(self._explained)

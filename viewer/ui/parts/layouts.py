@@ -70,6 +70,7 @@ def fit_on_screen(window: QWidget, width: int, height: int) -> None:
 
 
 GAP = 8
+CARD_PADDING = 9  # above and below together, with the border
 
 
 def splitter(orientation: Qt.Orientation, *parts: tuple[QWidget, int], gap: int = GAP) -> QSplitter:

@@ -1,17 +1,27 @@
 """A profile's words, made safe for the places where Qt looks for markup."""
 
+import textwrap
 from html import escape
 
 from viewer.data import units
 
 _LONGEST_TIP_LINE = 1500
+_TIP_WIDTH = 100
+
+
+def markup(text: str) -> str:
+    """Text inside rich text. Word joiners keep a line from breaking at the hyphens of a flag."""
+    return escape(units.printable(text)).replace("-", "&#8288;-&#8288;")
 
 
 def tooltip(text: str) -> str:
-    """Qt takes anything that looks like markup for markup, so it is all escaped."""
-    lines = [escape(units.printable(line[:_LONGEST_TIP_LINE])) for line in text.split("\n")]
-    wrap = "pre-wrap" if any(len(line) > 90 for line in lines) else "pre"
-    return f'<p style="white-space:{wrap}">{"<br>".join(lines)}</p>' if text else ""
+    """Qt takes anything that looks like markup for markup, and would wrap at hyphens and far too early."""
+    lines = [
+        escape(part)
+        for line in text.split("\n")
+        for part in textwrap.wrap(units.printable(line[:_LONGEST_TIP_LINE]), _TIP_WIDTH, break_on_hyphens=False)
+    ]
+    return f'<p style="white-space:pre">{"<br>".join(lines)}</p>' if lines else ""
 
 
 def caption(text: str, longest: int = 60) -> str:

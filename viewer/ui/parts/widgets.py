@@ -1,7 +1,6 @@
 """Small parts that many widgets use. All of them show a profile's words as plain text."""
 
 from collections.abc import Callable
-from html import escape
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
@@ -18,7 +17,9 @@ from viewer.data import units
 from viewer.data.model.formats import Advice
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import row
-from viewer.ui.parts.text import tooltip
+from viewer.ui.parts.text import markup, tooltip
+
+_SHORT_FLAGS = 40  # stay on one line
 
 
 def label(text: str = "", size: int = 13, *, bold: bool = False, quiet: bool = False, wrap: bool = False) -> QLabel:
@@ -71,13 +72,14 @@ class Elided(QLabel):
     def __init__(self, size: int = 12, *, bold: bool = False, quiet: bool = True, least: int = 0) -> None:
         super().__init__()
         self._role, self._least = "quiet" if quiet else "text", least
+        self.tip = ""  # shown on hover after the whole text
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setFont(theme.font(size, bold=bold))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def say(self, text: str) -> None:
         self.setText(units.printable(text))
-        self.setToolTip(tooltip(text))
+        self.setToolTip(tooltip(f"{text}\n{self.tip}".strip()))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(min(self._least, self.sizeHint().width()), self.sizeHint().height())
@@ -113,9 +115,8 @@ class Hint(QFrame):
         if advice:
             family, ink = theme.font(mono=True).family(), theme.colour("text").name()
             style = f"white-space:pre-wrap; font-family:'{family}'; color:{ink}"
-            flags = escape(units.printable(advice.flags or "")[:300])
-            # Short flags stay on one line.
-            flags = flags.replace(" ", "&nbsp;").replace("-", "&#8288;-&#8288;") if len(flags) < 40 else flags
-            self._text.setText(f'{escape(units.printable(advice.text)[:600])} <span style="{style}">{flags}</span>')
+            flags = markup((advice.flags or "")[:300])
+            flags = flags.replace(" ", "&nbsp;") if len(advice.flags or "") < _SHORT_FLAGS else flags
+            self._text.setText(f'{markup(advice.text[:600])} <span style="{style}">{flags}</span>')
             self._text.setAccessibleName(f"{advice.text} {advice.flags or ''}")
             self.copy.setVisible(bool(advice.flags))

@@ -51,6 +51,9 @@ class Session(QObject):
     def open(self, paths: list[str]) -> None:
         self.loader.start(paths, self.options, self._imported)
 
+    def add(self, paths: list[str]) -> None:
+        self.open([*self.paths, *paths])
+
     def adopt(self, job: Job) -> None:
         self.loader.adopt(job, self._imported)
 

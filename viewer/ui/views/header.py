@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSize, Signal
-from PySide6.QtGui import QFontMetrics, QResizeEvent
+from PySide6.QtGui import QFontMetrics, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from viewer.data.content import Choice, Content, Key, Switch
@@ -34,6 +34,11 @@ class Header(QWidget):
             )
         )
         self._layout = layout
+        self._toggle_maximised: Callable[[], object] = lambda: None
+        self._restore = flat_button("Show All Panes", lambda: self._toggle_maximised())
+        self._restore.setObjectName("link")
+        layout.addWidget(self._restore)
+        self._restore.hide()
         layout.setStretch(3, 1)
         self.setFixedHeight(_HEIGHT)
 
@@ -46,6 +51,17 @@ class Header(QWidget):
         self.title.say(content.title)
         self.subtitle.say(" · ".join(filter(None, (*chosen, content.subtitle))))
         self._build()
+
+    def offer_maximising(self, toggle: Callable[[], object]) -> None:
+        self._toggle_maximised, self.title.tip = toggle, "Double-click to maximise this pane, and again to show all"
+
+    def show_maximised(self, maximised: bool) -> None:
+        self._restore.setVisible(maximised)
+        self._build()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.childAt(event.position().toPoint()) in (None, self.title, self.subtitle):
+            self._toggle_maximised()
 
     def make_room(self, guest: QWidget | None) -> None:
         """For a widget that was put in `inset`, in place of the subtitle."""
@@ -71,6 +87,7 @@ class Header(QWidget):
         def needed() -> int:
             labels = [text for switch in switches for text, _ in _seating(switch)]
             buttons = sum(metrics.horizontalAdvance(text) + 24 for text in labels + [key.text[:28] for key in keys])
+            buttons += 0 if self._restore.isHidden() else self._restore.sizeHint().width() + 10
             return buttons + 10 * len(switches) + 12 * len(keys) + min(self.title.sizeHint().width(), 180) + 50
 
         for index in range(len(switches)):

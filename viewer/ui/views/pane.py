@@ -14,7 +14,7 @@ from viewer.ui.views.plot import AXIS_WIDTH
 from viewer.ui.views.table import TableView
 
 SIDE_WIDTH = 272
-UNLIMITED = (1 << 24) - 1
+_THIN_LANE = 14  # the least that holds a label
 
 
 class Pane(QWidget):
@@ -22,11 +22,11 @@ class Pane(QWidget):
     copy_asked = Signal()
     export_asked = Signal()
 
-    def __init__(self, name: str, *, on_axis: bool = False, lanes: bool = False, interactive: bool = True) -> None:
-        """Panes `on_axis` keep the same margins, so that their charts line up. `lanes` have no header."""
+    def __init__(self, name: str, *, lanes: bool = False, interactive: bool = True) -> None:
+        """`lanes` have no header, and only the height of their levels."""
         super().__init__()
         self.content = Content("", "")
-        self._on_axis, self._lanes, self._interactive = on_axis, lanes, interactive
+        self._lanes, self._interactive = lanes, interactive
         self.header, self.hint = Header(interactive=interactive), Hint()
         self.chart, self.table = ChartView(f"{name} chart"), TableView(f"{name} table")
         self.side = TableView(f"{name} figures", compact=True)
@@ -59,11 +59,27 @@ class Pane(QWidget):
         for view in (self.chart, self.table, self.side):
             view.export_asked.connect(self.export_asked)
 
+    def add_under_chart(self, lanes: "Pane") -> None:
+        """The legend then stands beside both."""
+        self._main.addWidget(lanes)
+
+    def fit_lanes(self, *, thin: bool) -> int:
+        """Take the height that the lanes need, and return it."""
+        if not (chart := self.content.chart):
+            return 0
+        level = min(chart.level_height, _THIN_LANE) if thin else chart.level_height
+        self.side.verticalHeader().setDefaultSectionSize(level)
+        self.setFixedHeight(height := level * (chart.height or 1) + 2)
+        return height
+
     def _toggled(self) -> None:
         if self.content.toggle:
             self.proposed.emit(self.content.toggle.change, False)
 
-    def show_content(self, content: Content, selection: Selection, *, x_labels: bool = True) -> None:
+    def show_content(
+        self, content: Content, selection: Selection, *, x_labels: bool = True, margin: bool = False
+    ) -> None:
+        """`margin` keeps the legend's room even if there is none, so that charts on one axis line up."""
         self.content = content
         self.header.show_content(content)
         # Only a table has room for a hint under it; elsewhere the hint stands beside the title.
@@ -76,16 +92,14 @@ class Pane(QWidget):
         self._scroll.setVisible(content.chart is not None)
         self.table.setVisible(content.table is not None)
         self.side.setVisible(content.side is not None)
-        self._beside.setVisible(content.side is not None or (self._on_axis and content.chart is not None))
+        self._beside.setVisible(content.side is not None or margin)
         filled = content.chart is not None or content.table is not None
         self._main.setStretch(1, int(filled))
         self._main.setStretch(3, int(not filled))
         if chart := content.chart:
             self.chart.x_labels = x_labels
-            self.chart.axis_width = 10 if chart.height and not self._on_axis else AXIS_WIDTH
-            self.chart.setMinimumHeight(chart.level_height * (chart.height or 0))
-            if self._lanes:
-                self.side.verticalHeader().setDefaultSectionSize(chart.level_height)
+            self.chart.axis_width = 10 if chart.height and not self._lanes else AXIS_WIDTH
+            self.chart.setMinimumHeight(1 if self._lanes else chart.level_height * (chart.height or 0) + 2)
             self.chart.show_chart(chart)
         if content.table is not None:
             context = (selection.search, selection.drill, content.title)
@@ -106,8 +120,6 @@ class Pane(QWidget):
     def needed_height(self) -> int | None:
         """For a pane that gives its room away; None if it can use any."""
         content = self.content
-        if self._lanes and content.chart:
-            return content.chart.level_height * (content.chart.height or 1) + 2
         if content.chart or content.table is not None:
             return None
         side = self.side.natural_height(10) + 12 if content.side is not None else 0

@@ -59,7 +59,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         top = 0 if lanes else chart_items.MARKER_ROOM if chart.markers else 8
         bottom = 0 if lanes else (22 + 13 * bool(chart.x.label)) if self.x_labels else 7
         left = self.axis_width
-        height = chart.level_height * chart.height if chart.height else max(self.height() - top - bottom, 10)
+        height = max(self.height() - top - bottom, 10)
+        height = min(height - 2, chart.level_height * chart.height) if chart.height else height
         self.box.setGeometry(QRectF(left, top, max(self.width() - left - _RIGHT_MARGIN, 10), height))
         self._x = chart.x
         self._y = chart.y if lanes else replace(chart.y, high=ticks.rounded_up(chart.y, self._y_ticks))

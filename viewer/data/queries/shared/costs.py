@@ -15,7 +15,7 @@ WHOLE_RUN = "whole run"
 _HELP = {
     "Peak live": "The most that was live at one census: who made what survives, not who holds it.",
     "Live": "What was live at the nearest census.",
-    "Growth": "The last census less the first.",
+    "Growth": "The last census less the first. What rises and drains again shows here only if you select its rise.",
     "Time": "Share of the time that was sampled.",
     "Allocated": "All that was ever allocated, however soon it died.",
     "Words": "All words ever allocated, however soon they died.",
