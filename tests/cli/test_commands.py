@@ -234,3 +234,10 @@ def test_a_missing_library_names_its_package():
 
     assert "apt-get install libxcb-cursor0 " in advice_on_library("libxcb-cursor.so.0", "xcb")
     assert "apt-get install libdbus-1-3 " in advice_on_library("libdbus-1.so.3", "offscreen")
+
+
+def test_an_ascii_terminal_gets_plain_signs_and_spelt_out_names(write, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    printed = alone("summary", write("a.hp", heap_profile([{"naïve": 8}] * 3))).stdout.decode()
+    assert "GHC - 1 file" in printed
+    assert "na\\xefve" in printed

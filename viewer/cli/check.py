@@ -2,7 +2,7 @@
 
 import argparse
 
-from viewer.cli.reading import add_files, opened, typed
+from viewer.cli.opening import add_files, opened, typed
 from viewer.cli.terminal import Terminal, warn_of_problems
 from viewer.data import units
 from viewer.data.compare import budget

@@ -2,9 +2,11 @@
 
 import argparse
 
-from viewer.cli.reading import add_reading_flags, opened, options_of
+from viewer.cli.opening import add_reading_flags, opened, options_of
 from viewer.cli.terminal import Terminal, complain, print_json, warn_of_problems
-from viewer.data.compare.tables import by_procedure, by_type, figures_table, matched_table, warnings
+from viewer.data.compare.matching import by_procedure, by_type
+from viewer.data.compare.tables import figures_table, matched_table
+from viewer.data.compare.warnings import warnings
 from viewer.data.export.summary import TOP_ROWS, Section
 from viewer.data.export.tables import records
 from viewer.data.queries.overview import key_figures

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from viewer.cli.reading import add_files, opened
+from viewer.cli.opening import add_files, opened
 from viewer.cli.terminal import warn_of_problems
 from viewer.data.export.parquet import dump
 

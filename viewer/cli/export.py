@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from viewer.cli.reading import add_files, opened, typed
+from viewer.cli.opening import add_files, opened, typed
 from viewer.cli.terminal import warn_of_problems
 from viewer.data import units
 from viewer.data.errors import UsageError

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from viewer.cli.ghc_program import BREAKDOWNS, Program
-from viewer.cli.reading import add_reading_flags, typed
+from viewer.cli.opening import add_reading_flags, typed
 from viewer.cli.terminal import complain
 from viewer.cli.window import show
 from viewer.data import units

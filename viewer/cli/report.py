@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from viewer.cli.reading import add_files, opened
+from viewer.cli.opening import add_files, opened
 from viewer.data.errors import UsageError
 from viewer.data.export.files import inputs_of, replacing
 from viewer.data.export.report import page

@@ -4,7 +4,7 @@ import argparse
 import sys
 from itertools import islice
 
-from viewer.cli.reading import add_files, opened
+from viewer.cli.opening import add_files, opened
 from viewer.cli.terminal import Terminal, warn_of_problems
 from viewer.data.export.console import answer
 from viewer.data.export.tables import write_rows

@@ -3,7 +3,7 @@
 import argparse
 from typing import TextIO
 
-from viewer.cli.reading import add_files, opened
+from viewer.cli.opening import add_files, opened
 from viewer.cli.terminal import Terminal, print_json
 from viewer.data.export.summary import as_json, figures_section, remarks, top_sections
 from viewer.data.findings import findings

@@ -1,5 +1,6 @@
 """Text for a terminal. A profile's words are never taken for markup or escape codes."""
 
+import codecs
 import json
 import sys
 from typing import Any, TextIO
@@ -10,6 +11,17 @@ from viewer.data.index.about import about
 from viewer.data.run import Run
 
 _PIPED_WIDTH = 200
+_IN_ASCII = str.maketrans("·–µ›…", "--u>.")
+
+
+def _nearest_ascii(error: UnicodeError) -> tuple[str, int]:
+    """For a terminal that lacks our few signs. Other characters are spelt out, so that names stay apart."""
+    assert isinstance(error, UnicodeEncodeError)
+    text = error.object[error.start : error.end].translate(_IN_ASCII)
+    return text.encode("ascii", "backslashreplace").decode(), error.end
+
+
+codecs.register_error("nearest_ascii", _nearest_ascii)
 
 
 def complain(message: str) -> None:
@@ -33,7 +45,7 @@ class Terminal:
 
         file = file or sys.stdout
         if hasattr(file, "reconfigure"):
-            file.reconfigure(errors="backslashreplace")
+            file.reconfigure(errors="nearest_ascii")
         self._console: Console = Console(
             file=file, width=None if file.isatty() else _PIPED_WIDTH, markup=False, highlight=False, emoji=False
         )

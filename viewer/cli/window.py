@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import Any, TextIO
 
 from viewer.cli import COMMANDS
-from viewer.cli.reading import add_reading_flags, opened, options_of
+from viewer.cli.opening import add_reading_flags, opened, options_of
 from viewer.cli.terminal import complain
 from viewer.data.bundled import EXAMPLE_RUNS
 from viewer.data.errors import UsageError

@@ -1,11 +1,10 @@
 """The main window: it joins the session to the pages, and opens the dialogs."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, QTimer
+from PySide6.QtCore import QByteArray, QEvent
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -21,12 +20,12 @@ from viewer.ui.dialogs.export import ExportDialog
 from viewer.ui.dialogs.files import ask_for_files, ask_for_folder
 from viewer.ui.exporter import Exporter, copy_focused
 from viewer.ui.menu_bar import Menus
+from viewer.ui.page.drawing import Drawing
 from viewer.ui.page.run_page import RunPage
 from viewer.ui.parts import settings, theme
 from viewer.ui.parts.layouts import column, fit_on_screen, framed
 from viewer.ui.progress import ProgressStrip
 from viewer.ui.recent import recent_runs, remember_run
-from viewer.ui.session.answer import Answer
 from viewer.ui.session.open_run import Session
 from viewer.ui.views.pane import Pane
 from viewer.ui.welcome import Recipes, Welcome
@@ -39,10 +38,7 @@ class Window(QMainWindow):
         self.welcome, self.page, self.progress = Welcome(), RunPage(session.state), ProgressStrip(session.loader)
         self.console: ConsoleDialog | None = None
         self.comparisons: list[CompareWindow] = []
-        self._steps: list[Callable[[Answer], None]] = []
-        self._next_step = 0
-        self._drawing = QTimer(self, interval=0)
-        self._drawing.timeout.connect(self._draw_a_step)
+        self._drawing = Drawing(self.page.steps(), lambda: session.answer)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.page)
@@ -63,6 +59,7 @@ class Window(QMainWindow):
         session.answered.connect(self._show_answer)
         session.failed.connect(self._failed)
         session.outdated.connect(page.reload.show)
+        self._drawing.finished.connect(self._drawn)
         self.welcome.chosen.connect(session.open)
         self.welcome.open_asked.connect(self.ask_to_open)
         page.problems_asked.connect(self.show_problems)
@@ -86,28 +83,17 @@ class Window(QMainWindow):
 
     @property
     def idle(self) -> bool:
-        return self.session.idle and not self._steps
+        return self.session.idle and self._drawing.idle
 
     def _show_answer(self) -> None:
-        """A drawing under way goes on with the newer answer, so that a long drag starves no pane."""
-        steps = self.page.steps()
-        self._next_step = self._next_step if self._steps else 0
-        self._steps = steps[self._next_step :] + (steps if self._next_step else [])
         self._drawing.start()
         self.menus.update()
 
-    def _draw_a_step(self) -> None:
-        step, answer = self._steps.pop(0), self.session.answer
-        self._next_step = (self._next_step + 1) % len(self.page.steps())
-        if not self._steps:
-            self._drawing.stop()
-        if answer:
-            step(answer)
-        if not self._steps:
-            if answer and self._pages.currentWidget() is not self.page:
-                self._pages.setCurrentWidget(self.page)
-                self.page.setFocus()
-            self.session.release()
+    def _drawn(self) -> None:
+        if self.session.answer and self._pages.currentWidget() is not self.page:
+            self._pages.setCurrentWidget(self.page)
+            self.page.setFocus()
+        self.session.release()
 
     def _failed(self, text: str) -> None:
         if self.session.waiting:

@@ -2,7 +2,8 @@ import pytest
 
 from tests.support import SAMPLES, cell, one, problems
 from viewer.data import load
-from viewer.data.compare.tables import by_procedure, matched_table
+from viewer.data.compare.matching import by_procedure
+from viewer.data.compare.tables import matched_table
 from viewer.data.findings import findings
 from viewer.data.queries.views import VIEWS
 from viewer.data.selection import Selection

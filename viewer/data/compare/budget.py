@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data import units
-from viewer.data.compare.tables import by_procedure, by_type, matched_table
+from viewer.data.compare.matching import by_procedure, by_type
+from viewer.data.compare.tables import matched_table
 from viewer.data.errors import UsageError
-from viewer.data.findings.finding import censuses_unmarked
+from viewer.data.findings.own_pauses import censuses_unmarked
 from viewer.data.index.about import about
 from viewer.data.index.census import census, series_tracks
 from viewer.data.index.groups import facets, grouping

@@ -1,9 +1,11 @@
 """The panes of a comparison."""
 
 from viewer.data import units
-from viewer.data.compare.tables import Matched, by_path, by_procedure, by_type, figures_table, matched_table, warnings
+from viewer.data.compare.matching import Matched, by_path, by_procedure, by_type
+from viewer.data.compare.tables import figures_table, matched_table
+from viewer.data.compare.warnings import warnings
 from viewer.data.content import Choice, Content, Key, Switch
-from viewer.data.index.access import kept
+from viewer.data.index.cache import cached
 from viewer.data.index.colours import colours
 from viewer.data.model.formats import Advice
 from viewer.data.queries.heap import heap
@@ -13,7 +15,7 @@ from viewer.data.run import Run
 from viewer.data.selection import Selection, displaying
 
 
-@kept
+@cached
 def _share_colours(old: Run, new: Run) -> None:
     """Names keep the colours they have in the old run."""
     taken, own = colours(old), colours(new)

@@ -13,13 +13,13 @@ from viewer.data.findings import (
     profiling,
 )
 from viewer.data.findings.finding import Finding
-from viewer.data.index.access import kept
+from viewer.data.index.cache import cached
 from viewer.data.run import Run
 
 RULES = (leak, build_up, profiling, gc_time, long_pause, over_budget, aborted, idle, overhead, allocator)
 
 
-@kept
+@cached
 def findings(run: Run) -> list[Finding]:
     """Strongest first, and never empty."""
     found = [finding for rule in RULES for finding in rule.find(run)]

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from viewer.data import units
-from viewer.data.findings.finding import Finding, censuses_unmarked, own_pauses, showing
+from viewer.data.findings.finding import Finding, showing
+from viewer.data.findings.own_pauses import censuses_unmarked, own_pauses
 from viewer.data.index.about import about
 from viewer.data.index.readings import heap_peaks
 from viewer.data.index.tracks import Track, main_track

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from viewer.data import units
-from viewer.data.findings.finding import Finding, at_pause, own_pauses
+from viewer.data.findings.finding import Finding, at_pause
+from viewer.data.findings.own_pauses import own_pauses
 from viewer.data.index.about import about
 from viewer.data.model.formats import Advice
 from viewer.data.model.store import MINOR

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from viewer.data import units
-from viewer.data.findings.finding import Finding, censuses_unmarked, showing
+from viewer.data.findings.finding import Finding, showing
+from viewer.data.findings.own_pauses import censuses_unmarked
 from viewer.data.index.about import about
 from viewer.data.index.tracks import main_track
 from viewer.data.queries.shared.pause_figures import figures

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from viewer.data.arrays import Array
-from viewer.data.index.access import kept, rows
+from viewer.data.index.access import rows
+from viewer.data.index.cache import cached
 from viewer.data.model.formats import Advice, Topic
 from viewer.data.run import Run
 
@@ -56,7 +57,7 @@ class About:
         return next((meaning for pattern, meaning in self._glossary if pattern.fullmatch(term[:200])), "")
 
 
-@kept
+@cached
 def about(run: Run) -> About:
     tables = "pauses heap periods phases counters spans messages markers closures nodes procedures calls ticks"
     tables += " type_costs period_costs"

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from viewer.data.arrays import Array, spread
-from viewer.data.index.access import columns, kept, rows
+from viewer.data.index.access import columns, rows
+from viewer.data.index.cache import cached
 from viewer.data.run import Run
 
 _BLOCKS = 128
@@ -119,20 +120,20 @@ class Curves:
         )
 
 
-@kept
+@cached
 def series_tracks(run: Run) -> dict[int, int]:
     """The track of each series of live memory."""
     return dict(rows(run, "SELECT series, track FROM private.series WHERE live ORDER BY estimated, series"))
 
 
-@kept
+@cached
 def garbage_series(run: Run, track: int) -> int | None:
     """A census of the same moments that counts garbage too."""
     found = rows(run, "SELECT min(series) FROM private.series WHERE NOT live AND track = ?", track)
     return None if found[0][0] is None else int(found[0][0])
 
 
-@kept
+@cached
 def census(run: Run, series: int) -> Census:
     [described] = rows(run, "SELECT * EXCLUDE (path) FROM private.series WHERE series = ?", series)
     samples = columns(run, "SELECT time, label FROM private.samples WHERE series = ?", series)

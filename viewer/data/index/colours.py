@@ -3,7 +3,7 @@
 import numpy as np
 
 from viewer.data.content import Colour
-from viewer.data.index.access import kept
+from viewer.data.index.cache import cached
 from viewer.data.index.groups import Grouping, breakdowns, grouping
 from viewer.data.index.tracks import main_track
 from viewer.data.run import Run
@@ -11,7 +11,7 @@ from viewer.data.run import Run
 _INHERITING = 12
 
 
-@kept
+@cached
 def colours(run: Run) -> dict[str, Colour]:
     """One colour for each name. The largest get the most distinct, and each series starts where the last left off."""
     track = main_track(run)

@@ -9,7 +9,7 @@ import numpy as np
 from viewer.data.arrays import Array
 from viewer.data.ids import Ids
 from viewer.data.index.about import about
-from viewer.data.index.access import kept, recent
+from viewer.data.index.cache import cached, cached_recent
 from viewer.data.index.census import Census, Curves, census, series_tracks
 from viewer.data.index.procedures import procedures
 from viewer.data.index.tracks import tracks
@@ -64,7 +64,7 @@ class Grouping:
         return Subject(self.facet, self.names[group], procedure if procedure >= 0 else None)
 
 
-@kept
+@cached
 def grouping(run: Run, series: int, facet: str) -> Grouping:
     found = census(run, series)
     own_names = found.bands["name"]
@@ -96,7 +96,7 @@ def _distinct_names(found: Census) -> list[str]:
     ]
 
 
-@kept
+@cached
 def facets(run: Run, series: int) -> list[str]:
     """The facets that a series offers, its own first."""
     found = census(run, series)
@@ -112,7 +112,7 @@ def facets(run: Run, series: int) -> list[str]:
     return ["band", *offered]
 
 
-@kept
+@cached
 def breakdowns(run: Run, track: int | None) -> list[tuple[int, str]]:
     """All groupings to switch between: each series' own, then the others. Another lane's series are left out."""
     on_track = series_tracks(run)
@@ -122,12 +122,12 @@ def breakdowns(run: Run, track: int | None) -> list[tuple[int, str]]:
     return [keys[0] for keys in offered] + [key for keys in offered for key in keys[1:]]
 
 
-@kept
+@cached
 def _lanes(run: Run) -> set[int]:
     return {track.id for track in tracks(run).values() if track.pauses}
 
 
-@recent
+@cached_recent
 def bands_of(run: Run, series: int, subject: Subject) -> Array | None:
     """Which bands a subject stands for, callees included; None if this series does not record that."""
     found, tree = census(run, series), tree_index(run)
@@ -150,13 +150,13 @@ def bands_of(run: Run, series: int, subject: Subject) -> Array | None:
     return None
 
 
-@recent
+@cached_recent
 def bands_matching(run: Run, series: int, search: str) -> Array:
     wanted = search.lower()
     return np.array([wanted in text for text in _searchable(run, series)], bool)
 
 
-@kept
+@cached
 def _searchable(run: Run, series: int) -> list[str]:
     bands = census(run, series).bands
     # Not a stack's label: searching for a caller would light up all its callees.

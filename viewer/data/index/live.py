@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.index.access import recent
+from viewer.data.index.cache import cached_recent
 from viewer.data.index.census import Census, Curves, census
 from viewer.data.index.groups import bands_of
 from viewer.data.index.tree import TreeIndex, tree_index
@@ -73,7 +73,7 @@ def inherited_live(found: Census, tree: TreeIndex, node_of_band: Array, row_of_n
     return Live(Curves(found, own.curves.group_of_band, len(own.rows), combine), rows, count)
 
 
-@recent
+@cached_recent
 def live_by_node(run: Run, series: int, within: tuple[Subject, ...]) -> tuple[Live, Live] | None:
     """Own and inherited. Bands that have no node count towards a sole root."""
     found, tree = census(run, series), tree_index(run)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.index.access import columns, filled_columns, kept, recent, words
+from viewer.data.index.access import columns, filled_columns, words
+from viewer.data.index.cache import cached, cached_recent
 from viewer.data.model.store import SYNC
 from viewer.data.run import Run
 from viewer.data.selection import Range, Subject
@@ -62,14 +63,14 @@ class Pauses:
         return words(self.run)[self[name][row]] if self[name][row] >= 0 else None
 
 
-@kept
+@cached
 def pauses(run: Run, track: int) -> Pauses:
     start = columns(run, "SELECT coalesce(start, 0) AS start FROM private.pauses WHERE track = ?", track)["start"]
     order = None if (start[1:] >= start[:-1]).all() else np.argsort(start, kind="stable")
     return Pauses(run, track, start if order is None else start[order], order, {})
 
 
-@recent
+@cached_recent
 def passing(run: Run, track: int, pause_filter: Subject | None, census_pauses: bool) -> Array:
     """Which pauses the selection's filters let through."""
     found = pauses(run, track)
@@ -80,7 +81,7 @@ def passing(run: Run, track: int, pause_filter: Subject | None, census_pauses: b
     return chosen
 
 
-@recent
+@cached_recent
 def counted(run: Run, track: int, pause_filter: Subject | None, census_pauses: bool) -> Array:
     """Those that the statistics cover: not syncs, which are listed apart, nor those inside another pause."""
     found, chosen = pauses(run, track), passing(run, track, pause_filter, census_pauses)

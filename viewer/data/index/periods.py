@@ -3,7 +3,8 @@
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.index.access import columns, kept
+from viewer.data.index.access import columns
+from viewer.data.index.cache import cached
 from viewer.data.index.tracks import tracks
 from viewer.data.run import Run
 from viewer.data.selection import Range, Selection
@@ -20,7 +21,7 @@ def chosen_periods(run: Run, selection: Selection) -> Range | None:
     return None
 
 
-@kept
+@cached
 def _period_rows(run: Run, key: str) -> Costs:
     return columns(
         run,
@@ -47,7 +48,7 @@ def all_periods(run: Run) -> Range | None:
     return chosen_periods(run, Selection(range=Range(track.id, -np.inf, np.inf))) if track else None
 
 
-@kept
+@cached
 def periods(run: Run, track: int) -> dict[str, Array]:
     query = """SELECT period, label, coalesce(start, 0) AS start, coalesce(stop, start, 0) AS stop,
         COLUMNS('cells|words|gc_')::DOUBLE FROM private.periods WHERE track = ? ORDER BY period"""

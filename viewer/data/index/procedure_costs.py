@@ -1,4 +1,4 @@
-"""Costs by procedure or by module, merged over all stacks."""
+"""Costs by procedure or by module, merged over all stacks, and allocation by type."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,8 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.ids import Ids
-from viewer.data.index.access import columns, kept, recent
+from viewer.data.index.access import columns
+from viewer.data.index.cache import cached, cached_recent
 from viewer.data.index.census import census
 from viewer.data.index.live import Live, bands_within, inherited_live, own_live
 from viewer.data.index.periods import UNLISTED, Costs
@@ -24,7 +25,7 @@ class Rows:
     of_procedure: Array
 
 
-@kept
+@cached
 def flat_rows(run: Run, facet: str) -> Rows:
     known = procedures(run)
     if facet == "procedure":
@@ -34,7 +35,7 @@ def flat_rows(run: Run, facet: str) -> Rows:
     return Rows([*ids, UNLISTED], of_procedure)
 
 
-@recent
+@cached_recent
 def _tree_rows(run: Run, facet: str, drill: tuple[Subject, ...]) -> tuple[Array, Array, Array]:
     """The nodes under the drill root, the outermost of each row among them, and the row of every node."""
     tree, rows = tree_index(run), flat_rows(run, facet)
@@ -55,7 +56,7 @@ def summed_by_row(run: Run, facet: str, drill: tuple[Subject, ...], own: Costs, 
     )
 
 
-@recent
+@cached_recent
 def whole_run_costs(run: Run, facet: str, drill: tuple[Subject, ...]) -> tuple[Costs, Costs]:
     """Own and inherited. A runtime's own count by procedure is exact, where a tree made from calls is not."""
     tree, rows = tree_index(run), flat_rows(run, facet)
@@ -72,7 +73,7 @@ def whole_run_costs(run: Run, facet: str, drill: tuple[Subject, ...]) -> tuple[C
     return own, total
 
 
-@recent
+@cached_recent
 def live_by_row(
     run: Run, series: int, facet: str, within: tuple[Subject, ...], drill: tuple[Subject, ...]
 ) -> tuple[Live, Live | None]:
@@ -89,7 +90,7 @@ def live_by_row(
     return own, inherited_live(found, tree, np.where(bands, found.bands["node"], -1), inside, len(rows.names))
 
 
-@kept
+@cached
 def rows_in_use(run: Run, facet: str) -> Array:
     rows = flat_rows(run, facet)
     used = np.array([name is not None for name in procedures(run).name], bool)
@@ -105,3 +106,8 @@ def own_allocation(run: Run) -> tuple[Array, str] | None:
 def allocation_share(run: Run, procedure: int) -> float | None:
     allocated = own_allocation(run)
     return float(allocated[0][procedure] / allocated[0].sum()) if allocated else None
+
+
+@cached
+def allocated_types(run: Run) -> dict[str, Array]:
+    return columns(run, "SELECT name, words::DOUBLE AS words, cells::DOUBLE AS cells FROM private.type_costs")

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.index.access import columns, kept, recent
+from viewer.data.index.access import columns
+from viewer.data.index.cache import cached, cached_recent
 from viewer.data.run import Run
 from viewer.data.selection import Subject
 
@@ -51,7 +52,7 @@ class Procedures:
         return np.asarray(np.arange(len(self)) == subject.id)
 
 
-@kept
+@cached
 def procedures(run: Run) -> Procedures:
     found = columns(run, "FROM procedures")
     ids = found.pop("procedure")
@@ -61,7 +62,7 @@ def procedures(run: Run) -> Procedures:
     return Procedures(**dense)
 
 
-@recent
+@cached_recent
 def matching_procedures(run: Run, search: str) -> Array:
     wanted = search.lower()
     return np.array([wanted in text for text in procedures(run).searchable], bool)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.index.access import columns, filled_columns, kept
+from viewer.data.index.access import columns, filled_columns
+from viewer.data.index.cache import cached
 from viewer.data.run import Run
 
 MEASURES = ("live", "used", "reserved", "slop", "fragmentation", "returned")
@@ -13,7 +14,7 @@ def heap_measures(run: Run, track: int) -> list[str]:
     return [measure for measure in (*MEASURES, "allocated") if measure in filled_columns(run, "heap", track)]
 
 
-@kept
+@cached
 def readings(run: Run, track: int, measure: str) -> tuple[Array, Array]:
     """The times and sizes of one measure of the heap."""
     query = f"""SELECT time, {measure}::DOUBLE AS size FROM private.heap
@@ -24,7 +25,7 @@ def readings(run: Run, track: int, measure: str) -> tuple[Array, Array]:
     return time[order], size[order]
 
 
-@kept
+@cached
 def heap_peaks(run: Run, track: int) -> dict[str, float]:
     found = columns(
         run,

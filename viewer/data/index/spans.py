@@ -3,14 +3,15 @@
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.index.access import columns, kept, words
+from viewer.data.index.access import columns, words
+from viewer.data.index.cache import cached
 from viewer.data.run import Run
 from viewer.data.selection import Range
 
 _MOST_LEVELS = 3
 
 
-@kept
+@cached
 def spans_of(run: Run, track: int) -> dict[str, Array]:
     """By start. Nested spans get deeper levels, and each lane has levels of its own."""
     found = columns(

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from viewer.data import units
-from viewer.data.index.access import kept, rows
+from viewer.data.index.access import rows
+from viewer.data.index.cache import cached
 from viewer.data.run import Run
 
 _CLOCKS = {"wall": "", "mutator": "mutator CPU time", "cpu": "CPU time"}
@@ -40,7 +41,7 @@ class Track:
         return f"{self.counts} {time:,.0f}" if self.clock == "count" else units.brief(time, self.time_unit)
 
 
-@kept
+@cached
 def tracks(run: Run) -> dict[int, Track]:
     totals: dict[int, dict[str, float]] = {}
     for track, name, value in rows(run, "FROM totals"):
@@ -71,7 +72,7 @@ def tracks(run: Run) -> dict[int, Track]:
     return result
 
 
-@kept
+@cached
 def main_track(run: Run) -> Track | None:
     """The busiest, so that a browser's log opens on the process that matters."""
     return max(tracks(run).values(), key=lambda t: (t.pauses + t.periods, t.readings, bool(t.totals)), default=None)

@@ -8,7 +8,8 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.index.about import about
-from viewer.data.index.access import columns, kept, recent, rows
+from viewer.data.index.access import columns, rows
+from viewer.data.index.cache import cached, cached_recent
 from viewer.data.index.procedures import procedures
 from viewer.data.parents import children_finder, path_to
 from viewer.data.run import Run
@@ -79,7 +80,7 @@ class TreeIndex:
         return path_to(self.parent, node)
 
 
-@kept
+@cached
 def tree_index(run: Run) -> TreeIndex | None:
     if "nodes" not in about(run).filled:
         return None
@@ -113,12 +114,12 @@ def procedure_of(run: Run, subject: Subject | None) -> int | None:
     return int(tree.procedure[subject.id]) if subject.facet == "node" and tree else subject.id
 
 
-@kept
+@cached
 def _ticks(run: Run) -> dict[str, Array]:
     return columns(run, "FROM private.ticks ORDER BY time")
 
 
-@recent
+@cached_recent
 def seconds_in(run: Run, chosen: Range | None) -> Array | None:
     """Each node's own time in a range, if time samples were taken on that clock."""
     tree = tree_index(run)
@@ -128,7 +129,7 @@ def seconds_in(run: Run, chosen: Range | None) -> Array | None:
     return np.bincount(ticks["node"][inside], ticks["seconds"][inside], len(tree)).astype(float)
 
 
-@recent
+@cached_recent
 def top_nodes(run: Run, drill: tuple[Subject, ...]) -> Array:
     """Where the tree is rooted."""
     tree = tree_index(run)

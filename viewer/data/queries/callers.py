@@ -5,7 +5,8 @@ import numpy as np
 from viewer.data.arrays import Array, ratio
 from viewer.data.content import Column, Content, Outline, Table, Target, subject_target
 from viewer.data.index.about import about
-from viewer.data.index.access import columns, kept
+from viewer.data.index.access import columns
+from viewer.data.index.cache import cached
 from viewer.data.index.live import bands_within, inherited_live
 from viewer.data.index.procedure_costs import whole_run_costs
 from viewer.data.index.procedures import procedures
@@ -121,7 +122,7 @@ def _from_tree(run: Run, tree: TreeIndex, procedure: int, selection: Selection) 
     return above, below, figures
 
 
-@kept
+@cached
 def _calls(run: Run) -> dict[str, Array]:
     return columns(
         run,

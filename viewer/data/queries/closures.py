@@ -3,14 +3,15 @@
 from viewer.data.arrays import Array
 from viewer.data.content import Column, Content, Table, Target
 from viewer.data.index.about import about
-from viewer.data.index.access import columns, kept
+from viewer.data.index.access import columns
+from viewer.data.index.cache import cached
 from viewer.data.queries.shared import costs
 from viewer.data.queries.shared.focus import matching
 from viewer.data.run import Run
 from viewer.data.selection import Selection
 
 
-@kept
+@cached
 def _closures(run: Run) -> dict[str, Array]:
     return columns(run, "SELECT name, arguments, COLUMNS('entries|alloc')::DOUBLE FROM private.closures")
 

@@ -8,7 +8,8 @@ from viewer.data import units
 from viewer.data.arrays import ratio
 from viewer.data.content import Axis, Chart, Choice, Column, Content, Layer, Outline, Switch, Table, Target
 from viewer.data.index.about import about
-from viewer.data.index.access import recent, rows, words
+from viewer.data.index.access import rows, words
+from viewer.data.index.cache import cached_recent
 from viewer.data.index.pauses import counted, pauses
 from viewer.data.index.tracks import Track, tracks
 from viewer.data.parents import children_finder
@@ -87,7 +88,7 @@ def _counters(run: Run, track: Track, condition: str, *parameters: object, singl
     ]
 
 
-@recent
+@cached_recent
 def _range_details(
     run: Run, track_id: int, chosen: Range | None, pause_filter: Subject | None, census_pauses: bool
 ) -> list[Detail]:

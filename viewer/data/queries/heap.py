@@ -10,6 +10,7 @@ from viewer.data.content import (
     Axis,
     Chart,
     Choice,
+    Colour,
     Column,
     Content,
     Key,
@@ -40,7 +41,7 @@ from viewer.data.queries.shared.focus import (
 )
 from viewer.data.queries.shared.time_axis import tallest, time_chart, visible
 from viewer.data.run import Run
-from viewer.data.selection import Change, Moment, Selection, displaying, setting
+from viewer.data.selection import Moment, Selection, displaying, setting
 
 _FEW_SAMPLES = 2
 
@@ -97,16 +98,11 @@ def _chart(run: Run, groups: Grouping, stack: Stacking, selection: Selection, fo
     tops = sizes if form == "lines" else sizes.cumsum(axis=1)
     # Snapshots are separate moments, and one or two samples make no curve.
     columns = len(found.times) <= _FEW_SAMPLES or (track.counts == "snapshot" and len(found.times) <= 40)
-    half = 0.35 if track.clock == "count" else (high - low) / 40
-    layers = []
-    for index, layer in enumerate(stack.layers):
-        top, base = tops[:, index], tops[:, index] - sizes[:, index]
-        if form == "lines":
-            layers.append(Layer("points" if len(times) == 1 else "line", layer.colour, times, top))
-        elif columns:
-            layers.append(Layer("boxes", layer.colour, times - half, top, base, times + half))
-        else:
-            layers.append(Layer("area", layer.colour, times, top, base))
+    half = (0.35 if track.clock == "count" else (high - low) / 40) if columns else None
+    layers = [
+        _shape(form, layer.colour, times, top, top - size, half)
+        for layer, top, size in zip(stack.layers, tops.T, sizes.T, strict=True)
+    ]
     y = Axis("share" if form == "shares" else found.unit, 0, float(tops.max(initial=0)))
     chart = time_chart(track, selection, y, layers)
     if form == "heap" and len(drawn) and totals[drawn].any():
@@ -140,13 +136,24 @@ def _chart(run: Run, groups: Grouping, stack: Stacking, selection: Selection, fo
     return chart
 
 
+def _shape(form: str, colour: Colour, times: Array, top: Array, base: Array, half_width: float | None) -> Layer:
+    if form == "lines":
+        return Layer("points" if len(times) == 1 else "line", colour, times, top)
+    if half_width:
+        return Layer("boxes", colour, times - half_width, top, base, times + half_width)
+    return Layer("area", colour, times, top, base)
+
+
 def _layer_target(run: Run, groups: Grouping, layer: HeapLayer, figures: str) -> Target:
     tip = "\n".join(filter(None, (layer.name, about(run).explain(layer.name), figures)))
     if layer.subject is None:
         return Target(tip)
     subject = layer.subject
     if subject.without:
-        opened: Change = lambda s: replace(s.drill_into(subject), breakdown=groups.key)  # noqa: E731
+
+        def opened(selection: Selection) -> Selection:
+            return replace(selection.drill_into(subject), breakdown=groups.key)
+
         return Target(f"{tip}\n{len(layer.members):,} more; double-click to open", open=opened, menu=[("Open", opened)])
     target = subject_target(subject, tip, ("Hide This Band", lambda s: replace(s, hidden=s.hidden | {layer.name})))
     target.click = lambda s: replace(s.choose(subject), breakdown=groups.key)

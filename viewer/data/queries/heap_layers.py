@@ -6,7 +6,7 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.content import Colour
-from viewer.data.index.access import recent
+from viewer.data.index.cache import cached_recent
 from viewer.data.index.census import census
 from viewer.data.index.colours import colours
 from viewer.data.index.groups import Grouping, grouping
@@ -69,7 +69,7 @@ def _sizes(run: Run, series: int, layer_of_band: Array, count: int) -> Array:
     return np.asarray(sums[:, canonical[:-1]] * (canonical[:-1] >= 0))
 
 
-@recent
+@cached_recent
 def _sums(run: Run, series: int, layer_of_band: bytes, count: int) -> Array:
     return census(run, series).curves(np.frombuffer(layer_of_band, int), count)
 

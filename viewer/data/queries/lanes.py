@@ -4,7 +4,7 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.content import Axis, Chart, Choice, Column, Content, Layer, Switch, Table, Target
-from viewer.data.index.access import kept
+from viewer.data.index.cache import cached
 from viewer.data.index.pauses import pauses
 from viewer.data.index.tracks import Track, tracks
 from viewer.data.queries.shared.focus import current_track
@@ -17,7 +17,7 @@ _LANE_HEIGHT = 13
 _MOST_LISTED = 200
 
 
-@kept
+@cached
 def _lanes(run: Run) -> list[Track]:
     """The busiest first."""
     return sorted((t for t in tracks(run).values() if t.pauses or t.periods), key=lambda t: -t.pauses)

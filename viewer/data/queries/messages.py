@@ -6,13 +6,14 @@ from viewer.data import units
 from viewer.data.arrays import Array
 from viewer.data.content import Column, Content, Table, Target
 from viewer.data.index.about import about
-from viewer.data.index.access import columns, kept, recent
+from viewer.data.index.access import columns
+from viewer.data.index.cache import cached, cached_recent
 from viewer.data.queries.shared.focus import current_track, matching, nearest, range_on
 from viewer.data.run import Run
 from viewer.data.selection import Moment, Selection, setting
 
 
-@kept
+@cached
 def _messages(run: Run, track: int) -> dict[str, Array]:
     query = (
         "SELECT time, text FROM (FROM private.messages UNION ALL FROM private.markers) WHERE track = ? ORDER BY time"
@@ -20,7 +21,7 @@ def _messages(run: Run, track: int) -> dict[str, Array]:
     return columns(run, query, track)
 
 
-@recent
+@cached_recent
 def _matching(run: Run, track: int, search: str) -> Array:
     return matching(_messages(run, track)["text"], search)
 

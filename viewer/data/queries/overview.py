@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from viewer.data import units
 from viewer.data.index.about import about
-from viewer.data.index.access import kept
+from viewer.data.index.cache import cached
 from viewer.data.index.census import Census, census, series_tracks
 from viewer.data.index.procedure_costs import own_allocation
 from viewer.data.index.readings import heap_peaks
@@ -66,7 +66,7 @@ def _allocated(run: Run) -> Figure | None:
     return Figure("Allocated", total_read, track.size_unit) if track and total_read else None
 
 
-@kept
+@cached
 def key_figures(run: Run) -> dict[str, Figure]:
     """By a name that is the same for every runtime. What was not recorded is absent."""
     track, found, result = main_track(run), main_census(run), {}

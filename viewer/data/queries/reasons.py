@@ -5,7 +5,8 @@ import numpy as np
 from viewer.data.arrays import ratio
 from viewer.data.content import Column, Content, Outline, Table, Target
 from viewer.data.index.about import about
-from viewer.data.index.access import recent, rows, words
+from viewer.data.index.access import rows, words
+from viewer.data.index.cache import cached_recent
 from viewer.data.index.pauses import pauses
 from viewer.data.index.tracks import Track
 from viewer.data.parents import children_finder
@@ -16,7 +17,7 @@ from viewer.data.run import Run
 from viewer.data.selection import Range, Selection, Subject, setting
 
 
-@recent
+@cached_recent
 def _costs(
     run: Run, track: int, facet: str, chosen: Range | None, census_pauses: bool
 ) -> dict[tuple[str, ...], tuple[float, ...]]:

@@ -8,7 +8,7 @@ import numpy as np
 from viewer.data.arrays import Array
 from viewer.data.content import Column, Content, Table, Target
 from viewer.data.index.about import about
-from viewer.data.index.access import kept
+from viewer.data.index.cache import cached
 from viewer.data.index.census import census
 from viewer.data.index.groups import bands_of
 from viewer.data.index.live import bands_within, own_live
@@ -80,12 +80,12 @@ def _newer(source_file: Path, profile: Path) -> bool:
         return False
 
 
-@kept
+@cached
 def _procedure_places(run: Run) -> list[Place | None]:
     return [parse_source(src) for src in procedures(run).src]
 
 
-@kept
+@cached
 def _band_places(run: Run, series: int) -> list[Place | None]:
     return [parse_source(src) for src in census(run, series).bands["src"]]
 

@@ -6,7 +6,8 @@ from viewer.data import units
 from viewer.data.arrays import Array
 from viewer.data.content import Axis, Colour, Column, Content, Layer, Table, Target
 from viewer.data.index.about import about
-from viewer.data.index.access import recent, words
+from viewer.data.index.access import words
+from viewer.data.index.cache import cached_recent
 from viewer.data.index.census import census
 from viewer.data.index.pauses import counted, pauses
 from viewer.data.index.spans import span_range, spans_of
@@ -52,7 +53,7 @@ def span_lanes(run: Run, selection: Selection) -> Content:
     )
 
 
-@recent
+@cached_recent
 def _span_figures(run: Run, track: int, series: int | None, census_pauses: bool) -> dict[str, Array]:
     found = spans_of(run, track)
     start, stop = found["start"], found["stop"]

@@ -6,7 +6,7 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.content import Colour, Column, Content, Lazy, Outline, Table, subject_target
-from viewer.data.index.access import kept, recent
+from viewer.data.index.cache import cached, cached_recent
 from viewer.data.index.colours import colours
 from viewer.data.index.live import live_by_node
 from viewer.data.index.procedures import matching_procedures, procedures
@@ -35,6 +35,7 @@ from viewer.data.run import Run
 from viewer.data.selection import Selection, Subject
 
 _MATCHES_OPENED = 12
+_COLOURED = 0.005  # of the largest live size: a node with less gets no swatch
 _PASSES_ON = 0.005  # a node whose own cost is under this share of its inherited cost merely passes it on
 
 
@@ -53,7 +54,7 @@ def node_columns(run: Run, tree: TreeIndex, selection: Selection) -> tuple[list[
     return sides
 
 
-@kept
+@cached
 def _whole_run_columns(run: Run, with_time: bool) -> list[list[Column]]:
     tree = tree_index(run)
     assert tree is not None
@@ -65,7 +66,7 @@ def _whole_run_columns(run: Run, with_time: bool) -> list[list[Column]]:
     return sides
 
 
-@recent
+@cached_recent
 def _included(run: Run, drill: tuple[Subject, ...], search: str) -> Array | None:
     tree = tree_index(run)
     if tree is None or not (drill or search):
@@ -74,7 +75,7 @@ def _included(run: Run, drill: tuple[Subject, ...], search: str) -> Array | None
     return inside & (tree.inherited(_matches(run, search).astype(np.int32)) > 0) if search else inside
 
 
-@recent
+@cached_recent
 def _matches(run: Run, search: str) -> Array:
     tree = tree_index(run)
     assert tree is not None
@@ -86,10 +87,9 @@ def tree_content(run: Run, tree: TreeIndex, selection: Selection) -> Content:
     own, inherited = node_columns(run, tree, selection)
     own_cost, whole_cost = costs.main_cost(own), costs.main_cost(inherited)
     idle = costs.without_cost(inherited, count)
-    weights = (own_cost, whole_cost) if own_cost and whole_cost else None
+    outline = _outline(run, tree, selection, own, inherited)
     live = own_cost.numbers if own_cost and own_cost.bar == "live" else None
-    least = live.max() * 0.005 if live is not None else 0
-    pairs = [(o.numbers, i.numbers) for o, i in zip(own, inherited, strict=True) if o.bar]
+    least = live.max() * _COLOURED if live is not None else 0
     show_own = selection.display.tree_own
 
     def text(title: str, values: Array) -> Column:
@@ -104,16 +104,7 @@ def tree_content(run: Run, tree: TreeIndex, selection: Selection) -> Content:
         tree.own, inherited[-1].group if inherited and "whole" in inherited[-1].group else costs.WHOLE_RUN
     )
 
-    tops, included = top_nodes(run, selection.drill), _included(run, selection.drill, selection.search)
-    candidates = _matches(run, selection.search) & included if selection.search and included is not None else included
-    outline = Outline(
-        tree.parent,
-        lambda node: tops if node < 0 else tree.children(node),
-        _heaviest(
-            weights[bool(selection.search)] if weights else None, candidates, _MATCHES_OPENED if selection.search else 1
-        ),
-        lambda node: all(mine[node] <= _PASSES_ON * whole[node] for mine, whole in pairs),
-    )
+    included = _included(run, selection.drill, selection.search)
 
     def colour(node: int) -> Colour | None:
         has_band = live is not None and live[node] > least
@@ -154,6 +145,22 @@ def tree_content(run: Run, tree: TreeIndex, selection: Selection) -> Content:
         table,
         switches=[costs_switch(selection, "tree_own")],
         hint=unnarrowed_hint(run, selection),
+    )
+
+
+def _outline(run: Run, tree: TreeIndex, selection: Selection, own: list[Column], inherited: list[Column]) -> Outline:
+    """It opens on the node that costs most itself, or on the matches that cost most with their callees."""
+    tops, among = top_nodes(run, selection.drill), _included(run, selection.drill, selection.search)
+    if selection.search and among is not None:
+        opened = _heaviest(costs.main_cost(inherited), among & _matches(run, selection.search), _MATCHES_OPENED)
+    else:
+        opened = _heaviest(costs.main_cost(own), among, 1)
+    pairs = [(mine.numbers, whole.numbers) for mine, whole in zip(own, inherited, strict=True) if mine.bar]
+    return Outline(
+        tree.parent,
+        lambda node: tops if node < 0 else tree.children(node),
+        opened,
+        lambda node: all(mine[node] <= _PASSES_ON * whole[node] for mine, whole in pairs),
     )
 
 

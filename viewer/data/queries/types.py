@@ -3,30 +3,22 @@
 import numpy as np
 
 from viewer.data import units
-from viewer.data.arrays import Array, ratio
-from viewer.data.content import Choice, Column, Content, Lazy, Switch, Table, Target, subject_target
+from viewer.data.content import Choice, Column, Content, Switch, Table, Target, subject_target
 from viewer.data.ids import Ids
 from viewer.data.index.about import about
-from viewer.data.index.access import columns, kept, recent, words
-from viewer.data.index.census import Curves, garbage_series
+from viewer.data.index.access import columns, words
+from viewer.data.index.cache import cached
+from viewer.data.index.census import Census
 from viewer.data.index.colours import colours
 from viewer.data.index.groups import Grouping, bands_matching, bands_of, grouping
-from viewer.data.index.live import Live, bands_within
 from viewer.data.index.periods import UNLISTED, all_periods, chosen_periods, period_costs
+from viewer.data.index.procedure_costs import allocated_types
 from viewer.data.model.formats import Advice
 from viewer.data.queries.shared import costs
-from viewer.data.queries.shared.curve_scores import likeness, steadiness
-from viewer.data.queries.shared.focus import Samples, matching, offered_breakdowns, samples_of, shown_grouping
+from viewer.data.queries.shared.focus import matching, offered_breakdowns, shown_grouping
+from viewer.data.queries.type_columns import add_census
 from viewer.data.run import Run
 from viewer.data.selection import Selection, Subject, displaying, setting
-
-_PROVENANCE = {
-    "closure_type": "Closure type",
-    "type": "Type",
-    "description": "Description",
-    "module": "Module",
-    "src": "Source",
-}
 
 
 def table_keys(run: Run, selection: Selection) -> list[tuple[int, str]]:
@@ -46,21 +38,7 @@ def listed_grouping(run: Run, selection: Selection) -> Grouping | None:
     return grouping(run, *(selection.display.table if selection.display.table in keys else keys[0])) if keys else None
 
 
-@recent
-def _curves(run: Run, key: tuple[int, str], within: tuple[Subject, ...]) -> Curves:
-    groups, bands = grouping(run, *key), bands_within(run, key[0], within)
-    inside = np.bincount(groups.of_band, bands) > 0
-    if (inside[groups.of_band] == bands).all():  # No group is split, and those outside are not listed.
-        return groups.curves
-    return Curves(groups.census, np.where(bands, groups.of_band, -1), len(groups.names))
-
-
-@kept
-def _allocated_types(run: Run) -> dict[str, Array]:
-    return columns(run, "SELECT name, words::DOUBLE AS words, cells::DOUBLE AS cells FROM private.type_costs")
-
-
-@kept
+@cached
 def _period_types(run: Run) -> list[int]:
     return list(
         columns(run, "SELECT DISTINCT type FROM private.period_costs WHERE type IS NOT NULL ORDER BY 1")["type"]
@@ -69,7 +47,7 @@ def _period_types(run: Run) -> list[int]:
 
 def _allocation(run: Run, selection: Selection, rows: Ids[str]) -> list[Column]:
     """Adds the types that were allocated but are in no census to `rows`."""
-    whole = _allocated_types(run)
+    whole = allocated_types(run)
     if chosen := chosen_periods(run, selection) or (None if len(whole["name"]) else all_periods(run)):
         row_of_word = np.zeros(len(words(run)), int)
         row_of_word[_period_types(run)] = [rows[words(run)[word]] for word in _period_types(run)]
@@ -97,7 +75,9 @@ def types(run: Run, selection: Selection) -> Content:
     )
     within = _narrowed_to(run, selection, groups) if groups else ()
     if groups:
-        _add_census(run, selection, groups, within, content, table)
+        add_census(run, selection, groups, within, table)
+        content.subtitle, content.hint = _subtitle(groups.census, within), _hint(run, selection, groups)
+        content.switches = _switches(run, selection, groups)
     if within:  # Allocation by type is never recorded by procedure.
         for column in allocation:
             column.group += f", all {units.plural_of(about(run).procedure_word)}"
@@ -139,88 +119,10 @@ def _narrowed_to(run: Run, selection: Selection, groups: Grouping) -> tuple[Subj
     return tuple(s for s in (*selection.drill, *others) if bands_of(run, found.id, s) is not None)
 
 
-def _add_census(
-    run: Run, selection: Selection, groups: Grouping, within: tuple[Subject, ...], content: Content, table: Table
-) -> None:
-    found, count = groups.census, len(table)
-    curves, samples = _curves(run, groups.key, within), samples_of(run, found, selection)
-    live = Live(curves, np.arange(len(groups.names)), count)
-    detailed = groups.facet == "band" and found.records("closure_type")
-    table.columns += costs.live_columns(live, found, samples)
-    if found.ordering == "fixed":
-        held = found.curves(curves.group_of_band, len(groups.names))[samples.span].sum(axis=0)
-        table.columns.append(
-            Column(
-                "Share",
-                "share",
-                ratio(held, held.sum()),
-                samples.heading,
-                help="Of all that was live, over these censuses.",
-            )
-        )
-    if found.objects is not None and groups.facet == "type" and not len(_allocated_types(run)["name"]):
-        counts = found.sums(curves.group_of_band, count, samples.span, found.objects).max(axis=0)
-        table.columns.append(Column("Objects", "count", counts, samples.heading))
-    table.columns += _survival(run, groups, samples, count)
-    if found.ordering:
-        table.sort = table.columns[0].title
-        table.columns[0].rank = lambda: groups.attribute("position")
-    if detailed:
-        table.columns += [Column(title, "text", groups.attribute(name)) for name, title in _PROVENANCE.items()]
-    if within:
-        table.included = np.bincount(groups.of_band, bands_within(run, found.id, within), count) > 0
-    if len(found.times) > 2:
-        _add_shapes(selection, groups, curves, table)
+def _subtitle(found: Census, within: tuple[Subject, ...]) -> str:
     notes = [f"of {', '.join(subject.name for subject in within)}"] if within else []
     note = f"~ {found.note[0].lower()}{found.note[1:].rstrip('.')}" if found.note and found.estimated else found.note
-    content.subtitle = " · ".join(filter(None, [*notes, note]))
-    content.hint = _hint(run, selection, groups)
-    content.switches = _switches(run, selection, groups)
-
-
-def _add_shapes(selection: Selection, groups: Grouping, curves: Curves, table: Table) -> None:
-    outline, extra = curves.outline, len(table) - len(groups.names)
-
-    def padded(values: Array) -> Array:
-        return np.append(values, np.full(extra, np.nan))
-
-    if (like := selection.shaped_like) and like.facet == groups.facet and like.name in groups.index:
-        values = padded(likeness(outline, outline[:, groups.index[like.name]]))
-        table.columns.append(Column("Likeness", "ratio", values, help=f"Correlation with {like.name} over the run."))
-        table.sort = "Likeness"
-    help_text = "Its size over the whole run. Sort by this column to bring steady growth to the top."
-    shapes = Lazy(len(table), lambda row: outline[:, row] if row < len(groups.names) else None)
-    table.columns.append(
-        Column("Over the run", "trend", shapes, help=help_text, rank=lambda: padded(steadiness(outline)))
-    )
-
-
-def _survival(run: Run, groups: Grouping, samples: Samples, count: int) -> list[Column]:
-    """Where the heap was also counted before each collection."""
-    found, series = groups.census, garbage_series(run, groups.census.track)
-    if series is None:
-        return []
-    before = grouping(run, series, groups.facet)
-    _, ours, theirs = np.intersect1d(found.times[samples.span], before.census.times, return_indices=True)
-    rows = np.array([groups.index.get(name, -1) for name in before.names])[before.of_band]
-    garbage = before.census.curves(rows, count, theirs)
-    survivors = found.curves(groups.of_band, count, ours + samples.span.start).sum(axis=0)
-    return [
-        Column(
-            "Before GC",
-            found.unit,
-            garbage.max(axis=0, initial=0),
-            samples.heading,
-            help="The most before a collection, garbage included.",
-        ),
-        Column(
-            "Survival",
-            "share",
-            np.minimum(ratio(survivors, garbage.sum(axis=0)), 1),
-            samples.heading,
-            help="What survived, of all that the collections met.",
-        ),
-    ]
+    return " · ".join(filter(None, [*notes, note]))
 
 
 def _hint(run: Run, selection: Selection, groups: Grouping) -> Advice | None:

@@ -5,7 +5,7 @@ import numpy as np
 from viewer.data import units
 from viewer.data.arrays import Array
 from viewer.data.content import Axis, Chart, Column, Content, Layer, Table, Target
-from viewer.data.index.access import recent
+from viewer.data.index.cache import cached_recent
 from viewer.data.index.pauses import passing, pauses
 from viewer.data.queries.shared.focus import nearest, range_on
 from viewer.data.queries.statistics import lacking, pause_content
@@ -36,7 +36,7 @@ def minimum_utilisation(start: Array, stop: Array, low: float, high: float, wind
     return np.asarray(np.clip(1 - np.array(worst) / windows, 0, 1))
 
 
-@recent
+@cached_recent
 def _utilisation(run: Run, span: Range, pause_filter: Subject | None, census_pauses: bool) -> tuple[Array, Array]:
     found = pauses(run, span.track)
     inside = found.between(span)

@@ -14,9 +14,9 @@ from viewer.data.importers.ghc.evidence import Evidence
 from viewer.data.importers.ghc.runtime import GHC
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
-from viewer.data.reading.ahead import ahead
 from viewer.data.reading.labels import Labels
 from viewer.data.reading.numbers import RightToLeft, line_ends
+from viewer.data.reading.prefetch import prefetched
 from viewer.data.reading.source import Chunk, Source
 from viewer.data.reading.text import decode, number
 
@@ -145,7 +145,7 @@ def _role(label: bytes) -> int:
 
 def read(source: Source, recording: Recording) -> None:
     reader = _Reader(recording)
-    for lines in ahead(_lines(source)):
+    for lines in prefetched(_lines(source)):
         reader.read(lines)
     if not reader.bounds and "date" not in recording.facts:
         raise Unreadable("this heap profile is cut off in its header, before any sample.")

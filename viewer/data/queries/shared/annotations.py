@@ -6,7 +6,8 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.content import Chart, Note, Target
-from viewer.data.index.access import columns, kept, recent
+from viewer.data.index.access import columns
+from viewer.data.index.cache import cached, cached_recent
 from viewer.data.index.census import census
 from viewer.data.index.colours import colours
 from viewer.data.index.groups import bands_of
@@ -24,7 +25,7 @@ class Markers(NamedTuple):
     texts: Array
 
 
-@kept
+@cached
 def markers(run: Run, track: int) -> Markers:
     found = columns(run, "SELECT time, text FROM private.markers WHERE track = ? ORDER BY time", track)
     return Markers(found["time"], found["text"])
@@ -49,7 +50,7 @@ def add_markers(run: Run, track: Track, chart: Chart) -> None:
     chart.marker_target = stretch
 
 
-@recent
+@cached_recent
 def _subject_curve(run: Run, series: int, subject: Subject) -> Array | None:
     bands = bands_of(run, series, subject)
     return None if bands is None else census(run, series).curve(bands)

@@ -4,8 +4,9 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.index.about import about
-from viewer.data.index.access import recent, words
-from viewer.data.index.pauses import counted, passing, pauses
+from viewer.data.index.access import words
+from viewer.data.index.cache import cached_recent
+from viewer.data.index.pauses import Pauses, counted, passing, pauses
 from viewer.data.index.periods import periods, periods_in
 from viewer.data.index.tracks import Track, tracks
 from viewer.data.model.store import SYNC
@@ -23,48 +24,53 @@ def percentile(values: Array, percent: int) -> float:
     return float(values.max() if percent == 100 else np.percentile(values, percent))
 
 
-@recent
+@cached_recent
 def figures(
     run: Run, track_id: int, chosen: Range | None, pause_filter: Subject | None, census_pauses: bool
 ) -> Figures:
     track = tracks(run)[track_id]
     if not track.pauses:
         return _from_periods(run, track, chosen) if track.periods else _from_totals(track)
-    found, unit = pauses(run, track_id), track.pause_unit
+    found = pauses(run, track_id)
     span = found.between(chosen)
     among = counted(run, track_id, pause_filter, census_pauses)[span]
     result: Figures = {"Pauses": (float(among.sum()), "count")}
     if found.records("duration"):
-        durations = found["duration"][span][among]
-        durations = durations[~np.isnan(durations)]
-        total = float(durations.sum()) if len(durations) or not among.any() else np.nan
         whole = chosen is None and pause_filter is None and (census_pauses or not found["census"].any())
-        if whole and track.coarse and track.totals.get("gc_count") == among.sum():
-            total = track.totals.get("gc_seconds", total)
-        result["Total"] = total, unit
-        if track.clock == "wall" and _length(track, chosen) > 0:
-            result["Share of time"] = min(total / _length(track, chosen), 1), "share"
-        elif (
-            track.clock != "wall"
-            and whole
-            and track.totals.get("total_cpu_seconds")
-            and "gc_cpu_seconds" in track.totals
-        ):
-            result["Share of time"] = track.totals["gc_cpu_seconds"] / track.totals["total_cpu_seconds"], "share"
-        result["Median"], result["99th percentile"] = ((percentile(durations, p), unit) for p in (50, 99))
-        result["Longest"] = percentile(durations, 100), unit
-    for title, name in (("Marked", "live"), ("Reclaimed", "reclaimed")):
-        if found.records("reclaimed") and not found.records("duration") and found.records(name):
-            result[title] = float(np.nansum(found[name][span][among])), track.size_unit
+        result |= _times(track, found["duration"][span][among], chosen, whole=whole)
+    elif found.records("reclaimed"):
+        for title, name in (("Marked", "live"), ("Reclaimed", "reclaimed")):
+            if found.records(name):
+                result[title] = float(np.nansum(found[name][span][among])), track.size_unit
     passed = passing(run, track_id, pause_filter, census_pauses)[span]
     for title, flag in (("Aborted", "aborted"), ("Nested", "nested")):
         if found.records(flag) and found[flag].any():
             result[title] = float((found[flag][span] & passed).sum()), "count"
+    return result | _of_threads(found, span, among, track.pause_unit)
+
+
+def _times(track: Track, durations: Array, chosen: Range | None, *, whole: bool) -> Figures:
+    """Only if these are all the pauses of the `whole` run can the runtime's own totals stand for them."""
+    known, printed, unit = durations[~np.isnan(durations)], track.totals if whole else {}, track.pause_unit
+    total = float(known.sum()) if len(known) or not len(durations) else np.nan
+    if track.coarse and printed.get("gc_count") == len(durations):
+        total = printed.get("gc_seconds", total)
+    result: Figures = {"Total": (total, unit)}
+    if track.clock == "wall" and _length(track, chosen) > 0:
+        result["Share of time"] = min(total / _length(track, chosen), 1), "share"
+    elif track.clock != "wall" and printed.get("total_cpu_seconds") and "gc_cpu_seconds" in printed:
+        result["Share of time"] = printed["gc_cpu_seconds"] / printed["total_cpu_seconds"], "share"
+    ranks = {"Median": 50, "99th percentile": 99, "Longest": 100}
+    return result | {title: (percentile(known, percent), unit) for title, percent in ranks.items()}
+
+
+def _of_threads(found: Pauses, span: slice, among: Array, unit: str) -> Figures:
+    """What a parallel or concurrent collector adds."""
+    result: Figures = {}
     if found.records("wait"):
         result["Waiting to stop"] = float(np.nansum(found["wait"][span], where=among)), unit
-    if len(syncs := np.flatnonzero(found["kind"] == SYNC)):
-        syncs = syncs[(syncs >= span.start) & (syncs < span.stop)]
-        result["Sync pauses"] = float(found["duration"][syncs].sum()), unit
+    if (syncs := found["kind"] == SYNC).any():
+        result["Sync pauses"] = float(found["duration"][span][syncs[span]].sum()), unit
     if found.records("balance"):
         parallel = np.flatnonzero(~np.isnan(found["balance"][span]) & among)
         weights = found["copied"][span][parallel]

@@ -6,7 +6,8 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.content import Colour, Key
-from viewer.data.index.access import kept, recent, words
+from viewer.data.index.access import words
+from viewer.data.index.cache import cached, cached_recent
 from viewer.data.index.pauses import counted, passing, pauses
 from viewer.data.index.tracks import Track
 from viewer.data.queries.shared.focus import range_on
@@ -24,7 +25,7 @@ class Category:
     filter: Subject | None = None
 
 
-@kept
+@cached
 def pause_heights(run: Run, track: int) -> Array:
     found = pauses(run, track)
     if found.records("duration"):
@@ -32,7 +33,7 @@ def pause_heights(run: Run, track: int) -> Array:
     return np.asarray(np.nan_to_num(found["live"]) + np.nan_to_num(found["reclaimed"]))
 
 
-@recent
+@cached_recent
 def categories(run: Run, track: int, pause_filter: Subject | None, census_pauses: bool, way: str) -> list[Category]:
     found, known = pauses(run, track), words(run)
     left = passing(run, track, pause_filter, census_pauses) & ~found["aborted"]

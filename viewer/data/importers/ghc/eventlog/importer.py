@@ -10,7 +10,7 @@ from viewer.data.importers.ghc.evidence import Evidence
 from viewer.data.importers.ghc.runtime import GHC
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
-from viewer.data.reading.ahead import ahead
+from viewer.data.reading.prefetch import prefetched
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode
 
@@ -30,7 +30,7 @@ def read(source: Source, recording: Recording) -> None:
     collections = CollectionReader(framer.sizes, recording.store)
     samples, activity = SampleReader(recording, track), ActivityReader(recording, track)
     stop = 0.0
-    for events in ahead(framer.batches()):
+    for events in prefetched(framer.batches()):
         collections.read(events)
         rare = events.only(*_RARE)
         _note_program(recording, rare)

@@ -7,7 +7,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def ahead(batches: Iterator[T]) -> Iterator[T]:
+def prefetched(batches: Iterator[T]) -> Iterator[T]:
     """Make each batch on another thread while the one before is used. It pays where NumPy does the work."""
     with ThreadPoolExecutor(1) as thread:
         coming = thread.submit(next, batches, None)
