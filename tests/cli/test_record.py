@@ -70,3 +70,12 @@ def test_it_says_how_to_rebuild(heapglass, program, build, by, advice):
 def test_another_kind_of_program_is_never_run(heapglass, tmp_path):
     status, _, errors = heapglass("record", "--", shutil.which("touch"), tmp_path / "ran")
     assert (status, "not a program compiled by GHC" in errors, list(tmp_path.iterdir())) == (2, True, [])
+
+
+def test_the_flags_of_a_card_choose_the_breakdown(heapglass, program):
+    words = ["-hc", "+RTS", "-hr", "-hcrecord", "-RTS", "-hy"]
+    [line] = [
+        line for line in heapglass("record", "--no-open", "--", program(), *words)[2].splitlines() if "+RTS" in line
+    ]
+    assert "./tally +RTS -hr -i0.02 " in line
+    assert line.endswith(" -RTS -hc +RTS -hcrecord -RTS -hy")

@@ -298,3 +298,19 @@ def test_a_random_walk_leaves_every_pane_agreeing_with_the_selection(app, paths)
                 for line in range(view.model().rowCount()) if table is not None else ():
                     column = [column for column in table.columns if column.shown][1]
                     assert view.model().index(line, 1).data() == shown_cell(column, view.model().source(line))
+
+
+def test_each_entry_of_the_pause_legend_shows_only_its_own(app):
+    user = app(*DEMO)
+    for entry, count in (("major", "4"), ("major with census", "33"), ("minor", "1,506")):
+        user.press(user.pauses, entry)
+        assert user.lines(user.pauses.side)["Pauses"] == {"Run": count}
+        user.press(user.pauses, entry)
+        assert user.chips == []
+
+
+def test_growth_is_called_so_only_in_a_range(app):
+    user = app(*DEMO)
+    assert user.lines(user.code.table)["record"]["End − start"] == "+623 kB"
+    user.drag(user.heap, 1.0, 4.6)
+    assert user.lines(user.code.table)["record"]["Growth"] == "+10.9 MB"

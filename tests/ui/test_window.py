@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, QLineEdit, QPlainTextEdit, QWidget
 
 from tests.support import DEMO, EXAMPLES, FIXED, GHC, LEAK, SAMPLES, heap_profile
 from tests.ui.driver import LEFT
@@ -150,6 +150,13 @@ def test_a_comparison_has_equal_scales_and_colours(app):
     assert (old.chart.x, old.chart.y) == (new.chart.x, new.chart.y)
     colours = [{key.text: key.colour for key in content.keys} for content in (old, new)]
     assert colours[0]["SYSTEM"] == colours[1]["SYSTEM"]
+    assert user.lines(other.panes["figures"].table)["Share of time in pauses"]["Change"].endswith(" pts")
+    user.activate(other)
+    stops = set()
+    for _ in range(20):
+        user.qtbot.keyClick(other.focusWidget(), Qt.Key.Key_Tab)
+        stops.add(other.focusWidget().accessibleName())
+    assert {"Search", "View: Tree", "old heap chart", "code table"} <= stops
     user.press(other.panes["code"], "Tree")
     user.until(lambda: other.worker.idle)
     assert user.lines(other.panes["code"].table)["ingest"]["Old"] == "26.5 MB"
@@ -222,8 +229,20 @@ def test_an_export_asks_before_it_replaces_a_file(app, write):
     [dialog] = user.dialogs()
     dialog.folder.setText(str(earlier.parent))
     user.press(dialog, "Export")
-    user.qtbot.keyClick(user.dialogs()[1], Qt.Key.Key_Escape)
+    user.qtbot.keyClick(user.dialogs()[1].focusWidget(), Qt.Key.Key_Return)
     assert earlier.read_text() == "precious"
     user.press(dialog, "Export")
     user.press(user.dialogs()[1], "Replace")
     assert earlier.read_text().startswith("Name,")
+
+
+def test_an_export_makes_its_folder_or_stays_open_and_says_why(app, write, tmp_path):
+    user = app(*DEMO)
+    user.keys("Ctrl+E")
+    [dialog] = user.dialogs()
+    dialog.folder.setText(str(write("a file", "") / "bug"))
+    user.press(dialog, "Export")
+    assert any("cannot be made: not a directory" in text.text() for text in dialog.findChildren(QLabel))
+    dialog.folder.setText(str(tmp_path / "new/bug"))
+    user.press(dialog, "Export")
+    assert (tmp_path / "new/bug/tally-tree.csv").is_file()

@@ -107,6 +107,21 @@ class Program:
         return flags, {Path(self.name + suffix): Path(f"{stem}{suffix}") for suffix in strays}
 
 
+def take_breakdowns(arguments: list[str]) -> tuple[list[str], list[str]]:
+    """The breakdowns that the user's own runtime flags ask for, and the other arguments. A run can have only one."""
+    names = {flag: name for name, flag in BREAKDOWNS.items()}
+    asked, rest, for_runtime = list[str](), list[str](), False
+    for at, word in enumerate(arguments):
+        if word in ("--", "--RTS"):
+            return asked, rest + arguments[at:]
+        for_runtime = word == "+RTS" or (for_runtime and word != "-RTS")
+        if for_runtime and word in names:
+            asked.append(names[word])
+        else:
+            rest.append(word)
+    return asked, rest
+
+
 def _holds(path: Path, signs: tuple[bytes, ...]) -> bool:
     try:
         with path.open("rb") as file:

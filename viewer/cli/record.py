@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from viewer.cli.ghc_program import BREAKDOWNS, Program
+from viewer.cli.ghc_program import BREAKDOWNS, Program, take_breakdowns
 from viewer.cli.opening import add_reading_flags, typed
 from viewer.cli.terminal import complain
 from viewer.cli.window import show
@@ -22,7 +22,9 @@ from viewer.data.errors import ProfileError, UsageError, cause_of
 
 EXAMPLES = """examples:
   heapglass record -- ./tally input.txt
+  heapglass record -- ./tally +RTS -hr -hcparse
   heapglass record -o before --by cost-centre --by type -- ./tally"""
+_SUFFIXES = (".eventlog", ".hp", ".prof", ".gclog")  # the one that tells most first
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,7 +46,8 @@ def run(arguments: argparse.Namespace) -> int:
     if not command:
         raise UsageError("Name the program to run: heapglass record -- ./program ARGS")
     program = Program(command[0])
-    breakdowns = [program.breakdown(by) for by in dict.fromkeys(arguments.by or [None])]
+    asked, rest = take_breakdowns(command[1:])
+    breakdowns = [program.breakdown(by) for by in dict.fromkeys([*(arguments.by or ()), *asked] or [None])]
     for advice in program.shortcomings():
         complain(advice)
     folder = _new_folder(arguments.output or Path(f"{program.name}-profile"))
@@ -52,11 +55,11 @@ def run(arguments: argparse.Namespace) -> int:
     for index, breakdown in enumerate(breakdowns):
         stem = folder / (f"{program.name}-{breakdown}" if index else program.name)
         flags, strays = program.flags(breakdown, stem, arguments.interval, first=not index)
-        words = [command[0], "+RTS", *flags, "-RTS", *command[1:]]
+        words = [command[0], "+RTS", *flags, "-RTS", *rest]
         print(f"heapglass: {shlex.join(words)}", file=sys.stderr, flush=True)
         with _collecting(strays):
             status = _wait(words)
-        written = (Path(f"{stem}{suffix}") for suffix in (".eventlog", ".hp", ".prof", ".gclog"))
+        written = (Path(f"{stem}{suffix}") for suffix in _SUFFIXES)
         paths += [str(path) for path in written if path.exists() and path.stat().st_size][:1]
         if status:
             break
@@ -86,7 +89,7 @@ def _new_folder(wanted: Path) -> Path:
 
 
 def _holds_a_recording(folder: Path) -> bool:
-    return any(path.suffix in (".eventlog", ".hp", ".prof", ".gclog") for path in folder.iterdir())
+    return any(path.suffix in _SUFFIXES for path in folder.iterdir())
 
 
 @contextmanager

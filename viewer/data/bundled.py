@@ -12,6 +12,7 @@ class Example(NamedTuple):
     about: str
     recipe: str  # how to record such a run
     names: tuple[str, ...]
+    needs: str = ""
 
     @property
     def paths(self) -> list[str]:
@@ -20,7 +21,12 @@ class Example(NamedTuple):
 
 #: The first is the demo.
 EXAMPLE_RUNS = [
-    Example("Haskell", "A space leak", "heapglass record -- ./program", ("ghc/tally.eventlog", "ghc/tally-json.hp")),
+    Example(
+        "Haskell",
+        "A space leak",
+        "ghc -prof -fprof-auto -rtsopts Main.hs && heapglass record -- ./Main",
+        ("ghc/tally.eventlog", "ghc/tally-json.hp"),
+    ),
     Example(
         "Mercury",
         "A wasteful append",
@@ -32,6 +38,7 @@ EXAMPLE_RUNS = [
         "A growing heap",
         'xsb -e "set_prolog_flag(gc_verbose_level,3),[prog],go,halt." >gc.log 2>&1',
         ("xsb/leak.log",),
+        "With an XSB built with -DGC_PROFILE:",
     ),
     Example(
         "SpiderMonkey",

@@ -67,7 +67,7 @@ class Selection:
     drill: tuple[Subject, ...] = ()
     breakdown: tuple[int, str] | None = None  # series and facet of the heap chart; None follows the subject
     track: int | None = None
-    pause_filter: Subject | None = None  # by `kind`, `reason`, `scope` or `collector`
+    pause_filter: Subject | None = None  # by `kind`, `reason`, `scope`, `collector` or `census`
     census_pauses: bool = True
     hidden: frozenset[str] = frozenset()
     shaped_like: Subject | None = None

@@ -1,7 +1,7 @@
 """Figures as people read and type them.
 
-Units are `bytes`, `words`, `cells`, `objects`, `seconds`, `megacycles`, `count`, `share` (of 1), `ratio`, `plain`,
-and any of the sizes with `/s` after it.
+Units are `bytes`, `words`, `cells`, `objects`, `seconds`, `megacycles`, `count`, `share` (of 1), `points` (a change
+of share), `ratio`, `plain`, and any of the sizes with `/s` after it.
 """
 
 import math
@@ -33,6 +33,8 @@ def brief(value: float | None, unit: str, *, signed: bool = False) -> str:
     if value is None or not math.isfinite(value):
         return UNKNOWN
     sign = "-" if value < 0 else "+" if signed and value > 0 else ""
+    if signed and unit == "share" and -1 < value <= -0.9995:  # -100% is kept for what has gone.
+        return f"{max(value, -0.9999):.2%}"
     return sign + _magnitude(abs(value), unit)
 
 
@@ -57,8 +59,8 @@ def exact(value: float | None, unit: str) -> str:
     """Every digit, for a tooltip."""
     if value is None or not math.isfinite(value):
         return "not recorded"
-    if unit == "share":
-        return f"{value:.2%}"
+    if unit in ("share", "points"):
+        return f"{value * 100:.2f}{'%' if unit == 'share' else ' points'}"
     digits = f"{value:,.9f}".rstrip("0").rstrip(".") if unit in ("seconds", "megacycles", "ratio") else f"{value:,.0f}"
     return digits if unit in ("count", "ratio") else f"{digits} {'s' if unit == 'seconds' else unit}"
 
@@ -113,6 +115,8 @@ def _scaled(value: float) -> tuple[float, str]:
 def _magnitude(value: float, unit: str) -> str:
     if unit == "share":
         return f"{value * 100:,.1f}%"
+    if unit == "points":
+        return f"{value * 100:,.1f} pts"
     if unit == "plain":
         return f"{value:,.15g}"
     if unit == "count":

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMainWindow, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
 from viewer.data.compare.panes import comparison
 from viewer.data.content import Content
@@ -17,15 +17,17 @@ from viewer.ui.dialogs import small
 from viewer.ui.dialogs.export import ExportDialog
 from viewer.ui.exporter import Exporter, copy_focused
 from viewer.ui.page.top_bar import search_field
-from viewer.ui.parts.layouts import card, column, fit_on_screen, framed, row, splitter
+from viewer.ui.parts.layouts import CARD_PADDING, card, column, fit_on_screen, framed, hold_height, row, splitter
+from viewer.ui.parts.tab_order import tab_through
 from viewer.ui.parts.widgets import Elided, button, label
 from viewer.ui.progress import ProgressStrip
+from viewer.ui.recent import short_path
 from viewer.ui.session.loader import Loader
 from viewer.ui.session.state import SelectionState
 from viewer.ui.session.worker import Worker
 from viewer.ui.views.pane import Pane
 
-_PANES = ("old heap", "new heap", "old pauses", "new pauses", "figures", "code", "types")
+_PANES = ("old heap", "old pauses", "new heap", "new pauses", "figures", "code", "types")
 
 
 class CompareWindow(QMainWindow):
@@ -38,7 +40,7 @@ class CompareWindow(QMainWindow):
         self.state, self.loader, self.worker = SelectionState(), Loader(), Worker()
         self.panes = {name: Pane(name) for name in _PANES}
         self._names, self._status = Elided(13), Elided()
-        self._names.say(f"old: {old[0]}    new: {new[0]}")
+        self._names.say(f"old: {short_path(old[0])}    new: {short_path(new[0])}")
         self.search = search_field(self.state)
         bar = row(
             label("Compare", 15, bold=True),
@@ -52,9 +54,8 @@ class CompareWindow(QMainWindow):
         bar.setStretch(1, 1)
         self._body = self._arrange()
         self._body.hide()
-        layout = column(
-            framed("bar", bar), ProgressStrip(self.loader), row(self._body, margins=(10, 8, 10, 10)), spacing=0
-        )
+        self._bar = framed("bar", bar)
+        layout = column(self._bar, ProgressStrip(self.loader), row(self._body, margins=(10, 8, 10, 10)), spacing=0)
         layout.setStretch(2, 1)
         self.setCentralWidget(framed("", layout))
         fit_on_screen(self, 1400, 860)
@@ -66,6 +67,7 @@ class CompareWindow(QMainWindow):
             "Ctrl+F": self.search.setFocus,
             "Ctrl+E": self.export,
             "Ctrl+W": self.close,
+            "Ctrl+Q": QApplication.closeAllWindows,
             "Esc": self.search.clear,
         }
         for keys, action in (shortcuts | {"Ctrl+C": lambda: copy_focused(self._exporter())}).items():
@@ -81,7 +83,8 @@ class CompareWindow(QMainWindow):
             card(splitter(down, (self.panes[f"{side} heap"], 55), (self.panes[f"{side} pauses"], 45), gap=2))
             for side in ("old", "new")
         ]
-        changes = splitter(down, (card(self.panes["code"]), 55), (card(self.panes["types"]), 45))
+        self._changes = {name: card(self.panes[name]) for name in ("code", "types")}
+        changes = splitter(down, (self._changes["code"], 55), (self._changes["types"], 45))
         tables = splitter(across, (card(self.panes["figures"]), 1), (changes, 1))
         return splitter(down, (splitter(across, *((side, 1) for side in sides)), 45), (tables, 55))
 
@@ -107,6 +110,9 @@ class CompareWindow(QMainWindow):
         self._body.show()
         for name, pane in self.panes.items():
             pane.show_content(contents[name], self.state.selection)
+        needs = {name: self.panes[name].needed_height() for name in self._changes}
+        for name, needed in needs.items():
+            hold_height(self._changes[name], needed + CARD_PADDING if needed and not all(needs.values()) else None)
 
     def _exporter(self) -> Exporter:
         return Exporter(self, list(self.panes.values()), self.state.selection, (self._names.text(), "Whole runs"))
@@ -114,6 +120,9 @@ class CompareWindow(QMainWindow):
     def export(self, only: Pane | None = None) -> None:
         if len(self.runs) == len(self._paths):
             ExportDialog(self._exporter(), "compare", inputs_of(*self.runs), self.worker, self._status.say, only).open()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return tab_through(self, (self._bar, *self.panes.values()), forwards=forwards)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_body"):

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from viewer.data.content import Content
 from viewer.data.selection import Selection
 from viewer.ui import pictures
 from viewer.ui.views.pane import Pane
@@ -20,12 +19,8 @@ class Exporter:
 
     def __init__(self, window: QWidget, panes: list[Pane], selection: Selection, words: tuple[str, str]) -> None:
         self.window, self.words, self._selection = window, words, selection
-        self.contents: dict[str, Content] = {}
-        self.panes: dict[str, Pane] = {}
-        for pane in (pane for pane in panes if not pane.content.empty):
-            name = pane.content.view
-            name = name if name not in self.contents else f"{name}-2"
-            self.contents[name], self.panes[name] = pane.content, pane
+        self.panes = {pane.content.view: pane for pane in panes if not pane.content.empty}
+        self.contents = {name: pane.content for name, pane in self.panes.items()}
 
     def picture(self, name: str) -> QImage:
         if name == WINDOW:

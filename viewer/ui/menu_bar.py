@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QApplication, QMenu
 
 from viewer.data.bundled import EXAMPLE_RUNS
 from viewer.data.selection import Selection, displaying, zoom_to_range
@@ -73,7 +73,7 @@ class Menus:
         self._add(menu, "&Source Root…", window.ask_for_source_root)
         menu.addSeparator()
         self._add(menu, "&Close", window.close_run, "Ctrl+W")
-        self._add(menu, "&Quit", window.close, "Ctrl+Q", always=True)
+        self._add(menu, "&Quit", QApplication.closeAllWindows, "Ctrl+Q", always=True)
 
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()

@@ -9,14 +9,15 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
 from viewer.data import units
-from viewer.data.content import Content
+from viewer.data.content import Content, Table
 from viewer.data.export.files import replacing
+from viewer.data.export.tables import shown_cell
 from viewer.data.run import Run
 from viewer.data.selection import Selection
 from viewer.ui.page.run_page import RunPage
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import column, framed, row
-from viewer.ui.parts.widgets import Elided
+from viewer.ui.parts.widgets import Elided, label
 from viewer.ui.session.answer import answer
 from viewer.ui.session.state import SelectionState
 from viewer.ui.views.pane import Pane
@@ -52,12 +53,10 @@ def of_pane(
     selection: Selection | None = None,
     arrangement: Arrangement | None = None,
 ) -> QImage:
-    pane, run, chosen, more = Pane(content.title, interactive=False), Elided(), Elided(), Elided()
-    for line, text in zip((run, chosen), caption or ("", ""), strict=True):
-        line.say(text)
-    page = framed(
-        "picture", column(pane, row(chosen, more, None, run, margins=(10, 0, 10, 0)), margins=(8, 6, 8, 8), spacing=2)
-    )
+    if content.table is not None and all(column.is_text for column in content.table.columns):
+        return _of_sentences(content.title, content.table, caption)
+    pane, more = Pane(content.title, interactive=False), Elided()
+    page = _page(pane, caption, more)
     if arrangement:
         pane.table.arrangements[content.view] = copy.deepcopy(arrangement)
     _settle(page, _WIDTH, 2000)
@@ -70,6 +69,31 @@ def of_pane(
     if content.chart:
         heights.append(content.chart.level_height * content.chart.height + 4 if content.chart.height else _CHART_HEIGHT)
     _settle(page, _WIDTH, max(heights) + 72 + (56 if content.hint else 0))
+    return _taken(page)
+
+
+def _of_sentences(title: str, table: Table, caption: tuple[str, str] | None) -> QImage:
+    """Cells would cut them short, so each row is a paragraph under its first cell."""
+    parts = [label(title, 14, bold=True)]
+    for at in table.rows()[:_MOST_ROWS]:
+        heading, *texts = (shown_cell(column, at) for column in table.columns)
+        parts += [label(heading, bold=True), label("\n".join(filter(None, texts)), quiet=True, wrap=True)]
+        parts[-2].setContentsMargins(0, 8, 0, 0)
+    page = _page(framed("", column(*parts, margins=(10, 8, 10, 12), spacing=2)), caption)
+    _settle(page, _WIDTH, 2000)
+    _settle(page, _WIDTH, page.heightForWidth(_WIDTH))
+    return _taken(page)
+
+
+def _page(body: QWidget, caption: tuple[str, str] | None, more: QWidget | None = None) -> QWidget:
+    run, chosen = Elided(), Elided()
+    for line, text in zip((run, chosen), caption or ("", ""), strict=True):
+        line.say(text)
+    foot = row(chosen, more, None, run, margins=(10, 0, 10, 0))
+    return framed("picture", column(body, foot, margins=(8, 6, 8, 8), spacing=2))
+
+
+def _taken(page: QWidget) -> QImage:
     image = of_widget(page)
     page.deleteLater()
     page.hide()
@@ -85,10 +109,7 @@ def of_window(run: Run, selection: Selection) -> QImage:
     for step in page.steps():
         step(found)
     _settle(page, 1440, 870)
-    image = of_widget(page)
-    page.deleteLater()
-    page.hide()
-    return image
+    return _taken(page)
 
 
 def as_png(image: QImage) -> bytes:

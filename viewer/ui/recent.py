@@ -18,8 +18,19 @@ def recent_runs() -> list[list[str]]:
 def remember_run(paths: list[str]) -> None:
     whole = [str(Path(path).absolute()) for path in paths]
     if "-" not in paths and all(whole != example.paths for example in EXAMPLE_RUNS):
-        runs = [whole, *(other for other in recent_runs() if other != whole)]
+        runs = [whole, *(other for other in recent_runs() if _stems(other) != _stems(whole))]
         settings.store().setValue("recent", ["\0".join(run) for run in runs[:_MOST_RECENT]])
+
+
+def _stems(paths: list[str]) -> list[Path]:
+    """Any file of a run opens the others."""
+    return [Path(path).with_name(Path(path).stem) if Path(path).is_file() else Path(path) for path in paths]
+
+
+def short_path(path: str) -> str:
+    """With its folder, since runs of one program differ in nothing else."""
+    whole = Path(path).absolute()
+    return whole.name if whole.is_dir() else "/".join(whole.parts[-2:])
 
 
 def run_caption(paths: list[str]) -> str:

@@ -25,7 +25,7 @@ from viewer.ui.page.run_page import RunPage
 from viewer.ui.parts import settings, theme
 from viewer.ui.parts.layouts import column, fit_on_screen, framed
 from viewer.ui.progress import ProgressStrip
-from viewer.ui.recent import recent_runs, remember_run
+from viewer.ui.recent import recent_runs, remember_run, short_path
 from viewer.ui.session.open_run import Session
 from viewer.ui.views.pane import Pane
 from viewer.ui.welcome import Recipes, Welcome
@@ -75,7 +75,7 @@ class Window(QMainWindow):
         self.page.reload.hide()
         self.page.status.say("following" if self.session.options.following else "")
         self.progress.quiet = self.session.options.following
-        name = "/".join(Path(self.session.paths[0]).absolute().parts[-2:])
+        name = short_path(self.session.paths[0])
         self.setWindowTitle(f"{units.printable(name).replace('[*]', '[*][*]')} — heapglass")
         if self.console and self.session.run:
             self.console.use(self.session.run)

@@ -78,8 +78,8 @@ def test_a_slow_leak_under_a_large_level_band(write):
     ("band", "kind"), [("THUNK_2_0", "thunk"), ("STACK", "stack"), ("PINNED", "pinned"), ("DRAG", "drag")]
 )
 def test_build_ups(write, band, kind):
-    assert kinds(write("a.hp", heap_profile([{band: 5 * MB, "USE": MB}] * 3, "-hT"))) == [kind]
-    assert kinds(write("b.hp", heap_profile([{band: MB, "USE": 50 * MB}] * 3, "-hT"))) == ["none"]
+    assert kinds(write("a.hp", heap_profile([{band: 5 * MB, "USE": MB}] * 6, "-hT"))) == [kind]
+    assert kinds(write("b.hp", heap_profile([{band: MB, "USE": 50 * MB}] * 6, "-hT"))) == ["none"]
 
 
 def test_causes_of_lost_time(write):
@@ -114,3 +114,19 @@ def test_the_glossary_knows_the_runtimes_words(demo):
         for term in ("PAP", "ARR_WORDS", "THUNK_2_0", "Main.CAF", "DRAG", "census", "live", "reserved")
     )
     assert about(demo).explain("record") == ""
+
+
+def test_too_few_censuses_are_no_all_clear(write):
+    [few] = found(write("a.hp", heap_profile([{"A": 9 * MB, "B": MB}] * 2)))
+    assert (few.kind, few.subject, few.next_step.flags) == ("few_censuses", "A", "+RTS -i0.01")
+    assert kinds(write("b.hp", heap_profile([{"A": 9 * MB}] * 6))) == ["none"]
+
+
+def test_a_retainer_run_answers_the_question_of_the_card(write):
+    growing = [{"(1)ingest": n * MB, "(2)SYSTEM": 100} for n in range(1, 13)]
+    holders = write("held.hp", heap_profile(growing, "-hr -hcrecord").replace('"prog ', '"tally '))
+    alone, joined = found(holders)[0], found(LEAK / "tally.eventlog", holders)
+    assert alone.text.startswith("What it holds grows")
+    assert alone.next_step.text.startswith("Look in ingest ")
+    assert joined[0].next_step.text.startswith("Its largest retainer is ingest.")
+    assert joined[1].next_step.flags == "+RTS -hr -hcbump"

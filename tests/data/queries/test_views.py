@@ -216,3 +216,24 @@ def test_source_is_read_only_from_regular_text_files_of_bounded_size(tmp_path):
         None
     ] * 6
     assert find_source("C:\\build\\src\\fine.hs", [tmp_path])[1] == ["main = pure ()"]
+
+
+@pytest.mark.parametrize("flag", ["-hy", "-hr"])
+def test_a_census_filtered_as_advised_is_not_asked_for_again(write, flag):
+    second = write("second.hp", heap_profile([{"Stats": 800}] * 3, f"{flag} -hcrecord"))
+    with load(EXAMPLES / "ghc/tally.eventlog", second) as run:
+        own, other = (view(run, "types", chosen(run, name)) for name in ("record", "ingest"))
+        assert (own.hint, own.subtitle.split(" · ")[0]) == (None, "only -hcrecord")
+        assert other.hint.flags == f"+RTS {flag} -hcingest"
+
+
+def test_without_censuses_their_time_is_out_of_the_share_too(demo):
+    every, own = (view(demo, "statistics", Selection(census_pauses=on)).table for on in (True, False))
+    length = cell(every, "Total", "Run") / cell(every, "Share of time", "Run")
+    rest = cell(own, "Total", "Run")
+    assert cell(own, "Share of time", "Run") == pytest.approx(rest / (length - (cell(every, "Total", "Run") - rest)))
+
+
+def test_a_split_by_calls_says_so():
+    with load(*MERCURY) as run:
+        assert "Not measured" in view(run, "callers", chosen(run, "string.++/2")).hint.text

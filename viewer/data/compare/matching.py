@@ -1,5 +1,6 @@
 """Match the rows of two runs by name and path, never by id, address or line number."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,6 +52,11 @@ def _procedure_rows(run: Run, ids: Ids[tuple[str, str]], *, by_module: bool) -> 
     return np.array([ids[name, module or "" if by_module else ""] if name else -1 for name, module in pairs], int)
 
 
+def _told_apart(ids: Ids[tuple[str, str]]) -> list[str]:
+    uses = Counter(name for name, _ in ids)
+    return [f"{module}.{name}" if uses[name] > 1 and module else name for name, module in ids]
+
+
 def _have_modules(old: Run, new: Run) -> bool:
     return all(any(procedures(run).module) for run in (old, new))
 
@@ -69,10 +75,7 @@ def by_procedure(old: Run, new: Run) -> Matched:
         for cost in (cost for cost in _COSTS if cost in own):
             values = np.bincount(row[known], own[cost][:-1][known])
             side.setdefault(_COSTS[cost], (_only(values, row[known], len(ids)), "count" if cost == "cells" else cost))
-    repeats = Ids[str]()
-    counts = np.bincount([repeats[name] for name, _ in ids] or [0])
-    names = [f"{module}.{name}" if counts[repeats[name]] > 1 and module else name for name, module in ids]
-    return Matched(f"{about(old).procedure_word.capitalize()} (own costs)", names, sides[0], sides[1])
+    return Matched(f"{about(old).procedure_word.capitalize()} (own costs)", _told_apart(ids), sides[0], sides[1])
 
 
 @cached
@@ -96,7 +99,7 @@ def by_path(old: Run, new: Run) -> Matched | None:
         for cost in (cost for cost in _COSTS if cost in tree.total):
             values = _only(np.bincount(place, tree.total[cost]), place, len(paths))
             side.setdefault(_COSTS[cost], (values, "count" if cost == "cells" else cost))
-    texts = [name for name, _ in names]
+    texts = _told_apart(names)
     parents = np.array([parent for parent, _ in paths])
     return Matched("Name (costs include callees)", [texts[name] for _, name in paths], sides[0], sides[1], parents)
 

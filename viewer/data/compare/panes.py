@@ -30,12 +30,9 @@ def _on_equal_scales(old: Content, new: Content) -> None:
         if content.chart and (legend := content.side) is not None and content.view in ("heap", "memory"):
             # With two charts abreast, the legend moves into the header.
             content.keys = [Key(legend.columns[0].values[row], legend.colour(row)) for row in range(len(legend))]
-        content.title, content.switches, content.toggle, content.side = (
-            f"{label}: {content.title.lower().replace('gc', 'GC')}",
-            [],
-            None,
-            None,
-        )
+        content.view = f"{label.lower()}-{content.view}"
+        content.title = f"{label}: {content.title.lower().replace('gc', 'GC')}"
+        content.switches, content.toggle, content.side = [], None, None
         content.keys = [key._replace(change=None) for key in content.keys if key.on]
         if content.chart:
             content.chart.track, content.chart.markers, content.hint = None, [], None

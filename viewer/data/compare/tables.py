@@ -42,6 +42,7 @@ def figures_table(old: Run, new: Run) -> Table:
     columns = difference(values[0], values[1], [figure.unit for figure in known])
     # A figure that one run did not record has not changed to nothing.
     columns[2].values, columns[3].missing = values[1] - values[0], None
+    columns[2].units = ["points" if unit == "share" else unit for unit in columns[2].units]
     table = Table([Column("Figure", "text", [figure.title for figure in known]), *columns], sortable=False)
     table.target = lambda row: Target(row_tip(old, table, row))
     return table

@@ -16,7 +16,7 @@ def warnings(old: Run, new: Run) -> list[str]:
         for attribute in ("breakdown", "filter", "unit"):
             values = [getattr(census, attribute) or "none" for census in censuses]
             if values[0] != values[1]:
-                found.append(f"The censuses have another {attribute}: {values[0]} against {values[1]}.")
+                found.append(f"The censuses differ in {attribute}: {values[0]} against {values[1]}.")
     elif any(censuses):
         found.append(f"Only the {'old' if censuses[0] else 'new'} run has a census, which also lengthens its pauses.")
     before, after = key_figures(old), key_figures(new)

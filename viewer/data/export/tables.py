@@ -12,7 +12,7 @@ from viewer.data.arrays import Array
 from viewer.data.content import Column, Table
 
 _ROWS_AT_ONCE = 50_000
-_UNIT_NAMES = {"share": "fraction", "count": "", "ratio": "", "plain": "", "mixed": "", "text": "", "code": ""}
+_UNIT_NAMES = {"share": "fraction", "count": "", "ratio": "", "plain": "", "mixed": "", "text": ""}
 
 
 def as_text(cell: Any) -> Any:
@@ -63,7 +63,7 @@ def shown_cell(column: Column, row: int) -> str:
 
 
 def _exported(table: Table) -> list[Column]:
-    columns = [column for column in table.columns if column.unit != "trend"]
+    columns = [column for column in table.columns if column.unit not in ("trend", "code")]
     if mixed := next((column for column in columns if column.unit == "mixed"), None):
         columns.append(Column("Unit", "text", ["fraction" if unit == "share" else unit for unit in mixed.units]))
     return columns

@@ -4,6 +4,7 @@ from viewer.data.findings import (
     aborted,
     allocator,
     build_up,
+    few_censuses,
     gc_time,
     idle,
     leak,
@@ -16,7 +17,7 @@ from viewer.data.findings.finding import Finding
 from viewer.data.index.cache import cached
 from viewer.data.run import Run
 
-RULES = (leak, build_up, profiling, gc_time, long_pause, over_budget, aborted, idle, overhead, allocator)
+RULES = (leak, build_up, profiling, gc_time, long_pause, over_budget, aborted, idle, overhead, allocator, few_censuses)
 
 
 @cached

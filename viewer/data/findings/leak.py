@@ -15,7 +15,7 @@ from viewer.data.index.groups import Grouping, grouping
 from viewer.data.index.procedure_costs import allocation_share
 from viewer.data.index.readings import heap_measures
 from viewer.data.index.tracks import main_track, tracks
-from viewer.data.model.formats import Topic
+from viewer.data.model.formats import Advice, Topic
 from viewer.data.model.store import MINOR, SYNC
 from viewer.data.queries.shared.focus import offered_breakdowns
 from viewer.data.queries.shared.source_spans import short_source
@@ -75,7 +75,9 @@ def _suspect(run: Run, groups: Grouping, group: int, growth: Growth, peak: float
     place = short_source(groups.attribute("src")[group]) if groups.facet in ("procedure", "band") else None
     by_stack = groups.facet == "band" and groups.attribute("procedure")[group] >= 0
     name = groups.attribute("name")[group] if by_stack else subject.name
-    text = f"{place or 'It'} grows steadily to {units.brief(peak, found.unit)}"
+    text = (
+        f"{place or ('What it holds' if found.of_holders else 'It')} grows steadily to {units.brief(peak, found.unit)}"
+    )
     allocated = allocation_share(run, subject.id) if subject.id is not None else None
     if allocated is not None and allocated < share / 4:
         text += f". It allocates only {allocated:.1%} of all bytes."
@@ -83,15 +85,28 @@ def _suspect(run: Run, groups: Grouping, group: int, growth: Growth, peak: float
         text += f", and falls only after {tracks(run)[found.track].when(found.times[growth.last_high])}."
     else:
         text += f", {peak / found.totals.max():.0%} of the heap's peak, and does not fall."
-    by_code = found.records("procedure") and not found.records("type")
-    advice = about(run).advice("leak" if by_code else _TOPICS.get(groups.facet, "leak_band"), name)
-    if not advice.text:
-        advice = about(run).advice("leak", name, "Look at what still refers to it.")
     # Over the whole run, the Growth column of a leak that drains would be nil or negative.
     start, stop = found.times[[growth.start, growth.peak]].tolist()
     rise = None if growth.lasts else Range(found.track, start, stop, f"rise of {name}")
     evidence = showing(lambda s: replace(s.choose(subject), breakdown=groups.key, range=rise), heap="heap")
-    return Finding("leak", name, f"Leak suspect: {name}", text, advice, 2 + share * growth.length, evidence)
+    return Finding(
+        "leak", name, f"Leak suspect: {name}", text, _next_step(run, groups, name), 2 + share * growth.length, evidence
+    )
+
+
+def _next_step(run: Run, groups: Grouping, name: str) -> Advice:
+    found, told = groups.census, about(run)
+    if found.records("procedure") and not found.records("type"):
+        topic: Topic = "leak"
+    else:
+        topic = "leak_holder" if found.of_holders else _TOPICS.get(groups.facet, "leak_band")
+    advice = told.advice(topic, name)
+    for key in offered_breakdowns(run, Selection()):
+        holders = grouping(run, *key)
+        if holders.census.of_holders and holders.census.filtered_as(advice.flags):  # That step has been taken.
+            holder = holders.names[int(holders.curves.peaks(0, len(holders.census.times)).argmax())]
+            return Advice(f"Its largest retainer is {holder}. {told.advice('leak_holder', holder).text}")
+    return advice if advice.text else told.advice("leak", name, "Look at what still refers to it.")
 
 
 def _trend(run: Run) -> Iterator[Finding]:

@@ -45,6 +45,15 @@ class Census:
     def totals(self) -> Array:
         return np.add.reduceat(self.size, self.offsets[:-1])
 
+    @property
+    def of_holders(self) -> bool:
+        """Its bands are who keeps the data reachable, and not what it is or who made it."""
+        return self.breakdown == "retainer"
+
+    def filtered_as(self, flags: str | None) -> bool:
+        """Whether it was recorded with the filter among these flags."""
+        return bool(flags and self.filter and self.filter in flags.replace("'", "").split())
+
     def records(self, attribute: str) -> bool:
         values = self.bands[attribute]
         return any(value is not None for value in values) if values.dtype == object else bool((values >= 0).any())

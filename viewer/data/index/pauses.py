@@ -11,7 +11,8 @@ from viewer.data.model.store import SYNC
 from viewer.data.run import Run
 from viewer.data.selection import Range, Subject
 
-_WORDS = ("kind", "reason", "scope", "collector")
+#: What pauses can be filtered by, besides holding a census.
+FACETS = ("kind", "reason", "scope", "collector")
 _FLAGS = ("nested", "aborted", "shutdown")
 
 
@@ -40,10 +41,10 @@ class Pauses:
         if name == "census":
             held = columns(self.run, "SELECT number FROM private.census_pauses WHERE track = ?", self.track)["number"]
             return np.isin(self["number"], held) if len(held) else np.zeros(len(self), bool)
-        blank = -1 if name in _WORDS else False if name in _FLAGS else np.nan
+        blank = -1 if name in FACETS else False if name in _FLAGS else np.nan
         if not self.records(name):
             return np.broadcast_to(blank, len(self))
-        value = f"coalesce({name}, {blank})" if name in _WORDS + _FLAGS else name
+        value = f"coalesce({name}, {blank})" if name in FACETS + _FLAGS else name
         values = columns(self.run, f"SELECT {value} AS v FROM private.pauses WHERE track = ?", self.track)["v"]
         return values if self._order is None else values[self._order]
 
@@ -75,7 +76,9 @@ def passing(run: Run, track: int, pause_filter: Subject | None, census_pauses: b
     """Which pauses the selection's filters let through."""
     found = pauses(run, track)
     chosen = np.ones(len(found), bool) if census_pauses else ~found["census"]
-    if pause_filter:
+    if pause_filter and pause_filter.facet == "census":
+        chosen &= found["census"]
+    elif pause_filter:
         known = words(run)
         chosen &= found[pause_filter.facet] == (known.index(pause_filter.name) if pause_filter.name in known else -2)
     return chosen

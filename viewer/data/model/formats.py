@@ -19,9 +19,11 @@ Topic = Literal[
     "no_closures",
     "types_of_procedure",
     "procedures_of_type",
+    "holders_of_procedure",
     # The next step after a finding.
     "leak",  # of a procedure
     "leak_type",
+    "leak_holder",  # of a retainer
     "leak_band",  # of anything else in a census
     "leak_trend",  # with no census
     "gc_share",
@@ -37,6 +39,7 @@ Topic = Literal[
     "pinned",
     "heap_overhead",
     "allocator",
+    "few_censuses",
 ]
 
 

@@ -21,6 +21,8 @@ from viewer.data.queries.shared.source_spans import short_source
 from viewer.data.run import Run
 from viewer.data.selection import Selection
 
+_SPLIT = Advice("~ Not measured: a cost is split over the callers by their number of calls.")
+
 
 def subject_procedure(run: Run, selection: Selection) -> int | None:
     """The selected procedure, or else the one that costs most."""
@@ -66,7 +68,7 @@ def callers(run: Run, selection: Selection) -> Content:
         return found
 
     table.target = target
-    hint = None if len(others) > 2 else Advice(f"No calls to or from {name} were recorded.")
+    hint = (_SPLIT if by_calls else None) if len(others) > 2 else Advice(f"No calls to or from {name} were recorded.")
     return Content("callers", code_title(run), "double-click a row to follow it", table, hint=hint)
 
 

@@ -65,7 +65,7 @@ def flat(run: Run, selection: Selection, facet: str = "procedure") -> Content:
     table.columns += [column for column in own if column.title not in paired]
     table.columns += costs.own_and_inherited([c for c in own if c.title in paired], inherited, not with_callees)
     table.columns += counts
-    costs.make_room_for_cells(table)
+    costs.make_room(table)
     narrowed = _choose_rows(run, selection, facet, table)
     hint = unnarrowed_hint(run, selection)
     if hint is None and tree_index(run) is None and not selection.subjects:

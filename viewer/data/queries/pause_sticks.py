@@ -63,7 +63,8 @@ def sticks(
         layers = [
             Layer("sticks", c.colour, found.start[rows], heights[rows]) for c, rows in zip(groups, chosen, strict=True)
         ]
-        keys = [_key(run, category, pause_filter) for category in groups]
+        has_censuses = bool(found["census"].any())
+        keys = [_key(run, category, pause_filter, has_censuses=has_censuses) for category in groups]
     aborted = np.flatnonzero(found["aborted"] & passing(run, track, pause_filter, census_pauses))
     if len(aborted):
         # Their time is not recorded, so they are marked at the top rather than drawn to a height.
@@ -74,16 +75,15 @@ def sticks(
     return layers, keys, np.append(drawn, aborted)
 
 
-def _key(run: Run, category: Category, active: Subject | None) -> Key:
+def _key(run: Run, category: Category, active: Subject | None, *, has_censuses: bool) -> Key:
     if category.filter is None:
         return Key(category.name, category.colour)
-    tip = f"{about(run).explain(category.name)}\nClick to show only these.".strip()
-    return Key(
-        category.name,
-        category.colour,
-        tip,
-        setting(pause_filter=None if category.filter == active else category.filter),
-    )
+    chosen = category.filter == active
+    changes: dict[str, object] = {"pause_filter": None if chosen else category.filter}
+    if has_censuses and category.filter == Subject("kind", "major"):  # Those with a census have their own entry.
+        changes["census_pauses"] = chosen
+    tip = f"{about(run).explain(category.name)}\nClick to show {'all' if chosen else 'only these'}.".strip()
+    return Key(category.name, category.colour, tip, setting(**changes))
 
 
 def _stacked(run: Run, found: Pauses, drawn: Array, way: str) -> tuple[list[Layer], list[Key]]:

@@ -121,8 +121,12 @@ def source(run: Run, selection: Selection) -> Content:
         column.values, column.missing = np.where(column.numbers > 0, column.numbers, np.nan), lambda _: ""
     width = len(str(count))
     code = Column("Line (own costs)", "code", [f"{number:>{width}}  {line}" for number, line in enumerate(lines, 1)])
-    table = Table([code, *figures], selected=min(first, count) - 1, sortable=False)
-    table.target = lambda row: Target(costs.row_tip(run, table, row, f"{path}:{row + 1}"))
+    plain = [
+        Column("Line", "count", np.arange(1.0, count + 1), shown=False),
+        Column("Code", "text", lines, shown=False),
+    ]
+    table = Table([code, *plain, *figures], selected=min(first, count) - 1, sortable=False)
+    table.target = lambda row: Target(costs.row_tip(run, table, row, f"{path}:{row + 1}", lines[row].strip()))
     changed = last > count or _newer(path, Path(about(run).paths[0]))
     stale = (
         Advice("This file has changed since the run, so its costs may stand on the wrong lines.") if changed else None

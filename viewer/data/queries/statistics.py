@@ -14,7 +14,7 @@ from viewer.data.run import Run
 from viewer.data.selection import Selection, setting
 
 _HELP = {
-    "Share of time": "Pause time over the length of the range or run.",
+    "Share of time": "Pause time over the length of the range or run. Censuses that are left out count in neither.",
     "Median": "Half of the pauses are this long or shorter.",
     "99th percentile": "99% of the pauses are this long or shorter.",
     "Waiting to stop": "Time between asking for a collection and all threads having stopped. It is not in the total.",

@@ -13,7 +13,7 @@ from viewer.data.index.colours import colours
 from viewer.data.index.groups import Grouping, bands_matching, bands_of, grouping
 from viewer.data.index.periods import UNLISTED, all_periods, chosen_periods, period_costs
 from viewer.data.index.procedure_costs import allocated_types
-from viewer.data.model.formats import Advice
+from viewer.data.model.formats import Advice, Topic
 from viewer.data.queries.shared import costs
 from viewer.data.queries.shared.focus import matching, offered_breakdowns, shown_grouping
 from viewer.data.queries.type_columns import add_census
@@ -83,7 +83,7 @@ def types(run: Run, selection: Selection) -> Content:
             column.group += f", all {units.plural_of(about(run).procedure_word)}"
     trend = table.columns.pop() if table.columns[-1].unit == "trend" else None
     table.columns += allocation or filter(None, [trend])
-    costs.make_room_for_cells(table)
+    costs.make_room(table)
     table.idle = costs.without_cost(table.columns, len(names))
     if selection.search:
         found = matching(names, selection.search)
@@ -122,7 +122,7 @@ def _narrowed_to(run: Run, selection: Selection, groups: Grouping) -> tuple[Subj
 def _subtitle(found: Census, within: tuple[Subject, ...]) -> str:
     notes = [f"of {', '.join(subject.name for subject in within)}"] if within else []
     note = f"~ {found.note[0].lower()}{found.note[1:].rstrip('.')}" if found.note and found.estimated else found.note
-    return " · ".join(filter(None, [*notes, note]))
+    return " · ".join(filter(None, [*notes, found.filter and f"only {found.filter}", note]))
 
 
 def _hint(run: Run, selection: Selection, groups: Grouping) -> Advice | None:
@@ -130,7 +130,10 @@ def _hint(run: Run, selection: Selection, groups: Grouping) -> Advice | None:
     code = next((s for s in reversed((*selection.drill, *selection.subjects)) if s.is_code and not s.without), None)
     if code and bands_of(run, found.id, code) is None:
         listed = units.plural_of(groups.title)
-        text, flags = told.advice("types_of_procedure", code.name) if code.facet != "module" else Advice("")
+        topic: Topic = "holders_of_procedure" if found.of_holders else "types_of_procedure"
+        text, flags = told.advice(topic, code.name) if code.facet != "module" else Advice("")
+        if found.filtered_as(flags):
+            return None
         return Advice(
             f"Showing all {listed}: this run does not record which belong to {code.name}. {text}".strip(),
             flags,

@@ -36,9 +36,10 @@ class ConsoleDialog(QDialog):
         examples.setMenu(menu := QMenu(examples))
         for title, query in EXAMPLES.items():
             menu.addAction(title, partial(self._try, query))
+        self.stop = button("Stop", self._stop)
         actions = row(
             button("Run (Ctrl+Enter)", self.ask),
-            button("Stop", self._stop),
+            self.stop,
             examples,
             None,
             button("Export CSV…", self._export),
@@ -67,13 +68,17 @@ class ConsoleDialog(QDialog):
         while not self.worker.wait(0.02):
             self._console.interrupt()
 
+    def _say(self, text: str, *, running: bool = False) -> None:
+        self.status.setText(text)
+        self.stop.setEnabled(running)
+
     def _refused(self, text: str) -> None:
         self.table.show_table("sql", Table([Column("", "text", [])]), context=object())
-        self.status.setText(text)
+        self._say(text)
 
     def _stop(self) -> None:
         self._halt()
-        self.status.setText("Stopped.")
+        self._say("Stopped.")
 
     def _try(self, query: str) -> None:
         self.editor.setPlainText(query)
@@ -81,21 +86,20 @@ class ConsoleDialog(QDialog):
 
     def ask(self) -> None:
         self._halt()
-        self.status.setText("Running…")
+        self._say("Running…", running=True)
         self.worker.ask(partial(self._console.first_rows, self.editor.toPlainText()), self._show, "query")
 
     def _show(self, found: tuple[Table, bool]) -> None:
         table, more = found
         self.table.show_table("sql", table, context=object())
-        self.status.setText(
-            f"The first {len(table):,} rows; export for all." if more else units.plural(len(table), "row")
-        )
+        self._say(f"The first {len(table):,} rows; export for all." if more else units.plural(len(table), "row"))
 
     def _export(self) -> None:
         ask_for_new_file(self, "Export the Result", Path(settings.text("export_folder")) / "query.csv", self._save)
 
     def _save(self, name: str) -> None:
+        self._say("Exporting…", running=True)
         self.worker.ask(
             partial(self._console.save, self.editor.toPlainText(), Path(name)),
-            lambda _: self.status.setText(f"Written to {name}"),
+            lambda _: self._say(f"Written to {name}"),
         )

@@ -1,5 +1,6 @@
 """The export dialog, and writing what it asks for."""
 
+import os
 import re
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +10,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QLineEdit
 
 from viewer.data import units
+from viewer.data.bundled import RESOURCES
 from viewer.data.content import Content
+from viewer.data.errors import cause_of
 from viewer.data.export.panes import save_csv
 from viewer.ui import pictures
 from viewer.ui.dialogs.files import ask_for_folder
@@ -18,7 +21,7 @@ from viewer.ui.exporter import WINDOW, Exporter
 from viewer.ui.parts import settings
 from viewer.ui.parts.layouts import column, row
 from viewer.ui.parts.text import caption
-from viewer.ui.parts.widgets import button, label
+from viewer.ui.parts.widgets import button, label, say
 from viewer.ui.session.worker import Worker
 from viewer.ui.views.pane import Pane
 
@@ -26,6 +29,13 @@ from viewer.ui.views.pane import Pane
 def _label(content: Content) -> str:
     view = next((c.label for s in content.switches if s.name == "View" for c in s.choices if c.active), content.title)
     return content.title if view in (content.title, "Table") else f"{content.title}: {view.lower()}"
+
+
+def _first_folder(inputs: list[str]) -> Path:
+    """The profile's, since after a double-click the working folder is anywhere."""
+    profile = Path(inputs[0]).absolute()
+    usable = profile.is_file() and os.access(profile.parent, os.W_OK) and not profile.is_relative_to(RESOURCES)
+    return profile.parent if usable else Path.cwd()
 
 
 class ExportDialog(QDialog):
@@ -50,7 +60,7 @@ class ExportDialog(QDialog):
             ".csv": QCheckBox("CSV: every row, in plain numbers"),
             ".png": QCheckBox("PNG: a picture with title and legend"),
         }
-        self.folder = QLineEdit(settings.text("export_folder") or str(Path.cwd()))
+        self.folder = QLineEdit(settings.text("export_folder") or str(_first_folder(inputs)))
         self.stem = QLineEdit(re.sub(r"[^\w.-]+", "_", stem))
         self.folder.setAccessibleName("Folder")
         self.stem.setAccessibleName("Start of the file names")
@@ -85,13 +95,14 @@ class ExportDialog(QDialog):
         self.setMinimumWidth(560)
         self._describe()
 
+    @property
+    def _folder(self) -> Path:
+        return Path(self.folder.text()).expanduser()
+
     def _targets(self) -> dict[Path, str]:
-        folder, forms = (
-            Path(self.folder.text()).expanduser(),
-            [form for form, tick in self.forms.items() if tick.isChecked()],
-        )
+        forms = [form for form, tick in self.forms.items() if tick.isChecked()]
         return {
-            folder / f"{self.stem.text()}-{name}{form}": name
+            self._folder / f"{self.stem.text()}-{name}{form}": name
             for name, tick in self.ticks.items()
             for form in ([".png"] if name == WINDOW else forms)
             if tick.isChecked()
@@ -99,13 +110,18 @@ class ExportDialog(QDialog):
 
     def _describe(self) -> None:
         names = [target.name for target in self._targets()]
-        self._preview.setText(", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else ""))
+        say(self._preview, ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else ""))
         self.confirm.setEnabled(bool(names))
 
     def _browse(self) -> None:
         ask_for_folder(self, "Export To", self.folder.text(), self.folder.setText)
 
     def _check(self) -> None:
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            say(self._preview, f"That folder cannot be made: {cause_of(error)}.", alert=True)
+            return
         if existing := [target.name for target in self._targets() if target.exists()]:
             confirm(self, "Replace Files?", f"{', '.join(existing)} will be replaced.", "Replace", self._write)
         else:

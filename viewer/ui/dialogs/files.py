@@ -53,7 +53,7 @@ def _dialog(parent: QWidget, title: str, start: str, mode: QFileDialog.FileMode)
 def _in_text_colour(icon: QIcon) -> QIcon:
     """Qt's arrows are black in any theme."""
     tinted = QIcon()
-    for mode, role in ((QIcon.Mode.Normal, "text"), (QIcon.Mode.Disabled, "muted")):
+    for mode, role in ((QIcon.Mode.Normal, "text"), (QIcon.Mode.Disabled, "other")):
         picture = icon.pixmap(32)
         with QPainter(picture) as painter:
             painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)

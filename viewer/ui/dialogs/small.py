@@ -24,7 +24,7 @@ from viewer.data.loading.options import Options
 from viewer.data.queries.chips import parse_range, range_text
 from viewer.data.selection import Range
 from viewer.ui.parts.layouts import column, row
-from viewer.ui.parts.widgets import button, label
+from viewer.ui.parts.widgets import button, label, say
 
 _Button = QDialogButtonBox.StandardButton
 KEYS = """Drag in a chart\tSelect a range (Ctrl+T types one)
@@ -71,7 +71,10 @@ def dialog(
 
 def confirm(parent: QWidget, title: str, text: str, verb: str, then: Callable[[], None]) -> None:
     made = dialog(parent, title, label(text, wrap=True), accept=lambda: True)
-    made.findChildren(QDialogButtonBox)[0].button(_Button.Ok).setText(verb)
+    buttons = made.findChildren(QDialogButtonBox)[0]
+    buttons.button(_Button.Ok).setText(verb)
+    buttons.button(_Button.Cancel).setDefault(True)  # A second Enter must destroy nothing.
+    buttons.button(_Button.Cancel).setFocus()
     made.accepted.connect(then)
 
 
@@ -119,7 +122,7 @@ def typed_range(parent: QWidget, track: Track, current: Range | None, then: Call
         try:
             then(parse_range(track, field.text()))
         except ValueError as error:
-            hint.setText(units.sentence_case(str(error)))
+            say(hint, units.sentence_case(str(error)), alert=True)
             return False
         return True
 

@@ -9,10 +9,9 @@ from PySide6.QtWidgets import QWidget
 from viewer.data.content import Content
 from viewer.data.selection import Selection
 from viewer.ui.parts import settings
-from viewer.ui.parts.layouts import CARD_PADDING, GAP, card, column, framed, splitter
+from viewer.ui.parts.layouts import CARD_PADDING, GAP, UNLIMITED, card, column, framed, hold_height, splitter
 from viewer.ui.views.pane import Pane
 
-_UNLIMITED = (1 << 24) - 1
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 _CHART_GAP = 2
 _LEAST_HEIGHTS = {"heap": 110, "pauses": 140}  # with room for the legend and the statistics
@@ -152,10 +151,10 @@ class Dashboard(QWidget):
         # One empty table becomes a strip beside the other, in place of half the width.
         self._splitters["tables"].setOrientation(_DOWN if (code is None) != (data is None) else _ACROSS)
         for key, box in self._boxes.items():
-            _hold(box, heights[key] if key in _LANES else tables or heights[key], least.get(key, 0))
-        _hold(self._chart_card, charts)
-        _hold(self._splitters["tables"], tables)
-        self.setMaximumHeight(charts + tables + GAP if charts and tables else _UNLIMITED)
+            hold_height(box, heights[key] if key in _LANES else tables or heights[key], least.get(key, 0))
+        hold_height(self._chart_card, charts)
+        hold_height(self._splitters["tables"], tables)
+        self.setMaximumHeight(charts + tables + GAP if charts and tables else UNLIMITED)
 
     @property
     def _all_filled(self) -> bool:
@@ -171,8 +170,3 @@ class Dashboard(QWidget):
     def _remember(self, name: str, *_: int) -> None:
         if self._all_filled:
             settings.store().setValue(f"splitters/{name}", self._splitters[name].saveState())
-
-
-def _hold(widget: QWidget, height: int | None, least: int = 0) -> None:
-    widget.setMinimumHeight(height or least)
-    widget.setMaximumHeight(height or _UNLIMITED)

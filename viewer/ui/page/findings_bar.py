@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QMenu, QPushButton, QSizePolicy, QWidget
 
 from viewer.data import units
@@ -11,7 +11,7 @@ from viewer.data.findings.finding import Finding
 from viewer.data.selection import Selection
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import column, refill, row
-from viewer.ui.parts.painting import block, write
+from viewer.ui.parts.painting import Elide, block, write
 from viewer.ui.parts.text import caption, tooltip
 from viewer.ui.parts.widgets import Hint
 
@@ -45,16 +45,28 @@ class Card(QAbstractButton):
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 7, 7)
             inset = 6 if folded else 11
             block(painter, QRectF(11, inset, 4, self.height() - 2 * inset), _tint(finding), 2)
-            line = QRectF(25, 2 if folded else 8, width, 20)
+            lines, font = _wrapped(units.printable(finding.text), width + 4)
+            line = QRectF(25, 2 if folded else 8 if len(lines) == 1 else 3, width, 20)
             used = write(painter, line, units.printable(finding.title), theme.font(bold=True), "text")
             if folded:
                 return
             flags, mono = units.printable(finding.next_step.flags or ""), theme.font(11, mono=True)
             if len(flags) <= _LONGEST_FLAGS and QFontMetrics(mono).horizontalAdvance(flags) + 16 < width - used:
                 write(painter, line, flags, mono, "quiet", right=True)
-            fits = QFontMetrics(theme.font(12)).horizontalAdvance(finding.text) <= width
-            text, font = units.printable(finding.text), theme.font(12 if fits else 11)
-            write(painter, QRectF(25, 27, width + 4, 20), text, font, "quiet", middle=False)
+            for at, text in enumerate(lines):
+                box = QRectF(25, line.bottom() - len(lines) + 13 * at, width + 4, 20 - 2 * (len(lines) > 1))
+                write(painter, box, text, font, "quiet", elide=Elide.ElideRight)
+
+
+def _wrapped(text: str, width: int) -> tuple[list[str], QFont]:
+    """One line if it fits, and else two in smaller type, broken after a sentence if possible."""
+    for size in (12, 11):
+        metrics = QFontMetrics(font := theme.font(size))
+        if metrics.horizontalAdvance(text) <= width:
+            return [text], font
+    fitting = metrics.elidedText(text, Elide.ElideRight, width)
+    first = fitting[: fitting.rfind(". ") + 1] or fitting.rpartition(" ")[0]
+    return [first, text[len(first) :].strip()], font
 
 
 def _tint(finding: Finding) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from viewer.data import units
@@ -11,7 +11,8 @@ from viewer.ui.page.dashboard import Dashboard
 from viewer.ui.page.findings_bar import FindingsBar
 from viewer.ui.page.top_bar import TopBar
 from viewer.ui.parts.layouts import GAP, column, row
-from viewer.ui.parts.widgets import Elided, flat_button
+from viewer.ui.parts.tab_order import tab_through
+from viewer.ui.parts.widgets import Elided, flat_button, say
 from viewer.ui.session.answer import Answer
 from viewer.ui.session.state import SelectionState
 
@@ -39,17 +40,7 @@ class RunPage(QWidget):
         layout.setStretch(1, 1)
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
-        """Tab goes in reading order, though switches and cards are made long after their panes."""
-        order: list[QWidget] = []
-        for part in (self.bar, self.findings, *self.dashboard.panes.values(), self):
-            stops = [w for w in part.findChildren(QWidget) if w not in order and _takes_tab(w)]
-            order += sorted(stops, key=lambda w: ((at := w.mapTo(self, w.rect().center())).y() // 24, at.x()))
-        focused = self.window().focusWidget()
-        if not order:  # Qt asks too as the page is hidden.
-            return False
-        place = order.index(focused) + (1 if forwards else -1) if focused in order else 0
-        order[place % len(order)].setFocus(Qt.FocusReason.TabFocusReason)
-        return True
+        return tab_through(self, (self.bar, self.findings, *self.dashboard.panes.values()), forwards=forwards)
 
     def steps(self) -> list[Callable[[Answer], None]]:
         """Drawing in parts, between which the window can answer the user."""
@@ -75,12 +66,5 @@ class RunPage(QWidget):
         ]
         self._held.say(" · ".join(filter(None, (*assumed, answer.inventory[1]))))
         notes = f" · {units.plural(len(told.notes), 'note')}" if told.notes else ""
-        self.problems.setText((units.plural(len(told.problems), "problem") if told.problems else "no problems") + notes)
-        if bool(told.problems) != (self.problems.objectName() == "alert"):
-            self.problems.setObjectName("alert" if told.problems else "")
-            self.problems.setStyleSheet("")  # Makes Qt match the style sheet again.
-
-
-def _takes_tab(widget: QWidget) -> bool:
-    reachable = widget.isVisible() and widget.isEnabled() and widget.focusProxy() is None
-    return reachable and bool(widget.focusPolicy() & Qt.FocusPolicy.TabFocus)
+        problems = units.plural(len(told.problems), "problem") if told.problems else "no problems"
+        say(self.problems, problems + notes, alert=bool(told.problems))

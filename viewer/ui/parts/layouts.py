@@ -69,6 +69,7 @@ def fit_on_screen(window: QWidget, width: int, height: int) -> None:
     window.resize(QSize(width, height).boundedTo(window.screen().availableSize() - QSize(16, 48)))
 
 
+UNLIMITED = (1 << 24) - 1
 GAP = 8
 CARD_PADDING = 9  # above and below together, with the border
 
@@ -84,3 +85,9 @@ def splitter(orientation: Qt.Orientation, *parts: tuple[QWidget, int], gap: int 
 
 def card(widget: QWidget) -> QWidget:
     return framed("card", column(widget, margins=(1, 3, 1, 4)))
+
+
+def hold_height(widget: QWidget, height: int | None, least: int = 0) -> None:
+    """To one height, or with None to any from `least` up."""
+    widget.setMinimumHeight(height or least)
+    widget.setMaximumHeight(height or UNLIMITED)

@@ -32,6 +32,14 @@ def label(text: str = "", size: int = 13, *, bold: bool = False, quiet: bool = F
     return made
 
 
+def say(widget: QLabel | QToolButton, text: str, *, alert: bool = False) -> None:
+    """Quietly, or in the colour of trouble."""
+    widget.setText(text)
+    if (look := "alert" if alert else "quiet") != widget.objectName():
+        widget.setObjectName(look)
+        widget.setStyleSheet("")  # Makes Qt match the style sheet again.
+
+
 def button(text: str, action: Callable[[], object]) -> QPushButton:
     made = QPushButton(text)
     made.setAutoDefault(False)
@@ -47,7 +55,9 @@ def flat_button(text: str, action: Callable[[], object] | None, name: str = "", 
     made.setToolTip(tooltip(name))
     made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus if action else Qt.FocusPolicy.NoFocus)
+    made.setProperty("inert", action is None)
     if action:
+        made.setCursor(Qt.CursorShape.PointingHandCursor)
         made.clicked.connect(lambda: action())
     return made
 
@@ -88,7 +98,11 @@ class Elided(QLabel):
         with QPainter(self) as painter:
             painter.setPen(theme.colour(self._role))
             shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
-            painter.drawText(self.rect(), self.alignment(), shown if len(shown) > 8 or shown == self.text() else "…")
+            painter.drawText(
+                self.rect(),
+                self.alignment(),
+                shown if len(shown) > (8 if self._least else 20) or shown == self.text() else "…",
+            )
 
 
 class Hint(QFrame):

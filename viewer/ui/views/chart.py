@@ -130,7 +130,7 @@ class ChartView(Plot):
         if not (chart and chart.track is not None):
             event.ignore()
         elif key in (Qt.Key.Key_Plus, Qt.Key.Key_Equal, Qt.Key.Key_Minus):
-            centre = (chart.x.low + chart.x.high) / 2 if chart.cursor is None else chart.cursor
+            centre = sum(self.shade or (chart.x.low, chart.x.high)) / 2 if chart.cursor is None else chart.cursor
             self._zoom_about(chart, centre, _ZOOM_STEP ** (2 if key == Qt.Key.Key_Minus else -2))
         elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
             extend = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)

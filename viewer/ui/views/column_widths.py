@@ -58,6 +58,6 @@ class ColumnWidths:
         cells = max(
             (QFontMetrics(theme.font()).horizontalAdvance(shown_cell(column, row)[:200]) for row in rows), default=0
         )
-        title = QFontMetrics(theme.font(12)).horizontalAdvance(column.title + ("" if self._compact else " ▾")) - 8
-        least = 64 if self._compact else 84 if column.bar else 70
-        return max(min(max(cells, title) + 2 * PADDING, 320), least)
+        title = QFontMetrics(theme.font(12)).horizontalAdvance(column.caption + ("" if self._compact else " ▾")) - 8
+        least = 56 if self._compact else 84 if column.bar else 70
+        return max(min(max(cells, title) + (PADDING + 4 if self._compact else 2 * PADDING), 320), least)

@@ -80,7 +80,7 @@ class Header(QWidget):
         self.setFixedHeight(min(max(needed, _HEIGHT + 4 * bool(self._guest)), 90))
 
     def _build(self) -> None:
-        """Where room is short, switches fold into menus, and then the legend loses its last entries."""
+        """Where room is short, switches fold into menus, and then the legend's last entries go into a tooltip."""
         keys, switches = list(self.content.keys), list(self.content.switches) if self._interactive else []
         metrics = QFontMetrics(theme.font(12))
 
@@ -93,8 +93,10 @@ class Header(QWidget):
         for index in range(len(switches)):
             if needed() > self.width():
                 switches[index] = switches[index]._replace(seats=0)
-        while keys and needed() > self.width():
-            keys.pop()
+        for kept in reversed(range(len(keys))):
+            if needed() > self.width():
+                rest = self.content.keys[kept:]
+                keys[kept:] = [Key(f"+{len(rest)}", None, "\n".join(key.text for key in rest))]
         shade = theme.colour("card").name()
         key_looks = shade, [(key.text, key.colour, key.tip, key.on, bool(key.change)) for key in keys]
         switch_looks = [(s.name, s.seats, [choice[:2] for choice in s.choices]) for s in switches]

@@ -1,5 +1,6 @@
 """Draws a `Chart`. `chart.ChartView` adds the mouse and the keys."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pyqtgraph as pg
@@ -13,6 +14,7 @@ from viewer.ui.views import chart_items, ticks
 
 AXIS_WIDTH = 70
 _RIGHT_MARGIN = 8
+_NOTE_ROOM = 14
 
 
 class Plot(pg.GraphicsView):  # type: ignore[misc]
@@ -63,7 +65,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         height = min(height - 2, chart.level_height * chart.height) if chart.height else height
         self.box.setGeometry(QRectF(left, top, max(self.width() - left - _RIGHT_MARGIN, 10), height))
         self._x = chart.x
-        self._y = chart.y if lanes else replace(chart.y, high=ticks.rounded_up(chart.y, self._y_ticks))
+        # The label of a peak must not lie over the data.
+        headroom = 1 + _NOTE_ROOM / height * any(note.y is not None for note in chart.notes)
+        high = max(ticks.rounded_up(chart.y, self._y_ticks), chart.y.high * headroom)
+        self._y = chart.y if lanes else replace(chart.y, high=high)
         self.box.clear()
         for item in chart_items.curve_items(
             chart.layers, self.box.width() / (chart.x.high - chart.x.low or 1), self._y.high
@@ -115,15 +120,11 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def _draw_x_axis(self, painter: QPainter, scale: QTransform, frame: QRectF) -> None:
         axis, metrics = self._x, QFontMetricsF(theme.font(11))
         painter.setPen(theme.colour("quiet"))
-        marks = ticks.ticks(axis, frame.width() / 85)
+        marks: Sequence[tuple[float, str]] = ticks.ticks(axis, frame.width() / 85)
         if axis.names is not None:
             room = frame.width() / max(len(axis.names), 1)
             every = 1 if room >= 40 else int(60 // room) + 1
-            elide = Qt.TextElideMode.ElideMiddle
-            marks = [
-                (float(at), metrics.elidedText(units.printable(name), elide, room * every - 4))
-                for at, name in enumerate(axis.names)
-            ][::every]
+            marks = list(enumerate(_shortened(axis.names, metrics, room * every - 4)))[::every]
         for value, text in marks:
             width = metrics.horizontalAdvance(text)
             x = min(scale.map(QPointF(value, 0)).x() - width / 2, self.width() - width - 1)
@@ -131,3 +132,12 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         painter.drawText(
             QRectF(frame.left(), frame.bottom() + 20, frame.width(), 14), int(Qt.AlignmentFlag.AlignCenter), axis.label
         )
+
+
+def _shortened(names: Sequence[str], metrics: QFontMetricsF, width: float) -> list[str]:
+    """Their starts, unless only their ends tell them apart."""
+    for mode in (Qt.TextElideMode.ElideRight, Qt.TextElideMode.ElideMiddle):
+        short = [metrics.elidedText(units.printable(name), mode, width) for name in names]
+        if len(set(short)) == len(short):
+            break
+    return short

@@ -202,7 +202,8 @@ class TableView(QTableView):
         return True
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._handles_tree_click(event):
+        # A context menu selects nothing, so it must highlight nothing.
+        if event.button() == Qt.MouseButton.RightButton or self._handles_tree_click(event):
             return
         super().mousePressEvent(event)
         position = self.rowAt(int(event.position().y()))

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from viewer.data import units
 from viewer.ui.parts import theme
-from viewer.ui.parts.painting import write
+from viewer.ui.parts.painting import Elide, write
 from viewer.ui.views.table_model import TableModel
 from viewer.ui.views.table_paint import PADDING
 
@@ -43,11 +43,11 @@ class Heading(QHeaderView):
             write(
                 painter,
                 box,
-                units.printable(column.title) + arrow,
+                units.printable(column.caption) + arrow,
                 theme.font(12),
                 "quiet",
                 right=not column.is_text,
-                middle=False,
+                elide=Elide.ElideRight,
             )
         if column.group:
             self._group(painter, cell, section)

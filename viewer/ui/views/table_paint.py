@@ -1,5 +1,6 @@
 """How a table's cells are drawn."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -11,11 +12,12 @@ from viewer.data import units
 from viewer.data.arrays import Array
 from viewer.data.content import Colour
 from viewer.ui.parts import theme
-from viewer.ui.parts.painting import block, write
+from viewer.ui.parts.painting import Elide, block, write
 from viewer.ui.views.table_model import Index, TableModel
 
 INDENT = 15
 PADDING = 10
+_QUALIFIED = re.compile(r"(\w+\.)+\w+'*(/\d+)?")  # Its end says most.
 
 
 class CellPainter(QStyledItemDelegate):
@@ -59,7 +61,7 @@ class CellPainter(QStyledItemDelegate):
         head, row, names = model.head(position), model.source(position), model.columns[0]
         text = model.data(model.index(position, 0))
         if names.unit == "code":
-            write(painter, box, text, theme.font(12, mono=True), "text", middle=False)
+            write(painter, box, text, theme.font(12, mono=True), "text", elide=Elide.ElideRight)
             return
         if table.outline:
             box.setLeft(self._indent(position))
@@ -79,7 +81,8 @@ class CellPainter(QStyledItemDelegate):
             box.setLeft(box.left() + 16)
         heading = bool(table.outline and table.outline.headed and not model.rows.depths[position])
         quiet = self._compact and tint in (None, "muted")
-        width = write(painter, box, text, theme.font(bold=chosen or heading), "quiet" if quiet else "text")
+        elide = Elide.ElideLeft if _QUALIFIED.fullmatch(text[:400]) else Elide.ElideMiddle
+        width = write(painter, box, text, theme.font(bold=chosen or heading), "quiet" if quiet else "text", elide=elide)
         if (detail := table.detail(row)) and box.width() - width > 50:
             write(painter, box.adjusted(width + 8, 1, 6, 0), units.printable(detail), theme.font(11), "quiet")
 

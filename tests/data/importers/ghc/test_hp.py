@@ -74,3 +74,11 @@ def test_damaged_lines_are_counted_and_reading_goes_on(write):
             "line 9",
             "A line in a sample is damaged; its bytes are missing. (2 times)",
         )
+
+
+@pytest.mark.parametrize(
+    ("flags", "breakdown"), [("-hy -hm", "type"), ("-hT -hy", "closure type"), ("-hi -hT", "closure type")]
+)
+def test_of_two_breakdowns_the_one_that_the_runtime_keeps_counts(write, flags, breakdown):
+    with load(write("a.hp", heap_profile([{"A": 8}], flags))) as run:
+        assert one(run, "SELECT breakdown FROM series") == breakdown

@@ -48,7 +48,11 @@ _GUESSES = [
 
 def flag_breakdown(command: str) -> str | None:
     flags = re.findall(r"(?<!\S)-h([cmdyrbTie])(?!\S)", command.partition("+RTS")[2], re.IGNORECASE)
-    return BREAKDOWNS.get(flags[-1], BREAKDOWNS.get(flags[-1].lower())) if flags else None
+    if not flags:
+        return None
+    # Of several, a profiling build keeps the first; any other has only -hT and -hi, and keeps the last.
+    flag = flags[-1] if set(flags) <= {"T", "i"} else flags[0]
+    return BREAKDOWNS.get(flag, BREAKDOWNS.get(flag.lower()))
 
 
 def filters_in(command: str) -> str | None:

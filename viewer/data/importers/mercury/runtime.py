@@ -51,7 +51,7 @@ MERCURY = Runtime(
         ),
         "allocator": Advice(
             "Allocation costs time, not memory. Many words per cell mean large strings or arrays, which may be "
-            "copied again and again. To see what {name} keeps live, call",
+            "copied again and again. What {name} keeps live shows in snapshots, from calls of",
             _SNAPSHOT,
         ),
     },

@@ -30,10 +30,10 @@ def live_columns(live: Live, found: Census, samples: Samples) -> list[Column]:
     peak = Column("Peak live", found.unit, live.peaks(samples.span), samples.heading, "live", help=_HELP["Peak live"])
     if len(found.times) == 1:
         return [peak]
-    return [
-        peak,
-        Column("Growth", found.unit, live.growth(samples.span), samples.heading, signed=True, help=_HELP["Growth"]),
-    ]
+    growth = Column("Growth", found.unit, live.growth(samples.span), samples.heading, signed=True, help=_HELP["Growth"])
+    # A leak often drains before the end, and a negative "growth" would seem to deny it.
+    growth.alias = "End − start" if samples.heading == WHOLE_RUN else ""
+    return [peak, growth]
 
 
 def time_columns(seconds: Array, whole: float, group: str) -> list[Column]:
@@ -78,9 +78,9 @@ def own_and_inherited(own: list[Column], inherited: list[Column], show_own: bool
     return own + inherited if show_own else inherited + own
 
 
-def make_room_for_cells(table: Table) -> None:
-    """Words, cells and their ratio leave no room for growth, which is then only exported."""
-    if table.column("Words/cell") and (growth := table.column("Growth")):
+def make_room(table: Table) -> None:
+    """Words and cells, or a likeness, leave no room for growth, which is then only exported."""
+    if (table.column("Words/cell") or table.column("Likeness")) and (growth := table.column("Growth")):
         growth.shown = False
 
 
@@ -104,6 +104,6 @@ def row_tip(run: Run, table: Table, row: int, *heading: str | None) -> str:
     lines += filter(None, [about(run).explain(table.columns[0].values[row] or "")])
     for column in table.columns:
         if not column.is_text and column.unit != "trend" and not np.isnan(column.values[row]):
-            name = f"{column.title} ({column.qualifier})" if column.qualifier else column.title
+            name = f"{column.caption} ({column.qualifier})" if column.qualifier else column.caption
             lines.append(f"{name}: {units.exact(column.values[row], column.unit_at(row))}")
     return "\n".join(lines)

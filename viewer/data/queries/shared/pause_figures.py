@@ -6,7 +6,7 @@ from viewer.data.arrays import Array
 from viewer.data.index.about import about
 from viewer.data.index.access import words
 from viewer.data.index.cache import cached_recent
-from viewer.data.index.pauses import Pauses, counted, passing, pauses
+from viewer.data.index.pauses import FACETS, Pauses, counted, passing, pauses
 from viewer.data.index.periods import periods, periods_in
 from viewer.data.index.tracks import Track, tracks
 from viewer.data.model.store import SYNC
@@ -37,7 +37,9 @@ def figures(
     result: Figures = {"Pauses": (float(among.sum()), "count")}
     if found.records("duration"):
         whole = chosen is None and pause_filter is None and (census_pauses or not found["census"].any())
-        result |= _times(track, found["duration"][span][among], chosen, whole=whole)
+        # With censuses left out, their time is neither the program's work nor its pauses.
+        profiling = 0 if census_pauses else np.nansum(found["duration"][span], where=found["census"][span])
+        result |= _times(track, found["duration"][span][among], _length(track, chosen) - profiling, whole=whole)
     elif found.records("reclaimed"):
         for title, name in (("Marked", "live"), ("Reclaimed", "reclaimed")):
             if found.records(name):
@@ -49,15 +51,15 @@ def figures(
     return result | _of_threads(found, span, among, track.pause_unit)
 
 
-def _times(track: Track, durations: Array, chosen: Range | None, *, whole: bool) -> Figures:
+def _times(track: Track, durations: Array, length: float, *, whole: bool) -> Figures:
     """Only if these are all the pauses of the `whole` run can the runtime's own totals stand for them."""
     known, printed, unit = durations[~np.isnan(durations)], track.totals if whole else {}, track.pause_unit
     total = float(known.sum()) if len(known) or not len(durations) else np.nan
     if track.coarse and printed.get("gc_count") == len(durations):
         total = printed.get("gc_seconds", total)
     result: Figures = {"Total": (total, unit)}
-    if track.clock == "wall" and _length(track, chosen) > 0:
-        result["Share of time"] = min(total / _length(track, chosen), 1), "share"
+    if track.clock == "wall" and length > 0:
+        result["Share of time"] = min(total / length, 1), "share"
     elif track.clock != "wall" and printed.get("total_cpu_seconds") and "gc_cpu_seconds" in printed:
         result["Share of time"] = printed["gc_cpu_seconds"] / printed["total_cpu_seconds"], "share"
     ranks = {"Median": 50, "99th percentile": 99, "Longest": 100}
@@ -120,13 +122,16 @@ def pause_condition(
 ) -> str:
     """SQL for the pauses that the statistics count. It holds numbers only, never a profile's text."""
     conditions = [f"track = {track:d}", "nested IS NOT TRUE"]
+    with_census = f"(SELECT number FROM private.census_pauses WHERE track = {track:d})"
     if chosen:
         conditions.append(f"start BETWEEN '{float(chosen.start)!r}'::DOUBLE AND '{float(chosen.stop)!r}'::DOUBLE")
-    if pause_filter and pause_filter.facet in ("kind", "reason", "scope", "collector"):
+    if pause_filter and pause_filter.facet in FACETS:
         known = words(run)
         conditions.append(
             f"{pause_filter.facet} = {known.index(pause_filter.name) if pause_filter.name in known else -1}"
         )
+    elif pause_filter:
+        conditions.append(f"number IN {with_census}")
     if not census_pauses:
-        conditions.append(f"number NOT IN (SELECT number FROM private.census_pauses WHERE track = {track:d})")
+        conditions.append(f"number NOT IN {with_census}")
     return " AND ".join(conditions)

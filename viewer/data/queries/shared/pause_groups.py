@@ -15,6 +15,7 @@ from viewer.data.run import Run
 from viewer.data.selection import Selection, Subject
 
 MOST_COLOURS = 6
+_WITH_CENSUS = Subject("census", "major with census")
 
 
 @dataclass
@@ -52,7 +53,7 @@ def categories(run: Run, track: int, pause_filter: Subject | None, census_pauses
         left &= ~chosen
     if facet == "kind":  # One order for every run.
         result.sort(key=lambda category: category.name)
-    result.insert(1, Category("major with census", "census", np.flatnonzero(held)))
+    result.insert(1, Category(_WITH_CENSUS.name, "census", np.flatnonzero(held), _WITH_CENSUS))
     return [category for category in result if len(category.rows)]
 
 

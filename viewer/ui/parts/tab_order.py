@@ -1,0 +1,27 @@
+"""Tab goes in reading order, though switches and cards are made long after their panes."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+_LINE = 24  # pixels: controls this near in height are read as one line
+
+
+def tab_through(page: QWidget, parts: Iterable[QWidget], *, forwards: bool) -> bool:
+    """For a page's `focusNextPrevChild`. Each part is gone through whole, and what is in none comes last."""
+    order: list[QWidget] = []
+    for part in (*parts, page):
+        stops = [widget for widget in part.findChildren(QWidget) if widget not in order and _takes_tab(widget)]
+        order += sorted(stops, key=lambda w: ((at := w.mapTo(page, w.rect().center())).y() // _LINE, at.x()))
+    if not order:  # Qt asks too as the page is hidden.
+        return False
+    focused = page.window().focusWidget()
+    place = order.index(focused) + (1 if forwards else -1) if focused in order else 0
+    order[place % len(order)].setFocus(Qt.FocusReason.TabFocusReason)
+    return True
+
+
+def _takes_tab(widget: QWidget) -> bool:
+    reachable = widget.isVisible() and widget.isEnabled() and widget.focusProxy() is None
+    return reachable and bool(widget.focusPolicy() & Qt.FocusPolicy.TabFocus)
