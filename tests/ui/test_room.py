@@ -1,10 +1,11 @@
 """The window on a small screen."""
 
+import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QTextDocument
-from PySide6.QtWidgets import QAbstractButton
+from PySide6.QtWidgets import QAbstractButton, QLineEdit
 
-from tests.support import DEMO, GHC
+from tests.support import DEMO, GHC, LEAK
 from tests.ui.driver import LEFT
 from viewer.ui.parts import theme
 from viewer.ui.parts.text import tooltip
@@ -77,3 +78,29 @@ def test_the_file_dialog_has_light_arrows_in_the_dark(app):
         user.qtbot.keyClick(user.dialogs()[0], Qt.Key.Key_Escape)
     finally:
         theme.apply("light")
+
+
+@pytest.mark.parametrize("view", ["Source", "Flame"])
+def test_the_pane_whose_switch_was_clicked_is_the_one_to_maximise(app, view):
+    user = small(app, *DEMO)
+    user.click_chart(user.pauses, 3, 0.1)
+    user.press(user.code, view)
+    user.keys("Ctrl+M")
+    assert shown_panes(user) == ["code"]
+
+
+def test_a_tree_that_arrives_late_gets_room_for_its_columns(app, write):
+    paths = [write(name, (LEAK / name).read_bytes()) for name in ("tally.hp", "tally.gclog")]
+    user = small(app, paths[0])
+    write("tally.prof", (LEAK / "tally.prof").read_bytes())
+    user.keys("Ctrl+R")
+    assert "Entries" in user.lines(user.code.table)["MAIN"]
+    assert user.code.table.horizontalScrollBar().maximum() == 0
+
+
+def test_a_range_beyond_the_run_is_refused(app):
+    user = small(app, *DEMO)
+    user.keys("Ctrl+T")
+    user.qtbot.keyClicks(field := user.dialogs()[0].findChild(QLineEdit), "20 - 30 s")
+    user.qtbot.keyClick(field, Qt.Key.Key_Return)
+    assert (len(user.dialogs()), user.selection.range) == (1, None)

@@ -81,7 +81,7 @@ def test_drill_down_breadcrumb_history_and_escape(app):
     user.keys("Alt+Left")
     assert user.chips == ["All", "› record"]
     user.keys("Alt+Right")
-    user.click_chart(user.heap, 3, 12e6)
+    user.click_chart(user.heap, 3, 3e6)
     assert user.chips == ["ingest"]
     user.drag(user.pauses, 2, 3)
     user.press(user.page.bar, "Remove ingest")
@@ -309,8 +309,8 @@ def test_each_entry_of_the_pause_legend_shows_only_its_own(app):
         assert user.chips == []
 
 
-def test_growth_is_called_so_only_in_a_range(app):
+def test_a_heap_that_has_drained_shows_growth_only_in_a_range(app):
     user = app(*DEMO)
-    assert user.lines(user.code.table)["record"]["End − start"] == "+623 kB"
+    assert "Growth" not in user.lines(user.code.table)["record"]
     user.drag(user.heap, 1.0, 4.6)
     assert user.lines(user.code.table)["record"]["Growth"] == "+10.9 MB"

@@ -11,10 +11,11 @@ from viewer.data.errors import UsageError
 from viewer.data.export.files import inputs_of
 from viewer.data.export.panes import EXPORTS, caption, content_of, save_csv
 from viewer.data.index.tracks import tracks
+from viewer.data.queries.chips import checked_range
 from viewer.data.queries.shared.focus import axis_track
 from viewer.data.queries.subjects import procedure_named, type_named
 from viewer.data.run import Run
-from viewer.data.selection import Range, Selection
+from viewer.data.selection import Selection
 
 EXAMPLES = """examples:
   heapglass export tally.eventlog --view tree -o tree.csv --from 1 --to 4.6
@@ -79,8 +80,7 @@ def _selection(profile: Run, arguments: argparse.Namespace) -> Selection:
         raise UsageError("--from and --to need a time axis, and these files have none.")
     start = track.start if arguments.start is None else arguments.start
     stop = track.stop if arguments.stop is None else arguments.stop
-    if start > stop or start > track.stop:
-        raise UsageError(
-            f"The range is empty: the run goes from {track.when(track.start)} to {track.when(track.stop)}."
-        )
-    return replace(selection, range=Range(track.id, start, stop))
+    try:
+        return replace(selection, range=checked_range(track, start, stop))
+    except ValueError as error:
+        raise UsageError(str(error)) from error

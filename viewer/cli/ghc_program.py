@@ -41,6 +41,9 @@ class Program:
                 f"{command} takes no runtime flags. Link it with -rtsopts (in a cabal file: ghc-options: -rtsopts)."
             )
         self._profiling = "p" in info["RTS way"].split("_")
+        #: Up to 9.0, every run of it writes to the same .hp in the working folder.
+        self.shares_its_files = bool(re.match(r"[1-8]\.|9\.0\.", info.get("GHC version", "")))
+        self.path = Path(found)
         self._eventlog = self._accepts("-l")
 
     def _ask(self, *flags: str) -> subprocess.CompletedProcess[str]:

@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
         flags, strays = program.flags(breakdown, stem, arguments.interval, first=not index)
         words = [command[0], "+RTS", *flags, "-RTS", *rest]
         print(f"heapglass: {shlex.join(words)}", file=sys.stderr, flush=True)
-        with _collecting(strays):
+        with _alone(program), _collecting(strays):
             status = _wait(words)
         written = (Path(f"{stem}{suffix}") for suffix in _SUFFIXES)
         paths += [str(path) for path in written if path.exists() and path.stat().st_size][:1]
@@ -90,6 +90,25 @@ def _new_folder(wanted: Path) -> Path:
 
 def _holds_a_recording(folder: Path) -> bool:
     return any(path.suffix in _SUFFIXES for path in folder.iterdir())
+
+
+@contextmanager
+def _alone(program: Program) -> Iterator[None]:
+    """Two recordings at once would write into one file, so they take turns, by a lock on the executable."""
+    if sys.platform == "win32" or not program.shares_its_files:
+        yield
+        return
+    import fcntl
+
+    with program.path.open("rb") as executable:
+        try:
+            fcntl.flock(executable, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            complain(f"Waiting for another recording of {program.name} to end.")
+            fcntl.flock(executable, fcntl.LOCK_EX)
+        except OSError:  # This file system has no locks.
+            pass
+        yield
 
 
 @contextmanager

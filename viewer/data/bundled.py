@@ -24,7 +24,7 @@ EXAMPLE_RUNS = [
     Example(
         "Haskell",
         "A space leak",
-        "ghc -prof -fprof-auto -rtsopts Main.hs && heapglass record -- ./Main",
+        "ghc -O -prof -fprof-auto -rtsopts Main.hs && heapglass record -- ./Main",
         ("ghc/tally.eventlog", "ghc/tally-json.hp"),
     ),
     Example(
@@ -46,4 +46,5 @@ EXAMPLE_RUNS = [
         "JS_GC_PROFILE=0 JS_GC_PROFILE_NURSERY=0 js script.js 2>gc.log",
         ("spidermonkey/leaky.log",),
     ),
+    Example("C and C++", "A leak under massif", "valgrind --tool=massif ./program", ("massif/massif.out.leaky",)),
 ]

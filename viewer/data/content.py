@@ -57,7 +57,6 @@ class Column:
     bar: str | None = None  # the colour role of an in-cell bar
     fill: Array | None = None  # the bar's length from 0 to 1, if not the share of the largest value
     signed: bool = False
-    alias: str = ""  # shown in place of the title, which exports keep
     qualifier: str = ""  # tells it from a column of the same title: "own", "with callees"
     shown: bool = True  # else it is only exported
     units: Sequence[str] = ()  # by row, if the unit is "mixed"
@@ -65,10 +64,6 @@ class Column:
     rank: Callable[[], Array] | None = None  # what to sort by, if not the values
     missing: Callable[[int], str] | None = None  # what stands for an unknown value, if not a dash
     verdict: bool = False  # a rise is worse and a fall is better
-
-    @property
-    def caption(self) -> str:
-        return self.alias or self.title
 
     @property
     def is_text(self) -> bool:

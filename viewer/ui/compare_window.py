@@ -19,6 +19,7 @@ from viewer.ui.exporter import Exporter, copy_focused
 from viewer.ui.page.top_bar import search_field
 from viewer.ui.parts.layouts import CARD_PADDING, card, column, fit_on_screen, framed, hold_height, row, splitter
 from viewer.ui.parts.tab_order import tab_through
+from viewer.ui.parts.text import window_title
 from viewer.ui.parts.widgets import Elided, button, label
 from viewer.ui.progress import ProgressStrip
 from viewer.ui.recent import short_path
@@ -33,7 +34,7 @@ _PANES = ("old heap", "old pauses", "new heap", "new pauses", "figures", "code",
 class CompareWindow(QMainWindow):
     def __init__(self, old: list[str], new: list[str], options: Options) -> None:
         super().__init__()
-        self.setWindowTitle("Compare — heapglass")
+        self.setWindowTitle(window_title(f"{short_path(old[0])} against {short_path(new[0])}"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.runs: list[Run] = []
         self._paths, self._options = (old, new), options
@@ -75,6 +76,7 @@ class CompareWindow(QMainWindow):
         self.state.changed.connect(self._refresh)
         self.worker.refused.connect(self._refuse)
         self.loader.failed.connect(self._refuse)
+        self._status.say("Comparing…")
         self._load_next()
 
     def _arrange(self) -> QWidget:
@@ -107,7 +109,9 @@ class CompareWindow(QMainWindow):
             self.worker.ask(partial(comparison, self.runs[0], self.runs[1], self.state.selection), self._show, "panes")
 
     def _show(self, contents: dict[str, Content]) -> None:
-        self._body.show()
+        if self._body.isHidden():
+            self._status.say("")
+            self._body.show()
         for name, pane in self.panes.items():
             pane.show_content(contents[name], self.state.selection)
         needs = {name: self.panes[name].needed_height() for name in self._changes}

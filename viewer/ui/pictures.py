@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QByteArray, QCoreApplication, QEvent, QPoint, Qt
@@ -55,6 +56,8 @@ def of_pane(
 ) -> QImage:
     if content.table is not None and all(column.is_text for column in content.table.columns):
         return _of_sentences(content.title, content.table, caption)
+    if content.hint and content.hint.flags and not (selection and (selection.subjects or selection.drill)):
+        content = replace(content, hint=None)  # It only says how to record more.
     pane, more = Pane(content.title, interactive=False), Elided()
     page = _page(pane, caption, more)
     if arrangement:
@@ -67,7 +70,9 @@ def of_pane(
         if (lines := pane.table.lines.rowCount()) > _MOST_ROWS:
             more.say(f"·  {_MOST_ROWS} of {units.plural(lines, 'row')}")
     if content.chart:
-        heights.append(content.chart.level_height * content.chart.height + 4 if content.chart.height else _CHART_HEIGHT)
+        heights.append(
+            content.chart.level_height * content.chart.height + 28 if content.chart.height else _CHART_HEIGHT
+        )
     _settle(page, _WIDTH, max(heights) + 72 + (56 if content.hint else 0))
     return _taken(page)
 

@@ -1,5 +1,6 @@
 """The main window: it joins the session to the pages, and opens the dialogs."""
 
+import time
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,7 +9,6 @@ from PySide6.QtCore import QByteArray, QEvent
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from viewer.data import units
 from viewer.data.export.files import inputs_of
 from viewer.data.export.panes import caption, content_of
 from viewer.data.loading.options import Options
@@ -24,6 +24,7 @@ from viewer.ui.page.drawing import Drawing
 from viewer.ui.page.run_page import RunPage
 from viewer.ui.parts import settings, theme
 from viewer.ui.parts.layouts import column, fit_on_screen, framed
+from viewer.ui.parts.text import window_title
 from viewer.ui.progress import ProgressStrip
 from viewer.ui.recent import recent_runs, remember_run, short_path
 from viewer.ui.session.open_run import Session
@@ -73,10 +74,11 @@ class Window(QMainWindow):
     def _opened(self, nodes: dict[int, int] | None) -> None:
         self.page.dashboard.forget_arrangements(nodes)
         self.page.reload.hide()
-        self.page.status.say("following" if self.session.options.following else "")
+        self.page.status.say(
+            f"following: read at {time.strftime('%H:%M:%S')}" if self.session.options.following else ""
+        )
         self.progress.quiet = self.session.options.following
-        name = short_path(self.session.paths[0])
-        self.setWindowTitle(f"{units.printable(name).replace('[*]', '[*][*]')} — heapglass")
+        self.setWindowTitle(window_title(short_path(self.session.paths[0])))
         if self.console and self.session.run:
             self.console.use(self.session.run)
         remember_run(self.session.paths)

@@ -21,7 +21,7 @@ def kinds(*paths, **options):
 def test_the_leak_comes_first_and_the_busy_allocator_is_no_suspect(demo):
     assert [(f.kind, f.subject) for f in findings(demo)] == [
         ("leak", "record"),
-        ("leak", "bump"),
+        ("leak", "ingest"),
         ("profiling", "census"),
     ]
     assert findings(demo)[0].next_step.flags == "+RTS -hr -hcrecord"
@@ -129,4 +129,19 @@ def test_a_retainer_run_answers_the_question_of_the_card(write):
     assert alone.text.startswith("What it holds grows")
     assert alone.next_step.text.startswith("Look in ingest ")
     assert joined[0].next_step.text.startswith("Its largest retainer is ingest.")
-    assert joined[1].next_step.flags == "+RTS -hr -hcbump"
+    assert joined[1].next_step.flags == "+RTS -hr -hcingest"
+
+
+def test_a_leak_shows_in_seven_censuses(write):
+    sizes = [12, 21, 32, 43, 37, 28, 0.01]
+    assert kinds(write("a.hp", heap_profile([{"A": size * MB} for size in sizes]))) == ["leak"]
+
+
+def test_data_that_only_changes_hands_is_no_second_suspect(write):
+    samples = [{"A": min(n, 2 * (60 - n)) * MB, "forced": max(n - 40, 0) * MB} for n in range(60)]
+    assert [f.subject for f in found(write("a.hp", heap_profile(samples)))] == ["A"]
+
+
+def test_a_profile_without_sizes_is_no_all_clear():
+    [calm] = found(LEAK / "tally.prof", siblings=False)
+    assert ("a leak would not show" in calm.title, calm.next_step.flags) == (True, "+RTS -hT -l")

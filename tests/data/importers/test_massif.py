@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import SAMPLES, cell, one, problems
+from tests.support import EXAMPLES, SAMPLES, cell, one, problems
 from viewer.data import load
 from viewer.data.compare.matching import by_procedure
 from viewer.data.compare.tables import matched_table
@@ -8,18 +8,19 @@ from viewer.data.findings import findings
 from viewer.data.queries.views import VIEWS
 from viewer.data.selection import Selection
 
+LEAKY = EXAMPLES / "massif/massif.out.leaky"
 MASSIF = SAMPLES / "massif"
 
 
 @pytest.mark.parametrize(("name", "peak"), [("leaky", 2_973_800), ("fixed", 320_016), ("stacks", 2_958_728)])
 def test_the_peak_is_the_largest_total_of_ms_print(name, peak):
-    with load(MASSIF / f"massif.out.{name}") as run:
+    with load(LEAKY if name == "leaky" else MASSIF / f"massif.out.{name}") as run:
         assert one(run, "SELECT max(size) FROM (SELECT sum(size) AS size FROM census GROUP BY sample)") == peak
         assert problems(run) == []
 
 
 def test_it_has_a_tree_a_source_line_findings_and_a_comparison():
-    with load(MASSIF / "massif.out.leaky") as leaky, load(MASSIF / "massif.out.fixed") as fixed:
+    with load(LEAKY) as leaky, load(MASSIF / "massif.out.fixed") as fixed:
         assert cell(VIEWS["tree"].query(leaky, Selection()).table, "serve", "Peak live") == 2_599_500 + 32_000
         assert VIEWS["source"].query(leaky, Selection()).subtitle == "server.c:8"
         assert [(f.kind, f.subject) for f in findings(leaky)] == [("leak", "copy_body")]

@@ -100,7 +100,7 @@ def test_steadiness_and_likeness_rank_the_shapes(write):
 
 def test_histogram_rate_and_statistics_agree_with_the_pauses(demo):
     assert view(demo, "histogram").exported().column("Pauses").numbers.sum() == 1543
-    assert cell(view(demo, "rate").side, "Allocated", "") == 1_636_604_304
+    assert cell(view(demo, "rate").side, "With profiling overhead", "") == 1_636_604_304
     without = view(demo, "statistics", Selection(census_pauses=False)).table
     assert (cell(without, "Pauses", "Run"), round(cell(without, "Total", "Run"), 2)) == (1510, 0.89)
 
@@ -179,7 +179,7 @@ def test_spans_say_what_the_program_was_doing_at_the_peak(write):
             [1, 2, 900],
             [2, 2, 300],
         ]
-        assert view(run, "heap").chart.notes[0].text == "peak 900 B in check"
+        assert view(run, "heap").chart.notes[0].text == "peak 900 B during check"
         picked = panes(run, Selection())["spans"].chart.target(4, -0.5, 0).click(Selection())
         assert picked.range == Range(0, 3, 5, "check")
         assert names(view(run, "messages", replace(picked, search="stop")).table) == ["STOP check"]
@@ -237,3 +237,25 @@ def test_without_censuses_their_time_is_out_of_the_share_too(demo):
 def test_a_split_by_calls_says_so():
     with load(*MERCURY) as run:
         assert "Not measured" in view(run, "callers", chosen(run, "string.++/2")).hint.text
+
+
+def test_flags_that_were_given_are_not_advised_again(write):
+    with load(write("a.hp", heap_profile([], "-hc -i1 -P"))) as run:
+        shown = panes(run, Selection())
+        assert shown["heap"].hint == (
+            "The program ended before its first census. Take one every 10 ms, with",
+            "+RTS -i0.01",
+        )
+        assert "writes when it exits" in shown["code"].hint.text
+
+
+def test_a_range_leaves_the_order_of_the_bands_alone(demo):
+    whole, early = (view(demo, "heap", Selection(range=chosen)) for chosen in (None, Range(0, 1, 4.6)))
+    assert [layer.colour for layer in early.chart.layers[:3]] == [layer.colour for layer in whole.chart.layers[:3]]
+    assert (names(whole.side)[0], names(early.side)[0]) == ("bump", "record")
+
+
+def test_the_rate_says_why_its_total_exceeds_the_profiles(demo):
+    assert cell(view(demo, "rate").side, "With profiling overhead", "") > cell(
+        view(demo, "tree").table, "MAIN", "Allocated"
+    )

@@ -58,7 +58,7 @@ def test_a_file_that_expands_without_bound(write, monkeypatch):
 
 
 def test_one_bad_file_among_several_is_only_a_problem(tmp_path):
-    with load(tmp_path / "gone", LEAK / "tally.hp", SAMPLES / "massif/massif.out.leaky", siblings=False) as run:
+    with load(tmp_path / "gone", LEAK / "tally.hp", SAMPLES / "massif/massif.out.fixed", siblings=False) as run:
         assert one(run, "SELECT format FROM sources") == "ghc-hp"
         assert len(problems(run)) == 2
 

@@ -26,8 +26,9 @@ FROM pauses WHERE NOT census ORDER BY duration DESC LIMIT 20""",
 FROM pauses WHERE NOT nested GROUP BY kind""",
     "Allocation by module": """SELECT module, sum(bytes) AS bytes, sum(words) AS words
 FROM tree GROUP BY module ORDER BY bytes DESC, words DESC""",
-    "Thunks by source line": """SELECT src, type, max(size) AS peak
-FROM census WHERE kind = 'thunk' GROUP BY ALL ORDER BY peak DESC""",
+    "Thunks by source line": """-- Only a census by info table (-hi) has these.
+SELECT src, type, max(size) AS peak
+FROM census WHERE kind = 'thunk' AND src IS NOT NULL GROUP BY ALL ORDER BY peak DESC""",
     "All views and columns": """SELECT table_name AS view, string_agg(column_name, ', ') AS columns
 FROM information_schema.columns WHERE table_schema = 'main' GROUP BY ALL ORDER BY 1""",
 }

@@ -34,7 +34,7 @@ class Section:
 
     @property
     def titles(self) -> list[str]:
-        return [f"~ {column.caption}" if column.group.startswith("~") else column.caption for column in self.columns]
+        return [f"~ {column.title}" if column.group.startswith("~") else column.title for column in self.columns]
 
     @property
     def cells(self) -> list[list[str]]:

@@ -14,6 +14,7 @@ from viewer.data.findings import (
     profiling,
 )
 from viewer.data.findings.finding import Finding
+from viewer.data.findings.nothing import nothing_stands_out
 from viewer.data.index.cache import cached
 from viewer.data.run import Run
 
@@ -24,4 +25,4 @@ RULES = (leak, build_up, profiling, gc_time, long_pause, over_budget, aborted, i
 def findings(run: Run) -> list[Finding]:
     """Strongest first, and never empty."""
     found = [finding for rule in RULES for finding in rule.find(run)]
-    return sorted(found, key=lambda finding: -finding.strength) or [allocator.nothing_stands_out(run)]
+    return sorted(found, key=lambda finding: -finding.strength) or [nothing_stands_out(run)]

@@ -18,7 +18,7 @@ _WORTH_SAYING = 20_000_000  # bytes
 _FEWEST_RIVALS = 5
 
 
-def _largest_procedure(run: Run) -> tuple[Subject, float, float, str, int] | None:
+def largest_procedure(run: Run) -> tuple[Subject, float, float, str, int] | None:
     if not (allocated := own_allocation(run)):
         return None
     amounts, unit = allocated
@@ -33,7 +33,7 @@ def _largest_type(run: Run) -> tuple[Subject, float, float, str, int] | None:
 
 
 def find(run: Run) -> Iterator[Finding]:
-    for subject, amount, share, unit, rivals in filter(None, (_largest_procedure(run), _largest_type(run))):
+    for subject, amount, share, unit, rivals in filter(None, (largest_procedure(run), _largest_type(run))):
         if share >= _DOMINANT and units.in_bytes(amount, unit) >= _WORTH_SAYING and rivals >= _FEWEST_RIVALS:
             what = f"{subject.name} does most allocation" if subject.is_code else f"Most allocation is {subject.name}"
             size = units.brief(*about(run).sized(amount, unit))
@@ -44,23 +44,3 @@ def find(run: Run) -> Iterator[Finding]:
             yield Finding(
                 "allocator", subject.name, what, text, advice, share if subject.is_code else share / 2, evidence
             )
-
-
-def nothing_stands_out(run: Run) -> Finding:
-    if not (largest := _largest_procedure(run)):
-        return Finding(
-            "none",
-            "",
-            "Nothing stands out",
-            "No rule found trouble in what these files record.",
-            Advice(""),
-            0,
-            showing(),
-        )
-    subject, amount, share, unit, _ = largest
-    text = (
-        f"The largest allocator is {subject.name}, with {units.brief(*about(run).sized(amount, unit))} ({share:.0%})."
-    )
-    return Finding(
-        "none", subject.name, "Nothing stands out", text, Advice(""), 0, showing(lambda s: s.choose(subject))
-    )

@@ -37,7 +37,8 @@ def steady_growth(sizes: Array) -> Growth | None:
     last_high = int(np.flatnonzero(risen >= 0.9)[-1]) if sizes[peak] > floor else 0
     to_the_end = last_high >= count - 1 - count // 10
     rise, plateau = (reached - start + 1) / count, (last_high - reached) / count
-    if reached - start + 1 < FEWEST_SAMPLES - 1 or rise < (_SHORTEST_FINAL_RISE if to_the_end else _SHORTEST_RISE):
+    fewest = 4 if count < 10 else 5  # A short run has no room for more.
+    if reached - start + 1 < fewest or rise < (_SHORTEST_FINAL_RISE if to_the_end else _SHORTEST_RISE):
         return None
     if plateau > (_LONGEST_PLATEAU if to_the_end else rise) or _comes_back(risen[reached:]):
         return None

@@ -28,8 +28,11 @@ _LEAST_GAIN = 200_000  # bytes
 _REAL_SHARE = 0.1  # of the heap's peak
 _SLOW_SHARE = 0.01  # enough if it grows through the whole run
 _SLOW_LENGTH = 0.75
+_SHORT = 0.5  # of the run
+_LEAST_ADDED = 0.25  # of a band's gain
 _LATE = 0.65  # of the run
 _LEAST_TREND = 0.2  # of the peak, for a heap as a whole
+_FEWEST_COLLECTIONS = 5  # Their times follow the heap, so a few say less than as many censuses.
 _TOPICS: dict[str, Topic] = {"procedure": "leak", "type": "leak_type"}
 
 
@@ -60,8 +63,13 @@ def _suspects(run: Run, groups: Grouping) -> Iterator[Finding]:
                 enough = share >= (_SLOW_SHARE if growth.length >= _SLOW_LENGTH else _REAL_SHARE)
             else:  # What drains again is only a phase of the program, unless the whole heap grows until late.
                 enough = share >= 2 * _REAL_SHARE and _grows_until_late(found.totals)
-            if enough:
+            if enough and not _changes_hands(growth, found.totals):
                 yield _suspect(run, groups, group, growth, float(sizes.max()), share)
+
+
+def _changes_hands(growth: Growth, totals: Array) -> bool:
+    """A short rise that adds little to the heap is other bands' data under a new name, as when thunks are forced."""
+    return growth.length < _SHORT and totals[growth.peak] - totals[growth.start] < _LEAST_ADDED * growth.gain
 
 
 def _grows_until_late(sizes: Array) -> bool:
@@ -82,7 +90,7 @@ def _suspect(run: Run, groups: Grouping, group: int, growth: Growth, peak: float
     if allocated is not None and allocated < share / 4:
         text += f". It allocates only {allocated:.1%} of all bytes."
     elif growth.last_high < len(found.times) - 1:
-        text += f", and falls only after {tracks(run)[found.track].when(found.times[growth.last_high])}."
+        text += f", and stays there until {tracks(run)[found.track].when(found.times[growth.last_high])}."
     else:
         text += f", {peak / found.totals.max():.0%} of the heap's peak, and does not fall."
     # Over the whole run, the Growth column of a leak that drains would be nil or negative.
@@ -101,6 +109,8 @@ def _next_step(run: Run, groups: Grouping, name: str) -> Advice:
     else:
         topic = "leak_holder" if found.of_holders else _TOPICS.get(groups.facet, "leak_band")
     advice = told.advice(topic, name)
+    if found.of_holders and told.explain(name):  # It is the runtime's, and no place to look in.
+        return Advice(told.explain(name))
     for key in offered_breakdowns(run, Selection()):
         holders = grouping(run, *key)
         if holders.census.of_holders and holders.census.filtered_as(advice.flags):  # That step has been taken.
@@ -123,7 +133,9 @@ def _trend(run: Run) -> Iterator[Finding]:
     # A collector that waits for the heap to double sees a steady leak for the last time about halfway through.
     if growth and times[growth.end] - track.start < (0.4 if growth.lasts else _LATE) * (track.stop - track.start):
         return
-    if not growth or units.in_bytes(growth.gain, track.size_unit) < _LEAST_GAIN:
+    if not growth or growth.peak - growth.start + 1 < _FEWEST_COLLECTIONS:
+        return
+    if units.in_bytes(growth.gain, track.size_unit) < _LEAST_GAIN:
         return
     if growth.gain >= (_SLOW_SHARE * 5 if growth.length >= _SLOW_LENGTH else _LEAST_TREND) * sizes.max():
         word = about(run).measure_word(measure)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -134,5 +135,6 @@ def _write_about(store: Store, runtime: Runtime, recordings: list[Recording], op
         facts = recording.facts | facts
     facts.setdefault("program", Path(sources[0][0]).name)
     _add_rows(store, "facts", "name value", facts.items())
-    _add_rows(store, "advice", "topic text flags", ((topic, *advice) for topic, advice in runtime.advice.items()))
+    advice = dict(chain(runtime.advice.items(), *(recording.advice.items() for recording in recordings)))
+    _add_rows(store, "advice", "topic text flags", ((topic, *words) for topic, words in advice.items()))
     _add_rows(store, "glossary", "term meaning", runtime.glossary.items())

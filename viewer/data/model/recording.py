@@ -60,6 +60,7 @@ class Recording:
         self.problems: dict[str, Problem] = {}
         self.notes: list[str] = []  # what was assumed or is approximate, though nothing is wrong
         self.facts: dict[str, str] = {}  # program, command, version, date
+        self.advice: dict[str, tuple[str, str | None]] = {}  # by topic, where this run needs other than the usual
         self.tracks: list[Track] = []
         self.series: list[Series] = []
         self.tree: Tree | None = None
@@ -119,6 +120,6 @@ class Recording:
     def leave_out(self, reason: str | None) -> None:
         """Take this file out of the run, with a notice unless `reason` is None."""
         self.sources, self.tracks, self.series, self.notes = [], [], [], []
-        self.tree, self.ticks, self.facts, self.problems = None, None, {}, {}
+        self.tree, self.ticks, self.facts, self.problems, self.advice = None, None, {}, {}, {}
         if reason:
             self.problem(f"Left out: {reason}")

@@ -39,6 +39,14 @@ def parse_range(track: Track, text: str) -> Range:
         raise ValueError("Type two times, such as 1.0 - 4.6 s.")
     unit = "" if re.search(r"[^\d.\s]", parts[0]) else re.sub(r"[\d.\s]", "", parts[1])
     start, stop = sorted((units.parse_time(parts[0] + unit), units.parse_time(parts[1])))
+    return checked_range(track, start, stop)
+
+
+def checked_range(track: Track, start: float, stop: float) -> Range:
+    if start > stop or start > track.stop:
+        raise ValueError(
+            f"The range is empty: the run goes from {track.when(track.start)} to {track.when(track.stop)}."
+        )
     return Range(track.id, start, stop)
 
 

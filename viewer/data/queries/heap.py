@@ -108,7 +108,7 @@ def _chart(run: Run, groups: Grouping, stack: Stacking, selection: Selection, fo
     if form == "heap" and len(drawn) and totals[drawn].any():
         peak = int(totals[drawn].argmax())
         during = span_at(run, track.id, times[peak])
-        text = f"peak {units.brief(tops[peak, -1], found.unit)}" + (f" in {during.name}" if during else "")
+        text = f"peak {units.brief(tops[peak, -1], found.unit)}" + (f" during {during.name}" if during else "")
         chart.notes.append(Note(times[peak], tops[peak, -1], text, "text"))
     add_markers(run, track, chart)
     if not chart.markers and columns:

@@ -85,6 +85,9 @@ def _ranked(run: Run, groups: Grouping, present: Array, peaks: Array) -> list[He
         # Something of the subject is always shown, however small it is.
         lit = lit[(peaks[lit] > floor) | (np.arange(len(lit)) < 1)][: _LAYERS - min(len(grey), 4)]
         top = np.append(lit, grey[peaks[grey] > floor][: _LAYERS - len(lit)])
+        # The range chooses the bands but not their order, so that the chart keeps its shape under a drag.
+        # Those with most area lie lowest.
+        top = top[np.lexsort((-groups.curves.outline.sum(axis=0)[top % count], top >= count))]
     layers = []
     for part in top.tolist():
         group, in_colour = part % count, part < count

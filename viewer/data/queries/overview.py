@@ -1,6 +1,7 @@
 """A run's key figures, as the summary, the report, a comparison and a budget use them."""
 
 import math
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -105,4 +106,6 @@ def inventory(run: Run) -> tuple[str, str]:
         "period": sum(track.periods for track in tracks(run).values()),
     }
     held = " · ".join(units.plural(count, noun) for noun, count in counts.items() if count)
-    return " · ".join(Path(path).name for path in about(run).paths), held
+    paths = [Path(path) for path in about(run).paths]
+    uses = Counter(path.name for path in paths)
+    return " · ".join("/".join(path.parts[-2:]) if uses[path.name] > 1 else path.name for path in paths), held

@@ -58,11 +58,21 @@ def rate(run: Run, selection: Selection) -> Content:
     total = float(np.diff(np.interp(bounds, times, allocated))[0])
     in_range = steps(*bounds)
     figures = np.array([total, total / max(bounds[1] - bounds[0], 1e-9), in_range[1].max()])
+    # A profile's own total, which the tables show, leaves that out.
+    overhead = "profile_bytes" in track.totals
+    names = ["With profiling overhead" if overhead else "Allocated", "Mean rate", "Highest rate"]
     side = Table(
         [
-            Column("In range" if chosen else "Whole run", "text", ["Allocated", "Mean rate", "Highest rate"]),
+            Column("In range" if chosen else "Whole run", "text", names),
             Column("", "mixed", figures, units=[unit, f"{unit}/s", f"{unit}/s"]),
         ]
     )
     table = Table([Column("From", "seconds", in_range[0][:-1]), Column("Allocation", f"{unit}/s", in_range[1])])
-    return Content("rate", "Allocation rate", "pauses included", chart=chart, side=side, rows=lambda: table)
+    return Content(
+        "rate",
+        "Allocation rate",
+        "pauses and the profiler's own allocation included" if overhead else "pauses included",
+        chart=chart,
+        side=side,
+        rows=lambda: table,
+    )

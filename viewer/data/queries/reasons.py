@@ -44,6 +44,7 @@ def reasons(run: Run, track: Track, selection: Selection) -> Content:
     parent = np.array([place.get(path[:-1], -1) for path in paths], int)
     time, count, longest = np.array([measured.get(path, (None,) * 3) for path in paths], float).reshape(-1, 3).T
     group, timed = "in range" if chosen else costs.WHOLE_RUN, found.records("duration")
+    group = f"~ {group}" if track.coarse else group
     table = Table(
         [
             Column(
@@ -73,5 +74,6 @@ def reasons(run: Run, track: Track, selection: Selection) -> Content:
         return Target(costs.row_tip(run, table, row, " > ".join(paths[row])), only)
 
     table.target = target
+    rounded = " · ~ sums of rounded pauses" if track.coarse else ""
     hint = about(run).advice("no_tree") if len(paths) < 5 else None
-    return Content("tree", "Pause time" if timed else "Collections", f"by {facet}", table, hint=hint)
+    return Content("tree", "Pause time" if timed else "Collections", f"by {facet}{rounded}", table, hint=hint)

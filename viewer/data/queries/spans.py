@@ -22,7 +22,7 @@ from viewer.data.selection import Selection, setting
 def span_lanes(run: Run, selection: Selection) -> Content:
     track = current_track(run, selection)
     if not (track and "spans" in about(run).filled and len((found := spans_of(run, track.id))["start"])):
-        return Content("lanes", "Spans")
+        return Content("lanes", "Span lanes")
     low, high = visible(track, selection)
     start, stop, known = found["start"], found["stop"], words(run)
     parts = []
@@ -49,7 +49,10 @@ def span_lanes(run: Run, selection: Selection) -> Content:
 
     chart.target, chart.height = target, len(parts)
     return Content(
-        "lanes", "Spans", chart=chart, rows=lambda: spans(run, selection).table or Table([Column("Span", "text", [])])
+        "lanes",
+        "Span lanes",
+        chart=chart,
+        rows=lambda: spans(run, selection).table or Table([Column("Span", "text", [])]),
     )
 
 

@@ -133,8 +133,8 @@ def pane(run: Run, selection: Selection, name: str) -> Content:
     choices = [Choice(VIEWS[key].label, key == content.view, displaying(**{name: key})) for key in offered]
     if name == "pauses":
         content.switches.insert(0, track_switch(run, selection))
-    # A pane with room and few views shows them side by side.
-    seats = _SEATS[name] or (3 if len(content.switches) == 0 else 0)
+    # The first view of the heap and of the types has switches of its own, which leave no room for these.
+    seats = _SEATS[name] or (0 if own[0] in offered else 3)
     content.switches = [
         switch for switch in (*content.switches, Switch("View", choices, seats)) if len(switch.choices) > 1
     ]

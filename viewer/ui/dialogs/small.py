@@ -27,7 +27,7 @@ from viewer.ui.parts.layouts import column, row
 from viewer.ui.parts.widgets import button, label, say
 
 _Button = QDialogButtonBox.StandardButton
-KEYS = """Drag in a chart\tSelect a range (Ctrl+T types one)
+KEYS = """Drag along a time axis\tSelect a range (Ctrl+T types one)
 Wheel, + and -\tZoom; Shift+wheel or Shift+drag pans
 Left, Right in a chart\tMove the cursor; with Shift, select a range
 Enter in a chart\tSelect the pause or band at the cursor

@@ -15,6 +15,7 @@ from viewer.ui.views.pane import Pane
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 _CHART_GAP = 2
 _LEAST_HEIGHTS = {"heap": 110, "pauses": 140}  # with room for the legend and the statistics
+_NOTICEABLE = 40  # pixels that a table must lack before the other gives way
 _SHORT = 640  # pixels, under which lanes are drawn thinner
 _NAMES = {
     "heap": "Live heap",
@@ -61,7 +62,7 @@ class Dashboard(QWidget):
         self._shares = {"charts": 57, "tables": 60, "all": 59}  # in percent, of each splitter's first part
         self._heights: Heights = {}
         self._arranged_for: object = None
-        self._views: object = None
+        self._new_run = True
         for name, each in self._splitters.items():
             each.splitterMoved.connect(partial(self._remember, name))
         self.setLayout(column(whole))
@@ -72,26 +73,33 @@ class Dashboard(QWidget):
         on_axis = key in _LANES and any(contents[part].chart for part in (key, _LANES[key]))
         if key in _LANES.values():
             self.panes[key].setVisible(not contents[key].empty)
-        self.panes[key].show_content(
-            contents[key], selection, x_labels=key != "heap" or not shared_axis, margin=on_axis
-        )
+        x_labels = key not in _LANES.values() and not (key == "heap" and shared_axis)
+        self.panes[key].show_content(contents[key], selection, x_labels=x_labels, margin=on_axis)
 
     def arrange(self) -> None:
-        """The tables share their width anew when they show something else, but not at each selection."""
-        code, data = self.panes["code"], self.panes["data"]
-        views = (data.content.title, data.content.view, code.content.view == "source")
-        if views != self._views:
-            self._views = views
-            widths = code.natural_width(), data.natural_width()
-            self._shares["tables"] = min(max(100 * widths[0] // sum(widths), 35), 62)
-            self._shares["all"] = 53 if self.panes["pauses"].content.empty else 59
-            self._apply_share("tables")
+        if not self.maximised:
+            self._share_width()
         self._share_room()
+
+    def _share_width(self) -> None:
+        """By their needs in a new run. After that the line moves only for a table that is short of room."""
+        code, data = (self.panes[key].natural_width() for key in ("code", "data"))
+        width = max(self.width() - GAP, 1)
+        now = self._shares["tables"] * width // 100
+        if self._new_run:
+            self._shares["all"] = 53 if self.panes["pauses"].content.empty else 59
+            wanted = code * width // (code + data)
+        else:
+            low, high = sorted((code, width - data))
+            wanted = min(max(now, low), high)
+        if self._new_run or abs(wanted - now) > _NOTICEABLE:
+            self._new_run, self._shares["tables"] = False, min(max(100 * wanted // width, 35), 62)
+            self._apply_share("tables")
 
     def forget_arrangements(self, nodes: dict[int, int] | None) -> None:
         """For a new run; `nodes` tells where the expanded ones went if it is the same run, read again."""
         if nodes is None:
-            self._views = self._arranged_for = None
+            self._new_run, self._arranged_for = True, None
             self.maximise(None)
             for pane in self.panes.values():
                 pane.table.arrangements.clear()

@@ -28,3 +28,8 @@ def caption(text: str, longest: int = 60) -> str:
     """For buttons and menus, where & would mark a shortcut."""
     text = units.printable(text)
     return (text if len(text) <= longest else f"{text[: longest // 2]}…{text[1 - longest // 2 :]}").replace("&", "&&")
+
+
+def window_title(name: str) -> str:
+    """Qt takes `[*]` for the place of a mark."""
+    return f"{units.printable(name).replace('[*]', '[*][*]')} — heapglass"

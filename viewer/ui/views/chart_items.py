@@ -62,11 +62,13 @@ def draw_dense_areas(painter: QPainter, scale: QTransform, frame: QRectF, areas:
 def curve_items(layers: list[Layer], pixels_per_unit: float, height: float) -> list[Any]:
     items = []
     # Each area is filled down to the axis, the tallest first, which is far quicker than filling between curves.
-    areas = [layer for layer in layers if layer.kind == "area" and not is_dense(layer)]
+    areas = [layer for layer in layers if layer.kind == "area" and len(layer.x) and not is_dense(layer)]
     for layer in reversed(areas):
-        edge = pg.mkPen(theme.colour("card"), width=1) if len(areas) > 1 else None
-        fill = theme.colour(layer.colour)
-        items.append(pg.PlotCurveItem(layer.x, layer.y, pen=edge, fillLevel=0, brush=fill, antialias=True))
+        # As one closed outline: down to a level, pyqtgraph fills in strips, whose seams show.
+        x, y, fill = np.pad(layer.x, 1, "edge"), np.pad(layer.y, 1), theme.colour(layer.colour)
+        items.append(pg.PlotCurveItem(x, y, pen=None, fillLevel="enclosed", brush=fill, antialias=True))
+        if len(areas) > 1:
+            items.append(pg.PlotCurveItem(layer.x, layer.y, pen=pg.mkPen(theme.colour("card")), antialias=True))
     sticks = [layer for layer in layers if layer.kind == "sticks"]
     stacked = any(layer.base is not None for layer in sticks)
     few = [layer.x for layer in sticks if stacked or len(layer.x) <= _THIN_STICKS]

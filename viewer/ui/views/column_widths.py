@@ -12,6 +12,7 @@ from viewer.ui.views.table_paint import PADDING
 _NARROWEST_NAME = 170
 _ROOMY_NAME = 420
 _ROWS_MEASURED = 12
+_WIDEST = 320  # unless there is room to spare
 _TREND = 112
 
 
@@ -37,6 +38,10 @@ class ColumnWidths:
         needed = [self._chosen(column) or self._needed(column) for column in figures]
         extra = 0 if self._compact else min(max(room - sum(needed) - _ROOMY_NAME, 0) // (2 * len(figures) or 1), 40)
         widths = [self._chosen(column) or width + extra for column, width in zip(figures, needed, strict=True)]
+        if cut := [at for at, column in enumerate(figures) if needed[at] == _WIDEST and not self._chosen(column)]:
+            spare = room - sum(widths) - max(self._needed(self._lines.columns[0]), _NARROWEST_NAME)
+            for at in cut:
+                widths[at] += max(spare, 0) // len(cut)
         return [max(room - sum(widths), 40 if self._compact else _NARROWEST_NAME), *widths]
 
     def _key(self, column: Column) -> str:
@@ -58,6 +63,6 @@ class ColumnWidths:
         cells = max(
             (QFontMetrics(theme.font()).horizontalAdvance(shown_cell(column, row)[:200]) for row in rows), default=0
         )
-        title = QFontMetrics(theme.font(12)).horizontalAdvance(column.caption + ("" if self._compact else " ▾")) - 8
+        title = QFontMetrics(theme.font(12)).horizontalAdvance(column.title + ("" if self._compact else " ▾")) - 8
         least = 56 if self._compact else 84 if column.bar else 70
-        return max(min(max(cells, title) + (PADDING + 4 if self._compact else 2 * PADDING), 320), least)
+        return max(min(max(cells, title) + (PADDING + 4 if self._compact else 2 * PADDING), _WIDEST), least)

@@ -47,7 +47,11 @@ class Header(QWidget):
 
     def show_content(self, content: Content) -> None:
         self.content = content
-        chosen = [c.label for s in content.switches for c in s.choices if c.active] if not self._interactive else []
+        chosen = (
+            [c.label for s in content.switches for c in s.choices if c.active and c.label != content.title]
+            if not self._interactive
+            else []
+        )
         self.title.say(content.title)
         self.subtitle.say(" · ".join(filter(None, (*chosen, content.subtitle))))
         self._build()

@@ -51,6 +51,7 @@ class Pane(QWidget):
         self.setLayout(row(self._main, self._beside, spacing=0))
         self.header.setVisible(not lanes)
         self.side.horizontalHeader().setVisible(not lanes)
+        self.header.proposed.connect(self._take_keyboard)
         self.chart.proposed.connect(self.proposed)
         self.chart.copy_asked.connect(self.copy_asked)
         self.toggle.clicked.connect(self._toggled)
@@ -72,6 +73,16 @@ class Pane(QWidget):
         self.setFixedHeight(height := level * (chart.height or 1) + 2)
         return height
 
+    @property
+    def _has_keyboard(self) -> bool:
+        focused = self.window().focusWidget()
+        return focused is not None and self.isAncestorOf(focused)
+
+    def _take_keyboard(self) -> None:
+        """Keys act on the pane that was used last, and a click on a switch is a use."""
+        if not self._has_keyboard:
+            self.setFocus()
+
     def _toggled(self) -> None:
         if self.content.toggle:
             self.proposed.emit(self.content.toggle.change, False)
@@ -80,6 +91,7 @@ class Pane(QWidget):
         self, content: Content, selection: Selection, *, x_labels: bool = True, margin: bool = False
     ) -> None:
         """`margin` keeps the legend's room even if there is none, so that charts on one axis line up."""
+        in_body = self.window().focusWidget() in (self, self.table, self.chart)
         self.content = content
         self.header.show_content(content)
         # Only a table has room for a hint under it; elsewhere the hint stands beside the title.
@@ -111,7 +123,10 @@ class Pane(QWidget):
             self.toggle.setText(content.toggle.label)
             self.toggle.setChecked(content.toggle.active)
             self.toggle.adjustSize()
-        self.setFocusProxy(self.table if content.table is not None else self.chart if content.chart else self.hint.copy)
+        body = self.table if content.table is not None else self.chart if content.chart else None
+        self.setFocusProxy(body)  # type: ignore[arg-type]
+        if in_body and not (self.table.hasFocus() or self.chart.hasFocus()):
+            self.setFocus()
 
     def natural_width(self) -> int:
         table = self.table.widths.natural() if self.content.table is not None else 0

@@ -59,7 +59,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             return
         lanes = chart.height is not None
         top = 0 if lanes else chart_items.MARKER_ROOM if chart.markers else 8
-        bottom = 0 if lanes else (22 + 13 * bool(chart.x.label)) if self.x_labels else 7
+        bottom = 22 + 13 * bool(chart.x.label) if self._has_x_axis else 0 if lanes else 7
         left = self.axis_width
         height = max(self.height() - top - bottom, 10)
         height = min(height - 2, chart.level_height * chart.height) if chart.height else height
@@ -78,6 +78,11 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.viewport().update()
 
     @property
+    def _has_x_axis(self) -> bool:
+        """A flame graph has none."""
+        return bool(self.x_labels and self.chart and (self.chart.height is None or self.chart.track is not None))
+
+    @property
     def _y_ticks(self) -> float:
         return min(max(self.box.height() / 30, 2.5), 6)
 
@@ -87,11 +92,11 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         if self.shade:
             chart_items.draw_shade(painter, scale, frame, self.shade, edges=False)
             painter.setClipping(False)
+        painter.setFont(theme.font(11))
         if self.chart.height is None:
-            painter.setFont(theme.font(11))
             self._draw_y_axis(painter, scale, frame)
-            if self.x_labels:
-                self._draw_x_axis(painter, scale, frame)
+        if self._has_x_axis:
+            self._draw_x_axis(painter, scale, frame)
         if dense := [layer for layer in self.chart.layers if layer.kind == "area" and chart_items.is_dense(layer)]:
             chart_items.draw_dense_areas(painter, scale, frame, dense)
         for layer in self.chart.layers:

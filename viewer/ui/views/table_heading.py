@@ -43,7 +43,7 @@ class Heading(QHeaderView):
             write(
                 painter,
                 box,
-                units.printable(column.caption) + arrow,
+                units.printable(column.title) + arrow,
                 theme.font(12),
                 "quiet",
                 right=not column.is_text,

@@ -77,4 +77,4 @@ class TableModel(QAbstractTableModel):
             return None
         if role == Role.ToolTipRole:
             return tooltip(self.columns[section].help)
-        return self.columns[section].caption if role == Role.DisplayRole else None
+        return self.columns[section].title if role == Role.DisplayRole else None

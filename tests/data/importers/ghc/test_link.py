@@ -4,7 +4,7 @@ import shutil
 import numpy as np
 import pytest
 
-from tests.support import FIXED, GHC, LEAK, SAMPLES, one, problems, rows
+from tests.support import FIXED, GHC, LEAK, SAMPLES, heap_profile, one, problems, rows
 from viewer.data import load
 
 SUFFIXES = ("eventlog", "hp", "prof", "gclog")
@@ -95,3 +95,9 @@ def test_a_folder_opens_its_run_with_the_second_census():
     with load(FIXED) as run:
         assert rows(run, "SELECT breakdown FROM series ORDER BY estimated") == [("cost-centre stack",), ("type",)]
         assert problems(run) == []
+
+
+def test_a_retainer_census_that_a_filter_left_empty_still_counts_for_its_prof(write):
+    write("a.prof", "Retainer Profiling: 0, at 0.1 seconds\n" * 3 + "\nSET 1 = {<Main.f>}\n")
+    with load(write("a.hp", heap_profile([{"(1)f": 8}, {"(1)f": 16}, {}], "-hr -hcg"))) as run:
+        assert (one(run, "SELECT count(*) FROM sources"), problems(run)) == (2, [])

@@ -31,6 +31,7 @@ class Evidence:
     collections: Collections | None = None
     # .hp
     exit_time: float | None = None
+    censuses: int = 0  # with those that a filter left empty
     unlisted: list[float] = field(default_factory=list)  # in each sample, the bytes that an eventlog leaves out
     last_labels: list[bytes] = field(default_factory=list)  # retainer set ids hold for the last sample only
     # .prof

@@ -156,6 +156,7 @@ def read(source: Source, recording: Recording) -> None:
         recording.problem(message, "the end", unfinished=True)
     if "date" not in recording.facts:
         recording.problem("The header is missing, so earlier samples may be too, and the breakdown is a guess.", 1)
+    reader.evidence.censuses = reader.bounds // 2 - 2  # The first and the last sample only mark start and exit.
     describe_bands(recording, reader.series, reader.breakdown)
 
 

@@ -8,11 +8,14 @@ from viewer.data.importers.ghc.info_tables import name_info_tables
 from viewer.data.importers.ghc.same_execution import census_of, contradiction
 from viewer.data.importers.ghc.siblings import stem
 from viewer.data.importers.ghc.stacks import link_eventlog, link_hp
+from viewer.data.model.formats import Advice
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Series
 from viewer.data.model.track import Track
 
 _ENOUGH_EVENTS = 0.9  # of a log's rows: with fewer, the eventlog has lost too much to be the better source
+_TOO_SHORT = Advice("The program ended before its first census. Take one every 10 ms, with", "+RTS -i0.01")
+_PROF_TO_COME = Advice("The tree is in the .prof, which the program writes when it exits. Open it with this run.")
 
 
 class _Execution:
@@ -43,6 +46,16 @@ class _Execution:
         if self.census and collections and self.census.track is track and (owner := eventlog or log):
             numbers = clocks.pauses_holding(self.census.times, collections)
             owner.store.add("census_pauses", track=track.id, number=numbers)
+
+    def explain_gaps(self) -> None:
+        """Where the right flags were given, the usual advice would only repeat them."""
+        hp, first = self.files.get("hp"), next(iter(self.files.values()))
+        if hp and not self.census and not hp.problems and not hp.evidence.censuses:
+            first.advice |= dict.fromkeys(("no_census", "no_types", "leak_trend"), _TOO_SHORT)
+            for recording in self.files.values():
+                recording.facts.pop("takes_censuses", None)
+        if any(recording.evidence.words & {"-p", "-P", "-pa", "-pj"} for recording in self.files.values()):
+            first.advice["no_tree"] = _PROF_TO_COME
 
     def _join_pauses(
         self, eventlog: Recording | None, log: Recording | None
@@ -108,6 +121,7 @@ def link(recordings: list[Recording]) -> None:
     first, *others = executions = _executions(recordings)
     for execution in executions:
         execution.join()
+    first.explain_gaps()
     for other in others:
         _take_census(other, first)
 

@@ -20,7 +20,7 @@ GHC = Runtime(
         "types_of_procedure": Advice("To see them, run with", "+RTS -hy -hc{name}"),
         "procedures_of_type": Advice("To see them, run with", "+RTS -hc -hy{name}"),
         "holders_of_procedure": Advice("To see them, run with", "+RTS -hr -hc{name}"),
-        "leak": Advice("To see who holds it, run a profiling build with", "+RTS -hr -hc{name}"),
+        "leak": Advice("To see who holds it, run your -prof build with", "+RTS -hr -hc{name}"),
         "leak_type": Advice("To see who makes it, run a profiling build with", "+RTS -hc -hy{name}"),
         "leak_holder": Advice("Look in {name} for a lazy accumulator, or a reference that outlasts its use."),
         "leak_band": Advice("To see who makes it, run a profiling build with", "+RTS -hc -l"),
@@ -28,7 +28,7 @@ GHC = Runtime(
         "few_censuses": Advice("Take one every 10 ms, with", "+RTS -i0.01"),
         "gc_share": Advice("Keep less data live, or collect less often with a larger nursery.", "+RTS -A64m"),
         "long_pause": Advice("A major pause grows with live data. Try the non-moving collector.", "+RTS -xn"),
-        "census_pauses": Advice("Measure pauses in a run without -h, or take fewer censuses with", "+RTS -i1"),
+        "census_pauses": Advice("For pauses that no census disturbs, run it without -h, with only", "+RTS -l"),
         "small_nursery": Advice("A larger nursery lets more data die before it is copied.", "+RTS -A64m"),
         "idle_gc": Advice("Space out idle-time collections, or turn them off with -I0.", "+RTS -Iw60"),
         "thunk": Advice(

@@ -87,7 +87,7 @@ def _hp_and_prof(hp: Recording, prof: Recording) -> str | None:
         return "their dates differ"
     if not (series := census_of(hp)):
         return None
-    if series.breakdown == "retainer" and not hp.problems and prof.evidence.retainer_censuses != len(series.times):
+    if series.breakdown == "retainer" and not hp.problems and prof.evidence.retainer_censuses != hp.evidence.censuses:
         return "their retainer censuses differ"
     labels = dict(stack_numbers(series).values())
     nodes = nodes_by_number(prof, list(labels))

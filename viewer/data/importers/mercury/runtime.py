@@ -50,9 +50,8 @@ MERCURY = Runtime(
             "GC_FREE_SPACE_DIVISOR=8",
         ),
         "allocator": Advice(
-            "Allocation costs time, not memory. Many words per cell mean large strings or arrays, which may be "
-            "copied again and again. What {name} keeps live shows in snapshots, from calls of",
-            _SNAPSHOT,
+            "Follow Callers from {name} up to your own code. Many words per cell mean large strings or arrays, "
+            "which may be copied again and again."
         ),
     },
     glossary={

@@ -15,7 +15,7 @@ WHOLE_RUN = "whole run"
 _HELP = {
     "Peak live": "The most that was live at one census: who made what survives, not who holds it.",
     "Live": "What was live at the nearest census.",
-    "Growth": "The last census less the first. What rises and drains again shows here only if you select its rise.",
+    "Growth": "The last census less the first.",
     "Time": "Share of the time that was sampled.",
     "Allocated": "All that was ever allocated, however soon it died.",
     "Words": "All words ever allocated, however soon they died.",
@@ -31,8 +31,8 @@ def live_columns(live: Live, found: Census, samples: Samples) -> list[Column]:
     if len(found.times) == 1:
         return [peak]
     growth = Column("Growth", found.unit, live.growth(samples.span), samples.heading, signed=True, help=_HELP["Growth"])
-    # A leak often drains before the end, and a negative "growth" would seem to deny it.
-    growth.alias = "End − start" if samples.heading == WHOLE_RUN else ""
+    # Over a whole run that has drained again it is nil or negative, which would seem to deny a leak.
+    growth.shown = samples.heading != WHOLE_RUN or found.totals[-1] >= found.totals.max() / 2
     return [peak, growth]
 
 
@@ -104,6 +104,6 @@ def row_tip(run: Run, table: Table, row: int, *heading: str | None) -> str:
     lines += filter(None, [about(run).explain(table.columns[0].values[row] or "")])
     for column in table.columns:
         if not column.is_text and column.unit != "trend" and not np.isnan(column.values[row]):
-            name = f"{column.caption} ({column.qualifier})" if column.qualifier else column.caption
+            name = f"{column.title} ({column.qualifier})" if column.qualifier else column.title
             lines.append(f"{name}: {units.exact(column.values[row], column.unit_at(row))}")
     return "\n".join(lines)
