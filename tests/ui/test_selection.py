@@ -314,3 +314,10 @@ def test_a_heap_that_has_drained_shows_growth_only_in_a_range(app):
     assert "Growth" not in user.lines(user.code.table)["record"]
     user.drag(user.heap, 1.0, 4.6)
     assert user.lines(user.code.table)["record"]["Growth"] == "+10.9 MB"
+
+
+def test_the_arrows_go_on_from_a_click(app):
+    user = app(*DEMO)
+    user.click_chart(user.heap, 3, 3e6)
+    user.keys("Right")
+    assert user.chips == ["at 3.20 s", "ingest"]

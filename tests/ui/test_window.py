@@ -246,3 +246,17 @@ def test_an_export_makes_its_folder_or_stays_open_and_says_why(app, write, tmp_p
     dialog.folder.setText(str(tmp_path / "new/bug"))
     user.press(dialog, "Export")
     assert (tmp_path / "new/bug/tally-tree.csv").is_file()
+
+
+def test_an_export_by_keyboard_from_the_search_field(app, tmp_path):
+    user = app(*DEMO)
+    user.keys("Ctrl+F", "Ctrl+E")
+    [dialog] = user.dialogs()
+    user.activate(dialog)
+    dialog.folder.setText(str(tmp_path))
+    for _ in range(3):  # past Cancel and Export
+        user.qtbot.keyClick(dialog.focusWidget(), Qt.Key.Key_Backtab)
+    user.qtbot.keyClicks(dialog.stem, "bug")
+    user.qtbot.keyClick(dialog.stem, Qt.Key.Key_Return)
+    user.settle()
+    assert (tmp_path / "bug-tree.csv").is_file()

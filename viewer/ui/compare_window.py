@@ -16,7 +16,7 @@ from viewer.data.run import Run
 from viewer.ui.dialogs import small
 from viewer.ui.dialogs.export import ExportDialog
 from viewer.ui.exporter import Exporter, copy_focused
-from viewer.ui.page.top_bar import search_field
+from viewer.ui.page.search import SearchField
 from viewer.ui.parts.layouts import CARD_PADDING, card, column, fit_on_screen, framed, hold_height, row, splitter
 from viewer.ui.parts.tab_order import tab_through
 from viewer.ui.parts.text import window_title
@@ -42,7 +42,7 @@ class CompareWindow(QMainWindow):
         self.panes = {name: Pane(name) for name in _PANES}
         self._names, self._status = Elided(13), Elided()
         self._names.say(f"old: {short_path(old[0])}    new: {short_path(new[0])}")
-        self.search = search_field(self.state)
+        self.search = SearchField(self.state)
         bar = row(
             label("Compare", 15, bold=True),
             self._names,

@@ -50,6 +50,7 @@ SHAPES = {
     "steady": (True, lambda n: n * MB),
     "drains before exit": (True, lambda n: n * MB if n < 50 else (59 - n) * 5 * MB),
     "drains for the whole second half": (True, lambda n: min(n, 60 - n) * MB),
+    "drains far more slowly": (True, lambda n: n * 6 * MB if n < 9 else (60 - n) * MB),
     "under a sawtooth": (True, lambda n: n * MB // 2 + n % 7 * 4 * MB),
     "starts late": (True, lambda n: max(n - 35, 0) * MB),
     "level": (False, lambda n: 30 * MB),
@@ -145,3 +146,9 @@ def test_data_that_only_changes_hands_is_no_second_suspect(write):
 def test_a_profile_without_sizes_is_no_all_clear():
     [calm] = found(LEAK / "tally.prof", siblings=False)
     assert ("a leak would not show" in calm.title, calm.next_step.flags) == (True, "+RTS -hT -l")
+
+
+def test_a_peak_that_is_no_leak_still_leads_to_its_holders(write):
+    sizes = [MB] * 20 + [80 * MB] * 5 + [MB] * 20
+    [peak] = found(write("a.hp", heap_profile([{"(7)load/main": size} for size in sizes], "-hc")))
+    assert (peak.kind, peak.subject, peak.next_step.flags) == ("peak", "load", "+RTS -hr -hcload")

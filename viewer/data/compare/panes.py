@@ -45,7 +45,7 @@ def _on_equal_scales(old: Content, new: Content) -> None:
 
 def _matched_content(run: Run, view: str, title: str, matched: Matched | None, selection: Selection) -> Content:
     if not (matched and matched.measures):
-        return Content(view, title, hint=Advice(f"The two runs do not both record {title.lower()}."))
+        return Content(view, title, hint=Advice(f"To compare {title.lower()}, both runs must record them."))
     measure = selection.display.measure if selection.display.measure in matched.measures else matched.measures[0]
     table, palette = matched_table(run, matched, measure, selection.search), colours(run)
     table.colour = lambda row: palette.get(matched.names[row])

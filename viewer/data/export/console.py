@@ -17,6 +17,8 @@ from viewer.data.export.tables import write_rows
 from viewer.data.run import Run
 
 EXAMPLES = {
+    "All views and columns": """SELECT table_name AS view, string_agg(column_name, ', ') AS columns
+FROM information_schema.columns WHERE table_schema = 'main' GROUP BY ALL ORDER BY 1""",
     "Largest bands": """SELECT name, breakdown, max(size) AS peak
 FROM (SELECT series, name, sum(size) AS size FROM census GROUP BY series, sample, name) JOIN series USING (series)
 GROUP BY ALL ORDER BY peak DESC LIMIT 20""",
@@ -29,8 +31,6 @@ FROM tree GROUP BY module ORDER BY bytes DESC, words DESC""",
     "Thunks by source line": """-- Only a census by info table (-hi) has these.
 SELECT src, type, max(size) AS peak
 FROM census WHERE kind = 'thunk' AND src IS NOT NULL GROUP BY ALL ORDER BY peak DESC""",
-    "All views and columns": """SELECT table_name AS view, string_agg(column_name, ', ') AS columns
-FROM information_schema.columns WHERE table_schema = 'main' GROUP BY ALL ORDER BY 1""",
 }
 _ROWS_AT_ONCE = 10_000
 

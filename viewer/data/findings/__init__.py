@@ -11,6 +11,7 @@ from viewer.data.findings import (
     long_pause,
     over_budget,
     overhead,
+    peak,
     profiling,
 )
 from viewer.data.findings.finding import Finding
@@ -18,7 +19,20 @@ from viewer.data.findings.nothing import nothing_stands_out
 from viewer.data.index.cache import cached
 from viewer.data.run import Run
 
-RULES = (leak, build_up, profiling, gc_time, long_pause, over_budget, aborted, idle, overhead, allocator, few_censuses)
+RULES = (
+    leak,
+    build_up,
+    profiling,
+    gc_time,
+    long_pause,
+    over_budget,
+    aborted,
+    idle,
+    overhead,
+    peak,
+    allocator,
+    few_censuses,
+)
 
 
 @cached

@@ -10,6 +10,7 @@ FEWEST_SAMPLES = 6
 _WINDOWS = 6
 _SHORTEST_RISE = 0.3  # of the run
 _SHORTEST_FINAL_RISE = 0.2  # if it lasts to the end
+_SHORTEST_ARCH = 0.65  # of the run, for a rise with its drain
 _LONGEST_PLATEAU = 0.3  # of the run, if it lasts to the end
 
 
@@ -37,8 +38,14 @@ def steady_growth(sizes: Array) -> Growth | None:
     last_high = int(np.flatnonzero(risen >= 0.9)[-1]) if sizes[peak] > floor else 0
     to_the_end = last_high >= count - 1 - count // 10
     rise, plateau = (reached - start + 1) / count, (last_high - reached) / count
+    height = (sizes - sizes.min()) / (float(sizes[peak] - sizes.min()) or 1)
+    drains = risen[-1] < 0.4
+    end = int(np.flatnonzero(height >= 0.25)[-1]) if drains and height.any() else last_high
+    # Thunks can take far longer to force than to build, so a slow drain makes up for a short rise.
+    arch = drains and (end - start) / count >= _SHORTEST_ARCH
+    shortest = 0 if arch else _SHORTEST_FINAL_RISE if to_the_end else _SHORTEST_RISE
     fewest = 4 if count < 10 else 5  # A short run has no room for more.
-    if reached - start + 1 < fewest or rise < (_SHORTEST_FINAL_RISE if to_the_end else _SHORTEST_RISE):
+    if reached - start + 1 < fewest or rise < shortest:
         return None
     if plateau > (_LONGEST_PLATEAU if to_the_end else rise) or _comes_back(risen[reached:]):
         return None
@@ -50,7 +57,6 @@ def steady_growth(sizes: Array) -> Growth | None:
         return None
     if (steps > 0.2 * gain / len(steps)).mean() < 0.75 or steps.max() > 0.65 * gain:
         return None
-    end = int(np.flatnonzero(risen >= 0.25)[-1]) if risen[-1] < 0.4 else last_high
     return Growth(start, peak, last_high, end, float(sizes[peak] - sizes[start]), rise, to_the_end)
 
 

@@ -11,6 +11,7 @@ from viewer.data.findings.finding import Finding, showing
 from viewer.data.findings.growth import FEWEST_SAMPLES, Growth, steady_growth
 from viewer.data.index.about import about
 from viewer.data.index.access import columns
+from viewer.data.index.cache import cached
 from viewer.data.index.groups import Grouping, grouping
 from viewer.data.index.procedure_costs import allocation_share
 from viewer.data.index.readings import heap_measures
@@ -36,6 +37,7 @@ _FEWEST_COLLECTIONS = 5  # Their times follow the heap, so a few say less than a
 _TOPICS: dict[str, Topic] = {"procedure": "leak", "type": "leak_type"}
 
 
+@cached
 def find(run: Run) -> list[Finding]:
     judged = set()
     for series, facet in offered_breakdowns(run, Selection()):
@@ -81,8 +83,7 @@ def _suspect(run: Run, groups: Grouping, group: int, growth: Growth, peak: float
     found, subject = groups.census, groups.subject(group)
     # A procedure has one source span, but a type is made in many places.
     place = short_source(groups.attribute("src")[group]) if groups.facet in ("procedure", "band") else None
-    by_stack = groups.facet == "band" and groups.attribute("procedure")[group] >= 0
-    name = groups.attribute("name")[group] if by_stack else subject.name
+    name = groups.short_name(group)
     text = (
         f"{place or ('What it holds' if found.of_holders else 'It')} grows steadily to {units.brief(peak, found.unit)}"
     )
@@ -98,11 +99,11 @@ def _suspect(run: Run, groups: Grouping, group: int, growth: Growth, peak: float
     rise = None if growth.lasts else Range(found.track, start, stop, f"rise of {name}")
     evidence = showing(lambda s: replace(s.choose(subject), breakdown=groups.key, range=rise), heap="heap")
     return Finding(
-        "leak", name, f"Leak suspect: {name}", text, _next_step(run, groups, name), 2 + share * growth.length, evidence
+        "leak", name, f"Leak suspect: {name}", text, next_step(run, groups, name), 2 + share * growth.length, evidence
     )
 
 
-def _next_step(run: Run, groups: Grouping, name: str) -> Advice:
+def next_step(run: Run, groups: Grouping, name: str) -> Advice:
     found, told = groups.census, about(run)
     if found.records("procedure") and not found.records("type"):
         topic: Topic = "leak"

@@ -59,6 +59,11 @@ class Grouping:
         """Of each group's first band."""
         return np.asarray(self.census.bands[name][self.first_band])
 
+    def short_name(self, group: int) -> str:
+        """A stack goes by the procedure at its tip."""
+        by_stack = self.facet == "band" and self.attribute("procedure")[group] >= 0
+        return str(self.attribute("name")[group]) if by_stack else self.names[group]
+
     def subject(self, group: int) -> Subject:
         procedure = int(self.census.bands["procedure"][self.first_band[group]]) if self.facet == "procedure" else -1
         return Subject(self.facet, self.names[group], procedure if procedure >= 0 else None)

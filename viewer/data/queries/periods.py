@@ -30,10 +30,14 @@ def period_bars(run: Run, track: Track, selection: Selection) -> Content:
         return str(found["label"][period] or f"period {period + 1}")
 
     def costs(period: int) -> str:
-        words, count, seconds = (float(found[name][period]) for name in ("words", "gc_count", "gc_seconds"))
-        parts = [] if np.isnan(words) else [units.brief(*about(run).sized(words, "words"))]
-        parts += [] if np.isnan(count) else [units.plural(count, "GC")]
-        return " · ".join(parts + ([] if np.isnan(seconds) else [units.brief(seconds, "seconds")]))
+        """What the bar's height shows comes first."""
+        texts = {
+            "words": units.brief(*about(run).sized(float(found["words"][period]), "words")),
+            "gc_count": units.plural(found["gc_count"][period], "GC"),
+            "gc_seconds": units.brief(found["gc_seconds"][period], "seconds"),
+        }
+        order = sorted(texts, key=lambda column: column != name)
+        return " · ".join(texts[column] for column in order if not np.isnan(found[column][period]))
 
     def target(x: float, _y: float, reach: float) -> Target:
         period = nearest(middles, x)

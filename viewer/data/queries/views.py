@@ -128,7 +128,7 @@ def pane(run: Run, selection: Selection, name: str) -> Content:
     content = VIEWS[wanted if wanted in offered else (offered or own)[0]].query(run, selection)
     if content.table is not None and content.table.included is not None and not content.table.included.any():
         content.hint = Advice(
-            "Nothing here matches the search." if selection.search else "Nothing here is in this selection."
+            "Nothing here matches the search." if selection.search else "The selection has nothing in this table."
         )
     choices = [Choice(VIEWS[key].label, key == content.view, displaying(**{name: key})) for key in offered]
     if name == "pauses":

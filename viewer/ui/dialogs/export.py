@@ -67,7 +67,6 @@ class ExportDialog(QDialog):
         self._preview = label(size=12, quiet=True, wrap=True)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.confirm = self.buttons.addButton("Export", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.confirm.setDefault(True)
         self.buttons.accepted.connect(self._check)
         self.buttons.rejected.connect(self.reject)
         for tick in (*self.ticks.values(), *self.forms.values()):
@@ -92,6 +91,7 @@ class ExportDialog(QDialog):
                 spacing=12,
             )
         )
+        self.confirm.setDefault(True)  # The dialog returns to it only if it is told once the button is inside.
         self.setMinimumWidth(560)
         self._describe()
 

@@ -3,24 +3,17 @@
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from viewer.data.queries.chips import Chip
 from viewer.data.selection import setting
+from viewer.ui.page.search import SearchField
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import framed, refill, row
 from viewer.ui.parts.text import caption, tooltip
 from viewer.ui.parts.widgets import Elided, add_swatch, button, flat_button
 from viewer.ui.session.answer import Answer
 from viewer.ui.session.state import SelectionState
-
-
-def search_field(state: SelectionState) -> QLineEdit:
-    field = QLineEdit(placeholderText="Search procedures and types   Ctrl+F", clearButtonEnabled=True)
-    field.setAccessibleName("Search")
-    field.setFixedWidth(270)
-    field.textChanged.connect(lambda text: state.propose(setting(search=text.strip())))
-    return field
 
 
 class TopBar(QFrame):
@@ -49,7 +42,7 @@ class TopBar(QFrame):
         self._strip.horizontalScrollBar().rangeChanged.connect(
             lambda _, end: self._strip.horizontalScrollBar().setValue(end)
         )
-        self.search = search_field(state)
+        self.search = SearchField(state)
         self.export = button("Export…", self.export_asked.emit)
         steps = row(self.back, self.forward, spacing=0)
         self.setLayout(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import (
     QApplication,
@@ -98,11 +98,13 @@ class Elided(QLabel):
         with QPainter(self) as painter:
             painter.setPen(theme.colour(self._role))
             shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
-            painter.drawText(
-                self.rect(),
-                self.alignment(),
-                shown if len(shown) > (8 if self._least else 20) or shown == self.text() else "…",
-            )
+            if shown == self.text() or len(shown) > (8 if self._least else 20):
+                painter.drawText(self.rect(), self.alignment(), shown)
+            else:  # A few letters would say less than a sign that there is something to hover over.
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.drawEllipse(ring := QRectF(0.5, self.height() / 2 - 6, 12, 12))
+                painter.setFont(theme.font(9, bold=True))
+                painter.drawText(ring, int(Qt.AlignmentFlag.AlignCenter), "i")
 
 
 class Hint(QFrame):
@@ -114,14 +116,17 @@ class Hint(QFrame):
         self.advice: Advice | None = None
         self._text = label(size=12, quiet=True, wrap=True)
         self._text.setTextFormat(Qt.TextFormat.RichText)
-        self.copy = button(
-            "Copy", lambda: QApplication.clipboard().setText(self.advice.flags or "" if self.advice else "")
-        )
+        self.copy = button("Copy", self._copy)
         self.copy.setAccessibleName("Copy these flags")
         self.copy.setFont(theme.font(12))
         self.setLayout(layout := row(self._text, self.copy, margins=(10, 2, 3, 2)))
         layout.setStretch(0, 1)
         self.setMinimumHeight(28)
+
+    def _copy(self) -> None:
+        QApplication.clipboard().setText(self.advice.flags or "" if self.advice else "")
+        self.copy.setText("Copied")
+        QTimer.singleShot(1500, self.copy, lambda: self.copy.setText("Copy"))
 
     def say(self, advice: Advice | None) -> None:
         self.advice = advice if advice and (advice.text or advice.flags) else None

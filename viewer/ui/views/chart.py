@@ -142,12 +142,12 @@ class ChartView(Plot):
             event.ignore()
 
     def _stepping(self, chart: Chart, track: int, direction: int, *, extend: bool) -> Change:
-        """Arrows move the cursor; with Shift they move the range's end."""
+        """Arrows move the cursor, at first from the last click; with Shift they move the range's end."""
         step = direction * max((chart.x.high - chart.x.low) / _KEY_STEPS, chart.x.unit == "count")
 
         def change(selection: Selection) -> Selection:
             moment, chosen = selection.moment, selection.range
-            here = moment.time if moment else chosen.stop if chosen else chart.x.low
+            here = moment.time if moment else chosen.stop if chosen else max(self._anchor, chart.x.low)
             there = self._snapped(chart, here + step)
             if not extend:
                 return replace(selection, moment=Moment(track, there))

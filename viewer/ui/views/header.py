@@ -14,6 +14,7 @@ from viewer.ui.parts.text import caption, tooltip
 from viewer.ui.parts.widgets import Elided, add_swatch, flat_button
 
 _HEIGHT = 32
+_SURE_LEGEND = 380  # pixels. A longer one folds no switch, so that switches stay where they are as it changes.
 
 
 class Header(QWidget):
@@ -88,17 +89,20 @@ class Header(QWidget):
         keys, switches = list(self.content.keys), list(self.content.switches) if self._interactive else []
         metrics = QFontMetrics(theme.font(12))
 
-        def needed() -> int:
+        def legend() -> int:
+            return sum(metrics.horizontalAdvance(key.text[:28]) + 36 for key in keys)
+
+        def room() -> int:
             labels = [text for switch in switches for text, _ in _seating(switch)]
-            buttons = sum(metrics.horizontalAdvance(text) + 24 for text in labels + [key.text[:28] for key in keys])
+            buttons = sum(metrics.horizontalAdvance(text) + 24 for text in labels) + 10 * len(switches)
             buttons += 0 if self._restore.isHidden() else self._restore.sizeHint().width() + 10
-            return buttons + 10 * len(switches) + 12 * len(keys) + min(self.title.sizeHint().width(), 180) + 50
+            return self.width() - buttons - min(self.title.sizeHint().width(), 180) - 50
 
         for index in range(len(switches)):
-            if needed() > self.width():
+            if min(legend(), _SURE_LEGEND) > room():
                 switches[index] = switches[index]._replace(seats=0)
         for kept in reversed(range(len(keys))):
-            if needed() > self.width():
+            if legend() > room():
                 rest = self.content.keys[kept:]
                 keys[kept:] = [Key(f"+{len(rest)}", None, "\n".join(key.text for key in rest))]
         shade = theme.colour("card").name()

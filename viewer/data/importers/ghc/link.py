@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from viewer.data.importers.ghc import clocks
+from viewer.data.importers.ghc.eventlog.framing import TORN
 from viewer.data.importers.ghc.evidence import Collections
 from viewer.data.importers.ghc.info_tables import name_info_tables
 from viewer.data.importers.ghc.same_execution import census_of, contradiction
@@ -79,6 +80,7 @@ class _Execution:
         self.mutator_times = list(written.times if written else logged.times if logged else [])
         if eventlog and hp and logged and written:
             more = len(written.times) > len(logged.times) or written.breakdown == "retainer"
+            more |= bool(eventlog.problems and not hp.problems and written.totals != logged.totals)
             if more or eventlog.evidence.timeless:
                 self.census, eventlog.series = written, []
                 del eventlog.tracks[1:]
@@ -88,6 +90,9 @@ class _Execution:
                 hp.series = []
                 if len(written.times) < len(logged.times):
                     self.mutator_times = list(logged.times)
+            if TORN in eventlog.problems and not hp.problems:
+                del eventlog.problems[TORN]
+                eventlog.notes.append("GHC's timer tore an event of the eventlog. The .hp shows the census whole.")
         if hp and written and self.census is written:
             link_hp(hp, written, prof)
             if eventlog:

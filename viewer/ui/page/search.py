@@ -1,0 +1,25 @@
+"""The search field."""
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLineEdit
+
+from viewer.data.selection import setting
+from viewer.ui.session.state import SelectionState
+
+#: With Ctrl these are the window's shortcuts, though on X11 a field takes them for editing.
+_WINDOW_KEYS = (Qt.Key.Key_D, Qt.Key.Key_E, Qt.Key.Key_K)
+
+
+class SearchField(QLineEdit):
+    def __init__(self, state: SelectionState) -> None:
+        super().__init__(placeholderText="Search procedures and types   Ctrl+F", clearButtonEnabled=True)
+        self.setAccessibleName("Search")
+        self.setFixedWidth(270)
+        self.textChanged.connect(lambda text: state.propose(setting(search=text.strip())))
+
+    def event(self, event: QEvent) -> bool:
+        offered = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event
+        if offered and offered.key() in _WINDOW_KEYS and offered.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            return False
+        return super().event(event)
