@@ -1,20 +1,19 @@
-"""A chart's layers, and what is written over them, as pyqtgraph items."""
+"""Draws a chart's layers."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QImage, QPainter, QPen, QTransform
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QImage, QPainter, QTransform
 
 from viewer.data import units
-from viewer.data.content import Chart, Layer, Note
+from viewer.data.content import Layer
 from viewer.ui.parts import theme
 
 _SMOOTH_POINTS = 100  # Beyond this, antialiasing costs much and shows nothing.
 _THIN_STICKS = 250
-MARKER_ROOM = 18
 
 Drawing = Callable[[QPainter, QTransform, QRectF], None]
 
@@ -35,11 +34,28 @@ class Painted(pg.GraphicsObject):  # type: ignore[misc]
         self._draw(painter, self._view.childGroup.sceneTransform(), self._view.mapRectToScene(self._view.rect()))
 
 
-def is_dense(layer: Layer) -> bool:
+def _is_dense(layer: Layer) -> bool:
     return len(layer.x) > _SMOOTH_POINTS
 
 
-def draw_dense_areas(painter: QPainter, scale: QTransform, frame: QRectF, areas: list[Layer]) -> None:
+def draw_areas(painter: QPainter, scale: QTransform, frame: QRectF, areas: list[Layer]) -> None:
+    """Each is filled down to the axis, the tallest first, which is far quicker than filling between curves."""
+    if _is_dense(areas[0]):
+        _draw_dense_areas(painter, scale, frame, areas)
+        return
+    painter.save()
+    painter.setClipRect(frame)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for layer in reversed(areas):
+        x, y = layer.x * scale.m11() + scale.dx(), layer.y * scale.m22() + scale.dy()
+        outline = pg.arrayToQPath(np.r_[x[0], x, x[-1]], np.r_[scale.dy(), y, scale.dy()], finiteCheck=False)
+        painter.fillPath(outline, theme.colour(layer.colour))
+        if len(areas) > 1:
+            painter.strokePath(pg.arrayToQPath(x, y, finiteCheck=False), pg.mkPen(theme.colour("card")))
+    painter.restore()
+
+
+def _draw_dense_areas(painter: QPainter, scale: QTransform, frame: QRectF, areas: list[Layer]) -> None:
     """A column of pixels at a time, since filling a thousand jagged edges as polygons is slow."""
     density = painter.device().devicePixelRatioF()
     width, height = max(int(frame.width() * density), 1), max(int(frame.height() * density), 1)
@@ -61,14 +77,6 @@ def draw_dense_areas(painter: QPainter, scale: QTransform, frame: QRectF, areas:
 
 def curve_items(layers: list[Layer], pixels_per_unit: float, height: float) -> list[Any]:
     items = []
-    # Each area is filled down to the axis, the tallest first, which is far quicker than filling between curves.
-    areas = [layer for layer in layers if layer.kind == "area" and len(layer.x) and not is_dense(layer)]
-    for layer in reversed(areas):
-        # As one closed outline: down to a level, pyqtgraph fills in strips, whose seams show.
-        x, y, fill = np.pad(layer.x, 1, "edge"), np.pad(layer.y, 1), theme.colour(layer.colour)
-        items.append(pg.PlotCurveItem(x, y, pen=None, fillLevel="enclosed", brush=fill, antialias=True))
-        if len(areas) > 1:
-            items.append(pg.PlotCurveItem(layer.x, layer.y, pen=pg.mkPen(theme.colour("card")), antialias=True))
     sticks = [layer for layer in layers if layer.kind == "sticks"]
     stacked = any(layer.base is not None for layer in sticks)
     few = [layer.x for layer in sticks if stacked or len(layer.x) <= _THIN_STICKS]
@@ -84,7 +92,7 @@ def curve_items(layers: list[Layer], pixels_per_unit: float, height: float) -> l
             pg.PlotCurveItem(np.repeat(layer.x, 2), np.column_stack([base, top]).ravel(), pen=pen, connect="pairs")
         )
     for layer in layers:
-        tint, smooth = theme.colour(layer.colour), not is_dense(layer)
+        tint, smooth = theme.colour(layer.colour), not _is_dense(layer)
         if layer.kind == "line":
             items.append(
                 pg.PlotCurveItem(layer.x, layer.y, pen=pg.mkPen(tint, width=1.7 if smooth else 1), antialias=smooth)
@@ -126,63 +134,3 @@ def draw_boxes(painter: QPainter, scale: QTransform, frame: QRectF, layer: Layer
                 min(shape.height(), 20) if inside else 16,
             )
             painter.drawText(line, int(Qt.AlignmentFlag.AlignVCenter), text)
-
-
-def draw_shade(
-    painter: QPainter, scale: QTransform, frame: QRectF, bounds: tuple[float, float], *, edges: bool
-) -> None:
-    left, right = (float(np.clip(x * scale.m11() + scale.dx(), frame.left() - 5, frame.right() + 5)) for x in bounds)
-    painter.setClipRect(frame.adjusted(-1, 0, 1, 0))
-    if edges:
-        painter.setPen(QPen(theme.colour("accent"), 1))
-        painter.drawLines([QLineF(x, frame.top(), x, frame.bottom()) for x in (left, right)])
-    else:
-        painter.fillRect(QRectF(left, frame.top(), right - left, frame.height()), theme.faded("accent", 0.09))
-
-
-def draw_notes(painter: QPainter, scale: QTransform, frame: QRectF, chart: Chart) -> None:
-    painter.setClipping(False)
-    painter.setFont(theme.font(11))
-    metrics, free = QFontMetricsF(theme.font(11)), 0.0
-    painter.setPen(theme.colour("quiet"))
-    for time, text in chart.markers:
-        x = scale.map(QPointF(time, 0)).x()
-        if frame.left() - 1 <= x <= frame.right() + 1:
-            painter.drawLine(QLineF(x, frame.top() - 4, x, frame.top()))
-            shown = metrics.elidedText(units.printable(text[:200]), Qt.TextElideMode.ElideRight, 150)
-            width = metrics.horizontalAdvance(shown)
-            start = float(np.clip(x - width / 2, frame.left(), max(frame.right() - width, frame.left())))
-            if start >= free:
-                painter.drawText(QPointF(start, frame.top() - 7), shown)
-                free = start + width + 14
-    if (
-        chart.cursor is not None
-        and frame.left() - 1 <= (x := scale.map(QPointF(chart.cursor, 0)).x()) <= frame.right() + 1
-    ):
-        painter.setPen(theme.colour("accent"))
-        painter.drawLine(QLineF(x, frame.top(), x, frame.bottom()))
-    for note in chart.notes:
-        _draw_note(painter, scale, frame, note, metrics)
-
-
-def _draw_note(painter: QPainter, scale: QTransform, frame: QRectF, note: Note, metrics: QFontMetricsF) -> None:
-    at, tint = scale.map(QPointF(note.x, note.y or 0)), theme.colour(note.colour)
-    if not frame.left() - 1 <= at.x() <= frame.right() + 1:
-        return
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, note.y is not None)
-    if note.y is None:
-        painter.setPen(QPen(tint, 1, Qt.PenStyle.DashLine))
-        painter.drawLine(QLineF(at.x(), frame.top(), at.x(), frame.bottom()))
-    else:
-        painter.setPen(QPen(theme.colour("card"), 1))
-        painter.setBrush(tint)
-        painter.drawEllipse(at, 3.5, 3.5)
-    if note.text:
-        text = metrics.elidedText(units.printable(note.text[:200]), Qt.TextElideMode.ElideMiddle, 280)
-        width = metrics.horizontalAdvance(text) + 6
-        to_the_left = at.x() + width + 6 > frame.right() or (note.y is None and at.x() - width - 4 > frame.left())
-        top = frame.top() + 1 if note.y is None else max(at.y() - 16, frame.top() - 4)
-        box = QRectF(at.x() - width - 4 if to_the_left else at.x() + 5, top, width, 14)
-        painter.fillRect(box, theme.faded("card", 0.8))
-        painter.setPen(tint)
-        painter.drawText(box, int(Qt.AlignmentFlag.AlignCenter), text)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter, QResizeEvent, QTransform
 from viewer.data import units
 from viewer.data.content import Axis, Chart
 from viewer.ui.parts import theme
-from viewer.ui.views import chart_items, ticks
+from viewer.ui.views import chart_items, chart_marks, ticks
 
 AXIS_WIDTH = 70
 _RIGHT_MARGIN = 8
@@ -58,7 +58,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         if not (chart := self.chart):
             return
         lanes = chart.height is not None
-        top = 0 if lanes else chart_items.MARKER_ROOM if chart.markers else 8
+        top = 0 if lanes else chart_marks.MARKER_ROOM if chart.markers else 8
         bottom = 22 + 13 * bool(chart.x.label) if self._has_x_axis else 0 if lanes else 7
         left = self.axis_width
         height = max(self.height() - top - bottom, 10)
@@ -90,15 +90,15 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         if not self.chart:
             return
         if self.shade:
-            chart_items.draw_shade(painter, scale, frame, self.shade, edges=False)
+            chart_marks.draw_shade(painter, scale, frame, self.shade, edges=False)
             painter.setClipping(False)
         painter.setFont(theme.font(11))
         if self.chart.height is None:
             self._draw_y_axis(painter, scale, frame)
         if self._has_x_axis:
             self._draw_x_axis(painter, scale, frame)
-        if dense := [layer for layer in self.chart.layers if layer.kind == "area" and chart_items.is_dense(layer)]:
-            chart_items.draw_dense_areas(painter, scale, frame, dense)
+        if areas := [layer for layer in self.chart.layers if layer.kind == "area" and len(layer.x)]:
+            chart_items.draw_areas(painter, scale, frame, areas)
         for layer in self.chart.layers:
             if layer.kind == "boxes":
                 chart_items.draw_boxes(painter, scale, frame, layer)
@@ -106,8 +106,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def _over(self, painter: QPainter, scale: QTransform, frame: QRectF) -> None:
         if self.chart:
             if self.shade:
-                chart_items.draw_shade(painter, scale, frame, self.shade, edges=True)
-            chart_items.draw_notes(painter, scale, frame, self.chart)
+                chart_marks.draw_shade(painter, scale, frame, self.shade, edges=True)
+            chart_marks.draw_notes(painter, scale, frame, self.chart)
             if self.hasFocus() and self.focused_by_key:
                 painter.setPen(theme.colour("accent"))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
