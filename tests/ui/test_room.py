@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QTextDocument
-from PySide6.QtWidgets import QAbstractButton, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit
 
 from tests.support import DEMO, GHC, LEAK
 from tests.ui.driver import LEFT
@@ -104,3 +104,6 @@ def test_a_range_beyond_the_run_is_refused(app):
     user.qtbot.keyClicks(field := user.dialogs()[0].findChild(QLineEdit), "20 - 30 s")
     user.qtbot.keyClick(field, Qt.Key.Key_Return)
     assert (len(user.dialogs()), user.selection.range) == (1, None)
+    hint = user.dialogs()[0].findChild(QLabel)
+    assert hint.text() == "The range is empty: the run goes from 0 s to 8.84 s."
+    assert hint.palette().windowText().color() == theme.colour("worse")

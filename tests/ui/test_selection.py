@@ -3,13 +3,15 @@ import random
 
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QImage, QWheelEvent
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtGui import QContextMenuEvent, QImage, QWheelEvent
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
 
 from tests.support import DEMO, EXAMPLES, GHC, SAMPLES, heap_profile, report
 from tests.ui.driver import LEFT
 from viewer.data.export.tables import shown_cell
 from viewer.data.queries.views import panes
+from viewer.ui import pictures
+from viewer.ui.parts import theme
 from viewer.ui.views.table import TableView
 
 MERCURY = (EXAMPLES / "mercury/Prof.Decl", EXAMPLES / "mercury/logscan.stderr.txt")
@@ -321,3 +323,37 @@ def test_the_arrows_go_on_from_a_click(app):
     user.click_chart(user.heap, 3, 3e6)
     user.keys("Right")
     assert user.chips == ["at 3.20 s", "ingest"]
+
+
+def test_a_drill_opens_its_root(app, write):
+    user = app(write("a.prof", report([(0, "MAIN", 0), (1, "heavy", 800), (2, "light", 80), (1, "other", 8)])))
+    user.click_row(user.code.table, "heavy", double=True)
+    assert user.names(user.code.table) == ["heavy", "light"]
+
+
+def test_a_context_menu_marks_its_row_while_it_is_open(app):
+    user = app(*DEMO)
+    table = user.code.table
+    user.click_row(table, "record")
+    at = user.point_of(table, "ingest")
+    QApplication.sendEvent(
+        table.viewport(), QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, table.mapToGlobal(at))
+    )
+    menu = table.findChild(QMenu)
+    copy = next(action for action in menu.actions() if action.text() == "Copy Rows")
+    user.qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(copy).center())
+    assert [line.split("\t")[0] for line in QApplication.clipboard().text().splitlines()] == ["Name", "ingest"]
+    user.until(lambda: [row.data() for row in table.selectionModel().selectedRows()] == ["record"])
+
+
+def test_a_picture_has_bars_as_wide_as_on_the_screen(app):
+    user = app(*DEMO)
+    at = user.pauses.chart.pixel(5.793, 0.2).toPoint()
+    widths = []
+    for picture, scale in (
+        (user.pauses.chart.grab().toImage(), 1),
+        (pictures.of_widget(user.pauses.chart.parent()), 2),
+    ):
+        row = [picture.pixelColor(x, at.y() * scale - 9) for x in range((at.x() - 8) * scale, (at.x() + 8) * scale)]
+        widths.append(row.count(theme.colour("census")) / scale)
+    assert widths[0] == widths[1] > 1

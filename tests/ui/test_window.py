@@ -54,6 +54,7 @@ def test_a_dropped_file_joins_the_run(app):
     QApplication.sendEvent(user.window, QDropEvent(QPointF(9, 9), *how))
     user.settle()
     assert "Request" in user.names(user.data.table)
+    assert user.page.status.text() == "added ghc/tally-json.hp"
 
 
 def test_empty_panes_teach_and_give_their_room_away(app):

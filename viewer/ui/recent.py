@@ -18,13 +18,14 @@ def recent_runs() -> list[list[str]]:
 def remember_run(paths: list[str]) -> None:
     whole = [str(Path(path).absolute()) for path in paths]
     if "-" not in paths and all(whole != example.paths for example in EXAMPLE_RUNS):
-        runs = [whole, *(other for other in recent_runs() if _stems(other) != _stems(whole))]
+        runs = [whole, *(other for other in recent_runs() if _stem(other) != _stem(whole))]
         settings.store().setValue("recent", ["\0".join(run) for run in runs[:_MOST_RECENT]])
 
 
-def _stems(paths: list[str]) -> list[Path]:
-    """Any file of a run opens the others."""
-    return [Path(path).with_name(Path(path).stem) if Path(path).is_file() else Path(path) for path in paths]
+def _stem(paths: list[str]) -> Path:
+    """Any file of a run opens the others, and files that were added leave it the same run."""
+    first = Path(paths[0])
+    return first.with_name(first.stem) if first.is_file() else first
 
 
 def short_path(path: str) -> str:
@@ -34,4 +35,4 @@ def short_path(path: str) -> str:
 
 
 def run_caption(paths: list[str]) -> str:
-    return caption(paths[0] + (f"  +{len(paths) - 1}" if len(paths) > 1 else ""), 90)
+    return caption(paths[0] + (f" and {len(paths) - 1} more" if len(paths) > 1 else ""), 90)

@@ -39,6 +39,7 @@ class Window(QMainWindow):
         self.welcome, self.page, self.progress = Welcome(), RunPage(session.state), ProgressStrip(session.loader)
         self.console: ConsoleDialog | None = None
         self.comparisons: list[CompareWindow] = []
+        self._read: list[str] = []
         self._drawing = Drawing(self.page.steps(), lambda: session.answer)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
@@ -74,9 +75,12 @@ class Window(QMainWindow):
     def _opened(self, nodes: dict[int, int] | None) -> None:
         self.page.dashboard.forget_arrangements(nodes)
         self.page.reload.hide()
-        self.page.status.say(
-            f"following: read at {time.strftime('%H:%M:%S')}" if self.session.options.following else ""
-        )
+        added = self.session.paths[len(self._read) :] if nodes is not None else []
+        self._read = self.session.paths
+        if self.session.options.following:
+            self.page.status.say(f"following: read at {time.strftime('%H:%M:%S')}")
+        else:
+            self.page.status.say(f"added {', '.join(map(short_path, added))}" if added else "")
         self.progress.quiet = self.session.options.following
         self.setWindowTitle(window_title(short_path(self.session.paths[0])))
         if self.console and self.session.run:

@@ -152,3 +152,9 @@ def test_a_peak_that_is_no_leak_still_leads_to_its_holders(write):
     sizes = [MB] * 20 + [80 * MB] * 5 + [MB] * 20
     [peak] = found(write("a.hp", heap_profile([{"(7)load/main": size} for size in sizes], "-hc")))
     assert (peak.kind, peak.subject, peak.next_step.flags) == ("peak", "load", "+RTS -hr -hcload")
+
+
+def test_a_growing_heap_with_few_censuses_asks_for_more_and_not_for_a_first(write):
+    write("a.gclog", gc_log([(MB, n * 5 * MB, 0.001, n / 10, 1) for n in range(1, 11)]))
+    first = found(write("a.hp", heap_profile([{"A": 5 * MB}, {"A": 40 * MB}])))[0]
+    assert (first.kind, first.next_step.flags) == ("leak", "+RTS -i0.01")

@@ -33,7 +33,9 @@ def lit(content):
 def test_a_procedure_colours_its_bands_marks_its_peak_and_invents_no_types(demo):
     shown = panes(demo, chosen(demo, "record"))
     assert sorted(lit(shown["heap"])) == ["bump", "record"]
-    assert [note.text for note in shown["pauses"].chart.notes] == ["peak of record"]
+    assert [note.text for note in shown["pauses"].chart.notes] == ["peak of record with callees"]
+    in_range = view(demo, "pauses", replace(chosen(demo, "record"), range=Range(0, 1, 4.6)))
+    assert [note.text for note in in_range.chart.notes] == ["peak of record"]
     assert shown["code"].table.columns[0].values[shown["code"].table.selected] == "record"
     assert names(shown["data"].table) == names(view(demo, "types").table)
     assert shown["data"].hint.flags == "+RTS -hy -hcrecord"
@@ -259,3 +261,8 @@ def test_the_rate_says_why_its_total_exceeds_the_profiles(demo):
     assert cell(view(demo, "rate").side, "With profiling overhead", "") > cell(
         view(demo, "tree").table, "MAIN", "Allocated"
     )
+
+
+def test_a_band_that_is_large_only_outside_the_range_keeps_its_name(demo):
+    legend = view(demo, "heap", Selection(range=Range(0, 0.6, 1.0))).side
+    assert cell(legend, "bump", "") == 0

@@ -50,7 +50,9 @@ def _matched_content(run: Run, view: str, title: str, matched: Matched | None, s
     table, palette = matched_table(run, matched, measure, selection.search), colours(run)
     table.colour = lambda row: palette.get(matched.names[row])
     choices = [Choice(name, name == measure, displaying(measure=name)) for name in matched.measures]
-    return Content(view, title, table=table, switches=[Switch("Measure", choices, seats=0)] if len(choices) > 1 else [])
+    switches = [Switch("Measure", choices, seats=0)] if len(choices) > 1 else []
+    hint = None if len(table.rows()) else Advice("Nothing here matches the search.")
+    return Content(view, title, table=table, switches=switches, hint=hint)
 
 
 def comparison(old: Run, new: Run, selection: Selection) -> dict[str, Content]:

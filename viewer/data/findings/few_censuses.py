@@ -23,4 +23,4 @@ def find(run: Run) -> Iterator[Finding]:
         subject = groups.subject(int(peaks.argmax()))
         title = f"Only {units.plural(count, 'census')}: too few to show a leak"
         text = f"The largest {groups.title} is {subject.name}, with {units.brief(peaks.max(), unit)}."
-        yield Finding("few_censuses", subject.name, title, text, advice, 0.2, showing(lambda s: s.choose(subject)))
+        yield Finding("few_censuses", subject.name, title, text, advice, 0.95, showing(lambda s: s.choose(subject)))

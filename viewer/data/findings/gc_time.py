@@ -34,7 +34,7 @@ def find(run: Run) -> Iterator[Finding]:
     text += ", censuses left out." if total > lost else "."
     topic: Topic = "gc_share"
     if between := _small_nursery(run, track):
-        topic, text = "small_nursery", f"{text} Most is minor ones, one every {units.brief(between, 'bytes')}."
+        topic, text = "small_nursery", f"{text} Most of that is minor ones, one every {units.brief(between, 'bytes')}."
     advice = about(run).advice(topic, fallback="Allocate less, or keep less alive.")
     yield Finding(
         "gc_time",

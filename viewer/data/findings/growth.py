@@ -16,6 +16,7 @@ _LONGEST_PLATEAU = 0.3  # of the run, if it lasts to the end
 
 class Growth(NamedTuple):
     start: int
+    reached: int  # the first sample at which it is near its peak
     peak: int
     last_high: int  # the last sample at which it is still near its peak
     end: int  # the last at which it matters: `last_high`, or later if it drains from there on
@@ -57,7 +58,7 @@ def steady_growth(sizes: Array) -> Growth | None:
         return None
     if (steps > 0.2 * gain / len(steps)).mean() < 0.75 or steps.max() > 0.65 * gain:
         return None
-    return Growth(start, peak, last_high, end, float(sizes[peak] - sizes[start]), rise, to_the_end)
+    return Growth(start, reached, peak, last_high, end, float(sizes[peak] - sizes[start]), rise, to_the_end)
 
 
 def _comes_back(after: Array) -> bool:

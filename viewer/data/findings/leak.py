@@ -87,6 +87,8 @@ def _suspect(run: Run, groups: Grouping, group: int, growth: Growth, peak: float
     text = (
         f"{place or ('What it holds' if found.of_holders else 'It')} grows steadily to {units.brief(peak, found.unit)}"
     )
+    if not name[:1].isalnum():  # such as * for any type
+        text = f"{about(run).explain(name)} {text}".strip()
     allocated = allocation_share(run, subject.id) if subject.id is not None else None
     if allocated is not None and allocated < share / 4:
         text += f". It allocates only {allocated:.1%} of all bytes."
@@ -95,7 +97,7 @@ def _suspect(run: Run, groups: Grouping, group: int, growth: Growth, peak: float
     else:
         text += f", {peak / found.totals.max():.0%} of the heap's peak, and does not fall."
     # Over the whole run, the Growth column of a leak that drains would be nil or negative.
-    start, stop = found.times[[growth.start, growth.peak]].tolist()
+    start, stop = found.times[[growth.start, growth.reached]].tolist()
     rise = None if growth.lasts else Range(found.track, start, stop, f"rise of {name}")
     evidence = showing(lambda s: replace(s.choose(subject), breakdown=groups.key, range=rise), heap="heap")
     return Finding(
@@ -145,4 +147,6 @@ def _trend(run: Run) -> Iterator[Finding]:
         what = "Live data" if word == "live" else units.sentence_case(word)
         text = f"{what} grows steadily from {low} to {high} over {over}."
         advice = about(run).advice("leak_trend", fallback="Take a census to see what grows.")
+        if offered_breakdowns(run, Selection()) and (more := about(run).advice("few_censuses")).text:
+            advice = more._replace(text=f"There are too few censuses to show what grows. {more.text}")
         yield Finding("leak", word, "Leak suspect: the heap keeps growing", text, advice, 2, showing(heap="memory"))

@@ -16,6 +16,8 @@ from viewer.data.run import Run
 from viewer.data.selection import Selection, Subject
 
 _LAYERS = 12
+_ALWAYS_SHOWN = 4
+_LARGE_SHARE = 0.2  # of the largest band
 _ERAS = 32
 _VISIBLE_SHARE = 0.001  # of the largest band: anything smaller is under a pixel
 
@@ -45,19 +47,30 @@ def stacking(run: Run, groups: Grouping, selection: Selection) -> Stacking:
     drawn, lit = drawn_bands(run, groups, selection), highlighted(run, found.id, selection)
     # A group may be partly in the subject: it then makes two layers, one in colour and one grey.
     parts = np.where(drawn, groups.of_band + (0 if lit is None else count * ~lit), -1)
-    span = samples_in_range(run, found, selection)
-    peaks = np.tile(groups.curves.peaks(span.start, span.stop), 2)
-    if len(np.unique(parts)) > count or not drawn.all():
-        # A part is no larger than its group, or than the peaks of its bands together. That is near enough to rank it.
-        bands = grouping(run, found.id, "band")
-        band_peaks = bands.curves.peaks(span.start, span.stop)[bands.of_band]
-        peaks = np.minimum(peaks, np.bincount(parts[drawn], band_peaks[drawn], 2 * count))
+    peaks, overall = (
+        _part_peaks(run, groups, parts, span)
+        for span in (samples_in_range(run, found, selection), slice(0, len(found.times)))
+    )
+    # The chart shows more than the range, so what fills it elsewhere keeps its name too.
+    large = np.argsort(-overall)[:_ALWAYS_SHOWN]
+    peaks[large[overall[large] > _LARGE_SHARE * overall.max()]] = peaks.max() or 1
     present = np.unique(parts[parts >= 0])
     layers = _sequence(run, groups, present) if found.ordering == "sequence" else _ranked(run, groups, present, peaks)
     layer_of_part = np.full(2 * count + 1, -1)
     for index, layer in enumerate(layers):
         layer_of_part[layer.members + (0 if layer.lit else count)] = index
     return Stacking(layers, _sizes(run, found.id, layer_of_part[parts], len(layers)))
+
+
+def _part_peaks(run: Run, groups: Grouping, parts: Array, span: slice) -> Array:
+    count, drawn = len(groups.names), parts >= 0
+    peaks = np.tile(groups.curves.peaks(span.start, span.stop), 2)
+    if drawn.all() and len(present := np.unique(parts)) == count:
+        return np.asarray(peaks * np.isin(np.arange(2 * count), present))
+    # A part is no larger than its group, or than the peaks of its bands together. That is near enough to rank it.
+    bands = grouping(run, groups.census.id, "band")
+    band_peaks = bands.curves.peaks(span.start, span.stop)[bands.of_band]
+    return np.asarray(np.minimum(peaks, np.bincount(parts[drawn], band_peaks[drawn], 2 * count)))
 
 
 def _sizes(run: Run, series: int, layer_of_band: Array, count: int) -> Array:

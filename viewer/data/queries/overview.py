@@ -24,6 +24,7 @@ _PAUSE_FIGURES = {
     "Total": ("pause_time", "Pause time"),
     "GC time": ("pause_time", "GC time"),
     "Share of time": ("pause_share", "Share of time in pauses"),
+    "Share of CPU time": ("pause_share", "Share of CPU time in pauses"),
     "Median": ("pause_median", "Median pause"),
     "99th percentile": ("pause_p99", "99th percentile pause"),
     "Longest": ("pause_max", "Longest pause"),

@@ -154,7 +154,9 @@ def _outline(run: Run, tree: TreeIndex, selection: Selection, own: list[Column],
     if selection.search and among is not None:
         opened = _heaviest(costs.main_cost(inherited), among & _matches(run, selection.search), _MATCHES_OPENED)
     else:
+        # A root that costs most itself would otherwise stay closed.
         opened = _heaviest(costs.main_cost(own), among, 1)
+        opened += tree.children(opened[0])[:1].tolist() if opened and opened[0] in tops else []
     pairs = [(mine.numbers, whole.numbers) for mine, whole in zip(own, inherited, strict=True) if mine.bar]
     return Outline(
         tree.parent,

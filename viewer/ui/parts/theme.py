@@ -97,6 +97,7 @@ def font(size: int = 13, *, bold: bool = False, mono: bool = False) -> QFont:
         result.setFamily(wanted)
     result.setPixelSize(size)
     result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    result.setFeature(QFont.Tag("calt"), 0)  # A name such as ->Int must not get an arrow.
     result.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
     return result
 

@@ -37,7 +37,8 @@ def say(widget: QLabel | QToolButton, text: str, *, alert: bool = False) -> None
     widget.setText(text)
     if (look := "alert" if alert else "quiet") != widget.objectName():
         widget.setObjectName(look)
-        widget.setStyleSheet("")  # Makes Qt match the style sheet again.
+        widget.style().unpolish(widget)  # Qt then matches the style sheet again.
+        widget.style().polish(widget)
 
 
 def button(text: str, action: Callable[[], object]) -> QPushButton:

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QImage, QPainter, QTransform
+from PySide6.QtGui import QFontMetricsF, QImage, QPainter, QPen, QTransform
 
 from viewer.data import units
+from viewer.data.arrays import Array
 from viewer.data.content import Layer
 from viewer.ui.parts import theme
 
@@ -34,6 +35,22 @@ class Painted(pg.GraphicsObject):  # type: ignore[misc]
         self._draw(painter, self._view.childGroup.sceneTransform(), self._view.mapRectToScene(self._view.rect()))
 
 
+class Curve(pg.PlotCurveItem):  # type: ignore[misc]
+    """pyqtgraph's pens are in device pixels, which would halve every line on a sharp screen or in a picture."""
+
+    def __init__(self, x: Array, y: Array, pen: QPen, **options: object) -> None:
+        super().__init__(x, y, pen=pen, **options)
+        self._width = pen.widthF()
+
+    def paint(self, painter: QPainter, *arguments: object) -> None:
+        self.opts["pen"].setWidthF(self._width * _density(painter))
+        super().paint(painter, *arguments)
+
+
+def _density(painter: QPainter) -> float:
+    return painter.paintEngine().paintDevice().devicePixelRatioF()
+
+
 def _is_dense(layer: Layer) -> bool:
     return len(layer.x) > _SMOOTH_POINTS
 
@@ -57,7 +74,7 @@ def draw_areas(painter: QPainter, scale: QTransform, frame: QRectF, areas: list[
 
 def _draw_dense_areas(painter: QPainter, scale: QTransform, frame: QRectF, areas: list[Layer]) -> None:
     """A column of pixels at a time, since filling a thousand jagged edges as polygons is slow."""
-    density = painter.device().devicePixelRatioF()
+    density = _density(painter)
     width, height = max(int(frame.width() * density), 1), max(int(frame.height() * density), 1)
     x = (areas[0].x * scale.m11() + scale.dx() - frame.left()) * density
     columns, inside = np.arange(width), (x >= 0) & (x < width)
@@ -88,15 +105,11 @@ def curve_items(layers: list[Layer], pixels_per_unit: float, height: float) -> l
         base = np.zeros(len(layer.x)) if layer.base is None else layer.base
         # Even the shortest pause shows as a speck.
         top = layer.y if stacked else np.maximum(layer.y, height / 70)
-        items.append(
-            pg.PlotCurveItem(np.repeat(layer.x, 2), np.column_stack([base, top]).ravel(), pen=pen, connect="pairs")
-        )
+        items.append(Curve(np.repeat(layer.x, 2), np.column_stack([base, top]).ravel(), pen=pen, connect="pairs"))
     for layer in layers:
         tint, smooth = theme.colour(layer.colour), not _is_dense(layer)
         if layer.kind == "line":
-            items.append(
-                pg.PlotCurveItem(layer.x, layer.y, pen=pg.mkPen(tint, width=1.7 if smooth else 1), antialias=smooth)
-            )
+            items.append(Curve(layer.x, layer.y, pen=pg.mkPen(tint, width=1.7 if smooth else 1), antialias=smooth))
         elif layer.kind in ("points", "crosses"):
             symbol, size = ("o", 5) if layer.kind == "points" else ("x", 11)
             items.append(

@@ -36,7 +36,12 @@ class ColumnWidths:
         """The names get what the figures leave, but a wide pane gives its bars more room too."""
         figures = self._lines.columns[1:]
         needed = [self._chosen(column) or self._needed(column) for column in figures]
-        extra = 0 if self._compact else min(max(room - sum(needed) - _ROOMY_NAME, 0) // (2 * len(figures) or 1), 40)
+        listing = self._lines.table.columns[0].unit == "code"
+        extra = (
+            0
+            if self._compact or listing
+            else min(max(room - sum(needed) - _ROOMY_NAME, 0) // (2 * len(figures) or 1), 40)
+        )
         widths = [self._chosen(column) or width + extra for column, width in zip(figures, needed, strict=True)]
         if cut := [at for at, column in enumerate(figures) if needed[at] == _WIDEST and not self._chosen(column)]:
             spare = room - sum(widths) - max(self._needed(self._lines.columns[0]), _NARROWEST_NAME)

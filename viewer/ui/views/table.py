@@ -152,22 +152,22 @@ class TableView(QTableView):
             self.widths.remember(self.lines.columns[section], width)
 
     def _rearrange(self, row: int | None = None) -> None:
-        scrolled, selected = self.verticalScrollBar().value(), self.selectionModel().hasSelection()
+        scrolled, self._wanted = self.verticalScrollBar().value(), None
         if row is None and self.currentIndex().isValid():
             row = self.lines.head(self.currentIndex().row())
-        chosen, self._wanted = self.lines.table.selected, None
         self.lines.show(self.lines.rows)
         self._fit()
         self.verticalScrollBar().setValue(scrolled)
-        line = (
-            self.lines.rows.position(self._line_of(self.lines.rows, chosen))
-            if chosen is not None and selected
-            else None
-        )
-        for position, select in ((line, True), (None if row is None else self.lines.rows.position(row), False)):
-            if position is not None:
-                self._put_cursor(position, select=select)
+        self._highlight_chosen()
+        if row is not None and (position := self.lines.rows.position(row)) is not None:
+            self._put_cursor(position, select=False)
         self._keep_names_in_view()
+
+    def _highlight_chosen(self) -> None:
+        self.clearSelection()
+        chosen, rows = self.lines.table.selected, self.lines.rows
+        if chosen is not None and (position := rows.position(self._line_of(rows, chosen))) is not None:
+            self._put_cursor(position, select=True)
 
     def sort_by(self, section: int) -> None:
         column, sort = self.lines.columns[section], self.lines.rows.sort
@@ -202,7 +202,6 @@ class TableView(QTableView):
         return True
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        # A context menu selects nothing, so it must highlight nothing.
         if event.button() == Qt.MouseButton.RightButton or self._handles_tree_click(event):
             return
         super().mousePressEvent(event)
@@ -247,6 +246,9 @@ class TableView(QTableView):
         )
         if position >= 0 and len(self.lines.rows.chain(self.lines.head(position))) > 1:
             menu.addAction("Unfold Callers", lambda: self._unfold(position))
+        if position >= 0 and not self.selectionModel().isRowSelected(position):
+            self._put_cursor(position, select=True)  # only for as long as the menu is open
+            menu.destroyed.connect(self._highlight_chosen)
         menu.popup(event.globalPos())
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -10,7 +10,7 @@ from viewer.data.index.access import columns
 from viewer.data.index.cache import cached, cached_recent
 from viewer.data.index.census import census
 from viewer.data.index.colours import colours
-from viewer.data.index.groups import bands_of
+from viewer.data.index.groups import Grouping, bands_of
 from viewer.data.index.tracks import Track
 from viewer.data.queries.shared.focus import samples_in_range, shown_grouping
 from viewer.data.queries.shared.time_axis import PIXEL_COLUMNS
@@ -66,6 +66,15 @@ def add_cursors(run: Run, selection: Selection, chart: Chart, *, labelled: bool)
     curve = _subject_curve(run, shown.census.id, subject)
     span = samples_in_range(run, shown.census, selection)
     if curve is not None and curve[span].any():
-        time = shown.census.times[span][curve[span].argmax()]
-        text = f"peak of {subject.name}" if labelled else ""
-        chart.notes.append(Note(time, None, text, colours(run).get(subject.name, "text") if labelled else "text"))
+        sample = span.start + int(curve[span].argmax())
+        text = f"peak of {subject.name}{_qualifier(shown, subject, span, sample)}" if labelled else ""
+        chart.notes.append(
+            Note(shown.census.times[sample], None, text, colours(run).get(subject.name, "text") if labelled else "text")
+        )
+
+
+def _qualifier(shown: Grouping, subject: Subject, span: slice, sample: int) -> str:
+    """Said where the subject's own band peaks at another moment."""
+    own = shown.index.get(subject.name) if shown.facet == "procedure" and shown.census.records("node") else None
+    elsewhere = own is not None and shown.curves.at(sample)[own] < shown.curves.peaks(span.start, span.stop)[own]
+    return " with callees" if elsewhere else ""

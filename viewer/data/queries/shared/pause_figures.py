@@ -61,7 +61,7 @@ def _times(track: Track, durations: Array, length: float, *, whole: bool) -> Fig
     if track.clock == "wall" and length > 0:
         result["Share of time"] = min(total / length, 1), "share"
     elif track.clock != "wall" and printed.get("total_cpu_seconds") and "gc_cpu_seconds" in printed:
-        result["Share of time"] = printed["gc_cpu_seconds"] / printed["total_cpu_seconds"], "share"
+        result["Share of CPU time"] = printed["gc_cpu_seconds"] / printed["total_cpu_seconds"], "share"
     ranks = {"Median": 50, "99th percentile": 99, "Longest": 100}
     return result | {title: (percentile(known, percent), unit) for title, percent in ranks.items()}
 
