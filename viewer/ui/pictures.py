@@ -56,8 +56,9 @@ def of_pane(
 ) -> QImage:
     if content.table is not None and all(column.is_text for column in content.table.columns):
         return _of_sentences(content.title, content.table, caption)
-    if content.hint and content.hint.flags and not (selection and (selection.subjects or selection.drill)):
-        content = replace(content, hint=None)  # It only says how to record more.
+    chosen = (*selection.drill, *selection.subjects) if selection else ()
+    if (hint := content.hint) and hint.flags and not any(subject.name in hint.text for subject in chosen):
+        content = replace(content, hint=None)  # It says nothing of the selection, only how to record more.
     pane, more = Pane(content.title, interactive=False), Elided()
     page = _page(pane, caption, more)
     if arrangement:

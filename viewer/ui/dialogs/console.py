@@ -13,7 +13,7 @@ from viewer.data.export.console import EXAMPLES, Console
 from viewer.data.run import Run
 from viewer.ui.dialogs.files import ask_for_new_file
 from viewer.ui.parts import settings, theme
-from viewer.ui.parts.layouts import card, column, row
+from viewer.ui.parts.layouts import card, column, fit_on_screen, row
 from viewer.ui.parts.widgets import button, label
 from viewer.ui.session.worker import Worker
 from viewer.ui.views.table import TableView
@@ -46,7 +46,7 @@ class ConsoleDialog(QDialog):
         )
         self.setLayout(layout := column(self.editor, actions, card(self.table), self.status, margins=(14, 14, 14, 10)))
         layout.setStretch(2, 1)
-        self.resize(900, 600)
+        fit_on_screen(self, 1100, 600)
         QShortcut(QKeySequence("Ctrl+Return"), self, self.ask)
         QShortcut(QKeySequence.StandardKey.Copy, self.table, self.table.copy, context=Qt.ShortcutContext.WidgetShortcut)
         self.table.export_asked.connect(self._export)
