@@ -1,5 +1,6 @@
 """Paths of the sample files, and short ways to ask a run."""
 
+import csv
 import struct
 from pathlib import Path
 
@@ -9,6 +10,11 @@ LEAK = EXAMPLES / "ghc"
 FIXED = SAMPLES / "ghc" / "fixed"
 GHC = SAMPLES / "ghc" / "9.10.3"
 DEMO = [str(LEAK / "tally.eventlog"), str(LEAK / "tally-json.hp")]
+
+
+def records(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
 
 
 def rows(run, query):

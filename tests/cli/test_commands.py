@@ -9,15 +9,10 @@ import sys
 import duckdb
 import pytest
 
-from tests.support import DEMO, EXAMPLES, FIXED, GHC, LEAK, heap_profile, report
+from tests.support import DEMO, EXAMPLES, FIXED, GHC, LEAK, heap_profile, records, report
 
 OLD, NEW = LEAK / "tally.eventlog", FIXED / "tally.eventlog"
 ODD = ["<b>", "<*>", "'; --", "%", "_", "\\\\", "=cmd", "+++", "[red]x", "\x07bell\x9b"]
-
-
-def records(path):
-    with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
 
 
 def alone(*words, **more):

@@ -1,4 +1,3 @@
-import csv
 import random
 
 import pytest
@@ -6,7 +5,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QContextMenuEvent, QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
 
-from tests.support import DEMO, EXAMPLES, GHC, SAMPLES, heap_profile, report
+from tests.support import DEMO, EXAMPLES, GHC, SAMPLES, heap_profile, records, report
 from tests.ui.driver import LEFT
 from viewer.data.export.tables import shown_cell
 from viewer.data.queries.views import panes
@@ -15,11 +14,6 @@ from viewer.ui.parts import theme
 from viewer.ui.views.table import TableView
 
 MERCURY = (EXAMPLES / "mercury/Prof.Decl", EXAMPLES / "mercury/logscan.stderr.txt")
-
-
-def records(path):
-    with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
 
 
 def test_the_demo_from_drag_and_click_to_export(app, tmp_path):

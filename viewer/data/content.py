@@ -13,6 +13,7 @@ from viewer.data.selection import Change, Range, Selection, Subject
 
 #: A palette slot, a place from 0 to 1 on the sequential scale, or a role such as "muted" or "major".
 Colour = int | float | str
+NO_MATCH = Advice("Nothing here matches the search.")
 
 
 class Cells(Protocol):

@@ -4,7 +4,7 @@ from viewer.data import units
 from viewer.data.compare.matching import Matched, by_path, by_procedure, by_type
 from viewer.data.compare.tables import figures_table, matched_table
 from viewer.data.compare.warnings import warnings
-from viewer.data.content import Choice, Content, Key, Switch
+from viewer.data.content import NO_MATCH, Choice, Content, Key, Switch
 from viewer.data.index.cache import cached
 from viewer.data.index.colours import colours
 from viewer.data.model.formats import Advice
@@ -51,7 +51,7 @@ def _matched_content(run: Run, view: str, title: str, matched: Matched | None, s
     table.colour = lambda row: palette.get(matched.names[row])
     choices = [Choice(name, name == measure, displaying(measure=name)) for name in matched.measures]
     switches = [Switch("Measure", choices, seats=0)] if len(choices) > 1 else []
-    hint = None if len(table.rows()) else Advice("Nothing here matches the search.")
+    hint = None if len(table.rows()) else NO_MATCH
     return Content(view, title, table=table, switches=switches, hint=hint)
 
 

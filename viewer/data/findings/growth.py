@@ -31,8 +31,8 @@ def steady_growth(sizes: Array) -> Growth | None:
     if count < FEWEST_SAMPLES:
         return None
     peak = int(sizes.argmax())
-    floor = float(sizes[: peak + 1].min())
     lowest = int(sizes[: peak + 1].argmin())
+    floor = float(sizes[lowest])
     risen = (sizes - floor) / (float(sizes[peak]) - floor or 1)
     reached = lowest + int(np.argmax(risen[lowest:] >= 0.95))
     start = max(int(np.argmax(risen > 0.03)) - 1, 0)

@@ -133,10 +133,10 @@ def _trend(run: Run) -> Iterator[Finding]:
             AND coalesce(kind, -1) NOT IN ({MINOR}, {SYNC}) ORDER BY time, number"""
     times, sizes = columns(run, query, track.id).values()
     growth = steady_growth(sizes)
-    # A collector that waits for the heap to double sees a steady leak for the last time about halfway through.
-    if growth and times[growth.end] - track.start < (0.4 if growth.lasts else _LATE) * (track.stop - track.start):
-        return
     if not growth or growth.peak - growth.start + 1 < _FEWEST_COLLECTIONS:
+        return
+    # A collector that waits for the heap to double sees a steady leak for the last time about halfway through.
+    if times[growth.end] - track.start < (0.4 if growth.lasts else _LATE) * (track.stop - track.start):
         return
     if units.in_bytes(growth.gain, track.size_unit) < _LEAST_GAIN:
         return

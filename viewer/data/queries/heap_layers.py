@@ -47,10 +47,9 @@ def stacking(run: Run, groups: Grouping, selection: Selection) -> Stacking:
     drawn, lit = drawn_bands(run, groups, selection), highlighted(run, found.id, selection)
     # A group may be partly in the subject: it then makes two layers, one in colour and one grey.
     parts = np.where(drawn, groups.of_band + (0 if lit is None else count * ~lit), -1)
-    peaks, overall = (
-        _part_peaks(run, groups, parts, span)
-        for span in (samples_in_range(run, found, selection), slice(0, len(found.times)))
-    )
+    whole, span = slice(0, len(found.times)), samples_in_range(run, found, selection)
+    overall = _part_peaks(run, groups, parts, whole)
+    peaks = overall.copy() if span == whole else _part_peaks(run, groups, parts, span)
     # The chart shows more than the range, so what fills it elsewhere keeps its name too.
     large = np.argsort(-overall)[:_ALWAYS_SHOWN]
     peaks[large[overall[large] > _LARGE_SHARE * overall.max()]] = peaks.max() or 1

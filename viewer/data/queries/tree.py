@@ -87,7 +87,8 @@ def tree_content(run: Run, tree: TreeIndex, selection: Selection) -> Content:
     own, inherited = node_columns(run, tree, selection)
     own_cost, whole_cost = costs.main_cost(own), costs.main_cost(inherited)
     idle = costs.without_cost(inherited, count)
-    outline = _outline(run, tree, selection, own, inherited)
+    opened = _opened(run, tree, selection, own_cost, whole_cost)
+    outline = _outline(tree, top_nodes(run, selection.drill), opened, own, inherited)
     live = own_cost.numbers if own_cost and own_cost.bar == "live" else None
     least = live.max() * _COLOURED if live is not None else 0
     show_own = selection.display.tree_own
@@ -148,15 +149,19 @@ def tree_content(run: Run, tree: TreeIndex, selection: Selection) -> Content:
     )
 
 
-def _outline(run: Run, tree: TreeIndex, selection: Selection, own: list[Column], inherited: list[Column]) -> Outline:
-    """It opens on the node that costs most itself, or on the matches that cost most with their callees."""
-    tops, among = top_nodes(run, selection.drill), _included(run, selection.drill, selection.search)
+def _opened(run: Run, tree: TreeIndex, selection: Selection, own: Column | None, whole: Column | None) -> list[int]:
+    """The node that costs most itself, or the matches that cost most with their callees."""
+    among = _included(run, selection.drill, selection.search)
     if selection.search and among is not None:
-        opened = _heaviest(costs.main_cost(inherited), among & _matches(run, selection.search), _MATCHES_OPENED)
-    else:
-        # A root that costs most itself would otherwise stay closed.
-        opened = _heaviest(costs.main_cost(own), among, 1)
-        opened += tree.children(opened[0])[:1].tolist() if opened and opened[0] in tops else []
+        return _heaviest(whole, among & _matches(run, selection.search), _MATCHES_OPENED)
+    opened = _heaviest(own, among, 1)
+    # A root that costs most itself would otherwise stay closed.
+    if opened and opened[0] in top_nodes(run, selection.drill):
+        opened += tree.children(opened[0])[:1].tolist()
+    return opened
+
+
+def _outline(tree: TreeIndex, tops: Array, opened: list[int], own: list[Column], inherited: list[Column]) -> Outline:
     pairs = [(mine.numbers, whole.numbers) for mine, whole in zip(own, inherited, strict=True) if mine.bar]
     return Outline(
         tree.parent,

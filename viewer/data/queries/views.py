@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from viewer.data.content import Choice, Content, Switch
+from viewer.data.content import NO_MATCH, Choice, Content, Switch
 from viewer.data.index.about import about
 from viewer.data.index.groups import bands_of
 from viewer.data.index.pauses import pauses
@@ -127,9 +127,7 @@ def pane(run: Run, selection: Selection, name: str) -> Content:
     wanted = getattr(selection.display, name) or ("flat" if "calls" in about(run).filled else None)
     content = VIEWS[wanted if wanted in offered else (offered or own)[0]].query(run, selection)
     if content.table is not None and content.table.included is not None and not content.table.included.any():
-        content.hint = Advice(
-            "Nothing here matches the search." if selection.search else "The selection has nothing in this table."
-        )
+        content.hint = NO_MATCH if selection.search else Advice("The selection has nothing in this table.")
     choices = [Choice(VIEWS[key].label, key == content.view, displaying(**{name: key})) for key in offered]
     if name == "pauses":
         content.switches.insert(0, track_switch(run, selection))

@@ -45,9 +45,10 @@ def time_columns(seconds: Array, whole: float, group: str) -> list[Column]:
 
 def allocation_columns(run: Run, costs: dict[str, Array], group: str) -> list[Column]:
     """Bytes where they are known or assumed; words and cells where those were counted."""
-    columns, word_size = [], about(run).facts.get("word_size")
-    if "words" in costs and word_size:
-        costs = costs | {"bytes": costs["words"] * int(word_size)}
+    columns = []
+    if "words" in costs:
+        amounts, unit = about(run).sized(costs["words"], "words")
+        costs = costs | {unit: amounts}
     if "bytes" in costs:
         columns.append(Column("Allocated", "bytes", costs["bytes"], group, "allocated", help=_HELP["Allocated"]))
     if "words" in costs:

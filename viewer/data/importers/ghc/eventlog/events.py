@@ -8,6 +8,7 @@ import numpy as np
 from viewer.data.arrays import Array
 
 VARIABLE = 0xFFFF
+NEVER = 1 << 52  # nanoseconds, which no run lasts
 HEADER = 10  # id and time
 
 

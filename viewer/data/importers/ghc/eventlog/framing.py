@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.importers.ghc.eventlog.events import HEADER, VARIABLE, Event, Events, unaligned
+from viewer.data.importers.ghc.eventlog.events import HEADER, NEVER, VARIABLE, Event, Events, unaligned
 from viewer.data.importers.ghc.eventlog.header import read_header
 from viewer.data.importers.ghc.eventlog.lanes import STOP, Lanes
 from viewer.data.model.recording import Recording
@@ -31,7 +31,6 @@ _SKIPPED = "An event is damaged. The rest of its block is skipped, so collection
 _LONGEST_TEAR = 4096  # bytes
 _SOUND_IN_A_ROW = 3  # events that show where a tear ends
 _SLACK = 1_000_000  # nanoseconds
-_NEVER = 1 << 52  # nanoseconds
 
 
 @dataclass
@@ -41,7 +40,7 @@ class _State:
     offset: int
     capability: int = NO_CAPABILITY
     block_end: int = 0
-    latest: int = _NEVER  # when its block was closed, which no event in it can be after
+    latest: int = NEVER  # when its block was closed, which no event in it can be after
     lost: bool = False
     finished: bool = False
 
@@ -114,7 +113,7 @@ class Framer:
                 if state.lost:
                     break
             if at == block_end:
-                stretches.append(_Stretch(at, NO_CAPABILITY, _NEVER))
+                stretches.append(_Stretch(at, NO_CAPABILITY, NEVER))
             # Only the buffer that all threads share can be torn.
             checked = careful and stretches[-1].capability == NO_CAPABILITY and at < block_end
             lane, following = (0, at) if checked else lanes.shortcuts.get(at, (0, at))
@@ -138,7 +137,7 @@ class Framer:
                 break
             elif event == Event.BLOCK and following - at >= _MARKER_BYTES:
                 size, closed, capability = struct.unpack_from(">IQH", data, at + HEADER)
-                stretches.append(_Stretch(at, capability, closed or _NEVER))
+                stretches.append(_Stretch(at, capability, closed or NEVER))
                 at, block_end = following, at + size
             else:
                 single.append(at)
@@ -186,7 +185,7 @@ class Framer:
     def _resume(self, data: bytes, at: int) -> int:
         for marker in _BLOCK_MARKER.finditer(data, at + 1):
             start, size, stop = map(int.from_bytes, marker.groups())
-            if 0 < start <= stop < _NEVER and size >= _MARKER_BYTES:
+            if 0 < start <= stop < NEVER and size >= _MARKER_BYTES:
                 self._state.lost = False
                 return marker.start()
         self._state.finished = data.endswith(b"\xff\xff") and len(data) < _BATCH_BYTES

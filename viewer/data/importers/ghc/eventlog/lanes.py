@@ -8,13 +8,12 @@ it; a wrong one costs time, never an event.
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.importers.ghc.eventlog.events import HEADER, VARIABLE, unaligned
+from viewer.data.importers.ghc.eventlog.events import HEADER, NEVER, VARIABLE, unaligned
 
 STOP = 0  # the length of an event that lanes leave to the walk
 _LANE_BYTES = 2048
 _SEARCH_BYTES = 96
 _ROUNDS = 3
-_LONGEST_RUN_NS = 1 << 52
 _SHORTEST_RUN_NS = 1 << 16
 _LONGEST_GAP_NS = 1 << 30
 
@@ -58,9 +57,7 @@ class Lanes:
             if not len(trying):
                 break
             time = self._long[trying + 2]
-            at = trying[
-                (time < _LONGEST_RUN_NS) & (time > _SHORTEST_RUN_NS) & (self._lengths.take(self._short[trying]) > 0)
-            ]
+            at = trying[(time < NEVER) & (time > _SHORTEST_RUN_NS) & (self._lengths.take(self._short[trying]) > 0)]
             second = np.minimum(self._next(at), self._edge)
             third = np.minimum(self._next(second), self._edge)
             times = [self._long[each + 2].astype(float) for each in (at, second, third)]
