@@ -1,0 +1,60 @@
+"""The figures and pictures that `export` writes, against the SQL views."""
+
+import numpy as np
+import pytest
+from PySide6.QtGui import QImage
+
+from tests.support import DEMO, SAMPLES, gc_log, records, rows
+from viewer.data import load
+
+
+@pytest.fixture
+def export(heapglass, tmp_path):
+    def exported(*words, form="csv"):
+        status, _, errors = heapglass("export", *words, "-o", tmp_path / f"out.{form}")
+        assert status == 0, errors
+        return records(tmp_path / "out.csv") if form == "csv" else QImage(str(tmp_path / "out.png"))
+
+    return exported
+
+
+def test_track_picks_one_of_the_runs_in_a_log(export, heapglass, tmp_path):
+    log = SAMPLES / "spidermonkey/profile/sm102-two-processes.log"
+    with load(log) as run:
+        starts = dict(rows(run, "SELECT track, list(round(start, 9) ORDER BY start) FROM pauses GROUP BY track"))
+    assert len({tuple(times) for times in starts.values()}) > 1
+    for track, expected in starts.items():
+        exported = export(log, "--view", "pauses", "--track", track)
+        assert [float(row["start (seconds)"]) for row in exported] == expected
+    status, _, errors = heapglass("export", log, "--view", "pauses", "--track", 99, "-o", tmp_path / "a.csv")
+    assert (status, "There is no track 99" in errors) == (2, True)
+
+
+def test_by_size_pairs_each_pause_with_what_it_copied(export, demo):
+    exported = export(*DEMO, "--view", "copied", "--from", 1, "--to", 4.6)
+    expected = rows(demo, "SELECT copied, round(duration, 9) FROM pauses WHERE start BETWEEN 1 AND 4.6 ORDER BY start")
+    assert [(int(row["copied (bytes)"]), float(row["Pause (seconds)"])) for row in exported] == expected
+
+
+def test_utilisation_is_the_share_of_the_worst_window(export, write):
+    # One pause of 1 s in a run of 10 s: a window of w seconds keeps 1 - 1/w.
+    log = write("a.gclog", gc_log([(8, 8, 0, 0.5, 0), (8, 8, 1, 3, 1), (8, 8, 0, 10, 0)]))
+    exported = export(log, "--view", "utilisation")
+    windows = np.array([float(row["Window (seconds)"]) for row in exported])
+    assert (windows[0], windows[-1]) == pytest.approx((1 / 3, 10))
+    shares = [float(row["Minimum utilisation (fraction)"]) for row in exported]
+    assert shares == pytest.approx(np.maximum(1 - 1 / windows, 0), abs=1e-8)
+
+
+def share_of_pixels(image, colour):
+    pixels = np.frombuffer((image := image.convertToFormat(QImage.Format.Format_RGB32)).constBits(), np.uint32)
+    return float((pixels & 0xFFFFFF == colour).mean())
+
+
+@pytest.mark.parametrize(("view", "least"), [("heap", 0.05), ("window", 0.01)])
+def test_a_picture_shows_the_selected_band_in_its_colour_and_the_rest_in_grey(export, view, least):
+    image = export(*DEMO, "--view", view, "--procedure", "record", form="png")
+    colour_of_record, grey, text = 0xE69F00, 0xD2D5DC, 0x171B24
+    assert share_of_pixels(image, colour_of_record) > least
+    assert share_of_pixels(image, grey) > least
+    assert share_of_pixels(image, text) > 0
