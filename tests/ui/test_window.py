@@ -13,7 +13,7 @@ from viewer.ui.parts import settings, theme
 def test_the_welcome_page_opens_examples_and_recent_runs(app):
     user = app()
     user.press(user.window.welcome, "Example: a growing heap")
-    assert user.session.answer.about.facts["runtime"] == "XSB"
+    assert user.session.answer.about.metadata["runtime"] == "XSB"
     user.session.open([path := str(FIXED / "tally.hp")])
     user.settle()
     user.keys("Ctrl+W")

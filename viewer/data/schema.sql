@@ -1,14 +1,14 @@
 -- Importers fill the tables of the schema `private`; users query the views of `main` (docs/python-and-sql.md).
--- A column of type `word` holds an id from private.words, so that long tables repeat no text.
+-- A column of type `word` holds an id from private.strings, so that long tables repeat no text.
 CREATE SCHEMA private;
 CREATE TYPE word AS INTEGER;
 
 -- Small tables, written once the files are linked.
-CREATE TABLE private.words (id INTEGER, text VARCHAR);
+CREATE TABLE private.strings (id INTEGER, text VARCHAR);
 CREATE TABLE private.sources (path VARCHAR, format VARCHAR);
 CREATE TABLE private.problems (path VARCHAR, place VARCHAR, message VARCHAR);
 CREATE TABLE private.notes (text VARCHAR);
-CREATE TABLE private.facts (name VARCHAR, value VARCHAR);
+CREATE TABLE private.metadata (name VARCHAR, value VARCHAR);
 CREATE TABLE private.advice (topic VARCHAR, text VARCHAR, flags VARCHAR);
 CREATE TABLE private.glossary (term VARCHAR, meaning VARCHAR);
 CREATE TABLE private.tracks (
@@ -102,7 +102,7 @@ SELECT period, label, start, stop, cells, words, gc_count, gc_seconds, track FRO
 
 CREATE VIEW period_allocations AS
 SELECT period, procedure, w.text AS type, coalesce(p.name, w.text) AS name, cells, words
-FROM private.period_costs c LEFT JOIN private.procedures p USING (procedure) LEFT JOIN private.words w ON w.id = c.type;
+FROM private.period_costs c LEFT JOIN private.procedures p USING (procedure) LEFT JOIN private.strings w ON w.id = c.type;
 
 CREATE VIEW series AS
 SELECT series, track, path, breakdown, filter, clock, estimated, live
@@ -124,15 +124,15 @@ SELECT track, number, collection, start, duration, pause_unit AS unit, k.text AS
     c.number IS NOT NULL AS census, coalesce(nested, false) AS nested, coalesce(aborted, false) AS aborted,
     live, copied, size_unit, before, reclaimed, s.text AS scope, m.text AS collector, wait, budget, balance
 FROM private.pauses p JOIN private.tracks USING (track) LEFT JOIN private.census_pauses c USING (track, number)
-    LEFT JOIN private.words k ON k.id = p.kind LEFT JOIN private.words r ON r.id = p.reason
-    LEFT JOIN private.words s ON s.id = p.scope LEFT JOIN private.words m ON m.id = p.collector;
+    LEFT JOIN private.strings k ON k.id = p.kind LEFT JOIN private.strings r ON r.id = p.reason
+    LEFT JOIN private.strings s ON s.id = p.scope LEFT JOIN private.strings m ON m.id = p.collector;
 
 CREATE VIEW phases AS
-SELECT track, number, text AS phase, duration FROM private.phases p JOIN private.words ON id = p.phase;
+SELECT track, number, text AS phase, duration FROM private.phases p JOIN private.strings ON id = p.phase;
 
 CREATE VIEW counters AS
 SELECT track, number, time, name, value, unit, topic FROM private.counters JOIN private.counter_kinds USING (counter);
 
 CREATE VIEW spans AS
 SELECT track, l.text AS lane, n.text AS name, detail, start, stop
-FROM private.spans s JOIN private.words l ON l.id = s.lane JOIN private.words n ON n.id = s.name;
+FROM private.spans s JOIN private.strings l ON l.id = s.lane JOIN private.strings n ON n.id = s.name;

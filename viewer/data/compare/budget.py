@@ -118,7 +118,7 @@ def growth(old: Run, new: Run, percent: float) -> list[Verdict]:
             sizes = " to ".join(units.brief(measured.value, measured.unit) for measured in (before, after))
             text = f"{after.title} went from {sizes}, {change} ({after.basis}); the budget is +{percent:g}%"
             verdicts.append(Verdict(passed, text if passed else text + _grew_most(old, new, measure)))
-    if not verdicts or about(old).facts["runtime"] != about(new).facts["runtime"]:
+    if not verdicts or about(old).metadata["runtime"] != about(new).metadata["runtime"]:
         raise UsageError("--max-growth cannot be checked: the two runs record neither live size nor allocation alike.")
     return verdicts
 

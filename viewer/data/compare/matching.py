@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from viewer.data.arrays import Array
-from viewer.data.ids import Ids
+from viewer.data.arrays import Array, Interner
 from viewer.data.index.about import about
 from viewer.data.index.access import rows
 from viewer.data.index.cache import cached
@@ -46,13 +45,13 @@ def _only(values: Array, present: Array, count: int) -> Array:
     return result
 
 
-def _procedure_rows(run: Run, ids: Ids[tuple[str, str]], *, by_module: bool) -> Array:
+def _procedure_rows(run: Run, ids: Interner[tuple[str, str]], *, by_module: bool) -> Array:
     known = procedures(run)
     pairs = zip(known.name, known.module, strict=True)
     return np.array([ids[name, module or "" if by_module else ""] if name else -1 for name, module in pairs], int)
 
 
-def _told_apart(ids: Ids[tuple[str, str]]) -> list[str]:
+def _told_apart(ids: Interner[tuple[str, str]]) -> list[str]:
     uses = Counter(name for name, _ in ids)
     return [f"{module}.{name}" if uses[name] > 1 and module else name for name, module in ids]
 
@@ -63,7 +62,7 @@ def _have_modules(old: Run, new: Run) -> bool:
 
 @cached
 def by_procedure(old: Run, new: Run) -> Matched:
-    ids = Ids[tuple[str, str]]()
+    ids = Interner[tuple[str, str]]()
     places = [_procedure_rows(run, ids, by_module=_have_modules(old, new)) for run in (old, new)]
     sides: list[Measures] = [{}, {}]
     for run, row, side in zip((old, new), places, sides, strict=True):
@@ -81,7 +80,7 @@ def by_procedure(old: Run, new: Run) -> Matched:
 @cached
 def by_path(old: Run, new: Run) -> Matched | None:
     trees = tree_index(old), tree_index(new)
-    names, paths = Ids[tuple[str, str]](), Ids[tuple[int, int]]()
+    names, paths = Interner[tuple[str, str]](), Interner[tuple[int, int]]()
     places: list[Array] = []
     for run, tree in zip((old, new), trees, strict=True):
         if tree is None:
@@ -106,7 +105,7 @@ def by_path(old: Run, new: Run) -> Matched | None:
 
 @cached
 def by_type(old: Run, new: Run) -> Matched:
-    ids, sides, titles = Ids[str](), list[dict[str, tuple[dict[int, float], str]]](), []
+    ids, sides, titles = Interner[str](), list[dict[str, tuple[dict[int, float], str]]](), []
     for run in (old, new):
         sides.append(side := {})
         groups = next((grouping(run, *key) for key in table_keys(run, Selection())), None)

@@ -8,7 +8,7 @@ from viewer.data.run import Run
 def warnings(old: Run, new: Run) -> list[str]:
     found = []
     for fact, what in (("runtime", "runtimes"), ("time_basis", "times and allocation totals")):
-        values = [about(run).facts.get(fact) for run in (old, new)]
+        values = [about(run).metadata.get(fact) for run in (old, new)]
         if all(values) and values[0] != values[1]:
             found.append(f"The {what} differ in kind: {values[0]} against {values[1]}.")
     censuses = main_census(old), main_census(new)

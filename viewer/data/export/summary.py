@@ -77,8 +77,8 @@ def remarks(run: Run) -> list[str]:
 def as_json(run: Run) -> dict[str, Any]:
     told = about(run)
     return {
-        "program": told.facts["program"],
-        "runtime": told.facts["runtime"],
+        "program": told.metadata["program"],
+        "runtime": told.metadata["runtime"],
         "sources": [{"path": path, "format": name} for path, name in told.sources],
         "figures": {name: {"value": round(f.value, 9), "unit": f.unit} for name, f in key_figures(run).items()},
         "findings": [

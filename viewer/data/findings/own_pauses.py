@@ -22,4 +22,4 @@ def censuses_unmarked(run: Run) -> bool:
     """The run took censuses, but its files do not say in which pauses."""
     track = main_track(run)
     marked = bool(track and track.pauses and pauses(run, track.id)["census"].any())
-    return "takes_censuses" in about(run).facts and not marked
+    return "takes_censuses" in about(run).metadata and not marked

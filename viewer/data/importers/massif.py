@@ -85,12 +85,12 @@ def read(source: Source, recording: Recording) -> None:
         whole += 1
         if stacks:
             stacks += [((("(allocator overhead)", None, None),), sizes[1]), ((("(stacks)", None, None),), sizes[2])]
-            slots = [series.slots[stack] for stack, size in stacks if size]
+            slots = [series.band_indexes[stack] for stack, size in stacks if size]
             series.add_sample(max([time, *series.times[-1:]]), slots, [size for _, size in stacks if size])
     if not whole:
         raise Unreadable("this massif file has no whole snapshot.")
     if command := header.fields.get("cmd", "").split():
-        recording.facts |= {"program": PurePath(command[0]).name, "command": " ".join(command)}
+        recording.metadata |= {"program": PurePath(command[0]).name, "command": " ".join(command)}
     _describe(recording, series)
 
 
@@ -120,7 +120,7 @@ def _frame(text: str) -> Frame:
 
 
 def _describe(recording: Recording, series: Series) -> None:
-    stacks = cast(list[tuple[Frame, ...]], list(series.slots))
+    stacks = cast(list[tuple[Frame, ...]], list(series.band_indexes))
     if not stacks:
         return
     root = recording.procedure("(all)")

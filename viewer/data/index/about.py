@@ -17,7 +17,7 @@ _MEASURES = {"used": "heap in use", "reserved": "heap size", "returned": "return
 
 @dataclass(frozen=True)
 class About:
-    facts: dict[str, str]
+    metadata: dict[str, str]
     sources: list[tuple[str, ...]]
     problems: list[tuple[str, ...]]
     notes: list[str]
@@ -35,14 +35,14 @@ class About:
 
     @property
     def procedure_word(self) -> str:
-        return self.facts["procedure_word"]
+        return self.metadata["procedure_word"]
 
     def measure_word(self, measure: str) -> str:
-        return self.facts.get(f"{measure}_word", _MEASURES.get(measure, measure))
+        return self.metadata.get(f"{measure}_word", _MEASURES.get(measure, measure))
 
     def sized(self, amount: T, unit: str) -> tuple[T, str]:
         """Words that were allocated, in bytes once the user has given a word size."""
-        word_size = self.facts.get("word_size")
+        word_size = self.metadata.get("word_size")
         return (amount * int(word_size), "bytes") if unit == "words" and word_size else (amount, unit)
 
     def advice(self, topic: Topic, name: str = "", fallback: str = "") -> Advice:
@@ -63,7 +63,7 @@ def about(run: Run) -> About:
     tables += " type_costs period_costs"
     probes = " UNION ALL ".join(f"(SELECT '{table}' FROM private.{table} LIMIT 1)" for table in tables.split())
     return About(
-        facts=dict(rows(run, "FROM private.facts")),
+        metadata=dict(rows(run, "FROM private.metadata")),
         sources=rows(run, "FROM sources"),
         problems=rows(run, "FROM problems"),
         notes=[text for (text,) in rows(run, "FROM notes")],

@@ -30,7 +30,7 @@ def _filled(values: Any) -> Array:
 
 @cached
 def words(run: Run) -> list[str]:
-    return [text for (text,) in rows(run, "SELECT text FROM private.words ORDER BY id")]
+    return [text for (text,) in rows(run, "SELECT text FROM private.strings ORDER BY id")]
 
 
 @cached

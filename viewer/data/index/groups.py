@@ -6,8 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from viewer.data.arrays import Array
-from viewer.data.ids import Ids
+from viewer.data.arrays import Array, Interner
 from viewer.data.index.about import about
 from viewer.data.index.cache import cached, cached_recent
 from viewer.data.index.census import Census, Curves, census, series_tracks
@@ -84,7 +83,7 @@ def grouping(run: Run, series: int, facet: str) -> Grouping:
         title = _FACETS[facet]
         pairs = zip(found.bands[facet], own_names, strict=True)
         names = [value or (NO_KIND if facet == "kind" else name) for value, name in pairs]
-    ids = Ids[str]()
+    ids = Interner[str]()
     of_band = np.array([ids[name] for name in names], int)
     return Grouping(found, facet, title, list(ids), of_band)
 

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from viewer.data.arrays import Array
-from viewer.data.ids import Ids
+from viewer.data.arrays import Array, Interner
 from viewer.data.index.access import columns
 from viewer.data.index.cache import cached, cached_recent
 from viewer.data.index.census import census
@@ -30,7 +29,7 @@ def flat_rows(run: Run, facet: str) -> Rows:
     known = procedures(run)
     if facet == "procedure":
         return Rows([*known.unique_name, UNLISTED], np.arange(len(known)))
-    ids = Ids[str]()
+    ids = Interner[str]()
     of_procedure = np.array([ids[module or "(no module)"] for module in known.module], int)
     return Rows([*ids, UNLISTED], of_procedure)
 

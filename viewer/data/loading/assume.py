@@ -37,7 +37,7 @@ def _assume_word_size(store: Store, size: int) -> None:
     for table, unit in (("tracks", "size_unit"), ("series", "unit"), ("counter_kinds", "unit")):
         store.execute(f"UPDATE private.{table} SET {unit} = 'bytes' WHERE {unit} {_IN_WORDS}")
     store.execute("UPDATE private.nodes SET bytes = words * ? WHERE words IS NOT NULL", size)
-    store.add("facts", name="word_size", value=str(size))
+    store.add("metadata", name="word_size", value=str(size))
     store.add("notes", text=f"Sizes in bytes assume a word of {size} bytes; the files record words or cells.")
 
 
@@ -51,5 +51,5 @@ def _assume_clock_rate(store: Store, megahertz: float) -> None:
     for table, column in (("pauses", "start"), ("heap", "time"), ("counters", "time"), ("tracks", "stop")):
         _scale(store, table, column, 1 / megahertz, timed)
     store.execute("UPDATE private.tracks SET pause_unit = 'seconds'")
-    store.add("facts", name="clock_mhz", value=f"{megahertz:g}")
+    store.add("metadata", name="clock_mhz", value=f"{megahertz:g}")
     store.add("notes", text=f"Times assume a clock rate of {megahertz:g} MHz; the file records megacycles.")

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from viewer.data.errors import Unreadable
 from viewer.data.importers import formats
+from viewer.data.importers.foreign import why_unknown
 from viewer.data.model.formats import Format
-from viewer.data.reading.foreign import why_unknown
 from viewer.data.reading.limits import SEARCH_BYTES
 from viewer.data.reading.source import Source
 

@@ -104,7 +104,7 @@ def _write_tree(store: Store, recordings: list[Recording]) -> None:
 
 
 def _write_dictionaries(store: Store) -> None:
-    _add_rows(store, "words", "text id", store.words.items())
+    _add_rows(store, "strings", "text id", store.strings.items())
     _add_rows(store, "counter_kinds", "name unit topic adds counter", ((*k, i) for k, i in store.counter_kinds.items()))
     _add_rows(store, "procedures", "name label module src procedure", ((*p, i) for p, i in store.procedures.items()))
     if store.procedures:
@@ -132,9 +132,9 @@ def _write_about(store: Store, runtime: Runtime, recordings: list[Recording], op
     facts = {"runtime": runtime.name, "procedure_word": runtime.procedure_word}
     facts |= {f"{measure}_word": word for measure, word in runtime.measures.items()}
     for recording in recordings:
-        facts = recording.facts | facts
+        facts = recording.metadata | facts
     facts.setdefault("program", Path(sources[0][0]).name)
-    _add_rows(store, "facts", "name value", facts.items())
+    _add_rows(store, "metadata", "name value", facts.items())
     advice = dict(chain(runtime.advice.items(), *(recording.advice.items() for recording in recordings)))
     _add_rows(store, "advice", "topic text flags", ((topic, *words) for topic, words in advice.items()))
     _add_rows(store, "glossary", "term meaning", runtime.glossary.items())

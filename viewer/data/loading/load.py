@@ -92,9 +92,9 @@ def _read(given: Input, runtime: Runtime, store: Store, advance: Callable[[int],
         try:
             given.format.read(Source(given.parts, advance, recording.problem), recording)
             if not recording.sources:
-                recording.found(given.format.name)
+                recording.add_source(given.format.name)
             for part in given.parts[1:]:
-                recording.found(recording.sources[0][1], part)
+                recording.add_source(recording.sources[0][1], part)
             recording.sources = [(path_text(path), name) for path, name in recording.sources]
         except Unreadable as error:
             given.refusal = str(error)

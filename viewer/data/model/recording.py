@@ -31,7 +31,7 @@ class Ticks:
     seconds: float
 
 
-class Rows:
+class RowWriter:
     """Collects the rows of a line-by-line parser, and writes them as columns."""
 
     def __init__(self, store: Store, table: str, columns: list[str]) -> None:
@@ -59,16 +59,16 @@ class Recording:
         self.sources: list[tuple[str, str]] = []
         self.problems: dict[str, Problem] = {}
         self.notes: list[str] = []  # what was assumed or is approximate, though nothing is wrong
-        self.facts: dict[str, str] = {}  # program, command, version, date
+        self.metadata: dict[str, str] = {}  # program, command, version, date
         self.advice: dict[str, tuple[str, str | None]] = {}  # by topic, where this run needs other than the usual
         self.tracks: list[Track] = []
         self.series: list[Series] = []
         self.tree: Tree | None = None
         self.ticks: Ticks | None = None
         self.evidence: Any = None  # what the runtime's linker needs to know
-        self._rows: list[Rows] = []
+        self._rows: list[RowWriter] = []
 
-    def found(self, format_name: str, path: Path | None = None) -> None:
+    def add_source(self, format_name: str, path: Path | None = None) -> None:
         """List a format in `sources`: of this file, or of another that was read with it."""
         source = (str(path or self.path), format_name)
         if source not in self.sources:
@@ -106,9 +106,9 @@ class Recording:
         """The id of a counter. One topic makes one chart; over a range, values are summed if it `adds`."""
         return self.store.counter_kinds[CounterKind(name, unit, topic, adds)]
 
-    def rows(self, table: str, columns: str) -> Rows:
+    def rows(self, table: str, columns: str) -> RowWriter:
         """An appender for the blank-separated `columns` of a table. For arrays, use `store.add`."""
-        self._rows.append(rows := Rows(self.store, table, columns.split()))
+        self._rows.append(rows := RowWriter(self.store, table, columns.split()))
         return rows
 
     def flush(self) -> None:
@@ -120,6 +120,6 @@ class Recording:
     def leave_out(self, reason: str | None) -> None:
         """Take this file out of the run, with a notice unless `reason` is None."""
         self.sources, self.tracks, self.series, self.notes = [], [], [], []
-        self.tree, self.ticks, self.facts, self.problems, self.advice = None, None, {}, {}, {}
+        self.tree, self.ticks, self.metadata, self.problems, self.advice = None, None, {}, {}, {}
         if reason:
             self.problem(f"Left out: {reason}")

@@ -6,8 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from viewer.data.arrays import Array
-from viewer.data.ids import Ids
+from viewer.data.arrays import Array, Interner
 from viewer.data.model.store import Store
 from viewer.data.model.track import Track
 
@@ -47,7 +46,7 @@ class Series:
     ordering: Literal["fixed", "sequence"] | None = None  # else bands are ranked by size
     note: str | None = None  # how its figures or times came about
     advice: str | None = None  # how to record it better
-    slots: Ids[Hashable] = field(default_factory=Ids)
+    band_indexes: Interner[Hashable] = field(default_factory=Interner)
     bands: list[Band] = field(default_factory=list)
     times: list[float] = field(default_factory=list)
     labels: list[str | None] = field(default_factory=list)
@@ -55,9 +54,9 @@ class Series:
     _waiting: list[tuple[Array, Array, Array | None]] = field(default_factory=list)
     _waiting_rows: int = 0
 
-    def slot(self, key: Hashable, band: Band) -> int:
+    def band_index(self, key: Hashable, band: Band) -> int:
         """The number of a band, which is described by `band` if it is new."""
-        slot = self.slots[key]
+        slot = self.band_indexes[key]
         if slot == len(self.bands):
             self.bands.append(band)
         return slot

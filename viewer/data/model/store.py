@@ -10,9 +10,8 @@ from typing import Any, NamedTuple, TypeVar
 import duckdb
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, Interner
 from viewer.data.database import connect
-from viewer.data.ids import Ids
 from viewer.data.model.spool import Spool
 
 T = TypeVar("T")
@@ -49,9 +48,9 @@ class Store:
     """The run while it is imported. DuckDB works on a thread of its own, so writing overlaps parsing."""
 
     def __init__(self, folder: Path, memory_limit: int) -> None:
-        self.words = Ids[str]((kind, number) for number, kind in enumerate(PAUSE_KINDS))
-        self.procedures = Ids[Procedure]()
-        self.counter_kinds = Ids[CounterKind]()
+        self.strings = Interner[str]((kind, number) for number, kind in enumerate(PAUSE_KINDS))
+        self.procedures = Interner[Procedure]()
+        self.counter_kinds = Interner[CounterKind]()
         self.track_ids, self.series_ids, self.period_ids = count(), count(), count(1)
         self._folder, self._spools = folder, list[Spool]()
         self._connection = connect(folder, memory_limit, read_only=False)
@@ -104,9 +103,9 @@ class Store:
 
     def _word_ids(self, values: Any) -> Any:
         if isinstance(values, str):
-            return self.words[values]
+            return self.strings[values]
         if isinstance(values, list | tuple):
-            return [self.words[value] if isinstance(value, str) else value for value in values]
+            return [self.strings[value] if isinstance(value, str) else value for value in values]
         return values
 
     def _create(self) -> None:

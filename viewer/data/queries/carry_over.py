@@ -63,6 +63,6 @@ def same_execution(old: Run, new: Run) -> bool:
     """Whether a file has only grown. A new run starts with other pauses or samples."""
     # These figures are the same from whichever file of a run they are taken.
     query = """SELECT (SELECT list(v) FROM (SELECT coalesce(copied, start) AS v FROM private.pauses LIMIT 3)),
-        (SELECT list(value) FROM private.facts WHERE name = 'date')"""
+        (SELECT list(value) FROM private.metadata WHERE name = 'date')"""
     starts = ([*rows(run, query)[0], (found := main_census(run)) and found.totals[:2].tolist()] for run in (old, new))
     return all(not before or (after or [])[: len(before)] == before for before, after in zip(*starts, strict=True))

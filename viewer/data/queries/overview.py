@@ -93,7 +93,7 @@ def key_figures(run: Run) -> dict[str, Figure]:
 
 def headline(run: Run) -> tuple[str, str]:
     """The program's name, and a line about the run."""
-    facts, timed = about(run).facts, key_figures(run).get("wall_time")
+    facts, timed = about(run).metadata, key_figures(run).get("wall_time")
     parts = [f"{facts['runtime']} {facts.get('version', '')}".strip()]
     parts += [units.brief(timed.value, timed.unit)] if timed else []
     return facts["program"], " · ".join([*parts, units.plural(len(about(run).paths), "file")])

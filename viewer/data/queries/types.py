@@ -3,8 +3,8 @@
 import numpy as np
 
 from viewer.data import units
+from viewer.data.arrays import Interner
 from viewer.data.content import Choice, Column, Content, Switch, Table, Target, subject_target
-from viewer.data.ids import Ids
 from viewer.data.index.about import about
 from viewer.data.index.access import columns, words
 from viewer.data.index.cache import cached
@@ -45,7 +45,7 @@ def _period_types(run: Run) -> list[int]:
     )
 
 
-def _allocation(run: Run, selection: Selection, rows: Ids[str]) -> list[Column]:
+def _allocation(run: Run, selection: Selection, rows: Interner[str]) -> list[Column]:
     """Adds the types that were allocated but are in no census to `rows`."""
     whole = allocated_types(run)
     if chosen := chosen_periods(run, selection) or (None if len(whole["name"]) else all_periods(run)):
@@ -64,7 +64,7 @@ def _allocation(run: Run, selection: Selection, rows: Ids[str]) -> list[Column]:
 def types(run: Run, selection: Selection) -> Content:
     groups = listed_grouping(run, selection)
     facet = groups.facet if groups else "type"
-    rows = Ids[str](groups.index if groups else {})
+    rows = Interner[str](groups.index if groups else {})
     allocation = _allocation(run, selection, rows) if facet == "type" else []
     if not rows:
         return Content("types", "Types", hint=about(run).advice("no_types", fallback="No types were recorded."))

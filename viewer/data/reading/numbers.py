@@ -14,7 +14,7 @@ def line_ends(data: bytes) -> Array:
 
 
 class RightToLeft:
-    """Takes blank-separated numbers from the right. `sound` is false for a line once it fails to hold one.
+    """Takes blank-separated numbers from the right. `valid` is false for a line once it fails to hold one.
 
     The text must end in a line end: a cursor that leaves the first line wraps round to it and stops.
     """
@@ -22,7 +22,7 @@ class RightToLeft:
     def __init__(self, data: bytes, ends: Array) -> None:
         self._bytes = np.frombuffer(data, np.uint8)
         self.at = ends - 1
-        self.sound = np.ones(len(ends), bool)
+        self.valid = np.ones(len(ends), bool)
 
     def skip_blanks(self) -> None:
         for _ in range(_LONGEST_GAP):
@@ -43,7 +43,7 @@ class RightToLeft:
         fraction, places = self._digits(_MOST_DIGITS)
         found = self._bytes.take(self.at)
         marked = (found == ord(".")) | (found == ord(","))
-        self.sound &= marked
+        self.valid &= marked
         self.at -= marked
         scale = 10.0**places
         value: Array = (self._digits(_MOST_DIGITS)[0] * scale + fraction) / scale
@@ -61,7 +61,7 @@ class RightToLeft:
             value += digit * np.int64(10**place)
             self.at -= more
         width = start - self.at
-        self.sound &= width > 0
+        self.valid &= width > 0
         return value, width
 
 

@@ -13,8 +13,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from viewer.data.arrays import Array, spread
-from viewer.data.ids import Ids
+from viewer.data.arrays import Array, Interner, spread
 from viewer.data.reading.source import Source
 
 T = TypeVar("T", bound=Hashable)
@@ -85,7 +84,7 @@ class _Digest(NamedTuple):
 
 def scan(source: Source, explain: Explain[T], prepare: Callable[[bytes], bytes] = bytes) -> Lines[T]:
     """Read a whole file. `prepare` may rewrite each chunk, keeping its lines."""
-    meanings = Ids[T]()
+    meanings = Interner[T]()
 
     @lru_cache(_SHAPES_KEPT)
     def look_up(shape: bytes) -> tuple[int, int]:
@@ -97,7 +96,7 @@ def scan(source: Source, explain: Explain[T], prepare: Callable[[bytes], bytes] 
     next_line, numbers_so_far, shapes = 1, 0, [b""]
     for text in _pieces(prepare(chunk.data) for chunk in source.chunks()):
         shapes, widths, numbers_until, values, places = _digest(text)
-        distinct = Ids[bytes]()
+        distinct = Interner[bytes]()
         shape = np.fromiter(map(distinct.__getitem__, shapes), np.int32, len(shapes))
         meaning, count = np.array([look_up(known[-_LONGEST_RECORD:]) for known in distinct], np.int32).T
         if len(rows := np.flatnonzero(meaning[shape] >= 0)):

@@ -58,7 +58,7 @@ class TopBar(QFrame):
     def show_answer(self, answer: Answer) -> None:
         self._name.say(answer.headline[0])
         self._about.say(answer.headline[1])
-        self._name.setToolTip(tooltip(answer.about.facts.get("command", answer.headline[0])))
+        self._name.setToolTip(tooltip(answer.about.metadata.get("command", answer.headline[0])))
         self.back.setEnabled(bool(self._state.past))
         self.forward.setEnabled(bool(self._state.future))
         if self.search.text().strip() != self._state.selection.search:

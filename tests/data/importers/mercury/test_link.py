@@ -20,7 +20,7 @@ def test_a_set_and_its_log_are_one_run():
             """SELECT a.words, p.words, c.size FROM procedure_allocations a JOIN period_allocations p USING (procedure)
             JOIN census c USING (procedure) WHERE a.name = 'string.append/3'""",
         ) == (4_792_550_400, 4_792_550_400, 247_652)
-        assert one(run, "SELECT value FROM private.facts WHERE name = 'program'") == "logscan"
+        assert one(run, "SELECT value FROM private.metadata WHERE name = 'program'") == "logscan"
         assert problems(run) == []
 
 

@@ -70,7 +70,7 @@ def kind_of(name: str) -> BandKind | None:
 
 def describe_bands(recording: Recording, series: Series, breakdown: str | None) -> None:
     """Describe the bands of a series whose slots are keyed by their labels."""
-    labels = [decode(key) for key in cast(Sequence[bytes], series.slots)]
+    labels = [decode(key) for key in cast(Sequence[bytes], series.band_indexes)]
     series.breakdown = breakdown or _guess(labels)
     series.bands = [_band(recording, label, series.breakdown) for label in labels]
     if series.breakdown in ("era", "biography"):

@@ -86,7 +86,7 @@ def _rows(data: bytes) -> dict[str, Array]:
     rows = {name: cursor.decimal() for name in ("stop", "cpu", "duration", "gc_cpu")}
     rows |= {name: cursor.integer() for name in ("live", "copied")}
     rows |= {"allocated": cursor.integer(), "generation": integers_after(data, at + len(_ROW_END)), "at": at}
-    sound = cursor.sound & (rows["generation"] >= 0) & (rows["generation"] < 100)
+    sound = cursor.valid & (rows["generation"] >= 0) & (rows["generation"] < 100)
     return {name: values[sound] for name, values in rows.items()}
 
 
@@ -119,7 +119,7 @@ def _keep(recording: Recording, run: _Run, name: str) -> None:
     form, totals = next(((form, found) for form, parse in gc_summary.FORMS.items() if (found := parse(text))), ("", {}))
     if not (run.count or totals):
         return
-    recording.found("ghc-gc-log" if run.count else form)
+    recording.add_source("ghc-gc-log" if run.count else form)
     track = recording.track(name, "wall", totals=totals, stop=totals.get("total_seconds"))
     if earlier := recording.evidence.collections:  # Only the last run can belong with other files.
         earlier.write(recording.tracks[-2])

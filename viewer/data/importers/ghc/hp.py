@@ -45,7 +45,7 @@ def _lines(source: Source) -> Iterator[_Lines]:
         cursor, starts = RightToLeft(chunk.data, ends), np.append(0, ends[:-1] + 1)
         sizes, number_start = cursor.integer(), cursor.at.copy()
         cursor.skip_blanks()
-        is_band = cursor.sound & (cursor.at < number_start)
+        is_band = cursor.valid & (cursor.at < number_start)
         yield _Lines(
             chunk, starts, np.maximum(cursor.at + 1, starts), ends, sizes, is_band, source.open_line is not None
         )
@@ -92,7 +92,7 @@ class _Reader:
     def _header(self, header: re.Match[bytes]) -> None:
         command = decode(header[1].replace(b'""', b'"'))
         note_command(self.recording, command.split())
-        self.recording.facts["date"] = decode(header[2])
+        self.recording.metadata["date"] = decode(header[2])
         self.breakdown, self.series.filter = flag_breakdown(command), filters_in(command)
 
     def _bands(self, lines: _Lines, labels: Array, ordinary: Array, rows: slice) -> None:
@@ -132,7 +132,7 @@ class _Reader:
         """A label becomes a band only in a whole sample. A line with an empty label repeats the one before."""
         for label in labels[self.slot_of_label[labels] < 0].tolist():
             if text := self.labels.texts[label].strip():
-                self.slot_of_label[label] = self.series.slots[
+                self.slot_of_label[label] = self.series.band_indexes[
                     retainer_key(text) if self.breakdown == "retainer" else text
                 ]
         return self.slot_of_label.take(labels)
@@ -147,14 +147,14 @@ def read(source: Source, recording: Recording) -> None:
     reader = _Reader(recording)
     for lines in prefetched(_lines(source)):
         reader.read(lines)
-    if not reader.bounds and "date" not in recording.facts:
+    if not reader.bounds and "date" not in recording.metadata:
         raise Unreadable("this heap profile is cut off in its header, before any sample.")
     if reader.begun is not None:
         recording.problem("The file ends inside a sample, which is left out.", "the end", unfinished=True)
     elif reader.evidence.exit_time is None:
         message = "The final sample is missing, so the program did not finish; the census ends early."
         recording.problem(message, "the end", unfinished=True)
-    if "date" not in recording.facts:
+    if "date" not in recording.metadata:
         recording.problem("The header is missing, so earlier samples may be too, and the breakdown is a guess.", 1)
     reader.evidence.censuses = reader.bounds // 2 - 2  # The first and the last sample only mark start and exit.
     describe_bands(recording, reader.series, reader.breakdown)

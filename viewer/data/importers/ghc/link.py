@@ -54,7 +54,7 @@ class _Execution:
         if hp and not self.census and not hp.problems and not hp.evidence.censuses:
             first.advice |= dict.fromkeys(("no_census", "no_types", "leak_trend"), _TOO_SHORT)
             for recording in self.files.values():
-                recording.facts.pop("takes_censuses", None)
+                recording.metadata.pop("takes_censuses", None)
         if any(recording.evidence.words & {"-p", "-P", "-pa", "-pj"} for recording in self.files.values()):
             first.advice["no_tree"] = _PROF_TO_COME
 

@@ -116,7 +116,7 @@ def _header(recording: Recording, text: str) -> dict[str, float]:
     words, flags = (re.findall(r'(?s)"(.*?)"\s*(?:,|$)', found[1][:100_000]) if found else [] for found in lists)
     note_command(recording, [*map(_unescape, words), "+RTS", *flags] if words else [])
     if date := re.search(r'"end_time"\s*:\s*"([^"]*)"', text):
-        recording.facts["date"] = date[1]
+        recording.metadata["date"] = date[1]
     totals = {}
     for key, name, scale in (
         ("total_ticks", "profile_ticks", 1),

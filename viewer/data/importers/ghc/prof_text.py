@@ -65,13 +65,13 @@ class _Table:
             if name == "no.":
                 # From 8.0 to 8.8 nothing separates it from an eleven-digit count of entries.
                 fused = columns["entries"] >= 100 * _ENTRIES_WIDTH
-                at, sound = cursor.at.copy(), cursor.sound.copy()
+                at, sound = cursor.at.copy(), cursor.valid.copy()
                 columns[name] = np.where(fused, columns["entries"] // _ENTRIES_WIDTH, cursor.integer())
                 columns["entries"][fused] %= _ENTRIES_WIDTH
-                cursor.at[fused], cursor.sound[fused] = at[fused], sound[fused]
+                cursor.at[fused], cursor.valid[fused] = at[fused], sound[fused]
             else:
                 columns[name] = cursor.decimal() if "%" in name else cursor.integer()
-        stops = np.where(cursor.sound, cursor.at + 1, starts)
+        stops = np.where(cursor.valid, cursor.at + 1, starts)
         columns["text"] = self.labels.ids(data, starts, stops)
         columns["line"] = first_line + np.arange(len(ends))
         self.parts.append({name: values[filled] for name, values in columns.items()})
@@ -115,7 +115,7 @@ def _header(recording: Recording, data: bytes) -> dict[str, float]:
     title = data.find(_TITLE)
     head = data[max(title - 40, 0) : title + 100_000] if title >= 0 else b""
     if found := _HEADER.search(head):
-        recording.facts["date"] = decode(found[1])
+        recording.metadata["date"] = decode(found[1])
         note_command(recording, decode(found[2]).split())
     if found := _TIME.search(head):
         totals["profile_ticks"] = int(found[1])

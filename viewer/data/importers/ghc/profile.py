@@ -27,9 +27,9 @@ def keep_tree(recording: Recording, tree: Tree, totals: dict[str, float]) -> Non
     built_in = [number for p, number in recording.store.procedures.items() if (p.name, p.module) in BUILT_IN]
     hidden = np.isin(tree.procedure, built_in)
     if hidden.any():
-        recording.facts["time_basis"] = "with the runtime's own work (-pa, -pj)"
+        recording.metadata["time_basis"] = "with the runtime's own work (-pa, -pj)"
     else:
-        recording.facts["time_basis"] = "the program alone (-p, -P)"
+        recording.metadata["time_basis"] = "the program alone (-p, -P)"
     if "profile_ticks" in totals:
         own_work = tree.costs["ticks"][hidden].sum() if "ticks" in tree.costs else 0
         recording.evidence.program_ticks = int(totals["profile_ticks"] - own_work)

@@ -17,7 +17,7 @@ def contradiction(one: Recording, other: Recording) -> str | None:
     one, other = sorted((one, other), key=lambda recording: recording.evidence.kind)
     if one.evidence.kind == other.evidence.kind:
         return "an execution writes one such file"
-    if len({recording.facts["program"] for recording in (one, other) if "program" in recording.facts}) > 1:
+    if len({recording.metadata["program"] for recording in (one, other) if "program" in recording.metadata}) > 1:
         return "the programs differ"
     if not (one.evidence.words <= other.evidence.words or other.evidence.words <= one.evidence.words):
         return "the command lines differ"
@@ -83,7 +83,7 @@ def _eventlog_and_prof(eventlog: Recording, prof: Recording) -> str | None:
 
 
 def _hp_and_prof(hp: Recording, prof: Recording) -> str | None:
-    if len({" ".join(r.facts["date"].split()) for r in (hp, prof) if "date" in r.facts}) > 1:
+    if len({" ".join(r.metadata["date"].split()) for r in (hp, prof) if "date" in r.metadata}) > 1:
         return "their dates differ"
     if not (series := census_of(hp)):
         return None

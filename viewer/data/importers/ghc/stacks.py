@@ -57,4 +57,4 @@ def link_hp(hp: Recording, series: Series, prof: Recording | None) -> None:
             number = label[1:].partition(b")")[0]
             if label.startswith(b"(") and number.isdigit() and len(number) < 10:
                 members = prof.evidence.retainer_sets.get(int(number))
-                series.bands[series.slots[retainer_key(label)]].description = members
+                series.bands[series.band_indexes[retainer_key(label)]].description = members

@@ -27,9 +27,9 @@ def link(recordings: list[Recording]) -> None:
         write_procedures(best, best.evidence)
     for log in logs[:1]:
         write_types(log, log.evidence)
-        if "program" in log.facts:  # The user chose this name; a set has only its folder's.
+        if "program" in log.metadata:  # The user chose this name; a set has only its folder's.
             for recording in kept:
-                recording.facts["program"] = log.facts["program"]
+                recording.metadata["program"] = log.metadata["program"]
 
 
 def _join_snapshots(recordings: list[Recording]) -> None:

@@ -60,7 +60,7 @@ def procedure_of(recording: Recording, label: str) -> int:
 def name_program(recording: Recording) -> None:
     """No file names its program, but users name the file after it."""
     if stem := PurePath(recording.path).name.partition(".")[0]:
-        recording.facts["program"] = stem
+        recording.metadata["program"] = stem
 
 
 @lru_cache(maxsize=1 << 16)

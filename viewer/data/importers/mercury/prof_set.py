@@ -160,7 +160,7 @@ def read(source: Source, recording: Recording) -> None:
     for member in (files[role] for role in ROLES if role in files):
         try:
             reader.read(member)
-            recording.found(FORMAT.name, Path(member.path))
+            recording.add_source(FORMAT.name, Path(member.path))
         except Unreadable as error:
             member.problem(f"Left out: {error}")
     evidence = recording.evidence = reader.evidence()
@@ -172,7 +172,7 @@ def read(source: Source, recording: Recording) -> None:
     _report_gaps(files, evidence, recording)
     reader.note_word_size()
     if len(files) > 1 and (folder := source.path.resolve().parent.name).isprintable() and folder:
-        recording.facts["program"] = folder
+        recording.metadata["program"] = folder
 
 
 FORMAT = Format("mercury-prof-set", MERCURY, role_of, read, members=members)

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
+from viewer.data.arrays import Interner
 from viewer.data.errors import Unreadable
-from viewer.data.ids import Ids
 from viewer.data.importers.mercury.evidence import Evidence, Origin
 from viewer.data.importers.mercury.names import name_program, procedure_of
 from viewer.data.importers.mercury.runtime import MERCURY
@@ -71,7 +71,7 @@ class _Reader:
         wrong = np.zeros(len(blocks), bool)
         for column in ("procedure", "type"):
             table = table_of(blocks, column.encode())
-            distinct = Ids[bytes]()
+            distinct = Interner[bytes]()
             rows = np.fromiter(map(distinct.__getitem__, table.names), int, len(table.names))
             named = {column: np.array([self._id(column, decode(name.strip())) for name in distinct], int)[rows]}
             store.add("period_costs", period=ids[table.block], cells=table.cells, words=table.words, **named)
@@ -80,7 +80,7 @@ class _Reader:
             self._problem("A period's rows disagree with its total; a row is lost or wrong.", blocks[index])
 
     def _id(self, column: str, name: str) -> int:
-        return procedure_of(self.recording, name) if column == "procedure" else self.recording.store.words[name]
+        return procedure_of(self.recording, name) if column == "procedure" else self.recording.store.strings[name]
 
     def evidence(self) -> Evidence:
         """Full reports are cumulative, so the last has it all."""

@@ -37,7 +37,7 @@ def site_band(recording: Recording, label: str | None, type_name: str | None, sr
 def slot_of(series: Series, band: Band) -> int:
     """Sites that nothing tells apart share a band."""
     key = (band.name, band.procedure, band.src)
-    return series.slots[key] if key in series.slots else series.slot(key, replace(band))
+    return series.band_indexes[key] if key in series.band_indexes else series.band_index(key, replace(band))
 
 
 def tell_names_apart(series: Series) -> None:

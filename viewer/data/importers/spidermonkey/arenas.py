@@ -117,7 +117,7 @@ def _write(recording: Recording, name: str, dumps: list[_Dump]) -> None:
     so_far: Counter[str] = Counter()
     for number, dump in enumerate(dumps, 1):
         if things := {kind: count for kind, count in dump.things.items() if count}:
-            slots = [series.slot(kind, Band(kind, type=kind)) for kind, _ in things]
+            slots = [series.band_index(kind, Band(kind, type=kind)) for kind, _ in things]
             sizes = [size * count for (_, size), count in things.items()]
             series.add_sample(number, slots, sizes, list(things.values()))
             heap.add(track.id, number, number, sum(sizes), dump.totals.get("bytes allocated"))

@@ -35,7 +35,7 @@ def write_blocks(blocks: Blocks, recording: Recording) -> None:
         for name, shared in zip(run_names(run[-1] + 1), any_in(run, overlaps | outlived).tolist(), strict=True)
     ]
     timeline = Timeline(recording, tracks, run, blocks.start)
-    words = recording.store.words
+    words = recording.store.strings
     spared = blocks.of_block(Key.ZONES, 1) - blocks.of_block(Key.ZONES)
     timeline.pauses(
         collection=running_sum(blocks.opens, starts_run),
@@ -98,7 +98,7 @@ def _paths(blocks: Blocks, rows: Array, owner: Array, recording: Recording) -> t
 
     The id is -1 for such a phase, for a damaged one, and for all under either.
     """
-    phases, words = blocks.lines.only(rows), recording.store.words
+    phases, words = blocks.lines.only(rows), recording.store.strings
     indent = phases.each(lambda line: line.indent)
     parent = parents_from_depths(indent)
     parent[pick(owner, parent, -1) != owner] = -1

@@ -38,7 +38,7 @@ def read(source: Source, recording: Recording) -> None:
         raise Unreadable("this SpiderMonkey log holds no whole pause: it is cut off, or a threshold hid them all.")
     for found, present in ((ROWS_FORMAT, has_rows), (DETAILED_FORMAT, len(blocks))):
         if present:
-            recording.found(found.name)
+            recording.add_source(found.name)
     recording.evidence = Log(rows if has_rows else None, blocks if len(blocks) else None)
 
 

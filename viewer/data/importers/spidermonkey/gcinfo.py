@@ -97,7 +97,7 @@ def _write(recording: Recording, names: Sequence[str], table: Array) -> None:
     columns = {_FIELDS[name]: values for name, values in zip(names, table.T, strict=True) if name in _FIELDS}
     run = np.cumsum(columns["AppTime"] < previous(columns["AppTime"]))  # The browser was started again.
     tracks = [recording.track(name, "wall", note=_NOTE) for name in run_names(run[-1] + 1)]
-    words = recording.store.words
+    words = recording.store.strings
     scope = {"scope": np.where(columns["T"] > 0, words[COMPARTMENT], words[WHOLE_RUNTIME])} if "T" in columns else {}
     write_collections(recording, tracks, run, columns, **scope)
     recording.evidence = Stops(columns["Total"] * MILLISECOND, MICROSECOND, rank=0)

@@ -61,7 +61,7 @@ def write_rows(rows: Rows, recording: Recording, finer: tuple[Blocks, Array] | N
         return duration
     nested, start = _nest(rows, duration, recording)
     timeline = Timeline(recording, tracks, lane[rows.stream], start)
-    words = recording.store.words
+    words = recording.store.strings
     whole = rows.lines.each(lambda line: "F" in line.flags, bool)
     timeline.pauses(
         collection=np.where(rows.major, running_sum(rows.opens, changes(rows.stream)), np.nan),

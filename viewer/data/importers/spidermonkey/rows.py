@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from viewer.data.arrays import Array
-from viewer.data.ids import Ids
+from viewer.data.arrays import Array, Interner
 from viewer.data.importers.spidermonkey.row_grammar import Layout, RowLine
 from viewer.data.importers.spidermonkey.terms import MICROSECOND, MILLISECOND, word_id
 from viewer.data.model.recording import Recording
@@ -91,7 +90,7 @@ def _without_cut_line(lines: Lines[RowLine], recording: Recording) -> Lines[RowL
 
 def _layouts(lines: Lines[RowLine], cells: Array, recording: Recording) -> tuple[list[Layout], Array]:
     """Each line goes by the last header of its kind, else by the next, else by a guess. -1 if all that fails."""
-    layouts = Ids[Layout]()
+    layouts = Interner[Layout]()
     declared = lines.each(lambda line: layouts[line.layout] if line.layout else -1)
     chosen = np.full(len(lines), -1)
     is_row, is_major = _is(lines, "row"), lines.each(lambda line: line.major, bool)
@@ -131,7 +130,7 @@ def _stamps(lines: Lines[RowLine]) -> Array:
 def _streams(lines: Lines[RowLine], sound: Array, is_totals: Array, is_header: Array) -> tuple[Array, Array]:
     """The sound lines in the order of their streams, and which of them start one."""
     rows = np.flatnonzero(sound)
-    kept, runtimes = lines.only(rows), Ids[bytes]({b"": 0})
+    kept, runtimes = lines.only(rows), Interner[bytes]({b"": 0})
     runtime = kept.each(lambda line: runtimes[line.runtime])
     pid = np.where(kept.each(lambda line: line.has_pid, bool), lines.number(rows), 0)
     order = np.lexsort((runtime, pid))

@@ -44,5 +44,5 @@ def join_snapshots(recordings: list[Recording]) -> None:
         series = owner.new_series(track, breakdown, "bytes", note=None if sized else _NO_BYTES)
         for time, (_file, label, snapshot) in enumerate(samples, 1):
             paths, objects, sizes = zip(*snapshot.leaves, strict=True)
-            slots = [series.slot(path, Band(path, type=path)) for path in paths]
+            slots = [series.band_index(path, Band(path, type=path)) for path in paths]
             series.add_sample(time, slots, sizes, objects, label)

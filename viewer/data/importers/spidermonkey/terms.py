@@ -24,7 +24,7 @@ def is_shutdown(reason: str | None) -> bool:
 
 def word_id(recording: Recording, text: str | None) -> float:
     """The value for a `word` column; NaN for no text."""
-    return recording.store.words[text] if text else np.nan
+    return recording.store.strings[text] if text else np.nan
 
 
 @dataclass

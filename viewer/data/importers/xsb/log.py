@@ -75,7 +75,7 @@ def _write_pauses(log: Collections, times: Times, timeline: Timeline, recording:
     differs = abs(marked - log.value(Line.TOTAL)) > 0
     recording.problem_at("A collection gives two counts of marked cells; the first is shown.", log.line[differs])
 
-    words = recording.store.words
+    words = recording.store.strings
     collectors = {"copying": Line.COPY_END, "indirection": Line.INDIRECTION, "sliding": Line.SLIDE_END}
     timeline.pauses(
         collection=log.number,

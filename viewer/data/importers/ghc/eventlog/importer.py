@@ -48,7 +48,7 @@ def read(source: Source, recording: Recording) -> None:
 
 def _note_program(recording: Recording, events: Events) -> None:
     for _, payload in events.each(Event.RUNTIME):
-        recording.facts["version"] = decode(payload[4:]).removeprefix("GHC-").partition(" ")[0]
+        recording.metadata["version"] = decode(payload[4:]).removeprefix("GHC-").partition(" ")[0]
     for _, payload in events.each(Event.ARGUMENTS):
         note_command(recording, [decode(word) for word in payload[4:].rstrip(b"\0").split(b"\0")])
 

@@ -5,8 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from viewer.data.arrays import Array
-from viewer.data.ids import Ids
+from viewer.data.arrays import Array, Interner
 from viewer.data.importers.ghc.bands import BREAKDOWNS, STACK, describe_bands, kind_of, retainer_key
 from viewer.data.importers.ghc.eventlog.events import Event, Events
 from viewer.data.importers.ghc.evidence import BUILT_IN
@@ -35,7 +34,7 @@ class SampleReader:
         self._parts: list[tuple[Array, Array]] = []
         self._sample_kind: int = Event.STRING_SAMPLE
         self._tick = _DEFAULT_TICK
-        self._tick_stacks = Ids[bytes]()
+        self._tick_stacks = Interner[bytes]()
         self._ticks: list[tuple[Array, Array]] = []
 
     def read(self, events: Events) -> None:
@@ -70,7 +69,7 @@ class SampleReader:
                     self._begun = float(event.nanoseconds()[0]) / 1e9
 
     def _read_bands(self, events: Events) -> None:
-        if not self._series.slots:
+        if not self._series.band_indexes:
             self._sample_kind = int(events.id[0])
         kind = self._sample_kind
         events = events.where(np.flatnonzero(events.id == kind))
@@ -78,7 +77,7 @@ class SampleReader:
         if kind == Event.STRING_SAMPLE:
             keys = (key.partition(b"\0")[0] for key in keys)
             keys = map(retainer_key, keys) if self._breakdown == "retainer" else keys
-        slots = np.fromiter((self._series.slots[key] if key else -1 for key in keys), np.int32, len(events))
+        slots = np.fromiter((self._series.band_indexes[key] if key else -1 for key in keys), np.int32, len(events))
         self._parts.append((slots[slots >= 0], events.field(kind, 1, 8)[slots >= 0]))
 
     def _end_sample(self) -> None:
@@ -92,7 +91,7 @@ class SampleReader:
             self._end_sample()
         recording, series = self._recording, self._series
         by_stack = self._sample_kind == Event.STACK_SAMPLE
-        self._build_tree(cast(list[bytes], list(series.slots)) if by_stack else [])
+        self._build_tree(cast(list[bytes], list(series.band_indexes)) if by_stack else [])
         if not by_stack:
             describe_bands(recording, series, self._breakdown)
             name_info_tables(recording, series, recording.evidence.info_tables)
