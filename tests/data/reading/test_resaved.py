@@ -7,13 +7,13 @@ import re
 from functools import cache
 
 import pytest
-import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.damage import TEXT_SAMPLES
 from tests.support import LEAK, one, problems, rows
 from viewer.data import load
+from viewer.data.reading.unpack import zstd
 
 VIEWS = ("pauses", "heap", "phases", "tree", "totals", "periods", "procedure_allocations", "calls", "counters")
 
@@ -47,8 +47,10 @@ ENCODINGS = {
     "BOM": as_text("utf-8", "\ufeff"),
     "UTF-16": as_text("utf-16-le", "\ufeff"),
     "UTF-16 big-endian": as_text("utf-16-be", "\ufeff"),
+    "UTF-16 without a mark": as_text("utf-16-le"),
+    "UTF-16 big-endian without a mark": as_text("utf-16-be"),
 }
-PACKINGS = {"gzip": gzip.compress, "bzip2": bz2.compress, "xz": lzma.compress, "zstd": zstandard.compress}
+PACKINGS = {"gzip": gzip.compress, "bzip2": bz2.compress, "xz": lzma.compress, "zstd": zstd.compress}
 STAGES = (EDITS, CAPTURES, LINE_ENDS, ENCODINGS, PACKINGS)
 EVERY_WAY = {name: way for stage in STAGES for name, way in stage.items()}
 
@@ -103,3 +105,24 @@ def test_cut_compression_keeps_what_came_before(write, packing):
     with load(write("cut", packed[: len(packed) * 3 // 4])) as run:
         assert 100 < one(run, "SELECT count(*) FROM pauses") <= 1543
         assert "The compressed data is cut off or damaged; whatever followed is lost." in problems(run)
+
+
+@pytest.mark.parametrize("packing", PACKINGS)
+def test_joined_archives_keep_what_came_before_a_damaged_one(write, packing):
+    data, pack = (LEAK / "tally.gclog").read_bytes(), PACKINGS[packing]
+    with load(write("joined", pack(data[:5000]) + pack(data[5000:]) + pack(data)[:12])) as run:
+        assert one(run, "SELECT count(*) FROM pauses") == 1543
+        assert problems(run) == ["The compressed data is cut off or damaged; whatever followed is lost."]
+
+
+def test_damage_inside_a_zstd_frame_keeps_the_blocks_before_it(write):
+    data, packer = (LEAK / "tally.gclog").read_bytes(), zstd.ZstdCompressor()
+    with load(write("damaged", packer.compress(data[: len(data) // 2], packer.FLUSH_BLOCK) + b"\xff" * 50)) as run:
+        assert 500 < one(run, "SELECT count(*) FROM pauses") < 800
+        assert "The compressed data is cut off or damaged; whatever followed is lost." in problems(run)
+
+
+def test_utf_16_that_starts_with_no_ascii_and_ends_inside_a_character(write):
+    text = "\ufeff" + "合計🎉" * 40 + "\n" + (LEAK / "tally.gclog").read_text()
+    with load(write("cut", text.encode("utf-16-le")[:-1])) as run:
+        assert one(run, "SELECT count(*) FROM pauses") == 1543

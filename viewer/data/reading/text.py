@@ -1,9 +1,9 @@
-"""Undo what consoles, editors and CI systems do to text."""
+"""Turn bytes into clean text, undoing what consoles, editors and CI systems do to a log."""
 
 import codecs
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 
 _COLOUR = re.compile(rb"\x1b(?:\[[0-9;?]{0,32}[A-Za-z]|\(B)")
@@ -19,30 +19,27 @@ _STAMPS = [
         rb"> ?",  # quoted in mail
     )
 ]
+_ENCODING_SAMPLE_BYTES = 64  # Enough to tell UTF-16, and so few that damage further on cannot sway the answer.
+_LONGEST_DECODED = 4096  # ftfy takes quadratic time on some input, so a longer text goes in pieces.
+_PIECE = re.compile(rb"(?s).{1,%d}[\x80-\xbf]{0,3}" % (_LONGEST_DECODED - 3))
+_CUT_CHARACTER = re.compile(rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})(?=\.\.\.\Z)")
 
 
-def as_utf8(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """Turn UTF-16 into UTF-8 and drop a byte order mark. All else passes as it is, since labels need not be UTF-8."""
-    blocks = iter(blocks)
+def as_utf8(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """Return a file's blocks with UTF-16 turned into UTF-8. All else passes as it is: labels need not be UTF-8."""
     first = next(blocks, b"")
-    if encoding := _wide_encoding(first):
-        for text in codecs.iterdecode(chain([first], blocks), encoding, errors="replace"):
-            yield text.encode()
-    else:
-        yield first.removeprefix(codecs.BOM_UTF8)
-        yield from blocks
+    blocks = chain([first], blocks)
+    if b"\0" not in first:  # No UTF-16 text lacks NULs, so a plain file is spared the slow import.
+        return blocks
+    import chardet
 
-
-def _wide_encoding(start: bytes) -> str | None:
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if re.match(rb"(?:[\t-~]\0){8}", start):
-        return "utf-16-le"
-    return "utf-16-be" if re.match(rb"(?:\0[\t-~]){8}", start) else None
+    encoding = chardet.detect(first[:_ENCODING_SAMPLE_BYTES])["encoding"] or ""
+    is_utf16 = encoding.lower().startswith("utf-16")
+    return map(str.encode, codecs.iterdecode(blocks, encoding, errors="replace")) if is_utf16 else blocks
 
 
 def plain_lines(text: bytes) -> bytes:
-    """LF line ends, ordinary spaces and no colour codes."""
+    """Return the text with LF line ends and ordinary spaces, and without colour codes or byte order marks."""
     if b"\r" in text:
         text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if b"\x1b" in text:
@@ -53,26 +50,28 @@ def plain_lines(text: bytes) -> bytes:
 
 
 def line_stamp(text: bytes) -> re.Pattern[bytes] | None:
-    """The prefix that something put before most of these lines, if any."""
+    """Return the pattern of the time stamp or container name that starts most of these lines, if there is one."""
     lines = [line for line in text[:32_768].split(b"\n") if line]
     return next((s for s in _STAMPS if 2 * sum(bool(s.match(line)) for line in lines) > len(lines)), None)
 
 
 def decode(label: bytes) -> str:
-    """A label for display: UTF-8 if it is, else Latin-1. A character split by a cut before `...` is dropped."""
-    try:
+    """Return a label as text, be it UTF-8 or Latin-1. A character that was cut in two before `...` is dropped."""
+    if label.isascii():  # Spares nearly every file the slow import.
         return label.decode()
-    except UnicodeDecodeError as error:
-        if label.endswith(b"...") and error.end == len(label) - 3 and label[error.start] >= 0xC2:
-            return label[: error.start].decode() + "..."
-        return label.decode("latin-1")
+    if len(label) > _LONGEST_DECODED:
+        return "".join(map(decode, _PIECE.findall(label)))
+    import ftfy
+
+    # After a line end, a label's first bytes cannot pass for a byte order mark.
+    return ftfy.guess_bytes(b"\n" + _CUT_CHARACTER.sub(b"", label))[0][1:]
 
 
 def number(text: bytes | str) -> float:
-    """A decimal number with a point or a comma."""
+    """Return the value of a decimal number that has a point or a comma."""
     return float(text.replace(b",", b".") if isinstance(text, bytes) else text.replace(",", "."))
 
 
 def path_text(path: str) -> str:
-    """A file name need not be UTF-8, but text in DuckDB must be."""
+    """Return a path as valid Unicode, which DuckDB demands and a file name need not be."""
     return os.fsencode(path).decode(errors="replace")

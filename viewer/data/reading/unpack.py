@@ -1,82 +1,58 @@
-"""A file's bytes in blocks, with any compression undone."""
+"""Read a file's bytes in blocks, with any compression undone."""
 
 import bz2
 import gzip
 import lzma
 import os
+import sys
 import zlib
 from collections.abc import Callable, Iterator
-from io import BufferedReader
+from io import BufferedIOBase, BufferedReader
 from pathlib import Path
-from typing import Any
 
 from viewer.data.errors import Unreadable, cause_of
 from viewer.data.reading import limits
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 BLOCK_BYTES = 4 << 20
-#: Only for matching names; the content tells the compression.
-SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
-_CORRUPT = (EOFError, OSError, zlib.error, lzma.LZMAError)
-
-
-def _zstd(file: BufferedReader) -> Iterator[bytes]:
-    import zstandard
-
-    frame = None
-    try:
-        # Small bites, since this decompressor cannot bound its output and its stream reader hides a cut.
-        while packed := file.read(1024):
-            while packed:
-                frame = frame or zstandard.ZstdDecompressor().decompressobj()
-                yield frame.decompress(packed)
-                packed, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
-    except zstandard.ZstdError as error:
-        raise OSError(str(error)) from error
-    if frame is not None:
-        raise EOFError
-
-
-def _pieces(opener: Callable[[BufferedReader], Any]) -> Callable[[BufferedReader], Iterator[bytes]]:
-    def pieces(file: BufferedReader) -> Iterator[bytes]:
-        stream = opener(file)
-        # read1 hands over what is sound before it meets the damage.
-        while piece := stream.read1(BLOCK_BYTES):
-            yield piece
-
-    return pieces
-
-
-_UNPACKERS: dict[bytes, Callable[[BufferedReader], Iterator[bytes]]] = {
-    b"\x1f\x8b": _pieces(gzip.open),
-    **{b"BZh%d1AY" % level: _pieces(bz2.open) for level in range(1, 10)},
-    b"\xfd7zXZ\x00": _pieces(lzma.open),
-    b"\x28\xb5\x2f\xfd": _zstd,
+SUFFIXES = (".gz", ".bz2", ".xz", ".zst")  # Only for matching names; the content tells the compression.
+_READ_BYTES = 16 << 10  # A read that meets damage returns nothing, so small reads keep more of what came before.
+_CORRUPT = (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError)
+_OPENERS_BY_MAGIC: dict[bytes, Callable[[BufferedReader], BufferedIOBase]] = {
+    b"\x1f\x8b": gzip.open,
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
+    b"\xfd7zXZ\x00": lzma.open,
+    b"\x28\xb5\x2f\xfd": zstd.open,
 }
 
 
-def blocks(path: Path, advance: Callable[[int], None], cut: Callable[[str], None]) -> Iterator[bytes]:
-    """Yield the content. `advance` hears of each stored byte that is used up, `cut` of damaged compression."""
+def blocks(path: Path, advance: Callable[[int], None], report: Callable[[str], None]) -> Iterator[bytes]:
+    """Yield a file's content. `advance` is told how many stored bytes were used up, `report` of damaged compression."""
     try:
         with path.open("rb") as file:
             # A growing file is read as far as it went when it was opened.
             size = os.fstat(file.fileno()).st_size
             start = file.peek(8)
-            unpacker = next((unpack for magic, unpack in _UNPACKERS.items() if start.startswith(magic)), None)
-            plain = iter(lambda: file.read(min(BLOCK_BYTES, size - file.tell())), b"")
-            done = 0
-            for block in _expanded(unpacker(file), size, cut) if unpacker else plain:
-                advance(file.tell() - done)
-                done = file.tell()
+            opener = next((opener for magic, opener in _OPENERS_BY_MAGIC.items() if start.startswith(magic)), None)
+            plain_blocks = iter(lambda: file.read(min(BLOCK_BYTES, size - file.tell())), b"")
+            position = 0
+            for block in _decompressed(opener(file), size, report) if opener else plain_blocks:
+                advance(file.tell() - position)
+                position = file.tell()
                 yield block
     except OSError as error:
         raise Unreadable(f"cannot be read: {cause_of(error)}.") from error
 
 
-def _expanded(pieces: Iterator[bytes], stored: int, cut: Callable[[str], None]) -> Iterator[bytes]:
-    allowed = max(limits.EXPANDED_BYTES, stored * limits.EXPANSION_RATIO)
+def _decompressed(stream: BufferedIOBase, stored_bytes: int, report: Callable[[str], None]) -> Iterator[bytes]:
+    allowed = max(limits.EXPANDED_BYTES, stored_bytes * limits.EXPANSION_RATIO)
     block = bytearray()
     try:
-        for piece in pieces:
+        while piece := stream.read1(min(_READ_BYTES, BLOCK_BYTES - len(block))):
             allowed -= len(piece)
             if allowed < 0:
                 raise Unreadable(
@@ -84,14 +60,15 @@ def _expanded(pieces: Iterator[bytes], stored: int, cut: Callable[[str], None]) 
                     "If it is a real profile, decompress it first."
                 )
             block += piece
-            while len(block) >= BLOCK_BYTES:
-                yield bytes(block[:BLOCK_BYTES])
-                del block[:BLOCK_BYTES]
+            if len(block) == BLOCK_BYTES:
+                yield bytes(block)
+                block.clear()
     except _CORRUPT:
-        cut("The compressed data is cut off or damaged; whatever followed is lost.")
+        report("The compressed data is cut off or damaged; whatever followed is lost.")
     if block:
         yield bytes(block)
 
 
 def unpacked_name(path: Path) -> str:
+    """Return a file's name without the suffix of its compression."""
     return path.stem if path.suffix.lower() in SUFFIXES else path.name

@@ -8,6 +8,7 @@ from typing import Any
 from viewer.data.errors import Unreadable
 from viewer.data.model.recording import Recording
 from viewer.data.reading.source import Source
+from viewer.data.reading.text import decode
 
 _OPENING = re.compile(rb'\{\s*+"')
 _NEXT_BRACKET = re.compile(rb'(?:[^"{}\[\]]++|"(?:[^"\\\n]++|\\.)*+")*+([{}\[\]])')
@@ -59,10 +60,7 @@ def _decode(text: bytes) -> Any:
     import msgspec
 
     try:
-        try:
-            return msgspec.json.decode(text)
-        except UnicodeDecodeError:
-            return msgspec.json.decode(text.decode("latin-1"))
+        return msgspec.json.decode(decode(text))
     except (msgspec.DecodeError, RecursionError):
         return None
 
