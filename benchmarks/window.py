@@ -21,7 +21,7 @@ _SEARCHES = ("a", "ar", "e1", "lo", "name12", "s", "spl", "")
 
 
 def _actions(window: "Window") -> dict[str, Callable[[], object]]:
-    from viewer.data.selection import Range, displaying, setting
+    from viewer.data.analysis.selection import Range, displaying, setting
 
     session, panes, chance = window.session, window.page.dashboard.panes, random.Random(1)
     tables = [panes[key].table for key in ("code", "data") if panes[key].content.table is not None]
@@ -54,7 +54,7 @@ def main(mode: str, paths: list[str]) -> None:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     gc.set_threshold(100_000)
     from viewer.data.loading.job import Job
-    from viewer.data.loading.options import Options
+    from viewer.data.loading.load import Options
     from viewer.ui.startup import start_qt
 
     job = Job(paths, Options())

@@ -4,10 +4,10 @@ import io
 
 from tests.support import EXAMPLES, GHC, LEAK, SAMPLES
 from viewer.data import ProfileError, load
-from viewer.data.export.summary import as_json
-from viewer.data.export.tables import write_csv
-from viewer.data.queries.views import VIEWS
-from viewer.data.selection import Selection
+from viewer.data.analysis.selection import Selection
+from viewer.export.summary import summary_json
+from viewer.export.tables import write_csv
+from viewer.views.panes import VIEWS
 
 MONKEY = SAMPLES / "spidermonkey"
 TEXT_SAMPLES = [
@@ -81,8 +81,8 @@ def opens_or_is_refused(path):
         assert path.name in str(error)
         return False
     with run:
-        as_json(run)
+        summary_json(run)
         for view in VIEWS.values():
-            if (table := view.query(run, Selection()).exported()) is not None:
+            if (table := view.content(run, Selection()).exported()) is not None:
                 write_csv(io.StringIO(), table, table.rows()[:50])
     return True

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from PySide6.QtCore import QSettings
 
-from viewer.data.bundled import EXAMPLE_RUNS
-from viewer.data.loading.options import Options
-from viewer.data.queries.subjects import procedure_named
-from viewer.data.selection import Range, Selection
+from viewer.bundled import EXAMPLE_RUNS
+from viewer.data.analysis.lookup import procedure_named
+from viewer.data.analysis.selection import Range, Selection
+from viewer.data.loading.load import Options
 from viewer.ui import pictures
 from viewer.ui.compare_window import CompareWindow
 from viewer.ui.parts import settings

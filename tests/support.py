@@ -69,14 +69,18 @@ def gc_log(collections):
     return "\n".join(lines) + "\n"
 
 
+def titled(table, title):
+    return next(column for column in table.columns if column.title == title and column.shown)
+
+
 def cell(table, name, title):
     """The value under a shown column, in the first row of that name."""
     row = next(row for row in table.rows() if table.columns[0].values[row] == name)
-    return table.column(title).values[row]
+    return titled(table, title).values[row]
 
 
 def names(table):
-    return [table.columns[0].values[row] for row in table.rows(idle=False)]
+    return [table.columns[0].values[row] for row in table.rows(zero_cost=False)]
 
 
 def eventlog(*events, sizes=()):

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import FIXED, LEAK, rows
 from viewer.cli import COMMANDS
-from viewer.data.export.panes import EXPORTS
+from viewer.views.panes import VIEWS
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
@@ -57,7 +57,7 @@ def test_the_public_surface_is_listed_whole(demo):
     }
     commands = PAGES[ROOT / "docs/commands.md"]
     assert [name for name in COMMANDS if not re.search(rf"(?m)^## .*{name}", commands)] == []
-    assert [view for view in EXPORTS if f"`{view}`" not in commands] == []
+    assert [view for view in VIEWS if f"`{view}`" not in commands] == []
 
 
 def test_links_lead_somewhere():

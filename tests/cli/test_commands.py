@@ -99,7 +99,7 @@ def test_a_full_disk_leaves_the_file_as_it_was(heapglass, write, monkeypatch):
         file.write("half")
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("viewer.data.export.panes.write_csv", full)
+    monkeypatch.setattr("viewer.export.tables.write_csv", full)
     target = write("out.csv", "precious")
     assert "no space left" in heapglass("export", OLD, "--view", "tree", "-o", target)[2]
     assert [(path, path.read_text()) for path in target.parent.iterdir()] == [(target, "precious")]
@@ -151,7 +151,7 @@ def test_sql(heapglass):
 
 def test_dump(heapglass, tmp_path):
     assert heapglass("dump", OLD, "-o", tmp_path / "it's here")[0] == 0
-    assert len(list((tmp_path / "it's here").iterdir())) == 22
+    assert len(list((tmp_path / "it's here").iterdir())) == 23
     assert duckdb.read_parquet(str(tmp_path / "it's here/pauses.parquet")).count("*").fetchall() == [(1543,)]
 
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QLineEdit
 
-from viewer.data.loading.options import Options
+from viewer.data.loading.load import Options
 from viewer.ui.window import Window
 
 LEFT = Qt.MouseButton.LeftButton

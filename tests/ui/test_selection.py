@@ -7,11 +7,10 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
 
 from tests.support import DEMO, EXAMPLES, GHC, SAMPLES, heap_profile, records, report
 from tests.ui.driver import LEFT
-from viewer.data.export.tables import shown_cell
-from viewer.data.queries.views import panes
 from viewer.ui import pictures
 from viewer.ui.parts import theme
-from viewer.ui.views.table import TableView
+from viewer.ui.widgets.table import TableView
+from viewer.views.panes import panes
 
 MERCURY = (EXAMPLES / "mercury/Prof.Decl", EXAMPLES / "mercury/logscan.stderr.txt")
 
@@ -293,7 +292,7 @@ def test_a_random_walk_leaves_every_pane_agreeing_with_the_selection(app, paths)
             for view, table in ((shown.table, expected.table), (shown.side, expected.side)):
                 for line in range(view.model().rowCount()) if table is not None else ():
                     column = [column for column in table.columns if column.shown][1]
-                    assert view.model().index(line, 1).data() == shown_cell(column, view.model().source(line))
+                    assert view.model().index(line, 1).data() == column.text(view.model().source(line))
 
 
 def test_each_entry_of_the_pause_legend_shows_only_its_own(app):

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, 
 
 from tests.support import DEMO, EXAMPLES, FIXED, GHC, LEAK, SAMPLES, heap_profile
 from tests.ui.driver import LEFT
-from viewer.data.export.console import EXAMPLES as QUERIES
+from viewer.export.sql import example_queries
 from viewer.ui.application import show_unforeseen
 from viewer.ui.parts import settings, theme
 
@@ -13,7 +13,7 @@ from viewer.ui.parts import settings, theme
 def test_the_welcome_page_opens_examples_and_recent_runs(app):
     user = app()
     user.press(user.window.welcome, "Example: a growing heap")
-    assert user.session.answer.about.metadata["runtime"] == "XSB"
+    assert user.session.answer.about.values["runtime"] == "XSB"
     user.session.open([path := str(FIXED / "tally.hp")])
     user.settle()
     user.keys("Ctrl+W")
@@ -126,7 +126,7 @@ def test_the_sql_console_answers_stops_and_exports(app, tmp_path):
         user.until(lambda: console.worker.idle)
         return console.status.text()
 
-    assert all(ask(query).split()[1] in ("row", "rows") for query in QUERIES.values())
+    assert all(ask(query).split()[1] in ("row", "rows") for query in example_queries(user.session.run).values())
     assert "nope" in ask("SELECT nope")
     console.editor.setPlainText("SELECT count(*) FROM range(1e15::BIGINT) WHERE range % 7 = 3")
     user.press(console, "Run (Ctrl+Enter)")
@@ -147,9 +147,9 @@ def test_a_comparison_has_equal_scales_and_colours(app):
     user.until(lambda: other.panes["figures"].content.table)
     assert user.lines(other.panes["figures"].table)["Peak live (census)"]["New"] == "44.4 kB"
     assert user.names(other.panes["code"].table)[:3] == ["bump", "record", "ingest"]
-    old, new = (other.panes[f"{side} heap"].content for side in ("old", "new"))
+    old, new = (other.panes[f"{side}_heap"].content for side in ("old", "new"))
     assert (old.chart.x, old.chart.y) == (new.chart.x, new.chart.y)
-    colours = [{key.text: key.colour for key in content.keys} for content in (old, new)]
+    colours = [{key.text: key.colour for key in content.legend} for content in (old, new)]
     assert colours[0]["SYSTEM"] == colours[1]["SYSTEM"]
     assert user.lines(other.panes["figures"].table)["Share of time in pauses"]["Change"].endswith(" pts")
     user.activate(other)

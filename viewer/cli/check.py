@@ -5,7 +5,7 @@ import argparse
 from viewer.cli.opening import add_files, opened, typed
 from viewer.cli.terminal import Terminal, warn_of_problems
 from viewer.data import units
-from viewer.data.compare import budget
+from viewer.data.analysis import budgets
 from viewer.data.errors import UsageError
 
 EXAMPLES = """examples:
@@ -28,9 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     limits = [
-        (budget.live, arguments.max_live, "--max-live", "bytes"),
-        (budget.longest_pause, arguments.max_pause, "--max-pause", "seconds"),
-        (budget.allocation, arguments.max_alloc, "--max-alloc", "bytes"),
+        (budgets.live, arguments.max_live, "--max-live", "bytes"),
+        (budgets.longest_pause, arguments.max_pause, "--max-pause", "seconds"),
+        (budgets.allocation, arguments.max_alloc, "--max-alloc", "bytes"),
     ]
     if (arguments.baseline is None) != (arguments.max_growth is None):
         raise UsageError("--baseline and --max-growth go together.")
@@ -39,14 +39,14 @@ def run(arguments: argparse.Namespace) -> int:
     with opened(arguments.files, arguments) as profile:
         warn_of_problems(profile)
         verdicts = [
-            budget.within(measure(profile), limit, flag, unit)
+            budgets.within(measure(profile), limit, flag, unit)
             for measure, limit, flag, unit in limits
             if limit is not None
         ]
         if arguments.baseline is not None:
             with opened([arguments.baseline], arguments) as baseline:
                 warn_of_problems(baseline)
-                verdicts += budget.growth(baseline, profile, arguments.max_growth)
+                verdicts += budgets.growth(baseline, profile, arguments.max_growth)
     terminal = Terminal()
     for passed, text in verdicts:
         terminal.line(f"{'ok  ' if passed else 'OVER'}  {text}.", "" if passed else "bold red")

@@ -4,14 +4,9 @@ import argparse
 
 from viewer.cli.opening import add_reading_flags, opened, options_of
 from viewer.cli.terminal import Terminal, complain, print_json, warn_of_problems
-from viewer.data.compare.matching import by_procedure, by_type
-from viewer.data.compare.tables import figures_table, matched_table
-from viewer.data.compare.warnings import warnings
-from viewer.data.export.summary import TOP_ROWS, Section
-from viewer.data.export.tables import records
-from viewer.data.queries.overview import key_figures
-from viewer.data.run import Run
+from viewer.export.summary import Section, change_sections, comparison_json
 from viewer.ui.startup import why_no_window
+from viewer.views.compare import figures_table, warnings
 
 EXAMPLES = """examples:
   heapglass compare before/tally.eventlog after/tally.eventlog
@@ -38,34 +33,12 @@ def run(arguments: argparse.Namespace) -> int:
         warn_of_problems(old)
         warn_of_problems(new)
         if arguments.json:
-            print_json(_as_json(old, new))
+            print_json(comparison_json(old, new))
             return 0
         terminal, figures = Terminal(), figures_table(old, new)
         terminal.line(f"old: {arguments.old}")
         terminal.line(f"new: {arguments.new}")
         terminal.lines("Not quite comparable", warnings(old, new))
-        for section in (Section("figures", "Key figures", figures, figures.rows()), *_changes(old, new)):
+        for section in (Section("figures", "Key figures", figures, figures.rows()), *change_sections(old, new)):
             terminal.section(section)
     return 0
-
-
-def _changes(old: Run, new: Run) -> list[Section]:
-    sections = []
-    for name, matched in (("procedures", by_procedure(old, new)), ("types", by_type(old, new))):
-        for measure in matched.measures[:2]:
-            table = matched_table(old, matched, measure)
-            rows, change = table.rows(idle=False), table.column("Change")
-            if change and len(rows := rows[change.numbers[rows] != 0]):
-                sections.append(Section(name, f"{measure}, largest changes", table, rows[:TOP_ROWS]))
-    return sections
-
-
-def _as_json(old: Run, new: Run) -> dict[str, object]:
-    before, after = key_figures(old), key_figures(new)
-    figures = {
-        name: {"old": before[name].value, "new": after[name].value, "unit": before[name].unit}
-        for name in before
-        if name in after and before[name].unit == after[name].unit
-    }
-    changes = {section.name: records(section.table, section.rows) for section in reversed(_changes(old, new))}
-    return {"figures": figures, "procedures": [], "types": [], **changes, "warnings": warnings(old, new)}

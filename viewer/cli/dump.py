@@ -5,7 +5,7 @@ from pathlib import Path
 
 from viewer.cli.opening import add_files, opened
 from viewer.cli.terminal import warn_of_problems
-from viewer.data.export.parquet import dump
+from viewer.export.sql import dump
 
 EXAMPLES = """example:
   heapglass dump tally.eventlog -o tally-tables"""

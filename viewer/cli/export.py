@@ -7,15 +7,17 @@ from pathlib import Path
 from viewer.cli.opening import add_files, opened, typed
 from viewer.cli.terminal import warn_of_problems
 from viewer.data import units
+from viewer.data.analysis.focus import axis_track
+from viewer.data.analysis.lookup import procedure_named, type_named
+from viewer.data.analysis.metadata import tracks
+from viewer.data.analysis.selection import Selection
 from viewer.data.errors import UsageError
-from viewer.data.export.files import inputs_of
-from viewer.data.export.panes import EXPORTS, caption, content_of, save_csv
-from viewer.data.index.tracks import tracks
-from viewer.data.queries.chips import checked_range
-from viewer.data.queries.shared.focus import axis_track
-from viewer.data.queries.subjects import procedure_named, type_named
 from viewer.data.run import Run
-from viewer.data.selection import Selection
+from viewer.export.files import inputs_of
+from viewer.export.tables import save_csv
+from viewer.views.chips import checked_range
+from viewer.views.overview import caption
+from viewer.views.panes import VIEWS
 
 EXAMPLES = """examples:
   heapglass export tally.eventlog --view tree -o tree.csv --from 1 --to 4.6
@@ -23,7 +25,7 @@ EXAMPLES = """examples:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    panes = [*EXPORTS, "window"]
+    panes = [*VIEWS, "window"]
     parser.add_argument("--view", required=True, choices=panes, metavar="PANE", help=", ".join(panes))
     parser.add_argument(
         "-o", "--output", required=True, type=Path, metavar="OUT", help="a name that ends in .csv or .png"
@@ -45,7 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
     with opened(arguments.files, arguments) as profile:
         warn_of_problems(profile)
         selection = _selection(profile, arguments)
-        content = None if view == "window" else content_of(profile, selection, view)
+        content = None if view == "window" else VIEWS[view].content(profile, selection)
         if content and content.empty:
             raise UsageError(f"There is nothing in the {view} pane. {content.hint.in_one_line if content.hint else ''}")
         if content and form == ".csv":

@@ -5,10 +5,8 @@ import sys
 from collections.abc import Callable, Sequence
 
 from viewer.data import units
-from viewer.data.database import DEFAULT_MEMORY_LIMIT
-from viewer.data.loading.load import open_run
-from viewer.data.loading.options import Options
-from viewer.data.run import Run
+from viewer.data.loading.load import Options, open_run
+from viewer.data.run import DEFAULT_MEMORY_LIMIT, Run
 
 
 def typed(parse: Callable[[str], float], *, positive: bool = False) -> Callable[[str], float]:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from viewer.cli.opening import add_files, opened
 from viewer.data.errors import UsageError
-from viewer.data.export.files import inputs_of, replacing
-from viewer.data.export.report import page
 from viewer.data.run import Run
+from viewer.export.files import inputs_of, replacing
+from viewer.export.report import page
 
 EXAMPLES = """example:
   heapglass report tally.eventlog -o tally.html"""
@@ -30,7 +30,7 @@ def _charts(profile: Run) -> tuple[dict[str, bytes], list[str]]:
         start_qt(offscreen=True)
     except UsageError as error:  # A server may lack Qt's libraries; the figures are still worth having.
         return {}, [f"The charts are left out. {error}"]
-    from viewer.data.export.panes import report_charts
+    from viewer.export.report import report_charts
     from viewer.ui.pictures import as_png_files
 
     return as_png_files(report_charts(profile)), []

@@ -6,8 +6,8 @@ from itertools import islice
 
 from viewer.cli.opening import add_files, opened
 from viewer.cli.terminal import Terminal, warn_of_problems
-from viewer.data.export.console import answer
-from viewer.data.export.tables import write_rows
+from viewer.export.sql import answer
+from viewer.export.tables import write_rows
 
 EXAMPLES = """examples:
   heapglass sql "SHOW TABLES" tally.eventlog

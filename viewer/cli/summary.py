@@ -5,11 +5,11 @@ from typing import TextIO
 
 from viewer.cli.opening import add_files, opened
 from viewer.cli.terminal import Terminal, print_json
-from viewer.data.export.summary import as_json, figures_section, remarks, top_sections
-from viewer.data.findings import findings
-from viewer.data.index.about import about
-from viewer.data.queries.overview import headline, inventory
+from viewer.data.analysis.findings import findings
+from viewer.data.analysis.metadata import metadata
 from viewer.data.run import Run
+from viewer.export.summary import figures_section, summary_json, top_sections
+from viewer.views.overview import headline, inventory, remarks
 
 EXAMPLES = """examples:
   heapglass summary tally.eventlog
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     with opened(arguments.files, arguments) as profile:
         if arguments.json:
-            print_json(as_json(profile))
+            print_json(summary_json(profile))
         else:
             print_summary(profile)
 
@@ -43,4 +43,4 @@ def print_summary(profile: Run, file: TextIO | None = None) -> None:
         if len(section.rows):
             terminal.section(section)
     terminal.lines("Notes", remarks(profile))
-    terminal.lines("Problems", about(profile).problem_lines)
+    terminal.lines("Problems", metadata(profile).problem_lines)

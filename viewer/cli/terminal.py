@@ -6,9 +6,9 @@ import sys
 from typing import Any, TextIO
 
 from viewer.data import units
-from viewer.data.export.summary import Section
-from viewer.data.index.about import about
+from viewer.data.analysis.metadata import metadata
 from viewer.data.run import Run
+from viewer.export.summary import Section
 
 _PIPED_WIDTH = 200
 _IN_ASCII = str.maketrans("·–µ›…", "--u>.")
@@ -31,7 +31,7 @@ def complain(message: str) -> None:
 
 def warn_of_problems(run: Run) -> None:
     """For commands whose output has no place for them."""
-    for line in about(run).problem_lines:
+    for line in metadata(run).problem_lines:
         complain(line)
 
 

@@ -11,10 +11,10 @@ import sys
 from dataclasses import replace
 from typing import Any, TextIO
 
+from viewer.bundled import EXAMPLE_RUNS
 from viewer.cli import COMMANDS
 from viewer.cli.opening import add_reading_flags, opened, options_of
 from viewer.cli.terminal import complain
-from viewer.data.bundled import EXAMPLE_RUNS
 from viewer.data.errors import UsageError
 from viewer.ui.startup import open_window, why_no_window
 

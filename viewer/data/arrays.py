@@ -23,6 +23,17 @@ def ratio(part: Array, whole: Array | float) -> Array:
     return shares
 
 
+def nearest(times: Array, time: float) -> int:
+    """Return the index of the nearest of these sorted times."""
+    after = int(np.searchsorted(times, time))
+    return after - 1 if after == len(times) or (after and time - times[after - 1] <= times[after] - time) else after
+
+
+def between(times: Array, start: float, stop: float) -> slice:
+    """Return the part of these sorted times that lies from `start` to `stop`, both included."""
+    return slice(int(np.searchsorted(times, start)), int(np.searchsorted(times, stop, "right")))
+
+
 class Interner(dict[Key, int], Generic[Key]):
     """A dict that numbers its keys from 0 as they are first looked up."""
 

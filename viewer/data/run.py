@@ -3,19 +3,42 @@
 import shutil
 import threading
 import weakref
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import duckdb
 
-from viewer.data.database import connect
+if TYPE_CHECKING:
+    from viewer.data.model.runtime import Runtime
+
+DEFAULT_MEMORY_LIMIT = 2_000_000_000
+# The rest of the memory limit is for parsing, for the arrays behind the panes, and for Qt.
+_DUCKDB_SHARE = 0.2
+_DUCKDB_MINIMUM = 100_000_000
+
+
+def connect(folder: Path, memory_limit: int, *, read_only: bool) -> duckdb.DuckDBPyConnection:
+    """Open the database in a run's folder. It spills into that folder, and never loads an extension."""
+    return duckdb.connect(
+        folder / "run.duckdb",
+        read_only=read_only,
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            "memory_limit": f"{max(int(memory_limit * _DUCKDB_SHARE), _DUCKDB_MINIMUM)}B",
+            "temp_directory": str(folder / "spill"),
+        },
+    )
 
 
 class Run:
     """What `load` returns. Query it with `sql`, and close it, or use it in a `with` block."""
 
-    def __init__(self, _folder: Path, _memory_limit: int) -> None:
+    def __init__(self, _folder: Path, _memory_limit: int, _runtime_named: Callable[[str], "Runtime"]) -> None:
         self._connection = connect(_folder, _memory_limit, read_only=True)
+        self._runtime_named = _runtime_named
         self._cursors: dict[int, duckdb.DuckDBPyConnection] = {}
         self._cache: dict[Any, Any] = {}
         self._discard = weakref.finalize(self, shutil.rmtree, _folder, ignore_errors=True)
@@ -38,7 +61,7 @@ class Run:
         self.close()
 
     def _cursor(self) -> duckdb.DuckDBPyConnection:
-        """A cursor serves one thread only."""
+        """Return this thread's cursor, since a cursor serves one thread only."""
         thread = threading.get_ident()
         if thread not in self._cursors:
             self._cursors[thread] = self._connection.cursor()

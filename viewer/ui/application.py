@@ -10,7 +10,7 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 
 from viewer.data.loading.job import Job
-from viewer.data.loading.options import Options
+from viewer.data.loading.load import Options
 from viewer.ui.compare_window import CompareWindow
 from viewer.ui.dialogs import small
 from viewer.ui.window import Window

@@ -7,12 +7,10 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
-from viewer.data.compare.panes import comparison
-from viewer.data.content import Content
-from viewer.data.export.files import inputs_of
 from viewer.data.loading.job import Job
-from viewer.data.loading.options import Options
+from viewer.data.loading.load import Options
 from viewer.data.run import Run
+from viewer.export.files import inputs_of
 from viewer.ui.dialogs import small
 from viewer.ui.dialogs.export import ExportDialog
 from viewer.ui.exporter import Exporter, copy_focused
@@ -26,9 +24,11 @@ from viewer.ui.recent import short_path
 from viewer.ui.session.loader import Loader
 from viewer.ui.session.state import SelectionState
 from viewer.ui.session.worker import Worker
-from viewer.ui.views.pane import Pane
+from viewer.ui.widgets.pane import Pane
+from viewer.views.compare import comparison
+from viewer.views.content import Content
 
-_PANES = ("old heap", "old pauses", "new heap", "new pauses", "figures", "code", "types")
+_PANES = ("old_heap", "old_pauses", "new_heap", "new_pauses", "figures", "code", "types")
 
 
 class CompareWindow(QMainWindow):
@@ -39,7 +39,7 @@ class CompareWindow(QMainWindow):
         self.runs: list[Run] = []
         self._paths, self._options = (old, new), options
         self.state, self.loader, self.worker = SelectionState(), Loader(), Worker()
-        self.panes = {name: Pane(name) for name in _PANES}
+        self.panes = {name: Pane(name.replace("_", " ")) for name in _PANES}
         self._names, self._status = Elided(13), Elided()
         self._names.say(f"old: {short_path(old[0])}    new: {short_path(new[0])}")
         self.search = SearchField(self.state)
@@ -82,7 +82,7 @@ class CompareWindow(QMainWindow):
     def _arrange(self) -> QWidget:
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         sides = [
-            card(splitter(down, (self.panes[f"{side} heap"], 55), (self.panes[f"{side} pauses"], 45), gap=2))
+            card(splitter(down, (self.panes[f"{side}_heap"], 55), (self.panes[f"{side}_pauses"], 45), gap=2))
             for side in ("old", "new")
         ]
         self._changes = {name: card(self.panes[name]) for name in ("code", "types")}

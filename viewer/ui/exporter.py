@@ -6,10 +6,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from viewer.data.selection import Selection
+from viewer.data.analysis.selection import Selection
 from viewer.ui import pictures
-from viewer.ui.views.pane import Pane
-from viewer.ui.views.table import TableView
+from viewer.ui.widgets.pane import Pane
+from viewer.ui.widgets.table import TableView
 
 WINDOW = "window"
 

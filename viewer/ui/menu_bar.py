@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
-from viewer.data.bundled import EXAMPLE_RUNS
-from viewer.data.selection import Selection, displaying, zoom_to_range
+from viewer.bundled import EXAMPLE_RUNS
+from viewer.data.analysis.selection import Selection, displaying, zoom_to_range
 from viewer.ui.dialogs import small
 from viewer.ui.parts import theme
 from viewer.ui.recent import recent_runs, run_caption

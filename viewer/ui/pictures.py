@@ -10,19 +10,18 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
 from viewer.data import units
-from viewer.data.content import Content, Table
-from viewer.data.export.files import replacing
-from viewer.data.export.tables import shown_cell
+from viewer.data.analysis.selection import Selection
 from viewer.data.run import Run
-from viewer.data.selection import Selection
+from viewer.export.files import replacing
 from viewer.ui.page.run_page import RunPage
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import column, framed, row
 from viewer.ui.parts.widgets import Elided, label
 from viewer.ui.session.answer import answer
 from viewer.ui.session.state import SelectionState
-from viewer.ui.views.pane import Pane
-from viewer.ui.views.rows import Arrangement
+from viewer.ui.widgets.pane import Pane
+from viewer.ui.widgets.rows import Arrangement
+from viewer.views.content import Content, Table
 
 SCALE = 2
 _WIDTH = 1100
@@ -82,7 +81,7 @@ def _of_sentences(title: str, table: Table, caption: tuple[str, str] | None) -> 
     """Cells would cut them short, so each row is a paragraph under its first cell."""
     parts = [label(title, 14, bold=True)]
     for at in table.rows()[:_MOST_ROWS]:
-        heading, *texts = (shown_cell(column, at) for column in table.columns)
+        heading, *texts = (column.text(at) for column in table.columns)
         parts += [label(heading, bold=True), label("\n".join(filter(None, texts)), quiet=True, wrap=True)]
         parts[-2].setContentsMargins(0, 8, 0, 0)
     page = _page(framed("", column(*parts, margins=(10, 8, 10, 12), spacing=2)), caption)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from viewer.data.bundled import EXAMPLE_RUNS
+from viewer.bundled import EXAMPLE_RUNS
 from viewer.ui.parts import settings
 from viewer.ui.parts.text import caption
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from viewer.data.errors import UsageError
 from viewer.data.loading.job import Job
-from viewer.data.loading.options import Options
+from viewer.data.loading.load import Options
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication

@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from viewer.data.bundled import EXAMPLE_RUNS
-from viewer.data.model.formats import Advice
+from viewer.bundled import EXAMPLE_RUNS
+from viewer.data.model.runtime import Advice
 from viewer.ui.parts.layouts import column, framed, refill, row
 from viewer.ui.parts.widgets import Elided, Hint, button, flat_button, label
 from viewer.ui.recent import recent_runs, run_caption

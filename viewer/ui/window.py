@@ -9,10 +9,9 @@ from PySide6.QtCore import QByteArray, QEvent
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from viewer.data.export.files import inputs_of
-from viewer.data.export.panes import caption, content_of
-from viewer.data.loading.options import Options
-from viewer.data.selection import displaying, setting
+from viewer.data.analysis.selection import displaying, setting
+from viewer.data.loading.load import Options
+from viewer.export.files import inputs_of
 from viewer.ui.compare_window import CompareWindow
 from viewer.ui.dialogs import small
 from viewer.ui.dialogs.console import ConsoleDialog
@@ -28,8 +27,10 @@ from viewer.ui.parts.text import window_title
 from viewer.ui.progress import ProgressStrip
 from viewer.ui.recent import recent_runs, remember_run, short_path
 from viewer.ui.session.open_run import Session
-from viewer.ui.views.pane import Pane
 from viewer.ui.welcome import Recipes, Welcome
+from viewer.ui.widgets.pane import Pane
+from viewer.views.overview import caption
+from viewer.views.panes import VIEWS
 
 
 class Window(QMainWindow):
@@ -195,7 +196,7 @@ class Window(QMainWindow):
         assert run is not None and answer is not None
         panes = [pane for key, pane in self.page.dashboard.panes.items() if key != "tracks"]
         exporter = Exporter(self, panes, answer.selection, caption(run, answer.selection))
-        more = {view: content_of(run, answer.selection, view) for view in ("statistics", "findings")}
+        more = {view: VIEWS[view].content(run, answer.selection) for view in ("statistics", "findings")}
         exporter.contents |= {view: content for view, content in more.items() if not content.empty}
         return exporter
 

@@ -2,8 +2,8 @@ import pytest
 
 from tests.support import EXAMPLES, FIXED, GHC, LEAK, SAMPLES, gc_log, heap_profile
 from viewer.data import load
-from viewer.data.findings import findings
-from viewer.data.index.about import about
+from viewer.data.analysis.findings import findings
+from viewer.data.analysis.metadata import metadata
 
 MB = 1_000_000
 MONKEY = SAMPLES / "spidermonkey"
@@ -111,10 +111,10 @@ def test_causes_that_other_runtimes_record():
 
 def test_the_glossary_knows_the_runtimes_words(demo):
     assert all(
-        about(demo).explain(term)
+        metadata(demo).explain(term)
         for term in ("PAP", "ARR_WORDS", "THUNK_2_0", "Main.CAF", "DRAG", "census", "live", "reserved")
     )
-    assert about(demo).explain("record") == ""
+    assert metadata(demo).explain("record") == ""
 
 
 def test_too_few_censuses_are_no_all_clear(write):

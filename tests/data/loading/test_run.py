@@ -6,8 +6,7 @@ import pytest
 import viewer.data
 from tests.support import EXAMPLES, LEAK, SAMPLES, one, rows
 from viewer.data import load
-from viewer.data.loading.load import open_run
-from viewer.data.loading.options import Options
+from viewer.data.loading.load import Options, open_run
 
 CONTRACT = {
     "sources": "path format",

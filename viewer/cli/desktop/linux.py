@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from viewer.data.bundled import EXAMPLE_RUNS, RESOURCES
+from viewer.bundled import EXAMPLE_RUNS, RESOURCES
 
 _ENTRY = "heapglass.desktop"
 _DEFAULTS = "Default Applications"

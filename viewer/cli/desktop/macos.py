@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from viewer.data.bundled import RESOURCES
+from viewer.bundled import RESOURCES
 
 _REGISTER = Path(
     "/System/Library/Frameworks/CoreServices.framework/Frameworks/LaunchServices.framework/Support/lsregister"

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from viewer.data.bundled import RESOURCES
+from viewer.bundled import RESOURCES
 
 _CLASSES = "Software\\Classes\\"
 _PROGRAM = "heapglass.profile"

@@ -1,10 +1,20 @@
-"""Every format that can be read. The first that recognises a file reads it, so weak signs come last."""
+"""Every runtime, and every format that can be read. The first format to recognise a file reads it."""
 
 from collections.abc import Iterator
 from importlib import import_module
+from typing import Any
 
 from viewer.data.model.formats import Format
+from viewer.data.model.runtime import Runtime
 
+RUNTIMES = {
+    "GHC": "ghc.runtime.GHC",
+    "Valgrind massif": "massif.VALGRIND",
+    "Mercury": "mercury.runtime.MERCURY",
+    "XSB": "xsb.runtime.XSB",
+    "SpiderMonkey": "spidermonkey.runtime.SPIDERMONKEY",
+}
+#: Those with weak signs come last.
 FORMATS = [
     "ghc.eventlog.importer.FORMAT",
     "ghc.hp.FORMAT",
@@ -31,8 +41,16 @@ FORMATS = [
 ]
 
 
+def _imported(entry: str) -> Any:
+    module, _, name = entry.rpartition(".")
+    return getattr(import_module(f"{__name__}.{module}"), name)
+
+
 def formats() -> Iterator[Format]:
-    """Each module is imported when its turn comes, so a file does not wait for the importers after its own."""
-    for entry in FORMATS:
-        module, _, name = entry.rpartition(".")
-        yield getattr(import_module(f"{__name__}.{module}"), name)
+    """Yield each format. Its module is imported when its turn comes, so a file waits for no later importer."""
+    return map(_imported, FORMATS)
+
+
+def runtime_named(name: str) -> Runtime:
+    runtime: Runtime = _imported(RUNTIMES[name])
+    return runtime

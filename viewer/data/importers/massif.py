@@ -6,9 +6,10 @@ from pathlib import PurePath
 from typing import cast
 
 from viewer.data.errors import Unreadable
-from viewer.data.model.formats import Advice, Format, Runtime
+from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
-from viewer.data.model.series import Band, BandKind, Series
+from viewer.data.model.runtime import Advice, Runtime
+from viewer.data.model.series import Band, Series
 from viewer.data.model.tree import tree_of_stacks
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode
@@ -23,8 +24,7 @@ _MORE_TREES = Advice("No snapshot has a tree. For one in each, run", "valgrind -
 
 VALGRIND = Runtime(
     "Valgrind massif",
-    procedure_word="function",
-    measures={"live": "total"},
+    terms={"procedure": "function", "live": "total"},
     advice={
         "no_census": _MORE_TREES,
         "no_tree": _MORE_TREES,
@@ -69,7 +69,10 @@ def read(source: Source, recording: Recording) -> None:
         if unit == "ms"
         else recording.track("run", "count", counts=_COUNTS.get(unit, "step"))
     )
-    series, heap = recording.new_series(track, "call stack", "bytes"), recording.rows("heap", "track time live")
+    series, heap = (
+        recording.new_series(track, "call stack", "bytes", of_stacks=True),
+        recording.rows("heap", "track time live"),
+    )
     whole = 0
     for snapshot in snapshots:
         stacks = _stacks(snapshot)
@@ -129,7 +132,7 @@ def _describe(recording: Recording, series: Series) -> None:
     for stack, path, node in zip(stacks, paths, nodes, strict=True):
         name, file, line = stack[0]
         label = " ← ".join(f"{function}:{at}" if at else function for function, _, at in stack)
-        kind: BandKind | None = "stack" if name == "(stacks)" else None
+        kind = "stack" if name == "(stacks)" else None
         series.bands.append(Band(name, label, node, path[-1], src=f"{file}:{line}" if line else None, kind=kind))
 
 

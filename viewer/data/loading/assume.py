@@ -1,16 +1,15 @@
 """Turn words, cells and megacycles into bytes and seconds, when the user gives a word size or a clock rate."""
 
-from viewer.data.loading.options import Options
 from viewer.data.model.store import Store
 
 _IN_WORDS = "IN ('words', 'cells')"
 
 
-def apply_assumptions(store: Store, options: Options) -> None:
-    if options.word_size:
-        _assume_word_size(store, options.word_size)
-    if options.clock_mhz:
-        _assume_clock_rate(store, options.clock_mhz)
+def apply_assumptions(store: Store, word_size: int | None, clock_mhz: float | None) -> None:
+    if word_size:
+        _assume_word_size(store, word_size)
+    if clock_mhz:
+        _assume_clock_rate(store, clock_mhz)
 
 
 def _scale(store: Store, table: str, columns: str, factor: float, where: str) -> None:
@@ -23,8 +22,7 @@ def _assume_word_size(store: Store, size: int) -> None:
         f"""SELECT EXISTS (FROM private.tracks WHERE size_unit {_IN_WORDS})
             OR EXISTS (FROM private.series WHERE unit {_IN_WORDS})
             OR EXISTS (FROM private.counter_kinds WHERE unit {_IN_WORDS})
-            OR EXISTS (FROM private.procedure_costs WHERE words IS NOT NULL)
-            OR EXISTS (FROM private.periods WHERE words IS NOT NULL)"""
+            OR EXISTS (FROM private.profiles WHERE 'words' IN columns)"""
     )
     if not needed:
         return
@@ -36,7 +34,12 @@ def _assume_word_size(store: Store, size: int) -> None:
     _scale(store, "counters", "value", size, counters)
     for table, unit in (("tracks", "size_unit"), ("series", "unit"), ("counter_kinds", "unit")):
         store.execute(f"UPDATE private.{table} SET {unit} = 'bytes' WHERE {unit} {_IN_WORDS}")
-    store.execute("UPDATE private.nodes SET bytes = words * ? WHERE words IS NOT NULL", size)
+    in_words = "profile IN (SELECT profile FROM private.profiles WHERE 'words' IN columns)"
+    store.execute(f"UPDATE private.costs SET bytes = words * $1, total_bytes = total_words * $1 WHERE {in_words}", size)
+    for bytes_column, words_column in (("bytes", "words"), ("total_bytes", "total_words")):
+        store.execute(
+            "UPDATE private.profiles SET columns = columns || [?] WHERE ? IN columns", bytes_column, words_column
+        )
     store.add("metadata", name="word_size", value=str(size))
     store.add("notes", text=f"Sizes in bytes assume a word of {size} bytes; the files record words or cells.")
 

@@ -14,27 +14,28 @@ _GLANCE = 64 << 10
 
 
 def detect(path: Path, search_bytes: int = SEARCH_BYTES) -> Format:
+    """Return the first format that recognises the file, or raise `Unreadable` with what the file is instead."""
     faults: list[str] = []
     source = Source([path], report=lambda message, _: faults.append(message))
     start = next(source.blocks(), b"")[:_GLANCE]
     if faults and not start:
         raise Unreadable("its compressed data is cut off or damaged. Fetch the file again.")
-    if found := next((f for f in takewhile(lambda f: f.binary, formats()) if f.recognise(start)), None):
-        return found
+    if known := next((f for f in takewhile(lambda f: f.binary, formats()) if f.recognise(start)), None):
+        return known
     if not start.startswith((b"\x7fELF", b"MZ\x90", b"\xcf\xfa\xed\xfe")):  # A program holds its runtime's messages.
         seen = 0
         for piece in source.pieces():
             # Nearly every file shows its format at once, which spares each importer a search of megabytes.
             for text in (piece[:_GLANCE], piece) if len(piece) > _GLANCE and not seen else (piece,):
-                if found := next((f for f in formats() if not f.binary and f.recognise(text)), None):
-                    return found
+                if known := next((f for f in formats() if not f.binary and f.recognise(text)), None):
+                    return known
             if (seen := seen + len(piece)) > search_bytes:
                 break
     raise Unreadable(why_unknown(start))
 
 
 def detect_or_none(path: Path) -> Format | None:
-    """A quick look, for files that nobody asked for by name."""
+    """Return a file's format after a quick look, for files that nobody asked for by name."""
     try:
         return detect(path, search_bytes=0) if path.is_file() else None
     except Unreadable:

@@ -18,13 +18,13 @@ from viewer.data.reading.unpack import unpacked_name
 
 @dataclass
 class Input:
-    """One thing to import. `refusal` says why it cannot be."""
+    """One thing to import. `error` says why it cannot be."""
 
     shown: str
     parts: list[Path]
     format: Format | None = None
     named: bool = True
-    refusal: str | None = None
+    error: str | None = None
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -34,7 +34,8 @@ class Input:
 
 
 def find_inputs(paths: Sequence[str], scratch: Path, *, siblings: bool) -> list[Input]:
-    inputs = _join_rotated(_distinct([found for path in paths for found in _named(path, scratch)]))
+    """Return all that is to be imported for these paths, once each. A pipe is copied into `scratch`."""
+    inputs = _join_rotated(_distinct([given for path in paths for given in _named(path, scratch)]))
     if siblings:
         beside = [
             _input(path, named=False)
@@ -58,38 +59,35 @@ def _named(name: str, scratch: Path) -> list[Input]:
                 shutil.copyfileobj(pipe, target)
             return [_input(copy, shown="standard input" if name == "-" else name)]
         if path.exists() and not path.is_file():
-            return [Input(name, [path], refusal="it is a device or socket, not a file.")]
+            return [Input(name, [path], error="it is a device or socket, not a file.")]
     except OSError as error:
-        return [Input(name, [path], refusal=f"cannot be read: {cause_of(error)}.")]
+        return [Input(name, [path], error=f"cannot be read: {cause_of(error)}.")]
     return [_input(path)]
 
 
 def _input(path: Path, *, shown: str | None = None, named: bool = True) -> Input:
-    found = Input(shown or str(path), [path], named=named)
+    given = Input(shown or str(path), [path], named=named)
     try:
-        found.format = detect(path)
+        given.format = detect(path)
     except Unreadable as error:
-        found.refusal = str(error)
-    return found
+        given.error = str(error)
+    return given
 
 
 def _folder(folder: Path) -> list[Input]:
-    """The run with most files in a folder, or the newest of them."""
-    formats = {path: found for path in sorted(folder.iterdir()) if (found := detect_or_none(path))}
+    """Return the run with most files in a folder, or the newest of them."""
+    formats = {path: known for path in sorted(folder.iterdir()) if (known := detect_or_none(path))}
     if not formats:
-        return [Input(str(folder), [folder], refusal="there is no profile in this folder. Name the file itself.")]
-    sizes = Counter(_stem(path) for path in formats)
-    main = max(formats, key=lambda path: (sizes[_stem(path)], -len(_stem(path)), path.stat().st_mtime))
-    stem, kind = _stem(main), formats[main]
-    chosen = [path for path in formats if _stem(path) == stem]
-    chosen += [
-        path
-        for path, found in formats.items()
-        if path not in chosen and (path.name.startswith(f"{stem}-") or (found is kind and kind.snapshot))
-    ]
-    inputs = [Input(str(path), [path], formats[path]) for path in chosen]
-    if len(chosen) < len(formats):
-        inputs[0].notes.append(f"The folder holds {len(formats) - len(chosen)} more profiles; open them by name.")
+        return [Input(str(folder), [folder], error="there is no profile in this folder. Name the file itself.")]
+    files_of_stem = Counter(_stem(path) for path in formats)
+    main = max(formats, key=lambda path: (files_of_stem[_stem(path)], -len(_stem(path)), path.stat().st_mtime))
+    stem, snapshot_format = _stem(main), formats[main] if formats[main].snapshot else None
+    members = [path for path in formats if _stem(path) == stem]
+    others = (path for path in formats if _stem(path) != stem)
+    members += [path for path in others if path.name.startswith(f"{stem}-") or formats[path] is snapshot_format]
+    inputs = [Input(str(path), [path], formats[path]) for path in members]
+    if len(members) < len(formats):
+        inputs[0].notes.append(f"The folder holds {len(formats) - len(members)} more profiles; open them by name.")
     return inputs
 
 
@@ -129,7 +127,7 @@ def _first_clock(given: Input, log: Format) -> float | None:
     if log.clock is None or given.format not in (log, None):
         return None
     try:
-        found = log.clock.search(next(Source(given.parts).pieces(), b""))
-        return number(found[1]) if found else None
+        first_row = log.clock.search(next(Source(given.parts).pieces(), b""))
+        return number(first_row[1]) if first_row else None
     except (Unreadable, ValueError):
         return None

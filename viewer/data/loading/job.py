@@ -1,5 +1,6 @@
 """An import in a child process, so that parsing never holds up the window and Cancel is immediate."""
 
+import contextlib
 import json
 import shutil
 import subprocess
@@ -7,20 +8,40 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
 from viewer.data.errors import ProfileError
-from viewer.data.loading.load import import_into, new_folder
-from viewer.data.loading.options import Options
-from viewer.data.loading.watch import fingerprint
+from viewer.data.importers import runtime_named
+from viewer.data.loading.load import Options, import_into, new_folder
 from viewer.data.run import Run
 
 _CHILD = "import gc; gc.set_threshold(100_000); from viewer.data.loading.job import work; work()"
+_EXPORTS = (".csv", ".png", ".html", ".parquet")
+
+#: The size, time of change and inode of each file.
+Fingerprint = dict[Path, tuple[int, int, int]]
+
+
+def fingerprint(paths: Iterable[str]) -> Fingerprint:
+    """Return the state of these files, of those in a folder, and of those with the same stem, which may yet join."""
+    states = {}
+    for path in map(Path, paths):
+        stem = path.name.split(".")[0] + "."
+        with contextlib.suppress(OSError):
+            beside = path.iterdir() if path.is_dir() else (p for p in path.parent.iterdir() if p.name.startswith(stem))
+            for file in (path, *(other for other in beside if other.suffix not in _EXPORTS)):
+                with contextlib.suppress(OSError):
+                    if file.is_file():
+                        status = file.stat()
+                        states[file] = status.st_size, status.st_mtime_ns, status.st_ino
+    return states
 
 
 class Job:
+    """Starts the child at once. The child reports its progress or its error as lines of JSON."""
+
     def __init__(self, paths: Sequence[str], options: Options) -> None:
         self.paths, self.options = list(paths), options
         self.progress = 0.0
@@ -48,12 +69,12 @@ class Job:
         """Wait for the run, which is then the caller's to close."""
         self._listener.join()
         if self.progress == 1:
-            return Run(self._folder, self.options.memory_limit)
+            return Run(self._folder, self.options.memory_limit, runtime_named)
         self.cancel()
         if "unforeseen" in self._report:
             raise RuntimeError(self._report["unforeseen"])
         raise ProfileError(
-            self._report.get("refusal", f"{self.paths[0]}: the import was stopped, perhaps for lack of memory.")
+            self._report.get("error", f"{self.paths[0]}: the import was stopped, perhaps for lack of memory.")
         )
 
     def cancel(self) -> None:
@@ -69,6 +90,7 @@ class Job:
 
 
 def work() -> None:
+    """The child's side."""
     folder, paths, options = json.loads(sys.argv[1])
 
     def tell(**report: object) -> None:
@@ -77,7 +99,7 @@ def work() -> None:
     try:
         import_into(Path(folder), paths, Options(**options), lambda share: tell(progress=share))
     except ProfileError as error:
-        tell(refusal=str(error))
+        tell(error=str(error))
     except (BrokenPipeError, KeyboardInterrupt):  # The window has gone.
         shutil.rmtree(folder, ignore_errors=True)
     except Exception:

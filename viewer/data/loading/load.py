@@ -1,4 +1,4 @@
-"""The import, from start to finish."""
+"""The import, from start to finish: find the files, read each, link them, and write the tables."""
 
 import errno
 import os
@@ -6,24 +6,42 @@ import shutil
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
 
-from viewer.data.database import DEFAULT_MEMORY_LIMIT
 from viewer.data.errors import ProfileError, Unreadable, cause_of
+from viewer.data.importers import runtime_named
+from viewer.data.loading.assume import apply_assumptions
 from viewer.data.loading.files import Input, find_inputs
-from viewer.data.loading.finish import write_tables
-from viewer.data.loading.options import Options
-from viewer.data.model.formats import Runtime
+from viewer.data.loading.tables import write_tables
 from viewer.data.model.recording import Recording
+from viewer.data.model.runtime import Runtime
 from viewer.data.model.store import Store
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import path_text
-from viewer.data.run import Run
+from viewer.data.run import DEFAULT_MEMORY_LIMIT, Run
 
 Progress = Callable[[float], None]
-_SHARE_OF_READING = 0.9
+_SHARE_OF_READING = 0.9  # of the progress bar
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user can ask of an import."""
+
+    siblings: bool = True
+    word_size: int | None = None
+    clock_mhz: float | None = None
+    memory_limit: int = DEFAULT_MEMORY_LIMIT
+    following: bool = False  # the program still runs, so an unfinished end is no problem
+
+    def __post_init__(self) -> None:
+        for name in ("word_size", "clock_mhz", "memory_limit"):
+            value = getattr(self, name)
+            if value is not None and not value > 0:
+                raise ValueError(f"{name} must be positive, not {value}")
 
 
 def load(
@@ -38,10 +56,11 @@ def load(
 
 
 def open_run(paths: Sequence[str], options: Options, progress: Progress = lambda _: None) -> Run:
+    """Import in this process. `progress` hears the share that is done."""
     folder = new_folder()
     try:
         import_into(folder, paths, options, progress)
-        return Run(folder, options.memory_limit)
+        return Run(folder, options.memory_limit, runtime_named)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
@@ -57,20 +76,22 @@ def new_folder() -> Path:
 
 
 def import_into(folder: Path, paths: Sequence[str], options: Options, progress: Progress) -> None:
+    """Write the run's database into a folder. The first file that is recognised decides the runtime."""
     if not paths:
         raise ProfileError("No file was named.")
     try:
         inputs = find_inputs(paths, folder, siblings=options.siblings)
         runtime = next((given.format.runtime for given in inputs if given.format), None)
         if runtime is None:
-            raise _refusal(inputs)
+            raise _nothing_readable(inputs)
         with closing(Store(folder, options.memory_limit)) as store:
             advance = _meter(inputs, progress)
             recordings = [_read(given, runtime, store, advance) for given in inputs]
-            if all(given.refusal for given in inputs if given.named):
-                raise _refusal(inputs)
+            if all(given.error for given in inputs if given.named):
+                raise _nothing_readable(inputs)
             runtime.link([recording for recording in recordings if recording.sources])
-            write_tables(store, runtime, recordings, options)
+            write_tables(store, runtime, recordings, following=options.following)
+            apply_assumptions(store, options.word_size, options.clock_mhz)
             store.commit()
         progress(1.0)
     except (MemoryError, duckdb.OutOfMemoryException) as error:
@@ -84,10 +105,11 @@ def import_into(folder: Path, paths: Sequence[str], options: Options, progress: 
 
 
 def _read(given: Input, runtime: Runtime, store: Store, advance: Callable[[int], None]) -> Recording:
+    """Return what one input holds. If it cannot be read, that is only a problem that says why."""
     recording = Recording(store, path_text(given.shown), named=given.named)
     recording.notes += given.notes
     if given.format and given.format.runtime is not runtime:
-        given.refusal = f"it comes from {given.format.runtime.name}, and this run from {runtime.name}."
+        given.error = f"it comes from {given.format.runtime.name}, and this run from {runtime.name}."
     elif given.format:
         try:
             given.format.read(Source(given.parts, advance, recording.problem), recording)
@@ -97,10 +119,10 @@ def _read(given: Input, runtime: Runtime, store: Store, advance: Callable[[int],
                 recording.add_source(recording.sources[0][1], part)
             recording.sources = [(path_text(path), name) for path, name in recording.sources]
         except Unreadable as error:
-            given.refusal = str(error)
+            given.error = str(error)
         recording.flush()
-    if given.refusal:
-        recording.leave_out(given.refusal)
+    if given.error:
+        recording.leave_out(given.error)
         if given.parts[0].is_file() and not given.parts[0].stat().st_size:
             for problem in recording.problems.values():
                 problem.unfinished = True
@@ -108,6 +130,7 @@ def _read(given: Input, runtime: Runtime, store: Store, advance: Callable[[int],
 
 
 def _meter(inputs: list[Input], progress: Progress) -> Callable[[int], None]:
+    """Return a function that hears of bytes read, and reports their share of all inputs."""
     total = sum(path.stat().st_size for given in inputs if given.format for path in given.parts) or 1
     done = 0
 
@@ -119,5 +142,5 @@ def _meter(inputs: list[Input], progress: Progress) -> Callable[[int], None]:
     return advance
 
 
-def _refusal(inputs: list[Input]) -> ProfileError:
-    return ProfileError("\n".join(f"{path_text(given.shown)}: {given.refusal}" for given in inputs if given.named))
+def _nothing_readable(inputs: list[Input]) -> ProfileError:
+    return ProfileError("\n".join(f"{path_text(given.shown)}: {given.error}" for given in inputs if given.named))

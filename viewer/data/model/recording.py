@@ -2,15 +2,21 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, cast
+
+from typing_extensions import TypeVar
 
 from viewer.data.arrays import Array
+from viewer.data.model.profile import Profile
 from viewer.data.model.series import Series
 from viewer.data.model.store import CounterKind, Procedure, Store
 from viewer.data.model.track import Clock, Track
 from viewer.data.model.tree import Tree
 
 _ROWS_PER_WRITE = 100_000
+
+#: What an importer leaves for its runtime's linker. Each runtime has a class of its own for it.
+Evidence = TypeVar("Evidence", covariant=True, default=object)
 
 
 @dataclass
@@ -19,16 +25,6 @@ class Problem:
     place: str | None
     unfinished: bool
     count: int = 0
-
-
-@dataclass
-class Ticks:
-    """Time samples: when each was taken, and in which node of the tree (-1 if in none)."""
-
-    track: Track
-    times: Array
-    nodes: Array
-    seconds: float
 
 
 class RowWriter:
@@ -49,8 +45,10 @@ class RowWriter:
             self._rows = []
 
 
-class Recording:
-    """Long tables stream into the store. Tracks, series and the tree stay here, for linking to change or drop."""
+class Recording(Generic[Evidence]):
+    """Long tables stream into the store. The rest stays here, for linking to change or drop."""
+
+    evidence: Evidence = cast(Any, None)  # until the importer sets it
 
     def __init__(self, store: Store, path: str, *, named: bool) -> None:
         self.store = store
@@ -64,8 +62,7 @@ class Recording:
         self.tracks: list[Track] = []
         self.series: list[Series] = []
         self.tree: Tree | None = None
-        self.ticks: Ticks | None = None
-        self.evidence: Any = None  # what the runtime's linker needs to know
+        self.profiles: list[Profile] = []  # their nodes are those of `tree`
         self._rows: list[RowWriter] = []
 
     def add_source(self, format_name: str, path: Path | None = None) -> None:
@@ -99,17 +96,26 @@ class Recording:
         return series
 
     def procedure(self, name: str, module: str | None = None, src: str | None = None, label: str | None = None) -> int:
-        """The id of a procedure, the same in all files of the run. `src` is FILE:LINE, and may go on."""
+        """Return the id of a procedure, the same in all files of the run. `src` is FILE:LINE, and may go on."""
         return self.store.procedures[Procedure(name, label or name, module, src)]
 
     def counter(self, name: str, unit: str | None, topic: str, *, adds: bool) -> int:
-        """The id of a counter. One topic makes one chart; over a range, values are summed if it `adds`."""
+        """Return the id of a counter. One topic makes one chart; over a range, values are summed if it `adds`."""
         return self.store.counter_kinds[CounterKind(name, unit, topic, adds)]
 
     def rows(self, table: str, columns: str) -> RowWriter:
-        """An appender for the blank-separated `columns` of a table. For arrays, use `store.add`."""
+        """Return a writer for the blank-separated `columns` of a table. For arrays, use `store.add`."""
         self._rows.append(rows := RowWriter(self.store, table, columns.split()))
         return rows
+
+    def move_nodes(self, moved: Array) -> None:
+        """Point the bands and costs at the nodes of another tree. What moves to -1 has no node there."""
+        for band in (band for series in self.series for band in series.bands):
+            if band.node is not None:
+                band.node = int(moved[band.node]) if moved[band.node] >= 0 else None
+        for profile in (profile for profile in self.profiles if "node" in profile.rows):
+            nodes = profile.rows["node"] = moved[profile.rows["node"]]
+            profile.rows = {name: values[nodes >= 0] for name, values in profile.rows.items()}
 
     def flush(self) -> None:
         for rows in self._rows:
@@ -120,6 +126,6 @@ class Recording:
     def leave_out(self, reason: str | None) -> None:
         """Take this file out of the run, with a notice unless `reason` is None."""
         self.sources, self.tracks, self.series, self.notes = [], [], [], []
-        self.tree, self.ticks, self.metadata, self.problems, self.advice = None, None, {}, {}, {}
+        self.tree, self.profiles, self.metadata, self.problems, self.advice = None, [], {}, {}, {}
         if reason:
             self.problem(f"Left out: {reason}")

@@ -12,11 +12,11 @@ from viewer.data.model.track import Track
 
 _ROWS_PER_WRITE = 250_000
 
-BandKind = Literal["thunk", "function", "constructor", "array", "stack", "pinned", "drag", "void", "runtime"]
-
 
 @dataclass(slots=True)
 class Band:
+    """What one part of a census is: a type, a procedure, a stack or whatever else the series goes by."""
+
     name: str
     label: str | None = None  # as recorded, or in full; the name if None
     node: int | None = None
@@ -24,15 +24,15 @@ class Band:
     type: str | None = None
     module: str | None = None  # the procedure's if None
     src: str | None = None  # the procedure's if None
-    closure_type: str | None = None
+    subtype: str | None = None  # the runtime's own finer class of its objects
     description: str | None = None
-    kind: BandKind | None = None  # what findings and filters go by, whatever the runtime calls it
+    kind: str | None = None  # what findings and filters go by, such as "stack"
     position: float | None = None  # its place in a series that has an `ordering`
 
 
 @dataclass(eq=False)
 class Series:
-    """Look a band's key up in `slots` to number it, add samples, and describe each slot in `bands`, in order."""
+    """Look a band's key up in `band_indexes` to number it, add samples, and describe each band in `bands`."""
 
     store: Store
     id: int
@@ -43,6 +43,8 @@ class Series:
     filter: str | None = None
     estimated: bool = False
     live: bool = True  # false if it counts garbage too
+    of_holders: bool = False  # its bands are who keeps the data reachable, not what it is or who made it
+    of_stacks: bool = False  # each band is a whole stack, though it is named after the innermost procedure
     ordering: Literal["fixed", "sequence"] | None = None  # else bands are ranked by size
     note: str | None = None  # how its figures or times came about
     advice: str | None = None  # how to record it better
@@ -55,46 +57,47 @@ class Series:
     _waiting_rows: int = 0
 
     def band_index(self, key: Hashable, band: Band) -> int:
-        """The number of a band, which is described by `band` if it is new."""
-        slot = self.band_indexes[key]
-        if slot == len(self.bands):
+        """Return the index of a band, which is described by `band` if it is new."""
+        index = self.band_indexes[key]
+        if index == len(self.bands):
             self.bands.append(band)
-        return slot
+        return index
 
     def add_sample(
         self,
         time: float,
-        slots: Sequence[int] | Array,
+        bands: Sequence[int] | Array,
         sizes: Sequence[float | None] | Array,
         objects: Sequence[float | None] | Array | None = None,
         label: str | None = None,
     ) -> None:
-        """Add one census, later than the last. A slot may repeat. A sample with no bands is no measurement."""
-        if not len(slots):
+        """Add one census, later than the last. A band's index may repeat. A sample with no bands is no measurement."""
+        if not len(bands):
             return
         self.times.append(time)
         self.labels.append(label)
         counts = None if objects is None else np.asarray(objects, float)
-        self._waiting.append((np.asarray(slots, np.int32), np.asarray(sizes, float), counts))
-        self._waiting_rows += len(slots)
+        self._waiting.append((np.asarray(bands, np.int32), np.asarray(sizes, float), counts))
+        self._waiting_rows += len(bands)
         if self._waiting_rows >= _ROWS_PER_WRITE:
             self.flush()
 
     def flush(self) -> None:
+        """Write the samples that are waiting, adding up a band that occurs twice in one."""
         if not self._waiting:
             return
-        slots, sizes, objects = zip(*self._waiting, strict=True)
-        first = len(self.times) - len(slots)
-        sample = np.repeat(np.arange(first, len(self.times), dtype=np.int32), [len(part) for part in slots])
-        slot, values = np.concatenate(slots), {"size": np.concatenate(sizes)}
+        bands, sizes, objects = zip(*self._waiting, strict=True)
+        first = len(self.times) - len(bands)
+        sample = np.repeat(np.arange(first, len(self.times), dtype=np.int32), [len(part) for part in bands])
+        band, values = np.concatenate(bands), {"size": np.concatenate(sizes)}
         if any(part is not None for part in objects):
-            filled = (np.full(len(s), np.nan) if o is None else o for s, o in zip(slots, objects, strict=True))
+            filled = (np.full(len(b), np.nan) if o is None else o for b, o in zip(bands, objects, strict=True))
             values["objects"] = np.concatenate(list(filled))
         self.totals += np.bincount(sample - first, np.nan_to_num(values["size"])).tolist()
-        key = sample.astype(np.int64) << 32 | slot
+        key = sample.astype(np.int64) << 32 | band
         if not np.diff(np.sort(key)).all():
             _, kept, group = np.unique(key, return_index=True, return_inverse=True)
-            sample, slot = sample[kept], slot[kept]
+            sample, band = sample[kept], band[kept]
             values = {name: np.bincount(group, column) for name, column in values.items()}
-        self.store.add("sizes", series=self.id, sample=sample, slot=slot, **values)
+        self.store.add("sizes", series=self.id, sample=sample, band_index=band, **values)
         self._waiting, self._waiting_rows = [], 0

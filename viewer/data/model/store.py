@@ -11,22 +11,17 @@ import duckdb
 import numpy as np
 
 from viewer.data.arrays import Array, Interner
-from viewer.data.database import connect
 from viewer.data.model.spool import Spool
+from viewer.data.run import connect
 
 T = TypeVar("T")
 
-#: These words have fixed ids, so that pause kinds can be computed in columns.
+#: These strings have fixed ids, so that pause kinds can be computed in columns.
 PAUSE_KINDS = ("minor", "major", "slice", "sync")
 MINOR, MAJOR, SLICE, SYNC = range(4)
 
-_SCHEMA = Path(__file__).parent.parent / "schema.sql"
-_WORD_COLUMNS = {
-    "pauses": {"kind", "reason", "scope", "collector"},
-    "phases": {"phase"},
-    "spans": {"lane", "name"},
-    "period_costs": {"type"},
-}
+_SCHEMA = Path(__file__).with_name("schema.sql")
+_STRING_COLUMNS = {"pauses": {"kind", "reason", "scope", "collector"}, "phases": {"phase"}, "spans": {"lane", "name"}}
 _WRITES_IN_FLIGHT = 8
 
 
@@ -63,13 +58,13 @@ class Store:
         """Append rows to a private table.
 
         A column is an array, a list, or one value for all rows. None, NaN and a column left out are NULL, and so is
-        a number too large for its column. A `word` column takes text, or ids from `words`. Arrays must not be
-        changed afterwards.
+        a number too large for its column. A `string_id` column takes text, or ids from `strings`. Arrays must not
+        be changed afterwards.
         """
         arrays, constants = {}, {}
         for name, values in columns.items():
-            if name in _WORD_COLUMNS.get(table, ()):
-                values = self._word_ids(values)
+            if name in _STRING_COLUMNS.get(table, ()):
+                values = self._string_ids(values)
             if isinstance(values, list | tuple | range | np.ndarray):
                 arrays[name] = _as_array(values)
             elif values is not None:
@@ -83,10 +78,8 @@ class Store:
     def rows(self, query: str, *parameters: Any) -> list[tuple[Any, ...]]:
         return self._wait(lambda: self._connection.execute(query, parameters).fetchall())
 
-    def columns(self, query: str, *parameters: Any) -> dict[str, Any]:
-        return self._wait(lambda: self._connection.execute(query, parameters).fetchnumpy())
-
     def spool(self) -> Spool:
+        """Return new columns that wait in the run's folder, and are closed with the store."""
         self._spools.append(spool := Spool(self._folder))
         return spool
 
@@ -101,7 +94,7 @@ class Store:
         for spool in self._spools:
             spool.close()
 
-    def _word_ids(self, values: Any) -> Any:
+    def _string_ids(self, values: Any) -> Any:
         if isinstance(values, str):
             return self.strings[values]
         if isinstance(values, list | tuple):

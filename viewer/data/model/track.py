@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from viewer.data import units
+
 Clock = Literal["wall", "mutator", "cpu", "count"]
 
 
@@ -14,9 +16,26 @@ class Track:
     name: str
     clock: Clock  # times are in seconds, or megacycles if the pauses are
     counts: str = "collection"  # what a `count` clock counts, from 1
-    stop: float | None = None  # when the run ended, if that is recorded
+    stop: float = 0  # when the run ended, if that is recorded; analysis extends it to the last thing on the track
     pause_unit: str = "seconds"  # or megacycles
     size_unit: str = "bytes"  # or words, cells
     note: str | None = None  # shown with its pauses: why times are missing, or that counts are lower bounds
     coarse: bool = False  # pauses are rounded so hard that the printed total is better than their sum
     totals: dict[str, float] = field(default_factory=dict)  # figures that the runtime printed itself
+    # Analysis fills these in from the tables.
+    start: float = 0
+    pauses: int = 0
+    periods: int = 0
+    heap_samples: int = 0
+
+    @property
+    def time_unit(self) -> str:
+        return "count" if self.clock == "count" else self.pause_unit
+
+    @property
+    def axis_name(self) -> str:
+        return self.counts if self.clock == "count" else f"{self.clock} time"
+
+    def when(self, time: float) -> str:
+        """Return a moment as people read it: `4.6 s`, or `collection 12`."""
+        return f"{self.counts} {time:,.0f}" if self.clock == "count" else units.brief(time, self.time_unit)

@@ -1,32 +1,29 @@
-"""A tree of stacks or call paths, in columns."""
+"""A tree of stacks or call paths, held as each node's parent. It carries no costs: those are in profiles."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, Interner
 from viewer.data.errors import Unreadable
-from viewer.data.parents import path_to
 from viewer.data.reading.limits import TREE_DEPTH
 
 
 @dataclass(eq=False)
 class Tree:
-    """Nodes in preorder. A root's parent is -1; there may be several roots."""
+    """Nodes in preorder, so a subtree is the nodes from its root to `last`. A root's parent is -1."""
 
     parent: Array
     procedure: Array
-    costs: dict[str, Array] = field(default_factory=dict)  # own costs, under the column names of private.nodes
-    estimated: bool = False
 
     def __len__(self) -> int:
         return len(self.parent)
 
     @cached_property
     def last(self) -> Array:
-        """The last descendant of each node, by following last children with ever longer jumps."""
+        """The last descendant of each node, found by following last children with ever longer jumps."""
         last = np.arange(len(self))
         children = np.flatnonzero(self.parent >= 0)
         np.maximum.at(last, self.parent[children], children)
@@ -34,13 +31,61 @@ class Tree:
             last = further
         return last
 
+    @cached_property
+    def children(self) -> Callable[[int], Array]:
+        return children_finder(self.parent)
+
+    @cached_property
+    def roots(self) -> Array:
+        return np.flatnonzero(self.parent < 0)
+
     def path(self, node: int) -> list[int]:
-        """The procedures from the node up to its root."""
-        return [int(self.procedure[step]) for step in reversed(path_to(self.parent, node))]
+        """Return the nodes from the root down to this one."""
+        return path_to(self.parent, node)
+
+    def totals(self, self_costs: Array) -> Array:
+        """Return each node's cost with that of its descendants: a difference of two running sums."""
+        running = np.cumsum(self_costs)
+        totals: Array = running[self.last] - running + self_costs
+        # Differences of large running sums leave dust, which must not pass for a cost.
+        return totals.round(9) if totals.dtype == float else totals
+
+    def under(self, marked: Array) -> Array:
+        """Return which nodes lie at or under any of the marked ones."""
+        return np.asarray(np.maximum.accumulate(np.where(marked, self.last, -1)) >= np.arange(len(self)))
+
+    def outermost(self, marked: Array) -> Array:
+        """Return the marked nodes that have no marked ancestor."""
+        nodes = np.flatnonzero(marked)
+        covered_until = np.append(-1, np.maximum.accumulate(self.last[nodes]))[:-1]
+        return np.asarray(nodes[nodes > covered_until])
+
+    def outermost_of_groups(self, group_of_node: Array, nodes: Array) -> Array:
+        """Return, sorted by group, those nodes with no ancestor in their own group: recursion must not count twice."""
+        nodes = nodes[np.argsort(group_of_node[nodes], kind="stable")]
+        offset = group_of_node[nodes].astype(np.int64) * len(self)  # keeps each group clear of the one before
+        covered_until = np.append(-1, np.maximum.accumulate(self.last[nodes] + offset))[:-1]
+        return np.asarray(nodes[nodes + offset > covered_until])
+
+
+def path_to(parent: Array, row: int) -> list[int]:
+    """Return the rows from the root down to this one."""
+    rows = []
+    while row >= 0:
+        rows.append(int(row))
+        row = parent[row]
+    return rows[::-1]
+
+
+def children_finder(parent: Array) -> Callable[[int], Array]:
+    """Return a function that gives the children of any row, in their order; those of -1 are the roots."""
+    order = np.argsort(parent, kind="stable")
+    starts = np.append(0, np.cumsum(np.bincount(parent + 1, minlength=len(parent) + 1)))
+    return lambda row: order[starts[row + 1] : starts[row + 2]]
 
 
 def parents_from_depths(depths: Array) -> Array:
-    """Hang each row under the nearest shallower row above it."""
+    """Return the parent of each row of an indented list: the nearest shallower row above it."""
     if len(depths) and depths.max() > TREE_DEPTH:
         raise Unreadable(f"its tree is deeper than the limit of {TREE_DEPTH:,} levels.")
     # Start at the row above, and jump to that row's candidate until it is shallower.
@@ -52,8 +97,22 @@ def parents_from_depths(depths: Array) -> Array:
     return parent
 
 
+def tree_in_preorder(parents: Sequence[int], procedures: Sequence[int]) -> tuple[Tree, Array]:
+    """Return the tree of nodes that are listed parents first, and the place of each node in it."""
+    size = [1] * (len(parents) + 1)  # The last entry stands for -1.
+    for node in reversed(range(len(parents))):
+        size[parents[node]] += size[node]
+    next_free, places = [0] * len(size), []
+    for node, parent in enumerate(parents):
+        places.append(next_free[parent])
+        next_free[node] = next_free[parent] + 1
+        next_free[parent] += size[node]
+    order = np.argsort(places)
+    return Tree(np.array([*places, -1])[list(parents)][order], np.array(procedures)[order]), np.array(places)
+
+
 def tree_of_stacks(stacks: Iterable[Sequence[int]]) -> tuple[Tree, list[int]]:
-    """The smallest tree that holds these stacks of procedures (outermost first), and the node of each."""
+    """Return the smallest tree that holds these stacks of procedures (outermost first), and the node of each."""
     paths = [tuple(stack) for stack in stacks]
     depths: list[int] = []
     procedures: list[int] = []
@@ -65,3 +124,16 @@ def tree_of_stacks(stacks: Iterable[Sequence[int]]) -> tuple[Tree, list[int]]:
         procedures += path[shared:]
         nodes[path], previous = len(procedures) - 1, path
     return Tree(parents_from_depths(np.array(depths, int)), np.array(procedures, int)), [nodes[p] for p in paths]
+
+
+def merge_trees(trees: Sequence[Tree]) -> tuple[Tree, list[Array]]:
+    """Return one tree with a node for each distinct path of procedures, and for each tree where its nodes went."""
+    paths = Interner[tuple[int, int]]()  # by parent and procedure
+    moves = []
+    for tree in trees:
+        moved: list[int] = []
+        for parent, procedure in zip(tree.parent.tolist(), tree.procedure.tolist(), strict=True):
+            moved.append(paths[moved[parent] if parent >= 0 else -1, procedure])
+        moves.append(moved)
+    merged, places = tree_in_preorder([parent for parent, _ in paths], [procedure for _, procedure in paths])
+    return merged, [places[moved] for moved in moves]

@@ -8,15 +8,15 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QMenu, QPlainTextEdit, QPushButton, QWidget
 
 from viewer.data import units
-from viewer.data.content import Column, Table
-from viewer.data.export.console import EXAMPLES, Console
 from viewer.data.run import Run
+from viewer.export.sql import Console, example_queries
 from viewer.ui.dialogs.files import ask_for_new_file
 from viewer.ui.parts import settings, theme
 from viewer.ui.parts.layouts import card, column, fit_on_screen, row
 from viewer.ui.parts.widgets import button, label
 from viewer.ui.session.worker import Worker
-from viewer.ui.views.table import TableView
+from viewer.ui.widgets.table import TableView
+from viewer.views.content import Column, Table
 
 
 class ConsoleDialog(QDialog):
@@ -24,7 +24,7 @@ class ConsoleDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("SQL Console")
         self._console, self.worker = Console(run), Worker()
-        self.editor = QPlainTextEdit(next(iter(EXAMPLES.values())), tabChangesFocus=True)
+        self.editor = QPlainTextEdit(next(iter(example_queries(run).values())), tabChangesFocus=True)
         self.editor.setFont(theme.font(mono=True))
         self.editor.setAccessibleName("Query")
         self.editor.setFixedHeight(120)
@@ -34,7 +34,7 @@ class ConsoleDialog(QDialog):
         self.status.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         examples = QPushButton("Examples ▾", autoDefault=False)
         examples.setMenu(menu := QMenu(examples))
-        for title, query in EXAMPLES.items():
+        for title, query in example_queries(run).items():
             menu.addAction(title, partial(self._try, query))
         self.stop = button("Stop", self._stop)
         actions = row(
@@ -73,7 +73,7 @@ class ConsoleDialog(QDialog):
         self.stop.setEnabled(running)
 
     def _refused(self, text: str) -> None:
-        self.table.show_table("sql", Table([Column("", "text", [])]), context=object())
+        self.table.show_table("sql", Table([Column("", "", "text", [])]), context=object())
         self._say(text)
 
     def _stop(self) -> None:

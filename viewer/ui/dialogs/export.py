@@ -9,11 +9,10 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QLineEdit
 
+from viewer.bundled import RESOURCES
 from viewer.data import units
-from viewer.data.bundled import RESOURCES
-from viewer.data.content import Content
 from viewer.data.errors import cause_of
-from viewer.data.export.panes import save_csv
+from viewer.export.tables import save_csv
 from viewer.ui import pictures
 from viewer.ui.dialogs.files import ask_for_folder
 from viewer.ui.dialogs.small import confirm
@@ -23,12 +22,12 @@ from viewer.ui.parts.layouts import column, row
 from viewer.ui.parts.text import caption
 from viewer.ui.parts.widgets import button, label, say
 from viewer.ui.session.worker import Worker
-from viewer.ui.views.pane import Pane
+from viewer.ui.widgets.pane import Pane
+from viewer.views.content import Content
 
 
 def _label(content: Content) -> str:
-    view = next((c.label for s in content.switches if s.name == "View" for c in s.choices if c.active), content.title)
-    return content.title if view in (content.title, "Table") else f"{content.title}: {view.lower()}"
+    return content.title if content.label in ("", content.title) else f"{content.title}: {content.label.lower()}"
 
 
 def _first_folder(inputs: list[str]) -> Path:

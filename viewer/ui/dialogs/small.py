@@ -18,13 +18,13 @@ from PySide6.QtWidgets import (
 )
 
 from viewer.data import units
-from viewer.data.index.about import About
-from viewer.data.index.tracks import Track
-from viewer.data.loading.options import Options
-from viewer.data.queries.chips import parse_range, range_text
-from viewer.data.selection import Range
+from viewer.data.analysis.metadata import Metadata
+from viewer.data.analysis.selection import Range
+from viewer.data.loading.load import Options
+from viewer.data.model.track import Track
 from viewer.ui.parts.layouts import column, row
 from viewer.ui.parts.widgets import button, label, say
+from viewer.views.chips import parse_range, range_text
 
 _Button = QDialogButtonBox.StandardButton
 KEYS = """Drag along a time axis\tSelect a range (Ctrl+T types one)
@@ -86,7 +86,7 @@ def unforeseen(parent: QWidget | None, error: BaseException) -> QDialog:
     )
 
 
-def problems(parent: QWidget, told: About) -> QDialog:
+def problems(parent: QWidget, told: Metadata) -> QDialog:
     parts = {
         "Problems": told.problem_lines or ["None."],
         "Notes": told.notes,

@@ -6,11 +6,11 @@ from PySide6.QtCore import QByteArray, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from viewer.data.content import Content
-from viewer.data.selection import Selection
+from viewer.data.analysis.selection import Selection
 from viewer.ui.parts import settings
 from viewer.ui.parts.layouts import CARD_PADDING, GAP, UNLIMITED, card, column, framed, hold_height, splitter
-from viewer.ui.views.pane import Pane
+from viewer.ui.widgets.pane import Pane
+from viewer.views.content import Content
 
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 _CHART_GAP = 2

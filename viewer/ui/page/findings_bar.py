@@ -7,8 +7,8 @@ from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent, QResizeEve
 from PySide6.QtWidgets import QAbstractButton, QMenu, QPushButton, QSizePolicy, QWidget
 
 from viewer.data import units
-from viewer.data.findings.finding import Finding
-from viewer.data.selection import Selection
+from viewer.data.analysis.findings.finding import Finding
+from viewer.data.analysis.selection import Selection
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import column, refill, row
 from viewer.ui.parts.painting import Elide, block, write

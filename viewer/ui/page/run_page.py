@@ -60,9 +60,9 @@ class RunPage(QWidget):
         told = answer.about
         self._files.say(answer.inventory[0])
         assumed = [
-            f"assuming {told.metadata[fact]}{what}"
+            f"assuming {told.values[fact]}{what}"
             for fact, what in (("word_size", "-byte words"), ("clock_mhz", " MHz"))
-            if fact in told.metadata
+            if fact in told.values
         ]
         self._held.say(" · ".join(filter(None, (*assumed, answer.inventory[1]))))
         notes = f" · {units.plural(len(told.notes), 'note')}" if told.notes else ""

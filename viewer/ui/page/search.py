@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
-from viewer.data.selection import setting
+from viewer.data.analysis.selection import setting
 from viewer.ui.session.state import SelectionState
 
 #: With Ctrl these are the window's shortcuts, though on X11 a field takes them for editing.

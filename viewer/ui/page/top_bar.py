@@ -5,8 +5,7 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from viewer.data.queries.chips import Chip
-from viewer.data.selection import setting
+from viewer.data.analysis.selection import setting
 from viewer.ui.page.search import SearchField
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import framed, refill, row
@@ -14,6 +13,7 @@ from viewer.ui.parts.text import caption, tooltip
 from viewer.ui.parts.widgets import Elided, add_swatch, button, flat_button
 from viewer.ui.session.answer import Answer
 from viewer.ui.session.state import SelectionState
+from viewer.views.chips import Chip
 
 
 class TopBar(QFrame):
@@ -58,7 +58,7 @@ class TopBar(QFrame):
     def show_answer(self, answer: Answer) -> None:
         self._name.say(answer.headline[0])
         self._about.say(answer.headline[1])
-        self._name.setToolTip(tooltip(answer.about.metadata.get("command", answer.headline[0])))
+        self._name.setToolTip(tooltip(answer.about.values.get("command", answer.headline[0])))
         self.back.setEnabled(bool(self._state.past))
         self.forward.setEnabled(bool(self._state.future))
         if self.search.text().strip() != self._state.selection.search:

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
-from viewer.data.content import Colour
 from viewer.ui.parts import theme
+from viewer.views.content import Colour
 
 Elide = Qt.TextElideMode
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter

@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from viewer.data.bundled import RESOURCES
-from viewer.data.content import Colour
+from viewer.bundled import RESOURCES
 from viewer.ui.parts import settings
+from viewer.views.content import Colour
 
 MODES = ("system", "light", "dark")
 # Okabe and Ito's colours, then Paul Tol's: neighbours stay apart under the common kinds of colour blindness.

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from viewer.data import units
-from viewer.data.model.formats import Advice
+from viewer.data.model.runtime import Advice
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import row
 from viewer.ui.parts.text import markup, tooltip

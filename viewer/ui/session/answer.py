@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 
-from viewer.data.content import Content
-from viewer.data.findings import findings
-from viewer.data.findings.finding import Finding
-from viewer.data.index.about import About, about
-from viewer.data.index.tracks import Track
-from viewer.data.queries.chips import Chip, chips
-from viewer.data.queries.overview import headline, inventory
-from viewer.data.queries.shared.focus import axis_track
-from viewer.data.queries.views import panes
+from viewer.data.analysis.findings import findings
+from viewer.data.analysis.findings.finding import Finding
+from viewer.data.analysis.focus import axis_track
+from viewer.data.analysis.metadata import Metadata, metadata
+from viewer.data.analysis.selection import Selection
+from viewer.data.model.track import Track
 from viewer.data.run import Run
-from viewer.data.selection import Selection
+from viewer.views.chips import Chip, chips
+from viewer.views.content import Content
+from viewer.views.overview import headline, inventory
+from viewer.views.panes import panes
 
 
 @dataclass
@@ -25,10 +25,10 @@ class Answer:
     findings: list[Finding]
     headline: tuple[str, str]
     inventory: tuple[str, str]
-    about: About
+    about: Metadata
     track: Track | None
 
 
 def answer(run: Run, selection: Selection) -> Answer:
     shown = panes(run, selection), chips(run, selection), findings(run)
-    return Answer(selection, *shown, headline(run), inventory(run), about(run), axis_track(run, selection))
+    return Answer(selection, *shown, headline(run), inventory(run), metadata(run), axis_track(run, selection))

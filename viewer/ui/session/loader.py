@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from viewer.data.errors import ProfileError
 from viewer.data.loading.job import Job
-from viewer.data.loading.options import Options
+from viewer.data.loading.load import Options
 
 _POLL_MS = 15
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from viewer.data.export.files import inputs_of
+from viewer.data.analysis.lookup import carry_over, same_execution
+from viewer.data.analysis.selection import Display, Selection
 from viewer.data.loading.job import Job
-from viewer.data.loading.options import Options
-from viewer.data.queries.carry_over import carry_over, same_execution
+from viewer.data.loading.load import Options
 from viewer.data.run import Run
-from viewer.data.selection import Display, Selection
+from viewer.export.files import inputs_of
 from viewer.ui.parts import settings
 from viewer.ui.session.answer import Answer, answer
 from viewer.ui.session.loader import Loader

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from viewer.data.selection import Change, Selection
+from viewer.data.analysis.selection import Change, Selection
 
 _LONGEST_HISTORY = 200
 

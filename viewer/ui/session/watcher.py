@@ -5,8 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from viewer.data.loading.job import Job
-from viewer.data.loading.watch import Fingerprint, fingerprint
+from viewer.data.loading.job import Fingerprint, Job, fingerprint
 
 _WATCH_MS = 500
 _REST = 4  # times the length of the last import, so that following keeps the machine mostly idle

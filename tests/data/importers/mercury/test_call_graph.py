@@ -3,7 +3,7 @@ import pytest
 from tests.support import one, rows
 from viewer.data import load
 
-INHERITED = "SELECT name, total_words FROM private.procedure_costs JOIN procedures USING (procedure) ORDER BY name"
+INHERITED = "SELECT name, total_words FROM private.costs JOIN procedures USING (procedure) ORDER BY name"
 
 
 @pytest.fixture

@@ -22,9 +22,7 @@ BRIEF_BY_TYPE = """\
       20/ 66.7%        80/ 80.0%  80.0%  shop.item/0
       10/ 33.3%        20/ 20.0% 100.0%  list.list/1
 """
-COSTS = (
-    "SELECT name, entries, words, total_words FROM private.procedure_costs JOIN procedures USING (procedure) ORDER BY 1"
-)
+COSTS = "SELECT name, entries, words, total_words FROM private.costs JOIN procedures USING (procedure) ORDER BY 1"
 
 
 @pytest.mark.parametrize("text", [GRAPH, GRAPH.replace(" (specialized", "\n(specialized")], ids=["as is", "wrapped"])

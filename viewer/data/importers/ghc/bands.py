@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import cast
 
 from viewer.data.model.recording import Recording
-from viewer.data.model.series import Band, BandKind, Series
+from viewer.data.model.series import Band, Series
 from viewer.data.reading.text import decode
 
 STACK = "cost-centre stack"
@@ -25,7 +25,7 @@ NUMBERED = re.compile(r"\((\d{1,18})\)(.*)", re.DOTALL)
 NO_PROVENANCE = "(no provenance)"
 
 _BIOGRAPHY = ("INHERENT_USE", "USE", "LAG", "DRAG", "VOID")
-_KINDS: list[tuple[str, BandKind]] = [
+_KINDS: list[tuple[str, str]] = [
     (r"THUNK\w*|AP|AP_STACK|BLACKHOLE|SELECTOR", "thunk"),
     (r"FUN(_\w+)?|PAP|->.*", "function"),
     (r"STACK|TSO", "stack"),
@@ -64,7 +64,7 @@ def retainer_key(label: bytes) -> bytes:
     return b",".join(sorted(re.sub(rb"^\(\d+\)", b"", label).split(b",")))
 
 
-def kind_of(name: str) -> BandKind | None:
+def kind_of(name: str) -> str | None:
     return next((kind for pattern, kind in _KINDS if re.fullmatch(pattern, name)), None)
 
 
@@ -73,6 +73,7 @@ def describe_bands(recording: Recording, series: Series, breakdown: str | None) 
     labels = [decode(key) for key in cast(Sequence[bytes], series.band_indexes)]
     series.breakdown = breakdown or _guess(labels)
     series.bands = [_band(recording, label, series.breakdown) for label in labels]
+    series.of_holders, series.of_stacks = series.breakdown == "retainer", series.breakdown == STACK
     if series.breakdown in ("era", "biography"):
         series.ordering = "sequence" if series.breakdown == "era" else "fixed"
 

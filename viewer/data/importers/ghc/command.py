@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from viewer.data.model.recording import Recording
+from viewer.data.importers.ghc.evidence import GhcFile
 
 
-def note_command(recording: Recording, words: Sequence[str]) -> None:
+def note_command(recording: GhcFile, words: Sequence[str]) -> None:
     if not words:
         return
     recording.metadata["program"] = re.split(r"[/\\]", words[0])[-1].removesuffix(".exe")

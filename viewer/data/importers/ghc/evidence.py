@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from viewer.data.arrays import Array
+from viewer.data.model.recording import Recording
 from viewer.data.model.spool import Spool
 from viewer.data.model.track import Track
 
@@ -55,3 +56,7 @@ BUILT_IN = {
     ("OVERHEAD_of", "PROFILING"),
     ("DONT_CARE", "MAIN"),
 }
+
+
+#: What one file holds, with its evidence.
+GhcFile = Recording[Evidence]

@@ -9,11 +9,10 @@ from viewer.data.arrays import Array
 from viewer.data.errors import Unreadable
 from viewer.data.importers.ghc import gc_summary
 from viewer.data.importers.ghc.command import note_command
-from viewer.data.importers.ghc.evidence import Collections, Evidence
+from viewer.data.importers.ghc.evidence import Collections, Evidence, GhcFile
 from viewer.data.importers.ghc.runtime import GHC
 from viewer.data.importers.ghc.siblings import GC_LOG_SIGN
 from viewer.data.model.formats import Format
-from viewer.data.model.recording import Recording
 from viewer.data.model.spool import Spool
 from viewer.data.model.store import MAJOR, MINOR, SYNC
 from viewer.data.model.track import Track
@@ -32,7 +31,7 @@ _SUMMARY_LINES = 500
 class _Run:
     """One execution in the log."""
 
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: GhcFile) -> None:
         self.rows = recording.store.spool()
         self.count = 0
         self.syncs: list[tuple[int, float]] = []  # how many collections came before each, and its duration
@@ -41,7 +40,7 @@ class _Run:
         self.headed = False
 
 
-def read(source: Source, recording: Recording) -> None:
+def read(source: Source, recording: GhcFile) -> None:
     recording.evidence = Evidence("log")
     runs = [_Run(recording)]
     for chunk in source.chunks():
@@ -55,7 +54,7 @@ def read(source: Source, recording: Recording) -> None:
         note_command(recording, decode(command).replace("'", "").split())
 
 
-def _read_chunk(chunk: Chunk, runs: list[_Run], recording: Recording, *, cut: bool) -> None:
+def _read_chunk(chunk: Chunk, runs: list[_Run], recording: GhcFile, *, cut: bool) -> None:
     ends = line_ends(chunk.data)
     rows = _rows(chunk.data)
     row_lines = np.searchsorted(ends, rows.pop("at"))
@@ -90,14 +89,14 @@ def _rows(data: bytes) -> dict[str, Array]:
     return {name: values[sound] for name, values in rows.items()}
 
 
-def _add_rows(runs: list[_Run], recording: Recording, rows: dict[str, Array]) -> None:
+def _add_rows(runs: list[_Run], recording: GhcFile, rows: dict[str, Array]) -> None:
     if runs[-1].summary:
         runs.append(_Run(recording))
     runs[-1].rows.append(rows)
     runs[-1].count += len(rows["stop"])
 
 
-def _other_line(text: bytes, runs: list[_Run], recording: Recording) -> None:
+def _other_line(text: bytes, runs: list[_Run], recording: GhcFile) -> None:
     starts_summary = _SUMMARY_START.search(text)
     if start := _RUN_START.search(text[:2000]) if b"Live" in text else _RUN_START.match(text):
         if runs[-1].count or runs[-1].summary:
@@ -114,13 +113,13 @@ def _other_line(text: bytes, runs: list[_Run], recording: Recording) -> None:
         runs[-1].summary.append(text)
 
 
-def _keep(recording: Recording, run: _Run, name: str) -> None:
+def _keep(recording: GhcFile, run: _Run, name: str) -> None:
     text = b"\n".join(run.summary)
     form, totals = next(((form, found) for form, parse in gc_summary.FORMS.items() if (found := parse(text))), ("", {}))
     if not (run.count or totals):
         return
     recording.add_source("ghc-gc-log" if run.count else form)
-    track = recording.track(name, "wall", totals=totals, stop=totals.get("total_seconds"))
+    track = recording.track(name, "wall", totals=totals, stop=totals.get("total_seconds", 0))
     if earlier := recording.evidence.collections:  # Only the last run can belong with other files.
         earlier.write(recording.tracks[-2])
     recording.evidence.collections = _keep_rows(recording, run, track) if run.count else None
@@ -136,7 +135,7 @@ def _keep(recording: Recording, run: _Run, name: str) -> None:
         recording.problem("The heading is missing, so earlier collections may be too.", 1)
 
 
-def _keep_rows(recording: Recording, run: _Run, track: Track) -> Collections:
+def _keep_rows(recording: GhcFile, run: _Run, track: Track) -> Collections:
     rows = run.rows
     rows["start"] = np.maximum(rows["stop"] - rows["duration"], 0).round(6)
     rows["major"] = rows["generation"] == max(rows["generation"].max(), 1)
@@ -152,7 +151,7 @@ def _keep_rows(recording: Recording, run: _Run, track: Track) -> Collections:
     return Collections(rows, partial(_write, recording, rows, run.syncs))
 
 
-def _write(recording: Recording, rows: Spool, syncs: list[tuple[int, float]], track: Track) -> None:
+def _write(recording: GhcFile, rows: Spool, syncs: list[tuple[int, float]], track: Track) -> None:
     add = partial(recording.store.add, track=track.id)
     same = ("number", "collection", "start", "duration", "generation", "live", "copied", "shutdown")
     for batch in rows.batches():
@@ -160,10 +159,17 @@ def _write(recording: Recording, rows: Spool, syncs: list[tuple[int, float]], tr
         add("heap", time=batch["stop"], number=batch["number"], live=batch["live"], allocated=batch["allocated"])
     after, durations = np.array(syncs).reshape(-1, 2).T
     starts = np.append(0, rows["stop"])[after.astype(int)]
-    add("pauses", number=after + np.arange(1, len(after) + 1), start=starts, duration=durations, kind=SYNC)
+    add(
+        "pauses",
+        number=after + np.arange(1, len(after) + 1),
+        start=starts,
+        duration=durations,
+        kind=SYNC,
+        is_pause=False,
+    )
 
 
-def _check_totals(recording: Recording, track: Track, rows: Spool) -> None:
+def _check_totals(recording: GhcFile, track: Track, rows: Spool) -> None:
     copied, printed = int(rows["copied"].sum()), track.totals.get("copied_bytes")
     if len(rows) == track.totals.get("gc_count") and printed not in (None, copied):
         recording.problem(f"The rows copy {copied:,} bytes, but the summary says {printed:,.0f}: a row is damaged.")

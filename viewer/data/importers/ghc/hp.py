@@ -10,10 +10,9 @@ from viewer.data.arrays import Array
 from viewer.data.errors import Unreadable
 from viewer.data.importers.ghc.bands import describe_bands, filters_in, flag_breakdown, retainer_key
 from viewer.data.importers.ghc.command import note_command
-from viewer.data.importers.ghc.evidence import Evidence
+from viewer.data.importers.ghc.evidence import Evidence, GhcFile
 from viewer.data.importers.ghc.runtime import GHC
 from viewer.data.model.formats import Format
-from viewer.data.model.recording import Recording
 from viewer.data.reading.labels import Labels
 from viewer.data.reading.numbers import RightToLeft, line_ends
 from viewer.data.reading.prefetch import prefetched
@@ -54,7 +53,7 @@ def _lines(source: Source) -> Iterator[_Lines]:
 class _Reader:
     """Takes the few keyword lines one by one, and the band lines between them as columns."""
 
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: GhcFile) -> None:
         self.recording = recording
         self.evidence = recording.evidence = Evidence("hp")
         self.track = recording.track("run", "mutator")
@@ -143,7 +142,7 @@ def _role(label: bytes) -> int:
     return _KEYWORD_LINE if label.strip() in (b"BEGIN_SAMPLE", b"END_SAMPLE") else _NO_BAND
 
 
-def read(source: Source, recording: Recording) -> None:
+def read(source: Source, recording: GhcFile) -> None:
     reader = _Reader(recording)
     for lines in prefetched(_lines(source)):
         reader.read(lines)

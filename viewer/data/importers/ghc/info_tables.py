@@ -45,7 +45,7 @@ def _band(recording: Recording, address: str, payload: bytes) -> Band:
         procedure=recording.procedure(owner, module or None),
         type=type_name or None,
         src=src.strip(":") or None,
-        closure_type=closure_type,
+        subtype=closure_type,
         description=table,
         kind=kind,
     )

@@ -4,13 +4,12 @@ from pathlib import Path
 
 from viewer.data.importers.ghc import clocks
 from viewer.data.importers.ghc.eventlog.framing import TORN
-from viewer.data.importers.ghc.evidence import Collections
+from viewer.data.importers.ghc.evidence import Collections, GhcFile
 from viewer.data.importers.ghc.info_tables import name_info_tables
 from viewer.data.importers.ghc.same_execution import census_of, contradiction
 from viewer.data.importers.ghc.siblings import stem
 from viewer.data.importers.ghc.stacks import link_eventlog, link_hp
-from viewer.data.model.formats import Advice
-from viewer.data.model.recording import Recording
+from viewer.data.model.runtime import Advice
 from viewer.data.model.series import Series
 from viewer.data.model.track import Track
 
@@ -22,12 +21,12 @@ _PROF_TO_COME = Advice("The tree is in the .prof, which the program writes when 
 class _Execution:
     """The files of one execution, at most one of each kind."""
 
-    def __init__(self, first: Recording) -> None:
+    def __init__(self, first: GhcFile) -> None:
         self.files = {first.evidence.kind: first}
         self.census: Series | None = None
         self.mutator_times: list[float] = []
 
-    def refusal(self, recording: Recording) -> str | None:
+    def refusal(self, recording: GhcFile) -> str | None:
         for member in self.files.values():
             if reason := contradiction(member, recording):
                 return f"it is from another execution than {Path(member.path).name} ({reason})."
@@ -58,9 +57,7 @@ class _Execution:
         if any(recording.evidence.words & {"-p", "-P", "-pa", "-pj"} for recording in self.files.values()):
             first.advice["no_tree"] = _PROF_TO_COME
 
-    def _join_pauses(
-        self, eventlog: Recording | None, log: Recording | None
-    ) -> tuple[Track | None, Collections | None]:
+    def _join_pauses(self, eventlog: GhcFile | None, log: GhcFile | None) -> tuple[Track | None, Collections | None]:
         logged = eventlog.evidence.collections if eventlog else None
         track, chosen = eventlog.tracks[0] if eventlog else None, logged
         if log:
@@ -73,7 +70,7 @@ class _Execution:
             chosen.write(track)
         return track, chosen
 
-    def _choose_census(self, eventlog: Recording | None, hp: Recording | None, prof: Recording | None) -> None:
+    def _choose_census(self, eventlog: GhcFile | None, hp: GhcFile | None, prof: GhcFile | None) -> None:
         """The eventlog's has wall times and whole stacks; the .hp's is kept only where it knows more."""
         logged, written = (census_of(recording) if recording else None for recording in (eventlog, hp))
         self.census = logged or written
@@ -99,7 +96,7 @@ class _Execution:
                 name_info_tables(hp, written, eventlog.evidence.info_tables)
 
     def _onto_wall_clock(
-        self, hp: Recording, eventlog: Recording | None, track: Track, collections: Collections | None
+        self, hp: GhcFile, eventlog: GhcFile | None, track: Track, collections: Collections | None
     ) -> None:
         census, own = self.census, hp.tracks[0]
         if census and census.track is own:
@@ -120,7 +117,7 @@ class _Execution:
         hp.tracks = []
 
 
-def link(recordings: list[Recording]) -> None:
+def link(recordings: list[GhcFile]) -> None:
     if not recordings:
         return
     first, *others = executions = _executions(recordings)
@@ -131,7 +128,7 @@ def link(recordings: list[Recording]) -> None:
         _take_census(other, first)
 
 
-def _executions(recordings: list[Recording]) -> list[_Execution]:
+def _executions(recordings: list[GhcFile]) -> list[_Execution]:
     """Each named file joins the first execution that it fits, and brings those siblings that fit too."""
     executions: list[_Execution] = []
     siblings = [recording for recording in recordings if not recording.named]
@@ -164,7 +161,7 @@ def _take_census(other: _Execution, first: _Execution) -> None:
             reason = f"{first.refusal(recording)} Such a file adds only a new census; use compare to see both."
             recording.leave_out(None if helped else reason)
             continue
-        recording.tree, recording.ticks, recording.tracks = None, None, []
+        recording.tree, recording.profiles, recording.tracks = None, [], []
         census.estimated = True
         for band in census.bands:
             band.node = None

@@ -9,11 +9,11 @@ import numpy as np
 from viewer.data.arrays import Array
 from viewer.data.errors import Unreadable
 from viewer.data.importers.ghc.command import note_command
-from viewer.data.importers.ghc.evidence import Evidence
-from viewer.data.importers.ghc.profile import keep_tree, note_retainers
+from viewer.data.importers.ghc.evidence import Evidence, GhcFile
+from viewer.data.importers.ghc.profile import keep_profile, note_retainers
 from viewer.data.importers.ghc.runtime import GHC
 from viewer.data.model.formats import Format
-from viewer.data.model.recording import Recording
+from viewer.data.model.profile import Profile
 from viewer.data.model.tree import Tree, parents_from_depths
 from viewer.data.reading.numbers import integers_after
 from viewer.data.reading.source import Source
@@ -29,7 +29,7 @@ _ESCAPED_ONLY = re.compile(r'(?:[^\\]|\\[\\"])*')
 _KEYS = {"id": b"id", "entries": b"es", "bytes": b"oc", "ticks": b"ks"}  # by their last two letters
 
 
-def read(source: Source, recording: Recording) -> None:
+def read(source: Source, recording: GhcFile) -> None:
     recording.evidence = Evidence("prof")
     data = source.whole()
     if not (opening := _PROFILE.search(data)):
@@ -55,7 +55,7 @@ def read(source: Source, recording: Recording) -> None:
     costs: dict[str, Array] = {name: np.maximum(column, 0) for name, column in values.items()}
     totals = _header(recording, text)
     costs["seconds"] = costs["ticks"] * totals.get("tick_seconds", np.nan)
-    keep_tree(recording, Tree(parent, np.array(procedures)[index], costs), totals)
+    keep_profile(recording, Tree(parent, np.array(procedures)[index]), Profile(costs), totals)
 
 
 def _nodes(body: bytes) -> tuple[Array, dict[str, Array], int | None]:
@@ -85,7 +85,7 @@ def _nodes(body: bytes) -> tuple[Array, dict[str, Array], int | None]:
     return parent, values, end
 
 
-def _cost_centres(recording: Recording, text: str) -> dict[int, int]:
+def _cost_centres(recording: GhcFile, text: str) -> dict[int, int]:
     found: list[Any] = [(int(n), *map(_unescape, strings)) for n, *strings in _CENTRE.findall(text)]
     if not found and (start := _CENTRES.search(text)):
         try:  # Some other tool has laid it out again, so it is valid JSON.
@@ -111,7 +111,7 @@ def _unescape(text: str) -> str:
     return text
 
 
-def _header(recording: Recording, text: str) -> dict[str, float]:
+def _header(recording: GhcFile, text: str) -> dict[str, float]:
     lists = [re.search(rf'(?s)"{key}"\s*:\s*\[(.*?)\]\s*[,}}]', text) for key in ("arguments", "rts_arguments")]
     words, flags = (re.findall(r'(?s)"(.*?)"\s*(?:,|$)', found[1][:100_000]) if found else [] for found in lists)
     note_command(recording, [*map(_unescape, words), "+RTS", *flags] if words else [])

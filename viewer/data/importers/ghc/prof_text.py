@@ -7,11 +7,11 @@ import numpy as np
 from viewer.data.arrays import Array
 from viewer.data.errors import Unreadable
 from viewer.data.importers.ghc.command import note_command
-from viewer.data.importers.ghc.evidence import Evidence
-from viewer.data.importers.ghc.profile import RETAINER_CENSUS, keep_tree, note_retainers
+from viewer.data.importers.ghc.evidence import Evidence, GhcFile
+from viewer.data.importers.ghc.profile import RETAINER_CENSUS, keep_profile, note_retainers
 from viewer.data.importers.ghc.runtime import GHC
 from viewer.data.model.formats import Format
-from viewer.data.model.recording import Recording
+from viewer.data.model.profile import Profile
 from viewer.data.model.tree import Tree, parents_from_depths
 from viewer.data.reading.labels import Labels
 from viewer.data.reading.numbers import RightToLeft, line_ends
@@ -76,7 +76,7 @@ class _Table:
         columns["line"] = first_line + np.arange(len(ends))
         self.parts.append({name: values[filled] for name, values in columns.items()})
 
-    def split(self, recording: Recording, raw: bytes) -> tuple[int, int]:
+    def split(self, recording: GhcFile, raw: bytes) -> tuple[int, int]:
         """The depth and the procedure of a row, or -1 for what is no row."""
         text = decode(raw).rstrip()
         depth, cut = len(text) - len(text.lstrip(" ")), self.module_column
@@ -89,7 +89,7 @@ class _Table:
         return depth, recording.procedure(text[:cut].strip(), module, src)
 
 
-def read(source: Source, recording: Recording) -> None:
+def read(source: Source, recording: GhcFile) -> None:
     recording.evidence = Evidence("prof")
     table, totals = None, dict[str, float]()
     for chunk in source.chunks():
@@ -105,12 +105,13 @@ def read(source: Source, recording: Recording) -> None:
     rows = _sound_rows(recording, table, totals, source.open_line) if table else None
     if rows and len(rows["line"]):
         recording.evidence.numbers = rows.get("no.", recording.evidence.numbers)
-        keep_tree(recording, _tree(recording, rows, totals), totals)
+        tree = Tree(parents_from_depths(rows["depth"]), rows["procedure"])
+        keep_profile(recording, tree, _profile(recording, tree, rows, totals), totals)
     elif totals or not recording.evidence.retainer_censuses:
         raise Unreadable("this report has no tree of cost centres: it is cut off, or its heading line is damaged.")
 
 
-def _header(recording: Recording, data: bytes) -> dict[str, float]:
+def _header(recording: GhcFile, data: bytes) -> dict[str, float]:
     totals: dict[str, float] = {}
     title = data.find(_TITLE)
     head = data[max(title - 40, 0) : title + 100_000] if title >= 0 else b""
@@ -125,7 +126,7 @@ def _header(recording: Recording, data: bytes) -> dict[str, float]:
     return totals
 
 
-def _sound_rows(recording: Recording, table: _Table, totals: dict[str, float], open_line: int | None) -> Columns:
+def _sound_rows(recording: GhcFile, table: _Table, totals: dict[str, float], open_line: int | None) -> Columns:
     rows = {name: np.concatenate([part[name] for part in table.parts]) for name in table.parts[0]}
     described = np.array([table.split(recording, text) for text in table.labels.texts], int).reshape(-1, 2)
     rows["depth"], rows["procedure"] = described[rows["text"]].T
@@ -151,26 +152,24 @@ def _sound_rows(recording: Recording, table: _Table, totals: dict[str, float], o
     return {name: values[sound] for name, values in rows.items()}
 
 
-def _tree(recording: Recording, rows: Columns, totals: dict[str, float]) -> Tree:
-    tree = Tree(parents_from_depths(rows["depth"]), rows["procedure"])
-    tree.costs = {cost: rows[column] for column, cost in _COUNTS.items() if column in rows}
+def _profile(recording: GhcFile, tree: Tree, rows: Columns, totals: dict[str, float]) -> Profile:
+    costs = {cost: rows[column] for column, cost in _COUNTS.items() if column in rows}
     tick = totals.get("tick_seconds", np.nan)
     if "ticks" in rows and "bytes" in rows:
-        tree.costs["seconds"] = rows["ticks"] * tick
-        return tree
-    tree.estimated = True
+        costs["seconds"] = rows["ticks"] * tick
+        return Profile(costs)
     recording.notes.append("Time and allocation come from percentages with one decimal; run with -P for exact figures.")
     wholes = {"seconds": totals.get("profile_ticks", np.nan) * tick, "bytes": totals.get("profile_bytes", np.nan)}
     for column, cost in (("%time", "seconds"), ("%alloc", "bytes")):
         for heading, name in ((column, cost), (f"total {column}", f"total_{cost}")):
             if heading in rows:
-                tree.costs[name] = rows[heading] / 100 * wholes[cost]
+                costs[name] = rows[heading] / 100 * wholes[cost]
     if "total %alloc" in rows:
         _check_inherited(recording, tree, rows["%alloc"], rows["total %alloc"])
-    return tree
+    return Profile(costs, estimated=True)
 
 
-def _check_inherited(recording: Recording, tree: Tree, own: Array, inherited: Array) -> None:
+def _check_inherited(recording: GhcFile, tree: Tree, own: Array, inherited: Array) -> None:
     """A report cut between two rows shows only in a last branch that inherits more than its rows explain."""
     node = len(tree) - 1
     callees = np.bincount(tree.parent + 1, inherited, len(tree) + 1)[1:]

@@ -1,13 +1,28 @@
 """GHC's own words, and the flags that answer each question."""
 
+from viewer.data.importers.ghc import findings
 from viewer.data.importers.ghc.link import link
 from viewer.data.importers.ghc.siblings import siblings
-from viewer.data.model.formats import Advice, Runtime
+from viewer.data.model.runtime import Advice, Runtime
 
 GHC = Runtime(
     "GHC",
-    procedure_word="cost centre",
-    measures={"live": "residency", "used": "blocks in use", "reserved": "memory in use"},
+    terms={
+        "procedure": "cost centre",
+        "subtype": "closure type",
+        "live": "residency",
+        "used": "blocks in use",
+        "reserved": "memory in use",
+    },
+    plurals={"biography": "biography"},
+    short_names={"cost-centre stack": "stack"},
+    findings=findings.RULES,
+    oversized_heap=4,  # A copying collector needs three times its live data.
+    example_queries={
+        "Thunks by source line": """-- Only a census by info table (-hi) has these.
+SELECT src, type, max(size) AS peak
+FROM census WHERE kind = 'thunk' AND src IS NOT NULL GROUP BY ALL ORDER BY peak DESC"""
+    },
     siblings=siblings,
     link=link,
     advice={
@@ -28,18 +43,10 @@ GHC = Runtime(
         "few_censuses": Advice("Take one every 10 ms, with", "+RTS -i0.01"),
         "gc_share": Advice("Keep less data live, or collect less often with a larger nursery.", "+RTS -A64m"),
         "long_pause": Advice("A major pause grows with live data. Try the non-moving collector.", "+RTS -xn"),
-        "census_pauses": Advice("For pauses that no census disturbs, run it without -h, with only", "+RTS -l"),
         "small_nursery": Advice("A larger nursery lets more data die before it is copied.", "+RTS -A64m"),
-        "idle_gc": Advice("Space out idle-time collections, or turn them off with -I0.", "+RTS -Iw60"),
-        "thunk": Advice(
-            "Use foldl' and strict fields. To find the line, build with -finfo-table-map and run with",
-            "+RTS -hi -l",
-        ),
         "stack": Advice(
             "Look for deep recursion or a thunk chain. For its trace, run a profiling build with", "+RTS -K1m -xc"
         ),
-        "drag": Advice("To see who makes the data that is never used again, run with", "+RTS -hc -hbdrag,void"),
-        "pinned": Advice("Small ByteStrings keep whole blocks alive. Use ShortByteString or Text for those that last."),
         "heap_overhead": Advice(
             "Copying needs up to three times the live size. Trade time for memory with", "+RTS -c -F1.5"
         ),
@@ -79,6 +86,7 @@ GHC = Runtime(
         r"live": "Residency: all that survives a major collection, headers included, so it lies above the census.",
         r"used": "Blocks in use: live data, slop, the nursery and garbage that is not collected yet.",
         r"reserved": "Memory in use: what the runtime holds from the system. Copying needs room for live data twice.",
+        r"sync_time": "Stops of the non-moving collector, which are no collections. They are not in the total.",
         r"slop": "The unused ends of blocks.",
         r"fragmentation": "Free blocks inside megablocks that cannot be given back.",
         r"returned": "Memory given back to the system at this collection.",

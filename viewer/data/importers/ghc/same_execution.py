@@ -6,13 +6,13 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.importers.ghc.bands import NUMBERED, STACK
-from viewer.data.model.recording import Recording
+from viewer.data.importers.ghc.evidence import GhcFile
 from viewer.data.model.series import Series
 
 _CPU_PARTS = ("init", "mut", "rp", "prof", "exit")
 
 
-def contradiction(one: Recording, other: Recording) -> str | None:
+def contradiction(one: GhcFile, other: GhcFile) -> str | None:
     """Why the two cannot belong together, if anything shows it."""
     one, other = sorted((one, other), key=lambda recording: recording.evidence.kind)
     if one.evidence.kind == other.evidence.kind:
@@ -25,7 +25,7 @@ def contradiction(one: Recording, other: Recording) -> str | None:
     return check(one, other) if check else None
 
 
-def census_of(recording: Recording) -> Series | None:
+def census_of(recording: GhcFile) -> Series | None:
     return next((series for series in recording.series if series.times), None)
 
 
@@ -35,15 +35,15 @@ def stack_numbers(series: Series) -> dict[int, tuple[int, str]]:
     return {slot: (int(match[1]), match[2]) for slot, match in enumerate(found) if match}
 
 
-def nodes_by_number(prof: Recording, numbers: Sequence[int]) -> dict[int, int]:
+def nodes_by_number(prof: GhcFile, numbers: Sequence[int]) -> dict[int, int]:
     nodes = np.flatnonzero(np.isin(prof.evidence.numbers, numbers))
     return dict(zip(prof.evidence.numbers[nodes].tolist(), nodes.tolist(), strict=True))
 
 
-def stack_texts(prof: Recording, nodes: Sequence[int]) -> list[str]:
+def stack_texts(prof: GhcFile, nodes: Sequence[int]) -> list[str]:
     """What the runtime would write for each node, were it not cut."""
     names = [f"{p.module}.CAF" if p.name == "CAF" else p.name for p in prof.store.procedures]
-    paths = [prof.tree.path(node) for node in nodes] if prof.tree else []
+    paths = [prof.tree.procedure[prof.tree.path(node)].tolist()[::-1] for node in nodes] if prof.tree else []
     return ["/".join(names[procedure] for procedure in path[:-1] or path) for path in paths]
 
 
@@ -53,7 +53,7 @@ def _lists_differ(one: Sequence[float] | Array, other: Sequence[float] | Array) 
     return not np.array_equal(one[:shared], other[:shared])
 
 
-def _eventlog_and_hp(eventlog: Recording, hp: Recording) -> str | None:
+def _eventlog_and_hp(eventlog: GhcFile, hp: GhcFile) -> str | None:
     logged, written = census_of(eventlog), census_of(hp)
     if not (logged and written):
         return None
@@ -64,7 +64,7 @@ def _eventlog_and_hp(eventlog: Recording, hp: Recording) -> str | None:
     return "their censuses differ" if _lists_differ(logged.totals, listed.tolist()) else None
 
 
-def _eventlog_and_log(eventlog: Recording, log: Recording) -> str | None:
+def _eventlog_and_log(eventlog: GhcFile, log: GhcFile) -> str | None:
     events, rows = (found.columns["copied"] if (found := r.evidence.collections) else None for r in (eventlog, log))
     if events is not None and rows is not None and not np.isnan(events).all():
         if eventlog.problems or log.problems:  # Whole buffers or rows may be missing.
@@ -75,14 +75,14 @@ def _eventlog_and_log(eventlog: Recording, log: Recording) -> str | None:
     return "their allocation differs" if all(totals) and totals[0] != totals[1] else None
 
 
-def _eventlog_and_prof(eventlog: Recording, prof: Recording) -> str | None:
+def _eventlog_and_prof(eventlog: GhcFile, prof: GhcFile) -> str | None:
     logged, printed = eventlog.evidence.program_ticks, prof.evidence.program_ticks
     if logged is None or printed is None or eventlog.problems:
         return None
     return "their time samples differ" if abs(logged - printed) > 2 + 0.01 * printed else None
 
 
-def _hp_and_prof(hp: Recording, prof: Recording) -> str | None:
+def _hp_and_prof(hp: GhcFile, prof: GhcFile) -> str | None:
     if len({" ".join(r.metadata["date"].split()) for r in (hp, prof) if "date" in r.metadata}) > 1:
         return "their dates differ"
     if not (series := census_of(hp)):
@@ -98,7 +98,7 @@ def _hp_and_prof(hp: Recording, prof: Recording) -> str | None:
     return None
 
 
-def _hp_and_log(hp: Recording, log: Recording) -> str | None:
+def _hp_and_log(hp: GhcFile, log: GhcFile) -> str | None:
     totals, exit_time = log.tracks[-1].totals, hp.evidence.exit_time
     if exit_time is None or "exit_cpu_seconds" not in totals or "mut_cpu_seconds" not in totals:
         return None
@@ -106,7 +106,7 @@ def _hp_and_log(hp: Recording, log: Recording) -> str | None:
     return None if totals["mut_cpu_seconds"] - 0.01 <= exit_time <= most + 0.01 else "their run times differ"
 
 
-_CHECKS: dict[tuple[str, str], Callable[[Recording, Recording], str | None]] = {
+_CHECKS: dict[tuple[str, str], Callable[[GhcFile, GhcFile], str | None]] = {
     ("eventlog", "hp"): _eventlog_and_hp,
     ("eventlog", "log"): _eventlog_and_log,
     ("eventlog", "prof"): _eventlog_and_prof,

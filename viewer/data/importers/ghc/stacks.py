@@ -4,21 +4,18 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.importers.ghc.bands import STACK, retainer_key
+from viewer.data.importers.ghc.evidence import GhcFile
 from viewer.data.importers.ghc.same_execution import nodes_by_number, stack_numbers, stack_texts
-from viewer.data.model.recording import Recording
 from viewer.data.model.series import Series
 from viewer.data.model.tree import Tree
 
 
-def link_eventlog(eventlog: Recording, prof: Recording) -> None:
+def link_eventlog(eventlog: GhcFile, prof: GhcFile) -> None:
     """Stacks meet on their paths. The .prof's tree has exact costs, so it is the one kept."""
     if not (eventlog.tree and prof.tree):
         return
-    nodes = _same_paths(eventlog.tree, prof.tree)
-    for band in (band for series in eventlog.series for band in series.bands if band.node is not None):
-        band.node = None if (node := int(nodes[band.node])) < 0 else node
-    if eventlog.ticks:
-        eventlog.ticks.nodes = np.append(nodes, -1)[eventlog.ticks.nodes]
+    eventlog.profiles = [profile for profile in eventlog.profiles if "time" in profile.rows]
+    eventlog.move_nodes(_same_paths(eventlog.tree, prof.tree))
     eventlog.tree = None
 
 
@@ -36,7 +33,7 @@ def _same_paths(tree: Tree, other: Tree) -> Array:
     return found
 
 
-def link_hp(hp: Recording, series: Series, prof: Recording | None) -> None:
+def link_hp(hp: GhcFile, series: Series, prof: GhcFile | None) -> None:
     """A band's number is a row's `no.`, which gives its whole stack however short -L cut the label."""
     if prof and prof.tree and len(prof.evidence.numbers) and series.breakdown == STACK:
         numbers = {slot: number for slot, (number, _) in stack_numbers(series).items()}

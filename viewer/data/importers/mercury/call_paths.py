@@ -10,6 +10,7 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.importers.mercury.call_graph import CallGraph
+from viewer.data.model.tree import tree_in_preorder
 
 _SPARE_NODES = 50_000  # beyond one for each edge
 _THRESHOLDS = (0.0, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, np.inf)
@@ -75,21 +76,5 @@ def _paths_above(graph: CallGraph, weight: list[float], least: float) -> Paths |
             add(largest, callee, max(rest, 0) * share)
             if spare < 0:
                 return None
-    place = _preorder(parents)
-    order = np.argsort(place)
-    parent = np.append(place, -1)[parents][order]
-    return Paths(parent, np.array(vertices)[order], np.array(shares)[order], folded=least > 0)
-
-
-def _preorder(parents: list[int]) -> Array:
-    """The place of each node in preorder. Parents come before their children, and the last slot stands for -1."""
-    size = [1] * (len(parents) + 1)
-    for node in reversed(range(len(parents))):
-        size[parents[node]] += size[node]
-    free = [0] * len(size)
-    places = []
-    for node, parent in enumerate(parents):
-        places.append(free[parent])
-        free[node] = free[parent] + 1
-        free[parent] += size[node]
-    return np.array(places)
+    tree, places = tree_in_preorder(parents, vertices)
+    return Paths(tree.parent, tree.procedure, np.array(shares)[np.argsort(places)], folded=least > 0)

@@ -6,6 +6,7 @@ from viewer.data.arrays import Array
 from viewer.data.importers.mercury.call_graph import CallGraph
 from viewer.data.importers.mercury.call_paths import unfold
 from viewer.data.importers.mercury.evidence import Evidence
+from viewer.data.model.profile import Profile
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import Procedure
 from viewer.data.model.tree import Tree
@@ -17,10 +18,19 @@ _ESTIMATED = (
 _FOLDED = "The call graph has too many paths to list. Small ones are counted under their caller's largest path."
 
 
+def add_profile(
+    recording: Recording, rows: dict[str, Array], *, estimated: bool = False, complete: bool = True
+) -> None:
+    """Add costs under Mercury's names for them. A cell is one allocated object."""
+    rows = {name.replace("cells", "objects"): values for name, values in rows.items()}
+    recording.profiles.append(Profile(rows, estimated=estimated, complete=complete))
+
+
 def write_types(recording: Recording, evidence: Evidence) -> None:
     if evidence.types:
         cells, words = zip(*evidence.types.values(), strict=True)
-        recording.store.add("type_costs", name=list(evidence.types), cells=cells, words=words)
+        types = [recording.store.strings[name] for name in evidence.types]
+        add_profile(recording, {"type": np.array(types), "cells": np.array(cells), "words": np.array(words)})
 
 
 def write_procedures(recording: Recording, evidence: Evidence) -> None:
@@ -36,14 +46,14 @@ def write_procedures(recording: Recording, evidence: Evidence) -> None:
         graph = CallGraph(len(procedures), {(vertex[a], vertex[b]): n for (a, b), n in evidence.calls.items()})
         totals = {measure: graph.inherited(costs) for measure, costs in own.items()}
         columns |= {f"total_{m}": total[: len(procedures)] for m, total in totals.items() if m != "entries"}
-        recording.tree = _tree(recording, graph, procedures, own, totals)
+        _write_tree(recording, graph, procedures, own, totals)
     if procedures:
-        recording.store.add("procedure_costs", procedure=procedures, **columns)
+        add_profile(recording, {"procedure": np.array(procedures), **columns})
 
 
-def _tree(
+def _write_tree(
     recording: Recording, graph: CallGraph, procedures: list[int], own: dict[str, Array], totals: dict[str, Array]
-) -> Tree:
+) -> None:
     weight = np.zeros(len(graph.shares))
     for measure, costs in own.items():
         if costs.any():
@@ -56,7 +66,8 @@ def _tree(
         measure: (paths.split if measure == "seconds" else paths.split_whole)(np.pad(costs, (0, len(cycles))))
         for measure, costs in own.items()
     }
-    return Tree(paths.parent, np.array(procedures + cycles)[paths.vertex], split, estimated=True)
+    recording.tree = Tree(paths.parent, np.array(procedures + cycles)[paths.vertex])
+    add_profile(recording, {"node": np.arange(len(paths.parent)), **split}, estimated=True)
 
 
 def _cycle(recording: Recording, members: list[Procedure]) -> int:

@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from enum import IntEnum
 
+from viewer.data.model.recording import Recording
+
 
 class Origin(IntEnum):
     """The kinds of file, best first."""
@@ -28,3 +30,7 @@ class Evidence:
     def add(self, measure: str, procedure: int, cost: float) -> None:
         costs = self.costs.setdefault(measure, {})
         costs[procedure] = costs.get(procedure, 0) + cost
+
+
+#: What one file holds, with its evidence.
+MercuryFile = Recording[Evidence]

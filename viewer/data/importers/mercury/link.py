@@ -2,17 +2,18 @@
 
 from collections import Counter
 
+import numpy as np
+
 from viewer.data.importers.mercury.costs import write_procedures, write_types
-from viewer.data.importers.mercury.evidence import Evidence, Origin
+from viewer.data.importers.mercury.evidence import Evidence, MercuryFile, Origin
 from viewer.data.importers.mercury.names import OR
-from viewer.data.model.recording import Recording
 from viewer.data.model.series import Series
 
 _LOG_ROUNDING = 1e-7  # a log prints eight significant digits
 _REPORT_ROUNDING = 10
 
 
-def link(recordings: list[Recording]) -> None:
+def link(recordings: list[MercuryFile]) -> None:
     logs = [recording for recording in recordings if recording.evidence.origin is Origin.LOG]
     for other in logs[1:]:
         other.leave_out("this run has a log already. Use compare to see both.")
@@ -32,7 +33,7 @@ def link(recordings: list[Recording]) -> None:
                 recording.metadata["program"] = log.metadata["program"]
 
 
-def _join_snapshots(recordings: list[Recording]) -> None:
+def _join_snapshots(recordings: list[MercuryFile]) -> None:
     seen: list[tuple[Origin, Series]] = []
     for recording in recordings:
         for series in list(recording.series):
@@ -49,28 +50,23 @@ def _join_snapshots(recordings: list[Recording]) -> None:
             seen.append((origin, series))
 
 
-def _share_procedures(best: Recording, log: Recording) -> None:
+def _share_procedures(best: MercuryFile, log: MercuryFile) -> None:
     """Give the log's procedures the ids of `best` where that spells them otherwise: as `a or b`, or demangled."""
     known, ours = list(best.store.procedures), best.evidence.procedures
     spelled = {label: procedure for procedure in ours for label in known[procedure].label.split(OR)}
     if best.evidence.origin is Origin.REPORT:
         uses = Counter(known[procedure].name for procedure in ours)
         spelled |= {known[p].name: p for p in ours if uses[known[p].name] == 1 and known[p].label.startswith("<")}
-    same = {p: spelled.get(found.label, spelled.get(found.name, p)) for p, found in enumerate(known)}
-    if moved := {old: new for old, new in same.items() if old != new}:
-        best.store.execute(
-            """UPDATE private.period_costs SET procedure = new FROM (SELECT unnest(?) AS old, unnest(?) AS new)
-            WHERE procedure = old""",
-            list(moved),
-            list(moved.values()),
-        )
-        listed, log.evidence.costs = log.evidence.costs, {}
-        for measure, costs in listed.items():
-            for procedure, cost in costs.items():
-                log.evidence.add(measure, same[procedure], cost)
+    same = [spelled.get(procedure.label, spelled.get(procedure.name, id_)) for id_, procedure in enumerate(known)]
+    for rows in (profile.rows for profile in log.profiles if "procedure" in profile.rows):
+        rows["procedure"] = np.array(same, int)[rows["procedure"]]
+    listed, log.evidence.costs = log.evidence.costs, {}
+    for measure, costs in listed.items():
+        for procedure, cost in costs.items():
+            log.evidence.add(measure, same[procedure], cost)
 
 
-def _join_costs(best: Recording, other: Recording) -> None:
+def _join_costs(best: MercuryFile, other: MercuryFile) -> None:
     """Take from `other` only the measures that `best` lacks, as when mprof reports one at a time."""
     if _same_execution(best.evidence, other.evidence):
         if set(other.evidence.procedures) & set(best.evidence.procedures):

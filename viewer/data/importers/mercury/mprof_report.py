@@ -5,11 +5,10 @@ from collections import Counter
 from typing import NamedTuple
 
 from viewer.data.errors import Unreadable
-from viewer.data.importers.mercury.evidence import Evidence, Origin
+from viewer.data.importers.mercury.evidence import Evidence, MercuryFile, Origin
 from viewer.data.importers.mercury.names import demangle, name_program
 from viewer.data.importers.mercury.runtime import MERCURY
 from viewer.data.model.formats import Format
-from viewer.data.model.recording import Recording
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode, number
 
@@ -37,7 +36,7 @@ class _Entry(NamedTuple):
 
 
 class _Reader:
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: MercuryFile) -> None:
         self.recording = recording
         self.measure: str | None = None
         self.labels: dict[int, bytes] = {}
@@ -120,7 +119,7 @@ def _sign(text: bytes) -> re.Match[bytes] | None:
     return next(filter(None, (sign.search(text) for sign in (_BANNER, *_MEMORY_COLUMNS))), None)
 
 
-def read(source: Source, recording: Recording) -> None:
+def read(source: Source, recording: MercuryFile) -> None:
     reader = _Reader(recording)
     for place, line in source.lines():
         line = line[:_LONGEST_LINE].strip()

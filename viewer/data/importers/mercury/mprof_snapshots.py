@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 
 from viewer.data.errors import Unreadable
 from viewer.data.importers.mercury import sites
-from viewer.data.importers.mercury.evidence import Evidence, Origin
+from viewer.data.importers.mercury.evidence import Evidence, MercuryFile, Origin
 from viewer.data.importers.mercury.names import name_program
 from viewer.data.importers.mercury.runtime import MERCURY
 from viewer.data.model.formats import Format
-from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode, number
@@ -49,7 +48,7 @@ class _Snapshot:
 
 
 class _Reader:
-    def __init__(self, source: Source, recording: Recording) -> None:
+    def __init__(self, source: Source, recording: MercuryFile) -> None:
         self.source, self.recording = source, recording
         self.snapshots: list[_Snapshot] = []
         self.by_type = False
@@ -128,7 +127,7 @@ class _Reader:
         return sites.site_band(self.recording, label, type_name, src)
 
 
-def read(source: Source, recording: Recording) -> None:
+def read(source: Source, recording: MercuryFile) -> None:
     reader = _Reader(source, recording)
     for place, line in source.lines():
         if line := line[:_LONGEST_LINE].strip():

@@ -7,13 +7,12 @@ from functools import cached_property
 from pathlib import Path
 
 from viewer.data.errors import Unreadable
-from viewer.data.importers.mercury.evidence import Evidence, Origin
+from viewer.data.importers.mercury.evidence import Evidence, MercuryFile, Origin
 from viewer.data.importers.mercury.members import HEADER, OLD_HEADER, ROLES, Member, members, open_members, role_of
 from viewer.data.importers.mercury.names import OR, demangle, procedure_of
 from viewer.data.importers.mercury.runtime import MERCURY
 from viewer.data.importers.mercury.snapshots import read_snapshots
 from viewer.data.model.formats import Format
-from viewer.data.model.recording import Recording
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode, number
 
@@ -38,7 +37,7 @@ class _Table:
 
 
 class _Reader:
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: MercuryFile) -> None:
         self.recording = recording
         self.labels: dict[int, str] = {}
         self.tables: dict[str, _Table] = {}
@@ -138,7 +137,7 @@ def _costs(member: Member) -> _Table | None:
     return _Table(member, measure, rows[1:] if old else rows)
 
 
-def _report_gaps(files: dict[str, Member], evidence: Evidence, recording: Recording) -> None:
+def _report_gaps(files: dict[str, Member], evidence: Evidence, recording: MercuryFile) -> None:
     if "Decl" not in files and evidence.procedures:
         recording.problem("Prof.Decl is not beside this file, so procedures go by their addresses.")
     if "CallPair" not in files and ("Decl" in files or evidence.procedures):
@@ -155,7 +154,7 @@ def _report_gaps(files: dict[str, Member], evidence: Evidence, recording: Record
             recording.problem(f"Prof.{role} is missing, so the {measure} are unknown.")
 
 
-def read(source: Source, recording: Recording) -> None:
+def read(source: Source, recording: MercuryFile) -> None:
     files, reader = open_members(source, recording), _Reader(recording)
     for member in (files[role] for role in ROLES if role in files):
         try:

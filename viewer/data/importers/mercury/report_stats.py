@@ -6,14 +6,14 @@ import numpy as np
 
 from viewer.data.arrays import Interner
 from viewer.data.errors import Unreadable
-from viewer.data.importers.mercury.evidence import Evidence, Origin
+from viewer.data.importers.mercury.costs import add_profile
+from viewer.data.importers.mercury.evidence import Evidence, MercuryFile, Origin
 from viewer.data.importers.mercury.names import name_program, procedure_of
 from viewer.data.importers.mercury.runtime import MERCURY
 from viewer.data.importers.mercury.stats_blocks import Block, batches
 from viewer.data.importers.mercury.stats_tables import overall_of, table_of
 from viewer.data.importers.mercury.stats_timeline import NUMBER, TIMES, Figures, figures_of, times_of, write_timeline
 from viewer.data.model.formats import Format
-from viewer.data.model.recording import Recording
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode
 
@@ -25,9 +25,10 @@ _CLOCK = re.compile(rb"(?:Real time|\[Time): \+[\d.,]{1,20}s, " + NUMBER + rb"s"
 
 
 class _Reader:
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: MercuryFile) -> None:
         self.recording = recording
         self.figures: list[Figures] = []
+        self.listed: dict[str, list[Figures]] = {"procedure": [], "type": []}  # the rows of the periods' tables
         self.labels: list[str | None] = []
         self.full: Block | None = None
         self.periods_since_full = False
@@ -74,7 +75,7 @@ class _Reader:
             distinct = Interner[bytes]()
             rows = np.fromiter(map(distinct.__getitem__, table.names), int, len(table.names))
             named = {column: np.array([self._id(column, decode(name.strip())) for name in distinct], int)[rows]}
-            store.add("period_costs", period=ids[table.block], cells=table.cells, words=table.words, **named)
+            self.listed[column].append({"period": ids[table.block], "cells": table.cells, "words": table.words} | named)
             wrong |= table.disagrees(overall, full=False)
         for index in np.flatnonzero(wrong):
             self._problem("A period's rows disagree with its total; a row is lost or wrong.", blocks[index])
@@ -111,13 +112,18 @@ class _Reader:
         self.recording.problem(message, block.line, unfinished=block.last)
 
 
-def read(source: Source, recording: Recording) -> None:
+def _joined(batches: list[Figures]) -> Figures:
+    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
+
+
+def read(source: Source, recording: MercuryFile) -> None:
     reader = _Reader(recording)
     for blocks in batches(source):
         reader.read(blocks)
     if reader.figures:
-        figures = {name: np.concatenate([batch[name] for batch in reader.figures]) for name in reader.figures[0]}
-        write_timeline(recording, figures, reader.labels)
+        write_timeline(recording, _joined(reader.figures), reader.labels)
+        for listed in reader.listed.values():
+            add_profile(recording, _joined(listed), complete=False)
     evidence = recording.evidence = reader.evidence()
     if not recording.tracks and not evidence.costs and not evidence.types:
         raise Unreadable("this output of report_stats is cut off before its first whole figures.")

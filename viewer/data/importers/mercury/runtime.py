@@ -1,7 +1,7 @@
 """Mercury's own words, and what to build or call to answer each question."""
 
 from viewer.data.importers.mercury.link import link
-from viewer.data.model.formats import Advice, Runtime
+from viewer.data.model.runtime import Advice, Runtime
 
 _BUILD = "mmc --make --memory-profiling PROGRAM"
 _SNAPSHOT = 'benchmarking.report_memory_attribution("label", !IO)'
@@ -10,8 +10,8 @@ _CROSSED = Advice("Only snapshots cross procedures and types. Build with --memor
 
 MERCURY = Runtime(
     "Mercury",
-    measures={"used": "heap in use", "reserved": "heap size"},
     link=link,
+    oversized_heap=4,  # Its collector keeps about half of the heap free.
     advice={
         "no_census": Advice("For snapshots of the live heap, build with --memory-profiling and call", _SNAPSHOT),
         "no_pauses": Advice(

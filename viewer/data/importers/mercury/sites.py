@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from viewer.data.importers.mercury.names import demangle, procedure_of
 from viewer.data.model.recording import Recording
-from viewer.data.model.series import Band, BandKind, Series
+from viewer.data.model.series import Band, Series
 
 RUNTIME = Band("runtime structures", type="<runtime structs>", kind="runtime")
 UNATTRIBUTED = Band("unattributed", type="unknown")
 
-_KINDS: dict[str, BandKind] = {"closure": "function", "array.array/1": "array", "<runtime structs>": "runtime"}
+_KINDS: dict[str, str] = {"closure": "function", "array.array/1": "array", "<runtime structs>": "runtime"}
 
 
 def new_series(recording: Recording, note: str) -> Series:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from viewer.data.arrays import Array
+from viewer.data.importers.mercury.costs import add_profile
 from viewer.data.importers.mercury.stats_tables import numbers
 from viewer.data.model.recording import Recording
 from viewer.data.reading.columns import latest
@@ -83,11 +84,10 @@ def write_timeline(recording: Recording, figures: Figures, labels: list[str | No
         label=labels,
         start=np.where(follows, previous, np.maximum(start, previous)),
         stop=stop,
-        cells=figures["cells"],
-        words=figures["words"],
         gc_count=rise(count, count),
         gc_seconds=rise(seconds, np.where(timed | np.isnan(count), seconds, 0)),
     )
+    add_profile(recording, {name: figures[name] for name in ("period", "cells", "words")})
     _write_sizes(recording, figures, track)
 
 

@@ -2,6 +2,7 @@
 
 from itertools import permutations
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -25,7 +26,7 @@ def link(recordings: list[Recording]) -> None:
 
 def _repeats(other: Recording, kept: Recording) -> bool:
     """Whether `other` has the same pauses in a format that tells no more."""
-    worse, better = other.evidence, kept.evidence
+    worse, better = cast(Stops, other.evidence), cast(Stops, kept.evidence)
     return bool(
         other.sources[0][1] != kept.sources[0][1]
         and worse.rank <= better.rank

@@ -1,8 +1,9 @@
 """How to record what each pane needs, and the next step after each finding."""
 
+from viewer.data.importers.spidermonkey.findings import slices_over_budget
 from viewer.data.importers.spidermonkey.glossary import GLOSSARY
 from viewer.data.importers.spidermonkey.link import link
-from viewer.data.model.formats import Advice, Runtime
+from viewer.data.model.runtime import Advice, Runtime
 
 _CENSUS = "print(JSON.stringify(new Debugger(g).memory.takeCensus()))"
 _PAUSES = "MOZ_GCTIMER=stderr JS_GC_PROFILE=0 JS_GC_PROFILE_NURSERY=0 js app.js 2>gc.log"
@@ -11,7 +12,10 @@ _NO_FUNCTIONS = Advice("SpiderMonkey's GC logs and censuses never record which f
 
 SPIDERMONKEY = Runtime(
     "SpiderMonkey",
-    procedure_word="function",
+    terms={"procedure": "function"},
+    phase_colours={"wait": 5, "mark": 2, "sweep": 1, "end": 3},
+    findings=[slices_over_budget],
+    oversized_heap=4,  # Its triggers let the heap grow to three times what survived.
     link=link,
     glossary=GLOSSARY,
     advice={
@@ -27,9 +31,6 @@ SPIDERMONKEY = Runtime(
         "leak_trend": Advice(f"To see what grows: {_TAKE_CENSUS[0].lower()}{_TAKE_CENSUS[1:]}", _CENSUS),
         "gc_share": Advice("Keep fewer objects alive, reuse buffers, and drop explicit calls of gc()."),
         "long_pause": Advice("Marking grows with live data. A forced or non-incremental collection is one long pause."),
-        "over_budget": Advice(
-            "Some phases cannot be split, and fast allocation makes slices longer. See their phases."
-        ),
         "aborted": Advice(
             "An incremental collection was reset, and its work lost. The detailed text says why.", _PAUSES
         ),

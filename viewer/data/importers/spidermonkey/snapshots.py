@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band
@@ -34,8 +34,8 @@ def join_snapshots(recordings: list[Recording]) -> None:
         files.sort(key=lambda file: [int(digits) for digits in _DIGITS.findall(file.path)])
     alike: dict[tuple[str, frozenset[str], bool], list[tuple[Recording, str, Snapshot]]] = {}
     for file in files:
-        for number, snapshot in enumerate(file.evidence, 1):
-            label = Path(file.path).name + (f" #{number}" if len(file.evidence) > 1 else "")
+        for number, snapshot in enumerate(censuses := cast(Snapshots, file.evidence), 1):
+            label = Path(file.path).name + (f" #{number}" if len(censuses) > 1 else "")
             sized = any(leaf.size is not None for leaf in snapshot.leaves)
             alike.setdefault((snapshot.breakdown, snapshot.divided, sized), []).append((file, label, snapshot))
     for (breakdown, _, sized), samples in alike.items():

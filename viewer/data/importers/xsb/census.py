@@ -45,7 +45,7 @@ def write_censuses(log: Collections, tracks: Sequence[Track], recording: Recordi
         row, slot = np.nonzero(cells)
         sample = row - np.repeat(firsts, counts)[row]
         recording.store.add(
-            "sizes", series=np.repeat(ids, counts)[row], sample=sample, slot=slot, size=cells[row, slot]
+            "sizes", series=np.repeat(ids, counts)[row], sample=sample, band_index=slot, size=cells[row, slot]
         )
 
 

@@ -1,6 +1,6 @@
 """XSB's own words, and the flags that answer each question."""
 
-from viewer.data.model.formats import Advice, Runtime
+from viewer.data.model.runtime import Advice, Runtime
 from viewer.data.model.timeline import name_tracks_by_file
 
 _RECORD = 'xsb -e "set_prolog_flag(gc_verbose_level,3),[prog],go,statistics,halt." >gc.log 2>&1'
@@ -8,7 +8,9 @@ _HOLDERS = "Look for an accumulator that is never emptied, or a choice point tha
 
 XSB = Runtime(
     "XSB",
-    procedure_word="predicate",
+    terms={"procedure": "predicate"},
+    phase_colours={"mark": 2, "slide": 4, "copy": 6},
+    oversized_heap=4,  # It doubles when it is nearly full.
     link=name_tracks_by_file,
     advice={
         "no_census": Advice("An XSB built with -DGC_PROFILE counts cells by tag from level 2 on.", _RECORD),

@@ -166,7 +166,9 @@ def _copy(earlier: Events | None, events: Events) -> Events:
 
 def _write_syncs(recording: Recording, track: Track, starts: Array, begun: Array, ended: Array) -> None:
     numbers = np.searchsorted(starts, begun, "right") + np.arange(1, len(begun) + 1)
-    recording.store.add("pauses", track=track.id, number=numbers, start=begun, duration=ended - begun, kind=SYNC)
+    recording.store.add(
+        "pauses", track=track.id, number=numbers, start=begun, duration=ended - begun, kind=SYNC, is_pause=False
+    )
 
 
 def _write(recording: Recording, track: Track, rows: Columns) -> None:

@@ -6,10 +6,9 @@ from viewer.data.importers.ghc.eventlog.collections import CollectionReader
 from viewer.data.importers.ghc.eventlog.events import Event, Events
 from viewer.data.importers.ghc.eventlog.framing import Framer
 from viewer.data.importers.ghc.eventlog.samples import SampleReader
-from viewer.data.importers.ghc.evidence import Evidence
+from viewer.data.importers.ghc.evidence import Evidence, GhcFile
 from viewer.data.importers.ghc.runtime import GHC
 from viewer.data.model.formats import Format
-from viewer.data.model.recording import Recording
 from viewer.data.reading.prefetch import prefetched
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode
@@ -23,7 +22,7 @@ _RARE = (
 )
 
 
-def read(source: Source, recording: Recording) -> None:
+def read(source: Source, recording: GhcFile) -> None:
     recording.evidence = Evidence("eventlog")
     framer = Framer(recording, source.blocks())
     track = recording.track("run", "wall")
@@ -37,7 +36,7 @@ def read(source: Source, recording: Recording) -> None:
         samples.read(rare)
         activity.read(rare)
         stop = max(stop, events.latest())
-    track.stop = stop or None
+    track.stop = stop
     # Before 8.10 nothing ends a sample, so only a finished file shows the last one to be whole.
     samples.finish(last_is_whole=framer.finished and Event.SAMPLE_END not in framer.sizes)
     recording.evidence.collections = collections.finish(recording, track, activity.finish(stop), framer.finished)
@@ -46,7 +45,7 @@ def read(source: Source, recording: Recording) -> None:
         track.totals["nursery_bytes"] = float(collections.nursery)
 
 
-def _note_program(recording: Recording, events: Events) -> None:
+def _note_program(recording: GhcFile, events: Events) -> None:
     for _, payload in events.each(Event.RUNTIME):
         recording.metadata["version"] = decode(payload[4:]).removeprefix("GHC-").partition(" ")[0]
     for _, payload in events.each(Event.ARGUMENTS):

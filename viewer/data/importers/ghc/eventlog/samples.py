@@ -8,9 +8,9 @@ import numpy as np
 from viewer.data.arrays import Array, Interner
 from viewer.data.importers.ghc.bands import BREAKDOWNS, STACK, describe_bands, kind_of, retainer_key
 from viewer.data.importers.ghc.eventlog.events import Event, Events
-from viewer.data.importers.ghc.evidence import BUILT_IN
+from viewer.data.importers.ghc.evidence import BUILT_IN, GhcFile
 from viewer.data.importers.ghc.info_tables import name_info_tables
-from viewer.data.model.recording import Recording, Ticks
+from viewer.data.model.profile import Profile
 from viewer.data.model.series import Band
 from viewer.data.model.track import Track
 from viewer.data.model.tree import tree_of_stacks
@@ -25,7 +25,7 @@ _DEFAULT_TICK = 0.001
 class SampleReader:
     """Cost centres may come last in the file, so stacks stay bytes until `finish`."""
 
-    def __init__(self, recording: Recording, track: Track) -> None:
+    def __init__(self, recording: GhcFile, track: Track) -> None:
         self._recording, self._track = recording, track
         self._series = recording.new_series(track, "band", "bytes")
         self._breakdown: str | None = None
@@ -120,17 +120,22 @@ class SampleReader:
         tree, nodes = tree_of_stacks([recording.procedure(*centre) for centre in stack] for stack in stacks)
         recording.tree = tree
         if bands:
-            self._series.breakdown = STACK
+            self._series.breakdown, self._series.of_stacks = STACK, True
             self._series.bands = [
                 _band(stack, node, int(tree.procedure[node])) for stack, node in zip(bands, nodes, strict=False)
             ]
         if ticked:
             times, stack_ids = (np.concatenate(column) for column in zip(*self._ticks, strict=True))
             tick_nodes = np.where(own_work, -1, nodes[len(bands) :])[stack_ids]
-            recording.ticks = Ticks(self._track, times, tick_nodes, self._tick)
-            tree.costs["ticks"] = np.bincount(tick_nodes[tick_nodes >= 0], minlength=len(tree))
-            tree.costs["seconds"] = tree.costs["ticks"] * self._tick
-            recording.evidence.program_ticks = int(tree.costs["ticks"].sum())
+            times, tick_nodes = times[tick_nodes >= 0], tick_nodes[tick_nodes >= 0]
+            ticks = np.bincount(tick_nodes, minlength=len(tree))
+            recording.profiles = [
+                Profile(
+                    {"time": times, "node": tick_nodes, "seconds": np.full(len(times), self._tick)}, self._track.id
+                ),
+                Profile({"node": np.arange(len(tree)), "ticks": ticks, "seconds": ticks * self._tick}),
+            ]
+            recording.evidence.program_ticks = len(times)
 
 
 def _band(stack: list[tuple[str, str | None, str | None]], node: int, procedure: int) -> Band:

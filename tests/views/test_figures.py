@@ -1,0 +1,96 @@
+"""The quick ways to a figure against the slow, obvious ones."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support import heap_profile, rows
+from viewer.data import load, units
+from viewer.data.analysis.groupings import grouping
+from viewer.data.analysis.pause_metrics import minimum_utilisation, percentile
+from viewer.data.analysis.selection import Range, Selection
+from viewer.data.model.tree import Tree, parents_from_depths
+from viewer.views.panes import VIEWS
+from viewer.views.time_axis import PIXEL_COLUMNS, tallest
+
+
+@given(st.lists(st.floats(0, 1e3), min_size=1), st.sampled_from([50, 99, 100]))
+def test_percentiles(values, percent):
+    ordered, place = sorted(values), (len(values) - 1) * percent / 100
+    low, high = ordered[math.floor(place)], ordered[math.ceil(place)]
+    assert percentile(np.array(values), percent) == pytest.approx(low + (high - low) * (place % 1))
+
+
+@settings(max_examples=300)
+@given(st.lists(st.tuples(st.integers(0, 60), st.integers(0, 15)), max_size=12), st.integers(1, 60))
+def test_minimum_utilisation(pauses, window):
+    stopped = [any(start <= moment < start + length for start, length in pauses) for moment in range(60)]
+    expected = min(1 - sum(stopped[at : at + window]) / window for at in range(61 - window))
+    start, length = np.array(sorted(pauses), float).reshape(-1, 2).T
+    assert minimum_utilisation(start, start + length, 0, 60, np.array([window]))[0] == pytest.approx(expected)
+
+
+@given(st.lists(st.integers(0, 6), min_size=1, max_size=40))
+def test_parents_and_last_descendants(depths):
+    parents = [next((up for up in reversed(range(row)) if depths[up] < depth), -1) for row, depth in enumerate(depths)]
+    ends = [
+        next((on for on in range(row + 1, len(depths)) if depths[on] <= depth), len(depths)) - 1
+        for row, depth in enumerate(depths)
+    ]
+    tree = Tree(parents_from_depths(np.array(depths)), np.zeros(len(depths)))
+    assert (tree.parent.tolist(), tree.last.tolist()) == (parents, ends)
+
+
+@pytest.fixture(scope="module")
+def noisy(tmp_path_factory):
+    sizes = np.random.default_rng(1).integers(1, 1000, (700, 3))
+    path = tmp_path_factory.mktemp("noisy") / "a.hp"
+    path.write_text(heap_profile([dict(zip("ABC", row, strict=True)) for row in sizes]))
+    with load(path) as run:
+        yield grouping(run, 0, "type").curves, sizes
+
+
+@given(st.integers(0, 699), st.integers(1, 700))
+def test_peaks_of_any_range(noisy, first, length):
+    curves, sizes = noisy
+    assert curves.peaks(first, min(first + length, 700)).tolist() == sizes[first : first + length].max(axis=0).tolist()
+
+
+@settings(max_examples=10)
+@given(st.floats(0.2, 8), st.floats(0.6, 5))
+def test_inherited_peaks_are_peaks_of_sums(demo, start, length):
+    expected = rows(
+        demo,
+        f"""WITH RECURSIVE under(top, id) AS (
+            SELECT id, id FROM tree UNION ALL SELECT top, tree.id FROM tree JOIN under ON parent = under.id
+        )
+        SELECT top, max(size) FROM (SELECT top, sum(size) AS size FROM census JOIN under ON id = node
+            WHERE time BETWEEN {start} AND {start + length} AND top > 0 GROUP BY top, sample) GROUP BY top""",
+    )
+    peaks = VIEWS["tree"].content(demo, Selection(Range(0, start, start + length))).table.column("peak_live").values
+    assert {node: peak for node, peak in enumerate(peaks) if node and peak} == dict(expected)
+
+
+def test_no_spike_vanishes_when_a_chart_is_reduced():
+    values = np.ones(1_000_000)
+    values[[3, 500_001, 999_999]] = 9
+    drawn = tallest(np.arange(1e6), values, 0, 999_999)
+    assert {3, 500_001, 999_999} <= set(drawn)
+    assert len(drawn) <= PIXEL_COLUMNS + 2
+
+
+@pytest.mark.parametrize(
+    ("value", "unit", "text"),
+    [(14_412_000, "bytes", "14.4 MB"), (999_700, "bytes", "1.0 MB"), (3.9e-5, "seconds", "39 µs"),
+     (2.486, "seconds", "2.49 s"), (1543, "count", "1,543"), (4.8e9, "words", "4.8G words"), (math.nan, "bytes", "–")],
+)  # fmt: skip
+def test_figures_read_as_people_say_them(value, unit, text):
+    assert units.brief(value, unit) == text
+
+
+def test_figures_are_read_as_people_type_them():
+    assert [units.parse_size(text) for text in ("50MB", "1.5 GiB", "4096", "2k")] == [5e7, 1.5 * 2**30, 4096, 2000]
+    assert [units.parse_time(text) for text in ("100ms", "2.5 s", "3", "40us")] == [0.1, 2.5, 3, 4e-5]

@@ -1,0 +1,137 @@
+"""Two runs side by side. Rows are matched by name and path, never by id, address or line number."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.data.analysis import code
+from viewer.data.analysis.costs import CostColumns, read_costs, whole_run_allocation
+from viewer.data.analysis.database import cached
+from viewer.data.analysis.focus import listed_grouping, series_with
+from viewer.data.analysis.live import self_live, total_live
+from viewer.data.analysis.names import tell_apart, with_module
+from viewer.data.analysis.selection import Selection
+from viewer.data.arrays import Array, Interner
+from viewer.data.run import Run
+
+#: The measure and unit of each column of costs. Of two for one measure, the first that is recorded is used.
+_COST_MEASURES = {
+    "bytes": ("allocated", "bytes"),
+    "words": ("allocated", "words"),
+    "objects": ("objects", "count"),
+    "seconds": ("time", "seconds"),
+}
+
+
+class Amounts(NamedTuple):
+    values: Array  # by row, and NaN where the run lacks the row
+    unit: str
+
+
+@dataclass
+class Matched:
+    """The rows of both runs, with each run's amounts by measure: peak_live, allocated, objects or time."""
+
+    by: str  # "procedure", "path", or the noun of a census's bands
+    names: list[str]
+    old: dict[str, Amounts] = field(default_factory=dict)
+    new: dict[str, Amounts] = field(default_factory=dict)
+    parent: Array | None = None
+
+    @property
+    def measures(self) -> list[str]:
+        """Those that both runs record, in one unit."""
+        return [key for key, old in self.old.items() if key in self.new and self.new[key].unit == old.unit]
+
+    def change(self, measure: str) -> Array:
+        return np.asarray(np.nan_to_num(self.new[measure].values) - np.nan_to_num(self.old[measure].values))
+
+    def amounts(self, values: Array, rows: Array, unit: str) -> Amounts:
+        """Return the sums of one run's values by their matched rows. A row of -1 is left out."""
+        sums = np.bincount(rows[rows >= 0], values[rows >= 0], len(self.names))
+        return Amounts(np.where(np.bincount(rows[rows >= 0], minlength=len(sums)) > 0, sums, np.nan), unit)
+
+    def add_costs(self, side: dict[str, Amounts], costs: CostColumns, rows: Array) -> None:
+        for column, (measure, unit) in _COST_MEASURES.items():
+            if column in costs:
+                side.setdefault(measure, self.amounts(costs[column][: len(rows)], rows, unit))
+
+
+def _match_procedures(old: Run, new: Run) -> tuple[list[str], list[Array]]:
+    """Return the names of the procedures of both runs, and for each run the row of each of its ids."""
+    rows, both = Interner[tuple[str, str]](), (code.procedures(old), code.procedures(new))
+    by_module = all(any(known.module) for known in both)
+    row_of_id = []
+    for known in both:
+        pairs = zip(known.name, known.module, strict=True)
+        row_of_id.append(
+            np.array([rows[name, module or "" if by_module else ""] if name else -1 for name, module in pairs], int)
+        )
+    return tell_apart([name for name, _ in rows], (module for _, module in rows), with_module), row_of_id
+
+
+@cached
+def by_procedure(old: Run, new: Run) -> Matched:
+    """Return self costs by procedure."""
+    names, row_of_id = _match_procedures(old, new)
+    matched = Matched("procedure", names)
+    for run, rows, side in zip((old, new), row_of_id, (matched.old, matched.new), strict=True):
+        if recorded := series_with(run, Selection(), "procedure"):
+            live = self_live(recorded, np.append(rows, -1)[recorded.bands["procedure"]], len(names))
+            present = np.unique(rows[rows >= 0])
+            side["peak_live"] = matched.amounts(
+                live.peaks(slice(0, len(recorded.times)))[present], present, recorded.unit
+            )
+        for costs in (read_costs(run, "allocated", "procedure"), read_costs(run, "time", "procedure")):
+            if costs and costs.profile.complete:
+                matched.add_costs(side, costs.self_costs, rows)
+    return matched
+
+
+@cached
+def by_path(old: Run, new: Run) -> Matched | None:
+    """Return totals by stack, if both runs have a tree."""
+    trees = code.call_tree(old), code.call_tree(new)
+    if not all(trees):
+        return None
+    names, row_of_id = _match_procedures(old, new)
+    paths, row_of_node = Interner[tuple[int, int]](), list[Array]()  # by parent and name
+    for tree, name_of_id in zip(trees, row_of_id, strict=True):
+        path_rows: list[int] = []
+        for parent, name in zip(tree.parent.tolist(), name_of_id[tree.procedure].tolist(), strict=True):
+            path_rows.append(paths[path_rows[parent] if parent >= 0 else -1, name])
+        row_of_node.append(np.array(path_rows))
+    matched = Matched("path", [names[name] for _, name in paths], parent=np.array([parent for parent, _ in paths]))
+    for run, tree, rows, side in zip((old, new), trees, row_of_node, (matched.old, matched.new), strict=True):
+        if recorded := series_with(run, Selection(), "node"):
+            nodes = np.maximum(recorded.bands["node"], 0) if len(tree.roots) == 1 else recorded.bands["node"]
+            peaks = total_live(recorded, tree, nodes, rows, len(paths)).peaks(slice(0, len(recorded.times)))
+            side["peak_live"] = matched.amounts(peaks[np.unique(rows)], np.unique(rows), recorded.unit)
+        for costs in filter(None, (read_costs(run, "allocated", "node"), read_costs(run, "time", "node"))):
+            matched.add_costs(side, costs.totals, rows)
+    return matched
+
+
+@cached
+def by_type(old: Run, new: Run) -> Matched:
+    """Return peaks and allocation by type, or by whatever bands both runs have instead."""
+    listed: list[dict[str, tuple[list[str], Array, str]]] = [{}, {}]  # names, values and unit, by measure
+    nouns = []
+    for run, side in zip((old, new), listed, strict=True):
+        groups = listed_grouping(run, Selection())
+        # Stacks and addresses are no names; their procedures are compared instead.
+        if groups and (groups.dimension == "type" or not groups.census.records("procedure")):
+            side["peak_live"] = groups.names, groups.peaks, groups.census.unit
+            nouns.append(groups.noun)
+        if costs := whole_run_allocation(run, "type"):
+            order = np.argsort(costs.type_names)
+            side["allocated"] = sorted(costs.type_names), costs.self_costs[costs.unit][order], costs.unit
+    names = list(dict.fromkeys(name for side in listed for own_names, *_ in side.values() for name in own_names))
+    matched, row_of_name = Matched(nouns[0] if nouns else "type", names), {name: row for row, name in enumerate(names)}
+    for side, amounts in zip(listed, (matched.old, matched.new), strict=True):
+        for measure, (own_names, values, unit) in side.items():
+            amounts[measure] = matched.amounts(values, np.array([row_of_name[name] for name in own_names]), unit)
+    if len(set(nouns)) > 1:
+        del matched.old["peak_live"]
+    return matched

@@ -1,0 +1,85 @@
+"""The heap as a whole: its sizes over time, their peaks, and how much has been allocated so far."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.data.analysis.costs import periods
+from viewer.data.analysis.database import cached, columns, filled_columns
+from viewer.data.analysis.metric import Metric
+from viewer.data.arrays import Array, ratio
+from viewer.data.model.track import Track
+from viewer.data.run import Run
+
+#: The measures that are levels. `allocated` is the one other, and is a running total.
+HEAP_LEVELS = ("live", "used", "reserved", "slop", "fragmentation", "returned")
+#: The total under which a runtime prints each measure's peak.
+_PRINTED = {measure: f"max_{measure}_bytes" for measure in HEAP_LEVELS} | {"fragmentation": "fragmentation_bytes"}
+
+
+class HeapSamples(NamedTuple):
+    times: Array
+    sizes: Array
+
+
+def has_samples(run: Run, track: Track, measure: str) -> bool:
+    return bool(track.heap_samples) and measure in filled_columns(run, "heap", track.id)
+
+
+def sampled_levels(run: Run, track: Track | None) -> list[str]:
+    return [measure for measure in HEAP_LEVELS if track and has_samples(run, track, measure)]
+
+
+@cached
+def heap_samples(run: Run, track: int, measure: str) -> HeapSamples:
+    """Return one measure of the heap, in time order."""
+    query = f"""SELECT time, {measure}::DOUBLE AS size FROM private.heap
+        WHERE track = ? AND {measure} IS NOT NULL AND time IS NOT NULL"""
+    return HeapSamples(*columns(run, query, track, order_by="time").values())
+
+
+@cached
+def _sampled_peaks(run: Run, track: int) -> dict[str, Array]:
+    return columns(run, "SELECT max(COLUMNS(* EXCLUDE (track, time, number))) FROM private.heap WHERE track = ?", track)
+
+
+def heap_peak(run: Run, track: Track, measure: str) -> Metric | None:
+    """Return the peak of a measure's samples, or else the one that the runtime printed."""
+    if has_samples(run, track, measure):
+        return Metric(f"peak_{measure}", float(_sampled_peaks(run, track.id)[measure][0]), track.size_unit)
+    printed = track.totals.get(_PRINTED.get(measure, ""))
+    return None if printed is None else Metric(f"peak_{measure}", printed, track.size_unit)
+
+
+class AllocationCurve(NamedTuple):
+    """How much had been allocated by each of some moments."""
+
+    times: Array
+    so_far: Array
+    unit: str
+
+    def between(self, start: float, stop: float) -> float:
+        return float(np.diff(np.interp([start, stop], self.times, self.so_far))[0])
+
+    def rates(self, edges: Array) -> Array:
+        """Return the mean rate from each of these moments to the next."""
+        return np.nan_to_num(ratio(np.diff(np.interp(edges, self.times, self.so_far)), np.diff(edges)))
+
+
+def allocation_curve(run: Run, track: Track | None) -> AllocationCurve | None:
+    """Return the running total from the heap's samples or from periods, if it has a clock and more than one step."""
+    if not (track and track.time_unit == "seconds"):
+        return None
+    if has_samples(run, track, "allocated") and track.heap_samples > 1:
+        times, sizes = heap_samples(run, track.id, "allocated")
+        # What was allocated before an excerpt begins is no part of it.
+        at_start = sizes[0] if track.start else 0
+        return AllocationCurve(np.append(track.start, times), np.append(at_start, sizes), track.size_unit)
+    if track.periods > 1:
+        table = periods(run, track.id)
+        unit = "bytes" if "bytes" in table else "words"
+        if (known := ~np.isnan(table[unit])).sum() > 1:
+            return AllocationCurve(
+                np.append(0, table["stop"][known]), np.append(0, np.cumsum(table[unit][known])), unit
+            )
+    return None

@@ -1,0 +1,77 @@
+"""A run's key figures, as the summary, the report, a comparison and a budget use them."""
+
+import math
+from dataclasses import replace
+
+from viewer.data.analysis.costs import whole_run_allocation
+from viewer.data.analysis.database import cached
+from viewer.data.analysis.focus import main_grouping
+from viewer.data.analysis.heap import heap_peak
+from viewer.data.analysis.metadata import main_track
+from viewer.data.analysis.metric import Metric, Quality
+from viewer.data.analysis.pause_metrics import pause_metrics
+from viewer.data.analysis.pauses import PauseFilter
+from viewer.data.model.track import Track
+from viewer.data.run import Run
+
+#: Each public key, with the pause metrics that can stand for it. A runtime records one of them at most.
+_PAUSE_KEYS = {
+    "pauses": ("pauses", "collections"),
+    "pause_time": ("pause_time", "gc_time"),
+    "pause_share": ("pause_share", "pause_cpu_share"),
+    **{key: (key,) for key in ("pause_median", "pause_p99", "pause_max", "aborted", "pause_wait", "sync_time")},
+}
+_HEAP_KEYS = {"peak_residency": "live", "peak_used": "used", "peak_reserved": "reserved"}
+
+
+@cached
+def key_metrics(run: Run) -> dict[str, Metric]:
+    """Return the figures by their public keys, which are the same for every runtime. What is unknown is absent."""
+    track = main_track(run)
+    metrics: dict[str, Metric | None] = {}
+    if track and track.clock in ("wall", "mutator") and track.stop > track.start:
+        metrics[f"{track.clock}_time"] = Metric(f"{track.clock}_time", track.stop - track.start, track.time_unit)
+    metrics["peak_live"] = _peak_live(run)
+    for key, measure in _HEAP_KEYS.items():
+        peak = heap_peak(run, track, measure) if track else None
+        metrics[key] = peak and replace(peak, key=key)
+    metrics["allocated"] = _allocated(run, track)
+    metrics |= _pauses(run, track) if track else {}
+    return {key: metric for key, metric in metrics.items() if metric and not math.isnan(metric.value)}
+
+
+def _peak_live(run: Run) -> Metric | None:
+    if not (groups := main_grouping(run)):
+        return None
+    peak = Metric("peak_live", float(groups.census.totals.max()), groups.census.unit)
+    if groups.census.filter:
+        return replace(peak, quality=Quality.LOWER_BOUND, why=f"the census is filtered by {groups.census.filter}")
+    return peak
+
+
+def _allocated(run: Run, track: Track | None) -> Metric | None:
+    """A profile's total leaves out the profiler's own allocation, so it is preferred to the runtime's."""
+    if track and "profile_bytes" in track.totals:
+        return Metric("allocated", track.totals["profile_bytes"], "bytes")
+    if costs := whole_run_allocation(run, "procedure"):
+        total = Metric("allocated", costs.whole[costs.unit], "cells" if costs.unit == "objects" else costs.unit)
+        return (
+            replace(total, quality=Quality.ESTIMATED, why="the profile estimates it")
+            if costs.scope.estimated
+            else total
+        )
+    if track is None:
+        return None
+    if track.periods and (in_periods := pause_metrics(run, PauseFilter(track.id)).get("allocated")):
+        return in_periods
+    sampled = heap_peak(run, track, "allocated")
+    amount = track.totals.get("allocated_bytes", sampled.value if sampled else 0)
+    return Metric("allocated", amount, track.size_unit) if amount else None
+
+
+def _pauses(run: Run, track: Track) -> dict[str, Metric | None]:
+    every, own = (pause_metrics(run, PauseFilter(track.id, with_censuses=flag)) for flag in (True, False))
+    metrics = {key: next(filter(None, map(every.get, sources)), None) for key, sources in _PAUSE_KEYS.items()}
+    if "pause_time" in own and own.get("pauses") != every.get("pauses"):
+        metrics |= {f"own_{key}": replace(own[key], key=f"own_{key}") for key in ("pause_time", "pause_max")}
+    return metrics

@@ -1,0 +1,104 @@
+"""The small facts of a run: its files, problems and tracks, and its runtime's words and advice."""
+
+import re
+import shlex
+from dataclasses import dataclass
+
+from viewer.data.analysis.database import cached, columns, rows
+from viewer.data.analysis.selection import Selection
+from viewer.data.model.runtime import Advice, Runtime, Topic
+from viewer.data.model.track import Track
+from viewer.data.run import Run
+
+_USUAL_TERMS = {"used": "heap in use", "reserved": "heap size"}
+_TABLES = "pauses heap periods phases counters spans messages markers closures nodes procedures calls"
+
+
+@dataclass(frozen=True)
+class Metadata:
+    runtime: Runtime
+    values: dict[str, str]  # program, command, version, date and the like
+    sources: list[tuple[str, ...]]  # path and format
+    problems: list[tuple[str, ...]]  # path, place and message
+    notes: list[str]
+    filled: frozenset[str]  # the tables that have rows
+    special_advice: dict[str, Advice]  # where this run needs other than its runtime's usual
+
+    @property
+    def paths(self) -> list[str]:
+        return list(dict.fromkeys(path for path, _ in self.sources))
+
+    @property
+    def problem_lines(self) -> list[str]:
+        return [": ".join(filter(None, problem)) for problem in self.problems]
+
+    def term(self, key: str) -> str:
+        """Return the runtime's own word for `procedure`, or for a measure of the heap."""
+        return self.runtime.terms.get(key) or _USUAL_TERMS.get(key, key)
+
+    def advice(self, topic: Topic, name: str = "", fallback: str = "") -> Advice:
+        """Return the runtime's answer on a topic, about the procedure or type of this name."""
+        text, flags = self.special_advice.get(topic) or self.runtime.advice.get(topic) or Advice(fallback)
+        # The flags go to a shell, and a name such as main.\ or <*> must arrive whole.
+        quoted = name if re.fullmatch(r"[\w./:]*", name) else shlex.quote(name)
+        return Advice(text.replace("{name}", name), flags and flags.replace("{name}", quoted))
+
+    def explain(self, term: str) -> str:
+        """Return what the runtime's glossary says of a term, or nothing."""
+        return next((text for pattern, text in self.runtime.glossary.items() if re.fullmatch(pattern, term[:200])), "")
+
+
+@cached
+def metadata(run: Run) -> Metadata:
+    values = dict(rows(run, "FROM private.metadata"))
+    probes = " UNION ALL ".join(f"(SELECT '{table}' FROM private.{table} LIMIT 1)" for table in _TABLES.split())
+    return Metadata(
+        runtime=run._runtime_named(values["runtime"]),
+        values=values,
+        sources=rows(run, "FROM sources"),
+        problems=rows(run, "FROM problems"),
+        notes=[text for (text,) in rows(run, "FROM notes")],
+        filled=frozenset(name for (name,) in rows(run, probes)),
+        special_advice={topic: Advice(text, flags) for topic, text, flags in rows(run, "FROM private.advice")},
+    )
+
+
+@cached
+def tracks(run: Run) -> dict[int, Track]:
+    """Return the run's tracks by id, each with how far it goes and how much it holds."""
+    query = """WITH extents AS (
+            SELECT track, 'pauses' AS kind, count(*) AS n, min(start) AS low, max(start) AS high,
+                arg_max(duration, start) AS more FROM private.pauses GROUP BY track
+            UNION ALL SELECT track, 'heap', count(*), min(time), max(time), 0 FROM private.heap GROUP BY track
+            UNION ALL SELECT track, 'periods', count(*), min(start), max(stop), 0 FROM private.periods GROUP BY track
+            UNION ALL SELECT track, '', 0, time, time, 0 FROM private.samples JOIN private.series USING (series)
+            UNION ALL SELECT track, '', 0, time, time, 0 FROM private.markers
+            UNION ALL SELECT track, '', 0, min(time), max(time), 0 FROM private.counters GROUP BY track
+        )
+        SELECT track AS id, name, clock, counts, pause_unit, size_unit, note, coarse, coalesce(min(low), 0) AS start,
+            greatest(max(high + if(clock = 'count', 0, coalesce(more, 0))), any_value(stop), 0) AS stop,
+            max(if(kind = 'pauses', n, 0)) AS pauses, max(if(kind = 'periods', n, 0)) AS periods,
+            max(if(kind = 'heap', n, 0)) AS heap_samples
+        FROM private.tracks LEFT JOIN extents USING (track)
+        GROUP BY track, name, clock, counts, pause_unit, size_unit, note, coarse ORDER BY track"""
+    table, result = columns(run, query), {}
+    for values in zip(*(column.tolist() for column in table.values()), strict=True):
+        track = Track(**dict(zip(table, values, strict=True)))
+        if track.clock == "count":
+            track.start, track.stop = track.start - 0.5, track.stop + 0.5
+        elif not track.stop > track.start > track.stop / 2:  # An excerpt from late in a log starts where it starts.
+            track.start = min(track.start, 0)
+        result[track.id] = track
+    for track_id, name, value in rows(run, "FROM totals"):
+        result[track_id].totals[name] = value
+    return result
+
+
+@cached
+def main_track(run: Run) -> Track | None:
+    """Return the busiest track, so that a browser's log opens on the process that matters."""
+    return max(tracks(run).values(), key=lambda t: (t.pauses + t.periods, t.heap_samples, bool(t.totals)), default=None)
+
+
+def current_track(run: Run, selection: Selection) -> Track | None:
+    return tracks(run)[selection.track] if selection.track in tracks(run) else main_track(run)

@@ -1,0 +1,48 @@
+"""The names in a profile: searching them, telling namesakes apart, and the places in the source that they give."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.data.arrays import Array
+
+_SPAN = re.compile(r"(.+?):\(?([0-9]{1,9})(?:,\d+\)-\(([0-9]{1,9}),\d+\)|[-:\d]*)")
+
+
+class SourceSpan(NamedTuple):
+    file: str
+    first_line: int
+    last_line: int
+
+
+def matches(texts: Iterable[str], search: str) -> Array:
+    """Return which texts hold the search, in any case."""
+    wanted = search.lower()
+    return np.array([wanted in text.lower() for text in texts], bool)
+
+
+def tell_apart(names: Sequence[str], details: Iterable[str | None], join: Callable[[str, str], str]) -> list[str]:
+    """Return the names, each joined to its detail where the same name also goes with another detail."""
+    pairs = list(zip(names, details, strict=True))
+    namesakes = Counter(name for name, _ in set(pairs) if name)
+    return [join(name, detail) if namesakes[name] > 1 and detail else name for name, detail in pairs]
+
+
+def with_module(name: str, module: str) -> str:
+    return f"{module}.{name}"
+
+
+def parse_source(src: str | None) -> SourceSpan | None:
+    """Return the span of `Tally.hs:28:1-9` or of `Tally.hs:(28,1)-(30,5)`."""
+    span = _SPAN.fullmatch(src or "")
+    return SourceSpan(span[1], int(span[2]), int(span[3] or span[2])) if span and int(span[2]) else None
+
+
+def short_source(src: str | None) -> str | None:
+    """Return `Tally.hs:28` for `src/Tally.hs:(28,1)-(30,5)`."""
+    span = parse_source(src)
+    file_name = span and span.file.replace("\\", "/").rpartition("/")[2]
+    return f"{file_name}:{span.first_line}" if span else None

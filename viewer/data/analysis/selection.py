@@ -1,0 +1,154 @@
+"""What the user has chosen: one frozen value, from which every pane is derived."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+_CODE_DIMENSIONS = ("node", "procedure", "module")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A node of the tree, or a group in a dimension such as `procedure`, `type` or `band`."""
+
+    dimension: str
+    name: str
+    id: int | None = None  # of a node or a procedure
+    without: frozenset[str] = frozenset()  # if any, it is all the groups but these
+
+    @property
+    def is_code(self) -> bool:
+        return self.dimension in _CODE_DIMENSIONS
+
+
+class Breakdown(NamedTuple):
+    """One way to group the bands of one series."""
+
+    series: int
+    dimension: str
+
+
+class Scope(NamedTuple):
+    """What some figures cover, which may be less of the selection than was asked for."""
+
+    kind: str  # "run", "range", "moment", "nearest" (a sample outside the range), "periods" or "overlap"
+    at: str = ""  # the moment, if it is one
+    estimated: bool = False
+    despite: str = ""  # the things that the selection picks among, if these figures cannot follow it
+
+
+@dataclass(frozen=True)
+class Range:
+    """A part of a track's time. It applies only to panes on its track's clock."""
+
+    track: int
+    start: float
+    stop: float
+    name: str | None = None  # of the span or period that it is
+    period: int | None = None
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A point on a track's clock, with the number of the pause if one was picked."""
+
+    track: int
+    time: float
+    pause: int | None = None
+
+
+@dataclass(frozen=True)
+class Display:
+    """How the panes show the selection. Back and forward do not step through these."""
+
+    heap: str = "heap"
+    pauses: str = "pauses"
+    code: str | None = None  # None is whichever has most to show
+    data: str | None = None
+    zoom: Range | None = None
+    lines: frozenset[str] = frozenset()  # heap measures drawn over the census
+    tree_self: bool = False  # self costs, rather than totals
+    flat_self: bool = True
+    zero_rows: bool = False
+    table: Breakdown | None = None  # of the type table
+    pause_colours: str | None = None
+    measure: str | None = None  # of the flame graph
+    topic: str | None = None  # of the details chart
+    source_root: str | None = None
+
+
+@dataclass(frozen=True)
+class Selection:
+    range: Range | None = None
+    moment: Moment | None = None
+    subjects: tuple[Subject, ...] = ()  # at most one of code and one of data; the latest is last
+    drill: tuple[Subject, ...] = ()  # what the panes are narrowed to, outermost first
+    breakdown: Breakdown | None = None  # of the heap chart; None follows the subject
+    track: int | None = None
+    pause_filter: Subject | None = None  # by `kind`, `reason`, `scope`, `collector` or `census`
+    census_pauses: bool = True
+    hidden: frozenset[str] = frozenset()  # bands of the heap chart
+    shaped_like: Subject | None = None
+    search: str = ""
+    display: Display = field(default_factory=Display)
+
+    @property
+    def code(self) -> Subject | None:
+        return next((subject for subject in self.subjects if subject.is_code), None)
+
+    @property
+    def data(self) -> Subject | None:
+        return next((subject for subject in self.subjects if not subject.is_code), None)
+
+    @property
+    def all_subjects(self) -> tuple[Subject, ...]:
+        return (*self.drill, *self.subjects)
+
+    @property
+    def code_drill(self) -> tuple[Subject, ...]:
+        """The subjects at which the tree is rooted."""
+        return tuple(subject for subject in self.drill if subject.is_code and not subject.without)
+
+    @property
+    def narrowing(self) -> tuple[Subject, ...]:
+        """The subjects that the figures of procedures are narrowed to, where both are recorded together."""
+        return tuple(subject for subject in self.all_subjects if not subject.is_code or subject.without)
+
+    def range_on(self, track: int) -> Range | None:
+        return self.range if self.range and self.range.track == track else None
+
+    def moment_on(self, track: int) -> Moment | None:
+        return self.moment if self.moment and self.moment.track == track else None
+
+    def choose(self, subject: Subject) -> "Selection":
+        others = tuple(other for other in self.subjects if other.is_code != subject.is_code)
+        return replace(self, subjects=(*others, subject), breakdown=None)
+
+    def drill_into(self, subject: Subject) -> "Selection":
+        drill = self.drill if subject in self.drill else (*self.drill, subject)
+        return replace(self, drill=drill, subjects=(), breakdown=None)
+
+    def showing(self, **changes: Any) -> "Selection":
+        return replace(self, display=replace(self.display, **changes))
+
+    def cleared(self) -> "Selection":
+        return Selection(track=self.track, display=replace(self.display, zoom=None))
+
+
+#: What a click does. Views propose changes, and never call each other.
+Change = Callable[[Selection], Selection]
+
+
+def setting(**changes: Any) -> Change:
+    return lambda selection: replace(selection, **changes)
+
+
+def displaying(**changes: Any) -> Change:
+    return lambda selection: selection.showing(**changes)
+
+
+def zoom_to_range(selection: Selection) -> Selection:
+    if not (span := selection.range) or span.stop <= span.start:
+        return selection
+    margin = (span.stop - span.start) / 50
+    return selection.showing(zoom=Range(span.track, span.start - margin, span.stop + margin))

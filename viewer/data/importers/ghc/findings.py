@@ -1,0 +1,91 @@
+"""The findings that only GHC has: what laziness and pinning build up, what its profiler costs, and idle-time GC."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from viewer.data import units
+from viewer.data.analysis.findings.finding import Finding, showing, showing_pause, showing_subject
+from viewer.data.analysis.findings.growth import FEWEST_SAMPLES
+from viewer.data.analysis.findings.memory import build_up
+from viewer.data.analysis.findings.pauses import NOTICEABLE, own_pauses
+from viewer.data.analysis.focus import main_grouping
+from viewer.data.analysis.heap import has_samples, heap_samples
+from viewer.data.analysis.metadata import main_track, metadata
+from viewer.data.analysis.pause_metrics import censuses_unmarked, pause_metrics
+from viewer.data.analysis.pauses import PauseFilter
+from viewer.data.analysis.selection import setting
+from viewer.data.model.runtime import Advice
+from viewer.data.model.store import MAJOR
+from viewer.data.run import Run
+
+_THUNKS = Advice(
+    "Use foldl' and strict fields. To find the line, build with -finfo-table-map and run with", "+RTS -hi -l"
+)
+_PINNED = Advice("Small ByteStrings keep whole blocks alive. Use ShortByteString or Text for those that last.")
+_DRAG = Advice("To see who makes the data that is never used again, run with", "+RTS -hc -hbdrag,void")
+_NO_CENSUS = Advice("For pauses that no census disturbs, run it without -h, with only", "+RTS -l")
+_IDLE_GC = Advice("Space out idle-time collections, or turn them off with -I0.", "+RTS -Iw60")
+_IDLE_ALLOCATION = 250_000  # bytes since the pause before
+_IDLE_SECONDS = 0.1
+_FEWEST_IDLE_COLLECTIONS = 3
+_HEAP_THAT_MATTERS = 1_000_000  # bytes
+
+
+def build_ups(run: Run) -> Iterator[Finding]:
+    yield from build_up(run, "thunk", ["thunk"], "Thunks build up", "Unevaluated expressions reach", _THUNKS)
+    yield from build_up(run, "pinned", ["pinned"], "Much memory is pinned", "Pinned blocks reach", _PINNED)
+    yield from build_up(
+        run, "drag", ["drag", "void"], "Much of the heap is never used again", "Drag and void reach", _DRAG
+    )
+
+
+def profiling_overhead(run: Run) -> Iterator[Finding]:
+    """Most pause time is the profiler's doing, or may be."""
+    if not (track := main_track(run)):
+        return
+    every, own = (pause_metrics(run, PauseFilter(track.id, with_censuses=flag)) for flag in (True, False))
+    total, rest = (metrics["pause_time"].value if "pause_time" in metrics else 0 for metrics in (every, own))
+    if total >= NOTICEABLE and censuses_unmarked(run, track):
+        text = f"Pauses take {units.brief(total, 'seconds')}, censuses included: these files do not mark them."
+        yield Finding("profiling", "census", "Heap profiling lengthens these pauses", text, _NO_CENSUS, 0.3, showing())
+    elif total >= NOTICEABLE and rest < total / 2:
+        held = every["pauses"].value - own["pauses"].value
+        text = f"{units.plural(held, 'pause')} {'holds' if held == 1 else 'hold'} a census: "
+        text += f"{units.brief(total - rest, 'seconds')} of {units.brief(total, 'seconds')}."
+        if own["pauses"].value:
+            text += f" The rest have a p99 of {units.brief(own['pause_p99'].value, 'seconds')}."
+        evidence = showing(setting(census_pauses=False), pauses="pauses")
+        yield Finding("profiling", "census", "Most pause time is heap profiling", text, _NO_CENSUS, 1.6, evidence)
+
+
+def idle_collections(run: Run) -> Iterator[Finding]:
+    """Major collections come while the program is idle, with next to nothing allocated between them."""
+    if not (timed := own_pauses(run)) or not has_samples(run, timed.track, "allocated"):
+        return
+    track, stops, own = timed
+    majors = np.flatnonzero((own & (stops["kind"] == MAJOR) & ~stops["shutdown"])[1:]) + 1
+    ended, ended_before = (stops.start[rows] + stops["duration"][rows] for rows in (majors, majors - 1))
+    times, so_far = heap_samples(run, track.id, "allocated")
+    allocated = np.interp(ended, times, so_far) - np.interp(ended_before, times, so_far)
+    idle = majors[(allocated < _IDLE_ALLOCATION) & (stops.start[majors] - ended_before >= _IDLE_SECONDS)]
+    if len(idle) >= _FEWEST_IDLE_COLLECTIONS:
+        total, little = units.brief(stops["duration"][idle].sum(), "seconds"), units.brief(_IDLE_ALLOCATION, "bytes")
+        title, text = (
+            f"{len(idle):,} major collections while idle",
+            f"They take {total}, each after less than {little} of allocation.",
+        )
+        yield Finding("idle_gc", "collections", title, text, _IDLE_GC, 1.3, showing_pause(stops, idle[0]))
+
+
+def few_censuses(run: Run) -> Iterator[Finding]:
+    """The heap matters, but there are too few censuses to tell whether it leaks."""
+    groups = main_grouping(run)
+    if groups and (count := len(groups.census.times)) < FEWEST_SAMPLES and groups.peaks.max() >= _HEAP_THAT_MATTERS:
+        subject, advice = groups.subject(int(groups.peaks.argmax())), metadata(run).advice("few_censuses")
+        title = f"Only {units.plural(count, 'census')}: too few to show a leak"
+        text = f"The largest {groups.noun} is {subject.name}, with {units.brief(groups.peaks.max(), 'bytes')}."
+        yield Finding("few_censuses", subject.name, title, text, advice, 0.95, showing_subject(subject))
+
+
+RULES = (build_ups, profiling_overhead, idle_collections, few_censuses)

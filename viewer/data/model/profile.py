@@ -1,0 +1,87 @@
+"""A profile: one source's rows of the table of costs, and the rule for choosing among profiles.
+
+Several profiles may describe the same bytes, as when a runtime lists them by procedure, by type and by period.
+Adding profiles up would count those bytes again and again, so whoever reads costs picks exactly one.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from viewer.data.arrays import Array
+
+Measure = Literal["allocated", "time", "entries"]
+
+#: What a cost can be attributed to. `type` holds ids from the store's strings.
+DIMENSIONS = ("time", "period", "node", "procedure", "type", "thread")
+#: The columns of each measure.
+MEASURE_COLUMNS: dict[Measure, tuple[str, ...]] = {
+    "allocated": ("bytes", "words", "objects"),
+    "time": ("seconds", "ticks"),
+    "entries": ("entries", "inner_entries", "caf_entries"),
+}
+
+
+@dataclass(eq=False)
+class Profile:
+    """An importer fills `rows`. The loader writes them, and keeps only `dimensions` and `columns`."""
+
+    rows: dict[str, Array] = field(default_factory=dict)  # equally long columns of private.costs; NaN is NULL
+    track: int | None = None  # whose clock `time` is on
+    estimated: bool = False
+    complete: bool = True  # false if it lists only its largest rows
+    id: int = -1
+    dimensions: Sequence[str] = ()
+    columns: Sequence[str] = ()  # the costs that it records
+
+    def describe(self) -> None:
+        """Set `dimensions` and `columns` from the rows."""
+        recorded = [name for name, values in self.rows.items() if not np.isnan(values).all()]
+        self.dimensions = [name for name in DIMENSIONS if name in recorded]
+        self.columns = [name for name in recorded if name not in DIMENSIONS]
+
+    def records(self, measure: Measure) -> bool:
+        return any(column in self.columns for column in MEASURE_COLUMNS[measure])
+
+    def has(self, dimension: str) -> bool:
+        """Return whether its costs can be told apart by a dimension. A node of the tree implies its procedure."""
+        return dimension in self.dimensions or (dimension == "procedure" and "node" in self.dimensions)
+
+
+def best_profile(profiles: Iterable[Profile], measure: Measure, by: str, wanted: Sequence[str] = ()) -> Profile | None:
+    """Return the profile to read a measure from, grouped `by` a dimension.
+
+    It has as many of the `wanted` dimensions as can be had, the earlier ones first. Beyond that the plainest wins,
+    since a runtime's own count is exact where a finer split of it is estimated, sampled or cut short.
+    """
+
+    def rank(profile: Profile) -> tuple[list[bool], int, bool]:
+        lacking = [not profile.has(dimension) for dimension in wanted]
+        return lacking, len(profile.dimensions), by not in profile.dimensions
+
+    return min((p for p in profiles if p.records(measure) and p.has(by)), key=rank, default=None)
+
+
+def public_views(profiles: Sequence[Profile]) -> dict[str, list[Profile]]:
+    """Return the profiles that each public SQL view shows."""
+    in_tree: list[Profile] = []
+    for measure in MEASURE_COLUMNS:
+        profile = best_profile(profiles, measure, "node")
+        if profile and not any(set(profile.columns) & set(other.columns) for other in in_tree):
+            in_tree.append(profile)
+
+    def with_exactly(*dimensions: str) -> list[Profile]:
+        return [profile for profile in profiles if tuple(profile.dimensions) == dimensions][:1]
+
+    complete = [profile for profile in profiles if profile.complete and profile.records("allocated")]
+    most_detailed = sorted(complete, key=lambda p: (-sum(map(p.has, DIMENSIONS)), not p.has("procedure")))
+    return {
+        "tree": in_tree,
+        "procedure_allocations": with_exactly("procedure"),
+        "type_allocations": with_exactly("type"),
+        "periods": with_exactly("period"),
+        "period_allocations": with_exactly("period", "procedure") + with_exactly("period", "type"),
+        "allocations": most_detailed[:1],
+    }

@@ -1,0 +1,67 @@
+"""What a runtime brings beside its formats: its words, its advice, its own findings, and how its files join."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from viewer.data.model.recording import Recording
+
+if TYPE_CHECKING:
+    from viewer.data.analysis.findings.finding import Rule
+
+#: The questions that every runtime is asked. It answers those that it can.
+Topic = Literal[
+    # Why a pane is empty, and what would fill it.
+    "no_census",
+    "no_pauses",
+    "no_tree",
+    "no_types",
+    "no_events",
+    "no_closures",
+    "types_of_procedure",
+    "procedures_of_type",
+    "holders_of_procedure",
+    # The next step after a finding.
+    "leak",  # of a procedure
+    "leak_type",
+    "leak_holder",  # in a census of holders
+    "leak_band",  # of anything else in a census
+    "leak_trend",  # with no census
+    "few_censuses",
+    "gc_share",
+    "long_pause",
+    "aborted",
+    "small_nursery",
+    "stack",
+    "heap_overhead",
+    "allocator",
+]
+
+
+class Advice(NamedTuple):
+    """A sentence or two, and the flags or command to copy. `{name}` stands for the procedure or type at hand."""
+
+    text: str
+    flags: str | None = None
+
+    @property
+    def in_one_line(self) -> str:
+        return f"{self.text} {self.flags or ''}".strip()
+
+
+@dataclass(frozen=True, eq=False)
+class Runtime:
+    name: str
+    #: Its names for `procedure`, for a band's `subtype`, and for the heap's `live`, `used` and `reserved` memory.
+    terms: Mapping[str, str] = field(default_factory=dict)
+    plurals: Mapping[str, str] = field(default_factory=dict)  # of those of its breakdowns that take no s
+    short_names: Mapping[str, str] = field(default_factory=dict)  # of breakdowns, for a button
+    glossary: Mapping[str, str] = field(default_factory=dict)  # by a regular expression for the whole term
+    phase_colours: Mapping[str, int] = field(default_factory=dict)  # palette entries, by a phase's name in lower case
+    advice: Mapping[Topic, Advice] = field(default_factory=dict)
+    findings: Sequence["Rule"] = ()  # beside the rules that hold for every runtime
+    oversized_heap: float | None = None  # how many times its live data a heap must be to stand out
+    example_queries: Mapping[str, str] = field(default_factory=dict)  # for the SQL console, by title
+    siblings: Callable[[Path], Iterable[Path]] = lambda _: ()  # files that may belong to the same execution
+    link: Callable[[list[Recording[Any]]], None] = lambda _: None  # joins the files, so that nothing counts twice

@@ -1,0 +1,168 @@
+-- Importers fill the tables of the schema `private`; users query the views of `main` (docs/python-and-sql.md).
+-- A column of type `string_id` holds an id from private.strings, so that long tables repeat no text.
+CREATE SCHEMA private;
+CREATE TYPE string_id AS INTEGER;
+
+-- Small tables, written once the files are linked.
+CREATE TABLE private.strings (id INTEGER, text VARCHAR);
+CREATE TABLE private.sources (path VARCHAR, format VARCHAR);
+CREATE TABLE private.problems (path VARCHAR, place VARCHAR, message VARCHAR);
+CREATE TABLE private.notes (text VARCHAR);
+CREATE TABLE private.metadata (name VARCHAR, value VARCHAR);
+-- Where this run needs other advice than its runtime's usual.
+CREATE TABLE private.advice (topic VARCHAR, text VARCHAR, flags VARCHAR);
+CREATE TABLE private.tracks (
+    track INTEGER, name VARCHAR, clock VARCHAR, counts VARCHAR, stop DOUBLE,
+    pause_unit VARCHAR, size_unit VARCHAR, note VARCHAR, coarse BOOLEAN
+);
+CREATE TABLE private.totals (track INTEGER, name VARCHAR, value DOUBLE);
+CREATE TABLE private.procedures (procedure INTEGER, name VARCHAR, label VARCHAR, module VARCHAR, src VARCHAR);
+CREATE TABLE private.counter_kinds (counter INTEGER, name VARCHAR, unit VARCHAR, topic VARCHAR, adds BOOLEAN);
+CREATE TABLE private.series (
+    series INTEGER, track INTEGER, path VARCHAR, breakdown VARCHAR, filter VARCHAR, unit VARCHAR,
+    estimated BOOLEAN, live BOOLEAN, of_holders BOOLEAN, of_stacks BOOLEAN, ordering VARCHAR, note VARCHAR, advice VARCHAR
+);
+CREATE TABLE private.samples (series INTEGER, sample INTEGER, time DOUBLE, label VARCHAR);
+CREATE TABLE private.bands (
+    series INTEGER, band_index INTEGER, band INTEGER, name VARCHAR, label VARCHAR, node INTEGER, procedure INTEGER,
+    type VARCHAR, module VARCHAR, src VARCHAR, subtype VARCHAR, description VARCHAR, kind VARCHAR,
+    position DOUBLE
+);
+-- Ids run from 0 in preorder, so a subtree is the ids from `id` to `last`.
+CREATE TABLE private.nodes (id INTEGER, parent INTEGER, last INTEGER, procedure INTEGER);
+-- Several profiles may describe the same costs, so a query reads one (model/profile.py). `views` are the public
+-- views that show it.
+CREATE TABLE private.profiles (
+    profile INTEGER, track INTEGER, dimensions VARCHAR[], columns VARCHAR[], estimated BOOLEAN, complete BOOLEAN,
+    views VARCHAR[]
+);
+-- Self costs; what a profile does not record is NULL. A `total_` includes callees, where the file prints it.
+CREATE TABLE private.costs (
+    profile INTEGER, time DOUBLE, period INTEGER, node INTEGER, procedure INTEGER, type string_id, thread INTEGER,
+    bytes BIGINT, words BIGINT, objects BIGINT, seconds DOUBLE, ticks BIGINT,
+    entries BIGINT, inner_entries BIGINT, caf_entries BIGINT,
+    total_bytes BIGINT, total_words DOUBLE, total_objects DOUBLE, total_seconds DOUBLE
+);
+CREATE TABLE private.threads (track INTEGER, thread INTEGER, name VARCHAR);
+
+-- Long tables, which importers stream into.
+CREATE TABLE private.sizes (series INTEGER, sample INTEGER, band_index INTEGER, size BIGINT, objects BIGINT);
+-- `number` rises with `start` in each track. `before`, `live`, `copied` and `reclaimed` are in the track's size unit;
+-- `duration`, `wait` (for other threads to stop, before the pause) and `budget` are in its pause unit.
+-- A stop with `is_pause` false is listed, but is in no count, total or percentile of the pauses.
+CREATE TABLE private.pauses (
+    track INTEGER, number INTEGER, collection INTEGER, start DOUBLE, duration DOUBLE, kind string_id,
+    generation SMALLINT, reason string_id, scope string_id, collector string_id,
+    is_pause BOOLEAN DEFAULT true, nested BOOLEAN, aborted BOOLEAN, shutdown BOOLEAN,
+    before BIGINT, live BIGINT, copied BIGINT, reclaimed BIGINT, wait DOUBLE, budget DOUBLE, balance FLOAT
+);
+CREATE TABLE private.census_pauses (track INTEGER, number INTEGER);
+-- `number` is the pause at which the heap was read, if any. `allocated` is the total so far.
+CREATE TABLE private.heap (
+    track INTEGER, time DOUBLE, number INTEGER, live BIGINT, used BIGINT, reserved BIGINT, allocated BIGINT,
+    slop BIGINT, fragmentation BIGINT, returned BIGINT
+);
+-- `phase` is a path such as 'Sweep/FinObj'.
+CREATE TABLE private.phases (track INTEGER, number INTEGER, phase string_id, duration DOUBLE);
+CREATE TABLE private.counters (track INTEGER, number INTEGER, time DOUBLE, counter INTEGER, value DOUBLE);
+CREATE TABLE private.markers (track INTEGER, time DOUBLE, text VARCHAR);
+CREATE TABLE private.messages (track INTEGER, time DOUBLE, text VARCHAR);
+CREATE TABLE private.spans (track INTEGER, lane string_id, name string_id, detail VARCHAR, start DOUBLE, stop DOUBLE);
+CREATE TABLE private.closures (
+    track INTEGER, name VARCHAR, arguments VARCHAR, entries BIGINT, allocates BIGINT, allocated BIGINT
+);
+CREATE TABLE private.calls (caller INTEGER, callee INTEGER, calls BIGINT);
+-- `period` is unique in the run.
+CREATE TABLE private.periods (
+    track INTEGER, period INTEGER, label VARCHAR, start DOUBLE, stop DOUBLE, gc_count BIGINT, gc_seconds DOUBLE
+);
+
+CREATE MACRO private.costs_in(view_name) AS TABLE
+FROM private.costs JOIN (SELECT profile, track FROM private.profiles WHERE view_name IN views) USING (profile);
+
+CREATE VIEW sources AS FROM private.sources;
+CREATE VIEW problems AS FROM private.problems;
+CREATE VIEW notes AS FROM private.notes;
+CREATE VIEW tracks AS SELECT track, name, clock FROM private.tracks;
+CREATE VIEW totals AS FROM private.totals;
+CREATE VIEW procedures AS FROM private.procedures;
+CREATE VIEW calls AS FROM private.calls;
+CREATE VIEW markers AS FROM private.markers;
+CREATE VIEW messages AS FROM private.messages;
+CREATE VIEW closures AS FROM private.closures;
+
+CREATE VIEW tree AS
+SELECT id, parent, procedure, name, module, src, entries, ticks, seconds, bytes, words, cells,
+    EXISTS (FROM private.profiles WHERE 'tree' IN views AND estimated) AS estimated, inner_entries, caf_entries
+FROM private.nodes JOIN private.procedures USING (procedure) LEFT JOIN (
+    SELECT node AS id, sum(COLUMNS('^(\w*entries|ticks|bytes|words)$'))::BIGINT, sum(seconds) AS seconds,
+        sum(objects)::BIGINT AS cells
+    FROM private.costs_in('tree') GROUP BY node
+) USING (id) ORDER BY id;
+
+CREATE VIEW procedure_allocations AS
+SELECT procedure, name, objects AS cells, words
+FROM private.costs_in('procedure_allocations') JOIN private.procedures USING (procedure)
+WHERE objects IS NOT NULL OR words IS NOT NULL;
+
+CREATE VIEW type_allocations AS
+SELECT text AS name, objects AS cells, words FROM private.costs_in('type_allocations') JOIN private.strings ON id = type;
+
+CREATE VIEW periods AS
+SELECT period, label, start, stop, objects AS cells, words, gc_count, gc_seconds, p.track
+FROM private.periods p LEFT JOIN private.costs_in('periods') USING (period) ORDER BY period;
+
+CREATE VIEW period_allocations AS
+SELECT period, procedure, text AS type, coalesce(name, text) AS name, objects AS cells, words
+FROM private.costs_in('period_allocations') LEFT JOIN private.procedures USING (procedure)
+    LEFT JOIN private.strings ON id = type;
+
+CREATE VIEW allocations AS
+SELECT coalesce(c.track, d.track) AS track, coalesce(time, d.stop) AS time, node, p.procedure,
+    p.name AS procedure_name, s.text AS type, bytes AS size, objects, thread, t.name AS thread_name
+FROM private.costs_in('allocations') c LEFT JOIN private.periods d USING (period)
+    LEFT JOIN private.nodes n ON n.id = node LEFT JOIN private.strings s ON s.id = type
+    LEFT JOIN private.procedures p ON p.procedure = coalesce(c.procedure, n.procedure)
+    LEFT JOIN private.threads t USING (thread)
+WHERE bytes > 0 OR words > 0 OR objects > 0
+-- With no profile of allocation, the runtime's running count says when, and its printed total how much.
+UNION ALL BY NAME
+SELECT track, time, allocated - lag(allocated, 1, 0) OVER (PARTITION BY track ORDER BY allocated) AS size FROM (
+    SELECT track, time, allocated FROM private.heap WHERE allocated IS NOT NULL
+    UNION ALL SELECT track, NULL, value::BIGINT FROM private.totals WHERE name = 'allocated_bytes'
+) WHERE track IN (SELECT track FROM private.totals WHERE name = 'allocated_bytes')
+    AND NOT EXISTS (FROM private.profiles WHERE 'allocations' IN views)
+QUALIFY size > 0;
+
+CREATE VIEW series AS
+SELECT series, track, path, breakdown, filter, clock, estimated, live
+FROM private.series JOIN private.tracks USING (track);
+
+CREATE VIEW census AS
+SELECT series, sample, time, m.label AS sample_label, band, name, b.label, node, procedure, type, src, size, objects,
+    unit, module, subtype AS closure_type, description, kind
+FROM private.sizes JOIN private.samples m USING (series, sample) JOIN private.bands b USING (series, band_index)
+    JOIN private.series USING (series);
+
+CREATE VIEW heap AS
+SELECT track, time, number, measure, size, size_unit AS unit
+FROM private.heap UNPIVOT (size FOR measure IN (live, used, reserved, allocated, slop, fragmentation, returned))
+    JOIN private.tracks USING (track);
+
+CREATE VIEW pauses AS
+SELECT track, number, collection, start, duration, pause_unit AS unit, k.text AS kind, generation, r.text AS reason,
+    c.number IS NOT NULL AS census, coalesce(nested, false) AS nested, coalesce(aborted, false) AS aborted,
+    live, copied, size_unit, before, reclaimed, s.text AS scope, m.text AS collector, wait, budget, balance
+FROM private.pauses p JOIN private.tracks USING (track) LEFT JOIN private.census_pauses c USING (track, number)
+    LEFT JOIN private.strings k ON k.id = p.kind LEFT JOIN private.strings r ON r.id = p.reason
+    LEFT JOIN private.strings s ON s.id = p.scope LEFT JOIN private.strings m ON m.id = p.collector;
+
+CREATE VIEW phases AS
+SELECT track, number, text AS phase, duration FROM private.phases p JOIN private.strings ON id = p.phase;
+
+CREATE VIEW counters AS
+SELECT track, number, time, name, value, unit, topic FROM private.counters JOIN private.counter_kinds USING (counter);
+
+CREATE VIEW spans AS
+SELECT track, l.text AS lane, n.text AS name, detail, start, stop
+FROM private.spans s JOIN private.strings l ON l.id = s.lane JOIN private.strings n ON n.id = s.name;

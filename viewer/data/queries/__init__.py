@@ -1,1 +1,0 @@
-"""One module for each view: `(run, selection) -> Content`. `views` lists them."""

@@ -1,1 +1,0 @@
-"""What several views need. Nothing here knows a view."""

@@ -1,0 +1,44 @@
+"""Write a file whole or not at all, and never over an input."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from viewer.data.analysis.metadata import metadata
+from viewer.data.errors import UsageError, cause_of
+from viewer.data.run import Run
+
+
+def inputs_of(*runs: Run) -> list[str]:
+    """Return the runs' files. Those that were left out count too, since they are the user's profiles."""
+    return [row[0] for run in runs for row in metadata(run).sources + metadata(run).problems]
+
+
+@contextmanager
+def replacing(target: Path, inputs: Iterable[str]) -> Iterator[Path]:
+    """Yield a path to write to, which becomes `target` if all goes well."""
+    draft = None
+    try:
+        if target.exists() and any(Path(path).exists() and target.samefile(path) for path in inputs):
+            raise UsageError(f"{target} is one of the run's own files; choose another name.")
+        if target.exists() and not target.is_file() and not target.is_dir():
+            yield target  # A device or a pipe is written to, never replaced.
+            return
+        final = target.resolve()
+        draft = final.with_name(f".heapglass-{os.getpid()}{final.suffix[:10]}")
+        draft.touch()
+        yield draft
+        if final.is_file():
+            shutil.copymode(final, draft)
+        draft.replace(final)
+    except OSError as error:
+        raise UsageError(f"{target} cannot be written: {cause_of(error)}.") from error
+    except duckdb.IOException as error:
+        raise UsageError(f"{target} cannot be written: {error}") from error
+    finally:
+        if draft and os.path.lexists(draft):
+            draft.unlink()

@@ -1,0 +1,67 @@
+"""The released names of columns and figures in CSV files, in JSON and in stored settings.
+
+Users' programs rely on these, so they never change, whatever the window comes to call the same things.
+"""
+
+from viewer.views.content import Column, scope_label
+
+#: A column's key. One that is not here is named by its key, with blanks for underscores and a capital.
+_NAMES = {
+    "live_size": "Live",
+    "live_objects": "Objects",
+    "allocated_words": "Words",
+    "allocated_objects": "Cells",
+    "words_per_object": "Words/cell",
+    "inner_entries": "Inner",
+    "caf_entries": "CAFs",
+    "before_gc": "Before GC",
+    "correlation": "Likeness",
+    "trend": "Over the run",
+    "src": "Source",
+    "peak_size": "",
+    "rate": "Allocation",
+    "utilisation": "Minimum utilisation",
+}
+_METRIC_NAMES = {
+    "pause_time": "Total",
+    "pause_share": "Share of time",
+    "pause_cpu_share": "Share of CPU time",
+    "pause_median": "Median",
+    "pause_p99": "99th percentile",
+    "pause_max": "Longest",
+    "pause_wait": "Waiting to stop",
+    "sync_time": "Sync pauses",
+    "gc_time": "GC time",
+    "objects": "Cells",
+}
+_SCOPES = {
+    "run": "whole run",
+    "range": "in range",
+    "moment": "at {}",
+    "nearest": "~ nearest, at {}",
+    "periods": "listed in periods",
+    "overlap": "overlapping the range",
+    "peak_live": "Peak live",
+    "allocated": "Allocated",
+    "objects": "Cells",
+    "time": "Time",
+}
+_PARTS = {"self": "own", "total": "with callees", None: ""}
+_UNITS = {"share": "fraction", "count": "", "ratio": "", "plain": "", "mixed": "", "text": ""}
+
+
+def column_name(column: Column) -> str:
+    return column.header or _NAMES.get(column.key, column.key.replace("_", " ").capitalize())
+
+
+def metric_name(key: str) -> str:
+    """Return what a row of the pause statistics is called."""
+    return _METRIC_NAMES.get(key, key.replace("_", " ").capitalize())
+
+
+def header(column: Column) -> str:
+    """Return a name with its unit and scope, such as `Allocated (bytes, with callees, whole run)`."""
+    notes = ", ".join(
+        filter(None, (_UNITS.get(column.unit, column.unit), _PARTS[column.part], scope_label(column.scope, _SCOPES)))
+    )
+    return f"{column_name(column)} ({notes})" if notes else column_name(column)

@@ -1,0 +1,101 @@
+"""What `summary`, `compare` and `report` say, as sections of a few rows each and as JSON."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from viewer.data.analysis.compare import by_procedure, by_type
+from viewer.data.analysis.findings import findings
+from viewer.data.analysis.key_metrics import key_metrics
+from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.selection import Selection
+from viewer.data.arrays import Array
+from viewer.data.run import Run
+from viewer.export.tables import records
+from viewer.views.compare import matched_table, warnings
+from viewer.views.content import SCOPE_LABELS, Column, Content, Table, scope_label
+from viewer.views.overview import key_figures, remarks
+from viewer.views.panes import VIEWS
+
+TOP_ROWS = 10
+
+
+@dataclass
+class Section:
+    key: str  # in JSON
+    title: str
+    table: Table
+    rows: Array
+
+    @property
+    def columns(self) -> list[Column]:
+        return [column for column in self.table.columns if column.shown and column.unit != "trend"]
+
+    @property
+    def titles(self) -> list[str]:
+        return ["~ " * scope_label(column.scope).startswith("~") + column.title for column in self.columns]
+
+    @property
+    def cells(self) -> list[list[str]]:
+        return [[column.text(row) for column in self.columns] for row in self.rows]
+
+
+def _top_rows(key: str, content: Content) -> Section | None:
+    if (table := content.table) is None:
+        return None
+    rows = table.rows(zero_cost=False)
+    if table.outline and table.sort and (column := table.column(table.sort)):
+        rows = column.sorted(rows[table.outline.parent[rows] < 0], descending=True)
+    title = f"{content.title} ({content.subtitle})" if content.subtitle else content.title
+    return Section(key, title, table, rows[:TOP_ROWS]) if len(rows) else None
+
+
+def figures_section(run: Run) -> Section:
+    return Section("figures", "Key figures", table := key_figures(run), table.rows())
+
+
+def top_sections(run: Run) -> list[Section]:
+    """Return the top procedures, or with none the top reasons of pauses, and the top types."""
+    views = {"procedures": "flat"} if "procedures" in metadata(run).filled else {"reasons": "tree"}
+    sections = (
+        _top_rows(key, VIEWS[view].content(run, Selection())) for key, view in (views | {"types": "types"}).items()
+    )
+    return list(filter(None, sections))
+
+
+def summary_json(run: Run) -> dict[str, Any]:
+    about = metadata(run)
+    return {
+        "program": about.values["program"],
+        "runtime": about.runtime.name,
+        "sources": [{"path": path, "format": name} for path, name in about.sources],
+        "figures": {key: {"value": round(m.value, 9), "unit": m.unit} for key, m in key_metrics(run).items()},
+        "findings": [
+            {"kind": f.kind, "subject": f.subject, "text": f"{f.title}. {f.text}", "next_step": f.next_step.in_one_line}
+            for f in findings(run)
+        ],
+        **{"procedures": [], "types": []} | {top.key: records(top.table, top.rows) for top in top_sections(run)},
+        "notes": remarks(run),
+        "problems": [{"path": path, "place": place, "message": message} for path, place, message in about.problems],
+    }
+
+
+def change_sections(old: Run, new: Run) -> list[Section]:
+    """Return the procedures and the types that changed most, by each of their first two measures."""
+    sections = []
+    for key, matched in (("procedures", by_procedure(old, new)), ("types", by_type(old, new))):
+        for measure in matched.measures[:2]:
+            rows = (table := matched_table(old, matched, measure)).rows(zero_cost=False)
+            if len(rows := rows[matched.change(measure)[rows] != 0]):
+                sections.append(Section(key, f"{SCOPE_LABELS[measure]}, largest changes", table, rows[:TOP_ROWS]))
+    return sections
+
+
+def comparison_json(old: Run, new: Run) -> dict[str, Any]:
+    before, after = key_metrics(old), key_metrics(new)
+    figures = {
+        key: {"old": metric.value, "new": after[key].value, "unit": metric.unit}
+        for key, metric in before.items()
+        if key in after and after[key].unit == metric.unit
+    }
+    changes = {section.key: records(section.table, section.rows) for section in reversed(change_sections(old, new))}
+    return {"figures": figures, "procedures": [], "types": [], **changes, "warnings": warnings(old, new)}

@@ -1,0 +1,83 @@
+"""A table as CSV, as text for the clipboard, or as records for JSON."""
+
+import csv
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.errors import UsageError
+from viewer.export.files import replacing
+from viewer.export.headers import header, metric_name
+from viewer.views.content import Column, Content, Table
+
+_ROWS_AT_ONCE = 50_000
+
+
+def as_text(cell: Any) -> Any:
+    """Return a cell that a spreadsheet cannot take for a formula, as it would `=<<` or `+++`."""
+    if isinstance(cell, str) and cell and (cell[0] in "=+-@" or cell[0] < " " or "\x7f" <= cell[0] <= "\x9f"):
+        return f"'{cell}"
+    return cell
+
+
+def write_rows(file: TextIO, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Write CSV with plain line ends, for the other tools of a pipe."""
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(map(as_text, names))
+    writer.writerows(map(as_text, row) for row in rows)
+
+
+def write_csv(file: TextIO, table: Table, rows: Array | None = None, delimiter: str = ",") -> None:
+    writer = csv.writer(file, delimiter=delimiter)
+    columns = _exported(table)
+    writer.writerow(as_text(header(column)) for column in columns)
+    for cells in _batches(columns, table.rows() if rows is None else rows):
+        guarded = (
+            map(as_text, values) if column.is_text else values for column, values in zip(columns, cells, strict=True)
+        )
+        writer.writerows(zip(*guarded, strict=True))
+
+
+def records(table: Table, rows: Array) -> list[dict[str, Any]]:
+    columns = _exported(table)
+    names = [header(column) for column in columns]
+    return [dict(zip(names, row, strict=True)) for cells in _batches(columns, rows) for row in zip(*cells, strict=True)]
+
+
+def save_csv(content: Content, target: Path, inputs: Iterable[str]) -> None:
+    if (table := content.exported()) is None:
+        raise UsageError(f"{content.title} has no rows to export.")
+    with replacing(target, inputs) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        write_csv(file, table)
+
+
+def _exported(table: Table) -> list[Column]:
+    columns = [column for column in table.columns if column.unit not in ("trend", "code")]
+    if mixed := next((column for column in columns if column.unit == "mixed"), None):
+        columns.append(Column("unit", "", "text", ["fraction" if unit == "share" else unit for unit in mixed.units]))
+    return columns
+
+
+def _batches(columns: list[Column], rows: Array) -> Iterator[list[list[Any]]]:
+    for first in range(0, len(rows), _ROWS_AT_ONCE):
+        yield [_plain(column, rows[first : first + _ROWS_AT_ONCE]) for column in columns]
+
+
+def _plain(column: Column, rows: Array) -> list[Any]:
+    """Return cells as text or as bare numbers, whole ones without a decimal point."""
+    if column.cell_keys:
+        return [metric_name(column.cell_keys[row]) for row in rows.tolist()]
+    if column.is_text:
+        return [column.values[row] for row in rows.tolist()]
+    numbers = column.numbers[rows]
+    numbers = numbers.round(0 if column.unit in ("bytes", "words", "cells", "count") else 9)
+    if np.isfinite(numbers).all() and (numbers % 1 == 0).all() and np.abs(numbers).max() < 2**62:
+        return list(numbers.astype(np.int64).tolist())
+    cells = [None if not math.isfinite(n) else int(n) if n.is_integer() else n for n in numbers.tolist()]
+    if column.missing:
+        return [column.missing(row) or None if cell is None else cell for cell, row in zip(cells, rows, strict=True)]
+    return cells

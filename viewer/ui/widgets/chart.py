@@ -1,0 +1,186 @@
+"""A chart that is dragged, clicked, zoomed and worked by keys."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QToolTip
+
+from viewer.data.analysis.selection import Change, Moment, Range, Selection, displaying, setting, zoom_to_range
+from viewer.ui.parts.text import tooltip
+from viewer.ui.widgets import ticks
+from viewer.ui.widgets.menus import target_menu
+from viewer.ui.widgets.plot import Plot
+from viewer.views.content import Chart, Target
+
+_REACH = 5  # pixels
+_ZOOM_STEP = 1.3
+_DEEPEST_ZOOM = 1e-7
+_KEY_STEPS = 50
+
+
+class ChartView(Plot):
+    proposed = Signal(object, bool)  # a change, and whether it amends the last
+    copy_asked = Signal()
+    export_asked = Signal()
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        self._pressed: QPointF | None = None
+        self._clicked: Target | None = None
+        self._anchor = 0.0
+        self._dragging = self._panning = False
+
+    def show_chart(self, chart: Chart) -> None:
+        shade = self.shade
+        super().show_chart(chart)
+        if self._dragging and not self._panning:  # An answer to an earlier point of the drag must not pull it back.
+            self.shade = shade
+
+    def target_at(self, at: QPointF) -> Target | None:
+        if not self.chart or at.x() < self.box.x() - _REACH:
+            return None
+        point = self.data_point(at)
+        if at.y() < self.box.y():
+            return self.chart.marker_target(point.x())
+        return self.chart.target(point.x(), point.y(), self.data_point(at + QPointF(_REACH, 0)).x() - point.x())
+
+    def _act(self, change: Change | None) -> None:
+        if change:
+            self.proposed.emit(change, False)
+
+    def _edge_near(self, at: QPointF) -> int | None:
+        near = [end for end in (0, 1) if self.shade and abs(self.pixel(self.shade[end], 0).x() - at.x()) <= 3]
+        return near[0] if near else None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() not in (Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton):
+            event.ignore()
+            return
+        self._pressed, edge = event.position(), self._edge_near(event.position())
+        self._panning = event.button() == Qt.MouseButton.MiddleButton or bool(
+            event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        )
+        self._anchor = self.data_point(event.position()).x()
+        if self.chart and not self._panning:
+            self._anchor = (
+                self.shade[1 - edge] if self.shade and edge is not None else self._snapped(self.chart, self._anchor)
+            )
+
+    @staticmethod
+    def _snapped(chart: Chart, time: float) -> float:
+        return ticks.snapped(min(max(time, chart.x.low), chart.x.high), chart.x)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        at, chart = event.position(), self.chart
+        if not (chart and self._pressed is not None and chart.track is not None):
+            on_edge = self._edge_near(at) is not None
+            self.viewport().setCursor(Qt.CursorShape.SizeHorCursor if on_edge else Qt.CursorShape.ArrowCursor)
+            if QToolTip.isVisible():
+                self._show_tip(at)
+        elif self._panning:
+            self._dragging, shift = True, self._anchor - self.data_point(at).x()
+            self._zoom(chart, chart.x.low + shift, chart.x.high + shift)
+        elif self._dragging or abs(at.x() - self._pressed.x()) > _REACH:
+            start, stop = sorted((self._anchor, self._snapped(chart, self.data_point(at).x())))
+            if start < stop:
+                self.shade = start, stop
+                self.viewport().update()
+                self.proposed.emit(setting(range=Range(chart.track, start, stop), moment=None), self._dragging)
+                self._dragging = True
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._pressed is not None and not self._dragging and not self._panning:
+            self._clicked = self.target_at(event.position())
+            self._act(self._clicked.click if self._clicked else None)
+        self._pressed, self._dragging = None, False
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        # The first click may have rearranged the bands under the pointer.
+        target = self._clicked or self.target_at(event.position())
+        self._act(target.open if target else None)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        chart, turn = self.chart, event.angleDelta()
+        if not (chart and chart.track is not None):
+            event.ignore()
+            return
+        if abs(turn.x()) > abs(turn.y()) or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            shift = -(turn.x() or turn.y()) / 1200 * (chart.x.high - chart.x.low)
+            self._zoom(chart, chart.x.low + shift, chart.x.high + shift)
+        else:
+            self._zoom_about(chart, self.data_point(event.position()).x(), _ZOOM_STEP ** (-turn.y() / 120))
+
+    def _zoom_about(self, chart: Chart, centre: float, factor: float) -> None:
+        self._zoom(chart, centre + (chart.x.low - centre) * factor, centre + (chart.x.high - centre) * factor)
+
+    def _zoom(self, chart: Chart, low: float, high: float) -> None:
+        first, last = chart.extent
+        width = min(max(high - low, (last - first) * _DEEPEST_ZOOM, 2 * (chart.x.unit == "count")), last - first)
+        low = min(max(low, first), last - width)
+        chart.x = replace(chart.x, low=low, high=low + width)  # The next notch of the wheel goes on from here.
+        assert chart.track is not None
+        self._act(displaying(zoom=Range(chart.track, low, low + width) if width < (last - first) * 0.9999 else None))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        chart, key = self.chart, event.key()
+        if not (chart and chart.track is not None):
+            event.ignore()
+        elif key in (Qt.Key.Key_Plus, Qt.Key.Key_Equal, Qt.Key.Key_Minus):
+            centre = sum(self.shade or (chart.x.low, chart.x.high)) / 2 if chart.cursor is None else chart.cursor
+            self._zoom_about(chart, centre, _ZOOM_STEP ** (2 if key == Qt.Key.Key_Minus else -2))
+        elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            extend = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+            self._act(self._stepping(chart, chart.track, 1 if key == Qt.Key.Key_Right else -1, extend=extend))
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and chart.cursor is not None:
+            target = chart.target(chart.cursor, 0, (chart.x.high - chart.x.low) / _KEY_STEPS / 2)
+            self._act(target.click if target else None)
+        else:
+            event.ignore()
+
+    def _stepping(self, chart: Chart, track: int, direction: int, *, extend: bool) -> Change:
+        """Arrows move the cursor, at first from the last click; with Shift they move the range's end."""
+        step = direction * max((chart.x.high - chart.x.low) / _KEY_STEPS, chart.x.unit == "count")
+
+        def change(selection: Selection) -> Selection:
+            moment, chosen = selection.moment, selection.range
+            here = moment.time if moment else chosen.stop if chosen else max(self._anchor, chart.x.low)
+            there = self._snapped(chart, here + step)
+            if not extend:
+                return replace(selection, moment=Moment(track, there))
+            start, stop = sorted((chosen.start if chosen and not moment else here, there))
+            return replace(selection, range=Range(track, start, stop), moment=None)
+
+        return change
+
+    def _show_tip(self, at: QPointF) -> None:
+        target = self.target_at(at)
+        QToolTip.showText(self.mapToGlobal(at.toPoint()), tooltip(target.tip) if target else "", self)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            self._show_tip(QPointF(event.pos()))
+            return True
+        return bool(super().viewportEvent(event))
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.focused_by_key = event.reason() in (
+            Qt.FocusReason.TabFocusReason,
+            Qt.FocusReason.BacktabFocusReason,
+            Qt.FocusReason.ShortcutFocusReason,
+        )
+        self.viewport().update()
+
+    def focusOutEvent(self, _event: QFocusEvent) -> None:
+        self.viewport().update()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        target = self.target_at(QPointF(event.pos())) or Target()
+        if self.chart and self.chart.track is not None:
+            zooms = [("Zoom to Range", zoom_to_range)] if self.chart.range else []
+            target = replace(target, menu=[*target.menu, *zooms, ("Reset Zoom", displaying(zoom=None))])
+        always = {"Copy Picture": self.copy_asked.emit, "Export…": self.export_asked.emit}
+        target_menu(self, target, self._act, always).popup(event.globalPos())

@@ -1,0 +1,71 @@
+"""What is drawn over a chart: the range, markers, the cursor and notes."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QTransform
+
+from viewer.data import units
+from viewer.ui.parts import theme
+from viewer.views.content import Chart, Note
+
+MARKER_ROOM = 18
+
+
+def draw_shade(
+    painter: QPainter, scale: QTransform, frame: QRectF, bounds: tuple[float, float], *, edges: bool
+) -> None:
+    left, right = (float(np.clip(x * scale.m11() + scale.dx(), frame.left() - 5, frame.right() + 5)) for x in bounds)
+    painter.setClipRect(frame.adjusted(-1, 0, 1, 0))
+    if edges:
+        painter.setPen(QPen(theme.colour("accent"), 1))
+        painter.drawLines([QLineF(x, frame.top(), x, frame.bottom()) for x in (left, right)])
+    else:
+        painter.fillRect(QRectF(left, frame.top(), right - left, frame.height()), theme.faded("accent", 0.09))
+
+
+def draw_notes(painter: QPainter, scale: QTransform, frame: QRectF, chart: Chart) -> None:
+    painter.setClipping(False)
+    painter.setFont(theme.font(11))
+    metrics, free = QFontMetricsF(theme.font(11)), 0.0
+    painter.setPen(theme.colour("quiet"))
+    for time, text in chart.markers:
+        x = scale.map(QPointF(time, 0)).x()
+        if frame.left() - 1 <= x <= frame.right() + 1:
+            painter.drawLine(QLineF(x, frame.top() - 4, x, frame.top()))
+            shown = metrics.elidedText(units.printable(text[:200]), Qt.TextElideMode.ElideRight, 150)
+            width = metrics.horizontalAdvance(shown)
+            start = float(np.clip(x - width / 2, frame.left(), max(frame.right() - width, frame.left())))
+            if start >= free:
+                painter.drawText(QPointF(start, frame.top() - 7), shown)
+                free = start + width + 14
+    if (
+        chart.cursor is not None
+        and frame.left() - 1 <= (x := scale.map(QPointF(chart.cursor, 0)).x()) <= frame.right() + 1
+    ):
+        painter.setPen(theme.colour("accent"))
+        painter.drawLine(QLineF(x, frame.top(), x, frame.bottom()))
+    for note in chart.notes:
+        _draw_note(painter, scale, frame, note, metrics)
+
+
+def _draw_note(painter: QPainter, scale: QTransform, frame: QRectF, note: Note, metrics: QFontMetricsF) -> None:
+    at, tint = scale.map(QPointF(note.x, note.y or 0)), theme.colour(note.colour)
+    if not frame.left() - 1 <= at.x() <= frame.right() + 1:
+        return
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, note.y is not None)
+    if note.y is None:
+        painter.setPen(QPen(tint, 1, Qt.PenStyle.DashLine))
+        painter.drawLine(QLineF(at.x(), frame.top(), at.x(), frame.bottom()))
+    else:
+        painter.setPen(QPen(theme.colour("card"), 1))
+        painter.setBrush(tint)
+        painter.drawEllipse(at, 3.5, 3.5)
+    if note.text:
+        text = metrics.elidedText(units.printable(note.text[:200]), Qt.TextElideMode.ElideMiddle, 280)
+        width = metrics.horizontalAdvance(text) + 6
+        to_the_left = at.x() + width + 6 > frame.right() or (note.y is None and at.x() - width - 4 > frame.left())
+        top = frame.top() + 1 if note.y is None else max(at.y() - 16, frame.top() - 4)
+        box = QRectF(at.x() - width - 4 if to_the_left else at.x() + 5, top, width, 14)
+        painter.fillRect(box, theme.faded("card", 0.8))
+        painter.setPen(tint)
+        painter.drawText(box, int(Qt.AlignmentFlag.AlignCenter), text)

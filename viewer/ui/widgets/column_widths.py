@@ -1,0 +1,71 @@
+"""How wide a table's columns are: what their figures need, or what the user dragged them to."""
+
+import numpy as np
+from PySide6.QtGui import QFontMetrics
+
+from viewer.export.headers import column_name
+from viewer.ui.parts import settings, theme
+from viewer.ui.widgets.table_model import TableModel
+from viewer.ui.widgets.table_paint import PADDING
+from viewer.views.content import Column
+
+_NARROWEST_NAME = 170
+_ROOMY_NAME = 420
+_ROWS_MEASURED = 12
+_WIDEST = 320  # unless there is room to spare
+_TREND = 112
+
+
+class ColumnWidths:
+    def __init__(self, lines: TableModel, *, compact: bool) -> None:
+        self._lines, self._compact = lines, compact
+        self._dragged: dict[str, int] = {}
+        self.view = ""
+
+    def remember(self, column: Column, width: int) -> None:
+        self._dragged[self._key(column)] = width
+        settings.store().setValue(self._key(column), width)
+
+    def natural(self) -> int:
+        table = self._lines.table
+        deep = table.outline and not table.outline.headed and len(table) > 9
+        names = 600 if table.columns[0].unit == "code" else 330 if deep else 220
+        return names + sum(self._chosen(column) or self._needed(column) for column in self._lines.columns[1:])
+
+    def within(self, room: int) -> list[int]:
+        """The names get what the figures leave, but a wide pane gives its bars more room too."""
+        figures = self._lines.columns[1:]
+        needed = [self._chosen(column) or self._needed(column) for column in figures]
+        listing = self._lines.table.columns[0].unit == "code"
+        extra = (
+            0
+            if self._compact or listing
+            else min(max(room - sum(needed) - _ROOMY_NAME, 0) // (2 * len(figures) or 1), 40)
+        )
+        widths = [self._chosen(column) or width + extra for column, width in zip(figures, needed, strict=True)]
+        if cut := [at for at, column in enumerate(figures) if needed[at] == _WIDEST and not self._chosen(column)]:
+            spare = room - sum(widths) - max(self._needed(self._lines.columns[0]), _NARROWEST_NAME)
+            for at in cut:
+                widths[at] += max(spare, 0) // len(cut)
+        return [max(room - sum(widths), 40 if self._compact else _NARROWEST_NAME), *widths]
+
+    def _key(self, column: Column) -> str:
+        return f"columns/{self.view}/{column_name(column)}"
+
+    def _chosen(self, column: Column) -> int:
+        if self._key(column) not in self._dragged:
+            stored = "" if self._compact else settings.text(self._key(column))
+            self._dragged[self._key(column)] = int(stored) if stored.isdigit() else 0
+        return self._dragged[self._key(column)]
+
+    def _needed(self, column: Column) -> int:
+        if column.unit == "trend":
+            return _TREND
+        rows = [self._lines.source(position) for position in range(min(self._lines.rowCount(), _ROWS_MEASURED))]
+        if not column.is_text and len(column.values):
+            step = len(column.values) // 50_000 + 1
+            rows.append(int(np.nan_to_num(column.numbers[::step]).argmax()) * step)
+        cells = max((QFontMetrics(theme.font()).horizontalAdvance(column.text(row)[:200]) for row in rows), default=0)
+        title = QFontMetrics(theme.font(12)).horizontalAdvance(column.title + ("" if self._compact else " ▾")) - 8
+        least = 56 if self._compact else 84 if column.bar else 70
+        return max(min(max(cells, title) + (PADDING + 4 if self._compact else 2 * PADDING), _WIDEST), least)

@@ -1,0 +1,120 @@
+"""Which rows of a table are on show, in what order and at what depth.
+
+A tree is flattened here, and only where it is open, so its size and the width of its nodes cost nothing.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.model.tree import path_to
+from viewer.views.content import Table
+
+_SHORTEST_CHAIN = 3
+_LONGEST_CHAIN = 100
+
+
+@dataclass
+class Arrangement:
+    """What the user has done to one view's table. It outlasts each new table."""
+
+    sort: tuple[str, bool] | None = None  # a column's key, and whether it falls
+    expanded: set[int] = field(default_factory=set)
+    unfolded: set[int] = field(default_factory=set)
+    revealed: object = None
+
+
+class Rows:
+    def __init__(self, table: Table, arrangement: Arrangement, *, idle: bool) -> None:
+        self.table, self.arrangement = table, arrangement
+        self._kept = np.ones(len(table), bool) if table.included is None else table.included.copy()
+        if table.zero_cost is not None and not idle:
+            self._kept &= ~table.zero_cost
+            if table.selected is not None and (table.included is None or table.included[table.selected]):
+                self._kept[self._path(table.selected)] = True
+        self._children: dict[int, Array] = {}
+        self._chains: dict[int, list[int]] = {}
+        self.rows: Array = np.zeros(0, int)
+        self.depths: Array = np.zeros(0, int)
+
+    @property
+    def sort(self) -> tuple[str, bool] | None:
+        wanted, usual = self.arrangement.sort, self.table.column(self.table.sort) if self.table.sort else None
+        if wanted and self.table.sortable and self.table.column(wanted[0]):
+            return wanted
+        return (usual.key, not usual.is_text) if usual else None
+
+    def lay_out(self) -> None:
+        if self.table.outline is None:
+            self.rows = self._sorted(np.flatnonzero(self._kept))
+            self.depths = np.zeros(len(self.rows), int)
+            return
+        rows, depths = [], []
+        expanded = self.arrangement.expanded
+        waiting = [(self.children(-1) if self.table.outline.headed else self._sorted(self.children(-1)), 0)]
+        while waiting:
+            siblings, depth = waiting.pop()
+            first_open = next((at for at, row in enumerate(siblings.tolist()) if row in expanded), len(siblings))
+            rows.append(shown := siblings[: first_open + 1])
+            depths.append(np.full(len(shown), depth))
+            if first_open < len(siblings):
+                waiting.append((siblings[first_open + 1 :], depth))
+                waiting.append((self._sorted(self.children(self.chain(int(shown[-1]))[-1])), depth + 1))
+        self.rows, self.depths = np.concatenate(rows), np.concatenate(depths)
+
+    def children(self, row: int) -> Array:
+        if row not in self._children:
+            found = self.table.outline.children(row) if self.table.outline else np.zeros(0, int)
+            self._children[row] = found[self._kept[found]]
+        return self._children[row]
+
+    def chain(self, row: int) -> list[int]:
+        """The rows that one line stands for. It shows the figures of the last."""
+        if row not in self._chains:
+            chain, outline = [row], self.table.outline
+            while outline and len(chain) < _LONGEST_CHAIN and chain[-1] not in self.arrangement.unfolded:
+                if len(self.children(chain[-1])) != 1 or not outline.passes(chain[-1]):
+                    break
+                chain.append(int(self.children(chain[-1])[0]))
+            self._chains[row] = chain if len(chain) >= _SHORTEST_CHAIN else [row]
+        return self._chains[row]
+
+    def unfold(self, row: int) -> None:
+        chain = self.chain(row)
+        self.arrangement.unfolded.update(chain)
+        if row in self.arrangement.expanded:
+            self.arrangement.expanded.add(chain[-1])
+        self.arrangement.expanded.update(chain[:-1])
+        self._chains.clear()
+
+    def reveal(self, row: int) -> int:
+        """Open the tree down to a row, and return the row whose line shows it."""
+        path = self._path(row)
+        tops = set(self.children(-1).tolist())
+        at = next((index for index, step in enumerate(path) if step in tops), len(path))
+        while at < len(path):
+            chain = self.chain(path[at])
+            if row in chain[:-1]:
+                self.unfold(path[at])
+                continue
+            if chain[-1] == row:
+                return path[at]
+            self.arrangement.expanded.add(path[at])
+            at += len(chain)
+        return row
+
+    def position(self, row: int) -> int | None:
+        found = np.flatnonzero(self.rows == row)
+        return int(found[0]) if len(found) else None
+
+    def _path(self, row: int) -> list[int]:
+        return path_to(self.table.outline.parent, row) if self.table.outline else [row]
+
+    def _sorted(self, rows: Array) -> Array:
+        sort = self.sort
+        if sort is None or (column := self.table.column(sort[0])) is None:
+            return rows
+        # Ties, such as rows with nothing live, fall by the next cost.
+        other = next((c for c in self.table.columns if c.shown and c.bar == "allocated" and c is not column), None)
+        return column.sorted(other.sorted(rows, descending=True) if other else rows, descending=sort[1])

@@ -1,0 +1,261 @@
+"""Any table of a query: flat or a tree, sorted, and worked by mouse or keys."""
+
+import io
+from collections import defaultdict
+
+import numpy as np
+from PySide6.QtCore import QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
+
+from viewer.data.analysis.selection import Change
+from viewer.export.tables import write_csv
+from viewer.ui.widgets.column_widths import ColumnWidths
+from viewer.ui.widgets.menus import target_menu
+from viewer.ui.widgets.rows import Arrangement, Rows
+from viewer.ui.widgets.table_heading import Heading
+from viewer.ui.widgets.table_model import TableModel
+from viewer.ui.widgets.table_paint import INDENT, PADDING, CellPainter
+from viewer.views.content import Table
+
+
+class TableView(QTableView):
+    proposed = Signal(object)
+    export_asked = Signal()
+
+    def __init__(self, name: str, *, compact: bool = False) -> None:
+        super().__init__()
+        self.arrangements: dict[str, Arrangement] = defaultdict(Arrangement)
+        self.lines = TableModel()
+        self.widths = ColumnWidths(self.lines, compact=compact)
+        self._fitting, self._shift = False, 0
+        self._wanted: tuple[int, int] | None = None
+        self.setModel(self.lines)
+        self.setAccessibleName(name)
+        self._painter = CellPainter(self.lines, self._indent, compact=compact)
+        self.setItemDelegate(self._painter)
+        self.setHorizontalHeader(Heading(self.lines, self, compact=compact))
+        self.horizontalHeader().sectionClicked.connect(self.sort_by)
+        self.horizontalHeader().sectionResized.connect(self._remember_width)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(10)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(18 if compact else 24)
+        self.verticalScrollBar().valueChanged.connect(self._keep_names_in_view)
+        self.verticalScrollBar().actionTriggered.connect(lambda: setattr(self, "_wanted", None))
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setMinimumHeight(10 if compact else 40)
+
+    def show_table(self, view: str, table: Table, *, idle: bool = False, context: object = None) -> None:
+        """`context` changes when the tree should open afresh on its heaviest row, as after a search."""
+        same = view == self.widths.view and context == self.arrangements[view].revealed
+        old = self.lines.table
+        scrolled = self.verticalScrollBar().value() if same else 0
+        current = self.lines.head(self.currentIndex().row()) if same and self.currentIndex().isValid() else None
+        self.widths.view, arrangement = view, self.arrangements[view]
+        rows, wanted = Rows(table, arrangement, idle=idle), None
+        if table.outline and table.outline.headed:
+            arrangement.expanded |= set(table.outline.children(-1).tolist())
+        elif table.outline and table.outline.opened and (arrangement.revealed != context or not arrangement.expanded):
+            wanted, *_ = map(rows.reveal, table.outline.opened)
+        arrangement.revealed = context
+        moved = not same or table.selected != old.selected
+        selected = (
+            None
+            if table.selected is None
+            else rows.reveal(table.selected)
+            if moved
+            else self._line_of(rows, table.selected)
+        )
+        self._wanted = self._wanted if same else None
+        self.lines.show(rows)
+        self._fit()
+        self.verticalScrollBar().setValue(scrolled)
+        if (position := rows.position(current) if current is not None else None) is not None:
+            self._put_cursor(position, select=False)
+        if selected is not None and (position := rows.position(selected)) is not None:
+            self._put_cursor(position, select=True)
+            wanted = selected if moved else None
+        if wanted is not None and (position := rows.position(wanted)) is not None:
+            self._bring_into_view(position, scrolled)
+        self._keep_names_in_view()
+
+    @staticmethod
+    def _line_of(rows: Rows, row: int) -> int:
+        """As `reveal`, but a branch that the user has closed stays closed."""
+        expanded = set(rows.arrangement.expanded)
+        line = rows.reveal(row)
+        rows.arrangement.expanded &= expanded
+        return line
+
+    def natural_height(self, most_rows: int) -> int:
+        return (
+            self.horizontalHeader().sizeHint().height()
+            + self.verticalHeader().defaultSectionSize() * min(self.lines.rowCount(), most_rows)
+            + 2
+        )
+
+    def copy(self) -> None:
+        """The selected rows, or with none selected all that are shown, for pasting into a spreadsheet."""
+        ranges = self.selectionModel().selection()
+        positions = [p for at in range(ranges.count()) for p in range(ranges.at(at).top(), ranges.at(at).bottom() + 1)]
+        rows = [self.lines.source(position) for position in sorted(set(positions)) or range(self.lines.rowCount())]
+        write_csv(text := io.StringIO(), self.lines.table, np.array(rows, int), "\t")
+        QApplication.clipboard().setText(text.getvalue())
+
+    def _put_cursor(self, position: int, *, select: bool) -> None:
+        flag = QItemSelectionModel.SelectionFlag
+        self.setAutoScroll(False)
+        self.selectionModel().setCurrentIndex(
+            self.lines.index(position, 0), flag.ClearAndSelect | flag.Rows if select else flag.NoUpdate
+        )
+        self.setAutoScroll(True)
+
+    def _bring_into_view(self, position: int, first: int) -> None:
+        """Scroll from the row `first` as little as it takes, so that the callers above stay in view."""
+        self._wanted, room = (position, first), max(self.viewport().height() // self.rowHeight(position), 1)
+        if not first <= position < first + room:
+            near = self.lines.table.outline and first < position < first + 2 * room
+            first = position - room + 2 if near else position - room // 2
+        elif not self.lines.table.sortable and position > first + room // 2:  # Source is read on both sides.
+            first = position - room // 2
+        self.verticalScrollBar().setValue(min(first, position))
+
+    def _indent(self, position: int) -> float:
+        return (
+            self.columnViewportPosition(0)
+            + PADDING
+            + INDENT * max(int(self.lines.rows.depths[position]) - self._shift, 0)
+        )
+
+    def _keep_names_in_view(self) -> None:
+        """Deep in a tree, indentation starts from the rows on show rather than from the root."""
+        first = max(self.rowAt(0), 0)
+        depths = self.lines.rows.depths[first : first + self.viewport().height() // 24 + 1]
+        shift = max(int(depths.max(initial=0)) - max((self.columnWidth(0) - 190) // INDENT, 3), 0)
+        if shift != self._shift:
+            self._shift = shift
+            self.viewport().update()
+
+    def _fit(self) -> None:
+        self._fitting = True
+        for section, width in enumerate(self.widths.within(self.viewport().width())):
+            self.setColumnWidth(section, width)
+        self.updateGeometries()
+        self._fitting = False
+
+    def _remember_width(self, section: int, _old: int, width: int) -> None:
+        if section and not self._fitting and self.horizontalHeader().underMouse():
+            self.widths.remember(self.lines.columns[section], width)
+
+    def _rearrange(self, row: int | None = None) -> None:
+        scrolled, self._wanted = self.verticalScrollBar().value(), None
+        if row is None and self.currentIndex().isValid():
+            row = self.lines.head(self.currentIndex().row())
+        self.lines.show(self.lines.rows)
+        self._fit()
+        self.verticalScrollBar().setValue(scrolled)
+        self._highlight_chosen()
+        if row is not None and (position := self.lines.rows.position(row)) is not None:
+            self._put_cursor(position, select=False)
+        self._keep_names_in_view()
+
+    def _highlight_chosen(self) -> None:
+        self.clearSelection()
+        chosen, rows = self.lines.table.selected, self.lines.rows
+        if chosen is not None and (position := rows.position(self._line_of(rows, chosen))) is not None:
+            self._put_cursor(position, select=True)
+
+    def sort_by(self, section: int) -> None:
+        column, sort = self.lines.columns[section], self.lines.rows.sort
+        falling = not sort[1] if sort and sort[0] == column.key else not column.is_text
+        self.lines.rows.arrangement.sort = column.key, falling
+        self._rearrange()
+        self.scrollToTop()
+
+    def toggle(self, position: int) -> None:
+        self.lines.rows.arrangement.expanded ^= {row := self.lines.head(position)}
+        self._rearrange(row)
+
+    def _unfold(self, position: int) -> None:
+        self.lines.rows.unfold(row := self.lines.head(position))
+        self._rearrange(row)
+
+    def _act(self, change: Change | None) -> None:
+        if change:
+            self.proposed.emit(change)
+
+    def _handles_tree_click(self, event: QMouseEvent) -> bool:
+        position = self.rowAt(int(event.position().y()))
+        if position < 0 or not self.lines.table.outline or event.button() != Qt.MouseButton.LeftButton:
+            return False
+        offset = event.position().x() - self._indent(position)
+        if -4 <= offset < INDENT and len(self.lines.rows.children(self.lines.source(position))):
+            self.toggle(position)
+        elif INDENT <= offset < INDENT + 36 and len(self.lines.rows.chain(self.lines.head(position))) > 1:
+            self._unfold(position)
+        else:
+            return False
+        return True
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.RightButton or self._handles_tree_click(event):
+            return
+        super().mousePressEvent(event)
+        position = self.rowAt(int(event.position().y()))
+        if position >= 0 and event.button() == Qt.MouseButton.LeftButton and not event.modifiers():
+            self._act(self.lines.target(position).click)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        position = self.rowAt(int(event.position().y()))
+        if not self._handles_tree_click(event) and position >= 0:
+            self._act(self.lines.target(position).open)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        position, key, rows = self.currentIndex().row(), event.key(), self.lines.rows
+        if position >= 0 and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            target = self.lines.target(position)
+            self._act(target.click if key == Qt.Key.Key_Space else target.open or target.click)
+            return
+        if position >= 0 and self.lines.table.outline and key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            row = self.lines.head(position)
+            is_open = row in rows.arrangement.expanded and len(rows.children(self.lines.source(position))) > 0
+            if key == Qt.Key.Key_Right and len(rows.chain(row)) > 1:
+                self._unfold(position)
+            elif is_open == (key == Qt.Key.Key_Left) and len(rows.children(self.lines.source(position))):
+                self.toggle(position)
+            elif key == Qt.Key.Key_Left and len(
+                above := np.flatnonzero(rows.depths[:position] < rows.depths[position])
+            ):
+                self.selectRow(int(above[-1]))
+                self._act(self.lines.target(int(above[-1])).click)
+            return
+        super().keyPressEvent(event)
+        if self.currentIndex().row() != position and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self._act(self.lines.target(self.currentIndex().row()).click)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        by_key = event.reason() == QContextMenuEvent.Reason.Keyboard
+        position = self.currentIndex().row() if by_key else self.rowAt(event.pos().y())
+        target = self.lines.target(position) if position >= 0 else None
+        menu = target_menu(
+            self, target, self.proposed.emit, {"Copy Rows": self.copy, "Export…": self.export_asked.emit}
+        )
+        if position >= 0 and len(self.lines.rows.chain(self.lines.head(position))) > 1:
+            menu.addAction("Unfold Callers", lambda: self._unfold(position))
+        if position >= 0 and not self.selectionModel().isRowSelected(position):
+            self._put_cursor(position, select=True)  # only for as long as the menu is open
+            menu.destroyed.connect(self._highlight_chosen)
+        menu.popup(event.globalPos())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if not self._fitting:
+            self._fit()
+            self._keep_names_in_view()
+        # The row that was brought into view stays there while the panes settle.
+        if self._wanted and self._wanted[0] < self.lines.rowCount():
+            self._bring_into_view(*self._wanted)

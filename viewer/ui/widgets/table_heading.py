@@ -1,0 +1,78 @@
+"""How a table's headings are drawn."""
+
+from PySide6.QtCore import QLineF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from viewer.data import units
+from viewer.ui.parts import theme
+from viewer.ui.parts.painting import Elide, write
+from viewer.ui.widgets.table_model import TableModel
+from viewer.ui.widgets.table_paint import PADDING
+from viewer.views.content import scope_label
+
+
+class Heading(QHeaderView):
+    """Titles, and over them what the columns cover: the range or the whole run."""
+
+    def __init__(self, model: TableModel, parent: QTableView, *, compact: bool) -> None:
+        super().__init__(Qt.Orientation.Horizontal, parent)
+        self._model, self._compact = model, compact
+        self.setSectionsClickable(not compact)
+        self.setMinimumSectionSize(30)
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, 37 if any(column.scope for column in self._model.columns) else 24)
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        columns, cell = self._model.columns, QRectF(rect)
+        if section >= len(columns):
+            return
+        column, sort = columns[section], self._model.rows.sort
+        painter.save()
+        painter.fillRect(cell, theme.colour("card"))
+        if not self._compact:
+            painter.setPen(theme.colour("border"))
+            painter.drawLine(QLineF(cell.left(), cell.bottom() - 1, cell.right(), cell.bottom() - 1))
+        box = QRectF(cell.left() + (PADDING if section == 0 else 6 * column.is_text), cell.bottom() - 24, 0, 22)
+        box.setRight(cell.right() - PADDING)
+        arrow = (" ▾" if sort[1] else " ▴") if sort and sort[0] == column.key else ""
+        if len(columns) == 2 and not columns[1].title:  # A legend's heading may run on over its untitled values.
+            painter.setClipRect(cell)
+            column, box = columns[0], QRectF(PADDING, box.top(), self.width() - 2 * PADDING, box.height())
+        if column.title:
+            write(
+                painter,
+                box,
+                units.printable(column.title) + arrow,
+                theme.font(12),
+                "quiet",
+                right=not column.is_text,
+                elide=Elide.ElideRight,
+            )
+        if column.scope:
+            self._group(painter, cell, section)
+        painter.restore()
+
+    def _group(self, painter: QPainter, cell: QRectF, section: int) -> None:
+        """Each section draws its own part of the label and line over its group."""
+        columns, first, last = self._model.columns, section, section
+        group = columns[section].scope
+        while first > 0 and columns[first - 1].scope == group:
+            first -= 1
+        while last + 1 < len(columns) and columns[last + 1].scope == group:
+            last += 1
+        left = self.sectionViewportPosition(first) + 8
+        right = self.sectionViewportPosition(last) + self.sectionSize(last) - PADDING
+        narrowed = group is not None and group.kind in ("range", "moment", "nearest", "overlap")
+        painter.setClipRect(cell)
+        write(
+            painter,
+            QRectF(left - 8, cell.top(), right - left + 8, 13),
+            scope_label(group),
+            theme.font(10),
+            "accent" if narrowed else "quiet",
+            right=True,
+        )
+        painter.setPen(theme.faded("accent", 0.45) if narrowed else theme.colour("border"))
+        painter.drawLine(QLineF(left, cell.top() + 14, right, cell.top() + 14))

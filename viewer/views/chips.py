@@ -1,0 +1,82 @@
+"""The selection in words: one chip for each part, with the change that takes it away."""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from viewer.data import units
+from viewer.data.analysis.metadata import tracks
+from viewer.data.analysis.selection import Change, Range, Selection, Subject, displaying, setting
+from viewer.data.model.track import Track
+from viewer.data.run import Run
+from viewer.views.colours import colours
+from viewer.views.content import Colour
+
+
+class Chip(NamedTuple):
+    kind: str
+    text: str
+    remove: Change
+    colour: Colour | None = None
+    click: Change | None = None
+
+
+def range_text(track: Track, span: Range) -> str:
+    if track.clock == "count":
+        return f"{units.plural_of(track.counts)} {max(span.start, 0):.0f} – {span.stop:.0f}"
+    bounds = (span.start, span.stop)
+    # As many decimals as it takes to tell the two apart, and no more than they have.
+    places = next((n for n in range(1, 9) if (span.stop - span.start) * 10**n >= 30), 6)
+    places = next(
+        n for n in range(1, places + 1) if n == places or all(round(b, n) == round(b, places) for b in bounds)
+    )
+    return f"{span.start:.{places}f} – {span.stop:.{places}f} {'s' if track.time_unit == 'seconds' else 'Mc'}"
+
+
+def parse_range(track: Track, text: str) -> Range:
+    """Return the range of `1 - 4.6` or `200ms to 1.5s`. A unit on the second bound holds for both."""
+    parts = re.split(r"\s*(?:–|-|\.\.|\bto\b)\s*|\s+(?=[\d.])", re.sub(r"^\D*?(?=[\d.])|Mc$", "", text.strip()))
+    if len(parts) != 2:
+        raise ValueError("Type two times, such as 1.0 - 4.6 s.")
+    unit = "" if re.search(r"[^\d.\s]", parts[0]) else re.sub(r"[\d.\s]", "", parts[1])
+    start, stop = sorted((units.parse_time(parts[0] + unit), units.parse_time(parts[1])))
+    return checked_range(track, start, stop)
+
+
+def checked_range(track: Track, start: float, stop: float) -> Range:
+    if start > stop or start > track.stop:
+        raise ValueError(
+            f"The range is empty: the run goes from {track.when(track.start)} to {track.when(track.stop)}."
+        )
+    return Range(track.id, start, stop)
+
+
+def chips(run: Run, selection: Selection) -> list[Chip]:
+    shown = []
+    for depth, subject in enumerate(selection.drill):
+        back, here = (setting(drill=selection.drill[:end]) for end in (depth, depth + 1))
+        shown.append(Chip("drill", f"› {subject.name}", back, click=here))
+    if (span := selection.range) and span.track in tracks(run):
+        text = range_text(tracks(run)[span.track], span)
+        shown.append(Chip("range", f"{span.name}: {text}" if span.name else text, setting(range=None)))
+    if (moment := selection.moment) and moment.track in tracks(run):
+        when = tracks(run)[moment.track].when(moment.time)
+        shown.append(Chip("moment", f"{'at' if moment.pause is None else 'pause at'} {when}", setting(moment=None)))
+    shown += [Chip("subject", s.name, _dropping(s), colours(run).get(s.name)) for s in selection.subjects]
+    if selection.pause_filter:
+        shown.append(Chip("filter", f"only {selection.pause_filter.name}", setting(pause_filter=None)))
+    if not selection.census_pauses:
+        shown.append(Chip("filter", "without census pauses", setting(census_pauses=True)))
+    if selection.hidden:
+        shown.append(
+            Chip("filter", f"{units.plural(len(selection.hidden), 'band')} hidden", setting(hidden=frozenset()))
+        )
+    if selection.shaped_like:
+        shown.append(Chip("filter", f"shaped like {selection.shaped_like.name}", setting(shaped_like=None)))
+    if selection.display.zoom:
+        shown.append(Chip("zoom", "zoomed", displaying(zoom=None)))
+    return shown
+
+
+def _dropping(subject: Subject) -> Change:
+    return lambda selection: replace(selection, subjects=tuple(s for s in selection.subjects if s != subject))

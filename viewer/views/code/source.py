@@ -1,0 +1,127 @@
+"""The source file of the subject, with costs beside its lines."""
+
+import stat
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+
+from viewer.data.analysis.census import census
+from viewer.data.analysis.code import procedure_of, procedures
+from viewer.data.analysis.database import cached
+from viewer.data.analysis.focus import samples_of, series_with
+from viewer.data.analysis.groupings import bands_of, bands_within
+from viewer.data.analysis.live import self_live
+from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.names import SourceSpan, parse_source
+from viewer.data.analysis.selection import Selection
+from viewer.data.arrays import Array
+from viewer.data.model.runtime import Advice
+from viewer.data.reading.text import decode
+from viewer.data.run import Run
+from viewer.views.code.common import code_columns
+from viewer.views.code.flat import subject_procedure
+from viewer.views.content import Column, Content, Table, Target
+from viewer.views.cost_columns import live_columns, row_tip
+
+LARGEST_SOURCE = 4 << 20
+_LEVELS_UP = 3
+_COPYING_SECONDS = 10  # Files that were copied together differ by a moment.
+
+
+def _place(run: Run, selection: Selection) -> SourceSpan | None:
+    """Return a procedure's own span, or else that of the subject's largest band."""
+    latest = next(reversed(selection.all_subjects), None)
+    procedure = procedure_of(run, latest) if latest else None
+    if procedure is not None and (place := parse_source(procedures(run).src[procedure])):
+        return place
+    recorded = series_with(run, selection, "src")
+    if recorded and (latest is None or bands_of(run, recorded.id, latest) is not None):
+        inside, bands = bands_within(run, recorded.id, selection.all_subjects), np.argsort(-recorded.band_weights)
+        if place := next(filter(None, map(parse_source, recorded.bands["src"][bands[inside[bands]]])), None):
+            return place
+    procedure = subject_procedure(run, selection)
+    return None if procedure is None else parse_source(procedures(run).src[procedure])
+
+
+def find_source(name: str, folders: list[Path]) -> tuple[Path, list[str]] | None:
+    """Return the longest tail of the recorded path that is a text file in one of the folders, with its lines."""
+    path = PurePosixPath(name.replace("\\", "/"))
+    tails = [Path(*path.parts[start:]) for start in range(len(path.parts))]
+    candidates = (folder / tail for tail in tails[-20:] for folder in folders)
+    return next(((file, lines) for file in candidates if (lines := _read_text(file)) is not None), None)
+
+
+def _read_text(path: Path) -> list[str] | None:
+    """A profile may name anything, so only a regular text file of bounded size is ever opened."""
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode) or not 0 < status.st_size <= LARGEST_SOURCE:
+            return None
+        with path.open("rb") as file:
+            data = file.read(LARGEST_SOURCE)
+    except (OSError, ValueError):
+        return None
+    lines = decode(data).removesuffix("\n").split("\n")
+    return None if b"\0" in data else [line.rstrip("\r").expandtabs() for line in lines]
+
+
+def _newer(source_file: Path, profile: Path) -> bool:
+    try:
+        return source_file.stat().st_mtime > profile.stat().st_mtime + _COPYING_SECONDS
+    except OSError:
+        return False
+
+
+@cached
+def _procedure_places(run: Run) -> list[SourceSpan | None]:
+    return [parse_source(src) for src in procedures(run).src]
+
+
+@cached
+def _band_places(run: Run, series: int) -> list[SourceSpan | None]:
+    return [parse_source(src) for src in census(run, series).bands["src"]]
+
+
+def _rows_of(places: list[SourceSpan | None], file: str, count: int) -> Array:
+    """Return the row of the listing at which each place starts, or -1 if it is in another file."""
+    return np.array([p.first_line - 1 if p and p.file == file and p.first_line <= count else -1 for p in places], int)
+
+
+def source(run: Run, selection: Selection) -> Content:
+    if not (place := _place(run, selection)):
+        return Content("source", "Source", hint=Advice("The profile records no source position for this selection."))
+    file, first, last = place
+    beside = Path(metadata(run).paths[0]).absolute().parent
+    roots = [Path(selection.display.source_root)] if selection.display.source_root else []
+    listing = find_source(file, [*roots, beside, beside / "src", *beside.parents[:_LEVELS_UP]])
+    if listing is None:
+        text = f"{file} (line {first}) is not beside the profile. Choose its folder with File > Source Root."
+        return Content("source", "Source", f"{file}:{first}", hint=Advice(text))
+    path, lines = listing
+    count, figures = len(lines), []
+    if series := series_with(run, selection, "src"):
+        rows = np.where(
+            bands_within(run, series.id, selection.narrowing), _rows_of(_band_places(run, series.id), file, count), -1
+        )
+        figures += live_columns(self_live(series, rows, count), series, samples_of(run, series, selection))[:1]
+    rows = _rows_of(_procedure_places(run), file, count)
+    here = np.flatnonzero(rows >= 0)
+    for column in code_columns(run, selection, "procedure").self_costs if len(here) else ():
+        if column.bar in ("time", "allocated") and column.shown:
+            column.values = np.bincount(rows[here], column.numbers[here], count)
+            figures.append(column)
+    for column in figures:
+        column.values, column.missing = np.where(column.numbers > 0, column.numbers, np.nan), lambda _: ""
+    width = len(str(count))
+    code = Column(
+        "listing", "Line (own costs)", "code", [f"{number:>{width}}  {line}" for number, line in enumerate(lines, 1)]
+    )
+    plain = [
+        Column("line", "Line", "count", np.arange(1.0, count + 1), shown=False),
+        Column("code", "Code", "text", lines, shown=False),
+    ]
+    table = Table([code, *plain, *figures], selected=min(first, count) - 1, sortable=False)
+    table.target = lambda row: Target(row_tip(run, table, row, f"{path}:{row + 1}", lines[row].strip()))
+    changed = last > count or _newer(path, Path(metadata(run).paths[0]))
+    hint = Advice("This file has changed since the run, so its costs may stand on the wrong lines.")
+    return Content("source", "Source", f"{file}:{first}", table, hint=hint if changed else None)

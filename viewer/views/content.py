@@ -1,0 +1,272 @@
+"""What a view returns, and all that the window, the terminal and the exports know: tables and charts as plain data."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Protocol
+
+import numpy as np
+
+from viewer.data import units
+from viewer.data.analysis.selection import Change, Range, Scope, Selection, Subject
+from viewer.data.arrays import Array
+from viewer.data.model.runtime import Advice
+
+#: A palette index, a place from 0 to 1 on the sequential scale, or a role such as "muted" or "major".
+Colour = int | float | str
+NO_MATCH = Advice("Nothing here matches the search.")
+#: The words over a group of columns, by the kind of their scope. In a comparison, that is the measure.
+SCOPE_LABELS = {
+    "run": "whole run",
+    "range": "in range",
+    "moment": "at {}",
+    "nearest": "~ nearest, at {}",
+    "periods": "listed in periods",
+    "overlap": "overlapping the range",
+    "peak_live": "Peak live",
+    "allocated": "Allocated",
+    "objects": "Cells",
+    "time": "Time",
+}
+
+
+def scope_label(scope: Scope | None, labels: dict[str, str] = SCOPE_LABELS) -> str:
+    if scope is None:
+        return ""
+    return "~ " * scope.estimated + labels[scope.kind].format(scope.at) + f", all {scope.despite}" * bool(scope.despite)
+
+
+class Cells(Protocol):
+    def __len__(self) -> int: ...
+    def __getitem__(self, row: int, /) -> Any: ...
+
+
+@dataclass(frozen=True)
+class Lazy:
+    """Cells that are made when they are asked for, since a table may have millions."""
+
+    size: int
+    cell: Callable[[int], Any]
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __getitem__(self, row: int, /) -> Any:
+        if row >= self.size:
+            raise IndexError(row)
+        return self.cell(row)
+
+
+@dataclass
+class Target:
+    """What the pointer is on: its tooltip, and what a click, a double-click and the context menu do."""
+
+    tip: str = ""
+    click: Change | None = None
+    open: Change | None = None
+    menu: list[tuple[str, Change]] = field(default_factory=list)
+
+
+@dataclass
+class Column:
+    """Numbers are a float array, with NaN for what was not recorded. Whatever looks a column up goes by `key`."""
+
+    key: str  # export/headers.py turns it into the header of a file
+    title: str
+    unit: str  # of `units`, or "text", "code" (a listing, only to be shown), "trend" (a curve) or "mixed"
+    values: Cells
+    scope: Scope | None = None
+    bar: str | None = None  # the colour role of an in-cell bar
+    fill: Array | None = None  # the bar's length from 0 to 1, if not the share of the largest value
+    signed: bool = False
+    part: Literal["self", "total"] | None = None  # of a cost that has both
+    shown: bool = True  # else it is only exported
+    units: Sequence[str] = ()  # by row, if the unit is "mixed"
+    help: str = ""
+    rank: Callable[[], Array] | None = None  # what to sort by, if not the values
+    missing: Callable[[int], str] | None = None  # what stands for an unknown value, if not a dash
+    verdict: bool = False  # a rise is worse and a fall is better
+    header: str | None = None  # in files, for a column that is named by the run and not by its key
+    cell_keys: Sequence[str] = ()  # of a column of titles: what each stands for
+
+    @property
+    def is_text(self) -> bool:
+        return self.unit in ("text", "code")
+
+    @property
+    def numbers(self) -> Array:
+        return np.asarray(self.values, float)
+
+    @cached_property
+    def _keys(self) -> Array:
+        if self.rank:
+            return self.rank()
+        if self.is_text:
+            texts = [(self.values[row] or "").lower() for row in range(len(self.values))]
+            return np.argsort(sorted(range(len(texts)), key=texts.__getitem__))
+        return self.numbers
+
+    def sorted(self, rows: Array, *, descending: bool) -> Array:
+        """Return the rows in this column's order. Unknown values come last either way."""
+        keys = self._keys[rows]
+        return np.asarray(rows[np.argsort(-keys if descending else keys, kind="stable")])
+
+    def unit_at(self, row: int) -> str:
+        return self.units[row] if self.unit == "mixed" else self.unit
+
+    def text(self, row: int) -> str:
+        """Return a cell as the window, the terminal and the report show it."""
+        value = self.values[row]
+        if self.is_text:
+            return units.printable(value) if value else ""
+        if self.missing and math.isnan(value):
+            return self.missing(row)
+        return units.brief(value, self.unit_at(row), signed=self.signed)
+
+
+@dataclass
+class Outline:
+    """Makes a table a tree. Rows are in preorder."""
+
+    parent: Array
+    children: Callable[[int], Array]  # -1 gives the top level
+    opened: Sequence[int] = ()  # at first the tree is open down to these rows, and the first is in view
+    passes: Callable[[int], bool] = lambda _: False  # it only passes costs on, so a chain of such may fold
+    headed: bool = False  # the top level is headings, which stay open and in their order
+
+
+@dataclass
+class Table:
+    """The first column names the rows."""
+
+    columns: list[Column]
+    included: Array | None = None  # false for rows outside the selection
+    zero_cost: Array | None = None  # true for rows without cost, which are exported but not shown
+    sort: str | None = None  # the key of the column that rows fall by at first
+    outline: Outline | None = None
+    selected: int | None = None
+    sortable: bool = True
+    colour: Callable[[int], Colour | None] = lambda _: None
+    detail: Callable[[int], str | None] = lambda _: None  # small print after the name
+    target: Callable[[int], Target] = lambda _: Target()
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values)
+
+    def column(self, key: str) -> Column | None:
+        """Return the shown column with this key."""
+        return next((column for column in self.columns if column.key == key and column.shown), None)
+
+    def rows(self, *, zero_cost: bool = True) -> Array:
+        """Return the rows of the selection, in the order that they are exported."""
+        kept = np.ones(len(self), bool) if self.included is None else self.included
+        rows = np.flatnonzero(kept if zero_cost or self.zero_cost is None else kept & ~self.zero_cost)
+        column = self.column(self.sort) if self.sort and not self.outline else None
+        return column.sorted(rows, descending=not column.is_text) if column else rows
+
+
+@dataclass
+class Layer:
+    """`y` is the top, and `base` the bottom, of areas, bars and boxes. Boxes reach from `x` to `x2`."""
+
+    kind: Literal["area", "line", "points", "crosses", "bars", "boxes"]
+    colour: Colour
+    x: Array
+    y: Array
+    base: Array | None = None
+    x2: Array | None = None
+    labels: Cells = ()  # of boxes
+    colours: Sequence[Colour] = ()  # of boxes, if they differ
+
+
+@dataclass
+class Axis:
+    unit: str
+    low: float
+    high: float
+    label: str = ""
+    log: bool = False  # positions are then the logarithms of the values
+    names: Sequence[str] | None = None  # of the whole numbers from 0, in place of a scale
+
+
+class Note(NamedTuple):
+    """A labelled point, or with no `y` a vertical line."""
+
+    x: float
+    y: float | None
+    text: str
+    colour: Colour
+
+
+@dataclass
+class Chart:
+    x: Axis
+    y: Axis
+    layers: list[Layer]
+    track: int | None = None  # set if x is that track's clock, on which ranges are dragged and zoomed
+    extent: tuple[float, float] = (0, 1)  # how far the clock runs
+    range: Range | None = None
+    cursor: float | None = None  # the selected moment
+    notes: list[Note] = field(default_factory=list)
+    markers: list[tuple[float, str]] = field(default_factory=list)
+    marker_target: Callable[[float], Target | None] = lambda _: None
+    target: Callable[[float, float, float], Target | None] = lambda x, y, reach: None  # reach: a few pixels in x
+    height: int | None = None  # in levels, for lanes and flame graphs
+    level_height: int = 19  # pixels
+
+
+class Choice(NamedTuple):
+    label: str
+    active: bool
+    change: Change
+
+
+class Switch(NamedTuple):
+    name: str
+    choices: list[Choice]
+    inline_limit: int = 5  # how many choices stand side by side; the rest are in a menu
+
+
+class LegendEntry(NamedTuple):
+    """An entry of the legend in a pane's header."""
+
+    text: str
+    colour: Colour | None
+    tip: str = ""
+    change: Change | None = None
+    on: bool = True
+
+
+@dataclass
+class Content:
+    """All that one pane shows."""
+
+    view: str
+    title: str
+    subtitle: str = ""
+    table: Table | None = None
+    chart: Chart | None = None
+    side: Table | None = None  # a legend or statistics beside the chart
+    legend: list[LegendEntry] = field(default_factory=list)
+    switches: list[Switch] = field(default_factory=list)
+    toggle: Choice | None = None
+    hint: Advice | None = None
+    rows: Callable[[], Table] | None = None  # what a chart exports
+    label: str = ""  # of the view, if its pane has several
+
+    @property
+    def empty(self) -> bool:
+        return self.table is None and self.chart is None and self.side is None
+
+    def exported(self) -> Table | None:
+        return self.rows() if self.rows else self.table if self.table is not None else self.side
+
+
+def subject_target(subject: Subject, tip: str, *menu: tuple[str, Change]) -> Target:
+    """Return a target that a click selects and a double-click drills into."""
+
+    def drill(selection: Selection) -> Selection:
+        return selection.drill_into(subject)
+
+    return Target(tip, lambda selection: selection.choose(subject), drill, [("Drill Down", drill), *menu])

@@ -1,0 +1,112 @@
+"""The columns of live memory, time, allocation and entries, which the tree and the tables share."""
+
+import numpy as np
+
+from viewer.data import units
+from viewer.data.analysis.census import Census
+from viewer.data.analysis.costs import CostColumns
+from viewer.data.analysis.focus import Samples
+from viewer.data.analysis.live import LiveSizes
+from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.selection import Scope
+from viewer.data.arrays import Array, ratio
+from viewer.data.run import Run
+from viewer.views.content import Column, Table
+
+PART_LABELS = {"self": "own", "total": "with callees"}
+#: The title and the help of each column.
+_WORDS = {
+    "peak_live": ("Peak live", "The most that was live at one census: who made what survives, not who holds it."),
+    "live_size": ("Live", "What was live at the nearest census."),
+    "growth": ("Growth", "The last census less the first."),
+    "time": ("Time", "Share of the time that was sampled."),
+    "sampled_time": ("Sampled time", ""),
+    "allocated": ("Allocated", "All that was ever allocated, however soon it died."),
+    "allocated_words": ("Words", "All words ever allocated, however soon they died."),
+    "allocated_objects": ("Cells", "The number of allocations."),
+    "words_per_object": ("Words/cell", ""),
+    "entries": ("Entries", "How often it was entered. Callees are never included."),
+    "inner_entries": ("Inner", ""),
+    "caf_entries": ("CAFs", ""),
+}
+
+
+def _column(key: str, unit: str, values: Array, scope: Scope, bar: str | None = None, *, shown: bool = True) -> Column:
+    return Column(
+        key, _WORDS[key][0], unit, values, scope, bar, shown=shown, help=_WORDS[key][1], signed=key == "growth"
+    )
+
+
+def live_columns(live: LiveSizes, recorded: Census, samples: Samples) -> list[Column]:
+    span, scope = samples.span, samples.scope
+    if scope.kind == "moment":
+        return [_column("live_size", recorded.unit, live.at(span.start), scope, "live")]
+    peak = _column("peak_live", recorded.unit, live.peaks(span), scope, "live")
+    if len(recorded.times) == 1:
+        return [peak]
+    # Over a whole run that has drained again, growth is nil or negative, which would seem to deny a leak.
+    drained = scope.kind == "run" and recorded.totals[-1] < recorded.totals.max() / 2
+    return [peak, _column("growth", recorded.unit, live.growth(span), scope, shown=not drained)]
+
+
+def cost_columns(costs: CostColumns, scope: Scope, whole: dict[str, float]) -> list[Column]:
+    """Return the columns of any measure. Bytes are shown where they are known or assumed, and else words."""
+    columns = []
+    if "seconds" in costs:
+        share = np.nan_to_num(ratio(costs["seconds"], whole["seconds"]))
+        columns.append(_column("time", "share", share, scope, "time"))
+        columns.append(_column("sampled_time", "seconds", costs["seconds"], scope, shown=False))
+    if "bytes" in costs:
+        columns.append(_column("allocated", "bytes", costs["bytes"], scope, "allocated"))
+    if "words" in costs:
+        columns.append(_column("allocated_words", "count", costs["words"], scope, "allocated", shown=not columns))
+    if "objects" in costs:
+        columns.append(_column("allocated_objects", "count", costs["objects"], scope, None if columns else "allocated"))
+    if "words" in costs and "objects" in costs:
+        columns.append(_column("words_per_object", "ratio", ratio(costs["words"], costs["objects"]), scope))
+    return columns + [_column(key, "count", costs[key], scope) for key in costs if key.endswith("entries")]
+
+
+def self_and_total(self_columns: list[Column], total_columns: list[Column], show_self: bool) -> list[Column]:
+    """Return both kinds, of which one is shown, and both are exported."""
+    for column in self_columns:
+        column.part, column.shown = "self", column.shown and show_self
+    for column in total_columns:
+        column.part, column.shown = "total", column.shown and not show_self
+    return self_columns + total_columns if show_self else total_columns + self_columns
+
+
+def make_room(table: Table) -> None:
+    """Words and cells, or a correlation, leave no room for growth, which is then only exported."""
+    if (table.column("words_per_object") or table.column("correlation")) and (growth := table.column("growth")):
+        growth.shown = False
+
+
+def main_cost(columns: list[Column]) -> Column | None:
+    """Return what the rows fall by: live memory if there is any, else allocation, else time."""
+    with_bars = {column.bar: column for column in reversed(columns) if column.bar and column.shown}
+    candidates = (with_bars[role] for role in ("live", "allocated", "time") if role in with_bars)
+    return next((column for column in candidates if np.nansum(column.numbers) > 0), None)
+
+
+def sort_key(columns: list[Column]) -> str | None:
+    return column.key if (column := main_cost(columns)) else None
+
+
+def zero_cost_rows(columns: list[Column], count: int) -> Array:
+    """Return the rows with nothing in any bar. If all are so, none is hidden."""
+    costly = np.zeros(count, bool)
+    for column in columns:
+        if column.bar and column.shown:
+            costly |= column.numbers > 0
+    return ~costly if costly.any() else costly
+
+
+def row_tip(run: Run, table: Table, row: int, *heading: str | None) -> str:
+    """Return a row's tooltip: the heading's lines, what the glossary says of its name, and every exact figure."""
+    lines = list(filter(None, (*heading, metadata(run).explain(table.columns[0].values[row] or ""))))
+    for column in table.columns:
+        if not column.is_text and column.unit != "trend" and not np.isnan(column.values[row]):
+            name = f"{column.title} ({PART_LABELS[column.part]})" if column.part else column.title
+            lines.append(f"{name}: {units.exact(column.values[row], column.unit_at(row))}")
+    return "\n".join(lines)

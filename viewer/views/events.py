@@ -1,0 +1,154 @@
+"""What the program said of itself: spans (on the time axis and as a table), messages, and counts by closure."""
+
+import numpy as np
+
+from viewer.data import units
+from viewer.data.analysis import events
+from viewer.data.analysis.census import census
+from viewer.data.analysis.database import cached_recent, strings
+from viewer.data.analysis.focus import offered_breakdowns
+from viewer.data.analysis.metadata import current_track, metadata
+from viewer.data.analysis.names import matches
+from viewer.data.analysis.pauses import PauseFilter
+from viewer.data.analysis.selection import Moment, Scope, Selection, setting
+from viewer.data.arrays import Array, nearest
+from viewer.data.run import Run
+from viewer.views.content import Axis, Colour, Column, Content, Layer, Table, Target
+from viewer.views.cost_columns import row_tip, zero_cost_rows
+from viewer.views.time_axis import tallest, time_chart, visible
+
+
+def span_rows(run: Run, selection: Selection) -> Content:
+    """Return the spans as boxes under the heap chart."""
+    track = current_track(run, selection)
+    if not (track and "spans" in metadata(run).filled and len((table := events.spans(run, track.id))["start"])):
+        return Content("lanes", "Span lanes")
+    (low, high), start, stop, levels = (
+        visible(track, selection),
+        table["start"],
+        table["stop"],
+        table["level"].max() + 1,
+    )
+    drawn = np.zeros(0, int)
+    for level in range(levels):
+        own = np.flatnonzero((table["level"] == level) & (stop >= low) & (start <= high))
+        drawn = np.append(drawn, own[tallest(start[own].clip(low), (stop - start)[own], low, high)])
+    top, ids = -table["level"][drawn].astype(float), table["name"][drawn].tolist()
+    names = [strings(run)[id_] for id_ in ids]
+    colours: list[Colour] = [
+        id_ if hit else "muted" for id_, hit in zip(ids, matches(names, selection.search), strict=True)
+    ]
+    boxes = Layer("boxes", 0, start[drawn], top, top - 1, stop[drawn], names, colours)
+    chart = time_chart(track, selection, Axis("count", -levels, 0), [boxes])
+
+    def target(x: float, y: float, reach: float) -> Target | None:
+        distance = np.where(top == np.ceil(y), np.maximum(start[drawn] - x, x - stop[drawn]), np.inf)
+        if not len(drawn) or distance.min() > reach:
+            return None
+        span = int(drawn[distance.argmin()])
+        length = units.brief(stop[span] - start[span], "seconds")
+        tip = f"{table['detail'][span]}\n{length} from {track.when(start[span])}"
+        return Target(tip, setting(range=events.span_range(run, track.id, span), moment=None))
+
+    chart.target, chart.height = target, int(levels)
+    return Content(
+        "lanes",
+        "Span lanes",
+        chart=chart,
+        rows=lambda: spans(run, selection).table or Table([Column("span", "", "text", [])]),
+    )
+
+
+def spans(run: Run, selection: Selection) -> Content:
+    """Return the spans added up by name."""
+    track = current_track(run, selection)
+    if not (track and len((recorded := events.spans(run, track.id))["start"])):
+        return Content("spans", "Spans", hint=metadata(run).advice("no_events", fallback="No spans were recorded."))
+    series = next(
+        (b.series for b in offered_breakdowns(run, selection) if census(run, b.series).track == track.id), None
+    )
+    costs = events.span_costs(run, PauseFilter(track.id, with_censuses=selection.census_pauses), series)
+    inside, scope = np.arange(len(recorded["start"])), Scope("run")
+    # A span that is the range would leave itself as the only row, and nothing to go on to.
+    if (span := selection.range_on(track.id)) and not span.name:
+        inside, scope = inside[(recorded["stop"] >= span.start) & (recorded["start"] <= span.stop)], Scope("overlap")
+    ids, row_of_span = np.unique(recorded["name"][inside], return_inverse=True)
+    names, counts = [strings(run)[id_] for id_ in ids], np.bincount(row_of_span).astype(float)
+    table = Table(
+        [Column("span", "Span", "text", names), Column("count", "Count", "count", counts, scope)], sort="time"
+    )
+    for key, title in (("time", "Time"), ("pause_time", "Pause time")):
+        if key in costs:
+            sums = np.bincount(row_of_span, costs[key][inside], len(names)).astype(float)
+            table.columns.append(Column(key, title, "seconds", sums, scope, "time"))
+    if series is not None:
+        np.fmax.at(peaks := np.full(len(names), np.nan), row_of_span, costs["peak_live"][inside])
+        table.columns.append(Column("peak_live", "Peak live", census(run, series).unit, peaks, scope, "live"))
+        table.sort = "peak_live"
+
+    def target(row: int) -> Target:
+        own = inside[row_of_span == row]
+        largest = own[np.lexsort((-costs["time"][own], -np.nan_to_num(costs.get("peak_live", costs["time"])[own])))[0]]
+        tip = row_tip(run, table, row, names[row]) + "\nClick to select its largest span"
+        return Target(tip, setting(range=events.span_range(run, track.id, int(largest)), moment=None))
+
+    table.target, table.colour, table.included = target, lambda row: int(ids[row]), matches(names, selection.search)
+    table.selected = names.index(selection.range.name) if selection.range and selection.range.name in names else None
+    return Content("spans", "Spans", table=table)
+
+
+@cached_recent
+def _matching_messages(run: Run, track: int, search: str) -> Array:
+    return matches(events.messages(run, track).texts, search)
+
+
+def messages(run: Run, selection: Selection) -> Content:
+    track = current_track(run, selection)
+    if not (track and len(events.messages(run, track.id).times)):
+        return Content(
+            "messages", "Messages", hint=metadata(run).advice("no_events", fallback="No messages were recorded.")
+        )
+    (times, texts), span, moment = (
+        events.messages(run, track.id),
+        selection.range_on(track.id),
+        selection.moment_on(track.id),
+    )
+    table = Table([Column("message", "Message", "text", texts), Column("time", "Time", track.time_unit, times)])
+    table.included = _matching_messages(run, track.id, selection.search)
+    if span:
+        table.included = table.included & (times >= span.start) & (times <= span.stop)
+    table.selected = nearest(times, moment.time) if moment else None
+    table.target = lambda row: Target(
+        f"{texts[row]}\n{units.exact(times[row], track.time_unit)}", setting(moment=Moment(track.id, float(times[row])))
+    )
+    return Content("messages", "Messages", "in range" if span else "", table)
+
+
+def closures(run: Run, selection: Selection) -> Content:
+    counts, scope = events.closures(run), Scope("run")
+    if not len(counts["name"]):
+        return Content(
+            "closures", "Closures", hint=metadata(run).advice("no_closures", fallback="No closures were counted.")
+        )
+    columns = [
+        Column("closure", "Closure", "text", counts["name"]),
+        Column("arguments", "Arguments", "text", counts["arguments"], shown=False),
+        Column("entries", "Entries", "count", counts["entries"], scope, "time"),
+        Column(
+            "allocates", "Allocates", "bytes", counts["allocates"], scope, "allocated", help="What its code allocated."
+        ),
+        Column(
+            "allocated",
+            "Allocated",
+            "bytes",
+            counts["allocated"],
+            scope,
+            "live",
+            help="What was allocated of this closure.",
+        ),
+    ]
+    table = Table(
+        columns, matches(counts["name"], selection.search), zero_cost_rows(columns, len(counts["name"])), "allocates"
+    )
+    table.target = lambda row: Target(row_tip(run, table, row, counts["name"][row]))
+    return Content("closures", "Closures", table=table)

@@ -1,0 +1,198 @@
+"""The live heap over time, by its bands: stacked, as lines or as shares."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from viewer.data import units
+from viewer.data.analysis import focus
+from viewer.data.analysis.events import span_at
+from viewer.data.analysis.groupings import Grouping, grouping
+from viewer.data.analysis.heap import has_samples, heap_peak
+from viewer.data.analysis.metadata import metadata, tracks
+from viewer.data.analysis.selection import Moment, Selection, displaying, setting
+from viewer.data.arrays import Array, nearest, ratio
+from viewer.data.model.runtime import Advice
+from viewer.data.run import Run
+from viewer.views import time_axis
+from viewer.views.content import (
+    Axis,
+    Chart,
+    Choice,
+    Colour,
+    Column,
+    Content,
+    Layer,
+    Lazy,
+    LegendEntry,
+    Note,
+    Switch,
+    Table,
+    Target,
+    scope_label,
+    subject_target,
+)
+from viewer.views.heap import sizes
+from viewer.views.heap.layers import HeapLayer, Stacking, drawn_bands, stacking
+
+_FEWEST_FOR_A_CURVE = 3
+_MOST_SNAPSHOT_COLUMNS = 40
+_CELLS_AT_ONCE = 1_000_000
+
+
+def heap(run: Run, selection: Selection, form: str = "heap") -> Content:
+    """`form` is the view: "heap" for the stacked chart, "lines" or "shares"."""
+    if not (groups := focus.charted_grouping(run, selection)):
+        return sizes.heap_sizes(run, selection)
+    track, stack = tracks(run)[groups.census.track], stacking(run, groups, selection)
+    chart = _chart(run, groups, stack, selection, form)
+    if groups.census.unit == track.size_unit and form != "shares":
+        sizes.add_lines(run, track, selection, chart, selection.display.lines)
+    return Content(
+        form,
+        "Live heap",
+        f"only {groups.census.filter}" if groups.census.filter else "",
+        chart=chart,
+        side=_band_legend(run, groups, stack, selection),
+        legend=_peaks(run, groups, selection),
+        switches=[_breakdown_switch(run, groups, selection)],
+        hint=None if stack.sizes.any() else Advice("Nothing of this selection is live at any census."),
+        rows=lambda: _rows(run, groups, selection),
+    )
+
+
+def _breakdown_switch(run: Run, charted: Grouping, selection: Selection) -> Switch:
+    offered, choices = focus.offered_breakdowns(run, selection), []
+    for breakdown in offered:
+        groups = grouping(run, *breakdown)
+        from_another_execution = groups.census.estimated and breakdown.series != offered[0].series
+        label = f"By {metadata(run).runtime.short_names.get(groups.noun, groups.noun)}{' ~' * from_another_execution}"
+        choices.append(Choice(label, breakdown == charted.breakdown, setting(breakdown=breakdown)))
+    return Switch("Breakdown", choices, inline_limit=3)
+
+
+def _chart(run: Run, groups: Grouping, stack: Stacking, selection: Selection, form: str) -> Chart:
+    recorded, track, totals = groups.census, tracks(run)[groups.census.track], stack.sizes.sum(axis=1)
+    low, high = time_axis.visible(track, selection)
+    drawn = time_axis.tallest(recorded.times, totals, low, high)
+    times, heights = recorded.times[drawn], stack.sizes[drawn]
+    if form == "shares":
+        heights = np.nan_to_num(ratio(heights, totals[drawn][:, None]))
+    tops = heights if form == "lines" else heights.cumsum(axis=1)
+    # Snapshots are separate moments, and one or two samples make no curve.
+    few_snapshots = track.counts == "snapshot" and len(recorded.times) <= _MOST_SNAPSHOT_COLUMNS
+    as_columns = few_snapshots or len(recorded.times) < _FEWEST_FOR_A_CURVE
+    half_width = (0.35 if track.clock == "count" else (high - low) / 40) if as_columns else None
+    layers = [
+        _layer(form, layer.colour, times, top, top - height, half_width)
+        for layer, top, height in zip(stack.layers, tops.T, heights.T, strict=True)
+    ]
+    y = Axis("share" if form == "shares" else recorded.unit, 0, float(tops.max(initial=0)))
+    chart = time_axis.time_chart(track, selection, y, layers)
+    if form == "heap" and totals[drawn].any():
+        peak = int(totals[drawn].argmax())
+        during = span_at(run, track.id, times[peak])
+        text = f"peak {units.brief(tops[peak, -1], recorded.unit)}" + (f" during {during.name}" if during else "")
+        chart.notes.append(Note(times[peak], tops[peak, -1], text, "text"))
+    time_axis.add_markers(run, track, chart)
+    if not chart.markers and as_columns:
+        chart.markers = [(time, label) for time, label in zip(times, recorded.labels[drawn], strict=True) if label]
+    time_axis.add_cursors(run, selection, chart, labelled=False)
+
+    def target(x: float, y: float, _reach: float) -> Target | None:
+        if not len(drawn):
+            return None
+        at = nearest(times, x)
+        when = " · ".join(filter(None, (track.when(times[at]), recorded.labels[drawn[at]])))
+        total = f"All bands: {units.exact(totals[drawn[at]], recorded.unit)}\nat {when}"
+        tops_here = tops[at] if as_columns else np.array([np.interp(x, times, top) for top in tops.T])
+        is_lines = form == "lines" and len(tops_here)
+        layer = int(np.abs(tops_here - y).argmin() if is_lines else np.searchsorted(tops_here, y))
+        if layer >= len(stack.layers):
+            return Target(total, setting(moment=Moment(track.id, float(times[at]))))
+        size = units.exact(stack.sizes[drawn[at], layer], recorded.unit)
+        return _layer_target(run, groups, stack.layers[layer], f"{size}\n{total}")
+
+    chart.target = target
+    return chart
+
+
+def _layer(form: str, colour: Colour, times: Array, top: Array, base: Array, half_width: float | None) -> Layer:
+    if form == "lines":
+        return Layer("points" if len(times) == 1 else "line", colour, times, top)
+    if half_width:
+        return Layer("boxes", colour, times - half_width, top, base, times + half_width)
+    return Layer("area", colour, times, top, base)
+
+
+def _layer_target(run: Run, groups: Grouping, layer: HeapLayer, figures: str) -> Target:
+    tip = "\n".join(filter(None, (layer.name, metadata(run).explain(layer.name), figures)))
+    if (subject := layer.subject) is None:
+        return Target(tip)
+
+    def opened(selection: Selection) -> Selection:
+        return replace(selection.drill_into(subject), breakdown=groups.breakdown)
+
+    if subject.without:
+        return Target(f"{tip}\n{len(layer.members):,} more; double-click to open", open=opened, menu=[("Open", opened)])
+    target = subject_target(subject, tip, ("Hide This Band", lambda s: replace(s, hidden=s.hidden | {layer.name})))
+    target.click = lambda selection: replace(selection.choose(subject), breakdown=groups.breakdown)
+    return target
+
+
+def _band_legend(run: Run, groups: Grouping, stack: Stacking, selection: Selection) -> Table:
+    samples, unit = focus.samples_of(run, groups.census, selection), groups.census.unit
+    peaks = stack.sizes[samples.span].max(axis=0)
+    is_other = [bool(layer.subject and layer.subject.without) for layer in stack.layers]
+    order = np.arange(len(peaks)) if groups.census.ordering else np.lexsort((-peaks, is_other))
+    layers, peaks = [stack.layers[index] for index in order], peaks[order]
+    title = "Live" if samples.scope.kind == "moment" else "Own peak" if groups.dimension == "procedure" else "Peak"
+    title += "" if samples.scope.kind == "run" else f" {scope_label(samples.scope)}"
+    selected = {subject.name for subject in selection.subjects}
+    return Table(
+        [Column("name", title, "text", [layer.name for layer in layers]), Column("size", "", unit, peaks)],
+        selected=next((row for row, layer in enumerate(layers) if layer.name in selected and layer.highlighted), None),
+        colour=lambda row: layers[row].colour,
+        target=lambda row: _layer_target(run, groups, layers[row], units.exact(peaks[row], unit)),
+    )
+
+
+def _peaks(run: Run, groups: Grouping, selection: Selection) -> list[LegendEntry]:
+    """The census is only one measure of memory, so the others' peaks stand beside it, and switch their lines."""
+    recorded, about, track = groups.census, metadata(run), tracks(run)[groups.census.track]
+    text = f"{'~ ' * recorded.estimated}census {units.brief(recorded.totals.max(), recorded.unit)}"
+    entries = [LegendEntry(text, None, "\n".join(filter(None, (about.explain("census"), recorded.note))))]
+    for measure in ("live", "reserved"):
+        peak, lines = heap_peak(run, track, measure), selection.display.lines
+        if peak and (peak.value, peak.unit) != (recorded.totals.max(), recorded.unit):
+            text = f"{about.term(measure)} {units.brief(peak.value, peak.unit)}"
+            tip = f"Peak: {units.exact(peak.value, peak.unit)}\n{about.explain(measure)}".strip()
+            drawable = has_samples(run, track, measure) and recorded.unit == peak.unit
+            colour, switch = (measure, displaying(lines=lines ^ {measure})) if drawable else (None, None)
+            entries.append(LegendEntry(text, colour, tip, switch, measure in lines))
+    return entries
+
+
+def _rows(run: Run, groups: Grouping, selection: Selection) -> Table:
+    """Return every band of every sample in the range; if there is a subject, only its bands."""
+    recorded, track = groups.census, tracks(run)[groups.census.track]
+    span, highlighted = (
+        focus.samples_in_range(run, recorded, selection),
+        focus.highlighted_bands(run, recorded.id, selection),
+    )
+    wanted = drawn_bands(run, groups, selection) & (True if highlighted is None else highlighted)
+    group_of_band, step = np.where(wanted, groups.group_of_band, -1), max(_CELLS_AT_ONCE // len(groups.names), 1)
+    parts: list[tuple[Array, Array, Array]] = []
+    for first in range(span.start, span.stop, step):
+        sums = recorded.sums(group_of_band, len(groups.names), slice(first, min(first + step, span.stop)))
+        sample, group = np.nonzero(sums)
+        parts.append(((sample + first).astype(np.int32), group.astype(np.int32), sums[sample, group]))
+    sample, group, size = (np.concatenate(column) for column in zip(*parts, strict=True))
+    names = Lazy(len(group), lambda row: groups.names[group[row]])
+    return Table(
+        [
+            Column("time", "Time", track.time_unit, recorded.times[sample], header=track.axis_name),
+            Column("name", groups.noun, "text", names, header=groups.noun),
+            Column("live_size", "Live", recorded.unit, size),
+        ]
+    )

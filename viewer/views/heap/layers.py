@@ -1,0 +1,137 @@
+"""Choose the dozen bands that a heap chart draws, and sum the rest.
+
+A group of bands may be only partly in the selected subject. It then has two *parts*: part `group` is highlighted, and
+part `group + len(groups.names)` is grey.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from viewer.data.analysis.census import census
+from viewer.data.analysis.database import cached_recent
+from viewer.data.analysis.focus import highlighted_bands, samples_in_range
+from viewer.data.analysis.groupings import Grouping, bands_within, grouping
+from viewer.data.analysis.selection import Selection, Subject
+from viewer.data.arrays import Array
+from viewer.data.run import Run
+from viewer.views.colours import colours
+from viewer.views.content import Colour
+
+_LAYERS = 12
+_ALWAYS_SHOWN = 4  # of the bands that are large outside the range
+_LARGE_SHARE = 0.2  # of the largest band
+_SEQUENCE_LAYERS = 32
+_VISIBLE_SHARE = 0.001  # of the largest band: anything smaller is under a pixel
+
+
+@dataclass
+class HeapLayer:
+    name: str
+    colour: Colour
+    subject: Subject | None
+    members: Array  # groups
+    highlighted: bool
+
+
+@dataclass
+class Stacking:
+    layers: list[HeapLayer]
+    sizes: Array  # a row for each sample, a column for each layer
+
+
+def drawn_bands(run: Run, groups: Grouping, selection: Selection) -> Array:
+    hidden = [groups.index[name] for name in selection.hidden if name in groups.index]
+    return np.asarray(bands_within(run, groups.census.id, selection.drill) & ~np.isin(groups.group_of_band, hidden))
+
+
+def stacking(run: Run, groups: Grouping, selection: Selection) -> Stacking:
+    """Return the layers, lowest first, with their sizes in every sample."""
+    recorded, count = groups.census, len(groups.names)
+    drawn, coloured = drawn_bands(run, groups, selection), highlighted_bands(run, recorded.id, selection)
+    parts = np.where(drawn, groups.group_of_band + (0 if coloured is None else count * ~coloured), -1)
+    whole, span = slice(0, len(recorded.times)), samples_in_range(run, recorded, selection)
+    overall = _part_peaks(run, groups, parts, whole)
+    peaks = overall.copy() if span == whole else _part_peaks(run, groups, parts, span)
+    # The chart shows more than the range, so what fills it elsewhere keeps its name too.
+    large = np.argsort(-overall)[:_ALWAYS_SHOWN]
+    peaks[large[overall[large] > _LARGE_SHARE * overall.max()]] = peaks.max() or 1
+    present = np.unique(parts[parts >= 0])
+    layers = (
+        _sequence(run, groups, present) if recorded.ordering == "sequence" else _ranked(run, groups, present, peaks)
+    )
+    layer_of_part = np.full(2 * count + 1, -1)
+    for index, layer in enumerate(layers):
+        layer_of_part[layer.members + (0 if layer.highlighted else count)] = index
+    return Stacking(layers, _sizes(run, recorded.id, layer_of_part[parts], len(layers)))
+
+
+def _part_peaks(run: Run, groups: Grouping, parts: Array, span: slice) -> Array:
+    """Return about how high each part peaks in these samples."""
+    count, drawn = len(groups.names), parts >= 0
+    peaks = np.tile(groups.curves.peaks(span.start, span.stop), 2)
+    if drawn.all() and len(present := np.unique(parts)) == count:
+        return np.asarray(peaks * np.isin(np.arange(2 * count), present))
+    # A part is no larger than its group, or than the peaks of its bands together. That is near enough to rank it.
+    bands = grouping(run, groups.census.id, "band")
+    band_peaks = bands.curves.peaks(span.start, span.stop)[bands.group_of_band]
+    return np.asarray(np.minimum(peaks, np.bincount(parts[drawn], band_peaks[drawn], 2 * count)))
+
+
+def _sizes(run: Run, series: int, layer_of_band: Array, count: int) -> Array:
+    """Return the layers' sizes. Layers that only change places, as ranges are dragged, need no new sums."""
+    used, first = np.unique(layer_of_band[layer_of_band >= 0], return_index=True)
+    canonical = np.full(count + 1, -1)
+    canonical[used[np.argsort(first)]] = np.arange(len(used))
+    sums = _sums(run, series, canonical[layer_of_band].tobytes(), count)
+    return np.asarray(sums[:, canonical[:-1]] * (canonical[:-1] >= 0))
+
+
+@cached_recent
+def _sums(run: Run, series: int, layer_of_band: bytes, count: int) -> Array:
+    return census(run, series).curves(np.frombuffer(layer_of_band, int), count)
+
+
+def _ranked(run: Run, groups: Grouping, present: Array, peaks: Array) -> list[HeapLayer]:
+    """Return a layer for each of the largest parts, and then "other" for the rest."""
+    count, palette = len(groups.names), colours(run)
+    ranked = present[np.argsort(-peaks[present], kind="stable")]
+    if groups.census.ordering == "fixed":
+        top = present[np.argsort(groups.attribute("position")[present % count], kind="stable")][:_LAYERS]
+    else:
+        floor = peaks.max(initial=0) * _VISIBLE_SHARE
+        coloured, grey = ranked[ranked < count], ranked[ranked >= count]
+        # Something of the subject is always shown, however small it is.
+        coloured = coloured[(peaks[coloured] > floor) | (np.arange(len(coloured)) < 1)][: _LAYERS - min(len(grey), 4)]
+        top = np.append(coloured, grey[peaks[grey] > floor][: _LAYERS - len(coloured)])
+        # The range chooses the bands but not their order, so that the chart keeps its shape under a drag.
+        # Those with most area lie lowest.
+        top = top[np.lexsort((-groups.curves.outline.sum(axis=0)[top % count], top >= count))]
+    layers = []
+    for part in top.tolist():
+        group, in_colour = part % count, part < count
+        colour = palette.get(groups.names[group], group) if in_colour else "muted"
+        layers.append(HeapLayer(groups.names[group], colour, groups.subject(group), np.array([group]), in_colour))
+    rest = ranked[~np.isin(ranked, top)]
+    others = Subject(groups.dimension, "other", without=frozenset(layer.name for layer in layers))
+    for members, in_colour in ((rest[rest < count], True), (rest[rest >= count] - count, False)):
+        if len(members):
+            name = "all the rest" if "other" in groups.index else "other"
+            name += "" if in_colour or not (rest < count).any() else ", unselected"
+            layers.append(HeapLayer(name, "other" if in_colour else "muted", others, members, in_colour))
+    return layers
+
+
+def _sequence(run: Run, groups: Grouping, present: Array) -> list[HeapLayer]:
+    """Return layers for bands that are a sequence. They stay in order, and neighbours share a layer if need be."""
+    count, palette = len(groups.names), colours(run)
+    ordered = present[np.argsort(groups.attribute("position")[present % count], kind="stable")]
+    layers = []
+    for part in np.array_split(ordered, max(min(len(ordered), _SEQUENCE_LAYERS), 1)):
+        for members, in_colour in ((part[part < count], True), (part[part >= count] - count, False)):
+            if len(members):
+                first, last = groups.names[members[0]], groups.names[members[-1]]
+                subject = groups.subject(members[0]) if len(members) == 1 else None
+                colour = palette.get(first, 0.0) if in_colour else "muted"
+                layers.append(HeapLayer(first if subject else f"{first} – {last}", colour, subject, members, in_colour))
+    return layers

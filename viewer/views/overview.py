@@ -1,0 +1,95 @@
+"""A run in a few words: its name, its files, its key figures and its findings."""
+
+from pathlib import Path
+
+import numpy as np
+
+from viewer.data import units
+from viewer.data.analysis.findings import findings
+from viewer.data.analysis.focus import main_grouping
+from viewer.data.analysis.key_metrics import key_metrics
+from viewer.data.analysis.metadata import main_track, metadata, tracks
+from viewer.data.analysis.metric import Metric
+from viewer.data.analysis.names import tell_apart
+from viewer.data.analysis.selection import Selection
+from viewer.data.run import Run
+from viewer.views.chips import chips
+from viewer.views.content import Column, Content, Table
+
+_METRIC_TITLES = {
+    "wall_time": "Run time",
+    "mutator_time": "Mutator time",
+    "peak_live": "Peak live (census)",
+    "peak_residency": "Peak {live}",
+    "peak_used": "Peak {used}",
+    "peak_reserved": "Peak {reserved}",
+    "allocated": "Allocated",
+    "pauses": "Pauses",
+    "collections": "Collections",
+    "pause_time": "Pause time",
+    "gc_time": "GC time",
+    "pause_share": "Share of time in pauses",
+    "pause_cpu_share": "Share of CPU time in pauses",
+    "pause_median": "Median pause",
+    "pause_p99": "99th percentile pause",
+    "pause_max": "Longest pause",
+    "aborted": "Aborted collections",
+    "pause_wait": "Waiting for threads to stop",
+    "sync_time": "Sync pauses",
+    "own_pause_time": "Pause time without censuses",
+    "own_pause_max": "Longest pause without a census",
+}
+
+
+def metric_title(run: Run, metric: Metric) -> str:
+    return _METRIC_TITLES[metric.key].format(**{key: metadata(run).term(key) for key in ("live", "used", "reserved")})
+
+
+def key_figures(run: Run) -> Table:
+    metrics = key_metrics(run).values()
+    values = Column("value", "", "mixed", np.array([m.value for m in metrics]), units=[m.unit for m in metrics])
+    return Table([Column("name", "", "text", [metric_title(run, metric) for metric in metrics]), values])
+
+
+def headline(run: Run) -> tuple[str, str]:
+    """Return the program's name, and a line about the run."""
+    about, length = metadata(run), key_metrics(run).get("wall_time")
+    parts = [f"{about.runtime.name} {about.values.get('version', '')}".strip()]
+    parts += [units.brief(length.value, length.unit)] if length else []
+    return about.values["program"], " · ".join([*parts, units.plural(len(about.paths), "file")])
+
+
+def inventory(run: Run) -> tuple[str, str]:
+    """Return the names of the files, and what they hold."""
+    counts = {
+        "census": len(groups.census.times) if (groups := main_grouping(run)) else 0,
+        "pause": sum(track.pauses for track in tracks(run).values()),
+        "period": sum(track.periods for track in tracks(run).values()),
+    }
+    paths = [Path(path) for path in metadata(run).paths]
+    names = tell_apart([path.name for path in paths], (path.parent.name for path in paths), "{1}/{0}".format)
+    return " · ".join(names), " · ".join(units.plural(count, noun) for noun, count in counts.items() if count)
+
+
+def caption(run: Run, selection: Selection) -> tuple[str, str]:
+    """Return which run it is, and what is selected, to stand under a picture."""
+    parts = [chip.text for chip in chips(run, selection)] + [f"search: {selection.search}"] * bool(selection.search)
+    return "  ·  ".join(headline(run)), f"Selection: {', '.join(parts)}" if parts else "Whole run"
+
+
+def remarks(run: Run) -> list[str]:
+    """Return what was assumed or is approximate."""
+    track, with_pauses = main_track(run), sum(bool(track.pauses) for track in tracks(run).values())
+    lines = [*metadata(run).notes, *([track.note] if track and track.note else [])]
+    if track and with_pauses > 1:
+        lines.append(f"The figures are those of the busiest of {with_pauses:,} processes or runs: {track.name}.")
+    return lines
+
+
+def findings_list(run: Run, _selection: Selection) -> Content:
+    columns = [
+        Column("finding", "Finding", "text", [finding.title for finding in findings(run)]),
+        Column("figures", "Figures", "text", [finding.text for finding in findings(run)]),
+        Column("next_step", "Next step", "text", [finding.next_step.in_one_line for finding in findings(run)]),
+    ]
+    return Content("findings", "Findings", table=Table(columns))

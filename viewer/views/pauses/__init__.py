@@ -1,0 +1,1 @@
+"""The views of the pause pane: the timeline, the distributions, and the statistics beside them."""

@@ -1,0 +1,145 @@
+"""The pauses as coloured bars, at most one of each colour in a column of pixels."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.data.analysis.database import cached, cached_recent, strings
+from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.pauses import PAUSE_DIMENSIONS, PauseFilter, Pauses, pauses, phases, shown_pauses
+from viewer.data.analysis.selection import Subject, setting
+from viewer.data.arrays import Array
+from viewer.data.run import Run
+from viewer.views.content import Colour, Layer, LegendEntry
+from viewer.views.time_axis import tallest
+
+_MOST_COLOURS = 6
+_WITH_CENSUS = Subject("census", "major with census")
+
+
+@dataclass
+class Category:
+    """The pauses of one colour."""
+
+    name: str
+    colour: Colour
+    filter: Subject | None
+    rows: Array
+    starts: Array
+    heights: Array
+
+
+class Bars(NamedTuple):
+    layers: list[Layer]
+    legend: list[LegendEntry]
+    drawn: Array  # the rows of the pauses that they show
+
+
+@cached
+def bar_heights(run: Run, track: int) -> Array:
+    """Return each pause's length, or with no usable times the size of the heap that it met."""
+    stops = pauses(run, track)
+    if stops.records("duration"):
+        return np.nan_to_num(stops["duration"])
+    return np.asarray(np.nan_to_num(stops["live"]) + np.nan_to_num(stops["reclaimed"]))
+
+
+@cached
+def colourings(run: Run, track: int) -> list[str]:
+    """Return what the bars can be coloured by, the most telling first."""
+    stops = pauses(run, track)
+    if not stops.records("duration"):
+        return ["size"]
+    ways = [name for name in PAUSE_DIMENSIONS if name == "kind" or stops.records(name)]
+    if top_phases := _top_phases(run, track):
+        kind_says_more = len(np.unique(stops["kind"])) > 1 and len(top_phases) > _MOST_COLOURS
+        ways.insert(int(kind_says_more), "phase")
+    return ways
+
+
+@cached
+def _top_phases(run: Run, track: int) -> list[int]:
+    """Return the phases that are part of no other, those with most time first."""
+    time = phases(run, track).time_by_phase(np.ones(len(pauses(run, track)), bool))
+    return sorted((phase for phase in time if "/" not in strings(run)[phase]), key=lambda phase: -time[phase])
+
+
+@cached_recent
+def categories(run: Run, wanted: PauseFilter, way: str) -> list[Category]:
+    """Return the pauses by colour. Those that were aborted are in none."""
+    stops, heights = pauses(run, wanted.track), bar_heights(run, wanted.track)
+    dimension, left = way if way in PAUSE_DIMENSIONS else "kind", shown_pauses(run, wanted) & ~stops["aborted"]
+
+    def take(name: str, colour: Colour, only: Subject | None, among: Array) -> Category:
+        left[rows := np.flatnonzero(left & among)] = False
+        return Category(name, colour, only, rows, stops.start[rows], heights[rows])
+
+    with_census = take(_WITH_CENSUS.name, "census", _WITH_CENSUS, stops["census"] & (dimension == "kind"))
+    # Ranked over the whole run, so that a filter changes no colour. Even a pause of no length counts for something.
+    weights, groups = np.bincount(stops[dimension] + 1, heights + 1e-12), []
+    for rank, id_ in enumerate((np.argsort(-weights)[: min(np.count_nonzero(weights), _MOST_COLOURS)] - 1).tolist()):
+        name = strings(run)[id_] if id_ >= 0 else "pause"
+        colour = (name if id_ >= 0 else "major") if dimension == "kind" else rank
+        groups.append(take(name, colour, Subject(dimension, name) if id_ >= 0 else None, stops[dimension] == id_))
+    if dimension == "kind":  # One order for every run.
+        groups.sort(key=lambda category: category.name)
+    groups.insert(1, with_census)
+    return [category for category in (*groups, take("other", "other", None, left)) if len(category.rows)]
+
+
+@cached_recent
+def pause_bars(run: Run, wanted: PauseFilter, way: str, low: float, high: float) -> Bars:
+    """Return the bars from time `low` to `high`, coloured one `way`."""
+    stops, heights, groups = pauses(run, wanted.track), bar_heights(run, wanted.track), categories(run, wanted, way)
+    tallest_rows = [group.rows[tallest(group.starts, group.heights, low, high, margin=0)] for group in groups]
+    drawn = np.concatenate([np.zeros(0, int), *tallest_rows])
+    if way in ("phase", "size"):
+        layers, legend = _stacked(run, stops, drawn, way)
+    else:
+        pairs = zip(groups, tallest_rows, strict=True)
+        layers = [Layer("bars", group.colour, stops.start[rows], heights[rows]) for group, rows in pairs]
+        legend = [_legend_entry(run, group, wanted) for group in groups]
+    if len(aborted := np.flatnonzero(stops["aborted"] & shown_pauses(run, wanted))):
+        # Their time is not recorded, so they are marked at the top rather than drawn to a height.
+        aborted = aborted[tallest(stops.start[aborted], heights[aborted], low, high, margin=0)]
+        top = heights[aborted] if way == "size" else np.full(len(aborted), heights[drawn].max(initial=0) or 1e-3)
+        layers.append(Layer("bars" if way == "size" else "crosses", "aborted", stops.start[aborted], top))
+        legend.append(LegendEntry("aborted", "aborted", "These collections gave up, and freed nothing."))
+    return Bars(layers, legend, np.append(drawn, aborted))
+
+
+def _legend_entry(run: Run, category: Category, wanted: PauseFilter) -> LegendEntry:
+    if category.filter is None:
+        return LegendEntry(category.name, category.colour)
+    is_active = category.filter == wanted.only
+    changes: dict[str, object] = {"pause_filter": None if is_active else category.filter}
+    if category.filter == Subject("kind", "major") and pauses(run, wanted.track)["census"].any():
+        changes["census_pauses"] = is_active  # Those with a census have their own entry.
+    tip = f"{metadata(run).explain(category.name)}\nClick to show {'all' if is_active else 'only these'}.".strip()
+    return LegendEntry(category.name, category.colour, tip, setting(**changes))
+
+
+def _stacked(run: Run, stops: Pauses, drawn: Array, way: str) -> tuple[list[Layer], list[LegendEntry]]:
+    """Return bars that are split into their phases, or into what was marked and what was reclaimed."""
+    parts: list[tuple[str, Colour, Array]] = []
+    if way == "size":
+        parts = [("marked", "major", stops["live"][drawn]), ("reclaimed", "minor", stops["reclaimed"][drawn])]
+    else:
+        bar_of_pause, (pause, phase, duration) = np.full(len(stops), -1), phases(run, stops.track)
+        bar_of_pause[drawn] = np.arange(len(drawn))
+        rows, fixed = np.flatnonzero(bar_of_pause[pause] >= 0), metadata(run).runtime.phase_colours
+        spare = (colour for colour in range(4, 20) if colour not in fixed.values())
+        for id_ in sorted(_top_phases(run, stops.track)[:_MOST_COLOURS]):
+            name, own = strings(run)[id_], rows[phase[rows] == id_]
+            heights = np.bincount(bar_of_pause[pause[own]], duration[own], len(drawn))
+            parts.append((name, fixed.get(name.lower()) or next(spare), heights))
+        rest = (stops["duration"][drawn] - sum(heights for *_, heights in parts)).clip(0)
+        if np.nansum(rest) > 0.01 * np.nansum(stops["duration"][drawn]):
+            parts.append(("other", "other", rest))
+    layers, base = [], np.zeros(len(drawn))
+    for _, colour, heights in parts:
+        layers.append(Layer("bars", colour, stops.start[drawn], top := base + np.nan_to_num(heights), base))
+        base = top
+    largest_first = sorted(parts, key=lambda part: -np.nansum(part[2]))
+    return layers, [LegendEntry(name, colour, metadata(run).explain(name)) for name, colour, _ in largest_first]

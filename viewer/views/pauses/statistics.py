@@ -1,0 +1,92 @@
+"""The pauses' figures as a table, which stands beside every view of them."""
+
+import numpy as np
+
+from viewer.data import units
+from viewer.data.analysis.metadata import current_track, metadata
+from viewer.data.analysis.pause_metrics import pause_metrics
+from viewer.data.analysis.pauses import PauseFilter, pauses
+from viewer.data.analysis.selection import Selection, setting
+from viewer.data.model.runtime import Advice
+from viewer.data.model.track import Track
+from viewer.data.run import Run
+from viewer.views.content import Choice, Column, Content, Table, Target
+
+#: The title and the help of each metric.
+_WORDS = {
+    "pauses": ("Pauses", ""),
+    "pause_time": ("Total", ""),
+    "pause_share": (
+        "Share of time",
+        "Pause time over the length of the range or run. Censuses that are left out count in neither.",
+    ),
+    "pause_cpu_share": ("Share of CPU time", ""),
+    "pause_median": ("Median", "Half of the pauses are this long or shorter."),
+    "pause_p99": ("99th percentile", "99% of the pauses are this long or shorter."),
+    "pause_max": ("Longest", ""),
+    "pause_wait": (
+        "Waiting to stop",
+        "Time between asking for a collection and all threads having stopped. It is not in the total.",
+    ),
+    "sync_time": ("Sync pauses", ""),
+    "work_balance": (
+        "Work balance",
+        "How evenly parallel collections shared their copying: 0% is one thread, 100% is perfect.",
+    ),
+    "nested": ("Nested", "Minor collections inside another pause. Their time is already in that pause."),
+    "gc_time": ("GC time", ""),
+    "objects": ("Cells", ""),
+}
+
+
+def statistics_table(run: Run, track: Track, selection: Selection) -> Table | None:
+    wanted = PauseFilter.of(selection, track.id)
+    of_run = pause_metrics(run, wanted.whole_run)
+    keys, row_units = list(of_run), [metric.unit for metric in of_run.values()]
+    words = [_WORDS.get(key, (key.capitalize(), "")) for key in keys]
+    scopes = [("range", "Range", pause_metrics(run, wanted))] * bool(wanted.range) + [("run", "Run", of_run)]
+    columns = [
+        Column(
+            scope,
+            title,
+            "mixed",
+            np.array([metrics[k].value if k in metrics else np.nan for k in keys]),
+            units=row_units,
+        )
+        for scope, title, metrics in scopes
+    ]
+
+    def target(row: int) -> Target:
+        lines = [f"{column.title}: {units.exact(column.values[row], row_units[row])}" for column in columns]
+        return Target("\n".join([*lines, words[row][1] or metadata(run).runtime.glossary.get(keys[row], "")]).strip())
+
+    names = Column("name", "", "text", [title for title, _ in words], cell_keys=keys)
+    return Table([names, *columns], target=target) if keys else None
+
+
+def statistics(run: Run, selection: Selection) -> Content:
+    track = current_track(run, selection)
+    table = statistics_table(run, track, selection) if track else None
+    return Content(
+        "statistics", "Pause statistics", table=table, hint=None if table else metadata(run).advice("no_pauses")
+    )
+
+
+def pause_content(run: Run, selection: Selection, view: str) -> tuple[Track | None, Content]:
+    """Return the track, and what all views of its pauses share. The track is None if it has no single pauses."""
+    track, content = current_track(run, selection), Content(view, "GC pauses")
+    if track:
+        content.side, content.subtitle = statistics_table(run, track, selection), track.note or ""
+    if not (track and track.pauses):
+        content.hint = metadata(run).advice("no_pauses", fallback="No pauses were recorded.")
+        return None, content
+    if pauses(run, track.id)["census"].any():
+        content.toggle = Choice(
+            "census pauses", selection.census_pauses, setting(census_pauses=not selection.census_pauses)
+        )
+    return track, content
+
+
+def lacking(content: Content, what: str) -> Content:
+    content.hint = Advice(f"The selected pauses have no recorded {what}.")
+    return content

@@ -1,0 +1,95 @@
+"""Charts on a track's clock: their axis, reduction to columns of pixels, markers and cursors."""
+
+import numpy as np
+
+from viewer.data.analysis.census import census
+from viewer.data.analysis.database import cached_recent
+from viewer.data.analysis.events import markers
+from viewer.data.analysis.focus import charted_grouping, samples_in_range
+from viewer.data.analysis.groupings import Grouping, bands_of
+from viewer.data.analysis.selection import Range, Selection, Subject, setting
+from viewer.data.arrays import Array
+from viewer.data.model.track import Track
+from viewer.data.run import Run
+from viewer.views.colours import colours
+from viewer.views.content import Axis, Chart, Layer, Note, Target
+
+PIXEL_COLUMNS = 1200
+_MOST_MARKERS = 200
+_CLOCK_LABELS = {"wall": "", "mutator": "mutator CPU time", "cpu": "CPU time"}
+
+
+def time_chart(track: Track, selection: Selection, y: Axis, layers: list[Layer]) -> Chart:
+    """Return a chart on a track's clock, with the range and the zoom that apply to it."""
+    label = _CLOCK_LABELS.get(track.clock, f"{track.counts} number (no time was recorded)")
+    x = Axis(track.time_unit, *visible(track, selection), "megacycles" if track.time_unit == "megacycles" else label)
+    return Chart(x, y, layers, track.id, _extent(track), selection.range_on(track.id))
+
+
+def _extent(track: Track) -> tuple[float, float]:
+    return track.start, track.stop if track.stop > track.start else track.start + 1
+
+
+def visible(track: Track, selection: Selection) -> tuple[float, float]:
+    zoom = selection.display.zoom
+    return (zoom.start, zoom.stop) if zoom and zoom.track == track.id else _extent(track)
+
+
+def tallest(times: Array, values: Array, low: float, high: float, *, margin: int = 1) -> Array:
+    """Return the index of the largest value in each column of pixels, so that no spike vanishes.
+
+    `margin` points beyond each edge are kept too, so that a curve runs out of the chart.
+    """
+    edges = np.searchsorted(times, np.linspace(low, high, PIXEL_COLUMNS + 1))
+    first, stop = max(int(edges[0]) - margin, 0), min(int(np.searchsorted(times, high, "right")) + margin, len(times))
+    if stop - first <= PIXEL_COLUMNS:
+        return np.arange(first, stop)
+    starts = np.unique(np.clip(np.append(edges[:-1], [first, stop - 1]), first, stop - 1)).tolist()
+    return np.array([a + int(values[a:b].argmax()) for a, b in zip(starts, [*starts[1:], stop], strict=True)])
+
+
+def add_markers(run: Run, track: Track, chart: Chart) -> None:
+    """Put the program's markers over a chart. A click between two selects the time between them."""
+    times, texts = markers(run, track.id)
+    inside = np.flatnonzero((times >= chart.x.low) & (times <= chart.x.high))
+    column = (times[inside] - chart.x.low) / (chart.x.high - chart.x.low) * _MOST_MARKERS
+    chart.markers = [(times[at], texts[at]) for at in inside[np.unique(column.astype(int), return_index=True)[1]]]
+
+    def target(time: float) -> Target | None:
+        if not (after := int(np.searchsorted(times, time, "right"))):
+            return None
+        stop = times[after] if after < len(times) else track.stop
+        span = Range(track.id, float(times[after - 1]), float(stop), texts[after - 1])
+        tip = f"{span.name}\n{track.when(span.start)} to {track.when(stop)}\nClick to select up to the next marker"
+        return Target(tip, setting(range=span, moment=None))
+
+    chart.marker_target = target
+
+
+def add_cursors(run: Run, selection: Selection, chart: Chart, *, labelled: bool) -> None:
+    """Mark the selected moment, and the moment at which the selected subject peaks."""
+    if selection.moment and selection.moment.track == chart.track:
+        chart.cursor = selection.moment.time
+    groups = charted_grouping(run, selection)
+    if not (selection.subjects and groups and groups.census.track == chart.track):
+        return
+    subject, samples = selection.subjects[-1], samples_in_range(run, groups.census, selection)
+    curve = _subject_curve(run, groups.census.id, subject)
+    if curve is not None and curve[samples].any():
+        sample = samples.start + int(curve[samples].argmax())
+        text = f"peak of {subject.name}{' with callees' * _own_band_peaks_elsewhere(groups, subject, samples, sample)}"
+        label, colour = (text, colours(run).get(subject.name, "text")) if labelled else ("", "text")
+        chart.notes.append(Note(groups.census.times[sample], None, label, colour))
+
+
+@cached_recent
+def _subject_curve(run: Run, series: int, subject: Subject) -> Array | None:
+    bands = bands_of(run, series, subject)
+    return None if bands is None else census(run, series).curve(bands)
+
+
+def _own_band_peaks_elsewhere(groups: Grouping, subject: Subject, samples: slice, sample: int) -> bool:
+    own = groups.index.get(subject.name) if groups.dimension == "procedure" and groups.census.records("node") else None
+    return own is not None and bool(
+        groups.curves.at(sample)[own] < groups.curves.peaks(samples.start, samples.stop)[own]
+    )

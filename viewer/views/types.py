@@ -1,0 +1,197 @@
+"""The table of types, or of whatever bands were recorded instead.
+
+Its rows are the groups of a census, and after them the types that were allocated but are in no census.
+"""
+
+import numpy as np
+
+from viewer.data import units
+from viewer.data.analysis import focus, live
+from viewer.data.analysis.census import Curves
+from viewer.data.analysis.code import UNLISTED
+from viewer.data.analysis.costs import CostFilter, read_costs, whole_run_allocation
+from viewer.data.analysis.groupings import Grouping, bands_matching, bands_of, bands_within, followed_subjects, grouping
+from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.names import matches
+from viewer.data.analysis.selection import Breakdown, Selection, Subject, displaying, setting
+from viewer.data.arrays import Array, Interner, ratio
+from viewer.data.model.runtime import Advice
+from viewer.data.run import Run
+from viewer.views import cost_columns
+from viewer.views.colours import colours
+from viewer.views.content import Choice, Column, Content, Lazy, Switch, Table, Target, subject_target
+
+_DETAIL_TITLES = {"type": "Type", "description": "Description", "module": "Module", "src": "Source"}
+
+
+def types(run: Run, selection: Selection) -> Content:
+    groups = focus.listed_grouping(run, selection)
+    dimension, noun = (groups.dimension, groups.noun) if groups else ("type", "type")
+    within, rows = _narrowing(run, selection, groups) if groups else (), Interner[str](groups.index if groups else {})
+    allocation = _allocation_columns(run, selection, rows, narrowed=bool(within)) if dimension == "type" else []
+    if not rows:
+        return Content("types", "Types", hint=metadata(run).advice("no_types", fallback="No types were recorded."))
+    names, heading = list(rows), units.sentence_case(noun)
+    table = Table([Column("name", heading, "text", names, header=heading)], np.ones(len(names), bool))
+    content = Content("types", units.sentence_case(_plural(run, noun)), table=table)
+    if groups:
+        curves = _add_census_columns(run, selection, groups, within, table)
+        _add_shape_columns(selection, groups, curves, table, with_trend=not allocation)
+        content.subtitle, content.hint = _subtitle(groups, within), _hint(run, selection, groups)
+        content.switches = _switches(run, selection, groups)
+    table.columns += allocation
+    cost_columns.make_room(table)
+    table.zero_cost = cost_columns.zero_cost_rows(table.columns, len(names))
+    if selection.search:
+        matching = matches(names, selection.search)
+        if groups:
+            matching[groups.group_of_band[bands_matching(run, groups.census.id, selection.search)]] = True
+        table.included, table.zero_cost = table.included & matching, None
+    table.sort = (
+        table.sort or cost_columns.sort_key([] if within else allocation) or cost_columns.sort_key(table.columns)
+    )
+    table.selected = next((rows.get(s.name) for s in selection.subjects if s.dimension == dimension), None)
+    palette = colours(run)
+    table.colour = lambda row: palette.get(names[row])
+    table.target = lambda row: _target(run, table, row, groups if groups and row < len(groups.names) else None)
+    return content
+
+
+def _plural(run: Run, noun: str) -> str:
+    return metadata(run).runtime.plurals.get(noun) or units.plural_of(noun)
+
+
+def _narrowing(run: Run, selection: Selection, groups: Grouping) -> tuple[Subject, ...]:
+    """Return the subjects that narrow the table. One of the table's own dimension is only selected in it."""
+    detailed = groups.census.records("subtype")
+    others = [s for s in selection.subjects if s.dimension != groups.dimension and (s.is_code or detailed)]
+    return followed_subjects(run, groups.census.id, (*selection.drill, *others))
+
+
+def _allocation_columns(run: Run, selection: Selection, rows: Interner[str], *, narrowed: bool) -> list[Column]:
+    """Return the allocation by type, and add to `rows` the types that are in no census."""
+    if not (costs := read_costs(run, "allocated", "type", CostFilter.of(selection, "type"))):
+        return []
+    row_of_type, scope = [rows[name] for name in costs.type_names], costs.scope
+    if narrowed and not costs.followed.code:
+        scope = scope._replace(despite=units.plural_of(metadata(run).term("procedure")))
+    by_row = {name: np.bincount(row_of_type, values, len(rows)) for name, values in costs.self_costs.items()}
+    return cost_columns.cost_columns(by_row, scope, costs.whole)
+
+
+def _add_census_columns(
+    run: Run, selection: Selection, groups: Grouping, within: tuple[Subject, ...], table: Table
+) -> Curves:
+    recorded, count, add = groups.census, len(table), table.columns.append
+    curves, samples = live.group_curves(run, groups.breakdown, within), focus.samples_of(run, recorded, selection)
+    table.columns += cost_columns.live_columns(
+        live.LiveSizes(curves, np.arange(curves.groups), count), recorded, samples
+    )
+    if recorded.ordering == "fixed":
+        held = recorded.curves(curves.group_of_band, count)[samples.span].sum(axis=0)
+        add(
+            Column(
+                "share",
+                "Share",
+                "share",
+                ratio(held, held.sum()),
+                samples.scope,
+                help="Of all that was live, over these censuses.",
+            )
+        )
+    if recorded.objects is not None and groups.dimension == "type" and not whole_run_allocation(run, "type"):
+        objects = recorded.sums(curves.group_of_band, count, samples.span, recorded.objects).max(axis=0)
+        add(Column("live_objects", "Objects", "count", objects, samples.scope))
+    if survival := live.survival(run, groups, samples.span, count):
+        about_before, about_survival = (
+            "The most before a collection, garbage included.",
+            "What survived, of all that the collections met.",
+        )
+        add(Column("before_gc", "Before GC", recorded.unit, survival[0], samples.scope, help=about_before))
+        add(Column("survival", "Survival", "share", survival[1], samples.scope, help=about_survival))
+    if recorded.ordering:
+        table.sort, table.columns[0].rank = "name", lambda: groups.attribute("position")
+    if groups.dimension == "band" and recorded.records("subtype"):
+        subtype = units.sentence_case(metadata(run).term("subtype"))
+        add(Column("subtype", subtype, "text", groups.attribute("subtype"), header=subtype))
+        table.columns += [Column(name, title, "text", groups.attribute(name)) for name, title in _DETAIL_TITLES.items()]
+    if within:
+        table.included = np.bincount(groups.group_of_band, bands_within(run, recorded.id, within), count) > 0
+    return curves
+
+
+def _add_shape_columns(
+    selection: Selection, groups: Grouping, curves: Curves, table: Table, *, with_trend: bool
+) -> None:
+    """Add each row's curve over the run, and its correlation with the band that the user wants the likes of."""
+    if len(groups.census.times) <= 2:
+        return
+    outline, model = curves.outline, selection.shaped_like
+
+    def padded(values: Array) -> Array:
+        return np.append(values, np.full(len(table) - len(values), np.nan))
+
+    if model and model.dimension == groups.dimension and model.name in groups.index:
+        values = padded(live.correlations(outline, outline[:, groups.index[model.name]]))
+        table.columns.append(
+            Column("correlation", "Likeness", "ratio", values, help=f"Correlation with {model.name} over the run.")
+        )
+        table.sort = "correlation"
+    if with_trend:
+        shapes = Lazy(len(table), lambda row: outline[:, row] if row < len(groups.names) else None)
+        about = "Its size over the whole run. Sort by this column to bring steady growth to the top."
+        table.columns.append(
+            Column(
+                "trend", "Over the run", "trend", shapes, help=about, rank=lambda: padded(live.trend_scores(outline))
+            )
+        )
+
+
+def _target(run: Run, table: Table, row: int, groups: Grouping | None) -> Target:
+    """`groups` is None for a row that is in no census."""
+    name = table.columns[0].values[row]
+    description = groups.attribute("description")[row] if groups and groups.dimension == "band" else None
+    tip = cost_columns.row_tip(run, table, row, name, description if description != name else None)
+    if groups is None:
+        return Target(tip) if name == UNLISTED else subject_target(Subject("type", name), tip)
+    subject = groups.subject(row)
+    target = subject_target(subject, tip, ("Bands Shaped Like This One", setting(shaped_like=subject)))
+    if groups.census.records("src"):
+        target.menu.append(("Show Source", lambda selection: selection.choose(subject).showing(code="source")))
+    return target
+
+
+def _subtitle(groups: Grouping, within: tuple[Subject, ...]) -> str:
+    note, only = groups.census.note, groups.census.filter
+    if note and groups.census.estimated:
+        note = f"~ {note[0].lower()}{note[1:].rstrip('.')}"
+    subjects = ", ".join(subject.name for subject in within)
+    return " · ".join(filter(None, (subjects and f"of {subjects}", only and f"only {only}", note)))
+
+
+def _hint(run: Run, selection: Selection, groups: Grouping) -> Advice | None:
+    """Return what the table cannot show, and how to record it. A link to procedures is never invented."""
+    recorded, about = groups.census, metadata(run)
+    code = next((s for s in reversed(selection.all_subjects) if s.is_code and not s.without), None)
+    if code and bands_of(run, recorded.id, code) is None:
+        text, flags = about.advice("holders_of_procedure" if recorded.of_holders else "types_of_procedure", code.name)
+        text, flags = ("", None) if code.dimension == "module" else (text, flags)
+        lead = f"Showing all {units.plural_of(groups.noun)}: this run does not record which belong to {code.name}."
+        return None if recorded.filtered_as(flags) else Advice(f"{lead} {text}".strip(), flags)
+    if recorded.advice:
+        return Advice(recorded.advice)
+    return about.advice("no_types") if recorded.records("procedure") and not recorded.records("type") else None
+
+
+def _switches(run: Run, selection: Selection, groups: Grouping) -> list[Switch]:
+    listable = focus.listable_breakdowns(run, selection)
+    choices = [Choice(f"By {grouping(run, *b).noun}", b == groups.breakdown, displaying(table=b)) for b in listable]
+    switches = [Switch("Rows", choices, inline_limit=0)]
+    if (by_kind := Breakdown(groups.census.id, "kind")) in listable:
+        rest = tuple(subject for subject in selection.drill if subject.dimension != "kind")
+        kinds = [Subject("kind", name) for name in grouping(run, *by_kind).names]
+        choices = [Choice(f"Only {kind.name}", kind in selection.drill, setting(drill=(*rest, kind))) for kind in kinds]
+        switches.append(
+            Switch("Filter", [Choice("All kinds", rest == selection.drill, setting(drill=rest)), *choices], 0)
+        )
+    return switches
