@@ -1,4 +1,4 @@
-"""The call graph with its cycles collapsed, and the costs that callers inherit, by mprof's rules."""
+"""The call graph with its cycles collapsed, and each caller's total costs, by mprof's rules."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -31,29 +31,29 @@ class CallGraph:
                 for member in members:
                     entrance[member] = self.order[-1]
 
-        outside: Counter[tuple[int, int]] = Counter()
+        calls_across_cycles: Counter[tuple[int, int]] = Counter()
         received: Counter[int] = Counter()
         for (caller, callee), count in calls.items():
             if count and entrance[caller] != entrance[callee]:
-                outside[caller, entrance[callee]] += count
+                calls_across_cycles[caller, entrance[callee]] += count
                 received[entrance[callee]] += count
-        #: For each vertex, its callees and the share of each that it answers for.
+        #: For each vertex, its callees and its share of each one's calls.
         self.shares: list[list[tuple[int, float]]] = [[] for _ in range(size)]
         self.shares += [[(member, 1.0) for member in members] for members in self.cycles]
-        for (caller, callee), count in sorted(outside.items()):
+        for (caller, callee), count in sorted(calls_across_cycles.items()):
             self.shares[caller].append((callee, count / received[callee]))
         self.roots = sorted(set(entrance) - set(received))
 
-    def inherited(self, own: Array) -> Array:
-        """The cost of each vertex with its callees, given each procedure's own."""
-        total = own.tolist() + [0.0] * len(self.cycles)
+    def totals(self, self_costs: Array) -> Array:
+        """Return the cost of each vertex with its callees, given each procedure's self cost."""
+        total = self_costs.tolist() + [0.0] * len(self.cycles)
         for vertex in self.order:
             total[vertex] += sum(total[callee] * share for callee, share in self.shares[vertex])
         return np.array(total)
 
 
 def _strong_components(callees: Sequence[Sequence[int]]) -> list[list[int]]:
-    """Tarjan's algorithm with a stack of its own, since call chains run deeper than Python's."""
+    """Return the strongly connected components (Tarjan), without recursion: call chains can be very deep."""
     unseen, finished = -1, len(callees)
     low = [unseen] * len(callees)  # the lowest place in `waiting` that a vertex reaches
     waiting: list[int] = []

@@ -1,7 +1,7 @@
 """Unfolds the call graph into a tree of bounded size.
 
 Every edge appears under its caller's largest path, and under other paths only where it matters enough. What is
-folded moves to that largest path, so the own and inherited costs of each procedure still add up over its nodes.
+folded moves to that largest path, so the self and total costs of each procedure still add up over its nodes.
 """
 
 from dataclasses import dataclass
@@ -25,11 +25,11 @@ class Paths:
     share: Array
     folded: bool
 
-    def split(self, own: Array) -> Array:
-        shares: Array = own[self.vertex] * self.share
+    def split(self, self_costs: Array) -> Array:
+        shares: Array = self_costs[self.vertex] * self.share
         return shares
 
-    def split_whole(self, own: Array) -> Array:
+    def split_counts(self, self_costs: Array) -> Array:
         """Split counts by rounding running sums, so that no unit is lost or made."""
         order = np.argsort(self.vertex, kind="stable")
         vertex, share = self.vertex[order], self.share[order]
@@ -37,20 +37,20 @@ class Paths:
         running = np.cumsum(share)
         running = np.minimum(running - (running - share)[first][np.cumsum(first) - 1], 1).clip(0)
         running[np.roll(first, -1)] = 1
-        reached = np.rint(running * own[vertex])
+        reached = np.rint(running * self_costs[vertex])
         counts = np.empty(len(order))
         counts[order] = np.where(first, reached, np.diff(reached, prepend=0))
         return counts
 
 
 def unfold(graph: CallGraph, weight: Array) -> Paths:
-    """`weight` is the share of the whole run that each vertex inherits."""
+    """Return the fullest tree that fits. `weight` is each vertex's total cost, as a share of the whole run."""
     weights = weight.tolist()
-    return next(paths for least in _THRESHOLDS if (paths := _paths_above(graph, weights, least)))
+    return next(paths for min_weight in _THRESHOLDS if (paths := _paths_above(graph, weights, min_weight)))
 
 
-def _paths_above(graph: CallGraph, weight: list[float], least: float) -> Paths | None:
-    """The tree of the paths that weigh at least `least`, unless they are too many."""
+def _paths_above(graph: CallGraph, weight: list[float], min_weight: float) -> Paths | None:
+    """Return the tree of the paths that weigh at least `min_weight`, unless they are too many."""
     parents, vertices, shares = [-1] * len(graph.roots), list(graph.roots), [1.0] * len(graph.roots)
     nodes_of: list[list[int]] = [[] for _ in graph.shares]
     for node, root in enumerate(graph.roots):
@@ -68,7 +68,7 @@ def _paths_above(graph: CallGraph, weight: list[float], least: float) -> Paths |
         for callee, share in graph.shares[caller]:
             rest = 1.0
             for node in others:
-                if shares[node] * share * weight[callee] < least:
+                if shares[node] * share * weight[callee] < min_weight:
                     break
                 add(node, callee, shares[node] * share)
                 rest -= shares[node]
@@ -77,4 +77,4 @@ def _paths_above(graph: CallGraph, weight: list[float], least: float) -> Paths |
             if spare < 0:
                 return None
     tree, places = tree_in_preorder(parents, vertices)
-    return Paths(tree.parent, tree.procedure, np.array(shares)[np.argsort(places)], folded=least > 0)
+    return Paths(tree.parent, tree.procedure, np.array(shares)[np.argsort(places)], folded=min_weight > 0)

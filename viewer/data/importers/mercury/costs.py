@@ -16,6 +16,7 @@ _ESTIMATED = (
     "they assume that every call of a procedure costs the same."
 )
 _FOLDED = "The call graph has too many paths to list. Small ones are counted under their caller's largest path."
+Costs = dict[str, Array]  # a column for each measure
 
 
 def add_profile(
@@ -36,42 +37,42 @@ def write_types(recording: Recording, evidence: Evidence) -> None:
 def write_procedures(recording: Recording, evidence: Evidence) -> None:
     procedures = evidence.procedures
     listed = {m: np.array([costs.get(p, np.nan) for p in procedures], float) for m, costs in evidence.costs.items()}
-    own = {measure: np.nan_to_num(costs) for measure, costs in listed.items()}
+    self_costs = {measure: np.nan_to_num(costs) for measure, costs in listed.items()}
     # Words and cells stay NULL for a procedure that the file does not list as an allocator.
-    columns = own | {measure: listed[measure] for measure in ("words", "cells") if measure in listed}
+    columns = self_costs | {measure: listed[measure] for measure in ("words", "cells") if measure in listed}
     if evidence.calls:
         callers, callees = zip(*evidence.calls, strict=True)
         recording.store.add("calls", caller=callers, callee=callees, calls=list(evidence.calls.values()))
         vertex = {procedure: number for number, procedure in enumerate(procedures)}
         graph = CallGraph(len(procedures), {(vertex[a], vertex[b]): n for (a, b), n in evidence.calls.items()})
-        totals = {measure: graph.inherited(costs) for measure, costs in own.items()}
+        totals = {measure: graph.totals(costs) for measure, costs in self_costs.items()}
         columns |= {f"total_{m}": total[: len(procedures)] for m, total in totals.items() if m != "entries"}
-        _write_tree(recording, graph, procedures, own, totals)
+        _write_tree(recording, graph, procedures, self_costs, totals)
     if procedures:
         add_profile(recording, {"procedure": np.array(procedures), **columns})
 
 
 def _write_tree(
-    recording: Recording, graph: CallGraph, procedures: list[int], own: dict[str, Array], totals: dict[str, Array]
+    recording: Recording, graph: CallGraph, procedures: list[int], self_costs: Costs, totals: Costs
 ) -> None:
     weight = np.zeros(len(graph.shares))
-    for measure, costs in own.items():
+    for measure, costs in self_costs.items():
         if costs.any():
             weight = np.maximum(weight, totals[measure] / costs.sum())
     paths = unfold(graph, weight)
     recording.notes += [_ESTIMATED, _FOLDED] if paths.folded else [_ESTIMATED]
-    known = list(recording.store.procedures)
-    cycles = [_cycle(recording, [known[procedures[member]] for member in members]) for members in graph.cycles]
+    all_procedures = list(recording.store.procedures)
+    cycles = [_cycle(recording, [all_procedures[procedures[member]] for member in members]) for members in graph.cycles]
     split = {
-        measure: (paths.split if measure == "seconds" else paths.split_whole)(np.pad(costs, (0, len(cycles))))
-        for measure, costs in own.items()
+        measure: (paths.split if measure == "seconds" else paths.split_counts)(np.pad(costs, (0, len(cycles))))
+        for measure, costs in self_costs.items()
     }
     recording.tree = Tree(paths.parent, np.array(procedures + cycles)[paths.vertex])
     add_profile(recording, {"node": np.arange(len(paths.parent)), **split}, estimated=True)
 
 
 def _cycle(recording: Recording, members: list[Procedure]) -> int:
-    """A cycle is named after a member, and not numbered, so that it has the same name in another run."""
+    """Return a procedure for a cycle. It is named after a member, so that it has the same name in another run."""
     first, more = min(members, key=lambda member: (member.name, member.label)), len(members) - 1
     return recording.procedure(
         f"<cycle of {first.name} and {more} more>", first.module, label=f"<cycle of {first.label} and {more} more>"

@@ -1,4 +1,4 @@
-"""What a file says of the whole run. Several files may say the same, so it is written only once they are linked."""
+"""The whole-run costs in one Mercury file. Files may repeat each other, so costs are written only after linking."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ class Origin(IntEnum):
 @dataclass
 class Evidence:
     origin: Origin
-    #: Own costs by procedure, for each of entries, seconds, words and cells that the file records.
+    #: Self costs by procedure, for each of entries, seconds, words and cells that the file records.
     costs: dict[str, dict[int, float]] = field(default_factory=dict)
     calls: Counter[tuple[int, int]] = field(default_factory=Counter)  # by caller and callee
     types: dict[str, tuple[float, float]] = field(default_factory=dict)  # cells and words

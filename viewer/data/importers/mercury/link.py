@@ -1,4 +1,4 @@
-"""Makes one run of several files, so that nothing counts twice."""
+"""Links Mercury's files into one run, so that nothing counts twice."""
 
 from collections import Counter
 
@@ -19,11 +19,11 @@ def link(recordings: list[MercuryFile]) -> None:
         other.leave_out("this run has a log already. Use compare to see both.")
     kept = sorted((r for r in recordings if r.sources), key=lambda r: (r.evidence.origin, not r.evidence.calls))
     _join_snapshots(kept)
-    if counted := [recording for recording in kept if recording.evidence.procedures]:
-        best = counted[0]
+    if with_costs := [recording for recording in kept if recording.evidence.procedures]:
+        best = with_costs[0]
         if logs and logs[0] is not best:
             _share_procedures(best, logs[0])
-        for other in counted[1:]:
+        for other in with_costs[1:]:
             _join_costs(best, other)
         write_procedures(best, best.evidence)
     for log in logs[:1]:
@@ -52,18 +52,19 @@ def _join_snapshots(recordings: list[MercuryFile]) -> None:
 
 def _share_procedures(best: MercuryFile, log: MercuryFile) -> None:
     """Give the log's procedures the ids of `best` where that spells them otherwise: as `a or b`, or demangled."""
-    known, ours = list(best.store.procedures), best.evidence.procedures
-    spelled = {label: procedure for procedure in ours for label in known[procedure].label.split(OR)}
+    known, best_ids = list(best.store.procedures), best.evidence.procedures
+    id_by_spelling = {label: procedure for procedure in best_ids for label in known[procedure].label.split(OR)}
     if best.evidence.origin is Origin.REPORT:
-        uses = Counter(known[procedure].name for procedure in ours)
-        spelled |= {known[p].name: p for p in ours if uses[known[p].name] == 1 and known[p].label.startswith("<")}
-    same = [spelled.get(procedure.label, spelled.get(procedure.name, id_)) for id_, procedure in enumerate(known)]
+        uses = Counter(known[procedure].name for procedure in best_ids)
+        demangled = (p for p in best_ids if known[p].label.startswith("<"))
+        id_by_spelling |= {known[p].name: p for p in demangled if uses[known[p].name] == 1}
+    new_ids = [id_by_spelling.get(p.label, id_by_spelling.get(p.name, id_)) for id_, p in enumerate(known)]
     for rows in (profile.rows for profile in log.profiles if "procedure" in profile.rows):
-        rows["procedure"] = np.array(same, int)[rows["procedure"]]
+        rows["procedure"] = np.array(new_ids, int)[rows["procedure"]]
     listed, log.evidence.costs = log.evidence.costs, {}
     for measure, costs in listed.items():
         for procedure, cost in costs.items():
-            log.evidence.add(measure, same[procedure], cost)
+            log.evidence.add(measure, new_ids[procedure], cost)
 
 
 def _join_costs(best: MercuryFile, other: MercuryFile) -> None:

@@ -18,7 +18,7 @@ HEADER = re.compile(
 OLD_HEADER = re.compile(rb"[ \t]*(50|60|64|100|128|1000|1024)[ \t]+(\d\d?)[ \t]*")
 
 _NAME = re.compile(rf"(?is)(.*)({'|'.join(ROLES)})(.*?)(\.total)?")
-_GLANCE = 64 << 10
+_HEAD_BYTES = 64 << 10
 _ADDRESS = rb"-?\d{5,20}"
 _OLD_COUNTS = re.compile(OLD_HEADER.pattern + rb"\n(?:" + _ADDRESS + rb" \d{1,9}\n)+\Z")
 _DECL = re.compile(
@@ -33,8 +33,8 @@ _LIKE_A_ROW = re.compile(rb"\s*(?:-?\d+\s*$|-$|\S{0,8}\d{5}|\S{5,20}\s+(?:-?\d{5
 
 
 def role_of(text: bytes) -> str | None:
-    """Which file of a set starts with this text, if any."""
-    text, whole = text[:_GLANCE], text
+    """Return the role of the Prof.* file that starts with this text, if it is one."""
+    text, full_text = text[:_HEAD_BYTES], text
     if header := HEADER.search(text):
         return {b"memory-words": "MemoryWords", b"memory-cells": "MemoryCells"}.get(header[1], "Counts")
     if _SNAPSHOTS.search(text):
@@ -44,25 +44,24 @@ def role_of(text: bytes) -> str | None:
     if _OLD_COUNTS.match(text):
         return "Counts"
     # The rows of a large graph come in no order, so its shape shows only in many of them.
-    return "CallPair" if _PAIR.search(text) and _is_call_graph(whole) else None
+    return "CallPair" if _PAIR.search(text) and _is_call_graph(full_text) else None
 
 
 def _is_call_graph(text: bytes) -> bool:
-    """Unlike a table of measurements, a call graph lists each pair once, branches, and has callees that call."""
+    """Return whether rows of three numbers are a call graph, and not some table of measurements."""
     pairs = _PAIR.findall(text)
     callers, callees = {caller for caller, _ in pairs}, {callee for _, callee in pairs}
-    return (
-        2 * len(pairs) > sum(bool(line.strip()) for line in text.splitlines())
-        and len(set(pairs)) > 0.9 * len(pairs)
-        and len(callers) < 0.9 * len(pairs)
-        and 4 * len(callers & callees) > len(callers)
-    )
+    is_mostly_pairs = 2 * len(pairs) > sum(bool(line.strip()) for line in text.splitlines())
+    lists_pairs_once = len(set(pairs)) > 0.9 * len(pairs)
+    branches = len(callers) < 0.9 * len(pairs)
+    callees_call = 4 * len(callers & callees) > len(callers)
+    return is_mostly_pairs and lists_pairs_once and branches and callees_call
 
 
 def members(path: Path) -> list[Path]:
-    """The files whose names differ from this one only in their role, in compression, or as `.total` copies."""
-    own = _NAME.fullmatch(unpacked_name(path))
-    if not own:
+    """Return the files whose names differ from this one only in their role, in compression, or as `.total` copies."""
+    given = _NAME.fullmatch(unpacked_name(path))
+    if not given:
         return []
     try:
         beside = sorted(path.parent.iterdir())
@@ -71,7 +70,7 @@ def members(path: Path) -> list[Path]:
     return [
         other
         for other in beside
-        if (name := _NAME.fullmatch(unpacked_name(other))) and name.group(1, 3) == own.group(1, 3) and other.is_file()
+        if (name := _NAME.fullmatch(unpacked_name(other))) and name.group(1, 3) == given.group(1, 3) and other.is_file()
     ]
 
 
@@ -88,28 +87,28 @@ class Member:
         self.recording.problem(message, place, unfinished=unfinished)
         self.recording.problems[message].path = self.path
 
-    def rows(self, row: re.Pattern[bytes], loss: str, whole: Callable[[bytes], object]) -> Iterator[re.Match[bytes]]:
-        """The lines that match `row`. The last, if it lacks its line end, counts only if it is evidently `whole`."""
+    def rows(self, row: re.Pattern[bytes], loss: str, is_whole: Callable[[bytes], bool]) -> Iterator[re.Match[bytes]]:
+        """Yield the lines that match `row`. A last line without its line end counts only if it `is_whole`."""
         for number, line in self.source.lines():
-            found = row.fullmatch(line)
-            resembles = found or _LIKE_A_ROW.match(line[:500])
-            if number == self.source.open_line and resembles and not whole(line):
+            match = row.fullmatch(line)
+            resembles = match or _LIKE_A_ROW.match(line[:500])
+            if number == self.source.open_line and resembles and not is_whole(line):
                 self.problem(f"The file is cut off in its last line; {loss}.", number, unfinished=True)
-            elif found:
-                yield found
+            elif match:
+                yield match
             elif resembles:
                 self.problem(f"A line is damaged; {loss}.", number)
 
 
 def open_members(source: Source, recording: Recording) -> dict[str, Member]:
-    """One file for each role: the given one for its own, and never a `.total` copy beside its original."""
-    found: dict[str, Member] = {}
+    """Return one file for each role: the given file where it fits, and never a `.total` copy beside its original."""
+    by_role: dict[str, Member] = {}
     for path in members(source.path):
         name = _NAME.fullmatch(unpacked_name(path))
         if name and not name[4] and path != source.path:
             role = next(role for role in ROLES if role.lower() == name[2].lower())
-            found.setdefault(role, Member(role, path, recording))
-    own = next(filter(None, map(role_of, Source(source.parts).pieces())), None)
-    if own and not (own in found and ".total" in source.path.name):
-        found[own] = Member(own, source.path, recording, source)
-    return found
+            by_role.setdefault(role, Member(role, path, recording))
+    given_role = next(filter(None, map(role_of, Source(source.parts).pieces())), None)
+    if given_role and not (given_role in by_role and ".total" in source.path.name):
+        by_role[given_role] = Member(given_role, source.path, recording, source)
+    return by_role

@@ -1,4 +1,10 @@
-"""The report of mprof: a flat profile of one measure, and with -c the call graph."""
+"""Reads the report of mprof: a flat profile of one measure, and with -c the call graph.
+
+It opens with a banner such as `*** profiling memory-words ***`. A flat row, and a call graph's entry with one callee:
+    61.2   812.40   812.40    20000    40.62    40.62 <predicate `string.append/3' mode 2> [4]
+    [3]    70.0   116.80   929.20    20000    <predicate `log.parse/2' mode 0> [3]
+                  812.40   812.40    20000/20000    <predicate `string.append/3' mode 2> [4]
+"""
 
 import re
 from collections import Counter
@@ -12,7 +18,7 @@ from viewer.data.model.formats import Format
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode, number
 
-_FIGURE = rb"(\d{1,15}[.,]\d{1,3})\s+"
+_DECIMAL = rb"(\d{1,15}[.,]\d{1,3})\s+"
 _COUNT = rb"(\d{1,18}+)"
 _NAME = rb"(\S.*)\[(\d{1,9})\]"
 _BANNER = re.compile(rb"\*\*\* profiling (memory-words|memory-cells|user-plus-system-time|user-time|real-time) \*\*\*")
@@ -20,18 +26,18 @@ _BANNER = re.compile(rb"\*\*\* profiling (memory-words|memory-cells|user-plus-sy
 _MEMORY_COLUMNS = (re.compile(rb"/call[ \t]+(wds|cls)/call"), re.compile(rb"%(mem|cells)[ \t]+self[ \t]+descend"))
 _MEASURES = {b"memory-words": "words", b"wds": "words", b"mem": "words"}
 _MEASURES |= dict.fromkeys((b"memory-cells", b"cls", b"cells"), "cells")
-_FLAT = re.compile(_FIGURE * 3 + _COUNT + rb"\s+\S+\s+\S+\s+" + _NAME)
-_PRIMARY = re.compile(rb"\[\d{1,9}\]\s*" + _FIGURE * 3 + _COUNT + rb"(?:\+" + _COUNT + rb")?\s*" + _NAME)
-_ARC = re.compile(rb"(?:" + _FIGURE * 2 + rb")?" + _COUNT + rb"(?:/\d++\s*|\s+)" + _NAME)
+_FLAT = re.compile(_DECIMAL * 3 + _COUNT + rb"\s+\S+\s+\S+\s+" + _NAME)
+_PRIMARY = re.compile(rb"\[\d{1,9}\]\s*" + _DECIMAL * 3 + _COUNT + rb"(?:\+" + _COUNT + rb")?\s*" + _NAME)
+_ARC = re.compile(rb"(?:" + _DECIMAL * 2 + rb")?" + _COUNT + rb"(?:/\d++\s*|\s+)" + _NAME)
 _CYCLE = re.compile(rb"<cycle \d+>$")
 _ROW_START = re.compile(rb"\[\d+\]\s*\d|\d+[.,]\d+\s+\d|\d+\s+(?:<|\w+_\d)")
 _ROW_END = re.compile(rb"\[\d+\]$")
 _LONGEST_LINE = 3000
-_HALF_A_STEP = 0.005  # figures have two decimals
+_ROUNDING_ERROR = 0.005  # figures have two decimals
 
 
 class _Entry(NamedTuple):
-    own: float  # as printed: thousands of words or cells, or seconds
+    self_cost: float  # as printed: thousands of words or cells, or seconds
     calls: int
 
 
@@ -60,8 +66,8 @@ class _Reader:
             self.caller = None
         elif line.startswith(b"alphabetic listing"):
             self.ended = True
-        elif found := _sign(line):
-            self.measure = self.measure or _MEASURES.get(found[1], "seconds")
+        elif heading := _measure_heading(line):
+            self.measure = self.measure or _MEASURES.get(heading[1], "seconds")
         elif _ROW_START.match(line):
             self.unfinished = place, line
         elif _ROW_END.search(line[-12:]) and self.measure:
@@ -93,7 +99,7 @@ class _Reader:
             message = "The report is cut off, so procedures and calls may be missing, and totals too low."
             self.recording.problem(message, self.unfinished[0] if self.unfinished else "the end", unfinished=True)
             return
-        if abs(sum(self.flat) - self.cumulative) > _HALF_A_STEP * (len(self.flat) + 1):
+        if abs(sum(self.flat) - self.cumulative) > _ROUNDING_ERROR * (len(self.flat) + 1):
             self.recording.problem("The flat profile's rows disagree with its running total; one is lost or wrong.")
         received: Counter[int] = Counter()
         for (_, callee), count in self.calls.items():
@@ -110,13 +116,14 @@ class _Reader:
         evidence = Evidence(Origin.REPORT)
         evidence.calls.update({(ids[caller], ids[callee]): count for (caller, callee), count in self.calls.items()})
         for index, entry in self.entries.items():
-            evidence.add(measure, ids[index], entry.own if measure == "seconds" else round(entry.own * 1000))
+            cost = entry.self_cost if measure == "seconds" else round(entry.self_cost * 1000)
+            evidence.add(measure, ids[index], cost)
             evidence.add("entries", ids[index], entry.calls)
         return evidence
 
 
-def _sign(text: bytes) -> re.Match[bytes] | None:
-    return next(filter(None, (sign.search(text) for sign in (_BANNER, *_MEMORY_COLUMNS))), None)
+def _measure_heading(text: bytes) -> re.Match[bytes] | None:
+    return next(filter(None, (pattern.search(text) for pattern in (_BANNER, *_MEMORY_COLUMNS))), None)
 
 
 def read(source: Source, recording: MercuryFile) -> None:
@@ -137,4 +144,4 @@ def read(source: Source, recording: MercuryFile) -> None:
     name_program(recording)
 
 
-FORMAT = Format("mercury-mprof-report", MERCURY, _sign, read)
+FORMAT = Format("mercury-mprof-report", MERCURY, _measure_heading, read)

@@ -1,4 +1,9 @@
-"""The report of `mprof -s`: snapshots by procedure and type, or by type and procedure."""
+"""Reads the report of `mprof -s`: snapshots by procedure and type, or by type and procedure.
+
+Each has a title such as `------ [1] after parsing ------` and a total, and then groups (`*`) with their sites:
+    *   2000/ 80.0%    4000/ 66.7%  66.7%  <predicate `log.parse/2' mode 0>
+        1500/ 60.0%    3000/ 50.0%         list.list/1 (log.m:41)
+"""
 
 import re
 from dataclasses import dataclass, field
@@ -14,12 +19,12 @@ from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode, number
 
 _PERCENT = rb"(\d{1,3}[.,]\d)%\s+"
-_FIGURES = rb"(\d{1,15})/\s*" + _PERCENT + rb"(\d{1,15})/\s*" + _PERCENT
+_CELLS_AND_WORDS = rb"(\d{1,15})/\s*" + _PERCENT + rb"(\d{1,15})/\s*" + _PERCENT
 _COLUMNS = re.compile(rb"cumul[ \t]+(procedure / type|type / procedure) \(location\)")
 _TITLE = re.compile(rb"------ \[(\d{1,9})\](.*)------")
 _TOTAL = re.compile(rb"(\d{1,15})\s+(\d{1,15})\s+total")
-_GROUP = re.compile(rb"(\*)?\s*" + _FIGURES + _PERCENT + rb"(.+)")
-_SITE = re.compile(rb"(?:" + _FIGURES + rb")?(.+) \((.*:\d{1,9})\)")
+_GROUP = re.compile(rb"(\*)?\s*" + _CELLS_AND_WORDS + _PERCENT + rb"(.+)")
+_SITE = re.compile(rb"(?:" + _CELLS_AND_WORDS + rb")?(.+) \((.*:\d{1,9})\)")
 _LIKE_A_ROW = re.compile(rb"\*|\d+/|\d+$|------ \[|.{0,40}\d%.{0,40}\d%")
 _LONGEST_LINE = 3000
 _NOTE = (
@@ -84,7 +89,8 @@ class _Reader:
         last = snapshot.groups[-1]
         # A group's only site has no figures of its own.
         cells, words = (int(site[1]), int(site[3])) if site[1] else (last.cells, last.words)
-        if sum(known[3] for known in last.sites) + words > last.words or (not site[1] and _LIKE_A_ROW.match(line)):
+        exceeds_group = sum(site_words for *_, site_words in last.sites) + words > last.words
+        if exceeds_group or (not site[1] and _LIKE_A_ROW.match(line)):
             return False
         last.sites.append((decode(site[5].strip()), decode(site[6]), cells, words))
         return True
@@ -98,7 +104,7 @@ class _Reader:
             snapshot.listed_words = round(running * total / 100)
 
     def rows(self, snapshot: _Snapshot) -> list[tuple[Band, int, int]]:
-        """The bands with their cells and words. What mprof leaves out is a band too."""
+        """Return the bands with their cells and words. What mprof leaves out is a band too."""
         rows = []
         for group in snapshot.groups:
             rows += [(self._band(group.name, name, src), cells, words) for name, src, cells, words in group.sites]
@@ -115,7 +121,8 @@ class _Reader:
         elif cells or words:
             rows.append((Band("(not listed)"), cells, words))
             # mprof lists groups down to 0.1%, so a list that stops above 1% with more than that to go is cut.
-            if 100 * min(words, snapshot.groups[-1].words if snapshot.groups else words) > snapshot.total[1]:
+            last_group_words = snapshot.groups[-1].words if snapshot.groups else words
+            if 100 * min(words, last_group_words) > snapshot.total[1]:
                 message = "A snapshot's list stops early. Its total is right, but much of it is not listed."
                 self.recording.problem(message, snapshot.line, unfinished=snapshot is self.snapshots[-1])
         return rows
@@ -136,8 +143,8 @@ def read(source: Source, recording: MercuryFile) -> None:
     for snapshot in reader.snapshots:
         if rows := reader.rows(snapshot):
             bands, cells, words = zip(*rows, strict=True)
-            slots = [sites.slot_of(series, band) for band in bands]
-            series.add_sample(sites.next_number(series, snapshot.number), slots, words, cells, snapshot.text or None)
+            indexes = [sites.band_index(series, band) for band in bands]
+            series.add_sample(sites.next_number(series, snapshot.number), indexes, words, cells, snapshot.text or None)
     if not series.times:
         raise Unreadable("this report of mprof -s ends before its first figures. Run mprof again.")
     if not any(group.detailed for snapshot in reader.snapshots for group in snapshot.groups):

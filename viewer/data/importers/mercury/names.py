@@ -1,4 +1,4 @@
-"""From a C label, or mprof's spelling of one, to a short name such as `string.append/3`."""
+"""Demangles a C label, or mprof's spelling of one, to a short name such as `string.append/3`."""
 
 import re
 from functools import lru_cache
@@ -52,39 +52,39 @@ class Name(NamedTuple):
 
 
 def procedure_of(recording: Recording, label: str) -> int:
-    """The id of a label. It depends on the label alone, so that all files of a run agree."""
+    """Return the procedure id of a label. It depends on the label alone, so that all files of a run agree."""
     name = demangle(label)
     return recording.procedure(name.short, name.module, label=label)
 
 
 def name_program(recording: Recording) -> None:
-    """No file names its program, but users name the file after it."""
+    """Name the program after the file, since no Mercury file records its program."""
     if stem := PurePath(recording.path).name.partition(".")[0]:
         recording.metadata["program"] = stem
 
 
 @lru_cache(maxsize=1 << 16)
 def demangle(label: str) -> Name:
-    """A label that fits no rule is its own name."""
+    """Return the short name and module of a label. One that fits no rule is its own name."""
     if len(label) > _LONGEST_LABEL:
         return Name(label, None)
     parts = re.split(r"(?<=>) or (?=<)" if label.startswith("<") else OR, label)
-    names = [_readable(part) or _mangled(part) or Name(part, None) for part in parts]
+    names = [_from_readable(part) or _from_mangled(part) or Name(part, None) for part in parts]
     return Name(OR.join(name.short for name in names), names[0].module)
 
 
-def _mangled(label: str) -> Name | None:
+def _from_mangled(label: str) -> Name | None:
     label = label.removeprefix("_entry_").removeprefix("_")
-    if found := _HIGH_LEVEL_SPECIAL.fullmatch(label):
-        return _plain(f"{found[1]}__{_unescape(found[2])}", found[3])
-    if found := _HIGH_LEVEL.fullmatch(label):
+    if match := _HIGH_LEVEL_SPECIAL.fullmatch(label):
+        return _source_name(f"{match[1]}__{_unescape(match[2])}", match[3])
+    if match := _HIGH_LEVEL.fullmatch(label):
         # High-level C escapes the name alone, and low-level C the module with it.
-        text = found[1]
+        text = match[1]
         if escaped := _ESCAPED_NAME.fullmatch(text):
             text = "__".join(filter(None, (escaped[1], _unescape(escaped[2]))))
-        return _plain(text, found[2])
-    if found := _LOW_LEVEL.fullmatch(label):
-        return _plain(_unescape(_LOW_LEVEL_SPECIAL.sub("", found[1])), found[2])
+        return _source_name(text, match[2])
+    if match := _LOW_LEVEL.fullmatch(label):
+        return _source_name(_unescape(_LOW_LEVEL_SPECIAL.sub("", match[1])), match[2])
     return None
 
 
@@ -99,8 +99,8 @@ def _unescape(text: str) -> str:
     return _OPERATORS.get(text, text)
 
 
-def _plain(text: str, arity: str | None) -> Name:
-    """The name of the procedure in the source, without what the compiler adds to the versions that it derives."""
+def _source_name(text: str, arity: str | None) -> Name:
+    """Return the procedure's name in the source, without what the compiler adds to the versions that it derives."""
     text = _VERSION.sub("", text)
     while derived := _DERIVED.fullmatch(text):
         text = "__".join(filter(None, (derived[1], _DERIVED_TAIL.sub("", derived[3]))))
@@ -109,13 +109,15 @@ def _plain(text: str, arity: str | None) -> Name:
     return _name(module.replace("__", "."), name, arity)
 
 
-def _readable(label: str) -> Name | None:
-    found = _READABLE.match(label)
-    qualified = found and _QUALIFIED.fullmatch(found["name"])
-    if not found or not qualified:
+def _from_readable(label: str) -> Name | None:
+    match = _READABLE.match(label)
+    qualified = match and _QUALIFIED.fullmatch(match["name"])
+    if not match or not qualified:
         return None
-    module = (found["before"] or found["after"] or qualified[1][:-1]).replace(":", ".")
-    return _plain("__".join(filter(None, (*module.split("."), qualified[2]))), found["inside"] or found["outside"])
+    module = (match["before"] or match["after"] or qualified[1][:-1]).replace(":", ".")
+    return _source_name(
+        "__".join(filter(None, (*module.split("."), qualified[2]))), match["inside"] or match["outside"]
+    )
 
 
 def _name(module: str, name: str, arity: str | None) -> Name:

@@ -1,4 +1,9 @@
-"""The Prof.* files that a profiling build writes: names, calls, costs and snapshots."""
+"""Reads the Prof.* files that a profiling build writes: names, calls, costs and snapshots, joined by address.
+
+Prof.Decl         4198912 mercury__string__append_3_2     address, label
+Prof.CallPair     4199424 4198912 20000                   caller, callee, calls
+Prof.MemoryWords  4198912 812400                          address, cost; so too MemoryCells and Counts (ticks)
+"""
 
 import re
 from collections.abc import Sequence
@@ -47,8 +52,8 @@ class _Reader:
         if member.role == "Decl":
             self._labels(member)
         elif member.role == "Snapshots":
-            whole = {label: joined for joined in self.labels.values() for label in joined.split(OR)}
-            self.word_size = read_snapshots(member, whole)
+            joined_labels = {label: joined for joined in self.labels.values() for label in joined.split(OR)}
+            self.word_size = read_snapshots(member, joined_labels)
         elif table := _calls(member) if member.role == "CallPair" else _costs(member):
             if not table.rows and table.measure != "seconds":  # A short run takes no time sample.
                 member.problem(f"It has no rows, so the {table.measure} are unknown.", unfinished=True)
@@ -77,7 +82,7 @@ class _Reader:
         return evidence
 
     def _tables_of_this_run(self) -> list[_Table]:
-        """Each run overwrites only the files of its own grade, and its addresses differ from the last run's."""
+        """Return the tables that are not stale. A run overwrites only its grade's files, and addresses change."""
         any_named = any(table.addresses & self.labels.keys() for table in self.tables.values())
         kept = []
         for table in self.tables.values():
@@ -132,8 +137,8 @@ def _costs(member: Member) -> _Table | None:
         return None
     else:
         measure, scale = _MEASURES[member.role], 1
-    found = member.rows(_COST, f"the {measure} add up to too little", _ends_in_a_blank)
-    rows = [((_address(row[1]),), int(row[2]) * scale) for row in found]
+    matches = member.rows(_COST, f"the {measure} add up to too little", _ends_in_a_blank)
+    rows = [((_address(row[1]),), int(row[2]) * scale) for row in matches]
     return _Table(member, measure, rows[1:] if old else rows)
 
 

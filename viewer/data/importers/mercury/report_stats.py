@@ -1,4 +1,11 @@
-"""What report_stats prints: period blocks, and full reports of allocation."""
+"""Reads what report_stats prints: period blocks like this one, and full reports, which have the tables alone.
+
+[User time: +0.120s, 0.480s, Real time: +0.130s, 0.510s, C Stack: 1.2k,
+#GCs: 14, Heap used since last GC: 812.5k, Total used: 8192.0k
+Memory profile by type
+      38/ 8.3%      722/36.9%  list.list/1
+Overall memory usage:+458 9120 cells, +1956 40210 words]
+"""
 
 import re
 
@@ -12,12 +19,12 @@ from viewer.data.importers.mercury.names import name_program, procedure_of
 from viewer.data.importers.mercury.runtime import MERCURY
 from viewer.data.importers.mercury.stats_blocks import Block, batches
 from viewer.data.importers.mercury.stats_tables import overall_of, table_of
-from viewer.data.importers.mercury.stats_timeline import NUMBER, TIMES, Figures, figures_of, times_of, write_timeline
+from viewer.data.importers.mercury.stats_timeline import NUMBER, TIMES, Columns, columns_of, times_of, write_timeline
 from viewer.data.model.formats import Format
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode
 
-_SIGNS = (
+_SIGNATURES = (
     re.compile(rb"\[(?:User t|T)ime:(?:" + TIMES + rb"|\s*[\d.,]{1,20}s, \+[\d.,]{1,20}s, Total used)"),
     re.compile(rb"Memory profile by (?:procedure|type)[ \t]*\n\s*(?:Cells\s+Words|[\d.,e+]{1,20}/)"),
 )
@@ -27,8 +34,8 @@ _CLOCK = re.compile(rb"(?:Real time|\[Time): \+[\d.,]{1,20}s, " + NUMBER + rb"s"
 class _Reader:
     def __init__(self, recording: MercuryFile) -> None:
         self.recording = recording
-        self.figures: list[Figures] = []
-        self.listed: dict[str, list[Figures]] = {"procedure": [], "type": []}  # the rows of the periods' tables
+        self.periods: list[Columns] = []
+        self.listed: dict[str, list[Columns]] = {"procedure": [], "type": []}  # the periods' tables
         self.labels: list[str | None] = []
         self.full: Block | None = None
         self.periods_since_full = False
@@ -44,9 +51,9 @@ class _Reader:
                 block = Block(block.line, block.label, block.head)  # a period block whose end is lost
             else:
                 self.periods_since_full = True
-            if found := times_of(block.head or b""):
+            if block_times := times_of(block.head or b""):
                 periods.append(block)
-                times += found
+                times += block_times
             else:
                 self._problem("A block is cut off or lacks its times, and is left out.", block)
         if periods:
@@ -63,8 +70,8 @@ class _Reader:
         store, overall = self.recording.store, overall_of(blocks)
         ids = np.fromiter(store.period_ids, int, len(blocks))
         lines = np.array([block.line for block in blocks])
-        heads = figures_of([block.head or b"" for block in blocks], times)
-        self.figures.append(heads | overall._asdict() | {"period": ids, "line": lines})
+        heads = columns_of([block.head or b"" for block in blocks], times)
+        self.periods.append(heads | overall._asdict() | {"period": ids, "line": lines})
         self.labels += [decode(block.label) or None for block in blocks]
         for block, unknown in zip(blocks, np.isnan(overall.words).tolist(), strict=True):
             if not block.closed or (unknown and block.overall is not None):
@@ -84,7 +91,7 @@ class _Reader:
         return procedure_of(self.recording, name) if column == "procedure" else self.recording.store.strings[name]
 
     def evidence(self) -> Evidence:
-        """Full reports are cumulative, so the last has it all."""
+        """Return the whole-run costs, which are those of the last full report: the reports are cumulative."""
         evidence = Evidence(Origin.LOG)
         if self.full is None:
             return evidence
@@ -112,7 +119,7 @@ class _Reader:
         self.recording.problem(message, block.line, unfinished=block.last)
 
 
-def _joined(batches: list[Figures]) -> Figures:
+def _joined(batches: list[Columns]) -> Columns:
     return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
 
 
@@ -120,8 +127,8 @@ def read(source: Source, recording: MercuryFile) -> None:
     reader = _Reader(recording)
     for blocks in batches(source):
         reader.read(blocks)
-    if reader.figures:
-        write_timeline(recording, _joined(reader.figures), reader.labels)
+    if reader.periods:
+        write_timeline(recording, _joined(reader.periods), reader.labels)
         for listed in reader.listed.values():
             add_profile(recording, _joined(listed), complete=False)
     evidence = recording.evidence = reader.evidence()
@@ -131,5 +138,9 @@ def read(source: Source, recording: MercuryFile) -> None:
 
 
 FORMAT = Format(
-    "mercury-report-stats", MERCURY, lambda text: any(sign.search(text) for sign in _SIGNS), read, clock=_CLOCK
+    "mercury-report-stats",
+    MERCURY,
+    lambda text: any(pattern.search(text) for pattern in _SIGNATURES),
+    read,
+    clock=_CLOCK,
 )

@@ -14,13 +14,13 @@ _KINDS: dict[str, str] = {"closure": "function", "array.array/1": "array", "<run
 
 
 def new_series(recording: Recording, note: str) -> Series:
-    """Snapshots carry no time, so they have a track of their own, which counts them."""
+    """Return a series on a new track, which counts snapshots, since they carry no time."""
     track = recording.track("snapshots", "count", counts="snapshot", size_unit="words")
     return recording.new_series(track, "allocation site", "words", note=note)
 
 
 def site_band(recording: Recording, label: str | None, type_name: str | None, src: str | None) -> Band:
-    """The band of a site. A report may leave out any part of it."""
+    """Return the band of a site. A report may leave out any part of it."""
     label = None if label == "unknown" else label
     src = None if src and src.endswith(":0") else src
     name = " in ".join(filter(None, (type_name, label and demangle(label).short))) or UNATTRIBUTED.name
@@ -34,8 +34,8 @@ def site_band(recording: Recording, label: str | None, type_name: str | None, sr
     )
 
 
-def slot_of(series: Series, band: Band) -> int:
-    """Sites that nothing tells apart share a band."""
+def band_index(series: Series, band: Band) -> int:
+    """Return the band's index in the series, adding it if it is new. Sites that nothing tells apart share a band."""
     key = (band.name, band.procedure, band.src)
     return series.band_indexes[key] if key in series.band_indexes else series.band_index(key, replace(band))
 
@@ -49,5 +49,5 @@ def tell_names_apart(series: Series) -> None:
 
 
 def next_number(series: Series, printed: int) -> float:
-    """A snapshot keeps its own number, so that one that is left out shows as a gap."""
+    """Return a snapshot's place on the axis: its printed number, so that one that is left out shows as a gap."""
     return max(printed, series.times[-1] + 1) if series.times else printed

@@ -1,4 +1,9 @@
-"""Prof.Snapshots: the live heap by allocation site, and at its end the table that names the sites."""
+"""Reads Prof.Snapshots: the live heap by allocation site, and at its end the table that names the sites.
+
+start [1] after parsing
+12 1500 6000                                          site, cells, words; `end [1] after parsing` follows the rows
+12  mercury__log__parse_2_0  log.m  41  list.list/1  2    in the table: site, label, file, line, type, words
+"""
 
 import re
 from collections.abc import Mapping
@@ -72,7 +77,7 @@ class _Reader:
         self.open = _Snapshot(number, decode(bound[3].strip())) if starts else None
 
     def _rounded(self, words: int) -> int:
-        """What the collector gives for a request, or 0 if that is unknown."""
+        """Return the words that the collector gives for a request, or 0 if that is unknown."""
         return self.size_map[words - 1] if self.size_map and 0 < words <= len(self.size_map) else 0
 
     def _explains_its_rows(self, site: bytes, declared: int) -> bool:
@@ -104,31 +109,31 @@ class _Reader:
     def write(self, labels: Mapping[str, str]) -> None:
         series = sites.new_series(self.member.recording, _NOTE)
         used = dict.fromkeys(site for snapshot in self.snapshots for site, _, _ in snapshot.rows)
-        slots = {site: sites.slot_of(series, self._band(site, labels)) for site in used}
-        each = {site: self._rounded(found.declared) for site, found in self.sites.items()}
+        indexes = {site: sites.band_index(series, self._band(site, labels)) for site in used}
+        cell_words = {site: self._rounded(entry.declared) for site, entry in self.sites.items()}
         for snapshot in self.snapshots:
             series.add_sample(
                 sites.next_number(series, snapshot.number),
-                [slots[site] for site, _, _ in snapshot.rows],
-                [cells * each.get(site, 0) or words for site, cells, words in snapshot.rows],
+                [indexes[site] for site, _, _ in snapshot.rows],
+                [cells * cell_words.get(site, 0) or words for site, cells, words in snapshot.rows],
                 [cells for _, cells, _ in snapshot.rows],
                 snapshot.text or None,
             )
         sites.tell_names_apart(series)
 
     def _band(self, site: bytes, labels: Mapping[str, str]) -> Band:
-        if found := self.sites.get(site):
-            return sites.site_band(self.member.recording, labels.get(found.label, found.label), found.type, found.src)
+        if entry := self.sites.get(site):
+            return sites.site_band(self.member.recording, labels.get(entry.label, entry.label), entry.type, entry.src)
         return _UNNAMED.get(site) or Band(f"site {site.decode()}")
 
 
 def read_snapshots(member: Member, labels: Mapping[str, str]) -> int | None:
-    """`labels` gives each label of Prof.Decl with those that share its address. Returns the word size, if it shows."""
+    """Add the series, and return the word size if it shows. `labels` joins the labels that share an address."""
     reader = _Reader(member)
     for number, line in member.source.lines():
         reader.read(number, line.strip())
     reader.report_gaps(labels)
     if any(snapshot.rows for snapshot in reader.snapshots):
         reader.write(labels)
-    boxed = reader.sites.get(_FLOAT_SITE)
-    return {1: 8, 2: 4}.get(boxed.declared) if boxed and boxed.type == "float.float/0" else None
+    float_site = reader.sites.get(_FLOAT_SITE)
+    return {1: 8, 2: 4}.get(float_site.declared) if float_site and float_site.type == "float.float/0" else None

@@ -74,7 +74,7 @@ class _Scanner:
             self._begin(chunk, 0)
 
     def _text(self, chunk: Chunk, start: int, stop: int) -> None:
-        """Text outside the tables: a block's head, or the program's own output."""
+        """Read text outside the tables: a block's head, or the program's own output."""
         data = chunk.data
         if self.open and self.open.head is not None:
             end = _HEAD_END.search(data, start, stop)
@@ -109,7 +109,7 @@ def _starts_a_block(line: bytes) -> bool:
 
 
 def batches(source: Source) -> Iterator[list[Block]]:
-    """The blocks, a few thousand at a time."""
+    """Yield the blocks, a few thousand at a time."""
     scanner = _Scanner()
     for chunk in source.chunks():
         scanner.scan(chunk, whole_lines=chunk.first_line != source.open_line)

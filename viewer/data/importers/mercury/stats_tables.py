@@ -43,7 +43,7 @@ class Table(NamedTuple):
 
 
 def numbers(texts: Sequence[bytes]) -> Array:
-    """Numbers that a pattern has matched, with a decimal point or comma."""
+    """Parse numbers that have a decimal point or comma."""
     try:
         return np.fromiter(map(float, texts), float, len(texts))
     except ValueError:
@@ -51,23 +51,25 @@ def numbers(texts: Sequence[bytes]) -> Array:
 
 
 def overall_of(blocks: Sequence[Block]) -> Overall:
-    found = [block.overall and _OVERALL.match(block.overall) for block in blocks]
-    return Overall(*(numbers([line[plus] or line[plus + 1] if line else b"nan" for line in found]) for plus in (1, 3)))
+    matches = [block.overall and _OVERALL.match(block.overall) for block in blocks]
+    cells = numbers([match[1] or match[2] if match else b"nan" for match in matches])
+    words = numbers([match[3] or match[4] if match else b"nan" for match in matches])
+    return Overall(cells, words)
 
 
 def table_of(blocks: Sequence[Block], heading: bytes) -> Table:
     parts: list[bytes] = []  # four for each row: the text before it, cells, words and name
     lengths = []
     for block in blocks:
-        found = _ROW.split(b"".join(block.tables[heading])) if heading in block.tables else []
-        del found[-1:]
-        if found and b"type" not in block.tables:
-            found = found[: 4 * _rows_before_types(numbers(found[2::4]))]
-        parts += found
-        lengths.append(len(found) // 4)
+        fields = _ROW.split(b"".join(block.tables[heading])) if heading in block.tables else []
+        del fields[-1:]
+        if fields and b"type" not in block.tables:
+            fields = fields[: 4 * _rows_before_types(numbers(fields[2::4]))]
+        parts += fields
+        lengths.append(len(fields) // 4)
     return Table(np.repeat(np.arange(len(blocks)), lengths), parts[3::4], numbers(parts[1::4]), numbers(parts[2::4]))
 
 
 def _rows_before_types(words: Array) -> int:
-    """If the second heading is lost, its rows begin where the words rise again."""
+    """Count the procedures' rows where the types' heading is lost: the types begin where the words rise again."""
     return int(np.argmax(np.diff(words, append=np.inf) > 0)) + 1

@@ -15,7 +15,7 @@ NUMBER = rb"(\d{1,12}+(?:[.,]\d{1,9}+|))"
 TIMES = rb"\s*\+" + NUMBER + rb"s,\s*" + NUMBER + rb"s"
 
 #: A column for each figure of the periods, with NaN where a block lacks it.
-Figures = dict[str, Array]
+Columns = dict[str, Array]
 
 _CLOCKS = re.compile(TIMES + rb"(?:,?\s*Real\s+time:" + TIMES + rb"|(?=,?\s*(?:[DC]\s+Stack|#GCs|Heap|\])))")
 _ERLANG_CLOCK = re.compile(rb"\s*" + NUMBER + rb"s,\s*\+" + NUMBER + rb"s")
@@ -36,15 +36,15 @@ _NOTE = "Mercury does not record single pauses, only the number of collections i
 
 
 def times_of(head: bytes) -> tuple[bytes, ...] | None:
-    """The user time of a period and of the run so far, and then the same in real time."""
-    if found := _CLOCKS.match(head):
-        return found.groups(b"nan")
-    found = _ERLANG_CLOCK.match(head)
-    return found and (found[2], found[1], b"nan", b"nan")
+    """Return the user time of a period and of the run so far, and then the same in real time."""
+    if match := _CLOCKS.match(head):
+        return match.groups(b"nan")
+    match = _ERLANG_CLOCK.match(head)
+    return match and (match[2], match[1], b"nan", b"nan")
 
 
-def figures_of(heads: Sequence[bytes], times: Sequence[bytes]) -> Figures:
-    """`times` holds the four times of each head."""
+def columns_of(heads: Sequence[bytes], times: Sequence[bytes]) -> Columns:
+    """Return the fields of many heads as columns. `times` holds the four times of each head."""
     parts = _FIELD.split(f"{_NEXT_HEAD}:0k".encode().join([b"", *heads]))
     column = np.fromiter(map(_COLUMNS.__getitem__, parts[1::3]), int)
     fields = np.full((len(_FIELDS), len(heads)), np.nan)
@@ -59,16 +59,17 @@ def figures_of(heads: Sequence[bytes], times: Sequence[bytes]) -> Figures:
     }
 
 
-def write_timeline(recording: Recording, figures: Figures, labels: list[str | None]) -> None:
+def write_timeline(recording: Recording, periods: Columns, labels: list[str | None]) -> None:
     """Write the periods, on a new track for each run that was appended to the log."""
-    stop, wall, count, seconds = (figures[name] for name in ("stop", "wall", "#GCs", "total GC time"))
-    start, previous = np.round(stop - figures["length"], 6), np.roll(stop, 1)
-    first = (stop < previous) | ((np.abs(start) < _TICK) & (previous > 2 * _TICK)) | (wall != np.roll(wall, 1))
+    stop, wall, count, seconds = (periods[name] for name in ("stop", "wall", "#GCs", "total GC time"))
+    start, previous = np.round(stop - periods["length"], 6), np.roll(stop, 1)
+    clock_restarts = (stop < previous) | ((np.abs(start) < _TICK) & (previous > 2 * _TICK))
+    first = clock_restarts | (wall != np.roll(wall, 1))  # whether a period is the first of its run
     first[0] = True
     previous[first] = 0
     follows = np.abs(start - previous) < _TICK
     message = "A period does not start where the last one ends: blocks are missing, or a time is wrong."
-    recording.problem_at(f"{message} Its collections are unknown.", figures["line"][~follows])
+    recording.problem_at(f"{message} Its collections are unknown.", periods["line"][~follows])
 
     def rise(total: Array, before: Array) -> Array:
         rises = np.round(total - np.where(first, 0, np.roll(before, 1)), 6)
@@ -76,37 +77,37 @@ def write_timeline(recording: Recording, figures: Figures, labels: list[str | No
 
     # The runtime prints no GC time while there is none, so the first that it prints starts from 0.
     timed = _last_known(seconds, first) >= 0
-    track = _tracks(recording, figures, first)
+    track = _tracks(recording, periods, first)
     recording.store.add(
         "periods",
         track=track,
-        period=figures["period"],
+        period=periods["period"],
         label=labels,
         start=np.where(follows, previous, np.maximum(start, previous)),
         stop=stop,
         gc_count=rise(count, count),
         gc_seconds=rise(seconds, np.where(timed | np.isnan(count), seconds, 0)),
     )
-    add_profile(recording, {name: figures[name] for name in ("period", "cells", "words")})
-    _write_sizes(recording, figures, track)
+    add_profile(recording, {name: periods[name] for name in ("period", "cells", "words")})
+    _write_sizes(recording, periods, track)
 
 
 def _last_known(values: Array, first: Array) -> Array:
-    """For each period, the latest one of its run that has a value, or -1."""
+    """Return for each period the latest one of its run that has a value, or -1."""
     known = latest(~np.isnan(values))
     return np.where(known >= latest(first), known, -1)
 
 
-def _tracks(recording: Recording, figures: Figures, first: Array) -> Array:
+def _tracks(recording: Recording, periods: Columns, first: Array) -> Array:
     """Make the tracks, and return that of each period."""
-    totals = {"gc_count": figures["#GCs"], "gc_seconds": figures["total GC time"]}
+    totals = {"gc_count": periods["#GCs"], "gc_seconds": periods["total GC time"]}
     last = {name: _last_known(values, first) for name, values in totals.items()}
     ends = np.flatnonzero(np.roll(first, -1)).tolist()
     for run, end in enumerate(ends, 1):
         recording.track(
             f"run {run}" if len(ends) > 1 else "run",
-            "wall" if figures["wall"][end] else "cpu",
-            stop=float(figures["stop"][end]),
+            "wall" if periods["wall"][end] else "cpu",
+            stop=float(periods["stop"][end]),
             note=_NOTE,
             totals={name: float(totals[name][known[end]]) for name, known in last.items() if known[end] >= 0},
         )
@@ -114,17 +115,17 @@ def _tracks(recording: Recording, figures: Figures, first: Array) -> Array:
     return tracks
 
 
-def _write_sizes(recording: Recording, figures: Figures, track: Array) -> None:
+def _write_sizes(recording: Recording, periods: Columns, track: Array) -> None:
     def add(table: str, known: Array, **columns: Array) -> None:
         rows = ~np.isnan(known)
-        columns |= {"track": track, "time": figures["stop"]}
+        columns |= {"track": track, "time": periods["stop"]}
         recording.store.add(table, **{name: values[rows] for name, values in columns.items()})
 
-    used = np.rint(1024 * np.fmax(figures["Heap"], figures["Heap in use"]))
-    reserved = np.rint(1024 * np.fmax(figures["Total used"], figures["total"]))
+    used = np.rint(1024 * np.fmax(periods["Heap"], periods["Heap in use"]))
+    reserved = np.rint(1024 * np.fmax(periods["Total used"], periods["total"]))
     add("heap", np.fmax(used, reserved), used=used, reserved=reserved)
-    counters = [(name, "bytes", topic, np.rint(1024 * figures[name])) for name, topic in _COUNTERS.items()]
-    for name, unit, topic, values in (*counters, ("User time", "seconds", "processor time", figures["user"])):
+    counters = [(name, "bytes", topic, np.rint(1024 * periods[name])) for name, topic in _COUNTERS.items()]
+    for name, unit, topic, values in (*counters, ("User time", "seconds", "processor time", periods["user"])):
         if not np.isnan(values).all():
             counter = recording.counter(name, unit, topic, adds=unit == "seconds")
             add("counters", values, counter=np.full(len(values), counter), value=values)
