@@ -13,7 +13,7 @@ from viewer.ui.parts import settings, theme
 def test_the_welcome_page_opens_examples_and_recent_runs(app):
     user = app()
     user.press(user.window.welcome, "Example: a growing heap")
-    assert user.session.answer.about.values["runtime"] == "XSB"
+    assert user.session.answer.metadata.values["runtime"] == "XSB"
     user.session.open([path := str(FIXED / "tally.hp")])
     user.settle()
     user.keys("Ctrl+W")
@@ -118,7 +118,7 @@ def test_a_word_size_is_applied_and_said_to_be_assumed(app):
 def test_the_sql_console_answers_stops_and_exports(app, tmp_path):
     user = app(*DEMO)
     user.keys("Ctrl+K")
-    console = user.window.console
+    console = user.window.commands.console
 
     def ask(query):
         console.editor.setPlainText(query)
@@ -143,7 +143,7 @@ def test_a_comparison_has_equal_scales_and_colours(app):
     user = app(LEAK / "tally.hp")
     user.keys("Ctrl+D")
     user.choose_file(FIXED / "tally.hp")
-    [other] = user.window.comparisons
+    [other] = user.window.commands.comparisons
     user.until(lambda: other.panes["figures"].content.table)
     assert user.lines(other.panes["figures"].table)["Peak live (census)"]["New"] == "44.4 kB"
     assert user.names(other.panes["code"].table)[:3] == ["bump", "record", "ingest"]
@@ -202,7 +202,7 @@ def test_the_selection_outlasts_the_files_that_a_program_writes_at_exit(app, wri
     user = app(paths[0], following=True)
     user.drag(user.heap, 1.0, 4.6)
     write("tally.eventlog", (LEAK / "tally.eventlog").read_bytes())
-    user.until(lambda: len(user.session.answer.about.paths) == 3 and user.window.idle)
+    user.until(lambda: len(user.session.answer.metadata.paths) == 3 and user.window.idle)
     assert user.lines(user.pauses.side)["Total"] == {"Range": "2.49 s", "Run": "6.07 s"}
 
 

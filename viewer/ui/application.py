@@ -19,7 +19,7 @@ _SWITCH_SECONDS = 0.001  # Hand the interpreter back to the UI thread often whil
 
 
 class _FileOpener(QObject):
-    """macOS passes a double-clicked file as an event, not as an argument."""
+    """Opens a double-clicked file on macOS, which passes it as an event and not as an argument."""
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
@@ -32,10 +32,10 @@ class _FileOpener(QObject):
 
 
 def show_unforeseen(_kind: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:
-    """One dialog at a time, since an error in painting would come again and again."""
+    """Report an uncaught exception, in one dialog at a time, since an error in painting repeats."""
     if not any(
-        isinstance(w, QDialog) and w.objectName() == "unforeseen" and w.isVisible()
-        for w in QApplication.topLevelWidgets()
+        isinstance(widget, QDialog) and widget.objectName() == "unforeseen" and widget.isVisible()
+        for widget in QApplication.topLevelWidgets()
     ):
         small.unforeseen(QApplication.activeWindow(), error).setObjectName("unforeseen")
 
@@ -64,7 +64,7 @@ def run_window(
     waker.timeout.connect(lambda: None)
     waker.start()
     application.exec()
-    for each in application.topLevelWidgets():
-        if isinstance(each, QMainWindow):
-            each.close()
+    for widget in application.topLevelWidgets():
+        if isinstance(widget, QMainWindow):
+            widget.close()
     return 0

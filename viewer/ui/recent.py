@@ -16,22 +16,22 @@ def recent_runs() -> list[list[str]]:
 
 
 def remember_run(paths: list[str]) -> None:
-    whole = [str(Path(path).absolute()) for path in paths]
-    if "-" not in paths and all(whole != example.paths for example in EXAMPLE_RUNS):
-        runs = [whole, *(other for other in recent_runs() if _stem(other) != _stem(whole))]
+    absolute = [str(Path(path).absolute()) for path in paths]
+    if "-" not in paths and all(absolute != example.paths for example in EXAMPLE_RUNS):
+        runs = [absolute, *(other for other in recent_runs() if _stem(other) != _stem(absolute))]
         settings.store().setValue("recent", ["\0".join(run) for run in runs[:_MOST_RECENT]])
 
 
 def _stem(paths: list[str]) -> Path:
-    """Any file of a run opens the others, and files that were added leave it the same run."""
+    """Return what identifies a run: the path of its first file without the suffix, which its siblings share."""
     first = Path(paths[0])
     return first.with_name(first.stem) if first.is_file() else first
 
 
 def short_path(path: str) -> str:
-    """With its folder, since runs of one program differ in nothing else."""
-    whole = Path(path).absolute()
-    return whole.name if whole.is_dir() else "/".join(whole.parts[-2:])
+    """Return a file's name with its folder, since runs of one program differ in nothing else."""
+    absolute = Path(path).absolute()
+    return absolute.name if absolute.is_dir() else "/".join(absolute.parts[-2:])
 
 
 def run_caption(paths: list[str]) -> str:

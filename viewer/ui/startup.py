@@ -37,11 +37,11 @@ def _missing_library(platform: str) -> str | None:
 def advice_on_library(library: str, platform: str) -> str:
     # Debian names libfoo.so.1 libfoo1, and libfoo2.so.1 libfoo2-1.
     package = _PACKAGES.get(library) or re.sub(r"(?<=\d)\.so\.", "-", library).replace(".so.", "").lower()
-    wanted = dict.fromkeys([package, *_BASE.split(), *(_X11.split() if platform == "xcb" else ())])
-    return f"Qt needs {library}. On Debian or Ubuntu: sudo apt-get install {' '.join(wanted)}"
+    packages = dict.fromkeys([package, *_BASE.split(), *(_X11.split() if platform == "xcb" else ())])
+    return f"Qt needs {library}. On Debian or Ubuntu: sudo apt-get install {' '.join(packages)}"
 
 
-def _answers(display: str) -> bool:
+def _x_server_answers(display: str) -> bool:
     xcb = ctypes.CDLL("libxcb.so.1")
     xcb.xcb_connect.restype = ctypes.c_void_p
     connection = ctypes.c_void_p(xcb.xcb_connect(display.encode(), None))
@@ -62,7 +62,7 @@ def why_no_window() -> str | None:
         return f"{missing}\nUntil then no window opens."
     return (
         f"The display {display} does not answer, so no window opens."
-        if platform == "xcb" and not _answers(display or "")
+        if platform == "xcb" and not _x_server_answers(display or "")
         else None
     )
 

@@ -15,7 +15,7 @@ from viewer.ui.recent import recent_runs, run_caption
 class Recipes(QWidget):
     """How to record a profile, with an example of each runtime."""
 
-    chosen = Signal(list)
+    example_picked = Signal(list)
 
     def __init__(self) -> None:
         super().__init__()
@@ -28,7 +28,7 @@ class Recipes(QWidget):
             grid.addWidget(label(example.runtime), line, 0)
             grid.addWidget(hint, line, 1)
             grid.addWidget(
-                button(f"Example: {example.about.lower()}", partial(self.chosen.emit, example.paths)), line, 2
+                button(f"Example: {example.about.lower()}", partial(self.example_picked.emit, example.paths)), line, 2
             )
         self.refresh()
 
@@ -38,16 +38,16 @@ class Recipes(QWidget):
 
 
 class Welcome(QWidget):
-    chosen = Signal(list)
+    run_picked = Signal(list)
     open_asked = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.open = button("Open a Profile…", self.open_asked.emit)
-        self.demo = button("Try the Demo", partial(self.chosen.emit, EXAMPLE_RUNS[0].paths))
+        self.demo = button("Try the Demo", partial(self.run_picked.emit, EXAMPLE_RUNS[0].paths))
         self.status = Elided(13)
         self._recipes = Recipes()
-        self._recipes.chosen.connect(self.chosen)
+        self._recipes.example_picked.connect(self.run_picked)
         self._recent = column(spacing=0)
         self._recent_card = framed(
             "card", column(label("Recent", 14, bold=True), row(self._recent, None), margins=(18, 14, 18, 12), spacing=4)
@@ -78,7 +78,8 @@ class Welcome(QWidget):
         runs = recent_runs()
         self.status.say("")
         refill(
-            self._recent, [flat_button(run_caption(paths), partial(self.chosen.emit, paths), size=13) for paths in runs]
+            self._recent,
+            [flat_button(run_caption(paths), partial(self.run_picked.emit, paths), size=13) for paths in runs],
         )
         self._recent_card.setVisible(bool(runs))
         self._recipes.refresh()

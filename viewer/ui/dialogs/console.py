@@ -50,11 +50,11 @@ class ConsoleDialog(QDialog):
         QShortcut(QKeySequence("Ctrl+Return"), self, self.ask)
         QShortcut(QKeySequence.StandardKey.Copy, self.table, self.table.copy, context=Qt.ShortcutContext.WidgetShortcut)
         self.table.export_asked.connect(self._export)
-        self.worker.refused.connect(self._refused)
+        self.worker.refused.connect(self._show_error)
         self.ask()
 
     def use(self, run: Run) -> None:
-        """The run was read again, or another was opened."""
+        """Query this run from now on."""
         self._halt()
         self._console.run = run
 
@@ -72,7 +72,7 @@ class ConsoleDialog(QDialog):
         self.status.setText(text)
         self.stop.setEnabled(running)
 
-    def _refused(self, text: str) -> None:
+    def _show_error(self, text: str) -> None:
         self.table.show_table("sql", Table([Column("", "", "text", [])]), context=object())
         self._say(text)
 
@@ -89,10 +89,10 @@ class ConsoleDialog(QDialog):
         self._say("Running…", running=True)
         self.worker.ask(partial(self._console.first_rows, self.editor.toPlainText()), self._show, "query")
 
-    def _show(self, found: tuple[Table, bool]) -> None:
-        table, more = found
+    def _show(self, result: tuple[Table, bool]) -> None:
+        table, is_cut = result
         self.table.show_table("sql", table, context=object())
-        self._say(f"The first {len(table):,} rows; export for all." if more else units.plural(len(table), "row"))
+        self._say(f"The first {len(table):,} rows; export for all." if is_cut else units.plural(len(table), "row"))
 
     def _export(self) -> None:
         ask_for_new_file(self, "Export the Result", Path(settings.text("export_folder")) / "query.csv", self._save)

@@ -31,7 +31,7 @@ def _label(content: Content) -> str:
 
 
 def _first_folder(inputs: list[str]) -> Path:
-    """The profile's, since after a double-click the working folder is anywhere."""
+    """Return the folder to offer: the profile's, since after a double-click the working folder is anywhere."""
     profile = Path(inputs[0]).absolute()
     usable = profile.is_file() and os.access(profile.parent, os.W_OK) and not profile.is_relative_to(RESOURCES)
     return profile.parent if usable else Path.cwd()
@@ -90,7 +90,7 @@ class ExportDialog(QDialog):
                 spacing=12,
             )
         )
-        self.confirm.setDefault(True)  # The dialog returns to it only if it is told once the button is inside.
+        self.confirm.setDefault(True)  # The dialog returns to it only if it is report once the button is inside.
         self.setMinimumWidth(560)
         self._describe()
 
@@ -135,7 +135,7 @@ class ExportDialog(QDialog):
             else partial(pictures.save, exporter.picture(name), target, self._inputs)
             for target, name in targets.items()
         ]
-        told = f"{units.plural(len(targets), 'file')} written to {next(iter(targets)).parent}"
+        report = f"{units.plural(len(targets), 'file')} written to {next(iter(targets)).parent}"
         done("Exporting…")
-        self._worker.ask(lambda: [job() for job in jobs], lambda _: done(told))
+        self._worker.ask(lambda: [job() for job in jobs], lambda _: done(report))
         self.accept()

@@ -51,7 +51,7 @@ def _dialog(parent: QWidget, title: str, start: str, mode: QFileDialog.FileMode)
 
 
 def _in_text_colour(icon: QIcon) -> QIcon:
-    """Qt's arrows are black in any theme."""
+    """Return an icon in the theme's text colour. Qt's arrows are black in any theme."""
     tinted = QIcon()
     for mode, role in ((QIcon.Mode.Normal, "text"), (QIcon.Mode.Disabled, "other")):
         picture = icon.pixmap(32)

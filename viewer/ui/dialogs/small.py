@@ -57,25 +57,25 @@ def message(parent: QWidget | None, title: str, text: str) -> QMessageBox:
 def dialog(
     parent: QWidget | None, title: str, *parts: QWidget | QLayout, accept: Callable[[], bool] | None = None
 ) -> QDialog:
-    """`accept` returns whether the dialog may close."""
-    made = QDialog(parent)
-    made.setWindowTitle(title)
-    made.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    """Open a dialog of these parts. With `accept` it has OK, and `accept` returns whether it may close."""
+    box = QDialog(parent)
+    box.setWindowTitle(title)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel if accept else _Button.Close)
-    buttons.accepted.connect(lambda: made.accept() if accept and accept() else None)
-    buttons.rejected.connect(made.reject)
-    made.setLayout(column(*parts, buttons, margins=(18, 16, 18, 16), spacing=12))
-    made.open()
-    return made
+    buttons.accepted.connect(lambda: box.accept() if accept and accept() else None)
+    buttons.rejected.connect(box.reject)
+    box.setLayout(column(*parts, buttons, margins=(18, 16, 18, 16), spacing=12))
+    box.open()
+    return box
 
 
 def confirm(parent: QWidget, title: str, text: str, verb: str, then: Callable[[], None]) -> None:
-    made = dialog(parent, title, label(text, wrap=True), accept=lambda: True)
-    buttons = made.findChildren(QDialogButtonBox)[0]
+    box = dialog(parent, title, label(text, wrap=True), accept=lambda: True)
+    buttons = box.findChildren(QDialogButtonBox)[0]
     buttons.button(_Button.Ok).setText(verb)
     buttons.button(_Button.Cancel).setDefault(True)  # A second Enter must destroy nothing.
     buttons.button(_Button.Cancel).setFocus()
-    made.accepted.connect(then)
+    box.accepted.connect(then)
 
 
 def unforeseen(parent: QWidget | None, error: BaseException) -> QDialog:
@@ -86,11 +86,11 @@ def unforeseen(parent: QWidget | None, error: BaseException) -> QDialog:
     )
 
 
-def problems(parent: QWidget, told: Metadata) -> QDialog:
+def problems(parent: QWidget, metadata: Metadata) -> QDialog:
     parts = {
-        "Problems": told.problem_lines or ["None."],
-        "Notes": told.notes,
-        "Files": [f"{path} ({name})" for path, name in told.sources],
+        "Problems": metadata.problem_lines or ["None."],
+        "Notes": metadata.notes,
+        "Files": [f"{path} ({name})" for path, name in metadata.sources],
     }
     text = "\n\n".join(
         "\n".join([title, *(f"• {units.printable(line)}" for line in lines)]) for title, lines in parts.items() if lines

@@ -13,17 +13,17 @@ class Drawing(QObject):
     def __init__(self, steps: list[Callable[[Answer], None]], latest: Callable[[], Answer | None]) -> None:
         super().__init__()
         self._steps, self._latest = steps, latest
-        self._next = self._left = 0
+        self._next = self._steps_left = 0
         self._timer = QTimer(self, interval=0)
         self._timer.timeout.connect(self._draw_a_step)
 
     @property
     def idle(self) -> bool:
-        return not self._left
+        return not self._steps_left
 
     def start(self) -> None:
-        """A round under way goes on with the newer answer before it starts again, so a long drag starves no pane."""
-        self._left = len(self._steps) + -self._next % len(self._steps)
+        """Draw the latest answer. A round under way is finished first, so that a long drag starves no pane."""
+        self._steps_left = len(self._steps) + -self._next % len(self._steps)
         self._timer.start()
 
     def stop(self) -> None:
@@ -31,7 +31,7 @@ class Drawing(QObject):
 
     def _draw_a_step(self) -> None:
         step, answer = self._steps[self._next], self._latest()
-        self._next, self._left = (self._next + 1) % len(self._steps), self._left - 1
+        self._next, self._steps_left = (self._next + 1) % len(self._steps), self._steps_left - 1
         if self.idle:
             self._timer.stop()
         if answer:

@@ -37,10 +37,10 @@ class Card(QAbstractButton):
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         finding, width, folded = self.finding, self.width() - 36, self.height() < _HEIGHT
-        lit = self.isChecked() or self.hasFocus() or self.underMouse()
+        highlighted = self.isChecked() or self.hasFocus() or self.underMouse()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(theme.colour("accent" if lit else "border"))
+            painter.setPen(theme.colour("accent" if highlighted else "border"))
             painter.setBrush(theme.colour("selected" if self.isChecked() else "card"))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 7, 7)
             inset = 6 if folded else 11
@@ -59,7 +59,7 @@ class Card(QAbstractButton):
 
 
 def _wrapped(text: str, width: int) -> tuple[list[str], QFont]:
-    """One line if it fits, and else two in smaller type, broken after a sentence if possible."""
+    """Return the text as one line, or as two in smaller type, broken after a sentence if possible."""
     for size in (12, 11):
         metrics = QFontMetrics(font := theme.font(size))
         if metrics.horizontalAdvance(text) <= width:
@@ -84,7 +84,7 @@ class FindingsBar(QWidget):
         self.step = Hint()
         self.step.hide()
         self._findings: list[Finding] = []
-        self._chosen: Finding | None = None
+        self._clicked: Finding | None = None
         self._explained: Finding | None = None
         self._buttons: list[QWidget] = []
         self._row = row()
@@ -93,45 +93,45 @@ class FindingsBar(QWidget):
 
     def show_findings(self, findings: list[Finding], selection: Selection) -> None:
         if findings is not self._findings:
-            self._findings, self._chosen = findings, None
+            self._findings, self._clicked = findings, None
             self._build()
         # The next step stays for as long as the selection is its evidence.
-        chosen = self._chosen
-        still = chosen and chosen.evidence(selection).showing(**vars(selection.display)) == selection
-        self._explain(chosen if still else None)
+        clicked = self._clicked
+        is_selected = clicked and clicked.evidence(selection).showing(**vars(selection.display)) == selection
+        self._explain(clicked if is_selected else None)
 
     def dismiss(self) -> None:
-        self._chosen = None
+        self._clicked = None
         self._explain(None)
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
-        if len(self.cards) != len(self._findings[: self._room]):
+        if len(self.cards) != len(self._findings[: self._cards_that_fit]):
             self._build()
 
     @property
-    def _room(self) -> int:
+    def _cards_that_fit(self) -> int:
         return max(self.width() // _NARROWEST_CARD, 1)
 
     def _choose(self, finding: Finding, *_: object) -> None:
-        self._chosen = finding
+        self._clicked = finding
         self._explain(finding)
         self.proposed.emit(finding.evidence)
 
     def _explain(self, finding: Finding | None) -> None:
-        """The cards fold to their titles, so that the next step takes no room from the panes."""
+        """Show a finding's next step. The cards fold to their titles, so that the panes keep their room."""
         self._explained = finding = finding if finding and finding.next_step.text else None
         self.step.say(finding.next_step._replace(text=f"{finding.text} {finding.next_step.text}") if finding else None)
         for widget in self._buttons:
             widget.setFixedHeight(_FOLDED_HEIGHT if finding else _HEIGHT)
-        for made in self.cards:
-            made.setChecked(made.finding is finding)
+        for card in self.cards:
+            card.setChecked(card.finding is finding)
 
     def _build(self) -> None:
-        self.cards = [Card(finding) for finding in self._findings[: self._room]]
-        for made in self.cards:
-            made.clicked.connect(partial(self._choose, made.finding))
+        self.cards = [Card(finding) for finding in self._findings[: self._cards_that_fit]]
+        for card in self.cards:
+            card.clicked.connect(partial(self._choose, card.finding))
         self._buttons = [*self.cards]
-        if rest := self._findings[self._room :]:
+        if rest := self._findings[self._cards_that_fit :]:
             self._buttons.append(more := QPushButton(f"+{len(rest)} more"))
             more.setObjectName("more")
             more.setAccessibleName(f"{len(rest)} more findings")

@@ -24,7 +24,7 @@ class RunPage(QWidget):
     def __init__(self, state: SelectionState) -> None:
         super().__init__()
         self.bar, self.findings, self.dashboard = TopBar(state), FindingsBar(), Dashboard()
-        self._files, self._held, self.status = Elided(), Elided(least=200), Elided(least=300)
+        self._files, self._counts, self.status = Elided(), Elided(least=200), Elided(least=300)
         self.problems = flat_button("", self.problems_asked.emit, "Problems and notes")
         self.reload = flat_button("The files have changed: Reload", self.reload_asked.emit)
         self.reload.setObjectName("alert")
@@ -34,7 +34,7 @@ class RunPage(QWidget):
         body = column(self.findings, self.dashboard, margins=(10, GAP, 10, 0), spacing=GAP)
         body.setStretch(1, 1000)
         body.addStretch(1)
-        footer = row(self._files, self.status, self.reload, self._held, self.problems, margins=(14, 3, 8, 3))
+        footer = row(self._files, self.status, self.reload, self._counts, self.problems, margins=(14, 3, 8, 3))
         footer.setStretch(0, 1)
         self.setLayout(layout := column(self.bar, body, footer, spacing=0))
         layout.setStretch(1, 1)
@@ -43,7 +43,7 @@ class RunPage(QWidget):
         return tab_through(self, (self.bar, self.findings, *self.dashboard.panes.values()), forwards=forwards)
 
     def steps(self) -> list[Callable[[Answer], None]]:
-        """Drawing in parts, between which the window can answer the user."""
+        """Return the steps that draw an answer. Between them the window can respond to the user."""
         groups = (("heap", "spans"), ("pauses", "tracks"), ("code",), ("data",))
         return [self._show_selection, *(partial(self._show_panes, keys) for keys in groups), self._show_footer]
 
@@ -57,14 +57,14 @@ class RunPage(QWidget):
 
     def _show_footer(self, answer: Answer) -> None:
         self.dashboard.arrange()
-        told = answer.about
+        metadata = answer.metadata
         self._files.say(answer.inventory[0])
         assumed = [
-            f"assuming {told.values[fact]}{what}"
-            for fact, what in (("word_size", "-byte words"), ("clock_mhz", " MHz"))
-            if fact in told.values
+            f"assuming {metadata.values[key]}{suffix}"
+            for key, suffix in (("word_size", "-byte words"), ("clock_mhz", " MHz"))
+            if key in metadata.values
         ]
-        self._held.say(" · ".join(filter(None, (*assumed, answer.inventory[1]))))
-        notes = f" · {units.plural(len(told.notes), 'note')}" if told.notes else ""
-        problems = units.plural(len(told.problems), "problem") if told.problems else "no problems"
-        say(self.problems, problems + notes, alert=bool(told.problems))
+        self._counts.say(" · ".join(filter(None, (*assumed, answer.inventory[1]))))
+        notes = f" · {units.plural(len(metadata.notes), 'note')}" if metadata.notes else ""
+        problems = units.plural(len(metadata.problems), "problem") if metadata.problems else "no problems"
+        say(self.problems, problems + notes, alert=bool(metadata.problems))

@@ -19,7 +19,7 @@ class SearchField(QLineEdit):
         self.textChanged.connect(lambda text: state.propose(setting(search=text.strip())))
 
     def event(self, event: QEvent) -> bool:
-        offered = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event
-        if offered and offered.key() in _WINDOW_KEYS and offered.modifiers() & Qt.KeyboardModifier.ControlModifier:
+        shortcut = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event
+        if shortcut and shortcut.key() in _WINDOW_KEYS and shortcut.modifiers() & Qt.KeyboardModifier.ControlModifier:
             return False
         return super().event(event)

@@ -30,7 +30,7 @@ class TopBar(QFrame):
         self._name, self._about = Elided(15, bold=True, quiet=False, least=60), Elided(13)
         self._name.setMaximumWidth(260)
         self._chips = row(spacing=6)
-        self._looks: object = None
+        self._appearance: object = None
         holder = QWidget()
         holder.setLayout(row(self._chips, None))
         self._strip = QScrollArea(widgetResizable=True)
@@ -58,7 +58,7 @@ class TopBar(QFrame):
     def show_answer(self, answer: Answer) -> None:
         self._name.say(answer.headline[0])
         self._about.say(answer.headline[1])
-        self._name.setToolTip(tooltip(answer.about.values.get("command", answer.headline[0])))
+        self._name.setToolTip(tooltip(answer.metadata.values.get("command", answer.headline[0])))
         self.back.setEnabled(bool(self._state.past))
         self.forward.setEnabled(bool(self._state.future))
         if self.search.text().strip() != self._state.selection.search:
@@ -66,9 +66,9 @@ class TopBar(QFrame):
         self.chips = answer.chips
         if self.chips and self.chips[0].kind == "drill":
             self.chips = [Chip("root", "All", setting(drill=()), click=setting(drill=())), *self.chips]
-        looks = [(chip.kind, chip.text, chip.colour) for chip in self.chips]
-        if looks != self._looks:
-            self._looks = looks
+        appearance = [(chip.kind, chip.text, chip.colour) for chip in self.chips]
+        if appearance != self._appearance:
+            self._appearance = appearance
             refill(self._chips, [self._chip(index, chip) for index, chip in enumerate(self.chips)])
 
     def _press(self, index: int, *, remove: bool) -> None:
@@ -91,6 +91,6 @@ class TopBar(QFrame):
             if chip.kind == "root"
             else [flat_button("×", partial(self._press, index, remove=True), f"Remove {chip.text}", 13)]
         )
-        made = framed("chip", row(text, *close, margins=(7, 0, 5, 0), spacing=0))
-        made.setFixedHeight(25)
-        return made
+        frame = framed("chip", row(text, *close, margins=(7, 0, 5, 0), spacing=0))
+        frame.setFixedHeight(25)
+        return frame

@@ -1,4 +1,4 @@
-"""Layouts in a line or two."""
+"""Shorthands that build Qt's layouts, frames and splitters."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ Margins = tuple[int, int, int, int]
 Part = QWidget | QLayout | None
 
 
-def _filled(layout: QBoxLayout, parts: Sequence[Part], margins: Margins, spacing: int) -> None:
+def _fill(layout: QBoxLayout, parts: Sequence[Part], margins: Margins, spacing: int) -> None:
     layout.setContentsMargins(*margins)
     layout.setSpacing(spacing)
     for part in parts:
@@ -31,18 +31,18 @@ def _filled(layout: QBoxLayout, parts: Sequence[Part], margins: Margins, spacing
 
 
 def row(*parts: Part, margins: Margins = (0, 0, 0, 0), spacing: int = 8) -> QHBoxLayout:
-    """None is a stretch."""
-    _filled(layout := QHBoxLayout(), parts, margins, spacing)
+    """Return a horizontal layout of the parts, in which None is a stretch."""
+    _fill(layout := QHBoxLayout(), parts, margins, spacing)
     return layout
 
 
 def column(*parts: Part, margins: Margins = (0, 0, 0, 0), spacing: int = 8) -> QVBoxLayout:
-    _filled(layout := QVBoxLayout(), parts, margins, spacing)
+    _fill(layout := QVBoxLayout(), parts, margins, spacing)
     return layout
 
 
 def framed(name: str, layout: QLayout) -> QFrame:
-    """`name` picks its look in the style sheet."""
+    """Return a frame around a layout. `name` picks its look in the style sheet."""
     frame = QFrame()
     frame.setObjectName(name)
     frame.setLayout(layout)
@@ -65,7 +65,7 @@ def refill(layout: QBoxLayout, widgets: Sequence[QWidget]) -> None:
 
 
 def fit_on_screen(window: QWidget, width: int, height: int) -> None:
-    """With room left for the title bar and the frame."""
+    """Resize a window to at most the screen, less the title bar and the frame."""
     window.resize(QSize(width, height).boundedTo(window.screen().availableSize() - QSize(16, 48)))
 
 
@@ -75,12 +75,12 @@ CARD_PADDING = 9  # above and below together, with the border
 
 
 def splitter(orientation: Qt.Orientation, *parts: tuple[QWidget, int], gap: int = GAP) -> QSplitter:
-    made = QSplitter(orientation, childrenCollapsible=False, handleWidth=gap)
+    divider = QSplitter(orientation, childrenCollapsible=False, handleWidth=gap)
     for index, (widget, _) in enumerate(parts):
-        made.addWidget(widget)
-        made.setStretchFactor(index, 1)
-    made.setSizes([share * 100 for _, share in parts])
-    return made
+        divider.addWidget(widget)
+        divider.setStretchFactor(index, 1)
+    divider.setSizes([share * 100 for _, share in parts])
+    return divider
 
 
 def card(widget: QWidget) -> QWidget:
@@ -88,6 +88,6 @@ def card(widget: QWidget) -> QWidget:
 
 
 def hold_height(widget: QWidget, height: int | None, least: int = 0) -> None:
-    """To one height, or with None to any from `least` up."""
+    """Fix a widget's height, or with None allow any from `least` up."""
     widget.setMinimumHeight(height or least)
     widget.setMaximumHeight(height or UNLIMITED)

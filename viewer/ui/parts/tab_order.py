@@ -1,4 +1,4 @@
-"""Tab goes in reading order, though switches and cards are made long after their panes."""
+"""Moves the focus in reading order. Qt's own order is that of creation, and switches and cards are made late."""
 
 from collections.abc import Iterable
 
@@ -9,7 +9,7 @@ _LINE = 24  # pixels: controls this near in height are read as one line
 
 
 def tab_through(page: QWidget, parts: Iterable[QWidget], *, forwards: bool) -> bool:
-    """For a page's `focusNextPrevChild`. Each part is gone through whole, and what is in none comes last."""
+    """Focus the next or previous control, part by part, and return whether there was one."""
     order: list[QWidget] = []
     for part in (*parts, page):
         stops = [widget for widget in part.findChildren(QWidget) if widget not in order and _takes_tab(widget)]

@@ -10,12 +10,12 @@ _TIP_WIDTH = 100
 
 
 def markup(text: str) -> str:
-    """Text inside rich text. Word joiners keep a line from breaking at the hyphens of a flag."""
+    """Return text escaped for rich text. Word joiners keep a line from breaking at the hyphens of a flag."""
     return escape(units.printable(text)).replace("-", "&#8288;-&#8288;")
 
 
 def tooltip(text: str) -> str:
-    """Qt takes anything that looks like markup for markup, and would wrap at hyphens and far too early."""
+    """Return text as a tooltip, escaped and wrapped. Qt would wrap it at hyphens and far too early."""
     lines = [
         escape(part)
         for line in text.split("\n")
@@ -25,11 +25,11 @@ def tooltip(text: str) -> str:
 
 
 def caption(text: str, longest: int = 60) -> str:
-    """For buttons and menus, where & would mark a shortcut."""
+    """Return text shortened and escaped for a button or menu, where & would mark a shortcut."""
     text = units.printable(text)
     return (text if len(text) <= longest else f"{text[: longest // 2]}…{text[1 - longest // 2 :]}").replace("&", "&&")
 
 
 def window_title(name: str) -> str:
-    """Qt takes `[*]` for the place of a mark."""
+    """Return a window's title, escaping `[*]`, which Qt replaces with its mark for unsaved changes."""
     return f"{units.printable(name).replace('[*]', '[*][*]')} — heapglass"

@@ -14,9 +14,20 @@ from viewer.views.content import Colour
 
 MODES = ("system", "light", "dark")
 # Okabe and Ito's colours, then Paul Tol's: neighbours stay apart under the common kinds of colour blindness.
-_NAMES = ["#d55e00", "#e69f00", "#0072b2", "#009e73", "#8a63d2", "#cc79a7", "#56b4e9", "#999933", "#882255", "#44aa99"]
-_NAMES += ["#a6761d", "#6677cc", "#ddcc77", "#aa4499", "#117733", "#ee8866", "#77aadd", "#bbcc33"]
-_SEQUENCE = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])  # viridis
+_CATEGORICAL = [
+    "#d55e00",
+    "#e69f00",
+    "#0072b2",
+    "#009e73",
+    "#8a63d2",
+    "#cc79a7",
+    "#56b4e9",
+    "#999933",
+    "#882255",
+    "#44aa99",
+]
+_CATEGORICAL += ["#a6761d", "#6677cc", "#ddcc77", "#aa4499", "#117733", "#ee8866", "#77aadd", "#bbcc33"]
+_SEQUENTIAL = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])  # viridis
 _ROLES = {
     #              light      dark
     "window": ("#f3f4f6", "#14171c"),
@@ -69,9 +80,9 @@ def colour(wanted: Colour) -> QColor:
     if isinstance(wanted, str):
         return QColor(_ROLES.get(wanted, _ROLES["major"])[_current.dark])
     if isinstance(wanted, float):
-        place = (0.15 + 0.85 * wanted if _current.dark else 0.95 * wanted) * (len(_SEQUENCE) - 1)
-        return QColor(*(int(np.interp(place, range(len(_SEQUENCE)), part)) for part in _SEQUENCE.T))
-    named = QColor(_NAMES[wanted % len(_NAMES)])
+        place = (0.15 + 0.85 * wanted if _current.dark else 0.95 * wanted) * (len(_SEQUENTIAL) - 1)
+        return QColor(*(int(np.interp(place, range(len(_SEQUENTIAL)), part)) for part in _SEQUENTIAL.T))
+    named = QColor(_CATEGORICAL[wanted % len(_CATEGORICAL)])
     if _current.dark and named.lightness() < 95:
         return QColor(*(part + (255 - part) // 6 for part in (named.red(), named.green(), named.blue())))
     return named
@@ -114,7 +125,7 @@ def prepare(application: QApplication, fixed_mode: str | None = None) -> None:
 
 
 def apply(wanted: str) -> None:
-    """Widgets that paint themselves hear of it through the change of palette."""
+    """Switch to one of `MODES`. Widgets that paint themselves hear of it through the change of palette."""
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     _current.mode = wanted if wanted in MODES else "system"

@@ -23,17 +23,17 @@ _SHORT_FLAGS = 40  # stay on one line
 
 
 def label(text: str = "", size: int = 13, *, bold: bool = False, quiet: bool = False, wrap: bool = False) -> QLabel:
-    made = QLabel()
-    made.setTextFormat(Qt.TextFormat.PlainText)
-    made.setText(text)
-    made.setFont(theme.font(size, bold=bold))
-    made.setObjectName("quiet" if quiet else "")
-    made.setWordWrap(wrap)
-    return made
+    widget = QLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setText(text)
+    widget.setFont(theme.font(size, bold=bold))
+    widget.setObjectName("quiet" if quiet else "")
+    widget.setWordWrap(wrap)
+    return widget
 
 
 def say(widget: QLabel | QToolButton, text: str, *, alert: bool = False) -> None:
-    """Quietly, or in the colour of trouble."""
+    """Set a widget's text, in grey or in the colour of an alert."""
     widget.setText(text)
     if (look := "alert" if alert else "quiet") != widget.objectName():
         widget.setObjectName(look)
@@ -42,28 +42,28 @@ def say(widget: QLabel | QToolButton, text: str, *, alert: bool = False) -> None
 
 
 def button(text: str, action: Callable[[], object]) -> QPushButton:
-    made = QPushButton(text)
-    made.setAutoDefault(False)
-    made.clicked.connect(lambda: action())
-    return made
+    widget = QPushButton(text)
+    widget.setAutoDefault(False)
+    widget.clicked.connect(lambda: action())
+    return widget
 
 
 def flat_button(text: str, action: Callable[[], object] | None, name: str = "", size: int = 12) -> QToolButton:
-    made = QToolButton()
-    made.setText(text)
-    made.setFont(theme.font(size))
-    made.setAccessibleName(name or text)
-    made.setToolTip(tooltip(name))
-    made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus if action else Qt.FocusPolicy.NoFocus)
-    made.setProperty("inert", action is None)
+    widget = QToolButton()
+    widget.setText(text)
+    widget.setFont(theme.font(size))
+    widget.setAccessibleName(name or text)
+    widget.setToolTip(tooltip(name))
+    widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus if action else Qt.FocusPolicy.NoFocus)
+    widget.setProperty("inert", action is None)
     if action:
-        made.setCursor(Qt.CursorShape.PointingHandCursor)
-        made.clicked.connect(lambda: action())
-    return made
+        widget.setCursor(Qt.CursorShape.PointingHandCursor)
+        widget.clicked.connect(lambda: action())
+    return widget
 
 
-def add_swatch(made: QToolButton, fill: QColor, *, hollow: bool = False) -> None:
+def add_swatch(widget: QToolButton, fill: QColor, *, hollow: bool = False) -> None:
     pixmap = QPixmap(56, 40)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
@@ -72,13 +72,13 @@ def add_swatch(made: QToolButton, fill: QColor, *, hollow: bool = False) -> None
         painter.setPen(fill)
         painter.setBrush(Qt.BrushStyle.NoBrush if hollow else fill)
         painter.drawRoundedRect(QRectF(2.5, 0.5, 9, 9), 2, 2)
-    made.setIcon(QIcon(pixmap))
-    made.setIconSize(QSize(14, 10))
-    made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    widget.setIcon(QIcon(pixmap))
+    widget.setIconSize(QSize(14, 10))
+    widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
 
 
 class Elided(QLabel):
-    """One line that gives up its width when there is no room, and then is whole on hover."""
+    """A label of one line that is elided when there is no room, and shown whole on hover."""
 
     def __init__(self, size: int = 12, *, bold: bool = False, quiet: bool = True, least: int = 0) -> None:
         super().__init__()

@@ -25,7 +25,7 @@ class Answer:
     findings: list[Finding]
     headline: tuple[str, str]
     inventory: tuple[str, str]
-    about: Metadata
+    metadata: Metadata
     track: Track | None
 
 

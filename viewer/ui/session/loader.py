@@ -29,7 +29,7 @@ class Loader(QObject):
             self.failed.emit(str(error))
 
     def adopt(self, job: Job, then: Callable[[Job], None]) -> None:
-        """`then` gets the job once it has finished."""
+        """Wait for a job that has started, and pass it to `then` once it has finished."""
         self.cancel()
         self.job, self._then = job, then
         self._timer.start()

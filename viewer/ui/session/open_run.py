@@ -21,7 +21,7 @@ from viewer.ui.session.worker import Worker
 
 class Session(QObject):
     answered = Signal()
-    opened = Signal(object)  # where each expanded node went if the same run was read again, else None
+    opened = Signal(object)  # where each expanded node went if the same run was read is_reload, else None
     failed = Signal(str)
     outdated = Signal()
 
@@ -35,7 +35,7 @@ class Session(QObject):
         self.expanded_nodes: Callable[[], list[int]] = list
         self.state, self.loader, self.worker, self._watcher = SelectionState(), Loader(), Worker(), Watcher()
         self.slow_worker = Worker()  # for exports, which must not hold up the panes
-        self._arriving: list[Run] = []
+        self._being_opened: list[Run] = []
         self._retired: list[Run] = []
         self._ended = False
         self.state.changed.connect(self.refresh)
@@ -74,7 +74,7 @@ class Session(QObject):
         self._watcher.stop()
         self.worker.forget("panes")
         self.worker.forget("open")
-        self.worker.ask(self._drop_arrivals)
+        self.worker.ask(self._close_unopened)
         self._retire()
         self.release()
         self.paths, self.answer = [], None
@@ -88,8 +88,8 @@ class Session(QObject):
         self.slow_worker.stop()
         self._close_retired()
 
-    def _show(self, found: Answer) -> None:
-        self.answer = found
+    def _show(self, new_answer: Answer) -> None:
+        self.answer = new_answer
         self.answered.emit()
 
     def _retire(self) -> None:
@@ -97,7 +97,7 @@ class Session(QObject):
         self.run = None
 
     def release(self) -> None:
-        """No pane shows an earlier run any more. Queries and exports that were already asked for go first."""
+        """Close the runs that no pane shows any more, after the queries and exports that were asked for."""
         if self._retired:
             self.worker.ask(lambda: None, lambda _: self.slow_worker.ask(self._close_retired))
 
@@ -105,9 +105,9 @@ class Session(QObject):
         while self._retired:
             self._retired.pop(0).close()
 
-    def _drop_arrivals(self) -> None:
-        while self._arriving:
-            self._arriving.pop().close()
+    def _close_unopened(self) -> None:
+        while self._being_opened:
+            self._being_opened.pop().close()
 
     def _files_changed(self) -> None:
         if not self.options.following:
@@ -118,33 +118,33 @@ class Session(QObject):
 
     def _imported(self, job: Job) -> None:
         old, selection, expanded = self.run, self.state.selection, self.expanded_nodes()
-        again = bool(self.paths) and job.paths[: len(self.paths)] == self.paths
+        is_reload = bool(self.paths) and job.paths[: len(self.paths)] == self.paths
         unchanged = job.fingerprint == self._watcher.read
-        root = settings.text("source_root") or None
+        source_root = settings.text("source_root") or None
         self.waiting = job.options.following and (job.paths == self.paths or not old) and bool(job.fingerprint)
         if self.waiting:
             self.paths = job.paths
             self._watcher.watch(job, None)
 
         def prepare() -> tuple[Run, Answer, dict[int, int] | None]:
-            self._arriving.append(run := job.result())
-            if old and again and (job.paths != self.paths or unchanged or same_execution(old, run)):
+            self._being_opened.append(run := job.result())
+            if old and is_reload and (job.paths != self.paths or unchanged or same_execution(old, run)):
                 carried, nodes = carry_over(old, run, selection, expanded)
                 return run, answer(run, carried), nodes
-            return run, answer(run, Selection(display=Display(source_root=root))), None
+            return run, answer(run, Selection(display=Display(source_root=source_root))), None
 
-        def arrive(prepared: tuple[Run, Answer, dict[int, int] | None]) -> None:
-            run, found, nodes = prepared
+        def install(prepared: tuple[Run, Answer, dict[int, int] | None]) -> None:
+            run, new_answer, nodes = prepared
             self.worker.forget("panes")
-            self._arriving.remove(run)
+            self._being_opened.remove(run)
             if old and nodes is not None and self.state.selection != selection:
                 # The user went on while it was being read.
-                found = answer(run, carry_over(old, run, self.state.selection, []).selection)
+                new_answer = answer(run, carry_over(old, run, self.state.selection, []).selection)
             self._retire()
             self.run, self.paths, self.waiting = run, job.paths, False
-            self.state.reset(found.selection)
+            self.state.reset(new_answer.selection)
             self._watcher.watch(job, None if job.options.following else inputs_of(run))
             self.opened.emit(nodes)
-            self._show(found)
+            self._show(new_answer)
 
-        self.worker.ask(prepare, arrive, "open")
+        self.worker.ask(prepare, install, "open")

@@ -19,7 +19,7 @@ class SelectionState(QObject):
         self.future: list[Selection] = []
 
     def propose(self, change: Change, amend: bool = False) -> None:
-        """`amend` rewrites the last step, as a drag does while it goes on."""
+        """Apply a change and record it in the history. `amend` rewrites the last step, as during a drag."""
         old, new = self.selection, change(self.selection)
         if new == old:
             return
@@ -35,7 +35,7 @@ class SelectionState(QObject):
         self._step(self.future, self.past)
 
     def reset(self, selection: Selection) -> None:
-        """For another run, in which the history's ids mean nothing."""
+        """Set the selection of another run, and drop the history, whose ids mean nothing there."""
         self.selection, self.past, self.future = selection, [], []
 
     def _step(self, source: list[Selection], target: list[Selection]) -> None:

@@ -26,7 +26,7 @@ class Watcher(QObject):
         self._timer.timeout.connect(self._look)
 
     def watch(self, job: Job, only: list[str] | None) -> None:
-        """With `only`, other files that appear or change beside those do not count."""
+        """Start watching the files that a job read, or with `only` just those of them."""
         self._only = None if only is None else set(map(Path, only))
         now = time.monotonic()
         self._paths, self.read, self._rest_until = job.paths, job.fingerprint, now + _REST * (now - job.started)

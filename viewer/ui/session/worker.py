@@ -27,7 +27,7 @@ class Worker(QObject):
         return not self._latest
 
     def ask(self, work: Callable[[], T], then: Callable[[T], object] = lambda _: None, topic: object = None) -> None:
-        """Of the questions on one `topic`, only the latest is answered."""
+        """Run `work` on the thread and pass its result to `then`. Only the latest on a `topic` is delivered."""
         topic = topic or object()
         self.forget(topic)
         self._latest[topic] = future = self._thread.submit(work)
@@ -38,7 +38,7 @@ class Worker(QObject):
             stale.cancel()
 
     def wait(self, seconds: float) -> bool:
-        """Whether all that was asked is done within that time."""
+        """Return whether all that was asked is done within that time."""
         return bool(futures.wait([self._thread.submit(lambda: None)], seconds).done)
 
     def stop(self) -> None:

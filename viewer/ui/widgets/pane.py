@@ -1,4 +1,4 @@
-"""One pane: whatever a query's `Content` holds, under its header."""
+"""One pane: whatever a view's `Content` holds, under its header."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QScrollArea, QSizePolicy, QWidget
@@ -14,7 +14,7 @@ from viewer.ui.widgets.table import TableView
 from viewer.views.content import Content
 
 SIDE_WIDTH = 272
-_THIN_LANE = 14  # the least that holds a label
+_THIN_ROW = 14  # the least that holds a label
 
 
 class Pane(QWidget):
@@ -22,11 +22,11 @@ class Pane(QWidget):
     copy_asked = Signal()
     export_asked = Signal()
 
-    def __init__(self, name: str, *, lanes: bool = False, interactive: bool = True) -> None:
-        """`lanes` have no header, and only the height of their levels."""
+    def __init__(self, name: str, *, is_strip: bool = False, interactive: bool = True) -> None:
+        """A strip is a pane under a chart, with no header and only the height of its rows."""
         super().__init__()
         self.content = Content("", "")
-        self._lanes, self._interactive = lanes, interactive
+        self._is_strip, self._interactive = is_strip, interactive
         self.header, self.hint = Header(interactive=interactive), Hint()
         self.chart, self.table = ChartView(f"{name} chart"), TableView(f"{name} table")
         self.side = TableView(f"{name} figures", compact=True)
@@ -42,15 +42,15 @@ class Pane(QWidget):
         self.side.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._beside = QWidget()
         self._beside.setFixedWidth(SIDE_WIDTH)
-        self._beside.setLayout(column(self.side, margins=(4, 0 if lanes else 5, 2, 0)))
+        self._beside.setLayout(column(self.side, margins=(4, 0 if is_strip else 5, 2, 0)))
         self._body = row(self.table, self._scroll, spacing=0)
         self._body.setStretch(0, 6)
         self._body.setStretch(1, 5)
         self._below = row(self.hint)
         self._main = column(self.header, self._body, self._below, None, spacing=0)
         self.setLayout(row(self._main, self._beside, spacing=0))
-        self.header.setVisible(not lanes)
-        self.side.horizontalHeader().setVisible(not lanes)
+        self.header.setVisible(not is_strip)
+        self.side.horizontalHeader().setVisible(not is_strip)
         self.header.proposed.connect(self._take_keyboard)
         self.chart.proposed.connect(self.proposed)
         self.chart.copy_asked.connect(self.copy_asked)
@@ -60,15 +60,15 @@ class Pane(QWidget):
         for view in (self.chart, self.table, self.side):
             view.export_asked.connect(self.export_asked)
 
-    def add_under_chart(self, lanes: "Pane") -> None:
-        """The legend then stands beside both."""
-        self._main.addWidget(lanes)
+    def add_under_chart(self, strip: "Pane") -> None:
+        """Put a strip under the chart, so that the legend stands beside both."""
+        self._main.addWidget(strip)
 
-    def fit_lanes(self, *, thin: bool) -> int:
-        """Take the height that the lanes need, and return it."""
+    def fit_strip(self, *, thin: bool) -> int:
+        """Take the height that a strip's rows need, and return it."""
         if not (chart := self.content.chart):
             return 0
-        level = min(chart.level_height, _THIN_LANE) if thin else chart.level_height
+        level = min(chart.level_height, _THIN_ROW) if thin else chart.level_height
         self.side.verticalHeader().setDefaultSectionSize(level)
         self.setFixedHeight(height := level * (chart.height or 1) + 2)
         return height
@@ -79,7 +79,7 @@ class Pane(QWidget):
         return focused is not None and self.isAncestorOf(focused)
 
     def _take_keyboard(self) -> None:
-        """Keys act on the pane that was used last, and a click on a switch is a use."""
+        """Take the focus after a click on a switch, since keys act on the pane that was used last."""
         if not self._has_keyboard:
             self.setFocus()
 
@@ -90,7 +90,7 @@ class Pane(QWidget):
     def show_content(
         self, content: Content, selection: Selection, *, x_labels: bool = True, margin: bool = False
     ) -> None:
-        """`margin` keeps the legend's room even if there is none, so that charts on one axis line up."""
+        """Draw a content. `margin` keeps the room of an absent legend, so that charts on one axis line up."""
         in_body = self.window().focusWidget() in (self, self.table, self.chart)
         self.content = content
         self.header.show_content(content)
@@ -110,8 +110,8 @@ class Pane(QWidget):
         self._main.setStretch(3, int(not filled))
         if chart := content.chart:
             self.chart.x_labels = x_labels
-            self.chart.axis_width = 10 if chart.height and not self._lanes else AXIS_WIDTH
-            self.chart.setMinimumHeight(1 if self._lanes else chart.level_height * (chart.height or 0) + 2)
+            self.chart.axis_width = 10 if chart.height and not self._is_strip else AXIS_WIDTH
+            self.chart.setMinimumHeight(1 if self._is_strip else chart.level_height * (chart.height or 0) + 2)
             self.chart.show_chart(chart)
         if content.table is not None:
             context = (selection.search, selection.drill, content.title)
@@ -133,7 +133,7 @@ class Pane(QWidget):
         return max(table + 320 * (self.content.chart is not None), 400)
 
     def needed_height(self) -> int | None:
-        """For a pane that gives its room away; None if it can use any."""
+        """Return the height of a pane that has no chart or table, and None for one that can use any."""
         content = self.content
         if content.chart or content.table is not None:
             return None

@@ -1,0 +1,121 @@
+"""What the menus and buttons do that needs a dialog or another window."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from viewer.data.analysis.selection import displaying, setting
+from viewer.export.files import inputs_of
+from viewer.ui.compare_window import CompareWindow
+from viewer.ui.dialogs import small
+from viewer.ui.dialogs.console import ConsoleDialog
+from viewer.ui.dialogs.export import ExportDialog
+from viewer.ui.dialogs.files import ask_for_files, ask_for_folder
+from viewer.ui.exporter import Exporter, copy_focused
+from viewer.ui.page.run_page import RunPage
+from viewer.ui.parts import settings, theme
+from viewer.ui.recent import recent_runs
+from viewer.ui.session.open_run import Session
+from viewer.ui.welcome import Recipes
+from viewer.ui.widgets.pane import Pane
+from viewer.views.overview import caption
+from viewer.views.panes import VIEWS
+
+
+class Commands:
+    def __init__(self, window: QWidget, session: Session, page: RunPage) -> None:
+        self._window, self.session, self.page = window, session, page
+        self.console: ConsoleDialog | None = None
+        self.comparisons: list[CompareWindow] = []
+
+    @property
+    def _folder(self) -> str:
+        """The folder in which a file dialog starts."""
+        return next((str(Path(paths[0]).parent) for paths in recent_runs()), "")
+
+    def ask_to_open(self) -> None:
+        ask_for_files(self._window, "Open a Run: Choose Any of Its Files", self._folder, self.session.open)
+
+    def ask_to_add(self) -> None:
+        ask_for_files(self._window, "Add to This Run", self._folder, self.session.add)
+
+    def ask_to_compare(self, *, newer: bool) -> None:
+        title = f"Compare With {'a Newer' if newer else 'an Older'} Run: Choose Any of Its Files"
+        ask_for_files(self._window, title, self._folder, partial(self._compare, newer=newer))
+
+    def _compare(self, paths: list[str], *, newer: bool) -> None:
+        pair = (self.session.paths, paths) if newer else (paths, self.session.paths)
+        self.comparisons.append(other := CompareWindow(*pair, replace(self.session.options, following=False)))
+        other.destroyed.connect(lambda: self.comparisons.remove(other))
+        other.show()
+
+    def ask_for_source_root(self) -> None:
+        ask_for_folder(self._window, "Folder of the Source Files", self._folder, self._use_source_root)
+
+    def _use_source_root(self, folder: str) -> None:
+        settings.store().setValue("source_root", folder)
+        self.session.state.propose(displaying(source_root=folder, code="source"))
+
+    def ask_for_range(self) -> None:
+        if (answer := self.session.answer) and answer.track:
+            small.typed_range(
+                self._window,
+                answer.track,
+                answer.selection.range,
+                lambda typed: self.session.state.propose(setting(range=typed, moment=None)),
+            )
+        else:
+            small.message(self._window, "heapglass", "These files have no time axis.")
+
+    def ask_for_assumptions(self) -> None:
+        small.assumptions(
+            self._window, self.session.options, lambda size, rate: self.session.reload(word_size=size, clock_mhz=rate)
+        )
+
+    def show_problems(self) -> None:
+        if self.session.answer:
+            small.problems(self._window, self.session.answer.metadata)
+
+    def show_recipes(self) -> None:
+        recipes = Recipes()
+        recipes.setMinimumWidth(960)
+        shown = small.dialog(self._window, "How to Record a Profile", recipes)
+        recipes.example_picked.connect(self.session.open)
+        recipes.example_picked.connect(shown.close)
+
+    def show_console(self) -> None:
+        if self.session.run:
+            self.console = self.console or ConsoleDialog(self._window, self.session.run)
+            self.console.show()
+            self.console.raise_()
+
+    def close_console(self) -> None:
+        if self.console:
+            self.console.shut_down()
+            self.console.deleteLater()
+            self.console = None
+
+    def set_theme(self, mode: str) -> None:
+        settings.store().setValue("theme", mode)
+        theme.apply(mode)
+
+    def exporter(self) -> Exporter:
+        run, answer = self.session.run, self.session.answer
+        assert run is not None and answer is not None
+        panes = [pane for key, pane in self.page.dashboard.panes.items() if key != "tracks"]
+        exporter = Exporter(self._window, panes, answer.selection, caption(run, answer.selection))
+        more = {view: VIEWS[view].content(run, answer.selection) for view in ("statistics", "findings")}
+        exporter.contents |= {view: content for view, content in more.items() if not content.empty}
+        return exporter
+
+    def export(self, only: Pane | None = None) -> None:
+        if (run := self.session.run) and self.session.answer:
+            stem = self.session.answer.headline[0]
+            ExportDialog(
+                self.exporter(), stem, inputs_of(run), self.session.slow_worker, self.page.status.say, only
+            ).open()
+
+    def copy(self) -> None:
+        copy_focused(self.exporter())
