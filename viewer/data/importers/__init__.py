@@ -35,9 +35,9 @@ FORMATS = [
     "spidermonkey.engine_log.COMPACT_FORMAT",
     "spidermonkey.arenas.TABLES_FORMAT",
     "spidermonkey.arenas.ROOTS_FORMAT",
-    "spidermonkey.timer_table.FORMAT",
+    "spidermonkey.gc_timer.TABLE_FORMAT",
     "spidermonkey.census.FORMAT",
-    "spidermonkey.three_numbers.FORMAT",
+    "spidermonkey.gc_timer.SHORT_FORMAT",
 ]
 
 

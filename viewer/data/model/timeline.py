@@ -1,4 +1,4 @@
-"""Write the pauses of many tracks at once, with all that belongs to them."""
+"""Write the pauses of many tracks at once, with their phases, heap sizes and counters."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,36 +13,37 @@ from viewer.data.reading.columns import changes, running_sum
 
 
 class Timeline:
-    """One row for each pause. `lane` indexes `tracks`; on a counting clock, `start` only orders the rows."""
+    """A table with a row for each pause, whose columns the methods write to the store.
+
+    `owner` is the index in `tracks` of each pause's track. Pauses without a `number` are numbered in the order of their
+    `start`. On a clock that counts, the number is also the time.
+    """
 
     def __init__(
-        self, recording: Recording, tracks: Sequence[Track], lane: Array, start: Array, number: Array | None = None
+        self, recording: Recording, tracks: Sequence[Track], owner: Array, start: Array, number: Array | None = None
     ) -> None:
-        self._recording, self._store = recording, recording.store
+        self.recording = recording
         if number is None:
-            order = np.lexsort((start, lane))
-            number = np.empty(len(lane), np.int32)
-            number[order] = running_sum(np.ones(len(lane), np.int32), changes(lane[order]))
+            order = np.lexsort((start, owner))
+            number = np.empty(len(owner), np.int32)
+            number[order] = running_sum(np.ones(len(owner), np.int32), changes(owner[order]))
         self.number = number
-        self.track = np.array([track.id for track in tracks], np.int32)[lane]
-        self.time = np.where(np.array([track.clock == "count" for track in tracks], bool)[lane], number, start)
+        self.track = np.array([track.id for track in tracks], np.int32)[owner]
+        self.time = np.where(np.array([track.clock == "count" for track in tracks], bool)[owner], number, start)
 
     def pauses(self, **columns: Any) -> None:
-        self._store.add("pauses", track=self.track, number=self.number, start=self.time, **columns)
+        self.recording.store.add("pauses", track=self.track, number=self.number, start=self.time, **columns)
 
     def heap(self, **measures: Array) -> None:
+        """Add a heap sample at each pause where one of these measures is known."""
         rows = np.flatnonzero(~np.isnan(list(measures.values())).all(axis=0))
-        sizes = {name: column[rows] for name, column in measures.items()}
-        self._store.add("heap", track=self.track[rows], number=self.number[rows], time=self.time[rows], **sizes)
+        self._add("heap", rows, time=self.time[rows], **{name: sizes[rows] for name, sizes in measures.items()})
 
     def phases(self, paths: str | Array, durations: Array, rows: Array | None = None) -> None:
-        """Add one phase, or those with these word ids, to the given rows or to all. Zero and NaN are skipped."""
+        """Add one phase, or those with these string ids, to the given rows or to all. Zero and NaN are skipped."""
         kept = np.flatnonzero(durations > 0)
         if len(rows := kept if rows is None else rows[kept]):
-            phase = paths if isinstance(paths, str) else paths[kept]
-            self._store.add(
-                "phases", track=self.track[rows], number=self.number[rows], phase=phase, duration=durations[kept]
-            )
+            self._add("phases", rows, phase=paths if isinstance(paths, str) else paths[kept], duration=durations[kept])
 
     def counter(
         self, name: str, unit: str | None, topic: str, values: Array, rows: Array | None = None, *, adds: bool
@@ -50,22 +51,20 @@ class Timeline:
         """Add a counter to the given rows or to all. NaN is skipped, and so is a counter that is never known."""
         kept = np.flatnonzero(~np.isnan(values))
         if len(rows := kept if rows is None else rows[kept]):
-            self._store.add(
-                "counters",
-                track=self.track[rows],
-                number=self.number[rows],
-                time=self.time[rows],
-                counter=self._recording.counter(name, unit, topic, adds=adds),
-                value=values[kept],
-            )
+            counter = self.recording.counter(name, unit, topic, adds=adds)
+            self._add("counters", rows, time=self.time[rows], counter=counter, value=values[kept])
+
+    def _add(self, table: str, rows: Array, **columns: Any) -> None:
+        self.recording.store.add(table, track=self.track[rows], number=self.number[rows], **columns)
 
 
 def run_names(count: int) -> list[str]:
+    """Return track names for so many runs that were appended to one file."""
     return ["run"] if count == 1 else [f"run {number}" for number in range(1, count + 1)]
 
 
 def name_tracks_by_file(recordings: list[Recording]) -> None:
-    """Where several files have tracks, each lane says which it is from."""
+    """Put the file's name into each track's name, if several files have tracks."""
     with_tracks = [recording for recording in recordings if recording.tracks]
     for recording in with_tracks if len(with_tracks) > 1 else ():
         file = Path(recording.path).name

@@ -1,52 +1,54 @@
-"""What a line-by-line parser keeps in variables, done on whole columns."""
+"""Whole-column forms of what a line-by-line parser keeps in variables, such as "the last header seen".
+
+A mask has a bool for each row. A row index of -1 means "no such row", which `pick` turns into a missing value.
+"""
 
 import numpy as np
 
 from viewer.data.arrays import Array
 
 
-def latest(marks: Array) -> Array:
-    """For each row, the last marked row at or before it; -1 if there is none."""
-    return np.maximum.accumulate(np.where(marks, np.arange(len(marks)), -1))
+def latest(mask: Array) -> Array:
+    """Return for each row the last true row at or before it; -1 if there is none."""
+    return np.maximum.accumulate(np.where(mask, np.arange(len(mask)), -1))
 
 
-def earliest(marks: Array) -> Array:
-    """For each row, the first marked row at or after it; -1 if there is none."""
-    found = latest(marks[::-1])[::-1]
-    return np.where(found < 0, -1, len(marks) - 1 - found)
+def earliest(mask: Array) -> Array:
+    """Return for each row the first true row at or after it; -1 if there is none."""
+    from_end = latest(mask[::-1])[::-1]
+    return np.where(from_end < 0, -1, len(mask) - 1 - from_end)
 
 
 def pick(values: Array, rows: Array, missing: float = np.nan) -> Array:
-    """The values at these rows, and `missing` where the row is -1."""
-    picked: Array = np.append(values, missing)[rows]
-    return picked
+    """Return the values at these rows, and `missing` where the row is -1."""
+    return np.asarray(np.append(values, missing)[rows])
 
 
 def previous(values: Array, first: float = np.nan) -> Array:
+    """Return for each row the value of the row before, and `first` for the first."""
     return np.append(first, values)[:-1]
 
 
-def placed(size: int, rows: Array, values: Array | float, missing: float = np.nan) -> Array:
-    """A column that has these values at these rows."""
+def scatter(size: int, rows: Array, values: Array | float, missing: float = np.nan) -> Array:
+    """Return a column that has these values at these rows, and `missing` elsewhere."""
     column = np.full(size, missing)
     column[rows] = values
     return column
 
 
 def changes(values: Array) -> Array:
-    """Whether each row starts a stretch of equal values."""
-    starts = np.ones(len(values), bool)
-    starts[1:] = values[1:] != values[:-1]
-    return starts
+    """Return whether each row differs from the one before. The first does."""
+    differs = np.ones(len(values), bool)
+    differs[1:] = values[1:] != values[:-1]
+    return differs
 
 
 def running_sum(values: Array, restarts: Array) -> Array:
-    """Sums that start again at each marked row. The first row is marked."""
+    """Return cumulative sums that start again wherever `restarts` is true, as it must be in the first row."""
     sums = np.cumsum(values)
-    within: Array = sums - (sums - values)[latest(restarts)]
-    return within
+    return np.asarray(sums - (sums - values)[latest(restarts)])
 
 
-def any_in(groups: Array, marks: Array, size: int = 0) -> Array:
-    """Whether each group, numbered from 0, has a marked row."""
-    return np.bincount(groups, marks, size) > 0
+def any_by_group(groups: Array, mask: Array, size: int = 0) -> Array:
+    """Return for each group whether it has a true row. `groups` numbers each row's group from 0."""
+    return np.bincount(groups, mask, size) > 0

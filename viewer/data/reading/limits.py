@@ -1,4 +1,4 @@
-"""Bounds on input, far above real use, so that a hostile or broken file is refused quickly."""
+"""Limits on input, far above real use, so that a hostile or broken file is refused quickly."""
 
 LINE_BYTES = 16 << 20
 WHOLE_FILE_BYTES = 1 << 30  # JSON, which is not read line by line

@@ -19,6 +19,7 @@ class Chunk:
     first_line: int
 
     def line_at(self, offset: int) -> int:
+        """Return the number in the file of the line that holds this offset of `data`."""
         return self.first_line + self.data.count(b"\n", 0, offset)
 
 
@@ -26,7 +27,7 @@ class Source:
     """A file, or the parts of a rotated log in order. Each method reads it from the start.
 
     Text arrives decompressed, with LF line ends, and without byte order marks, colour codes, line stamps or NULs.
-    It stays bytes: decode labels with `text.decode`.
+    It stays bytes: decode labels with `text.decode`. `advance` hears of progress in bytes, `report` of damage.
     """
 
     def __init__(
@@ -43,34 +44,34 @@ class Source:
         self.open_line: int | None = None
 
     def blocks(self) -> Iterator[bytes]:
-        """The bytes of a binary format."""
+        """Yield the bytes of a binary format."""
         return self._blocks(self.path)
 
     def chunks(self) -> Iterator[Chunk]:
-        """The text, a few megabytes at a time. A last line without its line end gets one, and a chunk of its own."""
+        """Yield the text a few megabytes at a time. A last line without its end gets one, and a chunk of its own."""
         line, rest = 1, b""
         for piece in self.pieces():
-            whole = piece.rfind(b"\n") + 1
-            if not whole:
+            end = piece.rfind(b"\n") + 1
+            if not end:
                 rest += piece
                 if len(rest) > limits.LINE_BYTES:
                     raise Unreadable(f"line {line:,} is longer than the limit of {limits.LINE_BYTES >> 20} MiB.")
                 continue
-            chunk = Chunk(rest + piece[:whole], line)
+            chunk = Chunk(rest + piece[:end], line)
             yield chunk
-            line += int(np.count_nonzero(np.frombuffer(chunk.data, np.uint8) == 10))
-            rest = piece[whole:]
+            line += int(np.count_nonzero(np.frombuffer(chunk.data, np.uint8) == ord("\n")))
+            rest = piece[end:]
         if rest.strip():
             self.open_line = line
             yield Chunk(rest + b"\n", line)
 
     def lines(self) -> Iterator[tuple[int, bytes]]:
-        """Each line with its number, and without its end."""
+        """Yield each line with its number, and without its end."""
         for chunk in self.chunks():
             yield from enumerate(chunk.data[:-1].split(b"\n"), chunk.first_line)
 
     def whole(self) -> bytes:
-        """All the text at once."""
+        """Return all the text at once."""
         pieces, size = [], 0
         for piece in self.pieces():
             pieces.append(piece)
@@ -80,7 +81,7 @@ class Source:
         return b"".join(pieces)
 
     def pieces(self) -> Iterator[bytes]:
-        """The text, broken at line ends except inside lines of several megabytes."""
+        """Yield the text, broken at line ends except inside lines of several megabytes."""
         for part in self.parts:
             stamp, first = None, True
             for piece in _at_line_ends(text.as_utf8(self._blocks(part))):
@@ -101,6 +102,7 @@ class Source:
 
 
 def _at_line_ends(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """Yield the same bytes, cut again so that each block ends with a line, unless the line is longer than a block."""
     rest = b""
     for block in blocks:
         # A CR in the last two bytes may be half of a line end.

@@ -1,14 +1,26 @@
-"""The arena tables of a JS_GCMETER build, and the statistics of the conservative stack scan."""
+"""Import the arena tables of a JS_GCMETER build as a census, and its conservative stack scans as counters.
+
+    **** Global Arena Allocation Statistics: ****
+    object_0 arenas (thing size 72, 55 things per arena):
+                         things: 8
+    CONSERVATIVE STACK SCANNING:
+          number of stack words: 2859
+
+One dump is printed after each collection. A debug build can print the scans alone, each with the roots that it found.
+"""
 
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from viewer.data.errors import Unreadable
 from viewer.data.importers.spidermonkey.runtime import SPIDERMONKEY
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band
+from viewer.data.model.snapshots import BandSize, add_snapshot
+from viewer.data.model.timeline import run_names
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode
 
@@ -51,16 +63,17 @@ def read(source: Source, recording: Recording) -> None:
     if not any(dump.things or dump.scan for dump in dumps):
         raise Unreadable("it holds no whole Global arena table and no whole stack scan.")
     runs: list[list[_Dump]] = [[]]
-    for before, dump in zip([dumps[0], *dumps], dumps, strict=False):
+    for before, dump in pairwise([dumps[0], *dumps]):
         # A process ends with dumps that are all zero.
         if before.totals.get("total GC things") == 0 and any(dump.things.values()):
             runs.append([])
         runs[-1].append(dump)
-    for number, run in enumerate(runs, 1):
-        _write(recording, f"run {number}" if len(runs) > 1 else "run", run)
+    for name, run in zip(run_names(len(runs)), runs, strict=True):
+        _write(recording, name, run)
 
 
 def _dumps(source: Source) -> list[_Dump]:
+    """Parse the file. A dump starts at a Global section, or at a stack scan if the dump before has one already."""
     dumps: list[_Dump] = []
     in_global, kind = False, None
     for number, raw in source.lines():
@@ -91,7 +104,7 @@ def _dumps(source: Source) -> list[_Dump]:
 
 
 def _check(dump: _Dump, recording: Recording, *, last: bool) -> None:
-    """Clear the parts that are not whole."""
+    """Report what is wrong with a dump, and clear the parts of it that are not whole."""
     if dump.has_tables and "total GC things" not in dump.totals:
         message = "The Global table of a dump is cut off or damaged; its census is left out."
         recording.problem(message, dump.line, unfinished=last)
@@ -114,24 +127,21 @@ def _write(recording: Recording, name: str, dumps: list[_Dump]) -> None:
     series = recording.new_series(track, "arena kind", "bytes", note=note)
     heap = recording.rows("heap", "track time number live reserved")
     counters = recording.rows("counters", "track time number counter value")
-    so_far: Counter[str] = Counter()
+    cumulative = Counter[str]()
     for number, dump in enumerate(dumps, 1):
-        if things := {kind: count for kind, count in dump.things.items() if count}:
-            slots = [series.band_index(kind, Band(kind, type=kind)) for kind, _ in things]
-            sizes = [size * count for (_, size), count in things.items()]
-            series.add_sample(number, slots, sizes, list(things.values()))
-            heap.add(track.id, number, number, sum(sizes), dump.totals.get("bytes allocated"))
+        place = (track.id, number, number)
+        if sizes := [BandSize(Band(kind, type=kind), size * n, n) for (kind, size), n in dump.things.items() if n]:
+            add_snapshot(series, number, sizes)
+            heap.add(*place, sum(row.size or 0 for row in sizes), dump.totals.get("bytes allocated"))
         if dump.scan:
             words = Counter(dump.scan)
-            if dump.has_tables:  # There the counts are cumulative.
-                words, so_far = words - so_far if words >= so_far else words, words
+            if dump.has_tables:  # There the counts add up from dump to dump, unless they were reset.
+                words, cumulative = (words - cumulative if words >= cumulative else words), words
             for outcome in _OUTCOMES:
                 counter = recording.counter(outcome, "words", "Conservative scan", adds=True)
-                counters.add(track.id, number, number, counter, words[outcome])
+                counters.add(*place, counter, words[outcome])
         for kind, count in dump.roots.items():
-            counters.add(
-                track.id, number, number, recording.counter(kind, None, "Conservative roots", adds=True), count
-            )
+            counters.add(*place, recording.counter(kind, None, "Conservative roots", adds=True), count)
 
 
 TABLES_FORMAT = Format("spidermonkey-gcmeter", SPIDERMONKEY, lambda text: b"Arena " + _SECTION in text, read)

@@ -1,4 +1,9 @@
-"""The JSON of Debugger.Memory.takeCensus."""
+"""Import the JSON of Debugger.Memory.takeCensus: one snapshot of the heap, as nested groups.
+
+    {"objects": {"Array": {"count": 20002, "bytes": 1382784}, ...}, "strings": {"count": 310, "bytes": 9920}}
+
+Each leaf becomes a band, named by its path. The linker joins the snapshots of several files into a series.
+"""
 
 import math
 import re
@@ -8,9 +13,10 @@ from typing import Any
 from viewer.data.errors import Unreadable
 from viewer.data.importers.spidermonkey.documents import as_amount, documents
 from viewer.data.importers.spidermonkey.runtime import SPIDERMONKEY
-from viewer.data.importers.spidermonkey.snapshots import Leaf, Snapshot, Snapshots
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
+from viewer.data.model.series import Band
+from viewer.data.model.snapshots import BandSize, Breakdown, Snapshot, Snapshots
 from viewer.data.reading.source import Source
 
 _FIELD = rb'"(?:count|bytes)"\s*+:\s*+\d'
@@ -19,39 +25,37 @@ _FIELDS = ("count", "bytes")
 _COARSE_TYPES = {"objects", "scripts", "strings", "other", "domNode"}
 _WHOLE_HEAP = "whole heap"
 _DEEPEST = 20
+_NO_BYTES = "This census has counts only. Take it with `bytes: true` to see sizes."
 
 
 def read(source: Source, recording: Recording) -> None:
-    found = [snapshot for document in documents(source, recording) if (snapshot := _snapshot(document, recording))]
-    if not found:
+    snapshots = list(filter(None, (_snapshot(document, recording) for document in documents(source, recording))))
+    if not snapshots:
         raise Unreadable("this JSON is no census: it has no groups of `count` and `bytes`.")
     # A grand total that is printed beside a breakdown adds nothing to it.
-    recording.evidence = Snapshots([snapshot for snapshot in found if snapshot.breakdown != _WHOLE_HEAP] or found)
+    recording.evidence = Snapshots([one for one in snapshots if one.breakdown.name != _WHOLE_HEAP] or snapshots)
 
 
 def _snapshot(document: dict[str, Any], recording: Recording) -> Snapshot | None:
     entries = list(_entries(document, ()))
-    leaves = [entry for entry in entries if isinstance(entry, Leaf)]
+    leaves = [entry for entry in entries if isinstance(entry, BandSize)]
     if 2 * len(leaves) <= len(entries):  # Another tool's JSON, with a count somewhere.
         return None
-    fields = {(leaf.objects is None, leaf.size is None) for leaf in leaves}
-    if len(leaves) < len(entries):
-        stray = next(entry for entry in entries if isinstance(entry, str))
-        recording.problem(
-            "An entry has no count and no bytes, and is left out.", stray, count=len(entries) - len(leaves)
-        )
-    elif len(fields) > 1:
+    if strays := [entry for entry in entries if isinstance(entry, str)]:
+        recording.problem("An entry has no count and no bytes, and is left out.", strays[0], count=len(strays))
+    elif len({(leaf.objects is None, leaf.size is None) for leaf in leaves}) > 1:
         recording.notes.append("Some groups of the census lack their count or their bytes, so the totals run low.")
-    breakdown, divided = _breakdown(document)
     filled = [leaf for leaf in leaves if leaf.objects or leaf.size]
-    return Snapshot(breakdown, divided, filled) if filled else None
+    note = None if any(leaf.size is not None for leaf in filled) else _NO_BYTES
+    return Snapshot(_breakdown(document, note), filled) if filled else None
 
 
-def _entries(group: dict[str, Any], path: tuple[str, ...]) -> Iterator[Leaf | str]:
-    """The leaves under a group, and the path of anything that is neither."""
+def _entries(group: dict[str, Any], path: tuple[str, ...]) -> Iterator[BandSize | str]:
+    """Yield the leaves under a group, and the path of anything that is neither leaf nor group."""
     if _is_leaf(group):
-        count, size = (None if math.isnan(amount := as_amount(group.get(name))) else amount for name in _FIELDS)
-        yield Leaf("/".join(path) or _WHOLE_HEAP, count, size)
+        count, size = (None if math.isnan(amount := as_amount(group.get(field))) else amount for field in _FIELDS)
+        name = "/".join(path) or _WHOLE_HEAP
+        yield BandSize(Band(name, type=name), size, count)
         return
     for key, value in group.items():
         if isinstance(value, dict) and len(path) < _DEEPEST:
@@ -64,16 +68,18 @@ def _is_leaf(group: Any) -> bool:
     return isinstance(group, dict) and any(as_amount(group.get(name)) >= 0 for name in _FIELDS)
 
 
-def _breakdown(document: dict[str, Any]) -> tuple[str, frozenset[str]]:
-    """What the census is broken down by, which only its keys tell, and the coarse types that are divided further."""
-    divided = frozenset(key for key in _COARSE_TYPES if document.get(key) and not _is_leaf(document[key]))
+def _breakdown(document: dict[str, Any], note: str | None) -> Breakdown:
+    """Return what the census is broken down by, which only its keys tell."""
+    subdivided = frozenset(key for key in _COARSE_TYPES if document.get(key) and not _is_leaf(document[key]))
     if _is_leaf(document):
-        return _WHOLE_HEAP, divided
-    if "objects" in document:
-        return "type" if divided else "coarse type", divided
-    if any("::" in key or key in ("JSObject", "JSString") for key in document):
-        return "internal type", divided
-    return "script" if "noFilename" in document else "class", divided
+        name = _WHOLE_HEAP
+    elif "objects" in document:
+        name = "type" if subdivided else "coarse type"
+    elif any("::" in key or key in ("JSObject", "JSString") for key in document):
+        name = "internal type"
+    else:
+        name = "script" if "noFilename" in document else "class"
+    return Breakdown(name, note=note, variant=subdivided)
 
 
 FORMAT = Format("spidermonkey-census", SPIDERMONKEY, _SIGN.search, read, snapshot=True)

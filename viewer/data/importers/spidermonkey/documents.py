@@ -1,4 +1,4 @@
-"""JSON as programs leave it: several objects in a file, text around them, or an end that is cut off."""
+"""Read JSON as programs leave it: several objects in a file, text around them, or an end that is cut off."""
 
 import math
 import re
@@ -18,29 +18,29 @@ _LARGEST = 1e18
 
 
 def documents(source: Source, recording: Recording) -> list[dict[str, Any]]:
-    """The objects in a file. Of one that is cut off, what comes before its last closing bracket is kept."""
+    """Return the objects in a file. Of one that is cut off, what comes before its last closing bracket is kept."""
     data = source.whole()
-    if isinstance(whole := _decode(data), dict):
+    if isinstance(whole := _parse(data), dict):
         return [whole]
-    found = []
-    for start, text, cut in _objects(data):
-        if (document := _decode(text)) is not None:
-            found.append(document)
+    objects = []
+    for start, text, cut in _split(data):
+        if (document := _parse(text)) is not None:
+            objects.append(document)
         if cut or (document is None and b'":' in text):
             line = None if recording.problems else data.count(b"\n", 0, start) + 1
             effect = "it is left out" if document is None else "what follows that point is missing from all figures"
             recording.problem(f"A JSON object is cut off or damaged; {effect}.", line, unfinished=cut)
-    if not found:
+    if not objects:
         raise Unreadable("its JSON is cut off or damaged. Record it again.")
-    return found
+    return objects
 
 
-def _objects(data: bytes) -> Iterator[tuple[int, bytes, bool]]:
-    """The offset and text of each outermost object, and whether it had to be closed."""
+def _split(data: bytes) -> Iterator[tuple[int, bytes, bool]]:
+    """Yield the offset and text of each outermost object, and whether it was cut off and had to be closed."""
     at = 0
     while opening := _OPENING.search(data, at):
         start = at = whole_until = opening.start()
-        closers, pending = b"", b""
+        closers, pending = b"", b""  # the brackets still to be closed: now, and at `whole_until`
         while bracket := _NEXT_BRACKET.match(data, at):
             at = bracket.end()
             if bracket[1] in _CLOSERS:
@@ -56,7 +56,7 @@ def _objects(data: bytes) -> Iterator[tuple[int, bytes, bool]]:
             return
 
 
-def _decode(text: bytes) -> Any:
+def _parse(text: bytes) -> Any:
     import msgspec
 
     try:
@@ -78,5 +78,5 @@ def as_text(value: Any) -> str | None:
 
 
 def as_amount(value: Any) -> float:
-    """A time, size or count; NaN for anything else."""
+    """Return a time, size or count; NaN for anything else."""
     return float(value) if isinstance(value, int | float) and 0 <= value < _LARGEST else math.nan

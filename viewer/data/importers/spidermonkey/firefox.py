@@ -1,25 +1,23 @@
-"""The GC markers of a Firefox Profiler recording, as Firefox writes it or as profiler.firefox.com saves it."""
+"""Import the GC markers of a Firefox Profiler recording, as Firefox writes it or as profiler.firefox.com saves it.
+
+    {"threads": [{"markers": {"schema": {"startTime": 1, "endTime": 2, "data": 5, ...}, "data": [
+        [7, 310.2, 315.3, 1, 3, {"type": "GCSlice", "timings": {"pause": 5.1, "times": {"mark": 4.9}, ...}}], ...
+
+GCSlice and GCMinor markers are pauses. A GCMajor spans the slices of one collection, and gives their heap sizes.
+"""
 
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from viewer.data.errors import Unreadable
+from viewer.data.importers.spidermonkey import terms
 from viewer.data.importers.spidermonkey.documents import as_amount, as_list, as_object, as_text, documents
 from viewer.data.importers.spidermonkey.runtime import SPIDERMONKEY
-from viewer.data.importers.spidermonkey.terms import (
-    MICROSECOND,
-    MILLISECOND,
-    MINOR_PHASE,
-    SOME_ZONES,
-    WHOLE_RUNTIME,
-    Stops,
-    is_shutdown,
-)
+from viewer.data.importers.spidermonkey.terms import MICROSECOND, MILLISECOND, MINOR_PHASE, MajorPauses, is_shutdown
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.reading.source import Source
@@ -43,11 +41,9 @@ class _Marker(NamedTuple):
         return as_amount(self.fields.get(name))
 
 
-@dataclass
 class _Writer:
-    recording: Recording
-
-    def __post_init__(self) -> None:
+    def __init__(self, recording: Recording) -> None:
+        self.recording = recording
         self.pauses = self.recording.rows("pauses", f"track number start {_PAUSE_COLUMNS}")
         self.phases = self.recording.rows("phases", "track number phase duration")
         self.heap = self.recording.rows("heap", "track number time used")
@@ -56,13 +52,14 @@ class _Writer:
         self.at: tuple[int, int, float] = (0, 0, 0.0)  # the track, number and start of the pause at hand
 
     def thread(self, name: str, markers: list[_Marker]) -> None:
+        """Write a thread's pauses on a track of their own. A minor that ends within a slice is nested in it."""
         majors = {m.amount("major_gc_number"): m for m in markers if m.type == "GCMajor"}
-        stops = sorted((m for m in markers if m.type != "GCMajor"), key=lambda m: (m.start, -m.stop))
-        if not stops:
+        pauses = sorted((m for m in markers if m.type != "GCMajor"), key=lambda m: (m.start, -m.stop))
+        if not pauses:
             return
         track = self.recording.track(name, "wall", note=_NOTE)
         slice_stop = -math.inf
-        for number, marker in enumerate(stops, 1):
+        for number, marker in enumerate(pauses, 1):
             self.at = (track.id, number, marker.start)
             if marker.type == "GCSlice":
                 self._slice(marker, majors.get(marker.amount("major_gc_number")))
@@ -74,14 +71,14 @@ class _Writer:
         fields, major = marker.fields, major or _Marker(0, 0, "GCMajor", {})
         first, last = (fields.get(state) == "NotActive" for state in ("initial_state", "final_state"))
         duration = marker.amount("pause") * MILLISECOND if marker.amount("pause") >= 0 else marker.stop - marker.start
-        zones = major.amount("total_zones") - major.amount("zones_collected")
+        zones_spared = major.amount("total_zones") - major.amount("zones_collected")
         budget = _BUDGET.search(as_text(fields.get("budget")) or "")
         self._pause(
             collection=marker.amount("major_gc_number") + 1,
             duration=duration,
             kind="major" if first and last else "slice",
             reason=(reason := as_text(fields.get("reason"))),
-            scope=None if math.isnan(zones) else SOME_ZONES if zones else WHOLE_RUNTIME,
+            scope=None if math.isnan(zones_spared) else terms.SOME_ZONES if zones_spared else terms.WHOLE_RUNTIME,
             shutdown=is_shutdown(reason),
             before=major.amount("allocated_bytes") if first else None,
             budget=float(budget[1]) * MILLISECOND if budget else None,
@@ -91,9 +88,8 @@ class _Writer:
         for key, unit in (("times", MILLISECOND), ("phase_times", MICROSECOND)):
             for path, time in as_object(fields.get(key)).items():
                 if path.split(".")[0] not in _AFTER_THE_SLICE:
-                    self._phase(
-                        path.replace(".", "/").replace("_", " ").title().replace("Gc", "GC"), as_amount(time) * unit
-                    )
+                    name = path.replace(".", "/").replace("_", " ").title().replace("Gc", "GC")
+                    self._phase(name, as_amount(time) * unit)
         self._count("page faults", None, "Page faults", marker.amount("page_faults"))
         if last and major.amount("post_heap_size") >= 0:
             self.heap.add(*self.at, major.amount("post_heap_size"))
@@ -102,20 +98,15 @@ class _Writer:
                 self._count(name, None, "Chunks", major.amount(key))
 
     def _minor(self, marker: _Marker, *, nested: bool) -> None:
-        reason, used, tenured = (
-            as_text(marker.fields.get("reason")),
-            *map(marker.amount, ("bytes_used", "bytes_tenured")),
-        )
-        duration = marker.stop - marker.start
-        self._pause(
-            duration=duration, kind="minor", reason=reason, nested=nested, shutdown=is_shutdown(reason), copied=tenured
-        )
+        reason, duration = as_text(marker.fields.get("reason")), marker.stop - marker.start
+        used, tenured, shutdown = marker.amount("bytes_used"), marker.amount("bytes_tenured"), is_shutdown(reason)
+        self._pause(duration=duration, kind="minor", reason=reason, nested=nested, shutdown=shutdown, copied=tenured)
         self._phase(MINOR_PHASE, duration)
         for name, time in as_object(marker.fields.get("phase_times")).items():
             if name != "Total":
                 self._phase(f"{MINOR_PHASE}/{name}", as_amount(time) * MICROSECOND)
         for name, size in (("capacity", marker.amount("cur_capacity")), ("in use", used), ("promoted", tenured)):
-            self._count(name, "bytes", "Nursery", size, False)
+            self._count(name, "bytes", "Nursery", size, adds=False)
 
     def _pause(self, **columns: Any) -> None:
         self.pauses.add(*self.at, *map(columns.get, _PAUSE_COLUMNS.split()))
@@ -136,11 +127,11 @@ def read(source: Source, recording: Recording) -> None:
         writer.thread(_name(thread), list(_markers(thread, shift, recording)))
     if not recording.tracks:
         raise Unreadable("this Firefox Profiler recording has no GC markers. Record threads that run JavaScript.")
-    recording.evidence = Stops(np.array(writer.slice_seconds), 10 * MICROSECOND, rank=4)
+    recording.evidence = MajorPauses(np.array(writer.slice_seconds), 10 * MICROSECOND, rank=4)
 
 
 def _threads(profile: Object, recording: Recording) -> Iterator[tuple[Object, float]]:
-    """The threads of all processes, each with the ms by which its process started after the first."""
+    """Yield the threads of all processes, each with the ms by which its process started after the first."""
     processes, zero = [profile], as_amount(as_object(profile.get("meta")).get("startTime"))
     for process in processes:
         processes += map(as_object, as_list(process.get("processes")))
@@ -168,6 +159,7 @@ def _markers(thread: Object, shift: float, recording: Recording) -> Iterator[_Ma
 
 
 def _marker_rows(table: Object) -> Iterator[tuple[Any, ...]]:
+    """Return the start, end and data of each marker."""
     names = ("startTime", "endTime", "data")
     if "schema" not in table:  # A saved profile keeps columns.
         return zip(*(as_list(table.get(name)) for name in names), strict=False)

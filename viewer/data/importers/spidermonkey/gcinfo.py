@@ -1,4 +1,11 @@
-"""JSGCInfo records, as the Test Pilot study of 2011 exports and uploads them."""
+"""Import JSGCInfo records, one for each collection, as the Test Pilot study of 2011 exports or uploads them.
+
+    "Elapsed application time","Total time to perform garbage collection",...
+    "1.588","0.557",...
+    {"metadata": {"event_headers": ["appTime", "gcTime", ...]}, "events": [[1.588, 0.557, ...], ...]}
+
+The fields are those of the GC timer's table, in ms.
+"""
 
 import re
 from collections.abc import Sequence
@@ -7,11 +14,15 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.errors import Unreadable
-from viewer.data.importers.spidermonkey.cells import PILOT_HEADING, ends_in_fragment, read_cells
 from viewer.data.importers.spidermonkey.documents import as_amount, as_list, as_object, documents
-from viewer.data.importers.spidermonkey.early_columns import write_collections
+from viewer.data.importers.spidermonkey.early_tables import (
+    PILOT_HEADING,
+    ends_in_fragment,
+    read_cells,
+    write_collections,
+)
 from viewer.data.importers.spidermonkey.runtime import SPIDERMONKEY
-from viewer.data.importers.spidermonkey.terms import COMPARTMENT, MICROSECOND, MILLISECOND, WHOLE_RUNTIME, Stops
+from viewer.data.importers.spidermonkey.terms import COMPARTMENT, MICROSECOND, MILLISECOND, WHOLE_RUNTIME, MajorPauses
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.model.timeline import run_names
@@ -58,18 +69,18 @@ _NOTE = (
 
 def read_csv(source: Source, recording: Recording) -> None:
     lines = read_cells(source)
-    header = next((cells.words[0] for cells in lines.meanings if cells.kind == "pilot header"), None)
+    header = next((cells.texts[0] for cells in lines.kinds if cells.role == "pilot header"), None)
     headings = [_HEADINGS.get(heading, "") for heading in _HEADING.findall(header or "")]
     while headings and not headings[-1]:
         headings.pop()
     _require_times(headings)
-    is_row = lines.each(lambda cells: cells.kind == "row", bool)
-    sound = is_row & lines.each(lambda cells: cells.words[: len(headings)] == (None,) * len(headings), bool)
-    lost = lines.line[is_row & ~sound]
+    is_row = lines.mask(lambda cells: cells.role == "row")
+    valid = is_row & lines.mask(lambda cells: cells.texts[: len(headings)] == (None,) * len(headings))
+    lost = lines.line[is_row & ~valid]
     recording.problem_at(_DAMAGED, lost[lost != lines.open_line])
     if lines.open_line in lost or ends_in_fragment(lines):
         recording.problem("The file ends inside a record, which is left out.", lines.open_line, unfinished=True)
-    _write(recording, headings, lines.number(np.flatnonzero(sound)[:, None], np.arange(len(headings))))
+    _write(recording, headings, lines.number(np.flatnonzero(valid)[:, None], np.arange(len(headings))))
 
 
 def read_json(source: Source, recording: Recording) -> None:
@@ -97,10 +108,10 @@ def _write(recording: Recording, names: Sequence[str], table: Array) -> None:
     columns = {_FIELDS[name]: values for name, values in zip(names, table.T, strict=True) if name in _FIELDS}
     run = np.cumsum(columns["AppTime"] < previous(columns["AppTime"]))  # The browser was started again.
     tracks = [recording.track(name, "wall", note=_NOTE) for name in run_names(run[-1] + 1)]
-    words = recording.store.strings
-    scope = {"scope": np.where(columns["T"] > 0, words[COMPARTMENT], words[WHOLE_RUNTIME])} if "T" in columns else {}
-    write_collections(recording, tracks, run, columns, **scope)
-    recording.evidence = Stops(columns["Total"] * MILLISECOND, MICROSECOND, rank=0)
+    compartment, whole_runtime = (recording.store.strings[name] for name in (COMPARTMENT, WHOLE_RUNTIME))
+    scope = np.where(columns["T"] > 0, compartment, whole_runtime) if "T" in columns else None
+    write_collections(recording, tracks, run, columns, scope=scope)
+    recording.evidence = MajorPauses(columns["Total"] * MILLISECOND, MICROSECOND, rank=0)
 
 
 CSV_FORMAT = Format("spidermonkey-testpilot-csv", SPIDERMONKEY, lambda text: PILOT_HEADING in text.lower(), read_csv)

@@ -1,6 +1,6 @@
-"""Names that several of SpiderMonkey's formats share, and what linking needs to know of a file."""
+"""The units and names that several of SpiderMonkey's formats share, and what the linker must know of a file."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,22 +15,21 @@ WHOLE_RUNTIME, COMPARTMENT, SOME_ZONES = "whole runtime", "compartment", "some z
 MINOR_PHASE = "Minor GC"
 OUTSIDE_THE_PAUSE = "Work outside the pause"
 MINORS_BETWEEN_SLICES = "minor GCs between slices"
-LAST_REASONS = ("LastC", "LAST_CONTEXT", "DESTROY_RUNTIME")
+LAST_REASONS = ("LastC", "LAST_CONTEXT", "DESTROY_RUNTIME")  # of a runtime's very last collection
 
 
 def is_shutdown(reason: str | None) -> bool:
     return reason is not None and (reason in LAST_REASONS or "SHUTDOWN" in reason)
 
 
-def word_id(recording: Recording, text: str | None) -> float:
-    """The value for a `word` column; NaN for no text."""
+def string_id(recording: Recording, text: str | None) -> float:
+    """Return the id under which the store keeps a text; NaN for no text."""
     return recording.store.strings[text] if text else np.nan
 
 
-@dataclass
-class Stops:
-    """The lengths of a file's major pauses, by which a second record of the same run is known."""
+class MajorPauses(NamedTuple):
+    """The lengths of a file's major pauses, by which a second record of the same run is recognised."""
 
     seconds: Array
     error: float  # the most that rounding takes from each
-    rank: int  # of two records, the higher is kept
+    rank: int  # how much the format tells; of two records, the higher is kept

@@ -1,38 +1,45 @@
-"""The census by cell tag, before and after each collection."""
+"""Write XSB's censuses by cell tag as two series: before each collection (with garbage), and after it (live).
+
+    {GC} Prior to GC:
+    {GC}    139 variables.
+    {GC}    1 reference cells.                  and eight more such lines
+    {GC}    128984 heap cells traversed.
+
+The census after a collection has the same ten lines, but neither this first line nor this last.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.importers.xsb.grammar import CENSUS, Line
-from viewer.data.importers.xsb.grouping import Collections
+from viewer.data.importers.xsb.parser import CENSUS, Collections, Line
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band
 from viewer.data.model.track import Track
-from viewer.data.reading.columns import any_in, pick, placed
+from viewer.data.reading.columns import any_by_group, pick, scatter
 
 _TAGS = {position: tag for position, tag in enumerate(CENSUS.values()) if tag}
 
 
-@dataclass
-class _Censuses:
+class _Censuses(NamedTuple):
     collection: Array
     cells: Array  # a row for each census, a column for each tag
 
 
 def write_censuses(log: Collections, tracks: Sequence[Track], recording: Recording) -> None:
-    before, after = _find(log)
+    before, after = _whole_censuses(log)
     for censuses, total in ((before, Line.TRAVERSED), (after, Line.TOTAL)):
         differs = abs(censuses.cells.sum(axis=1) - log.value(total)[censuses.collection]) > 0
         message = "A census does not add up to the total that XSB printed with it, so one of its figures is wrong."
         recording.problem_at(message, log.line[censuses.collection[differs]])
     _report_missing(log, before, after, recording)
-    seen = before.cells.sum(axis=0) + after.cells.sum(axis=0) > 0
-    bands = [Band(tag, type=tag) for tag, shown in zip(_TAGS.values(), seen, strict=True) if shown]
+    occurs = before.cells.sum(axis=0) + after.cells.sum(axis=0) > 0
+    bands = [Band(tag, type=tag) for tag in compress(_TAGS.values(), occurs)]
     for censuses, breakdown, live in ((after, "cell tag", True), (before, "cell tag before GC", False)):
-        cells = censuses.cells[:, seen]
+        cells = censuses.cells[:, occurs]
         runs, firsts, counts = np.unique(log.run[censuses.collection], return_index=True, return_counts=True)
         times, totals = log.number[censuses.collection].astype(float).tolist(), cells.sum(axis=1).tolist()
         ids = []
@@ -42,15 +49,13 @@ def write_censuses(log: Collections, tracks: Sequence[Track], recording: Recordi
             series.times, series.totals = times[first : first + count], totals[first : first + count]
             series.labels = [None] * count
             ids.append(series.id)
-        row, slot = np.nonzero(cells)
-        sample = row - np.repeat(firsts, counts)[row]
-        recording.store.add(
-            "sizes", series=np.repeat(ids, counts)[row], sample=sample, band_index=slot, size=cells[row, slot]
-        )
+        row, band = np.nonzero(cells)
+        series_id, sample = np.repeat(ids, counts)[row], row - np.repeat(firsts, counts)[row]
+        recording.store.add("sizes", series=series_id, sample=sample, band_index=band, size=cells[row, band])
 
 
-def _find(log: Collections) -> tuple[_Censuses, _Censuses]:
-    """The censuses that have all their lines. The line that follows one tells which of the two it is."""
+def _whole_censuses(log: Collections) -> tuple[_Censuses, _Censuses]:
+    """Return the censuses that have all their lines: those before a collection, and those after."""
     kind = np.append(log.kind, np.zeros(len(CENSUS), np.uint8))
     firsts = log.rows(Line.TAG)
     for position in range(1, len(CENSUS)):
@@ -59,9 +64,9 @@ def _find(log: Collections) -> tuple[_Censuses, _Censuses]:
     is_before = traversed | (kind[firsts - 1] == Line.PRIOR)
     owner = pick(log.owner, np.where(traversed, firsts + len(CENSUS), firsts), -1)
 
-    def gather(chosen: Array) -> _Censuses:
-        collection, rows = np.unique(owner[chosen], return_index=True)
-        cells = log.lines.number(firsts[chosen][rows, None] + np.array(list(_TAGS)))
+    def gather(wanted: Array) -> _Censuses:
+        collection, rows = np.unique(owner[wanted], return_index=True)
+        cells = log.lines.number(firsts[wanted][rows, None] + np.array(list(_TAGS)))
         filled = cells.any(axis=1)
         return _Censuses(collection[filled], cells[filled])
 
@@ -69,13 +74,15 @@ def _find(log: Collections) -> tuple[_Censuses, _Censuses]:
 
 
 def _report_missing(log: Collections, before: _Censuses, after: _Censuses, recording: Recording) -> None:
-    examined = log.has(Line.PRIOR, Line.TRAVERSED, Line.LOCAL_STACK, Line.TOTAL)
-    has_before, has_after = (placed(len(log), found.collection, True, False) for found in (before, after))
-    lacks_after = examined & ~has_after
-    unreported = any_in(log.run, log.has(Line.POST))[log.run] & ~log.has(Line.POST)
-    if len(log) and (lacks_after[-1] or unreported[-1] or (examined[-1] and not log.has(Line.TOTAL)[-1])):
+    """Report the collections that lack a census, though their other lines show that XSB took one."""
+    expects_census = log.has(Line.PRIOR, Line.TRAVERSED, Line.LOCAL_STACK, Line.TOTAL)
+    has_before, has_after = (scatter(len(log), side.collection, True, False) for side in (before, after))
+    lacks_after = expects_census & ~has_after
+    lacks_post = any_by_group(log.run, log.has(Line.POST))[log.run] & ~log.has(Line.POST)
+    lacks_total = expects_census & ~log.has(Line.TOTAL)
+    if lacks_after[-1] or lacks_post[-1] or lacks_total[-1]:
         message = "The report of the last collection is cut off; its census or its counters are missing."
         recording.problem(message, int(log.line[-1]), unfinished=True)
         lacks_after[-1] = False
-    damaged = (examined & ~has_before) | lacks_after
+    damaged = (expects_census & ~has_before) | lacks_after
     recording.problem_at("A census of this collection lacks lines, and is left out.", log.line[damaged])

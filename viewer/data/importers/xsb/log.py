@@ -1,23 +1,27 @@
-"""The {GC} log of all three eras, with its statistics blocks."""
+"""Import the {GC} log of XSB Prolog: write each collection's pause, heap sizes and counters.
+
+    {GC} Heap gc - used = 128985 - left = 2006 - #gc = 1
+    {GC} Heap gc end - mark time = 0.000364; slide time = 0.001342; total = 0.001706
+
+Sizes are in cells, and there is no clock. The times kept their labels while their meaning changed: before December
+2005 they are useless, and until October 2012 only the running `total` is right.
+"""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 
 from viewer.data.arrays import Array, ratio
-from viewer.data.errors import Unreadable
 from viewer.data.importers.xsb.census import write_censuses
-from viewer.data.importers.xsb.grammar import Line, read_lines
-from viewer.data.importers.xsb.grouping import ENDS, STARTS, Collections
+from viewer.data.importers.xsb.parser import ENDS, STARTS, Collections, Line
 from viewer.data.importers.xsb.runtime import XSB
-from viewer.data.importers.xsb.statistics import has_statistics, write_statistics, write_statistics_alone
-from viewer.data.importers.xsb.times import Times, times_of
+from viewer.data.importers.xsb.statistics import write_statistics, write_statistics_alone
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import MAJOR
 from viewer.data.model.timeline import Timeline, run_names
-from viewer.data.model.track import Track
-from viewer.data.reading.columns import previous, running_sum
+from viewer.data.reading.columns import any_by_group, latest, pick, previous, running_sum
 from viewer.data.reading.source import Source
 
 _SIGN = re.compile(rb"\{GC\}[ \t]+(?:Heap [gG]|Prior to GC|Cells visited)")
@@ -27,75 +31,119 @@ _QUITS_ABOVE = 0.9  # of the heap marked
 _LONGEST_CHAIN = 63
 _STACKS = {Line.LOCAL_STACK: "local stack", Line.CHOICE_STACK: "choice-point stack", Line.TRAIL_STACK: "trail"}
 _GENERATIONS = {Line.CURRENT: "current generation", Line.DEEP: "deep generations", Line.TOTAL: "whole heap"}
+_COLLECTORS = {"copying": Line.COPY_END, "indirection": Line.INDIRECTION, "sliding": Line.SLIDE_END}
+_MILLISECOND = 0.001
+_ROUNDING = _MILLISECOND + 1e-9
+_NO_TIMES = "This log has no pause times: they need the flag verbose_gc, and aborted collections print none."
+_JUNK = "Before December 2005, XSB cuts its clock to whole seconds, so this log has no usable times."
+_FROM_TOTALS = (
+    "Pauses are CPU time: the rise in XSB's running total, which can include a sweep of the atom table. "
+    "Mark times are rounded to 1 ms."
+)
+_ROUNDED = "Pauses are CPU time. The copying collector rounds its phases to 1 ms, so 0 means under 1 ms."
+_EXACT = "Pauses are CPU time."
+
+
+class _Times(NamedTuple):
+    """True seconds for each collection, NaN where unknown."""
+
+    pause: Array
+    mark: Array
+    compact: Array
+    other: Array  # in XSB's total but in no pause: aborted marking, and sweeps of the atom table
+    notes: list[str]  # one for each run
 
 
 def read(source: Source, recording: Recording) -> None:
-    log = Collections(read_lines(source, recording), recording)
+    log = Collections(source, recording)
     if not len(log):
-        if not has_statistics(log):
-            raise Unreadable("this XSB log holds no whole collection: it is cut off or damaged.")
         write_statistics_alone(log, recording)
         return
-    times = times_of(log)
-    tracks = _tracks(log, times, recording)
+    times, first_numbers, tracks = _true_times(log), log.number[log.starts_run].tolist(), []
+    for name, note, first in zip(run_names(len(first_numbers)), times.notes, first_numbers, strict=True):
+        late_start = f" The log starts at collection {first:,}." if first > 1 else ""
+        tracks.append(recording.track(name, "count", size_unit="cells", note=note + late_start))
     timeline = Timeline(recording, tracks, log.run, log.number, log.number)
     reclaimed = _write_pauses(log, times, timeline, recording)
-    _write_times(log, times, timeline)
+    _write_phases(log, times, timeline)
     _write_counters(log, timeline)
     write_censuses(log, tracks, recording)
     write_statistics(log, tracks, timeline, reclaimed, recording)
 
 
-def _tracks(log: Collections, times: Times, recording: Recording) -> list[Track]:
-    firsts = log.number[log.starts_run].tolist()
-    return [
-        recording.track(
-            name,
-            "count",
-            size_unit="cells",
-            note=note if first <= 1 else f"{note} The log starts at collection {first:,}.",
-        )
-        for name, note, first in zip(run_names(len(firsts)), times.notes, firsts, strict=True)
-    ]
+def _true_times(log: Collections) -> _Times:
+    """Return the times of the END lines in seconds, by the rules of the version that printed each run."""
+    mark, compact, total = (log.value(*ENDS, position=position) for position in range(3))
+    copying, ended = log.has(Line.COPY_END), ~np.isnan(total)
+    run_since_2012 = any_by_group(log.run, log.has(Line.START))
+    run_has_times = run_since_2012 | _has_fine_clock(log, np.array([mark, compact, total]))
+    since_2012, has_times = run_since_2012[log.run], run_has_times[log.run]
+
+    previous_end = previous(latest(ended), -1)
+    follows_end = pick(log.run, previous_end, -1) == log.run
+    rise = total - np.where(follows_end, pick(total, previous_end), 0)
+
+    # Old and copying collectors print seconds / 1000, except on Windows, where scaling would far overshoot the rise.
+    scaling_fits = np.where(since_2012, mark + compact, mark) * 1000 < 2 * (rise + _ROUNDING)
+    mark, compact = np.array([mark, compact]) * np.where((copying | ~since_2012) & scaling_fits, 1000, 1)
+    rise_is_finer = copying & (abs(rise - (mark + compact)) <= _ROUNDING)
+    pause = np.where(rise_is_finer, rise, mark + compact)
+
+    # From 2005 to 2012 the second field is junk, and only the rise since the collection just before tells the pause.
+    adjacent = (log.number == 1) | (follows_end & (pick(log.number, previous_end) == log.number - 1))
+    pause = np.select([since_2012, adjacent & has_times & (rise >= 0)], [pause, rise], np.nan)
+    compact = np.select([since_2012, mark > 0], [compact, np.maximum(pause - mark, 0)], 0)
+
+    shrink = np.minimum(ratio(pause, mark + compact), 1)  # Rounded phases may add up to more than the pause.
+    rise_is_known = follows_end | (log.number[latest(log.starts_run)] == 1)
+    other = np.where(since_2012 & rise_is_known, np.maximum((rise - pause).round(6), 0), np.nan)
+    caveats = [~any_by_group(log.run, ended), ~run_has_times, ~run_since_2012, any_by_group(log.run, copying)]
+    notes = np.select(caveats, [_NO_TIMES, _JUNK, _FROM_TOTALS, _ROUNDED], _EXACT)
+    return _Times(pause.round(6), mark * shrink, compact * shrink, other, notes.tolist())
 
 
-def _write_pauses(log: Collections, times: Times, timeline: Timeline, recording: Recording) -> Array:
-    """Returns the cells reclaimed as XSB sums them: a few below zero where sliding parks registers on the heap."""
+def _has_fine_clock(log: Collections, fields: Array) -> Array:
+    """Return for each run whether its statistics are in seconds, or any time is finer than the oldest XSB prints."""
+    steps = np.nan_to_num(fields) / _MILLISECOND
+    is_fine = (abs(steps - steps.round()) > 1e-6).any(axis=0) | log.has(Line.STATISTICS)
+    return np.logical_and(any_by_group(log.run, is_fine), ~any_by_group(log.run, log.has(Line.OLD_STATISTICS)))
+
+
+def _write_pauses(log: Collections, times: _Times, timeline: Timeline, recording: Recording) -> Array:
+    """Write pauses and heap sizes, and return the cells reclaimed as XSB sums them, which can be a few below zero."""
     aborted, ended, started = log.has(Line.QUIT), log.has(*ENDS), log.has(*STARTS)
-    used = np.where(started, log.started(0), log.value(Line.TRAVERSED) + 1)
+    used = np.where(started, log.start_value("used"), log.value(Line.TRAVERSED) + 1)
     marked = np.where(log.has(Line.MARK), log.value(Line.MARK), log.value(Line.TOTAL))
     # Without verbose_gc no line tells of an early quit, but below the limit there is none.
-    reclaimed = np.select([aborted, ended | (marked <= _QUITS_ABOVE * (used - 1))], [0, used - marked], np.nan)
+    compacted = ended | (marked <= _QUITS_ABOVE * (used - 1))
+    reclaimed = np.select([aborted, compacted], [0, used - marked], np.nan)
 
     verbose = log.has(*STARTS, Line.MARK, Line.QUIT, Line.SLIDE_END)
     whole = started & log.has(Line.MARK) & (aborted | ended)
-    recording.problem_at(
-        "A collection lacks some of its lines; its sizes or times are missing.", log.line[verbose & ~whole]
-    )
+    message = "A collection lacks some of its lines; its sizes or times are missing."
+    recording.problem_at(message, log.line[verbose & ~whole])
     differs = abs(marked - log.value(Line.TOTAL)) > 0
     recording.problem_at("A collection gives two counts of marked cells; the first is shown.", log.line[differs])
 
-    words = recording.store.strings
-    collectors = {"copying": Line.COPY_END, "indirection": Line.INDIRECTION, "sliding": Line.SLIDE_END}
+    collector_ids = [recording.store.strings[name] for name in _COLLECTORS]
     timeline.pauses(
         collection=log.number,
         duration=times.pause,
         kind=MAJOR,
-        collector=np.select([log.has(line) for line in collectors.values()], [words[c] for c in collectors], np.nan),
+        collector=np.select([log.has(line) for line in _COLLECTORS.values()], collector_ids, np.nan),
         aborted=aborted,
         before=used,
         live=marked,
         reclaimed=np.maximum(reclaimed, 0),
     )
-    left_over = np.where(log.starts_run, 0, previous(np.where(np.isnan(reclaimed), used, used - reclaimed)))
-    allocated = running_sum(np.fmax(used - left_over, 0), log.starts_run)
-    timeline.heap(
-        live=marked, used=used, reserved=used + log.started(1), allocated=np.where(np.isnan(used), np.nan, allocated)
-    )
+    used_after = np.where(np.isnan(reclaimed), used, used - reclaimed)
+    growth = np.fmax(used - np.where(log.starts_run, 0, previous(used_after)), 0)
+    allocated = np.where(np.isnan(used), np.nan, running_sum(growth, log.starts_run))
+    timeline.heap(live=marked, used=used, reserved=used + log.start_value("left"), allocated=allocated)
     return reclaimed
 
 
-def _write_times(log: Collections, times: Times, timeline: Timeline) -> None:
+def _write_phases(log: Collections, times: _Times, timeline: Timeline) -> None:
     copying = log.has(Line.COPY_END)
     timeline.phases("Mark", times.mark)
     timeline.phases("Slide", np.where(copying, 0, times.compact))
@@ -105,7 +153,7 @@ def _write_times(log: Collections, times: Times, timeline: Timeline) -> None:
 
 
 def _write_counters(log: Collections, timeline: Timeline) -> None:
-    chains = log.owned(Line.CHAIN)
+    chains = log.owned_rows(Line.CHAIN)
     hops = log.lines.number(chains)
     for length in np.unique(hops[hops <= _LONGEST_CHAIN]):
         rows = chains[hops == length]

@@ -1,0 +1,110 @@
+"""Write the slices of MOZ_GCTIMER's detailed text: as pauses, or as phases and counters for another log's pauses."""
+
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.importers.spidermonkey import terms
+from viewer.data.importers.spidermonkey.detailed_text import DetailedSlices, Key
+from viewer.data.importers.spidermonkey.terms import MIB, MILLISECOND
+from viewer.data.model.recording import Recording
+from viewer.data.model.store import MAJOR, SLICE
+from viewer.data.model.timeline import Timeline, run_names
+from viewer.data.model.tree import parents_from_depths
+from viewer.data.reading.columns import any_by_group, pick, previous, running_sum
+
+_AFTER_THE_SLICE = ("All Minor GCs", "Minor GCs to Evict Nursery")
+_CLOCK_ERROR = 2 * MILLISECOND
+_NOTE = "Minor collections are not listed, so their time is in no sum."
+_SHARED = " Several runtimes share this log with no id, so their pauses and heap sizes are mixed in one lane."
+
+
+def write_slices(slices: DetailedSlices, recording: Recording) -> None:
+    """Write the slices as pauses, on a track for each run that was appended to the file."""
+    starts_run = _run_starts(slices)
+    run = np.cumsum(starts_run) - 1
+    overlaps = slices.start + _CLOCK_ERROR < previous(slices.start + slices.duration)
+    outlives_runtime = slices.is_first_slice & previous(slices.ends_runtime, False) & ~slices.ends_runtime
+    is_shared = any_by_group(run, ~starts_run & (overlaps | outlives_runtime)).tolist()
+    notes = [_NOTE + _SHARED if shared else _NOTE for shared in is_shared]
+    tracks = [recording.track(name, "wall", note=note) for name, note in zip(run_names(len(notes)), notes, strict=True)]
+    timeline = Timeline(recording, tracks, run, slices.start)
+    zones_spared = slices.of_block(Key.ZONES, 1) - slices.of_block(Key.ZONES)
+    scopes = [recording.store.strings[scope] for scope in (terms.SOME_ZONES, terms.WHOLE_RUNTIME)]
+    timeline.pauses(
+        collection=running_sum(slices.is_first_slice, starts_run),
+        duration=slices.duration,
+        kind=np.where(slices.is_first_slice & slices.is_last_slice & slices.has_totals, MAJOR, SLICE),
+        reason=slices.reason,
+        scope=np.select([zones_spared > 0, zones_spared == 0], scopes, np.nan),
+        aborted=slices.aborted,
+        shutdown=slices.shutdown,
+        before=slices.heap_before,
+        budget=slices.budget,
+    )
+    timeline.heap(used=slices.heap_before)
+    write_details(timeline, slices, np.arange(len(slices)))
+
+
+def _run_starts(slices: DetailedSlices) -> Array:
+    """Return which slices start a run. Blocks are written as collections end, so within one run the ends rise."""
+    end = (slices.start + slices.duration)[slices.is_last_slice]
+    previous_end, destroyed = previous(end), previous(slices.ends_runtime[slices.is_last_slice], False)
+    starts = slices.is_first_slice.copy()
+    # Runtimes that share the file can step back a little; a new run follows a shutdown, or steps far back.
+    starts[slices.is_first_slice] = (end < previous_end - _CLOCK_ERROR) & (destroyed | (end < previous_end / 2))
+    starts[0] = True
+    return starts
+
+
+def write_details(timeline: Timeline, slices: DetailedSlices, row_of_slice: Array) -> None:
+    """Write the phases and counters of each slice at its row of the timeline, unless that is -1."""
+    kept = row_of_slice >= 0
+
+    def count(name: str, unit: str | None, topic: str, values: Array, *, adds: bool, once: bool = False) -> None:
+        rows = kept & slices.is_first_slice if once else kept
+        timeline.counter(name, unit, topic, values[rows], row_of_slice[rows], adds=adds)
+
+    rows, owner = slices.phase_rows()
+    rows, owner = rows[kept[owner]], owner[kept[owner]]
+    paths, ran_after = _phase_paths(slices, rows, owner, timeline.recording)
+    rows, owner, paths, ran_after = (column[(paths >= 0) | ran_after] for column in (rows, owner, paths, ran_after))
+    seconds = slices.lines.number(rows) * MILLISECOND
+    timeline.phases(paths, np.where(ran_after, 0, seconds), row_of_slice[owner])
+
+    minor_seconds = np.bincount(owner, seconds * ran_after, len(slices))
+    minor_seconds = np.where(minor_seconds > 0, minor_seconds, np.nan)
+    count(terms.MINORS_BETWEEN_SLICES, "seconds", terms.OUTSIDE_THE_PAUSE, minor_seconds, adds=True)
+    change, turnover = slices.chunk_change(), slices.of_block(Key.CHUNKS, 1)
+    count("chunks gained", None, "Chunks", (turnover + change) / 2, adds=True, once=True)
+    count("chunks lost", None, "Chunks", (turnover - change) / 2, adds=True, once=True)
+    for name, key in (("minor GCs", Key.MINORS), ("store buffer overflows", Key.OVERFLOWS)):
+        count(name, None, "Since the last collection", slices.of_block(key), adds=True, once=True)
+    for name, position in (("worst 20 ms", 1), ("worst 50 ms", 3)):
+        # As 1 - MMU, since the largest of a range is shown, and the worst is wanted.
+        count(name, "share", "Time lost to GC", 1 - slices.of_block(Key.MMU, position) / 100, adds=False, once=True)
+    for name, position in (("size reached", 0), ("threshold", 1)):
+        count(name, "bytes", "Trigger", (slices.of_slice(Key.TRIGGER, position) * MIB).round(), adds=False)
+    count("page faults", None, "Page faults", slices.of_slice(Key.FAULTS), adds=True)
+
+
+def _phase_paths(slices: DetailedSlices, rows: Array, owner: Array, recording: Recording) -> tuple[Array, Array]:
+    """Return the string id of each phase's path, like `Mark/Mark Roots`, and whether it ran only after its slice.
+
+    The id is -1 for such a phase, for a damaged one, and for all under either.
+    """
+    phases, strings = slices.lines.only(rows), recording.store.strings
+    indent = phases.each(lambda kind: kind.indent)
+    parent = parents_from_depths(indent)
+    parent[pick(owner, parent, -1) != owner] = -1
+    ran_after = (parent < 0) & phases.mask(lambda kind: kind.text in _AFTER_THE_SLICE)
+    usable = ~ran_after & (slices.key[rows] == Key.PHASE)
+    paths, prefixes = np.full(len(rows), -1, np.int64), {-1: ""}
+    for level in np.flatnonzero(np.bincount(indent)):
+        parent_path = pick(paths, parent, -1)
+        at = np.flatnonzero((indent == level) & usable & ((parent < 0) | (parent_path >= 0)))
+        # Each distinct pair of a parent's path and a name, packed into one integer, is spelled out once.
+        pairs, pair_index = np.unique(parent_path[at] << 32 | phases.kind_index[at], return_inverse=True)
+        texts = [prefixes[pair >> 32] + phases.kinds[pair & 0xFFFFFFFF].text for pair in pairs.tolist()]
+        prefixes |= {strings[text]: f"{text}/" for text in texts}
+        paths[at] = np.array([strings[text] for text in texts], np.int64)[pair_index]
+    return paths, ran_after

@@ -1,0 +1,67 @@
+"""Join heap snapshots into series, for formats that record one census at a time and no history.
+
+An importer leaves a file's `Snapshots` as its recording's evidence, and its runtime's linker calls `join_snapshots`.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from viewer.data.model.recording import Recording
+from viewer.data.model.series import Band, Series
+
+_DIGITS = re.compile(r"\d+")
+
+
+class Breakdown(NamedTuple):
+    """How a snapshot divides the heap. Snapshots with equal breakdowns are the samples of one series."""
+
+    name: str  # singular and in lower case: "class"
+    unit: str = "bytes"
+    note: str | None = None
+    variant: Hashable = None  # whatever else makes snapshots incomparable
+
+
+class BandSize(NamedTuple):
+    band: Band  # known across snapshots by its label, else by its name
+    size: float | None
+    objects: float | None
+
+
+class Snapshot(NamedTuple):
+    breakdown: Breakdown
+    sizes: list[BandSize]
+    time: float | None = None  # in seconds since the program started
+
+
+class Snapshots(list[Snapshot]):
+    """The snapshots in one file, oldest first."""
+
+
+def join_snapshots(recordings: Iterable[Recording]) -> None:
+    """Make a series and a track for each breakdown. Unless each snapshot has a time of its own, the axis counts."""
+    files = [(recording, recording.evidence) for recording in recordings if isinstance(recording.evidence, Snapshots)]
+    if len({_DIGITS.sub("", recording.path) for recording, _ in files}) == 1:  # heap2 comes before heap10.
+        files.sort(key=lambda file: [int(digits) for digits in _DIGITS.findall(file[0].path)])
+    owners: dict[Breakdown, Recording] = {}
+    labelled: dict[Breakdown, list[tuple[str, Snapshot]]] = defaultdict(list)
+    for recording, snapshots in files:
+        for number, snapshot in enumerate(snapshots, 1):
+            label = Path(recording.path).name + (f" #{number}" if len(snapshots) > 1 else "")
+            owners.setdefault(snapshot.breakdown, recording)
+            labelled[snapshot.breakdown].append((label, snapshot))
+    for breakdown, samples in labelled.items():
+        by_time = {snapshot.time: (label, snapshot) for label, snapshot in samples if snapshot.time is not None}
+        timed = len(by_time) == len(samples)
+        track = owners[breakdown].track(f"census by {breakdown.name}", "wall" if timed else "count", counts="snapshot")
+        series = owners[breakdown].new_series(track, breakdown.name, breakdown.unit, note=breakdown.note)
+        for time, (label, snapshot) in sorted(by_time.items()) if timed else enumerate(samples, 1):
+            add_snapshot(series, time, snapshot.sizes, label)
+
+
+def add_snapshot(series: Series, time: float, sizes: list[BandSize], label: str | None = None) -> None:
+    """Add one snapshot to a series, as its next sample."""
+    bands = [series.band_index(row.band.label or row.band.name, row.band) for row in sizes]
+    series.add_sample(time, bands, [row.size for row in sizes], [row.objects for row in sizes], label)
