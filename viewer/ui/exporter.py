@@ -1,10 +1,7 @@
-"""A window's panes as pictures and rows, for files and the clipboard."""
+"""Gives the export dialog and the clipboard the contents and pictures of a window's panes."""
 
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import (
-    QApplication,
-    QWidget,
-)
+from PySide6.QtWidgets import QApplication, QWidget
 
 from viewer.data.analysis.selection import Selection
 from viewer.ui import pictures
@@ -17,8 +14,8 @@ WINDOW = "window"
 class Exporter:
     """The panes of one window, for exactly the selection that they show."""
 
-    def __init__(self, window: QWidget, panes: list[Pane], selection: Selection, words: tuple[str, str]) -> None:
-        self.window, self.words, self._selection = window, words, selection
+    def __init__(self, window: QWidget, panes: list[Pane], selection: Selection, caption: tuple[str, str]) -> None:
+        self.window, self.caption, self._selection = window, caption, selection
         self.panes = {pane.content.view: pane for pane in panes if not pane.content.empty}
         self.contents = {name: pane.content for name, pane in self.panes.items()}
 
@@ -27,7 +24,7 @@ class Exporter:
             return pictures.of_widget(self.window)
         content, pane = self.contents[name], self.panes.get(name)
         return pictures.of_pane(
-            content, self.words, self._selection, pane.table.arrangements[content.view] if pane else None
+            content, self.caption, self._selection, pane.table.arrangements[content.view] if pane else None
         )
 
     def name_of(self, pane: Pane | None) -> str | None:
@@ -39,7 +36,7 @@ class Exporter:
 
 
 def copy_focused(exporter: Exporter) -> None:
-    """The rows of the table that has the keyboard, or else the chart's picture."""
+    """Copy the rows of the table that has the focus, or else the picture of the pane that has it."""
     focused = exporter.window.focusWidget()
     if isinstance(focused, TableView):
         focused.copy()

@@ -1,4 +1,4 @@
-"""Panes and the whole window as sharp pictures that explain themselves."""
+"""Renders a pane, with a caption, or the whole window as an image at twice the screen's resolution."""
 
 import copy
 from collections.abc import Iterable
@@ -20,8 +20,8 @@ from viewer.ui.parts.widgets import Elided, label
 from viewer.ui.session.answer import answer
 from viewer.ui.session.state import SelectionState
 from viewer.ui.widgets.pane import Pane
-from viewer.ui.widgets.rows import Arrangement
-from viewer.views.content import Content, Table
+from viewer.ui.widgets.table_rows import TableState
+from viewer.views.content import Caveat, Content, Table
 
 SCALE = 2
 _WIDTH = 1100
@@ -38,7 +38,7 @@ def of_widget(widget: QWidget) -> QImage:
     return image
 
 
-def _settle(widget: QWidget, width: int, height: int) -> None:
+def _lay_out(widget: QWidget, width: int, height: int) -> None:
     """Lay a widget out as if it were on screen."""
     widget.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     widget.resize(width, height)
@@ -51,18 +51,18 @@ def of_pane(
     content: Content,
     caption: tuple[str, str] | None,
     selection: Selection | None = None,
-    arrangement: Arrangement | None = None,
+    table_state: TableState | None = None,
 ) -> QImage:
+    """Return a picture of a pane. `caption` describes the run and the selection."""
     if content.table is not None and all(column.is_text for column in content.table.columns):
         return _of_sentences(content.title, content.table, caption)
-    chosen = (*selection.drill, *selection.subjects) if selection else ()
-    if (hint := content.hint) and hint.flags and not any(subject.name in hint.text for subject in chosen):
+    if (hint := content.hint) and hint.flags and not isinstance(hint, Caveat):
         content = replace(content, hint=None)  # It says nothing of the selection, only how to record more.
     pane, more = Pane(content.title, interactive=False), Elided()
     page = _page(pane, caption, more)
-    if arrangement:
-        pane.table.arrangements[content.view] = copy.deepcopy(arrangement)
-    _settle(page, _WIDTH, 2000)
+    if table_state:
+        pane.table.arrangements[content.view] = copy.deepcopy(table_state)
+    _lay_out(page, _WIDTH, 2000)
     pane.show_content(content, selection or Selection())
     heights = [pane.side.natural_height(36) - 24] if content.side is not None else [40]
     if content.table is not None:
@@ -73,32 +73,32 @@ def of_pane(
         heights.append(
             content.chart.level_height * content.chart.height + 28 if content.chart.height else _CHART_HEIGHT
         )
-    _settle(page, _WIDTH, max(heights) + 72 + (56 if content.hint else 0))
-    return _taken(page)
+    _lay_out(page, _WIDTH, max(heights) + 72 + (56 if content.hint else 0))
+    return _render_and_delete(page)
 
 
 def _of_sentences(title: str, table: Table, caption: tuple[str, str] | None) -> QImage:
-    """Cells would cut them short, so each row is a paragraph under its first cell."""
+    """Return a picture of a table of sentences, a paragraph for each row, since cells would cut them short."""
     parts = [label(title, 14, bold=True)]
     for at in table.rows()[:_MOST_ROWS]:
         heading, *texts = (column.text(at) for column in table.columns)
         parts += [label(heading, bold=True), label("\n".join(filter(None, texts)), quiet=True, wrap=True)]
         parts[-2].setContentsMargins(0, 8, 0, 0)
     page = _page(framed("", column(*parts, margins=(10, 8, 10, 12), spacing=2)), caption)
-    _settle(page, _WIDTH, 2000)
-    _settle(page, _WIDTH, page.heightForWidth(_WIDTH))
-    return _taken(page)
+    _lay_out(page, _WIDTH, 2000)
+    _lay_out(page, _WIDTH, page.heightForWidth(_WIDTH))
+    return _render_and_delete(page)
 
 
 def _page(body: QWidget, caption: tuple[str, str] | None, more: QWidget | None = None) -> QWidget:
-    run, chosen = Elided(), Elided()
-    for line, text in zip((run, chosen), caption or ("", ""), strict=True):
+    run_line, selection_line = Elided(), Elided()
+    for line, text in zip((run_line, selection_line), caption or ("", ""), strict=True):
         line.say(text)
-    foot = row(chosen, more, None, run, margins=(10, 0, 10, 0))
+    foot = row(selection_line, more, None, run_line, margins=(10, 0, 10, 0))
     return framed("picture", column(body, foot, margins=(8, 6, 8, 8), spacing=2))
 
 
-def _taken(page: QWidget) -> QImage:
+def _render_and_delete(page: QWidget) -> QImage:
     image = of_widget(page)
     page.deleteLater()
     page.hide()
@@ -109,12 +109,12 @@ def of_window(run: Run, selection: Selection) -> QImage:
     state = SelectionState()
     state.reset(selection)
     page = RunPage(state)
-    _settle(page, 1440, 870)
-    found = answer(run, selection)
+    _lay_out(page, 1440, 870)
+    contents = answer(run, selection)
     for step in page.steps():
-        step(found)
-    _settle(page, 1440, 870)
-    return _taken(page)
+        step(contents)
+    _lay_out(page, 1440, 870)
+    return _render_and_delete(page)
 
 
 def as_png(image: QImage) -> bytes:

@@ -31,6 +31,10 @@ SCOPE_LABELS = {
 }
 
 
+class Caveat(Advice):
+    """A hint that a pane cannot follow the selection. A picture keeps it, and drops mere advice on recording."""
+
+
 def scope_label(scope: Scope | None, labels: dict[str, str] = SCOPE_LABELS) -> str:
     if scope is None:
         return ""

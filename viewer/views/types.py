@@ -19,7 +19,7 @@ from viewer.data.model.runtime import Advice
 from viewer.data.run import Run
 from viewer.views import cost_columns
 from viewer.views.colours import colours
-from viewer.views.content import Choice, Column, Content, Lazy, Switch, Table, Target, subject_target
+from viewer.views.content import Caveat, Choice, Column, Content, Lazy, Switch, Table, Target, subject_target
 
 _DETAIL_TITLES = {"type": "Type", "description": "Description", "module": "Module", "src": "Source"}
 
@@ -177,7 +177,7 @@ def _hint(run: Run, selection: Selection, groups: Grouping) -> Advice | None:
         text, flags = about.advice("holders_of_procedure" if recorded.of_holders else "types_of_procedure", code.name)
         text, flags = ("", None) if code.dimension == "module" else (text, flags)
         lead = f"Showing all {units.plural_of(groups.noun)}: this run does not record which belong to {code.name}."
-        return None if recorded.filtered_as(flags) else Advice(f"{lead} {text}".strip(), flags)
+        return None if recorded.filtered_as(flags) else Caveat(f"{lead} {text}".strip(), flags)
     if recorded.advice:
         return Advice(recorded.advice)
     return about.advice("no_types") if recorded.records("procedure") and not recorded.records("type") else None

@@ -80,7 +80,7 @@ class ExportDialog(QDialog):
         place = row(label("Folder"), self.folder, button("Choose…", self._browse))
         self.setLayout(
             column(
-                label(exporter.words[1], quiet=True, wrap=True),
+                label(exporter.caption[1], quiet=True, wrap=True),
                 choices,
                 place,
                 row(label("Name "), self.stem),

@@ -1,4 +1,4 @@
-"""A chart that is dragged, clicked, zoomed and worked by keys."""
+"""The interactive chart: turns mouse and key events on a `Plot` into changes of the selection."""
 
 from dataclasses import replace
 
@@ -13,10 +13,10 @@ from viewer.ui.widgets.menus import target_menu
 from viewer.ui.widgets.plot import Plot
 from viewer.views.content import Chart, Target
 
-_REACH = 5  # pixels
+_REACH = 5  # pixels: how far a click may miss, and how far the pointer moves before it drags
 _ZOOM_STEP = 1.3
-_DEEPEST_ZOOM = 1e-7
-_KEY_STEPS = 50
+_DEEPEST_ZOOM = 1e-7  # of the whole axis
+_KEY_STEPS = 50  # presses of an arrow key that cross the chart
 
 
 class ChartView(Plot):
@@ -31,7 +31,7 @@ class ChartView(Plot):
         self.setMouseTracking(True)
         self._pressed: QPointF | None = None
         self._clicked: Target | None = None
-        self._anchor = 0.0
+        self._anchor = 0.0  # the time at the fixed end of a drag
         self._dragging = self._panning = False
 
     def show_chart(self, chart: Chart) -> None:
@@ -48,11 +48,12 @@ class ChartView(Plot):
             return self.chart.marker_target(point.x())
         return self.chart.target(point.x(), point.y(), self.data_point(at + QPointF(_REACH, 0)).x() - point.x())
 
-    def _act(self, change: Change | None) -> None:
+    def _propose(self, change: Change | None) -> None:
         if change:
             self.proposed.emit(change, False)
 
     def _edge_near(self, at: QPointF) -> int | None:
+        """Return 0 or 1 if the pointer is on the start or the end of the shaded range."""
         near = [end for end in (0, 1) if self.shade and abs(self.pixel(self.shade[end], 0).x() - at.x()) <= 3]
         return near[0] if near else None
 
@@ -95,13 +96,13 @@ class ChartView(Plot):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._pressed is not None and not self._dragging and not self._panning:
             self._clicked = self.target_at(event.position())
-            self._act(self._clicked.click if self._clicked else None)
+            self._propose(self._clicked.click if self._clicked else None)
         self._pressed, self._dragging = None, False
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         # The first click may have rearranged the bands under the pointer.
         target = self._clicked or self.target_at(event.position())
-        self._act(target.open if target else None)
+        self._propose(target.open if target else None)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         chart, turn = self.chart, event.angleDelta()
@@ -119,11 +120,14 @@ class ChartView(Plot):
 
     def _zoom(self, chart: Chart, low: float, high: float) -> None:
         first, last = chart.extent
-        width = min(max(high - low, (last - first) * _DEEPEST_ZOOM, 2 * (chart.x.unit == "count")), last - first)
+        narrowest = max((last - first) * _DEEPEST_ZOOM, 2 if chart.x.unit == "count" else 0)
+        width = min(max(high - low, narrowest), last - first)
         low = min(max(low, first), last - width)
         chart.x = replace(chart.x, low=low, high=low + width)  # The next notch of the wheel goes on from here.
         assert chart.track is not None
-        self._act(displaying(zoom=Range(chart.track, low, low + width) if width < (last - first) * 0.9999 else None))
+        self._propose(
+            displaying(zoom=Range(chart.track, low, low + width) if width < (last - first) * 0.9999 else None)
+        )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         chart, key = self.chart, event.key()
@@ -134,24 +138,24 @@ class ChartView(Plot):
             self._zoom_about(chart, centre, _ZOOM_STEP ** (2 if key == Qt.Key.Key_Minus else -2))
         elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
             extend = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-            self._act(self._stepping(chart, chart.track, 1 if key == Qt.Key.Key_Right else -1, extend=extend))
+            self._propose(self._step(chart, chart.track, 1 if key == Qt.Key.Key_Right else -1, extend=extend))
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and chart.cursor is not None:
             target = chart.target(chart.cursor, 0, (chart.x.high - chart.x.low) / _KEY_STEPS / 2)
-            self._act(target.click if target else None)
+            self._propose(target.click if target else None)
         else:
             event.ignore()
 
-    def _stepping(self, chart: Chart, track: int, direction: int, *, extend: bool) -> Change:
-        """Arrows move the cursor, at first from the last click; with Shift they move the range's end."""
+    def _step(self, chart: Chart, track: int, direction: int, *, extend: bool) -> Change:
+        """Return the change that moves the cursor one step, or with `extend` the end of the range."""
         step = direction * max((chart.x.high - chart.x.low) / _KEY_STEPS, chart.x.unit == "count")
 
         def change(selection: Selection) -> Selection:
-            moment, chosen = selection.moment, selection.range
-            here = moment.time if moment else chosen.stop if chosen else max(self._anchor, chart.x.low)
+            moment, span = selection.moment, selection.range
+            here = moment.time if moment else span.stop if span else max(self._anchor, chart.x.low)
             there = self._snapped(chart, here + step)
             if not extend:
                 return replace(selection, moment=Moment(track, there))
-            start, stop = sorted((chosen.start if chosen and not moment else here, there))
+            start, stop = sorted((span.start if span and not moment else here, there))
             return replace(selection, range=Range(track, start, stop), moment=None)
 
         return change
@@ -183,4 +187,4 @@ class ChartView(Plot):
             zooms = [("Zoom to Range", zoom_to_range)] if self.chart.range else []
             target = replace(target, menu=[*target.menu, *zooms, ("Reset Zoom", displaying(zoom=None))])
         always = {"Copy Picture": self.copy_asked.emit, "Export…": self.export_asked.emit}
-        target_menu(self, target, self._act, always).popup(event.globalPos())
+        target_menu(self, target, self._propose, always).popup(event.globalPos())

@@ -1,4 +1,4 @@
-"""Draws a chart's layers."""
+"""Draws a chart's layers: lines, points and bars as pyqtgraph items, and areas and boxes with a QPainter."""
 
 from collections.abc import Callable
 from typing import Any
@@ -14,13 +14,13 @@ from viewer.ui.parts import theme
 from viewer.views.content import Layer
 
 _SMOOTH_POINTS = 100  # Beyond this, antialiasing costs much and shows nothing.
-_THIN_STICKS = 250
+_MOST_THICK_BARS = 250  # A layer with more is drawn one pixel wide.
 
 Drawing = Callable[[QPainter, QTransform, QRectF], None]
 
 
 class Painted(pg.GraphicsObject):  # type: ignore[misc]
-    """Draws in pixels, so that text and corners keep their size under any zoom."""
+    """A scene item that calls `draw` in pixel coordinates, so that text keeps its size under any zoom."""
 
     def __init__(self, view: Any, draw: Drawing, depth: int) -> None:
         super().__init__()
@@ -36,18 +36,18 @@ class Painted(pg.GraphicsObject):  # type: ignore[misc]
 
 
 class Curve(pg.PlotCurveItem):  # type: ignore[misc]
-    """pyqtgraph's pens are in device pixels, which would halve every line on a sharp screen or in a picture."""
+    """A curve whose pen is in logical pixels. pyqtgraph's are in device pixels, and so thin on a HiDPI screen."""
 
     def __init__(self, x: Array, y: Array, pen: QPen, **options: object) -> None:
         super().__init__(x, y, pen=pen, **options)
         self._width = pen.widthF()
 
     def paint(self, painter: QPainter, *arguments: object) -> None:
-        self.opts["pen"].setWidthF(self._width * _density(painter))
+        self.opts["pen"].setWidthF(self._width * _pixel_ratio(painter))
         super().paint(painter, *arguments)
 
 
-def _density(painter: QPainter) -> float:
+def _pixel_ratio(painter: QPainter) -> float:
     return painter.paintEngine().paintDevice().devicePixelRatioF()
 
 
@@ -56,7 +56,7 @@ def _is_dense(layer: Layer) -> bool:
 
 
 def draw_areas(painter: QPainter, scale: QTransform, frame: QRectF, areas: list[Layer]) -> None:
-    """Each is filled down to the axis, the tallest first, which is far quicker than filling between curves."""
+    """Draw stacked areas. Filling each down to the axis, tallest first, is far quicker than filling between curves."""
     if _is_dense(areas[0]):
         _draw_dense_areas(painter, scale, frame, areas)
         return
@@ -73,8 +73,8 @@ def draw_areas(painter: QPainter, scale: QTransform, frame: QRectF, areas: list[
 
 
 def _draw_dense_areas(painter: QPainter, scale: QTransform, frame: QRectF, areas: list[Layer]) -> None:
-    """A column of pixels at a time, since filling a thousand jagged edges as polygons is slow."""
-    density = _density(painter)
+    """Draw stacked areas as one indexed image, since filling polygons of a thousand jagged edges is slow."""
+    density = _pixel_ratio(painter)
     width, height = max(int(frame.width() * density), 1), max(int(frame.height() * density), 1)
     x = (areas[0].x * scale.m11() + scale.dx() - frame.left()) * density
     columns, inside = np.arange(width), (x >= 0) & (x < width)
@@ -93,14 +93,15 @@ def _draw_dense_areas(painter: QPainter, scale: QTransform, frame: QRectF, areas
 
 
 def curve_items(layers: list[Layer], pixels_per_unit: float, height: float) -> list[Any]:
+    """Return the pyqtgraph items for bars, lines and points. `height` is the top of the y axis."""
     items = []
-    sticks = [layer for layer in layers if layer.kind == "bars"]
-    stacked = any(layer.base is not None for layer in sticks)
-    few = [layer.x for layer in sticks if stacked or len(layer.x) <= _THIN_STICKS]
-    gaps = np.diff(np.unique(np.concatenate([np.zeros(0), *few]))) * pixels_per_unit
-    thick = int(np.clip(np.percentile(gaps, 20) * 0.7, 2, 14 if stacked else 5)) if len(gaps) else 5
-    for layer in sticks if stacked else sorted(sticks, key=lambda layer: -len(layer.x)):
-        pen = pg.mkPen(theme.colour(layer.colour), width=thick if len(layer.x) <= _THIN_STICKS else 1)
+    bars = [layer for layer in layers if layer.kind == "bars"]
+    stacked = any(layer.base is not None for layer in bars)
+    thick_positions = [layer.x for layer in bars if stacked or len(layer.x) <= _MOST_THICK_BARS]
+    gaps = np.diff(np.unique(np.concatenate([np.zeros(0), *thick_positions]))) * pixels_per_unit
+    thickness = int(np.clip(np.percentile(gaps, 20) * 0.7, 2, 14 if stacked else 5)) if len(gaps) else 5
+    for layer in bars if stacked else sorted(bars, key=lambda layer: -len(layer.x)):
+        pen = pg.mkPen(theme.colour(layer.colour), width=thickness if len(layer.x) <= _MOST_THICK_BARS else 1)
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         base = np.zeros(len(layer.x)) if layer.base is None else layer.base
         # Even the shortest pause shows as a speck.
@@ -119,6 +120,7 @@ def curve_items(layers: list[Layer], pixels_per_unit: float, height: float) -> l
 
 
 def draw_boxes(painter: QPainter, scale: QTransform, frame: QRectF, layer: Layer) -> None:
+    """Draw a layer of rectangles, each with its label inside it, or over it if it is too low."""
     assert layer.x2 is not None and layer.base is not None
     left, right = (
         np.clip(x * scale.m11() + scale.dx(), frame.left() - 2, frame.right() + 2) for x in (layer.x, layer.x2)

@@ -1,4 +1,4 @@
-"""What is drawn over a chart: the range, markers, the cursor and notes."""
+"""Draws a chart's annotations: the shaded range, markers, the cursor and notes."""
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -26,31 +26,32 @@ def draw_shade(
 def draw_notes(painter: QPainter, scale: QTransform, frame: QRectF, chart: Chart) -> None:
     painter.setClipping(False)
     painter.setFont(theme.font(11))
-    metrics, free = QFontMetricsF(theme.font(11)), 0.0
+    metrics, next_label_x = QFontMetricsF(theme.font(11)), 0.0
     painter.setPen(theme.colour("quiet"))
     for time, text in chart.markers:
         x = scale.map(QPointF(time, 0)).x()
-        if frame.left() - 1 <= x <= frame.right() + 1:
+        if _within(frame, x):
             painter.drawLine(QLineF(x, frame.top() - 4, x, frame.top()))
             shown = metrics.elidedText(units.printable(text[:200]), Qt.TextElideMode.ElideRight, 150)
             width = metrics.horizontalAdvance(shown)
             start = float(np.clip(x - width / 2, frame.left(), max(frame.right() - width, frame.left())))
-            if start >= free:
+            if start >= next_label_x:
                 painter.drawText(QPointF(start, frame.top() - 7), shown)
-                free = start + width + 14
-    if (
-        chart.cursor is not None
-        and frame.left() - 1 <= (x := scale.map(QPointF(chart.cursor, 0)).x()) <= frame.right() + 1
-    ):
+                next_label_x = start + width + 14
+    if chart.cursor is not None and _within(frame, x := scale.map(QPointF(chart.cursor, 0)).x()):
         painter.setPen(theme.colour("accent"))
         painter.drawLine(QLineF(x, frame.top(), x, frame.bottom()))
     for note in chart.notes:
         _draw_note(painter, scale, frame, note, metrics)
 
 
+def _within(frame: QRectF, x: float) -> bool:
+    return frame.left() - 1 <= x <= frame.right() + 1
+
+
 def _draw_note(painter: QPainter, scale: QTransform, frame: QRectF, note: Note, metrics: QFontMetricsF) -> None:
     at, tint = scale.map(QPointF(note.x, note.y or 0)), theme.colour(note.colour)
-    if not frame.left() - 1 <= at.x() <= frame.right() + 1:
+    if not _within(frame, at.x()):
         return
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, note.y is not None)
     if note.y is None:

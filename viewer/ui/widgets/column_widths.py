@@ -1,4 +1,4 @@
-"""How wide a table's columns are: what their figures need, or what the user dragged them to."""
+"""The widths of a table's columns: what their cells need, or what the user dragged them to."""
 
 import numpy as np
 from PySide6.QtGui import QFontMetrics
@@ -27,23 +27,21 @@ class ColumnWidths:
         settings.store().setValue(self._key(column), width)
 
     def natural(self) -> int:
+        """Return the width at which the table is comfortable to read."""
         table = self._lines.table
         deep = table.outline and not table.outline.headed and len(table) > 9
         names = 600 if table.columns[0].unit == "code" else 330 if deep else 220
-        return names + sum(self._chosen(column) or self._needed(column) for column in self._lines.columns[1:])
+        return names + sum(self._user_width(column) or self._needed(column) for column in self._lines.columns[1:])
 
     def within(self, room: int) -> list[int]:
-        """The names get what the figures leave, but a wide pane gives its bars more room too."""
-        figures = self._lines.columns[1:]
-        needed = [self._chosen(column) or self._needed(column) for column in figures]
+        """Return the widths that fill `room` pixels. The names get what the other columns leave."""
+        columns = self._lines.columns[1:]
+        needed = [self._user_width(column) or self._needed(column) for column in columns]
         listing = self._lines.table.columns[0].unit == "code"
-        extra = (
-            0
-            if self._compact or listing
-            else min(max(room - sum(needed) - _ROOMY_NAME, 0) // (2 * len(figures) or 1), 40)
-        )
-        widths = [self._chosen(column) or width + extra for column, width in zip(figures, needed, strict=True)]
-        if cut := [at for at, column in enumerate(figures) if needed[at] == _WIDEST and not self._chosen(column)]:
+        surplus = 0 if self._compact or listing else max(room - sum(needed) - _ROOMY_NAME, 0)
+        extra = min(surplus // (2 * len(columns) or 1), 40)  # A wide pane gives its bars more room too.
+        widths = [self._user_width(column) or width + extra for column, width in zip(columns, needed, strict=True)]
+        if cut := [at for at, column in enumerate(columns) if needed[at] == _WIDEST and not self._user_width(column)]:
             spare = room - sum(widths) - max(self._needed(self._lines.columns[0]), _NARROWEST_NAME)
             for at in cut:
                 widths[at] += max(spare, 0) // len(cut)
@@ -52,7 +50,8 @@ class ColumnWidths:
     def _key(self, column: Column) -> str:
         return f"columns/{self.view}/{column_name(column)}"
 
-    def _chosen(self, column: Column) -> int:
+    def _user_width(self, column: Column) -> int:
+        """Return the width that the user set, or 0."""
         if self._key(column) not in self._dragged:
             stored = "" if self._compact else settings.text(self._key(column))
             self._dragged[self._key(column)] = int(stored) if stored.isdigit() else 0

@@ -115,7 +115,7 @@ class Pane(QWidget):
             self.chart.show_chart(chart)
         if content.table is not None:
             context = (selection.search, selection.drill, content.title)
-            self.table.show_table(content.view, content.table, idle=selection.display.zero_rows, context=context)
+            self.table.show_table(content.view, content.table, zero_cost=selection.display.zero_rows, context=context)
         if content.side is not None:
             self.side.show_table(content.view, content.side)
         self.toggle.setVisible(content.toggle is not None)

@@ -31,7 +31,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.box.disableAutoRange()
         self.box.setZValue(0)
         self.scene().addItem(self.box)
-        self._painted = [chart_items.Painted(self.box, self._under, -1), chart_items.Painted(self.box, self._over, 1)]
+        self._painted = [
+            chart_items.Painted(self.box, self._draw_under_curves, -1),
+            chart_items.Painted(self.box, self._draw_over_curves, 1),
+        ]
         for item in self._painted:
             self.scene().addItem(item)
         self.setMinimumWidth(120)
@@ -57,9 +60,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def _lay_out(self) -> None:
         if not (chart := self.chart):
             return
-        lanes = chart.height is not None
-        top = 0 if lanes else chart_marks.MARKER_ROOM if chart.markers else 8
-        bottom = 22 + 13 * bool(chart.x.label) if self._has_x_axis else 0 if lanes else 7
+        in_levels = chart.height is not None
+        top = 0 if in_levels else chart_marks.MARKER_ROOM if chart.markers else 8
+        bottom = 22 + 13 * bool(chart.x.label) if self._has_x_axis else 0 if in_levels else 7
         left = self.axis_width
         height = max(self.height() - top - bottom, 10)
         height = min(height - 2, chart.level_height * chart.height) if chart.height else height
@@ -68,7 +71,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         # The label of a peak must not lie over the data.
         headroom = 1 + _NOTE_ROOM / height * any(note.y is not None for note in chart.notes)
         high = max(ticks.rounded_up(chart.y, self._y_ticks), chart.y.high * headroom)
-        self._y = chart.y if lanes else replace(chart.y, high=high)
+        self._y = chart.y if in_levels else replace(chart.y, high=high)
         self.box.clear()
         for item in chart_items.curve_items(
             chart.layers, self.box.width() / (chart.x.high - chart.x.low or 1), self._y.high
@@ -79,14 +82,14 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     @property
     def _has_x_axis(self) -> bool:
-        """A flame graph has none."""
+        """Whether the x axis is labelled. That of a flame graph is not."""
         return bool(self.x_labels and self.chart and (self.chart.height is None or self.chart.track is not None))
 
     @property
     def _y_ticks(self) -> float:
         return min(max(self.box.height() / 30, 2.5), 6)
 
-    def _under(self, painter: QPainter, scale: QTransform, frame: QRectF) -> None:
+    def _draw_under_curves(self, painter: QPainter, scale: QTransform, frame: QRectF) -> None:
         if not self.chart:
             return
         if self.shade:
@@ -103,7 +106,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             if layer.kind == "boxes":
                 chart_items.draw_boxes(painter, scale, frame, layer)
 
-    def _over(self, painter: QPainter, scale: QTransform, frame: QRectF) -> None:
+    def _draw_over_curves(self, painter: QPainter, scale: QTransform, frame: QRectF) -> None:
         if self.chart:
             if self.shade:
                 chart_marks.draw_shade(painter, scale, frame, self.shade, edges=True)
@@ -140,7 +143,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
 
 def _shortened(names: Sequence[str], metrics: QFontMetricsF, width: float) -> list[str]:
-    """Their starts, unless only their ends tell them apart."""
+    """Return the names elided to a width: at the end, or in the middle if that keeps them apart."""
     for mode in (Qt.TextElideMode.ElideRight, Qt.TextElideMode.ElideMiddle):
         short = [metrics.elidedText(units.printable(name), mode, width) for name in names]
         if len(set(short)) == len(short):

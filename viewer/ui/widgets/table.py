@@ -1,4 +1,4 @@
-"""Any table of a query: flat or a tree, sorted, and worked by mouse or keys."""
+"""The widget for any `Table`, flat or a tree. A *row* indexes the table, and a *position* the lines on screen."""
 
 import io
 from collections import defaultdict
@@ -12,10 +12,10 @@ from viewer.data.analysis.selection import Change
 from viewer.export.tables import write_csv
 from viewer.ui.widgets.column_widths import ColumnWidths
 from viewer.ui.widgets.menus import target_menu
-from viewer.ui.widgets.rows import Arrangement, Rows
 from viewer.ui.widgets.table_heading import Heading
 from viewer.ui.widgets.table_model import TableModel
 from viewer.ui.widgets.table_paint import INDENT, PADDING, CellPainter
+from viewer.ui.widgets.table_rows import TableState, VisibleRows
 from viewer.views.content import Table
 
 
@@ -25,11 +25,11 @@ class TableView(QTableView):
 
     def __init__(self, name: str, *, compact: bool = False) -> None:
         super().__init__()
-        self.arrangements: dict[str, Arrangement] = defaultdict(Arrangement)
+        self.arrangements: dict[str, TableState] = defaultdict(TableState)
         self.lines = TableModel()
         self.widths = ColumnWidths(self.lines, compact=compact)
-        self._fitting, self._shift = False, 0
-        self._wanted: tuple[int, int] | None = None
+        self._fitting, self._dropped_levels = False, 0
+        self._kept_in_view: tuple[int, int] | None = None  # a position, and the one that was at the top
         self.setModel(self.lines)
         self.setAccessibleName(name)
         self._painter = CellPainter(self.lines, self._indent, compact=compact)
@@ -42,35 +42,31 @@ class TableView(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(18 if compact else 24)
         self.verticalScrollBar().valueChanged.connect(self._keep_names_in_view)
-        self.verticalScrollBar().actionTriggered.connect(lambda: setattr(self, "_wanted", None))
+        self.verticalScrollBar().actionTriggered.connect(lambda: setattr(self, "_kept_in_view", None))
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
         self.setMinimumHeight(10 if compact else 40)
 
-    def show_table(self, view: str, table: Table, *, idle: bool = False, context: object = None) -> None:
-        """`context` changes when the tree should open afresh on its heaviest row, as after a search."""
+    def show_table(self, view: str, table: Table, *, zero_cost: bool = False, context: object = None) -> None:
+        """Show a table, keeping the scroll position. When `context` changes, a tree opens again on its heaviest row."""
         same = view == self.widths.view and context == self.arrangements[view].revealed
         old = self.lines.table
         scrolled = self.verticalScrollBar().value() if same else 0
         current = self.lines.head(self.currentIndex().row()) if same and self.currentIndex().isValid() else None
-        self.widths.view, arrangement = view, self.arrangements[view]
-        rows, wanted = Rows(table, arrangement, idle=idle), None
+        self.widths.view, state = view, self.arrangements[view]
+        rows, to_reveal = VisibleRows(table, state, zero_cost=zero_cost), None
         if table.outline and table.outline.headed:
-            arrangement.expanded |= set(table.outline.children(-1).tolist())
-        elif table.outline and table.outline.opened and (arrangement.revealed != context or not arrangement.expanded):
-            wanted, *_ = map(rows.reveal, table.outline.opened)
-        arrangement.revealed = context
-        moved = not same or table.selected != old.selected
-        selected = (
-            None
-            if table.selected is None
-            else rows.reveal(table.selected)
-            if moved
-            else self._line_of(rows, table.selected)
-        )
-        self._wanted = self._wanted if same else None
+            state.expanded |= set(table.outline.children(-1).tolist())
+        elif table.outline and table.outline.opened and (state.revealed != context or not state.expanded):
+            to_reveal, *_ = map(rows.reveal, table.outline.opened)
+        state.revealed = context
+        selection_moved = not same or table.selected != old.selected
+        selected = None
+        if table.selected is not None:
+            selected = rows.reveal(table.selected) if selection_moved else self._line_of(rows, table.selected)
+        self._kept_in_view = self._kept_in_view if same else None
         self.lines.show(rows)
         self._fit()
         self.verticalScrollBar().setValue(scrolled)
@@ -78,17 +74,17 @@ class TableView(QTableView):
             self._put_cursor(position, select=False)
         if selected is not None and (position := rows.position(selected)) is not None:
             self._put_cursor(position, select=True)
-            wanted = selected if moved else None
-        if wanted is not None and (position := rows.position(wanted)) is not None:
+            to_reveal = selected if selection_moved else None
+        if to_reveal is not None and (position := rows.position(to_reveal)) is not None:
             self._bring_into_view(position, scrolled)
         self._keep_names_in_view()
 
     @staticmethod
-    def _line_of(rows: Rows, row: int) -> int:
-        """As `reveal`, but a branch that the user has closed stays closed."""
-        expanded = set(rows.arrangement.expanded)
+    def _line_of(rows: VisibleRows, row: int) -> int:
+        """Return the row whose line shows `row`, without opening a branch that the user has closed."""
+        expanded = set(rows.state.expanded)
         line = rows.reveal(row)
-        rows.arrangement.expanded &= expanded
+        rows.state.expanded &= expanded
         return line
 
     def natural_height(self, most_rows: int) -> int:
@@ -99,7 +95,7 @@ class TableView(QTableView):
         )
 
     def copy(self) -> None:
-        """The selected rows, or with none selected all that are shown, for pasting into a spreadsheet."""
+        """Copy the selected rows, or else all that are shown, as tab-separated text."""
         ranges = self.selectionModel().selection()
         positions = [p for at in range(ranges.count()) for p in range(ranges.at(at).top(), ranges.at(at).bottom() + 1)]
         rows = [self.lines.source(position) for position in sorted(set(positions)) or range(self.lines.rowCount())]
@@ -116,7 +112,7 @@ class TableView(QTableView):
 
     def _bring_into_view(self, position: int, first: int) -> None:
         """Scroll from the row `first` as little as it takes, so that the callers above stay in view."""
-        self._wanted, room = (position, first), max(self.viewport().height() // self.rowHeight(position), 1)
+        self._kept_in_view, room = (position, first), max(self.viewport().height() // self.rowHeight(position), 1)
         if not first <= position < first + room:
             near = self.lines.table.outline and first < position < first + 2 * room
             first = position - room + 2 if near else position - room // 2
@@ -128,16 +124,16 @@ class TableView(QTableView):
         return (
             self.columnViewportPosition(0)
             + PADDING
-            + INDENT * max(int(self.lines.rows.depths[position]) - self._shift, 0)
+            + INDENT * max(int(self.lines.rows.depths[position]) - self._dropped_levels, 0)
         )
 
     def _keep_names_in_view(self) -> None:
-        """Deep in a tree, indentation starts from the rows on show rather than from the root."""
+        """Drop leading levels of indentation where the rows on screen are too deep for their names to fit."""
         first = max(self.rowAt(0), 0)
         depths = self.lines.rows.depths[first : first + self.viewport().height() // 24 + 1]
         shift = max(int(depths.max(initial=0)) - max((self.columnWidth(0) - 190) // INDENT, 3), 0)
-        if shift != self._shift:
-            self._shift = shift
+        if shift != self._dropped_levels:
+            self._dropped_levels = shift
             self.viewport().update()
 
     def _fit(self) -> None:
@@ -152,39 +148,39 @@ class TableView(QTableView):
             self.widths.remember(self.lines.columns[section], width)
 
     def _rearrange(self, row: int | None = None) -> None:
-        scrolled, self._wanted = self.verticalScrollBar().value(), None
+        scrolled, self._kept_in_view = self.verticalScrollBar().value(), None
         if row is None and self.currentIndex().isValid():
             row = self.lines.head(self.currentIndex().row())
         self.lines.show(self.lines.rows)
         self._fit()
         self.verticalScrollBar().setValue(scrolled)
-        self._highlight_chosen()
+        self._highlight_selected()
         if row is not None and (position := self.lines.rows.position(row)) is not None:
             self._put_cursor(position, select=False)
         self._keep_names_in_view()
 
-    def _highlight_chosen(self) -> None:
+    def _highlight_selected(self) -> None:
         self.clearSelection()
-        chosen, rows = self.lines.table.selected, self.lines.rows
-        if chosen is not None and (position := rows.position(self._line_of(rows, chosen))) is not None:
+        selected, rows = self.lines.table.selected, self.lines.rows
+        if selected is not None and (position := rows.position(self._line_of(rows, selected))) is not None:
             self._put_cursor(position, select=True)
 
     def sort_by(self, section: int) -> None:
         column, sort = self.lines.columns[section], self.lines.rows.sort
-        falling = not sort[1] if sort and sort[0] == column.key else not column.is_text
-        self.lines.rows.arrangement.sort = column.key, falling
+        descending = not sort[1] if sort and sort[0] == column.key else not column.is_text
+        self.lines.rows.state.sort = column.key, descending
         self._rearrange()
         self.scrollToTop()
 
     def toggle(self, position: int) -> None:
-        self.lines.rows.arrangement.expanded ^= {row := self.lines.head(position)}
+        self.lines.rows.state.expanded ^= {row := self.lines.head(position)}
         self._rearrange(row)
 
     def _unfold(self, position: int) -> None:
         self.lines.rows.unfold(row := self.lines.head(position))
         self._rearrange(row)
 
-    def _act(self, change: Change | None) -> None:
+    def _propose(self, change: Change | None) -> None:
         if change:
             self.proposed.emit(change)
 
@@ -207,22 +203,22 @@ class TableView(QTableView):
         super().mousePressEvent(event)
         position = self.rowAt(int(event.position().y()))
         if position >= 0 and event.button() == Qt.MouseButton.LeftButton and not event.modifiers():
-            self._act(self.lines.target(position).click)
+            self._propose(self.lines.target(position).click)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         position = self.rowAt(int(event.position().y()))
         if not self._handles_tree_click(event) and position >= 0:
-            self._act(self.lines.target(position).open)
+            self._propose(self.lines.target(position).open)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         position, key, rows = self.currentIndex().row(), event.key(), self.lines.rows
         if position >= 0 and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             target = self.lines.target(position)
-            self._act(target.click if key == Qt.Key.Key_Space else target.open or target.click)
+            self._propose(target.click if key == Qt.Key.Key_Space else target.open or target.click)
             return
         if position >= 0 and self.lines.table.outline and key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
             row = self.lines.head(position)
-            is_open = row in rows.arrangement.expanded and len(rows.children(self.lines.source(position))) > 0
+            is_open = row in rows.state.expanded and len(rows.children(self.lines.source(position))) > 0
             if key == Qt.Key.Key_Right and len(rows.chain(row)) > 1:
                 self._unfold(position)
             elif is_open == (key == Qt.Key.Key_Left) and len(rows.children(self.lines.source(position))):
@@ -231,11 +227,11 @@ class TableView(QTableView):
                 above := np.flatnonzero(rows.depths[:position] < rows.depths[position])
             ):
                 self.selectRow(int(above[-1]))
-                self._act(self.lines.target(int(above[-1])).click)
+                self._propose(self.lines.target(int(above[-1])).click)
             return
         super().keyPressEvent(event)
         if self.currentIndex().row() != position and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self._act(self.lines.target(self.currentIndex().row()).click)
+            self._propose(self.lines.target(self.currentIndex().row()).click)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         by_key = event.reason() == QContextMenuEvent.Reason.Keyboard
@@ -248,7 +244,7 @@ class TableView(QTableView):
             menu.addAction("Unfold Callers", lambda: self._unfold(position))
         if position >= 0 and not self.selectionModel().isRowSelected(position):
             self._put_cursor(position, select=True)  # only for as long as the menu is open
-            menu.destroyed.connect(self._highlight_chosen)
+            menu.destroyed.connect(self._highlight_selected)
         menu.popup(event.globalPos())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -257,5 +253,5 @@ class TableView(QTableView):
             self._fit()
             self._keep_names_in_view()
         # The row that was brought into view stays there while the panes settle.
-        if self._wanted and self._wanted[0] < self.lines.rowCount():
-            self._bring_into_view(*self._wanted)
+        if self._kept_in_view and self._kept_in_view[0] < self.lines.rowCount():
+            self._bring_into_view(*self._kept_in_view)

@@ -1,4 +1,4 @@
-"""How a table's headings are drawn."""
+"""The header of a table."""
 
 from PySide6.QtCore import QLineF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter
@@ -13,7 +13,7 @@ from viewer.views.content import scope_label
 
 
 class Heading(QHeaderView):
-    """Titles, and over them what the columns cover: the range or the whole run."""
+    """Draws the columns' titles, and over them their scope: the range or the whole run."""
 
     def __init__(self, model: TableModel, parent: QTableView, *, compact: bool) -> None:
         super().__init__(Qt.Orientation.Horizontal, parent)
@@ -51,25 +51,25 @@ class Heading(QHeaderView):
                 elide=Elide.ElideRight,
             )
         if column.scope:
-            self._group(painter, cell, section)
+            self._draw_scope(painter, cell, section)
         painter.restore()
 
-    def _group(self, painter: QPainter, cell: QRectF, section: int) -> None:
-        """Each section draws its own part of the label and line over its group."""
+    def _draw_scope(self, painter: QPainter, cell: QRectF, section: int) -> None:
+        """Draw this section's part of the label and the line over the columns that share its scope."""
         columns, first, last = self._model.columns, section, section
-        group = columns[section].scope
-        while first > 0 and columns[first - 1].scope == group:
+        scope = columns[section].scope
+        while first > 0 and columns[first - 1].scope == scope:
             first -= 1
-        while last + 1 < len(columns) and columns[last + 1].scope == group:
+        while last + 1 < len(columns) and columns[last + 1].scope == scope:
             last += 1
         left = self.sectionViewportPosition(first) + 8
         right = self.sectionViewportPosition(last) + self.sectionSize(last) - PADDING
-        narrowed = group is not None and group.kind in ("range", "moment", "nearest", "overlap")
+        narrowed = scope is not None and scope.kind in ("range", "moment", "nearest", "overlap")
         painter.setClipRect(cell)
         write(
             painter,
             QRectF(left - 8, cell.top(), right - left + 8, 13),
-            scope_label(group),
+            scope_label(scope),
             theme.font(10),
             "accent" if narrowed else "quiet",
             right=True,

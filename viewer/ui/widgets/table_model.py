@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
 from viewer.ui.parts.text import tooltip
-from viewer.ui.widgets.rows import Arrangement, Rows
+from viewer.ui.widgets.table_rows import TableState, VisibleRows
 from viewer.views.content import Column, Table, Target
 
 Index = QModelIndex | QPersistentModelIndex
@@ -17,7 +17,7 @@ _TOP = QModelIndex()
 class TableModel(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
-        self.rows = Rows(Table([Column("", "", "text", [])]), Arrangement(), idle=True)
+        self.rows = VisibleRows(Table([Column("", "", "text", [])]), TableState(), zero_cost=True)
         self.columns: list[Column] = []
         self._largest: dict[int, float] = {}
 
@@ -25,7 +25,7 @@ class TableModel(QAbstractTableModel):
     def table(self) -> Table:
         return self.rows.table
 
-    def show(self, rows: Rows) -> None:
+    def show(self, rows: VisibleRows) -> None:
         self.beginResetModel()
         self.rows, self._largest = rows, {}
         self.columns = [column for column in rows.table.columns if column.shown]
@@ -33,16 +33,18 @@ class TableModel(QAbstractTableModel):
         self.endResetModel()
 
     def head(self, position: int) -> int:
+        """Return the first of the rows that are folded into a line."""
         return int(self.rows.rows[position])
 
     def source(self, position: int) -> int:
-        """The table's row whose figures a line shows."""
+        """Return the table's row whose figures a line shows."""
         return self.rows.chain(self.head(position))[-1] if self.table.outline else self.head(position)
 
     def target(self, position: int) -> Target:
         return self.table.target(self.source(position))
 
     def fill(self, position: int, section: int) -> float:
+        """Return the length of a cell's bar, from 0 to 1."""
         column, row = self.columns[section], self.source(position)
         if column.fill is not None:
             return float(np.nan_to_num(column.fill[row]))

@@ -1,4 +1,4 @@
-"""How a table's cells are drawn."""
+"""The delegate that draws a table's cells: names with their swatch and indentation, numbers, bars and sparklines."""
 
 import re
 from collections.abc import Callable
@@ -17,7 +17,7 @@ from viewer.views.content import Colour
 
 INDENT = 15
 PADDING = 10
-_QUALIFIED = re.compile(r"(\w+\.)+\w+'*(/\d+)?")  # Its end says most.
+_QUALIFIED = re.compile(r"(\w+\.)+\w+'*(/\d+)?")  # Such a name is elided on the left, since its end says most.
 
 
 class CellPainter(QStyledItemDelegate):
@@ -38,9 +38,9 @@ class CellPainter(QStyledItemDelegate):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         box = cell.adjusted(PADDING if section == 0 else 6, 0, -PADDING, 0)
         if section == 0:
-            self._name(painter, box, position, row == model.table.selected)
+            self._draw_name(painter, box, position, row == model.table.selected)
         elif column.unit == "trend":
-            self._trend(painter, box.adjusted(4, 4, 0, -4), column.values[row], model.table.colour(row))
+            self._draw_trend(painter, box.adjusted(4, 4, 0, -4), column.values[row], model.table.colour(row))
         elif column.is_text:
             write(painter, box, model.data(index), theme.font(12), "quiet")
         else:
@@ -56,7 +56,7 @@ class CellPainter(QStyledItemDelegate):
             write(painter, box.adjusted(-6, 0, 0, 0), model.data(index), theme.font(), role, right=True)
         painter.restore()
 
-    def _name(self, painter: QPainter, box: QRectF, position: int, chosen: bool) -> None:
+    def _draw_name(self, painter: QPainter, box: QRectF, position: int, is_selected: bool) -> None:
         model, table = self._model, self._model.table
         head, row, names = model.head(position), model.source(position), model.columns[0]
         text = model.data(model.index(position, 0))
@@ -66,7 +66,7 @@ class CellPainter(QStyledItemDelegate):
         if table.outline:
             box.setLeft(self._indent(position))
             if len(model.rows.children(row)):
-                self._arrow(painter, QPointF(box.left() + 5, box.center().y()), head in model.rows.arrangement.expanded)
+                self._draw_arrow(painter, QPointF(box.left() + 5, box.center().y()), head in model.rows.state.expanded)
             box.setLeft(box.left() + INDENT + 1)
         if len(chain := model.rows.chain(head)) > 1:
             folded = f"{units.printable(names.values[head] or '')[:24]} +{len(chain) - 2} ›"
@@ -82,19 +82,21 @@ class CellPainter(QStyledItemDelegate):
         heading = bool(table.outline and table.outline.headed and not model.rows.depths[position])
         quiet = self._compact and tint in (None, "muted")
         elide = Elide.ElideLeft if _QUALIFIED.fullmatch(text[:400]) else Elide.ElideMiddle
-        width = write(painter, box, text, theme.font(bold=chosen or heading), "quiet" if quiet else "text", elide=elide)
+        width = write(
+            painter, box, text, theme.font(bold=is_selected or heading), "quiet" if quiet else "text", elide=elide
+        )
         if (detail := table.detail(row)) and box.width() - width > 50:
             write(painter, box.adjusted(width + 8, 1, 6, 0), units.printable(detail), theme.font(11), "quiet")
 
     @staticmethod
-    def _arrow(painter: QPainter, at: QPointF, expanded: bool) -> None:
+    def _draw_arrow(painter: QPainter, at: QPointF, expanded: bool) -> None:
         corners = ((-3.5, -2), (3.5, -2), (0, 3)) if expanded else ((-2, -3.5), (-2, 3.5), (3, 0))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(theme.colour("quiet"))
         painter.drawPolygon([at + QPointF(*corner) for corner in corners])
 
     @staticmethod
-    def _trend(painter: QPainter, box: QRectF, values: Array | None, tint: Colour | None) -> None:
+    def _draw_trend(painter: QPainter, box: QRectF, values: Array | None, tint: Colour | None) -> None:
         if values is None or not values.max() > 0:
             return
         tint = "other" if tint is None else tint

@@ -7,7 +7,7 @@ from viewer.views.content import Axis
 
 
 def round_step(least: float) -> float:
-    """The smallest of 1, 2, 5, 10, 20 and so on that is not below `least`."""
+    """Return the smallest of 1, 2, 5, 10, 20 and so on that is not below `least`."""
     power = 10.0 ** math.floor(math.log10(max(least, 1e-12)))
     return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least * (1 - 1e-9))
 
@@ -18,13 +18,13 @@ def _step(axis: Axis, count: float) -> float:
 
 
 def snapped(value: float, axis: Axis) -> float:
-    """To a round time, or between two collections on a clock that counts them."""
+    """Return the nearest round time, or the nearest whole number on a clock that counts."""
     step = _step(axis, 120)
     return round(round(value / step) * step, 12)
 
 
 def rounded_up(axis: Axis, count: float) -> float:
-    """A top for the axis: a tick if one is near, else just above the data."""
+    """Return a top for the axis: a tick if one is near, else just above the data."""
     if axis.log or axis.high <= axis.low:
         return axis.high + 0.1 if axis.log else axis.low + (1e-3 if axis.unit == "seconds" else 1)
     step = _step(axis, count)
@@ -33,6 +33,7 @@ def rounded_up(axis: Axis, count: float) -> float:
 
 
 def ticks(axis: Axis, count: float) -> list[tuple[float, str]]:
+    """Return the position and the label of each of about `count` ticks."""
     if axis.log:
         factors = (1, 2, 5) if (axis.high - axis.low) * 3 <= count else (1,)
         every = max(math.ceil((axis.high - axis.low) / max(count, 1)), 1)

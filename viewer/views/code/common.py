@@ -12,7 +12,7 @@ from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Scope, Selection, Subject, displaying
 from viewer.data.model.runtime import Advice
 from viewer.data.run import Run
-from viewer.views.content import Choice, Column, Content, Switch, Table, Target, subject_target
+from viewer.views.content import Caveat, Choice, Column, Content, Switch, Table, Target, subject_target
 from viewer.views.cost_columns import cost_columns, live_columns, row_tip
 
 
@@ -64,7 +64,7 @@ def unnarrowed_hint(run: Run, selection: Selection) -> Advice | None:
         metadata(run).advice("procedures_of_type", subject.name) if subject.dimension == "type" else Advice("")
     )
     lead = f"Showing all {code_title(run).lower()}: this run does not record which of them made {subject.name}."
-    return Advice(f"{lead} {text}".strip(), flags)
+    return Caveat(f"{lead} {text}".strip(), flags)
 
 
 def code_target(subject: Subject, tip: str) -> Target:

@@ -1,6 +1,7 @@
-"""Which rows of a table are on show, in what order and at what depth.
+"""The visible rows of a table, with their order and depth.
 
-A tree is flattened here, and only where it is open, so its size and the width of its nodes cost nothing.
+A tree is flattened here, and only where it is open, so its size and the width of its nodes cost nothing. A
+*chain* is a run of calls that only pass their costs on; it is folded into one line, which shows its last row.
 """
 
 from dataclasses import dataclass, field
@@ -16,20 +17,22 @@ _LONGEST_CHAIN = 100
 
 
 @dataclass
-class Arrangement:
-    """What the user has done to one view's table. It outlasts each new table."""
+class TableState:
+    """How the user has sorted and expanded one view's table. It is kept when the selection brings a new table."""
 
-    sort: tuple[str, bool] | None = None  # a column's key, and whether it falls
+    sort: tuple[str, bool] | None = None  # a column's key, and whether it is descending
     expanded: set[int] = field(default_factory=set)
-    unfolded: set[int] = field(default_factory=set)
-    revealed: object = None
+    unfolded: set[int] = field(default_factory=set)  # rows of chains that have a line each
+    revealed: object = None  # the `context` in which the tree was last opened on its heaviest row
 
 
-class Rows:
-    def __init__(self, table: Table, arrangement: Arrangement, *, idle: bool) -> None:
-        self.table, self.arrangement = table, arrangement
+class VisibleRows:
+    """After `lay_out`, `rows` and `depths` hold the table's row and the depth of each line on screen."""
+
+    def __init__(self, table: Table, state: TableState, *, zero_cost: bool) -> None:
+        self.table, self.state = table, state
         self._kept = np.ones(len(table), bool) if table.included is None else table.included.copy()
-        if table.zero_cost is not None and not idle:
+        if table.zero_cost is not None and not zero_cost:
             self._kept &= ~table.zero_cost
             if table.selected is not None and (table.included is None or table.included[table.selected]):
                 self._kept[self._path(table.selected)] = True
@@ -40,10 +43,10 @@ class Rows:
 
     @property
     def sort(self) -> tuple[str, bool] | None:
-        wanted, usual = self.arrangement.sort, self.table.column(self.table.sort) if self.table.sort else None
+        wanted, default = self.state.sort, self.table.column(self.table.sort) if self.table.sort else None
         if wanted and self.table.sortable and self.table.column(wanted[0]):
             return wanted
-        return (usual.key, not usual.is_text) if usual else None
+        return (default.key, not default.is_text) if default else None
 
     def lay_out(self) -> None:
         if self.table.outline is None:
@@ -51,7 +54,7 @@ class Rows:
             self.depths = np.zeros(len(self.rows), int)
             return
         rows, depths = [], []
-        expanded = self.arrangement.expanded
+        expanded = self.state.expanded
         waiting = [(self.children(-1) if self.table.outline.headed else self._sorted(self.children(-1)), 0)]
         while waiting:
             siblings, depth = waiting.pop()
@@ -65,15 +68,15 @@ class Rows:
 
     def children(self, row: int) -> Array:
         if row not in self._children:
-            found = self.table.outline.children(row) if self.table.outline else np.zeros(0, int)
-            self._children[row] = found[self._kept[found]]
+            children = self.table.outline.children(row) if self.table.outline else np.zeros(0, int)
+            self._children[row] = children[self._kept[children]]
         return self._children[row]
 
     def chain(self, row: int) -> list[int]:
-        """The rows that one line stands for. It shows the figures of the last."""
+        """Return the rows that are folded into the line that starts at `row`."""
         if row not in self._chains:
             chain, outline = [row], self.table.outline
-            while outline and len(chain) < _LONGEST_CHAIN and chain[-1] not in self.arrangement.unfolded:
+            while outline and len(chain) < _LONGEST_CHAIN and chain[-1] not in self.state.unfolded:
                 if len(self.children(chain[-1])) != 1 or not outline.passes(chain[-1]):
                     break
                 chain.append(int(self.children(chain[-1])[0]))
@@ -82,10 +85,10 @@ class Rows:
 
     def unfold(self, row: int) -> None:
         chain = self.chain(row)
-        self.arrangement.unfolded.update(chain)
-        if row in self.arrangement.expanded:
-            self.arrangement.expanded.add(chain[-1])
-        self.arrangement.expanded.update(chain[:-1])
+        self.state.unfolded.update(chain)
+        if row in self.state.expanded:
+            self.state.expanded.add(chain[-1])
+        self.state.expanded.update(chain[:-1])
         self._chains.clear()
 
     def reveal(self, row: int) -> int:
@@ -100,13 +103,13 @@ class Rows:
                 continue
             if chain[-1] == row:
                 return path[at]
-            self.arrangement.expanded.add(path[at])
+            self.state.expanded.add(path[at])
             at += len(chain)
         return row
 
     def position(self, row: int) -> int | None:
-        found = np.flatnonzero(self.rows == row)
-        return int(found[0]) if len(found) else None
+        positions = np.flatnonzero(self.rows == row)
+        return int(positions[0]) if len(positions) else None
 
     def _path(self, row: int) -> list[int]:
         return path_to(self.table.outline.parent, row) if self.table.outline else [row]
@@ -115,6 +118,6 @@ class Rows:
         sort = self.sort
         if sort is None or (column := self.table.column(sort[0])) is None:
             return rows
-        # Ties, such as rows with nothing live, fall by the next cost.
+        # Ties, such as rows with nothing live, are ordered by allocation.
         other = next((c for c in self.table.columns if c.shown and c.bar == "allocated" and c is not column), None)
         return column.sorted(other.sorted(rows, descending=True) if other else rows, descending=sort[1])
