@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.support import LEAK
-from viewer.cli import ghc_program
+from viewer.data.importers.ghc.recorder import GhcRecorder
 
 STAND_IN = """#!{python}
 import shutil, sys
@@ -31,7 +31,7 @@ def program(tmp_path, monkeypatch):
         return "./tally"
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(ghc_program, "_holds", lambda *_: True)
+    monkeypatch.setattr(GhcRecorder, "recognises", staticmethod(lambda _: True))
     monkeypatch.setattr("viewer.cli.window.why_no_window", lambda: "There is no display.")
     return build
 

@@ -18,7 +18,7 @@ COMMANDS = {
     "check": "hold a budget in CI",
     "sql": "query the run's views",
     "dump": "every view as Parquet",
-    "record": "run a GHC program with the right flags, and open the result",
+    "record": "run a program with the right flags, and open the result",
     "install-desktop": "open profiles by double-click",
 }
 WRONG_CALL = 2

@@ -10,7 +10,7 @@ from viewer.data.run import DEFAULT_MEMORY_LIMIT, Run
 
 
 def typed(parse: Callable[[str], float], *, positive: bool = False) -> Callable[[str], float]:
-    """An argument type whose own message reaches the user."""
+    """Return an argument type whose own message reaches the user."""
 
     def convert(text: str) -> float:
         try:

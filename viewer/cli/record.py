@@ -1,4 +1,4 @@
-"""Run a GHC program with the most useful profiling flags that its runtime has, and open the result.
+"""Run a program with the most useful profiling flags that its runtime has, and open the result.
 
 The program's input, output and exit status pass through. Ctrl+C stops it and keeps the profile."""
 
@@ -13,26 +13,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from viewer.cli.ghc_program import BREAKDOWNS, Program, take_breakdowns
 from viewer.cli.opening import add_reading_flags, typed
 from viewer.cli.terminal import complain
 from viewer.cli.window import show
 from viewer.data import units
 from viewer.data.errors import ProfileError, UsageError, cause_of
+from viewer.data.importers import recorders
+from viewer.data.loading.detect import detect_or_none
+from viewer.data.model.recorder import Launch, Recorder, Request
 
 EXAMPLES = """examples:
   heapglass record -- ./tally input.txt
   heapglass record -- ./tally +RTS -hr -hcparse
   heapglass record -o before --by cost-centre --by type -- ./tally"""
-_SUFFIXES = (".eventlog", ".hp", ".prof", ".gclog")  # the one that tells most first
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, metavar="FOLDER", help="default: a new PROGRAM-profile folder here"
     )
-    by = f"{', '.join(BREAKDOWNS)}; each one given is a run of its own"
-    parser.add_argument("--by", action="append", choices=BREAKDOWNS, metavar="BREAKDOWN", help=by)
+    breakdowns = list(dict.fromkeys(name for recorder in recorders() for name in recorder.breakdown_names))
+    by = f"{', '.join(breakdowns)}; each one given is a run of its own"
+    parser.add_argument("--by", action="append", choices=breakdowns, metavar="BREAKDOWN", help=by)
     every = "between censuses (default 20ms); lengthen it for a large heap"
     parser.add_argument("--interval", type=typed(units.parse_time), default=0.02, metavar="TIME", help=every)
     parser.add_argument("--no-open", action="store_true", help="only record")
@@ -45,22 +47,19 @@ def run(arguments: argparse.Namespace) -> int:
     command = arguments.command[1:] if arguments.command[:1] == ["--"] else arguments.command
     if not command:
         raise UsageError("Name the program to run: heapglass record -- ./program ARGS")
-    program = Program(command[0])
-    asked, rest = take_breakdowns(command[1:])
-    breakdowns = [program.breakdown(by) for by in dict.fromkeys([*(arguments.by or ()), *asked] or [None])]
-    for advice in program.shortcomings():
-        complain(advice)
+    program = _recorder_for(command)
+    breakdowns = program.breakdowns(arguments.by or [])
+    for warning in program.warnings:
+        complain(warning)
     folder = _new_folder(arguments.output or Path(f"{program.name}-profile"))
     paths, status = [], 0
     for index, breakdown in enumerate(breakdowns):
         stem = folder / (f"{program.name}-{breakdown}" if index else program.name)
-        flags, strays = program.flags(breakdown, stem, arguments.interval, first=not index)
-        words = [command[0], "+RTS", *flags, "-RTS", *rest]
-        print(f"heapglass: {shlex.join(words)}", file=sys.stderr, flush=True)
-        with _alone(program), _collecting(strays):
-            status = _wait(words)
-        written = (Path(f"{stem}{suffix}") for suffix in _SUFFIXES)
-        paths += [str(path) for path in written if path.exists() and path.stat().st_size][:1]
+        launch = program.launch(Request(stem, breakdown, arguments.interval, first=not index))
+        print(f"heapglass: {shlex.join(launch.words)}", file=sys.stderr, flush=True)
+        with _alone(program), _collecting(launch):
+            status = _wait(launch.words)
+        paths += [str(path) for path in launch.outputs if path.exists() and path.stat().st_size][:1]
         if status:
             break
     if not paths:
@@ -75,12 +74,26 @@ def run(arguments: argparse.Namespace) -> int:
     return status
 
 
+def _recorder_for(command: list[str]) -> Recorder:
+    name = command[0]
+    if (executable := shutil.which(name)) is None:
+        near = f" Did you mean ./{name}?" if Path(name).is_file() and "/" not in name else ""
+        raise UsageError(f"{name}: no such program.{near}")
+    try:
+        recorder = next((known for known in recorders() if known.recognises(Path(executable))), None)
+    except OSError as error:
+        raise UsageError(f"{executable} cannot be read: {cause_of(error)}.") from error
+    if recorder is None:
+        raise UsageError(f"{name} is not {' or '.join(known.accepts for known in recorders())}.")
+    return recorder(Path(executable).absolute(), command)
+
+
 def _new_folder(wanted: Path) -> Path:
-    """An earlier recording is never overwritten: the name gets a number instead."""
+    """Make the folder. If it holds a profile, make one with a number after its name instead."""
     try:
         for number in itertools.count(1):
             folder = wanted if number == 1 else wanted.resolve().with_name(f"{wanted.resolve().name}-{number}")
-            if not folder.exists() or (folder.is_dir() and not _holds_a_recording(folder)):
+            if not folder.exists() or (folder.is_dir() and not any(map(detect_or_none, folder.iterdir()))):
                 break
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -88,19 +101,15 @@ def _new_folder(wanted: Path) -> Path:
     return folder.absolute()
 
 
-def _holds_a_recording(folder: Path) -> bool:
-    return any(path.suffix in _SUFFIXES for path in folder.iterdir())
-
-
 @contextmanager
-def _alone(program: Program) -> Iterator[None]:
-    """Two recordings at once would write into one file, so they take turns, by a lock on the executable."""
+def _alone(program: Recorder) -> Iterator[None]:
+    """Lock the executable, if two recordings at once would write to the same file in the working folder."""
     if sys.platform == "win32" or not program.shares_its_files:
         yield
         return
     import fcntl
 
-    with program.path.open("rb") as executable:
+    with program.executable.open("rb") as executable:
         try:
             fcntl.flock(executable, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -112,9 +121,9 @@ def _alone(program: Program) -> Iterator[None]:
 
 
 @contextmanager
-def _collecting(strays: dict[Path, Path]) -> Iterator[None]:
-    """Older runtimes write some files to the working folder only. What stood there is put back afterwards."""
-    moved = {stray: target for stray, target in strays.items() if stray.absolute() != target}
+def _collecting(launch: Launch) -> Iterator[None]:
+    """Move the files that the runtime writes to the working folder, and put back what stood there before."""
+    moved = {stray: target for stray, target in launch.strays.items() if stray.absolute() != target}
     kept = {stray: stray.rename(stray.with_name(f".{stray.name}.heapglass")) for stray in moved if stray.exists()}
     try:
         yield

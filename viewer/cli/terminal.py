@@ -15,7 +15,7 @@ _IN_ASCII = str.maketrans("·–µ›…", "--u>.")
 
 
 def _nearest_ascii(error: UnicodeError) -> tuple[str, int]:
-    """For a terminal that lacks our few signs. Other characters are spelt out, so that names stay apart."""
+    """Replace the signs that a terminal lacks, and spell other characters out, so that names stay apart."""
     assert isinstance(error, UnicodeEncodeError)
     text = error.object[error.start : error.end].translate(_IN_ASCII)
     return text.encode("ascii", "backslashreplace").decode(), error.end
@@ -30,7 +30,7 @@ def complain(message: str) -> None:
 
 
 def warn_of_problems(run: Run) -> None:
-    """For commands whose output has no place for them."""
+    """Print the run's problems to standard error, for a command whose output has no place for them."""
     for line in metadata(run).problem_lines:
         complain(line)
 

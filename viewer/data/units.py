@@ -66,7 +66,7 @@ def exact(value: float | None, unit: str) -> str:
 
 
 def in_bytes(value: float, unit: str) -> float:
-    """Roughly, to tell a few kilobytes from something that matters."""
+    """Return roughly how many bytes a size is, to tell a few kilobytes from something that matters."""
     return value if unit == "bytes" else value * WORD_GUESS
 
 
@@ -83,25 +83,25 @@ def sentence_case(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Control characters spelt out, so that a name can neither break a line nor drive a terminal."""
-    return text if text.isprintable() else _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+    """Return the text with control characters spelt out, so that it can neither break a line nor drive a terminal."""
+    return text if text.isprintable() else _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
 
 
 def parse_size(text: str) -> float:
-    """`50MB`, `1.5 GiB`, `4096`."""
-    found = _AMOUNT.fullmatch(text.lower())
-    prefix = re.sub(r"(bytes?|b)$", "", found[2]) if found else None
-    if not found or prefix not in _SIZE_FACTORS:
+    """Return the bytes of a size such as `50MB`, `1.5 GiB`, `4096`."""
+    match = _AMOUNT.fullmatch(text.lower())
+    prefix = re.sub(r"(bytes?|b)$", "", match[2]) if match else None
+    if not match or prefix not in _SIZE_FACTORS:
         raise ValueError(f"{text!r} is not a size; write it like 50MB or 1.5GiB")
-    return float(found[1]) * _SIZE_FACTORS[prefix]
+    return float(match[1]) * _SIZE_FACTORS[prefix]
 
 
 def parse_time(text: str) -> float:
-    """`100ms`, `2.5 s`; a bare number is in seconds."""
-    found = _AMOUNT.fullmatch(text.lower())
-    if not found or found[2] not in _TIME_FACTORS:
+    """Return the seconds of a time such as `100ms` or `2.5 s`. A bare number is in seconds."""
+    match = _AMOUNT.fullmatch(text.lower())
+    if not match or match[2] not in _TIME_FACTORS:
         raise ValueError(f"{text!r} is not a time; write it like 100ms or 2.5s")
-    return round(float(found[1]) * _TIME_FACTORS[found[2]], 12)
+    return round(float(match[1]) * _TIME_FACTORS[match[2]], 12)
 
 
 def _scaled(value: float) -> tuple[float, str]:

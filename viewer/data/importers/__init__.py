@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import Any
 
 from viewer.data.model.formats import Format
+from viewer.data.model.recorder import Recorder
 from viewer.data.model.runtime import Runtime
 
 RUNTIMES = {
@@ -39,6 +40,7 @@ FORMATS = [
     "spidermonkey.census.FORMAT",
     "spidermonkey.gc_timer.SHORT_FORMAT",
 ]
+RECORDERS = ["ghc.recorder.GhcRecorder"]
 
 
 def _imported(entry: str) -> Any:
@@ -49,6 +51,10 @@ def _imported(entry: str) -> Any:
 def formats() -> Iterator[Format]:
     """Yield each format. Its module is imported when its turn comes, so a file waits for no later importer."""
     return map(_imported, FORMATS)
+
+
+def recorders() -> list[type[Recorder]]:
+    return [_imported(entry) for entry in RECORDERS]
 
 
 def runtime_named(name: str) -> Runtime:

@@ -35,6 +35,7 @@ _KINDS: list[tuple[str, str]] = [
     (r"VOID", "void"),
     (r"CONSTR\w*|[\w.-]+:[A-Z].*", "constructor"),
 ]
+#: For a file that does not name its breakdown: a pattern, and whether all labels or any must match it.
 _GUESSES = [
     ("info table", r"0x[0-9a-f]+", all),
     ("era", r"\d+", all),
@@ -60,7 +61,7 @@ def filters_in(command: str) -> str | None:
 
 
 def retainer_key(label: bytes) -> bytes:
-    """Set ids are given out afresh at each census, so a set is known by its members."""
+    """Return a retainer set's members in order. Its id cannot be the key, since each census gives ids afresh."""
     return b",".join(sorted(re.sub(rb"^\(\d+\)", b"", label).split(b",")))
 
 
@@ -69,7 +70,7 @@ def kind_of(name: str) -> str | None:
 
 
 def describe_bands(recording: Recording, series: Series, breakdown: str | None) -> None:
-    """Describe the bands of a series whose slots are keyed by their labels."""
+    """Describe the bands of a series that are keyed by their labels."""
     labels = [decode(key) for key in cast(Sequence[bytes], series.band_indexes)]
     series.breakdown = breakdown or _guess(labels)
     series.bands = [_band(recording, label, series.breakdown) for label in labels]
@@ -105,7 +106,7 @@ def _band(recording: Recording, label: str, breakdown: str) -> Band:
 
 
 def _innermost(label: str) -> str:
-    """A guess, since names may hold slashes: an operator runs to the slash that precedes a name."""
+    """Return the innermost cost centre of a stack's label. It is a guess, since a name may hold slashes."""
     numbered = NUMBERED.match(label)
     if not numbered:
         return label.rpartition("/")[2] or label  # Before ids came, the outer cost centre stood first.

@@ -6,21 +6,21 @@ from viewer.data.arrays import Array
 from viewer.data.importers.ghc.evidence import Collections
 from viewer.data.model.series import Series
 
-_MOST_CELLS = 20_000_000
-_GRID = 1500
+_MOST_CELLS = 20_000_000  # of a matrix of costs
+_GRID = 1500  # points at which a curve is compared
 _WEIGHT_OF_TIME = 0.1  # against size, when aligning two executions: enough to settle ties
 _WORST_MISFIT = 0.1  # of the peak, on average
-_PEAKS_DIFFER = 1.5
+_PEAKS_DIFFER = 1.5  # times, past which two executions are not aligned
 _LATE = 0.005  # a rounded pause may seem to end before its census
 
 
 def pauses_holding(times: list[float], collections: Collections) -> Array:
-    """A census is taken inside a major collection."""
+    """Return the numbers of the major collections in which censuses were taken at these times."""
     number, start, stop = collections.majors("number", "start", "stop")
     moments = np.array(times)
     latest = np.searchsorted(start, moments + 1e-6, "right") - 1
-    found = latest[latest >= 0]
-    return np.unique(number[found[moments[latest >= 0] <= stop[found] + _LATE]])
+    moments, latest = moments[latest >= 0], latest[latest >= 0]
+    return np.unique(number[latest[moments <= stop[latest] + _LATE]])
 
 
 def wall_times(series: Series, collections: Collections, mutator_total: float | None) -> list[float]:
@@ -42,7 +42,7 @@ def wall_times(series: Series, collections: Collections, mutator_total: float | 
 def aligned_times(
     other: Series, other_mutator: list[float], base: Series, base_mutator: list[float]
 ) -> list[float] | None:
-    """The times of `base` at which its total size matches each sample of `other`; None if the curves differ."""
+    """Return the time at which `base` has the total size of each sample of `other`; None if the curves differ."""
     sizes, base_sizes = np.array(other.totals), np.array(base.totals)
     peak = base_sizes.max()
     if len(base_sizes) < 2 or not peak / _PEAKS_DIFFER < sizes.max() < peak * _PEAKS_DIFFER:
@@ -56,8 +56,8 @@ def aligned_times(
     )
     misfit = np.abs(sizes[:, None] - curve) / peak
     cost = misfit + _WEIGHT_OF_TIME * np.abs(_shares(np.array(other_mutator))[:, None] - shares)
-    chosen = _cheapest_path(cost, gap=int(len(sizes) <= steps // 4))
-    return list(times[chosen]) if misfit[np.arange(len(sizes)), chosen].mean() < _WORST_MISFIT else None
+    path = _cheapest_path(cost, gap=int(len(sizes) <= steps // 4))
+    return list(times[path]) if misfit[np.arange(len(sizes)), path].mean() < _WORST_MISFIT else None
 
 
 def _shares(values: Array) -> Array:
@@ -66,16 +66,16 @@ def _shares(values: Array) -> Array:
 
 
 def _cheapest_path(cost: Array, gap: int) -> Array:
-    """One column for each row, at least `gap` to the right of the one before, at the least total cost."""
+    """Return a column for each row, at least `gap` to the right of the one before, at the least total cost."""
     best = cost.copy()
     for row in range(1, len(best)):
         reachable = np.minimum.accumulate(best[row - 1])
         best[row] += np.append(np.full(gap, np.inf), reachable[: len(reachable) - gap])
-    chosen, limit = np.zeros(len(best), int), best.shape[1]
+    path, limit = np.zeros(len(best), int), best.shape[1]
     for row in reversed(range(len(best))):
-        chosen[row] = np.argmin(best[row, :limit])
-        limit = chosen[row] + 1 - gap
-    return chosen
+        path[row] = np.argmin(best[row, :limit])
+        limit = path[row] + 1 - gap
+    return path
 
 
 def between(moments: list[float], before: list[float], after: list[float]) -> Array:

@@ -1,4 +1,9 @@
-"""The GC log of -S, and the summaries of -s and -t, amid whatever else went to standard error."""
+"""Import the GC log of -S, and the summaries of -s and -t, amid whatever else went to standard error.
+
+  Alloc    Copied     Live     GC     GC      TOT      TOT  Page Flts
+  bytes     bytes     bytes   user   elap     user     elap
+4194304    151832    268808  0.001  0.001    0.004    0.005    0    0  (Gen:  0)
+"""
 
 import re
 from functools import partial
@@ -24,12 +29,12 @@ _ROW_END = b"(Gen:"
 _RUN_START = re.compile(rb"Alloc\s+Co(?:pied|llect)\s+Live|.*\+RTS ")
 _SUMMARY_START = re.compile(rb'bytes allocated in the heap|<<ghc:|\("bytes allocated"')
 _SYNC = re.compile(rb"# sync\s+(\d{1,9}[.,]\d{1,9})")
-_TORN = re.compile(rb"\d[.,]\d\d+ +\d+[.,]\d\d+ +\d+[.,]\d\d|\(Gen")
+_PART_OF_A_ROW = re.compile(rb"\d[.,]\d\d+ +\d+[.,]\d\d+ +\d+[.,]\d\d|\(Gen")
 _SUMMARY_LINES = 500
 
 
-class _Run:
-    """One execution in the log."""
+class _Execution:
+    """One run of the program; a log may have several appended."""
 
     def __init__(self, recording: GhcFile) -> None:
         self.rows = recording.store.spool()
@@ -42,7 +47,7 @@ class _Run:
 
 def read(source: Source, recording: GhcFile) -> None:
     recording.evidence = Evidence("log")
-    runs = [_Run(recording)]
+    runs = [_Execution(recording)]
     for chunk in source.chunks():
         _read_chunk(chunk, runs, recording, cut=source.open_line is not None)
     runs = [run for run in runs if run.count or run.summary]
@@ -54,7 +59,8 @@ def read(source: Source, recording: GhcFile) -> None:
         note_command(recording, decode(command).replace("'", "").split())
 
 
-def _read_chunk(chunk: Chunk, runs: list[_Run], recording: GhcFile, *, cut: bool) -> None:
+def _read_chunk(chunk: Chunk, runs: list[_Execution], recording: GhcFile, *, cut: bool) -> None:
+    """Add the rows in bulk, stopping at each other line, since it may start another run."""
     ends = line_ends(chunk.data)
     rows = _rows(chunk.data)
     row_lines = np.searchsorted(ends, rows.pop("at"))
@@ -68,14 +74,14 @@ def _read_chunk(chunk: Chunk, runs: list[_Run], recording: GhcFile, *, cut: bool
             taken = upto
         if line < len(ends):
             text = chunk.data[ends[line - 1] + 1 if line else 0 : ends[line]][:100_000]
-            if _TORN.search(text) and not cut:
+            if _PART_OF_A_ROW.search(text) and not cut:
                 recording.problem("A row is damaged; its collection is missing.", chunk.first_line + line)
             else:
                 _other_line(text, runs, recording)
 
 
 def _rows(data: bytes) -> dict[str, Array]:
-    """Read backwards from each `(Gen:`, since the program's own output may come first on the line."""
+    """Return the rows as columns, read backwards from each `(Gen:`, since other output may start the line."""
     text = np.frombuffer(data + b"     ", np.uint8)
     at = np.flatnonzero(text == _ROW_END[0])
     for offset, letter in enumerate(_ROW_END[1:], 1):
@@ -85,22 +91,22 @@ def _rows(data: bytes) -> dict[str, Array]:
     rows = {name: cursor.decimal() for name in ("stop", "cpu", "duration", "gc_cpu")}
     rows |= {name: cursor.integer() for name in ("live", "copied")}
     rows |= {"allocated": cursor.integer(), "generation": integers_after(data, at + len(_ROW_END)), "at": at}
-    sound = cursor.valid & (rows["generation"] >= 0) & (rows["generation"] < 100)
-    return {name: values[sound] for name, values in rows.items()}
+    valid = cursor.valid & (rows["generation"] >= 0) & (rows["generation"] < 100)
+    return {name: values[valid] for name, values in rows.items()}
 
 
-def _add_rows(runs: list[_Run], recording: GhcFile, rows: dict[str, Array]) -> None:
+def _add_rows(runs: list[_Execution], recording: GhcFile, rows: dict[str, Array]) -> None:
     if runs[-1].summary:
-        runs.append(_Run(recording))
+        runs.append(_Execution(recording))
     runs[-1].rows.append(rows)
     runs[-1].count += len(rows["stop"])
 
 
-def _other_line(text: bytes, runs: list[_Run], recording: GhcFile) -> None:
+def _other_line(text: bytes, runs: list[_Execution], recording: GhcFile) -> None:
     starts_summary = _SUMMARY_START.search(text)
     if start := _RUN_START.search(text[:2000]) if b"Live" in text else _RUN_START.match(text):
         if runs[-1].count or runs[-1].summary:
-            runs.append(_Run(recording))
+            runs.append(_Execution(recording))
         if start[0].endswith(b"+RTS "):
             runs[-1].command = text
         else:
@@ -109,13 +115,13 @@ def _other_line(text: bytes, runs: list[_Run], recording: GhcFile) -> None:
         runs[-1].syncs.append((runs[-1].count, number(sync[1])))
     elif starts_summary or 0 < len(runs[-1].summary) < _SUMMARY_LINES:
         if starts_summary and runs[-1].summary:
-            runs.append(_Run(recording))
+            runs.append(_Execution(recording))
         runs[-1].summary.append(text)
 
 
-def _keep(recording: GhcFile, run: _Run, name: str) -> None:
+def _keep(recording: GhcFile, run: _Execution, name: str) -> None:
     text = b"\n".join(run.summary)
-    form, totals = next(((form, found) for form, parse in gc_summary.FORMS.items() if (found := parse(text))), ("", {}))
+    form, totals = next(((form, sums) for form, parse in gc_summary.FORMS.items() if (sums := parse(text))), ("", {}))
     if not (run.count or totals):
         return
     recording.add_source("ghc-gc-log" if run.count else form)
@@ -135,7 +141,7 @@ def _keep(recording: GhcFile, run: _Run, name: str) -> None:
         recording.problem("The heading is missing, so earlier collections may be too.", 1)
 
 
-def _keep_rows(recording: GhcFile, run: _Run, track: Track) -> Collections:
+def _keep_rows(recording: GhcFile, run: _Execution, track: Track) -> Collections:
     rows = run.rows
     rows["start"] = np.maximum(rows["stop"] - rows["duration"], 0).round(6)
     rows["major"] = rows["generation"] == max(rows["generation"].max(), 1)

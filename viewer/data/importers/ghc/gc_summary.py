@@ -1,10 +1,15 @@
-"""The totals that the runtime prints at exit: -s, -t and --machine-readable. `gc_log` reads the files."""
+"""Parse the totals that the runtime prints at exit, in each of their three forms. `gc_log` reads the files.
+
+-s:                     51,586,720 bytes allocated in the heap
+-t:                     <<ghc: 51586720 bytes, 49 GCs, 1042/2084 avg/max bytes residency (2 samples), ...
+--machine-readable:     [("bytes allocated", "51586720")
+"""
 
 import re
 
 from viewer.data.reading.text import number
 
-_N = rb"(\d{1,12}(?:[.,]\d{1,9})?)"
+_REAL = rb"(\d{1,12}(?:[.,]\d{1,9})?)"
 _BYTES = rb"(?<![\d,])(\d[\d,]{0,23}) bytes "
 _MEBIBYTE = 1 << 20
 
@@ -17,17 +22,19 @@ _AMOUNTS = {
     "fragmentation_bytes": (re.compile(rb"\((\d{1,12}) M(?:iB|B|b) lost due to frag"), _MEBIBYTE),
 }
 _GENERATIONS = (
-    re.compile(rb"Gen\s+\d+\s+(\d{1,12}) colls,\s+\d+ par\s+\S+s\s+" + _N + rb"s\s+\S+s\s+" + _N + rb"s"),
-    re.compile(rb"Generation \d+:\s+(\d{1,12}) collections,\s+\d+ parallel,\s+\S+s,\s+" + _N + rb"s elapsed()"),
+    re.compile(rb"Gen\s+\d+\s+(\d{1,12}) colls,\s+\d+ par\s+\S+s\s+" + _REAL + rb"s\s+\S+s\s+" + _REAL + rb"s"),
+    re.compile(rb"Generation \d+:\s+(\d{1,12}) collections,\s+\d+ parallel,\s+\S+s,\s+" + _REAL + rb"s elapsed()"),
     re.compile(rb"(?<!\d)(\d{1,12}) collections in generation \d+()()"),
 )
-_SYNCS = re.compile(rb"Gen\s+\d+\s+(\d{1,12}) syncs,\s+" + _N)
-_TIMES = re.compile(rb"(CONC GC|INIT|MUT|%?GC|RP|PROF|EXIT|Total)\s+time\s+" + _N + rb"s\s+\(\s*" + _N + rb"s elapsed")
-_BALANCE = re.compile(rb"work balance: " + _N + rb"%")
+_SYNCS = re.compile(rb"Gen\s+\d+\s+(\d{1,12}) syncs,\s+" + _REAL)
+_TIMES = re.compile(
+    rb"(CONC GC|INIT|MUT|%?GC|RP|PROF|EXIT|Total)\s+time\s+" + _REAL + rb"s\s+\(\s*" + _REAL + rb"s elapsed"
+)
+_BALANCE = re.compile(rb"work balance: " + _REAL + rb"%")
 _ONE_LINE = re.compile(
     rb"<<ghc: (\d{1,18}) bytes, (\d{1,12}) GCs, \d+/(\d{1,18}) avg/max bytes residency \(\d+ samples\), "
     rb"(\d{1,12})M in use, "
-    + rb", ".join(_N + rb" %s \(" % phase + _N + rb" elapsed\)" for phase in (b"INIT", b"MUT", b"GC"))
+    + rb", ".join(_REAL + rb" %s \(" % phase + _REAL + rb" elapsed\)" for phase in (b"INIT", b"MUT", b"GC"))
 )
 _PAIR = re.compile(rb'\("([\w ]{1,60})",\s*"(\d{1,18}(?:[.,]\d{1,9})?)"\)')
 _MACHINE_NAMES = {
@@ -53,8 +60,8 @@ Totals = dict[str, float]
 def summary(text: bytes) -> Totals:
     totals: Totals = {}
     for name, (pattern, scale) in _AMOUNTS.items():
-        if found := pattern.search(text):
-            totals[name] = int(found[1].replace(b",", b"")) * scale
+        if match := pattern.search(text):
+            totals[name] = int(match[1].replace(b",", b"")) * scale
     for phase, cpu, wall in _TIMES.findall(text):
         name = phase.decode().lower().replace(" ", "_")
         totals[f"{name}_cpu_seconds"], totals[f"{name}_seconds"] = number(cpu), number(wall)
@@ -67,19 +74,19 @@ def summary(text: bytes) -> Totals:
             totals["gc_seconds"] = round(sum(map(number, walls)), 9)
         if all(longest):
             totals["gc_max_seconds"] = max(map(number, longest))
-    if found := _SYNCS.search(text):
-        totals["sync_count"], totals["sync_seconds"] = int(found[1]), number(found[2])
-    if found := _BALANCE.search(text):
-        totals["work_balance"] = number(found[1]) / 100
+    if match := _SYNCS.search(text):
+        totals["sync_count"], totals["sync_seconds"] = int(match[1]), number(match[2])
+    if match := _BALANCE.search(text):
+        totals["work_balance"] = number(match[1]) / 100
     return totals
 
 
 def one_line(text: bytes) -> Totals:
-    if not (found := _ONE_LINE.search(text)):
+    if not (match := _ONE_LINE.search(text)):
         return {}
     names = "allocated_bytes gc_count max_live_bytes max_reserved_bytes init_cpu_seconds init_seconds"
     names += " mut_cpu_seconds mut_seconds gc_cpu_seconds gc_seconds"
-    totals = dict(zip(names.split(), map(number, found.groups()), strict=True))
+    totals = dict(zip(names.split(), map(number, match.groups()), strict=True))
     totals["max_reserved_bytes"] *= _MEBIBYTE
     return _with_total_time(totals)
 

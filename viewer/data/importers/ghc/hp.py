@@ -1,4 +1,9 @@
-"""The heap profile, .hp."""
+"""Import a heap profile, .hp: a header, then a sample for each census, with a label and a size on each line.
+
+BEGIN_SAMPLE 0.035412
+(358)parseLine/ingest/main    48120
+END_SAMPLE 0.035412
+"""
 
 import re
 from collections.abc import Iterator
@@ -61,10 +66,10 @@ class _Reader:
         self.markers = recording.rows("markers", "track time text")
         self.breakdown: str | None = None
         self.labels = Labels()
-        self.slot_of_label: Array = np.zeros(0, np.int32)
-        self.bounds = 0
-        self.begun: float | None = None
-        self.parts: list[tuple[Array, Array]] = []
+        self.band_of_label: Array = np.zeros(0, np.int32)
+        self.bounds = 0  # BEGIN_SAMPLE and END_SAMPLE lines so far
+        self.begun: float | None = None  # the time of the open sample
+        self.parts: list[tuple[Array, Array]] = []  # its labels and sizes, from each chunk
 
     def read(self, lines: _Lines) -> None:
         data = lines.chunk.data
@@ -74,8 +79,8 @@ class _Reader:
         bands = np.flatnonzero(lines.is_band)
         labels[bands] = self.labels.ids(data, lines.starts[bands], lines.label_ends[bands])
         roles = [_role(text) for text in self.labels.texts[known:]]
-        self.slot_of_label = np.append(self.slot_of_label, np.array(roles, np.int32))
-        ordinary = lines.is_band & (np.append(self.slot_of_label, 0).take(labels) != _KEYWORD_LINE)
+        self.band_of_label = np.append(self.band_of_label, np.array(roles, np.int32))
+        ordinary = lines.is_band & (np.append(self.band_of_label, 0).take(labels) != _KEYWORD_LINE)
         taken = 0
         for row in np.flatnonzero(~ordinary & (lines.ends > lines.starts)).tolist():
             self._bands(lines, labels, ordinary, slice(taken, row))
@@ -122,23 +127,23 @@ class _Reader:
         if self.breakdown == "retainer":
             texts = self.evidence.last_labels = [self.labels.texts[label].strip() for label in labels]
             self.evidence.unlisted.append(sizes[[text == b"MANY" for text in texts]].sum())
-        if (slots := self.slot_of_label.take(labels)).min() < 0:
-            slots = self._new_slots(labels)
-            slots, sizes = slots[slots >= 0], sizes[slots >= 0]
-        self.series.add_sample(time, slots, sizes)
+        if (bands := self.band_of_label.take(labels)).min() < 0:
+            bands = self._new_bands(labels)
+            bands, sizes = bands[bands >= 0], sizes[bands >= 0]
+        self.series.add_sample(time, bands, sizes)
 
-    def _new_slots(self, labels: Array) -> Array:
-        """A label becomes a band only in a whole sample. A line with an empty label repeats the one before."""
-        for label in labels[self.slot_of_label[labels] < 0].tolist():
+    def _new_bands(self, labels: Array) -> Array:
+        """Return the band index of each label, numbering new ones. An empty label repeats a line, and gets none."""
+        for label in labels[self.band_of_label[labels] < 0].tolist():
             if text := self.labels.texts[label].strip():
-                self.slot_of_label[label] = self.series.band_indexes[
+                self.band_of_label[label] = self.series.band_indexes[
                     retainer_key(text) if self.breakdown == "retainer" else text
                 ]
-        return self.slot_of_label.take(labels)
+        return self.band_of_label.take(labels)
 
 
 def _role(label: bytes) -> int:
-    """A time without decimals makes a sample's bound look like a band."""
+    """Return what a new label stands for. A time without decimals makes a sample's bound look like a band."""
     return _KEYWORD_LINE if label.strip() in (b"BEGIN_SAMPLE", b"END_SAMPLE") else _NO_BAND
 
 

@@ -26,7 +26,8 @@ class _Execution:
         self.census: Series | None = None
         self.mutator_times: list[float] = []
 
-    def refusal(self, recording: GhcFile) -> str | None:
+    def mismatch(self, recording: GhcFile) -> str | None:
+        """Return why a file cannot be of this execution, if anything shows it."""
         for member in self.files.values():
             if reason := contradiction(member, recording):
                 return f"it is from another execution than {Path(member.path).name} ({reason})."
@@ -48,7 +49,7 @@ class _Execution:
             owner.store.add("census_pauses", track=track.id, number=numbers)
 
     def explain_gaps(self) -> None:
-        """Where the right flags were given, the usual advice would only repeat them."""
+        """Replace the usual advice where it would only repeat flags that were given."""
         hp, first = self.files.get("hp"), next(iter(self.files.values()))
         if hp and not self.census and not hp.problems and not hp.evidence.censuses:
             first.advice |= dict.fromkeys(("no_census", "no_types", "leak_trend"), _TOO_SHORT)
@@ -59,26 +60,26 @@ class _Execution:
 
     def _join_pauses(self, eventlog: GhcFile | None, log: GhcFile | None) -> tuple[Track | None, Collections | None]:
         logged = eventlog.evidence.collections if eventlog else None
-        track, chosen = eventlog.tracks[0] if eventlog else None, logged
+        track, collections = eventlog.tracks[0] if eventlog else None, logged
         if log:
             printed, rows = log.tracks.pop() if track else log.tracks[-1], log.evidence.collections
             track = track or printed
             track.totals |= printed.totals
             if rows and not (logged and len(logged.columns) >= _ENOUGH_EVENTS * len(rows.columns)):
-                chosen, track.note, track.coarse = rows, printed.note, printed.coarse
-        if track and chosen:
-            chosen.write(track)
-        return track, chosen
+                collections, track.note, track.coarse = rows, printed.note, printed.coarse
+        if track and collections:
+            collections.write(track)
+        return track, collections
 
     def _choose_census(self, eventlog: GhcFile | None, hp: GhcFile | None, prof: GhcFile | None) -> None:
-        """The eventlog's has wall times and whole stacks; the .hp's is kept only where it knows more."""
+        """Keep the eventlog's census, which has wall times and whole stacks, unless the .hp's knows more."""
         logged, written = (census_of(recording) if recording else None for recording in (eventlog, hp))
         self.census = logged or written
         self.mutator_times = list(written.times if written else logged.times if logged else [])
         if eventlog and hp and logged and written:
-            more = len(written.times) > len(logged.times) or written.breakdown == "retainer"
-            more |= bool(eventlog.problems and not hp.problems and written.totals != logged.totals)
-            if more or eventlog.evidence.timeless:
+            hp_knows_more = len(written.times) > len(logged.times) or written.breakdown == "retainer"
+            hp_knows_more |= bool(eventlog.problems and not hp.problems and written.totals != logged.totals)
+            if hp_knows_more or eventlog.evidence.timeless:
                 self.census, eventlog.series = written, []
                 del eventlog.tracks[1:]
                 if len(logged.times) >= len(written.times) and not eventlog.evidence.timeless:
@@ -129,19 +130,19 @@ def link(recordings: list[GhcFile]) -> None:
 
 
 def _executions(recordings: list[GhcFile]) -> list[_Execution]:
-    """Each named file joins the first execution that it fits, and brings those siblings that fit too."""
+    """Return the files by execution. A named file joins the first that it fits, with its siblings that fit too."""
     executions: list[_Execution] = []
     siblings = [recording for recording in recordings if not recording.named]
     for recording in (recording for recording in recordings if recording.named):
-        execution = next((known for known in executions if not known.refusal(recording)), None)
+        execution = next((known for known in executions if not known.mismatch(recording)), None)
         if execution is None:
             executions.append(execution := _Execution(recording))
         execution.files[recording.evidence.kind] = recording
-        for sibling in [found for found in siblings if stem(Path(found.path)) == stem(Path(recording.path))]:
+        for sibling in [other for other in siblings if stem(Path(other.path)) == stem(Path(recording.path))]:
             siblings.remove(sibling)
             if sibling.evidence.kind in execution.files:  # such as a compressed copy
                 sibling.leave_out(None)
-            elif reason := execution.refusal(sibling):
+            elif reason := execution.mismatch(sibling):
                 sibling.leave_out(reason)
             else:
                 execution.files[sibling.evidence.kind] = sibling
@@ -151,14 +152,14 @@ def _executions(recordings: list[GhcFile]) -> list[_Execution]:
 
 
 def _take_census(other: _Execution, first: _Execution) -> None:
-    """Another execution brings only its census."""
+    """Add another execution's census to the first as a further series, and leave out the rest of it."""
     census, base = other.census, first.census
     if census and base and (census.totals, census.breakdown) == (base.totals, base.breakdown):
         census = None
     for recording in other.files.values():
         if not (census and census in recording.series):
             helped = census is not None or not recording.named
-            reason = f"{first.refusal(recording)} Such a file adds only a new census; use compare to see both."
+            reason = f"{first.mismatch(recording)} Such a file adds only a new census; use compare to see both."
             recording.leave_out(None if helped else reason)
             continue
         recording.tree, recording.profiles, recording.tracks = None, [], []

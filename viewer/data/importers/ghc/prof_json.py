@@ -1,4 +1,8 @@
-"""The JSON report of -pj, which is often not valid JSON and may nest deeper than any parser follows."""
+"""Import the JSON report of -pj. It is often not valid JSON and may nest very deeply, so no JSON parser reads it.
+
+"cost_centres": [{"id": 7, "label": "main", "module": "Main", "src_loc": "Main.hs:9:1-40", "is_caf": false}],
+"profile": {"id": 1, "entries": 0, "alloc": 688, "ticks": 0, "children": [{"id": 7, "entries": 1, ...}]}
+"""
 
 import json
 import re
@@ -26,7 +30,7 @@ _CENTRE = re.compile(
     r'\{"id": (\d{1,9}), "label": "(.{0,2000}?)", "module": "(.{0,500}?)", "src_loc": "(.{0,2000}?)", "is_caf"'
 )
 _ESCAPED_ONLY = re.compile(r'(?:[^\\]|\\[\\"])*')
-_KEYS = {"id": b"id", "entries": b"es", "bytes": b"oc", "ticks": b"ks"}  # by their last two letters
+_KEYS = {"id": b"id", "entries": b"entries", "bytes": b"alloc", "ticks": b"ticks"}  # no two end alike
 
 
 def read(source: Source, recording: GhcFile) -> None:
@@ -36,20 +40,21 @@ def read(source: Source, recording: GhcFile) -> None:
         raise Unreadable("this JSON report is cut off before its tree.")
     body = data[opening.end() - 1 :]
     parent, values, end = _nodes(body)
-    around = data[: opening.start()] + body[end or len(body) :]
-    note_retainers(recording, around)
-    text = decode(around)
-    whole = np.all([column >= 0 for column in values.values()], axis=0)
+    outside_tree = data[: opening.start()] + body[end or len(body) :]
+    note_retainers(recording, outside_tree)
+    text = decode(outside_tree)
+    has_all_keys = np.all([column >= 0 for column in values.values()], axis=0)
     if end is None:
         recording.problem("The file ends inside the tree; later nodes are missing.", "the end")
         # The last number may have lost digits, unless a later key shows its node to be whole.
-        kept = len(parent) - (not whole[-1] or b'"children"' not in body[body.rfind(b"{") :])
-        parent, whole, values = parent[:kept], whole[:kept], {name: v[:kept] for name, v in values.items()}
+        last_is_whole = has_all_keys[-1] and b'"children"' in body[body.rfind(b"{") :]
+        kept = slice(None if last_is_whole else -1)
+        parent, has_all_keys, values = parent[kept], has_all_keys[kept], {k: v[kept] for k, v in values.items()}
     if not len(parent):
         raise Unreadable("this JSON report is cut off before its tree.")
     centres = _cost_centres(recording, text)
     ids, index = np.unique(values.pop("id"), return_inverse=True)
-    if damaged := int((~whole | ~np.isin(ids, list(centres))[index]).sum()):
+    if damaged := int((~has_all_keys | ~np.isin(ids, list(centres))[index]).sum()):
         recording.problem("A node lacks a cost or a known cost centre; what it lacks is missing.", count=damaged)
     procedures = [centres[n] if n in centres else recording.procedure(f"(cost centre {n})") for n in ids.tolist()]
     costs: dict[str, Array] = {name: np.maximum(column, 0) for name, column in values.items()}
@@ -59,7 +64,10 @@ def read(source: Source, recording: GhcFile) -> None:
 
 
 def _nodes(body: bytes) -> tuple[Array, dict[str, Array], int | None]:
-    """Parents, values and the tree's end. It holds no strings but its keys, so braces and colons tell all."""
+    """Return each node's parent, its value for each key (-1 if missing), and the offset at which the tree ends.
+
+    The tree has no strings but its keys, so each `{` opens a node and each colon precedes a value.
+    """
     text = np.frombuffer(body, np.uint8)
     braces = np.flatnonzero((text == ord("{")) | (text == ord("}")))
     opens = text[braces] == ord("{")
@@ -68,32 +76,36 @@ def _nodes(body: bytes) -> tuple[Array, dict[str, Array], int | None]:
     if len(closed := np.flatnonzero(depth == 0)):
         braces, opens, depth = braces[: closed[0]], opens[: closed[0]], depth[: closed[0]]
         end = body.index(b"}", int(braces[-1]) + 1) + 1
-    parent = parents_from_depths(depth[opens])
-    # After any brace we are in the node that was opened last at that depth.
-    by_depth = np.argsort(depth, kind="stable")
-    latest = np.maximum.accumulate(np.where(opens[by_depth], np.arange(len(braces)), 0))
-    inside = np.empty(len(braces), int)
-    inside[by_depth] = (np.cumsum(opens) - 1)[by_depth[latest]]
+    parent, node_after_brace = parents_from_depths(depth[opens]), _node_after_each_brace(opens, depth)
     colons = np.flatnonzero(text[:end] == ord(":"))
-    quotes = colons - 1 - (text[colons - 1] == ord(" "))
-    endings = text[quotes - 2].astype(np.uint16) << 8 | text[quotes - 1]
-    values = {}
-    for name, ending in _KEYS.items():
-        at = colons[endings == int.from_bytes(ending)]
-        values[name] = np.full(len(parent), -1)
-        values[name][inside[np.searchsorted(braces, at) - 1]] = integers_after(body, at + 1)
+    closing_quotes = colons - 1 - (text[colons - 1] == ord(" "))
+    last_two_letters = text[closing_quotes - 2].astype(np.uint16) << 8 | text[closing_quotes - 1]
+    values = {name: np.full(len(parent), -1) for name in _KEYS}
+    for name, key in _KEYS.items():
+        at = colons[last_two_letters == int.from_bytes(key[-2:])]
+        values[name][node_after_brace[np.searchsorted(braces, at) - 1]] = integers_after(body, at + 1)
     return parent, values, end
 
 
+def _node_after_each_brace(opens: Array, depth: Array) -> Array:
+    """Return the node whose keys follow each brace: the one that was opened last at the depth reached."""
+    by_depth = np.argsort(depth, kind="stable")
+    last_opening = by_depth[np.maximum.accumulate(np.where(opens[by_depth], np.arange(len(opens)), 0))]
+    nodes = np.empty(len(opens), int)
+    nodes[by_depth] = (np.cumsum(opens) - 1)[last_opening]
+    return nodes
+
+
 def _cost_centres(recording: GhcFile, text: str) -> dict[int, int]:
-    found: list[Any] = [(int(n), *map(_unescape, strings)) for n, *strings in _CENTRE.findall(text)]
-    if not found and (start := _CENTRES.search(text)):
+    """Return the procedure for each cost centre's id."""
+    rows: list[Any] = [(int(n), *map(_unescape, strings)) for n, *strings in _CENTRE.findall(text)]
+    if not rows and (start := _CENTRES.search(text)):
         try:  # Some other tool has laid it out again, so it is valid JSON.
             listed = json.JSONDecoder().raw_decode(text, start.end())[0]
-            found = [(int(c["id"]), *(_encodable(c[key]) for key in ("label", "module", "src_loc"))) for c in listed]
+            rows = [(int(c["id"]), *(_encodable(c[key]) for key in ("label", "module", "src_loc"))) for c in listed]
         except (ValueError, TypeError, KeyError, RecursionError, OverflowError) as error:
             raise Unreadable("the list of cost centres in this JSON report is damaged.") from error
-    return {number: recording.procedure(label, module, src) for number, label, module, src in found}
+    return {number: recording.procedure(label, module, src) for number, label, module, src in rows}
 
 
 def _encodable(value: object) -> str:
@@ -101,7 +113,7 @@ def _encodable(value: object) -> str:
 
 
 def _unescape(text: str) -> str:
-    """Some versions escape backslashes and quotes, and others write `src\\new` as it is."""
+    """Return a string without its escapes, if it has any: some versions write `src\\new` as it is."""
     if "\\" not in text:
         return text
     if _ESCAPED_ONLY.fullmatch(text):
@@ -113,7 +125,7 @@ def _unescape(text: str) -> str:
 
 def _header(recording: GhcFile, text: str) -> dict[str, float]:
     lists = [re.search(rf'(?s)"{key}"\s*:\s*\[(.*?)\]\s*[,}}]', text) for key in ("arguments", "rts_arguments")]
-    words, flags = (re.findall(r'(?s)"(.*?)"\s*(?:,|$)', found[1][:100_000]) if found else [] for found in lists)
+    words, flags = (re.findall(r'(?s)"(.*?)"\s*(?:,|$)', match[1][:100_000]) if match else [] for match in lists)
     note_command(recording, [*map(_unescape, words), "+RTS", *flags] if words else [])
     if date := re.search(r'"end_time"\s*:\s*"([^"]*)"', text):
         recording.metadata["date"] = date[1]
@@ -123,8 +135,8 @@ def _header(recording: GhcFile, text: str) -> dict[str, float]:
         ("total_alloc", "profile_bytes", 1),
         ("tick_interval", "tick_seconds", 1e6),
     ):
-        if found := re.search(rf'"{key}"\s*:\s*([0-9]{{1,18}})', text):
-            totals[name] = int(found[1]) / scale
+        if match := re.search(rf'"{key}"\s*:\s*([0-9]{{1,18}})', text):
+            totals[name] = int(match[1]) / scale
     return totals
 
 

@@ -1,4 +1,9 @@
-"""The time and allocation report, .prof, in every layout since 1996. Its heading line drives the parser."""
+"""Import the time and allocation report, .prof, in any layout since 1996. Its heading line names the columns.
+
+COST CENTRE  MODULE  SRC             no.  entries  %time %alloc   %time %alloc  ticks  bytes
+MAIN         MAIN    <built-in>      125        0    0.0    0.0   100.0  100.0      0    688
+ main        Main    Main.hs:9:1-40  251        1    2.1    0.4    99.8   99.9     14   9120
+"""
 
 import re
 
@@ -65,10 +70,10 @@ class _Table:
             if name == "no.":
                 # From 8.0 to 8.8 nothing separates it from an eleven-digit count of entries.
                 fused = columns["entries"] >= 100 * _ENTRIES_WIDTH
-                at, sound = cursor.at.copy(), cursor.valid.copy()
+                at, valid = cursor.at.copy(), cursor.valid.copy()
                 columns[name] = np.where(fused, columns["entries"] // _ENTRIES_WIDTH, cursor.integer())
                 columns["entries"][fused] %= _ENTRIES_WIDTH
-                cursor.at[fused], cursor.valid[fused] = at[fused], sound[fused]
+                cursor.at[fused], cursor.valid[fused] = at[fused], valid[fused]
             else:
                 columns[name] = cursor.decimal() if "%" in name else cursor.integer()
         stops = np.where(cursor.valid, cursor.at + 1, starts)
@@ -77,7 +82,7 @@ class _Table:
         self.parts.append({name: values[filled] for name, values in columns.items()})
 
     def split(self, recording: GhcFile, raw: bytes) -> tuple[int, int]:
-        """The depth and the procedure of a row, or -1 for what is no row."""
+        """Return the depth and the procedure of a row, or -1 for a line that is no row."""
         text = decode(raw).rstrip()
         depth, cut = len(text) - len(text.lstrip(" ")), self.module_column
         if not (depth < cut < len(text) and text[cut - 1] == " " and text[cut] != " "):
@@ -102,7 +107,7 @@ def read(source: Source, recording: GhcFile) -> None:
             start = heading.end()
             table = _Table(decode(data[data.rfind(b"\n", 0, heading.start()) + 1 : start]))
         table.read(data[start:], chunk.line_at(start))
-    rows = _sound_rows(recording, table, totals, source.open_line) if table else None
+    rows = _valid_rows(recording, table, totals, source.open_line) if table else None
     if rows and len(rows["line"]):
         recording.evidence.numbers = rows.get("no.", recording.evidence.numbers)
         tree = Tree(parents_from_depths(rows["depth"]), rows["procedure"])
@@ -115,31 +120,32 @@ def _header(recording: GhcFile, data: bytes) -> dict[str, float]:
     totals: dict[str, float] = {}
     title = data.find(_TITLE)
     head = data[max(title - 40, 0) : title + 100_000] if title >= 0 else b""
-    if found := _HEADER.search(head):
-        recording.metadata["date"] = decode(found[1])
-        note_command(recording, decode(found[2]).split())
-    if found := _TIME.search(head):
-        totals["profile_ticks"] = int(found[1])
-        totals["tick_seconds"] = int(found[2]) / (1e6 if found[3] == b"us" else 1e3)
-    if found := _ALLOCATION.search(head):
-        totals["profile_bytes"] = number(found[1].replace(b",", b""))
+    if match := _HEADER.search(head):
+        recording.metadata["date"] = decode(match[1])
+        note_command(recording, decode(match[2]).split())
+    if match := _TIME.search(head):
+        totals["profile_ticks"] = int(match[1])
+        totals["tick_seconds"] = int(match[2]) / (1e6 if match[3] == b"us" else 1e3)
+    if match := _ALLOCATION.search(head):
+        totals["profile_bytes"] = number(match[1].replace(b",", b""))
     return totals
 
 
-def _sound_rows(recording: GhcFile, table: _Table, totals: dict[str, float], open_line: int | None) -> Columns:
+def _valid_rows(recording: GhcFile, table: _Table, totals: dict[str, float], open_line: int | None) -> Columns:
+    """Return the table's rows without damaged lines, a cut last row, or the end of an older and longer report."""
     rows = {name: np.concatenate([part[name] for part in table.parts]) for name in table.parts[0]}
     described = np.array([table.split(recording, text) for text in table.labels.texts], int).reshape(-1, 2)
     rows["depth"], rows["procedure"] = described[rows["text"]].T
-    sound = rows["procedure"] >= 0
-    complete = np.cumsum(rows["bytes"] * sound) == totals.get("profile_bytes") if "bytes" in rows else sound & False
-    if len(sound) and rows["line"][-1] == open_line and "bytes" in rows and not complete[-1]:
-        sound[-1] = False
-    damaged = np.flatnonzero(~sound & (np.cumsum(sound) < sound.sum()))
+    valid = rows["procedure"] >= 0
+    complete = np.cumsum(rows["bytes"] * valid) == totals.get("profile_bytes") if "bytes" in rows else valid & False
+    if len(valid) and rows["line"][-1] == open_line and "bytes" in rows and not complete[-1]:
+        valid[-1] = False
+    damaged = np.flatnonzero(~valid & (np.cumsum(valid) < valid.sum()))
     if len(damaged):
         first = damaged[0]
         numbers = rows.get("no.", rows["line"])
-        if complete[first] or np.isin(numbers[first:][sound[first:]], numbers[:first]).any():
-            sound[first:] = False
+        if complete[first] or np.isin(numbers[first:][valid[first:]], numbers[:first]).any():
+            valid[first:] = False
             message = "The end of another report follows this one, and is ignored."
             recording.problem(message, int(rows["line"][first]))
         else:
@@ -147,9 +153,9 @@ def _sound_rows(recording: GhcFile, table: _Table, totals: dict[str, float], ope
                 "A line in the tree is no row. If it was one, its costs are missing and its callees hang one level off."
             )
             recording.problem(message, int(rows["line"][first]), count=len(damaged))
-    elif len(sound) and not sound[-1] and rows["line"][-1] == open_line and not complete[-1]:
+    elif len(valid) and not valid[-1] and rows["line"][-1] == open_line and not complete[-1]:
         recording.problem("The file ends inside a row; it and all later rows are missing.", open_line)
-    return {name: values[sound] for name, values in rows.items()}
+    return {name: values[valid] for name, values in rows.items()}
 
 
 def _profile(recording: GhcFile, tree: Tree, rows: Columns, totals: dict[str, float]) -> Profile:
@@ -165,17 +171,17 @@ def _profile(recording: GhcFile, tree: Tree, rows: Columns, totals: dict[str, fl
             if heading in rows:
                 costs[name] = rows[heading] / 100 * wholes[cost]
     if "total %alloc" in rows:
-        _check_inherited(recording, tree, rows["%alloc"], rows["total %alloc"])
+        _check_totals(recording, tree, rows["%alloc"], rows["total %alloc"])
     return Profile(costs, estimated=True)
 
 
-def _check_inherited(recording: GhcFile, tree: Tree, own: Array, inherited: Array) -> None:
-    """A report cut between two rows shows only in a last branch that inherits more than its rows explain."""
+def _check_totals(recording: GhcFile, tree: Tree, self_share: Array, total_share: Array) -> None:
+    """Report a cut between two rows, which shows only as a last branch whose total exceeds its rows' sum."""
     node = len(tree) - 1
-    callees = np.bincount(tree.parent + 1, inherited, len(tree) + 1)[1:]
+    callees = np.bincount(tree.parent + 1, total_share, len(tree) + 1)[1:]
     rounding = 0.05 * (np.bincount(tree.parent + 1, minlength=len(tree) + 1)[1:] + 2) + 0.01
     while node >= 0:
-        if inherited[node] - own[node] - callees[node] > rounding[node]:
+        if total_share[node] - self_share[node] - callees[node] > rounding[node]:
             recording.problem("Inherited costs exceed what the rows explain: the report is cut off.", "the end")
             return
         node = tree.parent[node]

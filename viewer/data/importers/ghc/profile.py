@@ -16,8 +16,8 @@ _SET = re.compile(rb"SET (\d{1,9}) = \{(.*)\}")
 def note_retainers(recording: GhcFile, text: bytes) -> None:
     if b"Retainer " in text or recording.evidence.retainer_sets:
         recording.evidence.retainer_censuses += text.count(RETAINER_CENSUS)
-        for found in _SET.finditer(text):
-            recording.evidence.retainer_sets[int(found[1])] = decode(found[2]).replace("<>", "<MAIN>")
+        for match in _SET.finditer(text):
+            recording.evidence.retainer_sets[int(match[1])] = decode(match[2]).replace("<>", "<MAIN>")
 
 
 def keep_profile(recording: GhcFile, tree: Tree, profile: Profile, totals: dict[str, float]) -> None:
@@ -36,8 +36,8 @@ def keep_profile(recording: GhcFile, tree: Tree, profile: Profile, totals: dict[
         own_work = costs["ticks"][hidden].sum() if "ticks" in costs else 0
         recording.evidence.program_ticks = int(totals["profile_ticks"] - own_work)
     if not profile.estimated and "profile_bytes" in totals:
-        found, printed = int(costs["bytes"].sum()), int(totals["profile_bytes"])
-        if found != printed:
+        summed, printed = int(costs["bytes"].sum()), int(totals["profile_bytes"])
+        if summed != printed:
             recording.problem(
-                f"The rows add up to {found:,} bytes, but the header says {printed:,}: rows are missing or damaged."
+                f"The rows add up to {summed:,} bytes, but the header says {printed:,}: rows are missing or damaged."
             )

@@ -13,7 +13,7 @@ _CPU_PARTS = ("init", "mut", "rp", "prof", "exit")
 
 
 def contradiction(one: GhcFile, other: GhcFile) -> str | None:
-    """Why the two cannot belong together, if anything shows it."""
+    """Return why the two cannot belong together, if anything shows it."""
     one, other = sorted((one, other), key=lambda recording: recording.evidence.kind)
     if one.evidence.kind == other.evidence.kind:
         return "an execution writes one such file"
@@ -30,9 +30,9 @@ def census_of(recording: GhcFile) -> Series | None:
 
 
 def stack_numbers(series: Series) -> dict[int, tuple[int, str]]:
-    """For each slot of a .hp by cost centre, the stack's number and the text of its label."""
-    found = (NUMBERED.match(band.label or "") for band in series.bands) if series.breakdown == STACK else ()
-    return {slot: (int(match[1]), match[2]) for slot, match in enumerate(found) if match}
+    """Return, for each band index of a .hp by cost centre, the stack's number and the text of its label."""
+    matches = (NUMBERED.match(band.label or "") for band in series.bands) if series.breakdown == STACK else ()
+    return {index: (int(match[1]), match[2]) for index, match in enumerate(matches) if match}
 
 
 def nodes_by_number(prof: GhcFile, numbers: Sequence[int]) -> dict[int, int]:
@@ -41,14 +41,14 @@ def nodes_by_number(prof: GhcFile, numbers: Sequence[int]) -> dict[int, int]:
 
 
 def stack_texts(prof: GhcFile, nodes: Sequence[int]) -> list[str]:
-    """What the runtime would write for each node, were it not cut."""
+    """Return the label that the runtime would write for each node, were it not cut."""
     names = [f"{p.module}.CAF" if p.name == "CAF" else p.name for p in prof.store.procedures]
     paths = [prof.tree.procedure[prof.tree.path(node)].tolist()[::-1] for node in nodes] if prof.tree else []
     return ["/".join(names[procedure] for procedure in path[:-1] or path) for path in paths]
 
 
 def _lists_differ(one: Sequence[float] | Array, other: Sequence[float] | Array) -> bool:
-    """Only as far as the shorter goes, since a killed run cuts its files at different places."""
+    """Compare as far as the shorter goes, since a killed run cuts its files at different places."""
     shared = min(len(one), len(other))
     return not np.array_equal(one[:shared], other[:shared])
 
@@ -65,7 +65,7 @@ def _eventlog_and_hp(eventlog: GhcFile, hp: GhcFile) -> str | None:
 
 
 def _eventlog_and_log(eventlog: GhcFile, log: GhcFile) -> str | None:
-    events, rows = (found.columns["copied"] if (found := r.evidence.collections) else None for r in (eventlog, log))
+    events, rows = (gcs.columns["copied"] if (gcs := r.evidence.collections) else None for r in (eventlog, log))
     if events is not None and rows is not None and not np.isnan(events).all():
         if eventlog.problems or log.problems:  # Whole buffers or rows may be missing.
             fewer, more = sorted((events, rows), key=len)

@@ -10,8 +10,8 @@ from viewer.data.reading.unpack import SUFFIXES, unpacked_name
 
 GC_LOG_SIGN = re.compile(rb'\(Gen: |bytes allocated in the heap|<<ghc:|\("bytes allocated"|Alloc\s+Copied\s+Live')
 
-_OURS = (".eventlog", ".hp", ".prof", ".gclog")
-_PERHAPS = (".stats", ".stat", ".gc", ".log", ".stderr", ".err", ".txt")
+_USUAL_SUFFIXES = (".eventlog", ".hp", ".prof", ".gclog")
+_LOG_SUFFIXES = (".stats", ".stat", ".gc", ".log", ".stderr", ".err", ".txt")
 
 
 def stem(path: Path) -> Path:
@@ -19,11 +19,11 @@ def stem(path: Path) -> Path:
 
 
 def siblings(path: Path) -> Iterator[Path]:
-    for suffix in (*_OURS, *_PERHAPS):
+    for suffix in (*_USUAL_SUFFIXES, *_LOG_SUFFIXES):
         candidates = (Path(f"{stem(path)}{suffix}{packing}") for packing in ("", *SUFFIXES))
-        found = next(filter(_is_file, candidates), None)
-        if found and (suffix in _OURS or _is_gc_log(found)):
-            yield found
+        sibling = next(filter(_is_file, candidates), None)
+        if sibling and (suffix in _USUAL_SUFFIXES or _is_gc_log(sibling)):
+            yield sibling
 
 
 def _is_file(path: Path) -> bool:

@@ -11,7 +11,7 @@ from viewer.data.model.tree import Tree
 
 
 def link_eventlog(eventlog: GhcFile, prof: GhcFile) -> None:
-    """Stacks meet on their paths. The .prof's tree has exact costs, so it is the one kept."""
+    """Move the eventlog's bands and time samples to the same paths in the .prof's tree, which has exact costs."""
     if not (eventlog.tree and prof.tree):
         return
     eventlog.profiles = [profile for profile in eventlog.profiles if "time" in profile.rows]
@@ -20,29 +20,30 @@ def link_eventlog(eventlog: GhcFile, prof: GhcFile) -> None:
 
 
 def _same_paths(tree: Tree, other: Tree) -> Array:
+    """Return, for each node of `tree`, the node of `other` with the same path from the root, or -1."""
     keys = (other.parent.astype(np.int64) + 1) << 32 | other.procedure
     order = np.argsort(keys, kind="stable")
     keys = keys[order]
-    found = np.full(len(tree), -1)
+    matched = np.full(len(tree), -1)
     for node, (parent, procedure) in enumerate(zip(tree.parent.tolist(), tree.procedure.tolist(), strict=True)):
-        if parent < 0 or found[parent] >= 0:
-            key = (int(found[parent]) + 1 if parent >= 0 else 0) << 32 | procedure
+        if parent < 0 or matched[parent] >= 0:
+            key = (int(matched[parent]) + 1 if parent >= 0 else 0) << 32 | procedure
             place = int(np.searchsorted(keys, key))
             if place < len(keys) and keys[place] == key:
-                found[node] = order[place]
-    return found
+                matched[node] = order[place]
+    return matched
 
 
 def link_hp(hp: GhcFile, series: Series, prof: GhcFile | None) -> None:
-    """A band's number is a row's `no.`, which gives its whole stack however short -L cut the label."""
+    """Give each band its node and whole stack, however short -L cut its label: its number is a row's `no.`"""
     if prof and prof.tree and len(prof.evidence.numbers) and series.breakdown == STACK:
-        numbers = {slot: number for slot, (number, _) in stack_numbers(series).items()}
+        numbers = {index: number for index, (number, _) in stack_numbers(series).items()}
         known = nodes_by_number(prof, list(numbers.values()))
-        nodes = {slot: known[number] for slot, number in numbers.items() if number in known}
-        nodes |= {slot: 0 for slot, band in enumerate(series.bands) if band.label == "MAIN"}
+        nodes = {index: known[number] for index, number in numbers.items() if number in known}
+        nodes |= {index: 0 for index, band in enumerate(series.bands) if band.label == "MAIN"}
         procedures = list(prof.store.procedures)
-        for (slot, node), text in zip(nodes.items(), stack_texts(prof, list(nodes.values())), strict=True):
-            band = series.bands[slot]
+        for (index, node), text in zip(nodes.items(), stack_texts(prof, list(nodes.values())), strict=True):
+            band = series.bands[index]
             band.node, band.procedure = node, int(prof.tree.procedure[node])
             name = procedures[band.procedure].name
             band.name, band.description = text.partition("/")[0] if name == "CAF" else name, text

@@ -1,0 +1,128 @@
+"""Record a compiled Haskell program: ask its runtime which flags it has, and choose among them."""
+
+import re
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from viewer.data.errors import UsageError, cause_of
+from viewer.data.model.recorder import Launch, Recorder, Request
+
+_CENSUS_FLAGS = {
+    "cost-centre": "-hc",
+    "type": "-hy",
+    "module": "-hm",
+    "description": "-hd",
+    "retainer": "-hr",
+    "biography": "-hb",
+    "era": "-he",
+    "closure-type": "-hT",
+    "info-table": "-hi",
+}
+_FOR_PROFILING = "rebuild with `ghc -prof -fprof-auto -rtsopts`, or `cabal build --enable-profiling`"
+_SIGNS_OF_GHC = (b"RTS way", b"libHSrts")
+_SUFFIXES = (".eventlog", ".hp", ".prof", ".gclog")
+_PROBE_SECONDS = 20
+
+
+class GhcRecorder(Recorder):
+    accepts = "a program compiled by GHC (the executable itself; `cabal list-bin` finds it)"
+    breakdown_names = tuple(_CENSUS_FLAGS)
+
+    def __init__(self, executable: Path, command: Sequence[str]) -> None:
+        super().__init__(executable, command)
+        info = dict(re.findall(r'\("([^"]*)", "([^"]*)"\)', self._ask().stdout))
+        if "RTS way" not in info or not self._takes("-A4m"):
+            remedy = "Link it with -rtsopts (in a cabal file: ghc-options: -rtsopts)."
+            raise UsageError(f"{command[0]} takes no runtime flags. {remedy}")
+        self._profiling, self._eventlog = "p" in info["RTS way"].split("_"), self._takes("-l")
+        self.shares_its_files = bool(re.match(r"[1-8]\.|9\.0\.", info.get("GHC version", "")))
+        self._own_breakdowns, self._arguments = _take_breakdowns(self.command[1:])
+        if not self._profiling:
+            self.warnings.append(
+                f"This is no profiling build, so there will be no cost centres. For those, {_FOR_PROFILING}."
+            )
+        if not self._eventlog:
+            self.warnings.append(
+                "It has no eventlog, so pauses are rounded to 1 ms. Link with -eventlog for exact ones."
+            )
+
+    @staticmethod
+    def recognises(executable: Path) -> bool:
+        with executable.open("rb") as file:
+            if file.read(2) == b"#!":
+                return False
+            tail = b""
+            while block := file.read(1 << 22):
+                if any(sign in tail + block for sign in _SIGNS_OF_GHC):
+                    return True
+                tail = block[-16:]
+        return False
+
+    def breakdowns(self, wanted: Sequence[str]) -> list[str]:
+        default = "cost-centre" if self._profiling else "closure-type"
+        return [self._supported(name) for name in dict.fromkeys([*wanted, *self._own_breakdowns] or [default])]
+
+    def _supported(self, breakdown: str) -> str:
+        """Return the breakdown, or closure types in place of types where there is no profiling build."""
+        if breakdown == "type" and not self._profiling:
+            return "closure-type"
+        if not self._profiling and breakdown not in ("closure-type", "info-table"):
+            raise UsageError(f"--by {breakdown} needs a profiling build: {_FOR_PROFILING}.")
+        if not self._takes(_CENSUS_FLAGS[breakdown]):
+            since = {"era": "9.10", "info-table": "9.2, and -finfo-table-map"}.get(breakdown, "of a later version")
+            raise UsageError(f"This program's runtime has no census by {breakdown}: that needs GHC {since}.")
+        return breakdown
+
+    def launch(self, request: Request) -> Launch:
+        stem = request.stem
+        flags = [_CENSUS_FLAGS[request.breakdown], f"-i{request.interval:f}".rstrip("0").rstrip("."), f"-S{stem}.gclog"]
+        if self._profiling:
+            flags += ["-L200", *(["-P"] if request.first else [])]
+        if request.breakdown == "era":
+            flags.append("--automatic-era-increment")
+        stray_suffixes = [".hp"]  # Up to 9.0, -po does not move it.
+        if self._takes(f"-po{stem}"):
+            flags.append(f"-po{stem}")
+        else:
+            stray_suffixes.append(".prof")
+        if self._eventlog and self._takes(f"-ol{stem}.eventlog"):
+            flags += ["-l", f"-ol{stem}.eventlog"]
+        elif self._eventlog:
+            flags.append("-l")
+            stray_suffixes.append(".eventlog")
+        words = [self.command[0], "+RTS", *flags, "-RTS", *self._arguments]
+        strays = {Path(self.name + suffix): Path(f"{stem}{suffix}") for suffix in stray_suffixes}
+        return Launch(words, [Path(f"{stem}{suffix}") for suffix in _SUFFIXES], strays)
+
+    def _ask(self, *flags: str) -> subprocess.CompletedProcess[str]:
+        """Return the runtime's answer to --info, which ends the program before it starts."""
+        words = [str(self.executable), "+RTS", *flags, "--info"]
+        try:
+            return subprocess.run(
+                words, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=_PROBE_SECONDS
+            )
+        except subprocess.TimeoutExpired:
+            return subprocess.CompletedProcess(words, 1, "", "")
+        except OSError as error:
+            raise UsageError(f"{self.command[0]} cannot be run: {cause_of(error)}.") from error
+
+    def _takes(self, flag: str) -> bool:
+        """Return whether the runtime has this flag. It complains of one as it meets it."""
+        answer = self._ask(flag)
+        return answer.returncode == 0 and not answer.stderr.strip()
+
+
+def _take_breakdowns(arguments: list[str]) -> tuple[list[str], list[str]]:
+    """Return the breakdowns that the user's own runtime flags ask for, and the other arguments."""
+    names = {flag: name for name, flag in _CENSUS_FLAGS.items()}
+    asked, rest, for_runtime = list[str](), list[str](), False
+    for at, word in enumerate(arguments):
+        if word in ("--", "--RTS"):
+            return asked, rest + arguments[at:]
+        for_runtime = word == "+RTS" or (for_runtime and word != "-RTS")
+        if for_runtime and word in names:
+            asked.append(names[word])
+        else:
+            rest.append(word)
+    return asked, rest

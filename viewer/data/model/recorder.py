@@ -1,0 +1,48 @@
+"""How a runtime tells `heapglass record` to run one of its programs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import ClassVar, NamedTuple
+
+
+class Request(NamedTuple):
+    """What one execution is to record."""
+
+    stem: Path  # each file is named by this and a suffix
+    breakdown: str
+    interval: float  # seconds between censuses
+    first: bool  # of several breakdowns; the later executions need only their census
+
+
+class Launch(NamedTuple):
+    """How to start one execution, and where its files will be."""
+
+    words: list[str]
+    outputs: list[Path]  # the one that tells most first; any may be missing afterwards
+    strays: Mapping[Path, Path] = {}  # files that the runtime writes to the working folder, and where to move them
+
+
+class Recorder(ABC):
+    """One command of the user's. The constructor raises `UsageError`, with a remedy, if it cannot be recorded."""
+
+    accepts: ClassVar[str]  # such as "a program compiled by GHC"
+    breakdown_names: ClassVar[Sequence[str]]  # for --by
+    shares_its_files = False  # every execution writes to the same file in the working folder
+
+    def __init__(self, executable: Path, command: Sequence[str]) -> None:
+        self.executable, self.command = executable, list(command)
+        self.name = Path(command[0]).name.removesuffix(".exe")
+        self.warnings: list[str] = []  # what this build cannot record, and how to rebuild it
+
+    @staticmethod
+    @abstractmethod
+    def recognises(executable: Path) -> bool:
+        """Return whether the program is this runtime's, without running it."""
+
+    @abstractmethod
+    def breakdowns(self, wanted: Sequence[str]) -> list[str]:
+        """Return the breakdown of each execution to make, given those of --by."""
+
+    @abstractmethod
+    def launch(self, request: Request) -> Launch: ...
