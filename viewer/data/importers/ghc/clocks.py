@@ -76,8 +76,3 @@ def _cheapest_path(cost: Array, gap: int) -> Array:
         path[row] = np.argmin(best[row, :limit])
         limit = path[row] + 1 - gap
     return path
-
-
-def between(moments: list[float], before: list[float], after: list[float]) -> Array:
-    """Carry moments from one clock to another, given the samples' times on both."""
-    return np.interp(moments, [0, *before], [0, *after])

@@ -165,14 +165,8 @@ def _write(recording: GhcFile, rows: Spool, syncs: list[tuple[int, float]], trac
         add("heap", time=batch["stop"], number=batch["number"], live=batch["live"], allocated=batch["allocated"])
     after, durations = np.array(syncs).reshape(-1, 2).T
     starts = np.append(0, rows["stop"])[after.astype(int)]
-    add(
-        "pauses",
-        number=after + np.arange(1, len(after) + 1),
-        start=starts,
-        duration=durations,
-        kind=SYNC,
-        is_pause=False,
-    )
+    numbers = after + np.arange(1, len(after) + 1)
+    add("pauses", number=numbers, start=starts, duration=durations, kind=SYNC, is_pause=False)
 
 
 def _check_totals(recording: GhcFile, track: Track, rows: Spool) -> None:

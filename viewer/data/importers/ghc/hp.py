@@ -50,9 +50,8 @@ def _lines(source: Source) -> Iterator[_Lines]:
         sizes, number_start = cursor.integer(), cursor.at.copy()
         cursor.skip_blanks()
         is_band = cursor.valid & (cursor.at < number_start)
-        yield _Lines(
-            chunk, starts, np.maximum(cursor.at + 1, starts), ends, sizes, is_band, source.open_line is not None
-        )
+        label_ends = np.maximum(cursor.at + 1, starts)
+        yield _Lines(chunk, starts, label_ends, ends, sizes, is_band, source.open_line is not None)
 
 
 class _Reader:
@@ -136,9 +135,8 @@ class _Reader:
         """Return the band index of each label, numbering new ones. An empty label repeats a line, and gets none."""
         for label in labels[self.band_of_label[labels] < 0].tolist():
             if text := self.labels.texts[label].strip():
-                self.band_of_label[label] = self.series.band_indexes[
-                    retainer_key(text) if self.breakdown == "retainer" else text
-                ]
+                key = retainer_key(text) if self.breakdown == "retainer" else text
+                self.band_of_label[label] = self.series.band_indexes[key]
         return self.band_of_label.take(labels)
 
 

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from viewer.data.importers.ghc import clocks
 from viewer.data.importers.ghc.eventlog.framing import TORN
 from viewer.data.importers.ghc.evidence import Collections, GhcFile
@@ -113,7 +115,7 @@ class _Execution:
         if census and len(census.times) == len(self.mutator_times):
             hp.flush()
             marks = [time for (time,) in hp.store.rows("SELECT time FROM private.markers WHERE track = ?", own.id)]
-            times = clocks.between(marks, self.mutator_times, census.times)
+            times = np.interp(marks, [0, *self.mutator_times], [0, *census.times])
             hp.store.add("markers", track=track.id, time=times, text="mark")
         hp.tracks = []
 

@@ -31,6 +31,7 @@ _CENTRE = re.compile(
 )
 _ESCAPED_ONLY = re.compile(r'(?:[^\\]|\\[\\"])*')
 _KEYS = {"id": b"id", "entries": b"entries", "bytes": b"alloc", "ticks": b"ticks"}  # no two end alike
+_TOTALS = {"total_ticks": "profile_ticks", "total_alloc": "profile_bytes", "tick_interval": "tick_seconds"}
 
 
 def read(source: Source, recording: GhcFile) -> None:
@@ -130,13 +131,9 @@ def _header(recording: GhcFile, text: str) -> dict[str, float]:
     if date := re.search(r'"end_time"\s*:\s*"([^"]*)"', text):
         recording.metadata["date"] = date[1]
     totals = {}
-    for key, name, scale in (
-        ("total_ticks", "profile_ticks", 1),
-        ("total_alloc", "profile_bytes", 1),
-        ("tick_interval", "tick_seconds", 1e6),
-    ):
+    for key, name in _TOTALS.items():
         if match := re.search(rf'"{key}"\s*:\s*([0-9]{{1,18}})', text):
-            totals[name] = int(match[1]) / scale
+            totals[name] = int(match[1]) / (1e6 if key == "tick_interval" else 1)  # That one is in microseconds.
     return totals
 
 

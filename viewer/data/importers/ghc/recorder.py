@@ -39,13 +39,9 @@ class GhcRecorder(Recorder):
         self.shares_its_files = bool(re.match(r"[1-8]\.|9\.0\.", info.get("GHC version", "")))
         self._own_breakdowns, self._arguments = _take_breakdowns(self.command[1:])
         if not self._profiling:
-            self.warnings.append(
-                f"This is no profiling build, so there will be no cost centres. For those, {_FOR_PROFILING}."
-            )
+            self.warnings.append(f"This is no profiling build, so there are no cost centres: {_FOR_PROFILING}.")
         if not self._eventlog:
-            self.warnings.append(
-                "It has no eventlog, so pauses are rounded to 1 ms. Link with -eventlog for exact ones."
-            )
+            self.warnings.append("It has no eventlog, so pauses are rounded to 1 ms: link it with -eventlog.")
 
     @staticmethod
     def recognises(executable: Path) -> bool:

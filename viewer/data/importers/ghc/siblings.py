@@ -1,5 +1,6 @@
 """The files that one execution leaves under one stem."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,16 +22,9 @@ def stem(path: Path) -> Path:
 def siblings(path: Path) -> Iterator[Path]:
     for suffix in (*_USUAL_SUFFIXES, *_LOG_SUFFIXES):
         candidates = (Path(f"{stem(path)}{suffix}{packing}") for packing in ("", *SUFFIXES))
-        sibling = next(filter(_is_file, candidates), None)
+        sibling = next(filter(os.path.isfile, candidates), None)  # Path.is_file raises if a name is too long.
         if sibling and (suffix in _USUAL_SUFFIXES or _is_gc_log(sibling)):
             yield sibling
-
-
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:  # The name has grown too long.
-        return False
 
 
 def _is_gc_log(path: Path) -> bool:
