@@ -61,6 +61,10 @@ class Runtime:
     phase_colours: Mapping[str, int] = field(default_factory=dict)  # palette entries, by a phase's name in lower case
     advice: Mapping[Topic, Advice] = field(default_factory=dict)
     findings: Sequence["Rule"] = ()  # beside the rules that hold for every runtime
+    lazy: bool = False  # It evaluates lazily, so memory that builds up and then drains is a leak suspect too.
+    #: Whether a procedure of this name and module is a wrapper or library routine, which findings charge to its caller.
+    is_library: Callable[[str, str | None], bool] = lambda name, module: False
+    shorten: Callable[[str], str] = lambda name: name  # for the eye; tooltips, SQL, JSON and CSV keep the whole name
     oversized_heap: float | None = None  # how many times its live data a heap must be to stand out
     example_queries: Mapping[str, str] = field(default_factory=dict)  # for the SQL console, by title
     siblings: Callable[[Path], Iterable[Path]] = lambda _: ()  # files that may belong to the same execution

@@ -47,7 +47,8 @@ def dominant_allocator(run: Run) -> Iterator[Finding]:
             topic_advice = metadata(run).advice("allocator" if subject.is_code else "procedures_of_type", subject.name)
             advice = topic_advice if topic_advice.text else Advice("See who calls for it, under Callers.")
             strength = share if subject.is_code else share / 2
-            yield Finding("allocator", subject.name, title, text, advice, strength, showing_subject(subject))
+            evidence = showing_subject(subject)
+            yield Finding("allocator", subject.name, title, text, advice, strength, evidence, "allocated")
 
 
 def nothing_stands_out(run: Run) -> Finding:

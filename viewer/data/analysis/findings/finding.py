@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from viewer.data.analysis.pauses import Pauses
 from viewer.data.analysis.selection import Change, Moment, Subject
@@ -18,6 +19,7 @@ class Finding:
     next_step: Advice
     strength: float  # leaks from 2, other trouble from 1, remarks below
     evidence: Change
+    measure: Literal["live", "allocated", "time"] = "live"  # the figures of the code that show it best
 
 
 Rule = Callable[[Run], Iterable[Finding]]

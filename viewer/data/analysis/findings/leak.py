@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from enum import Enum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from viewer.data.analysis.costs import whole_run_allocation
 from viewer.data.analysis.database import cached, columns
 from viewer.data.analysis.findings.finding import Finding, showing
 from viewer.data.analysis.findings.growth import FEWEST_SAMPLES, Growth, steady_growth
-from viewer.data.analysis.focus import offered_breakdowns
+from viewer.data.analysis.focus import main_grouping, offered_breakdowns
 from viewer.data.analysis.groupings import Grouping, grouping
 from viewer.data.analysis.heap import sampled_levels
 from viewer.data.analysis.metadata import main_track, metadata, tracks
@@ -33,6 +35,30 @@ _LATE = 0.65  # of the run
 _LEAST_TREND = 0.2  # of the peak, for a heap as a whole
 _FEWEST_COLLECTIONS = 5  # Their times follow the heap, so a few say less than as many censuses.
 _TOPICS: dict[str, Topic] = {"procedure": "leak", "type": "leak_type"}
+
+
+class Answer(Enum):
+    LEAK = "leak"
+    NONE = "none"
+    CANNOT_TELL = "cannot tell"
+
+
+class LeakVerdict(NamedTuple):
+    answer: Answer
+    why: str  # one or more sentences: what grows, what was checked, or what is missing
+    next_step: Advice  # for `CANNOT_TELL`, what to record
+    suspects: list[Finding]
+
+
+def leak_verdict(run: Run) -> LeakVerdict:
+    """Return whether the run leaks, or that its files cannot tell."""
+    if suspects := leak_suspects(run):
+        return LeakVerdict(Answer.LEAK, f"{suspects[0].title}. {suspects[0].text}", suspects[0].next_step, suspects)
+    groups = main_grouping(run)
+    if groups and len(groups.census.times) >= FEWEST_SAMPLES:
+        return LeakVerdict(Answer.NONE, "Nothing in the censuses keeps growing.", Advice(""), [])
+    advice = metadata(run).advice("few_censuses" if groups else "no_census")
+    return LeakVerdict(Answer.CANNOT_TELL, "There are too few censuses to show a leak.", advice, [])
 
 
 @cached

@@ -17,6 +17,7 @@ GHC = Runtime(
     plurals={"biography": "biography"},
     short_names={"cost-centre stack": "stack"},
     findings=findings.RULES,
+    lazy=True,
     oversized_heap=4,  # A copying collector needs three times its live data.
     example_queries={
         "Thunks by source line": """-- Only a census by info table (-hi) has these.
