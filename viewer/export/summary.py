@@ -7,7 +7,9 @@ from viewer.data.analysis.compare import by_procedure, by_type
 from viewer.data.analysis.findings import findings
 from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.metric import Metric
 from viewer.data.analysis.selection import Selection
+from viewer.data.analysis.work_metrics import with_peak_memory
 from viewer.data.arrays import Array
 from viewer.data.run import Run
 from viewer.export.tables import records
@@ -62,13 +64,22 @@ def top_sections(run: Run) -> list[Section]:
     return list(filter(None, sections))
 
 
+def figures_json(metrics: dict[str, Metric]) -> dict[str, Any]:
+    """Return each figure's value, unit and quality, and why it is not exact if it is not."""
+    return {
+        key: {"value": round(metric.value, 9), "unit": metric.unit, "quality": metric.quality.value}
+        | ({"why": metric.why} if metric.why else {})
+        for key, metric in with_peak_memory(metrics).items()
+    }
+
+
 def summary_json(run: Run) -> dict[str, Any]:
     about = metadata(run)
     return {
         "program": about.values["program"],
         "runtime": about.runtime.name,
         "sources": [{"path": path, "format": name} for path, name in about.sources],
-        "figures": {key: {"value": round(m.value, 9), "unit": m.unit} for key, m in key_metrics(run).items()},
+        "figures": figures_json(key_metrics(run)),
         "findings": [
             {"kind": f.kind, "subject": f.subject, "text": f"{f.title}. {f.text}", "next_step": f.next_step.in_one_line}
             for f in findings(run)

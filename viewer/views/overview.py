@@ -19,6 +19,9 @@ from viewer.views.content import Column, Content, Table
 _METRIC_TITLES = {
     "wall_time": "Run time",
     "mutator_time": "Mutator time",
+    "cpu_time": "CPU time",
+    "gc_cpu_time": "GC CPU time",
+    "copied": "Copied",
     "peak_live": "Peak live (census)",
     "peak_residency": "Peak {live}",
     "peak_used": "Peak {used}",

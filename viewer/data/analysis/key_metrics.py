@@ -11,6 +11,7 @@ from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.pause_metrics import pause_metrics
 from viewer.data.analysis.pauses import PauseFilter
+from viewer.data.analysis.work_metrics import copied, cpu_time, gc_cpu_time
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 
@@ -31,12 +32,14 @@ def key_metrics(run: Run) -> dict[str, Metric]:
     metrics: dict[str, Metric | None] = {}
     if track and track.clock in ("wall", "mutator") and track.stop > track.start:
         metrics[f"{track.clock}_time"] = Metric(f"{track.clock}_time", track.stop - track.start, track.time_unit)
+    metrics["cpu_time"] = cpu_time(track) if track else None
     metrics["peak_live"] = _peak_live(run)
     for key, measure in _HEAP_KEYS.items():
         peak = heap_peak(run, track, measure) if track else None
         metrics[key] = peak and replace(peak, key=key)
     metrics["allocated"] = _allocated(run, track)
     metrics |= _pauses(run, track) if track else {}
+    metrics |= {"gc_cpu_time": gc_cpu_time(track), "copied": copied(run, track)} if track else {}
     return {key: metric for key, metric in metrics.items() if metric and not math.isnan(metric.value)}
 
 

@@ -22,7 +22,7 @@ _AMOUNTS = {
     "fragmentation_bytes": (re.compile(rb"\((\d{1,12}) M(?:iB|B|b) lost due to frag"), _MEBIBYTE),
 }
 _GENERATIONS = (
-    re.compile(rb"Gen\s+\d+\s+(\d{1,12}) colls,\s+\d+ par\s+\S+s\s+" + _REAL + rb"s\s+\S+s\s+" + _REAL + rb"s"),
+    re.compile(rb"Gen\s+\d+\s+(\d{1,12}) colls,(?:\s+\d+ par)?\s+\S+s\s+" + _REAL + rb"s\s+\S+s\s+" + _REAL + rb"s"),
     re.compile(rb"Generation \d+:\s+(\d{1,12}) collections,\s+\d+ parallel,\s+\S+s,\s+" + _REAL + rb"s elapsed()"),
     re.compile(rb"(?<!\d)(\d{1,12}) collections in generation \d+()()"),
 )
@@ -44,12 +44,16 @@ _MACHINE_NAMES = {
     "max_bytes_used": "max_live_bytes",
     "max_slop_bytes": "max_slop_bytes",
     "fragmentation_bytes": "fragmentation_bytes",
+    "GC_cpu_seconds": "gc_cpu_seconds",
     "GC_wall_seconds": "gc_seconds",
+    "nonmoving_concurrent_cpu_seconds": "conc_gc_cpu_seconds",
+    "init_cpu_seconds": "init_cpu_seconds",
     "init_wall_seconds": "init_seconds",
     "mut_cpu_seconds": "mut_cpu_seconds",
     "mutator_cpu_seconds": "mut_cpu_seconds",
     "mut_wall_seconds": "mut_seconds",
     "mutator_wall_seconds": "mut_seconds",
+    "total_cpu_seconds": "total_cpu_seconds",
     "total_wall_seconds": "total_seconds",
     "work_balance": "work_balance",
 }
@@ -106,9 +110,10 @@ def machine_readable(text: bytes) -> Totals:
 
 
 def _with_total_time(totals: Totals) -> Totals:
-    parts = [totals.get(f"{phase}_seconds") for phase in ("init", "mut", "gc")]
-    if None not in parts:
-        totals.setdefault("total_seconds", round(sum(filter(None, parts)), 9))
+    for clock in ("seconds", "cpu_seconds"):
+        parts = [totals.get(f"{phase}_{clock}") for phase in ("init", "mut", "gc")]
+        if None not in parts:
+            totals.setdefault(f"total_{clock}", round(sum(filter(None, parts)), 9))
     return totals
 
 
