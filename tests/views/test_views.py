@@ -78,7 +78,7 @@ def test_flat_costs_are_merged_and_recursion_counts_once(write):
 
 
 def test_flame_widths_are_shares_of_the_whole(demo):
-    [boxes] = view(demo, "flame", Selection().showing(measure="allocated")).chart.layers
+    [boxes] = view(demo, "flame", Selection(measure="allocated")).chart.layers
     widths = dict(zip(boxes.labels, boxes.x2 - boxes.x, strict=True))
     assert widths["record"] == pytest.approx(140_780_720 / 947_675_568)
 

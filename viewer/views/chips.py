@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from viewer.data import units
-from viewer.data.analysis.metadata import tracks
+from viewer.data.analysis.metadata import thread_names, tracks
 from viewer.data.analysis.selection import Change, Range, Selection, Subject, displaying, setting
 from viewer.data.model.track import Track
 from viewer.data.run import Run
@@ -63,6 +63,9 @@ def chips(run: Run, selection: Selection) -> list[Chip]:
         when = tracks(run)[moment.track].when(moment.time)
         shown.append(Chip("moment", f"{'at' if moment.pause is None else 'pause at'} {when}", setting(moment=None)))
     shown += [Chip("subject", s.name, _dropping(s), colours(run).get(s.name)) for s in selection.subjects]
+    if selection.thread is not None:
+        name = thread_names(run).get(selection.thread) or selection.thread
+        shown.append(Chip("thread", f"thread {name}", setting(thread=None)))
     if selection.pause_filter:
         shown.append(Chip("filter", f"only {selection.pause_filter.name}", setting(pause_filter=None)))
     if not selection.census_pauses:

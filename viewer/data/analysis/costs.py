@@ -24,13 +24,15 @@ class CostFilter:
     drill: tuple[Subject, ...] = ()  # for a list of code: where the tree is rooted
     types: tuple[Subject, ...] = ()  # for a list of code: what it allocated
     code: tuple[Subject, ...] = ()  # for a list of types: who allocated them, callees included
+    thread: int | None = None
 
     @staticmethod
     def of(selection: Selection, by: str) -> "CostFilter":
         if by == "type":
-            return CostFilter(selection.range, code=tuple(s for s in selection.all_subjects if s.is_code))
+            allocators = tuple(subject for subject in selection.all_subjects if subject.is_code)
+            return CostFilter(selection.range, code=allocators, thread=selection.thread)
         types = tuple(subject for subject in selection.narrowing if subject.dimension == "type")
-        return CostFilter(selection.range, () if by == "node" else selection.code_drill, types)
+        return CostFilter(selection.range, () if by == "node" else selection.code_drill, types, thread=selection.thread)
 
 
 @dataclass
@@ -73,7 +75,13 @@ def read_costs(run: Run, measure: Measure, by: str, wanted: CostFilter | None = 
     """
     wanted, dimension = wanted or CostFilter(), "procedure" if by == "module" else by
     clock = _clock_dimension(run, wanted.range)
-    needs = {clock: wanted.range, "type": wanted.types, "node": wanted.drill, "procedure": wanted.code}
+    needs: dict[str, object] = {
+        clock: wanted.range,
+        "type": wanted.types,
+        "node": wanted.drill,
+        "procedure": wanted.code,
+    }
+    needs["thread"] = wanted.thread is not None
     profile = best_profile(profiles(run), measure, dimension, [name for name, part in needs.items() if part])
     if profile is None:
         return None
@@ -82,6 +90,7 @@ def read_costs(run: Run, measure: Measure, by: str, wanted: CostFilter | None = 
         wanted.drill if profile.has("node") else (),
         wanted.types if profile.has("type") else (),
         wanted.code if profile.has("procedure") else (),
+        wanted.thread if profile.has("thread") else None,
     )
     return _read(run, profile, measure, by, followed)
 
@@ -145,6 +154,8 @@ def _condition(run: Run, profile: Profile, followed: CostFilter) -> tuple[str, l
     elif followed.range:
         conditions.append("time >= ? AND time < ?")
         parameters += [followed.range.start, followed.range.stop]
+    if followed.thread is not None:
+        among("thread", np.array([followed.thread]))
     for subject in followed.types:
         ids = [string_id(run, name) for name in subject.without or [subject.name]]
         among("type NOT" if subject.without else "type", np.array([-1, *(id_ for id_ in ids if id_ is not None)]))

@@ -95,6 +95,12 @@ def tracks(run: Run) -> dict[int, Track]:
 
 
 @cached
+def thread_names(run: Run) -> dict[int, str | None]:
+    """Return each thread's name by its id."""
+    return dict(rows(run, "SELECT thread, name FROM private.threads"))
+
+
+@cached
 def main_track(run: Run) -> Track | None:
     """Return the busiest track, so that a browser's log opens on the process that matters."""
     return max(tracks(run).values(), key=lambda t: (t.pauses + t.periods, t.heap_samples, bool(t.totals)), default=None)

@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+#: The question that the window answers: what is live, who allocates, or where the time goes.
+MainMeasure = Literal["live", "allocated", "time"]
+MAIN_MEASURES: tuple[MainMeasure, ...] = ("live", "allocated", "time")
 _CODE_DIMENSIONS = ("node", "procedure", "module")
 
 
@@ -58,6 +61,19 @@ class Moment:
 
 
 @dataclass(frozen=True)
+class Folding:
+    """The frames that are taken out of the stacks. Their costs go to their callers."""
+
+    procedures: tuple[str, ...] = ()  # by unique name
+    modules: tuple[str, ...] = ()
+    library: bool = False
+    recursion: bool = False
+
+    def __bool__(self) -> bool:
+        return self != Folding()
+
+
+@dataclass(frozen=True)
 class Display:
     """How the panes show the selection. Back and forward do not step through these."""
 
@@ -72,13 +88,16 @@ class Display:
     zero_rows: bool = False
     table: Breakdown | None = None  # of the type table
     pause_colours: str | None = None
-    measure: str | None = None  # of the flame graph
+    measure: str | None = None  # of a comparison
     topic: str | None = None  # of the details chart
     source_root: str | None = None
 
 
 @dataclass(frozen=True)
 class Selection:
+    measure: MainMeasure | None = None  # None is the first that was recorded
+    thread: int | None = None  # an id of private.threads
+    folding: Folding = Folding()
     range: Range | None = None
     moment: Moment | None = None
     subjects: tuple[Subject, ...] = ()  # at most one of code and one of data; the latest is last
@@ -132,7 +151,7 @@ class Selection:
         return replace(self, display=replace(self.display, **changes))
 
     def cleared(self) -> "Selection":
-        return Selection(track=self.track, display=replace(self.display, zoom=None))
+        return Selection(measure=self.measure, track=self.track, display=replace(self.display, zoom=None))
 
 
 #: What a click does. Views propose changes, and never call each other.

@@ -10,7 +10,7 @@ from viewer.data.analysis.costs import CostFilter, read_costs
 from viewer.data.analysis.focus import samples_of, series_with
 from viewer.data.analysis.groupings import bands_within
 from viewer.data.analysis.live import live_by_code
-from viewer.data.analysis.selection import Scope, Selection, displaying
+from viewer.data.analysis.selection import MainMeasure, Scope, Selection, setting
 from viewer.data.arrays import Array
 from viewer.data.model.tree import Tree
 from viewer.data.run import Run
@@ -33,7 +33,7 @@ from viewer.views.content import (
 
 _NARROWEST = 0.002  # of the whole width
 _MOST_LEVELS = 200
-_TITLES = {"live_size": "Live", "allocated": "Allocated", "time": "Time"}
+_TITLES = {"live": "Live", "allocated": "Allocated", "time": "Time"}
 
 
 class Widths(NamedTuple):
@@ -42,22 +42,20 @@ class Widths(NamedTuple):
     when: str
 
 
-def _widths(run: Run, selection: Selection) -> dict[str, Widths]:
+def _widths(run: Run, selection: Selection) -> dict[MainMeasure, Widths]:
     """Return each measure that the boxes can be sized by."""
-    widths, wanted = {}, CostFilter.of(selection, "node")
+    widths, wanted = dict[MainMeasure, Widths](), CostFilter.of(selection, "node")
     if (recorded := series_with(run, selection, "node")) and (
         live := live_by_code(run, recorded.id, "node", selection.narrowing)[1]
     ):
         # Peaks of different moments do not add up, so the widths are those of one census: the largest.
         span, inside = samples_of(run, recorded, selection).span, bands_within(run, recorded.id, selection.drill)
         sample = span.start + int((recorded.totals if inside.all() else recorded.curve(inside))[span].argmax())
-        widths["live_size"] = Widths(
+        widths["live"] = Widths(
             live.at(sample), recorded.unit, "at the largest census" + " in range" * bool(selection.range)
         )
-    for key, costs in (
-        ("allocated", read_costs(run, "allocated", "node", wanted)),
-        ("time", read_costs(run, "time", "node", wanted)),
-    ):
+    for key in ("allocated", "time"):
+        costs = read_costs(run, key, "node", wanted)
         if costs and costs.unit != "ticks":
             unit = costs.unit.replace("objects", "cells")
             widths[key] = Widths(costs.totals[costs.unit], unit, scope_label(Scope(costs.scope.kind)))
@@ -87,7 +85,7 @@ def _layout(tree: Tree, tops: Array, totals: Array) -> tuple[Array, Array, Array
 def flame(run: Run, selection: Selection) -> Content:
     if not ((tree := code.call_tree(run)) and (measures := _widths(run, selection))):
         return common.without_code(run, "flame", "No costs were recorded.")
-    key = selection.display.measure if selection.display.measure in measures else next(iter(measures))
+    key = selection.measure if selection.measure in measures else next(iter(measures))
     measure, known, palette = measures[key], code.procedures(run), colours(run)
     subtree = code.drilled_subtree(run, selection.code_drill)
     nodes, left, width, level = _layout(tree, subtree.tops, measure.totals)
@@ -110,7 +108,13 @@ def flame(run: Run, selection: Selection) -> Content:
         return common.code_target(subject, f"{subject.name}\n{cost} ({width[hit[0]]:.1%})\nDouble-click to zoom")
 
     paths = Column("path", "Path", "text", Lazy(len(tree), lambda node: code.node_path(run, node)))
-    rows = Table([paths, Column(key, _TITLES[key], measure.unit, measure.totals, part="total")], subtree.inside)
+    rows = Table(
+        [
+            paths,
+            Column("live_size" if key == "live" else key, _TITLES[key], measure.unit, measure.totals, part="total"),
+        ],
+        subtree.inside,
+    )
     chart = Chart(Axis("share", 0, 1), Axis("count", -levels, 0), [boxes], target=target, height=levels)
-    switch = Switch("Width", [Choice(_TITLES[other], other == key, displaying(measure=other)) for other in measures], 0)
+    switch = Switch("Width", [Choice(_TITLES[other], other == key, setting(measure=other)) for other in measures], 0)
     return Content("flame", common.code_title(run), measure.when, chart=chart, switches=[switch], rows=lambda: rows)
