@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import FIXED, LEAK, rows
+from viewer.bundled import EXAMPLE_RUNS
 from viewer.cli import COMMANDS
 from viewer.views.panes import VIEWS
 
@@ -63,3 +64,9 @@ def test_the_public_surface_is_listed_whole(demo):
 def test_links_lead_somewhere():
     links = [(page, link) for page, text in PAGES.items() for link in re.findall(r"\]\(([^)#:]+)[)#]", text)]
     assert [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+@pytest.mark.parametrize("example", EXAMPLE_RUNS, ids=lambda example: example.runtime)
+def test_the_start_screen_has_the_recipes_of_the_manual(example):
+    lines = [line.split("  #")[0].strip() for line in PAGES[ROOT / "docs" / example.manual].splitlines()]
+    assert [command for command in example.recipe if command not in lines] == []

@@ -9,18 +9,25 @@ RESOURCES = Path(str(files("viewer.resources")))
 
 
 class Example(NamedTuple):
+    """A runtime as the start screen offers it, from the `example.toml` in its folder under `examples`."""
+
+    folder: Path
+    order: int  # on the start screen
     runtime: str
     about: str
-    recipe: str  # how to record such a run
-    names: list[str]
+    names: list[str]  # of the files to open
+    manual: str  # the page on recording it
+    recipe: list[str]  # the commands that record such a run, as that page has them
     needs: str = ""
 
     @property
     def paths(self) -> list[str]:
-        return [str(RESOURCES / "examples" / name) for name in self.names]
+        return [str(self.folder / name) for name in self.names]
+
+
+def _example(file: Path) -> Example:
+    return Example(file.parent, **tomllib.loads(file.read_text("utf-8")))
 
 
 #: The first is the demo.
-EXAMPLE_RUNS = [
-    Example(**entry) for entry in tomllib.loads((RESOURCES / "examples.toml").read_text("utf-8"))["example"]
-]
+EXAMPLE_RUNS = sorted(map(_example, RESOURCES.glob("examples/*/example.toml")), key=lambda example: example.order)

@@ -34,7 +34,7 @@ class Recipes(QWidget):
 
     def refresh(self) -> None:
         for example, hint in zip(EXAMPLE_RUNS, self._hints, strict=True):
-            hint.say(Advice(example.needs, example.recipe))
+            hint.say(Advice(example.needs, " && ".join(example.recipe)))
 
 
 class Welcome(QWidget):

@@ -25,3 +25,5 @@ class Format:
     #: For a format that is a set of files: all of them, given one. They are read together, from any one.
     members: Callable[[Path], Iterable[Path]] = lambda _: ()
     snapshot: bool = False  # a file is one sample, so those in a folder belong together
+    #: A sentence on what such a file holds that may be confidential. It is shown before the file is saved.
+    confidential: str = ""

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QToolTip
 
 from viewer.data.analysis.selection import Change, Moment, Range, Selection, displaying, setting, zoom_to_range
 from viewer.ui.parts.text import tooltip
-from viewer.ui.widgets import ticks
 from viewer.ui.widgets.menus import target_menu
 from viewer.ui.widgets.plot import Plot
+from viewer.views import ticks
 from viewer.views.content import Chart, Target
 
 _REACH = 5  # pixels: how far a click may miss, and how far the pointer moves before it drags

@@ -9,7 +9,8 @@ from PySide6.QtGui import QFontMetricsF, QPainter, QResizeEvent, QTransform
 
 from viewer.data import units
 from viewer.ui.parts import theme
-from viewer.ui.widgets import chart_items, chart_marks, ticks
+from viewer.ui.widgets import chart_items, chart_marks
+from viewer.views import ticks
 from viewer.views.content import Axis, Chart
 
 AXIS_WIDTH = 70
