@@ -6,6 +6,7 @@ import numpy as np
 
 from viewer.data.analysis.costs import periods
 from viewer.data.analysis.database import cached, columns, filled_columns
+from viewer.data.analysis.losses import discounted, loss
 from viewer.data.analysis.metric import Metric
 from viewer.data.arrays import Array, ratio
 from viewer.data.model.track import Track
@@ -45,10 +46,11 @@ def _sampled_peaks(run: Run, track: int) -> dict[str, Array]:
 
 def heap_peak(run: Run, track: Track, measure: str) -> Metric | None:
     """Return the peak of a measure's samples, or else the one that the runtime printed."""
-    if has_samples(run, track, measure):
-        return Metric(f"peak_{measure}", float(_sampled_peaks(run, track.id)[measure][0]), track.size_unit)
-    printed = track.totals.get(_PRINTED.get(measure, ""))
-    return None if printed is None else Metric(f"peak_{measure}", printed, track.size_unit)
+    is_sampled = has_samples(run, track, measure)
+    peak = _sampled_peaks(run, track.id)[measure][0] if is_sampled else track.totals.get(_PRINTED.get(measure, ""))
+    if peak is None:
+        return None
+    return discounted(Metric(f"peak_{measure}", float(peak), track.size_unit), loss(run, "track", track.id))
 
 
 class AllocationCurve(NamedTuple):

@@ -3,10 +3,12 @@
 import math
 from dataclasses import replace
 
+from viewer.data.analysis.census import Census
 from viewer.data.analysis.costs import whole_run_allocation
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.focus import main_grouping
 from viewer.data.analysis.heap import heap_peak
+from viewer.data.analysis.losses import discounted, loss
 from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.pause_metrics import pause_metrics
@@ -31,9 +33,10 @@ def key_metrics(run: Run) -> dict[str, Metric]:
     track = main_track(run)
     metrics: dict[str, Metric | None] = {}
     if track and track.clock in ("wall", "mutator") and track.stop > track.start:
-        metrics[f"{track.clock}_time"] = Metric(f"{track.clock}_time", track.stop - track.start, track.time_unit)
+        length = Metric(f"{track.clock}_time", track.stop - track.start, track.time_unit)
+        metrics[length.key] = discounted(length, loss(run, "track", track.id))
     metrics["cpu_time"] = cpu_time(track) if track else None
-    metrics["peak_live"] = _peak_live(run)
+    metrics["peak_live"] = census_peak(run, groups.census) if (groups := main_grouping(run)) else None
     for key, measure in _HEAP_KEYS.items():
         peak = heap_peak(run, track, measure) if track else None
         metrics[key] = peak and replace(peak, key=key)
@@ -43,13 +46,12 @@ def key_metrics(run: Run) -> dict[str, Metric]:
     return {key: metric for key, metric in metrics.items() if metric and not math.isnan(metric.value)}
 
 
-def _peak_live(run: Run) -> Metric | None:
-    if not (groups := main_grouping(run)):
-        return None
-    peak = Metric("peak_live", float(groups.census.totals.max()), groups.census.unit)
-    if groups.census.filter:
-        return replace(peak, quality=Quality.LOWER_BOUND, why=f"the census is filtered by {groups.census.filter}")
-    return peak
+def census_peak(run: Run, census: Census) -> Metric:
+    """Return the largest total of any of its samples."""
+    peak = Metric("peak_live", float(census.totals.max()), census.unit)
+    if census.filter:
+        peak = replace(peak, quality=Quality.LOWER_BOUND, why=f"the census is filtered by {census.filter}")
+    return discounted(peak, loss(run, "series", census.id))
 
 
 def _allocated(run: Run, track: Track | None) -> Metric | None:
@@ -58,18 +60,16 @@ def _allocated(run: Run, track: Track | None) -> Metric | None:
         return Metric("allocated", track.totals["profile_bytes"], "bytes")
     if costs := whole_run_allocation(run, "procedure"):
         total = Metric("allocated", costs.whole[costs.unit], "cells" if costs.unit == "objects" else costs.unit)
-        return (
-            replace(total, quality=Quality.ESTIMATED, why="the profile estimates it")
-            if costs.scope.estimated
-            else total
-        )
+        if costs.scope.estimated:
+            total = replace(total, quality=Quality.ESTIMATED, why="the profile estimates it")
+        return discounted(total, loss(run, "profile", costs.profile.id))
     if track is None:
         return None
     if track.periods and (in_periods := pause_metrics(run, PauseFilter(track.id)).get("allocated")):
         return in_periods
     sampled = heap_peak(run, track, "allocated")
     amount = track.totals.get("allocated_bytes", sampled.value if sampled else 0)
-    return Metric("allocated", amount, track.size_unit) if amount else None
+    return discounted(Metric("allocated", amount, track.size_unit), loss(run, "track", track.id)) if amount else None
 
 
 def _pauses(run: Run, track: Track) -> dict[str, Metric | None]:

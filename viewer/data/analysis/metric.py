@@ -17,6 +17,7 @@ class Metric:
     unit: str
     quality: Quality = Quality.EXACT
     why: str = ""  # it is not exact
+    if_whole: "Metric | None" = None  # of a cut or damaged file: what it is worth for the part that was read
 
 
 def by_key(*metrics: Metric | None) -> dict[str, Metric]:

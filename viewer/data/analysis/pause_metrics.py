@@ -6,6 +6,7 @@ import numpy as np
 
 from viewer.data.analysis.costs import periods, periods_in
 from viewer.data.analysis.database import cached_recent, strings
+from viewer.data.analysis.losses import discounted, loss
 from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.metric import Metric, Quality, by_key
 from viewer.data.analysis.pauses import PauseFilter, Pauses, counted_pauses, pauses, phases, shown_pauses
@@ -28,8 +29,15 @@ def percentile(values: Array, percent: int) -> float:
 def pause_metrics(run: Run, wanted: PauseFilter) -> dict[str, Metric]:
     """Return the statistics of single pauses, or failing that of periods, or failing that the runtime's own."""
     track = tracks(run)[wanted.track]
-    if not track.pauses:
-        return _of_periods(run, wanted) if track.periods else _of_printed_totals(track)
+    if track.pauses:
+        metrics = _of_pauses(run, track, wanted)
+    else:
+        metrics = _of_periods(run, wanted) if track.periods else _of_printed_totals(track)
+    why = "" if wanted.range else loss(run, "track", track.id)
+    return {key: discounted(metric, why) for key, metric in metrics.items()}
+
+
+def _of_pauses(run: Run, track: Track, wanted: PauseFilter) -> dict[str, Metric]:
     stops, counted, shown = pauses(run, track.id), counted_pauses(run, wanted), shown_pauses(run, wanted)
     metrics = [Metric("pauses", float(counted.sum()), "count")]
     if stops.records("duration"):

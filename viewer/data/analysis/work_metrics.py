@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from viewer.data.analysis.losses import discounted, loss
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Metric, Quality, by_key
 from viewer.data.analysis.pauses import pauses
@@ -36,9 +37,7 @@ def copied(run: Run, track: Track) -> Metric | None:
     if not (track.pauses and (stops := pauses(run, track.id)).records("copied")):
         return None
     total = Metric("copied", float(np.nansum(stops["copied"])), track.size_unit)
-    if damage(run):
-        return replace(total, quality=Quality.LOWER_BOUND, why="collections may be missing from the files")
-    return total
+    return discounted(total, loss(run, "track", track.id))
 
 
 def damage(run: Run) -> list[str]:

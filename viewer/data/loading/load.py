@@ -110,6 +110,7 @@ def _read(given: Input, runtime: Runtime, store: Store, advance: Callable[[int],
     recording.notes += given.notes
     if given.format and given.format.runtime is not runtime:
         given.error = f"it comes from {given.format.runtime.name}, and this run from {runtime.name}."
+        recording.another_run = True
     elif given.format:
         try:
             given.format.read(Source(given.parts, advance, recording.problem), recording)

@@ -25,6 +25,7 @@ def write_tables(store: Store, runtime: Runtime, recordings: list[Recording], *,
     _write_tree(store, [recording for recording in recordings if recording.tree])
     _write_series(store, [series for recording in recordings for series in recording.series if series.times])
     _write_profiles(store, recordings)
+    _write_losses(store, recordings)
     _write_dictionaries(store)
     _write_metadata(store, runtime, recordings, following)
 
@@ -98,10 +99,26 @@ def _write_profiles(store: Store, recordings: list[Recording]) -> None:
     profiles = [profile for profile in profiles if profile.columns]
     views = public_views(profiles)
     for number, profile in enumerate(profiles):
+        profile.id = number
         shown_in = [view for view, shown in views.items() if profile in shown]
         row = [number, profile.track, profile.dimensions, profile.columns, profile.estimated, profile.complete]
         store.execute("INSERT INTO private.profiles VALUES (?, ?, ?, ?, ?, ?, ?)", *row, shown_in)
         store.add("costs", profile=number, **profile.rows)
+
+
+def _write_losses(store: Store, recordings: list[Recording]) -> None:
+    """Write which parts come from a file that has lost data, and which named files the run does not cover."""
+    losses = []
+    for recording in recordings:
+        if harmful := [problem for problem in recording.problems.values() if not problem.harmless]:
+            is_cut = any(problem.unfinished for problem in harmful)
+            parts = [("track", track.id) for track in recording.tracks]
+            parts += [("series", series.id) for series in recording.series]
+            parts += [("profile", profile.id) for profile in recording.profiles if profile.columns]
+            losses += [(*part, recording.path, is_cut) for part in parts]
+    _add_rows(store, "losses", "part id path cut", losses)
+    uncovered = (r for r in recordings if r.named and (r.another_run or (r.problems and not r.sources)))
+    _add_rows(store, "uncovered", "path another_run", ((r.path, r.another_run) for r in uncovered))
 
 
 def _write_dictionaries(store: Store) -> None:

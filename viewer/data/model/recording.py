@@ -24,6 +24,7 @@ class Problem:
     path: str
     place: str | None
     unfinished: bool
+    harmless: bool
     count: int = 0
 
 
@@ -54,6 +55,7 @@ class Recording(Generic[Evidence]):
         self.store = store
         self.path = path
         self.named = named  # by the user, and not merely found beside such a file
+        self.another_run = False  # than the first file's, so it is left out in whole or in part
         self.sources: list[tuple[str, str]] = []
         self.problems: dict[str, Problem] = {}
         self.notes: list[str] = []  # what was assumed or is approximate, though nothing is wrong
@@ -72,19 +74,26 @@ class Recording(Generic[Evidence]):
             self.sources.append(source)
 
     def problem(
-        self, message: str, place: int | str | None = None, *, unfinished: bool = False, count: int = 1
+        self,
+        message: str,
+        place: int | str | None = None,
+        *,
+        unfinished: bool = False,
+        harmless: bool = False,
+        count: int = 1,
     ) -> None:
         """Say what is lost or doubted, and what that does to the figures. Repeats of a message are counted.
 
         A number as `place` is a line. `unfinished` marks what a program that is still running would also cause.
+        The file's sizes, pauses and totals become lower bounds, unless the problem is `harmless` to them.
         """
         where = f"line {place}" if isinstance(place, int) else place
-        self.problems.setdefault(message, Problem(self.path, where, unfinished)).count += count
+        self.problems.setdefault(message, Problem(self.path, where, unfinished, harmless)).count += count
 
-    def problem_at(self, message: str, lines: Array, *, unfinished: bool = False) -> None:
+    def problem_at(self, message: str, lines: Array, *, unfinished: bool = False, harmless: bool = False) -> None:
         """List a problem that each of these lines has, if there are any."""
         if len(lines):
-            self.problem(message, int(lines.min()), unfinished=unfinished, count=len(lines))
+            self.problem(message, int(lines.min()), unfinished=unfinished, harmless=harmless, count=len(lines))
 
     def track(self, name: str, clock: Clock, **details: Any) -> Track:
         self.tracks.append(track := Track(next(self.store.track_ids), name, clock, **details))

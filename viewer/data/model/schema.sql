@@ -7,6 +7,10 @@ CREATE TYPE string_id AS INTEGER;
 CREATE TABLE private.strings (id INTEGER, text VARCHAR);
 CREATE TABLE private.sources (path VARCHAR, format VARCHAR);
 CREATE TABLE private.problems (path VARCHAR, place VARCHAR, message VARCHAR);
+-- Each track, series and profile whose file is `cut` off, or else damaged.
+CREATE TABLE private.losses (part VARCHAR, id INTEGER, path VARCHAR, cut BOOLEAN);
+-- The named files that the run does not cover: they cannot be read, or are of `another_run`.
+CREATE TABLE private.uncovered (path VARCHAR, another_run BOOLEAN);
 CREATE TABLE private.notes (text VARCHAR);
 CREATE TABLE private.metadata (name VARCHAR, value VARCHAR);
 -- Where this run needs other advice than its runtime's usual.

@@ -121,7 +121,8 @@ class _Reader:
             return
         self.evidence.exit_time = None
         if self.series.times and time < self.series.times[-1]:
-            self.recording.problem("A sample's time runs backwards; it is drawn at the time of the one before.", line)
+            message = "A sample's time runs backwards; it is drawn at the time of the one before."
+            self.recording.problem(message, line, harmless=True)
             time = self.series.times[-1]
         if self.breakdown == "retainer":
             texts = self.evidence.last_labels = [self.labels.texts[label].strip() for label in labels]

@@ -23,8 +23,9 @@ _PROF_TO_COME = Advice("The tree is in the .prof, which the program writes when 
 class _Execution:
     """The files of one execution, at most one of each kind."""
 
-    def __init__(self, first: GhcFile) -> None:
+    def __init__(self, first: GhcFile, difference: str | None) -> None:
         self.files = {first.evidence.kind: first}
+        self.difference = difference  # why it is not the run's first execution
         self.census: Series | None = None
         self.mutator_times: list[float] = []
 
@@ -138,7 +139,8 @@ def _executions(recordings: list[GhcFile]) -> list[_Execution]:
     for recording in (recording for recording in recordings if recording.named):
         execution = next((known for known in executions if not known.mismatch(recording)), None)
         if execution is None:
-            executions.append(execution := _Execution(recording))
+            execution = _Execution(recording, executions[0].mismatch(recording) if executions else None)
+            executions.append(execution)
         execution.files[recording.evidence.kind] = recording
         for sibling in [other for other in siblings if stem(Path(other.path)) == stem(Path(recording.path))]:
             siblings.remove(sibling)
@@ -159,9 +161,10 @@ def _take_census(other: _Execution, first: _Execution) -> None:
     if census and base and (census.totals, census.breakdown) == (base.totals, base.breakdown):
         census = None
     for recording in other.files.values():
+        recording.another_run = True
         if not (census and census in recording.series):
             helped = census is not None or not recording.named
-            reason = f"{first.mismatch(recording)} Such a file adds only a new census; use compare to see both."
+            reason = f"{other.difference} These are two runs; `heapglass compare` shows both."
             recording.leave_out(None if helped else reason)
             continue
         recording.tree, recording.profiles, recording.tracks = None, [], []

@@ -78,6 +78,7 @@ def _join_costs(best: MercuryFile, other: MercuryFile) -> None:
             "but do not add up to the costs of the procedures."
         )
     else:
+        other.another_run = True
         other.problem(f"Its costs are left out, since the run has those of {best.path}. Use compare to see both.")
 
 
