@@ -2,7 +2,10 @@
 
 import codecs
 import json
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TextIO
 
 from viewer.data import units
@@ -24,9 +27,20 @@ def _nearest_ascii(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("nearest_ascii", _nearest_ascii)
 
 
+@contextmanager
+def while_anyone_reads(stream: TextIO) -> Iterator[None]:
+    """Stop writing, and go on, if the stream is a pipe that its reader has closed."""
+    try:
+        yield
+        stream.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def complain(message: str) -> None:
-    for line in message.split("\n"):
-        print(f"heapglass: {units.printable(line)}", file=sys.stderr)
+    with while_anyone_reads(sys.stderr):
+        for line in message.split("\n"):
+            print(f"heapglass: {units.printable(line)}", file=sys.stderr)
 
 
 def warn_of_problems(run: Run) -> None:
@@ -43,10 +57,14 @@ class Terminal:
     def __init__(self, file: TextIO | None = None) -> None:
         from rich.console import Console
 
+        class Output(Console):
+            def on_broken_pipe(self) -> None:  # rich would exit with status 1
+                raise BrokenPipeError
+
         file = file or sys.stdout
         if hasattr(file, "reconfigure"):
             file.reconfigure(errors="nearest_ascii")
-        self._console: Console = Console(
+        self._console: Console = Output(
             file=file, width=None if file.isatty() else _PIPED_WIDTH, markup=False, highlight=False, emoji=False
         )
 

@@ -1,0 +1,74 @@
+"""Open each of the runs that some files and folders hold, where other commands open only the first."""
+
+import argparse
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from viewer.cli.opening import opened
+from viewer.data.analysis.losses import uncovered_files
+from viewer.data.analysis.metadata import metadata
+from viewer.data.errors import ProfileError
+from viewer.data.loading.detect import detect_or_none
+from viewer.data.run import Run
+
+
+class NamedRun(NamedTuple):
+    name: str  # its first file
+    run: Run | None  # None if it cannot be read
+    error: str = ""
+
+
+def every_run(paths: Sequence[str], arguments: argparse.Namespace, keep_open: ExitStack) -> list[NamedRun]:
+    """Return the run of all the paths together, then those of the files that it does not cover."""
+    runs: list[NamedRun] = []
+    folders = [Path(path) for path in paths if Path(path).is_dir()]
+    waiting = [[path for path in paths if not _has_only_folders(Path(path))]]
+    waiting += [files for folder in folders for files in _by_stem(_profiles_under(folder))]
+    covered: set[Path] = set()
+    for files in waiting:  # It grows as runs turn out to hold others.
+        if not (files := [path for path in files if Path(path).resolve() not in covered]):
+            continue
+        try:
+            run = keep_open.enter_context(opened(files, arguments))
+        except ProfileError as error:
+            runs.append(NamedRun(files[0], None, str(error)))
+            covered.update(Path(path).resolve() for path in files)
+            continue
+        about, uncovered = metadata(run), uncovered_files(run)
+        others = [path for path, is_another_run in uncovered.items() if is_another_run]
+        own = [path for path in about.paths if path not in others]
+        unreadable = [problem for problem in about.problems if uncovered.get(problem[0]) is False]
+        runs.append(NamedRun(own[0], run))
+        runs += [NamedRun(path, None, f"{path}: {message}") for path, _, message in unreadable]
+        covered.update(Path(path).resolve() for path in (*own, *(path for path, *_ in unreadable)))
+        waiting += _by_stem(map(Path, others))
+    return runs
+
+
+def _has_only_folders(path: Path) -> bool:
+    """Return whether it is a folder of runs, as `record --vary` makes."""
+    profiles = list(_profiles_under(path)) if path.is_dir() else []
+    return bool(profiles) and all(profile.parent != path for profile in profiles)
+
+
+def _profiles_under(folder: Path) -> Iterator[Path]:
+    """Return a folder's profiles; or if it has none, those of the folders in it."""
+    try:
+        entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
+    except OSError:  # Opening the folder says why.
+        return
+    profiles = [entry for entry in entries if detect_or_none(entry)]
+    yield from profiles
+    for entry in [] if profiles else entries:
+        if entry.is_dir() and not entry.is_symlink():
+            yield from _profiles_under(entry)
+
+
+def _by_stem(paths: Iterator[Path]) -> list[list[str]]:
+    def stem(path: Path) -> tuple[Path, str]:
+        return path.parent, path.name.split(".")[0]
+
+    return [list(map(str, group)) for _, group in groupby(sorted(paths, key=stem), key=stem)]

@@ -1,0 +1,1 @@
+"""Hold runs to budgets. Each has three answers: within, over, and cannot tell."""

@@ -1,0 +1,201 @@
+"""The figures that a budget can limit, each with the bounds between which its true value must lie."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.data.analysis.census import census, series_tracks
+from viewer.data.analysis.code import flat_list
+from viewer.data.analysis.costs import whole_run_allocation
+from viewer.data.analysis.focus import main_grouping
+from viewer.data.analysis.groupings import dimensions, grouping
+from viewer.data.analysis.heap import heap_peak
+from viewer.data.analysis.key_metrics import census_peak, key_metrics
+from viewer.data.analysis.metadata import tracks
+from viewer.data.analysis.metric import Metric, Quality
+from viewer.data.analysis.pause_metrics import censuses_unmarked, pause_metrics
+from viewer.data.analysis.pauses import PauseFilter, counted_pauses, pauses
+from viewer.data.analysis.work_metrics import peak_memory
+from viewer.data.arrays import Array
+from viewer.data.model.store import MAJOR
+from viewer.data.model.track import Track
+from viewer.data.run import Run
+
+_CULPRITS = 3
+_ROUNDING = 0.0005  # seconds, of a pause that is printed in milliseconds
+_MARGIN_OF_AN_ESTIMATE = 0.05  # of its value, where nothing better is known
+
+
+class Basis(StrEnum):
+    """Where a figure is taken from. Two runs can be compared only on the same basis."""
+
+    CENSUS = "census"
+    RESIDENCY = "residency"
+    PROFILE = "profile"
+    RUNTIME = "runtime"
+    RESIDENT_SIZE = "resident_size"
+    OWN_PAUSES = "own_pauses"  # those that hold a census are left out
+    PAUSES = "pauses"
+    UNMARKED_CENSUSES = "unmarked_censuses"
+
+
+class Culprit(NamedTuple):
+    name: str
+    amount: float
+    unit: str
+
+
+class Bounds(NamedTuple):
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Figure:
+    metric: Metric
+    basis: Basis
+    known_bounds: Bounds | None = None  # where they are known better than the metric's quality says
+    distorted_by_censuses: bool = False
+    culprits: tuple[Culprit, ...] = ()
+    pause: tuple[Track, int] | None = None  # the longest one's track and row
+
+    def bounds(self, *, allow_partial: bool) -> Bounds:
+        """Return the least and the most that it can be. `allow_partial` takes a cut file for the whole run."""
+        whole = self.metric.if_whole or self.metric
+        bounds = self.known_bounds or _bounds_by_quality(whole)
+        if whole is self.metric or allow_partial:
+            return bounds
+        return Bounds(bounds.low if self.metric.quality is Quality.LOWER_BOUND else 0, math.inf)
+
+
+#: Returns a figure for each process or appended run that records it.
+Measure = Callable[[Run], list[Figure]]
+
+
+def _bounds_by_quality(metric: Metric) -> Bounds:
+    if metric.quality is Quality.LOWER_BOUND:
+        return Bounds(metric.value, math.inf)
+    margin = metric.value * _MARGIN_OF_AN_ESTIMATE if metric.quality is Quality.ESTIMATED else 0
+    return Bounds(metric.value - margin, metric.value + margin)
+
+
+def largest(names: list[str], amounts: Array, unit: str) -> tuple[Culprit, ...]:
+    rows = np.argsort(-amounts)[:_CULPRITS]
+    return tuple(Culprit(names[row], float(amounts[row]), unit) for row in rows if amounts[row] > 0)
+
+
+def peak_live(run: Run) -> list[Figure]:
+    """Return the peak of the census; or the runtime's residency, if there is no census of the whole heap."""
+    figures = census_peaks(run)
+    unfiltered = [figure for figure in figures if not is_filtered(figure)]
+    return unfiltered or residency(run) or figures
+
+
+def is_filtered(figure: Figure) -> bool:
+    """Return whether it comes from a census of only a part of the heap."""
+    return figure.basis is Basis.CENSUS and (figure.metric.if_whole or figure.metric).quality is Quality.LOWER_BOUND
+
+
+def census_peaks(run: Run) -> list[Figure]:
+    if not (main := main_grouping(run)):
+        return []
+    figures = []
+    for series in (census(run, number) for number in series_tracks(run)):
+        if series is main.census or not series.estimated:  # An estimated one is another execution's.
+            groups = grouping(run, series.id, dimensions(run, series.id)[0])
+            culprits = largest(groups.names, groups.curves.at(int(series.totals.argmax())), series.unit)
+            figures.append(Figure(census_peak(run, series), Basis.CENSUS, culprits=culprits))
+    return figures
+
+
+def residency(run: Run) -> list[Figure]:
+    return [Figure(peak, Basis.RESIDENCY) for track in tracks(run).values() if (peak := heap_peak(run, track, "live"))]
+
+
+def memory(run: Run) -> list[Figure]:
+    """Return the most memory that the runtime held, and the process's resident size if that was sampled."""
+    resident = [Figure(peak, Basis.RESIDENT_SIZE) for peak in _heap_peaks(run, "resident")]
+    held = [Figure(peak, Basis.RUNTIME) for peak in _heap_peaks(run, "reserved")]
+    nearest = peak_memory(key_metrics(run))
+    return held + resident or ([Figure(nearest, Basis.RUNTIME)] if nearest else [])
+
+
+def _heap_peaks(run: Run, measure: str) -> Iterator[Metric]:
+    return filter(None, (heap_peak(run, track, measure) for track in tracks(run).values()))
+
+
+def allocation(run: Run) -> list[Figure]:
+    if not (total := key_metrics(run).get("allocated")):
+        return []
+    if costs := whole_run_allocation(run, "procedure"):
+        culprits = largest(flat_list(run, "procedure").names, costs.self_costs[costs.unit], total.unit)
+        return [Figure(total, Basis.PROFILE, culprits=culprits)]
+    printed = [Metric("allocated", track.totals.get("allocated_bytes", 0), "bytes") for track in tracks(run).values()]
+    return [Figure(metric, Basis.RUNTIME) for metric in [total, *(m for m in printed if m.value > total.value)]]
+
+
+def longest_pause(run: Run) -> list[Figure]:
+    return _pause_figures(run, "pause_max")
+
+
+def pause_p99(run: Run) -> list[Figure]:
+    return _pause_figures(run, "pause_p99")
+
+
+def gc_share(run: Run) -> list[Figure]:
+    return _pause_figures(run, "pause_share") or _pause_figures(run, "pause_cpu_share")
+
+
+def _pause_figures(run: Run, key: str) -> list[Figure]:
+    return [figure for track in tracks(run).values() if (figure := _pause_figure(run, track, key))]
+
+
+def _pause_figure(run: Run, track: Track, key: str) -> Figure | None:
+    """Return a statistic of the program's own pauses, as far as they can be told from those that hold a census."""
+    own, every = (pause_metrics(run, PauseFilter(track.id, with_censuses=flag)).get(key) for flag in (False, True))
+    if every is None or math.isnan(every.value):
+        return None
+    if own is None or math.isnan(own.value):  # Every pause holds a census.
+        own = replace(every, value=0)
+    rounding = _rounding(track, every)
+    has_censuses = bool(track.pauses and pauses(run, track.id)["census"].any())
+    figure = Figure(own, Basis.OWN_PAUSES if has_censuses else Basis.PAUSES)
+    if key == "pause_max" and track.pauses:
+        counted = counted_pauses(run, PauseFilter(track.id, with_censuses=False))
+        row = int((np.nan_to_num(pauses(run, track.id)["duration"]) * counted).argmax())
+        figure = replace(figure, pause=(track, row))
+    if censuses_unmarked(run, track):
+        least = _longest_without_majors(run, track) if key == "pause_max" else 0
+        bounds = Bounds(least - rounding, every.value + rounding)
+        return replace(figure, basis=Basis.UNMARKED_CENSUSES, known_bounds=bounds, distorted_by_censuses=True)
+    if has_censuses and _censuses_replace_majors(run, track):
+        bounds = Bounds(own.value - _rounding(track, own), max(own.value, every.value) + rounding)
+        return replace(figure, known_bounds=bounds, distorted_by_censuses=True)
+    if margin := _rounding(track, own):
+        return replace(figure, known_bounds=Bounds(own.value - margin, own.value + margin))
+    return figure
+
+
+def _rounding(track: Track, metric: Metric) -> float:
+    """Return how far off a statistic can be, if the log rounds each pause."""
+    if not track.coarse or (metric.if_whole or metric).quality is not Quality.ESTIMATED:
+        return 0
+    return _ROUNDING * track.pauses / (track.stop - track.start) if metric.unit == "share" else _ROUNDING
+
+
+def _longest_without_majors(run: Run, track: Track) -> float:
+    """Return the longest pause that cannot hold a census."""
+    if not track.pauses:
+        return 0
+    stops = pauses(run, track.id)
+    return float(np.nanmax(stops["duration"], where=stops["is_pause"] & (stops["kind"] != MAJOR), initial=0))
+
+
+def _censuses_replace_majors(run: Run, track: Track) -> bool:
+    """Return whether most major collections hold a census, so that the program had little need of its own."""
+    stops = pauses(run, track.id)
+    return bool(stops["census"].sum() > ((stops["kind"] == MAJOR) & ~stops["census"]).sum())

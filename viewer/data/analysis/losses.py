@@ -1,0 +1,40 @@
+"""Which parts of a run come from a file that is cut off or damaged, and what that makes their figures worth."""
+
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Literal
+
+from viewer.data.analysis.database import cached, rows
+from viewer.data.analysis.metric import Metric, Quality
+from viewer.data.run import Run
+
+Part = Literal["track", "series", "profile"]
+
+#: What is missing could move these either way. It can only raise a count, a sum or a peak.
+_RATIOS_AND_PERCENTILES = {"pause_share", "pause_cpu_share", "pause_median", "pause_p99", "work_balance"}
+
+
+@cached
+def _losses(run: Run) -> dict[tuple[str, int], str]:
+    return {
+        (part, number): f"{PurePath(path).name} is {'cut off' if is_cut else 'damaged or incomplete'}"
+        for part, number, path, is_cut in rows(run, "SELECT part, id, path, cut FROM private.losses")
+    }
+
+
+def loss(run: Run, part: Part, number: int) -> str:
+    """Return why a track, series or profile may lack data, such as `a.hp is cut off`; or nothing if it is whole."""
+    return _losses(run).get((part, number), "")
+
+
+def discounted(metric: Metric, why: str) -> Metric:
+    """Return a metric as what it is worth after a `loss`, if there is one."""
+    if not why:
+        return metric
+    quality = Quality.ESTIMATED if metric.key in _RATIOS_AND_PERCENTILES else Quality.LOWER_BOUND
+    return replace(metric, quality=quality, why=why, if_whole=metric)
+
+
+def uncovered_files(run: Run) -> dict[str, bool]:
+    """Return the named files that the run does not cover, and for each whether it is another run's or unreadable."""
+    return dict(rows(run, "SELECT path, another_run FROM private.uncovered"))

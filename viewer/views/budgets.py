@@ -1,0 +1,109 @@
+"""The words of `heapglass check`: what a verdict rests on, and what to record if it cannot tell."""
+
+from viewer.data import units
+from viewer.data.analysis.budgets.figures import Basis, Culprit, Figure
+from viewer.data.analysis.budgets.verdicts import FIGURES, Answer, Verdict
+from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.metric import Metric, Quality
+from viewer.data.analysis.pauses import pauses
+from viewer.data.model.runtime import Topic
+from viewer.data.run import Run
+
+_TITLES = {
+    "peak_live": "peak live",
+    "peak_memory": "peak memory",
+    "allocated": "allocation",
+    "pause_max": "longest pause",
+    "pause_p99": "99th percentile of pauses",
+    "pause_share": "share of time in pauses",
+}
+_BASES = {
+    Basis.CENSUS: "the census",
+    Basis.RESIDENCY: "the runtime's residency",
+    Basis.PROFILE: "the profile",
+    Basis.RUNTIME: "the runtime's count",
+    Basis.RESIDENT_SIZE: "resident size",
+    Basis.OWN_PAUSES: "census pauses left out",
+    Basis.PAUSES: "all pauses",
+    Basis.UNMARKED_CENSUSES: "with censuses, which these files do not mark",
+}
+_HOW_TO_RECORD: dict[str, Topic] = {"peak_live": "no_census", "allocated": "no_tree"}
+_CONVERSIONS = {"words": "--word-size", "cells": "--word-size", "megacycles": "--clock-mhz"}
+_WITHOUT_CENSUSES = "Record it without them: heapglass record --by none -- PROGRAM"
+_TO_THE_END = "Record the run to its end, or give --allow-partial to judge the part that was read."
+
+
+def verdict_text(run: Run, verdict: Verdict, *, against_baseline: bool, allow_partial: bool) -> str:
+    """Return the figure, its basis and the budget; then who is to blame, or why it cannot be settled."""
+    if leak := verdict.leak_verdict:
+        return f"{leak.why} {leak.next_step.in_one_line if verdict.answer is not Answer.WITHIN else ''}".strip()
+    title, figure = _TITLES[verdict.key], verdict.figure
+    if figure is None and against_baseline:
+        return f"{title}: the two runs do not record it alike. Record both with the same flags."
+    if figure is None:
+        return f"{title}: these files do not record that figure. {_how_to_record(run, verdict)}".strip()
+    if not against_baseline and (unit := figure.metric.unit) != FIGURES[verdict.key].unit:
+        return f"{title} is recorded in {unit}." + (f" Give {_CONVERSIONS[unit]}." if unit in _CONVERSIONS else "")
+    text = _growth(verdict, figure, verdict.baseline) if verdict.baseline else _level(verdict, figure)
+    if verdict.answer is Answer.OVER:
+        return f"{title} {text}{_blame(run, verdict, figure)}."
+    if verdict.answer is Answer.WITHIN:
+        is_partial = any(each and each.metric.if_whole for each in (figure, verdict.baseline))
+        return f"{title} {text}." + (" Only the part that was read is judged." if is_partial else "")
+    return f"{title} {text}. {_doubt(run, verdict, figure, allow_partial=allow_partial)}"
+
+
+def _level(verdict: Verdict, figure: Figure) -> str:
+    metric = figure.metric
+    value, allowed = units.brief(metric.value, metric.unit), units.brief(verdict.limit, metric.unit)
+    if value == allowed:
+        value, allowed = units.exact(metric.value, metric.unit), units.exact(verdict.limit, metric.unit)
+    return f"is {_mark(metric)}{value} ({_BASES[figure.basis]}); the budget is {allowed}"
+
+
+def _growth(verdict: Verdict, after: Figure, before: Figure) -> str:
+    old, new = before.metric, after.metric
+    change = f"{new.value / old.value - 1:+,.1%}" if old.value else "new" if new.value else "no change"
+    sizes = " to ".join(_mark(metric) + units.brief(metric.value, metric.unit) for metric in (old, new))
+    return f"went from {sizes}, {change} ({_BASES[after.basis]}); the budget is +{verdict.limit * 100:g}%"
+
+
+def _mark(metric: Metric) -> str:
+    return {Quality.LOWER_BOUND: "at least ", Quality.ESTIMATED: "~"}.get(metric.quality, "")
+
+
+def _blame(run: Run, verdict: Verdict, figure: Figure) -> str:
+    if verdict.grew_most:
+        return f". Grew most: {_listed(verdict.grew_most)}"
+    if figure.pause:
+        track, row = figure.pause
+        stops = pauses(run, track.id)
+        what = ", ".join(filter(None, (stops.text("kind", row), stops.text("reason", row))))
+        return f". Largest: {what or 'a pause'} at {track.when(stops.start[row])}"
+    return f". Largest: {_listed(figure.culprits)}" if figure.culprits and not verdict.baseline else ""
+
+
+def _listed(culprits: tuple[Culprit, ...]) -> str:
+    return ", ".join(f"{name} {units.brief(amount, unit)}" for name, amount, unit in culprits)
+
+
+def _doubt(run: Run, verdict: Verdict, figure: Figure, *, allow_partial: bool) -> str:
+    """Return why the figures cannot settle the budget, and what would."""
+    involved = [figure, *([verdict.baseline] if verdict.baseline else [])]
+    for each in involved:
+        if each.metric.if_whole and not allow_partial:
+            whose = "" if each is figure else "The baseline's "
+            return f"{whose}{each.metric.why}. {_TO_THE_END}"
+    for each in involved:
+        if each.basis is Basis.UNMARKED_CENSUSES:
+            return f"Censuses lengthen pauses. {_WITHOUT_CENSUSES}"
+        if each.distorted_by_censuses and each.known_bounds:
+            most = units.brief(each.known_bounds.high, each.metric.unit)
+            return f"Censuses replaced most major collections, and with them it is {most}. {_WITHOUT_CENSUSES}"
+    metrics = [each.metric.if_whole or each.metric for each in involved]
+    why = next((metric.why for metric in metrics if metric.why), "it is not exact")
+    return f"That does not settle it, since {why}. {_how_to_record(run, verdict)}".strip()
+
+
+def _how_to_record(run: Run, verdict: Verdict) -> str:
+    return metadata(run).advice(_HOW_TO_RECORD.get(verdict.key, "no_pauses")).in_one_line
