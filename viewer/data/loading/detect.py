@@ -8,6 +8,7 @@ from viewer.data.importers import formats
 from viewer.data.importers.foreign import why_unknown
 from viewer.data.model.formats import Format
 from viewer.data.reading.limits import SEARCH_BYTES
+from viewer.data.reading.prefixes import Prefixes
 from viewer.data.reading.source import Source
 
 _GLANCE = 64 << 10
@@ -27,11 +28,20 @@ def detect(path: Path, search_bytes: int = SEARCH_BYTES) -> Format:
         for piece in source.pieces():
             # Nearly every file shows its format at once, which spares each importer a search of megabytes.
             for text in (piece[:_GLANCE], piece) if len(piece) > _GLANCE and not seen else (piece,):
-                if known := next((f for f in formats() if not f.binary and f.recognise(text)), None):
+                if known := next((f for f in formats() if not f.binary and _recognises(f, text)), None):
                     return known
             if (seen := seen + len(piece)) > search_bytes:
                 break
     raise Unreadable(why_unknown(start))
+
+
+def _recognises(text_format: Format, text: bytes) -> bool:
+    if text_format.recognise(text):
+        return True
+    if text_format.line_start is None or len(text) > _GLANCE:
+        return False
+    stripped = Prefixes(text_format.line_start).strip(text)
+    return len(stripped) < len(text) and bool(text_format.recognise(stripped))
 
 
 def detect_or_none(path: Path) -> Format | None:

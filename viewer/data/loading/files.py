@@ -1,18 +1,19 @@
-"""From what the user named to the files of the run: folders, pipes, rotated logs, sets and siblings."""
+"""From what the user named to the files of the run: folders, archives, pipes, rotated logs, sets and siblings."""
 
 import re
 import shutil
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from viewer.data.errors import Unreadable, cause_of
 from viewer.data.loading.detect import detect, detect_or_none
 from viewer.data.model.formats import Format
+from viewer.data.reading import archives
 from viewer.data.reading.source import Source
-from viewer.data.reading.text import number
+from viewer.data.reading.text import number, path_text
 from viewer.data.reading.unpack import unpacked_name
 
 
@@ -26,6 +27,8 @@ class Input:
     named: bool = True
     error: str | None = None
     notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    archive: tuple[Path, str] | None = None  # the folder that it was unpacked into, and the archive's name
 
     @property
     def files(self) -> list[Path]:
@@ -34,7 +37,7 @@ class Input:
 
 
 def find_inputs(paths: Sequence[str], scratch: Path, *, siblings: bool) -> list[Input]:
-    """Return all that is to be imported for these paths, once each. A pipe is copied into `scratch`."""
+    """Return all that is to be imported for these paths, once each. Pipes and archives go into `scratch`."""
     inputs = _join_rotated(_distinct([given for path in paths for given in _named(path, scratch)]))
     if siblings:
         beside = [
@@ -57,12 +60,52 @@ def _named(name: str, scratch: Path) -> list[Input]:
             copy = scratch / f"piped-{len(list(scratch.glob('piped-*')))}"
             with copy.open("wb") as target, sys.stdin.buffer if name == "-" else path.open("rb") as pipe:
                 shutil.copyfileobj(pipe, target)
-            return [_input(copy, shown="standard input" if name == "-" else name)]
+            path, name = copy, "standard input" if name == "-" else name
+        else:
+            name = str(path)
         if path.exists() and not path.is_file():
             return [Input(name, [path], error="it is a device or socket, not a file.")]
     except OSError as error:
         return [Input(name, [path], error=f"cannot be read: {cause_of(error)}.")]
-    return [_input(path)]
+    return _archive(path, name, scratch) if archives.is_archive(path) else [_input(path, shown=name)]
+
+
+def _archive(archive: Path, shown: str, scratch: Path) -> list[Input]:
+    """Return the run that an archive holds: that of its topmost folder with a profile."""
+    top = scratch / f"unpacked-{len(list(scratch.glob('unpacked-*')))}" / (_stem(archive) or "archive")
+    top.mkdir(parents=True)
+    problems: list[str] = []
+    try:
+        files = sorted(set(archives.extract(archive, top, _is_no_resource_fork, problems.append).values()))
+    except Unreadable as error:
+        return [Input(shown, [archive], error=str(error))]
+    profiles_in = Counter(path.parent for path in files if detect_or_none(path))
+    if profiles_in:
+        folder = min(profiles_in, key=lambda folder: (len(folder.parts), -profiles_in[folder]))
+        inputs = _folder(folder)
+        if elsewhere := profiles_in.total() - profiles_in[folder]:
+            inputs[0].notes.append(f"The archive holds {elsewhere} more profiles in other folders; unpack it for those.")
+    elif len(files) == 1 and not problems:
+        inputs = [_input(files[0])]
+    else:
+        cause = "this archive is cut off or damaged before any" if problems else "this archive holds no"
+        return [Input(shown, [archive], error=f"{cause} profile.")]
+    inputs[0].problems += problems
+    for given in inputs:
+        given.archive = top, shown
+    return inputs
+
+
+def _is_no_resource_fork(member: str) -> bool:
+    """macOS adds a `._NAME` for each file that it packs."""
+    return not member.rpartition("/")[2].startswith("._")
+
+
+def as_named(text: str, inputs: Sequence[Input]) -> str:
+    """Return a path or message with each unpacked folder called by its archive's name: `run.zip/tally.hp`."""
+    for folder, name in {given.archive for given in inputs if given.archive}:
+        text = text.replace(path_text(str(folder)), path_text(name))
+    return text
 
 
 def _input(path: Path, *, shown: str | None = None, named: bool = True) -> Input:
@@ -117,7 +160,7 @@ def _join_rotated(inputs: list[Input]) -> list[Input]:
         clocks = {id(given): _first_clock(given, log) for given in family} if log and len(family) > 1 else {}
         parts = sorted((p for p in family if clocks.get(id(p)) is not None), key=lambda p: clocks[id(p)] or 0.0)
         if len(parts) > 1:
-            joined.append(Input(parts[0].shown, [part.parts[0] for part in parts], log))
+            joined.append(replace(parts[0], parts=[part.parts[0] for part in parts], format=log, error=None))
             family = [given for given in family if given not in parts]
         joined += family
     return joined
@@ -127,7 +170,7 @@ def _first_clock(given: Input, log: Format) -> float | None:
     if log.clock is None or given.format not in (log, None):
         return None
     try:
-        first_row = log.clock.search(next(Source(given.parts).pieces(), b""))
+        first_row = log.clock.search(next(Source(given.parts, line_start=log.line_start).pieces(), b""))
         return number(first_row[1]) if first_row else None
     except (Unreadable, ValueError):
         return None

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -14,7 +15,7 @@ import duckdb
 from viewer.data.errors import ProfileError, Unreadable, cause_of
 from viewer.data.importers import runtime_named
 from viewer.data.loading.assume import apply_assumptions
-from viewer.data.loading.files import Input, find_inputs
+from viewer.data.loading.files import Input, as_named, find_inputs
 from viewer.data.loading.tables import write_tables
 from viewer.data.model.recording import Recording
 from viewer.data.model.runtime import Runtime
@@ -90,6 +91,7 @@ def import_into(folder: Path, paths: Sequence[str], options: Options, progress: 
             if all(given.error for given in inputs if given.named):
                 raise _nothing_readable(inputs)
             runtime.link([recording for recording in recordings if recording.sources])
+            _name_by_archive(recordings, inputs)
             write_tables(store, runtime, recordings, following=options.following)
             apply_assumptions(store, options.word_size, options.clock_mhz)
             store.commit()
@@ -113,7 +115,7 @@ def _read(given: Input, runtime: Runtime, store: Store, advance: Callable[[int],
         recording.another_run = True
     elif given.format:
         try:
-            given.format.read(Source(given.parts, advance, recording.problem), recording)
+            given.format.read(Source(given.parts, advance, recording.problem, given.format.line_start), recording)
             if not recording.sources:
                 recording.add_source(given.format.name)
             for part in given.parts[1:]:
@@ -122,12 +124,29 @@ def _read(given: Input, runtime: Runtime, store: Store, advance: Callable[[int],
         except Unreadable as error:
             given.error = str(error)
         recording.flush()
+    for problem in given.problems:
+        recording.problem(problem)
     if given.error:
         recording.leave_out(given.error)
         if given.parts[0].is_file() and not given.parts[0].stat().st_size:
             for problem in recording.problems.values():
                 problem.unfinished = True
     return recording
+
+
+def _name_by_archive(recordings: list[Recording], inputs: list[Input]) -> None:
+    """Take the temporary folders of archives out of all that the user sees."""
+    if not any(given.archive for given in inputs):
+        return
+    shown = partial(as_named, inputs=list({given.archive: given for given in inputs}.values()))
+    for recording in recordings:
+        recording.sources = [(shown(path), name) for path, name in recording.sources]
+        recording.notes = [shown(note) for note in recording.notes]
+        recording.problems = {shown(message): problem for message, problem in recording.problems.items()}
+        for problem in recording.problems.values():
+            problem.path = shown(problem.path)
+        for series in recording.series:
+            series.path = shown(series.path)
 
 
 def _meter(inputs: list[Input], progress: Progress) -> Callable[[int], None]:
@@ -144,4 +163,5 @@ def _meter(inputs: list[Input], progress: Progress) -> Callable[[int], None]:
 
 
 def _nothing_readable(inputs: list[Input]) -> ProfileError:
-    return ProfileError("\n".join(f"{path_text(given.shown)}: {given.error}" for given in inputs if given.named))
+    causes = "\n".join(f"{path_text(given.shown)}: {given.error}" for given in inputs if given.named)
+    return ProfileError(as_named(causes, inputs))

@@ -20,6 +20,9 @@ class Format:
     #: Raises `Unreadable` if there is nothing to keep; anything less is a `problem`.
     read: Callable[[Source, Recording[Any]], None]
     binary: bool = False  # then `recognise` sees the first raw bytes; such formats stand first in the list
+    #: Matches at the first non-blank of lines that are surely the format's own, and has no `^`. What keeps standing
+    #: before such lines is a log collector's prefix, and is removed. A stamp that it matches stays; with None, all do.
+    line_start: re.Pattern[bytes] | None = None
     #: For a log that may be rotated: finds a row's time or number as group 1, which puts the parts in order.
     clock: re.Pattern[bytes] | None = None
     #: For a format that is a set of files: all of them, given one. They are read together, from any one.

@@ -9,6 +9,7 @@ import numpy as np
 
 from viewer.data.errors import Unreadable
 from viewer.data.reading import limits, text, unpack
+from viewer.data.reading.prefixes import Prefixes
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,9 @@ class Chunk:
 class Source:
     """A file, or the parts of a rotated log in order. Each method reads it from the start.
 
-    Text arrives decompressed, with LF line ends, and without byte order marks, colour codes, line stamps or NULs.
-    It stays bytes: decode labels with `text.decode`. `advance` hears of progress in bytes, `report` of damage.
+    Text arrives decompressed, with LF line ends, and without byte order marks, colour codes or NULs. Given its
+    format's `line_start`, it also loses the prefixes of a log collector. It stays bytes: decode labels with
+    `text.decode`. `advance` hears of progress in bytes, `report` of damage.
     """
 
     def __init__(
@@ -35,9 +37,11 @@ class Source:
         parts: Sequence[Path],
         advance: Callable[[int], None] = lambda _: None,
         report: Callable[[str, int | None], None] = lambda *_: None,
+        line_start: re.Pattern[bytes] | None = None,
     ) -> None:
         self.parts = parts
         self.path = parts[0]
+        self.line_start = line_start
         self._advance = advance
         self._report = report
         #: The number of the last line if it lacked its line end, and so may be cut. Set before that line is yielded.
@@ -83,14 +87,12 @@ class Source:
     def pieces(self) -> Iterator[bytes]:
         """Yield the text, broken at line ends except inside lines of several megabytes."""
         for part in self.parts:
-            stamp, first = None, True
+            prefixes = Prefixes(self.line_start) if self.line_start else None
             for piece in _at_line_ends(text.as_utf8(self._blocks(part))):
                 if b"\0" in piece:
                     piece = self._without_nuls(piece)
                 piece = text.plain_lines(piece)
-                if first:
-                    stamp, first = text.line_stamp(piece), False
-                yield stamp.sub(b"", piece) if stamp else piece
+                yield prefixes.strip(piece) if prefixes else piece
 
     def _blocks(self, part: Path) -> Iterator[bytes]:
         return unpack.blocks(part, self._advance, lambda message: self._report(message, None))

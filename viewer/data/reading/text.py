@@ -7,18 +7,6 @@ from collections.abc import Iterator
 from itertools import chain
 
 _COLOUR = re.compile(rb"\x1b(?:\[[0-9;?]{0,32}[A-Za-z]|\(B)")
-_CLOCK = rb"\d\d:\d\d:\d\d(?:[.,]\d+)?"
-_MOMENT = rb"(?:\d{4}[-/]\d\d[-/]\d\d[T ])?" + _CLOCK + rb"(?:Z|[+-]\d\d:?\d\d)?"
-_STAMPS = [
-    re.compile(rb"(?m)^" + stamp)
-    for stamp in (
-        rb"[A-Z][a-z]{2} [ \d]\d " + _CLOCK + rb"(?: \S+ [^\s:]+:)? ?",  # syslog, ts
-        rb"(?:[\w.-]{1,64} +\| )?" + _MOMENT + rb"(?: std(?:out|err) F| \d\d[OE])?[ \t]?",  # containers, CI
-        rb"\[(?:" + _MOMENT + rb"| *\d+\.\d+)\] ?",
-        rb"[\w.-]{1,64} +\| ?",  # docker compose
-        rb"> ?",  # quoted in mail
-    )
-]
 _ENCODING_SAMPLE_BYTES = 64  # Enough to tell UTF-16, and so few that damage further on cannot sway the answer.
 _LONGEST_DECODED = 4096  # ftfy takes quadratic time on some input, so a longer text goes in pieces.
 _PIECE = re.compile(rb"(?s).{1,%d}[\x80-\xbf]{0,3}" % (_LONGEST_DECODED - 3))
@@ -47,12 +35,6 @@ def plain_lines(text: bytes) -> bytes:
     if not text.isascii():
         text = text.replace(b"\xc2\xa0", b" ").replace(codecs.BOM_UTF8, b"")
     return text
-
-
-def line_stamp(text: bytes) -> re.Pattern[bytes] | None:
-    """Return the pattern of the time stamp or container name that starts most of these lines, if there is one."""
-    lines = [line for line in text[:32_768].split(b"\n") if line]
-    return next((s for s in _STAMPS if 2 * sum(bool(s.match(line)) for line in lines) > len(lines)), None)
 
 
 def decode(label: bytes) -> str:

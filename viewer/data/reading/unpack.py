@@ -36,8 +36,7 @@ def blocks(path: Path, advance: Callable[[int], None], report: Callable[[str], N
         with path.open("rb") as file:
             # A growing file is read as far as it went when it was opened.
             size = os.fstat(file.fileno()).st_size
-            start = file.peek(8)
-            opener = next((opener for magic, opener in _OPENERS_BY_MAGIC.items() if start.startswith(magic)), None)
+            opener = _opener(file)
             plain_blocks = iter(lambda: file.read(min(BLOCK_BYTES, size - file.tell())), b"")
             position = 0
             for block in _decompressed(opener(file), size, report) if opener else plain_blocks:
@@ -48,17 +47,41 @@ def blocks(path: Path, advance: Callable[[int], None], report: Callable[[str], N
         raise Unreadable(f"cannot be read: {cause_of(error)}.") from error
 
 
+def start(path: Path, size: int) -> bytes:
+    """Return the first bytes of a file's content, or none if it cannot be read."""
+    try:
+        with path.open("rb") as file:
+            opener = _opener(file)
+            return (opener(file) if opener else file).read(size)
+    except _CORRUPT:
+        return b""
+
+
+def allowed_bytes(stored_bytes: int) -> int:
+    """Return how far a compressed file or an archive of this size may expand."""
+    return max(limits.EXPANDED_BYTES, stored_bytes * limits.EXPANSION_RATIO)
+
+
+def expands_too_far() -> Unreadable:
+    return Unreadable(
+        f"it expands to over {limits.EXPANSION_RATIO} times its size, which is past the limit. "
+        "If it is a real profile, decompress it first."
+    )
+
+
+def _opener(file: BufferedReader) -> Callable[[BufferedReader], BufferedIOBase] | None:
+    magic = file.peek(8)
+    return next((opener for known, opener in _OPENERS_BY_MAGIC.items() if magic.startswith(known)), None)
+
+
 def _decompressed(stream: BufferedIOBase, stored_bytes: int, report: Callable[[str], None]) -> Iterator[bytes]:
-    allowed = max(limits.EXPANDED_BYTES, stored_bytes * limits.EXPANSION_RATIO)
+    allowed = allowed_bytes(stored_bytes)
     block = bytearray()
     try:
         while piece := stream.read1(min(_READ_BYTES, BLOCK_BYTES - len(block))):
             allowed -= len(piece)
             if allowed < 0:
-                raise Unreadable(
-                    f"it expands to over {limits.EXPANSION_RATIO} times its size, which is past the limit. "
-                    "If it is a real profile, decompress it first."
-                )
+                raise expands_too_far()
             block += piece
             if len(block) == BLOCK_BYTES:
                 yield bytes(block)
