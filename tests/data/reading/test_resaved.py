@@ -41,6 +41,8 @@ CAPTURES = {
     "CI stamps": each_line(b"2024-05-14T09:15:58.0029954Z "),
     "bracketed stamps": each_line(b"[09:15:58] "),
     "compose prefix": each_line(b"web-1  | "),
+    "journal": each_line(b"2026-12-25T10:48:01+0000 host prog[123]: "),
+    "BuildKit": each_line(b"#12 3.456 "),
 }
 LINE_ENDS = {"CRLF": lambda data: data.replace(b"\n", b"\r\n"), "CR": lambda data: data.replace(b"\n", b"\r")}
 ENCODINGS = {

@@ -48,6 +48,7 @@ VALGRIND = Runtime(
 
 #: A function, its file or library, and the line.
 Frame = tuple[str, str | None, str | None]
+_LINE_START = re.compile(rb"time_unit: |snapshot=\d|mem_(?:heap|heap_extra|stacks)_B=|heap_tree=")
 
 
 @dataclass
@@ -139,4 +140,4 @@ def _add_tree_and_bands(recording: Recording, series: Series) -> None:
         series.bands.append(Band(name, label, node, path[-1], src=f"{file}:{line}" if line else None, kind=kind))
 
 
-FORMAT = Format("valgrind-massif", VALGRIND, _SIGNATURE.search, read)
+FORMAT = Format("valgrind-massif", VALGRIND, _SIGNATURE.search, read, line_start=_LINE_START)

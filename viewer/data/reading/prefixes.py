@@ -68,7 +68,7 @@ class Prefixes:
         start = 0
         while start < len(text):
             end = text.find(b"\n", start + step) + 1 or len(text)
-            yield from islice(self._own_lines(text, start, end), None if len(text) - start < _TAIL_BYTES else 1)
+            yield from islice(self._own_lines(text, start, end), 1)
             start = end
         yield from self._own_lines(text, text.rfind(b"\n", 0, max(len(text) - _TAIL_BYTES, 0)) + 1, len(text))
 
@@ -86,12 +86,11 @@ class Prefixes:
         witnesses = [line for line, before in nearby if has_shape.fullmatch(before)]
         is_only_line = len(nearby) == 1 and not self._line_start.search(text, 0, start)
         lasts_to_the_end = len(witnesses) == len(nearby) > 1
-        if not (len(witnesses) >= _WITNESSES or lasts_to_the_end or is_only_line):
-            return False
         if _ONLY_NUMBERS.fullmatch(prefix):  # It could be any row's first column, so every line must have it.
             lines = text[start : nearby[-1][0]].splitlines()
-            return len(witnesses) == len(nearby) and all(has_shape.match(line) for line in lines if line.strip())
-        return True
+            return (lasts_to_the_end or is_only_line) and all(has_shape.match(line) for line in lines if line.strip())
+        fills_next_lines = re.compile(rb"(?:%b.*\n){%d}" % (shape, _WITNESSES)).match(text, start)
+        return len(witnesses) >= _WITNESSES or bool(fills_next_lines) or lasts_to_the_end or is_only_line
 
 
 def _shape(prefix: bytes) -> bytes:

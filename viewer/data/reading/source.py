@@ -41,11 +41,15 @@ class Source:
     ) -> None:
         self.parts = parts
         self.path = parts[0]
-        self.line_start = line_start
+        self._line_start = line_start
         self._advance = advance
         self._report = report
         #: The number of the last line if it lacked its line end, and so may be cut. Set before that line is yielded.
         self.open_line: int | None = None
+
+    def quietly(self) -> "Source":
+        """Return the same text for a look ahead, which reports neither progress nor damage."""
+        return Source(self.parts, line_start=self._line_start)
 
     def blocks(self) -> Iterator[bytes]:
         """Yield the bytes of a binary format."""
@@ -87,7 +91,7 @@ class Source:
     def pieces(self) -> Iterator[bytes]:
         """Yield the text, broken at line ends except inside lines of several megabytes."""
         for part in self.parts:
-            prefixes = Prefixes(self.line_start) if self.line_start else None
+            prefixes = Prefixes(self._line_start) if self._line_start else None
             for piece in _at_line_ends(text.as_utf8(self._blocks(part))):
                 if b"\0" in piece:
                     piece = self._without_nuls(piece)

@@ -31,6 +31,12 @@ _SUMMARY_START = re.compile(rb'bytes allocated in the heap|<<ghc:|\("bytes alloc
 _SYNC = re.compile(rb"# sync\s+(\d{1,9}[.,]\d{1,9})")
 _PART_OF_A_ROW = re.compile(rb"\d[.,]\d\d+ +\d+[.,]\d\d+ +\d+[.,]\d\d|\(Gen")
 _SUMMARY_LINES = 500
+_LINE_START = re.compile(
+    rb"(?<![\d.,])(?:\d++ ++){3}(?:\d++[.,]\d++ ++){4}\d++ ++\d++ ++\(Gen:"
+    rb"|Alloc +Co(?:pied|llect) +Live|(?<![\d.,])\d[\d,]*+ bytes (?:allocated in|copied during|maximum) "
+    rb"|Gen +\d+ +\d+ colls|(?:INIT|MUT|GC|EXIT|Total) +time +\d|Productivity +\d"
+    rb'|<<ghc:|[\[,]\("\w[\w ]*", "'
+)
 
 
 class _Execution:
@@ -175,4 +181,11 @@ def _check_totals(recording: GhcFile, track: Track, rows: Spool) -> None:
         recording.problem(f"The rows copy {copied:,} bytes, but the summary says {printed:,.0f}: a row is damaged.")
 
 
-FORMAT = Format("ghc-gc-log", GHC, GC_LOG_SIGN.search, read, clock=re.compile(rb" (\d{1,9}[.,]\d+) +\d+ +\d+ +\(Gen:"))
+FORMAT = Format(
+    "ghc-gc-log",
+    GHC,
+    GC_LOG_SIGN.search,
+    read,
+    clock=re.compile(rb" (\d{1,9}[.,]\d+) +\d+ +\d+ +\(Gen:"),
+    line_start=_LINE_START,
+)

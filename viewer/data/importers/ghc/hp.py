@@ -29,6 +29,7 @@ _SIGN = re.compile(rb'JOB "|BEGIN_SAMPLE' + _TIME)
 _HEADER = re.compile(rb'(?s)JOB "(.{0,100000}?)"\s{1,100}DATE "([^"\n]*)"')
 _KEYWORD = re.compile(rb"[ \t]*(BEGIN_SAMPLE|END_SAMPLE|MARK)" + _TIME)
 _NO_BAND, _KEYWORD_LINE = -1, -2
+_LINE_START = re.compile(rb'JOB "|DATE "|(?:SAMPLE|VALUE)_UNIT "|BEGIN_SAMPLE\s|END_SAMPLE\s')
 
 
 class _Lines(NamedTuple):
@@ -163,4 +164,4 @@ def read(source: Source, recording: GhcFile) -> None:
     describe_bands(recording, reader.series, reader.breakdown)
 
 
-FORMAT = Format("ghc-hp", GHC, _SIGN.search, read)
+FORMAT = Format("ghc-hp", GHC, _SIGN.search, read, line_start=_LINE_START)

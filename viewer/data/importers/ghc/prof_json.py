@@ -32,6 +32,7 @@ _CENTRE = re.compile(
 _ESCAPED_ONLY = re.compile(r'(?:[^\\]|\\[\\"])*')
 _KEYS = {"id": b"id", "entries": b"entries", "bytes": b"alloc", "ticks": b"ticks"}  # no two end alike
 _TOTALS = {"total_ticks": "profile_ticks", "total_alloc": "profile_bytes", "tick_interval": "tick_seconds"}
+_LINE_START = re.compile(rb'"(?:program|rts_arguments|total_ticks|total_alloc|cost_centres)":')
 
 
 def read(source: Source, recording: GhcFile) -> None:
@@ -137,4 +138,4 @@ def _header(recording: GhcFile, text: str) -> dict[str, float]:
     return totals
 
 
-FORMAT = Format("ghc-prof-json", GHC, lambda text: b'"cost_centres"' in text, read)
+FORMAT = Format("ghc-prof-json", GHC, lambda text: b'"cost_centres"' in text, read, line_start=_LINE_START)

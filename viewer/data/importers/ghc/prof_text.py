@@ -40,6 +40,7 @@ _COUNTS = {
 _ENTRIES_WIDTH = 10**11
 
 Columns = dict[str, Array]
+_LINE_START = re.compile(rb"total (?:time|alloc) +=|COST CENTRE\s|Retainer Profiling: |SET \d+ = ")
 
 
 class _Table:
@@ -192,4 +193,4 @@ def _recognise(text: bytes) -> bool:
     return _TITLE in text or bool(_HEADING.search(text)) or (RETAINER_CENSUS in text and b"\nSET " in text)
 
 
-FORMAT = Format("ghc-prof", GHC, _recognise, read)
+FORMAT = Format("ghc-prof", GHC, _recognise, read, line_start=_LINE_START)

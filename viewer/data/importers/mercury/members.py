@@ -108,7 +108,7 @@ def open_members(source: Source, recording: Recording) -> dict[str, Member]:
         if name and not name[4] and path != source.path:
             role = next(role for role in ROLES if role.lower() == name[2].lower())
             by_role.setdefault(role, Member(role, path, recording))
-    given_role = next(filter(None, map(role_of, Source(source.parts).pieces())), None)
+    given_role = next(filter(None, map(role_of, source.quietly().pieces())), None)
     if given_role and not (given_role in by_role and ".total" in source.path.name):
         by_role[given_role] = Member(given_role, source.path, recording, source)
     return by_role

@@ -34,6 +34,7 @@ _ROW_START = re.compile(rb"\[\d+\]\s*\d|\d+[.,]\d+\s+\d|\d+\s+(?:<|\w+_\d)")
 _ROW_END = re.compile(rb"\[\d+\]$")
 _LONGEST_LINE = 3000
 _ROUNDING_ERROR = 0.005  # figures have two decimals
+_LINE_START = re.compile(rb"\*\*\* profiling |(?:call graph|flat) profile:|alphabetic listing:|-{40}|% +cumulative ")
 
 
 class _Entry(NamedTuple):
@@ -144,4 +145,4 @@ def read(source: Source, recording: MercuryFile) -> None:
     name_program(recording)
 
 
-FORMAT = Format("mercury-mprof-report", MERCURY, _measure_heading, read)
+FORMAT = Format("mercury-mprof-report", MERCURY, _measure_heading, read, line_start=_LINE_START)

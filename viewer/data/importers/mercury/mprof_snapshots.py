@@ -31,6 +31,7 @@ _NOTE = (
     "As mprof prints them: without the runtime's own objects unless it was given -r, "
     "and with one object of each size for those and for unattributed memory."
 )
+_LINE_START = re.compile(rb"------ \[\d|cells +words +cumul")
 
 
 @dataclass
@@ -154,4 +155,4 @@ def read(source: Source, recording: MercuryFile) -> None:
     name_program(recording)
 
 
-FORMAT = Format("mercury-mprof-snapshots", MERCURY, _COLUMNS.search, read)
+FORMAT = Format("mercury-mprof-snapshots", MERCURY, _COLUMNS.search, read, line_start=_LINE_START)

@@ -26,6 +26,10 @@ _DECL = re.compile(rb"[ \t]*" + _ADDRESS + rb"(\S+)[ \t]*")
 _PAIR = re.compile(rb"[ \t]*" + _ADDRESS * 2 + rb"(\d{1,18})[ \t]*")
 _COST = re.compile(rb"[ \t]*" + _ADDRESS + rb"(\d{1,18})[ \t]*")
 _MEASURES = {"MemoryWords": "words", "MemoryCells": "cells", b"memory-words": "words", b"memory-cells": "cells"}
+_LINE_START = re.compile(
+    rb"start \[\d+\]|size_map\s|(?:memory-words|memory-cells|user-plus-system-time|user-time|real-time)\s"
+    rb"|(?<![\w.,-])-?\d{5,20}+[ \t]++(?:-?\d{5,20}+[ \t]++\d++\n|(?:_entry_|_)?mercury__)"
+)
 
 
 @dataclass
@@ -125,7 +129,7 @@ def _calls(member: Member) -> _Table:
 
 
 def _costs(member: Member) -> _Table | None:
-    start = next(Source(member.source.parts).pieces(), b"")
+    start = next(member.source.quietly().pieces(), b"")
     old = OLD_HEADER.fullmatch(start.partition(b"\n")[0]) if member.role == "Counts" else None
     if header := HEADER.search(start):
         measure = _MEASURES.get(header[1], "seconds")
@@ -179,4 +183,4 @@ def read(source: Source, recording: MercuryFile) -> None:
         recording.metadata["program"] = folder
 
 
-FORMAT = Format("mercury-prof-set", MERCURY, role_of, read, members=members)
+FORMAT = Format("mercury-prof-set", MERCURY, role_of, read, members=members, line_start=_LINE_START)

@@ -29,6 +29,7 @@ _SIGNATURES = (
     re.compile(rb"Memory profile by (?:procedure|type)[ \t]*\n\s*(?:Cells\s+Words|[\d.,e+]{1,20}/)"),
 )
 _CLOCK = re.compile(rb"(?:Real time|\[Time): \+[\d.,]{1,20}s, " + NUMBER + rb"s")
+_LINE_START = re.compile(rb"\[(?:User t|T)ime:|Memory profile by |Overall memory usage")
 
 
 class _Reader:
@@ -143,4 +144,5 @@ FORMAT = Format(
     lambda text: any(pattern.search(text) for pattern in _SIGNATURES),
     read,
     clock=_CLOCK,
+    line_start=_LINE_START,
 )

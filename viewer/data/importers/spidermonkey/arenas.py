@@ -40,6 +40,7 @@ _OUTCOMES = (
     "excluded, wrong tag",
     "excluded, not live",
 )
+_LINE_START = re.compile(rb"\*\*\*\* \w|CONSERVATIVE STACK SCANNING:|arenas before GC:|number of stack words:")
 
 
 @dataclass
@@ -144,5 +145,9 @@ def _write(recording: Recording, name: str, dumps: list[_Dump]) -> None:
             counters.add(*place, recording.counter(kind, None, "Conservative roots", adds=True), count)
 
 
-TABLES_FORMAT = Format("spidermonkey-gcmeter", SPIDERMONKEY, lambda text: b"Arena " + _SECTION in text, read)
-ROOTS_FORMAT = Format("spidermonkey-conservative-roots", SPIDERMONKEY, lambda text: _SCAN in text, read)
+TABLES_FORMAT = Format(
+    "spidermonkey-gcmeter", SPIDERMONKEY, lambda text: b"Arena " + _SECTION in text, read, line_start=_LINE_START
+)
+ROOTS_FORMAT = Format(
+    "spidermonkey-conservative-roots", SPIDERMONKEY, lambda text: _SCAN in text, read, line_start=_LINE_START
+)

@@ -26,6 +26,7 @@ _COARSE_TYPES = {"objects", "scripts", "strings", "other", "domNode"}
 _WHOLE_HEAP = "whole heap"
 _DEEPEST = 20
 _NO_BYTES = "This census has counts only. Take it with `bytes: true` to see sizes."
+_LINE_START = re.compile(rb'(?<!\S)(?:\{[ \t]*)?"[^"\n]{1,200}"[ \t]*:')
 
 
 def read(source: Source, recording: Recording) -> None:
@@ -82,4 +83,4 @@ def _breakdown(document: dict[str, Any], note: str | None) -> Breakdown:
     return Breakdown(name, note=note, variant=subdivided)
 
 
-FORMAT = Format("spidermonkey-census", SPIDERMONKEY, _SIGN.search, read, snapshot=True)
+FORMAT = Format("spidermonkey-census", SPIDERMONKEY, _SIGN.search, read, snapshot=True, line_start=_LINE_START)

@@ -30,6 +30,9 @@ _TEXT_SIGN = re.compile(rb"GC\(T\+[\d.,]{1,20}s\)[ \t]+=|---- Slice \d{1,9} ----
 _COMPACT_SIGN = re.compile(rb"GC\(T\+[\d.,]{1,20}s\) (?:Total|Max Pause|Reason)")
 _ROWS_CLOCK = re.compile(rb"orGC:[ \w]{1,40}? (\d{1,9}[.,]\d{6}) ")
 _TEXT_CLOCK = re.compile(rb"GC\(T\+([\d.,]{1,20})s\)")
+_LINE_START = re.compile(
+    rb"M(?:aj|in)orGC:|GC\(T\+\d|Invocation Kind: |Zones Collected: |---- (?:Slice \d+|Totals) ----"
+)
 
 
 def read(source: Source, recording: Recording) -> None:
@@ -64,6 +67,10 @@ def _refuse_compact(_source: Source, _recording: Recording) -> None:
     )
 
 
-ROWS_FORMAT = Format("spidermonkey-gc-profile", SPIDERMONKEY, _ROWS_SIGN.search, read, clock=_ROWS_CLOCK)
-DETAILED_FORMAT = Format("spidermonkey-gctimer-detailed", SPIDERMONKEY, _TEXT_SIGN.search, read, clock=_TEXT_CLOCK)
+ROWS_FORMAT = Format(
+    "spidermonkey-gc-profile", SPIDERMONKEY, _ROWS_SIGN.search, read, clock=_ROWS_CLOCK, line_start=_LINE_START
+)
+DETAILED_FORMAT = Format(
+    "spidermonkey-gctimer-detailed", SPIDERMONKEY, _TEXT_SIGN.search, read, clock=_TEXT_CLOCK, line_start=_LINE_START
+)
 COMPACT_FORMAT = Format("spidermonkey-gctimer-compact", SPIDERMONKEY, _COMPACT_SIGN.search, _refuse_compact)

@@ -29,6 +29,7 @@ _NOTE = "The profiler keeps its markers in a ring buffer, so early collections m
 _PAUSE_COLUMNS = "collection duration kind reason scope nested shutdown before copied budget"
 
 Object = dict[str, Any]
+_LINE_START = re.compile(rb'(?:\{[ \t]*)?"(?:libs|meta|threads|markers|stringTable|stringArray)"[ \t]*:')
 
 
 class _Marker(NamedTuple):
@@ -168,4 +169,4 @@ def _marker_rows(table: Object) -> Iterator[tuple[Any, ...]]:
     return (tuple(row.get(place) if isinstance(place, int | float) else None for place in places) for row in cells)
 
 
-FORMAT = Format("firefox-profiler-gecko", SPIDERMONKEY, _SIGN.search, read)
+FORMAT = Format("firefox-profiler-gecko", SPIDERMONKEY, _SIGN.search, read, line_start=_LINE_START)

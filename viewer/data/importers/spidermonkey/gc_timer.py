@@ -66,6 +66,7 @@ _SHORT_NOTE = (
     "This form gives no unit and no clock. Times are taken as ms; engines before March 2011 print megacycles. "
     "From Firefox 13 on, a line covers all slices of a collection, and so is longer than any one pause."
 )
+_LINE_START = re.compile(rb"AppTime,|(?<![\d.,])\d++(?:\.\d)?, ++(?:(?:Glob|Comp|[GC]), ++)?(?:\d++\.\d, ++){6}")
 
 
 class _Table(NamedTuple):
@@ -242,5 +243,9 @@ def _is_table(text: bytes) -> bool:
     return bool(_HEADER_SIGN.search(text.lower()) or _ROW_SIGN.search(text))
 
 
-TABLE_FORMAT = Format("spidermonkey-gctimer-table", SPIDERMONKEY, _is_table, read_table, clock=_CLOCK)
-SHORT_FORMAT = Format("spidermonkey-gctimer-three-numbers", SPIDERMONKEY, _is_short_form, read_short_form)
+TABLE_FORMAT = Format(
+    "spidermonkey-gctimer-table", SPIDERMONKEY, _is_table, read_table, clock=_CLOCK, line_start=_LINE_START
+)
+SHORT_FORMAT = Format(
+    "spidermonkey-gctimer-three-numbers", SPIDERMONKEY, _is_short_form, read_short_form, line_start=_SHORT_SIGN
+)

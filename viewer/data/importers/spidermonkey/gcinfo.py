@@ -65,6 +65,9 @@ _NOTE = (
     "Counts and sums are lower bounds: when 64 records wait to be read, the engine drops them all without a trace. "
     "A gap may be a busy period."
 )
+_LINE_START = re.compile(
+    rb'(?:\{[ \t]*)?"(?:metadata|event_headers|events)"[ \t]*:|"?Elapsed application time|(?<![^\s\]|])(?:"?[\d.]++"?,){10}'
+)
 
 
 def read_csv(source: Source, recording: Recording) -> None:
@@ -114,5 +117,11 @@ def _write(recording: Recording, names: Sequence[str], table: Array) -> None:
     recording.evidence = MajorPauses(columns["Total"] * MILLISECOND, MICROSECOND, rank=0)
 
 
-CSV_FORMAT = Format("spidermonkey-testpilot-csv", SPIDERMONKEY, lambda text: PILOT_HEADING in text.lower(), read_csv)
-JSON_FORMAT = Format("spidermonkey-testpilot-json", SPIDERMONKEY, _JSON_SIGN.search, read_json)
+CSV_FORMAT = Format(
+    "spidermonkey-testpilot-csv",
+    SPIDERMONKEY,
+    lambda text: PILOT_HEADING in text.lower(),
+    read_csv,
+    line_start=_LINE_START,
+)
+JSON_FORMAT = Format("spidermonkey-testpilot-json", SPIDERMONKEY, _JSON_SIGN.search, read_json, line_start=_LINE_START)

@@ -42,6 +42,7 @@ _FROM_TOTALS = (
 )
 _ROUNDED = "Pauses are CPU time. The copying collector rounds its phases to 1 ms, so 0 means under 1 ms."
 _EXACT = "Pauses are CPU time."
+_LINE_START = re.compile(rb"\{GC\}|Memory \(total\)|permanent space|glob/loc space|trail/cp space|Time: +[\d.,]+ sec")
 
 
 class _Times(NamedTuple):
@@ -168,4 +169,11 @@ def _write_counters(log: Collections, timeline: Timeline) -> None:
         timeline.counter("active choice points", None, "Choice points", active, adds=False)
 
 
-FORMAT = Format("xsb-gc", XSB, lambda text: _SIGN.search(text) or _STATISTICS_SIGN.search(text), read, clock=_CLOCK)
+FORMAT = Format(
+    "xsb-gc",
+    XSB,
+    lambda text: _SIGN.search(text) or _STATISTICS_SIGN.search(text),
+    read,
+    clock=_CLOCK,
+    line_start=_LINE_START,
+)
