@@ -85,7 +85,7 @@ def _archive(archive: Path, shown: str, scratch: Path) -> list[Input]:
         inputs = _folder(folder)
         if elsewhere := profiles_in.total() - profiles_in[folder]:
             inputs[0].notes.append(
-                f"The archive holds {elsewhere} more profiles in other folders; unpack it for those."
+                f"The archive holds {elsewhere} more profiles in other folders; unpack it."
             )
     elif len(files) == 1 and not problems:
         inputs = [_input(files[0])]

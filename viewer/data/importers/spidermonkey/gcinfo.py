@@ -66,7 +66,8 @@ _NOTE = (
     "A gap may be a busy period."
 )
 _LINE_START = re.compile(
-    rb'(?:\{[ \t]*)?"(?:metadata|event_headers|events)"[ \t]*:|"?Elapsed application time|(?<![^\s\]|])(?:"?[\d.]++"?,){10}'
+    rb'(?:\{[ \t]*)?"(?:metadata|event_headers|events)"[ \t]*:|"?Elapsed application time'
+    rb'|(?<![^\s\]|])(?:"?[\d.]++"?,){10}'
 )
 
 
