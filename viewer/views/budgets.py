@@ -1,6 +1,7 @@
 """The words of `heapglass check`: what a verdict rests on, and what to record if it cannot tell."""
 
 from viewer.data import units
+from viewer.data.analysis.advice import advise
 from viewer.data.analysis.budgets.figures import Basis, Culprit, Figure
 from viewer.data.analysis.budgets.verdicts import FIGURES, Answer, Verdict
 from viewer.data.analysis.metadata import metadata
@@ -106,4 +107,4 @@ def _doubt(run: Run, verdict: Verdict, figure: Figure, *, allow_partial: bool) -
 
 
 def _how_to_record(run: Run, verdict: Verdict) -> str:
-    return metadata(run).advice(_HOW_TO_RECORD.get(verdict.key, "no_pauses")).in_one_line
+    return advise(run, _HOW_TO_RECORD.get(verdict.key, "no_pauses")).in_one_line

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data import units
+from viewer.data.analysis.advice import advise
 from viewer.data.analysis.database import cached_recent, strings
 from viewer.data.analysis.events import counter_values
 from viewer.data.analysis.metadata import current_track, metadata, tracks
@@ -110,7 +111,7 @@ def details(run: Run, selection: Selection) -> Content:
         # The tree pane has the phases and causes of a range, so the chart opens on the largest other topic.
         chartable = [line.topic for line in lines if line.topic != _PHASES and not line.filter]
     if not lines:
-        hint = metadata(run).advice("no_pauses", fallback="Nothing is recorded here.")
+        hint = advise(run, "no_pauses", fallback="Nothing is recorded here.")
         return Content("details", "Details", subtitle, hint=hint)
     topics = list(dict.fromkeys(line.topic for line in lines))
     usual = max(topics, key=lambda name: chartable.count(name) if chartable.count(name) > 1 else 0)

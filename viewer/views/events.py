@@ -3,6 +3,7 @@
 import numpy as np
 
 from viewer.data import units
+from viewer.data.analysis.advice import advise
 from viewer.data.analysis import events
 from viewer.data.analysis.census import census
 from viewer.data.analysis.database import cached_recent, strings
@@ -63,7 +64,7 @@ def spans(run: Run, selection: Selection) -> Content:
     """Return the spans added up by name."""
     track = current_track(run, selection)
     if not (track and len((recorded := events.spans(run, track.id))["start"])):
-        return Content("spans", "Spans", hint=metadata(run).advice("no_events", fallback="No spans were recorded."))
+        return Content("spans", "Spans", hint=advise(run, "no_events", fallback="No spans were recorded."))
     series = next(
         (b.series for b in offered_breakdowns(run, selection) if census(run, b.series).track == track.id), None
     )
@@ -106,7 +107,7 @@ def messages(run: Run, selection: Selection) -> Content:
     track = current_track(run, selection)
     if not (track and len(events.messages(run, track.id).times)):
         return Content(
-            "messages", "Messages", hint=metadata(run).advice("no_events", fallback="No messages were recorded.")
+            "messages", "Messages", hint=advise(run, "no_events", fallback="No messages were recorded.")
         )
     (times, texts), span, moment = (
         events.messages(run, track.id),
@@ -128,7 +129,7 @@ def closures(run: Run, selection: Selection) -> Content:
     counts, scope = events.closures(run), Scope("run")
     if not len(counts["name"]):
         return Content(
-            "closures", "Closures", hint=metadata(run).advice("no_closures", fallback="No closures were counted.")
+            "closures", "Closures", hint=advise(run, "no_closures", fallback="No closures were counted.")
         )
     columns = [
         Column("closure", "Closure", "text", counts["name"]),

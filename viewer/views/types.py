@@ -6,6 +6,7 @@ Its rows are the groups of a census, and after them the types that were allocate
 import numpy as np
 
 from viewer.data import units
+from viewer.data.analysis.advice import advise
 from viewer.data.analysis import focus, live
 from viewer.data.analysis.census import Curves
 from viewer.data.analysis.code import UNLISTED
@@ -30,7 +31,7 @@ def types(run: Run, selection: Selection) -> Content:
     within, rows = _narrowing(run, selection, groups) if groups else (), Interner[str](groups.index if groups else {})
     allocation = _allocation_columns(run, selection, rows, narrowed=bool(within)) if dimension == "type" else []
     if not rows:
-        return Content("types", "Types", hint=metadata(run).advice("no_types", fallback="No types were recorded."))
+        return Content("types", "Types", hint=advise(run, "no_types", fallback="No types were recorded."))
     names, heading = list(rows), units.sentence_case(noun)
     table = Table([Column("name", heading, "text", names, header=heading)], np.ones(len(names), bool))
     content = Content("types", units.sentence_case(_plural(run, noun)), table=table)
@@ -174,13 +175,13 @@ def _hint(run: Run, selection: Selection, groups: Grouping) -> Advice | None:
     recorded, about = groups.census, metadata(run)
     code = next((s for s in reversed(selection.all_subjects) if s.is_code and not s.without), None)
     if code and bands_of(run, recorded.id, code) is None:
-        text, flags = about.advice("holders_of_procedure" if recorded.of_holders else "types_of_procedure", code.name)
+        text, flags = advise(run, "holders_of_procedure" if recorded.of_holders else "types_of_procedure", code.name)
         text, flags = ("", None) if code.dimension == "module" else (text, flags)
         lead = f"Showing all {units.plural_of(groups.noun)}: this run does not record which belong to {code.name}."
         return None if recorded.filtered_as(flags) else Caveat(f"{lead} {text}".strip(), flags)
     if recorded.advice:
         return Advice(recorded.advice)
-    return about.advice("no_types") if recorded.records("procedure") and not recorded.records("type") else None
+    return advise(run, "no_types") if recorded.records("procedure") and not recorded.records("type") else None
 
 
 def _switches(run: Run, selection: Selection, groups: Grouping) -> list[Switch]:

@@ -69,7 +69,10 @@ class Grouping:
 
 @cached
 def grouping(run: Run, series: int, dimension: str) -> Grouping:
-    recorded = census(run, series)
+    return group_bands(run, census(run, series), dimension)
+
+
+def group_bands(run: Run, recorded: Census, dimension: str) -> Grouping:
     band_names, noun = recorded.bands["name"], "source line" if dimension == "src" else metadata(run).term(dimension)
     if dimension == "band":
         noun, names = recorded.breakdown, _distinct_band_names(recorded)

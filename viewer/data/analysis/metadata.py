@@ -1,12 +1,11 @@
-"""The small facts of a run: its files, problems and tracks, and its runtime's words and advice."""
+"""The small facts of a run: its files, problems and tracks, and its runtime's words."""
 
 import re
-import shlex
 from dataclasses import dataclass
 
 from viewer.data.analysis.database import cached, columns, rows
 from viewer.data.analysis.selection import Selection
-from viewer.data.model.runtime import Advice, Runtime, Topic
+from viewer.data.model.runtime import Runtime
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 
@@ -22,7 +21,6 @@ class Metadata:
     problems: list[tuple[str, ...]]  # path, place and message
     notes: list[str]
     filled: frozenset[str]  # the tables that have rows
-    special_advice: dict[str, Advice]  # where this run needs other than its runtime's usual
 
     @property
     def paths(self) -> list[str]:
@@ -33,15 +31,8 @@ class Metadata:
         return [": ".join(filter(None, problem)) for problem in self.problems]
 
     def term(self, key: str) -> str:
-        """Return the runtime's own word for `procedure`, or for a measure of the heap."""
+        """Return the runtime's own word for `procedure` or `census`, or for a measure of the heap."""
         return self.runtime.terms.get(key) or _USUAL_TERMS.get(key, key)
-
-    def advice(self, topic: Topic, name: str = "", fallback: str = "") -> Advice:
-        """Return the runtime's answer on a topic, about the procedure or type of this name."""
-        text, flags = self.special_advice.get(topic) or self.runtime.advice.get(topic) or Advice(fallback)
-        # The flags go to a shell, and a name such as main.\ or <*> must arrive whole.
-        quoted = name if re.fullmatch(r"[\w./:]*", name) else shlex.quote(name)
-        return Advice(text.replace("{name}", name), flags and flags.replace("{name}", quoted))
 
     def explain(self, term: str) -> str:
         """Return what the runtime's glossary says of a term, or nothing."""
@@ -59,7 +50,6 @@ def metadata(run: Run) -> Metadata:
         problems=rows(run, "FROM problems"),
         notes=[text for (text,) in rows(run, "FROM notes")],
         filled=frozenset(name for (name,) in rows(run, probes)),
-        special_advice={topic: Advice(text, flags) for topic, text, flags in rows(run, "FROM private.advice")},
     )
 
 
@@ -75,18 +65,20 @@ def tracks(run: Run) -> dict[int, Track]:
             UNION ALL SELECT track, '', 0, time, time, 0 FROM private.markers
             UNION ALL SELECT track, '', 0, min(time), max(time), 0 FROM private.counters GROUP BY track
         )
-        SELECT track AS id, name, clock, counts, pause_unit, size_unit, note, coarse, coalesce(min(low), 0) AS start,
+        SELECT track AS id, name, clock, counts, pause_unit, size_unit, note, coarse, unlisted, is_excerpt,
+            coalesce(min(low), 0) AS start,
             greatest(max(high + if(clock = 'count', 0, coalesce(more, 0))), any_value(stop), 0) AS stop,
             max(if(kind = 'pauses', n, 0)) AS pauses, max(if(kind = 'periods', n, 0)) AS periods,
             max(if(kind = 'heap', n, 0)) AS heap_samples
         FROM private.tracks LEFT JOIN extents USING (track)
-        GROUP BY track, name, clock, counts, pause_unit, size_unit, note, coarse ORDER BY track"""
+        GROUP BY track, name, clock, counts, pause_unit, size_unit, note, coarse, unlisted, is_excerpt ORDER BY track"""
     table, result = columns(run, query), {}
     for values in zip(*(column.tolist() for column in table.values()), strict=True):
         track = Track(**dict(zip(table, values, strict=True)))
         if track.clock == "count":
             track.start, track.stop = track.start - 0.5, track.stop + 0.5
-        elif not track.stop > track.start > track.stop / 2:  # An excerpt from late in a log starts where it starts.
+        elif not (track.is_excerpt or track.stop > track.start > track.stop / 2):
+            # An excerpt starts where it starts. A late start is taken for one too, since few formats can tell.
             track.start = min(track.start, 0)
         result[track.id] = track
     for track_id, name, value in rows(run, "FROM totals"):

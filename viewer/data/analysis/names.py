@@ -42,7 +42,8 @@ def parse_source(src: str | None) -> SourceSpan | None:
 
 
 def short_source(src: str | None) -> str | None:
-    """Return `Tally.hs:28` for `src/Tally.hs:(28,1)-(30,5)`."""
-    span = parse_source(src)
-    file_name = span and span.file.replace("\\", "/").rpartition("/")[2]
-    return f"{file_name}:{span.first_line}" if span else None
+    """Return `Tally.hs:28-30` for `src/Tally.hs:(28,1)-(30,5)`."""
+    if not (span := parse_source(src)):
+        return None
+    file_name = span.file.replace("\\", "/").rpartition("/")[2]
+    return f"{file_name}:{span.first_line}" + f"-{span.last_line}" * (span.last_line > span.first_line)

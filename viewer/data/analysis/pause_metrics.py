@@ -1,5 +1,6 @@
 """Figures about a set of pauses: count, total and percentiles, their causes, and how they are spread."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,9 @@ def pause_metrics(run: Run, wanted: PauseFilter) -> dict[str, Metric]:
         metrics = _of_pauses(run, track, wanted)
     else:
         metrics = _of_periods(run, wanted) if track.periods else _of_printed_totals(track)
+    if track.unlisted:
+        sums = metrics.keys() & {"pauses", "pause_time", "pause_share"}
+        metrics |= {key: replace(metrics[key], quality=Quality.LOWER_BOUND, why=track.unlisted) for key in sums}
     why = "" if wanted.range else loss(run, "track", track.id)
     return {key: discounted(metric, why) for key, metric in metrics.items()}
 
@@ -81,11 +85,19 @@ def _times(run: Run, wanted: PauseFilter, durations: Array) -> list[Metric]:
     metrics = [total]
     if track.clock == "wall" and (length := program_time(run, wanted)) > 0:
         metrics.append(Metric("pause_share", min(total.value / length, 1), "share", total.quality, total.why))
-    elif track.clock != "wall" and printed.get("total_cpu_seconds") and "gc_cpu_seconds" in printed:
-        metrics.append(Metric("pause_cpu_share", printed["gc_cpu_seconds"] / printed["total_cpu_seconds"], "share"))
+    elif track.clock != "wall":
+        metrics += _of_cpu_time(printed)
     return metrics + [
         Metric(key, percentile(known, rank), track.pause_unit, *quality) for key, rank in _PERCENTILES.items()
     ]
+
+
+def _of_cpu_time(printed: dict[str, float]) -> list[Metric]:
+    """Return the collector's share of the CPU time with that time itself, which may hold more than the pauses."""
+    if not (printed.get("total_cpu_seconds") and "gc_cpu_seconds" in printed):
+        return []
+    share = printed["gc_cpu_seconds"] / printed["total_cpu_seconds"]
+    return [Metric("gc_cpu_time", printed["gc_cpu_seconds"], "seconds"), Metric("pause_cpu_share", share, "share")]
 
 
 def _of_threads(run: Run, stops: Pauses, wanted: PauseFilter, unit: str) -> list[Metric]:
@@ -106,7 +118,7 @@ def _of_threads(run: Run, stops: Pauses, wanted: PauseFilter, unit: str) -> list
 
 def _of_printed_totals(track: Track) -> dict[str, Metric]:
     totals = dict(track.totals)
-    if "gc_seconds" in totals and totals.get("total_seconds"):
+    if track.clock == "wall" and "gc_seconds" in totals and totals.get("total_seconds"):
         totals["gc_share"] = totals["gc_seconds"] / totals["total_seconds"]
     sources = {
         "pauses": ("gc_count", "count"),
@@ -116,7 +128,8 @@ def _of_printed_totals(track: Track) -> dict[str, Metric]:
         "copied": ("copied_bytes", "bytes"),
         "allocated": ("allocated_bytes", "bytes"),
     }
-    return by_key(*(Metric(key, totals[name], unit) for key, (name, unit) in sources.items() if name in totals))
+    printed = [Metric(key, totals[name], unit) for key, (name, unit) in sources.items() if name in totals]
+    return by_key(*printed, *(_of_cpu_time(totals) if track.clock == "count" else ()))
 
 
 def _of_periods(run: Run, wanted: PauseFilter) -> dict[str, Metric]:

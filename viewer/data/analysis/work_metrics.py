@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from viewer.data.analysis.losses import discounted, loss
-from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Metric, Quality, by_key
 from viewer.data.analysis.pauses import pauses
 from viewer.data.model.track import Track
@@ -38,12 +37,6 @@ def copied(run: Run, track: Track) -> Metric | None:
         return None
     total = Metric("copied", float(np.nansum(stops["copied"])), track.size_unit)
     return discounted(total, loss(run, "track", track.id))
-
-
-def damage(run: Run) -> list[str]:
-    """Return the problems of the files that the run was read from. A file that was left out does it no harm."""
-    about = metadata(run)
-    return [message for path, _, message in about.problems if path in about.paths]
 
 
 def peak_memory(metrics: dict[str, Metric]) -> Metric | None:

@@ -9,8 +9,12 @@ _OTHER_TOOLS = [
     ),
     (rb"\A%!PS", "PostScript, such as hp2ps draws. Open the .hp file that it was made from"),
     (rb"\A%PDF", "a PDF document"),
-    (rb"\APK\x03\x04", "a zip archive. Unpack it first"),
-    (rb"(?s)\A.{257}ustar", "a tar archive. Unpack it first"),
+    (rb"\Aversion https://git-lfs", "a Git LFS pointer, not the file itself. Fetch that with `git lfs pull`"),
+    (rb"(?m)^ms_print arguments:", "what ms_print makes of a massif file. Open the massif.out file itself"),
+    (
+        rb"\Av [0-9a-f]+ [0-9a-f]+\r?\n[XIx] ",
+        "a recording in heaptrack's own format. Convert it with `heaptrack_print -M massif.out FILE`",
+    ),
     (
         rb"\AMercury deep profiler data",
         "a Mercury Deep.data file, for mdprof. Build with --grade asm_fast.gc.memprof instead",

@@ -41,7 +41,7 @@ def _add_objects(store: Store, table: str, attributes: str, objects: Sequence[An
 
 def _write_tracks(store: Store, recordings: list[Recording]) -> None:
     tracks = [track for recording in recordings for track in recording.tracks]
-    attributes = "name clock counts stop pause_unit size_unit note coarse"
+    attributes = "name clock counts stop pause_unit size_unit note coarse unlisted is_excerpt"
     _add_objects(store, "tracks", attributes, tracks, track=[track.id for track in tracks])
     _add_rows(store, "totals", "track name value", ((t.id, *total) for t in tracks for total in t.totals.items()))
     if len(tracks) < next(store.track_ids):
@@ -153,5 +153,3 @@ def _write_metadata(store: Store, runtime: Runtime, recordings: list[Recording],
         metadata = recording.metadata | metadata
     metadata.setdefault("program", Path(sources[0][0]).name)
     _add_rows(store, "metadata", "name value", metadata.items())
-    advice = ((topic, *words) for recording in recordings for topic, words in recording.advice.items())
-    _add_rows(store, "advice", "topic text flags", advice)

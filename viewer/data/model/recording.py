@@ -60,7 +60,6 @@ class Recording(Generic[Evidence]):
         self.problems: dict[str, Problem] = {}
         self.notes: list[str] = []  # what was assumed or is approximate, though nothing is wrong
         self.metadata: dict[str, str] = {}  # program, command, version, date
-        self.advice: dict[str, tuple[str, str | None]] = {}  # by topic, where this run needs other than the usual
         self.tracks: list[Track] = []
         self.series: list[Series] = []
         self.tree: Tree | None = None
@@ -135,6 +134,6 @@ class Recording(Generic[Evidence]):
     def leave_out(self, reason: str | None) -> None:
         """Take this file out of the run, with a notice unless `reason` is None."""
         self.sources, self.tracks, self.series, self.notes = [], [], [], []
-        self.tree, self.profiles, self.metadata, self.problems, self.advice = None, [], {}, {}, {}
+        self.tree, self.profiles, self.metadata, self.problems = None, [], {}, {}
         if reason:
             self.problem(f"Left out: {reason}")

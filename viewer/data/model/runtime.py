@@ -1,6 +1,6 @@
 """What a runtime brings beside its formats: its words, its advice, its own findings, and how its files join."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from viewer.data.model.recording import Recording
 
 if TYPE_CHECKING:
+    from viewer.data.analysis.census import Census
     from viewer.data.analysis.findings.finding import Rule
+    from viewer.data.run import Run
 
 #: The questions that every runtime is asked. It answers those that it can.
 Topic = Literal[
@@ -31,6 +33,7 @@ Topic = Literal[
     "few_censuses",
     "gc_share",
     "long_pause",
+    "long_minor_pause",
     "aborted",
     "small_nursery",
     "stack",
@@ -40,7 +43,7 @@ Topic = Literal[
 
 
 class Advice(NamedTuple):
-    """A sentence or two, and the flags or command to copy. `{name}` stands for the procedure or type at hand."""
+    """A sentence or two, and the flags or command to copy. In a runtime's table, `{name}` stands for the subject."""
 
     text: str
     flags: str | None = None
@@ -50,20 +53,30 @@ class Advice(NamedTuple):
         return f"{self.text} {self.flags or ''}".strip()
 
 
+class Question(NamedTuple):
+    topic: Topic
+    name: str  # of the procedure, type or band at hand, if there is one
+    census: "Census | None"  # that has it
+
+
 @dataclass(frozen=True, eq=False)
 class Runtime:
     name: str
-    #: Its names for `procedure`, for a band's `subtype`, and for the heap's `live`, `used` and `reserved` memory.
+    #: Its names for `procedure`, for a `census`, for a band's `subtype`, and for the heap's `live`, `used` and `reserved` memory.
     terms: Mapping[str, str] = field(default_factory=dict)
     plurals: Mapping[str, str] = field(default_factory=dict)  # of those of its breakdowns that take no s
     short_names: Mapping[str, str] = field(default_factory=dict)  # of breakdowns, for a button
     glossary: Mapping[str, str] = field(default_factory=dict)  # by a regular expression for the whole term
     phase_colours: Mapping[str, int] = field(default_factory=dict)  # palette entries, by a phase's name in lower case
     advice: Mapping[Topic, Advice] = field(default_factory=dict)
+    #: Answers in place of `advice` where the run's flags or version matter, and else returns None.
+    advise: Callable[["Run", Question], Advice | None] = lambda run, question: None
+    never_records: Collection[str] = ()  # such as "pauses", so that their absence is no gap
     findings: Sequence["Rule"] = ()  # beside the rules that hold for every runtime
     lazy: bool = False  # It evaluates lazily, so memory that builds up and then drains is a leak suspect too.
     #: Whether a procedure of this name and module is a wrapper or library routine, which findings charge to its caller.
     is_library: Callable[[str, str | None], bool] = lambda name, module: False
+    placeholders: Collection[str] = ()  # names that stand for no code or type, which a finding never blames
     shorten: Callable[[str], str] = lambda name: name  # for the eye; tooltips, SQL, JSON and CSV keep the whole name
     oversized_heap: float | None = None  # how many times its live data a heap must be to stand out
     example_queries: Mapping[str, str] = field(default_factory=dict)  # for the SQL console, by title

@@ -13,11 +13,9 @@ CREATE TABLE private.losses (part VARCHAR, id INTEGER, path VARCHAR, cut BOOLEAN
 CREATE TABLE private.uncovered (path VARCHAR, another_run BOOLEAN);
 CREATE TABLE private.notes (text VARCHAR);
 CREATE TABLE private.metadata (name VARCHAR, value VARCHAR);
--- Where this run needs other advice than its runtime's usual.
-CREATE TABLE private.advice (topic VARCHAR, text VARCHAR, flags VARCHAR);
 CREATE TABLE private.tracks (
     track INTEGER, name VARCHAR, clock VARCHAR, counts VARCHAR, stop DOUBLE,
-    pause_unit VARCHAR, size_unit VARCHAR, note VARCHAR, coarse BOOLEAN
+    pause_unit VARCHAR, size_unit VARCHAR, note VARCHAR, coarse BOOLEAN, unlisted VARCHAR, is_excerpt BOOLEAN
 );
 CREATE TABLE private.totals (track INTEGER, name VARCHAR, value DOUBLE);
 CREATE TABLE private.procedures (procedure INTEGER, name VARCHAR, label VARCHAR, module VARCHAR, src VARCHAR);
@@ -29,8 +27,8 @@ CREATE TABLE private.series (
 CREATE TABLE private.samples (series INTEGER, sample INTEGER, time DOUBLE, label VARCHAR);
 CREATE TABLE private.bands (
     series INTEGER, band_index INTEGER, band INTEGER, name VARCHAR, label VARCHAR, node INTEGER, procedure INTEGER,
-    type VARCHAR, module VARCHAR, src VARCHAR, subtype VARCHAR, description VARCHAR, kind VARCHAR,
-    position DOUBLE
+    type VARCHAR, module VARCHAR, src VARCHAR, own_src VARCHAR, subtype VARCHAR, description VARCHAR,
+    kind VARCHAR, position DOUBLE
 );
 -- Ids run from 0 in preorder, so a subtree is the ids from `id` to `last`.
 CREATE TABLE private.nodes (id INTEGER, parent INTEGER, last INTEGER, procedure INTEGER);

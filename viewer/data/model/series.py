@@ -24,6 +24,7 @@ class Band:
     type: str | None = None
     module: str | None = None  # the procedure's if None
     src: str | None = None  # the procedure's if None
+    own_src: str | None = None  # the line of the program's own that leads to `src`, if that is in a library
     subtype: str | None = None  # the runtime's own finer class of its objects
     description: str | None = None
     kind: str | None = None  # what findings and filters go by, such as "stack"

@@ -21,6 +21,8 @@ class Track:
     size_unit: str = "bytes"  # or words, cells
     note: str | None = None  # shown with its pauses: why times are missing, or that counts are lower bounds
     coarse: bool = False  # pauses are rounded so hard that the printed total is better than their sum
+    unlisted: str | None = None  # which pauses the file leaves out, so that their count and time are lower bounds
+    is_excerpt: bool = False  # the start of its log is missing
     totals: dict[str, float] = field(default_factory=dict)  # figures that the runtime printed itself
     # Analysis fills these in from the tables.
     start: float = 0

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from viewer.data import units
+from viewer.data.analysis.advice import advise
 from viewer.data.analysis.code import procedures
 from viewer.data.analysis.costs import CostFilter, read_costs
 from viewer.data.analysis.focus import samples_of, series_with
@@ -46,7 +47,7 @@ def code_title(run: Run) -> str:
 
 
 def without_code(run: Run, view: str, fallback: str) -> Content:
-    return Content(view, code_title(run), hint=metadata(run).advice("no_tree", fallback=fallback))
+    return Content(view, code_title(run), hint=advise(run, "no_tree", fallback=fallback))
 
 
 def costs_switch(selection: Selection, option: str) -> Switch:
@@ -61,7 +62,7 @@ def unnarrowed_hint(run: Run, selection: Selection) -> Advice | None:
     if subject is None or subject.without or (recorded and bands_of(run, recorded.id, subject) is not None):
         return None
     text, flags = (
-        metadata(run).advice("procedures_of_type", subject.name) if subject.dimension == "type" else Advice("")
+        advise(run, "procedures_of_type", subject.name) if subject.dimension == "type" else Advice("")
     )
     lead = f"Showing all {code_title(run).lower()}: this run does not record which of them made {subject.name}."
     return Caveat(f"{lead} {text}".strip(), flags)

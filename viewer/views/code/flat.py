@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from viewer.data.analysis.advice import advise
 from viewer.data.analysis import code
 from viewer.data.analysis.focus import series_with
 from viewer.data.analysis.groupings import followed_subjects
@@ -33,7 +34,7 @@ def flat(run: Run, selection: Selection, by: str = "procedure") -> Content:
     narrowed = _choose_rows(run, selection, by, table)
     hint = common.unnarrowed_hint(run, selection)
     if hint is None and not code.call_tree(run) and not selection.subjects:
-        hint = metadata(run).advice("no_tree")
+        hint = advise(run, "no_tree")
     view, title = ("flat", common.code_title(run)) if by == "procedure" else ("modules", "Modules")
     subtitle = f"that made {', '.join(subject.name for subject in selection.narrowing)}" if narrowed else ""
     return Content(

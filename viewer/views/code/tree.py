@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from viewer.data.analysis.advice import advise
 from viewer.data.analysis import code
 from viewer.data.analysis.database import cached_recent, string_id
 from viewer.data.analysis.metadata import metadata
@@ -147,5 +148,5 @@ def pause_causes(run: Run, track: Track, selection: Selection) -> Content:
         return Target(row_tip(run, table, row, " > ".join(paths[row])), click)
 
     table.target, subtitle = target, f"by {dimension}{' · ~ sums of rounded pauses' * track.coarse}"
-    hint = metadata(run).advice("no_tree") if len(paths) < 5 else None
+    hint = advise(run, "no_tree") if len(paths) < 5 else None
     return Content("tree", "Pause time" if timed else "Collections", subtitle, table, hint=hint)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from viewer.data import units
+from viewer.data.analysis.advice import advise
 from viewer.data.analysis.focus import offered_breakdowns
 from viewer.data.analysis.heap import (
     HEAP_LEVELS,
@@ -38,12 +39,12 @@ def add_lines(run: Run, track: Track, selection: Selection, chart: Chart, measur
 
 def heap_sizes(run: Run, selection: Selection) -> Content:
     track, about = current_track(run, selection), metadata(run)
-    hint = None if offered_breakdowns(run, selection) else about.advice("no_census", fallback="No census was recorded.")
+    hint = None if offered_breakdowns(run, selection) else advise(run, "no_census", fallback="No census was recorded.")
     if not (track and (measures := sampled_levels(run, track))):
         printed = {name: peak.value for name in HEAP_LEVELS if track and (peak := heap_peak(run, track, name))}
         side = _peak_legend(run, printed, "bytes", in_range=False) if printed else None
         return Content(
-            "memory", "Heap size" if side else "Live heap", side=side, hint=hint or about.advice("no_pauses")
+            "memory", "Heap size" if side else "Live heap", side=side, hint=hint or advise(run, "no_pauses")
         )
     chart = time_chart(track, selection, Axis(track.size_unit, 0, 0), [])
     add_lines(run, track, selection, chart, measures)
@@ -92,7 +93,7 @@ def allocation_rate(run: Run, selection: Selection) -> Content:
     track = current_track(run, selection)
     if not (track and (curve := allocation_curve(run, track))):
         return Content(
-            "rate", "Allocation rate", hint=metadata(run).advice("no_pauses", fallback="No rate was recorded.")
+            "rate", "Allocation rate", hint=advise(run, "no_pauses", fallback="No rate was recorded.")
         )
     unit, span = f"{curve.unit}/s", selection.range_on(track.id)
     edges = np.linspace(*visible(track, selection), _RATE_STEPS + 1)

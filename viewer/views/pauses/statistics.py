@@ -3,6 +3,7 @@
 import numpy as np
 
 from viewer.data import units
+from viewer.data.analysis.advice import advise
 from viewer.data.analysis.metadata import current_track, metadata
 from viewer.data.analysis.pause_metrics import pause_metrics
 from viewer.data.analysis.pauses import PauseFilter, pauses
@@ -68,7 +69,7 @@ def statistics(run: Run, selection: Selection) -> Content:
     track = current_track(run, selection)
     table = statistics_table(run, track, selection) if track else None
     return Content(
-        "statistics", "Pause statistics", table=table, hint=None if table else metadata(run).advice("no_pauses")
+        "statistics", "Pause statistics", table=table, hint=None if table else advise(run, "no_pauses")
     )
 
 
@@ -78,7 +79,7 @@ def pause_content(run: Run, selection: Selection, view: str) -> tuple[Track | No
     if track:
         content.side, content.subtitle = statistics_table(run, track, selection), track.note or ""
     if not (track and track.pauses):
-        content.hint = metadata(run).advice("no_pauses", fallback="No pauses were recorded.")
+        content.hint = advise(run, "no_pauses", fallback="No pauses were recorded.")
         return None, content
     if pauses(run, track.id)["census"].any():
         content.toggle = Choice(

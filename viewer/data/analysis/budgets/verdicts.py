@@ -127,7 +127,7 @@ _LEAK_ANSWERS = {
 
 
 def judge_leak(run: Run, *, allow_partial: bool) -> Verdict:
-    verdict = leak.leak_verdict(run)
+    verdict = leak.leak_verdict(run, allow_partial=allow_partial)
     follows_the_heap = main_grouping(run) or sampled_levels(run, main_track(run))
     answer = _LEAK_ANSWERS[verdict.answer] if follows_the_heap else Answer.NOT_RECORDED
     return Verdict("leak", answer, leak_verdict=verdict)

@@ -1,14 +1,20 @@
-"""Findings about who allocates, and what is said when no rule finds anything."""
+"""Findings about who allocates."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from viewer.data import units
-from viewer.data.analysis.census import series_tracks
-from viewer.data.analysis.code import procedures
-from viewer.data.analysis.costs import whole_run_allocation
-from viewer.data.analysis.findings.finding import Finding, showing, showing_subject
+from viewer.data.analysis.advice import advise
+from viewer.data.analysis.code import call_tree, procedures
+from viewer.data.analysis.costs import read_costs, whole_run_allocation
+from viewer.data.analysis.findings.finding import Finding, showing_subject
+from viewer.data.analysis.key_metrics import key_metrics
+from viewer.data.analysis.library import by_way_of, library_procedures, own_callers
 from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.metric import Quality
+from viewer.data.analysis.names import short_source
 from viewer.data.analysis.selection import Subject
 from viewer.data.model.runtime import Advice
 from viewer.data.run import Run
@@ -16,6 +22,7 @@ from viewer.data.run import Run
 _DOMINANT_SHARE = 2 / 3
 _WORTH_SAYING = 20_000_000  # bytes
 _FEWEST_ALLOCATORS = 5  # Among fewer, one always has most.
+_CHURN = 20  # times the peak of live data: from here on, allocation costs a program more than what it keeps
 
 
 class Allocator(NamedTuple):
@@ -24,41 +31,58 @@ class Allocator(NamedTuple):
     unit: str
     share: float
     among: int
+    routine: str | None = None  # of a library, which does most of this allocation for it
+    estimated: bool = False
 
 
-def _largest_allocator(run: Run, by: str) -> Allocator | None:
+def largest_allocator(run: Run, by: str) -> Allocator | None:
+    """Return the type, or the procedure of the program's own, with most allocation."""
     if not (costs := whole_run_allocation(run, by)):
         return None
-    amounts = costs.self_costs[costs.unit]
-    top = int(amounts.argmax())
-    subject = Subject("type", costs.type_names[top]) if by == "type" else procedures(run).subject(top)
-    unit = "cells" if costs.unit == "objects" else costs.unit
-    return Allocator(subject, amounts[top], unit, amounts[top] / amounts.sum(), int((amounts > 0).sum()))
+    amounts, unit = costs.self_costs[costs.unit], "cells" if costs.unit == "objects" else costs.unit
+    total, among = amounts.sum(), int((amounts > 0).sum())
+    if by == "type":
+        top = int(amounts.argmax())
+        return Allocator(Subject("type", costs.type_names[top]), amounts[top], unit, amounts[top] / total, among)
+    known, by_node = procedures(run), read_costs(run, "allocated", "node")
+    if not (by_node and by_node.unit == costs.unit and library_procedures(run).any()):
+        top = int(amounts[: len(known)].argmax())
+        return Allocator(known.subject(top), amounts[top], unit, amounts[top] / total, among)
+    weights, charged_to = by_node.self_costs[costs.unit], call_tree(run).procedure[own_callers(run)]
+    charged = np.bincount(charged_to, weights) * ~np.isin(known.name, list(metadata(run).runtime.placeholders))[: charged_to.max() + 1]
+    top = int(charged.argmax())
+    nodes = np.flatnonzero(charged_to == top)
+    routine = by_way_of(run, nodes, weights[nodes])
+    return Allocator(known.subject(top), charged[top], unit, charged[top] / total, among, routine, by_node.scope.estimated)
 
 
-def dominant_allocator(run: Run) -> Iterator[Finding]:
-    """One procedure or type has most of the allocation."""
-    for subject, amount, unit, share, among in filter(
-        None, (_largest_allocator(run, by) for by in ("procedure", "type"))
-    ):
-        if share >= _DOMINANT_SHARE and units.in_bytes(amount, unit) >= _WORTH_SAYING and among >= _FEWEST_ALLOCATORS:
-            title = f"{subject.name} does most allocation" if subject.is_code else f"Most allocation is {subject.name}"
-            text = f"{units.brief(amount, unit)}, {share:.1%} of all. Allocation costs time even if it dies young."
-            topic_advice = metadata(run).advice("allocator" if subject.is_code else "procedures_of_type", subject.name)
-            advice = topic_advice if topic_advice.text else Advice("See who calls for it, under Callers.")
-            strength = share if subject.is_code else share / 2
-            evidence = showing_subject(subject)
-            yield Finding("allocator", subject.name, title, text, advice, strength, evidence, "allocated")
+def top_allocator(run: Run) -> Iterator[Finding]:
+    """One procedure or type has most of the allocation, or the program keeps so little that allocation is its cost."""
+    for by in ("procedure", "type"):
+        if not (top := largest_allocator(run, by)) or not top.share:
+            continue
+        is_dominant = top.share >= _DOMINANT_SHARE and top.among >= _FEWEST_ALLOCATORS
+        is_worth_saying = units.in_bytes(top.amount / top.share, top.unit) >= _WORTH_SAYING
+        if is_worth_saying and (is_dominant or (by == "procedure" and _keeps_little(run, top))):
+            yield _finding(run, top)
 
 
-def nothing_stands_out(run: Run) -> Finding:
-    name, text, evidence = "", "No rule found trouble in what these files record.", showing()
-    if largest := _largest_allocator(run, "procedure"):
-        name, evidence = largest.subject.name, showing_subject(largest.subject)
-        text = (
-            f"The largest allocator is {name}, with {units.brief(largest.amount, largest.unit)} ({largest.share:.0%})."
-        )
-    if series_tracks(run) or "heap" in metadata(run).filled:
-        return Finding("none", name, "Nothing stands out", text, Advice(""), 0, evidence)
-    title = "Nothing stands out, but a leak would not show in these files"
-    return Finding("none", name, title, text, metadata(run).advice("no_census"), 0, evidence)
+def _keeps_little(run: Run, top: Allocator) -> bool:
+    """Return whether little is live beside all that was allocated, or nothing is known of what is live."""
+    peaks = [peak for key in ("peak_live", "peak_residency") if (peak := key_metrics(run).get(key))]
+    live = max((units.in_bytes(peak.value, peak.unit) for peak in peaks if peak.quality is Quality.EXACT), default=0)
+    return units.in_bytes(top.amount / top.share, top.unit) >= _CHURN * live
+
+
+def _finding(run: Run, top: Allocator) -> Finding:
+    subject, shorten = top.subject, metadata(run).runtime.shorten
+    name = shorten(subject.name) + (f", by way of {shorten(top.routine)}" if top.routine else "")
+    title = f"Top allocator: {name}" if subject.is_code else f"Most allocation is {name}"
+    place = short_source(procedures(run).src[subject.id]) if subject.id is not None else None
+    amount = "~" * top.estimated + units.brief(top.amount, top.unit)
+    text = f"{place or 'It'} {'allocates' if subject.is_code else 'takes'} {amount}, {top.share:.1%} of all. "
+    text += "Allocation costs time even if it dies young."
+    advice = advise(run, "allocator" if subject.is_code else "procedures_of_type", subject.name)
+    advice = advice if advice.text else Advice("See who calls for it, under Callers.")
+    strength = min(top.share, 0.99) / (1 if subject.is_code else 2)
+    return Finding("allocator", subject.name, title, text, advice, strength, showing_subject(subject), "allocated")

@@ -1,4 +1,8 @@
-"""Whether a curve of sizes grows the way a leak does."""
+"""The leak rule: whether a curve of sizes keeps growing. `python -m benchmarks.leaks` measures how often it errs.
+
+The *floor* at a moment is the least size from then on, which is the memory that is never given back. Spikes and the
+teeth of a sawtooth stand above it. A leak is a floor that is still rising late in the run, by more than the noise.
+"""
 
 from typing import NamedTuple
 
@@ -7,61 +11,90 @@ import numpy as np
 from viewer.data.arrays import Array
 
 FEWEST_SAMPLES = 6
-_WINDOWS = 6
-_SHORTEST_RISE = 0.3  # of the run
-_SHORTEST_FINAL_RISE = 0.2  # if it lasts to the end
-_SHORTEST_ARCH = 0.65  # of the run, for a rise with its drain
-_LONGEST_PLATEAU = 0.3  # of the run, if it lasts to the end
+_WINDOWS = 12  # Each stands for its samples by their lower quartile, which averages the noise away.
+_WARM_UP = 0.3  # of the run: growth before this proves nothing
+_LEAST_GROWTH = 0.03  # of the size
+_ABOVE_NOISE = 3  # times
+_SHORTEST_RISE = 0.13  # of the run, for the middle half of the growth; a shorter one is a single jump
+_LATE = 0.7  # of the run: at least a quarter of the growth must come after this
+_LOW = 0.3  # of its height: below this, a build-up has yet to start or has drained
 
 
 class Growth(NamedTuple):
+    """The samples between which a curve rises."""
+
     start: int
-    reached: int  # the first sample at which it is near its peak
-    peak: int
-    last_high: int  # the last sample at which it is still near its peak
-    end: int  # the last at which it matters: `last_high`, or later if it drains from there on
+    top: int
     gain: float
-    length: float  # of the rise, as a share of the run
-    lasts: bool  # to the end
+    drains: bool
 
 
-def steady_growth(sizes: Array) -> Growth | None:
-    """Judged up to the peak, since a space leak often drains before exit."""
-    count = len(sizes)
-    if count < FEWEST_SAMPLES:
+def leak_growth(times: Array, sizes: Array, *, may_drain: bool) -> Growth | None:
+    """Return the rise of a curve that leaks. With `may_drain`, one that builds up and is then released counts too."""
+    if len(sizes) < FEWEST_SAMPLES or np.ptp(sizes) == 0:
         return None
-    peak = int(sizes.argmax())
-    lowest = int(sizes[: peak + 1].argmin())
-    floor = float(sizes[lowest])
-    risen = (sizes - floor) / (float(sizes[peak]) - floor or 1)
-    reached = lowest + int(np.argmax(risen[lowest:] >= 0.95))
-    start = max(int(np.argmax(risen > 0.03)) - 1, 0)
-    last_high = int(np.flatnonzero(risen >= 0.9)[-1]) if sizes[peak] > floor else 0
-    to_the_end = last_high >= count - 1 - count // 10
-    rise, plateau = (reached - start + 1) / count, (last_high - reached) / count
-    height = (sizes - sizes.min()) / (float(sizes[peak] - sizes.min()) or 1)
-    drains = risen[-1] < 0.4
-    end = int(np.flatnonzero(height >= 0.25)[-1]) if drains and height.any() else last_high
-    # Thunks can take far longer to force than to build, so a slow drain makes up for a short rise.
-    arch = drains and (end - start) / count >= _SHORTEST_ARCH
-    shortest = 0 if arch else _SHORTEST_FINAL_RISE if to_the_end else _SHORTEST_RISE
-    fewest = 4 if count < 10 else 5  # A short run has no room for more.
-    if reached - start + 1 < fewest or rise < shortest:
-        return None
-    if plateau > (_LONGEST_PLATEAU if to_the_end else rise) or _comes_back(risen[reached:]):
-        return None
-    # The floor of each window, so that a sawtooth is judged by what it fails to give back.
-    rising = sizes[start : reached + 1]
-    floors = np.array([window.min() for window in np.array_split(rising, min(_WINDOWS, len(rising)))])
-    steps, gain = np.diff(floors), float(floors[-1] - floors[0])
-    if gain < 0.15 * (sizes[peak] - floor) or gain <= 0:
-        return None
-    if (steps > 0.2 * gain / len(steps)).mean() < 0.75 or steps.max() > 0.65 * gain:
-        return None
-    return Growth(start, reached, peak, last_high, end, float(sizes[peak] - sizes[start]), rise, to_the_end)
+    shares = (times - times[0]) / np.ptp(times) if np.ptp(times) else np.linspace(0, 1, len(sizes))
+    if _keeps_rising(shares, sizes) or _keeps_doubling(shares, sizes):
+        return _rise(sizes, len(sizes) - 1, drains=False)
+    if may_drain and (top := _top_of_build_up(shares, sizes)) is not None:
+        return _rise(sizes, top, drains=True)
+    return None
 
 
-def _comes_back(after: Array) -> bool:
-    """It drains and fills again: a cycle, not a leak."""
-    drained = np.flatnonzero(after < 0.15)
-    return bool(len(drained) and after[drained[0] :].max() > 0.6)
+def _floor(sizes: Array) -> Array:
+    return np.minimum.accumulate(sizes[::-1])[::-1]
+
+
+def _rise(sizes: Array, top: int, *, drains: bool) -> Growth:
+    floor = _floor(sizes[: top + 1])
+    gain = float(floor[-1] - floor[0])
+    start = int(np.searchsorted(floor, floor[0] + _LEAST_GROWTH * gain, "right")) - 1
+    return Growth(start, top, gain, drains)
+
+
+def _windows(shares: Array, sizes: Array, count: int) -> tuple[Array, Array]:
+    """Return the end and the lower quartile of each of so many equal parts of the run. An empty one is left out."""
+    if len(sizes) <= count:
+        return shares, sizes
+    stops = np.append(np.flatnonzero(np.diff(np.minimum((shares * count).astype(int), count - 1))) + 1, len(sizes))
+    return shares[stops - 1], np.array([np.quantile(part, 0.25, method="lower") for part in np.split(sizes, stops[:-1])])
+
+
+def _keeps_rising(shares: Array, sizes: Array) -> bool:
+    shares, sizes = _windows(shares, sizes, _WINDOWS)
+    floor = _floor(sizes)
+    after_warm_up = floor[max(int(np.searchsorted(shares, _WARM_UP, "right")) - 1, 0)]
+    gain = floor[-1] - after_warm_up
+    if gain <= _LEAST_GROWTH * floor[-1]:
+        return False
+    # Any heap wanders a little, so the smaller the growth is beside the size, the cleaner it has to be.
+    noise = np.quantile(sizes - floor, 0.75, method="lower")
+    stands_out = gain / floor[-1] >= _ABOVE_NOISE * noise / gain
+    one_quarter, three_quarters = shares[np.searchsorted(floor, after_warm_up + gain * np.array([0.25, 0.75]))]
+    return bool(stands_out and three_quarters - one_quarter >= _SHORTEST_RISE and three_quarters >= _LATE)
+
+
+def _keeps_doubling(shares: Array, sizes: Array) -> bool:
+    """Return whether it has grown in three steps, each about twice the last, and the next is not yet overdue."""
+    shares, sizes = _windows(shares, sizes, 2 * _WINDOWS)
+    floor = _floor(sizes)
+    steps = np.diff(floor, prepend=floor[0])
+    first, second, third = np.argsort(steps)[-3:]
+    doubles = all(steps[later] / 3 < steps[earlier] < steps[later] / 1.5 for earlier, later in ((first, second), (second, third)))
+    are_apart = first < second < third - 1 and steps[first] > _ABOVE_NOISE * np.median(sizes - floor)
+    return bool(doubles and are_apart and 1 - shares[third] <= 2 * (shares[third] - shares[second]))
+
+
+def _top_of_build_up(shares: Array, sizes: Array) -> int | None:
+    """Return the sample at which a single arch tops out, if it rises like a leak and lasts until late in the run."""
+    ends, levels = _windows(shares, sizes, 2 * _WINDOWS)
+    height, peak = levels / max(levels.max(), 1), int(levels.argmax())
+    dips = np.append(height[:peak] - _floor(height[:peak]), height[peak:] - np.minimum.accumulate(height[peak:]))
+    is_one_arch = max(height[0], height[-1], dips.max()) <= _LOW
+    if not is_one_arch or ends[peak] < _SHORTEST_RISE or ends[peak + np.argmax(height[peak:] <= _LOW)] < _LATE:
+        return None
+    # What fills up, stays level and is freed at exit is no build-up, so the rise is judged with any level part.
+    top = int(np.flatnonzero(sizes >= 0.9 * levels[peak])[-1])
+    top = top if shares[top] - ends[peak] > _SHORTEST_RISE else int(sizes.argmax())
+    has_a_rise = top >= FEWEST_SAMPLES / 2 and shares[top] > 0
+    return top if has_a_rise and _keeps_rising(shares[: top + 1] / shares[top], sizes[: top + 1]) else None

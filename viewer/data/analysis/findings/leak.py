@@ -1,40 +1,31 @@
-"""Leak suspects: bands that grow steadily, or with no census, a heap that does."""
+"""Whether a run leaks: by the bands of its censuses, or failing those by the size of the heap as a whole."""
 
-from collections.abc import Iterator
-from dataclasses import replace
 from enum import Enum
 from typing import NamedTuple
 
-import numpy as np
-
 from viewer.data import units
-from viewer.data.analysis.costs import whole_run_allocation
+from viewer.data.analysis.advice import advise
 from viewer.data.analysis.database import cached, columns
 from viewer.data.analysis.findings.finding import Finding, showing
-from viewer.data.analysis.findings.growth import FEWEST_SAMPLES, Growth, steady_growth
-from viewer.data.analysis.focus import main_grouping, offered_breakdowns
+from viewer.data.analysis.findings.growth import FEWEST_SAMPLES, Growth, leak_growth
+from viewer.data.analysis.findings.suspects import LEAST_GAIN, band_suspects, largest_movers, suspect
+from viewer.data.analysis.focus import offered_breakdowns
 from viewer.data.analysis.groupings import Grouping, grouping
-from viewer.data.analysis.heap import sampled_levels
+from viewer.data.analysis.heap import heap_samples, sampled_levels
+from viewer.data.analysis.library import charged_grouping
+from viewer.data.analysis.losses import loss
 from viewer.data.analysis.metadata import main_track, metadata, tracks
-from viewer.data.analysis.names import short_source
-from viewer.data.analysis.selection import Range, Selection
+from viewer.data.analysis.selection import Selection, setting
 from viewer.data.arrays import Array
-from viewer.data.model.runtime import Advice, Topic
+from viewer.data.model.runtime import Advice
 from viewer.data.model.store import MINOR
+from viewer.data.model.track import Track
 from viewer.data.run import Run
 
-_CANDIDATES = 24
 _MOST_SUSPECTS = 2
-_LEAST_GAIN = 200_000  # bytes
-_REAL_SHARE = 0.1  # of the heap's peak
-_SLOW_SHARE = 0.01  # enough if it grows through the whole run
-_SLOW_LENGTH = 0.75
-_SHORT = 0.5  # of the run
-_LEAST_ADDED = 0.25  # of a band's gain
-_LATE = 0.65  # of the run
-_LEAST_TREND = 0.2  # of the peak, for a heap as a whole
-_FEWEST_COLLECTIONS = 5  # Their times follow the heap, so a few say less than as many censuses.
-_TOPICS: dict[str, Topic] = {"procedure": "leak", "type": "leak_type"}
+#: Of the run. A collector that waits for the heap to double sees a steady leak for the last time about halfway through.
+_LEAST_COVERED = 0.4
+_TO_THE_END = Advice("Record the run to its end.")
 
 
 class Answer(Enum):
@@ -47,132 +38,127 @@ class LeakVerdict(NamedTuple):
     answer: Answer
     why: str  # one or more sentences: what grows, what was checked, or what is missing
     next_step: Advice  # for `CANNOT_TELL`, what to record
-    suspects: list[Finding]
 
 
-def leak_verdict(run: Run) -> LeakVerdict:
-    """Return whether the run leaks, or that its files cannot tell."""
+class HeapCurve(NamedTuple):
+    """A measure of the whole heap, at the moments when it says what is live."""
+
+    track: Track
+    measure: str
+    times: Array
+    sizes: Array
+
+    @property
+    def counted(self) -> str:
+        return units.plural(len(self.times), "collection" if self.track.pauses else "snapshot")
+
+
+def leak_verdict(run: Run, *, allow_partial: bool = False) -> LeakVerdict:
+    """Return whether the run leaks, or that its files cannot tell. `allow_partial` takes a cut file as whole."""
     if suspects := leak_suspects(run):
-        return LeakVerdict(Answer.LEAK, f"{suspects[0].title}. {suspects[0].text}", suspects[0].next_step, suspects)
-    groups = main_grouping(run)
-    if groups and len(groups.census.times) >= FEWEST_SAMPLES:
-        return LeakVerdict(Answer.NONE, "Nothing in the censuses keeps growing.", Advice(""), [])
-    advice = metadata(run).advice("few_censuses" if groups else "no_census")
-    return LeakVerdict(Answer.CANNOT_TELL, "There are too few censuses to show a leak.", advice, [])
+        return LeakVerdict(Answer.LEAK, f"{suspects[0].title}. {suspects[0].text}", suspects[0].next_step)
+    whole_heap = [groups.census for groups in _judged_groupings(run) if not groups.census.filter]
+    evidence = [(units.plural(len(c.times), metadata(run).term("census")), loss(run, "series", c.id)) for c in whole_heap]
+    evidence += [(curve.counted, loss(run, "track", curve.track.id)) for curve in _heap_curves(run)]
+    if settled := [checked for checked, lost in evidence if allow_partial or not lost]:
+        return LeakVerdict(Answer.NONE, f"Nothing keeps growing over {settled[0]}.", Advice(""))
+    if evidence:
+        checked, lost = evidence[0]
+        why = f"Nothing keeps growing over the {checked} that were read, but {lost}."
+        return LeakVerdict(Answer.CANNOT_TELL, why, _TO_THE_END)
+    return _too_little_evidence(run)
+
+
+def _too_little_evidence(run: Run) -> LeakVerdict:
+    noun, recorded = metadata(run).term("census"), [grouping(run, *b).census for b in offered_breakdowns(run, Selection())]
+    if not recorded:
+        why = f"There is no {noun}, and too few readings of the live heap to show a leak."
+        return LeakVerdict(Answer.CANNOT_TELL, why, advise(run, "no_census"))
+    if (count := max(len(census.times) for census in recorded)) < FEWEST_SAMPLES:
+        why = f"A leak needs {FEWEST_SAMPLES} {units.plural_of(noun)} to show, and this run has {count}."
+        return LeakVerdict(Answer.CANNOT_TELL, why, advise(run, "few_censuses", fallback=f"Take more {units.plural_of(noun)}."))
+    why = f"Nothing keeps growing in the {noun}, but it covers only {recorded[0].filter}."
+    return LeakVerdict(Answer.CANNOT_TELL, why, Advice("Record it again without the filter."))
 
 
 @cached
 def leak_suspects(run: Run) -> list[Finding]:
-    judged = set()
-    for series, dimension in offered_breakdowns(run, Selection()):
-        groups = grouping(run, series, dimension)
-        if series in judged or groups.census.ordering or len(groups.census.times) < FEWEST_SAMPLES:
-            continue
-        judged.add(series)
-        if suspects := sorted(_suspects(run, groups), key=lambda finding: -finding.strength):
-            return suspects[:_MOST_SUSPECTS]
-    return [] if judged else list(_trend(run))
+    """Return the bands that grow most in the first census that has any; or else the heap as a whole, if it grows."""
+    judged, lazy = _judged_groupings(run), metadata(run).runtime.lazy
+    for groups in judged:
+        if not groups.census.ordering and (suspects := list(band_suspects(run, groups))):
+            return sorted(suspects, key=lambda finding: -finding.strength)[:_MOST_SUSPECTS]
+    curves = [HeapCurve(tracks(run)[g.census.track], "census", g.census.times, g.census.totals) for g in judged[:1]]
+    # Readings between the censuses say more than the censuses' totals; those at collections say the same or less.
+    curves = [curve for curve in _heap_curves(run) if not (curves and curve.track.pauses)] or curves
+    for curve in curves:
+        growth = leak_growth(curve.times, curve.sizes, may_drain=lazy)
+        if growth and units.in_bytes(growth.gain, curve.track.size_unit) >= LEAST_GAIN:
+            return [_largest_share_of(run, curve, growth) or _growing_heap(run, curve, growth)]
+    return []
 
 
-def _suspects(run: Run, groups: Grouping) -> Iterator[Finding]:
-    recorded = groups.census
-    outline = groups.curves.outline
-    largest = np.argsort(outline.min(axis=0) - outline.max(axis=0), kind="stable")[:_CANDIDATES]
-    column = np.full(len(groups.names), -1)
-    column[largest] = np.arange(len(largest))
-    curves = recorded.curves(column[groups.group_of_band], len(largest))
-    for group, sizes in zip(largest.tolist(), curves.T, strict=True):
-        growth = steady_growth(sizes)
-        if growth and units.in_bytes(growth.gain, recorded.unit) >= _LEAST_GAIN:
-            share = growth.gain / recorded.totals.max()
-            if growth.lasts:
-                enough = share >= (_SLOW_SHARE if growth.length >= _SLOW_LENGTH else _REAL_SHARE)
-            else:  # What drains again is only a phase of the program, unless the whole heap grows until late.
-                enough = share >= 2 * _REAL_SHARE and _grows_until_late(recorded.totals)
-            if enough and not _changes_hands(growth, recorded.totals):
-                yield _suspect(run, groups, group, growth, float(sizes.max()), share)
+@cached
+def _judged_groupings(run: Run) -> list[Grouping]:
+    """Return the most natural grouping of each series that has enough samples."""
+    first_of_series = {breakdown.series: breakdown for breakdown in reversed(offered_breakdowns(run, Selection()))}
+    natural = [grouping(run, *b) for b in offered_breakdowns(run, Selection()) if b in first_of_series.values()]
+    return [charged_grouping(run, groups) for groups in natural if len(groups.census.times) >= FEWEST_SAMPLES]
 
 
-def _changes_hands(growth: Growth, totals: Array) -> bool:
-    """A short rise that adds little to the heap is other bands' data under a new name, as when thunks are forced."""
-    return growth.length < _SHORT and totals[growth.peak] - totals[growth.start] < _LEAST_ADDED * growth.gain
+@cached
+def _heap_curves(run: Run) -> list[HeapCurve]:
+    """Return the curve of each process or appended run whose readings can show a leak, the main one first."""
+    ranked = sorted(tracks(run).values(), key=lambda track: track is not main_track(run))
+    curves = filter(None, (_heap_curve(run, track) for track in ranked if track.heap_samples >= FEWEST_SAMPLES))
+    return [
+        curve
+        for curve in curves
+        if len(curve.times) >= FEWEST_SAMPLES
+        and curve.times[-1] - curve.track.start >= _LEAST_COVERED * (curve.track.stop - curve.track.start)
+    ]
 
 
-def _grows_until_late(sizes: Array) -> bool:
-    growth = steady_growth(sizes)
-    return bool(growth and growth.end >= _LATE * len(sizes))
+def _heap_curve(run: Run, track: Track) -> HeapCurve | None:
+    measure = next((name for name in ("live", "used", "reserved") if name in sampled_levels(run, track)), None)
+    if measure is None or not track.pauses:
+        # Memory in use holds garbage and seldom shrinks, so without collections to go by its growth says nothing.
+        return HeapCurve(track, measure, *heap_samples(run, track.id, measure)) if measure == "live" else None
+    is_after_major = "true" if measure == "live" else f"is_pause AND kind IS DISTINCT FROM {MINOR}"
+    query = f"""SELECT time, h.{measure}::DOUBLE AS size FROM private.heap h LEFT JOIN private.pauses USING (track, number)
+        WHERE track = ? AND h.{measure} IS NOT NULL AND time IS NOT NULL AND shutdown IS NOT TRUE AND {is_after_major}
+        ORDER BY time, number"""
+    return HeapCurve(track, measure, *columns(run, query, track.id).values())
 
 
-def _suspect(run: Run, groups: Grouping, group: int, growth: Growth, peak: float, share: float) -> Finding:
-    recorded, subject = groups.census, groups.subject(group)
-    # A procedure has one source span, but a type is made in many places.
-    place = short_source(groups.attribute("src")[group]) if groups.dimension in ("procedure", "band") else None
-    name = groups.short_name(group)
-    what = place or ("What it holds" if recorded.of_holders else "It")
-    text = f"{what} grows steadily to {units.brief(peak, recorded.unit)}"
-    if not name[:1].isalnum():  # such as * for any type
-        text = f"{metadata(run).explain(name)} {text}".strip()
-    costs = whole_run_allocation(run, "procedure") if subject.id is not None else None
-    allocated = costs.self_costs[costs.unit][subject.id] / costs.self_costs[costs.unit].sum() if costs else None
-    if allocated is not None and allocated < share / 4:
-        text += f". It allocates only {allocated:.1%} of all bytes."
-    elif growth.last_high < len(recorded.times) - 1:
-        text += f", and stays there until {tracks(run)[recorded.track].when(recorded.times[growth.last_high])}."
+def _largest_share_of(run: Run, curve: HeapCurve, growth: Growth) -> Finding | None:
+    """Return the band that explains most of the heap's growth, though its own curve is too coarse to judge."""
+    on_track = [grouping(run, *b) for b in offered_breakdowns(run, Selection(track=curve.track.id))]
+    groups = next((groups for groups in on_track if groups.census.track == curve.track.id), None)
+    if groups is None or groups.census.ordering or curve.track.pauses and curve.measure != "census":
+        return None
+    groups, times = charged_grouping(run, groups), groups.census.times
+    start = int((times < curve.times[(growth.start + growth.top) // 2]).sum()) - 1
+    top = int((times <= curve.times[growth.top]).sum()) - 1
+    added = groups.census.totals[top] - groups.census.totals[start]
+    for group, sizes in largest_movers(run, groups) if 0 <= start < top and added > 0 else ():
+        if (gain := sizes[top] - sizes[start]) > added / 2:
+            return suspect(run, groups, group, sizes, Growth(start, top, float(gain), growth.drains))
+    return None
+
+
+def _growing_heap(run: Run, curve: HeapCurve, growth: Growth) -> Finding:
+    about, track = metadata(run), curve.track
+    word = about.term("live" if curve.measure == "census" else curve.measure)
+    low, high = (units.brief(curve.sizes[at], track.size_unit) for at in (growth.start, growth.top))
+    what = "Live data" if word == "live" or curve.measure == "census" else units.sentence_case(word)
+    where = "" if track is main_track(run) else f" in {track.name}"
+    text = f"{what} grows steadily from {low} to {high} by {track.when(curve.times[growth.top])}{where}."
+    if _judged_groupings(run):
+        advice = Advice("No one band explains it. Sort the tables by Growth to see those that add most.")
+    elif offered_breakdowns(run, Selection()) and (more := advise(run, "few_censuses")).text:
+        advice = more._replace(text=f"There are too few {units.plural_of(about.term('census'))} to show what grows. {more.text}")
     else:
-        text += f", {peak / recorded.totals.max():.0%} of the heap's peak, and does not fall."
-    # Over the whole run, the Growth column of a leak that drains would be nil or negative.
-    start, stop = recorded.times[[growth.start, growth.reached]].tolist()
-    rise = None if growth.lasts else Range(recorded.track, start, stop, f"rise of {name}")
-    evidence = showing(lambda s: replace(s.choose(subject), breakdown=groups.breakdown, range=rise), heap="heap")
-    return Finding(
-        "leak", name, f"Leak suspect: {name}", text, next_step(run, groups, name), 2 + share * growth.length, evidence
-    )
-
-
-def next_step(run: Run, groups: Grouping, name: str) -> Advice:
-    recorded, about = groups.census, metadata(run)
-    if recorded.records("procedure") and not recorded.records("type"):
-        topic: Topic = "leak"
-    else:
-        topic = "leak_holder" if recorded.of_holders else _TOPICS.get(groups.dimension, "leak_band")
-    advice = about.advice(topic, name)
-    if recorded.of_holders and about.explain(name):  # It is the runtime's, and no place to look in.
-        return Advice(about.explain(name))
-    for breakdown in offered_breakdowns(run, Selection()):
-        holders = grouping(run, *breakdown)
-        if holders.census.of_holders and holders.census.filtered_as(advice.flags):  # That step has been taken.
-            holder = holders.names[int(holders.peaks.argmax())]
-            return Advice(
-                f"Its largest {holders.census.breakdown} is {holder}. {about.advice('leak_holder', holder).text}"
-            )
-    return advice if advice.text else about.advice("leak", name, "Look at what still refers to it.")
-
-
-def _trend(run: Run) -> Iterator[Finding]:
-    track = main_track(run)
-    measure = next((m for m in ("live", "used", "reserved") if track and m in sampled_levels(run, track)), None)
-    # Memory held from the system seldom shrinks, so without collections to go by its growth says nothing.
-    if track is None or measure is None or not track.pauses:
-        return
-    query = f"""SELECT time, h.{measure}::DOUBLE AS size FROM private.heap h JOIN private.pauses p USING (track, number)
-        WHERE track = ? AND h.{measure} IS NOT NULL AND shutdown IS NOT TRUE
-            AND is_pause AND kind IS DISTINCT FROM {MINOR} ORDER BY time, number"""
-    times, sizes = columns(run, query, track.id).values()
-    growth = steady_growth(sizes)
-    if not growth or growth.peak - growth.start + 1 < _FEWEST_COLLECTIONS:
-        return
-    # A collector that waits for the heap to double sees a steady leak for the last time about halfway through.
-    if times[growth.end] - track.start < (0.4 if growth.lasts else _LATE) * (track.stop - track.start):
-        return
-    if units.in_bytes(growth.gain, track.size_unit) < _LEAST_GAIN:
-        return
-    if growth.gain >= (_SLOW_SHARE * 5 if growth.length >= _SLOW_LENGTH else _LEAST_TREND) * sizes.max():
-        word = metadata(run).term(measure)
-        low, high = (units.brief(sizes[at], track.size_unit) for at in (growth.start, growth.peak))
-        over = units.plural(growth.peak - growth.start + 1, "collection")
-        what = "Live data" if word == "live" else units.sentence_case(word)
-        text = f"{what} grows steadily from {low} to {high} over {over}."
-        advice = metadata(run).advice("leak_trend", fallback="Take a census to see what grows.")
-        if offered_breakdowns(run, Selection()) and (more := metadata(run).advice("few_censuses")).text:
-            advice = more._replace(text=f"There are too few censuses to show what grows. {more.text}")
-        yield Finding("leak", word, "Leak suspect: the heap keeps growing", text, advice, 2, showing(heap="memory"))
+        advice = advise(run, "leak_trend", fallback="Take a census to see what grows.")
+    evidence = showing(setting(track=track.id), heap="heap" if curve.measure == "census" else "memory")
+    return Finding("leak", word, "Leak suspect: the heap keeps growing", text, advice, 2, evidence)

@@ -5,13 +5,15 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from viewer.data import units
+from viewer.data.analysis.advice import advise
 from viewer.data.analysis.census import census
-from viewer.data.analysis.findings import leak
+from viewer.data.analysis.findings import leak, suspects
 from viewer.data.analysis.findings.finding import Finding, showing, showing_subject
 from viewer.data.analysis.findings.growth import FEWEST_SAMPLES
 from viewer.data.analysis.focus import main_grouping, offered_breakdowns
 from viewer.data.analysis.groupings import dimensions, grouping
 from viewer.data.analysis.heap import heap_peak
+from viewer.data.analysis.library import charged_grouping
 from viewer.data.analysis.metadata import main_track, metadata, tracks
 from viewer.data.analysis.selection import Selection
 from viewer.data.model.runtime import Advice
@@ -42,7 +44,7 @@ def build_up(run: Run, kind: str, band_kinds: Collection[str], title: str, lead:
 
 
 def stack_builds_up(run: Run) -> list[Finding]:
-    return build_up(run, "stack", ["stack"], "The stack builds up", "Stacks reach", metadata(run).advice("stack"))
+    return build_up(run, "stack", ["stack"], "The stack builds up", "Stacks reach", advise(run, "stack"))
 
 
 def largest_at_peak(run: Run) -> Iterator[Finding]:
@@ -50,15 +52,16 @@ def largest_at_peak(run: Run) -> Iterator[Finding]:
     groups = main_grouping(run)
     if not groups or groups.census.ordering or len(groups.census.times) < FEWEST_SAMPLES or leak.leak_suspects(run):
         return
-    recorded, sample = groups.census, int(groups.census.totals.argmax())
-    sizes, peak = groups.curves.at(sample), recorded.totals[sample]
+    groups, recorded, sample = charged_grouping(run, groups), groups.census, int(groups.census.totals.argmax())
+    is_named = [groups.short_name(group) not in metadata(run).runtime.placeholders for group in range(len(groups.names))]
+    sizes, peak = groups.curves.at(sample) * is_named, recorded.totals[sample]
     is_a_peak = units.in_bytes(peak, recorded.unit) >= _LEAST_PEAK and recorded.totals.min() < peak / 2
     if is_a_peak and sizes.max() >= _PEAK_SHARE * peak:
         group, when = int(sizes.argmax()), tracks(run)[recorded.track].when(recorded.times[sample])
-        name, evidence = groups.short_name(group), showing_subject(groups.subject(group), heap="heap")
+        (name, phrase, _), evidence = suspects.blamed(run, groups, group), showing_subject(groups.subject(group), heap="heap")
         text = f"{units.brief(sizes.max(), recorded.unit)} of {units.brief(peak, recorded.unit)} at {when}."
         yield Finding(
-            "peak", name, f"Largest at the peak: {name}", text, leak.next_step(run, groups, name), 0.9, evidence
+            "peak", name, f"Largest at the peak: {phrase}", text, suspects.next_step(run, groups, name), 0.9, evidence
         )
 
 
@@ -73,4 +76,4 @@ def oversized_heap(run: Run) -> Iterator[Finding]:
         text = f"{units.sentence_case(about.term('reserved'))} peaks at {units.brief(reserved.value, reserved.unit)}, "
         text += f"{about.term('live')} at {units.brief(live.value, live.unit)}."
         title = f"The heap is {factor:,.0f} times its live data"
-        yield Finding("heap_overhead", "heap", title, text, about.advice("heap_overhead"), 1.1, showing(heap="memory"))
+        yield Finding("heap_overhead", "heap", title, text, advise(run, "heap_overhead"), 1.1, showing(heap="memory"))

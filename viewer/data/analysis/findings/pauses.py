@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data import units
+from viewer.data.analysis.advice import advise
 from viewer.data.analysis.findings.finding import Finding, showing, showing_pause
 from viewer.data.analysis.heap import heap_peak
 from viewer.data.analysis.metadata import main_track, metadata
@@ -22,6 +23,7 @@ _LARGE_SHARE = 0.3  # of the time
 _OUTLYING = 10  # times the median
 _SMALL_NURSERY = 5_000_000  # bytes between collections
 _MANY_MINORS = 100
+_SLOWEST_COPYING = 20_000_000  # bytes a second; any collector that has the processor copies faster
 
 
 class OwnPauses(NamedTuple):
@@ -54,20 +56,27 @@ def much_time_in_gc(run: Run) -> Iterator[Finding]:
     topic: Topic = "gc_share"
     if between := _small_nursery(run):
         topic, text = "small_nursery", f"{text} Most of that is minor ones, one every {units.brief(between, 'bytes')}."
-    title, advice = (
-        f"{share:.0%} of the time goes to GC",
-        metadata(run).advice(topic, fallback="Allocate less, or keep less alive."),
-    )
-    yield Finding("gc_time", "collections", title, text, advice, 1 + share / 2, showing(pauses="pauses"))
+    title = f"{share:.0%} of the time goes to GC"
+    if track.unlisted:
+        title, text = f"At least {title}", f"{text} {units.sentence_case(track.unlisted)}."
+    elif lost.if_whole:
+        text += f" That is of the part that was read: {lost.why}."
+    advice = advise(run, topic, fallback="Allocate less, or keep less alive.")
+    yield Finding("gc_time", "collections", title, text, advice, 1 + share / 2, showing(pauses="pauses"), "allocated")
 
 
 def _small_nursery(run: Run) -> float | None:
     """Return the bytes between collections, if they are few and minor collections take most of the time."""
     if not (timed := own_pauses(run)) or not (allocated := heap_peak(run, timed.track, "allocated")):
         return None
-    minor, between = timed.own & (timed.stops["kind"] == MINOR), allocated.value / timed.track.pauses
+    minor, between = timed.own & _of_nursery(timed.stops), allocated.value / timed.track.pauses
     mostly_minor = timed.stops["duration"][minor].sum() > timed.stops["duration"][timed.own].sum() / 2
     return between if mostly_minor and minor.sum() >= _MANY_MINORS and between < _SMALL_NURSERY else None
+
+
+def _of_nursery(stops: Pauses) -> Array:
+    """Return which pauses collect only the youngest generation. That of a middle one is minor too, but no such."""
+    return np.asarray((stops["kind"] == MINOR) & ~(stops["generation"] > 0))
 
 
 def long_pause(run: Run) -> Iterator[Finding]:
@@ -79,7 +88,10 @@ def long_pause(run: Run) -> Iterator[Finding]:
     row, median = int(durations.argmax()), percentile(stops["duration"][own], 50)
     if durations[row] < NOTICEABLE or not durations[row] >= _OUTLYING * median:
         return
-    text = f"{units.sentence_case(stops.text('kind', row) or 'pause')} at {track.when(stops.start[row])}"
+    is_of_nursery, kind = _of_nursery(stops)[row], stops.text("kind", row) or "pause"
+    if stops["kind"][row] == MINOR and not is_of_nursery:
+        kind = f"a collection of generation {stops['generation'][row]:.0f}"
+    text = f"{units.sentence_case(kind)} at {track.when(stops.start[row])}"
     if reason := stops.text("reason", row):
         text += f", for {reason}"
     if stops["copied"][row] > 0:
@@ -87,9 +99,9 @@ def long_pause(run: Run) -> Iterator[Finding]:
     if stops["wait"][row] > durations[row] / 10:
         text += f", after {units.brief(stops['wait'][row], 'seconds')} of waiting for threads"
     text += f". The median is {units.brief(median, 'seconds') if median else 'too short for this log to show'}."
-    advice = metadata(run).advice("long_pause")
-    if stops["kind"][row] == MINOR or not advice.text:
-        advice = Advice("Look at its details. A long pause that moves little data points to a busy machine.")
+    advice = advise(run, "long_minor_pause" if is_of_nursery else "long_pause", fallback="Look at its details.")
+    if is_of_nursery and stops["copied"][row] < _SLOWEST_COPYING * durations[row]:
+        advice = Advice("It moves too little data to take so long, which points to a busy machine.")
     title = f"A pause of {units.brief(durations[row], 'seconds')}"
     yield Finding("long_pause", "pause", title, text, advice, 1 + min(durations[row], 0.5), showing_pause(stops, row))
 
@@ -100,5 +112,5 @@ def aborted_collections(run: Run) -> Iterator[Finding]:
     if track and track.pauses and len(aborted := np.flatnonzero((stops := pauses(run, track.id))["aborted"])) > 1:
         title = f"{len(aborted):,} of {len(stops):,} collections were aborted"
         text = f"They gave up and freed nothing; the first is at {track.when(stops.start[aborted[0]])}."
-        advice, strength = metadata(run).advice("aborted"), 1 + len(aborted) / len(stops)
+        advice, strength = advise(run, "aborted"), 1 + len(aborted) / len(stops)
         yield Finding("aborted", "collections", title, text, advice, strength, showing_pause(stops, aborted[0]))

@@ -22,6 +22,7 @@ BREAKDOWNS = {
     "e": "era",
 }
 NUMBERED = re.compile(r"\((\d{1,18})\)(.*)", re.DOTALL)
+ADDRESS = re.compile(r"0[xX][0-9a-fA-F]{1,16}|[0-9a-fA-F]{8,16}")  # Windows pads it, and writes no 0x.
 NO_PROVENANCE = "(no provenance)"
 
 _BIOGRAPHY = ("INHERENT_USE", "USE", "LAG", "DRAG", "VOID")
@@ -37,7 +38,7 @@ _KINDS: list[tuple[str, str]] = [
 ]
 #: For a file that does not name its breakdown: a pattern, and whether all labels or any must match it.
 _GUESSES = [
-    ("info table", r"0x[0-9a-f]+", all),
+    ("info table", ADDRESS.pattern, all),
     ("era", r"\d+", all),
     ("biography", "|".join(_BIOGRAPHY), all),
     (STACK, r"\(\d+\).*|\w.*/.+", any),

@@ -27,6 +27,7 @@ def note_command(recording: GhcFile, words: Sequence[str]) -> None:
     arguments, flags = _split_off_flags(bare)
     recording.metadata["arguments"] = " ".join(arguments)
     recording.metadata["flags"] = shlex.join(flag for flag in flags if not _RECORDING_FLAG.fullmatch(flag))
+    recording.metadata["all_flags"] = shlex.join(flags)
     # A bare -N takes as many as the machine has, which no file records.
     if capabilities := _last_value(flags, r"-N(\d*)", "1"):
         recording.metadata["capabilities"] = capabilities

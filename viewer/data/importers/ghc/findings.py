@@ -9,34 +9,50 @@ from viewer.data.analysis.findings.finding import Finding, showing, showing_paus
 from viewer.data.analysis.findings.growth import FEWEST_SAMPLES
 from viewer.data.analysis.findings.memory import build_up
 from viewer.data.analysis.findings.pauses import NOTICEABLE, own_pauses
-from viewer.data.analysis.focus import main_grouping
+from viewer.data.analysis.focus import series_with
 from viewer.data.analysis.heap import has_samples, heap_samples
 from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.analysis.pause_metrics import censuses_unmarked, pause_metrics
 from viewer.data.analysis.pauses import PauseFilter
-from viewer.data.analysis.selection import setting
+from viewer.data.analysis.selection import Selection, setting
+from viewer.data.importers.ghc.flags import RunFlags, run_flags
 from viewer.data.model.runtime import Advice
 from viewer.data.model.store import MAJOR
 from viewer.data.run import Run
 
-_THUNKS = Advice(
-    "Use foldl' and strict fields. To find the line, build with -finfo-table-map and run with", "+RTS -hi -l"
-)
+_FORCE = "Use foldl' and strict fields."
 _PINNED = Advice("Small ByteStrings keep whole blocks alive. Use ShortByteString or Text for those that last.")
 _DRAG = Advice("To see who makes the data that is never used again, run with", "+RTS -hc -hbdrag,void")
-_NO_CENSUS = Advice("For pauses that no census disturbs, run it without -h, with only", "+RTS -l")
-_IDLE_GC = Advice("Space out idle-time collections, or turn them off with -I0.", "+RTS -Iw60")
+_NO_CENSUS = Advice("For pauses that no census disturbs, run it without -h, or use", "heapglass record --by none -- PROGRAM")
 _IDLE_ALLOCATION = 250_000  # bytes since the pause before
 _IDLE_SECONDS = 0.1
 _FEWEST_IDLE_COLLECTIONS = 3
-_HEAP_THAT_MATTERS = 1_000_000  # bytes
+
+
+def _thunk_advice(run: Run, flags: RunFlags) -> Advice:
+    if flags.has("-hi") or series_with(run, Selection(), "src"):
+        return Advice(f"{_FORCE} Source shows the lines that make them.")
+    if flags.version >= (9, 2):
+        build = "To find the line, build with -finfo-table-map, which enlarges the executable, and run with"
+        return Advice(f"{_FORCE} {build}", "+RTS -hi" + " -l" * (not flags.has("-l.*")))
+    return Advice(f"{_FORCE} To find who makes them, build with -prof -fprof-auto, which slows it, and run with", "+RTS -hc")
+
+
+def _idle_advice(flags: RunFlags) -> Advice:
+    if flags.has("-I0"):
+        return Advice("Idle-time collections are off, so look for calls of performGC.")
+    if flags.has("-Iw.*") or flags.is_before(8, 10):
+        return Advice("Turn idle-time collections off. Finalisers and deadlock detection then wait for a busy time.", "+RTS -I0")
+    return Advice("Space out idle-time collections. Memory is then given back up to a minute later.", "+RTS -Iw60")
 
 
 def build_ups(run: Run) -> Iterator[Finding]:
-    yield from build_up(run, "thunk", ["thunk"], "Thunks build up", "Unevaluated expressions reach", _THUNKS)
+    flags = run_flags(run)
+    drag = Advice("Drop the references to it sooner.") if flags.has("-hb.+") else _DRAG
+    yield from build_up(run, "thunk", ["thunk"], "Thunks build up", "Unevaluated expressions reach", _thunk_advice(run, flags))
     yield from build_up(run, "pinned", ["pinned"], "Much memory is pinned", "Pinned blocks reach", _PINNED)
     yield from build_up(
-        run, "drag", ["drag", "void"], "Much of the heap is never used again", "Drag and void reach", _DRAG
+        run, "drag", ["drag", "void"], "Much of the heap is never used again", "Drag and void reach", drag
     )
 
 
@@ -75,17 +91,7 @@ def idle_collections(run: Run) -> Iterator[Finding]:
             f"{len(idle):,} major collections while idle",
             f"They take {total}, each after less than {little} of allocation.",
         )
-        yield Finding("idle_gc", "collections", title, text, _IDLE_GC, 1.3, showing_pause(stops, idle[0]))
+        yield Finding("idle_gc", "collections", title, text, _idle_advice(run_flags(run)), 1.3, showing_pause(stops, idle[0]))
 
 
-def few_censuses(run: Run) -> Iterator[Finding]:
-    """The heap matters, but there are too few censuses to tell whether it leaks."""
-    groups = main_grouping(run)
-    if groups and (count := len(groups.census.times)) < FEWEST_SAMPLES and groups.peaks.max() >= _HEAP_THAT_MATTERS:
-        subject, advice = groups.subject(int(groups.peaks.argmax())), metadata(run).advice("few_censuses")
-        title = f"Only {units.plural(count, 'census')}: too few to show a leak"
-        text = f"The largest {groups.noun} is {subject.name}, with {units.brief(groups.peaks.max(), 'bytes')}."
-        yield Finding("few_censuses", subject.name, title, text, advice, 0.95, showing_subject(subject))
-
-
-RULES = (build_ups, profiling_overhead, idle_collections, few_censuses)
+RULES = (build_ups, profiling_overhead, idle_collections)

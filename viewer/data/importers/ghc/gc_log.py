@@ -30,6 +30,7 @@ _RUN_START = re.compile(rb"Alloc\s+Co(?:pied|llect)\s+Live|.*\+RTS ")
 _SUMMARY_START = re.compile(rb'bytes allocated in the heap|<<ghc:|\("bytes allocated"')
 _SYNC = re.compile(rb"# sync\s+(\d{1,9}[.,]\d{1,9})")
 _PART_OF_A_ROW = re.compile(rb"\d[.,]\d\d+ +\d+[.,]\d\d+ +\d+[.,]\d\d|\(Gen")
+_IDRIS = re.compile(rb"chunks allocated in the heap|GC called \d")  # Its first two lines are like GHC's.
 _SUMMARY_LINES = 500
 _LINE_START = re.compile(
     rb"(?<![\d.,])(?:\d++ ++){3}(?:\d++[.,]\d++ ++){4}\d++ ++\d++ ++\(Gen:"
@@ -130,11 +131,15 @@ def _keep(recording: GhcFile, run: _Execution, name: str) -> None:
     form, totals = next(((form, sums) for form, parse in gc_summary.FORMS.items() if (sums := parse(text))), ("", {}))
     if not (run.count or totals):
         return
+    if not run.count and _IDRIS.search(text):
+        raise Unreadable("this is the summary of an Idris program, not of one that GHC compiled.")
     recording.add_source("ghc-gc-log" if run.count else form)
     track = recording.track(name, "wall", totals=totals, stop=totals.get("total_seconds", 0))
     if earlier := recording.evidence.collections:  # Only the last run can belong with other files.
         earlier.write(recording.tracks[-2])
     recording.evidence.collections = _keep_rows(recording, run, track) if run.count else None
+    # Without its heading, a log is whole only if the summary counts as many collections as there are rows.
+    track.is_excerpt = bool(run.count) and not run.headed and run.count != totals.get("gc_count")
     if "total_seconds" not in totals:
         message = "The summary is missing or cut, so the program did not finish; later figures are missing."
         recording.problem(message, "the end", unfinished=True)

@@ -28,6 +28,7 @@ _TIME = rb"[ \t]+(\d{1,12}(?:[.,]\d{0,20})?)[ \t]*\n"
 _SIGN = re.compile(rb'JOB "|BEGIN_SAMPLE' + _TIME)
 _HEADER = re.compile(rb'(?s)JOB "(.{0,100000}?)"\s{1,100}DATE "([^"\n]*)"')
 _KEYWORD = re.compile(rb"[ \t]*(BEGIN_SAMPLE|END_SAMPLE|MARK)" + _TIME)
+_SAME_TIME = 1e-9  # The runtime writes one reading of its clock at both ends of a sample.
 _NO_BAND, _KEYWORD_LINE = -1, -2
 _LINE_START = re.compile(rb'JOB "|DATE "|(?:SAMPLE|VALUE)_UNIT "|BEGIN_SAMPLE\s|END_SAMPLE\s')
 
@@ -110,6 +111,9 @@ class _Reader:
         begins = keyword == b"BEGIN_SAMPLE"
         if begins == (self.begun is not None):
             self.recording.problem("A sample lacks its first or last line, and is left out.", line)
+        elif self.begun is not None and abs(time - self.begun) > _SAME_TIME:
+            message = "Two samples have run together, since the lines between them are lost. Both are left out."
+            self.recording.problem(message, line)
         elif self.begun is not None:
             self._sample(self.begun, line)
         self.begun, self.parts = time if begins else None, []

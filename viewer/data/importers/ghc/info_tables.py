@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from viewer.data.importers.ghc.bands import NO_PROVENANCE, kind_of
+from viewer.data.importers.ghc.bands import ADDRESS, NO_PROVENANCE, kind_of
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band, Series
 from viewer.data.reading.text import decode
@@ -21,13 +21,13 @@ _NAMES_BY_CODE = {str(code): name for code, name in enumerate(_CLOSURE_TYPES)}
 def name_info_tables(recording: Recording, series: Series, tables: Mapping[int, bytes]) -> None:
     if series.breakdown != "info table":
         return
-    named = {f"{address:#x}": payload for address, payload in tables.items()}
-    if not any(band.name in named for band in series.bands):
+    payloads = [tables.get(int(band.name, 16)) if ADDRESS.fullmatch(band.name) else None for band in series.bands]
+    if not any(payloads):
         series.advice = "To name these addresses, build with -finfo-table-map and run with +RTS -hi -l."
         return
     series.bands = [
-        _band(recording, band.name, named[band.name]) if band.name in named else Band(NO_PROVENANCE, band.name)
-        for band in series.bands
+        _band(recording, band.name, payload) if payload else Band(NO_PROVENANCE, band.name)
+        for band, payload in zip(series.bands, payloads, strict=True)
     ]
     if unnamed := sum(band.name == NO_PROVENANCE for band in series.bands):
         series.advice = f"{unnamed:,} addresses have no provenance: build their packages with -finfo-table-map."

@@ -11,13 +11,10 @@ from viewer.data.importers.ghc.info_tables import name_info_tables
 from viewer.data.importers.ghc.same_execution import census_of, contradiction
 from viewer.data.importers.ghc.siblings import stem
 from viewer.data.importers.ghc.stacks import link_eventlog, link_hp
-from viewer.data.model.runtime import Advice
 from viewer.data.model.series import Series
 from viewer.data.model.track import Track
 
 _ENOUGH_EVENTS = 0.9  # of a log's rows: with fewer, the eventlog has lost too much to be the better source
-_TOO_SHORT = Advice("The program ended before its first census. Take one every 10 ms, with", "+RTS -i0.01")
-_PROF_TO_COME = Advice("The tree is in the .prof, which the program writes when it exits. Open it with this run.")
 
 
 class _Execution:
@@ -52,14 +49,11 @@ class _Execution:
             owner.store.add("census_pauses", track=track.id, number=numbers)
 
     def explain_gaps(self) -> None:
-        """Replace the usual advice where it would only repeat flags that were given."""
-        hp, first = self.files.get("hp"), next(iter(self.files.values()))
-        if hp and not self.census and not hp.problems and not hp.evidence.censuses:
-            first.advice |= dict.fromkeys(("no_census", "no_types", "leak_trend"), _TOO_SHORT)
-            for recording in self.files.values():
+        """Note how many censuses a .hp without any band has, since a filter may have left them all empty."""
+        if (hp := self.files.get("hp")) and not self.census and not hp.problems:
+            hp.metadata["censuses"] = str(max(hp.evidence.censuses, 0))
+            for recording in self.files.values() if hp.evidence.censuses <= 0 else ():
                 recording.metadata.pop("takes_censuses", None)
-        if any(recording.evidence.words & {"-p", "-P", "-pa", "-pj"} for recording in self.files.values()):
-            first.advice["no_tree"] = _PROF_TO_COME
 
     def _join_pauses(self, eventlog: GhcFile | None, log: GhcFile | None) -> tuple[Track | None, Collections | None]:
         logged = eventlog.evidence.collections if eventlog else None
@@ -169,6 +163,9 @@ def _take_census(other: _Execution, first: _Execution) -> None:
             continue
         recording.tree, recording.profiles, recording.tracks = None, [], []
         census.estimated = True
+        if base and (census.breakdown, census.filter) == (base.breakdown, base.filter):
+            notice = f"Only its census is shown: {other.difference} These are two runs; `heapglass compare` shows both."
+            recording.notes.append(f"{Path(recording.path).name}: {notice}")
         for band in census.bands:
             band.node = None
         times = clocks.aligned_times(census, other.mutator_times, base, first.mutator_times) if base else None

@@ -38,6 +38,7 @@ _COUNTS = {
     "cafs": "caf_entries",
 }
 _ENTRIES_WIDTH = 10**11
+_DEPTH_UNKNOWN = -2
 
 Columns = dict[str, Array]
 _LINE_START = re.compile(rb"total (?:time|alloc) +=|COST CENTRE\s|Retainer Profiling: |SET \d+ = ")
@@ -86,6 +87,9 @@ class _Table:
         """Return the depth and the procedure of a row, or -1 for a line that is no row."""
         text = decode(raw).rstrip()
         depth, cut = len(text) - len(text.lstrip(" ")), self.module_column
+        if depth == cut < len(text):  # An empty name, which shows no indentation
+            module, _, source = text.strip().partition(" ")
+            return _DEPTH_UNKNOWN, recording.procedure("", module, source.strip() if self.has_source else None)
         if not (depth < cut < len(text) and text[cut - 1] == " " and text[cut] != " "):
             cut = text.find(" ", depth)
         if cut < 0:
@@ -137,6 +141,7 @@ def _valid_rows(recording: GhcFile, table: _Table, totals: dict[str, float], ope
     rows = {name: np.concatenate([part[name] for part in table.parts]) for name in table.parts[0]}
     described = np.array([table.split(recording, text) for text in table.labels.texts], int).reshape(-1, 2)
     rows["depth"], rows["procedure"] = described[rows["text"]].T
+    _place_unnamed(rows)
     valid = rows["procedure"] >= 0
     complete = np.cumsum(rows["bytes"] * valid) == totals.get("profile_bytes") if "bytes" in rows else valid & False
     if len(valid) and rows["line"][-1] == open_line and "bytes" in rows and not complete[-1]:
@@ -157,6 +162,16 @@ def _valid_rows(recording: GhcFile, table: _Table, totals: dict[str, float], ope
     elif len(valid) and not valid[-1] and rows["line"][-1] == open_line and not complete[-1]:
         recording.problem("The file ends inside a row; it and all later rows are missing.", open_line)
     return {name: values[valid] for name, values in rows.items()}
+
+
+def _place_unnamed(rows: Columns) -> None:
+    """Give each row without a name its depth: one above its callee if the next row is one, else under the row before."""
+    depth = rows["depth"]
+    for row in np.flatnonzero(depth == _DEPTH_UNKNOWN).tolist():
+        deepest = depth[row - 1] + 1 if row else 0
+        has_callees = "total %alloc" in rows and any(rows[f"total {n}"][row] > rows[n][row] for n in ("%time", "%alloc") if f"total {n}" in rows)
+        following = depth[row + 1] if row + 1 < len(depth) else -1
+        depth[row] = min(deepest, following - 1) if has_callees and following > 0 else deepest
 
 
 def _profile(recording: GhcFile, tree: Tree, rows: Columns, totals: dict[str, float]) -> Profile:

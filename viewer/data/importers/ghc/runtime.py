@@ -1,9 +1,29 @@
-"""GHC's own words, and the flags that answer each question."""
+"""GHC's own words, and its advice."""
+
+import re
 
 from viewer.data.importers.ghc import findings
+from viewer.data.importers.ghc.flags import run_flags
+from viewer.data.importers.ghc.recording_advice import advise_on_recording
+from viewer.data.importers.ghc.tuning_advice import advise_on_tuning
+from viewer.data.run import Run
 from viewer.data.importers.ghc.link import link
 from viewer.data.importers.ghc.siblings import siblings
-from viewer.data.model.runtime import Advice, Runtime
+from viewer.data.model.runtime import Advice, Question, Runtime
+
+#: The root of all stacks, and the modules of base and of the packages that nearly every program uses.
+_LIBRARY_MODULE = re.compile(
+    r"MAIN|Prelude|Numeric|(GHC|Foreign|System\.(IO|Posix|Random)|Control\.(Monad|Concurrent|Exception|DeepSeq)"
+    r"|Text\.(Read|Show|Printf|ParserCombinators|Parsec|Megaparsec)|Utils\.Containers"
+    r"|Data\.((Int|Hash)?(Map|Set)|Sequence|(Old)?List|Foldable|Traversable|Either|Maybe|IORef|Array|Vector|Primitive"
+    r"|ByteString|Text|Binary|Aeson|Attoparsec|Conduit|Time))(\..+)?"
+)
+
+
+def _advise(run: Run, question: Question) -> Advice | None:
+    flags = run_flags(run)
+    return advise_on_tuning(run, question, flags) or advise_on_recording(run, question, flags)
+
 
 GHC = Runtime(
     "GHC",
@@ -26,35 +46,12 @@ FROM census WHERE kind = 'thunk' AND src IS NOT NULL GROUP BY ALL ORDER BY peak 
     },
     siblings=siblings,
     link=link,
+    advise=_advise,
     advice={
-        "no_census": Advice("To see what fills the heap, run any build with", "+RTS -hT -l"),
-        "no_pauses": Advice("To see each pause, write an eventlog (before GHC 9.4, link with -eventlog):", "+RTS -l"),
-        "no_tree": Advice("For a tree of cost centres, build with -prof -fprof-auto and run with", "+RTS -P -hc -l"),
         "no_types": Advice("For types, add a second run to this one, made with", "+RTS -hy"),
-        "no_events": Advice('Call traceEvent "START x", "STOP x" or traceMarker, and run with', "+RTS -l"),
-        "no_closures": Advice("Build with -ticky -ticky-allocd, and run with", "+RTS -lT"),
-        "types_of_procedure": Advice("To see them, run with", "+RTS -hy -hc{name}"),
-        "procedures_of_type": Advice("To see them, run with", "+RTS -hc -hy{name}"),
-        "holders_of_procedure": Advice("To see them, run with", "+RTS -hr -hc{name}"),
-        "leak": Advice("To see who holds it, run your -prof build with", "+RTS -hr -hc{name}"),
-        "leak_type": Advice("To see who makes it, run a profiling build with", "+RTS -hc -hy{name}"),
-        "leak_holder": Advice("Look in {name} for a lazy accumulator, or a reference that outlasts its use."),
-        "leak_band": Advice("To see who makes it, run a profiling build with", "+RTS -hc -l"),
-        "leak_trend": Advice("To see what grows, run with", "+RTS -hT -l"),
-        "few_censuses": Advice("Take one every 10 ms, with", "+RTS -i0.01"),
-        "gc_share": Advice("Keep less data live, or collect less often with a larger nursery.", "+RTS -A64m"),
-        "long_pause": Advice("A major pause grows with live data. Try the non-moving collector.", "+RTS -xn"),
-        "small_nursery": Advice("A larger nursery lets more data die before it is copied.", "+RTS -A64m"),
-        "stack": Advice(
-            "Look for deep recursion or a thunk chain. For its trace, run a profiling build with", "+RTS -K1m -xc"
-        ),
-        "heap_overhead": Advice(
-            "Copying needs up to three times the live size. Trade time for memory with", "+RTS -c -F1.5"
-        ),
-        "allocator": Advice(
-            "Allocation costs time, not memory. To see what it keeps live, run with", "+RTS -hy -hc{name}"
-        ),
+        "no_closures": Advice("Build with -ticky -ticky-allocd, which slows it down, and run with", "+RTS -lT"),
     },
+    is_library=lambda name, module: bool(module and _LIBRARY_MODULE.fullmatch(module)),
     glossary={
         r"PAP": "A partial application: a function with some of its arguments.",
         r"AP|AP_STACK": "A suspended application, or a computation frozen by an exception.",

@@ -123,9 +123,13 @@ class _Writer:
 
 def read(source: Source, recording: Recording) -> None:
     profile = max(documents(source, recording), key=lambda document: "threads" in document)
+    if "threads" not in profile:  # The old Performance panel wraps it.
+        profile = as_object(profile.get("profile"))
     writer = _Writer(recording)
     for thread, shift in _threads(profile, recording):
         writer.thread(_name(thread), list(_markers(thread, shift, recording)))
+    if not recording.tracks and recording.problems:
+        raise Unreadable("this Firefox Profiler recording is cut off or damaged before any whole GC marker.")
     if not recording.tracks:
         raise Unreadable("this Firefox Profiler recording has no GC markers. Record threads that run JavaScript.")
     recording.evidence = MajorPauses(np.array(writer.slice_seconds), 10 * MICROSECOND, rank=4)
@@ -138,7 +142,7 @@ def _threads(profile: Object, recording: Recording) -> Iterator[tuple[Object, fl
         processes += map(as_object, as_list(process.get("processes")))
         shift = as_amount(as_object(process.get("meta")).get("startTime")) - zero
         if math.isnan(shift) and process is not profile:
-            recording.problem("A start time is missing, so the lanes of a process are not in step with the others.")
+            recording.problem("A start time is missing, so the lanes of a process are not in step with the others.", harmless=True)
         yield from ((as_object(t), 0 if math.isnan(shift) else shift) for t in as_list(process.get("threads")))
 
 
@@ -152,6 +156,8 @@ def _name(thread: Object) -> str:
 def _markers(thread: Object, shift: float, recording: Recording) -> Iterator[_Marker]:
     for start, stop, data in _marker_rows(as_object(thread.get("markers"))):
         if (kind := as_object(data).get("type")) in ("GCSlice", "GCMinor", "GCMajor"):
+            if start is None or stop is None:  # Up to format 19, the times are in the payload.
+                start, stop = data.get("startTime"), data.get("endTime")
             start, stop = ((as_amount(time) + shift) * MILLISECOND for time in (start, stop))
             if start <= stop:
                 yield _Marker(start, stop, kind, as_object(data.get("nursery" if kind == "GCMinor" else "timings")))

@@ -6,7 +6,7 @@ from viewer.data.importers.spidermonkey.link import link
 from viewer.data.model.runtime import Advice, Runtime
 
 _CENSUS = "print(JSON.stringify(new Debugger(g).memory.takeCensus()))"
-_PAUSES = "MOZ_GCTIMER=stderr JS_GC_PROFILE=0 JS_GC_PROFILE_NURSERY=0 js app.js 2>gc.log"
+_PAUSES = "MOZ_GCTIMER=stderr JS_GC_PROFILE=0,all JS_GC_PROFILE_NURSERY=0,all js app.js 2>gc.log"
 _TAKE_CENSUS = "Take a census of the global g at several moments, and open the files together."
 _NO_FUNCTIONS = Advice("SpiderMonkey's GC logs and censuses never record which function allocates.")
 
@@ -21,7 +21,7 @@ SPIDERMONKEY = Runtime(
     advice={
         "no_census": Advice(f"GC logs do not say what fills the heap. {_TAKE_CENSUS}", _CENSUS),
         "no_types": Advice(f"GC logs hold no types. {_TAKE_CENSUS}", _CENSUS),
-        "no_pauses": Advice("Any build of today's engine logs its pauses.", _PAUSES),
+        "no_pauses": Advice("Any build of today's engine logs its pauses; `all` includes those of workers.", _PAUSES),
         "no_tree": _NO_FUNCTIONS,
         "no_events": Advice("SpiderMonkey's GC logs hold no events of the program."),
         "types_of_procedure": _NO_FUNCTIONS,
@@ -34,9 +34,8 @@ SPIDERMONKEY = Runtime(
         "aborted": Advice(
             "An incremental collection was reset, and its work lost. The detailed text says why.", _PAUSES
         ),
-        "small_nursery": Advice(
-            "A larger nursery lets more objects die young. In the shell, in MiB:", "js --nursery-size=64 app.js"
-        ),
+        "small_nursery": Advice("The nursery grows by itself up to its limit, so allocate fewer objects that survive it."),
+        "few_censuses": Advice(_TAKE_CENSUS, _CENSUS),
         "heap_overhead": Advice("One live thing keeps its whole chunk. A shrinking collection compacts the heap."),
     },
 )

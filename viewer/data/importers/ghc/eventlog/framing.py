@@ -82,7 +82,8 @@ class Framer:
         if not self.finished:
             self._recording.problem(
                 "The eventlog has no end mark, so the program did not finish. Events that were still in its buffers "
-                "are missing; --eventlog-flush-interval=1 loses fewer.",
+                "are missing. --eventlog-flush-interval=1 loses fewer, but only use it with -threaded: "
+                "otherwise it corrupts the eventlog.",
                 f"offset {self._state.offset}",
                 unfinished=True,
             )

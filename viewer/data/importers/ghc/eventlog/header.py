@@ -1,13 +1,18 @@
 """The table of event sizes with which an eventlog starts."""
 
+import re
 import struct
 
 from viewer.data.errors import Unreadable
 
+#: Logging that is stopped and started again leaves block markers, of 24 bytes each, ahead of the header.
+HEADER_START = re.compile(rb"(?s)(?:\0\x12.{22}){0,256}hdrb")
+
 
 def read_header(data: bytes) -> tuple[dict[int, int], int]:
     """The payload size of each event id, and where the events start."""
-    sizes, at = {}, 8
+    start = HEADER_START.match(data)
+    sizes, at = {}, (start.end() if start else 4) + 4
     try:
         while data[at : at + 4] == b"etb\0":
             event, size, length = struct.unpack_from(">HHI", data, at + 4)

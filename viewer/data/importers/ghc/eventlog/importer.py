@@ -5,6 +5,7 @@ from viewer.data.importers.ghc.eventlog.activity import ActivityReader
 from viewer.data.importers.ghc.eventlog.collections import CollectionReader
 from viewer.data.importers.ghc.eventlog.events import Event, Events
 from viewer.data.importers.ghc.eventlog.framing import Framer
+from viewer.data.importers.ghc.eventlog.header import HEADER_START
 from viewer.data.importers.ghc.eventlog.samples import SampleReader
 from viewer.data.importers.ghc.evidence import Evidence, GhcFile
 from viewer.data.importers.ghc.runtime import GHC
@@ -47,9 +48,10 @@ def read(source: Source, recording: GhcFile) -> None:
 
 def _note_program(recording: GhcFile, events: Events) -> None:
     for _, payload in events.each(Event.RUNTIME):
-        recording.metadata["version"] = decode(payload[4:]).removeprefix("GHC-").partition(" ")[0]
+        version, _, way = decode(payload[4:]).removeprefix("GHC-").partition(" ")
+        recording.metadata |= {"version": version, "way": way}
     for _, payload in events.each(Event.ARGUMENTS):
         note_command(recording, [decode(word) for word in payload[4:].rstrip(b"\0").split(b"\0")])
 
 
-FORMAT = Format("ghc-eventlog", GHC, lambda start: start.startswith(b"hdrb"), read, binary=True)
+FORMAT = Format("ghc-eventlog", GHC, HEADER_START.match, read, binary=True)

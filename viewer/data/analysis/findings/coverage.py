@@ -1,0 +1,52 @@
+"""What is said when no rule finds trouble: what was checked, and what these files cannot show."""
+
+from viewer.data import units
+from viewer.data.analysis.findings.finding import Finding, showing, showing_subject
+from viewer.data.analysis.findings.growth import FEWEST_SAMPLES
+from viewer.data.analysis.findings.leak import Answer, leak_verdict
+from viewer.data.analysis.findings.pauses import own_pauses
+from viewer.data.analysis.findings.suspects import blamed, largest_movers
+from viewer.data.analysis.focus import main_grouping
+from viewer.data.analysis.key_metrics import key_metrics
+from viewer.data.analysis.library import charged_grouping
+from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.costs import whole_run_allocation
+from viewer.data.run import Run
+
+_HEAP_THAT_MATTERS = 1_000_000  # bytes
+
+
+def few_censuses(run: Run) -> list[Finding]:
+    """The heap matters, but there are too few censuses to tell whether it leaks."""
+    groups, verdict = main_grouping(run), leak_verdict(run)
+    if not groups or len(groups.census.times) >= FEWEST_SAMPLES or verdict.answer is not Answer.CANNOT_TELL:
+        return []
+    groups, unit = charged_grouping(run, groups), groups.census.unit
+    group = max((group for group, _ in largest_movers(run, groups)), key=groups.peaks.__getitem__, default=None)
+    if group is None or units.in_bytes(groups.peaks[group], unit) < _HEAP_THAT_MATTERS:
+        return []
+    name, phrase, _ = blamed(run, groups, group)
+    title = f"Only {units.plural(len(groups.census.times), metadata(run).term('census'))}: too few to show a leak"
+    text = f"The largest {groups.noun} is {phrase}, with {units.brief(groups.peaks[group], unit)}."
+    return [Finding("few_censuses", name, title, text, verdict.next_step, 0.95, showing_subject(groups.subject(group)))]
+
+
+def coverage(run: Run, *, is_only_finding: bool) -> Finding:
+    """Return the all-clear, or if a leak would not show, the word that there can be none."""
+    verdict, timed = leak_verdict(run), own_pauses(run)
+    sentences = [verdict.why]
+    if timed and timed.own.any():
+        longest = units.brief(timed.stops["duration"][timed.own].max(), "seconds")
+        sentences.append(f"The longest of {units.plural(timed.own.sum(), 'pause')} takes {longest}.")
+    unchecked = [] if timed or "pauses" in metadata(run).runtime.never_records else ["the length of pauses"]
+    if not whole_run_allocation(run, "procedure"):
+        unchecked.append("who allocates")
+    elif is_only_finding and (allocated := key_metrics(run).get("allocated")):
+        sentences.append(f"It allocates {units.brief(allocated.value, allocated.unit)} in all.")
+    if unchecked:
+        sentences.append(f"These files do not show {' or '.join(unchecked)}.")
+    if verdict.answer is Answer.CANNOT_TELL:
+        title = "Cannot tell whether it leaks"
+        return Finding("cannot_tell", "", title, " ".join(sentences), verdict.next_step, 0, showing())
+    title = "Nothing stands out" if is_only_finding else "No leak shows"
+    return Finding("none", "", title, " ".join(sentences), verdict.next_step, 0, showing())
