@@ -95,9 +95,6 @@ class Display:
 
 @dataclass(frozen=True)
 class Selection:
-    measure: MainMeasure | None = None  # None is the first that was recorded
-    thread: int | None = None  # an id of private.threads
-    folding: Folding = Folding()
     range: Range | None = None
     moment: Moment | None = None
     subjects: tuple[Subject, ...] = ()  # at most one of code and one of data; the latest is last
@@ -110,6 +107,9 @@ class Selection:
     shaped_like: Subject | None = None
     search: str = ""
     display: Display = field(default_factory=Display)
+    measure: MainMeasure | None = None  # None is the first that was recorded
+    thread: int | None = None  # an id of private.threads
+    folding: Folding = Folding()
 
     @property
     def code(self) -> Subject | None:
