@@ -4,7 +4,6 @@ from viewer.data import units
 from viewer.data.analysis.advice import advise
 from viewer.data.analysis.budgets.figures import Basis, Culprit, Figure
 from viewer.data.analysis.budgets.verdicts import FIGURES, Answer, Verdict
-from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.pauses import pauses
 from viewer.data.model.runtime import Topic

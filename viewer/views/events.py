@@ -3,8 +3,8 @@
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.advice import advise
 from viewer.data.analysis import events
+from viewer.data.analysis.advice import advise
 from viewer.data.analysis.census import census
 from viewer.data.analysis.database import cached_recent, strings
 from viewer.data.analysis.focus import offered_breakdowns
@@ -106,9 +106,7 @@ def _matching_messages(run: Run, track: int, search: str) -> Array:
 def messages(run: Run, selection: Selection) -> Content:
     track = current_track(run, selection)
     if not (track and len(events.messages(run, track.id).times)):
-        return Content(
-            "messages", "Messages", hint=advise(run, "no_events", fallback="No messages were recorded.")
-        )
+        return Content("messages", "Messages", hint=advise(run, "no_events", fallback="No messages were recorded."))
     (times, texts), span, moment = (
         events.messages(run, track.id),
         selection.range_on(track.id),
@@ -128,9 +126,7 @@ def messages(run: Run, selection: Selection) -> Content:
 def closures(run: Run, selection: Selection) -> Content:
     counts, scope = events.closures(run), Scope("run")
     if not len(counts["name"]):
-        return Content(
-            "closures", "Closures", hint=advise(run, "no_closures", fallback="No closures were counted.")
-        )
+        return Content("closures", "Closures", hint=advise(run, "no_closures", fallback="No closures were counted."))
     columns = [
         Column("closure", "Closure", "text", counts["name"]),
         Column("arguments", "Arguments", "text", counts["arguments"], shown=False),

@@ -6,8 +6,8 @@ Its rows are the groups of a census, and after them the types that were allocate
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.advice import advise
 from viewer.data.analysis import focus, live
+from viewer.data.analysis.advice import advise
 from viewer.data.analysis.census import Curves
 from viewer.data.analysis.code import UNLISTED
 from viewer.data.analysis.costs import CostFilter, read_costs, whole_run_allocation

@@ -15,6 +15,7 @@ from viewer.data.run import Run
 
 #: The name of the last row of a list, which has the costs that belong to no other row.
 UNLISTED = "(unlisted rest)"
+LONGEST_PATH = 100  # frames in the text of a stack, so that the export of a deep tree grows only with its rows
 
 
 @dataclass
@@ -116,9 +117,12 @@ def node_subject(run: Run, node: int) -> Subject:
 
 
 def node_path(run: Run, node: int) -> str:
-    """Return a node's stack as text, such as `MAIN > main > record`."""
-    tree = call_tree(run)
-    return " > ".join(procedures(run).name[tree.procedure[tree.path(node)]])
+    """Return a node's stack as text, such as `MAIN > main > record`. Callers beyond `LONGEST_PATH` become `…`."""
+    tree, frames = call_tree(run), list[int]()
+    while node >= 0 and len(frames) < LONGEST_PATH:
+        frames.append(node)
+        node = int(tree.parent[node])
+    return " > ".join(["…"] * (node >= 0) + list(procedures(run).name[tree.procedure[frames[::-1]]]))
 
 
 def procedure_of(run: Run, subject: Subject | None) -> int | None:

@@ -51,7 +51,9 @@ def charged_grouping(run: Run, groups: Grouping) -> Grouping:
     nodes, bands = recorded.bands["node"], dict(recorded.bands)
     is_moved = (nodes >= 0) & (own_callers(run)[nodes] != nodes)
     bands["procedure"] = np.where(is_moved, call_tree(run).procedure[own_callers(run)[nodes]], bands["procedure"])
-    caller_places = [own or usual for own, usual in zip(bands["own_src"], procedures(run).src[bands["procedure"]], strict=True)]
+    caller_places = [
+        own or usual for own, usual in zip(bands["own_src"], procedures(run).src[bands["procedure"]], strict=True)
+    ]
     bands["src"] = np.where(is_moved, np.array(caller_places, object), bands["src"])
     return group_bands(run, replace(recorded, bands=bands), "procedure")
 
@@ -63,6 +65,9 @@ def likely_caller(run: Run, procedure: int) -> int | None:
     tree = call_tree(run)
     weights = costs.self_costs[costs.unit] * (tree.procedure == procedure)
     for caller in tree.procedure[tree.path(int(weights.argmax()))[::-1]].tolist():
-        if not library_procedures(run)[caller] and weights[tree.under(tree.procedure == caller)].sum() > weights.sum() / 2:
+        if (
+            not library_procedures(run)[caller]
+            and weights[tree.under(tree.procedure == caller)].sum() > weights.sum() / 2
+        ):
             return int(caller)
     return None

@@ -84,9 +84,7 @@ def _archive(archive: Path, shown: str, scratch: Path) -> list[Input]:
         folder = min(profiles_in, key=lambda folder: (len(folder.parts), -profiles_in[folder]))
         inputs = _folder(folder)
         if elsewhere := profiles_in.total() - profiles_in[folder]:
-            inputs[0].notes.append(
-                f"The archive holds {elsewhere} more profiles in other folders; unpack it."
-            )
+            inputs[0].notes.append(f"The archive holds {elsewhere} more profiles in other folders; unpack it.")
     elif len(files) == 1 and not problems:
         inputs = [_input(files[0])]
     else:

@@ -12,8 +12,9 @@ from viewer.data.analysis.live import live_by_code
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Scope, Selection, Subject, displaying
 from viewer.data.model.runtime import Advice
+from viewer.data.model.tree import Tree
 from viewer.data.run import Run
-from viewer.views.content import Caveat, Choice, Column, Content, Switch, Table, Target, subject_target
+from viewer.views.content import Caveat, Choice, Column, Content, Lazy, Switch, Table, Target, subject_target
 from viewer.views.cost_columns import cost_columns, live_columns, row_tip
 
 
@@ -21,6 +22,15 @@ class CodeColumns(NamedTuple):
     self_costs: list[Column]
     totals: list[Column]
     entries: list[Column]
+
+
+def id_columns(tree: Tree) -> list[Column]:
+    """Return each node's id and its parent's, with which an export can be made a tree again at any depth."""
+    parents = Lazy(len(tree), lambda node: str(tree.parent[node]) if tree.parent[node] >= 0 else None)
+    return [
+        Column("id", "Id", "text", Lazy(len(tree), str), shown=False),
+        Column("parent", "Parent", "text", parents, shown=False),
+    ]
 
 
 def code_columns(run: Run, selection: Selection, by: str) -> CodeColumns:
@@ -61,9 +71,7 @@ def unnarrowed_hint(run: Run, selection: Selection) -> Advice | None:
     subject, recorded = next(reversed(selection.narrowing), None), series_with(run, selection, "procedure")
     if subject is None or subject.without or (recorded and bands_of(run, recorded.id, subject) is not None):
         return None
-    text, flags = (
-        advise(run, "procedures_of_type", subject.name) if subject.dimension == "type" else Advice("")
-    )
+    text, flags = advise(run, "procedures_of_type", subject.name) if subject.dimension == "type" else Advice("")
     lead = f"Showing all {code_title(run).lower()}: this run does not record which of them made {subject.name}."
     return Caveat(f"{lead} {text}".strip(), flags)
 

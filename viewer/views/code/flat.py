@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from viewer.data.analysis.advice import advise
 from viewer.data.analysis import code
+from viewer.data.analysis.advice import advise
 from viewer.data.analysis.focus import series_with
 from viewer.data.analysis.groupings import followed_subjects
-from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import short_source
 from viewer.data.analysis.selection import Selection, Subject
 from viewer.data.run import Run

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from viewer.data.analysis.advice import advise
 from viewer.data.analysis import code
+from viewer.data.analysis.advice import advise
 from viewer.data.analysis.database import cached_recent, string_id
-from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import matches, short_source
 from viewer.data.analysis.pause_metrics import time_by_cause
 from viewer.data.analysis.pauses import PauseFilter, pauses
@@ -50,6 +49,7 @@ def call_tree(run: Run, selection: Selection) -> Content:
     path = Column("path", "Path", "text", Lazy(len(tree), lambda node: code.node_path(run, node)), shown=False)
     columns = [name, text("module", "Module", known.module), text("src", "Source", known.src), path]
     columns += self_and_total(self_costs, totals, selection.display.tree_self) + entries
+    columns += common.id_columns(tree)
     table = Table(columns, included, None if selection.search else zero_cost, sort_key(columns), outline)
     if main_self and main_self.bar == "live":
         has_band = main_self.numbers > main_self.numbers.max() * _COLOURED

@@ -43,9 +43,7 @@ def heap_sizes(run: Run, selection: Selection) -> Content:
     if not (track and (measures := sampled_levels(run, track))):
         printed = {name: peak.value for name in HEAP_LEVELS if track and (peak := heap_peak(run, track, name))}
         side = _peak_legend(run, printed, "bytes", in_range=False) if printed else None
-        return Content(
-            "memory", "Heap size" if side else "Live heap", side=side, hint=hint or advise(run, "no_pauses")
-        )
+        return Content("memory", "Heap size" if side else "Live heap", side=side, hint=hint or advise(run, "no_pauses"))
     chart = time_chart(track, selection, Axis(track.size_unit, 0, 0), [])
     add_lines(run, track, selection, chart, measures)
     add_markers(run, track, chart)
@@ -92,9 +90,7 @@ def _peak_legend(run: Run, peaks: dict[str, float], unit: str, *, in_range: bool
 def allocation_rate(run: Run, selection: Selection) -> Content:
     track = current_track(run, selection)
     if not (track and (curve := allocation_curve(run, track))):
-        return Content(
-            "rate", "Allocation rate", hint=advise(run, "no_pauses", fallback="No rate was recorded.")
-        )
+        return Content("rate", "Allocation rate", hint=advise(run, "no_pauses", fallback="No rate was recorded."))
     unit, span = f"{curve.unit}/s", selection.range_on(track.id)
     edges = np.linspace(*visible(track, selection), _RATE_STEPS + 1)
     rates = curve.rates(edges)

@@ -68,9 +68,7 @@ def statistics_table(run: Run, track: Track, selection: Selection) -> Table | No
 def statistics(run: Run, selection: Selection) -> Content:
     track = current_track(run, selection)
     table = statistics_table(run, track, selection) if track else None
-    return Content(
-        "statistics", "Pause statistics", table=table, hint=None if table else advise(run, "no_pauses")
-    )
+    return Content("statistics", "Pause statistics", table=table, hint=None if table else advise(run, "no_pauses"))
 
 
 def pause_content(run: Run, selection: Selection, view: str) -> tuple[Track | None, Content]:

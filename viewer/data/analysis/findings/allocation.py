@@ -49,11 +49,16 @@ def largest_allocator(run: Run, by: str) -> Allocator | None:
         top = int(amounts[: len(known)].argmax())
         return Allocator(known.subject(top), amounts[top], unit, amounts[top] / total, among)
     weights, charged_to = by_node.self_costs[costs.unit], call_tree(run).procedure[own_callers(run)]
-    charged = np.bincount(charged_to, weights) * ~np.isin(known.name, list(metadata(run).runtime.placeholders))[: charged_to.max() + 1]
+    charged = (
+        np.bincount(charged_to, weights)
+        * ~np.isin(known.name, list(metadata(run).runtime.placeholders))[: charged_to.max() + 1]
+    )
     top = int(charged.argmax())
     nodes = np.flatnonzero(charged_to == top)
     routine = by_way_of(run, nodes, weights[nodes])
-    return Allocator(known.subject(top), charged[top], unit, charged[top] / total, among, routine, by_node.scope.estimated)
+    return Allocator(
+        known.subject(top), charged[top], unit, charged[top] / total, among, routine, by_node.scope.estimated
+    )
 
 
 def top_allocator(run: Run) -> Iterator[Finding]:

@@ -1,6 +1,7 @@
 """What is said when no rule finds trouble: what was checked, and what these files cannot show."""
 
 from viewer.data import units
+from viewer.data.analysis.costs import whole_run_allocation
 from viewer.data.analysis.findings.finding import Finding, showing, showing_subject
 from viewer.data.analysis.findings.growth import FEWEST_SAMPLES
 from viewer.data.analysis.findings.leak import Answer, leak_verdict
@@ -10,7 +11,6 @@ from viewer.data.analysis.focus import main_grouping
 from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.library import charged_grouping
 from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.costs import whole_run_allocation
 from viewer.data.run import Run
 
 _HEAP_THAT_MATTERS = 1_000_000  # bytes

@@ -57,7 +57,9 @@ def _windows(shares: Array, sizes: Array, count: int) -> tuple[Array, Array]:
     if len(sizes) <= count:
         return shares, sizes
     stops = np.append(np.flatnonzero(np.diff(np.minimum((shares * count).astype(int), count - 1))) + 1, len(sizes))
-    return shares[stops - 1], np.array([np.quantile(part, 0.25, method="lower") for part in np.split(sizes, stops[:-1])])
+    return shares[stops - 1], np.array(
+        [np.quantile(part, 0.25, method="lower") for part in np.split(sizes, stops[:-1])]
+    )
 
 
 def _keeps_rising(shares: Array, sizes: Array) -> bool:
@@ -80,7 +82,9 @@ def _keeps_doubling(shares: Array, sizes: Array) -> bool:
     floor = _floor(sizes)
     steps = np.diff(floor, prepend=floor[0])
     first, second, third = np.argsort(steps)[-3:]
-    doubles = all(steps[later] / 3 < steps[earlier] < steps[later] / 1.5 for earlier, later in ((first, second), (second, third)))
+    doubles = all(
+        steps[later] / 3 < steps[earlier] < steps[later] / 1.5 for earlier, later in ((first, second), (second, third))
+    )
     are_apart = first < second < third - 1 and steps[first] > _ABOVE_NOISE * np.median(sizes - floor)
     return bool(doubles and are_apart and 1 - shares[third] <= 2 * (shares[third] - shares[second]))
 

@@ -58,7 +58,9 @@ def leak_verdict(run: Run, *, allow_partial: bool = False) -> LeakVerdict:
     if suspects := leak_suspects(run):
         return LeakVerdict(Answer.LEAK, f"{suspects[0].title}. {suspects[0].text}", suspects[0].next_step)
     whole_heap = [groups.census for groups in _judged_groupings(run) if not groups.census.filter]
-    evidence = [(units.plural(len(c.times), metadata(run).term("census")), loss(run, "series", c.id)) for c in whole_heap]
+    evidence = [
+        (units.plural(len(c.times), metadata(run).term("census")), loss(run, "series", c.id)) for c in whole_heap
+    ]
     evidence += [(curve.counted, loss(run, "track", curve.track.id)) for curve in _heap_curves(run)]
     if settled := [checked for checked, lost in evidence if allow_partial or not lost]:
         return LeakVerdict(Answer.NONE, f"Nothing keeps growing over {settled[0]}.", Advice(""))
@@ -70,13 +72,18 @@ def leak_verdict(run: Run, *, allow_partial: bool = False) -> LeakVerdict:
 
 
 def _too_little_evidence(run: Run) -> LeakVerdict:
-    noun, recorded = metadata(run).term("census"), [grouping(run, *b).census for b in offered_breakdowns(run, Selection())]
+    noun, recorded = (
+        metadata(run).term("census"),
+        [grouping(run, *b).census for b in offered_breakdowns(run, Selection())],
+    )
     if not recorded:
         why = f"There is no {noun}, and too few readings of the live heap to show a leak."
         return LeakVerdict(Answer.CANNOT_TELL, why, advise(run, "no_census"))
     if (count := max(len(census.times) for census in recorded)) < FEWEST_SAMPLES:
         why = f"A leak needs {FEWEST_SAMPLES} {units.plural_of(noun)} to show, and this run has {count}."
-        return LeakVerdict(Answer.CANNOT_TELL, why, advise(run, "few_censuses", fallback=f"Take more {units.plural_of(noun)}."))
+        return LeakVerdict(
+            Answer.CANNOT_TELL, why, advise(run, "few_censuses", fallback=f"Take more {units.plural_of(noun)}.")
+        )
     why = f"Nothing keeps growing in the {noun}, but it covers only {recorded[0].filter}."
     return LeakVerdict(Answer.CANNOT_TELL, why, Advice("Record it again without the filter."))
 
@@ -135,7 +142,7 @@ def _largest_share_of(run: Run, curve: HeapCurve, growth: Growth) -> Finding | N
     """Return the band that explains most of the heap's growth, though its own curve is too coarse to judge."""
     on_track = [grouping(run, *b) for b in offered_breakdowns(run, Selection(track=curve.track.id))]
     groups = next((groups for groups in on_track if groups.census.track == curve.track.id), None)
-    if groups is None or groups.census.ordering or curve.track.pauses and curve.measure != "census":
+    if groups is None or groups.census.ordering or (curve.track.pauses and curve.measure != "census"):
         return None
     groups, times = charged_grouping(run, groups), groups.census.times
     start = int((times < curve.times[(growth.start + growth.top) // 2]).sum()) - 1
@@ -157,7 +164,9 @@ def _growing_heap(run: Run, curve: HeapCurve, growth: Growth) -> Finding:
     if _judged_groupings(run):
         advice = Advice("No one band explains it. Sort the tables by Growth to see those that add most.")
     elif offered_breakdowns(run, Selection()) and (more := advise(run, "few_censuses")).text:
-        advice = more._replace(text=f"There are too few {units.plural_of(about.term('census'))} to show what grows. {more.text}")
+        advice = more._replace(
+            text=f"There are too few {units.plural_of(about.term('census'))} to show what grows. {more.text}"
+        )
     else:
         advice = advise(run, "leak_trend", fallback="Take a census to see what grows.")
     evidence = showing(setting(track=track.id), heap="heap" if curve.measure == "census" else "memory")

@@ -53,12 +53,17 @@ def largest_at_peak(run: Run) -> Iterator[Finding]:
     if not groups or groups.census.ordering or len(groups.census.times) < FEWEST_SAMPLES or leak.leak_suspects(run):
         return
     groups, recorded, sample = charged_grouping(run, groups), groups.census, int(groups.census.totals.argmax())
-    is_named = [groups.short_name(group) not in metadata(run).runtime.placeholders for group in range(len(groups.names))]
+    is_named = [
+        groups.short_name(group) not in metadata(run).runtime.placeholders for group in range(len(groups.names))
+    ]
     sizes, peak = groups.curves.at(sample) * is_named, recorded.totals[sample]
     is_a_peak = units.in_bytes(peak, recorded.unit) >= _LEAST_PEAK and recorded.totals.min() < peak / 2
     if is_a_peak and sizes.max() >= _PEAK_SHARE * peak:
         group, when = int(sizes.argmax()), tracks(run)[recorded.track].when(recorded.times[sample])
-        (name, phrase, _), evidence = suspects.blamed(run, groups, group), showing_subject(groups.subject(group), heap="heap")
+        (name, phrase, _), evidence = (
+            suspects.blamed(run, groups, group),
+            showing_subject(groups.subject(group), heap="heap"),
+        )
         text = f"{units.brief(sizes.max(), recorded.unit)} of {units.brief(peak, recorded.unit)} at {when}."
         yield Finding(
             "peak", name, f"Largest at the peak: {phrase}", text, suspects.next_step(run, groups, name), 0.9, evidence

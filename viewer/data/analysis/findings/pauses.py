@@ -9,7 +9,7 @@ from viewer.data import units
 from viewer.data.analysis.advice import advise
 from viewer.data.analysis.findings.finding import Finding, showing, showing_pause
 from viewer.data.analysis.heap import heap_peak
-from viewer.data.analysis.metadata import main_track, metadata
+from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.pause_metrics import censuses_unmarked, pause_metrics, percentile, program_time
 from viewer.data.analysis.pauses import PauseFilter, Pauses, counted_pauses, pauses
 from viewer.data.arrays import Array

@@ -75,7 +75,9 @@ def _matters(growth: Growth, recorded: Census) -> bool:
     is_large = growth.gain >= (_LEAST_PASSING_SHARE if growth.drains else _LEAST_SHARE) * totals.max()
     # A late or passing rise that adds little to the heap is other bands' data under a new name, as forced thunks are.
     is_brief = growth.drains or growth.start > len(totals) / 2
-    only_changes_hands = is_brief and totals[growth.top] - totals[min(growth.start, growth.top)] < _LEAST_ADDED * growth.gain
+    only_changes_hands = (
+        is_brief and totals[growth.top] - totals[min(growth.start, growth.top)] < _LEAST_ADDED * growth.gain
+    )
     return bool(is_large and units.in_bytes(growth.gain, recorded.unit) >= LEAST_GAIN and not only_changes_hands)
 
 

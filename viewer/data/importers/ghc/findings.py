@@ -5,13 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.findings.finding import Finding, showing, showing_pause, showing_subject
-from viewer.data.analysis.findings.growth import FEWEST_SAMPLES
+from viewer.data.analysis.findings.finding import Finding, showing, showing_pause
 from viewer.data.analysis.findings.memory import build_up
 from viewer.data.analysis.findings.pauses import NOTICEABLE, own_pauses
 from viewer.data.analysis.focus import series_with
 from viewer.data.analysis.heap import has_samples, heap_samples
-from viewer.data.analysis.metadata import main_track, metadata
+from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.pause_metrics import censuses_unmarked, pause_metrics
 from viewer.data.analysis.pauses import PauseFilter
 from viewer.data.analysis.selection import Selection, setting
@@ -23,7 +22,9 @@ from viewer.data.run import Run
 _FORCE = "Use foldl' and strict fields."
 _PINNED = Advice("Small ByteStrings keep whole blocks alive. Use ShortByteString or Text for those that last.")
 _DRAG = Advice("To see who makes the data that is never used again, run with", "+RTS -hc -hbdrag,void")
-_NO_CENSUS = Advice("For pauses that no census disturbs, run it without -h, or use", "heapglass record --by none -- PROGRAM")
+_NO_CENSUS = Advice(
+    "For pauses that no census disturbs, run it without -h, or use", "heapglass record --by none -- PROGRAM"
+)
 _IDLE_ALLOCATION = 250_000  # bytes since the pause before
 _IDLE_SECONDS = 0.1
 _FEWEST_IDLE_COLLECTIONS = 3
@@ -35,21 +36,27 @@ def _thunk_advice(run: Run, flags: RunFlags) -> Advice:
     if flags.version >= (9, 2):
         build = "To find the line, build with -finfo-table-map, which enlarges the executable, and run with"
         return Advice(f"{_FORCE} {build}", "+RTS -hi" + " -l" * (not flags.has("-l.*")))
-    return Advice(f"{_FORCE} To find who makes them, build with -prof -fprof-auto, which slows it, and run with", "+RTS -hc")
+    return Advice(
+        f"{_FORCE} To find who makes them, build with -prof -fprof-auto, which slows it, and run with", "+RTS -hc"
+    )
 
 
 def _idle_advice(flags: RunFlags) -> Advice:
     if flags.has("-I0"):
         return Advice("Idle-time collections are off, so look for calls of performGC.")
     if flags.has("-Iw.*") or flags.is_before(8, 10):
-        return Advice("Turn idle-time collections off. Finalisers and deadlock detection then wait for a busy time.", "+RTS -I0")
+        return Advice(
+            "Turn idle-time collections off. Finalisers and deadlock detection then wait for a busy time.", "+RTS -I0"
+        )
     return Advice("Space out idle-time collections. Memory is then given back up to a minute later.", "+RTS -Iw60")
 
 
 def build_ups(run: Run) -> Iterator[Finding]:
     flags = run_flags(run)
     drag = Advice("Drop the references to it sooner.") if flags.has("-hb.+") else _DRAG
-    yield from build_up(run, "thunk", ["thunk"], "Thunks build up", "Unevaluated expressions reach", _thunk_advice(run, flags))
+    yield from build_up(
+        run, "thunk", ["thunk"], "Thunks build up", "Unevaluated expressions reach", _thunk_advice(run, flags)
+    )
     yield from build_up(run, "pinned", ["pinned"], "Much memory is pinned", "Pinned blocks reach", _PINNED)
     yield from build_up(
         run, "drag", ["drag", "void"], "Much of the heap is never used again", "Drag and void reach", drag
@@ -91,7 +98,9 @@ def idle_collections(run: Run) -> Iterator[Finding]:
             f"{len(idle):,} major collections while idle",
             f"They take {total}, each after less than {little} of allocation.",
         )
-        yield Finding("idle_gc", "collections", title, text, _idle_advice(run_flags(run)), 1.3, showing_pause(stops, idle[0]))
+        yield Finding(
+            "idle_gc", "collections", title, text, _idle_advice(run_flags(run)), 1.3, showing_pause(stops, idle[0])
+        )
 
 
 RULES = (build_ups, profiling_overhead, idle_collections)

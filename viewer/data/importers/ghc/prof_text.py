@@ -169,7 +169,9 @@ def _place_unnamed(rows: Columns) -> None:
     depth = rows["depth"]
     for row in np.flatnonzero(depth == _DEPTH_UNKNOWN).tolist():
         deepest = depth[row - 1] + 1 if row else 0
-        has_callees = "total %alloc" in rows and any(rows[f"total {n}"][row] > rows[n][row] for n in ("%time", "%alloc") if f"total {n}" in rows)
+        has_callees = "total %alloc" in rows and any(
+            rows[f"total {n}"][row] > rows[n][row] for n in ("%time", "%alloc") if f"total {n}" in rows
+        )
         following = depth[row + 1] if row + 1 < len(depth) else -1
         depth[row] = min(deepest, following - 1) if has_callees and following > 0 else deepest
 

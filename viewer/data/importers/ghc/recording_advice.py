@@ -26,7 +26,9 @@ def advise_on_recording(run: Run, question: Question, flags: RunFlags) -> Advice
     if topic == "few_censuses":
         return _more_censuses(flags)
     if topic == "leak" and recorded and recorded.breakdown == "info table":
-        return Advice("Look at that line: force a thunk with foldl', a bang or a strict field; else find what keeps it.")
+        return Advice(
+            "Look at that line: force a thunk with foldl', a bang or a strict field; else find what keeps it."
+        )
     if topic in ("leak", "holders_of_procedure"):
         return _holders(run, name)
     if topic == "leak_holder":
@@ -67,14 +69,25 @@ def _more_censuses(flags: RunFlags) -> Advice:
 
 
 def _other_file(topic: str, flags: RunFlags) -> Advice | None:
-    logs, before_9_4 = flags.has("-l.*"), "" if flags.version >= (9, 4) or flags.way else " (before GHC 9.4, link with -eventlog)"
+    logs, before_9_4 = (
+        flags.has("-l.*"),
+        "" if flags.version >= (9, 4) or flags.way else " (before GHC 9.4, link with -eventlog)",
+    )
     if topic == "no_pauses":
         if logs and flags.way is None:
             return Advice("The run wrote an eventlog, which has each pause. Add it to this run.")
-        return Advice("To see each pause, write a GC log; it costs next to nothing:", "+RTS -Sgc.log") if logs else Advice(f"To see each pause, write an eventlog{before_9_4}:", "+RTS -l")
+        return (
+            Advice("To see each pause, write a GC log; it costs next to nothing:", "+RTS -Sgc.log")
+            if logs
+            else Advice(f"To see each pause, write an eventlog{before_9_4}:", "+RTS -l")
+        )
     if topic == "no_events":
         text = 'Call traceEvent "START x", "STOP x" or traceMarker'
-        return Advice(f"{text} in the program.") if logs else Advice(f"{text}, and write an eventlog{before_9_4}:", "+RTS -l")
+        return (
+            Advice(f"{text} in the program.")
+            if logs
+            else Advice(f"{text}, and write an eventlog{before_9_4}:", "+RTS -l")
+        )
     if topic == "no_tree":
         if flags.has("-[pP][aj]?"):
             return Advice("The tree is in the .prof, which the program writes when it exits. Open it with this run.")

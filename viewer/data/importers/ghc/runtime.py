@@ -4,12 +4,12 @@ import re
 
 from viewer.data.importers.ghc import findings
 from viewer.data.importers.ghc.flags import run_flags
-from viewer.data.importers.ghc.recording_advice import advise_on_recording
-from viewer.data.importers.ghc.tuning_advice import advise_on_tuning
-from viewer.data.run import Run
 from viewer.data.importers.ghc.link import link
+from viewer.data.importers.ghc.recording_advice import advise_on_recording
 from viewer.data.importers.ghc.siblings import siblings
+from viewer.data.importers.ghc.tuning_advice import advise_on_tuning
 from viewer.data.model.runtime import Advice, Question, Runtime
+from viewer.data.run import Run
 
 #: The root of all stacks, and the modules of base and of the packages that nearly every program uses.
 _LIBRARY_MODULE = re.compile(

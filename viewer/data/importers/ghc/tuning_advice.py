@@ -24,7 +24,11 @@ def advise_on_tuning(run: Run, question: Question, flags: RunFlags) -> Advice | 
     if question.topic in ("gc_share", "small_nursery"):
         return _fewer_majors(flags) if has_large_nursery or flags.has("-H.*") else _NURSERY
     if question.topic == "long_minor_pause":
-        return _SMALLER_NURSERY if has_large_nursery else Advice(f"Large mutable arrays and deep stacks lengthen it. {_LESS_LIVE}")
+        return (
+            _SMALLER_NURSERY
+            if has_large_nursery
+            else Advice(f"Large mutable arrays and deep stacks lengthen it. {_LESS_LIVE}")
+        )
     if question.topic == "long_pause":
         return _shorter_majors(flags)
     if question.topic == "heap_overhead":
@@ -40,7 +44,9 @@ def advise_on_tuning(run: Run, question: Question, flags: RunFlags) -> Advice | 
 def _nursery(run: Run, flags: RunFlags) -> float:
     """Return its size; where no file says, the mean allocation between collections."""
     allocated, pauses = (key_metrics(run).get(key) for key in ("allocated", "pauses"))
-    return flags.nursery or flags.number("-A") or (allocated.value / max(pauses.value, 1) if allocated and pauses else 0)
+    return (
+        flags.nursery or flags.number("-A") or (allocated.value / max(pauses.value, 1) if allocated and pauses else 0)
+    )
 
 
 def _fewer_majors(flags: RunFlags) -> Advice:
@@ -71,6 +77,10 @@ def _smaller_heap(flags: RunFlags, *, has_large_nursery: bool) -> Advice:
     new = [] if flags.has("-c[0-9]*", "-G1") else ["-c"]
     new += ["-F1.5"] * ((flags.number("-F") or _USUAL_GROWTH_FACTOR) > 1.5)
     if not new:
-        return Advice("The heap is compacted already. Look for pinned data, such as small ByteStrings, that keeps blocks.")
-    text = "Copying needs up to three times the live size. These flags need less, and cost longer and more major pauses."
+        return Advice(
+            "The heap is compacted already. Look for pinned data, such as small ByteStrings, that keeps blocks."
+        )
+    text = (
+        "Copying needs up to three times the live size. These flags need less, and cost longer and more major pauses."
+    )
     return Advice(text, " ".join(["+RTS", *new]))

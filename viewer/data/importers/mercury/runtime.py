@@ -9,11 +9,75 @@ _PERIOD = "benchmarking.report_standard_stats(!IO)"
 _CROSSED = Advice("Only snapshots cross procedures and types. Build with --memory-profiling, and call", _SNAPSHOT)
 
 _STANDARD_LIBRARY = frozenset(
-    """array array2d assoc_list bag bimap bit_buffer bitmap bool bt_array builtin char cord digraph dir eqvclass exception
-    float getopt hash_table int integer io lazy lexer list map math maybe multi_map one_or_more ops pair parser pprint
-    pqueue pretty_printer private_builtin psqueue queue random ranges rbtree require rtree set set_bbbtree set_ctree234
-    set_ordlist set_tree234 set_unordlist solutions sparse_bitset stack store stream string table_builtin term term_io
-    tree234 tree_bitset type_desc uint univ varset version_array version_hash_table""".split()
+    [
+        "array",
+        "array2d",
+        "assoc_list",
+        "bag",
+        "bimap",
+        "bit_buffer",
+        "bitmap",
+        "bool",
+        "bt_array",
+        "builtin",
+        "char",
+        "cord",
+        "digraph",
+        "dir",
+        "eqvclass",
+        "exception",
+        "float",
+        "getopt",
+        "hash_table",
+        "int",
+        "integer",
+        "io",
+        "lazy",
+        "lexer",
+        "list",
+        "map",
+        "math",
+        "maybe",
+        "multi_map",
+        "one_or_more",
+        "ops",
+        "pair",
+        "parser",
+        "pprint",
+        "pqueue",
+        "pretty_printer",
+        "private_builtin",
+        "psqueue",
+        "queue",
+        "random",
+        "ranges",
+        "rbtree",
+        "require",
+        "rtree",
+        "set",
+        "set_bbbtree",
+        "set_ctree234",
+        "set_ordlist",
+        "set_tree234",
+        "set_unordlist",
+        "solutions",
+        "sparse_bitset",
+        "stack",
+        "store",
+        "stream",
+        "string",
+        "table_builtin",
+        "term",
+        "term_io",
+        "tree234",
+        "tree_bitset",
+        "type_desc",
+        "uint",
+        "univ",
+        "varset",
+        "version_array",
+        "version_hash_table",
+    ]
 )
 
 MERCURY = Runtime(
@@ -52,7 +116,8 @@ MERCURY = Runtime(
         "leak_band": Advice("To see in which step it grows, add more calls of", _SNAPSHOT),
         "leak_trend": Advice("To see what grows, build with --memory-profiling and call", _SNAPSHOT),
         "gc_share": Advice(
-            "Allocate less, or collect less often by starting with a larger heap, which costs that memory.", "GC_INITIAL_HEAP_SIZE=1G"
+            "Allocate less, or collect less often by starting with a larger heap, which costs that memory.",
+            "GC_INITIAL_HEAP_SIZE=1G",
         ),
         "stack": Advice(
             "Look for a recursion that is not a tail call, and give it an accumulator. To list them, build with",

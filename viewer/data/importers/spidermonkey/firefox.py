@@ -142,7 +142,9 @@ def _threads(profile: Object, recording: Recording) -> Iterator[tuple[Object, fl
         processes += map(as_object, as_list(process.get("processes")))
         shift = as_amount(as_object(process.get("meta")).get("startTime")) - zero
         if math.isnan(shift) and process is not profile:
-            recording.problem("A start time is missing, so the lanes of a process are not in step with the others.", harmless=True)
+            recording.problem(
+                "A start time is missing, so the lanes of a process are not in step with the others.", harmless=True
+            )
         yield from ((as_object(t), 0 if math.isnan(shift) else shift) for t in as_list(process.get("threads")))
 
 

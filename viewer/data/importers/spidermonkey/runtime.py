@@ -34,7 +34,9 @@ SPIDERMONKEY = Runtime(
         "aborted": Advice(
             "An incremental collection was reset, and its work lost. The detailed text says why.", _PAUSES
         ),
-        "small_nursery": Advice("The nursery grows by itself up to its limit, so allocate fewer objects that survive it."),
+        "small_nursery": Advice(
+            "The nursery grows by itself up to its limit, so allocate fewer objects that survive it."
+        ),
         "few_censuses": Advice(_TAKE_CENSUS, _CENSUS),
         "heap_overhead": Advice("One live thing keeps its whole chunk. A shrinking collection compacts the heap."),
     },

@@ -124,7 +124,9 @@ def _write_pauses(log: Collections, times: _Times, timeline: Timeline, recording
     message = "A collection lacks some of its lines; its sizes or times are missing."
     recording.problem_at(message, log.line[verbose & ~whole])
     differs = abs(marked - log.value(Line.TOTAL)) > 0
-    recording.problem_at("A collection gives two counts of marked cells; the first is shown.", log.line[differs], harmless=True)
+    recording.problem_at(
+        "A collection gives two counts of marked cells; the first is shown.", log.line[differs], harmless=True
+    )
 
     collector_ids = [recording.store.strings[name] for name in _COLLECTORS]
     timeline.pauses(

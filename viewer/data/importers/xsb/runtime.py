@@ -5,8 +5,8 @@ from viewer.data.analysis.heap import heap_samples
 from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.pauses import pauses
 from viewer.data.model.runtime import Advice, Question, Runtime
-from viewer.data.run import Run
 from viewer.data.model.timeline import name_tracks_by_file
+from viewer.data.run import Run
 
 _RECORD = 'xsb -e "set_prolog_flag(gc_verbose_level,3),[prog],go,statistics,halt." >gc.log 2>&1'
 _HOLDERS = "Look for an accumulator that is never emptied, or a choice point that a cut would remove."
@@ -20,7 +20,9 @@ def _advise(run: Run, question: Question) -> Advice | None:
     if not (track and track.pauses):
         return None
     if question.topic == "long_pause" and pauses(run, track.id).text("collector", track.pauses - 1) == "copying":
-        return Advice("A pause grows with the live cells, and levels 2 and 3 add their counting to it. Keep fewer alive.")
+        return Advice(
+            "A pause grows with the live cells, and levels 2 and 3 add their counting to it. Keep fewer alive."
+        )
     first_size = heap_samples(run, track.id, "reserved").sizes[:1].sum()
     if question.topic in ("gc_share", "aborted") and units.in_bytes(first_size, track.size_unit) >= _LARGE_HEAP / 2:
         return Advice(f"The heap starts large already, so keep fewer cells alive. {_HOLDERS}")
@@ -35,7 +37,9 @@ XSB = Runtime(
     link=name_tracks_by_file,
     advise=_advise,
     advice={
-        "few_censuses": Advice("Each collection takes one. A smaller heap makes more; its size is in KiB.", "xsb -m 512"),
+        "few_censuses": Advice(
+            "Each collection takes one. A smaller heap makes more; its size is in KiB.", "xsb -m 512"
+        ),
         "no_census": Advice("An XSB built with -DGC_PROFILE counts cells by tag from level 2 on.", _RECORD),
         "no_pauses": Advice("An XSB built with -DGC_PROFILE logs each collection from level 1 on.", _RECORD),
         "no_tree": Advice("XSB never records which predicate allocates or holds a cell."),
@@ -46,7 +50,9 @@ XSB = Runtime(
         "leak_type": Advice(f"Live {{name}} cells pile up, which data still in use does too. {_HOLDERS}"),
         "leak_band": Advice(_HOLDERS),
         "leak_trend": Advice(f"{_HOLDERS} To see which cells grow, run with", _RECORD),
-        "gc_share": Advice("Collect less often with a larger heap, which costs that much memory; the size is in KiB.", "xsb -m 65536"),
+        "gc_share": Advice(
+            "Collect less often with a larger heap, which costs that much memory; the size is in KiB.", "xsb -m 65536"
+        ),
         "long_pause": Advice(
             "A pause grows with the live cells, and levels 2 and 3 add their counting to it. Another collector may be "
             "quicker, and needs room for them twice.",
