@@ -63,12 +63,12 @@ def _walk(t: Array, draw: Draw, pull: float) -> Array:
     walk = np.zeros(len(t))
     for at in range(1, len(t)):
         walk[at] = walk[at - 1] * kept + steps[at]
-    return walk * np.sqrt(max(2 * pull, 1))
+    return walk * float(np.sqrt(max(2 * pull, 1)))
 
 
 def _uneven_steps(t: Array, draw: Draw) -> Array:
     count = int(draw(5, 12))
-    return np.sum([draw(4, 12) * (t > (step + draw(0, 1)) / count) for step in range(count)], axis=0) + 5
+    return np.asarray(np.sum([draw(4, 12) * (t > (step + draw(0, 1)) / count) for step in range(count)], axis=0) + 5)
 
 
 TUNING = Shapes(

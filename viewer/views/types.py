@@ -172,7 +172,7 @@ def _subtitle(groups: Grouping, within: tuple[Subject, ...]) -> str:
 
 def _hint(run: Run, selection: Selection, groups: Grouping) -> Advice | None:
     """Return what the table cannot show, and how to record it. A link to procedures is never invented."""
-    recorded, about = groups.census, metadata(run)
+    recorded = groups.census
     code = next((s for s in reversed(selection.all_subjects) if s.is_code and not s.without), None)
     if code and bands_of(run, recorded.id, code) is None:
         text, flags = advise(run, "holders_of_procedure" if recorded.of_holders else "types_of_procedure", code.name)

@@ -10,7 +10,7 @@ from viewer.data.model.runtime import Runtime
 
 RUNTIMES = {
     "GHC": "ghc.runtime.GHC",
-    "Valgrind massif": "massif.VALGRIND",
+    "Valgrind massif": "massif.runtime.VALGRIND",
     "Mercury": "mercury.runtime.MERCURY",
     "XSB": "xsb.runtime.XSB",
     "SpiderMonkey": "spidermonkey.runtime.SPIDERMONKEY",
@@ -22,7 +22,7 @@ FORMATS = [
     "ghc.prof_json.FORMAT",
     "ghc.prof_text.FORMAT",
     "ghc.gc_log.FORMAT",
-    "massif.FORMAT",
+    "massif.importer.FORMAT",
     "mercury.report_stats.FORMAT",
     "mercury.mprof_report.FORMAT",
     "mercury.mprof_snapshots.FORMAT",

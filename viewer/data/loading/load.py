@@ -124,8 +124,8 @@ def _read(given: Input, runtime: Runtime, store: Store, advance: Callable[[int],
         except Unreadable as error:
             given.error = str(error)
         recording.flush()
-    for problem in given.problems:
-        recording.problem(problem)
+    for message in given.problems:
+        recording.problem(message)
     if given.error:
         recording.leave_out(given.error)
         if given.parts[0].is_file() and not given.parts[0].stat().st_size:

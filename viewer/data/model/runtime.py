@@ -62,7 +62,7 @@ class Question(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Runtime:
     name: str
-    #: Its names for `procedure`, for a `census`, for a band's `subtype`, and for the heap's `live`, `used` and `reserved` memory.
+    #: Its names for a `procedure`, a `census`, a band's `subtype`, and the heap's `live`, `used` and `reserved` memory.
     terms: Mapping[str, str] = field(default_factory=dict)
     plurals: Mapping[str, str] = field(default_factory=dict)  # of those of its breakdowns that take no s
     short_names: Mapping[str, str] = field(default_factory=dict)  # of breakdowns, for a button

@@ -43,7 +43,7 @@ class Prefixes:
     def _compile(self) -> re.Pattern[bytes]:
         # A line that is already the format's own keeps its first column, however like a prefix that looks.
         own_line = re.sub(rb"\A\(\?[a-z]+\)", b"", self._line_start.pattern)
-        longest_first = b"|".join(sorted(self._patterns.values(), key=len, reverse=True))
+        longest_first = b"|".join(sorted(self._patterns.values(), key=lambda pattern: -len(pattern)))
         flags = self._line_start.flags | re.MULTILINE
         self._any_prefix = re.compile(rb"^(?![ \t]*(?:%b))(?:%b)" % (own_line, longest_first), flags)
         return self._any_prefix

@@ -38,9 +38,10 @@ def coverage(run: Run, *, is_only_finding: bool) -> Finding:
     if timed and timed.own.any():
         longest = units.brief(timed.stops["duration"][timed.own].max(), "seconds")
         sentences.append(f"The longest of {units.plural(timed.own.sum(), 'pause')} takes {longest}.")
-    unchecked = [] if timed or "pauses" in metadata(run).runtime.never_records else ["the length of pauses"]
+    never_recorded = metadata(run).runtime.never_records
+    unchecked = [] if timed or "pauses" in never_recorded else ["the length of pauses"]
     if not whole_run_allocation(run, "procedure"):
-        unchecked.append("who allocates")
+        unchecked += [] if "allocation" in never_recorded else ["who allocates"]
     elif is_only_finding and (allocated := key_metrics(run).get("allocated")):
         sentences.append(f"It allocates {units.brief(allocated.value, allocated.unit)} in all.")
     if unchecked:

@@ -132,7 +132,8 @@ def _heap_curve(run: Run, track: Track) -> HeapCurve | None:
         # Memory in use holds garbage and seldom shrinks, so without collections to go by its growth says nothing.
         return HeapCurve(track, measure, *heap_samples(run, track.id, measure)) if measure == "live" else None
     is_after_major = "true" if measure == "live" else f"is_pause AND kind IS DISTINCT FROM {MINOR}"
-    query = f"""SELECT time, h.{measure}::DOUBLE AS size FROM private.heap h LEFT JOIN private.pauses USING (track, number)
+    query = f"""SELECT time, h.{measure}::DOUBLE AS size
+        FROM private.heap h LEFT JOIN private.pauses USING (track, number)
         WHERE track = ? AND h.{measure} IS NOT NULL AND time IS NOT NULL AND shutdown IS NOT TRUE AND {is_after_major}
         ORDER BY time, number"""
     return HeapCurve(track, measure, *columns(run, query, track.id).values())

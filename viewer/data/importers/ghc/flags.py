@@ -1,4 +1,4 @@
-"""The runtime flags that a GHC run had, as far as its files tell, for advice that must not repeat or contradict them."""
+"""The RTS flags that a run had, as far as its files tell, so that advice neither repeats nor defies them."""
 
 import re
 import shlex

@@ -165,7 +165,7 @@ def _valid_rows(recording: GhcFile, table: _Table, totals: dict[str, float], ope
 
 
 def _place_unnamed(rows: Columns) -> None:
-    """Give each row without a name its depth: one above its callee if the next row is one, else under the row before."""
+    """Give each row without a name its depth: above the next row if that is its callee, else under the row before."""
     depth = rows["depth"]
     for row in np.flatnonzero(depth == _DEPTH_UNKNOWN).tolist():
         deepest = depth[row - 1] + 1 if row else 0

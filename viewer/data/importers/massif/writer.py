@@ -1,0 +1,68 @@
+"""Write the snapshots of one process into a recording: its total over time, its censuses and its call tree."""
+
+from collections import defaultdict
+from pathlib import PurePath
+from typing import cast
+
+from viewer.data.importers.massif.names import ROOT, is_library
+from viewer.data.importers.massif.parser import STACKS, Frame, Header, MassifFile, Stack
+from viewer.data.model.recording import Recording
+from viewer.data.model.series import Band, Series
+from viewer.data.model.tree import tree_of_stacks
+
+_PER_SECOND = {"ms": 1000, "s": 1}
+_COUNTED_UNITS = {"i": "instruction", "B": "allocated byte"}
+
+
+def write(recording: Recording, file: MassifFile) -> None:
+    header, unit = file.header, file.header.time_unit
+    if unit in _PER_SECOND:
+        track = recording.track("run", "wall")
+    else:
+        track = recording.track("run", "count", counts=_COUNTED_UNITS.get(unit, "step"))
+    series = recording.new_series(track, "call stack", "bytes", of_stacks=True)
+    heap = recording.rows("heap", "track time live")
+    for snapshot in file.snapshots:
+        time = snapshot.time / _PER_SECOND.get(unit, 1)
+        heap.add(track.id, time, snapshot.total)
+        indexes = [series.band_indexes[stack] for stack, _ in snapshot.stacks]
+        series.add_sample(max([time, *series.times[-1:]]), indexes, [size for _, size in snapshot.stacks])
+    if command := header.cmd.split():
+        recording.metadata |= {"program": PurePath(command[0]).name, "command": " ".join(command)}
+    if header.desc.startswith("--"):
+        recording.metadata["flags"] = header.desc
+    _add_tree_and_bands(recording, series)
+
+
+def join_lone_snapshots(recordings: list[Recording[MassifFile | None]]) -> None:
+    """Write the files of one snapshot each, which the monitor command `detailed_snapshot` makes, as one process."""
+    by_header: dict[Header, list[tuple[Recording, MassifFile]]] = defaultdict(list)
+    for recording in recordings:
+        if recording.evidence:
+            by_header[recording.evidence.header].append((recording, recording.evidence))
+    for header, files in by_header.items():
+        owner = files[0][0]
+        snapshots = sorted((file.snapshots[0] for _, file in files), key=lambda snapshot: snapshot.time)
+        write(owner, MassifFile(header, snapshots))
+        owner.flush()
+
+
+def _add_tree_and_bands(recording: Recording, series: Series) -> None:
+    stacks = cast(list[Stack], list(series.band_indexes))
+    if not stacks:
+        return
+    root = recording.procedure(ROOT)
+    paths = [[root, *(recording.procedure(name, file) for name, file, _ in reversed(stack))] for stack in stacks]
+    recording.tree, nodes = tree_of_stacks(paths)
+    for stack, path, node in zip(stacks, paths, nodes, strict=True):
+        innermost = stack[0]
+        own = next((frame for frame in stack if not is_library(frame.function, frame.file)), innermost)
+        label = " ← ".join(f"{function}:{line}" if line else function for function, _, line in stack)
+        kind = "stack" if innermost.function == STACKS else None
+        series.bands.append(
+            Band(innermost.function, label, node, path[-1], src=_place(innermost), own_src=_place(own), kind=kind)
+        )
+
+
+def _place(frame: Frame) -> str | None:
+    return f"{frame.file}:{frame.line}" if frame.line else None
