@@ -1,14 +1,15 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Types go by content, since Go and Python also write .prof files. -->
+<!-- Types go by content, since Go and Python also write .prof files.
+     Words that a script or source file might quote have a lower priority than those files' own signs. -->
 <mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
   <mime-type type="application/x-ghc-heap-profile">
     <comment>GHC heap profile</comment>
     <icon name="heapglass"/>
-    <sub-class-of type="text/plain"/>
     <magic priority="80">
       <match type="string" offset="0" value="JOB &quot;"/>
     </magic>
-    <!-- C++ headers claim this ending too; claiming it as well makes the content decide. -->
+    <!-- C++ headers claim this ending too; claiming it as well makes the content decide.
+         This type is no kind of text/plain, so that any other text with this ending stays a header. -->
     <glob pattern="*.hp"/>
   </mime-type>
   <mime-type type="application/x-ghc-eventlog">
@@ -22,7 +23,7 @@
     <comment>GHC time and allocation profile</comment>
     <icon name="heapglass"/>
     <sub-class-of type="text/plain"/>
-    <magic priority="80">
+    <magic priority="20">
       <match type="string" offset="0:256" value="Time and Allocation Profiling Report"/>
       <match type="string" offset="0:1024" value="&quot;rts_arguments&quot;"/>
       <match type="string" offset="0:8" value="Retainer Profiling: 0"/>
@@ -32,7 +33,7 @@
     <comment>GHC GC log</comment>
     <icon name="heapglass"/>
     <sub-class-of type="text/plain"/>
-    <magic priority="80">
+    <magic priority="20">
       <match type="string" offset="0:1024" value="Alloc    Copied     Live"/>
       <match type="string" offset="0:1024" value="bytes allocated in the heap"/>
       <match type="string" offset="0:1024" value="&lt;&lt;ghc: "/>
@@ -43,7 +44,7 @@
     <comment>Mercury profile</comment>
     <icon name="heapglass"/>
     <sub-class-of type="text/plain"/>
-    <magic priority="80">
+    <magic priority="20">
       <match type="string" offset="0" value="memory-words 0."/>
       <match type="string" offset="0" value="memory-cells 0."/>
       <match type="string" offset="0" value="user-plus-system-time "/>
@@ -59,7 +60,7 @@
     <comment>XSB GC log</comment>
     <icon name="heapglass"/>
     <sub-class-of type="text/plain"/>
-    <magic priority="80">
+    <magic priority="20">
       <match type="string" offset="0:2048" value="{GC} Heap gc - "/>
       <match type="string" offset="0:2048" value="{GC} Prior to GC:"/>
     </magic>
@@ -68,7 +69,7 @@
     <comment>SpiderMonkey GC log</comment>
     <icon name="heapglass"/>
     <sub-class-of type="text/plain"/>
-    <magic priority="80">
+    <magic priority="20">
       <match type="string" offset="0:16" value="AppTime,"/>
       <match type="string" offset="0:256" value="GC(T+"/>
       <match type="string" offset="0:256" value="MajorGC:"/>
@@ -80,7 +81,7 @@
     <comment>Valgrind massif profile</comment>
     <icon name="heapglass"/>
     <sub-class-of type="text/plain"/>
-    <magic priority="80">
+    <magic priority="20">
       <match type="string" offset="0:1024" value="\ntime_unit: "/>
     </magic>
   </mime-type>

@@ -10,6 +10,8 @@ import sys
 import traceback
 from collections.abc import Sequence
 
+from viewer.signals import exiting_on_termination, noting_stops
+
 COMMANDS = {
     "summary": "key figures, findings, top rows and problems",
     "export": "one pane as CSV or PNG",
@@ -40,11 +42,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(name: str, words: list[str]) -> int:
-    from viewer.cli.terminal import complain
-    from viewer.data.errors import ProfileError, UsageError
+    with noting_stops() as stops:
+        from viewer.cli.terminal import complain
+        from viewer.data.errors import ProfileError, UsageError
 
-    # Each command brings its own libraries, so none waits for another's.
-    command = importlib.import_module(f"viewer.cli.{name.replace('-', '_')}")
+        # Each command brings its own libraries, so none waits for another's.
+        command = importlib.import_module(f"viewer.cli.{name.replace('-', '_')}")
+    if stops:
+        return 128 + stops[0]
     parser = argparse.ArgumentParser(
         prog="heapglass" if name == "window" else f"heapglass {name}",
         description=command.__doc__,
@@ -53,10 +58,9 @@ def _run(name: str, words: list[str]) -> int:
     )
     command.add_arguments(parser)
     options = parser.parse_args(words) if name == "record" else parser.parse_intermixed_args(words)
-    # Ending by an exception lets `with` blocks remove the temporary files.
-    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        return int(command.run(options) or 0)
+        with exiting_on_termination():
+            return int(command.run(options) or 0)
     except (ProfileError, UsageError) as error:
         complain(str(error))
     except BrokenPipeError:
@@ -68,6 +72,4 @@ def _run(name: str, words: list[str]) -> int:
             traceback.print_exc()
         cause = "there is not enough memory" if isinstance(error, MemoryError) else f"{type(error).__name__}: {error}"
         complain(f"Something unforeseen went wrong ({cause}). Set HEAPGLASS_DEBUG=1 to see the details.")
-    finally:
-        signal.signal(signal.SIGTERM, previous)
     return WRONG_CALL

@@ -25,6 +25,7 @@ from viewer.data.model.recorder import Launch, Recorder, Request
 EXAMPLES = """examples:
   heapglass record -- ./tally input.txt
   heapglass record -- ./tally +RTS -hr -hcparse
+  heapglass record --by none -- ./tally
   heapglass record -o before --by cost-centre --by type -- ./tally"""
 
 
@@ -33,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", type=Path, metavar="FOLDER", help="default: a new PROGRAM-profile folder here"
     )
     breakdowns = list(dict.fromkeys(name for recorder in recorders() for name in recorder.breakdown_names))
-    by = f"{', '.join(breakdowns)}; each one given is a run of its own"
+    by = f"{', '.join(breakdowns)}; each one given is a run of its own, and none takes no census"
     parser.add_argument("--by", action="append", choices=breakdowns, metavar="BREAKDOWN", help=by)
     every = "between censuses (default 20ms); lengthen it for a large heap"
     parser.add_argument("--interval", type=typed(units.parse_time), default=0.02, metavar="TIME", help=every)
@@ -59,6 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"heapglass: {shlex.join(launch.words)}", file=sys.stderr, flush=True)
         with _alone(program), _collecting(launch):
             status = _wait(launch.words)
+        _finish(launch)
         paths += [str(path) for path in launch.outputs if path.exists() and path.stat().st_size][:1]
         if status:
             break
@@ -74,9 +76,19 @@ def run(arguments: argparse.Namespace) -> int:
     return status
 
 
+def _finish(launch: Launch) -> None:
+    try:
+        if launch.afterwards:
+            launch.afterwards()
+    except OSError as error:
+        complain(f"{error.filename} cannot be written: {cause_of(error)}.")
+
+
 def _recorder_for(command: list[str]) -> Recorder:
     name = command[0]
-    if (executable := shutil.which(name)) is None:
+    # Windows finds program.exe for a bare name, but before Python 3.12 not for one with a folder.
+    executable = shutil.which(name) or (shutil.which(f"{name}.exe") if sys.platform == "win32" else None)
+    if executable is None:
         near = f" Did you mean ./{name}?" if Path(name).is_file() and "/" not in name else ""
         raise UsageError(f"{name}: no such program.{near}")
     try:

@@ -1,6 +1,7 @@
 """Run an SQL query on a run's views. A terminal gets a table; a pipe or a file gets CSV."""
 
 import argparse
+import io
 import sys
 from itertools import islice
 
@@ -25,6 +26,8 @@ def run(arguments: argparse.Namespace) -> None:
         warn_of_problems(profile)
         names, rows = answer(profile, arguments.query)
         if not sys.stdout.isatty():
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(encoding="utf-8")
             write_rows(sys.stdout, names, rows)
             return
         shown, terminal = list(islice(rows, _MOST_IN_A_TABLE)), Terminal()

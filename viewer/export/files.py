@@ -1,4 +1,4 @@
-"""Write a file whole or not at all, and never over an input."""
+"""Write a file whole or not at all, and never over a profile."""
 
 import os
 import shutil
@@ -10,6 +10,8 @@ import duckdb
 
 from viewer.data.analysis.metadata import metadata
 from viewer.data.errors import UsageError, cause_of
+from viewer.data.loading.detect import detect_or_none
+from viewer.data.reading.archives import is_archive
 from viewer.data.run import Run
 
 
@@ -25,6 +27,8 @@ def replacing(target: Path, inputs: Iterable[str]) -> Iterator[Path]:
     try:
         if target.exists() and any(Path(path).exists() and target.samefile(path) for path in inputs):
             raise UsageError(f"{target} is one of the run's own files; choose another name.")
+        if target.is_file() and (detect_or_none(target) or is_archive(target)):
+            raise UsageError(f"{target} is a profile or an archive, which is never overwritten; choose another name.")
         if target.exists() and not target.is_file() and not target.is_dir():
             yield target  # A device or a pipe is written to, never replaced.
             return

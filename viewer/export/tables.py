@@ -2,12 +2,14 @@
 
 import csv
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
 
+from viewer.data import units
 from viewer.data.arrays import Array
 from viewer.data.errors import UsageError
 from viewer.export.files import replacing
@@ -15,13 +17,15 @@ from viewer.export.headers import header, metric_name
 from viewer.views.content import Column, Content, Table
 
 _ROWS_AT_ONCE = 50_000
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")  # CSV can hold tabs and line ends.
 
 
 def as_text(cell: Any) -> Any:
-    """Return a cell that a spreadsheet cannot take for a formula, as it would `=<<` or `+++`."""
-    if isinstance(cell, str) and cell and (cell[0] in "=+-@" or cell[0] < " " or "\x7f" <= cell[0] <= "\x9f"):
-        return f"'{cell}"
-    return cell
+    """Return a cell that no spreadsheet takes for a formula, as it would `=<<`, and no terminal for a command."""
+    if not isinstance(cell, str):
+        return cell
+    text = _CONTROL.sub(lambda control: units.printable(control[0]), cell)
+    return f"'{text}" if text.startswith(tuple("=+-@\t\n\r")) else text
 
 
 def write_rows(file: TextIO, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

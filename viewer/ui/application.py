@@ -1,7 +1,7 @@
 """The event loop, and what happens outside any one window."""
 
 import gc
-import signal
+import os
 import sys
 from types import TracebackType
 
@@ -15,20 +15,34 @@ from viewer.ui.compare_window import CompareWindow
 from viewer.ui.dialogs import small
 from viewer.ui.window import Window
 
+_BURST_MILLISECONDS = 100  # Files whose events come this close together were opened together, as one run.
 _SWITCH_SECONDS = 0.001  # Hand the interpreter back to the UI thread often while a query runs.
 
 
-class _FileOpener(QObject):
-    """Opens a double-clicked file on macOS, which passes it as an event and not as an argument."""
+class FileOpener(QObject):
+    """Opens double-clicked files on macOS, which passes each as an event and not as an argument."""
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self._window = window
+        self._window, self._paths = window, list[str]()
+        # Started from a terminal, Cocoa also sends each word of the command line, the script's own path included.
+        self._arguments = {os.path.realpath(word) for word in sys.orig_argv}
+        self._burst = QTimer(self, singleShot=True, interval=_BURST_MILLISECONDS)
+        self._burst.timeout.connect(self._open)
 
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
-        if isinstance(event, QFileOpenEvent):
-            self._window.session.open([event.file()])
-        return isinstance(event, QFileOpenEvent)
+        if not isinstance(event, QFileOpenEvent):
+            return False
+        if (path := os.path.realpath(event.file())) in self._arguments:
+            self._arguments.remove(path)  # Only once, so that a later double-click on it works.
+        else:
+            self._paths.append(event.file())
+            self._burst.start()
+        return True
+
+    def _open(self) -> None:
+        paths, self._paths = self._paths, []
+        self._window.session.open(paths)
 
 
 def show_unforeseen(_kind: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:
@@ -46,22 +60,26 @@ def stay_responsive() -> None:
 
 
 def run_window(
-    application: QApplication, job: Job | None, paths: list[str], options: Options, compare_with: list[str] | None
+    application: QApplication,
+    job: Job | None,
+    paths: list[str],
+    options: Options,
+    compare_with: list[str] | None,
+    stops: list[int],
 ) -> int:
+    """Show the window until it is closed, or until a signal is added to `stops`."""
     window: QMainWindow = CompareWindow(paths, compare_with, options) if compare_with else Window(options)
     if isinstance(window, Window):
         if job:
             window.session.adopt(job)
         if sys.platform == "darwin":
-            application.installEventFilter(_FileOpener(window))
+            application.installEventFilter(FileOpener(window))
     window.show()
     sys.excepthook = show_unforeseen
     stay_responsive()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: application.exit())
     # Python handles signals only while it runs, so it is woken now and then.
     waker = QTimer(interval=200)
-    waker.timeout.connect(lambda: None)
+    waker.timeout.connect(lambda: application.exit() if stops else None)
     waker.start()
     application.exec()
     for widget in application.topLevelWidgets():

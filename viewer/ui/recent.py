@@ -12,7 +12,14 @@ _MOST_RECENT = 6
 def recent_runs() -> list[list[str]]:
     stored = settings.store().value("recent", [], list)
     runs = [str(entry).split("\0") for entry in stored] if isinstance(stored, list) else []
-    return [paths for paths in runs if Path(paths[0]).exists()]
+    return [paths for paths in runs if _can_be_reached(paths[0])]
+
+
+def _can_be_reached(path: str) -> bool:
+    try:
+        return Path(path).exists()
+    except OSError:  # Its folder may not be read, or its disk is gone.
+        return False
 
 
 def remember_run(paths: list[str]) -> None:

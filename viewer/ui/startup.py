@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from viewer.data.errors import UsageError
 from viewer.data.loading.job import Job
 from viewer.data.loading.load import Options
+from viewer.signals import noting_stops
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -85,12 +86,13 @@ def start_qt(*, offscreen: bool = False) -> "QApplication":
 
 
 def open_window(paths: list[str], options: Options, compare_with: list[str] | None = None) -> int:
-    job = Job(paths, options) if paths and not compare_with else None  # It reads while Qt loads.
-    try:
-        application = start_qt()
-        from viewer.ui.application import run_window
-    except BaseException:
-        if job:
-            job.cancel()
-        raise
-    return run_window(application, job, paths, options, compare_with)
+    with noting_stops() as stops:
+        job = Job(paths, options) if paths and not compare_with else None  # It reads while Qt loads.
+        try:
+            application = start_qt()
+            from viewer.ui.application import run_window
+        except BaseException:
+            if job:
+                job.cancel()
+            raise
+        return run_window(application, job, paths, options, compare_with, stops)

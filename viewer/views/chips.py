@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from viewer.data import units
-from viewer.data.analysis.metadata import thread_names, tracks
+from viewer.data.analysis.metadata import metadata, thread_names, tracks
 from viewer.data.analysis.selection import Change, Range, Selection, Subject, displaying, setting
 from viewer.data.model.track import Track
 from viewer.data.run import Run
@@ -52,17 +52,17 @@ def checked_range(track: Track, start: float, stop: float) -> Range:
 
 
 def chips(run: Run, selection: Selection) -> list[Chip]:
-    shown = []
+    shown, shorten = [], metadata(run).runtime.shorten
     for depth, subject in enumerate(selection.drill):
         back, here = (setting(drill=selection.drill[:end]) for end in (depth, depth + 1))
-        shown.append(Chip("drill", f"› {subject.name}", back, click=here))
+        shown.append(Chip("drill", f"› {shorten(subject.name)}", back, click=here))
     if (span := selection.range) and span.track in tracks(run):
         text = range_text(tracks(run)[span.track], span)
         shown.append(Chip("range", f"{span.name}: {text}" if span.name else text, setting(range=None)))
     if (moment := selection.moment) and moment.track in tracks(run):
         when = tracks(run)[moment.track].when(moment.time)
         shown.append(Chip("moment", f"{'at' if moment.pause is None else 'pause at'} {when}", setting(moment=None)))
-    shown += [Chip("subject", s.name, _dropping(s), colours(run).get(s.name)) for s in selection.subjects]
+    shown += [Chip("subject", shorten(s.name), _dropping(s), colours(run).get(s.name)) for s in selection.subjects]
     if selection.thread is not None:
         name = thread_names(run).get(selection.thread) or selection.thread
         shown.append(Chip("thread", f"thread {name}", setting(thread=None)))
@@ -75,7 +75,7 @@ def chips(run: Run, selection: Selection) -> list[Chip]:
             Chip("filter", f"{units.plural(len(selection.hidden), 'band')} hidden", setting(hidden=frozenset()))
         )
     if selection.shaped_like:
-        shown.append(Chip("filter", f"shaped like {selection.shaped_like.name}", setting(shaped_like=None)))
+        shown.append(Chip("filter", f"shaped like {shorten(selection.shaped_like.name)}", setting(shaped_like=None)))
     if selection.display.zoom:
         shown.append(Chip("zoom", "zoomed", displaying(zoom=None)))
     return shown

@@ -98,6 +98,7 @@ def matched_table(run: Run, matched: Matched, measure: str, search: str = "") ->
     noun = {"procedure": metadata(run).term("procedure"), "path": "name"}.get(matched.by, matched.by).capitalize()
     title = noun + {"procedure": " (own costs)", "path": " (costs include callees)"}.get(matched.by, "")
     table = Table([Column("name", title, "text", matched.names, header=noun)], sort="change")
+    table.columns[0].shorten = metadata(run).runtime.shorten
     for key in matched.measures:
         for column in _difference(matched.old[key].values, matched.new[key].values, matched.old[key].unit, Scope(key)):
             column.shown = key == measure
@@ -132,7 +133,7 @@ def _put_on_equal_scales(old: Content, new: Content) -> None:
     for side, label, content in (("old", "Old", old), ("new", "New", new)):
         if content.chart and (bands := content.side) is not None and content.view in ("heap", "memory"):
             # With two charts abreast, the legend moves into the header.
-            content.legend = [LegendEntry(bands.columns[0].values[row], bands.colour(row)) for row in range(len(bands))]
+            content.legend = [LegendEntry(bands.columns[0].text(row), bands.colour(row)) for row in range(len(bands))]
         content.view, content.title = f"{side}-{content.view}", f"{label}: {content.title.lower().replace('gc', 'GC')}"
         content.switches, content.toggle, content.side = [], None, None
         content.legend = [entry._replace(change=None) for entry in content.legend if entry.on]

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 import numpy as np
 
 from viewer.data import units
+from viewer.data.analysis.metric import Quality
 from viewer.data.analysis.selection import Change, Range, Scope, Selection, Subject
 from viewer.data.arrays import Array
 from viewer.data.model.runtime import Advice
@@ -29,6 +30,7 @@ SCOPE_LABELS = {
     "objects": "Cells",
     "time": "Time",
 }
+QUALITY_MARKS = {Quality.EXACT: "", Quality.ESTIMATED: "~ ", Quality.LOWER_BOUND: "≥ "}
 
 
 class Caveat(Advice):
@@ -93,6 +95,8 @@ class Column:
     verdict: bool = False  # a rise is worse and a fall is better
     header: str | None = None  # in files, for a column that is named by the run and not by its key
     cell_keys: Sequence[str] = ()  # of a column of titles: what each stands for
+    shorten: Callable[[str], str] = str  # a text, for the eye alone
+    marks: Sequence[str] = ()  # by row: what stands before a number that is not exact
 
     @property
     def is_text(self) -> bool:
@@ -123,10 +127,11 @@ class Column:
         """Return a cell as the window, the terminal and the report show it."""
         value = self.values[row]
         if self.is_text:
-            return units.printable(value) if value else ""
+            return units.printable(self.shorten(value)) if value else ""
         if self.missing and math.isnan(value):
             return self.missing(row)
-        return units.brief(value, self.unit_at(row), signed=self.signed)
+        mark = self.marks[row] if self.marks and not math.isnan(value) else ""
+        return mark + units.brief(value, self.unit_at(row), signed=self.signed)
 
 
 @dataclass

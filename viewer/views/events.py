@@ -68,7 +68,7 @@ def spans(run: Run, selection: Selection) -> Content:
     series = next(
         (b.series for b in offered_breakdowns(run, selection) if census(run, b.series).track == track.id), None
     )
-    costs = events.span_costs(run, PauseFilter(track.id, with_censuses=selection.census_pauses), series)
+    costs = events.span_costs(run, track.id, series)
     inside, scope = np.arange(len(recorded["start"])), Scope("run")
     # A span that is the range would leave itself as the only row, and nothing to go on to.
     if (span := selection.range_on(track.id)) and not span.name:
@@ -78,10 +78,12 @@ def spans(run: Run, selection: Selection) -> Content:
     table = Table(
         [Column("span", "Span", "text", names), Column("count", "Count", "count", counts, scope)], sort="time"
     )
-    for key, title in (("time", "Time"), ("pause_time", "Pause time")):
-        if key in costs:
-            sums = np.bincount(row_of_span, costs[key][inside], len(names)).astype(float)
-            table.columns.append(Column(key, title, "seconds", sums, scope, "time"))
+    total_times = np.bincount(row_of_span, costs["time"][inside], len(names)).astype(float)
+    table.columns.append(Column("time", "Time", "seconds", total_times, scope, "time"))
+    if track.pauses:
+        wanted = PauseFilter(track.id, with_censuses=selection.census_pauses)
+        paused = events.pause_time_by_group(run, wanted, inside, row_of_span).astype(float)
+        table.columns.append(Column("pause_time", "Pause time", "seconds", paused, scope, "time"))
     if series is not None:
         np.fmax.at(peaks := np.full(len(names), np.nan), row_of_span, costs["peak_live"][inside])
         table.columns.append(Column("peak_live", "Peak live", census(run, series).unit, peaks, scope, "live"))

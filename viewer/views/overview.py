@@ -14,7 +14,7 @@ from viewer.data.analysis.names import tell_apart
 from viewer.data.analysis.selection import Selection
 from viewer.data.run import Run
 from viewer.views.chips import chips
-from viewer.views.content import Column, Content, Table
+from viewer.views.content import QUALITY_MARKS, Column, Content, Table
 
 _METRIC_TITLES = {
     "wall_time": "Run time",
@@ -51,6 +51,7 @@ def metric_title(run: Run, metric: Metric) -> str:
 def key_figures(run: Run) -> Table:
     metrics = key_metrics(run).values()
     values = Column("value", "", "mixed", np.array([m.value for m in metrics]), units=[m.unit for m in metrics])
+    values.marks = [QUALITY_MARKS[metric.quality] for metric in metrics]
     return Table([Column("name", "", "text", [metric_title(run, metric) for metric in metrics]), values])
 
 
@@ -65,7 +66,7 @@ def headline(run: Run) -> tuple[str, str]:
 def inventory(run: Run) -> tuple[str, str]:
     """Return the names of the files, and what they hold."""
     counts = {
-        "census": len(groups.census.times) if (groups := main_grouping(run)) else 0,
+        metadata(run).term("census"): len(groups.census.times) if (groups := main_grouping(run)) else 0,
         "pause": sum(track.pauses for track in tracks(run).values()),
         "period": sum(track.periods for track in tracks(run).values()),
     }
@@ -83,7 +84,7 @@ def caption(run: Run, selection: Selection) -> tuple[str, str]:
 def remarks(run: Run) -> list[str]:
     """Return what was assumed or is approximate."""
     track, with_pauses = main_track(run), sum(bool(track.pauses) for track in tracks(run).values())
-    lines = [*metadata(run).notes, *([track.note] if track and track.note else [])]
+    lines = list(dict.fromkeys([*metadata(run).notes, *([track.note] if track and track.note else [])]))
     if track and with_pauses > 1:
         lines.append(f"The figures are those of the busiest of {with_pauses:,} processes or runs: {track.name}.")
     return lines

@@ -28,6 +28,7 @@ from viewer.views.pauses.distributions import by_size, histogram, size_column, u
 from viewer.views.pauses.statistics import statistics
 from viewer.views.pauses.timeline import timeline
 from viewer.views.pauses.tracks import track_rows, track_switch
+from viewer.views.short_names import with_short_names
 from viewer.views.types import types
 
 
@@ -35,8 +36,11 @@ from viewer.views.types import types
 class View:
     pane: str | None  # the field of `Display` that chooses it; None if it is only exported
     label: str
-    content: Callable[[Run, Selection], Content]
+    build: Callable[[Run, Selection], Content]
     offered: Callable[[Run, Selection], object] = lambda run, selection: True
+
+    def content(self, run: Run, selection: Selection) -> Content:
+        return with_short_names(self.build(run, selection), metadata(run).runtime.shorten)
 
 
 def _tree(run: Run, selection: Selection) -> Content:

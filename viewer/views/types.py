@@ -38,7 +38,7 @@ def types(run: Run, selection: Selection) -> Content:
     if groups:
         curves = _add_census_columns(run, selection, groups, within, table)
         _add_shape_columns(selection, groups, curves, table, with_trend=not allocation)
-        content.subtitle, content.hint = _subtitle(groups, within), _hint(run, selection, groups)
+        content.subtitle, content.hint = _subtitle(run, groups, within), _hint(run, selection, groups)
         content.switches = _switches(run, selection, groups)
     table.columns += allocation
     cost_columns.make_room(table)
@@ -139,7 +139,7 @@ def _add_shape_columns(
         )
         table.sort = "correlation"
     if with_trend:
-        shapes = Lazy(len(table), lambda row: outline[:, row] if row < len(groups.names) else None)
+        shapes = Lazy(len(table), lambda row: curves.on_even_times(row) if row < len(groups.names) else None)
         about = "Its size over the whole run. Sort by this column to bring steady growth to the top."
         table.columns.append(
             Column(
@@ -162,11 +162,11 @@ def _target(run: Run, table: Table, row: int, groups: Grouping | None) -> Target
     return target
 
 
-def _subtitle(groups: Grouping, within: tuple[Subject, ...]) -> str:
+def _subtitle(run: Run, groups: Grouping, within: tuple[Subject, ...]) -> str:
     note, only = groups.census.note, groups.census.filter
     if note and groups.census.estimated:
         note = f"~ {note[0].lower()}{note[1:].rstrip('.')}"
-    subjects = ", ".join(subject.name for subject in within)
+    subjects = ", ".join(metadata(run).runtime.shorten(subject.name) for subject in within)
     return " · ".join(filter(None, (subjects and f"of {subjects}", only and f"only {only}", note)))
 
 

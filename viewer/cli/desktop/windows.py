@@ -10,6 +10,7 @@ from viewer.bundled import RESOURCES
 
 _CLASSES = "Software\\Classes\\"
 _PROGRAM = "heapglass.profile"
+_ASSOCIATIONS_CHANGED = 0x08000000  # SHCNE_ASSOCCHANGED
 _OWN = (".hp", ".eventlog", ".gclog")
 _SHARED = (".prof",)  # Go and Python use it too, so heapglass is only offered under Open With.
 
@@ -32,12 +33,19 @@ def _default(registry: Any, suffix: str) -> str:
         return ""
 
 
+def _tell_explorer() -> None:
+    """Explorer keeps the old associations and icons until it is told."""
+    shell: Any = importlib.import_module("ctypes").windll.shell32
+    shell.SHChangeNotify(_ASSOCIATIONS_CHANGED, 0, None, None)
+
+
 def install() -> str:
     registry: Any = importlib.import_module("winreg")
     unclaimed = [(suffix, "", _PROGRAM) for suffix in _OWN if not _default(registry, suffix)]
     for key, name, value in _values() + unclaimed:
         with registry.CreateKey(registry.HKEY_CURRENT_USER, _CLASSES + key) as opened:
             registry.SetValueEx(opened, name, 0, registry.REG_SZ, value)
+    _tell_explorer()
     return "heapglass is registered for .hp, .eventlog and .gclog files, and under Open With for .prof."
 
 
@@ -53,4 +61,5 @@ def remove() -> str:
     for key in ("\\shell\\open\\command", "\\shell\\open", "\\shell", "\\DefaultIcon", ""):
         with contextlib.suppress(OSError):
             registry.DeleteKey(registry.HKEY_CURRENT_USER, _CLASSES + _PROGRAM + key)
+    _tell_explorer()
     return "heapglass is no longer registered."

@@ -110,6 +110,14 @@ class Curves:
         count = len(self.census.times)
         return np.array([self._scan(at, min(at + self._block, count)) for at in range(0, count, self._block)])
 
+    def on_even_times(self, curve: int) -> Array:
+        """Return a curve's outline at equal steps of time, however unevenly it was sampled. No peak is lost."""
+        times, sizes = self.census.times[:: self._block], self.outline[:, curve]
+        steps = np.linspace(times[0], times[-1], _BLOCKS)
+        resampled = np.interp(steps, times, sizes)
+        np.maximum.at(resampled, np.searchsorted(steps, times).clip(max=_BLOCKS - 1), sizes)
+        return resampled
+
     def peaks(self, first: int, stop: int) -> Array:
         """Return the largest value of each curve over these samples: from whole blocks, and the two ragged ends."""
         block = self._block

@@ -6,7 +6,7 @@ import numpy as np
 
 from viewer.data.analysis.census import census
 from viewer.data.analysis.database import cached, cached_recent, columns, rows, string_id, strings
-from viewer.data.analysis.metadata import metadata, tracks
+from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.pauses import PauseFilter, counted_pauses, pauses
 from viewer.data.analysis.selection import Range
 from viewer.data.arrays import Array
@@ -49,16 +49,25 @@ def span_at(run: Run, track: int, time: float) -> Range | None:
     return span_range(run, track, int(np.flatnonzero(around)[-1])) if around.any() else None
 
 
+def pause_time_by_group(run: Run, wanted: PauseFilter, chosen: Array, group_of_span: Array) -> Array:
+    """Return the time of the pauses that start in each group of the chosen spans. Each pause counts once."""
+    stops, table = pauses(run, wanted.track), spans(run, wanted.track)
+    so_far = np.append(0, np.cumsum(np.nan_to_num(stops["duration"]) * counted_pauses(run, wanted)))
+    by_group = np.argsort(group_of_span, kind="stable")  # Within a group they stay in the order of their starts.
+    chosen, group = chosen[by_group], group_of_span[by_group]
+    first = np.searchsorted(stops.start, table["start"][chosen])
+    last = np.searchsorted(stops.start, table["stop"][chosen], "right")
+    # The offset keeps the running maximum from reaching into the next group.
+    offset = group * len(so_far)
+    covered = np.append(0, np.maximum.accumulate(last + offset)[:-1]) - offset
+    return np.bincount(group, so_far[last] - so_far[np.clip(covered, first, last)])
+
+
 @cached_recent
-def span_costs(run: Run, wanted: PauseFilter, series: int | None) -> dict[str, Array]:
-    """Return for each span its `time`, and where they are recorded its `pause_time` and the `peak_live` of a series."""
-    start, stop = (spans(run, wanted.track)[name] for name in ("start", "stop"))
+def span_costs(run: Run, track: int, series: int | None) -> dict[str, Array]:
+    """Return for each span its `time`, and if a series is given its `peak_live`."""
+    start, stop = (spans(run, track)[name] for name in ("start", "stop"))
     costs = {"time": stop - start}
-    if tracks(run)[wanted.track].pauses:
-        stops = pauses(run, wanted.track)
-        so_far = np.append(0, np.cumsum(np.nan_to_num(stops["duration"]) * counted_pauses(run, wanted)))
-        first, last = np.searchsorted(stops.start, start), np.searchsorted(stops.start, stop, "right")
-        costs["pause_time"] = so_far[last] - so_far[first]
     if series is not None:
         heap = census(run, series)
         first, last = np.searchsorted(heap.times, start), np.searchsorted(heap.times, stop, "right")

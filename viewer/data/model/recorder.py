@@ -1,7 +1,7 @@
 """How a runtime tells `heapglass record` to run one of its programs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
@@ -21,6 +21,7 @@ class Launch(NamedTuple):
     words: list[str]
     outputs: list[Path]  # the one that tells most first; any may be missing afterwards
     strays: Mapping[Path, Path] = {}  # files that the runtime writes to the working folder, and where to move them
+    afterwards: Callable[[], None] | None = None  # such as giving the user a report that the recording has taken
 
 
 class Recorder(ABC):

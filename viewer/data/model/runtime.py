@@ -31,6 +31,7 @@ Topic = Literal[
     "leak_band",  # of anything else in a census
     "leak_trend",  # with no census
     "few_censuses",
+    "peak",  # that is no leak
     "gc_share",
     "long_pause",
     "long_minor_pause",

@@ -22,6 +22,7 @@ _TAIL_BYTES = 2048  # are searched whole, since no later probe would meet a pref
 _FIELD_REST = rb"\w*(?:[-.,]\w+)*"
 _TOKEN = re.compile(rb"(?P<number>[ \t]*\d%b)|(?P<word>\w%b)|(?P<blank>[ \t]+)|." % (_FIELD_REST, _FIELD_REST))
 _CLOCK = re.compile(rb"\d:\d\d")
+_EPOCH = re.compile(rb"\d{10}")  # seconds since 1970, which a row's first column must not be taken for
 _ONLY_NUMBERS = re.compile(rb"[-\d\s.,]+")
 
 
@@ -99,7 +100,8 @@ def _shape(prefix: bytes) -> bytes:
     parts = []
     for token in _TOKEN.finditer(prefix.lstrip()):
         if token.lastgroup == "number":
-            parts.append((rb"[ \t]+\d" if token[0][:1].isspace() else rb"[ \t]*\d") + _FIELD_REST)
+            digits = _EPOCH.pattern if _EPOCH.match(token[0].lstrip()) else rb"\d"
+            parts.append((rb"[ \t]+" if token[0][:1].isspace() else rb"[ \t]*") + digits + _FIELD_REST)
         elif token.lastgroup == "word":
             parts.append(rb"\w" + _FIELD_REST if words_change else re.sub(rb"\d+", rb"\\d+", re.escape(token[0])))
         else:

@@ -1,5 +1,7 @@
 """The widths of a table's columns: what their cells need, or what the user dragged them to."""
 
+import re
+
 import numpy as np
 from PySide6.QtGui import QFontMetrics
 
@@ -13,6 +15,7 @@ _NARROWEST_NAME = 170
 _ROOMY_NAME = 420
 _ROWS_MEASURED = 12
 _WIDEST = 320  # unless there is room to spare
+_WIDEST_DRAGGED = 4000
 _TREND = 112
 
 
@@ -54,7 +57,8 @@ class ColumnWidths:
         """Return the width that the user set, or 0."""
         if self._key(column) not in self._dragged:
             stored = "" if self._compact else settings.text(self._key(column))
-            self._dragged[self._key(column)] = int(stored) if stored.isdigit() else 0
+            is_usable = re.fullmatch("[0-9]{1,4}", stored) and int(stored) <= _WIDEST_DRAGGED
+            self._dragged[self._key(column)] = int(stored) if is_usable else 0
         return self._dragged[self._key(column)]
 
     def _needed(self, column: Column) -> int:

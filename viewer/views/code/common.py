@@ -45,8 +45,9 @@ def code_columns(run: Run, selection: Selection, by: str) -> CodeColumns:
     if allocated and not allocated.profile.complete:  # The whole run's other costs would not match these few rows.
         return CodeColumns(columns.self_costs + cost_columns(allocated.self_costs, allocated.scope, {}), [], [])
     for costs in filter(None, (read_costs(run, "time", by, wanted), allocated)):
-        columns.self_costs.extend(cost_columns(costs.self_costs, costs.scope, costs.whole))
-        columns.totals.extend(cost_columns(costs.totals, costs.total_scope, costs.whole))
+        despite = "types" if wanted.types and not costs.followed.types else ""
+        columns.self_costs.extend(cost_columns(costs.self_costs, costs.scope._replace(despite=despite), costs.whole))
+        columns.totals.extend(cost_columns(costs.totals, costs.total_scope._replace(despite=despite), costs.whole))
     if entries := read_costs(run, "entries", by, wanted):
         columns.entries.extend(cost_columns(entries.self_costs, entries.scope if by == "node" else Scope("run"), {}))
     return columns

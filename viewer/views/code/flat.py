@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from viewer.data import units
 from viewer.data.analysis import code
 from viewer.data.analysis.advice import advise
 from viewer.data.analysis.focus import series_with
 from viewer.data.analysis.groupings import followed_subjects
+from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import short_source
 from viewer.data.analysis.selection import Selection, Subject
 from viewer.data.run import Run
@@ -17,6 +19,10 @@ from viewer.views.content import Column, Content, Table, Target, subject_target
 
 def flat(run: Run, selection: Selection, by: str = "procedure") -> Content:
     self_costs, totals, entries = common.code_columns(run, selection, by)
+    recorded = series_with(run, selection, "procedure")
+    narrowed = bool(recorded and followed_subjects(run, recorded.id, selection.narrowing))
+    if narrowed:  # Costs that cannot follow the type would seem to be those of the type.
+        self_costs, totals, entries = _following(self_costs), _following(totals), []
     if not self_costs:
         return common.without_code(run, "flat", "None were recorded.")
     with_callees = bool(totals) and not selection.display.flat_self
@@ -30,15 +36,26 @@ def flat(run: Run, selection: Selection, by: str = "procedure") -> Content:
     table.columns += cost_columns.self_and_total([c for c in self_costs if c.key in paired], totals, not with_callees)
     table.columns += entries
     cost_columns.make_room(table)
-    narrowed = _choose_rows(run, selection, by, table)
+    _choose_rows(run, selection, by, table, narrowed=narrowed)
     hint = common.unnarrowed_hint(run, selection)
     if hint is None and not code.call_tree(run) and not selection.subjects:
         hint = advise(run, "no_tree")
     view, title = ("flat", common.code_title(run)) if by == "procedure" else ("modules", "Modules")
-    subtitle = f"that made {', '.join(subject.name for subject in selection.narrowing)}" if narrowed else ""
+    subtitle = _made(run, selection) if narrowed else ""
     return Content(
         view, title, subtitle, table, switches=[common.costs_switch(selection, "flat_self")] * bool(totals), hint=hint
     )
+
+
+def _following(columns: list[Column]) -> list[Column]:
+    """Return the columns whose figures are those of the selected type alone."""
+    return [column for column in columns if not (column.scope and column.scope.despite)]
+
+
+def _made(run: Run, selection: Selection) -> str:
+    about = metadata(run)
+    names = ", ".join(about.runtime.shorten(subject.name) for subject in selection.narrowing)
+    return f"that made the {names} surviving in {units.plural_of(about.term('census'))}"
 
 
 def _named_rows(run: Run, selection: Selection, by: str, title: str, in_periods: bool) -> Table:
@@ -72,10 +89,9 @@ def _named_rows(run: Run, selection: Selection, by: str, title: str, in_periods:
     return table
 
 
-def _choose_rows(run: Run, selection: Selection, by: str, table: Table) -> bool:
-    """Set which rows are in the selection, their order and their colours. Return whether a type has narrowed them."""
+def _choose_rows(run: Run, selection: Selection, by: str, table: Table, *, narrowed: bool) -> None:
+    """Set which rows are in the selection, their order and their colours. `narrowed` says that a type limits them."""
     recorded, rows, palette = series_with(run, selection, "procedure"), code.flat_list(run, by), colours(run)
-    narrowed = bool(recorded and followed_subjects(run, recorded.id, selection.narrowing))
     table.zero_cost = cost_columns.zero_cost_rows(table.columns, len(table))
     has_figures = np.any([column.numbers > 0 for column in table.columns if not column.is_text], axis=0)
     table.included = has_figures if selection.drill else has_figures | rows.in_use
@@ -89,7 +105,6 @@ def _choose_rows(run: Run, selection: Selection, by: str, table: Table) -> bool:
     by_allocation = recorded and not recorded.records("node") and not narrowed
     preferred = [column for column in table.columns if by_allocation and column.bar != "live"]
     table.sort = cost_columns.sort_key(preferred) or cost_columns.sort_key(table.columns)
-    return narrowed
 
 
 def subject_procedure(run: Run, selection: Selection) -> int | None:

@@ -47,7 +47,7 @@ def heap(run: Run, selection: Selection, form: str = "heap") -> Content:
     track, stack = tracks(run)[groups.census.track], stacking(run, groups, selection)
     chart = _chart(run, groups, stack, selection, form)
     if groups.census.unit == track.size_unit and form != "shares":
-        sizes.add_lines(run, track, selection, chart, selection.display.lines)
+        sizes.add_lines(run, track, selection, chart, _drawn_lines(run, groups, selection))
     return Content(
         form,
         "Live heap",
@@ -59,6 +59,17 @@ def heap(run: Run, selection: Selection, form: str = "heap") -> Content:
         hint=None if stack.sizes.any() else Advice("Nothing of this selection is live at any census."),
         rows=lambda: _rows(run, groups, selection),
     )
+
+
+def _is_read_between_censuses(run: Run, groups: Grouping) -> bool:
+    """Return whether the same total is also known at more moments, as it is from massif's snapshots without a tree."""
+    track = tracks(run)[groups.census.track]
+    return not track.pauses and has_samples(run, track, "live") and track.heap_samples > len(groups.census.times)
+
+
+def _drawn_lines(run: Run, groups: Grouping, selection: Selection) -> frozenset[str]:
+    """Return the measures that are drawn over the bands. The display holds those that the user has switched."""
+    return selection.display.lines ^ ({"live"} if _is_read_between_censuses(run, groups) else set())
 
 
 def _breakdown_switch(run: Run, charted: Grouping, selection: Selection) -> Switch:
@@ -164,12 +175,13 @@ def _peaks(run: Run, groups: Grouping, selection: Selection) -> list[LegendEntry
     entries = [LegendEntry(text, None, "\n".join(filter(None, (about.explain("census"), recorded.note))))]
     for measure in ("live", "reserved"):
         peak, lines = heap_peak(run, track, measure), selection.display.lines
-        if peak and (peak.value, peak.unit) != (recorded.totals.max(), recorded.unit):
+        says_more = measure == "live" and _is_read_between_censuses(run, groups)
+        if peak and (says_more or (peak.value, peak.unit) != (recorded.totals.max(), recorded.unit)):
             text = f"{about.term(measure)} {units.brief(peak.value, peak.unit)}"
             tip = f"Peak: {units.exact(peak.value, peak.unit)}\n{about.explain(measure)}".strip()
             drawable = has_samples(run, track, measure) and recorded.unit == peak.unit
             colour, switch = (measure, displaying(lines=lines ^ {measure})) if drawable else (None, None)
-            entries.append(LegendEntry(text, colour, tip, switch, measure in lines))
+            entries.append(LegendEntry(text, colour, tip, switch, measure in _drawn_lines(run, groups, selection)))
     return entries
 
 

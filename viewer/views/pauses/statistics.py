@@ -11,7 +11,7 @@ from viewer.data.analysis.selection import Selection, setting
 from viewer.data.model.runtime import Advice
 from viewer.data.model.track import Track
 from viewer.data.run import Run
-from viewer.views.content import Choice, Column, Content, Table, Target
+from viewer.views.content import QUALITY_MARKS, Choice, Column, Content, Table, Target
 
 #: The title and the help of each metric.
 _WORDS = {
@@ -21,7 +21,8 @@ _WORDS = {
         "Share of time",
         "Pause time over the length of the range or run. Censuses that are left out count in neither.",
     ),
-    "pause_cpu_share": ("Share of CPU time", ""),
+    "gc_cpu_time": ("GC CPU time", "As the runtime printed it, with the work around the listed pauses."),
+    "pause_cpu_share": ("Share of CPU time", "GC CPU time over the run's CPU time."),
     "pause_median": ("Median", "Half of the pauses are this long or shorter."),
     "pause_p99": ("99th percentile", "99% of the pauses are this long or shorter."),
     "pause_max": ("Longest", ""),
@@ -53,12 +54,14 @@ def statistics_table(run: Run, track: Track, selection: Selection) -> Table | No
             "mixed",
             np.array([metrics[k].value if k in metrics else np.nan for k in keys]),
             units=row_units,
+            marks=[QUALITY_MARKS[metrics[key].quality] if key in metrics else "" for key in keys],
         )
         for scope, title, metrics in scopes
     ]
 
     def target(row: int) -> Target:
         lines = [f"{column.title}: {units.exact(column.values[row], row_units[row])}" for column in columns]
+        lines += [f"{units.sentence_case(why)}."] if (why := of_run[keys[row]].why) else []
         return Target("\n".join([*lines, words[row][1] or metadata(run).runtime.glossary.get(keys[row], "")]).strip())
 
     names = Column("name", "", "text", [title for title, _ in words], cell_keys=keys)

@@ -60,14 +60,11 @@ def largest_at_peak(run: Run) -> Iterator[Finding]:
     is_a_peak = units.in_bytes(peak, recorded.unit) >= _LEAST_PEAK and recorded.totals.min() < peak / 2
     if is_a_peak and sizes.max() >= _PEAK_SHARE * peak:
         group, when = int(sizes.argmax()), tracks(run)[recorded.track].when(recorded.times[sample])
-        (name, phrase, _), evidence = (
-            suspects.blamed(run, groups, group),
-            showing_subject(groups.subject(group), heap="heap"),
-        )
+        name, phrase, _ = suspects.blamed(run, groups, group)
+        evidence = showing_subject(groups.subject(group), heap="heap")
         text = f"{units.brief(sizes.max(), recorded.unit)} of {units.brief(peak, recorded.unit)} at {when}."
-        yield Finding(
-            "peak", name, f"Largest at the peak: {phrase}", text, suspects.next_step(run, groups, name), 0.9, evidence
-        )
+        advice = own if (own := advise(run, "peak", name)).text else suspects.next_step(run, groups, name)
+        yield Finding("peak", name, f"Largest at the peak: {phrase}", text, advice, 0.9, evidence)
 
 
 def oversized_heap(run: Run) -> Iterator[Finding]:

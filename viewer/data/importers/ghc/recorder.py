@@ -3,9 +3,11 @@
 import re
 import subprocess
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from viewer.data.errors import UsageError, cause_of
+from viewer.data.importers.ghc.own_flags import repeat_statistics, take_own_flags
 from viewer.data.model.recorder import Launch, Recorder, Request
 
 _CENSUS_FLAGS = {
@@ -19,6 +21,7 @@ _CENSUS_FLAGS = {
     "closure-type": "-hT",
     "info-table": "-hi",
 }
+_NO_CENSUS = "none"
 _FOR_PROFILING = "rebuild with `ghc -prof -fprof-auto -rtsopts`, or `cabal build --enable-profiling`"
 _SIGNS_OF_GHC = (b"RTS way", b"libHSrts")
 _SUFFIXES = (".eventlog", ".hp", ".prof", ".gclog")
@@ -27,7 +30,7 @@ _PROBE_SECONDS = 20
 
 class GhcRecorder(Recorder):
     accepts = "a program compiled by GHC (the executable itself; `cabal list-bin` finds it)"
-    breakdown_names = tuple(_CENSUS_FLAGS)
+    breakdown_names = (*_CENSUS_FLAGS, _NO_CENSUS)
 
     def __init__(self, executable: Path, command: Sequence[str]) -> None:
         super().__init__(executable, command)
@@ -37,9 +40,11 @@ class GhcRecorder(Recorder):
             raise UsageError(f"{command[0]} takes no runtime flags. {remedy}")
         self._profiling, self._eventlog = "p" in info["RTS way"].split("_"), self._takes("-l")
         self.shares_its_files = bool(re.match(r"[1-8]\.|9\.0\.", info.get("GHC version", "")))
-        self._own_breakdowns, self._arguments = _take_breakdowns(self.command[1:])
+        self._own = take_own_flags(self.command[1:], _CENSUS_FLAGS.values())
         if not self._profiling:
             self.warnings.append(f"This is no profiling build, so there are no cost centres: {_FOR_PROFILING}.")
+        if self._own.one_line:
+            self.warnings.append("The runtime writes only one report, so with -t the recording has no GC log.")
         if not self._eventlog:
             self.warnings.append("It has no eventlog, so pauses are rounded to 1 ms: link it with -eventlog.")
 
@@ -57,10 +62,13 @@ class GhcRecorder(Recorder):
 
     def breakdowns(self, wanted: Sequence[str]) -> list[str]:
         default = "cost-centre" if self._profiling else "closure-type"
-        return [self._supported(name) for name in dict.fromkeys([*wanted, *self._own_breakdowns] or [default])]
+        own = [name for flag in self._own.censuses for name in _CENSUS_FLAGS if _CENSUS_FLAGS[name] == flag]
+        return [self._supported(name) for name in dict.fromkeys([*wanted, *own] or [default])]
 
     def _supported(self, breakdown: str) -> str:
         """Return the breakdown, or closure types in place of types where there is no profiling build."""
+        if breakdown == _NO_CENSUS:
+            return breakdown
         if breakdown == "type" and not self._profiling:
             return "closure-type"
         if not self._profiling and breakdown not in ("closure-type", "info-table"):
@@ -71,8 +79,11 @@ class GhcRecorder(Recorder):
         return breakdown
 
     def launch(self, request: Request) -> Launch:
-        stem = request.stem
-        flags = [_CENSUS_FLAGS[request.breakdown], f"-i{request.interval:f}".rstrip("0").rstrip("."), f"-S{stem}.gclog"]
+        stem, log, flags = request.stem, Path(f"{request.stem}.gclog"), list[str]()
+        if request.breakdown != _NO_CENSUS:
+            flags += [_CENSUS_FLAGS[request.breakdown], f"-i{request.interval:f}".rstrip("0").rstrip(".")]
+        if not self._own.one_line:
+            flags.append(f"-S{log}")
         if self._profiling:
             flags += ["-L200", *(["-P"] if request.first else [])]
         if request.breakdown == "era":
@@ -87,9 +98,10 @@ class GhcRecorder(Recorder):
         elif self._eventlog:
             flags.append("-l")
             stray_suffixes.append(".eventlog")
-        words = [self.command[0], "+RTS", *flags, "-RTS", *self._arguments]
+        words = [self.command[0], "+RTS", *flags, "-RTS", *self._own.arguments]
         strays = {Path(self.name + suffix): Path(f"{stem}{suffix}") for suffix in stray_suffixes}
-        return Launch(words, [Path(f"{stem}{suffix}") for suffix in _SUFFIXES], strays)
+        afterwards = partial(repeat_statistics, self._own.statistics, log) if self._own.statistics else None
+        return Launch(words, [Path(f"{stem}{suffix}") for suffix in _SUFFIXES], strays, afterwards)
 
     def _ask(self, *flags: str) -> subprocess.CompletedProcess[str]:
         """Return the runtime's answer to --info, which ends the program before it starts."""
@@ -107,18 +119,3 @@ class GhcRecorder(Recorder):
         """Return whether the runtime has this flag. It complains of one as it meets it."""
         answer = self._ask(flag)
         return answer.returncode == 0 and not answer.stderr.strip()
-
-
-def _take_breakdowns(arguments: list[str]) -> tuple[list[str], list[str]]:
-    """Return the breakdowns that the user's own runtime flags ask for, and the other arguments."""
-    names = {flag: name for name, flag in _CENSUS_FLAGS.items()}
-    asked, rest, for_runtime = list[str](), list[str](), False
-    for at, word in enumerate(arguments):
-        if word in ("--", "--RTS"):
-            return asked, rest + arguments[at:]
-        for_runtime = word == "+RTS" or (for_runtime and word != "-RTS")
-        if for_runtime and word in names:
-            asked.append(names[word])
-        else:
-            rest.append(word)
-    return asked, rest

@@ -36,7 +36,7 @@ def advise_on_recording(run: Run, question: Question, flags: RunFlags) -> Advice
     if topic == "leak_type":
         return _after_type(name, recorded.filter if recorded else None)
     if topic == "leak_band" and recorded:
-        return _after_band(name, recorded.breakdown, recorded.filter)
+        return _holders(run, name) if recorded.of_stacks else _after_band(name, recorded.breakdown, recorded.filter)
     if topic in ("types_of_procedure", "allocator"):
         lead = "To see them" if topic == "types_of_procedure" else "To see how much of it stays live"
         return _selecting(f"{lead}, run with", "-hy", "-hc", _label(run, name))

@@ -51,6 +51,7 @@ VALGRIND = Runtime(
     advice={
         "no_pauses": Advice("Massif measures programs that free their own memory, so there are no pauses."),
         "no_types": Advice("Massif records who allocated a block, never its type."),
+        "peak": Advice("To lower the peak, free what {name} allocates sooner, or have it work in smaller batches."),
         "leak": Advice(
             "To see whether these blocks are lost or still held, in a run some 20 times slower than usual, use",
             "valgrind --leak-check=full --show-leak-kinds=all",

@@ -67,7 +67,9 @@ class _Reader:
             self.by_type = columns[1].startswith(b"type")
         elif total := _TOTAL.fullmatch(line):
             if not self.snapshots or self.snapshots[-1].total or self.snapshots[-1].groups:
-                self.recording.problem("A snapshot's title is missing or damaged, so it has no name.", place)
+                self.recording.problem(
+                    "A snapshot's title is missing or damaged, so it has no name.", place, harmless=True
+                )
                 self.snapshots.append(_Snapshot(1, "", place))
             self.snapshots[-1].total = int(total[1]), int(total[2])
         elif cut and (_LIKE_A_ROW.match(line) or self._lacks_sites()):

@@ -195,8 +195,10 @@ class DetailedSlices:
 
         phases, _ = self.phase_rows()
         damaged = phases[(self.key[phases] == Key.DAMAGED_PHASE) & (line[phases] != self.lines.open_line)]
-        recording.problem_at("A phase is damaged; it and its parts are missing, but the pause is right.", line[damaged])
+        message = "A phase is damaged; it and its parts are missing, but the pause is right."
+        recording.problem_at(message, line[damaged], harmless=True)
         damaged = np.flatnonzero((self.key == Key.DAMAGED_FIGURE) & (line != self.lines.open_line))
-        recording.problem_at("A line is damaged; its counter is missing, but the pauses are right.", line[damaged])
+        message = "A line is damaged; its counter is missing, but the pauses are right."
+        recording.problem_at(message, line[damaged], harmless=True)
         message = "The engine ran out of memory for its statistics; a collection is missing."
         recording.problem_at(message, line[self.key == Key.OUT_OF_MEMORY])

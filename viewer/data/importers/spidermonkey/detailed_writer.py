@@ -26,7 +26,10 @@ def write_slices(slices: DetailedSlices, recording: Recording) -> None:
     outlives_runtime = slices.is_first_slice & previous(slices.ends_runtime, False) & ~slices.ends_runtime
     is_shared = any_by_group(run, ~starts_run & (overlaps | outlives_runtime)).tolist()
     notes = [_NOTE + _SHARED if shared else _NOTE for shared in is_shared]
-    tracks = [recording.track(name, "wall", note=note) for name, note in zip(run_names(len(notes)), notes, strict=True)]
+    tracks = [
+        recording.track(name, "wall", note=note, unlisted=terms.NO_MINORS)
+        for name, note in zip(run_names(len(notes)), notes, strict=True)
+    ]
     timeline = Timeline(recording, tracks, run, slices.start)
     zones_spared = slices.of_block(Key.ZONES, 1) - slices.of_block(Key.ZONES)
     scopes = [recording.store.strings[scope] for scope in (terms.SOME_ZONES, terms.WHOLE_RUNTIME)]

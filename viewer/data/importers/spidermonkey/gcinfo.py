@@ -66,7 +66,7 @@ _NOTE = (
     "A gap may be a busy period."
 )
 _LINE_START = re.compile(
-    rb'(?:\{[ \t]*)?"(?:metadata|event_headers|events)"[ \t]*:|"?Elapsed application time'
+    rb'(?:\{[ \t]*)?"(?:metadata|event_headers|events)"[ \t]*:'
     rb'|(?<![^\s\]|])(?:"?[\d.]++"?,){10}'
 )
 

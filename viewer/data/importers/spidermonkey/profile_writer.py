@@ -41,6 +41,7 @@ _NOT_PHASES = {
 _ROUNDED = "Rows round slices to whole ms, most versions downwards, so sums can run low."
 _UNTIMED = "This version gives only the order of pauses."
 _THRESHOLD = "A threshold hid the shorter pauses, so counts and sums are lower bounds."
+_UNDER_THRESHOLD = "a threshold hid the shorter pauses"
 _WORKERS = "Workers share this log with no id, so collections and nested minors are a guess."
 
 
@@ -102,12 +103,21 @@ def _make_tracks(rows: ProfileRows, is_rounded: Array, recording: Recording) -> 
     caveats = {_UNTIMED: ~timed, _ROUNDED: rounded, _THRESHOLD: filtered, _WORKERS: has_workers}
     streams = np.unique(rows.stream) if len(rows) else np.arange(size)
     streams = streams[np.argsort(rows.stream_starts.line[streams], kind="stable")]
+    has_majors, has_minors = (any_by_group(rows.stream, mask, size) for mask in (rows.major, ~rows.major))
     tracks = []
     for index, name in zip(streams.tolist(), _track_names(rows, streams), strict=True):
         note = " ".join(text for text, applies in caveats.items() if applies[index]) or None
         clock: Clock = "wall" if timed[index] else "count"
-        tracks.append(recording.track(name, clock, counts="pause", note=note, totals=totals[index]))
+        unlisted = _UNDER_THRESHOLD if filtered[index] else _missing_kind(has_majors[index], has_minors[index])
+        tracks.append(recording.track(name, clock, counts="pause", note=note, unlisted=unlisted, totals=totals[index]))
     return tracks, scatter(size, streams, np.arange(len(streams)), -1)
+
+
+def _missing_kind(has_majors: bool, has_minors: bool) -> str | None:
+    """Return which collections are not listed. Each kind has a variable of its own that turns its rows on."""
+    if has_majors == has_minors:
+        return None
+    return terms.NO_MINORS if has_majors else "this log lists no major collections"
 
 
 def _check_totals(

@@ -14,6 +14,7 @@ WHOLE_RUNTIME, COMPARTMENT, SOME_ZONES = "whole runtime", "compartment", "some z
 #: The one top-level phase of a minor collection, so that its twenty parts do not crowd the timeline.
 MINOR_PHASE = "Minor GC"
 OUTSIDE_THE_PAUSE = "Work outside the pause"
+NO_MINORS = "this log lists no minor collections"
 MINORS_BETWEEN_SLICES = "minor GCs between slices"
 LAST_REASONS = ("LastC", "LAST_CONTEXT", "DESTROY_RUNTIME")  # of a runtime's very last collection
 

@@ -3,8 +3,12 @@
 import re
 import struct
 from collections import defaultdict
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
 
+from viewer.data.arrays import Array
 from viewer.data.importers.ghc.eventlog.events import Event, Events
+from viewer.data.importers.ghc.eventlog.threads import TEXT_EVENTS
 from viewer.data.model.recording import Recording
 from viewer.data.model.track import Track
 from viewer.data.reading.text import decode
@@ -19,22 +23,35 @@ _CONCURRENT = {
 }
 
 
+class _Bracket(NamedTuple):
+    """A message that starts or stops a span."""
+
+    time: float
+    starts: bool
+    text: str
+    thread: int
+
+
 class ActivityReader:
     def __init__(self, recording: Recording, track: Track) -> None:
         self._recording, self._track = recording, track
         self._markers = recording.rows("markers", "track time text")
         self._messages = recording.rows("messages", "track time text")
-        self._brackets: list[tuple[float, bool, str]] = []
+        self._brackets: list[_Bracket] = []
         self._phases: dict[str, list[tuple[float, int]]] = defaultdict(list)
         self._closures: dict[bytes, tuple[str, str]] = {}
         self._counts: dict[bytes, list[int]] = defaultdict(lambda: [0, 0, 0])
 
-    def read(self, events: Events) -> None:
+    def read(self, events: Events, threads: Array) -> None:
+        """Read a batch. `threads` has the thread of each of its messages and markers."""
+        kinds_of_texts = events.only(*TEXT_EVENTS).id
         for kind, rows in ((Event.MARKER, self._markers), (Event.MESSAGE, self._messages)):
-            for time, payload in events.each(kind):
+            for (time, payload), thread in zip(
+                events.each(kind), threads[kinds_of_texts == kind].tolist(), strict=True
+            ):
                 rows.add(self._track.id, time, text := decode(payload))
                 if bracket := _BRACKET.match(text):
-                    self._brackets.append((time, bool(bracket[1]), bracket[2].strip()))
+                    self._brackets.append(_Bracket(time, bool(bracket[1]), bracket[2].strip(), thread))
         for name, (begin, end) in _CONCURRENT.items():
             self._phases[name] += [(time, step) for e, step in ((begin, 1), (end, -1)) for time, _ in events.each(e)]
         for _, payload in events.each(Event.TICKY_COUNTER):
@@ -47,15 +64,14 @@ class ActivityReader:
     def finish(self, stop: float) -> list[tuple[float, float]]:
         """Write spans and counters, and return the syncs, which are pauses."""
         spans = self._recording.rows("spans", "track lane name detail start stop")
-        begun: dict[str, list[float]] = defaultdict(list)
-        for time, starts, text in sorted(self._brackets, key=lambda bracket: bracket[0]):
+        # Many threads may use one label at a time. Only what is left over can be a span that one hands to another.
+        in_one_thread, unpaired = _pair(self._brackets, lambda bracket: (bracket.text, bracket.thread))
+        across_threads, unpaired = _pair(unpaired, lambda bracket: bracket.text)
+        for start, end in in_one_thread + across_threads:
+            spans.add(self._track.id, "program", _DETAIL.sub("", start.text), start.text, start.time, end.time)
+        for time, starts, text, _ in unpaired:
             if starts:
-                begun[text].append(time)
-            elif begun[text]:
-                spans.add(self._track.id, "program", _DETAIL.sub("", text), text, begun[text].pop(), time)
-        for text, starts_left in begun.items():
-            for start in starts_left:
-                spans.add(self._track.id, "program", _DETAIL.sub("", text), f"{text} (never stopped)", start, stop)
+                spans.add(self._track.id, "program", _DETAIL.sub("", text), f"{text} (never stopped)", time, stop)
         syncs = _outermost(self._phases.pop("sync", []))
         for name, steps in self._phases.items():
             for interval in _outermost(steps):
@@ -66,8 +82,24 @@ class ActivityReader:
         return syncs
 
 
+def _pair(
+    brackets: list[_Bracket], key: Callable[[_Bracket], Hashable]
+) -> tuple[list[tuple[_Bracket, _Bracket]], list[_Bracket]]:
+    """Return each stop with the latest open start of the same key, and the brackets that are left over."""
+    pairs, unpaired = [], []
+    begun: dict[Hashable, list[_Bracket]] = defaultdict(list)
+    for bracket in sorted(brackets, key=lambda bracket: bracket.time):
+        if bracket.starts:
+            begun[key(bracket)].append(bracket)
+        elif begun[key(bracket)]:
+            pairs.append((begun[key(bracket)].pop(), bracket))
+        else:
+            unpaired.append(bracket)
+    return pairs, unpaired + [start for starts in begun.values() for start in starts]
+
+
 def _outermost(steps: list[tuple[float, int]]) -> list[tuple[float, float]]:
-    """The runtime writes each bound of a sync twice."""
+    """Return the intervals that no other contains. The runtime writes each bound of a sync twice."""
     intervals, depth, start = [], 0, 0.0
     for time, step in sorted(steps, key=lambda timed: timed[0]):
         if depth == 0 and step > 0:

@@ -15,6 +15,7 @@ HEADER = 10  # id and time
 class Event:
     """Plain numbers: NumPy probes an enum with Python code, and swallows a Ctrl+C that lands there."""
 
+    RUN_THREAD = 1
     GC_START = 9
     GC_END = 10
     REQUEST_SEQUENTIAL_GC = 11
@@ -107,5 +108,5 @@ class Events:
 
     def each(self, event: int) -> Iterator[tuple[float, bytes]]:
         """The time in seconds and the payload of each event of one rare kind."""
-        found = self.where(np.flatnonzero(self.id == event))
-        return zip((found.nanoseconds() / 1e9).tolist(), found.payloads(event), strict=True)
+        of_kind = self.where(np.flatnonzero(self.id == event))
+        return zip((of_kind.nanoseconds() / 1e9).tolist(), of_kind.payloads(event), strict=True)

@@ -1,0 +1,19 @@
+"""Shorten the names that a pane shows, such as C++ functions. Tooltips and exported rows keep the whole name."""
+
+from collections.abc import Callable
+
+from viewer.views.content import Cells, Content, Lazy
+
+
+def with_short_names(content: Content, shorten: Callable[[str], str]) -> Content:
+    """Return the same content, with its tables' names and its boxes' labels shown short."""
+    for table in (content.table, content.side):
+        if table is not None and table.columns[0].key == "name" and not table.columns[0].cell_keys:
+            table.columns[0].shorten = shorten
+    for layer in content.chart.layers if content.chart else ():
+        layer.labels = _shortened(layer.labels, shorten)
+    return content
+
+
+def _shortened(labels: Cells, shorten: Callable[[str], str]) -> Cells:
+    return Lazy(len(labels), lambda box: shorten(labels[box]))
