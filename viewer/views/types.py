@@ -8,9 +8,9 @@ import numpy as np
 from viewer.data import units
 from viewer.data.analysis import focus, live
 from viewer.data.analysis.advice import advise
-from viewer.data.analysis.census import Curves
 from viewer.data.analysis.code import UNLISTED
 from viewer.data.analysis.costs import CostFilter, read_costs, whole_run_allocation
+from viewer.data.analysis.curves import Curves
 from viewer.data.analysis.groupings import Grouping, bands_matching, bands_of, bands_within, followed_subjects, grouping
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import matches

@@ -1,6 +1,5 @@
 """A series of censuses as sparse rows, and sums of its bands over time."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,8 +9,7 @@ from viewer.data.analysis.database import cached, columns, rows
 from viewer.data.arrays import Array, spread
 from viewer.data.run import Run
 
-_BLOCKS = 128  # of samples, each with its maxima kept
-_CELLS_AT_ONCE = 250_000  # bounds the memory of a sum
+CELLS_AT_ONCE = 250_000  # bounds the memory of a sum
 
 
 @dataclass(eq=False)
@@ -78,7 +76,7 @@ class Census:
 
     def curves(self, group_of_band: Array, groups: int, samples: Array | None = None) -> Array:
         """Return `sums` for a few groups over many samples, or over all."""
-        step = max(_CELLS_AT_ONCE * len(self.times) // max(len(self.band_index), 1), 1)
+        step = max(CELLS_AT_ONCE * len(self.times) // max(len(self.band_index), 1), 1)
         count = len(self.times if samples is None else samples)
         parts = (slice(at, at + step) if samples is None else samples[at : at + step] for at in range(0, count, step))
         return np.vstack([np.zeros((0, groups)), *(self.sums(group_of_band, groups, part) for part in parts)])
@@ -86,56 +84,6 @@ class Census:
     def curve(self, bands: Array) -> Array:
         """Return the sum of the marked bands in each sample."""
         return self.curves(np.where(bands, 0, -1), 1)[:, 0]
-
-
-@dataclass(eq=False)
-class Curves:
-    """Many sums of bands over time. The maxima of each block of samples are kept, so a range's peaks come quickly."""
-
-    census: Census
-    group_of_band: Array
-    groups: int
-    combine: Callable[[Array], Array] = lambda sums: sums  # from the groups' columns to the curves'
-
-    @property
-    def _block(self) -> int:
-        return -(-len(self.census.times) // _BLOCKS)
-
-    def at(self, sample: int) -> Array:
-        return np.asarray(self._rows(sample, sample + 1)[0])
-
-    @cached_property
-    def outline(self) -> Array:
-        """Each curve's maximum in each block: its shape, at about a hundred points."""
-        count = len(self.census.times)
-        return np.array([self._scan(at, min(at + self._block, count)) for at in range(0, count, self._block)])
-
-    def on_even_times(self, curve: int) -> Array:
-        """Return a curve's outline at equal steps of time, however unevenly it was sampled. No peak is lost."""
-        times, sizes = self.census.times[:: self._block], self.outline[:, curve]
-        steps = np.linspace(times[0], times[-1], _BLOCKS)
-        resampled = np.interp(steps, times, sizes)
-        np.maximum.at(resampled, np.searchsorted(steps, times).clip(max=_BLOCKS - 1), sizes)
-        return resampled
-
-    def peaks(self, first: int, stop: int) -> Array:
-        """Return the largest value of each curve over these samples: from whole blocks, and the two ragged ends."""
-        block = self._block
-        inner, outer = -(-first // block), len(self.outline) if stop == len(self.census.times) else stop // block
-        if inner >= outer:
-            return self._scan(first, stop)
-        parts = [self.outline[inner:outer].max(axis=0)]
-        parts += [self._scan(*edge) for edge in ((first, inner * block), (outer * block, stop)) if edge[0] < edge[1]]
-        return np.asarray(np.max(parts, axis=0))
-
-    def _rows(self, first: int, stop: int) -> Array:
-        return self.combine(self.census.sums(self.group_of_band, self.groups, slice(first, stop)))
-
-    def _scan(self, first: int, stop: int) -> Array:
-        step = max(_CELLS_AT_ONCE // max(self.groups, 1), 1)
-        return np.asarray(
-            np.max([self._rows(at, min(at + step, stop)).max(axis=0) for at in range(first, stop, step)], axis=0)
-        )
 
 
 @cached

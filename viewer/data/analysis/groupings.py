@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from viewer.data.analysis import code
-from viewer.data.analysis.census import Census, Curves, census, series_tracks
+from viewer.data.analysis.census import Census, census, series_tracks
+from viewer.data.analysis.curves import Curves
 from viewer.data.analysis.database import cached, cached_recent
 from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.names import matches, tell_apart
@@ -58,8 +59,9 @@ class Grouping:
 
     def short_name(self, group: int) -> str:
         """Return a group's name; a stack goes by its innermost procedure."""
-        is_stack = self.dimension == "band" and self.attribute("procedure")[group] >= 0
-        return str(self.attribute("name")[group]) if is_stack else self.names[group]
+        bands, band = self.census.bands, self._first_band[group]
+        is_stack = self.dimension == "band" and bands["procedure"][band] >= 0
+        return str(bands["name"][band]) if is_stack else self.names[group]
 
     def subject(self, group: int) -> Subject:
         procedure = int(self.census.bands["procedure"][self._first_band[group]])

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.data.analysis import code
-from viewer.data.analysis.census import Census, Curves, census, garbage_series
+from viewer.data.analysis.census import Census, census, garbage_series
+from viewer.data.analysis.curves import Curves, RollUp
 from viewer.data.analysis.database import cached_recent
 from viewer.data.analysis.groupings import Grouping, bands_within, grouping
 from viewer.data.analysis.selection import Breakdown, Subject
@@ -47,26 +48,17 @@ def self_live(recorded: Census, row_of_band: Array, count: int) -> LiveSizes:
 
 
 def total_live(recorded: Census, tree: Tree, node_of_band: Array, row_of_node: Array | None, count: int) -> LiveSizes:
-    """Return the live size of each node with its callees, or with `row_of_node` that of each row of nodes.
-
-    A subtree is a run of nodes in preorder, so its sum is the difference of two running sums.
-    """
+    """Return the live size of each node with its callees, or with `row_of_node` that of each row of nodes."""
     own = self_live(recorded, node_of_band, len(tree))
     has_bands = np.zeros(len(tree), int)
     has_bands[own.rows] = 1
     rows = nodes = np.flatnonzero(tree.totals(has_bands))
-    row_starts = np.zeros(0, int)
+    curve_of_node = np.arange(len(nodes))
     if row_of_node is not None:
         nodes = tree.outermost_of_groups(row_of_node, nodes[row_of_node[nodes] >= 0])
-        rows, row_starts = np.unique(row_of_node[nodes], return_index=True)
+        rows, curve_of_node = np.unique(row_of_node[nodes], return_inverse=True)
     first, stop = np.searchsorted(own.rows, nodes), np.searchsorted(own.rows, tree.last[nodes], "right")
-
-    def roll_up(self_sizes: Array) -> Array:
-        running = np.zeros((len(self_sizes), self_sizes.shape[1] + 1))
-        np.cumsum(self_sizes, axis=1, out=running[:, 1:])
-        totals: Array = running.take(stop, axis=1) - running.take(first, axis=1)
-        return np.add.reduceat(totals, row_starts, axis=1) if len(row_starts) else totals
-
+    roll_up = RollUp(first, stop, curve_of_node)
     return LiveSizes(Curves(recorded, own.curves.group_of_band, len(own.rows), roll_up), rows, count)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -23,6 +24,8 @@ MINOR, MAJOR, SLICE, SYNC = range(4)
 _SCHEMA = Path(__file__).with_name("schema.sql")
 _STRING_COLUMNS = {"pauses": {"kind", "reason", "scope", "collector"}, "phases": {"phase"}, "spans": {"lane", "name"}}
 _WRITES_IN_FLIGHT = 8
+_FEW_ROWS = 1000
+_MOST_GATHERED = 200  # parts of a few rows each
 
 
 class Procedure(NamedTuple):
@@ -51,6 +54,7 @@ class Store:
         self._connection = connect(folder, memory_limit, read_only=False)
         self._thread = ThreadPoolExecutor(1)
         self._pending: list[Future[Any]] = []
+        self._gathered: dict[str, list[dict[str, Array]]] = {}
         self._types: dict[tuple[str, str], str] = {}
         self._submit(self._create)
 
@@ -69,10 +73,15 @@ class Store:
                 arrays[name] = _as_array(values)
             elif values is not None:
                 constants[name] = values.item() if isinstance(values, np.generic) else values
-        if all(len(array) for array in arrays.values()):
+        length = min(map(len, arrays.values()), default=None)
+        if length and length < _FEW_ROWS and all(isinstance(value, int | float) for value in constants.values()):
+            self._gather(table, arrays | {name: np.full(length, value) for name, value in constants.items()})
+        elif length != 0:
+            self._write_gathered(table)
             self._submit(lambda: self._insert(table, arrays, constants))
 
     def execute(self, statement: str, *parameters: Any) -> None:
+        self._write_gathered(*self._gathered)
         self._submit(lambda: self._connection.execute(statement, parameters))
 
     def rows(self, query: str, *parameters: Any) -> list[tuple[Any, ...]]:
@@ -93,6 +102,19 @@ class Store:
         self._connection.close()
         for spool in self._spools:
             spool.close()
+
+    def _gather(self, table: str, part: dict[str, Array]) -> None:
+        """Keep a few rows to write with the next ones, since each INSERT takes milliseconds however short it is."""
+        earlier = self._gathered.get(table, [])
+        if earlier and (len(earlier) >= _MOST_GATHERED or _layout(earlier[0]) != _layout(part)):
+            self._write_gathered(table)
+        self._gathered.setdefault(table, []).append(part)
+
+    def _write_gathered(self, *tables: str) -> None:
+        for table in tables:
+            if parts := self._gathered.pop(table, None):
+                arrays = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+                self._submit(partial(self._insert, table, arrays, {}))
 
     def _string_ids(self, values: Any) -> Any:
         if isinstance(values, str):
@@ -131,10 +153,15 @@ class Store:
         return future
 
     def _wait(self, work: Callable[[], T]) -> T:
+        self._write_gathered(*self._gathered)
         future = self._submit(work)
         while self._pending:
             self._pending.pop(0).result()
         return future.result()
+
+
+def _layout(part: dict[str, Array]) -> list[tuple[str, str]]:
+    return [(name, values.dtype.kind) for name, values in part.items()]
 
 
 def _as_array(values: Any) -> Array:

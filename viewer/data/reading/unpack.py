@@ -21,6 +21,7 @@ else:
 BLOCK_BYTES = 4 << 20
 SUFFIXES = (".gz", ".bz2", ".xz", ".zst")  # Only for matching names; the content tells the compression.
 _READ_BYTES = 16 << 10  # A read that meets damage returns nothing, so small reads keep more of what came before.
+_SUSPICIOUS_RATIO = 100  # Few real profiles compress so well, so few are decompressed twice.
 _CORRUPT = (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError)
 _OPENERS_BY_MAGIC: dict[bytes, Callable[[BufferedReader], BufferedIOBase]] = {
     b"\x1f\x8b": gzip.open,
@@ -38,8 +39,12 @@ def blocks(path: Path, advance: Callable[[int], None], report: Callable[[str], N
             size = os.fstat(file.fileno()).st_size
             opener = _opener(file)
             plain_blocks = iter(lambda: file.read(min(BLOCK_BYTES, size - file.tell())), b"")
-            position = 0
+            position, expanded, is_checked = 0, 0, False
             for block in _decompressed(opener(file), size, report) if opener else plain_blocks:
+                expanded += len(block)
+                if opener and not is_checked and expanded > _SUSPICIOUS_RATIO * file.tell():
+                    _check_expansion(path, opener, size)
+                    is_checked = True
                 advance(file.tell() - position)
                 position = file.tell()
                 yield block
@@ -72,6 +77,13 @@ def expands_too_far() -> Unreadable:
 def _opener(file: BufferedReader) -> Callable[[BufferedReader], BufferedIOBase] | None:
     magic = file.peek(8)
     return next((opener for known, opener in _OPENERS_BY_MAGIC.items() if magic.startswith(known)), None)
+
+
+def _check_expansion(path: Path, opener: Callable[[BufferedReader], BufferedIOBase], stored_bytes: int) -> None:
+    """Refuse a file that expands past the limit. Counting its bytes takes a fraction of the time of parsing them."""
+    with path.open("rb") as file:
+        for _ in _decompressed(opener(file), stored_bytes, lambda _: None):
+            pass
 
 
 def _decompressed(stream: BufferedIOBase, stored_bytes: int, report: Callable[[str], None]) -> Iterator[bytes]:

@@ -3,6 +3,8 @@
 from enum import Enum
 from typing import NamedTuple
 
+import numpy as np
+
 from viewer.data import units
 from viewer.data.analysis.advice import advise
 from viewer.data.analysis.database import cached, columns
@@ -11,7 +13,6 @@ from viewer.data.analysis.findings.growth import FEWEST_SAMPLES, Growth, leak_gr
 from viewer.data.analysis.findings.suspects import LEAST_GAIN, band_suspects, largest_movers, suspect
 from viewer.data.analysis.focus import offered_breakdowns
 from viewer.data.analysis.groupings import Grouping, grouping
-from viewer.data.analysis.heap import heap_samples, sampled_levels
 from viewer.data.analysis.library import charged_grouping
 from viewer.data.analysis.losses import loss
 from viewer.data.analysis.metadata import main_track, metadata, tracks
@@ -72,10 +73,8 @@ def leak_verdict(run: Run, *, allow_partial: bool = False) -> LeakVerdict:
 
 
 def _too_little_evidence(run: Run) -> LeakVerdict:
-    noun, recorded = (
-        metadata(run).term("census"),
-        [grouping(run, *b).census for b in offered_breakdowns(run, Selection())],
-    )
+    noun = metadata(run).term("census")
+    recorded = [grouping(run, *breakdown).census for breakdown in offered_breakdowns(run, Selection())]
     if not recorded:
         why = f"There is no {noun}, and too few readings of the live heap to show a leak."
         return LeakVerdict(Answer.CANNOT_TELL, why, advise(run, "no_census"))
@@ -116,27 +115,28 @@ def _judged_groupings(run: Run) -> list[Grouping]:
 @cached
 def _heap_curves(run: Run) -> list[HeapCurve]:
     """Return the curve of each process or appended run whose readings can show a leak, the main one first."""
-    ranked = sorted(tracks(run).values(), key=lambda track: track is not main_track(run))
-    curves = filter(None, (_heap_curve(run, track) for track in ranked if track.heap_samples >= FEWEST_SAMPLES))
-    return [
-        curve
-        for curve in curves
-        if len(curve.times) >= FEWEST_SAMPLES
-        and curve.times[-1] - curve.track.start >= _LEAST_COVERED * (curve.track.stop - curve.track.start)
-    ]
+    query = f"""SELECT track, time, h.live::DOUBLE AS live,
+            if(is_after_major, h.used, NULL)::DOUBLE AS used, if(is_after_major, h.reserved, NULL)::DOUBLE AS reserved
+        FROM private.heap h LEFT JOIN (
+            SELECT track, number, shutdown, is_pause AND kind IS DISTINCT FROM {MINOR} AS is_after_major
+            FROM private.pauses
+        ) USING (track, number)
+        WHERE (h.live IS NOT NULL OR is_after_major) AND time IS NOT NULL AND shutdown IS NOT TRUE
+        ORDER BY track, time, number"""
+    table, curves = columns(run, query), []
+    for track in sorted(tracks(run).values(), key=lambda track: track is not main_track(run)):
+        rows = slice(*np.searchsorted(table["track"], [track.id, track.id + 1]))
+        # Memory in use holds garbage, so it stands in for live data only just after a major collection.
+        for measure in ("live", "used", "reserved"):
+            if (is_known := ~np.isnan(table[measure][rows])).any():
+                curves.append(HeapCurve(track, measure, table["time"][rows][is_known], table[measure][rows][is_known]))
+                break
+    return [curve for curve in curves if _covers_the_run(curve)]
 
 
-def _heap_curve(run: Run, track: Track) -> HeapCurve | None:
-    measure = next((name for name in ("live", "used", "reserved") if name in sampled_levels(run, track)), None)
-    if measure is None or not track.pauses:
-        # Memory in use holds garbage and seldom shrinks, so without collections to go by its growth says nothing.
-        return HeapCurve(track, measure, *heap_samples(run, track.id, measure)) if measure == "live" else None
-    is_after_major = "true" if measure == "live" else f"is_pause AND kind IS DISTINCT FROM {MINOR}"
-    query = f"""SELECT time, h.{measure}::DOUBLE AS size
-        FROM private.heap h LEFT JOIN private.pauses USING (track, number)
-        WHERE track = ? AND h.{measure} IS NOT NULL AND time IS NOT NULL AND shutdown IS NOT TRUE AND {is_after_major}
-        ORDER BY time, number"""
-    return HeapCurve(track, measure, *columns(run, query, track.id).values())
+def _covers_the_run(curve: HeapCurve) -> bool:
+    covered, length = curve.times[-1] - curve.track.start, curve.track.stop - curve.track.start
+    return len(curve.times) >= FEWEST_SAMPLES and covered >= _LEAST_COVERED * length
 
 
 def _largest_share_of(run: Run, curve: HeapCurve, growth: Growth) -> Finding | None:

@@ -53,9 +53,8 @@ def largest_at_peak(run: Run) -> Iterator[Finding]:
     if not groups or groups.census.ordering or len(groups.census.times) < FEWEST_SAMPLES or leak.leak_suspects(run):
         return
     groups, recorded, sample = charged_grouping(run, groups), groups.census, int(groups.census.totals.argmax())
-    is_named = [
-        groups.short_name(group) not in metadata(run).runtime.placeholders for group in range(len(groups.names))
-    ]
+    placeholders = metadata(run).runtime.placeholders
+    is_named = [groups.short_name(group) not in placeholders for group in range(len(groups.names))]
     sizes, peak = groups.curves.at(sample) * is_named, recorded.totals[sample]
     is_a_peak = units.in_bytes(peak, recorded.unit) >= _LEAST_PEAK and recorded.totals.min() < peak / 2
     if is_a_peak and sizes.max() >= _PEAK_SHARE * peak:
