@@ -24,7 +24,7 @@ _SEEDS = range(100, 120)  # None of these was used for tuning.
 class Outcome(NamedTuple):
     kind: str
     is_leak: bool
-    is_suspect: bool
+    is_suspect: bool | None  # None if the answer is "cannot tell"
 
 
 def on_curves(shapes: Shapes, seeds: range) -> Iterator[Outcome]:
@@ -38,7 +38,8 @@ def on_programs() -> Iterator[Outcome]:
         archive.extractall(folder, filter="data")
         for path in sorted(Path(folder).glob("*/*")):
             with load(path, siblings=False) as run:
-                yield Outcome(path.name, path.parent.name == "leak", leak_verdict(run).answer is Answer.LEAK)
+                is_suspect = {Answer.LEAK: True, Answer.NONE: False}.get(leak_verdict(run).answer)
+            yield Outcome(path.name, path.parent.name == "leak", is_suspect)
 
 
 def error_rates(outcomes: list[Outcome]) -> tuple[float, float]:
@@ -49,9 +50,12 @@ def error_rates(outcomes: list[Outcome]) -> tuple[float, float]:
 
 
 def _report(title: str, results: Iterable[Outcome]) -> None:
-    outcomes, errors = list(results), defaultdict(list)
+    every, errors = list(results), defaultdict(list)
+    outcomes = [outcome for outcome in every if outcome.is_suspect is not None]
     missed, false_alarms = error_rates(outcomes)
     print(f"{title} ({len(outcomes):,}): {missed:.1%} missed, {false_alarms:.1%} false alarms")
+    if len(outcomes) < len(every):
+        print(f"  and {len(every) - len(outcomes)} more with too few samples, of which it cannot tell")
     for outcome in outcomes:
         errors[outcome.kind].append(outcome.is_leak != outcome.is_suspect)
     for kind, wrong in errors.items():

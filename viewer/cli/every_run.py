@@ -1,8 +1,9 @@
 """Open each of the runs that some files and folders hold, where other commands open only the first."""
 
 import argparse
+import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -10,8 +11,9 @@ from typing import NamedTuple
 from viewer.cli.opening import opened
 from viewer.data.analysis.losses import uncovered_files
 from viewer.data.analysis.metadata import metadata
-from viewer.data.errors import ProfileError
+from viewer.data.errors import ProfileError, Unreadable
 from viewer.data.loading.detect import detect_or_none
+from viewer.data.reading import archives
 from viewer.data.run import Run
 
 
@@ -45,7 +47,24 @@ def every_run(paths: Sequence[str], arguments: argparse.Namespace, keep_open: Ex
         runs += [NamedRun(path, None, f"{path}: {message}") for path, _, message in unreadable]
         covered.update(Path(path).resolve() for path in (*own, *(path for path, *_ in unreadable)))
         waiting += _by_stem(map(Path, others))
+    for archive in (Path(path) for path in paths if Path(path).is_file() and archives.is_archive(Path(path))):
+        runs += _other_runs_in(archive, covered, arguments, keep_open)
     return runs
+
+
+def _other_runs_in(
+    archive: Path, covered: set[Path], arguments: argparse.Namespace, keep_open: ExitStack
+) -> list[NamedRun]:
+    """Return the runs of an archive's members that are not `covered`, where a member is known as `run.zip/NAME`."""
+    folder, members = Path(keep_open.enter_context(tempfile.TemporaryDirectory(prefix="heapglass-"))), list[Path]()
+    with suppress(Unreadable):  # Opening the archive has said why, and has told of any damage.
+        members += archives.extract(archive, folder, report=lambda _: None).values()
+    others = (m for m in members if (archive / m.relative_to(folder)).resolve() not in covered and detect_or_none(m))
+    return [
+        named._replace(name=str(archive / Path(named.name).relative_to(folder)))
+        for files in _by_stem(others)
+        for named in every_run(files, arguments, keep_open)
+    ]
 
 
 def _has_only_folders(path: Path) -> bool:

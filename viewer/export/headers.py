@@ -32,6 +32,7 @@ _METRIC_NAMES = {
     "pause_wait": "Waiting to stop",
     "sync_time": "Sync pauses",
     "gc_time": "GC time",
+    "gc_cpu_time": "GC CPU time",
     "objects": "Cells",
 }
 _SCOPES = {
@@ -61,7 +62,6 @@ def metric_name(key: str) -> str:
 
 def header(column: Column) -> str:
     """Return a name with its unit and scope, such as `Allocated (bytes, with callees, whole run)`."""
-    notes = ", ".join(
-        filter(None, (_UNITS.get(column.unit, column.unit), _PARTS[column.part], scope_label(column.scope, _SCOPES)))
-    )
+    scope = scope_label(column.scope._replace(despite=""), _SCOPES) if column.scope else ""
+    notes = ", ".join(filter(None, (_UNITS.get(column.unit, column.unit), _PARTS[column.part], scope)))
     return f"{column_name(column)} ({notes})" if notes else column_name(column)

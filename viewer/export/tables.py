@@ -25,7 +25,7 @@ def as_text(cell: Any) -> Any:
     if not isinstance(cell, str):
         return cell
     text = _CONTROL.sub(lambda control: units.printable(control[0]), cell)
-    return f"'{text}" if text.startswith(tuple("=+-@\t\n\r")) else text
+    return f"'{text}" if cell.startswith(tuple("=+-@\t\n\r")) or _CONTROL.match(cell) else text
 
 
 def write_rows(file: TextIO, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

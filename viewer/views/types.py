@@ -175,10 +175,12 @@ def _hint(run: Run, selection: Selection, groups: Grouping) -> Advice | None:
     recorded = groups.census
     code = next((s for s in reversed(selection.all_subjects) if s.is_code and not s.without), None)
     if code and bands_of(run, recorded.id, code) is None:
+        if recorded.filtered_as(advise(run, "types_of_procedure", code.name).flags):
+            return None  # The whole census is of that procedure.
         text, flags = advise(run, "holders_of_procedure" if recorded.of_holders else "types_of_procedure", code.name)
         text, flags = ("", None) if code.dimension == "module" else (text, flags)
         lead = f"Showing all {units.plural_of(groups.noun)}: this run does not record which belong to {code.name}."
-        return None if recorded.filtered_as(flags) else Caveat(f"{lead} {text}".strip(), flags)
+        return Caveat(f"{lead} {text}".strip(), flags)
     if recorded.advice:
         return Advice(recorded.advice)
     return advise(run, "no_types") if recorded.records("procedure") and not recorded.records("type") else None

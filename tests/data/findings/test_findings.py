@@ -23,12 +23,15 @@ def test_the_leak_comes_first_and_the_busy_allocator_is_no_suspect(demo):
         ("leak", "record"),
         ("leak", "ingest"),
         ("profiling", "census"),
+        ("allocator", "parseLine"),
     ]
     assert findings(demo)[0].next_step.flags == "+RTS -hr -hcrecord"
 
 
-def test_a_healthy_run_gets_a_calm_word_and_its_largest_allocator():
-    assert [(f.kind, f.subject) for f in found(FIXED)] == [("none", "parseLine")]
+def test_a_healthy_run_leads_with_its_largest_allocator_and_says_what_was_checked():
+    allocator, calm = found(FIXED)
+    assert [(f.kind, f.subject) for f in (allocator, calm)] == [("allocator", "parseLine"), ("none", "")]
+    assert calm.text.startswith("Nothing keeps growing over 29 censuses. The longest of")
 
 
 @pytest.mark.parametrize(
@@ -90,7 +93,7 @@ def test_causes_of_lost_time(write):
     assert "one every 1.0 MB" in nursery.text
     assert kinds(write("idle", gc_log([(2000, MB, 0.03, n, 1) for n in range(1, 9)]))) == ["idle_gc"]
     calm = [(MB, MB, 0.001, 0.1 * n, 0) for n in range(1, 50)]
-    assert kinds(write("calm", gc_log(calm))) == ["none"]
+    assert kinds(write("calm", gc_log(calm))) == ["cannot_tell"]  # Minor collections do not say what is live.
     assert [f.title for f in found(write("spike", gc_log([*calm, (MB, MB, 0.4, 6, 1)])))] == ["A pause of 400 ms"]
 
 
@@ -106,7 +109,10 @@ def test_a_heap_far_above_its_live_data(write):
 def test_causes_that_other_runtimes_record():
     assert "over_budget" in kinds(MONKEY / "detailed/sm102-timeslices.txt")
     assert "aborted" in kinds(SAMPLES / "xsb/v5.0/hoard-indirection-ve.log")
-    assert [(f.kind, f.subject) for f in found(EXAMPLES / "mercury/Prof.Decl")] == [("allocator", "string.append/3")]
+    assert [(f.kind, f.subject) for f in found(EXAMPLES / "mercury/Prof.Decl")] == [
+        ("few_censuses", "logscan.report.format_row/2"),
+        ("allocator", "logscan.report.format_row/2"),
+    ]
 
 
 def test_the_glossary_knows_the_runtimes_words(demo):
@@ -144,8 +150,8 @@ def test_data_that_only_changes_hands_is_no_second_suspect(write):
 
 
 def test_a_profile_without_sizes_is_no_all_clear():
-    [calm] = found(LEAK / "tally.prof", siblings=False)
-    assert ("a leak would not show" in calm.title, calm.next_step.flags) == (True, "+RTS -hT -l")
+    assert kinds(LEAK / "tally.prof", siblings=False) == ["allocator", "cannot_tell"]
+    assert found(GHC / "phases-pa.prof")[-1].next_step.flags == "+RTS -hc"
 
 
 def test_a_peak_that_is_no_leak_still_leads_to_its_holders(write):

@@ -17,6 +17,7 @@ _LEAST_GROWTH = 0.03  # of the size
 _ABOVE_NOISE = 3  # times
 _SHORTEST_RISE = 0.13  # of the run, for the middle half of the growth; a shorter one is a single jump
 _LATE = 0.7  # of the run: at least a quarter of the growth must come after this
+_NEAR_TOP = 0.9  # of its height
 _LOW = 0.3  # of its height: below this, a build-up has yet to start or has drained
 
 
@@ -35,7 +36,9 @@ def leak_growth(times: Array, sizes: Array, *, may_drain: bool) -> Growth | None
         return None
     shares = (times - times[0]) / np.ptp(times) if np.ptp(times) else np.linspace(0, 1, len(sizes))
     if _keeps_rising(shares, sizes) or _keeps_doubling(shares, sizes):
-        return _rise(sizes, len(sizes) - 1, drains=False)
+        if not _is_being_released(shares, sizes):
+            return _rise(sizes, len(sizes) - 1, drains=False)
+        return _rise(sizes, int(sizes.argmax()), drains=True) if may_drain else None
     if may_drain and (top := _top_of_build_up(shares, sizes)) is not None:
         return _rise(sizes, top, drains=True)
     return None
@@ -76,6 +79,12 @@ def _keeps_rising(shares: Array, sizes: Array) -> bool:
     return bool(stands_out and three_quarters - one_quarter >= _SHORTEST_RISE and three_quarters >= _LATE)
 
 
+def _is_being_released(shares: Array, sizes: Array) -> bool:
+    """Return whether the very last samples give back most of the growth, as when a program frees its data at exit."""
+    floor = _floor(_windows(shares, sizes, _WINDOWS)[1])
+    return bool(sizes[-1] < (floor[0] + floor[-1]) / 2)
+
+
 def _keeps_doubling(shares: Array, sizes: Array) -> bool:
     """Return whether it has grown in three steps, each about twice the last, and the next is not yet overdue."""
     shares, sizes = _windows(shares, sizes, 2 * _WINDOWS)
@@ -94,11 +103,19 @@ def _top_of_build_up(shares: Array, sizes: Array) -> int | None:
     ends, levels = _windows(shares, sizes, 2 * _WINDOWS)
     height, peak = levels / max(levels.max(), 1), int(levels.argmax())
     dips = np.append(height[:peak] - _floor(height[:peak]), height[peak:] - np.minimum.accumulate(height[peak:]))
-    is_one_arch = max(height[0], height[-1], dips.max()) <= _LOW
-    if not is_one_arch or ends[peak] < _SHORTEST_RISE or ends[peak + np.argmax(height[peak:] <= _LOW)] < _LATE:
+    is_one_arch = max(height[0], dips.max()) <= _LOW
+    # The run may end before the drain does.
+    lasts_until = ends[peak + np.argmax(height[peak:] <= _LOW)] if height[-1] <= _LOW else ends[peak]
+    if not is_one_arch or sizes[-1] >= _NEAR_TOP * levels[peak] or ends[peak] < _SHORTEST_RISE or lasts_until < _LATE:
         return None
-    # What fills up, stays level and is freed at exit is no build-up, so the rise is judged with any level part.
-    top = int(np.flatnonzero(sizes >= 0.9 * levels[peak])[-1])
-    top = top if shares[top] - ends[peak] > _SHORTEST_RISE else int(sizes.argmax())
-    has_a_rise = top >= FEWEST_SAMPLES / 2 and shares[top] > 0
-    return top if has_a_rise and _keeps_rising(shares[: top + 1] / shares[top], sizes[: top + 1]) else None
+    filled, released = np.flatnonzero(sizes >= _NEAR_TOP * levels[peak])[[0, -1]].tolist()
+    if released < FEWEST_SAMPLES / 2 or shares[released] == 0:
+        return None
+    # Thunks stay a while as they are forced, and then go bit by bit. What fills up and is freed at exit goes at once.
+    drains_gradually = (sizes[released + 1 :] > _LOW * levels[peak]).sum() >= 2
+    stays_briefly = drains_gradually and shares[released] - shares[filled] <= shares[filled]
+    one_quarter, three_quarters = ends[np.searchsorted(_floor(height[: peak + 1]), [0.25, 0.75])]
+    if stays_briefly and three_quarters - one_quarter > _SHORTEST_RISE * shares[filled]:
+        return int(sizes.argmax())
+    rises = _keeps_rising(shares[: released + 1] / shares[released], sizes[: released + 1])
+    return int(sizes.argmax()) if rises else None

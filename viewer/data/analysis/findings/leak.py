@@ -106,10 +106,20 @@ def leak_suspects(run: Run) -> list[Finding]:
 
 @cached
 def _judged_groupings(run: Run) -> list[Grouping]:
-    """Return the most natural grouping of each series that has enough samples."""
-    first_of_series = {breakdown.series: breakdown for breakdown in reversed(offered_breakdowns(run, Selection()))}
-    natural = [grouping(run, *b) for b in offered_breakdowns(run, Selection()) if b in first_of_series.values()]
-    return [charged_grouping(run, groups) for groups in natural if len(groups.census.times) >= FEWEST_SAMPLES]
+    """Return the most natural grouping of each series that has enough samples and is about this run."""
+    judged, seen_series, seen_kinds = [], set(), set()
+    for breakdown in offered_breakdowns(run, Selection()):
+        if breakdown.series in seen_series:
+            continue
+        groups = grouping(run, *breakdown)
+        recorded, kind = groups.census, (groups.census.breakdown, groups.census.filter)
+        # Another execution with the same breakdown adds no view of this one: it is a second run, for `compare`.
+        is_second_run = recorded.estimated and kind in seen_kinds
+        seen_series.add(breakdown.series)
+        seen_kinds.add(kind)
+        if len(recorded.times) >= FEWEST_SAMPLES and not is_second_run:
+            judged.append(charged_grouping(run, groups))
+    return judged
 
 
 @cached

@@ -53,10 +53,12 @@ def largest_movers(run: Run, groups: Grouping) -> Iterator[tuple[int, Array]]:
 def band_suspects(run: Run, groups: Grouping) -> Iterator[Finding]:
     recorded, lazy = groups.census, metadata(run).runtime.lazy
     later_times, later_totals = _later_heap_sizes(run, recorded)
+    # A census that stops the program stretches the clock where the heap is large, so such censuses are just counted.
+    times = np.arange(len(recorded.times)) if tracks(run)[recorded.track].pauses else recorded.times
     for group, sizes in largest_movers(run, groups):
         # No band can be larger than the whole heap is after the last census.
         curve = np.append(sizes, np.minimum(sizes[-1], later_totals))
-        growth = leak_growth(np.append(recorded.times, later_times), curve, may_drain=lazy)
+        growth = leak_growth(np.append(times, later_times), curve, may_drain=lazy)
         if growth and _matters(growth := growth._replace(top=min(growth.top, len(sizes) - 1)), recorded):
             yield suspect(run, groups, group, sizes, growth)
 

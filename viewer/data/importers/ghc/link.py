@@ -30,7 +30,7 @@ class _Execution:
         """Return why a file cannot be of this execution, if anything shows it."""
         for member in self.files.values():
             if reason := contradiction(member, recording):
-                return f"it is from another execution than {Path(member.path).name} ({reason})."
+                return f"it is from another execution than {_short_path(member, beside=recording)} ({reason})."
         return None
 
     def join(self) -> None:
@@ -115,6 +115,13 @@ class _Execution:
         hp.tracks = []
 
 
+def _short_path(recording: GhcFile, *, beside: GhcFile) -> str:
+    """Return a file's name, with its folder if another file of the same stem lies elsewhere."""
+    path, other = Path(recording.path), Path(beside.path)
+    needs_folder = path.parent != other.parent and path.name.split(".")[0] == other.name.split(".")[0]
+    return str(Path(path.parent.name, path.name)) if needs_folder else path.name
+
+
 def link(recordings: list[GhcFile]) -> None:
     if not recordings:
         return
@@ -162,10 +169,10 @@ def _take_census(other: _Execution, first: _Execution) -> None:
             recording.leave_out(None if helped else reason)
             continue
         recording.tree, recording.profiles, recording.tracks = None, [], []
-        census.estimated = True
+        census.estimated, name = True, _short_path(recording, beside=next(iter(first.files.values())))
         if base and (census.breakdown, census.filter) == (base.breakdown, base.filter):
             notice = f"Only its census is shown: {other.difference} These are two runs; `heapglass compare` shows both."
-            recording.notes.append(f"{Path(recording.path).name}: {notice}")
+            recording.notes.append(f"{name}: {notice}")
         for band in census.bands:
             band.node = None
         times = clocks.aligned_times(census, other.mutator_times, base, first.mutator_times) if base else None
@@ -177,4 +184,4 @@ def _take_census(other: _Execution, first: _Execution) -> None:
             census.track = recording.track(Path(recording.path).name, clock, counts=counts)
             why = "its heap size does not match this run's" if base else "this run has no census to align it with"
             census.note = f"From another execution, on its own clock: {why}."
-            recording.notes.append(f"{Path(recording.path).name} is on its own clock, since {why}.")
+            recording.notes.append(f"{name} is on its own clock, since {why}.")

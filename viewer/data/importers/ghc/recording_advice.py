@@ -21,8 +21,10 @@ _FORCE_IT = "Names in <...> there are thunks: force them with foldl', a bang or 
 
 def advise_on_recording(run: Run, question: Question, flags: RunFlags) -> Advice | None:
     topic, name, recorded = question
-    if topic in ("no_census", "leak_trend") or (topic == "no_types" and not series_tracks(run)):
+    if topic in ("no_census", "leak_trend"):
         return _first_census(run, flags)
+    if topic == "no_types" and not series_tracks(run):
+        return _first_census(run, flags, "-hy")
     if topic == "few_censuses":
         return _more_censuses(flags)
     if topic == "leak" and recorded and recorded.breakdown == "info table":
@@ -39,13 +41,17 @@ def advise_on_recording(run: Run, question: Question, flags: RunFlags) -> Advice
         return _holders(run, name) if recorded.of_stacks else _after_band(name, recorded.breakdown, recorded.filter)
     if topic in ("types_of_procedure", "allocator"):
         lead = "To see them" if topic == "types_of_procedure" else "To see how much of it stays live"
-        return _selecting(f"{lead}, run with", "-hy", "-hc", _label(run, name))
+        return _selecting(f"{lead}, {_run_profiled(flags)}", "-hy", "-hc", _label(run, name))
     if topic == "procedures_of_type":
-        return _selecting("To see them, run with", "-hc", "-hy", name)
+        return _selecting(f"To see them, {_run_profiled(flags)}", "-hc", "-hy", name)
     return _other_file(topic, flags)
 
 
-def _first_census(run: Run, flags: RunFlags) -> Advice:
+def _run_profiled(flags: RunFlags) -> str:
+    return "run with" if flags.is_profiling_build else "build with -prof -fprof-auto, and run with"
+
+
+def _first_census(run: Run, flags: RunFlags, profiling_breakdown: str = "-hc") -> Advice:
     taken = metadata(run).values.get("censuses")
     if taken and int(taken) and flags.selectors:
         text = f"The filter {' '.join(flags.selectors)} matched nothing. It takes a bare label, with no module."
@@ -56,7 +62,7 @@ def _first_census(run: Run, flags: RunFlags) -> Advice:
     if flags.has("-h[a-zA-Z]?"):
         return Advice("The run took censuses. Add its .hp file to this run.")
     without = " Leave out the non-moving collector, which older runtimes cannot profile." * flags.is_nonmoving
-    breakdown = "-hc" if flags.is_profiling_build else "-hT"
+    breakdown = profiling_breakdown if flags.is_profiling_build else "-hT"
     return Advice(f"{_SLOW}{without} To see what fills the heap, run with", f"+RTS {breakdown}")
 
 
@@ -88,10 +94,16 @@ def _other_file(topic: str, flags: RunFlags) -> Advice | None:
             if logs
             else Advice(f"{text}, and write an eventlog{before_9_4}:", "+RTS -l")
         )
+    if topic == "no_closures":
+        if flags.is_before(9, 2):
+            return Advice("To count entries and allocation by closure, build with -ticky and GHC 9.2 or later.")
+        return Advice("Build with -ticky -ticky-allocd (GHC 9.2), which slows it down, and run with", "+RTS -lT")
+    build = "" if flags.is_profiling_build else "build with -prof -fprof-auto, which slows it down, and "
+    if topic == "no_types":
+        return Advice(f"For types, {build}add a second run to this one, made with", "+RTS -hy")
     if topic == "no_tree":
         if flags.has("-[pP][aj]?"):
             return Advice("The tree is in the .prof, which the program writes when it exits. Open it with this run.")
-        build = "" if flags.is_profiling_build else "build with -prof -fprof-auto, which slows it down, and "
         return Advice(f"For a tree of cost centres, {build}run with", "+RTS -P")
     return None
 

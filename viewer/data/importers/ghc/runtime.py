@@ -47,10 +47,6 @@ FROM census WHERE kind = 'thunk' AND src IS NOT NULL GROUP BY ALL ORDER BY peak 
     siblings=siblings,
     link=link,
     advise=_advise,
-    advice={
-        "no_types": Advice("For types, add a second run to this one, made with", "+RTS -hy"),
-        "no_closures": Advice("Build with -ticky -ticky-allocd, which slows it down, and run with", "+RTS -lT"),
-    },
     is_library=lambda name, module: bool(module and _LIBRARY_MODULE.fullmatch(module)),
     glossary={
         r"PAP": "A partial application: a function with some of its arguments.",

@@ -12,6 +12,7 @@ from viewer.data.model.runtime import Advice, Question, Runtime
 from viewer.data.run import Run
 
 _MASSIF = "valgrind --tool=massif"
+_PAGES = "--pages-as-heap=yes"
 
 
 def _flags(run: Run) -> list[str]:
@@ -19,13 +20,16 @@ def _flags(run: Run) -> list[str]:
 
 
 def _advise(run: Run, question: Question) -> Advice | None:
+    if question.topic == "leak" and _PAGES in _flags(run):
+        return Advice(f"These are pages, not blocks. To find the blocks, link dynamically and leave out {_PAGES}.")
     if question.topic not in ("no_census", "no_tree", "few_censuses"):
         return None
+    if empty := next(saw_no_allocation(run), None):
+        return empty.next_step
     if "--detailed-freq=1" in _flags(run):
         return Advice("Massif takes snapshots only as the program allocates, so give the program more work.")
-    return Advice(
-        "For a tree in every snapshot, in a file about ten times the size, run", f"{_MASSIF} --detailed-freq=1"
-    )
+    command = " ".join([_MASSIF, *([_PAGES] if _PAGES in _flags(run) else []), "--detailed-freq=1"])
+    return Advice("For a tree in every snapshot, in a file about ten times the size, run", command)
 
 
 def saw_no_allocation(run: Run) -> Iterator[Finding]:
@@ -36,9 +40,9 @@ def saw_no_allocation(run: Run) -> Iterator[Finding]:
     text = "Every snapshot is empty. Valgrind cannot see the allocator of a statically linked program, "
     text += "nor one that the program brings itself."
     advice = Advice("Link the program dynamically, with the C library's malloc.")
-    if "--pages-as-heap=yes" not in _flags(run):
+    if _PAGES not in _flags(run):
         lead = "Link it dynamically. Or count whole pages, which takes in code and stacks too, with"
-        advice = Advice(lead, f"{_MASSIF} --pages-as-heap=yes")
+        advice = Advice(lead, f"{_MASSIF} {_PAGES}")
     yield Finding("no_allocation", "", "Valgrind saw no allocation", text, advice, 1, showing())
 
 

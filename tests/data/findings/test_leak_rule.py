@@ -1,0 +1,78 @@
+"""The leak rule keeps its error rates, and its verdicts on real files."""
+
+import pytest
+
+from benchmarks.leaks.__main__ import error_rates, on_curves
+from benchmarks.leaks.curves import HELD_OUT, TUNING
+from tests.support import EXAMPLES, FAULTS, SAMPLES, SWEEP, heap_profile
+from viewer.data import load
+from viewer.data.analysis.findings import findings
+
+MB = 1_000_000
+
+
+def found(*paths):
+    with load(*paths) as run:
+        return findings(run)
+
+
+def suspects(*paths):
+    return [finding.subject for finding in found(*paths) if finding.kind == "leak"]
+
+
+def massif(sizes):
+    lines = ["desc: (none)", "cmd: ./program", "time_unit: i"]
+    for number, size in enumerate(sizes):
+        lines += ["#-----------", f"snapshot={number}", "#-----------", f"time={number * 1000}", f"mem_heap_B={size}"]
+        lines += ["mem_heap_extra_B=0", "mem_stacks_B=0", "heap_tree=detailed"]
+        lines += [f"n{int(size > 0)}: {size} (heap allocation functions) malloc/new/new[], --alloc-fns, etc."]
+        lines += [f" n0: {size} 0x1091B8: load (a.c:3)"] * (size > 0)
+    return "\n".join(lines) + "\n"
+
+
+@pytest.mark.parametrize("shapes", [TUNING, HELD_OUT], ids=["tuning", "held out"])
+def test_it_misses_at_most_a_twentieth_and_wrongly_suspects_a_fiftieth(shapes):
+    missed, false_alarms = error_rates(list(on_curves(shapes, range(100, 106))))
+    assert (missed <= 0.05, false_alarms <= 0.02) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        (FAULTS / "early-spike.hp", ["Entry"]),
+        (FAULTS / "wrapper.massif", ["open_session"]),
+        (FAULTS / "freed.massif", []),
+        (SWEEP / "G3", []),
+    ],
+    ids=["early spike", "wrapper", "freed", "bounded"],
+)
+def test_real_files(path, expected):
+    assert suspects(path) == expected
+
+
+def test_a_wrapper_is_charged_to_its_caller():
+    assert found(FAULTS / "wrapper.massif")[0].title == "Leak suspect: open_session, by way of xmalloc"
+
+
+@pytest.mark.parametrize("drain", [[30, 20, 10, 1], [15]], ids=["drained", "being freed"])
+def test_rising_and_draining_is_a_suspect_only_under_lazy_evaluation(write, drain):
+    sizes = [size * MB for size in [*range(1, 41), *drain]]
+    assert suspects(write("a.hp", heap_profile([{"T": size} for size in sizes]))) == ["T"]
+    assert suspects(write("massif.out", massif(sizes))) == []
+    assert suspects(write("massif.rising", massif(sizes[:40]))) == ["load"]
+
+
+def test_what_fills_once_and_is_freed_at_exit_is_no_build_up(write):
+    sizes = [*range(1, 31), *[30] * 28, 1]
+    assert suspects(write("a.hp", heap_profile([{"T": size * MB} for size in sizes]))) == []
+
+
+def test_massif_that_saw_nothing_says_why(write):
+    first = found(write("massif.out", massif([0] * 3)))[0]
+    assert (first.kind, "statically linked" in first.text) == ("no_allocation", True)
+
+
+def test_no_all_clear_without_evidence(write):
+    single = write("a.hp", heap_profile([{"T": 1000}]))
+    for path in (single, SAMPLES / "xsb/v5.0/deep-sliding-vec.log", EXAMPLES / "mercury/Prof.Decl"):
+        assert "none" not in [finding.kind for finding in found(path)]
