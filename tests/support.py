@@ -1,15 +1,30 @@
 """Paths of the sample files, and short ways to ask a run."""
 
 import csv
+import os
 import struct
+import subprocess
+import sys
 from pathlib import Path
 
 SAMPLES = Path(__file__).parent / "samples"
 EXAMPLES = Path(__file__).parent.parent / "resources" / "examples"
 LEAK = EXAMPLES / "ghc"
 FIXED = SAMPLES / "ghc" / "fixed"
+FAULTS = SAMPLES / "faults"
+SWEEP = SAMPLES / "sweep"
 GHC = SAMPLES / "ghc" / "9.10.3"
 DEMO = [str(LEAK / "tally.eventlog"), str(LEAK / "tally-json.hp")]
+
+
+def alone(*words, **more):
+    """Runs a command in a process of its own, with no display."""
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    env = {key: value for key, value in os.environ.items() if key not in hidden}
+    command = [sys.executable, "-m", "viewer", *map(str, words)]
+    return subprocess.run(
+        command, **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | more, env=env, check=False
+    )
 
 
 def records(path):

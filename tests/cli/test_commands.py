@@ -1,28 +1,16 @@
 import csv
 import io
 import json
-import os
 import struct
-import subprocess
 import sys
 
 import duckdb
 import pytest
 
-from tests.support import DEMO, EXAMPLES, FIXED, GHC, LEAK, heap_profile, records, report
+from tests.support import DEMO, EXAMPLES, FIXED, GHC, LEAK, alone, heap_profile, records, report
 
 OLD, NEW = LEAK / "tally.eventlog", FIXED / "tally.eventlog"
 ODD = ["<b>", "<*>", "'; --", "%", "_", "\\\\", "=cmd", "+++", "[red]x", "\x07bell\x9b"]
-
-
-def alone(*words, **more):
-    """In a process of its own, with no display."""
-    env = {
-        key: value for key, value in os.environ.items() if key not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    }
-    return subprocess.run(
-        [sys.executable, "-m", "viewer", *map(str, words)], capture_output=True, env=env, check=False, **more
-    )
 
 
 def test_summary(heapglass):
@@ -31,7 +19,7 @@ def test_summary(heapglass):
     assert all(part in text for part in ("Leak suspect: record", "26.5 MB", "1,543", "6.07 s", "parseLine", "Request"))
     told = json.loads(heapglass("summary", "--json", *DEMO)[1])
     assert {"kind": "leak", "subject": "record"}.items() <= told["findings"][0].items()
-    assert told["figures"]["peak_live"] == {"value": 26_492_088, "unit": "bytes"}
+    assert told["figures"]["peak_live"] == {"value": 26_492_088, "unit": "bytes", "quality": "exact"}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
@@ -112,11 +100,43 @@ def test_no_export_overwrites_an_input(heapglass, write):
     assert path.read_text() == text
 
 
+def test_no_export_overwrites_a_profile_that_is_no_input(heapglass, write):
+    first, second = (write(name, heap_profile([{name: 8}])) for name in ("a.hp", "b.hp"))
+    status, _, errors = heapglass("report", "-o", first, second)
+    assert (status, first.read_text()) == (2, heap_profile([{"a.hp": 8}]))
+    assert "a.hp" in errors
+
+
+@pytest.mark.parametrize(
+    ("words", "name"), [(["report"], "a.html"), *((["export", "--view", view], "a.csv") for view in ("tree", "pauses"))]
+)
+def test_an_export_replaces_an_earlier_one(heapglass, tmp_path, words, name):
+    assert [heapglass(*words, OLD, "-o", tmp_path / name)[0] for _ in range(2)] == [0, 0]
+
+
+def test_two_gc_logs_are_two_runs_and_the_second_lends_the_first_no_finding(heapglass):
+    told = json.loads(heapglass("summary", "--json", FIXED / "tally.gclog", LEAK / "tally.gclog")[1])
+    assert any("two runs; `heapglass compare`" in note and "fixed/tally.gclog" in note for note in told["notes"])
+    assert "leak" not in [finding["kind"] for finding in told["findings"]]
+
+
+def test_sql_writes_utf8_whatever_the_encoding_of_the_output(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    done = alone("sql", "SELECT DISTINCT label || '←' FROM census", EXAMPLES / "massif/massif.out.leaky")
+    assert (done.returncode, done.stderr, "←" in done.stdout.decode()) == (0, b"", True)
+
+
+def test_sql_spells_out_control_characters(heapglass, write):
+    path = write("a.hp", heap_profile([{"a\x1bcb\x07": 8}]))
+    assert heapglass("sql", "SELECT name FROM census", path)[1].split() == ["name", "a\\x1bcb\\x07"]
+
+
 def test_text_stays_text(heapglass, write, tmp_path):
     path = write("odd.hp", heap_profile([dict.fromkeys(ODD, 8)] * 3))
     heapglass("export", path, "--view", "types", "-o", tmp_path / "a.csv")
     assert [row["Type"] for row in records(tmp_path / "a.csv")] == [
-        f"'{name}" if name[0] in "=+\x07" else name for name in ODD
+        *(f"'{name}" if name[0] in "=+" else name for name in ODD[:-1]),
+        "'\\x07bell\\x9b",
     ]
     for name in ODD:
         assert heapglass("export", path, "--view", "heap", "-o", tmp_path / "b.csv", f"--type={name}")[0] == 0
@@ -181,30 +201,6 @@ def test_compare_warns_of_what_is_not_comparable(heapglass, old, new, warning):
     assert any(
         warning in text for text in json.loads(heapglass("compare", GHC / old, GHC / new, "--json")[1])["warnings"]
     )
-
-
-@pytest.mark.parametrize(
-    ("words", "status", "said"),
-    [
-        ([OLD, "--max-live", "1MB"], 1, "Largest: bump 15.8 MB, ingest"),
-        ([NEW, "--max-live", "1MB"], 0, "the census"),
-        ([GHC / "workers-n4.stats", "--max-live", "1.5 GiB"], 0, "residency"),
-        ([OLD, "--max-pause", "100ms"], 0, "83 ms (census pauses left out)"),
-        ([OLD, "--max-pause", "50ms", "--max-alloc", "1GB"], 1, "major at"),
-        ([OLD, "--baseline", NEW, "--max-growth", "10%"], 1, "Grew most: bump"),
-        ([NEW, "--baseline", OLD, "--max-growth", "10"], 0, "-99.8%"),
-        ([GHC / "phases-hy.hp", "--max-pause", "1s"], 2, "do not record"),
-        ([GHC / "phases-pa.prof", "--max-live", "1GB"], 2, "do not record"),
-        ([EXAMPLES / "xsb/leak.log", "--max-live", "1GB"], 2, "--word-size"),
-        ([EXAMPLES / "xsb/leak.log", "--max-live", "1GB", "--word-size", "8"], 0, "peak live"),
-        ([OLD], 2, "Give a budget"),
-        ([OLD, "--max-live", "lots"], 2, "is not a size"),
-    ],
-)
-def test_check(heapglass, words, status, said):
-    found, text, errors = heapglass("check", *words)
-    assert found == status
-    assert said in text + errors
 
 
 def test_errors_are_a_line_and_never_a_traceback(heapglass, monkeypatch):

@@ -1,9 +1,14 @@
+import ctypes
 import plistlib
+import shutil
+import subprocess
 import sys
+from unittest.mock import MagicMock
 
 import pytest
 
-from viewer.cli.desktop import linux, macos
+from tests.support import LEAK, SAMPLES
+from viewer.cli.desktop import linux, macos, windows
 
 
 @pytest.fixture
@@ -25,6 +30,30 @@ def test_linux_gets_an_entry_types_and_an_icon_and_loses_only_those(home, write)
     linux.remove()
     assert list(home.rglob("heapglass.*")) == []
     assert defaults.read_text().split() == ["[Default", "Applications]", "text/HTML=firefox.desktop"]
+
+
+@pytest.mark.skipif(not (shutil.which("gio") and shutil.which("update-mime-database")), reason="needs GLib's tools")
+def test_linux_takes_profiles_and_leaves_other_files_their_types(home, write):
+    def type_of(path):
+        query = ["gio", "info", "-a", "standard::content-type", path]
+        return subprocess.run(query, capture_output=True, text=True, check=True).stdout.split()[-1]
+
+    script = write("count", "#!/bin/sh\ngrep MajorGC: log.txt\n")
+    header = write("header.hp", "#pragma once\nclass A {};\n")
+    before = [type_of(path) for path in (script, header)]
+    linux.install()
+    assert [type_of(path) for path in (script, header)] == before
+    entry = (home / ".local/share/applications/heapglass.desktop").read_text()
+    profile_rows = write("rows", (SAMPLES / "spidermonkey/profile/sm102-timeslices.log").read_bytes())
+    assert all(f"{type_of(path)};" in entry for path in (LEAK / "tally.hp", LEAK / "tally.eventlog", profile_rows))
+
+
+def test_windows_tells_explorer_of_each_change(monkeypatch):
+    monkeypatch.setitem(sys.modules, "winreg", MagicMock())
+    monkeypatch.setattr(ctypes, "windll", MagicMock(), raising=False)
+    windows.install()
+    windows.remove()
+    assert [call.args[0] for call in ctypes.windll.shell32.SHChangeNotify.call_args_list] == [0x08000000] * 2
 
 
 def test_macos_gets_a_bundle(home):

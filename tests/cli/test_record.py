@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -17,6 +18,8 @@ if "--info" in flags:
             print("unknown RTS option", file=sys.stderr)
     sys.exit(print('[("GHC RTS", "YES"), ("RTS way", "{way}")]'))
 shutil.copy({leak!r} + ("/tally-json.hp" if "-hy" in flags else "/tally.hp"), "tally.hp")
+if logs := [flag[2:] for flag in sys.argv if flag.startswith(("-S", "-s"))]:
+    shutil.copy({leak!r} + "/tally.gclog", logs[-1] or "/dev/stderr")
 sys.exit(int(sys.argv[-1]) if sys.argv[-1].isdigit() else 0)
 """
 
@@ -70,6 +73,28 @@ def test_it_says_how_to_rebuild(heapglass, program, build, by, advice):
 def test_another_kind_of_program_is_never_run(heapglass, tmp_path):
     status, _, errors = heapglass("record", "--", shutil.which("touch"), tmp_path / "ran")
     assert (status, "not a program compiled by GHC" in errors, list(tmp_path.iterdir())) == (2, True, [])
+
+
+def test_the_users_own_statistics_flag_and_the_recording_both_work(heapglass, program, tmp_path):
+    errors = heapglass("record", "-o", "out", "--no-open", "--", program(), "+RTS", "-s")[2]
+    assert (tmp_path / "out/tally.gclog").read_bytes() == (LEAK / "tally.gclog").read_bytes()
+    assert "bytes allocated in the heap" in errors
+    assert "(Gen:" not in errors
+
+
+def test_by_none_takes_no_census(heapglass, program):
+    errors = heapglass("record", "--by", "none", "--no-open", "--", program())[2]
+    [line] = [line for line in errors.splitlines() if "+RTS" in line]
+    assert [flag[:2] for flag in line.split() if flag[:2] in ("-h", "-i", "-l")] == ["-l"]
+
+
+def test_windows_finds_a_program_without_its_suffix(heapglass, program, tmp_path, monkeypatch):
+    (tmp_path / program()).rename(tmp_path / "tally.exe")
+    found = []
+    monkeypatch.setattr("viewer.cli.record.sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(GhcRecorder, "recognises", staticmethod(lambda path: found.append(path.name)))
+    heapglass("record", "--", "./tally")
+    assert found == ["tally.exe"]
 
 
 def test_the_flags_of_a_card_choose_the_breakdown(heapglass, program):

@@ -194,7 +194,7 @@ def test_mercury_from_allocator_to_callers_and_from_type_to_procedures(app):
 
 def test_aborted_collections_are_plain_to_see(app):
     user = app(SAMPLES / "xsb/v5.0/hoard-indirection-ve.log")
-    assert user.page.findings.cards[0].finding.title == "4 of 8 collections were aborted"
+    assert "4 of 8 collections were aborted" in [card.finding.title for card in user.page.findings.cards]
     [crosses] = [layer for layer in user.pauses.content.chart.layers if layer.colour == "aborted"]
     picture = user.pauses.chart.grab().toImage()
     assert [

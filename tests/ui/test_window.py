@@ -60,7 +60,7 @@ def test_a_dropped_file_joins_the_run(app):
 def test_empty_panes_teach_and_give_their_room_away(app):
     user = app(GHC / "phases-pa.prof")
     assert [pane.hint.advice.flags for pane in (user.heap, user.pauses, user.data)] == [
-        "+RTS -hT -l",
+        "+RTS -hc",
         "+RTS -l",
         "+RTS -hy",
     ]

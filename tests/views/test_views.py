@@ -246,8 +246,9 @@ def test_flags_that_were_given_are_not_advised_again(write):
     with load(write("a.hp", heap_profile([], "-hc -i1 -P"))) as run:
         shown = panes(run, Selection())
         assert shown["heap"].hint == (
-            "The program ended before its first census. Take one every 10 ms, with",
-            "+RTS -i0.01",
+            "The program ended before its first census. Each census is a major collection, so it runs slower. "
+            "Take one every 100 ms, with",
+            "+RTS -i0.1",
         )
         assert "writes when it exits" in shown["code"].hint.text
 

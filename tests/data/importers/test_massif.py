@@ -1,10 +1,11 @@
 import pytest
 
-from tests.support import EXAMPLES, SAMPLES, cell, one, problems
+from tests.support import EXAMPLES, FAULTS, SAMPLES, cell, one, problems
 from viewer.data import load
 from viewer.data.analysis.compare import by_procedure
 from viewer.data.analysis.findings import findings
 from viewer.data.analysis.selection import Selection
+from viewer.data.importers.massif.names import is_library, shorten
 from viewer.views.compare import matched_table
 from viewer.views.panes import VIEWS
 
@@ -29,3 +30,37 @@ def test_it_has_a_tree_a_source_line_findings_and_a_comparison():
             cell(matched_table(leaky, by_procedure(leaky, fixed), "peak_live"), "copy_body", "Change")
             == 320_000 - 2_899_500
         )
+
+
+@pytest.mark.parametrize(
+    ("name", "short"),
+    [
+        ("void std::vector<int, std::allocator<int> >::push_back(int const&)", "vector::push_back"),
+        ("app::(anonymous namespace)::Cache::operator()(int) const", "Cache::operator()"),
+        ("operator new(unsigned long)", "operator new"),
+        ("<alloc::vec::Vec<T> as core::clone::Clone>::clone::h0123456789abcdef", "Vec::clone"),
+        ("a::b::f(int):12 ← main:3", "b::f:12 ← main:3"),
+        ("(small callers)", "(small callers)"),
+    ],
+)
+def test_long_names_are_cut_to_their_last_parts(name, short):
+    assert shorten(name) == short
+
+
+def test_wrappers_are_told_from_functions_that_make_one_kind_of_thing():
+    wrappers = [
+        "xmalloc",
+        "g_malloc0",
+        "safe_strdup",
+        "operator new(unsigned long)",
+        "void std::vector<A>::resize(int)",
+    ]
+    own = ["alloc_session", "open_session", "Cache::insert(std::string const&)", "main"]
+    assert [name for name in wrappers + own if is_library(name, None)] == wrappers
+
+
+def test_text_has_short_names_and_json_whole_ones(heapglass):
+    text, told = (heapglass("summary", FAULTS / "freed.massif", *more)[1] for more in ([], ["--json"]))
+    assert max(map(len, text.splitlines())) < 300
+    assert "std::allocator<" in told
+    assert "std::allocator<" not in text
