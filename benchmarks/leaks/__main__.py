@@ -45,7 +45,7 @@ def on_programs() -> Iterator[Outcome]:
 def error_rates(outcomes: list[Outcome]) -> tuple[float, float]:
     """Return the share of leaks that are missed, and of healthy runs that are suspected."""
     missed = [not outcome.is_suspect for outcome in outcomes if outcome.is_leak]
-    false_alarms = [outcome.is_suspect for outcome in outcomes if not outcome.is_leak]
+    false_alarms = [bool(outcome.is_suspect) for outcome in outcomes if not outcome.is_leak]
     return float(np.mean(missed)), float(np.mean(false_alarms))
 
 
