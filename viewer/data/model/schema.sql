@@ -129,7 +129,7 @@ FROM private.costs_in('allocations') c LEFT JOIN private.periods d USING (period
 WHERE bytes > 0 OR words > 0 OR objects > 0
 -- With no profile of allocation, the runtime's running count says when, and its printed total how much.
 UNION ALL BY NAME
-SELECT track, time, allocated - lag(allocated, 1, 0) OVER (PARTITION BY track ORDER BY allocated) AS size FROM (
+SELECT track, time, allocated - lag(allocated, 1, 0) OVER (PARTITION BY track ORDER BY allocated, time) AS size FROM (
     SELECT track, time, allocated FROM private.heap WHERE allocated IS NOT NULL
     UNION ALL SELECT track, NULL, value::BIGINT FROM private.totals WHERE name = 'allocated_bytes'
 ) WHERE track IN (SELECT track FROM private.totals WHERE name = 'allocated_bytes')
