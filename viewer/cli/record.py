@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", type=Path, metavar="FOLDER", help="default: a new PROGRAM-profile folder here"
     )
     breakdowns = list(dict.fromkeys(name for recorder in recorders() for name in recorder.breakdown_names))
-    by = f"{', '.join(breakdowns)}; each one given is a run of its own, and none takes no census"
+    by = f"{', '.join(breakdowns)}; each one given is a run of its own; --by none takes no census"
     parser.add_argument("--by", action="append", choices=breakdowns, metavar="BREAKDOWN", help=by)
     every = "between censuses (default 20ms); lengthen it for a large heap"
     parser.add_argument("--interval", type=typed(units.parse_time), default=0.02, metavar="TIME", help=every)
@@ -48,19 +48,20 @@ def run(arguments: argparse.Namespace) -> int:
     command = arguments.command[1:] if arguments.command[:1] == ["--"] else arguments.command
     if not command:
         raise UsageError("Name the program to run: heapglass record -- ./program ARGS")
-    program = _recorder_for(command)
-    breakdowns = program.breakdowns(arguments.by or [])
-    for warning in program.warnings:
+    recorder = _recorder_for(command)
+    breakdowns = recorder.breakdowns(arguments.by or [])
+    for warning in recorder.warnings:
         complain(warning)
-    folder = _new_folder(arguments.output or Path(f"{program.name}-profile"))
+    folder = _new_folder(arguments.output or Path(f"{recorder.name}-profile"))
     paths, status = [], 0
     for index, breakdown in enumerate(breakdowns):
-        stem = folder / (f"{program.name}-{breakdown}" if index else program.name)
-        launch = program.launch(Request(stem, breakdown, arguments.interval, first=not index))
+        stem = folder / (f"{recorder.name}-{breakdown}" if index else recorder.name)
+        launch = recorder.launch(Request(stem, breakdown, arguments.interval, first=not index))
         print(f"heapglass: {shlex.join(launch.words)}", file=sys.stderr, flush=True)
-        with _alone(program), _collecting(launch):
+        with _exclusive_lock(recorder), _collecting_strays(launch):
             status = _wait(launch.words)
         _finish(launch)
+        # One file of an execution opens its siblings too.
         paths += [str(path) for path in launch.outputs if path.exists() and path.stat().st_size][:1]
         if status:
             break
@@ -114,18 +115,18 @@ def _new_folder(wanted: Path) -> Path:
 
 
 @contextmanager
-def _alone(program: Recorder) -> Iterator[None]:
+def _exclusive_lock(recorder: Recorder) -> Iterator[None]:
     """Lock the executable, if two recordings at once would write to the same file in the working folder."""
-    if sys.platform == "win32" or not program.shares_its_files:
+    if sys.platform == "win32" or not recorder.shares_its_files:
         yield
         return
     import fcntl
 
-    with program.executable.open("rb") as executable:
+    with recorder.executable.open("rb") as executable:
         try:
             fcntl.flock(executable, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            complain(f"Waiting for another recording of {program.name} to end.")
+            complain(f"Waiting for another recording of {recorder.name} to end.")
             fcntl.flock(executable, fcntl.LOCK_EX)
         except OSError:  # This file system has no locks.
             pass
@@ -133,17 +134,17 @@ def _alone(program: Recorder) -> Iterator[None]:
 
 
 @contextmanager
-def _collecting(launch: Launch) -> Iterator[None]:
+def _collecting_strays(launch: Launch) -> Iterator[None]:
     """Move the files that the runtime writes to the working folder, and put back what stood there before."""
-    moved = {stray: target for stray, target in launch.strays.items() if stray.absolute() != target}
-    kept = {stray: stray.rename(stray.with_name(f".{stray.name}.heapglass")) for stray in moved if stray.exists()}
+    to_move = {stray: target for stray, target in launch.strays.items() if stray.absolute() != target}
+    backups = {stray: stray.rename(stray.with_name(f".{stray.name}.heapglass")) for stray in to_move if stray.exists()}
     try:
         yield
     finally:
-        for stray, target in moved.items():
+        for stray, target in to_move.items():
             if stray.exists():
                 shutil.move(stray, target)
-        for stray, aside in kept.items():
+        for stray, aside in backups.items():
             aside.rename(stray)
 
 

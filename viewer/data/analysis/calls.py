@@ -19,22 +19,26 @@ class Neighbours:
     """The callers, or the callees, of a procedure. Its calls are nodes of the tree, or edges of the call graph."""
 
     procedures: Array
-    calls: Array
-    row_of_call: Array
+    call_ids: Array  # the nodes or edges
+    row_of_call: Array  # for each call, its index in `procedures`
 
     def summed(self, values: Array) -> Array:
         """Return the sum of all the calls' values, and then that of each procedure's."""
-        by_procedure = np.bincount(self.row_of_call, values[self.calls], len(self.procedures))
+        by_procedure = np.bincount(self.row_of_call, values[self.call_ids], len(self.procedures))
         return np.append(np.nansum(by_procedure), by_procedure)
 
     def live(self, recorded: Census, tree: Tree, node_of_band: Array) -> list[LiveSizes]:
-        """Return the live size under all the calls, and under each procedure's: a peak of a sum is no sum of peaks."""
-        sizes = []
-        for rows, count in ((0, 1), (self.row_of_call, len(self.procedures))):
+        """Return the live size under all the calls, and under each procedure's: a peak of a sum is no sum of peaks.
+
+        `node_of_band` gives the stack of each of the census's bands.
+        """
+
+        def under(rows: Array | int, row_count: int) -> LiveSizes:
             row_of_node = np.full(len(tree), -1)
-            row_of_node[self.calls] = rows
-            sizes.append(total_live(recorded, tree, node_of_band, row_of_node, count))
-        return sizes
+            row_of_node[self.call_ids] = rows
+            return total_live(recorded, tree, node_of_band, row_of_node, row_count)
+
+        return [under(0, 1), under(self.row_of_call, len(self.procedures))]
 
 
 def _neighbours(procedure_of_call: Array, calls: Array) -> Neighbours:
@@ -48,7 +52,8 @@ def neighbours_in_tree(run: Run, procedure: int) -> tuple[Neighbours, Neighbours
     is_own = tree.procedure == procedure
     entered = tree.outermost(is_own)
     entered = entered[tree.parent[entered] >= 0]
-    called = tree.outermost(np.append(is_own, False)[tree.parent] & ~is_own)
+    parent_is_own = (tree.parent >= 0) & is_own[tree.parent]
+    called = tree.outermost(parent_is_own & ~is_own)
     return _neighbours(tree.procedure[tree.parent[entered]], entered), _neighbours(tree.procedure[called], called)
 
 

@@ -55,10 +55,10 @@ def metadata(run: Run) -> Metadata:
 
 @cached
 def tracks(run: Run) -> dict[int, Track]:
-    """Return the run's tracks by id, each with how far it goes and how much it holds."""
+    """Return the run's tracks by id, each with how far it goes and how much it holds. `Track` explains the columns."""
     query = """WITH extents AS (
             SELECT track, 'pauses' AS kind, count(*) AS n, min(start) AS low, max(start) AS high,
-                arg_max(duration, start) AS more FROM private.pauses GROUP BY track
+                arg_max(duration, start) AS last_duration FROM private.pauses GROUP BY track
             UNION ALL SELECT track, 'heap', count(*), min(time), max(time), 0 FROM private.heap GROUP BY track
             UNION ALL SELECT track, 'periods', count(*), min(start), max(stop), 0 FROM private.periods GROUP BY track
             UNION ALL SELECT track, '', 0, time, time, 0 FROM private.samples JOIN private.series USING (series)
@@ -67,7 +67,7 @@ def tracks(run: Run) -> dict[int, Track]:
         )
         SELECT track AS id, name, clock, counts, pause_unit, size_unit, note, coarse, unlisted, is_excerpt,
             coalesce(min(low), 0) AS start,
-            greatest(max(high + if(clock = 'count', 0, coalesce(more, 0))), any_value(stop), 0) AS stop,
+            greatest(max(high + if(clock = 'count', 0, coalesce(last_duration, 0))), any_value(tracks.stop), 0) AS stop,
             max(if(kind = 'pauses', n, 0)) AS pauses, max(if(kind = 'periods', n, 0)) AS periods,
             max(if(kind = 'heap', n, 0)) AS heap_samples
         FROM private.tracks LEFT JOIN extents USING (track)
@@ -75,10 +75,11 @@ def tracks(run: Run) -> dict[int, Track]:
     table, result = columns(run, query), {}
     for values in zip(*(column.tolist() for column in table.values()), strict=True):
         track = Track(**dict(zip(table, values, strict=True)))
-        if track.clock == "count":
+        # Few formats can tell that they are an excerpt, so a late start is taken for one.
+        starts_late = track.stop / 2 < track.start < track.stop
+        if track.clock == "count":  # Half a step of room at each end, for the first bar and the last.
             track.start, track.stop = track.start - 0.5, track.stop + 0.5
-        elif not (track.is_excerpt or track.stop > track.start > track.stop / 2):
-            # An excerpt starts where it starts. A late start is taken for one too, since few formats can tell.
+        elif not (track.is_excerpt or starts_late):  # The axis of a whole run starts at 0.
             track.start = min(track.start, 0)
         result[track.id] = track
     for track_id, name, value in rows(run, "FROM totals"):

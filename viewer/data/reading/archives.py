@@ -36,7 +36,7 @@ class _Member(NamedTuple):
 
 def is_archive(path: Path) -> bool:
     """Return whether a file's content is a zip or a tar archive."""
-    return _is_zip(path) or unpack.start(path, tarfile.BLOCKSIZE)[257:262] == b"ustar"
+    return _is_zip(path) or unpack.first_bytes(path, tarfile.BLOCKSIZE)[257:262] == b"ustar"
 
 
 def _is_zip(path: Path) -> bool:
@@ -65,7 +65,7 @@ def extract(
             continue
         allowed -= member.size
         if allowed < 0:
-            raise unpack.expands_too_far()
+            raise unpack.expansion_error()
         if target := _create(folder, member.name):
             files[member.name] = target
             with target.open("wb") as file:
@@ -128,7 +128,7 @@ def _zip_members(archive: Path, wanted: Callable[[str], bool]) -> Iterator[_Memb
         # The list of a zip archive tells all sizes, so that it is refused before anything is written.
         size = sum(entry.file_size for entry in entries if wanted(entry.filename))
         if size > unpack.allowed_bytes(archive.stat().st_size):
-            raise unpack.expands_too_far()
+            raise unpack.expansion_error()
         if any(entry.flag_bits & 1 for entry in entries):
             raise Unreadable("this zip archive needs a password. Unpack it first.")
         for entry in entries:

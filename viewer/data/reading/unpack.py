@@ -43,7 +43,7 @@ def blocks(path: Path, advance: Callable[[int], None], report: Callable[[str], N
             for block in _decompressed(opener(file), size, report) if opener else plain_blocks:
                 expanded += len(block)
                 if opener and not is_checked and expanded > _SUSPICIOUS_RATIO * file.tell():
-                    _check_expansion(path, opener, size)
+                    _check_expansion(path, opener, size)  # now, and not after a long parse
                     is_checked = True
                 advance(file.tell() - position)
                 position = file.tell()
@@ -52,7 +52,7 @@ def blocks(path: Path, advance: Callable[[int], None], report: Callable[[str], N
         raise Unreadable(f"cannot be read: {cause_of(error)}.") from error
 
 
-def start(path: Path, size: int) -> bytes:
+def first_bytes(path: Path, size: int) -> bytes:
     """Return the first bytes of a file's content, or none if it cannot be read."""
     try:
         with path.open("rb") as file:
@@ -67,7 +67,7 @@ def allowed_bytes(stored_bytes: int) -> int:
     return max(limits.EXPANDED_BYTES, stored_bytes * limits.EXPANSION_RATIO)
 
 
-def expands_too_far() -> Unreadable:
+def expansion_error() -> Unreadable:
     return Unreadable(
         f"it expands to over {limits.EXPANSION_RATIO} times its size, which is past the limit. "
         "If it is a real profile, decompress it first."
@@ -82,7 +82,7 @@ def _opener(file: BufferedReader) -> Callable[[BufferedReader], BufferedIOBase] 
 def _check_expansion(path: Path, opener: Callable[[BufferedReader], BufferedIOBase], stored_bytes: int) -> None:
     """Refuse a file that expands past the limit. Counting its bytes takes a fraction of the time of parsing them."""
     with path.open("rb") as file:
-        for _ in _decompressed(opener(file), stored_bytes, lambda _: None):
+        for _ in _decompressed(opener(file), stored_bytes, lambda _: None):  # It raises at the limit.
             pass
 
 
@@ -93,7 +93,7 @@ def _decompressed(stream: BufferedIOBase, stored_bytes: int, report: Callable[[s
         while piece := stream.read1(min(_READ_BYTES, BLOCK_BYTES - len(block))):
             allowed -= len(piece)
             if allowed < 0:
-                raise expands_too_far()
+                raise expansion_error()
             block += piece
             if len(block) == BLOCK_BYTES:
                 yield bytes(block)

@@ -2,6 +2,7 @@
 
 The *floor* at a moment is the least size from then on, which is the memory that is never given back. Spikes and the
 teeth of a sawtooth stand above it. A leak is a floor that is still rising late in the run, by more than the noise.
+`progress` is the time of each sample as a fraction of the run, from 0 to 1.
 """
 
 from typing import NamedTuple
@@ -17,6 +18,8 @@ _LEAST_GROWTH = 0.03  # of the size
 _ABOVE_NOISE = 3  # times
 _SHORTEST_RISE = 0.13  # of the run, for the middle half of the growth; a shorter one is a single jump
 _LATE = 0.7  # of the run: at least a quarter of the growth must come after this
+_EARLIEST_PEAK = 0.13  # of the run: an earlier peak belongs to the start-up
+_RISE_BEGUN = 0.03  # of the growth: the rise is said to start where the floor has made this much of it
 _NEAR_TOP = 0.9  # of its height
 _LOW = 0.3  # of its height: below this, a build-up has yet to start or has drained
 
@@ -34,13 +37,13 @@ def leak_growth(times: Array, sizes: Array, *, may_drain: bool) -> Growth | None
     """Return the rise of a curve that leaks. With `may_drain`, one that builds up and is then released counts too."""
     if len(sizes) < FEWEST_SAMPLES or np.ptp(sizes) == 0:
         return None
-    shares = (times - times[0]) / np.ptp(times) if np.ptp(times) else np.linspace(0, 1, len(sizes))
-    if _keeps_rising(shares, sizes) or _keeps_doubling(shares, sizes):
-        if not _is_being_released(shares, sizes):
+    progress = (times - times[0]) / np.ptp(times) if np.ptp(times) else np.linspace(0, 1, len(sizes))
+    if _keeps_rising(progress, sizes) or _keeps_doubling(progress, sizes):
+        if not _is_being_released(progress, sizes):
             return _rise(sizes, len(sizes) - 1, drains=False)
         return _rise(sizes, int(sizes.argmax()), drains=True) if may_drain else None
-    if may_drain and (top := _top_of_build_up(shares, sizes)) is not None:
-        return _rise(sizes, top, drains=True)
+    if may_drain and _is_build_up(progress, sizes):
+        return _rise(sizes, int(sizes.argmax()), drains=True)
     return None
 
 
@@ -51,71 +54,90 @@ def _floor(sizes: Array) -> Array:
 def _rise(sizes: Array, top: int, *, drains: bool) -> Growth:
     floor = _floor(sizes[: top + 1])
     gain = float(floor[-1] - floor[0])
-    start = int(np.searchsorted(floor, floor[0] + _LEAST_GROWTH * gain, "right")) - 1
+    start = int(np.searchsorted(floor, floor[0] + _RISE_BEGUN * gain, "right")) - 1
     return Growth(start, top, gain, drains)
 
 
-def _windows(shares: Array, sizes: Array, count: int) -> tuple[Array, Array]:
+def _windows(progress: Array, sizes: Array, count: int) -> tuple[Array, Array]:
     """Return the end and the lower quartile of each of so many equal parts of the run. An empty one is left out."""
     if len(sizes) <= count:
-        return shares, sizes
-    stops = np.append(np.flatnonzero(np.diff(np.minimum((shares * count).astype(int), count - 1))) + 1, len(sizes))
-    return shares[stops - 1], np.array(
+        return progress, sizes
+    stops = np.append(np.flatnonzero(np.diff(np.minimum((progress * count).astype(int), count - 1))) + 1, len(sizes))
+    return progress[stops - 1], np.array(
         [np.quantile(part, 0.25, method="lower") for part in np.split(sizes, stops[:-1])]
     )
 
 
-def _keeps_rising(shares: Array, sizes: Array) -> bool:
-    shares, sizes = _windows(shares, sizes, _WINDOWS)
+def _keeps_rising(progress: Array, sizes: Array) -> bool:
+    progress, sizes = _windows(progress, sizes, _WINDOWS)
     floor = _floor(sizes)
-    after_warm_up = floor[max(int(np.searchsorted(shares, _WARM_UP, "right")) - 1, 0)]
+    after_warm_up = floor[max(int(np.searchsorted(progress, _WARM_UP, "right")) - 1, 0)]
     gain = floor[-1] - after_warm_up
     if gain <= _LEAST_GROWTH * floor[-1]:
         return False
     # Any heap wanders a little, so the smaller the growth is beside the size, the cleaner it has to be.
     noise = np.quantile(sizes - floor, 0.75, method="lower")
-    stands_out = gain / floor[-1] >= _ABOVE_NOISE * noise / gain
-    one_quarter, three_quarters = shares[np.searchsorted(floor, after_warm_up + gain * np.array([0.25, 0.75]))]
+    growth_beside_size, noise_beside_growth = gain / floor[-1], noise / gain
+    stands_out = growth_beside_size >= _ABOVE_NOISE * noise_beside_growth
+    one_quarter, three_quarters = progress[np.searchsorted(floor, after_warm_up + gain * np.array([0.25, 0.75]))]
     return bool(stands_out and three_quarters - one_quarter >= _SHORTEST_RISE and three_quarters >= _LATE)
 
 
-def _is_being_released(shares: Array, sizes: Array) -> bool:
+def _is_being_released(progress: Array, sizes: Array) -> bool:
     """Return whether the very last samples give back most of the growth, as when a program frees its data at exit."""
-    floor = _floor(_windows(shares, sizes, _WINDOWS)[1])
+    floor = _floor(_windows(progress, sizes, _WINDOWS)[1])
     return bool(sizes[-1] < (floor[0] + floor[-1]) / 2)
 
 
-def _keeps_doubling(shares: Array, sizes: Array) -> bool:
+def _keeps_doubling(progress: Array, sizes: Array) -> bool:
     """Return whether it has grown in three steps, each about twice the last, and the next is not yet overdue."""
-    shares, sizes = _windows(shares, sizes, 2 * _WINDOWS)
+    progress, sizes = _windows(progress, sizes, 2 * _WINDOWS)
     floor = _floor(sizes)
     steps = np.diff(floor, prepend=floor[0])
     first, second, third = np.argsort(steps)[-3:]
     doubles = all(
         steps[later] / 3 < steps[earlier] < steps[later] / 1.5 for earlier, later in ((first, second), (second, third))
     )
-    are_apart = first < second < third - 1 and steps[first] > _ABOVE_NOISE * np.median(sizes - floor)
-    return bool(doubles and are_apart and 1 - shares[third] <= 2 * (shares[third] - shares[second]))
+    # An array doubles ever more rarely, so its last two steps are not neighbours, as those of a smooth rise would be.
+    come_in_order = first < second < third - 1
+    stands_out = steps[first] > _ABOVE_NOISE * np.median(sizes - floor)
+    next_is_overdue = 1 - progress[third] > 2 * (progress[third] - progress[second])
+    return bool(doubles and come_in_order and stands_out and not next_is_overdue)
 
 
-def _top_of_build_up(shares: Array, sizes: Array) -> int | None:
-    """Return the sample at which a single arch tops out, if it rises like a leak and lasts until late in the run."""
-    ends, levels = _windows(shares, sizes, 2 * _WINDOWS)
-    height, peak = levels / max(levels.max(), 1), int(levels.argmax())
-    dips = np.append(height[:peak] - _floor(height[:peak]), height[peak:] - np.minimum.accumulate(height[peak:]))
-    is_one_arch = max(height[0], dips.max()) <= _LOW
-    # The run may end before the drain does.
-    lasts_until = ends[peak + np.argmax(height[peak:] <= _LOW)] if height[-1] <= _LOW else ends[peak]
-    if not is_one_arch or sizes[-1] >= _NEAR_TOP * levels[peak] or ends[peak] < _SHORTEST_RISE or lasts_until < _LATE:
-        return None
-    filled, released = np.flatnonzero(sizes >= _NEAR_TOP * levels[peak])[[0, -1]].tolist()
-    if released < FEWEST_SAMPLES / 2 or shares[released] == 0:
-        return None
+def _is_build_up(progress: Array, sizes: Array) -> bool:
+    """Return whether the curve is one arch that rises as a leak does, as unevaluated thunks do until they are forced.
+
+    The samples `filled` and `released` are the first and the last that are near its top.
+    """
+    window_ends, levels = _windows(progress, sizes, 2 * _WINDOWS)
+    heights, peak, near_top = levels / max(levels.max(), 1), int(levels.argmax()), _NEAR_TOP * levels.max()
+    if sizes[-1] >= near_top or not _is_one_arch(heights) or not _spans_most_of_the_run(window_ends, heights):
+        return False
+    filled, released = np.flatnonzero(sizes >= near_top)[[0, -1]].tolist()
+    if released < FEWEST_SAMPLES / 2 or progress[released] == 0:  # Too few samples show the rise.
+        return False
     # Thunks stay a while as they are forced, and then go bit by bit. What fills up and is freed at exit goes at once.
     drains_gradually = (sizes[released + 1 :] > _LOW * levels[peak]).sum() >= 2
-    stays_briefly = drains_gradually and shares[released] - shares[filled] <= shares[filled]
-    one_quarter, three_quarters = ends[np.searchsorted(_floor(height[: peak + 1]), [0.25, 0.75])]
-    if stays_briefly and three_quarters - one_quarter > _SHORTEST_RISE * shares[filled]:
-        return int(sizes.argmax())
-    rises = _keeps_rising(shares[: released + 1] / shares[released], sizes[: released + 1])
-    return int(sizes.argmax()) if rises else None
+    filling_time, time_at_top = progress[filled], progress[released] - progress[filled]
+    one_quarter, three_quarters = window_ends[np.searchsorted(_floor(heights[: peak + 1]), [0.25, 0.75])]
+    fills_gradually = three_quarters - one_quarter > _SHORTEST_RISE * filling_time
+    if fills_gradually and time_at_top <= filling_time and drains_gradually:
+        return True
+    # Any other arch counts only if it was still rising when it was released.
+    return _keeps_rising(progress[: released + 1] / progress[released], sizes[: released + 1])
+
+
+def _is_one_arch(heights: Array) -> bool:
+    """Return whether it starts low, and has no deep dip on the way up and no second hump on the way down."""
+    peak = int(heights.argmax())
+    dips = heights[:peak] - _floor(heights[:peak])
+    humps = heights[peak:] - np.minimum.accumulate(heights[peak:])
+    return bool(max(heights[0], dips.max(initial=0), humps.max()) <= _LOW)
+
+
+def _spans_most_of_the_run(window_ends: Array, heights: Array) -> bool:
+    """Return whether an arch peaks after the start-up and is still there late in the run, which may end first."""
+    peak = int(heights.argmax())
+    drained = peak + int(np.argmax(heights[peak:] <= _LOW)) if heights[-1] <= _LOW else peak
+    return bool(window_ends[peak] >= _EARLIEST_PEAK and window_ends[drained] >= _LATE)
