@@ -14,7 +14,7 @@ from viewer.data.model.series import Band, Series
 from viewer.data.model.store import Store
 from viewer.data.model.tree import merge_trees
 
-_TRACK_TABLES = "pauses census_pauses heap phases counters markers messages spans closures periods threads"
+_TRACK_TABLES = "pauses census_pauses heap phases counters markers messages spans closures periods threads activity"
 
 
 def write_tables(store: Store, runtime: Runtime, recordings: list[Recording], *, following: bool) -> None:

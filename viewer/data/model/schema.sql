@@ -45,7 +45,8 @@ CREATE TABLE private.costs (
     entries BIGINT, inner_entries BIGINT, caf_entries BIGINT,
     total_bytes BIGINT, total_words DOUBLE, total_objects DOUBLE, total_seconds DOUBLE
 );
-CREATE TABLE private.threads (track INTEGER, thread INTEGER, name VARCHAR);
+-- `start` and `stop` bound what is known of its life.
+CREATE TABLE private.threads (track INTEGER, thread INTEGER, name VARCHAR, start DOUBLE, stop DOUBLE);
 
 -- Long tables, which importers stream into.
 CREATE TABLE private.sizes (series INTEGER, sample INTEGER, band_index INTEGER, size BIGINT, objects BIGINT);
@@ -69,7 +70,16 @@ CREATE TABLE private.phases (track INTEGER, number INTEGER, phase string_id, dur
 CREATE TABLE private.counters (track INTEGER, number INTEGER, time DOUBLE, counter INTEGER, value DOUBLE);
 CREATE TABLE private.markers (track INTEGER, time DOUBLE, text VARCHAR);
 CREATE TABLE private.messages (track INTEGER, time DOUBLE, text VARCHAR);
-CREATE TABLE private.spans (track INTEGER, lane string_id, name string_id, detail VARCHAR, start DOUBLE, stop DOUBLE);
+CREATE TABLE private.spans (
+    track INTEGER, lane string_id, name string_id, detail VARCHAR, start DOUBLE, stop DOUBLE, thread INTEGER
+);
+-- Between `start` and `stop`, a processor or a thread (the other is NULL) spent `seconds` in a state. Short intervals
+-- are merged into one row, so rows of different states may overlap. A processor is 'running' or 'collecting', and else
+-- idle. A thread is 'running', or 'blocked' for a `reason`, and else waits for a processor or the collector.
+CREATE TABLE private.activity (
+    track INTEGER, processor INTEGER, thread INTEGER, start DOUBLE, stop DOUBLE, state string_id, reason string_id,
+    seconds DOUBLE
+);
 CREATE TABLE private.closures (
     track INTEGER, name VARCHAR, arguments VARCHAR, entries BIGINT, allocates BIGINT, allocated BIGINT
 );
@@ -166,5 +176,17 @@ CREATE VIEW counters AS
 SELECT track, number, time, name, value, unit, topic FROM private.counters JOIN private.counter_kinds USING (counter);
 
 CREATE VIEW spans AS
-SELECT track, l.text AS lane, n.text AS name, detail, start, stop
+SELECT track, l.text AS lane, n.text AS name, detail, start, stop, thread
 FROM private.spans s JOIN private.strings l ON l.id = s.lane JOIN private.strings n ON n.id = s.name;
+
+CREATE VIEW thread_states AS
+SELECT track, thread, s.text AS state, r.text AS reason, sum(seconds) AS seconds
+FROM private.activity a JOIN private.strings s ON s.id = a.state LEFT JOIN private.strings r ON r.id = a.reason
+WHERE thread IS NOT NULL GROUP BY ALL;
+
+CREATE VIEW threads AS
+SELECT track, thread, name, start, stop, running_seconds, blocked_seconds FROM private.threads LEFT JOIN (
+    SELECT track, thread, sum(if(state = 'running', seconds, 0)) AS running_seconds,
+        sum(if(state = 'blocked', seconds, 0)) AS blocked_seconds
+    FROM thread_states GROUP BY ALL
+) USING (track, thread) ORDER BY track, thread;

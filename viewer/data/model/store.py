@@ -22,7 +22,12 @@ PAUSE_KINDS = ("minor", "major", "slice", "sync")
 MINOR, MAJOR, SLICE, SYNC = range(4)
 
 _SCHEMA = Path(__file__).with_name("schema.sql")
-_STRING_COLUMNS = {"pauses": {"kind", "reason", "scope", "collector"}, "phases": {"phase"}, "spans": {"lane", "name"}}
+_STRING_COLUMNS = {
+    "pauses": {"kind", "reason", "scope", "collector"},
+    "phases": {"phase"},
+    "spans": {"lane", "name"},
+    "activity": {"state", "reason"},
+}
 _WRITES_IN_FLIGHT = 8
 _FEW_ROWS = 1000
 _MOST_GATHERED = 200  # parts of a few rows each
