@@ -84,6 +84,17 @@ def gc_log(collections):
     return "\n".join(lines) + "\n"
 
 
+def massif(sizes):
+    """The text of a massif file, from the size at each snapshot."""
+    lines = ["desc: (none)", "cmd: ./program", "time_unit: i"]
+    for number, size in enumerate(sizes):
+        lines += ["#-----------", f"snapshot={number}", "#-----------", f"time={number * 1000}", f"mem_heap_B={size}"]
+        lines += ["mem_heap_extra_B=0", "mem_stacks_B=0", "heap_tree=detailed"]
+        lines += [f"n{int(size > 0)}: {size} (heap allocation functions) malloc/new/new[], --alloc-fns, etc."]
+        lines += [f" n0: {size} 0x1091B8: load (a.c:3)"] * (size > 0)
+    return "\n".join(lines) + "\n"
+
+
 def titled(table, title):
     return next(column for column in table.columns if column.title == title and column.shown)
 

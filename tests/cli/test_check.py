@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from tests.support import EXAMPLES, FAULTS, FIXED, GHC, LEAK, SWEEP, alone
+from tests.support import EXAMPLES, FAULTS, FIXED, GHC, LEAK, SWEEP, alone, gc_log, massif
 
 OLD, NEW = LEAK / "tally.eventlog", FIXED / "tally.eventlog"
 
@@ -108,3 +108,36 @@ def test_json_has_a_line_for_each_budget(heapglass):
 def test_pause_growth(heapglass):
     assert heapglass("check", SWEEP / "A64m", "--baseline", SWEEP / "A8m", "--max-pause-growth", "25")[0] == 1
     assert heapglass("check", SWEEP / "A8m", "--baseline", SWEEP / "A8m", "--max-pause-growth", "0")[0] == 0
+
+
+def test_a_run_in_a_folder_below_another_run_counts(heapglass, tmp_path):
+    shutil.copy(FIXED / "tally.hp", tmp_path)
+    (tmp_path / "nightly").mkdir()
+    shutil.copy(LEAK / "tally.hp", tmp_path / "nightly")
+    assert heapglass("check", tmp_path, "--max-live", "1MB")[0] == 1
+
+
+def test_a_residency_from_few_major_collections_is_a_lower_bound(heapglass, write):
+    minors = [(10**6, 30 * 10**6, 0.001, second, 0) for second in range(2, 9)]
+    log = write("a.gclog", gc_log([(10**6, 10**6, 0.001, 1, 1), *minors, (10**6, 10**6, 0.001, 9, 1)]))
+    status, text, _ = heapglass("check", log, "--max-live", "10MB", "--allow-partial")
+    assert (status, "read at only 2 collections" in text) == (2, True)
+    assert heapglass("check", log, "--max-live", "100MB", "--allow-partial")[0] == 0
+
+
+def test_a_massif_file_that_saw_no_allocation_is_no_pass(heapglass, write):
+    assert heapglass("check", write("massif.out", massif([0] * 9)), "--max-live", "1MB")[0] == 2
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_each_of_several_massif_files_is_judged_and_named(heapglass, write, order):
+    level = write("level.out", massif([10**6] * 20))
+    rising = write("rising.out", massif([n * 10**6 for n in range(1, 21)]))
+    status, text, _ = heapglass("check", *[level, rising][::order], "--max-live", "5MB", "--no-leak")
+    assert status == 1
+    assert [("rising.out" in line) for line in text.splitlines() if line.startswith("OVER")] == [True, True]
+
+
+def test_a_figure_that_the_runtime_never_records_says_so(heapglass):
+    status, text, _ = heapglass("check", EXAMPLES / "massif/massif.out.leaky", "--max-pause", "1s")
+    assert (status, "never records" in text) == (2, True)

@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QLineEdit
 
 from viewer.data.loading.load import Options
@@ -82,6 +83,18 @@ class Driver:
         for point in points[1:]:
             self.qtbot.mouseMove(viewport, point)
         self.qtbot.mouseRelease(viewport, LEFT, pos=points[-1])
+        self.settle()
+
+    def widen(self, view, section, pixels):
+        """Drag the right edge of a column's heading."""
+        header = view.horizontalHeader()
+        edge = QPoint(header.sectionViewportPosition(section) + header.sectionSize(section) - 1, header.height() // 2)
+        window = self.window.windowHandle()  # Events that go through the window also tell widgets where the mouse is.
+        start = header.viewport().mapTo(self.window, edge)
+        QTest.mouseMove(window, start)
+        QTest.mousePress(window, LEFT, pos=start)
+        QTest.mouseMove(window, start + QPoint(pixels, 0))
+        QTest.mouseRelease(window, LEFT, pos=start + QPoint(pixels, 0))
         self.settle()
 
     def press(self, parent, text):

@@ -55,8 +55,10 @@ def test_a_recent_file_that_cannot_be_reached_is_left_out(app):
 
 def test_a_huge_stored_column_width_is_ignored(app):
     usual = app(*DEMO).code.table.horizontalHeader().sectionSize(1)
-    table = app(*DEMO).code.table
-    table.horizontalHeader().resizeSection(1, usual + 10)
+    driver = app(*DEMO)
+    table = driver.code.table
+    driver.widen(table, 1, 10)
+    assert table.horizontalHeader().sectionSize(1) == usual + 10
     keys = [key for key in settings.store().allKeys() if key.startswith("columns/")]
     assert keys
     for key in keys:

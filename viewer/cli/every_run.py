@@ -74,14 +74,13 @@ def _has_only_folders(path: Path) -> bool:
 
 
 def _profiles_under(folder: Path) -> Iterator[Path]:
-    """Return a folder's profiles; or if it has none, those of the folders in it."""
+    """Return the profiles of a folder and of the folders in it."""
     try:
         entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
     except OSError:  # Opening the folder says why.
         return
-    profiles = [entry for entry in entries if detect_or_none(entry)]
-    yield from profiles
-    for entry in [] if profiles else entries:
+    yield from filter(detect_or_none, entries)
+    for entry in entries:
         if entry.is_dir() and not entry.is_symlink():
             yield from _profiles_under(entry)
 

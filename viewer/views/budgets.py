@@ -4,6 +4,7 @@ from viewer.data import units
 from viewer.data.analysis.advice import advise
 from viewer.data.analysis.budgets.figures import Basis, Culprit, Figure
 from viewer.data.analysis.budgets.verdicts import FIGURES, Answer, Verdict
+from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.pauses import pauses
 from viewer.data.model.runtime import Topic
@@ -28,8 +29,10 @@ _BASES = {
     Basis.UNMARKED_CENSUSES: "with censuses, which these files do not mark",
 }
 _HOW_TO_RECORD: dict[str, Topic] = {"peak_live": "no_census", "allocated": "no_tree"}
+_SUBJECTS = {"allocated": "allocation", "pause_max": "pauses", "pause_p99": "pauses", "pause_share": "pauses"}
 _CONVERSIONS = {"words": "--word-size", "cells": "--word-size", "megacycles": "--clock-mhz"}
 _WITHOUT_CENSUSES = "Record it without them: heapglass record --by none -- PROGRAM"
+_RECORD_ALIKE = "Record both runs with censuses, and with the same flags."
 _TO_THE_END = "Record the run to its end, or give --allow-partial to judge the part that was read."
 
 
@@ -38,12 +41,16 @@ def verdict_text(run: Run, verdict: Verdict, *, against_baseline: bool, allow_pa
     if leak := verdict.leak_verdict:
         return f"{leak.why} {leak.next_step.in_one_line if verdict.answer is not Answer.WITHIN else ''}".strip()
     title, figure = _TITLES[verdict.key], verdict.figure
+    if figure is None and _SUBJECTS.get(verdict.key) in metadata(run).runtime.never_records:
+        return f"{title}: {metadata(run).runtime.name} never records that figure."
     if figure is None and against_baseline:
         return f"{title}: the two runs do not record it alike. Record both with the same flags."
     if figure is None:
         return f"{title}: these files do not record that figure. {_how_to_record(run, verdict)}".strip()
     if not against_baseline and (unit := figure.metric.unit) != FIGURES[verdict.key].unit:
         return f"{title} is recorded in {unit}." + (f" Give {_CONVERSIONS[unit]}." if unit in _CONVERSIONS else "")
+    if figure.track and len({each.track for each in FIGURES[verdict.key].measure(run)}) > 1:
+        title += f" in {figure.track.name}"
     text = _growth(verdict, figure, verdict.baseline) if verdict.baseline else _level(verdict, figure)
     if verdict.answer is Answer.OVER:
         return f"{title} {text}{_blame(run, verdict, figure)}."
@@ -74,17 +81,18 @@ def _mark(metric: Metric) -> str:
 
 def _blame(run: Run, verdict: Verdict, figure: Figure) -> str:
     if verdict.grew_most:
-        return f". Grew most: {_listed(verdict.grew_most)}"
+        return f". Grew most: {_listed(run, verdict.grew_most)}"
     if figure.pause:
         track, row = figure.pause
         stops = pauses(run, track.id)
         what = ", ".join(filter(None, (stops.text("kind", row), stops.text("reason", row))))
         return f". Largest: {what or 'a pause'} at {track.when(stops.start[row])}"
-    return f". Largest: {_listed(figure.culprits)}" if figure.culprits and not verdict.baseline else ""
+    return f". Largest: {_listed(run, figure.culprits)}" if figure.culprits and not verdict.baseline else ""
 
 
-def _listed(culprits: tuple[Culprit, ...]) -> str:
-    return ", ".join(f"{name} {units.brief(amount, unit)}" for name, amount, unit in culprits)
+def _listed(run: Run, culprits: tuple[Culprit, ...]) -> str:
+    shorten = metadata(run).runtime.shorten
+    return ", ".join(f"{shorten(name)} {units.brief(amount, unit)}" for name, amount, unit in culprits)
 
 
 def _doubt(run: Run, verdict: Verdict, figure: Figure, *, allow_partial: bool) -> str:
@@ -99,11 +107,16 @@ def _doubt(run: Run, verdict: Verdict, figure: Figure, *, allow_partial: bool) -
             return f"Censuses lengthen pauses. {_WITHOUT_CENSUSES}"
         if each.distorted_by_censuses and each.known_bounds:
             most = units.brief(each.known_bounds.high, each.metric.unit)
-            return f"Censuses replaced most major collections, and with them it is {most}. {_WITHOUT_CENSUSES}"
+            return f"Censuses replaced most major collections, and with them it is up to {most}. {_WITHOUT_CENSUSES}"
+    if doubt := next((each.doubt for each in involved if each.doubt), None):
+        remedy = _RECORD_ALIKE if verdict.baseline else _how_to_record(run, verdict)
+        return f"That does not settle it, since {doubt}. {remedy}".strip()
     metrics = [each.metric.if_whole or each.metric for each in involved]
     why = next((metric.why for metric in metrics if metric.why), "it is not exact")
     return f"That does not settle it, since {why}. {_how_to_record(run, verdict)}".strip()
 
 
 def _how_to_record(run: Run, verdict: Verdict) -> str:
+    if verdict.key == "peak_memory" and "pauses" in metadata(run).runtime.never_records:
+        return ""
     return advise(run, _HOW_TO_RECORD.get(verdict.key, "no_pauses")).in_one_line

@@ -42,6 +42,7 @@ def test_a_selector_takes_the_bare_label():
         ("(9)Main.CAF", "-hc", "+RTS -hr -hcCAF"),
         ("(9)aVeryLongNameOfAFunct...", "-hc", "+RTS -L200"),
         ("(,)", "-hy", "+RTS -hc"),
+        ("LAG", "-hb", "+RTS -hc -hblag"),
         ("Int", "-hy", "+RTS -hd -hyInt"),
         ("(3)step", "-hr -hcstep", "+RTS -hd -hcstep"),
     ],

@@ -110,8 +110,8 @@ def test_causes_that_other_runtimes_record():
     assert "over_budget" in kinds(MONKEY / "detailed/sm102-timeslices.txt")
     assert "aborted" in kinds(SAMPLES / "xsb/v5.0/hoard-indirection-ve.log")
     assert [(f.kind, f.subject) for f in found(EXAMPLES / "mercury/Prof.Decl")] == [
-        ("few_censuses", "logscan.report.format_row/2"),
         ("allocator", "logscan.report.format_row/2"),
+        ("few_censuses", "logscan.report.format_row/2"),
     ]
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.leaks.__main__ import error_rates, on_curves
 from benchmarks.leaks.curves import HELD_OUT, TUNING
-from tests.support import EXAMPLES, FAULTS, SAMPLES, SWEEP, heap_profile
+from tests.support import EXAMPLES, FAULTS, SAMPLES, SWEEP, gc_log, heap_profile, massif
 from viewer.data import load
 from viewer.data.analysis.findings import findings
 
@@ -18,16 +18,6 @@ def found(*paths):
 
 def suspects(*paths):
     return [finding.subject for finding in found(*paths) if finding.kind == "leak"]
-
-
-def massif(sizes):
-    lines = ["desc: (none)", "cmd: ./program", "time_unit: i"]
-    for number, size in enumerate(sizes):
-        lines += ["#-----------", f"snapshot={number}", "#-----------", f"time={number * 1000}", f"mem_heap_B={size}"]
-        lines += ["mem_heap_extra_B=0", "mem_stacks_B=0", "heap_tree=detailed"]
-        lines += [f"n{int(size > 0)}: {size} (heap allocation functions) malloc/new/new[], --alloc-fns, etc."]
-        lines += [f" n0: {size} 0x1091B8: load (a.c:3)"] * (size > 0)
-    return "\n".join(lines) + "\n"
 
 
 @pytest.mark.parametrize("shapes", [TUNING, HELD_OUT], ids=["tuning", "held out"])
@@ -76,3 +66,14 @@ def test_no_all_clear_without_evidence(write):
     single = write("a.hp", heap_profile([{"T": 1000}]))
     for path in (single, SAMPLES / "xsb/v5.0/deep-sliding-vec.log", EXAMPLES / "mercury/Prof.Decl"):
         assert "none" not in [finding.kind for finding in found(path)]
+
+
+def test_a_filtered_census_that_is_level_does_not_hide_a_growing_heap(write):
+    log = write("a.gclog", gc_log([(MB, n * MB, 0.001, n / 10, 1) for n in range(1, 31)]))
+    level = write("a.hp", heap_profile([{"T": 1000}] * 30, "-hy -hcparse"))
+    first = found(level, log)[0]
+    assert (first.kind, "outside the filter -hcparse" in first.next_step.text) == ("leak", True)
+
+
+def test_a_build_up_that_drains_between_two_of_few_censuses_is_a_suspect(write):
+    assert suspects(write("a.hp", heap_profile([{"T": size * MB} for size in [10, 20, 30, 40, 50, 1]]))) == ["T"]

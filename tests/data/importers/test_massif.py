@@ -52,6 +52,7 @@ def test_wrappers_are_told_from_functions_that_make_one_kind_of_thing():
         "xmalloc",
         "g_malloc0",
         "safe_strdup",
+        "mem_get",
         "operator new(unsigned long)",
         "void std::vector<A>::resize(int)",
     ]

@@ -118,7 +118,8 @@ def breakdowns(run: Run, track: int | None) -> list[Breakdown]:
     """Return the breakdowns to switch between on a track: each series' most natural one, and then the others."""
     on_track = series_tracks(run)
     # A series on a clock of its own goes with every track, but that of another process does not.
-    own_series = [series for series, other in on_track.items() if other == track or not tracks(run)[other].pauses]
+    other_processes = {other.id for other in tracks(run).values() if other.pauses or other.heap_samples} - {track}
+    own_series = [series for series, its_track in on_track.items() if its_track not in other_processes]
     by_series = [[Breakdown(s, name) for name in dimensions(run, s)] for s in own_series or list(on_track)[:1]]
     return [offered[0] for offered in by_series] + [other for offered in by_series for other in offered[1:]]
 

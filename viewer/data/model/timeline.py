@@ -63,7 +63,7 @@ def run_names(count: int) -> list[str]:
     return ["run"] if count == 1 else [f"run {number}" for number in range(1, count + 1)]
 
 
-def name_tracks_by_file(recordings: list[Recording]) -> None:
+def name_tracks_by_file(recordings: Sequence[Recording[Any]]) -> None:
     """Put the file's name into each track's name, if several files have tracks."""
     with_tracks = [recording for recording in recordings if recording.tracks]
     for recording in with_tracks if len(with_tracks) > 1 else ():

@@ -11,17 +11,19 @@ import numpy as np
 from viewer.data.analysis.census import census, series_tracks
 from viewer.data.analysis.code import flat_list
 from viewer.data.analysis.costs import whole_run_allocation
+from viewer.data.analysis.findings.growth import FEWEST_SAMPLES
 from viewer.data.analysis.focus import main_grouping
 from viewer.data.analysis.groupings import dimensions, grouping
-from viewer.data.analysis.heap import heap_peak
+from viewer.data.analysis.heap import has_samples, heap_peak, heap_samples
 from viewer.data.analysis.key_metrics import census_peak, key_metrics
+from viewer.data.analysis.library import charged_grouping
 from viewer.data.analysis.metadata import tracks
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.pause_metrics import censuses_unmarked, pause_metrics
 from viewer.data.analysis.pauses import PauseFilter, counted_pauses, pauses
 from viewer.data.analysis.work_metrics import peak_memory
 from viewer.data.arrays import Array
-from viewer.data.model.store import MAJOR
+from viewer.data.model.store import MAJOR, MINOR
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 
@@ -62,6 +64,8 @@ class Figure:
     distorted_by_censuses: bool = False
     culprits: tuple[Culprit, ...] = ()
     pause: tuple[Track, int] | None = None  # the longest one's track and row
+    track: Track | None = None  # the process or appended run that it is of
+    doubt: str = ""  # why `known_bounds` are wide
 
     def bounds(self, *, allow_partial: bool) -> Bounds:
         """Return the least and the most that it can be. `allow_partial` takes a cut file for the whole run."""
@@ -106,14 +110,42 @@ def census_peaks(run: Run) -> list[Figure]:
     figures = []
     for series in (census(run, number) for number in series_tracks(run)):
         if series is main.census or not series.estimated:  # An estimated one is another execution's.
-            groups = grouping(run, series.id, dimensions(run, series.id)[0])
+            groups = charged_grouping(run, grouping(run, series.id, dimensions(run, series.id)[0]))
             culprits = largest(groups.names, groups.curves.at(int(series.totals.argmax())), series.unit)
-            figures.append(Figure(census_peak(run, series), Basis.CENSUS, culprits=culprits))
+            figures.append(
+                Figure(census_peak(run, series), Basis.CENSUS, culprits=culprits, track=tracks(run)[series.track])
+            )
     return figures
 
 
 def residency(run: Run) -> list[Figure]:
-    return [Figure(peak, Basis.RESIDENCY) for track in tracks(run).values() if (peak := heap_peak(run, track, "live"))]
+    """Return the peak of what major collections found live. One of nothing means that the heap was not seen at all."""
+    peaks = [(track, heap_peak(run, track, "live")) for track in tracks(run).values()]
+    return [_allowing_for_few_majors(run, track, peak) for track, peak in peaks if peak and peak.value]
+
+
+def _allowing_for_few_majors(run: Run, track: Track, peak: Metric) -> Figure:
+    """Return a residency, with room above it if it was read only a few times and much survived in between."""
+    figure = Figure(peak, Basis.RESIDENCY, track=track)
+    if not (track.pauses and has_samples(run, track, "live")):
+        return figure
+    (times, sizes), stops = heap_samples(run, track.id, "live"), pauses(run, track.id)
+    if len(times) >= FEWEST_SAMPLES:
+        return figure
+    minor = stops["kind"] == MINOR
+    live_before = np.append(0, sizes)[np.searchsorted(times, stops.start[minor], "right")]
+    most = float(np.nanmax(live_before + stops["copied"][minor], initial=0))
+    if most <= peak.value * (1 + _MARGIN_OF_AN_ESTIMATE) or (peak.if_whole or peak).quality is not Quality.EXACT:
+        return figure
+    doubt = f"it was read at only {len(times)} collections, and those in between found more alive"
+    return replace(figure, known_bounds=Bounds(peak.value, most), doubt=doubt)
+
+
+def unsampled_peak(run: Run, figure: Figure) -> Figure:
+    """Return a residency with room up to the heap's size, to set against one that censuses have sampled closely."""
+    held = figure.track and heap_peak(run, figure.track, "reserved")
+    doubt = "only one of the runs took censuses, so the other may have missed its peak"
+    return replace(figure, known_bounds=Bounds(figure.metric.value, held.value if held else math.inf), doubt=doubt)
 
 
 def memory(run: Run) -> list[Figure]:
@@ -163,7 +195,7 @@ def _pause_figure(run: Run, track: Track, key: str) -> Figure | None:
         own = replace(every, value=0)
     rounding = _rounding(track, every)
     has_censuses = bool(track.pauses and pauses(run, track.id)["census"].any())
-    figure = Figure(own, Basis.OWN_PAUSES if has_censuses else Basis.PAUSES)
+    figure = Figure(own, Basis.OWN_PAUSES if has_censuses else Basis.PAUSES, track=track)
     if key == "pause_max" and track.pauses:
         counted = counted_pauses(run, PauseFilter(track.id, with_censuses=False))
         row = int((np.nan_to_num(pauses(run, track.id)["duration"]) * counted).argmax())
@@ -173,7 +205,8 @@ def _pause_figure(run: Run, track: Track, key: str) -> Figure | None:
         bounds = Bounds(least - rounding, every.value + rounding)
         return replace(figure, basis=Basis.UNMARKED_CENSUSES, known_bounds=bounds, distorted_by_censuses=True)
     if has_censuses and _censuses_replace_majors(run, track):
-        bounds = Bounds(own.value - _rounding(track, own), max(own.value, every.value) + rounding)
+        most = max(own.value, every.value) + rounding
+        bounds = Bounds(own.value - _rounding(track, own), min(most, 1) if own.unit == "share" else most)
         return replace(figure, known_bounds=bounds, distorted_by_censuses=True)
     if margin := _rounding(track, own):
         return replace(figure, known_bounds=Bounds(own.value - margin, own.value + margin))

@@ -100,11 +100,22 @@ def _alike(old: Run, new: Run, key: str) -> tuple[Figure, Figure] | None:
         before, after = (max(measure(run), key=lambda f: f.metric.value, default=None) for run in (old, new))
         if before and after and before.metric.unit == after.metric.unit:
             is_of_pauses = FIGURES[key].unit == "seconds"  # Their bounds already allow for censuses.
+            before, after = _sampled_alike(old, before, new, after)
             if is_of_pauses or (before.basis is after.basis and not any(map(figures.is_filtered, (before, after)))):
                 return before, after
             if figures.is_filtered(before) and figures.is_filtered(after) and before.metric.why == after.metric.why:
                 return _as_a_whole(before), _as_a_whole(after)
     return None
+
+
+def _sampled_alike(old: Run, before: Figure, new: Run, after: Figure) -> tuple[Figure, Figure]:
+    """Return both figures. Censuses read the residency more often, so one without them may have missed its peak."""
+    if before.basis is after.basis is figures.Basis.RESIDENCY:
+        if main_grouping(new) and not main_grouping(old):
+            return figures.unsampled_peak(old, before), after
+        if main_grouping(old) and not main_grouping(new):
+            return before, figures.unsampled_peak(new, after)
+    return before, after
 
 
 def _as_a_whole(filtered: Figure) -> Figure:

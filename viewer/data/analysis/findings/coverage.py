@@ -14,6 +14,7 @@ from viewer.data.analysis.metadata import metadata
 from viewer.data.run import Run
 
 _HEAP_THAT_MATTERS = 1_000_000  # bytes
+_LARGE_HEAP = 10_000_000
 
 
 def few_censuses(run: Run) -> list[Finding]:
@@ -28,7 +29,11 @@ def few_censuses(run: Run) -> list[Finding]:
     name, phrase, _ = blamed(run, groups, group)
     title = f"Only {units.plural(len(groups.census.times), metadata(run).term('census'))}: too few to show a leak"
     text = f"The largest {groups.noun} is {phrase}, with {units.brief(groups.peaks[group], unit)}."
-    return [Finding("few_censuses", name, title, text, verdict.next_step, 0.95, showing_subject(groups.subject(group)))]
+    # A heap that is small is less of a question than who allocates.
+    strength = 0.95 if units.in_bytes(groups.census.totals.max(), unit) >= _LARGE_HEAP else 0.1
+    return [
+        Finding("few_censuses", name, title, text, verdict.next_step, strength, showing_subject(groups.subject(group)))
+    ]
 
 
 def coverage(run: Run, *, is_only_finding: bool) -> Finding:

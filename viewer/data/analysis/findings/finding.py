@@ -20,6 +20,7 @@ class Finding:
     strength: float  # leaks from 2, other trouble from 1, remarks below
     evidence: Change
     measure: Literal["live", "allocated", "time"] = "live"  # the figures of the code that show it best
+    suggests_leak: bool = False
 
 
 Rule = Callable[[Run], Iterable[Finding]]

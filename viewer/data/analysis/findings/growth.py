@@ -125,7 +125,11 @@ def _is_build_up(progress: Array, sizes: Array) -> bool:
     if fills_gradually and time_at_top <= filling_time and drains_gradually:
         return True
     # Any other arch counts only if it was still rising when it was released.
-    return _keeps_rising(progress[: released + 1] / progress[released], sizes[: released + 1])
+    is_still_rising = _keeps_rising(progress[: released + 1] / progress[released], sizes[: released + 1])
+    # Among few samples, the one after the top is so large a part of the run that it hides the rise.
+    top = int(sizes.argmax())
+    falls_at_once = released == top + 1 and top >= FEWEST_SAMPLES / 2 and progress[top] > 0
+    return is_still_rising or (falls_at_once and _keeps_rising(progress[: top + 1] / progress[top], sizes[: top + 1]))
 
 
 def _is_one_arch(heights: Array) -> bool:

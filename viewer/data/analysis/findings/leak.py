@@ -63,6 +63,10 @@ def leak_verdict(run: Run, *, allow_partial: bool = False) -> LeakVerdict:
         (units.plural(len(c.times), metadata(run).term("census")), loss(run, "series", c.id)) for c in whole_heap
     ]
     evidence += [(curve.counted, loss(run, "track", curve.track.id)) for curve in _heap_curves(run)]
+    if not whole_heap and (doubt := _suggestive_finding(run)):
+        return LeakVerdict(
+            Answer.CANNOT_TELL, f"{doubt.title}. {_too_little_evidence(run).why}", advise(run, "few_censuses")
+        )
     if settled := [checked for checked, lost in evidence if allow_partial or not lost]:
         return LeakVerdict(Answer.NONE, f"Nothing keeps growing over {settled[0]}.", Advice(""))
     if evidence:
@@ -70,6 +74,12 @@ def leak_verdict(run: Run, *, allow_partial: bool = False) -> LeakVerdict:
         why = f"Nothing keeps growing over the {checked} that were read, but {lost}."
         return LeakVerdict(Answer.CANNOT_TELL, why, _TO_THE_END)
     return _too_little_evidence(run)
+
+
+def _suggestive_finding(run: Run) -> Finding | None:
+    """Return a finding of the runtime's own that points to a leak, though it cannot prove one."""
+    own_findings = (finding for rule in metadata(run).runtime.findings for finding in rule(run))
+    return next((finding for finding in own_findings if finding.suggests_leak), None)
 
 
 def _too_little_evidence(run: Run) -> LeakVerdict:
@@ -94,7 +104,9 @@ def leak_suspects(run: Run) -> list[Finding]:
     for groups in judged:
         if not groups.census.ordering and (suspects := list(band_suspects(run, groups))):
             return sorted(suspects, key=lambda finding: -finding.strength)[:_MOST_SUSPECTS]
-    curves = [HeapCurve(tracks(run)[g.census.track], "census", g.census.times, g.census.totals) for g in judged[:1]]
+    # A filtered census says nothing of the rest of the heap, so it does not stand in for the heap's own readings.
+    censuses = [groups.census for groups in judged if not groups.census.filter or not _heap_curves(run)]
+    curves = [HeapCurve(tracks(run)[c.track], "census", c.times, c.totals) for c in censuses[:1]]
     # Readings between the censuses say more than the censuses' totals; those at collections say the same or less.
     curves = [curve for curve in _heap_curves(run) if not (curves and curve.track.pauses)] or curves
     for curve in curves:
@@ -153,7 +165,7 @@ def _largest_share_of(run: Run, curve: HeapCurve, growth: Growth) -> Finding | N
     """Return the band that explains most of the heap's growth, though its own curve is too coarse to judge."""
     on_track = [grouping(run, *b) for b in offered_breakdowns(run, Selection(track=curve.track.id))]
     groups = next((groups for groups in on_track if groups.census.track == curve.track.id), None)
-    if groups is None or groups.census.ordering or (curve.track.pauses and curve.measure != "census"):
+    if groups is None or groups.census.ordering == "sequence" or (curve.track.pauses and curve.measure != "census"):
         return None
     groups, times = charged_grouping(run, groups), groups.census.times
     start = int((times < curve.times[(growth.start + growth.top) // 2]).sum()) - 1
@@ -172,8 +184,13 @@ def _growing_heap(run: Run, curve: HeapCurve, growth: Growth) -> Finding:
     what = "Live data" if word == "live" or curve.measure == "census" else units.sentence_case(word)
     where = "" if track is main_track(run) else f" in {track.name}"
     text = f"{what} grows steadily from {low} to {high} by {track.when(curve.times[growth.top])}{where}."
-    if _judged_groupings(run):
+    judged = [groups.census for groups in _judged_groupings(run) if groups.census.track == track.id]
+    if judged and all(recorded.filter for recorded in judged):
+        advice = Advice(f"What grows lies outside the filter {judged[0].filter}. Record it again without that.")
+    elif judged:
         advice = Advice("No one band explains it. Sort the tables by Growth to see those that add most.")
+    elif track is not main_track(run):
+        advice = Advice("Select this finding, or open that run alone, to see what grows.")
     elif offered_breakdowns(run, Selection()) and (more := advise(run, "few_censuses")).text:
         advice = more._replace(
             text=f"There are too few {units.plural_of(about.term('census'))} to show what grows. {more.text}"

@@ -39,7 +39,8 @@ def build_up(run: Run, kind: str, band_kinds: Collection[str], title: str, lead:
             offered = dimensions(run, series)
             groups = grouping(run, series, "kind" if "kind" in offered else offered[0])
             subject = groups.subject(groups.group_of_band[np.where(bands, recorded.band_weights, -1).argmax()])
-            return [Finding(kind, kind, title, text, advice, 1 + share / 2, showing_subject(subject, heap="heap"))]
+            evidence = showing_subject(subject, heap="heap")
+            return [Finding(kind, kind, title, text, advice, 1 + share / 2, evidence, suggests_leak=True)]
     return []
 
 

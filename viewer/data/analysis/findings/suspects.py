@@ -8,7 +8,7 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.advice import advise
-from viewer.data.analysis.census import Census
+from viewer.data.analysis.census import Census, census, series_tracks
 from viewer.data.analysis.code import procedures
 from viewer.data.analysis.costs import whole_run_allocation
 from viewer.data.analysis.findings.finding import Finding, showing
@@ -116,8 +116,17 @@ def suspect(run: Run, groups: Grouping, group: int, sizes: Array, growth: Growth
     # Over the whole run, the Growth column of a leak that drains would be nil or negative.
     start, stop = recorded.times[[min(growth.start, growth.top), growth.top]].tolist()
     rise = Range(recorded.track, start, stop, f"rise of {phrase.partition(', by way')[0]}") if growth.drains else None
-    evidence = showing(lambda s: replace(s.choose(subject), breakdown=groups.breakdown, range=rise), heap="heap")
-    return Finding("leak", name, f"Leak suspect: {phrase}", text, next_step(run, groups, name), 2 + share, evidence)
+    track = recorded.track if _has_several_processes(run) else None
+    title = f"Leak suspect: {phrase}" + ("" if track is None else f", in {tracks(run)[track].name}")
+    evidence = showing(
+        lambda s: replace(s.choose(subject), breakdown=groups.breakdown, range=rise, track=track), heap="heap"
+    )
+    return Finding("leak", name, title, text, next_step(run, groups, name), 2 + share, evidence)
+
+
+def _has_several_processes(run: Run) -> bool:
+    """Return whether more than one process took censuses. Another execution of the same program does not count."""
+    return len({track for series, track in series_tracks(run).items() if not census(run, series).estimated}) > 1
 
 
 def _share_of_allocation(run: Run, procedure: int | None) -> float | None:

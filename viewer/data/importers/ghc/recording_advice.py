@@ -2,6 +2,7 @@
 
 import re
 
+from viewer.data import units
 from viewer.data.analysis.advice import for_shell
 from viewer.data.analysis.census import census, series_tracks
 from viewer.data.analysis.code import procedures
@@ -41,10 +42,20 @@ def advise_on_recording(run: Run, question: Question, flags: RunFlags) -> Advice
         return _holders(run, name) if recorded.of_stacks else _after_band(name, recorded.breakdown, recorded.filter)
     if topic in ("types_of_procedure", "allocator"):
         lead = "To see them" if topic == "types_of_procedure" else "To see how much of it stays live"
-        return _selecting(f"{lead}, {_run_profiled(flags)}", "-hy", "-hc", _label(run, name))
+        advice = _selecting(f"{lead}, {_run_profiled(flags)}", "-hy", "-hc", _label(run, name))
+        return _what_stays_live(run, advice) if topic == "allocator" else advice
     if topic == "procedures_of_type":
         return _selecting(f"To see them, {_run_profiled(flags)}", "-hc", "-hy", name)
     return _other_file(topic, flags)
+
+
+def _what_stays_live(run: Run, advice: Advice) -> Advice:
+    """Return the answer in place of the advice, if the run has the census that it asks for."""
+    for series in (census(run, number) for number in series_tracks(run)):
+        if series.filtered_as(advice.flags):
+            most = units.brief(series.totals.max(), series.unit)
+            return Advice(f"At most {most} of it is live at a time. See who calls for it, under Callers.")
+    return advice
 
 
 def _run_profiled(flags: RunFlags) -> str:
@@ -153,6 +164,8 @@ def _after_type(name: str, selectors: str | None) -> Advice:
 
 
 def _after_band(name: str, breakdown: str, selectors: str | None) -> Advice:
+    if breakdown == "biography" and name != "INHERENT_USE":  # No filter selects that state.
+        return Advice("To see who makes it, run with", f"+RTS -hc -hb{name.lower()}")
     if breakdown == "module":
         return _selecting("To see which of its cost centres makes it, run with", "-hc", "-hm", name)
     if breakdown == "description" and "-hc" in (selectors or ""):

@@ -9,7 +9,8 @@ ROOT = "(all)"
 _WRAPPER = re.compile(
     r"\w*(?:(?:m|re|[_a-z]?[cz])alloc|strn?dup|memdup|mem_?align|asprintf)\w*"
     r"|_*(?:(?:[a-z]|my|safe|checked|must|try|do|raw|sys|os|util|mem|memory|heap|pool|arena|slab|aligned|g_slice)_?)*"
-    r"alloc(?:ate)?(?:0|_?(?:or_die|zeroed|bytes|mem|memory|block|aligned|impl|internal))?",
+    r"alloc(?:ate)?(?:0|_?(?:or_die|zeroed|bytes|mem|memory|block|aligned|impl|internal))?"
+    r"|_*(?:[a-z]+_)?(?:mem(?:ory)?_?(?:get|new)|(?:get|new)_?mem(?:ory)?)",
     re.IGNORECASE,
 )
 _LIBRARY_NAME = re.compile(

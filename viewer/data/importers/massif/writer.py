@@ -8,6 +8,7 @@ from viewer.data.importers.massif.names import ROOT, is_library
 from viewer.data.importers.massif.parser import STACKS, Frame, Header, MassifFile, Stack
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band, Series
+from viewer.data.model.timeline import name_tracks_by_file
 from viewer.data.model.tree import tree_of_stacks
 
 _PER_SECOND = {"ms": 1000, "s": 1}
@@ -45,6 +46,7 @@ def join_lone_snapshots(recordings: list[Recording[MassifFile | None]]) -> None:
         snapshots = sorted((file.snapshots[0] for _, file in files), key=lambda snapshot: snapshot.time)
         write(owner, MassifFile(header, snapshots))
         owner.flush()
+    name_tracks_by_file(recordings)
 
 
 def _add_tree_and_bands(recording: Recording, series: Series) -> None:
