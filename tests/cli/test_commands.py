@@ -171,7 +171,7 @@ def test_sql(heapglass):
 
 def test_dump(heapglass, tmp_path):
     assert heapglass("dump", OLD, "-o", tmp_path / "it's here")[0] == 0
-    assert len(list((tmp_path / "it's here").iterdir())) == 23
+    assert len(list((tmp_path / "it's here").iterdir())) == 25
     assert duckdb.read_parquet(str(tmp_path / "it's here/pauses.parquet")).count("*").fetchall() == [(1543,)]
 
 
