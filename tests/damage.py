@@ -7,7 +7,7 @@ from viewer.data import ProfileError, load
 from viewer.data.analysis.selection import Selection
 from viewer.export.summary import summary_json
 from viewer.export.tables import write_csv
-from viewer.views.panes import VIEWS
+from viewer.views.registry import VIEWS
 
 MONKEY = SAMPLES / "spidermonkey"
 TEXT_SAMPLES = [

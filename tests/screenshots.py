@@ -1,43 +1,63 @@
-"""The manual's pictures, behind `scripts/screenshots`. Run from the project's root."""
+"""The manual's pictures, or a sheet of every runtime to look over. `scripts/screenshots` runs it."""
 
+import itertools
+import sys
 import tempfile
 import time
 from dataclasses import replace
+from pathlib import Path
 
 from PySide6.QtCore import QSettings
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QApplication
 
+from tests.support import DEMO, EXAMPLES, FAULTS, GHC, SAMPLES
 from viewer.bundled import EXAMPLE_RUNS
 from viewer.data.analysis.lookup import procedure_named
 from viewer.data.analysis.selection import Range, Selection
 from viewer.data.loading.load import Options
 from viewer.ui import pictures
 from viewer.ui.compare_window import CompareWindow
-from viewer.ui.parts import settings
+from viewer.ui.parts import settings, theme
 from viewer.ui.startup import start_qt
 from viewer.ui.window import Window
 
+QUESTIONS = SAMPLES / "ghc/questions"
+RUNS = {example.folder.name: example.paths for example in EXAMPLE_RUNS} | {
+    "ghc-allocation": [QUESTIONS / "Banner.hp"],
+    "ghc-pauses": [QUESTIONS / "Prices.eventlog"],
+    "ghc-threads": [FAULTS / "batches.eventlog"],
+    "ghc-nonmoving": [GHC / "workers-nonmoving.eventlog"],
+    "spidermonkey-browser": [SAMPLES / "spidermonkey/profile/ff153-browser.log"],
+    "spidermonkey-census": [SAMPLES / "spidermonkey/census/sm102-leaky-class.json"],
+}
+SIZES = (1280, 720), (1920, 1080)
+THEMES = "light", "dark"
 
-def main(folder):
-    settings.store = lambda: QSettings(f"{folder}/heapglass.ini", QSettings.Format.IniFormat)
-    application = start_qt(offscreen=True)
 
-    def until(done):
-        while not done():
-            application.processEvents()
-            time.sleep(0.01)
-        for _ in range(10):
-            application.processEvents()
+def until(done):
+    while not done():
+        QApplication.processEvents()
+        time.sleep(0.01)
+    for _ in range(10):
+        QApplication.processEvents()
 
+
+def opened(paths, size):
+    window = Window(Options())
+    window.resize(*size)
+    window.show()
+    window.session.open([str(path) for path in paths])
+    until(lambda: window.idle)
+    return window
+
+
+def manual_pictures():
     def save(window, name):
         pictures.of_widget(window).save(f"docs/images/{name}.png")
 
-    window = Window(Options())
-    window.resize(1440, 900)
-    window.show()
-    window.session.open(EXAMPLE_RUNS[0].paths)
-    until(lambda: window.idle)
-    save(window, "opened")
-    record = Selection().choose(procedure_named(window.session.run, "record"))
+    save(window := opened(DEMO, (1440, 900)), "opened")
+    record = Selection(measure="live").choose(procedure_named(window.session.run, "record"))
     for name, selection in (
         ("window", replace(record, range=Range(0, 1, 4.6))),
         ("source", record.showing(code="source")),
@@ -47,7 +67,7 @@ def main(folder):
         save(window, name)
     window.close()
 
-    compared = CompareWindow(["resources/examples/ghc"], ["tests/samples/ghc/fixed"], Options())
+    compared = CompareWindow([str(EXAMPLES / "ghc")], [str(SAMPLES / "ghc/fixed")], Options())
     compared.resize(1400, 860)
     compared.show()
     until(lambda: compared.panes["figures"].content.table is not None)
@@ -55,6 +75,28 @@ def main(folder):
     compared.close()
 
 
+def sheets(folder):
+    """Writes a sheet for each run, with a row for each size and a column for each theme."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (_, small_height), (large_width, large_height) = SIZES
+    for name, paths in RUNS.items():
+        sheet = QImage(large_width * len(THEMES), small_height + large_height, QImage.Format.Format_RGB32)
+        sheet.fill("grey")
+        for (column, mode), (row, size) in itertools.product(enumerate(THEMES), enumerate(SIZES)):
+            theme.apply(mode)
+            window = opened(paths, size)
+            with QPainter(sheet) as painter:
+                painter.drawPixmap(column * large_width, row * small_height, window.grab())
+            window.close()
+        sheet.save(str(folder / f"{name}.png"))
+        print(folder / f"{name}.png")
+
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        main(folder)
+    with tempfile.TemporaryDirectory() as scratch:
+        settings.store = lambda: QSettings(f"{scratch}/heapglass.ini", QSettings.Format.IniFormat)
+        start_qt(offscreen=True)
+        if sys.argv[1:]:
+            sheets(Path(sys.argv[1]))
+        else:
+            manual_pictures()

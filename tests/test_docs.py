@@ -10,7 +10,7 @@ import pytest
 from tests.support import FIXED, LEAK, rows
 from viewer.bundled import EXAMPLE_RUNS
 from viewer.cli import COMMANDS
-from viewer.views.panes import VIEWS
+from viewer.views.registry import VIEWS
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}

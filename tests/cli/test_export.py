@@ -1,10 +1,12 @@
 """The figures and pictures that `export` writes, against the SQL views."""
 
+from xml.etree import ElementTree as ET
+
 import numpy as np
 import pytest
 from PySide6.QtGui import QImage
 
-from tests.support import DEMO, SAMPLES, gc_log, records, rows
+from tests.support import DEMO, EXAMPLES, FAULTS, SAMPLES, gc_log, records, rows
 from viewer.data import load
 
 
@@ -58,3 +60,57 @@ def test_a_picture_shows_the_selected_band_in_its_colour_and_the_rest_in_grey(ex
     assert share_of_pixels(image, colour_of_record) > least
     assert share_of_pixels(image, grey) > least
     assert share_of_pixels(image, text) > 0
+
+
+def test_the_pause_list_has_every_pause_and_a_column_for_each_phase(export):
+    log = EXAMPLES / "spidermonkey/leaky.log"
+    exported = export(log, "--view", "pause-list")
+    with load(log) as run:
+        query = "SELECT round(pauses.duration, 9), round(phases.duration, 9) FROM pauses JOIN phases USING (number)"
+        expected = rows(run, f"{query} WHERE phase = 'Sweep' ORDER BY 1 DESC")
+    assert [(float(row["Length (seconds)"]), float(row["Sweep (seconds)"])) for row in exported] == expected
+
+
+def test_counters_are_those_of_the_sql_view(export):
+    log = SAMPLES / "xsb/v5.0/fixed-indirection-vec.log"
+    exported = sorted((row["Name"], round(float(row["Value"]), 6)) for row in export(log, "--view", "counters"))
+    with load(log) as run:
+        assert exported == sorted(rows(run, "SELECT name, round(value, 6) FROM counters"))
+    assert ("references from the local stack", 8) in exported
+
+
+def test_thread_selects_by_name_or_id(export, heapglass, tmp_path):
+    log = FAULTS / "batches.eventlog"
+    assert len(export(log, "--view", "threads")) == 9
+    for thread in ("worker-3", 8):
+        [row] = export(log, "--view", "threads", "--thread", thread)
+        assert (row["Thread"], row["Running (seconds, whole run)"]) == ("worker-3", "0.001548291")
+    status, _, errors = heapglass("export", log, "--view", "threads", "--thread", "x", "-o", tmp_path / "a.csv")
+    assert (status, "no thread named x" in errors) == (2, True)
+
+
+def test_measure_ranks_the_rows_or_says_how_to_record_it(export, heapglass, tmp_path):
+    first = [export(*DEMO, "--view", "flat", "--measure", measure)[0]["Name"] for measure in ("live", "allocated")]
+    assert first == ["bump", "parseLine"]
+    words = "--view", "heap", "--measure", "time", "-o", tmp_path / "a.csv"
+    status, _, errors = heapglass("export", SAMPLES / "ghc/killed/wide.hp", *words)
+    assert (status, "Not recorded" in errors) == (2, True)
+
+
+def test_folded_stacks_add_up_to_all_that_was_allocated(heapglass, tmp_path):
+    heapglass("export", *DEMO, "--view", "flame", "--measure", "allocated", "-o", target := tmp_path / "a.folded")
+    costs = dict(line.rsplit(" ", 1) for line in target.read_text().splitlines())
+    assert sum(map(int, costs.values())) == 947_675_568
+    assert "MAIN;main;ingest;record" in costs
+
+
+@pytest.mark.parametrize("view", ["heap", "pauses", "flame", "memory", "histogram"])
+def test_an_svg_is_a_drawing_with_its_words_as_text(heapglass, tmp_path, view):
+    heapglass("export", *DEMO, "--view", view, "-o", target := tmp_path / "a.svg")
+    elements = list(ET.parse(target).iter())
+    tags = [element.tag.rpartition("}")[2] for element in elements]
+    assert "image" not in tags
+    assert {"path", "rect", "polyline"} & set(tags)
+    texts = " ".join(element.text or "" for element in elements)
+    assert "tally" in texts
+    assert "▾" not in texts

@@ -9,7 +9,7 @@ from viewer.data import ProfileError, load
 from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.metric import Quality
 from viewer.data.analysis.selection import Selection, Subject
-from viewer.views.panes import VIEWS
+from viewer.views.registry import VIEWS
 
 XSB = SAMPLES / "xsb/v5.0"
 MERCURY = [EXAMPLES / "mercury/Prof.Decl", EXAMPLES / "mercury/logscan.stderr.txt"]

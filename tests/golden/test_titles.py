@@ -18,7 +18,7 @@ from viewer.data.analysis.selection import Range, Selection
 from viewer.export.headers import column_name, header
 from viewer.export.summary import comparison_json, summary_json
 from viewer.export.tables import records
-from viewer.views.panes import VIEWS
+from viewer.views.registry import VIEWS
 from tests.golden.snapshot import CASES
 
 def keys(value):

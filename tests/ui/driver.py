@@ -1,9 +1,9 @@
 """Works the window as a user does: with mouse and key events on what is drawn."""
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QContextMenuEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit, QMenu
 
 from viewer.data.loading.load import Options
 from viewer.ui.window import Window
@@ -74,6 +74,33 @@ class Driver:
         self.qtbot.mouseClick(pane.chart.viewport(), LEFT, pos=at)
         if double:
             self.qtbot.mouseDClick(pane.chart.viewport(), LEFT, pos=at)
+        self.settle()
+
+    def track(self, key):
+        return self.page.dashboard.stack.tracks[key]
+
+    def click_label(self, key, name):
+        """Click the name beside a row of a track."""
+        chart = self.track(key).chart
+        box = next(box for label, box in chart.row_labels() if label.name == name)
+        self.qtbot.mouseClick(chart.viewport(), LEFT, pos=box.center().toPoint())
+        self.settle()
+
+    def click_card(self, title):
+        self.qtbot.mouseClick(next(card for card in self.page.findings.cards if title in card.finding.title), LEFT)
+        self.settle()
+
+    def pick_from_context_menu(self, view, name, text):
+        at = self.point_of(view, name)
+        event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, view.mapToGlobal(at))
+        QApplication.sendEvent(view.viewport(), event)
+        menu = next(menu for menu in view.findChildren(QMenu) if menu.isVisible())
+        action = next(action for action in menu.actions() if action.text() == text)
+        self.qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+        self.settle()
+
+    def resize(self, width, height):
+        self.window.resize(width, height)
         self.settle()
 
     def drag(self, pane, start, stop):

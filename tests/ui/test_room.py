@@ -5,21 +5,25 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit
 
-from tests.support import DEMO, GHC, LEAK
+from tests.support import DEMO, EXAMPLES, FAULTS, GHC, LEAK, SAMPLES
 from tests.ui.driver import LEFT
 from viewer.ui.parts import theme
 from viewer.ui.parts.text import tooltip
+from viewer.views.registry import VIEWS
 
 
 def small(app, *paths):
     user = app(*paths)
-    user.window.resize(1264, 672)
-    user.settle()
+    user.resize(1280, 720)
     return user
 
 
 def shown_panes(user):
     return [key for key, pane in user.page.dashboard.panes.items() if pane.isVisible()]
+
+
+def whole_rows(table):
+    return table.viewport().height() // table.rowHeight(0)
 
 
 def test_a_pane_is_maximised_by_its_title_or_by_keys_and_then_restored(app):
@@ -39,24 +43,60 @@ def test_a_pane_is_maximised_by_its_title_or_by_keys_and_then_restored(app):
     assert len(shown_panes(user)) == 4
 
 
-def test_a_card_selects_the_rise_of_a_leak_that_drains_and_moves_no_pane(app):
+def test_findings_take_one_line_until_a_card_selects_the_rise_of_a_leak(app):
     user = small(app, *DEMO)
     before = user.page.dashboard.geometry()
-    user.qtbot.mouseClick(user.page.findings.cards[0], LEFT)
-    user.settle()
+    assert user.page.findings.height() < 30
+    assert not user.page.findings.step.isVisible()
+    user.click_card("Leak suspect: record")
     assert user.chips == ["rise of record: 0.2 – 4.5 s", "record"]
     assert user.lines(user.code.table)["record"]["Growth"] == "+13.7 MB"
     assert user.page.findings.step.isVisible()
+    assert min(whole_rows(pane.table) for pane in (user.code, user.data)) >= 7
+    user.keys("Esc")
     assert user.page.dashboard.geometry() == before
 
 
-def test_lanes_line_up_with_the_charts_and_leave_the_tables_their_rows(app):
-    user = small(app, GHC / "workers-nonmoving.eventlog")
-    charts = [pane.chart for pane in (user.heap, user.page.dashboard.panes["spans"], user.pauses)]
-    assert len({chart.mapTo(user.window, chart.pixel(0.8, 0).toPoint()).x() for chart in charts}) == 1
+@pytest.mark.parametrize("paths", [DEMO, [GHC / "workers-nonmoving.eventlog"], [FAULTS / "batches.eventlog"]])
+def test_the_plot_and_the_tables_have_their_room(app, paths):
+    user = small(app, *paths)
+    user.keys("1")
+    assert user.heap.chart.box.height() >= 140
+    assert min(whole_rows(pane.table) for pane in (user.code, user.data)) >= 7
     assert user.heap.side.verticalScrollBar().maximum() == 0
-    assert user.data.table.viewport().height() >= 3 * user.data.table.rowHeight(0)
-    assert user.code.table.indexAt(QPoint(5, 5)).data() == "minor"
+
+
+def test_tracks_line_up_with_the_charts(app):
+    user = app(GHC / "workers-nonmoving.eventlog")
+    user.resize(1920, 1080)
+    charts = [pane.chart for pane in user.page.dashboard.all_panes() if pane.content.chart]
+    assert len(charts) >= 4
+    assert len({chart.mapTo(user.window, chart.pixel(0.8, 0).toPoint()).x() for chart in charts}) == 1
+
+
+def test_each_view_has_a_key_and_choosing_one_moves_no_pane(app):
+    user = small(app, *DEMO)
+    panes = user.heap, user.pauses, user.code, user.data
+    before = [(pane.mapTo(user.window, QPoint()), pane.size()) for pane in panes]
+    assert len(user.session.answer.views) > 15
+    for key, view in user.session.answer.views.items():
+        user.keys(VIEWS[key].shortcut)
+        assert user.page.dashboard.panes[view.pane].content.view == key
+        assert [(pane.mapTo(user.window, QPoint()), pane.size()) for pane in panes] == before, key
+
+
+def test_a_lone_gc_log_fills_the_window_with_pauses_causes_and_sizes(app):
+    user = app(EXAMPLES / "ghc/tally.gclog", siblings=False)
+    shown = [pane.content for pane in user.page.dashboard.all_panes()]
+    assert {"pauses", "pause-list", "details"} <= {content.view for content in shown}
+    assert all(content.chart or content.table is not None for content in shown)
+    assert user.heap.isVisible()
+
+
+def test_a_single_census_is_ranked_bars(app):
+    user = app(SAMPLES / "spidermonkey/census/sm102-leaky-class.json", siblings=False)
+    assert list(user.heap.content.chart.y.names[:3]) == ["Map", "Object", "Date"]
+    assert user.page.findings.cards[0].finding.text == "The largest type is Map, with 5.4 MB."
 
 
 def test_a_tooltip_wraps_only_between_words(app):

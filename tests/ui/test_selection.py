@@ -9,10 +9,11 @@ from tests.support import DEMO, EXAMPLES, GHC, SAMPLES, heap_profile, records, r
 from tests.ui.driver import LEFT
 from viewer.ui import pictures
 from viewer.ui.parts import theme
+from viewer.ui.session.answer import answer
 from viewer.ui.widgets.table import TableView
-from viewer.views.panes import panes
 
 MERCURY = (EXAMPLES / "mercury/Prof.Decl", EXAMPLES / "mercury/logscan.stderr.txt")
+WALKING_KEYS = ["Alt+Left", "Alt+Right", "Alt+Up", "Alt+Down", "Esc", "Ctrl+=", "Down", "Right", "Left", *"123OLN"]
 
 
 def test_the_demo_from_drag_and_click_to_export(app, tmp_path):
@@ -150,7 +151,7 @@ def test_markers_lines_breakdowns_and_sorting(app):
     user.qtbot.mouseClick(user.heap.chart.viewport(), LEFT, pos=QPoint(int(user.heap.chart.pixel(0.5, 0).x()), 5))
     user.settle()
     assert user.chips[0].startswith("hour 1: ")
-    user.press(user.heap, "residency 41.0 MB")
+    user.press(user.heap, "Residency 41.0 MB")
     assert user.heap.content.chart.y.high == 41_012_728
     user.keys("Esc")
     user.press(user.heap, "By type ~")
@@ -182,7 +183,7 @@ def test_info_tables_narrow_both_ways(app):
 def test_mercury_from_allocator_to_callers_and_from_type_to_procedures(app):
     user = app(*MERCURY)
     assert user.names(user.code.table)[0] == "string.append/3"
-    assert user.lines(user.code.table)["string.append/3"]["Words"] == "4,792,550,400"
+    assert user.lines(user.code.table)["string.append/3"]["Allocated"] == "38.3 GB"
     user.click_row(user.code.table, "string.append/3")
     user.press(user.code, "Callers")
     assert user.names(user.code.table)[:2] == ["Callers of string.append/3", "string.++/2"]
@@ -200,24 +201,29 @@ def test_aborted_collections_are_plain_to_see(app):
     assert [
         picture.pixelColor(user.pauses.chart.pixel(x, y).toPoint()).name()
         for x, y in zip(crosses.x, crosses.y, strict=True)
-    ] == ["#d55e00"] * 4
+    ] == [theme.colour("aborted").name()] * 4
 
 
 def test_each_pause_shows_its_phases_and_reason(app):
     user = app(SAMPLES / "spidermonkey/gctimer/2011-06-leaky.dat")
-    for start, reason in user.session.run.sql("SELECT start, reason FROM pauses").fetchall():
-        user.click_chart(user.pauses, start, 0.01)
+    for middle, recorded in user.session.run.sql("SELECT start + duration / 2, reason FROM pauses").fetchall():
+        reason = user.session.answer.metadata.runtime.shorten(recorded)
+        user.click_chart(user.pauses, middle, 0.01)
         assert {reason, "Pause", "Sweep"} <= user.lines(user.pauses.side).keys()
         assert reason in user.data.header.subtitle.text()
-        assert "Sweep/FinObj" in user.names(user.data.table)
+        assert user.names(user.data.table)[0] == "Phases"
+    user.click_row(user.data.table, "Sweep")
+    user.keys("Right")
+    assert "FinObj" in user.names(user.data.table)
     user.keys("Esc")
-    user.click_row(user.code.table, "LastC")
+    user.press(user.code, "Causes")
+    user.click_row(user.code.table, "Last context")
     assert user.lines(user.pauses.side)["Pauses"] == {"Run": "1"}
 
 
-def test_a_lane_chooses_its_process(app):
+def test_a_row_chooses_its_process(app):
     user = app(SAMPLES / "spidermonkey/profile/ff153-browser.log")
-    user.click_row(user.page.dashboard.panes["tracks"].side, "pid 587")
+    user.click_label("processes", "pid 587")
     assert user.session.answer.track.name == "pid 587"
 
 
@@ -253,7 +259,7 @@ def test_the_model_passes_qts_tester(app, qtmodeltester):
 def test_a_random_walk_leaves_every_pane_agreeing_with_the_selection(app, paths):
     user, chance = app(*paths), random.Random(7)
     for _ in range(80):
-        pane = chance.choice([pane for pane in user.page.dashboard.panes.values() if pane.isVisible()])
+        pane = chance.choice(user.page.dashboard.all_panes())
         chart, tables = (
             pane.content.chart,
             [view for view in (pane.table, pane.side) if view.isVisible() and view.model().rowCount()],
@@ -273,17 +279,15 @@ def test_a_random_walk_leaves_every_pane_agreeing_with_the_selection(app, paths)
         elif step < 16 and pane.content.switches:
             user.session.state.propose(chance.choice(chance.choice(pane.content.switches).choices).change)
         elif step < 19:
-            user.keys(
-                chance.choice(["Alt+Left", "Alt+Right", "Alt+Up", "Alt+Down", "Esc", "Ctrl+=", "Down", "Right", "Left"])
-            )
+            user.keys(chance.choice(WALKING_KEYS))
         elif chance.random() < 0.7:
             user.keys("Ctrl+R")
         else:
             user.keys("Ctrl+W")
             user.session.open([str(path) for path in paths])
         user.settle()
-        for key, expected in panes(user.session.run, user.selection).items():
-            shown = user.page.dashboard.panes[key]
+        for key, expected in answer(user.session.run, user.selection).panes.items():
+            shown = (user.page.dashboard.panes | user.page.dashboard.stack.tracks)[key]
             assert (shown.content.view, shown.content.subtitle) == (expected.view, expected.subtitle)
             assert not expected.chart or (shown.chart.chart.range, shown.chart.chart.x) == (
                 expected.chart.range,
@@ -315,7 +319,7 @@ def test_the_arrows_go_on_from_a_click(app):
     user = app(*DEMO)
     user.click_chart(user.heap, 3, 3e6)
     user.keys("Right")
-    assert user.chips == ["at 3.20 s", "ingest"]
+    assert user.chips == ["At t = 3.20 s", "ingest"]
 
 
 def test_a_drill_opens_its_root(app, write):

@@ -8,6 +8,7 @@ from tests.ui.driver import LEFT
 from viewer.export.sql import example_queries
 from viewer.ui.application import show_unforeseen
 from viewer.ui.parts import settings, theme
+from viewer.ui.parts.widgets import Hint
 
 
 def test_the_welcome_page_opens_examples_and_recent_runs(app):
@@ -57,14 +58,13 @@ def test_a_dropped_file_joins_the_run(app):
     assert user.page.status.text() == "added ghc/tally-json.hp"
 
 
-def test_empty_panes_teach_and_give_their_room_away(app):
+def test_empty_panes_give_their_room_away_and_one_button_teaches(app):
     user = app(GHC / "phases-pa.prof")
-    assert [pane.hint.advice.flags for pane in (user.heap, user.pauses, user.data)] == [
-        "+RTS -hc",
-        "+RTS -l",
-        "+RTS -hy",
-    ]
-    assert user.code.height() > 0.6 * user.window.height()
+    assert not user.pauses.isVisible()
+    assert [pane.content.empty for pane in user.page.dashboard.all_panes()] == [False] * 3
+    user.press(user.page, "Record more")
+    flags = [hint.advice.flags for hint in user.dialogs()[0].findChildren(Hint)]
+    assert {"+RTS -hc", "+RTS -l", "+RTS -hy"} <= set(flags)
 
 
 def test_problems_are_listed_from_the_status_bar(app):
@@ -117,7 +117,7 @@ def test_a_word_size_is_applied_and_said_to_be_assumed(app):
 
 def test_the_sql_console_answers_stops_and_exports(app, tmp_path):
     user = app(*DEMO)
-    user.keys("Ctrl+K")
+    user.keys("Ctrl+L")
     console = user.window.commands.console
 
     def ask(query):
@@ -157,7 +157,7 @@ def test_a_comparison_has_equal_scales_and_colours(app):
     for _ in range(20):
         user.qtbot.keyClick(other.focusWidget(), Qt.Key.Key_Tab)
         stops.add(other.focusWidget().accessibleName())
-    assert {"Search", "View: Tree", "old heap chart", "code table"} <= stops
+    assert {"Search procedures and types", "View: Tree", "old heap chart", "code table"} <= stops
     user.press(other.panes["code"], "Tree")
     user.until(lambda: other.worker.idle)
     assert user.lines(other.panes["code"].table)["ingest"]["Old"] == "26.5 MB"
@@ -210,7 +210,7 @@ def test_tab_goes_in_reading_order(app):
     user = app(*DEMO)
     user.keys("Ctrl+F")
     stops = []
-    for _ in range(40):
+    for _ in range(60):
         user.keys("Tab")
         stops.append(user.window.focusWidget())
     wanted = [

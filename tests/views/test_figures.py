@@ -13,7 +13,7 @@ from viewer.data.analysis.groupings import grouping
 from viewer.data.analysis.pause_metrics import minimum_utilisation, percentile
 from viewer.data.analysis.selection import Range, Selection
 from viewer.data.model.tree import Tree, parents_from_depths
-from viewer.views.panes import VIEWS
+from viewer.views.registry import VIEWS
 from viewer.views.time_axis import PIXEL_COLUMNS, tallest
 
 

@@ -10,7 +10,9 @@ from viewer.data.analysis.lookup import procedure_named, type_named
 from viewer.data.analysis.selection import Breakdown, Moment, Range, Selection, Subject
 from viewer.views.code.source import LARGEST_SOURCE, find_source
 from viewer.views.content import scope_label
-from viewer.views.panes import VIEWS, panes
+from viewer.views.panes import panes
+from viewer.views.record_more import gaps
+from viewer.views.registry import VIEWS
 
 MERCURY = (EXAMPLES / "mercury/Prof.Decl", EXAMPLES / "mercury/logscan.stderr.txt")
 
@@ -21,6 +23,10 @@ def view(run, name, selection=None):
 
 def chosen(run, procedure):
     return Selection().choose(procedure_named(run, procedure))
+
+
+def advised(run):
+    return " ".join(advice.in_one_line for advice in gaps(run, []).values())
 
 
 def lit(content):
@@ -118,7 +124,7 @@ def test_info_tables_cross_types_and_procedures_both_ways():
         assert names(panes(run, Selection().choose(type_named(run, "Tree")))["code"].table) == ["grow"]
         assert names(panes(run, chosen(run, "grow"))["data"].table) == ["Tree"]
         assert "(no provenance)" in names(view(run, "types").table)
-        assert "-finfo-table-map" in view(run, "types").hint.text
+        assert "-finfo-table-map" in advised(run)
 
 
 def test_info_tables_narrow_to_thunks_and_lead_to_a_source_line():
@@ -152,14 +158,14 @@ def test_cut_labels_stay_apart_by_id_and_can_be_grouped_by_name(write):
     with load(write("a.hp", heap_profile([{"(1)go/a.very.long...": 8, "(2)go/a.very.long...": 16}] * 3, "-hc"))) as run:
         assert names(view(run, "types").table) == ["(2)go/a.very.long...", "(1)go/a.very.long..."]
         assert cell(view(run, "flat").table, "go", "Peak live") == 24
-        assert "-L" in view(run, "types").hint.text
+        assert "-L" in advised(run)
 
 
 def test_waiting_and_ticky_counters_have_their_place():
     with load(GHC / "workers.eventlog") as run:
         assert round(cell(view(run, "statistics").table, "Waiting to stop", "Run"), 2) == 0.18
     with load(GHC / "phases-ticky.eventlog") as run:
-        shown = panes(run, Selection())["data"]
+        shown = panes(run, Selection().showing(data="closures"))["data"]
         assert shown.view == "closures"
         assert next(cell(shown.table, name, "Entries") for name in names(shown.table) if "grow" in name) == 65_535
 
@@ -182,7 +188,7 @@ def test_spans_say_what_the_program_was_doing_at_the_peak(write):
             [1, 2, 900],
             [2, 2, 300],
         ]
-        assert view(run, "heap").chart.notes[0].text == "peak 900 B during check"
+        assert view(run, "heap").chart.notes[0].text == "Peak 900 B during check"
         picked = panes(run, Selection())["spans"].chart.target(4, -0.5, 0).click(Selection())
         assert picked.range == Range(0, 3, 5, "check")
         assert names(view(run, "messages", replace(picked, search="stop")).table) == ["STOP check"]
@@ -239,18 +245,18 @@ def test_without_censuses_their_time_is_out_of_the_share_too(demo):
 
 def test_a_split_by_calls_says_so():
     with load(*MERCURY) as run:
-        assert "Not measured" in view(run, "callers", chosen(run, "string.++/2")).hint.text
+        assert "not measured" in view(run, "callers", chosen(run, "string.++/2")).hint.text
 
 
 def test_flags_that_were_given_are_not_advised_again(write):
     with load(write("a.hp", heap_profile([], "-hc -i1 -P"))) as run:
-        shown = panes(run, Selection())
-        assert shown["heap"].hint == (
+        missing = gaps(run, [])
+        assert missing["What fills the heap"] == (
             "The program ended before its first census. Each census is a major collection, so it runs slower. "
             "Take one every 100 ms, with",
             "+RTS -i0.1",
         )
-        assert "writes when it exits" in shown["code"].hint.text
+        assert "writes when it exits" in missing["Who allocates"].text
 
 
 def test_a_range_leaves_the_order_of_the_bands_alone(demo):

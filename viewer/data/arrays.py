@@ -34,6 +34,15 @@ def between(times: Array, start: float, stop: float) -> slice:
     return slice(int(np.searchsorted(times, start)), int(np.searchsorted(times, stop, "right")))
 
 
+def running_total(start: Array, stop: Array, amounts: Array) -> tuple[Array, Array]:
+    """Return moments, and how much had accrued by each, of amounts that accrue evenly over intervals in time order."""
+    if not len(start):
+        return np.zeros(1), np.zeros(1)
+    after = np.cumsum(amounts)
+    moments = np.maximum.accumulate(np.column_stack([start, stop]).ravel())
+    return moments, np.column_stack([after - amounts, after]).ravel()
+
+
 class Interner(dict[Key, int], Generic[Key]):
     """A dict that numbers its keys from 0 as they are first looked up."""
 

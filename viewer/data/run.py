@@ -12,6 +12,7 @@ import duckdb
 if TYPE_CHECKING:
     from viewer.data.model.runtime import Runtime
 
+DATABASE = "run.duckdb"
 DEFAULT_MEMORY_LIMIT = 2_000_000_000
 # The rest of the memory limit is for parsing, for the arrays behind the panes, and for Qt.
 _DUCKDB_SHARE = 0.2
@@ -21,7 +22,7 @@ _DUCKDB_MINIMUM = 100_000_000
 def connect(folder: Path, memory_limit: int, *, read_only: bool) -> duckdb.DuckDBPyConnection:
     """Open the database in a run's folder. It spills into that folder, and never loads an extension."""
     return duckdb.connect(
-        folder / "run.duckdb",
+        folder / DATABASE,
         read_only=read_only,
         config={
             "autoinstall_known_extensions": False,
@@ -37,7 +38,9 @@ class Run:
     """What `load` returns. Query it with `sql`, and close it, or use it in a `with` block."""
 
     def __init__(self, _folder: Path, _memory_limit: int, _runtime_named: Callable[[str], "Runtime"]) -> None:
+        self._folder, self._memory_limit = _folder, _memory_limit
         self._connection = connect(_folder, _memory_limit, read_only=True)
+        self._copies: list[Run] = []  # made from this run, and closed with it
         self._runtime_named = _runtime_named
         self._cursors: dict[int, duckdb.DuckDBPyConnection] = {}
         self._cache: dict[Any, Any] = {}
@@ -50,6 +53,8 @@ class Run:
     def close(self) -> None:
         """Remove the run's temporary files. Closing twice is harmless."""
         self._cache.clear()
+        for copy in self._copies:
+            copy.close()
         for connection in [*self._cursors.values(), self._connection]:
             connection.close()
         self._discard()

@@ -24,6 +24,8 @@ _TIME_FACTORS = {
     "min": 60,
     "h": 3600,
 }
+#: The factor, unit and decimals of a column of times, by the least that its largest value is.
+_TIME_STYLES = ((1000, 1, "s", 1), (1, 1, "s", 3), (0.1, 1e3, "ms", 1), (0.01, 1e3, "ms", 2), (0, 1e3, "ms", 3))
 _CONTROL = re.compile("[\\x00-\\x1f\\x7f-\\x9f\\u2028-\\u202e\\u2066-\\u2069]")
 _AMOUNT = re.compile(r"\s*([0-9]+\.?[0-9]*|\.[0-9]+)\s*([a-zµμ]*)\s*")
 
@@ -36,6 +38,19 @@ def brief(value: float | None, unit: str, *, signed: bool = False) -> str:
     if signed and unit == "share" and -1 < value <= -0.9995:  # -100% is kept for what has gone.
         return f"{max(value, -0.9999):.2%}"
     return sign + _magnitude(abs(value), unit)
+
+
+def in_column(value: float, unit: str, largest: float, *, signed: bool = False) -> str:
+    """For a column whose largest value is known: all its times get one unit, and words and cells all their digits."""
+    sign = "+" if signed else ""
+    if not math.isfinite(value) or unit not in ("seconds", "words", "cells", "objects"):
+        return brief(value, unit, signed=signed)
+    if unit != "seconds":
+        return f"{value:{sign if value else ''},.0f} {unit.removesuffix('s') if abs(value) == 1 else unit}"
+    _, factor, suffix, decimals = next(style for style in _TIME_STYLES if largest >= style[0])
+    if 0 < value * factor < 0.5 / 10**decimals:  # It would read as nothing.
+        return f"<{1 / 10**decimals:.{decimals}f} {suffix}"
+    return f"{value * factor:{sign if value else ''},.{decimals}f} {suffix}"
 
 
 def tick(value: float, unit: str, largest: float = 0) -> str:
@@ -130,6 +145,8 @@ def _magnitude(value: float, unit: str) -> str:
             return f"{value:,.{2 if 0 < value < 10 else 1 if 0 < value < 100 else 0}f} s"
         value, suffix = (value * 1e3, "ms") if value >= 0.0009995 else (value * 1e6, "µs")
         return f"{value:.{1 if value < 9.95 else 0}f} {suffix}"
+    if value == 1 and unit in ("words", "cells", "objects"):
+        return f"1 {unit[:-1]}"
     scaled, prefix = _scaled(value)
     digits = f"{scaled:.{1 if prefix and scaled < 99.95 else 0}f}"
     return f"{digits} {prefix}B{unit[5:]}" if unit.startswith("bytes") else f"{digits}{prefix} {unit}"

@@ -13,7 +13,7 @@ from viewer.data.run import Run
 from viewer.export.summary import figures_section, top_sections
 from viewer.views.content import Content
 from viewer.views.overview import headline, inventory, remarks
-from viewer.views.panes import VIEWS
+from viewer.views.registry import VIEWS
 
 
 def report_charts(run: Run) -> list[Content]:

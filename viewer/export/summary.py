@@ -16,7 +16,7 @@ from viewer.export.tables import records
 from viewer.views.compare import matched_table, warnings
 from viewer.views.content import SCOPE_LABELS, Column, Content, Table, scope_label
 from viewer.views.overview import key_figures, remarks
-from viewer.views.panes import VIEWS
+from viewer.views.registry import VIEWS
 
 TOP_ROWS = 10
 
@@ -30,7 +30,7 @@ class Section:
 
     @property
     def columns(self) -> list[Column]:
-        return [column for column in self.table.columns if column.shown and column.unit != "trend"]
+        return [column for column in self.table.columns if column.shown and not column.is_drawing]
 
     @property
     def titles(self) -> list[str]:

@@ -60,7 +60,7 @@ def save_csv(content: Content, target: Path, inputs: Iterable[str]) -> None:
 
 
 def _exported(table: Table) -> list[Column]:
-    columns = [column for column in table.columns if column.unit not in ("trend", "code")]
+    columns = [column for column in table.columns if not column.is_drawing and column.unit != "code"]
     if mixed := next((column for column in columns if column.unit == "mixed"), None):
         columns.append(Column("unit", "", "text", ["fraction" if unit == "share" else unit for unit in mixed.units]))
     return columns

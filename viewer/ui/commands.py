@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from viewer.data.analysis.selection import displaying, setting
 from viewer.export.files import inputs_of
 from viewer.ui.compare_window import CompareWindow
-from viewer.ui.dialogs import small
+from viewer.ui.dialogs import editor, recording, small
 from viewer.ui.dialogs.console import ConsoleDialog
 from viewer.ui.dialogs.export import ExportDialog
 from viewer.ui.dialogs.files import ask_for_files, ask_for_folder
@@ -20,8 +20,10 @@ from viewer.ui.recent import recent_runs
 from viewer.ui.session.open_run import Session
 from viewer.ui.welcome import Recipes
 from viewer.ui.widgets.pane import Pane
-from viewer.views.overview import caption
-from viewer.views.panes import VIEWS
+from viewer.views.content import Content, SourceLine
+from viewer.views.overview import caption, command_line
+from viewer.views.panes import panes
+from viewer.views.registry import VIEWS
 
 
 class Commands:
@@ -78,6 +80,32 @@ class Commands:
         if self.session.answer:
             small.problems(self._window, self.session.answer.metadata)
 
+    def show_gaps(self) -> None:
+        if self.session.answer:
+            recording.record_more(self._window, self.session.answer.gaps)
+
+    def show_command_line(self) -> None:
+        if self.session.answer:
+            recording.command_line(self._window, command_line(self.session.answer.run))
+
+    def edit(self, source: SourceLine) -> None:
+        editor.open_in_editor(self._window, source)
+
+    def edit_selected(self) -> None:
+        """Open the line that the Source view has, or would have, for the selection."""
+        if answer := self.session.answer:
+            self.session.worker.ask(partial(VIEWS["source"].content, answer.run, answer.selection), self._edit_listing)
+
+    def _edit_listing(self, listing: Content) -> None:
+        table = listing.table
+        if table is not None and table.selected is not None and (source := table.target(table.selected).source):
+            self.edit(source)
+        elif listing.hint:
+            small.message(self._window, "heapglass", listing.hint.text)
+
+    def choose_editor(self) -> None:
+        editor.choose_editor(self._window)
+
     def show_recipes(self) -> None:
         recipes = Recipes()
         recipes.setMinimumWidth(960)
@@ -104,10 +132,17 @@ class Commands:
     def exporter(self) -> Exporter:
         run, answer = self.session.run, self.session.answer
         assert run is not None and answer is not None
-        panes = [pane for key, pane in self.page.dashboard.panes.items() if key != "tracks"]
-        exporter = Exporter(self._window, panes, answer.selection, caption(run, answer.selection))
-        more = {view: VIEWS[view].content(run, answer.selection) for view in ("statistics", "findings")}
+        selection, shown = answer.selection, self.page.dashboard.all_panes()
+        exporter = Exporter(self._window, shown, selection, caption(answer.run, selection))
+        more = {view: VIEWS[view].content(answer.run, selection) for view in ("statistics", "counters", "findings")}
         exporter.contents |= {view: content for view, content in more.items() if not content.empty}
+
+        def as_recorded(name: str) -> Content:
+            in_panes = {content.view: content for content in panes(run, selection).values()}
+            return in_panes.get(name) or VIEWS[name].content(run, selection)
+
+        if answer.run is not run:
+            exporter.as_recorded = as_recorded
         return exporter
 
     def export(self, only: Pane | None = None) -> None:

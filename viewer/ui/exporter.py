@@ -1,12 +1,15 @@
 """Gives the export dialog and the clipboard the contents and pictures of a window's panes."""
 
-from PySide6.QtGui import QImage
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+
 from PySide6.QtWidgets import QApplication, QWidget
 
 from viewer.data.analysis.selection import Selection
 from viewer.ui import pictures
 from viewer.ui.widgets.pane import Pane
 from viewer.ui.widgets.table import TableView
+from viewer.views.content import Content
 
 WINDOW = "window"
 
@@ -18,21 +21,24 @@ class Exporter:
         self.window, self.caption, self._selection = window, caption, selection
         self.panes = {pane.content.view: pane for pane in panes if not pane.content.empty}
         self.contents = {name: pane.content for name, pane in self.panes.items()}
+        #: Returns a content in the units that the files record, as rows are exported. It may query the run.
+        self.as_recorded: Callable[[str], Content] = self.contents.__getitem__
 
-    def picture(self, name: str) -> QImage:
+    def page(self, name: str) -> AbstractContextManager[QWidget]:
+        """Return the widget that a picture is taken of."""
         if name == WINDOW:
-            return pictures.of_widget(self.window)
+            return nullcontext(self.window)
         content, pane = self.contents[name], self.panes.get(name)
-        return pictures.of_pane(
-            content, self.caption, self._selection, pane.table.arrangements[content.view] if pane else None
-        )
+        table_state = pane.table.arrangements[content.view] if pane else None
+        return pictures.pane_page(content, self.caption, self._selection, table_state)
 
     def name_of(self, pane: Pane | None) -> str | None:
         return next((name for name, known in self.panes.items() if known is pane), None)
 
     def copy(self, pane: Pane) -> None:
         if name := self.name_of(pane):
-            QApplication.clipboard().setImage(self.picture(name))
+            with self.page(name) as page:
+                QApplication.clipboard().setImage(pictures.of_widget(page))
 
 
 def copy_focused(exporter: Exporter) -> None:

@@ -8,11 +8,16 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QMenuBar
 
 from viewer.bundled import EXAMPLE_RUNS
-from viewer.data.analysis.selection import Selection, displaying, zoom_to_range
+from viewer.data.analysis.pause_steps import PauseSteps
+from viewer.data.analysis.selection import MAIN_MEASURES, Selection, displaying, folding, zoom_to_range
 from viewer.ui.commands import Commands
 from viewer.ui.dialogs import small
+from viewer.ui.dialogs.palette import Palette
 from viewer.ui.parts import theme
 from viewer.ui.recent import recent_runs, run_caption
+from viewer.views.registry import VIEWS
+
+_PANE_MENUS = {"heap": "Top &Chart", "pauses": "Pause C&hart", "code": "&Left Table", "data": "R&ight Table"}
 
 
 def _drill_down(selection: Selection) -> Selection:
@@ -23,12 +28,19 @@ def _drill_up(selection: Selection) -> Selection:
     return replace(selection, drill=selection.drill[:-1]).choose(selection.drill[-1]) if selection.drill else selection
 
 
+def _toggling_fold(field: str, selection: Selection) -> Selection:
+    return folding(**{field: not getattr(selection.folding, field)})(selection)
+
+
 class Menus:
     def __init__(self, bar: QMenuBar, commands: Commands, close_run: Callable[[], None]) -> None:
         self._bar, self._commands, self._close_run = bar, commands, close_run
         self._session, self._state, self._page = commands.session, commands.session.state, commands.page
         self.actions: dict[str, QAction] = {}
         self._need_a_run: list[QAction] = []
+        self._need_pauses: list[QAction] = []
+        self._views: dict[str, QAction] = {}
+        self._measures: list[QAction] = []
         for title, fill in (
             ("&File", self._file),
             ("&View", self._view),
@@ -43,6 +55,19 @@ class Menus:
             action.setEnabled(self._session.run is not None)
         self.actions["Follow the Files"].setChecked(self._session.options.following)
         self.actions["Show Rows Without Cost"].setChecked(self._state.selection.display.zero_rows)
+        answer, folds = self._session.answer, self._state.selection.folding
+        for action in self._need_pauses:
+            action.setEnabled(bool(answer and answer.pause_steps))
+        for key, action in self._views.items():
+            action.setEnabled(bool(answer and key in answer.views))
+            action.setText(answer.views[key].label if answer and key in answer.views else VIEWS[key].label)
+        for place, action in enumerate(self._measures):
+            action.setEnabled(bool(answer and answer.measures.choices[place].enabled))
+            action.setChecked(bool(answer and answer.measures.choices[place].active))
+        for text, is_on in {"Fold Library Frames": folds.library, "Fold Recursion": folds.recursion}.items():
+            self.actions[text].setEnabled(bool(answer and "inverted" in answer.views))
+            self.actions[text].setChecked(is_on)
+        self._page.tracks_menu.menuAction().setEnabled(bool(answer and answer.track_offers))
 
     def _add(
         self, menu: QMenu, text: str, command: Callable[[], object], keys: str = "", *, always: bool = False
@@ -67,6 +92,9 @@ class Menus:
         menu.addSeparator()
         self._add(menu, "&Export…", commands.export, "Ctrl+E")
         self._add(menu, "Co&py Rows or Chart", commands.copy, "Ctrl+C")
+        menu.addSeparator()
+        self._add(menu, "Open Source in E&ditor", commands.edit_selected, "E")
+        self._add(menu, "C&hoose Editor…", commands.choose_editor, always=True)
         self._add(menu, "&Source Root…", commands.ask_for_source_root)
         menu.addSeparator()
         self._add(menu, "&Close", self._close_run, "Ctrl+W")
@@ -80,17 +108,28 @@ class Menus:
 
     def _view(self, menu: QMenu) -> None:
         commands, session, propose = self._commands, self._session, self._state.propose
+        self._add(menu, "Find &a Command or View…", lambda: Palette(self._bar).open(), "Ctrl+K", always=True)
+        menu.addSeparator()
+        self._add_measures_and_views(menu)
+        menu.addMenu(self._page.tracks_menu)
+        for text, field, keys in (
+            ("Fold Li&brary Frames", "library", "O"),
+            ("Fold Rec&ursion", "recursion", "Shift+O"),
+        ):
+            self._add(menu, text, partial(propose, partial(_toggling_fold, field)), keys).setCheckable(True)
+        menu.addSeparator()
         self._add(menu, "&Zoom to Range", partial(propose, zoom_to_range), "Ctrl+=")
         self._add(menu, "&Reset Zoom", partial(propose, displaying(zoom=None)), "Ctrl+0")
         self._add(menu, "&Maximise or Restore Pane", self._page.dashboard.toggle_maximised, "Ctrl+M")
         zero_rows = self._add(
-            menu, "Show Rows Without &Cost", lambda: propose(lambda s: s.showing(zero_rows=not s.display.zero_rows))
+            menu, "Show Rows With&out Cost", lambda: propose(lambda s: s.showing(zero_rows=not s.display.zero_rows))
         )
         follow = self._add(menu, "&Follow the Files", lambda: session.reload(following=not session.options.following))
         for action in (zero_rows, follow):
             action.setCheckable(True)
         menu.addSeparator()
-        self._add(menu, "&SQL Console…", commands.show_console, "Ctrl+K")
+        self._add(menu, "&SQL Console…", commands.show_console, "Ctrl+L")
+        self._add(menu, "Comman&d Line and Flags…", commands.show_command_line, "Ctrl+I")
         self._add(menu, "&Problems and Notes…", commands.show_problems)
         self._add(menu, "&Word Size and Clock Rate…", commands.ask_for_assumptions)
         menu.addSeparator()
@@ -101,6 +140,29 @@ class Menus:
             action.setChecked(mode == theme.mode())
             group.addAction(action)
 
+    def _add_measures_and_views(self, menu: QMenu) -> None:
+        measures, group = menu.addMenu("M&easure"), QActionGroup(menu)
+        for number, measure in enumerate(MAIN_MEASURES, 1):
+            change = partial(Selection.measuring, measure=measure)
+            action = self._add(measures, f"&{measure.capitalize()}", partial(self._state.propose, change), str(number))
+            action.setCheckable(True)
+            self._measures.append(group.addAction(action))
+        for pane, title in _PANE_MENUS.items():
+            views = menu.addMenu(title)
+            for key, view in VIEWS.items():
+                if view.pane == pane:
+                    self._views[key] = action = views.addAction(view.label, partial(self._show_view, key))
+                    action.setShortcut(QKeySequence(view.shortcut))
+
+    def _show_view(self, key: str) -> None:
+        if self._session.answer and (view := self._session.answer.views.get(key)):
+            self._state.propose(view.change)
+            self._page.dashboard.go_to(view.pane)
+
+    def _step_to_pause(self, step: Callable[[PauseSteps, Selection], Selection]) -> None:
+        if self._session.answer and (steps := self._session.answer.pause_steps):
+            self._state.propose(partial(step, steps))
+
     def _go(self, menu: QMenu) -> None:
         page, propose = self._page, self._state.propose
         self._add(menu, "&Back", self._state.back, "Alt+Left")
@@ -109,11 +171,19 @@ class Menus:
         self._add(menu, "&Up", partial(propose, _drill_up), "Alt+Up")
         self._add(menu, "&Clear Selection", self._clear, "Esc")
         menu.addSeparator()
+        for text, step, keys in (
+            ("&Next Pause", partial(PauseSteps.in_time, forwards=True), "N"),
+            ("Pre&vious Pause", partial(PauseSteps.in_time, forwards=False), "Shift+N"),
+            ("Next &Longest Pause", partial(PauseSteps.by_length, shorter=True), "L"),
+            ("Previous Lon&gest Pause", partial(PauseSteps.by_length, shorter=False), "Shift+L"),
+        ):
+            self._need_pauses.append(self._add(menu, text, partial(self._step_to_pause, step), keys))
+        menu.addSeparator()
         self._add(menu, "Select a &Range…", self._commands.ask_for_range, "Ctrl+T")
         self._add(menu, "&Search", page.bar.search.setFocus, "Ctrl+F")
         menu.addSeparator()
         for number, (key, text) in enumerate(
-            {"heap": "&Heap", "pauses": "&Pauses", "code": "Pr&ocedures", "data": "&Types"}.items(), 1
+            {"heap": "&Top Chart", "pauses": "&Pause Chart", "code": "L&eft Table", "data": "R&ight Table"}.items(), 1
         ):
             self._add(menu, text, partial(page.dashboard.go_to, key), f"Ctrl+{number}")
 
@@ -126,6 +196,7 @@ class Menus:
         self._add(menu, "With an &Older Run…", partial(self._commands.ask_to_compare, newer=False), "Ctrl+Shift+D")
 
     def _help(self, menu: QMenu) -> None:
+        self._add(menu, "Record &More…", self._commands.show_gaps)
         self._add(menu, "How to &Record a Profile", self._commands.show_recipes, always=True)
         self._add(menu, "Mouse and &Keys", partial(small.keys, self._bar.window()), "F1", always=True)
         self._add(menu, "&About heapglass", partial(small.about, self._bar.window()), always=True)

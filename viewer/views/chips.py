@@ -1,12 +1,14 @@
 """The selection in words: one chip for each part, with the change that takes it away."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 from viewer.data import units
+from viewer.data.analysis.folding import folded
 from viewer.data.analysis.metadata import metadata, thread_names, tracks
-from viewer.data.analysis.selection import Change, Range, Selection, Subject, displaying, setting
+from viewer.data.analysis.selection import Change, Folding, Range, Selection, Subject, displaying, folding, setting
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.colours import colours
@@ -31,6 +33,11 @@ def range_text(track: Track, span: Range) -> str:
         n for n in range(1, places + 1) if n == places or all(round(b, n) == round(b, places) for b in bounds)
     )
     return f"{span.start:.{places}f} – {span.stop:.{places}f} {'s' if track.time_unit == 'seconds' else 'Mc'}"
+
+
+def moment_text(track: Track, time: float) -> str:
+    """Return a moment so that it cannot be taken for a length."""
+    return track.when(time) if track.clock == "count" else f"t = {track.when(time)}"
 
 
 def parse_range(track: Track, text: str) -> Range:
@@ -60,14 +67,15 @@ def chips(run: Run, selection: Selection) -> list[Chip]:
         text = range_text(tracks(run)[span.track], span)
         shown.append(Chip("range", f"{span.name}: {text}" if span.name else text, setting(range=None)))
     if (moment := selection.moment) and moment.track in tracks(run):
-        when = tracks(run)[moment.track].when(moment.time)
-        shown.append(Chip("moment", f"{'at' if moment.pause is None else 'pause at'} {when}", setting(moment=None)))
-    shown += [Chip("subject", shorten(s.name), _dropping(s), colours(run).get(s.name)) for s in selection.subjects]
+        when = moment_text(tracks(run)[moment.track], moment.time)
+        shown.append(Chip("moment", f"{'At' if moment.pause is None else 'Pause at'} {when}", setting(moment=None)))
+    palette = colours(folded(run, selection.folding), selection.measure)
+    shown += [Chip("subject", shorten(s.name), _dropping(s), palette.get(s.name)) for s in selection.subjects]
+    shown += _folding_chips(selection.folding, shorten)
     if selection.thread is not None:
-        name = thread_names(run).get(selection.thread) or selection.thread
-        shown.append(Chip("thread", f"thread {name}", setting(thread=None)))
+        shown.append(Chip("thread", thread_names(run).get(selection.thread, "a thread"), setting(thread=None)))
     if selection.pause_filter:
-        shown.append(Chip("filter", f"only {selection.pause_filter.name}", setting(pause_filter=None)))
+        shown.append(Chip("filter", f"only {shorten(selection.pause_filter.name)}", setting(pause_filter=None)))
     if not selection.census_pauses:
         shown.append(Chip("filter", "without census pauses", setting(census_pauses=True)))
     if selection.hidden:
@@ -79,6 +87,16 @@ def chips(run: Run, selection: Selection) -> list[Chip]:
     if selection.display.zoom:
         shown.append(Chip("zoom", "zoomed", displaying(zoom=None)))
     return shown
+
+
+def _folding_chips(folds: Folding, shorten: Callable[[str], str]) -> list[Chip]:
+    shown = []
+    for field, names in (("procedures", folds.procedures), ("modules", folds.modules)):
+        for name in names:
+            remove = folding(**{field: tuple(other for other in names if other != name)})
+            shown.append(Chip("fold", f"{shorten(name)}{'.*' * (field == 'modules')} in callers", remove))
+    shown += [Chip("fold", "libraries folded", folding(library=False))] * folds.library
+    return shown + [Chip("fold", "recursion folded", folding(recursion=False))] * folds.recursion
 
 
 def _dropping(subject: Subject) -> Change:

@@ -15,7 +15,7 @@ from viewer.data.model.runtime import Advice
 from viewer.data.model.tree import children_finder, path_to
 from viewer.data.run import Run
 from viewer.views.code.common import code_title
-from viewer.views.colours import colours
+from viewer.views.colours import colours, free_colours
 from viewer.views.content import (
     NO_MATCH,
     SCOPE_LABELS,
@@ -96,7 +96,7 @@ def figures_table(old: Run, new: Run) -> Table:
 def matched_table(run: Run, matched: Matched, measure: str, search: str = "") -> Table:
     """Return a table that shows one measure, and exports all."""
     noun = {"procedure": metadata(run).term("procedure"), "path": "name"}.get(matched.by, matched.by).capitalize()
-    title = noun + {"procedure": " (own costs)", "path": " (costs include callees)"}.get(matched.by, "")
+    title = noun + {"procedure": " (self)", "path": " (total)"}.get(matched.by, "")
     table = Table([Column("name", title, "text", matched.names, header=noun)], sort="change")
     table.columns[0].shorten = metadata(run).runtime.shorten
     for key in matched.measures:
@@ -123,10 +123,10 @@ def matched_table(run: Run, matched: Matched, measure: str, search: str = "") ->
 def _share_colours(old: Run, new: Run) -> None:
     """Give names in the new run the colours that they have in the old."""
     taken, own = colours(old), colours(new)
-    own |= {
-        name: len(taken) + rank for rank, name in enumerate(own) if name not in taken and isinstance(own[name], int)
-    }
-    own |= taken
+    newcomers = [name for name, colour in own.items() if name not in taken and isinstance(colour, int)]
+    for name in newcomers:
+        del own[name]
+    own |= dict(zip(newcomers, free_colours(taken.values()), strict=False)) | taken
 
 
 def _put_on_equal_scales(old: Content, new: Content) -> None:

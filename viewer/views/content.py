@@ -1,9 +1,10 @@
 """What a view returns, and all that the window, the terminal and the exports know: tables and charts as plain data."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -34,7 +35,11 @@ QUALITY_MARKS = {Quality.EXACT: "", Quality.ESTIMATED: "~ ", Quality.LOWER_BOUND
 
 
 class Caveat(Advice):
-    """A hint that a pane cannot follow the selection. A picture keeps it, and drops mere advice on recording."""
+    """A hint on how to read a table. Its text starts with a few words and a colon."""
+
+
+class Unrecorded(Caveat):
+    """A caveat that another recording would remove."""
 
 
 def scope_label(scope: Scope | None, labels: dict[str, str] = SCOPE_LABELS) -> str:
@@ -64,6 +69,11 @@ class Lazy:
         return self.cell(row)
 
 
+class SourceLine(NamedTuple):
+    file: Path
+    line: int
+
+
 @dataclass
 class Target:
     """What the pointer is on: its tooltip, and what a click, a double-click and the context menu do."""
@@ -72,6 +82,7 @@ class Target:
     click: Change | None = None
     open: Change | None = None
     menu: list[tuple[str, Change]] = field(default_factory=list)
+    source: SourceLine | None = None  # that the user's editor can open
 
 
 @dataclass
@@ -80,10 +91,10 @@ class Column:
 
     key: str  # export/headers.py turns it into the header of a file
     title: str
-    unit: str  # of `units`, or "text", "code" (a listing, only to be shown), "trend" (a curve) or "mixed"
+    unit: str  # of `units`, or "text", "code" (a listing, only to be shown), "trend" (a curve), "bar" or "mixed"
     values: Cells
     scope: Scope | None = None
-    bar: str | None = None  # the colour role of an in-cell bar
+    bar: str | None = None  # the measure that an in-cell bar shows
     fill: Array | None = None  # the bar's length from 0 to 1, if not the share of the largest value
     signed: bool = False
     part: Literal["self", "total"] | None = None  # of a cost that has both
@@ -97,6 +108,8 @@ class Column:
     cell_keys: Sequence[str] = ()  # of a column of titles: what each stands for
     shorten: Callable[[str], str] = str  # a text, for the eye alone
     marks: Sequence[str] = ()  # by row: what stands before a number that is not exact
+    keeps_order: bool = False  # It outlasts the selection, so its rows are sorted only once.
+    _orders: dict[bool, Array] = field(default_factory=dict)
 
     @property
     def is_text(self) -> bool:
@@ -105,6 +118,16 @@ class Column:
     @property
     def numbers(self) -> Array:
         return np.asarray(self.values, float)
+
+    @property
+    def is_drawing(self) -> bool:
+        """Whether it is only for the eye, and has neither text nor a place in a file."""
+        return self.unit in ("trend", "bar")
+
+    @cached_property
+    def largest(self) -> float:
+        """The size of its largest number, which sets the format and the width of them all."""
+        return float(np.fmax.reduce(np.abs(self.numbers), initial=0))
 
     @cached_property
     def _keys(self) -> Array:
@@ -117,8 +140,13 @@ class Column:
 
     def sorted(self, rows: Array, *, descending: bool) -> Array:
         """Return the rows in this column's order. Unknown values come last either way."""
-        keys = self._keys[rows]
-        return np.asarray(rows[np.argsort(-keys if descending else keys, kind="stable")])
+        if not self.keeps_order:
+            return np.asarray(rows[_order(self._keys[rows], descending=descending)])
+        if descending not in self._orders:
+            self._orders[descending] = _order(self._keys, descending=descending).astype(np.int32)
+        wanted = np.zeros(len(self.values), bool)
+        wanted[rows] = True
+        return np.compress(wanted[self._orders[descending]], self._orders[descending])
 
     def unit_at(self, row: int) -> str:
         return self.units[row] if self.unit == "mixed" else self.unit
@@ -131,7 +159,13 @@ class Column:
         if self.missing and math.isnan(value):
             return self.missing(row)
         mark = self.marks[row] if self.marks and not math.isnan(value) else ""
-        return mark + units.brief(value, self.unit_at(row), signed=self.signed)
+        if self.unit == "mixed":
+            return mark + units.brief(value, self.unit_at(row), signed=self.signed)
+        return mark + units.in_column(value, self.unit, self.largest, signed=self.signed)
+
+
+def _order(keys: Array, *, descending: bool) -> Array:
+    return np.argsort(-keys if descending else keys, kind="stable")
 
 
 @dataclass
@@ -145,6 +179,10 @@ class Outline:
     headed: bool = False  # the top level is headings, which stay open and in their order
 
 
+def _no_colour(_row: int) -> None:
+    return None
+
+
 @dataclass
 class Table:
     """The first column names the rows."""
@@ -155,13 +193,18 @@ class Table:
     sort: str | None = None  # the key of the column that rows fall by at first
     outline: Outline | None = None
     selected: int | None = None
+    also_selected: Callable[[int], bool] = lambda _: False  # a row that stands for the same subject as `selected`
     sortable: bool = True
-    colour: Callable[[int], Colour | None] = lambda _: None
+    colour: Callable[[int], Colour | None] = _no_colour
     detail: Callable[[int], str | None] = lambda _: None  # small print after the name
     target: Callable[[int], Target] = lambda _: Target()
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
+
+    @property
+    def has_swatches(self) -> bool:
+        return self.colour is not _no_colour
 
     def column(self, key: str) -> Column | None:
         """Return the shown column with this key."""
@@ -177,9 +220,12 @@ class Table:
 
 @dataclass
 class Layer:
-    """`y` is the top, and `base` the bottom, of areas, bars and boxes. Boxes reach from `x` to `x2`."""
+    """`y` is the top, and `base` the bottom, of areas, bars and boxes. They reach from `x` to `x2`, if that is given.
 
-    kind: Literal["area", "line", "points", "crosses", "bars", "boxes"]
+    Boxes have gaps between them and may have labels. Strips have neither, and are quick to draw in thousands.
+    """
+
+    kind: Literal["area", "line", "points", "crosses", "bars", "boxes", "strips"]
     colour: Colour
     x: Array
     y: Array
@@ -187,6 +233,7 @@ class Layer:
     x2: Array | None = None
     labels: Cells = ()  # of boxes
     colours: Sequence[Colour] = ()  # of boxes, if they differ
+    labels_beside: bool = False  # to the right of the boxes, rather than inside them
 
 
 @dataclass
@@ -196,7 +243,7 @@ class Axis:
     high: float
     label: str = ""
     log: bool = False  # positions are then the logarithms of the values
-    names: Sequence[str] | None = None  # of the whole numbers from 0, in place of a scale
+    names: Sequence[str] | None = None  # of the levels from the top, in place of a scale
 
 
 class Note(NamedTuple):
@@ -206,6 +253,17 @@ class Note(NamedTuple):
     y: float | None
     text: str
     colour: Colour
+
+
+class RowLabel(NamedTuple):
+    """What stands beside a row or a line of a track: its name, and figures with their colours."""
+
+    name: str
+    figures: Sequence[tuple[Colour | None, str]]
+    target: Target
+    level: int
+    colour: Colour | None = None
+    selected: bool = False
 
 
 @dataclass
@@ -221,14 +279,18 @@ class Chart:
     markers: list[tuple[float, str]] = field(default_factory=list)
     marker_target: Callable[[float], Target | None] = lambda _: None
     target: Callable[[float, float, float], Target | None] = lambda x, y, reach: None  # reach: a few pixels in x
-    height: int | None = None  # in levels, for lanes and flame graphs
-    level_height: int = 19  # pixels
+    levels: int | None = None  # how many rows of boxes it has, if it is a track of rows, a flame graph or a ranking
+    level_height: int = 19  # pixels, at least
+    row_labels: list[RowLabel] = field(default_factory=list)  # of a track, in place of a legend
+    caption: str = ""  # of a track, in place of a header
 
 
 class Choice(NamedTuple):
     label: str
     active: bool
     change: Change
+    tip: str = ""
+    enabled: bool = True
 
 
 class Switch(NamedTuple):
@@ -262,11 +324,14 @@ class Content:
     toggle: Choice | None = None
     hint: Advice | None = None
     rows: Callable[[], Table] | None = None  # what a chart exports
+    stacks: Callable[[], Iterator[tuple[list[str], int]]] | None = None  # of a flame graph: frames, and self cost
+    tracks: list["Content"] = field(default_factory=list)  # that a picture shows in place of a chart
     label: str = ""  # of the view, if its pane has several
+    needs_room: bool = False  # of a track that is shown only if there is room for it
 
     @property
     def empty(self) -> bool:
-        return self.table is None and self.chart is None and self.side is None
+        return self.table is None and self.chart is None and self.side is None and not self.tracks
 
     def exported(self) -> Table | None:
         return self.rows() if self.rows else self.table if self.table is not None else self.side

@@ -8,24 +8,24 @@ from viewer.data.analysis.costs import CostColumns
 from viewer.data.analysis.focus import Samples
 from viewer.data.analysis.live import LiveSizes
 from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.selection import Scope
+from viewer.data.analysis.selection import MAIN_MEASURES, MainMeasure, Scope
 from viewer.data.arrays import Array, ratio
 from viewer.data.run import Run
 from viewer.views.content import Column, Table
 
-PART_LABELS = {"self": "own", "total": "with callees"}
+PART_LABELS = {"self": "self", "total": "total, with callees"}
 #: The title and the help of each column.
 _WORDS = {
-    "peak_live": ("Peak live", "The most that was live at one census: who made what survives, not who holds it."),
-    "live_size": ("Live", "What was live at the nearest census."),
-    "growth": ("Growth", "The last census less the first."),
+    "peak_live": ("Peak live", "The most that was live at one {census}: who made what survives, not who holds it."),
+    "live_size": ("Live", "What was live at the nearest {census}."),
+    "growth": ("Growth", "The last {census} less the first."),
     "time": ("Time", "Share of the time that was sampled."),
     "sampled_time": ("Sampled time", ""),
     "allocated": ("Allocated", "All that was ever allocated, however soon it died."),
     "allocated_words": ("Words", "All words ever allocated, however soon they died."),
     "allocated_objects": ("Cells", "The number of allocations."),
     "words_per_object": ("Words/cell", ""),
-    "entries": ("Entries", "How often it was entered. Callees are never included."),
+    "entries": ("{entries}", "How often it was called. Its callees' calls are never included."),
     "inner_entries": ("Inner", ""),
     "caf_entries": ("CAFs", ""),
 }
@@ -37,10 +37,22 @@ def _column(key: str, unit: str, values: Array, scope: Scope, bar: str | None = 
     )
 
 
+def in_runtime_words(run: Run, columns: list[Column]) -> None:
+    """Put the runtime's own words into the titles and the help of these columns."""
+    about = metadata(run)
+    terms = {"census": about.term("census"), "entries": units.sentence_case(about.term("entries"))}
+    for column in (column for column in columns if _WORDS.get(column.key) == (column.title, column.help)):
+        column.title, column.help = column.title.format(**terms), column.help.format(**terms)
+
+
+def live_at_moment(sizes: Array, unit: str, scope: Scope) -> Column:
+    return _column("live_size", unit, sizes, scope, "live")
+
+
 def live_columns(live: LiveSizes, recorded: Census, samples: Samples) -> list[Column]:
     span, scope = samples.span, samples.scope
     if scope.kind == "moment":
-        return [_column("live_size", recorded.unit, live.at(span.start), scope, "live")]
+        return [live_at_moment(live.at(span.start), recorded.unit, scope)]
     peak = _column("peak_live", recorded.unit, live.peaks(span), scope, "live")
     if len(recorded.times) == 1:
         return [peak]
@@ -82,15 +94,15 @@ def make_room(table: Table) -> None:
         growth.shown = False
 
 
-def main_cost(columns: list[Column]) -> Column | None:
-    """Return what the rows fall by: live memory if there is any, else allocation, else time."""
+def main_cost(columns: list[Column], measure: MainMeasure | None = None) -> Column | None:
+    """Return what the rows fall by: the measure if it is there, else live memory, allocation or time."""
     with_bars = {column.bar: column for column in reversed(columns) if column.bar and column.shown}
-    candidates = (with_bars[role] for role in ("live", "allocated", "time") if role in with_bars)
+    candidates = (with_bars[role] for role in (measure or "live", *MAIN_MEASURES) if role in with_bars)
     return next((column for column in candidates if np.nansum(column.numbers) > 0), None)
 
 
-def sort_key(columns: list[Column]) -> str | None:
-    return column.key if (column := main_cost(columns)) else None
+def sort_key(columns: list[Column], measure: MainMeasure | None = None) -> str | None:
+    return column.key if (column := main_cost(columns, measure)) else None
 
 
 def zero_cost_rows(columns: list[Column], count: int) -> Array:
@@ -106,7 +118,7 @@ def row_tip(run: Run, table: Table, row: int, *heading: str | None) -> str:
     """Return a row's tooltip: the heading's lines, what the glossary says of its name, and every exact figure."""
     lines = list(filter(None, (*heading, metadata(run).explain(table.columns[0].values[row] or ""))))
     for column in table.columns:
-        if not column.is_text and column.unit != "trend" and not np.isnan(column.values[row]):
+        if not column.is_text and not column.is_drawing and not np.isnan(column.values[row]):
             name = f"{column.title} ({PART_LABELS[column.part]})" if column.part else column.title
             lines.append(f"{name}: {units.exact(column.values[row], column.unit_at(row))}")
     return "\n".join(lines)

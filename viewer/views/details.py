@@ -6,18 +6,19 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.advice import advise
+from viewer.data.analysis.counters import Counter, counter_values
 from viewer.data.analysis.database import cached_recent, strings
-from viewer.data.analysis.events import counter_values
 from viewer.data.analysis.metadata import current_track, metadata, tracks
 from viewer.data.analysis.pauses import PauseFilter, counted_pauses, pauses, phases
-from viewer.data.analysis.selection import Selection, Subject, displaying, setting
-from viewer.data.arrays import Array, ratio
+from viewer.data.analysis.selection import Selection, Subject, setting, showing_track
+from viewer.data.arrays import Array
 from viewer.data.model.track import Track
 from viewer.data.model.tree import children_finder
 from viewer.data.run import Run
-from viewer.views.content import Axis, Chart, Choice, Column, Content, Layer, Outline, Switch, Table, Target
+from viewer.views.chips import moment_text
+from viewer.views.content import Column, Content, Outline, Table, Target
+from viewer.views.tracks.counters import counter_key
 
-_MOST_BARS = 24
 _PHASES = "Phases"
 _TIMES = {"duration": "Pause", "wait": "Waiting to stop", "budget": "Budget"}
 _SIZES = {"before": "Heap before", "live": "Live after", "copied": "Copied", "reclaimed": "Reclaimed"}
@@ -31,6 +32,7 @@ class Detail(NamedTuple):
     value: float = np.nan
     unit: str = "count"
     filter: Subject | None = None  # for the pauses that it is about
+    track: str | None = None  # the key of the track that plots it
 
 
 def selected_pause(run: Run, track: Track, selection: Selection) -> int | None:
@@ -41,16 +43,19 @@ def selected_pause(run: Run, track: Track, selection: Selection) -> int | None:
 def _title(run: Run, track: Track, row: int) -> str:
     stops = pauses(run, track.id)
     flags = [flag for flag in ("aborted", "nested") if stops[flag][row]] + ["with census"] * bool(stops["census"][row])
-    return ", ".join([f"{stops.text('kind', row) or 'pause'} at {track.when(stops.start[row])}", *flags])
+    when = moment_text(track, stops.start[row])
+    return f"Pause at {when}: {', '.join(filter(None, [stops.text('kind', row), *flags]))}".removesuffix(": ")
 
 
 def _causes(run: Run, track: Track, row: int) -> list[str]:
-    return [text for name in ("reason", "scope", "collector") if (text := pauses(run, track.id).text(name, row))]
+    texts = (pauses(run, track.id).text(name, row) for name in ("reason", "scope", "collector"))
+    return [metadata(run).runtime.shorten(text) for text in texts if text]
 
 
 def _phase_details(run: Run, track: Track, among: Array) -> list[Detail]:
     times = phases(run, track.id).time_by_phase(among)
-    return [Detail(_PHASES, strings(run)[phase], time, track.pause_unit) for phase, time in times.items()]
+    longest_first = sorted(times.items(), key=lambda timed: -timed[1])
+    return [Detail(_PHASES, strings(run)[phase], time, track.pause_unit) for phase, time in longest_first]
 
 
 def _pause_details(run: Run, track: Track, row: int) -> tuple[list[Detail], list[Detail]]:
@@ -67,7 +72,7 @@ def pause_in_brief(run: Run, track: Track, row: int) -> Table:
     parts, own = _pause_details(run, track, row)
     longest = sorted((phase for phase in parts if "/" not in phase.name), key=lambda phase: -phase.value)[:4]
     lines = [*(Detail("", cause) for cause in _causes(run, track, row)[:1]), *own[:1], *longest, *own[1:]]
-    names = Column("name", units.sentence_case(_title(run, track, row)), "text", [line.name for line in lines])
+    names = Column("name", _title(run, track, row), "text", [line.name for line in lines])
     return Table([names, _values(lines, "")], target=lambda at: _target(run, lines[at]))
 
 
@@ -94,35 +99,29 @@ def _range_details(run: Run, wanted: PauseFilter) -> list[Detail]:
                     Detail(_TOTALS[ending][0], name.removesuffix(ending).replace("_", " "), value, _TOTALS[ending][1])
                 )
     counters = counter_values(run, track.id, wanted.range)
-    return lines + [Detail(c.topic if c.adds else f"{c.topic} (largest)", c.name, c.value, c.unit) for c in counters]
+    return lines + [_of_counter(c, c.topic if c.adds else f"{c.topic} (largest)") for c in counters]
+
+
+def _of_counter(counter: Counter, topic: str) -> Detail:
+    return Detail(topic, counter.name, counter.value, counter.unit, track=counter_key(counter))
 
 
 def details(run: Run, selection: Selection) -> Content:
     track, subtitle = current_track(run, selection), "whole run"
-    lines, chartable = list[Detail](), list[str]()
+    lines = list[Detail]()
     if track and (row := selected_pause(run, track, selection)) is not None:
         counters = counter_values(run, track.id, None, int(pauses(run, track.id)["number"][row]))
         parts, own = _pause_details(run, track, row)
-        lines = parts + own + [Detail(c.topic, c.name, c.value, c.unit) for c in counters]
+        lines = parts + own + [_of_counter(counter, counter.topic) for counter in counters]
         subtitle = " · ".join([_title(run, track, row), *_causes(run, track, row)])
     elif track:
         lines = _range_details(run, PauseFilter.of(selection, track.id))
         subtitle = "in range" if selection.range_on(track.id) else subtitle
-        # The tree pane has the phases and causes of a range, so the chart opens on the largest other topic.
-        chartable = [line.topic for line in lines if line.topic != _PHASES and not line.filter]
     if not lines:
         hint = advise(run, "no_pauses", fallback="Nothing is recorded here.")
         return Content("details", "Details", subtitle, hint=hint)
     topics = list(dict.fromkeys(line.topic for line in lines))
-    usual = max(topics, key=lambda name: chartable.count(name) if chartable.count(name) > 1 else 0)
-    topic = selection.display.topic if selection.display.topic in topics else usual
-    bars = [line for line in lines if line.topic == topic and (topic != _PHASES or "/" not in line.name)]
-    with_several = [name for name in topics if sum(line.topic == name for line in lines) > 1]
-    switch = Switch(
-        "Chart", [Choice(name, name == topic, displaying(topic=name)) for name in with_several], inline_limit=0
-    )
-    table = _table(run, lines, sorted(topics, key=lambda name: name != topic))
-    return Content("details", "Details", subtitle, table, _bar_chart(run, bars[:_MOST_BARS]), switches=[switch])
+    return Content("details", "Details", subtitle, _table(run, lines, topics))
 
 
 def _values(lines: list[Detail], title: str) -> Column:
@@ -131,33 +130,35 @@ def _values(lines: list[Detail], title: str) -> Column:
 
 
 def _table(run: Run, lines: list[Detail], topics: list[str]) -> Table:
-    """Return each topic as a heading over its rows, whose bars are scaled to its largest."""
-    rows, parent, largest = list[Detail](), list[int](), list[float]()
+    """Return each topic as a heading over its rows. Parts of the pause time get bars, and phases hold their parts."""
+    rows, parent, fill = list[Detail](), list[int](), list[float]()
     for topic in topics:
-        own = [line for line in lines if line.topic == topic]
-        parent += [-1] + [len(rows)] * len(own)
-        largest += [max(abs(line.value) for line in own)] * (len(own) + 1)
+        own, heading = [line for line in lines if line.topic == topic], len(rows)
+        row_of_name = {line.name: heading + 1 + index for index, line in enumerate(own)} if topic == _PHASES else {}
+        parent += [-1] + [row_of_name.get(line.name.rpartition("/")[0], heading) for line in own]
+        largest = max(line.value for line in own) if topic == _PHASES or (own[0].filter and len(own) > 1) else 0
+        fill += [0] + [line.value / largest if largest > 0 else 0 for line in own]
         rows += [Detail(topic, topic), *own]
-    values, outline = _values(rows, "Value"), Outline(np.array(parent), children_finder(np.array(parent)), headed=True)
-    values.bar, values.fill = "time", ratio(values.numbers, np.array(largest))
-    names = Column("name", "Name", "text", [row.name for row in rows])
+    shorten, outline = metadata(run).runtime.shorten, Outline(np.array(parent), children_finder(np.array(parent)))
+    outline.headed = True
+    inner_phases = {row.name for row, above in zip(rows, parent, strict=True) if row.topic == _PHASES and above > 0}
+
+    def plain(name: str) -> str:
+        """A phase stands under the one that it is a part of, so it needs only its last name."""
+        return name.rpartition("/")[2] if name in inner_phases else shorten(name)
+
+    names = Column("name", "Name", "text", [row.name for row in rows], shorten=plain)
     of_topic = Column("topic", "Topic", "text", [row.topic for row in rows], shown=False)
-    return Table([names, of_topic, values], outline=outline, target=lambda row: _target(run, rows[row]))
+    bars = [Column("bar", "", "bar", np.array(fill), fill=np.array(fill))] * any(fill)
+    columns = [names, of_topic, _values(rows, "Value"), *bars]
+    return Table(columns, outline=outline, sortable=False, target=lambda row: _target(run, rows[row]))
 
 
 def _target(run: Run, detail: Detail) -> Target:
     value = "" if np.isnan(detail.value) else units.exact(detail.value, detail.unit)
     tip = "\n".join(filter(None, (detail.name, value, metadata(run).explain(detail.name.rpartition("/")[2]))))
+    if detail.track:
+        plot = showing_track(detail.track, shown=True)
+        return Target(f"{tip}\nDouble-click to plot it", open=plot, menu=[("Plot This Counter", plot)])
     only = setting(pause_filter=detail.filter)
     return Target(tip, open=only, menu=[("Show Only These Pauses", only)]) if detail.filter else Target(tip)
-
-
-def _bar_chart(run: Run, bars: list[Detail]) -> Chart | None:
-    if len(bars) < 2:
-        return None
-    places, values = np.arange(len(bars), dtype=float), np.array([bar.value for bar in bars], float)
-    layer = Layer("boxes", "minor", places - 0.4, values.clip(0), values.clip(max=0), places + 0.4)
-    x_axis = Axis("count", -0.6, len(bars) - 0.4, names=[bar.name for bar in bars])
-    chart = Chart(x_axis, Axis(bars[0].unit, min(values.min(), 0), values.max()), [layer])
-    chart.target = lambda at, *_: _target(run, bars[min(max(round(at), 0), len(bars) - 1)])
-    return chart

@@ -1,4 +1,4 @@
-"""What the program said of itself: spans (on the time axis and as a table), messages, and counts by closure."""
+"""What the program said of itself: spans, messages, and counts by closure."""
 
 import numpy as np
 
@@ -8,56 +8,14 @@ from viewer.data.analysis.advice import advise
 from viewer.data.analysis.census import census
 from viewer.data.analysis.database import cached_recent, strings
 from viewer.data.analysis.focus import offered_breakdowns
-from viewer.data.analysis.metadata import current_track, metadata
+from viewer.data.analysis.metadata import current_track
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.pauses import PauseFilter
 from viewer.data.analysis.selection import Moment, Scope, Selection, setting
 from viewer.data.arrays import Array, nearest
 from viewer.data.run import Run
-from viewer.views.content import Axis, Colour, Column, Content, Layer, Table, Target
+from viewer.views.content import Column, Content, Table, Target
 from viewer.views.cost_columns import row_tip, zero_cost_rows
-from viewer.views.time_axis import tallest, time_chart, visible
-
-
-def span_rows(run: Run, selection: Selection) -> Content:
-    """Return the spans as boxes under the heap chart."""
-    track = current_track(run, selection)
-    if not (track and "spans" in metadata(run).filled and len((table := events.spans(run, track.id))["start"])):
-        return Content("lanes", "Span lanes")
-    (low, high), start, stop, levels = (
-        visible(track, selection),
-        table["start"],
-        table["stop"],
-        table["level"].max() + 1,
-    )
-    drawn = np.zeros(0, int)
-    for level in range(levels):
-        own = np.flatnonzero((table["level"] == level) & (stop >= low) & (start <= high))
-        drawn = np.append(drawn, own[tallest(start[own].clip(low), (stop - start)[own], low, high)])
-    top, ids = -table["level"][drawn].astype(float), table["name"][drawn].tolist()
-    names = [strings(run)[id_] for id_ in ids]
-    colours: list[Colour] = [
-        id_ if hit else "muted" for id_, hit in zip(ids, matches(names, selection.search), strict=True)
-    ]
-    boxes = Layer("boxes", 0, start[drawn], top, top - 1, stop[drawn], names, colours)
-    chart = time_chart(track, selection, Axis("count", -levels, 0), [boxes])
-
-    def target(x: float, y: float, reach: float) -> Target | None:
-        distance = np.where(top == np.ceil(y), np.maximum(start[drawn] - x, x - stop[drawn]), np.inf)
-        if not len(drawn) or distance.min() > reach:
-            return None
-        span = int(drawn[distance.argmin()])
-        length = units.brief(stop[span] - start[span], "seconds")
-        tip = f"{table['detail'][span]}\n{length} from {track.when(start[span])}"
-        return Target(tip, setting(range=events.span_range(run, track.id, span), moment=None))
-
-    chart.target, chart.height = target, int(levels)
-    return Content(
-        "lanes",
-        "Span lanes",
-        chart=chart,
-        rows=lambda: spans(run, selection).table or Table([Column("span", "", "text", [])]),
-    )
 
 
 def spans(run: Run, selection: Selection) -> Content:
@@ -73,6 +31,8 @@ def spans(run: Run, selection: Selection) -> Content:
     # A span that is the range would leave itself as the only row, and nothing to go on to.
     if (span := selection.range_on(track.id)) and not span.name:
         inside, scope = inside[(recorded["stop"] >= span.start) & (recorded["start"] <= span.stop)], Scope("overlap")
+    if selection.thread is not None:
+        inside = inside[recorded["thread"][inside] == selection.thread]
     ids, row_of_span = np.unique(recorded["name"][inside], return_inverse=True)
     names, counts = [strings(run)[id_] for id_ in ids], np.bincount(row_of_span).astype(float)
     table = Table(
@@ -80,14 +40,14 @@ def spans(run: Run, selection: Selection) -> Content:
     )
     total_times = np.bincount(row_of_span, costs["time"][inside], len(names)).astype(float)
     table.columns.append(Column("time", "Time", "seconds", total_times, scope, "time"))
-    if track.pauses:
+    if track.pauses and len(inside):
         wanted = PauseFilter(track.id, with_censuses=selection.census_pauses)
         paused = events.pause_time_by_group(run, wanted, inside, row_of_span).astype(float)
         table.columns.append(Column("pause_time", "Pause time", "seconds", paused, scope, "time"))
     if series is not None:
         np.fmax.at(peaks := np.full(len(names), np.nan), row_of_span, costs["peak_live"][inside])
         table.columns.append(Column("peak_live", "Peak live", census(run, series).unit, peaks, scope, "live"))
-        table.sort = "peak_live"
+        table.sort = "time" if selection.measure == "time" else "peak_live"
 
     def target(row: int) -> Target:
         own = inside[row_of_span == row]
@@ -95,7 +55,7 @@ def spans(run: Run, selection: Selection) -> Content:
         tip = row_tip(run, table, row, names[row]) + "\nClick to select its largest span"
         return Target(tip, setting(range=events.span_range(run, track.id, int(largest)), moment=None))
 
-    table.target, table.colour, table.included = target, lambda row: int(ids[row]), matches(names, selection.search)
+    table.target, table.included = target, matches(names, selection.search)
     table.selected = names.index(selection.range.name) if selection.range and selection.range.name in names else None
     return Content("spans", "Spans", table=table)
 

@@ -7,10 +7,12 @@ import numpy as np
 from viewer.data import units
 from viewer.data.analysis.findings import findings
 from viewer.data.analysis.focus import main_grouping
+from viewer.data.analysis.folded_run import FoldedRun
 from viewer.data.analysis.key_metrics import key_metrics
-from viewer.data.analysis.metadata import main_track, metadata, tracks
+from viewer.data.analysis.metadata import current_track, main_track, metadata, tracks
 from viewer.data.analysis.metric import Metric
 from viewer.data.analysis.names import tell_apart
+from viewer.data.analysis.pauses import PauseFilter, counted_pauses
 from viewer.data.analysis.selection import Selection
 from viewer.data.run import Run
 from viewer.views.chips import chips
@@ -63,22 +65,43 @@ def headline(run: Run) -> tuple[str, str]:
     return about.values["program"], " · ".join([*parts, units.plural(len(about.paths), "file")])
 
 
-def inventory(run: Run) -> tuple[str, str]:
-    """Return the names of the files, and what they hold."""
+def inventory(run: Run, selection: Selection | None = None) -> tuple[str, str]:
+    """Return the names of the files, and what they hold of the selected process or run."""
+    track = current_track(run, selection or Selection())
     counts = {
         metadata(run).term("census"): len(groups.census.times) if (groups := main_grouping(run)) else 0,
-        "pause": sum(track.pauses for track in tracks(run).values()),
-        "period": sum(track.periods for track in tracks(run).values()),
+        "pause": counted_pauses(run, PauseFilter(track.id)).sum() if track and track.pauses else 0,
+        "period": track.periods if track else 0,
     }
     paths = [Path(path) for path in metadata(run).paths]
     names = tell_apart([path.name for path in paths], (path.parent.name for path in paths), "{1}/{0}".format)
-    return " · ".join(names), " · ".join(units.plural(count, noun) for noun, count in counts.items() if count)
+    held = " · ".join(units.plural(count, noun) for noun, count in counts.items() if count)
+    has_several = sum(bool(other.pauses or other.periods) for other in tracks(run).values()) > 1
+    return " · ".join(names), f"{held} in {track.name}" if track and has_several else held
+
+
+def assumptions(run: Run) -> list[str]:
+    """Return what the sizes and times that are shown rest on, beyond the files' own figures."""
+    wording = {
+        "word_size": "assuming {}-byte words",
+        "shown_word_size": "bytes from {}-byte words, inferred",
+        "clock_mhz": "assuming {} MHz",
+    }
+    return [text.format(metadata(run).values[key]) for key, text in wording.items() if key in metadata(run).values]
+
+
+def command_line(run: Run) -> dict[str, str]:
+    """Return what is known of how the program was run, by its titles."""
+    values = metadata(run).values | {"runtime": headline(run)[1].partition(" · ")[0]}
+    values["flags"] = values.get("all_flags") or values.get("flags", "")
+    titles = {"command": "Command line", "flags": "Runtime flags", "runtime": "Runtime", "way": "Build", "date": "Date"}
+    return {title: values[key] for key, title in titles.items() if values.get(key)}
 
 
 def caption(run: Run, selection: Selection) -> tuple[str, str]:
     """Return which run it is, and what is selected, to stand under a picture."""
     parts = [chip.text for chip in chips(run, selection)] + [f"search: {selection.search}"] * bool(selection.search)
-    return "  ·  ".join(headline(run)), f"Selection: {', '.join(parts)}" if parts else "Whole run"
+    return "  ·  ".join([*headline(run), *assumptions(run)]), f"Selection: {', '.join(parts)}" if parts else "Whole run"
 
 
 def remarks(run: Run) -> list[str]:
@@ -91,6 +114,7 @@ def remarks(run: Run) -> list[str]:
 
 
 def findings_list(run: Run, _selection: Selection) -> Content:
+    run = run.unfolded if isinstance(run, FoldedRun) else run
     columns = [
         Column("finding", "Finding", "text", [finding.title for finding in findings(run)]),
         Column("figures", "Figures", "text", [finding.text for finding in findings(run)]),

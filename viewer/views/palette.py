@@ -4,20 +4,12 @@ import numpy as np
 
 from viewer.views.content import Colour
 
+FAMILY_SIZE = 12  # as many colours as a chart has layers
 # Okabe and Ito's colours, then Paul Tol's: neighbours stay apart under the common kinds of colour blindness.
-_CATEGORICAL = [
-    "#d55e00",
-    "#e69f00",
-    "#0072b2",
-    "#009e73",
-    "#8a63d2",
-    "#cc79a7",
-    "#56b4e9",
-    "#999933",
-    "#882255",
-    "#44aa99",
-]
-_CATEGORICAL += ["#a6761d", "#6677cc", "#ddcc77", "#aa4499", "#117733", "#ee8866", "#77aadd", "#bbcc33"]
+_FIRST_FAMILY = "d55e00 e69f00 0072b2 009e73 8a63d2 cc79a7 56b4e9 999933 882255 44aa99 a6761d ddcc77"
+_SECOND_FAMILY = "aa4499 5a4fcf a9bd2a ee6677 00b3c0 117733 ffaabb 6b4f2a 99ddbb 332288 e8d825 c3a5f0"
+#: An index picks one of these. A third family follows them, of the first one's tints.
+_CATEGORICAL = f"{_FIRST_FAMILY} {_SECOND_FAMILY}".split()
 _SEQUENTIAL = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])  # viridis
 ROLES = {
     #              light      dark
@@ -32,26 +24,50 @@ ROLES = {
     "selected": ("#e6eeff", "#25365a"),
     "muted": ("#d2d5dc", "#444b59"),
     "other": ("#9aa1ae", "#717a8a"),
-    "major": ("#414a5e", "#d5dae6"),
-    "census": ("#9ca3b3", "#79839a"),
-    "minor": ("#56b4e9", "#56b4e9"),
-    "slice": ("#8a63d2", "#a98cec"),
-    "sync": ("#cc79a7", "#cc79a7"),
-    "aborted": ("#d55e00", "#ff8a3d"),
+    "frame": ("#e4dfd7", "#4a4743"),
+    "bar": ("#c3c9d4", "#4d5565"),
+    "ranked": ("#7ea6f0", "#4f7bcc"),
+    # Pauses are slate, so that none is taken for a band.
+    "major": ("#343d52", "#dfe3ee"),
+    "paused": ("#6b7591", "#a3acc4"),
+    "census": ("#b3b8c4", "#69728a"),
+    "minor": ("#6f8fc4", "#7f9fd6"),
+    "slice": ("#7a6a96", "#ad9ccb"),
+    "sync": ("#5f9499", "#79b3b8"),
+    "aborted": ("#c62828", "#ff6b6b"),
+    "pause0": ("#3c4a6b", "#d3dbee"),
+    "pause1": ("#86a5d6", "#6f90c8"),
+    "pause2": ("#6f5c8c", "#a794c7"),
+    "pause3": ("#8fbcbf", "#5f9da2"),
+    "pause4": ("#c9b5dc", "#75618f"),
+    "pause5": ("#3f6f75", "#b5dadd"),
+    "running": ("#5aa06b", "#5fb374"),
+    "blocked": ("#e9d9b8", "#6b5d3f"),
+    "span": ("#cfe0dc", "#35514c"),
     "live": ("#1a1f2b", "#f2f4f8"),
-    "used": ("#009e73", "#2fc79b"),
-    "reserved": ("#8a63d2", "#a98cec"),
-    "slop": ("#e69f00", "#e69f00"),
-    "fragmentation": ("#cc79a7", "#cc79a7"),
-    "returned": ("#56b4e9", "#56b4e9"),
-    "allocated": ("#3f97cb", "#3f97cb"),
-    "live bar": ("#f7dac8", "#5b3a25"),
-    "time bar": ("#c8eadf", "#1f4c41"),
-    "allocated bar": ("#c9e0ef", "#24455e"),
+    "used": ("#2e7d5b", "#63d1a0"),
+    "reserved": ("#5e35b1", "#b79df5"),
+    "slop": ("#b8860b", "#e3b341"),
+    "fragmentation": ("#ad3b73", "#f08ab8"),
+    "returned": ("#1f8fb3", "#6fd0ee"),
+    "allocated": ("#7fb2cf", "#4a86a8"),
+    "line0": ("#1565a8", "#6cb2f0"),
+    "line1": ("#b5541c", "#f09a63"),
+    "line2": ("#5d7a1e", "#a9cc5c"),
+    "line3": ("#8e3f9e", "#d592e3"),
+    "line4": ("#00807d", "#4fd1cd"),
+    "line5": ("#8a6d00", "#dcc04d"),
+    "line6": ("#b0305a", "#f283a7"),
+    "line7": ("#4a55c2", "#9aa3f7"),
+    "line8": ("#6d4c41", "#c7a69a"),
+    "serious": ("#d32f2f", "#ff7070"),
+    "remark": ("#8d99ae", "#8d99ae"),
     "better": ("#007a58", "#3fd6a8"),
     "worse": ("#b84a00", "#ff9a57"),
-    "warning": ("#e69f00", "#e69f00"),
+    "warning": ("#f2c230", "#f2c230"),
 }
+PAUSE_COLOURS = [role for role in ROLES if role.removeprefix("pause").isdigit()]
+LINE_COLOURS = [role for role in ROLES if role.startswith("line")]
 _DARK_ON_DARK = 95  # the lightness, of 255, below which a colour is lifted off a dark background
 
 
@@ -61,8 +77,10 @@ def hex_colour(wanted: Colour, *, dark: bool) -> str:
     if isinstance(wanted, float):
         place = (0.15 + 0.85 * wanted if dark else 0.95 * wanted) * (len(_SEQUENTIAL) - 1)
         return "#" + bytes(int(np.interp(place, range(len(_SEQUENTIAL)), part)) for part in _SEQUENTIAL.T).hex()
-    parts = bytes.fromhex(_CATEGORICAL[wanted % len(_CATEGORICAL)][1:])
-    if dark and (min(parts) + max(parts)) / 2 < _DARK_ON_DARK:
+    parts = bytes.fromhex(_CATEGORICAL[wanted if wanted < len(_CATEGORICAL) else wanted % FAMILY_SIZE])
+    if wanted >= len(_CATEGORICAL):
+        parts = bytes(part + (255 - part) * 2 // 5 for part in parts)
+    elif dark and (min(parts) + max(parts)) / 2 < _DARK_ON_DARK:
         parts = bytes(part + (255 - part) // 6 for part in parts)
     return f"#{parts.hex()}"
 

@@ -8,10 +8,12 @@ from viewer.views.content import Cells, Content, Lazy
 def with_short_names(content: Content, shorten: Callable[[str], str]) -> Content:
     """Return the same content, with its tables' names and its boxes' labels shown short."""
     for table in (content.table, content.side):
-        if table is not None and table.columns[0].key == "name" and not table.columns[0].cell_keys:
+        if table is not None and table.columns[0].key == "name" and table.columns[0].shorten is str:
             table.columns[0].shorten = shorten
     for layer in content.chart.layers if content.chart else ():
         layer.labels = _shortened(layer.labels, shorten)
+    if content.chart and content.chart.y.names:
+        content.chart.y.names = [shorten(name) for name in content.chart.y.names]
     return content
 
 

@@ -12,7 +12,6 @@ from viewer.data.analysis.selection import Range, Selection, Subject, setting
 from viewer.data.arrays import Array
 from viewer.data.model.track import Track
 from viewer.data.run import Run
-from viewer.views.colours import colours
 from viewer.views.content import Axis, Chart, Layer, Note, Target
 
 PIXEL_COLUMNS = 1200
@@ -71,7 +70,7 @@ def add_cursors(run: Run, selection: Selection, chart: Chart, *, labelled: bool)
     """Mark the selected moment, and the moment at which the selected subject peaks."""
     if selection.moment and selection.moment.track == chart.track:
         chart.cursor = selection.moment.time
-    groups = charted_grouping(run, selection)
+    groups = charted_grouping(run, selection) if selection.measure in (None, "live") else None
     if not (selection.subjects and groups and groups.census.track == chart.track):
         return
     subject, samples = selection.subjects[-1], samples_in_range(run, groups.census, selection)
@@ -80,7 +79,7 @@ def add_cursors(run: Run, selection: Selection, chart: Chart, *, labelled: bool)
         sample = samples.start + int(curve[samples].argmax())
         name = metadata(run).runtime.shorten(subject.name)
         text = f"peak of {name}{' with callees' * _own_band_peaks_elsewhere(groups, subject, samples, sample)}"
-        label, colour = (text, colours(run).get(subject.name, "text")) if labelled else ("", "text")
+        label, colour = (text, "quiet") if labelled else ("", "text")
         chart.notes.append(Note(groups.census.times[sample], None, label, colour))
 
 

@@ -16,11 +16,10 @@ from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Breakdown, Selection, Subject, displaying, setting
 from viewer.data.arrays import Array, Interner, ratio
-from viewer.data.model.runtime import Advice
 from viewer.data.run import Run
 from viewer.views import cost_columns
 from viewer.views.colours import colours
-from viewer.views.content import Caveat, Choice, Column, Content, Lazy, Switch, Table, Target, subject_target
+from viewer.views.content import Choice, Column, Content, Lazy, Switch, Table, Target, Unrecorded, subject_target
 
 _DETAIL_TITLES = {"type": "Type", "description": "Description", "module": "Module", "src": "Source"}
 
@@ -32,6 +31,8 @@ def types(run: Run, selection: Selection) -> Content:
     allocation = _allocation_columns(run, selection, rows, narrowed=bool(within)) if dimension == "type" else []
     if not rows:
         return Content("types", "Types", hint=advise(run, "no_types", fallback="No types were recorded."))
+    if selection.measure == "allocated" and any(column.scope and column.scope.despite for column in allocation):
+        within = ()  # What a procedure keeps live says nothing of which types it allocates.
     names, heading = list(rows), units.sentence_case(noun)
     table = Table([Column("name", heading, "text", names, header=heading)], np.ones(len(names), bool))
     content = Content("types", units.sentence_case(_plural(run, noun)), table=table)
@@ -48,11 +49,12 @@ def types(run: Run, selection: Selection) -> Content:
         if groups:
             matching[groups.group_of_band[bands_matching(run, groups.census.id, selection.search)]] = True
         table.included, table.zero_cost = table.included & matching, None
+    preferred = allocation if selection.measure == "allocated" or not (within or selection.measure == "live") else []
     table.sort = (
-        table.sort or cost_columns.sort_key([] if within else allocation) or cost_columns.sort_key(table.columns)
+        table.sort or cost_columns.sort_key(preferred) or cost_columns.sort_key(table.columns, selection.measure)
     )
     table.selected = next((rows.get(s.name) for s in selection.subjects if s.dimension == dimension), None)
-    palette = colours(run)
+    palette = colours(run, selection.measure)
     table.colour = lambda row: palette.get(names[row])
     table.target = lambda row: _target(run, table, row, groups if groups and row < len(groups.names) else None)
     return content
@@ -135,7 +137,7 @@ def _add_shape_columns(
     if model and model.dimension == groups.dimension and model.name in groups.index:
         values = padded(live.correlations(outline, outline[:, groups.index[model.name]]))
         table.columns.append(
-            Column("correlation", "Likeness", "ratio", values, help=f"Correlation with {model.name} over the run.")
+            Column("correlation", "Correlation", "ratio", values, help=f"Correlation with {model.name} over the run.")
         )
         table.sort = "correlation"
     if with_trend:
@@ -170,7 +172,7 @@ def _subtitle(run: Run, groups: Grouping, within: tuple[Subject, ...]) -> str:
     return " · ".join(filter(None, (subjects and f"of {subjects}", only and f"only {only}", note)))
 
 
-def _hint(run: Run, selection: Selection, groups: Grouping) -> Advice | None:
+def _hint(run: Run, selection: Selection, groups: Grouping) -> Unrecorded | None:
     """Return what the table cannot show, and how to record it. A link to procedures is never invented."""
     recorded = groups.census
     code = next((s for s in reversed(selection.all_subjects) if s.is_code and not s.without), None)
@@ -180,10 +182,8 @@ def _hint(run: Run, selection: Selection, groups: Grouping) -> Advice | None:
         text, flags = advise(run, "holders_of_procedure" if recorded.of_holders else "types_of_procedure", code.name)
         text, flags = ("", None) if code.dimension == "module" else (text, flags)
         lead = f"Showing all {units.plural_of(groups.noun)}: this run does not record which belong to {code.name}."
-        return Caveat(f"{lead} {text}".strip(), flags)
-    if recorded.advice:
-        return Advice(recorded.advice)
-    return advise(run, "no_types") if recorded.records("procedure") and not recorded.records("type") else None
+        return Unrecorded(f"{lead} {text}".strip(), flags)
+    return None
 
 
 def _switches(run: Run, selection: Selection, groups: Grouping) -> list[Switch]:

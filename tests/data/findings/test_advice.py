@@ -27,7 +27,7 @@ def test_a_larger_nursery_is_advised_only_where_it_is_small_and_with_its_cost():
 
 def test_the_non_moving_collector_comes_with_its_conditions():
     with load(GHC / "phases-hc.eventlog") as run:
-        assert "build with -threaded and leave out -h" in advise(run, "long_pause").text
+        assert "build with -threaded, leave out -h and run with" in advise(run, "long_pause").text
     with load(GHC / "workers-nonmoving.eventlog") as run:
         assert advise(run, "long_pause").flags is None
 

@@ -7,7 +7,7 @@ from viewer.data.analysis.findings import findings
 from viewer.data.analysis.selection import Selection
 from viewer.data.importers.massif.names import is_library, shorten
 from viewer.views.compare import matched_table
-from viewer.views.panes import VIEWS
+from viewer.views.registry import VIEWS
 
 LEAKY = EXAMPLES / "massif/massif.out.leaky"
 MASSIF = SAMPLES / "massif"

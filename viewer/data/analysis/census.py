@@ -1,11 +1,13 @@
 """A series of censuses as sparse rows, and sums of its bands over time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from viewer.data.analysis import code
 from viewer.data.analysis.database import cached, columns, rows
+from viewer.data.analysis.folded_run import FoldedRun
 from viewer.data.arrays import Array, spread
 from viewer.data.run import Run
 
@@ -99,8 +101,21 @@ def garbage_series(run: Run, track: int) -> int | None:
     return None if series is None else int(series)
 
 
+def _with_folded_stacks(run: FoldedRun, recorded: Census) -> Census:
+    """Return a series whose bands belong to the frames that they were charged to."""
+    known, nodes = code.procedures(run), code.from_recorded(run, recorded.bands["node"])
+    owners = np.where(nodes >= 0, run.tree.procedure[nodes].astype(int), recorded.bands["procedure"])
+    bands, charged = recorded.bands | {"node": nodes, "procedure": owners}, owners != recorded.bands["procedure"]
+    for attribute in filter(recorded.records, ("module", "src")):
+        bands[attribute] = np.where(charged, getattr(known, attribute)[owners], bands[attribute])
+    return replace(recorded, bands=bands)
+
+
 @cached
 def census(run: Run, series: int) -> Census:
+    if isinstance(run, FoldedRun):
+        return _with_folded_stacks(run, census(run.unfolded, series))
+
     def table(name: str, wanted: str, order_by: str | None = None) -> dict[str, Array]:
         return columns(run, f"SELECT {wanted} FROM private.{name} WHERE series = ?", series, order_by=order_by)
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from viewer.data.analysis.database import cached, cached_recent, columns
+from viewer.data.analysis.folded_run import FoldedRun
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import matches, tell_apart, with_module
 from viewer.data.analysis.selection import Subject
@@ -96,6 +97,8 @@ def flat_list(run: Run, by: str) -> FlatList:
 @cached
 def call_tree(run: Run) -> Tree:
     """Return the run's stacks. A run without any has a tree of no nodes, which is false."""
+    if isinstance(run, FoldedRun):
+        return run.tree
     if "nodes" not in metadata(run).filled:
         return Tree(np.zeros(0, int), np.zeros(0, int))
     nodes = columns(run, "SELECT id, coalesce(parent, -1) AS parent, last, procedure FROM private.nodes", order_by="id")
@@ -105,20 +108,34 @@ def call_tree(run: Run) -> Tree:
     return tree
 
 
+def from_recorded(run: Run, nodes: Array) -> Array:
+    """Return the nodes of the run's tree that have the costs of these recorded ones. -1 stays -1."""
+    return np.where(nodes >= 0, run.moved[nodes], -1) if isinstance(run, FoldedRun) else nodes
+
+
+def node_of(run: Run, subject: Subject) -> int:
+    """Return a subject's node in the run's tree. Its id is that of the recorded tree, so it outlasts any folding."""
+    return int(from_recorded(run, np.array(subject.id)))
+
+
 def nodes_of(run: Run, subject: Subject) -> Array:
     """Return which nodes a node, procedure or module stands for, without their callees."""
     if subject.dimension == "node":
-        return np.asarray(np.arange(len(call_tree(run))) == subject.id)
+        return np.asarray(np.arange(len(call_tree(run))) == node_of(run, subject))
     return np.asarray(procedures(run).of_subject(subject)[call_tree(run).procedure])
 
 
 def node_subject(run: Run, node: int) -> Subject:
-    return Subject("node", procedures(run).name[call_tree(run).procedure[node]], int(node))
+    recorded = run.origin[node] if isinstance(run, FoldedRun) else node
+    return Subject("node", procedures(run).name[call_tree(run).procedure[node]], int(recorded))
 
 
-def node_path(run: Run, node: int) -> str:
-    """Return a node's stack as text, such as `MAIN > main > record`. Callers beyond `LONGEST_PATH` become `…`."""
-    tree, frames = call_tree(run), list[int]()
+def node_path(run: Run, node: int, tree: Tree | None = None) -> str:
+    """Return the stack of a node, of the call tree or another, as text, such as `MAIN > main > record`.
+
+    Frames beyond `LONGEST_PATH` become `…`.
+    """
+    tree, frames = tree or call_tree(run), list[int]()
     while node >= 0 and len(frames) < LONGEST_PATH:
         frames.append(node)
         node = int(tree.parent[node])
@@ -128,7 +145,13 @@ def node_path(run: Run, node: int) -> str:
 def procedure_of(run: Run, subject: Subject | None) -> int | None:
     if subject is None or subject.id is None:
         return None
-    return int(call_tree(run).procedure[subject.id]) if subject.dimension == "node" else subject.id
+    return int(call_tree(run).procedure[node_of(run, subject)]) if subject.dimension == "node" else subject.id
+
+
+def procedures_of(run: Run, subject: Subject) -> Array:
+    """Return which procedures a node, procedure or module stands for."""
+    procedure = procedure_of(run, subject)
+    return procedures(run).of_subject(subject if procedure is None else procedures(run).subject(procedure))
 
 
 @dataclass

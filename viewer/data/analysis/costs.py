@@ -6,6 +6,7 @@ import numpy as np
 
 from viewer.data.analysis import code
 from viewer.data.analysis.database import cached, cached_recent, columns, rows, string_id, strings
+from viewer.data.analysis.folded_run import FoldedRun
 from viewer.data.analysis.metadata import tracks
 from viewer.data.analysis.selection import Range, Scope, Selection, Subject
 from viewer.data.arrays import Array
@@ -81,6 +82,8 @@ def read_costs(run: Run, measure: Measure, by: str, wanted: CostFilter | None = 
         "node": wanted.drill,
         "procedure": wanted.code,
     }
+    if isinstance(run, FoldedRun) and by in ("procedure", "module"):  # Only stacks say who the callers were.
+        needs["node"] = True
     needs["thread"] = wanted.thread is not None
     profile = best_profile(profiles(run), measure, dimension, [name for name, part in needs.items() if part])
     if profile is None:
@@ -130,18 +133,18 @@ def _sums(run: Run, profile: Profile, measure: Measure, key: str, followed: Cost
     """Return the sums of a measure's columns, and of its printed totals, indexed by the ids of one dimension."""
     names = [prefix + name for prefix in ("", "total_") for name in MEASURE_COLUMNS[measure]]
     names = [name for name in names if name in profile.columns]
-    condition, parameters = _condition(run, profile, followed)
+    where, parameters = condition(run, profile, followed)
     # Only a profile of samples has many rows for each id. Any other is quicker to fetch as it is.
     grouped = len(profile.dimensions) > 1
     values = ", ".join(f"{'sum' * grouped}({name})::DOUBLE AS {name}" for name in names)
-    query = f"SELECT {key} AS id, {values} FROM private.costs WHERE {key} IS NOT NULL AND {condition}"
+    query = f"SELECT {key} AS id, {values} FROM private.costs WHERE {key} IS NOT NULL AND {where}"
     table = columns(run, f"{query} GROUP BY id" if grouped else query, *parameters)
     # A period that lists nothing has not allocated nothing.
     sums = table if key == "period" else {name: np.nan_to_num(values) for name, values in table.items()}
     return {name: np.bincount(table["id"], sums[name], size).astype(float, copy=False) for name in names}
 
 
-def _condition(run: Run, profile: Profile, followed: CostFilter) -> tuple[str, list[object]]:
+def condition(run: Run, profile: Profile, followed: CostFilter) -> tuple[str, list[object]]:
     """Return SQL, with its parameters, for the rows of a profile that a filter lets through."""
     conditions, parameters = ["profile = ?"], list[object]([profile.id])
 
@@ -161,7 +164,8 @@ def _condition(run: Run, profile: Profile, followed: CostFilter) -> tuple[str, l
         among("type NOT" if subject.without else "type", np.array([-1, *(id_ for id_ in ids if id_ is not None)]))
     for subject in (subject for subject in followed.code if not subject.without):
         if profile.has("node"):
-            among("node", np.flatnonzero(code.call_tree(run).under(code.nodes_of(run, subject))))
+            under = code.call_tree(run).under(code.nodes_of(run, subject))
+            among("node", np.flatnonzero(under[run.moved] if isinstance(run, FoldedRun) else under))
         else:
             among("procedure", np.flatnonzero(code.procedures(run).of_subject(subject)))
     return " AND ".join(conditions), parameters
@@ -174,12 +178,22 @@ def _split_totals(sums: CostColumns) -> tuple[CostColumns, CostColumns]:
 
 def _by_node(run: Run, profile: Profile, measure: Measure, followed: CostFilter) -> Costs:
     tree = code.call_tree(run)
-    self_costs, printed = _split_totals(_sums(run, profile, measure, "node", followed, len(tree)))
+    if isinstance(run, FoldedRun):
+        self_costs, printed = _folded_self_costs(run, profile, measure, followed), CostColumns()
+    else:
+        self_costs, printed = _split_totals(_sums(run, profile, measure, "node", followed, len(tree)))
     # Printed totals are used as they are, since rounded self costs do not add up to them. Entries have no totals.
     summed = self_costs if measure != "entries" else {}
     totals = {name: printed[name] if name in printed else tree.totals(values) for name, values in summed.items()}
     whole = {name: float(values[tree.roots].sum()) for name, values in totals.items()}
     return Costs(profile, followed, self_costs, totals, profile.estimated, whole)
+
+
+def _folded_self_costs(run: FoldedRun, profile: Profile, measure: Measure, followed: CostFilter) -> CostColumns:
+    """Return the costs by folded node. A caller takes over its callee's costs, but not its count of entries."""
+    recorded, _ = _split_totals(_sums(run, profile, measure, "node", followed, len(run.moved)))
+    counted = run.tree.procedure[run.moved] == code.call_tree(run.unfolded).procedure if measure == "entries" else 1
+    return {name: np.bincount(run.moved, values * counted, len(run.tree)) for name, values in recorded.items()}
 
 
 def _merged_over_stacks(run: Run, by_node: Costs, by: str, followed: CostFilter) -> Costs:

@@ -1,7 +1,7 @@
 """Reading a run's private tables, and remembering results for as long as the run is open."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
@@ -34,6 +34,12 @@ def cached(function: Callable[Concatenate[Run, P], T], limit: int | None = None)
 def cached_recent(function: Callable[Concatenate[Run, P], T]) -> Callable[Concatenate[Run, P], T]:
     """`cached`, for results that follow the selection and would otherwise pile up."""
     return cached(function, _RECENT_RESULTS)
+
+
+def share_results(run: Run, other: Run, functions: Iterable[Callable[..., object]]) -> None:
+    """Let two runs over one database compute these cached functions once between them."""
+    for function in functions:
+        other._cache[function] = run._cache.setdefault(function, {})
 
 
 def rows(run: Run, query: str, *parameters: Any) -> list[tuple[Any, ...]]:

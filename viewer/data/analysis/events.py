@@ -1,40 +1,35 @@
-"""What else lies on a track's clock: spans, markers, messages and counters. Also the counts by closure."""
+"""What else lies on a track's clock: spans, markers and messages. Also the counts by closure."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from viewer.data.analysis.census import census
-from viewer.data.analysis.database import cached, cached_recent, columns, rows, string_id, strings
-from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.database import cached, cached_recent, columns, string_id, strings
 from viewer.data.analysis.pauses import PauseFilter, counted_pauses, pauses
 from viewer.data.analysis.selection import Range
 from viewer.data.arrays import Array
 from viewer.data.run import Run
 
-_MOST_LEVELS = 3  # in one lane of spans
+_MOST_LEVELS = 3  # in one lane or thread
 
 
 @cached
 def spans(run: Run, track: int) -> dict[str, Array]:
-    """Return a track's spans by start, each with a `level` to draw it on. Each lane has levels of its own."""
-    table = columns(run, "FROM private.spans WHERE track = ? ORDER BY start, stop DESC", track)
-    table["level"], first_level = np.zeros(len(table["start"]), int), 0
-    for lane in np.unique(table["lane"]):
-        own = np.flatnonzero(table["lane"] == lane)
-        table["level"][own] = first_level + np.array(_levels(table["start"][own].tolist(), table["stop"][own].tolist()))
-        first_level = table["level"][own].max() + 1
-    return table
+    """Return a track's spans by start. A span of no known thread has the thread -1."""
+    query = """SELECT * REPLACE (coalesce(thread, -1) AS thread) FROM private.spans WHERE track = ?
+        ORDER BY start, stop DESC"""
+    return columns(run, query, track)
 
 
-def _levels(starts: list[float], stops: list[float]) -> list[int]:
+def span_levels(starts: Array, stops: Array) -> Array:
     """Put each span on the first level that is free, or else on the one that is free soonest."""
     busy_until, levels = [-np.inf] * _MOST_LEVELS, []
-    for start, stop in zip(starts, stops, strict=True):
+    for start, stop in zip(starts.tolist(), stops.tolist(), strict=True):
         level = busy_until.index(next((until for until in busy_until if until <= start), min(busy_until)))
         busy_until[level] = max(busy_until[level], stop)
         levels.append(level)
-    return levels
+    return np.array(levels, int)
 
 
 def span_range(run: Run, track: int, span: int) -> Range:
@@ -93,30 +88,6 @@ def messages(run: Run, track: int) -> Texts:
         "SELECT time, text FROM (FROM private.messages UNION ALL FROM private.markers) WHERE track = ? ORDER BY time"
     )
     return Texts(*columns(run, query, track).values())
-
-
-class CounterValue(NamedTuple):
-    topic: str
-    name: str
-    adds: bool  # Over a range it is then the sum, and else the largest value.
-    value: float
-    unit: str
-
-
-@cached_recent
-def counter_values(run: Run, track: int, span: Range | None, pause: int | None = None) -> list[CounterValue]:
-    """Return each counter's value at one pause, or else over a range or the run, grouped by topic."""
-    if "counters" not in metadata(run).filled:
-        return []
-    condition, parameters = ("time BETWEEN ? AND ?", [span.start, span.stop]) if span else ("true", [])
-    if pause is not None:
-        condition, parameters = "number = ?", [pause]
-    query = f"""SELECT topic, name, adds, if(adds, total, most), coalesce(unit, 'count') FROM (
-            SELECT counter, sum(value) AS total, max(value) AS most FROM private.counters
-            WHERE track = ? AND {condition} GROUP BY counter
-        ) JOIN private.counter_kinds USING (counter) WHERE most IS NOT NULL
-        ORDER BY min(counter) OVER (PARTITION BY topic), counter"""
-    return [CounterValue(*row) for row in rows(run, query, track, *parameters)]
 
 
 @cached

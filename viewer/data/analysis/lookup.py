@@ -11,7 +11,7 @@ from viewer.data.analysis.database import rows
 from viewer.data.analysis.focus import listable_breakdowns, main_grouping, offered_breakdowns, series_with
 from viewer.data.analysis.groupings import grouping
 from viewer.data.analysis.live import live_by_code
-from viewer.data.analysis.metadata import metadata, tracks
+from viewer.data.analysis.metadata import metadata, thread_names, tracks
 from viewer.data.analysis.selection import Moment, Range, Selection, Subject
 from viewer.data.errors import UsageError
 from viewer.data.run import Run
@@ -46,6 +46,17 @@ def type_named(run: Run, name: str) -> Subject:
         return Subject("type", name)
     suggestion = _suggestion(name, groupings[0].names if groupings else [])
     raise UsageError(f"This run has no type or band named {name}.{suggestion}")
+
+
+def thread_named(run: Run, name: str) -> int:
+    """Return the id of the thread that has this name or id."""
+    names = thread_names(run)
+    if not names:
+        raise UsageError("This run records no threads.")
+    for thread, known in names.items():
+        if name in (known, str(thread)):
+            return thread
+    raise UsageError(f"This run has no thread named {name}.{_suggestion(name, list(names.values()))}")
 
 
 def _suggestion(name: str, names: list[str]) -> str:

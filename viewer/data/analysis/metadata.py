@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass
 
 from viewer.data.analysis.database import cached, columns, rows
+from viewer.data.analysis.names import tell_apart
 from viewer.data.analysis.selection import Selection
 from viewer.data.model.runtime import Runtime
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 
 _USUAL_TERMS = {"used": "heap in use", "reserved": "heap size"}
-_TABLES = "pauses heap periods phases counters spans messages markers closures nodes procedures calls"
+_TABLES = "pauses heap periods phases counters spans messages markers closures nodes procedures calls threads"
 
 
 @dataclass(frozen=True)
@@ -88,9 +89,10 @@ def tracks(run: Run) -> dict[int, Track]:
 
 
 @cached
-def thread_names(run: Run) -> dict[int, str | None]:
-    """Return each thread's name by its id."""
-    return dict(rows(run, "SELECT thread, name FROM private.threads"))
+def thread_names(run: Run) -> dict[int, str]:
+    """Return each thread's name by its id. One without a name goes by its id, which also tells namesakes apart."""
+    named = dict(rows(run, "SELECT thread, coalesce(nullif(name, ''), 'thread ' || thread) FROM private.threads"))
+    return dict(zip(named, tell_apart(list(named.values()), map(str, named), "{} ({})".format), strict=True))
 
 
 @cached

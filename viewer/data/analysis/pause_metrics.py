@@ -11,7 +11,7 @@ from viewer.data.analysis.losses import discounted, loss
 from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.metric import Metric, Quality, by_key
 from viewer.data.analysis.pauses import PauseFilter, Pauses, counted_pauses, pauses, phases, shown_pauses
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, running_total
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 
@@ -176,6 +176,18 @@ def time_by_cause(run: Run, wanted: PauseFilter, dimension: str) -> dict[tuple[s
     for key, cost in costs(cause[parts.pause[inside]] << 32 | parts.phase[inside], parts.duration[inside]).items():
         by_path[causes[key >> 32], *texts[key & 0xFFFFFFFF].split("/")] = cost
     return by_path
+
+
+def paused_between(run: Run, wanted: PauseFilter, edges: Array) -> Array:
+    """Return the time in pauses from each of these moments on the wall clock to the next."""
+    return np.asarray(np.diff(np.interp(edges, *_paused_so_far(run, wanted))))
+
+
+@cached_recent
+def _paused_so_far(run: Run, wanted: PauseFilter) -> tuple[Array, Array]:
+    stops, counted = pauses(run, wanted.track), counted_pauses(run, wanted)
+    start, length = stops.start[counted], np.nan_to_num(stops["duration"][counted])
+    return running_total(start, start + length, length)
 
 
 def minimum_utilisation(start: Array, stop: Array, low: float, high: float, windows: Array) -> Array:

@@ -89,7 +89,8 @@ class Display:
     table: Breakdown | None = None  # of the type table
     pause_colours: str | None = None
     measure: str | None = None  # of a comparison
-    topic: str | None = None  # of the details chart
+    shown_tracks: frozenset[str] = frozenset()  # by the user's choice; others are shown by default, or not
+    hidden_tracks: frozenset[str] = frozenset()
     source_root: str | None = None
 
 
@@ -107,9 +108,10 @@ class Selection:
     shaped_like: Subject | None = None
     search: str = ""
     display: Display = field(default_factory=Display)
-    measure: MainMeasure | None = None  # None is the first that was recorded
+    measure: MainMeasure | None = None  # None leaves each view to rank by the most telling one that it has
     thread: int | None = None  # an id of private.threads
     folding: Folding = Folding()
+    stack_by: str | None = None  # the dimension of the chart of allocation or time; None follows the subject
 
     @property
     def code(self) -> Subject | None:
@@ -141,14 +143,18 @@ class Selection:
 
     def choose(self, subject: Subject) -> "Selection":
         others = tuple(other for other in self.subjects if other.is_code != subject.is_code)
-        return replace(self, subjects=(*others, subject), breakdown=None)
+        return replace(self, subjects=(*others, subject), breakdown=None, stack_by=None)
 
     def drill_into(self, subject: Subject) -> "Selection":
         drill = self.drill if subject in self.drill else (*self.drill, subject)
-        return replace(self, drill=drill, subjects=(), breakdown=None)
+        return replace(self, drill=drill, subjects=(), breakdown=None, stack_by=None)
 
     def showing(self, **changes: Any) -> "Selection":
         return replace(self, display=replace(self.display, **changes))
+
+    def measuring(self, measure: MainMeasure) -> "Selection":
+        """Return the selection with this measure. A new one brings its own top chart and right-hand table."""
+        return self if measure == self.measure else replace(self.showing(heap="heap", data=None), measure=measure)
 
     def cleared(self) -> "Selection":
         return Selection(measure=self.measure, track=self.track, display=replace(self.display, zoom=None))
@@ -164,6 +170,18 @@ def setting(**changes: Any) -> Change:
 
 def displaying(**changes: Any) -> Change:
     return lambda selection: selection.showing(**changes)
+
+
+def folding(**changes: Any) -> Change:
+    return lambda selection: replace(selection, folding=replace(selection.folding, **changes))
+
+
+def showing_track(key: str, *, shown: bool) -> Change:
+    def change(selection: Selection) -> Selection:
+        on, off = selection.display.shown_tracks - {key}, selection.display.hidden_tracks - {key}
+        return selection.showing(shown_tracks=on | {key} if shown else on, hidden_tracks=off if shown else off | {key})
+
+    return change
 
 
 def zoom_to_range(selection: Selection) -> Selection:

@@ -1,15 +1,38 @@
-"""Turn words, cells and megacycles into bytes and seconds, when the user gives a word size or a clock rate."""
+"""Turn words, cells and megacycles into bytes and seconds, given a word size or a clock rate."""
 
+import shutil
+from contextlib import closing
+
+from viewer.data.analysis.database import cached
+from viewer.data.analysis.metadata import metadata
 from viewer.data.model.store import Store
+from viewer.data.run import DATABASE, Run
 
 _IN_WORDS = "IN ('words', 'cells')"
 
 
 def apply_assumptions(store: Store, word_size: int | None, clock_mhz: float | None) -> None:
-    if word_size:
-        _assume_word_size(store, word_size)
+    if word_size and _scale_to_bytes(store, word_size):
+        store.add("metadata", name="word_size", value=str(word_size))
+        store.add("notes", text=f"Sizes in bytes assume a word of {word_size} bytes; the files record words or cells.")
     if clock_mhz:
         _assume_clock_rate(store, clock_mhz)
+
+
+@cached
+def in_inferred_bytes(run: Run) -> Run:
+    """Return the run as the window shows it: a copy in bytes if its files imply a word size, with the same ids."""
+    values = metadata(run).values
+    if "word_size" in values or "inferred_word_size" not in values:
+        return run
+    (folder := run._folder / "in-bytes").mkdir()
+    shutil.copyfile(run._folder / DATABASE, folder / DATABASE)
+    with closing(Store(folder, run._memory_limit)) as store:
+        if _scale_to_bytes(store, int(values["inferred_word_size"])):
+            store.add("metadata", name="shown_word_size", value=values["inferred_word_size"])
+        store.commit()
+    run._copies.append(copy := Run(folder, run._memory_limit, run._runtime_named))
+    return copy
 
 
 def _scale(store: Store, table: str, columns: str, factor: float, where: str) -> None:
@@ -17,7 +40,8 @@ def _scale(store: Store, table: str, columns: str, factor: float, where: str) ->
     store.execute(f"UPDATE private.{table} SET {changes} WHERE {where}", factor)
 
 
-def _assume_word_size(store: Store, size: int) -> None:
+def _scale_to_bytes(store: Store, size: int) -> bool:
+    """Multiply all words and cells by the word size, and return whether there were any."""
     [(needed,)] = store.rows(
         f"""SELECT EXISTS (FROM private.tracks WHERE size_unit {_IN_WORDS})
             OR EXISTS (FROM private.series WHERE unit {_IN_WORDS})
@@ -25,7 +49,7 @@ def _assume_word_size(store: Store, size: int) -> None:
             OR EXISTS (FROM private.profiles WHERE 'words' IN columns)"""
     )
     if not needed:
-        return
+        return False
     tracks = f"track IN (SELECT track FROM private.tracks WHERE size_unit {_IN_WORDS})"
     _scale(store, "pauses", "before live copied reclaimed", size, tracks)
     _scale(store, "heap", "live used reserved allocated slop fragmentation returned", size, tracks)
@@ -40,8 +64,7 @@ def _assume_word_size(store: Store, size: int) -> None:
         store.execute(
             "UPDATE private.profiles SET columns = columns || [?] WHERE ? IN columns", bytes_column, words_column
         )
-    store.add("metadata", name="word_size", value=str(size))
-    store.add("notes", text=f"Sizes in bytes assume a word of {size} bytes; the files record words or cells.")
+    return True
 
 
 def _assume_clock_rate(store: Store, megahertz: float) -> None:

@@ -21,6 +21,8 @@ Topic = Literal[
     "no_types",
     "no_events",
     "no_closures",
+    "no_threads",
+    "no_counters",
     "types_of_procedure",
     "procedures_of_type",
     "holders_of_procedure",
@@ -63,12 +65,14 @@ class Question(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Runtime:
     name: str
-    #: Its names for a `procedure`, a `census`, a band's `subtype`, and the heap's `live`, `used` and `reserved` memory.
+    #: Its names for a `procedure` and its `entries`, a `census`, a band's `subtype`, a `processor`, and the heap's
+    #: `live`, `used` and `reserved` memory.
     terms: Mapping[str, str] = field(default_factory=dict)
     plurals: Mapping[str, str] = field(default_factory=dict)  # of those of its breakdowns that take no s
     short_names: Mapping[str, str] = field(default_factory=dict)  # of breakdowns, for a button
     glossary: Mapping[str, str] = field(default_factory=dict)  # by a regular expression for the whole term
-    phase_colours: Mapping[str, int] = field(default_factory=dict)  # palette entries, by a phase's name in lower case
+    phase_colours: Mapping[str, int] = field(default_factory=dict)  # places in the pauses' palette, by lower-case name
+    plotted_topics: Sequence[str] = ()  # of counters, which get a track each where there is room
     advice: Mapping[Topic, Advice] = field(default_factory=dict)
     #: Answers in place of `advice` where the run's flags or version matter, and else returns None.
     advise: Callable[["Run", Question], Advice | None] = lambda run, question: None

@@ -13,7 +13,7 @@ import numpy as np
 
 from viewer.data.arrays import Array, Interner
 from viewer.data.model.spool import Spool
-from viewer.data.run import connect
+from viewer.data.run import DATABASE, connect
 
 T = TypeVar("T")
 
@@ -55,6 +55,7 @@ class Store:
         self.procedures = Interner[Procedure]()
         self.counter_kinds = Interner[CounterKind]()
         self.track_ids, self.series_ids, self.period_ids = count(), count(), count(1)
+        self._is_new = not (folder / DATABASE).exists()
         self._folder, self._spools = folder, list[Spool]()
         self._connection = connect(folder, memory_limit, read_only=False)
         self._thread = ThreadPoolExecutor(1)
@@ -133,7 +134,8 @@ class Store:
         with suppress(duckdb.CatalogException):  # Older versions always sync.
             self._connection.execute("SET fsync_mode = 'none'")
         self._connection.execute("SET enable_progress_bar = false; SET force_compression = 'uncompressed'; BEGIN")
-        self._connection.execute(_SCHEMA.read_text(encoding="utf-8"))
+        if self._is_new:
+            self._connection.execute(_SCHEMA.read_text(encoding="utf-8"))
 
     def _insert(self, table: str, arrays: dict[str, Array], constants: dict[str, Any]) -> None:
         if not any(known == table for known, _ in self._types):

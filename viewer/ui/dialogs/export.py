@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QLineEdit
 from viewer.bundled import RESOURCES
 from viewer.data import units
 from viewer.data.errors import cause_of
+from viewer.export.stacks import save_stacks
 from viewer.export.tables import save_csv
 from viewer.ui import pictures
 from viewer.ui.dialogs.files import ask_for_folder
@@ -58,7 +59,12 @@ class ExportDialog(QDialog):
         self.forms = {
             ".csv": QCheckBox("CSV: every row, in plain numbers"),
             ".png": QCheckBox("PNG: a picture with title and legend"),
+            ".svg": QCheckBox("SVG: charts as drawings that scale"),
+            ".folded": QCheckBox("Folded stacks: a flame graph, for other tools"),
         }
+        for suffix, tick in self.forms.items():
+            tick.setChecked(suffix in (".csv", ".png"))
+            tick.setEnabled(any(self._can_write(name, suffix) for name in exporter.contents))
         self.folder = QLineEdit(settings.text("export_folder") or str(_first_folder(inputs)))
         self.stem = QLineEdit(re.sub(r"[^\w.-]+", "_", stem))
         self.folder.setAccessibleName("Folder")
@@ -69,7 +75,6 @@ class ExportDialog(QDialog):
         self.buttons.accepted.connect(self._check)
         self.buttons.rejected.connect(self.reject)
         for tick in (*self.ticks.values(), *self.forms.values()):
-            tick.setChecked(tick.isChecked() or tick in self.forms.values())
             tick.toggled.connect(self._describe)
         self.stem.textChanged.connect(self._describe)
         choices = row(
@@ -90,7 +95,7 @@ class ExportDialog(QDialog):
                 spacing=12,
             )
         )
-        self.confirm.setDefault(True)  # The dialog returns to it only if it is report once the button is inside.
+        self.confirm.setDefault(True)  # The dialog returns to it only if it is set once the button is inside.
         self.setMinimumWidth(560)
         self._describe()
 
@@ -104,8 +109,20 @@ class ExportDialog(QDialog):
             self._folder / f"{self.stem.text()}-{name}{form}": name
             for name, tick in self.ticks.items()
             for form in ([".png"] if name == WINDOW else forms)
-            if tick.isChecked()
+            if tick.isChecked() and (name == WINDOW or self._can_write(name, form))
         }
+
+    def _can_write(self, name: str, suffix: str) -> bool:
+        content = self._exporter.contents[name]
+        return {".svg": bool(content.chart or content.tracks), ".folded": bool(content.stacks)}.get(suffix, True)
+
+    def _job(self, name: str, target: Path) -> Callable[[], None]:
+        """Return what writes a file. A picture is taken now, since only the window's thread can draw."""
+        exporter, inputs = self._exporter, self._inputs
+        if save := {".csv": save_csv, ".folded": save_stacks}.get(target.suffix):
+            return lambda: save(exporter.as_recorded(name), target, inputs)
+        with exporter.page(name) as page:
+            return partial(pictures.save, pictures.encoded(page, target.suffix), target, inputs)
 
     def _describe(self) -> None:
         names = [target.name for target in self._targets()]
@@ -127,14 +144,9 @@ class ExportDialog(QDialog):
             self._write()
 
     def _write(self) -> None:
-        targets, exporter, done = self._targets(), self._exporter, self._done
+        targets, done = self._targets(), self._done
         settings.store().setValue("export_folder", self.folder.text())
-        jobs = [
-            partial(save_csv, exporter.contents[name], target, self._inputs)
-            if target.suffix == ".csv"
-            else partial(pictures.save, exporter.picture(name), target, self._inputs)
-            for target, name in targets.items()
-        ]
+        jobs = [self._job(name, target) for target, name in targets.items()]
         report = f"{units.plural(len(targets), 'file')} written to {next(iter(targets)).parent}"
         done("Exporting…")
         self._worker.ask(lambda: [job() for job in jobs], lambda _: done(report))

@@ -27,7 +27,15 @@ from viewer.ui.parts.widgets import button, label, say
 from viewer.views.chips import parse_range, range_text
 
 _Button = QDialogButtonBox.StandardButton
-KEYS = """Drag along a time axis\tSelect a range (Ctrl+T types one)
+KEYS = """Ctrl+K\tFind any command or view, with its key
+1, 2, 3\tMeasure what is live, what is allocated, or time
+T, I, F, G, S\tTree, inverted tree, flat list, flame graph, source
+Y, P, D\tTypes, the list of pauses, details
+N, Shift+N\tThe next pause, and the previous one
+L, Shift+L\tThe longest pause, then the next longest; and back
+O\tFold library frames, to see your own code
+E\tOpen the selected line in your editor
+Drag along a time axis\tSelect a range (Ctrl+T types one)
 Wheel, + and -\tZoom; Shift+wheel or Shift+drag pans
 Left, Right in a chart\tMove the cursor; with Shift, select a range
 Enter in a chart\tSelect the pause or band at the cursor
@@ -132,7 +140,11 @@ def typed_range(parent: QWidget, track: Track, current: Range | None, then: Call
 def assumptions(parent: QWidget, options: Options, then: Callable[[int | None, float | None], None]) -> QDialog:
     word = QComboBox()
     word.setAccessibleName("Word size")
-    for text, size in (("Unknown: show words and cells", None), ("4 bytes (32-bit)", 4), ("8 bytes (64-bit)", 8)):
+    for text, size in (
+        ("As the files imply, else words and cells", None),
+        ("4 bytes (32-bit)", 4),
+        ("8 bytes (64-bit)", 8),
+    ):
         word.addItem(text, size)
     word.setCurrentIndex(max(word.findData(options.word_size), 0))
     rate = QLineEdit(f"{options.clock_mhz:g}" if options.clock_mhz else "", placeholderText="Unknown: show megacycles")

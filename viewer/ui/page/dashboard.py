@@ -1,4 +1,4 @@
-"""The four panes, arranged so that an empty one gives its room away."""
+"""The four panes and the tracks. A pane that the run has nothing for is absent, and the others take its room."""
 
 from functools import partial
 
@@ -7,99 +7,107 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from viewer.data.analysis.selection import Selection
+from viewer.ui.page import room
+from viewer.ui.page.track_stack import CHART_GAP, TrackStack
 from viewer.ui.parts import settings
-from viewer.ui.parts.layouts import CARD_PADDING, GAP, UNLIMITED, card, column, framed, hold_height, splitter
-from viewer.ui.widgets.pane import Pane
+from viewer.ui.parts.layouts import CARD_PADDING, GAP, card, column, splitter
+from viewer.ui.widgets.pane import NARROWEST_SIDE, Pane, side_width
 from viewer.views.content import Content
 
 _HORIZONTAL, _VERTICAL = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-_CHART_GAP = 2
-_MIN_HEIGHTS = {"heap": 110, "pauses": 140}  # with room for the legend and the statistics
-_NOTICEABLE = 40  # pixels that a table must lack before the other gives way
-_SHORT = 640  # pixels, under which the strips are drawn thinner
-_NAMES = {
-    "heap": "Live heap",
-    "spans": "Spans",
-    "pauses": "GC pauses",
-    "tracks": "Tracks",
-    "code": "Procedures",
-    "data": "Types",
-}
-#: The strip of thin rows under divider chart: spans under the heap, and processes under the pauses.
-_STRIPS = {"heap": "spans", "pauses": "tracks"}
-
-#: For divider of the four panes, the height that it needs if it is empty; None if it can use any.
-Heights = dict[str, int | None]
+_NAMES = {"heap": "Top", "pauses": "GC pauses", "code": "Left", "data": "Right"}
+_TABLES = ("code", "data")
+_LOWEST_PAUSES = 90
+_WIDEST_SIDE = 0.3  # of the window
+_LEFT_TABLE = (0.48, 0.58)  # its least and most share of the width, so that every view fits either table
 
 
 class Dashboard(QWidget):
     proposed = Signal(object, bool)
     copy_asked = Signal(object)
     export_asked = Signal(object)
-    rearranged = Signal()  # A chart that stands alone needs its axis drawn.
+    editor_asked = Signal(object)
+    rearranged = Signal()  # The panes must be drawn again, as a chart that stands alone needs its axis.
 
     def __init__(self) -> None:
         super().__init__()
-        self.panes = panes = {key: Pane(name, is_strip=key in _STRIPS.values()) for key, name in _NAMES.items()}
+        self.panes = panes = {key: self._new_pane(name) for key, name in _NAMES.items()}
+        self.stack = TrackStack(panes["heap"], self._new_pane)
         self.maximised: str | None = None
         for key, pane in panes.items():
-            pane.proposed.connect(self.proposed)
-            pane.copy_asked.connect(partial(self.copy_asked.emit, pane))
-            pane.export_asked.connect(partial(self.export_asked.emit, pane))
             pane.header.offer_maximising(partial(self.toggle_maximised, key))
-        panes["heap"].add_under_chart(panes["spans"])
-        self._boxes = boxes = {
-            "heap": panes["heap"],
-            "pauses": framed("", column(panes["pauses"], panes["tracks"], spacing=0)),
-            "code": card(panes["code"]),
-            "data": card(panes["data"]),
-        }
-        charts = splitter(_VERTICAL, (boxes["heap"], 1), (boxes["pauses"], 1), gap=_CHART_GAP)
-        tables = splitter(_HORIZONTAL, (boxes["code"], 1), (boxes["data"], 1))
+        panes["pauses"].setMinimumHeight(_LOWEST_PAUSES)
+        self._cards = {key: card(panes[key]) for key in _TABLES}
+        charts = splitter(_VERTICAL, (self.stack, 1), (panes["pauses"], 1), gap=CHART_GAP)
+        tables = splitter(_HORIZONTAL, (self._cards["code"], 1), (self._cards["data"], 1))
         self._chart_card = card(charts)
         whole = splitter(_VERTICAL, (self._chart_card, 1), (tables, 1))
-        self._splitters = {"charts": charts, "tables": tables, "all": whole}
-        self._shares = {"charts": 57, "tables": 60, "all": 59}  # in percent, of divider splitter's first part
-        self._heights: Heights = {}
-        self._arranged_for: object = None
-        self._new_run = True
+        self._splitters = {"all": whole, "charts": charts, "tables": tables}
+        self._contents: dict[str, Content] = {}
+        self._dragged: dict[str, QByteArray] = {}
+        self._side_width, self._left_share = 0, 0.5
+        self._shared_for: object = None
         for name, divider in self._splitters.items():
             divider.splitterMoved.connect(partial(self._remember, name))
         self.setLayout(column(whole))
 
-    def show_pane(self, key: str, contents: dict[str, Content], selection: Selection) -> None:
-        heap, pauses = contents["heap"].chart, contents["pauses"].chart
-        shared_axis = bool(heap and pauses and heap.track == pauses.track) and not self.maximised
-        on_axis = key in _STRIPS and any(contents[part].chart for part in (key, _STRIPS[key]))
-        if key in _STRIPS.values():
-            self.panes[key].setVisible(not contents[key].empty)
-        x_labels = key not in _STRIPS.values() and not (key == "heap" and shared_axis)
-        self.panes[key].show_content(contents[key], selection, x_labels=x_labels, margin=on_axis)
+    def _new_pane(self, name: str) -> Pane:
+        pane = Pane(name)
+        pane.proposed.connect(self.proposed)
+        pane.editor_asked.connect(self.editor_asked)
+        pane.copy_asked.connect(partial(self.copy_asked.emit, pane))
+        pane.export_asked.connect(partial(self.export_asked.emit, pane))
+        return pane
 
-    def arrange(self) -> None:
-        if not self.maximised:
-            self._share_width()
+    def all_panes(self) -> list[Pane]:
+        """Return the run's panes and the tracks that are shown, in reading order."""
+        by_key = self.panes | self.stack.tracks
+        keys = ["heap", *self.stack.shown_tracks(), "pauses", *_TABLES]
+        return [by_key[key] for key in keys if key in self._contents]
+
+    def hold(self, contents: dict[str, Content]) -> None:
+        """Make room for these panes and tracks. A legend only ever widens, so that the charts stay still."""
+        if contents is self._contents:
+            return
+        self._contents = contents
+        beside_charts = [side_width(content) for key, content in contents.items() if key not in _TABLES]
+        self._side_width = max([self._side_width, *beside_charts])
+        if self.maximised not in contents:
+            self.maximise(None)
+        self._show_parts()
+        self.stack.hold({key: content for key, content in contents.items() if key not in self.panes})
         self._share_room()
 
-    def _share_width(self) -> None:
-        """Divide the width between the tables by need. After a run's first answer, only a cramped table gains."""
-        code, data = (self.panes[key].natural_width() for key in ("code", "data"))
-        width = max(self.width() - GAP, 1)
-        current = self._shares["tables"] * width // 100
-        if self._new_run:
-            self._shares["all"] = 53 if self.panes["pauses"].content.empty else 59
-            wanted = code * width // (code + data)
-        else:
-            low, high = sorted((code, width - data))
-            wanted = min(max(current, low), high)
-        if self._new_run or abs(wanted - current) > _NOTICEABLE:
-            self._new_run, self._shares["tables"] = False, min(max(100 * wanted // width, 35), 62)
-            self._apply_share("tables")
+    def show_pane(self, key: str, selection: Selection) -> None:
+        content, pane = self._contents.get(key, Content("", "")), (self.panes | self.stack.tracks)[key]
+        chart, is_in_levels = content.chart, bool(content.chart and content.chart.levels and not content.chart.caption)
+        beside = 0 if key in _TABLES or is_in_levels else min(self._side_width, self._widest_side)
+        pane.show_content(content, selection, x_labels=bool(chart) and self._draws_axis(key), beside=beside)
+
+    @property
+    def _widest_side(self) -> int:
+        return max(int(self.window().width() * _WIDEST_SIDE), NARROWEST_SIDE)
+
+    def _draws_axis(self, key: str) -> bool:
+        """Return whether a chart labels its x axis. The timeline does it for all that share its clock."""
+        clocks = {name: c.chart.track for name, c in self._contents.items() if c.chart and self._is_wanted(name)}
+        if key in self.stack.tracks:
+            is_labelled = clocks.get(key) in (clocks.get("heap", -1), clocks.get("pauses", -1))
+            return not is_labelled and [key] == self.stack.shown_tracks()[-1:]
+        return key != "heap" or clocks.get(key) is None or clocks[key] != clocks.get("pauses")
+
+    def share_width(self, views: object) -> None:
+        """Divide the width between the tables by need, once for the `views` that a run offers."""
+        if views != self._shared_for:
+            left, right = (self.panes[key].natural_width() for key in _TABLES)
+            self._shared_for, self._left_share = views, min(max(left / (left + right), _LEFT_TABLE[0]), _LEFT_TABLE[1])
+            self._share_room()
 
     def forget_arrangements(self, nodes: dict[int, int] | None) -> None:
         """Reset the tables for a new run. If it is the same run read again, `nodes` maps old node ids to new."""
         if nodes is None:
-            self._new_run, self._arranged_for = True, None
+            self._side_width, self._shared_for, self._dragged = 0, None, {}
+            self.stack.forget_heights()
             self.maximise(None)
             for pane in self.panes.values():
                 pane.table.arrangements.clear()
@@ -113,68 +121,74 @@ class Dashboard(QWidget):
         return list(tree.expanded | tree.unfolded)
 
     def go_to(self, key: str) -> None:
-        if self.maximised:
-            self.maximise(key)
-        self.panes[key].setFocus(Qt.FocusReason.ShortcutFocusReason)
+        if key in self._contents:
+            if self.maximised:
+                self.maximise(key)
+            self.panes[key].setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def toggle_maximised(self, key: str | None = None) -> None:
-        """Maximise a pane, by default the focused one or else the procedures; or show all panes again."""
+        """Maximise a pane, by default the focused one or else the left table; or show all panes again."""
         focused = self.window().focusWidget() or self
-        key = key or next((key for key, box in self._boxes.items() if box.isAncestorOf(focused)), "code")
-        self.maximise(None if self.maximised else key)
-        self.panes[key].setFocus()
+        boxes = self.panes | {"heap": self.stack}
+        present = [name for name in ("code", *boxes) if name in self._contents]
+        if key := key or next(
+            (name for name in present if boxes[name].isAncestorOf(focused)), next(iter(present), None)
+        ):
+            self.maximise(None if self.maximised else key)
+            self.panes[key].setFocus()
 
     def maximise(self, key: str | None) -> None:
-        if key == self.maximised:
-            return
-        self.maximised = key
-        for name, box in self._boxes.items():
-            box.setVisible(key in (None, name))
-            self.panes[name].header.show_maximised(key == name)
-        self._chart_card.setVisible(key is None or key in _STRIPS)
-        self._splitters["tables"].setVisible(key not in _STRIPS)
-        self._share_room()
-        self.rearranged.emit()
+        if key != self.maximised:
+            self.maximised = key
+            for name, pane in self.panes.items():
+                pane.header.show_maximised(key == name)
+            self._show_parts()
+            self._share_room()
+            self.rearranged.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._share_room()
 
-    def _share_room(self) -> None:
-        strips = {key: self.panes[under].fit_strip(thin=self.height() < _SHORT) for key, under in _STRIPS.items()}
-        heights: Heights = dict.fromkeys(self._boxes)
-        for key in () if self.maximised else heights:
-            if needed := self.panes[key].needed_height():
-                heights[key] = needed + strips.get(key, CARD_PADDING)
-        if (heights, strips) != self._arranged_for:
-            self._heights, self._arranged_for = heights, (heights, strips)
-            self._limit(heights, {key: least + strips[key] for key, least in _MIN_HEIGHTS.items()})
-            for name in self._splitters:
-                self._apply_share(name)
+    def _is_wanted(self, key: str) -> bool:
+        """Return whether the run has a pane or track, and no other is maximised. Tracks go with the top chart."""
+        return key in self._contents and self.maximised in (None, key if key in self.panes else "heap")
 
-    def _limit(self, heights: Heights, least: dict[str, int]) -> None:
-        heap, pauses, code, data = heights.values()
-        charts = heap + pauses + _CHART_GAP + CARD_PADDING if heap and pauses else None
-        tables = max(code, data) if code and data else None
-        # One empty table becomes a strip beside the other, in place of half the width.
-        self._splitters["tables"].setOrientation(_VERTICAL if (code is None) != (data is None) else _HORIZONTAL)
-        for key, box in self._boxes.items():
-            hold_height(box, heights[key] if key in _STRIPS else tables or heights[key], least.get(key, 0))
-        hold_height(self._chart_card, charts)
-        hold_height(self._splitters["tables"], tables)
-        self.setMaximumHeight(charts + tables + GAP if charts and tables else UNLIMITED)
+    def _show_parts(self) -> None:
+        for key, box in (self.panes | self._cards).items():
+            box.setVisible(self._is_wanted(key))
+        upper = any(self._is_wanted(key) for key in self._contents if key not in ("pauses", *_TABLES))
+        self.stack.setVisible(upper)
+        self._chart_card.setVisible(upper or self._is_wanted("pauses"))
+        self._splitters["tables"].setVisible(any(map(self._is_wanted, _TABLES)))
+
+    def _share_room(self) -> None:
+        heights = room.part_heights(
+            self.height() - GAP - CARD_PADDING - CHART_GAP,
+            top_chart=self._is_wanted("heap"),
+            pauses=self._is_wanted("pauses"),
+            tables=any(map(self._is_wanted, _TABLES)),
+            tracks=self.stack.wanted_height(),
+        )
+        left = int(self._left_share * (self.width() - GAP))
+        sizes = {
+            "all": [heights["upper"] + heights["pauses"] + CARD_PADDING + CHART_GAP, heights["tables"]],
+            "charts": [heights["upper"], heights["pauses"]],
+            "tables": [left, self.width() - GAP - left],
+        }
+        for name, divider in self._splitters.items():
+            stored = settings.store().value(f"splitters/{name}") if self._has_all_panes else None
+            if isinstance(state := self._dragged.get(name, stored), QByteArray) and divider.restoreState(state):
+                divider.setHandleWidth(CHART_GAP if name == "charts" else GAP)
+            else:
+                divider.setSizes(sizes[name])
 
     @property
-    def _all_filled(self) -> bool:
-        """Whether all four panes have data. Only then do splitter positions mean the same for another run."""
-        return not self.maximised and not any(self._heights.values())
-
-    def _apply_share(self, name: str) -> None:
-        self._splitters[name].setSizes([100 * self._shares[name], 100 * (100 - self._shares[name])])
-        saved = settings.store().value(f"splitters/{name}")
-        if isinstance(saved, QByteArray) and self._all_filled:
-            self._splitters[name].restoreState(saved)
+    def _has_all_panes(self) -> bool:
+        """Whether all four panes are shown. Only then do splitter positions mean the same for another run."""
+        return all(map(self._is_wanted, self.panes))
 
     def _remember(self, name: str, *_: int) -> None:
-        if self._all_filled:
-            settings.store().setValue(f"splitters/{name}", self._splitters[name].saveState())
+        self._dragged[name] = self._splitters[name].saveState()
+        if self._has_all_panes:
+            settings.store().setValue(f"splitters/{name}", self._dragged[name])

@@ -8,14 +8,14 @@ from viewer.data.analysis.selection import setting
 from viewer.ui.session.state import SelectionState
 
 #: With Ctrl these are the window's shortcuts, though on X11 a field takes them for editing.
-_WINDOW_KEYS = (Qt.Key.Key_D, Qt.Key.Key_E, Qt.Key.Key_K)
+_WINDOW_KEYS = (Qt.Key.Key_D, Qt.Key.Key_E, Qt.Key.Key_K, Qt.Key.Key_L)
 
 
 class SearchField(QLineEdit):
     def __init__(self, state: SelectionState) -> None:
-        super().__init__(placeholderText="Search procedures and types   Ctrl+F", clearButtonEnabled=True)
-        self.setAccessibleName("Search")
-        self.setFixedWidth(270)
+        super().__init__(placeholderText="Search   Ctrl+F", clearButtonEnabled=True)
+        self.setAccessibleName("Search procedures and types")
+        self.setFixedSize(180, 27)
         self.textChanged.connect(lambda text: state.propose(setting(search=text.strip())))
 
     def event(self, event: QEvent) -> bool:

@@ -1,4 +1,4 @@
-"""Back and forward, the run's name, the selection as chips, search and export."""
+"""Back and forward, the run's name, the measure, the selection as chips, search and export."""
 
 from functools import partial
 
@@ -13,12 +13,14 @@ from viewer.ui.parts.text import caption, tooltip
 from viewer.ui.parts.widgets import Elided, add_swatch, button, flat_button
 from viewer.ui.session.answer import Answer
 from viewer.ui.session.state import SelectionState
+from viewer.ui.widgets.switch import SwitchButtons
 from viewer.views.chips import Chip
 
 
 class TopBar(QFrame):
     range_asked = Signal()
     export_asked = Signal()
+    command_line_asked = Signal()
 
     def __init__(self, state: SelectionState) -> None:
         super().__init__()
@@ -27,15 +29,18 @@ class TopBar(QFrame):
         self.chips: list[Chip] = []
         self.back = flat_button("‹", state.back, "Back (Alt+Left)", 20)
         self.forward = flat_button("›", state.forward, "Forward (Alt+Right)", 20)
-        self._name, self._about = Elided(15, bold=True, quiet=False, least=60), Elided(13)
-        self._name.setMaximumWidth(260)
+        self.name, self._about = flat_button("", self.command_line_asked.emit, "Command line and flags"), Elided(12)
+        self.name.setObjectName("title")
+        self.name.setFont(theme.font(15, bold=True))
+        self.measures = SwitchButtons()
+        self.measures.proposed.connect(state.propose)
         self._chips = row(spacing=6)
         self._appearance: object = None
         holder = QWidget()
         holder.setLayout(row(self._chips, None))
         self._strip = QScrollArea(widgetResizable=True)
         self._strip.setWidget(holder)
-        self._strip.setFixedHeight(30)
+        self._strip.setFixedHeight(27)
         self._strip.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._strip.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._strip.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -44,21 +49,25 @@ class TopBar(QFrame):
         )
         self.search = SearchField(state)
         self.export = button("Export…", self.export_asked.emit)
+        self.export.setObjectName("slim")
+        self.export.setFixedHeight(27)
+        self.controls = self.back, self.forward, self.search, self.export
         steps = row(self.back, self.forward, spacing=0)
-        self.setLayout(
-            layout := row(
-                steps, self._name, self._about, self._strip, self.search, self.export, margins=(8, 3, 10, 7), spacing=10
-            )
-        )
-        layout.setStretch(3, 1)
+        parts = steps, self.name, self._about, self.measures, self._strip, self.search, self.export
+        self.setLayout(layout := row(*parts, margins=(6, 2, 8, 4), spacing=8))
+        layout.setStretch(4, 1)
+        self.back.setFixedHeight(27)
+        self.forward.setFixedHeight(27)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(600, self.sizeHint().height())
 
     def show_answer(self, answer: Answer) -> None:
-        self._name.say(answer.headline[0])
+        self.name.setText(f"{caption(answer.headline[0], 28)} ▾")
+        self.measures.show_switch(answer.measures)
         self._about.say(answer.headline[1])
-        self._name.setToolTip(tooltip(answer.metadata.values.get("command", answer.headline[0])))
+        command = answer.metadata.values.get("command", answer.headline[0])
+        self.name.setToolTip(tooltip(f"{command}\nClick for the command line and flags"))
         self.back.setEnabled(bool(self._state.past))
         self.forward.setEnabled(bool(self._state.future))
         if self.search.text().strip() != self._state.selection.search:

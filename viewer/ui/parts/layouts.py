@@ -61,8 +61,8 @@ def fit_on_screen(window: QWidget, width: int, height: int) -> None:
 
 
 UNLIMITED = (1 << 24) - 1
-GAP = 8
-CARD_PADDING = 9  # above and below together, with the border
+GAP = 6
+CARD_PADDING = 6  # above and below together, with the border
 
 
 def splitter(orientation: Qt.Orientation, *parts: tuple[QWidget, int], gap: int = GAP) -> QSplitter:
@@ -75,7 +75,7 @@ def splitter(orientation: Qt.Orientation, *parts: tuple[QWidget, int], gap: int 
 
 
 def card(widget: QWidget) -> QWidget:
-    return framed("card", column(widget, margins=(1, 3, 1, 4)))
+    return framed("card", column(widget, margins=(1, 1, 1, 3)))
 
 
 def hold_height(widget: QWidget, height: int | None, least: int = 0) -> None:

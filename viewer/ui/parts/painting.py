@@ -1,5 +1,7 @@
 """Text and rounded boxes, for widgets that paint themselves."""
 
+import re
+
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
@@ -7,6 +9,9 @@ from viewer.ui.parts import theme
 from viewer.views.content import Colour
 
 Elide = Qt.TextElideMode
+SWATCH_WIDTH = 16  # with the gap after it
+#: What qualifies a name, such as `base:Data.Map.` or `std::`. The stem of `Tally.hs:28` does not.
+_MODULE = re.compile(r"\b(?:[\w.-]+:(?=[A-Z]))?(?:[A-Za-z_][\w']*(?:\.|::))+(?=[^\s.\\])(?!\w+:\d)")
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -19,10 +24,9 @@ def write(
     role: Colour,
     *,
     right: bool = False,
-    elide: Elide = Elide.ElideMiddle,
+    elide: Elide = Elide.ElideRight,
 ) -> float:
     """Draw text, elided to fit, and return its width."""
-    font = font if box.height() > 16 or font.pixelSize() <= 11 else theme.font(11, bold=font.bold())
     metrics = QFontMetricsF(font)
     text = text if len(text) < 400 else f"{text[:200]}…{text[-200:]}"
     shown = metrics.elidedText(text, elide, box.width() + 0.5)
@@ -36,3 +40,36 @@ def block(painter: QPainter, box: QRectF, fill: Colour, radius: float = 2.5) -> 
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(theme.colour(fill))
     painter.drawRoundedRect(box, radius, radius)
+
+
+def swatch(painter: QPainter, line: QRectF, fill: Colour, size: int = 10) -> None:
+    """Draw a square of colour at the start of a line."""
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    block(painter, QRectF(line.left(), round(line.center().y() - size / 2), size, size), fill)
+    painter.restore()
+
+
+def info_mark(painter: QPainter, line: QRectF, role: Colour) -> None:
+    """Draw an i in a ring at the start of a line: a sign that there is something to hover over."""
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(theme.colour(role))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawEllipse(ring := QRectF(line.left() + 0.5, line.center().y() - 5.5, 11, 11))
+    painter.setFont(theme.font(9, bold=True))
+    painter.drawText(ring, int(Qt.AlignmentFlag.AlignCenter), "i")
+    painter.restore()
+
+
+def fitted_name(name: str, metrics: QFontMetricsF, width: float) -> str:
+    """Return a name that fits a width. It loses its module first and then its end, but never its start."""
+    if metrics.horizontalAdvance(name) <= width:
+        return name
+    unqualified = _MODULE.sub(lambda module: "" if module.start() else "…", name)
+    return metrics.elidedText(unqualified, Elide.ElideRight, width)
+
+
+def write_name(painter: QPainter, box: QRectF, name: str, font: QFont, role: Colour) -> float:
+    """Draw a name, shortened to fit, and return its width."""
+    return write(painter, box, fitted_name(name[:400], QFontMetricsF(font), box.width() + 0.5), font, role)

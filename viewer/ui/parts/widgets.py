@@ -10,6 +10,7 @@ from viewer.data import units
 from viewer.data.model.runtime import Advice
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import row
+from viewer.ui.parts.painting import info_mark
 from viewer.ui.parts.text import markup, tooltip
 
 _SHORT_FLAGS = 40  # stay on one line
@@ -94,11 +95,8 @@ class Elided(QLabel):
             shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
             if shown == self.text() or len(shown) > (8 if self._least else 20):
                 painter.drawText(self.rect(), self.alignment(), shown)
-            else:  # A few letters would say less than a sign that there is something to hover over.
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.drawEllipse(ring := QRectF(0.5, self.height() / 2 - 6, 12, 12))
-                painter.setFont(theme.font(9, bold=True))
-                painter.drawText(ring, int(Qt.AlignmentFlag.AlignCenter), "i")
+            else:  # A few letters would say nothing.
+                info_mark(painter, QRectF(self.rect()), self._role)
 
 
 class Hint(QFrame):

@@ -1,34 +1,68 @@
 """Everything that the window shows, from one round of queries."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from viewer.data.analysis.findings import findings
 from viewer.data.analysis.findings.finding import Finding
 from viewer.data.analysis.focus import axis_track
+from viewer.data.analysis.measures import current_measure, opening_measure
 from viewer.data.analysis.metadata import Metadata, metadata
+from viewer.data.analysis.pause_steps import PauseSteps, pause_steps
 from viewer.data.analysis.selection import Selection
+from viewer.data.loading.assume import in_inferred_bytes
+from viewer.data.model.runtime import Advice
 from viewer.data.model.track import Track
 from viewer.data.run import Run
+from viewer.views import overview
 from viewer.views.chips import Chip, chips
-from viewer.views.content import Content
-from viewer.views.overview import headline, inventory
-from viewer.views.panes import panes
+from viewer.views.content import Content, Switch
+from viewer.views.panes import ViewChoice, panes, view_choices
+from viewer.views.record_more import gaps, measure_switch
+from viewer.views.tracks.offers import offered_tracks
 
 
 @dataclass
 class Answer:
     """All that the window shows for one selection."""
 
+    run: Run  # in the units that are shown
     selection: Selection
-    panes: dict[str, Content]
+    panes: dict[str, Content]  # and tracks
+    views: dict[str, ViewChoice]
+    track_offers: dict[str, str]
+    measures: Switch
     chips: list[Chip]
     findings: list[Finding]
+    gaps: dict[str, Advice]
+    pause_steps: PauseSteps | None
     headline: tuple[str, str]
     inventory: tuple[str, str]
+    assumptions: list[str]
     metadata: Metadata
     track: Track | None
 
 
-def answer(run: Run, selection: Selection) -> Answer:
-    shown = panes(run, selection), chips(run, selection), findings(run)
-    return Answer(selection, *shown, headline(run), inventory(run), metadata(run), axis_track(run, selection))
+def answer(recorded: Run, selection: Selection) -> Answer:
+    """A selection without a measure gets that of the strongest finding."""
+    run = in_inferred_bytes(recorded)
+    selection = replace(
+        selection, measure=current_measure(run, selection) if selection.measure else opening_measure(run)
+    )
+    contents = panes(run, selection)
+    return Answer(
+        run=run,
+        selection=selection,
+        panes=contents,
+        views=view_choices(run, selection),
+        track_offers={offer.key: offer.label for offer in offered_tracks(run, selection)},
+        measures=measure_switch(run, selection),
+        chips=chips(run, selection),
+        findings=findings(run),
+        gaps=gaps(run, contents.values()),
+        pause_steps=pause_steps(run, selection),
+        headline=overview.headline(run),
+        inventory=overview.inventory(run, selection),
+        assumptions=overview.assumptions(run),
+        metadata=metadata(run),
+        track=axis_track(run, selection),
+    )

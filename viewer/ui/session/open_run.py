@@ -21,7 +21,7 @@ from viewer.ui.session.worker import Worker
 
 class Session(QObject):
     answered = Signal()
-    opened = Signal(object)  # where each expanded node went if the same run was read is_reload, else None
+    opened = Signal(object)  # where each expanded node went if the same run was read again, else None
     failed = Signal(str)
     outdated = Signal()
 

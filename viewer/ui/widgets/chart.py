@@ -16,6 +16,7 @@ from viewer.views.content import Chart, Target
 _REACH = 5  # pixels: how far a click may miss, and how far the pointer moves before it drags
 _ZOOM_STEP = 1.3
 _DEEPEST_ZOOM = 1e-7  # of the whole axis
+_WHEEL_PER_LEVEL = 60  # eighths of a degree
 _KEY_STEPS = 50  # presses of an arrow key that cross the chart
 
 
@@ -41,12 +42,17 @@ class ChartView(Plot):
             self.shade = shade
 
     def target_at(self, at: QPointF) -> Target | None:
-        if not self.chart or at.x() < self.box.x() - _REACH:
+        if self._is_in_gutter(at):
+            return next((label.target for label, box in self.row_labels() if box.contains(at)), None)
+        if not self.chart or (at.x() < self.box.x() - _REACH and not self.chart.y.names):
             return None
         point = self.data_point(at)
         if at.y() < self.box.y():
             return self.chart.marker_target(point.x())
         return self.chart.target(point.x(), point.y(), self.data_point(at + QPointF(_REACH, 0)).x() - point.x())
+
+    def _is_in_gutter(self, at: QPointF) -> bool:
+        return bool(at.x() > self.width() - self.gutter)
 
     def _propose(self, change: Change | None) -> None:
         if change:
@@ -106,10 +112,9 @@ class ChartView(Plot):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         chart, turn = self.chart, event.angleDelta()
-        if not (chart and chart.track is not None):
-            event.ignore()
-            return
-        if abs(turn.x()) > abs(turn.y()) or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+        if not (chart and chart.track is not None) or self._is_in_gutter(event.position()):
+            self.level_bar.setValue(self.level_bar.value() - round(turn.y() / _WHEEL_PER_LEVEL))
+        elif abs(turn.x()) > abs(turn.y()) or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             shift = -(turn.x() or turn.y()) / 1200 * (chart.x.high - chart.x.low)
             self._zoom(chart, chart.x.low + shift, chart.x.high + shift)
         else:
@@ -131,7 +136,9 @@ class ChartView(Plot):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         chart, key = self.chart, event.key()
-        if not (chart and chart.track is not None):
+        if key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self.level_bar.setValue(self.level_bar.value() + (1 if key == Qt.Key.Key_Down else -1))
+        elif not (chart and chart.track is not None):
             event.ignore()
         elif key in (Qt.Key.Key_Plus, Qt.Key.Key_Equal, Qt.Key.Key_Minus):
             centre = sum(self.shade or (chart.x.low, chart.x.high)) / 2 if chart.cursor is None else chart.cursor

@@ -8,7 +8,8 @@ from viewer.data import units
 from viewer.ui.parts import theme
 from viewer.views.content import Chart, Note
 
-MARKER_ROOM = 18
+MARKER_ROOM = 17
+_CAP = ((-5, -6), (5, -6), (0, 1))
 
 
 def draw_shade(
@@ -39,10 +40,22 @@ def draw_notes(painter: QPainter, scale: QTransform, frame: QRectF, chart: Chart
                 painter.drawText(QPointF(start, frame.top() - 7), shown)
                 next_label_x = start + width + 14
     if chart.cursor is not None and _within(frame, x := scale.map(QPointF(chart.cursor, 0)).x()):
-        painter.setPen(theme.colour("accent"))
-        painter.drawLine(QLineF(x, frame.top(), x, frame.bottom()))
+        _draw_cursor(painter, frame, x, with_cap=not chart.caption)
     for note in chart.notes:
         _draw_note(painter, scale, frame, note, metrics)
+
+
+def _draw_cursor(painter: QPainter, frame: QRectF, x: float, *, with_cap: bool) -> None:
+    """Draw a dashed line under a triangle, which no one takes for a bar."""
+    painter.save()
+    painter.setPen(QPen(theme.colour("accent"), 1, Qt.PenStyle.DashLine))
+    painter.drawLine(QLineF(x - 1, frame.top(), x - 1, frame.bottom()))
+    if with_cap:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.colour("accent"))
+        painter.drawPolygon([QPointF(x - 1 + across, frame.top() + down) for across, down in _CAP])
+    painter.restore()
 
 
 def _within(frame: QRectF, x: float) -> bool:
@@ -55,7 +68,7 @@ def _draw_note(painter: QPainter, scale: QTransform, frame: QRectF, note: Note, 
         return
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, note.y is not None)
     if note.y is None:
-        painter.setPen(QPen(tint, 1, Qt.PenStyle.DashLine))
+        painter.setPen(QPen(tint, 1, Qt.PenStyle.DotLine))
         painter.drawLine(QLineF(at.x(), frame.top(), at.x(), frame.bottom()))
     else:
         painter.setPen(QPen(theme.colour("card"), 1))

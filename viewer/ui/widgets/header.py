@@ -1,20 +1,23 @@
 """A pane's title, legend and switches."""
 
 from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QFontMetrics, QMouseEvent, QResizeEvent
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QToolButton, QWidget
 
 from viewer.ui.parts import theme
-from viewer.ui.parts.layouts import framed, refill, row
+from viewer.ui.parts.layouts import refill, row
 from viewer.ui.parts.text import caption, tooltip
 from viewer.ui.parts.widgets import Elided, add_swatch, flat_button
-from viewer.views.content import Choice, Content, LegendEntry, Switch
+from viewer.ui.widgets.switch import SwitchButtons, switch_width
+from viewer.views.content import Content, LegendEntry, Switch
 
-_HEIGHT = 32
+HEADER_HEIGHT = 28
 _LEGEND_RESERVE = 380  # pixels. A longer one folds no switch, so that switches stay where they are as it changes.
+_LONGEST_ENTRY = 36
+_MARGINS = 56  # round the title and between the parts
 
 
 class Header(QWidget):
@@ -25,36 +28,31 @@ class Header(QWidget):
         self._interactive = interactive
         self.content = Content("", "")
         self.title, self.subtitle = Elided(14, bold=True, quiet=False, least=130), Elided(11)
-        self._legend, self._switches = row(spacing=2), row(spacing=6)
-        self.inset = row()
-        self._inset_widget: QWidget | None = None
-        self._built: dict[str, object] = {}
-        self.setLayout(
-            layout := row(
-                self.title, self._legend, self.inset, self.subtitle, self._switches, margins=(10, 4, 8, 2), spacing=10
-            )
-        )
-        self._layout = layout
+        self._legend, self._switch_row = row(spacing=2), row(spacing=6)
+        self._switches: list[SwitchButtons] = []
+        self._legend_looks: object = None
         self._toggle_maximised: Callable[[], object] = lambda: None
         self._restore = flat_button("Show All Panes", lambda: self._toggle_maximised())
         self._restore.setObjectName("link")
-        layout.addWidget(self._restore)
+        parts = self.title, self._legend, self.subtitle, self._switch_row, self._restore
+        self.setLayout(layout := row(*parts, margins=(10, 2, 6, 1), spacing=8))
         self._restore.hide()
-        layout.setStretch(3, 1)
-        self.setFixedHeight(_HEIGHT)
+        layout.setStretch(2, 1)
+        self.setFixedHeight(HEADER_HEIGHT)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(100, _HEIGHT)
+        return QSize(100, HEADER_HEIGHT)
 
-    def show_content(self, content: Content) -> None:
+    def show_content(self, content: Content, note: str = "") -> None:
+        """`note` stands after the subtitle. A picture has no switches, so there the subtitle names their choices."""
         self.content = content
-        active_labels = (
-            [c.label for s in content.switches for c in s.choices if c.active and c.label != content.title]
-            if not self._interactive
-            else []
-        )
+        active = [c.label for s in content.switches for c in s.choices if c.active and c.label != content.title]
         self.title.say(content.title)
-        self.subtitle.say(" · ".join(filter(None, (*active_labels, content.subtitle))))
+        self.subtitle.say(" · ".join(filter(None, (*([] if self._interactive else active), content.subtitle, note))))
+        self._build()
+
+    def hide_switches(self) -> None:
+        self.content = replace(self.content, switches=[])
         self._build()
 
     def offer_maximising(self, toggle: Callable[[], object]) -> None:
@@ -68,112 +66,66 @@ class Header(QWidget):
         if self.childAt(event.position().toPoint()) in (None, self.title, self.subtitle):
             self._toggle_maximised()
 
-    def make_room(self, widget: QWidget | None) -> None:
-        """Give the place of the subtitle to a widget that was put in `inset`."""
-        self._inset_widget = widget
-        self.subtitle.setVisible(widget is None)
-        self._layout.setStretch(2, int(widget is not None))
-        self._layout.activate()
-        self._fit_inset()
-
     def resizeEvent(self, _event: QResizeEvent) -> None:
         self._build()
-        self._fit_inset()
-
-    def _fit_inset(self) -> None:
-        needed = (
-            self._inset_widget.heightForWidth(max(self._inset_widget.width(), 300)) + 6 if self._inset_widget else 0
-        )
-        self.setFixedHeight(min(max(needed, _HEIGHT + 4 * bool(self._inset_widget)), 90))
 
     def _build(self) -> None:
-        """Make the legend and switches. To fit, switches fold into menus, then last entries into a tooltip."""
-        entries, switches = list(self.content.legend), list(self.content.switches) if self._interactive else []
-        metrics = QFontMetrics(theme.font(12))
-
-        def legend_width() -> int:
-            return sum(metrics.horizontalAdvance(entry.text[:28]) + 36 for entry in entries)
-
-        def room() -> int:
-            labels = [text for switch in switches for text, _ in _switch_buttons(switch)]
-            buttons = sum(metrics.horizontalAdvance(text) + 24 for text in labels) + 10 * len(switches)
-            buttons += 0 if self._restore.isHidden() else self._restore.sizeHint().width() + 10
-            return self.width() - buttons - min(self.title.sizeHint().width(), 180) - 50
-
-        for index in range(len(switches)):
-            if min(legend_width(), _LEGEND_RESERVE) > room():
-                switches[index] = switches[index]._replace(inline_limit=0)
-        for kept in reversed(range(len(entries))):
-            if legend_width() > room():
-                rest = self.content.legend[kept:]
-                entries[kept:] = [LegendEntry(f"+{len(rest)}", None, "\n".join(entry.text for entry in rest))]
-        shade = theme.colour("card").name()
-        legend_looks = shade, [(entry.text, entry.colour, entry.tip, entry.on, bool(entry.change)) for entry in entries]
-        switch_looks = [(s.name, s.inline_limit, [choice[:2] for choice in s.choices]) for s in switches]
-        # Buttons look their change up when pressed, so they need not be button again for each selection.
-        if self._built.get("entries") != legend_looks:
+        """Make the legend and switches. To fit, choices fold into menus, and then the last entries into a tooltip."""
+        if not self._interactive:  # A picture has its whole legend under the chart.
+            return
+        room = self.width() - min(self.title.sizeHint().width(), 180) - _MARGINS
+        room -= 0 if self._restore.isHidden() else self._restore.sizeHint().width() + 10
+        switches = _folded(self.content.switches, room - min(_legend_width(self.content.legend), _LEGEND_RESERVE))
+        entries = _shortened(self.content.legend, room - _switches_width(switches))
+        looks = theme.colour("card").name(), [(e.text, e.colour, e.tip, e.on, bool(e.change)) for e in entries]
+        if looks != self._legend_looks:  # Buttons look their change up when pressed.
+            self._legend_looks = looks
             refill(self._legend, [self._legend_button(index, entry) for index, entry in enumerate(entries)])
-        if self._built.get("switches") != switch_looks:
-            refill(self._switches, [self._switch(index, switch) for index, switch in enumerate(switches)])
-        self._built = {"entries": legend_looks, "switches": switch_looks}
+        self._show_switches(switches)
+
+    def _show_switches(self, switches: list[Switch]) -> None:
+        """They are counted from the right, so that the switch of views keeps its widget and the keyboard."""
+        while len(self._switches) < len(switches):
+            self._switches.append(buttons := SwitchButtons())
+            buttons.proposed.connect(self.proposed)
+            self._switch_row.insertWidget(0, buttons)
+        for place, buttons in enumerate(self._switches, 1):
+            buttons.setVisible(place <= len(switches))
+            if place <= len(switches):
+                buttons.show_switch(switches[-place])
 
     def _legend_button(self, index: int, entry: LegendEntry) -> QToolButton:
-        button = flat_button(
-            caption(entry.text, 28),
-            (lambda: self.proposed.emit(self.content.legend[index].change)) if entry.change else None,
-        )
+        action = (lambda: self.proposed.emit(self.content.legend[index].change)) if entry.change else None
+        button = flat_button(caption(entry.text, _LONGEST_ENTRY), action)
         button.setToolTip(tooltip(entry.tip))
         if entry.colour is not None:
             add_swatch(button, theme.colour(entry.colour), hollow=not entry.on)
         return button
 
-    def _choose(self, switch: int, choice: int) -> None:
-        self.proposed.emit(self.content.switches[switch].choices[choice].change)
 
-    def _switch(self, index: int, switch: Switch) -> QWidget:
-        buttons = []
-        for text, places in _switch_buttons(switch):
-            choices = [switch.choices[place] for place in places]
-            single = places[0] < switch.inline_limit and len(places) == 1
-            button = flat_button(
-                caption(text, 34),
-                partial(self._choose, index, places[0]) if single else lambda: None,
-                f"{switch.name}: {text}",
-            )
-            button.setToolTip("")
-            button.setCheckable(True)
-            button.setChecked(active := any(choice.active for choice in choices))
-            button.clicked.connect(partial(_keep_checked, button, active))
-            if not single:
-                _add_menu(button, dict(zip(places, choices, strict=True)), partial(self._choose, index))
-            buttons.append(button)
-        frame = framed("switch", row(*buttons, margins=(1, 1, 1, 1), spacing=0))
-        frame.setFocusProxy(next((button for button in buttons if button.isChecked()), buttons[0]))
-        return frame
+def _legend_width(entries: list[LegendEntry]) -> int:
+    advance = QFontMetrics(theme.font(12)).horizontalAdvance
+    return sum(advance(entry.text[:_LONGEST_ENTRY]) + 36 for entry in entries)
 
 
-def _keep_checked(button: QToolButton, active: bool, *_: object) -> None:
-    button.setChecked(active)  # Only the next answer moves the mark.
+def _switches_width(switches: list[Switch]) -> int:
+    return sum(switch_width(switch) + 6 for switch in switches)
 
 
-def _switch_buttons(switch: Switch) -> list[tuple[str, list[int]]]:
-    """Return each button's text, with the indices of the choices behind it."""
-    inline_count = min(switch.inline_limit, len(switch.choices))
-    buttons = [(switch.choices[place].label, [place]) for place in range(inline_count)]
-    if rest := list(range(inline_count, len(switch.choices))):
-        active = next(
-            (switch.choices[place].label for place in rest if switch.choices[place].active),
-            "" if inline_count else switch.name,
-        )
-        buttons.append((f"{active} ▾".strip(), rest))
-    return buttons
+def _folded(switches: list[Switch], room: int) -> list[Switch]:
+    """Return the switches with as many choices in their menus as it takes to fit. The last one folds last."""
+    folded = list(switches)
+    for index, switch in enumerate(switches):
+        for limit in reversed(range(min(switch.inline_limit, len(switch.choices)))):
+            if _switches_width(folded) > room:
+                folded[index] = switch._replace(inline_limit=limit)
+    return folded
 
 
-def _add_menu(button: QToolButton, choices: dict[int, Choice], choose: Callable[[int], None]) -> None:
-    menu = QMenu(button)
-    for at, choice in choices.items():
-        action = menu.addAction(caption(choice.label), partial(choose, at))
-        action.setCheckable(True)
-        action.setChecked(choice.active)
-    button.setMenu(menu)
-    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+def _shortened(legend: list[LegendEntry], room: int) -> list[LegendEntry]:
+    entries = list(legend)
+    for kept in reversed(range(len(legend))):
+        if _legend_width(entries) > room:
+            rest = legend[kept:]
+            entries[kept:] = [LegendEntry(f"+{len(rest)} more", None, "\n".join(entry.text for entry in rest))]
+    return entries

@@ -1,77 +1,61 @@
 """One pane: whatever a view's `Content` holds, under its header."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from viewer.data.analysis.selection import Selection
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import column, row
 from viewer.ui.parts.widgets import Hint
+from viewer.ui.widgets import track_labels
 from viewer.ui.widgets.chart import ChartView
+from viewer.ui.widgets.column_widths import legend_width
 from viewer.ui.widgets.header import Header
-from viewer.ui.widgets.plot import AXIS_WIDTH
 from viewer.ui.widgets.table import TableView
-from viewer.views.content import Content
+from viewer.views.content import Caveat, Content
 
-SIDE_WIDTH = 272
-_THIN_ROW = 14  # the least that holds a label
+NARROWEST_SIDE = 250
+
+
+def side_width(content: Content) -> int:
+    """Return the width that the legend, the statistics or a track's labels need beside the chart."""
+    if content.side is not None:
+        return max(legend_width(content.side) + 8, NARROWEST_SIDE)
+    return track_labels.gutter_width(content.chart) if content.chart and content.chart.caption else 0
 
 
 class Pane(QWidget):
     proposed = Signal(object, bool)
     copy_asked = Signal()
     export_asked = Signal()
+    editor_asked = Signal(object)
 
-    def __init__(self, name: str, *, is_strip: bool = False, interactive: bool = True) -> None:
-        """A strip is a pane under a chart, with no header and only the height of its rows."""
+    def __init__(self, name: str, *, interactive: bool = True) -> None:
         super().__init__()
         self.content = Content("", "")
-        self._is_strip, self._interactive = is_strip, interactive
+        self._interactive = interactive
+        self.setAccessibleName(name)
         self.header, self.hint = Header(interactive=interactive), Hint()
         self.chart, self.table = ChartView(f"{name} chart"), TableView(f"{name} table")
         self.side = TableView(f"{name} figures", compact=True)
         self.toggle = QCheckBox(self.side.horizontalHeader())
         self.toggle.setFont(theme.font(12))
-        self.toggle.move(10, 3)
-        self._scroll = QScrollArea(widgetResizable=True)
-        self._scroll.setWidget(self.chart)
-        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._scroll.setMinimumHeight(10)
-        self._scroll.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.table.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.side.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.toggle.move(10, 1)
         self._beside = QWidget()
-        self._beside.setFixedWidth(SIDE_WIDTH)
-        self._beside.setLayout(column(self.side, margins=(4, 0 if is_strip else 5, 2, 0)))
-        self._body = row(self.table, self._scroll, spacing=0)
-        self._body.setStretch(0, 6)
-        self._body.setStretch(1, 5)
+        self._beside.setLayout(column(self.side, margins=(4, 1, 2, 0)))
         self._below = row(self.hint)
-        self._main = column(self.header, self._body, self._below, None, spacing=0)
+        self._main = column(self.header, row(self.table, self.chart, spacing=0), self._below, None, spacing=0)
         self.setLayout(row(self._main, self._beside, spacing=0))
-        self.header.setVisible(not is_strip)
-        self.side.horizontalHeader().setVisible(not is_strip)
         self.header.proposed.connect(self._take_keyboard)
         self.chart.proposed.connect(self.proposed)
         self.chart.copy_asked.connect(self.copy_asked)
+        self.table.editor_asked.connect(self.editor_asked)
         self.toggle.clicked.connect(self._toggled)
         for part in (self.header, self.table, self.side):
             part.proposed.connect(lambda change: self.proposed.emit(change, False))
         for view in (self.chart, self.table, self.side):
+            view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             view.export_asked.connect(self.export_asked)
-
-    def add_under_chart(self, strip: "Pane") -> None:
-        """Put a strip under the chart, so that the legend stands beside both."""
-        self._main.addWidget(strip)
-
-    def fit_strip(self, *, thin: bool) -> int:
-        """Take the height that a strip's rows need, and return it."""
-        if not (chart := self.content.chart):
-            return 0
-        level = min(chart.level_height, _THIN_ROW) if thin else chart.level_height
-        self.side.verticalHeader().setDefaultSectionSize(level)
-        self.setFixedHeight(height := level * (chart.height or 1) + 2)
-        return height
 
     @property
     def _has_keyboard(self) -> bool:
@@ -88,49 +72,63 @@ class Pane(QWidget):
             self.proposed.emit(self.content.toggle.change, False)
 
     def show_content(
-        self, content: Content, selection: Selection, *, x_labels: bool = True, margin: bool = False
+        self, content: Content, selection: Selection, *, x_labels: bool = True, beside: int | None = None
     ) -> None:
-        """Draw a content. `margin` keeps the room of an absent legend, so that charts on one axis line up."""
+        """Draw a content. Charts on one axis line up if they have the same room `beside` them."""
         in_body = self.window().focusWidget() in (self, self.table, self.chart)
-        self.content = content
-        self.header.show_content(content)
-        # Only a table has room for a hint under it; elsewhere the hint stands beside the title.
-        below = content.table is not None or not self._interactive
-        (self._below if below else self.header.inset).addWidget(self.hint)
-        self.hint.say(content.hint)
-        self.hint.copy.setVisible(self._interactive and bool(content.hint and content.hint.flags))
-        self.header.make_room(None if below or not self.hint.advice else self.hint)
-        self._below.setContentsMargins(*((10, 4, 10, 4) if below and self.hint.advice else (0, 0, 0, 0)))
-        self._scroll.setVisible(content.chart is not None)
+        is_new_view, self.content = content.view != self.content.view, content
+        is_track = bool(content.chart and content.chart.caption)
+        beside = side_width(content) if beside is None else beside
+        self.header.setVisible(not is_track)
+        self._show_hint()
+        self.chart.setVisible(content.chart is not None)
         self.table.setVisible(content.table is not None)
         self.side.setVisible(content.side is not None)
-        self._beside.setVisible(content.side is not None or margin)
+        self._beside.setFixedWidth(beside)
+        self._beside.setVisible(bool(beside) and not is_track)
         filled = content.chart is not None or content.table is not None
         self._main.setStretch(1, int(filled))
         self._main.setStretch(3, int(not filled))
-        if chart := content.chart:
-            self.chart.x_labels = x_labels
-            self.chart.axis_width = 10 if chart.height and not self._is_strip else AXIS_WIDTH
-            self.chart.setMinimumHeight(1 if self._is_strip else chart.level_height * (chart.height or 0) + 2)
-            self.chart.show_chart(chart)
+        if content.chart:
+            self.chart.x_labels, self.chart.gutter = x_labels, beside * is_track
+            self.chart.show_chart(content.chart)
+            if is_new_view:
+                self.chart.level_bar.setValue(0)
         if content.table is not None:
-            context = (selection.search, selection.drill, content.title)
-            self.table.show_table(content.view, content.table, zero_cost=selection.display.zero_rows, context=context)
+            self.table.show_for(content, selection)
         if content.side is not None:
             self.side.show_table(content.view, content.side)
-        self.toggle.setVisible(content.toggle is not None)
-        if content.toggle:
-            self.toggle.setText(content.toggle.label)
-            self.toggle.setChecked(content.toggle.active)
-            self.toggle.adjustSize()
+        self._show_toggle()
         body = self.table if content.table is not None else self.chart if content.chart else None
         self.setFocusProxy(body)  # type: ignore[arg-type]
         if in_body and not (self.table.hasFocus() or self.chart.hasFocus()):
             self.setFocus()
 
+    def _show_hint(self) -> None:
+        """A hint takes no room from data: a table has a caveat in its heading, and a chart its hint in the header."""
+        content, hint = self.content, self.content.hint
+        in_heading = self._interactive and content.table is not None and isinstance(hint, Caveat)
+        in_header = self._interactive and content.chart is not None
+        self.table.heading.show_caveat(hint if in_heading else None)
+        self.header.show_content(content, hint.in_one_line if hint and in_header else "")
+        self.hint.say(None if in_heading or in_header else hint)
+        self.hint.copy.setVisible(self._interactive and bool(hint and hint.flags))
+        self._below.setContentsMargins(*((10, 4, 10, 4) if self.hint.advice else (0, 0, 0, 0)))
+
+    def _show_toggle(self) -> None:
+        toggle = self.content.toggle if self._interactive else None
+        self.toggle.setVisible(toggle is not None)
+        if toggle:
+            self.toggle.setText(toggle.label)
+            self.toggle.setChecked(toggle.active)
+            self.toggle.adjustSize()
+
+    def hide_controls(self) -> None:
+        self.toggle.hide()
+        self.header.hide_switches()
+
     def natural_width(self) -> int:
-        table = self.table.widths.natural() if self.content.table is not None else 0
-        return max(table + 320 * (self.content.chart is not None), 400)
+        return max(self.table.widths.natural() if self.content.table is not None else 0, 400)
 
     def needed_height(self) -> int | None:
         """Return the height of a pane that has no chart or table, and None for one that can use any."""
@@ -138,4 +136,4 @@ class Pane(QWidget):
         if content.chart or content.table is not None:
             return None
         side = self.side.natural_height(10) + 12 if content.side is not None else 0
-        return max(self.header.height() + 2, side)
+        return max(self.header.height() + (self.hint.sizeHint().height() + 10 if self.hint.advice else 2), side)

@@ -1,33 +1,40 @@
 """Draws a `Chart`. `chart.ChartView` adds the mouse and the keys."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import pyqtgraph as pg
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QResizeEvent, QTransform
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QResizeEvent, QTransform
+from PySide6.QtWidgets import QScrollBar
 
 from viewer.data import units
 from viewer.ui.parts import theme
-from viewer.ui.widgets import chart_items, chart_marks
+from viewer.ui.widgets import chart_axes, chart_boxes, chart_items, chart_marks, track_labels
 from viewer.views import ticks
 from viewer.views.content import Axis, Chart
 
 AXIS_WIDTH = 70
-_RIGHT_MARGIN = 8
+_MARGIN = 8
 _NOTE_ROOM = 14
+_TALLEST_LEVEL = 40
+_LOWEST_WITH_TICKS = 60
+_SCROLL_BAR = 9
 
 
 class Plot(pg.GraphicsView):  # type: ignore[misc]
-    """One ViewBox of curves. Axes and labels are painted round it, at fixed margins, so that charts line up."""
+    """One ViewBox of curves. Axes and labels are painted round it, at fixed margins, so that charts line up.
+
+    A chart of levels, such as a flame graph, shows as many whole levels as fit, and scrolls to the others.
+    """
 
     def __init__(self) -> None:
         self.chart: Chart | None = None
         super().__init__(background=None)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)  # A cached background would go into an SVG as a bitmap.
         self.shade: tuple[float, float] | None = None
         self.x_labels, self.focused_by_key = True, False
-        self.axis_width = AXIS_WIDTH
-        self._x, self._y = Axis("count", 0, 1), Axis("count", 0, 1)
+        self.gutter = 0  # pixels at the right, for the labels of a track
+        self._y = Axis("count", 0, 1)
         self.box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
         self.box.disableAutoRange()
         self.box.setZValue(0)
@@ -38,6 +45,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         ]
         for item in self._painted:
             self.scene().addItem(item)
+        self.level_bar = QScrollBar(Qt.Orientation.Vertical, self)
+        self.level_bar.setAccessibleName("Scroll the rows")
+        self.level_bar.valueChanged.connect(self._show_range)
+        self.level_bar.hide()
         self.setMinimumWidth(120)
 
     def show_chart(self, chart: Chart) -> None:
@@ -58,54 +69,86 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         super().resizeEvent(event)
         self._lay_out()
 
-    def _lay_out(self) -> None:
-        if not (chart := self.chart):
-            return
-        in_levels = chart.height is not None
-        top = 0 if in_levels else chart_marks.MARKER_ROOM if chart.markers else 8
-        bottom = 22 + 13 * bool(chart.x.label) if self._has_x_axis else 0 if in_levels else 7
-        left = self.axis_width
-        height = max(self.height() - top - bottom, 10)
-        height = min(height - 2, chart.level_height * chart.height) if chart.height else height
-        self.box.setGeometry(QRectF(left, top, max(self.width() - left - _RIGHT_MARGIN, 10), height))
-        self._x = chart.x
-        # The label of a peak must not lie over the data.
-        headroom = 1 + _NOTE_ROOM / height * any(note.y is not None for note in chart.notes)
-        high = max(ticks.rounded_up(chart.y, self._y_ticks), chart.y.high * headroom)
-        self._y = chart.y if in_levels else replace(chart.y, high=high)
-        self.box.clear()
-        for item in chart_items.curve_items(
-            chart.layers, self.box.width() / (chart.x.high - chart.x.low or 1), self._y.high
-        ):
-            self.box.addItem(item, ignoreBounds=True)
-        self.box.setRange(xRange=(chart.x.low, chart.x.high), yRange=(self._y.low, self._y.high), padding=0)
-        self.viewport().update()
+    def row_labels(self) -> list[track_labels.PlacedLabel]:
+        """Return a track's labels that are in view, each with its place in the gutter."""
+        if not self.chart:
+            return []
+        frame = self.box.geometry()
+        gutter = QRectF(self.width() - self.gutter, frame.top(), self.gutter, frame.height())
+        return track_labels.placed(self.chart, gutter, self.level_bar.value(), self.level_bar.pageStep())
 
     @property
     def _has_x_axis(self) -> bool:
         """Whether the x axis is labelled. That of a flame graph is not."""
-        return bool(self.x_labels and self.chart and (self.chart.height is None or self.chart.track is not None))
+        return bool(self.x_labels and self.chart and (self.chart.levels is None or self.chart.track is not None))
 
     @property
     def _y_ticks(self) -> float:
         return min(max(self.box.height() / 30, 2.5), 6)
 
+    def _frame(self, chart: Chart) -> QRectF:
+        """Return the room for the data, inside the axes and labels."""
+        if chart.caption:
+            top, bottom = (2, 1) if chart.levels else (7, 7)
+        else:
+            top, bottom = (0, 0) if chart.levels else (chart_marks.MARKER_ROOM if chart.markers else 8, 5)
+        bottom = 20 + 13 * bool(chart.x.label) if self._has_x_axis else bottom
+        left = AXIS_WIDTH if chart.caption or chart.levels is None else 10
+        if chart.y.names:
+            left = min(chart_axes.names_width(chart.y.names), self.width() * 2 // 5)
+        width, height = self.width() - left - _MARGIN - self.gutter, self.height() - top - bottom
+        return QRectF(left, top, max(width, 10), max(height, 10))
+
+    def _lay_out(self) -> None:
+        if not (chart := self.chart):
+            return
+        frame, levels = self._frame(chart), chart.levels or 1
+        shown = min(levels, max(int(frame.height() // chart.level_height), 1))
+        if chart.levels:
+            frame.setHeight(min(frame.height() // shown, _TALLEST_LEVEL) * shown)
+        self.box.setGeometry(frame)
+        self.level_bar.setGeometry(self.width() - _SCROLL_BAR, 0, _SCROLL_BAR, self.height())
+        self.level_bar.setPageStep(shown)
+        self.level_bar.setMaximum(levels - shown)
+        self.level_bar.setVisible(shown < levels)
+        self.box.clear()
+        for item in chart_items.curve_items(chart.layers):
+            self.box.addItem(item, ignoreBounds=True)
+        self._show_range()
+
+    def _show_range(self) -> None:
+        if not (chart := self.chart):
+            return
+        if chart.levels:
+            first = self.level_bar.value()
+            self._y = replace(chart.y, low=-first - self.level_bar.pageStep(), high=-first)
+        else:
+            # The label of a peak must not lie over the data.
+            headroom = 1 + _NOTE_ROOM / self.box.height() * any(note.y is not None for note in chart.notes)
+            self._y = replace(chart.y, high=max(ticks.rounded_up(chart.y, self._y_ticks), chart.y.high * headroom))
+        self.box.setRange(xRange=(chart.x.low, chart.x.high), yRange=(self._y.low, self._y.high), padding=0)
+        self.viewport().update()
+
     def _draw_under_curves(self, painter: QPainter, scale: QTransform, frame: QRectF) -> None:
-        if not self.chart:
+        if not (chart := self.chart):
             return
         if self.shade:
             chart_marks.draw_shade(painter, scale, frame, self.shade, edges=False)
             painter.setClipping(False)
-        painter.setFont(theme.font(11))
-        if self.chart.height is None:
-            self._draw_y_axis(painter, scale, frame)
+        caption = track_labels.draw_caption(painter, frame, chart.caption, self.width()) if chart.caption else QRectF()
+        track_labels.draw_labels(painter, self.row_labels())
+        if chart.y.names:
+            chart_axes.draw_level_names(painter, scale, frame, chart.y.names)
+        elif chart.levels is None:
+            marks = ticks.ticks(self._y, self._y_ticks * 1.3)
+            if chart.caption and frame.height() < _LOWEST_WITH_TICKS:  # The caption stands where the others would.
+                marks = [(0, "0"), (self._y.high, units.brief(self._y.high, self._y.unit).replace(".0%", "%"))]
+            chart_axes.draw_y_axis(painter, scale, frame, marks, caption)
         if self._has_x_axis:
-            self._draw_x_axis(painter, scale, frame)
-        if areas := [layer for layer in self.chart.layers if layer.kind == "area" and len(layer.x)]:
+            chart_axes.draw_x_axis(painter, scale, frame, chart.x, self.width())
+        if areas := [layer for layer in chart.layers if layer.kind == "area" and len(layer.x)]:
             chart_items.draw_areas(painter, scale, frame, areas)
-        for layer in self.chart.layers:
-            if layer.kind == "boxes":
-                chart_items.draw_boxes(painter, scale, frame, layer)
+        chart_boxes.draw_rectangles(painter, scale, frame, chart.layers)
 
     def _draw_over_curves(self, painter: QPainter, scale: QTransform, frame: QRectF) -> None:
         if self.chart:
@@ -116,37 +159,3 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
                 painter.setPen(theme.colour("accent"))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRect(frame)
-
-    def _draw_y_axis(self, painter: QPainter, scale: QTransform, frame: QRectF) -> None:
-        right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        for value, text in ticks.ticks(self._y, self._y_ticks * 1.3):
-            y = scale.map(QPointF(0, value)).y()
-            painter.setPen(theme.colour("grid"))
-            painter.drawLine(QLineF(frame.left(), y, frame.right(), y))
-            painter.setPen(theme.colour("quiet"))
-            painter.drawText(QRectF(-20, y - 8, frame.left() + 13, 16), int(right), text)
-
-    def _draw_x_axis(self, painter: QPainter, scale: QTransform, frame: QRectF) -> None:
-        axis, metrics = self._x, QFontMetricsF(theme.font(11))
-        painter.setPen(theme.colour("quiet"))
-        marks: Sequence[tuple[float, str]] = ticks.ticks(axis, frame.width() / 85)
-        if axis.names is not None:
-            room = frame.width() / max(len(axis.names), 1)
-            every = 1 if room >= 40 else int(60 // room) + 1
-            marks = list(enumerate(_shortened(axis.names, metrics, room * every - 4)))[::every]
-        for value, text in marks:
-            width = metrics.horizontalAdvance(text)
-            x = min(scale.map(QPointF(value, 0)).x() - width / 2, self.width() - width - 1)
-            painter.drawText(QPointF(x, frame.bottom() + 16), text)
-        painter.drawText(
-            QRectF(frame.left(), frame.bottom() + 20, frame.width(), 14), int(Qt.AlignmentFlag.AlignCenter), axis.label
-        )
-
-
-def _shortened(names: Sequence[str], metrics: QFontMetricsF, width: float) -> list[str]:
-    """Return the names elided to a width: at the end, or in the middle if that keeps them apart."""
-    for mode in (Qt.TextElideMode.ElideRight, Qt.TextElideMode.ElideMiddle):
-        short = [metrics.elidedText(units.printable(name), mode, width) for name in names]
-        if len(set(short)) == len(short):
-            break
-    return short

@@ -8,7 +8,7 @@ from PySide6.QtCore import QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
 
-from viewer.data.analysis.selection import Change
+from viewer.data.analysis.selection import Change, Selection
 from viewer.export.tables import write_csv
 from viewer.ui.widgets.column_widths import ColumnWidths
 from viewer.ui.widgets.menus import target_menu
@@ -16,12 +16,16 @@ from viewer.ui.widgets.table_heading import Heading
 from viewer.ui.widgets.table_model import TableModel
 from viewer.ui.widgets.table_paint import INDENT, PADDING, CellPainter
 from viewer.ui.widgets.table_rows import TableState, VisibleRows
-from viewer.views.content import Table
+from viewer.views.content import Content, Table, Target
+
+ROW_HEIGHT = 22
+_COMPACT_ROW_HEIGHT = 17
 
 
 class TableView(QTableView):
     proposed = Signal(object)
     export_asked = Signal()
+    editor_asked = Signal(object)
 
     def __init__(self, name: str, *, compact: bool = False) -> None:
         super().__init__()
@@ -32,15 +36,16 @@ class TableView(QTableView):
         self._kept_in_view: tuple[int, int] | None = None  # a position, and the one that was at the top
         self.setModel(self.lines)
         self.setAccessibleName(name)
-        self._painter = CellPainter(self.lines, self._indent, compact=compact)
+        self._painter = CellPainter(self, self.lines, self._indent, compact=compact)
         self.setItemDelegate(self._painter)
-        self.setHorizontalHeader(Heading(self.lines, self, compact=compact))
+        self.heading = Heading(self.lines, self, compact=compact)
+        self.setHorizontalHeader(self.heading)
         self.horizontalHeader().sectionClicked.connect(self.sort_by)
         self.horizontalHeader().sectionResized.connect(self._remember_width)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(10)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(18 if compact else 24)
+        self.verticalHeader().setDefaultSectionSize(_COMPACT_ROW_HEIGHT if compact else ROW_HEIGHT)
         self.verticalScrollBar().valueChanged.connect(self._keep_names_in_view)
         self.verticalScrollBar().actionTriggered.connect(lambda: setattr(self, "_kept_in_view", None))
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
@@ -48,6 +53,20 @@ class TableView(QTableView):
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
         self.setMinimumHeight(10 if compact else 40)
+
+    def show_for(self, content: Content, selection: Selection) -> None:
+        """Show a view's table. A new measure ranks it anew, and folded frames make it another tree."""
+        assert content.table is not None
+        state, shape = (
+            self.arrangements[content.view],
+            (selection.folding, selection.code_drill * (content.view == "inverted")),
+        )
+        if state.measure != selection.measure:
+            state.sort, state.measure = None, selection.measure
+        if state.shape not in (None, shape):
+            state.expanded, state.unfolded = set(), set()
+        state.shape, context = shape, (selection.search, selection.drill, selection.measure, shape, content.title)
+        self.show_table(content.view, content.table, zero_cost=selection.display.zero_rows, context=context)
 
     def show_table(self, view: str, table: Table, *, zero_cost: bool = False, context: object = None) -> None:
         """Show a table, keeping the scroll position. When `context` changes, a tree opens again on its heaviest row."""
@@ -130,7 +149,7 @@ class TableView(QTableView):
     def _keep_names_in_view(self) -> None:
         """Drop leading levels of indentation where the rows on screen are too deep for their names to fit."""
         first = max(self.rowAt(0), 0)
-        depths = self.lines.rows.depths[first : first + self.viewport().height() // 24 + 1]
+        depths = self.lines.rows.depths[first : first + self.viewport().height() // ROW_HEIGHT + 1]
         shift = max(int(depths.max(initial=0)) - max((self.columnWidth(0) - 190) // INDENT, 3), 0)
         if shift != self._dropped_levels:
             self._dropped_levels = shift
@@ -138,9 +157,11 @@ class TableView(QTableView):
 
     def _fit(self) -> None:
         self._fitting = True
-        for section, width in enumerate(self.widths.within(self.viewport().width())):
-            self.setColumnWidth(section, width)
-        self.updateGeometries()
+        for _ in range(2):  # A scroll bar may come or go after the first pass, which changes the room.
+            for section, width in enumerate(self.widths.within(self.viewport().width())):
+                self.setColumnHidden(section, not width)
+                self.setColumnWidth(section, width)
+            self.updateGeometries()
         self._fitting = False
 
     def _remember_width(self, section: int, _old: int, width: int) -> None:
@@ -184,6 +205,12 @@ class TableView(QTableView):
         if change:
             self.proposed.emit(change)
 
+    def _open(self, target: Target, otherwise: Change | None = None) -> None:
+        if target.source:
+            self.editor_asked.emit(target.source)
+        else:
+            self._propose(target.open or otherwise)
+
     def _handles_tree_click(self, event: QMouseEvent) -> bool:
         position = self.rowAt(int(event.position().y()))
         if position < 0 or not self.lines.table.outline or event.button() != Qt.MouseButton.LeftButton:
@@ -208,13 +235,16 @@ class TableView(QTableView):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         position = self.rowAt(int(event.position().y()))
         if not self._handles_tree_click(event) and position >= 0:
-            self._propose(self.lines.target(position).open)
+            self._open(self.lines.target(position))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         position, key, rows = self.currentIndex().row(), event.key(), self.lines.rows
         if position >= 0 and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             target = self.lines.target(position)
-            self._propose(target.click if key == Qt.Key.Key_Space else target.open or target.click)
+            if key == Qt.Key.Key_Space:
+                self._propose(target.click)
+            else:
+                self._open(target, target.click)
             return
         if position >= 0 and self.lines.table.outline and key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
             row = self.lines.head(position)
@@ -240,6 +270,8 @@ class TableView(QTableView):
         menu = target_menu(
             self, target, self.proposed.emit, {"Copy Rows": self.copy, "Export…": self.export_asked.emit}
         )
+        if target and target.source:
+            menu.addAction("Open in Editor", lambda: self._open(target))
         if position >= 0 and len(self.lines.rows.chain(self.lines.head(position))) > 1:
             menu.addAction("Unfold Callers", lambda: self._unfold(position))
         if position >= 0 and not self.selectionModel().isRowSelected(position):

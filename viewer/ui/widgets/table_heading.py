@@ -1,28 +1,42 @@
 """The header of a table."""
 
-from PySide6.QtCore import QLineF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtCore import QEvent, QLineF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QHelpEvent, QPainter
+from PySide6.QtWidgets import QHeaderView, QTableView, QToolTip
 
 from viewer.data import units
+from viewer.data.model.runtime import Advice
 from viewer.ui.parts import theme
-from viewer.ui.parts.painting import Elide, write
+from viewer.ui.parts.painting import info_mark, write
+from viewer.ui.parts.text import tooltip
 from viewer.ui.widgets.table_model import TableModel
 from viewer.ui.widgets.table_paint import PADDING
 from viewer.views.content import scope_label
 
 
 class Heading(QHeaderView):
-    """Draws the columns' titles, and over them their scope: the range or the whole run."""
+    """Draws the columns' titles, and over them their scope and the first words of a caveat."""
 
     def __init__(self, model: TableModel, parent: QTableView, *, compact: bool) -> None:
         super().__init__(Qt.Orientation.Horizontal, parent)
         self._model, self._compact = model, compact
+        self.caveat: Advice | None = None
         self.setSectionsClickable(not compact)
         self.setMinimumSectionSize(30)
 
     def sizeHint(self) -> QSize:
-        return QSize(0, 37 if any(column.scope for column in self._model.columns) else 24)
+        return QSize(0, 32 if self.caveat or any(column.scope for column in self._model.columns) else 21)
+
+    def show_caveat(self, caveat: Advice | None) -> None:
+        self.caveat = caveat
+        self.setAccessibleDescription(caveat.in_one_line if caveat else "")
+        self.viewport().update()
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and self.caveat and self.logicalIndexAt(event.pos()) == 0:
+            QToolTip.showText(event.globalPos(), tooltip(self.caveat.in_one_line), self)
+            return True
+        return super().viewportEvent(event)
 
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
         columns, cell = self._model.columns, QRectF(rect)
@@ -34,7 +48,7 @@ class Heading(QHeaderView):
         if not self._compact:
             painter.setPen(theme.colour("border"))
             painter.drawLine(QLineF(cell.left(), cell.bottom() - 1, cell.right(), cell.bottom() - 1))
-        box = QRectF(cell.left() + (PADDING if section == 0 else 6 * column.is_text), cell.bottom() - 24, 0, 22)
+        box = QRectF(cell.left() + (PADDING if section == 0 else 6 * column.is_text), cell.bottom() - 20, 0, 19)
         box.setRight(cell.right() - PADDING)
         arrow = (" ▾" if sort[1] else " ▴") if sort and sort[0] == column.key else ""
         if len(columns) == 2 and not columns[1].title:  # A legend's heading may run on over its untitled values.
@@ -48,8 +62,11 @@ class Heading(QHeaderView):
                 theme.font(12),
                 "quiet",
                 right=not column.is_text,
-                elide=Elide.ElideRight,
             )
+        if self.caveat and section == 0:
+            lead = units.printable(self.caveat.text.partition(":")[0])
+            info_mark(painter, line := QRectF(box.left(), cell.top(), box.width(), 13), "text")
+            write(painter, line.adjusted(16, 0, 0, 0), lead, theme.font(11), "text")
         if column.scope:
             self._draw_scope(painter, cell, section)
         painter.restore()
@@ -68,11 +85,11 @@ class Heading(QHeaderView):
         painter.setClipRect(cell)
         write(
             painter,
-            QRectF(left - 8, cell.top(), right - left + 8, 13),
+            QRectF(left - 8, cell.top() - 1, right - left + 8, 13),
             scope_label(scope),
             theme.font(10),
             "accent" if narrowed else "quiet",
             right=True,
         )
         painter.setPen(theme.faded("accent", 0.45) if narrowed else theme.colour("border"))
-        painter.drawLine(QLineF(left, cell.top() + 14, right, cell.top() + 14))
+        painter.drawLine(QLineF(left, cell.top() + 12, right, cell.top() + 12))

@@ -64,7 +64,7 @@ class TableModel(QAbstractTableModel):
             return None
         if role == Role.DisplayRole:
             column = self.columns[index.column()]
-            return "" if column.unit == "trend" else column.text(self.source(index.row()))
+            return "" if column.is_drawing else column.text(self.source(index.row()))
         if role == Role.ToolTipRole:
             chain, column = self.rows.chain(self.head(index.row())), self.columns[index.column()]
             if column.is_text and index.column():

@@ -1,35 +1,40 @@
 """The delegate that draws a table's cells: names with their swatch and indentation, numbers, bars and sparklines."""
 
-import re
 from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QPolygonF
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from viewer.data import units
 from viewer.data.arrays import Array
 from viewer.ui.parts import theme
-from viewer.ui.parts.painting import Elide, block, write
+from viewer.ui.parts.painting import SWATCH_WIDTH, block, swatch, write, write_name
 from viewer.ui.widgets.table_model import Index, TableModel
 from viewer.views.content import Colour
 
 INDENT = 15
 PADDING = 10
-_QUALIFIED = re.compile(r"(\w+\.)+\w+'*(/\d+)?")  # Such a name is elided on the left, since its end says most.
+_BAR_HEIGHT = 3
 
 
 class CellPainter(QStyledItemDelegate):
-    def __init__(self, model: TableModel, indent: Callable[[int], float], *, compact: bool) -> None:
+    def __init__(self, view: QTableView, model: TableModel, indent: Callable[[int], float], *, compact: bool) -> None:
         super().__init__()
-        self._model, self._indent, self._compact = model, indent, compact
+        self._view, self._model, self._indent, self._compact = view, model, indent, compact
+
+    @property
+    def _font_size(self) -> int:
+        return 12 if self._compact else 13
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         model, position, section = self._model, index.row(), index.column()
         column, row = model.columns[section], model.source(position)
-        selected = bool(option.state & QStyle.StateFlag.State_Selected)
+        selected = bool(option.state & QStyle.StateFlag.State_Selected) or model.table.also_selected(row)
         cell = QRectF(option.rect)
+        if position > self._view.rowAt(0) and cell.bottom() > self._view.viewport().height():
+            return  # A row is shown whole or not at all.
         painter.save()
         if selected:
             painter.fillRect(cell, theme.colour("selected"))
@@ -41,27 +46,35 @@ class CellPainter(QStyledItemDelegate):
             self._draw_name(painter, box, position, row == model.table.selected)
         elif column.unit == "trend":
             self._draw_trend(painter, box.adjusted(4, 4, 0, -4), column.values[row], model.table.colour(row))
+        elif column.unit == "bar":
+            length = model.fill(position, section) * box.width()
+            block(painter, QRectF(box.left(), box.center().y() - 5, max(length, 1) if length else 0, 10), "ranked", 2)
         elif column.is_text:
             write(painter, box, model.data(index), theme.font(12), "quiet")
         else:
-            if column.bar and (width := min(model.fill(position, section), 1) * (box.width() + 3)) >= 1:
-                block(
-                    painter,
-                    QRectF(box.right() + 4 - width, box.top() + 3, width, box.height() - 6),
-                    f"{column.bar} bar",
-                )
-            value = column.values[row]
-            role = "quiet" if not abs(value) > 0 or (self._compact and section > 1) else "text"
-            role = ("worse" if value > 0 else "better") if column.verdict and abs(value) > 0 else role
-            write(painter, box.adjusted(-6, 0, 0, 0), model.data(index), theme.font(), role, right=True)
+            self._draw_number(painter, box, position, section)
         painter.restore()
+
+    def _draw_number(self, painter: QPainter, box: QRectF, position: int, section: int) -> None:
+        """Draw a number, and under its digits its bar. That of the column which ranks the rows stands out."""
+        model = self._model
+        column, row, sort = model.columns[section], model.source(position), model.rows.sort
+        if column.bar and (length := min(model.fill(position, section), 1) * box.width()) >= 1:
+            bar = QRectF(box.right() - length, box.bottom() - _BAR_HEIGHT - 1, length, _BAR_HEIGHT)
+            block(painter, bar, "ranked" if sort and sort[0] == column.key else "bar", _BAR_HEIGHT / 2)
+        value = column.values[row]
+        role = "quiet" if not abs(value) > 0 or (self._compact and section > 1) else "text"
+        role = ("worse" if value > 0 else "better") if column.verdict and abs(value) > 0 else role
+        digits = box.adjusted(-6, 0, 0, 0 if self._compact else -2)
+        write(painter, digits, column.text(row), theme.font(self._font_size), role, right=True)
 
     def _draw_name(self, painter: QPainter, box: QRectF, position: int, is_selected: bool) -> None:
         model, table = self._model, self._model.table
         head, row, names = model.head(position), model.source(position), model.columns[0]
         text = model.data(model.index(position, 0))
+        box.setBottom(box.bottom() - (0 if self._compact else 2))  # in line with the digits over their bars
         if names.unit == "code":
-            write(painter, box, text, theme.font(12, mono=True), "text", elide=Elide.ElideRight)
+            write(painter, box, text, theme.font(12, mono=True), "text")
             return
         if table.outline:
             box.setLeft(self._indent(position))
@@ -77,14 +90,12 @@ class CellPainter(QStyledItemDelegate):
             write(painter, QRectF(box.left() + 5, box.top(), width, box.height()), folded, theme.font(11), "quiet")
             box.setLeft(box.left() + width + 16)
         if (tint := table.colour(row)) is not None:
-            block(painter, QRectF(box.left(), box.center().y() - 5, 10, 10), tint)
-            box.setLeft(box.left() + 16)
+            swatch(painter, box, tint)
+        box.setLeft(box.left() + SWATCH_WIDTH * table.has_swatches)
         heading = bool(table.outline and table.outline.headed and not model.rows.depths[position])
         quiet = self._compact and tint in (None, "muted")
-        elide = Elide.ElideLeft if _QUALIFIED.fullmatch(text[:400]) else Elide.ElideMiddle
-        width = write(
-            painter, box, text, theme.font(bold=is_selected or heading), "quiet" if quiet else "text", elide=elide
-        )
+        font = theme.font(self._font_size, bold=is_selected or heading)
+        width = write_name(painter, box, text, font, "quiet" if quiet else "text")
         if (detail := table.detail(row)) and box.width() - width > 50:
             write(painter, box.adjusted(width + 8, 1, 6, 0), units.printable(detail), theme.font(11), "quiet")
 

@@ -24,6 +24,8 @@ class TableState:
     expanded: set[int] = field(default_factory=set)
     unfolded: set[int] = field(default_factory=set)  # rows of chains that have a line each
     revealed: object = None  # the `context` in which the tree was last opened on its heaviest row
+    measure: str | None = None  # under which it was sorted
+    shape: object = None  # what its tree was made from; the rows of another mean other things
 
 
 class VisibleRows:

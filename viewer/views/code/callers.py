@@ -14,17 +14,17 @@ from viewer.data.model.tree import children_finder
 from viewer.data.run import Run
 from viewer.views.code import common
 from viewer.views.code.flat import subject_procedure
-from viewer.views.content import Column, Content, Outline, Table, Target
+from viewer.views.content import Caveat, Column, Content, Outline, Table, Target
 from viewer.views.cost_columns import cost_columns, live_columns, row_tip, sort_key
 
-_SPLIT = Advice("~ Not measured: a cost is split over the callers by their number of calls.")
+_SPLIT = Caveat("~ Split by calls, not measured: a cost is split over the callers by their number of calls.")
 Sides = tuple[calls.Neighbours, calls.Neighbours]
 
 
 def callers(run: Run, selection: Selection) -> Content:
     if not code.call_tree(run) or (procedure := subject_procedure(run, selection)) is None:
         return common.without_code(run, "callers", "No calls were recorded.")
-    known, from_graph = code.procedures(run), "calls" in metadata(run).filled
+    known, from_graph = code.procedures(run), "calls" in metadata(run).filled and not selection.folding
     above, below = sides = (calls.neighbours_in_graph if from_graph else calls.neighbours_in_tree)(run, procedure)
     figures = _graph_columns(run, sides) if from_graph else _tree_columns(run, sides, selection)
     others = np.concatenate([[-1], above.procedures, [-1], below.procedures]).astype(int)  # -1 is a heading
@@ -38,13 +38,15 @@ def callers(run: Run, selection: Selection) -> Content:
         Column("relation", "", "text", relations, shown=False),
     ]
     table = Table(
-        texts + figures, sort=sort_key(figures), outline=Outline(parent, children_finder(parent), headed=True)
+        texts + figures,
+        sort=sort_key(figures, selection.measure),
+        outline=Outline(parent, children_finder(parent), headed=True),
     )
 
     def target(row: int) -> Target:
         if others[row] < 0:
             return Target(row_tip(run, table, row, names[row]))
-        usual = common.code_target(known.subject(others[row]), common.procedure_tip(run, table, row, others[row]))
+        usual = common.code_target(run, known.subject(others[row]), common.procedure_tip(run, table, row, others[row]))
         return Target(usual.tip, open=usual.click, menu=usual.menu)  # A click would replace the rows under the pointer.
 
     table.target, table.detail = target, lambda row: short_source(known.src[others[row]]) if others[row] >= 0 else None

@@ -1,20 +1,25 @@
 """What the views of procedures share: their columns, titles, tooltips and menus."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from viewer.data import units
 from viewer.data.analysis.advice import advise
-from viewer.data.analysis.code import procedures
+from viewer.data.analysis.code import call_tree, procedure_of, procedures
 from viewer.data.analysis.costs import CostFilter, read_costs
+from viewer.data.analysis.database import cached
 from viewer.data.analysis.focus import samples_of, series_with
-from viewer.data.analysis.groupings import bands_of
+from viewer.data.analysis.folded_run import FoldedRun
+from viewer.data.analysis.groupings import bands_of, bands_within
+from viewer.data.analysis.library import library_procedures
 from viewer.data.analysis.live import live_by_code
-from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.selection import Scope, Selection, Subject, displaying
+from viewer.data.analysis.metadata import metadata, tracks
+from viewer.data.analysis.selection import Change, Scope, Selection, Subject, displaying, folding
+from viewer.data.arrays import Array
 from viewer.data.model.runtime import Advice
 from viewer.data.model.tree import Tree
 from viewer.data.run import Run
-from viewer.views.content import Caveat, Choice, Column, Content, Lazy, Switch, Table, Target, subject_target
+from viewer.views.content import Choice, Column, Content, Lazy, Switch, Table, Target, Unrecorded, subject_target
 from viewer.views.cost_columns import cost_columns, live_columns, row_tip
 
 
@@ -22,6 +27,25 @@ class CodeColumns(NamedTuple):
     self_costs: list[Column]
     totals: list[Column]
     entries: list[Column]
+
+
+class SelfCosts(NamedTuple):
+    """One measure's self cost for each node, which can be added up in any way."""
+
+    values: Array
+    unit: str
+    scope: Scope
+
+
+def live_at_peak(run: Run, selection: Selection) -> tuple[SelfCosts, Array] | None:
+    """Return each node's live size, self and total, at the largest census. Peaks of different moments do not add up."""
+    if not (recorded := series_with(run, selection, "node")):
+        return None
+    self_live, total_live = live_by_code(run, recorded.id, "node", selection.narrowing)
+    span, inside = samples_of(run, recorded, selection).span, bands_within(run, recorded.id, selection.drill)
+    sample = span.start + int((recorded.totals if inside.all() else recorded.curve(inside))[span].argmax())
+    scope = Scope("moment", tracks(run)[recorded.track].when(recorded.times[sample]))
+    return (SelfCosts(self_live.at(sample), recorded.unit, scope), total_live.at(sample)) if total_live else None
 
 
 def id_columns(tree: Tree) -> list[Column]:
@@ -46,6 +70,7 @@ def code_columns(run: Run, selection: Selection, by: str) -> CodeColumns:
         return CodeColumns(columns.self_costs + cost_columns(allocated.self_costs, allocated.scope, {}), [], [])
     for costs in filter(None, (read_costs(run, "time", by, wanted), allocated)):
         despite = "types" if wanted.types and not costs.followed.types else ""
+        despite = "threads" if wanted.thread != costs.followed.thread else despite
         columns.self_costs.extend(cost_columns(costs.self_costs, costs.scope._replace(despite=despite), costs.whole))
         columns.totals.extend(cost_columns(costs.totals, costs.total_scope._replace(despite=despite), costs.whole))
     if entries := read_costs(run, "entries", by, wanted):
@@ -63,8 +88,27 @@ def without_code(run: Run, view: str, fallback: str) -> Content:
 
 def costs_switch(selection: Selection, option: str) -> Switch:
     """Return the switch between totals and self costs. `option` is its field of `Display`."""
-    labels, is_self = {False: "With callees", True: "Own"}, getattr(selection.display, option)
-    return Switch("Costs", [Choice(text, is_self == on, displaying(**{option: on})) for on, text in labels.items()], 0)
+    labels, is_self = {False: "Total", True: "Self"}, getattr(selection.display, option)
+    tips = {False: "Each row's costs with those of its callees", True: "Each row's own costs alone"}
+    choices = [Choice(text, is_self == on, displaying(**{option: on}), tips[on]) for on, text in labels.items()]
+    return Switch("Costs", choices, inline_limit=0)
+
+
+def library_switch(run: Run, selection: Selection) -> list[Switch]:
+    """Return the switch that folds library frames, if any stack has one below its root."""
+    unfolded = run.unfolded if isinstance(run, FoldedRun) else run
+    if not _has_library_frames(unfolded):
+        return []
+    labels = {False: "All frames", True: "Own code"}
+    tips = {False: "Show library frames", True: "Charge all library frames to their callers"}
+    choices = [Choice(labels[on], selection.folding.library == on, folding(library=on), tips[on]) for on in labels]
+    return [Switch("Frames", choices, inline_limit=0)]
+
+
+@cached
+def _has_library_frames(run: Run) -> bool:
+    tree = call_tree(run)
+    return bool((library_procedures(run)[tree.procedure] & (tree.parent >= 0)).any())
 
 
 def unnarrowed_hint(run: Run, selection: Selection) -> Advice | None:
@@ -74,15 +118,40 @@ def unnarrowed_hint(run: Run, selection: Selection) -> Advice | None:
         return None
     text, flags = advise(run, "procedures_of_type", subject.name) if subject.dimension == "type" else Advice("")
     lead = f"Showing all {code_title(run).lower()}: this run does not record which of them made {subject.name}."
-    return Caveat(f"{lead} {text}".strip(), flags)
+    return Unrecorded(f"{lead} {text}".strip(), flags)
 
 
-def code_target(subject: Subject, tip: str) -> Target:
+def _charging(field: str, name: str) -> Change:
+    """Return the change that charges a procedure or module to its callers. It may be what was selected."""
+
+    def change(selection: Selection) -> Selection:
+        names = tuple(dict.fromkeys((*getattr(selection.folding, field), name)))
+        kept = tuple(subject for subject in selection.subjects if not subject.is_code)
+        return folding(**{field: names})(replace(selection, subjects=kept))
+
+    return change
+
+
+def folding_menu(run: Run, subject: Subject) -> list[tuple[str, Change]]:
+    """Return the ways to take a subject's frames out of the stacks."""
+    if not call_tree(run):
+        return []
+    menu, module = [], subject.name
+    if (procedure := procedure_of(run, subject)) is not None:
+        name, module = procedures(run).unique_name[procedure], procedures(run).module[procedure]
+        menu.append((f"Charge {metadata(run).runtime.shorten(name)} to Its Callers", _charging("procedures", name)))
+    if module:
+        menu.append((f"Charge Module {module} to Its Callers", _charging("modules", module)))
+    return [*menu, ("Fold Recursion", folding(recursion=True))]
+
+
+def code_target(run: Run, subject: Subject, tip: str) -> Target:
     return subject_target(
         subject,
         tip,
         ("Show Callers and Callees", lambda selection: selection.choose(subject).showing(code="callers")),
         ("Show Source", lambda selection: selection.choose(subject).showing(code="source")),
+        *folding_menu(run, subject),
     )
 
 

@@ -1,5 +1,6 @@
-"""The tree as a flame graph, hanging from its root. Only boxes of a pixel or more are made."""
+"""The tree or the inverted tree as a flame graph, hanging from its roots. Only boxes of a pixel or more are made."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -7,10 +8,8 @@ import numpy as np
 from viewer.data import units
 from viewer.data.analysis import code
 from viewer.data.analysis.costs import CostFilter, read_costs
-from viewer.data.analysis.focus import samples_of, series_with
-from viewer.data.analysis.groupings import bands_within
-from viewer.data.analysis.live import live_by_code
-from viewer.data.analysis.selection import MainMeasure, Scope, Selection, setting
+from viewer.data.analysis.inverted import inverted_tree
+from viewer.data.analysis.selection import MAIN_MEASURES, MainMeasure, Scope, Selection, displaying
 from viewer.data.arrays import Array
 from viewer.data.model.tree import Tree
 from viewer.data.run import Run
@@ -33,33 +32,33 @@ from viewer.views.content import (
 
 _NARROWEST = 0.002  # of the whole width
 _MOST_LEVELS = 200
+_DEEPEST_STACK = 1000  # frames in a folded stack, so that the file grows only with the number of stacks
 _TITLES = {"live": "Live", "allocated": "Allocated", "time": "Time"}
 
 
 class Widths(NamedTuple):
-    totals: Array  # by node
+    """A measure by node of the call tree."""
+
+    measure: MainMeasure
+    self_costs: Array
+    totals: Array
     unit: str
-    when: str
+    scope: Scope
 
 
-def _widths(run: Run, selection: Selection) -> dict[MainMeasure, Widths]:
-    """Return each measure that the boxes can be sized by."""
-    widths, wanted = dict[MainMeasure, Widths](), CostFilter.of(selection, "node")
-    if (recorded := series_with(run, selection, "node")) and (
-        live := live_by_code(run, recorded.id, "node", selection.narrowing)[1]
-    ):
-        # Peaks of different moments do not add up, so the widths are those of one census: the largest.
-        span, inside = samples_of(run, recorded, selection).span, bands_within(run, recorded.id, selection.drill)
-        sample = span.start + int((recorded.totals if inside.all() else recorded.curve(inside))[span].argmax())
-        widths["live"] = Widths(
-            live.at(sample), recorded.unit, "at the largest census" + " in range" * bool(selection.range)
-        )
-    for key in ("allocated", "time"):
-        costs = read_costs(run, key, "node", wanted)
-        if costs and costs.unit != "ticks":
+def _widths(run: Run, selection: Selection) -> Widths | None:
+    """Return the selection's measure, or the first other one that the stacks have."""
+    for measure in dict.fromkeys((selection.measure or "live", *MAIN_MEASURES)):
+        widths = None
+        if measure == "live":
+            if live := common.live_at_peak(run, selection):
+                widths = Widths(measure, live[0].values, live[1], live[0].unit, live[0].scope)
+        elif (costs := read_costs(run, measure, "node", CostFilter.of(selection, "node"))) and costs.unit != "ticks":
             unit = costs.unit.replace("objects", "cells")
-            widths[key] = Widths(costs.totals[costs.unit], unit, scope_label(Scope(costs.scope.kind)))
-    return {key: measure for key, measure in widths.items() if measure.totals.any()}
+            widths = Widths(measure, costs.self_costs[costs.unit], costs.totals[costs.unit], unit, costs.total_scope)
+        if widths and widths.totals.any():
+            return widths
+    return None
 
 
 def _layout(tree: Tree, tops: Array, totals: Array) -> tuple[Array, Array, Array, Array]:
@@ -82,39 +81,74 @@ def _layout(tree: Tree, tops: Array, totals: Array) -> tuple[Array, Array, Array
     return nodes.astype(int), lefts, widths, levels
 
 
-def flame(run: Run, selection: Selection) -> Content:
-    if not ((tree := code.call_tree(run)) and (measures := _widths(run, selection))):
-        return common.without_code(run, "flame", "No costs were recorded.")
-    key = selection.measure if selection.measure in measures else next(iter(measures))
-    measure, known, palette = measures[key], code.procedures(run), colours(run)
-    subtree = code.drilled_subtree(run, selection.code_drill)
-    nodes, left, width, level = _layout(tree, subtree.tops, measure.totals)
-    owners, highlighted = tree.procedure[nodes].tolist(), np.ones(len(nodes), bool)
-    if selection.search:
-        highlighted = code.matching_procedures(run, selection.search)[owners]
-    elif selection.code:
-        highlighted = tree.under(code.nodes_of(run, selection.code))[nodes]
-    pairs = zip(owners, highlighted, strict=True)
-    fills: list[Colour] = [palette.get(known.unique_name[owner], owner) if on else "muted" for owner, on in pairs]
-    boxes, levels = (
-        Layer("boxes", 0, left, -level, -level - 1, left + width, known.name[owners], fills),
-        int(level.max(initial=0)) + 1,
+def flame(run: Run, selection: Selection, *, inverted: bool = False) -> Content:
+    view = "inverted-flame" if inverted else "flame"
+    if not ((tree := code.call_tree(run)) and (widths := _widths(run, selection))):
+        return common.without_code(run, view, "No costs were recorded.")
+    subtree, known = code.drilled_subtree(run, selection.code_drill), code.procedures(run)
+    tops, totals = subtree.tops, widths.totals
+    if inverted:
+        callers = inverted_tree(run, selection.code_drill)
+        tree, tops, totals = callers.tree, callers.tree.roots, callers.sums(widths.self_costs)
+    nodes, left, width, level = _layout(tree, tops, totals)
+    owners, levels = tree.procedure[nodes].astype(int), int(level.max(initial=0)) + 1
+    palette, highlighted = (
+        colours(run, selection.measure or widths.measure),
+        _highlighted(run, selection, tree, inverted=inverted)[nodes],
     )
+    pairs = zip(owners.tolist(), highlighted, strict=True)
+    fills: list[Colour] = [palette.get(known.unique_name[owner], "frame") if on else "track" for owner, on in pairs]
+    boxes = Layer("boxes", 0, left, -level, -level - 1, left + width, known.name[owners], fills)
 
     def target(x: float, y: float, _reach: float) -> Target | None:
         if not len(hit := np.flatnonzero((level == np.floor(-y)) & (left <= x) & (x < left + width))):
             return None
-        subject, cost = code.node_subject(run, nodes[hit[0]]), units.exact(measure.totals[nodes[hit[0]]], measure.unit)
-        return common.code_target(subject, f"{subject.name}\n{cost} ({width[hit[0]]:.1%})\nDouble-click to zoom")
+        node, cost = nodes[hit[0]], units.exact(totals[nodes[hit[0]]], widths.unit)
+        subject = known.subject(tree.procedure[node]) if inverted else code.node_subject(run, node)
+        return common.code_target(run, subject, f"{subject.name}\n{cost} ({width[hit[0]]:.1%})\nDouble-click to zoom")
 
-    paths = Column("path", "Path", "text", Lazy(len(tree), lambda node: code.node_path(run, node)))
-    rows = Table(
-        [
-            paths,
-            Column("live_size" if key == "live" else key, _TITLES[key], measure.unit, measure.totals, part="total"),
-        ],
-        subtree.inside,
+    paths = Column("path", "Path", "text", Lazy(len(tree), lambda node: code.node_path(run, node, tree)))
+    key = "live_size" if widths.measure == "live" else widths.measure
+    costs = Column(key, _TITLES[widths.measure], widths.unit, totals, part="total")
+    is_as_asked = selection.measure in (None, widths.measure)
+    forms = {"flame": "Top down", "inverted-flame": "Inverted"}
+    direction = Switch(
+        "Direction", [Choice(text, form == view, displaying(code=form)) for form, text in forms.items()], 0
     )
-    chart = Chart(Axis("share", 0, 1), Axis("count", -levels, 0), [boxes], target=target, height=levels)
-    switch = Switch("Width", [Choice(_TITLES[other], other == key, setting(measure=other)) for other in measures], 0)
-    return Content("flame", common.code_title(run), measure.when, chart=chart, switches=[switch], rows=lambda: rows)
+    return Content(
+        view,
+        common.code_title(run) if is_as_asked else f"{_TITLES[widths.measure]}, not {selection.measure}",
+        f"{_TITLES[widths.measure].lower()}, {scope_label(widths.scope)}"
+        if is_as_asked
+        else "all that its stacks have",
+        chart=Chart(Axis("share", 0, 1), Axis("count", -levels, 0), [boxes], target=target, levels=levels),
+        switches=[*common.library_switch(run, selection), direction],
+        rows=lambda: Table([paths, costs], totals > 0 if inverted else subtree.inside),
+        stacks=lambda: _stacks(run, subtree, widths, inverted=inverted),
+    )
+
+
+def _highlighted(run: Run, selection: Selection, tree: Tree, *, inverted: bool) -> Array:
+    """Return which nodes the search or the selected subject singles out."""
+    if selection.search:
+        return np.asarray(code.matching_procedures(run, selection.search)[tree.procedure])
+    if not selection.code:
+        return np.ones(len(tree), bool)
+    if not inverted:
+        return tree.under(code.nodes_of(run, selection.code))
+    return tree.under(code.procedures_of(run, selection.code)[tree.procedure])
+
+
+def _stacks(run: Run, subtree: code.Subtree, widths: Widths, *, inverted: bool) -> Iterator[tuple[list[str], int]]:
+    """Yield each stack with its self cost, in whole numbers: time in microseconds, and sizes in their unit."""
+    tree, names = code.call_tree(run), code.procedures(run).unique_name
+    costs = np.rint(widths.self_costs * (1e6 if widths.unit == "seconds" else 1)) * subtree.inside
+    caller = tree.parent.copy()
+    caller[subtree.tops] = -1
+    callers, owners = caller.tolist(), tree.procedure.tolist()
+    for stack in np.flatnonzero(costs > 0).tolist():
+        frames, node = list[str](), stack
+        while node >= 0 and len(frames) < _DEEPEST_STACK:
+            frames.append(names[owners[node]])
+            node = callers[node]
+        yield frames if inverted else frames[::-1], int(costs[stack])

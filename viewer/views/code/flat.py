@@ -4,7 +4,6 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis import code
-from viewer.data.analysis.advice import advise
 from viewer.data.analysis.focus import series_with
 from viewer.data.analysis.groupings import followed_subjects
 from viewer.data.analysis.metadata import metadata
@@ -29,7 +28,7 @@ def flat(run: Run, selection: Selection, by: str = "procedure") -> Content:
     in_periods = any(
         column.scope and column.scope.kind == "range" and column.bar == "allocated" for column in self_costs
     )
-    table = _named_rows(run, selection, by, "Name (costs include callees)" if with_callees else "Name", in_periods)
+    table = _named_rows(run, selection, by, "Name", in_periods)
     # What has no total is shown as it is, either way.
     paired = {column.key for column in totals}
     table.columns += [column for column in self_costs if column.key not in paired]
@@ -37,14 +36,10 @@ def flat(run: Run, selection: Selection, by: str = "procedure") -> Content:
     table.columns += entries
     cost_columns.make_room(table)
     _choose_rows(run, selection, by, table, narrowed=narrowed)
-    hint = common.unnarrowed_hint(run, selection)
-    if hint is None and not code.call_tree(run) and not selection.subjects:
-        hint = advise(run, "no_tree")
     view, title = ("flat", common.code_title(run)) if by == "procedure" else ("modules", "Modules")
     subtitle = _made(run, selection) if narrowed else ""
-    return Content(
-        view, title, subtitle, table, switches=[common.costs_switch(selection, "flat_self")] * bool(totals), hint=hint
-    )
+    switches = common.library_switch(run, selection) + [common.costs_switch(selection, "flat_self")] * bool(totals)
+    return Content(view, title, subtitle, table, switches=switches, hint=common.unnarrowed_hint(run, selection))
 
 
 def _following(columns: list[Column]) -> list[Column]:
@@ -81,9 +76,10 @@ def _named_rows(run: Run, selection: Selection, by: str, title: str, in_periods:
 
     def target(row: int) -> Target:
         if by == "procedure" and row < last:
-            return common.code_target(known.subject(row), common.procedure_tip(run, table, row, row))
+            return common.code_target(run, known.subject(row), common.procedure_tip(run, table, row, row))
         tip = cost_columns.row_tip(run, table, row, names[row])
-        return subject_target(Subject(by, names[row]), tip) if row < last else Target(tip)
+        module = Subject(by, names[row])
+        return subject_target(module, tip, *common.folding_menu(run, module)) if row < last else Target(tip)
 
     table.target = target
     return table
@@ -91,20 +87,21 @@ def _named_rows(run: Run, selection: Selection, by: str, title: str, in_periods:
 
 def _choose_rows(run: Run, selection: Selection, by: str, table: Table, *, narrowed: bool) -> None:
     """Set which rows are in the selection, their order and their colours. `narrowed` says that a type limits them."""
-    recorded, rows, palette = series_with(run, selection, "procedure"), code.flat_list(run, by), colours(run)
+    recorded, rows = series_with(run, selection, "procedure"), code.flat_list(run, by)
+    palette = colours(run, selection.measure)
+    table.colour = lambda row: palette.get(table.columns[0].values[row])
     table.zero_cost = cost_columns.zero_cost_rows(table.columns, len(table))
     has_figures = np.any([column.numbers > 0 for column in table.columns if not column.is_text], axis=0)
     table.included = has_figures if selection.drill else has_figures | rows.in_use
     if live := next((column for column in table.columns if column.bar == "live" and column.shown), None):
-        table.colour = lambda row: palette.get(table.columns[0].values[row]) if live.values[row] > 0 else None
         table.included &= (live.numbers > 0) | (not narrowed)
     if selection.search:
         matching = np.bincount(rows.row_of_procedure, code.matching_procedures(run, selection.search), len(table)) > 0
         table.included, table.zero_cost = table.included & matching, None
-    # Where allocation is counted by procedure it is the main figure, unless a type asks who made it.
-    by_allocation = recorded and not recorded.records("node") and not narrowed
+    # Where allocation is counted by procedure it is the main figure, unless the selection asks for another.
+    by_allocation = recorded and not recorded.records("node") and not narrowed and not selection.measure
     preferred = [column for column in table.columns if by_allocation and column.bar != "live"]
-    table.sort = cost_columns.sort_key(preferred) or cost_columns.sort_key(table.columns)
+    table.sort = cost_columns.sort_key(preferred) or cost_columns.sort_key(table.columns, selection.measure)
 
 
 def subject_procedure(run: Run, selection: Selection) -> int | None:

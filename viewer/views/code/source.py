@@ -20,7 +20,7 @@ from viewer.data.reading.text import decode
 from viewer.data.run import Run
 from viewer.views.code.common import code_columns
 from viewer.views.code.flat import subject_procedure
-from viewer.views.content import Column, Content, Table, Target
+from viewer.views.content import Caveat, Column, Content, SourceLine, Table, Target
 from viewer.views.cost_columns import live_columns, row_tip
 
 LARGEST_SOURCE = 4 << 20
@@ -35,7 +35,10 @@ def _place(run: Run, selection: Selection) -> SourceSpan | None:
     if procedure is not None and (place := parse_source(procedures(run).src[procedure])):
         return place
     recorded = series_with(run, selection, "src")
-    if recorded and (latest is None or bands_of(run, recorded.id, latest) is not None):
+    is_about_live = (
+        bands_of(run, recorded.id, latest) is not None if recorded and latest else selection.measure in (None, "live")
+    )
+    if recorded and is_about_live:
         inside, bands = bands_within(run, recorded.id, selection.all_subjects), np.argsort(-recorded.band_weights)
         if place := next(filter(None, map(parse_source, recorded.bands["src"][bands[inside[bands]]])), None):
             return place
@@ -114,14 +117,19 @@ def source(run: Run, selection: Selection) -> Content:
         column.values, column.missing = np.where(column.numbers > 0, column.numbers, np.nan), lambda _: ""
     width = len(str(count))
     code = Column(
-        "listing", "Line (own costs)", "code", [f"{number:>{width}}  {line}" for number, line in enumerate(lines, 1)]
+        "listing", "Line (self costs)", "code", [f"{number:>{width}}  {line}" for number, line in enumerate(lines, 1)]
     )
     plain = [
         Column("line", "Line", "count", np.arange(1.0, count + 1), shown=False),
         Column("code", "Code", "text", lines, shown=False),
     ]
     table = Table([code, *plain, *figures], selected=min(first, count) - 1, sortable=False)
-    table.target = lambda row: Target(row_tip(run, table, row, f"{path}:{row + 1}", lines[row].strip()))
+
+    def target(row: int) -> Target:
+        tip = row_tip(run, table, row, f"{path}:{row + 1}", lines[row].strip()) + "\nDouble-click to open your editor"
+        return Target(tip, source=SourceLine(path.absolute(), row + 1))
+
+    table.target = target
     changed = last > count or _newer(path, Path(metadata(run).paths[0]))
-    hint = Advice("This file has changed since the run, so its costs may stand on the wrong lines.")
+    hint = Caveat("Changed since the run: this file is newer, so its costs may stand on the wrong lines.")
     return Content("source", "Source", f"{file}:{first}", table, hint=hint if changed else None)

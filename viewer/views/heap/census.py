@@ -34,6 +34,7 @@ from viewer.views.content import (
 )
 from viewer.views.heap import sizes
 from viewer.views.heap.layers import HeapLayer, Stacking, drawn_bands, stacking
+from viewer.views.heap.ranking import Bar, ranked_bars
 
 _FEWEST_FOR_A_CURVE = 3
 _MOST_SNAPSHOT_COLUMNS = 40
@@ -45,18 +46,21 @@ def heap(run: Run, selection: Selection, form: str = "heap") -> Content:
     if not (groups := focus.charted_grouping(run, selection)):
         return sizes.heap_sizes(run, selection)
     track, stack = tracks(run)[groups.census.track], stacking(run, groups, selection)
-    chart = _chart(run, groups, stack, selection, form)
-    if groups.census.unit == track.size_unit and form != "shares":
+    is_single = len(groups.census.times) == 1
+    chart = _ranking(run, groups, stack) if is_single else _chart(run, groups, stack, selection, form)
+    if groups.census.unit == track.size_unit and form != "shares" and not is_single:
         sizes.add_lines(run, track, selection, chart, _drawn_lines(run, groups, selection))
+    notes = [f"only {groups.census.filter}"] * bool(groups.census.filter)
+    notes += [f"at the one {metadata(run).term('census')}"] * is_single
     return Content(
         form,
         "Live heap",
-        f"only {groups.census.filter}" if groups.census.filter else "",
+        " · ".join(notes),
         chart=chart,
-        side=_band_legend(run, groups, stack, selection),
+        side=None if is_single else _band_legend(run, groups, stack, selection),
         legend=_peaks(run, groups, selection),
         switches=[_breakdown_switch(run, groups, selection)],
-        hint=None if stack.sizes.any() else Advice("Nothing of this selection is live at any census."),
+        hint=None if stack.sizes.any() else Advice("Nothing of this selection was found live."),
         rows=lambda: _rows(run, groups, selection),
     )
 
@@ -82,6 +86,17 @@ def _breakdown_switch(run: Run, charted: Grouping, selection: Selection) -> Swit
     return Switch("Breakdown", choices, inline_limit=3)
 
 
+def _ranking(run: Run, groups: Grouping, stack: Stacking) -> Chart:
+    """Return the bands of a single census as bars, the largest first and the rest last."""
+    unit, is_rest = groups.census.unit, [bool(layer.subject and layer.subject.without) for layer in stack.layers]
+    order = np.lexsort((-stack.sizes[0], is_rest))
+    bars = [
+        Bar(layer.name, size, layer.colour, _layer_target(run, groups, layer, units.exact(size, unit)))
+        for layer, size in zip((stack.layers[index] for index in order), stack.sizes[0][order], strict=True)
+    ]
+    return ranked_bars(bars, unit, float(groups.census.totals[0]))
+
+
 def _chart(run: Run, groups: Grouping, stack: Stacking, selection: Selection, form: str) -> Chart:
     recorded, track, totals = groups.census, tracks(run)[groups.census.track], stack.sizes.sum(axis=1)
     low, high = time_axis.visible(track, selection)
@@ -90,7 +105,7 @@ def _chart(run: Run, groups: Grouping, stack: Stacking, selection: Selection, fo
     if form == "shares":
         heights = np.nan_to_num(ratio(heights, totals[drawn][:, None]))
     tops = heights if form == "lines" else heights.cumsum(axis=1)
-    # Snapshots are separate moments, and one or two samples make no curve.
+    # Snapshots are separate moments, and two samples make no curve.
     few_snapshots = track.counts == "snapshot" and len(recorded.times) <= _MOST_SNAPSHOT_COLUMNS
     as_columns = few_snapshots or len(recorded.times) < _FEWEST_FOR_A_CURVE
     half_width = (0.35 if track.clock == "count" else (high - low) / 40) if as_columns else None
@@ -103,7 +118,7 @@ def _chart(run: Run, groups: Grouping, stack: Stacking, selection: Selection, fo
     if form == "heap" and totals[drawn].any():
         peak = int(totals[drawn].argmax())
         during = span_at(run, track.id, times[peak])
-        text = f"peak {units.brief(tops[peak, -1], recorded.unit)}" + (f" during {during.name}" if during else "")
+        text = f"Peak {units.brief(tops[peak, -1], recorded.unit)}" + (f" during {during.name}" if during else "")
         chart.notes.append(Note(times[peak], tops[peak, -1], text, "text"))
     time_axis.add_markers(run, track, chart)
     if not chart.markers and as_columns:
@@ -157,7 +172,7 @@ def _band_legend(run: Run, groups: Grouping, stack: Stacking, selection: Selecti
     is_other = [bool(layer.subject and layer.subject.without) for layer in stack.layers]
     order = np.arange(len(peaks)) if groups.census.ordering else np.lexsort((-peaks, is_other))
     layers, peaks = [stack.layers[index] for index in order], peaks[order]
-    title = "Live" if samples.scope.kind == "moment" else "Own peak" if groups.dimension == "procedure" else "Peak"
+    title = "Live" if samples.scope.kind == "moment" else "Peak (self)" if groups.dimension == "procedure" else "Peak"
     title += "" if samples.scope.kind == "run" else f" {scope_label(samples.scope)}"
     selected = {subject.name for subject in selection.subjects}
     return Table(
@@ -171,15 +186,15 @@ def _band_legend(run: Run, groups: Grouping, stack: Stacking, selection: Selecti
 def _peaks(run: Run, groups: Grouping, selection: Selection) -> list[LegendEntry]:
     """The census is only one measure of memory, so the others' peaks stand beside it, and switch their lines."""
     recorded, about, track = groups.census, metadata(run), tracks(run)[groups.census.track]
-    text = f"{'~ ' * recorded.estimated}census {units.brief(recorded.totals.max(), recorded.unit)}"
+    text = f"{'~ ' * recorded.estimated}Peak {units.brief(recorded.totals.max(), recorded.unit)}"
     entries = [LegendEntry(text, None, "\n".join(filter(None, (about.explain("census"), recorded.note))))]
     for measure in ("live", "reserved"):
         peak, lines = heap_peak(run, track, measure), selection.display.lines
         says_more = measure == "live" and _is_read_between_censuses(run, groups)
         if peak and (says_more or (peak.value, peak.unit) != (recorded.totals.max(), recorded.unit)):
-            text = f"{about.term(measure)} {units.brief(peak.value, peak.unit)}"
+            text = f"{units.sentence_case(about.term(measure))} {units.brief(peak.value, peak.unit)}"
             tip = f"Peak: {units.exact(peak.value, peak.unit)}\n{about.explain(measure)}".strip()
-            drawable = has_samples(run, track, measure) and recorded.unit == peak.unit
+            drawable = has_samples(run, track, measure) and recorded.unit == peak.unit and len(recorded.times) > 1
             colour, switch = (measure, displaying(lines=lines ^ {measure})) if drawable else (None, None)
             entries.append(LegendEntry(text, colour, tip, switch, measure in _drawn_lines(run, groups, selection)))
     return entries

@@ -15,7 +15,7 @@ from viewer.data.analysis.groupings import Grouping, bands_within, grouping
 from viewer.data.analysis.selection import Selection, Subject
 from viewer.data.arrays import Array
 from viewer.data.run import Run
-from viewer.views.colours import colours
+from viewer.views.colours import colours, layer_colours
 from viewer.views.content import Colour
 
 _LAYERS = 12
@@ -107,10 +107,10 @@ def _ranked(run: Run, groups: Grouping, present: Array, peaks: Array) -> list[He
         # The range chooses the bands but not their order, so that the chart keeps its shape under a drag.
         # Those with most area lie lowest.
         top = top[np.lexsort((-groups.curves.outline.sum(axis=0)[top % count], top >= count))]
-    layers = []
+    layers, fills = [], layer_colours(palette, [groups.names[part % count] for part in top.tolist()])
     for part in top.tolist():
         group, in_colour = part % count, part < count
-        colour = palette.get(groups.names[group], group) if in_colour else "muted"
+        colour = fills[groups.names[group]] if in_colour else "muted"
         layers.append(HeapLayer(groups.names[group], colour, groups.subject(group), np.array([group]), in_colour))
     rest = ranked[~np.isin(ranked, top)]
     others = Subject(groups.dimension, "other", without=frozenset(layer.name for layer in layers))

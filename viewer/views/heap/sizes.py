@@ -39,11 +39,11 @@ def add_lines(run: Run, track: Track, selection: Selection, chart: Chart, measur
 
 def heap_sizes(run: Run, selection: Selection) -> Content:
     track, about = current_track(run, selection), metadata(run)
-    hint = None if offered_breakdowns(run, selection) else advise(run, "no_census", fallback="No census was recorded.")
     if not (track and (measures := sampled_levels(run, track))):
+        hint = advise(run, "no_pauses" if offered_breakdowns(run, selection) else "no_census")
         printed = {name: peak.value for name in HEAP_LEVELS if track and (peak := heap_peak(run, track, name))}
         side = _peak_legend(run, printed, "bytes", in_range=False) if printed else None
-        return Content("memory", "Heap size" if side else "Live heap", side=side, hint=hint or advise(run, "no_pauses"))
+        return Content("memory", "Heap size" if side else "Live heap", side=side, hint=None if side else hint)
     chart = time_chart(track, selection, Axis(track.size_unit, 0, 0), [])
     add_lines(run, track, selection, chart, measures)
     add_markers(run, track, chart)
@@ -64,7 +64,7 @@ def heap_sizes(run: Run, selection: Selection) -> Content:
     chart.target = target
     peaks = {measure: np.fmax.reduce(samples.sizes, initial=np.nan) for measure, samples in selected.items()}
     side = _peak_legend(run, peaks, track.size_unit, in_range=bool(span))
-    return Content("memory", "Heap size", chart=chart, side=side, hint=hint, rows=lambda: _rows(track, selected))
+    return Content("memory", "Heap size", chart=chart, side=side, rows=lambda: _rows(track, selected))
 
 
 def _rows(track: Track, curves: dict[str, HeapSamples]) -> Table:

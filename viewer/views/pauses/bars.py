@@ -6,15 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data.analysis.database import cached, cached_recent, strings
-from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.pauses import PAUSE_DIMENSIONS, PauseFilter, Pauses, pauses, phases, shown_pauses
-from viewer.data.analysis.selection import Subject, setting
+from viewer.data.analysis.selection import Selection, Subject, setting
 from viewer.data.arrays import Array
 from viewer.data.run import Run
 from viewer.views.content import Colour, Layer, LegendEntry
+from viewer.views.palette import PAUSE_COLOURS
 from viewer.views.time_axis import tallest
 
-_MOST_COLOURS = 6
+_MOST_COLOURS = len(PAUSE_COLOURS)
 _WITH_CENSUS = Subject("census", "major with census")
 
 
@@ -52,17 +53,32 @@ def colourings(run: Run, track: int) -> list[str]:
     if not stops.records("duration"):
         return ["size"]
     ways = [name for name in PAUSE_DIMENSIONS if name == "kind" or stops.records(name)]
-    if top_phases := _top_phases(run, track):
-        kind_says_more = len(np.unique(stops["kind"])) > 1 and len(top_phases) > _MOST_COLOURS
+    if parts := top_phases(run, track):
+        kind_says_more = len(np.unique(stops["kind"])) > 1 and len(parts) > _MOST_COLOURS
         ways.insert(int(kind_says_more), "phase")
     return ways
 
 
 @cached
-def _top_phases(run: Run, track: int) -> list[int]:
+def top_phases(run: Run, track: int) -> list[int]:
     """Return the phases that are part of no other, those with most time first."""
     time = phases(run, track).time_by_phase(np.ones(len(pauses(run, track)), bool))
     return sorted((phase for phase in time if "/" not in strings(run)[phase]), key=lambda phase: -time[phase])
+
+
+@cached
+def phase_colours(run: Run, track: int) -> dict[int, Colour]:
+    """Return the colours of the longest phases by their ids. The runtime fixes some, so that two runs agree."""
+    longest, fixed = top_phases(run, track)[:_MOST_COLOURS], metadata(run).runtime.phase_colours
+    places = {phase: fixed[name] for phase in longest if (name := strings(run)[phase].lower()) in fixed}
+    spare = (place for place in range(_MOST_COLOURS) if place not in places.values())
+    return {phase: PAUSE_COLOURS[places[phase] if phase in places else next(spare)] for phase in longest}
+
+
+def colouring(run: Run, track: int, selection: Selection) -> str:
+    """Return what the bars are coloured by."""
+    ways, wanted = colourings(run, track), selection.display.pause_colours
+    return wanted if wanted in ways else ways[0]
 
 
 @cached_recent
@@ -80,7 +96,7 @@ def categories(run: Run, wanted: PauseFilter, way: str) -> list[Category]:
     weights, groups = np.bincount(stops[dimension] + 1, heights + 1e-12), []
     for rank, id_ in enumerate((np.argsort(-weights)[: min(np.count_nonzero(weights), _MOST_COLOURS)] - 1).tolist()):
         name = strings(run)[id_] if id_ >= 0 else "pause"
-        colour = (name if id_ >= 0 else "major") if dimension == "kind" else rank
+        colour = (name if id_ >= 0 else "major") if dimension == "kind" else PAUSE_COLOURS[rank]
         groups.append(take(name, colour, Subject(dimension, name) if id_ >= 0 else None, stops[dimension] == id_))
     if dimension == "kind":  # One order for every run.
         groups.sort(key=lambda category: category.name)
@@ -92,13 +108,23 @@ def categories(run: Run, wanted: PauseFilter, way: str) -> list[Category]:
 def pause_bars(run: Run, wanted: PauseFilter, way: str, low: float, high: float) -> Bars:
     """Return the bars from time `low` to `high`, coloured one `way`."""
     stops, heights, groups = pauses(run, wanted.track), bar_heights(run, wanted.track), categories(run, wanted, way)
-    tallest_rows = [group.rows[tallest(group.starts, group.heights, low, high, margin=0)] for group in groups]
+    # Only on the wall clock does a pause take up time on the axis.
+    lengths = heights if tracks(run)[wanted.track].clock == "wall" and way != "size" else np.zeros(len(stops))
+    tallest_rows = [group.rows[tallest(group.starts, group.heights, low, high)] for group in groups]
+    tallest_rows = [
+        rows[(stops.start[rows] + lengths[rows] >= low) & (stops.start[rows] <= high)] for rows in tallest_rows
+    ]
     drawn = np.concatenate([np.zeros(0, int), *tallest_rows])
     if way in ("phase", "size"):
         layers, legend = _stacked(run, stops, drawn, way)
+        for layer in layers:
+            layer.x2 = layer.x + lengths[drawn]
     else:
         pairs = zip(groups, tallest_rows, strict=True)
-        layers = [Layer("bars", group.colour, stops.start[rows], heights[rows]) for group, rows in pairs]
+        layers = [
+            Layer("bars", group.colour, stops.start[rows], heights[rows], x2=stops.start[rows] + lengths[rows])
+            for group, rows in pairs
+        ]
         legend = [_legend_entry(run, group, wanted) for group in groups]
     if len(aborted := np.flatnonzero(stops["aborted"] & shown_pauses(run, wanted))):
         # Their time is not recorded, so they are marked at the top rather than drawn to a height.
@@ -110,14 +136,15 @@ def pause_bars(run: Run, wanted: PauseFilter, way: str, low: float, high: float)
 
 
 def _legend_entry(run: Run, category: Category, wanted: PauseFilter) -> LegendEntry:
+    name = metadata(run).runtime.shorten(category.name)
     if category.filter is None:
-        return LegendEntry(category.name, category.colour)
+        return LegendEntry(name, category.colour)
     is_active = category.filter == wanted.only
     changes: dict[str, object] = {"pause_filter": None if is_active else category.filter}
     if category.filter == Subject("kind", "major") and pauses(run, wanted.track)["census"].any():
         changes["census_pauses"] = is_active  # Those with a census have their own entry.
     tip = f"{metadata(run).explain(category.name)}\nClick to show {'all' if is_active else 'only these'}.".strip()
-    return LegendEntry(category.name, category.colour, tip, setting(**changes))
+    return LegendEntry(name, category.colour, tip, setting(**changes))
 
 
 def _stacked(run: Run, stops: Pauses, drawn: Array, way: str) -> tuple[list[Layer], list[LegendEntry]]:
@@ -128,12 +155,10 @@ def _stacked(run: Run, stops: Pauses, drawn: Array, way: str) -> tuple[list[Laye
     else:
         bar_of_pause, (pause, phase, duration) = np.full(len(stops), -1), phases(run, stops.track)
         bar_of_pause[drawn] = np.arange(len(drawn))
-        rows, fixed = np.flatnonzero(bar_of_pause[pause] >= 0), metadata(run).runtime.phase_colours
-        spare = (colour for colour in range(4, 20) if colour not in fixed.values())
-        for id_ in sorted(_top_phases(run, stops.track)[:_MOST_COLOURS]):
-            name, own = strings(run)[id_], rows[phase[rows] == id_]
-            heights = np.bincount(bar_of_pause[pause[own]], duration[own], len(drawn))
-            parts.append((name, fixed.get(name.lower()) or next(spare), heights))
+        rows = np.flatnonzero(bar_of_pause[pause] >= 0)
+        for id_, colour in sorted(phase_colours(run, stops.track).items()):
+            own = rows[phase[rows] == id_]
+            parts.append((strings(run)[id_], colour, np.bincount(bar_of_pause[pause[own]], duration[own], len(drawn))))
         rest = (stops["duration"][drawn] - sum(heights for *_, heights in parts)).clip(0)
         if np.nansum(rest) > 0.01 * np.nansum(stops["duration"][drawn]):
             parts.append(("other", "other", rest))

@@ -41,7 +41,9 @@ def histogram(run: Run, selection: Selection) -> Content:
     # On a log scale, so that the one long pause shows beside ten thousand short ones.
     levels = np.log10(np.maximum(np.vstack([0 * totals, counts.cumsum(axis=0)]), 0.5))
     stacked = zip(kinds, levels[1:], levels[:-1], strict=True)
-    layers = [Layer("boxes", entry.colour or 0, edges[:-1], top, base, edges[1:]) for (entry, _), top, base in stacked]
+    layers = [
+        Layer("boxes", entry.colour or "major", edges[:-1], top, base, edges[1:]) for (entry, _), top, base in stacked
+    ]
 
     def target(x: float, *_: float) -> Target:
         at = nearest((edges[:-1] + edges[1:]) / 2, x)
@@ -75,7 +77,7 @@ def by_size(run: Run, selection: Selection) -> Content:
         across, up = sizes[own].clip(0) / largest * _GRID_COLUMNS, durations[own].clip(0) / longest * _GRID_ROWS
         grid[across.astype(int), up.astype(int)] = own
         drawn = np.append(drawn, kept := grid[grid >= 0])
-        layers.append(Layer("points", entry.colour or 0, sizes[kept].astype(float), durations[kept]))
+        layers.append(Layer("points", entry.colour or "major", sizes[kept].astype(float), durations[kept]))
 
     def target(x: float, y: float, _reach: float) -> Target:
         row = drawn[np.hypot((sizes[drawn] - x) / largest * 4, (durations[drawn] - y) / longest).argmin()]

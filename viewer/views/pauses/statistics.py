@@ -1,5 +1,7 @@
 """The pauses' figures as a table, which stands beside every view of them."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from viewer.data import units
@@ -39,12 +41,16 @@ _WORDS = {
     "gc_time": ("GC time", ""),
     "objects": ("Cells", ""),
 }
+#: The lines that fit beside the timeline in a small window.
+_ALWAYS_IN_VIEW = ("pauses", "pause_time", "pause_share", "pause_cpu_share", "pause_median", "pause_p99", "pause_max")
 
 
-def statistics_table(run: Run, track: Track, selection: Selection) -> Table | None:
+def statistics_table(run: Run, track: Track, selection: Selection, first: Collection[str] = ()) -> Table | None:
+    """Return the figures of the range and of the run. Those whose keys are in `first` come before the others."""
     wanted = PauseFilter.of(selection, track.id)
     of_run = pause_metrics(run, wanted.whole_run)
-    keys, row_units = list(of_run), [metric.unit for metric in of_run.values()]
+    keys = sorted(of_run, key=lambda key: key not in first)
+    row_units = [of_run[key].unit for key in keys]
     words = [_WORDS.get(key, (key.capitalize(), "")) for key in keys]
     scopes = [("range", "Range", pause_metrics(run, wanted))] * bool(wanted.range) + [("run", "Run", of_run)]
     columns = [
@@ -78,7 +84,7 @@ def pause_content(run: Run, selection: Selection, view: str) -> tuple[Track | No
     """Return the track, and what all views of its pauses share. The track is None if it has no single pauses."""
     track, content = current_track(run, selection), Content(view, "GC pauses")
     if track:
-        content.side, content.subtitle = statistics_table(run, track, selection), track.note or ""
+        content.side, content.subtitle = statistics_table(run, track, selection, _ALWAYS_IN_VIEW), track.note or ""
     if not (track and track.pauses):
         content.hint = advise(run, "no_pauses", fallback="No pauses were recorded.")
         return None, content

@@ -9,13 +9,13 @@ from viewer.data import units
 from viewer.data.analysis.advice import advise
 from viewer.data.analysis.code import call_tree, procedures
 from viewer.data.analysis.costs import read_costs, whole_run_allocation
-from viewer.data.analysis.findings.finding import Finding, showing_subject
+from viewer.data.analysis.findings.finding import Finding, showing
 from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.library import by_way_of, library_procedures, own_callers
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Quality
 from viewer.data.analysis.names import short_source
-from viewer.data.analysis.selection import Subject
+from viewer.data.analysis.selection import Subject, folding
 from viewer.data.model.runtime import Advice
 from viewer.data.run import Run
 
@@ -88,6 +88,8 @@ def _finding(run: Run, top: Allocator) -> Finding:
     text = f"{place or 'It'} {'allocates' if subject.is_code else 'takes'} {amount}, {top.share:.1%} of all. "
     text += "Allocation costs time even if it dies young."
     advice = advise(run, "allocator" if subject.is_code else "procedures_of_type", subject.name)
-    advice = advice if advice.text else Advice("See who calls for it, under Callers.")
+    advice = advice if advice.text else Advice("See who calls for it, under Inverted.")
     strength = min(top.share, 0.99) / (1 if subject.is_code else 2)
-    return Finding("allocator", subject.name, title, text, advice, strength, showing_subject(subject), "allocated")
+    # Its figure includes the library routines that it calls, so the evidence charges those to it too.
+    evidence = showing(lambda selection: folding(library=bool(top.routine))(selection.choose(subject)))
+    return Finding("allocator", subject.name, title, text, advice, strength, evidence, "allocated")

@@ -1,12 +1,14 @@
 """What is said when no rule finds trouble: what was checked, and what these files cannot show."""
 
+import numpy as np
+
 from viewer.data import units
 from viewer.data.analysis.costs import whole_run_allocation
 from viewer.data.analysis.findings.finding import Finding, showing, showing_subject
 from viewer.data.analysis.findings.growth import FEWEST_SAMPLES
 from viewer.data.analysis.findings.leak import Answer, leak_verdict
 from viewer.data.analysis.findings.pauses import own_pauses
-from viewer.data.analysis.findings.suspects import blamed, largest_movers
+from viewer.data.analysis.findings.suspects import blamed
 from viewer.data.analysis.focus import main_grouping
 from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.library import charged_grouping
@@ -23,7 +25,8 @@ def few_censuses(run: Run) -> list[Finding]:
     if not groups or len(groups.census.times) >= FEWEST_SAMPLES or verdict.answer is not Answer.CANNOT_TELL:
         return []
     groups, unit = charged_grouping(run, groups), groups.census.unit
-    group = max((group for group, _ in largest_movers(run, groups)), key=groups.peaks.__getitem__, default=None)
+    placeholders, largest_first = metadata(run).runtime.placeholders, np.argsort(-groups.peaks, kind="stable").tolist()
+    group = next((group for group in largest_first if groups.short_name(group) not in placeholders), None)
     if group is None or units.in_bytes(groups.peaks[group], unit) < _HEAP_THAT_MATTERS:
         return []
     name, phrase, _ = blamed(run, groups, group)
@@ -53,6 +56,6 @@ def coverage(run: Run, *, is_only_finding: bool) -> Finding:
         sentences.append(f"These files do not show {' or '.join(unchecked)}.")
     if verdict.answer is Answer.CANNOT_TELL:
         title = "Cannot tell whether it leaks"
-        return Finding("cannot_tell", "", title, " ".join(sentences), verdict.next_step, 0, showing())
+        return Finding("cannot_tell", "", title, " ".join(sentences), verdict.next_step, 0, showing(), None)
     title = "Nothing stands out" if is_only_finding else "No leak shows"
-    return Finding("none", "", title, " ".join(sentences), verdict.next_step, 0, showing())
+    return Finding("none", "", title, " ".join(sentences), verdict.next_step, 0, showing(), None)

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from viewer.data.analysis.pauses import Pauses
-from viewer.data.analysis.selection import Change, Moment, Subject
+from viewer.data.analysis.selection import Change, MainMeasure, Moment, Subject
 from viewer.data.model.runtime import Advice
 from viewer.data.run import Run
 
@@ -19,7 +18,7 @@ class Finding:
     next_step: Advice
     strength: float  # leaks from 2, other trouble from 1, remarks below
     evidence: Change
-    measure: Literal["live", "allocated", "time"] = "live"  # the figures of the code that show it best
+    measure: MainMeasure | None = "live"  # that shows it best; None if it says nothing about the program
     suggests_leak: bool = False
 
 

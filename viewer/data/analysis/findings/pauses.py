@@ -9,7 +9,7 @@ from viewer.data import units
 from viewer.data.analysis.advice import advise
 from viewer.data.analysis.findings.finding import Finding, showing, showing_pause
 from viewer.data.analysis.heap import heap_peak
-from viewer.data.analysis.metadata import main_track
+from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.analysis.pause_metrics import censuses_unmarked, pause_metrics, percentile, program_time
 from viewer.data.analysis.pauses import PauseFilter, Pauses, counted_pauses, pauses
 from viewer.data.arrays import Array
@@ -62,7 +62,7 @@ def much_time_in_gc(run: Run) -> Iterator[Finding]:
     elif lost.if_whole:
         text += f" That is of the part that was read: {lost.why}."
     advice = advise(run, topic, fallback="Allocate less, or keep less alive.")
-    yield Finding("gc_time", "collections", title, text, advice, 1 + share / 2, showing(pauses="pauses"), "allocated")
+    yield Finding("gc_time", "collections", title, text, advice, 1 + share / 2, showing(pauses="pauses"), "time")
 
 
 def _small_nursery(run: Run) -> float | None:
@@ -93,7 +93,7 @@ def long_pause(run: Run) -> Iterator[Finding]:
         kind = f"a collection of generation {stops['generation'][row]:.0f}"
     text = f"{units.sentence_case(kind)} at {track.when(stops.start[row])}"
     if reason := stops.text("reason", row):
-        text += f", for {reason}"
+        text += f", for {metadata(run).runtime.shorten(reason)}"
     if stops["copied"][row] > 0:
         text += f", copying {units.brief(stops['copied'][row], track.size_unit)}"
     if stops["wait"][row] > durations[row] / 10:
@@ -103,7 +103,8 @@ def long_pause(run: Run) -> Iterator[Finding]:
     if is_of_nursery and stops["copied"][row] < _SLOWEST_COPYING * durations[row]:
         advice = Advice("It moves too little data to take so long, which points to a busy machine.")
     title = f"A pause of {units.brief(durations[row], 'seconds')}"
-    yield Finding("long_pause", "pause", title, text, advice, 1 + min(durations[row], 0.5), showing_pause(stops, row))
+    strength = 1 + min(durations[row], 0.5)
+    yield Finding("long_pause", "pause", title, text, advice, strength, showing_pause(stops, row), "time")
 
 
 def aborted_collections(run: Run) -> Iterator[Finding]:
@@ -113,4 +114,4 @@ def aborted_collections(run: Run) -> Iterator[Finding]:
         title = f"{len(aborted):,} of {len(stops):,} collections were aborted"
         text = f"They gave up and freed nothing; the first is at {track.when(stops.start[aborted[0]])}."
         advice, strength = advise(run, "aborted"), 1 + len(aborted) / len(stops)
-        yield Finding("aborted", "collections", title, text, advice, strength, showing_pause(stops, aborted[0]))
+        yield Finding("aborted", "collections", title, text, advice, strength, showing_pause(stops, aborted[0]), "time")

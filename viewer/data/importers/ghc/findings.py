@@ -71,7 +71,9 @@ def profiling_overhead(run: Run) -> Iterator[Finding]:
     total, rest = (metrics["pause_time"].value if "pause_time" in metrics else 0 for metrics in (every, own))
     if total >= NOTICEABLE and censuses_unmarked(run, track):
         text = f"Pauses take {units.brief(total, 'seconds')}, censuses included: these files do not mark them."
-        yield Finding("profiling", "census", "Heap profiling lengthens these pauses", text, _NO_CENSUS, 0.3, showing())
+        yield Finding(
+            "profiling", "census", "Heap profiling lengthens these pauses", text, _NO_CENSUS, 0.3, showing(), None
+        )
     elif total >= NOTICEABLE and rest < total / 2:
         held = every["pauses"].value - own["pauses"].value
         text = f"{units.plural(held, 'pause')} {'holds' if held == 1 else 'hold'} a census: "
@@ -79,7 +81,7 @@ def profiling_overhead(run: Run) -> Iterator[Finding]:
         if own["pauses"].value:
             text += f" The rest have a p99 of {units.brief(own['pause_p99'].value, 'seconds')}."
         evidence = showing(setting(census_pauses=False), pauses="pauses")
-        yield Finding("profiling", "census", "Most pause time is heap profiling", text, _NO_CENSUS, 1.6, evidence)
+        yield Finding("profiling", "census", "Most pause time is heap profiling", text, _NO_CENSUS, 1.6, evidence, None)
 
 
 def idle_collections(run: Run) -> Iterator[Finding]:
@@ -98,9 +100,8 @@ def idle_collections(run: Run) -> Iterator[Finding]:
             f"{len(idle):,} major collections while idle",
             f"They take {total}, each after less than {little} of allocation.",
         )
-        yield Finding(
-            "idle_gc", "collections", title, text, _idle_advice(run_flags(run)), 1.3, showing_pause(stops, idle[0])
-        )
+        advice = _idle_advice(run_flags(run))
+        yield Finding("idle_gc", "collections", title, text, advice, 1.3, showing_pause(stops, idle[0]), "time")
 
 
 RULES = (build_ups, profiling_overhead, idle_collections)

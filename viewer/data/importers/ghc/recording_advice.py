@@ -54,7 +54,7 @@ def _what_stays_live(run: Run, advice: Advice) -> Advice:
     for series in (census(run, number) for number in series_tracks(run)):
         if series.filtered_as(advice.flags):
             most = units.brief(series.totals.max(), series.unit)
-            return Advice(f"At most {most} of it is live at a time. See who calls for it, under Callers.")
+            return Advice(f"At most {most} of it is live at a time. See who calls for it, under Inverted.")
     return advice
 
 
@@ -105,6 +105,12 @@ def _other_file(topic: str, flags: RunFlags) -> Advice | None:
             if logs
             else Advice(f"{text}, and write an eventlog{before_9_4}:", "+RTS -l")
         )
+    if topic == "no_threads":
+        if logs and flags.way is None:
+            return Advice("The run wrote an eventlog, which has the threads. Add it to this run.")
+        if logs:
+            return Advice("This eventlog has no scheduler events. Give -l without class letters, or add s to them.")
+        return Advice(f"To see what each thread did, write an eventlog{before_9_4}:", "+RTS -l")
     if topic == "no_closures":
         if flags.is_before(9, 2):
             return Advice("To count entries and allocation by closure, build with -ticky and GHC 9.2 or later.")

@@ -30,6 +30,7 @@ GHC = Runtime(
     terms={
         "procedure": "cost centre",
         "subtype": "closure type",
+        "processor": "capability",
         "live": "residency",
         "used": "blocks in use",
         "reserved": "memory in use",

@@ -61,7 +61,7 @@ def _shorter_majors(flags: RunFlags) -> Advice:
     if flags.is_nonmoving or flags.has("-c[0-9]*", "-G1", "-w") or flags.is_before(8, 10):
         return Advice(text)
     conditions = ["build with -threaded"] * (not flags.is_threaded) + ["leave out -h"] * flags.has("-h.*")
-    needs = f" For that, {' and '.join(conditions)}." if conditions else ""
+    needs = f" For that, {', '.join(conditions)} and run with" if conditions else ""
     return Advice(
         "A major pause grows with live data. The non-moving collector does that work beside the program, at a cost in "
         f"CPU time and memory.{needs}",

@@ -108,6 +108,7 @@ class _Reader:
         if size and (self.recording.series or "words" in self.tables):
             sign = "The size of a float in Prof.Snapshots suggests" if self.word_size else "The addresses suggest"
             self.recording.notes.append(f"{sign} a {8 * size}-bit program, whose words have {size} bytes.")
+            self.recording.metadata["inferred_word_size"] = str(size)
 
 
 def _address(text: bytes) -> int:

@@ -83,7 +83,7 @@ _STANDARD_LIBRARY = frozenset(
 MERCURY = Runtime(
     "Mercury",
     link=link,
-    terms={"census": "snapshot"},
+    terms={"census": "snapshot", "entries": "calls"},
     never_records=["pauses"],
     is_library=lambda name, module: (module or name).partition(".")[0] in _STANDARD_LIBRARY,
     placeholders=["unknown", "unattributed", "(not listed)"],
@@ -127,10 +127,7 @@ MERCURY = Runtime(
             "The collector keeps spare room to collect less often. Trade time for memory with",
             "GC_FREE_SPACE_DIVISOR=8",
         ),
-        "allocator": Advice(
-            "Callers shows the calls of {name}. Many words per cell mean large strings or arrays, "
-            "which may be copied again and again."
-        ),
+        "allocator": Advice("Many words per cell mean large strings or arrays, which may be copied again and again."),
     },
     glossary={
         r"cells?": "One allocation, whatever its size.",

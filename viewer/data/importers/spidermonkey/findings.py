@@ -25,4 +25,4 @@ def slices_over_budget(run: Run) -> Iterator[Finding]:
         cause = f", for {reason}" if (reason := stops.text("reason", row)) else ""
         text = f"{'It' if over.sum() == 1 else 'The worst'} took {took} of a budget of {budget}{cause}."
         title = f"{units.plural(over.sum(), 'slice')} far over budget"
-        yield Finding("over_budget", "slice", title, text, _ADVICE, 1.2, showing_pause(stops, row))
+        yield Finding("over_budget", "slice", title, text, _ADVICE, 1.2, showing_pause(stops, row), "time")

@@ -9,11 +9,35 @@ _CENSUS = "print(JSON.stringify(new Debugger(g).memory.takeCensus()))"
 _PAUSES = "MOZ_GCTIMER=stderr JS_GC_PROFILE=0,all JS_GC_PROFILE_NURSERY=0,all js app.js 2>gc.log"
 _TAKE_CENSUS = "Take a census of the global g at several moments, and open the files together."
 _NO_FUNCTIONS = Advice("SpiderMonkey's GC logs and censuses never record which function allocates.")
+#: The timer tables cut each reason to five or six letters.
+_PLAIN_REASONS = {
+    "Maybe": "Heuristic",
+    "LastC": "Last context",
+    "DestC": "Context destroyed",
+    "Compa": "Compartment full",
+    "LastD": "Last ditch",
+    "Mallc": "Malloc",
+    "Alloc": "Allocation",
+    "Refil": "Refill",
+    "Shape": "Out of shapes",
+}
+_ACRONYMS = ("API", "CC", "DOM", "GC", "HTML", "JIT", "JS", "XPCONNECT")
+
+
+def _plain_reason(name: str) -> str:
+    """Return a reason such as OUT_OF_NURSERY as words. Any other name stays as it is."""
+    if name in _PLAIN_REASONS or not (name.isupper() and "_" in name):
+        return _PLAIN_REASONS.get(name, name)
+    text = " ".join(word if word in _ACRONYMS else word.lower() for word in name.split("_"))
+    return text[0].upper() + text[1:]
+
 
 SPIDERMONKEY = Runtime(
     "SpiderMonkey",
     terms={"procedure": "function"},
-    phase_colours={"wait": 5, "mark": 2, "sweep": 1, "end": 3},
+    phase_colours={"mark": 0, "sweep": 1},
+    plotted_topics=("Nursery", "Chunks"),
+    shorten=_plain_reason,
     findings=[slices_over_budget],
     oversized_heap=4,  # Its triggers let the heap grow to three times what survived.
     link=link,

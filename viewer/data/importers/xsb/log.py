@@ -14,14 +14,14 @@ import numpy as np
 
 from viewer.data.arrays import Array, ratio
 from viewer.data.importers.xsb.census import write_censuses
-from viewer.data.importers.xsb.parser import ENDS, STARTS, Collections, Line
+from viewer.data.importers.xsb.parser import CENSUS, ENDS, STARTS, Collections, Line
 from viewer.data.importers.xsb.runtime import XSB
 from viewer.data.importers.xsb.statistics import write_statistics, write_statistics_alone
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import MAJOR
 from viewer.data.model.timeline import Timeline, run_names
-from viewer.data.reading.columns import any_by_group, latest, pick, previous, running_sum
+from viewer.data.reading.columns import any_by_group, latest, pick, previous, running_sum, scatter
 from viewer.data.reading.source import Source
 
 _SIGN = re.compile(rb"\{GC\}[ \t]+(?:Heap [gG]|Prior to GC|Cells visited)")
@@ -31,6 +31,7 @@ _QUITS_ABOVE = 0.9  # of the heap marked
 _LONGEST_CHAIN = 63
 _STACKS = {Line.LOCAL_STACK: "local stack", Line.CHOICE_STACK: "choice-point stack", Line.TRAIL_STACK: "trail"}
 _GENERATIONS = {Line.CURRENT: "current generation", Line.DEEP: "deep generations", Line.TOTAL: "whole heap"}
+_EARLY_RESETS = {Line.HEAP_RESET: "early-reset heap cells", Line.LOCAL_RESET: "early-reset local cells"}
 _COLLECTORS = {"copying": Line.COPY_END, "indirection": Line.INDIRECTION, "sliding": Line.SLIDE_END}
 _MILLISECOND = 0.001
 _ROUNDING = _MILLISECOND + 1e-9
@@ -169,6 +170,18 @@ def _write_counters(log: Collections, timeline: Timeline) -> None:
         timeline.counter(name, "cells", "Stack sizes", log.value(line), adds=False)
     if ((active := log.value(Line.CHOICE_POINTS)) > 0).any():  # Only a build with CP_DEBUG counts them.
         timeline.counter("active choice points", None, "Choice points", active, adds=False)
+    timeline.counter("frozen choice points", None, "Choice points", log.value(Line.FROZEN_CHOICE_POINTS), adds=False)
+    for line, name in _EARLY_RESETS.items():
+        timeline.counter(name, "cells", "Early reset", log.value(line), adds=True)
+    timeline.counter("references from the local stack", None, "Roots", _local_references(log), adds=False)
+
+
+def _local_references(log: Collections) -> Array:
+    """Return the count in the census after each collection. XSB takes it only while it counts chains."""
+    rows = log.owned_rows(Line.TAG + list(CENSUS.values()).index(None))
+    posts = scatter(len(log), log.owner[log.owned_rows(Line.POST)], log.owned_rows(Line.POST))
+    rows = rows[rows > posts[log.owner[rows]]]  # The census before a collection repeats the last one's.
+    return np.where(log.has(Line.CHAIN), scatter(len(log), log.owner[rows], log.lines.number(rows)), np.nan)
 
 
 FORMAT = Format(

@@ -58,7 +58,10 @@ class Line(IntEnum):
     COPY_END = auto()
     POST = auto()
     CHAIN = auto()
+    HEAP_RESET = auto()
+    LOCAL_RESET = auto()
     CHOICE_POINTS = auto()
+    FROZEN_CHOICE_POINTS = auto()
     LOCAL_STACK = auto()
     CHOICE_STACK = auto()
     TRAIL_STACK = auto()
@@ -91,7 +94,10 @@ _PREFIXED = {
     _END.replace(b"WHAT", b"copy_time"): Line.COPY_END,
     rb"Heap Garbage Collection #%d": Line.POST,
     rb"chain\[%d\]=%d": Line.CHAIN,
+    rb"Heap early reset reclaimed %d cells\.": Line.HEAP_RESET,
+    rb"Local early reset reclaimed %d cells\.": Line.LOCAL_RESET,
     rb"Active Choice-points: %d": Line.CHOICE_POINTS,
+    rb"Frozen Choice-points: %d": Line.FROZEN_CHOICE_POINTS,
     rb"Local stack size: %d": Line.LOCAL_STACK,
     rb"CP stack size: %d": Line.CHOICE_STACK,
     rb"Trail stack size: %d": Line.TRAIL_STACK,
@@ -99,9 +105,8 @@ _PREFIXED = {
     rb"Cells marked on deep generations" + _SHARE: Line.DEEP,
     rb"Total cells marked" + _SHARE: Line.TOTAL,
     **{rb"%d " + label + rb"\.": Line.TAG + position for position, label in enumerate(CENSUS)},
-    # Headings, dead counters, and a time that is junk in every version.
-    rb"Cells visited:|Reference Chains:|Frozen Choice-points: %d|Sorting took %f ms\.": None,
-    rb"(?:Heap|Local) early reset reclaimed %d cells\.": None,
+    # Headings, and a time that is junk in every version.
+    rb"Cells visited:|Reference Chains:|Sorting took %f ms\.": None,
 }
 _COLLECTED = rb"%d heap (?:\(\s*%d string\) )?garbage collections by \w+: collected %d cells in %f "
 _PLAIN = {

@@ -31,8 +31,9 @@ def _advise(run: Run, question: Question) -> Advice | None:
 
 XSB = Runtime(
     "XSB",
-    terms={"procedure": "predicate"},
-    phase_colours={"mark": 2, "slide": 4, "copy": 6},
+    terms={"procedure": "predicate", "census": "heap profile"},
+    phase_colours={"mark": 0, "slide": 1, "copy": 2},
+    plotted_topics=("Stack sizes", "Survival by generation", "Choice points"),
     oversized_heap=4,  # It doubles when it is nearly full.
     link=name_tracks_by_file,
     advise=_advise,
@@ -95,6 +96,9 @@ XSB = Runtime(
         r"whole heap": "The share of all cells that the collection marked.",
         r"local stack": "The environments of clauses that have not finished.",
         r"choice-point stack": "The alternatives that backtracking can still try.",
+        r"frozen choice points": "Choice points that tabling has suspended. XSB prints this, but never counts it.",
+        r"early-reset .*": "Cells freed by undoing bindings early. Usual builds leave that out, and print 0.",
+        r"references from the local stack": "Variables of unfinished clauses that point into the heap.",
         r"trail": "The bindings that backtracking must undo.",
         r"permanent space": "Code, atoms and asserted clauses.",
         r"glob/loc space": "The heap and the local stack.",

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from viewer.data.arrays import Array
 from viewer.data.importers.ghc.eventlog.events import Event, Events
-from viewer.data.importers.ghc.eventlog.threads import TEXT_EVENTS
+from viewer.data.importers.ghc.eventlog.threads import TEXT_EVENTS, UNKNOWN
 from viewer.data.model.recording import Recording
 from viewer.data.model.track import Track
 from viewer.data.reading.text import decode
@@ -30,6 +30,10 @@ class _Bracket(NamedTuple):
     starts: bool
     text: str
     thread: int
+
+    @property
+    def known_thread(self) -> int | None:
+        return None if self.thread == UNKNOWN else self.thread
 
 
 class ActivityReader:
@@ -63,19 +67,20 @@ class ActivityReader:
 
     def finish(self, stop: float) -> list[tuple[float, float]]:
         """Write spans and counters, and return the syncs, which are pauses."""
-        spans = self._recording.rows("spans", "track lane name detail start stop")
+        spans = self._recording.rows("spans", "track lane name detail start stop thread")
         # Many threads may use one label at a time. Only what is left over can be a span that one hands to another.
         in_one_thread, unpaired = _pair(self._brackets, lambda bracket: (bracket.text, bracket.thread))
         across_threads, unpaired = _pair(unpaired, lambda bracket: bracket.text)
         for start, end in in_one_thread + across_threads:
-            spans.add(self._track.id, "program", _DETAIL.sub("", start.text), start.text, start.time, end.time)
-        for time, starts, text, _ in unpaired:
-            if starts:
-                spans.add(self._track.id, "program", _DETAIL.sub("", text), f"{text} (never stopped)", time, stop)
+            name = _DETAIL.sub("", start.text)
+            spans.add(self._track.id, "program", name, start.text, start.time, end.time, start.known_thread)
+        for start in (bracket for bracket in unpaired if bracket.starts):
+            name, detail = _DETAIL.sub("", start.text), f"{start.text} (never stopped)"
+            spans.add(self._track.id, "program", name, detail, start.time, stop, start.known_thread)
         syncs = _outermost(self._phases.pop("sync", []))
         for name, steps in self._phases.items():
             for interval in _outermost(steps):
-                spans.add(self._track.id, "collector", name, f"{name}: the program runs meanwhile", *interval)
+                spans.add(self._track.id, "collector", name, f"{name}: the program runs meanwhile", *interval, None)
         closures = self._recording.rows("closures", "track name arguments entries allocates allocated")
         for key, (name, kinds) in self._closures.items():
             closures.add(self._track.id, name, kinds, *self._counts[key])

@@ -15,7 +15,11 @@ HEADER = 10  # id and time
 class Event:
     """Plain numbers: NumPy probes an enum with Python code, and swallows a Ctrl+C that lands there."""
 
+    CREATE_THREAD = 0
     RUN_THREAD = 1
+    STOP_THREAD = 2
+    MIGRATE_THREAD = 4
+    WAKE_THREAD = 8
     GC_START = 9
     GC_END = 10
     REQUEST_SEQUENTIAL_GC = 11
@@ -24,6 +28,7 @@ class Event:
     MESSAGE = 19
     RUNTIME = 29
     ARGUMENTS = 30
+    THREAD_LABEL = 44
     ALLOCATED = 49
     HEAP_SIZE = 50
     HEAP_LIVE = 51

@@ -7,6 +7,7 @@ from viewer.data.importers.ghc.eventlog.events import Event, Events
 from viewer.data.importers.ghc.eventlog.framing import Framer
 from viewer.data.importers.ghc.eventlog.header import HEADER_START
 from viewer.data.importers.ghc.eventlog.samples import SampleReader
+from viewer.data.importers.ghc.eventlog.scheduler import SchedulerReader
 from viewer.data.importers.ghc.eventlog.threads import RunningThreads
 from viewer.data.importers.ghc.evidence import Evidence, GhcFile
 from viewer.data.importers.ghc.runtime import GHC
@@ -30,15 +31,17 @@ def read(source: Source, recording: GhcFile) -> None:
     track = recording.track("run", "wall")
     collections = CollectionReader(framer.sizes, recording.store)
     samples, activity = SampleReader(recording, track), ActivityReader(recording, track)
-    threads, stop = RunningThreads(), 0.0
+    threads, scheduler, stop = RunningThreads(), SchedulerReader(), 0.0
     for events in prefetched(framer.batches()):
         collections.read(events)
+        scheduler.read(events)
         rare = events.only(*_RARE)
         _note_program(recording, rare)
         samples.read(rare)
         activity.read(rare, threads.of_messages(events))
         stop = max(stop, events.latest())
     track.stop = stop
+    scheduler.finish(recording, track, exited=framer.finished)
     # Before 8.10 nothing ends a sample, so only a finished file shows the last one to be whole.
     samples.finish(last_is_whole=framer.finished and Event.SAMPLE_END not in framer.sizes)
     recording.evidence.collections = collections.finish(recording, track, activity.finish(stop), framer.finished)

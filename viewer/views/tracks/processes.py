@@ -1,19 +1,21 @@
 """A row for each process, runtime or appended run, each on its own clock at the current one's scale."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.metadata import current_track, tracks
-from viewer.data.analysis.pauses import pauses
+from viewer.data.analysis.pauses import PauseFilter, counted_pauses, pauses
 from viewer.data.analysis.selection import Change, Selection
 from viewer.data.model.track import Track
 from viewer.data.run import Run
-from viewer.views.content import Axis, Chart, Choice, Column, Content, Layer, Switch, Table, Target
+from viewer.views.content import Axis, Chart, Choice, Content, Layer, RowLabel, Switch, Target
 from viewer.views.time_axis import tallest, visible
+from viewer.views.tracks.rows import ROW_HEIGHT
 
 _MOST_ROWS = 5
-_ROW_HEIGHT = 13  # pixels
 _MOST_LISTED = 200
 
 
@@ -23,41 +25,37 @@ def _busiest_first(run: Run) -> list[Track]:
 
 
 def _go_to(track: Track) -> Change:
-    return lambda selection: Selection(track=track.id, search=selection.search, display=selection.cleared().display)
+    return lambda selection: replace(selection.cleared(), track=track.id, search=selection.search)
 
 
 def track_switch(run: Run, selection: Selection) -> Switch:
     current, listed = current_track(run, selection), sorted(_busiest_first(run)[:_MOST_LISTED], key=lambda t: t.id)
-    return Switch("Lane", [Choice(track.name, track is current, _go_to(track)) for track in listed], inline_limit=0)
+    return Switch("Process", [Choice(track.name, track is current, _go_to(track)) for track in listed], inline_limit=0)
 
 
-def track_rows(run: Run, selection: Selection) -> Content:
-    current, shown = current_track(run, selection), _busiest_first(run)[:_MOST_ROWS]
-    if len(shown) < 2 or current is None:
-        return Content("tracks", "Lanes")
+def has_several(run: Run) -> bool:
+    return len(_busiest_first(run)) > 1
+
+
+def process_rows(run: Run, current: Track, selection: Selection) -> Content:
+    shown = _busiest_first(run)[:_MOST_ROWS]
     shown = sorted(shown if current in shown else [*shown[: _MOST_ROWS - 1], current], key=lambda track: track.id)
-    (low, high), layers = visible(current, selection), []
+    (low, high), layers, labels = visible(current, selection), [], []
     for level, track in enumerate(shown):
         start, left, right = pauses(run, track.id).start, track.start, track.stop
         if track.time_unit != current.time_unit:  # It cannot share the axis, so it is only there to be clicked.
             start, left, right = start[:0], low, high
-        ground, ink = ("selected", "accent") if track is current else ("track", "census")
+        ground, ink = ("selected", "major") if track is current else ("track", "other")
         layers.append(
             Layer("boxes", ground, np.array([left]), np.array([-level]), np.array([-level - 1]), np.array([right]))
         )
         x = start[tallest(start, start, low, high, margin=0)]
         layers.append(Layer("bars", ink, x, np.full(len(x), -level - 0.2), np.full(len(x), -level - 0.75)))
-
-    def target(row: int) -> Target:
-        track = shown[min(max(row, 0), len(shown) - 1)]
-        return Target(
-            f"{track.name}\n{units.plural(track.pauses, 'pause')}, to {track.when(track.stop)}", _go_to(track)
-        )
-
-    chart = Chart(Axis(current.time_unit, low, high), Axis("count", -len(shown), 0), layers, height=len(shown))
-    chart.target, chart.level_height = lambda x, y, _: target(int(-y)), _ROW_HEIGHT
-    counts = Column("pauses", "Pauses", "count", np.array([track.pauses for track in shown], float))
-    side = Table(
-        [Column("name", "Lane", "text", [t.name for t in shown]), counts], selected=shown.index(current), target=target
-    )
-    return Content("tracks", "Lanes", chart=chart, side=side)
+        count = units.plural(counted_pauses(run, PauseFilter(track.id)).sum(), "pause")
+        count = count if track.pauses else units.plural(track.periods, "period")
+        target = Target(f"{track.name}\n{count}, to {track.when(track.stop)}", _go_to(track))
+        labels.append(RowLabel(track.name, [(None, count)], target, level, selected=track is current))
+    chart = Chart(Axis(current.time_unit, low, high), Axis("count", -len(shown), 0), layers, row_labels=labels)
+    chart.levels, chart.level_height, chart.caption = len(shown), ROW_HEIGHT, "Processes"
+    chart.target = lambda x, y, _: labels[min(max(int(-y), 0), len(shown) - 1)].target
+    return Content("processes", "Processes", chart=chart)

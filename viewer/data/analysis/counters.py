@@ -1,0 +1,52 @@
+"""A runtime's other readings, such as the size of a stack: over time, and summed up for a range or a pause."""
+
+from typing import NamedTuple
+
+from viewer.data.analysis.database import cached, cached_recent, columns, rows
+from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.selection import Range
+from viewer.data.arrays import Array
+from viewer.data.run import Run
+
+
+class Counter(NamedTuple):
+    id: int
+    topic: str
+    name: str
+    adds: bool  # Over a range its value is then the sum, and else the largest reading.
+    value: float
+    unit: str
+
+
+@cached_recent
+def counter_values(run: Run, track: int, span: Range | None, pause: int | None = None) -> list[Counter]:
+    """Return each counter with its value at one pause, or else over a range or the run, grouped by topic."""
+    if "counters" not in metadata(run).filled:
+        return []
+    condition, parameters = ("time BETWEEN ? AND ?", [span.start, span.stop]) if span else ("true", [])
+    if pause is not None:
+        condition, parameters = "number = ?", [pause]
+    query = f"""SELECT counter, topic, name, adds, if(adds, total, most), coalesce(unit, 'count') FROM (
+            SELECT counter, sum(value) AS total, max(value) AS most FROM private.counters
+            WHERE track = ? AND {condition} GROUP BY counter
+        ) JOIN private.counter_kinds USING (counter) WHERE most IS NOT NULL
+        ORDER BY min(counter) OVER (PARTITION BY topic), counter"""
+    return [Counter(*row) for row in rows(run, query, track, *parameters)]
+
+
+@cached
+def counters(run: Run, track: int) -> list[Counter]:
+    """Return a track's counters, with their values over the whole run."""
+    return counter_values(run, track, None)
+
+
+class Readings(NamedTuple):
+    times: Array
+    values: Array
+
+
+@cached
+def readings(run: Run, track: int, counter: int) -> Readings:
+    query = """SELECT time, value FROM private.counters
+        WHERE track = ? AND counter = ? AND time IS NOT NULL AND value IS NOT NULL"""
+    return Readings(*columns(run, query, track, counter, order_by="time").values())

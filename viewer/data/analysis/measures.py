@@ -1,0 +1,37 @@
+"""Which of live memory, allocation and time a run records, and which of them a selection is about."""
+
+from viewer.data.analysis.census import series_tracks
+from viewer.data.analysis.costs import profiles
+from viewer.data.analysis.database import cached
+from viewer.data.analysis.findings import findings
+from viewer.data.analysis.heap import HEAP_LEVELS, allocation_curve, heap_peak
+from viewer.data.analysis.metadata import tracks
+from viewer.data.analysis.pauses import pauses
+from viewer.data.analysis.selection import MAIN_MEASURES, MainMeasure, Selection
+from viewer.data.run import Run
+
+
+@cached
+def recorded_measures(run: Run) -> list[MainMeasure]:
+    every_track = tracks(run).values()
+    has_sizes = any(heap_peak(run, track, level) for track in every_track for level in HEAP_LEVELS)
+    has_timed_pauses = any(track.pauses and pauses(run, track.id).records("duration") for track in every_track)
+    recorded = {
+        "live": bool(series_tracks(run)) or has_sizes,
+        "allocated": any(profile.records("allocated") for profile in profiles(run))
+        or any(allocation_curve(run, track) for track in every_track),
+        "time": has_timed_pauses or any("seconds" in profile.columns for profile in profiles(run)),
+    }
+    return [measure for measure in MAIN_MEASURES if recorded[measure]]
+
+
+def opening_measure(run: Run) -> MainMeasure:
+    """Return the measure of the strongest finding that has one."""
+    wanted = (finding.measure for finding in findings(run) if finding.measure in recorded_measures(run))
+    return current_measure(run, Selection(measure=next(wanted, None)))
+
+
+def current_measure(run: Run, selection: Selection) -> MainMeasure:
+    """Return the selection's measure if the run records it, and else the first that it does."""
+    recorded = recorded_measures(run)
+    return selection.measure if selection.measure in recorded else next(iter(recorded), "live")

@@ -1,0 +1,69 @@
+"""The top chart with the tracks under it. A track that is on by default is shown only while there is room."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSplitter
+
+from viewer.ui.page import room
+from viewer.ui.widgets.pane import Pane
+from viewer.views.content import Content
+
+CHART_GAP = 3
+_LOWEST_TRACK = 17
+_LOWEST_TOP_CHART = 90
+
+
+class TrackStack(QSplitter):
+    def __init__(self, top_chart: Pane, new_pane: Callable[[str], Pane]) -> None:
+        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=CHART_GAP)
+        self.tracks: dict[str, Pane] = {}
+        self._top_chart, self._new_pane = top_chart, new_pane
+        self._contents: dict[str, Content] = {}
+        self._dragged_to: dict[str, int] = {}
+        top_chart.setMinimumHeight(_LOWEST_TOP_CHART)
+        self.addWidget(top_chart)
+        self.splitterMoved.connect(self._remember_heights)
+
+    def hold(self, contents: dict[str, Content]) -> None:
+        """Have a pane for each of these tracks, in their order."""
+        self._contents = contents
+        for key in self.tracks.keys() - contents.keys():
+            self.tracks[key].setParent(None)
+            self.tracks.pop(key).deleteLater()
+        for place, (key, content) in enumerate(contents.items(), 1):
+            if key not in self.tracks:
+                self.tracks[key] = self._new_pane(f"{content.title} track")
+            if self.indexOf(self.tracks[key]) != place:
+                self.insertWidget(place, self.tracks[key])
+        self.share_height()
+
+    def shown_tracks(self) -> list[str]:
+        return [key for key in self._contents if not self.tracks[key].isHidden()]
+
+    def wanted_height(self) -> int:
+        return sum(need.wanted + CHART_GAP for need in self._needs().values())
+
+    def forget_heights(self) -> None:
+        self._dragged_to.clear()
+
+    def share_height(self) -> None:
+        needs, has_top_chart = self._needs(), not self._top_chart.isHidden()
+        heights = room.track_heights(needs, room.track_room(self.height(), top_chart=has_top_chart), CHART_GAP)
+        for key, pane in self.tracks.items():
+            is_asked_for = not needs[key].optional and key not in self._dragged_to
+            pane.setMinimumHeight(needs[key].least if is_asked_for else _LOWEST_TRACK)
+            pane.setVisible(key in heights)
+        rest = self.height() - sum(heights.values()) - CHART_GAP * len(heights)
+        self.setSizes([max(rest, _LOWEST_TOP_CHART), *(heights.get(key, 0) for key in self._contents)])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.share_height()
+
+    def _needs(self) -> dict[str, room.TrackNeed]:
+        return {key: room.track_need(content, self._dragged_to.get(key)) for key, content in self._contents.items()}
+
+    def _remember_heights(self) -> None:
+        self._dragged_to |= {key: self.tracks[key].height() for key in self.shown_tracks()}

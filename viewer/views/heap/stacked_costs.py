@@ -1,0 +1,119 @@
+"""Allocation or time in steps, stacked by the dozen procedures, types or threads that have most of it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from viewer.data import units
+from viewer.data.analysis import code
+from viewer.data.analysis.costs_over_time import StepCosts
+from viewer.data.analysis.names import matches
+from viewer.data.analysis.selection import MainMeasure, Selection, Subject, setting
+from viewer.data.arrays import Array
+from viewer.data.run import Run
+from viewer.views.code.common import code_target
+from viewer.views.colours import colours, layer_colours
+from viewer.views.content import Choice, Colour, Column, Lazy, Switch, Table, Target, subject_target
+from viewer.views.palette import FAMILY_SIZE
+
+_VISIBLE_SHARE = 0.001  # of the largest layer: anything smaller is under a pixel
+
+
+@dataclass
+class CostLayer:
+    name: str
+    colour: Colour
+    costs: Array  # in each step
+    target: Target  # without a tooltip, which depends on the step
+
+
+def stacking_dimension(selection: Selection, offered: list[str]) -> str:
+    """Return what to stack by: what was asked for, or else what can show the latest subject."""
+    of_subjects = ("procedure" if s.is_code else s.dimension for s in reversed(selection.all_subjects))
+    return next(by for by in (selection.stack_by, *of_subjects, *offered) if by in offered)
+
+
+def stacking_switch(term: dict[str, str], by: str) -> Switch:
+    """Return the switch between the dimensions, which `term` has with the runtime's word for each."""
+    choices = [Choice(f"By {word}", name == by, setting(stack_by=name)) for name, word in term.items()]
+    return Switch("Breakdown", choices, inline_limit=3)
+
+
+def _rows_of(run: Run, costs: StepCosts, by: str, subjects: tuple[Subject, ...]) -> Array:
+    """Return the rows that belong to all of those subjects that this dimension can tell."""
+    inside = np.ones(len(costs.cost), bool)
+    for subject in (subject for subject in subjects if not subject.without):
+        if subject.is_code and costs.node is not None:
+            inside &= (costs.node >= 0) & code.call_tree(run).under(code.nodes_of(run, subject))[costs.node]
+        elif subject.is_code and by == "procedure":
+            inside &= np.append(code.procedures_of(run, subject), False)[costs.group]
+        elif subject.dimension == by:
+            inside &= costs.group == (costs.names.index(subject.name) if subject.name in costs.names else -1)
+    return inside
+
+
+def cost_layers(run: Run, selection: Selection, costs: StepCosts, by: str, measure: MainMeasure) -> list[CostLayer]:
+    """Return the layers, lowest first. What the selection does not single out is one grey layer on top."""
+    drawn, highlighted = _rows_of(run, costs, by, selection.drill), _rows_of(run, costs, by, selection.subjects)
+    if selection.search and highlighted.all():
+        highlighted = matches(costs.names, selection.search)[costs.group]
+    coloured = drawn & highlighted
+    totals = np.bincount(costs.group[coloured], costs.cost[coloured], len(costs.names))[:-1]
+    largest = [g for g in np.argsort(-totals)[:FAMILY_SIZE].tolist() if totals[g] > _VISIBLE_SHARE * totals.max()]
+    fills = layer_colours(colours(run, selection.measure or measure), [costs.names[group] for group in largest])
+
+    def layer(name: str, colour: Colour, rows: Array, target: Target) -> CostLayer:
+        by_step = np.bincount(costs.step[rows], costs.cost[rows], len(costs.starts)).astype(float)
+        return CostLayer(name, colour, by_step, target)
+
+    layers = [
+        layer(name := costs.names[group], fills[name], coloured & (costs.group == group), _target(run, by, group, name))
+        for group in largest
+    ]
+    layers.append(layer("other", "other", coloured & ~np.isin(costs.group, largest), Target()))
+    layers.append(layer("not selected", "muted", drawn & ~highlighted, Target()))
+    return [each for each in layers if each.costs.any()]
+
+
+def _target(run: Run, by: str, group: int, name: str) -> Target:
+    if by == "thread":
+        return Target(click=setting(thread=group))
+    if by == "type":
+        return subject_target(Subject("type", name), "")
+    return code_target(run, code.procedures(run).subject(group), "")
+
+
+def cost_legend(layers: list[CostLayer], title: str, unit: str, values: Array, selection: Selection) -> Table:
+    """Return the layers' names, each with one of `values`, the largest first."""
+    is_remainder = np.array([layer.colour in ("other", "muted", "card") for layer in layers], bool)
+    order = np.lexsort((-values, is_remainder))
+    layers, values = [layers[index] for index in order], values[order]
+    selected = {subject.name for subject in selection.subjects}
+
+    def target(row: int) -> Target:
+        usual = layers[row].target
+        return Target(f"{layers[row].name}\n{units.exact(values[row], unit)}", usual.click, usual.open, usual.menu)
+
+    return Table(
+        [Column("name", title, "text", [layer.name for layer in layers]), Column("size", "", unit, values)],
+        selected=next((row for row, layer in enumerate(layers) if layer.name in selected), None),
+        colour=lambda row: layers[row].colour,
+        target=target,
+    )
+
+
+def cost_rows(run: Run, selection: Selection, costs: StepCosts, by: str, key: str, steps: Array) -> Table:
+    """Return a row for each group in each of the marked steps; if there is a subject, only for its groups."""
+    kept = _rows_of(run, costs, by, selection.all_subjects) & steps[costs.step] & (costs.cost > 0)
+    cells, row = np.unique(
+        costs.step[kept].astype(np.int64) * len(costs.names) + costs.group[kept], return_inverse=True
+    )
+    step, group = np.divmod(cells, len(costs.names))
+    return Table(
+        [
+            Column("from", "From", "seconds", costs.starts[step]),
+            Column("to", "To", "seconds", costs.stops[step]),
+            Column(by, by, "text", Lazy(len(group), lambda at: costs.names[group[at]])),
+            Column(key, key, costs.unit, np.bincount(row, costs.cost[kept], len(cells))),
+        ]
+    )

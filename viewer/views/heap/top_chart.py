@@ -1,0 +1,31 @@
+"""The chart that a measure has at the top of the window: the one with most detail that the run records."""
+
+from viewer.data.analysis.costs import read_costs
+from viewer.data.analysis.costs_over_time import timed_profiles
+from viewer.data.analysis.heap import allocation_curve
+from viewer.data.analysis.metadata import current_track
+from viewer.data.analysis.selection import Selection
+from viewer.data.run import Run
+from viewer.views.code.flame import flame
+from viewer.views.content import Content
+from viewer.views.heap import flows
+from viewer.views.heap.census import heap
+from viewer.views.heap.sizes import allocation_rate
+from viewer.views.pauses.periods import allocation_by_period
+
+
+def top_chart(run: Run, selection: Selection) -> Content:
+    """Return allocation or time over the run, or failing that by code. Failing both, return the live heap."""
+    measure, track = selection.measure, current_track(run, selection)
+    if measure is None or measure == "live":
+        return heap(run, selection)
+    if track and timed_profiles(run, measure, track):
+        return (allocation_by_period if track.periods else flows.sampled_costs)(run, track, selection, measure)
+    if measure == "allocated" and allocation_curve(run, track):
+        return allocation_rate(run, selection)
+    if measure == "time" and track and flows.has_timed_pauses(run, track):
+        return flows.time_in_pauses(run, track, selection)
+    if read_costs(run, measure, "node") and (graph := flame(run, selection)).chart:
+        graph.title, graph.switches = "Flame graph", []
+        return graph
+    return flows.ranked_costs(run, selection, measure) or heap(run, selection)

@@ -1,0 +1,147 @@
+"""The list of every pause, with its cause, its sizes and a column for each phase."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from viewer.data import units
+from viewer.data.analysis.advice import advise
+from viewer.data.analysis.database import cached, strings
+from viewer.data.analysis.metadata import current_track, metadata, tracks
+from viewer.data.analysis.names import matches
+from viewer.data.analysis.pause_steps import selecting_pause
+from viewer.data.analysis.pauses import PAUSE_DIMENSIONS, PauseFilter, counted_pauses, pauses, phases, shown_pauses
+from viewer.data.analysis.selection import Moment, Selection
+from viewer.data.arrays import Array
+from viewer.data.run import Run
+from viewer.views.chips import moment_text
+from viewer.views.content import Colour, Column, Content, Lazy, Table, Target
+from viewer.views.cost_columns import row_tip
+from viewer.views.details import selected_pause
+from viewer.views.pauses.bars import colouring, top_phases
+
+_SIZES = {"before": "Heap before", "live": "Live after", "copied": "Copied", "reclaimed": "Reclaimed"}
+_CAUSES = {"reason": "Reason", "scope": "Scope", "collector": "Collector"}
+_FLAGS = {"census": " with census", "nested": ", nested", "aborted": ", aborted"}
+
+
+@dataclass
+class _PhaseTimes:
+    """One phase's time in each pause. Most pauses lack most phases, so only those that have it are stored."""
+
+    size: int
+    rows: Array  # rising
+    times: Array
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __getitem__(self, row: int, /) -> float:
+        first, stop = np.searchsorted(self.rows, [row, row + 1])
+        return float(self.times[first:stop].sum()) if stop > first else np.nan
+
+    def __array__(self, *_: Any, **__: Any) -> Array:
+        dense = np.full(self.size, np.nan)
+        dense[self.rows] = np.bincount(self.rows, self.times)[self.rows]
+        return dense
+
+
+def _text_column(key: str, title: str, codes: Array, texts: list[str]) -> Column:
+    """Return a column of few different texts. `codes` are indices into them, and -1 is unknown."""
+
+    def rank() -> Array:
+        return np.append(np.argsort(np.argsort([text.lower() for text in texts])), np.nan)[codes]
+
+    return Column(
+        key, title, "text", Lazy(len(codes), lambda row: texts[codes[row]] if codes[row] >= 0 else None), rank=rank
+    )
+
+
+def _kind_column(run: Run, track: int) -> Column:
+    """Return each pause's kind with its flags, such as `major with census`."""
+    stops = pauses(run, track)
+    combined = (stops["kind"] + 1).astype(np.int64) << len(_FLAGS)
+    for bit, flag in enumerate(_FLAGS):
+        combined = combined | stops[flag].astype(np.int64) << bit
+    present, kinds = np.flatnonzero(np.bincount(combined)), ["pause", *strings(run)]
+    texts = [
+        kinds[code >> len(_FLAGS)] + "".join(words for bit, words in enumerate(_FLAGS.values()) if code >> bit & 1)
+        for code in present.tolist()
+    ]
+    return _text_column("kind", "Kind", np.searchsorted(present, combined), texts)
+
+
+def _phase_columns(run: Run, track: int) -> list[Column]:
+    """Return the phases, the longest first. Those that are a part of another are only exported."""
+    parts, count, unit = phases(run, track), len(pauses(run, track)), tracks(run)[track].pause_unit
+    order, outermost = np.lexsort((parts.pause, parts.phase)), top_phases(run, track)
+    phase, columns = parts.phase[order], []
+    for id_ in dict.fromkeys([*outermost, *np.unique(phase).tolist()]):
+        own, name = order[slice(*np.searchsorted(phase, [id_, id_ + 1]))], strings(run)[id_]
+        times = _PhaseTimes(count, parts.pause[own], parts.duration[own])
+        about = metadata(run).explain(name)
+        columns.append(Column(f"phase/{name}", name, unit, times, shown=id_ in outermost, help=about, header=name))
+    return columns
+
+
+@cached
+def _columns(run: Run, track_id: int) -> list[Column]:
+    """Return the columns of all of a track's pauses. They outlast the selection, which only picks rows."""
+    track, stops = tracks(run)[track_id], pauses(run, track_id)
+    start = units.sentence_case(track.counts) if track.clock == "count" else "Start"
+    columns = [_kind_column(run, track_id), Column("start", start, track.time_unit, stops.start.astype(float))]
+    if stops.records("duration"):
+        columns.append(Column("length", "Length", track.pause_unit, stops["duration"], bar="time"))
+    for name in filter(stops.records, _CAUSES):
+        columns.append(_text_column(name, _CAUSES[name], stops[name], strings(run)))
+        columns[-1].shorten = metadata(run).runtime.shorten
+    for name in filter(stops.records, _SIZES):
+        columns.append(Column(name, _SIZES[name], track.size_unit, stops[name].astype(float)))
+    if stops.records("wait"):
+        about = "For the other threads to stop, before the pause."
+        columns.append(Column("wait", "Wait", track.pause_unit, stops["wait"], help=about))
+    columns += _phase_columns(run, track_id)
+    for column in columns:
+        column.keeps_order = True
+        column.missing = (lambda _: "") if not column.is_text and column.key != "length" else None
+        if column.shown and not column.is_text:
+            column.text(0)  # This finds its largest value now, and not on the window's thread.
+    return columns
+
+
+def pause_list(run: Run, selection: Selection) -> Content:
+    track = current_track(run, selection)
+    if not (track and track.pauses):
+        return Content("pause-list", "Pauses", hint=advise(run, "no_pauses", fallback="No pauses were recorded."))
+    stops, wanted = pauses(run, track.id), PauseFilter.of(selection, track.id)
+    table = Table(_columns(run, track.id), shown_pauses(run, wanted), selected=selected_pause(run, track, selection))
+    table.sort = "length" if stops.records("duration") else None
+    table.rows()  # The first sort is slow, so it too is done here.
+    if selection.search:
+        hits = np.append(matches(strings(run), selection.search), False)
+        table.included = table.included & np.any([hits[stops[name]] for name in PAUSE_DIMENSIONS], axis=0)
+    numbers, kinds, census, texts = stops["number"], stops["kind"], stops["census"], strings(run)
+
+    def colour(row: int) -> Colour:
+        return "census" if census[row] else texts[kinds[row]] if kinds[row] >= 0 else "major"
+
+    def target(row: int) -> Target:
+        select = partial(selecting_pause, pause=Moment(track.id, float(stops.start[row]), int(numbers[row])))
+        tip = row_tip(run, table, row, f"Pause at {moment_text(track, stops.start[row])}")
+
+        def show_details(selection: Selection) -> Selection:
+            return select(selection).showing(data="details")
+
+        return Target(tip, select, show_details, [("Show Details", show_details)])
+
+    table.target = target
+    if colouring(run, track.id, selection) == "kind":
+        table.colour = colour
+    listed = shown_pauses(run, wanted) if table.included is None else table.included
+    counted = int((counted_pauses(run, wanted) & listed).sum())
+    subtitle = f"{counted:,}" + " in range" * bool(wanted.range)
+    if others := int(listed.sum()) - counted:
+        subtitle += f", and {others:,} nested or sync stops that the statistics leave out"
+    return Content("pause-list", "Pauses", subtitle, table)

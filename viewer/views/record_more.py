@@ -1,0 +1,67 @@
+"""What a run does not record, and how to record it; and the switch between the measures that it does."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from viewer.data.analysis import code, focus
+from viewer.data.analysis.advice import advise
+from viewer.data.analysis.census import census, series_tracks
+from viewer.data.analysis.costs import profiles, read_costs
+from viewer.data.analysis.database import cached
+from viewer.data.analysis.measures import recorded_measures
+from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.selection import MainMeasure, Selection
+from viewer.data.model.runtime import Advice, Topic
+from viewer.data.run import Run
+from viewer.views.content import Choice, Content, Switch, Unrecorded
+
+#: Each measure's label and what it shows, and the question to ask the runtime if it is missing.
+_MEASURES: dict[MainMeasure, tuple[str, str, Topic]] = {
+    "live": ("Live", "What fills the memory", "no_census"),
+    "allocated": ("Allocated", "Who allocates, however soon it dies", "no_tree"),
+    "time": ("Time", "Where the time goes, and why the program stalls", "no_pauses"),
+}
+_NEVER_RECORDED = {"allocated": "allocation", "time": "pauses"}
+
+
+def measure_switch(run: Run, selection: Selection) -> Switch:
+    """Return the three measures. One that was not recorded is disabled, and says how to record it."""
+    choices, runtime = [], metadata(run).runtime
+    for measure, (label, about, topic) in _MEASURES.items():
+        is_recorded = measure in recorded_measures(run)
+        if not is_recorded and _NEVER_RECORDED.get(measure) in runtime.never_records and not advise(run, topic).flags:
+            about = f"{runtime.name} never records this."
+        elif not is_recorded:
+            about = f"Not recorded. {advise(run, topic).in_one_line}"
+        change = partial(Selection.measuring, measure=measure)
+        choices.append(Choice(label, measure == selection.measure, change, about, is_recorded))
+    return Switch("Measure", choices)
+
+
+def _has_all_stacks(run: Run) -> bool:
+    """Return whether it has stacks, and its runtime could add no allocation to them."""
+    return bool(code.call_tree(run)) and "allocation" in metadata(run).runtime.never_records
+
+
+@cached
+def _gaps_of_run(run: Run) -> dict[str, Advice]:
+    about, series = metadata(run), [census(run, number) for number in series_tracks(run)]
+    has_types = any(each.records("type") for each in series) or any(profile.has("type") for profile in profiles(run))
+    missing: dict[str, tuple[Topic, bool]] = {
+        "What fills the heap": ("no_census", not focus.offered_breakdowns(run, Selection())),
+        "Who allocates": ("no_tree", not (read_costs(run, "allocated", "node") or _has_all_stacks(run))),
+        "Types": ("no_types", not has_types),
+        "Pauses": ("no_pauses", "pauses" not in about.filled),
+        "Threads": ("no_threads", "threads" not in about.filled),
+        "The program's own spans and markers": ("no_events", about.filled.isdisjoint(("spans", "markers"))),
+    }
+    gaps = {title: advise(run, topic) for title, (topic, is_missing) in missing.items() if is_missing}
+    gaps |= {f"The {about.term('census')} by {each.breakdown}": Advice(each.advice) for each in series if each.advice}
+    first_with = {advice: title for title, advice in reversed(gaps.items())}
+    return {title: advice for title, advice in gaps.items() if advice.text and first_with[advice] == title}
+
+
+def gaps(run: Run, contents: Iterable[Content]) -> dict[str, Advice]:
+    """Return what to record by what it would show: first for this selection, and then for the run."""
+    caveats = {c.title: c.hint for c in contents if isinstance(c.hint, Unrecorded)}
+    return {f"{title} of this selection": Advice(*hint) for title, hint in caveats.items()} | _gaps_of_run(run)
