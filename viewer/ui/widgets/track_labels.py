@@ -38,7 +38,7 @@ def placed(chart: Chart, gutter: QRectF, first_level: int, levels: int) -> list[
     if chart.levels:
         height = gutter.height() / levels
     else:
-        height, top, levels = LINE_HEIGHT, top - 4, max(int((gutter.height() + 10) // LINE_HEIGHT), 2)
+        height, top, levels = LINE_HEIGHT, top - 6, max(int((gutter.height() + 12) // LINE_HEIGHT), 2)
         if len(labels) > levels:
             rest = labels[levels - 1 :]
             tip = "\n".join(f"{label.name}: {label.figures[0][1]}" for label in rest)
