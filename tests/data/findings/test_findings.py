@@ -115,6 +115,21 @@ def test_causes_that_other_runtimes_record():
     ]
 
 
+def test_callers_that_share_a_routine_are_alternatives_where_only_calls_were_counted():
+    allocator = found(EXAMPLES / "mercury/Prof.Decl")[0]
+    callers = "logscan.report.format_row/2 or logscan.report.render_rows/4"
+    assert allocator.title == f"Top allocator: {callers}, by way of string.append/3"
+    assert "cannot tell for which caller" in allocator.text
+
+
+def test_a_heap_that_is_loaded_and_then_stands_still_is_no_leak(write):
+    live = {0.01: 1.5, 0.04: 5.3, 0.1: 16, 0.29: 45, 0.67: 84, 1.0: 131, 1.7: 200, 1.96: 200, 2.22: 200}
+    for last, leaks in ((200, False), (260, True)):
+        readings = live | {1.96: (200 + last) / 2, 2.22: last}
+        log = gc_log([(10**6, int(size * 10**6), 0.001, time, 1) for time, size in readings.items()])
+        assert ("leak" in kinds(write(f"{last}.gclog", log))) == leaks
+
+
 def test_the_glossary_knows_the_runtimes_words(demo):
     assert all(
         metadata(demo).explain(term)

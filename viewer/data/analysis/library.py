@@ -58,6 +58,27 @@ def charged_grouping(run: Run, groups: Grouping) -> Grouping:
     return group_bands(run, replace(recorded, bands=bands), "procedure")
 
 
+def rival_callers(run: Run, procedure: int) -> list[int]:
+    """Return the own procedures that share a library routine, if only their calls were counted; most calls first.
+
+    Any one of them may have made the calls that cost much, so none can be singled out.
+    """
+    costs = read_costs(run, "allocated", "node")
+    if not (library_procedures(run)[procedure] and costs and costs.scope.estimated):
+        return []
+    tree = call_tree(run)
+    nodes = np.flatnonzero(tree.procedure == procedure)
+    shares = np.bincount(tree.procedure[own_callers(run)[nodes]], costs.self_costs[costs.unit][nodes])
+    callers = [caller for caller in np.argsort(-shares, kind="stable").tolist() if shares[caller] > 0]
+    return callers if len(callers) > 1 else []
+
+
+def one_of(run: Run, callers: list[int]) -> str:
+    """Return the names of rival callers as `a or b`, or `a or 4 others`."""
+    first, second = (metadata(run).runtime.shorten(procedures(run).unique_name[caller]) for caller in callers[:2])
+    return f"{first} or {second if len(callers) == 2 else f'{len(callers) - 1} others'}"
+
+
 def likely_caller(run: Run, procedure: int) -> int | None:
     """Return the own procedure for which a library routine does most of its allocation, if there is one."""
     if not (library_procedures(run)[procedure] and (costs := read_costs(run, "allocated", "node"))):

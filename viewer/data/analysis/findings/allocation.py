@@ -11,7 +11,7 @@ from viewer.data.analysis.code import call_tree, procedures
 from viewer.data.analysis.costs import read_costs, whole_run_allocation
 from viewer.data.analysis.findings.finding import Finding, showing
 from viewer.data.analysis.key_metrics import key_metrics
-from viewer.data.analysis.library import by_way_of, library_procedures, own_callers
+from viewer.data.analysis.library import by_way_of, library_procedures, one_of, own_callers, rival_callers
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Quality
 from viewer.data.analysis.names import short_source
@@ -33,6 +33,7 @@ class Allocator(NamedTuple):
     among: int
     routine: str | None = None  # of a library, which does most of this allocation for it
     estimated: bool = False
+    shared_routine: int | None = None  # whose cost this is, if it cannot be split between its callers
 
 
 def largest_allocator(run: Run, by: str) -> Allocator | None:
@@ -56,6 +57,10 @@ def largest_allocator(run: Run, by: str) -> Allocator | None:
     top = int(charged.argmax())
     nodes = np.flatnonzero(charged_to == top)
     routine = by_way_of(run, nodes, weights[nodes])
+    heaviest = int(call_tree(run).procedure[nodes[weights[nodes].argmax()]])
+    if routine and top in rival_callers(run, heaviest):
+        amount = amounts[heaviest]
+        return Allocator(known.subject(top), amount, unit, amount / total, among, shared_routine=heaviest)
     return Allocator(
         known.subject(top), charged[top], unit, charged[top] / total, among, routine, by_node.scope.estimated
     )
@@ -69,7 +74,7 @@ def top_allocator(run: Run) -> Iterator[Finding]:
         is_dominant = top.share >= _DOMINANT_SHARE and top.among >= _FEWEST_ALLOCATORS
         is_worth_saying = units.in_bytes(top.amount / top.share, top.unit) >= _WORTH_SAYING
         if is_worth_saying and (is_dominant or (by == "procedure" and _keeps_little(run, top))):
-            yield _finding(run, top)
+            yield _finding(run, top) if top.shared_routine is None else _shared_finding(run, top, top.shared_routine)
 
 
 def _keeps_little(run: Run, top: Allocator) -> bool:
@@ -77,6 +82,17 @@ def _keeps_little(run: Run, top: Allocator) -> bool:
     peaks = [peak for key in ("peak_live", "peak_residency") if (peak := key_metrics(run).get(key))]
     live = max((units.in_bytes(peak.value, peak.unit) for peak in peaks if peak.quality is Quality.EXACT), default=0)
     return units.in_bytes(top.amount / top.share, top.unit) >= _CHURN * live
+
+
+def _shared_finding(run: Run, top: Allocator, routine: int) -> Finding:
+    subject = procedures(run).subject(routine)
+    name = metadata(run).runtime.shorten(subject.name)
+    title = f"Top allocator: {one_of(run, rival_callers(run, routine))}, by way of {name}"
+    text = f"{name} allocates {units.brief(top.amount, top.unit)}, {top.share:.1%} of all. "
+    text += "Only calls were counted, so the profile cannot tell for which caller."
+    evidence = showing(lambda selection: selection.choose(subject).showing(code="inverted"))
+    advice = advise(run, "allocator", subject.name)
+    return Finding("allocator", top.subject.name, title, text, advice, min(top.share, 0.99), evidence, "allocated")
 
 
 def _finding(run: Run, top: Allocator) -> Finding:

@@ -45,7 +45,8 @@ def coverage(run: Run, *, is_only_finding: bool) -> Finding:
     sentences = [verdict.why]
     if timed and timed.own.any():
         longest = units.brief(timed.stops["duration"][timed.own].max(), "seconds")
-        sentences.append(f"The longest of {units.plural(timed.own.sum(), 'pause')} takes {longest}.")
+        counted = units.plural(timed.own.sum(), "pause") + " without a census" * bool(timed.stops["census"].any())
+        sentences.append(f"The longest of {counted} takes {longest}.")
     never_recorded = metadata(run).runtime.never_records
     unchecked = [] if timed or "pauses" in never_recorded else ["the length of pauses"]
     if not whole_run_allocation(run, "procedure"):

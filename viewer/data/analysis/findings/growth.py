@@ -18,6 +18,9 @@ _LEAST_GROWTH = 0.03  # of the size
 _ABOVE_NOISE = 3  # times
 _SHORTEST_RISE = 0.13  # of the run, for the middle half of the growth; a shorter one is a single jump
 _LATE = 0.7  # of the run: at least a quarter of the growth must come after this
+_LEVEL = 0.0001  # of the growth: a smaller change is none
+_PLATEAU_SAMPLES = 3
+_SHORTEST_PLATEAU = 0.2  # of the run
 _EARLIEST_PEAK = 0.13  # of the run: an earlier peak belongs to the start-up
 _RISE_BEGUN = 0.03  # of the growth: the rise is said to start where the floor has made this much of it
 _NEAR_TOP = 0.9  # of its height
@@ -68,7 +71,17 @@ def _windows(progress: Array, sizes: Array, count: int) -> tuple[Array, Array]:
     )
 
 
+def _has_levelled_off(progress: Array, sizes: Array) -> bool:
+    """Return whether it rose at every sample and then stood still. With few samples, that end says most."""
+    is_level = np.abs(np.diff(sizes)) <= _LEVEL * np.ptp(sizes)
+    first = int(is_level.argmax())
+    is_long_enough = len(sizes) - first >= _PLATEAU_SAMPLES and 1 - progress[first] >= _SHORTEST_PLATEAU
+    return bool(is_level[first:].all() and is_long_enough)
+
+
 def _keeps_rising(progress: Array, sizes: Array) -> bool:
+    if _has_levelled_off(progress, sizes):
+        return False
     progress, sizes = _windows(progress, sizes, _WINDOWS)
     floor = _floor(sizes)
     after_warm_up = floor[max(int(np.searchsorted(progress, _WARM_UP, "right")) - 1, 0)]

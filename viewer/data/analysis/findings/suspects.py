@@ -15,7 +15,7 @@ from viewer.data.analysis.findings.finding import Finding, showing
 from viewer.data.analysis.findings.growth import Growth, leak_growth
 from viewer.data.analysis.groupings import Grouping
 from viewer.data.analysis.heap import has_samples, heap_samples
-from viewer.data.analysis.library import by_way_of, likely_caller
+from viewer.data.analysis.library import by_way_of, likely_caller, one_of, rival_callers
 from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.names import short_source
 from viewer.data.analysis.selection import Range
@@ -95,6 +95,8 @@ def blamed(run: Run, groups: Grouping, group: int) -> Blamed:
         bands = bands[recorded.bands["node"][bands] >= 0]
         routine = by_way_of(run, recorded.bands["node"][bands], recorded.band_weights[bands])
     elif procedure is not None and (caller := likely_caller(run, procedure)) is not None:
+        if rivals := rival_callers(run, procedure):
+            return Blamed(known.unique_name[caller], f"{one_of(run, rivals)}, by way of {shorten(name)}", None)
         name, routine, place = known.unique_name[caller], name, short_source(known.src[caller])
     return Blamed(name, shorten(name) + (f", by way of {shorten(routine)}" if routine else ""), place)
 
