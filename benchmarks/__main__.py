@@ -112,6 +112,7 @@ class Benchmark:
         for name, path in {
             **{name: self.big(name) for name in BIG},
             "wide tree": inputs.wide_tree(self.scratch),
+            "a million pauses": inputs.million_pauses(self.scratch),
         }.items():
             results = self._window("work", [path])[1]
             cells = (

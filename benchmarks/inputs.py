@@ -1,4 +1,4 @@
-"""The inputs that no runtime writes for us: repeated logs, and a very wide tree."""
+"""The inputs that no runtime writes for us: repeated logs, a million pauses, and a very wide tree."""
 
 from pathlib import Path
 
@@ -15,6 +15,17 @@ LOGS = {
 def repeated(sample: Path, size: int, folder: Path) -> Path:
     target, text = folder / f"{size}-{sample.name}", sample.read_bytes()
     target.write_bytes(text * (size // len(text)))
+    return target
+
+
+def million_pauses(folder: Path) -> Path:
+    """A -S log, whose window opens on the list of pauses."""
+    lines = ["    Alloc    Copied     Live     GC     GC      TOT      TOT  Page Flts"]
+    for row in range(1_000_000):
+        live, pause, end = row * 7919 % 1_000_003, row * 31 % 9 / 1000, (row + 1) / 100
+        times = f"{pause:6.3f} {pause:6.3f} {end:8.3f} {end:8.3f}"
+        lines.append(f"{1_000_000:9} {live:9} {live:9} {times}    0    0  (Gen:  {int(row % 500 == 0)})")
+    (target := folder / "million.gclog").write_text("\n".join(lines) + "\n")
     return target
 
 

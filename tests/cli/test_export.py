@@ -85,6 +85,9 @@ def test_thread_selects_by_name_or_id(export, heapglass, tmp_path):
     for thread in ("worker-3", 8):
         [row] = export(log, "--view", "threads", "--thread", thread)
         assert (row["Thread"], row["Running (seconds, whole run)"]) == ("worker-3", "0.001548291")
+    counts = [len(export(log, "--view", "messages", "--thread", f"worker-{number}")) for number in (1, 2, 3)]
+    assert min(counts) > 0
+    assert sum(counts) == len(export(log, "--view", "messages")) == 2 * 66
     status, _, errors = heapglass("export", log, "--view", "threads", "--thread", "x", "-o", tmp_path / "a.csv")
     assert (status, "no thread named x" in errors) == (2, True)
 

@@ -20,16 +20,16 @@ def test_charging_a_procedure_to_its_callers_is_a_chip(app, write):
         return {name: line["Allocated"] for name, line in user.lines(flat).items() if name != "MAIN"}
 
     user.pick_from_context_menu(flat, "append", "Charge append to Its Callers")
-    assert user.chips == ["append in callers"]
+    assert user.chips == ["append charged to callers"]
     assert self_costs() == {"load": "710 B", "save": "220 B"}
-    user.press(user.page.bar, "Remove append in callers")
+    user.press(user.page.bar, "Remove append charged to callers")
     assert self_costs() == {"append": "900 B", "load": "10 B", "save": "20 B"}
 
 
 def test_one_key_folds_the_library_in_the_table_and_in_the_periods(app):
     user = app(*MERCURY)
     user.keys("O")
-    assert user.chips == ["libraries folded"]
+    assert user.chips == ["own code"]
     guilty = "logscan.report.format_row/2"
     assert user.names(user.code.table)[0] == user.names(user.heap.side)[0] == guilty
     assert user.lines(user.code.table)[guilty]["Allocated"] == user.lines(user.heap.side)[guilty][""] == "25.6 GB"

@@ -2,12 +2,13 @@
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QTextDocument
+from PySide6.QtGui import QFontMetricsF, QTextDocument
 from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit
 
 from tests.support import DEMO, EXAMPLES, FAULTS, GHC, LEAK, SAMPLES
 from tests.ui.driver import LEFT
 from viewer.ui.parts import theme
+from viewer.ui.parts.painting import fitted_name
 from viewer.ui.parts.text import tooltip
 from viewer.views.registry import VIEWS
 
@@ -97,6 +98,19 @@ def test_a_single_census_is_ranked_bars(app):
     user = app(SAMPLES / "spidermonkey/census/sm102-leaky-class.json", siblings=False)
     assert list(user.heap.content.chart.y.names[:3]) == ["Map", "Object", "Date"]
     assert user.page.findings.cards[0].finding.text == "The largest type is Map, with 5.4 MB."
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [
+        ("Data.Map.Strict.Internal.insertWith", "…insertWith"),
+        ("logscan.report.layout.format_row/2", "…format_row"),
+        ("ingest.go/ingest/main.loop/main/Main.CAF", "ingest.go"),
+    ],
+)
+def test_a_name_that_is_too_long_loses_its_module_and_never_its_start(app, name, start):
+    app()
+    assert fitted_name(name, QFontMetricsF(theme.font(13)), 130).startswith(start)
 
 
 def test_a_tooltip_wraps_only_between_words(app):

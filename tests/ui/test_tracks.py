@@ -87,6 +87,32 @@ def test_a_track_is_hidden_shown_and_resized(app):
     assert user.track("threads").height() == pytest.approx(before + 40, abs=1)
 
 
+def test_showing_or_hiding_one_track_leaves_the_others_alone(app):
+    user = app(FAULTS / "batches.eventlog")
+    user.resize(1280, 720)
+    assert shown_tracks(user) == ["Threads"]
+    toggle_track(user, "Threads")
+    assert shown_tracks(user) == []
+    toggle_track(user, "Threads")
+    toggle_track(user, "Capabilities")
+    assert shown_tracks(user) == ["Threads", "Capabilities"]
+
+
+def test_the_track_scrolls_to_the_selected_thread(app):
+    user = app(FAULTS / "batches.eventlog")
+    user.resize(1280, 720)
+    user.keys("Shift+T")
+    user.click_row(user.data.table, "IOManager on cap 0")
+    assert "IOManager on cap 0" in [label.name for label, _ in user.track("threads").chart.row_labels()]
+
+
+def test_a_pause_names_the_spans_that_it_interrupted(app):
+    user = app(FAULTS / "batches.eventlog")
+    user.keys("L", "D")
+    assert user.names(user.data.table)[0] == "Spans under way"
+    assert "batch, in worker-3" in user.names(user.data.table)
+
+
 def test_the_usual_counters_are_shown_where_there_is_room_and_any_can_be_plotted(app):
     user = app(EXAMPLES / "xsb/leak.log")
     user.resize(1920, 1080)

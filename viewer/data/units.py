@@ -25,7 +25,7 @@ _TIME_FACTORS = {
     "h": 3600,
 }
 #: The factor, unit and decimals of a column of times, by the least that its largest value is.
-_TIME_STYLES = ((1000, 1, "s", 1), (1, 1, "s", 3), (0.1, 1e3, "ms", 1), (0.01, 1e3, "ms", 2), (0, 1e3, "ms", 3))
+_TIME_STYLES = ((1000, 1, "s", 1), (1, 1, "s", 3), (0.01, 1e3, "ms", 2), (0, 1e3, "ms", 3))
 _CONTROL = re.compile("[\\x00-\\x1f\\x7f-\\x9f\\u2028-\\u202e\\u2066-\\u2069]")
 _AMOUNT = re.compile(r"\s*([0-9]+\.?[0-9]*|\.[0-9]+)\s*([a-zµμ]*)\s*")
 

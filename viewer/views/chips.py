@@ -94,8 +94,8 @@ def _folding_chips(folds: Folding, shorten: Callable[[str], str]) -> list[Chip]:
     for field, names in (("procedures", folds.procedures), ("modules", folds.modules)):
         for name in names:
             remove = folding(**{field: tuple(other for other in names if other != name)})
-            shown.append(Chip("fold", f"{shorten(name)}{'.*' * (field == 'modules')} in callers", remove))
-    shown += [Chip("fold", "libraries folded", folding(library=False))] * folds.library
+            shown.append(Chip("fold", f"{shorten(name)} charged to callers", remove))
+    shown += [Chip("fold", "own code", folding(library=False))] * folds.library
     return shown + [Chip("fold", "recursion folded", folding(recursion=False))] * folds.recursion
 
 

@@ -8,7 +8,8 @@ from viewer.data import units
 from viewer.data.analysis.advice import advise
 from viewer.data.analysis.counters import Counter, counter_values
 from viewer.data.analysis.database import cached_recent, strings
-from viewer.data.analysis.metadata import current_track, metadata, tracks
+from viewer.data.analysis.events import spans, spans_at
+from viewer.data.analysis.metadata import current_track, metadata, thread_names, tracks
 from viewer.data.analysis.pauses import PauseFilter, counted_pauses, pauses, phases
 from viewer.data.analysis.selection import Selection, Subject, setting, showing_track
 from viewer.data.arrays import Array
@@ -20,6 +21,7 @@ from viewer.views.content import Column, Content, Outline, Table, Target
 from viewer.views.tracks.counters import counter_key
 
 _PHASES = "Phases"
+_MOST_SPANS = 8
 _TIMES = {"duration": "Pause", "wait": "Waiting to stop", "budget": "Budget"}
 _SIZES = {"before": "Heap before", "live": "Live after", "copied": "Copied", "reclaimed": "Reclaimed"}
 #: The topic and unit of a printed total, by how its name ends.
@@ -102,6 +104,17 @@ def _range_details(run: Run, wanted: PauseFilter) -> list[Detail]:
     return lines + [_of_counter(c, c.topic if c.adds else f"{c.topic} (largest)") for c in counters]
 
 
+def _spans_under_way(run: Run, track: Track, row: int) -> list[Detail]:
+    """Return what the program was doing when a pause began, each with its thread and its length."""
+    table, lines = spans(run, track.id), []
+    for span in spans_at(run, track.id, pauses(run, track.id).start[row])[:_MOST_SPANS]:
+        name = ", in ".join(
+            filter(None, (strings(run)[table["name"][span]], thread_names(run).get(table["thread"][span])))
+        )
+        lines.append(Detail("Spans under way", name, table["stop"][span] - table["start"][span], "seconds"))
+    return lines
+
+
 def _of_counter(counter: Counter, topic: str) -> Detail:
     return Detail(topic, counter.name, counter.value, counter.unit, track=counter_key(counter))
 
@@ -112,7 +125,12 @@ def details(run: Run, selection: Selection) -> Content:
     if track and (row := selected_pause(run, track, selection)) is not None:
         counters = counter_values(run, track.id, None, int(pauses(run, track.id)["number"][row]))
         parts, own = _pause_details(run, track, row)
-        lines = parts + own + [_of_counter(counter, counter.topic) for counter in counters]
+        lines = (
+            parts
+            + _spans_under_way(run, track, row)
+            + own
+            + [_of_counter(counter, counter.topic) for counter in counters]
+        )
         subtitle = " · ".join([_title(run, track, row), *_causes(run, track, row)])
     elif track:
         lines = _range_details(run, PauseFilter.of(selection, track.id))

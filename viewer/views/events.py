@@ -8,7 +8,7 @@ from viewer.data.analysis.advice import advise
 from viewer.data.analysis.census import census
 from viewer.data.analysis.database import cached_recent, strings
 from viewer.data.analysis.focus import offered_breakdowns
-from viewer.data.analysis.metadata import current_track
+from viewer.data.analysis.metadata import current_track, thread_names
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.pauses import PauseFilter
 from viewer.data.analysis.selection import Moment, Scope, Selection, setting
@@ -69,15 +69,15 @@ def messages(run: Run, selection: Selection) -> Content:
     track = current_track(run, selection)
     if not (track and len(events.messages(run, track.id).times)):
         return Content("messages", "Messages", hint=advise(run, "no_events", fallback="No messages were recorded."))
-    (times, texts), span, moment = (
-        events.messages(run, track.id),
-        selection.range_on(track.id),
-        selection.moment_on(track.id),
-    )
+    (times, texts, threads), names = events.messages(run, track.id), thread_names(run)
+    span, moment = selection.range_on(track.id), selection.moment_on(track.id)
     table = Table([Column("message", "Message", "text", texts), Column("time", "Time", track.time_unit, times)])
     table.included = _matching_messages(run, track.id, selection.search)
     if span:
         table.included = table.included & (times >= span.start) & (times <= span.stop)
+    if selection.thread is not None:
+        table.included = table.included & (threads == selection.thread)
+    table.detail = lambda row: names.get(threads[row])
     table.selected = nearest(times, moment.time) if moment else None
     table.target = lambda row: Target(
         f"{texts[row]}\n{units.exact(times[row], track.time_unit)}", setting(moment=Moment(track.id, float(times[row])))

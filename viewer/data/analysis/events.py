@@ -37,11 +37,16 @@ def span_range(run: Run, track: int, span: int) -> Range:
     return Range(track, float(table["start"][span]), float(table["stop"][span]), strings(run)[table["name"][span]])
 
 
-def span_at(run: Run, track: int, time: float) -> Range | None:
-    """Return the innermost of the program's own spans at a moment."""
+def spans_at(run: Run, track: int, time: float) -> list[int]:
+    """Return the program's own spans that are under way at a moment, the latest first."""
     table = spans(run, track)
     around = (table["start"] <= time) & (time <= table["stop"]) & (table["lane"] == string_id(run, "program"))
-    return span_range(run, track, int(np.flatnonzero(around)[-1])) if around.any() else None
+    return list(np.flatnonzero(around)[::-1].tolist())
+
+
+def span_at(run: Run, track: int, time: float) -> Range | None:
+    """Return the innermost of the program's own spans at a moment."""
+    return next((span_range(run, track, span) for span in spans_at(run, track, time)), None)
 
 
 def pause_time_by_group(run: Run, wanted: PauseFilter, chosen: Array, group_of_span: Array) -> Array:
@@ -76,18 +81,23 @@ class Texts(NamedTuple):
     texts: Array
 
 
+class Messages(NamedTuple):
+    times: Array
+    texts: Array
+    threads: Array  # -1 where it is not known
+
+
 @cached
 def markers(run: Run, track: int) -> Texts:
     return Texts(*columns(run, "SELECT time, text FROM private.markers WHERE track = ? ORDER BY time", track).values())
 
 
 @cached
-def messages(run: Run, track: int) -> Texts:
+def messages(run: Run, track: int) -> Messages:
     """Return what the program logged, with its markers."""
-    query = (
-        "SELECT time, text FROM (FROM private.messages UNION ALL FROM private.markers) WHERE track = ? ORDER BY time"
-    )
-    return Texts(*columns(run, query, track).values())
+    query = """SELECT time, text, coalesce(thread, -1) AS thread
+        FROM (FROM private.messages UNION ALL FROM private.markers) WHERE track = ? ORDER BY time"""
+    return Messages(*columns(run, query, track).values())
 
 
 @cached

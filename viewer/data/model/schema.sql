@@ -68,8 +68,8 @@ CREATE TABLE private.heap (
 -- `phase` is a path such as 'Sweep/FinObj'.
 CREATE TABLE private.phases (track INTEGER, number INTEGER, phase string_id, duration DOUBLE);
 CREATE TABLE private.counters (track INTEGER, number INTEGER, time DOUBLE, counter INTEGER, value DOUBLE);
-CREATE TABLE private.markers (track INTEGER, time DOUBLE, text VARCHAR);
-CREATE TABLE private.messages (track INTEGER, time DOUBLE, text VARCHAR);
+CREATE TABLE private.markers (track INTEGER, time DOUBLE, text VARCHAR, thread INTEGER);
+CREATE TABLE private.messages (track INTEGER, time DOUBLE, text VARCHAR, thread INTEGER);
 CREATE TABLE private.spans (
     track INTEGER, lane string_id, name string_id, detail VARCHAR, start DOUBLE, stop DOUBLE, thread INTEGER
 );
@@ -99,8 +99,8 @@ CREATE VIEW tracks AS SELECT track, name, clock FROM private.tracks;
 CREATE VIEW totals AS FROM private.totals;
 CREATE VIEW procedures AS FROM private.procedures;
 CREATE VIEW calls AS FROM private.calls;
-CREATE VIEW markers AS FROM private.markers;
-CREATE VIEW messages AS FROM private.messages;
+CREATE VIEW markers AS SELECT track, time, text FROM private.markers;
+CREATE VIEW messages AS SELECT track, time, text FROM private.messages;
 CREATE VIEW closures AS FROM private.closures;
 
 CREATE VIEW tree AS

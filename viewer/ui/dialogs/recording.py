@@ -1,13 +1,13 @@
 """The dialogs on how a run was recorded, and on how to record more."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QDialog, QLayout, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QLayout, QPlainTextEdit, QWidget
 
 from viewer.data import units
 from viewer.data.model.runtime import Advice
 from viewer.ui.dialogs.small import dialog
 from viewer.ui.parts import theme
-from viewer.ui.parts.layouts import column, row
+from viewer.ui.parts.layouts import column
 from viewer.ui.parts.widgets import Hint, button, label
 
 _WIDTH = 720
@@ -25,13 +25,15 @@ def record_more(parent: QWidget, gaps: dict[str, Advice]) -> QDialog:
 
 def command_line(parent: QWidget, facts: dict[str, str]) -> QDialog:
     """Open what is known of how the program was run."""
-    lines = [f"{title + ':':<15}{units.printable(text)}" for title, text in facts.items()]
+    lines = [f"{title}\n  {units.printable(text)}" for title, text in facts.items()]
     lines += ["", "These files do not record the command line."] * ("Command line" not in facts)
     view = QPlainTextEdit("\n".join(lines), readOnly=True, tabChangesFocus=True)
     view.setAccessibleName("Command line and flags")
     view.setFont(theme.font(12, mono=True))
-    view.setMinimumSize(_WIDTH, 150)
+    view.setMinimumSize(_WIDTH, 240)
     view.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     copy = button("Copy Command Line", lambda: QApplication.clipboard().setText(facts["Command line"]))
     copy.setEnabled("Command line" in facts)
-    return dialog(parent, "Command Line and Flags", view, row(copy, None))
+    shown = dialog(parent, "Command Line and Flags", view)
+    shown.findChildren(QDialogButtonBox)[0].addButton(copy, QDialogButtonBox.ButtonRole.ActionRole)
+    return shown

@@ -28,7 +28,7 @@ class RunPage(QWidget):
     def __init__(self, state: SelectionState) -> None:
         super().__init__()
         self.bar, self.findings, self.dashboard = TopBar(state), FindingsBar(Hint()), Dashboard()
-        self.tracks_menu = TracksMenu(self, state, self.dashboard.stack.shown_tracks)
+        self.tracks_menu = TracksMenu(self, state, self.dashboard.stack)
         self.tracks, self.record_more = QPushButton("Tracks ▾"), button("Record more", self.recipes_asked.emit)
         self.tracks.setMenu(self.tracks_menu)
         self.tracks.setAccessibleName("Show or hide tracks")

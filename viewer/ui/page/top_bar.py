@@ -16,6 +16,8 @@ from viewer.ui.session.state import SelectionState
 from viewer.ui.widgets.switch import SwitchButtons
 from viewer.views.chips import Chip
 
+_CHIPS_THAT_NEED_ROOM = 3
+
 
 class TopBar(QFrame):
     range_asked = Signal()
@@ -75,6 +77,7 @@ class TopBar(QFrame):
         self.chips = answer.chips
         if self.chips and self.chips[0].kind == "drill":
             self.chips = [Chip("root", "All", setting(drill=()), click=setting(drill=())), *self.chips]
+        self._about.setVisible(len(self.chips) < _CHIPS_THAT_NEED_ROOM)
         appearance = [(chip.kind, chip.text, chip.colour) for chip in self.chips]
         if appearance != self._appearance:
             self._appearance = appearance

@@ -66,7 +66,9 @@ def fitted_name(name: str, metrics: QFontMetricsF, width: float) -> str:
     """Return a name that fits a width. It loses its module first and then its end, but never its start."""
     if metrics.horizontalAdvance(name) <= width:
         return name
-    unqualified = _MODULE.sub(lambda module: "" if module.start() else "…", name)
+    # A small letter starts a module only in `list.map/3` or `std::sort`. In `ingest.go` it starts the name.
+    has_module = name[:1].isupper() or ":" in name or name.rpartition("/")[2].isdigit()
+    unqualified = _MODULE.sub(lambda module: "" if module.start() else "…", name) if has_module else name
     return metrics.elidedText(unqualified, Elide.ElideRight, width)
 
 

@@ -21,6 +21,10 @@ _LOWEST_WITH_TICKS = 60
 _SCROLL_BAR = 9
 
 
+def _selected_level(chart: Chart | None) -> int | None:
+    return next((label.level for label in chart.row_labels if label.selected), None) if chart else None
+
+
 class Plot(pg.GraphicsView):  # type: ignore[misc]
     """One ViewBox of curves. Axes and labels are painted round it, at fixed margins, so that charts line up.
 
@@ -52,10 +56,13 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.setMinimumWidth(120)
 
     def show_chart(self, chart: Chart) -> None:
-        self.chart = chart
+        was_selected, self.chart = _selected_level(self.chart), chart
         self.shade = (chart.range.start, chart.range.stop) if chart.range else None
         self.setBackground(theme.colour("card"))
         self._lay_out()
+        level, bar = _selected_level(chart), self.level_bar
+        if level is not None and level != was_selected and not 0 <= level - bar.value() < bar.pageStep():
+            bar.setValue(level)
 
     def data_point(self, at: QPointF) -> QPointF:
         self.box.prepareForPaint()
@@ -142,7 +149,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         elif chart.levels is None:
             marks = ticks.ticks(self._y, self._y_ticks * 1.3)
             if chart.caption and frame.height() < _LOWEST_WITH_TICKS:  # The caption stands where the others would.
-                marks = [(0, "0"), (self._y.high, units.brief(self._y.high, self._y.unit).replace(".0%", "%"))]
+                marks = [(0, "0"), (chart.y.high, units.brief(chart.y.high, chart.y.unit))]
             chart_axes.draw_y_axis(painter, scale, frame, marks, caption)
         if self._has_x_axis:
             chart_axes.draw_x_axis(painter, scale, frame, chart.x, self.width())

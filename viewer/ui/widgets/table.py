@@ -20,6 +20,7 @@ from viewer.views.content import Content, Table, Target
 
 ROW_HEIGHT = 22
 _COMPACT_ROW_HEIGHT = 17
+_ROOM_FOR_A_NAME = 150
 
 
 class TableView(QTableView):
@@ -150,7 +151,7 @@ class TableView(QTableView):
         """Drop leading levels of indentation where the rows on screen are too deep for their names to fit."""
         first = max(self.rowAt(0), 0)
         depths = self.lines.rows.depths[first : first + self.viewport().height() // ROW_HEIGHT + 1]
-        shift = max(int(depths.max(initial=0)) - max((self.columnWidth(0) - 190) // INDENT, 3), 0)
+        shift = max(int(depths.max(initial=0)) - max((self.columnWidth(0) - _ROOM_FOR_A_NAME) // INDENT, 3), 0)
         if shift != self._dropped_levels:
             self._dropped_levels = shift
             self.viewport().update()

@@ -71,13 +71,16 @@ class Heading(QHeaderView):
             self._draw_scope(painter, cell, section)
         painter.restore()
 
+    def _is_in_view(self, section: int) -> bool:
+        return self.sectionViewportPosition(section) + self.sectionSize(section) <= self.viewport().width()
+
     def _draw_scope(self, painter: QPainter, cell: QRectF, section: int) -> None:
         """Draw this section's part of the label and the line over the columns that share its scope."""
         columns, first, last = self._model.columns, section, section
         scope = columns[section].scope
         while first > 0 and columns[first - 1].scope == scope:
             first -= 1
-        while last + 1 < len(columns) and columns[last + 1].scope == scope:
+        while last + 1 < len(columns) and columns[last + 1].scope == scope and self._is_in_view(last + 1):
             last += 1
         left = self.sectionViewportPosition(first) + 8
         right = self.sectionViewportPosition(last) + self.sectionSize(last) - PADDING

@@ -12,7 +12,7 @@ from viewer.views.content import Chart, RowLabel, Target
 
 LINE_HEIGHT = 14
 _LEFT, _RIGHT = 14, 12  # margins that line the labels up with a legend's
-_FIGURE_WIDTH = 96  # of one that has a swatch, so that those of all rows line up
+_FIGURE_WIDTH = 102  # of one that has a swatch, so that those of all rows line up
 
 
 class PlacedLabel(NamedTuple):

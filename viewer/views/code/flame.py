@@ -115,12 +115,12 @@ def flame(run: Run, selection: Selection, *, inverted: bool = False) -> Content:
     direction = Switch(
         "Direction", [Choice(text, form == view, displaying(code=form)) for form, text in forms.items()], 0
     )
+    whole = units.brief(totals[tops].sum(), widths.unit)
+    subtitle = f"{_TITLES[widths.measure].lower()}: {whole}, {scope_label(widths.scope)}"
     return Content(
         view,
         common.code_title(run) if is_as_asked else f"{_TITLES[widths.measure]}, not {selection.measure}",
-        f"{_TITLES[widths.measure].lower()}, {scope_label(widths.scope)}"
-        if is_as_asked
-        else "all that its stacks have",
+        subtitle if is_as_asked else "all that its stacks have",
         chart=Chart(Axis("share", 0, 1), Axis("count", -levels, 0), [boxes], target=target, levels=levels),
         switches=[*common.library_switch(run, selection), direction],
         rows=lambda: Table([paths, costs], totals > 0 if inverted else subtree.inside),

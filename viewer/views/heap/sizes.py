@@ -110,4 +110,6 @@ def allocation_rate(run: Run, selection: Selection) -> Content:
     side = Table([Column("name", "In range" if span else "Whole run", "text", names), values])
     rows = Table([Column("from", "From", "seconds", selected_edges[:-1]), Column("rate", "Rate", unit, selected_rates)])
     subtitle = "pauses and the profiler's own allocation included" if with_overhead else "pauses included"
+    if selection.all_subjects or selection.thread is not None:
+        subtitle = f"of the whole program, not the selection · {subtitle}"
     return Content("rate", "Allocation rate", subtitle, chart=chart, side=side, rows=lambda: rows)

@@ -28,4 +28,8 @@ def top_chart(run: Run, selection: Selection) -> Content:
     if read_costs(run, measure, "node") and (graph := flame(run, selection)).chart:
         graph.title, graph.switches = "Flame graph", []
         return graph
-    return flows.ranked_costs(run, selection, measure) or heap(run, selection)
+    if ranking := flows.ranked_costs(run, selection, measure):
+        return ranking
+    live = heap(run, selection)
+    live.subtitle = " · ".join(filter(None, ("in place of a chart that needs a clock", live.subtitle)))
+    return live

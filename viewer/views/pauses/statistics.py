@@ -85,6 +85,8 @@ def pause_content(run: Run, selection: Selection, view: str) -> tuple[Track | No
     track, content = current_track(run, selection), Content(view, "GC pauses")
     if track:
         content.side, content.subtitle = statistics_table(run, track, selection, _ALWAYS_IN_VIEW), track.note or ""
+    if selection.thread is not None:
+        content.subtitle = " · ".join(filter(None, ("of all threads", content.subtitle)))
     if not (track and track.pauses):
         content.hint = advise(run, "no_pauses", fallback="No pauses were recorded.")
         return None, content

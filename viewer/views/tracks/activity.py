@@ -22,6 +22,7 @@ _MOST_PROCESSORS = 64
 _BUSY_SHARE = 0.01  # of the time that all threads ran
 _STEPS = 500
 _STRIP_UNDER_SPANS = 0.25  # of a level
+_ABOUT_COLLECTING = "Collecting includes the wait for the others to stop and to go on, so it may exceed the pauses."
 _VERBS = {"running": "ran", "collecting": "GC", "blocked": "blocked"}
 
 
@@ -34,8 +35,14 @@ def busy_threads(run: Run, track: int) -> list[int]:
     running = state_times(run, track, "thread", None).total("running", len(ids))
     has_spans = np.isin(ids, events.spans(run, track)["thread"])
     ranked = np.lexsort((-running, ~has_spans))[:_MOST_THREADS]
-    ranked = ranked[has_spans[ranked] | (running[ranked] >= _BUSY_SHARE * running.sum())]
-    return list(ids[ranked[np.lexsort((ids[ranked], ~has_spans[ranked]))]].tolist())
+    return [*np.sort(ids[ranked[has_spans[ranked]]]).tolist(), *ids[ranked[~has_spans[ranked]]].tolist()]
+
+
+@cached
+def is_concurrent(run: Run, track: int) -> bool:
+    """Return whether several threads did a part of the work."""
+    running = state_times(run, track, "thread", None).total("running", len(activity(run, track, "thread").ids))
+    return bool((running >= _BUSY_SHARE * running.sum()).sum() > 1)
 
 
 @cached_recent
@@ -122,7 +129,7 @@ def processor_rows(run: Run, track: Track, selection: Selection) -> Content:
         name = f"{noun} {ids[owner]}"
         lines = [f"{state}: {units.brief(seconds[owner], 'seconds')}" for state, seconds in totals.items()]
         figures = _figures({state: totals[state][owner] for state in ("running", "collecting")})
-        rows.labels.append(RowLabel(name, figures, Target("\n".join([name, *lines])), rows.levels))
+        rows.labels.append(RowLabel(name, figures, Target("\n".join([name, *lines, _ABOUT_COLLECTING])), rows.levels))
         rows.levels += 1
         rows.layers += state_boxes(shares, edges, 0.07 - rows.levels, 0.8)
     table = Table([Column("processor", noun, "text", [str(id_) for id_ in ids])])

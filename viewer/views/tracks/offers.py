@@ -52,7 +52,8 @@ def _activity_tracks(run: Run, track: Track) -> list[TrackOffer]:
     if "spans" in metadata(run).filled and activity_tracks.other_spans(run, track.id):
         offers.append(TrackOffer("spans", "Spans", activity_tracks.span_rows, True))
     if busy:
-        threads = TrackOffer("threads", "Threads", activity_tracks.thread_rows, len(busy) > 1 or has_thread_spans)
+        by_default = has_thread_spans or activity_tracks.is_concurrent(run, track.id)
+        threads = TrackOffer("threads", "Threads", activity_tracks.thread_rows, by_default)
         offers.insert(0 if has_thread_spans else len(offers), threads)
     if has_activity(run, track.id, "processor"):
         label = units.sentence_case(units.plural_of(metadata(run).term("processor")))

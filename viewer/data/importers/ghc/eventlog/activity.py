@@ -39,8 +39,8 @@ class _Bracket(NamedTuple):
 class ActivityReader:
     def __init__(self, recording: Recording, track: Track) -> None:
         self._recording, self._track = recording, track
-        self._markers = recording.rows("markers", "track time text")
-        self._messages = recording.rows("messages", "track time text")
+        self._markers = recording.rows("markers", "track time text thread")
+        self._messages = recording.rows("messages", "track time text thread")
         self._brackets: list[_Bracket] = []
         self._phases: dict[str, list[tuple[float, int]]] = defaultdict(list)
         self._closures: dict[bytes, tuple[str, str]] = {}
@@ -53,7 +53,7 @@ class ActivityReader:
             for (time, payload), thread in zip(
                 events.each(kind), threads[kinds_of_texts == kind].tolist(), strict=True
             ):
-                rows.add(self._track.id, time, text := decode(payload))
+                rows.add(self._track.id, time, text := decode(payload), None if thread == UNKNOWN else thread)
                 if bracket := _BRACKET.match(text):
                     self._brackets.append(_Bracket(time, bool(bracket[1]), bracket[2].strip(), thread))
         for name, (begin, end) in _CONCURRENT.items():
