@@ -20,12 +20,12 @@ def repeated(sample: Path, size: int, folder: Path) -> Path:
 
 def million_pauses(folder: Path) -> Path:
     """A -S log, whose window opens on the list of pauses."""
-    lines = ["    Alloc    Copied     Live     GC     GC      TOT      TOT  Page Flts"]
-    for row in range(1_000_000):
-        live, pause, end = row * 7919 % 1_000_003, row * 31 % 9 / 1000, (row + 1) / 100
-        times = f"{pause:6.3f} {pause:6.3f} {end:8.3f} {end:8.3f}"
-        lines.append(f"{1_000_000:9} {live:9} {live:9} {times}    0    0  (Gen:  {int(row % 500 == 0)})")
-    (target := folder / "million.gclog").write_text("\n".join(lines) + "\n")
+    with (target := folder / "million.gclog").open("w") as file:
+        print("    Alloc    Copied     Live     GC     GC      TOT      TOT  Page Flts", file=file)
+        for row in range(1_000_000):
+            live, pause, end = row * 7919 % 1_000_003, row * 31 % 9 / 1000, (row + 1) / 100
+            times = f"{pause:6.3f} {pause:6.3f} {end:8.3f} {end:8.3f}"
+            print(f"{1_000_000:9} {live:9} {live:9} {times}    0    0  (Gen:  {int(row % 500 == 0)})", file=file)
     return target
 
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from viewer.data.analysis import code, focus
 from viewer.data.analysis.advice import advise
-from viewer.data.analysis.census import census, series_tracks
+from viewer.data.analysis.census import census
 from viewer.data.analysis.costs import profiles, read_costs
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.measures import recorded_measures
@@ -45,10 +45,11 @@ def _has_all_stacks(run: Run) -> bool:
 
 @cached
 def _gaps_of_run(run: Run) -> dict[str, Advice]:
-    about, series = metadata(run), [census(run, number) for number in series_tracks(run)]
+    about, offered = metadata(run), focus.offered_breakdowns(run, Selection())
+    series = [census(run, number) for number in dict.fromkeys(breakdown.series for breakdown in offered)]
     has_types = any(each.records("type") for each in series) or any(profile.has("type") for profile in profiles(run))
     missing: dict[str, tuple[Topic, bool]] = {
-        "What fills the heap": ("no_census", not focus.offered_breakdowns(run, Selection())),
+        "What fills the heap": ("no_census", not offered),
         "Who allocates": ("no_tree", not (read_costs(run, "allocated", "node") or _has_all_stacks(run))),
         "Types": ("no_types", not has_types),
         "Pauses": ("no_pauses", "pauses" not in about.filled),

@@ -76,3 +76,10 @@ def test_lines_that_ran_together_teach_no_prefix():
 def test_a_counter_before_some_lines_takes_no_column_from_others():
     text = b"".join(b"%d [Time: 1]\n10 20 words\ntotal\n" % n for n in range(9))
     assert Prefixes(re.compile(rb"\[Time")).strip(text) == text
+
+
+@pytest.mark.parametrize("first", [0, 3, 6])
+def test_a_prefix_is_found_where_the_formats_own_lines_are_rare(first):
+    samples = [b"SAMPLE %d\n" % n + b"band 8\n" * 5000 for n in range(7)]
+    text = b"".join(samples[:first]) + re.sub(rb"(?m)^(?=.)", b"web | ", b"".join(samples[first:]))
+    assert Prefixes(re.compile(rb"SAMPLE ")).strip(text) == b"".join(samples)

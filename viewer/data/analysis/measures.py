@@ -1,5 +1,7 @@
 """Which of live memory, allocation and time a run records, and which of them a selection is about."""
 
+import heapq
+
 from viewer.data.analysis.census import series_tracks
 from viewer.data.analysis.costs import profiles
 from viewer.data.analysis.database import cached
@@ -10,16 +12,18 @@ from viewer.data.analysis.pauses import pauses
 from viewer.data.analysis.selection import MAIN_MEASURES, MainMeasure, Selection
 from viewer.data.run import Run
 
+_MOST_TRACKS = 50  # Each costs a query, and a log may hold thousands of appended runs that are all alike.
+
 
 @cached
 def recorded_measures(run: Run) -> list[MainMeasure]:
-    every_track = tracks(run).values()
-    has_sizes = any(heap_peak(run, track, level) for track in every_track for level in HEAP_LEVELS)
-    has_timed_pauses = any(track.pauses and pauses(run, track.id).records("duration") for track in every_track)
+    busiest = heapq.nlargest(_MOST_TRACKS, tracks(run).values(), key=lambda t: t.heap_samples + t.pauses + t.periods)
+    has_sizes = any(heap_peak(run, track, level) for track in busiest for level in HEAP_LEVELS)
+    has_timed_pauses = any(track.pauses and pauses(run, track.id).records("duration") for track in busiest)
     recorded = {
         "live": bool(series_tracks(run)) or has_sizes,
         "allocated": any(profile.records("allocated") for profile in profiles(run))
-        or any(allocation_curve(run, track) for track in every_track),
+        or any(allocation_curve(run, track) for track in busiest),
         "time": has_timed_pauses or any("seconds" in profile.columns for profile in profiles(run)),
     }
     return [measure for measure in MAIN_MEASURES if recorded[measure]]

@@ -16,6 +16,7 @@ from itertools import islice
 _LONGEST_PREFIX = 300
 _MOST_PREFIXES = 16  # in one file; each costs time on every line
 _PROBES = 64  # places in each piece of text at which a new prefix is looked for
+_SKIPPED_PER_SEARCHED = 16
 _NEARBY_LINES = 8  # of the format's own lines, from a suspected prefix on,
 _WITNESSES = 3  # this many must have it; fewer may be a program's output that lacked its line end
 _TAIL_BYTES = 2048  # are searched whole, since no later probe would meet a prefix that starts there
@@ -67,11 +68,21 @@ class Prefixes:
         """Yield some of the format's own lines from all over the text. Looking at each would double a parser's time."""
         step = max(len(text) // _PROBES, 1)
         start = 0
-        while start < len(text):
-            end = text.find(b"\n", start + step) + 1 or len(text)
-            yield from islice(self._own_lines(text, start, end), 1)
-            start = end
-        yield from self._own_lines(text, text.rfind(b"\n", 0, max(len(text) - _TAIL_BYTES, 0)) + 1, len(text))
+        while start < len(text) and (probe := next(self._own_lines(text, start, len(text)), None)):
+            yield probe
+            # Where such lines are rare, finding one takes long, so the next probe is further on.
+            skipped = max(step, _SKIPPED_PER_SEARCHED * (probe[0] - start))
+            start = text.find(b"\n", max(start + skipped, probe[0])) + 1 or len(text)
+        yield from self._last_own_lines(text)
+
+    def _last_own_lines(self, text: bytes) -> list[tuple[int, bytes]]:
+        """Return those of the text's tail, which is made longer until it has one."""
+        length = _TAIL_BYTES
+        while True:
+            start = text.rfind(b"\n", 0, max(len(text) - length, 0)) + 1
+            if (lines := list(self._own_lines(text, start, len(text)))) or not start:
+                return lines
+            length *= 4
 
     def _own_lines(self, text: bytes, start: int, end: int) -> Iterator[tuple[int, bytes]]:
         """Yield the offset of each line that holds one of the format's starts, and what stands before that."""

@@ -146,8 +146,11 @@ def _heap_curves(run: Run) -> list[HeapCurve]:
         WHERE (h.live IS NOT NULL OR is_after_major) AND time IS NOT NULL AND shutdown IS NOT TRUE
         ORDER BY track, time, number"""
     table, curves = columns(run, query), []
-    for track in sorted(tracks(run).values(), key=lambda track: track is not main_track(run)):
-        rows = slice(*np.searchsorted(table["track"], [track.id, track.id + 1]))
+    ids, firsts, counts = (part.tolist() for part in np.unique(table["track"], return_index=True, return_counts=True))
+    rows_of_track = {id_: slice(first, first + count) for id_, first, count in zip(ids, firsts, counts, strict=True)}
+    main = main_track(run)
+    for track in sorted(map(tracks(run).__getitem__, rows_of_track), key=lambda track: track is not main):
+        rows = rows_of_track[track.id]
         # Memory in use holds garbage, so it stands in for live data only just after a major collection.
         for measure in ("live", "used", "reserved"):
             if (is_known := ~np.isnan(table[measure][rows])).any():

@@ -8,9 +8,10 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.advice import advise
-from viewer.data.analysis.census import Census, census, series_tracks
+from viewer.data.analysis.census import Census
 from viewer.data.analysis.code import procedures
 from viewer.data.analysis.costs import whole_run_allocation
+from viewer.data.analysis.database import rows
 from viewer.data.analysis.findings.finding import Finding, showing
 from viewer.data.analysis.findings.growth import Growth, leak_growth
 from viewer.data.analysis.groupings import Grouping
@@ -128,7 +129,8 @@ def suspect(run: Run, groups: Grouping, group: int, sizes: Array, growth: Growth
 
 def _has_several_processes(run: Run) -> bool:
     """Return whether more than one process took censuses. Another execution of the same program does not count."""
-    return len({track for series, track in series_tracks(run).items() if not census(run, series).estimated}) > 1
+    [(count,)] = rows(run, "SELECT count(DISTINCT track) FROM private.series WHERE live AND NOT estimated")
+    return bool(count > 1)
 
 
 def _share_of_allocation(run: Run, procedure: int | None) -> float | None:
