@@ -21,7 +21,7 @@ from viewer.export.tables import save_csv
 from viewer.views.chips import checked_range
 from viewer.views.content import Content
 from viewer.views.overview import caption
-from viewer.views.record_more import measure_switch
+from viewer.views.record_more import how_to_record
 from viewer.views.registry import VIEWS
 
 EXAMPLES = """examples:
@@ -99,8 +99,7 @@ def _selection(profile: Run, arguments: argparse.Namespace) -> Selection:
         )
     selection = Selection(track=arguments.track, measure=arguments.measure)
     if arguments.measure and arguments.measure not in recorded_measures(profile):
-        why = measure_switch(profile, selection).choices[MAIN_MEASURES.index(arguments.measure)].tip
-        raise UsageError(f"--measure {arguments.measure}: {why}")
+        raise UsageError(f"--measure {arguments.measure}: {how_to_record(profile, arguments.measure)}")
     if arguments.thread is not None:
         selection = replace(selection, thread=thread_named(profile, arguments.thread))
     if arguments.procedure is not None:

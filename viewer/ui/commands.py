@@ -1,12 +1,13 @@
 """What the menus and buttons do that needs a dialog or another window."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from viewer.data.analysis.selection import displaying, setting
+from viewer.data.run import Run
 from viewer.export.files import inputs_of
 from viewer.ui.compare_window import CompareWindow
 from viewer.ui.dialogs import editor, recording, small
@@ -17,6 +18,7 @@ from viewer.ui.exporter import Exporter, copy_focused
 from viewer.ui.page.run_page import RunPage
 from viewer.ui.parts import settings, theme
 from viewer.ui.recent import recent_runs
+from viewer.ui.session.answer import Answer
 from viewer.ui.session.open_run import Session
 from viewer.ui.welcome import Recipes
 from viewer.ui.widgets.pane import Pane
@@ -130,27 +132,30 @@ class Commands:
         theme.apply(mode)
 
     def exporter(self) -> Exporter:
-        run, answer = self.session.run, self.session.answer
-        assert run is not None and answer is not None
-        selection, shown = answer.selection, self.page.dashboard.all_panes()
-        exporter = Exporter(self._window, shown, selection, caption(answer.run, selection))
+        """Return the panes as they are shown, which is all that copying needs."""
+        answer = self.session.answer
+        assert answer is not None
+        shown = self.page.dashboard.all_panes()
+        return Exporter(self._window, shown, answer.selection, caption(answer.run, answer.selection))
+
+    def _exporter_for_files(self, run: Run, answer: Answer) -> Exporter:
+        """Return the panes and the views that are only exported, with rows in the units that `run` records."""
+        exporter, selection = self.exporter(), answer.selection
         more = {view: VIEWS[view].content(answer.run, selection) for view in ("statistics", "counters", "findings")}
         exporter.contents |= {view: content for view, content in more.items() if not content.empty}
 
-        def as_recorded(name: str) -> Content:
-            in_panes = {content.view: content for content in panes(run, selection).values()}
-            return in_panes.get(name) or VIEWS[name].content(run, selection)
+        @cache
+        def recorded_panes() -> dict[str, Content]:
+            return {content.view: content for content in panes(run, selection).values()}
 
         if answer.run is not run:
-            exporter.as_recorded = as_recorded
+            exporter.as_recorded = lambda name: recorded_panes().get(name) or VIEWS[name].content(run, selection)
         return exporter
 
     def export(self, only: Pane | None = None) -> None:
-        if (run := self.session.run) and self.session.answer:
-            stem = self.session.answer.headline[0]
-            ExportDialog(
-                self.exporter(), stem, inputs_of(run), self.session.slow_worker, self.page.status.say, only
-            ).open()
+        if (run := self.session.run) and (answer := self.session.answer):
+            exporter, stem = self._exporter_for_files(run, answer), answer.headline[0]
+            ExportDialog(exporter, stem, inputs_of(run), self.session.slow_worker, self.page.status.say, only).open()
 
     def copy(self) -> None:
         copy_focused(self.exporter())

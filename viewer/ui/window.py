@@ -57,7 +57,7 @@ class Window(QMainWindow):
         page.bar.range_asked.connect(commands.ask_for_range)
         page.bar.export_asked.connect(commands.export)
         page.bar.command_line_asked.connect(commands.show_command_line)
-        page.recipes_asked.connect(commands.show_gaps)
+        page.record_more_asked.connect(commands.show_gaps)
         page.dashboard.editor_asked.connect(commands.edit)
         page.dashboard.rearranged.connect(self._show_answer)
         page.dashboard.export_asked.connect(commands.export)

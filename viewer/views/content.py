@@ -198,6 +198,8 @@ class Table:
     colour: Callable[[int], Colour | None] = _no_colour
     detail: Callable[[int], str | None] = lambda _: None  # small print after the name
     target: Callable[[int], Target] = lambda _: Target()
+    has_short_names: bool = False  # Spare width then goes to the figures.
+    rooted_at: tuple[Subject, ...] = ()  # of a tree whose rows are numbered anew for each drill
 
     def __len__(self) -> int:
         return len(self.columns[0].values)

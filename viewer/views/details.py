@@ -23,7 +23,7 @@ from viewer.views.tracks.counters import counter_key
 _PHASES = "Phases"
 _MOST_SPANS = 8
 _TIMES = {"duration": "Pause", "wait": "Waiting to stop", "budget": "Budget"}
-_SIZES = {"before": "Heap before", "live": "Live after", "copied": "Copied", "reclaimed": "Reclaimed"}
+SIZE_TITLES = {"before": "Heap before", "live": "Live after", "copied": "Copied", "reclaimed": "Reclaimed"}
 #: The topic and unit of a printed total, by how its name ends.
 _TOTALS = {"_cpu_seconds": ("CPU time", "seconds"), "_seconds": ("Time", "seconds"), "_bytes": ("Sizes", "bytes")}
 
@@ -64,7 +64,7 @@ def _pause_details(run: Run, track: Track, row: int) -> tuple[list[Detail], list
     """Return one pause's phases, and its own times and sizes."""
     stops = pauses(run, track.id)
     own = [Detail("Times", title, stops[name][row], track.pause_unit) for name, title in _TIMES.items()]
-    own += [Detail("Sizes", title, stops[name][row], track.size_unit) for name, title in _SIZES.items()]
+    own += [Detail("Sizes", title, stops[name][row], track.size_unit) for name, title in SIZE_TITLES.items()]
     own.append(Detail("Parallel work", "Work balance", stops["balance"][row], "share"))
     return _phase_details(run, track, np.arange(len(stops)) == row), [d for d in own if not np.isnan(d.value)]
 
@@ -93,7 +93,7 @@ def _range_details(run: Run, wanted: PauseFilter) -> list[Detail]:
                 name = strings(run)[id_ - 1]
                 lines.append(Detail(f"{topic} by {dimension}", name, totals[id_], unit, Subject(dimension, name)))
         for name in filter(stops.records, ("copied", "reclaimed")):
-            lines.append(Detail("Sizes", _SIZES[name], float(np.nansum(stops[name][counted])), track.size_unit))
+            lines.append(Detail("Sizes", SIZE_TITLES[name], float(np.nansum(stops[name][counted])), track.size_unit))
     elif "gc_count" in track.totals and not track.periods:  # A summary has nothing but its totals.
         for name, value in track.totals.items():
             if ending := next(filter(name.endswith, _TOTALS), None):

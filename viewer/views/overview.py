@@ -7,7 +7,7 @@ import numpy as np
 from viewer.data import units
 from viewer.data.analysis.findings import findings
 from viewer.data.analysis.focus import main_grouping
-from viewer.data.analysis.folded_run import FoldedRun
+from viewer.data.analysis.folded_run import unfolded
 from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.metadata import current_track, main_track, metadata, tracks
 from viewer.data.analysis.metric import Metric
@@ -114,7 +114,7 @@ def remarks(run: Run) -> list[str]:
 
 
 def findings_list(run: Run, _selection: Selection) -> Content:
-    run = run.unfolded if isinstance(run, FoldedRun) else run
+    run = unfolded(run)
     columns = [
         Column("finding", "Finding", "text", [finding.title for finding in findings(run)]),
         Column("figures", "Figures", "text", [finding.text for finding in findings(run)]),

@@ -26,16 +26,20 @@ _NEVER_RECORDED = {"allocated": "allocation", "time": "pauses"}
 
 def measure_switch(run: Run, selection: Selection) -> Switch:
     """Return the three measures. One that was not recorded is disabled, and says how to record it."""
-    choices, runtime = [], metadata(run).runtime
-    for measure, (label, about, topic) in _MEASURES.items():
-        is_recorded = measure in recorded_measures(run)
-        if not is_recorded and _NEVER_RECORDED.get(measure) in runtime.never_records and not advise(run, topic).flags:
-            about = f"{runtime.name} never records this."
-        elif not is_recorded:
-            about = f"Not recorded. {advise(run, topic).in_one_line}"
-        change = partial(Selection.measuring, measure=measure)
-        choices.append(Choice(label, measure == selection.measure, change, about, is_recorded))
+    choices = []
+    for measure, (label, about, _) in _MEASURES.items():
+        is_recorded, change = measure in recorded_measures(run), partial(Selection.measuring, measure=measure)
+        tip = about if is_recorded else how_to_record(run, measure)
+        choices.append(Choice(label, measure == selection.measure, change, tip, is_recorded))
     return Switch("Measure", choices)
+
+
+def how_to_record(run: Run, measure: MainMeasure) -> str:
+    """Return what to say of a measure that the run lacks."""
+    runtime, (*_, topic) = metadata(run).runtime, _MEASURES[measure]
+    if _NEVER_RECORDED.get(measure) in runtime.never_records and not advise(run, topic).flags:
+        return f"{runtime.name} never records this."
+    return f"Not recorded. {advise(run, topic).in_one_line}"
 
 
 def _has_all_stacks(run: Run) -> bool:

@@ -10,7 +10,7 @@ from viewer.data.analysis.folding import folded
 from viewer.data.analysis.groupings import followed_subjects
 from viewer.data.analysis.heap import allocation_curve, sampled_levels
 from viewer.data.analysis.metadata import current_track, metadata
-from viewer.data.analysis.pauses import pauses
+from viewer.data.analysis.pauses import has_timed_pauses
 from viewer.data.analysis.selection import Selection
 from viewer.data.run import Run
 from viewer.views import events
@@ -74,7 +74,7 @@ def _has(*tables: str) -> Callable[[Run, Selection], bool]:
 
 def _has_timed_pauses(run: Run, selection: Selection, *, on_a_clock: bool = False, with_sizes: bool = False) -> bool:
     track = current_track(run, selection)
-    if not (track and track.pauses and pauses(run, track.id).records("duration")):
+    if not (track and has_timed_pauses(run, track)):
         return False
     return (not on_a_clock or track.clock == "wall") and (not with_sizes or bool(size_column(run, track)))
 

@@ -161,6 +161,12 @@ class Subtree:
     tops: Array  # where it is rooted
     inside: Array  # for each node, whether it is at or under a top
 
+    def parents(self, tree: Tree) -> Array:
+        """Return each node's parent, and -1 for the tops, so that a walk up the tree ends there."""
+        parents = tree.parent.copy()
+        parents[self.tops] = -1
+        return parents
+
 
 @cached_recent
 def drilled_subtree(run: Run, drill: tuple[Subject, ...]) -> Subtree:

@@ -17,3 +17,8 @@ class FoldedRun(Run):
         self.tree = tree
         self.moved = moved  # for each recorded node, the node that has its costs now
         self.origin = origin  # for each node, the first recorded node that it stands for
+
+
+def unfolded(run: Run) -> Run:
+    """Return the run with its stacks as they were recorded."""
+    return run.unfolded if isinstance(run, FoldedRun) else run

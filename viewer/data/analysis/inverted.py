@@ -14,7 +14,7 @@ from viewer.data.model.tree import Tree, tree_in_preorder
 from viewer.data.run import Run
 
 # A whole inverted tree grows with the number of stacks times their depth. In a large one only the heavy paths go on.
-MOST_FRAMES = 200_000
+_MOST_FRAMES = 200_000
 _LEAST_SHARE = 1e-4  # of the run, for a path that is followed in a large tree
 _MOST_FRAMES_OF_HEAVY_PATHS = 3_000_000
 _DRILLS_KEPT = 2
@@ -49,18 +49,16 @@ def _shares(run: Run) -> Array:
 def _invert(run: Run, drill: tuple[Subject, ...]) -> InvertedTree:
     """Walk all stacks up together, a frame at a time, to the root or to where the tree is drilled."""
     tree, subtree, shares = code.call_tree(run), code.drilled_subtree(run, drill), _shares(run)
-    caller, width = tree.parent.copy(), int(tree.procedure.max()) + 1
-    caller[subtree.tops] = -1
-    frames = stacks = np.flatnonzero((shares > 0) & subtree.inside)
-    is_large = tree.totals(((shares > 0) & subtree.inside).astype(int)).sum() > MOST_FRAMES
-    rows, calls_by_level, stacks_by_level, rows_by_level = (
-        np.full(len(stacks), -1),
-        [stacks[:0]],
-        [stacks[:0]],
-        [stacks[:0]],
-    )
+    caller, width = subtree.parents(tree), int(tree.procedure.max()) + 1
+    has_cost = (shares > 0) & subtree.inside
+    frames = stacks = np.flatnonzero(has_cost)
+    if not len(stacks):
+        return InvertedTree(Tree(stacks, stacks), stacks, stacks, cut=False)
+    is_large = tree.totals(has_cost.astype(int)).sum() > _MOST_FRAMES
+    rows = np.full(len(stacks), -1)
+    calls_by_level, stacks_by_level, rows_by_level = [], [], []
     row_count, frame_count, cut = 0, 0, False
-    while len(frames) and frame_count < _MOST_FRAMES_OF_HEAVY_PATHS and row_count - len(shares) < MOST_FRAMES:
+    while len(frames) and frame_count < _MOST_FRAMES_OF_HEAVY_PATHS and row_count - len(shares) < _MOST_FRAMES:
         # A call is a row of the level before together with the next procedure, in one number.
         calls, call_of_stack = np.unique((rows + 1) * width + tree.procedure[frames], return_inverse=True)
         rows = row_count + call_of_stack
@@ -73,8 +71,6 @@ def _invert(run: Run, drill: tuple[Subject, ...]) -> InvertedTree:
         followed = ~is_light & (caller[frames] >= 0)
         frames, stacks, rows = caller[frames[followed]], stacks[followed], rows[followed]
     calls = np.concatenate(calls_by_level)
-    if not len(calls):
-        return InvertedTree(Tree(calls, calls), calls, calls, cut=False)
     inverted, places = tree_in_preorder((calls // width - 1).tolist(), (calls % width).tolist())
     all_rows = places[np.concatenate(rows_by_level)]
     return InvertedTree(inverted, np.concatenate(stacks_by_level), all_rows, cut or bool(len(frames)))

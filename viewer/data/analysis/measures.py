@@ -8,7 +8,7 @@ from viewer.data.analysis.database import cached
 from viewer.data.analysis.findings import findings
 from viewer.data.analysis.heap import HEAP_LEVELS, allocation_curve, heap_peak
 from viewer.data.analysis.metadata import tracks
-from viewer.data.analysis.pauses import pauses
+from viewer.data.analysis.pauses import has_timed_pauses
 from viewer.data.analysis.selection import MAIN_MEASURES, MainMeasure, Selection
 from viewer.data.run import Run
 
@@ -19,12 +19,12 @@ _MOST_TRACKS = 50  # Each costs a query, and a log may hold thousands of appende
 def recorded_measures(run: Run) -> list[MainMeasure]:
     busiest = heapq.nlargest(_MOST_TRACKS, tracks(run).values(), key=lambda t: t.heap_samples + t.pauses + t.periods)
     has_sizes = any(heap_peak(run, track, level) for track in busiest for level in HEAP_LEVELS)
-    has_timed_pauses = any(track.pauses and pauses(run, track.id).records("duration") for track in busiest)
+    has_pauses = any(has_timed_pauses(run, track) for track in busiest)
     recorded = {
         "live": bool(series_tracks(run)) or has_sizes,
         "allocated": any(profile.records("allocated") for profile in profiles(run))
         or any(allocation_curve(run, track) for track in busiest),
-        "time": has_timed_pauses or any("seconds" in profile.columns for profile in profiles(run)),
+        "time": has_pauses or any("seconds" in profile.columns for profile in profiles(run)),
     }
     return [measure for measure in MAIN_MEASURES if recorded[measure]]
 

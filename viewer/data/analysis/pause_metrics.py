@@ -199,14 +199,13 @@ def minimum_utilisation(start: Array, stop: Array, low: float, high: float, wind
         return np.ones(len(windows))
     start, stop = start.clip(low, high), np.maximum.accumulate(stop.clip(low, high))
     start = np.maximum(start, np.append(low, stop[:-1]))
-    paused = np.cumsum(stop - start)
-    before = paused - (stop - start)
-    bounds, so_far = np.column_stack([start, stop]).ravel(), np.column_stack([before, paused]).ravel()
+    bounds, so_far = running_total(start, stop, stop - start)
+    before = so_far[::2]  # each stop
     worst = []
     for window in windows:
         fits = int(np.searchsorted(start, high - window, "right"))
         inside = np.interp(start[:fits] + window, bounds, so_far) - before[:fits]
-        at_end = paused[-1] - np.interp(high - window, bounds, so_far)
+        at_end = so_far[-1] - np.interp(high - window, bounds, so_far)
         worst.append(max(float(inside.max(initial=0)), float(at_end)))
     return np.asarray(np.clip(1 - np.array(worst) / windows, 0, 1))
 

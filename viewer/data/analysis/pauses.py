@@ -9,6 +9,7 @@ from viewer.data.analysis.database import cached, cached_recent, columns, filled
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Range, Selection, Subject
 from viewer.data.arrays import Array, between
+from viewer.data.model.track import Track
 from viewer.data.run import Run
 
 #: The columns of text, by which pauses are grouped and filtered.
@@ -64,6 +65,11 @@ def pauses(run: Run, track: int) -> Pauses:
     start = columns(run, "SELECT coalesce(start, 0) AS start FROM private.pauses WHERE track = ?", track)["start"]
     order = None if (start[1:] >= start[:-1]).all() else np.argsort(start, kind="stable")
     return Pauses(run, track, start if order is None else start[order], order)
+
+
+def has_timed_pauses(run: Run, track: Track) -> bool:
+    """Return whether a track has pauses, and says how long they took."""
+    return bool(track.pauses) and pauses(run, track.id).records("duration")
 
 
 class PauseFilter(NamedTuple):

@@ -74,11 +74,10 @@ def _evidence(finding: Finding, selection: Selection) -> Selection:
 class FindingsBar(QWidget):
     proposed = Signal(object)
 
-    def __init__(self, step: Hint) -> None:
-        """`step` shows the open finding."""
+    def __init__(self) -> None:
         super().__init__()
         self.cards: list[Card] = []
-        self.step = step
+        self.step = Hint()  # It shows the open finding. The page gives it a line of its own.
         self._findings: list[Finding] = []
         self._opened: Finding | None = None
         self._row = row(spacing=GAP)

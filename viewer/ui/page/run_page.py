@@ -15,7 +15,7 @@ from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import GAP, column, row
 from viewer.ui.parts.tab_order import tab_through
 from viewer.ui.parts.text import tooltip
-from viewer.ui.parts.widgets import Elided, Hint, button, flat_button, say
+from viewer.ui.parts.widgets import Elided, button, flat_button, say
 from viewer.ui.session.answer import Answer
 from viewer.ui.session.state import SelectionState
 
@@ -23,13 +23,13 @@ from viewer.ui.session.state import SelectionState
 class RunPage(QWidget):
     problems_asked = Signal()
     reload_asked = Signal()
-    recipes_asked = Signal()
+    record_more_asked = Signal()
 
     def __init__(self, state: SelectionState) -> None:
         super().__init__()
-        self.bar, self.findings, self.dashboard = TopBar(state), FindingsBar(Hint()), Dashboard()
+        self.bar, self.findings, self.dashboard = TopBar(state), FindingsBar(), Dashboard()
         self.tracks_menu = TracksMenu(self, state, self.dashboard.stack)
-        self.tracks, self.record_more = QPushButton("Tracks ▾"), button("Record more", self.recipes_asked.emit)
+        self.tracks, self.record_more = QPushButton("Tracks ▾"), button("Record more", self.record_more_asked.emit)
         self.tracks.setMenu(self.tracks_menu)
         self.tracks.setAccessibleName("Show or hide tracks")
         for slim in (self.tracks, self.record_more):

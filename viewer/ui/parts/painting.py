@@ -8,7 +8,7 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 from viewer.ui.parts import theme
 from viewer.views.content import Colour
 
-Elide = Qt.TextElideMode
+_AT_THE_END = Qt.TextElideMode.ElideRight
 SWATCH_WIDTH = 16  # with the gap after it
 #: What qualifies a name, such as `base:Data.Map.` or `std::`. The stem of `Tally.hs:28` does not.
 _MODULE = re.compile(r"\b(?:[\w.-]+:(?=[A-Z]))?(?:[A-Za-z_][\w']*(?:\.|::))+(?=[^\s.\\])(?!\w+:\d)")
@@ -24,12 +24,11 @@ def write(
     role: Colour,
     *,
     right: bool = False,
-    elide: Elide = Elide.ElideRight,
 ) -> float:
     """Draw text, elided to fit, and return its width."""
     metrics = QFontMetricsF(font)
     text = text if len(text) < 400 else f"{text[:200]}…{text[-200:]}"
-    shown = metrics.elidedText(text, elide, box.width() + 0.5)
+    shown = metrics.elidedText(text, _AT_THE_END, box.width() + 0.5)
     painter.setFont(font)
     painter.setPen(theme.colour(role))
     painter.drawText(box, int(_RIGHT if right else _LEFT), shown)
@@ -69,7 +68,7 @@ def fitted_name(name: str, metrics: QFontMetricsF, width: float) -> str:
     # A small letter starts a module only in `list.map/3` or `std::sort`. In `ingest.go` it starts the name.
     has_module = name[:1].isupper() or ":" in name or name.rpartition("/")[2].isdigit()
     unqualified = _MODULE.sub(lambda module: "" if module.start() else "…", name) if has_module else name
-    return metrics.elidedText(unqualified, Elide.ElideRight, width)
+    return metrics.elidedText(unqualified, _AT_THE_END, width)
 
 
 def write_name(painter: QPainter, box: QRectF, name: str, font: QFont, role: Colour) -> float:

@@ -54,7 +54,8 @@ class ColumnWidths:
         columns = self._lines.columns[1:]
         needed = [self._user_width(column) or self._needed(column) for column in columns]
         listing = self._lines.table.columns[0].unit == "code"
-        roomy = _ROOMY_NAME if self._lines.table.columns[0].key != "kind" else _NARROWEST_NAME
+        has_short_names = self._lines.table.has_short_names
+        roomy, widest = (_NARROWEST_NAME, _NARROWEST_NAME) if has_short_names else (_ROOMY_NAME, _WIDEST_NAME)
         surplus = 0 if self._compact or listing else max(room - sum(needed) - roomy, 0)
         extra = min(surplus // (2 * len(columns) or 1), 40)  # A wide pane gives its bars more room too.
         widths = [self._user_width(column) or width + extra for column, width in zip(columns, needed, strict=True)]
@@ -63,7 +64,7 @@ class ColumnWidths:
             for at in cut:
                 widths[at] += max(spare, 0) // len(cut)
         if (bar := self._longest_bar(columns)) is not None:
-            names = _NAME_BESIDE_BARS if columns[bar].is_drawing else _WIDEST_NAME if roomy == _ROOMY_NAME else roomy
+            names = _NAME_BESIDE_BARS if columns[bar].is_drawing else widest
             widths[bar] += max(room - sum(widths) - names, 0)
         in_view, narrowest = list(widths), self._narrowest_name()
         while in_view and not self._compact and narrowest + sum(in_view) > room:  # No column is cut in half.

@@ -58,10 +58,7 @@ class TableView(QTableView):
     def show_for(self, content: Content, selection: Selection) -> None:
         """Show a view's table. A new measure ranks it anew, and folded frames make it another tree."""
         assert content.table is not None
-        state, shape = (
-            self.arrangements[content.view],
-            (selection.folding, selection.code_drill * (content.view == "inverted")),
-        )
+        state, shape = self.arrangements[content.view], (selection.folding, content.table.rooted_at)
         if state.measure != selection.measure:
             state.sort, state.measure = None, selection.measure
         if state.shape not in (None, shape):

@@ -9,7 +9,7 @@ from viewer.data.analysis.code import call_tree, procedure_of, procedures
 from viewer.data.analysis.costs import CostFilter, read_costs
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.focus import samples_of, series_with
-from viewer.data.analysis.folded_run import FoldedRun
+from viewer.data.analysis.folded_run import unfolded
 from viewer.data.analysis.groupings import bands_of, bands_within
 from viewer.data.analysis.library import library_procedures
 from viewer.data.analysis.live import live_by_code
@@ -29,15 +29,16 @@ class CodeColumns(NamedTuple):
     entries: list[Column]
 
 
-class SelfCosts(NamedTuple):
-    """One measure's self cost for each node, which can be added up in any way."""
+class NodeCosts(NamedTuple):
+    """One measure for each node of the call tree."""
 
-    values: Array
+    self_costs: Array
+    totals: Array
     unit: str
     scope: Scope
 
 
-def live_at_peak(run: Run, selection: Selection) -> tuple[SelfCosts, Array] | None:
+def live_at_peak(run: Run, selection: Selection) -> NodeCosts | None:
     """Return each node's live size, self and total, at the largest census. Peaks of different moments do not add up."""
     if not (recorded := series_with(run, selection, "node")):
         return None
@@ -45,7 +46,7 @@ def live_at_peak(run: Run, selection: Selection) -> tuple[SelfCosts, Array] | No
     span, inside = samples_of(run, recorded, selection).span, bands_within(run, recorded.id, selection.drill)
     sample = span.start + int((recorded.totals if inside.all() else recorded.curve(inside))[span].argmax())
     scope = Scope("moment", tracks(run)[recorded.track].when(recorded.times[sample]))
-    return (SelfCosts(self_live.at(sample), recorded.unit, scope), total_live.at(sample)) if total_live else None
+    return NodeCosts(self_live.at(sample), total_live.at(sample), recorded.unit, scope) if total_live else None
 
 
 def id_columns(tree: Tree) -> list[Column]:
@@ -96,8 +97,7 @@ def costs_switch(selection: Selection, option: str) -> Switch:
 
 def library_switch(run: Run, selection: Selection) -> list[Switch]:
     """Return the switch that folds library frames, if any stack has one below its root."""
-    unfolded = run.unfolded if isinstance(run, FoldedRun) else run
-    if not _has_library_frames(unfolded):
+    if not _has_library_frames(unfolded(run)):
         return []
     labels = {False: "All frames", True: "Own code"}
     tips = {False: "Show library frames", True: "Charge all library frames to their callers"}

@@ -52,7 +52,7 @@ def _widths(run: Run, selection: Selection) -> Widths | None:
         widths = None
         if measure == "live":
             if live := common.live_at_peak(run, selection):
-                widths = Widths(measure, live[0].values, live[1], live[0].unit, live[0].scope)
+                widths = Widths(measure, live.self_costs, live.totals, live.unit, live.scope)
         elif (costs := read_costs(run, measure, "node", CostFilter.of(selection, "node"))) and costs.unit != "ticks":
             unit = costs.unit.replace("objects", "cells")
             widths = Widths(measure, costs.self_costs[costs.unit], costs.totals[costs.unit], unit, costs.total_scope)
@@ -92,10 +92,8 @@ def flame(run: Run, selection: Selection, *, inverted: bool = False) -> Content:
         tree, tops, totals = callers.tree, callers.tree.roots, callers.sums(widths.self_costs)
     nodes, left, width, level = _layout(tree, tops, totals)
     owners, levels = tree.procedure[nodes].astype(int), int(level.max(initial=0)) + 1
-    palette, highlighted = (
-        colours(run, selection.measure or widths.measure),
-        _highlighted(run, selection, tree, inverted=inverted)[nodes],
-    )
+    palette = colours(run, selection.measure or widths.measure)
+    highlighted = _highlighted(run, selection, tree, inverted=inverted)[nodes]
     pairs = zip(owners.tolist(), highlighted, strict=True)
     fills: list[Colour] = [palette.get(known.unique_name[owner], "frame") if on else "track" for owner, on in pairs]
     boxes = Layer("boxes", 0, left, -level, -level - 1, left + width, known.name[owners], fills)
@@ -143,9 +141,7 @@ def _stacks(run: Run, subtree: code.Subtree, widths: Widths, *, inverted: bool) 
     """Yield each stack with its self cost, in whole numbers: time in microseconds, and sizes in their unit."""
     tree, names = code.call_tree(run), code.procedures(run).unique_name
     costs = np.rint(widths.self_costs * (1e6 if widths.unit == "seconds" else 1)) * subtree.inside
-    caller = tree.parent.copy()
-    caller[subtree.tops] = -1
-    callers, owners = caller.tolist(), tree.procedure.tolist()
+    callers, owners = subtree.parents(tree).tolist(), tree.procedure.tolist()
     for stack in np.flatnonzero(costs > 0).tolist():
         frames, node = list[str](), stack
         while node >= 0 and len(frames) < _DEEPEST_STACK:

@@ -28,7 +28,7 @@ def flat(run: Run, selection: Selection, by: str = "procedure") -> Content:
     in_periods = any(
         column.scope and column.scope.kind == "range" and column.bar == "allocated" for column in self_costs
     )
-    table = _named_rows(run, selection, by, "Name", in_periods)
+    table = _named_rows(run, selection, by, in_periods)
     # What has no total is shown as it is, either way.
     paired = {column.key for column in totals}
     table.columns += [column for column in self_costs if column.key not in paired]
@@ -53,14 +53,14 @@ def _made(run: Run, selection: Selection) -> str:
     return f"that made the {names} surviving in {units.plural_of(about.term('census'))}"
 
 
-def _named_rows(run: Run, selection: Selection, by: str, title: str, in_periods: bool) -> Table:
+def _named_rows(run: Run, selection: Selection, by: str, in_periods: bool) -> Table:
     """Return the table with its columns of text and its targets, and as yet no figures."""
     known, rows = code.procedures(run), code.flat_list(run, by)
     names, last = list(rows.names), len(rows.names) - 1
     if (recorded := series_with(run, selection, "procedure")) and not in_periods:
         without_procedure = set(recorded.bands["name"][recorded.bands["procedure"] < 0])
         names[last] = without_procedure.pop() if len(without_procedure) == 1 else "(elsewhere)"
-    table = Table([Column("name", title, "text", names)])
+    table = Table([Column("name", "Name", "text", names)])
     if by == "procedure":
         for key, heading, texts in (
             ("module", "Module", known.module),

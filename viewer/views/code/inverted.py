@@ -31,6 +31,7 @@ def inverted(run: Run, selection: Selection) -> Content:
     columns[0].rank = lambda: np.argsort(np.argsort(known.unique_name))[tree.procedure]
     table = Table([*columns, *figures, *common.id_columns(tree)], sort=sort_key(figures, selection.measure))
     table.zero_cost, table.outline = zero_cost_rows(figures, len(tree)), Outline(tree.parent, tree.children)
+    table.rooted_at = selection.code_drill
     if selection.search:  # A match keeps its callers, and the way from the procedure that it calls.
         is_match = code.matching_procedures(run, selection.search)[tree.procedure]
         table.included = tree.under(is_match) | (tree.totals(is_match.astype(int)) > 0)
@@ -57,7 +58,7 @@ def inverted(run: Run, selection: Selection) -> Content:
 def _figures(run: Run, selection: Selection, callers: InvertedTree) -> list[Column]:
     columns, wanted = [], CostFilter.of(selection, "node")
     if live := common.live_at_peak(run, selection):
-        columns.append(live_at_moment(callers.sums(live[0].values), live[0].unit, live[0].scope))
+        columns.append(live_at_moment(callers.sums(live.self_costs), live.unit, live.scope))
     for costs in filter(None, (read_costs(run, "time", "node", wanted), read_costs(run, "allocated", "node", wanted))):
         by_row = {name: callers.sums(values) for name, values in costs.self_costs.items()}
         columns += cost_columns(by_row, costs.scope, costs.whole)

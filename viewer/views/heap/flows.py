@@ -10,7 +10,7 @@ from viewer.data.analysis.costs import CostFilter, read_costs
 from viewer.data.analysis.costs_over_time import costs_in_steps, timed_profiles
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.pause_metrics import paused_between
-from viewer.data.analysis.pauses import PauseFilter, pauses
+from viewer.data.analysis.pauses import PauseFilter, has_timed_pauses
 from viewer.data.analysis.selection import Moment, Range, Selection, Subject, setting
 from viewer.data.arrays import Array
 from viewer.data.model.profile import Measure
@@ -54,13 +54,12 @@ def sampled_costs(run: Run, track: Track, selection: Selection, measure: Measure
     return content
 
 
-def has_timed_pauses(run: Run, track: Track) -> bool:
-    is_timed = track.clock == "wall" and track.pause_unit == "seconds"
-    return is_timed and bool(track.pauses) and pauses(run, track.id).records("duration")
+def has_pauses_in_wall_time(run: Run, track: Track) -> bool:
+    return track.clock == "wall" and track.pause_unit == "seconds" and has_timed_pauses(run, track)
 
 
 def _pause_layers(run: Run, track: Track, selection: Selection, edges: Array) -> list[CostLayer]:
-    if not has_timed_pauses(run, track) or selection.drill:
+    if not has_pauses_in_wall_time(run, track) or selection.drill:
         return []
     wanted = PauseFilter.of(selection, track.id).whole_run
     own = paused_between(run, wanted._replace(with_censuses=False), edges)

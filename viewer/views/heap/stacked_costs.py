@@ -1,6 +1,6 @@
 """Allocation or time in steps, stacked by the dozen procedures, types or threads that have most of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -91,8 +91,7 @@ def cost_legend(layers: list[CostLayer], title: str, unit: str, values: Array, s
     selected = {subject.name for subject in selection.subjects}
 
     def target(row: int) -> Target:
-        usual = layers[row].target
-        return Target(f"{layers[row].name}\n{units.exact(values[row], unit)}", usual.click, usual.open, usual.menu)
+        return replace(layers[row].target, tip=f"{layers[row].name}\n{units.exact(values[row], unit)}")
 
     return Table(
         [Column("name", title, "text", [layer.name for layer in layers]), Column("size", "", unit, values)],

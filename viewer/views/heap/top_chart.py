@@ -20,10 +20,12 @@ def top_chart(run: Run, selection: Selection) -> Content:
     if measure is None or measure == "live":
         return heap(run, selection)
     if track and timed_profiles(run, measure, track):
-        return (allocation_by_period if track.periods else flows.sampled_costs)(run, track, selection, measure)
+        if track.periods:
+            return allocation_by_period(run, track, selection)
+        return flows.sampled_costs(run, track, selection, measure)
     if measure == "allocated" and allocation_curve(run, track):
         return allocation_rate(run, selection)
-    if measure == "time" and track and flows.has_timed_pauses(run, track):
+    if measure == "time" and track and flows.has_pauses_in_wall_time(run, track):
         return flows.time_in_pauses(run, track, selection)
     if read_costs(run, measure, "node") and (graph := flame(run, selection)).chart:
         graph.title, graph.switches = "Flame graph", []

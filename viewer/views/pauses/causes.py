@@ -35,7 +35,7 @@ def pause_causes(run: Run, track: Track, selection: Selection) -> Content:
         Column("pauses", "Pauses", "count", count, scope, None if timed else "time"),
         Column("longest", "Longest", track.pause_unit, longest, scope, shown=timed),
     ]
-    table = Table(columns, sort="time" if timed else "pauses")
+    table = Table(columns, sort="time" if timed else "pauses", has_short_names=key == "kind")
     if selection.search:
         hits = [paths[row] for row in np.flatnonzero(matches((path[-1] for path in paths), selection.search))]
         table.included = np.array([any(hit[: len(path)] == path for hit in hits) for path in paths], bool)

@@ -9,6 +9,7 @@ import numpy as np
 from viewer.data import units
 from viewer.data.analysis.advice import advise
 from viewer.data.analysis.database import cached, strings
+from viewer.data.analysis.folded_run import unfolded
 from viewer.data.analysis.metadata import current_track, metadata, tracks
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.pause_steps import selecting_pause
@@ -19,10 +20,9 @@ from viewer.data.run import Run
 from viewer.views.chips import moment_text
 from viewer.views.content import Colour, Column, Content, Lazy, Table, Target
 from viewer.views.cost_columns import row_tip
-from viewer.views.details import selected_pause
+from viewer.views.details import SIZE_TITLES, selected_pause
 from viewer.views.pauses.bars import colouring, top_phases
 
-_SIZES = {"before": "Heap before", "live": "Live after", "copied": "Copied", "reclaimed": "Reclaimed"}
 _CAUSES = {"reason": "Reason", "scope": "Scope", "collector": "Collector"}
 _FLAGS = {"census": " with census", "nested": ", nested", "aborted": ", aborted"}
 
@@ -97,8 +97,8 @@ def _columns(run: Run, track_id: int) -> list[Column]:
     for name in filter(stops.records, _CAUSES):
         columns.append(_text_column(name, _CAUSES[name], stops[name], strings(run)))
         columns[-1].shorten = metadata(run).runtime.shorten
-    for name in filter(stops.records, _SIZES):
-        columns.append(Column(name, _SIZES[name], track.size_unit, stops[name].astype(float)))
+    for name in filter(stops.records, SIZE_TITLES):
+        columns.append(Column(name, SIZE_TITLES[name], track.size_unit, stops[name].astype(float)))
     if stops.records("wait"):
         about = "For the other threads to stop, before the pause."
         columns.append(Column("wait", "Wait", track.pause_unit, stops["wait"], help=about))
@@ -112,6 +112,7 @@ def _columns(run: Run, track_id: int) -> list[Column]:
 
 
 def pause_list(run: Run, selection: Selection) -> Content:
+    run = unfolded(run)  # Pauses have no stacks, so their sorted columns outlast a change of folding too.
     track = current_track(run, selection)
     if not (track and track.pauses):
         return Content("pause-list", "Pauses", hint=advise(run, "no_pauses", fallback="No pauses were recorded."))
@@ -136,7 +137,7 @@ def pause_list(run: Run, selection: Selection) -> Content:
 
         return Target(tip, select, show_details, [("Show Details", show_details)])
 
-    table.target = target
+    table.target, table.has_short_names = target, True
     if colouring(run, track.id, selection) == "kind":
         table.colour = colour
     listed = shown_pauses(run, wanted) if table.included is None else table.included

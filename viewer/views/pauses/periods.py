@@ -10,7 +10,6 @@ from viewer.data.analysis.costs_over_time import costs_in_periods, timed_profile
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Range, Selection, displaying, setting
 from viewer.data.arrays import Array, nearest
-from viewer.data.model.profile import Measure
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.content import Axis, Chart, Choice, Column, Content, Layer, Lazy, LegendEntry, Switch, Table, Target
@@ -69,9 +68,9 @@ def _figures(table: dict[str, Array], period: int) -> str:
     return " · ".join(text for text, value in zip(texts, (size, count, seconds), strict=True) if not np.isnan(value))
 
 
-def allocation_by_period(run: Run, track: Track, selection: Selection, measure: Measure = "allocated") -> Content:
+def allocation_by_period(run: Run, track: Track, selection: Selection) -> Content:
     """Return the periods stacked by the procedures or types that each of them lists."""
-    offered, inside = timed_profiles(run, measure, track), periods_in(run, track.id, selection.range_on(track.id))
+    offered, inside = timed_profiles(run, "allocated", track), periods_in(run, track.id, selection.range_on(track.id))
     by = stacked_costs.stacking_dimension(selection, list(offered))
     costs = costs_in_periods(run, offered[by], by, track.id)
     layers = stacked_costs.cost_layers(run, selection, costs, by, "allocated")

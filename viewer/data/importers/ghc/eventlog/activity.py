@@ -29,11 +29,7 @@ class _Bracket(NamedTuple):
     time: float
     starts: bool
     text: str
-    thread: int
-
-    @property
-    def known_thread(self) -> int | None:
-        return None if self.thread == UNKNOWN else self.thread
+    thread: int | None
 
 
 class ActivityReader:
@@ -53,9 +49,10 @@ class ActivityReader:
             for (time, payload), thread in zip(
                 events.each(kind), threads[kinds_of_texts == kind].tolist(), strict=True
             ):
-                rows.add(self._track.id, time, text := decode(payload), None if thread == UNKNOWN else thread)
+                known_thread = None if thread == UNKNOWN else thread
+                rows.add(self._track.id, time, text := decode(payload), known_thread)
                 if bracket := _BRACKET.match(text):
-                    self._brackets.append(_Bracket(time, bool(bracket[1]), bracket[2].strip(), thread))
+                    self._brackets.append(_Bracket(time, bool(bracket[1]), bracket[2].strip(), known_thread))
         for name, (begin, end) in _CONCURRENT.items():
             self._phases[name] += [(time, step) for e, step in ((begin, 1), (end, -1)) for time, _ in events.each(e)]
         for _, payload in events.each(Event.TICKY_COUNTER):
@@ -73,10 +70,10 @@ class ActivityReader:
         across_threads, unpaired = _pair(unpaired, lambda bracket: bracket.text)
         for start, end in in_one_thread + across_threads:
             name = _DETAIL.sub("", start.text)
-            spans.add(self._track.id, "program", name, start.text, start.time, end.time, start.known_thread)
+            spans.add(self._track.id, "program", name, start.text, start.time, end.time, start.thread)
         for start in (bracket for bracket in unpaired if bracket.starts):
             name, detail = _DETAIL.sub("", start.text), f"{start.text} (never stopped)"
-            spans.add(self._track.id, "program", name, detail, start.time, stop, start.known_thread)
+            spans.add(self._track.id, "program", name, detail, start.time, stop, start.thread)
         syncs = _outermost(self._phases.pop("sync", []))
         for name, steps in self._phases.items():
             for interval in _outermost(steps):
