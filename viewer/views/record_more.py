@@ -37,7 +37,9 @@ def measure_switch(run: Run, selection: Selection) -> Switch:
 def how_to_record(run: Run, measure: MainMeasure) -> str:
     """Return what to say of a measure that the run lacks."""
     runtime, (*_, topic) = metadata(run).runtime, _MEASURES[measure]
-    if _NEVER_RECORDED.get(measure) in runtime.never_records and not advise(run, topic).flags:
+    if measure == "time" and advise(run, "no_time").text:
+        topic = "no_time"
+    elif _NEVER_RECORDED.get(measure) in runtime.never_records:
         return f"{runtime.name} never records this."
     return f"Not recorded. {advise(run, topic).in_one_line}"
 
@@ -56,7 +58,7 @@ def _gaps_of_run(run: Run) -> dict[str, Advice]:
         "What fills the heap": ("no_census", not offered),
         "Who allocates": ("no_tree", not (read_costs(run, "allocated", "node") or _has_all_stacks(run))),
         "Types": ("no_types", not has_types),
-        "Pauses": ("no_pauses", "pauses" not in about.filled),
+        "Pauses": ("no_pauses", about.filled.isdisjoint(("pauses", "periods"))),
         "Threads": ("no_threads", "threads" not in about.filled),
         "The program's own spans and markers": ("no_events", about.filled.isdisjoint(("spans", "markers"))),
     }

@@ -6,12 +6,13 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.advice import advise
+from viewer.data.analysis.losses import loss
 from viewer.data.analysis.metadata import current_track, thread_names
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Scope, Selection, setting
 from viewer.data.analysis.threads import activity, has_activity, state_times
 from viewer.data.run import Run
-from viewer.views.content import Column, Content, Lazy, Table, Target
+from viewer.views.content import Caveat, Column, Content, Lazy, Table, Target
 from viewer.views.cost_columns import row_tip
 
 _ABOUT_BLOCKED = "The rest of a thread's life goes to waiting for a processor, and to pauses."
@@ -39,4 +40,6 @@ def threads(run: Run, selection: Selection) -> Content:
     table.selected = next(iter(np.flatnonzero(ids == selection.thread).tolist()), None)
     table.target = lambda row: Target(row_tip(run, table, row, names[row]), setting(thread=int(ids[row])))
     exported = table if table.selected is None else replace(table, included=ids == selection.thread)
-    return Content("threads", "Threads", f"{len(ids):,}", table, rows=lambda: exported)
+    lost = loss(run, "track", track.id)
+    hint = Caveat(f"At least these times: {lost}.") if lost else None
+    return Content("threads", "Threads", f"{len(ids):,}", table, hint=hint, rows=lambda: exported)

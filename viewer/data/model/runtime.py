@@ -17,6 +17,7 @@ Topic = Literal[
     # Why a pane is empty, and what would fill it.
     "no_census",
     "no_pauses",
+    "no_time",  # Only a runtime that has more to say of it than of pauses answers this.
     "no_tree",
     "no_types",
     "no_events",

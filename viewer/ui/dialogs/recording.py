@@ -20,7 +20,7 @@ def record_more(parent: QWidget, gaps: dict[str, Advice]) -> QDialog:
         (hint := Hint()).setFixedWidth(_WIDTH)
         parts.append(column(label(units.printable(title), bold=True), hint, spacing=3))
         hint.say(advice)
-    return dialog(parent, "Record More", *(parts or [label("These files hold all that their runtime records.")]))
+    return dialog(parent, "Record More", *(parts or [label("Every pane has data. Cards say what else to record.")]))
 
 
 def command_line(parent: QWidget, facts: dict[str, str]) -> QDialog:

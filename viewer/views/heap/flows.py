@@ -76,10 +76,11 @@ def time_in_pauses(run: Run, track: Track, selection: Selection) -> Content:
     steps = np.linspace(span.start, span.stop, _STEPS_OF_PAUSES + 1)
     layers = _pause_layers(run, track, selection, steps)
     paused = sum((layer.costs for layer in layers), np.zeros(_STEPS_OF_PAUSES))
-    layers.append(CostLayer("the program", "card", np.diff(steps) - paused, Target()))
+    layers.append(CostLayer("the rest", "card", np.diff(steps) - paused, Target()))
     totals, title = np.array([layer.costs.sum() for layer in layers]), "In range" if selection.range else "Whole run"
     content.side = stacked_costs.cost_legend(layers, title, "seconds", totals, selection)
-    content.title, content.subtitle = "Time in pauses", f"in steps of {units.brief(edges[1] - edges[0], 'seconds')}"
+    step = f"in steps of {units.brief(edges[1] - edges[0], 'seconds')}"
+    content.title, content.subtitle = "Time in pauses", " · ".join(filter(None, (step, track.note)))
     bounds = [Column("from", "From", "seconds", steps[:-1]), Column("to", "To", "seconds", steps[1:])]
     content.rows = lambda: Table([*bounds, Column("pause_time", "Pause time", "seconds", paused)])
     return content

@@ -95,6 +95,7 @@ MERCURY = Runtime(
             "of a program that calls",
             _PERIOD,
         ),
+        "no_time": Advice("For time by procedure in place of memory, build with", "mmc --make --profiling PROGRAM"),
         "no_tree": Advice("A profiling build writes its calls and costs to the Prof.* files when it exits.", _BUILD),
         "no_types": Advice(
             "For allocation by type, add the standard error of a --memory-profiling build that calls",

@@ -7,6 +7,7 @@ import numpy as np
 from viewer.data import units
 from viewer.data.analysis.findings.finding import Finding, showing_pause
 from viewer.data.analysis.findings.pauses import own_pauses
+from viewer.data.analysis.metadata import metadata
 from viewer.data.model.runtime import Advice
 from viewer.data.run import Run
 
@@ -22,7 +23,7 @@ def slices_over_budget(run: Run) -> Iterator[Finding]:
     if (over := own & (excess >= stops["budget"]) & (excess >= _LEAST_EXCESS)).any():
         row = int(np.where(over, excess, 0).argmax())
         took, budget = (units.brief(stops[name][row], "seconds") for name in ("duration", "budget"))
-        cause = f", for {reason}" if (reason := stops.text("reason", row)) else ""
+        cause = f", for {metadata(run).runtime.shorten(reason)}" if (reason := stops.text("reason", row)) else ""
         text = f"{'It' if over.sum() == 1 else 'The worst'} took {took} of a budget of {budget}{cause}."
         title = f"{units.plural(over.sum(), 'slice')} far over budget"
         yield Finding("over_budget", "slice", title, text, _ADVICE, 1.2, showing_pause(stops, row), "time")
