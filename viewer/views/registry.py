@@ -90,24 +90,20 @@ def _has_types(run: Run, selection: Selection) -> bool:
 
 def _has_censuses(run: Run, selection: Selection) -> bool:
     """Return whether the top chart is a census that has a course over time."""
-    groups = focus.charted_grouping(run, selection) if _is_live(selection) else None
+    groups = focus.charted_grouping(run, selection) if selection.measures_live else None
     return groups is not None and len(groups.census.times) > 1
 
 
-def _is_live(selection: Selection) -> bool:
-    return selection.measure in (None, "live")
-
-
 def _has_top_chart(run: Run, selection: Selection) -> bool:
-    return not _is_live(selection) or bool(focus.offered_breakdowns(run, selection))
+    return not selection.measures_live or bool(focus.offered_breakdowns(run, selection))
 
 
 def _has_heap_sizes(run: Run, selection: Selection) -> bool:
-    return _is_live(selection) and bool(sampled_levels(run, current_track(run, selection)))
+    return selection.measures_live and bool(sampled_levels(run, current_track(run, selection)))
 
 
 def _has_rate(run: Run, selection: Selection) -> bool:
-    return _is_live(selection) and bool(allocation_curve(run, current_track(run, selection)))
+    return selection.measures_live and bool(allocation_curve(run, current_track(run, selection)))
 
 
 def _has_timeline(run: Run, selection: Selection) -> bool:

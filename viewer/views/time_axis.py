@@ -66,11 +66,16 @@ def add_markers(run: Run, track: Track, chart: Chart) -> None:
     chart.marker_target = target
 
 
-def add_cursors(run: Run, selection: Selection, chart: Chart, *, labelled: bool) -> None:
-    """Mark the selected moment, and the moment at which the selected subject peaks."""
+def mark_moment(selection: Selection, chart: Chart) -> None:
+    """Put the cursor at the selected moment, if that is on the chart's clock."""
     if selection.moment and selection.moment.track == chart.track:
         chart.cursor = selection.moment.time
-    groups = charted_grouping(run, selection) if selection.measure in (None, "live") else None
+
+
+def add_cursors(run: Run, selection: Selection, chart: Chart, *, labelled: bool) -> None:
+    """Mark the selected moment, and the moment at which the selected subject peaks."""
+    mark_moment(selection, chart)
+    groups = charted_grouping(run, selection) if selection.measures_live else None
     if not (selection.subjects and groups and groups.census.track == chart.track):
         return
     subject, samples = selection.subjects[-1], samples_in_range(run, groups.census, selection)

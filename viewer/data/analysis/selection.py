@@ -122,6 +122,11 @@ class Selection:
         return next((subject for subject in self.subjects if not subject.is_code), None)
 
     @property
+    def measures_live(self) -> bool:
+        """Whether it is about live memory, as it also is before any measure is chosen."""
+        return self.measure in (None, "live")
+
+    @property
     def all_subjects(self) -> tuple[Subject, ...]:
         return (*self.drill, *self.subjects)
 

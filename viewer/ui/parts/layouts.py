@@ -78,7 +78,7 @@ def card(widget: QWidget) -> QWidget:
     return framed("card", column(widget, margins=(1, 1, 1, 3)))
 
 
-def hold_height(widget: QWidget, height: int | None, least: int = 0) -> None:
-    """Fix a widget's height, or with None allow any from `least` up."""
-    widget.setMinimumHeight(height or least)
+def hold_height(widget: QWidget, height: int | None) -> None:
+    """Fix a widget's height, or with None allow any."""
+    widget.setMinimumHeight(height or 0)
     widget.setMaximumHeight(height or UNLIMITED)

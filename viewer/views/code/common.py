@@ -3,9 +3,11 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from viewer.data import units
 from viewer.data.analysis.advice import advise
-from viewer.data.analysis.code import call_tree, procedure_of, procedures
+from viewer.data.analysis.code import call_tree, node_path, procedure_of, procedures
 from viewer.data.analysis.costs import CostFilter, read_costs
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.focus import samples_of, series_with
@@ -47,6 +49,24 @@ def live_at_peak(run: Run, selection: Selection) -> NodeCosts | None:
     sample = span.start + int((recorded.totals if inside.all() else recorded.curve(inside))[span].argmax())
     scope = Scope("moment", tracks(run)[recorded.track].when(recorded.times[sample]))
     return NodeCosts(self_live.at(sample), total_live.at(sample), recorded.unit, scope) if total_live else None
+
+
+def text_columns(run: Run, tree: Tree, title: str, names: Array | list[str]) -> list[Column]:
+    """Return each node's name, from `names` by procedure, and for exports its module, source and path."""
+    known = procedures(run)
+
+    def by_node(texts: Array | list[str]) -> Lazy:
+        return Lazy(len(tree), lambda node: texts[tree.procedure[node]])
+
+    def rank() -> Array:
+        return np.argsort(np.argsort(np.asarray(names, str)))[tree.procedure]
+
+    return [
+        Column("name", title, "text", by_node(names), rank=rank),
+        Column("module", "Module", "text", by_node(known.module), shown=False),
+        Column("src", "Source", "text", by_node(known.src), shown=False),
+        Column("path", "Path", "text", Lazy(len(tree), lambda node: node_path(run, node, tree)), shown=False),
+    ]
 
 
 def id_columns(tree: Tree) -> list[Column]:

@@ -1,7 +1,5 @@
 """The inverted tree as a table: the procedures by their self costs, and under each the callers that led to them."""
 
-import numpy as np
-
 from viewer.data.analysis import code
 from viewer.data.analysis.costs import CostFilter, read_costs
 from viewer.data.analysis.inverted import InvertedTree, inverted_tree
@@ -10,7 +8,7 @@ from viewer.data.analysis.selection import Selection
 from viewer.data.run import Run
 from viewer.views.code import common
 from viewer.views.colours import colours
-from viewer.views.content import Caveat, Column, Content, Lazy, Outline, Table
+from viewer.views.content import Caveat, Column, Content, Outline, Table
 from viewer.views.cost_columns import cost_columns, live_at_moment, main_cost, sort_key, zero_cost_rows
 
 _LEVELS_OPENED = 3
@@ -21,14 +19,7 @@ def inverted(run: Run, selection: Selection) -> Content:
     if not (code.call_tree(run) and (callers := inverted_tree(run, selection.code_drill)).tree):
         return common.without_code(run, "inverted", "No stacks were recorded.")
     tree, known, figures = callers.tree, code.procedures(run), _figures(run, selection, callers)
-    names = Lazy(len(tree), lambda node: known.unique_name[tree.procedure[node]])
-    columns = [
-        Column("name", "Name, then its callers", "text", names),
-        Column("module", "Module", "text", Lazy(len(tree), lambda n: known.module[tree.procedure[n]]), shown=False),
-        Column("src", "Source", "text", Lazy(len(tree), lambda node: known.src[tree.procedure[node]]), shown=False),
-        Column("path", "Path", "text", Lazy(len(tree), lambda node: code.node_path(run, node, tree)), shown=False),
-    ]
-    columns[0].rank = lambda: np.argsort(np.argsort(known.unique_name))[tree.procedure]
+    columns = common.text_columns(run, tree, "Name, then its callers", known.unique_name)
     table = Table([*columns, *figures, *common.id_columns(tree)], sort=sort_key(figures, selection.measure))
     table.zero_cost, table.outline = zero_cost_rows(figures, len(tree)), Outline(tree.parent, tree.children)
     table.rooted_at = selection.code_drill
@@ -45,7 +36,7 @@ def inverted(run: Run, selection: Selection) -> Content:
             node = int(above[main.numbers[above].argmax()]) if len(above := tree.children(node)) else node
         table.outline.opened = [node]
     palette = colours(run, selection.measure)
-    table.colour = lambda node: palette.get(names[node]) if tree.parent[node] < 0 else None
+    table.colour = lambda node: palette.get(known.unique_name[tree.procedure[node]]) if tree.parent[node] < 0 else None
     table.detail = lambda node: short_source(known.src[tree.procedure[node]])
     table.target = lambda node: common.code_target(
         run, known.subject(tree.procedure[node]), common.procedure_tip(run, table, node, int(tree.procedure[node]))

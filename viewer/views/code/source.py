@@ -35,9 +35,7 @@ def _place(run: Run, selection: Selection) -> SourceSpan | None:
     if procedure is not None and (place := parse_source(procedures(run).src[procedure])):
         return place
     recorded = series_with(run, selection, "src")
-    is_about_live = (
-        bands_of(run, recorded.id, latest) is not None if recorded and latest else selection.measure in (None, "live")
-    )
+    is_about_live = bands_of(run, recorded.id, latest) is not None if recorded and latest else selection.measures_live
     if recorded and is_about_live:
         inside, bands = bands_within(run, recorded.id, selection.all_subjects), np.argsort(-recorded.band_weights)
         if place := next(filter(None, map(parse_source, recorded.bands["src"][bands[inside[bands]]])), None):

@@ -10,7 +10,7 @@ from viewer.data.arrays import Array
 from viewer.data.run import Run
 from viewer.views.code import common
 from viewer.views.colours import colours
-from viewer.views.content import Column, Content, Lazy, Outline, Table
+from viewer.views.content import Column, Content, Outline, Table
 from viewer.views.cost_columns import main_cost, self_and_total, sort_key, zero_cost_rows
 
 _MATCHES_OPENED = 12
@@ -34,16 +34,7 @@ def call_tree(run: Run, selection: Selection) -> Content:
         opened=_opened(run, selection, included, main_self, main_total),
         passes=lambda node: all(own[node] <= _PASSES_ON * total[node] for own, total in with_bars),
     )
-
-    def text(key: str, title: str, values: Array) -> Column:
-        return Column(
-            key, title, "text", Lazy(len(tree), lambda node: values[tree.procedure[node]]), shown=key == "name"
-        )
-
-    name = text("name", "Name", known.name)
-    name.rank = lambda: np.argsort(np.argsort(known.name.astype(str)))[tree.procedure]
-    path = Column("path", "Path", "text", Lazy(len(tree), lambda node: code.node_path(run, node)), shown=False)
-    columns = [name, text("module", "Module", known.module), text("src", "Source", known.src), path]
+    columns = common.text_columns(run, tree, "Name", known.name)
     columns += self_and_total(self_costs, totals, selection.display.tree_self) + entries
     columns += common.id_columns(tree)
     table = Table(columns, included, zero_cost, sort_key(columns, selection.measure), outline)

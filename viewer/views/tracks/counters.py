@@ -15,7 +15,7 @@ from viewer.data.run import Run
 from viewer.views.content import Axis, Chart, Colour, Column, Content, Layer, Lazy, RowLabel, Table, Target
 from viewer.views.heap.sizes import heap_sizes
 from viewer.views.palette import LINE_COLOURS
-from viewer.views.time_axis import add_cursors, tallest, time_chart, visible
+from viewer.views.time_axis import mark_moment, tallest, time_chart, visible
 
 _MOST_LINES = 6
 _MOST_POINTS = 60  # A line with no more readings than this shows each as a point.
@@ -47,6 +47,7 @@ def _line_colours(run: Run, track: int) -> dict[int, Colour]:
 
 def _line_chart(track: Track, selection: Selection, unit: str, lines: dict[str, tuple[Colour, Readings]]) -> Chart:
     chart = time_chart(track, selection, Axis(unit, 0, 0), [])
+    mark_moment(selection, chart)
     for colour, (times, values) in lines.values():
         drawn = tallest(times, values, *visible(track, selection))
         chart.layers.append(Layer("line", colour, times[drawn], values[drawn]))
@@ -70,8 +71,7 @@ def counter_track(run: Run, track: Track, selection: Selection, key: str, plotte
     largest, colours = sorted(plotted, key=lambda counter: -counter.value)[:_MOST_LINES], _line_colours(run, track.id)
     lines = {counter.name: (colours[counter.id], readings(run, track.id, counter.id)) for counter in largest}
     chart, topic = _line_chart(track, selection, plotted[0].unit, lines), units.sentence_case(plotted[0].topic)
-    add_cursors(run, selection, chart, labelled=False)
-    chart.notes, chart.caption = [], topic
+    chart.caption = topic
     span = selection.range_on(track.id)
     values = {counter.id: counter.value for counter in (counter_values(run, track.id, span) if span else plotted)}
     for level, counter in enumerate(largest):
@@ -84,15 +84,14 @@ def counter_track(run: Run, track: Track, selection: Selection, key: str, plotte
 
 
 def heap_size_track(run: Run, track: Track, selection: Selection) -> Content:
-    measures, span = sampled_levels(run, track)[:3], selection.range_on(track.id)
+    measures, span = sampled_levels(run, track), selection.range_on(track.id)
     lines: dict[str, tuple[Colour, Readings]] = {
         metadata(run).term(measure): (measure, Readings(*heap_samples(run, track.id, measure)))
         for measure in measures
         if measure in ("live", "used", "reserved")
     }
     chart = _line_chart(track, selection, track.size_unit, lines)
-    add_cursors(run, selection, chart, labelled=False)
-    chart.notes, chart.caption = [], "Heap size"
+    chart.caption = "Heap size"
     for level, (name, (colour, (times, sizes))) in enumerate(lines.items()):
         peak = np.fmax.reduce(sizes[between(times, span.start, span.stop)] if span else sizes, initial=np.nan)
         target = Target(f"{name}\n{metadata(run).explain(str(colour))}".strip())

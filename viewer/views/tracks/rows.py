@@ -13,7 +13,7 @@ from viewer.data.arrays import Array
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.content import Axis, Chart, Colour, Layer, RowLabel, Target
-from viewer.views.time_axis import add_cursors, tallest, time_chart, visible
+from viewer.views.time_axis import mark_moment, tallest, time_chart, visible
 
 ROW_HEIGHT = 14  # pixels: the least that holds a label
 STATE_COLOURS: dict[str, Colour] = {"running": "running", "collecting": "paused", "blocked": "blocked"}
@@ -62,8 +62,8 @@ class RowChart:
 
     def chart(self, caption: str) -> Chart:
         chart = time_chart(self.track, self.selection, Axis("count", -self.levels, 0), self.layers)
-        add_cursors(self.run, self.selection, chart, labelled=False)
-        chart.notes, chart.row_labels, chart.caption, chart.target = [], self.labels, caption, self._target
+        mark_moment(self.selection, chart)
+        chart.row_labels, chart.caption, chart.target = self.labels, caption, self._target
         chart.levels, chart.level_height = self.levels, ROW_HEIGHT
         return chart
 
