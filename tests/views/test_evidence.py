@@ -4,6 +4,7 @@ from tests.support import EXAMPLES, FAULTS, SAMPLES, names
 from viewer.data import load
 from viewer.data.analysis.findings import findings
 from viewer.data.analysis.selection import Selection
+from viewer.views.compare import comparison, warnings
 from viewer.views.record_more import gaps, how_to_record
 from viewer.views.registry import VIEWS
 
@@ -21,6 +22,20 @@ def test_the_threads_of_a_cut_eventlog_are_a_lower_bound(write):
     with load(whole) as run, load(write("cut.eventlog", whole.read_bytes()[:-2000])) as cut:
         assert VIEWS["threads"].content(run, Selection()).hint is None
         assert VIEWS["threads"].content(cut, Selection()).hint.text.startswith("At least these times: cut.eventlog")
+
+
+def test_a_cut_file_is_not_shown_as_an_improvement(write):
+    def coloured(old, new):
+        tables = {name: pane.table for name, pane in comparison(old, new, Selection()).items()}
+        return {name for name, table in tables.items() if table is not None and any(c.verdict for c in table.columns)}
+
+    whole = EXAMPLES / "ghc/tally.hp"
+    with load(whole) as run, load(write("cut.hp", whole.read_bytes()[: whole.stat().st_size // 2])) as cut:
+        assert warnings(run, run) == []
+        assert {"figures", "code"} <= coloured(run, run)
+        assert warnings(run, cut)[0].startswith("In the new run, cut.hp is cut off.")
+        assert warnings(cut, run)[0].startswith("In the old run, cut.hp is cut off.")
+        assert coloured(run, cut) == coloured(cut, run) == set()
 
 
 def test_time_outside_the_listed_pauses_is_not_called_the_programs():

@@ -7,6 +7,7 @@ from viewer.data.analysis.compare import Matched, by_path, by_procedure, by_type
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.focus import main_grouping
 from viewer.data.analysis.key_metrics import key_metrics
+from viewer.data.analysis.losses import all_losses
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Scope, Selection, displaying
@@ -37,7 +38,11 @@ from viewer.views.pauses.timeline import timeline
 
 def warnings(old: Run, new: Run) -> list[str]:
     """Return why two runs may not be comparable."""
-    lines = []
+    lines = [
+        f"In the {side} run, {why}. Its sums and peaks may be too low, so a change may not be real."
+        for side, run in (("old", old), ("new", new))
+        for why in all_losses(run)
+    ]
     for name, what in (("runtime", "runtimes"), ("time_basis", "times and allocation totals")):
         before, after = (metadata(run).values.get(name) for run in (old, new))
         if before and after and before != after:
@@ -175,7 +180,9 @@ def comparison(old: Run, new: Run, selection: Selection) -> dict[str, Content]:
     )
     choices = [Choice(name.capitalize(), name == code.view, displaying(code=name)) for name in ("flat", "tree")]
     code.switches += [Switch("View", choices)] * bool(code.table)
-    return panes | {
-        "code": code,
-        "types": _matched_content(old, "types", units.plural_of(types.by.capitalize()), types, selection),
-    }
+    panes["code"] = code
+    panes["types"] = _matched_content(old, "types", units.plural_of(types.by.capitalize()), types, selection)
+    if all_losses(old) or all_losses(new):  # A change may be only what is missing, so none is coloured as good or bad.
+        for column in (column for pane in panes.values() if pane.table is not None for column in pane.table.columns):
+            column.verdict = False
+    return panes

@@ -27,6 +27,11 @@ def loss(run: Run, part: Part, number: int) -> str:
     return _losses(run).get((part, number), "")
 
 
+def all_losses(run: Run) -> list[str]:
+    """Return each reason why some part of the run may lack data."""
+    return sorted(set(_losses(run).values()))
+
+
 def discounted(metric: Metric, why: str) -> Metric:
     """Return a metric as what it is worth after a `loss`, if there is one."""
     if not why:
