@@ -11,16 +11,17 @@ from PySide6.QtCore import QSettings
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication
 
-from tests.support import DEMO, EXAMPLES, FAULTS, GHC, SAMPLES
+from tests.support import DEMO, EXAMPLES, FAULTS, GHC, SAMPLES, SWEEP
 from viewer.bundled import EXAMPLE_RUNS
 from viewer.data.analysis.lookup import procedure_named
 from viewer.data.analysis.selection import Range, Selection
 from viewer.data.loading.load import Options
 from viewer.ui import pictures
-from viewer.ui.compare_window import CompareWindow
+from viewer.ui.compare.difference import DifferenceWindow
+from viewer.ui.compare.runs import RunsWindow
 from viewer.ui.parts import settings, theme
 from viewer.ui.startup import start_qt
-from viewer.ui.window import Window
+from viewer.ui.window import Window, window_of_run
 
 QUESTIONS = SAMPLES / "ghc/questions"
 RUNS = {example.folder.name: example.paths for example in EXAMPLE_RUNS} | {
@@ -67,12 +68,20 @@ def manual_pictures():
         save(window, name)
     window.close()
 
-    compared = CompareWindow([str(EXAMPLES / "ghc")], [str(SAMPLES / "ghc/fixed")], Options())
-    compared.resize(1400, 860)
+    compared = DifferenceWindow([str(EXAMPLES / "ghc")], [str(SAMPLES / "ghc/fixed")], Options())
+    compared.resize(1440, 900)
     compared.show()
-    until(lambda: compared.panes["figures"].content.table is not None)
+    until(lambda: compared.is_loaded)
     save(compared, "compare")
     compared.close()
+
+    table = RunsWindow(Options(), window_of_run)
+    table.resize(1440, 760)
+    table.show()
+    table.add([str(SWEEP)])
+    until(lambda: table.is_loaded)
+    save(table, "runs")
+    table.close()
 
 
 def sheets(folder):

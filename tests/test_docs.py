@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import FIXED, LEAK, rows
+from tests.support import FIXED, LEAK, SWEEP, rows
 from viewer.bundled import EXAMPLE_RUNS
 from viewer.cli import COMMANDS
 from viewer.views.registry import VIEWS
@@ -24,7 +24,7 @@ def blocks(language, page):
 
 @pytest.fixture
 def twins(tmp_path, monkeypatch):
-    for name, folder in {"leak": LEAK, "fixed": FIXED, "before": LEAK, "after": FIXED}.items():
+    for name, folder in {"leak": LEAK, "fixed": FIXED, "before": LEAK, "after": FIXED, "runs": SWEEP}.items():
         shutil.copytree(folder, tmp_path / name)
     monkeypatch.chdir(tmp_path)
 

@@ -42,8 +42,9 @@ def program(tmp_path, monkeypatch):
 def test_it_prints_its_command_opens_the_result_and_passes_the_status_on(heapglass, program):
     status, output, errors = heapglass("record", "--", program(), "7")
     assert (status, output) == (7, "")
-    assert "./tally +RTS -hc -i0.02 " in errors
+    assert "./tally +RTS -hc -i0.1 " in errors
     assert "Leak suspect: record" in errors
+    assert "censuses took" in errors
 
 
 def test_two_breakdowns_are_two_runs_that_join(heapglass, program):
@@ -102,5 +103,5 @@ def test_the_flags_of_a_card_choose_the_breakdown(heapglass, program):
     [line] = [
         line for line in heapglass("record", "--no-open", "--", program(), *words)[2].splitlines() if "+RTS" in line
     ]
-    assert "./tally +RTS -hr -i0.02 " in line
+    assert "./tally +RTS -hr -i0.1 " in line
     assert line.endswith(" -RTS -hc +RTS -hcrecord -RTS -hy")

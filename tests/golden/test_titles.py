@@ -16,7 +16,8 @@ import json, sys
 from viewer.data import load
 from viewer.data.analysis.selection import Range, Selection
 from viewer.export.headers import column_name, header
-from viewer.export.summary import comparison_json, summary_json
+from viewer.export.comparison import difference_json
+from viewer.export.summary import summary_json
 from viewer.export.tables import records
 from viewer.views.registry import VIEWS
 from tests.golden.snapshot import CASES
@@ -30,7 +31,7 @@ stable, titles = [], []
 for case in CASES.values():
     with load(*case.files.split()) as run, load(case.twin) as twin:
         summary = summary_json(run)
-        stable += [keys(summary), summary["figures"], summary["findings"], keys(comparison_json(run, twin))]
+        stable += [keys(summary), summary["figures"], summary["findings"], keys(difference_json(run, twin))]
         for view in VIEWS.values():
             for selection in (Selection(), Selection(Range(0, 0.5, 3))):
                 content = view.content(run, selection)

@@ -3,6 +3,7 @@ from PySide6.QtCore import QSettings
 
 from tests.ui.driver import Driver
 from viewer.ui.parts import settings
+from viewer.ui.parts.windows import further_windows
 from viewer.ui.startup import start_qt
 
 
@@ -20,6 +21,9 @@ def app(qtbot, tmp_path_factory, monkeypatch):
         return drivers[-1]
 
     yield opened
+    for window in list(further_windows):
+        window.close()
+    qtbot.waitUntil(lambda: not further_windows)
     for driver in drivers:
         driver.window.close()
         driver.window.deleteLater()

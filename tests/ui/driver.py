@@ -1,11 +1,12 @@
 """Works the window as a user does: with mouse and key events on what is drawn."""
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QContextMenuEvent, QKeySequence
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QContextMenuEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit, QMenu
 
 from viewer.data.loading.load import Options
+from viewer.ui.parts.windows import further_windows
 from viewer.ui.window import Window
 
 LEFT = Qt.MouseButton.LeftButton
@@ -42,7 +43,7 @@ class Driver:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
 
     def settle(self):
-        self.until(lambda: self.window.idle)
+        self.until(lambda: all(window.idle for window in (self.window, *further_windows)))
         self.qtbot.wait(1)
 
     def lines(self, view):
@@ -62,9 +63,9 @@ class Driver:
         view.scrollTo(index)
         return QPoint(view.visualRect(index).right() - 8, view.visualRect(index).center().y())
 
-    def click_row(self, view, name, *, double=False):
+    def click_row(self, view, name, *, double=False, holding=Qt.KeyboardModifier.NoModifier):
         at = self.point_of(view, name)
-        self.qtbot.mouseClick(view.viewport(), LEFT, pos=at)
+        self.qtbot.mouseClick(view.viewport(), LEFT, holding, pos=at)
         if double:
             self.qtbot.mouseDClick(view.viewport(), LEFT, pos=at)
         self.settle()
@@ -154,6 +155,14 @@ class Driver:
         field.selectAll()
         self.qtbot.keyClicks(field, str(path))
         self.qtbot.keyClick(field, Qt.Key.Key_Return)
+        self.settle()
+
+    def drop(self, window, *paths):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        how = Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier
+        for event in (QDragEnterEvent(QPoint(9, 9), *how), QDropEvent(QPointF(9, 9), *how)):
+            QApplication.sendEvent(window, event)
         self.settle()
 
     def dialogs(self):

@@ -1,6 +1,5 @@
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, QLineEdit, QPlainTextEdit, QWidget
 
 from tests.support import DEMO, EXAMPLES, FIXED, GHC, LEAK, SAMPLES, heap_profile
@@ -48,12 +47,7 @@ def test_cancel_ends_the_import(app):
 
 def test_a_dropped_file_joins_the_run(app):
     user = app(DEMO[0])
-    dropped = QMimeData()
-    dropped.setUrls([QUrl.fromLocalFile(DEMO[1])])
-    how = (Qt.DropAction.CopyAction, dropped, LEFT, Qt.KeyboardModifier.NoModifier)
-    QApplication.sendEvent(user.window, QDragEnterEvent(QPointF(9, 9).toPoint(), *how))
-    QApplication.sendEvent(user.window, QDropEvent(QPointF(9, 9), *how))
-    user.settle()
+    user.drop(user.window, DEMO[1])
     assert "Request" in user.names(user.data.table)
     assert user.page.status.text() == "added ghc/tally-json.hp"
 
@@ -137,31 +131,6 @@ def test_the_sql_console_answers_stops_and_exports(app, tmp_path):
     user.choose_file(tmp_path / "a")
     user.until(lambda: console.worker.idle)
     assert "major,37" in (tmp_path / "a.csv").read_text()
-
-
-def test_a_comparison_has_equal_scales_and_colours(app):
-    user = app(LEAK / "tally.hp")
-    user.keys("Ctrl+D")
-    user.choose_file(FIXED / "tally.hp")
-    [other] = user.window.commands.comparisons
-    user.until(lambda: other.panes["figures"].content.table)
-    assert user.lines(other.panes["figures"].table)["Peak live (census)"]["New"] == "44.4 kB"
-    assert user.names(other.panes["code"].table)[:3] == ["bump", "record", "ingest"]
-    old, new = (other.panes[f"{side}_heap"].content for side in ("old", "new"))
-    assert (old.chart.x, old.chart.y) == (new.chart.x, new.chart.y)
-    colours = [{key.text: key.colour for key in content.legend} for content in (old, new)]
-    assert colours[0]["SYSTEM"] == colours[1]["SYSTEM"]
-    assert user.lines(other.panes["figures"].table)["Share of time in pauses"]["Change"].endswith(" pts")
-    user.activate(other)
-    stops = set()
-    for _ in range(20):
-        user.qtbot.keyClick(other.focusWidget(), Qt.Key.Key_Tab)
-        stops.add(other.focusWidget().accessibleName())
-    assert {"Search procedures and types", "View: Tree", "old heap chart", "code table"} <= stops
-    user.press(other.panes["code"], "Tree")
-    user.until(lambda: other.worker.idle)
-    assert user.lines(other.panes["code"].table)["ingest"]["Old"] == "26.5 MB"
-    other.close()
 
 
 def test_the_theme_reaches_the_charts_and_is_remembered(app):

@@ -1,10 +1,11 @@
 """The views claim no more than the files show, and advise only what would help."""
 
-from tests.support import EXAMPLES, FAULTS, SAMPLES, names
+from tests.support import EXAMPLES, FAULTS, FIXED, SAMPLES, names
 from viewer.data import load
 from viewer.data.analysis.findings import findings
 from viewer.data.analysis.selection import Selection
-from viewer.views.compare import comparison, warnings
+from viewer.views.difference.page import difference
+from viewer.views.difference.verdict import warnings
 from viewer.views.record_more import gaps, how_to_record
 from viewer.views.registry import VIEWS
 
@@ -26,13 +27,15 @@ def test_the_threads_of_a_cut_eventlog_are_a_lower_bound(write):
 
 def test_a_cut_file_is_not_shown_as_an_improvement(write):
     def coloured(old, new):
-        tables = {name: pane.table for name, pane in comparison(old, new, Selection()).items()}
-        return {name for name, table in tables.items() if table is not None and any(c.verdict for c in table.columns)}
+        panes = difference(old, new, Selection().showing(data="figures")).panes.values()
+        tables = {pane.view: pane.table for pane in panes if pane.table is not None}
+        return {name for name, t in tables.items() if any(c.judgement(row) for c in t.columns[1:] for row in t.rows())}
 
     whole = EXAMPLES / "ghc/tally.hp"
     with load(whole) as run, load(write("cut.hp", whole.read_bytes()[: whole.stat().st_size // 2])) as cut:
         assert warnings(run, run) == []
-        assert {"figures", "code"} <= coloured(run, run)
+        with load(FIXED / "tally.hp") as fixed:
+            assert {"figures", "flat"} <= coloured(run, fixed)
         assert warnings(run, cut)[0].startswith("In the new run, cut.hp is cut off.")
         assert warnings(cut, run)[0].startswith("In the old run, cut.hp is cut off.")
         assert coloured(run, cut) == coloured(cut, run) == set()

@@ -16,7 +16,7 @@ COMMANDS = {
     "summary": "key figures, findings, top rows and problems",
     "export": "one pane as CSV or PNG",
     "report": "one HTML page to share",
-    "compare": "an old run against a new one",
+    "compare": "an old run against a new one, or many runs in a table",
     "check": "hold a budget in CI",
     "sql": "query the run's views",
     "dump": "every view as Parquet",

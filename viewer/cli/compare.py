@@ -1,44 +1,156 @@
-"""Compare an old run with a new one: key figures, and the procedures and types that changed most."""
+"""Compare runs. Two give their difference, by figure, procedure and type; more give a table of which is best."""
 
 import argparse
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TextIO
 
-from viewer.cli.opening import add_reading_flags, opened, options_of
+from viewer.cli.opening import add_reading_flags, opened, options_of, progress_line
 from viewer.cli.terminal import Terminal, complain, print_json, warn_of_problems
-from viewer.export.summary import Section, change_sections, comparison_json
-from viewer.ui.startup import why_no_window
-from viewer.views.compare import figures_table, warnings
+from viewer.data.analysis.runs.digest import Digest, digest
+from viewer.data.analysis.runs.standings import Standings
+from viewer.data.analysis.selection import Selection
+from viewer.data.errors import UsageError
+from viewer.data.loading.digest_job import DigestJob
+from viewer.data.loading.run_folders import runs_in
+from viewer.data.reading.text import path_text
+from viewer.data.run import Run
+from viewer.export.comparison import difference_html, difference_json, difference_sections, runs_html, runs_json
+from viewer.export.files import inputs_of
+from viewer.export.pages import save_page
+from viewer.export.summary import Section
+from viewer.export.tables import save_csv
+from viewer.ui.startup import open_difference, open_runs, start_qt, why_no_window
+from viewer.views.difference.verdict import verdict, warnings
+from viewer.views.runs.page import RunsPage, runs_page
 
 EXAMPLES = """examples:
   heapglass compare before/tally.eventlog after/tally.eventlog
-  heapglass compare before after --window"""
+  heapglass compare before after --window
+  heapglass compare runs/*/ --baseline=-A8m -o runs.html"""
+_FORMS = (".csv", ".png", ".html")
+_POLL_SECONDS = 0.05
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("old", metavar="OLD", help="a file or folder; its siblings come along")
-    parser.add_argument("new", metavar="NEW")
+    meaning = "a file with its siblings, a folder, or a folder of runs; of two, the old one first"
+    parser.add_argument("runs", nargs="+", metavar="RUN", help=meaning)
     form = parser.add_mutually_exclusive_group()
-    form.add_argument("--window", action="store_true", help="open both in a window")
+    form.add_argument("--window", action="store_true", help="open them in a window")
     form.add_argument("--json", action="store_true", help="print JSON, with exact figures")
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="write a .csv, .png or .html file")
+    baseline = "the name or path of the row that changes are measured from; default: the one with no flags of its own"
+    parser.add_argument("--baseline", metavar="RUN", help=baseline)
     add_reading_flags(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.output and arguments.output.suffix.lower() not in _FORMS:
+        raise UsageError(f"{arguments.output}: the name must end in .csv, .png or .html.")
+    if arguments.output and arguments.window:
+        raise UsageError("--window takes no -o: use Export in the window.")
+    paths = runs_in(arguments.runs)
+    if len(paths) < 2:
+        raise UsageError("Name two runs or more, or a folder that holds several.")
+    is_a_pair = paths == arguments.runs and len(paths) == 2 and arguments.baseline is None
     if arguments.window:
         if not (reason := why_no_window()):
-            from viewer.ui.startup import open_window
-
-            return open_window([arguments.old], options_of(arguments), compare_with=[arguments.new])
+            if is_a_pair:
+                return open_difference(paths[:1], paths[1:], options_of(arguments))
+            return open_runs(paths, options_of(arguments), arguments.baseline)
         complain(f"{reason} Here is the comparison as text.")
-    with opened([arguments.old], arguments) as old, opened([arguments.new], arguments) as new:
-        warn_of_problems(old)
-        warn_of_problems(new)
-        if arguments.json:
-            print_json(comparison_json(old, new))
-            return 0
-        terminal, figures = Terminal(), figures_table(old, new)
-        terminal.line(f"old: {arguments.old}")
-        terminal.line(f"new: {arguments.new}")
-        terminal.lines("Not quite comparable", warnings(old, new))
-        for section in (Section("figures", "Key figures", figures, figures.rows()), *change_sections(old, new)):
-            terminal.section(section)
+    if is_a_pair:
+        with opened(paths[:1], arguments) as old, opened(paths[1:], arguments) as new:
+            _show_difference(old, new, paths, arguments)
+    else:
+        _show_table(_page(_digests(paths, arguments), arguments.baseline), arguments)
     return 0
+
+
+def _show_difference(old: Run, new: Run, paths: list[str], arguments: argparse.Namespace) -> None:
+    warn_of_problems(old)
+    warn_of_problems(new)
+    page = _page([digest(old, path_text(paths[0])), digest(new, path_text(paths[1]))], paths[0])
+    if target := arguments.output:
+        about, inputs = f"old: {paths[0]}    new: {paths[1]}", inputs_of(old, new)
+        if target.suffix.lower() == ".csv":
+            save_csv(page.runs, target, inputs)
+        elif target.suffix.lower() == ".html":
+            save_page(difference_html(old, new, about, Selection()), target, inputs)
+        else:
+            start_qt(offscreen=True)
+            from viewer.ui import pictures
+
+            pictures.save(pictures.of_difference(old, new, about), target, inputs)
+    if arguments.json:
+        print_json({"runs": runs_json(page)["runs"]} | difference_json(old, new))
+    elif not arguments.output:
+        terminal = Terminal()
+        for side, path, own in zip(("old", "new"), paths, page.board.standings.runs, strict=True):
+            terminal.line(f"{side}: {path}  {' '.join(own.flags)}".rstrip())
+        terminal.line()
+        terminal.line(verdict(old, new), "bold")
+        terminal.lines("Not quite comparable", warnings(old, new))
+        for section in difference_sections(old, new):
+            terminal.section(section)
+
+
+def _digests(paths: Sequence[str], arguments: argparse.Namespace) -> list[Digest]:
+    job = DigestJob(paths, options_of(arguments))
+    try:
+        with progress_line() as show:
+            while not job.finished:
+                show(job.status)
+                time.sleep(_POLL_SECONDS)
+        return job.result()
+    finally:
+        job.cancel()
+
+
+def _page(runs: list[Digest], baseline: str | None) -> RunsPage:
+    standings = Standings(runs)
+    return runs_page(standings, Selection().showing(baseline=standings.name_of_row(baseline) if baseline else None))
+
+
+def _show_table(page: RunsPage, arguments: argparse.Namespace) -> None:
+    if target := arguments.output:
+        inputs = page.board.standings.files
+        if target.suffix.lower() == ".csv":
+            save_csv(page.runs, target, inputs)
+        elif target.suffix.lower() == ".html":
+            save_page(runs_html(page), target, inputs)
+        else:
+            start_qt(offscreen=True)
+            from viewer.ui import pictures
+
+            pictures.save(pictures.of_runs(page), target, inputs)
+    if arguments.json:
+        print_json(runs_json(page))
+    elif arguments.output:
+        complain("\n".join([*page.warnings, *page.problems]))
+    else:
+        _print_table(page, sys.stdout)
+
+
+def _print_table(page: RunsPage, file: TextIO) -> None:
+    terminal, table = Terminal(file), page.runs.table
+    assert table is not None
+    terminal.line(page.headline, "bold")
+    terminal.lines("Not quite comparable", page.warnings)
+    if page.cards:
+        terminal.line()
+        terminal.table(["", "", ""], [False] * 3, [[card.title, card.headline, card.text] for card in page.cards])
+    terminal.wide_section(Section("runs", f"{page.runs.title}. {page.runs.subtitle}", table, table.rows()))
+    terminal.lines("Problems", page.problems)
+
+
+def show_runs(
+    paths: list[str], failed: list[Digest], arguments: argparse.Namespace, file: TextIO, *, in_window: bool
+) -> None:
+    """Print the table of some runs that were just recorded, and open it if there is a display."""
+    runs = [*_digests(paths, arguments), *failed]
+    _print_table(_page(runs, None), file)
+    if in_window and not why_no_window():
+        open_runs([], options_of(arguments), read=runs)

@@ -2,9 +2,8 @@
 
 import argparse
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from viewer.data.analysis.losses import uncovered_files
 from viewer.data.analysis.metadata import metadata
 from viewer.data.errors import ProfileError, Unreadable
 from viewer.data.loading.detect import detect_or_none
+from viewer.data.loading.run_folders import by_stem, is_folder_of_runs, profiles_under
 from viewer.data.reading import archives
 from viewer.data.run import Run
 
@@ -27,8 +27,8 @@ def every_run(paths: Sequence[str], arguments: argparse.Namespace, keep_open: Ex
     """Return the run of all the paths together, then those of the files that it does not cover."""
     runs: list[NamedRun] = []
     folders = [Path(path) for path in paths if Path(path).is_dir()]
-    waiting = [[path for path in paths if not _has_only_folders(Path(path))]]
-    waiting += [files for folder in folders for files in _by_stem(_profiles_under(folder))]
+    waiting = [[path for path in paths if not is_folder_of_runs(Path(path))]]
+    waiting += [files for folder in folders for files in by_stem(profiles_under(folder))]
     covered: set[Path] = set()
     for files in waiting:  # It grows as runs turn out to hold others.
         if not (files := [path for path in files if Path(path).resolve() not in covered]):
@@ -46,7 +46,7 @@ def every_run(paths: Sequence[str], arguments: argparse.Namespace, keep_open: Ex
         runs.append(NamedRun(own[0], run))
         runs += [NamedRun(path, None, f"{path}: {message}") for path, _, message in unreadable]
         covered.update(Path(path).resolve() for path in (*own, *(path for path, *_ in unreadable)))
-        waiting += _by_stem(map(Path, others))
+        waiting += by_stem(map(Path, others))
     for archive in (Path(path) for path in paths if Path(path).is_file() and archives.is_archive(Path(path))):
         runs += _other_runs_in(archive, covered, arguments, keep_open)
     return runs
@@ -62,31 +62,6 @@ def _other_runs_in(
     others = (m for m in members if (archive / m.relative_to(folder)).resolve() not in covered and detect_or_none(m))
     return [
         named._replace(name=str(archive / Path(named.name).relative_to(folder)))
-        for files in _by_stem(others)
+        for files in by_stem(others)
         for named in every_run(files, arguments, keep_open)
     ]
-
-
-def _has_only_folders(path: Path) -> bool:
-    """Return whether it is a folder of runs, as `record --vary` makes."""
-    profiles = list(_profiles_under(path)) if path.is_dir() else []
-    return bool(profiles) and all(profile.parent != path for profile in profiles)
-
-
-def _profiles_under(folder: Path) -> Iterator[Path]:
-    """Return the profiles of a folder and of the folders in it."""
-    try:
-        entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
-    except OSError:  # Opening the folder says why.
-        return
-    yield from filter(detect_or_none, entries)
-    for entry in entries:
-        if entry.is_dir() and not entry.is_symlink():
-            yield from _profiles_under(entry)
-
-
-def _by_stem(paths: Iterator[Path]) -> list[list[str]]:
-    def stem(path: Path) -> tuple[Path, str]:
-        return path.parent, path.name.split(".")[0]
-
-    return [list(map(str, group)) for _, group in groupby(sorted(paths, key=stem), key=stem)]

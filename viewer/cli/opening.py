@@ -2,7 +2,8 @@
 
 import argparse
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from viewer.data import units
 from viewer.data.loading.load import Options, open_run
@@ -51,13 +52,19 @@ def options_of(arguments: argparse.Namespace) -> Options:
 
 
 def opened(paths: Sequence[str], arguments: argparse.Namespace) -> Run:
-    if not sys.stderr.isatty():
-        return open_run(paths, options_of(arguments))
+    with progress_line() as show:
+        return open_run(paths, options_of(arguments), lambda share: show(f"Reading {share:.0%}"))
+
+
+@contextmanager
+def progress_line() -> Iterator[Callable[[str], None]]:
+    """Yield a function that shows a few words in place of the last, if standard error is a terminal."""
     try:
-        return open_run(paths, options_of(arguments), lambda share: _show(f"Reading {share:.0%}"))
+        yield _show
     finally:
         _show("")
 
 
 def _show(text: str) -> None:
-    print(f"\r{text:<12}\r", end="", file=sys.stderr, flush=True)
+    if sys.stderr.isatty():
+        print(f"\r{text:<32}\r", end="", file=sys.stderr, flush=True)

@@ -10,11 +10,13 @@ from typing import Any, TextIO
 
 from viewer.data import units
 from viewer.data.analysis.metadata import metadata
+from viewer.data.arrays import Array
 from viewer.data.run import Run
 from viewer.export.summary import Section
+from viewer.views.content import Column
 
 _PIPED_WIDTH = 200
-_IN_ASCII = str.maketrans("·–µ›…", "--u>.")
+_IN_ASCII = str.maketrans("·–µ›…×≈→", "--u>.x~>")
 
 
 def _nearest_ascii(error: UnicodeError) -> tuple[str, int]:
@@ -39,7 +41,7 @@ def while_anyone_reads(stream: TextIO) -> Iterator[None]:
 
 def complain(message: str) -> None:
     with while_anyone_reads(sys.stderr):
-        for line in message.split("\n"):
+        for line in filter(None, message.split("\n")):
             print(f"heapglass: {units.printable(line)}", file=sys.stderr)
 
 
@@ -51,6 +53,16 @@ def warn_of_problems(run: Run) -> None:
 
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
+
+
+def _aligned(column: Column, rows: Array) -> list[str]:
+    """Return a column's title and cells. The numbers line up, whatever small print stands after them."""
+    parts = [[column.text(row) for row in rows]]
+    parts.append([f"[{column.under[row]}]" * bool(column.under[row]) for row in rows] if column.under else [])
+    parts.append([column.after[row] for row in rows] if column.after else [])
+    padded = [[text.ljust(max(map(len, part))) for text in part] for part in parts[1:] if any(part)]
+    cells = [column.title, *(" ".join(texts) for texts in zip(parts[0], *padded, strict=True))]
+    return cells if column.is_text else [cell.rjust(max(map(len, cells))) for cell in cells]
 
 
 class Terminal:
@@ -82,6 +94,22 @@ class Terminal:
         self.line()
         self.line(section.title, "bold")
         self.table(section.titles, [not column.is_text for column in section.columns], section.cells)
+
+    def wide_section(self, section: Section) -> None:
+        """Print a section with its small print, in as many blocks of columns as the terminal needs."""
+        self.line()
+        self.line(section.title, "bold")
+        names, *figures = (_aligned(column, section.rows) for column in section.columns)
+        blocks, room = [[names]], self._console.width
+        for cells in figures:
+            if len(blocks[-1]) > 1 and sum(max(map(len, own)) + 2 for own in (*blocks[-1], cells)) > room:
+                blocks.append([names])
+            blocks[-1].append(cells)
+        for block in blocks:
+            titles, *rows = map(list, zip(*block, strict=True))
+            if block is not blocks[0]:
+                self.line()
+            self.table(titles, [False] * len(block), rows)
 
     def table(self, titles: list[str], numeric: list[bool], rows: list[list[str]]) -> None:
         from rich.table import Table

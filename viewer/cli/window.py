@@ -9,6 +9,7 @@ and Valgrind's massif, also compressed."""
 import argparse
 import sys
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TextIO
 
 from viewer.bundled import EXAMPLE_RUNS
@@ -16,7 +17,8 @@ from viewer.cli import COMMANDS
 from viewer.cli.opening import add_reading_flags, opened, options_of
 from viewer.cli.terminal import complain
 from viewer.data.errors import UsageError
-from viewer.ui.startup import open_window, why_no_window
+from viewer.data.loading.run_folders import is_folder_of_runs, runs_in
+from viewer.ui.startup import open_runs, open_window, why_no_window
 
 EXAMPLES = "\n".join(
     [
@@ -50,6 +52,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.demo and arguments.files:
         raise UsageError("--demo takes no files.")
+    if len(arguments.files) == 1 and is_folder_of_runs(Path(arguments.files[0])) and not why_no_window():
+        return open_runs(runs_in(arguments.files), options_of(arguments))
     return show(EXAMPLE_RUNS[0].paths if arguments.demo else arguments.files, arguments, sys.stdout)
 
 

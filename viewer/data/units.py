@@ -26,6 +26,7 @@ _TIME_FACTORS = {
 }
 #: The factor, unit and decimals of a column of times, by the least that its largest value is.
 _TIME_STYLES = ((1000, 1, "s", 1), (1, 1, "s", 3), (0.01, 1e3, "ms", 2), (0, 1e3, "ms", 3))
+_TIMES_FROM = 10  # A rise to this many times is written as a factor.
 _CONTROL = re.compile("[\\x00-\\x1f\\x7f-\\x9f\\u2028-\\u202e\\u2066-\\u2069]")
 _AMOUNT = re.compile(r"\s*([0-9]+\.?[0-9]*|\.[0-9]+)\s*([a-zµμ]*)\s*")
 
@@ -38,6 +39,17 @@ def brief(value: float | None, unit: str, *, signed: bool = False) -> str:
     if signed and unit == "share" and -1 < value <= -0.9995:  # -100% is kept for what has gone.
         return f"{max(value, -0.9999):.2%}"
     return sign + _magnitude(abs(value), unit)
+
+
+def change(share: float) -> str:
+    """A relative change in a few signs: `-85%`, `+0.4%`, or from tenfold on a factor."""
+    if not math.isfinite(share):
+        return ""
+    if share >= _TIMES_FROM - 1:
+        return f"×{share + 1:,.0f}"
+    if -1 < share < -0.99:
+        return brief(share, "share", signed=True)
+    return "±0%" if abs(share) < 0.0005 else f"{share:+.{int(abs(share) < 0.0095)}%}"
 
 
 def in_column(value: float, unit: str, largest: float, *, signed: bool = False) -> str:

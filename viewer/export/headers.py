@@ -21,6 +21,12 @@ _NAMES = {
     "peak_size": "",
     "rate": "Allocation",
     "utilisation": "Minimum utilisation",
+    "cpu_time": "CPU time",
+    "gc_cpu_time": "GC CPU time",
+    "pause_share": "Share of time",
+    "pause_p99": "99th percentile",
+    "pause_max": "Longest pause",
+    "peak_rss": "Peak resident size",
 }
 _METRIC_NAMES = {
     "pause_time": "Total",
@@ -46,13 +52,17 @@ _SCOPES = {
     "allocated": "Allocated",
     "objects": "Cells",
     "time": "Time",
+    "pause_time": "Pause time",
+    "pauses": "Pauses",
 }
 _PARTS = {"self": "own", "total": "with callees", None: ""}
 _UNITS = {"share": "fraction", "count": "", "ratio": "", "plain": "", "mixed": "", "text": ""}
 
 
 def column_name(column: Column) -> str:
-    return column.header or _NAMES.get(column.key, column.key.replace("_", " ").capitalize())
+    """Return a column's name in files. Words after a blank in its key, as in `pause_max change`, stay as they are."""
+    key, *more = column.key.split(" ")
+    return column.header or " ".join([_NAMES.get(key, key.replace("_", " ").capitalize()), *more])
 
 
 def metric_name(key: str) -> str:

@@ -1,9 +1,8 @@
-"""What `summary`, `compare` and `report` say, as sections of a few rows each and as JSON."""
+"""What `summary` says, as sections of a few rows each and as JSON."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from viewer.data.analysis.compare import by_procedure, by_type
 from viewer.data.analysis.findings import findings
 from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.metadata import metadata
@@ -13,8 +12,7 @@ from viewer.data.analysis.work_metrics import with_peak_memory
 from viewer.data.arrays import Array
 from viewer.data.run import Run
 from viewer.export.tables import records
-from viewer.views.compare import matched_table, warnings
-from viewer.views.content import SCOPE_LABELS, Column, Content, Table, scope_label
+from viewer.views.content import Column, Content, Table, scope_label
 from viewer.views.overview import key_figures, remarks
 from viewer.views.registry import VIEWS
 
@@ -88,25 +86,3 @@ def summary_json(run: Run) -> dict[str, Any]:
         "notes": remarks(run),
         "problems": [{"path": path, "place": place, "message": message} for path, place, message in about.problems],
     }
-
-
-def change_sections(old: Run, new: Run) -> list[Section]:
-    """Return the procedures and the types that changed most, by each of their first two measures."""
-    sections = []
-    for key, matched in (("procedures", by_procedure(old, new)), ("types", by_type(old, new))):
-        for measure in matched.measures[:2]:
-            rows = (table := matched_table(old, matched, measure)).rows(zero_cost=False)
-            if len(rows := rows[matched.change(measure)[rows] != 0]):
-                sections.append(Section(key, f"{SCOPE_LABELS[measure]}, largest changes", table, rows[:TOP_ROWS]))
-    return sections
-
-
-def comparison_json(old: Run, new: Run) -> dict[str, Any]:
-    before, after = key_metrics(old), key_metrics(new)
-    figures = {
-        key: {"old": metric.value, "new": after[key].value, "unit": metric.unit}
-        for key, metric in before.items()
-        if key in after and after[key].unit == metric.unit
-    }
-    changes = {section.key: records(section.table, section.rows) for section in reversed(change_sections(old, new))}
-    return {"figures": figures, "procedures": [], "types": [], **changes, "warnings": warnings(old, new)}

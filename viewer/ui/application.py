@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 
 from viewer.data.loading.job import Job
 from viewer.data.loading.load import Options
-from viewer.ui.compare_window import CompareWindow
 from viewer.ui.dialogs import small
 from viewer.ui.window import Window
 
@@ -59,21 +58,17 @@ def stay_responsive() -> None:
     gc.freeze()  # The libraries' objects live for good; searching them for cycles would stall the window.
 
 
-def run_window(
-    application: QApplication,
-    job: Job | None,
-    paths: list[str],
-    options: Options,
-    compare_with: list[str] | None,
-    stops: list[int],
-) -> int:
-    """Show the window until it is closed, or until a signal is added to `stops`."""
-    window: QMainWindow = CompareWindow(paths, compare_with, options) if compare_with else Window(options)
-    if isinstance(window, Window):
-        if job:
-            window.session.adopt(job)
-        if sys.platform == "darwin":
-            application.installEventFilter(FileOpener(window))
+def main_window(job: Job | None, options: Options) -> Window:
+    window = Window(options)
+    if job:
+        window.session.adopt(job)
+    if sys.platform == "darwin" and (application := QApplication.instance()):
+        application.installEventFilter(FileOpener(window))
+    return window
+
+
+def run_window(application: QApplication, window: QMainWindow, stops: list[int]) -> int:
+    """Show the window until all are closed, or until a signal is added to `stops`."""
     window.show()
     sys.excepthook = show_unforeseen
     stay_responsive()

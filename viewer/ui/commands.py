@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QWidget
 from viewer.data.analysis.selection import displaying, setting
 from viewer.data.run import Run
 from viewer.export.files import inputs_of
-from viewer.ui.compare_window import CompareWindow
+from viewer.ui.compare.difference import DifferenceWindow
+from viewer.ui.compare.runs import RunOpener, RunsWindow
 from viewer.ui.dialogs import editor, recording, small
 from viewer.ui.dialogs.console import ConsoleDialog
 from viewer.ui.dialogs.export import ExportDialog
@@ -17,6 +18,7 @@ from viewer.ui.dialogs.files import ask_for_files, ask_for_folder
 from viewer.ui.exporter import Exporter, copy_focused
 from viewer.ui.page.run_page import RunPage
 from viewer.ui.parts import settings, theme
+from viewer.ui.parts.windows import show_window
 from viewer.ui.recent import recent_runs
 from viewer.ui.session.answer import Answer
 from viewer.ui.session.open_run import Session
@@ -29,10 +31,10 @@ from viewer.views.registry import VIEWS
 
 
 class Commands:
-    def __init__(self, window: QWidget, session: Session, page: RunPage) -> None:
+    def __init__(self, window: QWidget, session: Session, page: RunPage, window_of_run: RunOpener) -> None:
         self._window, self.session, self.page = window, session, page
         self.console: ConsoleDialog | None = None
-        self.comparisons: list[CompareWindow] = []
+        self._window_of_run = window_of_run
 
     @property
     def _folder(self) -> str:
@@ -51,9 +53,22 @@ class Commands:
 
     def _compare(self, paths: list[str], *, newer: bool) -> None:
         pair = (self.session.paths, paths) if newer else (paths, self.session.paths)
-        self.comparisons.append(other := CompareWindow(*pair, replace(self.session.options, following=False)))
-        other.destroyed.connect(lambda: self.comparisons.remove(other))
-        other.show()
+        show_window(DifferenceWindow(*pair, replace(self.session.options, following=False)))
+
+    def ask_for_runs(self) -> None:
+        ask_for_files(self._window, "Compare Runs: Choose a File of Each", self._folder, self._compare_with_open_run)
+
+    def _compare_with_open_run(self, paths: list[str]) -> None:
+        self.compare_runs([*self.session.paths[:1], *paths] if len(paths) == 1 else paths)
+
+    def ask_for_folder_of_runs(self) -> None:
+        ask_for_folder(
+            self._window, "Compare the Runs in a Folder", self._folder, lambda path: self.compare_runs([path])
+        )
+
+    def compare_runs(self, paths: list[str]) -> None:
+        show_window(table := RunsWindow(replace(self.session.options, following=False), self._window_of_run))
+        table.add(paths)
 
     def ask_for_source_root(self) -> None:
         ask_for_folder(self._window, "Folder of the Source Files", self._folder, self._use_source_root)

@@ -12,6 +12,7 @@ from viewer.ui.widgets.table import TableView
 from viewer.views.content import Content
 
 WINDOW = "window"
+REPORT = "report"
 
 
 class Exporter:
@@ -23,6 +24,7 @@ class Exporter:
         self.contents = {name: pane.content for name, pane in self.panes.items()}
         #: Returns a content in the units that the files record, as rows are exported. It may query the run.
         self.as_recorded: Callable[[str], Content] = self.contents.__getitem__
+        self.html: Callable[[], str] | None = None  # returns one page of it all, and may query the run
 
     def page(self, name: str) -> AbstractContextManager[QWidget]:
         """Return the widget that a picture is taken of."""

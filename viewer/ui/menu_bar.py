@@ -194,6 +194,9 @@ class Menus:
     def _compare(self, menu: QMenu) -> None:
         self._add(menu, "With a &Newer Run…", partial(self._commands.ask_to_compare, newer=True), "Ctrl+D")
         self._add(menu, "With an &Older Run…", partial(self._commands.ask_to_compare, newer=False), "Ctrl+Shift+D")
+        menu.addSeparator()
+        self._add(menu, "The Runs in a &Folder…", self._commands.ask_for_folder_of_runs, always=True)
+        self._add(menu, "&Several Runs…", self._commands.ask_for_runs, always=True)
 
     def _help(self, menu: QMenu) -> None:
         self._add(menu, "Record &More…", self._commands.show_gaps)

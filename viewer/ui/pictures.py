@@ -15,6 +15,7 @@ from viewer.data import units
 from viewer.data.analysis.selection import Selection
 from viewer.data.run import Run
 from viewer.export.files import replacing
+from viewer.ui.page.compare_pages import ComparePage, DifferencePage, RunsTablePage
 from viewer.ui.page.room import track_need
 from viewer.ui.page.run_page import RunPage
 from viewer.ui.parts import theme
@@ -26,6 +27,8 @@ from viewer.ui.widgets.legend import Legend
 from viewer.ui.widgets.pane import Pane, side_width
 from viewer.ui.widgets.table_rows import TableState
 from viewer.views.content import Caveat, Content, Table
+from viewer.views.difference.page import difference
+from viewer.views.runs.page import RunsPage
 
 SCALE = 2
 _WIDTH = 1100
@@ -108,7 +111,11 @@ def _one_pane_page(
 ) -> QWidget:
     if (hint := content.hint) and hint.flags and not isinstance(hint, Caveat):
         content = replace(content, hint=None)  # It says nothing of the selection, only how to record more.
-    pane, legend, more = Pane(content.title, interactive=False), Legend(content.legend), Elided()
+    pane, legend, more = (
+        Pane(content.title, interactive=False),
+        Legend(content.legend + content.picture_legend),
+        Elided(),
+    )
     page, beside = _page([pane, legend], caption, more), min(side_width(content), _WIDEST_SIDE)
     if state:
         pane.table.arrangements[content.view] = copy.deepcopy(state)
@@ -176,6 +183,31 @@ def window_page(run: Run, selection: Selection) -> Iterator[QWidget]:
     _lay_out(page, 1440, 870)
     with _deleted_after(page):
         yield page
+
+
+def of_difference(old: Run, new: Run, about: str) -> bytes:
+    """Return the page of a difference as a PNG file."""
+    page = DifferencePage()
+    page.about.say(about)
+    _lay_out(page, 1440, 870)
+    page.show_difference(difference(old, new, Selection()), Selection())
+    return _without_controls(page, 870)
+
+
+def of_runs(shown: RunsPage) -> bytes:
+    """Return the page of a table of runs as a PNG file, tall enough for every row."""
+    page = RunsTablePage(interactive=False)
+    _lay_out(page, 1440, 870)
+    page.show_runs(shown)
+    _lay_out(page, 1440, 870)
+    return _without_controls(page, page.natural_height)
+
+
+def _without_controls(page: ComparePage, height: int) -> bytes:
+    page.hide_controls()
+    _lay_out(page, 1440, height)
+    with _deleted_after(page):
+        return encoded(page, ".png")
 
 
 def as_png_files(contents: Iterable[Content]) -> dict[str, bytes]:

@@ -1,7 +1,5 @@
 """The bar that shows an import, with its Cancel."""
 
-from pathlib import Path
-
 from PySide6.QtWidgets import QFrame, QProgressBar
 
 from viewer.ui.parts.layouts import row
@@ -26,5 +24,5 @@ class ProgressStrip(QFrame):
         job = self._loader.job
         self.setVisible(job is not None and not self.quiet)
         if job:
-            self._text.say(f"Reading {Path(job.paths[0]).name}: {job.progress:.0%}")
+            self._text.say(job.status)
             self._bar.setValue(round(job.progress * 100))

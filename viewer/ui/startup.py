@@ -5,6 +5,7 @@ import importlib.util
 import os
 import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,8 @@ from viewer.signals import noting_stops
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
+
+    from viewer.data.analysis.runs.digest import Digest
 
 _PLUGINS = {"xcb": "libqxcb.so", "offscreen": "libqoffscreen.so"}
 _PACKAGES = {"libglib-2.0.so.0": "libglib2.0-0", "libgthread-2.0.so.0": "libglib2.0-0"}
@@ -85,14 +88,39 @@ def start_qt(*, offscreen: bool = False) -> "QApplication":
     return application
 
 
-def open_window(paths: list[str], options: Options, compare_with: list[str] | None = None) -> int:
+def open_window(paths: list[str], options: Options) -> int:
     with noting_stops() as stops:
-        job = Job(paths, options) if paths and not compare_with else None  # It reads while Qt loads.
+        job = Job(paths, options) if paths else None  # It reads while Qt loads.
         try:
             application = start_qt()
-            from viewer.ui.application import run_window
+            from viewer.ui.application import main_window, run_window
         except BaseException:
             if job:
                 job.cancel()
             raise
-        return run_window(application, job, paths, options, compare_with, stops)
+        return run_window(application, main_window(job, options), stops)
+
+
+def open_difference(old: list[str], new: list[str], options: Options) -> int:
+    with noting_stops() as stops:
+        application = start_qt()
+        from viewer.ui.application import run_window
+        from viewer.ui.compare.difference import DifferenceWindow
+
+        return run_window(application, DifferenceWindow(old, new, options), stops)
+
+
+def open_runs(paths: list[str], options: Options, baseline: str | None = None, read: "Sequence[Digest]" = ()) -> int:
+    """Open the table of the runs at these paths, or of those that are `read` already."""
+    with noting_stops() as stops:
+        application = start_qt()
+        from viewer.ui.application import run_window
+        from viewer.ui.compare.runs import RunsWindow
+        from viewer.ui.window import window_of_run
+
+        window = RunsWindow(options, window_of_run, baseline)
+        if read:
+            window.add_digests(list(read))
+        else:
+            window.add(paths)
+        return run_window(application, window, stops)

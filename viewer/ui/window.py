@@ -7,6 +7,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from viewer.data.loading.load import Options
+from viewer.data.loading.run_folders import are_several_runs
 from viewer.ui.commands import Commands
 from viewer.ui.dialogs import small
 from viewer.ui.menu_bar import Menus
@@ -15,6 +16,7 @@ from viewer.ui.page.run_page import RunPage
 from viewer.ui.parts import settings
 from viewer.ui.parts.layouts import column, fit_on_screen, framed
 from viewer.ui.parts.text import window_title
+from viewer.ui.parts.windows import dropped_paths
 from viewer.ui.progress import ProgressStrip
 from viewer.ui.recent import remember_run, short_path
 from viewer.ui.session.open_run import Session
@@ -26,7 +28,7 @@ class Window(QMainWindow):
         super().__init__()
         self.session = session = Session(options)
         self.welcome, self.page, self.progress = Welcome(), RunPage(session.state), ProgressStrip(session.loader)
-        self.commands = Commands(self, session, self.page)
+        self.commands = Commands(self, session, self.page, window_of_run)
         self._opened_paths: list[str] = []
         self._drawing = Drawing(self.page.steps(), lambda: session.answer)
         self._pages = QStackedWidget()
@@ -111,12 +113,13 @@ class Window(QMainWindow):
         self.menus.update()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if dropped_paths(event):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        """Add the dropped files to the open run."""
-        self.session.add([url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()])
+        """Add the dropped files to the open run; or if they are several runs, compare those."""
+        paths = dropped_paths(event)
+        (self.commands.compare_runs if are_several_runs(paths) else self.session.add)(paths)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and hasattr(self, "menus") and self.isVisible():
@@ -130,3 +133,9 @@ class Window(QMainWindow):
         self.commands.close_console()
         self.session.shut_down()
         super().closeEvent(event)
+
+
+def window_of_run(paths: list[str], options: Options) -> Window:
+    window = Window(options)
+    window.session.open(paths)
+    return window

@@ -4,6 +4,7 @@ from viewer.data import units
 from viewer.data.analysis.advice import advise
 from viewer.data.analysis.budgets.figures import Basis, Culprit, Figure
 from viewer.data.analysis.budgets.verdicts import FIGURES, Answer, Verdict
+from viewer.data.analysis.changes import is_new
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.pauses import pauses
@@ -70,7 +71,9 @@ def _level(verdict: Verdict, figure: Figure) -> str:
 
 def _growth(verdict: Verdict, after: Figure, before: Figure) -> str:
     old, new = before.metric, after.metric
-    change = f"{new.value / old.value - 1:+,.1%}" if old.value else "new" if new.value else "no change"
+    change = (
+        "new" if is_new(old.value, new.value) else f"{new.value / old.value - 1:+,.1%}" if old.value else "no change"
+    )
     sizes = " to ".join(_mark(metric) + units.brief(metric.value, metric.unit) for metric in (old, new))
     return f"went from {sizes}, {change} ({_BASES[after.basis]}); the budget is +{verdict.limit * 100:g}%"
 

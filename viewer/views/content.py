@@ -30,6 +30,8 @@ SCOPE_LABELS = {
     "allocated": "Allocated",
     "objects": "Cells",
     "time": "Time",
+    "pause_time": "Pause time",
+    "pauses": "Pauses",
 }
 QUALITY_MARKS = {Quality.EXACT: "", Quality.ESTIMATED: "~ ", Quality.LOWER_BOUND: "≥ "}
 
@@ -83,6 +85,7 @@ class Target:
     open: Change | None = None
     menu: list[tuple[str, Change]] = field(default_factory=list)
     source: SourceLine | None = None  # that the user's editor can open
+    add: Change | None = None  # what a click with Ctrl or Shift does, where two things can be selected
 
 
 @dataclass
@@ -108,6 +111,12 @@ class Column:
     cell_keys: Sequence[str] = ()  # of a column of titles: what each stands for
     shorten: Callable[[str], str] = str  # a text, for the eye alone
     marks: Sequence[str] = ()  # by row: what stands before a number that is not exact
+    after: Sequence[str] = ()  # by row: small print after a number, such as its change
+    under: Sequence[str] = ()  # by row: small print under a number, in place of its bar
+    best: int | None = None  # the row that stands out
+    doubted: Array | None = None  # the rows whose rise or fall gets no colour, though the column has a `verdict`
+    in_words: Callable[[int], str | None] = lambda _: None  # what is shown in place of a number
+    brief: bool = False  # Each number takes the unit that suits it, and not the one that suits the largest.
     keeps_order: bool = False  # It outlasts the selection, so its rows are sorted only once.
     _orders: dict[bool, Array] = field(default_factory=dict)
 
@@ -151,6 +160,12 @@ class Column:
     def unit_at(self, row: int) -> str:
         return self.units[row] if self.unit == "mixed" else self.unit
 
+    def judgement(self, row: int) -> Literal["better", "worse"] | None:
+        value = self.values[row]
+        if not (self.verdict and abs(value) > 0) or (self.doubted is not None and self.doubted[row]):
+            return None
+        return "worse" if value > 0 else "better"
+
     def text(self, row: int) -> str:
         """Return a cell as the window, the terminal and the report show it."""
         value = self.values[row]
@@ -158,8 +173,10 @@ class Column:
             return units.printable(self.shorten(value)) if value else ""
         if self.missing and math.isnan(value):
             return self.missing(row)
+        if words := self.in_words(row):
+            return words
         mark = self.marks[row] if self.marks and not math.isnan(value) else ""
-        if self.unit == "mixed":
+        if self.unit == "mixed" or self.brief:
             return mark + units.brief(value, self.unit_at(row), signed=self.signed)
         return mark + units.in_column(value, self.unit, self.largest, signed=self.signed)
 
@@ -194,11 +211,13 @@ class Table:
     outline: Outline | None = None
     selected: int | None = None
     also_selected: Callable[[int], bool] = lambda _: False  # a row that stands for the same subject as `selected`
+    dimmed: Callable[[int], bool] = lambda _: False  # a row whose figures are not to be relied on
     sortable: bool = True
     colour: Callable[[int], Colour | None] = _no_colour
     detail: Callable[[int], str | None] = lambda _: None  # small print after the name
     target: Callable[[int], Target] = lambda _: Target()
     has_short_names: bool = False  # Spare width then goes to the figures.
+    least_first: bool = False  # Numbers are sorted so at first, since less is better.
     rooted_at: tuple[Subject, ...] = ()  # of a tree whose rows are numbered anew for each drill
 
     def __len__(self) -> int:
@@ -217,7 +236,11 @@ class Table:
         kept = np.ones(len(self), bool) if self.included is None else self.included
         rows = np.flatnonzero(kept if zero_cost or self.zero_cost is None else kept & ~self.zero_cost)
         column = self.column(self.sort) if self.sort and not self.outline else None
-        return column.sorted(rows, descending=not column.is_text) if column else rows
+        return column.sorted(rows, descending=self.falls_by(column)) if column else rows
+
+    def falls_by(self, column: Column) -> bool:
+        """Return whether sorting by a column starts with its largest."""
+        return not (column.is_text or self.least_first)
 
 
 @dataclass
@@ -225,16 +248,18 @@ class Layer:
     """`y` is the top, and `base` the bottom, of areas, bars and boxes. They reach from `x` to `x2`, if that is given.
 
     Boxes have gaps between them and may have labels. Strips have neither, and are quick to draw in thousands.
+    Dots are large points, with labels wherever there is room for them.
     """
 
-    kind: Literal["area", "line", "points", "crosses", "bars", "boxes", "strips"]
+    kind: Literal["area", "line", "points", "crosses", "dots", "bars", "boxes", "strips"]
     colour: Colour
     x: Array
     y: Array
     base: Array | None = None
     x2: Array | None = None
-    labels: Cells = ()  # of boxes
+    labels: Cells = ()  # of boxes or dots
     colours: Sequence[Colour] = ()  # of boxes, if they differ
+    weight: Literal["light", "plain", "heavy"] | None = None  # of a line or of dots, among many
     labels_beside: bool = False  # to the right of the boxes, rather than inside them
 
 
@@ -246,6 +271,7 @@ class Axis:
     label: str = ""
     log: bool = False  # positions are then the logarithms of the values
     names: Sequence[str] | None = None  # of the levels from the top, in place of a scale
+    ticks: Sequence[tuple[float, str]] = ()  # in place of round values
 
 
 class Note(NamedTuple):
@@ -287,6 +313,17 @@ class Chart:
     caption: str = ""  # of a track, in place of a header
 
 
+class Tile(NamedTuple):
+    """One figure or verdict, in a strip above the panes."""
+
+    title: str
+    headline: str
+    text: str
+    colour: Colour
+    target: Target
+    note: str = ""  # a few words that qualify the headline
+
+
 class Choice(NamedTuple):
     label: str
     active: bool
@@ -322,6 +359,7 @@ class Content:
     chart: Chart | None = None
     side: Table | None = None  # a legend or statistics beside the chart
     legend: list[LegendEntry] = field(default_factory=list)
+    picture_legend: list[LegendEntry] = field(default_factory=list)  # that the window has in another pane
     switches: list[Switch] = field(default_factory=list)
     toggle: Choice | None = None
     hint: Advice | None = None

@@ -1,5 +1,6 @@
 """A run in a few words: its name, its files, its key figures and its findings."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,7 @@ _METRIC_TITLES = {
     "peak_residency": "Peak {live}",
     "peak_used": "Peak {used}",
     "peak_reserved": "Peak {reserved}",
+    "peak_rss": "Peak resident size",
     "allocated": "Allocated",
     "pauses": "Pauses",
     "collections": "Collections",
@@ -44,10 +46,25 @@ _METRIC_TITLES = {
     "own_pause_time": "Pause time without censuses",
     "own_pause_max": "Longest pause without a census",
 }
+#: The figures that get a tile. Of each group, it is the first that is recorded.
+MAIN_FIGURES = (
+    ("peak_live", "peak_residency", "peak_used"),
+    ("peak_reserved", "peak_rss"),
+    ("allocated",),
+    ("own_pause_max", "pause_max"),
+    ("own_pause_time", "pause_time", "pauses"),
+    ("wall_time", "cpu_time", "mutator_time"),
+)
 
 
 def metric_title(run: Run, metric: Metric) -> str:
     return _METRIC_TITLES[metric.key].format(**{key: metadata(run).term(key) for key in ("live", "used", "reserved")})
+
+
+def tile_title(run: Run, metric: Metric) -> tuple[str, str]:
+    """Return a title that is short enough for a tile, and a note with what it leaves out."""
+    plain = replace(metric, key=metric.key.removeprefix("own_"))
+    return metric_title(run, plain), "without censuses" * (plain.key != metric.key)
 
 
 def key_figures(run: Run) -> Table:
@@ -95,6 +112,7 @@ def command_line(run: Run) -> dict[str, str]:
     values = metadata(run).values | {"runtime": headline(run)[1].partition(" · ")[0]}
     values["flags"] = values.get("all_flags") or values.get("flags", "")
     titles = {"command": "Command line", "flags": "Runtime flags", "runtime": "Runtime", "way": "Build", "date": "Date"}
+    titles["exit_status"] = "Exit status"
     return {title: values[key] for key, title in titles.items() if values.get(key)}
 
 

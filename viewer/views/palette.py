@@ -47,8 +47,9 @@ ROLES = {
     "live": ("#1a1f2b", "#f2f4f8"),
     "used": ("#2e7d5b", "#63d1a0"),
     "reserved": ("#5e35b1", "#b79df5"),
+    "resident": ("#c2185b", "#ff8fb8"),
     "slop": ("#b8860b", "#e3b341"),
-    "fragmentation": ("#ad3b73", "#f08ab8"),
+    "fragmentation": ("#8d6e63", "#c7a69a"),
     "returned": ("#1f8fb3", "#6fd0ee"),
     "allocated": ("#7fb2cf", "#4a86a8"),
     "line0": ("#1565a8", "#6cb2f0"),
@@ -64,6 +65,10 @@ ROLES = {
     "remark": ("#8d99ae", "#8d99ae"),
     "better": ("#007a58", "#3fd6a8"),
     "worse": ("#b84a00", "#ff9a57"),
+    "much less": ("#3d7fd0", "#3f7fd0"),
+    "less": ("#b5d2f2", "#35506f"),
+    "more": ("#f6c3ad", "#74483a"),
+    "much more": ("#d9572b", "#d9643a"),
     "warning": ("#f2c230", "#f2c230"),
 }
 PAUSE_COLOURS = [role for role in ROLES if role.removeprefix("pause").isdigit()]

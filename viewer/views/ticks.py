@@ -34,6 +34,8 @@ def rounded_up(axis: Axis, count: float) -> float:
 
 def ticks(axis: Axis, count: float) -> list[tuple[float, str]]:
     """Return the position and the label of each of about `count` ticks."""
+    if axis.ticks:
+        return list(axis.ticks)
     if axis.log:
         factors = (1, 2, 5) if (axis.high - axis.low) * 3 <= count else (1,)
         every = max(math.ceil((axis.high - axis.low) / max(count, 1)), 1)

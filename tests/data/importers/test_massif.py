@@ -6,7 +6,7 @@ from viewer.data.analysis.compare import by_procedure
 from viewer.data.analysis.findings import findings
 from viewer.data.analysis.selection import Selection
 from viewer.data.importers.massif.names import is_library, shorten
-from viewer.views.compare import matched_table
+from viewer.views.difference.tables import matched_table
 from viewer.views.registry import VIEWS
 
 LEAKY = EXAMPLES / "massif/massif.out.leaky"
@@ -27,7 +27,7 @@ def test_it_has_a_tree_a_source_line_findings_and_a_comparison():
         assert [(f.kind, f.subject) for f in findings(leaky)] == [("leak", "copy_body")]
         assert [f.kind for f in findings(fixed)] == ["none"]
         assert (
-            cell(matched_table(leaky, by_procedure(leaky, fixed), "peak_live"), "copy_body", "Change")
+            cell(matched_table(leaky, fixed, by_procedure(leaky, fixed), "peak_live"), "copy_body", "Change")
             == 320_000 - 2_899_500
         )
 

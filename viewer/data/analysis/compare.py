@@ -10,7 +10,10 @@ from viewer.data.analysis.costs import CostColumns, read_costs, whole_run_alloca
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.focus import listed_grouping, series_with
 from viewer.data.analysis.live import self_live, total_live
+from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.names import tell_apart, with_module
+from viewer.data.analysis.pause_metrics import time_by_cause
+from viewer.data.analysis.pauses import PauseFilter, pauses
 from viewer.data.analysis.selection import Selection
 from viewer.data.arrays import Array, Interner
 from viewer.data.run import Run
@@ -31,13 +34,15 @@ class Amounts(NamedTuple):
 
 @dataclass
 class Matched:
-    """The rows of both runs, with each run's amounts by measure: peak_live, allocated, objects or time."""
+    """The rows of both runs, with each run's amounts by measure: peak_live, allocated, time and others."""
 
-    by: str  # "procedure", "path", or the noun of a census's bands
+    by: str  # "procedure", "path", the noun of a census's bands, or what pauses are grouped by
+    dimension: str  # of the subjects or pauses that its rows stand for
     names: list[str]
     old: dict[str, Amounts] = field(default_factory=dict)
     new: dict[str, Amounts] = field(default_factory=dict)
     parent: Array | None = None
+    row_of_id: list[Array] = field(default_factory=list)  # for each run, the row of each procedure or node
 
     @property
     def measures(self) -> list[str]:
@@ -75,7 +80,7 @@ def _match_procedures(old: Run, new: Run) -> tuple[list[str], list[Array]]:
 def by_procedure(old: Run, new: Run) -> Matched:
     """Return self costs by procedure."""
     names, row_of_id = _match_procedures(old, new)
-    matched = Matched("procedure", names)
+    matched = Matched("procedure", "procedure", names, row_of_id=row_of_id)
     for run, rows, side in zip((old, new), row_of_id, (matched.old, matched.new), strict=True):
         if recorded := series_with(run, Selection(), "procedure"):
             live = self_live(recorded, np.append(rows, -1)[recorded.bands["procedure"]], len(names))
@@ -102,7 +107,8 @@ def by_path(old: Run, new: Run) -> Matched | None:
         for parent, name in zip(tree.parent.tolist(), name_of_id[tree.procedure].tolist(), strict=True):
             path_rows.append(paths[path_rows[parent] if parent >= 0 else -1, name])
         row_of_node.append(np.array(path_rows))
-    matched = Matched("path", [names[name] for _, name in paths], parent=np.array([parent for parent, _ in paths]))
+    matched = Matched("path", "node", [names[name] for _, name in paths], row_of_id=row_of_node)
+    matched.parent = np.array([parent for parent, _ in paths])
     for run, tree, rows, side in zip((old, new), trees, row_of_node, (matched.old, matched.new), strict=True):
         if recorded := series_with(run, Selection(), "node"):
             nodes = np.maximum(recorded.bands["node"], 0) if len(tree.roots) == 1 else recorded.bands["node"]
@@ -117,21 +123,44 @@ def by_path(old: Run, new: Run) -> Matched | None:
 def by_type(old: Run, new: Run) -> Matched:
     """Return peaks and allocation by type, or by whatever bands both runs have instead."""
     listed: list[dict[str, tuple[list[str], Array, str]]] = [{}, {}]  # names, values and unit, by measure
-    nouns = []
+    nouns, dimension = [], "type"
     for run, side in zip((old, new), listed, strict=True):
         groups = listed_grouping(run, Selection())
         # Stacks and addresses are no names; their procedures are compared instead.
         if groups and (groups.dimension == "type" or not groups.census.records("procedure")):
             side["peak_live"] = groups.names, groups.peaks, groups.census.unit
             nouns.append(groups.noun)
+            dimension = groups.dimension
         if costs := whole_run_allocation(run, "type"):
             order = np.argsort(costs.type_names)
             side["allocated"] = sorted(costs.type_names), costs.self_costs[costs.unit][order], costs.unit
     names = list(dict.fromkeys(name for side in listed for own_names, *_ in side.values() for name in own_names))
-    matched, row_of_name = Matched(nouns[0] if nouns else "type", names), {name: row for row, name in enumerate(names)}
+    matched = Matched(nouns[0] if nouns else "type", dimension, names)
+    row_of_name = {name: row for row, name in enumerate(names)}
     for side, amounts in zip(listed, (matched.old, matched.new), strict=True):
         for measure, (own_names, values, unit) in side.items():
             amounts[measure] = matched.amounts(values, np.array([row_of_name[name] for name in own_names]), unit)
     if len(set(nouns)) > 1:
         del matched.old["peak_live"]
+    return matched
+
+
+@cached
+def by_cause(old: Run, new: Run) -> Matched:
+    """Return the time and number of pauses by reason, collector or kind, and under each by phase."""
+    sides = [(run, track) for run in (old, new) if (track := main_track(run)) and track.pauses]
+    if len(sides) < 2:
+        return Matched("reason", "reason", [])
+    stops = [pauses(run, track.id) for run, track in sides]
+    dimension = next((name for name in ("reason", "collector") if all(own.records(name) for own in stops)), "kind")
+    costs = [time_by_cause(run, PauseFilter(track.id), dimension) for run, track in sides]
+    paths = sorted({path[:length] for side in costs for path in side for length in range(1, len(path) + 1)})
+    row_of_path = {path: row for row, path in enumerate(paths)}
+    matched = Matched(dimension, dimension, [path[-1] for path in paths])
+    matched.parent = np.array([row_of_path.get(path[:-1], -1) for path in paths], int)
+    for (_, track), own_stops, own, side in zip(sides, stops, costs, (matched.old, matched.new), strict=True):
+        time, count, _ = np.array([own.get(path, (None,) * 3) for path in paths], float).reshape(-1, 3).T
+        if own_stops.records("duration"):
+            side["pause_time"] = Amounts(time, track.pause_unit)
+        side["pauses"] = Amounts(count, "count")
     return matched

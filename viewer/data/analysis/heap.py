@@ -1,5 +1,6 @@
 """The heap as a whole: its sizes over time, their peaks, and how much has been allocated so far."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,15 +8,18 @@ import numpy as np
 from viewer.data.analysis.costs import periods
 from viewer.data.analysis.database import cached, columns, filled_columns
 from viewer.data.analysis.losses import discounted, loss
-from viewer.data.analysis.metric import Metric
+from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.arrays import Array, ratio
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 
 #: The measures that are levels. `allocated` is the one other, and is a running total.
-HEAP_LEVELS = ("live", "used", "reserved", "slop", "fragmentation", "returned")
+HEAP_LEVELS = ("live", "used", "reserved", "resident", "slop", "fragmentation", "returned")
 #: The total under which a runtime prints each measure's peak.
 _PRINTED = {measure: f"max_{measure}_bytes" for measure in HEAP_LEVELS} | {"fragmentation": "fragmentation_bytes"}
+#: These can be highest during a collection, when nothing is sampled.
+_PEAK_BETWEEN_SAMPLES = ("reserved", "resident")
 
 
 class HeapSamples(NamedTuple):
@@ -45,12 +49,19 @@ def _sampled_peaks(run: Run, track: int) -> dict[str, Array]:
 
 
 def heap_peak(run: Run, track: Track, measure: str) -> Metric | None:
-    """Return the peak of a measure's samples, or else the one that the runtime printed."""
-    is_sampled = has_samples(run, track, measure)
-    peak = _sampled_peaks(run, track.id)[measure][0] if is_sampled else track.totals.get(_PRINTED.get(measure, ""))
+    """Return the peak of a measure's samples, or the one that was printed where that knows more."""
+    peak = track.totals.get(_PRINTED.get(measure, ""))
+    if has_samples(run, track, measure):
+        sampled = float(_sampled_peaks(run, track.id)[measure][0])
+        peak = max(sampled, peak or 0) if measure in _PEAK_BETWEEN_SAMPLES else sampled
     if peak is None:
         return None
-    return discounted(Metric(f"peak_{measure}", float(peak), track.size_unit), loss(run, "track", track.id))
+    metric = Metric(f"peak_{measure}", peak, track.size_unit)
+    if measure != "resident":
+        return discounted(metric, loss(run, "track", track.id))
+    if metadata(run).values.get("peak_rss") == "sampled":  # The recorder saw it to the end, whatever a file has lost.
+        return replace(metric, quality=Quality.ESTIMATED, why="it was sampled, and a brief peak may lie in between")
+    return metric
 
 
 class AllocationCurve(NamedTuple):

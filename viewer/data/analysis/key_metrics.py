@@ -24,7 +24,7 @@ _PAUSE_KEYS = {
     "pause_share": ("pause_share", "pause_cpu_share"),
     **{key: (key,) for key in ("pause_median", "pause_p99", "pause_max", "aborted", "pause_wait", "sync_time")},
 }
-_HEAP_KEYS = {"peak_residency": "live", "peak_used": "used", "peak_reserved": "reserved"}
+_HEAP_KEYS = {"peak_residency": "live", "peak_used": "used", "peak_reserved": "reserved", "peak_rss": "resident"}
 
 
 @cached

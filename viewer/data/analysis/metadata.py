@@ -10,7 +10,7 @@ from viewer.data.model.runtime import Runtime
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 
-_USUAL_TERMS = {"used": "heap in use", "reserved": "heap size"}
+_USUAL_TERMS = {"used": "heap in use", "reserved": "heap size", "resident": "resident size"}
 _TABLES = "pauses heap periods phases counters spans messages markers closures nodes procedures calls threads"
 
 

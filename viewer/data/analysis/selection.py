@@ -89,6 +89,12 @@ class Display:
     table: Breakdown | None = None  # of the type table
     pause_colours: str | None = None
     measure: str | None = None  # of a comparison
+    own_scales: bool = False  # for the charts of each of two runs
+    baseline: str | None = None  # the name of a row, in a table of runs
+    trade_off: tuple[str | None, str | None] = (
+        None,
+        None,
+    )  # the keys of the two figures that it sets against each other
     shown_tracks: frozenset[str] = frozenset()  # by the user's choice; others are shown by default, or not
     hidden_tracks: frozenset[str] = frozenset()
     source_root: str | None = None

@@ -14,10 +14,12 @@ RUNTIMES = {
     "Mercury": "mercury.runtime.MERCURY",
     "XSB": "xsb.runtime.XSB",
     "SpiderMonkey": "spidermonkey.runtime.SPIDERMONKEY",
+    "process": "process.PROCESS",
 }
 #: Those with weak signs come last.
 FORMATS = [
     "ghc.eventlog.importer.FORMAT",
+    "process.FORMAT",
     "ghc.hp.FORMAT",
     "ghc.prof_json.FORMAT",
     "ghc.prof_text.FORMAT",

@@ -9,7 +9,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from viewer.data.errors import Unreadable, cause_of
+from viewer.data.importers.process import PROCESS, process_file_beside
 from viewer.data.loading.detect import detect, detect_or_none
+from viewer.data.loading.run_folders import is_folder_of_runs
 from viewer.data.model.formats import Format
 from viewer.data.reading import archives
 from viewer.data.reading.source import Source
@@ -40,14 +42,18 @@ def find_inputs(paths: Sequence[str], scratch: Path, *, siblings: bool) -> list[
     """Return all that is to be imported for these paths, once each. Pipes and archives go into `scratch`."""
     inputs = _join_rotated(_distinct([given for path in paths for given in _named(path, scratch)]))
     if siblings:
-        beside = [
-            _input(path, named=False)
-            for given in inputs
-            if given.format
-            for path in given.format.runtime.siblings(given.parts[0])
-        ]
-        inputs = _distinct(inputs + beside)
+        inputs = _distinct(inputs + [sibling for given in inputs for sibling in _siblings(given)])
     return inputs
+
+
+def _siblings(given: Input) -> list[Input]:
+    if not given.format:
+        return []
+    first = given.parts[0]
+    beside = [_input(path, named=False) for path in given.format.runtime.siblings(first)]
+    if given.format.runtime is PROCESS:  # It says little alone, so it stands for the profiles of its execution.
+        return [replace(sibling, named=True) for sibling in beside if sibling.format]
+    return beside + [_input(path, named=False) for path in process_file_beside(first)]
 
 
 def _named(name: str, scratch: Path) -> list[Input]:
@@ -120,6 +126,9 @@ def _input(path: Path, *, shown: str | None = None, named: bool = True) -> Input
 def _folder(folder: Path) -> list[Input]:
     """Return the run with most files in a folder, or the newest of them."""
     formats = {path: known for path in sorted(folder.iterdir()) if (known := detect_or_none(path))}
+    if not formats and is_folder_of_runs(folder):
+        cause = "its profiles are in the folders inside it. Name one of those, or use `heapglass compare` for all."
+        return [Input(str(folder), [folder], error=cause)]
     if not formats:
         return [Input(str(folder), [folder], error="there is no profile in this folder. Name the file itself.")]
     files_of_stem = Counter(_stem(path) for path in formats)

@@ -17,7 +17,7 @@ from viewer.data.importers import runtime_named
 from viewer.data.loading.load import Options, import_into, new_folder
 from viewer.data.run import Run
 
-_CHILD = "import gc; gc.set_threshold(100_000); from viewer.data.loading.job import work; work()"
+STOPPED = "the import was stopped, perhaps for lack of memory."
 _EXPORTS = (".csv", ".png", ".html", ".parquet")
 
 #: The size, time of change and inode of each file.
@@ -39,6 +39,26 @@ def fingerprint(paths: Iterable[str]) -> Fingerprint:
     return states
 
 
+def start_child(
+    module: str, folder: Path, paths: list[str], options: Options, stdin: int | None
+) -> subprocess.Popen[bytes]:
+    """Start a Python that calls a module's `work`, which gets these arguments from `child_request`."""
+    program = f"import gc; gc.set_threshold(100_000); from {module} import work; work()"
+    # -P keeps the profile's folder, which may be the working one, off the import path.
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", program, json.dumps([str(folder), paths, asdict(options)])],
+        stdin=stdin,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+
+
+def child_request() -> tuple[Path, list[str], Options]:
+    folder, paths, options = json.loads(sys.argv[1])
+    return Path(folder), paths, Options(**options)
+
+
 class Job:
     """Starts the child at once. The child reports its progress or its error as lines of JSON."""
 
@@ -49,17 +69,14 @@ class Job:
         self.fingerprint = fingerprint(self.paths)  # taken first, so that no later change goes unseen
         self._folder = new_folder()
         self._report: dict[str, str] = {}
-        request = json.dumps([str(self._folder), self.paths, asdict(options)])
-        # -P keeps the profile's folder, which may be the working one, off the import path.
-        self._child = subprocess.Popen(
-            [sys.executable, "-P", "-c", _CHILD, request],
-            stdin=None if "-" in self.paths else subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+        stdin = None if "-" in self.paths else subprocess.DEVNULL
+        self._child = start_child(__name__, self._folder, self.paths, options, stdin)
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
+
+    @property
+    def status(self) -> str:
+        return f"Reading {Path(self.paths[0]).name}: {self.progress:.0%}"
 
     @property
     def finished(self) -> bool:
@@ -73,9 +90,7 @@ class Job:
         self.cancel()
         if "unforeseen" in self._report:
             raise RuntimeError(self._report["unforeseen"])
-        raise ProfileError(
-            self._report.get("error", f"{self.paths[0]}: the import was stopped, perhaps for lack of memory.")
-        )
+        raise ProfileError(self._report.get("error", f"{self.paths[0]}: {STOPPED}"))
 
     def cancel(self) -> None:
         self._child.kill()
@@ -91,13 +106,13 @@ class Job:
 
 def work() -> None:
     """The child's side."""
-    folder, paths, options = json.loads(sys.argv[1])
+    folder, paths, options = child_request()
 
     def tell(**report: object) -> None:
         print(json.dumps(report), flush=True)
 
     try:
-        import_into(Path(folder), paths, Options(**options), lambda share: tell(progress=share))
+        import_into(folder, paths, options, lambda share: tell(progress=share))
     except ProfileError as error:
         tell(error=str(error))
     except (BrokenPipeError, KeyboardInterrupt):  # The window has gone.

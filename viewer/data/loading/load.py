@@ -9,11 +9,12 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
 from viewer.data.errors import ProfileError, Unreadable, cause_of
-from viewer.data.importers import runtime_named
+from viewer.data.importers import process, runtime_named
 from viewer.data.loading.assume import apply_assumptions
 from viewer.data.loading.files import Input, as_named, find_inputs
 from viewer.data.loading.tables import write_tables
@@ -82,6 +83,7 @@ def import_into(folder: Path, paths: Sequence[str], options: Options, progress: 
         raise ProfileError("No file was named.")
     try:
         inputs = find_inputs(paths, folder, siblings=options.siblings)
+        inputs.sort(key=_is_process_file)  # It comes last, since the runtime's own files know better.
         runtime = next((given.format.runtime for given in inputs if given.format), None)
         if runtime is None:
             raise _nothing_readable(inputs)
@@ -90,7 +92,7 @@ def import_into(folder: Path, paths: Sequence[str], options: Options, progress: 
             recordings = [_read(given, runtime, store, advance) for given in inputs]
             if all(given.error for given in inputs if given.named):
                 raise _nothing_readable(inputs)
-            runtime.link([recording for recording in recordings if recording.sources])
+            _link(runtime, inputs, recordings)
             _name_by_archive(recordings, inputs)
             write_tables(store, runtime, recordings, following=options.following)
             apply_assumptions(store, options.word_size, options.clock_mhz)
@@ -106,11 +108,22 @@ def import_into(folder: Path, paths: Sequence[str], options: Options, progress: 
         ) from error
 
 
+def _is_process_file(given: Input) -> bool:
+    return given.format is process.FORMAT
+
+
+def _link(runtime: Runtime, inputs: list[Input], recordings: list[Recording[Any]]) -> None:
+    read = [(given, recording) for given, recording in zip(inputs, recordings, strict=True) if recording.sources]
+    profiles = [recording for given, recording in read if not _is_process_file(given)]
+    runtime.link(profiles)
+    process.join([recording for given, recording in read if _is_process_file(given)], profiles)
+
+
 def _read(given: Input, runtime: Runtime, store: Store, advance: Callable[[int], None]) -> Recording:
     """Return what one input holds. If it cannot be read, that is only a problem that says why."""
     recording = Recording(store, path_text(given.shown), named=given.named)
     recording.notes += given.notes
-    if given.format and given.format.runtime is not runtime:
+    if given.format and given.format.runtime not in (runtime, process.PROCESS):
         given.error = f"it comes from {given.format.runtime.name}, and this run from {runtime.name}."
         recording.another_run = True
     elif given.format:

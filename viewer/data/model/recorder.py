@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
+NO_CENSUS = "none"  # the breakdown that records only pauses and sizes
+
 
 class Request(NamedTuple):
     """What one execution is to record."""
@@ -25,25 +27,37 @@ class Launch(NamedTuple):
 
 
 class Recorder(ABC):
-    """One command of the user's. The constructor raises `UsageError`, with a remedy, if it cannot be recorded."""
+    """One command of the user's, with the runtime flags of one --vary.
+
+    The constructor raises `UsageError`, with a remedy, if the program cannot be recorded.
+    """
 
     accepts: ClassVar[str]  # such as "a program compiled by GHC"
     breakdown_names: ClassVar[Sequence[str]]  # for --by
     shares_its_files = False  # every execution writes to the same file in the working folder
 
-    def __init__(self, executable: Path, command: Sequence[str]) -> None:
-        self.executable, self.command = executable, list(command)
+    def __init__(self, executable: Path, command: Sequence[str], flags: Sequence[str] = ()) -> None:
+        self.executable, self.command, self.flags = executable, list(command), list(flags)
         self.name = Path(command[0]).name.removesuffix(".exe")
-        self.warnings: list[str] = []  # what this build cannot record, and how to rebuild it
+        self.refusal = ""  # what the runtime says against the flags, if it can be asked beforehand
 
     @staticmethod
     @abstractmethod
     def recognises(executable: Path) -> bool:
         """Return whether the program is this runtime's, without running it."""
 
+    @staticmethod
+    def runtime_flags(words: Sequence[str]) -> list[str]:
+        """Return the flags among the words of one --vary."""
+        return list(words)
+
     @abstractmethod
-    def breakdowns(self, wanted: Sequence[str]) -> list[str]:
+    def breakdowns(self, wanted: Sequence[str], *, census_by_default: bool) -> list[str]:
         """Return the breakdown of each execution to make, given those of --by."""
+
+    @abstractmethod
+    def warnings(self, breakdowns: Sequence[str]) -> list[str]:
+        """Return what this build cannot record, and how to rebuild it."""
 
     @abstractmethod
     def launch(self, request: Request) -> Launch: ...

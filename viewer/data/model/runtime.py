@@ -42,6 +42,7 @@ Topic = Literal[
     "small_nursery",
     "stack",
     "heap_overhead",
+    "outside_heap",
     "allocator",
 ]
 

@@ -60,10 +60,11 @@ CREATE TABLE private.pauses (
     before BIGINT, live BIGINT, copied BIGINT, reclaimed BIGINT, wait DOUBLE, budget DOUBLE, balance FLOAT
 );
 CREATE TABLE private.census_pauses (track INTEGER, number INTEGER);
--- `number` is the pause at which the heap was read, if any. `allocated` is the total so far.
+-- `number` is the pause at which the heap was read, if any. `allocated` is the total so far, and `resident`
+-- the size of the whole process.
 CREATE TABLE private.heap (
     track INTEGER, time DOUBLE, number INTEGER, live BIGINT, used BIGINT, reserved BIGINT, allocated BIGINT,
-    slop BIGINT, fragmentation BIGINT, returned BIGINT
+    slop BIGINT, fragmentation BIGINT, returned BIGINT, resident BIGINT
 );
 -- `phase` is a path such as 'Sweep/FinObj'.
 CREATE TABLE private.phases (track INTEGER, number INTEGER, phase string_id, duration DOUBLE);
@@ -158,7 +159,7 @@ FROM private.sizes JOIN private.samples m USING (series, sample) JOIN private.ba
 
 CREATE VIEW heap AS
 SELECT track, time, number, measure, size, size_unit AS unit
-FROM private.heap UNPIVOT (size FOR measure IN (live, used, reserved, allocated, slop, fragmentation, returned))
+FROM private.heap UNPIVOT (size FOR measure IN (live, used, reserved, allocated, slop, fragmentation, returned, resident))
     JOIN private.tracks USING (track);
 
 CREATE VIEW pauses AS

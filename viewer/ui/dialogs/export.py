@@ -12,12 +12,13 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QLineEdit
 from viewer.bundled import RESOURCES
 from viewer.data import units
 from viewer.data.errors import cause_of
+from viewer.export.pages import save_page
 from viewer.export.stacks import save_stacks
 from viewer.export.tables import save_csv
 from viewer.ui import pictures
 from viewer.ui.dialogs.files import ask_for_folder
 from viewer.ui.dialogs.small import confirm
-from viewer.ui.exporter import WINDOW, Exporter
+from viewer.ui.exporter import REPORT, WINDOW, Exporter
 from viewer.ui.parts import settings
 from viewer.ui.parts.layouts import column, row
 from viewer.ui.parts.text import caption
@@ -25,6 +26,8 @@ from viewer.ui.parts.widgets import button, label, say
 from viewer.ui.session.worker import Worker
 from viewer.ui.widgets.pane import Pane
 from viewer.views.content import Content
+
+_OF_IT_ALL = {WINDOW: ".png", REPORT: ".html"}  # These are no panes, and have one form each.
 
 
 def _label(content: Content) -> str:
@@ -56,6 +59,8 @@ class ExportDialog(QDialog):
         for name, tick in self.ticks.items():
             tick.setChecked(name == exporter.name_of(only) if only else name in exporter.panes)
         self.ticks[WINDOW] = QCheckBox("The whole window (PNG)")
+        if exporter.html:
+            self.ticks[REPORT] = QCheckBox("A report to share (HTML)")
         self.forms = {
             ".csv": QCheckBox("CSV: every row, in plain numbers"),
             ".png": QCheckBox("PNG: a picture with title and legend"),
@@ -108,8 +113,8 @@ class ExportDialog(QDialog):
         return {
             self._folder / f"{self.stem.text()}-{name}{form}": name
             for name, tick in self.ticks.items()
-            for form in ([".png"] if name == WINDOW else forms)
-            if tick.isChecked() and (name == WINDOW or self._can_write(name, form))
+            for form in ([_OF_IT_ALL[name]] if name in _OF_IT_ALL else forms)
+            if tick.isChecked() and (name in _OF_IT_ALL or self._can_write(name, form))
         }
 
     def _can_write(self, name: str, suffix: str) -> bool:
@@ -119,6 +124,8 @@ class ExportDialog(QDialog):
     def _job(self, name: str, target: Path) -> Callable[[], None]:
         """Return what writes a file. A picture is taken now, since only the window's thread can draw."""
         exporter, inputs = self._exporter, self._inputs
+        if name == REPORT and (html := exporter.html):
+            return lambda: save_page(html(), target, inputs)
         if save := {".csv": save_csv, ".folded": save_stacks}.get(target.suffix):
             return lambda: save(exporter.as_recorded(name), target, inputs)
         with exporter.page(name) as page:

@@ -1,14 +1,17 @@
 """Imports in a child process."""
 
 from collections.abc import Callable
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from viewer.data.errors import ProfileError
+from viewer.data.loading.digest_job import DigestJob
 from viewer.data.loading.job import Job
 from viewer.data.loading.load import Options
 
 _POLL_MS = 15
+AnyJob = TypeVar("AnyJob", Job, DigestJob)
 
 
 class Loader(QObject):
@@ -17,8 +20,8 @@ class Loader(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.job: Job | None = None
-        self._then: Callable[[Job], None] = lambda _: None
+        self.job: Job | DigestJob | None = None
+        self._then: Callable[[Any], None] = lambda _: None
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._poll)
 
@@ -28,7 +31,7 @@ class Loader(QObject):
         except ProfileError as error:
             self.failed.emit(str(error))
 
-    def adopt(self, job: Job, then: Callable[[Job], None]) -> None:
+    def adopt(self, job: AnyJob, then: Callable[[AnyJob], None]) -> None:
         """Wait for a job that has started, and pass it to `then` once it has finished."""
         self.cancel()
         self.job, self._then = job, then
@@ -39,7 +42,7 @@ class Loader(QObject):
         if job := self._release():
             job.cancel()
 
-    def _release(self) -> Job | None:
+    def _release(self) -> Job | DigestJob | None:
         job, self.job = self.job, None
         self._timer.stop()
         self.progressed.emit()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QToolTip
 
 from viewer.data.analysis.selection import Change, Moment, Range, Selection, displaying, setting, zoom_to_range
 from viewer.ui.parts.text import tooltip
-from viewer.ui.widgets.menus import target_menu
+from viewer.ui.widgets.menus import is_adding, target_menu
 from viewer.ui.widgets.plot import Plot
 from viewer.views import ticks
 from viewer.views.content import Chart, Target
@@ -101,8 +101,9 @@ class ChartView(Plot):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._pressed is not None and not self._dragging and not self._panning:
-            self._clicked = self.target_at(event.position())
-            self._propose(self._clicked.click if self._clicked else None)
+            self._clicked = target = self.target_at(event.position())
+            if target:
+                self._propose(target.add if target.add and is_adding(event) else target.click)
         self._pressed, self._dragging = None, False
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:

@@ -13,6 +13,7 @@ from viewer.ui.parts import theme
 from viewer.views.content import Layer
 
 _SMOOTH_POINTS = 100  # Beyond this, antialiasing costs much and shows nothing.
+_WEIGHTS = {"light": (1.0, 0.55), "plain": (1.2, 0.9), "heavy": (2.6, 1.0)}  # a line's width and opacity
 
 Drawing = Callable[[QPainter, QTransform, QRectF], None]
 
@@ -107,7 +108,11 @@ def curve_items(layers: list[Layer]) -> list[Any]:
     items = []
     for layer in layers:
         tint, smooth = theme.colour(layer.colour), not _is_dense(layer)
-        if layer.kind == "line":
+        if layer.kind == "line" and layer.weight:
+            width, opacity = _WEIGHTS[layer.weight]
+            pen = pg.mkPen(theme.faded(layer.colour, opacity), width=width)
+            items.append(Curve(layer.x, layer.y, pen=pen, antialias=True))
+        elif layer.kind == "line":
             items.append(Curve(layer.x, layer.y, pen=pg.mkPen(tint, width=1.7 if smooth else 1), antialias=smooth))
         elif layer.kind in ("points", "crosses"):
             symbol, size = ("o", 5) if layer.kind == "points" else ("x", 11)

@@ -9,7 +9,7 @@ from viewer.export.headers import column_name
 from viewer.ui.parts import settings, theme
 from viewer.ui.parts.painting import SWATCH_WIDTH
 from viewer.ui.widgets.table_model import TableModel
-from viewer.ui.widgets.table_paint import PADDING
+from viewer.ui.widgets.table_paint import AFTER_WIDTH, PADDING
 from viewer.views.content import Column, Table
 
 _NARROWEST_NAME = 170
@@ -58,6 +58,8 @@ class ColumnWidths:
         roomy, widest = (_NARROWEST_NAME, _NARROWEST_NAME) if has_short_names else (_ROOMY_NAME, _WIDEST_NAME)
         surplus = 0 if self._compact or listing else max(room - sum(needed) - roomy, 0)
         extra = min(surplus // (2 * len(columns) or 1), 40)  # A wide pane gives its bars more room too.
+        if any(column.after for column in columns):  # Such cells are crowded, so they share all that the names spare.
+            extra = max(room - sum(needed) - self._names_with_details(), 0) // len(columns)
         widths = [self._user_width(column) or width + extra for column, width in zip(columns, needed, strict=True)]
         if cut := [at for at, column in enumerate(columns) if needed[at] == _WIDEST and not self._user_width(column)]:
             spare = room - sum(widths) - max(self._needed(self._lines.columns[0]), _NARROWEST_NAME)
@@ -73,9 +75,14 @@ class ColumnWidths:
             in_view.pop()
         return [max(room - sum(in_view), narrowest), *widths]
 
+    def _names_with_details(self) -> int:
+        table, advance = self._lines.table, QFontMetrics(theme.font(13)).horizontalAdvance
+        texts = (f"{table.columns[0].text(row)} {table.detail(row) or ''}"[:200] for row in range(len(table)))
+        return min(max(map(advance, texts), default=0) + SWATCH_WIDTH + 4 * PADDING, _WIDEST_NAME)
+
     def _longest_bar(self, columns: list[Column]) -> int | None:
         """Return the column that takes the room which the names do not need."""
-        if self._lines.table.columns[0].unit == "code":
+        if self._lines.table.columns[0].unit == "code" or any(column.after for column in columns):
             return None
         has_bars = (at for at, column in enumerate(columns) if column.unit == "bar" or column.bar)
         return next((at for at in has_bars if not self._user_width(columns[at])), None)
@@ -104,9 +111,12 @@ class ColumnWidths:
             return _TREND if column.unit == "trend" else _BAR
         rows = [self._lines.source(position) for position in range(min(self._lines.rowCount(), _ROWS_MEASURED))]
         texts = [column.text(row)[:200] for row in rows]
-        if not column.is_text and column.unit != "mixed":
+        if not column.is_text and column.unit != "mixed" and not column.brief:
             texts.append(units.in_column(column.largest, column.unit, column.largest, signed=column.signed))
         cells = max(map(QFontMetrics(theme.font(12 if self._compact else 13)).horizontalAdvance, texts), default=0)
+        if column.after:
+            ranges = map(QFontMetrics(theme.font(10)).horizontalAdvance, column.under or [""])
+            cells = max(cells, max(ranges) - 6) + AFTER_WIDTH - 2
         title = QFontMetrics(theme.font(12)).horizontalAdvance(column.title + ("" if self._compact else " ▾")) - 6
         least = _COMPACT_NUMBER if self._compact else 78 if column.bar else 62
         return max(min(max(cells, title) + (PADDING + 4 if self._compact else 2 * PADDING), _WIDEST), least)

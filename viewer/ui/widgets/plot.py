@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QScrollBar
 
 from viewer.data import units
 from viewer.ui.parts import theme
-from viewer.ui.widgets import chart_axes, chart_boxes, chart_items, chart_marks, track_labels
+from viewer.ui.widgets import chart_axes, chart_boxes, chart_dots, chart_items, chart_marks, track_labels
 from viewer.views import ticks
 from viewer.views.content import Axis, Chart
 
@@ -162,6 +162,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             if self.shade:
                 chart_marks.draw_shade(painter, scale, frame, self.shade, edges=True)
             chart_marks.draw_notes(painter, scale, frame, self.chart)
+            chart_dots.draw_dots(painter, scale, frame, self.chart.layers)
             if self.hasFocus() and self.focused_by_key:
                 painter.setPen(theme.colour("accent"))
                 painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -5,13 +5,13 @@ from collections import defaultdict
 
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent
+from PySide6.QtGui import QContextMenuEvent, QInputEvent, QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
 
 from viewer.data.analysis.selection import Change, Selection
 from viewer.export.tables import write_csv
 from viewer.ui.widgets.column_widths import ColumnWidths
-from viewer.ui.widgets.menus import target_menu
+from viewer.ui.widgets.menus import is_adding, target_menu
 from viewer.ui.widgets.table_heading import Heading
 from viewer.ui.widgets.table_model import TableModel
 from viewer.ui.widgets.table_paint import INDENT, PADDING, CellPainter
@@ -19,8 +19,14 @@ from viewer.ui.widgets.table_rows import TableState, VisibleRows
 from viewer.views.content import Content, Table, Target
 
 ROW_HEIGHT = 22
-_COMPACT_ROW_HEIGHT = 17
+_COMPACT_ROW_HEIGHT, _ROOMY_ROW_HEIGHT, _TWO_LINE_ROW_HEIGHT = 17, 27, 34
 _ROOM_FOR_A_NAME = 150
+
+
+def _row_height(table: Table) -> int:
+    if any(column.under for column in table.columns):
+        return _TWO_LINE_ROW_HEIGHT
+    return _ROOMY_ROW_HEIGHT if any(column.after for column in table.columns) else ROW_HEIGHT
 
 
 class TableView(QTableView):
@@ -33,7 +39,7 @@ class TableView(QTableView):
         self.arrangements: dict[str, TableState] = defaultdict(TableState)
         self.lines = TableModel()
         self.widths = ColumnWidths(self.lines, compact=compact)
-        self._fitting, self._dropped_levels = False, 0
+        self._compact, self._fitting, self._dropped_levels = compact, False, 0
         self._kept_in_view: tuple[int, int] | None = None  # a position, and the one that was at the top
         self.setModel(self.lines)
         self.setAccessibleName(name)
@@ -84,6 +90,8 @@ class TableView(QTableView):
         if table.selected is not None:
             selected = rows.reveal(table.selected) if selection_moved else self._line_of(rows, table.selected)
         self._kept_in_view = self._kept_in_view if same else None
+        if not self._compact:
+            self.verticalHeader().setDefaultSectionSize(_row_height(table))
         self.lines.show(rows)
         self._fit()
         self.verticalScrollBar().setValue(scrolled)
@@ -186,7 +194,7 @@ class TableView(QTableView):
 
     def sort_by(self, section: int) -> None:
         column, sort = self.lines.columns[section], self.lines.rows.sort
-        descending = not sort[1] if sort and sort[0] == column.key else not column.is_text
+        descending = not sort[1] if sort and sort[0] == column.key else self.lines.table.falls_by(column)
         self.lines.rows.state.sort = column.key, descending
         self._rearrange()
         self.scrollToTop()
@@ -227,8 +235,12 @@ class TableView(QTableView):
             return
         super().mousePressEvent(event)
         position = self.rowAt(int(event.position().y()))
-        if position >= 0 and event.button() == Qt.MouseButton.LeftButton and not event.modifiers():
-            self._propose(self.lines.target(position).click)
+        if position >= 0 and event.button() == Qt.MouseButton.LeftButton:
+            self._select(position, event)
+
+    def _select(self, position: int, event: QInputEvent) -> None:
+        target = self.lines.target(position)
+        self._propose(target.add if is_adding(event) else target.click)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         position = self.rowAt(int(event.position().y()))
@@ -240,7 +252,7 @@ class TableView(QTableView):
         if position >= 0 and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             target = self.lines.target(position)
             if key == Qt.Key.Key_Space:
-                self._propose(target.click)
+                self._select(position, event)
             else:
                 self._open(target, target.click)
             return
@@ -258,8 +270,9 @@ class TableView(QTableView):
                 self._propose(self.lines.target(int(above[-1])).click)
             return
         super().keyPressEvent(event)
-        if self.currentIndex().row() != position and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self._propose(self.lines.target(self.currentIndex().row()).click)
+        if (moved_to := self.currentIndex().row()) != position:
+            target = self.lines.target(moved_to)
+            self._propose(target.add if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else target.click)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         by_key = event.reason() == QContextMenuEvent.Reason.Keyboard

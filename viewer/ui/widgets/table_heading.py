@@ -1,7 +1,7 @@
 """The header of a table."""
 
 from PySide6.QtCore import QEvent, QLineF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QHelpEvent, QPainter
+from PySide6.QtGui import QFontMetricsF, QHelpEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QTableView, QToolTip
 
 from viewer.data import units
@@ -10,7 +10,7 @@ from viewer.ui.parts import theme
 from viewer.ui.parts.painting import info_mark, write
 from viewer.ui.parts.text import tooltip
 from viewer.ui.widgets.table_model import TableModel
-from viewer.ui.widgets.table_paint import PADDING
+from viewer.ui.widgets.table_paint import AFTER_WIDTH, PADDING
 from viewer.views.content import scope_label
 
 
@@ -51,6 +51,9 @@ class Heading(QHeaderView):
         box = QRectF(cell.left() + (PADDING if section == 0 else 6 * column.is_text), cell.bottom() - 20, 0, 19)
         box.setRight(cell.right() - PADDING)
         arrow = (" ▾" if sort[1] else " ▴") if sort and sort[0] == column.key else ""
+        if column.after:  # The title stands over the numbers, as far as it has room to.
+            spare = box.width() - QFontMetricsF(theme.font(12)).horizontalAdvance(column.title + arrow) - 1
+            box.setRight(box.right() - min(AFTER_WIDTH, max(spare, 0)))
         if len(columns) == 2 and not columns[1].title:  # A legend's heading may run on over its untitled values.
             painter.setClipRect(cell)
             column, box = columns[0], QRectF(PADDING, box.top(), self.width() - 2 * PADDING, box.height())

@@ -17,6 +17,7 @@ from viewer.views.content import Colour
 INDENT = 15
 PADDING = 10
 _BAR_HEIGHT = 3
+AFTER_WIDTH = 32  # for the small print after a number, which also takes the padding
 
 
 class CellPainter(QStyledItemDelegate):
@@ -59,14 +60,23 @@ class CellPainter(QStyledItemDelegate):
         """Draw a number, and under its digits its bar. That of the column which ranks the rows stands out."""
         model = self._model
         column, row, sort = model.columns[section], model.source(position), model.rows.sort
-        if column.bar and (length := min(model.fill(position, section), 1) * box.width()) >= 1:
+        if column.after:
+            box.setRight(box.right() - AFTER_WIDTH)
+        if column.under:
+            box.setBottom(box.bottom() - 11)
+            under = QRectF(box.left() - 6, box.bottom() - 4, box.width() + 6, 13)
+            write(painter, under, column.under[row], theme.font(10), "quiet", right=True)
+        elif column.bar and (length := min(model.fill(position, section), 1) * box.width()) >= 1:
             bar = QRectF(box.right() - length, box.bottom() - _BAR_HEIGHT - 1, length, _BAR_HEIGHT)
-            block(painter, bar, "ranked" if sort and sort[0] == column.key else "bar", _BAR_HEIGHT / 2)
-        value = column.values[row]
-        role = "quiet" if not abs(value) > 0 or (self._compact and section > 1) else "text"
-        role = ("worse" if value > 0 else "better") if column.verdict and abs(value) > 0 else role
+            is_ranking = sort and sort[0] == column.key
+            block(painter, bar, "better" if row == column.best else "ranked" if is_ranking else "bar", _BAR_HEIGHT / 2)
+        is_quiet = not abs(column.values[row]) > 0 or (self._compact and section > 1) or model.table.dimmed(row)
+        role = column.judgement(row) or ("quiet" if is_quiet else "text")
         digits = box.adjusted(-6, 0, 0, 0 if self._compact else -2)
-        write(painter, digits, column.text(row), theme.font(self._font_size), role, right=True)
+        write(painter, digits, column.text(row), theme.font(self._font_size, bold=row == column.best), role, right=True)
+        if column.after:
+            after = QRectF(digits.right() + 4, digits.top() + 1, AFTER_WIDTH + PADDING, digits.height())
+            write(painter, after, column.after[row], theme.font(11), "quiet")
 
     def _draw_name(self, painter: QPainter, box: QRectF, position: int, is_selected: bool) -> None:
         model, table = self._model, self._model.table

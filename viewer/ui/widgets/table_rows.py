@@ -48,7 +48,7 @@ class VisibleRows:
         wanted, default = self.state.sort, self.table.column(self.table.sort) if self.table.sort else None
         if wanted and self.table.sortable and self.table.column(wanted[0]):
             return wanted
-        return (default.key, not default.is_text) if default else None
+        return (default.key, self.table.falls_by(default)) if default else None
 
     def lay_out(self) -> None:
         if self.table.outline is None:

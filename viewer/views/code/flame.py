@@ -1,6 +1,6 @@
 """The tree or the inverted tree as a flame graph, hanging from its roots. Only boxes of a pixel or more are made."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -61,7 +61,7 @@ def _widths(run: Run, selection: Selection) -> Widths | None:
     return None
 
 
-def _layout(tree: Tree, tops: Array, totals: Array) -> tuple[Array, Array, Array, Array]:
+def lay_out(children: Callable[[int], Array], tops: Array, totals: Array) -> tuple[Array, Array, Array, Array]:
     """Return each box's node, left edge and width (as shares of the whole), and level."""
     whole = float(totals[tops].sum()) or 1.0
     boxes: list[tuple[int, float, float, int]] = []
@@ -74,11 +74,16 @@ def _layout(tree: Tree, tops: Array, totals: Array) -> tuple[Array, Array, Array
         for at in wide[np.argsort(-widths[wide], kind="stable")].tolist():
             node, width = int(nodes[at]), float(widths[at])
             boxes.append((node, left, width, level))
-            if level < _MOST_LEVELS and tree.last[node] > node:
-                waiting.append((tree.children(node), left, width, level + 1))
+            if level < _MOST_LEVELS and len(callees := children(node)):
+                waiting.append((callees, left, width, level + 1))
             left += width
     nodes, lefts, widths, levels = np.array(boxes).reshape(-1, 4).T
     return nodes.astype(int), lefts, widths, levels
+
+
+def box_at(left: Array, width: Array, level: Array, x: float, y: float) -> int | None:
+    hits = np.flatnonzero((level == np.floor(-y)) & (left <= x) & (x < left + width))
+    return int(hits[0]) if len(hits) else None
 
 
 def flame(run: Run, selection: Selection, *, inverted: bool = False) -> Content:
@@ -90,7 +95,7 @@ def flame(run: Run, selection: Selection, *, inverted: bool = False) -> Content:
     if inverted:
         callers = inverted_tree(run, selection.code_drill)
         tree, tops, totals = callers.tree, callers.tree.roots, callers.sums(widths.self_costs)
-    nodes, left, width, level = _layout(tree, tops, totals)
+    nodes, left, width, level = lay_out(tree.children, tops, totals)
     owners, levels = tree.procedure[nodes].astype(int), int(level.max(initial=0)) + 1
     palette = colours(run, selection.measure or widths.measure)
     highlighted = _highlighted(run, selection, tree, inverted=inverted)[nodes]
@@ -99,11 +104,11 @@ def flame(run: Run, selection: Selection, *, inverted: bool = False) -> Content:
     boxes = Layer("boxes", 0, left, -level, -level - 1, left + width, known.name[owners], fills)
 
     def target(x: float, y: float, _reach: float) -> Target | None:
-        if not len(hit := np.flatnonzero((level == np.floor(-y)) & (left <= x) & (x < left + width))):
+        if (box := box_at(left, width, level, x, y)) is None:
             return None
-        node, cost = nodes[hit[0]], units.exact(totals[nodes[hit[0]]], widths.unit)
+        node, cost = nodes[box], units.exact(totals[nodes[box]], widths.unit)
         subject = known.subject(tree.procedure[node]) if inverted else code.node_subject(run, node)
-        return common.code_target(run, subject, f"{subject.name}\n{cost} ({width[hit[0]]:.1%})\nDouble-click to zoom")
+        return common.code_target(run, subject, f"{subject.name}\n{cost} ({width[box]:.1%})\nDouble-click to zoom")
 
     paths = Column("path", "Path", "text", Lazy(len(tree), lambda node: code.node_path(run, node, tree)))
     key = "live_size" if widths.measure == "live" else widths.measure

@@ -38,6 +38,7 @@ from viewer.views.heap.ranking import Bar, ranked_bars
 
 _FEWEST_FOR_A_CURVE = 3
 _MOST_SNAPSHOT_COLUMNS = 40
+_MOST_ABOVE_THE_BANDS = 5  # times their peak. A higher line would flatten them, so it waits for a click.
 _CELLS_AT_ONCE = 1_000_000
 
 
@@ -73,7 +74,16 @@ def _is_read_between_censuses(run: Run, groups: Grouping) -> bool:
 
 def _drawn_lines(run: Run, groups: Grouping, selection: Selection) -> frozenset[str]:
     """Return the measures that are drawn over the bands. The display holds those that the user has switched."""
-    return selection.display.lines ^ ({"live"} if _is_read_between_censuses(run, groups) else set())
+    return selection.display.lines ^ lines_at_first(run, groups)
+
+
+def lines_at_first(run: Run, groups: Grouping) -> frozenset[str]:
+    resident = heap_peak(run, tracks(run)[groups.census.track], "resident")
+    at_first = {
+        "live": _is_read_between_censuses(run, groups),
+        "resident": resident and resident.value <= _MOST_ABOVE_THE_BANDS * groups.census.totals.max(),
+    }
+    return frozenset(measure for measure, is_drawn in at_first.items() if is_drawn)
 
 
 def _breakdown_switch(run: Run, charted: Grouping, selection: Selection) -> Switch:
@@ -188,7 +198,7 @@ def _peaks(run: Run, groups: Grouping, selection: Selection) -> list[LegendEntry
     recorded, about, track = groups.census, metadata(run), tracks(run)[groups.census.track]
     text = f"{'~ ' * recorded.estimated}Peak {units.brief(recorded.totals.max(), recorded.unit)}"
     entries = [LegendEntry(text, None, "\n".join(filter(None, (about.explain("census"), recorded.note))))]
-    for measure in ("live", "reserved"):
+    for measure in ("live", "reserved", "resident"):
         peak, lines = heap_peak(run, track, measure), selection.display.lines
         says_more = measure == "live" and _is_read_between_censuses(run, groups)
         if peak and (says_more or (peak.value, peak.unit) != (recorded.totals.max(), recorded.unit)):

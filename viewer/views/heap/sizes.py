@@ -63,6 +63,8 @@ def heap_sizes(run: Run, selection: Selection) -> Content:
 
     chart.target = target
     peaks = {measure: np.fmax.reduce(samples.sizes, initial=np.nan) for measure, samples in selected.items()}
+    if not span:
+        peaks |= {measure: peak.value for measure in measures if (peak := heap_peak(run, track, measure))}
     side = _peak_legend(run, peaks, track.size_unit, in_range=bool(span))
     return Content("memory", "Heap size", chart=chart, side=side, rows=lambda: _rows(track, selected))
 

@@ -88,7 +88,7 @@ def heap_size_track(run: Run, track: Track, selection: Selection) -> Content:
     lines: dict[str, tuple[Colour, Readings]] = {
         metadata(run).term(measure): (measure, Readings(*heap_samples(run, track.id, measure)))
         for measure in measures
-        if measure in ("live", "used", "reserved")
+        if measure in ("live", "used", "reserved", "resident")
     }
     chart = _line_chart(track, selection, track.size_unit, lines)
     chart.caption = "Heap size"

@@ -13,6 +13,7 @@ RULES: tuple[Rule, ...] = (
     pauses.much_time_in_gc,
     pauses.long_pause,
     pauses.aborted_collections,
+    memory.outside_the_heap,
     memory.oversized_heap,
     memory.largest_at_peak,
     allocation.top_allocator,

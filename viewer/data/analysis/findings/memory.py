@@ -13,8 +13,10 @@ from viewer.data.analysis.findings.growth import FEWEST_SAMPLES
 from viewer.data.analysis.focus import main_grouping, offered_breakdowns
 from viewer.data.analysis.groupings import dimensions, grouping
 from viewer.data.analysis.heap import heap_peak
+from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.library import charged_grouping
 from viewer.data.analysis.metadata import main_track, metadata, tracks
+from viewer.data.analysis.metric import Quality
 from viewer.data.analysis.selection import Selection
 from viewer.data.model.runtime import Advice
 from viewer.data.run import Run
@@ -24,6 +26,7 @@ _LEAST_BUILD_UP = 1_000_000  # bytes
 _PEAK_SHARE = 0.4
 _LEAST_PEAK = 10_000_000  # bytes
 _LEAST_OVERHEAD = 50_000_000  # bytes
+_FAR_ABOVE = 1.5  # times what the runtime holds
 
 
 def build_up(run: Run, kind: str, band_kinds: Collection[str], title: str, lead: str, advice: Advice) -> list[Finding]:
@@ -79,3 +82,15 @@ def oversized_heap(run: Run) -> Iterator[Finding]:
         text += f"{about.term('live')} at {units.brief(live.value, live.unit)}."
         title = f"The heap is {factor:,.0f} times its live data"
         yield Finding("heap_overhead", "heap", title, text, advise(run, "heap_overhead"), 1.1, showing(heap="memory"))
+
+
+def outside_the_heap(run: Run) -> Iterator[Finding]:
+    """The process is far larger than all that its runtime holds."""
+    resident, held = (key_metrics(run).get(key) for key in ("peak_rss", "peak_reserved"))
+    if not (resident and held and held.quality is Quality.EXACT):
+        return
+    if resident.value >= _FAR_ABOVE * held.value and (excess := resident.value - held.value) >= _LEAST_OVERHEAD:
+        text = f"Resident size peaks at {units.brief(resident.value, 'bytes')}, and the runtime holds at most "
+        text += f"{units.brief(held.value, 'bytes')}."
+        title = f"{units.brief(excess, 'bytes')} lie outside the heap"
+        yield Finding("outside_heap", "process", title, text, advise(run, "outside_heap"), 1.8, showing(heap="memory"))

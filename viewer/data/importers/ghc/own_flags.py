@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +14,12 @@ class OwnFlags(NamedTuple):
     statistics: str | None  # -s or -S, with any file name. The runtime writes only one such report.
     one_line: bool  # -t, which nothing else can stand in for
     arguments: list[str]  # all the others, for the program
+
+
+def with_flags(arguments: list[str], flags: Sequence[str]) -> list[str]:
+    """Return the arguments with more RTS flags, in the last place where the runtime looks, so that they prevail."""
+    end = next((at for at, word in enumerate(arguments) if word in ("--", "--RTS")), len(arguments))
+    return [*arguments[:end], "+RTS", *flags, "-RTS", *arguments[end:]] if flags else arguments
 
 
 def take_own_flags(arguments: list[str], census_flags: Collection[str]) -> OwnFlags:

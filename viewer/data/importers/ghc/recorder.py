@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from viewer.data.errors import UsageError, cause_of
-from viewer.data.importers.ghc.own_flags import repeat_statistics, take_own_flags
-from viewer.data.model.recorder import Launch, Recorder, Request
+from viewer.data.importers.ghc.own_flags import repeat_statistics, take_own_flags, with_flags
+from viewer.data.model.recorder import NO_CENSUS, Launch, Recorder, Request
 
 _CENSUS_FLAGS = {
     "cost-centre": "-hc",
@@ -21,7 +21,6 @@ _CENSUS_FLAGS = {
     "closure-type": "-hT",
     "info-table": "-hi",
 }
-_NO_CENSUS = "none"
 _FOR_PROFILING = "rebuild with `ghc -prof -fprof-auto -rtsopts`, or `cabal build --enable-profiling`"
 _SIGNS_OF_GHC = (b"RTS way", b"libHSrts")
 _SUFFIXES = (".eventlog", ".hp", ".prof", ".gclog")
@@ -30,23 +29,19 @@ _PROBE_SECONDS = 20
 
 class GhcRecorder(Recorder):
     accepts = "a program compiled by GHC (the executable itself; `cabal list-bin` finds it)"
-    breakdown_names = (*_CENSUS_FLAGS, _NO_CENSUS)
+    breakdown_names = (*_CENSUS_FLAGS, NO_CENSUS)
 
-    def __init__(self, executable: Path, command: Sequence[str]) -> None:
-        super().__init__(executable, command)
+    def __init__(self, executable: Path, command: Sequence[str], flags: Sequence[str] = ()) -> None:
+        super().__init__(executable, command, flags)
         info = dict(re.findall(r'\("([^"]*)", "([^"]*)"\)', self._ask().stdout))
         if "RTS way" not in info or not self._takes("-A4m"):
             remedy = "Link it with -rtsopts (in a cabal file: ghc-options: -rtsopts)."
             raise UsageError(f"{command[0]} takes no runtime flags. {remedy}")
         self._profiling, self._eventlog = "p" in info["RTS way"].split("_"), self._takes("-l")
         self.shares_its_files = bool(re.match(r"[1-8]\.|9\.0\.", info.get("GHC version", "")))
-        self._own = take_own_flags(self.command[1:], _CENSUS_FLAGS.values())
-        if not self._profiling:
-            self.warnings.append(f"This is no profiling build, so there are no cost centres: {_FOR_PROFILING}.")
-        if self._own.one_line:
-            self.warnings.append("The runtime writes only one report, so with -t the recording has no GC log.")
-        if not self._eventlog:
-            self.warnings.append("It has no eventlog, so pauses are rounded to 1 ms: link it with -eventlog.")
+        self._own = take_own_flags(with_flags(self.command[1:], flags), _CENSUS_FLAGS.values())
+        if flags and (complaint := self._complaint(*flags)):
+            self.refusal = f"the runtime says: {complaint}"
 
     @staticmethod
     def recognises(executable: Path) -> bool:
@@ -60,14 +55,28 @@ class GhcRecorder(Recorder):
                 tail = block[-16:]
         return False
 
-    def breakdowns(self, wanted: Sequence[str]) -> list[str]:
-        default = "cost-centre" if self._profiling else "closure-type"
+    @staticmethod
+    def runtime_flags(words: Sequence[str]) -> list[str]:
+        return [word for word in words if word not in ("+RTS", "-RTS")]
+
+    def warnings(self, breakdowns: Sequence[str]) -> list[str]:
+        warnings = []
+        if not self._profiling and set(breakdowns) != {NO_CENSUS}:
+            warnings.append(f"This is no profiling build, so there are no cost centres: {_FOR_PROFILING}.")
+        if self._own.one_line:
+            warnings.append("The runtime writes only one report, so with -t the recording has no GC log.")
+        if not self._eventlog:
+            warnings.append("It has no eventlog, so pauses are rounded to 1 ms: link it with -eventlog.")
+        return warnings
+
+    def breakdowns(self, wanted: Sequence[str], *, census_by_default: bool) -> list[str]:
+        default = NO_CENSUS if not census_by_default else "cost-centre" if self._profiling else "closure-type"
         own = [name for flag in self._own.censuses for name in _CENSUS_FLAGS if _CENSUS_FLAGS[name] == flag]
         return [self._supported(name) for name in dict.fromkeys([*wanted, *own] or [default])]
 
     def _supported(self, breakdown: str) -> str:
         """Return the breakdown, or closure types in place of types where there is no profiling build."""
-        if breakdown == _NO_CENSUS:
+        if breakdown == NO_CENSUS:
             return breakdown
         if breakdown == "type" and not self._profiling:
             return "closure-type"
@@ -80,7 +89,7 @@ class GhcRecorder(Recorder):
 
     def launch(self, request: Request) -> Launch:
         stem, log, flags = request.stem, Path(f"{request.stem}.gclog"), list[str]()
-        if request.breakdown != _NO_CENSUS:
+        if request.breakdown != NO_CENSUS:
             flags += [_CENSUS_FLAGS[request.breakdown], f"-i{request.interval:f}".rstrip("0").rstrip(".")]
         if not self._own.one_line:
             flags.append(f"-S{log}")
@@ -116,6 +125,10 @@ class GhcRecorder(Recorder):
             raise UsageError(f"{self.command[0]} cannot be run: {cause_of(error)}.") from error
 
     def _takes(self, flag: str) -> bool:
-        """Return whether the runtime has this flag. It complains of one as it meets it."""
-        answer = self._ask(flag)
-        return answer.returncode == 0 and not answer.stderr.strip()
+        return not self._complaint(flag)
+
+    def _complaint(self, *flags: str) -> str:
+        """Return the first thing that the runtime says against these flags. It complains of one as it meets it."""
+        answer = self._ask(*flags)
+        first_line = answer.stderr.strip().partition("\n")[0].removeprefix(f"{self.executable.name}: ")
+        return first_line or (f"exit status {answer.returncode}" if answer.returncode else "")

@@ -33,6 +33,9 @@ def advise_on_tuning(run: Run, question: Question, flags: RunFlags) -> Advice | 
         return _shorter_majors(flags)
     if question.topic == "heap_overhead":
         return _smaller_heap(flags, has_large_nursery=has_large_nursery)
+    if question.topic == "outside_heap":
+        text = "No heap profile sees what C code or mallocBytes holds, or mapped files. To see who calls malloc, run"
+        return Advice(text, "valgrind --tool=massif PROGRAM")
     if question.topic == "stack":
         text = "Look for deep recursion or a thunk chain."
         if flags.has("-xc", "-K.*"):

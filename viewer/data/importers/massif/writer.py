@@ -1,5 +1,6 @@
 """Write the snapshots of one process into a recording: its total over time, its censuses and its call tree."""
 
+import re
 from collections import defaultdict
 from pathlib import PurePath
 from typing import cast
@@ -31,7 +32,8 @@ def write(recording: Recording, file: MassifFile) -> None:
     if command := header.cmd.split():
         recording.metadata |= {"program": PurePath(command[0]).name, "command": " ".join(command)}
     if header.desc.startswith("--"):
-        recording.metadata["flags"] = header.desc
+        recording.metadata["all_flags"] = header.desc
+        recording.metadata["flags"] = re.sub(r"--massif-out-file=\S+|^\(none\)$", "", header.desc).strip()
     _add_tree_and_bands(recording, series)
 
 

@@ -1,0 +1,90 @@
+"""Record a command into a folder: one execution for each breakdown, each with its process file."""
+
+import hashlib
+import shlex
+import sys
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from viewer.cli.record.folders import collecting_strays, exclusive_lock
+from viewer.cli.record.repeated_input import RepeatedInput
+from viewer.cli.record.watch import Outcome, run_watched
+from viewer.cli.terminal import complain
+from viewer.data.errors import cause_of
+from viewer.data.model.process import SUFFIX, Process
+from viewer.data.model.recorder import Launch, Recorder, Request
+from viewer.data.reading.text import path_text
+
+
+@dataclass
+class Recorded:
+    """What recording one command left in its folder."""
+
+    process: Process  # of the first execution
+    process_file: Path
+    last: Outcome
+    profiles: list[str] = field(default_factory=list)  # a file of each execution, which opens its siblings too
+
+
+@dataclass
+class Variant:
+    """The user's command, with one set of flags of --vary or with none."""
+
+    command: list[str]
+    flags: list[str]
+    recorder: Recorder
+    breakdowns: list[str]
+
+    def record(self, folder: Path, interval: float, given: RepeatedInput) -> Recorded:
+        recorded = None
+        for index, breakdown in enumerate(self.breakdowns):
+            stem = folder / (f"{self.recorder.name}-{breakdown}" if index else self.recorder.name)
+            launch = self.recorder.launch(Request(stem, breakdown, interval, first=not index))
+            process, outcome = self._execute(launch, given)
+            keep(process, process_file := Path(f"{stem}{SUFFIX}"))
+            recorded = recorded or Recorded(process, process_file, outcome)
+            recorded.last = outcome
+            recorded.profiles += [str(path) for path in launch.outputs if path.exists() and path.stat().st_size][:1]
+            if outcome.exit_status or outcome.was_stopped:
+                break
+        assert recorded is not None
+        return recorded
+
+    def _execute(self, launch: Launch, given: RepeatedInput) -> tuple[Process, Outcome]:
+        print(f"heapglass: {shlex.join(launch.words)}", file=sys.stderr, flush=True)
+        with self.recorder.executable.open("rb") as executable:
+            checksum = hashlib.file_digest(executable, "sha256").hexdigest()
+        with exclusive_lock(self.recorder), collecting_strays(launch):
+            date = datetime.now().astimezone().isoformat(timespec="seconds")
+            outcome = run_watched(launch.words, given)
+        try:
+            if launch.afterwards:
+                launch.afterwards()
+        except OSError as error:
+            complain(f"{error.filename} cannot be written: {cause_of(error)}.")
+        process = Process(
+            command=stored_command(self.command),
+            flags=" ".join(stored_command(self.flags)),
+            executable_sha256=checksum,
+            date=date,
+            exit_status=outcome.exit_status,
+            wall_seconds=outcome.wall_seconds,
+            cpu_seconds=outcome.cpu_seconds,
+            peak_rss=outcome.peak_rss,
+            peak_rss_is_sampled=outcome.peak_rss_is_sampled,
+            samples=outcome.samples,
+        )
+        return process, outcome
+
+
+def stored_command(words: list[str]) -> list[str]:
+    """Return the words as JSON can hold them, since an argument may be any bytes."""
+    return [path_text(word) for word in words]
+
+
+def keep(process: Process, path: Path) -> None:
+    try:
+        process.write(path)
+    except OSError as error:
+        complain(f"{path} cannot be written: {cause_of(error)}.")

@@ -1,0 +1,73 @@
+"""Where a recording's files go."""
+
+import itertools
+import re
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from viewer.cli.terminal import complain
+from viewer.data.errors import UsageError, cause_of
+from viewer.data.loading.run_folders import holds_profiles
+from viewer.data.model.recorder import Launch, Recorder
+
+_LONGEST_NAME = 60
+
+
+def new_folder(wanted: Path) -> Path:
+    """Make the folder. If it holds a recording, make one with a number after its name instead."""
+    try:
+        for number in itertools.count(1):
+            folder = wanted if number == 1 else wanted.resolve().with_name(f"{wanted.resolve().name}-{number}")
+            if not folder.exists() or (folder.is_dir() and not holds_profiles(folder)):
+                break
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"The folder {wanted} cannot be made: {cause_of(error)}.") from error
+    return folder.absolute()
+
+
+def variant_names(variants: Sequence[Sequence[str]]) -> list[str]:
+    """Return a folder's name for each set of flags: `N2-A8m` for `-N2 -A8m`. They differ in more than case."""
+    names: list[str] = []
+    for flags in variants:
+        plain = re.sub(r"[^A-Za-z0-9.]+", "-", " ".join(flags)).strip("-.")[:_LONGEST_NAME] or "default"
+        candidates = (plain if number == 1 else f"{plain}_{number}" for number in itertools.count(1))
+        names.append(next(name for name in candidates if name.lower() not in map(str.lower, names)))
+    return names
+
+
+@contextmanager
+def exclusive_lock(recorder: Recorder) -> Iterator[None]:
+    """Lock the executable, if two recordings at once would write to the same file in the working folder."""
+    if sys.platform == "win32" or not recorder.shares_its_files:
+        yield
+        return
+    import fcntl
+
+    with recorder.executable.open("rb") as executable:
+        try:
+            fcntl.flock(executable, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            complain(f"Waiting for another recording of {recorder.name} to end.")
+            fcntl.flock(executable, fcntl.LOCK_EX)
+        except OSError:  # This file system has no locks.
+            pass
+        yield
+
+
+@contextmanager
+def collecting_strays(launch: Launch) -> Iterator[None]:
+    """Move the files that the runtime writes to the working folder, and put back what stood there before."""
+    to_move = {stray: target for stray, target in launch.strays.items() if stray.absolute() != target}
+    backups = {stray: stray.rename(stray.with_name(f".{stray.name}.heapglass")) for stray in to_move if stray.exists()}
+    try:
+        yield
+    finally:
+        for stray, target in to_move.items():
+            if stray.exists():
+                shutil.move(stray, target)
+        for stray, aside in backups.items():
+            aside.rename(stray)

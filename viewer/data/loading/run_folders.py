@@ -1,0 +1,59 @@
+"""Find the separate runs that folders hold, as `record --vary` leaves them."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from viewer.data.loading.detect import detect_or_none
+from viewer.data.model.process import SUFFIX
+
+
+def profiles_under(folder: Path) -> Iterator[Path]:
+    """Return the profiles of a folder and of the folders in it."""
+    try:
+        entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
+    except OSError:  # Opening the folder says why.
+        return
+    yield from filter(detect_or_none, entries)
+    for entry in entries:
+        if entry.is_dir() and not entry.is_symlink():
+            yield from profiles_under(entry)
+
+
+def holds_profiles(folder: Path) -> bool:
+    """Return whether a folder has a profile of its own, or is one that `record --vary` has filled."""
+    return any(map(detect_or_none, folder.iterdir())) or any(folder.glob(f"*/*{SUFFIX}"))
+
+
+def is_folder_of_runs(path: Path) -> bool:
+    """Return whether it is a folder whose profiles all lie in other folders."""
+    first = next(profiles_under(path), None) if os.path.isdir(path) else None  # noqa: PTH112
+    return first is not None and first.parent != path
+
+
+def by_stem(paths: Iterable[Path]) -> list[list[str]]:
+    def stem(path: Path) -> tuple[Path, str]:
+        return path.parent, path.name.split(".")[0]
+
+    return [list(map(str, group)) for _, group in groupby(sorted(paths, key=stem), key=stem)]
+
+
+def runs_in(paths: Sequence[str]) -> list[str]:
+    """Return a path for each run to compare. A folder of runs stands for them, and a lone folder for each stem."""
+    runs: list[str] = []
+    for path in paths:
+        if is_folder_of_runs(Path(path)):
+            runs += dict.fromkeys(str(profile.parent) for profile in profiles_under(Path(path)))
+        elif len(paths) == 1 and os.path.isdir(path):  # noqa: PTH112
+            runs += [files[0] for files in by_stem(profiles_under(Path(path)))] or [path]
+        else:
+            runs.append(path)
+    return runs
+
+
+def are_several_runs(paths: Sequence[str]) -> bool:
+    """Return whether paths that are dropped together are runs to compare, and not the files of one run."""
+    folders = [path for path in map(Path, paths) if path.is_dir()]
+    has_namesakes = len({Path(path).name for path in paths}) < len(set(paths))
+    return len(folders) > 1 or has_namesakes or any(map(is_folder_of_runs, folders))

@@ -1,0 +1,43 @@
+"""The process file: what `heapglass record` saw of one execution from outside, kept beside its profiles."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+SUFFIX = ".process"
+FORMAT_NAME = "heapglass-process"
+VERSION = 1
+
+Amount = Annotated[float, msgspec.Meta(ge=0, le=1e18)]
+
+
+class Sample(msgspec.Struct, array_like=True):
+    time: Amount  # seconds since the start
+    rss: Amount  # resident bytes: the most that was seen since the sample before
+    cpu_seconds: Amount  # so far
+
+
+class Process(msgspec.Struct, kw_only=True):
+    """This is stored data, described in docs/files.md. A new field needs a default."""
+
+    format: str = FORMAT_NAME
+    version: int = VERSION
+    command: Annotated[list[str], msgspec.Meta(min_length=1)]  # as the user gave it
+    flags: str = ""  # of --vary
+    executable_sha256: str = ""
+    date: str
+    exit_status: int
+    wall_seconds: Amount
+    cpu_seconds: Amount
+    peak_rss: Amount
+    peak_rss_is_sampled: bool  # Else the system counted it.
+    suited_interval: Amount | None = None  # seconds between censuses, for the next recording
+    samples: list[Sample] = []
+
+    @property
+    def program(self) -> str:
+        return Path(self.command[0]).name.removesuffix(".exe")
+
+    def write(self, path: Path) -> None:
+        path.write_bytes(msgspec.json.encode(self) + b"\n")

@@ -1,0 +1,1 @@
+"""The windows that compare runs: the difference of two, and the table of many."""

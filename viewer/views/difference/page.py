@@ -1,0 +1,72 @@
+"""Everything that the window shows of a difference."""
+
+from dataclasses import dataclass
+
+from viewer.data import units
+from viewer.data.analysis.compare import Matched, by_cause, by_path, by_procedure, by_type
+from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.selection import Selection, displaying
+from viewer.data.run import Run
+from viewer.views.code.common import code_title
+from viewer.views.colours import colours
+from viewer.views.content import NO_MATCH, SCOPE_LABELS, Choice, Content, Switch, Tile
+from viewer.views.difference.charts import charts
+from viewer.views.difference.flame import differential_flame
+from viewer.views.difference.tables import figures_table, matched_table
+from viewer.views.difference.verdict import tiles, verdict, warnings
+
+_CODE_VIEWS = {"flat": "Flat", "tree": "Tree", "flame": "Flame"}
+
+
+@dataclass
+class Difference:
+    verdict: str
+    tiles: list[Tile]
+    warnings: list[str]
+    panes: dict[str, Content]  # the four charts, `code` and `data`; an empty one takes no room
+
+
+def difference(old: Run, new: Run, selection: Selection) -> Difference:
+    panes = charts(old, new, selection)
+    others = {
+        "types": _matched_content(old, new, "types", by_type(old, new), selection),
+        "reasons": _matched_content(old, new, "reasons", by_cause(old, new), selection),
+        "figures": Content("figures", "Key figures", table=figures_table(old, new)),
+    }
+    others = {view: content for view, content in others.items() if not content.empty}
+    panes["code"] = code_content(old, new, selection)
+    if panes["code"].empty and len(others) > 1:
+        panes["code"] = others.pop(next(iter(others)))
+    panes["data"] = shown = others.get(selection.display.data or "") or next(iter(others.values()))
+    choices = [Choice(content.title, content is shown, displaying(data=view)) for view, content in others.items()]
+    shown.switches += [Switch("Table", choices)] * (len(choices) > 1)
+    return Difference(verdict(old, new), tiles(old, new), warnings(old, new), panes)
+
+
+def code_content(old: Run, new: Run, selection: Selection) -> Content:
+    """Return the procedures as a list, a tree or a flame graph, whichever is asked for and recorded."""
+    has_paths = all("nodes" in metadata(run).filled for run in (old, new))
+    wanted = selection.display.code or "flat"
+    paths = by_path(old, new) if has_paths and wanted != "flat" else None
+    view, matched = (wanted, paths) if paths and paths.measures else ("flat", by_procedure(old, new))
+    content = _matched_content(old, new, view, matched, selection)
+    choices = [Choice(label, key == view, displaying(code=key)) for key, label in _CODE_VIEWS.items()]
+    content.switches += [Switch("View", choices)] * (has_paths and not content.empty)
+    return content
+
+
+def _matched_content(old: Run, new: Run, view: str, matched: Matched, selection: Selection) -> Content:
+    titles = {"types": units.plural_of(matched.by.capitalize()), "reasons": f"Pauses by {matched.by}"}
+    title = titles.get(view) or code_title(old)
+    if not matched.measures:
+        return Content(view, title)
+    measure = selection.display.measure if selection.display.measure in matched.measures else matched.measures[0]
+    table, palette = matched_table(old, new, matched, measure, selection), colours(old)
+    content = Content(view, title, table=table, hint=None if len(table.rows()) else NO_MATCH)
+    if view == "flame":
+        content = differential_flame(title, matched, measure, table, selection)
+    elif view != "reasons":
+        table.colour = lambda row: palette.get(matched.names[row], colours(new).get(matched.names[row]))
+    choices = [Choice(SCOPE_LABELS[key], key == measure, displaying(measure=key)) for key in matched.measures]
+    content.switches += [Switch("Measure", choices, inline_limit=0)] * (len(choices) > 1)
+    return content

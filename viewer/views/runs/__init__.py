@@ -1,0 +1,1 @@
+"""The table of many runs, with its cards and charts."""

@@ -1,0 +1,32 @@
+"""The words for how runs differ in more than their code."""
+
+from viewer.data import units
+from viewer.data.analysis.setups import Mismatch
+
+MISMATCH_NAMES = {
+    "runtime": "runtimes",
+    "version": "runtime versions",
+    "way": "builds",
+    "arguments": "arguments",
+    "capabilities": "capabilities",
+    "flags": "flags",
+    "census_interval": "census intervals",
+}
+_MOST_VALUES = 4
+
+
+def mismatch_lines(mismatches: list[Mismatch]) -> list[str]:
+    """Return a line for each, such as `The census intervals differ: 20 ms against 100 ms.` The last says the effect."""
+    lines = [f"The {MISMATCH_NAMES[mismatch.key]} differ: {_values(mismatch)}." for mismatch in mismatches]
+    if any(mismatch.affects("allocated") for mismatch in mismatches):
+        lines[-1] += " That alone can change any figure."
+    elif lines:
+        lines[-1] += " That alone changes times, pauses and the heap's size."
+    return lines
+
+
+def _values(mismatch: Mismatch) -> str:
+    values = mismatch.values[:_MOST_VALUES]
+    if mismatch.key == "census_interval":
+        values = [value and units.tick(float(value), "seconds") for value in values]
+    return " against ".join(value or "none" for value in values) + " and more" * (len(mismatch.values) > _MOST_VALUES)
