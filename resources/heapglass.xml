@@ -2,6 +2,15 @@
 <!-- Types go by content, since Go and Python also write .prof files.
      Words that a script or source file might quote have a lower priority than those files' own signs. -->
 <mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
+  <mime-type type="application/x-heapglass">
+    <comment>heapglass investigation</comment>
+    <icon name="heapglass"/>
+    <sub-class-of type="application/zip"/>
+    <magic priority="80">
+      <match type="string" offset="30" value="mimetypeapplication/x-heapglass"/>
+    </magic>
+    <glob pattern="*.heapglass"/>
+  </mime-type>
   <mime-type type="application/x-ghc-heap-profile">
     <comment>GHC heap profile</comment>
     <icon name="heapglass"/>

@@ -13,6 +13,7 @@ LEAK = EXAMPLES / "ghc"
 FIXED = SAMPLES / "ghc" / "fixed"
 FAULTS = SAMPLES / "faults"
 SWEEP = SAMPLES / "sweep"
+SAVED = SAMPLES / "released" / "version-1.heapglass"
 RECORDED = SAMPLES / "released" / "process-1"
 GHC = SAMPLES / "ghc" / "9.10.3"
 DEMO = [str(LEAK / "tally.eventlog"), str(LEAK / "tally-json.hp")]

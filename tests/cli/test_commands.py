@@ -149,14 +149,6 @@ def test_text_stays_text(heapglass, write, tmp_path):
     assert "<b>" not in page
 
 
-def test_a_report_stands_alone(heapglass, tmp_path):
-    assert heapglass("report", *DEMO, "-o", tmp_path / "a.html")[0] == 0
-    page = (tmp_path / "a.html").read_text()
-    assert page.count('src="data:image/png') == page.count("src=") == 3
-    assert all(part in page for part in ("Leak suspect: record", "26.5 MB", "parseLine"))
-    assert not any(part in page for part in ("<script", "http:", "https:", "href="))
-
-
 def test_sql(heapglass):
     status, text, _ = heapglass(
         "sql", "SELECT kind, count(*) AS n, '=x' AS t FROM pauses GROUP BY kind ORDER BY kind", OLD

@@ -104,6 +104,12 @@ def test_a_bad_run_is_a_row_with_its_problem_and_never_the_best(heapglass, write
     assert heapglass("compare", "none", "of", "these")[0] == 2
 
 
+def test_a_folder_without_a_profile_among_runs_is_a_row(heapglass, summary_of, write, tmp_path):
+    summary_of("a", "", 1, 10), summary_of("b", "-c", 1, 10), write("junk/lat.eventlog", "?")
+    rows = json.loads(heapglass("compare", tmp_path, "--json")[1])["rows"]
+    assert [(row["name"], bool(row["problem"])) for row in rows] == [("(defaults)", 0), ("-c", 0), ("junk", 1)]
+
+
 def test_runs_with_other_censuses_get_no_card_for_time(heapglass, summary_of):
     runs = summary_of("a", "-hT", 9, 10), summary_of("b", "-A8m", 1, 20), summary_of("c", "-c", 2, 5)
     told = json.loads(heapglass("compare", *runs, "--json")[1])

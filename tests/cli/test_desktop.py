@@ -7,7 +7,7 @@ from unittest.mock import MagicMock
 
 import pytest
 
-from tests.support import LEAK, SAMPLES
+from tests.support import LEAK, SAMPLES, SAVED
 from viewer.cli.desktop import linux, macos, windows
 
 
@@ -46,6 +46,8 @@ def test_linux_takes_profiles_and_leaves_other_files_their_types(home, write):
     entry = (home / ".local/share/applications/heapglass.desktop").read_text()
     profile_rows = write("rows", (SAMPLES / "spidermonkey/profile/sm102-timeslices.log").read_bytes())
     assert all(f"{type_of(path)};" in entry for path in (LEAK / "tally.hp", LEAK / "tally.eventlog", profile_rows))
+    assert [type_of(path) for path in (SAVED, write("renamed", SAVED.read_bytes()))] == ["application/x-heapglass"] * 2
+    assert "application/x-heapglass;" in entry
 
 
 def test_windows_tells_explorer_of_each_change(monkeypatch):
@@ -59,7 +61,7 @@ def test_windows_tells_explorer_of_each_change(monkeypatch):
 def test_macos_gets_a_bundle(home):
     macos.install()
     described = plistlib.loads((home / "Applications/heapglass.app/Contents/Info.plist").read_bytes())
-    assert "eventlog" in described["CFBundleDocumentTypes"][0]["CFBundleTypeExtensions"]
+    assert {"eventlog", "heapglass"} <= set(described["CFBundleDocumentTypes"][0]["CFBundleTypeExtensions"])
     macos.remove()
     assert list((home / "Applications").iterdir()) == []
 

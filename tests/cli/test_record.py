@@ -18,6 +18,8 @@ if "--info" in flags:
             print("unknown RTS option", file=sys.stderr)
     sys.exit(print('[("GHC RTS", "YES"), ("RTS way", "{way}")]'))
 shutil.copy({leak!r} + ("/tally-json.hp" if "-hy" in flags else "/tally.hp"), "tally.hp")
+if "-hc" in flags:
+    shutil.copy({leak!r} + "/tally.prof", next((f[3:] for f in flags if f.startswith("-po")), "tally") + ".prof")
 if logs := [flag[2:] for flag in sys.argv if flag.startswith(("-S", "-s"))]:
     shutil.copy({leak!r} + "/tally.gclog", logs[-1] or "/dev/stderr")
 sys.exit(int(sys.argv[-1]) if sys.argv[-1].isdigit() else 0)
@@ -45,6 +47,14 @@ def test_it_prints_its_command_opens_the_result_and_passes_the_status_on(heapgla
     assert "./tally +RTS -hc -i0.1 " in errors
     assert "Leak suspect: record" in errors
     assert "censuses took" in errors
+
+
+def test_the_sources_are_kept_with_the_recording(heapglass, program, write, tmp_path):
+    write("src/Tally.hs", (LEAK / "Tally.hs").read_bytes())
+    heapglass("record", "-o", "out", "--no-open", "--", program())
+    write("src/Tally.hs", "-- mended\n")
+    assert heapglass("export", "out", "--view", "source", "-o", "source.csv")[0] == 0
+    assert "parseLine" in (tmp_path / "source.csv").read_text()
 
 
 def test_two_breakdowns_are_two_runs_that_join(heapglass, program):

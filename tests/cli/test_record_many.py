@@ -35,7 +35,8 @@ with open(next(word[2:] for word in words if word.startswith("-S")), "w") as log
 sys.exit(251 if "-M1m" in words else 0)
 """
 DRIVER = """
-import sys
+import signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A test run in the background would ignore it.
 from viewer.cli import main
 from viewer.data.importers.ghc.recorder import GhcRecorder
 GhcRecorder.recognises = staticmethod(lambda _: True)
@@ -67,11 +68,19 @@ def test_variants_take_turns_get_the_same_input_and_end_in_the_table(record, tmp
     assert folders == ["default-1", "A64m-1", "M1m-1", "default-2", "A64m-2", "M1m-2"]
     assert " -h" not in errors
     assert "Run 8 of 8" in errors
-    assert "-M1m: it ended with exit status 251." in errors
+    assert "-M1m: the program ended with exit status 251." in errors
     assert "-bogus: the runtime says: unknown RTS option: -bogus." in errors
     told = json.loads(alone("compare", tmp_path / "out", "--json").stdout)
     rows = {row["name"]: (len(row["paths"]), row["figures"]["peak_memory"]["median"]) for row in told["rows"]}
     assert rows == {"(defaults)": (2, 2 << 20), "-A64m": (2, 66 << 20), "-M1m": (2, 2 << 20)}
+    crashed, whole = tmp_path / "out/M1m-1", tmp_path / "out/default-1"
+    assert b"Cannot tell which is better" in alone("compare", whole, crashed).stdout
+    assert [
+        alone("check", run, "--max-memory", "1GB", "--max-alloc", "1GB").returncode for run in (whole, crashed)
+    ] == [0, 2]
+    assert json.loads(alone("compare", crashed, tmp_path / "out/M1m-2", "--baseline", crashed, "--json").stdout)[
+        "rows"
+    ][0]["problem"]
 
 
 def test_a_file_as_input_is_read_from_its_start_each_time(record, write):

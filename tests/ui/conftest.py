@@ -22,9 +22,9 @@ def app(qtbot, tmp_path_factory, monkeypatch):
 
     yield opened
     for window in list(further_windows):
-        window.close()
+        window.saver.close_anyway()
     qtbot.waitUntil(lambda: not further_windows)
     for driver in drivers:
-        driver.window.close()
+        driver.window.saver.close_anyway()
         driver.window.deleteLater()
     assert list(scratch.iterdir()) == []

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from tests.support import DEMO, EXAMPLES, FIXED, LEAK, RECORDED, SAMPLES, SWEEP
+from tests.support import DEMO, EXAMPLES, FIXED, LEAK, RECORDED, SAMPLES, SWEEP, heap_profile
 from viewer.ui.parts.windows import further_windows
 
 RUNS = [SWEEP / name for name in ("A64m", "A8m", "c", "N2-A8m")]
@@ -68,6 +68,13 @@ def test_a_row_a_band_and_a_box_light_the_same_in_both_charts(app):
     assert boxes.colours[box] == "much less"
     user.click_chart(other.panes["code"], (boxes.x[box] + boxes.x2[box]) / 2, boxes.y[box] - 0.5)
     assert lit() == [{"bump"}, {"bump"}]
+
+
+def test_a_single_census_is_drawn_on_the_other_runs_scale(app, write):
+    old, new = write("old/a.hp", heap_profile([{"Map": 2e7}] * 9)), write("new/a.hp", heap_profile([{"Map": 4e5}]))
+    _, other = difference(app, old, new)
+    charts = [other.panes[f"{side}_heap"].content.chart for side in ("old", "new")]
+    assert [(chart.levels, chart.y.high) for chart in charts] == [(None, 2e7)] * 2
 
 
 def test_a_difference_without_pauses_gives_their_room_away(app):

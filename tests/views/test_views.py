@@ -8,7 +8,7 @@ from tests.support import EXAMPLES, GHC, SAMPLES, cell, eventlog, heap_profile, 
 from viewer.data import load
 from viewer.data.analysis.lookup import procedure_named, type_named
 from viewer.data.analysis.selection import Breakdown, Moment, Range, Selection, Subject
-from viewer.views.code.source import LARGEST_SOURCE, find_source
+from viewer.data.saved.sources import LARGEST_SOURCE, find_in
 from viewer.views.content import scope_label
 from viewer.views.panes import panes
 from viewer.views.record_more import gaps
@@ -221,10 +221,10 @@ def test_source_is_read_only_from_regular_text_files_of_bounded_size(tmp_path):
     (tmp_path / "binary.hs").write_bytes(b"a\0b")
     (tmp_path / "fine.hs").write_text("main = pure ()\n")
     os.mkfifo(tmp_path / "pipe.hs")
-    assert [find_source(name, [tmp_path]) for name in ("big.hs", "binary.hs", "pipe.hs", "/dev/zero", ".", "a\0")] == [
+    assert [find_in(name, [tmp_path]) for name in ("big.hs", "binary.hs", "pipe.hs", "/dev/zero", ".", "a\0")] == [
         None
     ] * 6
-    assert find_source("C:\\build\\src\\fine.hs", [tmp_path])[1] == ["main = pure ()"]
+    assert find_in("C:\\build\\src\\fine.hs", [tmp_path]) == tmp_path / "fine.hs"
 
 
 @pytest.mark.parametrize("flag", ["-hy", "-hr"])

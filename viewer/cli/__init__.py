@@ -16,6 +16,7 @@ COMMANDS = {
     "summary": "key figures, findings, top rows and problems",
     "export": "one pane as CSV or PNG",
     "report": "one HTML page to share",
+    "save": "a run with its bookmarks and sources, as one file",
     "compare": "an old run against a new one, or many runs in a table",
     "check": "hold a budget in CI",
     "sql": "query the run's views",

@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 
 from viewer.cli.every_run import NamedRun, every_run
 from viewer.cli.opening import add_files, typed
-from viewer.cli.terminal import Terminal, print_json, warn_of_problems, while_anyone_reads
+from viewer.cli.terminal import Terminal, complain, print_json, warn_of_problems, while_anyone_reads
 from viewer.data import units
 from viewer.data.analysis.budgets.verdicts import FIGURES, Answer, Verdict, judge_growth, judge_leak, judge_limit, worst
+from viewer.data.analysis.changes import setup_mismatches
 from viewer.data.errors import ProfileError, UsageError
 from viewer.data.run import Run
 from viewer.views.budgets import verdict_text
+from viewer.views.setups import mismatch_lines
 
 EXAMPLES = """examples:
   heapglass check tally.eventlog --max-live 50MB --max-pause 100ms --no-leak
@@ -134,6 +136,11 @@ def _judge(
     if arguments.no_leak:
         verdicts.append(("--no-leak", judge_leak(profile, allow_partial=partial)))
     if baseline:
+        complain(
+            "\n".join(
+                f"{name}, against its baseline: {line}" for line in mismatch_lines(setup_mismatches(baseline, profile))
+            )
+        )
         verdicts += [
             (flag, judge_growth(baseline, profile, key, share, allow_partial=partial))
             for flag, share in growths.items()

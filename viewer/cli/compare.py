@@ -2,27 +2,27 @@
 
 import argparse
 import sys
-import time
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TextIO
 
-from viewer.cli.opening import add_reading_flags, opened, options_of, progress_line
+from viewer.cli.opening import add_reading_flags, digests, opened, options_of
 from viewer.cli.terminal import Terminal, complain, print_json, warn_of_problems
 from viewer.data.analysis.runs.digest import Digest, digest
 from viewer.data.analysis.runs.standings import Standings
 from viewer.data.analysis.selection import Selection
 from viewer.data.errors import UsageError
-from viewer.data.loading.digest_job import DigestJob
 from viewer.data.loading.run_folders import runs_in
 from viewer.data.reading.text import path_text
 from viewer.data.run import Run
+from viewer.data.saved.archive import saved_set
+from viewer.data.saved.comparisons import restore_comparison
 from viewer.export.comparison import difference_html, difference_json, difference_sections, runs_html, runs_json
 from viewer.export.files import inputs_of
 from viewer.export.pages import save_page
 from viewer.export.summary import Section
 from viewer.export.tables import save_csv
-from viewer.ui.startup import open_difference, open_runs, start_qt, why_no_window
+from viewer.ui.startup import open_difference, open_runs, open_saved_set, start_qt, why_no_window
+from viewer.views.bookmarks import Mark, mark_of_comparison
 from viewer.views.difference.verdict import verdict, warnings
 from viewer.views.runs.page import RunsPage, runs_page
 
@@ -31,7 +31,6 @@ EXAMPLES = """examples:
   heapglass compare before after --window
   heapglass compare runs/*/ --baseline=-A8m -o runs.html"""
 _FORMS = (".csv", ".png", ".html")
-_POLL_SECONDS = 0.05
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,22 +53,35 @@ def run(arguments: argparse.Namespace) -> int:
     paths = runs_in(arguments.runs)
     if len(paths) < 2:
         raise UsageError("Name two runs or more, or a folder that holds several.")
-    is_a_pair = paths == arguments.runs and len(paths) == 2 and arguments.baseline is None
+    saved = saved_set(arguments.runs)
+    is_a_pair = len(paths) == 2 and (saved.shows == "difference" if saved else paths == arguments.runs)
+    is_a_pair &= arguments.baseline is None
     if arguments.window:
         if not (reason := why_no_window()):
+            if saved and arguments.baseline is None:
+                return open_saved_set(arguments.runs[0], saved, options_of(arguments))
             if is_a_pair:
                 return open_difference(paths[:1], paths[1:], options_of(arguments))
             return open_runs(paths, options_of(arguments), arguments.baseline)
         complain(f"{reason} Here is the comparison as text.")
+    bookmarks = saved.bookmarks if saved else []
     if is_a_pair:
         with opened(paths[:1], arguments) as old, opened(paths[1:], arguments) as new:
-            _show_difference(old, new, paths, arguments)
+            _show_difference(old, new, paths, [mark_of_comparison(each, (old, new)) for each in bookmarks], arguments)
     else:
-        _show_table(_page(_digests(paths, arguments), arguments.baseline), arguments)
+        page = _page(
+            digests(paths, arguments), arguments.baseline, restore_comparison(saved.view if saved else {}, None)
+        )
+        _show_table(page, [mark_of_comparison(each, None) for each in bookmarks], arguments)
     return 0
 
 
-def _show_difference(old: Run, new: Run, paths: list[str], arguments: argparse.Namespace) -> None:
+def compare_saved_set(arguments: argparse.Namespace) -> None:
+    """Write the page of the saved set that `report` was given."""
+    run(argparse.Namespace(**vars(arguments), runs=arguments.files, window=False, json=False))
+
+
+def _show_difference(old: Run, new: Run, paths: list[str], marks: list[Mark], arguments: argparse.Namespace) -> None:
     warn_of_problems(old)
     warn_of_problems(new)
     page = _page([digest(old, path_text(paths[0])), digest(new, path_text(paths[1]))], paths[0])
@@ -78,7 +90,7 @@ def _show_difference(old: Run, new: Run, paths: list[str], arguments: argparse.N
         if target.suffix.lower() == ".csv":
             save_csv(page.runs, target, inputs)
         elif target.suffix.lower() == ".html":
-            save_page(difference_html(old, new, about, Selection()), target, inputs)
+            save_page(difference_html(old, new, about, Selection(), marks), target, inputs)
         else:
             start_qt(offscreen=True)
             from viewer.ui import pictures
@@ -95,32 +107,21 @@ def _show_difference(old: Run, new: Run, paths: list[str], arguments: argparse.N
         terminal.lines("Not quite comparable", warnings(old, new))
         for section in difference_sections(old, new):
             terminal.section(section)
+        terminal.lines("Bookmarks", [mark.in_one_line for mark in marks])
 
 
-def _digests(paths: Sequence[str], arguments: argparse.Namespace) -> list[Digest]:
-    job = DigestJob(paths, options_of(arguments))
-    try:
-        with progress_line() as show:
-            while not job.finished:
-                show(job.status)
-                time.sleep(_POLL_SECONDS)
-        return job.result()
-    finally:
-        job.cancel()
+def _page(runs: list[Digest], baseline: str | None, selection: Selection | None = None) -> RunsPage:
+    standings, selection = Standings(runs), selection or Selection()
+    return runs_page(standings, selection.showing(baseline=standings.name_of_row(baseline)) if baseline else selection)
 
 
-def _page(runs: list[Digest], baseline: str | None) -> RunsPage:
-    standings = Standings(runs)
-    return runs_page(standings, Selection().showing(baseline=standings.name_of_row(baseline) if baseline else None))
-
-
-def _show_table(page: RunsPage, arguments: argparse.Namespace) -> None:
+def _show_table(page: RunsPage, marks: list[Mark], arguments: argparse.Namespace) -> None:
     if target := arguments.output:
         inputs = page.board.standings.files
         if target.suffix.lower() == ".csv":
             save_csv(page.runs, target, inputs)
         elif target.suffix.lower() == ".html":
-            save_page(runs_html(page), target, inputs)
+            save_page(runs_html(page, marks), target, inputs)
         else:
             start_qt(offscreen=True)
             from viewer.ui import pictures
@@ -132,6 +133,7 @@ def _show_table(page: RunsPage, arguments: argparse.Namespace) -> None:
         complain("\n".join([*page.warnings, *page.problems]))
     else:
         _print_table(page, sys.stdout)
+        Terminal().lines("Bookmarks", [mark.in_one_line for mark in marks])
 
 
 def _print_table(page: RunsPage, file: TextIO) -> None:
@@ -150,7 +152,7 @@ def show_runs(
     paths: list[str], failed: list[Digest], arguments: argparse.Namespace, file: TextIO, *, in_window: bool
 ) -> None:
     """Print the table of some runs that were just recorded, and open it if there is a display."""
-    runs = [*_digests(paths, arguments), *failed]
+    runs = [*digests(paths, arguments), *failed]
     _print_table(_page(runs, None), file)
     if in_window and not why_no_window():
         open_runs([], options_of(arguments), read=runs)

@@ -2,12 +2,17 @@
 
 import argparse
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from viewer.data import units
+from viewer.data.analysis.runs.digest import Digest
+from viewer.data.loading.digest_job import DigestJob
 from viewer.data.loading.load import Options, open_run
 from viewer.data.run import DEFAULT_MEMORY_LIMIT, Run
+
+_POLL_SECONDS = 0.05
 
 
 def typed(parse: Callable[[str], float], *, positive: bool = False) -> Callable[[str], float]:
@@ -54,6 +59,18 @@ def options_of(arguments: argparse.Namespace) -> Options:
 def opened(paths: Sequence[str], arguments: argparse.Namespace) -> Run:
     with progress_line() as show:
         return open_run(paths, options_of(arguments), lambda share: show(f"Reading {share:.0%}"))
+
+
+def digests(paths: Sequence[str], arguments: argparse.Namespace) -> list[Digest]:
+    job = DigestJob(paths, options_of(arguments))
+    try:
+        with progress_line() as show:
+            while not job.finished:
+                show(job.status)
+                time.sleep(_POLL_SECONDS)
+        return job.result()
+    finally:
+        job.cancel()
 
 
 @contextmanager

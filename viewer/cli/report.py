@@ -1,36 +1,40 @@
 """Write one self-contained HTML page about a run, with no scripts and no need for a network."""
 
 import argparse
+from contextlib import ExitStack
 from pathlib import Path
 
+from viewer.cli.compare import compare_saved_set
 from viewer.cli.opening import add_files, opened
-from viewer.data.errors import UsageError
-from viewer.data.run import Run
-from viewer.export.files import inputs_of, replacing
-from viewer.export.report import page
+from viewer.cli.selecting import add_selection_flags, has_selection, selection_of
+from viewer.cli.terminal import warn_of_problems
+from viewer.data.saved.archive import saved_set
+from viewer.export.files import inputs_of
+from viewer.export.pages import save_page
+from viewer.export.report import report_html
+from viewer.views.bookmarks import saved_marks
 
-EXAMPLES = """example:
-  heapglass report tally.eventlog -o tally.html"""
+EXAMPLES = """examples:
+  heapglass report tally.eventlog -o tally.html --from 1 --to 4.6 --procedure record
+  heapglass report after -o fix.html --baseline before
+  heapglass report leak.heapglass -o leak.html"""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT.html")
+    parser.add_argument("--baseline", metavar="OLD", help="an earlier run to show the changes from")
+    add_selection_flags(parser)
     add_files(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    with opened(arguments.files, arguments) as profile, replacing(arguments.output, inputs_of(profile)) as draft:
-        draft.write_text(page(profile, *_charts(profile)), encoding="utf-8")
-
-
-def _charts(profile: Run) -> tuple[dict[str, bytes], list[str]]:
-    from viewer.ui.startup import start_qt
-
-    try:
-        start_qt(offscreen=True)
-    except UsageError as error:  # A server may lack Qt's libraries; the figures are still worth having.
-        return {}, [f"The charts are left out. {error}"]
-    from viewer.export.report import report_charts
-    from viewer.ui.pictures import as_png_files
-
-    return as_png_files(report_charts(profile)), []
+    if saved_set(arguments.files) and not (arguments.baseline or has_selection(arguments)):
+        compare_saved_set(arguments)
+        return
+    with ExitStack() as keep_open:
+        profile = keep_open.enter_context(opened(arguments.files, arguments))
+        baseline = keep_open.enter_context(opened([arguments.baseline], arguments)) if arguments.baseline else None
+        if baseline:
+            warn_of_problems(baseline)
+        page = report_html(profile, selection_of(profile, arguments), saved_marks(profile), baseline)
+        save_page(page, arguments.output, inputs_of(profile, *filter(None, [baseline])))

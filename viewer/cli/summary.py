@@ -1,6 +1,7 @@
 """Print a run's key figures, findings, top rows and problems."""
 
 import argparse
+import sys
 from typing import TextIO
 
 from viewer.cli.opening import add_files, opened
@@ -8,7 +9,9 @@ from viewer.cli.terminal import Terminal, print_json
 from viewer.data.analysis.findings import findings
 from viewer.data.analysis.metadata import metadata
 from viewer.data.run import Run
+from viewer.export.markdown import markdown
 from viewer.export.summary import figures_section, summary_json, top_sections
+from viewer.views.bookmarks import saved_marks
 from viewer.views.overview import headline, inventory, remarks
 
 EXAMPLES = """examples:
@@ -17,7 +20,9 @@ EXAMPLES = """examples:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON, with exact figures")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print JSON, with exact figures")
+    form.add_argument("--markdown", action="store_true", help="print findings and key figures for an issue or a CI job")
     add_files(parser)
 
 
@@ -25,6 +30,9 @@ def run(arguments: argparse.Namespace) -> None:
     with opened(arguments.files, arguments) as profile:
         if arguments.json:
             print_json(summary_json(profile))
+        elif arguments.markdown:
+            sys.stdout.flush()  # Its reader expects UTF-8, whatever the locale is.
+            sys.stdout.buffer.write(markdown(profile, saved_marks(profile)).encode(errors="replace"))
         else:
             print_summary(profile)
 
@@ -42,5 +50,6 @@ def print_summary(profile: Run, file: TextIO | None = None) -> None:
     for section in (figures_section(profile), *top_sections(profile)):
         if len(section.rows):
             terminal.section(section)
+    terminal.lines("Bookmarks", [mark.in_one_line for mark in saved_marks(profile)])
     terminal.lines("Notes", remarks(profile))
     terminal.lines("Problems", metadata(profile).problem_lines)

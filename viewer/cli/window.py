@@ -4,7 +4,7 @@ Opens the files of one run in a window; with no display, prints their summary.
 
 Reads GHC (.hp, .prof, eventlog, -S/-s/-t logs), Mercury (Prof.*, report_stats, mprof reports),
 XSB ({GC} logs), SpiderMonkey (GC timer, JS_GC_PROFILE, Firefox Profiler, census, arena tables)
-and Valgrind's massif, also compressed."""
+and Valgrind's massif, also compressed; and the .heapglass files that it saves."""
 
 import argparse
 import sys
@@ -18,7 +18,8 @@ from viewer.cli.opening import add_reading_flags, opened, options_of
 from viewer.cli.terminal import complain
 from viewer.data.errors import UsageError
 from viewer.data.loading.run_folders import is_folder_of_runs, runs_in
-from viewer.ui.startup import open_runs, open_window, why_no_window
+from viewer.data.saved.archive import saved_set
+from viewer.ui.startup import open_runs, open_saved_set, open_window, why_no_window
 
 EXAMPLES = "\n".join(
     [
@@ -52,6 +53,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.demo and arguments.files:
         raise UsageError("--demo takes no files.")
+    if (saved := saved_set(arguments.files)) and not why_no_window():
+        return open_saved_set(arguments.files[0], saved, options_of(arguments))
     if len(arguments.files) == 1 and is_folder_of_runs(Path(arguments.files[0])) and not why_no_window():
         return open_runs(runs_in(arguments.files), options_of(arguments))
     return show(EXAMPLE_RUNS[0].paths if arguments.demo else arguments.files, arguments, sys.stdout)

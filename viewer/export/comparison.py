@@ -1,5 +1,6 @@
 """What `compare` says of two runs or of many: as sections of a few rows, as JSON, and as a page."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,15 +12,16 @@ from viewer.data.analysis.runs.standings import Standings, unbeaten
 from viewer.data.analysis.selection import Selection
 from viewer.data.run import Run
 from viewer.export.pages import render
-from viewer.export.panels import panel, section_panel
+from viewer.export.panels import HALF_WIDTH, MarkedView, marked_view, panel, section_panel
 from viewer.export.summary import TOP_ROWS, Section, figures_json
 from viewer.export.tables import records
-from viewer.views.content import SCOPE_LABELS, Table
-from viewer.views.difference.page import code_content, difference
+from viewer.views.bookmarks import Mark
+from viewer.views.content import SCOPE_LABELS, Content, Table
+from viewer.views.difference.page import Difference, code_content, difference
 from viewer.views.difference.tables import figures_table, matched_table
-from viewer.views.difference.verdict import verdict, warnings
+from viewer.views.difference.verdict import tiles, verdict, warnings
 from viewer.views.runs.charts import traded_figures
-from viewer.views.runs.page import RunsPage
+from viewer.views.runs.page import RunsPage, runs_page
 from viewer.views.runs.table import on_noise
 
 
@@ -120,31 +122,43 @@ def _row_json(standings: Standings, row: int, baseline: int) -> dict[str, Any]:
     }
 
 
-def runs_html(page: RunsPage) -> str:
+def runs_html(page: RunsPage, marks: Sequence[Mark] = ()) -> str:
+    marked = [runs_page(page.board.standings, mark.selection) for mark in marks]
     return render(
         "comparison.html",
         name="Compare",
         about=page.headline,
         warnings=[*page.warnings, *page.problems],
         look="runs",
+        bookmarks=[marked_view(mark, [own.runs, *own.charts]) for mark, own in zip(marks, marked, strict=True)],
         tiles=page.cards,
         wide=[panel(page.runs, rows=len(page.board.standings.rows))],
         narrow=[panel(content, width=420, height=320) for content in page.charts if content.chart],
     )
 
 
-def difference_html(old: Run, new: Run, about: str, selection: Selection) -> str:
-    shown = difference(old, new, selection)
-    charts = [shown.panes[f"{side}_{view}"] for view in ("heap", "pauses") for side in ("old", "new")]
-    flame = code_content(old, new, selection.showing(code="flame"))
+def _abreast(shown: Difference, *more: str) -> list[Content]:
+    return [shown.panes[name] for name in ("old_heap", "new_heap", "old_pauses", "new_pauses", *more)]
+
+
+def difference_panels(old: Run, new: Run, selection: Selection) -> MarkedView:
+    """Return the differential flame graph, and the charts of both runs."""
+    charts, flame = _abreast(difference(old, new, selection)), code_content(old, new, selection.showing(code="flame"))
+    abreast = [panel(content, width=HALF_WIDTH, height=200) for content in charts if content.chart]
+    return MarkedView([panel(flame)] if flame.chart else [], abreast)
+
+
+def difference_html(old: Run, new: Run, about: str, selection: Selection, marks: Sequence[Mark] = ()) -> str:
+    charts = difference_panels(old, new, selection)
     return render(
         "comparison.html",
         name="Compare",
         about=about,
-        verdict=shown.verdict,
-        warnings=shown.warnings,
-        tiles=shown.tiles,
-        narrow=[panel(content, width=510, height=200) for content in charts if content.chart],
-        last=[panel(flame)] if flame.chart else [],
+        verdict=verdict(old, new),
+        warnings=warnings(old, new),
+        tiles=tiles(old, new),
+        bookmarks=[marked_view(m, _abreast(difference(old, new, m.selection), "code", "data")) for m in marks],
+        narrow=charts.abreast,
+        last=charts.wide,
         sections=[section_panel(section) for section in difference_sections(old, new)],
     )

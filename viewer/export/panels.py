@@ -1,6 +1,7 @@
 """A pane's content as the report shows it: a chart with its legend, a few rows, or a tree that folds."""
 
 import heapq
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,9 +11,11 @@ from viewer.data import units
 from viewer.data.arrays import Array
 from viewer.export.summary import Section
 from viewer.export.svg import chart_svg, paint
+from viewer.views.bookmarks import Mark
 from viewer.views.content import Caveat, Colour, Column, Content, Outline, Table, scope_label
 
 _PAGE_WIDTH, _CHART_WIDTH = 1064, 800  # with a legend beside it
+HALF_WIDTH = 510
 _LEGEND_ROWS, _LEGEND_ENTRY = 14, 100  # beside a chart; and the width of one in a title
 # Enough to follow every path that matters, and still a page that opens at once.
 _TREE_ROWS, _TREE_DEPTH = 400, 60
@@ -55,6 +58,28 @@ class Panel:
     legend: list[tuple[str, str]]  # the text and the swatch
     grid: Grid | None
     caveat: str
+
+
+@dataclass
+class MarkedView:
+    """A bookmark with what the window shows for it, or without a note just some panels."""
+
+    wide: list[Panel]
+    abreast: list[Panel]
+    note: str = ""
+    description: str = ""
+
+
+def marked_view(mark: Mark, contents: Iterable[Content]) -> MarkedView:
+    """Charts on a clock, listings and the table of runs take the whole width, and the rest go in pairs."""
+    view = MarkedView([], [], mark.note, mark.description)
+    for content in (content for content in contents if not content.empty):
+        is_wide = content.view in ("runs", "source") or bool(
+            content.chart and (content.side is not None or content.chart.track is not None)
+        )
+        drawn = panel(content, width=_PAGE_WIDTH if is_wide else HALF_WIDTH, height=180, rows=7)
+        (view.wide if is_wide else view.abreast).append(drawn)
+    return view
 
 
 def panel(
@@ -166,7 +191,7 @@ def _bar_lengths(column: Column) -> Array | None:
 
 def _cell(column: Column, row: int, fills: Array | None) -> Cell:
     if column.is_text:
-        return Cell(column.text(row), look=column.unit)
+        return Cell(column.text(row), units.printable(column.values[row] or "")[:300], look=column.unit)
     value, cell = float(column.values[row]), Cell(column.text(row))
     cell.tip = units.exact(value, column.unit_at(row))
     cell.look = "best" if row == column.best else column.judgement(row) or ""

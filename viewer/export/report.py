@@ -1,42 +1,71 @@
-"""One self-contained HTML page, with no scripts and no network. Its template is resources/report.html."""
+"""A run as one page to attach to a bug. Its template is resources/pages/report.html."""
 
-import base64
+from collections.abc import Sequence
+from pathlib import Path
 
-import jinja2
-
-from viewer.bundled import RESOURCES
-from viewer.data import units
 from viewer.data.analysis.findings import findings
+from viewer.data.analysis.measures import with_measure
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Selection
 from viewer.data.run import Run
-from viewer.export.summary import figures_section, top_sections
-from viewer.views.content import Content
-from viewer.views.overview import headline, inventory, remarks
+from viewer.export.comparison import difference_panels, difference_sections
+from viewer.export.pages import render
+from viewer.export.panels import MarkedView, Panel, marked_view, panel, section_panel
+from viewer.export.summary import figures_section
+from viewer.views.bookmarks import Mark, add_pins
+from viewer.views.difference import verdict
+from viewer.views.overview import caption, command_line, figure_tiles, headline, inventory, remarks
+from viewer.views.panes import PANES, panes
 from viewer.views.registry import VIEWS
 
 
-def report_charts(run: Run) -> list[Content]:
-    contents = (VIEWS[view].content(run, Selection()) for view in ("heap", "pauses", "flame"))
-    return [content for content in contents if content.chart]
-
-
-def page(run: Run, pictures: dict[str, bytes], more_remarks: list[str]) -> str:
-    """Return the page. `pictures` are PNG files by their titles."""
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(RESOURCES),
-        autoescape=True,
-        trim_blocks=True,
-        finalize=lambda value: units.printable(value) if type(value) is str else value,
-    )
-    return templates.get_template("report.html").render(
+def report_html(run: Run, selection: Selection, marks: Sequence[Mark] = (), baseline: Run | None = None) -> str:
+    facts = command_line(run) | {"Files": inventory(run)[0]} | ({"Baseline": _described(baseline)} if baseline else {})
+    selection = with_measure(run, selection)
+    against_baseline = baseline and {
+        "verdict": verdict.verdict(baseline, run),
+        "warnings": verdict.warnings(baseline, run),
+        "tiles": verdict.tiles(baseline, run),
+        "charts": difference_panels(baseline, run, Selection()),
+        "sections": [section_panel(section) for section in difference_sections(baseline, run)],
+    }
+    return render(
+        "report.html",
         name=headline(run)[0],
         about=headline(run)[1],
-        files=inventory(run)[0],
         findings=findings(run),
-        figures=figures_section(run),
-        pictures={title: base64.b64encode(picture).decode() for title, picture in pictures.items()},
-        top_rows=top_sections(run),
-        notes=remarks(run) + more_remarks,
+        tiles=figure_tiles(run),
+        facts=facts,
+        baseline=against_baseline,
+        bookmarks=[_marked_view(run, mark) for mark in marks],
+        selection=caption(run, selection)[1],
+        panels=_panels(run, selection, marks),
+        figures=section_panel(figures_section(run)),
+        notes=remarks(run),
         problems=metadata(run).problem_lines,
     )
+
+
+def _described(run: Run) -> str:
+    folder = Path(metadata(run).paths[0]).absolute().parent.name
+    return " · ".join(filter(None, [folder, metadata(run).values.get("command") or headline(run)[0], headline(run)[1]]))
+
+
+def _panels(run: Run, selection: Selection, marks: Sequence[Mark]) -> list[Panel]:
+    """Return the two charts as the selection shows them, then the flame graph, the tree and the top rows."""
+    shown = panes(run, selection)
+    add_pins(shown, marks)
+    contents = [shown[name] for name in ("heap", "pauses") if name in shown]
+    if not selection.measures_live and VIEWS["heap"].offered(run, live := selection.measuring("live")):
+        contents.insert(1, VIEWS["heap"].content(run, live))
+    offered = [view for view in ("flame", "tree", "flat", "types") if VIEWS[view].offered(run, selection)]
+    # The tree gives way to the flat list where it cannot follow the selection.
+    contents += {
+        content.view: content for content in (VIEWS[view].content(run, selection) for view in offered)
+    }.values()
+    return [panel(c, height=190 if c.view == "pauses" else 280, folding=True) for c in contents if not c.empty]
+
+
+def _marked_view(run: Run, mark: Mark) -> MarkedView:
+    shown = panes(run, with_measure(run, mark.selection))
+    return marked_view(mark, [shown[name] for name in PANES if name in shown])

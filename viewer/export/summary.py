@@ -11,6 +11,7 @@ from viewer.data.analysis.selection import Selection
 from viewer.data.analysis.work_metrics import with_peak_memory
 from viewer.data.arrays import Array
 from viewer.data.run import Run
+from viewer.data.saved.origin import saved_bookmarks
 from viewer.export.tables import records
 from viewer.views.content import Column, Content, Table, scope_label
 from viewer.views.overview import key_figures, remarks
@@ -83,6 +84,7 @@ def summary_json(run: Run) -> dict[str, Any]:
             for f in findings(run)
         ],
         **{"procedures": [], "types": []} | {top.key: records(top.table, top.rows) for top in top_sections(run)},
+        "bookmarks": [{"note": mark.note, "selection": mark.selection} for mark in saved_bookmarks(run)],
         "notes": remarks(run),
         "problems": [{"path": path, "place": place, "message": message} for path, place, message in about.problems],
     }

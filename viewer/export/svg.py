@@ -187,6 +187,11 @@ class _Drawing:
                 self._stroke(self.root, f"M{x:.1f} {self.top}v-4", "quiet")
                 self._text(x, self.top - 8, shown, "start")
                 next_label = x + len(shown) * _LETTER_WIDTH + 14
+        for pin in (pin for pin in chart.pins if pin.stop >= chart.x.low and pin.start <= chart.x.high):
+            left, right = self._x(np.array([pin.start, pin.stop])).clip(self.left, self.right).tolist()
+            self._stroke(self.root, f"M{left:.1f} {self.top + 1}H{right:.1f}", "accent", "stroke-width:2")
+            self._box(self.root, "rect", left, self.top, 8 + 7 * len(pin.label), 14, style=paint("fill", "accent"))
+            self._text(left + 4, self.top + 11, pin.label, "start", paint("fill", "card"))
         for note in chart.notes:
             if chart.x.low <= note.x <= chart.x.high:
                 self._draw_note(note)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 from viewer.data.loading.job import Job
 from viewer.data.loading.load import Options
 from viewer.ui.dialogs import small
+from viewer.ui.saver import Saver
 from viewer.ui.window import Window
 
 _BURST_MILLISECONDS = 100  # Files whose events come this close together were opened together, as one run.
@@ -41,7 +42,7 @@ class FileOpener(QObject):
 
     def _open(self) -> None:
         paths, self._paths = self._paths, []
-        self._window.session.open(paths)
+        self._window.commands.open(paths)
 
 
 def show_unforeseen(_kind: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:
@@ -78,6 +79,6 @@ def run_window(application: QApplication, window: QMainWindow, stops: list[int])
     waker.start()
     application.exec()
     for widget in application.topLevelWidgets():
-        if isinstance(widget, QMainWindow):
-            widget.close()
+        if isinstance(widget, QMainWindow) and (saver := widget.findChild(Saver)):
+            saver.close_anyway()
     return 0

@@ -4,13 +4,20 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from viewer.data.analysis.selection import displaying, setting
 from viewer.data.run import Run
+from viewer.data.saved.archive import saved_set
+from viewer.data.saved.manifest import Assumptions
+from viewer.data.saved.origin import origin
 from viewer.export.files import inputs_of
+from viewer.export.markdown import markdown
+from viewer.export.report import report_html
+from viewer.export.saving.contents import Contents, RunToSave
 from viewer.ui.compare.difference import DifferenceWindow
 from viewer.ui.compare.runs import RunOpener, RunsWindow
+from viewer.ui.compare.saved import window_of_saved_set
 from viewer.ui.dialogs import editor, recording, small
 from viewer.ui.dialogs.console import ConsoleDialog
 from viewer.ui.dialogs.export import ExportDialog
@@ -20,6 +27,7 @@ from viewer.ui.page.run_page import RunPage
 from viewer.ui.parts import settings, theme
 from viewer.ui.parts.windows import show_window
 from viewer.ui.recent import recent_runs
+from viewer.ui.saver import Gatherer, Saver
 from viewer.ui.session.answer import Answer
 from viewer.ui.session.open_run import Session
 from viewer.ui.welcome import Recipes
@@ -31,18 +39,44 @@ from viewer.views.registry import VIEWS
 
 
 class Commands:
-    def __init__(self, window: QWidget, session: Session, page: RunPage, window_of_run: RunOpener) -> None:
+    def __init__(
+        self, window: QWidget, session: Session, page: RunPage, saver: Saver, window_of_run: RunOpener
+    ) -> None:
         self._window, self.session, self.page = window, session, page
         self.console: ConsoleDialog | None = None
-        self._window_of_run = window_of_run
+        self.saver, self._window_of_run = saver, window_of_run
 
     @property
     def _folder(self) -> str:
         """The folder in which a file dialog starts."""
         return next((str(Path(paths[0]).parent) for paths in recent_runs()), "")
 
+    def open(self, paths: list[str]) -> None:
+        """Open a run in place of this one, or a saved set of runs in a window of its own."""
+        if listing := saved_set(paths):
+            options = replace(self.session.options, following=False)
+            show_window(window_of_saved_set(paths[0], listing, options, self._window_of_run))
+        else:
+            self.saver.before_leaving(partial(self.session.open, paths))
+
+    def add_bookmark(self) -> None:
+        if answer := self.session.answer:
+            self.session.bookmarks.add(answer.stored)
+
+    def gatherer(self) -> Gatherer | None:
+        run, answer = self.session.run, self.session.answer
+        return (lambda roots: Contents([RunToSave.of_run(run, roots)], view=answer.stored)) if run and answer else None
+
+    def copy_as_markdown(self) -> None:
+        def put_on_clipboard(text: str) -> None:
+            QApplication.clipboard().setText(text)
+            self.page.status.say("copied as Markdown")
+
+        if answer := self.session.answer:
+            self.session.worker.ask(partial(markdown, answer.run, answer.marks), put_on_clipboard)
+
     def ask_to_open(self) -> None:
-        ask_for_files(self._window, "Open a Run: Choose Any of Its Files", self._folder, self.session.open)
+        ask_for_files(self._window, "Open a Run: Choose Any of Its Files", self._folder, self.open)
 
     def ask_to_add(self) -> None:
         ask_for_files(self._window, "Add to This Run", self._folder, self.session.add)
@@ -89,9 +123,8 @@ class Commands:
             small.message(self._window, "heapglass", "These files have no time axis.")
 
     def ask_for_assumptions(self) -> None:
-        small.assumptions(
-            self._window, self.session.options, lambda size, rate: self.session.reload(word_size=size, clock_mhz=rate)
-        )
+        assumed = origin(self.session.run).assumptions if self.session.run else Assumptions()
+        small.assumptions(self._window, assumed, lambda size, rate: self.session.reload(word_size=size, clock_mhz=rate))
 
     def show_problems(self) -> None:
         if self.session.answer:
@@ -127,7 +160,7 @@ class Commands:
         recipes = Recipes()
         recipes.setMinimumWidth(960)
         shown = small.dialog(self._window, "How to Record a Profile", recipes)
-        recipes.example_picked.connect(self.session.open)
+        recipes.example_picked.connect(self.open)
         recipes.example_picked.connect(shown.close)
 
     def show_console(self) -> None:
@@ -163,6 +196,7 @@ class Commands:
         def recorded_panes() -> dict[str, Content]:
             return {content.view: content for content in panes(run, selection).values()}
 
+        exporter.html = partial(report_html, answer.run, selection, answer.marks)
         if answer.run is not run:
             exporter.as_recorded = lambda name: recorded_panes().get(name) or VIEWS[name].content(run, selection)
         return exporter

@@ -45,6 +45,7 @@ class Menus:
             ("&File", self._file),
             ("&View", self._view),
             ("&Go", self._go),
+            ("&Bookmarks", self._bookmarks),
             ("&Compare", self._compare),
             ("&Help", self._help),
         ):
@@ -86,16 +87,19 @@ class Menus:
         menu.aboutToShow.connect(partial(self._list_recent, recent))
         examples = menu.addMenu("Open E&xample")
         for example in EXAMPLE_RUNS:
-            examples.addAction(f"{example.runtime}: {example.about.lower()}", partial(session.open, example.paths))
+            examples.addAction(f"{example.runtime}: {example.about.lower()}", partial(commands.open, example.paths))
         self._add(menu, "&Add to This Run…", commands.ask_to_add, "Ctrl+Shift+O")
         self._add(menu, "Re&load", session.reload, "Ctrl+R")
         menu.addSeparator()
+        self._add(menu, "&Save", commands.saver.save, "Ctrl+S")
+        self._add(menu, "Sa&ve As…", commands.saver.save_as, "Ctrl+Shift+S")
         self._add(menu, "&Export…", commands.export, "Ctrl+E")
         self._add(menu, "Co&py Rows or Chart", commands.copy, "Ctrl+C")
+        self._add(menu, "Copy as &Markdown", commands.copy_as_markdown, "Ctrl+Shift+C")
         menu.addSeparator()
         self._add(menu, "Open Source in E&ditor", commands.edit_selected, "E")
         self._add(menu, "C&hoose Editor…", commands.choose_editor, always=True)
-        self._add(menu, "&Source Root…", commands.ask_for_source_root)
+        self._add(menu, "So&urce Root…", commands.ask_for_source_root)
         menu.addSeparator()
         self._add(menu, "&Close", self._close_run, "Ctrl+W")
         self._add(menu, "&Quit", QApplication.closeAllWindows, "Ctrl+Q", always=True)
@@ -103,7 +107,7 @@ class Menus:
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()
         for paths in recent_runs():
-            menu.addAction(run_caption(paths), partial(self._session.open, paths))
+            menu.addAction(run_caption(paths), partial(self._commands.open, paths))
         menu.setEnabled(not menu.isEmpty())
 
     def _view(self, menu: QMenu) -> None:
@@ -190,6 +194,12 @@ class Menus:
     def _clear(self) -> None:
         self._page.findings.dismiss()
         self._state.propose(Selection.cleared)
+
+    def _bookmarks(self, menu: QMenu) -> None:
+        self._add(menu, "&Add a Bookmark", self._commands.add_bookmark, "Ctrl+B")
+        self._add(menu, "&Show or Hide the Bookmarks", self._page.bookmarks.toggle, "Ctrl+Shift+B")
+        self._add(menu, "&Undo", self._session.bookmarks.undo, "Ctrl+Z")
+        self._add(menu, "&Redo", self._session.bookmarks.redo, "Ctrl+Shift+Z")
 
     def _compare(self, menu: QMenu) -> None:
         self._add(menu, "With a &Newer Run…", partial(self._commands.ask_to_compare, newer=True), "Ctrl+D")

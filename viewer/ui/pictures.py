@@ -210,14 +210,6 @@ def _without_controls(page: ComparePage, height: int) -> bytes:
         return encoded(page, ".png")
 
 
-def as_png_files(contents: Iterable[Content]) -> dict[str, bytes]:
-    files = {}
-    for content in contents:
-        with pane_page(content, None) as page:
-            files[content.title] = encoded(page, ".png")
-    return files
-
-
 def save(picture: bytes, target: Path, inputs: Iterable[str]) -> None:
     with replacing(target, inputs) as draft:
         draft.write_bytes(picture)

@@ -5,17 +5,18 @@ import importlib.util
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viewer.data.errors import UsageError
 from viewer.data.loading.job import Job
 from viewer.data.loading.load import Options
+from viewer.data.saved.manifest import Manifest
 from viewer.signals import noting_stops
 
 if TYPE_CHECKING:
-    from PySide6.QtWidgets import QApplication
+    from PySide6.QtWidgets import QApplication, QMainWindow
 
     from viewer.data.analysis.runs.digest import Digest
 
@@ -101,20 +102,27 @@ def open_window(paths: list[str], options: Options) -> int:
         return run_window(application, main_window(job, options), stops)
 
 
-def open_difference(old: list[str], new: list[str], options: Options) -> int:
+def _open(make_window: "Callable[[], QMainWindow]") -> int:
     with noting_stops() as stops:
         application = start_qt()
         from viewer.ui.application import run_window
+
+        return run_window(application, make_window(), stops)
+
+
+def open_difference(old: list[str], new: list[str], options: Options) -> int:
+    def make_window() -> "QMainWindow":
         from viewer.ui.compare.difference import DifferenceWindow
 
-        return run_window(application, DifferenceWindow(old, new, options), stops)
+        return DifferenceWindow(old, new, options)
+
+    return _open(make_window)
 
 
 def open_runs(paths: list[str], options: Options, baseline: str | None = None, read: "Sequence[Digest]" = ()) -> int:
     """Open the table of the runs at these paths, or of those that are `read` already."""
-    with noting_stops() as stops:
-        application = start_qt()
-        from viewer.ui.application import run_window
+
+    def make_window() -> "QMainWindow":
         from viewer.ui.compare.runs import RunsWindow
         from viewer.ui.window import window_of_run
 
@@ -123,4 +131,16 @@ def open_runs(paths: list[str], options: Options, baseline: str | None = None, r
             window.add_digests(list(read))
         else:
             window.add(paths)
-        return run_window(application, window, stops)
+        return window
+
+    return _open(make_window)
+
+
+def open_saved_set(path: str, listing: Manifest, options: Options) -> int:
+    def make_window() -> "QMainWindow":
+        from viewer.ui.compare.saved import window_of_saved_set
+        from viewer.ui.window import window_of_run
+
+        return window_of_saved_set(path, listing, options, window_of_run)
+
+    return _open(make_window)

@@ -2,14 +2,21 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractButton, QGridLayout, QWidget
 
 from viewer.bundled import EXAMPLE_RUNS
+from viewer.data import units
 from viewer.data.model.runtime import Advice
+from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import column, framed, refill, row
-from viewer.ui.parts.widgets import Elided, Hint, button, flat_button, label
-from viewer.ui.recent import recent_runs, run_caption
+from viewer.ui.parts.painting import block, write
+from viewer.ui.parts.text import tooltip
+from viewer.ui.parts.widgets import Elided, Hint, button, label
+from viewer.ui.recent import details_of, recent_runs, run_caption, short_path
+
+_COLUMNS = (0.17, 0.13, 0.14, 0.33, 0.23)  # of a recent run's line, as shares of its width
 
 
 class Recipes(QWidget):
@@ -37,6 +44,36 @@ class Recipes(QWidget):
             hint.say(Advice(example.needs, " && ".join(example.recipe)))
 
 
+class RecentRun(QAbstractButton):
+    """A line of the list: program, runtime, date and headline, and last where it lies."""
+
+    def __init__(self, paths: list[str]) -> None:
+        super().__init__()
+        self.details, self._place = details_of(paths), short_path(paths[0])
+        self.setAccessibleName(run_caption(paths))
+        self.setToolTip(tooltip("\n".join([self.details.headline, *paths])))
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setFixedHeight(25)
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        own, left = self.details, 6.0
+        texts = own.program, own.runtime, own.date, own.headline, self._place
+        with QPainter(self) as painter:
+            if self.hasFocus() or self.underMouse():
+                block(painter, QRectF(self.rect()), "selected", 5)
+            for at, (text, share) in enumerate(zip(texts if own.runtime else [self._place], _COLUMNS, strict=False)):
+                box = QRectF(left, 0, self.width() * (share if own.runtime else 1) - 12, self.height())
+                write(
+                    painter,
+                    box,
+                    units.printable(text),
+                    theme.font(13, bold=not at),
+                    "text" if at in (0, 3) else "quiet",
+                )
+                left += self.width() * share
+
+
 class Welcome(QWidget):
     run_picked = Signal(list)
     open_asked = Signal()
@@ -50,7 +87,7 @@ class Welcome(QWidget):
         self._recipes.example_picked.connect(self.run_picked)
         self._recent = column(spacing=0)
         self._recent_card = framed(
-            "card", column(label("Recent", 14, bold=True), row(self._recent, None), margins=(18, 14, 18, 12), spacing=4)
+            "card", column(label("Recent", 14, bold=True), self._recent, margins=(18, 14, 18, 12), spacing=4)
         )
         middle = QWidget()
         middle.setMaximumWidth(1020)
@@ -77,9 +114,9 @@ class Welcome(QWidget):
     def refresh(self) -> None:
         runs = recent_runs()
         self.status.say("")
-        refill(
-            self._recent,
-            [flat_button(run_caption(paths), partial(self.run_picked.emit, paths), size=13) for paths in runs],
-        )
+        lines = [RecentRun(paths) for paths in runs]
+        for line, paths in zip(lines, runs, strict=True):
+            line.clicked.connect(lambda _=False, paths=paths: self.run_picked.emit(paths))
+        refill(self._recent, lines)
         self._recent_card.setVisible(bool(runs))
         self._recipes.refresh()

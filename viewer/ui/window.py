@@ -1,13 +1,17 @@
 """The main window: it shows the welcome page or the page of the open run, and connects them to the session."""
 
 import time
+from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
+from viewer.data.analysis.metadata import metadata
 from viewer.data.loading.load import Options
 from viewer.data.loading.run_folders import are_several_runs
+from viewer.data.saved.archive import is_saved
+from viewer.data.saved.origin import checksums, origin
 from viewer.ui.commands import Commands
 from viewer.ui.dialogs import small
 from viewer.ui.menu_bar import Menus
@@ -18,7 +22,8 @@ from viewer.ui.parts.layouts import column, fit_on_screen, framed
 from viewer.ui.parts.text import window_title
 from viewer.ui.parts.windows import dropped_paths
 from viewer.ui.progress import ProgressStrip
-from viewer.ui.recent import remember_run, short_path
+from viewer.ui.recent import Details, remember_run, short_path
+from viewer.ui.saver import Saver
 from viewer.ui.session.open_run import Session
 from viewer.ui.welcome import Welcome
 
@@ -27,15 +32,21 @@ class Window(QMainWindow):
     def __init__(self, options: Options) -> None:
         super().__init__()
         self.session = session = Session(options)
-        self.welcome, self.page, self.progress = Welcome(), RunPage(session.state), ProgressStrip(session.loader)
-        self.commands = Commands(self, session, self.page, window_of_run)
+        self.welcome, self.page, self.progress = (
+            Welcome(),
+            RunPage(session.state, session.bookmarks),
+            ProgressStrip(session.loader),
+        )
+        self.saver = Saver(self, session.bookmarks, session.slow_worker)
+        self.commands = Commands(self, session, self.page, self.saver, window_of_run)
         self._opened_paths: list[str] = []
+        self._is_remembered = False
         self._drawing = Drawing(self.page.steps(), lambda: session.answer)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.page)
-        self.setCentralWidget(framed("", column(self.progress, self._pages, spacing=0)))
-        self.menus = Menus(self.menuBar(), self.commands, self.close_run)
+        self.setCentralWidget(framed("", column(self.progress, self.saver.progress, self._pages, spacing=0)))
+        self.menus = Menus(self.menuBar(), self.commands, lambda: self.saver.before_leaving(self.close_run))
         self.setAcceptDrops(True)
         self.setWindowTitle("heapglass")
         geometry = settings.store().value("geometry")
@@ -52,7 +63,12 @@ class Window(QMainWindow):
         session.failed.connect(self._failed)
         session.outdated.connect(page.reload.show)
         self._drawing.finished.connect(self._drawn)
-        self.welcome.run_picked.connect(session.open)
+        session.replaced.connect(self._replaced)
+        session.leaving.connect(self._remember)
+        self.saver.gatherer = commands.gatherer
+        self.saver.saved.connect(self._saved)
+        page.bookmarks.save_asked.connect(self.saver.save)
+        self.welcome.run_picked.connect(commands.open)
         self.welcome.open_asked.connect(commands.ask_to_open)
         page.problems_asked.connect(commands.show_problems)
         page.reload_asked.connect(session.reload)
@@ -78,13 +94,37 @@ class Window(QMainWindow):
         self.setWindowTitle(window_title(short_path(self.session.paths[0])))
         if self.commands.console and self.session.run:
             self.commands.console.use(self.session.run)
-        remember_run(self.session.paths)
+
+    def _replaced(self) -> None:
+        assert self.session.run is not None
+        saved = origin(self.session.run).own_investigation
+        self.saver.reset(Path(saved.archive) if saved else None, metadata(self.session.run).values["program"])
+        self.page.bookmarks.show_if_filled()
+        self._is_remembered = False
+
+    def _remember(self, paths: list[str] | None = None) -> None:
+        """Put the run among the recent ones, with what it shows now."""
+        if (run := self.session.run) and (answer := self.session.answer):
+            program, runtime = answer.headline[0], answer.headline[1].partition(" · ")[0]
+            modified, headline = origin(run).files[0].state.modified, answer.findings[0].title
+            remember_run(
+                paths or self.session.paths,
+                Details(program, runtime, modified, headline, checksums(run), answer.stored),
+            )
+
+    def _saved(self, target: Path) -> None:
+        self.page.status.say(f"saved to {short_path(str(target))}")
+        self.page.bookmarks.refresh()
+        self._remember([str(target)])
 
     @property
     def idle(self) -> bool:
-        return self.session.idle and self._drawing.idle
+        return self.session.idle and self._drawing.idle and self.saver.loader.job is None
 
     def _show_answer(self) -> None:
+        if not self._is_remembered:
+            self._is_remembered = True
+            self._remember()
         self._drawing.start()
         self.menus.update()
 
@@ -117,9 +157,14 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        """Add the dropped files to the open run; or if they are several runs, compare those."""
+        """Add the dropped files to the open run, unless they are a saved file or several runs."""
         paths = dropped_paths(event)
-        (self.commands.compare_runs if are_several_runs(paths) else self.session.add)(paths)
+        if len(paths) == 1 and is_saved(Path(paths[0])):
+            self.commands.open(paths)
+        elif are_several_runs(paths):
+            self.commands.compare_runs(paths)
+        else:
+            self.session.add(paths)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and hasattr(self, "menus") and self.isVisible():
@@ -128,6 +173,9 @@ class Window(QMainWindow):
         super().changeEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.saver.may_close():
+            event.ignore()
+            return
         settings.store().setValue("geometry", self.saveGeometry())
         self._drawing.stop()
         self.commands.close_console()

@@ -104,7 +104,10 @@ def _doubt(run: Run, verdict: Verdict, figure: Figure, *, allow_partial: bool) -
     for each in involved:
         if each.metric.if_whole and not allow_partial:
             whose = "" if each is figure else "The baseline's "
-            return f"{whose}{each.metric.why}. {_TO_THE_END}"
+            why = each.metric.why
+            if why.startswith("the "):  # and not with a file's name
+                why, whose = (why, "In the baseline, ") if whose else (units.sentence_case(why), "")
+            return f"{whose}{why}. {_TO_THE_END}"
     for each in involved:
         if each.basis is Basis.UNMARKED_CENSUSES:
             return f"Censuses lengthen pauses. {_WITHOUT_CENSUSES}"

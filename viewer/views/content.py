@@ -283,6 +283,15 @@ class Note(NamedTuple):
     colour: Colour
 
 
+class Pin(NamedTuple):
+    """A bookmark on a time axis. That of a moment stops where it starts."""
+
+    start: float
+    stop: float
+    label: str
+    target: Target
+
+
 class RowLabel(NamedTuple):
     """What stands beside a row or a line of a track: its name, and figures with their colours."""
 
@@ -304,6 +313,7 @@ class Chart:
     range: Range | None = None
     cursor: float | None = None  # the selected moment
     notes: list[Note] = field(default_factory=list)
+    pins: Sequence[Pin] = ()
     markers: list[tuple[float, str]] = field(default_factory=list)
     marker_target: Callable[[float], Target | None] = lambda _: None
     target: Callable[[float, float, float], Target | None] = lambda x, y, reach: None  # reach: a few pixels in x

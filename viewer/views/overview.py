@@ -17,7 +17,7 @@ from viewer.data.analysis.pauses import PauseFilter, counted_pauses
 from viewer.data.analysis.selection import Selection
 from viewer.data.run import Run
 from viewer.views.chips import chips
-from viewer.views.content import QUALITY_MARKS, Column, Content, Table
+from viewer.views.content import QUALITY_MARKS, Column, Content, Table, Target, Tile
 
 _METRIC_TITLES = {
     "wall_time": "Run time",
@@ -65,6 +65,19 @@ def tile_title(run: Run, metric: Metric) -> tuple[str, str]:
     """Return a title that is short enough for a tile, and a note with what it leaves out."""
     plain = replace(metric, key=metric.key.removeprefix("own_"))
     return metric_title(run, plain), "without censuses" * (plain.key != metric.key)
+
+
+def figure_tiles(run: Run) -> list[Tile]:
+    metrics, tiles = key_metrics(run), []
+    for key in filter(None, (next((key for key in group if key in metrics), None) for group in MAIN_FIGURES)):
+        metric, (title, note) = metrics[key], tile_title(run, metrics[key])
+        tip = "\n".join(filter(None, [units.exact(metric.value, metric.unit), metric.why]))
+        tiles.append(Tile(title, amount(metric), "", "border", Target(tip), note))
+    return tiles
+
+
+def amount(metric: Metric) -> str:
+    return QUALITY_MARKS[metric.quality] + units.brief(metric.value, metric.unit)
 
 
 def key_figures(run: Run) -> Table:

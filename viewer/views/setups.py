@@ -22,6 +22,8 @@ def mismatch_lines(mismatches: list[Mismatch]) -> list[str]:
         lines[-1] += " That alone can change any figure."
     elif lines:
         lines[-1] += " That alone changes times, pauses and the heap's size."
+    if len(mismatches) == 1 and mismatches[0].key == "census_interval" and all(mismatches[0].values):
+        lines[-1] += " Record them with one --interval."
     return lines
 
 

@@ -29,7 +29,7 @@ def install() -> str:
             "CFBundleTypeRole": "Viewer",
             "LSHandlerRank": rank,
         }
-        for suffixes, rank in ((["hp", "eventlog", "gclog"], "Owner"), (["prof"], "Alternate"))
+        for suffixes, rank in ((["hp", "eventlog", "gclog", "heapglass"], "Owner"), (["prof"], "Alternate"))
     ]
     description = {
         "CFBundleName": "heapglass",

@@ -11,7 +11,7 @@ from viewer.bundled import RESOURCES
 _CLASSES = "Software\\Classes\\"
 _PROGRAM = "heapglass.profile"
 _ASSOCIATIONS_CHANGED = 0x08000000  # SHCNE_ASSOCCHANGED
-_OWN = (".hp", ".eventlog", ".gclog")
+_OWN = (".hp", ".eventlog", ".gclog", ".heapglass")
 _SHARED = (".prof",)  # Go and Python use it too, so heapglass is only offered under Open With.
 
 
@@ -46,7 +46,7 @@ def install() -> str:
         with registry.CreateKey(registry.HKEY_CURRENT_USER, _CLASSES + key) as opened:
             registry.SetValueEx(opened, name, 0, registry.REG_SZ, value)
     _tell_explorer()
-    return "heapglass is registered for .hp, .eventlog and .gclog files, and under Open With for .prof."
+    return "heapglass is registered for .heapglass, .hp, .eventlog and .gclog files, and under Open With for .prof."
 
 
 def remove() -> str:

@@ -7,6 +7,7 @@ import argparse
 import shlex
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from viewer.cli.compare import show_runs
@@ -19,11 +20,15 @@ from viewer.cli.terminal import complain
 from viewer.cli.window import show
 from viewer.data import units
 from viewer.data.analysis.census_cost import census_cost
+from viewer.data.analysis.code import source_names
 from viewer.data.analysis.runs.digest import Digest
 from viewer.data.errors import ProfileError, UsageError, cause_of
 from viewer.data.importers import recorders
 from viewer.data.model.recorder import NO_CENSUS, Recorder
 from viewer.data.reading.text import path_text
+from viewer.data.run import Run
+from viewer.data.saved.origin import origin
+from viewer.data.saved.sources import KEPT_SOURCES, copy_sources, sources_to_keep
 
 EXAMPLES = """examples:
   heapglass record -- ./tally input.txt
@@ -32,6 +37,7 @@ EXAMPLES = """examples:
   heapglass record -o before --by cost-centre --by type -- ./tally
   heapglass record --vary= --vary=-A64m --vary='-A8m -c' --repeat 3 -- ./tally"""
 _MOST_RUNS = 1000
+_USUAL_SOURCE_FOLDERS = ("src", "app")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -115,7 +121,9 @@ def _finish(recorded: Recorded, folder: Path, arguments: argparse.Namespace) -> 
     if recorded.last.was_terminated:
         return status
     try:
-        _weigh_censuses(recorded, arguments)
+        with opened(recorded.profiles, arguments) as profile:
+            _keep_sources(profile, folder, recorded)
+            _weigh_censuses(profile, recorded, arguments)
         if not arguments.no_open:
             show(recorded.profiles, arguments, sys.stderr)
     except ProfileError as error:
@@ -123,13 +131,22 @@ def _finish(recorded: Recorded, folder: Path, arguments: argparse.Namespace) -> 
     return status
 
 
-def _weigh_censuses(recorded: Recorded, arguments: argparse.Namespace) -> None:
-    """Tell what they cost, and keep for the next recording which interval would suit."""
-    if arguments.by == [NO_CENSUS]:
+def _keep_sources(profile: Run, folder: Path, recorded: Recorded) -> None:
+    """Copy the source files that the profile names, so that its costs stay on the right lines after a fix."""
+    roots = [Path.cwd(), Path(shutil.which(recorded.process.command[0]) or "").absolute().parent]
+    roots += [root / name for root in roots for name in _USUAL_SOURCE_FOLDERS]
+    try:
+        copy_sources(sources := sources_to_keep(origin(profile), source_names(profile), roots), folder)
+    except OSError as error:
+        complain(f"{error.filename} cannot be copied: {cause_of(error)}.")
         return
-    with opened(recorded.profiles[:1], arguments) as profile:
-        cost = census_cost(profile)
-    if cost and cost.interval:
+    if sources:
+        complain(f"It has a copy of {units.plural(len(sources), 'source file')}, in {KEPT_SOURCES}.")
+
+
+def _weigh_censuses(profile: Run, recorded: Recorded, arguments: argparse.Namespace) -> None:
+    """Tell what they cost, and keep for the next recording which interval would suit."""
+    if (cost := census_cost(profile)) and cost.interval:
         tell_cost(cost, is_learnt_from=arguments.interval is None)
         recorded.process.suited_interval = cost.suited_interval
         keep(recorded.process, recorded.process_file)
@@ -151,13 +168,17 @@ def _sweep(
             continue
         complain(f"Run {number} of {len(plan)}: {label}" + f", turn {turn} of {repeats}" * (repeats > 1))
         own_folder = new_folder(folder / (name + f"-{turn:0{len(str(repeats))}}" * (repeats > 1)))
-        outcome = variant.record(own_folder, interval, given).last
+        recorded = variant.record(own_folder, interval, given)
+        outcome = recorded.last
         folders.append(str(own_folder))
         if outcome.exit_status:
             complain(f"With {label} the program ended with exit status {outcome.exit_status}.")
             status = status or outcome.exit_status
         if outcome.was_terminated:
             return outcome.exit_status
+        if recorded.profiles and variant.breakdowns != [NO_CENSUS]:
+            with suppress(ProfileError), opened(recorded.profiles, arguments) as profile:  # The table will say why.
+                _keep_sources(profile, own_folder, recorded)
         if outcome.was_stopped:
             break
     if folders:

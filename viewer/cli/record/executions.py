@@ -56,7 +56,7 @@ class Variant:
         with self.recorder.executable.open("rb") as executable:
             checksum = hashlib.file_digest(executable, "sha256").hexdigest()
         with exclusive_lock(self.recorder), collecting_strays(launch):
-            date = datetime.now().astimezone().isoformat(timespec="seconds")
+            date = datetime.now().astimezone().isoformat(timespec="milliseconds")
             outcome = run_watched(launch.words, given)
         try:
             if launch.afterwards:

@@ -27,7 +27,8 @@ def learnt_interval(command: list[str], beside: Path) -> float:
     process, path = max(earlier, key=lambda pair: (pair[0].date, pair[1].stat().st_mtime))
     interval = process.suited_interval or FIRST_INTERVAL
     if interval != FIRST_INTERVAL:
-        complain(f"A census every {_typed(interval)} suits this program, by the recording in {path.parent.name}.")
+        reason = f"A census every {_typed(interval)} suits this program, by the recording in {path.parent.name}."
+        complain(f"{reason} Times can be compared only between recordings with the same --interval.")
     return interval
 
 

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from viewer.data.analysis.database import cached, cached_recent, columns
+from viewer.data.analysis.database import cached, cached_recent, columns, rows
 from viewer.data.analysis.folded_run import FoldedRun
 from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.names import matches, tell_apart, with_module
+from viewer.data.analysis.names import matches, parse_source, tell_apart, with_module
 from viewer.data.analysis.selection import Subject
 from viewer.data.arrays import Array, Interner
 from viewer.data.model.tree import Tree
@@ -191,3 +191,9 @@ def outermost_of_rows(run: Run, by: str, drill: tuple[Subject, ...]) -> Array:
     """Return the nodes whose totals add up to the totals of the flat list's rows."""
     rows = rows_of_nodes(run, by, drill)
     return call_tree(run).outermost_of_groups(rows, np.flatnonzero(rows >= 0))
+
+
+def source_names(run: Run) -> list[str]:
+    """Return the source files that a run's procedures and bands name."""
+    places = rows(run, "SELECT src FROM private.procedures UNION SELECT src FROM private.bands")
+    return sorted({span.file for (src,) in places if (span := parse_source(src))})

@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.data.analysis.costs import periods
 from viewer.data.analysis.database import cached, columns, filled_columns
-from viewer.data.analysis.losses import discounted, loss
+from viewer.data.analysis.losses import discounted, failure, loss
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.arrays import Array, ratio
@@ -59,9 +59,9 @@ def heap_peak(run: Run, track: Track, measure: str) -> Metric | None:
     metric = Metric(f"peak_{measure}", peak, track.size_unit)
     if measure != "resident":
         return discounted(metric, loss(run, "track", track.id))
-    if metadata(run).values.get("peak_rss") == "sampled":  # The recorder saw it to the end, whatever a file has lost.
-        return replace(metric, quality=Quality.ESTIMATED, why="it was sampled, and a brief peak may lie in between")
-    return metric
+    if metadata(run).values.get("peak_rss") == "sampled":
+        metric = replace(metric, quality=Quality.ESTIMATED, why="it was sampled, and a brief peak may lie in between")
+    return discounted(metric, failure(run))  # The recorder saw it to the end, whatever a file has lost.
 
 
 class AllocationCurve(NamedTuple):

@@ -8,7 +8,7 @@ from viewer.data.analysis.costs import whole_run_allocation
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.focus import main_grouping
 from viewer.data.analysis.heap import heap_peak
-from viewer.data.analysis.losses import discounted, loss
+from viewer.data.analysis.losses import discounted, failure, loss
 from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.pause_metrics import pause_metrics
@@ -43,7 +43,9 @@ def key_metrics(run: Run) -> dict[str, Metric]:
     metrics["allocated"] = _allocated(run, track)
     metrics |= _pauses(run, track) if track else {}
     metrics |= {"gc_cpu_time": gc_cpu_time(track), "copied": copied(run, track)} if track else {}
-    return {key: metric for key, metric in metrics.items() if metric and not math.isnan(metric.value)}
+    known = {key: metric for key, metric in metrics.items() if metric and not math.isnan(metric.value)}
+    # A total that was printed at the end is whole even where rows are lost, but not if the program failed.
+    return {key: metric if metric.if_whole else discounted(metric, failure(run)) for key, metric in known.items()}
 
 
 def census_peak(run: Run, census: Census) -> Metric:

@@ -1,10 +1,12 @@
-"""Which parts of a run come from a file that is cut off or damaged, and what that makes their figures worth."""
+"""Which parts of a run come from a file that is cut off or damaged, or from a program that failed,
+and what that makes their figures worth."""
 
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Literal
 
 from viewer.data.analysis.database import cached, rows
+from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.run import Run
 
@@ -22,14 +24,20 @@ def _losses(run: Run) -> dict[tuple[str, int], str]:
     }
 
 
+def failure(run: Run) -> str:
+    """Return that the program failed, if its recorder saw it do so. Its files may be whole, but its work is not."""
+    status = metadata(run).values.get("exit_status", "0")
+    return "" if status == "0" else f"the program ended with exit status {status}"
+
+
 def loss(run: Run, part: Part, number: int) -> str:
     """Return why a track, series or profile may lack data, such as `a.hp is cut off`; or nothing if it is whole."""
-    return _losses(run).get((part, number), "")
+    return failure(run) or _losses(run).get((part, number), "")
 
 
 def all_losses(run: Run) -> list[str]:
     """Return each reason why some part of the run may lack data."""
-    return sorted(set(_losses(run).values()))
+    return [*filter(None, [failure(run)]), *sorted(set(_losses(run).values()))]
 
 
 def discounted(metric: Metric, why: str) -> Metric:

@@ -1,6 +1,7 @@
 """Which of live memory, allocation and time a run records, and which of them a selection is about."""
 
 import heapq
+from dataclasses import replace
 
 from viewer.data.analysis.census import series_tracks
 from viewer.data.analysis.costs import profiles
@@ -39,3 +40,8 @@ def current_measure(run: Run, selection: Selection) -> MainMeasure:
     """Return the selection's measure if the run records it, and else the first that it does."""
     recorded = recorded_measures(run)
     return selection.measure if selection.measure in recorded else next(iter(recorded), "live")
+
+
+def with_measure(run: Run, selection: Selection) -> Selection:
+    """Return the selection with a measure that the run has. One without any gets that of the strongest finding."""
+    return replace(selection, measure=current_measure(run, selection) if selection.measure else opening_measure(run))

@@ -54,6 +54,11 @@ def metadata(run: Run) -> Metadata:
     )
 
 
+def origin_text(run: Run) -> str:
+    """Return what the run was read from, as `saved.origin.Origin` writes it."""
+    return str(rows(run, "FROM private.origin")[0][0])
+
+
 @cached
 def tracks(run: Run) -> dict[int, Track]:
     """Return the run's tracks by id, each with how far it goes and how much it holds. `Track` explains the columns."""

@@ -48,6 +48,7 @@ def read(source: Source, recording: Recording[Process]) -> None:
         "program": process.program,
         "command": shlex.join(process.command),
         "date": process.date,
+        "recorded": process.date,  # The runtime's own date, which is coarser, takes the place of the other.
         "exit_status": str(process.exit_status),
         "varied_flags": process.flags,
         "executable": process.executable_sha256,

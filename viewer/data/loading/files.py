@@ -17,6 +17,9 @@ from viewer.data.reading import archives
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import number, path_text
 from viewer.data.reading.unpack import unpacked_name
+from viewer.data.saved.archive import is_saved, unpack_run
+from viewer.data.saved.manifest import DamagedManifest
+from viewer.data.saved.origin import FileState, Investigation
 
 
 @dataclass
@@ -31,6 +34,8 @@ class Input:
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     archive: tuple[Path, str] | None = None  # the folder that it was unpacked into, and the archive's name
+    investigation: Investigation | None = None
+    notices: list[str] = field(default_factory=list)  # problems that leave its figures whole
 
     @property
     def files(self) -> list[Path]:
@@ -69,6 +74,8 @@ def _named(name: str, scratch: Path) -> list[Input]:
             path, name = copy, "standard input" if name == "-" else name
         else:
             name = str(path)
+        if saved := next(filter(is_saved, (path, path.parent)), None):
+            return _saved(saved, None if saved == path else path.name, name if saved == path else str(saved), scratch)
         if path.exists() and not path.is_file():
             return [Input(name, [path], error="it is a device or socket, not a file.")]
     except OSError as error:
@@ -76,10 +83,39 @@ def _named(name: str, scratch: Path) -> list[Input]:
     return _archive(path, name, scratch) if archives.is_archive(path) else [_input(path, shown=name)]
 
 
-def _archive(archive: Path, shown: str, scratch: Path) -> list[Input]:
-    """Return the run that an archive holds: that of its topmost folder with a profile."""
+def _place_to_unpack(archive: Path, scratch: Path) -> Path:
     top = scratch / f"unpacked-{len(list(scratch.glob('unpacked-*')))}" / (_stem(archive) or "archive")
     top.mkdir(parents=True)
+    return top
+
+
+def _saved(archive: Path, run_name: str | None, shown: str, scratch: Path) -> list[Input]:
+    """Return a run of a saved investigation. With a damaged manifest, that is only an archive of profiles."""
+    top = _place_to_unpack(archive, scratch)
+    try:
+        listing, run, files, sources, problems = unpack_run(archive, run_name, top)
+    except Unreadable as error:
+        return [Input(shown, [archive], error=str(error))]
+    except DamagedManifest as error:
+        inputs = _archive(archive, shown, scratch)
+        lost = "Its bookmarks, assumptions and last view are lost."
+        inputs[0].notices.append(f"The manifest of this saved file is damaged ({error}). {lost}")
+        return inputs
+    inputs = [_input(path, named=file.named) for path, file in files.items()]
+    for given in inputs:
+        given.archive = top, shown
+    kept = {file.path: FileState.of(path) for path, file in sources.items()}
+    about = str(archive.absolute()), run.name, listing.is_a_set, kept, run.assumptions, listing.bookmarks, listing.view
+    inputs[0].investigation, inputs[0].problems = Investigation(*about), problems
+    if listing.is_a_set and run_name is None:
+        others = f"Name another as in {shown}/{listing.runs[1].name}, or use `heapglass compare`."
+        inputs[0].notes.append(f"This is the first of {len(listing.runs)} runs that were saved together. {others}")
+    return inputs
+
+
+def _archive(archive: Path, shown: str, scratch: Path) -> list[Input]:
+    """Return the run that an archive holds: that of its topmost folder with a profile."""
+    top = _place_to_unpack(archive, scratch)
     problems: list[str] = []
     try:
         files = sorted(set(archives.extract(archive, top, _is_no_resource_fork, problems.append).values()))

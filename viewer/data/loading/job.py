@@ -18,7 +18,7 @@ from viewer.data.loading.load import Options, import_into, new_folder
 from viewer.data.run import Run
 
 STOPPED = "the import was stopped, perhaps for lack of memory."
-_EXPORTS = (".csv", ".png", ".html", ".parquet")
+_EXPORTS = (".csv", ".png", ".html", ".parquet", ".heapglass")
 
 #: The size, time of change and inode of each file.
 Fingerprint = dict[Path, tuple[int, int, int]]

@@ -15,6 +15,7 @@ import duckdb
 
 from viewer.data.errors import ProfileError, Unreadable, cause_of
 from viewer.data.importers import process, runtime_named
+from viewer.data.loading import origins
 from viewer.data.loading.assume import apply_assumptions
 from viewer.data.loading.files import Input, as_named, find_inputs
 from viewer.data.loading.tables import write_tables
@@ -89,13 +90,16 @@ def import_into(folder: Path, paths: Sequence[str], options: Options, progress: 
             raise _nothing_readable(inputs)
         with closing(Store(folder, options.memory_limit)) as store:
             advance = _meter(inputs, progress)
+            files = [origins.file_states(given, inputs) for given in inputs]
             recordings = [_read(given, runtime, store, advance) for given in inputs]
             if all(given.error for given in inputs if given.named):
                 raise _nothing_readable(inputs)
             _link(runtime, inputs, recordings)
             _name_by_archive(recordings, inputs)
             write_tables(store, runtime, recordings, following=options.following)
-            apply_assumptions(store, options.word_size, options.clock_mhz)
+            assumptions = origins.assumptions_for(inputs, options.word_size, options.clock_mhz)
+            apply_assumptions(store, assumptions.word_size, assumptions.clock_mhz)
+            store.add("origin", text=origins.origin_of(inputs, files, recordings, assumptions).as_text())
             store.commit()
         progress(1.0)
     except (MemoryError, duckdb.OutOfMemoryException) as error:
@@ -139,6 +143,8 @@ def _read(given: Input, runtime: Runtime, store: Store, advance: Callable[[int],
         recording.flush()
     for message in given.problems:
         recording.problem(message)
+    for message in given.notices:
+        recording.problem(message, harmless=True)
     if given.error:
         recording.leave_out(given.error)
         if given.parts[0].is_file() and not given.parts[0].stat().st_size:

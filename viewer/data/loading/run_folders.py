@@ -7,6 +7,7 @@ from pathlib import Path
 
 from viewer.data.loading.detect import detect_or_none
 from viewer.data.model.process import SUFFIX
+from viewer.data.saved.archive import is_saved, run_paths, saved_set
 
 
 def profiles_under(folder: Path) -> Iterator[Path]:
@@ -39,12 +40,24 @@ def by_stem(paths: Iterable[Path]) -> list[list[str]]:
     return [list(map(str, group)) for _, group in groupby(sorted(paths, key=stem), key=stem)]
 
 
+def _run_folders(folder: Path) -> list[Path]:
+    """Return the folders under it that hold a run, and those directly in it that ought to."""
+    with_profiles = {profile.parent for profile in profiles_under(folder)}
+    on_the_way = with_profiles | {parent for own in with_profiles for parent in own.parents}
+    without = {
+        entry for entry in folder.iterdir() if entry.is_dir() and entry not in on_the_way and entry.name[0] != "."
+    }
+    return sorted(with_profiles | without)
+
+
 def runs_in(paths: Sequence[str]) -> list[str]:
-    """Return a path for each run to compare. A folder of runs stands for them, and a lone folder for each stem."""
+    """Return a path for each run that these hold. A lone folder of files holds a run for each stem."""
     runs: list[str] = []
     for path in paths:
-        if is_folder_of_runs(Path(path)):
-            runs += dict.fromkeys(str(profile.parent) for profile in profiles_under(Path(path)))
+        if listing := saved_set([path]):
+            runs += run_paths(path, listing)
+        elif is_folder_of_runs(Path(path)):
+            runs += map(str, _run_folders(Path(path)))
         elif len(paths) == 1 and os.path.isdir(path):  # noqa: PTH112
             runs += [files[0] for files in by_stem(profiles_under(Path(path)))] or [path]
         else:
@@ -53,7 +66,8 @@ def runs_in(paths: Sequence[str]) -> list[str]:
 
 
 def are_several_runs(paths: Sequence[str]) -> bool:
-    """Return whether paths that are dropped together are runs to compare, and not the files of one run."""
+    """Return whether paths that are given together are runs to compare, and not the files of one run."""
     folders = [path for path in map(Path, paths) if path.is_dir()]
     has_namesakes = len({Path(path).name for path in paths}) < len(set(paths))
-    return len(folders) > 1 or has_namesakes or any(map(is_folder_of_runs, folders))
+    has_saved_runs = sum(map(is_saved, map(Path, paths))) > 1 or bool(saved_set(list(paths)))
+    return len(folders) > 1 or has_saved_runs or has_namesakes or any(map(is_folder_of_runs, folders))

@@ -13,6 +13,8 @@ CREATE TABLE private.losses (part VARCHAR, id INTEGER, path VARCHAR, cut BOOLEAN
 CREATE TABLE private.uncovered (path VARCHAR, another_run BOOLEAN);
 CREATE TABLE private.notes (text VARCHAR);
 CREATE TABLE private.metadata (name VARCHAR, value VARCHAR);
+-- One row: the files as they were when they were read, in JSON (saved/origin.py).
+CREATE TABLE private.origin (text VARCHAR);
 CREATE TABLE private.tracks (
     track INTEGER, name VARCHAR, clock VARCHAR, counts VARCHAR, stop DOUBLE,
     pause_unit VARCHAR, size_unit VARCHAR, note VARCHAR, coarse BOOLEAN, unlisted VARCHAR, is_excerpt BOOLEAN

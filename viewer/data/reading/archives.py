@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
 _COPY_BYTES = 16 << 10  # A read that meets damage returns nothing, so small reads keep more of what came before.
-_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, lzma.LZMAError, OSError, ValueError)
+DAMAGE = (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, lzma.LZMAError, OSError, ValueError)
 _UNFIT_IN_A_NAME = re.compile(r'[\x00-\x1f:*?"<>|]' if os.name == "nt" else r"[\x00-\x1f]")
 _LONGEST_PATH = 1000  # characters; with the folder's own, well within what every system takes
 
@@ -102,7 +102,7 @@ def _content(member: _Member, report: Callable[[str], None]) -> Iterator[bytes]:
                 yield from iter(partial(stream.read, _COPY_BYTES), b"")
     except NotImplementedError as error:
         raise Unreadable("it is packed by a method that cannot be read here. Unpack it first.") from error
-    except _DAMAGE:
+    except DAMAGE:
         report(f"The archive is cut off or damaged in {member.name[:80]!r}; figures from that file may be wrong.")
 
 
@@ -116,7 +116,7 @@ def _check_count(members: int) -> None:
 def _zip_members(archive: Path, wanted: Callable[[str], bool]) -> Iterator[_Member]:
     try:
         packed = zipfile.ZipFile(archive)
-    except (*_DAMAGE, NotImplementedError) as error:
+    except (*DAMAGE, NotImplementedError) as error:
         raise Unreadable("this zip archive is cut off or damaged. Fetch the file again.") from error
     with packed:
         _check_count(len(packed.infolist()))
@@ -144,7 +144,7 @@ def _tar_members(archive: Path, report: Callable[[str], None]) -> Iterator[_Memb
                 _check_count(count)
                 if entry.isfile():
                     yield _Member(entry.name, max(entry.size, 0), entry.mtime, partial(packed.extractfile, entry))
-    except (*_DAMAGE, RecursionError):
+    except (*DAMAGE, RecursionError):
         report("The archive is cut off or damaged; the files that followed are lost.")
 
 

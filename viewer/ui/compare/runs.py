@@ -14,7 +14,9 @@ from viewer.data.analysis.selection import displaying
 from viewer.data.loading.digest_job import DigestJob
 from viewer.data.loading.load import Options
 from viewer.data.loading.run_folders import runs_in
+from viewer.data.saved.origin import Origin
 from viewer.export.comparison import runs_html
+from viewer.export.saving.contents import Contents, RunToSave
 from viewer.ui.compare.difference import DifferenceWindow
 from viewer.ui.compare.window import CompareWindow
 from viewer.ui.dialogs.files import ask_for_files, ask_for_folder
@@ -23,6 +25,7 @@ from viewer.ui.page.compare_pages import RunsTablePage
 from viewer.ui.parts.text import tooltip, window_title
 from viewer.ui.parts.widgets import button
 from viewer.ui.parts.windows import dropped_paths, show_window
+from viewer.ui.recent import Details
 from viewer.views.runs.page import RunsPage, runs_page
 
 #: Returns a window that opens these files.
@@ -47,8 +50,8 @@ class RunsWindow(CompareWindow):
             "A Folder of Runs…", lambda: ask_for_folder(self, "Add Runs", self._folder, lambda f: self.add([f]))
         )
         menu.addAction("Files…", lambda: ask_for_files(self, "Add Runs: Choose a File of Each", self._folder, self.add))
-        for control in (self.difference, add):
-            self.page.controls.insertWidget(self.page.controls.count() - 1, control)
+        for control in (add, self.difference):
+            self.page.controls.insertWidget(3, control)
 
     @property
     def _folder(self) -> str:
@@ -56,7 +59,7 @@ class RunsWindow(CompareWindow):
 
     def add(self, paths: list[str]) -> None:
         """Read more runs. Those that are still being read start again with them."""
-        being_read = self.loader.job.paths if self.loader.job else []
+        being_read = self.loader.job.paths if isinstance(self.loader.job, DigestJob) else []
         self.worker.ask(partial(runs_in, paths), lambda runs: self._read([*being_read, *runs]))
 
     def _read(self, paths: list[str]) -> None:
@@ -70,7 +73,9 @@ class RunsWindow(CompareWindow):
         """Keep the selected rows and the baseline, whose names may change as other flags come to differ."""
         old, selection, self.standings = self.standings, self.state.selection, standings
         renamed = {row.name: standings.row_of(row.runs[0]).name for row in old.rows} if old else {}
-        subjects = tuple(replace(subject, name=renamed[subject.name]) for subject in selection.subjects)
+        subjects = tuple(
+            replace(subject, name=renamed.get(subject.name, subject.name)) for subject in selection.subjects
+        )
         self.state.reset(
             replace(selection, subjects=subjects).showing(baseline=renamed.get(selection.display.baseline or ""))
         )
@@ -87,7 +92,7 @@ class RunsWindow(CompareWindow):
         if asked := self.state.selection.drill:
             self.state.reset(replace(self.state.selection, drill=()))
             self._open([row for subject in asked if (row := standings.row_named(subject.name)) is not None])
-        self.worker.ask(partial(runs_page, standings, self.state.selection), self._show, "panes")
+        self.ask_for(partial(runs_page, standings), self._show, None)
 
     def _show(self, shown: RunsPage) -> None:
         is_first, self.shown = not self.is_loaded, shown
@@ -114,8 +119,19 @@ class RunsWindow(CompareWindow):
 
     def exporter(self) -> Exporter:
         exporter = Exporter(self, list(self.panes.values()), self.state.selection, (self.page.about.text(), "All runs"))
-        exporter.html = partial(runs_html, self.shown) if self.shown else None
+        exporter.html = partial(runs_html, self.shown, self.marks) if self.shown else None
         return exporter
+
+    def runs_to_save(self, roots: list[Path]) -> Contents:
+        assert self.standings is not None
+        return Contents(RunToSave.of_digests(self.standings.runs, roots), "table")
+
+    def details(self) -> Details:
+        assert self.shown is not None
+        runs, runtime = self.shown.headline.split(" · ")[:2]
+        first = next(run for run in self.shown.board.standings.runs if run.origin)
+        best = next((f"{card.title}: {card.headline}" for card in self.shown.cards), "")
+        return Details(runs, runtime, Origin.from_text(first.origin).files[0].state.modified, best)
 
     def inputs(self) -> list[str]:
         return self.standings.files if self.standings else []

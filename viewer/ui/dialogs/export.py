@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QLineEdit
 from viewer.bundled import RESOURCES
 from viewer.data import units
 from viewer.data.errors import cause_of
+from viewer.data.saved.archive import is_saved
 from viewer.export.pages import save_page
 from viewer.export.stacks import save_stacks
 from viewer.export.tables import save_csv
@@ -34,11 +35,13 @@ def _label(content: Content) -> str:
     return content.title if content.label in ("", content.title) else f"{content.title}: {content.label.lower()}"
 
 
-def _first_folder(inputs: list[str]) -> Path:
-    """Return the folder to offer: the profile's, since after a double-click the working folder is anywhere."""
-    profile = Path(inputs[0]).absolute()
-    usable = profile.is_file() and os.access(profile.parent, os.W_OK) and not profile.is_relative_to(RESOURCES)
-    return profile.parent if usable else Path.cwd()
+def first_folder(inputs: list[str]) -> Path:
+    """Return the folder to offer: that of the profiles, since after a double-click the working folder is anywhere."""
+    files = [Path(path).absolute() for path in inputs]
+    files = [file for file in (next(filter(is_saved, file.parents), file) for file in files) if file.is_file()]
+    folders = [folder for folder in files[0].parents if all(f.is_relative_to(folder) for f in files)] if files else []
+    usable = folders and os.access(folders[0], os.W_OK) and not folders[0].is_relative_to(RESOURCES)
+    return folders[0] if usable else Path.cwd()
 
 
 class ExportDialog(QDialog):
@@ -70,7 +73,7 @@ class ExportDialog(QDialog):
         for suffix, tick in self.forms.items():
             tick.setChecked(suffix in (".csv", ".png"))
             tick.setEnabled(any(self._can_write(name, suffix) for name in exporter.contents))
-        self.folder = QLineEdit(settings.text("export_folder") or str(_first_folder(inputs)))
+        self.folder = QLineEdit(settings.text("export_folder") or str(first_folder(inputs)))
         self.stem = QLineEdit(re.sub(r"[^\w.-]+", "_", stem))
         self.folder.setAccessibleName("Folder")
         self.stem.setAccessibleName("Start of the file names")

@@ -20,8 +20,8 @@ from PySide6.QtWidgets import (
 from viewer.data import units
 from viewer.data.analysis.metadata import Metadata
 from viewer.data.analysis.selection import Range
-from viewer.data.loading.load import Options
 from viewer.data.model.track import Track
+from viewer.data.saved.manifest import Assumptions
 from viewer.ui.parts.layouts import column, row
 from viewer.ui.parts.widgets import button, label, say
 from viewer.views.chips import parse_range, range_text
@@ -47,6 +47,8 @@ Ctrl+1 to Ctrl+4\tGo to a pane
 Ctrl+M\tMaximise that pane; so does a double-click on its title
 Ctrl+F\tSearch
 Ctrl+C\tCopy the rows or the chart
+Ctrl+B\tBookmark the selection and the views, with a note
+Ctrl+S\tSave the run with its bookmarks
 Ctrl+E\tExport"""
 
 
@@ -137,7 +139,7 @@ def typed_range(parent: QWidget, track: Track, current: Range | None, then: Call
     return dialog(parent, "Select a Range", field, hint, accept=accept)
 
 
-def assumptions(parent: QWidget, options: Options, then: Callable[[int | None, float | None], None]) -> QDialog:
+def assumptions(parent: QWidget, assumed: Assumptions, then: Callable[[int | None, float | None], None]) -> QDialog:
     word = QComboBox()
     word.setAccessibleName("Word size")
     for text, size in (
@@ -146,8 +148,8 @@ def assumptions(parent: QWidget, options: Options, then: Callable[[int | None, f
         ("8 bytes (64-bit)", 8),
     ):
         word.addItem(text, size)
-    word.setCurrentIndex(max(word.findData(options.word_size), 0))
-    rate = QLineEdit(f"{options.clock_mhz:g}" if options.clock_mhz else "", placeholderText="Unknown: show megacycles")
+    word.setCurrentIndex(max(word.findData(assumed.word_size), 0))
+    rate = QLineEdit(f"{assumed.clock_mhz:g}" if assumed.clock_mhz else "", placeholderText="Unknown: show megacycles")
     rate.setAccessibleName("Clock rate in MHz")
     rate.setValidator(QDoubleValidator(1, 1e6, 3, rate))
 

@@ -34,8 +34,9 @@ class ComparePage(QFrame):
         )
         self.controls.setStretch(1, 1)
         self.bar = framed("bar", self.controls)
-        self._parts = column(self.warning, self.tiles, margins=(10, 8, 10, 10), spacing=GAP)
-        self.body = framed("", self._parts)
+        self._parts = column(self.warning, self.tiles, spacing=GAP)
+        self.beside = row(self._parts, margins=(10, 8, 10, 10), spacing=GAP)  # The window adds its bookmarks.
+        self.body = framed("", self.beside)
         self.body.hide()
         self.sections = column(self.bar, self.body, None, spacing=0)
         self.sections.setStretch(1, 1000)
@@ -92,7 +93,7 @@ class DifferencePage(ComparePage):
     def _share_height(self, charts: int) -> None:
         """Give the tables most of the height, unless they have too few rows to fill it."""
         self.sections.activate()
-        self._parts.activate()
+        self.beside.activate()
         room = self._rows.height()
         needed = max(
             pane.header.height() + pane.table.natural_height(100) for pane in (self.panes["code"], self.panes["data"])
@@ -140,7 +141,7 @@ class RunsTablePage(ComparePage):
         """Give the table what its rows need, and the charts the rest."""
         if not self._is_user_sized:
             self.sections.activate()
-            self._parts.activate()
+            self.beside.activate()
             room = self._rows.height() - GAP
             charts = min(max(room - self._table_height, _LOWEST_CHARTS, room // 3), _TALLEST_CHARTS)
             self._rows.setSizes([room - charts, charts])

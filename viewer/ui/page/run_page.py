@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from viewer.data import units
+from viewer.ui.page.bookmark_panel import BookmarkPanel
 from viewer.ui.page.dashboard import Dashboard
 from viewer.ui.page.findings_bar import LINE_HEIGHT, FindingsBar
 from viewer.ui.page.top_bar import TopBar
@@ -17,6 +18,7 @@ from viewer.ui.parts.tab_order import tab_through
 from viewer.ui.parts.text import tooltip
 from viewer.ui.parts.widgets import Elided, button, flat_button, say
 from viewer.ui.session.answer import Answer
+from viewer.ui.session.bookmarks import BookmarkList
 from viewer.ui.session.state import SelectionState
 
 
@@ -25,9 +27,11 @@ class RunPage(QWidget):
     reload_asked = Signal()
     record_more_asked = Signal()
 
-    def __init__(self, state: SelectionState) -> None:
+    def __init__(self, state: SelectionState, bookmarks: BookmarkList | None = None) -> None:
         super().__init__()
         self.bar, self.findings, self.dashboard = TopBar(state), FindingsBar(), Dashboard()
+        self.bookmarks = BookmarkPanel(bookmarks or BookmarkList())
+        self.bookmarks.proposed.connect(state.propose)
         self.tracks_menu = TracksMenu(self, state, self.dashboard.stack)
         self.tracks, self.record_more = QPushButton("Tracks ▾"), button("Record more", self.record_more_asked.emit)
         self.tracks.setMenu(self.tracks_menu)
@@ -45,7 +49,8 @@ class RunPage(QWidget):
         self._line = QWidget()
         self._line.setLayout(line := row(self.findings, self.tracks, self.record_more, spacing=GAP))
         line.setStretch(0, 1)
-        body = column(self._line, self.findings.step, self.dashboard, margins=(8, GAP - 1, 8, 0), spacing=GAP - 1)
+        panes = row(self.dashboard, self.bookmarks, spacing=GAP)
+        body = column(self._line, self.findings.step, panes, margins=(8, GAP - 1, 8, 0), spacing=GAP - 1)
         body.setStretch(2, 1)
         footer = row(self._files, self.status, self.reload, self._counts, self.problems, margins=(14, 0, 8, 0))
         footer.setStretch(0, 1)
@@ -55,7 +60,7 @@ class RunPage(QWidget):
         self.findings.step.hide()
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
-        parts = self.bar, self._line, self.findings.step, *self.dashboard.all_panes()
+        parts = self.bar, self._line, self.findings.step, *self.dashboard.all_panes(), self.bookmarks
         return tab_through(self, parts, forwards=forwards)
 
     def hide_controls(self) -> None:
@@ -73,6 +78,7 @@ class RunPage(QWidget):
     def _show_selection(self, answer: Answer) -> None:
         self.bar.show_answer(answer)
         self.findings.show_findings(answer.findings, answer.selection)
+        self.bookmarks.show_marks(answer.bookmarks, answer.marks)
         self.tracks_menu.offers = answer.track_offers
         self.tracks.setVisible(bool(answer.track_offers))
         self.record_more.setToolTip(tooltip("\n".join(["Not in these files:", *answer.gaps]) if answer.gaps else ""))

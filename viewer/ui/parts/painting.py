@@ -49,6 +49,22 @@ def swatch(painter: QPainter, line: QRectF, fill: Colour, size: int = 10) -> Non
     painter.restore()
 
 
+def pin(painter: QPainter, left: float, top: float, number: str) -> QRectF:
+    """Draw a bookmark's number on a small flag, and return the flag."""
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    block(painter, flag := pin_box(left, top, number), "accent", 3)
+    painter.setFont(theme.font(10, bold=True))
+    painter.setPen(theme.colour("card"))
+    painter.drawText(flag, int(Qt.AlignmentFlag.AlignCenter), number)
+    painter.restore()
+    return flag
+
+
+def pin_box(left: float, top: float, number: str) -> QRectF:
+    return QRectF(left, top, 9 + 6 * len(number), 14)
+
+
 def info_mark(painter: QPainter, line: QRectF, role: Colour) -> None:
     """Draw an i in a ring at the start of a line: a sign that there is something to hover over."""
     painter.save()

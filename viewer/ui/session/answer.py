@@ -1,11 +1,12 @@
 """Everything that the window shows, from one round of queries."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from viewer.data.analysis.findings import findings
 from viewer.data.analysis.findings.finding import Finding
 from viewer.data.analysis.focus import axis_track
-from viewer.data.analysis.measures import current_measure, opening_measure
+from viewer.data.analysis.measures import with_measure
 from viewer.data.analysis.metadata import Metadata, metadata
 from viewer.data.analysis.pause_steps import PauseSteps, pause_steps
 from viewer.data.analysis.selection import Selection
@@ -13,7 +14,10 @@ from viewer.data.loading.assume import in_inferred_bytes
 from viewer.data.model.runtime import Advice
 from viewer.data.model.track import Track
 from viewer.data.run import Run
+from viewer.data.saved.manifest import Bookmark, StoredSelection
+from viewer.data.saved.selections import store_selection
 from viewer.views import overview
+from viewer.views.bookmarks import Mark, add_pins, mark_of_run
 from viewer.views.chips import Chip, chips
 from viewer.views.content import Content, Switch
 from viewer.views.panes import ViewChoice, panes, view_choices
@@ -40,15 +44,16 @@ class Answer:
     assumptions: list[str]
     metadata: Metadata
     track: Track | None
+    stored: StoredSelection  # the selection, as a bookmark keeps it
+    bookmarks: Sequence[Bookmark]
+    marks: list[Mark]
 
 
-def answer(recorded: Run, selection: Selection) -> Answer:
-    """A selection without a measure gets that of the strongest finding."""
+def answer(recorded: Run, selection: Selection, bookmarks: Sequence[Bookmark] = ()) -> Answer:
     run = in_inferred_bytes(recorded)
-    selection = replace(
-        selection, measure=current_measure(run, selection) if selection.measure else opening_measure(run)
-    )
-    contents = panes(run, selection)
+    selection = with_measure(run, selection)
+    contents, marks = panes(run, selection), [mark_of_run(run, bookmark) for bookmark in bookmarks]
+    add_pins(contents, marks)
     return Answer(
         run=run,
         selection=selection,
@@ -65,4 +70,7 @@ def answer(recorded: Run, selection: Selection) -> Answer:
         assumptions=overview.assumptions(run),
         metadata=metadata(run),
         track=axis_track(run, selection),
+        stored=store_selection(run, selection),
+        bookmarks=bookmarks,
+        marks=marks,
     )

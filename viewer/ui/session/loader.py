@@ -1,17 +1,28 @@
-"""Imports in a child process."""
+"""Waits for a long job, such as an import in a child process, without holding up the window."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from viewer.data.errors import ProfileError
-from viewer.data.loading.digest_job import DigestJob
 from viewer.data.loading.job import Job
 from viewer.data.loading.load import Options
 
 _POLL_MS = 15
-AnyJob = TypeVar("AnyJob", Job, DigestJob)
+
+
+class LongJob(Protocol):
+    @property
+    def progress(self) -> float: ...
+    @property
+    def status(self) -> str: ...
+    @property
+    def finished(self) -> bool: ...
+    def cancel(self) -> None: ...
+
+
+AnyJob = TypeVar("AnyJob", bound=LongJob)
 
 
 class Loader(QObject):
@@ -20,7 +31,7 @@ class Loader(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.job: Job | DigestJob | None = None
+        self.job: LongJob | None = None
         self._then: Callable[[Any], None] = lambda _: None
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._poll)
@@ -42,7 +53,7 @@ class Loader(QObject):
         if job := self._release():
             job.cancel()
 
-    def _release(self) -> Job | DigestJob | None:
+    def _release(self) -> LongJob | None:
         job, self.job = self.job, None
         self._timer.stop()
         self.progressed.emit()
@@ -50,7 +61,7 @@ class Loader(QObject):
 
     def _poll(self) -> None:
         if self.job and self.job.finished:
-            self._then(self.job)
-            self._release()
+            job, then = self._release(), self._then
+            then(job)
         else:
             self.progressed.emit()

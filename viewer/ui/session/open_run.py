@@ -2,17 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
 from viewer.data.analysis.lookup import carry_over, same_execution
-from viewer.data.analysis.selection import Display, Selection
+from viewer.data.loading.assume import in_inferred_bytes
 from viewer.data.loading.job import Job
 from viewer.data.loading.load import Options
 from viewer.data.run import Run
+from viewer.data.saved.origin import checksums, origin
+from viewer.data.saved.selections import restore_selection
 from viewer.export.files import inputs_of
 from viewer.ui.parts import settings
+from viewer.ui.recent import details_of
 from viewer.ui.session.answer import Answer, answer
+from viewer.ui.session.bookmarks import BookmarkList
 from viewer.ui.session.loader import Loader
 from viewer.ui.session.state import SelectionState
 from viewer.ui.session.watcher import Watcher
@@ -24,6 +29,8 @@ class Session(QObject):
     opened = Signal(object)  # where each expanded node went if the same run was read again, else None
     failed = Signal(str)
     outdated = Signal()
+    replaced = Signal()  # by another run, and not only read again
+    leaving = Signal()  # The run is about to be closed or replaced.
 
     def __init__(self, options: Options) -> None:
         super().__init__()
@@ -35,10 +42,12 @@ class Session(QObject):
         self.expanded_nodes: Callable[[], list[int]] = list
         self.state, self.loader, self.worker, self._watcher = SelectionState(), Loader(), Worker(), Watcher()
         self.slow_worker = Worker()  # for exports, which must not hold up the panes
+        self.bookmarks = BookmarkList()
         self._being_opened: list[Run] = []
         self._retired: list[Run] = []
         self._ended = False
         self.state.changed.connect(self.refresh)
+        self.bookmarks.changed.connect(self.refresh)
         self._watcher.changed.connect(self._files_changed)
         self.worker.refused.connect(self.failed)
         self.slow_worker.refused.connect(self.failed)
@@ -66,8 +75,7 @@ class Session(QObject):
 
     def refresh(self) -> None:
         if run := self.run:
-            selection = self.state.selection
-            self.worker.ask(lambda: answer(run, selection), self._show, "panes")
+            self.worker.ask(partial(answer, run, self.state.selection, self.bookmarks.items), self._show, "panes")
 
     def close(self) -> None:
         self.loader.cancel()
@@ -78,6 +86,7 @@ class Session(QObject):
         self._retire()
         self.release()
         self.paths, self.answer = [], None
+        self.bookmarks.reset(())
 
     def shut_down(self) -> None:
         if self._ended:
@@ -93,6 +102,8 @@ class Session(QObject):
         self.answered.emit()
 
     def _retire(self) -> None:
+        if self.run:
+            self.leaving.emit()
         self._retired += filter(None, [self.run])
         self.run = None
 
@@ -120,7 +131,11 @@ class Session(QObject):
         old, selection, expanded = self.run, self.state.selection, self.expanded_nodes()
         is_reload = bool(self.paths) and job.paths[: len(self.paths)] == self.paths
         unchanged = job.fingerprint == self._watcher.read
-        source_root = settings.text("source_root") or None
+        source_root, last_time, bookmarks = (
+            settings.text("source_root") or None,
+            details_of(job.paths),
+            self.bookmarks.items,
+        )
         self.waiting = job.options.following and (job.paths == self.paths or not old) and bool(job.fingerprint)
         if self.waiting:
             self.paths = job.paths
@@ -130,8 +145,11 @@ class Session(QObject):
             self._being_opened.append(run := job.result())
             if old and is_reload and (job.paths != self.paths or unchanged or same_execution(old, run)):
                 carried, nodes = carry_over(old, run, selection, expanded)
-                return run, answer(run, carried), nodes
-            return run, answer(run, Selection(display=Display(source_root=source_root))), None
+                return run, answer(run, carried, bookmarks), nodes
+            saved = origin(run).own_investigation
+            view = saved.view if saved else last_time.view if last_time.files == checksums(run) else {}
+            first = restore_selection(in_inferred_bytes(run), view).selection.showing(source_root=source_root)
+            return run, answer(run, first, bookmarks if old and is_reload else saved.bookmarks if saved else ()), None
 
         def install(prepared: tuple[Run, Answer, dict[int, int] | None]) -> None:
             run, new_answer, nodes = prepared
@@ -139,12 +157,17 @@ class Session(QObject):
             self._being_opened.remove(run)
             if old and nodes is not None and self.state.selection != selection:
                 # The user went on while it was being read.
-                new_answer = answer(run, carry_over(old, run, self.state.selection, []).selection)
+                new_answer = answer(run, carry_over(old, run, self.state.selection, []).selection, bookmarks)
             self._retire()
             self.run, self.paths, self.waiting = run, job.paths, False
             self.state.reset(new_answer.selection)
+            if not (old and is_reload):
+                self.bookmarks.reset(new_answer.bookmarks)
+                self.replaced.emit()
             self._watcher.watch(job, None if job.options.following else inputs_of(run))
             self.opened.emit(nodes)
             self._show(new_answer)
+            if tuple(new_answer.bookmarks) != self.bookmarks.items:
+                self.refresh()
 
         self.worker.ask(prepare, install, "open")

@@ -46,6 +46,8 @@ class ChartView(Plot):
             return next((label.target for label, box in self.row_labels() if box.contains(at)), None)
         if not self.chart or (at.x() < self.box.x() - _REACH and not self.chart.y.names):
             return None
+        if pinned := next((pin.target for pin, flag, _ in self.pins() if flag.contains(at)), None):
+            return pinned
         point = self.data_point(at)
         if at.y() < self.box.y():
             return self.chart.marker_target(point.x())

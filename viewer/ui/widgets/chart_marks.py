@@ -6,7 +6,8 @@ from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QTransform
 
 from viewer.data import units
 from viewer.ui.parts import theme
-from viewer.views.content import Chart, Note
+from viewer.ui.parts.painting import pin, pin_box
+from viewer.views.content import Chart, Note, Pin
 
 MARKER_ROOM = 17
 _CAP = ((-5, -6), (5, -6), (0, 1))
@@ -43,6 +44,26 @@ def draw_notes(painter: QPainter, scale: QTransform, frame: QRectF, chart: Chart
         _draw_cursor(painter, frame, x, with_cap=not chart.caption)
     for note in chart.notes:
         _draw_note(painter, scale, frame, note, metrics)
+
+
+def placed_pins(scale: QTransform, frame: QRectF, chart: Chart) -> list[tuple[Pin, QRectF, float]]:
+    """Return each pin that is in view, with its flag and where its range ends. Flags that would meet stand in a row."""
+    placed, free = [], frame.left()
+    for own in sorted(chart.pins, key=lambda own: own.start):
+        left, right = (time * scale.m11() + scale.dx() for time in (own.start, own.stop))
+        if right >= frame.left() and max(left, free) <= frame.right():
+            flag = pin_box(max(left, free), frame.top(), own.label)
+            placed.append((own, flag, min(right, frame.right())))
+            free = flag.right() + 1
+    return placed
+
+
+def draw_pins(painter: QPainter, scale: QTransform, frame: QRectF, chart: Chart) -> None:
+    placed = placed_pins(scale, frame, chart)
+    for _, flag, right in placed:
+        painter.fillRect(QRectF(flag.left(), flag.top(), max(right - flag.left(), 0), 2), theme.colour("accent"))
+    for own, flag, _ in placed:
+        pin(painter, flag.left(), flag.top(), own.label)
 
 
 def _draw_cursor(painter: QPainter, frame: QRectF, x: float, *, with_cap: bool) -> None:

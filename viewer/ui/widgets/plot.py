@@ -11,7 +11,7 @@ from viewer.data import units
 from viewer.ui.parts import theme
 from viewer.ui.widgets import chart_axes, chart_boxes, chart_dots, chart_items, chart_marks, track_labels
 from viewer.views import ticks
-from viewer.views.content import Axis, Chart
+from viewer.views.content import Axis, Chart, Pin
 
 AXIS_WIDTH = 70
 _MARGIN = 8
@@ -83,6 +83,14 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         frame = self.box.geometry()
         gutter = QRectF(self.width() - self.gutter, frame.top(), self.gutter, frame.height())
         return track_labels.placed(self.chart, gutter, self.level_bar.value(), self.level_bar.pageStep())
+
+    def pins(self) -> list[tuple[Pin, QRectF, float]]:
+        self.box.prepareForPaint()
+        return (
+            chart_marks.placed_pins(self.box.childGroup.sceneTransform(), self.box.geometry(), self.chart)
+            if self.chart
+            else []
+        )
 
     @property
     def _has_x_axis(self) -> bool:
@@ -162,6 +170,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             if self.shade:
                 chart_marks.draw_shade(painter, scale, frame, self.shade, edges=True)
             chart_marks.draw_notes(painter, scale, frame, self.chart)
+            chart_marks.draw_pins(painter, scale, frame, self.chart)
             chart_dots.draw_dots(painter, scale, frame, self.chart.layers)
             if self.hasFocus() and self.focused_by_key:
                 painter.setPen(theme.colour("accent"))

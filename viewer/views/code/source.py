@@ -1,7 +1,6 @@
 """The source file of the subject, with costs beside its lines."""
 
-import stat
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import numpy as np
 
@@ -11,21 +10,17 @@ from viewer.data.analysis.database import cached
 from viewer.data.analysis.focus import samples_of, series_with
 from viewer.data.analysis.groupings import bands_of, bands_within
 from viewer.data.analysis.live import self_live
-from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import SourceSpan, parse_source
 from viewer.data.analysis.selection import Selection
 from viewer.data.arrays import Array
 from viewer.data.model.runtime import Advice
-from viewer.data.reading.text import decode
 from viewer.data.run import Run
+from viewer.data.saved.origin import origin
+from viewer.data.saved.sources import changed_since_run, find_original, find_source
 from viewer.views.code.common import code_columns
 from viewer.views.code.flat import subject_procedure
 from viewer.views.content import Caveat, Column, Content, SourceLine, Table, Target
 from viewer.views.cost_columns import live_columns, row_tip
-
-LARGEST_SOURCE = 4 << 20
-_LEVELS_UP = 3
-_COPYING_SECONDS = 10  # Files that were copied together differ by a moment.
 
 
 def _place(run: Run, selection: Selection) -> SourceSpan | None:
@@ -42,35 +37,6 @@ def _place(run: Run, selection: Selection) -> SourceSpan | None:
             return place
     procedure = subject_procedure(run, selection)
     return None if procedure is None else parse_source(procedures(run).src[procedure])
-
-
-def find_source(name: str, folders: list[Path]) -> tuple[Path, list[str]] | None:
-    """Return the longest tail of the recorded path that is a text file in one of the folders, with its lines."""
-    path = PurePosixPath(name.replace("\\", "/"))
-    tails = [Path(*path.parts[start:]) for start in range(len(path.parts))]
-    candidates = (folder / tail for tail in tails[-20:] for folder in folders)
-    return next(((file, lines) for file in candidates if (lines := _read_text(file)) is not None), None)
-
-
-def _read_text(path: Path) -> list[str] | None:
-    """A profile may name anything, so only a regular text file of bounded size is ever opened."""
-    try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode) or not 0 < status.st_size <= LARGEST_SOURCE:
-            return None
-        with path.open("rb") as file:
-            data = file.read(LARGEST_SOURCE)
-    except (OSError, ValueError):
-        return None
-    lines = decode(data).removesuffix("\n").split("\n")
-    return None if b"\0" in data else [line.rstrip("\r").expandtabs() for line in lines]
-
-
-def _newer(source_file: Path, profile: Path) -> bool:
-    try:
-        return source_file.stat().st_mtime > profile.stat().st_mtime + _COPYING_SECONDS
-    except OSError:
-        return False
 
 
 @cached
@@ -92,13 +58,14 @@ def source(run: Run, selection: Selection) -> Content:
     if not (place := _place(run, selection)):
         return Content("source", "Source", hint=Advice("The profile records no source position for this selection."))
     file, first, last = place
-    beside = Path(metadata(run).paths[0]).absolute().parent
     roots = [Path(selection.display.source_root)] if selection.display.source_root else []
-    listing = find_source(file, [*roots, beside, beside / "src", *beside.parents[:_LEVELS_UP]])
+    listing = find_source(origin(run), file, roots)
     if listing is None:
         text = f"{file} (line {first}) is not beside the profile. Choose its folder with File > Source Root."
         return Content("source", "Source", f"{file}:{first}", hint=Advice(text))
-    path, lines = listing
+    lines = listing.lines()
+    # An edit belongs in the file itself, and not in the copy.
+    path = (find_original(origin(run), file, roots) if listing.is_kept else None) or listing.path
     count, figures = len(lines), []
     if series := series_with(run, selection, "src"):
         rows = np.where(
@@ -128,6 +95,7 @@ def source(run: Run, selection: Selection) -> Content:
         return Target(tip, source=SourceLine(path.absolute(), row + 1))
 
     table.target = target
-    changed = last > count or _newer(path, Path(metadata(run).paths[0]))
+    changed = last > count or changed_since_run(origin(run), listing.path.stat().st_mtime)
     hint = Caveat("Changed since the run: this file is newer, so its costs may stand on the wrong lines.")
-    return Content("source", "Source", f"{file}:{first}", table, hint=hint if changed else None)
+    subtitle = f"{file}:{first}" + ", as kept with the run" * listing.is_kept
+    return Content("source", "Source", subtitle, table, hint=hint if changed else None)

@@ -7,7 +7,7 @@ import numpy as np
 from viewer.data.analysis import code
 from viewer.data.analysis.compare import by_path, by_procedure
 from viewer.data.analysis.database import cached
-from viewer.data.analysis.focus import charted_grouping
+from viewer.data.analysis.focus import charted_grouping, main_grouping
 from viewer.data.analysis.selection import Selection, Subject, displaying, setting
 from viewer.data.run import Run
 from viewer.views.colours import colours, free_colours
@@ -22,12 +22,12 @@ _SCALES = {False: "Equal scales", True: "Own scales"}
 def charts(old: Run, new: Run, selection: Selection) -> dict[str, Content]:
     """Return `old_heap`, `old_pauses`, `new_heap` and `new_pauses`."""
     _share_colours(old, new)
-    panes = {}
+    panes, has_a_curve = {}, any(len(groups.census.times) > 1 for groups in map(main_grouping, (old, new)) if groups)
     for side, (name, run) in enumerate(zip(SIDES, (old, new), strict=True)):
         own = _own_selection(old, new, side, selection)
         if groups := charted_grouping(run, own):  # The legend has room only for the bands.
             own = own.showing(lines=lines_at_first(run, groups) & {"resident"})
-        panes[f"{name}_heap"], panes[f"{name}_pauses"] = heap(run, own), timeline(run, own)
+        panes[f"{name}_heap"], panes[f"{name}_pauses"] = heap(run, own, on_a_time_axis=has_a_curve), timeline(run, own)
         if chart := panes[f"{name}_heap"].chart:
             _propose_by_name(chart, old, new, side)
             if selection.subjects and not own.subjects:  # This run lacks it, so none of its bands is lit.

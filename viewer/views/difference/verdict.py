@@ -9,20 +9,19 @@ from viewer.data.analysis.focus import main_grouping
 from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.losses import all_losses
 from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.metric import Metric
 from viewer.data.analysis.setups import TUNING
 from viewer.data.run import Run
-from viewer.views.content import QUALITY_MARKS, Target, Tile
-from viewer.views.overview import MAIN_FIGURES, metric_title, tile_title
+from viewer.views.content import Target, Tile
+from viewer.views.overview import MAIN_FIGURES, amount, metric_title, tile_title
 from viewer.views.setups import MISMATCH_NAMES, mismatch_lines
 
 _DOUBTS = {
-    "loss": "a file is incomplete",
+    "loss": "a run is incomplete",
     "basis": "they are not measured alike",
     "repeat": "both runs are of one executable, with the same arguments and flags",
     "censuses": "censuses take part of it",
 } | {key: f"the {name} differ" for key, name in MISMATCH_NAMES.items()}
-_NOTES = {"loss": "file incomplete", "basis": "not measured alike", "censuses": "with censuses"}
+_NOTES = {"loss": "run incomplete", "basis": "not measured alike", "censuses": "with censuses"}
 _NOTES["repeat"] = "same executable"
 _NOTES |= dict.fromkeys(MISMATCH_NAMES, "other setup") | dict.fromkeys(TUNING, "other flags")
 _MOST_NAMED = 2  # figures that rose, and figures that fell
@@ -33,10 +32,6 @@ def _main_changes(old: Run, new: Run) -> list[FigureChange]:
     changes = figure_changes(old, new)
     keys = (next((key for key in group if key in changes), None) for group in MAIN_FIGURES)
     return [changes[key] for key in keys if key]
-
-
-def _amount(metric: Metric) -> str:
-    return QUALITY_MARKS[metric.quality] + units.brief(metric.value, metric.unit)
 
 
 def _relative(change: FigureChange) -> str:
@@ -56,7 +51,7 @@ def _tile(run: Run, change: FigureChange) -> Tile:
         tip.append("A change this small may be noise.")
     colour = "other" if not change.is_clear else "worse" if change.relative > 0 else "better"
     title, note = tile_title(run, change.new)
-    amounts = f"{_amount(change.old)} → {_amount(change.new)}"
+    amounts = f"{amount(change.old)} → {amount(change.new)}"
     return Tile(title, _relative(change), amounts, colour, Target("\n".join(tip)), _NOTES.get(change.doubt, note))
 
 
@@ -102,8 +97,8 @@ def _name(run: Run, change: FigureChange) -> str:
 def _phrase(old: Run, new: Run, change: FigureChange, *, in_full: bool) -> str:
     moved = f"{_name(new, change)} {'rose' if change.relative > 0 else 'fell'}"
     if not in_full:
-        return f"{moved} to {_amount(change.new)} ({_relative(change)})"
-    return f"{moved} from {_amount(change.old)} to {_amount(change.new)}{_where(old, new, change)}"
+        return f"{moved} to {amount(change.new)} ({_relative(change)})"
+    return f"{moved} from {amount(change.old)} to {amount(change.new)}{_where(old, new, change)}"
 
 
 def _where(old: Run, new: Run, change: FigureChange) -> str:

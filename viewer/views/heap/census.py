@@ -42,12 +42,12 @@ _MOST_ABOVE_THE_BANDS = 5  # times their peak. A higher line would flatten them,
 _CELLS_AT_ONCE = 1_000_000
 
 
-def heap(run: Run, selection: Selection, form: str = "heap") -> Content:
-    """`form` is the view: "heap" for the stacked chart, "lines" or "shares"."""
+def heap(run: Run, selection: Selection, form: str = "heap", *, on_a_time_axis: bool = False) -> Content:
+    """`form` is the view: "heap" for the stacked chart, "lines" or "shares". A single census is else a ranking."""
     if not (groups := focus.charted_grouping(run, selection)):
         return sizes.heap_sizes(run, selection)
     track, stack = tracks(run)[groups.census.track], stacking(run, groups, selection)
-    is_single = len(groups.census.times) == 1
+    is_single = len(groups.census.times) == 1 and not on_a_time_axis
     chart = _ranking(run, groups, stack) if is_single else _chart(run, groups, stack, selection, form)
     if groups.census.unit == track.size_unit and form != "shares" and not is_single:
         sizes.add_lines(run, track, selection, chart, _drawn_lines(run, groups, selection))

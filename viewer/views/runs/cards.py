@@ -22,6 +22,7 @@ def headline(board: Board) -> str:
     setups = [run.about for run in runs if "flags" in run.about] or [run.about for run in runs if run.about]
     programs = {setup["program"] for setup in setups}
     runtimes = dict.fromkeys(f"{setup['runtime']} {setup.get('version', '')}".strip() for setup in setups)
+    runtimes = {name: None for name in runtimes if not any(other.startswith(f"{name} ") for other in runtimes)}
     count = units.plural(len(runs), "run") + (f" of {programs.pop()}" if len(programs) == 1 else "")
     return " · ".join([count, ", ".join(runtimes), f"against {board.name(board.baseline)}"])
 
@@ -40,7 +41,7 @@ def _card(board: Board, winner: Winner) -> Tile:
         names = [board.name(tied) for tied in winner.tied]
         others = " and ".join(names) if len(names) <= 2 else f"{names[0]} and {len(names) - 1} others"
         if board.baseline in winner.tied:
-            text = f"{board.name(row)} has {value}, much the same as {others}"
+            text = f"{board.name(row)} has {value}, no clear lead over {others}"
             return Tile(title, "No clear difference", text, "other", board.target(row, text))
         tie = f"; no clear difference from {others}"
     else:

@@ -143,7 +143,7 @@ def trade_off(board: Board) -> Content:
     layers += [_dot(board, x, y, row) for row in order]
     x_axis, y_axis = _around(x, rows), _around(y, rows)
     x_axis.ticks = ticks.ticks(x_axis, _TICKS_ACROSS)
-    x_axis.label = f"{figure_title(x)}. The line joins the runs that none beats on both."
+    x_axis.label = f"{figure_title(x)} · line: unbeaten runs"
 
     def target(at_x: float, at_y: float, _reach: float) -> Target | None:
         across, up = ((f.median[rows] - at) / (a.high - a.low) for f, at, a in ((x, at_x, x_axis), (y, at_y, y_axis)))

@@ -7,11 +7,12 @@ from pathlib import PurePath
 import msgspec
 import numpy as np
 
+from viewer.data.analysis.code import source_names
 from viewer.data.analysis.focus import main_grouping
 from viewer.data.analysis.heap import has_samples, heap_samples
 from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.losses import all_losses
-from viewer.data.analysis.metadata import main_track, metadata, tracks
+from viewer.data.analysis.metadata import main_track, metadata, origin_text, tracks
 from viewer.data.analysis.metric import Metric
 from viewer.data.analysis.pauses import PauseFilter, counted_pauses, has_timed_pauses, pauses
 from viewer.data.arrays import Array
@@ -43,6 +44,8 @@ class Digest(msgspec.Struct):
     metrics: dict[str, Metric] = {}
     percentiles: Curve | None = None  # of pauses: 0 to 1, against their length
     memory: dict[str, Curve] = {}
+    origin: str = ""  # This and the next are for saving it.
+    source_names: list[str] = []
 
     @property
     def identity(self) -> tuple[str, ...]:
@@ -69,6 +72,8 @@ def digest(run: Run, path: str) -> Digest:
         metrics=key_metrics(run),
         percentiles=_percentiles(run, track) if track and has_timed_pauses(run, track) else None,
         memory=_memory(run, track),
+        origin=origin_text(run),
+        source_names=source_names(run),
     )
 
 

@@ -11,6 +11,7 @@ from viewer.data.analysis.runs.digest import Digest
 NO_FLAGS = "(defaults)"
 #: The metadata in which repeats agree, beside their flags.
 _SETUP = ("runtime", "version", "way", "program", "arguments", "executable", "census_interval")
+_KILLED = 128  # From here on, a status stands for a signal, or for a runtime that gave up.
 _SAME_ALLOCATION = 0.01  # The same code on the same input allocates the same, to within this share.
 
 
@@ -42,7 +43,7 @@ def rows_of(runs: Sequence[Digest]) -> list[Row]:
     flags_vary = len({tuple(run.flags) for run in distinct if not run.error}) > 1
     rows: list[Row] = []
     for run in distinct:
-        problem = _problem(run, status_matters=len(statuses) > 1)
+        problem = _problem(run, status_is_usual=len(statuses) == 1 and 0 < run.exit_status < _KILLED)
         alike = (row for row in rows if row.problem == problem and _is_repeat(run, row.runs[0], flags_vary=flags_vary))
         if row := next(alike, None):
             row.runs.append(run)
@@ -52,13 +53,10 @@ def rows_of(runs: Sequence[Digest]) -> list[Row]:
     return rows
 
 
-def _problem(run: Digest, *, status_matters: bool) -> str:
-    """A program that ends with the same status under all flags has not failed because of any."""
-    if run.error:
-        return run.cause
-    if run.exit_status and status_matters:
-        return f"it ended with exit status {run.exit_status}"
-    return run.losses[0] if run.losses else ""
+def _problem(run: Digest, *, status_is_usual: bool) -> str:
+    """A program that always ends with one status, as a checker may, has not failed. One that is always killed has."""
+    losses = run.losses[status_is_usual:]  # That of the status comes first.
+    return run.cause or next(iter(losses), "")
 
 
 def _is_repeat(run: Digest, other: Digest, *, flags_vary: bool) -> bool:

@@ -119,12 +119,15 @@ class Standings:
         return next((at for at, row in enumerate(self.rows) if row.name == name), None)
 
     def baseline(self, name: str | None) -> int:
-        """Return the row of this name; or else the first without flags of its own; or else the first."""
+        """Return the row of this name, or else one without flags of its own, or else the earliest."""
+        flags_vary = any(row.own_flags for row in self.rows)
+
+        def rank_as_baseline(at: int) -> tuple[bool, bool, str]:
+            row = self.rows[at]
+            return bool(row.problem), bool(row.own_flags), row.runs[0].about.get("recorded", "") * flags_vary
+
         named = self.row_named(name)
-        order = sorted(
-            range(len(self.rows)), key=lambda at: (bool(self.rows[at].problem), bool(self.rows[at].own_flags))
-        )
-        return order[0] if named is None else named
+        return min(range(len(self.rows)), key=rank_as_baseline) if named is None else named
 
     def goal_figures(self) -> dict[str, Figure]:
         """Return the figure that settles each goal, if two rows or more have one."""

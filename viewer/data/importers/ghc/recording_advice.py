@@ -82,7 +82,10 @@ def _more_censuses(flags: RunFlags) -> Advice:
     shorter = max((_USUAL_INTERVAL if interval is None else interval) / 10, _SHORTEST_INTERVAL)
     if interval is not None and shorter >= interval:
         return Advice("Censuses can come no faster. Give the program more to do.")
-    return Advice(f"{_SLOW} Take one every {shorter * 1000:g} ms, with", f"+RTS -i{shorter:g}")
+    return Advice(
+        f"More censuses would show it, though each slows the run. Take one every {shorter * 1000:g} ms, with",
+        f"+RTS -i{shorter:g}",
+    )
 
 
 def _other_file(topic: str, flags: RunFlags) -> Advice | None:

@@ -177,4 +177,7 @@ def _marker_rows(table: Object) -> Iterator[tuple[Any, ...]]:
     return (tuple(row.get(place) if isinstance(place, int | float) else None for place in places) for row in cells)
 
 
-FORMAT = Format("firefox-profiler-gecko", SPIDERMONKEY, _SIGN.search, read, line_start=_LINE_START)
+_CONFIDENTIAL = "A Firefox profile may hold the addresses of the pages that were open, and screenshots."
+FORMAT = Format(
+    "firefox-profiler-gecko", SPIDERMONKEY, _SIGN.search, read, line_start=_LINE_START, confidential=_CONFIDENTIAL
+)

@@ -58,4 +58,5 @@ def _note_program(recording: GhcFile, events: Events) -> None:
         note_command(recording, [decode(word) for word in payload[4:].rstrip(b"\0").split(b"\0")])
 
 
-FORMAT = Format("ghc-eventlog", GHC, HEADER_START.match, read, binary=True)
+_CONFIDENTIAL = "An eventlog holds the program's messages, and an old one its environment variables."
+FORMAT = Format("ghc-eventlog", GHC, HEADER_START.match, read, binary=True, confidential=_CONFIDENTIAL)

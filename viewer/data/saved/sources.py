@@ -1,0 +1,99 @@
+"""The source files that a run names: finding them, and keeping copies that outlast the next edit."""
+
+import shutil
+import stat
+from collections.abc import Iterable, Sequence
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from viewer.data.reading.text import decode
+from viewer.data.saved.origin import FileState, Origin
+
+#: The folder of copies, beside a recording's profiles and inside a saved run.
+KEPT_SOURCES = "kept-sources"
+LARGEST_SOURCE = 4 << 20
+_LEVELS_UP = 3
+_LONGEST_TAIL = 20  # parts of a path
+_COPYING_SECONDS = 10  # Files that were copied together differ by a moment.
+#: A stranger's profile could name a key or a password file, to have it saved and sent back. So only code is copied.
+_CODE = (
+    "hs lhs hsc chs x y cmm m p pl c h cc cpp cxx c++ hh hpp hxx inl ipp tcc mm s rs zig d ml f f90 adb ads pas nim "
+    "swift go java kt scala groovy clj js mjs cjs jsx ts mts cts tsx"
+)
+
+
+class SourceFile(NamedTuple):
+    path: Path
+    is_kept: bool  # it is a copy that was made for this run
+
+    def lines(self) -> list[str]:
+        lines = decode(_text_of(self.path) or b"").removesuffix("\n").split("\n")
+        return [line.rstrip("\r").expandtabs() for line in lines]
+
+
+def _parts(name: str) -> tuple[str, ...]:
+    return PurePosixPath(name.replace("\\", "/")).parts
+
+
+def _kept_path(name: str) -> str:
+    """Return where in a run's folder the copy of a file goes. No name can lead out of it, on any system."""
+    parts = ("__" if not part.strip(". ") else part.replace(":", "_") for part in _parts(name) if "/" not in part)
+    return str(PurePosixPath(KEPT_SOURCES, *parts))
+
+
+def _text_of(path: Path) -> bytes | None:
+    """A profile may name anything, so only a regular text file of bounded size is ever opened."""
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode) or not 0 < status.st_size <= LARGEST_SOURCE:
+            return None
+        with path.open("rb") as file:
+            data = file.read(LARGEST_SOURCE)
+    except (OSError, ValueError):
+        return None
+    return None if b"\0" in data else data
+
+
+def find_in(name: str, folders: Sequence[Path]) -> Path | None:
+    """Return the longest tail of a recorded path that is a text file in one of the folders."""
+    parts = _parts(name)
+    tails = [Path(*parts[start:]) for start in range(len(parts))][-_LONGEST_TAIL:]
+    return next(filter(_text_of, (folder / tail for tail in tails for folder in folders)), None)
+
+
+def find_original(origin: Origin, name: str, roots: Sequence[Path]) -> Path | None:
+    """Return the file itself, from `roots` or from near the profile."""
+    near = Path(origin.investigation.archive if origin.investigation else origin.files[0].shown).absolute().parent
+    return find_in(name, [*roots, near, near / "src", *near.parents[:_LEVELS_UP]])
+
+
+def find_source(origin: Origin, name: str, roots: Sequence[Path] = ()) -> SourceFile | None:
+    """Return the copy of a file that was kept with the run, or else the file itself."""
+    if _text_of(copy := Path(origin.files[0].state.path).parent / _kept_path(name)):
+        return SourceFile(copy, is_kept=True)
+    path = find_original(origin, name, roots)
+    return SourceFile(path, is_kept=False) if path else None
+
+
+def changed_since_run(origin: Origin, modified: float) -> bool:
+    return modified > origin.files[0].state.modified + _COPYING_SECONDS
+
+
+def _is_code(name: str) -> bool:
+    return PurePosixPath(name).suffix[1:].lower() in _CODE.split()
+
+
+def sources_to_keep(origin: Origin, names: Iterable[str], roots: Sequence[Path] = ()) -> dict[str, FileState]:
+    """Return those of these source files that can be found, by their paths in a run's folder."""
+    kept = dict(origin.investigation.sources) if origin.investigation else {}
+    for name in filter(_is_code, names):
+        if _kept_path(name) not in kept and (source := find_source(origin, name, roots)):
+            kept |= {_kept_path(name): FileState.of(source.path)} if _is_code(source.path.resolve().name) else {}
+    return kept
+
+
+def copy_sources(sources: dict[str, FileState], folder: Path) -> None:
+    """Copy them with their times of change, which tell whether they were edited after the run."""
+    for path, state in sources.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(state.path, folder / path)

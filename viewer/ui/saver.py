@@ -1,0 +1,121 @@
+"""Saving a window's runs and bookmarks, and asking before unsaved bookmarks are lost."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from viewer.data.errors import UsageError
+from viewer.data.saved.manifest import SUFFIX
+from viewer.data.saved.origin import FileState
+from viewer.export.saving.contents import Contents
+from viewer.export.saving.job import SaveJob
+from viewer.ui.dialogs import small
+from viewer.ui.dialogs.export import first_folder
+from viewer.ui.dialogs.save import SaveDialog
+from viewer.ui.parts import settings
+from viewer.ui.progress import ProgressStrip
+from viewer.ui.session.bookmarks import BookmarkList
+from viewer.ui.session.loader import Loader
+from viewer.ui.session.worker import Worker
+
+#: Returns what a window would save, given where to look for sources. It runs on the worker's thread.
+Gatherer = Callable[[list[Path]], Contents]
+_Button = QMessageBox.StandardButton
+
+
+def _nothing() -> None:
+    pass
+
+
+class Saver(QObject):
+    saved = Signal(object)  # the file
+
+    def __init__(self, window: QWidget, bookmarks: BookmarkList, worker: Worker) -> None:
+        super().__init__(window)
+        self._window, self._bookmarks, self._worker = window, bookmarks, worker
+        self.loader = Loader()
+        self.progress = ProgressStrip(self.loader)
+        self.target: Path | None = None
+        self.name = "runs"  # for a first file
+        self.gatherer: Callable[[], Gatherer | None] = lambda: None  # for what the window shows at this moment
+        self._sources: list[dict[str, FileState]] | None = None  # of each run, as they were last saved
+        self._afterwards: Callable[[], object] = _nothing
+        self._may_close = False
+
+    def reset(self, opened_from: Path | None, name: str) -> None:
+        self.target, self.name, self._sources = opened_from, name, None
+
+    def save(self, then: Callable[[], object] = _nothing) -> None:
+        """Save to the same file as before. The first time, say what goes in and ask where."""
+        self._gather(partial(self._start_again if self.target else self._ask, then=then))
+
+    def save_as(self) -> None:
+        self._gather(partial(self._ask, then=_nothing))
+
+    def _gather(self, then: Callable[[Contents], None]) -> None:
+        if (gather := self.gatherer()) and not self.loader.job:
+            roots = [Path(root)] if (root := settings.text("source_root")) else []
+            self._worker.ask(partial(gather, roots), then, "save")
+
+    def _ask(self, contents: Contents, then: Callable[[], object]) -> None:
+        contents.bookmarks = self._bookmarks.items
+        contents.with_sources = any(self._sources or ()) or contents.has_saved_sources
+        folder = first_folder([contents.runs[0].origin.files[0].shown])
+        suggested = self.target or folder / (re.sub(r"[^\w-]+", "_", self.name) + SUFFIX)
+        SaveDialog(self._window, contents, suggested, partial(self._start, contents, then=then)).open()
+
+    def _start_again(self, contents: Contents, then: Callable[[], object]) -> None:
+        """No source goes in unasked, and one that has been edited since stays as it was saved."""
+        assert self.target is not None
+        contents.keep_only_saved_sources()
+        for run, sources in zip(contents.runs, self._sources or (), strict=False):
+            run.sources = sources
+        self._start(contents, self.target, then)
+
+    def _start(self, contents: Contents, target: Path, then: Callable[[], object]) -> None:
+        contents.bookmarks, self._afterwards = self._bookmarks.items, then
+        self.loader.adopt(SaveJob(contents, target, self.target), self._finished)
+
+    def _finished(self, job: SaveJob) -> None:
+        then, self._afterwards = self._afterwards, _nothing
+        if isinstance(job.error, UsageError):
+            small.message(self._window, "Not Saved", str(job.error))
+        elif job.error:
+            small.unforeseen(self._window, job.error)
+        else:
+            self.target, self._bookmarks.saved = job.target, tuple(job.contents.bookmarks)
+            self._sources = [job.contents.sources_of(run) for run in job.contents.runs]
+            self.saved.emit(job.target)
+            then()
+
+    def before_leaving(self, then: Callable[[], object]) -> None:
+        """Do something that would lose the bookmarks, once they are saved or given up."""
+        if self.loader.job:
+            self._afterwards = partial(self.before_leaving, then)
+        elif self._bookmarks.is_modified:
+            box = small.message(
+                self._window, "Unsaved Bookmarks", "The bookmarks are not saved. Save them with the profiles?"
+            )
+            box.setStandardButtons(_Button.Save | _Button.Discard | _Button.Cancel)
+            box.setDefaultButton(_Button.Save)
+            box.button(_Button.Discard).setText("Don't Save")
+            box.button(_Button.Save).clicked.connect(lambda: self.save(then))
+            box.button(_Button.Discard).clicked.connect(lambda: then())
+        else:
+            then()
+
+    def may_close(self) -> bool:
+        """Return whether the window may close now. If not, it is closed when the user has decided."""
+        if self._may_close or not (self.loader.job or self._bookmarks.is_modified):
+            return True
+        self.before_leaving(self.close_anyway)
+        return False
+
+    def close_anyway(self) -> None:
+        self._may_close = True
+        self.loader.cancel()
+        self._window.close()
