@@ -14,7 +14,8 @@ def report(heapglass, tmp_path, *words):
 def test_a_report_stands_alone_and_opens_with_its_verdict(heapglass, tmp_path):
     page = report(heapglass, tmp_path, *DEMO)
     places = [
-        page.index(part) for part in ("Leak suspect: record", "<b>26.5 MB</b>", "Command line", "<svg", "<details")
+        page.index(part)
+        for part in ("Leak suspect: record", "<strong>26.5 MB</strong>", "Command line", "<svg", "<details")
     ]
     assert places == sorted(places)
     assert not any(part in page for part in ("<script", "http:", "https:", "href=", "src=", "url("))
@@ -41,3 +42,7 @@ def test_a_profiles_text_stays_text(heapglass, tmp_path, write):
     text = heapglass("summary", profile, "--markdown")[1]
     assert r"**Leak suspect: \<script\>\`x\`\|\[a\](b).**" in text
     assert "| Peak live (census) | 11.0 MB |" in text
+
+
+def test_a_report_has_the_notes_of_its_baseline(heapglass, tmp_path):
+    assert "the drain" in report(heapglass, tmp_path, FIXED, "--baseline", SAVED)

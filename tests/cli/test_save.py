@@ -220,3 +220,12 @@ def test_no_file_of_the_users_is_overwritten(heapglass, write):
     saved, profile = write("a.heapglass", SAVED.read_bytes()), write("a.hp", (LEAK / "tally.hp").read_bytes())
     assert "saved investigation" in heapglass("report", SAMPLES / "massif/massif.out.fixed", "-o", saved)[2]
     assert "never overwritten" in heapglass("save", saved, "-o", profile)[2]
+
+
+def test_notes_and_sources_are_not_lost_by_saving_over_them(heapglass, tmp_path):
+    whole = shutil.copy(SAVED, tmp_path / "whole.heapglass")
+    damaged = repacked(tmp_path / "damaged.heapglass", lambda members: members.update({"manifest.json": b"{"}))
+    for run, target, lost in (FIXED, whole, "2 bookmarks and 1 source file"), (damaged, damaged, "cannot be read"):
+        before = target.read_bytes()
+        status, _, complaint = heapglass("save", run, "-o", target)
+        assert (status, lost in complaint, target.read_bytes() == before) == (2, True, True)

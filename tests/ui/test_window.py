@@ -1,6 +1,6 @@
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QLineEdit, QPlainTextEdit, QWidget
 
 from tests.support import DEMO, EXAMPLES, FIXED, GHC, LEAK, SAMPLES, heap_profile
 from tests.ui.driver import LEFT
@@ -8,6 +8,7 @@ from viewer.export.sql import example_queries
 from viewer.ui.application import show_unforeseen
 from viewer.ui.parts import settings, theme
 from viewer.ui.parts.widgets import Hint
+from viewer.ui.welcome import RecentRun
 
 
 def test_the_welcome_page_opens_examples_and_recent_runs(app):
@@ -17,11 +18,8 @@ def test_the_welcome_page_opens_examples_and_recent_runs(app):
     user.session.open([path := str(FIXED / "tally.hp")])
     user.settle()
     user.keys("Ctrl+W")
-    [recent] = [
-        button
-        for button in user.window.welcome.findChildren(QAbstractButton)
-        if "tally.hp" in button.text() and button.isVisible()
-    ]
+    [recent] = [button for button in user.window.welcome.findChildren(RecentRun) if button.isVisible()]
+    assert "tally.hp" in recent.accessibleName()
     user.qtbot.mouseClick(recent, LEFT)
     user.settle()
     assert user.session.paths == [path]

@@ -252,7 +252,7 @@ def test_flags_that_were_given_are_not_advised_again(write):
     with load(write("a.hp", heap_profile([], "-hc -i1 -P"))) as run:
         missing = gaps(run, [])
         assert missing["What fills the heap"] == (
-            "The program ended before its first census. Each census is a major collection, so it runs slower. "
+            "The program ended before its first census. More censuses would show it, though each slows the run. "
             "Take one every 100 ms, with",
             "+RTS -i0.1",
         )

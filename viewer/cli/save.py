@@ -19,8 +19,8 @@ from viewer.data.saved.archive import saved_set
 from viewer.data.saved.manifest import Bookmark, StoredSelection
 from viewer.data.saved.origin import origin
 from viewer.data.saved.selections import store_selection
-from viewer.export.saving.contents import Contents, RunToSave, confidentiality_warnings, describe
-from viewer.export.saving.writer import save
+from viewer.export.saving.contents import Contents, RunToSave, confidentiality_warnings, describe, lost_by_replacing
+from viewer.export.saving.writer import refuse_to_drop_runs, save
 
 EXAMPLES = """examples:
   heapglass save tally.eventlog -o leak.heapglass --with-sources --procedure record --note "never forced"
@@ -80,6 +80,9 @@ def _of_a_set(arguments: argparse.Namespace, keep_open: ExitStack) -> tuple[Cont
 
 
 def _save(contents: Contents, target: Path) -> None:
+    refuse_to_drop_runs(contents, target)
+    if lost := lost_by_replacing(contents, target):
+        raise UsageError(f"Replacing {target} would lose {lost}. Choose another name, or delete it first.")
     is_a_device = target.exists() and not target.is_file()  # Standard output may then be the file itself.
     terminal = Terminal(sys.stderr if is_a_device else sys.stdout)
     terminal.line(f"{target} will hold:")

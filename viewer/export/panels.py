@@ -91,7 +91,7 @@ def panel(
         width = width if content.side is None else _CHART_WIDTH
         chart = Markup(chart_svg(content.chart, content.title, width, height))
     if (table := content.table) is not None:
-        grid = _tree(table, table.outline) if table.outline and folding else grid_of(table, _few_rows(table, rows))
+        grid = _tree(table, table.outline) if table.outline and folding else _excerpt(table, rows)
     elif content.side is not None:
         grid = grid_of(content.side, content.side.rows()[:_LEGEND_ROWS])
     legend = [(entry.text, _swatch(entry.colour)) for entry in content.legend if entry.on][: width // _LEGEND_ENTRY]
@@ -108,6 +108,17 @@ def section_panel(section: Section) -> Panel:
 def grid_of(table: Table, rows: Array) -> Grid:
     maker = _RowMaker(table)
     return Grid(maker.heading(), [maker.row(row) for row in rows.tolist()])
+
+
+def _excerpt(table: Table, count: int) -> Grid:
+    """Return a few rows. Those of a tree are each indented under their parent."""
+    rows = _few_rows(table, count)
+    grid, depths = grid_of(table, rows), dict[int, int]()
+    if table.outline:
+        for row, line in zip(rows.tolist(), grid.rows, strict=True):
+            depths[row] = depths.get(int(table.outline.parent[row]), -1) + 1
+            line.cells[0].style = f"padding-left:{4 + 12 * depths[row]}px"
+    return grid
 
 
 def _few_rows(table: Table, count: int) -> Array:

@@ -12,7 +12,7 @@ from viewer.export.comparison import difference_panels, difference_sections
 from viewer.export.pages import render
 from viewer.export.panels import MarkedView, Panel, marked_view, panel, section_panel
 from viewer.export.summary import figures_section
-from viewer.views.bookmarks import Mark, add_pins
+from viewer.views.bookmarks import Mark, add_pins, saved_marks
 from viewer.views.difference import verdict
 from viewer.views.overview import caption, command_line, figure_tiles, headline, inventory, remarks
 from viewer.views.panes import PANES, panes
@@ -21,6 +21,8 @@ from viewer.views.registry import VIEWS
 
 def report_html(run: Run, selection: Selection, marks: Sequence[Mark] = (), baseline: Run | None = None) -> str:
     facts = command_line(run) | {"Files": inventory(run)[0]} | ({"Baseline": _described(baseline)} if baseline else {})
+    if baseline and (earlier := saved_marks(baseline)):
+        facts["Baseline's bookmarks"] = "; ".join(mark.in_one_line for mark in earlier)
     selection = with_measure(run, selection)
     against_baseline = baseline and {
         "verdict": verdict.verdict(baseline, run),

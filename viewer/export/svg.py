@@ -187,14 +187,22 @@ class _Drawing:
                 self._stroke(self.root, f"M{x:.1f} {self.top}v-4", "quiet")
                 self._text(x, self.top - 8, shown, "start")
                 next_label = x + len(shown) * _LETTER_WIDTH + 14
-        for pin in (pin for pin in chart.pins if pin.stop >= chart.x.low and pin.start <= chart.x.high):
-            left, right = self._x(np.array([pin.start, pin.stop])).clip(self.left, self.right).tolist()
-            self._stroke(self.root, f"M{left:.1f} {self.top + 1}H{right:.1f}", "accent", "stroke-width:2")
-            self._box(self.root, "rect", left, self.top, 8 + 7 * len(pin.label), 14, style=paint("fill", "accent"))
-            self._text(left + 4, self.top + 11, pin.label, "start", paint("fill", "card"))
+        self._draw_pins()
         for note in chart.notes:
             if chart.x.low <= note.x <= chart.x.high:
                 self._draw_note(note)
+
+    def _draw_pins(self) -> None:
+        """Flags that would meet stand in a row."""
+        axis, free = self.chart.x, 0.0
+        for pin in sorted(self.chart.pins, key=lambda pin: pin.start):
+            if pin.stop >= axis.low and pin.start <= axis.high:
+                start, stop = self._x(np.array([pin.start, pin.stop])).clip(self.left, self.right).tolist()
+                left, width = max(start, free), 8 + 7 * len(pin.label)
+                self._stroke(self.plot, f"M{start:.1f} {self.top + 1}H{stop:.1f}", "accent", "stroke-width:2")
+                self._box(self.root, "rect", left, self.top, width, 14, style=paint("fill", "accent"))
+                self._text(left + 4, self.top + 11, pin.label, "start", paint("fill", "card"))
+                free = left + width + 1
 
     def _draw_note(self, note: Note) -> None:
         x, text = float(self._x(note.x)), _shortened(note.text, 280)

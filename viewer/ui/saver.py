@@ -97,10 +97,10 @@ class Saver(QObject):
         if self.loader.job:
             self._afterwards = partial(self.before_leaving, then)
         elif self._bookmarks.is_modified:
+            question = "The bookmarks are not saved. Save them with the profiles?"
             box = small.message(
-                self._window, "Unsaved Bookmarks", "The bookmarks are not saved. Save them with the profiles?"
+                self._window, "Unsaved Bookmarks", question, _Button.Save | _Button.Discard | _Button.Cancel
             )
-            box.setStandardButtons(_Button.Save | _Button.Discard | _Button.Cancel)
             box.setDefaultButton(_Button.Save)
             box.button(_Button.Discard).setText("Don't Save")
             box.button(_Button.Save).clicked.connect(lambda: self.save(then))

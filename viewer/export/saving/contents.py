@@ -13,6 +13,7 @@ from viewer.data.analysis.runs.rows import short_paths
 from viewer.data.reading.text import path_text
 from viewer.data.run import Run
 from viewer.data.saved import manifest
+from viewer.data.saved.archive import is_saved, manifest_or_none
 from viewer.data.saved.manifest import Bookmark, Manifest, SavedFile, SavedRun, Shows, StoredSelection
 from viewer.data.saved.origin import FileState, Origin, origin
 from viewer.data.saved.sources import KEPT_SOURCES, changed_since_run, sources_to_keep
@@ -50,6 +51,11 @@ class Contents:
     with_sources: bool = False
 
     @property
+    def opened_from(self) -> list[Path]:
+        """The saved files that its runs were opened from."""
+        return [Path(own.archive) for run in self.runs if (own := run.origin.investigation)]
+
+    @property
     def has_saved_sources(self) -> bool:
         """Whether it comes from a saved file with sources, which saving again keeps."""
         return any(run.origin.investigation and run.origin.investigation.sources for run in self.runs)
@@ -69,6 +75,8 @@ def describe(contents: Contents) -> list[str]:
     files = [file for run in contents.runs for file in run.origin.files]
     size = units.brief(sum(file.state.size for file in files), "bytes")
     of_runs = f" of {len(contents.runs)} runs" * (len(contents.runs) > 1)
+    if of_runs:
+        of_runs += f" ({_listed([run.name or _folder_name(run.origin) for run in contents.runs])})"
     names = _listed([Path(file.shown).name for file in files])
     lines = [f"{units.plural(len(files), 'profile')}{of_runs}, unchanged ({size}): {names}"]
     sources = [(run, *source) for run in contents.runs for source in contents.sources_of(run).items()]
@@ -78,9 +86,26 @@ def describe(contents: Contents) -> list[str]:
         for run, path, state in sources
     }
     if names_of_sources:
-        lines.append(f"{units.plural(len(names_of_sources), 'source file')}: {_listed(list(names_of_sources))}")
+        versions = len({(path, state.size, state.checksum_of_ends) for _, path, state in sources})
+        in_versions = f" in {versions} versions" * (versions > len(names_of_sources))
+        lines.append(
+            f"{units.plural(len(names_of_sources), 'source file')}{in_versions}: {_listed(list(names_of_sources))}"
+        )
     marks = f"{units.plural(len(contents.bookmarks), 'bookmark')} with notes, and t" if contents.bookmarks else "T"
     return [*lines, f"{marks}he last view"]
+
+
+def lost_by_replacing(contents: Contents, target: Path) -> str:
+    """Return what only the saved file at `target` holds, such as "3 bookmarks", or nothing."""
+    if (earlier := manifest_or_none(target)) is None:
+        return "what cannot be read of it here" if is_saved(target) else ""
+    notes = {bookmark.note for bookmark in contents.bookmarks}
+    kept = {state.checksum_of_ends for run in contents.runs for state in contents.sources_of(run).values()}
+    counts = {
+        "bookmark": sum(bookmark.note not in notes for bookmark in earlier.bookmarks),
+        "source file": sum(file.checksum_of_ends not in kept for run in earlier.runs for file in run.sources),
+    }
+    return " and ".join(units.plural(count, noun) for noun, count in counts.items() if count)
 
 
 def confidentiality_warnings(contents: Contents) -> list[str]:

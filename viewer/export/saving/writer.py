@@ -36,12 +36,11 @@ def save(
     contents: Contents, target: Path, progress: Callable[[float], None] = lambda _: None, earlier: Path | None = None
 ) -> None:
     """`progress` hears the share that is done. `earlier` is where these runs were last saved, if elsewhere."""
-    opened_from = [Path(own.archive) for run in contents.runs if (own := run.origin.investigation)]
-    _refuse_to_drop_runs(contents, target, opened_from)
+    refuse_to_drop_runs(contents, target)
     listing, members = lay_out(contents)
     total, done = sum(state.size for state in members.values()) or 1, 0.0
     with replacing(target, (), saved_file=True) as draft, draft.open("wb") as file:
-        compressed = _compressed_in(filter(None, [*opened_from, earlier, target]))
+        compressed = _compressed_in(filter(None, [*contents.opened_from, earlier, target]))
         for size in _write_archive(file, _within_limits(listing, members), members, compressed):
             done += size
             progress(min(done / total, 1))
@@ -52,8 +51,8 @@ def save(
             os.fsync(file.fileno())  # Else a power cut could leave the new name on an empty file.
 
 
-def _refuse_to_drop_runs(contents: Contents, target: Path, opened_from: list[Path]) -> None:
-    listing = manifest_or_none(target)
+def refuse_to_drop_runs(contents: Contents, target: Path) -> None:
+    listing, opened_from = manifest_or_none(target), contents.opened_from
     if listing and len(listing.runs) > len(contents.runs) and target.resolve() in map(Path.resolve, opened_from):
         raise UsageError(f"{target} holds other runs too, which would be lost. Choose another name.")
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QLineEdit, Q
 
 from viewer.data import units
 from viewer.data.saved.manifest import SUFFIX
-from viewer.export.saving.contents import Contents, confidentiality_warnings, describe
+from viewer.export.saving.contents import Contents, confidentiality_warnings, describe, lost_by_replacing
 from viewer.ui.dialogs.files import ask_for_new_file
 from viewer.ui.dialogs.small import confirm
 from viewer.ui.parts.layouts import column, row
@@ -65,8 +65,10 @@ class SaveDialog(QDialog):
         ask_for_new_file(self, "Save As", self._target, picked)
 
     def _check(self) -> None:
-        if os.path.exists(self._target) and self._target != self._agreed_to_replace:  # noqa: PTH110
-            confirm(self, "Replace the File?", f"{self._target.name} will be replaced.", "Replace", self._finish)
+        lost = lost_by_replacing(self._contents, self._target)
+        if lost or (os.path.exists(self._target) and self._target != self._agreed_to_replace):  # noqa: PTH110
+            text = f"{self._target.name} will be replaced." + f" That loses {lost}." * bool(lost)
+            confirm(self, "Replace the File?", text, "Replace", self._finish)
         else:
             self._finish()
 

@@ -52,13 +52,16 @@ Ctrl+S\tSave the run with its bookmarks
 Ctrl+E\tExport"""
 
 
-def message(parent: QWidget | None, title: str, text: str) -> QMessageBox:
+def message(
+    parent: QWidget | None, title: str, text: str, buttons: QMessageBox.StandardButton = QMessageBox.StandardButton.Ok
+) -> QMessageBox:
+    """Open a message. Its buttons must not be replaced afterwards: Qt would press the deleted one for Escape."""
     box = QMessageBox(parent)
     box.setWindowTitle(title)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText("\n".join(units.printable(line) for line in text.split("\n")))
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    box.setStandardButtons(QMessageBox.StandardButton.Ok)
+    box.setStandardButtons(buttons)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
     return box
@@ -120,6 +123,7 @@ def keys(parent: QWidget) -> QDialog:
 def typed_range(parent: QWidget, track: Track, current: Range | None, then: Callable[[Range], None]) -> QDialog:
     field = QLineEdit(range_text(track, current or Range(track.id, track.start, track.stop)))
     field.setAccessibleName("Range")
+    field.setMaxLength(60)  # A refusal quotes it.
     field.selectAll()
     hint = label(
         "From and to, such as 1 - 4.6 s or 200 - 350 ms."
