@@ -4,7 +4,6 @@ import pytest
 
 from tests.support import GHC, LEAK, SAMPLES, eventlog, one, problems, rows
 from viewer.data import ProfileError, load
-from viewer.data.importers.ghc.eventlog import framing
 from viewer.data.reading import unpack
 
 PAUSES = "SELECT count(*), sum(duration), max(duration), sum(copied) FROM pauses WHERE kind <> 'sync'"
@@ -41,14 +40,13 @@ def test_the_wait_for_other_threads_and_the_syncs_stand_apart_from_the_pauses():
         }
 
 
-@pytest.mark.parametrize("size", [3001, 40_000])
+@pytest.mark.parametrize("size", [5003, 40_000])
 @pytest.mark.parametrize("name", ["workers", "phases-hi", "names"])
 def test_where_the_batches_end_changes_nothing(monkeypatch, name, size):
     queries = [f"FROM {view} ORDER BY ALL" for view in ("pauses", "heap", "census", "tree", "markers", "problems")]
     with load(GHC / f"{name}.eventlog", siblings=False) as run:
         whole = [rows(run, query) for query in queries]
-    monkeypatch.setattr(framing, "_BATCH_BYTES", size)
-    monkeypatch.setattr(unpack, "BLOCK_BYTES", 5003)
+    monkeypatch.setattr(unpack, "BLOCK_BYTES", size)
     with load(GHC / f"{name}.eventlog", siblings=False) as run:
         assert [rows(run, query) for query in queries] == whole
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from viewer.data.arrays import Array
 from viewer.data.importers.ghc.eventlog.events import Event, Events
-from viewer.data.importers.ghc.eventlog.threads import TEXT_EVENTS, UNKNOWN
 from viewer.data.model.recording import Recording
 from viewer.data.model.track import Track
 from viewer.data.reading.text import decode
@@ -43,13 +42,13 @@ class ActivityReader:
         self._counts: dict[bytes, list[int]] = defaultdict(lambda: [0, 0, 0])
 
     def read(self, events: Events, threads: Array) -> None:
-        """Read a batch. `threads` has the thread of each of its messages and markers."""
-        kinds_of_texts = events.only(*TEXT_EVENTS).id
+        """Read a batch. `threads` has the thread of each of its messages and markers, or -1."""
+        kinds_of_texts = events.only(Event.MARKER, Event.MESSAGE).id
         for kind, rows in ((Event.MARKER, self._markers), (Event.MESSAGE, self._messages)):
             for (time, payload), thread in zip(
                 events.each(kind), threads[kinds_of_texts == kind].tolist(), strict=True
             ):
-                known_thread = None if thread == UNKNOWN else thread
+                known_thread = None if thread < 0 else thread
                 rows.add(self._track.id, time, text := decode(payload), known_thread)
                 if bracket := _BRACKET.match(text):
                     self._brackets.append(_Bracket(time, bool(bracket[1]), bracket[2].strip(), known_thread))

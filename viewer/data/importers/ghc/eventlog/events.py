@@ -8,35 +8,23 @@ import numpy as np
 from viewer.data.arrays import Array
 
 VARIABLE = 0xFFFF
-NEVER = 1 << 52  # nanoseconds, which no run lasts
 HEADER = 10  # id and time
 
 
 class Event:
-    """Plain numbers: NumPy probes an enum with Python code, and swallows a Ctrl+C that lands there."""
+    """The ids that are read here; the kernels have those of collections and threads.
+
+    They are plain numbers, since NumPy probes an enum with Python code, and swallows a Ctrl+C that lands there.
+    """
 
     CREATE_THREAD = 0
-    RUN_THREAD = 1
-    STOP_THREAD = 2
-    MIGRATE_THREAD = 4
-    WAKE_THREAD = 8
-    GC_START = 9
-    GC_END = 10
-    REQUEST_SEQUENTIAL_GC = 11
-    REQUEST_PARALLEL_GC = 12
-    BLOCK = 18
     MESSAGE = 19
     RUNTIME = 29
     ARGUMENTS = 30
     THREAD_LABEL = 44
-    ALLOCATED = 49
-    HEAP_SIZE = 50
-    HEAP_LIVE = 51
     HEAP_INFO = 52
     GC_STATS = 53
     MARKER = 58
-    MEMORY_RETURN = 90
-    BLOCKS_SIZE = 91
     HEAP_PROFILE = 160
     COST_CENTRE = 161
     SAMPLE_BEGIN = 162
@@ -75,20 +63,23 @@ class Events:
     def __len__(self) -> int:
         return len(self.at)
 
+    def for_a_kernel(self) -> tuple[bytes, memoryview, memoryview, memoryview]:
+        return self.data, self.at.data, self.id.data, self.capability.data
+
     def only(self, *ids: int) -> "Events":
         wanted = np.zeros(1 << 16, bool)
         wanted[list(ids)] = True
         return self.where(np.flatnonzero(wanted.take(self.id)))
 
-    def where(self, chosen: Array) -> "Events":
-        return Events(self.data, self.sizes, self.at[chosen], self.id[chosen], self.capability[chosen])
+    def where(self, rows: Array) -> "Events":
+        return Events(self.data, self.sizes, self.at[rows], self.id[rows], self.capability[rows])
 
     def nanoseconds(self) -> Array:
         return np.asarray(unaligned(self.data, 8)[self.at + 2], float)
 
     def latest(self) -> float:
         """The time of the last event, in seconds: each capability's last is its latest, or very nearly."""
-        last = np.flatnonzero(np.diff(self.capability, append=-1))
+        last = np.append(np.flatnonzero(self.capability[1:] != self.capability[:-1]), len(self) - 1)[: len(self)]
         return float(self.where(last).nanoseconds().max(initial=0)) / 1e9
 
     def field(self, event: int, offset: int, width: int) -> Array:

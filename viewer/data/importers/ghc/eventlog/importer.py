@@ -8,7 +8,6 @@ from viewer.data.importers.ghc.eventlog.framing import Framer
 from viewer.data.importers.ghc.eventlog.header import HEADER_START
 from viewer.data.importers.ghc.eventlog.samples import SampleReader
 from viewer.data.importers.ghc.eventlog.scheduler import SchedulerReader
-from viewer.data.importers.ghc.eventlog.threads import RunningThreads
 from viewer.data.importers.ghc.evidence import Evidence, GhcFile
 from viewer.data.importers.ghc.runtime import GHC
 from viewer.data.model.formats import Format
@@ -17,6 +16,9 @@ from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode
 
 _RARE = (
+    Event.CREATE_THREAD,
+    Event.THREAD_LABEL,
+    Event.HEAP_INFO,
     Event.MESSAGE,
     Event.RUNTIME,
     Event.ARGUMENTS,
@@ -29,16 +31,15 @@ def read(source: Source, recording: GhcFile) -> None:
     recording.evidence = Evidence("eventlog")
     framer = Framer(recording, source.blocks())
     track = recording.track("run", "wall")
-    collections = CollectionReader(framer.sizes, recording.store)
+    collections = CollectionReader(framer.size_table, recording.store)
     samples, activity = SampleReader(recording, track), ActivityReader(recording, track)
-    threads, scheduler, stop = RunningThreads(), SchedulerReader(), 0.0
+    scheduler, stop = SchedulerReader(framer.size_table), 0.0
     for events in prefetched(framer.batches()):
-        collections.read(events)
-        scheduler.read(events)
         rare = events.only(*_RARE)
+        collections.read(events, rare)
         _note_program(recording, rare)
         samples.read(rare)
-        activity.read(rare, threads.of_messages(events))
+        activity.read(rare, scheduler.read(events, rare))
         stop = max(stop, events.latest())
     track.stop = stop
     scheduler.finish(recording, track, exited=framer.finished)
