@@ -3,6 +3,7 @@
 import argparse
 import json
 import re
+import shutil
 import sys
 import tempfile
 import time
@@ -14,8 +15,10 @@ from benchmarks.measure import Cost, median, once
 
 BIG = ("heap/big.hp", "events/big.eventlog", "events/big.gclog", "tree/big.prof", "tree-json/big.prof")
 _HUGE = 400_000_000  # bytes; such a file is timed once
-PARTS = ("peers", "sizes", "window", "logs")
+PARTS = ("targets", "peers", "sizes", "window", "logs")
 DEMO = [inputs.ROOT / "resources/examples/ghc" / name for name in ("tally.eventlog", "tally-json.hp")]
+_BARE_QUERY = "import duckdb, numpy; duckdb.sql('SELECT 1').fetchall()"
+_SUMMARY = [sys.executable, "-m", "viewer", "summary"]
 _BARE_START = (
     "import duckdb, pyqtgraph; from PySide6.QtWidgets import *; a = QApplication(['', '-platform', 'offscreen'])"
 )
@@ -57,18 +60,43 @@ class Benchmark:
     def summary(self, path: Path) -> Cost:
         if path not in self._summaries:
             runs = self.runs if path.stat().st_size < _HUGE else 1
-            self._summaries[path] = median([sys.executable, "-m", "viewer", "summary", path], runs)
+            self._summaries[path] = median([*_SUMMARY, path], runs)
         return self._summaries[path]
+
+    def lone(self, name: str, scale: str) -> Path:
+        """Return a link to a large input, away from the siblings that would open with it."""
+        link = self.scratch / f"lone-{scale}{Path(name).suffix}"
+        link.symlink_to(self.big(name, scale).absolute())
+        return link
+
+    def _against(self, title: str, ours: list[str | Path], other: list[str | Path], runs: int) -> None:
+        """The two take turns, so that a busy spell slows both."""
+        pairs = [(once(ours), once(other)) for _ in range(runs)]
+        own, others = (sorted(costs)[runs // 2] for costs in zip(*pairs, strict=True))
+        row(title, told(own), f"{others.seconds:.2f} s", f"{own.seconds / others.seconds:.2f}")
+
+    def targets(self) -> None:
+        table("`summary` of", "heapglass", "the other", "ratio")
+        self._against(
+            "the demo, against a bare query", [*_SUMMARY, *DEMO], [sys.executable, "-c", _BARE_QUERY], 3 * self.runs
+        )
+        for scale in (scale for scale in self.scales if float(scale) >= 1):
+            events = self.lone(BIG[1], scale)
+            title = f"a lone eventlog of {events.stat().st_size / 1e6:,.0f} MB, against the fold"
+            ours: list[str | Path] = [*_SUMMARY, events]
+            fold: list[str | Path] = [self.folder / f"scale-{scale}" / "fold", events]
+            self._against(title, ours, fold, self.runs)
+            if scale == "1":
+                self._against("the same, interpreted", ["env", "HEAPGLASS_INTERPRETED=1", *ours], fold, 1)
 
     def peers(self) -> None:
         table("file", "`summary`", "peer", "its cost", "its time over ours")
-        events = self.big(BIG[1])
-        found = re.findall(r"[\d.]+", once([self.recipes / "time-threadscope", events]).output)
         rivals = [
             (self.big(BIG[0], scale), "hp2ps", once(["hp2ps", "-c"], self.big(BIG[0], scale))) for scale in ("1", "0.1")
         ]
-        rivals.append((events, "ThreadScope", Cost(float(found[0]), float(found[2]) * 1.048576)))
-        rivals.append((events, "ghc-events fold", median([events.parent.parent / "fold", events], self.runs)))
+        if shutil.which("threadscope"):
+            found = re.findall(r"[\d.]+", once([self.recipes / "time-threadscope", self.big(BIG[1])]).output)
+            rivals.append((self.big(BIG[1]), "ThreadScope", Cost(float(found[0]), float(found[2]) * 1.048576)))
         for path, peer, cost in rivals:
             ours = self.summary(path)
             row(

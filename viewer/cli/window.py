@@ -38,7 +38,9 @@ class _Version(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
         from importlib.metadata import version
 
-        print(f"heapglass {version('heapglass')}")
+        from viewer.data.kernels import all_compiled
+
+        print(f"heapglass {version('heapglass')} ({'compiled' if all_compiled() else 'interpreted'} kernels)")
         parser.exit()
 
 

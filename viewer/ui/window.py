@@ -3,13 +3,15 @@
 import time
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent
+from PySide6.QtCore import QByteArray, QEvent, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from viewer.data.analysis.metadata import metadata
+from viewer.data.loading.job import Job
 from viewer.data.loading.load import Options
 from viewer.data.loading.run_folders import are_several_runs
+from viewer.data.model.preview import Preview
 from viewer.data.saved.archive import is_saved
 from viewer.data.saved.origin import checksums, origin
 from viewer.ui.commands import Commands
@@ -21,6 +23,7 @@ from viewer.ui.parts import settings
 from viewer.ui.parts.layouts import column, fit_on_screen, framed
 from viewer.ui.parts.text import window_title
 from viewer.ui.parts.windows import dropped_paths
+from viewer.ui.preview import PreviewPage
 from viewer.ui.progress import ProgressStrip
 from viewer.ui.recent import Details, remember_run, short_path
 from viewer.ui.saver import Saver
@@ -45,6 +48,8 @@ class Window(QMainWindow):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.page)
+        self.preview: PreviewPage | None = None  # made when it is first needed, for a quicker start
+        self._previewed: Preview | None = None
         self.setCentralWidget(framed("", column(self.progress, self.saver.progress, self._pages, spacing=0)))
         self.menus = Menus(self.menuBar(), self.commands, lambda: self.saver.before_leaving(self.close_run))
         self.setAcceptDrops(True)
@@ -61,6 +66,7 @@ class Window(QMainWindow):
         session.opened.connect(self._opened)
         session.answered.connect(self._show_answer)
         session.failed.connect(self._failed)
+        session.loader.progressed.connect(self._show_preview)
         session.outdated.connect(page.reload.show)
         self._drawing.finished.connect(self._drawn)
         session.replaced.connect(self._replaced)
@@ -80,6 +86,25 @@ class Window(QMainWindow):
         page.dashboard.rearranged.connect(self._show_answer)
         page.dashboard.export_asked.connect(commands.export)
         page.dashboard.copy_asked.connect(lambda pane: commands.exporter().copy(pane))
+
+    def _show_preview(self) -> None:
+        """Draw what a long import has read so far, unless another run is open."""
+        job = self.session.loader.job
+        if self.session.run or self.progress.quiet or not isinstance(job, Job):
+            if self._previewed:  # By the next event the import has either opened or come to nothing.
+                self._previewed = None
+                QTimer.singleShot(0, self, self._leave_preview)
+        elif job.preview and job.preview is not self._previewed:
+            self._previewed = job.preview
+            if self.preview is None:
+                self.preview = PreviewPage()
+                self._pages.addWidget(self.preview)
+            if self.preview.show_preview(job.preview):
+                self._pages.setCurrentWidget(self.preview)
+
+    def _leave_preview(self) -> None:
+        if not self.session.run:
+            self._pages.setCurrentWidget(self.welcome)
 
     def _opened(self, nodes: dict[int, int] | None) -> None:
         self.page.dashboard.forget_arrangements(nodes)

@@ -163,7 +163,8 @@ def time_by_cause(run: Run, wanted: PauseFilter, dimension: str) -> dict[tuple[s
     cause = np.where(stops["aborted"], len(texts), stops[dimension] % len(causes)).astype(np.int64)
 
     def costs(keys: Array, durations: Array) -> dict[int, PauseCost]:
-        distinct, row = np.unique(keys, return_inverse=True)
+        distinct = np.unique(keys)
+        row = np.searchsorted(distinct, keys)  # With few causes, this is quicker than the sort of `return_inverse`.
         longest = np.full(len(distinct), np.nan)
         np.fmax.at(longest, row, durations)
         time = np.where(np.isnan(longest), np.nan, np.bincount(row, np.nan_to_num(durations)))

@@ -11,6 +11,10 @@ from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec
 from importlib.util import spec_from_file_location
 from pathlib import Path
 
+#: A file of this size is worth the advice, if the kernels run interpreted.
+LARGE_FILE_BYTES = 10_000_000
+HOW_TO_BE_FASTER = "heapglass reads large files several times faster if it is installed where there is a C compiler."
+
 _FOLDER = Path(__file__).parent
 
 

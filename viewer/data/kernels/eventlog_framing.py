@@ -146,12 +146,12 @@ class Walker:
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def _after_strings(self, at: cython.longlong, stop: cython.longlong, strings: cython.int) -> cython.longlong:
-        """Return where so many NUL-ended strings end, or -1 if that is not by `stop`."""
+        """Return where so many NUL-ended strings end, or 0 if that is not by `stop`."""
         while strings and at < min(stop, len(self.data)):
             if self.data[at] == 0:
                 strings -= 1
             at += 1
-        return -1 if strings else at
+        return 0 if strings else at
 
     @cython.cfunc
     @cython.nogil

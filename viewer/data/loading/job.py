@@ -11,13 +11,16 @@ import traceback
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from viewer.data.errors import ProfileError
 from viewer.data.importers import runtime_named
 from viewer.data.loading.load import Options, import_into, new_folder
+from viewer.data.model.preview import Preview
 from viewer.data.run import Run
 
 STOPPED = "the import was stopped, perhaps for lack of memory."
+_FIRST_PREVIEW, _NEXT_PREVIEW = 0.5, 0.25  # seconds; a short import shows none
 _EXPORTS = (".csv", ".png", ".html", ".parquet", ".heapglass")
 
 #: The size, time of change and inode of each file.
@@ -60,15 +63,16 @@ def child_request() -> tuple[Path, list[str], Options]:
 
 
 class Job:
-    """Starts the child at once. The child reports its progress or its error as lines of JSON."""
+    """Starts the child at once. The child reports its progress, a preview or its error as lines of JSON."""
 
     def __init__(self, paths: Sequence[str], options: Options) -> None:
         self.paths, self.options = list(paths), options
         self.progress = 0.0
+        self.preview: Preview | None = None
         self.started = time.monotonic()
         self.fingerprint = fingerprint(self.paths)  # taken first, so that no later change goes unseen
         self._folder = new_folder()
-        self._report: dict[str, str] = {}
+        self._report: dict[str, Any] = {}
         stdin = None if "-" in self.paths else subprocess.DEVNULL
         self._child = start_child(__name__, self._folder, self.paths, options, stdin)
         self._listener = threading.Thread(target=self._listen, daemon=True)
@@ -102,17 +106,27 @@ class Job:
             for line in self._child.stdout or ():
                 self._report = json.loads(line)
                 self.progress = float(self._report.get("progress", self.progress))
+                if "preview" in self._report:
+                    self.preview = Preview.from_json(self._report["preview"])
 
 
 def work() -> None:
     """The child's side."""
     folder, paths, options = child_request()
+    preview, preview_due = Preview(), time.monotonic() + _FIRST_PREVIEW
 
     def tell(**report: object) -> None:
         print(json.dumps(report), flush=True)
 
+    def advance(share: float) -> None:
+        nonlocal preview_due
+        tell(progress=share)
+        if share < 1 and time.monotonic() > preview_due:
+            preview_due = time.monotonic() + _NEXT_PREVIEW
+            tell(preview=preview.as_json())
+
     try:
-        import_into(folder, paths, options, lambda share: tell(progress=share))
+        import_into(folder, paths, options, advance, preview)
     except ProfileError as error:
         tell(error=str(error))
     except (BrokenPipeError, KeyboardInterrupt):  # The window has gone.

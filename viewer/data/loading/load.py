@@ -19,6 +19,7 @@ from viewer.data.loading import origins
 from viewer.data.loading.assume import apply_assumptions
 from viewer.data.loading.files import Input, as_named, find_inputs
 from viewer.data.loading.tables import write_tables
+from viewer.data.model.preview import Preview
 from viewer.data.model.recording import Recording
 from viewer.data.model.runtime import Runtime
 from viewer.data.model.store import Store
@@ -78,7 +79,9 @@ def new_folder() -> Path:
         ) from error
 
 
-def import_into(folder: Path, paths: Sequence[str], options: Options, progress: Progress) -> None:
+def import_into(
+    folder: Path, paths: Sequence[str], options: Options, progress: Progress, preview: Preview | None = None
+) -> None:
     """Write the run's database into a folder. The first file that is recognised decides the runtime."""
     if not paths:
         raise ProfileError("No file was named.")
@@ -88,7 +91,7 @@ def import_into(folder: Path, paths: Sequence[str], options: Options, progress: 
         runtime = next((given.format.runtime for given in inputs if given.format), None)
         if runtime is None:
             raise _nothing_readable(inputs)
-        with closing(Store(folder, options.memory_limit)) as store:
+        with closing(Store(folder, options.memory_limit, preview)) as store:
             advance = _meter(inputs, progress)
             files = [origins.file_states(given, inputs) for given in inputs]
             recordings = [_read(given, runtime, store, advance) for given in inputs]

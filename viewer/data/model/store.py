@@ -12,6 +12,7 @@ import duckdb
 import numpy as np
 
 from viewer.data.arrays import Array, Interner
+from viewer.data.model.preview import Preview
 from viewer.data.model.spool import Spool
 from viewer.data.run import DATABASE, connect
 
@@ -50,7 +51,8 @@ class CounterKind(NamedTuple):
 class Store:
     """The run while it is imported. DuckDB works on a thread of its own, so writing overlaps parsing."""
 
-    def __init__(self, folder: Path, memory_limit: int) -> None:
+    def __init__(self, folder: Path, memory_limit: int, preview: Preview | None = None) -> None:
+        self.preview = preview  # for importers to add to, if a window is waiting
         self.strings = Interner[str]((kind, number) for number, kind in enumerate(PAUSE_KINDS))
         self.procedures = Interner[Procedure]()
         self.counter_kinds = Interner[CounterKind]()

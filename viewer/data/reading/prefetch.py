@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 
 def prefetched(batches: Iterator[T]) -> Iterator[T]:
-    """Yield the batches, making each on another thread while the one before is used. NumPy must do the work."""
+    """Yield the batches, making each on another thread while the one before is used. It must release the GIL."""
     with ThreadPoolExecutor(1) as thread:
         coming = thread.submit(next, batches, None)
         while (batch := coming.result()) is not None:

@@ -24,6 +24,7 @@ _LEFT_TABLE = (0.48, 0.58)  # its least and most share of the width, so that eve
 
 class Dashboard(QWidget):
     proposed = Signal(object, bool)
+    dragged = Signal(object)  # from any chart to all of them
     copy_asked = Signal(object)
     export_asked = Signal(object)
     editor_asked = Signal(object)
@@ -54,6 +55,8 @@ class Dashboard(QWidget):
     def _new_pane(self, name: str) -> Pane:
         pane = Pane(name)
         pane.proposed.connect(self.proposed)
+        pane.chart.dragged.connect(self.dragged)
+        self.dragged.connect(pane.chart.follow_drag)
         pane.editor_asked.connect(self.editor_asked)
         pane.copy_asked.connect(partial(self.copy_asked.emit, pane))
         pane.export_asked.connect(partial(self.export_asked.emit, pane))

@@ -22,6 +22,7 @@ _KEY_STEPS = 50  # presses of an arrow key that cross the chart
 
 class ChartView(Plot):
     proposed = Signal(object, bool)  # a change, and whether it amends the last
+    dragged = Signal(object)  # the range so far, or None when the drag ends
     copy_asked = Signal()
     export_asked = Signal()
 
@@ -34,12 +35,18 @@ class ChartView(Plot):
         self._clicked: Target | None = None
         self._anchor = 0.0  # the time at the fixed end of a drag
         self._dragging = self._panning = False
+        self._dragged_range: Range | None = None  # in this chart or another
 
     def show_chart(self, chart: Chart) -> None:
-        shade = self.shade
         super().show_chart(chart)
-        if self._dragging and not self._panning:  # An answer to an earlier point of the drag must not pull it back.
-            self.shade = shade
+        self.follow_drag(self._dragged_range)  # An answer to an earlier point of the drag must not pull it back.
+
+    def follow_drag(self, span: Range | None) -> None:
+        """Shade a range that is being dragged, and drop the cursor, without waiting for the figures."""
+        self._dragged_range = span
+        if span and self.chart and self.chart.track == span.track:
+            self.shade, self.chart.cursor = (span.start, span.stop), None
+            self.viewport().update()
 
     def target_at(self, at: QPointF) -> Target | None:
         if self._is_in_gutter(at):
@@ -96,9 +103,9 @@ class ChartView(Plot):
         elif self._dragging or abs(at.x() - self._pressed.x()) > _REACH:
             start, stop = sorted((self._anchor, self._snapped(chart, self.data_point(at).x())))
             if start < stop:
-                self.shade = start, stop
-                self.viewport().update()
-                self.proposed.emit(setting(range=Range(chart.track, start, stop), moment=None), self._dragging)
+                self.follow_drag(span := Range(chart.track, start, stop))
+                self.dragged.emit(span)
+                self.proposed.emit(setting(range=span, moment=None), self._dragging)
                 self._dragging = True
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -106,7 +113,8 @@ class ChartView(Plot):
             self._clicked = target = self.target_at(event.position())
             if target:
                 self._propose(target.add if target.add and is_adding(event) else target.click)
-        self._pressed, self._dragging = None, False
+        self._pressed, self._dragging, self._dragged_range = None, False, None
+        self.dragged.emit(None)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         # The first click may have rearranged the bands under the pointer.

@@ -107,6 +107,10 @@ def _add_rows(runs: list[_Execution], recording: GhcFile, rows: dict[str, Array]
         runs.append(_Execution(recording))
     runs[-1].rows.append(rows)
     runs[-1].count += len(rows["stop"])
+    if preview := recording.store.preview:
+        is_major = rows["generation"] > 0  # After a minor collection, "live" counts all of the old generation.
+        preview.heap.add(rows["stop"][is_major], rows["live"][is_major])
+        preview.pauses.add(rows["stop"], rows["duration"])
 
 
 def _other_line(text: bytes, runs: list[_Execution], recording: GhcFile) -> None:

@@ -136,6 +136,8 @@ class _Reader:
             bands = self._new_bands(labels)
             bands, sizes = bands[bands >= 0], sizes[bands >= 0]
         self.series.add_sample(time, bands, sizes)
+        if preview := self.recording.store.preview:
+            preview.heap.add(np.array([time]), sizes.sum(keepdims=True))
 
     def _new_bands(self, labels: Array) -> Array:
         """Return the band index of each label, numbering new ones. An empty label repeats a line, and gets none."""

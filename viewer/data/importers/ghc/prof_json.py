@@ -6,6 +6,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from viewer.data.reading.numbers import integers_after
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode
 
+_PART_BYTES = 1 << 20
 _PROFILE = re.compile(rb'"profile"\s*:\s*\{')
 _CENTRES = re.compile(r'"cost_centres"\s*:\s*')
 # The runtime's key order is fixed, so a string with a stray quote still ends at the next key.
@@ -40,16 +42,19 @@ def read(source: Source, recording: GhcFile) -> None:
     data = source.whole()
     if not (opening := _PROFILE.search(data)):
         raise Unreadable("this JSON report is cut off before its tree.")
-    body = data[opening.end() - 1 :]
+    before_tree, body = data[: opening.start()], data[opening.end() - 1 :]
+    del data, opening  # It may be hundreds of megabytes.
     parent, values, end = _nodes(body)
-    outside_tree = data[: opening.start()] + body[end or len(body) :]
+    outside_tree = before_tree + body[end or len(body) :]
+    last_node_has_children = b'"children"' in body[body.rfind(b"{") :]
+    del body
     note_retainers(recording, outside_tree)
     text = decode(outside_tree)
     has_all_keys = np.all([column >= 0 for column in values.values()], axis=0)
     if end is None:
         recording.problem("The file ends inside the tree; later nodes are missing.", "the end")
         # The last number may have lost digits, unless a later key shows its node to be whole.
-        last_is_whole = has_all_keys[-1] and b'"children"' in body[body.rfind(b"{") :]
+        last_is_whole = has_all_keys[-1] and last_node_has_children
         kept = slice(None if last_is_whole else -1)
         parent, has_all_keys, values = parent[kept], has_all_keys[kept], {k: v[kept] for k, v in values.items()}
     if not len(parent):
@@ -71,7 +76,7 @@ def _nodes(body: bytes) -> tuple[Array, dict[str, Array], int | None]:
     The tree has no strings but its keys, so each `{` opens a node and each colon precedes a value.
     """
     text = np.frombuffer(body, np.uint8)
-    braces = np.flatnonzero((text == ord("{")) | (text == ord("}")))
+    braces = np.concatenate([at + np.flatnonzero((part == ord("{")) | (part == ord("}"))) for at, part in _parts(text)])
     opens = text[braces] == ord("{")
     depth = np.cumsum(np.where(opens, 1, -1))
     end = None
@@ -79,14 +84,20 @@ def _nodes(body: bytes) -> tuple[Array, dict[str, Array], int | None]:
         braces, opens, depth = braces[: closed[0]], opens[: closed[0]], depth[: closed[0]]
         end = body.index(b"}", int(braces[-1]) + 1) + 1
     parent, node_after_brace = parents_from_depths(depth[opens]), _node_after_each_brace(opens, depth)
-    colons = np.flatnonzero(text[:end] == ord(":"))
-    closing_quotes = colons - 1 - (text[colons - 1] == ord(" "))
-    last_two_letters = text[closing_quotes - 2].astype(np.uint16) << 8 | text[closing_quotes - 1]
     values = {name: np.full(len(parent), -1) for name in _KEYS}
-    for name, key in _KEYS.items():
-        at = colons[last_two_letters == int.from_bytes(key[-2:])]
-        values[name][node_after_brace[np.searchsorted(braces, at) - 1]] = integers_after(body, at + 1)
+    for offset, part in _parts(text[:end]):
+        colons = offset + np.flatnonzero(part == ord(":"))
+        closing_quotes = colons - 1 - (text[colons - 1] == ord(" "))
+        last_two_letters = text[closing_quotes - 2].astype(np.uint16) << 8 | text[closing_quotes - 1]
+        for name, key in _KEYS.items():
+            at = colons[last_two_letters == int.from_bytes(key[-2:])]
+            values[name][node_after_brace[np.searchsorted(braces, at) - 1]] = integers_after(body, at + 1)
     return parent, values, end
+
+
+def _parts(text: Array) -> Iterator[tuple[int, Array]]:
+    """Yield the text in parts, with their offsets, since a search takes many times the memory of what it searches."""
+    return ((offset, text[offset : offset + _PART_BYTES]) for offset in range(0, len(text), _PART_BYTES))
 
 
 def _node_after_each_brace(opens: Array, depth: Array) -> Array:

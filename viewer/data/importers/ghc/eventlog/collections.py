@@ -21,7 +21,7 @@ Columns = dict[str, Array]
 class CollectionReader:
     def __init__(self, size_table: Array, store: Store) -> None:
         self._has_statistics = bool(size_table[Event.GC_STATS] >= 0)
-        self._pairer = Pairer(size_table.data)
+        self._pairer, self._preview = Pairer(size_table.data), store.preview
         self._collections = store.spool()
         self._allocated: dict[int, Spool] = defaultdict(store.spool)  # by capability
         self._generations: float | None = None
@@ -47,6 +47,9 @@ class CollectionReader:
         for name in ("generation", "returned"):
             columns[name] = columns[name].astype(np.float32)
         self._collections.append(columns)
+        if self._preview:
+            self._preview.heap.add(columns["stop"] / 1e9, columns["live"])
+            self._preview.pauses.add(columns["start"] / 1e9, (columns["stop"] - columns["start"]) / 1e9)
 
     def finish(
         self, recording: Recording, track: Track, syncs: list[tuple[float, float]], exited: bool

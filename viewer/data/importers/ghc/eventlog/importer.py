@@ -1,5 +1,8 @@
 """Hand each batch of events to the readers. The environment (event 31) may hold secrets, and nothing reads it."""
 
+from collections.abc import Iterator
+
+from viewer.data.arrays import Array
 from viewer.data.importers.ghc.command import note_command
 from viewer.data.importers.ghc.eventlog.activity import ActivityReader
 from viewer.data.importers.ghc.eventlog.collections import CollectionReader
@@ -34,12 +37,18 @@ def read(source: Source, recording: GhcFile) -> None:
     collections = CollectionReader(framer.size_table, recording.store)
     samples, activity = SampleReader(recording, track), ActivityReader(recording, track)
     scheduler, stop = SchedulerReader(framer.size_table), 0.0
-    for events in prefetched(framer.batches()):
-        rare = events.only(*_RARE)
+
+    def with_threads_timed() -> Iterator[tuple[Events, Events, Array]]:
+        """Half of the work, for the second core."""
+        for events in framer.batches():
+            rare = events.only(*_RARE)
+            yield events, rare, scheduler.read(events, rare)
+
+    for events, rare, authors in prefetched(with_threads_timed()):
         collections.read(events, rare)
         _note_program(recording, rare)
         samples.read(rare)
-        activity.read(rare, scheduler.read(events, rare))
+        activity.read(rare, authors)
         stop = max(stop, events.latest())
     track.stop = stop
     scheduler.finish(recording, track, exited=framer.finished)

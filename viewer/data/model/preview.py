@@ -1,0 +1,43 @@
+"""A coarse outline of the heap and the pauses that have been read so far, to draw while a long import goes on."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from viewer.data.arrays import Array
+
+_STEPS = 1024
+
+
+@dataclass
+class Outline:
+    """The highest value in each step of time, or 0. The step doubles whenever the run outgrows them all."""
+
+    step: float = 2.0**-20  # seconds
+    highest: Array = field(default_factory=lambda: np.zeros(_STEPS))
+
+    def add(self, seconds: Array, values: Array) -> None:
+        known = np.isfinite(seconds) & (seconds >= 0) & np.isfinite(values)
+        seconds, values = seconds[known], values[known]
+        while seconds.max(initial=0) / self.step >= _STEPS:
+            self.step *= 2
+            self.highest = np.append(self.highest.reshape(-1, 2).max(axis=1), np.zeros(_STEPS // 2))
+        np.maximum.at(self.highest, (seconds / self.step).astype(int), values.astype(float))
+
+    def points(self) -> tuple[Array, Array]:
+        """Return the times and the values of the steps that have one."""
+        filled = np.flatnonzero(self.highest)
+        return filled * self.step, self.highest[filled]
+
+
+@dataclass
+class Preview:
+    heap: Outline = field(default_factory=Outline)  # in bytes
+    pauses: Outline = field(default_factory=Outline)  # in seconds
+
+    def as_json(self) -> list[tuple[float, list[float]]]:
+        return [(outline.step, outline.highest.tolist()) for outline in (self.heap, self.pauses)]
+
+    @staticmethod
+    def from_json(outlines: list[tuple[float, list[float]]]) -> "Preview":
+        return Preview(*(Outline(step, np.array(highest)) for step, highest in outlines))
