@@ -36,7 +36,7 @@ def test_a_long_import_is_drawn_as_it_goes_until_it_is_cancelled(app, tmp_path):
     user.window.session.adopt(job)
     job.preview = preview_of(LEAK / "tally.eventlog", tmp_path)
     user.until(lambda: user.window.preview is not None and user.window.preview.isVisible())
-    assert [pane.content.title for pane in user.window.preview.panes] == ["Heap", "GC pauses"]
+    assert [pane.content.title for pane in user.window.preview.panes] == ["Live heap", "GC pauses"]
     user.qtbot.mouseClick(user.window.progress.cancel, LEFT)
     user.until(user.window.welcome.isVisible)
 

@@ -9,7 +9,7 @@ def preview_charts(preview: Preview) -> list[Content]:
     (heap_times, sizes), (pause_times, durations) = preview.heap.points(), preview.pauses.points()
     clock = Axis("seconds", 0, max(heap_times.max(initial=0), pause_times.max(initial=0)) * 1.02)
     kinds = (
-        ("Heap", "bytes", Layer("area", "bar", heap_times, sizes)),
+        ("Live heap", "bytes", Layer("area", "bar", heap_times, sizes)),
         ("GC pauses", "seconds", Layer("bars", "paused", pause_times, durations)),
     )
     return [
