@@ -28,14 +28,29 @@ def test_a_preview_has_the_peak_of_a_census(tmp_path):
     assert preview_of(LEAK / "tally.hp", tmp_path).heap.highest.max() == pytest.approx(26.5e6, rel=0.01)
 
 
-def test_a_long_import_is_drawn_as_it_goes_until_it_is_cancelled(app, tmp_path):
-    class Endless(Job):
-        finished = False
+class HeldJob(Job):
+    finished = False
 
-    user, job = app(), Endless(DEMO, Options())
+
+@pytest.fixture
+def previewing(app, tmp_path):
+    user, job = app(), HeldJob(DEMO, Options())
     user.window.session.adopt(job)
     job.preview = preview_of(LEAK / "tally.eventlog", tmp_path)
     user.until(lambda: user.window.preview is not None and user.window.preview.isVisible())
+    return user
+
+
+def test_the_preview_gives_way_to_the_run_and_to_nothing_else(previewing):
+    window, pages = previewing.window, []
+    window.preview.parent().currentChanged.connect(lambda index: pages.append(window.preview.parent().widget(index)))
+    window.session.loader.job.finished = True
+    previewing.settle()
+    assert pages == [window.page]
+
+
+def test_a_long_import_is_drawn_as_it_goes_until_it_is_cancelled(previewing):
+    user = previewing
     assert [pane.content.title for pane in user.window.preview.panes] == ["Live heap", "GC pauses"]
     user.qtbot.mouseClick(user.window.progress.cancel, LEFT)
     user.until(user.window.welcome.isVisible)

@@ -91,7 +91,7 @@ class Window(QMainWindow):
         """Draw what a long import has read so far, unless another run is open."""
         job = self.session.loader.job
         if self.session.run or self.progress.quiet or not isinstance(job, Job):
-            if self._previewed:  # By the next event the import has either opened or come to nothing.
+            if self._previewed:  # By the next event a finished import is being opened.
                 self._previewed = None
                 QTimer.singleShot(0, self, self._leave_preview)
         elif job.preview and job.preview is not self._previewed:
@@ -103,7 +103,7 @@ class Window(QMainWindow):
                 self._pages.setCurrentWidget(self.preview)
 
     def _leave_preview(self) -> None:
-        if not self.session.run:
+        if self.session.idle and not self.session.run:  # It was cancelled.
             self._pages.setCurrentWidget(self.welcome)
 
     def _opened(self, nodes: dict[int, int] | None) -> None:
@@ -160,6 +160,8 @@ class Window(QMainWindow):
         self.session.release()
 
     def _failed(self, text: str) -> None:
+        if not self.session.run:
+            self._pages.setCurrentWidget(self.welcome)
         if self.session.waiting:
             self.page.status.say(f"following: {text}")
             self.welcome.status.say(f"Waiting for the program to write more. {text}")

@@ -119,6 +119,7 @@ class Column:
     brief: bool = False  # Each number takes the unit that suits it, and not the one that suits the largest.
     keeps_order: bool = False  # It outlasts the selection, so its rows are sorted only once.
     _orders: dict[bool, Array] = field(default_factory=dict)
+    _last_sorted: dict[bool, tuple[Array, Array]] = field(default_factory=dict)
 
     @property
     def is_text(self) -> bool:
@@ -153,9 +154,16 @@ class Column:
             return np.asarray(rows[_order(self._keys[rows], descending=descending)])
         if descending not in self._orders:
             self._orders[descending] = _order(self._keys, descending=descending).astype(np.int32)
-        wanted = np.zeros(len(self.values), bool)
-        wanted[rows] = True
-        return np.compress(wanted[self._orders[descending]], self._orders[descending])
+        if len(rows) == len(self.values):
+            return self._orders[descending]
+        # The worker sorts the rows first, so that the window finds them sorted.
+        given, result = self._last_sorted.get(descending, (None, rows))
+        if given is None or not np.array_equal(given, rows):
+            wanted = np.zeros(len(self.values), bool)
+            wanted[rows] = True
+            result = np.compress(wanted.take(self._orders[descending]), self._orders[descending])
+            self._last_sorted[descending] = rows, result
+        return result
 
     def unit_at(self, row: int) -> str:
         return self.units[row] if self.unit == "mixed" else self.unit

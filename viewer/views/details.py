@@ -66,7 +66,9 @@ def _pause_details(run: Run, track: Track, row: int) -> tuple[list[Detail], list
     own = [Detail("Times", title, stops[name][row], track.pause_unit) for name, title in _TIMES.items()]
     own += [Detail("Sizes", title, stops[name][row], track.size_unit) for name, title in SIZE_TITLES.items()]
     own.append(Detail("Parallel work", "Work balance", stops["balance"][row], "share"))
-    return _phase_details(run, track, np.arange(len(stops)) == row), [d for d in own if not np.isnan(d.value)]
+    only_this = np.zeros(len(stops), bool)
+    only_this[row] = True
+    return _phase_details(run, track, only_this), [d for d in own if not np.isnan(d.value)]
 
 
 def pause_in_brief(run: Run, track: Track, row: int) -> Table:

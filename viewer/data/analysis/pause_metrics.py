@@ -104,7 +104,7 @@ def _of_threads(run: Run, stops: Pauses, wanted: PauseFilter, unit: str) -> list
     """Return what a parallel or concurrent collector adds."""
     counted, metrics = counted_pauses(run, wanted), []
     if stops.records("wait"):
-        metrics.append(Metric("pause_wait", float(np.nansum(stops["wait"], where=counted)), unit))
+        metrics.append(Metric("pause_wait", float(np.nansum(stops["wait"][counted])), unit))
     if not stops["is_pause"].all():
         other_stops = shown_pauses(run, PauseFilter(wanted.track, wanted.range)) & ~stops["is_pause"]
         metrics.append(Metric("sync_time", float(stops["duration"][other_stops].sum()), unit))

@@ -116,6 +116,9 @@ class Walker:
                     break
                 self._enter_block(at)
                 at, before_block = following, count
+            elif at < self.block_end and self._number(at + 2, 8) > self.block_closed + SLACK:
+                self._count_skip(at)  # Its time is damaged, and would stretch the whole run.
+                at = following
             else:
                 starts[count], ids[count], capabilities[count] = at, event, self.capability
                 at, count = following, count + 1
@@ -191,10 +194,17 @@ class Walker:
                     self.tears += 1
                     self.first_tear = self.first_tear or self.offset + previous
                     return start
-        self.skips += 1
-        self.first_skip = self.first_skip or self.offset + at
+        self._count_skip(at)
         self.lost, self.block_end = True, -1
         return at + 1
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def _count_skip(self, at: cython.longlong) -> cython.longlong:
+        self.first_skip = self.first_skip or self.offset + at
+        self.skips += 1
+        return self.skips
 
     @cython.cfunc
     @cython.nogil

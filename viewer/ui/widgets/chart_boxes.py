@@ -40,7 +40,7 @@ def _fill(painter: QPainter, layer: Layer, left: Array, right: Array, top: Array
     painter.setBrush(theme.colour(layer.colour))
     shapes = np.column_stack([left, top, right - left, bottom - top])
     if len(shapes := shapes[bottom > top]):
-        painter.drawRects([QRectF(*shape) for shape in shapes.tolist()])
+        painter.drawRects(list(map(QRectF, *shapes.T.tolist())))
 
 
 def _draw_bars(painter: QPainter, scale: QTransform, frame: QRectF, bars: list[Layer]) -> None:
@@ -48,7 +48,8 @@ def _draw_bars(painter: QPainter, scale: QTransform, frame: QRectF, bars: list[L
     stacked = any(layer.base is not None for layer in bars)
     take_time = any(layer.x2 is not None and (layer.x2 > layer.x).any() for layer in bars)
     sparse = [layer.x for layer in bars if stacked or len(layer.x) <= _MOST_THICK_BARS]
-    gaps = np.diff(np.unique(np.concatenate([np.zeros(0), *sparse]))) * scale.m11()
+    gaps = np.diff(np.sort(np.concatenate([np.zeros(0), *sparse]))) * scale.m11()
+    gaps = gaps[gaps != 0]
     thickness = int(np.clip(np.percentile(gaps, 20) * 0.7, 1, 14 if stacked else 5)) if len(gaps) else 5
     for layer in bars if stacked else sorted(bars, key=lambda layer: -len(layer.x)):
         left, right, top, bottom = _edges(scale, frame, layer)

@@ -119,10 +119,10 @@ def pause_list(run: Run, selection: Selection) -> Content:
     stops, wanted = pauses(run, track.id), PauseFilter.of(selection, track.id)
     table = Table(_columns(run, track.id), shown_pauses(run, wanted), selected=selected_pause(run, track, selection))
     table.sort = "length" if stops.records("duration") else None
-    table.rows()  # The first sort is slow, so it too is done here.
     if selection.search:
         hits = np.append(matches(strings(run), selection.search), False)
         table.included = table.included & np.any([hits[stops[name]] for name in PAUSE_DIMENSIONS], axis=0)
+    table.rows()  # Sorting is slow, so it is done here and not by the window.
     numbers, kinds, census, texts = stops["number"], stops["kind"], stops["census"], strings(run)
 
     def colour(row: int) -> Colour:

@@ -121,3 +121,11 @@ def test_a_killed_run_keeps_what_is_whole():
 def test_a_transfer_in_text_mode_is_named():
     with pytest.raises(ProfileError, match="text mode"):
         load(SAMPLES / "reports/after-upload.eventlog")
+
+
+def test_an_event_whose_time_is_damaged_is_left_out(write):
+    whole = (GHC / "workers.eventlog").read_bytes()
+    at = whole.rindex(b"\x00\x0a\x00\x00\x00\x00")  # the id of a collection's end, and the top of its time
+    with load(write("a.eventlog", whole[: at + 3] + b"\x7f" + whole[at + 4 :])) as run:
+        assert one(run, "SELECT max(start + duration) FROM pauses") < 10
+        assert ["An event is damaged" in message for message in problems(run)] == [True]

@@ -15,10 +15,14 @@ TORN = (
     "Two events are written into each other, as GHC's timer can do when it samples during a census. "
     "They are left out, so a band of one census may be missing."
 )
-_SKIPPED = "An event is damaged. The rest of its block is skipped, so collections or samples may be missing."
+_SKIPPED = (
+    "An event is damaged. It is skipped, if need be with the rest of its block, "
+    "so collections or samples may be missing."
+)
 _NO_END = (
     "The eventlog has no end mark, so the program did not finish. Events that were still in its buffers are missing. "
-    "--eventlog-flush-interval=1 loses fewer, but only use it with -threaded: otherwise it corrupts the eventlog."
+    "From GHC 9.2 on, --eventlog-flush-interval=1 loses fewer, but only use it with -threaded: otherwise it corrupts "
+    "the eventlog."
 )
 
 
