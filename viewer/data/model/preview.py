@@ -10,7 +10,7 @@ _STEPS = 1024
 
 
 @dataclass
-class Outline:
+class Envelope:
     """The highest value in each step of time, or 0. The step doubles whenever the run outgrows them all."""
 
     step: float = 2.0**-20  # seconds
@@ -32,12 +32,12 @@ class Outline:
 
 @dataclass
 class Preview:
-    heap: Outline = field(default_factory=Outline)  # in bytes
-    pauses: Outline = field(default_factory=Outline)  # in seconds
+    heap: Envelope = field(default_factory=Envelope)  # in bytes
+    pauses: Envelope = field(default_factory=Envelope)  # in seconds
 
     def as_json(self) -> list[tuple[float, list[float]]]:
-        return [(outline.step, outline.highest.tolist()) for outline in (self.heap, self.pauses)]
+        return [(envelope.step, envelope.highest.tolist()) for envelope in (self.heap, self.pauses)]
 
     @staticmethod
-    def from_json(outlines: list[tuple[float, list[float]]]) -> "Preview":
-        return Preview(*(Outline(step, np.array(highest)) for step, highest in outlines))
+    def from_json(envelopes: list[tuple[float, list[float]]]) -> "Preview":
+        return Preview(*(Envelope(step, np.array(highest)) for step, highest in envelopes))

@@ -3,8 +3,8 @@
 from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractButton, QMenu, QPushButton, QSizePolicy, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
 
 from viewer.data import units
 from viewer.data.analysis.findings.finding import Finding
@@ -13,7 +13,7 @@ from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import GAP, refill, row
 from viewer.ui.parts.painting import block, write
 from viewer.ui.parts.text import caption, tooltip
-from viewer.ui.parts.widgets import Hint
+from viewer.ui.parts.widgets import CardButton, Hint
 
 LINE_HEIGHT = 24
 _NARROWEST_CARD = 290
@@ -21,7 +21,7 @@ _MORE_BUTTON = 80
 _NARROWEST_TEXT = 110  # pixels. Fewer words would say nothing.
 
 
-class Card(QAbstractButton):
+class Card(CardButton):
     def __init__(self, finding: Finding) -> None:
         super().__init__()
         self.finding = finding
@@ -39,12 +39,6 @@ class Card(QAbstractButton):
 
     def minimumSizeHint(self) -> QSize:
         return QSize(min(self.sizeHint().width(), _NARROWEST_CARD), LINE_HEIGHT)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.click()
-        else:
-            super().keyPressEvent(event)
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         highlighted = self.isChecked() or self.hasFocus() or self.underMouse()

@@ -60,7 +60,6 @@ def fit_on_screen(window: QWidget, width: int, height: int) -> None:
     window.resize(QSize(width, height).boundedTo(window.screen().availableSize() - QSize(16, 48)))
 
 
-UNLIMITED = (1 << 24) - 1
 GAP = 6
 CARD_PADDING = 6  # above and below together, with the border
 
@@ -76,9 +75,3 @@ def splitter(orientation: Qt.Orientation, *parts: tuple[QWidget, int], gap: int 
 
 def card(widget: QWidget) -> QWidget:
     return framed("card", column(widget, margins=(1, 1, 1, 3)))
-
-
-def hold_height(widget: QWidget, height: int | None) -> None:
-    """Fix a widget's height, or with None allow any."""
-    widget.setMinimumHeight(height or 0)
-    widget.setMaximumHeight(height or UNLIMITED)

@@ -129,11 +129,3 @@ class Pane(QWidget):
 
     def natural_width(self) -> int:
         return max(self.table.widths.natural() if self.content.table is not None else 0, 400)
-
-    def needed_height(self) -> int | None:
-        """Return the height of a pane that has no chart or table, and None for one that can use any."""
-        content = self.content
-        if content.chart or content.table is not None:
-            return None
-        side = self.side.natural_height(10) + 12 if content.side is not None else 0
-        return max(self.header.height() + (self.hint.sizeHint().height() + 10 if self.hint.advice else 2), side)

@@ -1,21 +1,22 @@
 """A strip of tiles: the best run for each goal, or the change of each main figure."""
 
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from viewer.data import units
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import GAP, refill, row
 from viewer.ui.parts.painting import block, write
 from viewer.ui.parts.text import tooltip
+from viewer.ui.parts.widgets import CardButton
 from viewer.views.content import Tile
 
 _INDENT, _RIGHT_MARGIN, _SPACE = 22, 10, 10
 _HEIGHT, _LINE = 54, 17
 
 
-class TileButton(QAbstractButton):
+class TileButton(CardButton):
     def __init__(self, tile: Tile) -> None:
         super().__init__()
         self.tile = tile
@@ -33,12 +34,6 @@ class TileButton(QAbstractButton):
         return (
             _INDENT + headline + _SPACE + QFontMetrics(theme.font(12)).horizontalAdvance(self.tile.text) + _RIGHT_MARGIN
         )
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.click()
-        else:
-            super().keyPressEvent(event)
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         title, headline, text = (units.printable(words) for words in self.tile[:3])

@@ -37,14 +37,7 @@ def read(source: Source, recording: GhcFile) -> None:
     collections = CollectionReader(framer.size_table, recording.store)
     samples, activity = SampleReader(recording, track), ActivityReader(recording, track)
     scheduler, stop = SchedulerReader(framer.size_table), 0.0
-
-    def with_threads_timed() -> Iterator[tuple[Events, Events, Array]]:
-        """Half of the work, for the second core."""
-        for events in framer.batches():
-            rare = events.only(*_RARE)
-            yield events, rare, scheduler.read(events, rare)
-
-    for events, rare, authors in prefetched(with_threads_timed()):
+    for events, rare, authors in prefetched(_framed_and_scheduled(framer, scheduler)):
         collections.read(events, rare)
         _note_program(recording, rare)
         samples.read(rare)
@@ -58,6 +51,13 @@ def read(source: Source, recording: GhcFile) -> None:
     recording.evidence.finished = framer.finished
     if collections.nursery:
         track.totals["nursery_bytes"] = float(collections.nursery)
+
+
+def _framed_and_scheduled(framer: Framer, scheduler: SchedulerReader) -> Iterator[tuple[Events, Events, Array]]:
+    """Yield each batch, its rare events, and the thread of each message and marker. This runs on the second core."""
+    for events in framer.batches():
+        rare = events.only(*_RARE)
+        yield events, rare, scheduler.read(events, rare)
 
 
 def _note_program(recording: GhcFile, events: Events) -> None:
