@@ -25,6 +25,7 @@ def write_tables(store: Store, runtime: Runtime, recordings: list[Recording], *,
     _write_tree(store, [recording for recording in recordings if recording.tree])
     _write_series(store, [series for recording in recordings for series in recording.series if series.times])
     _write_profiles(store, recordings)
+    _write_holding_paths(store, recordings)
     _write_losses(store, recordings)
     _write_dictionaries(store)
     _write_metadata(store, runtime, recordings, following)
@@ -104,6 +105,16 @@ def _write_profiles(store: Store, recordings: list[Recording]) -> None:
         row = [number, profile.track, profile.dimensions, profile.columns, profile.estimated, profile.complete]
         store.execute("INSERT INTO private.profiles VALUES (?, ?, ?, ?, ?, ?, ?)", *row, shown_in)
         store.add("costs", profile=number, **profile.rows)
+
+
+def _write_holding_paths(store: Store, recordings: list[Recording]) -> None:
+    steps = (
+        (depth, *step, *((path.objects, path.size) if depth == len(path.steps) - 1 else (None, None)))
+        for recording in recordings
+        for path in recording.holding_paths
+        for depth, step in enumerate(path.steps)
+    )
+    _add_rows(store, "holding_paths", "depth field type objects size", steps)
 
 
 def _write_losses(store: Store, recordings: list[Recording]) -> None:

@@ -7,6 +7,7 @@ from typing import Any, Generic, cast
 from typing_extensions import TypeVar
 
 from viewer.data.arrays import Array
+from viewer.data.model.holding_paths import HoldingPath
 from viewer.data.model.profile import Profile
 from viewer.data.model.series import Series
 from viewer.data.model.store import CounterKind, Procedure, Store
@@ -64,6 +65,7 @@ class Recording(Generic[Evidence]):
         self.series: list[Series] = []
         self.tree: Tree | None = None
         self.profiles: list[Profile] = []  # their nodes are those of `tree`
+        self.holding_paths: list[HoldingPath] = []
         self._rows: list[RowWriter] = []
 
     def add_source(self, format_name: str, path: Path | None = None) -> None:
@@ -135,5 +137,6 @@ class Recording(Generic[Evidence]):
         """Take this file out of the run, with a notice unless `reason` is None."""
         self.sources, self.tracks, self.series, self.notes = [], [], [], []
         self.tree, self.profiles, self.metadata, self.problems = None, [], {}, {}
+        self.holding_paths = []
         if reason:
             self.problem(f"Left out: {reason}")

@@ -49,6 +49,8 @@ CREATE TABLE private.costs (
 );
 -- `start` and `stop` bound what is known of its life.
 CREATE TABLE private.threads (track INTEGER, thread INTEGER, name VARCHAR, start DOUBLE, stop DOUBLE);
+-- A row for each step of each path of model/holding_paths.py, in order. Only a last step has `objects` and `size`.
+CREATE TABLE private.holding_paths (depth INTEGER, field VARCHAR, type VARCHAR, objects BIGINT, size BIGINT);
 
 -- Long tables, which importers stream into.
 CREATE TABLE private.sizes (series INTEGER, sample INTEGER, band_index INTEGER, size BIGINT, objects BIGINT);
