@@ -14,6 +14,7 @@ RUNTIMES = {
     "Mercury": "mercury.runtime.MERCURY",
     "XSB": "xsb.runtime.XSB",
     "SpiderMonkey": "spidermonkey.runtime.SPIDERMONKEY",
+    "V8": "v8.runtime.V8",
     "process": "process.PROCESS",
 }
 #: Those with weak signs come last.
@@ -25,6 +26,7 @@ FORMATS = [
     "ghc.prof_text.FORMAT",
     "ghc.gc_log.FORMAT",
     "massif.importer.FORMAT",
+    "v8.trace.FORMAT",
     "mercury.report_stats.FORMAT",
     "mercury.mprof_report.FORMAT",
     "mercury.mprof_snapshots.FORMAT",

@@ -169,14 +169,23 @@ def _folder(folder: Path) -> list[Input]:
         return [Input(str(folder), [folder], error="there is no profile in this folder. Name the file itself.")]
     files_of_stem = Counter(_stem(path) for path in formats)
     main = max(formats, key=lambda path: (files_of_stem[_stem(path)], -len(_stem(path)), path.stat().st_mtime))
-    stem, snapshot_format = _stem(main), formats[main] if formats[main].snapshot else None
+    stem, series = _stem(main), _snapshots_with_their_log(formats, main)
     members = [path for path in formats if _stem(path) == stem]
     others = (path for path in formats if _stem(path) != stem)
-    members += [path for path in others if path.name.startswith(f"{stem}-") or formats[path] is snapshot_format]
+    members += [path for path in others if path.name.startswith(f"{stem}-") or path in series]
     inputs = [Input(str(path), [path], formats[path]) for path in members]
     if len(members) < len(formats):
         inputs[0].notes.append(f"The folder holds {len(formats) - len(members)} more profiles; open them by name.")
     return inputs
+
+
+def _snapshots_with_their_log(formats: dict[Path, Format], main: Path) -> set[Path]:
+    """Return a folder's snapshots of the main file's runtime, and its other files unless they are of several runs."""
+    own = {path: known for path, known in formats.items() if known.runtime is formats[main].runtime}
+    snapshots = {path for path, known in own.items() if known.snapshot}
+    if snapshots and len({_stem(path) for path in own.keys() - snapshots}) <= 1:
+        return set(own)
+    return snapshots if main in snapshots else set()
 
 
 def _stem(path: Path) -> str:

@@ -1,0 +1,1 @@
+"""V8, the JavaScript engine of Node and Chrome: GC traces, sampled heap profiles and heap snapshots."""

@@ -1,0 +1,11 @@
+"""Join the V8 files of a run: its traces, and the series of its sampled profiles and of its snapshots."""
+
+from typing import Any
+
+from viewer.data.importers.v8.evidence import Isolates
+from viewer.data.model.recording import Recording
+from viewer.data.model.timeline import name_tracks_by_file
+
+
+def link(recordings: list[Recording[Any]]) -> None:
+    name_tracks_by_file([recording for recording in recordings if isinstance(recording.evidence, Isolates)])

@@ -1,0 +1,65 @@
+"""Sort the snapshots or the profiles of a run into series, and put each series on the clock of its trace."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from viewer.data.importers.v8.evidence import Isolate, Isolates
+from viewer.data.model.recording import Recording
+from viewer.data.model.track import Track
+
+#: Heap.DATE.TIME.PID.THREAD.SEQUENCE.heapsnapshot
+_NAMED_BY_NODE = re.compile(r"Heap\.\d{8}\.\d{6}\.(?P<process>\d+)\.(?P<thread>\d+)\.\d+\.heap")
+
+
+class Origin(NamedTuple):
+    process: int
+    thread: int  # 0 is the main one
+
+
+class Placed(NamedTuple):
+    track: Track
+    times: list[float]  # of each file
+
+
+def origin(path: Path | str) -> Origin | None:
+    """Return who saved a file, if it still has the name that Node gave it."""
+    named = _NAMED_BY_NODE.match(Path(path).name)
+    return Origin(int(named["process"]), int(named["thread"])) if named else None
+
+
+def siblings(path: Path) -> Iterator[Path]:
+    """Yield the other files that Node saved for the same thread."""
+    if own := origin(path):
+        yield from (other for other in sorted(path.parent.glob("Heap.*")) if other != path and origin(other) == own)
+
+
+def by_thread(files: Sequence[Recording[Any]]) -> list[list[Recording[Any]]]:
+    """Return the files of each thread, in the order of the numbers in their names. Renamed files are one thread's."""
+    threads: dict[Origin | None, list[Recording[Any]]] = defaultdict(list)
+    for file in sorted(files, key=lambda file: [int(digits) for digits in re.findall(r"\d+", Path(file.path).name)]):
+        threads[origin(file.path)].append(file)
+    return list(threads.values())
+
+
+def place(files: Sequence[Recording[Any]], recordings: Sequence[Recording[Any]], reason: str, noun: str) -> Placed:
+    """Return the track and times of one thread's files, which are in order.
+
+    They are on a trace's clock if one of its isolates collected as often for this `reason`. Otherwise they get a
+    track that counts them, and calls each a `noun`.
+    """
+    saver = origin(files[0].path)
+    isolates = [each for trace in recordings if isinstance(trace.evidence, Isolates) for each in trace.evidence]
+    matching = [each for each in isolates if _may_be(each, saver) and len(each.saved_at[reason]) == len(files)]
+    if len(matching) == 1:
+        return Placed(matching[0].track, matching[0].saved_at[reason])
+    name = f"{noun}s" + (
+        f" of process {saver.process}" + f", worker {saver.thread}" * bool(saver.thread) if saver else ""
+    )
+    return Placed(files[0].track(name, "count", counts=noun), [float(number + 1) for number in range(len(files))])
+
+
+def _may_be(isolate: Isolate, saver: Origin | None) -> bool:
+    return saver is None or (isolate.process == saver.process and isolate.is_main == (saver.thread == 0))
