@@ -15,6 +15,7 @@ RUNTIMES = {
     "XSB": "xsb.runtime.XSB",
     "SpiderMonkey": "spidermonkey.runtime.SPIDERMONKEY",
     "V8": "v8.runtime.V8",
+    "JVM": "jvm.runtime.JVM",
     "process": "process.PROCESS",
 }
 #: Those with weak signs come last.
@@ -27,6 +28,8 @@ FORMATS = [
     "ghc.gc_log.FORMAT",
     "massif.importer.FORMAT",
     "v8.trace.FORMAT",
+    "jvm.unified.importer.FORMAT",
+    "jvm.legacy.importer.FORMAT",
     "mercury.report_stats.FORMAT",
     "mercury.mprof_report.FORMAT",
     "mercury.mprof_snapshots.FORMAT",

@@ -19,16 +19,20 @@ _OTHER_TOOLS = [
         rb"\AMercury deep profiler data",
         "a Mercury Deep.data file, for mdprof. Build with --grade asm_fast.gc.memprof instead",
     ),
-    (rb"\AJAVA PROFILE", "a JVM heap dump"),
+    (
+        rb"\AJAVA PROFILE",
+        "a JVM heap dump (.hprof). Open it in Eclipse MAT or VisualVM. For heapglass, take class histograms with "
+        "`jcmd PID GC.class_histogram`, or a flight recording",
+    ),
+    (
+        rb"<verbosegc",
+        "a GC log of IBM J9 or OpenJ9, and only those of HotSpot are read. Open it in IBM's GCMV or in GCViewer",
+    ),
     (rb"\ASQLite format 3", "an SQLite database. Export its table as CSV"),
     (rb"(?s)\A[\xfb{][\xa9)(\xa8].{0,400}(?:\.py|<built-in|<method|~)", "a Python cProfile file. Read it with pstats"),
     (
         rb"(?s)\A[\n\x12HP].*(?:nanoseconds|inuse_space|alloc_objects|goroutine)|\Aheap profile: \d",
         "a Go pprof profile. Read it with `go tool pprof`",
-    ),
-    (
-        rb"\]\[gc[ ,\]]|\[(?:Full )?GC (?:\(|pause|\[|\d+K)",
-        "a JVM GC log. Read it with a tool for Java, such as GCViewer",
     ),
 ]
 

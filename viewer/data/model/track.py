@@ -1,6 +1,7 @@
 """One clock: a process, a runtime or an appended run."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Literal
 
 from viewer.data import units
@@ -23,6 +24,7 @@ class Track:
     coarse: bool = False  # pauses are rounded so hard that the printed total is better than their sum
     unlisted: str | None = None  # which pauses the file leaves out, so that their count and time are lower bounds
     is_excerpt: bool = False  # the start of its log is missing
+    zero_date: datetime | None = None  # when a wall clock stood at 0, in the time zone of the program if that is known
     totals: dict[str, float] = field(default_factory=dict)  # figures that the runtime printed itself
     # Analysis fills these in from the tables.
     start: float = 0

@@ -1,0 +1,128 @@
+"""Import the log of -Xloggc or -verbose:gc, amid any other output. The date and the uptime are each optional.
+
+2026-12-26T10:07:20.814+0000: 12.822: [GC (Allocation Failure) [PSYoungGen: 12512K->2304K(13312K)]
+    31815K->23495K(46080K), 0.0404131 secs] [Times: user=0.00 sys=0.00, real=0.04 secs]
+"""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+
+from viewer.data.arrays import Array, between
+from viewer.data.errors import Unreadable
+from viewer.data.importers.jvm.execution import CONCURRENT_PHASES, Execution, LogPart, is_last_mixed
+from viewer.data.importers.jvm.legacy.events import POOLS, Event, Events
+from viewer.data.importers.jvm.rotation import LogFile
+from viewer.data.importers.jvm.runtime import JVM
+from viewer.data.importers.jvm.setup import metadata_from_flags
+from viewer.data.importers.jvm.stamps import restarts, times_of
+from viewer.data.model.formats import Format
+from viewer.data.model.store import MAJOR
+from viewer.data.model.timeline import run_names
+from viewer.data.reading.source import Source
+
+Columns = dict[str, Array]
+
+_SIGN = re.compile(
+    rb"\[(?:Full GC|GC)(?: ?\([A-Z]| pause | remark| cleanup|-*+ ?(?:\d[\d.,:T+ -]{0,60})?\[[A-Z1]|-* +\d+[KM][-(])"
+)
+_HEADER = re.compile(rb"CommandLine flags: .*-XX:\+PrintGC\b")
+_LATE_START = 10  # times the usual gap between pauses: a log that starts later has lost its beginning
+
+
+def recognise(text: bytes) -> bool:
+    return bool((b" secs]" in text and _SIGN.search(text)) or _HEADER.search(text))
+
+
+def read(source: Source, recording: LogFile) -> None:
+    scanned = Events(recording)
+    scanned.scan(source)
+    events = scanned.events.columns()
+    events = _only(events, np.argsort(events["line"], kind="stable"))
+    starts = {0, *np.flatnonzero(events["event"] == Event.HEADER).tolist(), *restarts(events["uptime"])}
+    stretches = [_only(events, slice(*bounds)) for bounds in pairwise([*sorted(starts), len(events["line"])])]
+    with_pauses = [stretch for stretch in stretches if (stretch["event"] == Event.PAUSE).any()]
+    if not with_pauses:
+        cause = "is cut off before its first whole collection" if recording.problems else "lists no collection yet"
+        raise Unreadable(f"this GC log {cause}.")
+    names = run_names(len(with_pauses))
+    recording.evidence = [_read_part(*pair, scanned, recording) for pair in zip(with_pauses, names, strict=True)]
+
+
+def _only(table: Columns, rows: Array | slice) -> Columns:
+    return {name: values[rows] for name, values in table.items()}
+
+
+def _read_part(events: Columns, name: str, scanned: Events, recording: LogFile) -> LogPart:
+    is_pause, has_header = events["event"] == Event.PAUSE, bool(events["event"][0] == Event.HEADER)
+    times = times_of(events["uptime"], events["date"], events["utc_offset"], zero_row=int(is_pause.argmax()))
+    events["time"] = times.seconds if times else np.cumsum(is_pause).clip(1).astype(float)
+    # A pause is stamped as it starts, and all else as it ends.
+    events["stop"] = events["time"] + np.where(is_pause & bool(times), events["duration"], 0)
+    pauses = _only(events, is_pause)
+    track = recording.track(name, "wall" if times else "count", stop=float(events["stop"].max()))
+    track.zero_date = times.zero_date if times else None
+    usual_gap = np.median(np.diff(pauses["time"])) if is_pause.sum() > 1 else np.inf
+    track.is_excerpt = bool(not has_header and pauses["time"][0] > _LATE_START * usual_gap)
+    metadata = _metadata(scanned, events["line"][-1])
+    execution = Execution(recording.store, track, metadata=metadata, has_uptime=bool(times and times.is_uptime))
+    _add_pauses(execution, pauses, scanned)
+    phases = _only(events, events["event"] == Event.CONCURRENT_PHASE)
+    execution.add_spans(CONCURRENT_PHASES, phases["name"], phases["stop"] - phases["duration"], phases["stop"])
+    _add_safepoints(execution, events)
+    ids = pauses["collection"]
+    return LogPart(execution, float(events["time"][0]), has_header, np.fmin.reduce(ids), np.fmax.reduce(ids))
+
+
+def _metadata(scanned: Events, last_line: float) -> dict[str, str]:
+    """Return the latest that the log has said of its JVM by this line."""
+    metadata = {name: value for line, name, value in scanned.metadata if line <= last_line}
+    return metadata | metadata_from_flags(metadata.get("flags", ""))
+
+
+def _add_pauses(execution: Execution, events: Columns, scanned: Events) -> None:
+    first, last = events["pause"][[0, -1]].astype(int).tolist()
+    pauses = _only(scanned.pauses.columns(), slice(first, last + 1))
+    execution.pauses.append(
+        collection=events["collection"],
+        start=events["time"],
+        duration=events["duration"],
+        kind=pauses["kind"],
+        reason=pauses["reason"],
+        scope=events["name"],
+    )
+    is_mixed = events["name"] == execution.store.strings.get("Young (Mixed)")
+    leaves_no_garbage = (pauses["kind"] == MAJOR) | is_last_mixed(is_mixed, pauses["kind"])
+    sizes = {
+        "collection": events["collection"],
+        "pause": events["pause"] - first,
+        "start": events["time"],
+        "stop": events["stop"],
+        "before": pauses["before"],
+        "after": pauses["after"],
+        "reserved": pauses["capacity"],
+        "live": np.where(leaves_no_garbage, pauses["after"], np.nan),
+    }
+    execution.sizes.append(**_only(sizes, ~np.isnan(pauses["after"])))
+    execution.add_pools({pool: (pauses[pool.before.name], pauses[pool.after.name]) for pool in POOLS}, is_mixed)
+
+    def of_these_pauses(table: Columns) -> Columns:
+        own = _only(table, between(table["pause"], first, last))
+        return own | {"pause": own["pause"] - first}
+
+    execution.phases.append(**of_these_pauses(scanned.phases.columns()))
+    readings = of_these_pauses(scanned.counters.columns())
+    execution.counters.append(time=events["time"][readings["pause"].astype(int)], **readings)
+
+
+def _add_safepoints(execution: Execution, events: Columns) -> None:
+    is_safepoint = events["event"] == Event.SAFEPOINT
+    safepoints, pauses_so_far = _only(events, is_safepoint), np.cumsum(events["event"] == Event.PAUSE)[is_safepoint]
+    names = np.full(len(pauses_so_far), execution.store.strings["Safepoint"])
+    execution.add_safepoints(safepoints["stop"], safepoints["duration"], safepoints["wait"], pauses_so_far, names)
+
+
+FORMAT = Format(
+    "jvm-gc-log-legacy", JVM, recognise, read, confidential="A GC log of JDK 8 holds the JVM's -XX options."
+)

@@ -1,0 +1,101 @@
+"""Join the parts of a rotated log.
+
+The JVM reuses the names `gc.log.0` onwards in a ring, and a restart moves the old log into the same ring. So a part's
+name says neither when it was written nor by which execution.
+"""
+
+import glob
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from viewer.data.importers.jvm.execution import LogPart
+from viewer.data.model.recording import Recording
+from viewer.data.reading.unpack import unpacked_name
+
+LogFile = Recording[list[LogPart]]
+
+_RING_SUFFIX = re.compile(r"\.\d+(\.current)?$")
+_OVERLAP = 1.0  # seconds by which the lines of different threads may be out of order
+_DATE_SLACK = 5.0  # seconds by which two parts may disagree on when the JVM started,
+_DATE_DRIFT = 1e-3  # and this share of the uptime more, since the system's clock gets adjusted
+
+
+class Chain(NamedTuple):
+    """The parts of one execution in order, and their files. The first part's execution takes in the others."""
+
+    parts: list[LogPart]
+    files: list[LogFile]
+
+
+def without_ring_suffix(path: Path) -> str:
+    return _RING_SUFFIX.sub("", unpacked_name(path))
+
+
+def other_parts(path: Path) -> Iterator[Path]:
+    name = without_ring_suffix(path)
+    return (other for other in sorted(path.parent.glob(f"{glob.escape(name)}*")) if without_ring_suffix(other) == name)
+
+
+def join_parts(files: list[LogFile]) -> list[Chain]:
+    """Return the executions in these logs. One that no named file is part of is left out."""
+    chains: list[Chain] = []
+    parts = [(part, file) for file in files for part in file.evidence]
+    for part, file in sorted(parts, key=lambda pair: _order(pair[0])) if len(files) > 1 else parts:
+        candidates = [chain for chain in chains if file not in chain.files and _continues(chain, part)]
+        if candidates:
+            _append(max(candidates, key=lambda chain: chain.parts[0].execution.track.stop), part, file)
+        else:
+            chains.append(Chain([part], [file]))
+    kept = [chain for chain in chains if any(file.named for file in chain.files)] or chains
+    for file in files:
+        if not any(file in chain.files for chain in kept):
+            file.leave_out(None)
+            kept[0].files[0].notes.append(f"{Path(file.path).name} is from another execution; open it by its name.")
+    for chain in (chain for chain in chains if chain not in kept):
+        chain.files[0].tracks = [t for t in chain.files[0].tracks if t is not chain.parts[0].execution.track]
+    return kept
+
+
+def _order(part: LogPart) -> tuple[float, float]:
+    zero = part.execution.track.zero_date
+    time = part.start if part.execution.has_uptime else zero.timestamp() if zero else 0
+    return time, 0 if math.isnan(part.first_id) else part.first_id
+
+
+def _shift(chain: Chain, part: LogPart) -> float:
+    """Return what to add to a part's times to put them on the chain's clock."""
+    first, later = chain.parts[0].execution.track, part.execution.track
+    if part.execution.has_uptime:
+        return 0
+    return (later.zero_date - first.zero_date).total_seconds() if first.zero_date and later.zero_date else first.stop
+
+
+def _continues(chain: Chain, part: LogPart) -> bool:
+    """Return whether the clock and the GC ids go on rising from the chain's end into this part."""
+    earlier, later = chain.parts[0].execution, part.execution
+    same_clock = (earlier.track.clock, earlier.has_uptime) == (later.track.clock, later.has_uptime)
+    collectors = {execution.metadata.get("collector") for execution in (earlier, later)} - {None}
+    if part.has_header or not same_clock or len(collectors) > 1 or part.last_id < chain.parts[-1].last_id:
+        return False
+    if later.has_uptime and earlier.track.zero_date and later.track.zero_date:
+        disagreement = abs((later.track.zero_date - earlier.track.zero_date).total_seconds())
+        if disagreement > _DATE_SLACK + _DATE_DRIFT * part.start:
+            return False
+    return part.start + _shift(chain, part) >= earlier.track.stop - _OVERLAP
+
+
+def _append(chain: Chain, part: LogPart, file: LogFile) -> None:
+    owner, last_id = chain.files[0], chain.parts[-1].last_id
+    if part.first_id > last_id + 1:
+        missing = f"GC({last_id + 1:.0f}) to GC({part.first_id - 1:.0f})"
+        owner.problem(f"A part of this rotated log is missing, with the collections {missing}.")
+    chain.parts[0].execution.extend(part.execution, _shift(chain, part))
+    chain.parts.append(part)
+    chain.files.append(file)
+    file.tracks.remove(part.execution.track)
+    if not file.tracks:  # What this file has lost now counts against the track that has its rows.
+        owner.problems |= file.problems
+        file.problems = {}

@@ -1,0 +1,97 @@
+"""Import the unified log of -Xlog:gc, with any decorators, and amid any other output.
+
+[0.676s][info][gc,start] GC(0) Pause Young (Normal) (G1 Evacuation Pause)
+[0.704s][info][gc,heap ] GC(0) Eden regions: 6->0(6)
+[0.704s][info][gc      ] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 7M->2M(64M) 27.487ms
+"""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+
+from viewer.data.errors import Unreadable
+from viewer.data.importers.jvm.execution import Execution, LogPart
+from viewer.data.importers.jvm.rotation import LogFile
+from viewer.data.importers.jvm.runtime import JVM
+from viewer.data.importers.jvm.stamps import restarts
+from viewer.data.importers.jvm.unified.clock import clock_of
+from viewer.data.importers.jvm.unified.cycles import read_cycles
+from viewer.data.importers.jvm.unified.lines import Lines, scan
+from viewer.data.importers.jvm.unified.messages import Role
+from viewer.data.importers.jvm.unified.pauses import PauseReader
+from viewer.data.model.formats import Format
+from viewer.data.model.timeline import run_names
+from viewer.data.reading.columns import latest
+from viewer.data.reading.source import Source
+from viewer.data.reading.text import decode
+
+_COLLECTION = re.compile(rb"GC\(\d+\) (?:[YyO]: )?(?:Pause |Concurrent |(?:Garbage|Major|Minor) Collection)")
+_HEADER = re.compile(rb"(?m)\] Using (?:G1|Serial|Parallel|Concurrent Mark Sweep|The Z G.*|Shenandoah|Epsilon) *$")
+_CUT_OR_STRAY = (Role.OTHER, Role.PAUSE_START, Role.DAMAGED_PAUSE)
+
+
+def recognise(text: bytes) -> bool:
+    return bool(_COLLECTION.search(text) or _HEADER.search(text))
+
+
+def read(source: Source, recording: LogFile) -> None:
+    lines = _without_cut_line(scan(source), source, recording)
+    recording.problem_at("A line is damaged; its pause is missing.", lines.of(Role.DAMAGED_PAUSE).line)
+    stretches = [lines.only(slice(*bounds)) for bounds in pairwise([0, *_restarts(lines), len(lines)])]
+    with_collections = [stretch for stretch in stretches if not np.isnan(stretch.collection).all()]
+    stretches = with_collections or [stretch for stretch in stretches if stretch.has_role(Role.COLLECTOR).any()][-1:]
+    if not stretches:
+        raise Unreadable("this GC log is cut off before its first whole collection.")
+    names = run_names(len(stretches))
+    recording.evidence = [_read_part(stretch, name, recording) for stretch, name in zip(stretches, names, strict=True)]
+
+
+def _without_cut_line(lines: Lines, source: Source, recording: LogFile) -> Lines:
+    """Drop a last line that lacks its line end, unless its message is whole, as that of a pasted log is."""
+    if source.open_line is None or lines.messages[lines.message[-1]].role not in _CUT_OR_STRAY:
+        return lines
+    has_exited = len(lines) > 1 and lines.has_role(Role.EXIT)[-2]
+    if not has_exited:
+        message = "The last line is cut off, so later collections are missing."
+        recording.problem(message, source.open_line, unfinished=True)
+    return lines.only(slice(-1))
+
+
+def _restarts(lines: Lines) -> list[int]:
+    """Return the rows at which another execution starts: with a header, or with an uptime that has fallen."""
+    is_collector = lines.has_role(Role.COLLECTOR)
+    in_header = is_collector | lines.has_role(Role.SETTING) | lines.has_role(Role.OTHER)
+    headers = latest(~in_header)[is_collector] + 1
+    return sorted({*headers.tolist(), *restarts(lines.uptime)} - {0})
+
+
+def _read_part(lines: Lines, name: str, recording: LogFile) -> LogPart:
+    clock, ids = clock_of(lines), lines.collection[~np.isnan(lines.collection)]
+    has_header = bool(lines.has_role(Role.COLLECTOR).any())
+    track = recording.track(name, "count" if clock.counts else "wall", stop=float(clock.time.max()))
+    track.zero_date, track.is_excerpt = clock.zero_date, bool(not has_header and ids.min() > 0)
+    execution = Execution(recording.store, track, metadata=_metadata(lines), has_uptime=clock.has_uptime)
+    reader = PauseReader(lines, clock, execution)
+    reader.read()
+    read_cycles(lines, clock, execution, reader.pauses)
+    if execution.metadata.get("collector") == "ZGC" and len(ids) and not len(execution.pauses):
+        track.unlisted = track.note = "ZGC logs its pauses only with -Xlog:gc*"
+    first_id, last_id = (float(ids.min()), float(ids.max())) if len(ids) else (np.nan, np.nan)
+    return LogPart(execution, float(clock.time[0]), has_header, first_id, last_id)
+
+
+def _metadata(lines: Lines) -> dict[str, str]:
+    collectors = [message.collector for message in lines.distinct.values() if message.collector]
+    named = [message.collector for message in lines.of(Role.COLLECTOR).distinct.values() if message.collector]
+    metadata = {"collector": (named or collectors)[0]} if collectors else {}
+    settings = lines.of(Role.SETTING)
+    for name in ("region_size", "max_heap", "processors"):
+        if (value := np.fmax.reduce(settings.number(name), initial=0)) > 0:
+            metadata[name] = f"{value:.0f}"
+    for line in settings.where(lambda message: message.name == "Version").line[:1].tolist():
+        metadata["version"] = decode(lines.texts[line].split()[1])
+    return metadata
+
+
+FORMAT = Format("jvm-gc-log", JVM, recognise, read)

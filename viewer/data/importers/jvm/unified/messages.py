@@ -1,0 +1,163 @@
+"""What each message of a unified log means. It is classified by its template, which has a mark for each number."""
+
+import re
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from viewer.data.reading.templates import NUMBER
+from viewer.data.reading.text import decode
+
+
+class Role(Enum):
+    COLLECTOR = auto()
+    SETTING = auto()
+    PAUSE = auto()
+    PAUSE_START = auto()
+    DAMAGED_PAUSE = auto()
+    G1_PHASE = auto()
+    FULL_PHASE = auto()
+    POOL = auto()
+    REGIONS = auto()
+    CPU = auto()
+    EVACUATION_FAILURE = auto()
+    PROMOTION_FAILURE = auto()
+    TRIGGER = auto()
+    CYCLE = auto()
+    CONCURRENT_PHASE = auto()
+    ZGC_ROW = auto()
+    STALL = auto()
+    SAFEPOINT = auto()
+    SAFEPOINT_NAME = auto()
+    HISTOGRAM = auto()
+    EXIT = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Message:
+    role: Role
+    words: dict[str, str] = field(default_factory=dict)
+    #: For each named number: its position among the message's numbers, and the factor to bytes or seconds.
+    numbers: dict[str, tuple[int, float]] = field(default_factory=dict)
+    collector: str | None = None  # the only one that writes such a message
+
+    @property
+    def name(self) -> str:
+        return self.words.get("name", "")
+
+
+_UNITS = {"": 1, "B": 1, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
+_UNITS_AND_TIMES = _UNITS | {"s": 1, " seconds": 1, "ms": 1e-3, " ns": 1e-9}
+_NUMBER_WITH_UNIT = rf"\x00(?:{'|'.join(sorted(_UNITS_AND_TIMES, key=len, reverse=True))})"
+_CHANGE = r"{before}->{after}\({capacity}\)"
+_ZGC_CHANGE = r"{before}\(#%\)->{after}\(#%\)"
+_GENERATION = r"(?:(?P<generation>[YyO]): )?"
+_G1_PHASES = r"(?:Pre |Post )?Evacuate (?:Optional )?Collection Set|Merge (?:Optional )?Heap Roots|Other"
+_PARALLEL_PHASES = r"(?:Marking|Summary|Compaction) Phase|Adjust (?:Roots|Pointers)|Forward|(?:Pre|Post) Compact"
+
+#: In these patterns, `{name}` is a number with its unit, and `#` a number that is not kept. The first match counts.
+_OF_A_COLLECTION = [
+    (Role.PAUSE, _GENERATION + r"Pause (?P<name>[^#]+?)(?: " + _CHANGE + r")? {duration}(?<=ms)"),
+    (Role.PAUSE_START, _GENERATION + r"Pause [^#]+(?: \(#s\))?"),
+    # JDK 9 also prints when the pause began and ended.
+    (Role.PAUSE, r"Pause (?P<name>[^#]+?)(?: " + _CHANGE + r")? \(#s, #s\) {duration}(?<=ms)"),
+    (Role.DAMAGED_PAUSE, _GENERATION + r"Pause .*"),
+    (Role.G1_PHASE, rf"(?P<indent>  )(?P<name>{_G1_PHASES}): {{duration}}"),
+    (Role.G1_PHASE, r"(?P<indent> {4,8})(?P<name>\w[^:]*): {duration}(?<=ms)"),
+    (Role.FULL_PHASE, r"Phase {step}: (?P<name>[^#]+) {duration}"),
+    (Role.FULL_PHASE, rf"(?P<name>{_PARALLEL_PHASES}) {{duration}}"),
+    (Role.REGIONS, r"(?P<name>Eden|Survivor|Old|Archive|Humongous) regions: {before}->{after}(?:\(#\))?"),
+    (
+        Role.POOL,
+        r"(?P<name>DefNew|ParNew|PSYoungGen|Tenured|CMS|Old|ParOldGen|PSOldGen|Metaspace): "
+        r"{before}(?:\(#K\))?->{after}\(#K\).*",
+    ),
+    (Role.POOL, _GENERATION + r"(?P<name>Metaspace): {after} used, .*"),
+    (Role.CPU, r"User={user} Sys={system} Real={real}"),
+    (Role.EVACUATION_FAILURE, r"To-space exhausted"),
+    (Role.PROMOTION_FAILURE, r"Promotion failed"),
+    (
+        Role.CYCLE,
+        r"(?P<name>(?:Garbage|Major|Minor) Collection \((?P<cause>.+?)\))"
+        r"(?: " + _ZGC_CHANGE + r"(?: {duration})?|(?P<aborted> Aborted))?",
+    ),
+    (Role.CYCLE, r"(?P<name>Concurrent (?:Mark |Undo )?Cycle)(?: {duration})?"),
+    (
+        Role.CONCURRENT_PHASE,
+        _GENERATION + r"(?P<name>Concurrent [^#:]+?)(?: " + _CHANGE + r")?(?: \(#s, #s\))? {duration}(?<=ms)",
+    ),
+    # ZGC's table has a column for each step of a cycle, of which Relocate End is the fourth.
+    (
+        Role.ZGC_ROW,
+        _GENERATION + r" *(?P<name>Capacity|Used|Live|Reclaimed|Promoted): (?:{start} \(#%\)|-)"
+        r" (?:#M \(#%\) |- ){2}{end} \(#%\)(?P<extremes> #M .*)?[ -]*",
+    ),
+    (Role.HISTOGRAM, r"Class Histogram \((?P<name>before|after) full gc\).*"),
+]
+_OF_THE_JVM = [
+    (Role.SAFEPOINT, r'Safepoint "(?P<name>[^"]+)", .*Reaching safepoint: {wait}, .*Total: {duration}(?<=ns).*'),
+    (
+        Role.SAFEPOINT,
+        r"Total time for which application threads were stopped: {duration}, Stopping threads took: {wait}(?<=ds)",
+    ),
+    (Role.SAFEPOINT_NAME, r"Entering safepoint region: (?P<name>\w+)"),
+    (Role.STALL, r"(?P<name>Allocation|Relocation) Stall \(.*\) {duration}(?<=ms)"),
+    (Role.TRIGGER, r"Trigger(?: \(\w+\))?: (?P<name>.+)"),
+    (
+        Role.COLLECTOR,
+        r"Using (?P<name>G1|Serial|Parallel|Concurrent Mark Sweep|The Z Garbage Collector|Shenandoah|Epsilon)(?: GC)?",
+    ),
+    (Role.SETTING, r"Heap [Rr]egion [Ss]ize: {region_size}"),
+    (Role.SETTING, r"(?:Heap )?Max Capacity: {max_heap}"),
+    (Role.SETTING, r"CPUs: # total, {processors} available"),
+    (Role.SETTING, r"(?P<name>Version): #.* \(\w+\)"),
+    (Role.EXIT, r"Heap"),
+]
+#: For a part of a log that has no header: the start of a message that only this collector writes.
+_COLLECTOR_SIGNS = {
+    "G1": r"Using G1|\w+ regions:|Pause (?:Young|Mixed|Initial Mark) .*\(G1 |Pause Cleanup|Pause Young \(Normal",
+    "ZGC": r"Using The Z|(?:Garbage|Major|Minor) Collection|(?:[YyO]: )?Pause Mark Start",
+    "Shenandoah": r"Using Shenandoah|Pause (?:Init Mark|Degenerated)",
+    "CMS": r"Using Concurrent Mark Sweep|ParNew:|Concurrent Sweep",
+    "Parallel": r"Using Parallel|PSYoungGen:|Pause Full \(Ergonomics",
+    "Serial": r"Using Serial|DefNew:",
+    "Epsilon": r"Using Epsilon",
+}
+
+
+def _compiled(patterns: list[tuple[Role, str]]) -> list[tuple[Role, re.Pattern[str]]]:
+    def with_numbers(pattern: str) -> str:
+        return re.sub(r"\{([a-z_]+)\}", lambda name: f"(?P<{name[1]}>{_NUMBER_WITH_UNIT})", pattern)
+
+    return [(role, re.compile(with_numbers(pattern).replace("#", r"\x00"))) for role, pattern in patterns]
+
+
+_PATTERNS = _compiled(_OF_A_COLLECTION + _OF_THE_JVM)
+_MARK = NUMBER.decode()
+UNKNOWN = Message(Role.OTHER)
+#: The roles of messages that mean something with no GC id before them.
+NEED_NO_ID = frozenset(role for role, _ in _OF_THE_JVM)
+
+
+def classify(template: bytes) -> Message:
+    text = template.decode(errors="replace")
+    for role, pattern in _PATTERNS:
+        if match := pattern.fullmatch(text):
+            return _message(role, match)
+    return UNKNOWN
+
+
+def _message(role: Role, match: re.Match[str]) -> Message:
+    words, numbers = {}, {}
+    for name, text in match.groupdict().items():
+        if text and text[0] == _MARK and text[1:] in _UNITS_AND_TIMES:
+            numbers[name] = match.string.count(_MARK, 0, match.start(name)), _UNITS_AND_TIMES[text[1:]]
+        elif text:
+            words[name] = text.replace(_MARK, "").strip() if name != "indent" else text
+    collector = next((name for name, sign in _COLLECTOR_SIGNS.items() if re.match(sign, match.string)), None)
+    return Message(role, words, numbers, collector)
+
+
+def thread_of_stall(message: bytes) -> str:
+    """Return the thread in `Allocation Stall (worker (0)) 55.579ms`."""
+    return decode(message[message.find(b"(") + 1 : message.rfind(b")")])

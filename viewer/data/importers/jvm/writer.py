@@ -1,0 +1,90 @@
+"""Write an execution's collections to the store, with the allocation and the rates that follow from them."""
+
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.importers.jvm import counters
+from viewer.data.importers.jvm.execution import Execution
+from viewer.data.model.store import SLICE, CounterKind
+from viewer.data.reading.columns import pick, previous, scatter
+
+_MOST_RATE_STEPS = 200
+_READINGS_IN_A_STEP = 3  # With fewer, a rate only shows when the collections happened to fall.
+
+
+def write(execution: Execution) -> None:
+    """Write all its tables. The pauses are numbered from 1 in the order of their starts."""
+    store, track = execution.store, execution.track.id
+    order = np.argsort(execution.pauses["start"], kind="stable")
+    numbers = scatter(len(order), order, np.arange(1, len(order) + 1))
+    _write_pauses(execution, order)
+    _write_heap(execution, numbers)
+    _add_promotion_rate(execution)
+    for name, table in (("phases", execution.phases), ("counters", execution.counters)):
+        columns = table.columns()
+        store.add(name, track=track, number=_number_of(columns.pop("pause"), numbers), **columns)
+    if len(execution.spans):
+        columns, texts = execution.spans.columns(), np.array(list(store.strings), object)
+        store.add("spans", track=track, detail=texts[columns.pop("detail").astype(int)], **columns)
+
+
+def _number_of(pause_rows: Array, numbers: Array) -> Array:
+    return pick(numbers, np.nan_to_num(pause_rows, nan=-1).astype(int))
+
+
+def _write_pauses(execution: Execution, order: Array) -> None:
+    store, track, sizes = execution.store, execution.track.id, execution.sizes
+    at_pause = ~np.isnan(sizes["pause"])
+    rows = sizes["pause"][at_pause].astype(int)
+    before, after = (scatter(len(order), rows, sizes[name][at_pause])[order] for name in ("before", "after"))
+    pauses, numbers = execution.pauses.columns(order), np.arange(1, len(order) + 1)
+    store.add("census_pauses", track=track, number=numbers[pauses.pop("census") == 1])
+    live = np.where(pauses["kind"] == SLICE, np.nan, after)
+    store.add(
+        "pauses", track=track, number=numbers, before=before, live=live, reclaimed=(before - after).clip(0), **pauses
+    )
+
+
+def _write_heap(execution: Execution, numbers: Array) -> None:
+    """Write a row for the heap before each collection, and one for the heap after it, which has the pause's number."""
+    sizes = execution.sizes.columns(np.argsort(execution.sizes["stop"], kind="stable"))
+    unknown = np.full(len(sizes["stop"]), np.nan)
+    allocated = _allocated_so_far(execution, sizes) if execution.shows_allocation else unknown
+    pairs = {
+        "time": (sizes["start"], sizes["stop"]),
+        "number": (unknown, _number_of(sizes["pause"], numbers)),
+        "used": (sizes["before"], sizes["after"]),
+        "reserved": (unknown, sizes["reserved"]),
+        "live": (unknown, sizes["live"]),
+        "allocated": (unknown, allocated),
+    }
+    columns = {name: np.column_stack(pair).ravel() for name, pair in pairs.items()}
+    execution.store.add("heap", track=execution.track.id, **columns)
+    _add_rate(execution, counters.ALLOCATION_RATE, sizes["stop"], allocated)
+
+
+def _allocated_so_far(execution: Execution, sizes: dict[str, Array]) -> Array:
+    """Return how much had been allocated by the end of each collection: what is in use, and all that was freed."""
+    known = np.flatnonzero(~np.isnan(sizes["before"] + sizes["after"]))
+    before, after, freed = (sizes[name][known] for name in ("before", "after", "freed"))
+    swept = np.fmax(previous(after) - before, 0)  # concurrently, since the collection before
+    so_far = after + np.cumsum(np.where(np.isnan(freed), swept + (before - after).clip(0), freed))
+    if execution.track.is_excerpt and len(known):
+        so_far -= so_far[0]
+    return scatter(len(sizes["after"]), known, np.maximum.accumulate(so_far))
+
+
+def _add_promotion_rate(execution: Execution) -> None:
+    table = execution.counters
+    promoted = table.columns(table["counter"] == execution.store.counter_kinds.get(counters.PROMOTED))
+    order = np.argsort(promoted["time"])
+    _add_rate(execution, counters.PROMOTION_RATE, promoted["time"][order], np.cumsum(promoted["value"][order]))
+
+
+def _add_rate(execution: Execution, rate: CounterKind, times: Array, so_far: Array) -> None:
+    """Add the slope of a running total, in equal steps of time."""
+    times, so_far = times[~np.isnan(so_far)], so_far[~np.isnan(so_far)]
+    steps = min(len(times) // _READINGS_IN_A_STEP, _MOST_RATE_STEPS)
+    if execution.track.clock == "wall" and steps and times[-1] > times[0]:
+        edges, step = np.linspace(times[0], times[-1], steps + 1, retstep=True)
+        execution.add_counter(rate, edges[1:] - step / 2, np.diff(np.interp(edges, times, so_far)) / step)
