@@ -1,6 +1,7 @@
 """Time heapglass and its peers on the same files, whole process, and print ratios and peak memory as Markdown."""
 
 import argparse
+import compileall
 import json
 import re
 import shutil
@@ -163,6 +164,7 @@ def main() -> None:
     parser.add_argument("--scales", nargs="+", default=["0.1", "1"], help="add 10 for the files of gigabytes")
     parser.add_argument("--runs", type=int, default=3, help="the median of this many counts")
     arguments = parser.parse_args()
+    compileall.compile_dir(inputs.ROOT / "viewer", quiet=1)  # as pip does when it installs the wheel
     with tempfile.TemporaryDirectory() as scratch:
         benchmark = Benchmark(arguments, Path(scratch))
         for part in arguments.only or PARTS:

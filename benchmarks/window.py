@@ -8,6 +8,7 @@ import json
 import os
 import random
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from itertools import pairwise
@@ -98,4 +99,6 @@ def main(mode: str, paths: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2:])
+    with tempfile.TemporaryDirectory() as settings:
+        os.environ["XDG_CONFIG_HOME"] = settings  # The window would otherwise go back to the last run's selection.
+        main(sys.argv[1], sys.argv[2:])

@@ -40,7 +40,7 @@ def every_run(paths: Sequence[str], arguments: argparse.Namespace, keep_open: Ex
         if not (files := [path for path in files if Path(path).resolve() not in covered]):
             continue
         try:
-            run = keep_open.enter_context(opened(files, arguments))
+            run = keep_open.enter_context(opened(files, arguments, in_memory=True))
         except ProfileError as error:
             runs.append(NamedRun(files[0], None, str(error)))
             covered.update(Path(path).resolve() for path in files)

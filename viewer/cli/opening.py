@@ -56,9 +56,9 @@ def options_of(arguments: argparse.Namespace) -> Options:
     return Options(True, arguments.word_size, arguments.clock_mhz, max(int(arguments.memory_limit), 1))
 
 
-def opened(paths: Sequence[str], arguments: argparse.Namespace) -> Run:
+def opened(paths: Sequence[str], arguments: argparse.Namespace, *, in_memory: bool = False) -> Run:
     with progress_line() as show:
-        return open_run(paths, options_of(arguments), lambda share: show(f"Reading {share:.0%}"))
+        return open_run(paths, options_of(arguments), lambda share: show(f"Reading {share:.0%}"), in_memory=in_memory)
 
 
 def digests(paths: Sequence[str], arguments: argparse.Namespace) -> list[Digest]:

@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    with opened(arguments.files, arguments) as profile:
+    with opened(arguments.files, arguments, in_memory=True) as profile:
         if arguments.json:
             print_json(summary_json(profile))
         elif arguments.markdown:

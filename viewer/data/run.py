@@ -19,10 +19,10 @@ _DUCKDB_SHARE = 0.2
 _DUCKDB_MINIMUM = 100_000_000
 
 
-def connect(folder: Path, memory_limit: int, *, read_only: bool) -> duckdb.DuckDBPyConnection:
-    """Open the database in a run's folder. It spills into that folder, and never loads an extension."""
+def connect(folder: Path, memory_limit: int, *, read_only: bool, in_memory: bool = False) -> duckdb.DuckDBPyConnection:
+    """Open the database in a run's folder, or one in memory. It spills into the folder, and loads no extension."""
     return duckdb.connect(
-        folder / DATABASE,
+        ":memory:" if in_memory else folder / DATABASE,
         read_only=read_only,
         config={
             "autoinstall_known_extensions": False,
@@ -37,9 +37,15 @@ def connect(folder: Path, memory_limit: int, *, read_only: bool) -> duckdb.DuckD
 class Run:
     """What `load` returns. Query it with `sql`, and close it, or use it in a `with` block."""
 
-    def __init__(self, _folder: Path, _memory_limit: int, _runtime_named: Callable[[str], "Runtime"]) -> None:
+    def __init__(
+        self,
+        _folder: Path,
+        _memory_limit: int,
+        _runtime_named: Callable[[str], "Runtime"],
+        _database: duckdb.DuckDBPyConnection | None = None,
+    ) -> None:
         self._folder, self._memory_limit = _folder, _memory_limit
-        self._connection = connect(_folder, _memory_limit, read_only=True)
+        self._connection = _database or connect(_folder, _memory_limit, read_only=True)
         self._copies: list[Run] = []  # made from this run, and closed with it
         self._runtime_named = _runtime_named
         self._cursors: dict[int, duckdb.DuckDBPyConnection] = {}

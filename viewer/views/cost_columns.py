@@ -65,7 +65,7 @@ def cost_columns(costs: CostColumns, scope: Scope, whole: dict[str, float]) -> l
     """Return the columns of any measure. Bytes are shown where they are known or assumed, and else words."""
     columns = []
     if "seconds" in costs:
-        share = np.nan_to_num(ratio(costs["seconds"], whole["seconds"]))
+        share = np.fmax(ratio(costs["seconds"], whole["seconds"]), 0)  # unknown counts as none
         columns.append(_column("time", "share", share, scope, "time"))
         columns.append(_column("sampled_time", "seconds", costs["seconds"], scope, shown=False))
     if "bytes" in costs:
@@ -98,7 +98,7 @@ def main_cost(columns: list[Column], measure: MainMeasure | None = None) -> Colu
     """Return what the rows fall by: the measure if it is there, else live memory, allocation or time."""
     with_bars = {column.bar: column for column in reversed(columns) if column.bar and column.shown}
     candidates = (with_bars[role] for role in (measure or "live", *MAIN_MEASURES) if role in with_bars)
-    return next((column for column in candidates if np.nansum(column.numbers) > 0), None)
+    return next((column for column in candidates if (column.numbers > 0).any()), None)
 
 
 def sort_key(columns: list[Column], measure: MainMeasure | None = None) -> str | None:

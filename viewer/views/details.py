@@ -86,10 +86,10 @@ def _range_details(run: Run, wanted: PauseFilter) -> list[Detail]:
     if track.pauses:
         stops, counted = pauses(run, track.id), counted_pauses(run, wanted)
         lines += _phase_details(run, track, counted)
-        weights = np.nan_to_num(stops["duration"][counted]) if stops.records("duration") else None
+        weights = np.fmax(stops["duration"][counted], 0) if stops.records("duration") else None
         topic, unit = ("Pauses", "count") if weights is None else ("Pause time", track.pause_unit)
         for dimension in filter(stops.records, ("reason", "scope", "collector", "kind")):
-            ids = stops[dimension][counted] + 1
+            ids = np.add(stops[dimension][counted], 1, dtype=np.intp)
             totals, present = np.bincount(ids, weights), np.bincount(ids) > 0
             for id_ in (id_ for id_ in np.argsort(-totals) if id_ and present[id_]):
                 name = strings(run)[id_ - 1]

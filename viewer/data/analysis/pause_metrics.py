@@ -23,7 +23,11 @@ def percentile(values: Array, percent: int) -> float:
     """Return it interpolated between the two nearest ranks, as NumPy and DuckDB's quantile_cont do."""
     if not len(values):
         return np.nan
-    return float(values.max() if percent == 100 else np.percentile(values, percent))
+    rank = (len(values) - 1) * percent / 100
+    # One partition, where np.percentile makes four.
+    upper_part = np.partition(values, int(rank))[int(rank) :] if percent < 100 else values.max(keepdims=True)
+    below, above = upper_part[0], upper_part[1:].min() if len(upper_part) > 1 else upper_part[0]
+    return float(below + (above - below) * (rank - int(rank)))
 
 
 @cached_recent

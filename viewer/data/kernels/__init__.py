@@ -13,7 +13,7 @@ from pathlib import Path
 
 #: A file of this size is worth the advice, if the kernels run interpreted.
 LARGE_FILE_BYTES = 10_000_000
-HOW_TO_BE_FASTER = "heapglass reads large eventlogs many times faster if it is installed where there is a C compiler."
+HOW_TO_BE_FASTER = "heapglass reads such a large file many times faster if it is installed where there is a C compiler."
 
 _FOLDER = Path(__file__).parent
 

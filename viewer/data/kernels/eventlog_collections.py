@@ -164,6 +164,7 @@ class Pairer:
         return 0
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def _field(self, at: cython.longlong, event: cython.int, offset: cython.int, width: cython.int) -> cython.double:
@@ -175,11 +176,15 @@ class Pairer:
         return self._number(payload + offset, width) if offset + width <= size else UNKNOWN
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
+    @cython.boundscheck(False)
     @cython.exceptval(-1, check=False)
     def _number(self, at: cython.longlong, width: cython.int) -> cython.double:
+        if not 0 <= at <= len(self.data) - width:  # One check for all the bytes lets C load them at once.
+            raise IndexError
         value: cython.ulonglong = 0
         index: cython.longlong
-        for index in range(at, at + width):
-            value = value << 8 | self.data[index]
+        for index in range(width):
+            value = value << 8 | self.data[at + index]
         return cython.cast(cython.double, value)

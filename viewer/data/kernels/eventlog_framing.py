@@ -127,6 +127,7 @@ class Walker:
         return count
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def _after(self, at: cython.longlong, event: cython.int) -> cython.longlong:
@@ -236,17 +237,22 @@ class Walker:
         return at
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def _short(self, at: cython.longlong) -> cython.int:
         return self.data[at] << 8 | self.data[at + 1]
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
+    @cython.boundscheck(False)
     @cython.exceptval(-1, check=False)
     def _number(self, at: cython.longlong, width: cython.int) -> cython.double:
+        if not 0 <= at <= len(self.data) - width:  # One check for all the bytes lets C load them at once.
+            raise IndexError
         value: cython.ulonglong = 0
         index: cython.longlong
-        for index in range(at, at + width):
-            value = value << 8 | self.data[index]
+        for index in range(width):
+            value = value << 8 | self.data[at + index]
         return cython.cast(cython.double, value)

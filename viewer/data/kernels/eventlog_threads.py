@@ -102,6 +102,7 @@ class Timer:
             self.table[self._place_of(self.keys[slot])] = slot
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def _place_of(self, key: cython.longlong) -> cython.longlong:
@@ -113,6 +114,7 @@ class Timer:
         return place
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def slot_of(self, capability: cython.longlong, owner: cython.longlong) -> cython.int:
@@ -147,6 +149,7 @@ class Timer:
         return 0
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def _in_one_step(self, one: cython.double, other: cython.double) -> cython.bint:
@@ -212,6 +215,7 @@ class Scheduler:
         return 0
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def _field(self, at: cython.longlong, event: cython.int, offset: cython.int, width: cython.int) -> cython.longlong:
@@ -223,12 +227,16 @@ class Scheduler:
         return self._number(payload + offset, width) if offset + width <= size else 0
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
+    @cython.boundscheck(False)
     @cython.exceptval(-1, check=False)
     def _number(self, at: cython.longlong, width: cython.int) -> cython.longlong:
         """Return a big-endian number of up to four bytes."""
+        if not 0 <= at <= len(self.data) - width:  # One check for all the bytes lets C load them at once.
+            raise IndexError
         value: cython.longlong = 0
         index: cython.longlong
-        for index in range(at, at + width):
-            value = value << 8 | self.data[index]
+        for index in range(width):
+            value = value << 8 | self.data[at + index]
         return value

@@ -106,7 +106,7 @@ def _digest_of(path: str, options: Options) -> Digest:
     if path == "-" or Path(path).is_fifo():
         return Digest(shown, "a pipe cannot be one of many runs. Save it to a file.")
     try:
-        with open_run([path], options) as run:
+        with open_run([path], options, in_memory=True) as run:
             return digest(run, shown)
     except ProfileError as error:
         return Digest(shown, str(error))

@@ -13,6 +13,7 @@ from typing import Any
 
 import duckdb
 
+from viewer.data import kernels
 from viewer.data.errors import ProfileError, Unreadable, cause_of
 from viewer.data.importers import process, runtime_named
 from viewer.data.loading import origins
@@ -25,10 +26,11 @@ from viewer.data.model.runtime import Runtime
 from viewer.data.model.store import Store
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import path_text
-from viewer.data.run import DEFAULT_MEMORY_LIMIT, Run
+from viewer.data.run import DEFAULT_MEMORY_LIMIT, Run, connect
 
 Progress = Callable[[float], None]
 _SHARE_OF_READING = 0.9  # of the progress bar
+_SHARE_IN_MEMORY = 0.2  # of the memory limit; the tables of larger files would spill, which is slower than a file
 
 
 @dataclass(frozen=True)
@@ -59,15 +61,27 @@ def load(
     return open_run([os.fspath(path) for path in paths], Options(siblings, word_size, clock_mhz, memory_limit))
 
 
-def open_run(paths: Sequence[str], options: Options, progress: Progress = lambda _: None) -> Run:
-    """Import in this process. `progress` hears the share that is done."""
+def open_run(
+    paths: Sequence[str], options: Options, progress: Progress = lambda _: None, *, in_memory: bool = False
+) -> Run:
+    """Import in this process. `progress` hears the share that is done.
+
+    A run `in_memory` is spared writing its database and reading it back. It is not read-only, so it must not meet a
+    user's SQL, and it has no file to copy for the window. Files too large for that get a database on disk anyway.
+    """
     folder = new_folder()
+    in_memory = in_memory and _named_bytes(paths) < _SHARE_IN_MEMORY * options.memory_limit
     try:
-        import_into(folder, paths, options, progress)
-        return Run(folder, options.memory_limit, runtime_named)
+        database = connect(folder, options.memory_limit, read_only=False, in_memory=True) if in_memory else None
+        import_into(folder, paths, options, progress, database=database)
+        return Run(folder, options.memory_limit, runtime_named, database)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
+
+
+def _named_bytes(paths: Sequence[str]) -> int:
+    return sum(path.stat().st_size for path in map(Path, paths) if path.is_file())
 
 
 def new_folder() -> Path:
@@ -80,7 +94,12 @@ def new_folder() -> Path:
 
 
 def import_into(
-    folder: Path, paths: Sequence[str], options: Options, progress: Progress, preview: Preview | None = None
+    folder: Path,
+    paths: Sequence[str],
+    options: Options,
+    progress: Progress,
+    preview: Preview | None = None,
+    database: duckdb.DuckDBPyConnection | None = None,
 ) -> None:
     """Write the run's database into a folder. The first file that is recognised decides the runtime."""
     if not paths:
@@ -91,7 +110,7 @@ def import_into(
         runtime = next((given.format.runtime for given in inputs if given.format), None)
         if runtime is None:
             raise _nothing_readable(inputs)
-        with closing(Store(folder, options.memory_limit, preview)) as store:
+        with closing(Store(folder, options.memory_limit, preview, database)) as store:
             advance = _meter(inputs, progress)
             files = [origins.file_states(given, inputs) for given in inputs]
             recordings = [_read(given, runtime, store, advance) for given in inputs]
@@ -144,6 +163,9 @@ def _read(given: Input, runtime: Runtime, store: Store, advance: Callable[[int],
         except Unreadable as error:
             given.error = str(error)
         recording.flush()
+        is_large = sum(part.stat().st_size for part in given.parts) > kernels.LARGE_FILE_BYTES
+        if given.format.has_kernel and is_large and not kernels.all_compiled():
+            recording.notes.append(kernels.HOW_TO_BE_FASTER)
     for message in given.problems:
         recording.problem(message)
     for message in given.notices:

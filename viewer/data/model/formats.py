@@ -27,6 +27,7 @@ class Format:
     clock: re.Pattern[bytes] | None = None
     #: For a format that is a set of files: all of them, given one. They are read together, from any one.
     members: Callable[[Path], Iterable[Path]] = lambda _: ()
+    has_kernel: bool = False  # then a large file is slow to read where the kernels are not compiled
     snapshot: bool = False  # a file is one sample, so those in a folder belong together
     #: A sentence on what such a file holds that may be confidential. It is shown before the file is saved.
     confidential: str = ""

@@ -51,7 +51,14 @@ class CounterKind(NamedTuple):
 class Store:
     """The run while it is imported. DuckDB works on a thread of its own, so writing overlaps parsing."""
 
-    def __init__(self, folder: Path, memory_limit: int, preview: Preview | None = None) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        memory_limit: int,
+        preview: Preview | None = None,
+        database: duckdb.DuckDBPyConnection | None = None,
+    ) -> None:
+        """Write to the file in `folder`, or else to an empty `database`, which stays open afterwards."""
         self.preview = preview  # for importers to add to, if a window is waiting
         self.strings = Interner[str]((kind, number) for number, kind in enumerate(PAUSE_KINDS))
         self.procedures = Interner[Procedure]()
@@ -59,7 +66,7 @@ class Store:
         self.track_ids, self.series_ids, self.period_ids = count(), count(), count(1)
         self._is_new = not (folder / DATABASE).exists()
         self._folder, self._spools = folder, list[Spool]()
-        self._connection = connect(folder, memory_limit, read_only=False)
+        self._connection = database.cursor() if database else connect(folder, memory_limit, read_only=False)
         self._thread = ThreadPoolExecutor(1)
         self._pending: list[Future[Any]] = []
         self._gathered: dict[str, list[dict[str, Array]]] = {}

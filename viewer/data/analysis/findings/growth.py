@@ -66,9 +66,8 @@ def _windows(progress: Array, sizes: Array, count: int) -> tuple[Array, Array]:
     if len(sizes) <= count:
         return progress, sizes
     stops = np.append(np.flatnonzero(np.diff(np.minimum((progress * count).astype(int), count - 1))) + 1, len(sizes))
-    return progress[stops - 1], np.array(
-        [np.quantile(part, 0.25, method="lower") for part in np.split(sizes, stops[:-1])]
-    )
+    quartiles = [np.sort(part)[(len(part) - 1) // 4] for part in np.split(sizes, stops[:-1])]
+    return progress[stops - 1], np.array(quartiles)
 
 
 def _has_levelled_off(progress: Array, sizes: Array) -> bool:

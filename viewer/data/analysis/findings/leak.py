@@ -141,7 +141,7 @@ def _heap_curves(run: Run) -> list[HeapCurve]:
             if(is_after_major, h.used, NULL)::DOUBLE AS used, if(is_after_major, h.reserved, NULL)::DOUBLE AS reserved
         FROM private.heap h LEFT JOIN (
             SELECT track, number, shutdown, is_pause AND kind IS DISTINCT FROM {MINOR} AS is_after_major
-            FROM private.pauses
+            FROM private.pauses WHERE shutdown OR is_after_major
         ) USING (track, number)
         WHERE (h.live IS NOT NULL OR is_after_major) AND time IS NOT NULL AND shutdown IS NOT TRUE
         ORDER BY track, time, number"""

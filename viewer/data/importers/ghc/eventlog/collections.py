@@ -61,12 +61,12 @@ class CollectionReader:
         if not count:
             _write_syncs(recording, track, np.zeros(0), begun, ended)
             return None
-        table["allocated"] = self._allocated_by(table["stop"])
-        if exited and (total := self._allocated_by(np.array([np.inf]))[0]) > 0:
-            track.totals["allocated_bytes"] = float(total)
-        table["duration"] = (table["stop"] - table["start"]) / 1e9
-        for name in ("start", "stop"):
-            table[name] = table[name] / 1e9
+        start, stop = table["start"], table["stop"]
+        allocated = self._allocated_by(np.append(stop, np.inf))
+        table["allocated"] = allocated[:-1]
+        if exited and allocated[-1] > 0:
+            track.totals["allocated_bytes"] = float(allocated[-1])
+        table["start"], table["stop"], table["duration"] = start / 1e9, stop / 1e9, (stop - start) / 1e9
         table["collection"] = np.arange(1, count + 1, dtype=np.int32)
         table["number"] = table["collection"] + np.searchsorted(begun, table["start"]).astype(np.int32)
         oldest = self._generations - 1 if self._generations else np.fmax.reduce(table["generation"], initial=1)
@@ -86,8 +86,7 @@ class CollectionReader:
             order = np.argsort(table["start"], kind="stable")
             if not self._has_statistics and not np.isnan(table["wait"]).all():
                 order = order[~np.isnan(table["wait"][order])]  # Before 7.6 only its request tells the leader.
-            for name in table.names():
-                table[name] = table[name][order]
+            table.reorder(order)
 
     def _allocated_by(self, moments: Array) -> Array:
         """Each capability keeps its own running total."""

@@ -5,7 +5,6 @@ from itertools import chain
 
 import numpy as np
 
-from viewer.data import kernels
 from viewer.data.importers.ghc.eventlog.events import HEADER, Event, Events
 from viewer.data.importers.ghc.eventlog.header import read_header
 from viewer.data.kernels.eventlog_framing import Walker
@@ -53,8 +52,6 @@ class Framer:
                     break
         self.finished = bool(walker.finished or (walker.lost and ends_in_mark))
         self._report_damage()
-        if walker.offset > kernels.LARGE_FILE_BYTES and not kernels.all_compiled():
-            self._recording.notes.append(kernels.HOW_TO_BE_FASTER)
 
     def _walk(self, data: bytes, *, is_last: bool) -> Events:
         most = len(data) // HEADER + 1
