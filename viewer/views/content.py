@@ -1,7 +1,7 @@
 """What a view returns, and all that the window, the terminal and the exports know: tables and charts as plain data."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -86,6 +86,8 @@ class Target:
     menu: list[tuple[str, Change]] = field(default_factory=list)
     source: SourceLine | None = None  # that the user's editor can open
     add: Change | None = None  # what a click with Ctrl or Shift does, where two things can be selected
+    #: Returns the program's own data, such as a string's text. Only the window calls it, when the user asks.
+    confidential: Callable[[], str] | None = None
 
 
 @dataclass
@@ -226,7 +228,7 @@ class Table:
     target: Callable[[int], Target] = lambda _: Target()
     has_short_names: bool = False  # Spare width then goes to the figures.
     least_first: bool = False  # Numbers are sorted so at first, since less is better.
-    rooted_at: tuple[Subject, ...] = ()  # of a tree whose rows are numbered anew for each drill
+    numbering: Hashable = None  # of a tree whose rows are numbered anew for a drill or the like: what they go by
 
     def __len__(self) -> int:
         return len(self.columns[0].values)

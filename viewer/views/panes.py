@@ -16,6 +16,7 @@ PANES = ("heap", "pauses", "code", "data")
 _INLINE_LIMITS = {"heap": 0, "pauses": 3, "code": 6, "data": 6}
 #: A view that has no choice of its own in the switch, and the one that stands for it.
 _VARIANTS = {"inverted-flame": "flame"}
+_GRAPH_VIEWS = ("holders", "dominators")
 
 
 class ViewChoice(NamedTuple):
@@ -31,7 +32,9 @@ def offered_views(run: Run, selection: Selection) -> dict[str, list[str]]:
         for name in PANES
     }
     code, data = offered["code"], offered["data"]
-    if "procedures" not in metadata(run).filled and "pause-list" in data:
+    if "dominators" in code:  # A heap graph's views come first, since they say most about live memory.
+        code.sort(key=lambda key: key not in _GRAPH_VIEWS)
+    elif "procedures" not in metadata(run).filled and "pause-list" in data:
         code.insert(0, data.pop(data.index("pause-list")))
     elif not code and "details" in data:
         code.append("statistics" if VIEWS["statistics"].offered(run, selection) else data.pop(data.index("details")))
@@ -45,6 +48,8 @@ def _usual_view(run: Run, selection: Selection, name: str, offered: list[str]) -
     """Return the view that a pane shows until the user picks one."""
     if name == "code" and "calls" in metadata(run).filled and "flat" in offered:
         return "flat"  # A tree that is only estimated from a call graph says less than the exact list.
+    if name == "code" and not selection.measures_live:
+        return next((key for key in offered if key not in _GRAPH_VIEWS), offered[0])
     if name == "data" and selection.measure == "time":
         return next((key for key in ("pause-list", "details") if key in offered), offered[0])
     if name == "data" and "types" not in offered and "details" in offered and "pause-list" not in offered:

@@ -7,6 +7,7 @@ from functools import partial
 from viewer.data.analysis import code, focus
 from viewer.data.analysis.costs import CostFilter, profiles, read_costs
 from viewer.data.analysis.folding import folded
+from viewer.data.analysis.graph.snapshots import selected_snapshot
 from viewer.data.analysis.groupings import followed_subjects
 from viewer.data.analysis.heap import allocation_curve, sampled_levels
 from viewer.data.analysis.metadata import current_track, metadata
@@ -23,9 +24,11 @@ from viewer.views.code.tree import call_tree
 from viewer.views.content import Content
 from viewer.views.cost_columns import in_runtime_words
 from viewer.views.details import details
+from viewer.views.dominators import dominators
 from viewer.views.heap.census import heap
 from viewer.views.heap.sizes import allocation_rate, heap_sizes
 from viewer.views.heap.top_chart import top_chart
+from viewer.views.holders import has_holders, holders
 from viewer.views.overview import findings_list
 from viewer.views.pauses.causes import pause_causes
 from viewer.views.pauses.distributions import by_size, histogram, size_column, utilisation
@@ -142,6 +145,8 @@ VIEWS = {
     "modules": View(
         "code", "Modules", "M", partial(flat, by="module"), lambda run, _: any(code.procedures(run).module)
     ),
+    "holders": View("code", "Holders", "W", holders, has_holders),
+    "dominators": View("code", "Dominators", "Shift+W", dominators, selected_snapshot),
     "types": View("data", "Types", "Y", types, _has_types),
     "pause-list": View("data", "Pauses", "P", pause_list, _has("pauses")),
     "spans": View("data", "Spans", "Shift+S", events.spans, _has("spans")),

@@ -3,6 +3,9 @@
 Its rows are the groups of a census, and after them the types that were allocated but are in no census.
 """
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 import numpy as np
 
 from viewer.data import units
@@ -11,10 +14,11 @@ from viewer.data.analysis.advice import advise
 from viewer.data.analysis.code import UNLISTED
 from viewer.data.analysis.costs import CostFilter, read_costs, whole_run_allocation
 from viewer.data.analysis.curves import Curves
+from viewer.data.analysis.graph.snapshots import Snapshot, new_by_type, selected_snapshot, snapshot_series
 from viewer.data.analysis.groupings import Grouping, bands_matching, bands_of, bands_within, followed_subjects, grouping
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import matches
-from viewer.data.analysis.selection import Breakdown, Selection, Subject, displaying, setting
+from viewer.data.analysis.selection import Breakdown, Scope, Selection, Subject, displaying, setting
 from viewer.data.arrays import Array, Interner, ratio
 from viewer.data.run import Run
 from viewer.views import cost_columns
@@ -38,7 +42,9 @@ def types(run: Run, selection: Selection) -> Content:
     content = Content("types", units.sentence_case(_plural(run, noun)), table=table)
     if groups:
         curves = _add_census_columns(run, selection, groups, within, table)
-        _add_shape_columns(selection, groups, curves, table, with_trend=not allocation)
+        if snapshot := selected_snapshot(run, selection, groups.census.id):
+            _add_graph_columns(run, snapshot, table)
+        _add_shape_columns(selection, groups, curves, table, with_trend=not (allocation or snapshot))
         content.subtitle, content.hint = _subtitle(run, groups, within), _hint(run, selection, groups)
         content.switches = _switches(run, selection, groups)
     table.columns += allocation
@@ -121,6 +127,29 @@ def _add_census_columns(
     if within:
         table.included = np.bincount(groups.group_of_band, bands_within(run, recorded.id, within), count) > 0
     return curves
+
+
+def _add_graph_columns(run: Run, snapshot: Snapshot, table: Table) -> None:
+    """Add what each type retains in a heap graph, and what is new in it. The table is then ranked by the first."""
+    names, new = table.columns[0].values, new_by_type(run, snapshot)
+    is_one_of_several = len(snapshot_series(run)[snapshot.series]) > 1
+    scope = Scope("moment", f"snapshot {snapshot.sample + 1}") if is_one_of_several else None
+
+    def column(key: str, title: str, unit: str, by_type: Mapping[str, object], figure: str, about: str) -> Column:
+        values = np.array([getattr(by_type.get(names[row]), figure, 0) for row in range(len(table))], float)
+        return Column(key, title, unit, values, scope, help=about)
+
+    table.columns = [kept for kept in table.columns if kept.key != "live_objects"]
+    table.columns.append(column("live_objects", "Objects", "count", snapshot.types, "objects", ""))
+    if new is not None:
+        about_new = "Objects that the snapshot before did not have. Some may only replace others."
+        table.columns.append(column("new_objects", "New", "count", new, "objects", about_new))
+        table.columns.append(replace(column("new_size", "New size", "bytes", new, "size", about_new), shown=False))
+    about = "What would be freed with all objects of the type. Types retain each other, so these do not add up."
+    table.columns.append(
+        replace(column("retained", "Retained", "bytes", snapshot.types, "retained", about), bar="live")
+    )
+    table.sort = "retained"
 
 
 def _add_shape_columns(

@@ -11,7 +11,8 @@ from viewer.data.model.track import Track
 from viewer.data.run import Run
 
 _USUAL_TERMS = {"used": "heap in use", "reserved": "heap size", "resident": "resident size"}
-_TABLES = "pauses heap periods phases counters spans messages markers closures nodes procedures calls threads"
+_TABLES = """pauses heap periods phases counters spans messages markers closures nodes procedures calls threads graphs
+    holding_paths"""
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ RUNTIMES = {
 FORMATS = [
     "ghc.eventlog.importer.FORMAT",
     "process.FORMAT",
+    "v8.snapshot.importer.FORMAT",  # before any format that one of its strings could pass for
     "ghc.hp.FORMAT",
     "ghc.prof_json.FORMAT",
     "ghc.prof_text.FORMAT",

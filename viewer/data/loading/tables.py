@@ -89,6 +89,8 @@ def _write_series(store: Store, kept: list[Series]) -> None:
         time=[time for series in kept for time in series.times],
         label=[label for series in kept for label in series.labels],
     )
+    graphs = ((series.id, sample, *graph) for series in kept for sample, graph in enumerate(series.graphs))
+    _add_rows(store, "graphs", "series sample graph keeps_ids", graphs)
     if len(kept) < next(store.series_ids):
         store.execute("DELETE FROM private.sizes WHERE series NOT IN (SELECT series FROM private.series)")
 

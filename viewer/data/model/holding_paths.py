@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 #: The `field` of a step to an element of an array or a collection. With its index, no two paths would merge.
 ELEMENT = "[]"
+#: The `field` of a step whose true name may be the program's data, as the key of a dictionary is.
+KEY = "[key]"
 
 
 class Step(NamedTuple):

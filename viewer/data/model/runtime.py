@@ -33,7 +33,9 @@ Topic = Literal[
     "leak_holder",  # in a census of holders
     "leak_band",  # of anything else in a census
     "leak_trend",  # with no census
+    "leak_path",  # in heap snapshots; the name is the path from the roots
     "few_censuses",
+    "few_snapshots",
     "peak",  # that is no leak
     "gc_share",
     "long_pause",

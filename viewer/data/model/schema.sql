@@ -49,6 +49,7 @@ CREATE TABLE private.costs (
 );
 -- `start` and `stop` bound what is known of its life.
 CREATE TABLE private.threads (track INTEGER, thread INTEGER, name VARCHAR, start DOUBLE, stop DOUBLE);
+CREATE TABLE private.graphs (series INTEGER, sample INTEGER, graph INTEGER, keeps_ids BOOLEAN);
 -- A row for each step of each path of model/holding_paths.py, in order. Only a last step has `objects` and `size`.
 CREATE TABLE private.holding_paths (depth INTEGER, field VARCHAR, type VARCHAR, objects BIGINT, size BIGINT);
 
@@ -93,6 +94,18 @@ CREATE TABLE private.calls (caller INTEGER, callee INTEGER, calls BIGINT);
 CREATE TABLE private.periods (
     track INTEGER, period INTEGER, label VARCHAR, start DOUBLE, stop DOUBLE, gc_count BIGINT, gc_seconds DOUBLE
 );
+-- The heap graphs (model/heap_graph.py). Objects are numbered from the root, 0, so that each comes after its `holder`
+-- and its `dominator`; -1 stands for none. `field` is how the holder refers to it. An object `is_outermost` if none of
+-- its type dominates it. `text` and `key` are indexes into the graph's texts.
+CREATE TABLE private.objects (
+    graph INTEGER, object INTEGER, id BIGINT, type string_id, name string_id, size BIGINT, retained BIGINT,
+    is_outermost BOOLEAN, dominator INTEGER, holder INTEGER, field string_id, text INTEGER, key INTEGER
+);
+CREATE TABLE private.graph_types (
+    graph INTEGER, type string_id, role TINYINT, objects BIGINT, size BIGINT, retained BIGINT
+);
+-- The program's own data, as JSON lists. No view may show it.
+CREATE TABLE private.texts (graph INTEGER, page INTEGER, json VARCHAR);
 
 CREATE MACRO private.costs_in(view_name) AS TABLE
 FROM private.costs JOIN (SELECT profile, track FROM private.profiles WHERE view_name IN views) USING (profile);
@@ -160,6 +173,10 @@ SELECT series, sample, time, m.label AS sample_label, band, name, b.label, node,
     unit, module, subtype AS closure_type, description, kind
 FROM private.sizes JOIN private.samples m USING (series, sample) JOIN private.bands b USING (series, band_index)
     JOIN private.series USING (series);
+
+CREATE VIEW retained_types AS
+SELECT sample, text AS name, objects, size, retained, series
+FROM private.graph_types JOIN private.graphs USING (graph) JOIN private.strings ON id = type WHERE objects > 0;
 
 CREATE VIEW heap AS
 SELECT track, time, number, measure, size, size_unit AS unit

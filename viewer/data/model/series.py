@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -31,6 +31,13 @@ class Band:
     position: float | None = None  # its place in a series that has an `ordering`
 
 
+class SampleGraph(NamedTuple):
+    """The heap graph of which a sample is the census."""
+
+    graph: int
+    keeps_ids: bool  # An object of the sample before still has the same id.
+
+
 @dataclass(eq=False)
 class Series:
     """Look a band's key up in `band_indexes` to number it, add samples, and describe each band in `bands`."""
@@ -53,6 +60,7 @@ class Series:
     bands: list[Band] = field(default_factory=list)
     times: list[float] = field(default_factory=list)
     labels: list[str | None] = field(default_factory=list)
+    graphs: list[SampleGraph] = field(default_factory=list)  # one for each sample, or none
     totals: list[float] = field(default_factory=list)  # of the samples written so far
     _waiting: list[tuple[Array, Array, Array | None]] = field(default_factory=list)
     _waiting_rows: int = 0

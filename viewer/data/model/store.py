@@ -64,6 +64,7 @@ class Store:
         self.procedures = Interner[Procedure]()
         self.counter_kinds = Interner[CounterKind]()
         self.track_ids, self.series_ids, self.period_ids = count(), count(), count(1)
+        self.graph_ids = count()
         self._is_new = not (folder / DATABASE).exists()
         self._folder, self._spools = folder, list[Spool]()
         self._connection = database.cursor() if database else connect(folder, memory_limit, read_only=False)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTab
 from viewer.data.analysis.selection import Change, Selection
 from viewer.export.tables import write_csv
 from viewer.ui.widgets.column_widths import ColumnWidths
-from viewer.ui.widgets.menus import is_adding, target_menu
+from viewer.ui.widgets.menus import is_adding, show_confidential, target_menu
 from viewer.ui.widgets.table_heading import Heading
 from viewer.ui.widgets.table_model import TableModel
 from viewer.ui.widgets.table_paint import INDENT, PADDING, CellPainter
@@ -64,7 +64,7 @@ class TableView(QTableView):
     def show_for(self, content: Content, selection: Selection) -> None:
         """Show a view's table. A new measure ranks it anew, and folded frames make it another tree."""
         assert content.table is not None
-        state, shape = self.arrangements[content.view], (selection.folding, content.table.rooted_at)
+        state, shape = self.arrangements[content.view], (selection.folding, content.table.numbering)
         if state.measure != selection.measure:
             state.sort, state.measure = None, selection.measure
         if state.shape not in (None, shape):
@@ -214,6 +214,8 @@ class TableView(QTableView):
     def _open(self, target: Target, otherwise: Change | None = None) -> None:
         if target.source:
             self.editor_asked.emit(target.source)
+        elif target.confidential:
+            show_confidential(self, target.confidential())
         else:
             self._propose(target.open or otherwise)
 
@@ -283,6 +285,8 @@ class TableView(QTableView):
         )
         if target and target.source:
             menu.addAction("Open in Editor", lambda: self._open(target))
+        if target and target.confidential:
+            menu.addAction("Show Text", lambda: self._open(target))
         if position >= 0 and len(self.lines.rows.chain(self.lines.head(position))) > 1:
             menu.addAction("Unfold Callers", lambda: self._unfold(position))
         if position >= 0 and not self.selectionModel().isRowSelected(position):

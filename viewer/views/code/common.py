@@ -69,11 +69,11 @@ def text_columns(run: Run, tree: Tree, title: str, names: Array | list[str]) -> 
     ]
 
 
-def id_columns(tree: Tree) -> list[Column]:
+def id_columns(parent: Array) -> list[Column]:
     """Return each node's id and its parent's, with which an export can be made a tree again at any depth."""
-    parents = Lazy(len(tree), lambda node: str(tree.parent[node]) if tree.parent[node] >= 0 else None)
+    parents = Lazy(len(parent), lambda node: str(parent[node]) if parent[node] >= 0 else None)
     return [
-        Column("id", "Id", "text", Lazy(len(tree), str), shown=False),
+        Column("id", "Id", "text", Lazy(len(parent), str), shown=False),
         Column("parent", "Parent", "text", parents, shown=False),
     ]
 

@@ -20,9 +20,9 @@ def inverted(run: Run, selection: Selection) -> Content:
         return common.without_code(run, "inverted", "No stacks were recorded.")
     tree, known, figures = callers.tree, code.procedures(run), _figures(run, selection, callers)
     columns = common.text_columns(run, tree, "Name, then its callers", known.unique_name)
-    table = Table([*columns, *figures, *common.id_columns(tree)], sort=sort_key(figures, selection.measure))
+    table = Table([*columns, *figures, *common.id_columns(tree.parent)], sort=sort_key(figures, selection.measure))
     table.zero_cost, table.outline = zero_cost_rows(figures, len(tree)), Outline(tree.parent, tree.children)
-    table.rooted_at = selection.code_drill
+    table.numbering = selection.code_drill
     if selection.search:  # A match keeps its callers, and the way from the procedure that it calls.
         is_match = code.matching_procedures(run, selection.search)[tree.procedure]
         table.included = tree.under(is_match) | (tree.totals(is_match.astype(int)) > 0)

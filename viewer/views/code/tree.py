@@ -36,7 +36,7 @@ def call_tree(run: Run, selection: Selection) -> Content:
     )
     columns = common.text_columns(run, tree, "Name", known.name)
     columns += self_and_total(self_costs, totals, selection.display.tree_self) + entries
-    columns += common.id_columns(tree)
+    columns += common.id_columns(tree.parent)
     table = Table(columns, included, zero_cost, sort_key(columns, selection.measure), outline)
     if main_self:
         is_costly = main_self.numbers > main_self.numbers.max() * _COLOURED

@@ -1,13 +1,15 @@
 """What stands out in a run. A rule is a function from a run to its findings; a runtime brings rules of its own."""
 
 from viewer.data.analysis.database import cached
-from viewer.data.analysis.findings import allocation, coverage, leak, memory, pauses
+from viewer.data.analysis.findings import allocation, coverage, leak, memory, pauses, retention
 from viewer.data.analysis.findings.finding import Finding, Rule
 from viewer.data.analysis.metadata import metadata
 from viewer.data.run import Run
 
 RULES: tuple[Rule, ...] = (
     leak.leak_suspects,
+    retention.unsettled_growth,
+    retention.largest_holder,
     coverage.few_censuses,
     memory.stack_builds_up,
     pauses.much_time_in_gc,

@@ -10,6 +10,7 @@ from viewer.data.analysis.findings.leak import Answer, leak_verdict
 from viewer.data.analysis.findings.pauses import own_pauses
 from viewer.data.analysis.findings.suspects import blamed
 from viewer.data.analysis.focus import main_grouping
+from viewer.data.analysis.graph.snapshots import snapshot_series
 from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.library import charged_grouping
 from viewer.data.analysis.metadata import metadata
@@ -23,6 +24,8 @@ def few_censuses(run: Run) -> list[Finding]:
     """The heap matters, but there are too few censuses to tell whether it leaks."""
     groups, verdict = main_grouping(run), leak_verdict(run)
     if not groups or len(groups.census.times) >= FEWEST_SAMPLES or verdict.answer is not Answer.CANNOT_TELL:
+        return []
+    if groups.census.id in snapshot_series(run):  # Its own findings say more.
         return []
     groups, unit = charged_grouping(run, groups), groups.census.unit
     placeholders, largest_first = metadata(run).runtime.placeholders, np.argsort(-groups.peaks, kind="stable").tolist()

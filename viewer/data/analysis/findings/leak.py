@@ -10,8 +10,10 @@ from viewer.data.analysis.advice import advise
 from viewer.data.analysis.database import cached, columns
 from viewer.data.analysis.findings.finding import Finding, showing
 from viewer.data.analysis.findings.growth import FEWEST_SAMPLES, Growth, leak_growth
+from viewer.data.analysis.findings.retention import FEWEST_SNAPSHOTS, snapshot_leaks, unsettled_growth
 from viewer.data.analysis.findings.suspects import LEAST_GAIN, band_suspects, largest_movers, suspect
 from viewer.data.analysis.focus import offered_breakdowns
+from viewer.data.analysis.graph.snapshots import snapshot_series
 from viewer.data.analysis.groupings import Grouping, grouping
 from viewer.data.analysis.library import charged_grouping
 from viewer.data.analysis.losses import loss
@@ -58,6 +60,10 @@ def leak_verdict(run: Run, *, allow_partial: bool = False) -> LeakVerdict:
     """Return whether the run leaks, or that its files cannot tell. `allow_partial` takes a cut file as whole."""
     if suspects := leak_suspects(run):
         return LeakVerdict(Answer.LEAK, f"{suspects[0].title}. {suspects[0].text}", suspects[0].next_step)
+    if grown := next(unsettled_growth(run), None):
+        return LeakVerdict(Answer.CANNOT_TELL, f"{grown.title}. {grown.text}", grown.next_step)
+    if (count := _most_snapshots(run)) >= FEWEST_SNAPSHOTS:
+        return LeakVerdict(Answer.NONE, f"Nothing keeps growing over {count} snapshots.", Advice(""))
     whole_heap = [groups.census for groups in _judged_groupings(run) if not groups.census.filter]
     evidence = [
         (units.plural(len(c.times), metadata(run).term("census")), loss(run, "series", c.id)) for c in whole_heap
@@ -76,6 +82,11 @@ def leak_verdict(run: Run, *, allow_partial: bool = False) -> LeakVerdict:
     return _too_little_evidence(run)
 
 
+def _most_snapshots(run: Run) -> int:
+    """Return the length of the longest series of heap graphs."""
+    return max(map(len, snapshot_series(run).values()), default=0)
+
+
 def _suggestive_finding(run: Run) -> Finding | None:
     """Return a finding of the runtime's own that points to a leak, though it cannot prove one."""
     own_findings = (finding for rule in metadata(run).runtime.findings for finding in rule(run))
@@ -85,6 +96,9 @@ def _suggestive_finding(run: Run) -> Finding | None:
 def _too_little_evidence(run: Run) -> LeakVerdict:
     noun = metadata(run).term("census")
     recorded = [grouping(run, *breakdown).census for breakdown in offered_breakdowns(run, Selection())]
+    if count := _most_snapshots(run):
+        why = f"A leak needs {FEWEST_SNAPSHOTS} snapshots to show, and this run has {count}."
+        return LeakVerdict(Answer.CANNOT_TELL, why, advise(run, "few_snapshots", fallback="Take more snapshots."))
     if not recorded:
         why = f"There is no {noun}, and too few readings of the live heap to show a leak."
         return LeakVerdict(Answer.CANNOT_TELL, why, advise(run, "no_census"))
@@ -100,6 +114,8 @@ def _too_little_evidence(run: Run) -> LeakVerdict:
 @cached
 def leak_suspects(run: Run) -> list[Finding]:
     """Return the bands that grow most in the first census that has any; or else the heap as a whole, if it grows."""
+    if suspects := snapshot_leaks(run):  # A heap graph also says who holds what grows.
+        return suspects[:_MOST_SUSPECTS]
     judged, lazy = _judged_groupings(run), metadata(run).runtime.lazy
     for groups in judged:
         if not groups.census.ordering and (suspects := list(band_suspects(run, groups))):
@@ -121,7 +137,7 @@ def _judged_groupings(run: Run) -> list[Grouping]:
     """Return the most natural grouping of each series that has enough samples and is about this run."""
     judged, seen_series, seen_kinds = [], set(), set()
     for breakdown in offered_breakdowns(run, Selection()):
-        if breakdown.series in seen_series:
+        if breakdown.series in seen_series or breakdown.series in snapshot_series(run):
             continue
         groups = grouping(run, *breakdown)
         recorded, kind = groups.census, (groups.census.breakdown, groups.census.filter)

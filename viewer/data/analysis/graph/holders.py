@@ -1,0 +1,97 @@
+"""The merged paths to the objects of a type: from a heap graph, or from the chains that a recording has sampled."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.data.analysis.database import cached, cached_recent, rows, strings
+from viewer.data.analysis.graph.paths import PathMerger, Paths, PathStep
+from viewer.data.analysis.graph.snapshots import Snapshot
+from viewer.data.arrays import Array
+from viewer.data.kernels.forests import nearest_marked, subtree_sums
+from viewer.data.model.heap_graph import Role
+from viewer.data.model.holding_paths import HoldingPath, Step
+from viewer.data.run import Run
+
+_OBJECTS_AT_ONCE = 250_000  # bounds the memory of the Python lists
+
+
+class Merged(NamedTuple):
+    merger: PathMerger
+    row: Array  # of each object that was asked for or leads to one. Storage has its owner's row.
+    is_step: Array  # the objects that the paths consist of
+
+
+def merge_paths(snapshot: Snapshot, wanted: Array, *, shows_storage: bool = False) -> Merged:
+    """Return the paths to the wanted objects. They skip storage, unless that is wanted and `shows_storage`."""
+    holder, texts = snapshot["holder"], [*strings(snapshot.run), ""]  # The last stands for -1.
+    is_step = ~snapshot.of_role(Role.STORAGE) | (wanted & (shows_storage | (holder == 0)))
+    is_step &= subtree_sums(holder, wanted) > 0
+    is_step[0] = False
+    shown = nearest_marked(holder, is_step)
+    merger, row_of = PathMerger(), np.full(len(holder) + 1, -1, np.int32)
+    rows_so_far, moves = row_of.data, dict[tuple[int, int, int, int], int]()
+    steps = np.flatnonzero(is_step)
+    for objects in np.array_split(steps, len(steps) // _OBJECTS_AT_ONCE + 1):
+        described = (objects, shown[holder[objects]], *(snapshot[name][objects] for name in ("field", "type", "name")))
+        for item, before, field, kind, name in zip(*(column.tolist() for column in described), strict=True):
+            if (move := (rows_so_far[before], field, kind, name)) not in moves:
+                role = snapshot.types[texts[kind]].role
+                step = PathStep(
+                    texts[field], texts[kind], texts[name] or texts[kind], role is Role.SPECIFIC, role is Role.ROOT
+                )
+                moves[move] = merger.extended(move[0], step)
+            rows_so_far[item] = moves[move]
+    return Merged(merger, row_of[shown], is_step)
+
+
+def weighted_paths(merged: Merged, wanted: Array, sizes: Array, counted: Array | bool = True) -> Paths:
+    """Return the paths with the number and the `sizes` of the wanted objects. Only those `counted` are `passing`."""
+    row, count = merged.row, len(merged.merger.steps)
+    wanted = wanted & (row >= 0)
+    objects, size = np.bincount(row[wanted], minlength=count), np.bincount(row[wanted], sizes[wanted], count)
+    return Paths.of(merged.merger, objects, size, np.bincount(row[merged.is_step & counted], minlength=count))
+
+
+@cached_recent
+def paths_to_type(_run: Run, snapshot: Snapshot, name: str) -> Paths:
+    """Return the paths to a type's objects, weighted so that they add up to its retained size."""
+    wanted = snapshot.of_type(name)
+    merged = merge_paths(snapshot, wanted, shows_storage=True)
+    return weighted_paths(merged, wanted, snapshot["retained"] * snapshot["is_outermost"])
+
+
+@cached
+def recorded_paths(run: Run) -> list[HoldingPath]:
+    """Return the chains that the files recorded without a graph."""
+    paths, steps = [], list[Step]()
+    for depth, field, kind, objects, size in rows(run, "FROM private.holding_paths"):
+        steps = [] if depth == 0 else steps
+        steps.append(Step(field, kind))
+        if objects is not None:
+            paths.append(HoldingPath(steps, objects, size))
+    return paths
+
+
+@cached_recent
+def recorded_paths_through(run: Run, name: str | None) -> Paths:
+    """Return the recorded chains that have an object of this type on them, or with None all of them."""
+    merger, ends = PathMerger(), []
+    chains = [path for path in recorded_paths(run) if name is None or any(step.type == name for step in path.steps)]
+    for path in chains:
+        row = -1
+        for step in path.steps:
+            # Nothing says which classes are specific, but a chain of one class is a list in any language.
+            continues_list = row >= 0 and merger.steps[row].type == step.type
+            if continues_list:
+                merger.repeating.add(row)
+            else:
+                row = merger.extended(row, PathStep(step.field, step.type, step.type, is_specific=False))
+        ends.append(row)
+
+    def by_row(values: list[int]) -> Array:
+        return np.bincount(np.array(ends, int), values, len(merger.steps))
+
+    sizes = [path.size for path in chains if path.size is not None]
+    size = by_row(sizes) if chains and len(sizes) == len(chains) else None
+    return Paths.of(merger, by_row([path.objects for path in chains]), size, np.full(len(merger.steps), np.nan))

@@ -1,0 +1,51 @@
+"""Join the heap snapshots of each thread into a series by class."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from viewer.data.importers.v8.evidence import SNAPSHOT_REASON
+from viewer.data.importers.v8.saved_files import by_thread, place
+from viewer.data.model.recording import Recording
+from viewer.data.model.series import SampleGraph
+from viewer.data.model.snapshots import BandSize, add_snapshot
+
+_IDS_START_ANEW = "Object ids start anew between the snapshots, as in another process, so what is new is not known."
+
+
+class SnapshotFile(NamedTuple):
+    graph: int
+    census: list[BandSize]
+    last_id: int  # Newer objects have higher ids.
+    landmarks: frozenset[tuple[int, int]]  # the ids and names of its oldest functions
+
+    def shares_ids_with(self, other: "SnapshotFile") -> bool:
+        """Return whether an id means the same object in both. It does in one process, until a debugger detaches."""
+        return 2 * len(self.landmarks & other.landmarks) >= len(self.landmarks)
+
+
+def join_heap_snapshots(recordings: Sequence[Recording[Any]]) -> None:
+    for thread in by_thread([file for file in recordings if isinstance(file.evidence, SnapshotFile)]):
+        files = _without_copies(thread)
+        if all(later.evidence.shares_ids_with(earlier.evidence) for earlier, later in pairwise(files)):
+            files.sort(key=lambda file: file.evidence.last_id)
+        else:
+            files[0].notes.append(_IDS_START_ANEW)
+        track, times = place(files, recordings, SNAPSHOT_REASON, "snapshot")
+        series = files[0].new_series(track, "class", "bytes")
+        for sample, (file, time) in enumerate(zip(files, times, strict=True)):
+            add_snapshot(series, time, file.evidence.census, Path(file.path).name)
+            keeps_ids = sample > 0 and file.evidence.shares_ids_with(files[sample - 1].evidence)
+            series.graphs.append(SampleGraph(file.evidence.graph, keeps_ids))
+
+
+def _without_copies(files: list[Recording[SnapshotFile]]) -> list[Recording[SnapshotFile]]:
+    """Leave out a second copy of a snapshot, such as a compressed one, which would look like a pause in a leak."""
+    distinct: dict[object, Recording[SnapshotFile]] = {}
+    for file in files:
+        first = distinct.setdefault((file.evidence.last_id, *(row.size for row in file.evidence.census)), file)
+        if first is not file:
+            file.leave_out(None)
+            first.notes.append(f"{Path(file.path).name} is the same snapshot as {Path(first.path).name}.")
+    return list(distinct.values())

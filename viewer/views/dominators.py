@@ -1,0 +1,147 @@
+"""The tree of what keeps what alive, from the roots down to single objects."""
+
+from functools import partial
+
+import numpy as np
+
+from viewer.data.analysis.database import strings
+from viewer.data.analysis.graph.dominators import DominatorTree, dominator_tree
+from viewer.data.analysis.graph.snapshots import Snapshot, selected_snapshot
+from viewer.data.analysis.names import matches
+from viewer.data.analysis.selection import Selection
+from viewer.data.arrays import Array
+from viewer.data.kernels.forests import nearest_marked, subtree_sums
+from viewer.data.model.runtime import Advice
+from viewer.data.run import Run
+from viewer.views import heap_objects
+from viewer.views.code.common import id_columns
+from viewer.views.colours import colours
+from viewer.views.content import Column, Content, Lazy, Outline, Table, Target
+from viewer.views.cost_columns import row_tip
+
+_MOST_OF_ITS_PARENT = 0.5  # At first the tree is open as far as a row has this share.
+_MOST_LEVELS_OPENED = 6
+
+
+class _Rows:
+    """The words for each row of a snapshot's tree."""
+
+    def __init__(self, run: Run, snapshot: Snapshot, tree: DominatorTree) -> None:
+        self._tree, self._texts = tree, [*strings(run), ""]  # The last stands for -1.
+        # They are read now, so that drawing a row asks nothing of the database.
+        self._objects = {name: snapshot[name] for name in ("type", "name", "field", "id", "text", "key", "dominator")}
+
+    def column(self, name: str) -> Array:
+        return np.asarray(self._objects[name][self._tree.object])
+
+    def value(self, name: str, row: int) -> int:
+        return int(self._objects[name][self._tree.object[row]])
+
+    def type(self, row: int) -> str:
+        return self._texts[self.value("type", row)]
+
+    def name(self, row: int) -> str:
+        if members := self._tree.members[row]:
+            return f"{self.type(row)} × {members:,}"
+        return self._texts[self.value("name", row)] or self.type(row)
+
+    def field(self, row: int) -> str:
+        """Return the field or variable that refers to an object."""
+        is_named = not self._tree.members[row] and self._tree.parent[row] >= 0
+        return heap_objects.reference_name(self._texts[self.value("field", row)], "") if is_named else ""
+
+    def id(self, row: int) -> str | None:
+        return None if self._tree.members[row] else str(self.value("id", row))
+
+    def detail(self, row: int) -> str:
+        return "" if self._tree.members[row] else f"{self.field(row)}  @{self.id(row)}".strip()
+
+    def rank_by_type(self) -> Array:
+        return np.asarray(np.argsort(np.argsort(np.array(self._texts, object)))[self.column("type")])
+
+    def matching(self, search: str) -> Array:
+        is_match = matches(self._texts, search)
+        return np.asarray(
+            is_match[self.column("type")] | is_match[self.column("name")] | is_match[self.column("field")]
+        )
+
+
+def dominators(run: Run, selection: Selection) -> Content:
+    if not (snapshot := selected_snapshot(run, selection)):
+        return Content(
+            "dominators", "Dominators", hint=Advice("It takes a heap snapshot to show what keeps what alive.")
+        )
+    tree = dominator_tree(snapshot.run, snapshot)
+    rows = _Rows(run, snapshot, tree)
+    outline = Outline(tree.parent, tree.children)
+    table = Table(_columns(snapshot, tree, rows), sort="retained", outline=outline)
+
+    def of_type(name: str) -> Array:
+        return np.asarray(rows.column("type") == (snapshot.types[name].id if name in snapshot.types else -1))
+
+    drilled = next((s.name for s in reversed(selection.drill) if s.dimension == "type" and not s.without), None)
+    table.numbering = snapshot.graph, drilled
+    if drilled:
+        table.included = nearest_marked(tree.parent, of_type(drilled)) >= 0
+        tops = np.flatnonzero(table.included & ~np.append(table.included, False)[tree.parent])
+        outline.children = lambda row: tops if row < 0 else tree.children(row)
+    included = np.ones(len(table), bool) if table.included is None else table.included
+    if selection.search:
+        matching = rows.matching(selection.search) & included
+        table.included = included & (subtree_sums(tree.parent, matching) > 0)
+        outline.opened = _heaviest(tree, matching)
+    else:
+        outline.opened = _down_the_heaviest(tree, outline)
+    if name := heap_objects.selected_type(selection):
+        table.selected = next(iter(_heaviest(tree, of_type(name) & included)), None)
+    palette = colours(run, selection.measure)
+    table.colour, table.detail = lambda row: palette.get(rows.type(row), "other"), rows.detail
+    table.target = partial(_target, run, snapshot, table, rows)
+    notes = (drilled and f"of {drilled}", heap_objects.which_snapshot(run, snapshot))
+    return Content("dominators", "Dominators", " · ".join(filter(None, notes)), table)
+
+
+def _columns(snapshot: Snapshot, tree: DominatorTree, rows: _Rows) -> list[Column]:
+    count, share = len(tree.parent), tree.retained / snapshot.heap_size
+    about_retained = "What would be freed with it: its own size, and that of all the rows under it."
+    return [
+        Column("name", "Object", "text", Lazy(count, rows.name), rank=rows.rank_by_type),
+        Column("type", "Type", "text", Lazy(count, rows.type), shown=False),
+        Column("field", "Field", "text", Lazy(count, rows.field), shown=False),
+        Column("object_id", "Object id", "text", Lazy(count, rows.id), shown=False),
+        Column(
+            "objects", "Objects", "count", tree.retained_objects, help="How many objects it retains, itself included."
+        ),
+        Column("size", "Own size", "bytes", tree.size, help="With the storage that only it has.", brief=True),
+        Column("retained", "Retained", "bytes", tree.retained, bar="live", fill=share, help=about_retained, brief=True),
+        Column("share", "Share", "share", share, help="Of the whole heap."),
+        *id_columns(tree.parent),
+    ]
+
+
+def _heaviest(tree: DominatorTree, marked: Array) -> list[int]:
+    return [int(np.where(marked, tree.retained, -1).argmax())] if marked.any() else []
+
+
+def _down_the_heaviest(tree: DominatorTree, outline: Outline) -> list[int]:
+    """Return the row to open the tree down to: where the bytes of the heaviest row spread out."""
+    row = -1
+    for _ in range(_MOST_LEVELS_OPENED):
+        children = outline.children(row)
+        if not len(children):
+            break
+        parent, row = row, int(children[tree.retained[children].argmax()])
+        if tree.members[row] or (parent >= 0 and tree.retained[row] < _MOST_OF_ITS_PARENT * tree.retained[parent]):
+            break
+    return [row] if row >= 0 else []
+
+
+def _target(run: Run, snapshot: Snapshot, table: Table, rows: _Rows, row: int) -> Target:
+    target = heap_objects.type_target(rows.type(row), row_tip(run, table, row, f"{rows.name(row)} {rows.detail(row)}"))
+    indexes = {label: rows.value(column, row) for label, column in (("Key", "key"), ("Text", "text"))}
+    if rows.id(row) and max(indexes.values()) >= 0:
+        target.tip += "\nDouble-click to see its text, which no export contains."
+        target.confidential = lambda: "\n\n".join(
+            f"{label}: {snapshot.confidential_text(index)}" for label, index in indexes.items() if index >= 0
+        )
+    return target

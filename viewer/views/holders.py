@@ -1,0 +1,137 @@
+"""Who holds the objects of a type: the paths to them from the roots, or the retainer sets of a census."""
+
+from viewer.data import units
+from viewer.data.analysis import focus
+from viewer.data.analysis.census import Census, census
+from viewer.data.analysis.findings.retention import most_telling_pile
+from viewer.data.analysis.graph.holders import paths_to_type, recorded_paths, recorded_paths_through
+from viewer.data.analysis.graph.paths import Paths, PathStep, path_text
+from viewer.data.analysis.graph.snapshots import Snapshot, selected_snapshot
+from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.names import matches
+from viewer.data.analysis.selection import Selection
+from viewer.data.arrays import ratio
+from viewer.data.kernels.forests import nearest_marked, subtree_sums
+from viewer.data.model.runtime import Advice
+from viewer.data.model.tree import children_finder, path_to
+from viewer.data.run import Run
+from viewer.views import heap_objects
+from viewer.views.code.common import id_columns
+from viewer.views.colours import colours
+from viewer.views.content import Caveat, Column, Content, Lazy, Outline, Table, Target
+from viewer.views.cost_columns import row_tip
+from viewer.views.retainer_sets import retainer_sets
+
+_STEPS_IN_VIEW = 4  # at the end of a path. Those before them fold into one line, where the path does not fork.
+_SAMPLED = Caveat("A sample: these are some of the objects that were still alive. They cannot be scaled to bytes.")
+
+
+def has_holders(run: Run, selection: Selection) -> bool:
+    has_paths = "holding_paths" in metadata(run).filled
+    return bool(has_paths or selected_snapshot(run, selection) or _census_of_holders(run, selection))
+
+
+def _census_of_holders(run: Run, selection: Selection) -> Census | None:
+    offered = (census(run, breakdown.series) for breakdown in focus.offered_breakdowns(run, selection))
+    return next((series for series in offered if series.of_holders), None)
+
+
+def holders(run: Run, selection: Selection) -> Content:
+    if snapshot := selected_snapshot(run, selection):
+        return _in_snapshot(run, selection, snapshot)
+    if recorded_paths(run):
+        return _in_sample(run, selection)
+    if series := _census_of_holders(run, selection):
+        return retainer_sets(run, selection, series)
+    return Content("holders", "Holders", hint=Advice("These files do not record who holds the memory."))
+
+
+def _in_snapshot(run: Run, selection: Selection, snapshot: Snapshot) -> Content:
+    name = heap_objects.selected_type(selection) or _most_telling_type(run, snapshot)
+    paths, title = paths_to_type(run, snapshot, name), f"Holders of {name}"
+    if not paths.steps:
+        return Content("holders", title, hint=Advice(f"This snapshot has no {name}."))
+    table = _table(run, selection, paths)
+    table.numbering = snapshot.graph, name
+    return Content("holders", title, heap_objects.which_snapshot(run, snapshot), table, hint=_heaviest_path(paths))
+
+
+def _most_telling_type(run: Run, snapshot: Snapshot) -> str:
+    pile = most_telling_pile(run, snapshot)
+    return pile.type if pile else max(snapshot.types, key=lambda name: snapshot.types[name].size)
+
+
+def _in_sample(run: Run, selection: Selection) -> Content:
+    name = heap_objects.selected_type(selection)
+    paths = recorded_paths_through(run, name)
+    title = f"Holders of {metadata(run).runtime.shorten(name)}" if name else "Holders"
+    if not paths.steps:
+        return Content("holders", title, hint=Advice("No object of this type is on any path that was sampled."))
+    table = _table(run, selection, paths)
+    table.numbering = name
+    is_sampled = paths.size is None
+    return Content("holders", title, "sampled objects" * is_sampled, table, hint=_SAMPLED if is_sampled else None)
+
+
+def _heaviest_path(paths: Paths) -> Advice:
+    row = paths.heaviest
+    return Advice(f"{units.plural(paths.own_objects[row], 'object')} by", path_text(paths.steps_to(row)))
+
+
+def _table(run: Run, selection: Selection, paths: Paths) -> Table:
+    steps, count, shorten = paths.steps, len(paths.steps), metadata(run).runtime.shorten
+    weights = paths.objects if paths.size is None else paths.size
+    share = ratio(weights, weights[paths.parent < 0].sum())
+    names = [heap_objects.reference_name(step.field, step.name) for step in steps]
+    about_objects = "How many of the objects are reached through this step, each by its shortest path."
+    columns = [
+        Column(
+            "name",
+            "Path from the roots",
+            "text",
+            names,
+            shorten=lambda name: name if name[0] in ".[" else shorten(name),
+        ),
+        Column("type", "Type", "text", [step.type for step in steps], shown=False),
+        Column("path", "Path", "text", Lazy(count, lambda row: path_text(paths.steps_to(row))), shown=False),
+        Column("objects", "Objects", "count", paths.objects.astype(float), help=about_objects),
+    ]
+    if paths.size is not None:
+        about_size = "Their size, with all that only they keep alive."
+        columns.append(Column("retained", "Retained", "bytes", paths.size.astype(float), help=about_size, brief=True))
+    main = columns[-1]
+    main.bar, main.fill = "live", share
+    columns += [Column("share", "Share", "share", share), *id_columns(paths.parent)]
+    table = Table(columns, sort=main.key, outline=_outline(paths))
+    if selection.search:
+        matching = matches((f"{step.field} {step.name}" for step in steps), selection.search)
+        table.included = (subtree_sums(paths.parent, matching) > 0) | (nearest_marked(paths.parent, matching) >= 0)
+    palette = colours(run, selection.measure)
+    table.colour = lambda row: palette.get(steps[row].type, "other") if paths.own_objects[row] else None
+    table.detail = lambda row: _detail(steps[row], paths.passing[row], names[row], shorten(steps[row].name))
+    table.target = lambda row: _target(run, table, paths, row)
+    return table
+
+
+def _outline(paths: Paths) -> Outline:
+    main_path = path_to(paths.parent, paths.heaviest)
+    far_from_the_end = set(main_path[:-_STEPS_IN_VIEW])
+    return Outline(
+        paths.parent,
+        children_finder(paths.parent),
+        [paths.heaviest],
+        lambda row: row in far_from_the_end and not paths.own_objects[row],
+    )
+
+
+def _detail(step: PathStep, passing: float, shown: str, type_name: str) -> str:
+    """Return the small print of a step: its type unless its name says that, and how many objects it stands for."""
+    notes = [type_name] * (shown != step.name)
+    notes += [f"× {passing:,.0f}"] * bool(passing > 1)
+    return " ".join(notes + ["in a chain"] * step.repeats)
+
+
+def _target(run: Run, table: Table, paths: Paths, row: int) -> Target:
+    step = paths.steps[row]
+    chain = f"One {step.name} leads to the next, as in a list or a tree. All count as this step." * step.repeats
+    return heap_objects.type_target(step.type, row_tip(run, table, row, path_text(paths.steps_to(row)), chain))
