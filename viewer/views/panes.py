@@ -46,6 +46,8 @@ def offered_views(run: Run, selection: Selection) -> dict[str, list[str]]:
 
 def _usual_view(run: Run, selection: Selection, name: str, offered: list[str]) -> str:
     """Return the view that a pane shows until the user picks one."""
+    if name == "heap" and "retained" in offered and "lines" not in offered:
+        return "retained"  # A single snapshot has no course over time to draw.
     if name == "code" and "calls" in metadata(run).filled and "flat" in offered:
         return "flat"  # A tree that is only estimated from a call graph says less than the exact list.
     if name == "code" and not selection.measures_live:

@@ -24,11 +24,12 @@ from viewer.views.code.tree import call_tree
 from viewer.views.content import Content
 from viewer.views.cost_columns import in_runtime_words
 from viewer.views.details import details
-from viewer.views.dominators import dominators
+from viewer.views.graph.dominators import dominators
+from viewer.views.graph.holders import has_holders, holders
+from viewer.views.graph.retained import retained
 from viewer.views.heap.census import heap
 from viewer.views.heap.sizes import allocation_rate, heap_sizes
 from viewer.views.heap.top_chart import top_chart
-from viewer.views.holders import has_holders, holders
 from viewer.views.overview import findings_list
 from viewer.views.pauses.causes import pause_causes
 from viewer.views.pauses.distributions import by_size, histogram, size_column, utilisation
@@ -101,6 +102,10 @@ def _has_top_chart(run: Run, selection: Selection) -> bool:
     return not selection.measures_live or bool(focus.offered_breakdowns(run, selection))
 
 
+def _has_live_graph(run: Run, selection: Selection) -> bool:
+    return selection.measures_live and selected_snapshot(run, selection) is not None
+
+
 def _has_heap_sizes(run: Run, selection: Selection) -> bool:
     return selection.measures_live and bool(sampled_levels(run, current_track(run, selection)))
 
@@ -129,6 +134,7 @@ VIEWS = {
     "heap": View("heap", "Stacked", "B", top_chart, _has_top_chart),
     "lines": View("heap", "Lines", "Shift+B", partial(heap, form="lines"), _has_censuses),
     "shares": View("heap", "Shares", "A", partial(heap, form="shares"), _has_censuses),
+    "retained": View("heap", "Retained", "K", retained, _has_live_graph),
     "memory": View("heap", "Heap size", "Z", heap_sizes, _has_heap_sizes),
     "rate": View("heap", "Allocation rate", "R", allocation_rate, _has_rate),
     "pauses": View("pauses", "Timeline", "Shift+P", timeline, _has_timeline),

@@ -139,6 +139,12 @@ def _add_graph_columns(run: Run, snapshot: Snapshot, table: Table) -> None:
         values = np.array([getattr(by_type.get(names[row]), figure, 0) for row in range(len(table))], float)
         return Column(key, title, unit, values, scope, help=about)
 
+    if not is_one_of_several and (size := table.column("peak_live")):
+        size.title, size.help, size.scope = (
+            "Own size",
+            "Of the objects themselves, with the storage that only they have.",
+            None,
+        )
     table.columns = [kept for kept in table.columns if kept.key != "live_objects"]
     table.columns.append(column("live_objects", "Objects", "count", snapshot.types, "objects", ""))
     if new is not None:

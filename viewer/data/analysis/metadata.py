@@ -34,6 +34,8 @@ class Metadata:
 
     def term(self, key: str) -> str:
         """Return the runtime's own word for `procedure` or `census`, or for a measure of the heap."""
+        if key == "census" and "graphs" in self.filled:
+            return "snapshot"
         return self.runtime.terms.get(key) or _USUAL_TERMS.get(key, key)
 
     def explain(self, term: str) -> str:

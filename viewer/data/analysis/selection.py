@@ -77,9 +77,9 @@ class Folding:
 class Display:
     """How the panes show the selection. Back and forward do not step through these."""
 
-    heap: str = "heap"
+    heap: str | None = None  # None is whichever has most to show
     pauses: str = "pauses"
-    code: str | None = None  # None is whichever has most to show
+    code: str | None = None
     data: str | None = None
     zoom: Range | None = None
     lines: frozenset[str] = frozenset()  # heap measures drawn over the census
@@ -165,7 +165,7 @@ class Selection:
 
     def measuring(self, measure: MainMeasure) -> "Selection":
         """Return the selection with this measure. A new one brings its own top chart and right-hand table."""
-        return self if measure == self.measure else replace(self.showing(heap="heap", data=None), measure=measure)
+        return self if measure == self.measure else replace(self.showing(heap=None, data=None), measure=measure)
 
     def cleared(self) -> "Selection":
         return Selection(measure=self.measure, track=self.track, display=replace(self.display, zoom=None))

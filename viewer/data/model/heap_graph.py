@@ -6,6 +6,7 @@ on every such path, short or not. It *retains* its own size and that of all it d
 
 import json
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
@@ -105,8 +106,11 @@ def _held_objects(graph: HeapGraph) -> dict[str, Array]:
 
     Those that nothing keeps alive come last, and hang on the root.
     """
-    dominator = immediate_dominators(graph.first_edge, graph.target, graph.rank < Rank.WEAK)
-    reached, holder, edge = shortest_paths(graph.first_edge, graph.target, graph.rank, Rank.RUNTIME)
+    with ThreadPoolExecutor(1) as thread:
+        dominator = thread.submit(immediate_dominators, graph.first_edge, graph.target, graph.rank < Rank.WEAK)
+        reached, holder, edge = shortest_paths(graph.first_edge, graph.target, graph.rank, Rank.RUNTIME)
+        field, key = np.full((2, len(holder)), -1, np.int32)
+        field[1 : len(reached)], key[1 : len(reached)] = graph.fields_of(edge[reached[1:]])
     order = np.append(reached, np.flatnonzero(holder < 0)[1:].astype(np.int32))
     place = np.zeros(len(order), np.int32)
     place[order] = np.arange(len(order), dtype=np.int32)
@@ -114,7 +118,5 @@ def _held_objects(graph: HeapGraph) -> dict[str, Array]:
     def renumbered(parent: Array) -> Array:
         return np.append(np.int32(-1), place[parent[order[1:]].clip(0)])
 
-    field, key = np.full((2, len(order)), -1, np.int32)
-    field[1 : len(reached)], key[1 : len(reached)] = graph.fields_of(edge[reached[1:]])
     own = {column: getattr(graph, column)[order] for column in ("type", "id", "size", "name", "text")}
-    return own | {"holder": renumbered(holder), "dominator": renumbered(dominator), "field": field, "key": key}
+    return own | {"holder": renumbered(holder), "dominator": renumbered(dominator.result()), "field": field, "key": key}

@@ -138,7 +138,7 @@ def _evidence(run: Run, series: int, pile: Pile) -> Change:
     track = census(run, series).track if len(snapshot_series(run)) > 1 else None
     return showing(
         lambda selection: replace(selection.choose(subject), breakdown=by_type, track=track),
-        heap="heap",
+        heap=None,
         code="holders",
         data="types",
         table=by_type,

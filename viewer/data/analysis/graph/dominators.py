@@ -16,6 +16,7 @@ from viewer.data.model.tree import children_finder
 from viewer.data.run import Run
 
 _FEWEST_IN_A_GROUP = 4
+_STANDS_ALONE = 0.03  # of the whole: an object that retains this much is not merged with others of its type
 
 
 @dataclass(eq=False)
@@ -34,6 +35,14 @@ class DominatorTree:
         return children_finder(self.parent)
 
 
+def merging_keys(snapshot: Snapshot, objects: Array, parent_rows: Array, whole: float) -> Array:
+    """Return a number for each of these objects, which is the same for siblings that are shown as one row."""
+    kind = snapshot["type"][objects].astype(np.int64)
+    stands_alone = snapshot["retained"][objects] >= _STANDS_ALONE * whole
+    keys: Array = (parent_rows + 1).astype(np.int64) << 32 | np.where(stands_alone, kind.max(initial=0) + objects, kind)
+    return keys
+
+
 def _build(_run: Run, snapshot: Snapshot) -> DominatorTree:
     is_shown = (snapshot["retained"] > 0) & ~(snapshot.of_role(Role.STORAGE) & (snapshot["size"] == 0))
     is_shown[0] = False
@@ -43,7 +52,7 @@ def _build(_run: Run, snapshot: Snapshot) -> DominatorTree:
     size, retained = snapshot["size"][objects], snapshot["retained"][objects]
 
     # The rows of the groups follow those of the objects, until all are sorted.
-    siblings = (parent + 1).astype(np.int64) << 32 | snapshot["type"][objects]
+    siblings = merging_keys(snapshot, objects, parent, snapshot.heap_size)
     _, first, alike, count = np.unique(siblings, return_index=True, return_inverse=True, return_counts=True)
     is_group = count >= _FEWEST_IN_A_GROUP
     group_row, first = len(objects) + np.cumsum(is_group) - 1, first[is_group]

@@ -15,6 +15,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any
 
 import msgspec
@@ -24,6 +25,7 @@ from viewer.data.arrays import Array
 from viewer.data.errors import Unreadable
 from viewer.data.kernels.json_integers import read_integers
 from viewer.data.reading import limits
+from viewer.data.reading.prefetch import prefetched
 
 _CUT = "this heap snapshot is cut off, as when the process dies while writing it. Part of a graph tells nothing."
 _LONGEST_HEADER = 64 << 10
@@ -75,10 +77,15 @@ class Document:
     def edges_of_type(self, *names: str) -> Array:
         return np.asarray(np.isin(self.edge_types, names)[self.edges["type"]])
 
-    def nodes_named(self, *names: str) -> Array:
-        """Return which nodes have one of V8's own names. A string that happens to read the same does not."""
-        indexes = [index for index, text in enumerate(self.strings) if text in names]
-        return np.asarray(np.isin(self.nodes["name"], indexes) & ~self.nodes_of_type("string"))
+    def nodes_named(self, pattern: str) -> Array:
+        """Return the nodes whose whole name matches a regular expression. A string that reads the same is not one."""
+        is_match, matches = np.zeros(len(self.strings), bool), re.compile(pattern).fullmatch
+        is_match[[index for index in self._names_of_objects if matches(self.strings[index])]] = True
+        return np.asarray(is_match[self.nodes["name"]] & ~self.nodes_of_type("string"))
+
+    @cached_property
+    def _names_of_objects(self) -> list[int]:
+        return list(np.flatnonzero(np.bincount(self.nodes["name"][~self.nodes_of_type("string")])).tolist())
 
     def edges_from(self, marked_nodes: Array) -> Array:
         return np.repeat(marked_nodes, self.nodes["edge_count"])
@@ -128,7 +135,7 @@ class _Reader:
             is_last = end >= 0
             end = end if is_last else max(self._text.rfind(b","), 0)
             text, self._text = self._text[:end], self._text[end + bool(end) :]
-            numbers = np.append(left_over, _integers(text, noun))
+            numbers = _with_integers(left_over, text, noun)
             whole_rows = len(numbers) // width * width
             yield numbers[:whole_rows].reshape(-1, width)
             left_over = numbers[whole_rows:]
@@ -152,12 +159,14 @@ class _Reader:
             self._fetch()
 
 
-def _integers(text: bytes, noun: str) -> Array:
-    numbers = np.empty(len(text) // 2 + 1, np.int64)
-    count = read_integers(text + b",", numbers.data) if text.strip() else 0
+def _with_integers(first: Array, text: bytes, noun: str) -> Array:
+    """Return the `first` numbers, followed by those of a text."""
+    numbers = np.empty(len(first) + len(text) // 2 + 1, np.int64)
+    numbers[: len(first)] = first
+    count = read_integers(text + b",", numbers[len(first) :].data) if text and not text.isspace() else 0
     if count < 0:
         raise Unreadable(f"this heap snapshot is damaged: its list of {noun}s holds something other than numbers.")
-    return numbers[:count]
+    return numbers[: len(first) + count]
 
 
 def _decoded(strings: bytes) -> list[str]:
@@ -194,9 +203,9 @@ def _columns(reader: _Reader, header: _Header, noun: str) -> dict[str, Array]:
         raise Unreadable(f"the {noun}s of this heap snapshot have no field `{missing[0]}`.")
     parts: dict[str, list[Array]] = {field: [] for field in wanted}
     count = 0
-    for rows in reader.rows(noun, len(fields)):
+    for rows in prefetched(reader.rows(noun, len(fields))):
         for field, kind in wanted.items():
-            values = rows[:, fields.index(field)]
+            values = rows[:, fields.index(field)].copy()
             if field == "to_node":
                 values = _node_numbers(values, header, count)
             # V8 has written the index of a large array's element as a negative number, and nothing here needs it.

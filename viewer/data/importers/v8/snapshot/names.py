@@ -20,7 +20,8 @@ _WEAK_MAP_VALUE = "[WeakMap value]"
 _IDENTIFIER = re.compile(r"#?(?=.{1,48}\Z)(?:[^\W\d]|\$)+\d{0,3}(?:[^\W\d]|\$)*")
 _SYMBOL = re.compile(r"<symbol (.*)>")
 _MOST_FIELDS = 100  # An object with more edges is used as a dictionary, whatever its class.
-_NAMES_IN_CODE = ("(constant pool)", "system / ScopeInfo", "(context local names)")
+_NAMES_IN_CODE = r"\(constant pool\)|system / ScopeInfo|\(context local names\)"
+_GLOBAL = r"(global|Window|Object \(global).*"
 
 
 def object_names(document: Document, strings: Interner[str]) -> Array:
@@ -93,15 +94,14 @@ def _internal(name: str) -> str:
 
 def _may_be_dictionary(document: Document) -> Array:
     """Return which nodes may have data as the keys of their properties."""
-    is_global = np.array([text.startswith(("global", "Window", "Object (global")) for text in document.strings])
-    is_large = (document.nodes["edge_count"] > _MOST_FIELDS) & ~is_global[document.nodes["name"]]
-    return np.asarray(document.nodes_named("Object", "Array") | is_large)
+    is_large = (document.nodes["edge_count"] > _MOST_FIELDS) & ~document.nodes_named(_GLOBAL)
+    return np.asarray(document.nodes_named("Object|Array") | is_large)
 
 
 def _is_in_code(document: Document) -> Array:
     """Return which texts the program's bytecode mentions: as a property, a variable or a key of a literal."""
     target, is_constant = document.edges["to_node"], np.zeros(len(document.nodes["name"]), bool)
-    is_constant[target[document.edges_from(document.nodes_named(*_NAMES_IN_CODE))]] = True
+    is_constant[target[document.edges_from(document.nodes_named(_NAMES_IN_CODE))]] = True
     describes_literal = is_constant & document.nodes_of_type("array", "hidden", "code")
     is_constant[target[document.edges_from(describes_literal)]] = True
     is_in_code = np.zeros(len(document.strings), bool)

@@ -31,7 +31,7 @@ def edge_ranks(document: Document, first_edge: Array, is_runtime: Array) -> Arra
     """Return the `Rank` of each edge. `is_runtime` marks the nodes that are V8's own."""
     of_root = slice(0, first_edge[1])
     is_weak, is_shortcut = document.edges_of_type("weak"), document.edges_of_type("shortcut")
-    to_dom_trees = document.nodes_named("(Document DOM trees)")[document.edges["to_node"][of_root]]
+    to_dom_trees = document.nodes_named(r"\(Document DOM trees\)")[document.edges["to_node"][of_root]]
     starts_program = is_shortcut[of_root] | to_dom_trees
     is_programs = _reached(document, first_edge, starts_program, is_weak)
     # What the program can reach is the program's, though a handle or the stack may refer to it too.
@@ -55,11 +55,13 @@ def _reached(document: Document, first_edge: Array, root_edges: Array, is_weak: 
 
 def _edges_from_weak_tables(document: Document, first_edge: Array) -> Array:
     """Return the edges from a WeakMap to its values, each of which belongs to its key instead."""
-    table_id = np.full(len(document.strings), -1)
-    for index, text in enumerate(document.strings):
-        if text.endswith(")") and (pair := _WEAK_MAP_PAIR.fullmatch(text)):
-            table_id[index] = int(pair[1])
-    names = document.edges["name_or_index"]
-    edges = np.flatnonzero(document.edges_of_type("internal") & (table_id >= 0).take(names, mode="clip"))
+    pairs = (
+        (index, _WEAK_MAP_PAIR.fullmatch(text)) for index, text in enumerate(document.strings) if "WeakMap" in text
+    )
+    table_id, names = np.full(len(document.strings), -1), document.edges["name_or_index"]
+    for index, pair in pairs:
+        table_id[index] = int(pair[1]) if pair else -1
+    internal = np.flatnonzero(document.edges_of_type("internal"))
+    edges = internal[(table_id >= 0)[names[internal]]]
     source = np.searchsorted(first_edge, edges, "right") - 1
     return np.asarray(edges[document.nodes["id"][source] == table_id[names[edges]]])

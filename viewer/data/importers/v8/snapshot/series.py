@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from viewer.data.importers.v8.evidence import SNAPSHOT_REASON
-from viewer.data.importers.v8.saved_files import by_thread, place
+from viewer.data.importers.v8.saved_files import by_thread, origin, place
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import SampleGraph
 from viewer.data.model.snapshots import BandSize, add_snapshot
@@ -33,11 +33,19 @@ def join_heap_snapshots(recordings: Sequence[Recording[Any]]) -> None:
         else:
             files[0].notes.append(_IDS_START_ANEW)
         track, times = place(files, recordings, SNAPSHOT_REASON, "snapshot")
+        if saver := origin(files[0].path):
+            files[0].metadata["program"] = f"node {saver.process}"
         series = files[0].new_series(track, "class", "bytes")
         for sample, (file, time) in enumerate(zip(files, times, strict=True)):
-            add_snapshot(series, time, file.evidence.census, Path(file.path).name)
+            add_snapshot(series, time, file.evidence.census, _label(file.path))
             keeps_ids = sample > 0 and file.evidence.shares_ids_with(files[sample - 1].evidence)
             series.graphs.append(SampleGraph(file.evidence.graph, keeps_ids))
+
+
+def _label(path: str) -> str:
+    """Return the time of day in a name that Node gave, or else the file's name."""
+    name = Path(path).name
+    return f"{name[14:16]}:{name[16:18]}:{name[18:20]}" if origin(path) else name.partition(".heapsnapshot")[0]
 
 
 def _without_copies(files: list[Recording[SnapshotFile]]) -> list[Recording[SnapshotFile]]:

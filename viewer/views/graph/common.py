@@ -3,13 +3,20 @@
 from viewer.data.analysis.graph.snapshots import Snapshot, snapshot_series
 from viewer.data.analysis.selection import Change, Selection, Subject
 from viewer.data.model.holding_paths import ELEMENT
+from viewer.data.model.runtime import Advice
 from viewer.data.run import Run
 from viewer.views.content import Target
+
+NEEDS_A_SNAPSHOT = Advice("It takes a heap snapshot to show what keeps what alive.")
 
 
 def selected_type(selection: Selection) -> str | None:
     """Return the type that was last selected or drilled into."""
     return next((s.name for s in reversed(selection.all_subjects) if s.dimension == "type" and not s.without), None)
+
+
+def drilled_type(selection: Selection) -> str | None:
+    return selected_type(Selection(drill=selection.drill))
 
 
 def which_snapshot(run: Run, snapshot: Snapshot) -> str:

@@ -12,17 +12,19 @@ from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Selection
 from viewer.data.arrays import ratio
 from viewer.data.kernels.forests import nearest_marked, subtree_sums
+from viewer.data.model.heap_graph import Role
 from viewer.data.model.runtime import Advice
 from viewer.data.model.tree import children_finder, path_to
 from viewer.data.run import Run
-from viewer.views import heap_objects
 from viewer.views.code.common import id_columns
 from viewer.views.colours import colours
 from viewer.views.content import Caveat, Column, Content, Lazy, Outline, Table, Target
 from viewer.views.cost_columns import row_tip
-from viewer.views.retainer_sets import retainer_sets
+from viewer.views.graph import common
+from viewer.views.graph.retainer_sets import retainer_sets
 
-_STEPS_IN_VIEW = 4  # at the end of a path. Those before them fold into one line, where the path does not fork.
+_PIECES_IN_THE_HINT = 6
+_STEPS_IN_VIEW = 5  # at the end of a path. Those before them fold into one line, where the path does not fork.
 _SAMPLED = Caveat("A sample: these are some of the objects that were still alive. They cannot be scaled to bytes.")
 
 
@@ -47,22 +49,26 @@ def holders(run: Run, selection: Selection) -> Content:
 
 
 def _in_snapshot(run: Run, selection: Selection, snapshot: Snapshot) -> Content:
-    name = heap_objects.selected_type(selection) or _most_telling_type(run, snapshot)
+    name = common.selected_type(selection) or _most_telling_type(run, snapshot)
     paths, title = paths_to_type(run, snapshot, name), f"Holders of {name}"
     if not paths.steps:
         return Content("holders", title, hint=Advice(f"This snapshot has no {name}."))
     table = _table(run, selection, paths)
     table.numbering = snapshot.graph, name
-    return Content("holders", title, heap_objects.which_snapshot(run, snapshot), table, hint=_heaviest_path(paths))
+    return Content("holders", title, common.which_snapshot(run, snapshot), table, hint=_heaviest_path(paths))
 
 
 def _most_telling_type(run: Run, snapshot: Snapshot) -> str:
-    pile = most_telling_pile(run, snapshot)
-    return pile.type if pile else max(snapshot.types, key=lambda name: snapshot.types[name].size)
+    """Return the type to show until one is selected: that of the findings, or else the program's largest."""
+    if pile := most_telling_pile(run, snapshot):
+        return pile.type
+    return max(
+        (totals.role in (Role.SPECIFIC, Role.GENERIC), totals.size, name) for name, totals in snapshot.types.items()
+    )[-1]
 
 
 def _in_sample(run: Run, selection: Selection) -> Content:
-    name = heap_objects.selected_type(selection)
+    name = common.selected_type(selection)
     paths = recorded_paths_through(run, name)
     title = f"Holders of {metadata(run).runtime.shorten(name)}" if name else "Holders"
     if not paths.steps:
@@ -75,14 +81,16 @@ def _in_sample(run: Run, selection: Selection) -> Content:
 
 def _heaviest_path(paths: Paths) -> Advice:
     row = paths.heaviest
-    return Advice(f"{units.plural(paths.own_objects[row], 'object')} by", path_text(paths.steps_to(row)))
+    return Advice(
+        f"{units.plural(paths.own_objects[row], 'object')}:", path_text(paths.steps_to(row), _PIECES_IN_THE_HINT)
+    )
 
 
 def _table(run: Run, selection: Selection, paths: Paths) -> Table:
     steps, count, shorten = paths.steps, len(paths.steps), metadata(run).runtime.shorten
     weights = paths.objects if paths.size is None else paths.size
     share = ratio(weights, weights[paths.parent < 0].sum())
-    names = [heap_objects.reference_name(step.field, step.name) for step in steps]
+    names = [common.reference_name(step.field, step.name) for step in steps]
     about_objects = "How many of the objects are reached through this step, each by its shortest path."
     columns = [
         Column(
@@ -107,7 +115,7 @@ def _table(run: Run, selection: Selection, paths: Paths) -> Table:
         matching = matches((f"{step.field} {step.name}" for step in steps), selection.search)
         table.included = (subtree_sums(paths.parent, matching) > 0) | (nearest_marked(paths.parent, matching) >= 0)
     palette = colours(run, selection.measure)
-    table.colour = lambda row: palette.get(steps[row].type, "other") if paths.own_objects[row] else None
+    table.colour = lambda row: palette.get(steps[row].type, "other")
     table.detail = lambda row: _detail(steps[row], paths.passing[row], names[row], shorten(steps[row].name))
     table.target = lambda row: _target(run, table, paths, row)
     return table
@@ -134,4 +142,4 @@ def _detail(step: PathStep, passing: float, shown: str, type_name: str) -> str:
 def _target(run: Run, table: Table, paths: Paths, row: int) -> Target:
     step = paths.steps[row]
     chain = f"One {step.name} leads to the next, as in a list or a tree. All count as this step." * step.repeats
-    return heap_objects.type_target(step.type, row_tip(run, table, row, path_text(paths.steps_to(row)), chain))
+    return common.type_target(step.type, row_tip(run, table, row, path_text(paths.steps_to(row)), chain))

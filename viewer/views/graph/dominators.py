@@ -11,13 +11,12 @@ from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Selection
 from viewer.data.arrays import Array
 from viewer.data.kernels.forests import nearest_marked, subtree_sums
-from viewer.data.model.runtime import Advice
 from viewer.data.run import Run
-from viewer.views import heap_objects
 from viewer.views.code.common import id_columns
 from viewer.views.colours import colours
 from viewer.views.content import Column, Content, Lazy, Outline, Table, Target
 from viewer.views.cost_columns import row_tip
+from viewer.views.graph import common
 
 _MOST_OF_ITS_PARENT = 0.5  # At first the tree is open as far as a row has this share.
 _MOST_LEVELS_OPENED = 6
@@ -48,7 +47,7 @@ class _Rows:
     def field(self, row: int) -> str:
         """Return the field or variable that refers to an object."""
         is_named = not self._tree.members[row] and self._tree.parent[row] >= 0
-        return heap_objects.reference_name(self._texts[self.value("field", row)], "") if is_named else ""
+        return common.reference_name(self._texts[self.value("field", row)], "") if is_named else ""
 
     def id(self, row: int) -> str | None:
         return None if self._tree.members[row] else str(self.value("id", row))
@@ -68,9 +67,7 @@ class _Rows:
 
 def dominators(run: Run, selection: Selection) -> Content:
     if not (snapshot := selected_snapshot(run, selection)):
-        return Content(
-            "dominators", "Dominators", hint=Advice("It takes a heap snapshot to show what keeps what alive.")
-        )
+        return Content("dominators", "Dominators", hint=common.NEEDS_A_SNAPSHOT)
     tree = dominator_tree(snapshot.run, snapshot)
     rows = _Rows(run, snapshot, tree)
     outline = Outline(tree.parent, tree.children)
@@ -79,7 +76,7 @@ def dominators(run: Run, selection: Selection) -> Content:
     def of_type(name: str) -> Array:
         return np.asarray(rows.column("type") == (snapshot.types[name].id if name in snapshot.types else -1))
 
-    drilled = next((s.name for s in reversed(selection.drill) if s.dimension == "type" and not s.without), None)
+    drilled = common.drilled_type(selection)
     table.numbering = snapshot.graph, drilled
     if drilled:
         table.included = nearest_marked(tree.parent, of_type(drilled)) >= 0
@@ -92,12 +89,12 @@ def dominators(run: Run, selection: Selection) -> Content:
         outline.opened = _heaviest(tree, matching)
     else:
         outline.opened = _down_the_heaviest(tree, outline)
-    if name := heap_objects.selected_type(selection):
+    if name := common.selected_type(selection):
         table.selected = next(iter(_heaviest(tree, of_type(name) & included)), None)
     palette = colours(run, selection.measure)
     table.colour, table.detail = lambda row: palette.get(rows.type(row), "other"), rows.detail
     table.target = partial(_target, run, snapshot, table, rows)
-    notes = (drilled and f"of {drilled}", heap_objects.which_snapshot(run, snapshot))
+    notes = (drilled and f"of {drilled}", common.which_snapshot(run, snapshot))
     return Content("dominators", "Dominators", " · ".join(filter(None, notes)), table)
 
 
@@ -137,7 +134,7 @@ def _down_the_heaviest(tree: DominatorTree, outline: Outline) -> list[int]:
 
 
 def _target(run: Run, snapshot: Snapshot, table: Table, rows: _Rows, row: int) -> Target:
-    target = heap_objects.type_target(rows.type(row), row_tip(run, table, row, f"{rows.name(row)} {rows.detail(row)}"))
+    target = common.type_target(rows.type(row), row_tip(run, table, row, f"{rows.name(row)} {rows.detail(row)}"))
     indexes = {label: rows.value(column, row) for label, column in (("Key", "key"), ("Text", "text"))}
     if rows.id(row) and max(indexes.values()) >= 0:
         target.tip += "\nDouble-click to see its text, which no export contains."

@@ -12,7 +12,7 @@ from viewer.data.run import Run
 from viewer.views import cost_columns
 from viewer.views.colours import colours
 from viewer.views.content import Caveat, Column, Content, Table, subject_target
-from viewer.views.heap_objects import selected_type
+from viewer.views.graph.common import selected_type
 
 
 def retainer_sets(run: Run, selection: Selection, recorded: Census) -> Content:
