@@ -137,7 +137,7 @@ def _sums(run: Run, profile: Profile, measure: Measure, key: str, followed: Cost
     # Only a profile of samples has many rows for each id. Any other is quicker to fetch as it is.
     grouped = len(profile.dimensions) > 1
     values = ", ".join(f"{'sum' * grouped}({name})::DOUBLE AS {name}" for name in names)
-    query = f"SELECT {key} AS id, {values} FROM private.costs WHERE {key} IS NOT NULL AND {where}"
+    query = f"SELECT {key} AS id, {values} FROM private.{profile.table} WHERE {key} IS NOT NULL AND {where}"
     table = columns(run, f"{query} GROUP BY id" if grouped else query, *parameters)
     # A period that lists nothing has not allocated nothing.
     sums = table if key == "period" else {name: np.nan_to_num(values) for name, values in table.items()}
@@ -223,7 +223,8 @@ def _by_procedure(run: Run, profile: Profile, measure: Measure, by: str, followe
 
 @cached
 def _types_in(run: Run, profile: Profile) -> Array:
-    query = "SELECT type FROM private.costs WHERE profile = ? AND type IS NOT NULL GROUP BY type ORDER BY min(rowid)"
+    query = f"""SELECT type FROM private.{profile.table} WHERE profile = ? AND type IS NOT NULL
+        GROUP BY type ORDER BY min(rowid)"""
     return columns(run, query, profile.id)["type"]
 
 

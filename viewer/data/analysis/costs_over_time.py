@@ -62,11 +62,11 @@ def _group_names(run: Run, by: str) -> list[str]:
 def costs_in_steps(run: Run, profile: Profile, measure: Measure, by: str, wanted: CostFilter, span: Range) -> StepCosts:
     """Return the costs in equal steps of a span of time: as many as its samples can fill."""
     where, parameters = condition(run, profile, CostFilter(span, (), wanted.types, wanted.code, wanted.thread))
-    [(samples,)] = rows(run, f"SELECT count(*) FROM private.costs WHERE {where}", *parameters)
+    [(samples,)] = rows(run, f"SELECT count(*) FROM private.{profile.table} WHERE {where}", *parameters)
     count = min(max(samples // _SAMPLES_PER_STEP, _FEWEST_STEPS), _MOST_STEPS)
     key, unit = "node" if by == "procedure" and profile.has("node") else by, _unit(profile, measure)
     query = f"""SELECT least(floor((time - ?) * ?), ?)::INTEGER AS step, coalesce({key}, -1) AS id,
-        coalesce(sum({unit}), 0)::DOUBLE AS cost FROM private.costs WHERE {where} GROUP BY ALL"""
+        coalesce(sum({unit}), 0)::DOUBLE AS cost FROM private.{profile.table} WHERE {where} GROUP BY ALL"""
     table = columns(run, query, span.start, count / (span.stop - span.start or 1), count - 1, *parameters)
     names, edges = _group_names(run, by), np.linspace(span.start, span.stop, count + 1)
     nodes = code.from_recorded(run, table["id"]) if key == "node" else None

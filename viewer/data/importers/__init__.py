@@ -21,6 +21,7 @@ RUNTIMES = {
 #: Those with weak signs come last.
 FORMATS = [
     "ghc.eventlog.importer.FORMAT",
+    "jvm.jfr.importer.FORMAT",
     "process.FORMAT",
     "v8.snapshot.importer.FORMAT",  # before any format that one of its strings could pass for
     "ghc.hp.FORMAT",
@@ -31,6 +32,7 @@ FORMATS = [
     "v8.trace.FORMAT",
     "jvm.unified.importer.FORMAT",
     "jvm.legacy.importer.FORMAT",
+    "jvm.histogram.FORMAT",
     "mercury.report_stats.FORMAT",
     "mercury.mprof_report.FORMAT",
     "mercury.mprof_snapshots.FORMAT",

@@ -106,7 +106,8 @@ def _write_profiles(store: Store, recordings: list[Recording]) -> None:
         shown_in = [view for view, shown in views.items() if profile in shown]
         row = [number, profile.track, profile.dimensions, profile.columns, profile.estimated, profile.complete]
         store.execute("INSERT INTO private.profiles VALUES (?, ?, ?, ?, ?, ?, ?)", *row, shown_in)
-        store.add("costs", profile=number, **profile.rows)
+        recorded = {name: profile.rows[name] for name in (*profile.dimensions, *profile.columns)}
+        store.add(profile.table, profile=number, **recorded)
 
 
 def _write_holding_paths(store: Store, recordings: list[Recording]) -> None:

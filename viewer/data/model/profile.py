@@ -23,6 +23,8 @@ MEASURE_COLUMNS: dict[Measure, tuple[str, ...]] = {
     "entries": ("entries", "inner_entries", "caf_entries"),
 }
 
+_SAMPLE_COLUMNS = {"time", "node", "type", "thread", "bytes"}
+
 
 @dataclass(eq=False)
 class Profile:
@@ -38,9 +40,15 @@ class Profile:
 
     def describe(self) -> None:
         """Set `dimensions` and `columns` from the rows."""
-        recorded = [name for name, values in self.rows.items() if not np.isnan(values).all()]
+        recorded = [name for name, values in self.rows.items() if _has_values(values)]
         self.dimensions = [name for name in DIMENSIONS if name in recorded]
         self.columns = [name for name in recorded if name not in DIMENSIONS]
+
+    @property
+    def table(self) -> str:
+        """The private table that has its rows."""
+        is_of_samples = "time" in self.dimensions and {*self.dimensions, *self.columns} <= _SAMPLE_COLUMNS
+        return "allocation_samples" if is_of_samples else "costs"
 
     def records(self, measure: Measure) -> bool:
         return any(column in self.columns for column in MEASURE_COLUMNS[measure])
@@ -48,6 +56,10 @@ class Profile:
     def has(self, dimension: str) -> bool:
         """Return whether its costs can be told apart by a dimension. A node of the tree implies its procedure."""
         return dimension in self.dimensions or (dimension == "procedure" and "node" in self.dimensions)
+
+
+def _has_values(column: Array) -> bool:
+    return bool(len(column)) and (column.dtype.kind != "f" or not np.isnan(column).all())
 
 
 def best_profile(profiles: Iterable[Profile], measure: Measure, by: str, wanted: Sequence[str] = ()) -> Profile | None:

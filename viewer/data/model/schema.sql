@@ -47,6 +47,14 @@ CREATE TABLE private.costs (
     entries BIGINT, inner_entries BIGINT, caf_entries BIGINT,
     total_bytes BIGINT, total_words DOUBLE, total_objects DOUBLE, total_seconds DOUBLE
 );
+-- The same for a profile of single allocations, which has millions of rows and so no room for columns of NULLs.
+CREATE TABLE private.allocation_samples (
+    profile INTEGER, time DOUBLE, node INTEGER, type string_id, thread INTEGER, bytes BIGINT
+);
+-- Samples that may also weigh what was allocated before the recording began. No finding rests on them.
+CREATE TABLE private.doubted_allocations (node INTEGER, type string_id, bytes BIGINT);
+-- A sample of the objects that had not been collected by the end. It cannot be scaled up to bytes.
+CREATE TABLE private.survivors (track INTEGER, allocated_at DOUBLE, node INTEGER, type VARCHAR);
 -- `start` and `stop` bound what is known of its life.
 CREATE TABLE private.threads (track INTEGER, thread INTEGER, name VARCHAR, start DOUBLE, stop DOUBLE);
 CREATE TABLE private.graphs (series INTEGER, sample INTEGER, graph INTEGER, keeps_ids BOOLEAN);
@@ -108,7 +116,8 @@ CREATE TABLE private.graph_types (
 CREATE TABLE private.texts (graph INTEGER, page INTEGER, json VARCHAR);
 
 CREATE MACRO private.costs_in(view_name) AS TABLE
-FROM private.costs JOIN (SELECT profile, track FROM private.profiles WHERE view_name IN views) USING (profile);
+FROM (FROM private.costs UNION ALL BY NAME FROM private.allocation_samples)
+JOIN (SELECT profile, track FROM private.profiles WHERE view_name IN views) USING (profile);
 
 CREATE VIEW sources AS FROM private.sources;
 CREATE VIEW problems AS FROM private.problems;

@@ -34,6 +34,7 @@ class Snapshot(NamedTuple):
     breakdown: Breakdown
     sizes: list[BandSize]
     time: float | None = None  # in seconds since the program started
+    label: str | None = None  # else it goes by its file's name
 
 
 class Snapshots(list[Snapshot]):
@@ -49,7 +50,7 @@ def join_snapshots(recordings: Iterable[Recording]) -> None:
     labelled: dict[Breakdown, list[tuple[str, Snapshot]]] = defaultdict(list)
     for recording, snapshots in files:
         for number, snapshot in enumerate(snapshots, 1):
-            label = Path(recording.path).name + (f" #{number}" if len(snapshots) > 1 else "")
+            label = snapshot.label or Path(recording.path).name + (f" #{number}" if len(snapshots) > 1 else "")
             owners.setdefault(snapshot.breakdown, recording)
             labelled[snapshot.breakdown].append((label, snapshot))
     for breakdown, samples in labelled.items():

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from viewer.data.arrays import Array, Interner
+from viewer.data.arrays import Array, Interner, spread
 from viewer.data.errors import Unreadable
 from viewer.data.reading.limits import TREE_DEPTH
 
@@ -124,6 +124,28 @@ def tree_of_stacks(stacks: Iterable[Sequence[int]]) -> tuple[Tree, list[int]]:
         procedures += path[shared:]
         nodes[path], previous = len(procedures) - 1, path
     return Tree(parents_from_depths(np.array(depths, int)), np.array(procedures, int)), [nodes[p] for p in paths]
+
+
+def tree_of_frames(frames: Array, depths: Array) -> tuple[Tree, Array]:
+    """Return what `tree_of_stacks` does, for stacks that stand one after the other in an array. None may be empty."""
+    starts = np.cumsum(depths) - depths
+    # As big-endian bytes, the stacks sort into preorder.
+    packed = frames.astype(">u4").tobytes()
+    keys = [
+        packed[start:stop] for start, stop in zip((4 * starts).tolist(), (4 * (starts + depths)).tolist(), strict=True)
+    ]
+    order = np.array(sorted(range(len(keys)), key=keys.__getitem__), int)
+    starts, depths = starts[order], depths[order]
+    shared = np.zeros(len(order), int)  # how many frames each has in common with the one before
+    alike, depth = np.arange(1, len(order)), 0
+    while len(alike := alike[np.minimum(depths[alike], depths[alike - 1]) > depth]) and depth <= TREE_DEPTH:
+        alike = alike[frames[starts[alike] + depth] == frames[starts[alike - 1] + depth]]
+        shared[alike] = depth = depth + 1
+    new_frames = depths - shared
+    nodes = np.empty(len(order), int)
+    nodes[order] = np.cumsum(new_frames) - 1
+    parent = parents_from_depths(spread(shared, new_frames))
+    return Tree(parent, frames[spread(starts + shared, new_frames)]), nodes
 
 
 def merge_trees(trees: Sequence[Tree]) -> tuple[Tree, list[Array]]:

@@ -21,6 +21,10 @@ OLD = _generation("Old")
 HUMONGOUS = _generation("Humongous")  # G1 keeps these objects apart from both generations.
 METASPACE = Pool(*(CounterKind(f"Metaspace {when}", "bytes", "Metaspace", False) for when in Pool._fields))
 
+# A recording reads these at intervals, apart from any collection.
+HEAP_USED = CounterKind("Heap used", "bytes", "Heap between collections", False)
+HEAP_COMMITTED = CounterKind("Heap committed", "bytes", "Heap between collections", False)
+
 PROMOTED = CounterKind("Promoted", "bytes", "Promotion", True)  # to the old generation, by one young collection
 ALLOCATION_RATE = CounterKind("Allocation rate", "bytes/s", "Rates", False)
 PROMOTION_RATE = CounterKind("Promotion rate", "bytes/s", "Rates", False)

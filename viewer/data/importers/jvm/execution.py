@@ -59,7 +59,7 @@ class Execution:
     #: `reason` is the cause, and `scope` the pause's name, such as `Young (Mixed)` or `Remark`. `generation` is 0 for
     #: the young one and 1 for the old. `wait` is the time to reach the safepoint. `census` is 1 if it holds one.
     pauses: Table = field(
-        default_factory=lambda: Table("collection start duration kind reason scope generation wait census")
+        default_factory=lambda: Table("collection start duration kind reason scope generation wait census copied")
     )
     #: The whole heap around each pause or concurrent cycle. `live` is known only where `after` holds no old garbage,
     #: or the collector counted it. `freed` is given only where it is not `before` less `after`.

@@ -1,31 +1,115 @@
 """Join the files of one JVM run, so that each pause counts once."""
 
+import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from viewer.data.errors import Unreadable
 from viewer.data.importers.jvm.execution import Execution
-from viewer.data.importers.jvm.rotation import join_parts, other_parts
+from viewer.data.importers.jvm.jfr.census import add_counts, add_resident_sizes
+from viewer.data.importers.jvm.jfr.collections import read_collections
+from viewer.data.importers.jvm.jfr.flight import Flight, first_flight
+from viewer.data.importers.jvm.jfr.profiles import add_profiles
+from viewer.data.importers.jvm.merging import merge
+from viewer.data.importers.jvm.rotation import join_parts, other_parts, without_ring_suffix
+from viewer.data.importers.jvm.same_execution import match
 from viewer.data.importers.jvm.writer import write
 from viewer.data.model.recording import Recording
+from viewer.data.model.snapshots import join_snapshots
 from viewer.data.model.timeline import name_tracks_by_file
+from viewer.data.model.track import Track
+from viewer.data.reading.source import Source
+from viewer.data.reading.unpack import SUFFIXES
 
 LOG_FORMATS = ("jvm-gc-log", "jvm-gc-log-legacy")
 
+_USUAL_SUFFIXES = (".jfr", ".histo", ".gclog", ".gc.log", "-gc.log", ".log")
+_LOG_SIGN = re.compile(rb"GC\(\d+\) |\[(?:Full )?GC|\] Using ")
+
+#: Each execution, with the file that owns its track.
+Executions = dict[Execution, Recording[Any]]
+
 
 def siblings(path: Path) -> Iterator[Path]:
-    return other_parts(path)
+    """Yield the other parts of a rotated log, and the files of other kinds that have the same stem."""
+    yield from other_parts(path)
+    name = without_ring_suffix(path)
+    stem = next((name.removesuffix(suffix) for suffix in _USUAL_SUFFIXES if name.endswith(suffix)), Path(name).stem)
+    for suffix in (suffix for suffix in _USUAL_SUFFIXES if stem + suffix != name):
+        candidates = (path.with_name(f"{stem}{suffix}{packing}") for packing in ("", *SUFFIXES))
+        sibling = next(filter(os.path.isfile, candidates), None)  # Path.is_file raises if a name is too long.
+        if sibling and (suffix != ".log" or _is_gc_log(sibling)):
+            yield from other_parts(sibling)
+
+
+def _is_gc_log(path: Path) -> bool:
+    """A program's own log often has that name too."""
+    try:
+        return bool(_LOG_SIGN.search(next(Source([path]).pieces(), b"")))
+    except Unreadable:
+        return False
 
 
 def link(recordings: list[Recording[Any]]) -> None:
     logs = [recording for recording in recordings if recording.sources[0][1] in LOG_FORMATS]
-    executions = {chain.parts[0].execution: chain.files[0] for chain in join_parts(logs)}
+    recorded = [recording for recording in recordings if recording.sources[0][1] == "jvm-jfr"]
+    executions: Executions = {chain.parts[0].execution: chain.files[0] for chain in join_parts(logs)}
+    if recorded:
+        log_is_first = bool(logs) and recordings.index(logs[0]) < recordings.index(recorded[0])
+        _add_flight(first_flight(recorded), executions, logs, log_is_first=log_is_first)
     for execution in executions:
         write(execution)
     if executions:
         main = max(executions, key=lambda execution: (len(execution.pauses), len(execution.sizes)))
         _describe(executions[main], main)
     name_tracks_by_file(recordings)
+    join_snapshots(recordings)
+
+
+def _add_flight(flight: Flight, executions: Executions, logs: list[Recording[Any]], *, log_is_first: bool) -> None:
+    """Put the recording on the clock of its log. Of a recording and a log of different executions, the first stays."""
+    file = flight.files[0]
+    track = file.track("run", "wall", stop=flight.stop, is_excerpt=True, zero_date=flight.zero_date)
+    recorded = read_collections(flight, file.store, track)
+    log, matched = next(((log, fit) for log in executions if (fit := match(log, recorded))), (None, None))
+    if log and matched and log.track.clock == "wall":
+        merge(log, recorded, matched)
+        file.tracks.remove(track)
+        flight.zero, track = flight.zero - matched.shift, log.track
+    elif log:
+        _drop(logs, executions, None)
+        file.notes.append(f"{Path(logs[0].path).name} has no times, so the pauses are those of the recording.")
+        executions[recorded] = file
+    elif log_is_first:
+        _leave_out(flight.files, logs[0])
+        return
+    else:
+        _drop(logs, executions, file)
+        executions[recorded] = file
+    _add_samples(flight, track)
+
+
+def _drop(logs: list[Recording[Any]], executions: Executions, first: Recording[Any] | None) -> None:
+    executions.clear()
+    if first:
+        _leave_out([log for log in logs if log.sources], first)
+    for log in logs:
+        log.tracks, log.series = [], []
+
+
+def _leave_out(files: list[Recording[Any]], first: Recording[Any]) -> None:
+    for file in files:
+        file.another_run = True
+        file.leave_out(f"its pauses are not those of {Path(first.path).name}, so it is from another execution.")
+
+
+def _add_samples(flight: Flight, track: Track) -> None:
+    add_profiles(flight, track)
+    add_counts(flight, track)
+    add_resident_sizes(flight, track)
+    flight.files[0].store.add("markers", track=track.id, time=[max(flight.start, 0)], text=["recording starts"])
 
 
 def _describe(recording: Recording[Any], execution: Execution) -> None:

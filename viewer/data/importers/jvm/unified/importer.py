@@ -12,15 +12,17 @@ import numpy as np
 
 from viewer.data.errors import Unreadable
 from viewer.data.importers.jvm.execution import Execution, LogPart
+from viewer.data.importers.jvm.histogram import BY_CLASS, Histogram, histograms
 from viewer.data.importers.jvm.rotation import LogFile
 from viewer.data.importers.jvm.runtime import JVM
 from viewer.data.importers.jvm.stamps import restarts
-from viewer.data.importers.jvm.unified.clock import clock_of
+from viewer.data.importers.jvm.unified.clock import Clock, clock_of
 from viewer.data.importers.jvm.unified.cycles import read_cycles
 from viewer.data.importers.jvm.unified.lines import Lines, scan
 from viewer.data.importers.jvm.unified.messages import Role
 from viewer.data.importers.jvm.unified.pauses import PauseReader
 from viewer.data.model.formats import Format
+from viewer.data.model.snapshots import add_snapshot
 from viewer.data.model.timeline import run_names
 from viewer.data.reading.columns import latest
 from viewer.data.reading.source import Source
@@ -44,7 +46,8 @@ def read(source: Source, recording: LogFile) -> None:
     if not stretches:
         raise Unreadable("this GC log is cut off before its first whole collection.")
     names = run_names(len(stretches))
-    recording.evidence = [_read_part(stretch, name, recording) for stretch, name in zip(stretches, names, strict=True)]
+    tables = list(histograms(source.quietly(), recording)) if lines.has_role(Role.HISTOGRAM).any() else []
+    recording.evidence = [_read_part(*named, tables, recording) for named in zip(stretches, names, strict=True)]
 
 
 def _without_cut_line(lines: Lines, source: Source, recording: LogFile) -> Lines:
@@ -66,7 +69,7 @@ def _restarts(lines: Lines) -> list[int]:
     return sorted({*headers.tolist(), *restarts(lines.uptime)} - {0})
 
 
-def _read_part(lines: Lines, name: str, recording: LogFile) -> LogPart:
+def _read_part(lines: Lines, name: str, tables: list[Histogram], recording: LogFile) -> LogPart:
     clock, ids = clock_of(lines), lines.collection[~np.isnan(lines.collection)]
     has_header = bool(lines.has_role(Role.COLLECTOR).any())
     track = recording.track(name, "count" if clock.counts else "wall", stop=float(clock.time.max()))
@@ -74,11 +77,29 @@ def _read_part(lines: Lines, name: str, recording: LogFile) -> LogPart:
     execution = Execution(recording.store, track, metadata=_metadata(lines), has_uptime=clock.has_uptime)
     reader = PauseReader(lines, clock, execution)
     reader.read()
+    _add_histograms(tables, lines, clock, execution, recording)
     read_cycles(lines, clock, execution, reader.pauses)
     if execution.metadata.get("collector") == "ZGC" and len(ids) and not len(execution.pauses):
         track.unlisted = track.note = "ZGC logs its pauses only with -Xlog:gc*"
     first_id, last_id = (float(ids.min()), float(ids.max())) if len(ids) else (np.nan, np.nan)
     return LogPart(execution, float(clock.time[0]), has_header, first_id, last_id)
+
+
+def _add_histograms(
+    tables: list[Histogram], lines: Lines, clock: Clock, execution: Execution, recording: LogFile
+) -> None:
+    """Add the tables of -Xlog:gc+classhisto=trace. A line after each says whether it came before or after the GC."""
+    captions = lines.of(Role.HISTOGRAM)
+    whole = [table for table in tables if table.total_line and lines.line[0] < table.total_line < lines.line[-1]]
+    caption_of_table = np.searchsorted(captions.line, [table.total_line or 0 for table in whole]).tolist()
+    table_of_caption = dict(zip(caption_of_table, whole, strict=True))
+    is_after = captions.each(lambda message: message.name == "after", bool)
+    samples = [row for row in np.flatnonzero(is_after).tolist() if row in table_of_caption]
+    if samples:
+        series = recording.new_series(execution.track, BY_CLASS.name, BY_CLASS.unit, note=BY_CLASS.note)
+        for row in samples:
+            add_snapshot(series, float(clock.at(captions)[row]), table_of_caption[row].sizes)
+        execution.pauses["census"][np.isin(execution.pauses["collection"], captions.collection)] = 1
 
 
 def _metadata(lines: Lines) -> dict[str, str]:

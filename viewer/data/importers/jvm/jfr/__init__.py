@@ -1,0 +1,1 @@
+"""Flight recordings, read by their own metadata."""

@@ -1,0 +1,36 @@
+"""What a recording says of the memory beside its collections: counts by class, and the size of the whole process."""
+
+import numpy as np
+
+from viewer.data.importers.jvm.jfr.flight import Flight
+from viewer.data.importers.jvm.names import class_band
+from viewer.data.model.snapshots import BandSize, add_snapshot
+from viewer.data.model.track import Track
+
+_NOTE = (
+    "The JVM leaves out each class under half a per cent of the heap, so the sum is low. "
+    "A count that G1 takes at a Remark also holds the garbage that was made while it marked."
+)
+
+
+def add_counts(flight: Flight, track: Track) -> None:
+    """Add a census for each collection that counted the objects. If both kinds of event have its id, one is enough."""
+    recording = flight.files[0]
+    texts, censuses = list(recording.store.strings), dict[float, tuple[float, list[BandSize]]]()
+    for event in ("ObjectCount", "ObjectCountAfterGC"):
+        counts, own = flight.events(event), dict[float, tuple[float, list[BandSize]]]()
+        columns = [counts[name] for name in ("gcId", "start", "objectClass.name", "totalSize", "count")]
+        for collection, time, name, size, objects in np.column_stack(columns)[~np.isnan(sum(columns))].tolist():
+            own.setdefault(collection, (time, []))[1].append(BandSize(class_band(texts[int(name)]), size, objects))
+        censuses |= own
+    if censuses:
+        series = recording.new_series(track, "class", "bytes", note=_NOTE)
+        for time, sizes in sorted(censuses.values(), key=lambda census: census[0]):
+            add_snapshot(series, time, sizes)
+
+
+def add_resident_sizes(flight: Flight, track: Track) -> None:
+    readings = flight.events("ResidentSetSize")
+    flight.files[0].store.add("heap", track=track.id, time=readings["start"], resident=readings["size"])
+    if (peak := np.fmax.reduce(readings["peak"], initial=0)) > 0:
+        track.totals["max_resident_bytes"] = float(peak)

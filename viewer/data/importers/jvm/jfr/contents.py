@@ -1,0 +1,136 @@
+"""All that is kept of one chunk. The environment and the system properties are never decoded."""
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePath
+
+import numpy as np
+
+from viewer.data.arrays import Array, Interner
+from viewer.data.importers.jvm.jfr.chunks import Chunk
+from viewer.data.importers.jvm.jfr.samples import (
+    BUFFERS,
+    EXECUTION,
+    EXPLICIT_GC,
+    WEIGHTED,
+    SampleReader,
+    Samples,
+    Stacks,
+    is_in_chunk,
+)
+from viewer.data.importers.jvm.jfr.survivors import Survivors, read_survivors
+from viewer.data.importers.jvm.jfr.values import Values, events
+
+#: Columns of floats, in which NaN is unknown and text is an id from the store's strings. They always have `start`, in
+#: seconds since 1970, and `duration`.
+Columns = dict[str, Array]
+
+_COUNT_FIELDS = "gcId objectClass.name count totalSize"
+#: The fields that are read of the other events.
+_FIELDS = {
+    "GarbageCollection": "gcId name cause",
+    "G1GarbageCollection": "gcId type",
+    "GCPhasePause": "gcId name",
+    "GCPhasePauseLevel1": "name",
+    "GCPhasePauseLevel2": "name",
+    "GCPhaseConcurrent": "name",
+    "GCHeapSummary": "gcId when heapUsed heapSpace.committedSize",
+    "G1HeapSummary": "gcId when edenUsedSize survivorUsedSize",
+    "PSHeapSummary": "gcId when edenSpace.used fromSpace.used",
+    "MetaspaceSummary": "gcId when metaspace.used",
+    "GCCPUTime": "userTime systemTime realTime",
+    "EvacuationInformation": "gcId bytesCopied",
+    "EvacuationFailed": "gcId",
+    "PromotionFailed": "gcId",
+    "ConcurrentModeFailure": "gcId",
+    "ZAllocationStall": "eventThread.javaName",
+    "ObjectCountAfterGC": _COUNT_FIELDS,
+    "ObjectCount": _COUNT_FIELDS,
+    "ResidentSetSize": "size peak",
+    "GCHeapMemoryUsage": "used committed",
+    "GCConfiguration": "oldCollector",
+    "GCHeapConfiguration": "maxSize",
+    "CPUInformation": "hwThreads",
+    "ContainerConfiguration": "effectiveCpuCount",
+    "DataLoss": "amount",
+}
+_PERIOD = re.compile(r"(\d{1,12}) ?(ns|us|ms|s)?")
+_SECONDS = {None: 1e-9, "ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1}
+#: Only those that tune the JVM are kept. Any other argument may hold a password, as `-Dkey=value` often does.
+_TUNING_FLAG = re.compile(r"-XX:[-+]\w+|-XX:\w+=[\d.]+[kmgtKMGT]?|-X(?:mx|ms|mn|ss)\d+[kmgtKMGT]?")
+
+
+@dataclass
+class Contents:
+    start: float  # in seconds since 1970
+    stop: float
+    size: int
+    jvm_start: float | None  # which tells one execution from another
+    metadata: dict[str, str]
+    events: dict[str, Columns]
+    samples: dict[str, Samples]
+    sampling_period: float | None  # of the running code, in seconds
+    survivors: Survivors | None
+    stacks: Stacks
+
+
+def read_contents(chunk: Chunk, strings: Interner[str]) -> Contents:
+    reader, about = SampleReader(chunk), events(chunk, "JVMInformation").only(slice(1))
+    jvm_start = about.numbers("jvmStartTime") / 1000
+    weight_fields = WEIGHTED | BUFFERS | {EXECUTION: "", EXPLICIT_GC: ""}
+    return Contents(
+        start=chunk.start,
+        stop=chunk.stop,
+        size=len(chunk.data),
+        jvm_start=float(jvm_start[0]) if len(about) and 0 < jvm_start[0] <= chunk.stop else None,
+        metadata=_metadata(about) if len(about) else {},
+        events={name: _columns(events(chunk, name), fields.split(), strings) for name, fields in _FIELDS.items()},
+        samples={name: reader.samples(name, field) for name, field in weight_fields.items()},
+        sampling_period=_sampling_period(chunk),
+        survivors=read_survivors(chunk, reader),
+        stacks=reader.stacks(),  # last, as the others say which are needed
+    )
+
+
+def _columns(values: Values, paths: list[str], strings: Interner[str]) -> Columns:
+    chunk = values.chunk
+    if not len(values):
+        return dict.fromkeys(["start", "duration", *paths], np.zeros(0))
+    durations = np.nan_to_num(values.numbers("duration")) / chunk.header.ticks_per_second
+    starts = chunk.dates(values.cells("startTime")[:, 0])
+    columns = {"start": starts, "duration": durations} | {path: _column(values, path, strings) for path in paths}
+    # An event is written when it ends, and may have begun in an earlier chunk.
+    is_valid = is_in_chunk(chunk, starts + durations) & (durations < chunk.stop)
+    chunk.is_damaged |= not is_valid.all()
+    return {name: column[is_valid] for name, column in columns.items()}
+
+
+def _column(values: Values, path: str, strings: Interner[str]) -> Array:
+    """Return a number or a text, by the names of the fields that lead to it."""
+    *outer_fields, name = path.split(".")
+    for field in outer_fields:
+        values = values[field]
+    if name in values.type.fields and not values.type.fields[name].type.is_number:
+        return np.array([strings[text] if text else np.nan for text in values[name].texts()], float)
+    return values.numbers(name)
+
+
+def _metadata(about: Values) -> dict[str, str]:
+    version, flags, command = (about[name].texts()[0] or "" for name in ("jvmVersion", "jvmArguments", "javaArguments"))
+    metadata = {"flags": " ".join(filter(_TUNING_FLAG.fullmatch, flags.split()))}
+    if number := re.search(r"JRE \(([^()]+)\)", version) or re.search(r"\(([^()]+)\)", version):
+        metadata["version"] = number[1]
+    if command.split():
+        metadata["program"] = PurePath(command.split()[0].replace("\\", "/")).name
+    return {name: value for name, value in metadata.items() if value}
+
+
+def _sampling_period(chunk: Chunk) -> float | None:
+    """Return the latest setting for samples of running code. async-profiler calls it an interval."""
+    settings, sampled = events(chunk, "ActiveSetting"), chunk.type_named.get(f"jdk.{EXECUTION}")
+    settings = settings.only(settings.numbers("id") == (sampled.id if sampled else -1))
+    pairs = zip(settings["name"].texts(), settings["value"].texts(), strict=True)
+    periods = [_PERIOD.fullmatch(value or "") for name, value in pairs if name in ("period", "interval")]
+    return next(
+        (int(period[1]) * _SECONDS[period[2]] for period in reversed(periods) if period and int(period[1])), None
+    )

@@ -1,0 +1,178 @@
+"""Turn the samples of all chunks into one tree of stacks, with profiles of allocation and of time over it."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.data.arrays import Array, Interner, spread
+from viewer.data.importers.jvm import names
+from viewer.data.importers.jvm.jfr.flight import Flight
+from viewer.data.importers.jvm.jfr.samples import BUFFERS, EXECUTION, EXPLICIT_GC, WEIGHTED, Frame, Samples, Thread
+from viewer.data.model.holding_paths import HoldingPath
+from viewer.data.model.profile import Profile
+from viewer.data.model.track import Track
+from viewer.data.model.tree import tree_of_frames
+
+_ROOTS = [Frame("", names.TRUNCATED, 0), Frame("", names.NO_STACK, 0)]
+_TRUNCATED, _NO_STACK = range(len(_ROOTS))
+#: A thread's first sample is doubted if it weighs this many times as much as the average.
+_HEAVY_FIRST_SAMPLE = 10
+
+
+class _Joined(NamedTuple):
+    """The samples of some kinds of event in all chunks. A site is a stack, a type and a thread."""
+
+    time: Array
+    site: Array
+    weight: Array
+    stack_of_site: Array
+    type_of_site: Array  # a string id, or -1
+    thread_of_site: Array  # or -1
+
+    @property
+    def weight_of_site(self) -> Array:
+        return np.bincount(self.site, self.weight, len(self.stack_of_site))
+
+
+def add_profiles(flight: Flight, track: Track) -> None:
+    _ProfileWriter(flight, track).write()
+
+
+class _ProfileWriter:
+    def __init__(self, flight: Flight, track: Track) -> None:
+        self._flight, self._track, self._recording = flight, track, flight.files[0]
+        self._threads = Interner[Thread]()
+        # The stacks of all chunks are numbered one after the other.
+        self._first_stack = np.cumsum([0, *(len(chunk.stacks.depth) for chunk in flight.chunks)])
+        self._node_of_stack: Array = np.zeros(0, np.int32)
+
+    def write(self) -> None:
+        # Each family stands for all allocation, so only one may count.
+        has_buffers = any(len(chunk.samples[event].site) for chunk in self._flight.chunks for event in BUFFERS)
+        allocated, running = self._joined(*(BUFFERS if has_buffers else WEIGHTED)), self._joined(EXECUTION)
+        self._add_tree(np.bincount(allocated.stack_of_site, allocated.weight_of_site, self._first_stack[-1]))
+        if len(allocated.time):
+            self._add_allocation(allocated)
+        if len(allocated.time) and not has_buffers:
+            self._note_first_samples(allocated)
+        if len(running.time):
+            self._add_time(running)
+        self._add_survivors()
+        self._note_explicit_collections()
+        self._recording.store.add(
+            "threads", track=self._track.id, thread=list(self._threads.values()), name=[t.name for t in self._threads]
+        )
+
+    def _joined(self, *events: str) -> _Joined:
+        """The chunks give up their samples, so that they are not held twice."""
+        parts: list[tuple[int, Samples]] = [
+            (first_stack, chunk.samples.pop(event))
+            for first_stack, chunk in zip(self._first_stack, self._flight.chunks, strict=False)
+            for event in events
+        ]
+        count, strings = sum(len(samples.site) for _, samples in parts), self._recording.store.strings
+        time, site, weight = np.empty(count), np.empty(count, np.int32), np.empty(count, np.int64)
+        stacks, types, threads = list[int](), list[int](), list[int]()
+        while parts:
+            first_stack, samples = parts.pop()
+            rows, count = slice(count - len(samples.site), count), count - len(samples.site)
+            np.subtract(samples.date, self._flight.zero, out=time[rows])
+            site[rows], weight[rows] = samples.site + len(stacks), samples.weight
+            stacks += (samples.sites.stack + first_stack).tolist()
+            types += (strings[name] if name else -1 for name in samples.sites.type)
+            threads += (self._threads[thread] if thread else -1 for thread in samples.sites.thread)
+        return _Joined(time, site, weight, *(np.array(ids, np.int32) for ids in (stacks, types, threads)))
+
+    def _add_tree(self, bytes_of_stack: Array) -> None:
+        frames, all_stacks = Interner[Frame](), [chunk.stacks for chunk in self._flight.chunks]
+        roots = [frames[root] for root in _ROOTS]
+        recorded = np.concatenate([np.array([frames[f] for f in s.frames], np.int32)[s.frame] for s in all_stacks])
+        if not len(recorded):
+            return
+        depth, is_truncated = (
+            np.concatenate([getattr(s, name) for s in all_stacks]) for name in ("depth", "is_truncated")
+        )
+        # Read backwards, each stack is outermost first. One that lacks its root gets a stand-in before it.
+        needs_root, ends = is_truncated | (depth == 0), np.cumsum(depth)
+        rooted = np.insert(recorded, ends[needs_root], np.where(depth, *roots)[needs_root])[::-1]
+        rooted_depth = (depth + needs_root)[::-1]
+        weights = np.bincount(recorded, np.repeat(bytes_of_stack + 1, depth), len(frames))
+        procedure_of_frame = self._procedures(list(frames), weights)
+        self._recording.tree, nodes = tree_of_frames(procedure_of_frame[rooted], rooted_depth)
+        self._node_of_stack = nodes[::-1].astype(np.int32)
+
+    def _procedures(self, frames: list[Frame], weights: Array) -> Array:
+        """Return each frame's procedure. A method's place in the source is its line under which most is allocated."""
+        procedures: dict[tuple[str, str], int] = {}
+        for class_name, method, line in (frames[index] for index in np.argsort(-weights, kind="stable")):
+            if (class_name, method) not in procedures:
+                place = f"{names.source_file(class_name)}:{line}" if class_name and line else None
+                name = f"{class_name}.{method}" if class_name else method
+                procedures[class_name, method] = self._recording.procedure(name, names.package_of(class_name), place)
+        return np.array([procedures[frame.class_name, frame.method] for frame in frames], np.int32)
+
+    def _dimensions(self, samples: _Joined) -> dict[str, Array]:
+        """Return the node, the type and the thread of each site, as far as any site has them."""
+        ids = {"type": samples.type_of_site, "thread": samples.thread_of_site}
+        dimensions = {"node": self._node_of_stack[samples.stack_of_site]} if self._recording.tree else {}
+        for name, values in ids.items():
+            if values.max() >= 0:
+                dimensions[name] = values if values.min() >= 0 else np.where(values < 0, np.nan, values)
+        return dimensions
+
+    def _add_allocation(self, samples: _Joined) -> None:
+        """The sums by site are a profile of their own, which spares the whole run's figures a scan of all samples."""
+        by_site = self._dimensions(samples)
+        timed = {name: values.take(samples.site) for name, values in by_site.items()}
+        self._recording.profiles += [
+            Profile(timed | {"time": samples.time, "bytes": samples.weight}, self._track.id, estimated=True),
+            Profile(by_site | {"bytes": samples.weight_of_site}, self._track.id, estimated=True),
+        ]
+
+    def _add_time(self, samples: _Joined) -> None:
+        rows = {name: values.take(samples.site) for name, values in self._dimensions(samples).items()}
+        rows |= {"time": samples.time, "ticks": samples.weight}
+        timed = [(chunk.start, chunk.sampling_period) for chunk in self._flight.chunks if chunk.sampling_period]
+        if timed:
+            starts, periods = np.array(timed).T
+            rows["seconds"] = periods[(np.searchsorted(starts - self._flight.zero, samples.time, "right") - 1).clip(0)]
+        self._recording.profiles.append(Profile(rows, self._track.id, estimated=True))
+
+    def _note_first_samples(self, samples: _Joined) -> None:
+        """A thread's first sample also weighs all that the thread allocated before the recording began."""
+        order = np.argsort(samples.time, kind="stable")
+        firsts = order[np.unique(samples.thread_of_site[samples.site[order]], return_index=True)[1]]
+        heavy = firsts[samples.weight[firsts] > _HEAVY_FIRST_SAMPLE * np.median(samples.weight)]
+        if self._recording.tree and len(heavy):
+            sites = samples.site[heavy]
+            nodes, types = self._node_of_stack[samples.stack_of_site[sites]], samples.type_of_site[sites]
+            self._recording.store.add("doubted_allocations", node=nodes, type=types, bytes=samples.weight[heavy])
+
+    def _add_survivors(self) -> None:
+        """Of several dumps, the last counts."""
+        batches = [
+            (first, chunk.survivors) for first, chunk in zip(self._first_stack, self._flight.chunks, strict=False)
+        ]
+        for first_stack, survivors in [(first, batch) for first, batch in batches if batch][-1:]:
+            self._recording.holding_paths += (HoldingPath(chain) for chain in survivors.chain if chain)
+            self._recording.store.add(
+                "survivors",
+                track=self._track.id,
+                allocated_at=survivors.allocated_at - self._flight.zero,
+                node=self._node_of_stack[survivors.stack + first_stack] if self._recording.tree else None,
+                type=survivors.type,
+            )
+
+    def _note_explicit_collections(self) -> None:
+        """Name the method of the program's own that calls `System.gc` most."""
+        callers = Counter[str]()
+        for chunk in self._flight.chunks:
+            calls, stacks = chunk.samples[EXPLICIT_GC], chunk.stacks
+            for stack, count in zip(calls.sites.stack, np.bincount(calls.site).tolist(), strict=True):
+                rows = spread(np.cumsum(stacks.depth)[[stack]] - stacks.depth[[stack]], stacks.depth[[stack]])
+                frames = (stacks.frames[frame] for frame in stacks.frame[rows])
+                if own := next((frame for frame in frames if not names.is_library(frame.class_name)), None):
+                    callers[f"{own.class_name}.{own.method}"] += count
+        if callers:
+            self._recording.metadata["explicit_gc_caller"] = callers.most_common(1)[0][0]

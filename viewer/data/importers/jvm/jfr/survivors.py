@@ -1,0 +1,72 @@
+"""Old-object samples: a few hundred of the objects that had not been collected when the recording was written.
+
+With `path-to-gc-roots=true` each has the chain of references that holds it, from the object up to a root:
+
+    long[40] <- basket : shop.Session <- value : LinkedHashMap$Entry <- ... <- OPEN : java.lang.Class (shop.Sessions)
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.importers.jvm.jfr.chunks import Chunk
+from viewer.data.importers.jvm.jfr.samples import OLD_OBJECT, SampleReader, class_names
+from viewer.data.importers.jvm.jfr.values import Values, events
+from viewer.data.importers.jvm.names import type_name
+from viewer.data.model.holding_paths import ELEMENT, Step
+
+_MOST_SURVIVORS = 10_000  # The JVM keeps 256, unless it is told otherwise.
+_LONGEST_CHAIN = 256  # The JVM writes the hundred references at each end of a longer one.
+_CLASS_NAME = "Class Name: "
+
+
+class Survivors(NamedTuple):
+    allocated_at: Array  # in seconds since 1970
+    stack: Array  # an index into the chunk's `Stacks`
+    type: list[str | None]
+    chain: list[list[Step]]  # from the root down to the object, and empty if none was found
+
+
+def read_survivors(chunk: Chunk, reader: SampleReader) -> Survivors | None:
+    """Return the chunk's last batch. Each dump of the recording adds one, whose events all have one start time."""
+    samples = events(chunk, OLD_OBJECT)
+    if not len(samples):
+        return None
+    written_at = samples.cells("startTime")[:, 0]
+    samples = samples.only(np.flatnonzero(written_at == written_at.max())[:_MOST_SURVIVORS])
+    allocated_at = chunk.dates(samples.cells("allocationTime")[:, 0])
+    types = class_names(samples["object"]["type"])
+    return Survivors(allocated_at, reader.stack_indexes(samples["stackTrace"]), types, _chains(samples))
+
+
+def _chains(samples: Values) -> list[list[Step]]:
+    """Follow all chains upwards at once. One ends at a static field, since what holds its class says nothing more."""
+    roots = samples["root"]["type"].texts()
+    chains: list[list[Step]] = [[] for _ in roots]
+    rows, objects = np.flatnonzero(~samples["root"].is_null), samples["object"].only(~samples["root"].is_null)
+    for _ in range(_LONGEST_CHAIN):
+        if not len(rows):
+            break
+        references, goes_on = objects["referrer"], np.zeros(len(rows), bool)
+        columns = zip(
+            class_names(objects["type"]),
+            objects["description"].texts(),
+            references["field"]["name"].texts(),
+            ~references["array"].is_null,
+            references.numbers("skip") > 0,
+            references.is_null,
+            strict=True,
+        )
+        for at, (name, description, field, is_element, is_skipped, is_root) in enumerate(columns):
+            chain = chains[rows[at]]
+            if name == "java.lang.Class" and chain and description and description.startswith(_CLASS_NAME):
+                chain.append(Step("", type_name(description.removeprefix(_CLASS_NAME))))
+            elif is_root:
+                chain += [Step("", name or "?"), Step("", roots[rows[at]] or "root")]
+            else:
+                how = "" if is_skipped else ELEMENT if is_element else f".{field}" if field else ""
+                chain.append(Step(how, name or "?"))
+                goes_on[at] = True
+        rows, objects = rows[goes_on], references["object"].only(goes_on)
+    return [chain[::-1] for chain in chains]

@@ -1,0 +1,63 @@
+"""Add to a log's collections what a flight recording of the same execution knows better, or alone."""
+
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.importers.jvm.execution import Execution, Table
+from viewer.data.importers.jvm.jfr.collections import rows_of_ids
+from viewer.data.importers.jvm.same_execution import Match
+from viewer.data.model.store import SLICE
+from viewer.data.reading.columns import pick
+
+_TIMES = ("start", "stop", "time")
+
+
+def merge(log: Execution, recorded: Execution, match: Match) -> None:
+    """The pauses are the log's, which starts earlier and ends later, and those of the ids for which it has none."""
+    paired = match.log_pause >= 0
+    is_new = ~paired & ~np.isin(recorded.pauses["collection"], log.pauses["collection"])
+    new_rows = len(log.pauses) + np.cumsum(is_new) - 1
+    row_in_log = np.where(paired, match.log_pause, np.where(is_new, new_rows, np.nan))
+
+    def add(table: Table, own: Table, rows: Array) -> None:
+        columns = own.columns(rows)
+        if "pause" in columns:
+            columns["pause"] = _moved(columns["pause"], row_in_log)
+        table.append(**{name: values + match.shift * (name in _TIMES) for name, values in columns.items()})
+
+    def of_new_pause(table: Table) -> Array:
+        return np.asarray(_moved(table["pause"], is_new) == 1)
+
+    for name in ("census", "copied"):
+        log.pauses[name][match.log_pause[paired]] = recorded.pauses[name][paired]
+    add(log.pauses, recorded.pauses, is_new)
+    _make_sizes_exact(log, recorded, row_in_log)
+    has_sizes = np.isin(recorded.sizes["collection"], log.sizes["collection"])
+    has_sizes |= np.isin(_moved(recorded.sizes["pause"], row_in_log), log.sizes["pause"])
+    add(log.sizes, recorded.sizes, ~has_sizes)
+    phase_pauses = _moved(recorded.phases["pause"], row_in_log)
+    add(log.phases, recorded.phases, ~np.isnan(phase_pauses) & ~np.isin(phase_pauses, log.phases["pause"]))
+    is_new_counter = ~np.isin(recorded.counters["counter"], log.counters["counter"])
+    add(log.counters, recorded.counters, is_new_counter | of_new_pause(recorded.counters))
+    add(log.spans, recorded.spans, ~np.isin(recorded.spans["lane"], log.spans["lane"]))
+    log.metadata = recorded.metadata | log.metadata
+    log.track.stop = max(log.track.stop, recorded.track.stop + match.shift)
+    if log.track.unlisted and len(log.pauses):
+        is_covered = np.isin(log.sizes["collection"], log.pauses["collection"]).all()
+        log.track.note = log.track.unlisted = (
+            None if is_covered else "only the recording lists pauses, and it is shorter"
+        )
+
+
+def _moved(pauses: Array, by_pause: Array) -> Array:
+    return pick(by_pause, np.nan_to_num(pauses, nan=-1).astype(int))
+
+
+def _make_sizes_exact(log: Execution, recorded: Execution, row_in_log: Array) -> None:
+    """A log cuts its sizes down to whole megabytes."""
+    is_whole = _moved(recorded.sizes["pause"], recorded.pauses["kind"]) != SLICE
+    rows = rows_of_ids(np.where(is_whole, _moved(recorded.sizes["pause"], row_in_log), np.nan), log.sizes["pause"])
+    for name, source in (("before", "before"), ("after", "after"), ("reserved", "reserved"), ("live", "after")):
+        exact = pick(recorded.sizes[source], rows)
+        is_replaced = ~np.isnan(exact) & ~(np.isnan(log.sizes[name]) & (name == "live"))
+        log.sizes[name][is_replaced] = exact[is_replaced]
