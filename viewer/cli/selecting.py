@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 
 from viewer.cli.opening import typed
-from viewer.data import units
+from viewer.data import time_of_day, units
 from viewer.data.analysis.focus import axis_track
 from viewer.data.analysis.lookup import procedure_named, thread_named, type_named
 from viewer.data.analysis.measures import recorded_measures
@@ -12,16 +12,24 @@ from viewer.data.analysis.metadata import tracks
 from viewer.data.analysis.selection import MAIN_MEASURES, Selection
 from viewer.data.errors import UsageError
 from viewer.data.run import Run
-from viewer.views.chips import checked_range
+from viewer.views.chips import typed_bounds
 from viewer.views.record_more import how_to_record
 
 _PARTS = ("start", "stop", "procedure", "type", "thread", "measure", "track")
 
 
+def _time(text: str) -> str:
+    """Return a time as it was typed, once it is seen to be one. Only the run can place a time of day."""
+    if not time_of_day.is_time_of_day(text):
+        typed(units.parse_time)(text)
+    return text
+
+
 def add_selection_flags(parser: argparse.ArgumentParser) -> None:
-    group, time = parser.add_argument_group("selection"), typed(units.parse_time)
-    group.add_argument("--from", dest="start", type=time, metavar="T", help="such as 1.5 or 200ms, on the run's axis")
-    group.add_argument("--to", dest="stop", type=time, metavar="T")
+    group = parser.add_argument_group("selection")
+    forms = "such as 1.5 or 200ms on the run's axis; or 14:05:30 or 2026-12-26T14:05, if its files have dates"
+    group.add_argument("--from", dest="start", type=_time, metavar="T", help=forms)
+    group.add_argument("--to", dest="stop", type=_time, metavar="T")
     group.add_argument("--procedure", metavar="NAME", help="select a cost centre or procedure")
     group.add_argument("--type", metavar="NAME", help="select a type or band")
     group.add_argument("--thread", metavar="NAME", help="select a thread, by its name or id")
@@ -51,9 +59,9 @@ def selection_of(profile: Run, arguments: argparse.Namespace) -> Selection:
         return selection
     if (track := axis_track(profile, selection)) is None:
         raise UsageError("--from and --to need a time axis, and these files have none.")
-    start = track.start if arguments.start is None else arguments.start
-    stop = track.stop if arguments.stop is None else arguments.stop
+    if any(time_of_day.is_time_of_day(bound or "") for bound in (arguments.start, arguments.stop)):
+        selection = selection.showing(time_of_day=True)
     try:
-        return replace(selection, range=checked_range(track, start, stop))
+        return replace(selection, range=typed_bounds(track, arguments.start, arguments.stop))
     except ValueError as error:
         raise UsageError(str(error)) from error

@@ -116,7 +116,7 @@ class Commands:
             small.typed_range(
                 self._window,
                 answer.track,
-                answer.selection.range,
+                answer.selection,
                 lambda typed: self.session.state.propose(setting(range=typed, moment=None)),
             )
         else:

@@ -16,6 +16,7 @@ from viewer.ui.dialogs.palette import Palette
 from viewer.ui.parts import theme
 from viewer.ui.recent import recent_runs, run_caption
 from viewer.views.registry import VIEWS
+from viewer.views.time_axis import shows_time_of_day
 
 _PANE_MENUS = {"heap": "Top &Chart", "pauses": "Pause C&hart", "code": "&Left Table", "data": "R&ight Table"}
 
@@ -57,6 +58,9 @@ class Menus:
         self.actions["Follow the Files"].setChecked(self._session.options.following)
         self.actions["Show Rows Without Cost"].setChecked(self._state.selection.display.zero_rows)
         answer, folds = self._session.answer, self._state.selection.folding
+        track, time_of_day = answer and answer.track, self.actions["Show the Time of Day"]
+        time_of_day.setEnabled(bool(track and track.zero_date))
+        time_of_day.setChecked(bool(track and shows_time_of_day(track, self._state.selection)))
         for action in self._need_pauses:
             action.setEnabled(bool(answer and answer.pause_steps))
         for key, action in self._views.items():
@@ -129,7 +133,10 @@ class Menus:
             menu, "Show Rows With&out Cost", lambda: propose(lambda s: s.showing(zero_rows=not s.display.zero_rows))
         )
         follow = self._add(menu, "&Follow the Files", lambda: session.reload(following=not session.options.following))
-        for action in (zero_rows, follow):
+        time_of_day = self._add(
+            menu, "Show the Time of Da&y", lambda: propose(displaying(time_of_day=time_of_day.isChecked())), "W"
+        )
+        for action in (zero_rows, follow, time_of_day):
             action.setCheckable(True)
         menu.addSeparator()
         self._add(menu, "&SQL Console…", commands.show_console, "Ctrl+L")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from viewer.data import units
+from viewer.data import time_of_day, units
 from viewer.data.analysis.folding import folded
 from viewer.data.analysis.metadata import metadata, thread_names, tracks
 from viewer.data.analysis.selection import Change, Folding, Range, Selection, Subject, displaying, folding, setting
@@ -13,6 +13,9 @@ from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.colours import colours
 from viewer.views.content import Colour
+from viewer.views.time_axis import shows_time_of_day
+
+_LONG_RANGE = 60  # seconds
 
 
 class Chip(NamedTuple):
@@ -23,7 +26,9 @@ class Chip(NamedTuple):
     click: Change | None = None
 
 
-def range_text(track: Track, span: Range) -> str:
+def range_text(track: Track, span: Range, *, as_time_of_day: bool = False) -> str:
+    if as_time_of_day:
+        return _clock_range_text(track, span)
     if track.clock == "count":
         return f"{units.plural_of(track.counts)} {max(span.start, 0):.0f} – {span.stop:.0f}"
     bounds = (span.start, span.stop)
@@ -35,13 +40,23 @@ def range_text(track: Track, span: Range) -> str:
     return f"{span.start:.{places}f} – {span.stop:.{places}f} {'s' if track.time_unit == 'seconds' else 'Mc'}"
 
 
+def _clock_range_text(track: Track, span: Range) -> str:
+    """Return two times of day, with milliseconds unless both are whole seconds or the range is long."""
+    start, stop = (track.time_of_day(bound, 3) for bound in (span.start, span.stop))
+    if span.stop - span.start >= _LONG_RANGE or (start.endswith(".000") and stop.endswith(".000")):
+        start, stop = start[:-4], stop[:-4]
+    return f"{start} – {stop}"
+
+
 def moment_text(track: Track, time: float) -> str:
     """Return a moment so that it cannot be taken for a length."""
-    return track.when(time) if track.clock == "count" else f"t = {track.when(time)}"
+    return track.when(time) if track.clock == "count" else f"t = {track.when(time, 3)}"
 
 
 def parse_range(track: Track, text: str) -> Range:
-    """Return the range of `1 - 4.6` or `200ms to 1.5s`. A unit on the second bound holds for both."""
+    """Return the range of `1 - 4.6`, `200ms to 1.5s` or `14:05 - 14:10`. A unit on the second bound holds for both."""
+    if len(clocks := time_of_day.typed_times(text)) == 2:
+        return typed_bounds(track, *clocks)
     parts = re.split(r"\s*(?:–|-|\.\.|\bto\b)\s*|\s+(?=[\d.])", re.sub(r"^\D*?(?=[\d.])|Mc$", "", text.strip()))
     if len(parts) != 2:
         raise ValueError("Type two times, such as 1.0 - 4.6 s.")
@@ -50,8 +65,22 @@ def parse_range(track: Track, text: str) -> Range:
     return checked_range(track, start, stop)
 
 
+def typed_bounds(track: Track, first: str | None, last: str | None) -> Range:
+    """Return the range between two times on the track's clock or of the day. None is the start, or the end."""
+    start = track.start if first is None else _parse_bound(track, first, track.start)
+    return checked_range(track, start, track.stop if last is None else _parse_bound(track, last, start))
+
+
+def _parse_bound(track: Track, text: str, earliest: float) -> float:
+    if not time_of_day.is_time_of_day(text):
+        return units.parse_time(text)
+    if track.zero_date is None:
+        raise ValueError(f"These files have no dates, so {text} cannot be placed. Give the time since the start.")
+    return time_of_day.parse(text, track.zero_date, earliest, max(track.stop, earliest))
+
+
 def checked_range(track: Track, start: float, stop: float) -> Range:
-    if start > stop or start > track.stop:
+    if start > stop or start > track.stop or stop < 0:
         raise ValueError(
             f"The range is empty: the run goes from {track.when(track.start)} to {track.when(track.stop)}."
         )
@@ -64,7 +93,8 @@ def chips(run: Run, selection: Selection) -> list[Chip]:
         back, here = (setting(drill=selection.drill[:end]) for end in (depth, depth + 1))
         shown.append(Chip("drill", f"› {shorten(subject.name)}", back, click=here))
     if (span := selection.range) and span.track in tracks(run):
-        text = range_text(tracks(run)[span.track], span)
+        track = tracks(run)[span.track]
+        text = range_text(track, span, as_time_of_day=shows_time_of_day(track, selection))
         shown.append(Chip("range", f"{span.name}: {text}" if span.name else text, setting(range=None)))
     if (moment := selection.moment) and moment.track in tracks(run):
         when = moment_text(tracks(run)[moment.track], moment.time)

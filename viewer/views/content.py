@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
@@ -282,6 +283,7 @@ class Axis:
     log: bool = False  # positions are then the logarithms of the values
     names: Sequence[str] | None = None  # of the levels from the top, in place of a scale
     ticks: Sequence[tuple[float, str]] = ()  # in place of round values
+    zero_date: datetime | None = None  # given it, the ticks of an axis of seconds are times of day
 
 
 class Note(NamedTuple):

@@ -91,8 +91,15 @@ def headline(run: Run) -> tuple[str, str]:
     """Return the program's name, and a line about the run."""
     about, length = metadata(run), key_metrics(run).get("wall_time")
     parts = [f"{about.runtime.name} {about.values.get('version', '')}".strip()]
-    parts += [units.brief(length.value, length.unit)] if length else []
+    parts += [_run_time(length)] if length else []
     return about.values["program"], " · ".join([*parts, units.plural(len(about.paths), "file")])
+
+
+def _run_time(length: Metric) -> str:
+    hours, minutes = divmod(round(length.value / 60), 60)
+    return (
+        f"{hours:,} h {minutes} min" if hours and length.unit == "seconds" else units.brief(length.value, length.unit)
+    )
 
 
 def inventory(run: Run, selection: Selection | None = None) -> tuple[str, str]:

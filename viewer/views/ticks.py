@@ -1,9 +1,13 @@
 """Round values for axes and for dragged ranges."""
 
 import math
+from datetime import datetime
 
-from viewer.data import units
+from viewer.data import time_of_day, units
 from viewer.views.content import Axis
+
+#: The round steps of a clock, in seconds, from one second to half a day.
+_CLOCK_STEPS = (*(unit * n for unit in (1, 60) for n in (1, 2, 5, 10, 15, 30)), *(3600 * n for n in (1, 2, 3, 6, 12)))
 
 
 def round_step(least: float) -> float:
@@ -13,14 +17,19 @@ def round_step(least: float) -> float:
 
 
 def _step(axis: Axis, count: float) -> float:
-    step = round_step((axis.high - axis.low) / max(count, 1))
+    least = (axis.high - axis.low) / max(count, 1)
+    if axis.zero_date and least > 1:
+        days = round_step(max(least / time_of_day.DAY, 1))
+        return next((step for step in _CLOCK_STEPS if step >= least), days * time_of_day.DAY)
+    step = round_step(least)
     return max(step, 1) if axis.unit in ("count", "bytes", "words", "cells", "objects") else step
 
 
 def snapped(value: float, axis: Axis) -> float:
     """Return the nearest round time, or the nearest whole number on a clock that counts."""
     step = _step(axis, 120)
-    return round(round(value / step) * step, 12)
+    origin = time_of_day.since_midnight(axis.zero_date) if axis.zero_date else 0
+    return round(round((value + origin) / step) * step - origin, 9 if axis.zero_date else 12)
 
 
 def rounded_up(axis: Axis, count: float) -> float:
@@ -36,6 +45,8 @@ def ticks(axis: Axis, count: float) -> list[tuple[float, str]]:
     """Return the position and the label of each of about `count` ticks."""
     if axis.ticks:
         return list(axis.ticks)
+    if axis.zero_date:
+        return _clock_ticks(axis, axis.zero_date, count)
     if axis.log:
         factors = (1, 2, 5) if (axis.high - axis.low) * 3 <= count else (1,)
         every = max(math.ceil((axis.high - axis.low) / max(count, 1)), 1)
@@ -56,3 +67,15 @@ def ticks(axis: Axis, count: float) -> list[tuple[float, str]]:
         (at * step, units.tick(round(at * step, 12), axis.unit, last * step))
         for at in range(first, min(last, first + 100) + 1)
     ]
+
+
+def _clock_ticks(axis: Axis, zero: datetime, count: float) -> list[tuple[float, str]]:
+    """Return ticks at round times of day. One at midnight has the date."""
+    step, origin = max(_step(axis, count), 0.001), time_of_day.since_midnight(zero)
+    first, last = math.ceil((axis.low + origin) / step), math.floor((axis.high + origin) / step)
+    decimals, marks = max(-math.floor(math.log10(step)), 0), []
+    for at in range(first, min(last, first + 100) + 1):
+        moment = time_of_day.date_after(zero, position := round(at * step - origin, 6))
+        clock = time_of_day.written(moment, decimals) if step < 60 else f"{moment:%H:%M}"
+        marks.append((position, clock if time_of_day.since_midnight(moment) else f"{moment.day} {moment:%b}"))
+    return marks

@@ -10,8 +10,9 @@ from viewer.data.analysis.groupings import Grouping, bands_of
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Range, Selection, Subject, setting
 from viewer.data.arrays import Array
-from viewer.data.model.track import Track
+from viewer.data.model.track import LONG_RUN, Track
 from viewer.data.run import Run
+from viewer.data.time_of_day import date_after
 from viewer.views.content import Axis, Chart, Layer, Note, Target
 
 PIXEL_COLUMNS = 1200
@@ -19,10 +20,18 @@ _MOST_MARKERS = 200
 _CLOCK_LABELS = {"wall": "", "mutator": "mutator CPU time", "cpu": "CPU time"}
 
 
+def shows_time_of_day(track: Track, selection: Selection) -> bool:
+    wanted = selection.display.time_of_day
+    return track.zero_date is not None and (track.stop >= LONG_RUN if wanted is None else wanted)
+
+
 def time_chart(track: Track, selection: Selection, y: Axis, layers: list[Layer]) -> Chart:
     """Return a chart on a track's clock, with the range and the zoom that apply to it."""
     label = _CLOCK_LABELS.get(track.clock, f"{track.counts} number (no time was recorded)")
     x = Axis(track.time_unit, *visible(track, selection), "megacycles" if track.time_unit == "megacycles" else label)
+    if track.zero_date and shows_time_of_day(track, selection):
+        first = date_after(track.zero_date, x.low)
+        x.zero_date, x.label = track.zero_date, f"time of day from {first.day} {first:%B %Y}, {first:%Z}"
     return Chart(x, y, layers, track.id, _extent(track), selection.range_on(track.id))
 
 

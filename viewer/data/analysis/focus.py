@@ -98,7 +98,7 @@ def samples_of(run: Run, recorded: Census, selection: Selection) -> Samples:
 
     def nearest_to(time: float, kind: str) -> Samples:
         sample = nearest(times, time)
-        return Samples(slice(sample, sample + 1), Scope(kind, tracks(run)[recorded.track].when(times[sample])))
+        return Samples(slice(sample, sample + 1), Scope(kind, tracks(run)[recorded.track].elapsed(times[sample])))
 
     if moment:
         return nearest_to(moment.time, "moment")

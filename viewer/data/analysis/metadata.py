@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import datetime
 
 from viewer.data.analysis.database import cached, columns, rows
 from viewer.data.analysis.names import tell_apart
@@ -10,7 +11,7 @@ from viewer.data.model.runtime import Runtime
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 
-_USUAL_TERMS = {"used": "heap in use", "reserved": "heap size", "resident": "resident size"}
+_USUAL_TERMS = {"used": "heap in use", "reserved": "heap size", "resident": "resident size", "floor": "live"}
 _TABLES = """pauses heap periods phases counters spans messages markers closures nodes procedures calls threads graphs
     holding_paths"""
 
@@ -91,6 +92,8 @@ def tracks(run: Run) -> dict[int, Track]:
         elif not (track.is_excerpt or starts_late):  # The axis of a whole run starts at 0.
             track.start = min(track.start, 0)
         result[track.id] = track
+    for track_id, date in rows(run, "SELECT track, zero_date FROM tracks WHERE zero_date IS NOT NULL"):
+        result[track_id].zero_date = datetime.fromisoformat(date)
     for track_id, name, value in rows(run, "FROM totals"):
         result[track_id].totals[name] = value
     return result

@@ -82,6 +82,7 @@ class Display:
     code: str | None = None
     data: str | None = None
     zoom: Range | None = None
+    time_of_day: bool | None = None  # on the axis of a run that has dates; None leaves it to the length of the run
     lines: frozenset[str] = frozenset()  # heap measures drawn over the census
     tree_self: bool = False  # self costs, rather than totals
     flat_self: bool = True

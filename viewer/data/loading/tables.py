@@ -43,7 +43,8 @@ def _add_objects(store: Store, table: str, attributes: str, objects: Sequence[An
 def _write_tracks(store: Store, recordings: list[Recording]) -> None:
     tracks = [track for recording in recordings for track in recording.tracks]
     attributes = "name clock counts stop pause_unit size_unit note coarse unlisted is_excerpt"
-    _add_objects(store, "tracks", attributes, tracks, track=[track.id for track in tracks])
+    dates = [track.zero_date.isoformat() if track.zero_date else None for track in tracks]
+    _add_objects(store, "tracks", attributes, tracks, track=[track.id for track in tracks], zero_date=dates)
     _add_rows(store, "totals", "track name value", ((t.id, *total) for t in tracks for total in t.totals.items()))
     if len(tracks) < next(store.track_ids):
         for table in _TRACK_TABLES.split():

@@ -17,7 +17,8 @@ CREATE TABLE private.metadata (name VARCHAR, value VARCHAR);
 CREATE TABLE private.origin (text VARCHAR);
 CREATE TABLE private.tracks (
     track INTEGER, name VARCHAR, clock VARCHAR, counts VARCHAR, stop DOUBLE,
-    pause_unit VARCHAR, size_unit VARCHAR, note VARCHAR, coarse BOOLEAN, unlisted VARCHAR, is_excerpt BOOLEAN
+    pause_unit VARCHAR, size_unit VARCHAR, note VARCHAR, coarse BOOLEAN, unlisted VARCHAR, is_excerpt BOOLEAN,
+    zero_date VARCHAR
 );
 CREATE TABLE private.totals (track INTEGER, name VARCHAR, value DOUBLE);
 CREATE TABLE private.procedures (procedure INTEGER, name VARCHAR, label VARCHAR, module VARCHAR, src VARCHAR);
@@ -74,10 +75,11 @@ CREATE TABLE private.pauses (
 );
 CREATE TABLE private.census_pauses (track INTEGER, number INTEGER);
 -- `number` is the pause at which the heap was read, if any. `allocated` is the total so far, and `resident`
--- the size of the whole process.
+-- the size of the whole process. `floor` is the least in use after a collection of all generations. It is an upper
+-- bound on live data for the leak rule, where concurrent collections leave too few readings of `live`.
 CREATE TABLE private.heap (
     track INTEGER, time DOUBLE, number INTEGER, live BIGINT, used BIGINT, reserved BIGINT, allocated BIGINT,
-    slop BIGINT, fragmentation BIGINT, returned BIGINT, resident BIGINT
+    slop BIGINT, fragmentation BIGINT, returned BIGINT, resident BIGINT, floor BIGINT
 );
 -- `phase` is a path such as 'Sweep/FinObj'.
 CREATE TABLE private.phases (track INTEGER, number INTEGER, phase string_id, duration DOUBLE);
@@ -122,7 +124,7 @@ JOIN (SELECT profile, track FROM private.profiles WHERE view_name IN views) USIN
 CREATE VIEW sources AS FROM private.sources;
 CREATE VIEW problems AS FROM private.problems;
 CREATE VIEW notes AS FROM private.notes;
-CREATE VIEW tracks AS SELECT track, name, clock FROM private.tracks;
+CREATE VIEW tracks AS SELECT track, name, clock, zero_date FROM private.tracks;
 CREATE VIEW totals AS FROM private.totals;
 CREATE VIEW procedures AS FROM private.procedures;
 CREATE VIEW calls AS FROM private.calls;

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from viewer.data import units
+from viewer.data import time_of_day, units
 
 Clock = Literal["wall", "mutator", "cpu", "count"]
+LONG_RUN = 1000  # seconds; from here on, the time of day is easier to read than a count of them
 
 
 @dataclass(eq=False)
@@ -40,6 +41,19 @@ class Track:
     def axis_name(self) -> str:
         return self.counts if self.clock == "count" else f"{self.clock} time"
 
-    def when(self, time: float) -> str:
-        """Return a moment as people read it: `4.6 s`, or `collection 12`."""
+    def elapsed(self, time: float) -> str:
+        """Return a moment on the track's own clock: `4.6 s`, or `collection 12`."""
         return f"{self.counts} {time:,.0f}" if self.clock == "count" else units.brief(time, self.time_unit)
+
+    def time_of_day(self, time: float, decimals: int = 0) -> str:
+        """Return `14:05:32`, with the date if the track runs past a midnight. Nothing if it has no dates."""
+        if not self.zero_date:
+            return ""
+        first, last, moment = (time_of_day.date_after(self.zero_date, at) for at in (self.start, self.stop, time))
+        return time_of_day.written(moment, decimals, with_date=first.date() != last.date())
+
+    def when(self, time: float, decimals: int = 0) -> str:
+        """Return a moment as people read it: `4.6 s`, `collection 12`, or `4.6 s (14:05:32)`."""
+        if self.zero_date and self.stop >= LONG_RUN:
+            return self.time_of_day(time, decimals)
+        return self.elapsed(time) + (f" ({self.time_of_day(time, decimals)})" if self.zero_date else "")

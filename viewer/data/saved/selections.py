@@ -291,6 +291,7 @@ PARTS: dict[str, tuple[str, _Codec]] = {
     "shaped_like": ("shaped_like", _Codec(_Subject, _store_subject, _restore_subject)),
     "search": ("search", _TEXT),
     "zoom": ("display.zoom", _Codec(_Range, _store_range, _restore_zoom)),
+    "time_of_day": ("display.time_of_day", _FLAG),
     "heap_view": ("display.heap", _TEXT),
     "pauses_view": ("display.pauses", _TEXT),
     "code_view": ("display.code", _TEXT),

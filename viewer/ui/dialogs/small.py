@@ -19,12 +19,13 @@ from PySide6.QtWidgets import (
 
 from viewer.data import units
 from viewer.data.analysis.metadata import Metadata
-from viewer.data.analysis.selection import Range
+from viewer.data.analysis.selection import Range, Selection
 from viewer.data.model.track import Track
 from viewer.data.saved.manifest import Assumptions
 from viewer.ui.parts.layouts import column, row
 from viewer.ui.parts.widgets import button, label, say
 from viewer.views.chips import parse_range, range_text
+from viewer.views.time_axis import shows_time_of_day
 
 _Button = QDialogButtonBox.StandardButton
 KEYS = """Ctrl+K\tFind any command or view, with its key
@@ -33,6 +34,7 @@ T, I, F, G, S\tTree, inverted tree, flat list, flame graph, source
 Y, P, D\tTypes, the list of pauses, details
 N, Shift+N\tThe next pause, and the previous one
 L, Shift+L\tThe longest pause, then the next longest; and back
+W\tShow the time of day on the axis, where the files have dates
 O\tFold library frames, to see your own code
 E\tOpen the selected line in your editor
 Drag along a time axis\tSelect a range (Ctrl+T types one)
@@ -120,16 +122,15 @@ def keys(parent: QWidget) -> QDialog:
     return dialog(parent, "Mouse and Keys", row(*sides, spacing=28))
 
 
-def typed_range(parent: QWidget, track: Track, current: Range | None, then: Callable[[Range], None]) -> QDialog:
-    field = QLineEdit(range_text(track, current or Range(track.id, track.start, track.stop)))
+def typed_range(parent: QWidget, track: Track, selection: Selection, then: Callable[[Range], None]) -> QDialog:
+    current = selection.range or Range(track.id, track.start, track.stop)
+    field = QLineEdit(range_text(track, current, as_time_of_day=shows_time_of_day(track, selection)))
     field.setAccessibleName("Range")
     field.setMaxLength(60)  # A refusal quotes it.
     field.selectAll()
+    examples = "1 - 4.6 s or 200 - 350 ms" if track.time_unit == "seconds" else "3 - 8"
     hint = label(
-        "From and to, such as 1 - 4.6 s or 200 - 350 ms."
-        if track.time_unit == "seconds"
-        else "From and to, such as 3 - 8.",
-        quiet=True,
+        f"From and to, such as {'1 - 4.6 s or 14:05 - 14:10:30' if track.zero_date else examples}.", quiet=True
     )
 
     def accept() -> bool:

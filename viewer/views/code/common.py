@@ -47,7 +47,7 @@ def live_at_peak(run: Run, selection: Selection) -> NodeCosts | None:
     self_live, total_live = live_by_code(run, recorded.id, "node", selection.narrowing)
     span, inside = samples_of(run, recorded, selection).span, bands_within(run, recorded.id, selection.drill)
     sample = span.start + int((recorded.totals if inside.all() else recorded.curve(inside))[span].argmax())
-    scope = Scope("moment", tracks(run)[recorded.track].when(recorded.times[sample]))
+    scope = Scope("moment", tracks(run)[recorded.track].elapsed(recorded.times[sample]))
     return NodeCosts(self_live.at(sample), total_live.at(sample), recorded.unit, scope) if total_live else None
 
 

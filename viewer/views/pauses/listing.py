@@ -1,6 +1,6 @@
 """The list of every pause, with its cause, its sizes and a column for each phase."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -22,6 +22,7 @@ from viewer.views.content import Colour, Column, Content, Lazy, Table, Target
 from viewer.views.cost_columns import row_tip
 from viewer.views.details import SIZE_TITLES, selected_pause
 from viewer.views.pauses.bars import colouring, top_phases
+from viewer.views.time_axis import shows_time_of_day
 
 _CAUSES = {"reason": "Reason", "scope": "Scope", "collector": "Collector"}
 _FLAGS = {"census": " with census", "nested": ", nested", "aborted": ", aborted"}
@@ -111,13 +112,23 @@ def _columns(run: Run, track_id: int) -> list[Column]:
     return columns
 
 
+@cached
+def _time_of_day_column(run: Run, track_id: int) -> Column:
+    track, starts = tracks(run)[track_id], pauses(run, track_id).start
+    texts = Lazy(len(starts), lambda row: track.time_of_day(starts[row], 3))
+    return Column("time_of_day", "Start", "text", texts, rank=lambda: starts, header="time_of_day", keeps_order=True)
+
+
 def pause_list(run: Run, selection: Selection) -> Content:
     run = unfolded(run)  # Pauses have no stacks, so their sorted columns outlast a change of folding too.
     track = current_track(run, selection)
     if not (track and track.pauses):
         return Content("pause-list", "Pauses", hint=advise(run, "no_pauses", fallback="No pauses were recorded."))
     stops, wanted = pauses(run, track.id), PauseFilter.of(selection, track.id)
-    table = Table(_columns(run, track.id), shown_pauses(run, wanted), selected=selected_pause(run, track, selection))
+    columns = _columns(run, track.id)
+    if shows_time_of_day(track, selection):
+        columns = [columns[0], _time_of_day_column(run, track.id), replace(columns[1], shown=False), *columns[2:]]
+    table = Table(columns, shown_pauses(run, wanted), selected=selected_pause(run, track, selection))
     table.sort = "length" if stops.records("duration") else None
     if selection.search:
         hits = np.append(matches(strings(run), selection.search), False)

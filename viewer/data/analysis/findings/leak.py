@@ -153,13 +153,13 @@ def _judged_groupings(run: Run) -> list[Grouping]:
 @cached
 def _heap_curves(run: Run) -> list[HeapCurve]:
     """Return the curve of each process or appended run whose readings can show a leak, the main one first."""
-    query = f"""SELECT track, time, h.live::DOUBLE AS live,
+    query = f"""SELECT track, time, h.floor::DOUBLE AS floor, h.live::DOUBLE AS live,
             if(is_after_major, h.used, NULL)::DOUBLE AS used, if(is_after_major, h.reserved, NULL)::DOUBLE AS reserved
         FROM private.heap h LEFT JOIN (
             SELECT track, number, shutdown, is_pause AND kind IS DISTINCT FROM {MINOR} AS is_after_major
             FROM private.pauses WHERE shutdown OR is_after_major
         ) USING (track, number)
-        WHERE (h.live IS NOT NULL OR is_after_major) AND time IS NOT NULL AND shutdown IS NOT TRUE
+        WHERE (coalesce(h.floor, h.live) IS NOT NULL OR is_after_major) AND time IS NOT NULL AND shutdown IS NOT TRUE
         ORDER BY track, time, number"""
     table, curves = columns(run, query), []
     ids, firsts, counts = (part.tolist() for part in np.unique(table["track"], return_index=True, return_counts=True))
@@ -168,7 +168,7 @@ def _heap_curves(run: Run) -> list[HeapCurve]:
     for track in sorted(map(tracks(run).__getitem__, rows_of_track), key=lambda track: track is not main):
         rows = rows_of_track[track.id]
         # Memory in use holds garbage, so it stands in for live data only just after a major collection.
-        for measure in ("live", "used", "reserved"):
+        for measure in ("floor", "live", "used", "reserved"):
             if (is_known := ~np.isnan(table[measure][rows])).any():
                 curves.append(HeapCurve(track, measure, table["time"][rows][is_known], table[measure][rows][is_known]))
                 break

@@ -115,4 +115,4 @@ def _metadata(lines: Lines) -> dict[str, str]:
     return metadata
 
 
-FORMAT = Format("jvm-gc-log", JVM, recognise, read)
+FORMAT = Format("jvm-gc-log", JVM, recognise, read, has_kernel=True)

@@ -66,7 +66,7 @@ _OF_A_COLLECTION = [
     (Role.G1_PHASE, r"(?P<indent> {4,8})(?P<name>\w[^:]*): {duration}(?<=ms)"),
     (Role.FULL_PHASE, r"Phase {step}: (?P<name>[^#]+) {duration}"),
     (Role.FULL_PHASE, rf"(?P<name>{_PARALLEL_PHASES}) {{duration}}"),
-    (Role.REGIONS, r"(?P<name>Eden|Survivor|Old|Archive|Humongous) regions: {before}->{after}(?:\(#\))?"),
+    (Role.REGIONS, r"(?P<name>Eden|Survivor|Old|Humongous) regions: {before}->{after}(?:\(#\))?"),
     (
         Role.POOL,
         r"(?P<name>DefNew|ParNew|PSYoungGen|Tenured|CMS|Old|ParOldGen|PSOldGen|Metaspace): "

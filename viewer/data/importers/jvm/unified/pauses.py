@@ -20,7 +20,7 @@ _G1_STAGES = ("Normal", "Concurrent Start", "Concurrent End", "Prepare Mixed", "
 _GENERATIONS = {"Y": 0, "y": 0, "O": 1}
 _POOLS = {
     counters.YOUNG: ("DefNew", "ParNew", "PSYoungGen", "Eden", "Survivor"),
-    counters.OLD: ("Tenured", "CMS", "Old", "ParOldGen", "PSOldGen", "Archive"),
+    counters.OLD: ("Tenured", "CMS", "Old", "ParOldGen", "PSOldGen"),
     counters.HUMONGOUS: ("Humongous",),
     counters.METASPACE: ("Metaspace",),
 }
@@ -99,15 +99,16 @@ class PauseReader:
             kind=pauses.each(lambda m: parse_name(m.name).kind),
             reason=pauses.each(lambda m: strings[cause] if (cause := parse_name(m.name).cause) else np.nan),
             scope=pauses.each(lambda m: strings[parse_name(m.name).scope]),
-            generation=pauses.each(lambda m: _GENERATIONS.get(m.words.get("generation", ""), np.nan)),
+            generation=pauses.each(_generation),
         )
         for name, value in (("collection", self._wrapped.collection), ("kind", MAJOR), ("scope", strings["Full"])):
             self._execution.pauses[name][self._wrapping_rows] = value
 
     def _add_sizes(self, is_mixed: Array) -> None:
         table, after = self._execution.pauses, self.pauses.number("after")
-        only_young = self.pauses.each(lambda m: m.name.startswith("Degenerated GC (Young)"), bool)
-        leaves_no_garbage = ((table["kind"] == MAJOR) & ~only_young) | is_last_mixed(is_mixed, table["kind"])
+        leaves_no_garbage = ((table["kind"] == MAJOR) & (table["generation"] != 0)) | is_last_mixed(
+            is_mixed, table["kind"]
+        )
         columns = {
             "collection": table["collection"],
             "pause": np.arange(len(table)),
@@ -180,6 +181,13 @@ class PauseReader:
         promotions = self._owners(self._lines.of(Role.PROMOTION_FAILURE))
         for counter, rows in ((counters.EVACUATION_FAILURE, evacuations), (counters.PROMOTION_FAILURE, promotions)):
             self._execution.add_pause_counter(counter, scatter(len(self.pauses), rows[rows >= 0], 1))
+
+
+def _generation(pause: Message) -> float:
+    """Return 0 if ZGC or Shenandoah says that a pause is for the young generation, and 1 if for the old."""
+    if "(Young)" in pause.name:
+        return 0
+    return _GENERATIONS.get(pause.words.get("generation", ""), np.nan)
 
 
 def _phase_name(message: Message) -> str:
