@@ -18,6 +18,11 @@ class Counter(NamedTuple):
     unit: str
 
 
+def topic_key(topic: str, unit: str | None) -> str:
+    """Return the key of the track on which the counters of one topic and unit are plotted."""
+    return f"counters/{topic}/{unit}"
+
+
 @cached_recent
 def counter_values(run: Run, track: int, span: Range | None, pause: int | None = None) -> list[Counter]:
     """Return each counter with its value at one pause, or else over a range or the run, grouped by topic."""

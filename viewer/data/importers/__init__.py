@@ -50,7 +50,7 @@ FORMATS = [
     "spidermonkey.census.FORMAT",
     "spidermonkey.gc_timer.SHORT_FORMAT",
 ]
-RECORDERS = ["ghc.recorder.GhcRecorder"]
+RECORDERS = ["ghc.recorder.GhcRecorder", "jvm.recorder.JvmRecorder"]
 
 
 def _imported(entry: str) -> Any:

@@ -77,6 +77,7 @@ class Runtime:
     glossary: Mapping[str, str] = field(default_factory=dict)  # by a regular expression for the whole term
     phase_colours: Mapping[str, int] = field(default_factory=dict)  # places in the pauses' palette, by lower-case name
     plotted_topics: Sequence[str] = ()  # of counters, which get a track each where there is room
+    event_topics: Collection[str] = ()  # of counters whose readings are separate events, and so are drawn as bars
     advice: Mapping[Topic, Advice] = field(default_factory=dict)
     #: Answers in place of `advice` where the run's flags or version matter, and else returns None.
     advise: Callable[["Run", Question], Advice | None] = lambda run, question: None
@@ -88,6 +89,7 @@ class Runtime:
     placeholders: Collection[str] = ()  # names that stand for no code or type, which a finding never blames
     shorten: Callable[[str], str] = lambda name: name  # for the eye; tooltips, SQL, JSON and CSV keep the whole name
     oversized_heap: float | None = None  # how many times its live data a heap must be to stand out
+    usual_outside_heap: float = 0  # bytes that its process takes beside the heap, whatever the program
     example_queries: Mapping[str, str] = field(default_factory=dict)  # for the SQL console, by title
     siblings: Callable[[Path], Iterable[Path]] = lambda _: ()  # files that may belong to the same execution
     link: Callable[[list[Recording[Any]]], None] = lambda _: None  # joins the files, so that nothing counts twice

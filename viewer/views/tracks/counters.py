@@ -4,7 +4,7 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.advice import advise
-from viewer.data.analysis.counters import Counter, Readings, counter_values, counters, readings
+from viewer.data.analysis.counters import Counter, Readings, counter_values, counters, readings, topic_key
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.heap import heap_samples, sampled_levels
 from viewer.data.analysis.metadata import current_track, metadata
@@ -33,7 +33,7 @@ def topics(run: Run, track: int) -> dict[str, list[Counter]]:
     grouped: dict[str, list[Counter]] = {}
     for counter in counters(run, track):
         if counter.value:
-            grouped.setdefault(f"counters/{counter.topic}/{counter.unit}", []).append(counter)
+            grouped.setdefault(topic_key(counter.topic, counter.unit), []).append(counter)
     return grouped
 
 

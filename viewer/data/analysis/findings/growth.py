@@ -104,6 +104,8 @@ def _is_being_released(progress: Array, sizes: Array) -> bool:
 def _keeps_doubling(progress: Array, sizes: Array) -> bool:
     """Return whether it has grown in three steps, each about twice the last, and the next is not yet overdue."""
     progress, sizes = _windows(progress, sizes, 2 * _WINDOWS)
+    if len(sizes) < 3:  # All samples lie in a few bursts.
+        return False
     floor = _floor(sizes)
     steps = np.diff(floor, prepend=floor[0])
     first, second, third = np.argsort(steps)[-3:]

@@ -89,7 +89,8 @@ def outside_the_heap(run: Run) -> Iterator[Finding]:
     resident, held = (key_metrics(run).get(key) for key in ("peak_rss", "peak_reserved"))
     if not (resident and held and held.quality is Quality.EXACT):
         return
-    if resident.value >= _FAR_ABOVE * held.value and (excess := resident.value - held.value) >= _LEAST_OVERHEAD:
+    excess, usual = resident.value - held.value, metadata(run).runtime.usual_outside_heap
+    if resident.value >= _FAR_ABOVE * held.value and excess >= usual + _LEAST_OVERHEAD:
         text = f"Resident size peaks at {units.brief(resident.value, 'bytes')}, and the runtime holds at most "
         text += f"{units.brief(held.value, 'bytes')}."
         title = f"{units.brief(excess, 'bytes')} lie outside the heap"

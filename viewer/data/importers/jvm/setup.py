@@ -15,7 +15,8 @@ _COLLECTOR_FLAGS = {
     "Z": "ZGC",
     "Shenandoah": "Shenandoah",
 }
-_LAST_LEGACY_VERSION = 8
+LAST_WITH_LEGACY_LOG = 8
+FIRST_WITH_EVENT_OPTIONS = 17  # From here on, one flight recorder event can be set on the command line.
 _FACTORS = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
 _SIZE_FLAGS = {"max_heap": "-XX:MaxHeapSize=|-Xmx", "region_size": "-XX:G1HeapRegionSize="}
 
@@ -33,7 +34,7 @@ class Jvm:
 
     @property
     def has_legacy_log(self) -> bool:
-        return self.version is not None and self.version <= _LAST_LEGACY_VERSION
+        return self.version is not None and self.version <= LAST_WITH_LEGACY_LOG
 
     def is_at_least(self, version: int) -> bool:
         return self.version is not None and self.version >= version
@@ -44,7 +45,7 @@ def jvm_of(run: Run) -> Jvm:
     values = about.values
     version = major_version(values.get("version", ""))
     if version is None and any(name == "jvm-gc-log-legacy" for _, name in about.sources):
-        version = _LAST_LEGACY_VERSION
+        version = LAST_WITH_LEGACY_LOG
     sizes = (int(values[name]) if name in values else None for name in ("max_heap", "region_size", "processors"))
     max_heap, region_size, processors = sizes
     flags = f"{values.get('flags', '')} {values.get('command', '')}".split()

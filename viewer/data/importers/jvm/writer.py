@@ -1,16 +1,14 @@
 """Write an execution's collections to the store, with the allocation and the rates that follow from them."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.importers.jvm import counters
 from viewer.data.importers.jvm.execution import Execution
+from viewer.data.importers.jvm.floor import floors
 from viewer.data.model.store import SLICE, CounterKind
 from viewer.data.reading.columns import pick, previous, scatter
 
-_END_OF_MARKING = ("Remark", "Final Mark")  # the pause of G1 and CMS, and that of Shenandoah
 _MOST_RATE_STEPS = 200
 _READINGS_IN_A_STEP = 3  # With fewer, a rate only shows when the collections happened to fall.
 
@@ -56,7 +54,7 @@ def _write_heap(execution: Execution, numbers: Array) -> None:
     pairs = {
         "time": (sizes["start"], sizes["stop"]),
         "number": (unknown, _number_of(sizes["pause"], numbers)),
-        "floor": (unknown, _floors(execution, sizes)),
+        "floor": (unknown, floors(execution, sizes)),
         "used": (sizes["before"], sizes["after"]),
         "reserved": (unknown, sizes["reserved"]),
         "live": (unknown, sizes["live"]),
@@ -65,24 +63,6 @@ def _write_heap(execution: Execution, numbers: Array) -> None:
     columns = {name: np.column_stack(pair).ravel() for name, pair in pairs.items()}
     execution.store.add("heap", track=execution.track.id, **columns)
     _add_rate(execution, counters.ALLOCATION_RATE, sizes["stop"], allocated)
-
-
-def _floors(execution: Execution, sizes: dict[str, Array]) -> Array:
-    """Return `live` where it is known, and the least size after each concurrent marking of the old generation.
-
-    What a marking finds dead is freed bit by bit, so that size is known only once the next marking has ended.
-    """
-    pauses, floors = execution.pauses, sizes["live"].copy()
-    names = [execution.store.strings.get(name, -1) for name in _END_OF_MARKING]
-    marked = np.sort(pauses["start"][np.isin(pauses["scope"], names) & (pauses["generation"] != 0)])
-    if not len(marked):
-        return floors
-    after = np.nan_to_num(sizes["after"], nan=np.inf)
-    for first, stop in pairwise(np.searchsorted(sizes["stop"], marked).tolist()):
-        if first < stop and np.isnan(floors[first:stop]).all():
-            least = first + after[first:stop].argmin()
-            floors[least] = sizes["after"][least]
-    return floors
 
 
 def _allocated_so_far(execution: Execution, sizes: dict[str, Array]) -> Array:

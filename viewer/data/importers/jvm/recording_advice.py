@@ -1,0 +1,49 @@
+"""What to record next, in the flags of the run's own JDK."""
+
+from viewer.data.importers.jvm.setup import FIRST_WITH_EVENT_OPTIONS, Jvm, jvm_of
+from viewer.data.model.runtime import Advice, Question
+from viewer.data.run import Run
+
+_FLIGHT_RECORDING = "-XX:StartFlightRecording=filename=app.jfr,settings=profile"
+_HISTOGRAMS = "jcmd PID GC.class_histogram >> app.histo"
+
+
+def _gc_log(jvm: Jvm) -> str:
+    if jvm.has_legacy_log:
+        return "-Xloggc:app.log -XX:+PrintGCDetails -XX:+PrintGCDateStamps"
+    return "'-Xlog:gc*,safepoint:file=app.log:time,uptime,level,tags'"
+
+
+def _census(jvm: Jvm, lead: str) -> Advice:
+    """ZGC and Shenandoah count no classes for a recording."""
+    if jvm.is_at_least(FIRST_WITH_EVENT_OPTIONS) and jvm.collector not in ("ZGC", "Shenandoah"):
+        flags = f"{_FLIGHT_RECORDING},jdk.ObjectCountAfterGC#enabled=true"
+        return Advice(f"{lead}, count the classes at each collection of the old generation, with", flags)
+    return Advice(f"{lead}, take six or more class histograms. Each stops the program for a moment:", _HISTOGRAMS)
+
+
+def advise_on_recording(run: Run, question: Question) -> Advice | None:
+    jvm = jvm_of(run)
+    match question.topic:
+        case "no_pauses" if jvm.collector == "ZGC":
+            return Advice("ZGC has pauses, but plain -Xlog:gc leaves them out. Log them with", _gc_log(jvm))
+        case "no_pauses" | "no_counters":
+            return Advice("For every pause, with the sizes of the generations, write a GC log with", _gc_log(jvm))
+        case "no_tree" if jvm.has_legacy_log:
+            return Advice("To see which methods allocate, on JDK 8u262 or later, record with", _FLIGHT_RECORDING)
+        case "no_tree":
+            return Advice(
+                "To see which methods allocate which classes, make a flight recording with", _FLIGHT_RECORDING
+            )
+        case "no_census" | "no_types":
+            return _census(jvm, "To see what fills the heap")
+        case "leak_trend":
+            return _census(jvm, "To see what grows")
+        case "few_censuses":
+            return Advice("Take six or more class histograms, some minutes apart, with", _HISTOGRAMS)
+        case "leak" | "leak_type" | "leak_band":
+            return Advice("To see what holds them, record with", f"{_FLIGHT_RECORDING},path-to-gc-roots=true")
+        case "outside_heap":
+            text = "Direct buffers, thread stacks and native libraries lie outside it. To see the JVM's share by "
+            return Advice(text + "`jcmd PID VM.native_memory`, run with", "-XX:NativeMemoryTracking=summary")
+    return None
