@@ -11,6 +11,7 @@ from viewer.views.registry import VIEWS
 
 MONKEY = SAMPLES / "spidermonkey"
 TEXT_SAMPLES = [
+    SAMPLES / "jvm/histogram/8-jmap.histo",
     LEAK / "tally.hp",
     GHC / "phases-hr.hp",
     LEAK / "tally.prof",
@@ -42,7 +43,7 @@ TEXT_SAMPLES = [
 EVENTLOGS = [
     GHC / f"{name}.eventlog" for name in ("phases-hi", "names", "workers-nonmoving", "phases-ticky", "phases-hb")
 ]
-EVERY_SAMPLE = TEXT_SAMPLES + EVENTLOGS
+EVERY_SAMPLE = [*TEXT_SAMPLES, *EVENTLOGS, EXAMPLES / "jvm/shop.jfr"]
 _ODD_PIECES = [
     b"\0",
     b"\xff",

@@ -301,7 +301,7 @@ def test_a_random_walk_leaves_every_pane_agreeing_with_the_selection(app, paths)
 
 def test_each_entry_of_the_pause_legend_shows_only_its_own(app):
     user = app(*DEMO)
-    for entry, count in (("major", "4"), ("major with census", "33"), ("minor", "1,506")):
+    for entry, count in (("major", "4"), ("with census", "33"), ("minor", "1,506")):
         user.press(user.pauses, entry)
         assert user.lines(user.pauses.side)["Pauses"] == {"Run": count}
         user.press(user.pauses, entry)

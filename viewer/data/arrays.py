@@ -23,6 +23,11 @@ def ratio(part: Array, whole: Array | float) -> Array:
     return shares
 
 
+def narrowed(values: Array) -> Array:
+    """Return whole numbers that are not negative in the smallest type that holds them."""
+    return values.astype(np.min_scalar_type(int(values.max(initial=0))))
+
+
 def nearest(times: Array, time: float) -> int:
     """Return the index of the nearest of these sorted times."""
     after = int(np.searchsorted(times, time))

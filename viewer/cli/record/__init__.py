@@ -21,6 +21,7 @@ from viewer.cli.window import show
 from viewer.data import units
 from viewer.data.analysis.census_cost import census_cost
 from viewer.data.analysis.code import source_names
+from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.runs.digest import Digest
 from viewer.data.errors import ProfileError, UsageError, cause_of
 from viewer.data.importers import recorders
@@ -28,7 +29,7 @@ from viewer.data.model.recorder import NO_CENSUS, Recorder
 from viewer.data.reading.text import path_text
 from viewer.data.run import Run
 from viewer.data.saved.origin import origin
-from viewer.data.saved.sources import KEPT_SOURCES, copy_sources, sources_to_keep
+from viewer.data.saved.sources import KEPT_SOURCES, Search, copy_sources, sources_to_keep
 
 EXAMPLES = """examples:
   heapglass record -- ./tally input.txt
@@ -136,7 +137,8 @@ def _keep_sources(profile: Run, folder: Path, recorded: Recorded) -> None:
     roots = [Path.cwd(), Path(shutil.which(recorded.process.command[0]) or "").absolute().parent]
     roots += [root / name for root in roots for name in _USUAL_SOURCE_FOLDERS]
     try:
-        copy_sources(sources := sources_to_keep(origin(profile), source_names(profile), roots), folder)
+        search = Search(roots, metadata(profile).runtime.locate_source)
+        copy_sources(sources := sources_to_keep(origin(profile), source_names(profile), search), folder)
     except OSError as error:
         complain(f"{error.filename} cannot be copied: {cause_of(error)}.")
         return

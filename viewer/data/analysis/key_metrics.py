@@ -9,7 +9,7 @@ from viewer.data.analysis.database import cached
 from viewer.data.analysis.focus import main_grouping
 from viewer.data.analysis.heap import heap_peak
 from viewer.data.analysis.losses import discounted, failure, loss
-from viewer.data.analysis.metadata import main_track
+from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.pause_metrics import pause_metrics
 from viewer.data.analysis.pauses import PauseFilter
@@ -51,6 +51,8 @@ def key_metrics(run: Run) -> dict[str, Metric]:
 def census_peak(run: Run, census: Census) -> Metric:
     """Return the largest total of any of its samples."""
     peak = Metric("peak_live", float(census.totals.max()), census.unit)
+    if why := metadata(run).values.get("census_garbage"):
+        peak = replace(peak, quality=Quality.ESTIMATED, why=why)
     if census.filter:
         peak = replace(peak, quality=Quality.LOWER_BOUND, why=f"the census is filtered by {census.filter}")
     return discounted(peak, loss(run, "series", census.id))

@@ -9,7 +9,7 @@ from viewer.data.model.recording import Recording
 
 if TYPE_CHECKING:
     from viewer.data.analysis.census import Census
-    from viewer.data.analysis.findings.finding import Rule
+    from viewer.data.analysis.findings.finding import Finding, Rule
     from viewer.data.run import Run
 
 #: The questions that every runtime is asked. It answers those that it can.
@@ -83,6 +83,8 @@ class Runtime:
     advise: Callable[["Run", Question], Advice | None] = lambda run, question: None
     never_records: Collection[str] = ()  # such as "pauses", so that their absence is no gap
     findings: Sequence["Rule"] = ()  # beside the rules that hold for every runtime
+    #: Rewords the leak suspects, strongest first, where its files know more of them than a census does.
+    name_suspects: Callable[["Run", list["Finding"]], list["Finding"]] = lambda run, suspects: suspects
     lazy: bool = False  # It evaluates lazily, so memory that builds up and then drains is a leak suspect too.
     #: Whether a procedure of this name and module is a wrapper or library routine, which findings charge to its caller.
     is_library: Callable[[str, str | None], bool] = lambda name, module: False
@@ -90,6 +92,8 @@ class Runtime:
     shorten: Callable[[str], str] = lambda name: name  # for the eye; tooltips, SQL, JSON and CSV keep the whole name
     oversized_heap: float | None = None  # how many times its live data a heap must be to stand out
     usual_outside_heap: float = 0  # bytes that its process takes beside the heap, whatever the program
+    #: Finds a source file under some folders, if its name in the profile is no path.
+    locate_source: Callable[[str, Sequence[Path]], Path | None] | None = None
     example_queries: Mapping[str, str] = field(default_factory=dict)  # for the SQL console, by title
     siblings: Callable[[Path], Iterable[Path]] = lambda _: ()  # files that may belong to the same execution
     link: Callable[[list[Recording[Any]]], None] = lambda _: None  # joins the files, so that nothing counts twice

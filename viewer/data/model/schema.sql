@@ -55,7 +55,7 @@ CREATE TABLE private.allocation_samples (
 -- Samples that may also weigh what was allocated before the recording began. No finding rests on them.
 CREATE TABLE private.doubted_allocations (node INTEGER, type string_id, bytes BIGINT);
 -- A sample of the objects that had not been collected by the end. It cannot be scaled up to bytes.
-CREATE TABLE private.survivors (track INTEGER, allocated_at DOUBLE, node INTEGER, type VARCHAR);
+CREATE TABLE private.survivors (track INTEGER, recorded_since DOUBLE, allocated_at DOUBLE, node INTEGER, type VARCHAR);
 -- `start` and `stop` bound what is known of its life.
 CREATE TABLE private.threads (track INTEGER, thread INTEGER, name VARCHAR, start DOUBLE, stop DOUBLE);
 CREATE TABLE private.graphs (series INTEGER, sample INTEGER, graph INTEGER, keeps_ids BOOLEAN);

@@ -2,7 +2,7 @@
 
 import shutil
 import stat
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -22,12 +22,19 @@ _CODE = (
 )
 
 
+class Search(NamedTuple):
+    """Where to look for sources before the profile's own surroundings, and how, if the runtime has a way of its own."""
+
+    roots: Sequence[Path]
+    locate: Callable[[str, Sequence[Path]], Path | None] | None
+
+
 class SourceFile(NamedTuple):
     path: Path
     is_kept: bool  # it is a copy that was made for this run
 
     def lines(self) -> list[str]:
-        lines = decode(_text_of(self.path) or b"").removesuffix("\n").split("\n")
+        lines = decode(text_of(self.path) or b"").removesuffix("\n").split("\n")
         return [line.rstrip("\r").expandtabs() for line in lines]
 
 
@@ -41,8 +48,8 @@ def _kept_path(name: str) -> str:
     return str(PurePosixPath(KEPT_SOURCES, *parts))
 
 
-def _text_of(path: Path) -> bytes | None:
-    """A profile may name anything, so only a regular text file of bounded size is ever opened."""
+def text_of(path: Path) -> bytes | None:
+    """Return a file's bytes. A profile may name anything, so only a regular text file of bounded size is opened."""
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode) or not 0 < status.st_size <= LARGEST_SOURCE:
@@ -58,20 +65,20 @@ def find_in(name: str, folders: Sequence[Path]) -> Path | None:
     """Return the longest tail of a recorded path that is a text file in one of the folders."""
     parts = _parts(name)
     tails = [Path(*parts[start:]) for start in range(len(parts))][-_LONGEST_TAIL:]
-    return next(filter(_text_of, (folder / tail for tail in tails for folder in folders)), None)
+    return next(filter(text_of, (folder / tail for tail in tails for folder in folders)), None)
 
 
-def find_original(origin: Origin, name: str, roots: Sequence[Path]) -> Path | None:
-    """Return the file itself, from `roots` or from near the profile."""
+def find_original(origin: Origin, name: str, search: Search) -> Path | None:
+    """Return the file itself, from the search's roots or from near the profile."""
     near = Path(origin.investigation.archive if origin.investigation else origin.files[0].shown).absolute().parent
-    return find_in(name, [*roots, near, near / "src", *near.parents[:_LEVELS_UP]])
+    return (search.locate or find_in)(name, [*search.roots, near, near / "src", *near.parents[:_LEVELS_UP]])
 
 
-def find_source(origin: Origin, name: str, roots: Sequence[Path] = ()) -> SourceFile | None:
+def find_source(origin: Origin, name: str, search: Search) -> SourceFile | None:
     """Return the copy of a file that was kept with the run, or else the file itself."""
-    if _text_of(copy := Path(origin.files[0].state.path).parent / _kept_path(name)):
+    if text_of(copy := Path(origin.files[0].state.path).parent / _kept_path(name)):
         return SourceFile(copy, is_kept=True)
-    path = find_original(origin, name, roots)
+    path = find_original(origin, name, search)
     return SourceFile(path, is_kept=False) if path else None
 
 
@@ -83,11 +90,11 @@ def _is_code(name: str) -> bool:
     return PurePosixPath(name).suffix[1:].lower() in _CODE.split()
 
 
-def sources_to_keep(origin: Origin, names: Iterable[str], roots: Sequence[Path] = ()) -> dict[str, FileState]:
+def sources_to_keep(origin: Origin, names: Iterable[str], search: Search) -> dict[str, FileState]:
     """Return those of these source files that can be found, by their paths in a run's folder."""
     kept = dict(origin.investigation.sources) if origin.investigation else {}
     for name in filter(_is_code, names):
-        if _kept_path(name) not in kept and (source := find_source(origin, name, roots)):
+        if _kept_path(name) not in kept and (source := find_source(origin, name, search)):
             kept |= {_kept_path(name): FileState.of(source.path)} if _is_code(source.path.resolve().name) else {}
     return kept
 

@@ -8,15 +8,17 @@ from pathlib import Path
 
 from viewer.data import units
 from viewer.data.analysis.code import source_names
+from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.runs.digest import Digest
 from viewer.data.analysis.runs.rows import short_paths
+from viewer.data.importers import runtime_named
 from viewer.data.reading.text import path_text
 from viewer.data.run import Run
 from viewer.data.saved import manifest
 from viewer.data.saved.archive import is_saved, manifest_or_none
 from viewer.data.saved.manifest import Bookmark, Manifest, SavedFile, SavedRun, Shows, StoredSelection
 from viewer.data.saved.origin import FileState, Origin, origin
-from viewer.data.saved.sources import KEPT_SOURCES, changed_since_run, sources_to_keep
+from viewer.data.saved.sources import KEPT_SOURCES, Search, changed_since_run, sources_to_keep
 
 _NAMES_LISTED = 12
 
@@ -29,17 +31,19 @@ class RunToSave:
 
     @staticmethod
     def of_run(run: Run, roots: Sequence[Path]) -> "RunToSave":
-        return RunToSave(origin(run), sources_to_keep(origin(run), source_names(run), roots))
+        search = Search(roots, metadata(run).runtime.locate_source)
+        return RunToSave(origin(run), sources_to_keep(origin(run), source_names(run), search))
 
     @staticmethod
     def of_digests(runs: Sequence[Digest], roots: Sequence[Path]) -> "list[RunToSave]":
         """Return the readable runs of a table, each execution once."""
         readable = list({run.identity: run for run in runs if not run.error}.values())
-        origins = [Origin.from_text(run.origin) for run in readable]
-        return [
-            RunToSave(own, sources_to_keep(own, run.source_names, roots), "" if own.investigation else name)
-            for run, own, name in zip(readable, origins, short_paths([run.path for run in readable]), strict=True)
-        ]
+        runs_to_save = []
+        for run, name in zip(readable, short_paths([run.path for run in readable]), strict=True):
+            own, search = Origin.from_text(run.origin), Search(roots, runtime_named(run.about["runtime"]).locate_source)
+            sources = sources_to_keep(own, run.source_names, search)
+            runs_to_save.append(RunToSave(own, sources, "" if own.investigation else name))
+        return runs_to_save
 
 
 @dataclass

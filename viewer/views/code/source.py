@@ -10,13 +10,14 @@ from viewer.data.analysis.database import cached
 from viewer.data.analysis.focus import samples_of, series_with
 from viewer.data.analysis.groupings import bands_of, bands_within
 from viewer.data.analysis.live import self_live
+from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import SourceSpan, parse_source
 from viewer.data.analysis.selection import Selection
 from viewer.data.arrays import Array
 from viewer.data.model.runtime import Advice
 from viewer.data.run import Run
 from viewer.data.saved.origin import origin
-from viewer.data.saved.sources import changed_since_run, find_original, find_source
+from viewer.data.saved.sources import Search, changed_since_run, find_original, find_source
 from viewer.views.code.common import code_columns
 from viewer.views.code.flat import subject_procedure
 from viewer.views.content import Caveat, Column, Content, SourceLine, Table, Target
@@ -59,13 +60,14 @@ def source(run: Run, selection: Selection) -> Content:
         return Content("source", "Source", hint=Advice("The profile records no source position for this selection."))
     file, first, last = place
     roots = [Path(selection.display.source_root)] if selection.display.source_root else []
-    listing = find_source(origin(run), file, roots)
+    search = Search(roots, metadata(run).runtime.locate_source)
+    listing = find_source(origin(run), file, search)
     if listing is None:
         text = f"{file} (line {first}) is not beside the profile. Choose its folder with File > Source Root."
         return Content("source", "Source", f"{file}:{first}", hint=Advice(text))
     lines = listing.lines()
     # An edit belongs in the file itself, and not in the copy.
-    path = (find_original(origin(run), file, roots) if listing.is_kept else None) or listing.path
+    path = (find_original(origin(run), file, search) if listing.is_kept else None) or listing.path
     count, figures = len(lines), []
     if series := series_with(run, selection, "src"):
         rows = np.where(

@@ -16,7 +16,7 @@ from viewer.views.palette import PAUSE_COLOURS
 from viewer.views.time_axis import tallest
 
 _MOST_COLOURS = len(PAUSE_COLOURS)
-_WITH_CENSUS = Subject("census", "major with census")
+_WITH_CENSUS = Subject("census", "with census")
 
 
 @dataclass

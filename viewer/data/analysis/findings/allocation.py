@@ -8,7 +8,8 @@ import numpy as np
 from viewer.data import units
 from viewer.data.analysis.advice import advise
 from viewer.data.analysis.code import call_tree, procedures
-from viewer.data.analysis.costs import read_costs, whole_run_allocation
+from viewer.data.analysis.costs import CostFilter, Costs, read_costs, whole_run_allocation
+from viewer.data.analysis.database import rows
 from viewer.data.analysis.findings.finding import Finding, showing
 from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.library import by_way_of, library_procedures, one_of, own_callers, rival_callers
@@ -16,6 +17,7 @@ from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Quality
 from viewer.data.analysis.names import short_source
 from viewer.data.analysis.selection import Subject, folding
+from viewer.data.arrays import Array
 from viewer.data.model.runtime import Advice
 from viewer.data.run import Run
 
@@ -36,20 +38,52 @@ class Allocator(NamedTuple):
     shared_routine: int | None = None  # whose cost this is, if it cannot be split between its callers
 
 
+def _without_doubted(run: Run, costs: Costs, by: str) -> Array:
+    """Return the self costs without the samples that may weigh what was allocated before the recording."""
+    amounts = costs.self_costs[costs.unit].copy()
+    query = "SELECT node, text, bytes FROM private.doubted_allocations LEFT JOIN private.strings ON id = type"
+    row_of_type = {name: row for row, name in enumerate(costs.type_names)}
+    for node, type_name, size in rows(run, query):
+        row = row_of_type.get(type_name) if by == "type" else node if by == "node" else call_tree(run).procedure[node]
+        if row is not None:
+            amounts[row] -= size
+    return amounts
+
+
+def main_maker(run: Run, type_name: str) -> str | None:
+    """Return the procedure of the program's own that allocates most of a type, if both were recorded together."""
+    costs = read_costs(run, "allocated", "node", CostFilter(types=(Subject("type", type_name),)))
+    if not (costs and costs.followed.types):
+        return None
+    charged = np.bincount(call_tree(run).procedure[own_callers(run)], costs.self_costs[costs.unit])
+    name = str(procedures(run).unique_name[charged.argmax()])
+    is_named = name not in metadata(run).runtime.placeholders
+    return name if is_named and charged.max() > charged.sum() / 2 else None
+
+
 def largest_allocator(run: Run, by: str) -> Allocator | None:
     """Return the type, or the procedure of the program's own, with most allocation."""
     if not (costs := whole_run_allocation(run, by)):
         return None
-    amounts, unit = costs.self_costs[costs.unit], "cells" if costs.unit == "objects" else costs.unit
+    amounts, unit = _without_doubted(run, costs, by), "cells" if costs.unit == "objects" else costs.unit
     total, among = amounts.sum(), int((amounts > 0).sum())
+    if total <= 0:
+        return None
     if by == "type":
         top = int(amounts.argmax())
-        return Allocator(Subject("type", costs.type_names[top]), amounts[top], unit, amounts[top] / total, among)
+        return Allocator(
+            Subject("type", costs.type_names[top]),
+            amounts[top],
+            unit,
+            amounts[top] / total,
+            among,
+            estimated=costs.scope.estimated,
+        )
     known, by_node = procedures(run), read_costs(run, "allocated", "node")
     if not (by_node and by_node.unit == costs.unit and library_procedures(run).any()):
         top = int(amounts[: len(known)].argmax())
         return Allocator(known.subject(top), amounts[top], unit, amounts[top] / total, among)
-    weights, charged_to = by_node.self_costs[costs.unit], call_tree(run).procedure[own_callers(run)]
+    weights, charged_to = _without_doubted(run, by_node, "node"), call_tree(run).procedure[own_callers(run)]
     charged = (
         np.bincount(charged_to, weights)
         * ~np.isin(known.name, list(metadata(run).runtime.placeholders))[: charged_to.max() + 1]
@@ -68,12 +102,16 @@ def largest_allocator(run: Run, by: str) -> Allocator | None:
 
 def top_allocator(run: Run) -> Iterator[Finding]:
     """One procedure or type has most of the allocation, or the program keeps so little that allocation is its cost."""
+    named: set[str | None] = set()
     for by in ("procedure", "type"):
         if not (top := largest_allocator(run, by)) or not top.share:
+            continue
+        if by == "type" and main_maker(run, top.subject.name) in named:  # It would say the same again.
             continue
         is_dominant = top.share >= _DOMINANT_SHARE and top.among >= _FEWEST_ALLOCATORS
         is_worth_saying = units.in_bytes(top.amount / top.share, top.unit) >= _WORTH_SAYING
         if is_worth_saying and (is_dominant or (by == "procedure" and _keeps_little(run, top))):
+            named.add(top.subject.name)
             yield _finding(run, top) if top.shared_routine is None else _shared_finding(run, top, top.shared_routine)
 
 
@@ -102,6 +140,8 @@ def _finding(run: Run, top: Allocator) -> Finding:
     place = short_source(procedures(run).src[subject.id]) if subject.id is not None else None
     amount = "~" * top.estimated + units.brief(top.amount, top.unit)
     text = f"{place or 'It'} {'allocates' if subject.is_code else 'takes'} {amount}, {top.share:.1%} of all. "
+    if not subject.is_code and (maker := main_maker(run, subject.name)):
+        title += f", made by {shorten(maker)}"
     text += "Allocation costs time even if it dies young."
     advice = advise(run, "allocator" if subject.is_code else "procedures_of_type", subject.name)
     advice = advice if advice.text else Advice("See who calls for it, under Inverted.")

@@ -113,13 +113,19 @@ def _too_little_evidence(run: Run) -> LeakVerdict:
 
 @cached
 def leak_suspects(run: Run) -> list[Finding]:
-    """Return the bands that grow most in the first census that has any; or else the heap as a whole, if it grows."""
+    """Return the strongest suspects, as the runtime names them."""
+    suspects = _all_suspects(run)
+    return metadata(run).runtime.name_suspects(run, suspects)[:_MOST_SUSPECTS] if suspects else []
+
+
+def _all_suspects(run: Run) -> list[Finding]:
+    """Return the bands that grow in the first census that has any; or else the heap as a whole, if it grows."""
     if suspects := snapshot_leaks(run):  # A heap graph also says who holds what grows.
-        return suspects[:_MOST_SUSPECTS]
+        return suspects
     judged, lazy = _judged_groupings(run), metadata(run).runtime.lazy
     for groups in judged:
         if not groups.census.ordering and (suspects := list(band_suspects(run, groups))):
-            return sorted(suspects, key=lambda finding: -finding.strength)[:_MOST_SUSPECTS]
+            return sorted(suspects, key=lambda finding: -finding.strength)
     # A filtered census says nothing of the rest of the heap, so it does not stand in for the heap's own readings.
     censuses = [groups.census for groups in judged if not groups.census.filter or not _heap_curves(run)]
     curves = [HeapCurve(tracks(run)[c.track], "census", c.times, c.totals) for c in censuses[:1]]

@@ -56,6 +56,8 @@ def largest_at_peak(run: Run) -> Iterator[Finding]:
     groups = main_grouping(run)
     if not groups or groups.census.ordering or len(groups.census.times) < FEWEST_SAMPLES or leak.leak_suspects(run):
         return
+    if "census_garbage" in metadata(run).values:  # Its peak may be nothing but that.
+        return
     groups, recorded, sample = charged_grouping(run, groups), groups.census, int(groups.census.totals.argmax())
     placeholders = metadata(run).runtime.placeholders
     is_named = [groups.short_name(group) not in placeholders for group in range(len(groups.names))]

@@ -25,7 +25,7 @@ from viewer.data.reading.text import decode
 
 _HEADER = re.compile(rb"num[ \t]+#instances[ \t]+#bytes")
 _LINE_START = re.compile(_HEADER.pattern + rb"|\d+:[ \t]+\d+[ \t]+\d+[ \t]|Total[ \t]+\d+[ \t]+\d")
-BY_CLASS = Breakdown("class", note="Sizes are shallow: an object's own fields, without what they refer to.")
+BY_CLASS = Breakdown("class", note="shallow sizes")
 
 _ROW = re.compile(rb"(?<!\S)\d{1,9}:[ \t]+(\d{1,18})[ \t]+(\d{1,18})[ \t]+(\S+)")
 _TOTAL = re.compile(rb"(?<!\S)Total[ \t]+\d{1,18}[ \t]+(\d{1,18})[ \t]*$")

@@ -19,7 +19,6 @@ from viewer.data.importers.jvm.writer import write
 from viewer.data.model.recording import Recording
 from viewer.data.model.snapshots import join_snapshots
 from viewer.data.model.timeline import name_tracks_by_file
-from viewer.data.model.track import Track
 from viewer.data.reading.source import Source
 from viewer.data.reading.unpack import SUFFIXES
 
@@ -77,7 +76,7 @@ def _add_flight(flight: Flight, executions: Executions, logs: list[Recording[Any
     if log and matched and log.track.clock == "wall":
         merge(log, recorded, matched)
         file.tracks.remove(track)
-        flight.zero, track = flight.zero - matched.shift, log.track
+        flight.zero -= matched.shift
     elif log:
         _drop(logs, executions, None)
         file.notes.append(f"{Path(logs[0].path).name} has no times, so the pauses are those of the recording.")
@@ -88,7 +87,7 @@ def _add_flight(flight: Flight, executions: Executions, logs: list[Recording[Any
     else:
         _drop(logs, executions, file)
         executions[recorded] = file
-    _add_samples(flight, track)
+    _add_samples(flight, log if log and log in executions else recorded)
 
 
 def _drop(logs: list[Recording[Any]], executions: Executions, first: Recording[Any] | None) -> None:
@@ -105,9 +104,10 @@ def _leave_out(files: list[Recording[Any]], first: Recording[Any]) -> None:
         file.leave_out(f"its pauses are not those of {Path(first.path).name}, so it is from another execution.")
 
 
-def _add_samples(flight: Flight, track: Track) -> None:
+def _add_samples(flight: Flight, execution: Execution) -> None:
+    track = execution.track
     add_profiles(flight, track)
-    add_counts(flight, track)
+    add_counts(flight, execution)
     add_resident_sizes(flight, track)
     flight.files[0].store.add("markers", track=track.id, time=[max(flight.start, 0)], text=["recording starts"])
 

@@ -13,9 +13,10 @@ _TIMES = ("start", "stop", "time")
 
 
 def merge(log: Execution, recorded: Execution, match: Match) -> None:
-    """The pauses are the log's, which starts earlier and ends later, and those of the ids for which it has none."""
+    """The pauses are the log's, which starts earlier and ends later, and those of the recording that it lacks."""
     paired = match.log_pause >= 0
-    is_new = ~paired & ~np.isin(recorded.pauses["collection"], log.pauses["collection"])
+    is_earlier = recorded.pauses["start"] + match.shift < log.pauses["start"].min(initial=np.inf)
+    is_new = ~paired & (is_earlier | ~np.isin(recorded.pauses["collection"], log.pauses["collection"]))
     new_rows = len(log.pauses) + np.cumsum(is_new) - 1
     row_in_log = np.where(paired, match.log_pause, np.where(is_new, new_rows, np.nan))
 

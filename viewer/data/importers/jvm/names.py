@@ -12,7 +12,7 @@ FILLERS = ("jdk.internal.vm.FillerElement[]", "jdk.internal.vm.FillerArray[]", "
 
 _PRIMITIVES = dict(zip("BCDFIJSZ", ("byte", "char", "double", "float", "int", "long", "short", "boolean"), strict=True))
 _LIBRARY_PACKAGES = ("java.", "javax.", "jdk.", "sun.", "com.sun.", "kotlin.", "scala.", "clojure.", "groovy.")
-_ADDRESS = re.compile(r"(?:[+./]0x[0-9a-f]+)(?:[./]\d+)?(?=;?$)|(?<=\$\$Lambda)(?:\$\d+)?(?:[./]\d+)?")
+_ADDRESS = re.compile(r"(?<=\$\$Lambda)[$+./\d][$+./\dxa-f]*(?=;?$)|[+./]0x[0-9a-f]+(?:[./]\d+)?(?=;?$)")
 _PACKAGE = re.compile(r"(?:[a-z_][\w]*\.)+(?=[A-Z$])")
 
 

@@ -1,9 +1,11 @@
 """The JVM's own words, and its advice."""
 
 from viewer.data.importers.jvm import counters, findings, names
+from viewer.data.importers.jvm.findings.suspects import name_suspects, old_survivors
 from viewer.data.importers.jvm.glossary import GLOSSARY
 from viewer.data.importers.jvm.link import link, siblings
 from viewer.data.importers.jvm.recording_advice import advise_on_recording
+from viewer.data.importers.jvm.sources import locate_source
 from viewer.data.importers.jvm.tuning_advice import advise_on_tuning
 from viewer.data.model.runtime import Runtime
 
@@ -13,13 +15,15 @@ JVM = Runtime(
     glossary=GLOSSARY,
     plotted_topics=(counters.ALLOCATION_STALL.topic, counters.OLD.after.topic),
     event_topics=(counters.ALLOCATION_STALL.topic, counters.GC_SAFEPOINT.topic, counters.EVACUATION_FAILURE.topic),
-    findings=findings.RULES,
+    findings=(*findings.RULES, old_survivors),
     advise=lambda run, question: advise_on_tuning(run, question) or advise_on_recording(run, question),
     usual_outside_heap=300_000_000,  # Its code, classes, threads and flight recorder took 130 MB in a small program.
     is_library=names.is_library,
     placeholders=(names.TRUNCATED, names.NO_STACK, *names.FILLERS),
     shorten=names.shorten,
     plurals={"class": "classes"},
+    name_suspects=name_suspects,
+    locate_source=locate_source,
     siblings=siblings,
     link=link,
 )

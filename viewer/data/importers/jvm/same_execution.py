@@ -32,7 +32,7 @@ def match(log: Execution, recorded: Execution) -> Match | None:
     if np.isnan(log.pauses["collection"]).all() and len(log.pauses):
         rows = _paired_by_durations(log, recorded)
     else:
-        rows = _paired_by_ids(log, recorded)
+        rows = rows_of_ids(_keys(log.pauses["collection"], log), _keys(recorded.pauses["collection"], recorded))
     if (paired := rows >= 0).any():
         durations = recorded.pauses["duration"][paired]
         slack = _SHARE_OF_DURATION * np.median(durations)
@@ -40,9 +40,9 @@ def match(log: Execution, recorded: Execution) -> Match | None:
             return None
         if log.track.clock == "count":
             return Match(0, rows)
-        return _steady_shift(
-            log, recorded, log.pauses["start"][rows[paired]] - recorded.pauses["start"][paired], rows, slack
-        )
+        differences = log.pauses["start"][rows[paired]] - recorded.pauses["start"][paired]
+        steady = _steady_shift(log, recorded, differences, rows, slack)
+        return steady and _without_rotated_pauses(log, recorded, steady)
     # Plain ZGC logs no pauses, but both files say when its cycles ended.
     has_ended = ~np.isnan(recorded.sizes["after"])
     ends = pick(log.sizes["stop"], rows_of_ids(log.sizes["collection"], recorded.sizes["collection"][has_ended]))
@@ -51,6 +51,17 @@ def match(log: Execution, recorded: Execution) -> Match | None:
         return _steady_shift(log, recorded, differences, rows, _START_SLACK)
     by_date = _shift_by_date(log, recorded)
     return Match(by_date, rows) if by_date is not None and abs(by_date) <= _ZERO_DATE_SLACK else None
+
+
+def _without_rotated_pauses(log: Execution, recorded: Execution, steady: Match) -> Match:
+    """A log that starts inside a cycle lacks its first pauses, which must not be taken for the later ones."""
+    first, starts = log.pauses["start"].argmin(), recorded.pauses["start"]
+    of_first_id = starts[recorded.pauses["collection"] == log.pauses["collection"][first]]
+    if not len(of_first_id):
+        return steady
+    is_lost = starts < of_first_id[np.abs(of_first_id + steady.shift - log.pauses["start"][first]).argmin()]
+    ids = np.where(is_lost, np.nan, recorded.pauses["collection"])
+    return Match(steady.shift, rows_of_ids(_keys(log.pauses["collection"], log), _keys(ids, recorded)))
 
 
 def _steady_shift(log: Execution, recorded: Execution, differences: Array, rows: Array, slack: float) -> Match | None:
@@ -65,19 +76,11 @@ def _shift_by_date(log: Execution, recorded: Execution) -> float | None:
     return None
 
 
-def _paired_by_ids(log: Execution, recorded: Execution) -> Array:
-    """A cycle has one id for all its pauses, which are paired in their order."""
-
-    def keys(pauses_of: Execution) -> Array:
-        ids, order = (
-            pauses_of.pauses["collection"],
-            np.lexsort((pauses_of.pauses["start"], pauses_of.pauses["collection"])),
-        )
-        ordinal = np.empty(len(ids))
-        ordinal[order] = np.arange(len(ids)) - np.searchsorted(ids[order], ids[order])
-        return np.asarray(ids + ordinal / (ordinal + 1))
-
-    return rows_of_ids(keys(log), keys(recorded))
+def _keys(ids: Array, execution: Execution) -> Array:
+    """Return a number for each pause from its id and, as a cycle has one id for all its pauses, its place in that."""
+    order, place = np.lexsort((execution.pauses["start"], ids)), np.empty(len(ids))
+    place[order] = np.arange(len(ids)) - np.searchsorted(ids[order], ids[order])
+    return np.asarray(ids + place / (place + 1))
 
 
 def _paired_by_durations(log: Execution, recorded: Execution) -> Array:

@@ -2,18 +2,19 @@
 
 import numpy as np
 
+from viewer.data.importers.jvm.execution import Execution
 from viewer.data.importers.jvm.jfr.flight import Flight
 from viewer.data.importers.jvm.names import class_band
 from viewer.data.model.snapshots import BandSize, add_snapshot
+from viewer.data.model.store import SLICE
 from viewer.data.model.track import Track
+from viewer.data.units import sentence_case
 
-_NOTE = (
-    "The JVM leaves out each class under half a per cent of the heap, so the sum is low. "
-    "A count that G1 takes at a Remark also holds the garbage that was made while it marked."
-)
+_NOTE = "classes under 0.5% of the heap are left out"
+_GARBAGE = "a count that G1 takes at a Remark also holds the garbage that was made while it marked"
 
 
-def add_counts(flight: Flight, track: Track) -> None:
+def add_counts(flight: Flight, execution: Execution) -> None:
     """Add a census for each collection that counted the objects. If both kinds of event have its id, one is enough."""
     recording = flight.files[0]
     texts, censuses = list(recording.store.strings), dict[float, tuple[float, list[BandSize]]]()
@@ -24,9 +25,12 @@ def add_counts(flight: Flight, track: Track) -> None:
             own.setdefault(collection, (time, []))[1].append(BandSize(class_band(texts[int(name)]), size, objects))
         censuses |= own
     if censuses:
-        series = recording.new_series(track, "class", "bytes", note=_NOTE)
+        series = recording.new_series(execution.track, "class", "bytes", note=_NOTE)
         for time, sizes in sorted(censuses.values(), key=lambda census: census[0]):
             add_snapshot(series, time, sizes)
+        if ((execution.pauses["census"] == 1) & (execution.pauses["kind"] == SLICE)).any():
+            recording.metadata["census_garbage"] = _GARBAGE
+            recording.notes.append(f"{sentence_case(_GARBAGE)}.")
 
 
 def add_resident_sizes(flight: Flight, track: Track) -> None:

@@ -65,7 +65,8 @@ class Contents:
     start: float  # in seconds since 1970
     stop: float
     size: int
-    jvm_start: float | None  # which tells one execution from another
+    jvm_start: float | None
+    process_id: int  # With that start, it tells one execution from another.
     metadata: dict[str, str]
     events: dict[str, Columns]
     samples: dict[str, Samples]
@@ -83,6 +84,7 @@ def read_contents(chunk: Chunk, strings: Interner[str]) -> Contents:
         stop=chunk.stop,
         size=len(chunk.data),
         jvm_start=float(jvm_start[0]) if len(about) and 0 < jvm_start[0] <= chunk.stop else None,
+        process_id=int(about.cells("pid").sum()),
         metadata=_metadata(about) if len(about) else {},
         events={name: _columns(events(chunk, name), fields.split(), strings) for name, fields in _FIELDS.items()},
         samples={name: reader.samples(name, field) for name, field in weight_fields.items()},

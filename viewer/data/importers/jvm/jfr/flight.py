@@ -12,7 +12,6 @@ from viewer.data.model.recording import Recording
 
 RecordingFile = Recording[list[Contents]]
 
-_SAME_START = 0.5  # seconds by which the chunks of one JVM may disagree on when it started
 _LONGEST_GAP = 1.0  # seconds between two chunks; after a longer one, a chunk is missing
 _LATEST_DATE = 7e9  # seconds since 1970; a later one is damaged
 
@@ -81,4 +80,4 @@ def first_flight(files: list[RecordingFile]) -> Flight:
 def _is_same_jvm(chunk: Contents, first: Contents) -> bool:
     if chunk.jvm_start is None or first.jvm_start is None:
         return chunk is first
-    return abs(chunk.jvm_start - first.jvm_start) <= _SAME_START
+    return (chunk.jvm_start, chunk.process_id) == (first.jvm_start, first.process_id)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array, Interner, spread
+from viewer.data.arrays import Array, Interner, narrowed
 from viewer.data.importers.jvm import names
 from viewer.data.importers.jvm.jfr.flight import Flight
 from viewer.data.importers.jvm.jfr.samples import BUFFERS, EXECUTION, EXPLICIT_GC, WEIGHTED, Frame, Samples, Thread
@@ -72,7 +72,8 @@ class _ProfileWriter:
             for event in events
         ]
         count, strings = sum(len(samples.site) for _, samples in parts), self._recording.store.strings
-        time, site, weight = np.empty(count), np.empty(count, np.int32), np.empty(count, np.int64)
+        weight_type = np.result_type(*(samples.weight for _, samples in parts))
+        time, site, weight = np.empty(count), np.empty(count, np.int32), np.empty(count, weight_type)
         stacks, types, threads = list[int](), list[int](), list[int]()
         while parts:
             first_stack, samples = parts.pop()
@@ -115,10 +116,10 @@ class _ProfileWriter:
     def _dimensions(self, samples: _Joined) -> dict[str, Array]:
         """Return the node, the type and the thread of each site, as far as any site has them."""
         ids = {"type": samples.type_of_site, "thread": samples.thread_of_site}
-        dimensions = {"node": self._node_of_stack[samples.stack_of_site]} if self._recording.tree else {}
+        dimensions = {"node": narrowed(self._node_of_stack[samples.stack_of_site])} if self._recording.tree else {}
         for name, values in ids.items():
             if values.max() >= 0:
-                dimensions[name] = values if values.min() >= 0 else np.where(values < 0, np.nan, values)
+                dimensions[name] = narrowed(values) if values.min() >= 0 else np.where(values < 0, np.nan, values)
         return dimensions
 
     def _add_allocation(self, samples: _Joined) -> None:
@@ -147,7 +148,9 @@ class _ProfileWriter:
         if self._recording.tree and len(heavy):
             sites = samples.site[heavy]
             nodes, types = self._node_of_stack[samples.stack_of_site[sites]], samples.type_of_site[sites]
-            self._recording.store.add("doubted_allocations", node=nodes, type=types, bytes=samples.weight[heavy])
+            self._recording.store.add(
+                "doubted_allocations", node=nodes, type=np.where(types < 0, np.nan, types), bytes=samples.weight[heavy]
+            )
 
     def _add_survivors(self) -> None:
         """Of several dumps, the last counts."""
@@ -159,6 +162,7 @@ class _ProfileWriter:
             self._recording.store.add(
                 "survivors",
                 track=self._track.id,
+                recorded_since=self._flight.start,
                 allocated_at=survivors.allocated_at - self._flight.zero,
                 node=self._node_of_stack[survivors.stack + first_stack] if self._recording.tree else None,
                 type=survivors.type,
@@ -169,9 +173,11 @@ class _ProfileWriter:
         callers = Counter[str]()
         for chunk in self._flight.chunks:
             calls, stacks = chunk.samples[EXPLICIT_GC], chunk.stacks
+            ends = np.cumsum(stacks.depth)
             for stack, count in zip(calls.sites.stack, np.bincount(calls.site).tolist(), strict=True):
-                rows = spread(np.cumsum(stacks.depth)[[stack]] - stacks.depth[[stack]], stacks.depth[[stack]])
-                frames = (stacks.frames[frame] for frame in stacks.frame[rows])
+                frames = (
+                    stacks.frames[frame] for frame in stacks.frame[ends[stack] - stacks.depth[stack] : ends[stack]]
+                )
                 if own := next((frame for frame in frames if not names.is_library(frame.class_name)), None):
                     callers[f"{own.class_name}.{own.method}"] += count
         if callers:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array, Interner
+from viewer.data.arrays import Array, Interner, narrowed
 from viewer.data.importers.jvm.jfr.chunks import Chunk
 from viewer.data.importers.jvm.jfr.values import Values, events
 from viewer.data.importers.jvm.names import type_name
@@ -73,7 +73,7 @@ class SampleReader:
             class_names(values.resolve("objectClass", of_class)),
             _threads(values.resolve(thread_field, thread)),
         )
-        return Samples(dates, site, cells[:, 4].copy() if weight_field else np.ones(len(site), np.int64), sites)
+        return Samples(dates, site, narrowed(cells[:, 4]) if weight_field else np.ones(len(site), np.uint8), sites)
 
     def stack_indexes(self, traces: Values) -> Array:
         is_declared = traces.type.name == "jdk.types.StackTrace"

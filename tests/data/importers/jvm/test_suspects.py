@@ -1,0 +1,63 @@
+"""Findings name the program's own class, method and field, and go no further than the recording does."""
+
+import pytest
+
+from tests.flight_recording import allocation, chunk
+from tests.support import EXAMPLES, SAMPLES
+from viewer.data import load
+from viewer.data.analysis.findings import findings
+from viewer.data.analysis.findings.allocation import largest_allocator
+from viewer.data.importers.jvm.sources import locate_source
+
+JVM = SAMPLES / "jvm"
+
+
+def findings_of(path):
+    with load(path) as run:
+        return findings(run)
+
+
+def test_a_leak_is_named_by_its_own_class_its_maker_and_its_holder():
+    [leak] = [finding for finding in findings_of(EXAMPLES / "jvm") if finding.kind == "leak"]
+    assert (leak.subject, leak.title) == ("shop.Session", "Leak suspect: Session, made by Sessions.open")
+    assert "long[] also grows" in leak.text
+    assert "Sessions.OPEN holds all 207 sampled objects." in leak.text
+
+
+def test_histograms_name_the_own_class_before_the_larger_array():
+    assert findings_of(JVM / "histogram/21-leak.histo.xz")[0].title == "Leak suspect: Session"
+
+
+@pytest.mark.parametrize("name", ["fixed", "histogram/21-fixed.histo.xz", "jfr/17-g1-default.jfr.xz"])
+def test_garbage_in_a_count_or_among_the_survivors_is_no_suspect(name):
+    assert not {finding.kind for finding in findings_of(JVM / name)} & {"leak", "survivors", "peak", "outside_heap"}
+
+
+def test_survivors_of_all_ages_are_only_a_doubt_without_old_collections(heapglass):
+    path = JVM / "jfr/21-g1-chunks.jfr.xz"
+    assert findings_of(path)[0].title == "May leak: long[], made by Sessions.open"
+    assert heapglass("check", path, "--no-leak")[0] == 2
+
+
+def test_no_finding_rests_on_a_threads_first_sample(saved):
+    later = [allocation(1000, of_class=2, second=2 + second % 5) for second in range(20)]
+    with load(saved(chunk(*later, allocation(10**9)))) as run:
+        top = largest_allocator(run, "type")
+        assert (top.subject.name, top.amount) == ("long[][]", 20_000)
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        "shop/Cart.java",
+        "src/main/java/shop/Cart.java",
+        "web/src/main/kotlin/shop/Cart.kt",
+        "src/shop/Shop.java",
+        "Shop.java",
+    ],
+)
+def test_a_source_is_found_by_its_package(write, tmp_path, place):
+    write("Cart.java", "package other;\nclass Cart {}")
+    path = write(place, "// Licence\npackage shop;\nclass Cart {}")
+    assert locate_source("shop/Cart.java", [tmp_path]) == path
+    assert locate_source("shop/Missing.java", [tmp_path]) is None
