@@ -39,6 +39,7 @@ TEXT_SAMPLES = [
     MONKEY / "profile/sm102-timeslices.log",
     MONKEY / "firefox/ff153-markers-trimmed.json",
     MONKEY / "census/sm102-leaky-nested.json",
+    SAMPLES / "v8/snapshots/owners.heapsnapshot",
 ]
 EVENTLOGS = [
     GHC / f"{name}.eventlog" for name in ("phases-hi", "names", "workers-nonmoving", "phases-ticky", "phases-hb")

@@ -46,6 +46,7 @@ CASES = {
         "tests/samples/mercury/32bit-profall",
         ("--from 0.2 --to 0.9 --word-size 8", "--type list.list/1"),
     ),
+    "node-snapshots": Case("resources/examples/node", "tests/samples/v8/snapshots/fixed.tar.xz", ("--type Array",)),
     "xsb": Case(
         "resources/examples/xsb/leak.log", "tests/samples/xsb/v5.0/fixed-indirection-vec.log", ("--from 2 --to 5",)
     ),

@@ -96,6 +96,13 @@ class Paths:
         """The row of the one path that holds most."""
         return int((self.own_objects if self.own_size is None else self.own_size).argmax())
 
+    @property
+    def end_of_trunk(self) -> int:
+        """The last row on the heaviest branch through which at least half of all is held."""
+        weights = self.objects if self.size is None else self.size
+        is_trunk = (self.parent == np.arange(len(weights)) - 1) & (2 * weights >= weights[self.parent < 0].sum())
+        return max(int(np.append(is_trunk, False).argmin()) - 1, 0)
+
     def steps_to(self, row: int) -> list[PathStep]:
         return [self.steps[step] for step in path_to(self.parent, row)]
 

@@ -131,10 +131,10 @@ def _growing_places(snapshots: Sequence[Snapshot], gain_of: GainRule, explained_
 
 
 def _pile_at(snapshot: Snapshot, wanted: Array, is_new: Array, gain: float) -> Pile:
-    """Return the pile that some objects make: those where their heaviest path widens, with all that they hold."""
+    """Return the pile that some objects make: those where the path to most of them widens, with all that they hold."""
     paths = weighted_paths(merge_paths(snapshot, wanted), wanted, snapshot["size"], is_new)
-    widest = paths.widest_step(paths.heaviest)
-    steps = paths.steps_to(paths.heaviest if widest is None else widest)
+    widest = paths.widest_step(paths.end_of_trunk)
+    steps = paths.steps_to(paths.end_of_trunk if widest is None else widest)
     return Pile(steps, holder_of(steps), False, 0 if widest is None else int(paths.passing[widest]), gain, gain)
 
 

@@ -1,7 +1,8 @@
 """The names of a snapshot's edges and functions, without the program's data.
 
 A snapshot names a string by its text, and a property by its key, which may be data too: `users[email] = user`.
-So a name is kept only if it looks like one from the program's code. Any other property is called `[key]`.
+So a property is called `[key]` if its name is no identifier, or if it has two of three signs of data: its object
+may be a dictionary, the program's code does not mention it, and the program holds the same text as a value.
 """
 
 import re
@@ -20,6 +21,7 @@ _WEAK_MAP_VALUE = "[WeakMap value]"
 _IDENTIFIER = re.compile(r"#?(?=.{1,48}\Z)(?:[^\W\d]|\$)+\d{0,3}(?:[^\W\d]|\$)*")
 _SYMBOL = re.compile(r"<symbol (.*)>")
 _MOST_FIELDS = 100  # An object with more edges is used as a dictionary, whatever its class.
+_LONG_VALUE = 12  # characters
 _NAMES_IN_CODE = r"\(constant pool\)|system / ScopeInfo|\(context local names\)"
 _GLOBAL = r"(global|Window|Object \(global).*"
 
@@ -54,8 +56,9 @@ def edge_fields(document: Document, first_edge: Array, strings: Interner[str], e
         field[marked] = _spelled(document, name[marked], spell, strings)
     properties = np.flatnonzero(of_type("property") & (field != strings[ELEMENT]))
     owner = np.searchsorted(first_edge, edges[properties], "right") - 1
-    may_be_data = _may_be_dictionary(document)[owner] & ~_is_in_code(document)[name[properties]]
-    field[properties[may_be_data]] = strings[KEY]
+    keys = name[properties]
+    signs_of_data = [_may_be_dictionary(document)[owner], ~_is_in_code(document)[keys], _is_long_value(document)[keys]]
+    field[properties[np.sum(signs_of_data, axis=0) >= 2]] = strings[KEY]
     return Fields(field, np.where(field == strings[KEY], name.astype(np.int32), np.int32(-1)))
 
 
@@ -98,12 +101,25 @@ def _may_be_dictionary(document: Document) -> Array:
     return np.asarray(document.nodes_named("Object|Array") | is_large)
 
 
+def _is_long_value(document: Document) -> Array:
+    """Return which texts a field or variable has as its value. Short words are too often both a value and a name."""
+    is_value = np.zeros(len(document.nodes["name"]), bool)
+    is_value[document.edges["to_node"][document.edges_of_type("property", "context")]] = True
+    lengths = np.fromiter(map(len, document.strings), np.int32, len(document.strings))
+    return np.asarray(_texts_of(document, is_value) & (lengths >= _LONG_VALUE))
+
+
+def _texts_of(document: Document, marked_nodes: Array) -> Array:
+    """Return which texts are those of the strings among these nodes."""
+    is_marked = np.zeros(len(document.strings), bool)
+    is_marked[document.nodes["name"][marked_nodes & document.nodes_of_type("string")]] = True
+    return is_marked
+
+
 def _is_in_code(document: Document) -> Array:
     """Return which texts the program's bytecode mentions: as a property, a variable or a key of a literal."""
     target, is_constant = document.edges["to_node"], np.zeros(len(document.nodes["name"]), bool)
     is_constant[target[document.edges_from(document.nodes_named(_NAMES_IN_CODE))]] = True
     describes_literal = is_constant & document.nodes_of_type("array", "hidden", "code")
     is_constant[target[document.edges_from(describes_literal)]] = True
-    is_in_code = np.zeros(len(document.strings), bool)
-    is_in_code[document.nodes["name"][is_constant & document.nodes_of_type("string")]] = True
-    return is_in_code
+    return _texts_of(document, is_constant)

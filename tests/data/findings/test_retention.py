@@ -1,0 +1,60 @@
+"""What the findings say of heap snapshots. The programs are in tests/samples/v8/snapshots."""
+
+import pytest
+
+from tests.support import EXAMPLES, SAMPLES
+from viewer.data import load
+from viewer.data.analysis.findings import findings
+
+SNAPSHOTS = SAMPLES / "v8/snapshots"
+SESSIONS = [EXAMPLES / f"node/server-{number}.heapsnapshot.xz" for number in (1, 2, 3)]
+
+
+def findings_of(*paths):
+    with load(*paths) as run:
+        return findings(run)
+
+
+def test_a_leak_is_named_by_its_class_and_holder():
+    [leak] = findings_of(*SESSIONS)
+    assert (leak.kind, leak.subject) == ("leak", "Session")
+    assert leak.title == "Leak suspect: Session, held by SessionStore.sessions"
+    assert leak.text.startswith("4,500 objects retain 9.5 MB")
+    assert "global.app.store.sessions → Map → Session" in leak.text
+
+
+@pytest.mark.parametrize(
+    ("program", "suspects", "advice"),
+    [
+        ("listeners", {"Bus": "Bus._events.reload"}, "listeners"),
+        ("closures", {"previous": "the variable previous"}, "Remove"),
+        ("list", {"Link": "Link, held by Queue.head"}, "Remove"),
+        ("users", {"User": "User.events"}, "array"),
+        ("two", {"Job": "Job, held by the variable jobs", "audit": "the variable audit"}, "array"),
+    ],
+)
+def test_the_suspect_is_the_most_specific_name(program, suspects, advice):
+    leaks = findings_of(SNAPSHOTS / f"{program}.tar.xz")
+    assert {leak.subject: leak.title.removeprefix("Leak suspect: ") for leak in leaks} == suspects
+    assert advice in leaks[0].next_step.text
+
+
+@pytest.mark.parametrize("program", ["fixed", "bounded"])
+def test_objects_that_only_replace_others_are_no_leak(heapglass, program):
+    [finding] = findings_of(SNAPSHOTS / f"{program}.tar.xz")
+    assert (finding.kind, finding.text.partition(".")[0]) == ("none", "Nothing keeps growing over 3 snapshots")
+    assert heapglass("check", SNAPSHOTS / f"{program}.tar.xz", "--no-leak")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("paths", "kind", "subject"),
+    [
+        (SESSIONS[2:], "holder", "Session"),
+        ([SNAPSHOTS / "owners.heapsnapshot"], "holder", "App"),  # No one field of it holds most.
+        (SESSIONS[1:], "growth", "Session"),
+        ([SNAPSHOTS / "filling.tar.xz"], "growth", "Entry"),
+    ],
+)
+def test_too_few_snapshots_or_slowing_growth_settle_nothing(heapglass, paths, kind, subject):
+    assert [(finding.kind, finding.subject) for finding in findings_of(*paths)] == [(kind, subject)]
+    assert heapglass("check", *paths, "--no-leak")[0] == 2

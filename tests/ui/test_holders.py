@@ -1,0 +1,39 @@
+"""Who holds the memory, as a user finds it in the window."""
+
+from PySide6.QtWidgets import QMessageBox
+
+from tests.support import EXAMPLES, SAMPLES
+
+PATH_TO_SESSIONS = ["global", ".app", ".store", ".sessions", "Session"]
+
+
+def test_the_holding_path_is_in_view_as_soon_as_a_snapshot_opens(app):
+    window = app(EXAMPLES / "node/server-3.heapsnapshot.xz")
+    window.resize(1280, 720)
+    assert window.names(window.code.table) == PATH_TO_SESSIONS
+    assert window.code.hint.advice.in_one_line == "4,500 objects: global.app.store.sessions → Map → Session"
+    assert window.heap.content.view == "retained"
+    window.click_row(window.data.table, "RouteTable")
+    assert window.names(window.code.table) == ["global", ".app", ".table"]
+    window.click_chart(window.heap, 0.1, -4.5)
+    assert (window.chips, window.names(window.code.table)) == (["Session"], PATH_TO_SESSIONS)
+
+
+def test_the_card_of_a_leak_leads_back_to_its_holders(app):
+    window = app(EXAMPLES / "node")
+    window.press(window.code, "Dominators")
+    window.click_row(window.code.table, "RouteTable", double=True)
+    assert window.code.content.title == "Holders of RouteTable"
+    window.click_card("Leak suspect: Session")
+    assert window.names(window.code.table) == PATH_TO_SESSIONS
+
+
+def test_the_text_of_a_string_is_shown_only_when_asked_for(app):
+    window = app(SAMPLES / "v8/snapshots/owners.heapsnapshot")
+    window.press(window.code, "Dominators")
+    window.click_row(window.data.table, "RegExp")
+    assert "secret" not in str(window.lines(window.code.table))
+    window.pick_from_context_menu(window.code.table, "RegExp", "Show Text")
+    [box] = window.window.findChildren(QMessageBox)
+    assert box.text() == "Text: secretPattern"
+    box.close()
