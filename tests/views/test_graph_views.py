@@ -1,5 +1,7 @@
 """Holders, Dominators, the flame graph of a snapshot, and what a heap graph adds to the type table."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,8 @@ from tests.support import EXAMPLES, GHC, SAMPLES, cell, names, records, rows
 from viewer.data import load
 from viewer.data.analysis.graph.snapshots import snapshot_series
 from viewer.data.analysis.selection import Moment, Selection, Subject
+from viewer.data.importers.v8.snapshot.importer import FORMAT
+from viewer.data.model.holding_paths import ELEMENT, HoldingPath, Step
 from viewer.views.registry import VIEWS
 
 SNAPSHOTS = SAMPLES / "v8/snapshots"
@@ -67,7 +71,10 @@ def test_a_linked_list_is_one_step():
 @pytest.mark.parametrize("view", ["dominators", "retained"])
 def test_a_row_retains_at_least_what_its_children_do(leak, view):
     table = table_of(leak, view)
-    parents, retained = np.array([int(row or -1) for row in exported(table, "parent")]), np.array(exported(table, "retained"))
+    parents, retained = (
+        np.array([int(row or -1) for row in exported(table, "parent")]),
+        np.array(exported(table, "retained")),
+    )
     under = np.bincount(parents + 1, retained, len(parents) + 1)
     assert under[0] == snapshot_series(leak)[0][-1].heap_size
     assert (under[1:] <= retained).all()
@@ -88,10 +95,27 @@ def test_holders_export_like_any_view(heapglass, tmp_path):
     assert (last["Path"], last["Objects"]) == ("global.app.store.sessions → Map → Session", "4500")
 
 
+def test_sampled_chains_are_merged_and_never_scaled_to_bytes(monkeypatch):
+    def read(_source, recording):
+        root, entry = [Step("", "Thread"), Step(".open", "Table")], Step(".next", "Entry")
+        chains = [[*root, *[entry] * length, Step(".value", "Cart")] for length in (1, 2, 9)]
+        recording.holding_paths += map(HoldingPath, [*chains, [*root, Step(ELEMENT, "Key")]])
+
+    monkeypatch.setattr("viewer.data.loading.files.detect", lambda _: replace(FORMAT, read=read))
+    with load(SNAPSHOTS / "owners.js") as run:
+        table = table_of(run, "holders")
+        assert dict(zip(names(table), exported(table, "objects"), strict=True)) == {
+            "Thread": 4, ".open": 4, ".next": 3, ".value": 3, "Key": 1
+        }  # fmt: skip
+        assert [column.key for column in table.columns if column.unit == "bytes"] == []
+        assert names(table_of(run, "holders", of_type("Key"))) == ["Thread", ".open", "Key"]
+
+
 def test_retainer_sets_are_holders_too():
     with load(GHC / "phases-hr.hp") as run:
-        [(name, peak)] = rows(run, "SELECT name, size FROM census ORDER BY size DESC LIMIT 1")
-        table = table_of(run, "holders")
-        assert (names(table)[0], cell(table, name, "Peak live")) == (name, peak)
+        peak = "sample = (SELECT sample FROM census GROUP BY sample ORDER BY sum(size) DESC LIMIT 1)"
+        sizes, table = dict(rows(run, f"SELECT name, size FROM census WHERE {peak}")), table_of(run, "holders")
+        assert cell(table, "SYSTEM", "Held") == sum(size for name, size in sizes.items() if "SYSTEM" in name)
+        assert cell(table, "with main", "Held") == sizes["SYSTEM,main"]
     with load(GHC / "phases-hy.hp") as run:
         assert not VIEWS["holders"].offered(run, Selection())

@@ -46,6 +46,7 @@ _SCOPES = {
     "range": "in range",
     "moment": "at {}",
     "nearest": "~ nearest, at {}",
+    "last": "last snapshot",
     "periods": "listed in periods",
     "overlap": "overlapping the range",
     "peak_live": "Peak live",

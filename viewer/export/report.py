@@ -60,7 +60,7 @@ def _panels(run: Run, selection: Selection, marks: Sequence[Mark]) -> list[Panel
     contents = [shown[name] for name in ("heap", "pauses") if name in shown]
     if not selection.measures_live and VIEWS["heap"].offered(run, live := selection.measuring("live")):
         contents.insert(1, VIEWS["heap"].content(run, live))
-    offered = [view for view in ("flame", "tree", "flat", "types") if VIEWS[view].offered(run, selection)]
+    offered = [view for view in ("flame", "tree", "flat", "holders", "types") if VIEWS[view].offered(run, selection)]
     # The tree gives way to the flat list where it cannot follow the selection.
     contents += {
         content.view: content for content in (VIEWS[view].content(run, selection) for view in offered)

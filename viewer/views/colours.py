@@ -12,8 +12,10 @@ from viewer.data.analysis import code
 from viewer.data.analysis.costs import read_costs
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.focus import listable_breakdowns, offered_breakdowns
+from viewer.data.analysis.graph.snapshots import snapshot_series
 from viewer.data.analysis.groupings import Grouping, grouping
 from viewer.data.analysis.selection import MainMeasure, Selection
+from viewer.data.model.heap_graph import Role
 from viewer.data.model.profile import Measure
 from viewer.data.run import Run
 from viewer.views.content import Colour
@@ -62,7 +64,19 @@ def _live_colours(run: Run) -> dict[str, Colour]:
         else:
             palette = {groups.names[group]: first_free + rank for rank, group in enumerate(largest)} | palette
             first_free = min(first_free + FAMILY_SIZE, _LAST_FAMILY)
-    return palette
+    # The classes that hold most of a heap graph are often too small themselves to have a band.
+    return palette | dict(zip(_largest_holders(run, palette), free_colours(palette.values()), strict=False))
+
+
+def _largest_holders(run: Run, coloured: dict[str, Colour]) -> list[str]:
+    shares = {
+        name: totals.retained / snapshots[-1].heap_size
+        for snapshots in snapshot_series(run).values()
+        for name, totals in snapshots[-1].types.items()
+        if totals.role is Role.SPECIFIC and name not in coloured
+    }
+    ranked = sorted(shares, key=lambda name: -shares[name])[:FAMILY_SIZE]
+    return [name for name in ranked if shares[name] > _SHARE_WORTH_A_COLOUR]
 
 
 def _inherited(stacks: Grouping, tips: Grouping, largest: list[int], palette: dict[str, Colour]) -> dict[str, Colour]:

@@ -25,6 +25,7 @@ SCOPE_LABELS = {
     "range": "in range",
     "moment": "at {}",
     "nearest": "~ nearest, at {}",
+    "last": "last snapshot",
     "periods": "listed in periods",
     "overlap": "overlapping the range",
     "peak_live": "Peak live",

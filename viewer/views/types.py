@@ -11,12 +11,13 @@ import numpy as np
 from viewer.data import units
 from viewer.data.analysis import focus, live
 from viewer.data.analysis.advice import advise
+from viewer.data.analysis.census import census
 from viewer.data.analysis.code import UNLISTED
 from viewer.data.analysis.costs import CostFilter, read_costs, whole_run_allocation
 from viewer.data.analysis.curves import Curves
-from viewer.data.analysis.graph.snapshots import Snapshot, new_by_type, selected_snapshot, snapshot_series
+from viewer.data.analysis.graph.snapshots import Snapshot, new_by_type, selected_snapshot
 from viewer.data.analysis.groupings import Grouping, bands_matching, bands_of, bands_within, followed_subjects, grouping
-from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Breakdown, Scope, Selection, Subject, displaying, setting
 from viewer.data.arrays import Array, Interner, ratio
@@ -132,14 +133,13 @@ def _add_census_columns(
 def _add_graph_columns(run: Run, snapshot: Snapshot, table: Table) -> None:
     """Add what each type retains in a heap graph, and what is new in it. The table is then ranked by the first."""
     names, new = table.columns[0].values, new_by_type(run, snapshot)
-    is_one_of_several = len(snapshot_series(run)[snapshot.series]) > 1
-    scope = Scope("moment", f"snapshot {snapshot.sample + 1}") if is_one_of_several else None
+    scope = _scope_of(run, snapshot)
 
     def column(key: str, title: str, unit: str, by_type: Mapping[str, object], figure: str, about: str) -> Column:
         values = np.array([getattr(by_type.get(names[row]), figure, 0) for row in range(len(table))], float)
         return Column(key, title, unit, values, scope, help=about)
 
-    if not is_one_of_several and (size := table.column("peak_live")):
+    if scope is None and (size := table.column("peak_live")):
         size.title, size.help, size.scope = (
             "Own size",
             "Of the objects themselves, with the storage that only they have.",
@@ -156,6 +156,14 @@ def _add_graph_columns(run: Run, snapshot: Snapshot, table: Table) -> None:
         replace(column("retained", "Retained", "bytes", snapshot.types, "retained", about), bar="live")
     )
     table.sort = "retained"
+
+
+def _scope_of(run: Run, snapshot: Snapshot) -> Scope | None:
+    """Return which snapshot some figures are of, or None if it is the only one."""
+    recorded = census(run, snapshot.series)
+    if snapshot.sample + 1 < len(recorded.times):
+        return Scope("moment", tracks(run)[recorded.track].elapsed(recorded.times[snapshot.sample]))
+    return Scope("last") if snapshot.sample else None
 
 
 def _add_shape_columns(

@@ -34,7 +34,7 @@ class Breakdown(NamedTuple):
 class Scope(NamedTuple):
     """What some figures cover, which may be less of the selection than was asked for."""
 
-    kind: str  # "run", "range", "moment", "nearest" (a sample outside the range), "periods" or "overlap"
+    kind: str  # "run", "range", "moment", "nearest" (a sample outside the range), "last", "periods" or "overlap"
     at: str = ""  # the moment, if it is one
     estimated: bool = False
     despite: str = ""  # the things that the selection picks among, if these figures cannot follow it

@@ -51,7 +51,7 @@ class Series:
     filter: str | None = None
     estimated: bool = False
     live: bool = True  # false if it counts garbage too
-    of_holders: bool = False  # its bands are who keeps the data reachable, not what it is or who made it
+    of_holders: bool = False  # a band is named by those who keep its data reachable, with commas between
     of_stacks: bool = False  # each band is a whole stack, though it is named after the innermost procedure
     ordering: Literal["fixed", "sequence"] | None = None  # else bands are ranked by size
     note: str | None = None  # how its figures or times came about

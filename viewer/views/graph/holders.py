@@ -18,14 +18,13 @@ from viewer.data.model.tree import children_finder, path_to
 from viewer.data.run import Run
 from viewer.views.code.common import id_columns
 from viewer.views.colours import colours
-from viewer.views.content import Caveat, Column, Content, Lazy, Outline, Table, Target
+from viewer.views.content import Column, Content, Lazy, Outline, Table, Target
 from viewer.views.cost_columns import row_tip
 from viewer.views.graph import common
 from viewer.views.graph.retainer_sets import retainer_sets
 
 _PIECES_IN_THE_HINT = 6
 _STEPS_IN_VIEW = 5  # at the end of a path. Those before them fold into one line, where the path does not fork.
-_SAMPLED = Caveat("A sample: these are some of the objects that were still alive. They cannot be scaled to bytes.")
 
 
 def has_holders(run: Run, selection: Selection) -> bool:
@@ -55,7 +54,7 @@ def _in_snapshot(run: Run, selection: Selection, snapshot: Snapshot) -> Content:
         return Content("holders", title, hint=Advice(f"This snapshot has no {name}."))
     table = _table(run, selection, paths)
     table.numbering = snapshot.graph, name
-    return Content("holders", title, common.which_snapshot(run, snapshot), table, hint=_heaviest_path(paths))
+    return Content("holders", title, common.which_snapshot(run, snapshot), table, hint=_heaviest_path(run, paths))
 
 
 def _most_telling_type(run: Run, snapshot: Snapshot) -> str:
@@ -75,15 +74,14 @@ def _in_sample(run: Run, selection: Selection) -> Content:
         return Content("holders", title, hint=Advice("No object of this type is on any path that was sampled."))
     table = _table(run, selection, paths)
     table.numbering = name
-    is_sampled = paths.size is None
-    return Content("holders", title, "sampled objects" * is_sampled, table, hint=_SAMPLED if is_sampled else None)
+    subtitle = "a sample, not scaled to bytes" * (paths.size is None)
+    return Content("holders", title, subtitle, table, hint=_heaviest_path(run, paths))
 
 
-def _heaviest_path(paths: Paths) -> Advice:
-    row = paths.heaviest
-    return Advice(
-        f"{units.plural(paths.own_objects[row], 'object')}:", path_text(paths.steps_to(row), _PIECES_IN_THE_HINT)
-    )
+def _heaviest_path(run: Run, paths: Paths) -> Advice:
+    shorten, row = metadata(run).runtime.shorten, paths.heaviest
+    steps = [step._replace(name=shorten(step.name)) for step in paths.steps_to(row)]
+    return Advice(f"{units.plural(paths.own_objects[row], 'object')}:", path_text(steps, _PIECES_IN_THE_HINT))
 
 
 def _table(run: Run, selection: Selection, paths: Paths) -> Table:
@@ -98,7 +96,7 @@ def _table(run: Run, selection: Selection, paths: Paths) -> Table:
             "Path from the roots",
             "text",
             names,
-            shorten=lambda name: name if name[0] in ".[" else shorten(name),
+            shorten=lambda name: name if name.startswith((".", "[")) else shorten(name),
         ),
         Column("type", "Type", "text", [step.type for step in steps], shown=False),
         Column("path", "Path", "text", Lazy(count, lambda row: path_text(paths.steps_to(row))), shown=False),

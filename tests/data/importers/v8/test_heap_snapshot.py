@@ -138,7 +138,12 @@ def assert_no_secret_gets_out(heapglass, snapshot, folder):
     texts.append((folder / "report.html").read_text())
     with load(snapshot) as run:
         texts += [str(rows(run, f"FROM {view}")) for (view,) in rows(run, "SHOW TABLES")]
-        for view, name in [("dominators", "Array"), ("retained", "Array"), ("holders", "Array"), ("holders", "(string)")]:
+        for view, name in [
+            ("dominators", "Array"),
+            ("retained", "Array"),
+            ("holders", "Array"),
+            ("holders", "(string)"),
+        ]:
             table = VIEWS[view].content(run, Selection(subjects=(Subject("type", name),))).exported()
             texts += [str(column.values[row]) for column in table.columns if column.is_text for row in table.rows()]
     endings = ("Password", "word", "@example", "-7f3a9", "Note", "Value", "Pattern")
@@ -148,7 +153,9 @@ def assert_no_secret_gets_out(heapglass, snapshot, folder):
 
 def test_the_programs_strings_are_in_no_summary_report_export_or_view(heapglass, tmp_path):
     assert_no_secret_gets_out(heapglass, OWNERS, tmp_path)
-    assert "text of all the program's strings" in " ".join(heapglass("save", OWNERS, "-o", tmp_path / "a.heapglass")[1].split())
+    assert "text of all the program's strings" in " ".join(
+        heapglass("save", OWNERS, "-o", tmp_path / "a.heapglass")[1].split()
+    )
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")

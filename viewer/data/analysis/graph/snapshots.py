@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +47,7 @@ class Snapshot:
     def types(self) -> dict[str, TypeTotals]:
         return _types(self.run, self.graph)
 
-    @property
+    @cached_property
     def heap_size(self) -> int:
         return sum(totals.size for totals in self.types.values())
 
