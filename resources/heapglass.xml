@@ -94,4 +94,50 @@
       <match type="string" offset="0:1024" value="\ntime_unit: "/>
     </magic>
   </mime-type>
+  <mime-type type="application/x-jvm-flight-recording">
+    <comment>JVM flight recording</comment>
+    <icon name="heapglass"/>
+    <magic priority="80">
+      <match type="string" offset="0" value="FLR\0"/>
+    </magic>
+    <glob pattern="*.jfr"/>
+  </mime-type>
+  <mime-type type="application/x-pprof">
+    <comment>pprof profile</comment>
+    <icon name="heapglass"/>
+    <!-- It is gzipped, and has no sign of its own. -->
+    <glob pattern="*.pprof"/>
+    <glob pattern="*.pprof.gz"/>
+  </mime-type>
+  <mime-type type="application/x-go-gc-log">
+    <comment>Go GC trace or text heap profile</comment>
+    <icon name="heapglass"/>
+    <sub-class-of type="text/plain"/>
+    <magic priority="20">
+      <match type="string" offset="0" value="gc 1 @"/>
+      <match type="string" offset="0" value="heap profile: "/>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-v8-heap-snapshot">
+    <comment>V8 heap snapshot</comment>
+    <icon name="heapglass"/>
+    <magic priority="80">
+      <match type="string" offset="0" value="{&quot;snapshot&quot;:{&quot;meta&quot;:"/>
+    </magic>
+    <glob pattern="*.heapsnapshot"/>
+    <glob pattern="*.heapsnapshot.gz"/>
+  </mime-type>
+  <mime-type type="application/x-v8-heap-profile">
+    <comment>V8 sampled heap profile</comment>
+    <icon name="heapglass"/>
+    <glob pattern="*.heapprofile"/>
+  </mime-type>
+  <mime-type type="application/x-v8-gc-log">
+    <comment>V8 GC trace</comment>
+    <icon name="heapglass"/>
+    <sub-class-of type="text/plain"/>
+    <magic priority="20">
+      <match type="string" offset="0:256" value=" ms: Scavenge "/>
+    </magic>
+  </mime-type>
 </mime-info>

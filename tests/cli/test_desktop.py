@@ -7,7 +7,7 @@ from unittest.mock import MagicMock
 
 import pytest
 
-from tests.support import LEAK, SAMPLES, SAVED
+from tests.support import EXAMPLES, LEAK, SAMPLES, SAVED
 from viewer.cli.desktop import linux, macos, windows
 
 
@@ -48,6 +48,13 @@ def test_linux_takes_profiles_and_leaves_other_files_their_types(home, write):
     assert all(f"{type_of(path)};" in entry for path in (LEAK / "tally.hp", LEAK / "tally.eventlog", profile_rows))
     assert [type_of(path) for path in (SAVED, write("renamed", SAVED.read_bytes()))] == ["application/x-heapglass"] * 2
     assert "application/x-heapglass;" in entry
+    named = {
+        "heap.pprof": (EXAMPLES / "go/heap-1.pb.gz").read_bytes(),
+        "a.heapsnapshot": '{"snapshot":{"meta":{}}}',
+        "a.heapprofile": '{"head":{}}',
+        "a.jfr": b"FLR\0\0\2\0\1",
+    }
+    assert all(f"{type_of(write(name, content))};" in entry for name, content in named.items())
 
 
 def test_windows_tells_explorer_of_each_change(monkeypatch):

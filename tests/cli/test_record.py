@@ -1,6 +1,5 @@
 """`record` against a stand-in that answers as GHC 9.0's runtime does, and writes the leak example's files."""
 
-import shutil
 import sys
 from types import SimpleNamespace
 
@@ -81,9 +80,10 @@ def test_it_says_how_to_rebuild(heapglass, program, build, by, advice):
     assert (status, advice in errors) == (2, True)
 
 
-def test_another_kind_of_program_is_never_run(heapglass, tmp_path):
-    status, _, errors = heapglass("record", "--", shutil.which("touch"), tmp_path / "ran")
-    assert (status, "not a program compiled by GHC" in errors, list(tmp_path.iterdir())) == (2, True, [])
+def test_a_script_is_never_run(heapglass, write, tmp_path):
+    (script := write("start", f"#!/bin/sh\ntouch {tmp_path}/ran\n")).chmod(0o755)
+    status, _, errors = heapglass("record", "--", script)
+    assert (status, "a program compiled by GHC" in errors, list(tmp_path.iterdir())) == (2, True, [script])
 
 
 def test_the_users_own_statistics_flag_and_the_recording_both_work(heapglass, program, tmp_path):

@@ -4,6 +4,7 @@ Opens the files of one run in a window; with no display, prints their summary.
 
 Reads GHC (.hp, .prof, eventlog, -S/-s/-t logs), Mercury (Prof.*, report_stats, mprof reports),
 XSB ({GC} logs), SpiderMonkey (GC timer, JS_GC_PROFILE, Firefox Profiler, census, arena tables)
+Go (pprof, gctrace), Node and V8 (--trace-gc, .heapprofile, .heapsnapshot)
 and Valgrind's massif, also compressed; and the .heapglass files that it saves."""
 
 import argparse

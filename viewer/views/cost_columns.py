@@ -50,7 +50,7 @@ def live_at_moment(sizes: Array, unit: str, scope: Scope) -> Column:
 
 
 def live_columns(live: LiveSizes, recorded: Census, samples: Samples) -> list[Column]:
-    span, scope = samples.span, samples.scope
+    span, scope = samples.span, samples.scope._replace(estimated=bool(recorded.sampling_step))
     if scope.kind == "moment":
         return [live_at_moment(live.at(span.start), recorded.unit, scope)]
     peak = _column("peak_live", recorded.unit, live.peaks(span), scope, "live")

@@ -209,7 +209,7 @@ def _target(run: Run, table: Table, row: int, groups: Grouping | None) -> Target
 
 def _subtitle(run: Run, groups: Grouping, within: tuple[Subject, ...]) -> str:
     note, only = groups.census.note, groups.census.filter
-    if note and groups.census.estimated:
+    if note and groups.census.is_approximate:
         note = f"~ {note[0].lower()}{note[1:].rstrip('.')}"
     subjects = ", ".join(metadata(run).runtime.shorten(subject.name) for subject in within)
     return " · ".join(filter(None, (subjects and f"of {subjects}", only and f"only {only}", note)))

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from viewer.bundled import RESOURCES
+from viewer.cli.desktop.suffixes import OWN, SHARED
 
 _REGISTER = Path(
     "/System/Library/Frameworks/CoreServices.framework/Frameworks/LaunchServices.framework/Support/lsregister"
@@ -25,11 +26,11 @@ def install() -> str:
     kinds = [
         {
             "CFBundleTypeName": "Heap profile",
-            "CFBundleTypeExtensions": suffixes,
+            "CFBundleTypeExtensions": [suffix.removeprefix(".") for suffix in suffixes],
             "CFBundleTypeRole": "Viewer",
             "LSHandlerRank": rank,
         }
-        for suffixes, rank in ((["hp", "eventlog", "gclog", "heapglass"], "Owner"), (["prof"], "Alternate"))
+        for suffixes, rank in ((OWN, "Owner"), (SHARED, "Alternate"))
     ]
     description = {
         "CFBundleName": "heapglass",

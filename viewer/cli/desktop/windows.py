@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from viewer.bundled import RESOURCES
+from viewer.cli.desktop.suffixes import OWN, SHARED
 
 _CLASSES = "Software\\Classes\\"
 _PROGRAM = "heapglass.profile"
 _ASSOCIATIONS_CHANGED = 0x08000000  # SHCNE_ASSOCCHANGED
-_OWN = (".hp", ".eventlog", ".gclog", ".heapglass")
-_SHARED = (".prof",)  # Go and Python use it too, so heapglass is only offered under Open With.
 
 
 def _values() -> list[tuple[str, str, str]]:
@@ -22,7 +21,7 @@ def _values() -> list[tuple[str, str, str]]:
         (_PROGRAM, "", "Heap profile"),
         (f"{_PROGRAM}\\DefaultIcon", "", str(RESOURCES / "heapglass.ico")),
         (f"{_PROGRAM}\\shell\\open\\command", "", f'"{python}" -P -m viewer "%1"'),
-        *((f"{suffix}\\OpenWithProgids", _PROGRAM, "") for suffix in _OWN + _SHARED),
+        *((f"{suffix}\\OpenWithProgids", _PROGRAM, "") for suffix in OWN + SHARED),
     ]
 
 
@@ -41,17 +40,17 @@ def _tell_explorer() -> None:
 
 def install() -> str:
     registry: Any = importlib.import_module("winreg")
-    unclaimed = [(suffix, "", _PROGRAM) for suffix in _OWN if not _default(registry, suffix)]
+    unclaimed = [(suffix, "", _PROGRAM) for suffix in OWN if not _default(registry, suffix)]
     for key, name, value in _values() + unclaimed:
         with registry.CreateKey(registry.HKEY_CURRENT_USER, _CLASSES + key) as opened:
             registry.SetValueEx(opened, name, 0, registry.REG_SZ, value)
     _tell_explorer()
-    return "heapglass is registered for .heapglass, .hp, .eventlog and .gclog files, and under Open With for .prof."
+    return f"heapglass is registered for {', '.join(OWN)}, and under Open With for {', '.join(SHARED)}."
 
 
 def remove() -> str:
     registry: Any = importlib.import_module("winreg")
-    claimed = [(suffix, "", "") for suffix in _OWN if _default(registry, suffix) == _PROGRAM]
+    claimed = [(suffix, "", "") for suffix in OWN if _default(registry, suffix) == _PROGRAM]
     for key, name, _ in _values() + claimed:
         with (
             contextlib.suppress(OSError),

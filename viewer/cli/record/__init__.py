@@ -4,6 +4,7 @@ The program's input, output, signals and exit status pass through. Ctrl+C stops 
 With --vary or --repeat it is run many times, and the result is a table of the runs."""
 
 import argparse
+import re
 import shlex
 import shutil
 import sys
@@ -36,8 +37,11 @@ EXAMPLES = """examples:
   heapglass record -- ./tally +RTS -hr -hcparse
   heapglass record --by none -- ./tally
   heapglass record -o before --by cost-centre --by type -- ./tally
-  heapglass record --vary= --vary=-A64m --vary='-A8m -c' --repeat 3 -- ./tally"""
+  heapglass record --vary= --vary=-A64m --vary='-A8m -c' --repeat 3 -- ./tally
+  heapglass record -- node app.js
+  heapglass record --vary=GOGC=100 --vary=GOGC=400 -- ./server"""
 _MOST_RUNS = 1000
+_SETTING = re.compile(r"[A-Za-z_]\w*=")  # of the environment
 _USUAL_SOURCE_FOLDERS = ("src", "app")
 
 
@@ -50,7 +54,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--by", action="append", choices=breakdowns, metavar="BREAKDOWN", help=by)
     every = "between censuses; default: what suited the last recording of this command, or 100ms"
     parser.add_argument("--interval", type=typed(units.parse_time), metavar="TIME", help=every)
-    vary = "runtime flags to try, as in --vary=-A64m; each one given is a run of its own; --vary= adds no flag"
+    vary = (
+        "flags or settings to try, as in --vary=-A64m or --vary=GOGC=200; each is a run of its own; --vary= adds none"
+    )
     parser.add_argument("--vary", action="append", metavar="FLAGS", help=vary)
     repeat = "run each set of flags N times, in turns, to tell a difference from noise"
     parser.add_argument("--repeat", type=int, default=1, metavar="N", help=repeat)
@@ -78,7 +84,7 @@ def run(arguments: argparse.Namespace) -> int:
     given = RepeatedInput(arguments.repeat * sum(len(variant.breakdowns) for variant in variants))
     if is_sweep:
         return _sweep(variants, folder, interval, given, arguments)
-    return _finish(variants[0].record(folder, interval, given), folder, arguments)
+    return _finish(variants[0].record(folder, interval, given), variants[0].recorder, folder, arguments)
 
 
 def _variants(command: list[str], arguments: argparse.Namespace, *, is_sweep: bool) -> list[Variant]:
@@ -91,9 +97,10 @@ def _variants(command: list[str], arguments: argparse.Namespace, *, is_sweep: bo
         except ValueError as error:
             raise UsageError(f"--vary={text}: {str(error).lower()}.") from error
         if all(flags != known.flags for known in variants):
-            recorder = recorder_class(executable, command, flags)
+            settings = dict(word.split("=", 1) for word in flags if _SETTING.match(word))
+            recorder = recorder_class(executable, command, [word for word in flags if not _SETTING.match(word)])
             breakdowns = recorder.breakdowns(arguments.by or [], census_by_default=not is_sweep)
-            variants.append(Variant(command, flags, recorder, breakdowns))
+            variants.append(Variant(command, flags, settings, recorder, breakdowns))
     return variants
 
 
@@ -108,15 +115,16 @@ def _recorder_for(name: str) -> tuple[Path, type[Recorder]]:
     except OSError as error:
         raise UsageError(f"{executable} cannot be read: {cause_of(error)}.") from error
     if recorder is None:
-        raise UsageError(f"{name} is not {' or '.join(known.accepts for known in recorders())}.")
+        kinds = "".join(f"\n  {known.accepts}" for known in recorders())
+        raise UsageError(f"{name} cannot be recorded. Name one of these, and not a script that starts it:{kinds}")
     return Path(executable).absolute(), recorder
 
 
-def _finish(recorded: Recorded, folder: Path, arguments: argparse.Namespace) -> int:
+def _finish(recorded: Recorded, recorder: Recorder, folder: Path, arguments: argparse.Namespace) -> int:
     """Say where one recording is and what its censuses cost, and open it. Return the program's exit status."""
     status = recorded.last.exit_status
     if not recorded.profiles:
-        complain(f"The program wrote no profile into {folder}.")
+        complain(f"The program wrote no profile into {folder}. {'' if status else recorder.why_no_profile}".strip())
         return status or 2
     complain(f"The recording is in {folder}")
     if recorded.last.was_terminated:

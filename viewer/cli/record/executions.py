@@ -1,6 +1,7 @@
 """Record a command into a folder: one execution for each breakdown, each with its process file."""
 
 import hashlib
+import os
 import shlex
 import sys
 from dataclasses import dataclass, field
@@ -32,7 +33,8 @@ class Variant:
     """The user's command, with one set of flags of --vary or with none."""
 
     command: list[str]
-    flags: list[str]
+    flags: list[str]  # as given, settings included
+    settings: dict[str, str]  # of the environment
     recorder: Recorder
     breakdowns: list[str]
 
@@ -40,7 +42,7 @@ class Variant:
         recorded = None
         for index, breakdown in enumerate(self.breakdowns):
             stem = folder / (f"{self.recorder.name}-{breakdown}" if index else self.recorder.name)
-            launch = self.recorder.launch(Request(stem, breakdown, interval, first=not index))
+            launch = self.recorder.launch(Request(stem, breakdown, interval, not index, os.environ | self.settings))
             process, outcome = self._execute(launch, given)
             keep(process, process_file := Path(f"{stem}{SUFFIX}"))
             recorded = recorded or Recorded(process, process_file, outcome)
@@ -52,12 +54,16 @@ class Variant:
         return recorded
 
     def _execute(self, launch: Launch, given: RepeatedInput) -> tuple[Process, Outcome]:
-        print(f"heapglass: {shlex.join(launch.words)}", file=sys.stderr, flush=True)
+        settings = {**self.settings, **launch.environment}
+        assignments = "".join(f"{name}={shlex.quote(value)} " for name, value in settings.items())
+        print(f"heapglass: {assignments}{shlex.join(launch.words)}", file=sys.stderr, flush=True)
         with self.recorder.executable.open("rb") as executable:
             checksum = hashlib.file_digest(executable, "sha256").hexdigest()
         with exclusive_lock(self.recorder), collecting_strays(launch):
             date = datetime.now().astimezone().isoformat(timespec="milliseconds")
-            outcome = run_watched(launch.words, given)
+            outcome = run_watched(launch, os.environ | settings, given)
+        if launch.is_emulated:
+            outcome = outcome._replace(peak_rss=0, samples=[])
         try:
             if launch.afterwards:
                 launch.afterwards()

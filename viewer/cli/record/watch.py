@@ -6,13 +6,16 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
 import psutil
 
 from viewer.cli.record.repeated_input import RepeatedInput
+from viewer.cli.record.taps import tapped
 from viewer.data.model.process import Sample
+from viewer.data.model.recorder import Launch
 from viewer.signals import handling, named_signals
 
 _SAMPLE_SECONDS = 0.01
@@ -74,7 +77,7 @@ def _merged(earlier: Sample, later: Sample) -> Sample:
     return Sample(later.time, max(earlier.rss, later.rss), later.cpu_seconds)
 
 
-def run_watched(words: list[str], given: RepeatedInput) -> Outcome:
+def run_watched(launch: Launch, environment: Mapping[str, str], given: RepeatedInput) -> Outcome:
     received, children = list[int](), list[subprocess.Popen[bytes]]()
 
     def send(number: int) -> None:
@@ -92,9 +95,16 @@ def run_watched(words: list[str], given: RepeatedInput) -> Outcome:
             timer.daemon = True
             timer.start()
 
-    with handling([*_FROM_THE_KEYBOARD, *_PASSED_ON], on_signal), given.from_the_start() as stdin:
+    with (
+        handling([*_FROM_THE_KEYBOARD, *_PASSED_ON], on_signal),
+        given.from_the_start() as stdin,
+        tapped(launch.taps) as pipes,
+    ):
         started = time.monotonic()
-        children.append(child := subprocess.Popen(words, stdin=stdin))
+        stdout, stderr = pipes.get("stdout"), pipes.get("stderr")
+        children.append(
+            child := subprocess.Popen(launch.words, stdin=stdin, stdout=stdout, stderr=stderr, env=environment)
+        )
         for number in list(received):  # These came before there was anyone to pass them to.
             send(number)
         (sampler := _Sampler(child.pid, started)).start()

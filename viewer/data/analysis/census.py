@@ -1,5 +1,6 @@
 """A series of censuses as sparse rows, and sums of its bands over time."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -24,6 +25,7 @@ class Census:
     filter: str | None
     unit: str
     estimated: bool
+    sampling_step: float  # 0 if nothing is sampled
     live: bool
     of_holders: bool
     of_stacks: bool
@@ -50,6 +52,14 @@ class Census:
     def band_weights(self) -> Array:
         """Each band's size, summed over all samples."""
         return np.bincount(self.band_index, self.size, self.band_count)
+
+    @property
+    def is_approximate(self) -> bool:
+        return self.estimated or bool(self.sampling_step)
+
+    def sampling_noise(self, size: float) -> float:
+        """Return how far a size may be off by the chance of sampling alone: three standard deviations."""
+        return 3 * math.sqrt(size * self.sampling_step)
 
     def filtered_as(self, flags: str | None) -> bool:
         """Return whether it was recorded with the filter among these flags."""
@@ -119,7 +129,8 @@ def census(run: Run, series: int) -> Census:
     def table(name: str, wanted: str, order_by: str | None = None) -> dict[str, Array]:
         return columns(run, f"SELECT {wanted} FROM private.{name} WHERE series = ?", series, order_by=order_by)
 
-    described = {name: values.item() for name, values in table("series", "* EXCLUDE (series, path)").items()}
+    attributes = "* EXCLUDE (series, path) REPLACE (coalesce(sampling_step, 0) AS sampling_step)"
+    described = {name: values.item() for name, values in table("series", attributes).items()}
     samples = table("samples", "sample, time, label", "sample")
     bands = table("bands", "* REPLACE (coalesce(node, -1) AS node, coalesce(procedure, -1) AS procedure)", "band")
     recorded = [name for name, count in table("sizes", "count(COLUMNS('size|objects'))").items() if count[0]] or [

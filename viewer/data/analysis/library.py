@@ -64,7 +64,8 @@ def rival_callers(run: Run, procedure: int) -> list[int]:
     Any one of them may have made the calls that cost much, so none can be singled out.
     """
     costs = read_costs(run, "allocated", "node")
-    if not (library_procedures(run)[procedure] and costs and costs.scope.estimated):
+    is_from_calls = costs and costs.scope.estimated and "calls" in metadata(run).filled  # and not from sampled stacks
+    if not (library_procedures(run)[procedure] and costs and is_from_calls):
         return []
     tree = call_tree(run)
     nodes = np.flatnonzero(tree.procedure == procedure)

@@ -14,6 +14,7 @@ RUNTIMES = {
     "Mercury": "mercury.runtime.MERCURY",
     "XSB": "xsb.runtime.XSB",
     "SpiderMonkey": "spidermonkey.runtime.SPIDERMONKEY",
+    "Go": "go.runtime.GO",
     "V8": "v8.runtime.V8",
     "JVM": "jvm.runtime.JVM",
     "process": "process.PROCESS",
@@ -22,6 +23,7 @@ RUNTIMES = {
 FORMATS = [
     "ghc.eventlog.importer.FORMAT",
     "jvm.jfr.importer.FORMAT",
+    "go.pprof.FORMAT",
     "process.FORMAT",
     "v8.snapshot.importer.FORMAT",  # before any format that one of its strings could pass for
     "ghc.hp.FORMAT",
@@ -29,6 +31,9 @@ FORMATS = [
     "ghc.prof_text.FORMAT",
     "ghc.gc_log.FORMAT",
     "massif.importer.FORMAT",
+    "go.heap_text.FORMAT",
+    "go.gctrace.FORMAT",
+    "v8.heapprofile.FORMAT",
     "v8.trace.FORMAT",
     "jvm.unified.importer.FORMAT",
     "jvm.legacy.importer.FORMAT",
@@ -50,7 +55,14 @@ FORMATS = [
     "spidermonkey.census.FORMAT",
     "spidermonkey.gc_timer.SHORT_FORMAT",
 ]
-RECORDERS = ["ghc.recorder.GhcRecorder", "jvm.recorder.JvmRecorder"]
+#: The first to recognise a program records it. Any native one can run under massif, so that comes last.
+RECORDERS = [
+    "jvm.recorder.JvmRecorder",
+    "v8.recorder.NodeRecorder",
+    "ghc.recorder.GhcRecorder",
+    "go.recorder.GoRecorder",
+    "massif.recorder.MassifRecorder",
+]
 
 
 def _imported(entry: str) -> Any:

@@ -31,9 +31,20 @@ _OTHER_TOOLS = [
     (rb"\ASQLite format 3", "an SQLite database. Export its table as CSV"),
     (rb"(?s)\A[\xfb{][\xa9)(\xa8].{0,400}(?:\.py|<built-in|<method|~)", "a Python cProfile file. Read it with pstats"),
     (
-        rb"(?s)\A[\n\x12HP].*(?:nanoseconds|inuse_space|alloc_objects|goroutine)|\Aheap profile: \d",
-        "a Go pprof profile. Read it with `go tool pprof`",
+        rb"\x32\x0bcontentions|\A--- (?:mutex|contention):",
+        "a Go contention profile, of mutexes or blocking. Read it with `go tool pprof`",
     ),
+    (
+        rb"\x32\x00\x32.(?:goroutine|threadcreate)|\A(?:goroutine|threadcreate) profile: total",
+        "a Go profile of goroutines or threads. Read it with `go tool pprof`, or save /debug/pprof/heap instead",
+    ),
+    (
+        rb"\Ago 1\.\d+ trace\0",
+        "a Go execution trace. Read it with `go tool trace`, or record GODEBUG=gctrace=1 instead",
+    ),
+    (rb"\Aheap profile: +\d.*@ heap(?:_v2|profile)", "a heap profile of gperftools. Convert it with `pprof -proto`"),
+    (rb"(?m)^gc\d+\(\d+\): ", "a GC trace of Go 1.4 or older, and only those from Go 1.5 on are read"),
+    (rb'\A\{"nodes":\[\{"id":1,"callFrame"', "a V8 CPU profile. Open it in Chrome's DevTools, or run node --heap-prof"),
 ]
 
 

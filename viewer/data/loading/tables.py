@@ -66,7 +66,7 @@ def _write_tree(store: Store, recordings: list[Recording]) -> None:
 
 
 def _write_series(store: Store, kept: list[Series]) -> None:
-    attributes = "path breakdown filter unit estimated live of_holders of_stacks ordering note advice"
+    attributes = "path breakdown filter unit estimated sampling_step live of_holders of_stacks ordering note advice"
     _add_objects(store, "series", attributes, kept, series=[s.id for s in kept], track=[s.track.id for s in kept])
     procedures, bands = list(store.procedures), [band for series in kept for band in series.bands]
     for band in bands:

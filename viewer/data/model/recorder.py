@@ -1,9 +1,10 @@
 """How a runtime tells `heapglass record` to run one of its programs."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 NO_CENSUS = "none"  # the breakdown that records only pauses and sizes
 
@@ -15,6 +16,16 @@ class Request(NamedTuple):
     breakdown: str
     interval: float  # seconds between censuses
     first: bool  # of several breakdowns; the later executions need only their census
+    environment: Mapping[str, str] = {}  # that the program will have, with the settings of --vary
+
+
+class Tap(NamedTuple):
+    """How to take the runtime's lines out of a stream that it shares with the program."""
+
+    stream: Literal["stdout", "stderr"]
+    file: Path  # which gets them
+    start: re.Pattern[bytes]  # of such a line; also as much of it as the runtime writes at once, if the text ends there
+    whole_line: re.Pattern[bytes] | None = None  # Any other is also passed on, since it may hold the program's output.
 
 
 class Launch(NamedTuple):
@@ -24,6 +35,9 @@ class Launch(NamedTuple):
     outputs: list[Path]  # the one that tells most first; any may be missing afterwards
     strays: Mapping[Path, Path] = {}  # files that the runtime writes to the working folder, and where to move them
     afterwards: Callable[[], None] | None = None  # such as giving the user a report that the recording has taken
+    environment: Mapping[str, str] = {}  # to add
+    taps: Sequence[Tap] = ()
+    is_emulated: bool = False  # so the size of the process is not the program's
 
 
 class Recorder(ABC):
@@ -33,7 +47,8 @@ class Recorder(ABC):
     """
 
     accepts: ClassVar[str]  # such as "a program compiled by GHC"
-    breakdown_names: ClassVar[Sequence[str]]  # for --by
+    breakdown_names: ClassVar[Sequence[str]] = (NO_CENSUS,)  # for --by
+    why_no_profile: ClassVar[str] = ""  # if a program that succeeds can leave none
     shares_its_files = False  # every execution writes to the same file in the working folder
 
     def __init__(self, executable: Path, command: Sequence[str], flags: Sequence[str] = ()) -> None:
@@ -61,3 +76,16 @@ class Recorder(ABC):
 
     @abstractmethod
     def launch(self, request: Request) -> Launch: ...
+
+
+def holds_any(executable: Path, signs: Sequence[bytes]) -> bool:
+    """Return whether a program is no script, and holds one of the texts that a runtime links into it."""
+    with executable.open("rb") as file:
+        if file.read(2) == b"#!":
+            return False
+        tail = b""
+        while block := file.read(1 << 22):
+            if any(sign in tail + block for sign in signs):
+                return True
+            tail = block[-max(map(len, signs)) :]
+    return False

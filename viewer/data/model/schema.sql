@@ -25,7 +25,8 @@ CREATE TABLE private.procedures (procedure INTEGER, name VARCHAR, label VARCHAR,
 CREATE TABLE private.counter_kinds (counter INTEGER, name VARCHAR, unit VARCHAR, topic VARCHAR, adds BOOLEAN);
 CREATE TABLE private.series (
     series INTEGER, track INTEGER, path VARCHAR, breakdown VARCHAR, filter VARCHAR, unit VARCHAR,
-    estimated BOOLEAN, live BOOLEAN, of_holders BOOLEAN, of_stacks BOOLEAN, ordering VARCHAR, note VARCHAR, advice VARCHAR
+    estimated BOOLEAN, sampling_step DOUBLE, live BOOLEAN, of_holders BOOLEAN, of_stacks BOOLEAN,
+    ordering VARCHAR, note VARCHAR, advice VARCHAR
 );
 CREATE TABLE private.samples (series INTEGER, sample INTEGER, time DOUBLE, label VARCHAR);
 CREATE TABLE private.bands (
@@ -176,7 +177,7 @@ SELECT track, time, allocated - lag(allocated, 1, 0) OVER (PARTITION BY track OR
 QUALIFY size > 0;
 
 CREATE VIEW series AS
-SELECT series, track, path, breakdown, filter, clock, estimated, live
+SELECT series, track, path, breakdown, filter, clock, estimated OR sampling_step IS NOT NULL AS estimated, live
 FROM private.series JOIN private.tracks USING (track);
 
 CREATE VIEW census AS

@@ -49,7 +49,8 @@ class Series:
     breakdown: str  # singular and in lower case: "type", "cost centre"
     unit: str  # bytes, words or cells
     filter: str | None = None
-    estimated: bool = False
+    estimated: bool = False  # its times are, as those of another execution
+    sampling_step: float | None = None  # its sizes are scaled up from one sample in about so many bytes
     live: bool = True  # false if it counts garbage too
     of_holders: bool = False  # a band is named by those who keep its data reachable, with commas between
     of_stacks: bool = False  # each band is a whole stack, though it is named after the innermost procedure

@@ -196,7 +196,7 @@ def _band_legend(run: Run, groups: Grouping, stack: Stacking, selection: Selecti
 def _peaks(run: Run, groups: Grouping, selection: Selection) -> list[LegendEntry]:
     """The census is only one measure of memory, so the others' peaks stand beside it, and switch their lines."""
     recorded, about, track = groups.census, metadata(run), tracks(run)[groups.census.track]
-    text = f"{'~ ' * recorded.estimated}Peak {units.brief(recorded.totals.max(), recorded.unit)}"
+    text = f"{'~ ' * recorded.is_approximate}Peak {units.brief(recorded.totals.max(), recorded.unit)}"
     entries = [LegendEntry(text, None, "\n".join(filter(None, (about.explain("census"), recorded.note))))]
     for measure in ("live", "reserved", "resident"):
         peak, lines = heap_peak(run, track, measure), selection.display.lines

@@ -60,7 +60,8 @@ def band_suspects(run: Run, groups: Grouping) -> Iterator[Finding]:
         # No band can be larger than the whole heap is after the last census.
         curve = np.append(sizes, np.minimum(sizes[-1], later_totals))
         growth = leak_growth(np.append(times, later_times), curve, may_drain=lazy)
-        if growth and _matters(growth := growth._replace(top=min(growth.top, len(sizes) - 1)), recorded):
+        growth = growth and growth._replace(top=min(growth.top, len(sizes) - 1))
+        if growth and _matters(growth, recorded) and exceeds_sampling_noise(growth, sizes, recorded):
             yield suspect(run, groups, group, sizes, growth)
 
 
@@ -82,6 +83,12 @@ def _matters(growth: Growth, recorded: Census) -> bool:
         is_brief and totals[growth.top] - totals[min(growth.start, growth.top)] < _LEAST_ADDED * growth.gain
     )
     return bool(is_large and units.in_bytes(growth.gain, recorded.unit) >= LEAST_GAIN and not only_changes_hands)
+
+
+def exceeds_sampling_noise(growth: Growth, sizes: Array, recorded: Census) -> bool:
+    """Return whether a rise is more than two sampled sizes could differ by if nothing grew."""
+    reached = float(sizes[growth.top])
+    return growth.gain >= recorded.sampling_noise(reached + max(reached - growth.gain, 0))
 
 
 def blamed(run: Run, groups: Grouping, group: int) -> Blamed:
@@ -106,7 +113,7 @@ def suspect(run: Run, groups: Grouping, group: int, sizes: Array, growth: Growth
     recorded, subject, (name, phrase, place) = groups.census, groups.subject(group), blamed(run, groups, group)
     reached, share = sizes[growth.top], growth.gain / recorded.totals.max()
     what = place or ("What it holds" if recorded.of_holders else "It")
-    text = f"{what} grows steadily to {units.brief(reached, recorded.unit)}"
+    text = f"{what} grows steadily to {'~' * bool(recorded.sampling_step)}{units.brief(reached, recorded.unit)}"
     if not name[:1].isalnum():  # such as * for any type
         text = f"{metadata(run).explain(name)} {text}".strip()
     allocated = _share_of_allocation(run, subject.id)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from viewer.data.errors import UsageError, cause_of
 from viewer.data.importers.ghc.own_flags import repeat_statistics, take_own_flags, with_flags
-from viewer.data.model.recorder import NO_CENSUS, Launch, Recorder, Request
+from viewer.data.model.recorder import NO_CENSUS, Launch, Recorder, Request, holds_any
 
 _CENSUS_FLAGS = {
     "cost-centre": "-hc",
@@ -45,15 +45,7 @@ class GhcRecorder(Recorder):
 
     @staticmethod
     def recognises(executable: Path) -> bool:
-        with executable.open("rb") as file:
-            if file.read(2) == b"#!":
-                return False
-            tail = b""
-            while block := file.read(1 << 22):
-                if any(sign in tail + block for sign in _SIGNS_OF_GHC):
-                    return True
-                tail = block[-16:]
-        return False
+        return holds_any(executable, _SIGNS_OF_GHC)
 
     @staticmethod
     def runtime_flags(words: Sequence[str]) -> list[str]:

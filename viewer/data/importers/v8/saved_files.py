@@ -7,11 +7,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from viewer.data.importers.v8.evidence import Isolate, Isolates
+from viewer.data.importers.v8.trace_lines import COLLECTION
 from viewer.data.model.recording import Recording
 from viewer.data.model.track import Track
+from viewer.data.reading.unpack import first_bytes
 
 #: Heap.DATE.TIME.PID.THREAD.SEQUENCE.heapsnapshot
 _NAMED_BY_NODE = re.compile(r"Heap\.\d{8}\.\d{6}\.(?P<process>\d+)\.(?P<thread>\d+)\.\d+\.heap")
+_LOG_NAME = re.compile(r"log|\.txt|\.out")
+_MOST_LOGS_TRIED = 50
+_GLANCE = 64 << 10  # bytes
 
 
 class Origin(NamedTuple):
@@ -31,9 +36,19 @@ def origin(path: Path | str) -> Origin | None:
 
 
 def siblings(path: Path) -> Iterator[Path]:
-    """Yield the other files that Node saved for the same thread."""
+    """Yield the other files of the same thread, and the trace of its process; or for a trace, all that it saved."""
+    saved = {other: saver for other in sorted(path.parent.glob("Heap.*")) if (saver := origin(other))}
     if own := origin(path):
-        yield from (other for other in sorted(path.parent.glob("Heap.*")) if other != path and origin(other) == own)
+        yield from (other for other, saver in saved.items() if other != path and saver == own)
+        logs = sorted(other for other in path.parent.glob("*") if _LOG_NAME.search(other.name) and other.is_file())
+        yield from [log for log in logs[:_MOST_LOGS_TRIED] if own.process in _traced_processes(log)][:1]
+    elif saved:
+        processes = _traced_processes(path)
+        yield from (other for other, saver in saved.items() if saver.process in processes)
+
+
+def _traced_processes(log: Path) -> set[int]:
+    return {int(line["process"]) for line in COLLECTION.finditer(first_bytes(log, _GLANCE)) if line["process"]}
 
 
 def by_thread(files: Sequence[Recording[Any]]) -> list[list[Recording[Any]]]:

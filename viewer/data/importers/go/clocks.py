@@ -1,0 +1,82 @@
+"""Put the heap profiles of a process on the clock of its trace.
+
+A trace counts from the start of the process, and a profile has only the date. A text profile names its cycle. Any
+others are shifted together until their totals, of live and of allocated bytes, best match those of the cycles.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.importers.go.evidence import ALLOCATED_BYTES, LIVE_BYTES, Cycles, StackProfile
+from viewer.data.model.track import Track
+
+_MOST_CYCLES_TRIED, _MOST_PROFILES_TRIED = 2000, 16
+_JUST_AFTER = 1e-6  # seconds
+_SLACK = 4 << 20  # bytes that mean nothing: a trace rounds down to MiB, and a profile is sampled
+_WORST_MISMATCH = 0.5  # Those of one process differ by a tenth or two.
+_NOT_AFTER_FORCED = 0.2  # the mismatch of a profile that follows no forced cycle, where there are enough of those
+
+
+class Placed(NamedTuple):
+    track: Track
+    times: Array
+    mismatch: float
+    is_exact: bool
+
+
+def place_on_trace(profiles: Sequence[StackProfile], processes: Sequence[Cycles]) -> Placed | None:
+    """Return the times of the profiles in the process that they match best, or None if they match none."""
+    fits = [fit for cycles in processes if (fit := _by_cycle_numbers(profiles, cycles) or _by_shift(profiles, cycles))]
+    return min((fit for fit in fits if fit.mismatch <= _WORST_MISMATCH), key=lambda fit: fit.mismatch, default=None)
+
+
+def _by_cycle_numbers(profiles: Sequence[StackProfile], cycles: Cycles) -> Placed | None:
+    numbers = [profile.memory_statistics.get("NumGC", -1) for profile in profiles]
+    if not np.isin(numbers, cycles.number).all():
+        return None
+    rows = np.searchsorted(cycles.number, numbers)
+    mismatch = float(_mismatch(profiles, cycles, rows[None])[0])
+    return Placed(cycles.track, np.maximum.accumulate(cycles.end[rows]), mismatch, is_exact=True)
+
+
+def _by_shift(profiles: Sequence[StackProfile], cycles: Cycles) -> Placed | None:
+    if len(profiles) > 1 and not all(profile.date for profile in profiles):
+        return None
+    offsets = np.array([profile.date - profiles[0].date for profile in profiles])
+    tried = _spread_over(len(profiles), _MOST_PROFILES_TRIED)
+    may_all_be_forced = cycles.is_forced.sum() >= len(profiles)
+    ends = cycles.end[np.union1d(_spread_over(len(cycles.end), _MOST_CYCLES_TRIED), _forced_rows(cycles))]
+    # Each shift puts one profile just after one cycle.
+    shifts = (ends[:, None] - offsets[tried] + _JUST_AFTER).ravel()
+    if not len(shifts := shifts[shifts >= 0]):
+        return None
+    rows = (np.searchsorted(cycles.end, shifts[:, None] + offsets[tried]) - 1).clip(0)
+    mismatches = _mismatch([profiles[index] for index in tried], cycles, rows)
+    best = int((mismatches + may_all_be_forced * _NOT_AFTER_FORCED * (~cycles.is_forced[rows]).mean(axis=1)).argmin())
+    return Placed(cycles.track, offsets + shifts[best], float(mismatches[best]), is_exact=False)
+
+
+def _spread_over(count: int, most: int) -> Array:
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
+def _forced_rows(cycles: Cycles) -> Array:
+    forced = np.flatnonzero(cycles.is_forced)
+    return np.asarray(forced[_spread_over(len(forced), _MOST_CYCLES_TRIED)])
+
+
+def _mismatch(profiles: Sequence[StackProfile], cycles: Cycles, rows: Array) -> Array:
+    """Return how ill the profiles match each row of cycles: the mean of their relative differences from those."""
+    live = np.array([profile.total(LIVE_BYTES) for profile in profiles])
+    allocated = np.array([profile.total(ALLOCATED_BYTES) for profile in profiles])
+    traced = cycles.allocated[rows]
+    if cycles.track.is_excerpt:  # It does not know what was allocated before it.
+        allocated, traced = allocated - allocated[0], traced - traced[:, :1]
+    return np.asarray(_difference(live, cycles.marked[rows]) + _difference(allocated, traced))
+
+
+def _difference(profiled: Array, traced: Array) -> Array:
+    return np.asarray(abs(profiled - traced).mean(axis=1) / (np.maximum(profiled, traced).mean(axis=1) + _SLACK))

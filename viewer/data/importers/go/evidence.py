@@ -1,0 +1,64 @@
+"""What each Go file leaves for the linker, which alone can tell what belongs to one process."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from viewer.data.arrays import Array
+from viewer.data.model.track import Track
+
+ALLOCATED_BYTES, ALLOCATED_OBJECTS = "alloc_space", "alloc_objects"
+LIVE_BYTES, LIVE_OBJECTS = "inuse_space", "inuse_objects"
+TICKS, CPU_NANOSECONDS = "samples", "cpu"
+
+
+class Frame(NamedTuple):
+    function: str
+    file: str = ""
+    line: int = 0
+    first_line: int = 0  # of the function; Go records it from 1.20
+
+
+class Build(NamedTuple):
+    executable: str
+    id: str
+
+
+@dataclass(eq=False)
+class StackProfile:
+    """One profile. A sample is a stack with a number in each of `values`, and a stack may have several samples.
+
+    A `heap` profile counts allocation from the start of the process, and a `delta` is the difference of two.
+    """
+
+    kind: Literal["heap", "delta", "cpu"]
+    frames: list[Frame]
+    stacks: Array  # indexes into `frames`: each sample's, leaf first, one after the other
+    depths: Array  # of each sample's stack
+    values: dict[str, Array]  # by the names above
+    date: float = 0  # in seconds since 1970, or 0
+    sampling_step: int = 0  # in bytes; 1 or less if every allocation was recorded
+    build: Build | None = None
+    is_text: bool = False
+    memory_statistics: dict[str, float] = field(default_factory=dict)  # runtime.MemStats, which only text has
+
+    def total(self, name: str) -> float:
+        return float(self.values[name].sum()) if name in self.values else 0
+
+
+class Profiles(list[StackProfile]):
+    """Those of one file. Only text profiles can be appended to each other."""
+
+
+class Cycles(NamedTuple):
+    """The collections of one process in a trace."""
+
+    track: Track
+    number: Array
+    end: Array
+    marked: Array  # bytes
+    allocated: Array  # bytes, since the first of these cycles
+    is_forced: Array
+
+
+class Trace(list[Cycles]):
+    """The processes of one file."""

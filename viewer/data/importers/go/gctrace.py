@@ -1,0 +1,172 @@
+"""Import the trace of `GODEBUG=gctrace=1`, which has a line for each cycle of the collector.
+
+    gc 42 @0.643s 33%: 1.1+19+0.008 ms clock, 2.2+3.1/7.2/20+0.017 ms cpu, 40->41->41 MB, 40 MB goal, 2 P (forced)
+
+A cycle stops the program for the first and the last clock time, and marks while the program runs in between. The
+sizes are the heap at the start, the heap when marking ends, and what was marked, in MiB rounded down.
+"""
+
+import re
+from math import nan
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.data.arrays import Array
+from viewer.data.errors import Unreadable
+from viewer.data.importers.go import terms
+from viewer.data.importers.go.evidence import Cycles, Trace
+from viewer.data.importers.go.runtime import GO
+from viewer.data.model.formats import Format
+from viewer.data.model.recording import Recording
+from viewer.data.model.store import SLICE
+from viewer.data.model.timeline import Timeline, run_names
+from viewer.data.reading.columns import changes, previous, running_sum
+from viewer.data.reading.source import Source
+from viewer.data.reading.text import decode
+
+_MILLISECOND, _MIB = 1e-3, 1 << 20
+
+
+def _pattern(printed: bytes) -> re.Pattern[bytes]:
+    """Compile a regex in which `%f` is a number and a space any blanks. A log kept as JSON escapes its arrows."""
+    spelled_out = printed.replace(b"%f", rb"\d{1,12}+(?:\.\d{1,9}+)?").replace(b"->", rb"-(?:>|\\u003e)")
+    return re.compile(spelled_out.replace(b" ", rb"[ \t]++"))
+
+
+_START = _pattern(rb"gc \d{1,9}+ @(%f)s \d{1,3}+%")
+#: Go 1.5 has two more clock times and CPU times. What follows the goal varies with the version, and is often torn off.
+_CYCLE = _pattern(
+    rb"gc (?P<number>\d{1,9}+) @(?:(?P<start>%f)s (?P<share>%f)%(?: \([^)\n]{0,80}+\))?:"
+    rb" (?P<first_stop>%f)\+(?:(?P<scan>%f)\+(?P<barrier>%f)\+)?(?P<marking>%f)\+(?P<last_stop>%f) ms clock,"
+    rb" (?P<first_stop_cpu>%f)\+(?:%f\+%f\+)?(?P<assist>%f)/(?P<background>%f)/(?P<idle>%f)"
+    rb"\+(?P<last_stop_cpu>%f) ms cpu,"
+    rb" (?P<at_start>%f)->(?P<at_end>%f)->(?P<marked>%f) MB, (?P<goal>%f) MB goal"
+    rb"(?:, (?P<stacks>%f) MB stacks)?(?:, %f MB globals)?(?:, %f P(?P<forced> \(forced\))?)?)?"
+)
+_NUMBERS = [name for name in _CYCLE.groupindex if name != "forced"]
+_PERIODIC = re.compile(rb"GC forced\b")
+_FATAL_ERROR = re.compile(rb"fatal error: (?:runtime: )?(?:out of memory|cannot allocate memory)")
+_CUT_START = re.compile(rb"\bgc(?: \d+)? ?\n")
+_NOTE = "Each cycle stops the program twice. In between it marks while the program runs, which is no pause."
+
+
+class _Lines(NamedTuple):
+    columns: dict[str, Array]  # the numbers of `_CYCLE` as printed, `is_forced` and `is_periodic`
+    fatal_errors: list[tuple[int, str]]  # each with the count of the cycles before it
+
+
+def read(source: Source, recording: Recording[Trace]) -> None:
+    table, fatal_errors = _parse(source, recording)
+    if not len(table["number"]):
+        raise Unreadable("this Go trace has no whole line of a cycle.")
+    process = _processes(table["number"].tolist(), table["start"].tolist())
+    tracks = [recording.track(name, "wall", note=_NOTE) for name in run_names(process.max() + 1)]
+    clock_times = np.nansum([table[name] for name in ("first_stop", "scan", "barrier", "marking")], axis=0)
+    table["last_start"] = table["start"] + clock_times * _MILLISECOND
+    table["end"] = table["last_start"] + table["last_stop"] * _MILLISECOND
+    for cycles_before, text in fatal_errors:
+        last = max(cycles_before - 1, 0)
+        recording.store.add("markers", track=tracks[process[last]].id, time=table["end"][last], text=text)
+
+    order = np.argsort(process, kind="stable")
+    table, process = {name: values[order] for name, values in table.items()}, process[order]
+    is_first = changes(process)
+    if missing := int((table["number"] - previous(table["number"]) - 1)[~is_first].sum()):
+        recording.problem("A cycle is missing, as when the program's output lands inside its line.", count=missing)
+    carried_over = np.where(is_first, np.where(table["number"] == 1, 0, table["at_start"]), previous(table["marked"]))
+    table["allocated"] = running_sum((table["at_end"] - carried_over).clip(0) * _MIB, is_first)
+    _write(Timeline(recording, tracks, np.repeat(process, 2), _in_turns(table["start"], table["last_start"])), table)
+
+    recording.evidence = Trace()
+    cpu_times = sum(table[name] for name in ("first_stop_cpu", "assist", "background", "idle", "last_stop_cpu"))
+    for track, rows in zip(tracks, np.split(np.arange(len(process)), np.flatnonzero(is_first)[1:]), strict=True):
+        track.is_excerpt = bool(table["number"][rows[0]] > 1)
+        track.totals["gc_cpu_seconds"] = float(np.asarray(cpu_times)[rows].sum()) * _MILLISECOND
+        number, end, marked, allocated = (table[name][rows] for name in ("number", "end", "marked", "allocated"))
+        recording.evidence.append(Cycles(track, number, end, marked * _MIB, allocated, table["is_forced"][rows] > 0))
+
+
+def _parse(source: Source, recording: Recording) -> _Lines:
+    tables, fatal_errors, count = [np.zeros((0, len(_NUMBERS) + 2))], list[tuple[int, str]](), 0
+    ends_damaged = False  # Any earlier loss shows as a gap in the numbers.
+    for chunk in source.chunks():
+        starts = list(_CYCLE.finditer(chunk.data))
+        cycles = [cycle for cycle in starts if cycle["start"]]
+        offsets = [cycle.start() for cycle in cycles]
+        table = np.zeros((len(cycles) + 1, len(_NUMBERS) + 2))
+        for row, cycle in enumerate(cycles):
+            table[row, :-1] = [*(float(text or nan) for text in cycle.group(*_NUMBERS)), bool(cycle["forced"])]
+        table[np.searchsorted(offsets, [line.start() for line in _PERIODIC.finditer(chunk.data)]), -1] = True
+        tables.append(table[:-1])
+        for error in _FATAL_ERROR.finditer(chunk.data):
+            fatal_errors.append((count + int(np.searchsorted(offsets, error.start())), decode(error[0])))
+        count += len(cycles)
+        if starts:
+            ends_damaged = not starts[-1]["start"] and bool(_START.match(chunk.data, starts[-1].start()))
+        if chunk.first_line == source.open_line and not cycles and (starts or _CUT_START.search(chunk.data)):
+            recording.problem("The last line is cut off; its cycle is missing.", source.open_line, unfinished=True)
+            ends_damaged = False
+    if ends_damaged:
+        recording.problem("The line of the last cycle is damaged, and is left out.")
+    names = [*_NUMBERS, "is_forced", "is_periodic"]
+    return _Lines(dict(zip(names, np.concatenate(tables).T, strict=True)), fatal_errors)
+
+
+def _processes(numbers: list[float], starts: list[float]) -> Array:
+    """Return the process of each cycle. There is no id, but each process counts its own cycles from 1.
+
+    A program that was restarted follows the earlier one, and the tools of `go run` and `go test` interleave.
+    """
+    awaiting: dict[float, list[int]] = {}  # the processes whose next cycle has this number, the latest last
+    last_cycles: list[tuple[float, float]] = []  # of each process: its number and start
+    owners, process = [], -1
+    for number, start in zip(numbers, starts, strict=True):
+        candidates = [*awaiting.pop(number, [])[-8:], *[process] * (process >= 0)]
+        continuing = [each for each in candidates if last_cycles[each][0] < number and last_cycles[each][1] <= start]
+        exact = [each for each in continuing if last_cycles[each][0] == number - 1]
+        process = (exact or continuing or [len(last_cycles)])[-1]
+        last_cycles[process : process + 1] = [(number, start)]
+        if others := [each for each in exact if each != process]:
+            awaiting[number] = others
+        awaiting.setdefault(number + 1, []).append(process)
+        owners.append(process)
+    return np.array(owners)
+
+
+def _in_turns(first: Array | float, last: Array) -> Array:
+    """Return a column with two rows for each cycle: for its first stop, and for its last."""
+    return np.column_stack(np.broadcast_arrays(first, last)).ravel()
+
+
+def _write(timeline: Timeline, table: dict[str, Array]) -> None:
+    strings = timeline.recording.store.strings
+    reasons = [strings[terms.FORCED], strings[terms.PERIODIC]]
+    reason = np.select([table["is_forced"] > 0, table["is_periodic"] > 0], reasons, strings[terms.PACED])
+    used, live = _in_turns(table["at_start"], table["at_end"]) * _MIB, _in_turns(nan, table["marked"]) * _MIB
+    timeline.pauses(
+        collection=np.repeat(table["number"], 2),
+        duration=_in_turns(table["first_stop"], table["last_stop"]) * _MILLISECOND,
+        kind=SLICE,
+        reason=np.repeat(reason, 2),
+        collector=np.tile([strings[terms.FIRST_STOP], strings[terms.LAST_STOP]], len(reason)),
+        before=used,
+        live=live,
+    )
+    timeline.heap(used=used, live=live, allocated=_in_turns(nan, table["allocated"]))
+    last_stops = np.arange(1, 2 * len(reason), 2)
+    marking = np.nansum([table["scan"], table["barrier"], table["marking"]], axis=0)
+    for counter, values in (
+        (terms.GOAL, table["goal"] * _MIB),
+        (terms.MARKED, table["marked"] * _MIB),
+        (terms.ASSIST, table["assist"] * _MILLISECOND),
+        (terms.BACKGROUND, table["background"] * _MILLISECOND),
+        (terms.IDLE, table["idle"] * _MILLISECOND),
+        (terms.MARKING, marking * _MILLISECOND),
+        (terms.CPU_SHARE, table["share"] / 100),
+        (terms.STACKS, table["stacks"] * _MIB),
+    ):
+        timeline.counter(counter.name, counter.unit, counter.topic, values, last_stops, adds=counter.adds)
+
+
+FORMAT = Format("go-gctrace", GO, _START.search, read, clock=_START)

@@ -1,0 +1,120 @@
+"""Join the Go files of a run: tell which heap profiles are of one process, and count nothing twice."""
+
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from viewer.data.importers.go import writer
+from viewer.data.importers.go.call_paths import CallPaths, call_paths
+from viewer.data.importers.go.clocks import place_on_trace
+from viewer.data.importers.go.evidence import ALLOCATED_BYTES, Profiles, StackProfile, Trace
+from viewer.data.importers.go.writer import ProfileFile
+from viewer.data.model.recording import Recording
+from viewer.data.model.timeline import name_tracks_by_file
+
+_SAME_MOMENT = 1.0  # seconds within which two profiles with equal totals are one that was saved twice
+_NO_MATCH = "The heap profiles match no process in the trace, so they have an axis of their own."
+
+
+class _Totals(NamedTuple):
+    kind: str
+    sums: tuple[float, ...]
+
+
+def link(recordings: list[Recording[Any]]) -> None:
+    traces = [recording for recording in recordings if isinstance(recording.evidence, Trace)]
+    name_tracks_by_file(traces)
+    saved = _without_incomplete([recording for recording in recordings if isinstance(recording.evidence, Profiles)])
+    files = [ProfileFile(recording, profile) for recording in saved for profile in recording.evidence]
+    if not (files := _distinct(sorted(files, key=_order_in_time))):
+        return
+    paths = call_paths(files[0].recording, [file.profile for file in files])
+    heaps, deltas, cpus = ([file for file in files if file.profile.kind == kind] for kind in ("heap", "delta", "cpu"))
+    processes = _by_process(heaps, paths)
+    main = (processes[0] if processes else deltas or cpus)[-1]
+    owner = main.recording  # It keeps the tree, and all that refers to its nodes.
+    owner.tree = paths.tree
+    writer.describe(owner, main.profile)
+
+    untaken = [cycles for trace in traces for cycles in trace.evidence]
+    for number, process in enumerate(processes, 1):
+        placed = place_on_trace([file.profile for file in process], untaken)
+        if placed:
+            untaken = [cycles for cycles in untaken if cycles.track is not placed.track]
+        elif traces:
+            owner.notes.append(_NO_MATCH)
+        name = "profiles" if len(processes) == 1 else f"the process of {PurePath(process[0].recording.path).name}"
+        writer.write_heap_profiles(owner, process, paths, placed, name, with_allocation=number == 1)
+    if len(processes) > 1:
+        counted = PurePath(main.recording.path).name
+        owner.notes.append(f"The profiles are of {len(processes)} processes. Allocation is that of {counted}.")
+    if processes and deltas:
+        owner.notes.append("A delta profile is not counted, since the heap profiles hold all allocation.")
+    elif deltas:
+        writer.write_deltas(owner, _of_the_same_build(deltas, main), paths)
+    writer.write_cpu_profiles(owner, _of_the_same_build(cpus, main), paths)
+
+
+def _without_incomplete(saved: list[Recording[Profiles]]) -> list[Recording[Profiles]]:
+    """Leave out the profiles that have lost records, which would pass for a restart, unless all of them have."""
+    if not (whole := [recording for recording in saved if not recording.problems]):
+        return saved
+    for recording in saved:
+        if recording.problems:
+            recording.leave_out("it is cut off or damaged, and so cannot be compared with the other profiles.")
+    return whole
+
+
+def _order_in_time(file: ProfileFile) -> tuple[float, float]:
+    return file.profile.date, file.profile.total(ALLOCATED_BYTES)
+
+
+def _distinct(files: list[ProfileFile]) -> list[ProfileFile]:
+    """Return the files without those that repeat another: as `heap` and as `allocs`, or as protobuf and as text."""
+    kept: list[ProfileFile] = []
+    latest: dict[_Totals, StackProfile] = {}
+    for file in sorted(files, key=lambda file: file.profile.is_text):
+        profile = file.profile
+        totals = _Totals(profile.kind, tuple(map(profile.total, sorted(profile.values))))
+        twin = latest.get(totals)
+        if twin and twin.is_text != profile.is_text:
+            twin.memory_statistics = profile.memory_statistics
+        elif not twin or profile.date - twin.date > (0 if profile.kind == "cpu" else _SAME_MOMENT):
+            latest[totals] = profile
+            kept.append(file)
+    return sorted(kept, key=_order_in_time)
+
+
+def _by_process(heaps: list[ProfileFile], paths: CallPaths) -> list[list[ProfileFile]]:
+    """Return the profiles of each process, in order. The process with most comes first, or else the latest."""
+    processes: list[list[ProfileFile]] = []
+    for file in heaps:
+        own = next((known for known in reversed(processes) if _may_follow(known[-1].profile, file.profile, paths)), [])
+        if not own:
+            processes.append(own)
+        own.append(file)
+    return sorted(processes, key=len)[::-1]
+
+
+def _may_follow(earlier: StackProfile, later: StackProfile, paths: CallPaths) -> bool:
+    """Return whether two profiles can be of one process, in which no call path's allocation ever falls."""
+    if _is_another_build(earlier, later) or earlier.sampling_step != later.sampling_step:
+        return False
+    if earlier.is_text != later.is_text:  # They spell some frames differently.
+        return earlier.total(ALLOCATED_BYTES) <= later.total(ALLOCATED_BYTES)
+    _, rises = paths.rises(earlier, later, ALLOCATED_BYTES)
+    return bool(np.all(rises >= 0))
+
+
+def _is_another_build(one: StackProfile, other: StackProfile) -> bool:
+    return bool(one.build and other.build and one.build != other.build)
+
+
+def _of_the_same_build(files: list[ProfileFile], main: ProfileFile) -> list[ProfileFile]:
+    """Return those of the files that are of the main one's executable, and leave the others out."""
+    for recording, profile in files:
+        if _is_another_build(profile, main.profile):
+            recording.another_run = True
+            recording.leave_out(f"it is of another executable than {PurePath(main.recording.path).name}.")
+    return [file for file in files if not file.recording.another_run]

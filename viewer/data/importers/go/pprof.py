@@ -1,0 +1,124 @@
+"""Import a pprof profile of the heap or the CPU: one protobuf message, which is nearly always gzipped.
+
+sample_types  alloc_objects, alloc_space, inuse_objects, inuse_space
+samples       locations [7, 3, 1], values [2731, 524384, 0, 0]      the leaf comes first
+locations     id 7, lines [function 4 at line 23, function 2 at line 54]      4 was inlined into 2
+functions     id 4, name "main.newRow", file "example.com/hog/main.go"
+"""
+
+import re
+from typing import Any, Literal
+
+import numpy as np
+
+from viewer.data.arrays import Array, spread
+from viewer.data.errors import Unreadable
+from viewer.data.importers.go import evidence
+from viewer.data.importers.go.evidence import Build, Frame, Profiles, StackProfile
+from viewer.data.importers.go.runtime import GO
+from viewer.data.model.formats import Format
+from viewer.data.model.recording import Recording
+from viewer.data.reading.limits import WHOLE_FILE_BYTES
+from viewer.data.reading.source import Source
+from viewer.data.reading.text import decode
+
+#: There is no magic number. After any times and periods, a profile starts with a `ValueType` or with its strings.
+_START = re.compile(
+    rb"(?:[\x48\x50\x60\x70][\x80-\xff]{0,9}[\x00-\x7f])*+"
+    rb"(?:[\x0a\x5a][\x04-\x08]\x08[\x80-\xff]{0,2}[\x01-\x7f]\x10|\x32\x00\x32)"
+)
+#: The first strings of the profiles that say nothing of memory. In a folder, these are passed over.
+_OTHER_KIND = re.compile(rb"\x32\x00\x32.(?:contentions|goroutine|threadcreate)")
+_NANOSECOND = 1e-9
+_MOST_FRAMES = 200_000_000  # in all stacks together
+
+
+def recognise(start: bytes) -> bool:
+    return bool(_START.match(start)) and not _OTHER_KIND.search(start)
+
+
+def read(source: Source, recording: Recording[Profiles]) -> None:
+    from viewer.data.importers.go import pprof_schema  # Importing protobuf is slow, and only this format needs it.
+
+    data = _whole(source)
+    profile = pprof_schema.decode("Profile", data)
+    samples = pprof_schema.decode("FlatProfile", data).samples
+    try:
+        strings = dict(enumerate(map(decode, profile.strings)))
+        types = [strings[sample_type.type] for sample_type in profile.sample_types]
+        values = np.array(samples.values, float).reshape(len(profile.samples), len(types))
+        frames, stacks, depths = _stacks(profile, np.array(samples.locations, np.int64), strings)
+        builds = [Build(strings[mapping.file], strings[mapping.build_id]) for mapping in profile.mappings[:1]]
+    except (KeyError, ValueError) as error:  # Something refers to what the file does not hold.
+        raise pprof_schema.cut_off() from error
+    if not types:
+        raise pprof_schema.cut_off()
+    kind = _kind(types, has_duration=profile.duration > 0, has_negatives=bool((values < 0).any()))
+    parsed = StackProfile(
+        kind,
+        frames,
+        stacks,
+        depths,
+        dict(zip(types, values.T, strict=True)),
+        date=max(profile.time, 0) * _NANOSECOND,
+        sampling_step=0 if kind == "cpu" else profile.period,
+        build=next((build for build in builds if build.executable), None),
+    )
+    recording.evidence = Profiles([parsed])
+
+
+def _whole(source: Source) -> bytes:
+    data = bytearray()
+    for block in source.blocks():
+        data += block
+        if len(data) > WHOLE_FILE_BYTES:
+            raise Unreadable(f"it is larger than the limit of {WHOLE_FILE_BYTES >> 30} GiB for its format.")
+    return bytes(data)
+
+
+def _kind(types: list[str], *, has_duration: bool, has_negatives: bool) -> Literal["heap", "delta", "cpu"]:
+    if evidence.ALLOCATED_BYTES in types:
+        return "delta" if has_duration or has_negatives else "heap"
+    if evidence.LIVE_BYTES in types and not has_negatives:
+        return "heap"
+    if evidence.CPU_NANOSECONDS in types:
+        return "cpu"
+    what = "is a contention profile, of mutexes or blocking" if "contentions" in types else f"counts {types[-1][:40]}"
+    raise Unreadable(f"this pprof profile {what}. Only those of the heap and the CPU are read; use `go tool pprof`.")
+
+
+def _stacks(profile: Any, location_ids: Array, strings: dict[int, str]) -> tuple[list[Frame], Array, Array]:
+    """Return the frames, each sample's stack of them, and its depth. A location has a frame for each inlined call."""
+    functions = {function.id: function for function in profile.functions}
+    frames, ids, frame_counts = list[Frame](), list[int](), list[int]()
+    for location in profile.locations:
+        address = f"{location.address:#x}"
+        for line in location.lines:
+            function = functions[line.function]
+            name, file = strings[function.name] or address, strings[function.file]
+            frames.append(Frame(name, file, line.line, function.first_line))
+        if not location.lines:
+            frames.append(Frame(address))
+        ids.append(location.id)
+        frame_counts.append(len(location.lines) or 1)
+    counts = np.array(frame_counts, np.int64)
+    locations = _positions(location_ids, np.array(ids, np.int64))
+    frames_so_far = np.append(0, np.cumsum(counts[locations]))
+    if frames_so_far[-1] > _MOST_FRAMES:
+        raise Unreadable(f"its stacks have more frames than the limit of {_MOST_FRAMES:,}.")
+    sample_ends = np.cumsum([0, *(len(sample.locations) for sample in profile.samples)])
+    stacks = spread((np.cumsum(counts) - counts)[locations], counts[locations]).astype(np.int32)
+    return frames, stacks, np.diff(frames_so_far[sample_ends])
+
+
+def _positions(wanted: Array, ids: Array) -> Array:
+    """Return where each wanted id stands among the `ids`, or raise `KeyError`. Go numbers them from 1, in order."""
+    is_in_order = np.array_equal(ids, np.arange(1, len(ids) + 1))
+    order = np.argsort(ids)
+    positions = wanted - 1 if is_in_order else order.take(np.searchsorted(ids[order], wanted), mode="clip")
+    if len(wanted) and not (len(ids) and np.array_equal(ids.take(positions, mode="clip"), wanted)):
+        raise KeyError("a sample names an unknown location")
+    return positions
+
+
+FORMAT = Format("pprof", GO, recognise, read, binary=True, snapshot=True)

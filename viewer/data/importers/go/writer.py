@@ -1,0 +1,131 @@
+"""Write linked profiles: a census of live memory by call path, allocation between profiles, and CPU time."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import PurePath, PureWindowsPath
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.data import units
+from viewer.data.arrays import Array
+from viewer.data.importers.go import evidence
+from viewer.data.importers.go.call_paths import CallPaths
+from viewer.data.importers.go.clocks import Placed
+from viewer.data.importers.go.evidence import StackProfile
+from viewer.data.model.profile import Profile
+from viewer.data.model.recording import Recording
+from viewer.data.model.series import Series
+from viewer.data.model.track import Track
+
+_NANOSECOND = 1e-9
+_ALLOCATION = {"bytes": evidence.ALLOCATED_BYTES, "objects": evidence.ALLOCATED_OBJECTS}
+_HEAP_STATISTICS = {"used": "HeapAlloc", "reserved": "HeapSys"}
+_COUNTED_STATISTICS = {"Mallocs", "Frees", "HeapObjects", "NumGC", "NumForcedGC"}
+_SIZE_STATISTICS = {"Sys", "HeapIdle", "HeapInuse", "HeapReleased", "Stack", "NextGC", "MaxRSS"}
+_SHIFTED = "The profiles' times are estimated, by matching their totals with the trace."
+
+
+class ProfileFile(NamedTuple):
+    recording: Recording
+    profile: StackProfile
+
+
+def describe(recording: Recording, profile: StackProfile) -> None:
+    if profile.build:
+        recording.metadata["program"] = PureWindowsPath(profile.build.executable).name.removesuffix(".exe")
+    if profile.date:
+        recording.metadata["date"] = datetime.fromtimestamp(profile.date, UTC).isoformat(timespec="seconds")
+
+
+def write_heap_profiles(
+    owner: Recording,
+    files: Sequence[ProfileFile],
+    paths: CallPaths,
+    placed: Placed | None,
+    track_name: str,
+    *,
+    with_allocation: bool,
+) -> None:
+    """Write the profiles of one process, on the clock of its trace if they were `placed` there."""
+    profiles = [file.profile for file in files]
+    track, times = placed[:2] if placed else _own_axis(owner, profiles, track_name)
+    series = owner.new_series(track, "call path", "bytes", of_stacks=True)
+    if (step := profiles[0].sampling_step) > 1:
+        series.sampling_step = step
+        series.note = f"Sampled, about once in {units.brief(step, 'bytes')}."
+    if placed and not placed.is_exact:
+        owner.notes.append(_SHIFTED)
+    for (recording, profile), time in zip(files, times.tolist(), strict=True):
+        _add_census(series, time, profile, paths, PurePath(recording.path).name)
+        _add_memory_statistics(owner, track, time, profile.memory_statistics, is_traced=bool(placed))
+    if with_allocation and evidence.ALLOCATED_BYTES in profiles[-1].values:
+        parts = []
+        for earlier, later, time in zip([None, *profiles], profiles, times.tolist(), strict=False):
+            rises = {column: paths.rises(earlier, later, name) for column, name in _ALLOCATION.items()}
+            parts.append(_cost_rows(rises["bytes"][0], time, {column: rise for column, (_, rise) in rises.items()}))
+        _add_profile(owner, parts, track if len(profiles) > 1 else None, estimated=step > 1)
+
+
+def write_deltas(owner: Recording, files: Sequence[ProfileFile], paths: CallPaths) -> None:
+    """Write their allocation. Their live sizes are changes, and so no census."""
+    profiles = [file.profile for file in files]
+    parts = [_cost_rows(paths.nodes[p], 0, _columns(p, _ALLOCATION)) for p in profiles]
+    _add_profile(owner, parts, None, estimated=any(profile.sampling_step > 1 for profile in profiles))
+    owner.notes.append("A delta profile says what was allocated while it was taken, and not what is live.")
+
+
+def write_cpu_profiles(owner: Recording, files: Sequence[ProfileFile], paths: CallPaths) -> None:
+    parts = []
+    for _, profile in files:
+        costs = _columns(profile, {"seconds": evidence.CPU_NANOSECONDS, "ticks": evidence.TICKS})
+        parts.append(_cost_rows(paths.nodes[profile], 0, costs | {"seconds": costs["seconds"] * _NANOSECOND}))
+    if parts:
+        _add_profile(owner, parts, None, estimated=False)
+
+
+def _own_axis(owner: Recording, profiles: list[StackProfile], name: str) -> tuple[Track, Array]:
+    """Return a track that starts with the first profile, or that counts them if they have no dates."""
+    dates = np.array([profile.date for profile in profiles])
+    if dates.all() and np.ptp(dates):
+        return owner.track(name, "wall"), dates - dates[0]
+    return owner.track(name, "count", counts="profile"), np.arange(1.0, len(profiles) + 1)
+
+
+def _add_census(series: Series, time: float, profile: StackProfile, paths: CallPaths, label: str) -> None:
+    live = _columns(profile, {"sizes": evidence.LIVE_BYTES, "objects": evidence.LIVE_OBJECTS})
+    # The largest sample of a call path comes first, and so gives the band its line.
+    samples = np.argsort(-live["sizes"], kind="stable")[: int((live["sizes"] > 0).sum())]
+    known = len(series.bands)
+    bands = np.array([series.band_indexes[node] for node in paths.nodes[profile][samples].tolist()], int)
+    distinct, first_rows = np.unique(bands, return_index=True)
+    series.bands += paths.bands(profile, samples[first_rows[distinct >= known]])
+    series.add_sample(time, bands, live["sizes"][samples], live["objects"][samples], label)
+
+
+def _add_memory_statistics(
+    owner: Recording, track: Track, time: float, statistics: dict[str, float], *, is_traced: bool
+) -> None:
+    if sizes := {measure: [statistics[name]] for measure, name in _HEAP_STATISTICS.items() if name in statistics}:
+        allocated = None if is_traced else statistics.get("TotalAlloc")  # A trace keeps a running total of its own.
+        owner.store.add("heap", track=track.id, time=time, allocated=allocated, **sizes)
+    for name, value in statistics.items():
+        if name in _SIZE_STATISTICS | _COUNTED_STATISTICS:
+            counter = owner.counter(name, "bytes" if name in _SIZE_STATISTICS else None, "MemStats", adds=False)
+            owner.store.add("counters", track=track.id, time=time, counter=counter, value=[value])
+
+
+def _columns(profile: StackProfile, names: dict[str, str]) -> dict[str, Array]:
+    unknown = np.full(len(profile.depths), np.nan)
+    return {column: profile.values.get(name, unknown) for column, name in names.items()}
+
+
+def _cost_rows(nodes: Array, time: float, costs: dict[str, Array]) -> dict[str, Array]:
+    has_cost = np.nan_to_num(list(costs.values())).any(axis=0)
+    return {name: values[has_cost] for name, values in ({"node": nodes, "time": nodes * 0 + time} | costs).items()}
+
+
+def _add_profile(owner: Recording, parts: list[dict[str, Array]], track: Track | None, *, estimated: bool) -> None:
+    """Add rows of costs as one profile. Without a `track`, their times are dropped."""
+    rows = {name: np.concatenate([part[name] for part in parts]) for name in parts[0] if track or name != "time"}
+    owner.profiles.append(Profile(rows, track.id if track else None, estimated))

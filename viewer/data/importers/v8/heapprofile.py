@@ -1,0 +1,95 @@
+"""Import a sampled heap profile: a tree of the calls that allocated what was still live when it was saved.
+
+{"head": {"callFrame": {"functionName": "(root)", "url": "", "lineNumber": -1}, "selfSize": 0, "children": [...]},
+ "samples": [{"size": 32832, "nodeId": 17, "ordinal": 32}]}
+"""
+
+import re
+from typing import Annotated
+from urllib.parse import unquote
+
+import msgspec
+import numpy as np
+
+from viewer.data.errors import Unreadable
+from viewer.data.importers.v8.names import ANONYMOUS
+from viewer.data.importers.v8.runtime import V8
+from viewer.data.importers.v8.sampled_series import SampledProfile
+from viewer.data.model.formats import Format
+from viewer.data.model.recording import Recording
+from viewer.data.model.tree import Tree
+from viewer.data.reading.source import Source
+
+_HEAD = re.compile(rb'"head"\s*+:\s*+\{')
+_SAMPLES = re.compile(rb',\s*+"samples"\s*+:\s*+\[')
+_LINE_START = re.compile(rb'\{[ \t]*+"(?:head|profile)"|"(?:callFrame|selfSize|functionName)"[ \t]*+:')
+_DEFAULT_STEP = 512 << 10  # bytes, that of `node --heap-prof`
+_FILE_URL = re.compile(r"^file://(?:/(?=[A-Za-z]:))?")
+
+Size = Annotated[float, msgspec.Meta(ge=0, le=1e18)]
+
+
+class _CallFrame(msgspec.Struct, rename="camel"):
+    function_name: str
+    url: str = ""
+    line_number: int = -1  # from 0
+
+
+class _Node(msgspec.Struct, rename="camel"):
+    call_frame: _CallFrame
+    self_size: Size
+    children: list["_Node"] = []
+
+
+class _Sample(msgspec.Struct):
+    size: Size
+
+
+class _Profile(msgspec.Struct):
+    head: _Node
+    samples: list[_Sample] = []  # Their sum can be a tenth off, so they only tell the sampling step.
+
+
+def recognise(text: bytes) -> bool:
+    return b'"selfSize"' in text and b'"callFrame"' in text and bool(_HEAD.search(text))
+
+
+def read(source: Source, recording: Recording[SampledProfile]) -> None:
+    profile = _parse(source.whole())
+    parents, procedures, sizes = list[int](), list[int](), list[float]()
+    waiting = [(profile.head, -1)]
+    while waiting:
+        node, parent = waiting.pop()
+        waiting += [(child, len(parents)) for child in reversed(node.children)]
+        parents.append(parent)
+        procedures.append(_procedure(recording, node.call_frame))
+        sizes.append(node.self_size)
+    # The file does not say the step, but one sample of a small object stands for just that much.
+    step = min(filter(None, [_DEFAULT_STEP, *sizes, *(sample.size for sample in profile.samples)]))
+    recording.evidence = SampledProfile(Tree(np.array(parents), np.array(procedures)), np.array(sizes), step)
+
+
+def _parse(data: bytes) -> _Profile:
+    """Return the profile, without any text around it. One that is cut off in its samples has lost nothing of use."""
+    data = data[max(data.rfind(b"{", 0, data.find(b'"head"')), 0) :]
+    end = data.rfind(b"}")
+    attempts = [data[: end + 1], data[:end]]  # The inspector's answer wraps it in one more object.
+    if samples := _SAMPLES.search(data):
+        attempts.append(data[: samples.start()] + b"}")
+    for attempt in attempts:
+        try:
+            return msgspec.json.decode(attempt.decode(errors="replace"), type=_Profile)
+        except RecursionError as error:
+            raise Unreadable("the calls of this heap profile are nested too deeply to read.") from error
+        except msgspec.DecodeError:
+            continue
+    raise Unreadable("this heap profile is cut off or damaged. Save it again.")
+
+
+def _procedure(recording: Recording, frame: _CallFrame) -> int:
+    script = unquote(_FILE_URL.sub("", frame.url)) if frame.url.startswith("file:") else frame.url
+    place = f"{script}:{frame.line_number + 1}" if script and frame.line_number >= 0 else None
+    return recording.procedure(frame.function_name or ANONYMOUS, script or None, place)
+
+
+FORMAT = Format("v8-heapprofile", V8, recognise, read, line_start=_LINE_START, snapshot=True)

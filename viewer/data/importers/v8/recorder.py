@@ -1,0 +1,44 @@
+"""Record the trace of a `node` command. Snapshots and profiles that it saves go into the recording's folder."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from viewer.data.errors import UsageError
+from viewer.data.model.recorder import NO_CENSUS, Launch, Recorder, Request, Tap
+
+_START = re.compile(rb"\[\d+:(?:0x)?[0-9A-Fa-f]{6,}(?::\d+)?\] ")
+_ANY_LINE = re.compile(rb".*")
+_FATAL_ERROR = re.compile(rb"FATAL ERROR: ")
+_FOR_PROFILES = (
+    "To see who holds the memory, add --heapsnapshot-signal=SIGUSR2 after `node`, and send that signal three times "
+    "under load. To see who allocated what is live at exit, add --heap-prof."
+)
+_PROFILING_FLAGS = ("--heap-prof", "--heapsnapshot-")
+
+
+class NodeRecorder(Recorder):
+    accepts = "node"
+    why_no_profile = "It ended before its first collection."
+
+    @staticmethod
+    def recognises(executable: Path) -> bool:
+        return bool({executable.stem.lower(), executable.resolve().stem.lower()} & {"node", "nodejs"})
+
+    def breakdowns(self, wanted: Sequence[str], *, census_by_default: bool) -> list[str]:
+        if set(wanted) - {NO_CENSUS}:
+            raise UsageError(f"--by does not apply to Node. {_FOR_PROFILES}")
+        return [NO_CENSUS]
+
+    def warnings(self, breakdowns: Sequence[str]) -> list[str]:
+        return [] if self._saves_profiles else [f"This records the GC trace. {_FOR_PROFILES}"]
+
+    def launch(self, request: Request) -> Launch:
+        log = Path(f"{request.stem}.gclog")
+        own_flags = ["--trace-gc", *[f"--diagnostic-dir={log.parent}"] * self._saves_profiles]
+        taps = [Tap("stdout", log, _START, _ANY_LINE), Tap("stderr", log, _FATAL_ERROR)]
+        return Launch([self.command[0], *own_flags, *self.flags, *self.command[1:]], [log], taps=taps)
+
+    @property
+    def _saves_profiles(self) -> bool:
+        return any(word.startswith(_PROFILING_FLAGS) for word in (*self.flags, *self.command))

@@ -1,0 +1,50 @@
+"""Join the sampled heap profiles of each thread into a series, whose bands are the nodes of their merged tree."""
+
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from viewer.data import units
+from viewer.data.arrays import Array
+from viewer.data.importers.v8.evidence import PROFILE_REASON
+from viewer.data.importers.v8.saved_files import by_thread, place
+from viewer.data.model.recording import Recording
+from viewer.data.model.series import Band
+from viewer.data.model.tree import Tree, merge_trees
+
+_LONGEST_LABEL = 130  # frames; V8 records no more than 128 by default
+_ONLY_LIVE = (
+    "A sampled heap profile holds what was still live when it was saved. If the inspector was asked to include "
+    "collected objects, which the file does not say, read its sizes as all that was allocated."
+)
+
+
+class SampledProfile(NamedTuple):
+    tree: Tree
+    sizes: Array  # of each node itself
+    sampling_step: float  # bytes
+
+
+def join_profiles(recordings: list[Recording[Any]]) -> None:
+    for files in by_thread([file for file in recordings if isinstance(file.evidence, SampledProfile)]):
+        owner, profiles = files[0], [file.evidence for file in files]
+        tree, moves = merge_trees([profile.tree for profile in profiles])
+        track, times = place(files, recordings, PROFILE_REASON, "profile")
+        step = min(profile.sampling_step for profile in profiles)
+        note = f"Sampled, about once in {units.brief(step, 'bytes')}."
+        series = owner.new_series(track, "call path", "bytes", of_stacks=True, sampling_step=step, note=note)
+        for file, profile, nodes, time in zip(files, profiles, moves, times, strict=True):
+            live = np.flatnonzero(profile.sizes)
+            bands = [series.band_indexes[node] for node in nodes[live].tolist()]
+            series.add_sample(time, bands, profile.sizes[live], label=PurePath(file.path).name)
+        names = [procedure.name for procedure in owner.store.procedures]
+        series.bands = [_band(tree, node, names) for node in np.array(list(series.band_indexes), int).tolist()]
+        owner.tree = tree
+        owner.notes.append(_ONLY_LIVE)
+
+
+def _band(tree: Tree, node: int, names: list[str]) -> Band:
+    below_root = tree.path(node)[1:] or [node]
+    stack = [names[procedure] for procedure in tree.procedure[below_root[::-1][:_LONGEST_LABEL]]]
+    return Band(stack[0], " ← ".join(stack), node, int(tree.procedure[node]))
