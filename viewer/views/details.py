@@ -23,7 +23,7 @@ from viewer.views.tracks.counters import counter_key
 _PHASES = "Phases"
 _MOST_SPANS = 8
 _TIMES = {"duration": "Pause", "wait": "Waiting to stop", "budget": "Budget"}
-SIZE_TITLES = {"before": "Heap before", "live": "Live after", "copied": "Copied", "reclaimed": "Reclaimed"}
+_SIZES = {"before": "heap before", "live": "live after", "copied": "copied", "reclaimed": "reclaimed"}
 #: The topic and unit of a printed total, by how its name ends.
 _TOTALS = {"_cpu_seconds": ("CPU time", "seconds"), "_seconds": ("Time", "seconds"), "_bytes": ("Sizes", "bytes")}
 
@@ -35,6 +35,11 @@ class Detail(NamedTuple):
     unit: str = "count"
     filter: Subject | None = None  # for the pauses that it is about
     track: str | None = None  # the key of the track that plots it
+
+
+def size_titles(run: Run) -> dict[str, str]:
+    """Return the title of each of a pause's sizes, by its column."""
+    return {name: units.sentence_case(metadata(run).term(term)) for name, term in _SIZES.items()}
 
 
 def selected_pause(run: Run, track: Track, selection: Selection) -> int | None:
@@ -64,7 +69,7 @@ def _pause_details(run: Run, track: Track, row: int) -> tuple[list[Detail], list
     """Return one pause's phases, and its own times and sizes."""
     stops = pauses(run, track.id)
     own = [Detail("Times", title, stops[name][row], track.pause_unit) for name, title in _TIMES.items()]
-    own += [Detail("Sizes", title, stops[name][row], track.size_unit) for name, title in SIZE_TITLES.items()]
+    own += [Detail("Sizes", title, stops[name][row], track.size_unit) for name, title in size_titles(run).items()]
     own.append(Detail("Parallel work", "Work balance", stops["balance"][row], "share"))
     only_this = np.zeros(len(stops), bool)
     only_this[row] = True
@@ -93,9 +98,15 @@ def _range_details(run: Run, wanted: PauseFilter) -> list[Detail]:
             totals, present = np.bincount(ids, weights), np.bincount(ids) > 0
             for id_ in (id_ for id_ in np.argsort(-totals) if id_ and present[id_]):
                 name = strings(run)[id_ - 1]
-                lines.append(Detail(f"{topic} by {dimension}", name, totals[id_], unit, Subject(dimension, name)))
+                lines.append(
+                    Detail(
+                        f"{topic} by {metadata(run).term(dimension)}", name, totals[id_], unit, Subject(dimension, name)
+                    )
+                )
         for name in filter(stops.records, ("copied", "reclaimed")):
-            lines.append(Detail("Sizes", SIZE_TITLES[name], float(np.nansum(stops[name][counted])), track.size_unit))
+            lines.append(
+                Detail("Sizes", size_titles(run)[name], float(np.nansum(stops[name][counted])), track.size_unit)
+            )
     elif "gc_count" in track.totals and not track.periods:  # A summary has nothing but its totals.
         for name, value in track.totals.items():
             if ending := next(filter(name.endswith, _TOTALS), None):

@@ -91,6 +91,7 @@ def headline(run: Run) -> tuple[str, str]:
     """Return the program's name, and a line about the run."""
     about, length = metadata(run), key_metrics(run).get("wall_time")
     parts = [f"{about.runtime.name} {about.values.get('version', '')}".strip()]
+    parts += [about.values["collector"]] if "collector" in about.values else []
     parts += [_run_time(length)] if length else []
     return about.values["program"], " · ".join([*parts, units.plural(len(about.paths), "file")])
 

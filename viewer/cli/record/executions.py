@@ -71,6 +71,7 @@ class Variant:
             complain(f"{error.filename} cannot be written: {cause_of(error)}.")
         process = Process(
             command=stored_command(self.command),
+            launched=self.recorder.launched,
             flags=" ".join(stored_command(self.flags)),
             executable_sha256=checksum,
             date=date,

@@ -57,10 +57,14 @@ def heap_peak(run: Run, track: Track, measure: str) -> Metric | None:
     if peak is None:
         return None
     metric = Metric(f"peak_{measure}", peak, track.size_unit)
+    if measure == "allocated" and metadata(run).values.get("allocated") == "inferred":
+        metric = replace(metric, quality=Quality.ESTIMATED, why="it is worked out from the heap's sizes")
     if measure != "resident":
         return discounted(metric, loss(run, "track", track.id))
     if metadata(run).values.get("peak_rss") == "sampled":
         metric = replace(metric, quality=Quality.ESTIMATED, why="it was sampled, and a brief peak may lie in between")
+    if why := metadata(run).values.get("resident_is_inflated"):
+        metric = replace(metric, quality=Quality.ESTIMATED, why=f"it may be far too high: {why}")
     return discounted(metric, failure(run))  # The recorder saw it to the end, whatever a file has lost.
 
 

@@ -72,8 +72,11 @@ def _allocated(run: Run, track: Track | None) -> Metric | None:
     if track.periods and (in_periods := pause_metrics(run, PauseFilter(track.id)).get("allocated")):
         return in_periods
     sampled = heap_peak(run, track, "allocated")
-    amount = track.totals.get("allocated_bytes", sampled.value if sampled else 0)
-    return discounted(Metric("allocated", amount, track.size_unit), loss(run, "track", track.id)) if amount else None
+    if "allocated_bytes" in track.totals or not sampled:
+        total = Metric("allocated", track.totals.get("allocated_bytes", 0), track.size_unit)
+    else:
+        total = replace(sampled.if_whole or sampled, key="allocated")
+    return discounted(total, loss(run, "track", track.id)) if total.value else None
 
 
 def _pauses(run: Run, track: Track) -> dict[str, Metric | None]:

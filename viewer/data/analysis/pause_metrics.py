@@ -12,6 +12,7 @@ from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.metric import Metric, Quality, by_key
 from viewer.data.analysis.pauses import PauseFilter, Pauses, counted_pauses, pauses, phases, shown_pauses
 from viewer.data.arrays import Array, running_total
+from viewer.data.model.store import SLICE
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 
@@ -164,7 +165,9 @@ def time_by_cause(run: Run, wanted: PauseFilter, dimension: str) -> dict[tuple[s
     """Return the cost of each reason, collector or kind, and under it of each phase, by their path."""
     stops, parts, texts = pauses(run, wanted.track), phases(run, wanted.track), strings(run)
     shown, causes = shown_pauses(run, wanted) & ~stops["nested"], [*texts, "aborted", "not recorded"]
-    cause = np.where(stops["aborted"], len(texts), stops[dimension] % len(causes)).astype(np.int64)
+    # A slice of a concurrent cycle may have no cause of its own, and then goes by its name.
+    named = np.where((stops[dimension] < 0) & (stops["kind"] == SLICE), stops["scope"], stops[dimension])
+    cause = np.where(stops["aborted"], len(texts), named % len(causes)).astype(np.int64)
 
     def costs(keys: Array, durations: Array) -> dict[int, PauseCost]:
         distinct = np.unique(keys)

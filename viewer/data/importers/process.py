@@ -88,7 +88,8 @@ def join(process_files: list[Recording[Process]], profiles: list[Recording[Any]]
 
 
 def _contradiction(process: Process, profiles: list[Recording[Any]], track: Track | None) -> str | None:
-    if any(profile.metadata.get("program", process.program) != process.program for profile in profiles):
+    names = {profile.metadata.get("program", process.program) for profile in profiles}
+    if names - {process.program} and not process.launched:  # A launcher's runtime may spell the name in its own way.
         return "the programs differ"
     if not (track and track.stop):
         return None

@@ -24,6 +24,7 @@ class Process(msgspec.Struct, kw_only=True):
     format: str = FORMAT_NAME
     version: int = VERSION
     command: Annotated[list[str], msgspec.Meta(min_length=1)]  # as the user gave it
+    launched: str = ""  # the program's name, if the command is a launcher such as java
     flags: str = ""  # of --vary
     executable_sha256: str = ""
     date: str
@@ -37,7 +38,7 @@ class Process(msgspec.Struct, kw_only=True):
 
     @property
     def program(self) -> str:
-        return Path(self.command[0]).name.removesuffix(".exe")
+        return self.launched or Path(self.command[0]).name.removesuffix(".exe")
 
     def write(self, path: Path) -> None:
         path.write_bytes(msgspec.json.encode(self) + b"\n")

@@ -54,6 +54,7 @@ class Recorder(ABC):
     def __init__(self, executable: Path, command: Sequence[str], flags: Sequence[str] = ()) -> None:
         self.executable, self.command, self.flags = executable, list(command), list(flags)
         self.name = Path(command[0]).name.removesuffix(".exe")
+        self.launched = ""  # the name of the program proper, if the executable is only its launcher
         self.refusal = ""  # what the runtime says against the flags, if it can be asked beforehand
 
     @staticmethod

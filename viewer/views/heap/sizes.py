@@ -17,7 +17,7 @@ from viewer.data.analysis.heap import (
 )
 from viewer.data.analysis.metadata import current_track, metadata
 from viewer.data.analysis.selection import Moment, Selection, setting
-from viewer.data.arrays import between, nearest
+from viewer.data.arrays import Array, between, nearest
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.content import Axis, Chart, Column, Content, Layer, Lazy, Table, Target
@@ -32,9 +32,20 @@ def add_lines(run: Run, track: Track, selection: Selection, chart: Chart, measur
         times, sizes = heap_samples(run, track.id, measure)
         drawn = tallest(times, sizes, *visible(track, selection))
         chart.layers.append(Layer("line", measure, times[drawn], sizes[drawn]))
+        if measure == "used":
+            chart.layers[:0] = _sawtooth(times, sizes, drawn, *visible(track, selection))
         if len(drawn) <= _MOST_POINTS:
             chart.layers.append(Layer("points", measure, times[drawn], sizes[drawn]))
         chart.y.high = max(chart.y.high, float(sizes[drawn].max(initial=0)))
+
+
+def _sawtooth(times: Array, sizes: Array, highest: Array, low: float, high: float) -> list[Layer]:
+    """Return the band that a sawtooth fills once its teeth are finer than the pixels. Its lower edge says most."""
+    lowest = tallest(times, -sizes, low, high)
+    if np.array_equal(lowest, highest):
+        return []
+    starts = np.minimum(times[lowest], times[highest])
+    return [Layer("strips", "used", starts[:-1], sizes[highest][:-1], sizes[lowest][:-1], starts[1:])]
 
 
 def heap_sizes(run: Run, selection: Selection) -> Content:

@@ -43,12 +43,18 @@ def pause_causes(run: Run, track: Track, selection: Selection) -> Content:
     table.outline = Outline(
         parent, children_finder(parent), [int(top_phase_time.argmax())] if (parent >= 0).any() else []
     )
-    if (only := selection.pause_filter) and only.dimension == dimension:
+    causes = {name: set(np.unique(stops[name]).tolist()) for name in ("scope", dimension)}
+    filters: dict[tuple[str, ...], Subject] = {
+        path: Subject(name, path[0])
+        for name, ids in causes.items()
+        for path in paths
+        if len(path) == 1 and string_id(run, path[0]) in ids
+    }
+    if (only := selection.pause_filter) and only in filters.values():
         table.selected = row_of_path.get((only.name,))
 
     def target(row: int) -> Target:
-        is_cause = len(paths[row]) == 1 and string_id(run, paths[row][0]) is not None
-        click = setting(pause_filter=Subject(dimension, paths[row][0])) if is_cause else None
+        click = setting(pause_filter=filters[paths[row]]) if paths[row] in filters else None
         return Target(row_tip(run, table, row, " > ".join(paths[row])), click)
 
     table.target, subtitle = target, f"by {dimension}{' · ~ sums of rounded pauses' * track.coarse}"

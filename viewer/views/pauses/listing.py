@@ -20,11 +20,11 @@ from viewer.data.run import Run
 from viewer.views.chips import moment_text
 from viewer.views.content import Colour, Column, Content, Lazy, Table, Target
 from viewer.views.cost_columns import row_tip
-from viewer.views.details import SIZE_TITLES, selected_pause
+from viewer.views.details import selected_pause, size_titles
 from viewer.views.pauses.bars import colouring, top_phases
 from viewer.views.time_axis import shows_time_of_day
 
-_CAUSES = {"reason": "Reason", "scope": "Scope", "collector": "Collector"}
+_CAUSES = ("reason", "scope", "collector")
 _FLAGS = {"census": " with census", "nested": ", nested", "aborted": ", aborted"}
 
 
@@ -96,10 +96,10 @@ def _columns(run: Run, track_id: int) -> list[Column]:
     if stops.records("duration"):
         columns.append(Column("length", "Length", track.pause_unit, stops["duration"], bar="time"))
     for name in filter(stops.records, _CAUSES):
-        columns.append(_text_column(name, _CAUSES[name], stops[name], strings(run)))
+        columns.append(_text_column(name, units.sentence_case(metadata(run).term(name)), stops[name], strings(run)))
         columns[-1].shorten = metadata(run).runtime.shorten
-    for name in filter(stops.records, SIZE_TITLES):
-        columns.append(Column(name, SIZE_TITLES[name], track.size_unit, stops[name].astype(float)))
+    for name in filter(stops.records, size_titles(run)):
+        columns.append(Column(name, size_titles(run)[name], track.size_unit, stops[name].astype(float)))
     if stops.records("wait"):
         about = "For the other threads to stop, before the pause."
         columns.append(Column("wait", "Wait", track.pause_unit, stops["wait"], help=about))

@@ -33,9 +33,14 @@ def timeline(run: Run, selection: Selection) -> Content:
     content.chart = time_chart(track, selection, y_axis, list(layers))
     add_cursors(run, selection, content.chart, labelled=True)
     # Fetched now, since a tooltip is made on the window's thread.
-    bars = {name: stops[name][drawn] for name in ("number", "kind", "reason", "duration", "aborted", "census", "live")}
+    bars = {
+        name: stops[name][drawn]
+        for name in ("number", "kind", "reason", "scope", "duration", "aborted", "census", "live")
+    }
     heights, starts, texts = bar_heights(run, track.id)[drawn], stops.start[drawn], strings(run)
     ends, plain = starts + np.nan_to_num(bars["duration"]) * (track.clock == "wall"), metadata(run).runtime.shorten
+
+    after = metadata(run).term("live after")
 
     def target(x: float, _y: float, reach: float) -> Target:
         if not len(near := np.flatnonzero((starts - reach <= x) & (x <= ends + reach))):
@@ -47,14 +52,14 @@ def timeline(run: Run, selection: Selection) -> Content:
             f"{', '.join(what)} at {moment_text(track, starts[at])}",
             units.exact(bar["duration"], track.pause_unit),
         ]
-        lines += [plain(texts[bar["reason"]])] if bar["reason"] >= 0 else []
-        lines += [] if np.isnan(bar["live"]) else [f"live: {units.exact(bar['live'], track.size_unit)}"]
+        lines += [plain(texts[bar[name]]) for name in ("scope", "reason") if bar[name] >= 0]
+        lines += [] if np.isnan(bar["live"]) else [f"{after}: {units.exact(bar['live'], track.size_unit)}"]
         select = setting(moment=Moment(track.id, float(starts[at]), int(bar["number"])))
         return Target("\n".join(lines), select, lambda selection: select(selection).showing(data="details"))
 
     content.chart.target, content.rows = target, lambda: _rows(run, track, wanted)
     content.legend = legend + _waiting(run, wanted)
-    choices = [Choice(f"By {name}", name == way, displaying(pause_colours=name)) for name in ways]
+    choices = [Choice(f"By {metadata(run).term(name)}", name == way, displaying(pause_colours=name)) for name in ways]
     content.switches += [Switch("Colour", choices, inline_limit=0)] * (len(ways) > 1)
     if (row := selected_pause(run, track, selection)) is not None:
         content.side, content.toggle = pause_in_brief(run, track, row), None

@@ -45,13 +45,20 @@ def _line_colours(run: Run, track: int) -> dict[int, Colour]:
     return {counter.id: LINE_COLOURS[rank % len(LINE_COLOURS)] for rank, counter in enumerate(ranked)}
 
 
-def _line_chart(track: Track, selection: Selection, unit: str, lines: dict[str, tuple[Colour, Readings]]) -> Chart:
+def _line_chart(
+    track: Track, selection: Selection, unit: str, lines: dict[str, tuple[Colour, Readings]], *, as_bars: bool = False
+) -> Chart:
     chart = time_chart(track, selection, Axis(unit, 0, 0), [])
     mark_moment(selection, chart)
     for colour, (times, values) in lines.values():
         drawn = tallest(times, values, *visible(track, selection))
-        chart.layers.append(Layer("line", colour, times[drawn], values[drawn]))
-        chart.layers += [Layer("points", colour, times[drawn], values[drawn])] * (len(drawn) <= _MOST_POINTS)
+        x, y = times[drawn], values[drawn]
+        if as_bars:
+            chart.layers.append(
+                Layer("bars", colour, x, y, np.zeros(len(x)), x + y if unit == track.time_unit else None)
+            )
+        else:
+            chart.layers += [Layer("line", colour, x, y), *[Layer("points", colour, x, y)] * (len(x) <= _MOST_POINTS)]
         chart.y.high = max(chart.y.high, float(values[drawn].max(initial=0)))
 
     def target(x: float, _y: float, _reach: float) -> Target:
@@ -70,7 +77,8 @@ def counter_track(run: Run, track: Track, selection: Selection, key: str, plotte
     """Return a line for each of the largest of these counters, which have one unit."""
     largest, colours = sorted(plotted, key=lambda counter: -counter.value)[:_MOST_LINES], _line_colours(run, track.id)
     lines = {counter.name: (colours[counter.id], readings(run, track.id, counter.id)) for counter in largest}
-    chart, topic = _line_chart(track, selection, plotted[0].unit, lines), units.sentence_case(plotted[0].topic)
+    as_bars, topic = plotted[0].topic in metadata(run).runtime.event_topics, units.sentence_case(plotted[0].topic)
+    chart = _line_chart(track, selection, plotted[0].unit, lines, as_bars=as_bars)
     chart.caption = topic
     span = selection.range_on(track.id)
     values = {counter.id: counter.value for counter in (counter_values(run, track.id, span) if span else plotted)}

@@ -19,6 +19,9 @@ CONCURRENT_PHASES = "concurrent phases"
 STALLS = "stalled threads"
 SAFEPOINTS = "other safepoints"
 
+_STAMP_ROUNDING = 0.002  # seconds
+_GAP = 1e-8  # seconds between two phases, which outweighs the rounding of their sums
+
 
 class Table:
     """Named columns of floats, in which NaN is unknown and text is an id from the store's strings."""
@@ -108,6 +111,13 @@ class Execution:
         self.add_counter(counters.TIME_TO_SAFEPOINT, starts, waits, pauses)
         self.pauses["wait"][pauses[is_for_gc].astype(int)] = waits[is_for_gc]
         self.add_spans(SAFEPOINTS, names[~is_for_gc], starts[~is_for_gc], stops[~is_for_gc])
+
+    def add_concurrent_phases(self, names: Array, stops: Array, durations: Array) -> None:
+        """Add phases that follow each other. One that overlaps the last only because stamps are rounded is moved."""
+        worked = np.cumsum(durations + _GAP)
+        moved = worked + np.maximum.accumulate(stops - worked)
+        stops = np.where(moved - stops <= _STAMP_ROUNDING, moved, stops)
+        self.add_spans(CONCURRENT_PHASES, names, stops - durations, stops)
 
     def add_spans(self, lane: str, names: Array, starts: Array, stops: Array, details: Array | None = None) -> None:
         """Add spans, unless the clock only counts. A span's detail is its tooltip, and by default its name."""

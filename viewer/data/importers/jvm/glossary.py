@@ -28,6 +28,9 @@ GLOSSARY = {
     r"Time to safepoint": "From the request to stop until the last thread has stopped.",
     r"(User|System) time": "The CPU time of all threads during pauses, in steps of 10 ms.",
     r"Real time": "The wall time of pauses. Far above user and system time, the collector lacked a processor.",
+    r"ParNew|DefNew": "The collection of the young generation.",
+    r"CMS|Tenured": "The collection of the old generation, with the program stopped.",
+    r"Evacuate Collection Set": "Copying what survives. It takes the longer the more that is.",
     # Causes and failures.
     r"Allocation Failure|G1 Evacuation Pause": "The usual cause: there was no room for a new object.",
     r"G1 Humongous Allocation": "An object of half a region or more was allocated.",

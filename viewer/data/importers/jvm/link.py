@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from viewer.data.errors import Unreadable
 from viewer.data.importers.jvm.execution import Execution
 from viewer.data.importers.jvm.jfr.census import add_counts, add_resident_sizes
@@ -115,5 +117,9 @@ def _add_samples(flight: Flight, execution: Execution) -> None:
 def _describe(recording: Recording[Any], execution: Execution) -> None:
     """Make the metadata of this execution that of the run."""
     recording.metadata |= execution.metadata | {"allocated": "inferred"}
+    if version := re.match(r"[\d._]+", execution.metadata.get("version", "")):  # without the vendor's build
+        recording.metadata["version"] = version[0]
+    if execution.metadata.get("collector") == "ZGC" and np.isnan(execution.pauses["generation"]).all():
+        recording.metadata["resident_is_inflated"] = "ZGC without generations maps its heap three times"
     if date := execution.track.zero_date:
         recording.metadata["date"] = date.isoformat(" ", "seconds")

@@ -3,6 +3,7 @@
 import re
 import subprocess
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from viewer.data.errors import UsageError, cause_of
@@ -33,7 +34,8 @@ class JvmRecorder(Recorder):
         options, self._program = _split_options(self.command[1:])
         if any(map(_COLLECTOR.fullmatch, flags)):  # The JVM refuses two collectors.
             options = [option for option in options if not _COLLECTOR.fullmatch(option)]
-        self._options, self.name = [*options, *flags], _program_name(self._program) or self.name
+        self._options = [*options, *flags]
+        self.name = self.launched = _program_name(self._program) or self.name
         printed = self._ask().stderr
         if "J9" in printed:
             raise UsageError(f"{command[0]} is IBM J9 or OpenJ9, and only the files of HotSpot can be read.")
@@ -53,23 +55,25 @@ class JvmRecorder(Recorder):
         return list(dict.fromkeys(wanted or ["type" if census_by_default else NO_CENSUS]))
 
     def warnings(self, breakdowns: Sequence[str]) -> list[str]:
+        warnings = []
+        if self._version <= LAST_WITH_LEGACY_LOG and any(option.startswith("-Xloggc:") for option in self._options):
+            warnings.append("JDK 8 writes only one GC log, so the recording's takes the place of your own.")
         if set(breakdowns) == {NO_CENSUS}:
-            return []
-        if not self._has_flight_recorder():
-            return ["This JVM has no flight recorder, so only its GC log is recorded."]
-        if self._version < FIRST_WITH_EVENT_OPTIONS:
-            return [
-                f"Before JDK {FIRST_WITH_EVENT_OPTIONS}, the recording has no live classes, and holds the environment. "
-                "`jcmd PID GC.class_histogram` lists the live classes."
-            ]
-        return []
+            return warnings
+        if not self._has_flight_recorder:
+            warnings.append("This JVM has no flight recorder, so only its GC log is recorded.")
+        elif self._version < FIRST_WITH_EVENT_OPTIONS:
+            warnings.append(
+                f"Before JDK {FIRST_WITH_EVENT_OPTIONS}, the flight recorder counts no live classes, records the "
+                "environment, and greets on standard output. With --by none it stays off."
+            )
+        return warnings
 
     def launch(self, request: Request) -> Launch:
         log, recording = Path(f"{request.stem}.log"), Path(f"{request.stem}.jfr")
         added = self._log_flags(log)
-        if request.breakdown != NO_CENSUS and self._has_flight_recorder():
+        if request.breakdown != NO_CENSUS and self._has_flight_recorder:
             added += self._recording_flags(recording)
-        # JDK 8 writes one log, and the last flag names it.
         return Launch([self.command[0], *self._options, *added, *self._program], [log, recording])
 
     def _log_flags(self, log: Path) -> list[str]:
@@ -87,6 +91,7 @@ class JvmRecorder(Recorder):
         # Its greeting would land in the program's standard output.
         return [f"-XX:StartFlightRecording={','.join(options)}", "-Xlog:jfr+startup=off"]
 
+    @cached_property
     def _has_flight_recorder(self) -> bool:
         """JDK 8 has one from update 262 on, and a runtime image may leave its module out."""
         if self._version <= LAST_WITH_LEGACY_LOG:

@@ -11,13 +11,19 @@ from viewer.data.model.runtime import Runtime
 
 JVM = Runtime(
     "JVM",
-    terms={"procedure": "method", "used": "heap used", "reserved": "heap committed"},
+    terms={
+        "procedure": "method",
+        "used": "heap used",
+        "reserved": "heap committed",
+        "scope": "pause name",
+        "live after": "heap after",
+    },
     glossary=GLOSSARY,
     plotted_topics=(counters.ALLOCATION_STALL.topic, counters.OLD.after.topic),
     event_topics=(counters.ALLOCATION_STALL.topic, counters.GC_SAFEPOINT.topic, counters.EVACUATION_FAILURE.topic),
     findings=(*findings.RULES, old_survivors),
     advise=lambda run, question: advise_on_tuning(run, question) or advise_on_recording(run, question),
-    usual_outside_heap=300_000_000,  # Its code, classes, threads and flight recorder took 130 MB in a small program.
+    usual_outside_heap=200_000_000,  # for its compiled code, classes, stacks and flight recorder
     is_library=names.is_library,
     placeholders=(names.TRUNCATED, names.NO_STACK, *names.FILLERS),
     shorten=names.shorten,

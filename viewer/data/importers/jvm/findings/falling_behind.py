@@ -86,7 +86,7 @@ def evacuation_failures(run: Run) -> Iterator[Finding]:
     title = f"To-space exhausted in {units.plural(failed.sum(), 'pause')}"
     advice = _remedy(run, tuning_advice.for_evacuation_failure(run))
     evidence = with_track(collections.showing_longest(failed), counters.EVACUATION_FAILURE)
-    strength = 1.55 + 0.3 * collections.share_of_pause_time(failed | fulls)
+    strength = (1.55 if fulls.any() else 1.2) + 0.3 * collections.share_of_pause_time(failed | fulls)
     yield Finding("to_space_exhausted", "heap", title, f"{text}.", advice, strength, evidence)
 
 

@@ -7,7 +7,7 @@ from viewer.data.analysis.database import string_id, strings
 from viewer.data.analysis.events import spans
 from viewer.data.analysis.findings.finding import Finding, showing
 from viewer.data.analysis.findings.pauses import NOTICEABLE
-from viewer.data.analysis.metadata import main_track
+from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.analysis.selection import Range, setting
 from viewer.data.importers.jvm import counters, tuning_advice
 from viewer.data.importers.jvm.evidence import collections_of, readings_of, with_track
@@ -52,7 +52,11 @@ def long_safepoint(run: Run) -> Iterator[Finding]:
     readings = waits if is_late_thread else others
     start, length = float(readings.times[readings.values.argmax()]), float(readings.values.max())
     operation = _operation(run, track.id, start)
-    if operation.startswith("JFR"):  # The flight recorder's own doing.
+    is_recorded = any(name == "jvm-jfr" for _, name in metadata(run).sources)
+    writes_recording = operation.startswith("JFR") or (
+        is_recorded and not operation and track.stop - start - length < 1
+    )
+    if writes_recording:
         return
     if is_late_thread:
         title = f"Threads take {units.brief(length, 'seconds')} to stop"

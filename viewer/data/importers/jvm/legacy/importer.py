@@ -11,7 +11,7 @@ import numpy as np
 
 from viewer.data.arrays import Array, between
 from viewer.data.errors import Unreadable
-from viewer.data.importers.jvm.execution import CONCURRENT_PHASES, Execution, LogPart, is_last_mixed
+from viewer.data.importers.jvm.execution import Execution, LogPart, is_last_mixed
 from viewer.data.importers.jvm.legacy.events import POOLS, Event, Events
 from viewer.data.importers.jvm.rotation import LogFile
 from viewer.data.importers.jvm.runtime import JVM
@@ -69,7 +69,7 @@ def _read_part(events: Columns, name: str, scanned: Events, recording: LogFile) 
     execution = Execution(recording.store, track, metadata=metadata, has_uptime=bool(times and times.is_uptime))
     _add_pauses(execution, pauses, scanned)
     phases = _only(events, events["event"] == Event.CONCURRENT_PHASE)
-    execution.add_spans(CONCURRENT_PHASES, phases["name"], phases["stop"] - phases["duration"], phases["stop"])
+    execution.add_concurrent_phases(phases["name"], phases["stop"], phases["duration"])
     _add_safepoints(execution, events)
     ids = pauses["collection"]
     return LogPart(execution, float(events["time"][0]), has_header, np.fmin.reduce(ids), np.fmax.reduce(ids))

@@ -6,13 +6,12 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.importers.jvm import counters
-from viewer.data.importers.jvm.execution import CONCURRENT_PHASES, CYCLES, STALLS, Execution
+from viewer.data.importers.jvm.execution import CYCLES, STALLS, Execution
 from viewer.data.importers.jvm.unified.clock import Clock
 from viewer.data.importers.jvm.unified.lines import Lines
 from viewer.data.importers.jvm.unified.messages import Message, Role, thread_of_stall
 from viewer.data.reading.columns import pick
 
-_STAMP_ROUNDING = 0.002  # seconds
 _STALLS = {"Allocation": counters.ALLOCATION_STALL, "Relocation": counters.RELOCATION_STALL}
 #: Shenandoah prints why it collects as a sentence with figures. These are the causes that such sentences stand for.
 _TRIGGERS = {
@@ -27,10 +26,10 @@ _TRIGGERS = {
 
 def read_cycles(lines: Lines, clock: Clock, execution: Execution, pauses: Lines) -> None:
     """Add all this to an execution that has its pauses, whose lines are `pauses`."""
+    _add_stalls(lines.of(Role.STALL), clock, execution)  # first, so that their lane is the top one
     _add_cycles(lines, clock, execution)
     _add_concurrent_phases(lines.of(Role.CONCURRENT_PHASE), clock, execution)
     _add_triggers(lines.of(Role.TRIGGER), execution, pauses)
-    _add_stalls(lines.of(Role.STALL), clock, execution)
     _add_safepoints(lines, clock, execution, pauses)
 
 
@@ -105,10 +104,8 @@ def _add_concurrent_phases(phases: Lines, clock: Clock, execution: Execution) ->
         phases = phases.where(lambda message: message.name != "Concurrent Mark")
     # The old generation of ZGC is collected beside the young one.
     for sequence in (phases.where(_is_of_old), phases.where(lambda message: not _is_of_old(message))):
-        durations = sequence.number("duration")
-        stops = _one_after_the_other(clock.at(sequence), durations)
         names = sequence.each(lambda message: execution.store.strings[_phase_name(message)])
-        execution.add_spans(CONCURRENT_PHASES, names, stops - durations, stops)
+        execution.add_concurrent_phases(names, clock.at(sequence), sequence.number("duration"))
 
 
 def _is_of_old(message: Message) -> bool:
@@ -118,14 +115,6 @@ def _is_of_old(message: Message) -> bool:
 def _phase_name(message: Message) -> str:
     generation = {"Y": " (Young)", "y": " (Young)", "O": " (Old)"}.get(message.words.get("generation", ""), "")
     return message.name + generation
-
-
-def _one_after_the_other(stops: Array, durations: Array) -> Array:
-    """Return the ends of phases, each put later where it overlaps the one before only because stamps are rounded."""
-    worked = np.cumsum(durations)
-    moved = worked + np.maximum.accumulate(stops - worked)
-    gap = 1e-9 * np.arange(len(stops))  # which outweighs the rounding of the sums
-    return np.where(moved - stops <= _STAMP_ROUNDING, moved + gap, stops)
 
 
 def _add_triggers(triggers: Lines, execution: Execution, pauses: Lines) -> None:
