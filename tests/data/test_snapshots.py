@@ -1,3 +1,4 @@
+import duckdb
 import pytest
 
 from viewer.data.model.recording import Recording
@@ -11,7 +12,7 @@ BY_CLASS = Breakdown("class")
 @pytest.fixture
 def join(tmp_path):
     """Join files, each given as its name and its snapshots, and return their series."""
-    store = Store(tmp_path, 256 << 20)
+    store = Store(tmp_path, duckdb.connect())
 
     def joined(**files):
         recordings = [Recording(store, name, named=True) for name in files]

@@ -17,9 +17,13 @@ DEFAULT_MEMORY_LIMIT = 2_000_000_000
 # The rest of the memory limit is for parsing, for the arrays behind the panes, and for Qt.
 _DUCKDB_SHARE = 0.2
 _DUCKDB_MINIMUM = 100_000_000
+# Each column takes a block however few rows it has, so a small run is quicker to write with small ones.
+_SMALL_BLOCK, _USUAL_BLOCK = 16 << 10, 256 << 10
 
 
-def connect(folder: Path, memory_limit: int, *, read_only: bool, in_memory: bool = False) -> duckdb.DuckDBPyConnection:
+def connect(
+    folder: Path, memory_limit: int, *, read_only: bool, in_memory: bool = False, is_small: bool = False
+) -> duckdb.DuckDBPyConnection:
     """Open the database in a run's folder, or one in memory. It spills into the folder, and loads no extension."""
     return duckdb.connect(
         ":memory:" if in_memory else folder / DATABASE,
@@ -29,6 +33,7 @@ def connect(folder: Path, memory_limit: int, *, read_only: bool, in_memory: bool
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
             "memory_limit": f"{max(int(memory_limit * _DUCKDB_SHARE), _DUCKDB_MINIMUM)}B",
+            "default_block_size": _SMALL_BLOCK if is_small else _USUAL_BLOCK,
             "temp_directory": str(folder / "spill"),
         },
     )

@@ -149,8 +149,9 @@ def condition(run: Run, profile: Profile, followed: CostFilter) -> tuple[str, li
     conditions, parameters = ["profile = ?"], list[object]([profile.id])
 
     def among(column: str, ids: Array) -> None:
-        conditions.append(f"{column} IN (SELECT unnest(?))")
-        parameters.append(ids.tolist())
+        # As one text, since DuckDB is slow to take a long list from Python.
+        conditions.append(f"{column} IN (SELECT unnest(?::INTEGER[]))")
+        parameters.append(str(ids.tolist()))
 
     if profile.has("period") and (followed.range or not profile.complete):
         among("period", _period_ids(run, followed.range))

@@ -6,7 +6,7 @@ from contextlib import closing
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.metadata import metadata
 from viewer.data.model.store import Store
-from viewer.data.run import DATABASE, Run
+from viewer.data.run import DATABASE, Run, connect
 
 _IN_WORDS = "IN ('words', 'cells')"
 
@@ -27,7 +27,7 @@ def in_inferred_bytes(run: Run) -> Run:
         return run
     (folder := run._folder / "in-bytes").mkdir()
     shutil.copyfile(run._folder / DATABASE, folder / DATABASE)
-    with closing(Store(folder, run._memory_limit)) as store:
+    with closing(Store(folder, connect(folder, run._memory_limit, read_only=False))) as store:
         if _scale_to_bytes(store, int(values["inferred_word_size"])):
             store.add("metadata", name="shown_word_size", value=values["inferred_word_size"])
         store.commit()

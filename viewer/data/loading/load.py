@@ -30,6 +30,7 @@ from viewer.data.run import DEFAULT_MEMORY_LIMIT, Run, connect
 
 Progress = Callable[[float], None]
 _SHARE_OF_READING = 0.9  # of the progress bar
+_SMALL = 2_000_000  # bytes of input
 _SHARE_IN_MEMORY = 0.2  # of the memory limit; the tables of larger files would spill, which is slower than a file
 
 
@@ -70,18 +71,12 @@ def open_run(
     user's SQL, and it has no file to copy for the window. Files too large for that get a database on disk anyway.
     """
     folder = new_folder()
-    in_memory = in_memory and _named_bytes(paths) < _SHARE_IN_MEMORY * options.memory_limit
     try:
-        database = connect(folder, options.memory_limit, read_only=False, in_memory=True) if in_memory else None
-        import_into(folder, paths, options, progress, database=database)
+        database = import_into(folder, paths, options, progress, in_memory=in_memory)
         return Run(folder, options.memory_limit, runtime_named, database)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
-
-
-def _named_bytes(paths: Sequence[str]) -> int:
-    return sum(path.stat().st_size for path in map(Path, paths) if path.is_file())
 
 
 def new_folder() -> Path:
@@ -99,9 +94,13 @@ def import_into(
     options: Options,
     progress: Progress,
     preview: Preview | None = None,
-    database: duckdb.DuckDBPyConnection | None = None,
-) -> None:
-    """Write the run's database into a folder. The first file that is recognised decides the runtime."""
+    *,
+    in_memory: bool = False,
+) -> duckdb.DuckDBPyConnection | None:
+    """Write the run's database into a folder, or return it if it is kept `in_memory`.
+
+    The first file that is recognised decides the runtime.
+    """
     if not paths:
         raise ProfileError("No file was named.")
     try:
@@ -110,8 +109,11 @@ def import_into(
         runtime = next((given.format.runtime for given in inputs if given.format), None)
         if runtime is None:
             raise _nothing_readable(inputs)
-        with closing(Store(folder, options.memory_limit, preview, database)) as store:
-            advance = _meter(inputs, progress)
+        size = sum(path.stat().st_size for given in inputs if given.format for path in given.parts)
+        in_memory = in_memory and size < _SHARE_IN_MEMORY * options.memory_limit
+        database = connect(folder, options.memory_limit, read_only=False, in_memory=in_memory, is_small=size < _SMALL)
+        with closing(Store(folder, database.cursor() if in_memory else database, preview)) as store:
+            advance = _meter(size, progress)
             files = [origins.file_states(given, inputs) for given in inputs]
             recordings = [_read(given, runtime, store, advance) for given in inputs]
             if all(given.error for given in inputs if given.named):
@@ -124,6 +126,7 @@ def import_into(
             store.add("origin", text=origins.origin_of(inputs, files, recordings, assumptions).as_text())
             store.commit()
         progress(1.0)
+        return database if in_memory else None
     except (MemoryError, duckdb.OutOfMemoryException) as error:
         raise ProfileError(f"{paths[0]}: there is not enough memory to open it. Try another --memory-limit.") from error
     except (OSError, duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
@@ -193,15 +196,14 @@ def _name_by_archive(recordings: list[Recording], inputs: list[Input]) -> None:
             series.path = shown(series.path)
 
 
-def _meter(inputs: list[Input], progress: Progress) -> Callable[[int], None]:
+def _meter(total: int, progress: Progress) -> Callable[[int], None]:
     """Return a function that hears of bytes read, and reports their share of all inputs."""
-    total = sum(path.stat().st_size for given in inputs if given.format for path in given.parts) or 1
     done = 0
 
     def advance(size: int) -> None:
         nonlocal done
         done += size
-        progress(_SHARE_OF_READING * min(done / total, 1))
+        progress(_SHARE_OF_READING * min(done / max(total, 1), 1))
 
     return advance
 

@@ -47,7 +47,7 @@ def _write_tracks(store: Store, recordings: list[Recording]) -> None:
     _add_objects(store, "tracks", attributes, tracks, track=[track.id for track in tracks], zero_date=dates)
     _add_rows(store, "totals", "track name value", ((t.id, *total) for t in tracks for total in t.totals.items()))
     if len(tracks) < next(store.track_ids):
-        for table in _TRACK_TABLES.split():
+        for table in sorted(store.filled_tables.intersection(_TRACK_TABLES.split())):
             store.execute(f"DELETE FROM private.{table} WHERE track NOT IN (SELECT track FROM private.tracks)")
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -14,7 +13,6 @@ import numpy as np
 from viewer.data.arrays import Array, Interner
 from viewer.data.model.preview import Preview
 from viewer.data.model.spool import Spool
-from viewer.data.run import DATABASE, connect
 
 T = TypeVar("T")
 
@@ -51,23 +49,17 @@ class CounterKind(NamedTuple):
 class Store:
     """The run while it is imported. DuckDB works on a thread of its own, so writing overlaps parsing."""
 
-    def __init__(
-        self,
-        folder: Path,
-        memory_limit: int,
-        preview: Preview | None = None,
-        database: duckdb.DuckDBPyConnection | None = None,
-    ) -> None:
-        """Write to the file in `folder`, or else to an empty `database`, which stays open afterwards."""
+    def __init__(self, folder: Path, database: duckdb.DuckDBPyConnection, preview: Preview | None = None) -> None:
+        """The store closes `database` when it is closed itself. Spools wait in `folder`."""
         self.preview = preview  # for importers to add to, if a window is waiting
         self.strings = Interner[str]((kind, number) for number, kind in enumerate(PAUSE_KINDS))
         self.procedures = Interner[Procedure]()
         self.counter_kinds = Interner[CounterKind]()
         self.track_ids, self.series_ids, self.period_ids = count(), count(), count(1)
         self.graph_ids = count()
-        self._is_new = not (folder / DATABASE).exists()
         self._folder, self._spools = folder, list[Spool]()
-        self._connection = database.cursor() if database else connect(folder, memory_limit, read_only=False)
+        self._connection = database
+        self.filled_tables: set[str] = set()
         self._thread = ThreadPoolExecutor(1)
         self._pending: list[Future[Any]] = []
         self._gathered: dict[str, list[dict[str, Array]]] = {}
@@ -81,6 +73,7 @@ class Store:
         a number too large for its column. A `string_id` column takes text, or ids from `strings`. Arrays must not
         be changed afterwards.
         """
+        self.filled_tables.add(table)
         arrays, constants = {}, {}
         for name, values in columns.items():
             if name in _STRING_COLUMNS.get(table, ()):
@@ -140,11 +133,11 @@ class Store:
         return values
 
     def _create(self) -> None:
-        # The file lives for one viewing, so time spent on compressing or syncing it is wasted.
-        with suppress(duckdb.CatalogException):  # Older versions always sync.
-            self._connection.execute("SET fsync_mode = 'none'")
-        self._connection.execute("SET enable_progress_bar = false; SET force_compression = 'uncompressed'; BEGIN")
-        if self._is_new:
+        # The file lives for one viewing, so time spent on compressing it is wasted. An array of objects is always text,
+        # so DuckDB need not sample it, which would try to import pandas for each value.
+        self._connection.execute("SET force_compression = 'uncompressed'; SET pandas_analyze_sample = 0")
+        self._connection.execute("SET enable_progress_bar = false; BEGIN")
+        if not self._connection.execute("FROM duckdb_schemas() WHERE schema_name = 'private'").fetchall():
             self._connection.execute(_SCHEMA.read_text(encoding="utf-8"))
 
     def _insert(self, table: str, arrays: dict[str, Array], constants: dict[str, Any]) -> None:
