@@ -16,9 +16,14 @@ from benchmarks.measure import Cost, median, once
 
 BIG = ("heap/big.hp", "events/big.eventlog", "events/big.gclog", "tree/big.prof", "tree-json/big.prof")
 _HUGE = 400_000_000  # bytes; such a file is timed once
-PARTS = ("targets", "peers", "sizes", "window", "logs")
+PARTS = ("targets", "runtimes", "peers", "sizes", "window", "logs")
+RECIPES = Path(__file__).with_name("recipes")
 DEMO = [inputs.ROOT / "resources/examples/ghc" / name for name in ("tally.eventlog", "tally-json.hp")]
 _BARE_QUERY = "import duckdb, numpy; duckdb.sql('SELECT 1').fetchall()"
+_PLAIN_LOOP = """import re, sys
+pause = re.compile(rb"Pause .* ([0-9.]+)ms")
+sum(float(match[1]) for line in open(sys.argv[1], "rb") if (match := pause.search(line)))"""
+_MEMLAB = 'require("@memlab/heap-analysis").getFullHeapFromFile(process.argv[1])'
 _SUMMARY = [sys.executable, "-m", "viewer", "summary"]
 _BARE_START = (
     "import duckdb, pyqtgraph; from PySide6.QtWidgets import *; a = QApplication(['', '-platform', 'offscreen'])"
@@ -40,12 +45,7 @@ def told(cost: Cost) -> str:
 
 class Benchmark:
     def __init__(self, arguments: argparse.Namespace, scratch: Path) -> None:
-        self.folder, self.recipes, self.runs, self.scratch = (
-            arguments.folder,
-            arguments.recipes,
-            arguments.runs,
-            scratch,
-        )
+        self.folder, self.runs, self.scratch = arguments.folder.absolute(), arguments.runs, scratch
         self.scales: list[str] = arguments.scales
         self._summaries: dict[Path, Cost] = {}
 
@@ -53,7 +53,7 @@ class Benchmark:
         """The -S log is linked elsewhere, since beside its eventlog it would open that too."""
         path = Path(self.folder / f"scale-{scale}" / name)
         if not path.exists():
-            once([self.recipes / "make-inputs", self.folder / f"scale-{scale}", scale])
+            once([RECIPES / "make-inputs", self.folder / f"scale-{scale}", scale])
         if path.suffix == ".gclog" and not (self.scratch / f"{scale}.gclog").exists():
             (self.scratch / f"{scale}.gclog").symlink_to(path.absolute())
         return self.scratch / f"{scale}.gclog" if path.suffix == ".gclog" else path
@@ -74,7 +74,7 @@ class Benchmark:
         """The two take turns, so that a busy spell slows both."""
         pairs = [(once(ours), once(other)) for _ in range(runs)]
         own, others = (sorted(costs)[runs // 2] for costs in zip(*pairs, strict=True))
-        row(title, told(own), f"{others.seconds:.2f} s", f"{own.seconds / others.seconds:.2f}")
+        row(title, told(own), told(others), f"{own.seconds / others.seconds:.2f}")
 
     def targets(self) -> None:
         table("`summary` of", "heapglass", "the other", "ratio")
@@ -90,13 +90,40 @@ class Benchmark:
             if scale == "1":
                 self._against("the same, interpreted", ["env", "HEAPGLASS_INTERPRETED=1", *ours], fold, 1)
 
+    def other_inputs(self) -> dict[str, Path]:
+        """Return the large files of the JVM, Go and V8. Their recipes keep what is there."""
+        jvm, others = self.folder / "jvm", self.folder / "go-v8"
+        once([RECIPES / "make-jvm-inputs", jvm])
+        once([RECIPES / "make-go-v8-inputs", others, "0.5"])
+        return {
+            "flight recording": jvm / "other-run.jfr",
+            "JVM log": jvm / "big.log",
+            "Go profile": others / "go/big.pb.gz",
+            "heap snapshot": others / "v8/big.heapsnapshot",
+        }
+
+    def runtimes(self) -> None:
+        files, memlab = self.other_inputs(), self.folder / "memlab"
+        if not (memlab / "node_modules").exists():
+            once(["npm", "install", "--prefix", memlab, "--ignore-scripts", "@memlab/heap-analysis"])
+        peers: dict[str, tuple[str, list[str | Path]]] = {
+            "flight recording": ("the JDK's reader", ["java", "-cp", self.folder / "jvm", "JfrFold"]),
+            "JVM log": ("a plain loop", [sys.executable, "-c", _PLAIN_LOOP]),
+            "Go profile": ("`go tool pprof -top`", ["go", "tool", "pprof", "-top", "-symbolize=none"]),
+            "heap snapshot": ("memlab", ["env", f"NODE_PATH={memlab}/node_modules", "node", "-e", _MEMLAB]),
+        }
+        table("`summary` of", "heapglass", "the other", "ratio")
+        for name, (peer, command) in peers.items():
+            title = f"a {name} of {files[name].stat().st_size / 1e6:,.0f} MB, against {peer}"
+            self._against(title, [*_SUMMARY, files[name]], [*command, files[name]], self.runs)
+
     def peers(self) -> None:
         table("file", "`summary`", "peer", "its cost", "its time over ours")
         rivals = [
             (self.big(BIG[0], scale), "hp2ps", once(["hp2ps", "-c"], self.big(BIG[0], scale))) for scale in ("1", "0.1")
         ]
         if shutil.which("threadscope"):
-            found = re.findall(r"[\d.]+", once([self.recipes / "time-threadscope", self.big(BIG[1])]).output)
+            found = re.findall(r"[\d.]+", once([RECIPES / "time-threadscope", self.big(BIG[1])]).output)
             rivals.append((self.big(BIG[1]), "ThreadScope", Cost(float(found[0]), float(found[2]) * 1.048576)))
         for path, peer, cost in rivals:
             ours = self.summary(path)
@@ -140,6 +167,7 @@ class Benchmark:
         table("ms: 95th percentile (longest hold of the UI thread)", *actions)
         for name, path in {
             **{name: self.big(name) for name in BIG},
+            **self.other_inputs(),
             "wide tree": inputs.wide_tree(self.scratch),
             "a million pauses": inputs.million_pauses(self.scratch),
         }.items():
@@ -158,7 +186,6 @@ class Benchmark:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("recipes", type=Path, help="the folder with make-inputs and time-threadscope")
     parser.add_argument("folder", type=Path, help="where the large inputs are made and kept")
     parser.add_argument("--only", choices=PARTS, action="append", help="run just this part")
     parser.add_argument("--scales", nargs="+", default=["0.1", "1"], help="add 10 for the files of gigabytes")

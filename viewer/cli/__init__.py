@@ -9,6 +9,7 @@ import signal
 import sys
 import traceback
 from collections.abc import Sequence
+from types import ModuleType
 
 from viewer.signals import exiting_on_termination, noting_stops
 
@@ -33,6 +34,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # Imports and parsers make many objects and few cycles.
     atexit.register(gc.freeze)  # A last search for cycles would only delay the exit.
+    if "_ARGCOMPLETE" in os.environ:  # The script that --completion prints is asking.
+        from viewer.cli.completion import complete
+
+        complete(lambda typed, parser: _command(typed).add_arguments(parser))
     try:
         return _run(name, words)
     except KeyboardInterrupt:
@@ -42,13 +47,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
 
 
+def _command(name: str) -> ModuleType:
+    """Each command brings its own libraries, so none waits for another's."""
+    return importlib.import_module(f"viewer.cli.{name.replace('-', '_')}")
+
+
 def _run(name: str, words: list[str]) -> int:
     with noting_stops() as stops:
         from viewer.cli.terminal import complain
         from viewer.data.errors import ProfileError, UsageError
 
-        # Each command brings its own libraries, so none waits for another's.
-        command = importlib.import_module(f"viewer.cli.{name.replace('-', '_')}")
+        command = _command(name)
     if stops:
         return 128 + stops[0]
     parser = argparse.ArgumentParser(

@@ -2,10 +2,10 @@
 
 Opens the files of one run in a window; with no display, prints their summary.
 
-Reads GHC (.hp, .prof, eventlog, -S/-s/-t logs), Mercury (Prof.*, report_stats, mprof reports),
-XSB ({GC} logs), SpiderMonkey (GC timer, JS_GC_PROFILE, Firefox Profiler, census, arena tables)
-Go (pprof, gctrace), Node and V8 (--trace-gc, .heapprofile, .heapsnapshot)
-and Valgrind's massif, also compressed; and the .heapglass files that it saves."""
+Reads GHC (.hp, .prof, eventlog, -S/-s/-t logs), the JVM (GC logs, flight recordings, class histograms),
+Go (pprof, gctrace), Node and V8 (--trace-gc, .heapprofile, .heapsnapshot), Valgrind's massif,
+Mercury (Prof.*, report_stats, mprof reports), XSB ({GC} logs) and SpiderMonkey (GC timer, JS_GC_PROFILE,
+Firefox Profiler, census, arena tables), also compressed; and the .heapglass files that it saves."""
 
 import argparse
 import sys
@@ -15,6 +15,7 @@ from typing import Any, TextIO
 
 from viewer.bundled import EXAMPLE_RUNS
 from viewer.cli import COMMANDS
+from viewer.cli.completion import SHELLS, PrintScript
 from viewer.cli.opening import add_reading_flags, opened, options_of
 from viewer.cli.terminal import complain
 from viewer.data.errors import UsageError
@@ -29,8 +30,9 @@ EXAMPLES = "\n".join(
         "\nexamples:",
         "  heapglass --demo",
         "  heapglass tally.eventlog",
-        "  heapglass record -- ./tally input.txt",
+        "  heapglass record -- java -jar app.jar",
         "  heapglass check tally.eventlog --max-live 50MB",
+        '  eval "$(heapglass --completion bash)"',
     ]
 )
 
@@ -50,6 +52,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--demo", action="store_true", help="open the bundled example of a space leak")
     parser.add_argument("--follow", action="store_true", help="read the files again as they grow")
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
+    parser.add_argument(
+        "--completion", action=PrintScript, choices=SHELLS, help="print the script that completes commands in a shell"
+    )
     add_reading_flags(parser)
 
 

@@ -219,4 +219,5 @@ class Menus:
         self._add(menu, "Record &More…", self._commands.show_gaps)
         self._add(menu, "How to &Record a Profile", self._commands.show_recipes, always=True)
         self._add(menu, "Mouse and &Keys", partial(small.keys, self._bar.window()), "F1", always=True)
+        self._add(menu, "&Glossary", partial(small.glossary, self._bar.window()), always=True)
         self._add(menu, "&About heapglass", partial(small.about, self._bar.window()), always=True)

@@ -12,16 +12,17 @@ from viewer.data.analysis.selection import MAIN_MEASURES, MainMeasure, Scope
 from viewer.data.arrays import Array, ratio
 from viewer.data.run import Run
 from viewer.views.content import Column, Table
+from viewer.views.glossary import GLOSSARY
 
 PART_LABELS = {"self": "self", "total": "total, with callees"}
 #: The title and the help of each column.
 _WORDS = {
-    "peak_live": ("Peak live", "The most that was live at one {census}: who made what survives, not who holds it."),
-    "live_size": ("Live", "What was live at the nearest {census}."),
-    "growth": ("Growth", "The last {census} less the first."),
+    "peak_live": ("Peak live", GLOSSARY["peak live"] + " It says who made that, and not who holds it."),
+    "live_size": ("Live", "What was live at the nearest census."),
+    "growth": ("Growth", GLOSSARY["growth"]),
     "time": ("Time", "Share of the time that was sampled."),
     "sampled_time": ("Sampled time", ""),
-    "allocated": ("Allocated", "All that was ever allocated, however soon it died."),
+    "allocated": ("Allocated", GLOSSARY["allocated"]),
     "allocated_words": ("Words", "All words ever allocated, however soon they died."),
     "allocated_objects": ("Cells", "The number of allocations."),
     "words_per_object": ("Words/cell", ""),
@@ -42,7 +43,7 @@ def in_runtime_words(run: Run, columns: list[Column]) -> None:
     about = metadata(run)
     terms = {"census": about.term("census"), "entries": units.sentence_case(about.term("entries"))}
     for column in (column for column in columns if _WORDS.get(column.key) == (column.title, column.help)):
-        column.title, column.help = column.title.format(**terms), column.help.format(**terms)
+        column.title, column.help = column.title.format(**terms), column.help.replace("census", terms["census"])
 
 
 def live_at_moment(sizes: Array, unit: str, scope: Scope) -> Column:

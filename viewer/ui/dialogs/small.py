@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMessageBox,
     QPlainTextEdit,
+    QTextBrowser,
     QWidget,
 )
 
@@ -25,6 +26,7 @@ from viewer.data.saved.manifest import Assumptions
 from viewer.ui.parts.layouts import column, row
 from viewer.ui.parts.widgets import button, label, say
 from viewer.views.chips import parse_range, range_text
+from viewer.views.glossary import TOPICS
 from viewer.views.time_axis import shows_time_of_day
 
 _Button = QDialogButtonBox.StandardButton
@@ -120,6 +122,18 @@ def keys(parent: QWidget) -> QDialog:
     pairs = [line.split("\t") for line in KEYS.split("\n")]
     sides = (column(*(label(pair[side], quiet=bool(side)) for pair in pairs)) for side in (0, 1))
     return dialog(parent, "Mouse and Keys", row(*sides, spacing=28))
+
+
+def glossary(parent: QWidget) -> QDialog:
+    lines = (
+        f"### {topic}\n" + "".join(f"**{term}** – {text}\n\n" for term, text in terms.items())
+        for topic, terms in TOPICS.items()
+    )
+    view = QTextBrowser()
+    view.setMarkdown("".join(lines))
+    view.setAccessibleName("Glossary")
+    view.setMinimumSize(760, 520)
+    return dialog(parent, "Glossary", view)
 
 
 def typed_range(parent: QWidget, track: Track, selection: Selection, then: Callable[[Range], None]) -> QDialog:

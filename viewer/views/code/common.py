@@ -23,6 +23,7 @@ from viewer.data.model.tree import Tree
 from viewer.data.run import Run
 from viewer.views.content import Choice, Column, Content, Lazy, Switch, Table, Target, Unrecorded, subject_target
 from viewer.views.cost_columns import cost_columns, live_columns, row_tip
+from viewer.views.glossary import GLOSSARY
 
 
 class CodeColumns(NamedTuple):
@@ -110,7 +111,7 @@ def without_code(run: Run, view: str, fallback: str) -> Content:
 def costs_switch(selection: Selection, option: str) -> Switch:
     """Return the switch between totals and self costs. `option` is its field of `Display`."""
     labels, is_self = {False: "Total", True: "Self"}, getattr(selection.display, option)
-    tips = {False: "Each row's costs with those of its callees", True: "Each row's own costs alone"}
+    tips = {False: GLOSSARY["total"], True: GLOSSARY["self"]}
     choices = [Choice(text, is_self == on, displaying(**{option: on}), tips[on]) for on, text in labels.items()]
     return Switch("Costs", choices, inline_limit=0)
 

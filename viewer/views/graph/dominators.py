@@ -16,6 +16,7 @@ from viewer.views.code.common import id_columns
 from viewer.views.colours import colours
 from viewer.views.content import Column, Content, Lazy, Outline, Table, Target
 from viewer.views.cost_columns import row_tip
+from viewer.views.glossary import GLOSSARY
 from viewer.views.graph import common
 
 _MOST_OF_ITS_PARENT = 0.5  # At first the tree is open as far as a row has this share.
@@ -100,7 +101,6 @@ def dominators(run: Run, selection: Selection) -> Content:
 
 def _columns(snapshot: Snapshot, tree: DominatorTree, rows: _Rows) -> list[Column]:
     count, share = len(tree.parent), tree.retained / snapshot.heap_size
-    about_retained = "What would be freed with it: its own size, and that of all the rows under it."
     return [
         Column("name", "Object", "text", Lazy(count, rows.name), rank=rows.rank_by_type),
         Column("type", "Type", "text", Lazy(count, rows.type), shown=False),
@@ -110,7 +110,16 @@ def _columns(snapshot: Snapshot, tree: DominatorTree, rows: _Rows) -> list[Colum
             "objects", "Objects", "count", tree.retained_objects, help="How many objects it retains, itself included."
         ),
         Column("size", "Own size", "bytes", tree.size, help="With the storage that only it has.", brief=True),
-        Column("retained", "Retained", "bytes", tree.retained, bar="live", fill=share, help=about_retained, brief=True),
+        Column(
+            "retained",
+            "Retained",
+            "bytes",
+            tree.retained,
+            bar="live",
+            fill=share,
+            help=GLOSSARY["retained"],
+            brief=True,
+        ),
         Column("share", "Share", "share", share, help="Of the whole heap."),
         *id_columns(tree.parent),
     ]

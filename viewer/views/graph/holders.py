@@ -20,6 +20,7 @@ from viewer.views.code.common import id_columns
 from viewer.views.colours import colours
 from viewer.views.content import Column, Content, Lazy, Outline, Table, Target
 from viewer.views.cost_columns import row_tip
+from viewer.views.glossary import GLOSSARY
 from viewer.views.graph import common
 from viewer.views.graph.retainer_sets import retainer_sets
 
@@ -103,8 +104,9 @@ def _table(run: Run, selection: Selection, paths: Paths) -> Table:
         Column("objects", "Objects", "count", paths.objects.astype(float), help=about_objects),
     ]
     if paths.size is not None:
-        about_size = "Their size, with all that only they keep alive."
-        columns.append(Column("retained", "Retained", "bytes", paths.size.astype(float), help=about_size, brief=True))
+        columns.append(
+            Column("retained", "Retained", "bytes", paths.size.astype(float), help=GLOSSARY["retained"], brief=True)
+        )
     main = columns[-1]
     main.bar, main.fill = "live", share
     columns += [Column("share", "Share", "share", share), *id_columns(paths.parent)]

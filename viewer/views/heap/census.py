@@ -32,6 +32,7 @@ from viewer.views.content import (
     scope_label,
     subject_target,
 )
+from viewer.views.glossary import defined
 from viewer.views.heap import sizes
 from viewer.views.heap.layers import HeapLayer, Stacking, drawn_bands, stacking
 from viewer.views.heap.ranking import Bar, ranked_bars
@@ -197,13 +198,13 @@ def _peaks(run: Run, groups: Grouping, selection: Selection) -> list[LegendEntry
     """The census is only one measure of memory, so the others' peaks stand beside it, and switch their lines."""
     recorded, about, track = groups.census, metadata(run), tracks(run)[groups.census.track]
     text = f"{'~ ' * recorded.is_approximate}Peak {units.brief(recorded.totals.max(), recorded.unit)}"
-    entries = [LegendEntry(text, None, "\n".join(filter(None, (about.explain("census"), recorded.note))))]
+    entries = [LegendEntry(text, None, "\n".join(filter(None, (defined(run, "census"), recorded.note))))]
     for measure in ("live", "reserved", "resident"):
         peak, lines = heap_peak(run, track, measure), selection.display.lines
         says_more = measure == "live" and _is_read_between_censuses(run, groups)
         if peak and (says_more or (peak.value, peak.unit) != (recorded.totals.max(), recorded.unit)):
             text = f"{units.sentence_case(about.term(measure))} {units.brief(peak.value, peak.unit)}"
-            tip = f"Peak: {units.exact(peak.value, peak.unit)}\n{about.explain(measure)}".strip()
+            tip = f"Peak: {units.exact(peak.value, peak.unit)}\n{defined(run, measure)}".strip()
             drawable = has_samples(run, track, measure) and recorded.unit == peak.unit and len(recorded.times) > 1
             colour, switch = (measure, displaying(lines=lines ^ {measure})) if drawable else (None, None)
             entries.append(LegendEntry(text, colour, tip, switch, measure in _drawn_lines(run, groups, selection)))

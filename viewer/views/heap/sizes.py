@@ -21,6 +21,7 @@ from viewer.data.arrays import Array, between, nearest
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.content import Axis, Chart, Column, Content, Layer, Lazy, Table, Target
+from viewer.views.glossary import defined
 from viewer.views.time_axis import add_cursors, add_markers, tallest, time_chart, visible
 
 _MOST_POINTS = 60  # A line with no more samples than this shows each as a point.
@@ -96,7 +97,7 @@ def _peak_legend(run: Run, peaks: dict[str, float], unit: str, *, in_range: bool
     return Table(
         [names, Column("peak_size", "", unit, np.array(list(peaks.values())))],
         colour=lambda row: measures[row],
-        target=lambda row: Target(f"{units.exact(peaks[measures[row]], unit)}\n{about.explain(measures[row])}".strip()),
+        target=lambda row: Target(f"{units.exact(peaks[measures[row]], unit)}\n{defined(run, measures[row])}".strip()),
     )
 
 

@@ -12,6 +12,7 @@ from viewer.data.analysis.selection import Selection, Subject, setting
 from viewer.data.arrays import Array
 from viewer.data.run import Run
 from viewer.views.content import Colour, Layer, LegendEntry
+from viewer.views.glossary import defined
 from viewer.views.palette import PAUSE_COLOURS
 from viewer.views.time_axis import tallest
 
@@ -143,7 +144,7 @@ def _legend_entry(run: Run, category: Category, wanted: PauseFilter) -> LegendEn
     changes: dict[str, object] = {"pause_filter": None if is_active else category.filter}
     if category.filter == Subject("kind", "major") and pauses(run, wanted.track)["census"].any():
         changes["census_pauses"] = is_active  # Those with a census have their own entry.
-    tip = f"{metadata(run).explain(category.name)}\nClick to show {'all' if is_active else 'only these'}.".strip()
+    tip = f"{defined(run, category.name)}\nClick to show {'all' if is_active else 'only these'}.".strip()
     return LegendEntry(name, category.colour, tip, setting(**changes))
 
 

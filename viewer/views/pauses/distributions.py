@@ -10,6 +10,7 @@ from viewer.data.arrays import Array, nearest
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.content import Axis, Chart, Column, Content, Layer, LegendEntry, Table, Target
+from viewer.views.glossary import GLOSSARY
 from viewer.views.pauses.bars import categories
 from viewer.views.pauses.statistics import lacking, pause_content
 
@@ -105,6 +106,6 @@ def utilisation(run: Run, selection: Selection) -> Content:
     content.subtitle = "the least share of any window of this length that was left to the program"
     x_axis = Axis(track.pause_unit, x[0], x[-1], "window", log=True)
     content.chart = Chart(x_axis, Axis("share", 0, 1), [Layer("line", "accent", x, shares)], target=target)
-    least = Column("utilisation", "Minimum utilisation", "share", shares)
+    least = Column("utilisation", "Minimum utilisation", "share", shares, help=GLOSSARY["utilisation"])
     content.rows = lambda: Table([Column("window", "Window", track.pause_unit, windows), least])
     return content

@@ -14,10 +14,11 @@ from viewer.data.model.runtime import Advice
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.content import QUALITY_MARKS, Choice, Column, Content, Table, Target
+from viewer.views.glossary import GLOSSARY
 
 #: The title and the help of each metric.
 _WORDS = {
-    "pauses": ("Pauses", ""),
+    "pauses": ("Pauses", GLOSSARY["pause"]),
     "pause_time": ("Total", ""),
     "pause_share": (
         "Share of time",
@@ -25,19 +26,19 @@ _WORDS = {
     ),
     "gc_cpu_time": ("GC CPU time", "As the runtime printed it, with the work around the listed pauses."),
     "pause_cpu_share": ("Share of CPU time", "GC CPU time over the run's CPU time."),
-    "pause_median": ("Median", "Half of the pauses are this long or shorter."),
-    "pause_p99": ("99th percentile", "99% of the pauses are this long or shorter."),
+    "pause_median": ("Median", GLOSSARY["median"]),
+    "pause_p99": ("99th percentile", GLOSSARY["99th percentile"]),
     "pause_max": ("Longest", ""),
     "pause_wait": (
         "Waiting to stop",
         "Time between asking for a collection and all threads having stopped. It is not in the total.",
     ),
-    "sync_time": ("Sync pauses", ""),
+    "sync_time": ("Sync pauses", GLOSSARY["sync"]),
     "work_balance": (
         "Work balance",
         "How evenly parallel collections shared their copying: 0% is one thread, 100% is perfect.",
     ),
-    "nested": ("Nested", "Minor collections inside another pause. Their time is already in that pause."),
+    "nested": ("Nested", GLOSSARY["nested"]),
     "gc_time": ("GC time", ""),
     "objects": ("Cells", ""),
 }

@@ -13,6 +13,7 @@ from viewer.data.arrays import between, nearest
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.content import Axis, Chart, Colour, Column, Content, Layer, Lazy, RowLabel, Table, Target
+from viewer.views.glossary import defined
 from viewer.views.heap.sizes import heap_sizes
 from viewer.views.palette import LINE_COLOURS
 from viewer.views.time_axis import mark_moment, tallest, time_chart, visible
@@ -102,7 +103,7 @@ def heap_size_track(run: Run, track: Track, selection: Selection) -> Content:
     chart.caption = "Heap size"
     for level, (name, (colour, (times, sizes))) in enumerate(lines.items()):
         peak = np.fmax.reduce(sizes[between(times, span.start, span.stop)] if span else sizes, initial=np.nan)
-        target = Target(f"{name}\n{metadata(run).explain(str(colour))}".strip())
+        target = Target(f"{name}\n{defined(run, str(colour))}".strip())
         figures = [(None, f"peak {units.brief(peak, track.size_unit)}")]
         chart.row_labels.append(RowLabel(name, figures, target, level, colour))
     return Content("memory", "Heap size", chart=chart, rows=lambda: heap_sizes(run, selection).exported() or Table([]))

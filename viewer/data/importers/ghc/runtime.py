@@ -81,7 +81,6 @@ FROM census WHERE kind = 'thunk' AND src IS NOT NULL GROUP BY ALL ORDER BY peak 
         r"live": "Residency: all that survives a major collection, headers included, so it lies above the census.",
         r"used": "Blocks in use: live data, slop, the nursery and garbage that is not collected yet.",
         r"reserved": "Memory in use: what the runtime holds from the system. Copying needs room for live data twice.",
-        r"resident": "Resident size: the memory of the whole process, with its code and what C libraries hold.",
         r"sync_time": "Stops of the non-moving collector, which are no collections. They are not in the total.",
         r"slop": "The unused ends of blocks, after any collection. +RTS -s gives the most after a major one.",
         r"fragmentation": "Memory that the runtime holds and does not use, after any collection. +RTS -s compares only "

@@ -6,7 +6,6 @@ GLOSSARY = {
     "collection it still holds some garbage.",
     r"used": "The heap before and after each collection, garbage included. A unified log cuts it to whole megabytes.",
     r"reserved": "What the JVM has taken from the system for the heap. Metaspace, stacks and code come on top.",
-    r"resident": "Resident size: the memory of the whole process, which is what a container's limit applies to.",
     r"Young (before|after)": "Eden and the survivor spaces, where objects start. G1 counts whole regions.",
     r"Old (before|after)": "Objects that outlived the young generation, dead ones too until it is collected.",
     r"Humongous (before|after)": "The regions of G1 that hold one object of half a region or more.",
@@ -14,7 +13,6 @@ GLOSSARY = {
     r"Promot(ed|ion rate)": "What young collections move to the old generation. G1's mixed ones are left out.",
     r"Allocation rate": "By how much the heap grows between collections.",
     # Stops.
-    r"slice": "A short stop within a concurrent cycle.",
     r"Remark|Final Mark|Mark End": "The stop that ends concurrent marking.",
     r"Initial Mark|Init Mark|Mark Start": "The stop that begins concurrent marking.",
     r"Cleanup": "The stop in which G1 picks the old regions for its mixed collections.",
