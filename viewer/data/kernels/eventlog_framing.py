@@ -3,7 +3,7 @@
     id:u16 time:u64 [length:u16] payload                    an event; the file's header gives each id's payload size
     18     time:u64 size:u32 closed:u64 capability:u16      a block marker; its block is one capability's buffer
 
-Numbers are big-endian. The id 0xFFFF marks the end.
+Numbers are big-endian. A block's size includes its marker. The id 0xFFFF marks the end.
 """
 
 import cython
@@ -141,7 +141,7 @@ class Walker:
         if payload > len(self.data):
             return payload
         stop: cython.longlong = payload + self._short(at + HEADER)
-        # Recent runtimes declare one byte more for an info table than its address and six strings take.
+        # From 9.6.5 and 9.8.2 on, an info table declares one byte more than its address and six strings take.
         if event == INFO_TABLE and self._after_strings(payload + 8, stop, 6) == stop - 1:
             return stop - 1
         return stop

@@ -1,4 +1,12 @@
-"""What the labels of a GHC census mean, for the .hp and the eventlog alike."""
+"""What the labels of a GHC census mean, for the .hp and the eventlog alike.
+
+    -hc  (358)parseLine/ingest/main    innermost first, and cut to the width of -L, so only the id tells stacks apart
+    -hr  (68)CAF,SYSTEM                a retainer set; one with too many members is MANY, which no eventlog lists
+    -hy  Tree, ->Int, *                a type, a function by its result, and an unknown type
+    -hi  0x40c0b0                      an info table, which only the eventlog can name
+
+The id of -hc is the stack's `no.` in the text .prof of the same execution. It means nothing in another one.
+"""
 
 import re
 from collections.abc import Sequence

@@ -3,6 +3,10 @@
   Alloc    Copied     Live     GC     GC      TOT      TOT  Page Flts
   bytes     bytes     bytes   user   elap     user     elap
 4194304    151832    268808  0.001  0.001    0.004    0.005    0    0  (Gen:  0)
+
+`Alloc` is since the collection before. The TOT times are those at the end of the collection. A last row without
+`(Gen:` is no collection. Times have two decimals before 7.10, and three since, so the rows may add up to much less than
+the summary's total. Rows are flushed one by one, and a killed program's log lacks only its summary.
 """
 
 import re

@@ -3,6 +3,9 @@
 -s:                     51,586,720 bytes allocated in the heap
 -t:                     <<ghc: 51586720 bytes, 49 GCs, 1042/2084 avg/max bytes residency (2 samples), ...
 --machine-readable:     [("bytes allocated", "51586720")
+
+`MB`, `Mb` and `M` all mean MiB. The printed share of GC is not read, since some versions get it wrong. GHC 8.2 books
+each collection's time to the generation of the next, and loses the last, so only its rows of -S are exact.
 """
 
 import re

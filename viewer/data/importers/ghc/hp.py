@@ -3,6 +3,11 @@
 BEGIN_SAMPLE 0.035412
 (358)parseLine/ingest/main    48120
 END_SAMPLE 0.035412
+
+The first and the last sample are empty, and only mark start and exit. The last one's time is unreliable: with -s, 9.10
+adds the censuses to it. Up to 7.10 times have two decimals, so samples go by position and may share a time. A label may
+occur twice in a sample, and then its sizes add up. Only a profiling build puts its flags in JOB, and nothing else in
+the file names the breakdown.
 """
 
 import re

@@ -2,6 +2,10 @@
 
 "cost_centres": [{"id": 7, "label": "main", "module": "Main", "src_loc": "Main.hs:9:1-40", "is_caf": false}],
 "profile": {"id": 1, "entries": 0, "alloc": 688, "ticks": 0, "children": [{"id": 7, "entries": 1, ...}]}
+
+A node's `id` is its cost centre's, and not the stack number of a .hp, so the two cannot be linked by it. Costs are self
+costs, and include the runtime's own work. Quotes go unescaped before 9.4.8, 9.6.3 and 9.8.1, and so do the backslashes
+of paths and arguments up to 8.10.1. With -hr, plain text stands before and after the JSON.
 """
 
 import json

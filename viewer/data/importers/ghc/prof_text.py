@@ -3,6 +3,13 @@
 COST CENTRE  MODULE  SRC             no.  entries  %time %alloc   %time %alloc  ticks  bytes
 MAIN         MAIN    <built-in>      125        0    0.0    0.0   100.0  100.0      0    688
  main        Main    Main.hs:9:1-40  251        1    2.1    0.4    99.8   99.9     14   9120
+
+A row's depth is its indentation, which can jump by more than one, since -p hides built-in stacks but not their callees.
+The first pair of percentages is the self cost, and the second the total. Only `ticks` and `bytes` are exact. The flat
+table above the tree omits all below 1%, and is not read. Names and paths may hold blanks, so a row is cut at the column
+of MODULE, in code points. Before 2000 there are no totals, and `inner`, `subcc` and `cafs` count entries.
+
+A run with -hr writes this file even without -p, with only its retainer censuses and sets.
 """
 
 import re

@@ -1,4 +1,8 @@
-"""Whether two GHC files can come from one execution. Names and dates can only say no; contents decide."""
+"""Whether two GHC files can come from one execution. Names and dates can only say no; contents decide.
+
+Some stale pairs cannot be told: a .prof with only a GC log, and a .hp and a .prof of the same minute, unless the census
+is by retainer, or by cost centre with a text .prof. A pair that nothing contradicts is accepted.
+"""
 
 from collections.abc import Callable, Sequence
 
@@ -9,7 +13,10 @@ from viewer.data.importers.ghc.bands import NUMBERED, STACK
 from viewer.data.importers.ghc.evidence import GhcFile
 from viewer.data.model.series import Series
 
-_CPU_PARTS = ("init", "mut", "rp", "prof", "exit")
+_CPU_PARTS = ("init", "mut", "rp", "prof", "exit")  # what the time of a .hp's last sample may include, by version
+_CPU_ROUNDING = 0.01  # seconds: old versions print two decimals
+_SPARE_TICKS, _SPARE_SHARE_OF_TICKS = 2, 0.01  # by which the eventlog and the .prof of one execution may differ
+_LEAST_SHARED_COLLECTIONS = 0.95  # of the shorter list, where a file is damaged and so may have wrong ones
 
 
 def contradiction(one: GhcFile, other: GhcFile) -> str | None:
@@ -69,7 +76,7 @@ def _eventlog_and_log(eventlog: GhcFile, log: GhcFile) -> str | None:
     if events is not None and rows is not None and not np.isnan(events).all():
         if eventlog.problems or log.problems:  # Whole buffers or rows may be missing.
             fewer, more = sorted((events, rows), key=len)
-            return "their collections differ" if np.isin(fewer, more).mean() < 0.95 else None
+            return "their collections differ" if np.isin(fewer, more).mean() < _LEAST_SHARED_COLLECTIONS else None
         return "their collections differ" if _lists_differ(events, rows) else None
     totals = [recording.tracks[index].totals.get("allocated_bytes") for recording, index in ((eventlog, 0), (log, -1))]
     return "their allocation differs" if all(totals) and totals[0] != totals[1] else None
@@ -79,10 +86,12 @@ def _eventlog_and_prof(eventlog: GhcFile, prof: GhcFile) -> str | None:
     logged, printed = eventlog.evidence.program_ticks, prof.evidence.program_ticks
     if logged is None or printed is None or eventlog.problems:
         return None
-    return "their time samples differ" if abs(logged - printed) > 2 + 0.01 * printed else None
+    agree = abs(logged - printed) <= _SPARE_TICKS + _SPARE_SHARE_OF_TICKS * printed
+    return None if agree else "their time samples differ"
 
 
 def _hp_and_prof(hp: GhcFile, prof: GhcFile) -> str | None:
+    # The runtime reads the date once, so even the JSON's `end_time` is that of the .hp.
     if len({" ".join(r.metadata["date"].split()) for r in (hp, prof) if "date" in r.metadata}) > 1:
         return "their dates differ"
     if not (series := census_of(hp)):
@@ -103,7 +112,8 @@ def _hp_and_log(hp: GhcFile, log: GhcFile) -> str | None:
     if exit_time is None or "exit_cpu_seconds" not in totals or "mut_cpu_seconds" not in totals:
         return None
     most = sum(totals.get(f"{part}_cpu_seconds", 0) for part in _CPU_PARTS)
-    return None if totals["mut_cpu_seconds"] - 0.01 <= exit_time <= most + 0.01 else "their run times differ"
+    agree = totals["mut_cpu_seconds"] - _CPU_ROUNDING <= exit_time <= most + _CPU_ROUNDING
+    return None if agree else "their run times differ"
 
 
 _CHECKS: dict[tuple[str, str], Callable[[GhcFile, GhcFile], str | None]] = {

@@ -4,6 +4,10 @@ It opens with a banner such as `*** profiling memory-words ***`. A flat row, and
     61.2   812.40   812.40    20000    40.62    40.62 <predicate `string.append/3' mode 2> [4]
     [3]    70.0   116.80   929.20    20000    <predicate `log.parse/2' mode 0> [3]
                   812.40   812.40    20000/20000    <predicate `string.append/3' mode 2> [4]
+
+Costs are in thousands of words or cells. Unlike gprof's, the column of descendants includes the self cost. It is not
+read, since `call_graph` computes the same. The flat profile's calls include self-recursion, which an entry prints
+apart, after a `+`. A long count may touch the name, and a name may hold brackets, so the index is read from the end.
 """
 
 import re

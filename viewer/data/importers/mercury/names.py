@@ -1,4 +1,13 @@
-"""Demangles a C label, or mprof's spelling of one, to a short name such as `string.append/3`."""
+"""Demangles a C label, or mprof's spelling of one, to a short name such as `string.append/3`.
+
+    mercury__fn__cord__snoc_2_0      low-level C: `fn__` for a function, module, name, arity, mode
+    mercury__list__append_3_p_0      high-level C: module, name, arity, `p` or `f`, mode
+    mercury__string__f_43_43_2_f_0   `f_` and character codes spell a name such as `++`
+    mercury__copy__ho7_2_1           a specialisation; `__ua` marks a version without unused arguments
+
+Modes and derived versions share a short name, so a procedure is known by its label. A label that fits both grades is
+taken as high-level, as mprof does. The rules are those of `profiler/demangle.m` in Mercury's source.
+"""
 
 import re
 from functools import lru_cache

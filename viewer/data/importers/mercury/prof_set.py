@@ -3,6 +3,11 @@
 Prof.Decl         4198912 mercury__string__append_3_2     address, label
 Prof.CallPair     4199424 4198912 20000                   caller, callee, calls
 Prof.MemoryWords  4198912 812400                          address, cost; so too MemoryCells and Counts (ticks)
+
+Addresses are signed decimals, or hexadecimal without 0x. Prof.Decl is written at the start, and lists every linked
+procedure; two may share an address. The counts are written at exit. Their header's scale turns ticks into seconds, but
+for words and cells it is only mprof's unit of display. mprof_merge_runs adds up calls and ticks, but leaves the Memory
+files those of the last run.
 """
 
 import re

@@ -5,6 +5,11 @@
 Memory profile by type
       38/ 8.3%      722/36.9%  list.list/1
 Overall memory usage:+458 9120 cells, +1956 40210 words]
+
+Of each pair, the figure with `+` is the period's and the other the run's so far. `#GCs` is a running total, `k` is 1024
+bytes, and `Total used` is the heap's size, not live data. A period lists only its ten largest rows. A full report lists
+all, is cumulative, and also ends the period. The tables by procedure and by type cover the same words. From 10^8 on,
+counts are printed as in `4.7925504e+09`. Before August 2006 a block opens with `[Time:`, and has no real time.
 """
 
 import re

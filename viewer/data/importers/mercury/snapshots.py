@@ -3,6 +3,10 @@
 start [1] after parsing
 12 1500 6000                                          site, cells, words; `end [1] after parsing` follows the rows
 12  mercury__log__parse_2_0  log.m  41  list.list/1  2    in the table: site, label, file, line, type, words
+
+A row with `runtime` or `unknown` for its site gives the words of one cell, and not of all. Recorded words include one
+for the profiler and the collector's rounding, so a list cell of two words reads 4. Entry k of the `size_map` line is
+what the collector gives for k words, from which the size without profiling follows. Site ids change with each build.
 """
 
 import re

@@ -3,6 +3,9 @@
     {"objects": {"Array": {"count": 20002, "bytes": 1382784}, ...}, "strings": {"count": 310, "bytes": 9920}}
 
 Each leaf becomes a band, named by its path. The linker joins the snapshots of several files into a series.
+
+The JSON records neither a time nor its breakdown. Leaves do not overlap, and either of their fields may be turned off.
+`other` occurs at several depths with different meanings, which is why a band has its whole path for a name.
 """
 
 import math

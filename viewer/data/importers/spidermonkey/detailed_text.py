@@ -8,6 +8,10 @@
       ---- Totals ----
 
 A pause is one slice. It starts at T+ plus @, and its phases follow it, indented by their depth.
+
+A phase includes its children. HeapSize is that before the collection. A block may have blank lines inside, and may have
+many slices though it says `Incremental: no`. It is written when its collection ends, by all runtimes into one file and
+with no id, so T+ may step back.
 """
 
 from enum import IntEnum, auto

@@ -4,6 +4,10 @@
         [7, 310.2, 315.3, 1, 3, {"type": "GCSlice", "timings": {"pause": 5.1, "times": {"mark": 4.9}, ...}}], ...
 
 GCSlice and GCMinor markers are pauses. A GCMajor spans the slices of one collection, and gives their heap sizes.
+
+Times are ms since the start of the marker's own process. `allocated_bytes` is the heap before the collection, and no
+total of allocation. A minor's pause is its marker's length, which exceeds its phases' `Total`. The markers of the cycle
+collector are not read.
 """
 
 import math

@@ -5,6 +5,10 @@
     29.516000 16.002000 13.498000                      the short form: total, mark and sweep
 
 A row is a collection, and each header starts a run. The columns differ by version, so they go by their headings.
+
+Times are megacycles before March 2011 and ms since, under the same header. AppTime counts from the first collection,
+and from version 10 on from the runtime's creation. The finer phases lie inside Sweep. The chunk columns are changes
+since the row before. The TOTAL line of version 10 does not line up with the header, so only its first number is read.
 """
 
 import re

@@ -7,6 +7,11 @@
 
 Times are ms in MajorGC rows, and microseconds in MinorGC rows. The columns differ by version and the budget may be
 blank, so a row's front is matched by a regex, and its times are counted from the right, as many as its header names.
+
+Slices are cut to whole ms up to version 140; 153 rounds them, and gives decimals below 1. The header comes again every
+200 rows, and starts no run. The states' numbers differ by version, but 0 always means idle. A minor's sizes are the
+nursery's capacity, not its use. The variables' value is a threshold, for minors in microseconds up to 88 and in ms from
+91. TOTALS are summed before rounding, and count the rows that a threshold hid.
 """
 
 import re

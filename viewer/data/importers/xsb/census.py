@@ -6,6 +6,9 @@
     {GC}    128984 heap cells traversed.
 
 The census after a collection has the same ten lines, but neither this first line nor this last.
+
+The line `references from the local stack` counts no cells of the heap, so it is no band. The other nine add up to the
+cells traversed before a collection, and to the cells marked after it.
 """
 
 from collections.abc import Sequence

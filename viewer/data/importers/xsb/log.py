@@ -114,7 +114,7 @@ def _has_fine_clock(log: Collections, fields: Array) -> Array:
 def _write_pauses(log: Collections, times: _Times, timeline: Timeline, recording: Recording) -> Array:
     """Write pauses and heap sizes, and return the cells reclaimed as XSB sums them, which can be a few below zero."""
     aborted, ended, started = log.has(Line.QUIT), log.has(*ENDS), log.has(*STARTS)
-    used = np.where(started, log.start_value("used"), log.value(Line.TRAVERSED) + 1)
+    used = np.where(started, log.start_value("used"), log.value(Line.TRAVERSED) + 1)  # XSB's `used` is one more.
     marked = np.where(log.has(Line.MARK), log.value(Line.MARK), log.value(Line.TOTAL))
     # Without verbose_gc no line tells of an early quit, but below the limit there is none.
     compacted = ended | (marked <= _QUITS_ABOVE * (used - 1))
@@ -164,7 +164,7 @@ def _write_counters(log: Collections, timeline: Timeline) -> None:
         counts = log.lines.number(rows, 1)
         timeline.counter(f"chain[{length:.0f}]", None, "Reference chains", counts, log.owner[rows], adds=True)
     for line, name in _GENERATIONS.items():
-        share = ratio(log.value(line), log.value(line, position=1))
+        share = ratio(log.value(line), log.value(line, position=1))  # XSB may mark more cells than it counted.
         timeline.counter(name, "share", "Survival by generation", np.minimum(share, 1), adds=False)
     for line, name in _STACKS.items():
         timeline.counter(name, "cells", "Stack sizes", log.value(line), adds=False)

@@ -5,6 +5,9 @@
     Time: 0.014 sec. cputime,  0.050 sec. elapsetime
 
 A log may hold many such blocks, and a build without GC profiling prints nothing else.
+
+Unlike the {GC} lines it is in bytes. Its count and time run from the start of the process, and include aborted
+collections and those that were not logged. `by sliding` names only the latest collector, and covers indirection too.
 """
 
 from collections.abc import Sequence
