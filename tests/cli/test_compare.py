@@ -1,6 +1,7 @@
 """`compare` of many runs, and the verdict on two."""
 
 import json
+import lzma
 import re
 import shutil
 
@@ -102,6 +103,12 @@ def test_a_bad_run_is_a_row_with_its_problem_and_never_the_best(heapglass, write
     assert [bool(row["problem"]) for row in told["rows"]] == [False, False, True, True, True]
     assert (status, {best["name"] for best in told["best"]}) == (0, {"(defaults)"})
     assert heapglass("compare", "none", "of", "these")[0] == 2
+
+
+def test_the_cards_say_that_they_pass_over_a_run_that_is_cut_off(heapglass, write):
+    whole = lzma.decompress((SWEEP / "G3/lat.eventlog.xz").read_bytes())
+    output = heapglass("compare", *RUNS[:2], write("cut/lat.eventlog", whole[: len(whole) // 2]))[1]
+    assert re.search(r"Shortest longest pause .*; passes over 1 incomplete run", output)
 
 
 def test_a_folder_without_a_profile_among_runs_is_a_row(heapglass, summary_of, write, tmp_path):

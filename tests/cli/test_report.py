@@ -44,5 +44,11 @@ def test_a_profiles_text_stays_text(heapglass, tmp_path, write):
     assert "| Peak live (census) | 11.0 MB |" in text
 
 
+def test_markdown_keeps_the_lines_of_a_note(heapglass, tmp_path, write):
+    profile, saved = write("a.hp", heap_profile([{"a": 1}])), tmp_path / "a.heapglass"
+    heapglass("save", profile, "-o", saved, "--note", "First this.\n\n- Then *that*.")
+    assert "- First this.\\\n  \\- Then \\*that\\*. (" in heapglass("summary", saved, "--markdown")[1]
+
+
 def test_a_report_has_the_notes_of_its_baseline(heapglass, tmp_path):
     assert "the drain" in report(heapglass, tmp_path, FIXED, "--baseline", SAVED)

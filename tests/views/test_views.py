@@ -7,12 +7,14 @@ import pytest
 from tests.support import EXAMPLES, GHC, SAMPLES, cell, eventlog, heap_profile, names, report
 from viewer.data import load
 from viewer.data.analysis.lookup import procedure_named, type_named
+from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.selection import Breakdown, Moment, Range, Selection, Subject
 from viewer.data.saved.sources import LARGEST_SOURCE, find_in
 from viewer.views.content import scope_label
 from viewer.views.panes import panes
 from viewer.views.record_more import gaps
 from viewer.views.registry import VIEWS
+from viewer.views.tracks.activity import processor_rows
 
 MERCURY = (EXAMPLES / "mercury/Prof.Decl", EXAMPLES / "mercury/logscan.stderr.txt")
 
@@ -257,6 +259,19 @@ def test_flags_that_were_given_are_not_advised_again(write):
             "+RTS -i0.1",
         )
         assert "writes when it exits" in missing["Who allocates"].text
+
+
+def test_a_capability_says_why_its_gc_time_may_exceed_the_pauses():
+    with load(GHC / "9.0.2/workers.eventlog", siblings=False) as run:
+        label = processor_rows(run, main_track(run), Selection()).chart.row_labels[0]
+        assert label.figures[1][1].startswith("GC ")
+        assert "may exceed the total of pauses" in label.target.tip
+
+
+def test_an_eventlog_that_is_cut_before_its_censuses_is_not_said_to_have_none(write):
+    whole = (GHC / "9.0.2/workers.eventlog").read_bytes()
+    with load(write("cut.eventlog", whole[: len(whole) // 2])) as run:
+        assert "If the run took any, add its .hp file" in gaps(run, [])["What fills the heap"].text
 
 
 def test_a_range_leaves_the_order_of_the_bands_alone(demo):

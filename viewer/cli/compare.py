@@ -143,7 +143,8 @@ def _print_table(page: RunsPage, file: TextIO) -> None:
     terminal.lines("Not quite comparable", page.warnings)
     if page.cards:
         terminal.line()
-        terminal.table(["", "", ""], [False] * 3, [[card.title, card.headline, card.text] for card in page.cards])
+        lines = [[card.title, card.headline, "; ".join(filter(None, (card.text, card.note)))] for card in page.cards]
+        terminal.table(["", "", ""], [False] * 3, lines)
     terminal.wide_section(Section("runs", f"{page.runs.title}. {page.runs.subtitle}", table, table.rows()))
     terminal.lines("Problems", page.problems)
 

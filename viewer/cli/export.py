@@ -11,8 +11,7 @@ from viewer.data.errors import UsageError
 from viewer.data.loading.assume import in_inferred_bytes
 from viewer.data.run import Run
 from viewer.export.files import inputs_of
-from viewer.export.stacks import save_stacks
-from viewer.export.tables import save_csv
+from viewer.export.rows import ROW_WRITERS
 from viewer.views.content import Content
 from viewer.views.overview import caption
 from viewer.views.registry import VIEWS
@@ -21,7 +20,6 @@ EXAMPLES = """examples:
   heapglass export tally.eventlog --view tree -o tree.csv --from 1 --to 4.6
   heapglass export tally.eventlog --view heap -o heap.png --procedure record
   heapglass export tally.eventlog --view flame --measure allocated -o allocated.svg"""
-_ROW_WRITERS = {".csv": save_csv, ".folded": save_stacks}
 _PICTURES = (".png", ".svg")
 
 
@@ -43,14 +41,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     target, view = arguments.output, arguments.view
     form = target.suffix.lower()
-    if form not in (_PICTURES if view == "window" else (*_ROW_WRITERS, *_PICTURES)):
+    if form not in (_PICTURES if view == "window" else (*ROW_WRITERS, *_PICTURES)):
         endings = ".png or .svg" if view == "window" else ".csv, .png, .svg or .folded"
         raise UsageError(f"{target}: the name must end in {endings}.")
     with opened(arguments.files, arguments) as profile:
         warn_of_problems(profile)
         selection = selection_of(profile, arguments)
-        if form in _ROW_WRITERS:
-            _ROW_WRITERS[form](_content(profile, view, selection), target, inputs_of(profile))
+        if form in ROW_WRITERS:
+            ROW_WRITERS[form](_content(profile, view, selection), target, inputs_of(profile))
         else:
             _save_picture(profile, view, selection, target)
 

@@ -25,6 +25,13 @@ def _item(text: str) -> str:
     return re.sub(r"^(\s*\d*)([-+.)=])", r"\1\\\2", _text(text).lstrip())
 
 
+def _bookmark(mark: Mark) -> str:
+    """Return the item of a bookmark. A backslash at a line's end keeps the lines of its note apart."""
+    lines = [" ".join(line.split()) for line in mark.note.splitlines() if line.strip()] or ["No note"]
+    lines[-1] += f" ({mark.description})"
+    return "\\\n  ".join(map(_item, lines))
+
+
 def _code(text: str) -> str:
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     padding = " " * ("`" in text)
@@ -43,8 +50,12 @@ def markdown(run: Run, marks: Sequence[Mark] = ()) -> str:
     if figures := figures_section(run).cells:
         lines += ["", "| Figure | Value |", "|---|--:|"]
         lines += [f"| {_text(title)} | {_text(value)} |" for title, value, *_ in figures]
-    notes = [mark.in_one_line for mark in marks]
-    for title, texts in (("Bookmarks", notes), ("Notes", remarks(run)), ("Problems", metadata(run).problem_lines)):
-        if texts:
-            lines += ["", f"**{title}**", "", *(f"- {_item(text)}" for text in texts)]
+    lists = {
+        "Bookmarks": [_bookmark(mark) for mark in marks],
+        "Notes": [_item(remark) for remark in remarks(run)],
+        "Problems": [_item(problem) for problem in metadata(run).problem_lines],
+    }
+    for title, items in lists.items():
+        if items:
+            lines += ["", f"**{title}**", "", *(f"- {item}" for item in items)]
     return "\n".join(lines) + "\n"

@@ -49,14 +49,14 @@ def span_at(run: Run, track: int, time: float) -> Range | None:
     return next((span_range(run, track, span) for span in spans_at(run, track, time)), None)
 
 
-def pause_time_by_group(run: Run, wanted: PauseFilter, chosen: Array, group_of_span: Array) -> Array:
-    """Return the time of the pauses that start in each group of the chosen spans. Each pause counts once."""
+def pause_time_by_group(run: Run, wanted: PauseFilter, span_rows: Array, group_of_span: Array) -> Array:
+    """Return the time of the pauses that start in each group of these spans. Each pause counts once."""
     stops, table = pauses(run, wanted.track), spans(run, wanted.track)
     so_far = np.append(0, np.cumsum(np.nan_to_num(stops["duration"]) * counted_pauses(run, wanted)))
     by_group = np.argsort(group_of_span, kind="stable")  # Within a group they stay in the order of their starts.
-    chosen, group = chosen[by_group], group_of_span[by_group]
-    first = np.searchsorted(stops.start, table["start"][chosen])
-    last = np.searchsorted(stops.start, table["stop"][chosen], "right")
+    span_rows, group = span_rows[by_group], group_of_span[by_group]
+    first = np.searchsorted(stops.start, table["start"][span_rows])
+    last = np.searchsorted(stops.start, table["stop"][span_rows], "right")
     # The offset keeps the running maximum from reaching into the next group.
     offset = group * len(so_far)
     covered = np.append(0, np.maximum.accumulate(last + offset)[:-1]) - offset

@@ -79,8 +79,8 @@ def state_shares(
     for owner in owners:
         own, shares = visible[rows.owner[visible] == owner], dict[str, Array]()
         for state in np.unique(rows.state[own]).tolist():
-            chosen, name = own[rows.state[own] == state], rows.states[state].name
-            so_far = np.interp(edges, *running_total(rows.start[chosen], rows.stop[chosen], rows.seconds[chosen]))
+            in_state, name = own[rows.state[own] == state], rows.states[state].name
+            so_far = np.interp(edges, *running_total(rows.start[in_state], rows.stop[in_state], rows.seconds[in_state]))
             shares[name] = shares.get(name, 0) + np.diff(so_far) / np.diff(edges)
         result.append(shares)
     return result

@@ -1,10 +1,13 @@
 """How a runtime tells `heapglass record` to run one of its programs."""
 
 import re
+import subprocess
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar, Literal, NamedTuple
+
+from viewer.data.errors import UsageError, cause_of
 
 NO_CENSUS = "none"  # the breakdown that records only pauses and sizes
 
@@ -77,6 +80,18 @@ class Recorder(ABC):
 
     @abstractmethod
     def launch(self, request: Request) -> Launch: ...
+
+    def probe(self, arguments: Sequence[str], seconds: float) -> subprocess.CompletedProcess[str]:
+        """Return what the executable answers to arguments that end it at once. Taking longer counts as a failure."""
+        words = [str(self.executable), *arguments]
+        try:
+            return subprocess.run(
+                words, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=seconds
+            )
+        except subprocess.TimeoutExpired:
+            return subprocess.CompletedProcess(words, 1, "", "")
+        except OSError as error:
+            raise UsageError(f"{self.command[0]} cannot be run: {cause_of(error)}.") from error
 
 
 def holds_any(executable: Path, signs: Sequence[bytes]) -> bool:

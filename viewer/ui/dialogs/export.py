@@ -14,8 +14,7 @@ from viewer.data import units
 from viewer.data.errors import cause_of
 from viewer.data.saved.archive import is_saved
 from viewer.export.pages import save_page
-from viewer.export.stacks import save_stacks
-from viewer.export.tables import save_csv
+from viewer.export.rows import ROW_WRITERS
 from viewer.ui import pictures
 from viewer.ui.dialogs.files import ask_for_folder
 from viewer.ui.dialogs.small import confirm
@@ -129,7 +128,7 @@ class ExportDialog(QDialog):
         exporter, inputs = self._exporter, self._inputs
         if name == REPORT and (html := exporter.html):
             return lambda: save_page(html(), target, inputs)
-        if save := {".csv": save_csv, ".folded": save_stacks}.get(target.suffix):
+        if save := ROW_WRITERS.get(target.suffix):
             return lambda: save(exporter.as_recorded(name), target, inputs)
         with exporter.page(name) as page:
             return partial(pictures.save, pictures.encoded(page, target.suffix), target, inputs)

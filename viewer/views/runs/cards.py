@@ -1,5 +1,8 @@
 """A table of runs in words: what it is of, the best run for each goal and its cost, and what limits the comparison."""
 
+import math
+from dataclasses import replace
+
 from viewer.data import units
 from viewer.data.analysis.runs.standings import Figure, Winner
 from viewer.views.content import Target, Tile
@@ -28,7 +31,18 @@ def headline(board: Board) -> str:
 
 
 def cards(board: Board) -> list[Tile]:
-    return [_card(board, winner) for winner in board.standings.winners(board.baseline)]
+    return [_with_unranked(board, winner, _card(board, winner)) for winner in board.standings.winners(board.baseline)]
+
+
+def _with_unranked(board: Board, winner: Winner, card: Tile) -> Tile:
+    """Return the card with a note of the runs that have its figure, but cannot win since they are incomplete."""
+    rows = zip(board.standings.rows, winner.figure.median, strict=True)
+    unranked = [row for row, value in rows if row.problem and not math.isnan(value)]
+    if winner.doubt or not unranked:
+        return card
+    tip = "\n".join([card.target.tip, *(f"Not ranked: {row.name}, since {row.problem}" for row in unranked)])
+    count = units.plural(sum(len(row.runs) for row in unranked), "incomplete run")
+    return card._replace(note=f"passes over {count}", target=replace(card.target, tip=tip))
 
 
 def _card(board: Board, winner: Winner) -> Tile:

@@ -22,7 +22,9 @@ _MOST_PROCESSORS = 64
 _BUSY_SHARE = 0.01  # of the time that all threads ran
 _STEPS = 500
 _STRIP_UNDER_SPANS = 0.25  # of a level
-_ABOUT_COLLECTING = "Collecting includes the wait for the others to stop and to go on, so it may exceed the pauses."
+_ABOUT_COLLECTING = (
+    "Its GC time includes waiting for the others to stop and to go on, so it may exceed the total of pauses."
+)
 _VERBS = {"running": "ran", "collecting": "GC", "blocked": "blocked"}
 
 

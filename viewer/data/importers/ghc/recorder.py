@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from viewer.data.errors import UsageError, cause_of
+from viewer.data.errors import UsageError
 from viewer.data.importers.ghc.own_flags import repeat_statistics, take_own_flags, with_flags
 from viewer.data.model.recorder import NO_CENSUS, Launch, Recorder, Request, holds_any
 
@@ -106,15 +106,7 @@ class GhcRecorder(Recorder):
 
     def _ask(self, *flags: str) -> subprocess.CompletedProcess[str]:
         """Return the runtime's answer to --info, which ends the program before it starts."""
-        words = [str(self.executable), "+RTS", *flags, "--info"]
-        try:
-            return subprocess.run(
-                words, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=_PROBE_SECONDS
-            )
-        except subprocess.TimeoutExpired:
-            return subprocess.CompletedProcess(words, 1, "", "")
-        except OSError as error:
-            raise UsageError(f"{self.command[0]} cannot be run: {cause_of(error)}.") from error
+        return self.probe(["+RTS", *flags, "--info"], _PROBE_SECONDS)
 
     def _takes(self, flag: str) -> bool:
         return not self._complaint(flag)

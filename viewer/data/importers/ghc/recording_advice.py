@@ -7,6 +7,7 @@ from viewer.data.analysis.advice import for_shell
 from viewer.data.analysis.census import census, series_tracks
 from viewer.data.analysis.code import procedures
 from viewer.data.analysis.groupings import grouping
+from viewer.data.analysis.losses import all_losses
 from viewer.data.analysis.metadata import metadata
 from viewer.data.importers.ghc.flags import RunFlags
 from viewer.data.model.runtime import Advice, Question
@@ -74,7 +75,17 @@ def _first_census(run: Run, flags: RunFlags, profiling_breakdown: str = "-hc") -
         return Advice("The run took censuses. Add its .hp file to this run.")
     without = " Leave out the non-moving collector, which older runtimes cannot profile." * flags.is_nonmoving
     breakdown = profiling_breakdown if flags.is_profiling_build else "-hT"
+    if _has_lost_its_flags(run):
+        text = "The end of the eventlog is lost, where its censuses would be. If the run took any, add its .hp file."
+        return Advice(f"{text} Otherwise run with", f"+RTS {breakdown}")
     return Advice(f"{_SLOW}{without} To see what fills the heap, run with", f"+RTS {breakdown}")
+
+
+def _has_lost_its_flags(run: Run) -> bool:
+    """Return whether an eventlog is cut before its command line, which older runtimes write last, with the samples."""
+    about = metadata(run)
+    has_eventlog = any(name == "ghc-eventlog" for _, name in about.sources)
+    return has_eventlog and "command" not in about.values and bool(all_losses(run))
 
 
 def _more_censuses(flags: RunFlags) -> Advice:

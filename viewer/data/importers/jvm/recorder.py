@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from viewer.data.errors import UsageError, cause_of
+from viewer.data.errors import UsageError
 from viewer.data.importers.jvm.setup import FIRST_WITH_EVENT_OPTIONS, LAST_WITH_LEGACY_LOG, major_version
 from viewer.data.model.recorder import NO_CENSUS, Launch, Recorder, Request
 
@@ -110,15 +110,7 @@ class JvmRecorder(Recorder):
         return f"the JVM says: {said[0] if said else f'exit status {answer.returncode}'}" if answer.returncode else ""
 
     def _ask(self, *flags: str) -> subprocess.CompletedProcess[str]:
-        words = [str(self.executable), *flags, "-version"]
-        try:
-            return subprocess.run(
-                words, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=_PROBE_SECONDS
-            )
-        except subprocess.TimeoutExpired:
-            return subprocess.CompletedProcess(words, 1, "", "")
-        except OSError as error:
-            raise UsageError(f"{self.command[0]} cannot be run: {cause_of(error)}.") from error
+        return self.probe([*flags, "-version"], _PROBE_SECONDS)
 
 
 def _split_options(words: list[str]) -> tuple[list[str], list[str]]:
