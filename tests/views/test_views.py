@@ -262,14 +262,14 @@ def test_flags_that_were_given_are_not_advised_again(write):
 
 
 def test_a_capability_says_why_its_gc_time_may_exceed_the_pauses():
-    with load(GHC / "9.0.2/workers.eventlog", siblings=False) as run:
+    with load(SAMPLES / "ghc/9.0.2/workers.eventlog", siblings=False) as run:
         label = processor_rows(run, main_track(run), Selection()).chart.row_labels[0]
         assert label.figures[1][1].startswith("GC ")
         assert "may exceed the total of pauses" in label.target.tip
 
 
 def test_an_eventlog_that_is_cut_before_its_censuses_is_not_said_to_have_none(write):
-    whole = (GHC / "9.0.2/workers.eventlog").read_bytes()
+    whole = (SAMPLES / "ghc/9.0.2/workers.eventlog").read_bytes()
     with load(write("cut.eventlog", whole[: len(whole) // 2])) as run:
         assert "If the run took any, add its .hp file" in gaps(run, [])["What fills the heap"].text
 
