@@ -7,14 +7,14 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication
 
 from tests.support import DEMO, EXAMPLES, FAULTS, GHC, SAMPLES, SWEEP
 from viewer.bundled import EXAMPLE_RUNS
 from viewer.data.analysis.lookup import procedure_named
-from viewer.data.analysis.selection import Range, Selection
+from viewer.data.analysis.selection import Range, Selection, Subject
 from viewer.data.loading.load import Options
 from viewer.ui import pictures
 from viewer.ui.compare.difference import DifferenceWindow
@@ -33,6 +33,7 @@ RUNS = {example.folder.name: example.paths for example in EXAMPLE_RUNS} | {
     "spidermonkey-census": [SAMPLES / "spidermonkey/census/sm102-leaky-class.json"],
 }
 SIZES = (1280, 720), (1920, 1080)
+MANUAL_SIZE = 1360, 820
 THEMES = "light", "dark"
 
 
@@ -53,23 +54,47 @@ def opened(paths, size):
     return window
 
 
-def manual_pictures():
-    def save(window, name):
-        pictures.of_widget(window).save(f"docs/images/{name}.png")
+def save(window, name):
+    """Writes the picture with a palette, which makes it a third of the size."""
+    image = pictures.of_widget(window).toImage()
+    image.convertToFormat(QImage.Format.Format_Indexed8, Qt.ImageConversionFlag.ThresholdDither).save(
+        f"docs/images/{name}.png"
+    )
 
-    save(window := opened(DEMO, (1440, 900)), "opened")
+
+def select(window, change):
+    window.session.state.propose(change)
+    until(lambda: window.idle)
+
+
+def manual_pictures():
+    window = opened(DEMO, (1440, 900))
     record = Selection(measure="live").choose(procedure_named(window.session.run, "record"))
-    for name, selection in (
-        ("window", replace(record, range=Range(0, 1, 4.6))),
-        ("source", record.showing(code="source")),
-    ):
-        window.session.state.propose(lambda _, selection=selection: selection)
-        until(lambda: window.idle)
-        save(window, name)
+    select(window, lambda _: replace(record, range=Range(0, 1, 4.6)))
+    save(window, "window")
     window.close()
 
-    compared = DifferenceWindow([str(EXAMPLES / "ghc")], [str(SAMPLES / "ghc/fixed")], Options())
-    compared.resize(1440, 900)
+    for name, paths in {
+        "leak-holders": RUNS["jvm"],
+        "leak-node": RUNS["node"],
+        "allocation-line": RUNS["ghc-allocation"],
+        "pause": RUNS["ghc-pauses"],
+    }.items():
+        window = opened(paths, MANUAL_SIZE)
+        if name == "leak-holders":
+            save(window, "leak-opened")
+        select(window, window.session.answer.findings[0].evidence)
+        save(window, name)
+        window.close()
+
+    window = opened([SAMPLES / "jvm/jfr/17-g1-hog-both.jfr.xz"], MANUAL_SIZE)
+    boxes = Selection(measure="allocated", range=Range(0, 15, 18)).choose(Subject("type", "java.lang.Long"))
+    select(window, lambda _: boxes.showing(data="types"))
+    save(window, "allocation-range")
+    window.close()
+
+    compared = DifferenceWindow([str(EXAMPLES / "jvm")], [str(SAMPLES / "jvm/fixed")], Options())
+    compared.resize(*MANUAL_SIZE)
     compared.show()
     until(lambda: compared.is_loaded)
     save(compared, "compare")

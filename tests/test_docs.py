@@ -7,12 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import FIXED, LEAK, SWEEP, rows
+from tests.support import FIXED, LEAK, SAMPLES, SWEEP, rows
 from viewer.bundled import EXAMPLE_RUNS
 from viewer.cli import COMMANDS
+from viewer.views.glossary import GLOSSARY
 from viewer.views.registry import VIEWS
 
 ROOT = Path(__file__).parent.parent
+WALK_THROUGHS = ("finding-a-leak.md", "too-much-allocation.md", "long-pauses.md", "budget-in-ci.md")
 PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
 
 
@@ -29,14 +31,42 @@ def twins(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize(
-    "command",
-    [line for block in blocks("sh", "commands.md") for line in block.splitlines()]
-    + re.findall(r"(?m)^    (heapglass (?:report|check) .*)", PAGES[ROOT / "docs/finding-a-leak.md"]),
-)
+@pytest.mark.parametrize("command", [line for block in blocks("sh", "commands.md") for line in block.splitlines()])
 def test_commands(twins, heapglass, command):
     status, _, errors = heapglass(*shlex.split(command)[1:])
     assert (status, errors) == (0, "")
+
+
+@pytest.mark.parametrize("page", WALK_THROUGHS)
+def test_a_walk_through_runs_and_prints_what_it_quotes(tmp_path, monkeypatch, heapglass, page):
+    for folder in ("resources", "tests"):
+        (tmp_path / folder).symlink_to(ROOT / folder)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("viewer.cli.window.why_no_window", lambda: "No display.")
+    printed = ""
+    for line in "".join(blocks("sh", page)).splitlines():
+        command, _, expected = line.partition("  # exits with ")
+        status, output, _ = heapglass(*(word for word in shlex.split(command)[1:] if word != "--window"))
+        assert status == int(expected or 0), line
+        printed += output
+    assert [quote for quote in blocks("text", page) if quote.strip() not in printed] == []
+
+
+def test_the_job_for_ci_passes_on_a_run_without_a_leak(tmp_path, monkeypatch, heapglass):
+    shutil.copytree(SAMPLES / "jvm/fixed", tmp_path / "profile")
+    monkeypatch.chdir(tmp_path)
+    commands = re.findall(r"run: heapglass (?!record)([^>\n]*)", *blocks("yaml", "budget-in-ci.md"))
+    assert [heapglass(*command.split())[0] for command in commands] == [0, 0, 0]
+
+
+def test_the_glossary_is_that_of_the_tooltips():
+    assert dict(re.findall(r"(?m)^\| (.+?) \| ([A-Z9].*) \|$", PAGES[ROOT / "docs/glossary.md"])) == GLOSSARY
+
+
+def test_every_view_is_described_with_its_key():
+    page = PAGES[ROOT / "docs/views.md"]
+    keys = {key for cell in re.findall(r"(?m)^\| [^|]+ \| ([^|]+) \|", page) for key in cell.split(", ")}
+    assert [view.label for view in VIEWS.values() if view.pane and view.shortcut not in keys] == []
 
 
 @pytest.mark.parametrize("query", blocks("sql", "python-and-sql.md"))
@@ -62,8 +92,17 @@ def test_the_public_surface_is_listed_whole(demo):
 
 
 def test_links_lead_somewhere():
-    links = [(page, link) for page, text in PAGES.items() for link in re.findall(r"\]\(([^)#:]+)[)#]", text)]
-    assert [link for page, link in links if not (page.parent / link).exists()] == []
+    def leads_somewhere(page, link):
+        name, _, heading = link.partition("#")
+        target = (page.parent / name).resolve() if name else page
+        headings = re.findall(r"(?m)^#+ (.*)", PAGES.get(target, ""))
+        return target.exists() and heading in [
+            "",
+            *(re.sub(r"[^\w -]", "", h).replace(" ", "-").lower() for h in headings),
+        ]
+
+    links = [(page, link) for page, text in PAGES.items() for link in re.findall(r"\]\(([^):]+)\)", text)]
+    assert [link for page, link in links if not leads_somewhere(page, link)] == []
 
 
 @pytest.mark.parametrize("example", EXAMPLE_RUNS, ids=lambda example: example.runtime)

@@ -29,6 +29,7 @@ EXAMPLES = "\n".join(
         *(f"  {name:<16} {purpose}" for name, purpose in COMMANDS.items()),
         "\nexamples:",
         "  heapglass --demo",
+        "  heapglass --example jvm",
         "  heapglass tally.eventlog",
         "  heapglass record -- java -jar app.jar",
         "  heapglass check tally.eventlog --max-live 50MB",
@@ -49,7 +50,9 @@ class _Version(argparse.Action):
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", metavar="FILE", help="files or a folder of one run; - is standard input")
-    parser.add_argument("--demo", action="store_true", help="open the bundled example of a space leak")
+    demo, names = EXAMPLE_RUNS[0].folder.name, [example.folder.name for example in EXAMPLE_RUNS]
+    parser.add_argument("--demo", dest="example", action="store_const", const=demo, help="open an example of a leak")
+    parser.add_argument("--example", choices=names, metavar="NAME", help=f"open the example of {', '.join(names)}")
     parser.add_argument("--follow", action="store_true", help="read the files again as they grow")
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     parser.add_argument(
@@ -59,13 +62,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.demo and arguments.files:
-        raise UsageError("--demo takes no files.")
+    if arguments.example and arguments.files:
+        raise UsageError("--demo and --example take no files.")
     if (saved := saved_set(arguments.files)) and not why_no_window():
         return open_saved_set(arguments.files[0], saved, options_of(arguments))
     if len(arguments.files) == 1 and is_folder_of_runs(Path(arguments.files[0])) and not why_no_window():
         return open_runs(runs_in(arguments.files), options_of(arguments))
-    return show(EXAMPLE_RUNS[0].paths if arguments.demo else arguments.files, arguments, sys.stdout)
+    examples = {example.folder.name: example.paths for example in EXAMPLE_RUNS}
+    return show(examples.get(arguments.example, arguments.files), arguments, sys.stdout)
 
 
 def show(paths: list[str], arguments: argparse.Namespace, fallback: TextIO) -> int:

@@ -56,7 +56,9 @@ def colourings(run: Run, track: int) -> list[str]:
     ways = [name for name in PAUSE_DIMENSIONS if name == "kind" or stops.records(name)]
     if parts := top_phases(run, track):
         kind_says_more = len(np.unique(stops["kind"])) > 1 and len(parts) > _MOST_COLOURS
-        ways.insert(int(kind_says_more), "phase")
+        time = phases(run, track).time_by_phase(np.ones(len(stops), bool))
+        cover_little = sum(map(time.__getitem__, parts)) < np.nansum(stops["duration"]) / 2
+        ways.insert(int(kind_says_more or cover_little), "phase")
     return ways
 
 
