@@ -1,5 +1,6 @@
 """The manual's pictures, or a sheet of every runtime to look over. `scripts/screenshots` runs it."""
 
+import io
 import itertools
 import sys
 import tempfile
@@ -7,7 +8,8 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt
+from PIL import Image
+from PySide6.QtCore import QSettings
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication
 
@@ -56,9 +58,9 @@ def opened(paths, size):
 
 def save(window, name):
     """Writes the picture with a palette, which makes it a third of the size."""
-    image = pictures.of_widget(window).toImage()
-    image.convertToFormat(QImage.Format.Format_Indexed8, Qt.ImageConversionFlag.ThresholdDither).save(
-        f"docs/images/{name}.png"
+    image = Image.open(io.BytesIO(pictures.as_png(pictures.of_widget(window)))).convert("RGB")
+    image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+        f"docs/images/{name}.png", optimize=True
     )
 
 

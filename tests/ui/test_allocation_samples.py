@@ -29,6 +29,8 @@ def test_from_a_range_to_a_type_to_its_makers_and_back(app):
     user.click_row(user.data.table, "Object[]")
     assert allocated(user.code) == pytest.approx(sums("procedure_name", "type = 'java.lang.Object[]'"))
 
+    assert user.code.content.hint is None
+
     user.keys("Alt+Left")
     user.click_row(user.code.table, "Hog.pad")
     assert allocated(user.data) == pytest.approx(sums("type", "procedure_name = 'demo.Hog.pad'"))

@@ -29,6 +29,7 @@ _CENSUSES_MATTER = 0.1  # of a run's time
 #: The least relative and absolute change that one run of each can show. Times vary far more than sizes do.
 _CLEAR_IN_TIME = 0.2, 0.002
 _CLEAR_IN_SIZE = 0.05, 20_000
+_CLEAR_IN_SAMPLES = 0.2  # Two short recordings of the same work were seen to differ by a twelfth.
 #: Sizes that depend on when collections happen to fall, and so need twice the change.
 _MOVED_BY_TIMING = ("peak_residency", "peak_used", "peak_reserved", "peak_rss")
 _NEARLY_NOTHING = 0.01  # of the new amount
@@ -52,6 +53,8 @@ class FigureChange(NamedTuple):
         is_size = unit in ("bytes", "words", "cells")
         least_share, least_gap = _CLEAR_IN_SIZE if is_size else _CLEAR_IN_TIME
         least_share *= 2 if self.key in _MOVED_BY_TIMING else 1
+        if self.key == "allocated" and Quality.ESTIMATED in (self.old.quality, self.new.quality):
+            least_share = _CLEAR_IN_SAMPLES
         return abs(self.relative) >= least_share and (units.in_bytes(gap, unit) if is_size else gap) >= least_gap
 
     @property

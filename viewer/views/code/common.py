@@ -90,7 +90,9 @@ def code_columns(run: Run, selection: Selection, by: str) -> CodeColumns:
     allocated = read_costs(run, "allocated", by, wanted)
     if allocated and not allocated.profile.complete:  # The whole run's other costs would not match these few rows.
         return CodeColumns(columns.self_costs + cost_columns(allocated.self_costs, allocated.scope, {}), [], [])
-    for costs in filter(None, (read_costs(run, "time", by, wanted), allocated)):
+    # Time belongs to no type, and would keep rows in view that never made the selected one.
+    shows_makers = allocated and allocated.followed.types and selection.measure != "time"
+    for costs in filter(None, (None if shows_makers else read_costs(run, "time", by, wanted), allocated)):
         despite = "types" if wanted.types and not costs.followed.types else ""
         despite = "threads" if wanted.thread != costs.followed.thread else despite
         columns.self_costs.extend(cost_columns(costs.self_costs, costs.scope._replace(despite=despite), costs.whole))
@@ -136,6 +138,9 @@ def unnarrowed_hint(run: Run, selection: Selection) -> Advice | None:
     """Return why the selected type does not narrow the procedures, if it does not. That link is never invented."""
     subject, recorded = next(reversed(selection.narrowing), None), series_with(run, selection, "procedure")
     if subject is None or subject.without or (recorded and bands_of(run, recorded.id, subject) is not None):
+        return None
+    allocated = read_costs(run, "allocated", "procedure", CostFilter.of(selection, "procedure"))
+    if not recorded and allocated and allocated.followed.types:
         return None
     text, flags = advise(run, "procedures_of_type", subject.name) if subject.dimension == "type" else Advice("")
     lead = f"Showing all {code_title(run).lower()}: this run does not record which of them made {subject.name}."

@@ -8,12 +8,14 @@ from viewer.data.analysis import code
 from viewer.data.analysis.compare import by_path, by_procedure
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.focus import charted_grouping, main_grouping
+from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Selection, Subject, displaying, setting
 from viewer.data.run import Run
 from viewer.views.colours import colours, free_colours
 from viewer.views.content import Chart, Choice, Content, LegendEntry, Switch, Target
 from viewer.views.heap.census import heap, lines_at_first
 from viewer.views.pauses.timeline import timeline
+from viewer.views.short_names import with_short_names
 
 SIDES = ("old", "new")
 _SCALES = {False: "Equal scales", True: "Own scales"}
@@ -27,7 +29,10 @@ def charts(old: Run, new: Run, selection: Selection) -> dict[str, Content]:
         own = _own_selection(old, new, side, selection)
         if groups := charted_grouping(run, own):  # The legend has room only for the bands.
             own = own.showing(lines=lines_at_first(run, groups) & {"resident"})
-        panes[f"{name}_heap"], panes[f"{name}_pauses"] = heap(run, own, on_a_time_axis=has_a_curve), timeline(run, own)
+        panes[f"{name}_heap"] = with_short_names(
+            heap(run, own, on_a_time_axis=has_a_curve), metadata(run).runtime.shorten
+        )
+        panes[f"{name}_pauses"] = timeline(run, own)
         if chart := panes[f"{name}_heap"].chart:
             _propose_by_name(chart, old, new, side)
             if selection.subjects and not own.subjects:  # This run lacks it, so none of its bands is lit.
