@@ -27,8 +27,8 @@ def test_a_leak_is_named_by_its_class_and_holder():
     ("program", "suspects", "advice"),
     [
         ("listeners", {"Bus": "Bus._events.reload"}, "listeners"),
-        ("closures", {"previous": "the variable previous"}, "Remove"),
-        ("list", {"Link": "Link, held by Queue.head"}, "Remove"),
+        ("closures", {"previous": "the variable previous"}, "Drop the reference"),
+        ("list", {"Link": "Link, held by Queue.head"}, "Drop the reference"),
         ("users", {"User": "User.events"}, "array"),
         ("two", {"Job": "Job, held by the variable jobs", "audit": "the variable audit"}, "array"),
     ],

@@ -16,6 +16,7 @@ else:
     Ints = memoryview
     Flags = memoryview
 
+NO_RANK = cython.declare(cython.int, 255)
 UNOWNED = cython.declare(cython.int, -1)
 SHARED = cython.declare(cython.int, -2)
 
@@ -34,7 +35,9 @@ def shortest_paths(first_edge: Array, target: Array, rank: Array, last_rank: cyt
     queue: Ints = order.data
     parent: Ints = parents.data
     edge_to: Ints = edges.data
+    next_rank: Flags = np.zeros(count, np.uint8).data  # by place in the queue: the best of the edges it has yet to take
     reached: cython.int = 1
+    node: cython.int
     allowed: cython.int
     at: cython.int
     edge: cython.int
@@ -43,11 +46,15 @@ def shortest_paths(first_edge: Array, target: Array, rank: Array, last_rank: cyt
         for allowed in range(last_rank + 1):
             at = 0
             while at < reached:
-                for edge in range(starts[queue[at]], starts[queue[at] + 1]):
-                    child = targets[edge]
-                    if ranks[edge] <= allowed and child and parent[child] < 0:
-                        parent[child], edge_to[child], queue[reached] = queue[at], edge, child
-                        reached += 1
+                if next_rank[at] <= allowed:
+                    node, next_rank[at] = queue[at], NO_RANK
+                    for edge in range(starts[node], starts[node + 1]):
+                        child = targets[edge]
+                        if ranks[edge] > allowed:
+                            next_rank[at] = min(next_rank[at], ranks[edge])
+                        elif child and parent[child] < 0:
+                            parent[child], edge_to[child], queue[reached] = node, edge, child
+                            reached += 1
                 at += 1
     return order[:reached], parents, edges
 

@@ -72,7 +72,8 @@ class HeapGraph:
     # By edge.
     target: Array
     rank: Array
-    fields_of: Callable[[Array], Fields]  # It is asked for one edge of each object, so the others need no name.
+    #: Names some edges, given them and the objects that they leave. Only one edge into each object needs a name.
+    fields_of: Callable[[Array, Array], Fields]
 
 
 def write_graph(store: Store, graph: HeapGraph) -> tuple[int, list[BandSize]]:
@@ -110,7 +111,7 @@ def _held_objects(graph: HeapGraph) -> dict[str, Array]:
         dominator = thread.submit(immediate_dominators, graph.first_edge, graph.target, graph.rank < Rank.WEAK)
         reached, holder, edge = shortest_paths(graph.first_edge, graph.target, graph.rank, Rank.RUNTIME)
         field, key = np.full((2, len(holder)), -1, np.int32)
-        field[1 : len(reached)], key[1 : len(reached)] = graph.fields_of(edge[reached[1:]])
+        field[1 : len(reached)], key[1 : len(reached)] = graph.fields_of(edge[reached[1:]], holder[reached[1:]])
     order = np.append(reached, np.flatnonzero(holder < 0)[1:].astype(np.int32))
     place = np.zeros(len(order), np.int32)
     place[order] = np.arange(len(order), dtype=np.int32)

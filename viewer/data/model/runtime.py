@@ -33,7 +33,7 @@ Topic = Literal[
     "leak_holder",  # in a census of holders
     "leak_band",  # of anything else in a census
     "leak_trend",  # with no census
-    "leak_path",  # in heap snapshots; the name is the path from the roots
+    "leak_path",  # in heap snapshots; the name is the path from the roots to the items that pile up
     "few_censuses",
     "few_snapshots",
     "peak",  # that is no leak

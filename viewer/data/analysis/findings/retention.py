@@ -27,6 +27,7 @@ _LEAST_SHARE = 0.01  # of the heap, for steady growth
 _LEAST_LATE_SHARE = 0.03  # of the heap, for growth in the last step alone
 _LEAST_STEP = 0.1  # of the average step; with a smaller one, growth has paused
 _LEAST_LAST_STEP = 0.5  # likewise; with a smaller one it is dying down, as in a cache that is nearly full
+_LET_GO = "Drop the reference to them once they are no longer needed."
 _PIECES_OF_A_PATH = 6  # that a finding spells out
 
 
@@ -77,9 +78,7 @@ def snapshot_leaks(run: Run) -> list[Finding]:
     for series, snapshots in snapshot_series(run).items():
         for pile in leaking_piles(run, series):
             text = f"{_growth(pile)} over {len(snapshots)} snapshots. {_path(pile)}"
-            advice = advise(
-                run, "leak_path", path_text(pile.steps), "Remove them from their holder once they are done."
-            )
+            advice = advise(run, "leak_path", path_text(pile.held_steps), _LET_GO)
             strength, title = 2 + pile.gain / snapshots[-1].heap_size, f"Leak suspect: {_phrase(pile)}"
             finding = Finding("leak", _subject(pile), title, text, advice, strength, _evidence(run, series, pile))
             suspects.setdefault(title, finding)

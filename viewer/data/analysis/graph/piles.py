@@ -30,25 +30,25 @@ _MANY = 10  # objects; a class with fewer is rather the holder of a pile
 
 class Pile(NamedTuple):
     steps: list[PathStep]  # the path to its objects
-    holder: Holder
+    held_steps: list[PathStep]  # the start of that path, as far as the items of the collection that has them
     is_of_class: bool  # Its figures are of all objects of a specific class, and else of what `holder` holds.
     objects: int  # in the last snapshot if it `is_of_class`; else those that are new, if that is known
-    size: float  # in the last snapshot if it `is_of_class`; else as `gain`
+    size: float  # retained; of a holder that grows, only its gain is known
     gain: float = 0
 
     @property
     def type(self) -> str:
         return self.steps[-1].type
 
-
-def _holder(paths: Paths, row: int) -> Holder:
-    widest = paths.widest_step(row)
-    return holder_of(paths.steps_to(row if widest is None else widest))
+    @property
+    def holder(self) -> Holder:
+        return holder_of(self.held_steps)
 
 
 def _pile_of_type(snapshot: Snapshot, name: str, paths: Paths, row: int, gain: float = 0) -> Pile:
-    totals = snapshot.types[name]
-    return Pile(paths.steps_to(row), _holder(paths, row), True, totals.objects, totals.retained, gain)
+    totals, widest = snapshot.types[name], paths.widest_step(row)
+    held_steps = paths.steps_to(row if widest is None else widest)
+    return Pile(paths.steps_to(row), held_steps, True, totals.objects, totals.retained, gain)
 
 
 def _held_by(snapshot: Snapshot, marked: Array) -> Array:
@@ -127,15 +127,15 @@ def _growing_places(snapshots: Sequence[Snapshot], gain_of: GainRule, explained_
     curves = np.array([np.bincount(place_of_owner[:-1] + 1, charged_sizes(each), 1)[1:] for each in snapshots])
     for place in np.argsort(curves[0] - curves[-1])[:_CANDIDATES].tolist():
         if gain := gain_of(curves[:, place]):
-            yield _pile_at(last, place_of_owner[owner] == place, ~is_lasting, gain)
+            yield _pile_at(last, place_of_owner[owner] == place, ~is_lasting, gain, gain)
 
 
-def _pile_at(snapshot: Snapshot, wanted: Array, is_new: Array, gain: float) -> Pile:
+def _pile_at(snapshot: Snapshot, wanted: Array, is_new: Array, size: float, gain: float = 0) -> Pile:
     """Return the pile that some objects make: those where the path to most of them widens, with all that they hold."""
     paths = weighted_paths(merge_paths(snapshot, wanted), wanted, snapshot["size"], is_new)
     widest = paths.widest_step(paths.end_of_trunk)
     steps = paths.steps_to(paths.end_of_trunk if widest is None else widest)
-    return Pile(steps, holder_of(steps), False, 0 if widest is None else int(paths.passing[widest]), gain, gain)
+    return Pile(steps, steps, False, 0 if widest is None else int(paths.passing[widest]), size, gain)
 
 
 def _growing_type(snapshots: Sequence[Snapshot], gain_of: GainRule) -> list[Pile]:
@@ -153,22 +153,34 @@ def _growing_type(snapshots: Sequence[Snapshot], gain_of: GainRule) -> list[Pile
 def largest_pile(run: Run, snapshot: Snapshot) -> Pile | None:
     """Return what fills a large part of one snapshot: many objects of a specific class, or else one container."""
     least = max(_LEAST_SHARE * snapshot.heap_size, _LEAST_SIZE)
-    classes = [
-        (totals.retained, name)
-        for name, totals in snapshot.types.items()
-        if totals.role is Role.SPECIFIC and totals.objects >= _MANY
-    ]
-    if classes and max(classes)[0] >= least:
-        paths = paths_to_type(run, snapshot, name := max(classes)[1])
-        return _pile_of_type(snapshot, name, paths, paths.heaviest)
-    retained, holder = snapshot["retained"], snapshot["holder"]
-    is_container = (snapshot.of_role(Role.SPECIFIC) | snapshot.of_role(Role.GENERIC)) & snapshot["is_outermost"]
-    is_container &= (retained >= least) & ~_held_by(snapshot, snapshot.of_role(Role.RUNTIME))
-    # The global object retains much in any program, and so may an object that holds several containers.
-    is_container &= (holder > 0) & ~(snapshot.of_role(Role.STORAGE)[holder] & (holder[holder] == 0))
-    if not is_container.any():
+    specific = {name: totals.retained for name, totals in snapshot.types.items() if totals.role is Role.SPECIFIC}
+    for name in sorted(specific, key=lambda name: -specific[name])[:_CANDIDATES]:
+        if specific[name] >= least and _is_spread_over_many(snapshot, name):
+            paths = paths_to_type(run, snapshot, name)
+            return _pile_of_type(snapshot, name, paths, paths.heaviest)
+    if (container := _largest_container(snapshot, least)) is None:
         return None
-    is_innermost = is_container & (subtree_sums(snapshot["dominator"], is_container) == 1)
-    container = int((retained * is_innermost).argmax())
-    is_inside = nearest_marked(snapshot["dominator"], np.arange(len(holder)) == container) >= 0
-    return _pile_at(snapshot, is_inside, is_inside, float(retained[container]))._replace(gain=0)
+    is_inside = nearest_marked(snapshot["dominator"], np.arange(len(snapshot["size"])) == container) >= 0
+    return _pile_at(snapshot, is_inside, is_inside, float(snapshot["retained"][container]))
+
+
+def _is_spread_over_many(snapshot: Snapshot, name: str) -> bool:
+    """Return whether a class's objects are the pile, rather than one of them its holder."""
+    totals = snapshot.types[name]
+    if totals.objects < _MANY:
+        return False
+    # The head of a linked list retains all of it, but there the other objects of the class retain much too.
+    retained = snapshot["retained"][snapshot.of_type(name)]
+    return bool(retained.sum() - retained.max() >= totals.retained / 2)
+
+
+def _largest_container(snapshot: Snapshot, least: float) -> int | None:
+    """Return the largest object that retains so many bytes, and has no other such object inside it."""
+    retained, holder = snapshot["retained"], snapshot["holder"]
+    is_programs = snapshot.of_role(Role.SPECIFIC) | snapshot.of_role(Role.GENERIC)
+    is_programs &= ~_held_by(snapshot, snapshot.of_role(Role.RUNTIME))
+    # A global object hangs on the root, perhaps by way of storage. It retains much in any program.
+    is_global = (holder <= 0) | (snapshot.of_role(Role.STORAGE)[holder] & (holder[holder] == 0))
+    is_large = is_programs & ~is_global & (retained >= least) & snapshot["is_outermost"]
+    is_innermost = is_large & (subtree_sums(snapshot["dominator"], is_large) == 1)
+    return int((retained * is_innermost).argmax()) if is_innermost.any() else None

@@ -49,7 +49,7 @@ def _heap_graph(document: Document, store: Store) -> HeapGraph:
         first_edge=first_edge,
         target=document.edges["to_node"],
         rank=edge_ranks(document, first_edge, is_runtime),
-        fields_of=partial(edge_fields, document, first_edge, store.strings),
+        fields_of=partial(edge_fields, document, store.strings),
     )
 
 

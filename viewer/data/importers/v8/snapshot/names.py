@@ -23,15 +23,17 @@ _SYMBOL = re.compile(r"<symbol (.*)>")
 _MOST_FIELDS = 100  # An object with more edges is used as a dictionary, whatever its class.
 _LONG_VALUE = 12  # characters
 _NAMES_IN_CODE = r"\(constant pool\)|system / ScopeInfo|\(context local names\)"
-_GLOBAL = r"(global|Window|Object \(global).*"
+_GLOBAL = r"(global|Window)( \(global\*?\))?( /.*)?|Object \(global\*?\).*"
 
 
 def object_names(document: Document, strings: Interner[str]) -> Array:
-    """Return the string id of each function's and each root's name, and -1 for any other node."""
+    """Return the string id of the name of each function, root and global object, and -1 for any other node."""
     names = np.full(len(document.nodes["name"]), -1, np.int32)
     for node_type, spell in (("closure", _function_name), ("synthetic", valid_text)):
         nodes = document.nodes_of_type(node_type)
         names[nodes] = _spelled(document, document.nodes["name"][nodes], spell, strings)
+    is_global = document.nodes_named(_GLOBAL)  # Its class has more to its name: `Window (global*) / https://...`.
+    names[is_global] = _spelled(document, document.nodes["name"][is_global], lambda name: name.split()[0], strings)
     return names
 
 
@@ -40,7 +42,7 @@ def text_indexes(document: Document) -> Array:
     return np.where(document.nodes_of_type("string", "regexp"), document.nodes["name"], np.int32(-1))
 
 
-def edge_fields(document: Document, first_edge: Array, strings: Interner[str], edges: Array) -> Fields:
+def edge_fields(document: Document, strings: Interner[str], edges: Array, sources: Array) -> Fields:
     """Return what these edges are called on a path."""
     edge_type, name = document.edges["type"][edges], document.edges["name_or_index"][edges]
 
@@ -55,8 +57,7 @@ def edge_fields(document: Document, first_edge: Array, strings: Interner[str], e
     ):
         field[marked] = _spelled(document, name[marked], spell, strings)
     properties = np.flatnonzero(of_type("property") & (field != strings[ELEMENT]))
-    owner = np.searchsorted(first_edge, edges[properties], "right") - 1
-    keys = name[properties]
+    owner, keys = sources[properties], name[properties]
     signs_of_data = [_may_be_dictionary(document)[owner], ~_is_in_code(document)[keys], _is_long_value(document)[keys]]
     field[properties[np.sum(signs_of_data, axis=0) >= 2]] = strings[KEY]
     return Fields(field, np.where(field == strings[KEY], name.astype(np.int32), np.int32(-1)))
