@@ -29,6 +29,7 @@ class Case(NamedTuple):
 
 
 SELECTED_VIEWS = ("heap", "pauses", "statistics", "tree", "flat", "callers", "flame", "types", "details")
+NODE_FILES = ("server-1.heapsnapshot.xz", "server-2.heapsnapshot.xz", "server-3.heapsnapshot.xz", "trace-gc.log")
 CASES = {
     "ghc": Case(
         "resources/examples/ghc/tally.eventlog resources/examples/ghc/tally-json.hp",
@@ -46,7 +47,11 @@ CASES = {
         "tests/samples/mercury/32bit-profall",
         ("--from 0.2 --to 0.9 --word-size 8", "--type list.list/1"),
     ),
-    "node-snapshots": Case("resources/examples/node", "tests/samples/v8/snapshots/fixed.tar.xz", ("--type Array",)),
+    "node-snapshots": Case(
+        " ".join(f"resources/examples/node/{name}" for name in NODE_FILES),
+        "tests/samples/v8/snapshots/fixed.tar.xz",
+        ("--type Array",),
+    ),
     "xsb": Case(
         "resources/examples/xsb/leak.log", "tests/samples/xsb/v5.0/fixed-indirection-vec.log", ("--from 2 --to 5",)
     ),

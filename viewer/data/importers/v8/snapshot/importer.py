@@ -17,7 +17,8 @@ from viewer.data.model.recording import Recording
 from viewer.data.model.store import Store
 from viewer.data.reading.source import Source
 
-_SIGN = re.compile(rb'\A\s*+\{\s*+"snapshot"\s*+:\s*+\{[^{}]{0,200}"meta"\s*+:')
+_SIGN = re.compile(rb'"snapshot"\s*+:\s*+\{[^{}]{0,200}"meta"\s*+:\s*+\{\s*+"(?:node|edge)_')
+_LINE_START = re.compile(rb'\{"snapshot":')
 _CONFIDENTIAL = "A heap snapshot holds the text of all the program's strings, such as passwords, tokens and user data."
 _LANDMARKS = 1000
 
@@ -53,4 +54,13 @@ def _heap_graph(document: Document, store: Store) -> HeapGraph:
     )
 
 
-FORMAT = Format("v8-heapsnapshot", V8, _SIGN.match, read, snapshot=True, has_kernel=True, confidential=_CONFIDENTIAL)
+FORMAT = Format(
+    "v8-heapsnapshot",
+    V8,
+    _SIGN.search,
+    read,
+    line_start=_LINE_START,
+    snapshot=True,
+    has_kernel=True,
+    confidential=_CONFIDENTIAL,
+)

@@ -33,13 +33,19 @@ def join_heap_snapshots(recordings: Sequence[Recording[Any]]) -> None:
         else:
             files[0].notes.append(_IDS_START_ANEW)
         track, times = place(files, recordings, SNAPSHOT_REASON, "snapshot")
-        if saver := origin(files[0].path):
-            files[0].metadata["program"] = f"node {saver.process}"
+        files[0].metadata["program"] = _program(files[0].path, is_alone=len(files) == 1)
         series = files[0].new_series(track, "class", "bytes")
         for sample, (file, time) in enumerate(zip(files, times, strict=True)):
             add_snapshot(series, time, file.evidence.census, _label(file.path))
             keeps_ids = sample > 0 and file.evidence.shares_ids_with(files[sample - 1].evidence)
             series.graphs.append(SampleGraph(file.evidence.graph, keeps_ids))
+
+
+def _program(path: str, *, is_alone: bool) -> str:
+    """Return what to call a run: by its process, or by its first file without the number of the snapshot."""
+    if saver := origin(path):
+        return f"node {saver.process}"
+    return Path(path).name if is_alone else _label(path).rstrip("0123456789-_. ") or Path(path).name
 
 
 def _label(path: str) -> str:
