@@ -39,6 +39,10 @@ TEXT_SAMPLES = [
     MONKEY / "profile/sm102-timeslices.log",
     MONKEY / "firefox/ff153-markers-trimmed.json",
     MONKEY / "census/sm102-leaky-nested.json",
+    SAMPLES / "jvm/unified/25-g1-start.log",
+    SAMPLES / "jvm/unified/17-zgc-start.log",
+    SAMPLES / "jvm/legacy/8-cms-details.log",
+    SAMPLES / "jvm/legacy/8-g1-plain.log",
     SAMPLES / "v8/snapshots/owners.heapsnapshot",
 ]
 EVENTLOGS = [

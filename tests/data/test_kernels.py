@@ -13,7 +13,7 @@ from tests.damage import damaged
 from tests.support import GHC, LEAK, SAMPLES
 from viewer.data import kernels
 from viewer.data.importers.ghc.eventlog.header import read_header
-from viewer.data.kernels import eventlog_collections, eventlog_framing, eventlog_threads
+from viewer.data.kernels import eventlog_collections, eventlog_framing, eventlog_threads, jvm_log_lines
 
 EVENTLOGS = [LEAK / "tally.eventlog", *sorted(SAMPLES.rglob("*.eventlog"))]
 EVENTLOGS.remove(SAMPLES / "reports/after-upload.eventlog")  # Its header is refused before any kernel runs.
@@ -65,6 +65,14 @@ def test_both_builds_agree_when_the_header_lies_about_sizes(seed):
     chance, (sizes, data) = random.Random(seed), split(GHC / "workers-timeprof.eventlog")
     sizes |= {event: chance.choice([0, 1, 5, 300, 0xFFFF]) for event in chance.sample([1, 2, 9, 18, 49, 51, 53], 2)}
     assert_both_agree(sizes, data[: chance.randrange(len(data))])
+
+
+@needs_a_compiler
+@pytest.mark.parametrize("seed", range(10))
+def test_both_builds_split_a_damaged_jvm_log_alike(seed):
+    text = damaged((SAMPLES / "jvm/unified/21-g1-decorators-all.log").read_bytes(), random.Random(seed)) + b"[1\nGC(\n"
+    interpreted = runpy.run_path(kernels.sources()[0].with_name("jvm_log_lines.py"))["Splitter"]
+    np.testing.assert_equal(jvm_log_lines.Splitter(text).split(), interpreted(text).split())
 
 
 def test_an_edited_kernel_is_not_run_from_its_old_build(tmp_path, monkeypatch):

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from viewer.data.importers.jvm.execution import LogPart
 from viewer.data.model.recording import Recording
+from viewer.data.model.track import Track
 from viewer.data.reading.unpack import unpacked_name
 
 LogFile = Recording[list[LogPart]]
@@ -29,6 +30,10 @@ class Chain(NamedTuple):
     parts: list[LogPart]
     files: list[LogFile]
 
+    @property
+    def track(self) -> Track:
+        return self.parts[0].execution.track
+
 
 def without_ring_suffix(path: Path) -> str:
     return _RING_SUFFIX.sub("", unpacked_name(path))
@@ -43,19 +48,27 @@ def join_parts(files: list[LogFile]) -> list[Chain]:
     """Return the executions in these logs. One that no named file is part of is left out."""
     chains: list[Chain] = []
     parts = [(part, file) for file in files for part in file.evidence]
-    for part, file in sorted(parts, key=lambda pair: _order(pair[0])) if len(files) > 1 else parts:
-        candidates = [chain for chain in chains if file not in chain.files and _continues(chain, part)]
-        if candidates:
-            _append(max(candidates, key=lambda chain: chain.parts[0].execution.track.stop), part, file)
+    if len(files) == 1:
+        return [Chain([part], [file]) for part, file in parts]
+    for part, file in sorted(parts, key=lambda pair: _order(pair[0])):
+        may_continue = not part.has_header and part is file.evidence[0]
+        candidates = [chain for chain in chains if _continues(chain, part)] if may_continue else []
+        if candidates := [chain for chain in candidates if file not in chain.files]:
+            _append(max(candidates, key=lambda chain: chain.track.stop), part, file)
         else:
             chains.append(Chain([part], [file]))
-    kept = [chain for chain in chains if any(file.named for file in chain.files)] or chains
+    return _named(chains, files) if any(file.named for file in files) else chains
+
+
+def _named(chains: list[Chain], files: list[LogFile]) -> list[Chain]:
+    """Return the executions that a named file has a part of, and take the others out of the run."""
+    kept = [chain for chain in chains if any(file.named for file in chain.files)]
+    kept_files, kept_tracks = {file for chain in kept for file in chain.files}, {chain.track for chain in kept}
     for file in files:
-        if not any(file in chain.files for chain in kept):
+        file.tracks = [track for track in file.tracks if track in kept_tracks]
+        if file not in kept_files:
             file.leave_out(None)
             kept[0].files[0].notes.append(f"{Path(file.path).name} is from another execution; open it by its name.")
-    for chain in (chain for chain in chains if chain not in kept):
-        chain.files[0].tracks = [t for t in chain.files[0].tracks if t is not chain.parts[0].execution.track]
     return kept
 
 
@@ -67,7 +80,7 @@ def _order(part: LogPart) -> tuple[float, float]:
 
 def _shift(chain: Chain, part: LogPart) -> float:
     """Return what to add to a part's times to put them on the chain's clock."""
-    first, later = chain.parts[0].execution.track, part.execution.track
+    first, later = chain.track, part.execution.track
     if part.execution.has_uptime:
         return 0
     return (later.zero_date - first.zero_date).total_seconds() if first.zero_date and later.zero_date else first.stop
@@ -78,7 +91,7 @@ def _continues(chain: Chain, part: LogPart) -> bool:
     earlier, later = chain.parts[0].execution, part.execution
     same_clock = (earlier.track.clock, earlier.has_uptime) == (later.track.clock, later.has_uptime)
     collectors = {execution.metadata.get("collector") for execution in (earlier, later)} - {None}
-    if part.has_header or not same_clock or len(collectors) > 1 or part.last_id < chain.parts[-1].last_id:
+    if not same_clock or len(collectors) > 1 or part.last_id < chain.parts[-1].last_id:
         return False
     if later.has_uptime and earlier.track.zero_date and later.track.zero_date:
         disagreement = abs((later.track.zero_date - earlier.track.zero_date).total_seconds())

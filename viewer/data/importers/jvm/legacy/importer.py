@@ -28,6 +28,10 @@ _SIGN = re.compile(
     rb"\[(?:Full GC|GC)(?: ?\([A-Z]| pause | remark| cleanup|-*+ ?(?:\d[\d.,:T+ -]{0,60})?\[[A-Z1]|-* +\d+[KM][-(])"
 )
 _HEADER = re.compile(rb"CommandLine flags: .*-XX:\+PrintGC\b")
+_LINE_START = re.compile(
+    rb"(?<![\d.,])(?:\d{4}-[-\d]{5}T[\d:.,]{12}[-+]\d{4}: )?(?:\d+[.,]\d{3}: )?(?:#\d+: )?"
+    rb"(?:\[(?:Full GC|GC)(?! Worker| ref-proc)[ (\[-]|\[CMS-concurrent-|Total time for which)"
+)
 _LATE_START = 10  # times the usual gap between pauses: a log that starts later has lost its beginning
 
 
@@ -124,5 +128,10 @@ def _add_safepoints(execution: Execution, events: Columns) -> None:
 
 
 FORMAT = Format(
-    "jvm-gc-log-legacy", JVM, recognise, read, confidential="A GC log of JDK 8 holds the JVM's -XX options."
+    "jvm-gc-log-legacy",
+    JVM,
+    recognise,
+    read,
+    line_start=_LINE_START,
+    confidential="A GC log of JDK 8 holds the JVM's -XX options.",
 )

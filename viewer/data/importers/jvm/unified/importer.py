@@ -30,6 +30,10 @@ from viewer.data.reading.text import decode
 
 _COLLECTION = re.compile(rb"GC\(\d+\) (?:[YyO]: )?(?:Pause |Concurrent |(?:Garbage|Major|Minor) Collection)")
 _HEADER = re.compile(rb"(?m)\] Using (?:G1|Serial|Parallel|Concurrent Mark Sweep|The Z G.*|Shenandoah|Epsilon) *$")
+_LINE_START = re.compile(
+    rb"\[\d+[.,]\d{3}s\]|\[\d{4}-[-\d]{5}T[\d:.,]{12}[-+]\d{4}\]"
+    rb"|(?:(?:\[[^\[\]\n]{1,80}\]){1,12} )?GC\(\d+\) "
+)
 _CUT_OR_STRAY = (Role.OTHER, Role.PAUSE_START, Role.DAMAGED_PAUSE)
 
 
@@ -115,4 +119,4 @@ def _metadata(lines: Lines) -> dict[str, str]:
     return metadata
 
 
-FORMAT = Format("jvm-gc-log", JVM, recognise, read, has_kernel=True)
+FORMAT = Format("jvm-gc-log", JVM, recognise, read, line_start=_LINE_START, has_kernel=True)

@@ -1,0 +1,76 @@
+"""`record` against a stand-in that answers as a JDK's launcher does, and writes the leak example's files."""
+
+import json
+import re
+import shutil
+import sys
+
+import pytest
+
+from tests.support import EXAMPLES, problems, rows
+from viewer.data import load
+
+STAND_IN = """#!{python}
+import json, re, shutil, sys
+words = sys.argv[1:]
+if "-version" in words:
+    if "-XX:+Bogus" in words:
+        sys.exit("Unrecognized VM option 'Bogus'")
+    print("jdk.jfr@1")
+    sys.exit(print('openjdk version "{version}"', file=sys.stderr))
+with open("calls", "a") as calls:
+    print(json.dumps(words), file=calls)
+for path in re.findall(r"(?:file=|filename=|-Xloggc:)([^:, ]+)", " ".join(words)):
+    with open("{example}/shop." + path[-3:], "rb") as source, open(path, "wb") as target:
+        shutil.copyfileobj(source, target)
+"""
+
+
+@pytest.fixture
+def record(heapglass, tmp_path, monkeypatch):
+    """Records on a JDK of some version, and gives the status, the errors, and the words of each execution."""
+    monkeypatch.chdir(tmp_path)
+
+    def recorded(version, *words):
+        (java := tmp_path / "java").write_text(
+            STAND_IN.format(python=sys.executable, version=version, example=EXAMPLES / "jvm")
+        )
+        java.chmod(0o755)
+        status, _, errors = heapglass("record", "--no-open", "-o", "out", *words)
+        return status, errors, [json.loads(line) for line in (tmp_path / "calls").read_text().splitlines()]
+
+    return recorded
+
+
+@pytest.mark.parametrize(
+    ("version", "log_flag", "counts_classes"),
+    [
+        ("1.8.0_472", "-Xloggc:", False),
+        ("11.0.30", "-Xlog:gc*,safepoint:", False),
+        ("25", "-Xlog:gc*,safepoint:", True),
+    ],
+)
+def test_the_flags_suit_the_jdk_and_stand_before_the_program(record, tmp_path, version, log_flag, counts_classes):
+    status, _, [words] = record(version, "--", "./java", "-cp", "lib", "shop.Shop", "-Xmx1g")
+    assert (status, words[:2], words[-2:]) == (0, ["-cp", "lib"], ["shop.Shop", "-Xmx1g"])
+    assert words[2].startswith(log_flag)
+    [recording] = [word for word in words if word.startswith("-XX:StartFlightRecording")]
+    assert ("ObjectCountAfterGC#enabled=true" in recording) == counts_classes
+    assert {path.name for path in (tmp_path / "out").glob("Shop.*")} == {"Shop.log", "Shop.jfr", "Shop.process"}
+
+
+def test_a_varied_collector_replaces_the_commands_own(record):
+    flags = ("--vary=", "--vary=-XX:+UseZGC", "--vary=-XX:+Bogus")
+    status, errors, calls = record("21.0.1", *flags, "--", "./java", "-XX:+UseG1GC", "-jar", "app.jar")
+    assert [re.findall(r"(?<=\+)Use\w+GC|FlightRecording", " ".join(words)) for words in calls] == [["UseG1GC"], ["UseZGC"]]
+    assert (status, "the JVM says: Unrecognized VM option 'Bogus'" in errors) == (2, True)
+
+
+@pytest.mark.skipif(not shutil.which("javac"), reason="no JDK is installed")
+def test_a_real_jdk_gives_one_joined_run(heapglass, tmp_path):
+    (source := tmp_path / "Tiny.java").write_text("class Tiny { public static void main(String[] a) { System.gc(); } }")
+    assert heapglass("record", "--no-open", "-o", tmp_path / "a, b: c", "--", "java", "-Xmx64m", source)[0] == 0
+    with load(tmp_path / "a, b: c") as run:
+        formats = {name for (name,) in rows(run, "SELECT format FROM sources")}
+        assert (formats, problems(run)) == ({"jvm-gc-log", "jvm-jfr", "heapglass-process"}, [])
+        assert rows(run, "SELECT kind FROM pauses WHERE reason = 'System.gc()'") == [("major",)]
