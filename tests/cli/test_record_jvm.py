@@ -62,7 +62,10 @@ def test_the_flags_suit_the_jdk_and_stand_before_the_program(record, tmp_path, v
 def test_a_varied_collector_replaces_the_commands_own(record):
     flags = ("--vary=", "--vary=-XX:+UseZGC", "--vary=-XX:+Bogus")
     status, errors, calls = record("21.0.1", *flags, "--", "./java", "-XX:+UseG1GC", "-jar", "app.jar")
-    assert [re.findall(r"(?<=\+)Use\w+GC|FlightRecording", " ".join(words)) for words in calls] == [["UseG1GC"], ["UseZGC"]]
+    assert [re.findall(r"(?<=\+)Use\w+GC|FlightRecording", " ".join(words)) for words in calls] == [
+        ["UseG1GC"],
+        ["UseZGC"],
+    ]
     assert (status, "the JVM says: Unrecognized VM option 'Bogus'" in errors) == (2, True)
 
 

@@ -20,11 +20,11 @@ def axis_labels(user):
 def test_a_key_puts_it_on_the_axis_and_a_drag_snaps_to_it(app):
     user = app(DATED)
     assert "1 s" in axis_labels(user)
-    user.keys("W")
+    user.keys("Ctrl+Shift+T")
     assert "15:35:33" in axis_labels(user)
     user.drag(user.pauses, 1.061, 3.061)
     assert user.chips == ["15:35:33 – 15:35:35"]
-    user.keys("W")
+    user.keys("Ctrl+Shift+T")
     assert user.chips == ["1.06 – 3.06 s"]
 
 
@@ -46,7 +46,11 @@ def test_from_and_to_take_it(heapglass, tmp_path, start):
 
 @pytest.mark.parametrize(
     ("files", "start", "cause"),
-    [(DEMO, "14:05", "no dates"), ([DATED], "25:61", "not a time of day"), ([DATED], "16:00", "(15:35:31) to")],
+    [
+        (DEMO, "14:05", "no dates"),
+        ([DATED], "25:61", "not a time of day"),
+        ([DATED], "16:00", "from 0 s (15:35:31) to"),
+    ],
 )
 def test_a_time_that_cannot_be_placed_is_refused(heapglass, tmp_path, files, start, cause):
     status, _, errors = heapglass("export", *files, "--view", "pauses", "--from", start, "-o", tmp_path / "a.csv")

@@ -134,7 +134,10 @@ class Menus:
         )
         follow = self._add(menu, "&Follow the Files", lambda: session.reload(following=not session.options.following))
         time_of_day = self._add(
-            menu, "Show the Time of Da&y", lambda: propose(displaying(time_of_day=time_of_day.isChecked())), "W"
+            menu,
+            "Show the Time of Da&y",
+            lambda: propose(displaying(time_of_day=time_of_day.isChecked())),
+            "Ctrl+Shift+T",
         )
         for action in (zero_rows, follow, time_of_day):
             action.setCheckable(True)

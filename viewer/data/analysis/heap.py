@@ -49,7 +49,10 @@ def _sampled_peaks(run: Run, track: int) -> dict[str, Array]:
 
 
 def heap_peak(run: Run, track: Track, measure: str) -> Metric | None:
-    """Return the peak of a measure's samples, or the one that was printed where that knows more."""
+    """Return the peak of a measure's samples, or the one that was printed where that knows more.
+
+    An importer marks a measure as inexact with the metadata `estimated_MEASURE`, whose value says why.
+    """
     peak = track.totals.get(_PRINTED.get(measure, ""))
     if has_samples(run, track, measure):
         sampled = float(_sampled_peaks(run, track.id)[measure][0])
@@ -57,14 +60,12 @@ def heap_peak(run: Run, track: Track, measure: str) -> Metric | None:
     if peak is None:
         return None
     metric = Metric(f"peak_{measure}", peak, track.size_unit)
-    if measure == "allocated" and metadata(run).values.get("allocated") == "inferred":
-        metric = replace(metric, quality=Quality.ESTIMATED, why="it is worked out from the heap's sizes")
+    if why := metadata(run).values.get(f"estimated_{measure}"):
+        metric = replace(metric, quality=Quality.ESTIMATED, why=why)
     if measure != "resident":
         return discounted(metric, loss(run, "track", track.id))
     if metadata(run).values.get("peak_rss") == "sampled":
         metric = replace(metric, quality=Quality.ESTIMATED, why="it was sampled, and a brief peak may lie in between")
-    if why := metadata(run).values.get("resident_is_inflated"):
-        metric = replace(metric, quality=Quality.ESTIMATED, why=f"it may be far too high: {why}")
     return discounted(metric, failure(run))  # The recorder saw it to the end, whatever a file has lost.
 
 

@@ -36,7 +36,7 @@ T, I, F, G, S\tTree, inverted tree, flat list, flame graph, source
 Y, P, D\tTypes, the list of pauses, details
 N, Shift+N\tThe next pause, and the previous one
 L, Shift+L\tThe longest pause, then the next longest; and back
-W\tShow the time of day on the axis, where the files have dates
+Ctrl+Shift+T\tShow the time of day on the axis, where the files have dates
 O\tFold library frames, to see your own code
 E\tOpen the selected line in your editor
 Drag along a time axis\tSelect a range (Ctrl+T types one)

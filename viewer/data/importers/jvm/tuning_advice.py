@@ -88,8 +88,8 @@ def for_humongous_objects(run: Run) -> Advice:
 
 def for_metaspace(run: Run, *, keeps_classes: bool) -> Advice:
     if keeps_classes:
-        command = "jcmd PID VM.classloader_stats" if not jvm_of(run).has_legacy_log else "jmap -clstats PID"
-        return Advice("Look for class loaders that are made again and again and then kept. They are listed by", command)
+        text = "Look for class loaders that are made again and again and then kept. They are listed by"
+        return Advice(text, "jcmd PID VM.classloader_stats")
     lead = "Reuse generated classes and their loaders."
     if not len(sizes := readings_of(run, counters.METASPACE.before).values):
         return Advice(f"{lead} Or raise the size at which metaspace is collected, -XX:MetaspaceSize.")

@@ -31,6 +31,8 @@ _TIMES = re.compile(rb"\[Times: user=(%b) sys=(%b), real=(%b) secs\]" % (DECIMAL
 _G1_SIZES = re.compile(
     rb"\[Eden: %b%b->%b%b Survivors: %b->%b Heap: (.{1,80}?)\]" % (_SIZE, _CAPACITY, _SIZE, _CAPACITY, _SIZE, _SIZE)
 )
+_EARLY_G1_SIZES = re.compile(rb"\n +\[ *(\d.{1,60}?\))\]")
+_FAILURE_MARK = re.compile(rb"(?<!-)--(?!-)")
 _G1_METASPACE = re.compile(rb"\[(?:Metaspace|Perm): (.{1,80}?)\]")
 _G1_PHASE = re.compile(rb"\n( {3}| {6})\[([A-Z][A-Za-z ]{1,40}): +(%b) ms" % DECIMAL)
 
@@ -117,7 +119,7 @@ def parse(record: Bracket, whole: bytes, trailer: bytes) -> Pause | None:
     pause.pools = {_POOLS[name]: _change(bracket.text) for name, bracket in parts.items() if name in _POOLS}
     pause.phases = _phases(record.inner, "")
     pause.counters = {counter: 1 for sign, counter in _FAILURES.items() if sign in whole}
-    if b"--" in record.text:
+    if _FAILURE_MARK.search(record.text):
         pause.counters[counters.EVACUATION_FAILURE if pause.collector == "G1" else counters.PROMOTION_FAILURE] = 1
     _read_trailer(pause, trailer)
     if (young := pause.pools.get(counters.YOUNG)) and counters.OLD not in pause.pools:
@@ -171,6 +173,8 @@ def _read_trailer(pause: Pause, trailer: bytes) -> None:
     if (times := _TIMES.search(trailer)) and b"CMS-concurrent" not in trailer[: times.start()]:
         kinds = (counters.USER_TIME, counters.SYSTEM_TIME, counters.REAL_TIME)
         pause.counters |= zip(kinds, map(number, times.groups()), strict=True)
+    if pause.collector == "G1" and math.isnan(pause.heap.after) and (early := _EARLY_G1_SIZES.search(trailer)):
+        pause.heap = _change(early[1])
     if not (sizes := _G1_SIZES.search(trailer)):
         return
     eden_before, eden_after, survivors_before, survivors_after = map(_size, sizes.groups()[:4])

@@ -84,7 +84,8 @@ def _read_part(lines: Lines, name: str, tables: list[Histogram], recording: LogF
     _add_histograms(tables, lines, clock, execution, recording)
     read_cycles(lines, clock, execution, reader.pauses)
     if execution.metadata.get("collector") == "ZGC" and len(ids) and not len(execution.pauses):
-        track.unlisted = track.note = "ZGC logs its pauses only with -Xlog:gc*"
+        track.unlisted = "plain -Xlog:gc leaves out the pauses of ZGC"
+        track.note = "The pauses are unknown: ZGC has some, but logs them only with -Xlog:gc*."
     first_id, last_id = (float(ids.min()), float(ids.max())) if len(ids) else (np.nan, np.nan)
     return LogPart(execution, float(clock.time[0]), has_header, first_id, last_id)
 
