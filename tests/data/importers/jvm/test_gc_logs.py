@@ -107,6 +107,23 @@ def test_zgc_has_stalls_causes_and_live_sizes():
         assert one(run, "SELECT reason FROM pauses WHERE number = 1") == "Warmup"
 
 
+def test_one_threads_part_in_a_zgc_pause_is_no_pause(write):
+    parts = ("Roots Setup (VM Thread) 0.001ms", "Roots (ZWorker#0) 0.396ms", "Mark Start 0.591ms")
+    with load(write("gc.log", "".join(f"[0.500s] GC(0) Pause {part}\n" for part in parts))) as run:
+        assert (rows(run, "SELECT scope FROM pauses"), problems(run)) == ([("Mark Start",)], [])
+
+
+def test_a_legacy_record_may_hold_a_histogram_and_statistics(write):
+    record = (
+        "1.000: [Full GC (System.gc()) Statistics for BinaryTreeDictionary:\n------------\n"
+        "1.000: [Class Histogram (before full gc): \n 1: 9 80 [[I\n 2: 1 16 [Ldemo.Größe;\n, 0.0100000 secs]\n"
+        " 900K->100K(2000K), 0.0500000 secs]\n"
+    )
+    with load(write("gc.log", record)) as run:
+        assert (one(run, "SELECT duration, live FROM pauses"), problems(run)) == ((0.05, 100 * K), [])
+        assert rows(run, "FROM counters") == []
+
+
 def test_plain_zgc_has_unknown_pauses_and_passes_no_budget(heapglass):
     log = JVM / "unified/17-zgc-plain.log"
     summary = heapglass("summary", log)[1]

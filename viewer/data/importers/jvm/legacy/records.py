@@ -22,7 +22,7 @@ _CAPACITY = rb"\(\d{1,15}(?:[.,]\d{1,3})?[BKMG]\)"
 _CHANGE = re.compile(rb"%b(?:%b)?->%b\(%b\)" % (_SIZE, _CAPACITY, _SIZE, _SIZE))
 _FACTORS = {ord("B"): 1, ord("K"): 1 << 10, ord("M"): 1 << 20, ord("G"): 1 << 30}
 #: The address ranges of a heap summary and the array types of a class histogram open brackets that never close.
-_BRACKET = re.compile(rb"\]|\[(?!0x|\[{0,9}(?:[BCDFIJSZ]\s|L[\w.$]{1,300};))")
+_BRACKET = re.compile(rb"\]|\[(?!0x|\[{0,9}(?:[BCDFIJSZ]\s|L[^\s;]{1,300};))")
 _DEEPEST = 8
 _DURATION = re.compile(rb", *(%b) *secs\Z" % DECIMAL)
 _NAME = re.compile(rb"(?:1 )?([A-Za-z][A-Za-z -]{0,60})")

@@ -133,6 +133,8 @@ def _compiled(patterns: list[tuple[Role, str]]) -> list[tuple[Role, re.Pattern[s
 
 
 _PATTERNS = _compiled(_OF_A_COLLECTION + _OF_THE_JVM)
+#: At the debug level, ZGC logs each thread's part in a pause or phase as if that were one too.
+_OF_ONE_THREAD = re.compile(r"(?:[YyO]: )?(?:Pause|Concurrent) .* \((?:VM Thread|[ZX](?:Worker|Driver)[^()]*)\)")
 _MARK = NUMBER.decode()
 UNKNOWN = Message(Role.OTHER)
 #: The roles of messages that mean something with no GC id before them.
@@ -141,6 +143,8 @@ NEED_NO_ID = frozenset(role for role, _ in _OF_THE_JVM)
 
 def classify(template: bytes) -> Message:
     text = template.decode(errors="replace")
+    if _OF_ONE_THREAD.match(text):
+        return UNKNOWN
     for role, pattern in _PATTERNS:
         if match := pattern.fullmatch(text):
             return _message(role, match)
