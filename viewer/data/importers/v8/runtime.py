@@ -4,6 +4,7 @@ from viewer.data.importers.v8.link import link
 from viewer.data.importers.v8.names import STATES, is_library
 from viewer.data.importers.v8.saved_files import siblings
 from viewer.data.importers.v8.snapshot.advice import advise_on_path
+from viewer.data.importers.v8.snapshot.glossary import CLASSES
 from viewer.data.importers.v8.trace_findings import advice_on_scavenges, out_of_memory
 from viewer.data.model.runtime import Advice, Question, Runtime
 from viewer.data.run import Run
@@ -31,6 +32,7 @@ V8 = Runtime(
     never_records=("allocation",),
     phase_colours={"mark": 0, "sweep": 1},
     glossary={
+        **CLASSES,
         "allocation failure": "The space that an object was to go in was full.",
         "task|idle task": "V8 scheduled it ahead of need, between the program's tasks.",
         "testing": "The program called gc().",

@@ -28,6 +28,7 @@ from viewer.data.reading import limits
 from viewer.data.reading.prefetch import prefetched
 
 _CUT = "this heap snapshot is cut off, as when the process dies while writing it. Part of a graph tells nothing."
+_BYTES_AT_ONCE = 512 << 10  # Their numbers then stay in the processor's cache until they are sorted into columns.
 _LONGEST_HEADER = 64 << 10
 _MOST_ITEMS = 2**31 - 2  # Nodes and edges are numbered in 32 bits.
 _Kinds = dict[str, type[np.integer]]
@@ -72,10 +73,10 @@ class Document:
     strings: list[str]
 
     def nodes_of_type(self, *names: str) -> Array:
-        return np.asarray(np.isin(self.node_types, names)[self.nodes["type"]])
+        return is_of_type(self.nodes["type"], self.node_types, names)
 
     def edges_of_type(self, *names: str) -> Array:
-        return np.asarray(np.isin(self.edge_types, names)[self.edges["type"]])
+        return is_of_type(self.edges["type"], self.edge_types, names)
 
     def nodes_named(self, pattern: str) -> Array:
         """Return the nodes whose whole name matches a regular expression. A string that reads the same is not one."""
@@ -94,11 +95,22 @@ class Document:
         return np.asarray(marked_nodes[self.edges["to_node"]])
 
 
+def is_of_type(types: Array, all_names: list[str], names: tuple[str, ...]) -> Array:
+    """Return which of these indexes into `all_names` stand for one of the `names`."""
+    is_wanted = np.zeros(len(types), bool)
+    for name in set(names) & set(all_names):
+        is_wanted |= types == all_names.index(name)
+    return is_wanted
+
+
 class _Reader:
     """Reads the parts of the JSON in turn. `_text` is what has been fetched and not yet used."""
 
     def __init__(self, pieces: Iterator[bytes]) -> None:
-        self._pieces, self._text = pieces, b""
+        self._pieces = (
+            piece[at : at + _BYTES_AT_ONCE] for piece in pieces for at in range(0, len(piece), _BYTES_AT_ONCE)
+        )
+        self._text = b""
 
     def _fetch(self) -> None:
         if len(self._text) > limits.LINE_BYTES:

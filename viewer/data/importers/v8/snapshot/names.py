@@ -12,7 +12,7 @@ import numpy as np
 
 from viewer.data.arrays import Array, Interner
 from viewer.data.importers.v8.snapshot.classes import valid_text
-from viewer.data.importers.v8.snapshot.document import Document
+from viewer.data.importers.v8.snapshot.document import Document, is_of_type
 from viewer.data.model.heap_graph import Fields
 from viewer.data.model.holding_paths import ELEMENT, KEY
 
@@ -47,7 +47,7 @@ def edge_fields(document: Document, strings: Interner[str], edges: Array, source
     edge_type, name = document.edges["type"][edges], document.edges["name_or_index"][edges]
 
     def of_type(*types: str) -> Array:
-        return np.asarray(np.isin(document.edge_types, types)[edge_type])
+        return is_of_type(edge_type, document.edge_types, types)
 
     field = np.where(of_type("element"), np.int32(strings[ELEMENT]), np.int32(strings[""]))
     for marked, spell in (
