@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from viewer.data import units
 from viewer.data.analysis.runs.digest import Digest
 from viewer.data.loading.digest_job import DigestJob
+from viewer.data.loading.files import are_of_one_series
 from viewer.data.loading.load import Options, open_run
 from viewer.data.run import DEFAULT_MEMORY_LIMIT, Run
 
@@ -53,7 +54,12 @@ def add_files(parser: argparse.ArgumentParser) -> None:
 
 
 def options_of(arguments: argparse.Namespace) -> Options:
-    return Options(True, arguments.word_size, arguments.clock_mhz, max(int(arguments.memory_limit), 1))
+    # Snapshots that are compared with each other must each stand alone.
+    compared = getattr(arguments, "runs", None)
+    if baseline := getattr(arguments, "baseline", None):
+        compared = compared or [baseline, *getattr(arguments, "files", [])]
+    siblings = not (compared and are_of_one_series(compared))
+    return Options(siblings, arguments.word_size, arguments.clock_mhz, max(int(arguments.memory_limit), 1))
 
 
 def opened(paths: Sequence[str], arguments: argparse.Namespace, *, in_memory: bool = False) -> Run:

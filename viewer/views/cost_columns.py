@@ -44,6 +44,8 @@ def in_runtime_words(run: Run, columns: list[Column]) -> None:
     terms = {"census": about.term("census"), "entries": units.sentence_case(about.term("entries"))}
     for column in (column for column in columns if _WORDS.get(column.key) == (column.title, column.help)):
         column.title, column.help = column.title.format(**terms), column.help.replace("census", terms["census"])
+        if column.key == "allocated_objects":
+            column.title = units.sentence_case(about.term("cells"))
 
 
 def live_at_moment(sizes: Array, unit: str, scope: Scope) -> Column:

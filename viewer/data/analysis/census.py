@@ -13,6 +13,7 @@ from viewer.data.arrays import Array, spread
 from viewer.data.run import Run
 
 CELLS_AT_ONCE = 250_000  # bounds the memory of a sum
+_SURE = 3  # standard deviations
 
 
 @dataclass(eq=False)
@@ -58,8 +59,13 @@ class Census:
         return self.estimated or bool(self.sampling_step)
 
     def sampling_noise(self, size: float) -> float:
-        """Return how far a size may be off by the chance of sampling alone: three standard deviations."""
-        return 3 * math.sqrt(size * self.sampling_step)
+        """Return how far a size may be off by the chance of sampling alone."""
+        return _SURE * math.sqrt(size * self.sampling_step)
+
+    @property
+    def least_sure_size(self) -> float:
+        """The size that equals its own sampling noise. A smaller one cannot be told from nothing."""
+        return _SURE**2 * self.sampling_step
 
     def filtered_as(self, flags: str | None) -> bool:
         """Return whether it was recorded with the filter among these flags."""

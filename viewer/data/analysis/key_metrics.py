@@ -53,6 +53,8 @@ def census_peak(run: Run, census: Census) -> Metric:
     peak = Metric("peak_live", float(census.totals.max()), census.unit)
     if why := metadata(run).values.get("census_garbage"):
         peak = replace(peak, quality=Quality.ESTIMATED, why=why)
+    if census.sampling_step:
+        peak = replace(peak, quality=Quality.ESTIMATED, why="the profile samples allocations")
     if census.filter:
         peak = replace(peak, quality=Quality.LOWER_BOUND, why=f"the census is filtered by {census.filter}")
     return discounted(peak, loss(run, "series", census.id))

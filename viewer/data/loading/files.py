@@ -51,6 +51,13 @@ def find_inputs(paths: Sequence[str], scratch: Path, *, siblings: bool) -> list[
     return inputs
 
 
+def are_of_one_series(paths: Sequence[str]) -> bool:
+    """Return whether the first path is a snapshot that would open one of the others too, as its sibling."""
+    first, *others = (Path(path).absolute() for path in paths)
+    known = detect_or_none(first) if others else None
+    return bool(known and known.snapshot and set(known.runtime.siblings(first)) & set(others))
+
+
 def _siblings(given: Input) -> list[Input]:
     if not given.format:
         return []

@@ -69,8 +69,8 @@ class Question(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Runtime:
     name: str
-    #: Its names for a `procedure` and its `entries`, a `census`, a band's `subtype`, a `processor`, and the heap's
-    #: `live`, `used` and `reserved` memory; also for the `scope` of a pause, and for what is `live after` it.
+    #: Its names for a `procedure` with its `entries` and `cells`, a `census`, a band's `subtype`, a `processor`, and
+    #: the heap's `live`, `used` and `reserved` memory; also for the `scope` of a pause, and what is `live after` it.
     terms: Mapping[str, str] = field(default_factory=dict)
     plurals: Mapping[str, str] = field(default_factory=dict)  # of those of its breakdowns that take no s
     short_names: Mapping[str, str] = field(default_factory=dict)  # of breakdowns, for a button

@@ -1,11 +1,13 @@
 """The window of two runs and their difference."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 
 from viewer.data.analysis.metadata import metadata
+from viewer.data.loading.files import are_of_one_series
 from viewer.data.loading.job import Job
 from viewer.data.loading.load import Options
 from viewer.data.run import Run
@@ -34,6 +36,7 @@ class DifferenceWindow(CompareWindow):
         self.page.controls.insertWidget(3, self.search)
         QShortcut(QKeySequence("Ctrl+F"), self, self.search.setFocus)
         self.runs: list[Run] = []
+        options = replace(options, siblings=options.siblings and not are_of_one_series([*old[:1], *new]))
         self._waiting = [Job(old, options), Job(new, options)]  # Both are read at once, and taken in order.
         self._take_next()
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.analysis.census import census, series_tracks
+from viewer.data import units
+from viewer.data.analysis.census import Census, census, series_tracks
 from viewer.data.analysis.code import flat_list
 from viewer.data.analysis.costs import whole_run_allocation
 from viewer.data.analysis.findings.growth import FEWEST_SAMPLES
@@ -112,10 +113,17 @@ def census_peaks(run: Run) -> list[Figure]:
         if series is main.census or not series.estimated:  # An estimated one is another execution's.
             groups = charged_grouping(run, grouping(run, series.id, dimensions(run, series.id)[0]))
             culprits = largest(groups.names, groups.curves.at(int(series.totals.argmax())), series.unit)
-            figures.append(
-                Figure(census_peak(run, series), Basis.CENSUS, culprits=culprits, track=tracks(run)[series.track])
-            )
+            figure = Figure(census_peak(run, series), Basis.CENSUS, culprits=culprits, track=tracks(run)[series.track])
+            figures.append(_allowing_for_sampling(figure, series))
     return figures
+
+
+def _allowing_for_sampling(figure: Figure, series: Census) -> Figure:
+    peak = figure.metric.value
+    if not (noise := series.sampling_noise(peak)):
+        return figure
+    doubt = f"the profile is sampled, and may be off by {units.brief(noise, series.unit)}"
+    return replace(figure, known_bounds=Bounds(max(peak - noise, 0), peak + noise), doubt=doubt)
 
 
 def residency(run: Run) -> list[Figure]:

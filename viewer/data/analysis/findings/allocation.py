@@ -118,7 +118,8 @@ def top_allocator(run: Run) -> Iterator[Finding]:
 def _keeps_little(run: Run, top: Allocator) -> bool:
     """Return whether little is live beside all that was allocated, or nothing is known of what is live."""
     peaks = [peak for key in ("peak_live", "peak_residency") if (peak := key_metrics(run).get(key))]
-    live = max((units.in_bytes(peak.value, peak.unit) for peak in peaks if peak.quality is Quality.EXACT), default=0)
+    whole = [peak for peak in peaks if peak.quality is not Quality.LOWER_BOUND]
+    live = max((units.in_bytes(peak.value, peak.unit) for peak in whole), default=0)
     return units.in_bytes(top.amount / top.share, top.unit) >= _CHURN * live
 
 

@@ -7,11 +7,18 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.advice import advise
+from viewer.data.analysis.census import Census
 from viewer.data.analysis.database import cached, columns
 from viewer.data.analysis.findings.finding import Finding, showing
 from viewer.data.analysis.findings.growth import FEWEST_SAMPLES, Growth, leak_growth
 from viewer.data.analysis.findings.retention import FEWEST_SNAPSHOTS, snapshot_leaks, unsettled_growth
-from viewer.data.analysis.findings.suspects import LEAST_GAIN, band_suspects, largest_movers, suspect
+from viewer.data.analysis.findings.suspects import (
+    LEAST_GAIN,
+    band_suspects,
+    exceeds_sampling_noise,
+    largest_movers,
+    suspect,
+)
 from viewer.data.analysis.focus import offered_breakdowns
 from viewer.data.analysis.graph.snapshots import snapshot_series
 from viewer.data.analysis.groupings import Grouping, grouping
@@ -74,12 +81,20 @@ def leak_verdict(run: Run, *, allow_partial: bool = False) -> LeakVerdict:
             Answer.CANNOT_TELL, f"{doubt.title}. {_too_little_evidence(run).why}", advise(run, "few_censuses")
         )
     if settled := [checked for checked, lost in evidence if allow_partial or not lost]:
-        return LeakVerdict(Answer.NONE, f"Nothing keeps growing over {settled[0]}.", Advice(""))
+        return LeakVerdict(
+            Answer.NONE, f"Nothing keeps growing over {settled[0]}.{_sampling_limit(whole_heap)}", Advice("")
+        )
     if evidence:
         checked, lost = evidence[0]
         why = f"Nothing keeps growing over the {checked} that were read, but {lost}."
         return LeakVerdict(Answer.CANNOT_TELL, why, _TO_THE_END)
     return _too_little_evidence(run)
+
+
+def _sampling_limit(censuses: list[Census]) -> str:
+    """Return a sentence on the least growth that sampled censuses can show, if the rule would report less."""
+    least = min((recorded.least_sure_size for recorded in censuses), default=0)
+    return f" They are sampled, so a leak under {units.brief(least, 'bytes')} would not show." * (least > LEAST_GAIN)
 
 
 def _most_snapshots(run: Run) -> int:
@@ -133,6 +148,8 @@ def _all_suspects(run: Run) -> list[Finding]:
     curves = [curve for curve in _heap_curves(run) if not (curves and curve.track.pauses)] or curves
     for curve in curves:
         growth = leak_growth(curve.times, curve.sizes, may_drain=lazy)
+        if growth and curve.measure == "census" and not exceeds_sampling_noise(growth, curve.sizes, censuses[0]):
+            continue
         if growth and units.in_bytes(growth.gain, curve.track.size_unit) >= LEAST_GAIN:
             return [_largest_share_of(run, curve, growth) or _growing_heap(run, curve, growth)]
     return []

@@ -29,20 +29,18 @@ class CallPaths:
 
     def bands(self, profile: StackProfile, samples: Array) -> list[Band]:
         """Return a band for the call path of each of these samples, with the lines at which the sample allocated."""
-        procedures = self.tree.procedure[self.nodes[profile][samples]].tolist()
-        function_names = [names.split(frame.function)[0] for frame in profile.frames]
-        is_own = [not names.is_library(*names.split(frame.function)) for frame in profile.frames]
+        parts = [names.split(frame.function) for frame in profile.frames]
+        short_names, is_own = [name for name, _ in parts], [not names.is_library(*part) for part in parts]
         places = [f"{frame.file}:{frame.line}" if frame.file and frame.line > 0 else None for frame in profile.frames]
-        starts = np.cumsum(profile.depths) - profile.depths
+        nodes, starts = self.nodes[profile][samples], (np.cumsum(profile.depths) - profile.depths)[samples]
+        stops = starts + profile.depths[samples].clip(max=_LONGEST_LABEL)
+        columns = (column.tolist() for column in (nodes, self.tree.procedure[nodes], starts, stops))
         bands = []
-        for sample, procedure in zip(samples.tolist(), procedures, strict=True):
-            stack = profile.stacks[starts[sample] : starts[sample] + profile.depths[sample]][:_LONGEST_LABEL].tolist()
-            label = " ← ".join(map(function_names.__getitem__, stack))
-            own = next(filter(is_own.__getitem__, stack), stack[0])
-            node = int(self.nodes[profile][sample])
-            bands.append(
-                Band(function_names[stack[0]], label, node, procedure, src=places[stack[0]], own_src=places[own])
-            )
+        for node, procedure, start, stop in zip(*columns, strict=True):
+            stack = profile.stacks[start:stop].tolist()
+            leaf, label = stack[0], " ← ".join([short_names[frame] for frame in stack])
+            own = next(filter(is_own.__getitem__, stack), leaf)
+            bands.append(Band(short_names[leaf], label, node, procedure, src=places[leaf], own_src=places[own]))
         return bands
 
 

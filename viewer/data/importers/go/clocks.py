@@ -15,9 +15,10 @@ from viewer.data.model.track import Track
 
 _MOST_CYCLES_TRIED, _MOST_PROFILES_TRIED = 2000, 16
 _JUST_AFTER = 1e-6  # seconds
+_LONE_PROFILE_SECONDS = 0.001  # stands in for the spacing, so that any later cycle is late
 _SLACK = 4 << 20  # bytes that mean nothing: a trace rounds down to MiB, and a profile is sampled
 _WORST_MISMATCH = 0.5  # Those of one process differ by a tenth or two.
-_NOT_AFTER_FORCED = 0.2  # the mismatch of a profile that follows no forced cycle, where there are enough of those
+_LATE_AFTER_FORCED = 0.5  # what it adds to the mismatch if the profiles come long after the forced cycles
 
 
 class Placed(NamedTuple):
@@ -47,16 +48,28 @@ def _by_shift(profiles: Sequence[StackProfile], cycles: Cycles) -> Placed | None
         return None
     offsets = np.array([profile.date - profiles[0].date for profile in profiles])
     tried = _spread_over(len(profiles), _MOST_PROFILES_TRIED)
-    may_all_be_forced = cycles.is_forced.sum() >= len(profiles)
     ends = cycles.end[np.union1d(_spread_over(len(cycles.end), _MOST_CYCLES_TRIED), _forced_rows(cycles))]
     # Each shift puts one profile just after one cycle.
     shifts = (ends[:, None] - offsets[tried] + _JUST_AFTER).ravel()
     if not len(shifts := shifts[shifts >= 0]):
         return None
-    rows = (np.searchsorted(cycles.end, shifts[:, None] + offsets[tried]) - 1).clip(0)
+    times = shifts[:, None] + offsets[tried]
+    rows = (np.searchsorted(cycles.end, times) - 1).clip(0)
     mismatches = _mismatch([profiles[index] for index in tried], cycles, rows)
-    best = int((mismatches + may_all_be_forced * _NOT_AFTER_FORCED * (~cycles.is_forced[rows]).mean(axis=1)).argmin())
+    best = int((mismatches + _LATE_AFTER_FORCED * _lateness(times, cycles, offsets)).argmin())
     return Placed(cycles.track, offsets + shifts[best], float(mismatches[best]), is_exact=False)
+
+
+def _lateness(times: Array, cycles: Cycles, offsets: Array) -> Array | float:
+    """Return for each row of times, from 0 to 1, how long after a forced cycle they are beside the profiles' spacing.
+
+    Programs usually collect just before each profile. With too few forced cycles for that, no time is late.
+    """
+    forced = np.append(-np.inf, cycles.end[cycles.is_forced])
+    if len(forced) <= len(offsets):
+        return 0
+    spacing = offsets[-1] / (len(offsets) - 1) if offsets[-1] else _LONE_PROFILE_SECONDS
+    return np.asarray(((times - forced[np.searchsorted(forced, times) - 1]) / spacing).clip(max=1).mean(axis=1))
 
 
 def _spread_over(count: int, most: int) -> Array:

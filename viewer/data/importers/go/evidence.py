@@ -8,6 +8,7 @@ from viewer.data.model.track import Track
 
 ALLOCATED_BYTES, ALLOCATED_OBJECTS = "alloc_space", "alloc_objects"
 LIVE_BYTES, LIVE_OBJECTS = "inuse_space", "inuse_objects"
+TEXT = "text"
 TICKS, CPU_NANOSECONDS = "samples", "cpu"
 
 
@@ -38,8 +39,12 @@ class StackProfile:
     date: float = 0  # in seconds since 1970, or 0
     sampling_step: int = 0  # in bytes; 1 or less if every allocation was recorded
     build: Build | None = None
-    is_text: bool = False
+    form: str = ""  # `TEXT`, or the sample type that it shows first, in which alone `heap` and `allocs` differ
     memory_statistics: dict[str, float] = field(default_factory=dict)  # runtime.MemStats, which only text has
+
+    @property
+    def is_text(self) -> bool:
+        return self.form == TEXT
 
     def total(self, name: str) -> float:
         return float(self.values[name].sum()) if name in self.values else 0

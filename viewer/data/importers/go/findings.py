@@ -1,4 +1,4 @@
-"""The findings of a Go trace: too many cycles on a tiny heap, a memory limit that is too tight, and forced cycles."""
+"""The findings of a Go trace: why the collector runs too often, and a process that ran out of memory."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -29,6 +29,7 @@ _LEAST_ROOM = 1.2  # times the live heap; with GOGC=100 the goal is twice that
 _LEAST_LIVE = 10 * _MIB  # Below it, rounding to MiB hides the room.
 _SQUEEZED_CYCLES = 10
 _COSTLY = 0.1  # processors that marking keeps busy
+_LARGE_CPU_SHARE = 0.15  # of all processors; the collector's own workers take a quarter while they mark
 _FORCED_CYCLES, _FORCED_SHARE = 10, 0.25
 _FORCED_AT_EXIT = 2  # A program that saves profiles often collects once or twice more.
 
@@ -43,6 +44,8 @@ class _Cycles(NamedTuple):
     goal: Array
     marked: Array
     marking_cpu: Array  # without that of idle processors, which costs the program nothing
+    assist_cpu: Array
+    cpu_share: float  # of all processors, since the start
 
 
 @cached
@@ -58,7 +61,8 @@ def _cycles(run: Run) -> _Cycles | None:
     is_forced = stops["reason"][is_last] == string_id(run, terms.FORCED)
     marking_cpu = values(terms.ASSIST) + values(terms.BACKGROUND)
     start, end = stops.start[~is_last], stops.start[is_last]
-    return _Cycles(track, start, end, is_forced, values(terms.GOAL), values(terms.MARKED), marking_cpu)
+    sizes, share = (values(terms.GOAL), values(terms.MARKED)), float(values(terms.CPU_SHARE)[-1])
+    return _Cycles(track, start, end, is_forced, *sizes, marking_cpu, values(terms.ASSIST), share)
 
 
 def _showing_goal(span: Range | None = None) -> Change:
@@ -105,6 +109,19 @@ def tight_limit(run: Run) -> Iterator[Finding]:
         span = Range(cycles.track.id, float(cycles.start[squeezed[0]]), float(cycles.end[squeezed[-1]]))
         title = "The memory limit is too tight"
         yield Finding("tight_limit", "heap goal", title, text, advice, 1.7, _showing_goal(span), "time")
+
+
+def costly_marking(run: Run) -> Iterator[Finding]:
+    """The collector takes much of the processors, though its goal is as usual."""
+    if not (cycles := _cycles(run)) or (~cycles.is_forced).sum() < _MANY_CYCLES:
+        return
+    if cycles.cpu_share >= _LARGE_CPU_SHARE and not any(tiny_heap(run)) and not any(tight_limit(run)):
+        marking, assists = (units.brief(cpu.sum(), "seconds") for cpu in (cycles.marking_cpu, cycles.assist_cpu))
+        title = f"{cycles.cpu_share:.0%} of the processors' time goes to GC"
+        text = f"Marking takes {marking} of CPU, though no pause shows it. Assists delay goroutines for {assists}."
+        advice = Advice("Allocate less, or have fewer cycles with a heap of five times what is live:", "GOGC=400")
+        evidence = showing(showing_track(f"counters/{terms.ASSIST.topic}/seconds", shown=True), pauses="pauses")
+        yield Finding("gc_cpu", "marking", title, text, advice, 1 + cycles.cpu_share, evidence, "time")
 
 
 def forced_cycles(run: Run) -> Iterator[Finding]:

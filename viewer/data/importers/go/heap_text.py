@@ -108,7 +108,7 @@ def _profile(text: _Text, frames: list[Frame]) -> StackProfile:
         },
         date=text.statistics.get("LastGC", 0) * _NANOSECOND,
         sampling_step=text.sampling_step,
-        is_text=True,
+        form=evidence.TEXT,
         memory_statistics=text.statistics,
     )
 

@@ -13,7 +13,6 @@ from viewer.data.importers.go.writer import ProfileFile
 from viewer.data.model.recording import Recording
 from viewer.data.model.timeline import name_tracks_by_file
 
-_SAME_MOMENT = 1.0  # seconds within which two profiles with equal totals are one that was saved twice
 _NO_MATCH = "The heap profiles match no process in the trace, so they have an axis of their own."
 
 
@@ -73,15 +72,16 @@ def _order_in_time(file: ProfileFile) -> tuple[float, float]:
 def _distinct(files: list[ProfileFile]) -> list[ProfileFile]:
     """Return the files without those that repeat another: as `heap` and as `allocs`, or as protobuf and as text."""
     kept: list[ProfileFile] = []
-    latest: dict[_Totals, StackProfile] = {}
+    with_totals: dict[_Totals, StackProfile] = {}
     for file in sorted(files, key=lambda file: file.profile.is_text):
         profile = file.profile
         totals = _Totals(profile.kind, tuple(map(profile.total, sorted(profile.values))))
-        twin = latest.get(totals)
-        if twin and twin.is_text != profile.is_text:
-            twin.memory_statistics = profile.memory_statistics
-        elif not twin or profile.date - twin.date > (0 if profile.kind == "cpu" else _SAME_MOMENT):
-            latest[totals] = profile
+        twin = with_totals.get(totals)
+        # A profile repeats its totals until the next collection, and is then a sample all the same.
+        if twin and (twin.form != profile.form or twin.date == profile.date):
+            twin.memory_statistics = twin.memory_statistics or profile.memory_statistics
+        else:
+            with_totals[totals] = profile
             kept.append(file)
     return sorted(kept, key=_order_in_time)
 

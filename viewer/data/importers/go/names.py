@@ -4,6 +4,7 @@ import re
 from urllib.parse import unquote
 
 NO_STACK = "(no stack)"
+NEW_GOROUTINE = "runtime.malg"  # It runs on a system stack, so the `go` statement is not among its callers.
 
 #: The first folders of the standard library's packages. A program's own module need have no dot in its name either.
 _STANDARD_FOLDERS = (
@@ -14,6 +15,7 @@ _STANDARD_FOLDERS = (
 _LIBRARY = re.compile(rf"(?:{_STANDARD_FOLDERS.replace(' ', '|')}|golang\.org/x|google\.golang\.org)(?:/|$)")
 #: A type's arguments and a receiver may hold slashes and dots of their own.
 _PACKAGE = re.compile(r"(?P<folders>[^(\[ ]*/)?(?P<package>[^./(\[ ]+)\.")
+_FRAMES_SHOWN = 4  # of a call path
 
 
 def split(label: str) -> tuple[str, str | None]:
@@ -24,13 +26,13 @@ def split(label: str) -> tuple[str, str | None]:
 
 
 def is_library(name: str, module: str | None) -> bool:
-    return bool(module and _LIBRARY.match(module))
+    return bool(module and _LIBRARY.match(module)) and name != NEW_GOROUTINE
 
 
 def shorten(name: str) -> str:
     """Return `main.(*Ring[…]).Push` for `main.(*Ring[go.shape.int]).Push`, and `yaml.v2` for `yaml%2ev2`."""
-    if " ← " in name:
-        return " ← ".join(map(shorten, name.split(" ← ")))
+    if len(frames := name.split(" ← ")) > 1:
+        return " ← ".join([*map(shorten, frames[:_FRAMES_SHOWN]), *["…"] * (len(frames) > _FRAMES_SHOWN)])
     start = name.find("[")
     plain = name[:start] + "[…]" + name[name.rfind("]") + 1 :] if 0 <= start < name.rfind("]") else name
     return unquote(plain)

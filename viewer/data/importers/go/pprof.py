@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from viewer.data.arrays import Array, spread
+from viewer.data.arrays import Array
 from viewer.data.errors import Unreadable
 from viewer.data.importers.go import evidence
 from viewer.data.importers.go.evidence import Build, Frame, Profiles, StackProfile
@@ -49,6 +49,7 @@ def read(source: Source, recording: Recording[Profiles]) -> None:
         values = np.array(samples.values, float).reshape(len(profile.samples), len(types))
         frames, stacks, depths = _stacks(profile, np.array(samples.locations, np.int64), strings)
         builds = [Build(strings[mapping.file], strings[mapping.build_id]) for mapping in profile.mappings[:1]]
+        form = strings[profile.default_type]
     except (KeyError, ValueError) as error:  # Something refers to what the file does not hold.
         raise pprof_schema.cut_off() from error
     if not types:
@@ -62,6 +63,7 @@ def read(source: Source, recording: Recording[Profiles]) -> None:
         dict(zip(types, values.T, strict=True)),
         date=max(profile.time, 0) * _NANOSECOND,
         sampling_step=0 if kind == "cpu" else profile.period,
+        form=form,
         build=next((build for build in builds if build.executable), None),
     )
     recording.evidence = Profiles([parsed])
@@ -101,24 +103,32 @@ def _stacks(profile: Any, location_ids: Array, strings: dict[int, str]) -> tuple
             frames.append(Frame(address))
         ids.append(location.id)
         frame_counts.append(len(location.lines) or 1)
-    counts = np.array(frame_counts, np.int64)
     locations = _positions(location_ids, np.array(ids, np.int64))
-    frames_so_far = np.append(0, np.cumsum(counts[locations]))
-    if frames_so_far[-1] > _MOST_FRAMES:
+    locations_per_sample = np.array([len(sample.locations) for sample in profile.samples], np.int64)
+    if len(frames) == len(ids):  # Nothing is inlined.
+        return frames, locations, locations_per_sample
+    counts = np.array(frame_counts, np.int32)
+    lengths = counts[locations]
+    if lengths.sum() > _MOST_FRAMES:
         raise Unreadable(f"its stacks have more frames than the limit of {_MOST_FRAMES:,}.")
-    sample_ends = np.cumsum([0, *(len(sample.locations) for sample in profile.samples)])
-    stacks = spread((np.cumsum(counts) - counts)[locations], counts[locations]).astype(np.int32)
-    return frames, stacks, np.diff(frames_so_far[sample_ends])
+    frames_before = np.zeros(len(locations) + 1, np.int32)
+    np.cumsum(lengths, out=frames_before[1:])
+    # This is `spread` in 32 bits, which matters with millions of frames.
+    first_frames = np.cumsum(counts, dtype=np.int32) - counts
+    stacks = np.repeat(first_frames[locations] - frames_before[:-1], lengths)
+    stacks += np.arange(len(stacks), dtype=np.int32)
+    return frames, stacks, np.diff(frames_before[np.cumsum(locations_per_sample)], prepend=0)
 
 
 def _positions(wanted: Array, ids: Array) -> Array:
-    """Return where each wanted id stands among the `ids`, or raise `KeyError`. Go numbers them from 1, in order."""
-    is_in_order = np.array_equal(ids, np.arange(1, len(ids) + 1))
-    order = np.argsort(ids)
-    positions = wanted - 1 if is_in_order else order.take(np.searchsorted(ids[order], wanted), mode="clip")
-    if len(wanted) and not (len(ids) and np.array_equal(ids.take(positions, mode="clip"), wanted)):
+    """Return where each wanted id stands among the `ids`, or raise `KeyError`."""
+    is_in_order = np.array_equal(ids, np.arange(1, len(ids) + 1))  # as Go writes them
+    if is_in_order and wanted.min(initial=1) >= 1 and wanted.max(initial=0) <= len(ids):
+        return wanted.astype(np.int32) - 1
+    if not np.isin(wanted, ids).all():
         raise KeyError("a sample names an unknown location")
-    return positions
+    order = np.argsort(ids)
+    return order[np.searchsorted(ids[order], wanted)].astype(np.int32)
 
 
 FORMAT = Format("pprof", GO, recognise, read, binary=True, snapshot=True)

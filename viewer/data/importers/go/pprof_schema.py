@@ -20,6 +20,7 @@ _MESSAGES: dict[str, dict[str, tuple[int, str | list[str]]]] = {
         "time": (9, "int64"),
         "duration": (10, "int64"),
         "period": (12, "int64"),
+        "default_type": (14, "int64"),
     },
     "ValueType": {"type": (1, "int64"), "unit": (2, "int64")},
     "Stack": {"locations": (1, ["int64"])},

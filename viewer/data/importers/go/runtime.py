@@ -2,7 +2,7 @@
 
 from viewer.data.importers.go import findings, terms
 from viewer.data.importers.go.link import link
-from viewer.data.importers.go.names import NO_STACK, is_library, shorten
+from viewer.data.importers.go.names import NEW_GOROUTINE, NO_STACK, is_library, shorten
 from viewer.data.model.runtime import Advice, Question, Runtime
 from viewer.data.run import Run
 
@@ -13,17 +13,23 @@ _GOROUTINES = 'curl "http://localhost:6060/debug/pprof/goroutine?debug=1"'
 
 
 def _advise(_run: Run, question: Question) -> Advice | None:
-    if question.topic == "leak" and question.name == "runtime.malg":
+    if question.topic == "leak" and question.name == NEW_GOROUTINE:
         return Advice("These are goroutines that never end. To see where they wait, run", _GOROUTINES)
     return None
 
 
 GO = Runtime(
     "Go",
-    terms={"procedure": "function", "census": "profile", "module": "package"},
+    terms={"procedure": "function", "census": "heap profile", "module": "package", "cells": "objects"},
     glossary=terms.GLOSSARY,
     plotted_topics=(terms.GOAL.topic, terms.ASSIST.topic),
-    findings=[findings.out_of_memory, findings.tight_limit, findings.tiny_heap, findings.forced_cycles],
+    findings=[
+        findings.out_of_memory,
+        findings.tight_limit,
+        findings.tiny_heap,
+        findings.costly_marking,
+        findings.forced_cycles,
+    ],
     link=link,
     is_library=is_library,
     placeholders=(NO_STACK,),
@@ -41,7 +47,7 @@ GO = Runtime(
         ),
         "leak_trend": Advice(f"To see which function allocates what grows, {_TAKE_PROFILES}", _PROFILE),
         "peak": Advice("To lower the peak, have {name} work in smaller batches, or stream its data."),
-        "allocator": Advice("Reuse buffers in {name}, as with sync.Pool or strings.Builder, and size slices once."),
+        "allocator": Advice("Reuse what {name} allocates, as with sync.Pool, and size slices and builders once."),
         "long_pause": Advice(
             "Go's stops do almost no work, so a long one means that a thread did not run. "
             "Look for a CPU quota below GOMAXPROCS, a busy machine or swapping."

@@ -23,7 +23,7 @@ def _advise(run: Run, question: Question) -> Advice | None:
 
 V8 = Runtime(
     "V8",
-    terms={"procedure": "function", "census": "profile", "module": "script"},
+    terms={"procedure": "function", "census": "heap profile", "module": "script"},
     link=link,
     siblings=siblings,
     findings=[out_of_memory],
