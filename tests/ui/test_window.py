@@ -13,6 +13,7 @@ from viewer.ui.welcome import RecentRun
 
 def test_the_welcome_page_opens_examples_and_recent_runs(app):
     user = app()
+    user.press(user.window.welcome, "XSB Prolog")
     user.press(user.window.welcome, "Example: a growing heap")
     assert user.session.answer.metadata.values["runtime"] == "XSB"
     user.session.open([path := str(FIXED / "tally.hp")])

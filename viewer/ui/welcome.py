@@ -4,44 +4,50 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QGridLayout, QWidget
+from PySide6.QtWidgets import QAbstractButton, QButtonGroup, QWidget
 
-from viewer.bundled import EXAMPLE_RUNS
+from viewer.bundled import EXAMPLE_RUNS, Example
 from viewer.data import units
 from viewer.data.model.runtime import Advice
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import column, framed, refill, row
 from viewer.ui.parts.painting import block, write
 from viewer.ui.parts.text import tooltip
-from viewer.ui.parts.widgets import Elided, Hint, button, label
+from viewer.ui.parts.widgets import Elided, Hint, button, flat_button, label
 from viewer.ui.recent import details_of, recent_runs, run_caption, short_path
 
+_RECIPE_HEIGHT = 68  # That of the longest, so that the page does not jump.
 _COLUMNS = (0.17, 0.13, 0.14, 0.33, 0.23)  # of a recent run's line, as shares of its width
 
 
 class Recipes(QWidget):
-    """How to record a profile, with an example of each runtime."""
+    """How to record a profile, and an example, for the runtime that is picked in a row of them."""
 
     example_picked = Signal(list)
 
     def __init__(self) -> None:
         super().__init__()
-        self.setLayout(grid := QGridLayout())
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setColumnStretch(1, 1)
-        grid.setHorizontalSpacing(12)
-        self._hints = [Hint() for _ in EXAMPLE_RUNS]
-        for line, (example, hint) in enumerate(zip(EXAMPLE_RUNS, self._hints, strict=True)):
-            grid.addWidget(label(example.runtime), line, 0)
-            grid.addWidget(hint, line, 1)
-            grid.addWidget(
-                button(f"Example: {example.about.lower()}", partial(self.example_picked.emit, example.paths)), line, 2
-            )
+        self._example = EXAMPLE_RUNS[0]
+        self._runtimes = QButtonGroup(self)
+        for example in EXAMPLE_RUNS:
+            choice = flat_button(example.runtime, partial(self._show, example), size=13)
+            choice.setCheckable(True)
+            choice.setChecked(example is self._example)
+            self._runtimes.addButton(choice)
+        self._hint = Hint()
+        self._hint.setMinimumHeight(_RECIPE_HEIGHT)
+        self._open = button("", lambda: self.example_picked.emit(self._example.paths))
+        switch = framed("switch", row(*self._runtimes.buttons(), margins=(1, 1, 1, 1), spacing=0))
+        self.setLayout(column(row(switch, None, self._open), self._hint))
+        self.refresh()
+
+    def _show(self, example: Example) -> None:
+        self._example = example
         self.refresh()
 
     def refresh(self) -> None:
-        for example, hint in zip(EXAMPLE_RUNS, self._hints, strict=True):
-            hint.say(Advice(example.needs, " && ".join(example.recipe)))
+        self._hint.say(Advice(self._example.needs, "\n" * bool(self._example.needs) + "\n".join(self._example.recipe)))
+        self._open.setText(f"Example: {self._example.about[0].lower()}{self._example.about[1:]}")
 
 
 class RecentRun(QAbstractButton):

@@ -125,4 +125,6 @@ def _doubt(run: Run, verdict: Verdict, figure: Figure, *, allow_partial: bool) -
 def _how_to_record(run: Run, verdict: Verdict) -> str:
     if verdict.key == "peak_memory" and "pauses" in metadata(run).runtime.never_records:
         return ""
+    if verdict.figure and verdict.figure.is_sampled:
+        return advise(run, "finer_census").in_one_line
     return advise(run, _HOW_TO_RECORD.get(verdict.key, "no_pauses")).in_one_line

@@ -35,6 +35,7 @@ Topic = Literal[
     "leak_trend",  # with no census
     "leak_path",  # in heap snapshots; the name is the path from the roots to the items that pile up
     "few_censuses",
+    "finer_census",  # than a sampled one
     "few_snapshots",
     "peak",  # that is no leak
     "gc_share",

@@ -67,6 +67,7 @@ class Figure:
     pause: tuple[Track, int] | None = None  # the longest one's track and row
     track: Track | None = None  # the process or appended run that it is of
     doubt: str = ""  # why `known_bounds` are wide
+    is_sampled: bool = False
 
     def bounds(self, *, allow_partial: bool) -> Bounds:
         """Return the least and the most that it can be. `allow_partial` takes a cut file for the whole run."""
@@ -123,7 +124,7 @@ def _allowing_for_sampling(figure: Figure, series: Census) -> Figure:
     if not (noise := series.sampling_noise(peak)):
         return figure
     doubt = f"the profile is sampled, and may be off by {units.brief(noise, series.unit)}"
-    return replace(figure, known_bounds=Bounds(max(peak - noise, 0), peak + noise), doubt=doubt)
+    return replace(figure, known_bounds=Bounds(max(peak - noise, 0), peak + noise), doubt=doubt, is_sampled=True)
 
 
 def residency(run: Run) -> list[Figure]:

@@ -85,7 +85,7 @@ def tiny_heap(run: Run) -> Iterator[Finding]:
             "Trade memory for fewer cycles, with the memory that you can spare as the limit:",
             "GOGC=800 GOMEMLIMIT=1GiB",
         )
-        yield Finding("tiny_heap", "heap goal", title, text, advice, 1.2, _showing_goal(), "time")
+        yield Finding("tiny_heap", "heap goal", title, text, advice, 1.2, _showing_goal())
 
 
 def tight_limit(run: Run) -> Iterator[Finding]:
@@ -108,7 +108,7 @@ def tight_limit(run: Run) -> Iterator[Finding]:
         advice = Advice("Keep less alive, or raise the limit. If none is set, it is GOGC that is low.", roomy)
         span = Range(cycles.track.id, float(cycles.start[squeezed[0]]), float(cycles.end[squeezed[-1]]))
         title = "The memory limit is too tight"
-        yield Finding("tight_limit", "heap goal", title, text, advice, 1.7, _showing_goal(span), "time")
+        yield Finding("tight_limit", "heap goal", title, text, advice, 1.7, _showing_goal(span))
 
 
 def costly_marking(run: Run) -> Iterator[Finding]:
@@ -121,7 +121,7 @@ def costly_marking(run: Run) -> Iterator[Finding]:
         text = f"Marking takes {marking} of CPU, though no pause shows it. Assists delay goroutines for {assists}."
         advice = Advice("Allocate less, or have fewer cycles with a heap of five times what is live:", "GOGC=400")
         evidence = showing(showing_track(f"counters/{terms.ASSIST.topic}/seconds", shown=True), pauses="pauses")
-        yield Finding("gc_cpu", "marking", title, text, advice, 1 + cycles.cpu_share, evidence, "time")
+        yield Finding("gc_cpu", "marking", title, text, advice, 1 + cycles.cpu_share, evidence)
 
 
 def forced_cycles(run: Run) -> Iterator[Finding]:

@@ -48,7 +48,7 @@ _NUMBERS = [name for name in _CYCLE.groupindex if name != "forced"]
 _PERIODIC = re.compile(rb"GC forced\b")
 _FATAL_ERROR = re.compile(rb"fatal error: (?:runtime: )?(?:out of memory|cannot allocate memory)")
 _CUT_START = re.compile(rb"\bgc(?: \d+)? ?\n")
-_NOTE = "Each cycle stops the program twice. In between it marks while the program runs, which is no pause."
+_NOTE = "Two stops in each cycle; marking between them is no pause."
 
 
 class _Lines(NamedTuple):

@@ -40,6 +40,7 @@ GO = Runtime(
         "no_tree": Advice(f"To see who allocates, {_TAKE_PROFILES}", _PROFILE),
         "no_pauses": Advice("Run the built program, not `go run`, and keep the trace beside the profiles.", _TRACE),
         "no_types": Advice("Go records which function allocated an object, never its type or who holds it."),
+        "finer_census": Advice("For finer figures, at some cost in speed, set", "GODEBUG=memprofilerate=4096"),
         "few_censuses": Advice("Save six or more profiles of one process under load, and open the folder.", _PROFILE),
         "leak": Advice(
             "{name} allocated it, but need not be what holds it. Look for a map or slice that only grows, "

@@ -18,6 +18,7 @@ GLOSSARY = {
     PACED: "The heap came near its goal.",
     FORCED: "The program called runtime.GC() or debug.FreeOSMemory(), or a profile was taken with gc=1.",
     PERIODIC: "There had been no cycle for two minutes.",
+    "slice": "One of the two stops of a cycle.",
     FIRST_STOP: "The stop that starts a cycle.",
     LAST_STOP: "The stop that ends a cycle's marking.",
     GOAL.name: "The size by which a cycle aims to end: with GOGC=100, twice the live heap, and at least 4 MiB.",

@@ -1,6 +1,7 @@
-"""The functions in a sampled heap profile: which are the program's own, and which are no functions at all."""
+"""The names in V8's files: which functions are the program's own, and how to shorten them and the reasons."""
 
 import re
+from pathlib import PureWindowsPath
 
 ANONYMOUS = "(anonymous)"
 #: What V8 was doing when it allocated outside any function.
@@ -8,8 +9,26 @@ STATES = ("(root)", "(V8 API)", "(IDLE)", "(GC)", "(JS)", "(PARSER)", "(COMPILER
 
 #: Node's own modules, which had no scheme up to Node 14, and installed packages.
 _LIBRARY_SCRIPT = re.compile(r"^(?:node:|internal/|native |\w+\.js$)|[/\\]node_modules[/\\]")
+#: Namesakes are told apart by their script, and then by their line.
+_WITH_SCRIPT = re.compile(r"(?P<script>\S*[/\\:]\S*)\.(?P<function>\(anonymous\)|[\w$]+)")
+_PLACE = re.compile(r"\S+:\d+")
+_FRAMES_SHOWN = 4  # of a call path
 
 
 def is_library(name: str, script: str | None) -> bool:
     """Return whether a function is built in, such as `set` of a Map, or else is Node's or a package's."""
     return not script or bool(_LIBRARY_SCRIPT.search(script))
+
+
+def shorten(name: str) -> str:
+    """Return `(anonymous) in app.js:7` for `/srv/app.js.(anonymous) (/srv/app.js:7)`, and a long reason in brief."""
+    if len(frames := name.split(" ← ")) > _FRAMES_SHOWN:
+        return " ← ".join([*frames[:_FRAMES_SHOWN], "…"])
+    function, _, place = name.removesuffix(")").rpartition(" (")
+    if not _PLACE.fullmatch(place):
+        function, place = name, ""
+    if with_script := _WITH_SCRIPT.fullmatch(function):
+        function, place = with_script["function"], place or with_script["script"]
+    if place:
+        return f"{function} in {PureWindowsPath(place).name}"  # It takes both kinds of slash.
+    return re.sub(r"^finalize incremental marking via (.*)", r"marked (\1)", name)

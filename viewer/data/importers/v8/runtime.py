@@ -1,7 +1,7 @@
 """V8's own words, how to record what each pane needs, and the next step after each finding."""
 
 from viewer.data.importers.v8.link import link
-from viewer.data.importers.v8.names import STATES, is_library
+from viewer.data.importers.v8.names import STATES, is_library, shorten
 from viewer.data.importers.v8.saved_files import siblings
 from viewer.data.importers.v8.snapshot.advice import advise_on_path
 from viewer.data.importers.v8.snapshot.glossary import CLASSES
@@ -28,6 +28,7 @@ V8 = Runtime(
     siblings=siblings,
     findings=[out_of_memory],
     is_library=is_library,
+    shorten=shorten,
     placeholders=STATES,
     never_records=("allocation",),
     phase_colours={"mark": 0, "sweep": 1},
@@ -47,6 +48,7 @@ V8 = Runtime(
     },
     advise=_advise,
     advice={
+        "finer_census": Advice("For finer figures, run", _PROFILE),
         "few_snapshots": Advice(f"To see whether it grows, {_TAKE_SNAPSHOTS}", _SNAPSHOTS),
         "no_census": Advice(f"A trace does not say what fills the heap. For snapshots, {_TAKE_SNAPSHOTS}", _SNAPSHOTS),
         "no_tree": Advice("To see which functions allocated what is live at a clean exit, run", _PROFILE),

@@ -1,6 +1,6 @@
 """Join the sampled heap profiles of each thread into a series, whose bands are the nodes of their merged tree."""
 
-from pathlib import PurePath
+from pathlib import PurePath, PureWindowsPath
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from viewer.data import units
 from viewer.data.arrays import Array
 from viewer.data.importers.v8.evidence import PROFILE_REASON
+from viewer.data.importers.v8.names import is_library
 from viewer.data.importers.v8.saved_files import by_thread, place
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band
@@ -38,10 +39,14 @@ def join_profiles(recordings: list[Recording[Any]]) -> None:
             live = np.flatnonzero(profile.sizes)
             bands = [series.band_indexes[node] for node in nodes[live].tolist()]
             series.add_sample(time, bands, profile.sizes[live], label=PurePath(file.path).name)
-        names = [procedure.name for procedure in owner.store.procedures]
+        procedures = list(owner.store.procedures)
+        names = [procedure.name for procedure in procedures]
         series.bands = [_band(tree, node, names) for node in np.array(list(series.band_indexes), int).tolist()]
         owner.tree = tree
         owner.notes.append(_ONLY_LIVE)
+        functions = (procedures[procedure] for procedure in tree.procedure.tolist())
+        if script := next((each.module for each in functions if not is_library(each.name, each.module)), None):
+            owner.metadata["program"] = PureWindowsPath(script).name
 
 
 def _band(tree: Tree, node: int, names: list[str]) -> Band:
