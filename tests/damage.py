@@ -44,11 +44,16 @@ TEXT_SAMPLES = [
     SAMPLES / "jvm/legacy/8-cms-details.log",
     SAMPLES / "jvm/legacy/8-g1-plain.log",
     SAMPLES / "v8/snapshots/owners.heapsnapshot",
+    SAMPLES / "v8/server.heapprofile",
+    SAMPLES / "v8/oom.log",
+    SAMPLES / "v8/nvp-12-24-26.log",
+    SAMPLES / "go/hog.heap.txt",
+    SAMPLES / "go/limit.gctrace.log",
 ]
 EVENTLOGS = [
     GHC / f"{name}.eventlog" for name in ("phases-hi", "names", "workers-nonmoving", "phases-ticky", "phases-hb")
 ]
-EVERY_SAMPLE = [*TEXT_SAMPLES, *EVENTLOGS, EXAMPLES / "jvm/shop.jfr"]
+EVERY_SAMPLE = [*TEXT_SAMPLES, *EVENTLOGS, EXAMPLES / "jvm/shop.jfr", SAMPLES / "go/hog.pb"]
 _ODD_PIECES = [
     b"\0",
     b"\xff",

@@ -144,6 +144,18 @@ def _sums(run: Run, profile: Profile, measure: Measure, key: str, followed: Cost
     return {name: np.bincount(table["id"], sums[name], size).astype(float, copy=False) for name in names}
 
 
+@cached
+def reading_times(run: Run, profile: Profile) -> Array:
+    """Return the times of the censuses with which a profile was read, each row being the rise since the one before.
+
+    A profile whose rows have times of their own has none.
+    """
+    censuses = "SELECT DISTINCT time FROM private.samples JOIN private.series USING (series) WHERE track = $1"
+    times = columns(run, censuses, profile.track, order_by="time")["time"]
+    others = f"FROM private.{profile.table} WHERE profile = $2 AND time NOT IN ({censuses}) LIMIT 1"
+    return times if len(times) and not rows(run, others, profile.track, profile.id) else times[:0]
+
+
 def condition(run: Run, profile: Profile, followed: CostFilter) -> tuple[str, list[object]]:
     """Return SQL, with its parameters, for the rows of a profile that a filter lets through."""
     conditions, parameters = ["profile = ?"], list[object]([profile.id])
@@ -156,7 +168,8 @@ def condition(run: Run, profile: Profile, followed: CostFilter) -> tuple[str, li
     if profile.has("period") and (followed.range or not profile.complete):
         among("period", _period_ids(run, followed.range))
     elif followed.range:
-        conditions.append("time >= ? AND time < ?")
+        is_rise = len(reading_times(run, profile))  # It was allocated before its time, and not from then on.
+        conditions.append("time > ? AND time <= ?" if is_rise else "time >= ? AND time < ?")
         parameters += [followed.range.start, followed.range.stop]
     if followed.thread is not None:
         among("thread", np.array([followed.thread]))

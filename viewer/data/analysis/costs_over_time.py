@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data.analysis import code
-from viewer.data.analysis.costs import CostFilter, condition, periods, profiles, read_costs
+from viewer.data.analysis.costs import CostFilter, condition, periods, profiles, read_costs, reading_times
 from viewer.data.analysis.database import cached, cached_recent, columns, rows, strings
 from viewer.data.analysis.folded_run import FoldedRun
-from viewer.data.analysis.metadata import thread_names
+from viewer.data.analysis.metadata import thread_names, tracks
 from viewer.data.analysis.selection import Range
 from viewer.data.arrays import Array
 from viewer.data.model.profile import MEASURE_COLUMNS, Measure, Profile
@@ -60,19 +60,32 @@ def _group_names(run: Run, by: str) -> list[str]:
 
 @cached_recent
 def costs_in_steps(run: Run, profile: Profile, measure: Measure, by: str, wanted: CostFilter, span: Range) -> StepCosts:
-    """Return the costs in equal steps of a span of time: as many as its samples can fill."""
+    """Return the costs in steps of a span of time: between its readings, or else as many as its samples can fill."""
     where, parameters = condition(run, profile, CostFilter(span, (), wanted.types, wanted.code, wanted.thread))
-    [(samples,)] = rows(run, f"SELECT count(*) FROM private.{profile.table} WHERE {where}", *parameters)
-    count = min(max(samples // _SAMPLES_PER_STEP, _FEWEST_STEPS), _MOST_STEPS)
     key, unit = "node" if by == "procedure" and profile.has("node") else by, _unit(profile, measure)
-    query = f"""SELECT least(floor((time - ?) * ?), ?)::INTEGER AS step, coalesce({key}, -1) AS id,
-        coalesce(sum({unit}), 0)::DOUBLE AS cost FROM private.{profile.table} WHERE {where} GROUP BY ALL"""
-    table = columns(run, query, span.start, count / (span.stop - span.start or 1), count - 1, *parameters)
-    names, edges = _group_names(run, by), np.linspace(span.start, span.stop, count + 1)
+    rest = f"""coalesce({key}, -1) AS id, coalesce(sum({unit}), 0)::DOUBLE AS cost
+        FROM private.{profile.table} WHERE {where} GROUP BY ALL"""
+    if len(edges := _edges_at_readings(run, profile, span)) > 1:
+        table = columns(run, f"SELECT time, {rest}", *parameters)
+        table["step"] = np.searchsorted(edges, table["time"]) - 1
+    else:
+        [(samples,)] = rows(run, f"SELECT count(*) FROM private.{profile.table} WHERE {where}", *parameters)
+        count = min(max(samples // _SAMPLES_PER_STEP, _FEWEST_STEPS), _MOST_STEPS)
+        query = f"SELECT least(floor((time - ?) * ?), ?)::INTEGER AS step, {rest}"
+        table = columns(run, query, span.start, count / (span.stop - span.start or 1), count - 1, *parameters)
+        edges = np.linspace(span.start, span.stop, count + 1)
+    names = _group_names(run, by)
     nodes = code.from_recorded(run, table["id"]) if key == "node" else None
     groups = table["id"] if nodes is None else code.call_tree(run).procedure[nodes].astype(int)
     groups = np.where(table["id"] < 0, len(names) - 1, groups)
     return StepCosts(edges[:-1], edges[1:], unit, names, table["step"], groups, nodes, table["cost"])
+
+
+def _edges_at_readings(run: Run, profile: Profile, span: Range) -> Array:
+    """Return the times of a profile's readings in a span, after that of the one before or the start of the run."""
+    times = np.union1d(min(tracks(run)[span.track].start, span.start), reading_times(run, profile))
+    first, stop = np.searchsorted(times, [span.start, span.stop], "right")
+    return times[first - 1 : stop]
 
 
 @cached

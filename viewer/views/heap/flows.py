@@ -37,7 +37,7 @@ def sampled_costs(run: Run, track: Track, selection: Selection, measure: Measure
 
     def layers_in(span: Range) -> tuple[list[CostLayer], Array]:
         costs = costs_in_steps(run, offered[by], measure, by, wanted, span)
-        edges = np.append(costs.starts, span.stop)
+        edges = np.append(costs.starts, costs.stops[-1])
         layers = stacked_costs.cost_layers(run, selection, costs, by, "time" if measure == "time" else "allocated")
         return layers + (_pause_layers(run, track, selection, edges) if measure == "time" else []), edges
 

@@ -9,7 +9,7 @@ from viewer.data.model.recorder import NO_CENSUS, Launch, Recorder, Request, Tap
 
 _SIGN_OF_GO = b"\xff Go buildinf:"
 #: The runtime writes a line in pieces, of which `gc ` is the first.
-_START = re.compile(rb"gc (?:\d+(?: @|\Z)|\Z)|GC forced(?:\n|\Z)|fatal error: (?:runtime: )?out of memory")
+_START = re.compile(rb"gc (?:\d+(?: @| ?\Z)|\Z)|GC forced(?:\n|\Z)|fatal error: (?:runtime: )?out of memory")
 _WHOLE_LINE = re.compile(
     rb"gc \d+ @[\d.]+s \d+%: [\d.+]+ ms clock, [\d.+/]+ ms cpu, (?:[\d>-]+ MB[ a-z]*, )+\d+ P(?: \(forced\))?|GC forced"
 )

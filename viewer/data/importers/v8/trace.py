@@ -22,6 +22,7 @@ from viewer.data.model.timeline import Timeline
 from viewer.data.reading.columns import changes, previous, running_sum, scatter
 from viewer.data.reading.source import Source
 
+_LINE_START = re.compile(rb"\[\d++(?::\w++){0,2}\][ \t]*+\d++ ms: ")
 _CLOCK = re.compile(rb"(?<!\d)(\d{1,15}+) ms: (?:Scavenge|Mark-|Minor |pause=|GC: )")
 _LONGEST_GAP_IN_A_BURST = 0.05  # seconds; writing even the smallest snapshot takes longer
 _ONLY_LAST_WORDS = "the file holds only the last collections of the process"
@@ -135,4 +136,11 @@ def _mark_censuses(
             isolates[owner[last]].saved_at[reason].append(float(table["end"][last]))
 
 
-FORMAT = Format("v8-trace-gc", V8, lambda text: b" ms: " in text and COLLECTION.search(text), read, clock=_CLOCK)
+FORMAT = Format(
+    "v8-trace-gc",
+    V8,
+    lambda text: b" ms: " in text and COLLECTION.search(text),
+    read,
+    line_start=_LINE_START,
+    clock=_CLOCK,
+)

@@ -1,0 +1,83 @@
+"""`record` of the runtimes that write their trace among the program's output, and of native programs."""
+
+import json
+import shutil
+import sys
+
+import pytest
+
+from tests.support import EXAMPLES, alone, one
+from viewer.cli.record.taps import split
+from viewer.data import load
+from viewer.data.importers.go.recorder import GoRecorder
+from viewer.data.model.recorder import Request
+
+#: It writes its trace in pieces, as Go's runtime does.
+GO_STAND_IN = """#!{python}
+import os, sys
+print(os.environ["GODEBUG"], os.environ.get("GOGC"))
+os.write(2, b"starting\\n")
+for piece in open({trace!r}, "rb").read().replace(b" ", b" \\0").split(b"\\0"):
+    os.write(2, piece)
+os.write(2, b"no line end")
+"""
+
+
+@pytest.fixture
+def go_program(write, tmp_path, monkeypatch):
+    write("shop", GO_STAND_IN.format(python=sys.executable, trace=str(EXAMPLES / "go/gctrace.log"))).chmod(0o755)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(GoRecorder, "recognises", staticmethod(lambda _: True))
+    return "./shop"
+
+
+def test_the_trace_goes_to_the_recording_and_all_else_passes_through(go_program, tmp_path, capfd, monkeypatch):
+    from viewer.cli import main
+
+    monkeypatch.setenv("GODEBUG", "madvdontneed=1")
+    assert main(["record", "-o", "out", "--no-open", "--vary=", "--vary=GOGC=200", "--", go_program]) == 0
+    output, errors = capfd.readouterr()
+    assert output == "madvdontneed=1,gctrace=1 None\nmadvdontneed=1,gctrace=1 200\n"
+    assert (errors.count("starting\nno line end"), "ms clock" in errors, "WriteHeapProfile" in errors) == (
+        2,
+        False,
+        True,
+    )
+    assert (tmp_path / "out/GOGC-200/shop.gclog").read_bytes() == (EXAMPLES / "go/gctrace.log").read_bytes()
+    assert json.loads((tmp_path / "out/GOGC-200/shop.process").read_text())["flags"] == "GOGC=200"
+
+
+def test_go_takes_settings_and_no_flags(go_program, heapglass):
+    status, _, errors = heapglass("record", "--vary=-A64m", "--", go_program)
+    assert (status, "--vary=GOGC=200" in errors) == (2, True)
+
+
+def test_output_inside_a_line_of_the_trace_is_not_lost(tmp_path):
+    [tap] = GoRecorder(tmp_path, ["shop"]).launch(Request(tmp_path / "shop", "none", 0, True)).taps
+    torn = b"gc 3 @0.1s 4%: 0.16job done\n"
+    assert split(b"prompt> " + torn + b"gc 4 @", tap) == (torn, b"prompt> " + torn, b"gc 4 @")
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+def test_node_keeps_its_output_and_its_profile_joins_the_recording(write, tmp_path):
+    script = write("app.js", "let kept = []; for (let i = 0; i < 2e5; i++) kept.push({i}); console.log('done')")
+    done = alone("record", "-o", tmp_path / "out", "--", "node", "--heap-prof", script)
+    assert (done.returncode, done.stdout) == (0, b"done\n")
+    with load(tmp_path / "out/node.gclog") as run:
+        formats = one(run, "SELECT list(format ORDER BY format) FROM sources")
+        assert formats == ["heapglass-process", "v8-heapprofile", "v8-trace-gc"]
+
+
+@pytest.mark.skipif(not shutil.which("valgrind"), reason="needs Valgrind")
+def test_a_native_program_runs_under_massif(heapglass, tmp_path):
+    assert heapglass("record", "-o", tmp_path / "100%", "--no-open", "--", "ls", tmp_path)[0] == 0
+    with load(tmp_path / "100%") as run:
+        assert one(run, "SELECT max(size) > 0 FROM census")
+        assert one(run, "SELECT count(*) FROM heap WHERE measure = 'resident'") == 0
+
+
+def test_without_valgrind_it_says_so(heapglass, monkeypatch):
+    program = shutil.which("ls")
+    monkeypatch.setenv("PATH", "")
+    status, _, errors = heapglass("record", "--", program)
+    assert (status, "Install valgrind" in errors) == (2, True)
