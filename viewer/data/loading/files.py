@@ -180,6 +180,7 @@ def _folder(folder: Path) -> list[Input]:
     members = [path for path in formats if _stem(path) == stem]
     others = (path for path in formats if _stem(path) != stem)
     members += [path for path in others if path.name.startswith(f"{stem}-") or path in series]
+    members = sorted(members) if series else members  # Which file of a series is the newest is no matter.
     inputs = [Input(str(path), [path], formats[path]) for path in members]
     if len(members) < len(formats):
         inputs[0].notes.append(f"The folder holds {len(formats) - len(members)} more profiles; open them by name.")

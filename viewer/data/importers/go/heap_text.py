@@ -31,6 +31,7 @@ _RECORD = re.compile(rb"%b((?:\s++0x[0-9a-f]++)*+)" % _COUNTS)
 _FRAME = re.compile(rb"#\s++(0x[0-9a-f]++)(?:\s++(\S.{0,2000}?)\+0x[0-9a-f]++\s++(\S.{0,1000}):(\d{1,9}))?")
 _STATISTIC = re.compile(rb"#\s++(\w++) = (\d{1,19}(?:\.\d++)?(?:e-\d\d)?)(?: / \d++)?")
 _LINE_START = re.compile(rb"heap profile: \d|(?<![\d:])\d++: \d++ \[\d++: \d++\] @|#\s++0x[0-9a-f]|# \w++ = \d")
+_LAST_STATISTIC = b"MaxRSS"
 _NANOSECOND = 1e-9
 
 
@@ -84,8 +85,9 @@ def _parse(source: Source, frames: Interner[Frame]) -> list[_Text]:
                 record.frames.append(frames[Frame(decode(function or address), decode(file), int(line_number or 0))])
         elif start := _RECORD.fullmatch(line):
             texts[-1].records.append(record := _Record(list(map(int, start.groups()[:4])), start[5].split()))
-        elif (statistic := _STATISTIC.fullmatch(line)) and number != source.open_line:
-            texts[-1].statistics[statistic[1].decode()] = float(statistic[2])
+        elif statistic := _STATISTIC.fullmatch(line):
+            if number != source.open_line or statistic[1] == _LAST_STATISTIC:  # Any other last line is cut off.
+                texts[-1].statistics[statistic[1].decode()] = float(statistic[2])
         elif b"] @" in line:  # The frames of a damaged record must not join the record before.
             record = None
     return texts
