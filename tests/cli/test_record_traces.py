@@ -47,6 +47,14 @@ def test_the_trace_goes_to_the_recording_and_all_else_passes_through(go_program,
     assert json.loads((tmp_path / "out/GOGC-200/shop.process").read_text())["flags"] == "GOGC=200"
 
 
+def test_profiles_that_are_put_into_the_folder_join_the_recording(go_program, heapglass, tmp_path):
+    heapglass("record", "-o", "out", "--no-open", "--", go_program)
+    for number in (1, 2):
+        shutil.copy(EXAMPLES / f"go/heap-{number}.pb.gz", tmp_path / "out")
+    with load(tmp_path / "out") as run:
+        assert one(run, "SELECT count(*) FROM sources") == 4
+
+
 def test_go_takes_settings_and_no_flags(go_program, heapglass):
     status, _, errors = heapglass("record", "--vary=-A64m", "--", go_program)
     assert (status, "--vary=GOGC=200" in errors) == (2, True)
@@ -63,7 +71,7 @@ def test_node_keeps_its_output_and_its_profile_joins_the_recording(write, tmp_pa
     script = write("app.js", "let kept = []; for (let i = 0; i < 2e5; i++) kept.push({i}); console.log('done')")
     done = alone("record", "-o", tmp_path / "out", "--", "node", "--heap-prof", script)
     assert (done.returncode, done.stdout) == (0, b"done\n")
-    with load(tmp_path / "out/node.gclog") as run:
+    with load(tmp_path / "out/app.gclog") as run:
         formats = one(run, "SELECT list(format ORDER BY format) FROM sources")
         assert formats == ["heapglass-process", "v8-heapprofile", "v8-trace-gc"]
 

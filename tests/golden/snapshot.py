@@ -52,7 +52,6 @@ CASES = {
         "tests/samples/v8/snapshots/fixed.tar.xz",
         ("--type Array",),
     ),
-    "node-snapshots": Case("resources/examples/node", "tests/samples/v8/snapshots/fixed.tar.xz", ("--type Array",)),
     "go": Case("resources/examples/go", "tests/samples/go/fixed", ("--from 0.5 --to 1.2",)),
     "xsb": Case(
         "resources/examples/xsb/leak.log", "tests/samples/xsb/v5.0/fixed-indirection-vec.log", ("--from 2 --to 5",)

@@ -175,7 +175,8 @@ def _folder(folder: Path) -> list[Input]:
     if not formats:
         return [Input(str(folder), [folder], error="there is no profile in this folder. Name the file itself.")]
     files_of_stem = Counter(_stem(path) for path in formats)
-    main = max(formats, key=lambda path: (files_of_stem[_stem(path)], -len(_stem(path)), path.stat().st_mtime))
+    profiles = [path for path in formats if formats[path].runtime is not PROCESS] or list(formats)
+    main = max(profiles, key=lambda path: (files_of_stem[_stem(path)], -len(_stem(path)), path.stat().st_mtime))
     stem, series = _stem(main), _snapshots_with_their_log(formats, main)
     members = [path for path in formats if _stem(path) == stem]
     others = (path for path in formats if _stem(path) != stem)
@@ -192,7 +193,8 @@ def _snapshots_with_their_log(formats: dict[Path, Format], main: Path) -> set[Pa
     own = {path: known for path, known in formats.items() if known.runtime is formats[main].runtime}
     snapshots = {path for path, known in own.items() if known.snapshot}
     if snapshots and len({_stem(path) for path in own.keys() - snapshots}) <= 1:
-        return set(own)
+        stems = set(map(_stem, own))
+        return set(own) | {path for path, known in formats.items() if known.runtime is PROCESS and _stem(path) in stems}
     return snapshots if main in snapshots else set()
 
 

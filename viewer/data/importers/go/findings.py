@@ -29,7 +29,7 @@ _LEAST_ROOM = 1.2  # times the live heap; with GOGC=100 the goal is twice that
 _LEAST_LIVE = 10 * _MIB  # Below it, rounding to MiB hides the room.
 _SQUEEZED_CYCLES = 10
 _COSTLY = 0.1  # processors that marking keeps busy
-_LARGE_CPU_SHARE = 0.15  # of all processors; the collector's own workers take a quarter while they mark
+_LARGE_CPU_SHARE = 0.1  # of all processors; the collector's own workers take a quarter while they mark
 _FORCED_CYCLES, _FORCED_SHARE = 10, 0.25
 _FORCED_AT_EXIT = 2  # A program that saves profiles often collects once or twice more.
 

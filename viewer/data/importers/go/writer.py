@@ -57,7 +57,9 @@ def write_heap_profiles(
     if placed and not placed.is_exact:
         owner.notes.append(_SHIFTED)
     for (recording, profile), time in zip(files, times.tolist(), strict=True):
-        _add_census(series, time, profile, paths, PurePath(recording.path).name)
+        _add_census(series, time, profile, paths, name := PurePath(recording.path).name)
+        if not profile.total(evidence.LIVE_BYTES):
+            owner.notes.append(f"None of the allocations that {name} sampled was still live.")
         _add_memory_statistics(owner, track, time, profile.memory_statistics, is_traced=bool(placed))
     if with_allocation and evidence.ALLOCATED_BYTES in profiles[-1].values:
         parts = []

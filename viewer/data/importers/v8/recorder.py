@@ -14,12 +14,18 @@ _FOR_PROFILES = (
     "To see who holds the memory, add --heapsnapshot-signal=SIGUSR2 after `node`, and send that signal three times "
     "under load. To see who allocated what is live at exit, add --heap-prof."
 )
+_SCRIPT = re.compile(r"\.[cm]?[jt]s$")
 _PROFILING_FLAGS = ("--heap-prof", "--heapsnapshot-")
 
 
 class NodeRecorder(Recorder):
     accepts = "node"
     why_no_profile = "It ended before its first collection."
+
+    def __init__(self, executable: Path, command: Sequence[str], flags: Sequence[str] = ()) -> None:
+        super().__init__(executable, command, flags)
+        scripts = (Path(word) for word in self.command[1:] if _SCRIPT.search(word) and not word.startswith("-"))
+        self.name = self.launched = next((script.stem for script in scripts), self.name)
 
     @staticmethod
     def recognises(executable: Path) -> bool:
