@@ -1,6 +1,6 @@
 """The NumPy arrays that pass between the layers, and small helpers for building them."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -15,6 +15,11 @@ def spread(starts: Array, lengths: Array) -> Array:
     before = np.cumsum(lengths) - lengths
     indices: Array = np.repeat(starts - before, lengths) + np.arange(int(lengths.sum()))
     return indices
+
+
+def concatenated(parts: Sequence[Mapping[str, Array]]) -> dict[str, Array]:
+    """Return the columns of several tables as one. There is at least one table, and all have the same columns."""
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def ratio(part: Array, whole: Array | float) -> Array:

@@ -8,6 +8,10 @@ import math
 import re
 
 UNKNOWN = "–"
+MILLISECOND, MICROSECOND, NANOSECOND = 1e-3, 1e-6, 1e-9  # in seconds
+KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
+#: The bytes that a letter after a size stands for, in the flags and logs of runtimes. People's `MB` is decimal.
+BINARY_FACTORS = {"": 1, "B": 1, "K": KIB, "M": MIB, "G": GIB, "T": 1 << 40}
 WORD_GUESS = 8  # bytes; only for thresholds, never for a figure that is shown
 
 _SIZE_FACTORS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import duckdb
 import numpy as np
 
-from viewer.data.arrays import Array, Interner
+from viewer.data.arrays import Array, Interner, concatenated
 from viewer.data.model.preview import Preview
 from viewer.data.model.spool import Spool
 
@@ -122,7 +122,7 @@ class Store:
     def _write_gathered(self, *tables: str) -> None:
         for table in tables:
             if parts := self._gathered.pop(table, None):
-                arrays = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+                arrays = concatenated(parts)
                 self._submit(partial(self._insert, table, arrays, {}))
 
     def _string_ids(self, values: Any) -> Any:

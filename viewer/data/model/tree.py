@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -113,17 +114,9 @@ def tree_in_preorder(parents: Sequence[int], procedures: Sequence[int]) -> tuple
 
 def tree_of_stacks(stacks: Iterable[Sequence[int]]) -> tuple[Tree, list[int]]:
     """Return the smallest tree that holds these stacks of procedures (outermost first), and the node of each."""
-    paths = [tuple(stack) for stack in stacks]
-    depths: list[int] = []
-    procedures: list[int] = []
-    nodes: dict[tuple[int, ...], int] = {}
-    previous: tuple[int, ...] = ()
-    for path in sorted(set(paths)):
-        shared = next((i for i, (a, b) in enumerate(zip(path, previous, strict=False)) if a != b), len(previous))
-        depths += range(shared, len(path))
-        procedures += path[shared:]
-        nodes[path], previous = len(procedures) - 1, path
-    return Tree(parents_from_depths(np.array(depths, int)), np.array(procedures, int)), [nodes[p] for p in paths]
+    paths = list(stacks)
+    tree, nodes = tree_of_frames(np.fromiter(chain.from_iterable(paths), int), np.fromiter(map(len, paths), int))
+    return tree, nodes.tolist()
 
 
 def tree_of_frames(frames: Array, depths: Array) -> tuple[Tree, Array]:

@@ -24,6 +24,23 @@ def pick(values: Array, rows: Array, missing: float = np.nan) -> Array:
     return np.asarray(np.append(values, missing)[rows])
 
 
+def pick_known(values: Array, rows: Array) -> Array:
+    """Return the values at rows that are kept as floats, and NaN where the row is NaN."""
+    return pick(values, np.nan_to_num(rows, nan=-1).astype(int))
+
+
+def rows_of_ids(ids: Array, wanted: Array) -> Array:
+    """Return for each wanted id the last row that has it; -1 if there is none."""
+    order = np.argsort(ids, kind="stable")
+    rows = pick(order, np.searchsorted(ids[order], wanted, "right") - 1, -1)
+    return np.where(pick(ids, rows) == wanted, rows, -1)
+
+
+def in_turns(first: Array | float, second: Array) -> Array:
+    """Return a column with two rows for each of theirs, such as the size before and after each collection."""
+    return np.column_stack(np.broadcast_arrays(first, second)).ravel()
+
+
 def previous(values: Array, first: float = np.nan) -> Array:
     """Return for each row the value of the row before, and `first` for the first."""
     return np.append(first, values)[:-1]

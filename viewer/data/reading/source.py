@@ -80,13 +80,11 @@ class Source:
 
     def whole(self) -> bytes:
         """Return all the text at once."""
-        pieces, size = [], 0
-        for piece in self.pieces():
-            pieces.append(piece)
-            size += len(piece)
-            if size > limits.WHOLE_FILE_BYTES:
-                raise Unreadable(f"it is larger than the limit of {limits.WHOLE_FILE_BYTES >> 30} GiB for its format.")
-        return b"".join(pieces)
+        return _joined(self.pieces())
+
+    def whole_binary(self) -> bytes:
+        """Return all the bytes of a binary format at once."""
+        return _joined(self.blocks())
 
     def pieces(self) -> Iterator[bytes]:
         """Yield the text, broken at line ends except inside lines of several megabytes."""
@@ -105,6 +103,24 @@ class Source:
         self._report("NUL bytes stand where text should be, as after a log rotation; what was there is lost.", None)
         # A line end keeps the numbers on either side of the hole apart.
         return re.sub(rb"\0+", b"\n", piece)
+
+
+def has_near_start(path: Path, sign: re.Pattern[bytes]) -> bool:
+    """Return whether a file can be read, and has a sign in the first piece of its text."""
+    try:
+        return bool(sign.search(next(Source([path]).pieces(), b"")))
+    except Unreadable:
+        return False
+
+
+def _joined(pieces: Iterator[bytes]) -> bytes:
+    kept, size = [], 0
+    for piece in pieces:
+        kept.append(piece)
+        size += len(piece)
+        if size > limits.WHOLE_FILE_BYTES:
+            raise Unreadable(f"it is larger than the limit of {limits.WHOLE_FILE_BYTES >> 30} GiB for its format.")
+    return b"".join(kept)
 
 
 def _at_line_ends(blocks: Iterator[bytes]) -> Iterator[bytes]:

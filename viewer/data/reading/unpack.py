@@ -104,6 +104,12 @@ def _decompressed(stream: BufferedIOBase, stored_bytes: int, report: Callable[[s
         yield bytes(block)
 
 
+def plain_or_packed(path: Path) -> Path | None:
+    """Return this file if it exists, or else a compressed one of the same name."""
+    candidates = (Path(f"{path}{suffix}") for suffix in ("", *SUFFIXES))
+    return next(filter(os.path.isfile, candidates), None)  # Path.is_file raises if a name is too long.
+
+
 def unpacked_name(path: Path) -> str:
     """Return a file's name without the suffix of its compression."""
     return path.stem if path.suffix.lower() in SUFFIXES else path.name

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.run import Run
+from viewer.data.units import BINARY_FACTORS
 
 _SIZE = re.compile(r"(\d+\.?\d*)([kmgw]?)", re.IGNORECASE)
-_FACTORS = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "w": 8}
+_FACTORS = BINARY_FACTORS | {"W": 8}  # words
 _SELECTOR = re.compile(r"-h[cCmdyrbe]\S+")
 
 
@@ -25,7 +26,7 @@ class RunFlags:
     def number(self, flag: str) -> float | None:
         """Return the value of a flag such as -F or -A; of several, the last counts."""
         sizes = [size for word in self.words if word.startswith(flag) and (size := _SIZE.fullmatch(word[len(flag) :]))]
-        return float(sizes[-1][1]) * _FACTORS[sizes[-1][2].lower()] if sizes else None
+        return float(sizes[-1][1]) * _FACTORS[sizes[-1][2].upper()] if sizes else None
 
     def is_before(self, *version: int) -> bool:
         return bool(self.version) and self.version < version

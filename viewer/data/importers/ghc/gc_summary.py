@@ -11,18 +11,18 @@ each collection's time to the generation of the next, and loses the last, so onl
 import re
 
 from viewer.data.reading.text import number
+from viewer.data.units import MIB
 
 _REAL = rb"(\d{1,12}(?:[.,]\d{1,9})?)"
 _BYTES = rb"(?<![\d,])(\d[\d,]{0,23}) bytes "
-_MEBIBYTE = 1 << 20
 
 _AMOUNTS = {
     "allocated_bytes": (re.compile(_BYTES + rb"allocated in the heap"), 1),
     "copied_bytes": (re.compile(_BYTES + rb"copied during GC"), 1),
     "max_live_bytes": (re.compile(_BYTES + rb"maximum residency"), 1),
     "max_slop_bytes": (re.compile(_BYTES + rb"maximum slop"), 1),
-    "max_reserved_bytes": (re.compile(rb"(?<!\d)(\d{1,12}) M(?:iB|B|b) total memory in use"), _MEBIBYTE),
-    "fragmentation_bytes": (re.compile(rb"\((\d{1,12}) M(?:iB|B|b) lost due to frag"), _MEBIBYTE),
+    "max_reserved_bytes": (re.compile(rb"(?<!\d)(\d{1,12}) M(?:iB|B|b) total memory in use"), MIB),
+    "fragmentation_bytes": (re.compile(rb"\((\d{1,12}) M(?:iB|B|b) lost due to frag"), MIB),
 }
 _GENERATIONS = (
     re.compile(rb"Gen\s+\d+\s+(\d{1,12}) colls,(?:\s+\d+ par)?\s+\S+s\s+" + _REAL + rb"s\s+\S+s\s+" + _REAL + rb"s"),
@@ -94,7 +94,7 @@ def one_line(text: bytes) -> Totals:
     names = "allocated_bytes gc_count max_live_bytes max_reserved_bytes init_cpu_seconds init_seconds"
     names += " mut_cpu_seconds mut_seconds gc_cpu_seconds gc_seconds"
     totals = dict(zip(names.split(), map(number, match.groups()), strict=True))
-    totals["max_reserved_bytes"] *= _MEBIBYTE
+    totals["max_reserved_bytes"] *= MIB
     return _with_total_time(totals)
 
 
@@ -102,7 +102,7 @@ def machine_readable(text: bytes) -> Totals:
     pairs = {key.decode().strip(): number(value) for key, value in _PAIR.findall(text)}
     totals = {name: pairs[key] for key, name in _MACHINE_NAMES.items() if key in pairs}
     if "peak_megabytes_allocated" in pairs:
-        totals["max_reserved_bytes"] = pairs["peak_megabytes_allocated"] * _MEBIBYTE
+        totals["max_reserved_bytes"] = pairs["peak_megabytes_allocated"] * MIB
     if re.search(rb'"\)\s*\]', text):
         for name, key, combine in (("gc_seconds", "wall", sum), ("gc_max_seconds", "max_pause", max)):
             if values := [v for k, v in pairs.items() if re.fullmatch(rf"gen_\d+_{key}_seconds", k)]:

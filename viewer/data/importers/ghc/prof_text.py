@@ -16,7 +16,7 @@ import re
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, concatenated
 from viewer.data.errors import Unreadable
 from viewer.data.importers.ghc.command import note_command
 from viewer.data.importers.ghc.evidence import Evidence, GhcFile
@@ -145,7 +145,7 @@ def _header(recording: GhcFile, data: bytes) -> dict[str, float]:
 
 def _valid_rows(recording: GhcFile, table: _Table, totals: dict[str, float], open_line: int | None) -> Columns:
     """Return the table's rows without damaged lines, a cut last row, or the end of an older and longer report."""
-    rows = {name: np.concatenate([part[name] for part in table.parts]) for name in table.parts[0]}
+    rows = concatenated(table.parts)
     described = np.array([table.split(recording, text) for text in table.labels.texts], int).reshape(-1, 2)
     rows["depth"], rows["procedure"] = described[rows["text"]].T
     _place_unnamed(rows)

@@ -1,13 +1,11 @@
 """The files that one execution leaves under one stem."""
 
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from viewer.data.errors import Unreadable
-from viewer.data.reading.source import Source
-from viewer.data.reading.unpack import SUFFIXES, unpacked_name
+from viewer.data.reading.source import has_near_start
+from viewer.data.reading.unpack import plain_or_packed, unpacked_name
 
 GC_LOG_SIGN = re.compile(rb'\(Gen: |bytes allocated in the heap|<<ghc:|\("bytes allocated"|Alloc\s+Copied\s+Live')
 
@@ -21,14 +19,6 @@ def stem(path: Path) -> Path:
 
 def siblings(path: Path) -> Iterator[Path]:
     for suffix in (*_USUAL_SUFFIXES, *_LOG_SUFFIXES):
-        candidates = (Path(f"{stem(path)}{suffix}{packing}") for packing in ("", *SUFFIXES))
-        sibling = next(filter(os.path.isfile, candidates), None)  # Path.is_file raises if a name is too long.
-        if sibling and (suffix in _USUAL_SUFFIXES or _is_gc_log(sibling)):
+        sibling = plain_or_packed(Path(f"{stem(path)}{suffix}"))
+        if sibling and (suffix in _USUAL_SUFFIXES or has_near_start(sibling, GC_LOG_SIGN)):
             yield sibling
-
-
-def _is_gc_log(path: Path) -> bool:
-    try:
-        return bool(GC_LOG_SIGN.search(next(Source([path]).pieces(), b"")))
-    except Unreadable:
-        return False

@@ -11,7 +11,7 @@ from viewer.data.analysis.findings.growth import FEWEST_SAMPLES
 from viewer.data.arrays import Array
 from viewer.data.importers.jvm.execution import Execution
 from viewer.data.model.store import MINOR
-from viewer.data.reading.columns import pick
+from viewer.data.reading.columns import pick_known
 
 _END_OF_MARKING = ("Remark", "Final Mark")  # the pause of G1 and CMS, and that of Shenandoah
 
@@ -22,7 +22,7 @@ def floors(execution: Execution, sizes: dict[str, Array]) -> Array:
     A concurrent cycle leaves more than a full collection does, so a curve of both would seem to grow wherever cycles
     follow full collections. It is of the one kind that shows more of the run.
     """
-    kinds = pick(execution.pauses["kind"], np.nan_to_num(sizes["pause"], nan=-1).astype(int))
+    kinds = pick_known(execution.pauses["kind"], sizes["pause"])
     after_full = np.where(kinds == MINOR, np.nan, sizes["live"])
     after_cycles = _after_cycles(execution, sizes, np.where(kinds == MINOR, sizes["live"], np.nan), after_full)
 

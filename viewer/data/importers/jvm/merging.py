@@ -4,10 +4,9 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.importers.jvm.execution import Execution, Table
-from viewer.data.importers.jvm.jfr.collections import rows_of_ids
 from viewer.data.importers.jvm.same_execution import Match
 from viewer.data.model.store import SLICE
-from viewer.data.reading.columns import pick
+from viewer.data.reading.columns import pick, pick_known, rows_of_ids
 
 _TIMES = ("start", "stop", "time")
 
@@ -23,20 +22,20 @@ def merge(log: Execution, recorded: Execution, match: Match) -> None:
     def add(table: Table, own: Table, rows: Array) -> None:
         columns = own.columns(rows)
         if "pause" in columns:
-            columns["pause"] = _moved(columns["pause"], row_in_log)
+            columns["pause"] = pick_known(row_in_log, columns["pause"])
         table.append(**{name: values + match.shift * (name in _TIMES) for name, values in columns.items()})
 
     def of_new_pause(table: Table) -> Array:
-        return np.asarray(_moved(table["pause"], is_new) == 1)
+        return np.asarray(pick_known(is_new, table["pause"]) == 1)
 
     for name in ("census", "copied"):
         log.pauses[name][match.log_pause[paired]] = recorded.pauses[name][paired]
     add(log.pauses, recorded.pauses, is_new)
     _make_sizes_exact(log, recorded, row_in_log)
     has_sizes = np.isin(recorded.sizes["collection"], log.sizes["collection"])
-    has_sizes |= np.isin(_moved(recorded.sizes["pause"], row_in_log), log.sizes["pause"])
+    has_sizes |= np.isin(pick_known(row_in_log, recorded.sizes["pause"]), log.sizes["pause"])
     add(log.sizes, recorded.sizes, ~has_sizes)
-    phase_pauses = _moved(recorded.phases["pause"], row_in_log)
+    phase_pauses = pick_known(row_in_log, recorded.phases["pause"])
     add(log.phases, recorded.phases, ~np.isnan(phase_pauses) & ~np.isin(phase_pauses, log.phases["pause"]))
     is_new_counter = ~np.isin(recorded.counters["counter"], log.counters["counter"])
     add(log.counters, recorded.counters, is_new_counter | of_new_pause(recorded.counters))
@@ -50,14 +49,10 @@ def merge(log: Execution, recorded: Execution, match: Match) -> None:
         )
 
 
-def _moved(pauses: Array, by_pause: Array) -> Array:
-    return pick(by_pause, np.nan_to_num(pauses, nan=-1).astype(int))
-
-
 def _make_sizes_exact(log: Execution, recorded: Execution, row_in_log: Array) -> None:
     """A log cuts its sizes down to whole megabytes."""
-    is_whole = _moved(recorded.sizes["pause"], recorded.pauses["kind"]) != SLICE
-    rows = rows_of_ids(np.where(is_whole, _moved(recorded.sizes["pause"], row_in_log), np.nan), log.sizes["pause"])
+    is_whole = pick_known(recorded.pauses["kind"], recorded.sizes["pause"]) != SLICE
+    rows = rows_of_ids(np.where(is_whole, pick_known(row_in_log, recorded.sizes["pause"]), np.nan), log.sizes["pause"])
     for name, source in (("before", "before"), ("after", "after"), ("reserved", "reserved"), ("live", "after")):
         exact = pick(recorded.sizes[source], rows)
         is_replaced = ~np.isnan(exact) & ~(np.isnan(log.sizes[name]) & (name == "live"))

@@ -10,8 +10,7 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.importers.jvm.execution import Execution
-from viewer.data.importers.jvm.jfr.collections import rows_of_ids
-from viewer.data.reading.columns import pick
+from viewer.data.reading.columns import pick, rows_of_ids
 
 # The two files time a pause at slightly different points, so these are allowed of the median, in seconds.
 _DURATION_SLACK = 0.002

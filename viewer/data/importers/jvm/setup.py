@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from viewer.data.analysis.metadata import metadata
 from viewer.data.run import Run
+from viewer.data.units import BINARY_FACTORS
 
 _COLLECTOR_FLAGS = {
     "G1": "G1",
@@ -17,7 +18,6 @@ _COLLECTOR_FLAGS = {
 }
 LAST_WITH_LEGACY_LOG = 8
 FIRST_WITH_EVENT_OPTIONS = 17  # From here on, one flight recorder event can be set on the command line.
-_FACTORS = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
 _SIZE_FLAGS = {"max_heap": "-XX:MaxHeapSize=|-Xmx", "region_size": "-XX:G1HeapRegionSize="}
 
 
@@ -64,5 +64,5 @@ def metadata_from_flags(flags: str) -> dict[str, str]:
     values = {"collector": _COLLECTOR_FLAGS[collectors[-1]]} if collectors else {}
     for name, flag in _SIZE_FLAGS.items():
         for digits, unit in re.findall(rf"(?:{flag})(\d{{1,18}})([kmgtKMGT]?)\b", flags):
-            values[name] = str(int(digits) * _FACTORS[unit.lower()])
+            values[name] = str(int(digits) * BINARY_FACTORS[unit.upper()])
     return values

@@ -7,7 +7,7 @@ from viewer.data.importers.jvm import counters
 from viewer.data.importers.jvm.execution import Execution
 from viewer.data.importers.jvm.floor import floors
 from viewer.data.model.store import SLICE, CounterKind
-from viewer.data.reading.columns import pick, previous, scatter
+from viewer.data.reading.columns import in_turns, pick_known, previous, scatter
 
 _MOST_RATE_STEPS = 200
 _READINGS_IN_A_STEP = 3  # With fewer, a rate only shows when the collections happened to fall.
@@ -23,14 +23,10 @@ def write(execution: Execution) -> None:
     _add_promotion_rate(execution)
     for name, table in (("phases", execution.phases), ("counters", execution.counters)):
         columns = table.columns()
-        store.add(name, track=track, number=_number_of(columns.pop("pause"), numbers), **columns)
+        store.add(name, track=track, number=pick_known(numbers, columns.pop("pause")), **columns)
     if len(execution.spans):
         columns, texts = execution.spans.columns(), np.array(list(store.strings), object)
         store.add("spans", track=track, detail=texts[columns.pop("detail").astype(int)], **columns)
-
-
-def _number_of(pause_rows: Array, numbers: Array) -> Array:
-    return pick(numbers, np.nan_to_num(pause_rows, nan=-1).astype(int))
 
 
 def _write_pauses(execution: Execution, order: Array) -> None:
@@ -53,14 +49,14 @@ def _write_heap(execution: Execution, numbers: Array) -> None:
     allocated = _allocated_so_far(execution, sizes) if execution.shows_allocation else unknown
     pairs = {
         "time": (sizes["start"], sizes["stop"]),
-        "number": (unknown, _number_of(sizes["pause"], numbers)),
+        "number": (unknown, pick_known(numbers, sizes["pause"])),
         "floor": (unknown, floors(execution, sizes)),
         "used": (sizes["before"], sizes["after"]),
         "reserved": (unknown, sizes["reserved"]),
         "live": (unknown, sizes["live"]),
         "allocated": (unknown, allocated),
     }
-    columns = {name: np.column_stack(pair).ravel() for name, pair in pairs.items()}
+    columns = {name: in_turns(*pair) for name, pair in pairs.items()}
     execution.store.add("heap", track=execution.track.id, **columns)
     _add_rate(execution, counters.ALLOCATION_RATE, sizes["stop"], allocated)
 

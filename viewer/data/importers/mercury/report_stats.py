@@ -16,7 +16,7 @@ import re
 
 import numpy as np
 
-from viewer.data.arrays import Interner
+from viewer.data.arrays import Interner, concatenated
 from viewer.data.errors import Unreadable
 from viewer.data.importers.mercury.costs import add_profile
 from viewer.data.importers.mercury.evidence import Evidence, MercuryFile, Origin
@@ -125,18 +125,14 @@ class _Reader:
         self.recording.problem(message, block.line, unfinished=block.last)
 
 
-def _joined(batches: list[Columns]) -> Columns:
-    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
-
-
 def read(source: Source, recording: MercuryFile) -> None:
     reader = _Reader(recording)
     for blocks in batches(source):
         reader.read(blocks)
     if reader.periods:
-        write_timeline(recording, _joined(reader.periods), reader.labels)
+        write_timeline(recording, concatenated(reader.periods), reader.labels)
         for listed in reader.listed.values():
-            add_profile(recording, _joined(listed), complete=False)
+            add_profile(recording, concatenated(listed), complete=False)
     evidence = recording.evidence = reader.evidence()
     if not recording.tracks and not evidence.costs and not evidence.types:
         raise Unreadable("this output of report_stats is cut off before its first whole figures.")

@@ -10,7 +10,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.importers.spidermonkey.terms import MILLISECOND
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import MAJOR
 from viewer.data.model.timeline import Timeline
@@ -18,6 +17,7 @@ from viewer.data.model.track import Track
 from viewer.data.reading.source import Source
 from viewer.data.reading.templates import NUMBER, Lines, pattern, scan
 from viewer.data.reading.text import decode
+from viewer.data.units import MILLISECOND
 
 _INSIDE_SWEEP = "FinObj FinStr FinDbl SwScripts FinScr SwShapes FinShp DisCod DisAnl XPCnct Destroy Destry"
 PHASES = {name: name for name in ("Wait", "Mark", "Sweep", "End")}  # the path of each heading

@@ -21,10 +21,11 @@ from viewer.data.errors import Unreadable
 from viewer.data.importers.spidermonkey import terms
 from viewer.data.importers.spidermonkey.documents import as_amount, as_list, as_object, as_text, documents
 from viewer.data.importers.spidermonkey.runtime import SPIDERMONKEY
-from viewer.data.importers.spidermonkey.terms import MICROSECOND, MILLISECOND, MINOR_PHASE, MajorPauses, is_shutdown
+from viewer.data.importers.spidermonkey.terms import MINOR_PHASE, MajorPauses, is_shutdown
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.reading.source import Source
+from viewer.data.units import MICROSECOND, MILLISECOND
 
 _SIGN = re.compile(rb'"(?:markerSchema|preprocessedProfileVersion|stackwalk)"\s*:|"type"\s*:\s*"GC(?:Minor|Slice)"')
 _BUDGET = re.compile(r"(\d{1,9}(?:\.\d{1,9})?)ms")

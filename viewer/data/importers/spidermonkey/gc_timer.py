@@ -28,7 +28,7 @@ from viewer.data.importers.spidermonkey.early_tables import (
     write_collections,
 )
 from viewer.data.importers.spidermonkey.runtime import SPIDERMONKEY
-from viewer.data.importers.spidermonkey.terms import COMPARTMENT, KIB, MIB, MILLISECOND, WHOLE_RUNTIME
+from viewer.data.importers.spidermonkey.terms import COMPARTMENT, WHOLE_RUNTIME
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.model.timeline import Timeline, run_names
@@ -37,6 +37,7 @@ from viewer.data.reading.columns import any_by_group, changes, latest, pick, pre
 from viewer.data.reading.source import Source
 from viewer.data.reading.templates import NUMBER, Lines, pattern, scan
 from viewer.data.reading.text import number
+from viewer.data.units import KIB, MIB, MILLISECOND
 
 _HEADER_SIGN = re.compile(rb"apptime[^\n]{1,300}\btotal\b|total\b[^\n]{1,300}apptime")
 _ROW_SIGN = re.compile(rb"\.\d, {1,9}\d{1,9}, {1,9}\d{1,9}(?:, [GC], +\w+|, +[A-Z]\w+| )\n")

@@ -22,12 +22,13 @@ from viewer.data.importers.spidermonkey.early_tables import (
     write_collections,
 )
 from viewer.data.importers.spidermonkey.runtime import SPIDERMONKEY
-from viewer.data.importers.spidermonkey.terms import COMPARTMENT, MICROSECOND, MILLISECOND, WHOLE_RUNTIME, MajorPauses
+from viewer.data.importers.spidermonkey.terms import COMPARTMENT, WHOLE_RUNTIME, MajorPauses
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.model.timeline import run_names
 from viewer.data.reading.columns import previous
 from viewer.data.reading.source import Source
+from viewer.data.units import MICROSECOND, MILLISECOND
 
 _JSON_SIGN = re.compile(rb'"event_headers"\s*:\s*\[[^\]]{0,2000}"gcTime"')
 #: Each field, with the name that the timer's table has for it.

@@ -16,11 +16,12 @@ from viewer.data.importers.spidermonkey.detailed_text import DetailedSlices
 from viewer.data.importers.spidermonkey.detailed_writer import write_slices
 from viewer.data.importers.spidermonkey.profile_rows import ProfileRows
 from viewer.data.importers.spidermonkey.profile_writer import write_rows
-from viewer.data.importers.spidermonkey.terms import MICROSECOND, MILLISECOND, MajorPauses
+from viewer.data.importers.spidermonkey.terms import MajorPauses
 from viewer.data.model.recording import Recording
 from viewer.data.model.snapshots import join_snapshots
 from viewer.data.model.timeline import name_tracks_by_file
 from viewer.data.reading.columns import any_by_group, latest, pick
+from viewer.data.units import MICROSECOND, MILLISECOND
 
 _ROW_ERROR = 1.05 * MILLISECOND  # Rows cut their times to whole ms.
 _ONLY_MINORS = "The rows and the detailed text have different clocks, so minor collections have a lane of their own."

@@ -20,11 +20,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from viewer.data.arrays import Array, Interner
-from viewer.data.importers.spidermonkey.terms import MICROSECOND, MILLISECOND, string_id
+from viewer.data.importers.spidermonkey.terms import string_id
 from viewer.data.model.recording import Recording
 from viewer.data.reading.columns import changes, earliest, latest, pick, previous
 from viewer.data.reading.templates import NUMBER, Lines, pattern
 from viewer.data.reading.text import decode
+from viewer.data.units import MICROSECOND, MILLISECOND
 
 _PREFIX = re.compile(rb"M(?:aj|in)orGC(?::| TOTALS)")
 _ID = rb"(?:(?P<pid> %d)? %d(?P<runtime>x[0-9a-fA-F]+))?"

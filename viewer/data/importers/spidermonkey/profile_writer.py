@@ -13,12 +13,12 @@ from viewer.data.importers.spidermonkey import terms
 from viewer.data.importers.spidermonkey.detailed_text import DetailedSlices
 from viewer.data.importers.spidermonkey.detailed_writer import write_details
 from viewer.data.importers.spidermonkey.profile_rows import Layout, ProfileRows
-from viewer.data.importers.spidermonkey.terms import KIB, MICROSECOND, MILLISECOND
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import MAJOR, MINOR, SLICE
 from viewer.data.model.timeline import Timeline, run_names
 from viewer.data.model.track import Clock, Track
 from viewer.data.reading.columns import any_by_group, changes, earliest, pick, running_sum, scatter
+from viewer.data.units import KIB, MICROSECOND, MILLISECOND
 
 #: Under the names that the detailed text has for them.
 _MAJOR_PHASES = {

@@ -1,4 +1,4 @@
-"""The units and names that several of SpiderMonkey's formats share, and what the linker must know of a file."""
+"""The names that several of SpiderMonkey's formats share, and what the linker must know of a file."""
 
 from typing import NamedTuple
 
@@ -6,9 +6,6 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.model.recording import Recording
-
-MILLISECOND, MICROSECOND = 1e-3, 1e-6
-KIB, MIB = 1 << 10, 1 << 20
 
 WHOLE_RUNTIME, COMPARTMENT, SOME_ZONES = "whole runtime", "compartment", "some zones"
 #: The one top-level phase of a minor collection, so that its twenty parts do not crowd the timeline.

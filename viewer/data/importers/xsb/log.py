@@ -23,6 +23,7 @@ from viewer.data.model.store import MAJOR
 from viewer.data.model.timeline import Timeline, run_names
 from viewer.data.reading.columns import any_by_group, latest, pick, previous, running_sum, scatter
 from viewer.data.reading.source import Source
+from viewer.data.units import MILLISECOND
 
 _SIGN = re.compile(rb"\{GC\}[ \t]+(?:Heap [gG]|Prior to GC|Cells visited)")
 _STATISTICS_SIGN = re.compile(rb"garbage collections by \w+: collected \d")
@@ -33,8 +34,7 @@ _STACKS = {Line.LOCAL_STACK: "local stack", Line.CHOICE_STACK: "choice-point sta
 _GENERATIONS = {Line.CURRENT: "current generation", Line.DEEP: "deep generations", Line.TOTAL: "whole heap"}
 _EARLY_RESETS = {Line.HEAP_RESET: "early-reset heap cells", Line.LOCAL_RESET: "early-reset local cells"}
 _COLLECTORS = {"copying": Line.COPY_END, "indirection": Line.INDIRECTION, "sliding": Line.SLIDE_END}
-_MILLISECOND = 0.001
-_ROUNDING = _MILLISECOND + 1e-9
+_ROUNDING = MILLISECOND + 1e-9
 _NO_TIMES = "This log has no pause times: they need the flag verbose_gc, and aborted collections print none."
 _JUNK = "Before December 2005, XSB cuts its clock to whole seconds, so this log has no usable times."
 _FROM_TOTALS = (
@@ -106,7 +106,7 @@ def _true_times(log: Collections) -> _Times:
 
 def _has_fine_clock(log: Collections, fields: Array) -> Array:
     """Return for each run whether its statistics are in seconds, or any time is finer than the oldest XSB prints."""
-    steps = np.nan_to_num(fields) / _MILLISECOND
+    steps = np.nan_to_num(fields) / MILLISECOND
     is_fine = (abs(steps - steps.round()) > 1e-6).any(axis=0) | log.has(Line.STATISTICS)
     return np.logical_and(any_by_group(log.run, is_fine), ~any_by_group(log.run, log.has(Line.OLD_STATISTICS)))
 

@@ -14,7 +14,7 @@ from viewer.data.importers.jvm.jfr.flight import Flight
 from viewer.data.importers.jvm.setup import metadata_from_flags
 from viewer.data.model.store import MAJOR, MINOR, SLICE, Store
 from viewer.data.model.track import Track
-from viewer.data.reading.columns import pick
+from viewer.data.reading.columns import pick, rows_of_ids
 
 _KINDS = {
     **dict.fromkeys(("DefNew", "ParNew", "ParallelScavenge", "G1New"), MINOR),
@@ -33,13 +33,6 @@ _ROUNDING = 2e-6  # seconds; dates as floats are no more exact than this
 
 def read_collections(flight: Flight, store: Store, track: Track) -> Execution:
     return _CollectionReader(flight, Execution(store, track)).read()
-
-
-def rows_of_ids(known: Array, wanted: Array) -> Array:
-    """Return the last row of `known` that has each wanted id, or -1."""
-    order = np.argsort(known, kind="stable")
-    rows = pick(order, np.searchsorted(known[order], wanted, "right") - 1, -1)
-    return np.where(pick(known, rows) == wanted, rows, -1)
 
 
 def _rows_around(spans: Columns, times: Array) -> Array:

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from viewer.data.arrays import concatenated
 from viewer.data.importers.jvm.jfr.contents import Columns, Contents
 from viewer.data.model.recording import Recording
 
@@ -43,8 +44,8 @@ class Flight:
     @cached_property
     def _events(self) -> dict[str, Columns]:
         joined = {}
-        for name, fields in self.chunks[0].events.items():
-            columns = {field: np.concatenate([chunk.events[name][field] for chunk in self.chunks]) for field in fields}
+        for name in self.chunks[0].events:
+            columns = concatenated([chunk.events[name] for chunk in self.chunks])
             order = np.argsort(columns["start"], kind="stable")
             joined[name] = {field: values[order] for field, values in columns.items()}
         return joined

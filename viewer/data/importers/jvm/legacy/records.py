@@ -13,6 +13,7 @@ from viewer.data.importers.jvm import counters
 from viewer.data.importers.jvm.counters import Pool
 from viewer.data.model.store import MAJOR, MINOR, SLICE, CounterKind
 from viewer.data.reading.text import decode, number
+from viewer.data.units import BINARY_FACTORS
 
 DECIMAL = rb"\d{1,15}[.,]\d{1,15}"
 RECORD_START = re.compile(rb"\[(?:Full GC|GC)(?! concurrent| Worker| ref-proc|[A-Za-z])")
@@ -20,7 +21,6 @@ RECORD_START = re.compile(rb"\[(?:Full GC|GC)(?! concurrent| Worker| ref-proc|[A
 _SIZE = rb"(\d{1,15}(?:[.,]\d{1,3})?[BKMG])"
 _CAPACITY = rb"\(\d{1,15}(?:[.,]\d{1,3})?[BKMG]\)"
 _CHANGE = re.compile(rb"%b(?:%b)?->%b\(%b\)" % (_SIZE, _CAPACITY, _SIZE, _SIZE))
-_FACTORS = {ord("B"): 1, ord("K"): 1 << 10, ord("M"): 1 << 20, ord("G"): 1 << 30}
 #: The address ranges of a heap summary and the array types of a class histogram open brackets that never close.
 _BRACKET = re.compile(rb"\]|\[(?!0x|\[{0,9}(?:[BCDFIJSZ]\s|L[^\s;]{1,300};))")
 _DEEPEST = 8
@@ -149,7 +149,7 @@ def _name(bracket: Bracket) -> str:
 
 
 def _size(printed: bytes) -> float:
-    return float(round(number(printed[:-1]) * _FACTORS[printed[-1]]))
+    return float(round(number(printed[:-1]) * BINARY_FACTORS[chr(printed[-1])]))
 
 
 def _change(text: bytes) -> Change:

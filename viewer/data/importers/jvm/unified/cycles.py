@@ -10,7 +10,7 @@ from viewer.data.importers.jvm.execution import CYCLES, STALLS, Execution
 from viewer.data.importers.jvm.unified.clock import Clock
 from viewer.data.importers.jvm.unified.lines import Lines
 from viewer.data.importers.jvm.unified.messages import Message, Role, thread_of_stall
-from viewer.data.reading.columns import pick
+from viewer.data.reading.columns import pick, rows_of_ids
 
 _STALLS = {"Allocation": counters.ALLOCATION_STALL, "Relocation": counters.RELOCATION_STALL}
 #: Shenandoah prints why it collects as a sentence with figures. These are the causes that such sentences stand for.
@@ -35,9 +35,7 @@ def read_cycles(lines: Lines, clock: Clock, execution: Execution, pauses: Lines)
 
 def _by_id(known: Lines, values: Array, ids: Array) -> Array:
     """Return for each of these GC ids the value of the last known line that has it, or NaN."""
-    order = np.argsort(known.collection, kind="stable")
-    rows = pick(order, np.searchsorted(known.collection[order], ids, "right") - 1, -1)
-    return np.where(pick(known.collection, rows) == ids, pick(values, rows), np.nan)
+    return pick(values, rows_of_ids(known.collection, ids))
 
 
 def _add_cycles(lines: Lines, clock: Clock, execution: Execution) -> None:

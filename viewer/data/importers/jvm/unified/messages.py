@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from viewer.data.reading.templates import NUMBER
 from viewer.data.reading.text import decode
+from viewer.data.units import BINARY_FACTORS
 
 
 class Role(Enum):
@@ -46,9 +47,8 @@ class Message:
         return self.words.get("name", "")
 
 
-_UNITS = {"": 1, "B": 1, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
-_UNITS_AND_TIMES = _UNITS | {"s": 1, " seconds": 1, "ms": 1e-3, " ns": 1e-9}
-_NUMBER_WITH_UNIT = rf"\x00(?:{'|'.join(sorted(_UNITS_AND_TIMES, key=len, reverse=True))})"
+_UNITS = BINARY_FACTORS | {"s": 1, " seconds": 1, "ms": 1e-3, " ns": 1e-9}
+_NUMBER_WITH_UNIT = rf"\x00(?:{'|'.join(sorted(_UNITS, key=len, reverse=True))})"
 _CHANGE = r"{before}->{after}\({capacity}\)"
 _ZGC_CHANGE = r"{before}\(#%\)->{after}\(#%\)"
 _GENERATION = r"(?:(?P<generation>[YyO]): )?"
@@ -154,8 +154,8 @@ def classify(template: bytes) -> Message:
 def _message(role: Role, match: re.Match[str]) -> Message:
     words, numbers = {}, {}
     for name, text in match.groupdict().items():
-        if text and text[0] == _MARK and text[1:] in _UNITS_AND_TIMES:
-            numbers[name] = match.string.count(_MARK, 0, match.start(name)), _UNITS_AND_TIMES[text[1:]]
+        if text and text[0] == _MARK and text[1:] in _UNITS:
+            numbers[name] = match.string.count(_MARK, 0, match.start(name)), _UNITS[text[1:]]
         elif text:
             words[name] = text.replace(_MARK, "").strip() if name != "indent" else text
     collector = next((name for name, sign in _COLLECTOR_SIGNS.items() if re.match(sign, match.string)), None)
