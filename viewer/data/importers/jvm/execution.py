@@ -142,7 +142,7 @@ def is_last_mixed(is_mixed: Array, kinds: Array) -> Array:
 
 @dataclass(eq=False)
 class LogPart:
-    """The stretch of one execution that one log file holds."""
+    """The part of one execution that one log file holds."""
 
     execution: Execution
     start: float  # the time of its first line

@@ -6,7 +6,8 @@
        2:         20000        2240000  shop.Session
     Total         40005        8961320
 
-A line before the header, such as the output of `date`, is the table's label.
+A line before the header, such as the output of `date`, is the table's label. Sizes are shallow. A class that several
+loaders define has a row for each, and these add up to one band. JDK 8 prints no module.
 """
 
 import re

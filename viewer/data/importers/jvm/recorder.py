@@ -23,6 +23,8 @@ _NAME_THE_PROGRAM = ("-jar", "-m", "--module")
 #: These events describe the machine, and may hold passwords. Nothing here shows them, so they are not recorded.
 _PRIVATE_EVENTS = ("InitialEnvironmentVariable", "InitialSystemProperty", "SystemProcess", "NativeLibrary")
 _FIRST_WITH_SECURITY_PROPERTIES = 21
+#: The starts of the lines that a JVM prints whatever is wrong with its flags.
+_NO_COMPLAINT = ("Picked up", "Error: Could not create", "Error: A fatal", "Error occurred")
 
 
 class JvmRecorder(Recorder):
@@ -101,12 +103,7 @@ class JvmRecorder(Recorder):
     def _complaint(self, options: Sequence[str], flags: Sequence[str]) -> str:
         """Return what the JVM says against these flags, when it is only asked for its version."""
         answer = self._ask(*options, *flags)
-        lines = [line for line in (answer.stdout + answer.stderr).splitlines() if not line.startswith("Picked up")]
-        said = [
-            line
-            for line in lines
-            if not line.startswith(("Error: Could not create", "Error: A fatal", "Error occurred"))
-        ]
+        said = [line for line in (answer.stdout + answer.stderr).splitlines() if not line.startswith(_NO_COMPLAINT)]
         return f"the JVM says: {said[0] if said else f'exit status {answer.returncode}'}" if answer.returncode else ""
 
     def _ask(self, *flags: str) -> subprocess.CompletedProcess[str]:

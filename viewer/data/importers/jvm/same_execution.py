@@ -1,7 +1,8 @@
 """Whether a log and a flight recording are of one execution, and by how much their clocks differ.
 
 GC ids prove nothing, since every execution starts at 0. But in one execution the pauses with equal ids are equally
-long, and all are the same time apart on the two clocks.
+long, and all are the same time apart on the two clocks. That shift must be measured: the JVM's start, as a recording
+has it, was seen to be 0.3 s later than the log's zero.
 """
 
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from viewer.data.importers.jvm.execution import Execution
 from viewer.data.reading.columns import pick, rows_of_ids
 
 # The two files time a pause at slightly different points, so these are allowed of the median, in seconds.
+# Single pauses differed by up to 52 ms, but the median by 0.1 ms at most.
 _DURATION_SLACK = 0.002
 _START_SLACK = 0.01
 _SHARE_OF_DURATION = 0.1  # on top of those

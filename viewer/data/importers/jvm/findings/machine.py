@@ -14,6 +14,7 @@ from viewer.data.importers.jvm.evidence import collections_of, readings_of, with
 from viewer.data.importers.jvm.execution import SAFEPOINTS
 from viewer.data.run import Run
 
+_LAST_MOMENT = 1.0  # seconds before the end, in which a recording is written at exit
 _LOST_SHARE = 0.2  # of all pause time
 _LONG_WAIT = 1.0  # seconds in one pause, which stand out however many others there are
 
@@ -53,9 +54,8 @@ def long_safepoint(run: Run) -> Iterator[Finding]:
     start, length = float(readings.times[readings.values.argmax()]), float(readings.values.max())
     operation = _operation(run, track.id, start)
     is_recorded = any(name == "jvm-jfr" for _, name in metadata(run).sources)
-    writes_recording = operation.startswith("JFR") or (
-        is_recorded and not operation and track.stop - start - length < 1
-    )
+    is_at_exit = track.stop - start - length < _LAST_MOMENT
+    writes_recording = operation.startswith("JFR") or (is_recorded and is_at_exit and not operation)
     if writes_recording:
         return
     if is_late_thread:

@@ -1,4 +1,8 @@
-"""What a recording says of the memory beside its collections: counts by class, and the size of the whole process."""
+"""What a recording says of the memory beside its collections: counts by class, and the size of the whole process.
+
+Both events of counts are off in the JDK's own settings. ObjectCountAfterGC comes with each full collection and each
+Remark of G1, and ObjectCount forces a full collection. Resident sizes are recorded from JDK 21 on.
+"""
 
 import numpy as np
 

@@ -1,4 +1,8 @@
-"""Read a recording's numbers and strings one at a time, where there are too few for the kernel to matter."""
+"""Read a recording's numbers and strings one at a time, where there are too few for the kernel to matter.
+
+A varint has seven bits in each byte, the lowest first, but a ninth byte gives all eight. There is no zigzag, so a
+negative number takes nine bytes. A string starts with a byte that names its encoding.
+"""
 
 import struct
 from collections.abc import Callable

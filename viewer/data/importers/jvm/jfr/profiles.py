@@ -16,7 +16,7 @@ from viewer.data.model.tree import tree_of_frames
 
 _ROOTS = [Frame("", names.TRUNCATED, 0), Frame("", names.NO_STACK, 0)]
 _TRUNCATED, _NO_STACK = range(len(_ROOTS))
-#: A thread's first sample is doubted if it weighs this many times as much as the average.
+#: A thread's first sample is doubted if it weighs this many times as much as the median.
 _HEAVY_FIRST_SAMPLE = 10
 
 

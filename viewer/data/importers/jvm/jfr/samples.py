@@ -1,4 +1,9 @@
-"""The samples in one chunk that have a stack: of allocation, of running code, and of objects that survive."""
+"""The samples in one chunk that have a stack: of allocation, of running code, and of objects that survive.
+
+An allocation event stands for all that its thread allocated since the event before, so bytes are estimates and objects
+cannot be counted. JDK 8 and 11 have only the events of buffers, and only with `settings=profile`. A stack keeps its
+innermost 64 frames by default. Samples of native methods are not read, as those are mostly waiting.
+"""
 
 from typing import NamedTuple
 

@@ -3,6 +3,9 @@
 With `path-to-gc-roots=true` each has the chain of references that holds it, from the object up to a root:
 
     long[40] <- basket : shop.Session <- value : LinkedHashMap$Entry <- ... <- OPEN : java.lang.Class (shop.Sessions)
+
+They are no census, and cannot be scaled to bytes. Dead objects of the old generation are among them, so they alone
+prove no leak. With ZGC and Shenandoah, JDK 21 recorded none.
 """
 
 from typing import NamedTuple

@@ -1,1 +1,9 @@
-"""The log of -Xloggc and -verbose:gc, which JDK 8 and earlier write."""
+"""The log of -Xloggc and -verbose:gc, which JDK 8 and earlier write.
+
+`events` finds the records, `records` takes each apart, and `importer` cuts them into executions.
+
+A pause is an outermost bracket, and not a line: tenuring tables break it, and concurrent threads write into it. Its
+duration is the `secs` that closes it, since `real=` has only two decimals. Its sizes are those in no inner bracket,
+but G1 with details gives them some lines later, rounded. A record that opens with `[GC` is a full collection if it has
+a `[Tenured` or `[CMS` part. There are no GC ids without -XX:+PrintGCID, and each part of a rotated log has the header.
+"""

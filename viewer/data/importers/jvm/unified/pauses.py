@@ -106,9 +106,8 @@ class PauseReader:
 
     def _add_sizes(self, is_mixed: Array) -> None:
         table, after = self._execution.pauses, self.pauses.number("after")
-        leaves_no_garbage = ((table["kind"] == MAJOR) & (table["generation"] != 0)) | is_last_mixed(
-            is_mixed, table["kind"]
-        )
+        is_full = (table["kind"] == MAJOR) & (table["generation"] != 0)
+        leaves_no_garbage = is_full | is_last_mixed(is_mixed, table["kind"])
         columns = {
             "collection": table["collection"],
             "pause": np.arange(len(table)),
