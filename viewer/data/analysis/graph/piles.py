@@ -103,18 +103,18 @@ class _Charges(NamedTuple):
 
 def _charges(snapshot: Snapshot, lasting_ids: Array, explained_types: list[str]) -> _Charges:
     """Leave out the runtime's own objects, and the new objects of classes that are known to grow."""
-    is_lasting, is_left_out = np.isin(snapshot["id"], lasting_ids), snapshot.of_role(Role.RUNTIME)
+    places = snapshot.places_among(lasting_ids)
+    is_lasting, is_left_out = places >= 0, snapshot.of_role(Role.RUNTIME)
     for name in explained_types:
         is_left_out |= snapshot.of_type(name) & ~is_lasting
     nearest = nearest_marked(snapshot["holder"], is_lasting)
-    owner = np.searchsorted(lasting_ids, snapshot["id"][nearest])
-    return _Charges(is_lasting, np.where(_held_by(snapshot, is_left_out) | (nearest < 0), -1, owner))
+    return _Charges(is_lasting, np.where(_held_by(snapshot, is_left_out) | (nearest < 0), -1, places[nearest]))
 
 
 def _growing_places(snapshots: Sequence[Snapshot], gain_of: GainRule, explained_types: list[str]) -> Iterator[Pile]:
     """Yield the paths under which more and more is held. Objects that only replace others do not count."""
     first, last = snapshots[0], snapshots[-1]
-    lasting_ids = np.unique(last["id"][~last.absent_from(first)])
+    lasting_ids = np.sort(last["id"][~last.absent_from(first)])
 
     def charged_sizes(snapshot: Snapshot) -> Array:
         owner = _charges(snapshot, lasting_ids, explained_types).owner

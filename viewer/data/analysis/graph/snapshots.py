@@ -65,7 +65,15 @@ class Snapshot:
 
     def absent_from(self, other: "Snapshot") -> Array:
         """Return which objects another snapshot with the same ids does not have."""
-        return np.isin(self["id"], other["id"], invert=True)
+        return self.places_among(np.sort(other["id"])) < 0
+
+    def places_among(self, sorted_ids: Array) -> Array:
+        """Return where each object's id is among these, or -1. Looking them up in order is many times faster."""
+        order = np.argsort(self["id"])
+        ids, places = self["id"][order], np.empty(len(order), np.int32)
+        nearest = np.searchsorted(sorted_ids, ids)
+        places[order] = np.where(np.append(sorted_ids, -1)[nearest] == ids, nearest, -1)
+        return places
 
     def confidential_text(self, index: int) -> str:
         """Return the program's own data that a `text` or `key` stands for. It is only for a user who asks for it."""
