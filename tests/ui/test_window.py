@@ -24,6 +24,10 @@ def test_the_welcome_page_opens_examples_and_recent_runs(app):
     user.qtbot.mouseClick(recent, LEFT)
     user.settle()
     assert user.session.paths == [path]
+    user.keys("Ctrl+W")
+    next(button for button in user.window.welcome.findChildren(RecentRun) if button.isVisible()).setFocus()
+    user.keys("Return")
+    assert user.session.answer.metadata.values["program"] == "tally"
 
 
 def test_a_refusal_is_a_message_and_the_open_run_stays(app):

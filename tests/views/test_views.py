@@ -6,6 +6,7 @@ import pytest
 
 from tests.support import EXAMPLES, GHC, SAMPLES, cell, eventlog, heap_profile, names, report
 from viewer.data import load
+from viewer.data.analysis.findings.leak import leak_verdict
 from viewer.data.analysis.lookup import procedure_named, type_named
 from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.selection import Breakdown, Moment, Range, Selection, Subject
@@ -272,6 +273,7 @@ def test_an_eventlog_that_is_cut_before_its_censuses_is_not_said_to_have_none(wr
     whole = (SAMPLES / "ghc/9.0.2/workers.eventlog").read_bytes()
     with load(write("cut.eventlog", whole[: len(whole) // 2])) as run:
         assert "If the run took any, add its .hp file" in gaps(run, [])["What fills the heap"].text
+        assert leak_verdict(run).why.startswith("What was read has no census")
 
 
 def test_a_range_leaves_the_order_of_the_bands_alone(demo):

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QButtonGroup, QWidget
+from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from viewer.bundled import EXAMPLE_RUNS, Example
 from viewer.data import units
@@ -13,7 +13,7 @@ from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import column, framed, refill, row
 from viewer.ui.parts.painting import block, write
 from viewer.ui.parts.text import tooltip
-from viewer.ui.parts.widgets import Elided, Hint, button, flat_button, label
+from viewer.ui.parts.widgets import CardButton, Elided, Hint, button, flat_button, label
 from viewer.ui.recent import details_of, recent_runs, run_caption, short_path
 
 _RECIPE_HEIGHT = 68  # That of the longest, so that the page does not jump.
@@ -50,7 +50,7 @@ class Recipes(QWidget):
         self._open.setText(f"Example: {self._example.about[0].lower()}{self._example.about[1:]}")
 
 
-class RecentRun(QAbstractButton):
+class RecentRun(CardButton):
     """A line of the list: program, runtime, date and headline, and last where it lies."""
 
     def __init__(self, paths: list[str]) -> None:

@@ -3,28 +3,25 @@
 Its rows are the groups of a census, and after them the types that were allocated but are in no census.
 """
 
-from collections.abc import Mapping
-from dataclasses import replace
-
 import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis import focus, live
 from viewer.data.analysis.advice import advise
-from viewer.data.analysis.census import census
 from viewer.data.analysis.code import UNLISTED
 from viewer.data.analysis.costs import CostFilter, read_costs, whole_run_allocation
 from viewer.data.analysis.curves import Curves
-from viewer.data.analysis.graph.snapshots import Snapshot, new_by_type, selected_snapshot
+from viewer.data.analysis.graph.snapshots import selected_snapshot
 from viewer.data.analysis.groupings import Grouping, bands_matching, bands_of, bands_within, followed_subjects, grouping
-from viewer.data.analysis.metadata import metadata, tracks
+from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import matches
-from viewer.data.analysis.selection import Breakdown, Scope, Selection, Subject, displaying, setting
+from viewer.data.analysis.selection import Breakdown, Selection, Subject, displaying, setting
 from viewer.data.arrays import Array, Interner, ratio
 from viewer.data.run import Run
 from viewer.views import cost_columns
 from viewer.views.colours import colours
 from viewer.views.content import Choice, Column, Content, Lazy, Switch, Table, Target, Unrecorded, subject_target
+from viewer.views.graph.type_columns import add_graph_columns
 
 _DETAIL_TITLES = {"type": "Type", "description": "Description", "module": "Module", "src": "Source"}
 
@@ -44,7 +41,7 @@ def types(run: Run, selection: Selection) -> Content:
     if groups:
         curves = _add_census_columns(run, selection, groups, within, table)
         if snapshot := selected_snapshot(run, selection, groups.census.id):
-            _add_graph_columns(run, snapshot, table)
+            add_graph_columns(run, snapshot, table)
         _add_shape_columns(selection, groups, curves, table, with_trend=not (allocation or snapshot))
         content.subtitle, content.hint = _subtitle(run, groups, within), _hint(run, selection, groups)
         content.switches = _switches(run, selection, groups)
@@ -128,42 +125,6 @@ def _add_census_columns(
     if within:
         table.included = np.bincount(groups.group_of_band, bands_within(run, recorded.id, within), count) > 0
     return curves
-
-
-def _add_graph_columns(run: Run, snapshot: Snapshot, table: Table) -> None:
-    """Add what each type retains in a heap graph, and what is new in it. The table is then ranked by the first."""
-    names, new = table.columns[0].values, new_by_type(run, snapshot)
-    scope = _scope_of(run, snapshot)
-
-    def column(key: str, title: str, unit: str, by_type: Mapping[str, object], figure: str, about: str) -> Column:
-        values = np.array([getattr(by_type.get(names[row]), figure, 0) for row in range(len(table))], float)
-        return Column(key, title, unit, values, scope, help=about)
-
-    if scope is None and (size := table.column("peak_live")):
-        size.title, size.help, size.scope = (
-            "Own size",
-            "Of the objects themselves, with the storage that only they have.",
-            None,
-        )
-    table.columns = [kept for kept in table.columns if kept.key != "live_objects"]
-    table.columns.append(column("live_objects", "Objects", "count", snapshot.types, "objects", ""))
-    if new is not None:
-        about_new = "Objects that the snapshot before did not have. Some may only replace others."
-        table.columns.append(column("new_objects", "New", "count", new, "objects", about_new))
-        table.columns.append(replace(column("new_size", "New size", "bytes", new, "size", about_new), shown=False))
-    about = "What would be freed with all objects of the type. Types retain each other, so these do not add up."
-    table.columns.append(
-        replace(column("retained", "Retained", "bytes", snapshot.types, "retained", about), bar="live")
-    )
-    table.sort = "retained"
-
-
-def _scope_of(run: Run, snapshot: Snapshot) -> Scope | None:
-    """Return which snapshot some figures are of, or None if it is the only one."""
-    recorded = census(run, snapshot.series)
-    if snapshot.sample + 1 < len(recorded.times):
-        return Scope("moment", tracks(run)[recorded.track].elapsed(recorded.times[snapshot.sample]))
-    return Scope("last") if snapshot.sample else None
 
 
 def _add_shape_columns(

@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from viewer.data.analysis.database import cached, cached_recent, columns, rows
-from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.analysis.selection import Range
 from viewer.data.arrays import Array
+from viewer.data.model.store import CounterKind
 from viewer.data.run import Run
 
 
@@ -55,3 +58,15 @@ def readings(run: Run, track: int, counter: int) -> Readings:
     query = """SELECT time, value FROM private.counters
         WHERE track = ? AND counter = ? AND time IS NOT NULL AND value IS NOT NULL"""
     return Readings(*columns(run, query, track, counter, order_by="time").values())
+
+
+@cached
+def counter_ids(run: Run) -> dict[str, int]:
+    """Return the id of each counter by its name."""
+    return dict(rows(run, "SELECT name, counter FROM private.counter_kinds"))
+
+
+def main_readings(run: Run, kind: CounterKind) -> Readings:
+    """Return all readings of a counter on the main track, of which there may be none."""
+    track, counter = main_track(run), counter_ids(run).get(kind.name)
+    return readings(run, track.id, counter) if track and counter is not None else Readings(np.zeros(0), np.zeros(0))

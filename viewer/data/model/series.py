@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from viewer.data import units
 from viewer.data.arrays import Array, Interner
 from viewer.data.model.store import Store
 from viewer.data.model.track import Track
@@ -72,6 +73,10 @@ class Series:
         if index == len(self.bands):
             self.bands.append(band)
         return index
+
+    def note_sampling(self, step: float) -> None:
+        """Say that the sizes are scaled up from one sample in about so many bytes."""
+        self.sampling_step, self.note = step, f"Sampled, about once in {units.brief(step, 'bytes')}."
 
     def add_sample(
         self,

@@ -41,11 +41,16 @@ class Snapshots(list[Snapshot]):
     """The snapshots in one file, oldest first."""
 
 
+def numbers_in(name: str) -> list[int]:
+    """Return the key by which `heap2` sorts before `heap10`."""
+    return [int(digits) for digits in _DIGITS.findall(name)]
+
+
 def join_snapshots(recordings: Iterable[Recording]) -> None:
     """Make a series and a track for each breakdown. Unless each snapshot has a time of its own, the axis counts."""
     files = [(recording, recording.evidence) for recording in recordings if isinstance(recording.evidence, Snapshots)]
-    if len({_DIGITS.sub("", recording.path) for recording, _ in files}) == 1:  # heap2 comes before heap10.
-        files.sort(key=lambda file: [int(digits) for digits in _DIGITS.findall(file[0].path)])
+    if len({_DIGITS.sub("", recording.path) for recording, _ in files}) == 1:
+        files.sort(key=lambda file: numbers_in(file[0].path))
     owners: dict[Breakdown, Recording] = {}
     labelled: dict[Breakdown, list[tuple[str, Snapshot]]] = defaultdict(list)
     for recording, snapshots in files:

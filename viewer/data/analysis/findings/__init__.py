@@ -27,6 +27,6 @@ def findings(run: Run) -> list[Finding]:
     """Return the findings, strongest first. With no trouble among them, the last says what was checked."""
     standing_out = [finding for rule in (*RULES, *metadata(run).runtime.findings) for finding in rule(run)]
     standing_out.sort(key=lambda finding: -finding.strength)
-    if all(finding.kind in ("allocator", "allocation_rate") for finding in standing_out):
+    if not any(finding.is_trouble for finding in standing_out):
         standing_out.append(coverage.coverage(run, is_only_finding=not standing_out))
     return standing_out

@@ -131,7 +131,17 @@ def _shared_finding(run: Run, top: Allocator, routine: int) -> Finding:
     text += "Only calls were counted, so the profile cannot tell for which caller."
     evidence = showing(lambda selection: selection.choose(subject).showing(code="inverted"))
     advice = advise(run, "allocator", subject.name)
-    return Finding("allocator", top.subject.name, title, text, advice, min(top.share, 0.99), evidence, "allocated")
+    return Finding(
+        "allocator",
+        top.subject.name,
+        title,
+        text,
+        advice,
+        min(top.share, 0.99),
+        evidence,
+        "allocated",
+        is_trouble=False,
+    )
 
 
 def _finding(run: Run, top: Allocator) -> Finding:
@@ -149,4 +159,4 @@ def _finding(run: Run, top: Allocator) -> Finding:
     strength = min(top.share, 0.99) / (1 if subject.is_code else 2)
     # Its figure includes the library routines that it calls, so the evidence charges those to it too.
     evidence = showing(lambda selection: folding(library=bool(top.routine))(selection.choose(subject)))
-    return Finding("allocator", subject.name, title, text, advice, strength, evidence, "allocated")
+    return Finding("allocator", subject.name, title, text, advice, strength, evidence, "allocated", is_trouble=False)

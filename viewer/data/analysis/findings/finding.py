@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
+from viewer.data.analysis.counters import topic_key
 from viewer.data.analysis.pauses import Pauses
-from viewer.data.analysis.selection import Change, MainMeasure, Moment, Subject
+from viewer.data.analysis.selection import Change, MainMeasure, Moment, Subject, showing_track
 from viewer.data.model.runtime import Advice
+from viewer.data.model.store import CounterKind
 from viewer.data.run import Run
 
 
@@ -20,6 +22,7 @@ class Finding:
     evidence: Change
     measure: MainMeasure | None = "live"  # that shows it best; None if it says nothing about the program
     suggests_leak: bool = False
+    is_trouble: bool = True  # Else it could be said of any program, and does not keep away the all-clear.
 
 
 Rule = Callable[[Run], Iterable[Finding]]
@@ -37,3 +40,8 @@ def showing_subject(subject: Subject, **display: object) -> Change:
 def showing_pause(stops: Pauses, row: int) -> Change:
     moment = Moment(stops.track, float(stops.start[row]), int(stops["number"][row]))
     return showing(lambda selection: replace(selection, moment=moment), pauses="pauses")
+
+
+def with_track(change: Change, kind: CounterKind) -> Change:
+    """Return a change that also brings up the track of a counter."""
+    return lambda selection: showing_track(topic_key(kind.topic, kind.unit), shown=True)(change(selection))

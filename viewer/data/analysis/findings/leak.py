@@ -23,7 +23,7 @@ from viewer.data.analysis.focus import offered_breakdowns
 from viewer.data.analysis.graph.snapshots import snapshot_series
 from viewer.data.analysis.groupings import Grouping, grouping
 from viewer.data.analysis.library import charged_grouping
-from viewer.data.analysis.losses import loss
+from viewer.data.analysis.losses import all_losses, loss
 from viewer.data.analysis.metadata import main_track, metadata, tracks
 from viewer.data.analysis.selection import Selection, setting
 from viewer.data.arrays import Array
@@ -116,6 +116,8 @@ def _too_little_evidence(run: Run) -> LeakVerdict:
         return LeakVerdict(Answer.CANNOT_TELL, why, advise(run, "few_snapshots", fallback="Take more snapshots."))
     if not recorded:
         why = f"There is no {noun}, and too few readings of the live heap to show a leak."
+        if losses := all_losses(run):
+            why = f"What was read has no {noun}, and too few readings of the live heap to show a leak: {losses[0]}."
         return LeakVerdict(Answer.CANNOT_TELL, why, advise(run, "no_census"))
     if (count := max(len(census.times) for census in recorded)) < FEWEST_SAMPLES:
         why = f"A leak needs {FEWEST_SAMPLES} {units.plural_of(noun)} to show, and this run has {count}."

@@ -7,12 +7,12 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.census import census, series_tracks
-from viewer.data.analysis.counters import counters, readings
+from viewer.data.analysis.counters import main_readings
 from viewer.data.analysis.database import cached, rows, string_id
-from viewer.data.analysis.findings.finding import Finding, showing
+from viewer.data.analysis.findings.finding import Finding, showing, with_track
 from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.pauses import pauses
-from viewer.data.analysis.selection import Change, Moment, Range, Subject, setting, showing_track
+from viewer.data.analysis.selection import Change, Moment, Range, Subject, setting
 from viewer.data.arrays import Array
 from viewer.data.importers.go import terms
 from viewer.data.model.runtime import Advice
@@ -20,13 +20,14 @@ from viewer.data.model.store import CounterKind
 from viewer.data.model.track import Track
 from viewer.data.reading.columns import previous
 from viewer.data.run import Run
+from viewer.data.units import MIB
 
-_MIB = 1 << 20
 _MANY_CYCLES = 20
-_TINY_GOAL = 8 * _MIB  # twice the least that GOGC=100 allows
+_TINY_GOAL = 8 * MIB  # twice the least that GOGC=100 allows
 _OFTEN = 10  # cycles a second
 _LEAST_ROOM = 1.2  # times the live heap; with GOGC=100 the goal is twice that
-_LEAST_LIVE = 10 * _MIB  # Below it, rounding to MiB hides the room.
+_ADVISED_ROOM = 2.5  # times the most that was live, which leaves room for the usual goal
+_LEAST_LIVE = 10 * MIB  # Below it, rounding to MiB hides the room.
 _SQUEEZED_CYCLES = 10
 _COSTLY = 0.1  # processors that marking keeps busy
 _LARGE_CPU_SHARE = 0.1  # of all processors; the collector's own workers take a quarter while they mark
@@ -52,10 +53,10 @@ class _Cycles(NamedTuple):
 def _cycles(run: Run) -> _Cycles | None:
     if not ((track := main_track(run)) and track.pauses):
         return None
-    stops, ids = pauses(run, track.id), {counter.name: counter.id for counter in counters(run, track.id)}
+    stops = pauses(run, track.id)
 
     def values(counter: CounterKind) -> Array:
-        return readings(run, track.id, ids[counter.name]).values
+        return main_readings(run, counter).values
 
     is_last = stops["collector"] == string_id(run, terms.LAST_STOP)
     is_forced = stops["reason"][is_last] == string_id(run, terms.FORCED)
@@ -66,8 +67,7 @@ def _cycles(run: Run) -> _Cycles | None:
 
 
 def _showing_goal(span: Range | None = None) -> Change:
-    show = showing_track(f"counters/{terms.GOAL.topic}/bytes", shown=True)
-    return showing(lambda selection: show(setting(range=span)(selection)), pauses="pauses")
+    return with_track(showing(setting(range=span), pauses="pauses"), terms.GOAL)
 
 
 def tiny_heap(run: Run) -> Iterator[Finding]:
@@ -104,7 +104,7 @@ def tight_limit(run: Run) -> Iterator[Finding]:
         )
         text += f"{units.brief(usual_live, 'bytes')} live, where it is normally double. Marking takes "
         text += f"{units.brief(cpu, 'seconds')} of CPU in {units.brief(seconds, 'seconds')}, though no pause shows it."
-        roomy = f"GOMEMLIMIT={2.5 * live[squeezed].max() / _MIB:.0f}MiB"
+        roomy = f"GOMEMLIMIT={_ADVISED_ROOM * live[squeezed].max() / MIB:.0f}MiB"
         advice = Advice("Keep less alive, or raise the limit. If none is set, it is GOGC that is low.", roomy)
         span = Range(cycles.track.id, float(cycles.start[squeezed[0]]), float(cycles.end[squeezed[-1]]))
         title = "The memory limit is too tight"
@@ -120,7 +120,7 @@ def costly_marking(run: Run) -> Iterator[Finding]:
         title = f"{cycles.cpu_share:.0%} of the processors' time goes to GC"
         text = f"Marking takes {marking} of CPU, though no pause shows it. Assists delay goroutines for {assists}."
         advice = Advice("Allocate less, or have fewer cycles with a heap of five times what is live:", "GOGC=400")
-        evidence = showing(showing_track(f"counters/{terms.ASSIST.topic}/seconds", shown=True), pauses="pauses")
+        evidence = with_track(showing(pauses="pauses"), terms.ASSIST)
         yield Finding("gc_cpu", "marking", title, text, advice, 1 + cycles.cpu_share, evidence)
 
 

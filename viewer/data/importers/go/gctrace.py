@@ -4,6 +4,9 @@
 
 A cycle stops the program for the first and the last clock time, and marks while the program runs in between. The
 sizes are the heap at the start, the heap when marking ends, and what was marked, in MiB rounded down.
+
+`@` is the cycle's start, in seconds since that of the process, and the percentage covers all that time. The CPU times
+of marking are assist/background/idle. Clock times are cut to two digits, so their sum is up to 4% too low.
 """
 
 import re
@@ -21,11 +24,10 @@ from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import SLICE
 from viewer.data.model.timeline import Timeline, run_names
-from viewer.data.reading.columns import changes, previous, running_sum
+from viewer.data.reading.columns import changes, in_turns, previous, running_sum
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode
-
-_MILLISECOND, _MIB = 1e-3, 1 << 20
+from viewer.data.units import MIB, MILLISECOND
 
 
 def _pattern(printed: bytes) -> re.Pattern[bytes]:
@@ -63,8 +65,8 @@ def read(source: Source, recording: Recording[Trace]) -> None:
     process = _processes(table["number"].tolist(), table["start"].tolist())
     tracks = [recording.track(name, "wall", note=_NOTE) for name in run_names(process.max() + 1)]
     clock_times = np.nansum([table[name] for name in ("first_stop", "scan", "barrier", "marking")], axis=0)
-    table["last_start"] = table["start"] + clock_times * _MILLISECOND
-    table["end"] = table["last_start"] + table["last_stop"] * _MILLISECOND
+    table["last_start"] = table["start"] + clock_times * MILLISECOND
+    table["end"] = table["last_start"] + table["last_stop"] * MILLISECOND
     for cycles_before, text in fatal_errors:
         last = max(cycles_before - 1, 0)
         recording.store.add("markers", track=tracks[process[last]].id, time=table["end"][last], text=text)
@@ -75,16 +77,16 @@ def read(source: Source, recording: Recording[Trace]) -> None:
     if missing := int((table["number"] - previous(table["number"]) - 1)[~is_first].sum()):
         recording.problem("A cycle is missing, as when the program's output lands inside its line.", count=missing)
     carried_over = np.where(is_first, np.where(table["number"] == 1, 0, table["at_start"]), previous(table["marked"]))
-    table["allocated"] = running_sum((table["at_end"] - carried_over).clip(0) * _MIB, is_first)
-    _write(Timeline(recording, tracks, np.repeat(process, 2), _in_turns(table["start"], table["last_start"])), table)
+    table["allocated"] = running_sum((table["at_end"] - carried_over).clip(0) * MIB, is_first)
+    _write(Timeline(recording, tracks, np.repeat(process, 2), in_turns(table["start"], table["last_start"])), table)
 
     recording.evidence = Trace()
     cpu_times = sum(table[name] for name in ("first_stop_cpu", "assist", "background", "idle", "last_stop_cpu"))
     for track, rows in zip(tracks, np.split(np.arange(len(process)), np.flatnonzero(is_first)[1:]), strict=True):
         track.is_excerpt = bool(table["number"][rows[0]] > 1)
-        track.totals["gc_cpu_seconds"] = float(np.asarray(cpu_times)[rows].sum()) * _MILLISECOND
+        track.totals["gc_cpu_seconds"] = float(np.asarray(cpu_times)[rows].sum()) * MILLISECOND
         number, end, marked, allocated = (table[name][rows] for name in ("number", "end", "marked", "allocated"))
-        recording.evidence.append(Cycles(track, number, end, marked * _MIB, allocated, table["is_forced"][rows] > 0))
+        recording.evidence.append(Cycles(track, number, end, marked * MIB, allocated, table["is_forced"][rows] > 0))
 
 
 def _parse(source: Source, recording: Recording) -> _Lines:
@@ -134,37 +136,32 @@ def _processes(numbers: list[float], starts: list[float]) -> Array:
     return np.array(owners)
 
 
-def _in_turns(first: Array | float, last: Array) -> Array:
-    """Return a column with two rows for each cycle: for its first stop, and for its last."""
-    return np.column_stack(np.broadcast_arrays(first, last)).ravel()
-
-
 def _write(timeline: Timeline, table: dict[str, Array]) -> None:
     strings = timeline.recording.store.strings
     reasons = [strings[terms.FORCED], strings[terms.PERIODIC]]
     reason = np.select([table["is_forced"] > 0, table["is_periodic"] > 0], reasons, strings[terms.PACED])
-    used, live = _in_turns(table["at_start"], table["at_end"]) * _MIB, _in_turns(nan, table["marked"]) * _MIB
+    used, live = in_turns(table["at_start"], table["at_end"]) * MIB, in_turns(nan, table["marked"]) * MIB
     timeline.pauses(
         collection=np.repeat(table["number"], 2),
-        duration=_in_turns(table["first_stop"], table["last_stop"]) * _MILLISECOND,
+        duration=in_turns(table["first_stop"], table["last_stop"]) * MILLISECOND,
         kind=SLICE,
         reason=np.repeat(reason, 2),
         collector=np.tile([strings[terms.FIRST_STOP], strings[terms.LAST_STOP]], len(reason)),
         before=used,
         live=live,
     )
-    timeline.heap(used=used, live=live, allocated=_in_turns(nan, table["allocated"]))
+    timeline.heap(used=used, live=live, allocated=in_turns(nan, table["allocated"]))
     last_stops = np.arange(1, 2 * len(reason), 2)
     marking = np.nansum([table["scan"], table["barrier"], table["marking"]], axis=0)
     for counter, values in (
-        (terms.GOAL, table["goal"] * _MIB),
-        (terms.MARKED, table["marked"] * _MIB),
-        (terms.ASSIST, table["assist"] * _MILLISECOND),
-        (terms.BACKGROUND, table["background"] * _MILLISECOND),
-        (terms.IDLE, table["idle"] * _MILLISECOND),
-        (terms.MARKING, marking * _MILLISECOND),
+        (terms.GOAL, table["goal"] * MIB),
+        (terms.MARKED, table["marked"] * MIB),
+        (terms.ASSIST, table["assist"] * MILLISECOND),
+        (terms.BACKGROUND, table["background"] * MILLISECOND),
+        (terms.IDLE, table["idle"] * MILLISECOND),
+        (terms.MARKING, marking * MILLISECOND),
         (terms.CPU_SHARE, table["share"] / 100),
-        (terms.STACKS, table["stacks"] * _MIB),
+        (terms.STACKS, table["stacks"] * MIB),
     ):
         timeline.counter(counter.name, counter.unit, counter.topic, values, last_stops, adds=counter.adds)
 

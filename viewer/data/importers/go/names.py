@@ -3,6 +3,8 @@
 import re
 from urllib.parse import unquote
 
+from viewer.data.model import stack_labels
+
 NO_STACK = "(no stack)"
 NEW_GOROUTINE = "runtime.malg"  # It runs on a system stack, so the `go` statement is not among its callers.
 
@@ -15,7 +17,6 @@ _STANDARD_FOLDERS = (
 _LIBRARY = re.compile(rf"(?:{_STANDARD_FOLDERS.replace(' ', '|')}|golang\.org/x|google\.golang\.org)(?:/|$)")
 #: A type's arguments and a receiver may hold slashes and dots of their own.
 _PACKAGE = re.compile(r"(?P<folders>[^(\[ ]*/)?(?P<package>[^./(\[ ]+)\.")
-_FRAMES_SHOWN = 4  # of a call path
 
 
 def split(label: str) -> tuple[str, str | None]:
@@ -31,8 +32,10 @@ def is_library(name: str, module: str | None) -> bool:
 
 def shorten(name: str) -> str:
     """Return `main.(*Ring[…]).Push` for `main.(*Ring[go.shape.int]).Push`, and `yaml.v2` for `yaml%2ev2`."""
-    if len(frames := name.split(" ← ")) > 1:
-        return " ← ".join([*map(shorten, frames[:_FRAMES_SHOWN]), *["…"] * (len(frames) > _FRAMES_SHOWN)])
+    return stack_labels.shortened(name, _shorten_frame)
+
+
+def _shorten_frame(name: str) -> str:
     start = name.find("[")
     plain = name[:start] + "[…]" + name[name.rfind("]") + 1 :] if 0 <= start < name.rfind("]") else name
     return unquote(plain)

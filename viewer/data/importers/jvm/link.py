@@ -1,6 +1,5 @@
 """Join the files of one JVM run, so that each pause counts once."""
 
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from viewer.data.errors import Unreadable
 from viewer.data.importers.jvm.execution import Execution
 from viewer.data.importers.jvm.jfr.census import add_counts, add_resident_sizes
 from viewer.data.importers.jvm.jfr.collections import read_collections
@@ -22,8 +20,8 @@ from viewer.data.model.recording import Recording
 from viewer.data.model.snapshots import join_snapshots
 from viewer.data.model.store import MINOR
 from viewer.data.model.timeline import name_tracks_by_file
-from viewer.data.reading.source import Source
-from viewer.data.reading.unpack import SUFFIXES
+from viewer.data.reading.source import has_near_start
+from viewer.data.reading.unpack import plain_or_packed
 
 LOG_FORMATS = ("jvm-gc-log", "jvm-gc-log-legacy")
 
@@ -40,18 +38,9 @@ def siblings(path: Path) -> Iterator[Path]:
     name = without_ring_suffix(path)
     stem = next((name.removesuffix(suffix) for suffix in _USUAL_SUFFIXES if name.endswith(suffix)), Path(name).stem)
     for suffix in (suffix for suffix in _USUAL_SUFFIXES if stem + suffix != name):
-        candidates = (path.with_name(f"{stem}{suffix}{packing}") for packing in ("", *SUFFIXES))
-        sibling = next(filter(os.path.isfile, candidates), None)  # Path.is_file raises if a name is too long.
-        if sibling and (suffix != ".log" or _is_gc_log(sibling)):
+        sibling = plain_or_packed(path.with_name(stem + suffix))
+        if sibling and (suffix != ".log" or has_near_start(sibling, _LOG_SIGN)):  # A program has its own .log too.
             yield from other_parts(sibling)
-
-
-def _is_gc_log(path: Path) -> bool:
-    """A program's own log often has that name too."""
-    try:
-        return bool(_LOG_SIGN.search(next(Source([path]).pieces(), b"")))
-    except Unreadable:
-        return False
 
 
 def link(recordings: list[Recording[Any]]) -> None:

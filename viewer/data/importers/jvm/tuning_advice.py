@@ -13,11 +13,10 @@ from viewer.data.importers.jvm.setup import jvm_of
 from viewer.data.model.runtime import Advice, Question
 from viewer.data.model.store import MINOR
 from viewer.data.run import Run
+from viewer.data.units import GIB, MIB
 
-_MIB = 1 << 20
-_GIB = 1 << 30
 _FEWEST_REGIONS = 64  # With 16, the humongous sample went from no full collection to 41.
-_LARGEST_REGION = 32 * _MIB
+_LARGEST_REGION = 32 * MIB
 _FIRST_WITH_ZGC = 15  # as a product feature
 _DEFAULT_PAUSE_GOAL = 0.2  # seconds, of G1
 _YOUNG_GROWTH = 4  # times
@@ -27,7 +26,7 @@ BUSY_MACHINE = Advice("Look outside the JVM: for a container's CPU limit, busy n
 
 def _as_flag(size: float) -> str:
     """Return a size as the JVM takes it, rounded up to whole megabytes, or to gigabytes from 4 on."""
-    return f"{math.ceil(size / _GIB)}g" if size >= 4 * _GIB or not size % _GIB else f"{math.ceil(size / _MIB)}m"
+    return f"{math.ceil(size / GIB)}g" if size >= 4 * GIB or not size % GIB else f"{math.ceil(size / MIB)}m"
 
 
 def _peak(run: Run, measure: str) -> float:

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from viewer.data.model.stack_labels import CALLED_BY
+
 ROOT = "(all)"
 
 #: xmalloc, g_malloc0, PyMem_RawRealloc, safe_strdup; but of the plain `alloc`s only those that name no kind of object.
@@ -38,9 +40,7 @@ def is_library(function: str, file: str | None) -> bool:
 @lru_cache(maxsize=65_536)
 def shorten(name: str) -> str:
     """Return `vector::push_back` for `void std::vector<int, std::allocator<int> >::push_back(int const&)`."""
-    if " ← " in name:
-        return " ← ".join(map(_shorten_frame, name.split(" ← ")))
-    return _shorten_frame(name)
+    return CALLED_BY.join(map(_shorten_frame, name.split(CALLED_BY)))
 
 
 def _shorten_frame(frame: str) -> str:

@@ -9,6 +9,7 @@ from viewer.data.importers.massif.names import ROOT, is_library
 from viewer.data.importers.massif.parser import STACKS, Frame, Header, MassifFile, Stack
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band, Series
+from viewer.data.model.stack_labels import CALLED_BY
 from viewer.data.model.timeline import name_tracks_by_file
 from viewer.data.model.tree import tree_of_stacks
 
@@ -61,7 +62,7 @@ def _add_tree_and_bands(recording: Recording, series: Series) -> None:
     for stack, path, node in zip(stacks, paths, nodes, strict=True):
         innermost = stack[0]
         own = next((frame for frame in stack if not is_library(frame.function, frame.file)), innermost)
-        label = " ← ".join(f"{function}:{line}" if line else function for function, _, line in stack)
+        label = CALLED_BY.join(f"{function}:{line}" if line else function for function, _, line in stack)
         kind = "stack" if innermost.function == STACKS else None
         series.bands.append(
             Band(innermost.function, label, node, path[-1], src=_place(innermost), own_src=_place(own), kind=kind)

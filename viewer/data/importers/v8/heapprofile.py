@@ -2,6 +2,8 @@
 
 {"head": {"callFrame": {"functionName": "(root)", "url": "", "lineNumber": -1}, "selfSize": 0, "children": [...]},
  "samples": [{"size": 32832, "nodeId": 17, "ordinal": 32}]}
+
+`selfSize` is scaled up from the samples already. Old files have no `samples`.
 """
 
 import re

@@ -3,6 +3,8 @@
 import re
 from pathlib import PureWindowsPath
 
+from viewer.data.model import stack_labels
+
 ANONYMOUS = "(anonymous)"
 #: What V8 was doing when it allocated outside any function.
 STATES = ("(root)", "(V8 API)", "(IDLE)", "(GC)", "(JS)", "(PARSER)", "(COMPILER)", "(BYTECODE_COMPILER)", "(EXTERNAL)")
@@ -12,7 +14,6 @@ _LIBRARY_SCRIPT = re.compile(r"^(?:node:|internal/|native |\w+\.js$)|[/\\]node_m
 #: Namesakes are told apart by their script, and then by their line.
 _WITH_SCRIPT = re.compile(r"(?P<script>\S*[/\\:]\S*)\.(?P<function>\(anonymous\)|[\w$]+)")
 _PLACE = re.compile(r"\S+:\d+")
-_FRAMES_SHOWN = 4  # of a call path
 
 
 def is_library(name: str, script: str | None) -> bool:
@@ -22,8 +23,8 @@ def is_library(name: str, script: str | None) -> bool:
 
 def shorten(name: str) -> str:
     """Return `(anonymous) in app.js:7` for `/srv/app.js.(anonymous) (/srv/app.js:7)`, and a long reason in brief."""
-    if len(frames := name.split(" ← ")) > _FRAMES_SHOWN:
-        return " ← ".join([*frames[:_FRAMES_SHOWN], "…"])
+    if (first_frames := stack_labels.shortened(name)) != name:
+        return first_frames
     function, _, place = name.removesuffix(")").rpartition(" (")
     if not _PLACE.fullmatch(place):
         function, place = name, ""

@@ -5,16 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from viewer.data import units
 from viewer.data.arrays import Array
 from viewer.data.importers.v8.evidence import PROFILE_REASON
 from viewer.data.importers.v8.names import is_library
 from viewer.data.importers.v8.saved_files import by_thread, place
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band
+from viewer.data.model.stack_labels import CALLED_BY, MOST_FRAMES
 from viewer.data.model.tree import Tree, merge_trees
 
-_LONGEST_LABEL = 130  # frames; V8 records no more than 128 by default
 _ONLY_LIVE = (
     "A sampled heap profile holds what was still live when it was saved. If the inspector was asked to include "
     "collected objects, which the file does not say, read its sizes as all that was allocated."
@@ -32,9 +31,8 @@ def join_profiles(recordings: list[Recording[Any]]) -> None:
         owner, profiles = files[0], [file.evidence for file in files]
         tree, moves = merge_trees([profile.tree for profile in profiles])
         track, times = place(files, recordings, PROFILE_REASON, "profile")
-        step = min(profile.sampling_step for profile in profiles)
-        note = f"Sampled, about once in {units.brief(step, 'bytes')}."
-        series = owner.new_series(track, "call path", "bytes", of_stacks=True, sampling_step=step, note=note)
+        series = owner.new_series(track, "call path", "bytes", of_stacks=True)
+        series.note_sampling(min(profile.sampling_step for profile in profiles))
         for file, profile, nodes, time in zip(files, profiles, moves, times, strict=True):
             live = np.flatnonzero(profile.sizes)
             bands = [series.band_indexes[node] for node in nodes[live].tolist()]
@@ -51,5 +49,5 @@ def join_profiles(recordings: list[Recording[Any]]) -> None:
 
 def _band(tree: Tree, node: int, names: list[str]) -> Band:
     below_root = tree.path(node)[1:] or [node]
-    stack = [names[procedure] for procedure in tree.procedure[below_root[::-1][:_LONGEST_LABEL]]]
-    return Band(stack[0], " ← ".join(stack), node, int(tree.procedure[node]))
+    stack = [names[procedure] for procedure in tree.procedure[below_root[::-1][:MOST_FRAMES]]]
+    return Band(stack[0], CALLED_BY.join(stack), node, int(tree.procedure[node]))

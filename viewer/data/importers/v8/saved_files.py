@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from viewer.data.importers.v8.evidence import Isolate, Isolates
 from viewer.data.importers.v8.trace_lines import COLLECTION
 from viewer.data.model.recording import Recording
+from viewer.data.model.snapshots import numbers_in
 from viewer.data.model.track import Track
 from viewer.data.reading.unpack import first_bytes
 
@@ -54,7 +55,7 @@ def _traced_processes(log: Path) -> set[int]:
 def by_thread(files: Sequence[Recording[Any]]) -> list[list[Recording[Any]]]:
     """Return the files of each thread, in the order of the numbers in their names. Renamed files are one thread's."""
     threads: dict[Origin | None, list[Recording[Any]]] = defaultdict(list)
-    for file in sorted(files, key=lambda file: [int(digits) for digits in re.findall(r"\d+", Path(file.path).name)]):
+    for file in sorted(files, key=lambda file: numbers_in(Path(file.path).name)):
         threads[origin(file.path)].append(file)
     return list(threads.values())
 

@@ -5,6 +5,10 @@
     [7739:0x55ec958ca000:0]  355 ms: GC: {"pause":17.442,"gc":"mc","start_object_size":25502960, ...}
 
 The time is that of the pause's end. The plain sizes are used (reserved), in MiB.
+
+In the plain form the pause is the number before the slash. The one after it is the embedder's, and is not added. In the
+other two, `ms` is a major collection and `mms` a minor one, sizes are bytes and changed their names in Node 24, and
+Node 26 writes JSON. Their `mutator` is not read, as it can exceed the time between two lines a thousandfold.
 """
 
 import re
@@ -19,8 +23,7 @@ from viewer.data.arrays import Array, Interner
 from viewer.data.model.recording import Recording
 from viewer.data.reading.source import Chunk, Source
 from viewer.data.reading.text import decode
-
-_MILLISECOND, _MIB = 1e-3, 1 << 20
+from viewer.data.units import MIB, MILLISECOND
 
 _NUMBER = rb"\d{1,15}+(?:\.\d{1,9}+)?"
 _ISOLATE = rb"\[(?P<process>\d{1,10}+)(?::(?P<address>\w{1,20}+))?(?::\d{1,5}+)?\]"
@@ -152,15 +155,15 @@ class _Parser:
             return None
         return Collection(
             isolate=self._isolate(start),
-            end=float(start["end"]) * _MILLISECOND,
-            pause=float(line["pause"]) * _MILLISECOND,
+            end=float(start["end"]) * MILLISECOND,
+            pause=float(line["pause"]) * MILLISECOND,
             collector=self._strings[start["collector"].decode()],
             reason=self._reason(line["reason"][:200]),
-            before=float(line["before"]) * _MIB,
-            after=float(line["after"]) * _MIB,
-            reserved_before=float(line["reserved_before"]) * _MIB,
-            reserved=float(line["reserved"]) * _MIB,
-            marking=float(line["marking"] or nan) * _MILLISECOND,
+            before=float(line["before"]) * MIB,
+            after=float(line["after"]) * MIB,
+            reserved_before=float(line["reserved_before"]) * MIB,
+            reserved=float(line["reserved"]) * MIB,
+            marking=float(line["marking"] or nan) * MILLISECOND,
             steps=float(line["steps"] or nan),
             utilisation=float(line["utilisation"] or nan),
         )
@@ -182,22 +185,22 @@ class _Parser:
             return None
         for name, path in _phase_paths(tuple(values)):
             if (duration := number(name)) > 0:
-                self._phases.append((self._rows, self._strings[path], duration * _MILLISECOND))
+                self._phases.append((self._rows, self._strings[path], duration * MILLISECOND))
         return Collection(
             isolate=self._isolate(start),
-            end=float(start["end"]) * _MILLISECOND,
-            pause=pause * _MILLISECOND,
+            end=float(start["end"]) * MILLISECOND,
+            pause=pause * MILLISECOND,
             collector=self._strings[collector],
             reason=self._reason(values.get(b"reason", b"").strip(b'"')),
             before=number(b"start_object_size", b"total_size_before"),
             after=after,
             reserved_before=number(b"start_memory_size"),
             reserved=number(b"end_memory_size"),
-            marking=number(b"incremental") * _MILLISECOND,
+            marking=number(b"incremental") * MILLISECOND,
             steps=number(b"incremental_steps_count"),
             promoted=number(b"promoted"),
             survived=number(b"new_space_survived", b"semi_space_copied"),
-            wait=number(b"time_to_safepoint") * _MILLISECOND,
+            wait=number(b"time_to_safepoint") * MILLISECOND,
         )
 
 

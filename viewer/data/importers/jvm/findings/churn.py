@@ -77,4 +77,4 @@ def allocation_rate(run: Run) -> Iterator[Finding]:
     text = f"That is {units.brief(total, 'bytes')} in all, and {units.brief(rates.max(), 'bytes/s')} at the most, from "
     text += f"{track.when(edges[rates.argmax()])}. Fast allocation makes collections frequent, but is no leak."
     evidence = showing(lambda selection: selection.measuring("allocated"))
-    yield Finding("allocation_rate", "heap", title, text, advise(run, "no_tree"), 0.5, evidence, None)
+    yield Finding("allocation_rate", "heap", title, text, advise(run, "no_tree"), 0.5, evidence, None, is_trouble=False)

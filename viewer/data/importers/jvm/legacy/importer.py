@@ -45,8 +45,8 @@ def read(source: Source, recording: LogFile) -> None:
     events = scanned.events.columns()
     events = _only(events, np.argsort(events["line"], kind="stable"))
     starts = {0, *np.flatnonzero(events["event"] == Event.HEADER).tolist(), *restarts(events["uptime"])}
-    stretches = [_only(events, slice(*bounds)) for bounds in pairwise([*sorted(starts), len(events["line"])])]
-    with_pauses = [stretch for stretch in stretches if (stretch["event"] == Event.PAUSE).any()]
+    segments = [_only(events, slice(*bounds)) for bounds in pairwise([*sorted(starts), len(events["line"])])]
+    with_pauses = [segment for segment in segments if (segment["event"] == Event.PAUSE).any()]
     if not with_pauses:
         cause = "is cut off before its first whole collection" if recording.problems else "lists no collection yet"
         raise Unreadable(f"this GC log {cause}.")

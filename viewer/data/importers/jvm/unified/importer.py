@@ -44,14 +44,14 @@ def recognise(text: bytes) -> bool:
 def read(source: Source, recording: LogFile) -> None:
     lines = _without_cut_line(scan(source), source, recording)
     recording.problem_at("A line is damaged; its pause is missing.", lines.of(Role.DAMAGED_PAUSE).line)
-    stretches = [lines.only(slice(*bounds)) for bounds in pairwise([0, *_restarts(lines), len(lines)])]
-    with_collections = [stretch for stretch in stretches if not np.isnan(stretch.collection).all()]
-    stretches = with_collections or [stretch for stretch in stretches if stretch.has_role(Role.COLLECTOR).any()][-1:]
-    if not stretches:
+    segments = [lines.only(slice(*bounds)) for bounds in pairwise([0, *_restarts(lines), len(lines)])]
+    with_collections = [segment for segment in segments if not np.isnan(segment.collection).all()]
+    segments = with_collections or [segment for segment in segments if segment.has_role(Role.COLLECTOR).any()][-1:]
+    if not segments:
         raise Unreadable("this GC log is cut off before its first whole collection.")
-    names = run_names(len(stretches))
+    names = run_names(len(segments))
     tables = list(histograms(source.quietly(), recording)) if lines.has_role(Role.HISTOGRAM).any() else []
-    recording.evidence = [_read_part(*named, tables, recording) for named in zip(stretches, names, strict=True)]
+    recording.evidence = [_read_part(*named, tables, recording) for named in zip(segments, names, strict=True)]
 
 
 def _without_cut_line(lines: Lines, source: Source, recording: LogFile) -> Lines:

@@ -8,7 +8,8 @@
     ],
     "strings":["<dummy>","","global","store"]}
 
-A node's edges are the next `edge_count` of the list, and `to_node` is an offset into `nodes`.
+A node's edges are the next `edge_count` of the list, and `to_node` is an offset into `nodes`. Node 0 is
+the root. The fields go by the header: Node 16 to 22 have seven for a node, and 12 and 24 each another six.
 """
 
 import json

@@ -1,6 +1,9 @@
 """Which edges of a snapshot keep an object alive, and whose size its storage adds to.
 
 These are the rules of Chrome's DevTools, so that the figures agree with those of its Summary view.
+
+Two things differ. DevTools splits `Object` by property names and namesakes by their place in the source, and it adds
+`extra_native_bytes` to its total.
 """
 
 import re

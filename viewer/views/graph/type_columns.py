@@ -1,0 +1,46 @@
+"""The columns that a heap graph adds to the table of types."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from viewer.data.analysis.census import census
+from viewer.data.analysis.graph.snapshots import Snapshot, new_by_type
+from viewer.data.analysis.metadata import tracks
+from viewer.data.analysis.selection import Scope
+from viewer.data.run import Run
+from viewer.views.content import Column, Table
+
+
+def add_graph_columns(run: Run, snapshot: Snapshot, table: Table) -> None:
+    """Add what each type retains in a heap graph, and what is new in it. The table is then ranked by the first."""
+    names, new = table.columns[0].values, new_by_type(run, snapshot)
+    scope = _scope_of(run, snapshot)
+
+    def column(key: str, title: str, unit: str, by_type: Mapping[str, object], figure: str, about: str) -> Column:
+        values = np.array([getattr(by_type.get(names[row]), figure, 0) for row in range(len(table))], float)
+        return Column(key, title, unit, values, scope, help=about)
+
+    if scope is None and (size := table.column("peak_live")):
+        size.title, size.scope = "Own size", None
+        size.help = "Of the objects themselves, with the storage that only they have."
+    table.columns = [kept for kept in table.columns if kept.key != "live_objects"]
+    table.columns.append(column("live_objects", "Objects", "count", snapshot.types, "objects", ""))
+    if new is not None:
+        about_new = "Objects that the snapshot before did not have. Some may only replace others."
+        table.columns.append(column("new_objects", "New", "count", new, "objects", about_new))
+        table.columns.append(replace(column("new_size", "New size", "bytes", new, "size", about_new), shown=False))
+    about = "What would be freed with all objects of the type. Types retain each other, so these do not add up."
+    table.columns.append(
+        replace(column("retained", "Retained", "bytes", snapshot.types, "retained", about), bar="live")
+    )
+    table.sort = "retained"
+
+
+def _scope_of(run: Run, snapshot: Snapshot) -> Scope | None:
+    """Return which snapshot some figures are of, or None if it is the only one."""
+    recorded = census(run, snapshot.series)
+    if snapshot.sample + 1 < len(recorded.times):
+        return Scope("moment", tracks(run)[recorded.track].elapsed(recorded.times[snapshot.sample]))
+    return Scope("last") if snapshot.sample else None
