@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import DEMO, SAMPLES, records
 from viewer.data import time_of_day
-from viewer.views.content import Axis
+from viewer.views.content.charts import Axis
 from viewer.views.ticks import ticks
 
 DATED = SAMPLES / "jvm/unified/21-g1-decorators-all.log"  # It starts at 15:35:31.939, five and a half hours from UTC.

@@ -11,7 +11,7 @@ from viewer.data.analysis.lookup import procedure_named, type_named
 from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.selection import Breakdown, Moment, Range, Selection, Subject
 from viewer.data.saved.sources import LARGEST_SOURCE, find_in
-from viewer.views.content import scope_label
+from viewer.views.content.tables import scope_label
 from viewer.views.panes import panes
 from viewer.views.record_more import gaps
 from viewer.views.registry import VIEWS

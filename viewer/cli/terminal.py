@@ -13,7 +13,7 @@ from viewer.data.analysis.metadata import metadata
 from viewer.data.arrays import Array
 from viewer.data.run import Run
 from viewer.export.summary import Section
-from viewer.views.content import Column
+from viewer.views.content.tables import Column
 
 _PIPED_WIDTH = 200
 _IN_ASCII = str.maketrans("·–µ›…×≈→", "--u>.x~>")

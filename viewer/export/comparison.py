@@ -16,7 +16,8 @@ from viewer.export.panels import HALF_WIDTH, MarkedView, marked_view, panel, sec
 from viewer.export.summary import TOP_ROWS, Section, figures_json
 from viewer.export.tables import records
 from viewer.views.bookmarks import Mark
-from viewer.views.content import SCOPE_LABELS, Content, Table
+from viewer.views.content import Content
+from viewer.views.content.tables import SCOPE_LABELS, Table
 from viewer.views.difference.page import Difference, code_content, difference
 from viewer.views.difference.tables import figures_table, matched_table
 from viewer.views.difference.verdict import tiles, verdict, warnings

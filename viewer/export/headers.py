@@ -3,7 +3,7 @@
 Users' programs rely on these, so they never change, whatever the window comes to call the same things.
 """
 
-from viewer.views.content import Column, scope_label
+from viewer.views.content.tables import Column, scope_label
 
 #: A column's key. One that is not here is named by its key, with blanks for underscores and a capital.
 _NAMES = {

@@ -12,7 +12,9 @@ from viewer.data.arrays import Array
 from viewer.export.summary import Section
 from viewer.export.svg import chart_svg, paint
 from viewer.views.bookmarks import Mark
-from viewer.views.content import Caveat, Colour, Column, Content, Outline, Table, scope_label
+from viewer.views.content import Caveat, Content
+from viewer.views.content.common import Colour
+from viewer.views.content.tables import Column, Outline, Table, scope_label
 
 _PAGE_WIDTH, _CHART_WIDTH = 1064, 800  # with a legend beside it
 HALF_WIDTH = 510

@@ -15,7 +15,7 @@ from viewer.data.errors import UsageError, cause_of
 from viewer.data.run import Run
 from viewer.export.files import inputs_of, replacing
 from viewer.export.tables import write_rows
-from viewer.views.content import Column, Table
+from viewer.views.content.tables import Column, Table
 
 _EXAMPLES = {
     "All views and columns": """SELECT table_name AS view, string_agg(column_name, ', ') AS columns

@@ -13,7 +13,8 @@ from viewer.data.arrays import Array
 from viewer.data.run import Run
 from viewer.data.saved.origin import saved_bookmarks
 from viewer.export.tables import records
-from viewer.views.content import Column, Content, Table, scope_label
+from viewer.views.content import Content
+from viewer.views.content.tables import Column, Table, scope_label
 from viewer.views.overview import key_figures, remarks
 from viewer.views.registry import VIEWS
 

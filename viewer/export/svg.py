@@ -9,7 +9,8 @@ import numpy as np
 from viewer.data import units
 from viewer.data.arrays import Array
 from viewer.views import ticks
-from viewer.views.content import Axis, Chart, Colour, Layer, Note
+from viewer.views.content.charts import Axis, Chart, Layer, Note
+from viewer.views.content.common import Colour
 from viewer.views.dot_labels import Box, place_labels
 from viewer.views.palette import hex_colour, ink_on
 

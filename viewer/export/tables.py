@@ -14,7 +14,8 @@ from viewer.data.arrays import Array
 from viewer.data.errors import UsageError
 from viewer.export.files import replacing
 from viewer.export.headers import header, metric_name
-from viewer.views.content import Column, Content, Table
+from viewer.views.content import Content
+from viewer.views.content.tables import Column, Table
 
 _ROWS_AT_ONCE = 50_000
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")  # CSV can hold tabs and line ends.

@@ -32,7 +32,8 @@ from viewer.ui.session.answer import Answer
 from viewer.ui.session.open_run import Session
 from viewer.ui.welcome import Recipes
 from viewer.ui.widgets.pane import Pane
-from viewer.views.content import Content, SourceLine
+from viewer.views.content import Content
+from viewer.views.content.common import SourceLine
 from viewer.views.overview import caption, command_line
 from viewer.views.panes import panes
 from viewer.views.registry import VIEWS

@@ -26,7 +26,8 @@ from viewer.ui.session.state import SelectionState
 from viewer.ui.widgets.legend import Legend
 from viewer.ui.widgets.pane import Pane, side_width
 from viewer.ui.widgets.table_rows import TableState
-from viewer.views.content import Caveat, Content, Table
+from viewer.views.content import Caveat, Content
+from viewer.views.content.tables import Table
 from viewer.views.difference.page import difference
 from viewer.views.runs.page import RunsPage
 

@@ -13,7 +13,10 @@ from viewer.data.saved.manifest import Bookmark, StoredSelection
 from viewer.data.saved.origin import origin, saved_bookmarks
 from viewer.data.saved.selections import restore_selection
 from viewer.views.chips import chips
-from viewer.views.content import SCOPE_LABELS, Content, Pin, Target
+from viewer.views.content import Content
+from viewer.views.content.charts import Pin
+from viewer.views.content.common import Target
+from viewer.views.content.tables import SCOPE_LABELS
 from viewer.views.registry import VIEWS
 
 

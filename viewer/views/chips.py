@@ -12,7 +12,7 @@ from viewer.data.analysis.selection import Change, Folding, Range, Selection, Su
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.colours import colours
-from viewer.views.content import Colour
+from viewer.views.content.common import Colour
 from viewer.views.time_axis import shows_time_of_day
 
 _LONG_RANGE = 60  # seconds

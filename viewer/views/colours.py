@@ -18,7 +18,7 @@ from viewer.data.analysis.selection import MainMeasure, Selection
 from viewer.data.model.heap_graph import Role
 from viewer.data.model.profile import Measure
 from viewer.data.run import Run
-from viewer.views.content import Colour
+from viewer.views.content.common import Colour
 from viewer.views.palette import FAMILY_SIZE
 
 _LAST_FAMILY = 2 * FAMILY_SIZE

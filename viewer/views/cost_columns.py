@@ -11,7 +11,7 @@ from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import MAIN_MEASURES, MainMeasure, Scope
 from viewer.data.arrays import Array, ratio
 from viewer.data.run import Run
-from viewer.views.content import Column, Table
+from viewer.views.content.tables import Column, Table
 from viewer.views.glossary import GLOSSARY
 
 PART_LABELS = {"self": "self", "total": "total, with callees"}

@@ -14,7 +14,9 @@ from viewer.data.analysis.pauses import PauseFilter
 from viewer.data.analysis.selection import Moment, Scope, Selection, setting
 from viewer.data.arrays import Array, nearest
 from viewer.data.run import Run
-from viewer.views.content import Column, Content, Table, Target
+from viewer.views.content import Content
+from viewer.views.content.common import Target
+from viewer.views.content.tables import Column, Table
 from viewer.views.cost_columns import row_tip, zero_cost_rows
 
 

@@ -17,7 +17,9 @@ from viewer.data.analysis.pauses import PauseFilter, counted_pauses
 from viewer.data.analysis.selection import Selection
 from viewer.data.run import Run
 from viewer.views.chips import chips
-from viewer.views.content import QUALITY_MARKS, Column, Content, Table, Target, Tile
+from viewer.views.content import Content, Tile
+from viewer.views.content.common import Target
+from viewer.views.content.tables import QUALITY_MARKS, Column, Table
 
 _METRIC_TITLES = {
     "wall_time": "Run time",

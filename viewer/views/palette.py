@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from viewer.views.content import Colour
+from viewer.views.content.common import Colour
 
 FAMILY_SIZE = 12  # as many colours as a chart has layers
 # Okabe and Ito's colours, then Paul Tol's: neighbours stay apart under the common kinds of colour blindness.

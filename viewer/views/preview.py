@@ -1,7 +1,8 @@
 """The charts that stand in for a run while it is being read."""
 
 from viewer.data.model.preview import Preview
-from viewer.views.content import Axis, Chart, Content, Layer
+from viewer.views.content import Content
+from viewer.views.content.charts import Axis, Chart, Layer
 
 
 def preview_charts(preview: Preview) -> list[Content]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from viewer.views.content import Cells, Content, Lazy
+from viewer.views.content import Content
+from viewer.views.content.common import Cells, Lazy
 
 
 def with_short_names(content: Content, shorten: Callable[[str], str]) -> Content:

@@ -12,7 +12,9 @@ from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Scope, Selection, setting
 from viewer.data.analysis.threads import activity, has_activity, state_times
 from viewer.data.run import Run
-from viewer.views.content import Caveat, Column, Content, Lazy, Table, Target
+from viewer.views.content import Caveat, Content
+from viewer.views.content.common import Lazy, Target
+from viewer.views.content.tables import Column, Table
 from viewer.views.cost_columns import row_tip
 
 _ABOUT_BLOCKED = "The rest of a thread's life goes to waiting for a processor, and to pauses."

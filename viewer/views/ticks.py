@@ -4,7 +4,7 @@ import math
 from datetime import datetime
 
 from viewer.data import time_of_day, units
-from viewer.views.content import Axis
+from viewer.views.content.charts import Axis
 
 #: The round steps of a clock, in seconds, from one second to half a day.
 _CLOCK_STEPS = (*(unit * n for unit in (1, 60) for n in (1, 2, 5, 10, 15, 30)), *(3600 * n for n in (1, 2, 3, 6, 12)))

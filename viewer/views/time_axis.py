@@ -13,7 +13,8 @@ from viewer.data.arrays import Array
 from viewer.data.model.track import LONG_RUN, Track
 from viewer.data.run import Run
 from viewer.data.time_of_day import date_after
-from viewer.views.content import Axis, Chart, Layer, Note, Target
+from viewer.views.content.charts import Axis, Chart, Layer, Note
+from viewer.views.content.common import Target
 
 PIXEL_COLUMNS = 1200
 _MOST_MARKERS = 200

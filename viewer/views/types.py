@@ -20,7 +20,9 @@ from viewer.data.arrays import Array, Interner, ratio
 from viewer.data.run import Run
 from viewer.views import cost_columns
 from viewer.views.colours import colours
-from viewer.views.content import Choice, Column, Content, Lazy, Switch, Table, Target, Unrecorded, subject_target
+from viewer.views.content import Choice, Content, Switch, Unrecorded
+from viewer.views.content.common import Lazy, Target, subject_target
+from viewer.views.content.tables import Column, Table
 from viewer.views.graph.type_columns import add_graph_columns
 
 _DETAIL_TITLES = {"type": "Type", "description": "Description", "module": "Module", "src": "Source"}

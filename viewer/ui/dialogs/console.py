@@ -16,7 +16,7 @@ from viewer.ui.parts.layouts import card, column, fit_on_screen, row
 from viewer.ui.parts.widgets import button, label
 from viewer.ui.session.worker import Worker
 from viewer.ui.widgets.table import TableView
-from viewer.views.content import Column, Table
+from viewer.views.content.tables import Column, Table
 
 
 class ConsoleDialog(QDialog):

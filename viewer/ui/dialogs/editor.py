@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from viewer.ui.dialogs import small
 from viewer.ui.parts import settings
 from viewer.ui.parts.widgets import label, say
-from viewer.views.content import SourceLine
+from viewer.views.content.common import SourceLine
 
 #: How editors with a window of their own are told of a line. Most others take `+LINE FILE`.
 _ARGUMENTS = {

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
 from viewer.ui.parts import theme
-from viewer.views.content import Colour
+from viewer.views.content.common import Colour
 
 _AT_THE_END = Qt.TextElideMode.ElideRight
 SWATCH_WIDTH = 16  # with the gap after it

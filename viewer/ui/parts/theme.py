@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from viewer.bundled import RESOURCES
 from viewer.ui.parts import settings
-from viewer.views.content import Colour
+from viewer.views.content.common import Colour
 from viewer.views.palette import ROLES, hex_colour, ink_on
 
 MODES = ("system", "light", "dark")

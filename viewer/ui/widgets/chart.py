@@ -11,7 +11,8 @@ from viewer.ui.parts.text import tooltip
 from viewer.ui.widgets.menus import is_adding, target_menu
 from viewer.ui.widgets.plot import Plot
 from viewer.views import ticks
-from viewer.views.content import Chart, Target
+from viewer.views.content.charts import Chart
+from viewer.views.content.common import Target
 
 _REACH = 5  # pixels: how far a click may miss, and how far the pointer moves before it drags
 _ZOOM_STEP = 1.3

@@ -9,7 +9,7 @@ from viewer.data import units
 from viewer.ui.parts import theme
 from viewer.ui.parts.painting import write, write_name
 from viewer.views import ticks
-from viewer.views.content import Axis
+from viewer.views.content.charts import Axis
 
 _PIXELS_PER_TIME_TICK = 85
 _NAME_MARGIN = 10

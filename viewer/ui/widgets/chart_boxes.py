@@ -8,7 +8,7 @@ from viewer.data import units
 from viewer.data.arrays import Array
 from viewer.ui.parts import theme
 from viewer.ui.parts.painting import fitted_name, write
-from viewer.views.content import Layer
+from viewer.views.content.charts import Layer
 
 _MOST_THICK_BARS = 250  # A layer with more is drawn one pixel wide.
 _SHORTEST_BAR = 1.5  # pixels, so that even the shortest pause shows as a speck

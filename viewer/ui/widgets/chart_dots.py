@@ -6,7 +6,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QTransform
 from viewer.data import units
 from viewer.ui.parts import theme
 from viewer.ui.parts.painting import write
-from viewer.views.content import Layer
+from viewer.views.content.charts import Layer
 from viewer.views.dot_labels import Box, place_labels
 
 _RADIUS = 5.5

@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage, QPaintEngine, QPainter, QPen, QTransform
 
 from viewer.data.arrays import Array
 from viewer.ui.parts import theme
-from viewer.views.content import Layer
+from viewer.views.content.charts import Layer
 
 _SMOOTH_POINTS = 100  # Beyond this, antialiasing costs much and shows nothing.
 _WEIGHTS = {"light": (1.0, 0.55), "plain": (1.2, 0.9), "heavy": (2.6, 1.0)}  # a line's width and opacity

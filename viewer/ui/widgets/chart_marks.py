@@ -7,7 +7,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QTransform
 from viewer.data import units
 from viewer.ui.parts import theme
 from viewer.ui.parts.painting import pin, pin_box
-from viewer.views.content import Chart, Note, Pin
+from viewer.views.content.charts import Chart, Note, Pin
 
 MARKER_ROOM = 17
 _CAP = ((-5, -6), (5, -6), (0, 1))

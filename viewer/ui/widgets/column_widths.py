@@ -10,7 +10,7 @@ from viewer.ui.parts import settings, theme
 from viewer.ui.parts.painting import SWATCH_WIDTH
 from viewer.ui.widgets.table_model import TableModel
 from viewer.ui.widgets.table_paint import AFTER_WIDTH, PADDING
-from viewer.views.content import Column, Table
+from viewer.views.content.tables import Column, Table
 
 _NARROWEST_NAME = 170
 _ROOMY_NAME = 420

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
 from viewer.data import units
 from viewer.data.analysis.selection import Change
 from viewer.ui.parts.text import caption
-from viewer.views.content import Target
+from viewer.views.content.common import Target
 
 _LONGEST_TEXT, _MOST_LINES = 2000, 30  # that fit on a screen
 

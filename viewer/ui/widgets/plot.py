@@ -11,7 +11,7 @@ from viewer.data import units
 from viewer.ui.parts import theme
 from viewer.ui.widgets import chart_axes, chart_boxes, chart_dots, chart_items, chart_marks, track_labels
 from viewer.views import ticks
-from viewer.views.content import Axis, Chart, Pin
+from viewer.views.content.charts import Axis, Chart, Pin
 
 AXIS_WIDTH = 70
 _MARGIN = 8

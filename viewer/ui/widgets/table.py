@@ -16,7 +16,9 @@ from viewer.ui.widgets.table_heading import Heading
 from viewer.ui.widgets.table_model import TableModel
 from viewer.ui.widgets.table_paint import INDENT, PADDING, CellPainter
 from viewer.ui.widgets.table_rows import TableState, VisibleRows
-from viewer.views.content import Content, Table, Target
+from viewer.views.content import Content
+from viewer.views.content.common import Target
+from viewer.views.content.tables import Table
 
 ROW_HEIGHT = 22
 _COMPACT_ROW_HEIGHT, _ROOMY_ROW_HEIGHT, _TWO_LINE_ROW_HEIGHT = 17, 27, 34

@@ -11,7 +11,7 @@ from viewer.ui.parts.painting import info_mark, write
 from viewer.ui.parts.text import tooltip
 from viewer.ui.widgets.table_model import TableModel
 from viewer.ui.widgets.table_paint import AFTER_WIDTH, PADDING
-from viewer.views.content import scope_label
+from viewer.views.content.tables import scope_label
 
 
 class Heading(QHeaderView):

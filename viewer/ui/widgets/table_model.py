@@ -7,7 +7,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 
 from viewer.ui.parts.text import tooltip
 from viewer.ui.widgets.table_rows import TableState, VisibleRows
-from viewer.views.content import Column, Table, Target
+from viewer.views.content.common import Target
+from viewer.views.content.tables import Column, Table
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

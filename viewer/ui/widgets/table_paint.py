@@ -12,7 +12,7 @@ from viewer.data.arrays import Array
 from viewer.ui.parts import theme
 from viewer.ui.parts.painting import SWATCH_WIDTH, block, swatch, write, write_name
 from viewer.ui.widgets.table_model import Index, TableModel
-from viewer.views.content import Colour
+from viewer.views.content.common import Colour
 
 INDENT = 15
 PADDING = 10

@@ -10,7 +10,7 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.model.tree import path_to
-from viewer.views.content import Table
+from viewer.views.content.tables import Table
 
 _SHORTEST_CHAIN = 3
 _LONGEST_CHAIN = 100

@@ -8,7 +8,8 @@ from PySide6.QtGui import QFontMetricsF, QPainter
 from viewer.data import units
 from viewer.ui.parts import theme
 from viewer.ui.parts.painting import SWATCH_WIDTH, swatch, write, write_name
-from viewer.views.content import Chart, RowLabel, Target
+from viewer.views.content.charts import Chart, RowLabel
+from viewer.views.content.common import Target
 
 LINE_HEIGHT = 14
 _LEFT, _RIGHT = 14, 12  # margins that line the labels up with a legend's

@@ -21,7 +21,9 @@ from viewer.data.arrays import Array
 from viewer.data.model.runtime import Advice
 from viewer.data.model.tree import Tree
 from viewer.data.run import Run
-from viewer.views.content import Choice, Column, Content, Lazy, Switch, Table, Target, Unrecorded, subject_target
+from viewer.views.content import Choice, Content, Switch, Unrecorded
+from viewer.views.content.common import Lazy, Target, subject_target
+from viewer.views.content.tables import Column, Table
 from viewer.views.cost_columns import cost_columns, live_columns, row_tip
 from viewer.views.glossary import GLOSSARY
 

@@ -15,20 +15,10 @@ from viewer.data.model.tree import Tree
 from viewer.data.run import Run
 from viewer.views.code import common
 from viewer.views.colours import colours
-from viewer.views.content import (
-    Axis,
-    Chart,
-    Choice,
-    Colour,
-    Column,
-    Content,
-    Layer,
-    Lazy,
-    Switch,
-    Table,
-    Target,
-    scope_label,
-)
+from viewer.views.content import Choice, Content, Switch
+from viewer.views.content.charts import Axis, Chart, Layer
+from viewer.views.content.common import Colour, Lazy, Target
+from viewer.views.content.tables import Column, Table, scope_label
 
 _NARROWEST = 0.002  # of the whole width
 _MOST_LEVELS = 200

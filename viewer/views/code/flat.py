@@ -13,7 +13,9 @@ from viewer.data.run import Run
 from viewer.views import cost_columns
 from viewer.views.code import common
 from viewer.views.colours import colours
-from viewer.views.content import Column, Content, Table, Target, subject_target
+from viewer.views.content import Content
+from viewer.views.content.common import Target, subject_target
+from viewer.views.content.tables import Column, Table
 
 
 def flat(run: Run, selection: Selection, by: str = "procedure") -> Content:

@@ -8,7 +8,8 @@ from viewer.data.analysis.selection import Selection
 from viewer.data.run import Run
 from viewer.views.code import common
 from viewer.views.colours import colours
-from viewer.views.content import Caveat, Column, Content, Outline, Table
+from viewer.views.content import Caveat, Content
+from viewer.views.content.tables import Column, Outline, Table
 from viewer.views.cost_columns import cost_columns, live_at_moment, main_cost, sort_key, zero_cost_rows
 
 _LEVELS_OPENED = 3

@@ -20,7 +20,9 @@ from viewer.data.saved.origin import origin
 from viewer.data.saved.sources import Search, changed_since_run, find_original, find_source
 from viewer.views.code.common import code_columns
 from viewer.views.code.flat import subject_procedure
-from viewer.views.content import Caveat, Column, Content, SourceLine, Table, Target
+from viewer.views.content import Caveat, Content
+from viewer.views.content.common import SourceLine, Target
+from viewer.views.content.tables import Column, Table
 from viewer.views.cost_columns import live_columns, row_tip
 
 

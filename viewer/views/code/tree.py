@@ -10,7 +10,8 @@ from viewer.data.arrays import Array
 from viewer.data.run import Run
 from viewer.views.code import common
 from viewer.views.colours import colours
-from viewer.views.content import Column, Content, Outline, Table
+from viewer.views.content import Content
+from viewer.views.content.tables import Column, Outline, Table
 from viewer.views.cost_columns import main_cost, self_and_total, sort_key, zero_cost_rows
 
 _MATCHES_OPENED = 12

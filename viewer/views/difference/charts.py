@@ -12,7 +12,9 @@ from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Selection, Subject, displaying, setting
 from viewer.data.run import Run
 from viewer.views.colours import colours, free_colours
-from viewer.views.content import Chart, Choice, Content, LegendEntry, Switch, Target
+from viewer.views.content import Choice, Content, LegendEntry, Switch
+from viewer.views.content.charts import Chart
+from viewer.views.content.common import Target
 from viewer.views.heap.census import heap, lines_at_first
 from viewer.views.pauses.timeline import timeline
 from viewer.views.short_names import with_short_names

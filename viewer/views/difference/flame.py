@@ -9,7 +9,10 @@ from viewer.data.analysis.selection import Selection
 from viewer.data.arrays import Array, ratio
 from viewer.data.model.tree import children_finder
 from viewer.views.code.flame import box_at, lay_out
-from viewer.views.content import SCOPE_LABELS, Axis, Chart, Content, Layer, LegendEntry, Table, Target
+from viewer.views.content import Content, LegendEntry
+from viewer.views.content.charts import Axis, Chart, Layer
+from viewer.views.content.common import Target
+from viewer.views.content.tables import SCOPE_LABELS, Table
 
 #: The colours from a fall to a rise, and between them the changes, as shares of the larger amount, that part them.
 _COLOURS = ("much less", "less", "frame", "more", "much more")

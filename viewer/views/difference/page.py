@@ -9,7 +9,8 @@ from viewer.data.analysis.selection import Selection, displaying
 from viewer.data.run import Run
 from viewer.views.code.common import code_title
 from viewer.views.colours import colours
-from viewer.views.content import NO_MATCH, SCOPE_LABELS, Choice, Content, Switch, Tile
+from viewer.views.content import NO_MATCH, Choice, Content, Switch, Tile
+from viewer.views.content.tables import SCOPE_LABELS
 from viewer.views.difference.charts import charts
 from viewer.views.difference.flame import differential_flame
 from viewer.views.difference.tables import figures_table, matched_table

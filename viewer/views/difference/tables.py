@@ -13,7 +13,8 @@ from viewer.data.analysis.selection import Scope, Selection, Subject, setting
 from viewer.data.arrays import Array, ratio
 from viewer.data.model.tree import children_finder, path_to
 from viewer.data.run import Run
-from viewer.views.content import QUALITY_MARKS, Column, Lazy, Outline, Table, Target
+from viewer.views.content.common import Lazy, Target
+from viewer.views.content.tables import QUALITY_MARKS, Column, Outline, Table
 from viewer.views.cost_columns import row_tip
 from viewer.views.overview import metric_title
 

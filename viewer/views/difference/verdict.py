@@ -11,7 +11,8 @@ from viewer.data.analysis.losses import all_losses
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.setups import TUNING
 from viewer.data.run import Run
-from viewer.views.content import Target, Tile
+from viewer.views.content import Tile
+from viewer.views.content.common import Target
 from viewer.views.overview import MAIN_FIGURES, amount, metric_title, tile_title
 from viewer.views.setups import MISMATCH_NAMES, mismatch_lines
 

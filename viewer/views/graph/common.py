@@ -5,7 +5,7 @@ from viewer.data.analysis.selection import Change, Selection, Subject
 from viewer.data.model.holding_paths import ELEMENT
 from viewer.data.model.runtime import Advice
 from viewer.data.run import Run
-from viewer.views.content import Target
+from viewer.views.content.common import Target
 
 NEEDS_A_SNAPSHOT = Advice("It takes a heap snapshot to show what keeps what alive.")
 

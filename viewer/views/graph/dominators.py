@@ -14,7 +14,9 @@ from viewer.data.kernels.forests import nearest_marked, subtree_sums
 from viewer.data.run import Run
 from viewer.views.code.common import id_columns
 from viewer.views.colours import colours
-from viewer.views.content import Column, Content, Lazy, Outline, Table, Target
+from viewer.views.content import Content
+from viewer.views.content.common import Lazy, Target
+from viewer.views.content.tables import Column, Outline, Table
 from viewer.views.cost_columns import row_tip
 from viewer.views.glossary import GLOSSARY
 from viewer.views.graph import common

@@ -14,7 +14,10 @@ from viewer.data.run import Run
 from viewer.views.code.common import id_columns
 from viewer.views.code.flame import box_at, lay_out
 from viewer.views.colours import colours
-from viewer.views.content import Axis, Chart, Colour, Column, Content, Layer, Table, Target, subject_target
+from viewer.views.content import Content
+from viewer.views.content.charts import Axis, Chart, Layer
+from viewer.views.content.common import Colour, Target, subject_target
+from viewer.views.content.tables import Column, Table
 from viewer.views.graph import common
 
 _TITLE = "What keeps what alive"

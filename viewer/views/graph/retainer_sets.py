@@ -15,7 +15,9 @@ from viewer.data.model.tree import children_finder
 from viewer.data.run import Run
 from viewer.views.code.common import id_columns
 from viewer.views.colours import colours
-from viewer.views.content import Caveat, Column, Content, Outline, Table, Target, subject_target
+from viewer.views.content import Caveat, Content
+from viewer.views.content.common import Target, subject_target
+from viewer.views.content.tables import Column, Outline, Table
 from viewer.views.cost_columns import row_tip
 from viewer.views.graph.common import selected_type
 

@@ -10,7 +10,7 @@ from viewer.data.analysis.graph.snapshots import Snapshot, new_by_type
 from viewer.data.analysis.metadata import tracks
 from viewer.data.analysis.selection import Scope
 from viewer.data.run import Run
-from viewer.views.content import Column, Table
+from viewer.views.content.tables import Column, Table
 
 
 def add_graph_columns(run: Run, snapshot: Snapshot, table: Table) -> None:

@@ -15,23 +15,10 @@ from viewer.data.arrays import Array, nearest, ratio
 from viewer.data.model.runtime import Advice
 from viewer.data.run import Run
 from viewer.views import time_axis
-from viewer.views.content import (
-    Axis,
-    Chart,
-    Choice,
-    Colour,
-    Column,
-    Content,
-    Layer,
-    Lazy,
-    LegendEntry,
-    Note,
-    Switch,
-    Table,
-    Target,
-    scope_label,
-    subject_target,
-)
+from viewer.views.content import Choice, Content, LegendEntry, Switch
+from viewer.views.content.charts import Axis, Chart, Layer, Note
+from viewer.views.content.common import Colour, Lazy, Target, subject_target
+from viewer.views.content.tables import Column, Table, scope_label
 from viewer.views.glossary import defined
 from viewer.views.heap import sizes
 from viewer.views.heap.layers import HeapLayer, Stacking, drawn_bands, stacking

@@ -19,7 +19,10 @@ from viewer.data.run import Run
 from viewer.views import time_axis
 from viewer.views.code.common import code_target
 from viewer.views.colours import colours
-from viewer.views.content import Axis, Chart, Column, Content, Layer, Table, Target, subject_target
+from viewer.views.content import Content
+from viewer.views.content.charts import Axis, Chart, Layer
+from viewer.views.content.common import Target, subject_target
+from viewer.views.content.tables import Column, Table
 from viewer.views.heap import stacked_costs
 from viewer.views.heap.ranking import Bar, ranked_bars
 from viewer.views.heap.stacked_costs import CostLayer

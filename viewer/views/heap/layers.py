@@ -16,7 +16,7 @@ from viewer.data.analysis.selection import Selection, Subject
 from viewer.data.arrays import Array
 from viewer.data.run import Run
 from viewer.views.colours import colours, layer_colours
-from viewer.views.content import Colour
+from viewer.views.content.common import Colour
 
 _LAYERS = 12
 _ALWAYS_SHOWN = 4  # of the bands that are large outside the range

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data import units
-from viewer.views.content import Axis, Chart, Colour, Layer, Target
+from viewer.views.content.charts import Axis, Chart, Layer
+from viewer.views.content.common import Colour, Target
 
 _ROOM_FOR_FIGURES = 1.25  # times the longest bar
 

@@ -20,7 +20,10 @@ from viewer.data.analysis.selection import Moment, Selection, setting
 from viewer.data.arrays import Array, between, nearest
 from viewer.data.model.track import Track
 from viewer.data.run import Run
-from viewer.views.content import Axis, Chart, Column, Content, Layer, Lazy, Table, Target
+from viewer.views.content import Content
+from viewer.views.content.charts import Axis, Chart, Layer
+from viewer.views.content.common import Lazy, Target
+from viewer.views.content.tables import Column, Table
 from viewer.views.glossary import defined
 from viewer.views.time_axis import add_cursors, add_markers, tallest, time_chart, visible
 

@@ -13,7 +13,9 @@ from viewer.data.arrays import Array
 from viewer.data.run import Run
 from viewer.views.code.common import code_target
 from viewer.views.colours import colours, layer_colours
-from viewer.views.content import Choice, Colour, Column, Lazy, Switch, Table, Target, subject_target
+from viewer.views.content import Choice, Switch
+from viewer.views.content.common import Colour, Lazy, Target, subject_target
+from viewer.views.content.tables import Column, Table
 from viewer.views.palette import FAMILY_SIZE
 
 _VISIBLE_SHARE = 0.001  # of the largest layer: anything smaller is under a pixel

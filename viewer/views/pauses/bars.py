@@ -11,7 +11,9 @@ from viewer.data.analysis.pauses import PAUSE_DIMENSIONS, PauseFilter, Pauses, p
 from viewer.data.analysis.selection import Selection, Subject, setting
 from viewer.data.arrays import Array
 from viewer.data.run import Run
-from viewer.views.content import Colour, Layer, LegendEntry
+from viewer.views.content import LegendEntry
+from viewer.views.content.charts import Layer
+from viewer.views.content.common import Colour
 from viewer.views.glossary import defined
 from viewer.views.palette import PAUSE_COLOURS
 from viewer.views.time_axis import tallest

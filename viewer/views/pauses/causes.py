@@ -12,7 +12,9 @@ from viewer.data.arrays import ratio
 from viewer.data.model.track import Track
 from viewer.data.model.tree import children_finder
 from viewer.data.run import Run
-from viewer.views.content import Column, Content, Outline, Table, Target
+from viewer.views.content import Content
+from viewer.views.content.common import Target
+from viewer.views.content.tables import Column, Outline, Table
 from viewer.views.cost_columns import row_tip
 
 

@@ -9,7 +9,10 @@ from viewer.data.analysis.selection import Moment, Selection, setting
 from viewer.data.arrays import Array, nearest
 from viewer.data.model.track import Track
 from viewer.data.run import Run
-from viewer.views.content import Axis, Chart, Column, Content, Layer, LegendEntry, Table, Target
+from viewer.views.content import Content, LegendEntry
+from viewer.views.content.charts import Axis, Chart, Layer
+from viewer.views.content.common import Target
+from viewer.views.content.tables import Column, Table
 from viewer.views.glossary import GLOSSARY
 from viewer.views.pauses.bars import categories
 from viewer.views.pauses.statistics import lacking, pause_content

@@ -18,7 +18,9 @@ from viewer.data.analysis.selection import Moment, Selection
 from viewer.data.arrays import Array
 from viewer.data.run import Run
 from viewer.views.chips import moment_text
-from viewer.views.content import Colour, Column, Content, Lazy, Table, Target
+from viewer.views.content import Content
+from viewer.views.content.common import Colour, Lazy, Target
+from viewer.views.content.tables import Column, Table
 from viewer.views.cost_columns import row_tip
 from viewer.views.details import selected_pause, size_titles
 from viewer.views.pauses.bars import colouring, top_phases

@@ -12,7 +12,10 @@ from viewer.data.analysis.selection import Range, Selection, displaying, setting
 from viewer.data.arrays import Array, nearest
 from viewer.data.model.track import Track
 from viewer.data.run import Run
-from viewer.views.content import Axis, Chart, Choice, Column, Content, Layer, Lazy, LegendEntry, Switch, Table, Target
+from viewer.views.content import Choice, Content, LegendEntry, Switch
+from viewer.views.content.charts import Axis, Chart, Layer
+from viewer.views.content.common import Lazy, Target
+from viewer.views.content.tables import Column, Table
 from viewer.views.heap import stacked_costs
 from viewer.views.heap.stacked_costs import CostLayer
 from viewer.views.pauses.statistics import statistics_table

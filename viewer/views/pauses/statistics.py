@@ -13,7 +13,9 @@ from viewer.data.analysis.selection import Selection, setting
 from viewer.data.model.runtime import Advice
 from viewer.data.model.track import Track
 from viewer.data.run import Run
-from viewer.views.content import QUALITY_MARKS, Choice, Column, Content, Table, Target
+from viewer.views.content import Choice, Content
+from viewer.views.content.common import Target
+from viewer.views.content.tables import QUALITY_MARKS, Column, Table
 from viewer.views.glossary import GLOSSARY
 
 #: The title and the help of each metric.

@@ -11,7 +11,10 @@ from viewer.data.analysis.selection import Moment, Selection, displaying, settin
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.chips import moment_text
-from viewer.views.content import Axis, Choice, Column, Content, Lazy, LegendEntry, Switch, Table, Target
+from viewer.views.content import Choice, Content, LegendEntry, Switch
+from viewer.views.content.charts import Axis
+from viewer.views.content.common import Lazy, Target
+from viewer.views.content.tables import Column, Table
 from viewer.views.details import pause_in_brief, selected_pause
 from viewer.views.pauses.bars import bar_heights, colouring, colourings, pause_bars
 from viewer.views.pauses.periods import period_bars

@@ -8,7 +8,8 @@ import numpy as np
 from viewer.data import units
 from viewer.data.analysis.runs.standings import Figure, Standings
 from viewer.data.analysis.selection import Selection, Subject, displaying
-from viewer.views.content import QUALITY_MARKS, Colour, Target
+from viewer.views.content.common import Colour, Target
+from viewer.views.content.tables import QUALITY_MARKS
 from viewer.views.palette import FAMILY_SIZE
 
 _TITLES = {

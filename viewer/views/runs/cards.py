@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from viewer.data import units
 from viewer.data.analysis.runs.standings import Figure, Winner
-from viewer.views.content import Target, Tile
+from viewer.views.content import Tile
+from viewer.views.content.common import Target
 from viewer.views.runs.board import Board, figure_text, figure_title
 from viewer.views.setups import MISMATCH_NAMES, mismatch_lines
 

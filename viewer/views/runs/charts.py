@@ -13,7 +13,10 @@ from viewer.data.analysis.runs.standings import Figure, unbeaten
 from viewer.data.analysis.selection import displaying
 from viewer.data.arrays import Array, nearest
 from viewer.views import ticks
-from viewer.views.content import Axis, Chart, Choice, Column, Content, Layer, LegendEntry, Switch, Table, Target
+from viewer.views.content import Choice, Content, LegendEntry, Switch
+from viewer.views.content.charts import Axis, Chart, Layer
+from viewer.views.content.common import Target
+from viewer.views.content.tables import Column, Table
 from viewer.views.runs.board import Board, figure_text, figure_title
 
 _MEMORY_SUBTITLES = {

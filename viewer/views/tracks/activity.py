@@ -12,7 +12,10 @@ from viewer.data.arrays import Array
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views import events as event_views
-from viewer.views.content import Column, Content, RowLabel, Table, Target
+from viewer.views.content import Content
+from viewer.views.content.charts import RowLabel
+from viewer.views.content.common import Target
+from viewer.views.content.tables import Column, Table
 from viewer.views.threads import threads
 from viewer.views.time_axis import visible
 from viewer.views.tracks.rows import STATE_COLOURS, RowChart, state_boxes

@@ -12,7 +12,10 @@ from viewer.data.analysis.selection import Moment, Selection, setting, showing_t
 from viewer.data.arrays import between, nearest
 from viewer.data.model.track import Track
 from viewer.data.run import Run
-from viewer.views.content import Axis, Chart, Colour, Column, Content, Layer, Lazy, RowLabel, Table, Target
+from viewer.views.content import Content
+from viewer.views.content.charts import Axis, Chart, Layer, RowLabel
+from viewer.views.content.common import Colour, Lazy, Target
+from viewer.views.content.tables import Column, Table
 from viewer.views.glossary import defined
 from viewer.views.heap.sizes import heap_sizes
 from viewer.views.palette import LINE_COLOURS

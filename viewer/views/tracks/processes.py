@@ -11,7 +11,9 @@ from viewer.data.analysis.pauses import PauseFilter, counted_pauses, pauses
 from viewer.data.analysis.selection import Change, Selection
 from viewer.data.model.track import Track
 from viewer.data.run import Run
-from viewer.views.content import Axis, Chart, Choice, Content, Layer, RowLabel, Switch, Target
+from viewer.views.content import Choice, Content, Switch
+from viewer.views.content.charts import Axis, Chart, Layer, RowLabel
+from viewer.views.content.common import Target
 from viewer.views.time_axis import tallest, visible
 from viewer.views.tracks.rows import ROW_HEIGHT
 

@@ -12,7 +12,8 @@ from viewer.data.analysis.selection import Selection, setting
 from viewer.data.arrays import Array
 from viewer.data.model.track import Track
 from viewer.data.run import Run
-from viewer.views.content import Axis, Chart, Colour, Layer, RowLabel, Target
+from viewer.views.content.charts import Axis, Chart, Layer, RowLabel
+from viewer.views.content.common import Colour, Target
 from viewer.views.time_axis import mark_moment, tallest, time_chart, visible
 
 ROW_HEIGHT = 14  # pixels: the least that holds a label

@@ -1,24 +1,19 @@
-"""What a view returns, and all that the window, the terminal and the exports know: tables and charts as plain data."""
+"""A table as plain data: its columns, their text and order, and the outline that makes it a tree."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from functools import cached_property
-from pathlib import Path
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Literal
 
 import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.metric import Quality
-from viewer.data.analysis.selection import Change, Range, Scope, Selection, Subject
+from viewer.data.analysis.selection import Scope
 from viewer.data.arrays import Array
-from viewer.data.model.runtime import Advice
+from viewer.views.content.common import Cells, Colour, Target
 
-#: A palette index, a place from 0 to 1 on the sequential scale, or a role such as "muted" or "major".
-Colour = int | float | str
-NO_MATCH = Advice("Nothing here matches the search.")
 #: The words over a group of columns, by the kind of their scope. In a comparison, that is the measure.
 SCOPE_LABELS = {
     "run": "whole run",
@@ -38,58 +33,10 @@ SCOPE_LABELS = {
 QUALITY_MARKS = {Quality.EXACT: "", Quality.ESTIMATED: "~ ", Quality.LOWER_BOUND: "≥ "}
 
 
-class Caveat(Advice):
-    """A hint on how to read a table. Its text starts with a few words and a colon."""
-
-
-class Unrecorded(Caveat):
-    """A caveat that another recording would remove."""
-
-
 def scope_label(scope: Scope | None, labels: dict[str, str] = SCOPE_LABELS) -> str:
     if scope is None:
         return ""
     return "~ " * scope.estimated + labels[scope.kind].format(scope.at) + f", all {scope.despite}" * bool(scope.despite)
-
-
-class Cells(Protocol):
-    def __len__(self) -> int: ...
-    def __getitem__(self, row: int, /) -> Any: ...
-
-
-@dataclass(frozen=True)
-class Lazy:
-    """Cells that are made when they are asked for, since a table may have millions."""
-
-    size: int
-    cell: Callable[[int], Any]
-
-    def __len__(self) -> int:
-        return self.size
-
-    def __getitem__(self, row: int, /) -> Any:
-        if row >= self.size:
-            raise IndexError(row)
-        return self.cell(row)
-
-
-class SourceLine(NamedTuple):
-    file: Path
-    line: int
-
-
-@dataclass
-class Target:
-    """What the pointer is on: its tooltip, and what a click, a double-click and the context menu do."""
-
-    tip: str = ""
-    click: Change | None = None
-    open: Change | None = None
-    menu: list[tuple[str, Change]] = field(default_factory=list)
-    source: SourceLine | None = None  # that the user's editor can open
-    add: Change | None = None  # what a click with Ctrl or Shift does, where two things can be selected
-    #: Returns the program's own data, such as a string's text. Only the window calls it, when the user asks.
-    confidential: Callable[[], str] | None = None
 
 
 @dataclass
@@ -253,157 +200,3 @@ class Table:
     def falls_by(self, column: Column) -> bool:
         """Return whether sorting by a column starts with its largest."""
         return not (column.is_text or self.least_first)
-
-
-@dataclass
-class Layer:
-    """`y` is the top, and `base` the bottom, of areas, bars and boxes. They reach from `x` to `x2`, if that is given.
-
-    Boxes have gaps between them and may have labels. Strips have neither, and are quick to draw in thousands.
-    Dots are large points, with labels wherever there is room for them.
-    """
-
-    kind: Literal["area", "line", "points", "crosses", "dots", "bars", "boxes", "strips"]
-    colour: Colour
-    x: Array
-    y: Array
-    base: Array | None = None
-    x2: Array | None = None
-    labels: Cells = ()  # of boxes or dots
-    colours: Sequence[Colour] = ()  # of boxes, if they differ
-    weight: Literal["light", "plain", "heavy"] | None = None  # of a line or of dots, among many
-    labels_beside: bool = False  # to the right of the boxes, rather than inside them
-
-
-@dataclass
-class Axis:
-    unit: str
-    low: float
-    high: float
-    label: str = ""
-    log: bool = False  # positions are then the logarithms of the values
-    names: Sequence[str] | None = None  # of the levels from the top, in place of a scale
-    ticks: Sequence[tuple[float, str]] = ()  # in place of round values
-    zero_date: datetime | None = None  # given it, the ticks of an axis of seconds are times of day
-
-
-class Note(NamedTuple):
-    """A labelled point, or with no `y` a vertical line."""
-
-    x: float
-    y: float | None
-    text: str
-    colour: Colour
-
-
-class Pin(NamedTuple):
-    """A bookmark on a time axis. That of a moment stops where it starts."""
-
-    start: float
-    stop: float
-    label: str
-    target: Target
-
-
-class RowLabel(NamedTuple):
-    """What stands beside a row or a line of a track: its name, and figures with their colours."""
-
-    name: str
-    figures: Sequence[tuple[Colour | None, str]]
-    target: Target
-    level: int
-    colour: Colour | None = None
-    selected: bool = False
-
-
-@dataclass
-class Chart:
-    x: Axis
-    y: Axis
-    layers: list[Layer]
-    track: int | None = None  # set if x is that track's clock, on which ranges are dragged and zoomed
-    extent: tuple[float, float] = (0, 1)  # how far the clock runs
-    range: Range | None = None
-    cursor: float | None = None  # the selected moment
-    notes: list[Note] = field(default_factory=list)
-    pins: Sequence[Pin] = ()
-    markers: list[tuple[float, str]] = field(default_factory=list)
-    marker_target: Callable[[float], Target | None] = lambda _: None
-    target: Callable[[float, float, float], Target | None] = lambda x, y, reach: None  # reach: a few pixels in x
-    levels: int | None = None  # how many rows of boxes it has, if it is a track of rows, a flame graph or a ranking
-    level_height: int = 19  # pixels, at least
-    row_labels: list[RowLabel] = field(default_factory=list)  # of a track, in place of a legend
-    caption: str = ""  # of a track, in place of a header
-
-
-class Tile(NamedTuple):
-    """One figure or verdict, in a strip above the panes."""
-
-    title: str
-    headline: str
-    text: str
-    colour: Colour
-    target: Target
-    note: str = ""  # a few words that qualify the headline
-
-
-class Choice(NamedTuple):
-    label: str
-    active: bool
-    change: Change
-    tip: str = ""
-    enabled: bool = True
-
-
-class Switch(NamedTuple):
-    name: str
-    choices: list[Choice]
-    inline_limit: int = 5  # how many choices stand side by side; the rest are in a menu
-
-
-class LegendEntry(NamedTuple):
-    """An entry of the legend in a pane's header."""
-
-    text: str
-    colour: Colour | None
-    tip: str = ""
-    change: Change | None = None
-    on: bool = True
-
-
-@dataclass
-class Content:
-    """All that one pane shows."""
-
-    view: str
-    title: str
-    subtitle: str = ""
-    table: Table | None = None
-    chart: Chart | None = None
-    side: Table | None = None  # a legend or statistics beside the chart
-    legend: list[LegendEntry] = field(default_factory=list)
-    picture_legend: list[LegendEntry] = field(default_factory=list)  # that the window has in another pane
-    switches: list[Switch] = field(default_factory=list)
-    toggle: Choice | None = None
-    hint: Advice | None = None
-    rows: Callable[[], Table] | None = None  # what a chart exports
-    stacks: Callable[[], Iterator[tuple[list[str], int]]] | None = None  # of a flame graph: frames, and self cost
-    tracks: list["Content"] = field(default_factory=list)  # that a picture shows in place of a chart
-    label: str = ""  # of the view, if its pane has several
-    needs_room: bool = False  # of a track that is shown only if there is room for it
-
-    @property
-    def empty(self) -> bool:
-        return self.table is None and self.chart is None and self.side is None and not self.tracks
-
-    def exported(self) -> Table | None:
-        return self.rows() if self.rows else self.table if self.table is not None else self.side
-
-
-def subject_target(subject: Subject, tip: str, *menu: tuple[str, Change]) -> Target:
-    """Return a target that a click selects and a double-click drills into."""
-
-    def drill(selection: Selection) -> Selection:
-        return selection.drill_into(subject)
-
-    return Target(tip, lambda selection: selection.choose(subject), drill, [("Drill Down", drill), *menu])
