@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from viewer.data.arrays import Array, Interner, spread
+from viewer.data.arrays import Array, Interner
 from viewer.data.errors import Unreadable
 from viewer.data.reading.limits import TREE_DEPTH
 
@@ -121,24 +121,26 @@ def tree_of_stacks(stacks: Iterable[Sequence[int]]) -> tuple[Tree, list[int]]:
 
 def tree_of_frames(frames: Array, depths: Array) -> tuple[Tree, Array]:
     """Return what `tree_of_stacks` does, for stacks that stand one after the other in an array. None may be empty."""
-    starts = np.cumsum(depths) - depths
-    # As big-endian bytes, the stacks sort into preorder.
-    packed = frames.astype(">u4").tobytes()
-    keys = [
-        packed[start:stop] for start, stop in zip((4 * starts).tolist(), (4 * (starts + depths)).tolist(), strict=True)
-    ]
-    order = np.array(sorted(range(len(keys)), key=keys.__getitem__), int)
-    starts, depths = starts[order], depths[order]
-    shared = np.zeros(len(order), int)  # how many frames each has in common with the one before
-    alike, depth = np.arange(1, len(order)), 0
-    while len(alike := alike[np.minimum(depths[alike], depths[alike - 1]) > depth]) and depth <= TREE_DEPTH:
-        alike = alike[frames[starts[alike] + depth] == frames[starts[alike - 1] + depth]]
-        shared[alike] = depth = depth + 1
-    new_frames = depths - shared
-    nodes = np.empty(len(order), int)
-    nodes[order] = np.cumsum(new_frames) - 1
-    parent = parents_from_depths(spread(shared, new_frames))
-    return Tree(parent, frames[spread(starts + shared, new_frames)]), nodes
+    if depths.max(initial=0) > TREE_DEPTH:
+        raise Unreadable(f"its tree is deeper than the limit of {TREE_DEPTH:,} levels.")
+    return tree_of_locations(frames, depths, [[procedure] for procedure in range(frames.max(initial=-1) + 1)])
+
+
+def tree_of_locations(stacks: Array, depths: Array, inlined: Sequence[Sequence[int]]) -> tuple[Tree, Array]:
+    """Return the same for stacks of locations, each of which stands for its `inlined` procedures, outermost first."""
+    from viewer.data.kernels import forests, stack_merging  # Interpreted, they import Cython, which is slow.
+
+    lengths = np.array([len(procedures) for procedures in inlined], np.int32)
+    frames = int(lengths[stacks].sum())
+    columns = stacks, depths, np.append(0, np.cumsum(lengths)), list(chain.from_iterable(inlined))
+    stacks, depths, bounds, procedures = (np.ascontiguousarray(column, np.int32) for column in columns)
+    parent, procedure, nodes = stack_merging.merge_stacks(stacks, depths, bounds, procedures, frames)
+    place, subtree_size = forests.preorder(parent)
+    order = np.empty_like(place)
+    order[place] = np.arange(len(place), dtype=np.int32)
+    tree = Tree(np.append(place, np.int32(-1))[parent[order]], procedure[order])
+    tree.last = (place + subtree_size - 1)[order]
+    return tree, place[nodes]
 
 
 def merge_trees(trees: Sequence[Tree]) -> tuple[Tree, list[Array]]:

@@ -2,17 +2,35 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.importers.go import names
-from viewer.data.importers.go.evidence import Frame, StackProfile
+from viewer.data.importers.go.evidence import Frame, Location, StackProfile
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band
-from viewer.data.model.tree import Tree, tree_of_frames
+from viewer.data.model.tree import Tree, tree_of_locations
 
-_LONGEST_LABEL = 130  # frames; Go itself records no more than 128 by default
+_LONGEST_LABEL = 130  # locations; Go itself records no more than 128 by default
+
+
+class _LocationText(NamedTuple):
+    """How a location reads in a band. A place is FILE:LINE, or empty."""
+
+    name: str  # of its innermost function
+    label: str  # of all its functions
+    place: str
+    own: str | None  # the place of its innermost frame that is no library's, if there is one
+
+
+def _text(location: Location) -> _LocationText:
+    parts = [names.split(frame.function) for frame in location]
+    places = [f"{frame.file}:{frame.line}" if frame.file and frame.line > 0 else "" for frame in location]
+    own = next((place for part, place in zip(parts, places, strict=True) if not names.is_library(*part)), None)
+    return _LocationText(parts[0][0], " ← ".join(name for name, _ in parts), places[0], own)
 
 
 @dataclass
@@ -29,37 +47,41 @@ class CallPaths:
 
     def bands(self, profile: StackProfile, samples: Array) -> list[Band]:
         """Return a band for the call path of each of these samples, with the lines at which the sample allocated."""
-        parts = [names.split(frame.function) for frame in profile.frames]
-        short_names, is_own = [name for name, _ in parts], [not names.is_library(*part) for part in parts]
-        places = [f"{frame.file}:{frame.line}" if frame.file and frame.line > 0 else None for frame in profile.frames]
+        if not len(samples):
+            return []
+        texts = [_text(location) for location in profile.locations]
+        labels, is_own = [text.label for text in texts], [text.own is not None for text in texts]
         nodes, starts = self.nodes[profile][samples], (np.cumsum(profile.depths) - profile.depths)[samples]
         stops = starts + profile.depths[samples].clip(max=_LONGEST_LABEL)
         columns = (column.tolist() for column in (nodes, self.tree.procedure[nodes], starts, stops))
         bands = []
         for node, procedure, start, stop in zip(*columns, strict=True):
             stack = profile.stacks[start:stop].tolist()
-            leaf, label = stack[0], " ← ".join([short_names[frame] for frame in stack])
-            own = next(filter(is_own.__getitem__, stack), leaf)
-            bands.append(Band(short_names[leaf], label, node, procedure, src=places[leaf], own_src=places[own]))
+            leaf, label = texts[stack[0]], " ← ".join([labels[location] for location in stack])
+            own = texts[next(filter(is_own.__getitem__, stack), stack[0])].own or leaf.place
+            bands.append(Band(leaf.name, label, node, procedure, src=leaf.place or None, own_src=own or None))
         return bands
 
 
 def call_paths(recording: Recording, profiles: Sequence[StackProfile]) -> CallPaths:
     for profile in profiles:
         _name_empty_stacks(profile)
-    procedures = _procedures(recording, [frame for profile in profiles for frame in profile.frames])
-    stacks = [np.array([procedures[f.function] for f in p.frames], np.int32)[p.stacks] for p in profiles]
-    # Reversed, each stack has its root first, and the samples run from the last to the first.
+    locations = [location for profile in profiles for location in profile.locations]
+    procedures = _procedures(recording, [frame for location in locations for frame in location])
+    inlined = [[procedures[frame.function] for frame in reversed(location)] for location in locations]
+    offsets = accumulate((len(profile.locations) for profile in profiles), initial=0)
+    stacks = np.concatenate([profile.stacks + offset for profile, offset in zip(profiles, offsets, strict=False)])
     depths = np.concatenate([profile.depths for profile in profiles])
-    tree, nodes = tree_of_frames(np.concatenate(stacks)[::-1], depths[::-1])
+    # Reversed, each stack has its root first, and the samples run from the last to the first.
+    tree, nodes = tree_of_locations(stacks[::-1], depths[::-1], inlined)
     by_profile = np.split(nodes[::-1], np.cumsum([len(profile.depths) for profile in profiles])[:-1])
     return CallPaths(tree, dict(zip(profiles, by_profile, strict=True)))
 
 
 def _name_empty_stacks(profile: StackProfile) -> None:
     if (is_empty := profile.depths == 0).any():
-        profile.stacks = np.insert(profile.stacks, np.cumsum(profile.depths)[is_empty], len(profile.frames))
-        profile.frames, profile.depths = [*profile.frames, Frame(names.NO_STACK)], profile.depths.clip(1)
+        profile.stacks = np.insert(profile.stacks, np.cumsum(profile.depths)[is_empty], len(profile.locations))
+        profile.locations, profile.depths = [*profile.locations, (Frame(names.NO_STACK),)], profile.depths.clip(1)
 
 
 def _procedures(recording: Recording, frames: list[Frame]) -> dict[str, int]:

@@ -4,12 +4,15 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from viewer.data.arrays import Array
+from viewer.data.errors import Unreadable
 from viewer.data.model.track import Track
+from viewer.data.reading.limits import TREE_DEPTH
 
 ALLOCATED_BYTES, ALLOCATED_OBJECTS = "alloc_space", "alloc_objects"
 LIVE_BYTES, LIVE_OBJECTS = "inuse_space", "inuse_objects"
 TEXT = "text"
 TICKS, CPU_NANOSECONDS = "samples", "cpu"
+_MOST_FRAMES = 1_000_000_000
 
 
 class Frame(NamedTuple):
@@ -17,6 +20,10 @@ class Frame(NamedTuple):
     file: str = ""
     line: int = 0
     first_line: int = 0  # of the function; Go records it from 1.20
+
+
+#: A place in the machine code: a frame for each call that is inlined there, the innermost first.
+Location = tuple[Frame, ...]
 
 
 class Build(NamedTuple):
@@ -32,15 +39,22 @@ class StackProfile:
     """
 
     kind: Literal["heap", "delta", "cpu"]
-    frames: list[Frame]
-    stacks: Array  # indexes into `frames`: each sample's, leaf first, one after the other
-    depths: Array  # of each sample's stack
+    locations: list[Location]
+    stacks: Array  # indexes into `locations`: each sample's, leaf first, one after the other
+    depths: Array  # of each sample's stack, in locations
     values: dict[str, Array]  # by the names above
     date: float = 0  # in seconds since 1970, or 0
     sampling_step: int = 0  # in bytes; 1 or less if every allocation was recorded
     build: Build | None = None
     form: str = ""  # `TEXT`, or the sample type that it shows first, in which alone `heap` and `allocs` differ
     memory_statistics: dict[str, float] = field(default_factory=dict)  # runtime.MemStats, which only text has
+
+    def __post_init__(self) -> None:
+        most_inlined = max(map(len, self.locations), default=1)
+        if self.depths.max(initial=0) * most_inlined > TREE_DEPTH or len(self.stacks) * most_inlined > _MOST_FRAMES:
+            raise Unreadable(
+                f"its stacks may pass the limits of {TREE_DEPTH:,} levels, or {_MOST_FRAMES:,} frames in all."
+            )
 
     @property
     def is_text(self) -> bool:

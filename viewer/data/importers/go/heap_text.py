@@ -99,7 +99,7 @@ def _profile(text: _Text, frames: list[Frame]) -> StackProfile:
     allocated_objects, allocated_bytes = _scaled_up(counts[2], counts[3], text.sampling_step)
     return StackProfile(
         "heap",
-        frames,
+        [(frame,) for frame in frames],
         np.array([frame for record in text.records for frame in record.frames], np.int32),
         np.array([len(record.frames) for record in text.records], np.int64),
         {

@@ -14,7 +14,7 @@ import numpy as np
 from viewer.data.arrays import Array
 from viewer.data.errors import Unreadable
 from viewer.data.importers.go import evidence
-from viewer.data.importers.go.evidence import Build, Frame, Profiles, StackProfile
+from viewer.data.importers.go.evidence import Build, Frame, Location, Profiles, StackProfile
 from viewer.data.importers.go.runtime import GO
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
@@ -30,7 +30,6 @@ _START = re.compile(
 #: The first strings of the profiles that say nothing of memory. In a folder, these are passed over.
 _OTHER_KIND = re.compile(rb"\x32\x00\x32.(?:contentions|goroutine|threadcreate)")
 _NANOSECOND = 1e-9
-_MOST_FRAMES = 200_000_000  # in all stacks together
 
 
 def recognise(start: bytes) -> bool:
@@ -47,17 +46,19 @@ def read(source: Source, recording: Recording[Profiles]) -> None:
         strings = dict(enumerate(map(decode, profile.strings)))
         types = [strings[sample_type.type] for sample_type in profile.sample_types]
         values = np.array(samples.values, float).reshape(len(profile.samples), len(types))
-        frames, stacks, depths = _stacks(profile, np.array(samples.locations, np.int64), strings)
+        locations = _locations(profile, strings)
+        stacks = _positions(np.asarray(samples.locations, np.int64), np.array(list(locations), np.int64))
         builds = [Build(strings[mapping.file], strings[mapping.build_id]) for mapping in profile.mappings[:1]]
         form = strings[profile.default_type]
     except (KeyError, ValueError) as error:  # Something refers to what the file does not hold.
         raise pprof_schema.cut_off() from error
     if not types:
         raise pprof_schema.cut_off()
+    depths = np.array([len(sample.locations) for sample in profile.samples], np.int64)
     kind = _kind(types, has_duration=profile.duration > 0, has_negatives=bool((values < 0).any()))
     parsed = StackProfile(
         kind,
-        frames,
+        list(locations.values()),
         stacks,
         depths,
         dict(zip(types, values.T, strict=True)),
@@ -89,46 +90,25 @@ def _kind(types: list[str], *, has_duration: bool, has_negatives: bool) -> Liter
     raise Unreadable(f"this pprof profile {what}. Only those of the heap and the CPU are read; use `go tool pprof`.")
 
 
-def _stacks(profile: Any, location_ids: Array, strings: dict[int, str]) -> tuple[list[Frame], Array, Array]:
-    """Return the frames, each sample's stack of them, and its depth. A location has a frame for each inlined call."""
-    functions = {function.id: function for function in profile.functions}
-    frames, ids, frame_counts = list[Frame](), list[int](), list[int]()
+def _locations(profile: Any, strings: dict[int, str]) -> dict[int, Location]:
+    """Return the locations by id. One without a name goes by its address."""
+    functions, locations = {function.id: function for function in profile.functions}, {}
     for location in profile.locations:
-        address = f"{location.address:#x}"
-        for line in location.lines:
-            function = functions[line.function]
-            name, file = strings[function.name] or address, strings[function.file]
-            frames.append(Frame(name, file, line.line, function.first_line))
-        if not location.lines:
-            frames.append(Frame(address))
-        ids.append(location.id)
-        frame_counts.append(len(location.lines) or 1)
-    locations = _positions(location_ids, np.array(ids, np.int64))
-    locations_per_sample = np.array([len(sample.locations) for sample in profile.samples], np.int64)
-    if len(frames) == len(ids):  # Nothing is inlined.
-        return frames, locations, locations_per_sample
-    counts = np.array(frame_counts, np.int32)
-    lengths = counts[locations]
-    if lengths.sum() > _MOST_FRAMES:
-        raise Unreadable(f"its stacks have more frames than the limit of {_MOST_FRAMES:,}.")
-    frames_before = np.zeros(len(locations) + 1, np.int32)
-    np.cumsum(lengths, out=frames_before[1:])
-    # This is `spread` in 32 bits, which matters with millions of frames.
-    first_frames = np.cumsum(counts, dtype=np.int32) - counts
-    stacks = np.repeat(first_frames[locations] - frames_before[:-1], lengths)
-    stacks += np.arange(len(stacks), dtype=np.int32)
-    return frames, stacks, np.diff(frames_before[np.cumsum(locations_per_sample)], prepend=0)
+        address, lines = f"{location.address:#x}", [(functions[line.function], line.line) for line in location.lines]
+        frames = (Frame(strings[f.name] or address, strings[f.file], line, f.first_line) for f, line in lines)
+        locations[location.id] = tuple(frames) or (Frame(address),)
+    return locations
 
 
 def _positions(wanted: Array, ids: Array) -> Array:
     """Return where each wanted id stands among the `ids`, or raise `KeyError`."""
     is_in_order = np.array_equal(ids, np.arange(1, len(ids) + 1))  # as Go writes them
     if is_in_order and wanted.min(initial=1) >= 1 and wanted.max(initial=0) <= len(ids):
-        return wanted.astype(np.int32) - 1
+        return np.subtract(wanted, 1, dtype=np.int32, casting="unsafe")
     if not np.isin(wanted, ids).all():
         raise KeyError("a sample names an unknown location")
     order = np.argsort(ids)
     return order[np.searchsorted(ids[order], wanted)].astype(np.int32)
 
 
-FORMAT = Format("pprof", GO, recognise, read, binary=True, snapshot=True)
+FORMAT = Format("pprof", GO, recognise, read, binary=True, snapshot=True, has_kernel=True)
