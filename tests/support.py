@@ -7,6 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from viewer.data import load
+from viewer.data.analysis.findings import findings
+
 SAMPLES = Path(__file__).parent / "samples"
 EXAMPLES = Path(__file__).parent.parent / "resources" / "examples"
 LEAK = EXAMPLES / "ghc"
@@ -17,6 +20,11 @@ SAVED = SAMPLES / "released" / "version-1.heapglass"
 RECORDED = SAMPLES / "released" / "process-1"
 GHC = SAMPLES / "ghc" / "9.10.3"
 DEMO = [str(LEAK / "tally.eventlog"), str(LEAK / "tally-json.hp")]
+
+
+def findings_of(*paths, **options):
+    with load(*paths, **options) as run:
+        return findings(run)
 
 
 def alone(*words, **more):

@@ -101,11 +101,11 @@ def test_by_none_takes_no_census(heapglass, program):
 
 def test_windows_finds_a_program_without_its_suffix(heapglass, program, tmp_path, monkeypatch):
     (tmp_path / program()).rename(tmp_path / "tally.exe")
-    found = []
+    asked = []
     monkeypatch.setattr("viewer.cli.record.sys", SimpleNamespace(platform="win32"))
-    monkeypatch.setattr(GhcRecorder, "recognises", staticmethod(lambda path: found.append(path.name)))
+    monkeypatch.setattr(GhcRecorder, "recognises", staticmethod(lambda path: asked.append(path.name)))
     heapglass("record", "--", "./tally")
-    assert found == ["tally.exe"]
+    assert asked == ["tally.exe"]
 
 
 def test_the_flags_of_a_card_choose_the_breakdown(heapglass, program):

@@ -24,7 +24,7 @@ def view(run, name, selection=None):
     return VIEWS[name].content(run, selection or Selection())
 
 
-def chosen(run, procedure):
+def selecting(run, procedure):
     return Selection().choose(procedure_named(run, procedure))
 
 
@@ -41,10 +41,10 @@ def lit(content):
 
 
 def test_a_procedure_colours_its_bands_marks_its_peak_and_invents_no_types(demo):
-    shown = panes(demo, chosen(demo, "record"))
+    shown = panes(demo, selecting(demo, "record"))
     assert sorted(lit(shown["heap"])) == ["bump", "record"]
     assert [note.text for note in shown["pauses"].chart.notes] == ["peak of record with callees"]
-    in_range = view(demo, "pauses", replace(chosen(demo, "record"), range=Range(0, 1, 4.6)))
+    in_range = view(demo, "pauses", replace(selecting(demo, "record"), range=Range(0, 1, 4.6)))
     assert [note.text for note in in_range.chart.notes] == ["peak of record"]
     assert shown["code"].table.columns[0].values[shown["code"].table.selected] == "record"
     assert names(shown["data"].table) == names(view(demo, "types").table)
@@ -77,7 +77,7 @@ def test_flat_costs_are_merged_and_recursion_counts_once(write):
         own, inherited = (view(run, "flat", Selection().showing(flat_self=flag)).table for flag in (True, False))
         assert [cell(own, name, "Allocated") for name in "fg"] == [101, 1010]
         assert [cell(inherited, name, "Allocated") for name in "fg"] == [111, 1110]
-        callers = view(run, "callers", chosen(run, "g")).table
+        callers = view(run, "callers", selecting(run, "g")).table
         assert dict(zip(callers.columns[0].values[:3], callers.column("allocated").values, strict=False)) == {
             "Callers of g": 1110,
             "MAIN": 1000,
@@ -125,7 +125,7 @@ def test_a_rounded_log_shows_the_runtimes_own_total():
 def test_info_tables_cross_types_and_procedures_both_ways():
     with load(GHC / "phases-hi.eventlog") as run:
         assert names(panes(run, Selection().choose(type_named(run, "Tree")))["code"].table) == ["grow"]
-        assert names(panes(run, chosen(run, "grow"))["data"].table) == ["Tree"]
+        assert names(panes(run, selecting(run, "grow"))["data"].table) == ["Tree"]
         assert "(no provenance)" in names(view(run, "types").table)
         assert "-finfo-table-map" in advised(run)
 
@@ -234,7 +234,7 @@ def test_source_is_read_only_from_regular_text_files_of_bounded_size(tmp_path):
 def test_a_census_filtered_as_advised_is_not_asked_for_again(write, flag):
     second = write("second.hp", heap_profile([{"Stats": 800}] * 3, f"{flag} -hcrecord"))
     with load(EXAMPLES / "ghc/tally.eventlog", second) as run:
-        own, other = (view(run, "types", chosen(run, name)) for name in ("record", "ingest"))
+        own, other = (view(run, "types", selecting(run, name)) for name in ("record", "ingest"))
         assert (own.hint, own.subtitle.split(" · ")[0]) == (None, "only -hcrecord")
         assert other.hint.flags == f"+RTS {flag} -hcingest"
 
@@ -248,7 +248,7 @@ def test_without_censuses_their_time_is_out_of_the_share_too(demo):
 
 def test_a_split_by_calls_says_so():
     with load(*MERCURY) as run:
-        assert "not measured" in view(run, "callers", chosen(run, "string.++/2")).hint.text
+        assert "not measured" in view(run, "callers", selecting(run, "string.++/2")).hint.text
 
 
 def test_flags_that_were_given_are_not_advised_again(write):
@@ -277,7 +277,7 @@ def test_an_eventlog_that_is_cut_before_its_censuses_is_not_said_to_have_none(wr
 
 
 def test_a_range_leaves_the_order_of_the_bands_alone(demo):
-    whole, early = (view(demo, "heap", Selection(range=chosen)) for chosen in (None, Range(0, 1, 4.6)))
+    whole, early = (view(demo, "heap", Selection(range=span)) for span in (None, Range(0, 1, 4.6)))
     assert [layer.colour for layer in early.chart.layers[:3]] == [layer.colour for layer in whole.chart.layers[:3]]
     assert (names(whole.side)[0], names(early.side)[0]) == ("bump", "record")
 

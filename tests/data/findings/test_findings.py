@@ -1,7 +1,6 @@
 import pytest
 
-from tests.support import EXAMPLES, FIXED, GHC, LEAK, SAMPLES, gc_log, heap_profile
-from viewer.data import load
+from tests.support import EXAMPLES, FIXED, GHC, LEAK, SAMPLES, findings_of, gc_log, heap_profile
 from viewer.data.analysis.findings import findings
 from viewer.data.analysis.metadata import metadata
 
@@ -9,13 +8,8 @@ MB = 1_000_000
 MONKEY = SAMPLES / "spidermonkey"
 
 
-def found(*paths, **options):
-    with load(*paths, **options) as run:
-        return findings(run)
-
-
 def kinds(*paths, **options):
-    return [finding.kind for finding in found(*paths, **options)]
+    return [finding.kind for finding in findings_of(*paths, **options)]
 
 
 def test_the_leak_comes_first_and_the_busy_allocator_is_no_suspect(demo):
@@ -29,7 +23,7 @@ def test_the_leak_comes_first_and_the_busy_allocator_is_no_suspect(demo):
 
 
 def test_a_healthy_run_leads_with_its_largest_allocator_and_says_what_was_checked():
-    allocator, calm = found(FIXED)
+    allocator, calm = findings_of(FIXED)
     assert [(f.kind, f.subject) for f in (allocator, calm)] == [("allocator", "parseLine"), ("none", "")]
     assert calm.text.startswith("Nothing keeps growing over 29 censuses. The longest of")
 
@@ -75,7 +69,7 @@ def test_what_counts_as_a_leak(write, shape):
 
 def test_a_slow_leak_under_a_large_level_band(write):
     path = write("a.hp", heap_profile([{"cache": 200 * MB, "slow": n * 100_000} for n in range(60)]))
-    assert [(f.kind, f.subject) for f in found(path)] == [("leak", "slow")]
+    assert [(f.kind, f.subject) for f in findings_of(path)] == [("leak", "slow")]
 
 
 @pytest.mark.parametrize(
@@ -88,13 +82,13 @@ def test_build_ups(write, band, kind):
 
 def test_causes_of_lost_time(write):
     busy = [(MB, MB, 0.005, 0.01 * n, 0) for n in range(1, 200)]
-    [nursery] = found(write("busy", gc_log(busy)))
+    [nursery] = findings_of(write("busy", gc_log(busy)))
     assert (nursery.title, nursery.next_step.flags) == ("50% of the time goes to GC", "+RTS -A64m")
     assert "one every 1.0 MB" in nursery.text
     assert kinds(write("idle", gc_log([(2000, MB, 0.03, n, 1) for n in range(1, 9)]))) == ["idle_gc"]
     calm = [(MB, MB, 0.001, 0.1 * n, 0) for n in range(1, 50)]
     assert kinds(write("calm", gc_log(calm))) == ["cannot_tell"]  # Minor collections do not say what is live.
-    assert [f.title for f in found(write("spike", gc_log([*calm, (MB, MB, 0.4, 6, 1)])))] == ["A pause of 400 ms"]
+    assert [f.title for f in findings_of(write("spike", gc_log([*calm, (MB, MB, 0.4, 6, 1)])))] == ["A pause of 400 ms"]
 
 
 def test_pauses_with_a_census_are_never_blamed_on_the_program():
@@ -109,14 +103,14 @@ def test_a_heap_far_above_its_live_data(write):
 def test_causes_that_other_runtimes_record():
     assert "over_budget" in kinds(MONKEY / "detailed/sm102-timeslices.txt")
     assert "aborted" in kinds(SAMPLES / "xsb/v5.0/hoard-indirection-ve.log")
-    assert [(f.kind, f.subject) for f in found(EXAMPLES / "mercury/Prof.Decl")] == [
+    assert [(f.kind, f.subject) for f in findings_of(EXAMPLES / "mercury/Prof.Decl")] == [
         ("allocator", "logscan.report.format_row/2"),
         ("few_censuses", "logscan.report.format_row/2"),
     ]
 
 
 def test_callers_that_share_a_routine_are_alternatives_where_only_calls_were_counted():
-    allocator = found(EXAMPLES / "mercury/Prof.Decl")[0]
+    allocator = findings_of(EXAMPLES / "mercury/Prof.Decl")[0]
     callers = "logscan.report.format_row/2 or logscan.report.render_rows/4"
     assert allocator.title == f"Top allocator: {callers}, by way of string.append/3"
     assert "cannot tell for which caller" in allocator.text
@@ -139,7 +133,7 @@ def test_the_glossary_knows_the_runtimes_words(demo):
 
 
 def test_too_few_censuses_are_no_all_clear(write):
-    [few] = found(write("a.hp", heap_profile([{"A": 9 * MB, "B": MB}] * 2)))
+    [few] = findings_of(write("a.hp", heap_profile([{"A": 9 * MB, "B": MB}] * 2)))
     assert (few.kind, few.subject, few.next_step.flags) == ("few_censuses", "A", "+RTS -i0.01")
     assert kinds(write("b.hp", heap_profile([{"A": 9 * MB}] * 6))) == ["none"]
 
@@ -147,7 +141,7 @@ def test_too_few_censuses_are_no_all_clear(write):
 def test_a_retainer_run_answers_the_question_of_the_card(write):
     growing = [{"(1)ingest": n * MB, "(2)SYSTEM": 100} for n in range(1, 13)]
     holders = write("held.hp", heap_profile(growing, "-hr -hcrecord").replace('"prog ', '"tally '))
-    alone, joined = found(holders)[0], found(LEAK / "tally.eventlog", holders)
+    alone, joined = findings_of(holders)[0], findings_of(LEAK / "tally.eventlog", holders)
     assert alone.text.startswith("What it holds grows")
     assert alone.next_step.text.startswith("Look in ingest ")
     assert joined[0].next_step.text.startswith("Its largest retainer is ingest.")
@@ -161,21 +155,21 @@ def test_a_leak_shows_in_seven_censuses(write):
 
 def test_data_that_only_changes_hands_is_no_second_suspect(write):
     samples = [{"A": min(n, 2 * (60 - n)) * MB, "forced": max(n - 40, 0) * MB} for n in range(60)]
-    assert [f.subject for f in found(write("a.hp", heap_profile(samples)))] == ["A"]
+    assert [f.subject for f in findings_of(write("a.hp", heap_profile(samples)))] == ["A"]
 
 
 def test_a_profile_without_sizes_is_no_all_clear():
     assert kinds(LEAK / "tally.prof", siblings=False) == ["allocator", "cannot_tell"]
-    assert found(GHC / "phases-pa.prof")[-1].next_step.flags == "+RTS -hc"
+    assert findings_of(GHC / "phases-pa.prof")[-1].next_step.flags == "+RTS -hc"
 
 
 def test_a_peak_that_is_no_leak_still_leads_to_its_holders(write):
     sizes = [MB] * 20 + [80 * MB] * 5 + [MB] * 20
-    [peak] = found(write("a.hp", heap_profile([{"(7)load/main": size} for size in sizes], "-hc")))
+    [peak] = findings_of(write("a.hp", heap_profile([{"(7)load/main": size} for size in sizes], "-hc")))
     assert (peak.kind, peak.subject, peak.next_step.flags) == ("peak", "load", "+RTS -hr -hcload")
 
 
 def test_a_growing_heap_with_few_censuses_asks_for_more_and_not_for_a_first(write):
     write("a.gclog", gc_log([(MB, n * 5 * MB, 0.001, n / 10, 1) for n in range(1, 11)]))
-    first = found(write("a.hp", heap_profile([{"A": 5 * MB}, {"A": 40 * MB}])))[0]
+    first = findings_of(write("a.hp", heap_profile([{"A": 5 * MB}, {"A": 40 * MB}])))[0]
     assert (first.kind, first.next_step.flags) == ("leak", "+RTS -i0.01")

@@ -4,20 +4,13 @@ import pytest
 
 from benchmarks.leaks.__main__ import error_rates, on_curves
 from benchmarks.leaks.curves import HELD_OUT, TUNING
-from tests.support import EXAMPLES, FAULTS, SAMPLES, SWEEP, gc_log, heap_profile, massif
-from viewer.data import load
-from viewer.data.analysis.findings import findings
+from tests.support import EXAMPLES, FAULTS, SAMPLES, SWEEP, findings_of, gc_log, heap_profile, massif
 
 MB = 1_000_000
 
 
-def found(*paths):
-    with load(*paths) as run:
-        return findings(run)
-
-
 def suspects(*paths):
-    return [finding.subject for finding in found(*paths) if finding.kind == "leak"]
+    return [finding.subject for finding in findings_of(*paths) if finding.kind == "leak"]
 
 
 @pytest.mark.parametrize("shapes", [TUNING, HELD_OUT], ids=["tuning", "held out"])
@@ -41,7 +34,7 @@ def test_real_files(path, expected):
 
 
 def test_a_wrapper_is_charged_to_its_caller():
-    assert found(FAULTS / "wrapper.massif")[0].title == "Leak suspect: open_session, by way of xmalloc"
+    assert findings_of(FAULTS / "wrapper.massif")[0].title == "Leak suspect: open_session, by way of xmalloc"
 
 
 @pytest.mark.parametrize("drain", [[30, 20, 10, 1], [15]], ids=["drained", "being freed"])
@@ -58,20 +51,20 @@ def test_what_fills_once_and_is_freed_at_exit_is_no_build_up(write):
 
 
 def test_massif_that_saw_nothing_says_why(write):
-    first = found(write("massif.out", massif([0] * 3)))[0]
+    first = findings_of(write("massif.out", massif([0] * 3)))[0]
     assert (first.kind, "statically linked" in first.text) == ("no_allocation", True)
 
 
 def test_no_all_clear_without_evidence(write):
     single = write("a.hp", heap_profile([{"T": 1000}]))
     for path in (single, SAMPLES / "xsb/v5.0/deep-sliding-vec.log", EXAMPLES / "mercury/Prof.Decl"):
-        assert "none" not in [finding.kind for finding in found(path)]
+        assert "none" not in [finding.kind for finding in findings_of(path)]
 
 
 def test_a_filtered_census_that_is_level_does_not_hide_a_growing_heap(write):
     log = write("a.gclog", gc_log([(MB, n * MB, 0.001, n / 10, 1) for n in range(1, 31)]))
     level = write("a.hp", heap_profile([{"T": 1000}] * 30, "-hy -hcparse"))
-    first = found(level, log)[0]
+    first = findings_of(level, log)[0]
     assert (first.kind, "outside the filter -hcparse" in first.next_step.text) == ("leak", True)
 
 

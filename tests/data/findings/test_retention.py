@@ -2,17 +2,10 @@
 
 import pytest
 
-from tests.support import EXAMPLES, SAMPLES
-from viewer.data import load
-from viewer.data.analysis.findings import findings
+from tests.support import EXAMPLES, SAMPLES, findings_of
 
 SNAPSHOTS = SAMPLES / "v8/snapshots"
 SESSIONS = [EXAMPLES / f"node/server-{number}.heapsnapshot.xz" for number in (1, 2, 3)]
-
-
-def findings_of(*paths):
-    with load(*paths) as run:
-        return findings(run)
 
 
 def test_a_leak_is_named_by_its_class_and_holder():

@@ -43,11 +43,11 @@ def test_a_prefix_gives_a_part_of_the_rows(tmp_path_factory, sample, seed):
         data[: random.Random(f"{sample.name}{seed}").randrange(len(data))]
     )
     try:
-        found = parts(path)
+        kept = parts(path)
     except ProfileError as error:
         assert str(error).startswith(f"{path}: ")
     else:
-        assert [part - everything for part, everything in zip(found, whole(sample), strict=True)] == [Counter()] * len(
+        assert [part - everything for part, everything in zip(kept, whole(sample), strict=True)] == [Counter()] * len(
             PARTS
         )
 

@@ -1,4 +1,4 @@
-"""The heap and the pauses of both runs, on equal scales, in equal colours, and with the selected row lit in both."""
+"""The heap and the pauses of both runs, on equal scales, in equal colours, and with the selection highlighted."""
 
 from dataclasses import replace
 
@@ -37,7 +37,7 @@ def charts(old: Run, new: Run, selection: Selection) -> dict[str, Content]:
         panes[f"{name}_pauses"] = timeline(run, own)
         if chart := panes[f"{name}_heap"].chart:
             _propose_by_name(chart, old, new, side)
-            if selection.subjects and not own.subjects:  # This run lacks it, so none of its bands is lit.
+            if selection.subjects and not own.subjects:  # This run lacks it, so none of its bands is highlighted.
                 chart.layers = [replace(layer, colour="muted", colours=()) for layer in chart.layers]
                 panes[f"{name}_heap"].side = None
         if chart := panes[f"{name}_pauses"].chart:

@@ -95,7 +95,7 @@ def matched_table(
 
 
 def _link_to_charts(run: Run, table: Table, matched: Matched, selection: Selection) -> None:
-    """Make a click on a row light it in the charts of both runs, and mark the row that is lit."""
+    """Make a click on a row highlight it in the charts of both runs, and mark the selected row."""
     is_of_pauses = matched.dimension in PAUSE_DIMENSIONS
 
     def target(row: int) -> Target:
@@ -109,6 +109,6 @@ def _link_to_charts(run: Run, table: Table, matched: Matched, selection: Selecti
         return Target(row_tip(run, table, row, matched.names[row]), click)
 
     table.target = target
-    lit = selection.pause_filter if is_of_pauses else next(iter(selection.subjects), None)
-    if lit and lit.dimension == matched.dimension and lit.name in matched.names:
-        table.selected = matched.names.index(lit.name) if lit.id is None else lit.id
+    highlighted = selection.pause_filter if is_of_pauses else next(iter(selection.subjects), None)
+    if highlighted and highlighted.dimension == matched.dimension and highlighted.name in matched.names:
+        table.selected = matched.names.index(highlighted.name) if highlighted.id is None else highlighted.id

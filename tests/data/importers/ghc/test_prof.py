@@ -19,10 +19,10 @@ HEADER = """\tTue Jun  1 12:00 1998 Time and Allocation Profiling Report  (Final
 def test_exact_costs_add_up_to_the_header():
     with load(LEAK / "tally.prof", siblings=False) as run:
         assert one(run, SUMS) == (25, 669, 947_675_568)
-        found = one(
+        stored = one(
             run, "SELECT c.src, c.seconds, p.name FROM tree c JOIN tree p ON c.parent = p.id WHERE c.name = 'bump'"
         )
-        assert found == ("Tally.hs:(24,1)-(25,75)", pytest.approx(0.291), "record")
+        assert stored == ("Tally.hs:(24,1)-(25,75)", pytest.approx(0.291), "record")
 
 
 def test_percentages_give_estimates():
@@ -35,9 +35,9 @@ def test_percentages_give_estimates():
 )
 def test_odd_names_and_paths_arrive_whole(name):
     with load(SAMPLES / "ghc" / name, siblings=False) as run:
-        found = dict(rows(run, "SELECT name, src FROM tree"))
-    assert {"\\\\\\", "</>", 'say"hi"', "合計", "12345", "a/b,c"} <= found.keys()
-    assert found["</>"] == "odd dir/Names.hs:16:1-43"
+        stored = dict(rows(run, "SELECT name, src FROM tree"))
+    assert {"\\\\\\", "</>", 'say"hi"', "合計", "12345", "a/b,c"} <= stored.keys()
+    assert stored["</>"] == "odd dir/Names.hs:16:1-43"
 
 
 def test_a_stack_number_fused_with_its_entries():
@@ -52,8 +52,8 @@ main             Main        Main              1   25.0   10.0       65     2   
 grow             Main        Main             65   75.0   90.0        0     0     0
 """
     with load(write("old.prof", HEADER + table)) as run:
-        found = rows(run, "SELECT name, entries, inner_entries, caf_entries, seconds, bytes FROM tree ORDER BY id")
-    assert found == [("main", 1, 65, 2, 2, 100), ("grow", 65, 0, 0, 6, 900)]
+        stored = rows(run, "SELECT name, entries, inner_entries, caf_entries, seconds, bytes FROM tree ORDER BY id")
+    assert stored == [("main", 1, 65, 2, 2, 100), ("grow", 65, 0, 0, 6, 900)]
 
 
 def test_a_row_after_a_jump_in_depth_hangs_under_the_nearest_shallower_one(write):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import SAMPLES
+from tests.support import SAMPLES, findings_of
 from viewer.data import load
 from viewer.data.analysis.findings import findings
 from viewer.data.analysis.selection import Selection
@@ -11,9 +11,8 @@ from viewer.views.panes import panes
 JVM = SAMPLES / "jvm"
 
 
-def findings_of(path):
-    with load(path, siblings=False) as run:
-        return {finding.kind: finding for finding in findings(run)}
+def findings_by_kind(path):
+    return {finding.kind: finding for finding in findings_of(path, siblings=False)}
 
 
 def log(*lines, collector="G1"):
@@ -55,25 +54,25 @@ def test_the_first_finding_is_the_diagnosis_and_selects_its_evidence(name, kind,
 
 def test_a_full_heap_is_no_early_promotion_and_settles_no_leak_budget(heapglass):
     path = JVM / "diagnoses/to-space-21.log.xz"
-    kinds = list(findings_of(path))
+    kinds = list(findings_by_kind(path))
     assert (kinds[:2], "early_promotion" in kinds) == (["full_gc_spiral", "to_space_exhausted"], False)
     assert heapglass("check", path, "--no-leak")[0] == 2
 
 
 def test_advice_suits_the_collector_and_a_busy_machine():
-    found = findings_of(JVM / "unified/11-serial.log.xz")
-    assert found["explicit_gc"].next_step.flags == "-XX:+DisableExplicitGC"
-    assert "CPU limit" in found["starved"].next_step.text
-    assert found["gc_time"].next_step.flags is None
+    by_kind = findings_by_kind(JVM / "unified/11-serial.log.xz")
+    assert by_kind["explicit_gc"].next_step.flags == "-XX:+DisableExplicitGC"
+    assert "CPU limit" in by_kind["starved"].next_step.text
+    assert by_kind["gc_time"].next_step.flags is None
 
 
 def test_a_rise_between_old_collections_is_no_leak(write):
-    found = findings_of(write("gc.log", log(*numbered(young(100 + 5 * n) for n in range(100)))))
-    assert list(found) == ["cannot_tell"]
+    by_kind = findings_by_kind(write("gc.log", log(*numbered(young(100 + 5 * n) for n in range(100)))))
+    assert list(by_kind) == ["cannot_tell"]
 
 
 def test_cycles_after_full_collections_are_no_rising_floor():
-    assert "leak" not in findings_of(JVM / "legacy/8-g1-tenuring.log.xz")
+    assert "leak" not in findings_by_kind(JVM / "legacy/8-g1-tenuring.log.xz")
 
 
 @pytest.mark.parametrize(("leaked", "verdict"), [(10, "leak"), (0, "none")])
@@ -83,18 +82,18 @@ def test_concurrent_cycles_alone_show_a_leak_or_none(write, leaked, verdict):
     for cycle in range(12):
         floor, marked_at = 100 + leaked * cycle, 300 + 30 * cycle
         lines += [young(marked_at), f"Pause Remark {marked_at}M->{marked_at}M(900M) 1.000ms", young(floor)]
-    assert verdict in findings_of(write("gc.log", log(*numbered(lines))))
+    assert verdict in findings_by_kind(write("gc.log", log(*numbered(lines))))
 
 
 def test_metaspace_collections_at_start_up_are_normal(write):
     lines = [young(50, "Metadata GC Threshold")] * 6 + [young(50)] * 30
-    assert "metaspace" not in findings_of(write("gc.log", log(*numbered(lines))))
-    assert "metaspace" in findings_of(write("gc.log", log(*numbered(reversed(lines)))))
+    assert "metaspace" not in findings_by_kind(write("gc.log", log(*numbered(lines))))
+    assert "metaspace" in findings_by_kind(write("gc.log", log(*numbered(reversed(lines)))))
 
 
 def test_larger_regions_are_advised_only_where_the_heap_has_enough_of_them(write):
     lines = ["Heap Region Size: 1M", "Heap Max Capacity: 900M", *numbered([young(50, "G1 Humongous Allocation")] * 9)]
-    assert findings_of(write("gc.log", log(*lines)))["humongous"].next_step.flags == "-XX:G1HeapRegionSize=4m"
+    assert findings_by_kind(write("gc.log", log(*lines)))["humongous"].next_step.flags == "-XX:G1HeapRegionSize=4m"
 
 
 @pytest.mark.parametrize(
@@ -104,11 +103,11 @@ def test_larger_regions_are_advised_only_where_the_heap_has_enough_of_them(write
 def test_a_long_stop_that_is_no_pause(write, reaching, title):
     stop = f'Safepoint "ThreadDump", Time since last: 5 ns, Reaching safepoint: {reaching} ns, Total: 700000000 ns'
     first = stop.replace("700000000", "2000000").replace(str(reaching), "10")
-    assert findings_of(write("gc.log", log(f"GC(0) {young(50)}", first, stop)))["safepoint"].title == title
+    assert findings_by_kind(write("gc.log", log(f"GC(0) {young(50)}", first, stop)))["safepoint"].title == title
 
 
 def test_fast_allocation_is_a_remark_beside_the_leak_verdict(write):
     lines = numbered(["Pause Young (Allocation Failure) 500M->10M(900M) 1.000ms"] * 30)
-    found = findings_of(write("gc.log", log(*lines, collector="Parallel")))
-    assert list(found) == ["allocation_rate", "cannot_tell"]
-    assert found["allocation_rate"].title == "It allocates 514 MB/s"
+    by_kind = findings_by_kind(write("gc.log", log(*lines, collector="Parallel")))
+    assert list(by_kind) == ["allocation_rate", "cannot_tell"]
+    assert by_kind["allocation_rate"].title == "It allocates 514 MB/s"

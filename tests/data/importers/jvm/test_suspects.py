@@ -3,18 +3,12 @@
 import pytest
 
 from tests.flight_recording import allocation, chunk
-from tests.support import EXAMPLES, SAMPLES
+from tests.support import EXAMPLES, SAMPLES, findings_of
 from viewer.data import load
-from viewer.data.analysis.findings import findings
 from viewer.data.analysis.findings.allocation import largest_allocator
 from viewer.data.importers.jvm.sources import locate_source
 
 JVM = SAMPLES / "jvm"
-
-
-def findings_of(path):
-    with load(path) as run:
-        return findings(run)
 
 
 def test_a_leak_is_named_by_its_own_class_its_maker_and_its_holder():

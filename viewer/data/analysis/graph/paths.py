@@ -55,7 +55,10 @@ class PathMerger:
         return self._rows[row, step]
 
     def _start_of_cycle(self, row: int, step: PathStep) -> int | None:
-        """A specific class starts a cycle by coming again. Arrays and the like must come after the same step again."""
+        """Return the earlier row to which this step comes back, if there is one.
+
+        A specific class starts a cycle by coming again. Arrays and the like must come after the same step again.
+        """
         earlier = row
         for _ in range(_LONGEST_CYCLE):
             if earlier < 0:

@@ -12,7 +12,7 @@ _TIMES = ("start", "stop", "time")
 
 
 def merge(log: Execution, recorded: Execution, match: Match) -> None:
-    """The pauses are the log's, which starts earlier and ends later, and those of the recording that it lacks."""
+    """Add to a log the pauses and figures that it lacks. Its own count first, as it starts earlier and ends later."""
     paired = match.log_pause >= 0
     is_earlier = recorded.pauses["start"] + match.shift < log.pauses["start"].min(initial=np.inf)
     is_new = ~paired & (is_earlier | ~np.isin(recorded.pauses["collection"], log.pauses["collection"]))
@@ -50,7 +50,7 @@ def merge(log: Execution, recorded: Execution, match: Match) -> None:
 
 
 def _make_sizes_exact(log: Execution, recorded: Execution, row_in_log: Array) -> None:
-    """A log cuts its sizes down to whole megabytes."""
+    """Replace the log's sizes, which are cut down to whole megabytes, with the recording's."""
     is_whole = pick_known(recorded.pauses["kind"], recorded.sizes["pause"]) != SLICE
     rows = rows_of_ids(np.where(is_whole, pick_known(row_in_log, recorded.sizes["pause"]), np.nan), log.sizes["pause"])
     for name, source in (("before", "before"), ("after", "after"), ("reserved", "reserved"), ("live", "after")):

@@ -15,7 +15,7 @@ def _gc_log(jvm: Jvm) -> str:
 
 
 def _census(jvm: Jvm, lead: str) -> Advice:
-    """ZGC and Shenandoah count no classes for a recording."""
+    """Return how to get a census. ZGC and Shenandoah count no classes for a recording."""
     if jvm.is_at_least(FIRST_WITH_EVENT_OPTIONS) and jvm.collector not in ("ZGC", "Shenandoah"):
         flags = f"{_FLIGHT_RECORDING},jdk.ObjectCountAfterGC#enabled=true"
         return Advice(f"{lead}, count the classes at each collection of the old generation, with", flags)

@@ -55,7 +55,10 @@ def match(log: Execution, recorded: Execution) -> Match | None:
 
 
 def _without_rotated_pauses(log: Execution, recorded: Execution, steady: Match) -> Match:
-    """A log that starts inside a cycle lacks its first pauses, which must not be taken for the later ones."""
+    """Return the match without the pauses that rotation has lost.
+
+    A log that starts inside a cycle lacks its first pauses, which must not be taken for the later ones.
+    """
     first, starts = log.pauses["start"].argmin(), recorded.pauses["start"]
     of_first_id = starts[recorded.pauses["collection"] == log.pauses["collection"][first]]
     if not len(of_first_id):

@@ -35,7 +35,7 @@ def locate_source(name: str, folders: Sequence[Path]) -> Path | None:
 
 @lru_cache(32)
 def _source_roots(folder: Path) -> list[Path]:
-    """The top of a disk has too many folders to search, and is no project."""
+    """Return a folder and the source folders under it. The top of a disk has too many to search, and is no project."""
     patterns = _SOURCE_FOLDERS if folder.parent != folder else ()
     return [folder, *(root for pattern in patterns for root in sorted(folder.glob(pattern)) if _is_folder(root))]
 

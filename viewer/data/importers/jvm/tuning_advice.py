@@ -96,7 +96,10 @@ def for_metaspace(run: Run, *, keeps_classes: bool) -> Advice:
 
 
 def larger_young_generation(run: Run) -> Advice:
-    """G1 sizes the young generation by its pause goal, and a fixed size would switch that off."""
+    """Return the advice to enlarge the young generation.
+
+    G1 sizes the young generation by its pause goal, and a fixed size would switch that off.
+    """
     jvm, collections = jvm_of(run), collections_of(run)
     lead = "In a larger young generation, more data dies before it is collected."
     if jvm.collector not in ("Serial", "Parallel", "CMS") or not collections:

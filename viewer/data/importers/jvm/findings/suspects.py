@@ -152,7 +152,10 @@ def _with_holders(finding: Finding, type_name: str) -> Finding:
 
 
 def _commonest_type(survivors: list[Survivor]) -> str | None:
-    """A class of the program's own goes first, if enough of its objects were sampled."""
+    """Return the type of most survivors.
+
+    A class of the program's own goes first, if enough of its objects were sampled.
+    """
     counts = Counter(survivor.type for survivor in survivors).most_common()
     frequent = [name for name, count in counts if name and count >= _FEWEST_SURVIVORS]
     return min(frequent, key=is_library, default=None)

@@ -108,7 +108,7 @@ class Chunk:
         return record_type, cursor
 
     def _find_records(self) -> list[Array]:
-        """After a damaged record, go on at the next checkpoint."""
+        """Return each record's type, start and stop. After a damaged record, go on at the next checkpoint."""
         *columns, end = self.decoder.records(_HEADER.size)
         parts = [columns]
         if end < len(self.data):

@@ -125,7 +125,10 @@ class _CollectionReader:
         return before, after
 
     def _add_sizes(self) -> None:
-        """A collection in one stop has both sizes on one row. A cycle's stand apart, since the program runs between."""
+        """Add the heap before and after each collection.
+
+        A collection in one stop has both sizes on one row. A cycle's stand apart, since the program runs between.
+        """
         before, after = self._before_and_after("GCHeapSummary")
         kinds = self._execution.pauses["kind"]
         whole = np.flatnonzero(kinds != SLICE)

@@ -15,7 +15,6 @@ from viewer.data.model.track import Track
 from viewer.data.model.tree import tree_of_frames
 
 _ROOTS = [Frame("", names.TRUNCATED, 0), Frame("", names.NO_STACK, 0)]
-_TRUNCATED, _NO_STACK = range(len(_ROOTS))
 #: A thread's first sample is doubted if it weighs this many times as much as the median.
 _HEAVY_FIRST_SAMPLE = 10
 
@@ -65,7 +64,7 @@ class _ProfileWriter:
         )
 
     def _joined(self, *events: str) -> _Joined:
-        """The chunks give up their samples, so that they are not held twice."""
+        """Return these events of all chunks. The chunks give up their samples, so that they are not held twice."""
         parts: list[tuple[int, Samples]] = [
             (first_stack, chunk.samples.pop(event))
             for first_stack, chunk in zip(self._first_stack, self._flight.chunks, strict=False)
@@ -123,7 +122,10 @@ class _ProfileWriter:
         return dimensions
 
     def _add_allocation(self, samples: _Joined) -> None:
-        """The sums by site are a profile of their own, which spares the whole run's figures a scan of all samples."""
+        """Add the samples as a profile.
+
+        The sums by site are a profile of their own, which spares the whole run's figures a scan of all samples.
+        """
         by_site = self._dimensions(samples)
         timed = {name: values.take(samples.site) for name, values in by_site.items()}
         self._recording.profiles += [
@@ -141,7 +143,10 @@ class _ProfileWriter:
         self._recording.profiles.append(Profile(rows, self._track.id, estimated=True))
 
     def _note_first_samples(self, samples: _Joined) -> None:
-        """A thread's first sample also weighs all that the thread allocated before the recording began."""
+        """List the heavy first samples as doubted.
+
+        A thread's first sample also weighs all that the thread allocated before the recording began.
+        """
         order = np.argsort(samples.time, kind="stable")
         firsts = order[np.unique(samples.thread_of_site[samples.site[order]], return_index=True)[1]]
         heavy = firsts[samples.weight[firsts] > _HEAVY_FIRST_SAMPLE * np.median(samples.weight)]
@@ -153,7 +158,7 @@ class _ProfileWriter:
             )
 
     def _add_survivors(self) -> None:
-        """Of several dumps, the last counts."""
+        """Add the old-object samples and their chains. Of several dumps, the last counts."""
         batches = [
             (first, chunk.survivors) for first, chunk in zip(self._first_stack, self._flight.chunks, strict=False)
         ]

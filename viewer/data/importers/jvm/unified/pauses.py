@@ -133,7 +133,7 @@ class PauseReader:
         self._add_phases(np.where(is_a_part, -1, rows), names, phases.number("duration"))
 
     def _add_g1_phases(self) -> None:
-        """A phase is a part of the last one before it that is indented less."""
+        """Add G1's phases. A phase is a part of the last one before it that is indented less."""
         phases = self._lines.of(Role.G1_PHASE)
         rows, depth = self._owners(phases), phases.each(lambda message: len(message.words["indent"]) // 2, int)
         names = phases.each(lambda message: self._strings[_phase_name(message)], int)
