@@ -101,7 +101,7 @@ def metaspace(run: Run) -> Iterator[Finding]:
     if exhausted.any():
         title, keeps_classes = f"Metaspace is full at {collections.when(int(exhausted.argmax()))}", True
     advice = tuning_advice.for_metaspace(run, keeps_classes=keeps_classes)
-    evidence = with_track(collections.showing_cause(caused) if caused.any() else showing(), counters.METASPACE.after)
+    evidence = with_track(collections.showing_longest(caused) if caused.any() else showing(), counters.METASPACE.after)
     strength = 1.9 if keeps_classes else 1.3
     yield Finding(
         "metaspace", "metaspace", title, " ".join(sentences), advice, strength, evidence, suggests_leak=keeps_classes

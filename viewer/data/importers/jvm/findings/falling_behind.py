@@ -100,6 +100,8 @@ def allocation_stalls(run: Run) -> Iterator[Finding]:
     text += (
         f"includes. The longest stall takes {units.brief(lengths[worst], 'seconds')}, at {track.when(starts[worst])}."
     )
+    if track.unlisted and not track.pauses:
+        text += f" The pauses are unknown, since {track.unlisted}."
     span = Range(track.id, float(starts[worst]), float(starts[worst] + lengths[worst]), "longest stall")
     evidence = with_track(showing(setting(range=span), heap="memory"), counters.ALLOCATION_STALL)
     title = f"The collector falls behind: {units.plural(len(starts), 'allocation stall')}"
