@@ -12,9 +12,8 @@ from viewer.data.importers.go import names
 from viewer.data.importers.go.evidence import Frame, Location, StackProfile
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band
+from viewer.data.model.stack_labels import CALLED_BY, MOST_FRAMES, NO_STACK
 from viewer.data.model.tree import Tree, tree_of_locations
-
-_LONGEST_LABEL = 130  # locations; Go itself records no more than 128 by default
 
 
 class _LocationText(NamedTuple):
@@ -30,7 +29,7 @@ def _text(location: Location) -> _LocationText:
     parts = [names.split(frame.function) for frame in location]
     places = [f"{frame.file}:{frame.line}" if frame.file and frame.line > 0 else "" for frame in location]
     own = next((place for part, place in zip(parts, places, strict=True) if not names.is_library(*part)), None)
-    return _LocationText(parts[0][0], " ← ".join(name for name, _ in parts), places[0], own)
+    return _LocationText(parts[0][0], CALLED_BY.join(name for name, _ in parts), places[0], own)
 
 
 @dataclass
@@ -52,12 +51,12 @@ class CallPaths:
         texts = [_text(location) for location in profile.locations]
         labels, is_own = [text.label for text in texts], [text.own is not None for text in texts]
         nodes, starts = self.nodes[profile][samples], (np.cumsum(profile.depths) - profile.depths)[samples]
-        stops = starts + profile.depths[samples].clip(max=_LONGEST_LABEL)
+        stops = starts + profile.depths[samples].clip(max=MOST_FRAMES)
         columns = (column.tolist() for column in (nodes, self.tree.procedure[nodes], starts, stops))
         bands = []
         for node, procedure, start, stop in zip(*columns, strict=True):
             stack = profile.stacks[start:stop].tolist()
-            leaf, label = texts[stack[0]], " ← ".join([labels[location] for location in stack])
+            leaf, label = texts[stack[0]], CALLED_BY.join([labels[location] for location in stack])
             own = texts[next(filter(is_own.__getitem__, stack), stack[0])].own or leaf.place
             bands.append(Band(leaf.name, label, node, procedure, src=leaf.place or None, own_src=own or None))
         return bands
@@ -81,7 +80,7 @@ def call_paths(recording: Recording, profiles: Sequence[StackProfile]) -> CallPa
 def _name_empty_stacks(profile: StackProfile) -> None:
     if (is_empty := profile.depths == 0).any():
         profile.stacks = np.insert(profile.stacks, np.cumsum(profile.depths)[is_empty], len(profile.locations))
-        profile.locations, profile.depths = [*profile.locations, (Frame(names.NO_STACK),)], profile.depths.clip(1)
+        profile.locations, profile.depths = [*profile.locations, (Frame(NO_STACK),)], profile.depths.clip(1)
 
 
 def _procedures(recording: Recording, frames: list[Frame]) -> dict[str, int]:

@@ -24,6 +24,7 @@ from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode
+from viewer.data.units import NANOSECOND
 
 _COUNTS = rb"(\d{1,18}):\s++(\d{1,18})\s++\[(\d{1,18}):\s++(\d{1,18})\]\s++@"
 _HEADER = re.compile(rb"heap profile:\s++%b\s++heap/(\d{1,15})" % _COUNTS)
@@ -32,7 +33,6 @@ _FRAME = re.compile(rb"#\s++(0x[0-9a-f]++)(?:\s++(\S.{0,2000}?)\+0x[0-9a-f]++\s+
 _STATISTIC = re.compile(rb"#\s++(\w++) = (\d{1,19}(?:\.\d++)?(?:e-\d\d)?)(?: / \d++)?")
 _LINE_START = re.compile(rb"heap profile: \d|(?<![\d:])\d++: \d++ \[\d++: \d++\] @|#\s++0x[0-9a-f]|# \w++ = \d")
 _LAST_STATISTIC = b"MaxRSS"
-_NANOSECOND = 1e-9
 
 
 @dataclass
@@ -108,7 +108,7 @@ def _profile(text: _Text, frames: list[Frame]) -> StackProfile:
             evidence.ALLOCATED_OBJECTS: allocated_objects,
             evidence.ALLOCATED_BYTES: allocated_bytes,
         },
-        date=text.statistics.get("LastGC", 0) * _NANOSECOND,
+        date=text.statistics.get("LastGC", 0) * NANOSECOND,
         sampling_step=text.sampling_step,
         form=evidence.TEXT,
         memory_statistics=text.statistics,

@@ -5,7 +5,6 @@ from urllib.parse import unquote
 
 from viewer.data.model import stack_labels
 
-NO_STACK = "(no stack)"
 NEW_GOROUTINE = "runtime.malg"  # It runs on a system stack, so the `go` statement is not among its callers.
 
 #: The first folders of the standard library's packages. A program's own module need have no dot in its name either.

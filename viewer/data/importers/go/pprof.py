@@ -18,9 +18,9 @@ from viewer.data.importers.go.evidence import Build, Frame, Location, Profiles, 
 from viewer.data.importers.go.runtime import GO
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
-from viewer.data.reading.limits import WHOLE_FILE_BYTES
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode
+from viewer.data.units import NANOSECOND
 
 #: There is no magic number. After any times and periods, a profile starts with a `ValueType` or with its strings.
 _START = re.compile(
@@ -29,7 +29,6 @@ _START = re.compile(
 )
 #: The first strings of the profiles that say nothing of memory. In a folder, these are passed over.
 _OTHER_KIND = re.compile(rb"\x32\x00\x32.(?:contentions|goroutine|threadcreate)")
-_NANOSECOND = 1e-9
 
 
 def recognise(start: bytes) -> bool:
@@ -39,7 +38,7 @@ def recognise(start: bytes) -> bool:
 def read(source: Source, recording: Recording[Profiles]) -> None:
     from viewer.data.importers.go import pprof_schema  # Importing protobuf is slow, and only this format needs it.
 
-    data = _whole(source)
+    data = source.whole_binary()
     profile = pprof_schema.decode("Profile", data)
     samples = pprof_schema.decode("FlatProfile", data).samples
     try:
@@ -62,21 +61,12 @@ def read(source: Source, recording: Recording[Profiles]) -> None:
         stacks,
         depths,
         dict(zip(types, values.T, strict=True)),
-        date=max(profile.time, 0) * _NANOSECOND,
+        date=max(profile.time, 0) * NANOSECOND,
         sampling_step=0 if kind == "cpu" else profile.period,
         form=form,
         build=next((build for build in builds if build.executable), None),
     )
     recording.evidence = Profiles([parsed])
-
-
-def _whole(source: Source) -> bytes:
-    data = bytearray()
-    for block in source.blocks():
-        data += block
-        if len(data) > WHOLE_FILE_BYTES:
-            raise Unreadable(f"it is larger than the limit of {WHOLE_FILE_BYTES >> 30} GiB for its format.")
-    return bytes(data)
 
 
 def _kind(types: list[str], *, has_duration: bool, has_negatives: bool) -> Literal["heap", "delta", "cpu"]:

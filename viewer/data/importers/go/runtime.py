@@ -2,8 +2,9 @@
 
 from viewer.data.importers.go import findings, terms
 from viewer.data.importers.go.link import link
-from viewer.data.importers.go.names import NEW_GOROUTINE, NO_STACK, is_library, shorten
+from viewer.data.importers.go.names import NEW_GOROUTINE, is_library, shorten
 from viewer.data.model.runtime import Advice, Question, Runtime
+from viewer.data.model.stack_labels import NO_STACK
 from viewer.data.run import Run
 
 _TRACE = "GODEBUG=gctrace=1 ./program 2> gctrace.log"

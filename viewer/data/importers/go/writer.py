@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data import units
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, concatenated
 from viewer.data.importers.go import evidence
 from viewer.data.importers.go.call_paths import CallPaths
 from viewer.data.importers.go.clocks import Placed
@@ -17,8 +16,8 @@ from viewer.data.model.profile import Profile
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Series
 from viewer.data.model.track import Track
+from viewer.data.units import NANOSECOND
 
-_NANOSECOND = 1e-9
 _ALLOCATION = {"bytes": evidence.ALLOCATED_BYTES, "objects": evidence.ALLOCATED_OBJECTS}
 _HEAP_STATISTICS = {"used": "HeapAlloc", "reserved": "HeapSys"}
 _COUNTED_STATISTICS = {"Mallocs", "Frees", "HeapObjects", "NumGC", "NumForcedGC"}
@@ -52,8 +51,7 @@ def write_heap_profiles(
     track, times = placed[:2] if placed else _own_axis(owner, profiles, track_name)
     series = owner.new_series(track, "call path", "bytes", of_stacks=True)
     if (step := profiles[0].sampling_step) > 1:
-        series.sampling_step = step
-        series.note = f"Sampled, about once in {units.brief(step, 'bytes')}."
+        series.note_sampling(step)
     if placed and not placed.is_exact:
         owner.notes.append(_SHIFTED)
     for (recording, profile), time in zip(files, times.tolist(), strict=True):
@@ -81,7 +79,7 @@ def write_cpu_profiles(owner: Recording, files: Sequence[ProfileFile], paths: Ca
     parts = []
     for _, profile in files:
         costs = _columns(profile, {"seconds": evidence.CPU_NANOSECONDS, "ticks": evidence.TICKS})
-        parts.append(_cost_rows(paths.nodes[profile], 0, costs | {"seconds": costs["seconds"] * _NANOSECOND}))
+        parts.append(_cost_rows(paths.nodes[profile], 0, costs | {"seconds": costs["seconds"] * NANOSECOND}))
     if parts:
         _add_profile(owner, parts, None, estimated=False)
 
@@ -129,5 +127,5 @@ def _cost_rows(nodes: Array, time: float, costs: dict[str, Array]) -> dict[str, 
 
 def _add_profile(owner: Recording, parts: list[dict[str, Array]], track: Track | None, *, estimated: bool) -> None:
     """Add rows of costs as one profile. Without a `track`, their times are dropped."""
-    rows = {name: np.concatenate([part[name] for part in parts]) for name in parts[0] if track or name != "time"}
+    rows = {name: values for name, values in concatenated(parts).items() if track or name != "time"}
     owner.profiles.append(Profile(rows, track.id if track else None, estimated))

@@ -4,9 +4,7 @@ import re
 
 from viewer.data.model.series import Band
 
-# The roots of stacks that lack their own.
-TRUNCATED = "(truncated)"
-NO_STACK = "(no stack)"
+TRUNCATED = "(truncated)"  # the root of stacks that have lost their own
 #: The collector's padding, as each version of the JDK calls it.
 FILLERS = ("jdk.internal.vm.FillerElement[]", "jdk.internal.vm.FillerArray[]", "jdk.internal.vm.FillerObject")
 

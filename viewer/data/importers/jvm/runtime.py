@@ -8,6 +8,7 @@ from viewer.data.importers.jvm.recording_advice import advise_on_recording
 from viewer.data.importers.jvm.sources import locate_source
 from viewer.data.importers.jvm.tuning_advice import advise_on_tuning
 from viewer.data.model.runtime import Runtime
+from viewer.data.model.stack_labels import NO_STACK
 
 JVM = Runtime(
     "JVM",
@@ -25,7 +26,7 @@ JVM = Runtime(
     advise=lambda run, question: advise_on_tuning(run, question) or advise_on_recording(run, question),
     usual_outside_heap=200_000_000,  # for its compiled code, classes, stacks and flight recorder
     is_library=names.is_library,
-    placeholders=(names.TRUNCATED, names.NO_STACK, *names.FILLERS),
+    placeholders=(names.TRUNCATED, NO_STACK, *names.FILLERS),
     shorten=names.shorten,
     plurals={"class": "classes"},
     name_suspects=name_suspects,

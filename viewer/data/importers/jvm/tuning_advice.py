@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from viewer.data import units
+from viewer.data.analysis.counters import main_readings
 from viewer.data.analysis.heap import heap_peak
 from viewer.data.analysis.metadata import main_track
 from viewer.data.importers.jvm import counters
-from viewer.data.importers.jvm.evidence import EXPLICIT, collections_of, readings_of
+from viewer.data.importers.jvm.queries import EXPLICIT, collections_of
 from viewer.data.importers.jvm.setup import jvm_of
 from viewer.data.model.runtime import Advice, Question
 from viewer.data.model.store import MINOR
@@ -90,7 +91,7 @@ def for_metaspace(run: Run, *, keeps_classes: bool) -> Advice:
         text = "Look for class loaders that are made again and again and then kept. They are listed by"
         return Advice(text, "jcmd PID VM.classloader_stats")
     lead = "Reuse generated classes and their loaders."
-    if not len(sizes := readings_of(run, counters.METASPACE.before).values):
+    if not len(sizes := main_readings(run, counters.METASPACE.before).values):
         return Advice(f"{lead} Or raise the size at which metaspace is collected, -XX:MetaspaceSize.")
     return Advice(f"{lead} Or collect them less often, with", f"-XX:MetaspaceSize={_as_flag(2 * sizes.max())}")
 
@@ -104,7 +105,7 @@ def larger_young_generation(run: Run) -> Advice:
     lead = "In a larger young generation, more data dies before it is collected."
     if jvm.collector not in ("Serial", "Parallel", "CMS") or not collections:
         return larger_heap(run, f"{lead} It grows with the heap, unless -Xmn fixes it.")
-    sizes = readings_of(run, counters.YOUNG.before).values
+    sizes = main_readings(run, counters.YOUNG.before).values
     if not len(sizes):
         sizes = collections.stops["reclaimed"][collections.stops["kind"] == MINOR]
     if not (usual := np.median(sizes[sizes > 0]) if (sizes > 0).any() else 0):

@@ -5,19 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.findings.finding import Finding, showing
+from viewer.data.analysis.counters import main_readings
+from viewer.data.analysis.findings.finding import Finding, showing, with_track
 from viewer.data.analysis.findings.growth import leak_growth
 from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.arrays import Array
 from viewer.data.importers.jvm import counters, tuning_advice
-from viewer.data.importers.jvm.evidence import (
+from viewer.data.importers.jvm.queries import (
     EXPLICIT,
     METADATA_EXHAUSTED,
     METADATA_THRESHOLD,
     Collections,
     collections_of,
-    readings_of,
-    with_track,
 )
 from viewer.data.model.store import MAJOR, SLICE
 from viewer.data.run import Run
@@ -60,7 +59,7 @@ def humongous_objects(run: Run) -> Iterator[Finding]:
         return
     text = f"These take {collections.time(humongous)}. An object of half a region or more gets regions of its own"
     evidence = collections.showing_cause(humongous)
-    if len(sizes := readings_of(run, counters.HUMONGOUS.before).values):
+    if len(sizes := main_readings(run, counters.HUMONGOUS.before).values):
         text += f", and such objects fill up to {units.brief(sizes.max(), 'bytes')}"
         evidence = with_track(evidence, counters.HUMONGOUS.before)
     title = f"Humongous objects bring on {humongous.sum():,} of {counted.sum():,} collections"
@@ -83,7 +82,7 @@ def metaspace(run: Run) -> Iterator[Finding]:
     if not (collections := collections_of(run)) or not (track := main_track(run)):
         return
     exhausted, at_threshold = collections.caused_by(METADATA_EXHAUSTED), collections.caused_by(METADATA_THRESHOLD)
-    count, (times, sizes) = _count_collections(collections, at_threshold), readings_of(run, counters.METASPACE.after)
+    count, (times, sizes) = _count_collections(collections, at_threshold), main_readings(run, counters.METASPACE.after)
     growth = leak_growth(times, sizes, may_drain=False)
     goes_on = bool((collections.stops.start[at_threshold] > (track.start + track.stop) / 2).any())
     is_frequent = count > _USUAL_AT_START_UP and goes_on

@@ -7,14 +7,14 @@ import numpy as np
 from viewer.data import units
 from viewer.data.analysis.advice import advise
 from viewer.data.analysis.costs import whole_run_allocation
-from viewer.data.analysis.findings.finding import Finding, showing
+from viewer.data.analysis.findings.finding import Finding, showing, with_track
 from viewer.data.analysis.findings.leak import leak_suspects
 from viewer.data.analysis.heap import allocation_curve, heap_peak, heap_samples
 from viewer.data.analysis.metadata import main_track
 from viewer.data.arrays import Array
 from viewer.data.importers.jvm import counters, tuning_advice
-from viewer.data.importers.jvm.evidence import Collections, collections_of, with_track
 from viewer.data.importers.jvm.findings.falling_behind import full_gc_spiral
+from viewer.data.importers.jvm.queries import Collections, collections_of
 from viewer.data.model.store import MINOR
 from viewer.data.reading.columns import previous
 from viewer.data.run import Run

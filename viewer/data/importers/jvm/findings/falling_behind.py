@@ -5,14 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from viewer.data import units
+from viewer.data.analysis.counters import main_readings
 from viewer.data.analysis.database import strings
-from viewer.data.analysis.findings.finding import Finding, showing
+from viewer.data.analysis.findings.finding import Finding, showing, with_track
 from viewer.data.analysis.findings.leak import leak_suspects
 from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.selection import Range, setting
 from viewer.data.arrays import Array
 from viewer.data.importers.jvm import counters, tuning_advice
-from viewer.data.importers.jvm.evidence import Collections, collections_of, readings_of, with_track
+from viewer.data.importers.jvm.queries import Collections, collections_of
 from viewer.data.importers.jvm.setup import jvm_of
 from viewer.data.model.runtime import Advice
 from viewer.data.reading.columns import changes
@@ -92,7 +93,7 @@ def evacuation_failures(run: Run) -> Iterator[Finding]:
 
 def allocation_stalls(run: Run) -> Iterator[Finding]:
     """Threads had to wait for ZGC to free memory. These are no pauses, but the program feels them as such."""
-    track, (starts, lengths) = main_track(run), readings_of(run, counters.ALLOCATION_STALL)
+    track, (starts, lengths) = main_track(run), main_readings(run, counters.ALLOCATION_STALL)
     if not track or lengths.sum() < _FELT_STALL:
         return
     worst = int(lengths.argmax())

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 
 from viewer.data import units
+from viewer.data.analysis.counters import main_readings
 from viewer.data.analysis.database import string_id, strings
 from viewer.data.analysis.events import spans
-from viewer.data.analysis.findings.finding import Finding, showing
+from viewer.data.analysis.findings.finding import Finding, showing, with_track
 from viewer.data.analysis.findings.pauses import NOTICEABLE
 from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.analysis.selection import Range, setting
 from viewer.data.importers.jvm import counters, tuning_advice
-from viewer.data.importers.jvm.evidence import collections_of, readings_of, with_track
 from viewer.data.importers.jvm.execution import SAFEPOINTS
+from viewer.data.importers.jvm.queries import collections_of
 from viewer.data.run import Run
 
 _LAST_MOMENT = 1.0  # seconds before the end, in which a recording is written at exit
@@ -42,7 +43,7 @@ def long_safepoint(run: Run) -> Iterator[Finding]:
     """All threads stood still for long outside any pause: for another operation, or while one thread was late."""
     if not (track := main_track(run)) or track.clock != "wall":
         return
-    others, waits = readings_of(run, counters.OTHER_SAFEPOINT), readings_of(run, counters.TIME_TO_SAFEPOINT)
+    others, waits = main_readings(run, counters.OTHER_SAFEPOINT), main_readings(run, counters.TIME_TO_SAFEPOINT)
     longest_other, longest_wait = others.values.max(initial=0), waits.values.max(initial=0)
     collections = collections_of(run)
     longest_pause = collections.stops["duration"].max() if collections else 0

@@ -26,9 +26,10 @@ from viewer.data.analysis.heap import heap_samples
 from viewer.data.analysis.library import library_procedures, own_callers
 from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.selection import Selection, Subject
-from viewer.data.importers.jvm.names import FILLERS, NO_STACK, TRUNCATED, is_library, shorten
+from viewer.data.importers.jvm.names import FILLERS, TRUNCATED, is_library, shorten
 from viewer.data.model.holding_paths import ELEMENT, Step
 from viewer.data.model.runtime import Advice
+from viewer.data.model.stack_labels import NO_STACK
 from viewer.data.run import Run
 
 #: The part of the recording from which survivors count. Earlier ones are a warm cache, and later ones may be garbage.

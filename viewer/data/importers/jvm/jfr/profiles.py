@@ -11,10 +11,11 @@ from viewer.data.importers.jvm.jfr.flight import Flight
 from viewer.data.importers.jvm.jfr.samples import BUFFERS, EXECUTION, EXPLICIT_GC, WEIGHTED, Frame, Samples, Thread
 from viewer.data.model.holding_paths import HoldingPath
 from viewer.data.model.profile import Profile
+from viewer.data.model.stack_labels import NO_STACK
 from viewer.data.model.track import Track
 from viewer.data.model.tree import tree_of_frames
 
-_ROOTS = [Frame("", names.TRUNCATED, 0), Frame("", names.NO_STACK, 0)]
+_ROOTS = [Frame("", names.TRUNCATED, 0), Frame("", NO_STACK, 0)]
 #: A thread's first sample is doubted if it weighs this many times as much as the median.
 _HEAVY_FIRST_SAMPLE = 10
 

@@ -1,4 +1,4 @@
-"""What the JVM's findings share: its pauses by cause, its counters, and the selections that show them."""
+"""What the JVM's findings and advice ask of a run: its pauses by cause, and the selections that show them."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.counters import Readings, readings, topic_key
-from viewer.data.analysis.database import cached, columns, rows, string_id
+from viewer.data.analysis.counters import counter_ids
+from viewer.data.analysis.database import cached, columns, string_id
 from viewer.data.analysis.findings.finding import showing, showing_pause
 from viewer.data.analysis.findings.pauses import own_pauses
 from viewer.data.analysis.heap import heap_peak
-from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.pauses import Pauses
-from viewer.data.analysis.selection import Change, Range, Subject, setting, showing_track
+from viewer.data.analysis.selection import Change, Range, Subject, setting
 from viewer.data.arrays import Array
 from viewer.data.importers.jvm import counters
 from viewer.data.model.store import MAJOR, CounterKind
@@ -74,7 +73,7 @@ class Collections:
     def counter(self, kind: CounterKind) -> Array:
         """Return a counter's value at each pause, or NaN."""
         values = np.full(len(self.stops), np.nan)
-        if (counter := _counter_ids(self.run).get(kind.name)) is not None:
+        if (counter := counter_ids(self.run).get(kind.name)) is not None:
             query = "SELECT number, value FROM private.counters WHERE track = ? AND counter = ? AND number IS NOT NULL"
             table = columns(self.run, query, self.track.id, counter)
             values[np.searchsorted(self.stops["number"], table["number"])] = table["value"]
@@ -112,19 +111,3 @@ class Collections:
 @cached
 def collections_of(run: Run) -> Collections | None:
     return Collections(run, *timed) if (timed := own_pauses(run)) else None
-
-
-@cached
-def _counter_ids(run: Run) -> dict[str, int]:
-    return dict(rows(run, "SELECT name, counter FROM private.counter_kinds"))
-
-
-def readings_of(run: Run, kind: CounterKind) -> Readings:
-    """Return all readings of a counter on the main track, of which there may be none."""
-    track, counter = main_track(run), _counter_ids(run).get(kind.name)
-    return readings(run, track.id, counter) if track and counter is not None else Readings(np.zeros(0), np.zeros(0))
-
-
-def with_track(change: Change, kind: CounterKind) -> Change:
-    """Return a change that also brings up the track of a counter."""
-    return lambda selection: showing_track(topic_key(kind.topic, kind.unit), shown=True)(change(selection))
