@@ -113,14 +113,22 @@ def tree_in_preorder(parents: Sequence[int], procedures: Sequence[int]) -> tuple
 
 
 def tree_of_stacks(stacks: Iterable[Sequence[int]]) -> tuple[Tree, list[int]]:
-    """Return the smallest tree that holds these stacks of procedures (outermost first), and the node of each."""
-    paths = list(stacks)
-    tree, nodes = tree_of_frames(np.fromiter(chain.from_iterable(paths), int), np.fromiter(map(len, paths), int))
-    return tree, nodes.tolist()
+    """Return the smallest tree that holds these stacks of procedures (outermost first), and the node of each.
+
+    Siblings are in the order of their procedures, whatever that of the stacks.
+    """
+    paths = [tuple(stack) for stack in stacks]
+    distinct = sorted(set(paths))
+    tree, nodes = tree_of_frames(np.fromiter(chain.from_iterable(distinct), int), np.fromiter(map(len, distinct), int))
+    node_of_path = dict(zip(distinct, nodes.tolist(), strict=True))
+    return tree, [node_of_path[path] for path in paths]
 
 
 def tree_of_frames(frames: Array, depths: Array) -> tuple[Tree, Array]:
-    """Return what `tree_of_stacks` does, for stacks that stand one after the other in an array. None may be empty."""
+    """Return such a tree for stacks that stand one after the other in an array, with siblings as they come.
+
+    No stack may be empty.
+    """
     if depths.max(initial=0) > TREE_DEPTH:
         raise Unreadable(f"its tree is deeper than the limit of {TREE_DEPTH:,} levels.")
     return tree_of_locations(frames, depths, [[procedure] for procedure in range(frames.max(initial=-1) + 1)])
