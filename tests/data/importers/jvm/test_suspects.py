@@ -51,6 +51,7 @@ def test_no_finding_rests_on_a_threads_first_sample(saved):
     ],
 )
 def test_a_source_is_found_by_its_package(write, tmp_path, place):
+    write("pom.xml", "<project/>")
     write("Cart.java", "package other;\nclass Cart {}")
     path = write(place, "// Licence\npackage shop;\nclass Cart {}")
     assert locate_source("shop/Cart.java", [tmp_path]) == path

@@ -8,8 +8,10 @@ from pathlib import Path, PurePosixPath
 
 from viewer.data.saved.sources import text_of
 
-#: Where Maven, Gradle and sbt keep sources, in a project of one module or of many.
-_SOURCE_FOLDERS = ("src", "src/*/*", "*/src/*/*", "*/*/src/main/*")
+#: Where Maven, Gradle and sbt keep sources, and where they keep those of a project's modules.
+_SOURCE_FOLDERS = ("src", "src/*/*")
+_MODULE_FOLDERS = ("*/src/*/*", "*/*/src/main/*")
+_SIGNS_OF_A_PROJECT = ("pom.xml", "settings.gradle", "settings.gradle.kts", "build.sbt", ".git")
 _SUFFIXES = (".java", ".kt", ".scala", ".groovy")
 
 
@@ -35,8 +37,9 @@ def locate_source(name: str, folders: Sequence[Path]) -> Path | None:
 
 @lru_cache(32)
 def _source_roots(folder: Path) -> list[Path]:
-    """Return a folder and the source folders under it. The top of a disk has too many to search, and is no project."""
-    patterns = _SOURCE_FOLDERS if folder.parent != folder else ()
+    """Return a folder and its source folders. Only a project is searched for modules: this may be the user's home."""
+    is_project = any(os.path.lexists(folder / sign) for sign in _SIGNS_OF_A_PROJECT)
+    patterns = _SOURCE_FOLDERS + _MODULE_FOLDERS * is_project
     return [folder, *(root for pattern in patterns for root in sorted(folder.glob(pattern)) if _is_folder(root))]
 
 
