@@ -36,9 +36,10 @@ class Recipes(QWidget):
             self._runtimes.addButton(choice)
         self._hint = Hint()
         self._hint.setMinimumHeight(_RECIPE_HEIGHT)
+        self._needs = label(size=12, quiet=True)
         self._open = button("", lambda: self.example_picked.emit(self._example.paths))
         switch = framed("switch", row(*self._runtimes.buttons(), margins=(1, 1, 1, 1), spacing=0))
-        self.setLayout(column(row(switch, None, self._open), self._hint))
+        self.setLayout(column(row(switch, None, self._open), self._hint, self._needs))
         self.refresh()
 
     def _show(self, example: Example) -> None:
@@ -46,7 +47,8 @@ class Recipes(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        self._hint.say(Advice(self._example.needs, "\n" * bool(self._example.needs) + "\n".join(self._example.recipe)))
+        self._hint.say(Advice("", "\n".join(self._example.recipe)))
+        self._needs.setText(self._example.needs)
         self._open.setText(f"Example: {self._example.about[0].lower()}{self._example.about[1:]}")
 
 

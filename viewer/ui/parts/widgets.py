@@ -136,8 +136,8 @@ class Hint(QFrame):
         if advice:
             family, ink = theme.font(mono=True).family(), theme.colour("text").name()
             style = f"white-space:pre-wrap; font-family:'{family}'; color:{ink}"
-            flags = markup((advice.flags or "")[:300])
+            flags = "<br>".join(map(markup, (advice.flags or "")[:300].split("\n")))
             flags = flags.replace(" ", "&nbsp;") if len(advice.flags or "") < _SHORT_FLAGS else flags
-            self._text.setText(f'{markup(advice.text[:600])} <span style="{style}">{flags}</span>')
+            self._text.setText(f'{markup(advice.text[:600])} <span style="{style}">{flags}</span>'.strip())
             self._text.setAccessibleName(f"{advice.text} {advice.flags or ''}")
             self.copy.setVisible(bool(advice.flags))

@@ -12,6 +12,7 @@ from viewer.data.importers.v8.saved_files import by_thread, place
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band
 from viewer.data.model.stack_labels import CALLED_BY, MOST_FRAMES
+from viewer.data.model.store import Procedure
 from viewer.data.model.tree import Tree, merge_trees
 
 _ONLY_LIVE = (
@@ -42,9 +43,15 @@ def join_profiles(recordings: list[Recording[Any]]) -> None:
         series.bands = [_band(tree, node, names) for node in np.array(list(series.band_indexes), int).tolist()]
         owner.tree = tree
         owner.notes.append(_ONLY_LIVE)
-        functions = (procedures[procedure] for procedure in tree.procedure.tolist())
-        if script := next((each.module for each in functions if not is_library(each.name, each.module)), None):
+        if script := _main_script(profiles[-1], procedures):
             owner.metadata["program"] = PureWindowsPath(script).name
+
+
+def _main_script(profile: SampledProfile, procedures: list[Procedure]) -> str | None:
+    """Return the script of the program's own under which most is live."""
+    largest_first = profile.tree.procedure[np.argsort(-profile.tree.totals(profile.sizes), kind="stable")]
+    functions = (procedures[procedure] for procedure in largest_first.tolist())
+    return next((function.module for function in functions if not is_library(function.name, function.module)), None)
 
 
 def _band(tree: Tree, node: int, names: list[str]) -> Band:

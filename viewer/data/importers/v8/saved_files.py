@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from viewer.data.importers.v8.evidence import Isolate, Isolates
-from viewer.data.importers.v8.trace_lines import COLLECTION
+from viewer.data.importers.v8.trace_lines import collection_starts
 from viewer.data.model.recording import Recording
 from viewer.data.model.snapshots import numbers_in
 from viewer.data.model.track import Track
@@ -49,7 +49,7 @@ def siblings(path: Path) -> Iterator[Path]:
 
 
 def _traced_processes(log: Path) -> set[int]:
-    return {int(line["process"]) for line in COLLECTION.finditer(first_bytes(log, _GLANCE)) if line["process"]}
+    return {int(line["process"]) for line in collection_starts(first_bytes(log, _GLANCE)) if line["process"]}
 
 
 def by_thread(files: Sequence[Recording[Any]]) -> list[list[Recording[Any]]]:

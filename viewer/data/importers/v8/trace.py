@@ -14,7 +14,7 @@ from viewer.data.arrays import Array
 from viewer.data.errors import Unreadable
 from viewer.data.importers.v8.evidence import PROFILE_REASON, SNAPSHOT_REASON, Isolate, Isolates
 from viewer.data.importers.v8.runtime import V8
-from viewer.data.importers.v8.trace_lines import COLLECTION, IsolateName, TraceLines, parse
+from viewer.data.importers.v8.trace_lines import IsolateName, TraceLines, collection_starts, parse
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import MAJOR, MINOR
@@ -25,7 +25,7 @@ from viewer.data.reading.source import Source
 _LINE_START = re.compile(rb"\[\d++(?::\w++){0,2}\][ \t]*+\d++ ms: ")
 _CLOCK = re.compile(rb"(?<!\d)(\d{1,15}+) ms: (?:Scavenge|Mark-|Minor |pause=|GC: )")
 _LONGEST_GAP_IN_A_BURST = 0.05  # seconds; writing even the smallest snapshot takes longer
-_ONLY_LAST_WORDS = "the file holds only the last collections of the process"
+_ONLY_LAST_WORDS = "It holds only the last collections of the process. For all of them, run node --trace-gc."
 
 
 def read(source: Source, recording: Recording[Isolates]) -> None:
@@ -77,7 +77,8 @@ def _add_tracks(recording: Recording, lines: TraceLines, first_rows: Array) -> I
             name += f", worker {workers[process]}"
         track = recording.track(name, "wall")
         if row in lines.last_words:
-            track.is_excerpt, track.unlisted = True, _ONLY_LAST_WORDS
+            track.is_excerpt = True
+            recording.problem(_ONLY_LAST_WORDS)
         isolates.append(Isolate(track, process, is_main, {SNAPSHOT_REASON: [], PROFILE_REASON: []}))
     return isolates
 
@@ -95,7 +96,6 @@ def _write_pauses(timeline: Timeline, table: dict[str, Array], is_first: Array) 
         collector=table["collector"],
         before=before,
         live=after,
-        reclaimed=(before - after).clip(0),
         copied=np.where(is_minor, table["promoted"] + table["survived"], np.nan),
         wait=table["wait"],
     )
@@ -139,7 +139,7 @@ def _mark_censuses(
 FORMAT = Format(
     "v8-trace-gc",
     V8,
-    lambda text: b" ms: " in text and COLLECTION.search(text),
+    lambda text: next(collection_starts(text), None),
     read,
     line_start=_LINE_START,
     clock=_CLOCK,

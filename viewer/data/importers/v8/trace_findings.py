@@ -61,7 +61,7 @@ def _share_of_time(stops: Pauses, last: Array) -> float:
 
 
 def _share_freed(stops: Pauses, last: Array) -> float:
-    return float(stops["reclaimed"][last].sum() / max(stops["before"][last].sum(), 1))
+    return max(1 - float(stops["live"][last].sum() / max(stops["before"][last].sum(), 1)), 0)
 
 
 def _is_thrashing(stops: Pauses, last: Array) -> bool:

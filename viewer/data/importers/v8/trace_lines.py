@@ -12,6 +12,7 @@ Node 26 writes JSON. Their `mutator` is not read, as it can exceed the time betw
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from math import nan
@@ -28,10 +29,10 @@ from viewer.data.units import MIB, MILLISECOND
 _NUMBER = rb"\d{1,15}+(?:\.\d{1,9}+)?"
 _ISOLATE = rb"\[(?P<process>\d{1,10}+)(?::(?P<address>\w{1,20}+))?(?::\d{1,5}+)?\]"
 _COLLECTOR = rb"Scavenge|(?:Incremental |Concurrent )?(?:Minor )?Mark-(?i:sweep|compact)"
-#: The start of a collection's line. The last words of Node 6 and older name no isolate.
-COLLECTION = re.compile(
-    rb"(?:%b[ \t]*+|(?<![\d.]))(?P<end>\d{1,15}+) ms: (?:(?P<collector>%b)|pause=|GC: \{)" % (_ISOLATE, _COLLECTOR)
-)
+_KIND = re.compile(rb" ms: (?:(?P<collector>%b)|pause=|GC: \{)" % _COLLECTOR)
+#: The last words of Node 6 and older name no isolate.
+_START = re.compile(rb"(?:%b[ \t]*+|(?<![\d.]))(?P<end>\d{1,15}+)%b" % (_ISOLATE, _KIND.pattern))
+_LONGEST_STAMP = 64  # bytes of isolate and time
 _PLAIN = re.compile(
     (
         rb"(?: \([a-z][^)\n]{0,40}+\))*+ (?P<before>%f) \((?P<reserved_before>%f)\)"
@@ -99,6 +100,15 @@ class TraceLines:
     fatal_errors: list[tuple[int, str]] = field(default_factory=list)  # each with the row that follows it
 
 
+def collection_starts(text: bytes) -> Iterator[re.Match[bytes]]:
+    """Yield the start of each collection's line. A search for its literal middle passes over other output quickly."""
+    searched = 0
+    for kind in _KIND.finditer(text):
+        line = max(text.rfind(b"\n", searched, kind.start()), searched, kind.start() - _LONGEST_STAMP)
+        if start := _START.search(text, line, searched := kind.end()):
+            yield start
+
+
 def parse(source: Source, recording: Recording) -> TraceLines:
     parser = _Parser(recording)
     tables = [np.zeros((0, len(Collection._fields)))]
@@ -119,7 +129,7 @@ class _Parser:
     def read(self, chunk: Chunk, *, is_cut: bool) -> Array:
         """Return a row for each collection in a chunk. One that `is_cut` is a last line without its end."""
         collections, offsets, damaged = [], [], []
-        for start in COLLECTION.finditer(chunk.data):
+        for start in collection_starts(chunk.data):
             read = self._plain if start["collector"] else self._pairs
             if collection := read(chunk.data, start, is_cut):
                 collections.append(collection)
@@ -170,10 +180,12 @@ class _Parser:
 
     def _pairs(self, text: bytes, start: re.Match[bytes], is_cut: bool) -> Collection | None:
         line = text[start.end("end") : start.end() + 10_000].partition(b"\n")[0]
-        if following := COLLECTION.search(line, start.end() - start.end("end")):
+        if following := next(collection_starts(line), None):
             line = line[: following.start()]
-        pairs = _PAIR.findall(line)
-        values = dict(pairs[:-1] if is_cut else pairs)
+        values = dict(_PAIR.findall(line))
+        # JSON ends in a brace. In the other form the ratios follow all that is read.
+        if is_cut and not (line.rstrip().endswith(b"}") or b" promotion_ratio=" in line):
+            return None
 
         def number(*names: bytes) -> float:
             value = next((values[name] for name in names if name in values), b"")
