@@ -11,7 +11,7 @@ from viewer.data.analysis.database import cached, columns, string_id
 from viewer.data.analysis.findings.finding import showing, showing_pause
 from viewer.data.analysis.findings.pauses import own_pauses
 from viewer.data.analysis.heap import heap_peak
-from viewer.data.analysis.pauses import Pauses
+from viewer.data.analysis.pauses import Pauses, pauses
 from viewer.data.analysis.selection import Change, Range, Subject, setting
 from viewer.data.arrays import Array
 from viewer.data.importers.jvm import counters
@@ -72,12 +72,7 @@ class Collections:
 
     def counter(self, kind: CounterKind) -> Array:
         """Return a counter's value at each pause, or NaN."""
-        values = np.full(len(self.stops), np.nan)
-        if (counter := counter_ids(self.run).get(kind.name)) is not None:
-            query = "SELECT number, value FROM private.counters WHERE track = ? AND counter = ? AND number IS NOT NULL"
-            table = columns(self.run, query, self.track.id, counter)
-            values[np.searchsorted(self.stops["number"], table["number"])] = table["value"]
-        return values
+        return _counter_by_pause(self.run, self.track.id, kind)
 
     def seconds(self, mask: Array) -> float:
         return float(self.stops["duration"][mask].sum())
@@ -106,6 +101,17 @@ class Collections:
         stop = self.stops.start[last] + self.stops["duration"][last] * (self.track.clock == "wall")
         span = Range(self.track.id, float(self.stops.start[first]), float(stop), name)
         return showing(lambda selection: replace(selection, range=span), pauses="pauses", heap="memory")
+
+
+@cached
+def _counter_by_pause(run: Run, track: int, kind: CounterKind) -> Array:
+    stops = pauses(run, track)
+    values = np.full(len(stops), np.nan)
+    if (counter := counter_ids(run).get(kind.name)) is not None:
+        query = "SELECT number, value FROM private.counters WHERE track = ? AND counter = ? AND number IS NOT NULL"
+        table = columns(run, query, track, counter)
+        values[np.searchsorted(stops["number"], table["number"])] = table["value"]
+    return values
 
 
 @cached
