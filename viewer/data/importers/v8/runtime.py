@@ -58,9 +58,7 @@ V8 = Runtime(
         "peak": Advice("To lower the peak, have {name} work in smaller batches, or stream its data."),
         "gc_share": Advice("A major collection costs as much as is live. Keep less alive, and drop calls of gc()."),
         "long_pause": Advice("A major pause grows with the live heap. To see its phases, add", "--trace-gc-nvp"),
-        "long_minor_pause": Advice(
-            "A scavenge copies what survives, so a smaller young generation shortens it.", "--max-semi-space-size=8"
-        ),
+        "long_minor_pause": Advice("A scavenge copies all that survives it. To see its phases, add", "--trace-gc-nvp"),
         "no_pauses": Advice("Node writes a line for each pause to standard output.", _TRACE),
         "leak_trend": Advice(f"To see what grows and who holds it, {_TAKE_SNAPSHOTS}", _SNAPSHOTS),
     },
