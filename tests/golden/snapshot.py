@@ -1,6 +1,6 @@
 """A text record of all that the public surface says about a sample: its SQL views, JSON and CSV files.
 
-Only `viewer.data.load` and the `heapglass` command are used, so the record outlives any change of the private code.
+It is made with `viewer.data.load` and the `heapglass` command, so it outlives any change of the private code.
 After an intended change, renew the records with `scripts/renew-golden`, and read their diff.
 """
 
@@ -13,7 +13,9 @@ import re
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
+from tests.imported import import_once
 from viewer.cli import main
 from viewer.data import load
 
@@ -113,7 +115,7 @@ def json_record(title, text):
 
 def snapshot(case):
     lines = []
-    with contextlib.chdir(ROOT):
+    with contextlib.chdir(ROOT), mock.patch("viewer.data.loading.load.import_into", import_once):
         with load(*case.files.split()) as run:
             for (view,) in run.sql("SHOW TABLES").fetchall():
                 relation = run.sql(f"FROM {view} ORDER BY ALL")

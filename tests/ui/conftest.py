@@ -1,7 +1,9 @@
 import pytest
 from PySide6.QtCore import QSettings
 
+from tests.imported import start_child_unless_a_sample
 from tests.ui.driver import Driver
+from viewer.data.loading import job
 from viewer.ui.parts import settings
 from viewer.ui.parts.windows import further_windows
 from viewer.ui.startup import start_qt
@@ -13,6 +15,7 @@ def app(qtbot, tmp_path_factory, monkeypatch):
     file = str(tmp_path_factory.mktemp("settings") / "heapglass.ini")
     monkeypatch.setattr(settings, "store", lambda: QSettings(file, QSettings.Format.IniFormat))
     monkeypatch.setattr("tempfile.tempdir", str(scratch := tmp_path_factory.mktemp("scratch")))
+    monkeypatch.setattr(job, "start_child", start_child_unless_a_sample)
     start_qt(offscreen=True)
     drivers = []
 

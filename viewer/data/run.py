@@ -17,8 +17,9 @@ DEFAULT_MEMORY_LIMIT = 2_000_000_000
 # The rest of the memory limit is for parsing, for the arrays behind the panes, and for Qt.
 _DUCKDB_SHARE = 0.2
 _DUCKDB_MINIMUM = 100_000_000
-# Each column takes a block however few rows it has, so a small run is quicker to write with small ones.
-_SMALL_BLOCK, _USUAL_BLOCK = 16 << 10, 256 << 10
+# Each column takes a block however few rows it has, and handing a few rows to other threads costs more than it saves.
+_FOR_A_SMALL_RUN: dict[str, Any] = {"default_block_size": 16 << 10, "threads": 1}
+_SMALL_DATABASE = 8_000_000  # bytes
 
 
 def connect(
@@ -33,8 +34,8 @@ def connect(
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
             "memory_limit": f"{max(int(memory_limit * _DUCKDB_SHARE), _DUCKDB_MINIMUM)}B",
-            "default_block_size": _SMALL_BLOCK if is_small else _USUAL_BLOCK,
             "temp_directory": str(folder / "spill"),
+            **(_FOR_A_SMALL_RUN if is_small else {}),
         },
     )
 
@@ -50,7 +51,9 @@ class Run:
         _database: duckdb.DuckDBPyConnection | None = None,
     ) -> None:
         self._folder, self._memory_limit = _folder, _memory_limit
-        self._connection = _database or connect(_folder, _memory_limit, read_only=True)
+        self._connection = _database or connect(
+            _folder, _memory_limit, read_only=True, is_small=(_folder / DATABASE).stat().st_size < _SMALL_DATABASE
+        )
         self._copies: list[Run] = []  # made from this run, and closed with it
         self._runtime_named = _runtime_named
         self._cursors: dict[int, duckdb.DuckDBPyConnection] = {}

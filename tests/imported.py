@@ -1,0 +1,34 @@
+"""Imports each of the project's own samples once, for the many tests that only look at it in the window or export it.
+
+Any other file still takes the real path, through a child process, and so do the tests of importing itself.
+"""
+
+import shutil
+import subprocess
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from tests.support import EXAMPLES, SAMPLES
+from viewer.data.loading.job import start_child
+from viewer.data.loading.load import import_into
+
+_KEPT = tempfile.TemporaryDirectory(prefix="heapglass-tests-")
+
+
+@cache
+def _imported(paths, options):
+    folder = Path(tempfile.mkdtemp(dir=_KEPT.name))
+    import_into(folder, paths, options, lambda _: None)
+    return folder
+
+
+def import_once(folder, paths, options, *_, **__):
+    shutil.copytree(_imported(tuple(paths), options), folder, dirs_exist_ok=True)
+
+
+def start_child_unless_a_sample(module, folder, paths, options, stdin):
+    if not all(Path(path).exists() and {SAMPLES, EXAMPLES} & set(Path(path).parents) for path in paths):
+        return start_child(module, folder, paths, options, stdin)
+    import_once(folder, paths, options)
+    return subprocess.Popen(["echo", '{"progress": 1}'], stdout=subprocess.PIPE)
