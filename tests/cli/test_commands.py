@@ -163,7 +163,7 @@ def test_sql(heapglass):
 
 def test_dump(heapglass, tmp_path):
     assert heapglass("dump", OLD, "-o", tmp_path / "it's here")[0] == 0
-    assert len(list((tmp_path / "it's here").iterdir())) == 25
+    assert len(list((tmp_path / "it's here").iterdir())) == 26
     assert duckdb.read_parquet(str(tmp_path / "it's here/pauses.parquet")).count("*").fetchall() == [(1543,)]
 
 

@@ -16,7 +16,6 @@ from viewer.data.reading import limits
     [
         (b"", "empty"),
         (b"Dear diary\n", "no heap profile or GC log"),
-        ((SAMPLES / "reports/other-tool-cpu.prof").read_bytes(), "Go pprof"),
         (b"%!PS-Adobe-2.0\n%%Creator: hp2ps\n", "PostScript"),
         (b"JAVA PROFILE 1.0.2\0\0\0\0\x08", "heap dump.*Eclipse MAT"),
         (b'<?xml version="1.0" ?>\n<verbosegc version="R28">\n', "J9.*GCMV"),

@@ -187,4 +187,4 @@ def old_survivors(run: Run) -> Iterator[Finding]:
     doubt = "Too few collections of the old generation show whether the heap levels off."
     text = " ".join(filter(None, (f"{_survive(survivors, common)}.", holder, doubt)))
     evidence = showing_subject(Subject("type", common), code="holders") if holder else showing(heap="memory")
-    yield Finding("survivors", common, title, text, advise(run, "few_censuses"), 1.2, evidence, suggests_leak=True)
+    yield Finding("survivors", common, title, text, advise(run, "few_censuses"), 1.9, evidence, suggests_leak=True)
