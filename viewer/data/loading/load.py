@@ -124,7 +124,7 @@ def import_into(
             assumptions = origins.assumptions_for(inputs, options.word_size, options.clock_mhz)
             apply_assumptions(store, assumptions.word_size, assumptions.clock_mhz)
             store.add("origin", text=origins.origin_of(inputs, files, recordings, assumptions).as_text())
-            store.commit()
+            store.commit(in_memory=in_memory)
         progress(1.0)
         return database if in_memory else None
     except (MemoryError, duckdb.OutOfMemoryException) as error:

@@ -60,6 +60,7 @@ class Store:
         self._folder, self._spools = folder, list[Spool]()
         self._connection = database
         self.filled_tables: set[str] = set()
+        self._usual_threads = 1
         self._thread = ThreadPoolExecutor(1)
         self._pending: list[Future[Any]] = []
         self._gathered: dict[str, list[dict[str, Array]]] = {}
@@ -101,9 +102,10 @@ class Store:
         self._spools.append(spool := Spool(self._folder))
         return spool
 
-    def commit(self) -> None:
-        """Wait for every write, and raise what any of them raised."""
-        self._wait(lambda: self._connection.execute("COMMIT; CHECKPOINT"))
+    def commit(self, *, in_memory: bool = False) -> None:
+        """Wait for every write, and raise what any of them raised. A checkpoint `in_memory` would only copy rows."""
+        ending = "COMMIT" if in_memory else "COMMIT; CHECKPOINT"
+        self._wait(lambda: self._connection.execute(f"SET threads = {self._usual_threads}; {ending}"))
 
     def close(self) -> None:
         self._connection.interrupt()
@@ -136,7 +138,9 @@ class Store:
         # The file lives for one viewing, so time spent on compressing it is wasted. An array of objects is always text,
         # so DuckDB need not sample it, which would try to import pandas for each value.
         self._connection.execute("SET force_compression = 'uncompressed'; SET pandas_analyze_sample = 0")
-        self._connection.execute("SET enable_progress_bar = false; BEGIN")
+        # Keeping the rows in order doubles the work of an insert on several threads, and parsing needs a core too.
+        [(self._usual_threads,)] = self._connection.execute("SELECT current_setting('threads')").fetchall()
+        self._connection.execute("SET threads = 1; SET enable_progress_bar = false; BEGIN")
         if not self._connection.execute("FROM duckdb_schemas() WHERE schema_name = 'private'").fetchall():
             self._connection.execute(_SCHEMA.read_text(encoding="utf-8"))
 
