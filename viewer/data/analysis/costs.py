@@ -217,7 +217,8 @@ def _merged_over_stacks(run: Run, by_node: Costs, by: str, followed: CostFilter)
     def merged(costs: CostColumns, nodes: Array) -> CostColumns:
         return {name: np.bincount(row[nodes], values[nodes], count) for name, values in costs.items()}
 
-    self_costs = merged(by_node.self_costs, np.flatnonzero(row >= 0))
+    has_costs = np.logical_or.reduce([values != 0 for values in by_node.self_costs.values()])  # Few inner nodes do.
+    self_costs = merged(by_node.self_costs, np.flatnonzero((row >= 0) & has_costs))
     totals = merged(by_node.totals, code.outermost_of_rows(run, by, followed.drill))
     return replace(by_node, followed=followed, self_costs=self_costs, totals=totals)
 

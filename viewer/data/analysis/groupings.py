@@ -92,6 +92,8 @@ def group_bands(run: Run, recorded: Census, dimension: str) -> Grouping:
 def _distinct_band_names(recorded: Census) -> list[str]:
     """A stack goes by its whole text, which is in its description if the label was cut."""
     labels, descriptions = recorded.bands["label"], recorded.bands["description"]
+    if recorded.of_stacks and not recorded.records("description"):
+        return list(labels)
     whole_stacks = [whole or label for label, whole in zip(labels, descriptions, strict=True)]
     names = whole_stacks if recorded.of_stacks else list(recorded.bands["name"])
     return tell_apart(names, labels, lambda name, label: label if name in label else f"{name} {label}")

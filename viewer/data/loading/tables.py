@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,9 @@ def _add_rows(store: Store, table: str, columns: str, rows: Iterable[Sequence[An
 
 
 def _add_objects(store: Store, table: str, attributes: str, objects: Sequence[Any], **more_columns: Any) -> None:
-    store.add(table, **{name: [getattr(item, name) for item in objects] for name in attributes.split()}, **more_columns)
+    columns = {name: list(map(attrgetter(name), objects)) for name in attributes.split()}
+    filled = {name: values for name, values in columns.items() if values.count(None) < len(values)}
+    store.add(table, **filled, **more_columns)
 
 
 def _write_tracks(store: Store, recordings: list[Recording]) -> None:
@@ -62,7 +65,7 @@ def _write_tree(store: Store, recordings: list[Recording]) -> None:
         for recording, moved in zip(recordings, moves, strict=True):
             recording.move_nodes(moved)
     parent = np.where(tree.parent < 0, np.nan, tree.parent)
-    store.add("nodes", id=np.arange(len(tree)), parent=parent, last=tree.last, procedure=tree.procedure)
+    store.add("nodes", id=np.arange(len(tree), dtype=np.int32), parent=parent, last=tree.last, procedure=tree.procedure)
 
 
 def _write_series(store: Store, kept: list[Series]) -> None:
