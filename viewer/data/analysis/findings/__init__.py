@@ -3,7 +3,6 @@
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.findings import allocation, coverage, leak, memory, pauses, retention
 from viewer.data.analysis.findings.finding import Finding, Rule
-from viewer.data.analysis.metadata import metadata
 from viewer.data.run import Run
 
 RULES: tuple[Rule, ...] = (
@@ -25,7 +24,7 @@ RULES: tuple[Rule, ...] = (
 @cached
 def findings(run: Run) -> list[Finding]:
     """Return the findings, strongest first. With no trouble among them, the last says what was checked."""
-    standing_out = [finding for rule in (*RULES, *metadata(run).runtime.findings) for finding in rule(run)]
+    standing_out = [finding for rule in (*RULES, leak.runtime_findings) for finding in rule(run)]
     standing_out.sort(key=lambda finding: -finding.strength)
     if not any(finding.is_trouble for finding in standing_out):
         standing_out.append(coverage.coverage(run, is_only_finding=not standing_out))

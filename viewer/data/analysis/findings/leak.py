@@ -102,10 +102,15 @@ def _most_snapshots(run: Run) -> int:
     return max(map(len, snapshot_series(run).values()), default=0)
 
 
+@cached
+def runtime_findings(run: Run) -> list[Finding]:
+    """Return what the rules of the run's own runtime find."""
+    return [finding for rule in metadata(run).runtime.findings for finding in rule(run)]
+
+
 def _suggestive_finding(run: Run) -> Finding | None:
     """Return a finding of the runtime's own that points to a leak, though it cannot prove one."""
-    own_findings = (finding for rule in metadata(run).runtime.findings for finding in rule(run))
-    return next((finding for finding in own_findings if finding.suggests_leak), None)
+    return next((finding for finding in runtime_findings(run) if finding.suggests_leak), None)
 
 
 def _too_little_evidence(run: Run) -> LeakVerdict:
