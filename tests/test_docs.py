@@ -109,3 +109,7 @@ def test_links_lead_somewhere():
 def test_the_start_screen_has_the_recipes_of_the_manual(example):
     lines = [line.split("  #")[0].strip() for line in PAGES[ROOT / "docs" / example.manual].splitlines()]
     assert [command for command in example.recipe if command not in lines] == []
+
+
+def test_every_page_has_a_title():
+    assert [path.name for path, text in PAGES.items() if not text.startswith("# ")] == []

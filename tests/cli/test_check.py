@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from tests.support import EXAMPLES, FAULTS, FIXED, GHC, LEAK, SWEEP, alone, gc_log, massif
+from tests.support import EXAMPLES, FAULTS, FIXED, GHC, LEAK, SAMPLES, SWEEP, alone, gc_log, massif
 
 OLD, NEW = LEAK / "tally.eventlog", FIXED / "tally.eventlog"
 
@@ -141,3 +141,24 @@ def test_each_of_several_massif_files_is_judged_and_named(heapglass, write, orde
 def test_a_figure_that_the_runtime_never_records_says_so(heapglass):
     status, text, _ = heapglass("check", EXAMPLES / "massif/massif.out.leaky", "--max-pause", "1s")
     assert (status, "never records" in text) == (2, True)
+
+
+def test_allocation_that_backtracking_hides_passes_only_against_a_baseline(heapglass):
+    log = EXAMPLES / "xsb/leak.log"
+    status, text, _ = heapglass("check", log, "--word-size", "8", "--max-alloc", "1GB")
+    assert (status, "at least 6.5 MB" in text, "backtracking" in text) == (2, True, True)
+    assert heapglass("check", log, "--word-size", "8", "--max-alloc", "1MB")[0] == 1
+    assert heapglass("check", log, "--baseline", log, "--max-growth", "10")[0] == 0
+
+
+def test_a_run_that_is_judged_by_itself_is_not_said_to_be_left_out(heapglass):
+    sets = [SAMPLES / "mercury" / name for name in ("32bit-profall", "odd-labels")]
+    _, text, errors = heapglass("check", *sets, "--max-alloc", "1GB")
+    assert "the files suggest is 4" in text
+    assert "the files suggest is 8" in text
+    assert "Its costs are left out" not in errors
+
+
+def test_a_fall_to_a_little_is_not_rounded_to_all(heapglass, write):
+    old, new = write("old.massif", massif([0, 9_000_000])), write("new.massif", massif([0, 1_000]))
+    assert "-99.99%" in heapglass("check", new, "--baseline", old, "--max-growth", "10")[1]

@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from tests.support import EXAMPLES, FIXED, LEAK, SAMPLES, SWEEP, alone, records, report
+from tests.support import EXAMPLES, FIXED, LEAK, SAMPLES, SWEEP, alone, massif, records, report
 
 RUNS = [SWEEP / name for name in ("A64m", "default", "c", "N2-A8m")]
 
@@ -168,3 +168,20 @@ def test_the_difference_by_reason_and_phase(heapglass, tmp_path):
     assert re.search(r"API > Mark +977 ms +4.4 ms +-973 ms", heapglass("compare", *logs)[1])
     assert heapglass("compare", *logs, "-o", tmp_path / "a.html")[0] == 0
     assert "API &gt; Mark" in (tmp_path / "a.html").read_text()
+
+
+def test_the_time_that_valgrind_takes_is_no_part_of_the_verdict(heapglass, write):
+    old = write("old.massif", massif([0, 9_000_000, 9_000_000, 9_000_000]).replace("time_unit: i", "time_unit: ms"))
+    new = write("new.massif", massif([0, 1_000_000]).replace("time_unit: i", "time_unit: ms"))
+    compared = json.loads(heapglass("compare", old, new, "--json")[1])
+    assert compared["figures"]["wall_time"]["new"] == 1
+    assert compared["verdict"] == "Better: peak live fell from 9.0 MB to 1.0 MB (most in load)."
+
+
+def test_lower_bounds_of_allocation_do_not_spoil_a_fix_and_no_figure_stands_twice(heapglass):
+    logs = [SAMPLES / f"xsb/v5.0/{name}-indirection-vec.log" for name in ("leak", "fixed")]
+    text = heapglass("compare", *logs)[1]
+    assert "Better: peak live fell" in text
+    assert re.search(r"Allocated +≥ 816k cells +≥ 897k cells", text)
+    assert len(re.findall(r"(?m)^  Peak live", text)) == 1
+    assert "-0.0%" not in text

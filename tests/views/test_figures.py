@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import heap_profile, rows
+from tests.support import RECORDED, SAMPLES, heap_profile, rows
 from viewer.data import load, units
 from viewer.data.analysis.groupings import grouping
+from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.pause_metrics import minimum_utilisation, percentile
 from viewer.data.analysis.selection import Range, Selection
 from viewer.data.model.tree import Tree, parents_from_depths
@@ -94,3 +95,14 @@ def test_figures_read_as_people_say_them(value, unit, text):
 def test_figures_are_read_as_people_type_them():
     assert [units.parse_size(text) for text in ("50MB", "1.5 GiB", "4096", "2k")] == [5e7, 1.5 * 2**30, 4096, 2000]
     assert [units.parse_time(text) for text in ("100ms", "2.5 s", "3", "40us")] == [0.1, 2.5, 3, 4e-5]
+
+
+def test_a_run_lasts_to_the_end_of_a_pause_that_has_another_inside_it():
+    with load(SAMPLES / "spidermonkey/profile/sm102-leaky.log") as run:
+        assert key_metrics(run)["wall_time"].value == pytest.approx(4.133, abs=0.001)
+
+
+def test_a_line_that_is_drawn_is_named_before_those_that_a_narrow_header_may_cut():
+    with load(RECORDED) as run:
+        legend = VIEWS["heap"].build(run, Selection()).legend
+    assert [entry.colour for entry in legend[:2]] == [None, "resident"]

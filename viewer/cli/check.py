@@ -10,10 +10,12 @@ from typing import Any, NamedTuple
 
 from viewer.cli.every_run import NamedRun, every_run
 from viewer.cli.opening import add_files, typed
-from viewer.cli.terminal import Terminal, complain, print_json, warn_of_problems, while_anyone_reads
+from viewer.cli.terminal import Terminal, complain, print_json, while_anyone_reads
 from viewer.data import units
 from viewer.data.analysis.budgets.verdicts import FIGURES, Answer, Verdict, judge_growth, judge_leak, judge_limit, worst
 from viewer.data.analysis.changes import setup_mismatches
+from viewer.data.analysis.losses import uncovered_files
+from viewer.data.analysis.metadata import metadata
 from viewer.data.errors import ProfileError, UsageError
 from viewer.data.run import Run
 from viewer.views.budgets import verdict_text
@@ -93,7 +95,7 @@ def run(arguments: argparse.Namespace) -> int:
         lines: list[Line] = []
         for name, profile, error in runs:
             if profile:
-                warn_of_problems(profile)
+                _warn_of_own_problems(profile)
                 lines += _judge(name, profile, _baseline_for(name, baselines), limits, growths, arguments)
             else:
                 lines.append(Line(None, name, Answer.CANNOT_TELL, error))
@@ -102,6 +104,14 @@ def run(arguments: argparse.Namespace) -> int:
     with while_anyone_reads(sys.stdout):  # The status must not depend on who reads the lines.
         _print(lines, answer, as_json=arguments.json)
     return _STATUS[answer]
+
+
+def _warn_of_own_problems(profile: Run) -> None:
+    """Print the run's problems, but not that it leaves out another run's files, since that run is judged too."""
+    about, is_of_another_run = metadata(profile), uncovered_files(profile)
+    for (path, *_), line in zip(about.problems, about.problem_lines, strict=True):
+        if not is_of_another_run.get(path):
+            complain(line)
 
 
 def _readable(runs: list[NamedRun]) -> list[NamedRun]:

@@ -42,6 +42,8 @@ def brief(value: float | None, unit: str, *, signed: bool = False) -> str:
     sign = "-" if value < 0 else "+" if signed and value > 0 else ""
     if signed and unit == "share" and -1 < value <= -0.9995:  # -100% is kept for what has gone.
         return f"{max(value, -0.9999):.2%}"
+    if unit in ("share", "points") and abs(value) < 0.0005:  # It rounds to 0, which has no sign.
+        sign = ""
     return sign + _magnitude(abs(value), unit)
 
 

@@ -49,7 +49,7 @@ def verdict_text(run: Run, verdict: Verdict, *, against_baseline: bool, allow_pa
     if figure is None:
         return f"{title}: these files do not record that figure. {_how_to_record(run, verdict)}".strip()
     if not against_baseline and (unit := figure.metric.unit) != FIGURES[verdict.key].unit:
-        return f"{title} is recorded in {unit}." + (f" Give {_CONVERSIONS[unit]}." if unit in _CONVERSIONS else "")
+        return f"{title} is recorded in {unit}. {_how_to_convert(run, unit)}".strip()
     if figure.track and len({each.track for each in FIGURES[verdict.key].measure(run)}) > 1:
         title += f" in {figure.track.name}"
     text = _growth(verdict, figure, verdict.baseline) if verdict.baseline else _level(verdict, figure)
@@ -59,6 +59,12 @@ def verdict_text(run: Run, verdict: Verdict, *, against_baseline: bool, allow_pa
         is_partial = any(each and each.metric.if_whole for each in (figure, verdict.baseline))
         return f"{title} {text}." + (" Only the part that was read is judged." if is_partial else "")
     return f"{title} {text}. {_doubt(run, verdict, figure, allow_partial=allow_partial)}"
+
+
+def _how_to_convert(run: Run, unit: str) -> str:
+    if size := metadata(run).values.get("inferred_word_size"):
+        return f"Give --word-size, which the files suggest is {size}."
+    return f"Give {_CONVERSIONS[unit]}." if unit in _CONVERSIONS else ""
 
 
 def _level(verdict: Verdict, figure: Figure) -> str:
@@ -71,9 +77,10 @@ def _level(verdict: Verdict, figure: Figure) -> str:
 
 def _growth(verdict: Verdict, after: Figure, before: Figure) -> str:
     old, new = before.metric, after.metric
-    change = (
-        "new" if is_new(old.value, new.value) else f"{new.value / old.value - 1:+,.1%}" if old.value else "no change"
-    )
+    if is_new(old.value, new.value):
+        change = "new"
+    else:
+        change = units.brief(new.value / old.value - 1, "share", signed=True) if old.value else "no change"
     sizes = " to ".join(_mark(metric) + units.brief(metric.value, metric.unit) for metric in (old, new))
     return f"went from {sizes}, {change} ({_BASES[after.basis]}); the budget is +{verdict.limit * 100:g}%"
 
@@ -125,6 +132,8 @@ def _doubt(run: Run, verdict: Verdict, figure: Figure, *, allow_partial: bool) -
 def _how_to_record(run: Run, verdict: Verdict) -> str:
     if verdict.key == "peak_memory" and "pauses" in metadata(run).runtime.never_records:
         return ""
+    if verdict.key == "allocated" and "understated_allocated" in metadata(run).values:
+        return "No recording counts more, so compare it with a --baseline instead."
     if verdict.figure and verdict.figure.is_sampled:
         return advise(run, "finer_census").in_one_line
     return advise(run, _HOW_TO_RECORD.get(verdict.key, "no_pauses")).in_one_line

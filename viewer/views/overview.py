@@ -82,8 +82,15 @@ def amount(metric: Metric) -> str:
     return QUALITY_MARKS[metric.quality] + units.brief(metric.value, metric.unit)
 
 
+def repeated_figures(run: Run) -> set[str]:
+    """Return the keys of figures that only say the census's peak again, and which a table therefore leaves out."""
+    census, runtimes = (key_metrics(run).get(key) for key in ("peak_live", "peak_residency"))
+    is_same = census and runtimes and (census.value, census.unit) == (runtimes.value, runtimes.unit)
+    return {"peak_residency"} if is_same else set()
+
+
 def key_figures(run: Run) -> Table:
-    metrics = key_metrics(run).values()
+    metrics = [metric for key, metric in key_metrics(run).items() if key not in repeated_figures(run)]
     values = Column("value", "", "mixed", np.array([m.value for m in metrics]), units=[m.unit for m in metrics])
     values.marks = [QUALITY_MARKS[metric.quality] for metric in metrics]
     return Table([Column("name", "", "text", [metric_title(run, metric) for metric in metrics]), values])

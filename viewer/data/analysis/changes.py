@@ -53,7 +53,7 @@ class FigureChange(NamedTuple):
         is_size = unit in ("bytes", "words", "cells")
         least_share, least_gap = _CLEAR_IN_SIZE if is_size else _CLEAR_IN_TIME
         least_share *= 2 if self.key in _MOVED_BY_TIMING else 1
-        if self.key == "allocated" and Quality.ESTIMATED in (self.old.quality, self.new.quality):
+        if self.key == "allocated" and {self.old.quality, self.new.quality} != {Quality.EXACT}:
             least_share = _CLEAR_IN_SAMPLES
         return abs(self.relative) >= least_share and (units.in_bytes(gap, unit) if is_size else gap) >= least_gap
 
@@ -74,7 +74,7 @@ def setup_mismatches(old: Run, new: Run) -> list[Mismatch]:
 
 
 def doubt(old: Run, new: Run, key: str) -> str:
-    """Return what else may have changed a figure: the key of a `Mismatch`, `loss`, `basis`, `repeat` or `censuses`."""
+    """Return what else may have changed a figure: the key of a `Mismatch`, or a word of this function."""
     if all_losses(old) or all_losses(new):
         return "loss"
     if mismatch := next((mismatch for mismatch in setup_mismatches(old, new) if mismatch.affects(key)), None):
@@ -84,6 +84,8 @@ def doubt(old: Run, new: Run, key: str) -> str:
         return "repeat"
     if _is_measured_otherwise(old, new, key):
         return "basis"
+    if key in ("wall_time", "cpu_time") and metadata(new).runtime.slows_the_program:
+        return "profiler"
     return "censuses" if key in _WITH_CENSUSES and any(map(_is_slowed_by_censuses, (old, new))) else ""
 
 

@@ -51,7 +51,8 @@ def _sampled_peaks(run: Run, track: int) -> dict[str, Array]:
 def heap_peak(run: Run, track: Track, measure: str) -> Metric | None:
     """Return the peak of a measure's samples, or the one that was printed where that knows more.
 
-    An importer marks a measure as inexact with the metadata `estimated_MEASURE`, whose value says why.
+    An importer marks a measure as inexact with the metadata `estimated_MEASURE` or `understated_MEASURE`, whose value
+    says why.
     """
     peak = track.totals.get(_PRINTED.get(measure, ""))
     if has_samples(run, track, measure):
@@ -62,6 +63,8 @@ def heap_peak(run: Run, track: Track, measure: str) -> Metric | None:
     metric = Metric(f"peak_{measure}", peak, track.size_unit)
     if why := metadata(run).values.get(f"estimated_{measure}"):
         metric = replace(metric, quality=Quality.ESTIMATED, why=why)
+    if why := metadata(run).values.get(f"understated_{measure}"):
+        metric = replace(metric, quality=Quality.LOWER_BOUND, why=why)
     if measure != "resident":
         return discounted(metric, loss(run, "track", track.id))
     if metadata(run).values.get("peak_rss") == "sampled":

@@ -68,7 +68,7 @@ def tracks(run: Run) -> dict[int, Track]:
     """Return the run's tracks by id, each with how far it goes and how much it holds. `Track` explains the columns."""
     query = """WITH extents AS (
             SELECT track, 'pauses' AS kind, count(*) AS n, min(start) AS low, max(start) AS high,
-                arg_max(duration, start) AS last_duration FROM private.pauses GROUP BY track
+                max(start + coalesce(duration, 0)) AS last_end FROM private.pauses GROUP BY track
             UNION ALL SELECT track, 'heap', count(*), min(time), max(time), 0 FROM private.heap GROUP BY track
             UNION ALL SELECT track, 'periods', count(*), min(start), max(stop), 0 FROM private.periods GROUP BY track
             UNION ALL SELECT track, '', 0, time, time, 0 FROM private.samples JOIN private.series USING (series)
@@ -77,7 +77,7 @@ def tracks(run: Run) -> dict[int, Track]:
         )
         SELECT track AS id, name, clock, counts, pause_unit, size_unit, note, coarse, unlisted, is_excerpt,
             coalesce(min(low), 0) AS start,
-            greatest(max(high + if(clock = 'count', 0, coalesce(last_duration, 0))), any_value(tracks.stop), 0) AS stop,
+            greatest(max(high), max(if(clock = 'count', 0, last_end)), any_value(tracks.stop), 0) AS stop,
             max(if(kind = 'pauses', n, 0)) AS pauses, max(if(kind = 'periods', n, 0)) AS periods,
             max(if(kind = 'heap', n, 0)) AS heap_samples
         FROM private.tracks LEFT JOIN extents USING (track)

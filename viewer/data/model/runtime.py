@@ -86,6 +86,7 @@ class Runtime:
     findings: Sequence["Rule"] = ()  # beside the rules that hold for every runtime
     #: Rewords the leak suspects, strongest first, where its files know more of them than a census does.
     name_suspects: Callable[["Run", list["Finding"]], list["Finding"]] = lambda run, suspects: suspects
+    slows_the_program: bool = False  # Its profiler takes most of the run, so times say little of the code.
     lazy: bool = False  # It evaluates lazily, so memory that builds up and then drains is a leak suspect too.
     #: Whether a procedure of this name and module is a wrapper or library routine, which findings charge to its caller.
     is_library: Callable[[str, str | None], bool] = lambda name, module: False

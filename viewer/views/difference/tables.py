@@ -16,7 +16,7 @@ from viewer.data.run import Run
 from viewer.views.content.common import Lazy, Target
 from viewer.views.content.tables import QUALITY_MARKS, Column, Outline, Table
 from viewer.views.cost_columns import row_tip
-from viewer.views.overview import metric_title
+from viewer.views.overview import metric_title, repeated_figures
 
 _TIE_BREAK = 1e-12  # Of equal changes, that of the larger row comes first.
 _NOTHING_SELECTED = Selection()
@@ -44,6 +44,8 @@ def _difference(old: Array, new: Array, unit: str, scope: Scope | None = None) -
 def figures_table(old: Run, new: Run) -> Table:
     before, after = key_metrics(old), key_metrics(new)
     shared = {key: metric for key, metric in (before | after).items() if before.get(key, metric).unit == metric.unit}
+    for key in repeated_figures(old) & repeated_figures(new):
+        shared.pop(key, None)
     old_values, new_values = (
         np.array([side[k].value if k in side else np.nan for k in shared]) for side in (before, after)
     )

@@ -21,9 +21,10 @@ _DOUBTS = {
     "basis": "they are not measured alike",
     "repeat": "both runs are of one executable, with the same arguments and flags",
     "censuses": "censuses take part of it",
+    "profiler": "the profiler takes most of it",
 } | {key: f"the {name} differ" for key, name in MISMATCH_NAMES.items()}
 _NOTES = {"loss": "run incomplete", "basis": "not measured alike", "censuses": "with censuses"}
-_NOTES["repeat"] = "same executable"
+_NOTES |= {"repeat": "same executable", "profiler": "with the profiler"}
 _NOTES |= dict.fromkeys(MISMATCH_NAMES, "other setup") | dict.fromkeys(TUNING, "other flags")
 _MOST_NAMED = 2  # figures that rose, and figures that fell
 _LARGE_PART = 0.3  # of a change, for one row to be named
@@ -63,7 +64,7 @@ def verdict(old: Run, new: Run) -> str:
         return "These runs have no key figure in common."
     if changes[0].doubt == "repeat":
         return f"Any difference is noise or other input, since {_DOUBTS['repeat']}."
-    doubts = [change.doubt for change in changes if change.doubt not in ("", "censuses")]
+    doubts = [change.doubt for change in changes if change.doubt not in ("", "censuses", "profiler")]
     unsettled = f"; the rest cannot be compared, since {_DOUBTS[doubts[0]]}" if doubts else ""
     if clear := [change for change in changes if change.is_clear]:
         rises = {change.relative > 0 for change in clear}

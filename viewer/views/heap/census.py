@@ -186,7 +186,8 @@ def _peaks(run: Run, groups: Grouping, selection: Selection) -> list[LegendEntry
     recorded, about, track = groups.census, metadata(run), tracks(run)[groups.census.track]
     text = f"{'~ ' * recorded.is_approximate}Peak {units.brief(recorded.totals.max(), recorded.unit)}"
     entries = [LegendEntry(text, None, "\n".join(filter(None, (defined(run, "census"), recorded.note))))]
-    for measure in ("live", "reserved", "resident"):
+    drawn_at_first = lines_at_first(run, groups)  # These come first, since a narrow header cuts the last entries.
+    for measure in sorted(("live", "reserved", "resident"), key=lambda measure: measure not in drawn_at_first):
         peak, lines = heap_peak(run, track, measure), selection.display.lines
         says_more = measure == "live" and _is_read_between_censuses(run, groups)
         if peak and (says_more or (peak.value, peak.unit) != (recorded.totals.max(), recorded.unit)):

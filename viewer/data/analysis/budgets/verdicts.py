@@ -12,6 +12,7 @@ from viewer.data.analysis.findings import leak
 from viewer.data.analysis.focus import main_grouping
 from viewer.data.analysis.heap import sampled_levels
 from viewer.data.analysis.metadata import main_track, metadata
+from viewer.data.analysis.metric import Quality
 from viewer.data.run import Run
 
 
@@ -101,10 +102,10 @@ def _alike(old: Run, new: Run, key: str) -> tuple[Figure, Figure] | None:
         if before and after and before.metric.unit == after.metric.unit:
             is_of_pauses = FIGURES[key].unit == "seconds"  # Their bounds already allow for censuses.
             before, after = _sampled_alike(old, before, new, after)
+            if not is_of_pauses and _fall_short_alike(before, after):
+                return _as_a_whole(before), _as_a_whole(after)
             if is_of_pauses or (before.basis is after.basis and not any(map(figures.is_filtered, (before, after)))):
                 return before, after
-            if figures.is_filtered(before) and figures.is_filtered(after) and before.metric.why == after.metric.why:
-                return _as_a_whole(before), _as_a_whole(after)
     return None
 
 
@@ -118,9 +119,17 @@ def _sampled_alike(old: Run, before: Figure, new: Run, after: Figure) -> tuple[F
     return before, after
 
 
-def _as_a_whole(filtered: Figure) -> Figure:
-    """Return the figure of a filtered census as exact, for comparing with another under the same filter."""
-    return replace(filtered, known_bounds=Bounds(filtered.metric.value, filtered.metric.value))
+def _fall_short_alike(before: Figure, after: Figure) -> bool:
+    """Return whether both count only a part by the same rule, as two censuses under one filter do."""
+    old, new = (figure.metric.if_whole or figure.metric for figure in (before, after))
+    is_of_a_part = before.basis is after.basis and before.basis in (figures.Basis.CENSUS, figures.Basis.RUNTIME)
+    is_lower_bound = old.quality is new.quality is Quality.LOWER_BOUND
+    return is_of_a_part and is_lower_bound and old.why == new.why
+
+
+def _as_a_whole(part: Figure) -> Figure:
+    """Return the figure of a part as exact, for comparing with the same part of another run."""
+    return replace(part, known_bounds=Bounds(part.metric.value, part.metric.value))
 
 
 def _grew_most(old: Run, new: Run, key: str) -> tuple[Culprit, ...]:

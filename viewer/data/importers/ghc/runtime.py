@@ -65,6 +65,7 @@ FROM census WHERE kind = 'thunk' AND src IS NOT NULL GROUP BY ALL ORDER BY peak 
         r"MVAR\w*": "An MVar.",
         r"WEAK": "A weak pointer, often with a finaliser.",
         r"(.*\.)?CAF(:.*)?": "Constant applicative form: a top-level value, kept while code can reach it.",
+        r"[^,/ ]+\.\\": "A lambda in the function that is named before the backslash.",
         r"MAIN": "The root of all cost-centre stacks.",
         r"SYSTEM": "The runtime's own objects, thread stacks among them.",
         r"PINNED": "Blocks that the collector may not move, mostly ByteStrings. One live object keeps its block.",

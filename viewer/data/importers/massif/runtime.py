@@ -62,6 +62,7 @@ VALGRIND = Runtime(
         ),
     },
     never_records=("pauses", "allocation"),
+    slows_the_program=True,
     is_library=is_library,
     placeholders=(ROOT, OVERHEAD, SMALL_CALLERS, STACKS, UNATTRIBUTED),
     shorten=shorten,

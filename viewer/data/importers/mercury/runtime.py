@@ -1,12 +1,15 @@
 """Mercury's own words, and what to build or call to answer each question."""
 
+from viewer.data.analysis.focus import main_grouping
 from viewer.data.importers.mercury.link import link
-from viewer.data.model.runtime import Advice, Runtime
+from viewer.data.model.runtime import Advice, Question, Runtime
+from viewer.data.run import Run
 
 _BUILD = "mmc --make --memory-profiling PROGRAM"
 _SNAPSHOT = 'benchmarking.report_memory_attribution("label", !IO)'
 _PERIOD = "benchmarking.report_standard_stats(!IO)"
-_CROSSED = Advice("Only snapshots cross procedures and types. Build with --memory-profiling, and call", _SNAPSHOT)
+_ONLY_LIVE = "Mercury records which procedure made which type only for what is live at a snapshot."
+_CROSSED = Advice(f"{_ONLY_LIVE} For that, build with --memory-profiling and call", _SNAPSHOT)
 
 _STANDARD_LIBRARY = frozenset(
     [
@@ -80,9 +83,18 @@ _STANDARD_LIBRARY = frozenset(
     ]
 )
 
+
+def _advise(run: Run, question: Question) -> Advice | None:
+    """Do not ask for snapshots of a run that has them."""
+    if question.topic in ("types_of_procedure", "procedures_of_type") and main_grouping(run):
+        return Advice(f"{_ONLY_LIVE} To see that, select it under Live.")
+    return None
+
+
 MERCURY = Runtime(
     "Mercury",
     link=link,
+    advise=_advise,
     terms={"census": "snapshot", "entries": "calls"},
     never_records=["pauses"],
     is_library=lambda name, module: (module or name).partition(".")[0] in _STANDARD_LIBRARY,
@@ -113,7 +125,7 @@ MERCURY = Runtime(
             "Select {name} to see the procedures and lines that made it, and narrow it down with more calls of",
             _SNAPSHOT,
         ),
-        "few_censuses": Advice("Each costs a full collection. Add more calls of", _SNAPSHOT),
+        "few_censuses": Advice("A snapshot costs a full collection. For more of them, add calls of", _SNAPSHOT),
         "leak_band": Advice("To see in which step it grows, add more calls of", _SNAPSHOT),
         "leak_trend": Advice("To see what grows, build with --memory-profiling and call", _SNAPSHOT),
         "gc_share": Advice(

@@ -7,7 +7,10 @@ from viewer.data.model.runtime import Advice, Runtime
 
 _CENSUS = "print(JSON.stringify(new Debugger(g).memory.takeCensus()))"
 _PAUSES = "MOZ_GCTIMER=stderr JS_GC_PROFILE=0,all JS_GC_PROFILE_NURSERY=0,all js app.js 2>gc.log"
-_TAKE_CENSUS = "Take a census of the global g at several moments, and open the files together."
+_TAKE_CENSUS = (
+    "Run the program in a global g from newGlobal({newCompartment: true}), print a census of it at several moments, "
+    "and open the files together:"
+)
 _NO_FUNCTIONS = Advice("SpiderMonkey's GC logs and censuses never record which function allocates.")
 #: The timer tables cut each reason to five or six letters.
 _PLAIN_REASONS = {
@@ -52,7 +55,7 @@ SPIDERMONKEY = Runtime(
         "procedures_of_type": _NO_FUNCTIONS,
         "leak_type": Advice("Look for a cache, an array or a listener that keeps every {name} it is given."),
         "leak_band": Advice("Look for a cache, an array or a listener that is added to and never emptied."),
-        "leak_trend": Advice(f"To see what grows: {_TAKE_CENSUS[0].lower()}{_TAKE_CENSUS[1:]}", _CENSUS),
+        "leak_trend": Advice(f"To see what grows, {_TAKE_CENSUS[0].lower()}{_TAKE_CENSUS[1:]}", _CENSUS),
         "gc_share": Advice("Keep fewer objects alive, reuse buffers, and drop explicit calls of gc()."),
         "long_pause": Advice("Marking grows with live data. A forced or non-incremental collection is one long pause."),
         "aborted": Advice(

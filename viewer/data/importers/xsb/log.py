@@ -144,6 +144,7 @@ def _write_pauses(log: Collections, times: _Times, timeline: Timeline, recording
     growth = np.fmax(used - np.where(log.starts_run, 0, previous(used_after)), 0)
     allocated = np.where(np.isnan(used), np.nan, running_sum(growth, log.starts_run))
     timeline.heap(live=marked, used=used, reserved=used + log.start_value("left"), allocated=allocated)
+    recording.metadata["understated_allocated"] = "backtracking frees cells that no collection sees"
     return reclaimed
 
 

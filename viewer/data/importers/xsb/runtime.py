@@ -31,7 +31,7 @@ def _advise(run: Run, question: Question) -> Advice | None:
 
 XSB = Runtime(
     "XSB",
-    terms={"procedure": "predicate", "census": "heap profile"},
+    terms={"procedure": "predicate"},
     phase_colours={"mark": 0, "slide": 1, "copy": 2},
     plotted_topics=("Stack sizes", "Survival by generation", "Choice points"),
     oversized_heap=4,  # It doubles when it is nearly full.
