@@ -3,7 +3,7 @@
 import re
 from xml.etree import ElementTree
 
-from tests.support import DEMO, FIXED, LEAK, SAVED, heap_profile
+from tests.support import DEMO, EXAMPLES, FIXED, LEAK, SAMPLES, SAVED, heap_profile
 
 
 def report(heapglass, tmp_path, *words):
@@ -52,3 +52,10 @@ def test_markdown_keeps_the_lines_of_a_note(heapglass, tmp_path, write):
 
 def test_a_report_has_the_notes_of_its_baseline(heapglass, tmp_path):
     assert "the drain" in report(heapglass, tmp_path, FIXED, "--baseline", SAVED)
+
+
+def test_long_labels_get_room_in_a_report(heapglass, tmp_path):
+    page = report(heapglass, tmp_path, EXAMPLES / "mercury", "--baseline", SAMPLES / "mercury/odd-labels")
+    ends = re.findall(r'<text[^>]* x="([\d.]+)"[^>]*>\d00k words<', page)
+    assert min(map(float, ends)) > 6 * len("100k words")
+    assert 'wide"' in page

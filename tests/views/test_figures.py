@@ -1,13 +1,15 @@
 """The quick ways to a figure against the slow, obvious ones."""
 
+import json
 import math
+import shutil
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import RECORDED, SAMPLES, heap_profile, rows
+from tests.support import LEAK, RECORDED, SAMPLES, heap_profile, rows
 from viewer.data import load, units
 from viewer.data.analysis.groupings import grouping
 from viewer.data.analysis.key_metrics import key_metrics
@@ -102,7 +104,12 @@ def test_a_run_lasts_to_the_end_of_a_pause_that_has_another_inside_it():
         assert key_metrics(run)["wall_time"].value == pytest.approx(4.133, abs=0.001)
 
 
-def test_a_line_that_is_drawn_is_named_before_those_that_a_narrow_header_may_cut():
-    with load(RECORDED) as run:
-        legend = VIEWS["heap"].build(run, Selection()).legend
+def test_a_line_that_is_drawn_is_named_before_those_that_a_narrow_header_may_cut(tmp_path):
+    shutil.copy(LEAK / "tally.eventlog", tmp_path)
+    process = json.loads((RECORDED / "cache.process").read_text())
+    process |= {"command": ["./tally"], "wall_seconds": 9, "peak_rss": 10**8, "samples": [[1, 10**7, 1], [8, 10**8, 2]]}
+    (tmp_path / "tally.process").write_text(json.dumps(process))
+    with load(tmp_path) as run:
+        legend = VIEWS["heap"].content(run, Selection()).legend
     assert [entry.colour for entry in legend[:2]] == [None, "resident"]
+    assert len(legend) > 2

@@ -22,6 +22,7 @@ _LEGEND_ROWS, _LEGEND_ENTRY = 14, 100  # beside a chart; and the width of one in
 # Enough to follow every path that matters, and still a page that opens at once.
 _TREE_ROWS, _TREE_DEPTH = 400, 60
 _OPEN_LEVELS = 2
+_LETTERS_IN_HALF_A_PAGE = 76  # A longer row would break its name into many lines.
 
 
 @dataclass
@@ -60,6 +61,7 @@ class Panel:
     legend: list[tuple[str, str]]  # the text and the swatch
     grid: Grid | None
     caveat: str
+    is_wide: bool = False  # It needs the page's whole width.
 
 
 @dataclass
@@ -104,7 +106,10 @@ def panel(
 
 
 def section_panel(section: Section) -> Panel:
-    return Panel(section.title, "", None, [], grid_of(section.table, section.rows), "")
+    grid = grid_of(section.table, section.rows)
+    columns = zip(*(row.cells for row in grid.rows), strict=True)
+    letters = sum(max(len(cell.text) for cell in column) for column in columns)
+    return Panel(section.title, "", None, [], grid, "", is_wide=letters > _LETTERS_IN_HALF_A_PAGE)
 
 
 def grid_of(table: Table, rows: Array) -> Grid:

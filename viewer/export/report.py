@@ -50,7 +50,8 @@ def report_html(run: Run, selection: Selection, marks: Sequence[Mark] = (), base
 
 def _described(run: Run) -> str:
     folder = Path(metadata(run).paths[0]).absolute().parent.name
-    return " · ".join(filter(None, [folder, metadata(run).values.get("command") or headline(run)[0], headline(run)[1]]))
+    name, about = headline(run)
+    return " · ".join(dict.fromkeys(filter(None, [folder, metadata(run).values.get("command") or name, about])))
 
 
 def _panels(run: Run, selection: Selection, marks: Sequence[Mark]) -> list[Panel]:

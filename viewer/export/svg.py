@@ -52,11 +52,15 @@ class _Drawing:
         self.chart = chart
         has_axes = chart.levels is None
         self.left, self.right = (_AXIS_WIDTH, width - _RIGHT_MARGIN) if has_axes else (0, width)
-        self.left = width // 4 if chart.y.names else self.left
         self.top = _HEADROOM if has_axes else 0
         self.bottom = self.top + chart.levels * chart.level_height if chart.levels else height - _AXIS_HEIGHT
         y = chart.y
         self.y_axis = y if chart.levels else Axis(y.unit, y.low, ticks.rounded_up(y, self._y_ticks), log=y.log)
+        if chart.y.names:
+            self.left = width // 4
+        elif has_axes:
+            longest = max((len(text) for _, text in self._y_labels()), default=0)
+            self.left = max(self.left, round(longest * _LETTER_WIDTH) + 10)
         height = self.bottom + has_axes * (_AXIS_HEIGHT + 14 * bool(chart.x.label))
         self.root = Element("svg", {"viewBox": f"0 0 {width} {height}", "role": "img", "font-size": "11"})
         self.root.set("aria-label", units.printable(title))
@@ -101,9 +105,12 @@ class _Drawing:
         lines = (line for line in tip.split("\n") if not line.startswith(("Click", "Double-click")))
         SubElement(element, "title").text = "\n".join(map(units.printable, lines))
 
+    def _y_labels(self) -> list[tuple[float, str]]:
+        return list(ticks.ticks(self.y_axis, self._y_ticks * 1.3))
+
     def _draw_axes(self) -> None:
         x_axis = self.chart.x
-        for value, text in ticks.ticks(self.y_axis, self._y_ticks * 1.3):
+        for value, text in self._y_labels():
             self._stroke(self.root, f"M{self.left} {self._y(value):.1f}H{self.right}", "grid")
             self._text(self.left - 8, float(self._y(value)) + 4, text, "end")
         for value, text in ticks.ticks(x_axis, (self.right - self.left) / 85):

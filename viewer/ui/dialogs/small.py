@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Callable
+from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDoubleValidator
@@ -125,12 +126,12 @@ def keys(parent: QWidget) -> QDialog:
 
 
 def glossary(parent: QWidget) -> QDialog:
-    lines = (
-        f"### {topic}\n" + "".join(f"**{term}** – {text}\n\n" for term, text in terms.items())
-        for topic, terms in TOPICS.items()
-    )
+    lines = []
+    for topic, terms in TOPICS.items():
+        lines.append(f"<tr><td colspan=2><h3>{topic}</h3></td></tr>")
+        lines += [f"<tr><td width=130><b>{term}</b></td><td>{escape(text)}</td></tr>" for term, text in terms.items()]
     view = QTextBrowser()
-    view.setMarkdown("".join(lines))
+    view.setHtml(f"<table cellpadding=4>{''.join(lines)}</table>")
     view.setAccessibleName("Glossary")
     view.setMinimumSize(760, 520)
     return dialog(parent, "Glossary", view)
