@@ -107,7 +107,12 @@ def test_a_run_lasts_to_the_end_of_a_pause_that_has_another_inside_it():
 def test_a_line_that_is_drawn_is_named_before_those_that_a_narrow_header_may_cut(tmp_path):
     shutil.copy(LEAK / "tally.eventlog", tmp_path)
     process = json.loads((RECORDED / "cache.process").read_text())
-    process |= {"command": ["./tally"], "wall_seconds": 9, "peak_rss": 10**8, "samples": [[1, 10**7, 1], [8, 10**8, 2]]}
+    process |= {
+        "command": ["./tally"],
+        "wall_seconds": 9,
+        "peak_rss": 4 * 10**7,
+        "samples": [[1, 10**7, 1], [8, 3 * 10**7, 2]],
+    }
     (tmp_path / "tally.process").write_text(json.dumps(process))
     with load(tmp_path) as run:
         legend = VIEWS["heap"].content(run, Selection()).legend

@@ -26,7 +26,7 @@ from viewer.views.heap.ranking import Bar, ranked_bars
 
 _FEWEST_FOR_A_CURVE = 3
 _MOST_SNAPSHOT_COLUMNS = 40
-_MOST_ABOVE_THE_BANDS = 5  # times their peak. A higher line would flatten them, so it waits for a click.
+_MOST_ABOVE_THE_BANDS = 1.6  # times their peak. A higher line would flatten them, so it waits for a click.
 _CELLS_AT_ONCE = 1_000_000
 
 
