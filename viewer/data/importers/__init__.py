@@ -1,5 +1,6 @@
 """Every runtime, and every format that can be read. The first format to recognise a file reads it."""
 
+import re
 from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
@@ -55,6 +56,12 @@ FORMATS = [
     "spidermonkey.census.FORMAT",
     "spidermonkey.gc_timer.SHORT_FORMAT",
 ]
+#: What any file of these formats holds near its start. Other files are spared importing those runtimes.
+_MUST_HOLD = {
+    "jvm.jfr.importer.FORMAT": rb"\AFLR",
+    "go.pprof.FORMAT": rb"[\x00\x08]",
+    "v8.snapshot.importer.FORMAT": rb'"snapshot"',
+}
 #: The first to recognise a program records it. Any native one can run under massif, so that comes last.
 RECORDERS = [
     "jvm.recorder.JvmRecorder",
@@ -70,9 +77,9 @@ def _imported(entry: str) -> Any:
     return getattr(import_module(f"{__name__}.{module}"), name)
 
 
-def formats() -> Iterator[Format]:
-    """Yield each format. Its module is imported when its turn comes, so a file waits for no later importer."""
-    return map(_imported, FORMATS)
+def formats(start: bytes) -> Iterator[Format]:
+    """Yield each format that a file with these bytes might have. A module is imported only when its turn comes."""
+    return (_imported(entry) for entry in FORMATS if re.search(_MUST_HOLD.get(entry, b""), start))
 
 
 def recorders() -> list[type[Recorder]]:

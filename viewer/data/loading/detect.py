@@ -21,14 +21,14 @@ def detect(path: Path, search_bytes: int = SEARCH_BYTES) -> Format:
     start = next(source.blocks(), b"")[:_GLANCE]
     if faults and not start:
         raise Unreadable("its compressed data is cut off or damaged. Fetch the file again.")
-    if known := next((f for f in takewhile(lambda f: f.binary, formats()) if f.recognise(start)), None):
+    if known := next((f for f in takewhile(lambda f: f.binary, formats(start)) if f.recognise(start)), None):
         return known
     if not start.startswith((b"\x7fELF", b"MZ\x90", b"\xcf\xfa\xed\xfe")):  # A program holds its runtime's messages.
         seen = 0
         for piece in source.pieces():
             # Nearly every file shows its format at once, which spares each importer a search of megabytes.
             for text in (piece[:_GLANCE], piece) if len(piece) > _GLANCE and not seen else (piece,):
-                if known := next((f for f in formats() if not f.binary and _recognises(f, text)), None):
+                if known := next((f for f in formats(text) if not f.binary and _recognises(f, text)), None):
                     return known
             if (seen := seen + len(piece)) > search_bytes:
                 break

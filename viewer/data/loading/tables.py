@@ -111,7 +111,8 @@ def _write_profiles(store: Store, recordings: list[Recording]) -> None:
         row = [number, profile.track, profile.dimensions, profile.columns, profile.estimated, profile.complete]
         store.execute("INSERT INTO private.profiles VALUES (?, ?, ?, ?, ?, ?, ?)", *row, shown_in)
         recorded = {name: profile.rows[name] for name in (*profile.dimensions, *profile.columns)}
-        store.add(profile.table, profile=number, **recorded)
+        add = store.add if profile.table == "costs" else store.add_in_any_order
+        add(profile.table, profile=number, **recorded)
 
 
 def _write_holding_paths(store: Store, recordings: list[Recording]) -> None:

@@ -90,6 +90,13 @@ class Store:
             self._write_gathered(table)
             self._submit(lambda: self._insert(table, arrays, constants))
 
+    def add_in_any_order(self, table: str, **columns: Any) -> None:
+        """Do as `add`, on all cores. The rows stay in runs of thousands, but those may change places."""
+        self._submit(lambda: self._connection.execute(f"SET threads = {self._usual_threads}"))
+        self.execute("SET preserve_insertion_order = false")
+        self.add(table, **columns)
+        self.execute("SET threads = 1; RESET preserve_insertion_order")
+
     def execute(self, statement: str, *parameters: Any) -> None:
         self._write_gathered(*self._gathered)
         self._submit(lambda: self._connection.execute(statement, parameters))

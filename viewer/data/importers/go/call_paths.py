@@ -56,7 +56,7 @@ class CallPaths:
         bands = []
         for node, procedure, start, stop in zip(*columns, strict=True):
             stack = profile.stacks[start:stop].tolist()
-            leaf, label = texts[stack[0]], CALLED_BY.join([labels[location] for location in stack])
+            leaf, label = texts[stack[0]], CALLED_BY.join(map(labels.__getitem__, stack))
             own = texts[next(filter(is_own.__getitem__, stack), stack[0])].own or leaf.place
             bands.append(Band(leaf.name, label, node, procedure, src=leaf.place or None, own_src=own or None))
         return bands

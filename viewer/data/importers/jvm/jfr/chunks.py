@@ -25,6 +25,7 @@ from viewer.data.reading.limits import WHOLE_FILE_BYTES
 MAGIC = b"FLR\0"
 
 _HEADER = struct.Struct(">4sH2x7qB3x")
+_RECORDS_PER_PROBE = 101
 _CHECKPOINT = 1  # as a record's type
 
 
@@ -71,6 +72,8 @@ class Chunk:
         self.types = read_types(data[cursor.at : header.metadata + Cursor(data, header.metadata).varint()])
         self.type_named = {declared.name: declared for declared in self.types.values()}
         self.record_types, self.record_starts, self.record_stops = self._find_records()
+        self._usual_type = int(np.median(self.record_types[::_RECORDS_PER_PROBE])) if len(self.record_types) else -1
+        self._other_records = np.flatnonzero(self.record_types != self._usual_type)
         self._entries: dict[Type, list[Array]] = defaultdict(list)
         self._pools: dict[Type, Pool] = {}
         for record in np.flatnonzero(self.record_types == _CHECKPOINT).tolist():
@@ -91,6 +94,12 @@ class Chunk:
     def dates(self, ticks: Array) -> Array:
         """Return these readings of the chunk's clock in seconds since 1970."""
         return np.asarray((ticks - self.header.start_ticks) / self.header.ticks_per_second + self.start)
+
+    def records_of(self, of: Type) -> Array:
+        """Return the rows of one type's records. Nearly all are often of one type, which other searches pass over."""
+        if of.id == self._usual_type:
+            return np.flatnonzero(self.record_types == of.id)
+        return np.asarray(self._other_records[self.record_types[self._other_records] == of.id])
 
     def pool(self, of: Type) -> Pool:
         if of not in self._pools:

@@ -29,10 +29,7 @@ class _Joined(NamedTuple):
     stack_of_site: Array
     type_of_site: Array  # a string id, or -1
     thread_of_site: Array  # or -1
-
-    @property
-    def weight_of_site(self) -> Array:
-        return np.bincount(self.site, self.weight, len(self.stack_of_site))
+    weight_of_site: Array
 
 
 def add_profiles(flight: Flight, track: Track) -> None:
@@ -73,17 +70,18 @@ class _ProfileWriter:
         ]
         count, strings = sum(len(samples.site) for _, samples in parts), self._recording.store.strings
         weight_type = np.result_type(*(samples.weight for _, samples in parts))
-        time, site, weight = np.empty(count), np.empty(count, np.int32), np.empty(count, weight_type)
-        stacks, types, threads = list[int](), list[int](), list[int]()
+        time, site, weight = np.empty(count), np.empty(count, np.intp), np.empty(count, weight_type)
+        by_site, site_count = list[tuple[Array, ...]](), 0
         while parts:
-            first_stack, samples = parts.pop()
-            rows, count = slice(count - len(samples.site), count), count - len(samples.site)
-            np.subtract(samples.date, self._flight.zero, out=time[rows])
-            site[rows], weight[rows] = samples.site + len(stacks), samples.weight
-            stacks += (samples.sites.stack + first_stack).tolist()
-            types += (strings[name] if name else -1 for name in samples.sites.type)
-            threads += (self._threads[thread] if thread else -1 for thread in samples.sites.thread)
-        return _Joined(time, site, weight, *(np.array(ids, np.int32) for ids in (stacks, types, threads)))
+            first_stack, (date, own_site, own_weight, sites) = parts.pop()
+            rows, count = slice(count - len(date), count), count - len(date)
+            np.subtract(date, self._flight.zero, out=time[rows])
+            np.add(own_site, site_count, out=site[rows], dtype=np.intp)
+            weight[rows], site_count = own_weight, site_count + len(sites.stack)
+            types = np.array([strings[name] if name else -1 for name in sites.types], np.int32)
+            threads = np.array([self._threads[thread] if thread else -1 for thread in sites.threads], np.int32)
+            by_site.append((sites.stack + first_stack, types[sites.type], threads[sites.thread], sites.weight))
+        return _Joined(time, site, weight, *map(np.concatenate, zip(*by_site, strict=True)))
 
     def _add_tree(self, bytes_of_stack: Array) -> None:
         frames, all_stacks = Interner[Frame](), [chunk.stacks for chunk in self._flight.chunks]
@@ -180,7 +178,7 @@ class _ProfileWriter:
         for chunk in self._flight.chunks:
             calls, stacks = chunk.samples[EXPLICIT_GC], chunk.stacks
             ends = np.cumsum(stacks.depth)
-            for stack, count in zip(calls.sites.stack, np.bincount(calls.site).tolist(), strict=True):
+            for stack, count in zip(calls.sites.stack, calls.sites.weight.astype(int).tolist(), strict=True):
                 frames = (
                     stacks.frames[frame] for frame in stacks.frame[ends[stack] - stacks.depth[stack] : ends[stack]]
                 )

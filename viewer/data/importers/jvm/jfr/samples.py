@@ -38,8 +38,11 @@ class Sites(NamedTuple):
     """The distinct combinations of a stack, a type and a thread that some samples have."""
 
     stack: Array  # an index into the chunk's `Stacks`
-    type: list[str | None]
-    thread: list[Thread | None]
+    type: Array  # an index into `types`
+    thread: Array  # an index into `threads`
+    weight: Array  # of all its samples
+    types: list[str | None]
+    threads: list[Thread | None]
 
 
 class Samples(NamedTuple):
@@ -72,13 +75,19 @@ class SampleReader:
         if not is_valid.all():
             chunk.is_damaged, cells, dates = True, cells[is_valid], dates[is_valid]
         site, firsts = distinct_rows(cells.ravel().data, cells.shape[1], 3)
-        stack, of_class, thread = cells[firsts, :3].T
-        sites = Sites(
-            self.stack_indexes(values.resolve("stackTrace", stack)),
-            class_names(values.resolve("objectClass", of_class)),
-            _threads(values.resolve(thread_field, thread)),
+        weight = narrowed(cells[:, 4].copy()) if weight_field else np.ones(len(site), np.uint8)
+        (stacks, stack), (classes, of_class), (threads, thread) = (
+            np.unique(keys, return_inverse=True) for keys in cells[firsts, :3].T
         )
-        return Samples(dates, site, narrowed(cells[:, 4]) if weight_field else np.ones(len(site), np.uint8), sites)
+        sites = Sites(
+            self.stack_indexes(values.resolve("stackTrace", stacks))[stack],
+            narrowed(of_class),
+            narrowed(thread),
+            np.bincount(site, weight, len(firsts)),
+            class_names(values.resolve("objectClass", classes)),
+            _threads(values.resolve(thread_field, threads)),
+        )
+        return Samples(dates, narrowed(site), weight, sites)
 
     def stack_indexes(self, traces: Values) -> Array:
         is_declared = traces.type.name == "jdk.types.StackTrace"

@@ -93,5 +93,5 @@ class Values:
 def events(chunk: Chunk, name: str) -> Values:
     """Return a chunk's events of one of the JDK's types, in the order of the file, which is not that of time."""
     declared = chunk.type_named.get(f"jdk.{name}", _UNDECLARED)
-    rows = np.flatnonzero(chunk.record_types == declared.id)
+    rows = chunk.records_of(declared)
     return Values(chunk, declared, chunk.record_starts[rows], chunk.record_stops[rows])
