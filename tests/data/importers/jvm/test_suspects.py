@@ -1,11 +1,13 @@
 """Findings name the program's own class, method and field, and go no further than the recording does."""
 
+import numpy as np
 import pytest
 
 from tests.flight_recording import allocation, chunk
 from tests.support import EXAMPLES, SAMPLES, findings_of
 from viewer.data import load
 from viewer.data.analysis.findings.allocation import largest_allocator
+from viewer.data.analysis.findings.growth import ends_above_its_start
 from viewer.data.importers.jvm.sources import locate_source
 
 JVM = SAMPLES / "jvm"
@@ -56,3 +58,9 @@ def test_a_source_is_found_by_its_package(write, tmp_path, place):
     path = write(place, "// Licence\npackage shop;\nclass Cart {}")
     assert locate_source("shop/Cart.java", [tmp_path]) == path
     assert locate_source("shop/Missing.java", [tmp_path]) is None
+
+
+def test_garbage_that_dips_and_recovers_is_no_growth():
+    garbage = np.array([10.1, 9.2, 5.9, 7.7, 8.1, 9.9]) * 1e6  # byte[] at six Remarks of a program that does not leak
+    assert not ends_above_its_start(garbage)
+    assert ends_above_its_start(garbage + np.arange(6) * 1e6)

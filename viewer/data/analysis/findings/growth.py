@@ -50,6 +50,11 @@ def leak_growth(times: Array, sizes: Array, *, may_drain: bool) -> Growth | None
     return None
 
 
+def ends_above_its_start(sizes: Array) -> bool:
+    """Return whether the whole last third lies above the median of the first half, as a dip and its recovery do not."""
+    return bool(sizes[len(sizes) * 2 // 3 :].min() > np.median(sizes[: len(sizes) // 2]))
+
+
 def _floor(sizes: Array) -> Array:
     return np.minimum.accumulate(sizes[::-1])[::-1]
 

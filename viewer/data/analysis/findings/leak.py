@@ -15,7 +15,7 @@ from viewer.data.analysis.findings.retention import FEWEST_SNAPSHOTS, snapshot_l
 from viewer.data.analysis.findings.suspects import (
     LEAST_GAIN,
     band_suspects,
-    exceeds_sampling_noise,
+    exceeds_noise,
     largest_movers,
     suspect,
 )
@@ -155,7 +155,7 @@ def _all_suspects(run: Run) -> list[Finding]:
     curves = [curve for curve in _heap_curves(run) if not (curves and curve.track.pauses)] or curves
     for curve in curves:
         growth = leak_growth(curve.times, curve.sizes, may_drain=lazy)
-        if growth and curve.measure == "census" and not exceeds_sampling_noise(growth, curve.sizes, censuses[0]):
+        if growth and curve.measure == "census" and not exceeds_noise(run, growth, curve.sizes, censuses[0]):
             continue
         if growth and units.in_bytes(growth.gain, curve.track.size_unit) >= LEAST_GAIN:
             return [_largest_share_of(run, curve, growth) or _growing_heap(run, curve, growth)]

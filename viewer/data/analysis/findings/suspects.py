@@ -13,7 +13,7 @@ from viewer.data.analysis.code import procedures
 from viewer.data.analysis.costs import whole_run_allocation
 from viewer.data.analysis.database import rows
 from viewer.data.analysis.findings.finding import Finding, showing
-from viewer.data.analysis.findings.growth import Growth, leak_growth
+from viewer.data.analysis.findings.growth import Growth, ends_above_its_start, leak_growth
 from viewer.data.analysis.groupings import Grouping
 from viewer.data.analysis.heap import has_samples, heap_samples
 from viewer.data.analysis.library import by_way_of, likely_caller, one_of, rival_callers
@@ -61,7 +61,7 @@ def band_suspects(run: Run, groups: Grouping) -> Iterator[Finding]:
         curve = np.append(sizes, np.minimum(sizes[-1], later_totals))
         growth = leak_growth(np.append(times, later_times), curve, may_drain=lazy)
         growth = growth and growth._replace(top=min(growth.top, len(sizes) - 1))
-        if growth and _matters(growth, recorded) and exceeds_sampling_noise(growth, sizes, recorded):
+        if growth and _matters(growth, recorded) and exceeds_noise(run, growth, sizes, recorded):
             yield suspect(run, groups, group, sizes, growth)
 
 
@@ -85,8 +85,10 @@ def _matters(growth: Growth, recorded: Census) -> bool:
     return bool(is_large and units.in_bytes(growth.gain, recorded.unit) >= LEAST_GAIN and not only_changes_hands)
 
 
-def exceeds_sampling_noise(growth: Growth, sizes: Array, recorded: Census) -> bool:
-    """Return whether a rise is more than two sampled sizes could differ by if nothing grew."""
+def exceeds_noise(run: Run, growth: Growth, sizes: Array, recorded: Census) -> bool:
+    """Return whether a rise is more than sampling, or the garbage in a census, could make if nothing grew."""
+    if "census_garbage" in metadata(run).values and not ends_above_its_start(sizes):
+        return False
     reached = float(sizes[growth.top])
     return growth.gain >= recorded.sampling_noise(reached + max(reached - growth.gain, 0))
 
