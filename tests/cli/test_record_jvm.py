@@ -9,6 +9,7 @@ import pytest
 
 from tests.support import EXAMPLES, problems, rows
 from viewer.data import load
+from viewer.data.importers.process import decode
 
 STAND_IN = """#!{python}
 import json, re, shutil, sys
@@ -77,3 +78,13 @@ def test_a_real_jdk_gives_one_joined_run(heapglass, tmp_path):
         formats = {name for (name,) in rows(run, "SELECT format FROM sources")}
         assert (formats, problems(run)) == ({"jvm-gc-log", "jvm-jfr", "heapglass-process"}, [])
         assert rows(run, "SELECT kind FROM pauses WHERE reason = 'System.gc()'") == [("major",)]
+
+
+def test_the_same_launcher_does_not_make_two_recordings_repeats(record, tmp_path):
+    record("21", "--repeat", "2", "--", "./java", "shop.Shop")
+    record("21", "--", "./java", "shop.Shop")
+    one, repeat, later = (
+        decode((tmp_path / folder / "Shop.process").read_bytes()).code_identity
+        for folder in ("out/default-1", "out/default-2", "out-2")
+    )
+    assert one == repeat != later

@@ -76,6 +76,16 @@ def test_node_keeps_its_output_and_its_profile_joins_the_recording(write, tmp_pa
         assert formats == ["heapglass-process", "v8-heapprofile", "v8-trace-gc"]
 
 
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+def test_a_snapshot_that_the_program_saves_joins_the_recording(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    others = "Heap.20260101.000000.1.0.001.heapsnapshot"
+    script = write("app.js", f"require('v8').writeHeapSnapshot(); require('fs').writeFileSync('{others}', '')")
+    assert alone("record", "--no-open", "-o", "out", "--", "node", script).returncode == 0
+    assert len(list(tmp_path.glob("out/*.heapsnapshot"))) == 1
+    assert [path.name for path in tmp_path.glob("*.heapsnapshot")] == [others]
+
+
 @pytest.mark.skipif(not shutil.which("valgrind"), reason="needs Valgrind")
 def test_a_native_program_runs_under_massif(heapglass, tmp_path):
     assert heapglass("record", "-o", tmp_path / "100%", "--no-open", "--", "ls", tmp_path)[0] == 0

@@ -8,6 +8,7 @@ import re
 import shlex
 import shutil
 import sys
+import uuid
 from contextlib import suppress
 from pathlib import Path
 
@@ -91,6 +92,7 @@ def _variants(command: list[str], arguments: argparse.Namespace, *, is_sweep: bo
     """Return each distinct set of flags. Many runs are made for their timings, so by default with no census."""
     executable, recorder_class = _recorder_for(command[0])
     variants: list[Variant] = []
+    batch = uuid.uuid4().hex
     for text in arguments.vary or [""]:
         try:
             flags = recorder_class.runtime_flags(shlex.split(text))
@@ -100,7 +102,7 @@ def _variants(command: list[str], arguments: argparse.Namespace, *, is_sweep: bo
             settings = dict(word.split("=", 1) for word in flags if _SETTING.match(word))
             recorder = recorder_class(executable, command, [word for word in flags if not _SETTING.match(word)])
             breakdowns = recorder.breakdowns(arguments.by or [], census_by_default=not is_sweep)
-            variants.append(Variant(command, flags, settings, recorder, breakdowns))
+            variants.append(Variant(command, flags, settings, recorder, breakdowns, batch))
     return variants
 
 

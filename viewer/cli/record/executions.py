@@ -37,6 +37,7 @@ class Variant:
     settings: dict[str, str]  # of the environment
     recorder: Recorder
     breakdowns: list[str]
+    batch: str
 
     def record(self, folder: Path, interval: float, given: RepeatedInput) -> Recorded:
         recorded = None
@@ -74,6 +75,7 @@ class Variant:
             launched=self.recorder.launched,
             flags=" ".join(stored_command(self.flags)),
             executable_sha256=checksum,
+            batch=self.batch,
             date=date,
             exit_status=outcome.exit_status,
             wall_seconds=outcome.wall_seconds,

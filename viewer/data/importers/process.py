@@ -51,7 +51,7 @@ def read(source: Source, recording: Recording[Process]) -> None:
         "recorded": process.date,  # The runtime's own date, which is coarser, takes the place of the other.
         "exit_status": str(process.exit_status),
         "varied_flags": process.flags,
-        "executable": process.executable_sha256,
+        "executable": process.code_identity,
     }
     if process.exit_status:
         recording.notes.append(f"The program ended with exit status {process.exit_status}.")

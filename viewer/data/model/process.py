@@ -27,6 +27,7 @@ class Process(msgspec.Struct, kw_only=True):
     launched: str = ""  # the program's name, if the command is a launcher such as java
     flags: str = ""  # of --vary
     executable_sha256: str = ""
+    batch: str = ""  # shared by the executions of one `record` command
     date: str
     exit_status: int
     wall_seconds: Amount
@@ -39,6 +40,11 @@ class Process(msgspec.Struct, kw_only=True):
     @property
     def program(self) -> str:
         return self.launched or Path(self.command[0]).name.removesuffix(".exe")
+
+    @property
+    def code_identity(self) -> str:
+        """What executions of the same code share. A launcher's checksum says nothing of the program that it runs."""
+        return self.batch if self.launched else self.executable_sha256
 
     def write(self, path: Path) -> None:
         path.write_bytes(msgspec.json.encode(self) + b"\n")

@@ -1,7 +1,9 @@
 """What to record next, in the flags of the run's own JDK."""
 
+from viewer.data.analysis.database import columns
 from viewer.data.importers.jvm.setup import FIRST_WITH_EVENT_OPTIONS, Jvm, jvm_of
 from viewer.data.model.runtime import Advice, Question
+from viewer.data.model.store import MINOR
 from viewer.data.run import Run
 
 _FLIGHT_RECORDING = "-XX:StartFlightRecording=filename=app.jfr,settings=profile"
@@ -14,8 +16,17 @@ def _gc_log(jvm: Jvm) -> str:
     return "'-Xlog:gc*,safepoint:file=app.log:time,uptime,level,tags'"
 
 
-def _census(jvm: Jvm, lead: str) -> Advice:
+def _collects_only_the_young(run: Run) -> bool:
+    query = f"SELECT DISTINCT kind IS NOT DISTINCT FROM {MINOR} AS is_minor FROM private.pauses WHERE is_pause"
+    return bool(columns(run, query)["is_minor"].tolist() == [True])
+
+
+def _census(run: Run, lead: str) -> Advice:
     """Return how to get a census. ZGC and Shenandoah count no classes for a recording."""
+    jvm = jvm_of(run)
+    if _collects_only_the_young(run):  # A recording would count nothing either.
+        text = "The old generation was never collected. Run it longer or with a smaller -Xmx, or take six or more"
+        return Advice(f"{text} class histograms, with", _HISTOGRAMS)
     if jvm.is_at_least(FIRST_WITH_EVENT_OPTIONS) and jvm.collector not in ("ZGC", "Shenandoah"):
         flags = f"{_FLIGHT_RECORDING},jdk.ObjectCountAfterGC#enabled=true"
         return Advice(f"{lead}, count the classes at each collection of the old generation, with", flags)
@@ -36,9 +47,9 @@ def advise_on_recording(run: Run, question: Question) -> Advice | None:
                 "To see which methods allocate which classes, make a flight recording with", _FLIGHT_RECORDING
             )
         case "no_census" | "no_types":
-            return _census(jvm, "To see what fills the heap")
+            return _census(run, "To see what fills the heap")
         case "leak_trend":
-            return _census(jvm, "To see what grows")
+            return _census(run, "To see what grows")
         case "few_censuses":
             return Advice("Take six or more class histograms, some minutes apart, with", _HISTOGRAMS)
         case "leak" | "leak_type" | "leak_band":

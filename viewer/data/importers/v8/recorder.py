@@ -1,6 +1,7 @@
 """Record the trace of a `node` command. Snapshots and profiles that it saves go into the recording's folder."""
 
 import re
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +15,7 @@ _FOR_PROFILES = (
     "To see who holds the memory, add --heapsnapshot-signal=SIGUSR2 after `node`, and send that signal three times "
     "under load. To see who allocated what is live at exit, add --heap-prof."
 )
+_SNAPSHOTS = "Heap.*.*.*.*.*.heapsnapshot"  # date, time, process, thread and sequence
 _SCRIPT = re.compile(r"\.[cm]?[jt]s$")
 _PROFILING_FLAGS = ("--heap-prof", "--heapsnapshot-")
 
@@ -43,8 +45,20 @@ class NodeRecorder(Recorder):
         log = Path(f"{request.stem}.gclog")
         own_flags = ["--trace-gc", *[f"--diagnostic-dir={log.parent}"] * self._saves_profiles]
         taps = [Tap("stdout", log, _START, _ANY_LINE), Tap("stderr", log, _FATAL_ERROR)]
-        return Launch([self.command[0], *own_flags, *self.flags, *self.command[1:]], [log], taps=taps)
+        words = [self.command[0], *own_flags, *self.flags, *self.command[1:]]
+        earlier = set(Path().glob(_SNAPSHOTS))
+        return Launch(words, [log], taps=taps, afterwards=lambda: _collect_snapshots(log, earlier))
 
     @property
     def _saves_profiles(self) -> bool:
         return any(word.startswith(_PROFILING_FLAGS) for word in (*self.flags, *self.command))
+
+
+def _collect_snapshots(log: Path, earlier: set[Path]) -> None:
+    """Move beside the trace what its processes saved to the working folder, as `v8.writeHeapSnapshot()` does."""
+    if not ((snapshots := set(Path().glob(_SNAPSHOTS)) - earlier) and log.exists()):
+        return
+    trace = log.read_bytes()
+    for snapshot in snapshots:
+        if f"[{snapshot.name.split('.')[3]}:".encode() in trace:
+            shutil.move(snapshot, log.with_name(snapshot.name))
