@@ -6,6 +6,7 @@ import pytest
 from tests.flight_recording import allocation, chunk
 from tests.support import EXAMPLES, SAMPLES, findings_of
 from viewer.data import load
+from viewer.data.analysis.advice import advise
 from viewer.data.analysis.findings.allocation import largest_allocator
 from viewer.data.analysis.findings.growth import ends_above_its_start
 from viewer.data.importers.jvm.sources import locate_source
@@ -64,3 +65,9 @@ def test_garbage_that_dips_and_recovers_is_no_growth():
     garbage = np.array([10.1, 9.2, 5.9, 7.7, 8.1, 9.9]) * 1e6  # byte[] at six Remarks of a program that does not leak
     assert not ends_above_its_start(garbage)
     assert ends_above_its_start(garbage + np.arange(6) * 1e6)
+
+
+def test_a_run_with_survivors_is_told_to_dump_their_paths_while_it_holds_them():
+    with load(JVM / "jfr/21-g1-chunks.jfr.xz") as recording, load(JVM / "histogram/21-leak.histo.xz") as histograms:
+        assert "JFR.dump" in str(advise(recording, "leak"))
+        assert "StartFlightRecording" in str(advise(histograms, "leak"))

@@ -21,6 +21,10 @@ def _collects_only_the_young(run: Run) -> bool:
     return bool(columns(run, query)["is_minor"].tolist() == [True])
 
 
+def _has_survivors(run: Run) -> bool:
+    return bool(len(columns(run, "SELECT track FROM private.survivors LIMIT 1")["track"]))
+
+
 def _census(run: Run, lead: str) -> Advice:
     """Return how to get a census. ZGC and Shenandoah count no classes for a recording."""
     jvm = jvm_of(run)
@@ -52,6 +56,9 @@ def advise_on_recording(run: Run, question: Question) -> Advice | None:
             return _census(run, "To see what grows")
         case "few_censuses":
             return Advice("Take six or more class histograms, some minutes apart, with", _HISTOGRAMS)
+        case "leak" | "leak_type" | "leak_band" if _has_survivors(run):
+            text = "Paths to them are found only while the program still holds them. Record again, and before it ends"
+            return Advice(f"{text} run", "jcmd PID JFR.dump filename=held.jfr path-to-gc-roots=true")
         case "leak" | "leak_type" | "leak_band":
             return Advice("To see what holds them, record with", f"{_FLIGHT_RECORDING},path-to-gc-roots=true")
         case "outside_heap":
