@@ -2,8 +2,8 @@
 
 import io
 
-from tests.support import EXAMPLES, GHC, LEAK, SAMPLES
-from viewer.data import ProfileError, load
+from tests.support import EXAMPLES, GHC, LEAK, SAMPLES, load_in_memory
+from viewer.data import ProfileError
 from viewer.data.analysis.selection import Selection
 from viewer.export.summary import summary_json
 from viewer.export.tables import write_csv
@@ -87,7 +87,7 @@ def damaged(data, chance):
 def opens_or_is_refused(path):
     """Show every view of a file. Returns whether it opened; anything but a refusal is raised."""
     try:
-        run = load(path, siblings=False)
+        run = load_in_memory(path)
     except ProfileError as error:
         assert path.name in str(error)
         return False

@@ -6,10 +6,12 @@ Any other file still takes the real path, through a child process, and so do the
 import shutil
 import subprocess
 import tempfile
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from tests.support import EXAMPLES, SAMPLES
+from viewer.data import ProfileError
 from viewer.data.loading.job import start_child
 from viewer.data.loading.load import import_into
 
@@ -28,7 +30,8 @@ def import_once(folder, paths, options, *_, **__):
 
 
 def start_child_unless_a_sample(module, folder, paths, options, stdin):
-    if not all(Path(path).exists() and {SAMPLES, EXAMPLES} & set(Path(path).parents) for path in paths):
-        return start_child(module, folder, paths, options, stdin)
-    import_once(folder, paths, options)
-    return subprocess.Popen(["echo", '{"progress": 1}'], stdout=subprocess.PIPE)
+    if all(Path(path).exists() and {SAMPLES, EXAMPLES} & set(Path(path).parents) for path in paths):
+        with suppress(ProfileError):  # A refusal must come from a real child.
+            import_once(folder, paths, options)
+            return subprocess.Popen(["echo", '{"progress": 1}'], stdout=subprocess.PIPE)
+    return start_child(module, folder, paths, options, stdin)

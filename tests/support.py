@@ -9,6 +9,7 @@ from pathlib import Path
 
 from viewer.data import load
 from viewer.data.analysis.findings import findings
+from viewer.data.loading.load import Options, open_run
 
 SAMPLES = Path(__file__).parent / "samples"
 EXAMPLES = Path(__file__).parent.parent / "resources" / "examples"
@@ -35,6 +36,11 @@ def alone(*words, **more):
     return subprocess.run(
         command, **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | more, env=env, check=False
     )
+
+
+def load_in_memory(path):
+    """What `summary` does, which is quicker than `load` where a test opens hundreds of files."""
+    return open_run([str(path)], Options(siblings=False), in_memory=True)
 
 
 def records(path):

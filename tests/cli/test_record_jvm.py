@@ -60,6 +60,12 @@ def test_the_flags_suit_the_jdk_and_stand_before_the_program(record, tmp_path, v
     assert {path.name for path in (tmp_path / "out").glob("Shop.*")} == {"Shop.log", "Shop.jfr", "Shop.process"}
 
 
+@pytest.mark.parametrize(("flags", "periods"), [((), []), (("--interval", "0.25s"), ["250ms"])])
+def test_counts_are_forced_only_when_asked_for(record, flags, periods):
+    [words] = record("21", *flags, "--", "./java", "shop.Shop")[2]
+    assert re.findall(r"ObjectCount#period=(\w+)", " ".join(words)) == periods
+
+
 def test_a_varied_collector_replaces_the_commands_own(record):
     flags = ("--vary=", "--vary=-XX:+UseZGC", "--vary=-XX:+Bogus")
     status, errors, calls = record("21.0.1", *flags, "--", "./java", "-XX:+UseG1GC", "-jar", "app.jar")

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.damage import EVERY_SAMPLE, damaged, opens_or_is_refused
-from tests.support import rows
-from viewer.data import ProfileError, load
+from tests.support import load_in_memory, rows
+from viewer.data import ProfileError
 
 # Without its last table, a Mercury snapshot has other names and unadjusted words, so its cells are compared.
 PARTS = (
@@ -27,7 +27,7 @@ every_sample = pytest.mark.parametrize("sample", EVERY_SAMPLE, ids=lambda path: 
 
 
 def parts(path):
-    with load(path, siblings=False) as run:
+    with load_in_memory(path) as run:
         return [Counter(rows(run, query)) for query in PARTS]
 
 

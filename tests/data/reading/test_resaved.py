@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.damage import TEXT_SAMPLES
-from tests.support import LEAK, one, problems, rows
+from tests.support import LEAK, load_in_memory, one, problems, rows
 from viewer.data import load
 from viewer.data.reading.unpack import zstd
 
@@ -19,7 +19,7 @@ VIEWS = ("pauses", "heap", "phases", "tree", "totals", "periods", "procedure_all
 
 
 def contents(path):
-    with load(path, siblings=False) as run:
+    with load_in_memory(path) as run:
         census = rows(run, "SELECT sample, time, name, size FROM census ORDER BY ALL")
         return [census, problems(run), *(rows(run, f"FROM {view} ORDER BY ALL") for view in VIEWS)]
 

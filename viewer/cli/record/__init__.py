@@ -16,7 +16,7 @@ from viewer.cli.compare import show_runs
 from viewer.cli.opening import add_reading_flags, opened, typed
 from viewer.cli.record.executions import Recorded, Variant, keep, stored_command
 from viewer.cli.record.folders import new_folder, variant_names
-from viewer.cli.record.interval import FIRST_INTERVAL, learnt_interval, tell_cost
+from viewer.cli.record.interval import learnt_interval, tell_cost
 from viewer.cli.record.repeated_input import RepeatedInput
 from viewer.cli.terminal import complain
 from viewer.cli.window import show
@@ -53,7 +53,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     breakdowns = list(dict.fromkeys(name for recorder in recorders() for name in recorder.breakdown_names))
     by = f"{', '.join(breakdowns)}; each one given is a run of its own; --by none takes no census"
     parser.add_argument("--by", action="append", choices=breakdowns, metavar="BREAKDOWN", help=by)
-    every = "between censuses; default: what suited the last recording of this command, or 100ms"
+    every = (
+        "between censuses; default: what suited the last recording of this command, or 100ms; on a JVM, none is forced"
+    )
     parser.add_argument("--interval", type=typed(units.parse_time), metavar="TIME", help=every)
     vary = (
         "flags or settings to try, as in --vary=-A64m or --vary=GOGC=200; each is a run of its own; --vary= adds none"
@@ -81,7 +83,8 @@ def run(arguments: argparse.Namespace) -> int:
     interval = arguments.interval
     if interval is None:
         takes_censuses = any(variant.breakdowns != [NO_CENSUS] for variant in variants)
-        interval = learnt_interval(stored_command(command), folder) if takes_censuses else FIRST_INTERVAL
+        first = variants[0].recorder.first_interval
+        interval = learnt_interval(stored_command(command), folder, first) if takes_censuses else first
     given = RepeatedInput(arguments.repeat * sum(len(variant.breakdowns) for variant in variants))
     if is_sweep:
         return _sweep(variants, folder, interval, given, arguments)

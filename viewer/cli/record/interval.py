@@ -10,12 +10,9 @@ from viewer.data.errors import Unreadable
 from viewer.data.importers.process import decode
 from viewer.data.model.process import SUFFIX, Process
 
-#: With nothing known of the program. A census costs as much as the heap is large, and that shows only afterwards.
-FIRST_INTERVAL = 0.1
 
-
-def learnt_interval(command: list[str], beside: Path) -> float:
-    """Return the interval that suited the latest recording of this command in a folder next to `beside`."""
+def learnt_interval(command: list[str], beside: Path, first: float) -> float:
+    """Return the interval that suited the latest recording of this command in a folder next to `beside`, or `first`."""
     earlier: list[tuple[Process, Path]] = []
     with suppress(OSError):
         for path in beside.parent.glob(f"*/*{SUFFIX}"):
@@ -23,10 +20,10 @@ def learnt_interval(command: list[str], beside: Path) -> float:
                 if path.is_file() and (process := decode(path.read_bytes())).command == command:
                     earlier += [(process, path)] * bool(process.suited_interval)
     if not earlier:
-        return FIRST_INTERVAL
+        return first
     process, path = max(earlier, key=lambda pair: (pair[0].date, pair[1].stat().st_mtime))
-    interval = process.suited_interval or FIRST_INTERVAL
-    if interval != FIRST_INTERVAL:
+    interval = process.suited_interval or first
+    if interval != first:
         reason = f"A census every {_typed(interval)} suits this program, by the recording in {path.parent.name}."
         complain(f"{reason} Times can be compared only between recordings with the same --interval.")
     return interval

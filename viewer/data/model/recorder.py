@@ -17,7 +17,7 @@ class Request(NamedTuple):
 
     stem: Path  # each file is named by this and a suffix
     breakdown: str
-    interval: float  # seconds between censuses
+    interval: float  # seconds between censuses; 0 leaves it to the runtime when to take one
     first: bool  # of several breakdowns; the later executions need only their census
     environment: Mapping[str, str] = {}  # that the program will have, with the settings of --vary
 
@@ -52,6 +52,8 @@ class Recorder(ABC):
     accepts: ClassVar[str]  # such as "a program compiled by GHC"
     breakdown_names: ClassVar[Sequence[str]] = (NO_CENSUS,)  # for --by
     why_no_profile: ClassVar[str] = ""  # if a program that succeeds can leave none
+    #: Seconds between censuses while nothing is known of the program; what one costs shows only afterwards.
+    first_interval: ClassVar[float] = 0.1
     shares_its_files = False  # every execution writes to the same file in the working folder
 
     def __init__(self, executable: Path, command: Sequence[str], flags: Sequence[str] = ()) -> None:

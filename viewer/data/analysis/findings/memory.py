@@ -91,6 +91,8 @@ def outside_the_heap(run: Run) -> Iterator[Finding]:
     resident, held = (key_metrics(run).get(key) for key in ("peak_rss", "peak_reserved"))
     if not (resident and held and held.quality is Quality.EXACT) or "estimated_resident" in metadata(run).values:
         return
+    if "graphs" in metadata(run).filled:  # Taking a heap snapshot needs much memory outside the heap.
+        return
     excess, usual = resident.value - held.value, metadata(run).runtime.usual_outside_heap
     if resident.value >= _FAR_ABOVE * held.value and excess >= usual + _LEAST_OVERHEAD:
         text = f"Resident size peaks at {units.brief(resident.value, 'bytes')}, and the runtime holds at most "

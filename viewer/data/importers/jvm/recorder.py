@@ -30,6 +30,8 @@ _NO_COMPLAINT = ("Picked up", "Error: Could not create", "Error: A fatal", "Erro
 class JvmRecorder(Recorder):
     accepts = "java (the launcher itself, not a script that starts it)"
     breakdown_names = ("type", NO_CENSUS)
+    # A forced count is a full collection, by the wall clock. If it outlasts the interval, the program hardly runs.
+    first_interval = 0
 
     def __init__(self, executable: Path, command: Sequence[str], flags: Sequence[str] = ()) -> None:
         super().__init__(executable, command, flags)
@@ -75,7 +77,7 @@ class JvmRecorder(Recorder):
         log, recording = Path(f"{request.stem}.log"), Path(f"{request.stem}.jfr")
         added = self._log_flags(log)
         if request.breakdown != NO_CENSUS and self._has_flight_recorder:
-            added += self._recording_flags(recording)
+            added += self._recording_flags(recording, request.interval)
         return Launch([self.command[0], *self._options, *added, *self._program], [log, recording])
 
     def _log_flags(self, log: Path) -> list[str]:
@@ -84,12 +86,14 @@ class JvmRecorder(Recorder):
             return [f"-Xloggc:{log}", *(f"-XX:+{detail}" for detail in details), "-XX:-UseGCLogFileRotation"]
         return [f"-Xlog:gc*,safepoint:file={_quoted(log)}:time,uptime,level,tags:filecount=0"]
 
-    def _recording_flags(self, recording: Path) -> list[str]:
+    def _recording_flags(self, recording: Path, interval: float) -> list[str]:
         options = [f"filename={_quoted(recording)}", "settings=profile", "dumponexit=true", "path-to-gc-roots=true"]
         if self._version < FIRST_WITH_EVENT_OPTIONS:
             return [f"-XX:StartFlightRecording={','.join(options)}"]
         private = [*_PRIVATE_EVENTS, *["InitialSecurityProperty"] * (self._version >= _FIRST_WITH_SECURITY_PROPERTIES)]
         options += ["jdk.ObjectCountAfterGC#enabled=true", *(f"jdk.{event}#enabled=false" for event in private)]
+        if interval:
+            options += ["jdk.ObjectCount#enabled=true", f"jdk.ObjectCount#period={max(round(interval * 1000), 1)}ms"]
         # Its greeting would land in the program's standard output.
         return [f"-XX:StartFlightRecording={','.join(options)}", "-Xlog:jfr+startup=off"]
 

@@ -1,6 +1,7 @@
 """What to record next, in the flags of the run's own JDK."""
 
 from viewer.data.analysis.database import columns
+from viewer.data.analysis.metadata import main_track
 from viewer.data.importers.jvm.setup import FIRST_WITH_EVENT_OPTIONS, Jvm, jvm_of
 from viewer.data.model.runtime import Advice, Question
 from viewer.data.model.store import MINOR
@@ -8,6 +9,8 @@ from viewer.data.run import Run
 
 _FLIGHT_RECORDING = "-XX:StartFlightRecording=filename=app.jfr,settings=profile"
 _HISTOGRAMS = "jcmd PID GC.class_histogram >> app.histo"
+_CENSUSES = 15  # The leak rule needs six, and the JVM's start gives none.
+_SHORTEST_INTERVAL = 100  # milliseconds
 
 
 def _gc_log(jvm: Jvm) -> str:
@@ -25,9 +28,21 @@ def _has_survivors(run: Run) -> bool:
     return bool(len(columns(run, "SELECT track FROM private.survivors LIMIT 1")["track"]))
 
 
+def _forced_counts(run: Run, lead: str) -> Advice | None:
+    """Return how `record` gets enough censuses from a run of this length, if its JDK can be told to."""
+    track = main_track(run)
+    if not (track and track.clock == "wall" and jvm_of(run).is_at_least(FIRST_WITH_EVENT_OPTIONS)):
+        return None
+    milliseconds = max(float(f"{(track.stop - track.start) * 1000 / _CENSUSES:.1g}"), _SHORTEST_INTERVAL)
+    text = f"{lead} To force about {_CENSUSES} counts of the classes, each of which is a full collection, run"
+    return Advice(text.strip(), f"heapglass record --interval {milliseconds:.0f}ms -- java ...")
+
+
 def _census(run: Run, lead: str) -> Advice:
     """Return how to get a census. ZGC and Shenandoah count no classes for a recording."""
     jvm = jvm_of(run)
+    if _collects_only_the_young(run) and (forced := _forced_counts(run, "The old generation was never collected.")):
+        return forced
     if _collects_only_the_young(run):  # A recording would count nothing either.
         text = "The old generation was never collected. Run it longer or with a smaller -Xmx, or take six or more"
         return Advice(f"{text} class histograms, with", _HISTOGRAMS)
@@ -55,7 +70,8 @@ def advise_on_recording(run: Run, question: Question) -> Advice | None:
         case "leak_trend":
             return _census(run, "To see what grows")
         case "few_censuses":
-            return Advice("Take six or more class histograms, some minutes apart, with", _HISTOGRAMS)
+            by_hand = Advice("Take six or more class histograms, some minutes apart, with", _HISTOGRAMS)
+            return _forced_counts(run, "") or by_hand
         case "leak" | "leak_type" | "leak_band" if _has_survivors(run):
             text = "Paths to them are found only while the program still holds them. Record again, and before it ends"
             return Advice(f"{text} run", "jcmd PID JFR.dump filename=held.jfr path-to-gc-roots=true")

@@ -46,15 +46,16 @@ class Survivor(NamedTuple):
 
 
 @cached
-def _survivors(run: Run) -> tuple[list[Survivor], int]:
-    """Return the sampled objects that survive from the middle of the recording, and how many survive in all."""
+def _survivors(run: Run) -> tuple[list[Survivor], list[Survivor]]:
+    """Return the sampled objects that survive from the middle of the recording, and all that survive."""
     query = """SELECT allocated_at, type, coalesce(node, -1) AS node, recorded_since AS start, stop
         FROM private.survivors JOIN private.tracks USING (track)"""
     table = columns(run, query)
     with np.errstate(all="ignore"):
         progress = (table["allocated_at"] - table["start"]) / (table["stop"] - table["start"])
     rows = np.flatnonzero((progress >= _MIDDLE[0]) & (progress <= _MIDDLE[1]))
-    return [Survivor(table["type"][row], _own_method(run, table["node"][row])) for row in rows], len(progress)
+    every = [Survivor(name, _own_method(run, node)) for name, node in zip(table["type"], table["node"], strict=True)]
+    return [every[row] for row in rows], every
 
 
 def _own_method(run: Run, node: int) -> str | None:
@@ -117,7 +118,9 @@ def name_suspects(run: Run, suspects: list[Finding]) -> list[Finding]:
     own = [suspect for suspect in of_types if not is_library(suspect.subject)]
     library = [suspect for suspect in of_types if is_library(suspect.subject)]
     leader, types = (own or suspects)[0], {suspect.subject for suspect in [*own[:1], *library]}
-    survivors = [survivor for survivor in _survivors(run)[0] if not types or survivor.type in types]
+    survivors, every = ([one for one in part if not types or one.type in types] for part in _survivors(run))
+    if types and len(survivors) < _FEWEST_SURVIVORS:  # The census has shown that these types grow, whatever their age.
+        survivors = every
     maker = _most_of([survivor.maker for survivor in survivors]) or (main_maker(run, leader.subject) if own else None)
 
     sentences, subject = [leader.text], leader.subject
@@ -176,8 +179,8 @@ def _phrase(type_name: str | None, maker: str | None) -> str:
 
 def old_survivors(run: Run) -> Iterator[Finding]:
     """Objects of all ages survive, but the old generation was collected too seldom to show whether they are garbage."""
-    (survivors, in_all), track, groups = _survivors(run), main_track(run), main_grouping(run)
-    if track is None or len(survivors) < max(_FEWEST_WITHOUT_A_FLOOR, _LEAST_MIDDLE_SHARE * in_all):
+    (survivors, every), track, groups = _survivors(run), main_track(run), main_grouping(run)
+    if track is None or len(survivors) < max(_FEWEST_WITHOUT_A_FLOOR, _LEAST_MIDDLE_SHARE * len(every)):
         return
     readings = max(len(heap_samples(run, track.id, "live").times), len(groups.census.times) if groups else 0)
     if readings >= FEWEST_SAMPLES or leak_suspects(run) or not (common := _commonest_type(survivors)):

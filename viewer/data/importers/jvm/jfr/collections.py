@@ -93,12 +93,14 @@ class _CollectionReader:
         self._is_mixed = (kinds == MINOR) & np.array([g1_type == "Mixed" for g1_type in g1_types], bool)
         counted = (self._flight.events(name)["start"] for name in ("ObjectCountAfterGC", "ObjectCount"))
         holds_census = np.isin(np.arange(len(kinds)), _rows_around(pauses, np.concatenate(list(counted))))
+        reasons = self._of_each_pause(self._collections, "cause")
+        holds_census |= reasons == self._strings.get("Heap Inspection Initiated GC")
         self._execution.pauses.append(
             collection=pauses["gcId"],
             start=pauses["start"],
             duration=pauses["duration"],
             kind=kinds,
-            reason=self._of_each_pause(self._collections, "cause"),
+            reason=reasons,
             scope=np.array([self._strings[scope] for scope in map(_scope, names, kinds, g1_types)], float),
             generation=np.select([kinds == MINOR, kinds == MAJOR], [0, 1], np.nan),
             census=holds_census,
