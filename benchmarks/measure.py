@@ -1,6 +1,7 @@
 """Wall time and peak memory of a whole process, with its children."""
 
 import os
+import resource
 import statistics
 import subprocess
 import threading
@@ -44,7 +45,9 @@ def once(command: Sequence[str | Path], stdin: Path | None = None) -> Cost:
     done.set()
     if status:
         raise SystemExit(f"{' '.join(map(str, command))} failed")
-    return Cost(seconds, max(usage.ru_maxrss, *together) * 1024 / 1e6, output.decode(errors="replace"))
+    # A child starts with the peak of its parent, so a smaller one is known only from the samples.
+    counted = usage.ru_maxrss if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss else 0
+    return Cost(seconds, max(counted, *together) * 1024 / 1e6, output.decode(errors="replace"))
 
 
 def median(command: Sequence[str | Path], runs: int, stdin: Path | None = None) -> Cost:

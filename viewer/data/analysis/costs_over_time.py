@@ -59,8 +59,13 @@ def _group_names(run: Run, by: str) -> list[str]:
 
 
 @cached_recent
-def costs_in_steps(run: Run, profile: Profile, measure: Measure, by: str, wanted: CostFilter, span: Range) -> StepCosts:
-    """Return the costs in steps of a span of time: between its readings, or else as many as its samples can fill."""
+def costs_in_steps(
+    run: Run, profile: Profile, measure: Measure, by: str, wanted: CostFilter, span: Range, *, in_one: bool = False
+) -> StepCosts:
+    """Return the costs in steps of a span of time: between its readings, or else as many as its samples can fill.
+
+    With `in_one`, samples make a single step, which is far quicker where only the totals are wanted.
+    """
     where, parameters = condition(run, profile, CostFilter(span, (), wanted.types, wanted.code, wanted.thread))
     key, unit = "node" if by == "procedure" and profile.has("node") else by, _unit(profile, measure)
     rest = f"""coalesce({key}, -1) AS id, coalesce(sum({unit}), 0)::DOUBLE AS cost
@@ -68,6 +73,8 @@ def costs_in_steps(run: Run, profile: Profile, measure: Measure, by: str, wanted
     if len(edges := _edges_at_readings(run, profile, span)) > 1:
         table = columns(run, f"SELECT time, {rest}", *parameters)
         table["step"] = np.searchsorted(edges, table["time"]) - 1
+    elif in_one:
+        table, edges = columns(run, f"SELECT 0 AS step, {rest}", *parameters), np.array([span.start, span.stop])
     else:
         [(samples,)] = rows(run, f"SELECT count(*) FROM private.{profile.table} WHERE {where}", *parameters)
         count = min(max(samples // _SAMPLES_PER_STEP, _FEWEST_STEPS), _MOST_STEPS)

@@ -36,24 +36,32 @@ def sampled_costs(run: Run, track: Track, selection: Selection, measure: Measure
     """Return allocation a second, or the share of the time, from samples. The pauses lie on top of sampled time."""
     offered, visible = timed_profiles(run, measure, track), Range(track.id, *time_axis.visible(track, selection))
     by = stacked_costs.stacking_dimension(selection, list(offered))
-    wanted = CostFilter.of(selection, "type" if by == "type" else "node")
+    # Without the range, so that a drag finds the chart's steps in the cache.
+    wanted = replace(CostFilter.of(selection, "type" if by == "type" else "node"), range=None)
 
-    def layers_in(span: Range) -> tuple[list[CostLayer], Array]:
-        costs = costs_in_steps(run, offered[by], measure, by, wanted, span)
+    def layers_in(span: Range, *, in_one: bool = False) -> tuple[list[CostLayer], Array]:
+        costs = costs_in_steps(run, offered[by], measure, by, wanted, span, in_one=in_one)
         edges = np.append(costs.starts, costs.stops[-1])
         layers = stacked_costs.cost_layers(run, selection, costs, by, "time" if measure == "time" else "allocated")
         return layers + (_pause_layers(run, track, selection, edges) if measure == "time" else []), edges
 
     span = selection.range_on(track.id) or Range(track.id, track.start, track.stop)
-    selected = costs_in_steps(run, offered[by], measure, by, wanted, span)
+    selected = costs_in_steps(run, offered[by], measure, by, wanted, span, in_one=True)
     content = _stepped(run, track, selection, *layers_in(visible), selected.unit)
-    layers, title = layers_in(span)[0], ("Self" if by == "procedure" else "Total") + " in range" * bool(selection.range)
+    layers, title = (
+        layers_in(span, in_one=True)[0],
+        ("Self" if by == "procedure" else "Total") + " in range" * bool(selection.range),
+    )
     totals = np.array([layer.costs.sum() for layer in layers])
     content.side = stacked_costs.cost_legend(layers, title, selected.unit, totals, selection)
     content.switches = [stacked_costs.stacking_switch({name: metadata(run).term(name) for name in offered}, by)]
     content.subtitle = "from samples" + ", as a share of one processor's time" * (measure == "time")
-    every_step = np.ones(len(selected.starts), bool)
-    content.rows = lambda: stacked_costs.cost_rows(run, selection, selected, by, measure, every_step)
+
+    def rows() -> Table:
+        steps = costs_in_steps(run, offered[by], measure, by, wanted, span)
+        return stacked_costs.cost_rows(run, selection, steps, by, measure, np.ones(len(steps.starts), bool))
+
+    content.rows = rows
     return content
 
 
