@@ -31,7 +31,9 @@ WRONG_CALL = 2
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     name = words.pop(0) if words and words[0] in COMMANDS else "window"
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if name != "record":  # The program that it runs would inherit these.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")  # Most arrays are used once, so huge pages only cost.
     gc.set_threshold(100_000)  # Imports and parsers make many objects and few cycles.
     atexit.register(gc.freeze)  # A last search for cycles would only delay the exit.
     if "_ARGCOMPLETE" in os.environ:  # The script that --completion prints is asking.

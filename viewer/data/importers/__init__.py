@@ -27,6 +27,7 @@ FORMATS = [
     "go.pprof.FORMAT",
     "process.FORMAT",
     "v8.snapshot.importer.FORMAT",  # before any format that one of its strings could pass for
+    "jvm.unified.importer.FORMAT",
     "ghc.hp.FORMAT",
     "ghc.prof_json.FORMAT",
     "ghc.prof_text.FORMAT",
@@ -36,7 +37,6 @@ FORMATS = [
     "go.gctrace.FORMAT",
     "v8.heapprofile.FORMAT",
     "v8.trace.FORMAT",
-    "jvm.unified.importer.FORMAT",
     "jvm.legacy.importer.FORMAT",
     "jvm.histogram.FORMAT",
     "mercury.report_stats.FORMAT",
@@ -60,6 +60,7 @@ FORMATS = [
 _MUST_HOLD = {
     "jvm.jfr.importer.FORMAT": rb"\AFLR",
     "go.pprof.FORMAT": rb"[\x00\x08]",
+    "jvm.unified.importer.FORMAT": rb"GC\(|\] Using ",
     "v8.snapshot.importer.FORMAT": rb'"snapshot"',
 }
 #: The first to recognise a program records it. Any native one can run under massif, so that comes last.

@@ -62,7 +62,7 @@ def _siblings(given: Input) -> list[Input]:
     if not given.format:
         return []
     first = given.parts[0]
-    beside = [_input(path, named=False) for path in given.format.runtime.siblings(first)]
+    beside = [_input(path, named=False) for path in given.format.runtime.siblings(first) if path != first]
     if given.format.runtime is PROCESS:  # It says little alone, so it stands for the profiles of its execution.
         return [replace(sibling, named=True) for sibling in beside if sibling.format]
     return beside + [_input(path, named=False) for path in process_file_beside(first)]

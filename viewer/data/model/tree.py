@@ -49,7 +49,7 @@ class Tree:
         running = np.cumsum(self_costs)
         totals: Array = running[self.last] - running + self_costs
         # Differences of large running sums leave dust, which must not pass for a cost.
-        return totals.round(9) if totals.dtype == float else totals
+        return totals.round(9, out=totals) if totals.dtype == float else totals
 
     def under(self, marked: Array) -> Array:
         """Return which nodes lie at or under any of the marked ones."""
