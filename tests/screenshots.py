@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication
 from tests.support import DEMO, EXAMPLES, FAULTS, GHC, SAMPLES, SWEEP
 from viewer.bundled import EXAMPLE_RUNS
 from viewer.data.analysis.lookup import procedure_named
-from viewer.data.analysis.selection import Range, Selection, Subject
+from viewer.data.analysis.selection import Range, Selection, Subject, folding
 from viewer.data.loading.load import Options
 from viewer.ui import pictures
 from viewer.ui.compare.difference import DifferenceWindow
@@ -59,7 +59,7 @@ def opened(paths, size):
 def save(window, name):
     """Writes the picture with a palette, which makes it a third of the size."""
     image = Image.open(io.BytesIO(pictures.as_png(pictures.of_widget(window)))).convert("RGB")
-    image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+    image.quantize(256, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE).save(
         f"docs/images/{name}.png", optimize=True
     )
 
@@ -91,7 +91,7 @@ def manual_pictures():
 
     window = opened([SAMPLES / "jvm/jfr/17-g1-hog-both.jfr.xz"], MANUAL_SIZE)
     boxes = Selection(measure="allocated", range=Range(0, 15, 18)).choose(Subject("type", "java.lang.Long"))
-    select(window, lambda _: boxes.showing(data="types"))
+    select(window, lambda _: folding(library=True)(boxes.showing(data="types")))
     save(window, "allocation-range")
     window.close()
 
