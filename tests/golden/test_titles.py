@@ -61,7 +61,7 @@ def probe(*first_on_path):
 
 
 def test_no_key_header_finding_or_setting_follows_from_a_title(tmp_path):
-    shutil.copytree(ROOT / "viewer", tmp_path / "viewer", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(ROOT / "viewer", tmp_path / "viewer")
     shutil.copytree(ROOT / "resources", tmp_path / "viewer/resources", ignore=shutil.ignore_patterns("examples"))
     for path in (tmp_path / "viewer/views").rglob("*.py"):
         path.write_text(ast.unparse(Reword().visit(ast.parse(path.read_text(encoding="utf-8")))), encoding="utf-8")
