@@ -83,7 +83,7 @@ def built(compiler: str, work: Path) -> Path:
 
 def fault_of(step: Step, folder: Path, work: Path) -> str | None:
     """Run a step in a folder, and return what is wrong with its result."""
-    program, flags = [str(built(step.compiler, work)), step.shape], shlex.split(step.flags)
+    program, flags = [str(built(step.compiler, work)), step.shape], shlex.split(step.flags.removesuffix(" PROGRAM"))
     is_for_ghc = flags[0] == "+RTS"
     if is_for_ghc and not any(flag.startswith("-S") for flag in flags):
         flags = [flag for flag in flags if flag != "-s"] + ["-sshapes.stats"]
