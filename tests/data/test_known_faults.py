@@ -1,10 +1,24 @@
 """Figures that real files once got wrong, with their right values."""
 
 import json
+import struct
 
 import pytest
 
-from tests.support import EXAMPLES, FAULTS, SAMPLES, gc_log, heap_profile, one, problems, records, report, rows
+from tests.damage import opens_or_is_refused
+from tests.support import (
+    EXAMPLES,
+    FAULTS,
+    SAMPLES,
+    eventlog,
+    gc_log,
+    heap_profile,
+    one,
+    problems,
+    records,
+    report,
+    rows,
+)
 from viewer.data import ProfileError, load
 from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.metric import Quality
@@ -91,3 +105,18 @@ def test_the_path_of_a_deep_node_is_cut_and_its_parent_is_given(heapglass, write
     assert deepest["Parent"] == caller["Id"]
     assert deepest["Path"].endswith("f298 > f299")
     assert deepest["Path"].count("f") == 100
+
+
+def test_a_period_whose_totals_are_damaged_still_opens():
+    assert opens_or_is_refused(SAMPLES / "mercury/period-without-totals.txt")
+
+
+def test_a_thread_whose_id_is_damaged_is_left_out(write):
+    marker = (18, 0, struct.pack(">IQH", 24 + 2 * 30, 10**10, 0))
+    events = [
+        event
+        for second, thread in ((1, 7), (3, 1 << 31))
+        for event in ((1, second, struct.pack(">I", thread)), (2, second + 1, struct.pack(">IH", thread, 3)))
+    ]
+    with load(write("threads.eventlog", eventlog(marker, *events, sizes={18: 14, 1: 4, 2: 6}))) as run:
+        assert rows(run, "SELECT thread, running_seconds FROM threads") == [(7, 1)]

@@ -264,7 +264,10 @@ def periods(run: Run, track: int) -> dict[str, Array]:
     """Return a track's periods in order, with the columns of their allocation. What is unknown is NaN."""
     query = """SELECT period, label, coalesce(start, 0) AS start, coalesce(stop, start, 0) AS stop,
         COLUMNS('gc_')::DOUBLE FROM private.periods WHERE track = ? ORDER BY period"""
-    table, allocated = columns(run, query, track), read_costs(run, "allocated", "period")
+    # A list of a period's largest rows is no total, and reading it would need the periods themselves.
+    totals = best_profile(profiles(run), "allocated", "period")
+    table = columns(run, query, track)
+    allocated = read_costs(run, "allocated", "period") if totals and totals.complete else None
     table |= {name: np.full(len(table["period"]), np.nan) for name in ("words", "objects")}
     return table | {
         name: values[table["period"]] for name, values in (allocated.self_costs if allocated else {}).items()

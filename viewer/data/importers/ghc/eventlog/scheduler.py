@@ -11,6 +11,7 @@ from viewer.data.model.track import Track
 from viewer.data.reading.text import decode
 
 _RUNNING = 1  # Any other state of a capability is collecting, and of a thread the status with which it blocked.
+_LARGEST_THREAD = (1 << 31) - 1  # that the tables hold; only damage gives a larger id
 _REASONS = {
     6: "foreign call",
     7: "MVar",
@@ -57,6 +58,7 @@ class SchedulerReader:
             self._threads.intervals(),
             self._capabilities.intervals(),
         )
+        threads = threads.where(threads.owner <= _LARGEST_THREAD)
         if not len(threads.owner):  # Without the scheduler's events, a capability would seem idle between collections.
             return
         state = np.where(capabilities.state == _RUNNING, strings["running"], strings["collecting"])
@@ -71,6 +73,7 @@ class SchedulerReader:
 
     def _write_threads(self, recording: Recording, track: Track, intervals: Intervals) -> None:
         ids = np.unique(np.concatenate([intervals.owner, *self._created]))
+        ids = ids[ids <= _LARGEST_THREAD]
         row, (start, stop) = np.searchsorted(ids, intervals.owner), np.full((2, len(ids)), np.nan)
         np.fmin.at(start, row, intervals.start / 1e9)
         np.fmax.at(stop, row, intervals.stop / 1e9)
