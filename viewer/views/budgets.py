@@ -86,7 +86,8 @@ def _growth(verdict: Verdict, after: Figure, before: Figure) -> str:
 
 
 def _mark(metric: Metric) -> str:
-    return {Quality.LOWER_BOUND: "at least ", Quality.ESTIMATED: "~"}.get(metric.quality, "")
+    marks = {Quality.LOWER_BOUND: "at least ", Quality.UPPER_BOUND: "at most ", Quality.ESTIMATED: "~"}
+    return marks.get(metric.quality, "")
 
 
 def _blame(run: Run, verdict: Verdict, figure: Figure) -> str:

@@ -95,7 +95,7 @@ def _is_measured_otherwise(old: Run, new: Run, key: str) -> bool:
     if key in ("allocated", "time"):
         return len({metadata(run).values.get("time_basis") for run in (old, new)}) > 1
     metrics = [metric for run in (old, new) if (metric := key_metrics(run).get(key))]
-    return len({(metric.key, metric.quality is Quality.LOWER_BOUND) for metric in metrics}) > 1
+    return len({(metric.key, metric.quality.is_bound and metric.quality) for metric in metrics}) > 1
 
 
 @cached

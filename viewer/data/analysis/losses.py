@@ -44,7 +44,8 @@ def discounted(metric: Metric, why: str) -> Metric:
     """Return a metric as what it is worth after a `loss`, if there is one."""
     if not why:
         return metric
-    quality = Quality.ESTIMATED if metric.key in _RATIOS_AND_PERCENTILES else Quality.LOWER_BOUND
+    may_be_lower = metric.key in _RATIOS_AND_PERCENTILES or metric.quality is Quality.UPPER_BOUND
+    quality = Quality.ESTIMATED if may_be_lower else Quality.LOWER_BOUND
     return replace(metric, quality=quality, why=why, if_whole=metric)
 
 

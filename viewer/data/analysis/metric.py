@@ -5,9 +5,16 @@ from enum import StrEnum
 
 
 class Quality(StrEnum):
+    """How a figure stands to the true value."""
+
     EXACT = "exact"
     ESTIMATED = "estimated"
-    LOWER_BOUND = "lower_bound"
+    LOWER_BOUND = "lower_bound"  # can be over a budget, but never within it
+    UPPER_BOUND = "upper_bound"  # can be within a budget, but never over it
+
+    @property
+    def is_bound(self) -> bool:
+        return self in (Quality.LOWER_BOUND, Quality.UPPER_BOUND)
 
 
 @dataclass(frozen=True)
@@ -18,6 +25,7 @@ class Metric:
     quality: Quality = Quality.EXACT
     why: str = ""  # it is not exact
     if_whole: "Metric | None" = None  # of a cut or damaged file: what it is worth for the part that was read
+    at_least: float = 0  # of an upper bound: what the true value is known to reach
 
 
 def by_key(*metrics: Metric | None) -> dict[str, Metric]:

@@ -30,7 +30,7 @@ SCOPE_LABELS = {
     "pause_time": "Pause time",
     "pauses": "Pauses",
 }
-QUALITY_MARKS = {Quality.EXACT: "", Quality.ESTIMATED: "~ ", Quality.LOWER_BOUND: "≥ "}
+QUALITY_MARKS = {Quality.EXACT: "", Quality.ESTIMATED: "~ ", Quality.LOWER_BOUND: "≥ ", Quality.UPPER_BOUND: "≤ "}
 
 
 def scope_label(scope: Scope | None, labels: dict[str, str] = SCOPE_LABELS) -> str:

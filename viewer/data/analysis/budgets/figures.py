@@ -75,7 +75,8 @@ class Figure:
         bounds = self.known_bounds or _bounds_by_quality(whole)
         if whole is self.metric or allow_partial:
             return bounds
-        return Bounds(bounds.low if self.metric.quality is Quality.LOWER_BOUND else 0, math.inf)
+        can_only_rise = self.metric.quality is Quality.LOWER_BOUND or whole.quality is Quality.UPPER_BOUND
+        return Bounds(bounds.low if can_only_rise else 0, math.inf)
 
 
 #: Returns a figure for each process or appended run that records it.
@@ -85,6 +86,8 @@ Measure = Callable[[Run], list[Figure]]
 def _bounds_by_quality(metric: Metric) -> Bounds:
     if metric.quality is Quality.LOWER_BOUND:
         return Bounds(metric.value, math.inf)
+    if metric.quality is Quality.UPPER_BOUND:
+        return Bounds(metric.at_least, metric.value)
     margin = metric.value * _MARGIN_OF_AN_ESTIMATE if metric.quality is Quality.ESTIMATED else 0
     return Bounds(metric.value - margin, metric.value + margin)
 

@@ -160,8 +160,8 @@ def _figure(keys: Sequence[str], rows: list[Row], metrics: list[list[dict[str, M
     median, low, high = (np.array([summary(own) for own in values], float) for summary in (np.median, min, max))
     quality = [max((m.quality for m in own), key=list(Quality).index, default=Quality.EXACT) for own in alike]
     ranked = ~np.isnan(median) & np.array([not row.problem for row in rows])
-    # A lower bound can be set against others of its kind, but never beats a figure that is known.
-    is_bound = np.array([own is Quality.LOWER_BOUND for own in quality])
+    # A bound can be set against others of its kind, but never beats a figure that is known.
+    is_bound = np.array([own.is_bound for own in quality])
     ranked &= ~is_bound if (ranked & ~is_bound).any() else True
     return Figure(key, next(own[0] for own in alike if own), median, low, high, quality, ranked)
 
