@@ -18,15 +18,22 @@ from viewer.data.importers.go.evidence import Build, Frame, Location, Profiles, 
 from viewer.data.importers.go.runtime import GO
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
+from viewer.data.reading.oversize import refuse_if_oversize
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode
 from viewer.data.units import NANOSECOND
 
-#: There is no magic number. After any times and periods, a profile starts with a `ValueType` or with its strings.
+#: There is no magic number, and fields come in any order. Any plain numbers are followed by one of these.
 _START = re.compile(
-    rb"(?:[\x48\x50\x60\x70][\x80-\xff]{0,9}[\x00-\x7f])*+"
-    rb"(?:[\x0a\x5a][\x04-\x08]\x08[\x80-\xff]{0,2}[\x01-\x7f]\x10|\x32\x00\x32)"
+    rb"(?:[\x38\x40\x48\x50\x60\x68\x70\x78]%v)*+(?:"
+    rb"[\x0a\x5a][\x04-\x08]\x08[\x80-\xff]{0,2}[\x01-\x7f]\x10"  # a sample type
+    rb"|\x32\x00\x32"  # the strings, of which the first is empty
+    rb"|[\x1a\x22\x2a]%v\x08%v[\x10\x18\x20\x22\x28]"  # a mapping, a location or a function, with its id
+    rb"|\x12%v(?:\x08%v[\x08\x10\x12]|\x0a%v[^\0]{1,2000}?[\x10\x12])"  # a sample: its stack, then its values
+    rb")".replace(b"%v", rb"[\x80-\xff]{0,9}[\x00-\x7f]")
 )
+#: Node's pprof package and gperftools have these names for what is live.
+_OTHER_NAMES = {"objects": evidence.LIVE_OBJECTS, "space": evidence.LIVE_BYTES}
 #: The first strings of the profiles that say nothing of memory. In a folder, these are passed over.
 _OTHER_KIND = re.compile(rb"\x32\x00\x32.(?:contentions|goroutine|threadcreate)")
 
@@ -38,12 +45,14 @@ def recognise(start: bytes) -> bool:
 def read(source: Source, recording: Recording[Profiles]) -> None:
     from viewer.data.importers.go import pprof_schema  # Importing protobuf is slow, and only this format needs it.
 
+    refuse_if_oversize(source.path)
     data = source.whole_binary()
     profile = pprof_schema.decode("Profile", data)
     samples = pprof_schema.decode("FlatProfile", data).samples
     try:
         strings = dict(enumerate(map(decode, profile.strings)))
-        types = [strings[sample_type.type] for sample_type in profile.sample_types]
+        printed_types = [strings[sample_type.type] for sample_type in profile.sample_types]
+        types = [_OTHER_NAMES.get(name, name) for name in printed_types]
         values = np.array(samples.values, float).reshape(len(profile.samples), len(types))
         locations = _locations(profile, strings)
         stacks = _positions(np.asarray(samples.locations, np.int64), np.array(list(locations), np.int64))

@@ -70,8 +70,13 @@ def write_heap_profiles(
 def write_deltas(owner: Recording, files: Sequence[ProfileFile], paths: CallPaths) -> None:
     """Write their allocation. Their live sizes are changes, and so no census."""
     profiles = [file.profile for file in files]
-    parts = [_cost_rows(paths.nodes[p], 0, _columns(p, _ALLOCATION)) for p in profiles]
-    _add_profile(owner, parts, None, estimated=any(profile.sampling_step > 1 for profile in profiles))
+    # The samples of one call path may cancel, as when they differ only in their lines, so they are added first.
+    nodes, row = np.unique(np.concatenate([paths.nodes[profile] for profile in profiles]), return_inverse=True)
+    samples = concatenated([_columns(profile, _ALLOCATION) for profile in profiles])
+    sums = {column: np.bincount(row, values, len(nodes)) for column, values in samples.items()}
+    _add_profile(
+        owner, [_cost_rows(nodes, 0, sums)], None, estimated=any(profile.sampling_step > 1 for profile in profiles)
+    )
     owner.notes.append("A delta profile says what was allocated while it was taken, and not what is live.")
 
 

@@ -1,7 +1,7 @@
 """A recording's collections, in the same tables as those of a log.
 
 Each `GCPhasePause` is a pause. The `GarbageCollection` of its id gives its kind and cause, but is no pause itself, as
-it takes in the concurrent work of its cycle.
+it takes in the concurrent work of its cycle. It stands in only where its id has no such event.
 """
 
 import numpy as np
@@ -11,6 +11,7 @@ from viewer.data.importers.jvm import counters
 from viewer.data.importers.jvm.execution import CONCURRENT_PHASES, CYCLES, STALLS, Execution, is_last_mixed
 from viewer.data.importers.jvm.jfr.contents import Columns
 from viewer.data.importers.jvm.jfr.flight import Flight
+from viewer.data.importers.jvm.jfr.pauses import read_pauses, rows_around
 from viewer.data.importers.jvm.setup import metadata_from_flags
 from viewer.data.model.store import MAJOR, MINOR, SLICE, Store
 from viewer.data.model.track import Track
@@ -28,17 +29,10 @@ _FAILURES = {
     "ConcurrentModeFailure": counters.CONCURRENT_MODE_FAILURE,
 }
 _CPU_TIMES = {"userTime": counters.USER_TIME, "systemTime": counters.SYSTEM_TIME, "realTime": counters.REAL_TIME}
-_ROUNDING = 2e-6  # seconds; dates as floats are no more exact than this
 
 
 def read_collections(flight: Flight, store: Store, track: Track) -> Execution:
     return _CollectionReader(flight, Execution(store, track)).read()
-
-
-def _rows_around(spans: Columns, times: Array) -> Array:
-    """Return the span that each time lies in, or -1. The spans are in order and do not overlap."""
-    rows = np.searchsorted(spans["start"], times + _ROUNDING, "right") - 1
-    return np.where(times <= pick(spans["start"] + spans["duration"], rows) + _ROUNDING, rows, -1)
 
 
 def _as_pause(rows: Array) -> Array:
@@ -48,7 +42,9 @@ def _as_pause(rows: Array) -> Array:
 class _CollectionReader:
     def __init__(self, flight: Flight, execution: Execution) -> None:
         self._flight, self._execution, self._strings = flight, execution, execution.store.strings
-        self._pauses, self._collections = flight.events("GCPhasePause"), flight.events("GarbageCollection")
+        self._collections = flight.events("GarbageCollection")
+        self._is_cycle = np.array([name not in _KINDS for name in self._texts(self._collections["name"])], bool)
+        self._pauses = read_pauses(flight, self._strings, is_one_stop=~self._is_cycle)
 
     def read(self) -> Execution:
         self._describe()
@@ -92,7 +88,7 @@ class _CollectionReader:
         kinds = np.array(list(map(_kind, names, collectors)), float)
         self._is_mixed = (kinds == MINOR) & np.array([g1_type == "Mixed" for g1_type in g1_types], bool)
         counted = (self._flight.events(name)["start"] for name in ("ObjectCountAfterGC", "ObjectCount"))
-        holds_census = np.isin(np.arange(len(kinds)), _rows_around(pauses, np.concatenate(list(counted))))
+        holds_census = np.isin(np.arange(len(kinds)), rows_around(pauses, np.concatenate(list(counted))))
         reasons = self._of_each_pause(self._collections, "cause")
         holds_census |= reasons == self._strings.get("Heap Inspection Initiated GC")
         self._execution.pauses.append(
@@ -109,13 +105,13 @@ class _CollectionReader:
 
     def _add_phases(self) -> None:
         outer, inner = (self._flight.events(f"GCPhasePauseLevel{level}") for level in (1, 2))
-        outer_names, parents = self._texts(outer["name"]), _rows_around(outer, inner["start"] + inner["duration"] / 2)
+        outer_names, parents = self._texts(outer["name"]), rows_around(outer, inner["start"] + inner["duration"] / 2)
         inner_names = [
             f"{_phase(outer_names[parent])}/{_phase(name)}" if parent >= 0 else _phase(name)
             for parent, name in zip(parents.tolist(), self._texts(inner["name"]), strict=True)
         ]
         for phases, paths in ((outer, list(map(_phase, outer_names))), (inner, inner_names)):
-            pause = _rows_around(self._pauses, phases["start"] + phases["duration"] / 2)
+            pause = rows_around(self._pauses, phases["start"] + phases["duration"] / 2)
             ids = np.array([self._strings[path] for path in paths], float)
             inside = pause >= 0
             self._execution.phases.append(pause=pause[inside], phase=ids[inside], duration=phases["duration"][inside])
@@ -192,8 +188,7 @@ class _CollectionReader:
 
         phases, stalls = self._flight.events("GCPhaseConcurrent"), self._flight.events("ZAllocationStall")
         add(CONCURRENT_PHASES, phases, self._texts(phases["name"]))
-        is_cycle = np.array([name not in _KINDS for name in self._texts(self._collections["name"])], bool)
-        cycles = {name: column[is_cycle] for name, column in self._collections.items()}
+        cycles = {name: column[self._is_cycle] for name, column in self._collections.items()}
         add(CYCLES, cycles, self._texts(cycles["name"]))
         threads, stall = self._texts(stalls["eventThread.javaName"]), counters.ALLOCATION_STALL
         add(STALLS, stalls, [stall.name] * len(threads), [f"{stall.name} of {thread}" for thread in threads])

@@ -10,6 +10,7 @@ from viewer.data.arrays import Array, Interner
 from viewer.data.importers.jvm.jfr.chunks import Chunk
 from viewer.data.importers.jvm.jfr.samples import (
     BUFFERS,
+    CPU_TIME,
     EXECUTION,
     EXPLICIT_GC,
     WEIGHTED,
@@ -28,7 +29,7 @@ Columns = dict[str, Array]
 _COUNT_FIELDS = "gcId objectClass.name count totalSize"
 #: The fields that are read of the other events.
 _FIELDS = {
-    "GarbageCollection": "gcId name cause",
+    "GarbageCollection": "gcId name cause sumOfPauses longestPause",
     "G1GarbageCollection": "gcId type",
     "GCPhasePause": "gcId name",
     "GCPhasePauseLevel1": "name",
@@ -54,6 +55,7 @@ _FIELDS = {
     "ContainerConfiguration": "effectiveCpuCount",
     "DataLoss": "amount",
 }
+_TIME_SPANS = ("sumOfPauses", "longestPause")  # in ticks, and kept in seconds
 _PERIOD = re.compile(r"(\d{1,12}) ?(ns|us|ms|s)?")
 _SECONDS = {None: 1e-9, "ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1}
 #: Only those that tune the JVM are kept. Any other argument may hold a password, as `-Dkey=value` often does.
@@ -73,12 +75,18 @@ class Contents:
     sampling_period: float | None  # of the running code, in seconds
     survivors: Survivors | None
     stacks: Stacks
+    ticks_per_second: int
+
+    @property
+    def has_known_events(self) -> bool:
+        has_samples = any(len(samples.site) for samples in self.samples.values())
+        return has_samples or bool(self.survivors) or any(len(columns["start"]) for columns in self.events.values())
 
 
 def read_contents(chunk: Chunk, strings: Interner[str]) -> Contents:
     reader, about = SampleReader(chunk), events(chunk, "JVMInformation").only(slice(1))
     jvm_start = about.numbers("jvmStartTime") / 1000
-    weight_fields = WEIGHTED | BUFFERS | {EXECUTION: "", EXPLICIT_GC: ""}
+    weight_fields = WEIGHTED | BUFFERS | {EXECUTION: "", CPU_TIME: "samplingPeriod", EXPLICIT_GC: ""}
     return Contents(
         start=chunk.start,
         stop=chunk.stop,
@@ -90,6 +98,7 @@ def read_contents(chunk: Chunk, strings: Interner[str]) -> Contents:
         samples={name: reader.samples(name, field) for name, field in weight_fields.items()},
         sampling_period=_sampling_period(chunk),
         survivors=read_survivors(chunk, reader),
+        ticks_per_second=chunk.header.ticks_per_second,
         stacks=reader.stacks(),  # last, as the others say which are needed
     )
 
@@ -114,7 +123,7 @@ def _column(values: Values, path: str, strings: Interner[str]) -> Array:
         values = values[field]
     if name in values.type.fields and not values.type.fields[name].type.is_number:
         return np.array([strings[text] if text else np.nan for text in values[name].texts()], float)
-    return values.numbers(name)
+    return values.numbers(name) / (values.chunk.header.ticks_per_second if name in _TIME_SPANS else 1)
 
 
 def _metadata(about: Values) -> dict[str, str]:

@@ -53,7 +53,7 @@ class Flight:
 
 def first_flight(files: list[RecordingFile]) -> Flight:
     """Return the execution that the first file starts with. What the files hold of any other is left out."""
-    first, longest = files[0].evidence[0], dict[float, Contents]()
+    first, longest = _naming_chunk(files[0].evidence), dict[float, Contents]()
     own_files = []
     for file in files:
         own = [
@@ -65,6 +65,7 @@ def first_flight(files: list[RecordingFile]) -> Flight:
             file.another_run = True
             file.leave_out("it is a recording of another execution. Open it alone, or use `heapglass compare`.")
         elif len(own) < len(file.evidence):
+            file.another_run = True
             file.problem("It also holds chunks of another execution, which are left out.", harmless=True)
         own_files += [file] if own else []
         file.evidence = []
@@ -76,6 +77,11 @@ def first_flight(files: list[RecordingFile]) -> Flight:
         own_files[0].problems |= file.problems
         file.problems = {}
     return Flight(chunks, own_files, min(first.jvm_start or chunks[0].start, chunks[0].start))
+
+
+def _naming_chunk(chunks: list[Contents]) -> Contents:
+    """Return the chunk that says which JVM wrote the first one. That may be a later one, of a second recording."""
+    return next((chunk for chunk in chunks if chunk.jvm_start and chunk.jvm_start <= chunks[0].stop), chunks[0])
 
 
 def _is_same_jvm(chunk: Contents, first: Contents) -> bool:

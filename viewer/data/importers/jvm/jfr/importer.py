@@ -11,6 +11,10 @@ from viewer.data.reading.prefetch import prefetched
 from viewer.data.reading.source import Source
 
 _CONFIDENTIAL = "A flight recording holds the environment variables, the system properties and other command lines."
+_NOTHING_KNOWN = (
+    "None of its events is a known one of collections, allocation or running code, so any that happened are missing. "
+    "Record with settings=profile, or open it in Mission Control."
+)
 
 
 def read(source: Source, recording: Recording[list[Contents]]) -> None:
@@ -29,6 +33,8 @@ def read(source: Source, recording: Recording[list[Contents]]) -> None:
         is_cut = any(problem.unfinished for problem in recording.problems.values())
         cause = "is cut off in its first chunk, whose names come last" if is_cut else "is damaged in every chunk"
         raise Unreadable(f"this flight recording {cause}. Fetch the file again.")
+    if not any(contents.has_known_events for contents in recording.evidence):
+        recording.problem(_NOTHING_KNOWN)
 
 
 FORMAT = Format(

@@ -29,6 +29,8 @@ _PRIMITIVES = {
     STRING: (_STRING, 0),
 }
 _NO_COLUMN = -1
+#: JDK 9 and 10 have the same events and types under other names.
+_JDK_9_PREFIXES = {"com.oracle.jdk.": "jdk.", "com.oracle.jfr.types.": "jdk.types."}
 
 
 class Step(NamedTuple):
@@ -84,7 +86,11 @@ def read_types(metadata: bytes) -> dict[int, Type]:
 
 
 def _type_of(declared: _Element) -> Type:
-    return Type(int(declared.attributes["id"] or ""), declared.attributes["name"] or "")
+    name = declared.attributes["name"] or ""
+    for early, current in _JDK_9_PREFIXES.items():
+        if name.startswith(early):
+            name = current + name.removeprefix(early)
+    return Type(int(declared.attributes["id"] or ""), name)
 
 
 def _read_element(cursor: Cursor, strings: list[str | None], depth: int) -> _Element:

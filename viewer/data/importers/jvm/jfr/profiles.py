@@ -8,7 +8,16 @@ import numpy as np
 from viewer.data.arrays import Array, Interner, narrowed
 from viewer.data.importers.jvm import names
 from viewer.data.importers.jvm.jfr.flight import Flight
-from viewer.data.importers.jvm.jfr.samples import BUFFERS, EXECUTION, EXPLICIT_GC, WEIGHTED, Frame, Samples, Thread
+from viewer.data.importers.jvm.jfr.samples import (
+    BUFFERS,
+    CPU_TIME,
+    EXECUTION,
+    EXPLICIT_GC,
+    WEIGHTED,
+    Frame,
+    Samples,
+    Thread,
+)
 from viewer.data.model.holding_paths import HoldingPath
 from viewer.data.model.profile import Profile
 from viewer.data.model.stack_labels import NO_STACK
@@ -54,7 +63,9 @@ class _ProfileWriter:
         if len(allocated.time) and not has_buffers:
             self._note_first_samples(allocated)
         if len(running.time):
-            self._add_time(running)
+            self._add_time(running, self._sampling_periods(running.time))
+        elif len((running := self._joined(CPU_TIME)).time):
+            self._add_time(running, running.weight / self._flight.chunks[0].ticks_per_second)
         self._add_survivors()
         self._note_explicit_collections()
         self._recording.store.add(
@@ -132,14 +143,20 @@ class _ProfileWriter:
             Profile(by_site | {"bytes": samples.weight_of_site}, self._track.id, estimated=True),
         ]
 
-    def _add_time(self, samples: _Joined) -> None:
+    def _add_time(self, samples: _Joined, seconds: Array | None) -> None:
         rows = {name: values.take(samples.site) for name, values in self._dimensions(samples).items()}
-        rows |= {"time": samples.time, "ticks": samples.weight}
-        timed = [(chunk.start, chunk.sampling_period) for chunk in self._flight.chunks if chunk.sampling_period]
-        if timed:
-            starts, periods = np.array(timed).T
-            rows["seconds"] = periods[(np.searchsorted(starts - self._flight.zero, samples.time, "right") - 1).clip(0)]
+        rows |= {"time": samples.time, "ticks": np.ones(len(samples.time), np.uint8)}
+        if seconds is not None:
+            rows["seconds"] = seconds
         self._recording.profiles.append(Profile(rows, self._track.id, estimated=True))
+
+    def _sampling_periods(self, times: Array) -> Array | None:
+        """Return the period that was set at each time, if the recording says."""
+        timed = [(chunk.start, chunk.sampling_period) for chunk in self._flight.chunks if chunk.sampling_period]
+        if not timed:
+            return None
+        starts, periods = np.array(timed).T
+        return np.asarray(periods[(np.searchsorted(starts - self._flight.zero, times, "right") - 1).clip(0)])
 
     def _note_first_samples(self, samples: _Joined) -> None:
         """List the heavy first samples as doubted.

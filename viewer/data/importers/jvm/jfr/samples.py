@@ -10,15 +10,19 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data.arrays import Array, Interner, narrowed
+from viewer.data.errors import Unreadable
 from viewer.data.importers.jvm.jfr.chunks import Chunk
 from viewer.data.importers.jvm.jfr.values import Values, events
 from viewer.data.importers.jvm.names import type_name
 from viewer.data.kernels.jfr_records import distinct_rows
+from viewer.data.reading.limits import TREE_DEPTH
 
 #: Each event of allocation, with the field that says how many bytes it stands for.
 WEIGHTED = {"ObjectAllocationSample": "weight"}
 BUFFERS = {"ObjectAllocationInNewTLAB": "tlabSize", "ObjectAllocationOutsideTLAB": "allocationSize"}
 EXECUTION, OLD_OBJECT, EXPLICIT_GC = "ExecutionSample", "OldObjectSample", "SystemGC"
+#: JDK 25 can sample by CPU time in place of `EXECUTION`. Each such event says for how many ticks it stands.
+CPU_TIME = "CPUTimeSample"
 #: An event's time may lie this many seconds outside its chunk. Any other is damaged, and would stretch the whole run.
 _SLACK = 60
 
@@ -101,6 +105,8 @@ class SampleReader:
             return Stacks([], np.zeros(0, np.int32), np.zeros(len(starts), int), np.zeros(len(starts), bool))
         traces = Values(self._chunk, declared, starts)
         frames, depths = traces.items("frames")
+        if depths.max(initial=0) >= TREE_DEPTH:  # A truncated stack gets one more frame.
+            raise Unreadable(f"a stack has {depths.max():,} frames, which is past the limit of {TREE_DEPTH:,} levels.")
         cells = frames.cells("method", "lineNumber")
         frame, firsts = distinct_rows(cells.ravel().data, 2, 2)
         methods = frames.resolve("method", cells[firsts, 0])

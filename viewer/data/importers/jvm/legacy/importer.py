@@ -20,6 +20,7 @@ from viewer.data.importers.jvm.stamps import restarts, times_of
 from viewer.data.model.formats import Format
 from viewer.data.model.store import MAJOR
 from viewer.data.model.timeline import run_names
+from viewer.data.model.unread import UNREAD
 from viewer.data.reading.source import Source
 
 Columns = dict[str, Array]
@@ -27,16 +28,25 @@ Columns = dict[str, Array]
 _SIGN = re.compile(
     rb"\[(?:Full GC|GC)(?: ?\([A-Z]| pause | remark| cleanup|-*+ ?(?:\d[\d.,:T+ -]{0,60})?\[[A-Z1]|-* +\d+[KM][-(])"
 )
-_HEADER = re.compile(rb"CommandLine flags: .*-XX:\+PrintGC\b")
+#: Signs that need no other. A record may span lines, and its opening and its end may be seen apart.
+_SURE_SIGNS = (
+    re.compile(rb"\[(?<=\d{3}: \[)(?:Full GC|GC)(?: \(|[\n\d])"),
+    re.compile(rb"K->\d+K\(\d+K\), \d+[.,]\d{7} secs\]"),
+    re.compile(rb"\[Pause (?:Init|Final|Full|Degenerated)[^\]\n]{0,120}, \d+[.,]\d{3} ms\]"),
+    re.compile(rb"CommandLine flags: .*-XX:\+PrintGC\b"),
+)
 _LINE_START = re.compile(
     rb"(?<![\d.,])(?:\d{4}-[-\d]{5}T[\d:.,]{12}[-+]\d{4}: )?(?:\d+[.,]\d{3}: )?(?:#\d+: )?"
-    rb"(?:\[(?:Full GC|GC)(?! Worker| ref-proc)[ (\[-]|\[CMS-concurrent-|Total time for which)"
+    rb"(?:\[(?:Full GC|GC)(?! Worker| ref-proc)|\[(?:AS)?CMS-concurrent-|Total time for which"
+    rb"|\[Pause [A-Z]|\[Concurrent [a-z])"
 )
 _LATE_START = 10  # times the usual gap between pauses: a log that starts later has lost its beginning
 
 
 def recognise(text: bytes) -> bool:
-    return bool((b" secs]" in text and _SIGN.search(text)) or _HEADER.search(text))
+    if b" secs]" in text and _SIGN.search(text):
+        return True
+    return any(sign.search(text) for sign in _SURE_SIGNS)
 
 
 def read(source: Source, recording: LogFile) -> None:
@@ -48,10 +58,15 @@ def read(source: Source, recording: LogFile) -> None:
     segments = [_only(events, slice(*bounds)) for bounds in pairwise([*sorted(starts), len(events["line"])])]
     with_pauses = [segment for segment in segments if (segment["event"] == Event.PAUSE).any()]
     if not with_pauses:
-        cause = "is cut off before its first whole collection" if recording.problems else "lists no collection yet"
-        raise Unreadable(f"this GC log {cause}.")
+        raise Unreadable(f"this GC log {_why_empty(recording)}.")
     names = run_names(len(with_pauses))
     recording.evidence = [_read_part(*pair, scanned, recording) for pair in zip(with_pauses, names, strict=True)]
+
+
+def _why_empty(recording: LogFile) -> str:
+    if UNREAD in recording.problems:
+        return "has only records that are damaged or of an unknown form"
+    return "is cut off before its first whole collection" if recording.problems else "lists no collection yet"
 
 
 def _only(table: Columns, rows: Array | slice) -> Columns:
@@ -74,6 +89,7 @@ def _read_part(events: Columns, name: str, scanned: Events, recording: LogFile) 
     _add_pauses(execution, pauses, scanned)
     phases = _only(events, events["event"] == Event.CONCURRENT_PHASE)
     execution.add_concurrent_phases(phases["name"], phases["stop"], phases["duration"])
+    _add_concurrent_sizes(execution, phases, scanned)
     _add_safepoints(execution, events)
     ids = pauses["collection"]
     return LogPart(execution, float(events["time"][0]), has_header, np.fmin.reduce(ids), np.fmax.reduce(ids))
@@ -118,6 +134,23 @@ def _add_pauses(execution: Execution, events: Columns, scanned: Events) -> None:
     execution.phases.append(**of_these_pauses(scanned.phases.columns()))
     readings = of_these_pauses(scanned.counters.columns())
     execution.counters.append(time=events["time"][readings["pause"].astype(int)], **readings)
+
+
+def _add_concurrent_sizes(execution: Execution, phases: Columns, scanned: Events) -> None:
+    """Add the heap around Shenandoah's concurrent phases, in which it frees most of what it does."""
+    phases = _only(phases, ~np.isnan(phases["heap"]))
+    if not len(phases["heap"]):
+        return
+    heaps = _only(scanned.phase_heaps.columns(), phases["heap"].astype(int))
+    sizes = {
+        "collection": phases["collection"],
+        "start": phases["stop"] - (phases["duration"] if execution.track.clock == "wall" else 0),
+        "stop": phases["stop"],
+        "before": heaps["before"],
+        "after": heaps["after"],
+        "reserved": heaps["capacity"],
+    }
+    execution.sizes.append(**_only(sizes, ~np.isnan(heaps["after"])))
 
 
 def _add_safepoints(execution: Execution, events: Columns) -> None:

@@ -16,13 +16,19 @@ from viewer.data.reading.text import decode, number
 from viewer.data.units import BINARY_FACTORS
 
 DECIMAL = rb"\d{1,15}[.,]\d{1,15}"
-RECORD_START = re.compile(rb"\[(?:Full GC|GC)(?! concurrent| Worker| ref-proc|[A-Za-z])")
+#: Any flag's output may be glued to the opening, as in `[GCAdaptiveSizePolicy`.
+RECORD_START = re.compile(rb"\[(?:(?:Full GC|GC)(?! concurrent| Worker| ref-proc)|Pause (?=[A-Z]))")
 
 _SIZE = rb"(\d{1,15}(?:[.,]\d{1,3})?[BKMG])"
 _CAPACITY = rb"\(\d{1,15}(?:[.,]\d{1,3})?[BKMG]\)"
 _CHANGE = re.compile(rb"%b(?:%b)?->%b\(%b\)" % (_SIZE, _CAPACITY, _SIZE, _SIZE))
-#: The address ranges of a heap summary and the array types of a class histogram open brackets that never close.
-_BRACKET = re.compile(rb"\]|\[(?!0x|\[{0,9}(?:[BCDFIJSZ]\s|L[^\s;]{1,300};))")
+#: The address ranges of a heap summary and the array types of a class histogram open brackets that never close. A
+#: region's addresses do close theirs, and are matched whole.
+_BRACKET = re.compile(rb"\]|\[0x[\dA-Fa-fx, ]{1,200}+\]|\[(?!0x|\[{0,9}(?:[BCDFIJSZ]\s|L[^\s;]{1,300};))")
+_G1_INTERRUPTION = re.compile(
+    rb"(?:\d{4}-\d\d-\d\dT[\d:.,]{12}[-+]\d{4}: )?(?:\d{1,9}[.,]\d{3}: )?(?:#\d{1,9}: )?"
+    rb"\[GC concurrent-[^\]\n]{1,200}\]\n"
+)
 _DEEPEST = 8
 _DURATION = re.compile(rb", *(%b) *secs\Z" % DECIMAL)
 _NAME = re.compile(rb"(?:1 )?([A-Za-z][A-Za-z -]{0,60})")
@@ -39,9 +45,15 @@ _G1_PHASE = re.compile(rb"\n( {3}| {6})\[([A-Z][A-Za-z ]{1,40}): +(%b) ms" % DEC
 _POOLS = {
     **dict.fromkeys(("DefNew", "ParNew", "ASParNew", "PSYoungGen"), counters.YOUNG),
     **dict.fromkeys(("Tenured", "CMS", "ASCMS", "ParOldGen", "PSOldGen"), counters.OLD),
-    **dict.fromkeys(("Metaspace", "PSPermGen", "CMS Perm", "Perm"), counters.METASPACE),
+    **dict.fromkeys(("Metaspace", "PSPermGen", "CMS Perm", "ASCMS Perm", "Perm"), counters.METASPACE),
 }
-_COLLECTORS = {"DefNew": "Serial", "ParNew": "CMS", "CMS": "CMS", "PSYoungGen": "Parallel"}
+#: Other words may be glued to a generation's name, as in `[CMSbailing out to foreground collection`.
+_POOL_NAME = re.compile(rb"(%b)(?!-)" % "|".join(sorted(_POOLS, key=len, reverse=True)).encode())
+_COLLECTORS = {
+    "DefNew": "Serial",
+    "PSYoungGen": "Parallel",
+    **dict.fromkeys(("ParNew", "ASParNew", "CMS", "ASCMS"), "CMS"),
+}
 _SLICES = {
     b"[GC remark": "Remark",
     b"[GC cleanup": "Cleanup",
@@ -86,6 +98,8 @@ def match_brackets(text: bytes, start: int, limit: int) -> tuple[Bracket | None,
     open_brackets: list[tuple[list[bytes], list[Bracket]]] = []
     position, has_scavenge = start, False
     for bracket in _BRACKET.finditer(text, start, limit):
+        if len(bracket[0]) > 1:
+            continue
         if open_brackets:
             open_brackets[-1][0].append(text[position : bracket.start()])
         position = bracket.end()
@@ -111,12 +125,12 @@ def parse(record: Bracket, whole: bytes, trailer: bytes) -> Pause | None:
     """Return the pause of a record, given also all its text and what follows that. None if it has no duration."""
     if not (duration := _DURATION.search(record.text[-40:])):
         return None
-    pause = Pause(number(duration[1]), heap=_change(record.text))
+    pause = Pause(number(duration[1]), heap=first_change(record.text))
     if cause := _CAUSE.match(record.text):
         pause.cause = decode(cause[1])
     parts = {_name(bracket): bracket for bracket in record.inner}
     _classify(pause, record, whole, parts)
-    pause.pools = {_POOLS[name]: _change(bracket.text) for name, bracket in parts.items() if name in _POOLS}
+    pause.pools = {_POOLS[name]: first_change(bracket.text) for name, bracket in parts.items() if name in _POOLS}
     pause.phases = _phases(record.inner, "")
     pause.counters = {counter: 1 for sign, counter in _FAILURES.items() if sign in whole}
     if _FAILURE_MARK.search(record.text):
@@ -133,7 +147,7 @@ def _classify(pause: Pause, record: Bracket, whole: bytes, parts: dict[str, Brac
         pause.collector = "G1"
     if name := next((name for sign, name in _SLICES.items() if sign in whole), None):
         pause.kind, pause.scope, pause.collector = SLICE, name, pause.collector or "CMS"
-    elif record.text.startswith(b"Full GC") or "Tenured" in parts or "CMS" in parts:
+    elif record.text.startswith(b"Full GC") or any(_POOLS.get(name) is counters.OLD for name in parts):
         pause.kind, pause.scope = MAJOR, "Full"
     elif b"(mixed)" in record.text or b"(partial)" in record.text:
         pause.scope = "Young (Mixed)"
@@ -144,7 +158,7 @@ def _classify(pause: Pause, record: Bracket, whole: bytes, parts: dict[str, Brac
 
 
 def _name(bracket: Bracket) -> str:
-    name = _NAME.match(bracket.text)
+    name = _POOL_NAME.match(bracket.text) or _NAME.match(bracket.text)
     return name[1].decode().strip() if name else ""
 
 
@@ -152,7 +166,7 @@ def _size(printed: bytes) -> float:
     return float(round(number(printed[:-1]) * BINARY_FACTORS[chr(printed[-1])]))
 
 
-def _change(text: bytes) -> Change:
+def first_change(text: bytes) -> Change:
     """Return the first `before->after(capacity)` in a text."""
     arrow = text.find(b"->")
     change = _CHANGE.search(text, max(arrow - 40, 0)) if arrow >= 0 else None
@@ -170,19 +184,21 @@ def _phases(brackets: list[Bracket], parent: str) -> list[tuple[str, float]]:
 
 def _read_trailer(pause: Pause, trailer: bytes) -> None:
     """Add what follows the record: the CPU times, and with G1 the phases and the sizes."""
+    if b"[GC concurrent-" in trailer:
+        trailer = _G1_INTERRUPTION.sub(b"", trailer)
     if (times := _TIMES.search(trailer)) and b"CMS-concurrent" not in trailer[: times.start()]:
         kinds = (counters.USER_TIME, counters.SYSTEM_TIME, counters.REAL_TIME)
         pause.counters |= zip(kinds, map(number, times.groups()), strict=True)
     if pause.collector == "G1" and math.isnan(pause.heap.after) and (early := _EARLY_G1_SIZES.search(trailer)):
-        pause.heap = _change(early[1])
+        pause.heap = first_change(early[1])
     if not (sizes := _G1_SIZES.search(trailer)):
         return
     eden_before, eden_after, survivors_before, survivors_after = map(_size, sizes.groups()[:4])
     pause.pools[counters.YOUNG] = Change(eden_before + survivors_before, eden_after + survivors_after)
     if math.isnan(pause.heap.after):
-        pause.heap = _change(sizes[5])
+        pause.heap = first_change(sizes[5])
     if metaspace := _G1_METASPACE.search(trailer, sizes.end()):
-        pause.pools[counters.METASPACE] = _change(metaspace[1])
+        pause.pools[counters.METASPACE] = first_change(metaspace[1])
     outer = ""
     for indent, name, milliseconds in _G1_PHASE.findall(trailer, 0, sizes.start()):
         outer = name.decode() if len(indent) == 3 else outer
