@@ -20,6 +20,11 @@ HEAP_LEVELS = ("live", "used", "reserved", "resident", "slop", "fragmentation", 
 _PRINTED = {measure: f"max_{measure}_bytes" for measure in HEAP_LEVELS} | {"fragmentation": "fragmentation_bytes"}
 #: These can be highest during a collection, when nothing is sampled.
 _PEAK_BETWEEN_SAMPLES = ("reserved", "resident")
+#: Why a measure is only an upper bound, where its samples come with a smaller lower one.
+_OVERSTATED = {
+    "live": "it was read after a collection that leaves some garbage",
+    "allocated": "the heap's sizes also count the collector's own copies and partly filled pages",
+}
 
 
 class HeapSamples(NamedTuple):
@@ -65,6 +70,10 @@ def heap_peak(run: Run, track: Track, measure: str) -> Metric | None:
         metric = replace(metric, quality=Quality.ESTIMATED, why=why)
     if why := metadata(run).values.get(f"understated_{measure}"):
         metric = replace(metric, quality=Quality.LOWER_BOUND, why=why)
+    if measure in _OVERSTATED and has_samples(run, track, f"{measure}_at_least"):
+        least = float(_sampled_peaks(run, track.id)[f"{measure}_at_least"][0])
+        if least < peak:
+            metric = replace(metric, quality=Quality.UPPER_BOUND, why=_OVERSTATED[measure], at_least=least)
     if measure != "resident":
         return discounted(metric, loss(run, "track", track.id))
     if metadata(run).values.get("peak_rss") == "sampled":

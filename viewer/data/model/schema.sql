@@ -78,10 +78,15 @@ CREATE TABLE private.census_pauses (track INTEGER, number INTEGER);
 -- `number` is the pause at which the heap was read, if any. `allocated` is the total so far, and `resident`
 -- the size of the whole process. `floor` is the least in use after a collection of all generations. It is an upper
 -- bound on live data for the leak rule, where concurrent collections leave too few readings of `live`.
+-- Where `live` or `allocated` is only an upper bound, the column with `_at_least` has a lower one.
 CREATE TABLE private.heap (
     track INTEGER, time DOUBLE, number INTEGER, live BIGINT, used BIGINT, reserved BIGINT, allocated BIGINT,
-    slop BIGINT, fragmentation BIGINT, returned BIGINT, resident BIGINT, floor BIGINT
+    slop BIGINT, fragmentation BIGINT, returned BIGINT, resident BIGINT, floor BIGINT,
+    live_at_least BIGINT, allocated_at_least BIGINT
 );
+-- One thread waits for the collector, for `duration` seconds, while the others go on. A row that `is_sum` adds up
+-- many short waits of one thread, which lie anywhere before `start` + `duration`.
+CREATE TABLE private.stalls (track INTEGER, start DOUBLE, duration DOUBLE, kind string_id, is_sum BOOLEAN);
 -- `phase` is a path such as 'Sweep/FinObj'.
 CREATE TABLE private.phases (track INTEGER, number INTEGER, phase string_id, duration DOUBLE);
 CREATE TABLE private.counters (track INTEGER, number INTEGER, time DOUBLE, counter INTEGER, value DOUBLE);
@@ -208,6 +213,9 @@ SELECT track, number, text AS phase, duration FROM private.phases p JOIN private
 
 CREATE VIEW counters AS
 SELECT track, number, time, name, value, unit, topic FROM private.counters JOIN private.counter_kinds USING (counter);
+
+CREATE VIEW stalls AS
+SELECT track, start, duration, text AS kind, is_sum FROM private.stalls JOIN private.strings ON id = kind;
 
 CREATE VIEW spans AS
 SELECT track, l.text AS lane, n.text AS name, detail, start, stop, thread

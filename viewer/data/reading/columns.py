@@ -46,6 +46,11 @@ def previous(values: Array, first: float = np.nan) -> Array:
     return np.append(first, values)[:-1]
 
 
+def skipped_numbers(numbers: Array, first: float) -> Array:
+    """Return how many are missing just before each of these rising numbers, which should count up from `first`."""
+    return np.asarray(numbers - previous(numbers, first - 1) - 1)
+
+
 def scatter(size: int, rows: Array, values: Array | float, missing: float = np.nan) -> Array:
     """Return a column that has these values at these rows, and `missing` elsewhere."""
     column = np.full(size, missing)

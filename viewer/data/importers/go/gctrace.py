@@ -24,7 +24,7 @@ from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import SLICE
 from viewer.data.model.timeline import Timeline, run_names
-from viewer.data.reading.columns import changes, in_turns, previous, running_sum
+from viewer.data.reading.columns import changes, in_turns, previous, running_sum, skipped_numbers
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode
 from viewer.data.units import MIB, MILLISECOND
@@ -74,7 +74,7 @@ def read(source: Source, recording: Recording[Trace]) -> None:
     order = np.argsort(process, kind="stable")
     table, process = {name: values[order] for name, values in table.items()}, process[order]
     is_first = changes(process)
-    if missing := int((table["number"] - previous(table["number"]) - 1)[~is_first].sum()):
+    if missing := int(skipped_numbers(table["number"], first=1)[~is_first].sum()):
         recording.problem("A cycle is missing, as when the program's output lands inside its line.", count=missing)
     carried_over = np.where(is_first, np.where(table["number"] == 1, 0, table["at_start"]), previous(table["marked"]))
     table["allocated"] = running_sum((table["at_end"] - carried_over).clip(0) * MIB, is_first)

@@ -21,10 +21,12 @@ OLD = _generation("Old")
 HUMONGOUS = _generation("Humongous")  # G1 keeps these objects apart from both generations.
 METASPACE = Pool(*(CounterKind(f"Metaspace {when}", "bytes", "Metaspace", False) for when in Pool._fields))
 
-# A recording reads these at intervals, apart from any collection.
+# These are read apart from any collection: at intervals by a recording, and at exit by a log.
 HEAP_USED = CounterKind("Heap used", "bytes", "Heap between collections", False)
 HEAP_COMMITTED = CounterKind("Heap committed", "bytes", "Heap between collections", False)
+HEAP_AT_EXIT = CounterKind("Heap used at exit", "bytes", "Heap between collections", False)
 
+EDEN = CounterKind("Eden collected", "bytes", "Eden", True)  # all that ZGC saw allocated since its last young cycle
 PROMOTED = CounterKind("Promoted", "bytes", "Promotion", True)  # to the old generation, by one young collection
 ALLOCATION_RATE = CounterKind("Allocation rate", "bytes/s", "Rates", False)
 PROMOTION_RATE = CounterKind("Promotion rate", "bytes/s", "Rates", False)
@@ -36,6 +38,9 @@ REAL_TIME = CounterKind("Real time", "seconds", "CPU time in pauses", True)
 # Each reading is one stall of one thread, at its start.
 ALLOCATION_STALL = CounterKind("Allocation stall", "seconds", "Stalls", True)
 RELOCATION_STALL = CounterKind("Relocation stall", "seconds", "Stalls", True)
+# Each reading is the sum of one thread's short waits since the cycle before.
+ALLOCATION_PACING = CounterKind("Allocation pacing", "seconds", "Stalls", True)
+STALLS = (ALLOCATION_STALL, RELOCATION_STALL, ALLOCATION_PACING)
 
 # Each reading is one stop of all threads, at its start. The time to reach it is a part of its length.
 GC_SAFEPOINT = CounterKind("Safepoint for GC", "seconds", "Safepoints", True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -50,6 +50,13 @@ class Table:
         return {name: self[name][rows] for name in self._parts}
 
 
+class Readings(NamedTuple):
+    """The values of one counter, in time order."""
+
+    times: Array
+    values: Array
+
+
 @dataclass(eq=False)
 class Execution:
     """Times are in seconds on the track's clock, and sizes in bytes. Rows may be in any order.
@@ -81,6 +88,11 @@ class Execution:
         if (known := ~np.isnan(values)).any():
             counter = self.store.counter_kinds[kind]
             self.counters.append(pause=pauses[known], time=times[known], counter=counter, value=values[known])
+
+    def readings(self, kind: CounterKind) -> Readings:
+        rows = np.flatnonzero(self.counters["counter"] == self.store.counter_kinds.get(kind))
+        rows = rows[np.argsort(self.counters["time"][rows], kind="stable")]
+        return Readings(self.counters["time"][rows], self.counters["value"][rows])
 
     def add_pause_counter(self, kind: CounterKind, values: Array) -> None:
         """Add a counter that has a value, or NaN, for each pause."""

@@ -3,7 +3,7 @@
 GLOSSARY = {
     # The heap.
     r"live": "The heap after a full collection or the last of G1's mixed ones, or as ZGC counted it. After a mixed "
-    "collection it still holds some garbage.",
+    "or degenerated collection it still holds garbage, and is an upper bound.",
     r"used": "The heap before and after each collection, garbage included. A unified log cuts it to whole megabytes.",
     r"reserved": "What the JVM has taken from the system for the heap. Metaspace, stacks and code come on top.",
     r"Young (before|after)": "Eden and the survivor spaces, where objects start. G1 counts whole regions.",
@@ -21,6 +21,8 @@ GLOSSARY = {
     r"Degenerated GC.*": "Shenandoah ran out of memory, and finished its cycle with the program stopped.",
     r"Allocation stall": "One thread waits for ZGC to free memory. The others go on, so it is no pause.",
     r"Relocation stall": "One thread waits for memory to move an object to.",
+    r"Allocation pacing": "How long Shenandoah held one thread back during a cycle, in many short waits.",
+    r"Eden collected": "What was allocated from one of ZGC's young cycles to the next, in whole pages.",
     r"Safepoint for GC": "A stop of all threads that holds a pause, with the time to reach it.",
     r"Other safepoint": "A stop of all threads with no pause in it, as for a thread dump.",
     r"Time to safepoint": "From the request to stop until the last thread has stopped.",

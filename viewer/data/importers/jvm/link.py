@@ -18,7 +18,6 @@ from viewer.data.importers.jvm.same_execution import match
 from viewer.data.importers.jvm.writer import write
 from viewer.data.model.recording import Recording
 from viewer.data.model.snapshots import join_snapshots
-from viewer.data.model.store import MINOR
 from viewer.data.model.timeline import name_tracks_by_file
 from viewer.data.reading.source import has_near_start
 from viewer.data.reading.unpack import plain_or_packed
@@ -115,10 +114,7 @@ def _describe(recording: Recording[Any], execution: Execution) -> None:
 
 def _inexact_measures(execution: Execution) -> dict[str, str]:
     """Return why some measures of the heap are only estimates, under the keys that `heap_peak` reads."""
-    reasons, sizes = {"estimated_allocated": "it is worked out from the heap's sizes"}, execution.sizes
-    pause_at_peak = sizes["pause"][np.nan_to_num(sizes["live"]).argmax()] if len(sizes) else np.nan
-    if pause_at_peak >= 0 and execution.pauses["kind"][int(pause_at_peak)] == MINOR:
-        reasons["estimated_live"] = "it was read after a mixed collection, which leaves some garbage"
+    reasons = {"estimated_allocated": "it is worked out from the heap's sizes"}
     if execution.metadata.get("collector") == "ZGC" and np.isnan(execution.pauses["generation"]).all():
         reasons["estimated_resident"] = "ZGC without generations maps its heap three times, and each may count"
     return reasons

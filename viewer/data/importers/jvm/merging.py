@@ -3,6 +3,7 @@
 import numpy as np
 
 from viewer.data.arrays import Array
+from viewer.data.importers.jvm import counters
 from viewer.data.importers.jvm.execution import Execution, Table
 from viewer.data.importers.jvm.same_execution import Match
 from viewer.data.model.store import SLICE
@@ -38,6 +39,8 @@ def merge(log: Execution, recorded: Execution, match: Match) -> None:
     phase_pauses = pick_known(row_in_log, recorded.phases["pause"])
     add(log.phases, recorded.phases, ~np.isnan(phase_pauses) & ~np.isin(phase_pauses, log.phases["pause"]))
     is_new_counter = ~np.isin(recorded.counters["counter"], log.counters["counter"])
+    # A recording also reports a failure where G1 only left a pinned region in place, which a log tells apart.
+    is_new_counter &= recorded.counters["counter"] != log.store.counter_kinds.get(counters.EVACUATION_FAILURE)
     add(log.counters, recorded.counters, is_new_counter | of_new_pause(recorded.counters))
     add(log.spans, recorded.spans, ~np.isin(recorded.spans["lane"], log.spans["lane"]))
     log.metadata = recorded.metadata | log.metadata

@@ -53,11 +53,11 @@ class Collections:
         has_other_cause = self.caused_by((*EXPLICIT, *METADATA_THRESHOLD, *METADATA_EXHAUSTED, *_BY_A_TOOL))
         # Logs before JDK 8 may not give a cause, so only the heap's size tells a call of System.gc() from the rest.
         before = self.stops["before"]
-        was_far_from_full = (self.stops["reason"] < 0) & (before < _FAR_FROM_FULL * self._most_committed)
+        was_far_from_full = (self.stops["reason"] < 0) & (before < _FAR_FROM_FULL * self.most_committed)
         return np.asarray(self.own & (self.stops["kind"] == MAJOR) & ~has_other_cause & ~was_far_from_full)
 
     @property
-    def _most_committed(self) -> float:
+    def most_committed(self) -> float:
         return peak.value if (peak := heap_peak(self.run, self.track, "reserved")) else 0
 
     @property

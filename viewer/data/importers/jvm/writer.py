@@ -4,10 +4,11 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.importers.jvm import counters
+from viewer.data.importers.jvm.allocation import Allocation, allocation
 from viewer.data.importers.jvm.execution import Execution
 from viewer.data.importers.jvm.floor import floors
-from viewer.data.model.store import SLICE, CounterKind
-from viewer.data.reading.columns import in_turns, pick_known, previous, scatter
+from viewer.data.model.store import MAJOR, SLICE, CounterKind
+from viewer.data.reading.columns import in_turns, pick_known, scatter
 
 _MOST_RATE_STEPS = 200
 _READINGS_IN_A_STEP = 3  # With fewer, a rate only shows when the collections happened to fall.
@@ -20,6 +21,7 @@ def write(execution: Execution) -> None:
     numbers = scatter(len(order), order, np.arange(1, len(order) + 1))
     _write_pauses(execution, order)
     _write_heap(execution, numbers)
+    _write_stalls(execution)
     _add_promotion_rate(execution)
     for name, table in (("phases", execution.phases), ("counters", execution.counters)):
         columns = table.columns()
@@ -46,7 +48,8 @@ def _write_heap(execution: Execution, numbers: Array) -> None:
     """Write a row for the heap before each collection, and one for the heap after it, which has the pause's number."""
     sizes = execution.sizes.columns(np.argsort(execution.sizes["stop"], kind="stable"))
     unknown = np.full(len(sizes["stop"]), np.nan)
-    allocated = _allocated_so_far(execution, sizes) if execution.shows_allocation else unknown
+    allocated = allocation(execution, sizes)
+    holds_garbage = pick_known(_leaves_garbage(execution), sizes["pause"]) == 1
     pairs = {
         "time": (sizes["start"], sizes["stop"]),
         "number": (unknown, pick_known(numbers, sizes["pause"])),
@@ -54,29 +57,43 @@ def _write_heap(execution: Execution, numbers: Array) -> None:
         "used": (sizes["before"], sizes["after"]),
         "reserved": (unknown, sizes["reserved"]),
         "live": (unknown, sizes["live"]),
-        "allocated": (unknown, allocated),
+        "live_at_least": (unknown, sizes["live"] * ~holds_garbage),
+        "allocated": (unknown, allocated.so_far),
+        "allocated_at_least": (unknown, allocated.at_least),
     }
     columns = {name: in_turns(*pair) for name, pair in pairs.items()}
     execution.store.add("heap", track=execution.track.id, **columns)
-    _add_rate(execution, counters.ALLOCATION_RATE, sizes["stop"], allocated)
+    _add_rate(execution, counters.ALLOCATION_RATE, sizes["stop"], allocated.so_far)
+    _write_allocation_until_exit(execution, sizes, allocated)
 
 
-def _allocated_so_far(execution: Execution, sizes: dict[str, Array]) -> Array:
-    """Return how much had been allocated by the end of each collection: what is in use, and all that was freed."""
-    known = np.flatnonzero(~np.isnan(sizes["before"] + sizes["after"]))
-    before, after, freed = (sizes[name][known] for name in ("before", "after", "freed"))
-    swept = np.fmax(previous(after) - before, 0)  # concurrently, since the collection before
-    so_far = after + np.cumsum(np.where(np.isnan(freed), swept + (before - after).clip(0), freed))
-    if execution.track.is_excerpt and len(known):
-        so_far -= so_far[0]
-    return scatter(len(sizes["after"]), known, np.maximum.accumulate(so_far))
+def _leaves_garbage(execution: Execution) -> Array:
+    """Return which pauses leave dead objects in the old generation: all but the full collections."""
+    degenerated = [id_ for name, id_ in execution.store.strings.items() if name.startswith("Degenerated GC")]
+    return np.asarray((execution.pauses["kind"] != MAJOR) | np.isin(execution.pauses["scope"], degenerated))
+
+
+def _write_allocation_until_exit(execution: Execution, sizes: dict[str, Array], allocated: Allocation) -> None:
+    """Write a last total, with what the heap has gained between its last collection and the exit."""
+    at_exit, known = execution.readings(counters.HEAP_AT_EXIT), np.flatnonzero(~np.isnan(allocated.so_far))
+    if len(at_exit.times) and len(known):
+        last = known[-1]
+        gain = max(at_exit.values[-1] - sizes["after"][last], 0)
+        totals = {"allocated": [allocated.so_far[last] + gain], "allocated_at_least": allocated.at_least[[last]]}
+        execution.store.add("heap", track=execution.track.id, time=at_exit.times[-1:], **totals)
+
+
+def _write_stalls(execution: Execution) -> None:
+    for kind in counters.STALLS:
+        starts, lengths = execution.readings(kind)
+        if len(starts):
+            columns = {"start": starts, "duration": lengths, "is_sum": kind is counters.ALLOCATION_PACING}
+            execution.store.add("stalls", track=execution.track.id, kind=execution.store.strings[kind.name], **columns)
 
 
 def _add_promotion_rate(execution: Execution) -> None:
-    table = execution.counters
-    promoted = table.columns(table["counter"] == execution.store.counter_kinds.get(counters.PROMOTED))
-    order = np.argsort(promoted["time"])
-    _add_rate(execution, counters.PROMOTION_RATE, promoted["time"][order], np.cumsum(promoted["value"][order]))
+    times, promoted = execution.readings(counters.PROMOTED)
+    _add_rate(execution, counters.PROMOTION_RATE, times, np.cumsum(promoted))
 
 
 def _add_rate(execution: Execution, rate: CounterKind, times: Array, so_far: Array) -> None:

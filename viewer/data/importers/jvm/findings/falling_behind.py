@@ -23,6 +23,7 @@ _FUTILE = 0.25  # of the heap: a full collection that frees less is soon needed 
 _SHORTEST_SPIRAL = 5  # such collections in a row
 _SPIRAL_SHARE = 0.5  # of the time from the first of them to the last
 _FILLED_UP = 1.5  # times the least that was live before: the heap did not start out too small
+_NEARLY_FULL = 0.75  # of the heap
 _FELT_STALL = 0.01  # seconds in all
 
 
@@ -78,7 +79,10 @@ def evacuation_failures(run: Run) -> Iterator[Finding]:
     """G1 had no free region to copy the survivors to."""
     if not (collections := collections_of(run)):
         return
-    if not (failed := collections.counter(counters.EVACUATION_FAILURE) > 0).any():
+    # A recording does not say whether a region was only pinned. If all that is left fitted beside the rest, it was.
+    most_needed, committed = collections.stops["before"] + collections.stops["live"], collections.most_committed
+    had_room = most_needed < _NEARLY_FULL * committed
+    if not (failed := (collections.counter(counters.EVACUATION_FAILURE) > 0) & ~had_room).any():
         return
     text = f"G1 had no free region left to copy survivors to, first at {collections.when(int(failed.argmax()))}."
     text += f" {'That pause takes' if failed.sum() == 1 else 'These pauses take'} {collections.time(failed)}"

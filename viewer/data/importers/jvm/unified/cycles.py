@@ -21,12 +21,15 @@ _TRIGGERS = {
     r"^Average GC time": "Allocation Rate",
     r"is below minimum threshold": "Low Free Space",
     r"^Time since last GC": "Timer",
+    r"^Expedite mixed evacuation": "Expedite mixed evacuation",
+    r"^Expedite promotion": "Expedite promotion",
 }
 
 
 def read_cycles(lines: Lines, clock: Clock, execution: Execution, pauses: Lines) -> None:
     """Add all this to an execution that has its pauses, whose lines are `pauses`."""
     _add_stalls(lines.of(Role.STALL), clock, execution)  # first, so that their lane is the top one
+    _add_pacing(lines, clock, execution)
     _add_cycles(lines, clock, execution)
     _add_concurrent_phases(lines.of(Role.CONCURRENT_PHASE), clock, execution)
     _add_triggers(lines.of(Role.TRIGGER), execution, pauses)
@@ -80,6 +83,11 @@ def _add_zgc_sizes(ends: Lines, starts: Array, lines: Lines, clock: Clock, execu
         live=at_ends(rows("Live", (None, "O"))) + young_live,
         freed=np.diff(freed_so_far, prepend=0),
     )
+    if len(edens := lines.of(Role.ZGC_EDEN)):
+        execution.add_counter(counters.EDEN, clock.at(edens), edens.number("live") + edens.number("garbage"))
+        if lines.has_role(Role.EXIT).any():  # No later cycle reports the eden that began with the last one.
+            last = rows("Allocated", ("Y", "y")).only(slice(-1, None))
+            execution.add_counter(counters.EDEN, clock.at(last), last.number("end"))
     promoted = rows("Promoted")
     execution.add_counter(counters.PROMOTED, clock.at(promoted), promoted.number("end"))
     for pool, generations in ((counters.YOUNG, ("Y", "y")), (counters.OLD, ("O",))):
@@ -137,6 +145,14 @@ def _add_stalls(stalls: Lines, clock: Clock, execution: Execution) -> None:
         execution.add_counter(counter, starts, own.number("duration"))
         details = np.array([strings[f"{counter.name} of {thread}"] for thread in threads])
         execution.add_spans(STALLS, np.full(len(own), strings[counter.name]), starts, clock.at(own), details)
+
+
+def _add_pacing(lines: Lines, clock: Clock, execution: Execution) -> None:
+    """Add how long Shenandoah has held each thread back, which it sums up in the statistics after each cycle."""
+    if lines.has_role(Role.CYCLE_STATISTICS).any():
+        execution.metadata["pacing"] = "listed"
+    sums = lines.of(Role.PACING)
+    execution.add_counter(counters.ALLOCATION_PACING, clock.start(sums).clip(0), sums.number("duration"))
 
 
 def _add_safepoints(lines: Lines, clock: Clock, execution: Execution, pauses: Lines) -> None:

@@ -11,6 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from viewer.data.errors import Unreadable
+from viewer.data.importers.jvm import counters
 from viewer.data.importers.jvm.execution import Execution, LogPart
 from viewer.data.importers.jvm.histogram import BY_CLASS, Histogram, histograms
 from viewer.data.importers.jvm.rotation import LogFile
@@ -19,6 +20,7 @@ from viewer.data.importers.jvm.stamps import restarts
 from viewer.data.importers.jvm.unified.clock import Clock, clock_of
 from viewer.data.importers.jvm.unified.cycles import read_cycles
 from viewer.data.importers.jvm.unified.lines import Lines, scan
+from viewer.data.importers.jvm.unified.losses import report_lost_lines, report_missing_collections
 from viewer.data.importers.jvm.unified.messages import Role
 from viewer.data.importers.jvm.unified.pauses import PauseReader
 from viewer.data.model.formats import Format
@@ -34,7 +36,7 @@ _LINE_START = re.compile(
     rb"\[\d+[.,]\d{3}s\]|\[\d{4}-[-\d]{5}T[\d:.,]{12}[-+]\d{4}\]"
     rb"|(?:(?:\[[^\[\]\n]{1,80}\]){1,12} )?GC\(\d+\) "
 )
-_CUT_OR_STRAY = (Role.OTHER, Role.PAUSE_START, Role.DAMAGED_PAUSE)
+_CUT_OR_STRAY = (Role.OTHER, Role.PAUSE_START, Role.DAMAGED_PAUSE, Role.DAMAGED)
 
 
 def recognise(text: bytes) -> bool:
@@ -43,7 +45,7 @@ def recognise(text: bytes) -> bool:
 
 def read(source: Source, recording: LogFile) -> None:
     lines = _without_cut_line(scan(source), source, recording)
-    recording.problem_at("A line is damaged; its pause is missing.", lines.of(Role.DAMAGED_PAUSE).line)
+    report_lost_lines(lines, recording)
     segments = [lines.only(slice(*bounds)) for bounds in pairwise([0, *_restarts(lines), len(lines)])]
     with_collections = [segment for segment in segments if not np.isnan(segment.collection).all()]
     segments = with_collections or [segment for segment in segments if segment.has_role(Role.COLLECTOR).any()][-1:]
@@ -58,7 +60,7 @@ def _without_cut_line(lines: Lines, source: Source, recording: LogFile) -> Lines
     """Drop a last line that lacks its line end, unless its message is whole, as that of a pasted log is."""
     if source.open_line is None or lines.messages[lines.message[-1]].role not in _CUT_OR_STRAY:
         return lines
-    has_exited = len(lines) > 1 and lines.has_role(Role.EXIT)[-2]
+    has_exited = len(lines) > 1 and lines.messages[lines.message[-2]].role in (Role.EXIT, Role.HEAP_SUMMARY)
     if not has_exited:
         message = "The last line is cut off, so later collections are missing."
         recording.problem(message, source.open_line, unfinished=True)
@@ -83,11 +85,21 @@ def _read_part(lines: Lines, name: str, tables: list[Histogram], recording: LogF
     reader.read()
     _add_histograms(tables, lines, clock, execution, recording)
     read_cycles(lines, clock, execution, reader.pauses)
+    _add_heap_at_exit(lines, clock, execution)
+    report_missing_collections(lines, recording, has_header=has_header)
     if execution.metadata.get("collector") == "ZGC" and len(ids) and not len(execution.pauses):
         track.unlisted = "plain -Xlog:gc leaves out the pauses of ZGC"
         track.note = "The pauses are unknown: ZGC has some, but logs them only with -Xlog:gc*."
     first_id, last_id = (float(ids.min()), float(ids.max())) if len(ids) else (np.nan, np.nan)
     return LogPart(execution, float(clock.time[0]), has_header, first_id, last_id)
+
+
+def _add_heap_at_exit(lines: Lines, clock: Clock, execution: Execution) -> None:
+    """Add the size in the summary at exit, which has a line for each generation or one for the whole heap."""
+    if len(exits := lines.of(Role.EXIT)):
+        parts = lines.of(Role.HEAP_SUMMARY)
+        parts = parts.only(np.flatnonzero(parts.line > exits.line[-1]))
+        execution.add_counter(counters.HEAP_AT_EXIT, clock.at(parts)[-1:], parts.number("used").sum())
 
 
 def _add_histograms(

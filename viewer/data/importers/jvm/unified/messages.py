@@ -15,6 +15,8 @@ class Role(Enum):
     PAUSE = auto()
     PAUSE_START = auto()
     DAMAGED_PAUSE = auto()
+    DAMAGED = auto()
+    DROPPED = auto()
     G1_PHASE = auto()
     FULL_PHASE = auto()
     POOL = auto()
@@ -26,11 +28,15 @@ class Role(Enum):
     CYCLE = auto()
     CONCURRENT_PHASE = auto()
     ZGC_ROW = auto()
+    ZGC_EDEN = auto()
     STALL = auto()
+    PACING = auto()
+    CYCLE_STATISTICS = auto()
     SAFEPOINT = auto()
     SAFEPOINT_NAME = auto()
     HISTOGRAM = auto()
     EXIT = auto()
+    HEAP_SUMMARY = auto()
     OTHER = auto()
 
 
@@ -47,7 +53,7 @@ class Message:
         return self.words.get("name", "")
 
 
-_UNITS = BINARY_FACTORS | {"s": 1, " seconds": 1, "ms": 1e-3, " ns": 1e-9}
+_UNITS = BINARY_FACTORS | {"s": 1, " seconds": 1, "ms": 1e-3, " ms": 1e-3, " ns": 1e-9}
 _NUMBER_WITH_UNIT = rf"\x00(?:{'|'.join(sorted(_UNITS, key=len, reverse=True))})"
 _CHANGE = r"{before}->{after}\({capacity}\)"
 _ZGC_CHANGE = r"{before}\(#%\)->{after}\(#%\)"
@@ -81,15 +87,18 @@ _OF_A_COLLECTION = [
         r"(?P<name>(?:Garbage|Major|Minor) Collection \((?P<cause>.+?)\))"
         r"(?: " + _ZGC_CHANGE + r"(?: {duration})?|(?P<aborted> Aborted))?",
     ),
+    (Role.DAMAGED, r"(?:Garbage|Major|Minor) Collection\b.*"),
     (Role.CYCLE, r"(?P<name>Concurrent (?:Mark |Undo )?Cycle)(?: {duration})?"),
     (
         Role.CONCURRENT_PHASE,
         _GENERATION + r"(?P<name>Concurrent [^#:]+?)(?: " + _CHANGE + r")?(?: \(#s, #s\))? {duration}(?<=ms)",
     ),
+    (Role.CONCURRENT_PHASE, r"(?P<name>Coalescing and filling[^#:]*) {duration}(?<=ms)"),
+    (Role.ZGC_EDEN, r"[Yy]: Eden {live} \(#%\) {garbage} \(#%\).*"),
     # ZGC's table has a column for each step of a cycle, of which Relocate End is the fourth.
     (
         Role.ZGC_ROW,
-        _GENERATION + r" *(?P<name>Capacity|Used|Live|Reclaimed|Promoted): (?:{start} \(#%\)|-)"
+        _GENERATION + r" *(?P<name>Capacity|Used|Live|Allocated|Reclaimed|Promoted): (?:{start} \(#%\)|-)"
         r" (?:#M \(#%\) |- ){2}{end} \(#%\)(?P<extremes> #M .*)?[ -]*",
     ),
     (Role.HISTOGRAM, r"Class Histogram \((?P<name>before|after) full gc\).*"),
@@ -102,7 +111,11 @@ _OF_THE_JVM = [
     ),
     (Role.SAFEPOINT_NAME, r"Entering safepoint region: (?P<name>\w+)"),
     (Role.STALL, r"(?P<name>Allocation|Relocation) Stall \(.*\) {duration}(?<=ms)"),
-    (Role.TRIGGER, r"Trigger(?: \(\w+\))?: (?P<name>.+)"),
+    (Role.DAMAGED, r"(?:Allocation|Relocation) Stall \(.*[^)]"),
+    (Role.PACING, r" *{duration}(?<= ms) of # ms \( ?#%\): (?!<total>|<average ).*"),
+    (Role.CYCLE_STATISTICS, r"All times are wall-clock times.*|Allocation pacing accrued:"),
+    (Role.DROPPED, r" *# messages dropped due to async logging"),
+    (Role.TRIGGER, r"Trigger(?: \((?P<scope>\w+)\))?: (?P<name>.+)"),
     (
         Role.COLLECTOR,
         r"Using (?P<name>G1|Serial|Parallel|Concurrent Mark Sweep|The Z Garbage Collector|Shenandoah|Epsilon)(?: GC)?",
@@ -112,6 +125,9 @@ _OF_THE_JVM = [
     (Role.SETTING, r"CPUs: # total, {processors} available"),
     (Role.SETTING, r"(?P<name>Version): #.* \(\w+\)"),
     (Role.EXIT, r"Heap"),
+    (Role.HEAP_SUMMARY, r" *[A-Za-z][-A-Za-z ]+ total (?:reserved #K, committed )?#K, used {used}(?: .*)?"),
+    (Role.HEAP_SUMMARY, r" *ZHeap used {used}, .*"),
+    (Role.HEAP_SUMMARY, r" *#[KMG] (?:max|total), .*committed, {used} used"),
 ]
 #: For a part of a log that has no header: the start of a message that only this collector writes.
 _COLLECTOR_SIGNS = {
@@ -157,7 +173,7 @@ def _message(role: Role, match: re.Match[str]) -> Message:
         if text and text[0] == _MARK and text[1:] in _UNITS:
             numbers[name] = match.string.count(_MARK, 0, match.start(name)), _UNITS[text[1:]]
         elif text:
-            words[name] = text.replace(_MARK, "").strip() if name != "indent" else text
+            words[name] = text.replace(_MARK, "N" * (role is Role.TRIGGER)).strip() if name != "indent" else text
     collector = next((name for name, sign in _COLLECTOR_SIGNS.items() if re.match(sign, match.string)), None)
     return Message(role, words, numbers, collector)
 

@@ -40,7 +40,8 @@ class PauseName(NamedTuple):
 def parse_name(printed: str) -> PauseName:
     """Return the parts of a name such as `Young (Mixed) (G1 Evacuation Pause) (Evacuation Failure)`."""
     name, notes = printed.partition(" (")[0], _PARENTHESIS.findall(printed)
-    failed = any(note.startswith("Evacuation Failure") for note in notes)
+    # G1 leaves a region in place while native code has pinned an array in it, which is no lack of room.
+    failed = any(note.startswith("Evacuation Failure") and note != "Evacuation Failure: Pinned" for note in notes)
     if name == "Degenerated GC":
         return PauseName(MAJOR, printed, None, False)
     # Before JDK 11, G1 had names of their own for these stages. The Initial Mark of CMS has no cause.
@@ -184,8 +185,10 @@ class PauseReader:
 
 def _generation(pause: Message) -> float:
     """Return 0 if ZGC or Shenandoah says that a pause is for the young generation, and 1 if for the old."""
-    if "(Young)" in pause.name:
+    if "(young)" in pause.name.lower():
         return 0
+    if "(old)" in pause.name.lower():
+        return 1
     return _GENERATIONS.get(pause.words.get("generation", ""), np.nan)
 
 
