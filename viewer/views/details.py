@@ -10,7 +10,7 @@ from viewer.data.analysis.counters import Counter, counter_values
 from viewer.data.analysis.database import cached_recent, strings
 from viewer.data.analysis.events import spans, spans_at
 from viewer.data.analysis.metadata import current_track, metadata, thread_names, tracks
-from viewer.data.analysis.pauses import PauseFilter, counted_pauses, pauses, phases
+from viewer.data.analysis.pauses import PauseFilter, counted_pauses, durations_in_range, pauses, phases, shares_in_range
 from viewer.data.analysis.selection import Selection, Subject, setting, showing_track
 from viewer.data.arrays import Array
 from viewer.data.model.track import Track
@@ -61,8 +61,8 @@ def _causes(run: Run, track: Track, row: int) -> list[str]:
     return [metadata(run).runtime.shorten(text) for text in texts if text]
 
 
-def _phase_details(run: Run, track: Track, among: Array) -> list[Detail]:
-    times = phases(run, track.id).time_by_phase(among)
+def _phase_details(run: Run, track: Track, among: Array, shares: Array | None = None) -> list[Detail]:
+    times = phases(run, track.id).time_by_phase(among, shares)
     longest_first = sorted(times.items(), key=lambda timed: -timed[1])
     return [Detail(_PHASES, strings(run)[phase], time, track.pause_unit) for phase, time in longest_first]
 
@@ -92,8 +92,9 @@ def _range_details(run: Run, wanted: PauseFilter) -> list[Detail]:
     track, lines = tracks(run)[wanted.track], []
     if track.pauses:
         stops, counted = pauses(run, track.id), counted_pauses(run, wanted)
-        lines += _phase_details(run, track, counted)
-        weights = np.fmax(stops["duration"][counted], 0) if stops.records("duration") else None
+        lines += _phase_details(run, track, counted, shares_in_range(run, track.id, wanted.range))
+        durations = durations_in_range(run, track.id, wanted.range)
+        weights = np.fmax(durations[counted], 0) if stops.records("duration") else None
         topic, unit = ("Pauses", "count") if weights is None else ("Pause time", track.pause_unit)
         for dimension in filter(stops.records, ("reason", "scope", "collector", "kind")):
             ids = np.add(stops[dimension][counted], 1, dtype=np.intp)

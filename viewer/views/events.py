@@ -28,10 +28,11 @@ def spans(run: Run, selection: Selection) -> Content:
     series = next(
         (b.series for b in offered_breakdowns(run, selection) if census(run, b.series).track == track.id), None
     )
-    costs = events.span_costs(run, track.id, series)
     inside, scope = np.arange(len(recorded["start"])), Scope("run")
     # A span that is the range would leave itself as the only row, and nothing to go on to.
-    if (span := selection.range_on(track.id)) and not span.name:
+    span = chosen if (chosen := selection.range_on(track.id)) and not chosen.name else None
+    costs = events.span_costs(run, track.id, series, span)
+    if span:
         inside, scope = inside[(recorded["stop"] >= span.start) & (recorded["start"] <= span.stop)], Scope("overlap")
     if selection.thread is not None:
         inside = inside[recorded["thread"][inside] == selection.thread]
@@ -43,7 +44,7 @@ def spans(run: Run, selection: Selection) -> Content:
     total_times = np.bincount(row_of_span, costs["time"][inside], len(names)).astype(float)
     table.columns.append(Column("time", "Time", "seconds", total_times, scope, "time"))
     if track.pauses and len(inside):
-        wanted = PauseFilter(track.id, with_censuses=selection.census_pauses)
+        wanted = PauseFilter(track.id, span, with_censuses=selection.census_pauses)
         paused = events.pause_time_by_group(run, wanted, inside, row_of_span).astype(float)
         table.columns.append(Column("pause_time", "Pause time", "seconds", paused, scope, "time"))
     if series is not None:

@@ -58,6 +58,11 @@ class Census:
     def is_approximate(self) -> bool:
         return self.estimated or bool(self.sampling_step)
 
+    @property
+    def extent(self) -> str:
+        """What its totals are of, in words."""
+        return f"the census filtered by {self.filter}" if self.filter else "the heap"
+
     def sampling_noise(self, size: float) -> float:
         """Return how far a size may be off by the chance of sampling alone."""
         return _SURE * math.sqrt(size * self.sampling_step)

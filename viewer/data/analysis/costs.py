@@ -283,6 +283,14 @@ def periods_in(run: Run, track: int, span: Range | None) -> Array:
     return np.asarray((middle >= span.start) & (middle <= span.stop)) if span else np.ones(len(middle), bool)
 
 
+def cuts_a_period(run: Run, track: int, span: Range | None) -> bool:
+    """Return whether an edge of a range lies inside a period, whose figures cannot be split."""
+    if span is None or span.period is not None:
+        return False
+    table = periods(run, track)
+    return any(((table["start"] < edge) & (edge < table["stop"])).any() for edge in (span.start, span.stop))
+
+
 def _period_ids(run: Run, span: Range | None) -> Array:
     """With no range, they are those of the first run in the log."""
     track = span.track if span else next(track.id for track in tracks(run).values() if track.periods)

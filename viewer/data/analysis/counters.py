@@ -6,6 +6,7 @@ import numpy as np
 
 from viewer.data.analysis.database import cached, cached_recent, columns, rows
 from viewer.data.analysis.metadata import main_track, metadata
+from viewer.data.analysis.pauses import time_inside
 from viewer.data.analysis.selection import Range
 from viewer.data.arrays import Array
 from viewer.data.model.store import CounterKind
@@ -39,7 +40,15 @@ def counter_values(run: Run, track: int, span: Range | None, pause: int | None =
             WHERE track = ? AND {condition} GROUP BY counter
         ) JOIN private.counter_kinds USING (counter) WHERE most IS NOT NULL
         ORDER BY min(counter) OVER (PARTITION BY topic), counter"""
-    return [Counter(*row) for row in rows(run, query, track, *parameters)]
+    values = {row[0]: Counter(*row) for row in rows(run, query, track, *parameters)}
+    if not span or pause is not None:
+        return list(values.values())
+    for counter in counters(run, track):
+        if counter.adds and counter.unit == "seconds" and counter.topic in metadata(run).runtime.event_topics:
+            start, length = readings(run, track, counter.id)  # An event takes time, so a range may cut it.
+            if inside := float(time_inside(span, start, start + length).sum()):
+                values[counter.id] = counter._replace(value=inside)
+    return [values[counter.id] for counter in counters(run, track) if counter.id in values]
 
 
 @cached

@@ -6,7 +6,8 @@ import numpy as np
 
 from viewer.data.analysis.census import census
 from viewer.data.analysis.database import cached, cached_recent, columns, string_id, strings
-from viewer.data.analysis.pauses import PauseFilter, counted_pauses, pauses
+from viewer.data.analysis.pause_metrics import paused_until
+from viewer.data.analysis.pauses import PauseFilter
 from viewer.data.analysis.selection import Range
 from viewer.data.arrays import Array
 from viewer.data.run import Run
@@ -50,23 +51,29 @@ def span_at(run: Run, track: int, time: float) -> Range | None:
 
 
 def pause_time_by_group(run: Run, wanted: PauseFilter, span_rows: Array, group_of_span: Array) -> Array:
-    """Return the time of the pauses that start in each group of these spans. Each pause counts once."""
-    stops, table = pauses(run, wanted.track), spans(run, wanted.track)
-    so_far = np.append(0, np.cumsum(np.nan_to_num(stops["duration"]) * counted_pauses(run, wanted)))
+    """Return the time in pauses during each group of these spans, within the range. Spans that overlap count once."""
     by_group = np.argsort(group_of_span, kind="stable")  # Within a group they stay in the order of their starts.
     span_rows, group = span_rows[by_group], group_of_span[by_group]
-    first = np.searchsorted(stops.start, table["start"][span_rows])
-    last = np.searchsorted(stops.start, table["stop"][span_rows], "right")
+    starts, stops = _clipped_spans(run, wanted.track, wanted.range)
+    at_start = paused_until(run, wanted.whole_run, starts[span_rows])
+    at_stop = paused_until(run, wanted.whole_run, stops[span_rows])
     # The offset keeps the running maximum from reaching into the next group.
-    offset = group * len(so_far)
-    covered = np.append(0, np.maximum.accumulate(last + offset)[:-1]) - offset
-    return np.bincount(group, so_far[last] - so_far[np.clip(covered, first, last)])
+    offset = group * (at_stop.max(initial=0) + 1)
+    covered = np.append(0, np.maximum.accumulate(at_stop + offset)[:-1]) - offset
+    return np.bincount(group, at_stop - np.clip(covered, at_start, at_stop))
+
+
+def _clipped_spans(run: Run, track: int, within: Range | None) -> tuple[Array, Array]:
+    """Return the start and the stop of each span, cut off at the edges of a range."""
+    table = spans(run, track)
+    low, high = (within.start, within.stop) if within else (-np.inf, np.inf)
+    return table["start"].clip(low, high), table["stop"].clip(low, high)
 
 
 @cached_recent
-def span_costs(run: Run, track: int, series: int | None) -> dict[str, Array]:
-    """Return for each span its `time`, and if a series is given its `peak_live`."""
-    start, stop = (spans(run, track)[name] for name in ("start", "stop"))
+def span_costs(run: Run, track: int, series: int | None, within: Range | None) -> dict[str, Array]:
+    """Return for each span's part in a range its `time`, and if a series is given its `peak_live`."""
+    start, stop = _clipped_spans(run, track, within)
     costs = {"time": stop - start}
     if series is not None:
         heap = census(run, series)

@@ -5,12 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.analysis.costs import periods, periods_in
+from viewer.data.analysis.costs import cuts_a_period, periods, periods_in
 from viewer.data.analysis.database import cached_recent, strings
 from viewer.data.analysis.losses import discounted, loss
 from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.metric import Metric, Quality, by_key
-from viewer.data.analysis.pauses import PauseFilter, Pauses, counted_pauses, pauses, phases, shown_pauses
+from viewer.data.analysis.pauses import (
+    PauseFilter,
+    Pauses,
+    counted_pauses,
+    durations_in_range,
+    pauses,
+    phases,
+    shares_in_range,
+    shown_pauses,
+    time_inside,
+)
 from viewer.data.arrays import Array, running_total
 from viewer.data.model.store import SLICE
 from viewer.data.model.track import Track
@@ -18,6 +28,7 @@ from viewer.data.run import Run
 
 _PERCENTILES = {"pause_median": 50, "pause_p99": 99, "pause_max": 100}
 _UTILISATION_WINDOWS = 32
+_CUT_PERIOD = "the range cuts a period, which counts whole if its middle is inside, and else not at all"
 
 
 def percentile(values: Array, percent: int) -> float:
@@ -50,7 +61,7 @@ def _of_pauses(run: Run, track: Track, wanted: PauseFilter) -> dict[str, Metric]
     stops, counted, shown = pauses(run, track.id), counted_pauses(run, wanted), shown_pauses(run, wanted)
     metrics = [Metric("pauses", float(counted.sum()), "count")]
     if stops.records("duration"):
-        metrics += _times(run, wanted, stops["duration"][counted])
+        metrics += _times(run, wanted, counted)
     elif stops.records("reclaimed"):
         sizes = {key: name for key, name in (("marked", "live"), ("reclaimed", "reclaimed")) if stops.records(name)}
         metrics += [Metric(key, float(np.nansum(stops[name][counted])), track.size_unit) for key, name in sizes.items()]
@@ -67,7 +78,7 @@ def program_time(run: Run, wanted: PauseFilter) -> float:
         return length
     stops = pauses(run, track.id)
     censuses = shown_pauses(run, PauseFilter(track.id, span)) & stops["census"]
-    return length - float(np.nansum(stops["duration"][censuses]))
+    return length - float(np.nansum(durations_in_range(run, track.id, span)[censuses]))
 
 
 def censuses_unmarked(run: Run, track: Track) -> bool:
@@ -76,15 +87,16 @@ def censuses_unmarked(run: Run, track: Track) -> bool:
     return "takes_censuses" in metadata(run).values and not marked
 
 
-def _times(run: Run, wanted: PauseFilter, durations: Array) -> list[Metric]:
-    track, known = tracks(run)[wanted.track], durations[~np.isnan(durations)]
+def _times(run: Run, wanted: PauseFilter, counted: Array) -> list[Metric]:
+    """Return the total, which ends at the edges of a range, and the percentiles, which are of whole pauses."""
+    track, durations = tracks(run)[wanted.track], pauses(run, wanted.track)["duration"][counted]
+    known = durations[~np.isnan(durations)]
+    paused = float(np.nansum(durations_in_range(run, track.id, wanted.range)[counted]) if wanted.range else known.sum())
     # The runtime's own totals can stand only for all the pauses of the run.
     leaves_censuses_out = not wanted.with_censuses and pauses(run, track.id)["census"].any()
     printed = {} if wanted.range or wanted.only or leaves_censuses_out else track.totals
     quality = (Quality.ESTIMATED, "the log rounds each pause") if track.coarse else (Quality.EXACT, "")
-    total = Metric(
-        "pause_time", float(known.sum()) if len(known) or not len(durations) else np.nan, track.pause_unit, *quality
-    )
+    total = Metric("pause_time", paused if len(known) or not len(durations) else np.nan, track.pause_unit, *quality)
     if track.coarse and printed.get("gc_count") == len(durations) and "gc_seconds" in printed:
         total = Metric("pause_time", printed["gc_seconds"], track.pause_unit)
     metrics = [total]
@@ -109,16 +121,26 @@ def _of_threads(run: Run, stops: Pauses, wanted: PauseFilter, unit: str) -> list
     """Return what a parallel or concurrent collector adds."""
     counted, metrics = counted_pauses(run, wanted), []
     if stops.records("wait"):
-        metrics.append(Metric("pause_wait", float(np.nansum(stops["wait"][counted])), unit))
+        metrics.append(Metric("pause_wait", _waiting_time(run, stops, wanted), unit))
     if not stops["is_pause"].all():
         other_stops = shown_pauses(run, PauseFilter(wanted.track, wanted.range)) & ~stops["is_pause"]
-        metrics.append(Metric("sync_time", float(stops["duration"][other_stops].sum()), unit))
+        durations = durations_in_range(run, wanted.track, wanted.range)
+        metrics.append(Metric("sync_time", float(durations[other_stops].sum()), unit))
     if stops.records("balance"):
         parallel = np.flatnonzero(~np.isnan(stops["balance"]) & counted)
         weights = stops["copied"][parallel]
         balance = (stops["balance"][parallel] * weights).sum() / weights.sum() if weights.sum() else np.nan
         metrics.append(Metric("work_balance", float(balance), "share"))
     return metrics
+
+
+def _waiting_time(run: Run, stops: Pauses, wanted: PauseFilter) -> float:
+    """Return the time in which threads were waited for. Each wait ends where its pause starts."""
+    if not wanted.range or tracks(run)[wanted.track].clock != "wall":
+        return float(np.nansum(stops["wait"][counted_pauses(run, wanted)]))
+    waited = counted_pauses(run, wanted.whole_run) & (stops.start >= wanted.range.start)
+    ends = stops.start[waited]
+    return float(np.nansum(time_inside(wanted.range, ends - stops["wait"][waited], ends)))
 
 
 def _of_printed_totals(track: Track) -> dict[str, Metric]:
@@ -147,10 +169,13 @@ def _of_periods(run: Run, wanted: PauseFilter) -> dict[str, Metric]:
         "objects": ("objects", "count"),
     }
     metrics = [Metric("periods", float(inside.sum()), "count")]
+    is_cut = cuts_a_period(run, wanted.track, wanted.range)
+    quality = (Quality.ESTIMATED, _CUT_PERIOD) if is_cut else (Quality.EXACT, "")
     for key, (name, unit) in sources.items():
         if not np.isnan(table[name]).all():
             values = table[name][inside]
-            metrics.append(Metric(key, np.nan if np.isnan(values).all() else float(np.nansum(values)), unit))
+            total = np.nan if np.isnan(values).all() else float(np.nansum(values))
+            metrics.append(Metric(key, total, unit, *quality))
     return by_key(*metrics)
 
 
@@ -169,26 +194,34 @@ def time_by_cause(run: Run, wanted: PauseFilter, dimension: str) -> dict[tuple[s
     named = np.where((stops[dimension] < 0) & (stops["kind"] == SLICE), stops["scope"], stops[dimension])
     cause = np.where(stops["aborted"], len(texts), named % len(causes)).astype(np.int64)
 
-    def costs(keys: Array, durations: Array) -> dict[int, PauseCost]:
+    shares = shares_in_range(run, wanted.track, wanted.range)
+
+    def costs(keys: Array, durations: Array, shares: Array) -> dict[int, PauseCost]:
         distinct = np.unique(keys)
         row = np.searchsorted(distinct, keys)  # With few causes, this is quicker than the sort of `return_inverse`.
         longest = np.full(len(distinct), np.nan)
         np.fmax.at(longest, row, durations)
-        time = np.where(np.isnan(longest), np.nan, np.bincount(row, np.nan_to_num(durations)))
+        time = np.where(np.isnan(longest), np.nan, np.bincount(row, np.nan_to_num(durations) * shares))
         return dict(zip(distinct.tolist(), map(PauseCost, time, np.bincount(row), longest), strict=True))
 
     by_path: dict[tuple[str, ...], PauseCost] = {
-        (causes[key],): cost for key, cost in costs(cause[shown], stops["duration"][shown]).items()
+        (causes[key],): cost for key, cost in costs(cause[shown], stops["duration"][shown], shares[shown]).items()
     }
     inside = shown[parts.pause]
-    for key, cost in costs(cause[parts.pause[inside]] << 32 | parts.phase[inside], parts.duration[inside]).items():
+    pause = parts.pause[inside]
+    for key, cost in costs(cause[pause] << 32 | parts.phase[inside], parts.duration[inside], shares[pause]).items():
         by_path[causes[key >> 32], *texts[key & 0xFFFFFFFF].split("/")] = cost
     return by_path
 
 
 def paused_between(run: Run, wanted: PauseFilter, edges: Array) -> Array:
     """Return the time in pauses from each of these moments on the wall clock to the next."""
-    return np.asarray(np.diff(np.interp(edges, *_paused_so_far(run, wanted))))
+    return np.asarray(np.diff(paused_until(run, wanted, edges)))
+
+
+def paused_until(run: Run, wanted: PauseFilter, moments: Array) -> Array:
+    """Return the time in pauses up to each of these moments on the wall clock."""
+    return np.asarray(np.interp(moments, *_paused_so_far(run, wanted)))
 
 
 @cached_recent

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data.analysis.database import cached, cached_recent, columns, filled_columns, string_id, strings
-from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.selection import Range, Selection, Subject
 from viewer.data.arrays import Array, between
 from viewer.data.model.track import Track
@@ -15,6 +15,7 @@ from viewer.data.run import Run
 #: The columns of text, by which pauses are grouped and filtered.
 PAUSE_DIMENSIONS = ("kind", "reason", "scope", "collector")
 _FLAGS = ("is_pause", "nested", "aborted", "shutdown")
+_ROUNDING = 1e-10  # A start plus a duration may miss the true end by this much.
 
 
 @dataclass(eq=False)
@@ -73,7 +74,7 @@ def has_timed_pauses(run: Run, track: Track) -> bool:
 
 
 class PauseFilter(NamedTuple):
-    """The part of a selection that picks pauses. A pause belongs to the range that it starts in."""
+    """The part of a selection that picks pauses. A pause belongs to every range that it reaches into."""
 
     track: int
     range: Range | None = None
@@ -100,8 +101,53 @@ def shown_pauses(run: Run, wanted: PauseFilter) -> Array:
         shown &= stops[wanted.only.dimension] == string_id(run, wanted.only.name)
     if wanted.range:
         inside = between(stops.start, wanted.range.start, wanted.range.stop)
+        under_way = _under_way(run, wanted.track, wanted.range.start)
+        shown_under_way = shown[under_way]
         shown[: inside.start] = shown[inside.stop :] = False
+        shown[under_way] = shown_under_way
     return shown
+
+
+@cached
+def _latest_ends(run: Run, track: int) -> Array:
+    """Return for each stop the latest end so far. Only on the wall clock does a stop take up time on the axis."""
+    stops = pauses(run, track)
+    if tracks(run)[track].clock != "wall":
+        return stops.start
+    return np.maximum.accumulate(stops.start + np.nan_to_num(stops["duration"]))
+
+
+def _under_way(run: Run, track: int, time: float) -> Array:
+    """Return the rows of the stops that have begun by a moment, and end after it."""
+    stops, after = pauses(run, track), time + _ROUNDING
+    first = np.searchsorted(_latest_ends(run, track), after, "right")
+    rows = np.arange(first, np.searchsorted(stops.start, time, "right"))
+    return np.asarray(rows[stops.start[rows] + stops["duration"][rows] > after])
+
+
+@cached_recent
+def shares_in_range(run: Run, track: int, span: Range | None) -> Array:
+    """Return how much of each of a range's stops lies in it. That is 1, unless an edge of the range cuts it."""
+    stops = pauses(run, track)
+    if span is None:
+        return np.broadcast_to(1.0, len(stops))
+    cut = np.append(_under_way(run, track, span.start), _under_way(run, track, span.stop))
+    start, duration = stops.start[cut], stops["duration"][cut]
+    shares = np.ones(len(stops))
+    shares[cut] = time_inside(span, start, start + duration) / duration
+    return shares
+
+
+def time_inside(span: Range, start: Array, stop: Array) -> Array:
+    """Return how much of each interval lies in a range."""
+    return np.asarray(stop.clip(span.start, span.stop) - start.clip(span.start, span.stop))
+
+
+@cached_recent
+def durations_in_range(run: Run, track: int, span: Range | None) -> Array:
+    """Return the time that each of a range's stops spends in it. Every sum of pause time in a range is of these."""
+    durations = pauses(run, track)["duration"]
+    return durations * shares_in_range(run, track, span) if span else durations
 
 
 @cached_recent
@@ -120,10 +166,11 @@ class Phases(NamedTuple):
     phase: Array  # the string id of a path such as Sweep/Compact
     duration: Array
 
-    def time_by_phase(self, among: Array) -> dict[int, float]:
-        """Return the time in each phase of the marked pauses."""
+    def time_by_phase(self, among: Array, shares: Array | None = None) -> dict[int, float]:
+        """Return the time in each phase of the marked pauses, or of such a share of each."""
         inside = among[self.pause]
-        sums = np.bincount(self.phase[inside], self.duration[inside])
+        times = self.duration[inside] * (1 if shares is None else shares[self.pause[inside]])
+        sums = np.bincount(self.phase[inside], times)
         return {phase: sums[phase] for phase in np.flatnonzero(np.bincount(self.phase[inside])).tolist()}
 
 

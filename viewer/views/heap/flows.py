@@ -59,7 +59,9 @@ def sampled_costs(run: Run, track: Track, selection: Selection, measure: Measure
 
     def rows() -> Table:
         steps = costs_in_steps(run, offered[by], measure, by, wanted, span)
-        return stacked_costs.cost_rows(run, selection, steps, by, measure, np.ones(len(steps.starts), bool))
+        edges = np.append(steps.starts, steps.stops[-1])
+        on_top = _pause_layers(run, track, selection, edges) if measure == "time" else []
+        return stacked_costs.cost_rows(run, selection, steps, by, measure, np.ones(len(steps.starts), bool), on_top)
 
     content.rows = rows
     return content
@@ -93,7 +95,8 @@ def time_in_pauses(run: Run, track: Track, selection: Selection) -> Content:
     step = f"in steps of {units.brief(edges[1] - edges[0], 'seconds')}"
     content.title, content.subtitle = "Time in pauses", " · ".join(filter(None, (step, track.note)))
     bounds = [Column("from", "From", "seconds", steps[:-1]), Column("to", "To", "seconds", steps[1:])]
-    content.rows = lambda: Table([*bounds, Column("pause_time", "Pause time", "seconds", paused)])
+    parts = [Column(layer.name, layer.name, "seconds", layer.costs, header=layer.name) for layer in layers]
+    content.rows = lambda: Table([*bounds, Column("pause_time", "Pause time", "seconds", paused), *parts])
     return content
 
 

@@ -1,5 +1,6 @@
 """Allocation or time in steps, stacked by the dozen procedures, types or threads that have most of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -103,18 +104,29 @@ def cost_legend(layers: list[CostLayer], title: str, unit: str, values: Array, s
     )
 
 
-def cost_rows(run: Run, selection: Selection, costs: StepCosts, by: str, key: str, steps: Array) -> Table:
-    """Return a row for each group in each of the marked steps; if there is a subject, only for its groups."""
+def cost_rows(
+    run: Run, selection: Selection, costs: StepCosts, by: str, key: str, steps: Array, on_top: Sequence[CostLayer] = ()
+) -> Table:
+    """Return a row for each group in each of the marked steps; if there is a subject, only for its groups.
+
+    The layers that the chart draws `on_top` of the groups follow them.
+    """
     kept = _rows_of(run, costs, by, selection.all_subjects) & steps[costs.step] & (costs.cost > 0)
     cells, row = np.unique(
         costs.step[kept].astype(np.int64) * len(costs.names) + costs.group[kept], return_inverse=True
     )
     step, group = np.divmod(cells, len(costs.names))
+    names, amounts = list(costs.names), np.bincount(row, costs.cost[kept], len(cells))
+    for layer in on_top:
+        own = np.flatnonzero(layer.costs)
+        step, amounts = np.append(step, own), np.append(amounts, layer.costs[own])
+        group = np.append(group, np.full(len(own), len(names)))
+        names.append(layer.name)
     return Table(
         [
             Column("from", "From", "seconds", costs.starts[step]),
             Column("to", "To", "seconds", costs.stops[step]),
-            Column(by, by, "text", Lazy(len(group), lambda at: costs.names[group[at]])),
-            Column(key, key, costs.unit, np.bincount(row, costs.cost[kept], len(cells))),
+            Column(by, by, "text", Lazy(len(group), lambda at: names[group[at]])),
+            Column(key, key, costs.unit, amounts),
         ]
     )

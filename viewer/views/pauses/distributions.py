@@ -58,7 +58,11 @@ def histogram(run: Run, selection: Selection) -> Content:
     content.chart = Chart(x_axis, Axis("count", levels.min(), levels.max(), log=True), layers, target=target)
     content.legend = [entry for entry, _ in kinds]
     limits = [Column("from", "From", unit, bounds[:-1]), Column("under", "Under", unit, bounds[1:])]
-    content.rows = lambda: Table([*limits, Column("pauses", "Pauses", "count", totals)])
+    by_kind = [
+        Column(f"kind/{entry.text}", entry.text, "count", own, header=entry.text)
+        for (entry, _), own in zip(kinds, counts, strict=True)
+    ]
+    content.rows = lambda: Table([*limits, Column("pauses", "Pauses", "count", totals), *by_kind])
     return content
 
 
@@ -92,7 +96,15 @@ def by_size(run: Run, selection: Selection) -> Content:
     content.chart = Chart(x_axis, Axis(track.pause_unit, 0, longest), layers, target=target)
     content.legend = [entry for entry, _ in kinds]
     size = Column(name, name, track.size_unit, sizes[rows].astype(float), header=name)
-    content.rows = lambda: Table([size, Column("pause", "Pause", track.pause_unit, durations[rows])])
+
+    def exported() -> Table:
+        kind = np.empty(len(stops), object)
+        for entry, own in kinds:
+            kind[own] = entry.text
+        lengths = Column("pause", "Pause", track.pause_unit, durations[rows])
+        return Table([size, lengths, Column("kind", "Kind", "text", kind[rows])])
+
+    content.rows = exported
     return content
 
 

@@ -76,7 +76,7 @@ def _kind_column(run: Run, track: int) -> Column:
     return _text_column("kind", "Kind", np.searchsorted(present, combined), texts)
 
 
-def _phase_columns(run: Run, track: int) -> list[Column]:
+def phase_columns(run: Run, track: int) -> list[Column]:
     """Return the phases, the longest first. Those that are a part of another are only exported."""
     parts, count, unit = phases(run, track), len(pauses(run, track)), tracks(run)[track].pause_unit
     order, outermost = np.lexsort((parts.pause, parts.phase)), top_phases(run, track)
@@ -105,7 +105,7 @@ def _columns(run: Run, track_id: int) -> list[Column]:
     if stops.records("wait"):
         about = "For the other threads to stop, before the pause."
         columns.append(Column("wait", "Wait", track.pause_unit, stops["wait"], help=about))
-    columns += _phase_columns(run, track_id)
+    columns += phase_columns(run, track_id)
     for column in columns:
         column.keeps_order = True
         column.missing = (lambda _: "") if not column.is_text and column.key != "length" else None

@@ -1,5 +1,7 @@
 """The timeline of pauses, or of periods for a runtime that records no single pauses."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from viewer.data import units
@@ -17,6 +19,7 @@ from viewer.views.content.common import Lazy, Target
 from viewer.views.content.tables import Column, Table
 from viewer.views.details import pause_in_brief, selected_pause
 from viewer.views.pauses.bars import bar_heights, colouring, colourings, pause_bars
+from viewer.views.pauses.listing import phase_columns
 from viewer.views.pauses.periods import period_bars
 from viewer.views.pauses.statistics import pause_content
 from viewer.views.time_axis import add_cursors, time_chart, visible
@@ -91,4 +94,6 @@ def _rows(run: Run, track: Track, wanted: PauseFilter) -> Table:
     unit_of |= dict.fromkeys(("generation", "collection", "nested", "aborted"), "count")
     unit_of |= dict.fromkeys(("before", "live", "copied", "reclaimed"), track.size_unit)
     unit_of |= {"wait": track.pause_unit, "budget": track.pause_unit, "balance": "share"}
-    return Table([*(column(*pair) for pair in unit_of.items() if stops.records(pair[0])), column("census", "count")])
+    recorded = [column(name, unit) for name, unit in unit_of.items() if stops.records(name)]
+    by_phase = [replace(phase, values=phase.numbers[rows]) for phase in phase_columns(run, track.id)]
+    return Table([*recorded, column("census", "count"), *by_phase])

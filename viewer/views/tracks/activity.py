@@ -1,5 +1,7 @@
 """The tracks of threads, of processors, and of the spans that lie in no thread's row."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from viewer.data import units
@@ -78,6 +80,11 @@ def other_spans(run: Run, track: int) -> dict[str, tuple[Array, Array]]:
     return lanes
 
 
+def _unsearched(selection: Selection) -> Selection:
+    """Return the selection that a track exports. A search takes no row from a track, as it does from a table."""
+    return replace(selection, search="")
+
+
 def span_rows(run: Run, track: Track, selection: Selection) -> Content:
     rows = RowChart(run, track, selection)
     for lane, (spans, levels) in other_spans(run, track.id).items():
@@ -86,7 +93,10 @@ def span_rows(run: Run, track: Track, selection: Selection) -> Content:
         rows.add_spans(spans, levels)
     nothing = Table([Column("span", "", "text", [])])
     return Content(
-        "lanes", "Spans", chart=rows.chart("Spans"), rows=lambda: event_views.spans(run, selection).table or nothing
+        "lanes",
+        "Spans",
+        chart=rows.chart("Spans"),
+        rows=lambda: event_views.spans(run, _unsearched(selection)).table or nothing,
     )
 
 
@@ -118,7 +128,10 @@ def thread_rows(run: Run, track: Track, selection: Selection) -> Content:
         rows.layers += state_boxes(shares, edges, 0.07 - rows.levels, _STRIP_UNDER_SPANS if len(spans) else 0.8)
     nothing = Table([Column("thread", "", "text", [])])
     return Content(
-        "thread-rows", "Threads", chart=rows.chart("Threads"), rows=lambda: threads(run, selection).table or nothing
+        "thread-rows",
+        "Threads",
+        chart=rows.chart("Threads"),
+        rows=lambda: threads(run, _unsearched(selection)).table or nothing,
     )
 
 

@@ -45,20 +45,32 @@ def _without_doubted(run: Run, costs: Costs, by: str) -> Array:
     row_of_type = {name: row for row, name in enumerate(costs.type_names)}
     for node, type_name, size in rows(run, query):
         row = row_of_type.get(type_name) if by == "type" else node if by == "node" else call_tree(run).procedure[node]
-        if row is not None:
+        if row is not None and all(subject.name == type_name for subject in costs.followed.types):
             amounts[row] -= size
     return amounts
 
 
+class Maker(NamedTuple):
+    """A procedure, and how much of one type it allocates."""
+
+    name: str
+    amount: float
+
+
 def main_maker(run: Run, type_name: str) -> str | None:
     """Return the procedure of the program's own that allocates most of a type, if both were recorded together."""
+    maker = _main_maker(run, type_name)
+    return maker.name if maker else None
+
+
+def _main_maker(run: Run, type_name: str) -> Maker | None:
     costs = read_costs(run, "allocated", "node", CostFilter(types=(Subject("type", type_name),)))
     if not (costs and costs.followed.types):
         return None
-    charged = np.bincount(call_tree(run).procedure[own_callers(run)], costs.self_costs[costs.unit])
+    charged = np.bincount(call_tree(run).procedure[own_callers(run)], _without_doubted(run, costs, "node"))
     name = str(procedures(run).unique_name[charged.argmax()])
     is_named = name not in metadata(run).runtime.placeholders
-    return name if is_named and charged.max() > charged.sum() / 2 else None
+    return Maker(name, float(charged.max())) if is_named and charged.max() > charged.sum() / 2 else None
 
 
 def largest_allocator(run: Run, by: str) -> Allocator | None:
@@ -123,11 +135,17 @@ def _keeps_little(run: Run, top: Allocator) -> bool:
     return units.in_bytes(top.amount / top.share, top.unit) >= _CHURN * live
 
 
+def _all(run: Run) -> str:
+    """Return what a share of allocation is of, in words."""
+    costs = whole_run_allocation(run, "procedure") or whole_run_allocation(run, "type")
+    return f"the allocation {costs.scope.at}" if costs and costs.scope.kind == "recorded" else "all allocation"
+
+
 def _shared_finding(run: Run, top: Allocator, routine: int) -> Finding:
     subject = procedures(run).subject(routine)
     name = metadata(run).runtime.shorten(subject.name)
     title = f"Top allocator: {one_of(run, rival_callers(run, routine))}, by way of {name}"
-    text = f"{name} allocates {units.brief(top.amount, top.unit)}, {top.share:.1%} of all. "
+    text = f"{name} allocates {units.brief(top.amount, top.unit)}, {top.share:.1%} of {_all(run)}. "
     text += "Only calls were counted, so the profile cannot tell for which caller."
     evidence = showing(lambda selection: selection.choose(subject).showing(code="inverted"))
     advice = advise(run, "allocator", subject.name)
@@ -150,9 +168,11 @@ def _finding(run: Run, top: Allocator) -> Finding:
     title = f"Top allocator: {name}" if subject.is_code else f"Most allocation is {name}"
     place = short_source(procedures(run).src[subject.id]) if subject.id is not None else None
     amount = "~" * top.estimated + units.brief(top.amount, top.unit)
-    text = f"{place or 'It'} {'allocates' if subject.is_code else 'takes'} {amount}, {top.share:.1%} of all. "
-    if not subject.is_code and (maker := main_maker(run, subject.name)):
-        title += f", made by {shorten(maker)}"
+    lead = f"{place or 'It'} allocates" if subject.is_code else f"All {name} takes"
+    text = f"{lead} {amount}, {top.share:.1%} of {_all(run)}. "
+    if not subject.is_code and (maker := _main_maker(run, subject.name)):
+        made = "~" * top.estimated + units.brief(maker.amount, top.unit)
+        text += f"{shorten(maker.name)} makes {made} of that. "
     text += "Allocation costs time even if it dies young."
     advice = advise(run, "allocator" if subject.is_code else "procedures_of_type", subject.name)
     advice = advice if advice.text else Advice("See who calls for it, under Inverted.")

@@ -38,7 +38,7 @@ def build_up(run: Run, kind: str, band_kinds: Collection[str], title: str, lead:
         peak, sample = sizes.max(), int(sizes.argmax())
         if peak >= _BUILD_UP_SHARE * recorded.totals.max() and units.in_bytes(peak, recorded.unit) >= _LEAST_BUILD_UP:
             share, when = peak / recorded.totals[sample], tracks(run)[recorded.track].when(recorded.times[sample])
-            text = f"{lead} {units.brief(peak, recorded.unit)} at {when}, {share:.0%} of the live heap."
+            text = f"{lead} {units.brief(peak, recorded.unit)} at {when}, {share:.0%} of {recorded.extent}."
             offered = dimensions(run, series)
             groups = grouping(run, series, "kind" if "kind" in offered else offered[0])
             subject = groups.subject(groups.group_of_band[np.where(bands, recorded.band_weights, -1).argmax()])

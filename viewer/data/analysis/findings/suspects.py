@@ -124,7 +124,7 @@ def suspect(run: Run, groups: Grouping, group: int, sizes: Array, growth: Growth
     elif growth.drains:
         text += f" by {tracks(run)[recorded.track].when(recorded.times[growth.top])}, and only then drains."
     else:
-        text += f", {reached / recorded.totals[growth.top]:.0%} of the heap by then, and is not given back."
+        text += f", {reached / recorded.totals[growth.top]:.0%} of {recorded.extent} by then, and is not given back."
     # Over the whole run, the Growth column of a leak that drains would be nil or negative.
     start, stop = recorded.times[[min(growth.start, growth.top), growth.top]].tolist()
     rise = Range(recorded.track, start, stop, f"rise of {phrase.partition(', by way')[0]}") if growth.drains else None

@@ -11,6 +11,7 @@ _GRID = 1500  # points at which a curve is compared
 _WEIGHT_OF_TIME = 0.1  # against size, when aligning two executions: enough to settle ties
 _WORST_MISFIT = 0.1  # of the peak, on average
 _PEAKS_DIFFER = 1.5  # times, past which two executions are not aligned
+_LEAST_GAP = 0.5  # before the last aligned census, as a share of the mean gap
 _LATE = 0.005  # a rounded pause may seem to end before its census
 
 
@@ -57,7 +58,23 @@ def aligned_times(
     misfit = np.abs(sizes[:, None] - curve) / peak
     cost = misfit + _WEIGHT_OF_TIME * np.abs(_shares(np.array(other_mutator))[:, None] - shares)
     path = _cheapest_path(cost, gap=int(len(sizes) <= steps // 4))
-    return list(times[path]) if misfit[np.arange(len(sizes)), path].mean() < _WORST_MISFIT else None
+    if misfit[np.arange(len(sizes)), path].mean() >= _WORST_MISFIT:
+        return None
+    return list(_with_room_for_the_last(times[path], times[-1]))
+
+
+def _with_room_for_the_last(times: Array, end: float) -> Array:
+    """Return these times with the last one clear of the others, and none after `end`.
+
+    A census at exit may have no like in the other execution. It then lands on its neighbour, where no chart can show
+    it, though growth is counted up to it.
+    """
+    gap = _LEAST_GAP * (times[-1] - times[0]) / max(len(times) - 1, 1)
+    if len(times) < 3 or times[-1] - times[-2] >= gap:
+        return times
+    last = min(times[-2] + 2 * gap, end)
+    before_last = last - gap - np.linspace(gap, 0, len(times) - 1)
+    return np.append(np.minimum(times[:-1], before_last), last)
 
 
 def _shares(values: Array) -> Array:
