@@ -94,5 +94,5 @@ def test_pacing_is_kept_as_each_threads_sum():
     log = FIGURES / "counted-shenandoah-17.log.xz"
     printed = re.findall(rb"(\d+) of +\d+ ms .*%\): [^<]", lzma.decompress(log.read_bytes()))
     with load(log) as run:
-        kept = one(run, "SELECT count(*), sum(duration) FROM stalls WHERE is_sum AND kind = 'Allocation pacing'")
+        kept = one(run, "SELECT count(*), sum(duration) FROM private.stalls WHERE is_sum")
     assert kept == pytest.approx((len(printed), sum(map(int, printed)) / 1000))

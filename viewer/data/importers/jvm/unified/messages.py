@@ -53,7 +53,8 @@ class Message:
         return self.words.get("name", "")
 
 
-_UNITS = BINARY_FACTORS | {"s": 1, " seconds": 1, "ms": 1e-3, " ms": 1e-3, " ns": 1e-9}
+_UNITS = BINARY_FACTORS | {"s": 1, " seconds": 1, "ms": 1e-3, " ns": 1e-9}
+_UNITS[" of \x00 ms"] = 1e-3  # as in `367 of 2356 ms`
 _NUMBER_WITH_UNIT = rf"\x00(?:{'|'.join(sorted(_UNITS, key=len, reverse=True))})"
 _CHANGE = r"{before}->{after}\({capacity}\)"
 _ZGC_CHANGE = r"{before}\(#%\)->{after}\(#%\)"
@@ -112,7 +113,7 @@ _OF_THE_JVM = [
     (Role.SAFEPOINT_NAME, r"Entering safepoint region: (?P<name>\w+)"),
     (Role.STALL, r"(?P<name>Allocation|Relocation) Stall \(.*\) {duration}(?<=ms)"),
     (Role.DAMAGED, r"(?:Allocation|Relocation) Stall \(.*[^)]"),
-    (Role.PACING, r" *{duration}(?<= ms) of # ms \( ?#%\): (?!<total>|<average ).*"),
+    (Role.PACING, r" *{duration}(?<= ms) \( ?#%\): (?!<total>|<average ).*"),
     (Role.CYCLE_STATISTICS, r"All times are wall-clock times.*|Allocation pacing accrued:"),
     (Role.DROPPED, r" *# messages dropped due to async logging"),
     (Role.TRIGGER, r"Trigger(?: \((?P<scope>\w+)\))?: (?P<name>.+)"),
