@@ -23,6 +23,7 @@ EXAMPLES = """examples:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT.html")
     parser.add_argument("--baseline", metavar="OLD", help="an earlier run to show the changes from")
+    parser.add_argument("--with-sources", action="store_true", help="include the lines that bookmarks on Source show")
     add_selection_flags(parser)
     add_files(parser)
 
@@ -36,5 +37,6 @@ def run(arguments: argparse.Namespace) -> None:
         baseline = keep_open.enter_context(opened([arguments.baseline], arguments)) if arguments.baseline else None
         if baseline:
             warn_of_problems(baseline)
-        page = report_html(profile, selection_of(profile, arguments), saved_marks(profile), baseline)
+        selection, marks = selection_of(profile, arguments), saved_marks(profile)
+        page = report_html(profile, selection, marks, baseline, with_sources=arguments.with_sources)
         save_page(page, arguments.output, inputs_of(profile, *filter(None, [baseline])))

@@ -8,18 +8,29 @@ from viewer.data.analysis.measures import with_measure
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Selection
 from viewer.data.run import Run
+from viewer.data.saved.origin import origin
+from viewer.data.saved.sources import is_in_saved_file
 from viewer.export.comparison import difference_panels, difference_sections
 from viewer.export.pages import render
 from viewer.export.panels import MarkedView, Panel, marked_view, panel, section_panel
 from viewer.export.summary import figures_section
 from viewer.views.bookmarks import Mark, add_pins, saved_marks
+from viewer.views.content import Content
 from viewer.views.difference import verdict
 from viewer.views.overview import caption, command_line, figure_tiles, headline, inventory, remarks
 from viewer.views.panes import PANES, panes
 from viewer.views.registry import VIEWS
 
 
-def report_html(run: Run, selection: Selection, marks: Sequence[Mark] = (), baseline: Run | None = None) -> str:
+def report_html(
+    run: Run,
+    selection: Selection,
+    marks: Sequence[Mark] = (),
+    baseline: Run | None = None,
+    *,
+    with_sources: bool = False,
+) -> str:
+    """Return the page. Only `with_sources` does a bookmark on Source show a file of this computer."""
     facts = command_line(run) | {"Files": inventory(run)[0]} | ({"Baseline": _described(baseline)} if baseline else {})
     if baseline and (earlier := saved_marks(baseline)):
         facts["Baseline's bookmarks"] = "; ".join(mark.in_one_line for mark in earlier)
@@ -39,7 +50,7 @@ def report_html(run: Run, selection: Selection, marks: Sequence[Mark] = (), base
         tiles=figure_tiles(run),
         facts=facts,
         baseline=against_baseline,
-        bookmarks=[_marked_view(run, mark) for mark in marks],
+        bookmarks=[_marked_view(run, mark, with_sources=with_sources) for mark in marks],
         selection=caption(run, selection)[1],
         panels=_panels(run, selection, marks),
         figures=section_panel(figures_section(run)),
@@ -69,6 +80,11 @@ def _panels(run: Run, selection: Selection, marks: Sequence[Mark]) -> list[Panel
     return [panel(c, height=190 if c.view == "pauses" else 280, folding=True) for c in contents if not c.empty]
 
 
-def _marked_view(run: Run, mark: Mark) -> MarkedView:
+def _marked_view(run: Run, mark: Mark, *, with_sources: bool) -> MarkedView:
     shown = panes(run, with_measure(run, mark.selection))
-    return marked_view(mark, [shown[name] for name in PANES if name in shown])
+    contents = [shown[name] for name in PANES if name in shown]
+    return marked_view(mark, [content for content in contents if with_sources or not _lists_local_file(run, content)])
+
+
+def _lists_local_file(run: Run, content: Content) -> bool:
+    return content.view == "source" and not is_in_saved_file(origin(run), content.subtitle.rpartition(":")[0])

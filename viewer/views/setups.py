@@ -17,7 +17,7 @@ _MOST_VALUES = 4
 
 def mismatch_lines(mismatches: list[Mismatch]) -> list[str]:
     """Return a line for each, such as `The census intervals differ: 20 ms against 100 ms.` The last says the effect."""
-    lines = [f"The {MISMATCH_NAMES[mismatch.key]} differ: {_values(mismatch)}." for mismatch in mismatches]
+    lines = [f"The {MISMATCH_NAMES[mismatch.key]} differ{_values(mismatch)}." for mismatch in mismatches]
     if any(mismatch.affects("allocated") for mismatch in mismatches):
         lines[-1] += " That alone can change any figure."
     elif lines:
@@ -28,7 +28,11 @@ def mismatch_lines(mismatches: list[Mismatch]) -> list[str]:
 
 
 def _values(mismatch: Mismatch) -> str:
+    """Return what follows "differ", which is nothing if the difference lies in what is hidden."""
     values = mismatch.values[:_MOST_VALUES]
+    if len(set(values)) < len(values):
+        return ""
     if mismatch.key == "census_interval":
         values = [value and units.tick(float(value), "seconds") for value in values]
-    return " against ".join(value or "none" for value in values) + " and more" * (len(mismatch.values) > _MOST_VALUES)
+    listed = " against ".join(value or "none" for value in values)
+    return f": {listed}" + " and more" * (len(mismatch.values) > _MOST_VALUES)

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from viewer.data.shown.command_lines import checksum_key
+
 #: Figures that depend on the program alone, and not on how its collector is tuned or watched.
 _OF_THE_PROGRAM = frozenset({"allocated", "objects", "peak_live"})
 #: Each part of a setup, by its key in the metadata, with the figures that it leaves alone.
@@ -29,9 +31,15 @@ class Mismatch(NamedTuple):
 def mismatches(setups: Sequence[Mapping[str, str]]) -> list[Mismatch]:
     """Return the parts in which these runs' metadata disagree. What a run does not record is no disagreement."""
     known = [_with_absences(setup) for setup in setups]
-    values = {key: list(dict.fromkeys(setup[key] for setup in known if key in setup)) for key in _UNAFFECTED}
+    values = {key: _distinct_values(known, key) for key in _UNAFFECTED}
     differing = [Mismatch(key, own) for key, own in values.items() if len(own) > 1]
     return differing[:1] if len(values["runtime"]) > 1 else differing
+
+
+def _distinct_values(setups: Sequence[Mapping[str, str]], key: str) -> list[str]:
+    """Two values that read the same may differ in what is hidden of them."""
+    distinct = dict.fromkeys((setup[key], setup.get(checksum_key(key))) for setup in setups if key in setup)
+    return [value for value, _ in distinct]
 
 
 def _with_absences(setup: Mapping[str, str]) -> dict[str, str]:

@@ -23,8 +23,10 @@ from viewer.data.model.runtime import Runtime
 from viewer.data.model.track import Track
 from viewer.data.reading.source import Source
 from viewer.data.reading.unpack import SUFFIXES, unpacked_name
+from viewer.data.shown.command_lines import launched_file
 
 _SIGN = re.compile(rb'"format"\s*:\s*"%s"' % FORMAT_NAME.encode())
+_SCRIPT = re.compile(r".+\.(?:[cm]?[jt]s|py)")
 _CLOCK_SLACK = 0.1  # seconds by which a runtime's clock may run past the recorder's
 _START_AND_EXIT = 1.0  # seconds of a process's life that its runtime's clock may miss, beside a fifth of it
 
@@ -47,6 +49,7 @@ def read(source: Source, recording: Recording[Process]) -> None:
     recording.metadata |= {
         "program": process.program,
         "command": shlex.join(process.command),
+        "launched": process.launched,
         "date": process.date,
         "recorded": process.date,  # The runtime's own date, which is coarser, takes the place of the other.
         "exit_status": str(process.exit_status),
@@ -85,6 +88,14 @@ def join(process_files: list[Recording[Process]], profiles: list[Recording[Any]]
         recording.leave_out(f"it is from another execution than the profiles ({reason}).")
     else:
         _write(recording, track or recording.track("process", "wall", stop=recording.evidence.wall_seconds))
+        _name_by_script(recording.evidence, [*own, recording])
+
+
+def _name_by_script(process: Process, recordings: list[Recording[Any]]) -> None:
+    """Call a run by the script that was started. Its profiles can only guess, from where most memory is."""
+    if _SCRIPT.fullmatch(script := launched_file(process.command, process.launched)):
+        for recording in recordings:
+            recording.metadata["program"] = script
 
 
 def _contradiction(process: Process, profiles: list[Recording[Any]], track: Track | None) -> str | None:

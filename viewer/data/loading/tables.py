@@ -14,6 +14,7 @@ from viewer.data.model.runtime import Runtime
 from viewer.data.model.series import Band, Series
 from viewer.data.model.store import Store
 from viewer.data.model.tree import merge_trees
+from viewer.data.shown.command_lines import shown_metadata
 
 _TRACK_TABLES = "pauses census_pauses heap phases counters markers messages spans closures periods threads activity"
 
@@ -171,4 +172,4 @@ def _write_metadata(store: Store, runtime: Runtime, recordings: list[Recording],
     for recording in recordings:
         metadata = recording.metadata | metadata
     metadata.setdefault("program", Path(sources[0][0]).name)
-    _add_rows(store, "metadata", "name value", metadata.items())
+    _add_rows(store, "metadata", "name value", shown_metadata(metadata, is_ghc=runtime.name == "GHC").items())

@@ -13,6 +13,7 @@ import numpy as np
 from viewer.data.arrays import Array, Interner, concatenated
 from viewer.data.model.preview import Preview
 from viewer.data.model.spool import Spool
+from viewer.data.shown.names import shortened_in_sql
 
 T = TypeVar("T")
 
@@ -27,6 +28,7 @@ _STRING_COLUMNS = {
     "spans": {"lane", "name"},
     "activity": {"state", "reason"},
 }
+_TABLES_OF_JSON = ("texts", "origin")  # The text in all others is shown, so it is shortened.
 _WRITES_IN_FLIGHT = 8
 _FEW_ROWS = 1000
 _MOST_GATHERED = 200  # parts of a few rows each
@@ -161,10 +163,12 @@ class Store:
         )
         if arrays:
             self._connection.register("incoming", arrays)
-        self._connection.execute(
-            f"INSERT INTO private.{table} BY NAME SELECT {casts} {'FROM incoming' if arrays else ''}",
-            list(constants.values()),
-        )
+        rows = f"SELECT {casts} {'FROM incoming' if arrays else ''}"
+        texts = [f'"{name}"' for name in values if self._types[table, name] == "VARCHAR"]
+        if texts and table not in _TABLES_OF_JSON:
+            shortened = ", ".join(f"{shortened_in_sql(text)} AS {text}" for text in texts)
+            rows = f"SELECT * REPLACE ({shortened}) FROM ({rows})"
+        self._connection.execute(f"INSERT INTO private.{table} BY NAME {rows}", list(constants.values()))
         self._connection.unregister("incoming")
 
     def _submit(self, work: Callable[[], T]) -> Future[T]:

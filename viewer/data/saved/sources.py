@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from viewer.data.reading.text import decode
 from viewer.data.saved.origin import FileState, Origin
+from viewer.data.shown.sources import is_source_code
 
 #: The folder of copies, beside a recording's profiles and inside a saved run.
 KEPT_SOURCES = "kept-sources"
@@ -15,11 +16,6 @@ LARGEST_SOURCE = 4 << 20
 _LEVELS_UP = 3
 _LONGEST_TAIL = 20  # parts of a path
 _COPYING_SECONDS = 10  # Files that were copied together differ by a moment.
-#: A stranger's profile could name a key or a password file, to have it saved and sent back. So only code is copied.
-_CODE = (
-    "hs lhs hsc chs x y cmm m p pl c h cc cpp cxx c++ hh hpp hxx inl ipp tcc mm s rs zig d ml f f90 adb ads pas nim "
-    "swift go java kt scala groovy clj js mjs cjs jsx ts mts cts tsx"
-)
 
 
 class Search(NamedTuple):
@@ -49,10 +45,10 @@ def _kept_path(name: str) -> str:
 
 
 def text_of(path: Path) -> bytes | None:
-    """Return a file's bytes. A profile may name anything, so only a regular text file of bounded size is opened."""
+    """Return a file's bytes. A profile may name anything, so only source code of bounded size is opened."""
     try:
         status = path.stat()
-        if not stat.S_ISREG(status.st_mode) or not 0 < status.st_size <= LARGEST_SOURCE:
+        if not stat.S_ISREG(status.st_mode) or not 0 < status.st_size <= LARGEST_SOURCE or not is_source_code(path):
             return None
         with path.open("rb") as file:
             data = file.read(LARGEST_SOURCE)
@@ -82,20 +78,21 @@ def find_source(origin: Origin, name: str, search: Search) -> SourceFile | None:
     return SourceFile(path, is_kept=False) if path else None
 
 
+def is_in_saved_file(origin: Origin, name: str) -> bool:
+    """Return whether a source file came inside a saved run, whose author chose to share it."""
+    return bool(origin.investigation and _kept_path(name) in origin.investigation.sources)
+
+
 def changed_since_run(origin: Origin, modified: float) -> bool:
     return modified > origin.files[0].state.modified + _COPYING_SECONDS
-
-
-def _is_code(name: str) -> bool:
-    return PurePosixPath(name).suffix[1:].lower() in _CODE.split()
 
 
 def sources_to_keep(origin: Origin, names: Iterable[str], search: Search) -> dict[str, FileState]:
     """Return those of these source files that can be found, by their paths in a run's folder."""
     kept = dict(origin.investigation.sources) if origin.investigation else {}
-    for name in filter(_is_code, names):
+    for name in names:
         if _kept_path(name) not in kept and (source := find_source(origin, name, search)):
-            kept |= {_kept_path(name): FileState.of(source.path)} if _is_code(source.path.resolve().name) else {}
+            kept[_kept_path(name)] = FileState.of(source.path)
     return kept
 
 

@@ -7,10 +7,14 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from viewer.data.analysis.runs.digest import Digest
+from viewer.data.shown.command_lines import checksum_key
 
 NO_FLAGS = "(defaults)"
 #: The metadata in which repeats agree, beside their flags.
-_SETUP = ("runtime", "version", "way", "program", "arguments", "executable", "census_interval")
+_SETUP = (
+    *("runtime", "version", "way", "program", "arguments", "executable", "census_interval"),
+    *map(checksum_key, ("arguments", "flags", "varied_flags")),
+)
 _KILLED = 128  # From here on, a status stands for a signal, or for a runtime that gave up.
 _SAME_ALLOCATION = 0.01  # The same code on the same input allocates the same, to within this share.
 

@@ -21,6 +21,7 @@ from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.model.tree import Tree
 from viewer.data.reading.source import Source
+from viewer.data.shown.names import without_credentials
 
 _HEAD = re.compile(rb'"head"\s*+:\s*+\{')
 _SAMPLES = re.compile(rb',\s*+"samples"\s*+:\s*+\[')
@@ -89,7 +90,8 @@ def _parse(data: bytes) -> _Profile:
 
 
 def _procedure(recording: Recording, frame: _CallFrame) -> int:
-    script = unquote(_FILE_URL.sub("", frame.url)) if frame.url.startswith("file:") else frame.url
+    is_file = frame.url.startswith("file:")
+    script = unquote(_FILE_URL.sub("", frame.url)) if is_file else without_credentials(frame.url)
     place = f"{script}:{frame.line_number + 1}" if script and frame.line_number >= 0 else None
     return recording.procedure(frame.function_name or ANONYMOUS, script or None, place)
 

@@ -41,6 +41,7 @@ _NODE_FIELDS: _Kinds = {
     "self_size": np.int64,
     "edge_count": np.int32,
 }
+_OPTIONAL_FIELDS: _Kinds = {"detachedness": np.uint8}
 _EDGE_FIELDS: _Kinds = {"type": np.uint8, "name_or_index": np.uint32, "to_node": np.int32}
 _START = re.compile(rb'"snapshot"\s*+:\s*+')
 _LIST_START = re.compile(rb'"(nodes|edges|strings)"\s*+:\s*+\[')
@@ -214,6 +215,7 @@ def _columns(reader: _Reader, header: _Header, noun: str) -> dict[str, Array]:
     )
     if missing := [field for field in wanted if field not in fields]:
         raise Unreadable(f"the {noun}s of this heap snapshot have no field `{missing[0]}`.")
+    wanted = wanted | {field: kind for field, kind in _OPTIONAL_FIELDS.items() if field in fields}
     parts: dict[str, list[Array]] = {field: [] for field in wanted}
     count = 0
     for rows in prefetched(reader.rows(noun, len(fields))):

@@ -1,8 +1,7 @@
 """The names of a snapshot's edges and functions, without the program's data.
 
 A snapshot names a string by its text, and a property by its key, which may be data too: `users[email] = user`.
-So a property is called `[key]` if its name is no identifier, or if it has two of three signs of data: its object
-may be a dictionary, the program's code does not mention it, and the program holds the same text as a value.
+This module gathers the snapshot's evidence on each key, and `shown.keys` decides which are called `[key]`.
 """
 
 import re
@@ -15,12 +14,13 @@ from viewer.data.importers.v8.snapshot.classes import valid_text
 from viewer.data.importers.v8.snapshot.document import Document, is_of_type
 from viewer.data.model.heap_graph import Fields
 from viewer.data.model.holding_paths import ELEMENT, KEY
+from viewer.data.shown.keys import Evidence, is_field, is_identifier, vocabulary_of
 
 _WEAK_MAP_VALUE = "[WeakMap value]"
-#: Words with one short number at most. Tokens and hashes have more digits, and addresses have punctuation.
-_IDENTIFIER = re.compile(r"#?(?=.{1,48}\Z)(?:[^\W\d]|\$)+\d{0,3}(?:[^\W\d]|\$)*")
 _SYMBOL = re.compile(r"<symbol (.*)>")
 _MOST_FIELDS = 100  # An object with more edges is used as a dictionary, whatever its class.
+_MANY_OBJECTS = 8  # A token is often the key of a few dictionaries.
+_PLAIN, _LARGE, _KINDS_OF_OWNER = 1, 2, 4  # two bits
 _LONG_VALUE = 12  # characters
 _NAMES_IN_CODE = r"\(constant pool\)|system / ScopeInfo|\(context local names\)"
 _GLOBAL = r"(global|Window)( \(global\*?\))?( /.*)?|Object \(global\*?\).*"
@@ -50,16 +50,10 @@ def edge_fields(document: Document, strings: Interner[str], edges: Array, source
         return is_of_type(edge_type, document.edge_types, types)
 
     field = np.where(of_type("element"), np.int32(strings[ELEMENT]), np.int32(strings[""]))
-    for marked, spell in (
-        (of_type("property"), _property),
-        (of_type("context"), _variable),
-        (of_type("internal"), _internal),
-    ):
+    for marked, spell in ((of_type("context"), _variable), (of_type("internal"), _internal)):
         field[marked] = _spelled(document, name[marked], spell, strings)
-    properties = np.flatnonzero(of_type("property") & (field != strings[ELEMENT]))
-    owner, keys = sources[properties], name[properties]
-    signs_of_data = [_may_be_dictionary(document)[owner], ~_is_in_code(document)[keys], _is_long_value(document)[keys]]
-    field[properties[np.sum(signs_of_data, axis=0) >= 2]] = strings[KEY]
+    is_property = of_type("property")
+    field[is_property] = _property_names(document, strings, name[is_property], sources[is_property])
     return Fields(field, np.where(field == strings[KEY], name.astype(np.int32), np.int32(-1)))
 
 
@@ -73,15 +67,48 @@ def _spelled(document: Document, indexes: Array, spell: Callable[[str], str], st
 
 def _function_name(name: str) -> str:
     name = name.removeprefix("bound ").removeprefix("get ").removeprefix("set ")
-    return f"{name}()" if all(map(_IDENTIFIER.fullmatch, name.split("."))) else "Function"
+    return f"{name}()" if all(map(is_identifier, name.split("."))) else "Function"
 
 
-def _property(name: str) -> str:
+def _property_names(document: Document, strings: Interner[str], keys: Array, owners: Array) -> Array:
+    """Return the string id of what each of these keys is shown as, on its object."""
+    is_in_code, is_a_value = _is_in_code(document), _is_long_value(document)
+    uses = np.bincount(document.edges["name_or_index"][document.edges_of_type("property")])
+    vocabulary = _vocabulary(document, is_in_code)
+    is_plain = document.nodes_named("Object|Array")
+    is_large = (document.nodes["edge_count"] > _MOST_FIELDS) & ~document.nodes_named(_GLOBAL)
+    # A key is judged once for each kind of object that has it.
+    cases = keys.astype(np.int64) * _KINDS_OF_OWNER + is_plain[owners] * _PLAIN + is_large[owners] * _LARGE
+    ids = np.zeros(len(document.strings) * _KINDS_OF_OWNER, np.int32)
+    for case in np.flatnonzero(np.bincount(cases)).tolist():
+        key, kind = divmod(case, _KINDS_OF_OWNER)
+        evidence = Evidence(
+            is_in_code=is_in_code[key],
+            is_shared=uses[key] >= _MANY_OBJECTS,
+            is_a_value=is_a_value[key],
+            on_plain_object=bool(kind & _PLAIN),
+            on_large_object=bool(kind & _LARGE),
+        )
+        ids[case] = strings[_property(document.strings[key], evidence, vocabulary)]
+    return np.asarray(ids[cases])
+
+
+def _property(name: str, evidence: Evidence, vocabulary: frozenset[str]) -> str:
     if name.isdecimal():
         return ELEMENT
-    if (symbol := _SYMBOL.fullmatch(name)) and _IDENTIFIER.fullmatch(symbol[1]):
-        return f"[{symbol[1]}]"
-    return f".{name}" if _IDENTIFIER.fullmatch(name) else KEY
+    if symbol := _SYMBOL.fullmatch(name):  # Its description is in the code, but not spelled as this edge is.
+        is_named = is_field(symbol[1], evidence._replace(on_plain_object=False), vocabulary)
+        return f"[{symbol[1]}]" if is_named else KEY
+    return f".{name}" if is_field(name, evidence, vocabulary) else KEY
+
+
+def _vocabulary(document: Document, is_in_code: Array) -> frozenset[str]:
+    """Return the words in the names that the code mentions, and in those of functions and classes."""
+    if not is_in_code.any():
+        return frozenset()
+    is_name = is_in_code.copy()
+    is_name[document.nodes["name"][document.nodes_of_type("closure", "object")]] = True
+    return vocabulary_of(document.strings[index] for index in np.flatnonzero(is_name).tolist())
 
 
 def _variable(name: str) -> str:
@@ -93,13 +120,7 @@ def _internal(name: str) -> str:
         return ELEMENT
     if "part of key" in name or name.endswith(" in WeakMap"):  # It goes on with the key's and the value's text.
         return _WEAK_MAP_VALUE
-    return f".{name}" if _IDENTIFIER.fullmatch(name) else ""
-
-
-def _may_be_dictionary(document: Document) -> Array:
-    """Return which nodes may have data as the keys of their properties."""
-    is_large = (document.nodes["edge_count"] > _MOST_FIELDS) & ~document.nodes_named(_GLOBAL)
-    return np.asarray(document.nodes_named("Object|Array") | is_large)
+    return f".{name}" if is_identifier(name) else ""
 
 
 def _is_long_value(document: Document) -> Array:
