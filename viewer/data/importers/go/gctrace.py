@@ -24,6 +24,7 @@ from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import SLICE
 from viewer.data.model.timeline import Timeline, run_names
+from viewer.data.model.unread import UNREAD, report_unread
 from viewer.data.reading.columns import changes, in_turns, previous, running_sum, skipped_numbers
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode
@@ -47,6 +48,7 @@ _CYCLE = _pattern(
     rb"(?:, (?P<stacks>%f) MB stacks)?(?:, %f MB globals)?(?:, %f P(?P<forced> \(forced\))?)?)?"
 )
 _NUMBERS = [name for name in _CYCLE.groupindex if name != "forced"]
+_SIGN = _pattern(rb"gc #?\d{1,9}+ @")  # of a cycle's line, whatever follows
 _PERIODIC = re.compile(rb"GC forced\b")
 _FATAL_ERROR = re.compile(rb"fatal error: (?:runtime: )?(?:out of memory|cannot allocate memory)")
 _CUT_START = re.compile(rb"\bgc(?: \d+)? ?\n")
@@ -74,7 +76,8 @@ def read(source: Source, recording: Recording[Trace]) -> None:
     order = np.argsort(process, kind="stable")
     table, process = {name: values[order] for name, values in table.items()}, process[order]
     is_first = changes(process)
-    if missing := int(skipped_numbers(table["number"], first=1)[~is_first].sum()):
+    skipped = int(skipped_numbers(table["number"], first=1)[~is_first].sum())
+    if (missing := skipped - (recording.problems[UNREAD].count if UNREAD in recording.problems else 0)) > 0:
         recording.problem("A cycle is missing, as when the program's output lands inside its line.", count=missing)
     carried_over = np.where(is_first, np.where(table["number"] == 1, 0, table["at_start"]), previous(table["marked"]))
     table["allocated"] = running_sum((table["at_end"] - carried_over).clip(0) * MIB, is_first)
@@ -91,7 +94,6 @@ def read(source: Source, recording: Recording[Trace]) -> None:
 
 def _parse(source: Source, recording: Recording) -> _Lines:
     tables, fatal_errors, count = [np.zeros((0, len(_NUMBERS) + 2))], list[tuple[int, str]](), 0
-    ends_damaged = False  # Any earlier loss shows as a gap in the numbers.
     for chunk in source.chunks():
         starts = list(_CYCLE.finditer(chunk.data))
         cycles = [cycle for cycle in starts if cycle["start"]]
@@ -104,13 +106,10 @@ def _parse(source: Source, recording: Recording) -> _Lines:
         for error in _FATAL_ERROR.finditer(chunk.data):
             fatal_errors.append((count + int(np.searchsorted(offsets, error.start())), decode(error[0])))
         count += len(cycles)
-        if starts:
-            ends_damaged = not starts[-1]["start"] and bool(_START.match(chunk.data, starts[-1].start()))
         if chunk.first_line == source.open_line and not cycles and (starts or _CUT_START.search(chunk.data)):
             recording.problem("The last line is cut off; its cycle is missing.", source.open_line, unfinished=True)
-            ends_damaged = False
-    if ends_damaged:
-        recording.problem("The line of the last cycle is damaged, and is left out.")
+        else:
+            report_unread(recording, chunk, [_SIGN], read=offsets)
     names = [*_NUMBERS, "is_forced", "is_periodic"]
     return _Lines(dict(zip(names, np.concatenate(tables).T, strict=True)), fatal_errors)
 

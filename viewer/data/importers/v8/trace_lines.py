@@ -22,6 +22,7 @@ import numpy as np
 
 from viewer.data.arrays import Array, Interner
 from viewer.data.model.recording import Recording
+from viewer.data.model.unread import report_unread
 from viewer.data.reading.source import Chunk, Source
 from viewer.data.reading.text import decode
 from viewer.data.units import MIB, MILLISECOND
@@ -46,7 +47,12 @@ _PLAIN = re.compile(
     .replace(b" ", rb"[ \t]++")
 )
 _PAIR = re.compile(rb'([a-z][\w.]{0,80}+)(?:=|":)(-?%b(?:e[-+]\d\d)?|"[^"\n]*+"|[a-z]++)' % _NUMBER)
+#: A collection's line has one of these, also if its stamp is damaged or its collector is a new one.
+_SIGNS = (_KIND, re.compile(rb"\) -> [\d.]++ \([\d.]++\) MB,"), re.compile(rb'mutator(?:=|":)[^ ,]++[ ,]"?gc'))
 _LAST_WORDS = b"<--- Last few GCs --->"
+#: The last words come from a ring buffer, so their first line may lack its start. It repeats a line of the trace.
+_FIRST_OF_LAST_WORDS = re.compile(_LAST_WORDS + rb"\s*+")
+_CUT_START = re.compile(rb"\[\d+(?::0x\w*)?(?:\] *\d*(?: m.*)?)?$")
 _FATAL_ERROR = re.compile(rb"FATAL ERROR: [^\n]{1,200}")
 
 _COLLECTORS = {
@@ -128,20 +134,18 @@ class _Parser:
 
     def read(self, chunk: Chunk, *, is_cut: bool) -> Array:
         """Return a row for each collection in a chunk. One that `is_cut` is a last line without its end."""
-        collections, offsets, damaged = [], [], []
+        collections, offsets = [], []
         for start in collection_starts(chunk.data):
             read = self._plain if start["collector"] else self._pairs
             if collection := read(chunk.data, start, is_cut):
                 collections.append(collection)
                 offsets.append(start.start())
                 self._rows += 1
-            else:
-                damaged.append(start.start())
-        if damaged:
-            message = f"A line is {'cut off' if is_cut else 'damaged'}; its pause is missing."
-            self._recording.problem(message, chunk.line_at(damaged[0]), unfinished=is_cut, count=len(damaged))
-        elif is_cut and not collections and re.match(rb"\[\d+(?::0x\w*)?(?:\] *\d*(?: m.*)?)?$", chunk.data):
+        if is_cut and (len(offsets) < len(_KIND.findall(chunk.data)) or (not offsets and _CUT_START.match(chunk.data))):
             self._recording.problem("A line is cut off; its pause is missing.", chunk.first_line, unfinished=True)
+        else:
+            excused = [heading.end() for heading in _FIRST_OF_LAST_WORDS.finditer(chunk.data)]
+            report_unread(self._recording, chunk, _SIGNS, read=offsets + excused)
         self._note_the_end(chunk.data, np.array(offsets))
         self.phase_tables.append(np.array(self._phases, float).reshape(-1, 3))
         self._phases = []

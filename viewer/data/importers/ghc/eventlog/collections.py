@@ -1,6 +1,6 @@
 """One pause for each collection, from the events of the capability that led it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from viewer.data.model.store import MAJOR, MINOR, SYNC, Store
 from viewer.data.model.track import Track
 
 _MEGABLOCK = 1 << 20
+_UNPAIRED = "Some collections lack their start, their end or their statistics; their pauses are missing."
 
 Columns = dict[str, Array]
 
@@ -25,12 +26,17 @@ class CollectionReader:
         self._collections = store.spool()
         self._allocated: dict[int, Spool] = defaultdict(store.spool)  # by capability
         self._generations: float | None = None
+        self._starts = Counter[int]()  # how many such events each capability has
+        self._ends = self._statistics = 0  # and how many of these all have
         self.nursery: float | None = None
 
     def read(self, events: Events, rare: Events) -> None:
         if len(info := rare.only(Event.HEAP_INFO)):
             self._generations = info.field(Event.HEAP_INFO, 4, 2)[0]
             self.nursery = info.field(Event.HEAP_INFO, 14, 8)[0]
+        self._starts.update(dict(enumerate(np.bincount(events.capability[events.id == Event.GC_START]).tolist())))
+        self._ends += int(np.count_nonzero(events.id == Event.GC_END))
+        self._statistics += int(np.count_nonzero(events.id == Event.GC_STATS))
         rows, readings = self._pairer.read(*events.for_a_kernel())
         self._keep(rows)
         capabilities, times, totals = readings.T
@@ -57,6 +63,10 @@ class CollectionReader:
         self._keep(self._pairer.finish())
         self._put_in_time_order()
         table, count = self._collections, len(self._collections)
+        at_least = max(self._statistics, *self._starts.values(), 0)  # No capability starts a collection twice.
+        is_unpaired = self._starts.total() != self._ends or at_least > count
+        if is_unpaired and not recording.problems:  # A cut or a damaged block explains it already.
+            recording.problem(_UNPAIRED)
         begun, ended = np.array(sorted(syncs)).reshape(-1, 2).T
         if not count:
             _write_syncs(recording, track, np.zeros(0), begun, ended)

@@ -12,12 +12,14 @@ HEADER = 10  # id and time
 
 
 class Event:
-    """The ids that are read here; the kernels have those of collections and threads.
+    """The ids that are read here; the kernels have the others of collections and threads.
 
     They are plain numbers, since NumPy probes an enum with Python code, and swallows a Ctrl+C that lands there.
     """
 
     CREATE_THREAD = 0
+    GC_START = 9
+    GC_END = 10
     MESSAGE = 19
     RUNTIME = 29
     ARGUMENTS = 30

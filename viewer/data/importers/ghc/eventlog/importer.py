@@ -37,17 +37,21 @@ def read(source: Source, recording: GhcFile) -> None:
     collections = CollectionReader(framer.size_table, recording.store)
     samples, activity = SampleReader(recording, track), ActivityReader(recording, track)
     scheduler, stop = SchedulerReader(framer.size_table), 0.0
+    has_known_events = False
     for events, rare, authors in prefetched(_framed_and_scheduled(framer, scheduler)):
         collections.read(events, rare)
         _note_program(recording, rare)
         samples.read(rare)
         activity.read(rare, authors)
         stop = max(stop, events.latest())
+        has_known_events = has_known_events or len(rare) > 0 or len(events.only(Event.GC_START)) > 0
     track.stop = stop
     scheduler.finish(recording, track, exited=framer.finished)
     # Before 8.10 nothing ends a sample, so only a finished file shows the last one to be whole.
     samples.finish(last_is_whole=framer.finished and Event.SAMPLE_END not in framer.sizes)
     recording.evidence.collections = collections.finish(recording, track, activity.finish(stop), framer.finished)
+    if not (has_known_events or recording.problems):
+        recording.problem("None of its events is a known one, so any collections and samples are missing.")
     recording.evidence.finished = framer.finished
     if collections.nursery:
         track.totals["nursery_bytes"] = float(collections.nursery)
