@@ -15,12 +15,14 @@ from viewer.data.analysis.runs.standings import Standings
 from viewer.data.errors import UsageError
 from viewer.data.loading.run_folders import are_several_runs, runs_in
 from viewer.data.reading.text import path_text
-from viewer.data.saved.archive import saved_set
+from viewer.data.saved.archive import manifest_or_none, saved_set
 from viewer.data.saved.manifest import Bookmark, StoredSelection
 from viewer.data.saved.origin import origin
 from viewer.data.saved.selections import store_selection
-from viewer.export.saving.contents import Contents, RunToSave, confidentiality_warnings, describe, lost_by_replacing
-from viewer.export.saving.writer import refuse_to_drop_runs, save
+from viewer.data.writing.replacing import refuse_if_irreplaceable
+from viewer.export.saving.contents import Contents, RunToSave, confidentiality_warnings, describe
+from viewer.export.saving.earlier import SavedOutput, lost_sources, merged_bookmarks
+from viewer.export.saving.writer import save
 
 EXAMPLES = """examples:
   heapglass save tally.eventlog -o leak.heapglass --with-sources --procedure record --note "never forced"
@@ -80,9 +82,11 @@ def _of_a_set(arguments: argparse.Namespace, keep_open: ExitStack) -> tuple[Cont
 
 
 def _save(contents: Contents, target: Path) -> None:
-    refuse_to_drop_runs(contents, target)
-    if lost := lost_by_replacing(contents, target):
-        raise UsageError(f"Replacing {target} would lose {lost}. Choose another name, or delete it first.")
+    refuse_if_irreplaceable(target, SavedOutput(contents))
+    if lost := lost_sources(contents, target):
+        raise UsageError(f"Replacing {target} would lose {lost}. Choose another name, or save that file itself.")
+    if earlier := manifest_or_none(target):
+        contents.bookmarks = merged_bookmarks(base=(), ours=earlier.bookmarks, theirs=contents.bookmarks)
     is_a_device = target.exists() and not target.is_file()  # Standard output may then be the file itself.
     terminal = Terminal(sys.stderr if is_a_device else sys.stdout)
     terminal.line(f"{target} will hold:")

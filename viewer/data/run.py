@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import duckdb
 
+from viewer.data.writing.sql_guard import refuse_harmful_sql
+
 if TYPE_CHECKING:
     from viewer.data.model.runtime import Runtime
 
@@ -61,7 +63,8 @@ class Run:
         self._discard = weakref.finalize(self, shutil.rmtree, _folder, ignore_errors=True)
 
     def sql(self, query: str) -> duckdb.DuckDBPyRelation:
-        """Run a query on the views."""
+        """Run a query on the views. Raises `UsageError` if it would replace a file or install an extension."""
+        refuse_harmful_sql(query)
         return self._cursor().sql(query)
 
     def close(self) -> None:

@@ -13,7 +13,8 @@ import numpy as np
 from viewer.data.analysis.metadata import metadata
 from viewer.data.errors import UsageError, cause_of
 from viewer.data.run import Run
-from viewer.export.files import inputs_of, replacing
+from viewer.data.writing.sql_guard import refuse_harmful_sql
+from viewer.export.files import MADE_BY, inputs_of, replacing
 from viewer.export.tables import write_rows
 from viewer.views.content.tables import Column, Table
 
@@ -48,8 +49,9 @@ def dump(run: Run, folder: Path) -> list[Path]:
     run.sql("SET preserve_insertion_order = false")
     try:
         for view, target in targets.items():
-            with replacing(target, inputs_of(run)) as draft:
-                run.sql(f"FROM {view}").write_parquet(str(draft), use_tmp_file=False)
+            with replacing(target, inputs_of(run), private=True) as draft:
+                options = f"FORMAT parquet, USE_TMP_FILE false, KV_METADATA {{software: '{MADE_BY}'}}"
+                run._cursor().execute(f"COPY {view} TO ? ({options})", [str(draft)])
     finally:
         run.sql("SET preserve_insertion_order = true")
     return list(targets.values())
@@ -57,6 +59,7 @@ def dump(run: Run, folder: Path) -> list[Path]:
 
 def answer(run: Run, query: str) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
     """Return the names of the columns, and the rows as they come."""
+    refuse_harmful_sql(query)
     try:
         cursor = run._cursor().execute(query)
     except duckdb.Error as error:
@@ -89,7 +92,7 @@ class Console:
 
     def save(self, query: str, target: Path) -> None:
         with (
-            replacing(target, inputs_of(self.run)) as draft,
+            replacing(target, inputs_of(self.run), private=True) as draft,
             draft.open("w", encoding="utf-8", newline="") as file,
             self._stoppable(),
         ):

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QWidget
 from viewer.data import units
 from viewer.data.analysis.selection import Selection
 from viewer.data.run import Run
-from viewer.export.files import replacing
+from viewer.export.files import MADE_BY, replacing
 from viewer.ui.page.compare_pages import ComparePage, DifferencePage, RunsTablePage
 from viewer.ui.page.room import track_need
 from viewer.ui.page.run_page import RunPage
@@ -53,6 +53,7 @@ def of_widget(widget: QWidget) -> QImage:
 def as_png(image: QImage) -> bytes:
     buffer = QBuffer(data := QByteArray())
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    image.setText("Software", MADE_BY)
     image.save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(data.data())
 
@@ -64,7 +65,7 @@ def _as_svg(widget: QWidget) -> bytes:
     generator.setSize(widget.size())
     generator.setViewBox(widget.rect())
     generator.setTitle(widget.accessibleName())
-    generator.setDescription("Made by heapglass")
+    generator.setDescription(MADE_BY)
     with QPainter(generator) as painter:
         widget.render(painter, QPoint())
     return bytes(data.data())

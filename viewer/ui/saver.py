@@ -12,6 +12,7 @@ from viewer.data.errors import UsageError
 from viewer.data.saved.manifest import SUFFIX
 from viewer.data.saved.origin import FileState
 from viewer.export.saving.contents import Contents
+from viewer.export.saving.earlier import merged_bookmarks
 from viewer.export.saving.job import SaveJob
 from viewer.ui.dialogs import small
 from viewer.ui.dialogs.export import first_folder
@@ -78,6 +79,8 @@ class Saver(QObject):
 
     def _start(self, contents: Contents, target: Path, then: Callable[[], object]) -> None:
         contents.bookmarks, self._afterwards = self._bookmarks.items, then
+        is_same_file = self.target is not None and target.resolve() == self.target.resolve()
+        contents.known_bookmarks = self._bookmarks.saved if is_same_file else ()
         self.loader.adopt(SaveJob(contents, target, self.target), self._finished)
 
     def _finished(self, job: SaveJob) -> None:
@@ -87,7 +90,10 @@ class Saver(QObject):
         elif job.error:
             small.unforeseen(self._window, job.error)
         else:
-            self.target, self._bookmarks.saved = job.target, tuple(job.contents.bookmarks)
+            self.target = job.target
+            # The user may have gone on typing while the file was written.
+            shown = merged_bookmarks(base=job.contents.bookmarks, ours=self._bookmarks.items, theirs=job.bookmarks)
+            self._bookmarks.mark_saved(job.bookmarks, shown)
             self._sources = [job.contents.sources_of(run) for run in job.contents.runs]
             self.saved.emit(job.target)
             then()

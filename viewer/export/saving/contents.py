@@ -15,7 +15,6 @@ from viewer.data.importers import runtime_named
 from viewer.data.reading.text import path_text
 from viewer.data.run import Run
 from viewer.data.saved import manifest
-from viewer.data.saved.archive import is_saved, manifest_or_none
 from viewer.data.saved.manifest import Bookmark, Manifest, SavedFile, SavedRun, Shows, StoredSelection
 from viewer.data.saved.origin import FileState, Origin, origin
 from viewer.data.saved.sources import KEPT_SOURCES, Search, changed_since_run, sources_to_keep
@@ -53,6 +52,9 @@ class Contents:
     bookmarks: Sequence[Bookmark] = ()
     view: StoredSelection = field(default_factory=dict)
     with_sources: bool = False
+    #: The bookmarks that the target had when it was last read or written here. Any others in it are someone else's.
+    known_bookmarks: Sequence[Bookmark] = ()
+    keeps_target_sources: bool = False  # those too that another window has put in
 
     @property
     def opened_from(self) -> list[Path]:
@@ -69,7 +71,7 @@ class Contents:
 
     def keep_only_saved_sources(self) -> None:
         """Keep the sources that were agreed to when the runs were last saved, and add no others."""
-        self.with_sources = True
+        self.with_sources = self.keeps_target_sources = True
         for run in self.runs:
             run.sources = run.origin.investigation.sources if run.origin.investigation else {}
 
@@ -97,19 +99,6 @@ def describe(contents: Contents) -> list[str]:
         )
     marks = f"{units.plural(len(contents.bookmarks), 'bookmark')} with notes, and t" if contents.bookmarks else "T"
     return [*lines, f"{marks}he last view"]
-
-
-def lost_by_replacing(contents: Contents, target: Path) -> str:
-    """Return what only the saved file at `target` holds, such as "3 bookmarks", or nothing."""
-    if (earlier := manifest_or_none(target)) is None:
-        return "what cannot be read of it here" if is_saved(target) else ""
-    notes = {bookmark.note for bookmark in contents.bookmarks}
-    kept = {state.checksum_of_ends for run in contents.runs for state in contents.sources_of(run).values()}
-    counts = {
-        "bookmark": sum(bookmark.note not in notes for bookmark in earlier.bookmarks),
-        "source file": sum(file.checksum_of_ends not in kept for run in earlier.runs for file in run.sources),
-    }
-    return " and ".join(units.plural(count, noun) for noun, count in counts.items() if count)
 
 
 def confidentiality_warnings(contents: Contents) -> list[str]:

@@ -1,8 +1,10 @@
 """Saving on a thread of its own, with progress, and with a Cancel that leaves the earlier file."""
 
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 
+from viewer.data.saved.manifest import Bookmark
 from viewer.export.saving.contents import Contents
 from viewer.export.saving.writer import Cancelled, save
 
@@ -11,6 +13,7 @@ class SaveJob:
     def __init__(self, contents: Contents, target: Path, earlier: Path | None) -> None:
         self.contents, self.target = contents, target
         self.progress = 0.0
+        self.bookmarks: Sequence[Bookmark] = ()  # that the file has afterwards
         self.error: Exception | None = None
         self._is_cancelled = False
         self._thread = threading.Thread(target=self._work, args=[earlier])
@@ -30,7 +33,7 @@ class SaveJob:
 
     def _work(self, earlier: Path | None) -> None:
         try:
-            save(self.contents, self.target, self._advance, earlier)
+            self.bookmarks = save(self.contents, self.target, self._advance, earlier)
         except Exception as error:  # The window's thread reports it.
             self.error = error
 

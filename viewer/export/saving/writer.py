@@ -3,8 +3,9 @@
 import os
 import struct
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -13,10 +14,11 @@ from viewer.data.reading import limits, unpack
 from viewer.data.reading.text import path_text
 from viewer.data.saved import manifest
 from viewer.data.saved.archive import manifest_or_none
-from viewer.data.saved.manifest import Manifest
+from viewer.data.saved.manifest import Bookmark, Manifest
 from viewer.data.saved.origin import FileState
-from viewer.export.files import replacing
+from viewer.data.writing.replacing import ChangedMeanwhile, replacing
 from viewer.export.saving.contents import Contents, lay_out
+from viewer.export.saving.earlier import SavedOutput, keep_sources_of, merged_bookmarks
 
 _BLOCK_BYTES = 1 << 20
 _DEFLATE_LEVEL = 3  # On profiles the usual 6 takes twice as long, to save a tenth or two.
@@ -34,12 +36,22 @@ class _Compressed(NamedTuple):
 
 def save(
     contents: Contents, target: Path, progress: Callable[[float], None] = lambda _: None, earlier: Path | None = None
-) -> None:
-    """`progress` hears the share that is done. `earlier` is where these runs were last saved, if elsewhere."""
-    refuse_to_drop_runs(contents, target)
-    listing, members = lay_out(contents)
-    total, done = sum(state.size for state in members.values()) or 1, 0.0
-    with replacing(target, (), saved_file=True) as draft, draft.open("wb") as file:
+) -> Sequence[Bookmark]:
+    """Write the file, and return its bookmarks, among which are any that others have saved to it.
+
+    `progress` hears the share that is done. `earlier` is where these runs were last saved, if elsewhere.
+    """
+    while True:
+        with suppress(ChangedMeanwhile):  # Another window was quicker, and its notes must be merged too.
+            return _save_once(contents, target, progress, earlier)
+
+
+def _save_once(
+    contents: Contents, target: Path, progress: Callable[[float], None], earlier: Path | None
+) -> Sequence[Bookmark]:
+    with replacing(target, SavedOutput(contents), private=True) as draft, draft.open("wb") as file:
+        listing, members = lay_out(_merged_with(target, contents))
+        total, done = sum(state.size for state in members.values()) or 1, 0.0
         compressed = _compressed_in(filter(None, [*contents.opened_from, earlier, target]))
         for size in _write_archive(file, _within_limits(listing, members), members, compressed):
             done += size
@@ -49,12 +61,16 @@ def save(
             if total > unpack.allowed_bytes(file.tell()):
                 raise UsageError(f"{target} would expand past the limit on archives, and so could not be opened.")
             os.fsync(file.fileno())  # Else a power cut could leave the new name on an empty file.
+    return listing.bookmarks
 
 
-def refuse_to_drop_runs(contents: Contents, target: Path) -> None:
-    listing, opened_from = manifest_or_none(target), contents.opened_from
-    if listing and len(listing.runs) > len(contents.runs) and target.resolve() in map(Path.resolve, opened_from):
-        raise UsageError(f"{target} holds other runs too, which would be lost. Choose another name.")
+def _merged_with(target: Path, contents: Contents) -> Contents:
+    if (theirs := manifest_or_none(target)) is None:
+        return contents
+    if contents.keeps_target_sources:
+        keep_sources_of(target, contents)
+    bookmarks = merged_bookmarks(base=contents.known_bookmarks, ours=contents.bookmarks, theirs=theirs.bookmarks)
+    return replace(contents, bookmarks=bookmarks)
 
 
 def _within_limits(listing: Manifest, members: dict[str, FileState]) -> bytes:

@@ -13,6 +13,7 @@ from viewer.bundled import RESOURCES
 from viewer.data import units
 from viewer.data.errors import cause_of
 from viewer.data.saved.archive import is_saved
+from viewer.data.writing.replacing import agree_to_replace
 from viewer.export.pages import save_page
 from viewer.export.rows import ROW_WRITERS
 from viewer.ui import pictures
@@ -148,9 +149,14 @@ class ExportDialog(QDialog):
             say(self._preview, f"That folder cannot be made: {cause_of(error)}.", alert=True)
             return
         if existing := [target.name for target in self._targets() if target.exists()]:
-            confirm(self, "Replace Files?", f"{', '.join(existing)} will be replaced.", "Replace", self._write)
+            confirm(self, "Replace Files?", f"{', '.join(existing)} will be replaced.", "Replace", self._replace)
         else:
             self._write()
+
+    def _replace(self) -> None:
+        for target in self._targets():
+            agree_to_replace(target)
+        self._write()
 
     def _write(self) -> None:
         targets, done = self._targets(), self._done

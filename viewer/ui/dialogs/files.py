@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon, QPainter
 from PySide6.QtWidgets import QFileDialog, QHeaderView, QToolButton, QTreeView, QWidget
 
+from viewer.data.writing.replacing import agree_to_replace
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import fit_on_screen
 
@@ -31,6 +32,7 @@ def ask_for_new_file(parent: QWidget, title: str, suggested: Path, then: Callabl
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suggested.suffix)
     dialog.selectFile(suggested.name)
+    dialog.fileSelected.connect(lambda name: agree_to_replace(Path(name)))  # The dialog has asked, if it exists.
     dialog.fileSelected.connect(then)
     dialog.open()
 

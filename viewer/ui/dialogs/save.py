@@ -8,10 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QLineEdit, QWidget
 
 from viewer.data import units
+from viewer.data.errors import UsageError
 from viewer.data.saved.manifest import SUFFIX
-from viewer.export.saving.contents import Contents, confidentiality_warnings, describe, lost_by_replacing
+from viewer.data.writing.replacing import refuse_if_irreplaceable
+from viewer.export.saving.contents import Contents, confidentiality_warnings, describe
+from viewer.export.saving.earlier import SavedOutput, lost_sources
 from viewer.ui.dialogs.files import ask_for_new_file
-from viewer.ui.dialogs.small import confirm
+from viewer.ui.dialogs.small import confirm, message
 from viewer.ui.parts.layouts import column, row
 from viewer.ui.parts.widgets import button, label
 
@@ -65,9 +68,14 @@ class SaveDialog(QDialog):
         ask_for_new_file(self, "Save As", self._target, picked)
 
     def _check(self) -> None:
-        lost = lost_by_replacing(self._contents, self._target)
+        try:
+            refuse_if_irreplaceable(self._target, SavedOutput(self._contents))
+        except (UsageError, OSError) as error:
+            message(self, "Not Saved", str(error))
+            return
+        lost = lost_sources(self._contents, self._target)
         if lost or (os.path.exists(self._target) and self._target != self._agreed_to_replace):  # noqa: PTH110
-            text = f"{self._target.name} will be replaced." + f" That loses {lost}." * bool(lost)
+            text = f"{self._target.name} will be replaced, and keeps its bookmarks." + f" That loses {lost}." * bool(lost)
             confirm(self, "Replace the File?", text, "Replace", self._finish)
         else:
             self._finish()

@@ -30,6 +30,11 @@ class BookmarkList(QObject):
         self.items = self.saved = tuple(bookmarks)
         self.past, self.future, self._being_typed = [], [], None
 
+    def mark_saved(self, saved: Sequence[Bookmark], shown: Sequence[Bookmark]) -> None:
+        """Take what the file now has, and what to show, which may both include another window's bookmarks."""
+        self.saved = tuple(saved)
+        self._change(tuple(shown))
+
     def add(self, selection: StoredSelection) -> None:
         if len(self.items) < MOST_BOOKMARKS:
             self._change((*self.items, Bookmark("", selection)))
