@@ -32,6 +32,16 @@ def test_linux_gets_an_entry_types_and_an_icon_and_loses_only_those(home, write)
     assert defaults.read_text().split() == ["[Default", "Applications]", "text/HTML=firefox.desktop"]
 
 
+def test_linux_keeps_the_users_comments_and_choices(home, write):
+    mine = b"# caf\xe9\n[Default Applications]\n; why\napplication/x-ghc-prof = vim.desktop;\n\n[Other]\na=b"
+    defaults = write(".config/mimeapps.list", mine)
+    linux.install()
+    linux.install()
+    assert b"; why\napplication/x-ghc-prof = heapglass.desktop;vim.desktop;\n" in defaults.read_bytes()
+    linux.remove()
+    assert defaults.read_bytes() == mine
+
+
 @pytest.mark.skipif(not (shutil.which("gio") and shutil.which("update-mime-database")), reason="needs GLib's tools")
 def test_linux_takes_profiles_and_leaves_other_files_their_types(home, write):
     def type_of(path):

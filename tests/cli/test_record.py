@@ -71,6 +71,28 @@ def test_nothing_earlier_is_overwritten(heapglass, program, tmp_path):
     assert [len(list(tmp_path.glob(f"{folder}/tally.hp"))) for folder in ("out", "out-2")] == [1, 1]
 
 
+@pytest.mark.parametrize("name", ["tally.gclog", "tally.process", "kept-sources/src/Tally.hs"])
+def test_a_folder_in_which_a_name_is_taken_is_left_alone(heapglass, program, write, tmp_path, name):
+    mine = write(f"logs/{name}", "the program's own")
+    heapglass("record", "-o", "logs", "--no-open", "--", program())
+    assert (mine.read_text(), (tmp_path / "logs-2/tally.hp").exists()) == ("the program's own", True)
+
+
+def test_a_recording_is_for_its_owner_alone_even_in_a_folder_that_is_not(heapglass, program, write, tmp_path):
+    other = write("logs/other.txt", "no profile")
+    heapglass("record", "-o", "logs", "--no-open", "--", program())
+    modes = {path.suffix: path.stat().st_mode & 0o777 for path in other.parent.glob("tally.*")}
+    assert modes == dict.fromkeys([".hp", ".prof", ".gclog", ".process"], 0o600)
+
+
+def test_a_file_that_a_killed_recording_set_aside_is_put_back(heapglass, program, write, tmp_path):
+    write(".tally.hp.heapglass", "mine")
+    write("tally.hp", "of the killed run")
+    heapglass("record", "--no-open", "--", program())
+    left = {path.name: path.read_text() for path in tmp_path.glob("*tally.hp*")}
+    assert left == {"tally.hp": "mine", "interrupted-1-tally.hp": "of the killed run"}
+
+
 @pytest.mark.parametrize(
     ("build", "by", "advice"),
     [({"refused": ("-",)}, "type", "-rtsopts"), ({"way": "rts_v"}, "retainer", "-prof"), ({}, "era", "GHC 9.10")],

@@ -225,7 +225,12 @@ def test_no_file_of_the_users_is_overwritten(heapglass, write):
 def test_notes_and_sources_are_not_lost_by_saving_over_them(heapglass, tmp_path):
     whole = shutil.copy(SAVED, tmp_path / "whole.heapglass")
     damaged = repacked(tmp_path / "damaged.heapglass", lambda members: members.update({"manifest.json": b"{"}))
-    for run, target, lost in (FIXED, whole, "2 bookmarks and 1 source file"), (damaged, damaged, "cannot be read"):
+    with zipfile.ZipFile(whole) as packed:
+        packed.extractall(tmp_path / "unpacked")
+    same_run = next((tmp_path / "unpacked").glob("*/*.hp")).parent
+    cases = (FIXED, whole, "another run"), (same_run, whole, "1 source file"), (damaged, damaged, "cannot be read")
+    shutil.rmtree(same_run / "kept-sources")
+    for run, target, lost in cases:
         before = target.read_bytes()
         status, _, complaint = heapglass("save", run, "-o", target)
         assert (status, lost in complaint, target.read_bytes() == before) == (2, True, True)

@@ -134,6 +134,21 @@ def test_a_saved_file_is_saved_again_without_a_question(app, write, heapglass):
     assert "1 source file" in heapglass("save", saved, "-o", saved)[1]
 
 
+def test_two_windows_that_save_to_one_file_keep_both_notes(app, write, heapglass):
+    saved = write("a.heapglass", SAVED.read_bytes())
+    first, second = app(saved), app(saved)
+    for user, note in (first, "one"), (second, "two"):
+        user.session.bookmarks.add({})
+        user.session.bookmarks.set_note(2, note)
+    for user in first, second, first:
+        user.window.saver.save()
+        user.until(lambda user=user: user.window.idle)
+    in_file = [mark["note"] for mark in json.loads(heapglass("summary", saved, "--json")[1])["bookmarks"]]
+    assert in_file[2:] == ["one", "two"]
+    assert [mark.note for mark in first.session.bookmarks.items] == in_file
+    assert not (first.session.bookmarks.is_modified or second.session.bookmarks.is_modified)
+
+
 @pytest.mark.parametrize("runs", [[LEAK, FIXED], [SWEEP / name for name in ("A8m", "A64m", "N2-A8m")]])
 def test_a_comparison_is_saved_with_its_bookmarks(app, tmp_path, runs):
     if len(runs) == 2:

@@ -58,7 +58,9 @@ def _run(name: str, words: list[str]) -> int:
     with noting_stops() as stops:
         from viewer.cli.terminal import complain
         from viewer.data.errors import ProfileError, UsageError
+        from viewer.data.writing.temporary import remove_abandoned_folders
 
+        remove_abandoned_folders()
         command = _command(name)
     if stops:
         return 128 + stops[0]

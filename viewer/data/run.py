@@ -63,7 +63,7 @@ class Run:
         self._discard = weakref.finalize(self, shutil.rmtree, _folder, ignore_errors=True)
 
     def sql(self, query: str) -> duckdb.DuckDBPyRelation:
-        """Run a query on the views. Raises `UsageError` if it would replace a file or install an extension."""
+        """Run a query on the views. One that would replace a file or install an extension is refused."""
         refuse_harmful_sql(query)
         return self._cursor().sql(query)
 

@@ -59,8 +59,8 @@ def dump(run: Run, folder: Path) -> list[Path]:
 
 def answer(run: Run, query: str) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
     """Return the names of the columns, and the rows as they come."""
-    refuse_harmful_sql(query)
     try:
+        refuse_harmful_sql(query)
         cursor = run._cursor().execute(query)
     except duckdb.Error as error:
         raise UsageError(str(error)) from error

@@ -1,17 +1,20 @@
 """A desktop entry, an icon, and MIME types that go by content."""
 
-import configparser
 import os
 import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from viewer.bundled import EXAMPLE_RUNS, RESOURCES
+from viewer.data.errors import UsageError
+from viewer.data.writing.replacing import Edit, replacing
 
 _ENTRY = "heapglass.desktop"
-_DEFAULTS = "Default Applications"
+_DEFAULTS = "[Default Applications]"
+_SETTING = re.compile(r"(?P<start>\s*(?P<type>[^#=\s]+)\s*=[ \t]*)(?P<entries>.*?)(?P<end>\s*)")
 
 
 def _home(variable: str, fallback: str) -> Path:
@@ -38,7 +41,7 @@ def install() -> str:
         target.write_text(
             text.replace("@PYTHON@", _quoted(sys.executable)).replace("@TYPES@", ";".join(_types())), encoding="utf-8"
         )
-    _set_defaults(dict.fromkeys(_types(), _ENTRY))
+    _set_defaults(installed=True)
     if not _refresh():
         return "heapglass is in the menu, but profiles open by double-click only with shared-mime-info installed."
     return "heapglass is registered: double-click a profile to open it." + _advice_on_xdg_open()
@@ -47,7 +50,7 @@ def install() -> str:
 def remove() -> str:
     for target in _files().values():
         target.unlink(missing_ok=True)
-    _set_defaults({})
+    _set_defaults(installed=False)
     _refresh()
     return "heapglass is no longer registered."
 
@@ -69,21 +72,44 @@ def _quoted(word: str) -> str:
     return '"' + re.sub(r'(["`$\\])', r"\\\1", word).replace("\\", "\\\\").replace("%", "%%") + '"'
 
 
-def _set_defaults(ours: dict[str, str]) -> None:
+def _set_defaults(*, installed: bool) -> None:
+    """Edit the user's list of default applications. Lines that do not concern heapglass stay as they are."""
     path = _home("XDG_CONFIG_HOME", ".config") / "mimeapps.list"
-    lists = configparser.ConfigParser(interpolation=None, strict=False, delimiters=("=",))
-    lists.optionxform = str  # type: ignore[assignment, method-assign]
-    try:
-        lists.read(path, encoding="utf-8")
-    except (configparser.Error, UnicodeDecodeError):
-        return  # It is the user's own file; the entry still claims its types.
-    before = dict(lists[_DEFAULTS]) if _DEFAULTS in lists else {}
-    after = {kind: entry for kind, entry in before.items() if entry.rstrip(";") != _ENTRY} | ours
+    before = path.read_bytes() if path.exists() else b""
+    lines = before.decode(errors="surrogateescape").splitlines(keepends=True)
+    after = "".join(_with_defaults(lines, _types() if installed else [])).encode(errors="surrogateescape")
     if after != before:
-        lists[_DEFAULTS] = after
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("w", encoding="utf-8") as file:
-            lists.write(file, space_around_delimiters=False)
+        # A list that is read-only, as a configuration manager leaves it, stays; the entry still claims its types.
+        with suppress(UsageError), replacing(path, Edit()) as draft:
+            draft.write_bytes(after)
+
+
+def _with_defaults(lines: list[str], types: list[str]) -> list[str]:
+    """Return the lines with heapglass first for these types alone. The user's choice stays behind it, for later."""
+    edited, missing = list[str](), dict.fromkeys(types)
+    section, after_heading = "", None
+    for line in lines:
+        if line.lstrip().startswith("["):
+            section = line.strip()
+        setting = _SETTING.fullmatch(line) if section == _DEFAULTS else None
+        if setting is None:
+            edited.append(line)
+        else:
+            missing.pop(setting["type"], None)
+            others = re.sub(rf"(?<![^;]){re.escape(_ENTRY)}(;|$)", "", setting["entries"])
+            entries = ";".join(filter(None, [_ENTRY, others])) if setting["type"] in types else others
+            if entries or not setting["entries"]:
+                edited.append(setting["start"] + entries + setting["end"])
+        if line.strip() == _DEFAULTS:
+            after_heading = len(edited)
+    if not missing:
+        return edited
+    if after_heading is None:
+        edited.append(f"{_DEFAULTS}\n")
+        after_heading = len(edited)
+    head = [line if line.endswith("\n") else f"{line}\n" for line in edited[:after_heading]]
+    return [*head, *(f"{kind}={_ENTRY}\n" for kind in missing), *edited[after_heading:]]
 
 
 def _refresh() -> bool:

@@ -32,6 +32,7 @@ from viewer.data.reading.text import path_text
 from viewer.data.run import Run
 from viewer.data.saved.origin import origin
 from viewer.data.saved.sources import KEPT_SOURCES, Search, copy_sources, sources_to_keep
+from viewer.data.writing.replacing import PRIVATE_FOLDER
 
 EXAMPLES = """examples:
   heapglass record -- ./tally input.txt
@@ -79,7 +80,8 @@ def run(arguments: argparse.Namespace) -> int:
     variants = _variants(command, arguments, is_sweep=is_sweep)
     for warning in dict.fromkeys(text for v in variants for text in v.recorder.warnings(v.breakdowns)):
         complain(warning)
-    folder = new_folder(arguments.output or Path(f"{variants[0].recorder.name}-profile"))
+    wanted = arguments.output or Path(f"{variants[0].recorder.name}-profile")
+    folder = new_folder(wanted, variants[0].files_in)
     interval = arguments.interval
     if interval is None:
         takes_censuses = any(variant.breakdowns != [NO_CENSUS] for variant in variants)
@@ -152,6 +154,8 @@ def _keep_sources(profile: Run, folder: Path, recorded: Recorded) -> None:
     try:
         search = Search(roots, metadata(profile).runtime.locate_source)
         copy_sources(sources := sources_to_keep(origin(profile), source_names(profile), search), folder)
+        if sources:
+            (folder / KEPT_SOURCES).chmod(PRIVATE_FOLDER)
     except OSError as error:
         complain(f"{error.filename} cannot be copied: {cause_of(error)}.")
         return
@@ -182,7 +186,8 @@ def _sweep(
             status = status or 2
             continue
         complain(f"Run {number} of {len(plan)}: {label}" + f", turn {turn} of {repeats}" * (repeats > 1))
-        own_folder = new_folder(folder / (name + f"-{turn:0{len(str(repeats))}}" * (repeats > 1)))
+        own_name = name + f"-{turn:0{len(str(repeats))}}" * (repeats > 1)
+        own_folder = new_folder(folder / own_name, variant.files_in)
         recorded = variant.record(own_folder, interval, given)
         outcome = recorded.last
         folders.append(str(own_folder))

@@ -4,11 +4,13 @@ import hashlib
 import os
 import shlex
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from viewer.cli.record.folders import collecting_strays, exclusive_lock
+from viewer.cli.record.folders import exclusive_lock
+from viewer.cli.record.outputs import collecting_strays, private_outputs
 from viewer.cli.record.repeated_input import RepeatedInput
 from viewer.cli.record.watch import Outcome, run_watched
 from viewer.cli.terminal import complain
@@ -16,6 +18,7 @@ from viewer.data.errors import cause_of
 from viewer.data.model.process import SUFFIX, Process
 from viewer.data.model.recorder import Launch, Recorder, Request
 from viewer.data.reading.text import path_text
+from viewer.data.writing.replacing import PRIVATE_FILE
 
 
 @dataclass
@@ -39,13 +42,23 @@ class Variant:
     breakdowns: list[str]
     batch: str
 
-    def record(self, folder: Path, interval: float, given: RepeatedInput) -> Recorded:
-        recorded = None
+    def files_in(self, folder: Path) -> Iterator[Path]:
+        """Yield the files that recording into a folder would write."""
+        for request in self._requests(folder, interval=0):
+            yield from self.recorder.launch(request).outputs
+            yield Path(f"{request.stem}{SUFFIX}")
+
+    def _requests(self, folder: Path, interval: float) -> Iterator[Request]:
         for index, breakdown in enumerate(self.breakdowns):
             stem = folder / (f"{self.recorder.name}-{breakdown}" if index else self.recorder.name)
-            launch = self.recorder.launch(Request(stem, breakdown, interval, not index, os.environ | self.settings))
+            yield Request(stem, breakdown, interval, not index, os.environ | self.settings)
+
+    def record(self, folder: Path, interval: float, given: RepeatedInput) -> Recorded:
+        recorded = None
+        for request in self._requests(folder, interval):
+            launch = self.recorder.launch(request)
             process, outcome = self._execute(launch, given)
-            keep(process, process_file := Path(f"{stem}{SUFFIX}"))
+            keep(process, process_file := Path(f"{request.stem}{SUFFIX}"))
             recorded = recorded or Recorded(process, process_file, outcome)
             recorded.last = outcome
             recorded.profiles += [str(path) for path in launch.outputs if path.exists() and path.stat().st_size][:1]
@@ -60,7 +73,7 @@ class Variant:
         print(f"heapglass: {assignments}{shlex.join(launch.words)}", file=sys.stderr, flush=True)
         with self.recorder.executable.open("rb") as executable:
             checksum = hashlib.file_digest(executable, "sha256").hexdigest()
-        with exclusive_lock(self.recorder), collecting_strays(launch):
+        with exclusive_lock(self.recorder), private_outputs(launch), collecting_strays(launch):
             date = datetime.now().astimezone().isoformat(timespec="milliseconds")
             outcome = run_watched(launch, os.environ | settings, given)
         if launch.is_emulated:
@@ -94,6 +107,7 @@ def stored_command(words: list[str]) -> list[str]:
 
 def keep(process: Process, path: Path) -> None:
     try:
+        path.touch(PRIVATE_FILE)
         process.write(path)
     except OSError as error:
         complain(f"{path} cannot be written: {cause_of(error)}.")

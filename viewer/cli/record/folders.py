@@ -2,31 +2,36 @@
 
 import itertools
 import re
-import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from viewer.cli.terminal import complain
 from viewer.data.errors import UsageError, cause_of
 from viewer.data.loading.run_folders import holds_profiles
-from viewer.data.model.recorder import Launch, Recorder
+from viewer.data.model.recorder import Recorder
+from viewer.data.saved.sources import KEPT_SOURCES
+from viewer.data.writing.replacing import PRIVATE_FOLDER, is_free
 
 _LONGEST_NAME = 60
 
 
-def new_folder(wanted: Path) -> Path:
-    """Make the folder. If it holds a recording, make one with a number after its name instead."""
+def new_folder(wanted: Path, files_in: Callable[[Path], Iterable[Path]]) -> Path:
+    """Make the folder. If it holds a recording, or has a name taken that this one needs, make one with a number."""
     try:
         for number in itertools.count(1):
             folder = wanted if number == 1 else wanted.resolve().with_name(f"{wanted.resolve().name}-{number}")
-            if not folder.exists() or (folder.is_dir() and not holds_profiles(folder)):
+            if not folder.exists() or (folder.is_dir() and _has_room(folder, files_in(folder))):
                 break
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
     except OSError as error:
         raise UsageError(f"The folder {wanted} cannot be made: {cause_of(error)}.") from error
     return folder.absolute()
+
+
+def _has_room(folder: Path, files: Iterable[Path]) -> bool:
+    return all(map(is_free, [*files, folder / KEPT_SOURCES])) and not holds_profiles(folder)
 
 
 def variant_names(variants: Sequence[Sequence[str]]) -> list[str]:
@@ -56,18 +61,3 @@ def exclusive_lock(recorder: Recorder) -> Iterator[None]:
         except OSError:  # This file system has no locks.
             pass
         yield
-
-
-@contextmanager
-def collecting_strays(launch: Launch) -> Iterator[None]:
-    """Move the files that the runtime writes to the working folder, and put back what stood there before."""
-    to_move = {stray: target for stray, target in launch.strays.items() if stray.absolute() != target}
-    backups = {stray: stray.rename(stray.with_name(f".{stray.name}.heapglass")) for stray in to_move if stray.exists()}
-    try:
-        yield
-    finally:
-        for stray, target in to_move.items():
-            if stray.exists():
-                shutil.move(stray, target)
-        for stray, aside in backups.items():
-            aside.rename(stray)

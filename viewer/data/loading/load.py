@@ -3,7 +3,6 @@
 import errno
 import os
 import shutil
-import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -27,6 +26,7 @@ from viewer.data.model.store import Store
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import path_text
 from viewer.data.run import DEFAULT_MEMORY_LIMIT, Run, connect
+from viewer.data.writing.temporary import private_folder
 
 Progress = Callable[[float], None]
 _SHARE_OF_READING = 0.9  # of the progress bar
@@ -81,7 +81,7 @@ def open_run(
 
 def new_folder() -> Path:
     try:
-        return Path(tempfile.mkdtemp(prefix="heapglass-"))
+        return private_folder()
     except OSError as error:
         raise ProfileError(
             f"No temporary folder can be made: {cause_of(error)}. Set TMPDIR to another place."

@@ -31,6 +31,16 @@ class Output(Protocol):
         """Return whether heapglass wrote a file, as an output of the same kind as the draft."""
 
 
+class Edit:
+    """An output that was made from the file which it replaces, and keeps all that is the user's in it."""
+
+    def why_irreplaceable(self, existing: Path) -> str:
+        return ""
+
+    def is_earlier_output(self, existing: Path, draft: Path) -> bool:
+        return True
+
+
 class ChangedMeanwhile(UsageError):
     """Another process wrote the file while its replacement was being written."""
 

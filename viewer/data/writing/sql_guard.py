@@ -9,8 +9,9 @@ from pathlib import Path
 
 import duckdb
 
-from viewer.data.errors import UsageError
 from viewer.data.writing.replacing import is_free
+
+Refused = duckdb.PermissionException  # Callers of `Run.sql` catch the errors of DuckDB.
 
 _STREAMS = ("/dev/stdout", "/dev/stderr")
 #: The settings and functions that make DuckDB write or fetch files later, behind an ordinary query.
@@ -26,13 +27,13 @@ _VERBS = {"select", "from", "with", "create", "copy", "export", "attach", "insta
 
 
 def refuse_harmful_sql(query: str) -> None:
-    """Raise `UsageError` if a statement would replace a file, or install an extension."""
+    """Raise `Refused` if a statement would replace a file, or install an extension."""
     targets: set[Path] = set()
     for tokens in _statements(query):
         for name in _written_by(tokens):
             target = Path(name.removeprefix("file://")).expanduser()
             if name not in _STREAMS and (target in targets or not is_free(target)):
-                raise UsageError(f"{name} exists, and SQL replaces no file. Choose another name, or delete it.")
+                raise Refused(f"{name} exists, and SQL replaces no file. Choose another name, or delete it.")
             targets.add(target)
 
 
@@ -53,16 +54,16 @@ def _statements(query: str) -> list[list[str]]:
 
 
 def _written_by(tokens: list[str]) -> list[str]:
-    """Return the files and folders that a statement writes. Raise `UsageError` if they cannot be known."""
+    """Return the files and folders that a statement writes. Raise `Refused` if they cannot be known."""
     words = [token.strip('"').lower() for token in tokens]
     start = next((at for at, word in enumerate(words) if word in _VERBS), 0)
     tokens, words = tokens[start:], words[start:]
     if words[:1] == ["install"] or words[:2] == ["update", "extensions"]:
-        raise UsageError("SQL installs nothing here. To use an extension, `heapglass dump` the run and query that.")
+        raise Refused("SQL installs nothing here. To use an extension, `heapglass dump` the run and query that.")
     is_a_setting = words[:1] in (["set"], ["pragma"], ["call"])
     for word, following in pairwise([*words, ""]):
         if _WRITES_LATER.fullmatch(word) and (is_a_setting or (word, following) == ("enable_logging", "(")):
-            raise UsageError(f"{word} could make DuckDB replace or fetch files, so it cannot be used here.")
+            raise Refused(f"{word} could make DuckDB replace or fetch files, so it cannot be used here.")
     match words:
         case ["copy", "from", "database", *_]:
             return []
@@ -92,5 +93,5 @@ def _copy_target(tokens: list[str], words: list[str]) -> list[str]:
 def _file_name(tokens: list[str]) -> str:
     """Return the text of the first token, which must be a plain string."""
     if not tokens or not _STRING.fullmatch(tokens[0]):
-        raise UsageError("Name the file in single quotes, as in COPY (SELECT * FROM pauses) TO 'pauses.csv'.")
+        raise Refused("Name the file in single quotes, as in COPY (SELECT * FROM pauses) TO 'pauses.csv'.")
     return tokens[0][1:-1].replace("''", "'")

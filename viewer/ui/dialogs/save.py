@@ -75,7 +75,9 @@ class SaveDialog(QDialog):
             return
         lost = lost_sources(self._contents, self._target)
         if lost or (os.path.exists(self._target) and self._target != self._agreed_to_replace):  # noqa: PTH110
-            text = f"{self._target.name} will be replaced, and keeps its bookmarks." + f" That loses {lost}." * bool(lost)
+            text = f"{self._target.name} will be replaced, and keeps its bookmarks." + f" That loses {lost}." * bool(
+                lost
+            )
             confirm(self, "Replace the File?", text, "Replace", self._finish)
         else:
             self._finish()

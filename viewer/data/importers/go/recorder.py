@@ -11,7 +11,8 @@ _SIGN_OF_GO = b"\xff Go buildinf:"
 #: The runtime writes a line in pieces, of which `gc ` is the first.
 _START = re.compile(rb"gc (?:\d+(?: @| ?\Z)|\Z)|GC forced(?:\n|\Z)|fatal error: (?:runtime: )?out of memory")
 _WHOLE_LINE = re.compile(
-    rb"gc \d+ @[\d.]+s \d+%: [\d.+]+ ms clock, [\d.+/]+ ms cpu, (?:[\d>-]+ MB[ a-z]*, )+\d+ P(?: \(forced\))?|GC forced"
+    rb"gc \d+ @[\d.]+s \d+%(?: \([a-z ]+\))?: "  # Go 1.26 may add "(checking for goroutine leaks)".
+    rb"[\d.+]+ ms clock, [\d.+/]+ ms cpu, (?:[\d>-]+ MB[ a-z]*, )+\d+ P(?: \(forced\))?|GC forced"
 )
 _FOR_PROFILES = (
     "To see what fills the heap, have the program call runtime.GC() and pprof.WriteHeapProfile now and then, or import "
