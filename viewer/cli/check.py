@@ -3,7 +3,8 @@
 import argparse
 import math
 import sys
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +15,13 @@ from viewer.cli.terminal import Terminal, complain, print_json, while_anyone_rea
 from viewer.data import units
 from viewer.data.analysis.budgets.verdicts import FIGURES, Answer, Verdict, judge_growth, judge_leak, judge_limit, worst
 from viewer.data.analysis.changes import setup_mismatches
+from viewer.data.analysis.executions import (
+    execution_alone,
+    execution_ids,
+    execution_name,
+    files_of_executions,
+    has_several_executions,
+)
 from viewer.data.analysis.losses import uncovered_files
 from viewer.data.analysis.metadata import metadata
 from viewer.data.errors import ProfileError, UsageError
@@ -49,14 +57,31 @@ _LABELS = {
 }
 
 
+class Budgets(NamedTuple):
+    """What the user asks of every execution."""
+
+    limits: dict[str, float]  # by flag
+    growths: dict[str, float]
+    no_leak: bool
+    allow_partial: bool
+
+
 class Line(NamedTuple):
-    """One budget on one run; or with no flag, a named file that cannot be read."""
+    """One budget on one execution; or with no flag, a named file that cannot be read."""
 
     flag: str | None
-    run: str
     answer: Answer
     text: str
     verdict: Verdict | None = None
+    run: str = ""  # the execution's first file
+    execution: str | None = None  # its name, if that file has several
+    #: The same for the recordings of one program in one named folder. `record` leaves one for each breakdown, and
+    #: what one of them lacks, another may settle.
+    peers: Hashable = None
+
+    @property
+    def subject(self) -> str:
+        return f"{self.run}, {self.execution}" if self.execution else self.run
 
 
 def _share(text: str) -> float:
@@ -89,16 +114,16 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError("--baseline goes together with --max-growth or --max-pause-growth.")
     if not (limits or growths or arguments.no_leak):
         raise UsageError(f"Give a budget: {', '.join(_LIMITS)}, --no-leak, or --baseline with --max-growth.")
+    budgets = Budgets(limits=limits, growths=growths, no_leak=arguments.no_leak, allow_partial=arguments.allow_partial)
     with ExitStack() as keep_open:
-        runs = _readable(every_run(arguments.files, arguments, keep_open))
-        baselines = _readable(every_run([arguments.baseline], arguments, keep_open)) if growths else []
+        baselines = list(every_run([arguments.baseline], arguments, keep_open)) if growths else []
+        if baselines and not any(baseline.run for baseline in baselines):
+            raise ProfileError("\n".join(baseline.error for baseline in baselines))
         lines: list[Line] = []
-        for name, profile, error in runs:
-            if profile:
-                _warn_of_own_problems(profile)
-                lines += _judge(name, profile, _baseline_for(name, baselines), limits, growths, arguments)
-            else:
-                lines.append(Line(None, name, Answer.CANNOT_TELL, error))
+        for named in every_run(arguments.files, arguments, keep_open):
+            lines += _judge_run(named, _baseline_for(named.name, baselines), budgets)
+    if not any(line.flag for line in lines):
+        raise ProfileError("\n".join(line.text for line in lines))
     lines = _with_unrecorded_budgets_failing(lines)
     answer = worst([line.answer for line in lines])
     with while_anyone_reads(sys.stdout):  # The status must not depend on who reads the lines.
@@ -106,75 +131,95 @@ def run(arguments: argparse.Namespace) -> int:
     return _STATUS[answer]
 
 
-def _warn_of_own_problems(profile: Run) -> None:
-    """Print the run's problems, but not that it leaves out another run's files, since that run is judged too."""
-    about, is_of_another_run = metadata(profile), uncovered_files(profile)
-    for (path, *_), line in zip(about.problems, about.problem_lines, strict=True):
-        if not is_of_another_run.get(path):
-            complain(line)
+def _baseline_for(name: str, baselines: list[NamedRun]) -> NamedRun | None:
+    """Return the baseline's run whose path ends most like this one's, or else its first that can be read."""
 
-
-def _readable(runs: list[NamedRun]) -> list[NamedRun]:
-    if not any(named.run for named in runs):
-        raise ProfileError("\n".join(named.error for named in runs))
-    return runs
-
-
-def _baseline_for(name: str, baselines: list[NamedRun]) -> Run | None:
-    """Return the baseline's run whose path ends most like this one's, or else its first."""
-
-    def shared_parts(baseline: NamedRun) -> int:
+    def closeness(baseline: NamedRun) -> tuple[int, bool]:
         pairs = zip(*(reversed(Path(path).with_suffix("").parts) for path in (name, baseline.name)), strict=False)
-        return next((count for count, (one, other) in enumerate(pairs) if one != other), len(name))
+        shared_parts = next((count for count, (one, other) in enumerate(pairs) if one != other), len(name))
+        return shared_parts, baseline.run is not None
 
-    readable = [baseline for baseline in baselines if baseline.run]
-    return max(readable, key=shared_parts).run if readable else None
+    return max(baselines, key=closeness, default=None)
 
 
-def _judge(
-    name: str,
-    profile: Run,
-    baseline: Run | None,
-    limits: dict[str, float],
-    growths: dict[str, float],
-    arguments: argparse.Namespace,
-) -> Iterator[Line]:
-    partial = arguments.allow_partial
-    verdicts = [
-        (flag, judge_limit(profile, _LIMITS[flag][0], limit, allow_partial=partial)) for flag, limit in limits.items()
-    ]
-    if arguments.no_leak:
-        verdicts.append(("--no-leak", judge_leak(profile, allow_partial=partial)))
-    if baseline:
-        complain(
-            "\n".join(
-                f"{name}, against its baseline: {line}" for line in mismatch_lines(setup_mismatches(baseline, profile))
-            )
-        )
-        verdicts += [
-            (flag, judge_growth(baseline, profile, key, share, allow_partial=partial))
-            for flag, share in growths.items()
-            for key in _GROWTHS[flag][0]
-        ]
-    for flag, verdict in verdicts:
-        text = verdict_text(profile, verdict, against_baseline=flag in growths, allow_partial=partial)
-        yield Line(flag, name, verdict.answer, text, verdict)
+def _judge_run(named: NamedRun, baseline: NamedRun | None, budgets: Budgets) -> Iterator[Line]:
+    """Yield a line for each budget on each of the run's executions, and close the run."""
+    if named.run is None:
+        yield Line(flag=None, run=named.name, answer=Answer.CANNOT_TELL, text=named.error)
+        return
+    with named.run as whole:
+        _warn_of_own_problems(named, whole)
+        if baseline and baseline.run:
+            for mismatch in mismatch_lines(setup_mismatches(baseline.run, whole)):
+                complain(f"{named.name}, against its baseline: {mismatch}")
+        peers = None
+        if named.found_in and not has_several_executions(whole):
+            peers = named.found_in, str(Path(named.name).parent), metadata(whole).values["program"]
+        for number, (file, execution) in _execution_names(named, whole).items():
+            with execution_alone(whole, number) as alone:
+                for line in _judge_execution(alone, baseline, budgets):
+                    yield line._replace(run=file, execution=execution, text=named.shown(line.text), peers=peers)
+
+
+def _warn_of_own_problems(named: NamedRun, profile: Run) -> None:
+    """Print the run's problems, but not those of files that it leaves out, since each gets its own line."""
+    about, left_out = metadata(profile), uncovered_files(profile)
+    for (path, *_), line in zip(about.problems, about.problem_lines, strict=True):
+        if path not in left_out:
+            complain(named.shown(line))
+
+
+def _execution_names(named: NamedRun, whole: Run) -> dict[int, tuple[str, str | None]]:
+    """Return the first file of each execution, and its own name if that file has others too."""
+    if not has_several_executions(whole):
+        return {0: (named.name, None)}
+    first_files = {number: named.shown(paths[0]) for number, paths in files_of_executions(whole).items()}
+    sharing = Counter(first_files.values())
+    names: dict[int, tuple[str, str | None]] = {}
+    for number in execution_ids(whole):
+        file = first_files.get(number, named.name)
+        own_name = execution_name(whole, number).removeprefix(f"{Path(file).name}: ")
+        names[number] = file, None if sharing[file] == 1 else own_name
+    return names
+
+
+def _judge_execution(execution: Run, baseline: NamedRun | None, budgets: Budgets) -> Iterator[Line]:
+    partial = budgets.allow_partial
+
+    def line(flag: str, verdict: Verdict) -> Line:
+        text = verdict_text(execution, verdict, against_baseline=flag in _GROWTHS, allow_partial=partial)
+        return Line(flag=flag, answer=verdict.answer, text=text, verdict=verdict)
+
+    for flag, limit in budgets.limits.items():
+        yield line(flag, judge_limit(execution, _LIMITS[flag][0], limit, allow_partial=partial))
+    if budgets.no_leak:
+        yield line("--no-leak", judge_leak(execution, allow_partial=partial))
+    for flag, share in budgets.growths.items():
+        if baseline and baseline.run:
+            for key in _GROWTHS[flag][0]:
+                yield line(flag, judge_growth(baseline.run, execution, key, share, allow_partial=partial))
+        elif baseline:
+            yield Line(flag=flag, answer=Answer.CANNOT_TELL, text=f"Its baseline cannot be read: {baseline.error}")
 
 
 def _with_unrecorded_budgets_failing(lines: list[Line]) -> list[Line]:
-    """Return the lines, with "cannot tell" for each budget that no run records."""
-    recorded = {line.flag for line in lines if line.answer is not Answer.NOT_RECORDED}
-    return [line if line.flag in recorded else line._replace(answer=Answer.CANNOT_TELL) for line in lines]
+    """Return the lines, with "cannot tell" for each budget that neither its execution nor a peer records."""
+
+    def question(line: Line) -> Hashable:
+        return line.flag, line.peers or (line.run, line.execution)
+
+    recorded = {question(line) for line in lines if line.answer is not Answer.NOT_RECORDED}
+    return [line if question(line) in recorded else line._replace(answer=Answer.CANNOT_TELL) for line in lines]
 
 
 def _print(lines: list[Line], answer: Answer, *, as_json: bool) -> None:
     if as_json:
         print_json({"answer": answer, "budgets": [_as_json(line) for line in lines]})
         return
-    terminal, several = Terminal(), len({line.run for line in lines if line.flag}) > 1
+    terminal, several = Terminal(), len({line.subject for line in lines}) > 1
     for line in lines:
         label, style = _LABELS[line.answer]
-        terminal.line(f"{label}  {f'{line.run}: ' if several and line.flag else ''}{line.text}", style)
+        terminal.line(f"{label}  {f'{line.subject}: ' if several and line.flag else ''}{line.text}", style)
 
 
 def _as_json(line: Line) -> dict[str, Any]:
@@ -183,6 +228,7 @@ def _as_json(line: Line) -> dict[str, Any]:
     return {
         "flag": line.flag,
         "run": line.run,
+        "execution": line.execution,
         "answer": line.answer,
         "figure": verdict and verdict.key,
         "value": figure and figure.metric.value,

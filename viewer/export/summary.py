@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from viewer.data.analysis.executions import main_execution
 from viewer.data.analysis.findings import findings
 from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.metadata import metadata
@@ -57,6 +58,7 @@ def figures_section(run: Run) -> Section:
 
 def top_sections(run: Run) -> list[Section]:
     """Return the top procedures, or with none the top reasons of pauses, and the top types."""
+    run = main_execution(run)
     views = {"procedures": "flat"} if "procedures" in metadata(run).filled else {"reasons": "tree"}
     sections = (
         _top_rows(key, VIEWS[view].content(run, Selection())) for key, view in (views | {"types": "types"}).items()

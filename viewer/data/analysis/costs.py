@@ -85,7 +85,10 @@ def read_costs(run: Run, measure: Measure, by: str, wanted: CostFilter | None = 
     if isinstance(run, FoldedRun) and by in ("procedure", "module"):  # Only stacks say who the callers were.
         needs["node"] = True
     needs["thread"] = wanted.thread is not None
-    profile = best_profile(profiles(run), measure, dimension, [name for name, part in needs.items() if part])
+    candidates = profiles(run)
+    if clock == "time" and wanted.range:  # Each process has a profile on its own clock.
+        candidates = [profile for profile in candidates if profile.track in (None, wanted.range.track)]
+    profile = best_profile(candidates, measure, dimension, [name for name, part in needs.items() if part])
     if profile is None:
         return None
     followed = CostFilter(

@@ -6,6 +6,7 @@ from dataclasses import replace
 from viewer.data.analysis.census import Census
 from viewer.data.analysis.costs import whole_run_allocation
 from viewer.data.analysis.database import cached
+from viewer.data.analysis.executions import has_several_executions, main_execution
 from viewer.data.analysis.focus import main_grouping
 from viewer.data.analysis.heap import heap_peak
 from viewer.data.analysis.losses import discounted, failure, loss
@@ -30,6 +31,8 @@ _HEAP_KEYS = {"peak_residency": "live", "peak_used": "used", "peak_reserved": "r
 @cached
 def key_metrics(run: Run) -> dict[str, Metric]:
     """Return the figures by their public keys, which are the same for every runtime. What is unknown is absent."""
+    if has_several_executions(run):
+        return key_metrics(main_execution(run))
     track = main_track(run)
     metrics: dict[str, Metric | None] = {}
     if track and track.clock in ("wall", "mutator") and track.stop > track.start:
@@ -40,7 +43,7 @@ def key_metrics(run: Run) -> dict[str, Metric]:
     for key, measure in _HEAP_KEYS.items():
         peak = heap_peak(run, track, measure) if track else None
         metrics[key] = peak and replace(peak, key=key)
-    metrics["allocated"] = _allocated(run, track)
+    metrics["allocated"] = allocated(run, track)
     metrics |= _pauses(run, track) if track else {}
     metrics |= {"gc_cpu_time": gc_cpu_time(track), "copied": copied(run, track)} if track else {}
     known = {key: metric for key, metric in metrics.items() if metric and not math.isnan(metric.value)}
@@ -60,8 +63,11 @@ def census_peak(run: Run, census: Census) -> Metric:
     return discounted(peak, loss(run, "series", census.id))
 
 
-def _allocated(run: Run, track: Track | None) -> Metric | None:
-    """A profile's total leaves out the profiler's own allocation, so it is preferred to the runtime's."""
+def allocated(run: Run, track: Track | None) -> Metric | None:
+    """Return all that was allocated on a track.
+
+    A profile's total leaves out the profiler's own allocation, so it is preferred to the runtime's.
+    """
     if track and "profile_bytes" in track.totals:
         return Metric("allocated", track.totals["profile_bytes"], "bytes")
     if costs := whole_run_allocation(run, "procedure"):

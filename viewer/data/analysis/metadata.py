@@ -47,6 +47,9 @@ class Metadata:
 @cached
 def metadata(run: Run) -> Metadata:
     values = dict(rows(run, "FROM private.metadata"))
+    if facts := rows(run, "FROM private.track_metadata"):
+        main = main_track(run)
+        values |= {name: value for track, name, value in facts if main and track == main.id}
     probes = " UNION ALL ".join(f"(SELECT '{table}' FROM private.{table} LIMIT 1)" for table in _TABLES.split())
     return Metadata(
         runtime=run._runtime_named(values["runtime"]),

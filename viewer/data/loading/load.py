@@ -17,6 +17,7 @@ from viewer.data.errors import ProfileError, Unreadable, cause_of
 from viewer.data.importers import process, runtime_named
 from viewer.data.loading import origins
 from viewer.data.loading.assume import apply_assumptions
+from viewer.data.loading.executions import write_executions
 from viewer.data.loading.files import Input, as_named, find_inputs
 from viewer.data.loading.tables import write_tables
 from viewer.data.model.preview import Preview
@@ -121,6 +122,7 @@ def import_into(
             _link(runtime, inputs, recordings)
             _name_by_archive(recordings, inputs)
             write_tables(store, runtime, recordings, following=options.following)
+            write_executions(store, recordings)
             assumptions = origins.assumptions_for(inputs, options.word_size, options.clock_mhz)
             apply_assumptions(store, assumptions.word_size, assumptions.clock_mhz)
             store.add("origin", text=origins.origin_of(inputs, files, recordings, assumptions).as_text())

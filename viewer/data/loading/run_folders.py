@@ -1,6 +1,7 @@
 """Find the separate runs that folders hold, as `record --vary` leaves them."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -38,6 +39,22 @@ def by_stem(paths: Iterable[Path]) -> list[list[str]]:
         return path.parent, path.name.split(".")[0]
 
     return [list(map(str, group)) for _, group in groupby(sorted(paths, key=stem), key=stem)]
+
+
+def likely_runs(files: Iterable[Path]) -> list[list[Path]]:
+    """Return files in groups that may each be one run: a runtime's snapshots and its logs, or else a stem.
+
+    Process files come last, since each is found beside the profiles of its execution.
+    """
+    formats = {file: detect_or_none(file) for file in files}
+    with_snapshots = {known.runtime for known in formats.values() if known and known.snapshot}
+    groups: dict[object, list[Path]] = defaultdict(list)
+    for file, known in sorted(formats.items(), key=lambda item: item[0].name.endswith(SUFFIX)):
+        if known and known.runtime in with_snapshots:
+            groups[known.runtime].append(file)
+        else:
+            groups[known and known.runtime, file.parent, file.name.split(".")[0]].append(file)
+    return list(groups.values())
 
 
 def _run_folders(folder: Path) -> list[Path]:

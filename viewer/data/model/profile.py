@@ -37,6 +37,7 @@ class Profile:
     id: int = -1
     dimensions: Sequence[str] = ()
     columns: Sequence[str] = ()  # the costs that it records
+    process_track: int | None = None  # a track of its execution, if it has no times
 
     def describe(self) -> None:
         """Set `dimensions` and `columns` from the rows."""

@@ -62,6 +62,7 @@ class Recording(Generic[Evidence]):
         self.notes: list[str] = []  # what was assumed or is approximate, though nothing is wrong
         self.metadata: dict[str, str] = {}  # program, command, version, date
         self.tracks: list[Track] = []
+        self.joined_tracks: list[Track] = []  # on which linking put its contents, if some are other files' tracks
         self.series: list[Series] = []
         self.tree: Tree | None = None
         self.profiles: list[Profile] = []  # their nodes are those of `tree`
@@ -137,6 +138,6 @@ class Recording(Generic[Evidence]):
         """Take this file out of the run, with a notice unless `reason` is None."""
         self.sources, self.tracks, self.series, self.notes = [], [], [], []
         self.tree, self.profiles, self.metadata, self.problems = None, [], {}, {}
-        self.holding_paths = []
+        self.holding_paths, self.joined_tracks = [], []
         if reason:
             self.problem(f"Left out: {reason}")

@@ -20,6 +20,11 @@ CREATE TABLE private.tracks (
     pause_unit VARCHAR, size_unit VARCHAR, note VARCHAR, coarse BOOLEAN, unlisted VARCHAR, is_excerpt BOOLEAN,
     zero_date VARCHAR
 );
+-- What is true of one track's execution only. That of the main track goes before the run's own metadata.
+CREATE TABLE private.track_metadata (track INTEGER, name VARCHAR, value VARCHAR);
+-- If the run holds several executions: each one's tracks, profiles and holding paths, and the files that record it.
+CREATE TABLE private.execution_parts (execution INTEGER, part VARCHAR, id INTEGER);
+CREATE TABLE private.execution_files (execution INTEGER, path VARCHAR);
 CREATE TABLE private.totals (track INTEGER, name VARCHAR, value DOUBLE);
 CREATE TABLE private.procedures (procedure INTEGER, name VARCHAR, label VARCHAR, module VARCHAR, src VARCHAR);
 CREATE TABLE private.counter_kinds (counter INTEGER, name VARCHAR, unit VARCHAR, topic VARCHAR, adds BOOLEAN);

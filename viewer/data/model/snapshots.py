@@ -51,18 +51,21 @@ def join_snapshots(recordings: Iterable[Recording]) -> None:
     files = [(recording, recording.evidence) for recording in recordings if isinstance(recording.evidence, Snapshots)]
     if len({_DIGITS.sub("", recording.path) for recording, _ in files}) == 1:
         files.sort(key=lambda file: numbers_in(file[0].path))
-    owners: dict[Breakdown, Recording] = {}
+    owners: dict[Breakdown, list[Recording]] = defaultdict(list)
     labelled: dict[Breakdown, list[tuple[str, Snapshot]]] = defaultdict(list)
     for recording, snapshots in files:
         for number, snapshot in enumerate(snapshots, 1):
             label = snapshot.label or Path(recording.path).name + (f" #{number}" if len(snapshots) > 1 else "")
-            owners.setdefault(snapshot.breakdown, recording)
+            owners[snapshot.breakdown].append(recording)
             labelled[snapshot.breakdown].append((label, snapshot))
     for breakdown, samples in labelled.items():
         by_time = {snapshot.time: (label, snapshot) for label, snapshot in samples if snapshot.time is not None}
         timed = len(by_time) == len(samples)
-        track = owners[breakdown].track(f"census by {breakdown.name}", "wall" if timed else "count", counts="snapshot")
-        series = owners[breakdown].new_series(track, breakdown.name, breakdown.unit, note=breakdown.note)
+        owner = owners[breakdown][0]
+        track = owner.track(f"census by {breakdown.name}", "wall" if timed else "count", counts="snapshot")
+        series = owner.new_series(track, breakdown.name, breakdown.unit, note=breakdown.note)
+        for recording in dict.fromkeys(owners[breakdown][1:]).keys() - {owner}:
+            recording.joined_tracks += [*recording.tracks, track]
         for time, (label, snapshot) in sorted(by_time.items()) if timed else enumerate(samples, 1):
             add_snapshot(series, time, snapshot.sizes, label)
 

@@ -21,7 +21,7 @@ T = TypeVar("T")
 PAUSE_KINDS = ("minor", "major", "slice", "sync")
 MINOR, MAJOR, SLICE, SYNC = range(4)
 
-_SCHEMA = Path(__file__).with_name("schema.sql")
+SCHEMA = Path(__file__).with_name("schema.sql")
 _STRING_COLUMNS = {
     "pauses": {"kind", "reason", "scope", "collector"},
     "phases": {"phase"},
@@ -151,7 +151,7 @@ class Store:
         [(self._usual_threads,)] = self._connection.execute("SELECT current_setting('threads')").fetchall()
         self._connection.execute("SET threads = 1; SET enable_progress_bar = false; BEGIN")
         if not self._connection.execute("FROM duckdb_schemas() WHERE schema_name = 'private'").fetchall():
-            self._connection.execute(_SCHEMA.read_text(encoding="utf-8"))
+            self._connection.execute(SCHEMA.read_text(encoding="utf-8"))
 
     def _insert(self, table: str, arrays: dict[str, Array], constants: dict[str, Any]) -> None:
         if not any(known == table for known, _ in self._types):

@@ -1,5 +1,6 @@
 """One clock: a process, a runtime or an appended run."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
@@ -27,6 +28,9 @@ class Track:
     is_excerpt: bool = False  # the start of its log is missing
     zero_date: datetime | None = None  # when a wall clock stood at 0, in the time zone of the program if that is known
     totals: dict[str, float] = field(default_factory=dict)  # figures that the runtime printed itself
+    #: Any key that the tracks of one execution share, where the files show it. See loading/executions.py.
+    process: Hashable = None
+    metadata: dict[str, str] = field(default_factory=dict)  # like a recording's, but true of this execution only
     # Analysis fills these in from the tables.
     start: float = 0
     pauses: int = 0

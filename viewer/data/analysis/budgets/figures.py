@@ -16,7 +16,7 @@ from viewer.data.analysis.findings.growth import FEWEST_SAMPLES
 from viewer.data.analysis.focus import main_grouping
 from viewer.data.analysis.groupings import dimensions, grouping
 from viewer.data.analysis.heap import has_samples, heap_peak, heap_samples
-from viewer.data.analysis.key_metrics import census_peak, key_metrics
+from viewer.data.analysis.key_metrics import allocated, census_peak, key_metrics
 from viewer.data.analysis.library import charged_grouping
 from viewer.data.analysis.metadata import tracks
 from viewer.data.analysis.metric import Metric, Quality
@@ -65,7 +65,7 @@ class Figure:
     distorted_by_censuses: bool = False
     culprits: tuple[Culprit, ...] = ()
     pause: tuple[Track, int] | None = None  # the longest one's track and row
-    track: Track | None = None  # the process or appended run that it is of
+    track: Track | None = None  # that it is of
     doubt: str = ""  # why `known_bounds` are wide
     is_sampled: bool = False
 
@@ -79,7 +79,7 @@ class Figure:
         return Bounds(bounds.low if can_only_rise else 0, math.inf)
 
 
-#: Returns a figure for each process or appended run that records it.
+#: Returns the figures of one execution, which may have one for each of its threads or censuses.
 Measure = Callable[[Run], list[Figure]]
 
 
@@ -98,10 +98,17 @@ def largest(names: list[str], amounts: Array, unit: str) -> tuple[Culprit, ...]:
 
 
 def peak_live(run: Run) -> list[Figure]:
-    """Return the peak of the census; or the runtime's residency, if there is no census of the whole heap."""
+    """Return the peak of the census; or the runtime's residency, if there is no census of the whole heap.
+
+    A census on an axis of its own may be of any few moments, so it does not outweigh a higher residency.
+    """
     figures = census_peaks(run)
     unfiltered = [figure for figure in figures if not is_filtered(figure)]
-    return unfiltered or residency(run) or figures
+    if not unfiltered:
+        return residency(run) or figures
+    with_census, highest = {figure.track for figure in figures}, max(figure.metric.value for figure in unfiltered)
+    elsewhere = [figure for figure in residency(run) if figure.track not in with_census]
+    return unfiltered + [figure for figure in elsewhere if figure.bounds(allow_partial=True).low > highest]
 
 
 def is_filtered(figure: Figure) -> bool:
@@ -178,8 +185,16 @@ def allocation(run: Run) -> list[Figure]:
     if costs := whole_run_allocation(run, "procedure"):
         culprits = largest(flat_list(run, "procedure").names, costs.self_costs[costs.unit], total.unit)
         return [Figure(total, Basis.PROFILE, culprits=culprits)]
-    printed = [Metric("allocated", track.totals.get("allocated_bytes", 0), "bytes") for track in tracks(run).values()]
-    return [Figure(metric, Basis.RUNTIME) for metric in [total, *(m for m in printed if m.value > total.value)]]
+    counts = [count for track in tracks(run).values() if (count := allocated(run, track)) and count.unit == total.unit]
+    figure = Figure(max([total, *counts], key=lambda count: count.value), Basis.RUNTIME)
+    if len(counts) < 2:
+        return [figure]
+    # A worker cannot be told from a restart that got the same pid, as in a container.
+    each = [_bounds_by_quality(count.if_whole or count) for count in counts]
+    bounds = Bounds(max(low for low, _ in each), sum(high for _, high in each))
+    together = units.brief(sum(count.value for count in counts), total.unit)
+    doubt = f"that is the most of one thread, and all {len(counts)} together allocate {together}"
+    return [replace(figure, known_bounds=bounds, doubt=doubt)]
 
 
 def longest_pause(run: Run) -> list[Figure]:

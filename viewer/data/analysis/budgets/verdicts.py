@@ -8,6 +8,8 @@ from typing import NamedTuple
 from viewer.data.analysis.budgets import figures
 from viewer.data.analysis.budgets.figures import Bounds, Culprit, Figure, Measure
 from viewer.data.analysis.compare import by_procedure, by_type
+from viewer.data.analysis.database import cached
+from viewer.data.analysis.executions import execution_alone, execution_ids
 from viewer.data.analysis.findings import leak
 from viewer.data.analysis.focus import main_grouping
 from viewer.data.analysis.heap import sampled_levels
@@ -19,7 +21,7 @@ from viewer.data.run import Run
 class Answer(StrEnum):
     """From the best to the worst."""
 
-    NOT_RECORDED = "not_recorded"  # It counts only if no other run settles the budget.
+    NOT_RECORDED = "not_recorded"  # It counts only if no other recording of the program settles the budget.
     WITHIN = "within"
     CANNOT_TELL = "cannot_tell"
     OVER = "over"
@@ -58,7 +60,7 @@ def worst(answers: list[Answer]) -> Answer:
 
 
 def judge_limit(run: Run, key: str, limit: float, *, allow_partial: bool) -> Verdict:
-    """Return the verdict on the worst of the run's processes or appended runs."""
+    """Return the verdict on the worst figure of a run that is one execution."""
     verdicts = []
     for figure in FIGURES[key].measure(run):
         is_comparable = figure.metric.unit == FIGURES[key].unit
@@ -82,7 +84,8 @@ def _answer(figure: Bounds, limit: Bounds) -> Answer:
 
 
 def judge_growth(old: Run, new: Run, key: str, share: float, *, allow_partial: bool) -> Verdict:
-    """Return whether a figure has grown by no more than a share of the baseline's."""
+    """Return whether a figure has grown by no more than a share of the baseline's, or of its largest execution's."""
+    old = _largest_execution(old, key)
     pair = _alike(old, new, key)
     if pair is None:
         return Verdict(key, Answer.NOT_RECORDED, share)
@@ -91,6 +94,14 @@ def judge_growth(old: Run, new: Run, key: str, share: float, *, allow_partial: b
     answer = _answer(after.bounds(allow_partial=allow_partial), Bounds(least * (1 + share), most * (1 + share)))
     verdict = Verdict(key, answer, share, after, before)
     return replace(verdict, grew_most=_grew_most(old, new, key)) if answer is Answer.OVER else verdict
+
+
+@cached
+def _largest_execution(run: Run, key: str) -> Run:
+    def largest_figure(execution: Run) -> float:
+        return max((figure.metric.value for figure in FIGURES[key].measure(execution)), default=0)
+
+    return max((execution_alone(run, number) for number in execution_ids(run)), key=largest_figure)
 
 
 def _alike(old: Run, new: Run, key: str) -> tuple[Figure, Figure] | None:

@@ -1,8 +1,10 @@
 """What stands out in a run. A rule is a function from a run to its findings; a runtime brings rules of its own."""
 
 from viewer.data.analysis.database import cached
+from viewer.data.analysis.executions import has_several_executions
 from viewer.data.analysis.findings import allocation, coverage, leak, memory, pauses, retention
 from viewer.data.analysis.findings.finding import Finding, Rule
+from viewer.data.analysis.findings.other_executions import findings_of_executions
 from viewer.data.run import Run
 
 RULES: tuple[Rule, ...] = (
@@ -24,8 +26,14 @@ RULES: tuple[Rule, ...] = (
 @cached
 def findings(run: Run) -> list[Finding]:
     """Return the findings, strongest first. With no trouble among them, the last says what was checked."""
-    standing_out = [finding for rule in (*RULES, leak.runtime_findings) for finding in rule(run)]
-    standing_out.sort(key=lambda finding: -finding.strength)
+    if has_several_executions(run):
+        return findings_of_executions(run, findings, _standing_out)
+    standing_out = _standing_out(run)
     if not any(finding.is_trouble for finding in standing_out):
         standing_out.append(coverage.coverage(run, is_only_finding=not standing_out))
     return standing_out
+
+
+def _standing_out(run: Run) -> list[Finding]:
+    found = [finding for rule in (*RULES, leak.runtime_findings) for finding in rule(run)]
+    return sorted(found, key=lambda finding: -finding.strength)

@@ -1,5 +1,6 @@
 """Join the Go files of a run: tell which heap profiles are of one process, and count nothing twice."""
 
+from collections import deque
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from viewer.data.importers.go.writer import ProfileFile
 from viewer.data.model.recording import Recording
 from viewer.data.model.timeline import name_tracks_by_file
 
+_MOST_AT_ONCE = 64  # processes that take profiles in turn; trying every earlier one would take quadratic time
 _NO_MATCH = "The heap profiles match no process in the trace, so they have an axis of their own."
 
 
@@ -37,14 +39,16 @@ def link(recordings: list[Recording[Any]]) -> None:
     writer.describe(owner, main.profile)
 
     untaken = [cycles for trace in traces for cycles in trace.evidence]
-    for number, process in enumerate(processes, 1):
+    for process in processes:
         placed = place_on_trace([file.profile for file in process], untaken)
         if placed:
             untaken = [cycles for cycles in untaken if cycles.track is not placed.track]
         elif traces:
             owner.notes.append(_NO_MATCH)
         name = "profiles" if len(processes) == 1 else f"the process of {PurePath(process[0].recording.path).name}"
-        writer.write_heap_profiles(owner, process, paths, placed, name, with_allocation=number == 1)
+        track = writer.write_heap_profiles(owner, process, paths, placed, name, with_times=len(processes[0]) > 1)
+        if len(processes) > 1:
+            track.process = track
     if len(processes) > 1:
         counted = PurePath(main.recording.path).name
         owner.notes.append(f"The profiles are of {len(processes)} processes. Allocation is that of {counted}.")
@@ -89,11 +93,16 @@ def _distinct(files: list[ProfileFile]) -> list[ProfileFile]:
 def _by_process(heaps: list[ProfileFile], paths: CallPaths) -> list[list[ProfileFile]]:
     """Return the profiles of each process, in order. The process with most comes first, or else the latest."""
     processes: list[list[ProfileFile]] = []
+    latest = deque[list[ProfileFile]](maxlen=_MOST_AT_ONCE)  # the processes that were last heard of come first
     for file in heaps:
-        own = next((known for known in reversed(processes) if _may_follow(known[-1].profile, file.profile, paths)), [])
-        if not own:
-            processes.append(own)
+        fitting = (at for at, known in enumerate(latest) if _may_follow(known[-1].profile, file.profile, paths))
+        if (at := next(fitting, None)) is None:
+            processes.append(own := [])
+        else:
+            own = latest[at]
+            del latest[at]
         own.append(file)
+        latest.appendleft(own)
     return sorted(processes, key=len)[::-1]
 
 

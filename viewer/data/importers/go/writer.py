@@ -44,9 +44,12 @@ def write_heap_profiles(
     placed: Placed | None,
     track_name: str,
     *,
-    with_allocation: bool,
-) -> None:
-    """Write the profiles of one process, on the clock of its trace if they were `placed` there."""
+    with_times: bool,
+) -> Track:
+    """Write the profiles of one process, on the clock of its trace if they were `placed` there. Return the track.
+
+    Allocation is written `with_times` for all processes or for none, so that the first one's is what a run shows.
+    """
     profiles = [file.profile for file in files]
     track, times = placed[:2] if placed else _own_axis(owner, profiles, track_name)
     series = owner.new_series(track, "call path", "bytes", of_stacks=True)
@@ -59,12 +62,16 @@ def write_heap_profiles(
         if not profile.total(evidence.LIVE_BYTES):
             owner.notes.append(f"None of the allocations that {name} sampled was still live.")
         _add_memory_statistics(owner, track, time, profile.memory_statistics, is_traced=bool(placed))
-    if with_allocation and evidence.ALLOCATED_BYTES in profiles[-1].values:
+    if evidence.ALLOCATED_BYTES in profiles[-1].values:
         parts = []
         for earlier, later, time in zip([None, *profiles], profiles, times.tolist(), strict=False):
             rises = {column: paths.rises(earlier, later, name) for column, name in _ALLOCATION.items()}
             parts.append(_cost_rows(rises["bytes"][0], time, {column: rise for column, (_, rise) in rises.items()}))
-        _add_profile(owner, parts, track if len(profiles) > 1 else None, estimated=step > 1)
+        _add_profile(owner, parts, track if with_times else None, estimated=step > 1)
+        owner.profiles[-1].process_track = track.id
+    for recording, _ in files:
+        recording.joined_tracks.append(track)
+    return track
 
 
 def write_deltas(owner: Recording, files: Sequence[ProfileFile], paths: CallPaths) -> None:

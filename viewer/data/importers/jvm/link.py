@@ -51,9 +51,7 @@ def link(recordings: list[Recording[Any]]) -> None:
         _add_flight(first_flight(recorded), executions, logs, log_is_first=log_is_first)
     for execution in executions:
         write(execution)
-    if executions:
-        main = max(executions, key=lambda execution: (len(execution.pauses), len(execution.sizes)))
-        _describe(executions[main], main)
+        _describe(execution)
     name_tracks_by_file(recordings)
     join_snapshots(recordings)
 
@@ -67,6 +65,8 @@ def _add_flight(flight: Flight, executions: Executions, logs: list[Recording[Any
     if log and matched and log.track.clock == "wall":
         merge(log, recorded, matched)
         file.tracks.remove(track)
+        for part in flight.files:
+            part.joined_tracks = [log.track]
         flight.zero -= matched.shift
     elif log:
         _drop(logs, executions, None)
@@ -103,13 +103,15 @@ def _add_samples(flight: Flight, execution: Execution) -> None:
     flight.files[0].store.add("markers", track=track.id, time=[max(flight.start, 0)], text=["recording starts"])
 
 
-def _describe(recording: Recording[Any], execution: Execution) -> None:
-    """Make the metadata of this execution that of the run."""
-    recording.metadata |= execution.metadata | _inexact_measures(execution)
+def _describe(execution: Execution) -> None:
+    """Give the execution's track its metadata."""
+    track = execution.track
+    track.process = track
+    track.metadata |= execution.metadata | _inexact_measures(execution)
     if version := re.match(r"[\d._]+", execution.metadata.get("version", "")):  # without the vendor's build
-        recording.metadata["version"] = version[0]
-    if date := execution.track.zero_date:
-        recording.metadata["date"] = date.isoformat(" ", "seconds")
+        track.metadata["version"] = version[0]
+    if date := track.zero_date:
+        track.metadata["date"] = date.isoformat(" ", "seconds")
 
 
 def _inexact_measures(execution: Execution) -> dict[str, str]:

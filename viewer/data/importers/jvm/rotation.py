@@ -109,6 +109,7 @@ def _append(chain: Chain, part: LogPart, file: LogFile) -> None:
     chain.parts.append(part)
     chain.files.append(file)
     file.tracks.remove(part.execution.track)
+    file.joined_tracks = [chain.track, *file.tracks]
     if not file.tracks:  # What this file has lost now counts against the track that has its rows.
         owner.problems |= file.problems
         file.problems = {}

@@ -110,6 +110,10 @@ def _make_tracks(rows: ProfileRows, is_rounded: Array, recording: Recording) -> 
         clock: Clock = "wall" if timed[index] else "count"
         unlisted = _UNDER_THRESHOLD if filtered[index] else _missing_kind(has_majors[index], has_minors[index])
         tracks.append(recording.track(name, clock, counts="pause", note=note, unlisted=unlisted, totals=totals[index]))
+    first_lines = rows.stream_starts.only(streams)
+    if first_lines.mask(lambda kind: kind.has_pid).all():  # A process has a runtime for each of its workers.
+        for track, pid in zip(tracks, first_lines.number(slice(None)).tolist(), strict=True):
+            track.process = recording, pid
     return tracks, scatter(size, streams, np.arange(len(streams)), -1)
 
 

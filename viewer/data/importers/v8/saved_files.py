@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -70,7 +70,24 @@ def place(files: Sequence[Recording[Any]], recordings: Sequence[Recording[Any]],
     isolates = [each for trace in recordings if isinstance(trace.evidence, Isolates) for each in trace.evidence]
     matching = [each for each in isolates if _may_be(each, saver) and len(each.saved_at[reason]) == len(files)]
     if len(matching) == 1:
-        return Placed(matching[0].track, matching[0].saved_at[reason])
+        placed = Placed(matching[0].track, matching[0].saved_at[reason])
+    else:
+        placed = _on_own_axis(files, noun)
+        placed.track.process = _process_of(saver, isolates)
+    for file in files:
+        file.joined_tracks = [placed.track]
+    return placed
+
+
+def _process_of(saver: Origin | None, isolates: list[Isolate]) -> Hashable:
+    """Return the key of the execution that saved a file: that of the last trace with its pid, or else the pid."""
+    if saver is None or any(each.process is None for each in isolates):
+        return None
+    return next((each.track.process for each in reversed(isolates) if each.process == saver.process), saver.process)
+
+
+def _on_own_axis(files: Sequence[Recording[Any]], noun: str) -> Placed:
+    saver = origin(files[0].path)
     name = f"{noun}s" + (
         f" of process {saver.process}" + f", worker {saver.thread}" * bool(saver.thread) if saver else ""
     )

@@ -75,7 +75,7 @@ def _add_tracks(recording: Recording, lines: TraceLines, first_rows: Array) -> I
         else:
             workers[process] += 1
             name += f", worker {workers[process]}"
-        track = recording.track(name, "wall")
+        track = recording.track(name, "wall", process=(recording, process, runs[process]))
         if row in lines.last_words:
             track.is_excerpt = True
             recording.problem(_ONLY_LAST_WORDS)
