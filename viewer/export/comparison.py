@@ -40,7 +40,8 @@ def change_sections(old: Run, new: Run) -> list[Section]:
                 _name_by_path(table)
             rows = table.rows(zero_cost=False)
             if len(rows := rows[matched.change(measure)[rows] != 0]):
-                sections.append(Section(key, f"{SCOPE_LABELS[measure]}, largest changes", table, rows[:TOP_ROWS]))
+                title = f"{SCOPE_LABELS[measure]} {matched.note}".strip()
+                sections.append(Section(key, f"{title}, largest changes", table, rows[:TOP_ROWS]))
     return sections
 
 

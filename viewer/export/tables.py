@@ -4,6 +4,7 @@ import csv
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -64,7 +65,17 @@ def _exported(table: Table) -> list[Column]:
     columns = [column for column in table.columns if not column.is_drawing and column.unit != "code"]
     if mixed := next((column for column in columns if column.unit == "mixed"), None):
         columns.append(Column("unit", "", "text", ["fraction" if unit == "share" else unit for unit in mixed.units]))
-    return columns
+    return columns + [limit for column in columns for limit in _limit_columns(column)]
+
+
+def _limit_columns(column: Column) -> list[Column]:
+    """Return the least and the most that each row can be, if the column has rows that are known only so."""
+    if column.bounds is None:
+        return []
+    limits = {"at least": column.bounds.low, "at most": column.bounds.high}
+    return [
+        replace(column, key=f"{column.key} {words}", values=values, missing=None) for words, values in limits.items()
+    ]
 
 
 def _batches(columns: list[Column], rows: Array) -> Iterator[list[list[Any]]]:

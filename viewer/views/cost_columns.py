@@ -1,8 +1,11 @@
 """The columns of live memory, time, allocation and entries, which the tree and the tables share."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from viewer.data import units
+from viewer.data.analysis.bounds import Bounds
 from viewer.data.analysis.census import Census
 from viewer.data.analysis.costs import CostColumns
 from viewer.data.analysis.focus import Samples
@@ -30,6 +33,7 @@ _WORDS = {
     "inner_entries": ("Inner", ""),
     "caf_entries": ("CAFs", ""),
 }
+_COST_OF_COLUMN = {"allocated": "bytes", "allocated_words": "words", "allocated_objects": "objects"}
 
 
 def _column(key: str, unit: str, values: Array, scope: Scope, bar: str | None = None, *, shown: bool = True) -> Column:
@@ -52,19 +56,29 @@ def live_at_moment(sizes: Array, unit: str, scope: Scope) -> Column:
     return _column("live_size", unit, sizes, scope, "live")
 
 
-def live_columns(live: LiveSizes, recorded: Census, samples: Samples) -> list[Column]:
+def live_columns(live: LiveSizes, recorded: Census, samples: Samples, *, of_many_bands: bool = False) -> list[Column]:
+    """Return the size at a moment, or else the peak and the growth. A row `of_many_bands` may hide any number."""
     span, scope = samples.span, samples.scope._replace(estimated=bool(recorded.sampling_step))
+    cutoffs = np.where(recorded.cutoffs > 0, np.inf, 0) if of_many_bands else recorded.cutoffs
+
+    def column(key: str, bounds: Bounds, bar: str | None = None, *, shown: bool = True) -> Column:
+        made = _column(key, recorded.unit, bounds.low, scope, bar, shown=shown)
+        made.set_bounds(bounds)
+        return made
+
     if scope.kind == "moment":
-        return [live_at_moment(live.at(span.start), recorded.unit, scope)]
-    peak = _column("peak_live", recorded.unit, live.peaks(span), scope, "live")
+        return [column("live_size", live.bounds_at(span.start, cutoffs), "live")]
+    peak = column("peak_live", live.bounds_of_peaks(span, cutoffs), "live")
     if len(recorded.times) == 1:
         return [peak]
     # Over a whole run that has drained again, growth is nil or negative, which would seem to deny a leak.
     drained = scope.kind == "run" and recorded.totals[-1] < recorded.totals.max() / 2
-    return [peak, _column("growth", recorded.unit, live.growth(span), scope, shown=not drained)]
+    return [peak, column("growth", live.bounds_of_growth(span, cutoffs), shown=not drained)]
 
 
-def cost_columns(costs: CostColumns, scope: Scope, whole: dict[str, float]) -> list[Column]:
+def cost_columns(
+    costs: CostColumns, scope: Scope, whole: dict[str, float], bounds: Mapping[str, Bounds] | None = None
+) -> list[Column]:
     """Return the columns of any measure. Bytes are shown where they are known or assumed, and else words."""
     columns = []
     if "seconds" in costs:
@@ -79,6 +93,9 @@ def cost_columns(costs: CostColumns, scope: Scope, whole: dict[str, float]) -> l
         columns.append(_column("allocated_objects", "count", costs["objects"], scope, None if columns else "allocated"))
     if "words" in costs and "objects" in costs:
         columns.append(_column("words_per_object", "ratio", ratio(costs["words"], costs["objects"]), scope))
+    for column in columns:
+        if bounds and column.key in _COST_OF_COLUMN:
+            column.set_bounds(bounds[_COST_OF_COLUMN[column.key]])
     return columns + [_column(key, "count", costs[key], scope) for key in costs if key.endswith("entries")]
 
 
@@ -121,7 +138,11 @@ def row_tip(run: Run, table: Table, row: int, *heading: str | None) -> str:
     """Return a row's tooltip: the heading's lines, what the glossary says of its name, and every exact figure."""
     lines = list(filter(None, (*heading, metadata(run).explain(table.columns[0].values[row] or ""))))
     for column in table.columns:
-        if not column.is_text and not column.is_drawing and not np.isnan(column.values[row]):
-            name = f"{column.title} ({PART_LABELS[column.part]})" if column.part else column.title
+        name = f"{column.title} ({PART_LABELS[column.part]})" if column.part else column.title
+        if limits := column.limits(row):
+            low, high = (units.exact(limit, column.unit) for limit in limits)
+            between = f"from {low} to {high}" if np.isfinite(limits).all() else "unknown"
+            lines.append(f"{name}: {between}, since only the largest rows were recorded")
+        elif not column.is_text and not column.is_drawing and not np.isnan(column.values[row]):
             lines.append(f"{name}: {units.exact(column.values[row], column.unit_at(row))}")
     return "\n".join(lines)

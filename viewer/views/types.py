@@ -8,6 +8,7 @@ import numpy as np
 from viewer.data import units
 from viewer.data.analysis import focus, live
 from viewer.data.analysis.advice import advise
+from viewer.data.analysis.bounds import Bounds
 from viewer.data.analysis.code import UNLISTED
 from viewer.data.analysis.costs import CostFilter, read_costs, whole_run_allocation
 from viewer.data.analysis.curves import Curves
@@ -84,8 +85,17 @@ def _allocation_columns(run: Run, selection: Selection, rows: Interner[str], *, 
     row_of_type, scope = [rows[name] for name in costs.type_names], costs.scope
     if narrowed and not costs.followed.code:
         scope = scope._replace(despite=units.plural_of(metadata(run).term("procedure")))
-    by_row = {name: np.bincount(row_of_type, values, len(rows)) for name, values in costs.self_costs.items()}
-    return cost_columns.cost_columns(by_row, scope, costs.whole)
+
+    def by_row(values: Array) -> Array:
+        return np.bincount(row_of_type, values, len(rows))
+
+    def limits(name: str) -> Bounds:
+        """A type that no period lists may have all that they leave out."""
+        low, high = by_row(costs.bounds[name].low), by_row(costs.bounds[name].high)
+        return Bounds(low, np.where(np.isin(np.arange(len(rows)), row_of_type), high, costs.self_costs[name][-1]))
+
+    amounts = {name: by_row(values) for name, values in costs.self_costs.items()}
+    return cost_columns.cost_columns(amounts, scope, costs.whole, {name: limits(name) for name in costs.bounds})
 
 
 def _add_census_columns(
@@ -94,7 +104,10 @@ def _add_census_columns(
     recorded, count, add = groups.census, len(table), table.columns.append
     curves, samples = live.group_curves(run, groups.breakdown, within), focus.samples_of(run, recorded, selection)
     table.columns += cost_columns.live_columns(
-        live.LiveSizes(curves, np.arange(curves.groups), count), recorded, samples
+        live.LiveSizes(curves, np.arange(curves.groups), count),
+        recorded,
+        samples,
+        of_many_bands=groups.dimension == "module",
     )
     if recorded.ordering == "fixed":
         held = recorded.curves(curves.group_of_band, count)[samples.span].sum(axis=0)
@@ -110,6 +123,7 @@ def _add_census_columns(
         )
     if recorded.objects is not None and groups.dimension == "type" and not whole_run_allocation(run, "type"):
         objects = recorded.sums(curves.group_of_band, count, samples.span, recorded.objects).max(axis=0)
+        objects = np.where((objects == 0) & recorded.cutoffs[samples.span].any(), np.nan, objects)
         add(Column("live_objects", "Objects", "count", objects, samples.scope))
     if survival := live.survival(run, groups, samples.span, count):
         about_before, about_survival = (

@@ -1,6 +1,5 @@
 """A series of censuses as sparse rows, and sums of its bands over time."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +13,11 @@ from viewer.data.run import Run
 
 CELLS_AT_ONCE = 250_000  # bounds the memory of a sum
 _SURE = 3  # standard deviations
+
+
+def sampling_noise(sizes: Array | float, step: float) -> Array:
+    """Return how far sizes may be off by chance, if each sample stands for `step`."""
+    return np.asarray(_SURE * np.sqrt(np.maximum(sizes, 0) * step))
 
 
 @dataclass(eq=False)
@@ -40,6 +44,7 @@ class Census:
     band_index: Array
     size: Array
     objects: Array | None
+    cutoffs: Array  # for each sample, the most that a band which it does not list can have
 
     @property
     def band_count(self) -> int:
@@ -65,7 +70,7 @@ class Census:
 
     def sampling_noise(self, size: float) -> float:
         """Return how far a size may be off by the chance of sampling alone."""
-        return _SURE * math.sqrt(size * self.sampling_step)
+        return float(sampling_noise(size, self.sampling_step))
 
     @property
     def least_sure_size(self) -> float:
@@ -151,6 +156,8 @@ def census(run: Run, series: int) -> Census:
     cells = table("sizes", f"sample, band_index, {values}", "sample")
     if "size" not in cells:  # A census of counts alone is shown in objects.
         described["unit"], cells["size"] = "objects", cells.pop("objects")
+    cutoffs, known = np.zeros(len(samples["time"])), table("cutoffs", "sample, coalesce(size, 0) AS size")
+    cutoffs[known["sample"]] = known["size"]
     return Census(
         id=series,
         **described,
@@ -161,4 +168,5 @@ def census(run: Run, series: int) -> Census:
         band_index=cells["band_index"],
         size=cells["size"],
         objects=cells.get("objects"),
+        cutoffs=cutoffs,
     )

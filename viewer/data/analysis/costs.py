@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from viewer.data.analysis import code
+from viewer.data.analysis.bounds import Bounds
 from viewer.data.analysis.database import cached, cached_recent, columns, rows, string_id, strings
 from viewer.data.analysis.folded_run import FoldedRun
-from viewer.data.analysis.metadata import tracks
+from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.selection import Range, Scope, Selection, Subject
 from viewer.data.arrays import Array
 from viewer.data.model.profile import MEASURE_COLUMNS, Measure, Profile, best_profile
@@ -15,6 +16,10 @@ from viewer.data.run import Run
 
 #: Values by row, under their column's name in the table of costs: "bytes", "seconds".
 CostColumns = dict[str, Array]
+
+#: A profiler that misses more than this share of a run or range, and this many seconds of a run, did not record it.
+_MAY_MISS_SHARE, _MAY_MISS_SECONDS = 0.1, 2
+_PRINTED_PRECISION = 1e-7  # of a period's total, which has eight digits
 
 
 @dataclass(frozen=True)
@@ -47,9 +52,13 @@ class Costs:
     totals_estimated: bool = False
     whole: dict[str, float] = field(default_factory=dict)  # of all rows, whatever the drill
     type_names: list[str] = field(default_factory=list)
+    bounds: dict[str, Bounds] = field(default_factory=dict)  # of the self costs, if only the largest rows are listed
+    recorded: str = ""  # the part of the run or range that it covers, in words, if that is not all
 
     @property
     def scope(self) -> Scope:
+        if self.recorded:
+            return Scope("recorded", self.recorded, self.profile.estimated)
         kind = "range" if self.followed.range else "run" if self.profile.complete else "periods"
         return Scope(kind, estimated=self.profile.estimated)
 
@@ -98,7 +107,49 @@ def read_costs(run: Run, measure: Measure, by: str, wanted: CostFilter | None = 
         wanted.code if profile.has("procedure") else (),
         wanted.thread if profile.has("thread") else None,
     )
-    return _read(run, profile, measure, by, followed)
+    costs, recorded = _read(run, profile, measure, by, followed), _recorded_part(run, profile, followed.range)
+    return replace(costs, recorded=recorded) if recorded else costs
+
+
+def _recorded_part(run: Run, profile: Profile, span: Range | None) -> str:
+    """Return in words when the profiler ran, if it missed a good part of the run or range.
+
+    An importer gives those times in the metadata `sampled_from` and `sampled_to`.
+    """
+    values = metadata(run).values
+    if "sampled_from" not in values or profile.track not in tracks(run):
+        return ""
+    track, first, last = tracks(run)[profile.track], float(values["sampled_from"]), float(values["sampled_to"])
+
+    def missed(start: float, stop: float) -> float:
+        return stop - start - max(min(stop, last) - max(start, first), 0)
+
+    start, stop = (max(span.start, track.start), min(span.stop, track.stop)) if span else (track.start, track.stop)
+    if missed(track.start, track.stop) <= _MAY_MISS_SECONDS or missed(start, stop) <= _MAY_MISS_SHARE * (stop - start):
+        return ""
+    if stop <= first or last <= start:
+        return "at no time in the range"
+    return f"from {track.elapsed(max(start, first))} to {track.elapsed(min(stop, last))}"
+
+
+@cached
+def sampling_step(run: Run, profile: Profile, column: str) -> float:
+    """Return how much of a column of costs one sample stands for, or 0 if the column is counted in full."""
+    if column == "seconds" and "ticks" in profile.columns:
+        query, source = "SELECT sum(seconds) / nullif(sum(ticks), 0) FROM private.costs WHERE profile = ?", profile
+    elif column != "bytes" or not profile.estimated:
+        return 0
+    elif step := rows(run, "SELECT max(sampling_step) FROM private.series")[0][0]:
+        return float(step)
+    elif timed := best_profile(profiles(run), "allocated", "time"):
+        # Samples differ in weight, and the heavy ones make most of the noise. The very heaviest may be first samples.
+        query = f"""WITH samples AS (SELECT bytes::DOUBLE AS weight FROM private.{timed.table} WHERE profile = ?)
+            SELECT sum(weight * weight) / nullif(sum(weight), 0) FROM samples
+            WHERE weight <= (SELECT quantile_disc(weight, 0.99) FROM samples)"""
+        source = timed
+    else:
+        return 0
+    return float(rows(run, query, source.id)[0][0] or 0)
 
 
 def _clock_dimension(run: Run, span: Range | None) -> str:
@@ -124,6 +175,7 @@ def _compute(run: Run, profile: Profile, measure: Measure, by: str, followed: Co
     costs = (_by_type if by == "type" else _by_procedure)(run, profile, measure, by, followed)
     if not profile.complete:
         _add_unlisted_rest(run, costs, measure)
+        costs.bounds = {name: _bounds(run, costs, measure, by, name) for name in costs.self_costs}
     costs.whole = {name: float(values.sum()) for name, values in costs.self_costs.items()}
     return costs
 
@@ -260,6 +312,31 @@ def _add_unlisted_rest(run: Run, costs: Costs, measure: Measure) -> None:
         periods = _period_ids(run, costs.followed.range)
         for name, values in costs.self_costs.items():
             values[-1] = max(np.nansum(by_period.self_costs.get(name, periods * 0)[periods]) - values.sum(), 0)
+
+
+def _bounds(run: Run, costs: Costs, measure: Measure, by: str, name: str) -> Bounds:
+    """Return what each row of a column can be. A period that does not list a row may still have some of it."""
+    key, listed = "type" if by == "type" else "procedure", costs.self_costs[name]
+    where, parameters = condition(run, costs.profile, costs.followed)
+    size = "words" if name == "objects" and "words" in costs.self_costs else name  # Each object has a word or more.
+    query = f"""SELECT period, {key} AS id, coalesce({name}, 0)::DOUBLE AS cost, {size}::DOUBLE AS size
+        FROM private.costs WHERE {key} IS NOT NULL AND {where}"""
+    table, inside = columns(run, query, *parameters), _period_ids(run, costs.followed.range)
+    count = int(inside.max(initial=-1)) + 1
+    by_period, totals = read_costs(run, measure, "period"), np.full(count, np.inf)
+    if by_period and name in by_period.self_costs:
+        totals[inside] = np.nan_to_num(by_period.self_costs[name][inside], nan=np.inf)
+    rest = totals - np.bincount(table["period"], table["cost"], count)
+    cutoffs = np.where(rest < totals * _PRINTED_PRECISION, 0, rest)
+    if by == "module":  # Any number of its procedures may be among the rest.
+        unlisted = np.full(len(listed), cutoffs[inside].sum())
+    else:
+        np.fmin.at(cutoffs, table["period"], table["size"])
+        ids = _types_in(run, costs.profile) if by == "type" else np.arange(len(listed) - 1)
+        where_listed = np.bincount(table["id"], cutoffs[table["period"]], int(ids.max(initial=0)) + 1)
+        unlisted = np.append(cutoffs[inside].sum() - where_listed[ids], 0)
+    unlisted[-1] = 0
+    return Bounds(listed, listed + unlisted.round())
 
 
 @cached

@@ -34,8 +34,10 @@ class Breakdown(NamedTuple):
 class Scope(NamedTuple):
     """What some figures cover, which may be less of the selection than was asked for."""
 
-    kind: str  # "run", "range", "moment", "nearest" (a sample outside the range), "last", "periods" or "overlap"
-    at: str = ""  # the moment, if it is one
+    #: "run", "range", "moment", "nearest" (a sample outside the range), "last", "periods", "overlap", or "recorded"
+    #: (the part of the run or range in which the profiler ran)
+    kind: str
+    at: str = ""  # the moment, if it is one, or the part that was recorded
     estimated: bool = False
     despite: str = ""  # the things that the selection picks among, if these figures cannot follow it
 

@@ -53,7 +53,9 @@ def _scale_to_bytes(store: Store, size: int) -> bool:
     tracks = f"track IN (SELECT track FROM private.tracks WHERE size_unit {_IN_WORDS})"
     _scale(store, "pauses", "before live copied reclaimed", size, tracks)
     _scale(store, "heap", "live used reserved allocated slop fragmentation returned", size, tracks)
-    _scale(store, "sizes", "size", size, f"series IN (SELECT series FROM private.series WHERE unit {_IN_WORDS})")
+    series = f"series IN (SELECT series FROM private.series WHERE unit {_IN_WORDS})"
+    _scale(store, "sizes", "size", size, series)
+    _scale(store, "cutoffs", "size", size, series)
     counters = f"counter IN (SELECT counter FROM private.counter_kinds WHERE unit {_IN_WORDS})"
     _scale(store, "counters", "value", size, counters)
     for table, unit in (("tracks", "size_unit"), ("series", "unit"), ("counter_kinds", "unit")):

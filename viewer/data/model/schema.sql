@@ -34,6 +34,8 @@ CREATE TABLE private.series (
     ordering VARCHAR, note VARCHAR, advice VARCHAR
 );
 CREATE TABLE private.samples (series INTEGER, sample INTEGER, time DOUBLE, label VARCHAR);
+-- Where a sample lists only its largest bands: the most that a band which it leaves out can have.
+CREATE TABLE private.cutoffs (series INTEGER, sample INTEGER, size BIGINT);
 CREATE TABLE private.bands (
     series INTEGER, band_index INTEGER, band INTEGER, name VARCHAR, label VARCHAR, node INTEGER, procedure INTEGER,
     type VARCHAR, module VARCHAR, src VARCHAR, own_src VARCHAR, subtype VARCHAR, description VARCHAR,

@@ -97,6 +97,11 @@ class Series:
         if self._waiting_rows >= _ROWS_PER_WRITE:
             self.flush()
 
+    def note_cutoff(self, size: float) -> None:
+        """Say that the latest sample lists only its largest bands, and that any other has at most this size."""
+        if size > 0:
+            self.store.add("cutoffs", series=[self.id], sample=[len(self.times) - 1], size=[size])
+
     def flush(self) -> None:
         """Write the samples that are waiting, adding up a band that occurs twice in one."""
         if not self._waiting:

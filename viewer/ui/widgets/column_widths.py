@@ -112,7 +112,8 @@ class ColumnWidths:
         rows = [self._lines.source(position) for position in range(min(self._lines.rowCount(), _ROWS_MEASURED))]
         texts = [column.text(row)[:200] for row in rows]
         if not column.is_text and column.unit != "mixed" and not column.brief:
-            texts.append(units.in_column(column.largest, column.unit, column.largest, signed=column.signed))
+            mark = "≥ " if column.bounds or column.marks else ""
+            texts.append(mark + units.in_column(column.largest, column.unit, column.largest, signed=column.signed))
         cells = max(map(QFontMetrics(theme.font(12 if self._compact else 13)).horizontalAdvance, texts), default=0)
         if column.after:
             ranges = map(QFontMetrics(theme.font(10)).horizontalAdvance, column.under or [""])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from viewer.data.analysis import calls, code
+from viewer.data.analysis.bounds import Bounds
 from viewer.data.analysis.costs import CostColumns, CostFilter, read_costs
 from viewer.data.analysis.focus import samples_of, series_with
 from viewer.data.analysis.groupings import bands_within
@@ -67,11 +68,11 @@ def _tree_columns(run: Run, sides: Sides, selection: Selection) -> list[Column]:
         samples, tree = samples_of(run, recorded, selection), code.call_tree(run)
         parts = [live_columns(sizes, recorded, samples) for side in sides for sizes in side.live(recorded, tree, nodes)]
         for pieces in zip(*parts, strict=True):
-            pieces[0].values = np.concatenate([piece.numbers for piece in pieces])
+            pieces[0].set_bounds(Bounds.joined([piece.bounds or Bounds.exactly(piece.numbers) for piece in pieces]))
             columns.append(pieces[0])
     wanted = CostFilter.of(selection, "node")
     for costs in filter(None, (read_costs(run, "time", "node", wanted), read_costs(run, "allocated", "node", wanted))):
-        columns += cost_columns(_by_row(sides, costs.totals), Scope(costs.scope.kind), costs.whole)
+        columns += cost_columns(_by_row(sides, costs.totals), costs.scope._replace(estimated=False), costs.whole)
     if (counts := read_costs(run, "entries", "node")) and "entries" in counts.self_costs:
         columns += cost_columns(_by_row(sides, {"entries": counts.self_costs["entries"]}), Scope("run"), {})
     return columns

@@ -91,7 +91,8 @@ def code_columns(run: Run, selection: Selection, by: str) -> CodeColumns:
         columns.totals.extend(live_columns(total_live, recorded, samples) if total_live else [])
     allocated = read_costs(run, "allocated", by, wanted)
     if allocated and not allocated.profile.complete:  # The whole run's other costs would not match these few rows.
-        return CodeColumns(columns.self_costs + cost_columns(allocated.self_costs, allocated.scope, {}), [], [])
+        listed = cost_columns(allocated.self_costs, allocated.scope, {}, allocated.bounds)
+        return CodeColumns(columns.self_costs + listed, [], [])
     # Time belongs to no type, and would keep rows in view that never made the selected one.
     shows_makers = allocated and allocated.followed.types and selection.measure != "time"
     for costs in filter(None, (None if shows_makers else read_costs(run, "time", by, wanted), allocated)):

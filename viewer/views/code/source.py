@@ -80,10 +80,11 @@ def source(run: Run, selection: Selection) -> Content:
     here = np.flatnonzero(rows >= 0)
     for column in code_columns(run, selection, "procedure").self_costs if len(here) else ():
         if column.bar in ("time", "allocated") and column.shown:
-            column.values = np.bincount(rows[here], column.numbers[here], count)
+            column.values = np.bincount(rows[here], np.nan_to_num(column.numbers[here]), count)
             figures.append(column)
     for column in figures:
         column.values, column.missing = np.where(column.numbers > 0, column.numbers, np.nan), lambda _: ""
+        column.bounds = None  # A line without a figure is blank, and claims nothing.
     width = len(str(count))
     code = Column(
         "listing", "Line (self costs)", "code", [f"{number:>{width}}  {line}" for number, line in enumerate(lines, 1)]

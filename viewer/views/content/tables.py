@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from viewer.data import units
+from viewer.data.analysis.bounds import Bounds
 from viewer.data.analysis.metric import Quality
 from viewer.data.analysis.selection import Scope
 from viewer.data.arrays import Array
@@ -23,6 +24,7 @@ SCOPE_LABELS = {
     "last": "last snapshot",
     "periods": "listed in periods",
     "overlap": "overlapping the range",
+    "recorded": "recorded {}",
     "peak_live": "Peak live",
     "allocated": "Allocated",
     "objects": "Cells",
@@ -62,6 +64,7 @@ class Column:
     cell_keys: Sequence[str] = ()  # of a column of titles: what each stands for
     shorten: Callable[[str], str] = str  # a text, for the eye alone
     marks: Sequence[str] = ()  # by row: what stands before a number that is not exact
+    bounds: Bounds | None = None  # if some rows are known only within limits; see `set_bounds`
     after: Sequence[str] = ()  # by row: small print after a number, such as its change
     under: Sequence[str] = ()  # by row: small print under a number, in place of its bar
     best: int | None = None  # the row that stands out
@@ -116,6 +119,16 @@ class Column:
             self._last_sorted[descending] = rows, result
         return result
 
+    def set_bounds(self, bounds: Bounds) -> None:
+        """Give the rows these limits. Each one's value is then what it is sure to reach, or else unknown."""
+        self.values, self.bounds = bounds.sure_values, None if bounds.is_known.all() else bounds
+
+    def limits(self, row: int) -> tuple[float, float] | None:
+        """Return the least and the most that a row can be, if those differ."""
+        if self.bounds is None or self.bounds.low[row] == self.bounds.high[row]:
+            return None
+        return float(self.bounds.low[row]), float(self.bounds.high[row])
+
     def unit_at(self, row: int) -> str:
         return self.units[row] if self.unit == "mixed" else self.unit
 
@@ -130,14 +143,29 @@ class Column:
         value = self.values[row]
         if self.is_text:
             return units.printable(self.shorten(value)) if value else ""
+        if limits := self.limits(row):
+            return self._bound_text(row, *limits)
         if self.missing and math.isnan(value):
             return self.missing(row)
         if words := self.in_words(row):
             return words
         mark = self.marks[row] if self.marks and not math.isnan(value) else ""
+        return mark + self._number(row, value, signed=self.signed)
+
+    def _bound_text(self, row: int, low: float, high: float) -> str:
+        if low > 0:
+            mark, bound = "≥ ", low
+        elif low == 0 or high <= 0:
+            mark, bound = "≤ ", high
+        else:
+            mark, bound = "± ", max(-low, high)
+        text = self._number(row, bound, signed=self.signed and mark != "± ")
+        return mark + text if math.isfinite(bound) else text
+
+    def _number(self, row: int, value: float, *, signed: bool) -> str:
         if self.unit == "mixed" or self.brief:
-            return mark + units.brief(value, self.unit_at(row), signed=self.signed)
-        return mark + units.in_column(value, self.unit, self.largest, signed=self.signed)
+            return units.brief(value, self.unit_at(row), signed=signed)
+        return units.in_column(value, self.unit, self.largest, signed=signed)
 
 
 def _order(keys: Array, *, descending: bool) -> Array:

@@ -17,6 +17,7 @@ from viewer.views.content.tables import SCOPE_LABELS, Table
 #: The colours from a fall to a rise, and between them the changes, as shares of the larger amount, that part them.
 _COLOURS = ("much less", "less", "frame", "more", "much more")
 _STEPS = (-0.5, -0.05, 0.05, 0.5)
+_UNCHANGED = _COLOURS.index("frame")
 
 
 def differential_flame(title: str, matched: Matched, measure: str, table: Table, selection: Selection) -> Content:
@@ -27,12 +28,16 @@ def differential_flame(title: str, matched: Matched, measure: str, table: Table,
     rows, left, width, level = lay_out(children_finder(matched.parent), np.flatnonzero(matched.parent < 0), larger)
     names = [matched.names[row] for row in rows]
     steps = np.searchsorted(_STEPS, np.nan_to_num(ratio((after - before)[rows], larger[rows])))
+    steps[matched.is_chance(measure)[rows]] = _UNCHANGED
     in_colour = matches(names, selection.search)
     if table.selected is not None:
         in_colour &= _under(rows, matched, table.selected)
     fills = [_COLOURS[step] if on else "track" for step, on in zip(steps, in_colour, strict=True)]
     changes = [units.brief(change, matched.old[measure].unit, signed=True) for change in (after - before)[rows]]
-    labels = [name if step == 2 else f"{name}  {text}" for name, text, step in zip(names, changes, steps, strict=True)]
+    labels = [
+        name if step == _UNCHANGED else f"{name}  {text}"
+        for name, text, step in zip(names, changes, steps, strict=True)
+    ]
     boxes, levels = (
         Layer("boxes", 0, left, -level, -level - 1, left + width, labels, fills),
         int(level.max(initial=0)) + 1,

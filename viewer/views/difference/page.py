@@ -63,7 +63,7 @@ def _matched_content(old: Run, new: Run, view: str, matched: Matched, selection:
         return Content(view, title)
     measure = selection.display.measure if selection.display.measure in matched.measures else matched.measures[0]
     table, palette = matched_table(old, new, matched, measure, selection), colours(old)
-    content = Content(view, title, table=table, hint=None if len(table.rows()) else NO_MATCH)
+    content = Content(view, title, matched.note, table, hint=None if len(table.rows()) else NO_MATCH)
     if view == "flame":
         content = differential_flame(title, matched, measure, table, selection)
     elif view != "reasons":

@@ -7,6 +7,7 @@ from viewer.data.analysis.changes import doubt, figure_changes, is_new
 from viewer.data.analysis.compare import Matched
 from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.metric import Quality
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.pauses import PAUSE_DIMENSIONS
 from viewer.data.analysis.selection import Scope, Selection, Subject, setting
@@ -19,6 +20,7 @@ from viewer.views.cost_columns import row_tip
 from viewer.views.overview import metric_title, repeated_figures
 
 _TIE_BREAK = 1e-12  # Of equal changes, that of the larger row comes first.
+_LEAST_IN_COLOUR = {"size": 0.01, "time": 0.2}  # Two runs of the same code differ by as much.
 _NOTHING_SELECTED = Selection()
 
 
@@ -39,6 +41,24 @@ def _difference(old: Array, new: Array, unit: str, scope: Scope | None = None) -
     share.missing = lambda row: "gone" if np.isnan(new[row]) and old[row] > 0 else "new" if new[row] > 0 else ""
     share.in_words = lambda row: "new" if is_new(old[row], new[row]) else None
     return [Column("old", "Old", unit, old, scope), Column("new", "New", unit, new, scope), changed, share]
+
+
+def _matched_columns(matched: Matched, measure: str) -> list[Column]:
+    """Return a measure's four columns. A sampled amount has its mark, and a change that may be noise has no colour."""
+    old, new = matched.old[measure], matched.new[measure]
+    before, after, change, share = columns = _difference(old.values, new.values, old.unit, Scope(measure))
+    is_sampled = (old.step, new.step, old.step or new.step, old.step or new.step)
+    for column, step in zip(columns, is_sampled, strict=True):
+        column.marks = [QUALITY_MARKS[Quality.ESTIMATED]] * len(matched.names) if step else ()
+    is_small = np.abs(share.numbers) < _LEAST_IN_COLOUR["time" if measure in ("time", "pause_time") else "size"]
+    change.doubted = share.doubted = matched.is_chance(measure) | is_small
+    if old.cutoff or new.cutoff:  # A row that a run does not list is neither new nor gone.
+        for column, bounds in ((before, old.bounds), (after, new.bounds), (change, new.bounds - old.bounds)):
+            column.set_bounds(bounds)
+        is_known, missing = old.bounds.is_known & new.bounds.is_known, share.missing
+        share.values = np.where(is_known, share.numbers, np.nan)
+        share.missing = lambda row: missing(row) if missing and is_known[row] else ""
+    return columns
 
 
 def figures_table(old: Run, new: Run) -> Table:
@@ -74,7 +94,7 @@ def matched_table(
     table = Table([Column("name", title, "text", matched.names, header=noun)], sort="change")
     table.columns[0].shorten = metadata(old).runtime.shorten
     for key in matched.measures:
-        for column in _difference(matched.old[key].values, matched.new[key].values, matched.old[key].unit, Scope(key)):
+        for column in _matched_columns(matched, key):
             column.shown, column.brief = key == measure, column.unit == "seconds"
             column.verdict &= not doubt(old, new, key)
             table.columns.append(column)

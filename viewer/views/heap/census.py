@@ -6,9 +6,11 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis import focus
+from viewer.data.analysis.bounds import Bounds
 from viewer.data.analysis.events import span_at
 from viewer.data.analysis.groupings import Grouping, grouping
 from viewer.data.analysis.heap import has_samples, heap_peak
+from viewer.data.analysis.key_metrics import census_peak
 from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.selection import Moment, Selection, displaying, setting
 from viewer.data.arrays import Array, nearest, ratio
@@ -18,7 +20,7 @@ from viewer.views import time_axis
 from viewer.views.content import Choice, Content, LegendEntry, Switch
 from viewer.views.content.charts import Axis, Chart, Layer, Note
 from viewer.views.content.common import Colour, Lazy, Target, subject_target
-from viewer.views.content.tables import Column, Table, scope_label
+from viewer.views.content.tables import QUALITY_MARKS, Column, Table, scope_label
 from viewer.views.glossary import defined
 from viewer.views.heap import sizes
 from viewer.views.heap.layers import HeapLayer, Stacking, drawn_bands, stacking
@@ -116,7 +118,7 @@ def _chart(run: Run, groups: Grouping, stack: Stacking, selection: Selection, fo
     if form == "heap" and totals[drawn].any():
         peak = int(totals[drawn].argmax())
         during = span_at(run, track.id, times[peak])
-        text = f"Peak {units.brief(tops[peak, -1], recorded.unit)}" + (f" during {during.name}" if during else "")
+        text = _peak_text(run, groups, tops[peak, -1]) + (f" during {during.name}" if during else "")
         chart.notes.append(Note(times[peak], tops[peak, -1], text, "text"))
     time_axis.add_markers(run, track, chart)
     if not chart.markers and as_columns:
@@ -135,10 +137,17 @@ def _chart(run: Run, groups: Grouping, stack: Stacking, selection: Selection, fo
         if layer >= len(stack.layers):
             return Target(total, setting(moment=Moment(track.id, float(times[at]))))
         size = units.exact(stack.sizes[drawn[at], layer], recorded.unit)
+        if not stack.sizes[drawn[at], layer] and (cutoff := recorded.cutoffs[drawn[at]]):
+            size = f"Not listed, so at most {units.exact(cutoff, recorded.unit)}"
         return _layer_target(run, groups, stack.layers[layer], f"{size}\n{total}")
 
     chart.target = target
     return chart
+
+
+def _peak_text(run: Run, groups: Grouping, size: float) -> str:
+    """Return the label of a peak, with the mark that it has among the key figures."""
+    return f"Peak {QUALITY_MARKS[census_peak(run, groups.census).quality]}{units.brief(size, groups.census.unit)}"
 
 
 def _layer(form: str, colour: Colour, times: Array, top: Array, base: Array, half_width: float | None) -> Layer:
@@ -173,8 +182,10 @@ def _band_legend(run: Run, groups: Grouping, stack: Stacking, selection: Selecti
     title = "Live" if samples.scope.kind == "moment" else "Peak (self)" if groups.dimension == "procedure" else "Peak"
     title += "" if samples.scope.kind == "run" else f" {scope_label(samples.scope)}"
     selected = {subject.name for subject in selection.subjects}
+    figures = Column("size", "", unit, peaks)
+    figures.set_bounds(Bounds.of_listed(peaks, groups.census.cutoffs[samples.span].max()))
     return Table(
-        [Column("name", title, "text", [layer.name for layer in layers]), Column("size", "", unit, peaks)],
+        [Column("name", title, "text", [layer.name for layer in layers]), figures],
         selected=next((row for row, layer in enumerate(layers) if layer.name in selected and layer.highlighted), None),
         colour=lambda row: layers[row].colour,
         target=lambda row: _layer_target(run, groups, layers[row], units.exact(peaks[row], unit)),
@@ -184,14 +195,15 @@ def _band_legend(run: Run, groups: Grouping, stack: Stacking, selection: Selecti
 def _peaks(run: Run, groups: Grouping, selection: Selection) -> list[LegendEntry]:
     """The census is only one measure of memory, so the others' peaks stand beside it, and switch their lines."""
     recorded, about, track = groups.census, metadata(run), tracks(run)[groups.census.track]
-    text = f"{'~ ' * recorded.is_approximate}Peak {units.brief(recorded.totals.max(), recorded.unit)}"
+    text = _peak_text(run, groups, recorded.totals.max())
     entries = [LegendEntry(text, None, "\n".join(filter(None, (defined(run, "census"), recorded.note))))]
     drawn_at_first = lines_at_first(run, groups)  # These come first, since a narrow header cuts the last entries.
     for measure in sorted(("live", "reserved", "resident"), key=lambda measure: measure not in drawn_at_first):
         peak, lines = heap_peak(run, track, measure), selection.display.lines
         says_more = measure == "live" and _is_read_between_censuses(run, groups)
         if peak and (says_more or (peak.value, peak.unit) != (recorded.totals.max(), recorded.unit)):
-            text = f"{units.sentence_case(about.term(measure))} {units.brief(peak.value, peak.unit)}"
+            amount = QUALITY_MARKS[peak.quality] + units.brief(peak.value, peak.unit)
+            text = f"{units.sentence_case(about.term(measure))} {amount}"
             tip = f"Peak: {units.exact(peak.value, peak.unit)}\n{defined(run, measure)}".strip()
             drawable = has_samples(run, track, measure) and recorded.unit == peak.unit and len(recorded.times) > 1
             colour, switch = (measure, displaying(lines=lines ^ {measure})) if drawable else (None, None)
@@ -206,7 +218,9 @@ def _rows(run: Run, groups: Grouping, selection: Selection) -> Table:
         focus.samples_in_range(run, recorded, selection),
         focus.highlighted_bands(run, recorded.id, selection),
     )
-    wanted = drawn_bands(run, groups, selection) & (True if highlighted is None else highlighted)
+    wanted = drawn_bands(run, groups, selection)
+    if highlighted is not None and highlighted.any():  # A search that finds no band leaves them all in the chart.
+        wanted = wanted & highlighted
     group_of_band, step = np.where(wanted, groups.group_of_band, -1), max(_CELLS_AT_ONCE // len(groups.names), 1)
     parts: list[tuple[Array, Array, Array]] = []
     for first in range(span.start, span.stop, step):

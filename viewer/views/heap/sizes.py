@@ -23,7 +23,7 @@ from viewer.data.run import Run
 from viewer.views.content import Content
 from viewer.views.content.charts import Axis, Chart, Layer
 from viewer.views.content.common import Lazy, Target
-from viewer.views.content.tables import Column, Table
+from viewer.views.content.tables import QUALITY_MARKS, Column, Table
 from viewer.views.glossary import defined
 from viewer.views.time_axis import add_cursors, add_markers, tallest, time_chart, visible
 
@@ -57,7 +57,7 @@ def heap_sizes(run: Run, selection: Selection) -> Content:
     if not (track and (measures := sampled_levels(run, track))):
         hint = advise(run, "no_pauses" if offered_breakdowns(run, selection) else "no_census")
         printed = {name: peak.value for name in HEAP_LEVELS if track and (peak := heap_peak(run, track, name))}
-        side = _peak_legend(run, printed, "bytes", in_range=False) if printed else None
+        side = _peak_legend(run, track, printed, "bytes", in_range=False) if printed else None
         return Content("memory", "Heap size" if side else "Live heap", side=side, hint=None if side else hint)
     chart = time_chart(track, selection, Axis(track.size_unit, 0, 0), [])
     add_lines(run, track, selection, chart, measures)
@@ -80,7 +80,7 @@ def heap_sizes(run: Run, selection: Selection) -> Content:
     peaks = {measure: np.fmax.reduce(samples.sizes, initial=np.nan) for measure, samples in selected.items()}
     if not span:
         peaks |= {measure: peak.value for measure in measures if (peak := heap_peak(run, track, measure))}
-    side = _peak_legend(run, peaks, track.size_unit, in_range=bool(span))
+    side = _peak_legend(run, track, peaks, track.size_unit, in_range=bool(span))
     return Content("memory", "Heap size", chart=chart, side=side, rows=lambda: _rows(track, selected))
 
 
@@ -94,11 +94,13 @@ def _rows(track: Track, curves: dict[str, HeapSamples]) -> Table:
     )
 
 
-def _peak_legend(run: Run, peaks: dict[str, float], unit: str, *, in_range: bool) -> Table:
+def _peak_legend(run: Run, track: Track | None, peaks: dict[str, float], unit: str, *, in_range: bool) -> Table:
     about, measures = metadata(run), list(peaks)
     names = Column("peak", "Peak in range" if in_range else "Peak", "text", [about.term(name) for name in measures])
+    of_run = [track and heap_peak(run, track, measure) for measure in measures]
+    marks = [QUALITY_MARKS[peak.quality] if peak else "" for peak in of_run]
     return Table(
-        [names, Column("peak_size", "", unit, np.array(list(peaks.values())))],
+        [names, Column("peak_size", "", unit, np.array(list(peaks.values())), marks=marks)],
         colour=lambda row: measures[row],
         target=lambda row: Target(f"{units.exact(peaks[measures[row]], unit)}\n{defined(run, measures[row])}".strip()),
     )

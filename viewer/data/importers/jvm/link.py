@@ -100,6 +100,7 @@ def _add_samples(flight: Flight, execution: Execution) -> None:
     add_profiles(flight, track)
     add_counts(flight, execution)
     add_resident_sizes(flight, track)
+    flight.files[0].metadata |= {"sampled_from": str(max(flight.start, 0)), "sampled_to": str(flight.stop)}
     flight.files[0].store.add("markers", track=track.id, time=[max(flight.start, 0)], text=["recording starts"])
 
 

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import cast
 
 from viewer.data.importers.massif.names import ROOT, is_library
-from viewer.data.importers.massif.parser import STACKS, Frame, Header, MassifFile, Stack
+from viewer.data.importers.massif.parser import SMALL_CALLERS, STACKS, Frame, Header, MassifFile, Stack
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band, Series
 from viewer.data.model.stack_labels import CALLED_BY
@@ -30,6 +30,7 @@ def write(recording: Recording, file: MassifFile) -> None:
         heap.add(track.id, time, snapshot.total)
         indexes = [series.band_indexes[stack] for stack, _ in snapshot.stacks]
         series.add_sample(max([time, *series.times[-1:]]), indexes, [size for _, size in snapshot.stacks])
+        series.note_cutoff(sum(size for stack, size in snapshot.stacks if stack[-1].function == SMALL_CALLERS))
     if command := header.cmd.split():
         recording.metadata |= {"program": PurePath(command[0]).name, "command": " ".join(command)}
     if header.desc.startswith("--"):

@@ -27,6 +27,7 @@ _GROUP = re.compile(rb"(\*)?\s*" + _CELLS_AND_WORDS + _PERCENT + rb"(.+)")
 _SITE = re.compile(rb"(?:" + _CELLS_AND_WORDS + rb")?(.+) \((.*:\d{1,9})\)")
 _LIKE_A_ROW = re.compile(rb"\*|\d+/|\d+$|------ \[|.{0,40}\d%.{0,40}\d%")
 _LONGEST_LINE = 3000
+_NOT_LISTED = "(not listed)"
 _NOTE = (
     "As mprof prints them: without the runtime's own objects unless it was given -r, "
     "and with one object of each size for those and for unattributed memory."
@@ -122,7 +123,7 @@ class _Reader:
         if cells < 0 or words < 0:
             self.recording.problem("A snapshot's rows add up to more than its total; the rows count.", snapshot.line)
         elif cells or words:
-            rows.append((Band("(not listed)"), cells, words))
+            rows.append((Band(_NOT_LISTED), cells, words))
             # mprof lists groups down to 0.1%, so a list that stops above 1% with more than that to go is cut.
             last_group_words = snapshot.groups[-1].words if snapshot.groups else words
             if 100 * min(words, last_group_words) > snapshot.total[1]:
@@ -148,6 +149,7 @@ def read(source: Source, recording: MercuryFile) -> None:
             bands, cells, words = zip(*rows, strict=True)
             indexes = [sites.band_index(series, band) for band in bands]
             series.add_sample(sites.next_number(series, snapshot.number), indexes, words, cells, snapshot.text or None)
+            series.note_cutoff(words[-1] if bands[-1].name == _NOT_LISTED else 0)
     if not series.times:
         raise Unreadable("this report of mprof -s ends before its first figures. Run mprof again.")
     if not any(group.detailed for snapshot in reader.snapshots for group in snapshot.groups):

@@ -6,6 +6,7 @@ Remark of G1, and ObjectCount forces a full collection. Resident sizes are recor
 
 import numpy as np
 
+from viewer.data.arrays import Array
 from viewer.data.importers.jvm.execution import Execution
 from viewer.data.importers.jvm.jfr.flight import Flight
 from viewer.data.importers.jvm.names import class_band
@@ -14,6 +15,7 @@ from viewer.data.model.store import SLICE
 from viewer.data.model.track import Track
 from viewer.data.units import sentence_case
 
+_CUTOFF = 0.005  # of the live heap
 _NOTE = "classes under 0.5% of the heap are left out"
 _GARBAGE = "a count that G1 takes at a Remark also holds the garbage that was made while it marked"
 
@@ -30,11 +32,21 @@ def add_counts(flight: Flight, execution: Execution) -> None:
         censuses |= own
     if censuses:
         series = recording.new_series(execution.track, "class", "bytes", note=_NOTE)
-        for time, sizes in sorted(censuses.values(), key=lambda census: census[0]):
+        heap = flight.events("GCHeapSummary")
+        for collection, (time, sizes) in sorted(censuses.items(), key=lambda census: census[1][0]):
             add_snapshot(series, time, sizes)
+            series.note_cutoff(_cutoff(sizes, heap["heapUsed"][heap["gcId"] == collection]))
         if ((execution.pauses["census"] == 1) & (execution.pauses["kind"] == SLICE)).any():
             recording.metadata["census_garbage"] = _GARBAGE
             recording.notes.append(f"{sentence_case(_GARBAGE)}.")
+
+
+def _cutoff(sizes: list[BandSize], heap_used: Array) -> float:
+    """Return the most that an unlisted class can have, given the heap in use before and after the collection."""
+    listed = [row.size or 0 for row in sizes]
+    if not len(heap_used):
+        return min(listed)
+    return min(*listed, _CUTOFF * float(np.fmax.reduce(heap_used, initial=sum(listed))))
 
 
 def add_resident_sizes(flight: Flight, track: Track) -> None:

@@ -1,0 +1,42 @@
+"""Figures that are known only to lie between two limits, as those of the rows that a list of the largest leaves out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from viewer.data.arrays import Array
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """The least and the most that each row can be. The two are equal where it is known."""
+
+    low: Array
+    high: Array
+
+    @staticmethod
+    def exactly(values: Array) -> "Bounds":
+        return Bounds(values, values)
+
+    @staticmethod
+    def joined(parts: list["Bounds"]) -> "Bounds":
+        """Return the rows of all parts, one after the other."""
+        return Bounds(np.concatenate([part.low for part in parts]), np.concatenate([part.high for part in parts]))
+
+    @staticmethod
+    def of_listed(sizes: Array, cutoff: float) -> "Bounds":
+        """Return the bounds of a list in which a size of 0 means only that the row is no larger than the cutoff."""
+        return Bounds(sizes, np.where(sizes > 0, sizes, cutoff))
+
+    @property
+    def is_known(self) -> Array:
+        return np.asarray(self.low == self.high)
+
+    @property
+    def sure_values(self) -> Array:
+        """The bound that is nearer to 0, which each row is sure to reach. NaN where 0 is only one possibility."""
+        may_be_nothing = (self.low <= 0) & (self.high >= 0) & ~self.is_known
+        return np.where(may_be_nothing, np.nan, np.where(self.low > 0, self.low, self.high))
+
+    def __sub__(self, other: "Bounds") -> "Bounds":
+        return Bounds(self.low - other.high, self.high - other.low)
