@@ -108,6 +108,10 @@ def test_nothing_of_a_java_program_gets_out(heapglass, write, tmp_path):
     text = report_and_difference(heapglass, run, SAMPLES / "jvm/unified/17-zgc-plain.log")
     assert leaks(text) == []
     assert "java -Xmx64m -Ddb.pw=[hidden] -XX:OnError=[hidden] App.java" in text
+    warning = " ".join(heapglass("save", run, "-o", tmp_path / "run.heapglass")[1].split())
+    assert "whole command line, with the values of -D" in warning
+    recording = next(run.glob("*.jfr")).read_bytes()
+    assert (b"-Ddb.pw" in recording, b"API_TOKEN" in recording, b"keystore.type" in recording) == (True, False, False)
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,7 @@ from viewer.data.shown.command_lines import launched_file
 
 _SIGN = re.compile(rb'"format"\s*:\s*"%s"' % FORMAT_NAME.encode())
 _SCRIPT = re.compile(r".+\.(?:[cm]?[jt]s|py)")
+_CONFIDENTIAL = "A process file holds the whole command line, with any password in it."
 _CLOCK_SLACK = 0.1  # seconds by which a runtime's clock may run past the recorder's
 _START_AND_EXIT = 1.0  # seconds of a process's life that its runtime's clock may miss, beside a fifth of it
 
@@ -126,4 +127,4 @@ def _write(recording: Recording[Process], track: Track) -> None:
 
 #: The runtime of a process file with no profile beside it, as a program leaves it that refuses its flags.
 PROCESS = Runtime("process", siblings=_profiles_beside)
-FORMAT = Format(FORMAT_NAME, PROCESS, lambda text: _SIGN.search(text[:4096]), read)
+FORMAT = Format(FORMAT_NAME, PROCESS, lambda text: _SIGN.search(text[:4096]), read, confidential=_CONFIDENTIAL)

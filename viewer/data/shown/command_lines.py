@@ -121,12 +121,16 @@ def shown_metadata(metadata: Mapping[str, str], *, is_ghc: bool) -> dict[str, st
     return shown
 
 
+def is_tuning_flag(word: str) -> bool:
+    return bool(_TUNING_FLAG.fullmatch(word))
+
+
 def checksum_key(key: str) -> str:
     return f"{key}_checksum"
 
 
 def _shown_word(word: str) -> str:
-    if _TUNING_FLAG.fullmatch(word):
+    if is_tuning_flag(word):
         return word
     setting = _SETTING.fullmatch(word)
     if setting and reads_as_words(setting["name"]):

@@ -21,8 +21,10 @@ _TAKE_A_VALUE = (
 )
 _NAME_THE_PROGRAM = ("-jar", "-m", "--module")
 #: These events describe the machine, and may hold passwords. Nothing here shows them, so they are not recorded.
-_PRIVATE_EVENTS = ("InitialEnvironmentVariable", "InitialSystemProperty", "SystemProcess", "NativeLibrary")
-_FIRST_WITH_SECURITY_PROPERTIES = 21
+_PRIVATE_EVENTS = (
+    *("InitialEnvironmentVariable", "InitialSystemProperty", "InitialSecurityProperty", "SecurityPropertyModification"),
+    *("SystemProcess", "ProcessStart", "NativeLibrary", "JavaAgent", "NativeAgent", "StringFlag"),
+)
 #: The starts of the lines that a JVM prints whatever is wrong with its flags.
 _NO_COMPLAINT = ("Picked up", "Error: Could not create", "Error: A fatal", "Error occurred")
 
@@ -90,8 +92,9 @@ class JvmRecorder(Recorder):
         options = [f"filename={_quoted(recording)}", "settings=profile", "dumponexit=true", "path-to-gc-roots=true"]
         if self._version < FIRST_WITH_EVENT_OPTIONS:
             return [f"-XX:StartFlightRecording={','.join(options)}"]
-        private = [*_PRIVATE_EVENTS, *["InitialSecurityProperty"] * (self._version >= _FIRST_WITH_SECURITY_PROPERTIES)]
-        options += ["jdk.ObjectCountAfterGC#enabled=true", *(f"jdk.{event}#enabled=false" for event in private)]
+        options.append("jdk.ObjectCountAfterGC#enabled=true")
+        # With a plus, a JVM that lacks the event does not complain.
+        options += [f"+jdk.{event}#enabled=false" for event in _PRIVATE_EVENTS]
         if interval:
             options += ["jdk.ObjectCount#enabled=true", f"jdk.ObjectCount#period={max(round(interval * 1000), 1)}ms"]
         # Its greeting would land in the program's standard output.

@@ -21,6 +21,7 @@ from viewer.data.importers.jvm.jfr.samples import (
 )
 from viewer.data.importers.jvm.jfr.survivors import Survivors, read_survivors
 from viewer.data.importers.jvm.jfr.values import Values, events
+from viewer.data.shown.command_lines import is_tuning_flag
 
 #: Columns of floats, in which NaN is unknown and text is an id from the store's strings. They always have `start`, in
 #: seconds since 1970, and `duration`.
@@ -58,8 +59,6 @@ _FIELDS = {
 _TIME_SPANS = ("sumOfPauses", "longestPause")  # in ticks, and kept in seconds
 _PERIOD = re.compile(r"(\d{1,12}) ?(ns|us|ms|s)?")
 _SECONDS = {None: 1e-9, "ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1}
-#: Only those that tune the JVM are kept. Any other argument may hold a password, as `-Dkey=value` often does.
-_TUNING_FLAG = re.compile(r"-XX:[-+]\w+|-XX:\w+=[\d.]+[kmgtKMGT]?|-X(?:mx|ms|mn|ss)\d+[kmgtKMGT]?")
 
 
 @dataclass
@@ -128,7 +127,7 @@ def _column(values: Values, path: str, strings: Interner[str]) -> Array:
 
 def _metadata(about: Values) -> dict[str, str]:
     version, flags, command = (about[name].texts()[0] or "" for name in ("jvmVersion", "jvmArguments", "javaArguments"))
-    metadata = {"flags": " ".join(filter(_TUNING_FLAG.fullmatch, flags.split()))}
+    metadata = {"flags": " ".join(filter(is_tuning_flag, flags.split()))}
     if number := re.search(r"JRE \(([^()]+)\)", version) or re.search(r"\(([^()]+)\)", version):
         metadata["version"] = number[1]
     if command.split():

@@ -10,7 +10,11 @@ from viewer.data.model.recording import Recording
 from viewer.data.reading.prefetch import prefetched
 from viewer.data.reading.source import Source
 
-_CONFIDENTIAL = "A flight recording holds the environment variables, the system properties and other command lines."
+_CONFIDENTIAL = (
+    "A flight recording holds the whole command line, with the values of -D. Unless they are switched off, as `record` "
+    "does from JDK 17 on, it also holds the environment variables, the system and security properties, and the command "
+    "lines of other processes."
+)
 _NOTHING_KNOWN = (
     "None of its events is a known one of collections, allocation or running code, so any that happened are missing. "
     "Record with settings=profile, or open it in Mission Control."
