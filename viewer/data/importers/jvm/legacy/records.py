@@ -184,7 +184,7 @@ def _phases(brackets: list[Bracket], parent: str) -> list[tuple[str, float]]:
 
 def _read_trailer(pause: Pause, trailer: bytes) -> None:
     """Add what follows the record: the CPU times, and with G1 the phases and the sizes."""
-    if b"[GC concurrent-" in trailer:
+    if b"[GC concurrent-" in trailer.partition(b"[Times:")[0]:  # Only then can it have broken the details.
         trailer = _G1_INTERRUPTION.sub(b"", trailer)
     if (times := _TIMES.search(trailer)) and b"CMS-concurrent" not in trailer[: times.start()]:
         kinds = (counters.USER_TIME, counters.SYSTEM_TIME, counters.REAL_TIME)
