@@ -1,11 +1,9 @@
-import subprocess
-import sys
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support import LEAK
+from tests.support import heap_profile, rows
+from viewer.data import load
 from viewer.data.reading.text import decode
 
 
@@ -16,9 +14,12 @@ def test_a_label_is_utf_8_or_latin_1(label, encoding):
 
 
 @pytest.mark.parametrize("character", ["ö", "合", "🎉"])
-def test_a_character_cut_before_an_ellipsis_is_dropped(character):
+def test_a_character_that_ghc_cut_before_an_ellipsis_is_dropped(write, character):
     whole = character.encode()
-    assert {decode(whole + whole[:kept] + b"...") for kept in range(len(whole))} == {f"{character}..."}
+    for kept in range(len(whole)):
+        profile = heap_profile([{"LABEL": 8}]).encode().replace(b"LABEL", whole + whole[:kept] + b"...")
+        with load(write("cut.hp", profile)) as run:
+            assert rows(run, "SELECT name FROM private.bands") == [(f"{character}...",)]
 
 
 @pytest.mark.parametrize("shift", range(4))
@@ -30,10 +31,3 @@ def test_a_long_text_keeps_every_character(shift):
 @given(st.lists(st.sampled_from(b"a\r\x80\xa0\xb0\xc0\xc3\xed\xfe\xff"), min_size=1).map(bytes))
 def test_any_bytes_give_text_that_can_be_stored(label):
     assert decode(label).encode()
-
-
-def test_plain_files_do_not_wait_for_the_encoding_libraries():
-    program = "import sys, viewer.data; viewer.data.load(sys.argv[1]).close(); print(*sys.modules)"
-    imported = subprocess.check_output([sys.executable, "-c", program, LEAK / "tally.eventlog"], text=True).split()
-    assert "viewer.data.reading.text" in imported
-    assert not {"chardet", "ftfy"} & set(imported)

@@ -44,15 +44,47 @@ _OTHER_TOOLS = [
     ),
     (rb"\Aheap profile: +\d.*@ heap(?:_v2|profile)", "a heap profile of gperftools. Convert it with `pprof -proto`"),
     (rb"(?m)^gc\d+\(\d+\): ", "a GC trace of Go 1.4 or older, and only those from Go 1.5 on are read"),
+    (
+        rb"\Aheap_v2/\d",
+        "a heap profile of jemalloc. Read it with `jeprof PROGRAM FILE`, or record the program with `heapglass record`",
+    ),
+    (
+        rb"\[memory ?\] (?:GC mode: |\[[YO]C#\d|[\d.-]+: (?:parallel nursery )?GC )",
+        "a GC log of JRockit, and only those of HotSpot are read. Open it in GCViewer",
+    ),
+    (
+        rb'\A\{\s*"version":\s*\d+,\s*"type":\s*"(?:Inspector|GCDebugging)"',
+        "a heap snapshot of JavaScriptCore, from Bun or Safari. Open it in Safari's Web Inspector. For heapglass, "
+        "have Bun call writeHeapSnapshot() of node:v8",
+    ),
+    (
+        rb'Safepoint "\w+", Time since last|\[safepoint *\] |Total time for which application threads were stopped',
+        "a JVM's log of safepoints, without its collections. Run with -Xlog:gc*,safepoint, or on JDK 8 add "
+        "-XX:+PrintGCDetails",
+    ),
     (rb'\A\{"nodes":\[\{"id":1,"callFrame"', "a V8 CPU profile. Open it in Chrome's DevTools, or run node --heap-prof"),
 ]
+#: Logs that an importer would take for its own, and misread.
+_LOOKALIKES = [
+    (
+        rb"\[(?:Incremental GC \(|Full GC \(CollectOnAllocation)"
+        rb"|GC\(\d+\) (?:Pause )?(?:Incremental|Full) GC \(|GC\(\d+\) Collect on allocation",
+        "the GC log of a GraalVM native image, and only those of HotSpot are read. Run the program on a JVM with "
+        "-Xlog:gc*, or read the pauses in the log itself",
+    ),
+]
+
+
+def why_misleading(text: bytes) -> str | None:
+    """Why a text that an importer recognises is refused all the same, or None if it is not."""
+    return next((f"this is {what}." for pattern, what in _LOOKALIKES if re.search(pattern, text)), None)
 
 
 def why_unknown(start: bytes) -> str:
     """Why a file that starts like this, and that no importer knows, is refused."""
     if not start.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):
         return "the file is empty, as a killed program leaves it. Let the program exit, or stop it with Ctrl+C."
-    for pattern, what in _OTHER_TOOLS:
+    for pattern, what in _OTHER_TOOLS + _LOOKALIKES:
         if re.search(pattern, start):
             return f"this is {what}."
     return "no heap profile or GC log was found in it. `heapglass --help` lists the formats that can be read."

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from viewer.data.errors import Unreadable
 from viewer.data.importers import formats
-from viewer.data.importers.foreign import why_unknown
+from viewer.data.importers.foreign import why_misleading, why_unknown
 from viewer.data.model.formats import Format
 from viewer.data.reading.limits import SEARCH_BYTES
 from viewer.data.reading.prefixes import Prefixes
@@ -29,9 +29,13 @@ def detect(path: Path, search_bytes: int = SEARCH_BYTES) -> Format:
             # Nearly every file shows its format at once, which spares each importer a search of megabytes.
             for text in (piece[:_GLANCE], piece) if len(piece) > _GLANCE and not seen else (piece,):
                 if known := next((f for f in formats(text) if not f.binary and _recognises(f, text)), None):
+                    if cause := why_misleading(text[:_GLANCE]) if known.uptime else None:
+                        raise Unreadable(cause)
                     return known
             if (seen := seen + len(piece)) > search_bytes:
                 break
+        if source.has_records():
+            start = next(source.pieces(), start)[:_GLANCE]
     raise Unreadable(why_unknown(start))
 
 

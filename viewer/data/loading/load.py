@@ -12,19 +12,18 @@ from typing import Any
 
 import duckdb
 
-from viewer.data import kernels
-from viewer.data.errors import ProfileError, Unreadable, cause_of
+from viewer.data.errors import ProfileError, cause_of
 from viewer.data.importers import process, runtime_named
 from viewer.data.loading import origins
 from viewer.data.loading.assume import apply_assumptions
 from viewer.data.loading.executions import write_executions
 from viewer.data.loading.files import Input, as_named, find_inputs
+from viewer.data.loading.read import link_by_process, read_input
 from viewer.data.loading.tables import write_tables
 from viewer.data.model.preview import Preview
 from viewer.data.model.recording import Recording
 from viewer.data.model.runtime import Runtime
 from viewer.data.model.store import Store
-from viewer.data.reading.source import Source
 from viewer.data.reading.text import path_text
 from viewer.data.run import DEFAULT_MEMORY_LIMIT, Run, connect
 from viewer.data.writing.temporary import private_folder
@@ -116,16 +115,18 @@ def import_into(
         with closing(Store(folder, database.cursor() if in_memory else database, preview)) as store:
             advance = _meter(size, progress)
             files = [origins.file_states(given, inputs) for given in inputs]
-            recordings = [_read(given, runtime, store, advance) for given in inputs]
+            read = [read_input(given, runtime, store, advance) for given in inputs]
+            recordings = [recording for processes in read for recording in processes.values()]
             if all(given.error for given in inputs if given.named):
                 raise _nothing_readable(inputs)
-            _link(runtime, inputs, recordings)
+            _link(runtime, inputs, read)
             _name_by_archive(recordings, inputs)
             write_tables(store, runtime, recordings, following=options.following)
             write_executions(store, recordings)
             assumptions = origins.assumptions_for(inputs, options.word_size, options.clock_mhz)
             apply_assumptions(store, assumptions.word_size, assumptions.clock_mhz)
-            store.add("origin", text=origins.origin_of(inputs, files, recordings, assumptions).as_text())
+            firsts = [next(iter(processes.values())) for processes in read]
+            store.add("origin", text=origins.origin_of(inputs, files, firsts, assumptions).as_text())
             store.commit(in_memory=in_memory)
         progress(1.0)
         return database if in_memory else None
@@ -143,44 +144,16 @@ def _is_process_file(given: Input) -> bool:
     return given.format is process.FORMAT
 
 
-def _link(runtime: Runtime, inputs: list[Input], recordings: list[Recording[Any]]) -> None:
-    read = [(given, recording) for given, recording in zip(inputs, recordings, strict=True) if recording.sources]
-    profiles = [recording for given, recording in read if not _is_process_file(given)]
-    runtime.link(profiles)
-    process.join([recording for given, recording in read if _is_process_file(given)], profiles)
-
-
-def _read(given: Input, runtime: Runtime, store: Store, advance: Callable[[int], None]) -> Recording:
-    """Return what one input holds. If it cannot be read, that is only a problem that says why."""
-    recording = Recording(store, path_text(given.shown), named=given.named)
-    recording.notes += given.notes
-    if given.format and given.format.runtime not in (runtime, process.PROCESS):
-        given.error = f"it comes from {given.format.runtime.name}, and this run from {runtime.name}."
-        recording.another_run = True
-    elif given.format:
-        try:
-            given.format.read(Source(given.parts, advance, recording.problem, given.format.line_start), recording)
-            if not recording.sources:
-                recording.add_source(given.format.name)
-            for part in given.parts[1:]:
-                recording.add_source(recording.sources[0][1], part)
-            recording.sources = [(path_text(path), name) for path, name in recording.sources]
-        except Unreadable as error:
-            given.error = str(error)
-        recording.flush()
-        is_large = sum(part.stat().st_size for part in given.parts) > kernels.LARGE_FILE_BYTES
-        if given.format.has_kernel and is_large and not kernels.all_compiled():
-            recording.notes.append(kernels.HOW_TO_BE_FASTER)
-    for message in given.problems:
-        recording.problem(message)
-    for message in given.notices:
-        recording.problem(message, harmless=True)
-    if given.error:
-        recording.leave_out(given.error)
-        if given.parts[0].is_file() and not given.parts[0].stat().st_size:
-            for problem in recording.problems.values():
-                problem.unfinished = True
-    return recording
+def _link(runtime: Runtime, inputs: list[Input], read: list[dict[str, Recording[Any]]]) -> None:
+    profiles, process_files = [], list[Recording[Any]]()
+    for given, processes in zip(inputs, read, strict=True):
+        readable = {name: recording for name, recording in processes.items() if recording.sources}
+        if _is_process_file(given):
+            process_files += readable.values()
+        else:
+            profiles.append(readable)
+    link_by_process(runtime.link, profiles)
+    process.join(process_files, [recording for processes in profiles for recording in processes.values()])
 
 
 def _name_by_archive(recordings: list[Recording], inputs: list[Input]) -> None:

@@ -158,7 +158,7 @@ def _write_dictionaries(store: Store) -> None:
 
 def _write_metadata(store: Store, runtime: Runtime, recordings: list[Recording], following: bool) -> None:
     """Write the files, problems, notes and the like. Where files disagree about the program, the first is right."""
-    sources = [source for recording in recordings for source in recording.sources]
+    sources = list(dict.fromkeys(source for recording in recordings for source in recording.sources))
     _add_rows(store, "sources", "path format", sources)
     problems = (
         (problem.path, problem.place, message if problem.count == 1 else f"{message} ({problem.count:,} times)")

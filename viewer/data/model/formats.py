@@ -8,6 +8,7 @@ from typing import Any
 
 from viewer.data.model.recording import Recording
 from viewer.data.model.runtime import Runtime
+from viewer.data.reading.collected import LogSigns
 from viewer.data.reading.source import Source
 
 
@@ -25,9 +26,23 @@ class Format:
     line_start: re.Pattern[bytes] | None = None
     #: For a log that may be rotated: finds a row's time or number as group 1, which puts the parts in order.
     clock: re.Pattern[bytes] | None = None
+    #: Like `clock`, for a log whose parts the linker joins. Either shows that a log has its newest line first.
+    uptime: re.Pattern[bytes] | None = None
+    #: Finds a line with so many figures that no process prints it twice. Any copy of it comes from collecting.
+    event: re.Pattern[bytes] | None = None
+    #: Matches a line's start with the `id` of its process or thread, and any `task` that only one thread has.
+    process_id: re.Pattern[bytes] | None = None
     #: For a format that is a set of files: all of them, given one. They are read together, from any one.
     members: Callable[[Path], Iterable[Path]] = lambda _: ()
     has_kernel: bool = False  # then a large file is slow to read where the kernels are not compiled
     snapshot: bool = False  # a file is one sample, so those in a folder belong together
     #: A sentence on what such a file holds that may be confidential. It is shown before the file is saved.
     confidential: str = ""
+
+    @property
+    def signs(self) -> LogSigns | None:
+        """What shows how a file was collected; None if the format has no lines that could be."""
+        if self.line_start is None:
+            return None
+        clock = self.clock or self.uptime
+        return LogSigns(line_start=self.line_start, clock=clock, event=self.event, process_id=self.process_id)

@@ -13,6 +13,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from viewer.data.reading.processes import names_a_process
+
 _LONGEST_PREFIX = 300
 _MOST_PREFIXES = 16  # in one file; each costs time on every line
 _PROBES = 64  # places in each piece of text at which a new prefix is looked for
@@ -24,6 +26,7 @@ _FIELD_REST = rb"\w*(?:[-.,]\w+)*"
 _TOKEN = re.compile(rb"(?P<number>[ \t]*\d%b)|(?P<word>\w%b)|(?P<blank>[ \t]+)|." % (_FIELD_REST, _FIELD_REST))
 _CLOCK = re.compile(rb"\d:\d\d")
 _EPOCH = re.compile(rb"\d{10}")  # seconds since 1970, which a row's first column must not be taken for
+_GENERATED_NAME = re.compile(rb"-\w*\d")  # such as a pod's, of which a log may have any number
 _ONLY_NUMBERS = re.compile(rb"[-\d\s.,]+")
 
 
@@ -108,11 +111,14 @@ class Prefixes:
 def _shape(prefix: bytes) -> bytes:
     """Return a pattern for prefixes like this one. Beside a time of day, words may change too: a month, or a level."""
     words_change = bool(_CLOCK.search(prefix))
+    has_names = names_a_process(prefix)
     parts = []
     for token in _TOKEN.finditer(prefix.lstrip()):
         if token.lastgroup == "number":
             digits = _EPOCH.pattern if _EPOCH.match(token[0].lstrip()) else rb"\d"
             parts.append((rb"[ \t]+" if token[0][:1].isspace() else rb"[ \t]*") + digits + _FIELD_REST)
+        elif token.lastgroup == "word" and (has_names or _GENERATED_NAME.search(token[0])):
+            parts.append(rb"\w" + _FIELD_REST)
         elif token.lastgroup == "word":
             parts.append(rb"\w" + _FIELD_REST if words_change else re.sub(rb"\d+", rb"\\d+", re.escape(token[0])))
         else:

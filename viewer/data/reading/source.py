@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, starmap
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from viewer.data.errors import Unreadable
 from viewer.data.reading import limits, text, unpack
 from viewer.data.reading.prefixes import Prefixes
+from viewer.data.reading.records import Record, records_in
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,9 @@ class Chunk:
 class Source:
     """A file, or the parts of a rotated log in order. Each method reads it from the start.
 
-    Text arrives decompressed, with LF line ends, and without byte order marks, colour codes or NULs. Given its
-    format's `line_start`, it also loses the prefixes of a log collector. It stays bytes: decode labels with
-    `text.decode`. `advance` hears of progress in bytes, `report` of damage.
+    Text arrives decompressed, with LF line ends, and without byte order marks, colour codes or NULs. It is taken out
+    of a log collector's JSON or CSV, and given its format's `line_start`, it also loses the collector's prefixes. It
+    stays bytes: decode labels with `text.decode`. `advance` hears of progress in bytes, `report` of damage.
     """
 
     def __init__(
@@ -57,8 +59,11 @@ class Source:
 
     def chunks(self) -> Iterator[Chunk]:
         """Yield the text a few megabytes at a time. A last line without its end gets one, and a chunk of its own."""
-        line, rest = 1, b""
-        for piece in self.pieces():
+        return self._chunks(self.pieces())
+
+    def _chunks(self, pieces: Iterator[bytes]) -> Iterator[Chunk]:
+        line, rest, self.open_line = 1, b"", None
+        for piece in pieces:
             end = piece.rfind(b"\n") + 1
             if not end:
                 rest += piece
@@ -90,11 +95,43 @@ class Source:
         """Yield the text, broken at line ends except inside lines of several megabytes."""
         for part in self.parts:
             prefixes = Prefixes(self._line_start) if self._line_start else None
-            for piece in _at_line_ends(text.as_utf8(self._blocks(part))):
-                if b"\0" in piece:
-                    piece = self._without_nuls(piece)
-                piece = text.plain_lines(piece)
-                yield prefixes.strip(piece) if prefixes else piece
+            pieces, records = self._opened(part)
+            if records:
+                pieces = (b"".join(record.text + b"\n" for record in batch) for batch in _batched(records))
+            yield from map(prefixes.strip, pieces) if prefixes else pieces
+
+    def plain_pieces(self) -> Iterator[bytes]:
+        """Yield the text with all that a log collector added to it."""
+        return chain.from_iterable(map(self._plain_pieces, self.parts))
+
+    def has_records(self) -> bool:
+        """Return whether the text is inside a log collector's JSON or CSV."""
+        return any(self._opened(part)[1] for part in self.parts)
+
+    def records(self) -> Iterator[list[Record]]:
+        """Yield a log collector's records a few megabytes at a time. Without any, each line is one, with its prefix."""
+        for part in self.parts:
+            pieces, records = self._opened(part)
+            if records:
+                yield from _batched(records)
+                continue
+            for chunk in self._chunks(pieces):
+                yield list(starmap(Record, enumerate(chunk.data[:-1].split(b"\n"), chunk.first_line)))
+
+    def line_in_file(self, line: int) -> int:
+        """Return where in the file a line of the text stands."""
+        return line
+
+    def _opened(self, part: Path) -> tuple[Iterator[bytes], Iterator[Record] | None]:
+        """Return a part's text, and its records if it is made of any. Only one of the two can be read."""
+        rest = self._plain_pieces(part)
+        if (first := next(rest, None)) is None:
+            return rest, None
+        return chain([first], rest), records_in(first, rest, self._line_start, self._report)
+
+    def _plain_pieces(self, part: Path) -> Iterator[bytes]:
+        for piece in _at_line_ends(text.as_utf8(self._blocks(part))):
+            yield text.plain_lines(self._without_nuls(piece) if b"\0" in piece else piece)
 
     def _blocks(self, part: Path) -> Iterator[bytes]:
         return unpack.blocks(part, self._advance, lambda message: self._report(message, None))
@@ -111,6 +148,18 @@ def has_near_start(path: Path, sign: re.Pattern[bytes]) -> bool:
         return bool(sign.search(next(Source([path]).pieces(), b"")))
     except Unreadable:
         return False
+
+
+def _batched(records: Iterator[Record]) -> Iterator[list[Record]]:
+    batch, size = [], 0
+    for record in records:
+        batch.append(record)
+        size += len(record.text) + 1
+        if size >= unpack.BLOCK_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def _joined(pieces: Iterator[bytes]) -> bytes:

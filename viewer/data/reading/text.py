@@ -1,28 +1,23 @@
 """Turn bytes into clean text, undoing what consoles, editors and CI systems do to a log."""
 
 import codecs
+import json
 import os
 import re
 from collections.abc import Iterator
 from itertools import chain
 
+import ftfy
+
 _COLOUR = re.compile(rb"\x1b(?:\[[0-9;?]{0,32}[A-Za-z]|\(B)")
-_ENCODING_SAMPLE_BYTES = 64  # Enough to tell UTF-16, and so few that damage further on cannot sway the answer.
-_LONGEST_DECODED = 4096  # ftfy takes quadratic time on some input, so a longer text goes in pieces.
-_PIECE = re.compile(rb"(?s).{1,%d}[\x80-\xbf]{0,3}" % (_LONGEST_DECODED - 3))
-_CUT_CHARACTER = re.compile(rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})(?=\.\.\.\Z)")
 
 
 def as_utf8(blocks: Iterator[bytes]) -> Iterator[bytes]:
     """Return a file's blocks with UTF-16 turned into UTF-8. All else passes as it is: labels need not be UTF-8."""
     first = next(blocks, b"")
     blocks = chain([first], blocks)
-    if b"\0" not in first:  # No UTF-16 text lacks NULs, so a plain file is spared the slow import.
-        return blocks
-    import chardet
-
-    encoding = chardet.detect(first[:_ENCODING_SAMPLE_BYTES])["encoding"] or ""
-    is_utf16 = encoding.lower().startswith("utf-16")
+    encoding = json.detect_encoding(first)
+    is_utf16 = encoding.startswith("utf-16")
     return map(str.encode, codecs.iterdecode(blocks, encoding, errors="replace")) if is_utf16 else blocks
 
 
@@ -38,15 +33,9 @@ def plain_lines(text: bytes) -> bytes:
 
 
 def decode(label: bytes) -> str:
-    """Return a label as text, be it UTF-8 or Latin-1. A character that was cut in two before `...` is dropped."""
-    if label.isascii():  # Spares nearly every file the slow import.
-        return label.decode()
-    if len(label) > _LONGEST_DECODED:
-        return "".join(map(decode, _PIECE.findall(label)))
-    import ftfy
-
+    """Return a label as text, be it UTF-8, Java's variant of that, or Latin-1."""
     # After a line end, a label's first bytes cannot pass for a byte order mark.
-    return ftfy.guess_bytes(b"\n" + _CUT_CHARACTER.sub(b"", label))[0][1:]
+    return ftfy.guess_bytes(b"\n" + label)[0][1:]
 
 
 def number(text: bytes | str) -> float:

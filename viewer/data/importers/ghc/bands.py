@@ -16,6 +16,9 @@ from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band, Series
 from viewer.data.reading.text import decode
 
+#: GHC cuts a long label at a byte, which may lie inside a character of UTF-8.
+_CUT_CHARACTER = re.compile(rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})(?=\.\.\.\Z)")
+
 STACK = "cost-centre stack"
 #: In the order of the eventlog's codes, from 1.
 BREAKDOWNS = {
@@ -80,7 +83,7 @@ def kind_of(name: str) -> str | None:
 
 def describe_bands(recording: Recording, series: Series, breakdown: str | None) -> None:
     """Describe the bands of a series that are keyed by their labels."""
-    labels = [decode(key) for key in cast(Sequence[bytes], series.band_indexes)]
+    labels = [decode(_CUT_CHARACTER.sub(b"", key)) for key in cast(Sequence[bytes], series.band_indexes)]
     series.breakdown = breakdown or _guess(labels)
     series.bands = [_band(recording, label, series.breakdown) for label in labels]
     series.of_holders, series.of_stacks = series.breakdown == "retainer", series.breakdown == STACK

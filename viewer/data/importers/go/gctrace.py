@@ -165,4 +165,4 @@ def _write(timeline: Timeline, table: dict[str, Array]) -> None:
         timeline.counter(counter.name, counter.unit, counter.topic, values, last_stops, adds=counter.adds)
 
 
-FORMAT = Format("go-gctrace", GO, _START.search, read, line_start=_START, clock=_START)
+FORMAT = Format("go-gctrace", GO, _START.search, read, line_start=_START, clock=_START, event=_START)

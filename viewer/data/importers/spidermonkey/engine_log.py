@@ -29,14 +29,25 @@ _ROWS_SIGN = re.compile(rb"M(?:aj|in)orGC:[^\n]{0,200}?(?:\d -> \d|\d%|States|PR
 _TEXT_SIGN = re.compile(rb"GC\(T\+[\d.,]{1,20}s\)[ \t]+=|---- Slice \d{1,9} ----")
 _COMPACT_SIGN = re.compile(rb"GC\(T\+[\d.,]{1,20}s\) (?:Total|Max Pause|Reason)")
 _ROWS_CLOCK = re.compile(rb"orGC:[ \w]{1,40}? (\d{1,9}[.,]\d{6}) ")
+_TIMED_ROW = re.compile(_ROWS_CLOCK.pattern + rb".*(?:->|%)")
 _TEXT_CLOCK = re.compile(rb"GC\(T\+([\d.,]{1,20})s\)")
 _LINE_START = re.compile(
     rb"M(?:aj|in)orGC:|GC\(T\+\d|Invocation Kind: |Zones Collected: |---- (?:Slice \d+|Totals) ----"
 )
+_SHORT_ADDRESS = re.compile(rb" 0x +(?=[0-9a-f])")
+
+
+def _classify(template: bytes) -> tuple[Any, int] | None:
+    return classify_row_line(template) or classify_detailed_line(template)
+
+
+def _with_whole_addresses(text: bytes) -> bytes:
+    """Return the text with zeros for the blanks that pad a short address, as in `0x    1809f460`."""
+    return _SHORT_ADDRESS.sub(lambda padded: b" 0x".ljust(len(padded[0]), b"0"), text) if b"0x " in text else text
 
 
 def read(source: Source, recording: Recording) -> None:
-    lines: Lines[Any] = scan(source, lambda template: classify_row_line(template) or classify_detailed_line(template))
+    lines: Lines[Any] = scan(source, _classify, _with_whole_addresses)
     rows, slices = ProfileRows(_only(lines, RowLine), recording), DetailedSlices(_only(lines, DetailedLine), recording)
     fragment = b"" if lines.ends_open else lines.open_template
     may_start_a_line = any(start.startswith(fragment[: len(start)]) for start in (b"MajorGC", b"MinorGC", b"GC(T+"))
@@ -68,7 +79,13 @@ def _refuse_compact(_source: Source, _recording: Recording) -> None:
 
 
 ROWS_FORMAT = Format(
-    "spidermonkey-gc-profile", SPIDERMONKEY, _ROWS_SIGN.search, read, clock=_ROWS_CLOCK, line_start=_LINE_START
+    "spidermonkey-gc-profile",
+    SPIDERMONKEY,
+    _ROWS_SIGN.search,
+    read,
+    clock=_ROWS_CLOCK,
+    event=_TIMED_ROW,
+    line_start=_LINE_START,
 )
 DETAILED_FORMAT = Format(
     "spidermonkey-gctimer-detailed", SPIDERMONKEY, _TEXT_SIGN.search, read, clock=_TEXT_CLOCK, line_start=_LINE_START

@@ -26,6 +26,7 @@ _LINE_START = re.compile(rb"\[\d++(?::\w++){0,2}\][ \t]*+\d++ ms: ")
 _CLOCK = re.compile(rb"(?<!\d)(\d{1,15}+) ms: (?:Scavenge|Mark-|Minor |pause=|GC: )")
 _LONGEST_GAP_IN_A_BURST = 0.05  # seconds; writing even the smallest snapshot takes longer
 _ONLY_LAST_WORDS = "It holds only the last collections of the process. For all of them, run node --trace-gc."
+_EVENT = re.compile(rb"\A" + _LINE_START.pattern + rb"(?:Scavenge|Mark-|Minor |pause=|GC: )")
 
 
 def read(source: Source, recording: Recording[Isolates]) -> None:
@@ -141,6 +142,7 @@ FORMAT = Format(
     V8,
     lambda text: next(collection_starts(text), None),
     read,
+    event=_EVENT,
     line_start=_LINE_START,
     clock=_CLOCK,
 )

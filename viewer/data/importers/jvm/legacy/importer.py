@@ -41,6 +41,8 @@ _LINE_START = re.compile(
     rb"|\[Pause [A-Z]|\[Concurrent [a-z])"
 )
 _LATE_START = 10  # times the usual gap between pauses: a log that starts later has lost its beginning
+_UPTIME = re.compile(rb"(?<![\d.,:])(\d{1,12}[.,]\d{3}): (?:#\d+: )?\[(?:Full )?GC")
+_EVENT = re.compile(rb"\d[.,]\d{7} secs\]")
 
 
 def recognise(text: bytes) -> bool:
@@ -165,6 +167,8 @@ FORMAT = Format(
     JVM,
     recognise,
     read,
+    uptime=_UPTIME,
+    event=_EVENT,
     line_start=_LINE_START,
     confidential="A GC log of JDK 8 holds the JVM's -XX options.",
 )

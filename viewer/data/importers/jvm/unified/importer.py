@@ -37,6 +37,15 @@ _LINE_START = re.compile(
     rb"|(?:(?:\[[^\[\]\n]{1,80}\]){1,12} )?GC\(\d+\) "
 )
 _CUT_OR_STRAY = (Role.OTHER, Role.PAUSE_START, Role.DAMAGED_PAUSE, Role.DAMAGED)
+_UPTIME = re.compile(rb"\[(\d{1,15}[.,]\d{3}(?=s\])|\d{1,19}(?=[mn]s\]))")
+_EVENT = re.compile(
+    rb"GC\(\d+\) Pause .*->.*\dms$|\d{3}[mn]?s?(?:[-+]\d{4})?\].* GC\(\d+\) .*(?:Pause .*\dms$|Collection .*->)"
+)
+#: The pid and tid decorators look alike, and the pid comes first.
+_PROCESS_ID = re.compile(
+    rb"(?m)^(?:\[[^\]\n]{1,80}\]){0,8}?\[(?P<id>\d{1,9}) *\](?:\[[^\]\n]{1,80}\]){0,3}"
+    rb"(?: GC\(\d+\) (?:[YyO]: )?(?P<task>Pause|(?:Garbage|Major|Minor) Collection))?"
+)
 
 
 def recognise(text: bytes) -> bool:
@@ -132,4 +141,14 @@ def _metadata(lines: Lines) -> dict[str, str]:
     return metadata
 
 
-FORMAT = Format("jvm-gc-log", JVM, recognise, read, line_start=_LINE_START, has_kernel=True)
+FORMAT = Format(
+    "jvm-gc-log",
+    JVM,
+    recognise,
+    read,
+    uptime=_UPTIME,
+    event=_EVENT,
+    process_id=_PROCESS_ID,
+    line_start=_LINE_START,
+    has_kernel=True,
+)
