@@ -34,7 +34,8 @@ def test_track_picks_one_of_the_runs_in_a_log(export, heapglass, tmp_path):
 
 def test_by_size_pairs_each_pause_with_what_it_copied(export, demo):
     exported = export(*DEMO, "--view", "copied", "--from", 1, "--to", 4.6)
-    expected = rows(demo, "SELECT copied, round(duration, 9) FROM pauses WHERE start BETWEEN 1 AND 4.6 ORDER BY start")
+    in_range = "start + duration > 1 AND start <= 4.6"
+    expected = rows(demo, f"SELECT copied, round(duration, 9) FROM pauses WHERE {in_range} ORDER BY start")
     assert [(int(row["copied (bytes)"]), float(row["Pause (seconds)"])) for row in exported] == expected
 
 

@@ -204,7 +204,7 @@ def test_a_period_narrows_both_tables_and_shows_the_unlisted_rest():
         assert cell(shown["code"].table, "string.do_to_char_list_loop/4", "Words") == 3_733_132
         assert cell(shown["data"].table, "list.list/1", "Words") == 4_810_102
         for table in (shown["code"].table, shown["data"].table):
-            assert np.sum(table.column("allocated_words").values) == 6_549_234
+            assert np.nansum(table.column("allocated_words").values) == 6_549_234
             assert "(unlisted rest)" in names(table)
         assert shown["heap"].chart.range is None
 
