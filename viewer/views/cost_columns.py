@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.bounds import Bounds
+from viewer.data.analysis.bounds import RowBounds
 from viewer.data.analysis.census import Census
 from viewer.data.analysis.costs import CostColumns
 from viewer.data.analysis.focus import Samples
@@ -61,7 +61,7 @@ def live_columns(live: LiveSizes, recorded: Census, samples: Samples, *, of_many
     span, scope = samples.span, samples.scope._replace(estimated=bool(recorded.sampling_step))
     cutoffs = np.where(recorded.cutoffs > 0, np.inf, 0) if of_many_bands else recorded.cutoffs
 
-    def column(key: str, bounds: Bounds, bar: str | None = None, *, shown: bool = True) -> Column:
+    def column(key: str, bounds: RowBounds, bar: str | None = None, *, shown: bool = True) -> Column:
         made = _column(key, recorded.unit, bounds.low, scope, bar, shown=shown)
         made.set_bounds(bounds)
         return made
@@ -77,7 +77,7 @@ def live_columns(live: LiveSizes, recorded: Census, samples: Samples, *, of_many
 
 
 def cost_columns(
-    costs: CostColumns, scope: Scope, whole: dict[str, float], bounds: Mapping[str, Bounds] | None = None
+    costs: CostColumns, scope: Scope, whole: dict[str, float], bounds: Mapping[str, RowBounds] | None = None
 ) -> list[Column]:
     """Return the columns of any measure. Bytes are shown where they are known or assumed, and else words."""
     columns = []

@@ -8,7 +8,7 @@ import numpy as np
 from viewer.data import units
 from viewer.data.analysis import focus, live
 from viewer.data.analysis.advice import advise
-from viewer.data.analysis.bounds import Bounds
+from viewer.data.analysis.bounds import RowBounds
 from viewer.data.analysis.code import UNLISTED
 from viewer.data.analysis.costs import CostFilter, read_costs, whole_run_allocation
 from viewer.data.analysis.curves import Curves
@@ -89,10 +89,10 @@ def _allocation_columns(run: Run, selection: Selection, rows: Interner[str], *, 
     def by_row(values: Array) -> Array:
         return np.bincount(row_of_type, values, len(rows))
 
-    def limits(name: str) -> Bounds:
+    def limits(name: str) -> RowBounds:
         """A type that no period lists may have all that they leave out."""
         low, high = by_row(costs.bounds[name].low), by_row(costs.bounds[name].high)
-        return Bounds(low, np.where(np.isin(np.arange(len(rows)), row_of_type), high, costs.self_costs[name][-1]))
+        return RowBounds(low, np.where(np.isin(np.arange(len(rows)), row_of_type), high, costs.self_costs[name][-1]))
 
     amounts = {name: by_row(values) for name, values in costs.self_costs.items()}
     return cost_columns.cost_columns(amounts, scope, costs.whole, {name: limits(name) for name in costs.bounds})

@@ -8,25 +8,25 @@ from viewer.data.arrays import Array
 
 
 @dataclass(frozen=True)
-class Bounds:
+class RowBounds:
     """The least and the most that each row can be. The two are equal where it is known."""
 
     low: Array
     high: Array
 
     @staticmethod
-    def exactly(values: Array) -> "Bounds":
-        return Bounds(values, values)
+    def exactly(values: Array) -> "RowBounds":
+        return RowBounds(values, values)
 
     @staticmethod
-    def joined(parts: list["Bounds"]) -> "Bounds":
+    def joined(parts: list["RowBounds"]) -> "RowBounds":
         """Return the rows of all parts, one after the other."""
-        return Bounds(np.concatenate([part.low for part in parts]), np.concatenate([part.high for part in parts]))
+        return RowBounds(np.concatenate([part.low for part in parts]), np.concatenate([part.high for part in parts]))
 
     @staticmethod
-    def of_listed(sizes: Array, cutoff: float) -> "Bounds":
+    def of_listed(sizes: Array, cutoff: float) -> "RowBounds":
         """Return the bounds of a list in which a size of 0 means only that the row is no larger than the cutoff."""
-        return Bounds(sizes, np.where(sizes > 0, sizes, cutoff))
+        return RowBounds(sizes, np.where(sizes > 0, sizes, cutoff))
 
     @property
     def is_known(self) -> Array:
@@ -38,5 +38,5 @@ class Bounds:
         may_be_nothing = (self.low <= 0) & (self.high >= 0) & ~self.is_known
         return np.where(may_be_nothing, np.nan, np.where(self.low > 0, self.low, self.high))
 
-    def __sub__(self, other: "Bounds") -> "Bounds":
-        return Bounds(self.low - other.high, self.high - other.low)
+    def __sub__(self, other: "RowBounds") -> "RowBounds":
+        return RowBounds(self.low - other.high, self.high - other.low)

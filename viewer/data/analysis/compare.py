@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data.analysis import code
-from viewer.data.analysis.bounds import Bounds
+from viewer.data.analysis.bounds import RowBounds
 from viewer.data.analysis.census import Census, sampling_noise
 from viewer.data.analysis.costs import CostColumns, Costs, read_costs, sampling_step, whole_run_allocation
 from viewer.data.analysis.database import cached
@@ -40,8 +40,8 @@ class Amounts(NamedTuple):
     cutoff: float = 0  # the most that a row can have which the run does not list
 
     @property
-    def bounds(self) -> Bounds:
-        return Bounds.of_listed(np.nan_to_num(self.values), self.cutoff)
+    def bounds(self) -> RowBounds:
+        return RowBounds.of_listed(np.nan_to_num(self.values), self.cutoff)
 
     def of_census(self, recorded: Census) -> "Amounts":
         """Return these peaks with the sampling and the cutoff of the census that they are from."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from viewer.data.analysis import code
-from viewer.data.analysis.bounds import Bounds
+from viewer.data.analysis.bounds import RowBounds
 from viewer.data.analysis.database import cached, cached_recent, columns, rows, string_id, strings
 from viewer.data.analysis.folded_run import FoldedRun
 from viewer.data.analysis.metadata import metadata, tracks
@@ -52,7 +52,7 @@ class Costs:
     totals_estimated: bool = False
     whole: dict[str, float] = field(default_factory=dict)  # of all rows, whatever the drill
     type_names: list[str] = field(default_factory=list)
-    bounds: dict[str, Bounds] = field(default_factory=dict)  # of the self costs, if only the largest rows are listed
+    bounds: dict[str, RowBounds] = field(default_factory=dict)  # of the self costs, if only the largest rows are listed
     recorded: str = ""  # the part of the run or range that it covers, in words, if that is not all
 
     @property
@@ -314,7 +314,7 @@ def _add_unlisted_rest(run: Run, costs: Costs, measure: Measure) -> None:
             values[-1] = max(np.nansum(by_period.self_costs.get(name, periods * 0)[periods]) - values.sum(), 0)
 
 
-def _bounds(run: Run, costs: Costs, measure: Measure, by: str, name: str) -> Bounds:
+def _bounds(run: Run, costs: Costs, measure: Measure, by: str, name: str) -> RowBounds:
     """Return what each row of a column can be. A period that does not list a row may still have some of it."""
     key, listed = "type" if by == "type" else "procedure", costs.self_costs[name]
     where, parameters = condition(run, costs.profile, costs.followed)
@@ -336,7 +336,7 @@ def _bounds(run: Run, costs: Costs, measure: Measure, by: str, name: str) -> Bou
         where_listed = np.bincount(table["id"], cutoffs[table["period"]], int(ids.max(initial=0)) + 1)
         unlisted = np.append(cutoffs[inside].sum() - where_listed[ids], 0)
     unlisted[-1] = 0
-    return Bounds(listed, listed + unlisted.round())
+    return RowBounds(listed, listed + unlisted.round())
 
 
 @cached

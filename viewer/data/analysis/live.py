@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.data.analysis import code
-from viewer.data.analysis.bounds import Bounds
+from viewer.data.analysis.bounds import RowBounds
 from viewer.data.analysis.census import Census, census, garbage_series
 from viewer.data.analysis.curves import Curves, RollUp
 from viewer.data.analysis.database import cached_recent
@@ -32,20 +32,20 @@ class LiveSizes:
     def at(self, sample: int) -> Array:
         return self._by_row(self.curves.at(sample))
 
-    def bounds_at(self, sample: int, cutoffs: Array) -> Bounds:
+    def bounds_at(self, sample: int, cutoffs: Array) -> RowBounds:
         """Return what is known of each row in a sample, given each sample's cutoff."""
-        return Bounds.of_listed(self.at(sample), cutoffs[sample])
+        return RowBounds.of_listed(self.at(sample), cutoffs[sample])
 
-    def bounds_of_peaks(self, samples: slice, cutoffs: Array) -> Bounds:
+    def bounds_of_peaks(self, samples: slice, cutoffs: Array) -> RowBounds:
         """Return what is known of each row's peak, which may lie in the sample that leaves out most."""
         peaks, coarsest = self.peaks(samples), samples.start + int(cutoffs[samples].argmax())
         if not cutoffs[coarsest]:
-            return Bounds.exactly(peaks)
-        return Bounds(peaks, np.maximum(peaks, self.bounds_at(coarsest, cutoffs).high))
+            return RowBounds.exactly(peaks)
+        return RowBounds(peaks, np.maximum(peaks, self.bounds_at(coarsest, cutoffs).high))
 
-    def bounds_of_growth(self, samples: slice, cutoffs: Array) -> Bounds:
+    def bounds_of_growth(self, samples: slice, cutoffs: Array) -> RowBounds:
         if samples.stop - 1 == samples.start:
-            return Bounds.exactly(np.zeros(self.count))
+            return RowBounds.exactly(np.zeros(self.count))
         return self.bounds_at(samples.stop - 1, cutoffs) - self.bounds_at(samples.start, cutoffs)
 
     def _by_row(self, values: Array) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from viewer.data.analysis import calls, code
-from viewer.data.analysis.bounds import Bounds
+from viewer.data.analysis.bounds import RowBounds
 from viewer.data.analysis.costs import CostColumns, CostFilter, read_costs
 from viewer.data.analysis.focus import samples_of, series_with
 from viewer.data.analysis.groupings import bands_within
@@ -68,7 +68,9 @@ def _tree_columns(run: Run, sides: Sides, selection: Selection) -> list[Column]:
         samples, tree = samples_of(run, recorded, selection), code.call_tree(run)
         parts = [live_columns(sizes, recorded, samples) for side in sides for sizes in side.live(recorded, tree, nodes)]
         for pieces in zip(*parts, strict=True):
-            pieces[0].set_bounds(Bounds.joined([piece.bounds or Bounds.exactly(piece.numbers) for piece in pieces]))
+            pieces[0].set_bounds(
+                RowBounds.joined([piece.bounds or RowBounds.exactly(piece.numbers) for piece in pieces])
+            )
             columns.append(pieces[0])
     wanted = CostFilter.of(selection, "node")
     for costs in filter(None, (read_costs(run, "time", "node", wanted), read_costs(run, "allocated", "node", wanted))):

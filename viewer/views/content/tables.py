@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.bounds import Bounds
+from viewer.data.analysis.bounds import RowBounds
 from viewer.data.analysis.metric import Quality
 from viewer.data.analysis.selection import Scope
 from viewer.data.arrays import Array
@@ -64,7 +64,7 @@ class Column:
     cell_keys: Sequence[str] = ()  # of a column of titles: what each stands for
     shorten: Callable[[str], str] = str  # a text, for the eye alone
     marks: Sequence[str] = ()  # by row: what stands before a number that is not exact
-    bounds: Bounds | None = None  # if some rows are known only within limits; see `set_bounds`
+    bounds: RowBounds | None = None  # if some rows are known only within limits; see `set_bounds`
     after: Sequence[str] = ()  # by row: small print after a number, such as its change
     under: Sequence[str] = ()  # by row: small print under a number, in place of its bar
     best: int | None = None  # the row that stands out
@@ -119,7 +119,7 @@ class Column:
             self._last_sorted[descending] = rows, result
         return result
 
-    def set_bounds(self, bounds: Bounds) -> None:
+    def set_bounds(self, bounds: RowBounds) -> None:
         """Give the rows these limits. Each one's value is then what it is sure to reach, or else unknown."""
         self.values, self.bounds = bounds.sure_values, None if bounds.is_known.all() else bounds
 

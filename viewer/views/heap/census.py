@@ -6,7 +6,7 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis import focus
-from viewer.data.analysis.bounds import Bounds
+from viewer.data.analysis.bounds import RowBounds
 from viewer.data.analysis.events import span_at
 from viewer.data.analysis.groupings import Grouping, grouping
 from viewer.data.analysis.heap import has_samples, heap_peak
@@ -183,7 +183,7 @@ def _band_legend(run: Run, groups: Grouping, stack: Stacking, selection: Selecti
     title += "" if samples.scope.kind == "run" else f" {scope_label(samples.scope)}"
     selected = {subject.name for subject in selection.subjects}
     figures = Column("size", "", unit, peaks)
-    figures.set_bounds(Bounds.of_listed(peaks, groups.census.cutoffs[samples.span].max()))
+    figures.set_bounds(RowBounds.of_listed(peaks, groups.census.cutoffs[samples.span].max()))
     return Table(
         [Column("name", title, "text", [layer.name for layer in layers]), figures],
         selected=next((row for row, layer in enumerate(layers) if layer.name in selected and layer.highlighted), None),
