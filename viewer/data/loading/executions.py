@@ -26,9 +26,11 @@ def write_executions(store: Store, recordings: list[Recording[Any]]) -> None:
         return
     parts = [(execution, "track", track) for track, execution in execution_of_track.items()]
     files: list[tuple[int, str]] = []
+    # A file with the lines of several processes has a recording for each, and only one lists it.
+    sources = {recording.path: recording.sources for recording in recordings if recording.sources}
     for recording in recordings:
         own = [execution_of_track[track.id] for track in _tracks_of(recording) if track.id in execution_of_track] or [0]
-        files += [(execution, path) for execution in dict.fromkeys(own) for path, _ in recording.sources]
+        files += [(execution, path) for execution in dict.fromkeys(own) for path, _ in sources.get(recording.path, ())]
         for profile in (profile for profile in recording.profiles if profile.columns):
             track = profile.process_track if profile.track is None else profile.track
             # Costs with no clock are printed at the end, so they are those of the file's last execution.

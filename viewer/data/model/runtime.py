@@ -98,4 +98,7 @@ class Runtime:
     locate_source: Callable[[str, Sequence[Path]], Path | None] | None = None
     example_queries: Mapping[str, str] = field(default_factory=dict)  # for the SQL console, by title
     siblings: Callable[[Path], Iterable[Path]] = lambda _: ()  # files that may belong to the same execution
+    #: Picks among a folder's other files those that its linker can tell by their contents. It is given the run's own
+    #: files and the others, each with the name of its format.
+    possible_parts: Callable[[Mapping[Path, str], Mapping[Path, str]], list[Path]] = lambda own, others: []
     link: Callable[[list[Recording[Any]]], None] = lambda _: None  # joins the files, so that nothing counts twice

@@ -1,5 +1,6 @@
 """Write the pauses of many tracks at once, with their phases, heap sizes and counters."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -66,7 +67,9 @@ def run_names(count: int) -> list[str]:
 def name_tracks_by_file(recordings: Sequence[Recording[Any]]) -> None:
     """Put the file's name into each track's name, if several files have tracks."""
     with_tracks = [recording for recording in recordings if recording.tracks]
+    namesakes = Counter(Path(recording.path).name for recording in with_tracks)
     for recording in with_tracks if len(with_tracks) > 1 else ():
-        file = Path(recording.path).name
+        path = Path(recording.path)
+        file = path.name if namesakes[path.name] == 1 else str(Path(path.parent.name, path.name))
         for track in recording.tracks:
             track.name = file if track.name == "run" else f"{file}: {track.name}"

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from viewer.data.importers.jvm.execution import LogPart
+from viewer.data.importers.jvm.execution import Execution, LogPart
 from viewer.data.model.recording import Recording
 from viewer.data.model.track import Track
 from viewer.data.reading.unpack import unpacked_name
@@ -19,6 +19,7 @@ from viewer.data.reading.unpack import unpacked_name
 LogFile = Recording[list[LogPart]]
 
 _RING_SUFFIX = re.compile(r"\.\d+(\.current)?$")
+_CYCLES_AT_ONCE = 50  # A concurrent cycle goes on printing its id while later collections come and go.
 _OVERLAP = 1.0  # seconds by which the lines of different threads may be out of order
 _DATE_SLACK = 5.0  # seconds by which two parts may disagree on when the JVM started,
 _DATE_DRIFT = 1e-3  # and this share of the uptime more, since the system's clock gets adjusted
@@ -31,8 +32,12 @@ class Chain(NamedTuple):
     files: list[LogFile]
 
     @property
+    def execution(self) -> Execution:
+        return self.parts[0].execution
+
+    @property
     def track(self) -> Track:
-        return self.parts[0].execution.track
+        return self.execution.track
 
 
 def without_ring_suffix(path: Path) -> str:
@@ -45,31 +50,41 @@ def other_parts(path: Path) -> Iterator[Path]:
 
 
 def join_parts(files: list[LogFile]) -> list[Chain]:
-    """Return the executions in these logs. One that no named file is part of is left out."""
+    """Return the executions in these logs."""
     chains: list[Chain] = []
     parts = [(part, file) for file in files for part in file.evidence]
     if len(files) == 1:
         return [Chain([part], [file]) for part, file in parts]
     for part, file in sorted(parts, key=lambda pair: _order(pair[0])):
         may_continue = not part.has_header and part is file.evidence[0]
-        candidates = [chain for chain in chains if _continues(chain, part)] if may_continue else []
-        if candidates := [chain for chain in candidates if file not in chain.files]:
-            _append(max(candidates, key=lambda chain: chain.track.stop), part, file)
+        candidates = [chain for chain in chains if may_continue and _continues(chain, part)]
+        if candidates := [chain for chain in candidates if _may_be_one_log(chain, part, file)]:
+            best = max(candidates, key=lambda chain: (_ids_go_on(chain, part), chain.track.stop))
+            _append(best, part, file)
         else:
             chains.append(Chain([part], [file]))
-    return _named(chains, files) if any(file.named for file in files) else chains
+    return chains
 
 
-def _named(chains: list[Chain], files: list[LogFile]) -> list[Chain]:
-    """Return the executions that a named file has a part of, and take the others out of the run."""
-    kept = [chain for chain in chains if any(file.named for file in chain.files)]
-    kept_files, kept_tracks = {file for chain in kept for file in chain.files}, {chain.track for chain in kept}
-    for file in files:
-        file.tracks = [track for track in file.tracks if track in kept_tracks]
-        if file not in kept_files:
-            file.leave_out(None)
-            kept[0].files[0].notes.append(f"{Path(file.path).name} is from another execution; open it by its name.")
-    return kept
+def _ids_go_on(chain: Chain, part: LogPart) -> bool:
+    """Return whether the part starts with the chain's last collection or the next."""
+    return -_CYCLES_AT_ONCE < part.first_id - chain.parts[-1].last_id <= 1
+
+
+def _may_be_one_log(chain: Chain, part: LogPart, file: LogFile) -> bool:
+    """Return whether a file is of the chain's ring. Under another name, no collection may be missing in between.
+
+    Replicas start together and run alike, so a later part of one would otherwise pass for the rest of another.
+    """
+    if file in chain.files:
+        return False
+    last, path = Path(chain.files[-1].path), Path(file.path)
+    is_in_same_folder = last.parent.absolute() == path.parent.absolute()
+    if is_in_same_folder and without_ring_suffix(last) == without_ring_suffix(path):
+        return True
+    if math.isnan(part.first_id) or math.isnan(chain.parts[-1].last_id):
+        return is_in_same_folder
+    return _ids_go_on(chain, part)
 
 
 def _order(part: LogPart) -> tuple[float, float]:
@@ -88,7 +103,7 @@ def _shift(chain: Chain, part: LogPart) -> float:
 
 def _continues(chain: Chain, part: LogPart) -> bool:
     """Return whether the clock and the GC ids go on rising from the chain's end into this part."""
-    earlier, later = chain.parts[0].execution, part.execution
+    earlier, later = chain.execution, part.execution
     same_clock = (earlier.track.clock, earlier.has_uptime) == (later.track.clock, later.has_uptime)
     collectors = {execution.metadata.get("collector") for execution in (earlier, later)} - {None}
     if not same_clock or len(collectors) > 1 or part.last_id < chain.parts[-1].last_id:
@@ -105,7 +120,7 @@ def _append(chain: Chain, part: LogPart, file: LogFile) -> None:
     if part.first_id > last_id + 1:
         missing = f"GC({last_id + 1:.0f}) to GC({part.first_id - 1:.0f})"
         owner.problem(f"A part of this rotated log is missing, with the collections {missing}.")
-    chain.parts[0].execution.extend(part.execution, _shift(chain, part))
+    chain.execution.extend(part.execution, _shift(chain, part))
     chain.parts.append(part)
     chain.files.append(file)
     file.tracks.remove(part.execution.track)

@@ -3,8 +3,9 @@
 from viewer.data.importers.jvm import counters, findings, names
 from viewer.data.importers.jvm.findings.suspects import name_suspects, old_survivors
 from viewer.data.importers.jvm.glossary import GLOSSARY
-from viewer.data.importers.jvm.link import link, siblings
+from viewer.data.importers.jvm.link import link
 from viewer.data.importers.jvm.recording_advice import advise_on_recording
+from viewer.data.importers.jvm.siblings import possible_parts, siblings
 from viewer.data.importers.jvm.sources import locate_source
 from viewer.data.importers.jvm.tuning_advice import advise_on_tuning
 from viewer.data.model.runtime import Runtime
@@ -32,5 +33,6 @@ JVM = Runtime(
     name_suspects=name_suspects,
     locate_source=locate_source,
     siblings=siblings,
+    possible_parts=possible_parts,
     link=link,
 )

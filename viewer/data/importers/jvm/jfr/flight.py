@@ -1,9 +1,12 @@
 """The chunks of one execution, which may come from several files, on one clock."""
 
+from collections import defaultdict
+from collections.abc import Hashable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +18,13 @@ RecordingFile = Recording[list[Contents]]
 
 _LONGEST_GAP = 1.0  # seconds between two chunks; after a longer one, a chunk is missing
 _LATEST_DATE = 7e9  # seconds since 1970; a later one is damaged
+
+
+class _Jvm(NamedTuple):
+    """What tells one execution from another."""
+
+    start: float  # in seconds since 1970, or 0 if it is unknown
+    identity: Hashable  # its pid, or else the file that holds it
 
 
 @dataclass(eq=False)
@@ -50,41 +60,41 @@ class Flight:
             joined[name] = {field: values[order] for field, values in columns.items()}
         return joined
 
+    def gather_problems(self) -> None:
+        """Report its gaps, and count what any of its files has lost against the one that owns its rows."""
+        owner, *others = self.files
+        for earlier, later in pairwise(self.chunks):
+            if later.start - earlier.stop > _LONGEST_GAP:
+                owner.problem("The recording has a gap, in which nothing was recorded.")
+        for file in others:
+            owner.problems |= file.problems
+            if not file.tracks:
+                file.problems = {}
 
-def first_flight(files: list[RecordingFile]) -> Flight:
-    """Return the execution that the first file starts with. What the files hold of any other is left out."""
-    first, longest = _naming_chunk(files[0].evidence), dict[float, Contents]()
-    own_files = []
+
+def flights_in(files: list[RecordingFile]) -> list[Flight]:
+    """Return each execution that the files hold, in the order in which they first appear."""
+    chunks: dict[_Jvm, dict[float, Contents]] = defaultdict(dict)
+    holders: dict[_Jvm, dict[RecordingFile, None]] = defaultdict(dict)
     for file in files:
-        own = [
-            chunk for chunk in file.evidence if _is_same_jvm(chunk, first) or (file is files[0] and not chunk.jvm_start)
-        ]
-        for chunk in own:  # Two dumps of one recording share chunks, and a chunk may have grown in between.
-            longest[chunk.start] = max(longest.get(chunk.start, chunk), chunk, key=lambda copy: copy.size)
-        if not own:
-            file.another_run = True
-            file.leave_out("it is a recording of another execution. Open it alone, or use `heapglass compare`.")
-        elif len(own) < len(file.evidence):
-            file.another_run = True
-            file.problem("It also holds chunks of another execution, which are left out.", harmless=True)
-        own_files += [file] if own else []
+        jvms = {_Jvm(chunk.jvm_start, chunk.process_id) for chunk in file.evidence if chunk.jvm_start}
+        for chunk in file.evidence:
+            jvm = _writer_of(chunk, jvms) or _Jvm(start=0, identity=file)
+            # Two dumps of one recording share chunks, and a chunk may have grown in between.
+            earlier_copy = chunks[jvm].get(chunk.start, chunk)
+            chunks[jvm][chunk.start] = max(earlier_copy, chunk, key=lambda copy: copy.size)
+            holders[jvm][file] = None
         file.evidence = []
-    chunks = [longest[start] for start in sorted(longest)]
-    for earlier, later in pairwise(chunks):
-        if later.start - earlier.stop > _LONGEST_GAP:
-            own_files[0].problem("The recording has a gap, in which nothing was recorded.")
-    for file in own_files[1:]:  # What a file has lost counts against the one that owns its rows.
-        own_files[0].problems |= file.problems
-        file.problems = {}
-    return Flight(chunks, own_files, min(first.jvm_start or chunks[0].start, chunks[0].start))
+    flights = []
+    for jvm, by_start in chunks.items():
+        in_order = [by_start[start] for start in sorted(by_start)]
+        zero = min(jvm.start or in_order[0].start, in_order[0].start)
+        flights.append(Flight(chunks=in_order, files=list(holders[jvm]), zero=zero))
+    return flights
 
 
-def _naming_chunk(chunks: list[Contents]) -> Contents:
-    """Return the chunk that says which JVM wrote the first one. That may be a later one, of a second recording."""
-    return next((chunk for chunk in chunks if chunk.jvm_start and chunk.jvm_start <= chunks[0].stop), chunks[0])
-
-
-def _is_same_jvm(chunk: Contents, first: Contents) -> bool:
-    if chunk.jvm_start is None or first.jvm_start is None:
-        return chunk is first
-    return (chunk.jvm_start, chunk.process_id) == (first.jvm_start, first.process_id)
+def _writer_of(chunk: Contents, jvms: set[_Jvm]) -> _Jvm | None:
+    """Return the JVM that a chunk names, or else the last of its file's to have started before it ended."""
+    if chunk.jvm_start:
+        return _Jvm(chunk.jvm_start, chunk.process_id)
+    return max((jvm for jvm in jvms if jvm.start <= chunk.stop), key=lambda jvm: jvm.start, default=None)
