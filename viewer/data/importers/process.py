@@ -8,6 +8,7 @@ import glob
 import os
 import re
 import shlex
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -75,8 +76,32 @@ def _profiles_beside(path: Path) -> Iterator[Path]:
 
 
 def join(process_files: list[Recording[Process]], profiles: list[Recording[Any]]) -> None:
-    """Put the samples of the run's own process on its wall clock, and leave the other process files out."""
+    """Put the samples of each process on the wall clock of its profiles, and leave the other process files out."""
     own = [profile for profile in profiles if profile.sources and not profile.another_run]
+    logs = _logs_of_several_executions(own)
+    if not logs.keys() & {_stem(recording.path) for recording in process_files}:
+        _join_first(process_files, own)
+        return
+    for recording in process_files:
+        if (log := logs.get(_stem(recording.path))) is None:
+            recording.leave_out(None)
+            continue
+        _join_first([recording], [log])
+        # Its command and exit status are not those of the other logs.
+        for track in log.tracks:
+            track.metadata = recording.metadata | log.metadata | track.metadata
+        recording.metadata, recording.joined_tracks = {}, log.tracks
+
+
+def _logs_of_several_executions(profiles: list[Recording[Any]]) -> dict[Path, Recording[Any]]:
+    """Return the files with wall clocks by their stems, if several are of one format, and so not of one process."""
+    timed = [profile for profile in profiles if any(track.clock == "wall" for track in profile.tracks)]
+    formats = Counter(profile.sources[0][1] for profile in timed)
+    return {_stem(profile.path): profile for profile in timed if formats[profile.sources[0][1]] > 1}
+
+
+def _join_first(process_files: list[Recording[Process]], own: list[Recording[Any]]) -> None:
+    """Join the one process file that fits these profiles best."""
     stems = {_stem(profile.path) for profile in own}
     process_files = sorted(process_files, key=lambda recording: _stem(recording.path) not in stems)
     for other in process_files[1:]:
@@ -89,6 +114,7 @@ def join(process_files: list[Recording[Process]], profiles: list[Recording[Any]]
         recording.leave_out(f"it is from another execution than the profiles ({reason}).")
     else:
         _write(recording, track or recording.track("process", "wall", stop=recording.evidence.wall_seconds))
+        recording.joined_tracks = [track] if track else []
         _name_by_script(recording.evidence, [*own, recording])
 
 

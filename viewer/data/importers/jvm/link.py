@@ -97,7 +97,7 @@ def _of_this_run(
 def _leave_out_the_rest(files: list[Recording[Any]], chains: list[Chain], recorded: list[_Recorded]) -> None:
     """Take the other executions out of the run, and say so of each file that is left with none."""
     kept_tracks = {chain.track for chain in chains} | {each.collections.track for each in recorded}
-    kept_files = {file for chain in chains for file in chain.files}
+    kept_files: set[Recording[Any]] = {file for chain in chains for file in chain.files}
     kept_files |= {file for each in recorded for file in each.flight.files}
     first = _first_named(files)
     for file in files:
