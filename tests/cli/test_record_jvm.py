@@ -94,3 +94,23 @@ def test_the_same_launcher_does_not_make_two_recordings_repeats(record, tmp_path
         for folder in ("out/default-1", "out/default-2", "out-2")
     )
     assert one == repeat != later
+
+
+def test_jdk_8s_own_log_keeps_its_lines_and_gets_the_new_ones(record, write, monkeypatch):
+    monkeypatch.setitem(globals(), "STAND_IN", STAND_IN.replace('" ".join(words))', '" ".join(words[1:]))'))
+    own = write("own.log", "earlier\n")
+    record("1.8.0_472", "--", "./java", "-Xloggc:own.log", "shop.Shop")
+    assert own.read_bytes() == b"earlier\n" + (EXAMPLES / "jvm/shop.log").read_bytes()
+
+
+def test_the_chunks_of_a_killed_jvm_become_its_recording(record, tmp_path, monkeypatch):
+    killed = """
+import pathlib
+options = dict(re.findall(r"(filename|repository)=([^, ]+)", " ".join(words)))
+(folder := pathlib.Path(options["repository"], "2027_1")).mkdir(parents=True)
+shutil.move(options["filename"], folder / "chunk.jfr")
+"""
+    monkeypatch.setitem(globals(), "STAND_IN", STAND_IN + killed)
+    record("21", "--", "./java", "shop.Shop")
+    assert (tmp_path / "out/Shop.jfr").read_bytes() == (EXAMPLES / "jvm/shop.jfr").read_bytes()
+    assert not list(tmp_path.glob("out/chunks-*"))

@@ -13,10 +13,10 @@ from viewer.data.importers.process import PROCESS, process_file_beside
 from viewer.data.loading.detect import detect, detect_or_none
 from viewer.data.loading.run_folders import is_folder_of_runs
 from viewer.data.model.formats import Format
-from viewer.data.reading import archives
+from viewer.data.reading import archives, damage
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import number, path_text
-from viewer.data.reading.unpack import unpacked_name
+from viewer.data.reading.unpack import SUFFIXES, starts_damaged, unpacked_name
 from viewer.data.saved.archive import is_saved, unpack_run
 from viewer.data.saved.manifest import DamagedManifest
 from viewer.data.saved.origin import FileState, Investigation
@@ -48,7 +48,24 @@ def find_inputs(paths: Sequence[str], scratch: Path, *, siblings: bool) -> list[
     inputs = _join_rotated(_distinct([given for path in paths for given in _named(path, scratch)]))
     if siblings:
         inputs = _distinct(inputs + [sibling for given in inputs for sibling in _siblings(given)])
+        inputs += _damaged_relatives(inputs)
     return inputs
+
+
+def _damaged_relatives(inputs: list[Input]) -> list[Input]:
+    """Return the files that are named like several of the run's, but too damaged to be known by their content."""
+    paths = {path for given in inputs for path in given.files}
+    families = {family for family, count in Counter(map(_family, paths)).items() if count > 1}
+    folders = {folder for folder, _ in families}
+    packed = {path for folder in folders for suffix in SUFFIXES for path in folder.glob(f"*{suffix}")}
+    relatives = (path for path in sorted(packed - paths) if _family(path) in families and path.is_file())
+    damaged = (path for path in relatives if starts_damaged(path) and not detect_or_none(path))
+    return [Input(str(path), [path], named=False, error=damage.BEFORE_ANY_DATA) for path in damaged]
+
+
+def _family(path: Path) -> tuple[Path, str]:
+    """Return what is the same for files whose names differ only by a number."""
+    return path.parent, re.sub(r"[-._]?\d+|\.old$", "", unpacked_name(path))
 
 
 def are_of_one_series(paths: Sequence[str]) -> bool:
@@ -113,7 +130,8 @@ def _saved(archive: Path, run_name: str | None, shown: str, scratch: Path) -> li
         given.archive = top, shown
     kept = {file.path: FileState.of(path) for path, file in sources.items()}
     about = str(archive.absolute()), run.name, listing.is_a_set, kept, run.assumptions, listing.bookmarks, listing.view
-    inputs[0].investigation, inputs[0].problems = Investigation(*about), problems
+    inputs[0].investigation = Investigation(*about)
+    _assign_damage(problems, inputs, top)
     if listing.is_a_set and run_name is None:
         others = f"Name another as in {shown}/{listing.runs[1].name}, or use `heapglass compare`."
         inputs[0].notes.append(f"This is the first of {len(listing.runs)} runs that were saved together. {others}")
@@ -139,10 +157,22 @@ def _archive(archive: Path, shown: str, scratch: Path) -> list[Input]:
     else:
         cause = "this archive is cut off or damaged before any" if problems else "this archive holds no"
         return [Input(shown, [archive], error=f"{cause} profile.")]
-    inputs[0].problems += problems
+    _assign_damage(problems, inputs, top)
     for given in inputs:
         given.archive = top, shown
     return inputs
+
+
+def _assign_damage(problems: list[str], inputs: list[Input], top: Path) -> None:
+    """Give each problem of an archive that was unpacked into `top` to the member that it names, or to the first."""
+    members = {damage.in_member(given.parts[0].relative_to(top).as_posix()): given for given in inputs}
+    given = inputs[0]
+    for problem in problems:
+        if problem != damage.ALTERED:  # That belongs with the one before it.
+            given = members.get(problem, inputs[0])
+        given.problems.append(problem)
+        if given.error and problem in members:
+            given.error = damage.MEMBER
 
 
 def _is_no_resource_fork(member: str) -> bool:
@@ -162,7 +192,7 @@ def _input(path: Path, *, shown: str | None = None, named: bool = True) -> Input
     try:
         given.format = detect(path)
     except Unreadable as error:
-        given.error = str(error)
+        given.error = damage.BEFORE_ANY_DATA if starts_damaged(path) else str(error)
     return given
 
 
@@ -216,8 +246,7 @@ def _join_rotated(inputs: list[Input]) -> list[Input]:
     """Logs whose names differ only by a number are parts of one, in the order of their first rows."""
     families: dict[tuple[Path, str], list[Input]] = {}
     for given in inputs:
-        name = re.sub(r"[-._]?\d+|\.old$", "", unpacked_name(given.parts[0]))
-        families.setdefault((given.parts[0].parent, name), []).append(given)
+        families.setdefault(_family(given.parts[0]), []).append(given)
     joined = []
     for family in families.values():
         log = next((given.format for given in family if given.format and given.format.clock), None)

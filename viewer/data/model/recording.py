@@ -13,6 +13,7 @@ from viewer.data.model.series import Series
 from viewer.data.model.store import CounterKind, Procedure, Store
 from viewer.data.model.track import Clock, Track
 from viewer.data.model.tree import Tree
+from viewer.data.reading import damage
 
 _ROWS_PER_WRITE = 100_000
 
@@ -137,7 +138,9 @@ class Recording(Generic[Evidence]):
     def leave_out(self, reason: str | None) -> None:
         """Take this file out of the run, with a notice unless `reason` is None."""
         self.sources, self.tracks, self.series, self.notes = [], [], [], []
-        self.tree, self.profiles, self.metadata, self.problems = None, [], {}, {}
+        self.tree, self.profiles, self.metadata = None, [], {}
+        # Damage to its packing says that the run lacks something.
+        self.problems = {text: problem for text, problem in self.problems.items() if damage.is_of_packing(text)}
         self.holding_paths, self.joined_tracks = [], []
         if reason:
             self.problem(f"Left out: {reason}")

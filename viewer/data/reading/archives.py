@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from viewer.data.errors import Unreadable
-from viewer.data.reading import limits, unpack
+from viewer.data.reading import damage, limits, unpack
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -102,8 +102,10 @@ def _content(member: _Member, report: Callable[[str], None]) -> Iterator[bytes]:
                 yield from iter(partial(stream.read, _COPY_BYTES), b"")
     except NotImplementedError as error:
         raise Unreadable("it is packed by a method that cannot be read here. Unpack it first.") from error
-    except DAMAGE:
-        report(f"The archive is cut off or damaged in {member.name[:80]!r}; figures from that file may be wrong.")
+    except DAMAGE as error:
+        report(damage.in_member(member.name))
+        if not isinstance(error, tarfile.TarError):  # A tar archive can only end early; its compression tells the rest.
+            report(damage.ALTERED)
 
 
 def _check_count(members: int) -> None:
@@ -137,7 +139,8 @@ def _zip_members(archive: Path, wanted: Callable[[str], bool]) -> Iterator[_Memb
 
 
 def _tar_members(archive: Path, report: Callable[[str], None]) -> Iterator[_Member]:
-    stream = _BlockStream(unpack.blocks(archive, lambda _: None, report))
+    blocks = unpack.blocks(archive, lambda _: None, report)
+    stream = _BlockStream(blocks)
     try:
         with tarfile.open(fileobj=io.BufferedReader(stream), mode="r|") as packed:
             for count, entry in enumerate(packed, 1):
@@ -145,7 +148,9 @@ def _tar_members(archive: Path, report: Callable[[str], None]) -> Iterator[_Memb
                 if entry.isfile():
                     yield _Member(entry.name, max(entry.size, 0), entry.mtime, partial(packed.extractfile, entry))
     except (*DAMAGE, RecursionError):
-        report("The archive is cut off or damaged; the files that followed are lost.")
+        report(damage.ARCHIVE)
+    for _ in blocks:  # The checksum comes after the last member.
+        pass
 
 
 class _BlockStream(io.RawIOBase):

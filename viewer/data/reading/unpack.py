@@ -7,11 +7,12 @@ import os
 import sys
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from io import BufferedIOBase, BufferedReader
 from pathlib import Path
 
 from viewer.data.errors import Unreadable, cause_of
-from viewer.data.reading import limits
+from viewer.data.reading import damage, limits
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -62,6 +63,14 @@ def first_bytes(path: Path, size: int) -> bytes:
         return b""
 
 
+def starts_damaged(path: Path) -> bool:
+    """Return whether a file is compressed, and is cut off or damaged within its first block."""
+    faults: list[str] = []
+    with suppress(Unreadable):
+        next(blocks(path, lambda _: None, faults.append), None)
+    return bool(faults)
+
+
 def allowed_bytes(stored_bytes: int) -> int:
     """Return how far a compressed file or an archive of this size may expand."""
     return max(limits.EXPANDED_BYTES, stored_bytes * limits.EXPANSION_RATIO)
@@ -98,8 +107,10 @@ def _decompressed(stream: BufferedIOBase, stored_bytes: int, report: Callable[[s
             if len(block) == BLOCK_BYTES:
                 yield bytes(block)
                 block.clear()
-    except _CORRUPT:
-        report("The compressed data is cut off or damaged; whatever followed is lost.")
+    except _CORRUPT as error:
+        report(damage.COMPRESSION)
+        if not isinstance(error, EOFError) and "Not a gzipped file" not in str(error):  # That follows a whole stream.
+            report(damage.ALTERED)
     if block:
         yield bytes(block)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from viewer.data.errors import Unreadable
-from viewer.data.reading import archives
+from viewer.data.reading import archives, damage
 from viewer.data.saved import manifest
 from viewer.data.saved.manifest import DamagedManifest, Manifest, SavedFile, SavedRun
 
@@ -82,7 +82,7 @@ def unpack_run(archive: Path, name: str | None, folder: Path) -> Unpacked:
     problems: list[str] = []
     written = archives.extract(archive, folder, listed.__contains__, problems.append)
     if missing := [file.path for member, file in listed.items() if member not in written]:
-        problems.append(f"The saved file lacks {', '.join(missing[:5])}, so the figures may differ from those saved.")
+        problems.append(damage.lacks_members(missing))
     for member, path in written.items():
         if (modified := listed[member].modified) is not None:
             os.utime(path, (modified, modified))

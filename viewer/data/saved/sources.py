@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from viewer.data.model.process import SUFFIX as PROCESS_SUFFIX
 from viewer.data.reading.text import decode
 from viewer.data.saved.origin import FileState, Origin
 from viewer.data.shown.sources import is_source_code
@@ -72,10 +75,24 @@ def find_original(origin: Origin, name: str, search: Search) -> Path | None:
 
 def find_source(origin: Origin, name: str, search: Search) -> SourceFile | None:
     """Return the copy of a file that was kept with the run, or else the file itself."""
-    if text_of(copy := Path(origin.files[0].state.path).parent / _kept_path(name)):
+    folders = [Path(origin.files[0].state.path).parent]
+    if saved := origin.investigation:
+        folders += _recordings_beside(origin, Path(saved.archive), saved.name)
+    if copy := next(filter(text_of, (folder / _kept_path(name) for folder in folders)), None):
         return SourceFile(copy, is_kept=True)
     path = find_original(origin, name, search)
     return SourceFile(path, is_kept=False) if path else None
+
+
+def _recordings_beside(origin: Origin, archive: Path, run_name: str) -> list[Path]:
+    """Return the folders near a saved file in which its run was recorded, and which may have kept its sources."""
+    first = origin.files[0].state
+    name = Path(first.path).name
+    candidates = [archive.parent, archive.parent / run_name]
+    # Another recording of the program has files of the same names, and perhaps the sources after the fix.
+    own = [folder for folder in candidates if replace(first, path=str(folder / name)).is_still_there()]
+    has_a_recording = any(archive.parent.glob(f"*{PROCESS_SUFFIX}"))
+    return own if has_a_recording else [*own, archive.parent]
 
 
 def is_in_saved_file(origin: Origin, name: str) -> bool:

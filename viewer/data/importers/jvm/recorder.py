@@ -1,6 +1,8 @@
 """Record a Java program: ask its JVM for its version, and add the flags that this version has."""
 
 import re
+import secrets
+import shutil
 import subprocess
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,6 +11,7 @@ from pathlib import Path
 from viewer.data.errors import UsageError
 from viewer.data.importers.jvm.setup import FIRST_WITH_EVENT_OPTIONS, LAST_WITH_LEGACY_LOG, major_version
 from viewer.data.model.recorder import NO_CENSUS, Launch, Recorder, Request
+from viewer.data.writing.replacing import PRIVATE_FILE, is_free
 
 _PROBE_SECONDS = 60
 _VERSION = re.compile(r'version "([^"]+)"')
@@ -62,8 +65,8 @@ class JvmRecorder(Recorder):
 
     def warnings(self, breakdowns: Sequence[str]) -> list[str]:
         warnings = []
-        if self._version <= LAST_WITH_LEGACY_LOG and any(option.startswith("-Xloggc:") for option in self._options):
-            warnings.append("JDK 8 writes only one GC log, so the recording's takes the place of your own.")
+        if self._own_legacy_log:
+            warnings.append(f"JDK 8 writes only one GC log, so {self._own_legacy_log} gets its lines only at the end.")
         if set(breakdowns) == {NO_CENSUS}:
             return warnings
         if not self._has_flight_recorder:
@@ -78,9 +81,26 @@ class JvmRecorder(Recorder):
     def launch(self, request: Request) -> Launch:
         log, recording = Path(f"{request.stem}.log"), Path(f"{request.stem}.jfr")
         added = self._log_flags(log)
+        repository = request.stem.with_name(f"chunks-{secrets.token_hex(4)}")
         if request.breakdown != NO_CENSUS and self._has_flight_recorder:
             added += self._recording_flags(recording, request.interval)
-        return Launch([self.command[0], *self._options, *added, *self._program], [log, recording])
+            if not any(option.startswith("-XX:FlightRecorderOptions") for option in self._options):
+                added.append(f"-XX:FlightRecorderOptions=repository={_quoted(repository)}")
+
+        def afterwards() -> None:
+            _collect_chunks(repository, recording)
+            if self._own_legacy_log and log.exists():
+                with Path(self._own_legacy_log).open("ab") as own_log:
+                    own_log.write(log.read_bytes())
+
+        words = [self.command[0], *self._options, *added, *self._program]
+        return Launch(words, [log, recording], afterwards=afterwards)
+
+    @property
+    def _own_legacy_log(self) -> str:
+        """The file of the command's own -Xloggc, where the recording's log overrides it."""
+        logs = [option.removeprefix("-Xloggc:") for option in self._options if option.startswith("-Xloggc:")]
+        return logs[-1] if logs and self._version <= LAST_WITH_LEGACY_LOG else ""
 
     def _log_flags(self, log: Path) -> list[str]:
         if self._version <= LAST_WITH_LEGACY_LOG:
@@ -115,6 +135,16 @@ class JvmRecorder(Recorder):
 
     def _ask(self, *flags: str) -> subprocess.CompletedProcess[str]:
         return self.probe([*flags, "-version"], _PROBE_SECONDS)
+
+
+def _collect_chunks(repository: Path, recording: Path) -> None:
+    """Make the recording from the chunks that a killed JVM has left, and remove their folder."""
+    if (chunks := sorted(repository.glob("*/*.jfr"))) and is_free(recording):
+        recording.touch(PRIVATE_FILE)
+        with recording.open("wb") as whole:
+            for chunk in chunks:
+                whole.write(chunk.read_bytes())
+    shutil.rmtree(repository, ignore_errors=True)
 
 
 def _split_options(words: list[str]) -> tuple[list[str], list[str]]:
