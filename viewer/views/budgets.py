@@ -27,6 +27,7 @@ _BASES = {
     Basis.RESIDENT_SIZE: "resident size",
     Basis.OWN_PAUSES: "census pauses left out",
     Basis.PAUSES: "all pauses",
+    Basis.DELAYS: "pauses and stalls",
     Basis.UNMARKED_CENSUSES: "with censuses, which these files do not mark",
 }
 _HOW_TO_RECORD: dict[str, Topic] = {"peak_live": "no_census", "allocated": "no_tree"}
@@ -93,6 +94,8 @@ def _mark(metric: Metric) -> str:
 def _blame(run: Run, verdict: Verdict, figure: Figure) -> str:
     if verdict.grew_most:
         return f". Grew most: {_listed(run, verdict.grew_most)}"
+    if figure.track and figure.stall_start is not None:
+        return f". Largest: a stall at {figure.track.when(figure.stall_start)}"
     if figure.pause:
         track, row = figure.pause
         stops = pauses(run, track.id)
@@ -135,6 +138,8 @@ def _how_to_record(run: Run, verdict: Verdict) -> str:
         return ""
     if verdict.key == "allocated" and "understated_allocated" in metadata(run).values:
         return "No recording counts more, so compare it with a --baseline instead."
+    if verdict.figure and verdict.figure.metric.quality is Quality.UPPER_BOUND and verdict.figure.basis is Basis.DELAYS:
+        return "No recording times each of them, so limit them with --max-gc-share."
     if verdict.figure and verdict.figure.is_sampled:
         return advise(run, "finer_census").in_one_line
     return advise(run, _HOW_TO_RECORD.get(verdict.key, "no_pauses")).in_one_line

@@ -45,6 +45,12 @@ _METRIC_TITLES = {
     "aborted": "Aborted collections",
     "pause_wait": "Waiting for threads to stop",
     "sync_time": "Sync pauses",
+    "stalls": "Stalls",
+    "stall_time": "Stall time of all threads",
+    "delay_time": "Time in pauses or stalls",
+    "delay_share": "Share of time in pauses or stalls",
+    "delay_p99": "99th percentile pause or stall",
+    "delay_max": "Longest pause or stall",
     "own_pause_time": "Pause time without censuses",
     "own_pause_max": "Longest pause without a census",
 }
@@ -53,8 +59,8 @@ MAIN_FIGURES = (
     ("peak_live", "peak_residency", "peak_used"),
     ("peak_reserved", "peak_rss"),
     ("allocated",),
-    ("own_pause_max", "pause_max"),
-    ("own_pause_time", "pause_time", "pauses"),
+    ("delay_max", "own_pause_max", "pause_max"),
+    ("delay_time", "own_pause_time", "pause_time", "pauses"),
     ("wall_time", "cpu_time", "mutator_time"),
 )
 

@@ -12,6 +12,7 @@ from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.pause_metrics import censuses_unmarked
 from viewer.data.analysis.setups import Mismatch, mismatches
+from viewer.data.analysis.stalls import with_delays
 from viewer.data.run import Run
 
 #: The figures that hold the time and the work of censuses.
@@ -69,6 +70,12 @@ def is_new(old: float, new: float) -> bool:
 
 
 @cached
+def compared_metrics(old: Run, new: Run) -> list[dict[str, Metric]]:
+    """Return the key metrics of both runs, with delays for both if one has stalls."""
+    return with_delays([key_metrics(old), key_metrics(new)])
+
+
+@cached
 def setup_mismatches(old: Run, new: Run) -> list[Mismatch]:
     return mismatches([metadata(run).values for run in (old, new)])
 
@@ -94,7 +101,7 @@ def _is_measured_otherwise(old: Run, new: Run, key: str) -> bool:
         return len({groups.census.filter for groups in map(main_grouping, (old, new)) if groups}) > 1
     if key in ("allocated", "time"):
         return len({metadata(run).values.get("time_basis") for run in (old, new)}) > 1
-    metrics = [metric for run in (old, new) if (metric := key_metrics(run).get(key))]
+    metrics = [side[key] for side in compared_metrics(old, new) if key in side]
     return len({(metric.key, metric.quality.is_bound and metric.quality) for metric in metrics}) > 1
 
 
@@ -107,9 +114,9 @@ def _is_slowed_by_censuses(run: Run) -> bool:
 @cached
 def figure_changes(old: Run, new: Run) -> dict[str, FigureChange]:
     """Return the change of each key figure that both runs record in one unit."""
-    after = key_metrics(new)
+    before, after = compared_metrics(old, new)
     return {
         key: FigureChange(key, metric, after[key], doubt(old, new, key))
-        for key, metric in key_metrics(old).items()
+        for key, metric in before.items()
         if key in after and after[key].unit == metric.unit
     }

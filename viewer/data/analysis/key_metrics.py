@@ -10,10 +10,11 @@ from viewer.data.analysis.executions import has_several_executions, main_executi
 from viewer.data.analysis.focus import main_grouping
 from viewer.data.analysis.heap import heap_peak
 from viewer.data.analysis.losses import discounted, failure, loss
-from viewer.data.analysis.metadata import main_track, metadata
+from viewer.data.analysis.metadata import main_track, metadata, tracks
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.pause_metrics import pause_metrics
 from viewer.data.analysis.pauses import PauseFilter
+from viewer.data.analysis.stalls import stall_metrics
 from viewer.data.analysis.work_metrics import copied, cpu_time, gc_cpu_time
 from viewer.data.model.track import Track
 from viewer.data.run import Run
@@ -44,7 +45,7 @@ def key_metrics(run: Run) -> dict[str, Metric]:
         peak = heap_peak(run, track, measure) if track else None
         metrics[key] = peak and replace(peak, key=key)
     metrics["allocated"] = allocated(run, track)
-    metrics |= _pauses(run, track) if track else {}
+    metrics |= _pauses(run, track) | stall_metrics(run, track.id) if track else {}
     metrics |= {"gc_cpu_time": gc_cpu_time(track), "copied": copied(run, track)} if track else {}
     known = {key: metric for key, metric in metrics.items() if metric and not math.isnan(metric.value)}
     # A total that was printed at the end is whole even where rows are lost, but not if the program failed.
@@ -55,7 +56,7 @@ def census_peak(run: Run, census: Census) -> Metric:
     """Return the largest total of any of its samples."""
     peak = Metric("peak_live", float(census.totals.max()), census.unit)
     if why := metadata(run).values.get("census_garbage"):
-        peak = replace(peak, quality=Quality.ESTIMATED, why=why)
+        peak = replace(peak, quality=Quality.UPPER_BOUND, why=why, at_least=min(_surely_live(run, census), peak.value))
     if census.sampling_step:
         peak = replace(peak, quality=Quality.ESTIMATED, why="the profile samples allocations")
     if census.filter:
@@ -85,6 +86,14 @@ def allocated(run: Run, track: Track | None) -> Metric | None:
     else:
         total = replace(sampled.if_whole or sampled, key="allocated")
     return discounted(total, loss(run, "track", track.id)) if total.value else None
+
+
+def _surely_live(run: Run, census: Census) -> float:
+    """Return the most that a full collection found alive on a census's track."""
+    if not (residency := heap_peak(run, tracks(run)[census.track], "live")):
+        return 0
+    whole = residency.if_whole or residency
+    return whole.at_least if whole.quality is Quality.UPPER_BOUND else whole.value
 
 
 def _pauses(run: Run, track: Track) -> dict[str, Metric | None]:

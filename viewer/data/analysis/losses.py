@@ -14,6 +14,7 @@ Part = Literal["track", "series", "profile"]
 
 #: What is missing could move these either way. It can only raise a count, a sum or a peak.
 _RATIOS_AND_PERCENTILES = {"pause_share", "pause_cpu_share", "pause_median", "pause_p99", "work_balance"}
+_RATIOS_AND_PERCENTILES |= {"delay_share", "delay_p99"}
 
 
 @cached

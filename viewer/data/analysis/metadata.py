@@ -86,10 +86,12 @@ def tracks(run: Run) -> dict[int, Track]:
         FROM private.tracks LEFT JOIN extents USING (track)
         GROUP BY track, name, clock, counts, pause_unit, size_unit, note, coarse, unlisted, is_excerpt ORDER BY track"""
     table, result = columns(run, query), {}
+    # An importer sets this where a header or a first number shows that its log begins with the run.
+    with_start = {track for (track,) in rows(run, "SELECT track FROM private.track_metadata WHERE name = 'has_start'")}
     for values in zip(*(column.tolist() for column in table.values()), strict=True):
         track = Track(**dict(zip(table, values, strict=True)))
         # Few formats can tell that they are an excerpt, so a late start is taken for one.
-        starts_late = track.stop / 2 < track.start < track.stop
+        starts_late = track.stop / 2 < track.start < track.stop and track.id not in with_start
         if track.clock == "count":  # Half a step of room at each end, for the first bar and the last.
             track.start, track.stop = track.start - 0.5, track.stop + 0.5
         elif not (track.is_excerpt or starts_late):  # The axis of a whole run starts at 0.

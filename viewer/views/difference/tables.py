@@ -3,9 +3,8 @@
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.changes import doubt, figure_changes, is_new
+from viewer.data.analysis.changes import compared_metrics, doubt, figure_changes, is_new
 from viewer.data.analysis.compare import Matched
-from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Quality
 from viewer.data.analysis.names import matches
@@ -62,7 +61,7 @@ def _matched_columns(matched: Matched, measure: str) -> list[Column]:
 
 
 def figures_table(old: Run, new: Run) -> Table:
-    before, after = key_metrics(old), key_metrics(new)
+    before, after = compared_metrics(old, new)
     shared = {key: metric for key, metric in (before | after).items() if before.get(key, metric).unit == metric.unit}
     for key in repeated_figures(old) & repeated_figures(new):
         shared.pop(key, None)

@@ -12,6 +12,7 @@ from viewer.views.setups import MISMATCH_NAMES, mismatch_lines
 
 _CARD_TITLES = {
     "pause_max": "Shortest longest pause",
+    "delay_max": "Shortest longest pause or stall",
     "cpu_time": "Least CPU time",
     "wall_time": "Least wall time",
     "peak_memory": "Least memory",
@@ -47,7 +48,8 @@ def _with_unranked(board: Board, winner: Winner, card: Tile) -> Tile:
 
 
 def _card(board: Board, winner: Winner) -> Tile:
-    figure, row, title = winner.figure, winner.row, _CARD_TITLES[winner.figure.key]
+    figure, row = winner.figure, winner.row
+    title = _CARD_TITLES.get(figure.example.key) or _CARD_TITLES[figure.key]
     if winner.doubt:
         text = f"since the {MISMATCH_NAMES[winner.doubt.key]} differ"
         return Tile(title, "Cannot tell", text, "other", Target(mismatch_lines([winner.doubt])[0]))

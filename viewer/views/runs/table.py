@@ -15,6 +15,9 @@ _HELP = {
     "gc_cpu_time": "The collector's CPU time, concurrent work included.",
     "pause_share": "The share of the run's time that went to collections.",
     "pause_p99": "The length that 99 pauses in 100 stay under.",
+    "delay_share": "The share of the run's time in which a thread or more waited for the collector.",
+    "delay_p99": "The length that 99 in 100 pauses and stalls stay under.",
+    "delay_max": "In a stall one thread waits for the collector, and in a pause all do.",
     "peak_live": "The largest census.",
     "peak_residency": "The most that a major collection found alive.",
     "peak_memory": "The most memory that the runtime held.",
@@ -67,7 +70,8 @@ def _detail(board: Board, row: int) -> str | None:
 def _shown_column(board: Board, figure: Figure) -> Column:
     rows, baseline, unit = board.standings.rows, board.baseline, figure.example.unit
     column = Column(figure.key, figure_title(figure), unit, figure.median, bar=figure.key, brief=True)
-    column.marks, column.help = [QUALITY_MARKS[quality] for quality in figure.quality], _HELP.get(figure.key, "")
+    column.marks = [QUALITY_MARKS[quality] for quality in figure.quality]
+    column.help = _HELP.get(figure.example.key) or _HELP.get(figure.key, "")
     column.rank = lambda: np.where([bool(row.problem) for row in rows], np.nan, figure.median)
     is_unclear = figure.within_spread(baseline)
     column.after = [

@@ -129,7 +129,7 @@ def test_plain_zgc_has_unknown_pauses_and_passes_no_budget(heapglass):
     summary = heapglass("summary", log)[1]
     assert "-Xlog:gc*" in summary
     assert not re.search(r"\b([Nn]o|0) pauses|Pauses +0|Allocated", summary)
-    for budget in (("--max-pause", "1s"), ("--max-p99", "1s"), ("--max-gc-share", "50")):
+    for budget in (("--max-pause", "10s"), ("--max-p99", "10s"), ("--max-gc-share", "99")):
         assert heapglass("check", log, *budget)[0] == 2
 
 

@@ -96,3 +96,16 @@ def test_pacing_is_kept_as_each_threads_sum():
     with load(log) as run:
         kept = one(run, "SELECT count(*), sum(duration) FROM private.stalls WHERE is_sum")
     assert kept == pytest.approx((len(printed), sum(map(int, printed)) / 1000))
+
+
+def test_a_log_with_its_header_starts_at_zero_however_late_its_first_collection():
+    with load(FIGURES / "late-first-gc.log.xz") as run:
+        metrics = key_metrics(run)
+    assert (metrics["wall_time"].value, metrics["pause_share"].value) == pytest.approx((9.86, 0.124), abs=0.002)
+
+
+def test_one_early_full_collection_does_not_settle_the_live_size(write, heapglass):
+    full = "[0.500s] GC(0) Pause Full (System.gc()) 9M->5M(64M) 5.000ms\n"
+    log = write("gc.log", HEADER + full + young(1) + young(2))
+    answers = [heapglass("check", log, "--max-live", budget)[0] for budget in ("4MB", "20MB", "60MB")]
+    assert answers == [OVER, CANNOT_TELL, WITHIN]

@@ -22,6 +22,7 @@ from viewer.data.analysis.metadata import tracks
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.pause_metrics import censuses_unmarked, pause_metrics
 from viewer.data.analysis.pauses import PauseFilter, counted_pauses, pauses
+from viewer.data.analysis.stalls import DELAY_KEYS, stall_metrics, stalls
 from viewer.data.analysis.work_metrics import peak_memory
 from viewer.data.arrays import Array
 from viewer.data.model.store import MAJOR, MINOR
@@ -43,6 +44,7 @@ class Basis(StrEnum):
     RESIDENT_SIZE = "resident_size"
     OWN_PAUSES = "own_pauses"  # those that hold a census are left out
     PAUSES = "pauses"
+    DELAYS = "delays"  # pauses and stalls
     UNMARKED_CENSUSES = "unmarked_censuses"
 
 
@@ -65,6 +67,7 @@ class Figure:
     distorted_by_censuses: bool = False
     culprits: tuple[Culprit, ...] = ()
     pause: tuple[Track, int] | None = None  # the longest one's track and row
+    stall_start: float | None = None  # if the longest delay is a stall
     track: Track | None = None  # that it is of
     doubt: str = ""  # why `known_bounds` are wide
     is_sampled: bool = False
@@ -153,11 +156,14 @@ def _allowing_for_few_majors(run: Run, track: Track, peak: Metric) -> Figure:
         return figure
     minor = stops["kind"] == MINOR
     live_before = np.append(0, sizes)[np.searchsorted(times, stops.start[minor], "right")]
-    most = float(np.nanmax(live_before + stops["copied"][minor], initial=0))
-    if most <= peak.value * (1 + _MARGIN_OF_AN_ESTIMATE) or (peak.if_whole or peak).quality is not Quality.EXACT:
+    copied = stops["copied"][minor]
+    # Where a log does not say what survived, all that the collection left may be alive.
+    most = float(np.nanmax(np.where(np.isnan(copied), stops["live"][minor], live_before + copied), initial=0))
+    whole = peak.if_whole or peak
+    if most <= peak.value * (1 + _MARGIN_OF_AN_ESTIMATE) or whole.quality not in (Quality.EXACT, Quality.UPPER_BOUND):
         return figure
-    doubt = f"it was read at only {len(times)} collections, and those in between found more alive"
-    return replace(figure, known_bounds=Bounds(peak.value, most), doubt=doubt)
+    doubt = f"it was read at only {units.plural(len(times), 'collection')}, and those in between found more alive"
+    return replace(figure, known_bounds=Bounds(_bounds_by_quality(whole).low, most), doubt=doubt)
 
 
 def unsampled_peak(run: Run, figure: Figure) -> Figure:
@@ -210,7 +216,21 @@ def gc_share(run: Run) -> list[Figure]:
 
 
 def _pause_figures(run: Run, key: str) -> list[Figure]:
-    return [figure for track in tracks(run).values() if (figure := _pause_figure(run, track, key))]
+    figures = (_delay_figure(run, track, key) or _pause_figure(run, track, key) for track in tracks(run).values())
+    return list(filter(None, figures))
+
+
+def _delay_figure(run: Run, track: Track, key: str) -> Figure | None:
+    """Return a statistic of the pauses and stalls together, if the track has stalls or may have."""
+    if not (metric := stall_metrics(run, track.id).get(DELAY_KEYS.get(key, ""))):
+        return None
+    figure, stalled = Figure(metric, Basis.DELAYS, track=track), stalls(run, track.id)
+    if key != "pause_max":
+        return figure
+    if len(longest := stalled.starts[(stalled.lengths == metric.value) & ~stalled.is_sum]):
+        return replace(figure, stall_start=float(longest[0]))
+    of_pauses = _pause_figure(run, track, key)
+    return replace(figure, pause=of_pauses.pause if of_pauses else None)
 
 
 def _pause_figure(run: Run, track: Track, key: str) -> Figure | None:

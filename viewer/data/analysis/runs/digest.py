@@ -15,6 +15,7 @@ from viewer.data.analysis.losses import all_losses
 from viewer.data.analysis.metadata import main_track, metadata, origin_text, tracks
 from viewer.data.analysis.metric import Metric
 from viewer.data.analysis.pauses import PauseFilter, counted_pauses, has_timed_pauses, pauses
+from viewer.data.analysis.stalls import stalls
 from viewer.data.arrays import Array
 from viewer.data.model.track import Track
 from viewer.data.reading.text import path_text
@@ -87,8 +88,10 @@ def tuning_flags(run: Run) -> list[str]:
 
 
 def _percentiles(run: Run, track: Track) -> Curve | None:
-    """Return ever more points towards the longest pause, since the tail is what matters."""
+    """Return ever more points towards the longest pause, since the tail is what matters. Stalls count too."""
     durations = pauses(run, track.id)["duration"][counted_pauses(run, PauseFilter(track.id))]
+    stalled = stalls(run, track.id)
+    durations = np.append(durations, stalled.lengths[~stalled.is_sum])
     if not len(durations := durations[~np.isnan(durations)]):
         return None
     # The longest of n pauses stands at 1 - 1/n, the last share that they can tell apart.

@@ -13,6 +13,7 @@ from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.runs.digest import Digest
 from viewer.data.analysis.runs.rows import Row, rows_of
 from viewer.data.analysis.setups import TUNING, Mismatch, mismatches
+from viewer.data.analysis.stalls import DELAY_KEYS, with_delays
 from viewer.data.analysis.work_metrics import with_peak_memory
 from viewer.data.arrays import Array, ratio
 from viewer.data.errors import ProfileError, UsageError
@@ -88,7 +89,8 @@ class Standings:
         if all(run.error for run in runs):
             raise ProfileError("\n".join(f"{run.path}: {run.cause}" for run in runs))
         self.runs, self.rows = list(runs), rows_of(runs)
-        metrics = [[with_peak_memory(run.metrics) for run in row.runs] for row in self.rows]
+        compared = iter(with_delays([with_peak_memory(run.metrics) for row in self.rows for run in row.runs]))
+        metrics = [[_counting_stalls(next(compared)) for _ in row.runs] for row in self.rows]
         figures = filter(None, (_figure(keys, self.rows, metrics) for keys in _COLUMNS))
         self.figures = {figure.key: figure for figure in figures}
 
@@ -148,6 +150,11 @@ class Standings:
         return winners
 
 
+def _counting_stalls(metrics: dict[str, Metric]) -> dict[str, Metric]:
+    """Return the metrics with delays, where there are any, in the columns of pauses."""
+    return metrics | {key: metrics[delay] for key, delay in DELAY_KEYS.items() if delay in metrics}
+
+
 def _figure(keys: Sequence[str], rows: list[Row], metrics: list[list[dict[str, Metric]]]) -> Figure | None:
     """Return the column of the key that most rows have, for those rows that measure it in the most usual way."""
     key = max(keys, key=lambda key: sum(key in repeats[0] for repeats in metrics))
@@ -160,9 +167,11 @@ def _figure(keys: Sequence[str], rows: list[Row], metrics: list[list[dict[str, M
     median, low, high = (np.array([summary(own) for own in values], float) for summary in (np.median, min, max))
     quality = [max((m.quality for m in own), key=list(Quality).index, default=Quality.EXACT) for own in alike]
     ranked = ~np.isnan(median) & np.array([not row.problem for row in rows])
-    # A bound can be set against others of its kind, but never beats a figure that is known.
+    # A bound can be set against others of its kind, but beats known figures only if it is certain to.
     is_bound = np.array([own.is_bound for own in quality])
-    ranked &= ~is_bound if (ranked & ~is_bound).any() else True
+    if (is_known := ranked & ~is_bound).any():
+        is_upper_bound = np.array([own is Quality.UPPER_BOUND for own in quality])
+        ranked &= is_known | (is_upper_bound & (median <= median[is_known].min()))
     return Figure(key, next(own[0] for own in alike if own), median, low, high, quality, ranked)
 
 

@@ -57,6 +57,8 @@ def advise_on_recording(run: Run, question: Question) -> Advice | None:
     match question.topic:
         case "no_pauses" if jvm.collector == "ZGC":
             return Advice("ZGC has pauses, but plain -Xlog:gc leaves them out. Log them with", _gc_log(jvm))
+        case "no_pauses" if jvm.collector == "Shenandoah":
+            return Advice("For Shenandoah's pauses and its pacing, write a GC log with", _gc_log(jvm))
         case "no_pauses" | "no_counters":
             return Advice("For every pause, with the sizes of the generations, write a GC log with", _gc_log(jvm))
         case "no_tree" if jvm.has_legacy_log:

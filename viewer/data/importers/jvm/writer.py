@@ -7,9 +7,11 @@ from viewer.data.importers.jvm import counters
 from viewer.data.importers.jvm.allocation import Allocation, allocation
 from viewer.data.importers.jvm.execution import Execution
 from viewer.data.importers.jvm.floor import floors
+from viewer.data.importers.jvm.setup import major_version
 from viewer.data.model.store import MAJOR, SLICE, CounterKind
 from viewer.data.reading.columns import in_turns, pick_known, scatter
 
+_LAST_WITH_PACING = 25  # JDK
 _MOST_RATE_STEPS = 200
 _READINGS_IN_A_STEP = 3  # With fewer, a rate only shows when the collections happened to fall.
 
@@ -19,6 +21,9 @@ def write(execution: Execution) -> None:
     store, track = execution.store, execution.track.id
     order = np.argsort(execution.pauses["start"], kind="stable")
     numbers = scatter(len(order), order, np.arange(1, len(order) + 1))
+    is_one_pasted_record = len(order) == 1 and np.isnan(execution.pauses["collection"]).all()
+    if not (execution.track.is_excerpt or is_one_pasted_record):
+        execution.track.metadata["has_start"] = "yes"
     _write_pauses(execution, order)
     _write_heap(execution, numbers)
     _write_stalls(execution)
@@ -83,7 +88,18 @@ def _write_allocation_until_exit(execution: Execution, sizes: dict[str, Array], 
         execution.store.add("heap", track=execution.track.id, time=at_exit.times[-1:], **totals)
 
 
+def _unseen_delays(execution: Execution) -> str | None:
+    """Return why the files may lack pauses or stalls of any length."""
+    about = execution.metadata
+    has_pacer = about.get("collector") == "Shenandoah" and "-XX:-ShenandoahPacing" not in about.get("flags", "")
+    if has_pacer and "pacing" not in about and (major_version(about.get("version", "")) or 0) <= _LAST_WITH_PACING:
+        return "Shenandoah also holds back threads that allocate, which only -Xlog:gc* reports"
+    return execution.track.unlisted
+
+
 def _write_stalls(execution: Execution) -> None:
+    if why := _unseen_delays(execution):
+        execution.track.metadata["understated_delays"] = why
     for kind in counters.STALLS:
         starts, lengths = execution.readings(kind)
         if len(starts):

@@ -1,16 +1,17 @@
 """Findings that the collector ran out of room: each collector has its own way of failing."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.counters import main_readings
 from viewer.data.analysis.database import strings
 from viewer.data.analysis.findings.finding import Finding, showing, with_track
 from viewer.data.analysis.findings.leak import leak_suspects
 from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.selection import Range, setting
+from viewer.data.analysis.stalls import stalls
 from viewer.data.arrays import Array
 from viewer.data.importers.jvm import counters, tuning_advice
 from viewer.data.importers.jvm.queries import Collections, collections_of
@@ -96,20 +97,26 @@ def evacuation_failures(run: Run) -> Iterator[Finding]:
 
 
 def allocation_stalls(run: Run) -> Iterator[Finding]:
-    """Threads had to wait for ZGC to free memory. These are no pauses, but the program feels them as such."""
-    track, (starts, lengths) = main_track(run), main_readings(run, counters.ALLOCATION_STALL)
-    if not track or lengths.sum() < _FELT_STALL:
+    """Threads had to wait for ZGC or Shenandoah to free memory. These are no pauses, but the program feels them as such."""
+    if not (track := main_track(run)):
+        return
+    starts, lengths, kinds, is_sum = stalls(run, track.id)
+    if lengths.sum() < _FELT_STALL:
         return
     worst = int(lengths.argmax())
-    text = f"Threads wait for free memory for {units.brief(lengths.sum(), 'seconds')} in all, which no pause figure "
-    text += (
-        f"includes. The longest stall takes {units.brief(lengths[worst], 'seconds')}, at {track.when(starts[worst])}."
-    )
+    longest = units.brief(lengths[worst], "seconds")
+    text = f"Threads wait for free memory for {units.brief(lengths.sum(), 'seconds')} in all, beside the pauses. "
+    if is_sum[worst]:
+        title = "The collector falls behind, and slows down the threads that allocate"
+        text += f"One waits for {longest} in the cycle that ends at {track.when(starts[worst] + lengths[worst])}."
+    else:
+        counts = Counter(strings(run)[kind].lower() for kind in kinds.tolist()).most_common()
+        title = f"The collector falls behind: {' and '.join(units.plural(count, name) for name, count in counts)}"
+        text += f"The longest stall takes {longest}, at {track.when(starts[worst])}."
     if track.unlisted and not track.pauses:
         text += f" The pauses are unknown, since {track.unlisted}."
     span = Range(track.id, float(starts[worst]), float(starts[worst] + lengths[worst]), "longest stall")
     evidence = with_track(showing(setting(range=span), heap="memory"), counters.ALLOCATION_STALL)
-    title = f"The collector falls behind: {units.plural(len(starts), 'allocation stall')}"
     advice = _remedy(run, tuning_advice.for_falling_behind(run))
     yield Finding("allocation_stall", "collector", title, text, advice, 1.8, evidence)
 
