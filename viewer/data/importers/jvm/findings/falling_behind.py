@@ -97,7 +97,7 @@ def evacuation_failures(run: Run) -> Iterator[Finding]:
 
 
 def allocation_stalls(run: Run) -> Iterator[Finding]:
-    """Threads had to wait for ZGC or Shenandoah to free memory. These are no pauses, but the program feels them as such."""
+    """Threads had to wait for ZGC or Shenandoah to free memory, which the program feels as it does a pause."""
     if not (track := main_track(run)):
         return
     starts, lengths, kinds, is_sum = stalls(run, track.id)
