@@ -25,6 +25,7 @@ _CONDITION_BY_TABLE = {
     "holding_paths": "0 IN getvariable('holding_paths')",
 }
 _CONDITION_BY_COLUMN = {column: f"{column} IN getvariable('{column}')" for column in ("profile", "track", "series")}
+_READ_IN_ROW_ORDER = ("costs", "allocation_samples")  # A view has no `rowid` unless it selects it.
 _ATTACHING = threading.Lock()
 
 
@@ -69,7 +70,9 @@ def _attach_views(run: Run) -> None:
     for table, names in rows(run, query):
         by_column = next((condition for name, condition in _CONDITION_BY_COLUMN.items() if name in names), "true")
         condition = _CONDITION_BY_TABLE.get(table, by_column)
-        statements.append(f"CREATE VIEW private.{table} AS FROM {whole}.private.{table} WHERE {condition};")
+        shown = "*, rowid" if table in _READ_IN_ROW_ORDER else "*"
+        source = f"SELECT {shown} FROM {whole}.private.{table} WHERE {condition}"
+        statements.append(f"CREATE VIEW private.{table} AS {source};")
     statements += _PUBLIC_VIEW.findall(SCHEMA.read_text(encoding="utf-8"))
     with run._connection.cursor() as cursor:
         cursor.execute("\n".join(statements))
