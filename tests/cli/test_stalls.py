@@ -7,6 +7,7 @@ import pytest
 from tests.support import SAMPLES, findings_of
 from viewer.data import load
 from viewer.data.analysis.key_metrics import key_metrics
+from viewer.data.analysis.setups import mismatches
 
 FIGURES = SAMPLES / "jvm/figures"
 ZGC, G1 = FIGURES / "stalled-zgc.log.xz", FIGURES / "failed-mixed.log.xz"
@@ -65,3 +66,9 @@ def test_a_difference_sets_stalls_against_the_other_runs_pauses(heapglass):
 def test_pacing_is_a_finding():
     [paced] = [finding for finding in findings_of(PACED) if finding.kind == "allocation_stall"]
     assert "1.05 s in all" in paced.text
+
+
+def test_logs_that_were_recorded_with_other_flags_are_no_repeats():
+    default, zgc = {"executable": "a"}, {"executable": "a", "varied_flags": "-XX:+UseZGC"}
+    assert [mismatch.key for mismatch in mismatches([default, zgc])] == ["flags"]
+    assert mismatches([default, default]) == []

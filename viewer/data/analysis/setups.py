@@ -31,6 +31,9 @@ class Mismatch(NamedTuple):
 def mismatches(setups: Sequence[Mapping[str, str]]) -> list[Mismatch]:
     """Return the parts in which these runs' metadata disagree. What a run does not record is no disagreement."""
     known = [_with_absences(setup) for setup in setups]
+    if not all("flags" in setup for setup in setups) and all("executable" in setup for setup in setups):
+        # A log may not list its flags, but `record` knows those that it varied.
+        known = [setup | {"flags": setup.get("varied_flags", "")} for setup in known]
     values = {key: _distinct_values(known, key) for key in _UNAFFECTED}
     differing = [Mismatch(key, own) for key, own in values.items() if len(own) > 1]
     return differing[:1] if len(values["runtime"]) > 1 else differing

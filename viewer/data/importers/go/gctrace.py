@@ -87,6 +87,8 @@ def read(source: Source, recording: Recording[Trace]) -> None:
     cpu_times = sum(table[name] for name in ("first_stop_cpu", "assist", "background", "idle", "last_stop_cpu"))
     for track, rows in zip(tracks, np.split(np.arange(len(process)), np.flatnonzero(is_first)[1:]), strict=True):
         track.is_excerpt = bool(table["number"][rows[0]] > 1)
+        if not track.is_excerpt:
+            track.metadata["has_start"] = "yes"
         track.totals["gc_cpu_seconds"] = float(np.asarray(cpu_times)[rows].sum()) * MILLISECOND
         number, end, marked, allocated = (table[name][rows] for name in ("number", "end", "marked", "allocated"))
         recording.evidence.append(Cycles(track, number, end, marked * MIB, allocated, table["is_forced"][rows] > 0))
