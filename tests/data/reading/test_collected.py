@@ -136,10 +136,19 @@ def test_bare_lines_backwards_or_repeated(write, sample):
     log = entries(sample)
     assert figures(write("backwards", plain(log[::-1]))) == expected(sample)
     assert figures(write("overlap", plain(log[: len(log) * 3 // 4] + log[len(log) // 2 :]))) == expected(sample)
+    in_turns = [entry for start in range(0, len(log), 7) for entry in log[start : start + 7] * 2]
+    assert figures(write("two streams", plain(in_turns))) == expected(sample)
+
+
+def test_a_jvm_log_without_uptime_is_put_in_order_by_its_ids(write):
+    log = [(time, pod, re.sub(r"\[[\d.]+s\]", "", line)) for time, pod, line in entries(JVM)]
+    assert figures(write("backwards", plain(log[::-1]))) == figures(write("log", plain(log)))
 
 
 def test_tables_and_records_with_unknown_names(write):
     assert figures(write("table", table([])(entries(GO)))) == expected(GO)
+    only_messages = table([("@message",)])([(line,) for _, _, line in entries(JVM)])
+    assert figures(write("column", only_messages)) == expected(JVM)
     unknown = json_lines(lambda time, pod, line: {"at": time, "payload": line})
     assert figures(write("records", unknown(entries(GO)))) == expected(GO)
 
@@ -161,7 +170,8 @@ def test_more_pods_than_kinds_of_prefix(write, monkeypatch):
 @pytest.mark.parametrize("prefix", ["{n}:", "Jan  1 10:48:01 host logger[{n}]: ", "10:48:01.{n:03} {level} [main] "])
 def test_a_prefix_that_changes_within_one_process(write, prefix):
     lines = [prefix.format(n=n, level=("INFO", "WARN")[n % 2]) + entry[2] for n, entry in enumerate(entries(GO))]
-    assert figures(write("log", "\n".join(lines) + "\n")) == expected(GO)
+    for in_order in (lines, lines[::-1]):
+        assert figures(write("log", "\n".join(in_order) + "\n")) == expected(GO)
 
 
 def test_the_pid_decorator_tells_jvms_apart_and_the_tid_does_not(write):

@@ -15,7 +15,7 @@ from itertools import islice
 
 from viewer.data.reading.processes import names_a_process
 
-_LONGEST_PREFIX = 300
+_LONGEST_PREFIX = 1000  # bytes; Loki puts all the labels of a pod there
 _MOST_PREFIXES = 16  # in one file; each costs time on every line
 _PROBES = 64  # places in each piece of text at which a new prefix is looked for
 _SKIPPED_PER_SEARCHED = 16

@@ -9,6 +9,7 @@ from viewer.data.arrays import Array
 from viewer.data.reading.columns import earliest, latest
 
 NO_NAME = 0  # the number of the empty name
+_LINES_OF_A_CLOCK = 3  # under one name; with fewer, a time that falls may be another thread's
 
 #: The parts of a prefix that change from line to line of one process.
 _CHANGING = re.compile(
@@ -68,8 +69,9 @@ def process_of_lines(name: Array, is_own: Array, is_certain: Sequence[bool], clo
         process[number] = number
         if is_certain[number]:
             continue
-        if earlier is not None and earlier[-1] < rows[0] and not clock(rows) < clock(earlier[::-1]):
-            process[number] = process[name[earlier[0]]]
+        if earlier is not None and earlier[-1] < rows[0]:
+            has_own_clock = len(rows) >= _LINES_OF_A_CLOCK and clock(rows) < clock(earlier[::-1])
+            process[number] = number if has_own_clock else process[name[earlier[0]]]
         earlier = rows
 
     of_line = process[name]

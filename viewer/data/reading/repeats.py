@@ -10,6 +10,7 @@ from viewer.data.arrays import Array
 from viewer.data.reading.columns import any_by_group, changes, latest
 
 _LEAST_MULTIPLIED = 3  # different lines; so many are not all printed twice by chance
+_LONGEST_TURN = 200  # lines that one stream writes before the other repeats them
 
 
 def multiplied(line_hash: Array, is_own: Array) -> Array:
@@ -22,7 +23,9 @@ def multiplied(line_hash: Array, is_own: Array) -> Array:
     return np.asarray((np.arange(len(line_hash)) - latest(is_first)) % copies > 0)
 
 
-def repeated_events(line_hash: Array, line: Callable[[int], bytes], event: re.Pattern[bytes]) -> Array:
+def repeated_events(
+    line_hash: Array, line: Callable[[int], bytes], event: re.Pattern[bytes], clock: re.Pattern[bytes] | None
+) -> Array:
     """Return which lines repeat an event that can happen only once, with the repeated lines around them.
 
     A log that is there twice from end to end stays so. It reads as two runs, each with the right figures.
@@ -35,7 +38,12 @@ def repeated_events(line_hash: Array, line: Callable[[int], bytes], event: re.Pa
     if not is_event.any() or _is_whole_copy(line_hash, is_event[distinct], is_repeat):
         return np.zeros(len(line_hash), bool)
     block = np.cumsum(changes(is_repeat))
-    return np.asarray(is_repeat & any_by_group(block, is_repeat & is_event[distinct])[block])
+    is_copy = is_repeat & any_by_group(block, is_repeat & is_event[distinct])[block]
+    # Two streams that take turns also repeat the lines between events.
+    is_near = np.arange(len(line_hash)) - first_rows[distinct] < _LONGEST_TURN
+    for row in np.flatnonzero(is_repeat & is_near & ~is_copy).tolist():
+        is_copy[row] = bool(clock and clock.search(line(row)))
+    return np.asarray(is_copy)
 
 
 def _is_whole_copy(line_hash: Array, is_event: Array, is_repeat: Array) -> bool:

@@ -9,9 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from viewer.data.errors import Unreadable
-from viewer.data.reading import limits, text, unpack
+from viewer.data.reading import csv_records, json_records, limits, text, unpack
 from viewer.data.reading.prefixes import Prefixes
-from viewer.data.reading.records import Record, records_in
+from viewer.data.reading.records import Record
+
+_GLANCE_BYTES = 256 << 10  # show whether a file is made of records
 
 
 @dataclass(frozen=True)
@@ -127,7 +129,14 @@ class Source:
         rest = self._plain_pieces(part)
         if (first := next(rest, None)) is None:
             return rest, None
-        return chain([first], rest), records_in(first, rest, self._line_start, self._report)
+        glance, pieces = first[:_GLANCE_BYTES], chain([first], rest)
+        if json_records.is_document_of_records(glance):
+            return pieces, json_records.document_records(text.decode(_joined(pieces)), self._line_start, self._report)
+        if json_records.are_json_lines(glance, self._line_start):
+            return pieces, json_records.json_line_records(_lines(pieces), self._line_start, self._report)
+        if table := csv_records.table_layout(glance):
+            return pieces, csv_records.csv_records(_lines(pieces), table, self._report)
+        return pieces, None
 
     def _plain_pieces(self, part: Path) -> Iterator[bytes]:
         for piece in _at_line_ends(text.as_utf8(self._blocks(part))):
@@ -148,6 +157,17 @@ def has_near_start(path: Path, sign: re.Pattern[bytes]) -> bool:
         return bool(sign.search(next(Source([path]).pieces(), b"")))
     except Unreadable:
         return False
+
+
+def _lines(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    rest = b""
+    for piece in pieces:
+        *lines, rest = (rest + piece).split(b"\n")
+        if len(rest) > limits.LINE_BYTES:
+            raise Unreadable(f"a record is longer than the limit of {limits.LINE_BYTES >> 20} MiB.")
+        yield from lines
+    if rest:
+        yield rest
 
 
 def _batched(records: Iterator[Record]) -> Iterator[list[Record]]:

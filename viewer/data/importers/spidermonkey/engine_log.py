@@ -29,7 +29,7 @@ _ROWS_SIGN = re.compile(rb"M(?:aj|in)orGC:[^\n]{0,200}?(?:\d -> \d|\d%|States|PR
 _TEXT_SIGN = re.compile(rb"GC\(T\+[\d.,]{1,20}s\)[ \t]+=|---- Slice \d{1,9} ----")
 _COMPACT_SIGN = re.compile(rb"GC\(T\+[\d.,]{1,20}s\) (?:Total|Max Pause|Reason)")
 _ROWS_CLOCK = re.compile(rb"orGC:[ \w]{1,40}? (\d{1,9}[.,]\d{6}) ")
-_TIMED_ROW = re.compile(_ROWS_CLOCK.pattern + rb".*(?:->|%)")
+_EVENT = re.compile(_ROWS_CLOCK.pattern + rb".*(?:->|%)|orGC: +\d+ 0x.* TOTALS: ")
 _TEXT_CLOCK = re.compile(rb"GC\(T\+([\d.,]{1,20})s\)")
 _LINE_START = re.compile(
     rb"M(?:aj|in)orGC:|GC\(T\+\d|Invocation Kind: |Zones Collected: |---- (?:Slice \d+|Totals) ----"
@@ -84,7 +84,7 @@ ROWS_FORMAT = Format(
     _ROWS_SIGN.search,
     read,
     clock=_ROWS_CLOCK,
-    event=_TIMED_ROW,
+    event=_EVENT,
     line_start=_LINE_START,
 )
 DETAILED_FORMAT = Format(

@@ -37,7 +37,8 @@ _LINE_START = re.compile(
     rb"|(?:(?:\[[^\[\]\n]{1,80}\]){1,12} )?GC\(\d+\) "
 )
 _CUT_OR_STRAY = (Role.OTHER, Role.PAUSE_START, Role.DAMAGED_PAUSE, Role.DAMAGED)
-_UPTIME = re.compile(rb"\[(\d{1,15}[.,]\d{3}(?=s\])|\d{1,19}(?=[mn]s\]))")
+#: Without that decorator, the GC id serves.
+_UPTIME = re.compile(rb"(?m)^.{0,120}?(?:\[(?=[\d.,]{1,19}[mn]?s\])|GC\()(\d{1,19}(?:[.,]\d{3})?)")
 _EVENT = re.compile(
     rb"GC\(\d+\) Pause .*->.*\dms$|\d{3}[mn]?s?(?:[-+]\d{4})?\].* GC\(\d+\) .*(?:Pause .*\dms$|Collection .*->)"
 )
