@@ -7,9 +7,9 @@ on every such path, short or not. It *retains* its own size and that of all it d
 import json
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -17,11 +17,18 @@ from viewer.data.arrays import Array
 from viewer.data.kernels.dominators import immediate_dominators
 from viewer.data.kernels.forests import outermost_of_groups, subtree_sums
 from viewer.data.kernels.graph_walks import shortest_paths
+from viewer.data.model.graph_details import GraphDetails, write_details
+from viewer.data.model.object_columns import BY_NODE, ObjectColumns
 from viewer.data.model.series import Band
 from viewer.data.model.snapshots import BandSize
 from viewer.data.model.store import Store
 
 TEXTS_PER_PAGE = 2000
+#: The fields that lead to objects which nothing else keeps alive: those of a soft cache, and those that await cleanup.
+SOFT_FIELD = "[soft]"
+FINALIZER_FIELD = "[finalizer]"
+
+_MOST_FOR_TWO_SEARCHES = 5_000_000  # objects; with more, memory matters more than a second core
 
 
 class Role(IntEnum):
@@ -40,7 +47,8 @@ class Rank(IntEnum):
     PROGRAM = 0
     ROOT = 1  # from the runtime's own roots
     RUNTIME = 2
-    WEAK = 3  # It keeps nothing alive.
+    SOFT = 3  # It keeps its target alive only if no better path leads there.
+    WEAK = 4  # It keeps nothing alive.
 
 
 class ObjectType(NamedTuple):
@@ -74,50 +82,109 @@ class HeapGraph:
     rank: Array
     #: Names some edges, given them and the objects that they leave. Only one edge into each object needs a name.
     fields_of: Callable[[Array, Array], Fields]
+    details: GraphDetails | None = None
 
 
-def write_graph(store: Store, graph: HeapGraph) -> tuple[int, list[BandSize]]:
-    """Write a graph's objects, types and texts. Return its id, and its census by type."""
+class WrittenGraph(NamedTuple):
+    """What an importer learns of the graph that it has written."""
+
+    id: int
+    census: list[BandSize]  # by type
+    unreachable_bytes: int  # of the objects that nothing keeps alive
+
+
+def write_graph(store: Store, graph: HeapGraph) -> WrittenGraph:
+    """Write a graph's objects, types, texts and details.
+
+    Each column is let go as soon as it is on disk, which saves memory if the caller has kept no reference to the graph.
+    """
     graph_id = next(store.graph_ids)
-    objects = _held_objects(graph)
-    retained = subtree_sums(objects["dominator"], objects["size"])
-    # An object without a size has given it to its owner, and does not count as an object of its own.
-    counted_type = np.where(objects["size"] > 0, objects["type"], np.int32(-1))
-    is_outermost = outermost_of_groups(objects["dominator"], counted_type)
-
-    def by_type(values: Array) -> Array:
-        return np.bincount(objects["type"], values, len(graph.types))
-
-    counts, sizes, retained_sizes = map(by_type, (objects["size"] > 0, objects["size"], retained * is_outermost))
-    type_ids = np.array([store.strings[kind.name] for kind in graph.types], np.int32)
-    roles = np.array([kind.role for kind in graph.types])
-    store.add(
-        "graph_types", graph=graph_id, type=type_ids, role=roles, objects=counts, size=sizes, retained=retained_sizes
-    )
-    objects |= {"type": type_ids[objects["type"]], "retained": retained, "is_outermost": is_outermost}
-    store.add("objects", graph=graph_id, object=np.arange(len(retained), dtype=np.int32), **objects)
     pages = [json.dumps(graph.texts[at : at + TEXTS_PER_PAGE]) for at in range(0, len(graph.texts), TEXTS_PER_PAGE)]
     store.add("texts", graph=graph_id, page=range(len(pages)), json=pages)
-    census = zip(graph.types, sizes.tolist(), counts.tolist(), strict=True)
-    return graph_id, [BandSize(Band(name, type=name), size, count) for (name, _), size, count in census if count]
-
-
-def _held_objects(graph: HeapGraph) -> dict[str, Array]:
-    """Return the objects in the order in which a search reaches them, so each follows its holder and its dominator.
-
-    Those that nothing keeps alive come last, and hang on the root.
-    """
+    objects, types = ObjectColumns(store.folder, graph_id), graph.types
+    for column in BY_NODE:
+        objects[column] = getattr(graph, column)
+    edges = graph.first_edge, graph.target
     with ThreadPoolExecutor(1) as thread:
-        dominator = thread.submit(immediate_dominators, graph.first_edge, graph.target, graph.rank < Rank.WEAK)
-        reached, holder, edge = shortest_paths(graph.first_edge, graph.target, graph.rank, Rank.RUNTIME)
-        field, key = np.full((2, len(holder)), -1, np.int32)
-        field[1 : len(reached)], key[1 : len(reached)] = graph.fields_of(edge[reached[1:]], holder[reached[1:]])
-    order = np.append(reached, np.flatnonzero(holder < 0)[1:].astype(np.int32))
+        # Which soft edges hold is known only after the search, and two large searches at once take too much memory.
+        is_in_turn = len(graph.type) > _MOST_FOR_TWO_SEARCHES or bool((graph.rank == Rank.SOFT).any())
+        early = None if is_in_turn else thread.submit(immediate_dominators, *edges, graph.rank < Rank.WEAK)
+        graph = replace(graph, **dict.fromkeys(BY_NODE, cast(Any, None)))
+        reached, is_holding = _write_holders(store, graph_id, objects, graph)
+        del graph
+        dominator = early.result() if early else immediate_dominators(*edges, is_holding)
+    del edges, is_holding, early
+    order = objects["node"]
+    dominator = _renumbered(dominator[order], _places(order))
+    objects["dominator"] = dominator
+    census = _write_types(store, graph_id, types, objects, dominator)
+    return WrittenGraph(id=graph_id, census=census, unreachable_bytes=int(objects["size"][reached:].sum()))
+
+
+def _write_holders(store: Store, graph_id: int, objects: ObjectColumns, graph: HeapGraph) -> tuple[int, Array]:
+    """Number the objects as a search reaches them. Return how many it reaches, and which edges keep an object alive.
+
+    Those that are only softly held come after the others. Those that nothing keeps alive come last, on the root.
+    """
+    reached, holder, edge = shortest_paths(graph.first_edge, graph.target, graph.rank, Rank.SOFT)
+    unreached = np.flatnonzero(holder < 0)[1:].astype(np.int32)
+    order = np.append(reached, unreached)
+    holder, edge = holder[order], edge[reached[1:]]
+    for column, values in zip(("field", "key"), graph.fields_of(edge, holder[1 : len(reached)]), strict=True):
+        objects[column] = np.pad(values.astype(np.int32, copy=False), (1, len(unreached)), constant_values=-1)
+    place = _places(order)
+    objects["node"], objects["holder"] = order, _renumbered(holder, place)
+    objects["type"], objects["size"] = graph.type[order], graph.size[order].astype(np.int64, copy=False)
+    if graph.details:
+        write_details(store, graph_id, graph.details, place)
+    return len(reached), _holding_edges(graph, edge, place)
+
+
+def _holding_edges(graph: HeapGraph, edge_into: Array, place: Array) -> Array:
+    """Return which edges keep an object alive. `edge_into` is the search's edge into each object after the root."""
+    is_holding, soft = graph.rank < Rank.SOFT, np.flatnonzero(graph.rank == Rank.SOFT)
+    targets = place[graph.target[soft]]
+    reached = targets[(targets > 0) & (targets <= len(edge_into))]
+    first_softly_held = reached.min(where=graph.rank[edge_into[reached - 1]] == Rank.SOFT, initial=len(place))
+    is_holding[soft] = targets >= first_softly_held
+    return is_holding
+
+
+def _places(order: Array) -> Array:
     place = np.zeros(len(order), np.int32)
     place[order] = np.arange(len(order), dtype=np.int32)
+    return place
 
-    def renumbered(parent: Array) -> Array:
-        return np.append(np.int32(-1), place[parent[order[1:]].clip(0)])
 
-    own = {column: getattr(graph, column)[order] for column in ("type", "id", "size", "name", "text")}
-    return own | {"holder": renumbered(holder), "dominator": renumbered(dominator.result()), "field": field, "key": key}
+def _renumbered(parent: Array, place: Array) -> Array:
+    """Return the place of each object's parent. One without hangs on the root, which comes first."""
+    places: Array = place[parent]
+    places[parent < 0] = 0
+    places[0] = -1
+    return places
+
+
+def _write_types(
+    store: Store, graph_id: int, types: list[ObjectType], objects: ObjectColumns, dominator: Array
+) -> list[BandSize]:
+    """Write what each object retains, and each type's sums. The objects' types become string ids."""
+    size, kind = objects["size"], objects["type"]
+    # An object without a size has given it to its owner, and does not count as an object of its own.
+    is_outermost = outermost_of_groups(dominator, np.where(size > 0, kind, np.int32(-1)))
+    retained = subtree_sums(dominator, size)
+    type_ids = np.array([store.strings[name] for name, _ in types], np.int32)
+    objects["type"], objects["retained"], objects["is_outermost"] = type_ids[kind], retained, is_outermost
+
+    def by_type(values: Array | int) -> Array:
+        sums = np.zeros(len(types), np.int64)
+        np.add.at(sums, kind, values)  # Unlike `bincount`, it makes no copies.
+        return sums
+
+    retained *= is_outermost
+    counts = by_type(1) - np.bincount(kind[size == 0], minlength=len(types))
+    sizes, roles = by_type(size), np.array([role for _, role in types])
+    store.add(
+        "graph_types", graph=graph_id, type=type_ids, role=roles, objects=counts, size=sizes, retained=by_type(retained)
+    )
+    census = zip(types, sizes.tolist(), counts.tolist(), strict=True)
+    return [BandSize(Band(name, type=name), total, count) for (name, _), total, count in census if count]

@@ -52,14 +52,14 @@ class Store:
     """The run while it is imported. DuckDB works on a thread of its own, so writing overlaps parsing."""
 
     def __init__(self, folder: Path, database: duckdb.DuckDBPyConnection, preview: Preview | None = None) -> None:
-        """The store closes `database` when it is closed itself. Spools wait in `folder`."""
+        """The store closes `database` when it is closed itself. Spools and the objects of graphs go into `folder`."""
         self.preview = preview  # for importers to add to, if a window is waiting
         self.strings = Interner[str]((kind, number) for number, kind in enumerate(PAUSE_KINDS))
         self.procedures = Interner[Procedure]()
         self.counter_kinds = Interner[CounterKind]()
         self.track_ids, self.series_ids, self.period_ids = count(), count(), count(1)
         self.graph_ids = count()
-        self._folder, self._spools = folder, list[Spool]()
+        self.folder, self._spools = folder, list[Spool]()
         self._connection = database
         self.filled_tables: set[str] = set()
         self._usual_threads = 1
@@ -108,7 +108,7 @@ class Store:
 
     def spool(self) -> Spool:
         """Return new columns that wait in the run's folder, and are closed with the store."""
-        self._spools.append(spool := Spool(self._folder))
+        self._spools.append(spool := Spool(self.folder))
         return spool
 
     def commit(self, *, in_memory: bool = False) -> None:

@@ -9,12 +9,13 @@ import numpy as np
 
 from viewer.data.analysis import focus
 from viewer.data.analysis.census import census
-from viewer.data.analysis.database import cached, columns, rows, strings
+from viewer.data.analysis.database import cached, rows, strings
 from viewer.data.analysis.folded_run import unfolded
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Selection
 from viewer.data.arrays import Array
 from viewer.data.model.heap_graph import TEXTS_PER_PAGE, Role
+from viewer.data.model.object_columns import ObjectColumns
 from viewer.data.run import Run
 
 _COLUMNS_KEPT = 24  # enough for two graphs, however many the run has
@@ -32,7 +33,7 @@ class TypeTotals(NamedTuple):
 
 @dataclass(frozen=True)
 class Snapshot:
-    """One heap graph. `snapshot["size"]` is a column of its objects; schema.sql explains them."""
+    """One heap graph. `snapshot["size"]` is a column of its objects; model/object_columns.py explains them."""
 
     run: Run
     graph: int
@@ -83,8 +84,7 @@ class Snapshot:
 
 
 def _read_column(run: Run, graph: int, column: str) -> Array:
-    query = f'SELECT object, "{column}" FROM private.objects WHERE graph = ?'
-    return columns(run, query, graph, order_by="object")[column]
+    return ObjectColumns(run._folder, graph)[column]
 
 
 _object_column = cached(_read_column, _COLUMNS_KEPT)

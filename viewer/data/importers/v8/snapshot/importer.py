@@ -26,7 +26,7 @@ _LANDMARKS = 1000
 def read(source: Source, recording: Recording) -> None:
     document = read_document(source.pieces())
     graph = _heap_graph(document, recording.store)
-    graph_id, census = write_graph(recording.store, graph)
+    graph_id, census, _ = write_graph(recording.store, graph)
     # The ids of native nodes may be made from their addresses.
     last_id = int(graph.id.max(initial=0, where=~document.nodes_of_type("native", "synthetic")))
     functions = np.flatnonzero(document.nodes_of_type("closure"))

@@ -1,0 +1,44 @@
+"""The objects of a heap graph, as one NumPy file for each column, beside the run's database.
+
+They are only ever read whole, and a table of ten million rows took longer to write than its dominators took to find.
+
+Objects are numbered from the root, 0, so that each comes after its holder and its dominator. -1 stands for none.
+
+    id, size            as in the `HeapGraph`
+    type, name          string ids
+    holder, dominator   objects
+    field               a string id: how the holder refers to it. -1 if nothing keeps it alive.
+    retained            bytes
+    is_outermost        None of its type dominates it.
+    text, key           indexes into the graph's texts
+    node                its number in the `HeapGraph`
+"""
+
+from pathlib import Path
+
+import numpy as np
+
+from viewer.data.arrays import Array
+
+#: These are kept in the order of the `HeapGraph`, and put in order when they are read, which few ever are.
+BY_NODE = ("id", "name", "text")
+
+
+class ObjectColumns:
+    """The columns of one graph, by name."""
+
+    def __init__(self, folder: Path, graph: int) -> None:
+        self._folder, self._graph = folder, graph
+
+    def __getitem__(self, column: str) -> Array:
+        values: Array = np.load(self._path(column))
+        return values[self["node"]] if column in BY_NODE else values
+
+    def __setitem__(self, column: str, values: Array) -> None:
+        # `np.save` would not say that the disk is full.
+        with self._path(column).open("wb") as file:
+            np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(values))
+            file.write(np.ascontiguousarray(values).data)
+
+    def _path(self, column: str) -> Path:
+        return self._folder / f"graph-{self._graph}-{column}.npy"
