@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from viewer.data.importers.jvm.execution import Execution
+from viewer.data.importers.jvm.hprof.series import join_dumps
 from viewer.data.importers.jvm.jfr.census import add_counts, add_resident_sizes
 from viewer.data.importers.jvm.jfr.collections import read_collections
 from viewer.data.importers.jvm.jfr.flight import Flight, flights_in
@@ -45,6 +46,7 @@ def link(recordings: list[Recording[Any]]) -> None:
             del executions[each.log.execution]
         executions[execution] = None
         _add_samples(each.flight, execution)
+    join_dumps(recordings, executions)
     for execution in executions:
         write(execution)
         _describe(execution)

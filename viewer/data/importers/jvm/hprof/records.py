@@ -1,0 +1,61 @@
+"""A dump's header, and its blocks with the records in each.
+
+JAVA PROFILE 1.0.2 NUL  id-width:4  milliseconds-since-1970:8  records
+"""
+
+import re
+import struct
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from viewer.data.arrays import Array
+from viewer.data.errors import Unreadable
+from viewer.data.kernels.hprof_records import Framer
+from viewer.data.reading.source import Source
+
+SIGN = re.compile(rb"JAVA PROFILE 1\.0\.[12]\0")
+_HEADER = struct.Struct(">19xIQ")
+
+
+class Block(NamedTuple):
+    """Some bytes of the file, and for each record in them its tag and the bounds of its body."""
+
+    data: bytes
+    tags: Array
+    starts: Array
+    stops: Array
+
+
+class Records:
+    """One reading of a dump. Whether that is cut off or damaged is known once all blocks have been taken."""
+
+    def __init__(self, source: Source) -> None:
+        blocks = source.blocks()
+        first = next(blocks, b"")
+        if len(first) < _HEADER.size:
+            raise Unreadable("this heap dump is cut off in its header.")
+        id_bytes, milliseconds = _HEADER.unpack_from(first)
+        if id_bytes not in (4, 8):
+            raise Unreadable("the header of this heap dump is damaged. Fetch the file again.")
+        self.id_bytes: int = id_bytes
+        self.epoch_seconds: float = milliseconds / 1000
+        self._blocks = chain([first[_HEADER.size :]], blocks)
+        self._framer = Framer(id_bytes)
+        self._rest = b""
+
+    def __iter__(self) -> Iterator[Block]:
+        for piece in self._blocks:
+            data = self._rest + piece
+            table, used = self._framer.frame(data)
+            self._rest = data[used:]
+            yield Block(data, tags=table[0], starts=table[1], stops=table[2])
+
+    @property
+    def is_cut(self) -> bool:
+        framer = self._framer
+        return bool(self._rest or framer.body_left or framer.segment_left or framer.awaits_end)
+
+    @property
+    def is_damaged(self) -> bool:
+        return bool(self._framer.is_damaged)
