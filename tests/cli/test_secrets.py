@@ -75,7 +75,8 @@ def report_and_difference(heapglass, one, other):
     """Gives the two texts that have a command line, and all that is stored of it for any other."""
     page = one.parent / "report.html"
     assert heapglass("report", one, "-o", page)[0] == 0
-    stored = heapglass("sql", "FROM private.metadata", one)[1]
+    query = "FROM private.metadata UNION ALL SELECT name, value FROM private.track_metadata"
+    stored = heapglass("sql", query, one)[1]
     return page.read_text() + stored + heapglass("compare", one, other, "--json")[1]
 
 
@@ -117,7 +118,12 @@ def test_nothing_of_a_java_program_gets_out(heapglass, write, tmp_path):
 @pytest.mark.parametrize(
     ("sample", "pattern", "planted", "kept"),
     [
-        (SAMPLES / "ghc/9.10.3/phases-hc.hp", r'(?<=JOB ")\S+', rf"\g<0> {{}} +RTS -A8m -S{MARK} -RTS", "-A8m"),
+        (
+            SAMPLES / "ghc/9.10.3/phases-hc.hp",
+            r'(?<=JOB ")\S+',
+            rf"\g<0> {{}} +RTS -A8m -S{MARK} -RTS -hd{MARK}",
+            "-A8m",
+        ),
         (SAMPLES / "ghc/9.10.3/phases-hc.prof", r"\+RTS", r"{} +RTS -A8m", "-A8m"),
         (SAMPLES / "ghc/9.10.3/workers.gclog", r"\+RTS", r"{} +RTS -A8m", "-A8m"),
         (EXAMPLES / "massif/massif.out.leaky", r"desc: .*\n(cmd: .*)", rf"desc: --depth=9 --x={MARK}\n\1 {{}}", "=9"),
@@ -136,6 +142,15 @@ def test_runs_that_differ_in_a_hidden_argument_are_no_repeats(heapglass, write):
     profile = (SAMPLES / "ghc/9.10.3/phases-hc.hp").read_text()
     paths = [write(f"{n}/a.hp", re.sub(r'(?<=JOB ")\S+', rf"\g<0> {MARK}{n}", profile, count=1)) for n in (1, 2)]
     assert json.loads(heapglass("compare", *paths, "--json")[1])["warnings"][0].startswith("The arguments differ.")
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
+def test_a_varied_secret_names_no_folder_and_no_row(heapglass, write, tmp_path):
+    write("app.js", "gc();")
+    run = recorded(tmp_path, f"--vary=DB_KEY={MARK}1", f"--vary=DB_KEY={MARK}2", "--", "node", "--expose-gc", "app.js")
+    table = heapglass("compare", run, "--json")[1]
+    assert leaks(table) == []
+    assert len(json.loads(table)["rows"]) == 2
 
 
 def test_a_report_has_local_source_only_if_asked():

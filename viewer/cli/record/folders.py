@@ -12,6 +12,7 @@ from viewer.data.errors import UsageError, cause_of
 from viewer.data.loading.run_folders import holds_profiles
 from viewer.data.model.recorder import Recorder
 from viewer.data.saved.sources import KEPT_SOURCES
+from viewer.data.shown.command_lines import shown_variation
 from viewer.data.writing.replacing import PRIVATE_FOLDER, is_free
 
 _LONGEST_NAME = 60
@@ -35,10 +36,14 @@ def _has_room(folder: Path, files: Iterable[Path]) -> bool:
 
 
 def variant_names(variants: Sequence[Sequence[str]]) -> list[str]:
-    """Return a folder's name for each set of flags: `N2-A8m` for `-N2 -A8m`. They differ in more than case."""
+    """Return a folder's name for each set of flags: `N2-A8m` for `-N2 -A8m`. They differ in more than case.
+
+    A table of runs shows these names, so they have only what may be shown of the flags.
+    """
     names: list[str] = []
     for flags in variants:
-        plain = re.sub(r"[^A-Za-z0-9.]+", "-", " ".join(flags)).strip("-.")[:_LONGEST_NAME] or "default"
+        shown = " ".join(shown_variation(flags))
+        plain = re.sub(r"[^A-Za-z0-9.]+", "-", shown).strip("-.")[:_LONGEST_NAME] or "default"
         candidates = (plain if number == 1 else f"{plain}_{number}" for number in itertools.count(1))
         names.append(next(name for name in candidates if name.lower() not in map(str.lower, names)))
     return names

@@ -11,6 +11,7 @@ from viewer.data.arrays import Interner
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import Store
 from viewer.data.model.track import Track
+from viewer.data.shown.command_lines import shown_metadata
 
 _UNPLACED = object()  # the key of the tracks that may be of any of several executions
 
@@ -43,7 +44,7 @@ def write_executions(store: Store, recordings: list[Recording[Any]]) -> None:
 
 
 def _write_track_metadata(store: Store, tracks: list[Track]) -> None:
-    if facts := [(track.id, name, value) for track in tracks for name, value in track.metadata.items()]:
+    if facts := [(track.id, name, value) for track in tracks for name, value in shown_metadata(track.metadata).items()]:
         ids, names, values = zip(*facts, strict=True)
         store.add("track_metadata", track=ids, name=names, value=values)
 

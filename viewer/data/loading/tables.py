@@ -172,4 +172,4 @@ def _write_metadata(store: Store, runtime: Runtime, recordings: list[Recording],
     for recording in recordings:
         metadata = recording.metadata | metadata
     metadata.setdefault("program", Path(sources[0][0]).name)
-    _add_rows(store, "metadata", "name value", shown_metadata(metadata, is_ghc=runtime.name == "GHC").items())
+    _add_rows(store, "metadata", "name value", shown_metadata(metadata).items())

@@ -100,13 +100,14 @@ def shown_variation(flags: Sequence[str]) -> list[str]:
     return [_shown_varied_flag(flag) for flag in flags]
 
 
-def shown_metadata(metadata: Mapping[str, str], *, is_ghc: bool) -> dict[str, str]:
+def shown_metadata(metadata: Mapping[str, str]) -> dict[str, str]:
     """Return a run's metadata with each part of its command line masked.
 
     Runs must not pass for repeats because their difference is hidden. So a part that lost anything gets a checksum,
     under `checksum_key`, which is compared and never shown.
     """
     shown = dict(metadata)
+    is_ghc = metadata.get("runtime") == "GHC"
     for key in shown.keys() & {"command", "arguments", "flags", "all_flags", "varied_flags"}:
         words = _split(metadata[key])
         if key == "command":

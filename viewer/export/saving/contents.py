@@ -102,7 +102,7 @@ def describe(contents: Contents) -> list[str]:
 
 
 def confidentiality_warnings(contents: Contents) -> list[str]:
-    usual = "Profiles hold the names in your code, and often the command line."
+    usual = "Profiles hold the names in your code, and often the whole command line, which a report would mask."
     return [usual, *dict.fromkeys(file.warning for run in contents.runs for file in run.origin.files if file.warning)]
 
 

@@ -12,6 +12,7 @@ import re
 from collections.abc import Sequence
 from typing import cast
 
+from viewer.data.importers.ghc.command import split_off_flags
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band, Series
 from viewer.data.reading.text import decode
@@ -60,7 +61,7 @@ _GUESSES = [
 
 
 def flag_breakdown(command: str) -> str | None:
-    flags = re.findall(r"(?<!\S)-h([cmdyrbTie])(?!\S)", command.partition("+RTS")[2], re.IGNORECASE)
+    flags = re.findall(r"(?<!\S)-h([cmdyrbTie])(?!\S)", _rts_flags(command), re.IGNORECASE)
     if not flags:
         return None
     # Of several, a profiling build keeps the first; any other has only -hT and -hi, and keeps the last.
@@ -69,7 +70,13 @@ def flag_breakdown(command: str) -> str | None:
 
 
 def filters_in(command: str) -> str | None:
-    return " ".join(re.findall(r"(?<!\S)-h[cCmdyrbe]\S+", command.partition("+RTS")[2])) or None
+    return " ".join(re.findall(r"(?<!\S)-h[cCmdyrbe]\S+", _rts_flags(command))) or None
+
+
+def _rts_flags(command: str) -> str:
+    """Return the runtime's part of a command. An argument of the program, such as `-hdb.local`, is no filter."""
+    _, flags = split_off_flags(command.split())
+    return " ".join(flags)
 
 
 def retainer_key(label: bytes) -> bytes:

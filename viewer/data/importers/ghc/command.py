@@ -24,7 +24,7 @@ def note_command(recording: GhcFile, words: Sequence[str]) -> None:
     # Files differ in order, quoting and escaping, so only the bare words can be compared.
     bare = re.sub(r"""['"\\]""", "", " ".join(words[1:])).split()
     recording.evidence.words = {word for word in bare if word.isascii()} - {"+RTS", "-RTS", "--RTS"}
-    arguments, flags = _split_off_flags(bare)
+    arguments, flags = split_off_flags(bare)
     recording.metadata["arguments"] = " ".join(arguments)
     recording.metadata["flags"] = shlex.join(flag for flag in flags if not _RECORDING_FLAG.fullmatch(flag))
     recording.metadata["all_flags"] = shlex.join(flags)
@@ -36,7 +36,7 @@ def note_command(recording: GhcFile, words: Sequence[str]) -> None:
         recording.metadata["census_interval"] = _last_value(flags, r"-i(\d+\.?\d*|\.\d+)", _USUAL_CENSUS_INTERVAL)
 
 
-def _split_off_flags(words: Sequence[str]) -> tuple[list[str], list[str]]:
+def split_off_flags(words: Sequence[str]) -> tuple[list[str], list[str]]:
     """Return the program's own arguments, and the flags between +RTS and -RTS."""
     arguments, flags, is_flag = list[str](), list[str](), False
     for word in words:
