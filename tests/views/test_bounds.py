@@ -109,7 +109,7 @@ def test_a_recording_that_starts_late_is_not_of_the_whole_run(shop):
         late = VIEWS["flat"].content(run, Selection()).table.column("allocated").scope
         inside = Selection(range=Range(main_track(run).id, 20, 30))
         assert VIEWS["flat"].content(run, inside).table.column("allocated").scope.kind == "range"
-    assert (late.kind, late.at.startswith("from 18.1 s to ")) == ("recorded", True)
+    assert (late.kind, late.at.startswith("18.1 s to ")) == ("recorded", True)
     assert VIEWS["flat"].content(shop[0], Selection()).table.column("allocated").scope.kind == "run"
 
 

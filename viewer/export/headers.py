@@ -49,7 +49,7 @@ _SCOPES = {
     "last": "last snapshot",
     "periods": "listed in periods",
     "overlap": "overlapping the range",
-    "recorded": "recorded {}",
+    "recorded": "{}",
     "peak_live": "Peak live",
     "allocated": "Allocated",
     "objects": "Cells",

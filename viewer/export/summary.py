@@ -48,7 +48,9 @@ def _top_rows(key: str, content: Content) -> Section | None:
     rows = table.rows(zero_cost=False)
     if table.outline and table.sort and (column := table.column(table.sort)):
         rows = column.sorted(rows[table.outline.parent[rows] < 0], descending=True)
-    title = f"{content.title} ({content.subtitle})" if content.subtitle else content.title
+    parts = {column.scope.at for column in table.columns if column.scope and column.scope.kind == "recorded"}
+    notes = " · ".join(filter(None, (content.subtitle, *(f"sampled from {part}" for part in parts))))
+    title = f"{content.title} ({notes})" if notes else content.title
     return Section(key, title, table, rows[:TOP_ROWS]) if len(rows) else None
 
 

@@ -128,8 +128,8 @@ def _recorded_part(run: Run, profile: Profile, span: Range | None) -> str:
     if missed(track.start, track.stop) <= _MAY_MISS_SECONDS or missed(start, stop) <= _MAY_MISS_SHARE * (stop - start):
         return ""
     if stop <= first or last <= start:
-        return "at no time in the range"
-    return f"from {track.elapsed(max(start, first))} to {track.elapsed(min(stop, last))}"
+        return "not recorded then"
+    return f"{track.elapsed(max(start, first))} to {track.elapsed(min(stop, last))}"
 
 
 @cached

@@ -99,6 +99,8 @@ def _times(run: Run, wanted: PauseFilter, counted: Array) -> list[Metric]:
     total = Metric("pause_time", paused if len(known) or not len(durations) else np.nan, track.pause_unit, *quality)
     if track.coarse and printed.get("gc_count") == len(durations) and "gc_seconds" in printed:
         total = Metric("pause_time", printed["gc_seconds"], track.pause_unit)
+    elif 0 < len(known) < len(durations):
+        total = replace(total, quality=Quality.LOWER_BOUND, why="some pauses have no recorded time")
     metrics = [total]
     if track.clock == "wall" and (length := program_time(run, wanted)) > 0:
         metrics.append(Metric("pause_share", min(total.value / length, 1), "share", total.quality, total.why))

@@ -24,7 +24,7 @@ SCOPE_LABELS = {
     "last": "last snapshot",
     "periods": "listed in periods",
     "overlap": "overlapping the range",
-    "recorded": "recorded {}",
+    "recorded": "{}",
     "peak_live": "Peak live",
     "allocated": "Allocated",
     "objects": "Cells",

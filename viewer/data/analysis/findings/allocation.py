@@ -138,7 +138,7 @@ def _keeps_little(run: Run, top: Allocator) -> bool:
 def _all(run: Run) -> str:
     """Return what a share of allocation is of, in words."""
     costs = whole_run_allocation(run, "procedure") or whole_run_allocation(run, "type")
-    return f"the allocation {costs.scope.at}" if costs and costs.scope.kind == "recorded" else "all allocation"
+    return f"the allocation from {costs.scope.at}" if costs and costs.scope.kind == "recorded" else "all allocation"
 
 
 def _shared_finding(run: Run, top: Allocator, routine: int) -> Finding:

@@ -13,8 +13,10 @@ from viewer.data.importers.go.evidence import ALLOCATED_BYTES, Profiles, StackPr
 from viewer.data.importers.go.writer import ProfileFile
 from viewer.data.model.recording import Recording
 from viewer.data.model.timeline import name_tracks_by_file
+from viewer.data.units import MIB
 
 _MOST_AT_ONCE = 64  # processes that take profiles in turn; trying every earlier one would take quadratic time
+_SMALL_HEAP = 20 * MIB  # Below this, rounding may take off more than a twentieth.
 _NO_MATCH = "The heap profiles match no process in the trace, so they have an axis of their own."
 
 
@@ -26,6 +28,8 @@ class _Totals(NamedTuple):
 def link(recordings: list[Recording[Any]]) -> None:
     traces = [recording for recording in recordings if isinstance(recording.evidence, Trace)]
     name_tracks_by_file(traces)
+    for trace in traces:
+        trace.metadata |= _inexact_measures(trace.evidence)
     saved = _without_incomplete([recording for recording in recordings if isinstance(recording.evidence, Profiles)])
     files = [ProfileFile(recording, profile) for recording in saved for profile in recording.evidence]
     if not (files := _distinct(sorted(files, key=_order_in_time))):
@@ -57,6 +61,15 @@ def link(recordings: list[Recording[Any]]) -> None:
     elif deltas:
         writer.write_deltas(owner, _of_the_same_build(deltas, main), paths)
     writer.write_cpu_profiles(owner, _of_the_same_build(cpus, main), paths)
+
+
+def _inexact_measures(trace: Trace) -> dict[str, str]:
+    """Return why some figures of a trace are only estimates, under the keys that analysis reads."""
+    reasons = {"estimated_gc_cpu": "the trace counts the wall time of the collector's threads"}
+    if all(cycles.marked.max() < _SMALL_HEAP for cycles in trace):
+        why = "the trace rounds sizes down to whole MiB"
+        reasons |= {f"estimated_{measure}": why for measure in ("live", "used", "allocated")}
+    return reasons
 
 
 def _without_incomplete(saved: list[Recording[Profiles]]) -> list[Recording[Profiles]]:

@@ -32,6 +32,7 @@ def add_counts(flight: Flight, execution: Execution) -> None:
         censuses |= own
     if censuses:
         series = recording.new_series(execution.track, "class", "bytes", note=_NOTE)
+        recording.metadata["estimated_census"] = _NOTE
         heap = flight.events("GCHeapSummary")
         for collection, (time, sizes) in sorted(censuses.items(), key=lambda census: census[1][0]):
             add_snapshot(series, time, sizes)
