@@ -24,6 +24,7 @@ RUNTIMES = {
 FORMATS = [
     "ghc.eventlog.importer.FORMAT",
     "jvm.jfr.importer.FORMAT",
+    "jvm.hprof.importer.FORMAT",
     "go.pprof.FORMAT",
     "process.FORMAT",
     "v8.snapshot.importer.FORMAT",  # before any format that one of its strings could pass for
@@ -59,6 +60,7 @@ FORMATS = [
 #: What any file of these formats holds near its start. Other files are spared importing those runtimes.
 _MUST_HOLD = {
     "jvm.jfr.importer.FORMAT": rb"\AFLR",
+    "jvm.hprof.importer.FORMAT": rb"\AJAVA PROFILE",
     "go.pprof.FORMAT": rb"[\x00\x08]",
     "jvm.unified.importer.FORMAT": rb"GC\(|\] Using ",
     "v8.snapshot.importer.FORMAT": rb'"snapshot"',

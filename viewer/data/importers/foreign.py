@@ -20,10 +20,10 @@ _OTHER_TOOLS = [
         "a Mercury Deep.data file, for mdprof. Build with --grade asm_fast.gc.memprof instead",
     ),
     (
-        rb"\AJAVA PROFILE",
-        "a JVM heap dump (.hprof). Open it in Eclipse MAT or VisualVM. For heapglass, take class histograms with "
-        "`jcmd PID GC.class_histogram`, or a flight recording",
+        rb"\AJAVA PROFILE 1\.0\.3",
+        "a heap dump of Android, and only those of HotSpot are read. Open it in Android Studio",
     ),
+    (rb"\A\0\x12portable heap dump", "a heap dump of IBM J9 or OpenJ9 (.phd). Open it in Eclipse MAT with DTFJ"),
     (
         rb"<verbosegc",
         "a GC log of IBM J9 or OpenJ9, and only those of HotSpot are read. Open it in IBM's GCMV or in GCViewer",

@@ -117,16 +117,19 @@ CREATE TABLE private.calls (caller INTEGER, callee INTEGER, calls BIGINT);
 CREATE TABLE private.periods (
     track INTEGER, period INTEGER, label VARCHAR, start DOUBLE, stop DOUBLE, gc_count BIGINT, gc_seconds DOUBLE
 );
--- The heap graphs (model/heap_graph.py). Objects are numbered from the root, 0, so that each comes after its `holder`
--- and its `dominator`; -1 stands for none. `field` is how the holder refers to it. An object `is_outermost` if none of
--- its type dominates it. `text` and `key` are indexes into the graph's texts.
-CREATE TABLE private.objects (
-    graph INTEGER, object INTEGER, id BIGINT, type string_id, name string_id, size BIGINT, retained BIGINT,
-    is_outermost BOOLEAN, dominator INTEGER, holder INTEGER, field string_id, text INTEGER, key INTEGER
-);
+-- The heap graphs (model/heap_graph.py). Their objects are in files beside the database (model/object_columns.py).
 CREATE TABLE private.graph_types (
     graph INTEGER, type string_id, role TINYINT, objects BIGINT, size BIGINT, retained BIGINT
 );
+-- What a graph may tell of some of its objects (model/graph_details.py). A `thread` is an object too, and the `depth`
+-- of its innermost frame is 0.
+CREATE TABLE private.graph_threads (graph INTEGER, thread INTEGER, name VARCHAR, ran_out_of_memory BOOLEAN);
+CREATE TABLE private.graph_frames (
+    graph INTEGER, thread INTEGER, depth INTEGER, procedure VARCHAR, file VARCHAR, line INTEGER
+);
+CREATE TABLE private.graph_locals (graph INTEGER, thread INTEGER, depth INTEGER, object INTEGER);
+CREATE TABLE private.graph_strings (graph INTEGER, object INTEGER, hash BIGINT, storage INTEGER);
+CREATE TABLE private.graph_arrays (graph INTEGER, object INTEGER, slots INTEGER, filled INTEGER);
 -- The program's own data, as JSON lists. No view may show it.
 CREATE TABLE private.texts (graph INTEGER, page INTEGER, json VARCHAR);
 
