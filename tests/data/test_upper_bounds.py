@@ -2,7 +2,10 @@
 
 import math
 
+from tests.support import SAMPLES
+from viewer.data import load
 from viewer.data.analysis.budgets.figures import Basis, Figure
+from viewer.data.analysis.changes import figure_changes
 from viewer.data.analysis.losses import discounted
 from viewer.data.analysis.metric import Metric, Quality
 
@@ -18,3 +21,10 @@ def test_an_upper_bound_of_a_cut_file_is_no_lower_bound():
     assert figure.metric.quality is Quality.ESTIMATED
     assert figure.bounds(allow_partial=False) == (60, math.inf)
     assert figure.bounds(allow_partial=True) == (60, 100)
+
+
+def test_a_bound_shows_no_rise_over_a_figure_that_it_may_equal():
+    """Both runs are of one program, which allocates 1,017 MB."""
+    logs = SAMPLES / "jvm/figures"
+    with load(logs / "counted-g1-17.log.xz") as old, load(logs / "counted-shenandoah-17.log.xz") as new:
+        assert figure_changes(old, new)["allocated"].doubt == "basis"

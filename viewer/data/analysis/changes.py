@@ -97,12 +97,20 @@ def doubt(old: Run, new: Run, key: str) -> str:
 
 
 def _is_measured_otherwise(old: Run, new: Run, key: str) -> bool:
+    metrics = [side[key] for side in compared_metrics(old, new) if key in side]
+    if len(metrics) == 2 and (_may_equal(*metrics) or _may_equal(*reversed(metrics))):
+        return True
     if key == "peak_live":
         return len({groups.census.filter for groups in map(main_grouping, (old, new)) if groups}) > 1
     if key in ("allocated", "time"):
         return len({metadata(run).values.get("time_basis") for run in (old, new)}) > 1
-    metrics = [side[key] for side in compared_metrics(old, new) if key in side]
-    return len({(metric.key, metric.quality.is_bound and metric.quality) for metric in metrics}) > 1
+    return len({(metric.key, metric.quality is Quality.LOWER_BOUND) for metric in metrics}) > 1
+
+
+def _may_equal(bound: Metric, other: Metric) -> bool:
+    """Return whether a figure is an upper bound whose true value may be that of another, which is no such bound."""
+    is_the_only_bound = bound.quality is Quality.UPPER_BOUND and other.quality is not Quality.UPPER_BOUND
+    return is_the_only_bound and bound.at_least <= other.value < bound.value
 
 
 @cached

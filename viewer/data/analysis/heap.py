@@ -56,8 +56,8 @@ def _sampled_peaks(run: Run, track: int) -> dict[str, Array]:
 def heap_peak(run: Run, track: Track, measure: str) -> Metric | None:
     """Return the peak of a measure's samples, or the one that was printed where that knows more.
 
-    An importer marks a measure as inexact with the metadata `estimated_MEASURE` or `understated_MEASURE`, whose value
-    says why.
+    An importer marks a measure as inexact with the metadata `estimated_MEASURE`, `understated_MEASURE` or
+    `overstated_MEASURE`, whose value says why.
     """
     peak = track.totals.get(_PRINTED.get(measure, ""))
     if has_samples(run, track, measure):
@@ -70,13 +70,15 @@ def heap_peak(run: Run, track: Track, measure: str) -> Metric | None:
         metric = replace(metric, quality=Quality.ESTIMATED, why=why)
     if why := metadata(run).values.get(f"understated_{measure}"):
         metric = replace(metric, quality=Quality.LOWER_BOUND, why=why)
+    if why := metadata(run).values.get(f"overstated_{measure}"):
+        metric = replace(metric, quality=Quality.UPPER_BOUND, why=why)
     if measure in _OVERSTATED and has_samples(run, track, f"{measure}_at_least"):
         least = float(_sampled_peaks(run, track.id)[f"{measure}_at_least"][0])
         if least < peak:
             metric = replace(metric, quality=Quality.UPPER_BOUND, why=_OVERSTATED[measure], at_least=least)
     if measure != "resident":
         return discounted(metric, loss(run, "track", track.id))
-    if metadata(run).values.get("peak_rss") == "sampled":
+    if metadata(run).values.get("peak_rss") == "sampled" and metric.quality is not Quality.UPPER_BOUND:
         metric = replace(metric, quality=Quality.ESTIMATED, why="it was sampled, and a brief peak may lie in between")
     return discounted(metric, failure(run))  # The recorder saw it to the end, whatever a file has lost.
 

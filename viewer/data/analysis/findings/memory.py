@@ -89,7 +89,7 @@ def oversized_heap(run: Run) -> Iterator[Finding]:
 def outside_the_heap(run: Run) -> Iterator[Finding]:
     """The process is far larger than all that its runtime holds."""
     resident, held = (key_metrics(run).get(key) for key in ("peak_rss", "peak_reserved"))
-    if not (resident and held and held.quality is Quality.EXACT) or "estimated_resident" in metadata(run).values:
+    if not (resident and held and held.quality is Quality.EXACT) or "overstated_resident" in metadata(run).values:
         return
     if "graphs" in metadata(run).filled:  # Taking a heap snapshot needs much memory outside the heap.
         return

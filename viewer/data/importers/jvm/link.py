@@ -165,5 +165,5 @@ def _inexact_measures(execution: Execution) -> dict[str, str]:
     """Return why some measures of the heap are only estimates, under the keys that `heap_peak` reads."""
     reasons = {"estimated_allocated": "it is worked out from the heap's sizes"}
     if execution.metadata.get("collector") == "ZGC" and np.isnan(execution.pauses["generation"]).all():
-        reasons["estimated_resident"] = "ZGC without generations maps its heap three times, and each may count"
+        reasons["overstated_resident"] = "ZGC without generations maps its heap three times, and each may count"
     return reasons
