@@ -4,7 +4,7 @@ import argparse
 import math
 import sys
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -66,6 +66,21 @@ class Budgets(NamedTuple):
     allow_partial: bool
 
 
+class InFolder(NamedTuple):
+    """A run that was found in a named folder or archive."""
+
+    named: str
+    folder: Path
+    runtime: str
+    program: str
+    formats: frozenset[str]
+
+    def is_peer_of(self, other: "InFolder") -> bool:
+        """Return whether both may record one program in different ways, as `record` does for each breakdown."""
+        is_beside = (self.named, self.folder, self.runtime) == (other.named, other.folder, other.runtime)
+        return is_beside and (self.program == other.program or self.formats.isdisjoint(other.formats))
+
+
 class Line(NamedTuple):
     """One budget on one execution; or with no flag, a named file that cannot be read."""
 
@@ -75,9 +90,7 @@ class Line(NamedTuple):
     verdict: Verdict | None = None
     run: str = ""  # the execution's first file
     execution: str | None = None  # its name, if that file has several
-    #: The same for the recordings of one program in one named folder. `record` leaves one for each breakdown, and
-    #: what one of them lacks, another may settle.
-    peers: Hashable = None
+    placed: InFolder | None = None  # if it was not named itself, and is the only execution of its run
 
     @property
     def subject(self) -> str:
@@ -152,13 +165,24 @@ def _judge_run(named: NamedRun, baseline: NamedRun | None, budgets: Budgets) -> 
         if baseline and baseline.run:
             for mismatch in mismatch_lines(setup_mismatches(baseline.run, whole)):
                 complain(f"{named.name}, against its baseline: {mismatch}")
-        peers = None
-        if named.found_in and not has_several_executions(whole):
-            peers = named.found_in, str(Path(named.name).parent), metadata(whole).values["program"]
+        placed = _in_folder(named, whole)
         for number, (file, execution) in _execution_names(named, whole).items():
             with execution_alone(whole, number) as alone:
                 for line in _judge_execution(alone, baseline, budgets):
-                    yield line._replace(run=file, execution=execution, text=named.shown(line.text), peers=peers)
+                    yield line._replace(run=file, execution=execution, text=named.shown(line.text), placed=placed)
+
+
+def _in_folder(named: NamedRun, whole: Run) -> InFolder | None:
+    if named.found_in is None or has_several_executions(whole):
+        return None
+    about = metadata(whole)
+    return InFolder(
+        named=named.found_in,
+        folder=Path(named.name).parent,
+        runtime=about.runtime.name,
+        program=about.values["program"],
+        formats=frozenset(name for _, name in about.sources),
+    )
 
 
 def _warn_of_own_problems(named: NamedRun, profile: Run) -> None:
@@ -204,12 +228,15 @@ def _judge_execution(execution: Run, baseline: NamedRun | None, budgets: Budgets
 
 def _with_unrecorded_budgets_failing(lines: list[Line]) -> list[Line]:
     """Return the lines, with "cannot tell" for each budget that neither its execution nor a peer records."""
+    recorded = [line for line in lines if line.answer is not Answer.NOT_RECORDED]
+    own = {(line.flag, line.subject) for line in recorded}
+    in_folders = {(line.flag, line.placed) for line in recorded if line.placed}
 
-    def question(line: Line) -> Hashable:
-        return line.flag, line.peers or (line.run, line.execution)
+    def is_recorded(line: Line) -> bool:
+        by_peers = (flag == line.flag and line.placed and line.placed.is_peer_of(other) for flag, other in in_folders)
+        return (line.flag, line.subject) in own or any(by_peers)
 
-    recorded = {question(line) for line in lines if line.answer is not Answer.NOT_RECORDED}
-    return [line if question(line) in recorded else line._replace(answer=Answer.CANNOT_TELL) for line in lines]
+    return [line if is_recorded(line) else line._replace(answer=Answer.CANNOT_TELL) for line in lines]
 
 
 def _print(lines: list[Line], answer: Answer, *, as_json: bool) -> None:

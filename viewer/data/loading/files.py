@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from viewer.data.errors import Unreadable, cause_of
 from viewer.data.importers.process import PROCESS, process_file_beside
@@ -20,6 +21,9 @@ from viewer.data.reading.unpack import SUFFIXES, starts_damaged, unpacked_name
 from viewer.data.saved.archive import is_saved, unpack_run
 from viewer.data.saved.manifest import DamagedManifest
 from viewer.data.saved.origin import FileState, Investigation
+
+_END_OF_A_PIECE = 64 << 10  # bytes
+_LAST_ROWS = 3
 
 
 @dataclass
@@ -36,6 +40,7 @@ class Input:
     archive: tuple[Path, str] | None = None  # the folder that it was unpacked into, and the archive's name
     investigation: Investigation | None = None
     notices: list[str] = field(default_factory=list)  # problems that leave its figures whole
+    is_a_guess: bool = False  # It only lies in the same folder, and stays if the linker finds it to be of the run.
 
     @property
     def files(self) -> list[Path]:
@@ -47,7 +52,7 @@ def find_inputs(paths: Sequence[str], scratch: Path, *, siblings: bool) -> list[
     """Return all that is to be imported for these paths, once each. Pipes and archives go into `scratch`."""
     inputs = _join_rotated(_distinct([given for path in paths for given in _named(path, scratch)]))
     if siblings:
-        inputs = _distinct(inputs + [sibling for given in inputs for sibling in _siblings(given)])
+        inputs = _distinct(inputs + _siblings(inputs))
         inputs += _damaged_relatives(inputs)
     return inputs
 
@@ -75,14 +80,24 @@ def are_of_one_series(paths: Sequence[str]) -> bool:
     return bool(known and known.snapshot and set(known.runtime.siblings(first)) & set(others))
 
 
-def _siblings(given: Input) -> list[Input]:
-    if not given.format:
-        return []
-    first = given.parts[0]
-    beside = [_input(path, named=False) for path in given.format.runtime.siblings(first) if path != first]
-    if given.format.runtime is PROCESS:  # It says little alone, so it stands for the profiles of its execution.
-        return [replace(sibling, named=True) for sibling in beside if sibling.format]
-    return beside + [_input(path, named=False) for path in process_file_beside(first)]
+def _siblings(inputs: list[Input]) -> list[Input]:
+    """Return the files beside these that may be of their executions, each detected once."""
+    found: list[Input] = []
+    known = {given.parts[0] for given in inputs}
+    # Siblings of one format have the same siblings, so one of a thousand rotated parts is asked for all.
+    answered: set[tuple[str, Path]] = set()
+    for given in inputs:
+        if not given.format or given.is_a_guess:
+            continue
+        first, runtime = given.parts[0], given.format.runtime
+        beside = [] if (given.format.name, first) in answered else list(runtime.siblings(first))
+        answered.update((given.format.name, path) for path in beside)
+        beside += [] if runtime is PROCESS else process_file_beside(first)
+        # A process file says little alone, so it stands for the profiles of its execution.
+        new = [_input(path, named=runtime is PROCESS) for path in dict.fromkeys(beside) if path not in known]
+        known.update(beside)
+        found += [sibling for sibling in new if sibling.format or not sibling.named]
+    return found
 
 
 def _named(name: str, scratch: Path) -> list[Input]:
@@ -213,8 +228,12 @@ def _folder(folder: Path) -> list[Input]:
     members += [path for path in others if path.name.startswith(f"{stem}-") or path in series]
     members = sorted(members) if series else members  # Which file of a series is the newest is no matter.
     inputs = [Input(str(path), [path], formats[path]) for path in members]
-    if len(members) < len(formats):
-        inputs[0].notes.append(f"The folder holds {len(formats) - len(members)} more profiles; open them by name.")
+    own = {path: formats[path].name for path in members}
+    rest = {path: known.name for path, known in formats.items() if path not in own}
+    guesses = formats[main].runtime.possible_parts(own, rest)
+    inputs += [Input(str(path), [path], formats[path], named=False, is_a_guess=True) for path in guesses]
+    if len(inputs) < len(formats):
+        inputs[0].notes.append(f"The folder holds {len(formats) - len(inputs)} more profiles; open them by name.")
     return inputs
 
 
@@ -235,7 +254,7 @@ def _stem(path: Path) -> str:
 def _distinct(inputs: list[Input]) -> list[Input]:
     seen: set[Path] = set()
     kept = []
-    for candidate in inputs:
+    for candidate in sorted(inputs, key=lambda given: given.is_a_guess):
         if candidate.parts[0].resolve() not in seen:
             kept.append(candidate)
             seen.update(path.resolve() for path in candidate.files)
@@ -250,20 +269,45 @@ def _join_rotated(inputs: list[Input]) -> list[Input]:
     joined = []
     for family in families.values():
         log = next((given.format for given in family if given.format and given.format.clock), None)
-        clocks = {id(given): _first_clock(given, log) for given in family} if log and len(family) > 1 else {}
-        parts = sorted((p for p in family if clocks.get(id(p)) is not None), key=lambda p: clocks[id(p)] or 0.0)
-        if len(parts) > 1:
-            joined.append(replace(parts[0], parts=[part.parts[0] for part in parts], format=log, error=None))
-            family = [given for given in family if given not in parts]
-        joined += family
+        if not (log and len(family) > 1):
+            joined += family
+            continue
+        parts = [_log_part(given, log) for given in family]
+        for first, *later in _logs_of([part for part in parts if part]):
+            paths = [part.given.parts[0] for part in (first, *later)]
+            joined.append(replace(first.given, parts=paths, format=log, error=None) if later else first.given)
+        joined += [given for given, part in zip(family, parts, strict=True) if not part]
     return joined
 
 
-def _first_clock(given: Input, log: Format) -> float | None:
+class _LogPart(NamedTuple):
+    """A file of a log that may be rotated, with what the first piece of its text says of its clock."""
+
+    given: Input
+    start: float
+    reached: float  # the least of the last few readings, since several processes may share the file
+
+
+def _logs_of(parts: list[_LogPart]) -> list[list[_LogPart]]:
+    """Return the parts of each log in order. One whose clock starts again, as that of `run2.log` does, is another."""
+    logs: list[list[_LogPart]] = []
+    for part in sorted(parts, key=lambda part: part.start):
+        starts_again = bool(logs and part.given.format and part.start < logs[-1][-1].reached / 2)
+        if starts_again or not logs:
+            logs.append([])
+        logs[-1].append(part)
+    return logs
+
+
+def _log_part(given: Input, log: Format) -> _LogPart | None:
     if log.clock is None or given.format not in (log, None):
         return None
     try:
-        first_row = log.clock.search(next(Source(given.parts, line_start=log.line_start).pieces(), b""))
-        return number(first_row[1]) if first_row else None
+        text = next(Source(given.parts, line_start=log.line_start).pieces(), b"")
+        if not (first_row := log.clock.search(text)):
+            return None
+        last_rows = list(log.clock.finditer(text, max(len(text) - _END_OF_A_PIECE, 0)))[-_LAST_ROWS:]
+        reached = min((number(row[1]) for row in last_rows), default=0)
+        return _LogPart(given=given, start=number(first_row[1]), reached=reached)
     except (Unreadable, ValueError):
         return None
