@@ -1,5 +1,7 @@
 """What a file does not list is unknown within bounds, and a comparison colours only what is more than noise."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -113,6 +115,10 @@ def test_a_recording_that_starts_late_is_not_of_the_whole_run(shop):
     assert VIEWS["flat"].content(shop[0], Selection()).table.column("allocated").scope.kind == "run"
 
 
-def test_an_estimated_peak_has_its_mark_in_the_chart():
-    with load(FAULTS / "made-by.jfr.xz") as run:
-        assert VIEWS["heap"].content(run, Selection()).chart.notes[0].text == "Peak ~ 135 MB"
+@pytest.mark.parametrize(
+    ("path", "label"),
+    [(FAULTS / "made-by.jfr.xz", "Peak ≤ 135 MB"), (EXAMPLES / "go", "Peak ~ "), (GHC / "workers.hp", r"Peak \d")],
+)
+def test_a_peak_that_is_not_exact_has_its_mark_in_the_chart(path, label):
+    with load(path) as run:
+        assert re.match(label, VIEWS["heap"].content(run, Selection()).chart.notes[0].text)

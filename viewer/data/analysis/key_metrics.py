@@ -8,7 +8,7 @@ from viewer.data.analysis.costs import whole_run_allocation
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.executions import has_several_executions, main_execution
 from viewer.data.analysis.focus import main_grouping
-from viewer.data.analysis.heap import heap_peak
+from viewer.data.analysis.heap import has_samples, heap_peak
 from viewer.data.analysis.losses import discounted, failure, loss
 from viewer.data.analysis.metadata import main_track, metadata, tracks
 from viewer.data.analysis.metric import Metric, Quality
@@ -46,15 +46,19 @@ def key_metrics(run: Run) -> dict[str, Metric]:
         metrics[key] = peak and replace(peak, key=key)
     metrics["allocated"] = allocated(run, track)
     metrics |= _pauses(run, track) | stall_metrics(run, track.id) if track else {}
-    metrics |= {"gc_cpu_time": gc_cpu_time(track), "copied": copied(run, track)} if track else {}
+    metrics |= {"gc_cpu_time": gc_cpu_time(run, track), "copied": copied(run, track)} if track else {}
     known = {key: metric for key, metric in metrics.items() if metric and not math.isnan(metric.value)}
     # A total that was printed at the end is whole even where rows are lost, but not if the program failed.
     return {key: metric if metric.if_whole else discounted(metric, failure(run)) for key, metric in known.items()}
 
 
 def census_peak(run: Run, census: Census) -> Metric:
-    """Return the largest total of any of its samples."""
-    peak = Metric("peak_live", float(census.totals.max()), census.unit)
+    """Return the largest total of any of its samples, or of the readings between them."""
+    peak, track = Metric("peak_live", float(census.totals.max()), census.unit), tracks(run)[census.track]
+    if is_read_between_samples(run, census) and (reading := heap_peak(run, track, "live")):
+        peak = replace(peak, value=max(peak.value, reading.value))
+    if why := metadata(run).values.get("estimated_census"):
+        peak = replace(peak, quality=Quality.ESTIMATED, why=why)
     if why := metadata(run).values.get("census_garbage"):
         peak = replace(peak, quality=Quality.UPPER_BOUND, why=why, at_least=min(_surely_live(run, census), peak.value))
     if census.sampling_step:
@@ -64,17 +68,28 @@ def census_peak(run: Run, census: Census) -> Metric:
     return discounted(peak, loss(run, "series", census.id))
 
 
+def is_read_between_samples(run: Run, census: Census) -> bool:
+    """Return whether a census's total is also known at more moments, as from massif's snapshots without a tree."""
+    track = tracks(run)[census.track]
+    has_more_readings = has_samples(run, track, "live") and track.heap_samples > len(census.times)
+    return has_more_readings and not track.pauses and track.size_unit == census.unit
+
+
 def allocated(run: Run, track: Track | None) -> Metric | None:
     """Return all that was allocated on a track.
 
-    A profile's total leaves out the profiler's own allocation, so it is preferred to the runtime's.
+    A profile's total leaves out the profiler's own allocation, so it is preferred to the runtime's, unless it
+    is of only a part of the run.
     """
     if track and "profile_bytes" in track.totals:
         return Metric("allocated", track.totals["profile_bytes"], "bytes")
-    if costs := whole_run_allocation(run, "procedure"):
+    costs = whole_run_allocation(run, "procedure")
+    if costs and not (costs.recorded and track and has_samples(run, track, "allocated")):
         total = Metric("allocated", costs.whole[costs.unit], "cells" if costs.unit == "objects" else costs.unit)
         if costs.scope.estimated:
             total = replace(total, quality=Quality.ESTIMATED, why="the profile estimates it")
+        if costs.recorded:
+            total = replace(total, quality=Quality.LOWER_BOUND, why=f"it was recorded only from {costs.recorded}")
         return discounted(total, loss(run, "profile", costs.profile.id))
     if track is None:
         return None

@@ -10,7 +10,7 @@ from viewer.data.analysis.bounds import RowBounds
 from viewer.data.analysis.events import span_at
 from viewer.data.analysis.groupings import Grouping, grouping
 from viewer.data.analysis.heap import has_samples, heap_peak
-from viewer.data.analysis.key_metrics import census_peak
+from viewer.data.analysis.key_metrics import census_peak, is_read_between_samples
 from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.selection import Moment, Selection, displaying, setting
 from viewer.data.arrays import Array, nearest, ratio
@@ -56,12 +56,6 @@ def heap(run: Run, selection: Selection, form: str = "heap", *, on_a_time_axis: 
     )
 
 
-def _is_read_between_censuses(run: Run, groups: Grouping) -> bool:
-    """Return whether the same total is also known at more moments, as it is from massif's snapshots without a tree."""
-    track = tracks(run)[groups.census.track]
-    return not track.pauses and has_samples(run, track, "live") and track.heap_samples > len(groups.census.times)
-
-
 def _drawn_lines(run: Run, groups: Grouping, selection: Selection) -> frozenset[str]:
     """Return the measures that are drawn over the bands. The display holds those that the user has switched."""
     return selection.display.lines ^ lines_at_first(run, groups)
@@ -70,7 +64,7 @@ def _drawn_lines(run: Run, groups: Grouping, selection: Selection) -> frozenset[
 def lines_at_first(run: Run, groups: Grouping) -> frozenset[str]:
     resident = heap_peak(run, tracks(run)[groups.census.track], "resident")
     at_first = {
-        "live": _is_read_between_censuses(run, groups),
+        "live": is_read_between_samples(run, groups.census),
         "resident": resident and resident.value <= _MOST_ABOVE_THE_BANDS * groups.census.totals.max(),
     }
     return frozenset(measure for measure, is_drawn in at_first.items() if is_drawn)
@@ -200,7 +194,7 @@ def _peaks(run: Run, groups: Grouping, selection: Selection) -> list[LegendEntry
     drawn_at_first = lines_at_first(run, groups)  # These come first, since a narrow header cuts the last entries.
     for measure in sorted(("live", "reserved", "resident"), key=lambda measure: measure not in drawn_at_first):
         peak, lines = heap_peak(run, track, measure), selection.display.lines
-        says_more = measure == "live" and _is_read_between_censuses(run, groups)
+        says_more = measure == "live" and is_read_between_samples(run, groups.census)
         if peak and (says_more or (peak.value, peak.unit) != (recorded.totals.max(), recorded.unit)):
             amount = QUALITY_MARKS[peak.quality] + units.brief(peak.value, peak.unit)
             text = f"{units.sentence_case(about.term(measure))} {amount}"
