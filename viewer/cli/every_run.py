@@ -6,7 +6,6 @@ again with its own files, so that no run's figures depend on what else was named
 """
 
 import argparse
-import tempfile
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
@@ -22,10 +21,11 @@ from viewer.data.errors import ProfileError, Unreadable
 from viewer.data.importers.process import PROCESS
 from viewer.data.loading.detect import detect_or_none
 from viewer.data.loading.run_folders import likely_runs, profiles_under, runs_in
-from viewer.data.reading import archives
+from viewer.data.reading import archives, damage
 from viewer.data.run import Run
 from viewer.data.saved.archive import is_saved
 from viewer.data.saved.origin import origin
+from viewer.data.writing.temporary import scratch_folder
 
 
 class NamedRun(NamedTuple):
@@ -121,7 +121,11 @@ class _Opener:
     def _runs_saved_as(self, name: str) -> list[NamedRun]:
         """Return a saved run, and the runs of those of its files that it does not cover."""
         named = self._open([name])
-        if not (named.run and (others := list(map(Path, uncovered_files(named.run))))):
+        if named.run is None:
+            return [named]
+        # The run's own verdict tells of these.
+        damaged = {Path(path).name for path, _, text in metadata(named.run).problems if damage.is_of_a_member(text)}
+        if not (others := [Path(path) for path in uncovered_files(named.run) if Path(path).name not in damaged]):
             return [named]
         first = origin(named.run).files[0]
         unpacked = str(Path(first.state.path).parent), str(Path(first.shown).parent)
@@ -134,7 +138,7 @@ class _Opener:
         yield named
         if not (covered and archive.is_file() and archives.is_archive(archive)):
             return
-        folder = Path(self._keep_open.enter_context(tempfile.TemporaryDirectory(prefix="heapglass-")))
+        folder = Path(self._keep_open.enter_context(scratch_folder()))
         members: list[Path] = []
         with suppress(Unreadable):  # Opening the archive has told of any damage.
             members += archives.extract(archive, folder, report=lambda _: None).values()

@@ -44,6 +44,8 @@ def collecting_strays(launch: Launch) -> Iterator[None]:
             if stray.resolve() == target.resolve():
                 continue
             _put_back(stray)  # A recording that was killed could not.
+            if stray.is_file() and is_free(stray) and not _was_written(stray):
+                stray.unlink()  # It also left this.
             if os.path.lexists(stray):
                 stray.rename(_aside(stray))
             afterwards.callback(_put_back, stray)

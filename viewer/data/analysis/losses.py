@@ -8,6 +8,7 @@ from typing import Literal
 from viewer.data.analysis.database import cached, rows
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Metric, Quality
+from viewer.data.reading import damage
 from viewer.data.run import Run
 
 Part = Literal["track", "series", "profile"]
@@ -15,6 +16,7 @@ Part = Literal["track", "series", "profile"]
 #: What is missing could move these either way. It can only raise a count, a sum or a peak.
 _RATIOS_AND_PERCENTILES = {"pause_share", "pause_cpu_share", "pause_median", "pause_p99", "work_balance"}
 _RATIOS_AND_PERCENTILES |= {"delay_share", "delay_p99"}
+_IS_ALTERED = "is damaged, which may have altered its figures"
 
 
 @cached
@@ -25,6 +27,15 @@ def _losses(run: Run) -> dict[tuple[str, int], str]:
     }
 
 
+@cached
+def _damaged_packing(run: Run) -> str:
+    """Return that an archive or a compressed file is damaged. Any part of the run may lack what it held."""
+    problems = [(PurePath(path).name, message) for path, _, message in metadata(run).problems]
+    if altered := [name for name, message in problems if damage.ALTERED in message]:
+        return f"{altered[0]} {_IS_ALTERED}"
+    return next((f"{name} is cut off or damaged" for name, message in problems if damage.is_of_packing(message)), "")
+
+
 def failure(run: Run) -> str:
     """Return that the program failed, if its recorder saw it do so. Its files may be whole, but its work is not."""
     status = metadata(run).values.get("exit_status", "0")
@@ -33,12 +44,12 @@ def failure(run: Run) -> str:
 
 def loss(run: Run, part: Part, number: int) -> str:
     """Return why a track, series or profile may lack data, such as `a.hp is cut off`; or nothing if it is whole."""
-    return failure(run) or _losses(run).get((part, number), "")
+    return _damaged_packing(run) or failure(run) or _losses(run).get((part, number), "")
 
 
 def all_losses(run: Run) -> list[str]:
     """Return each reason why some part of the run may lack data."""
-    return [*filter(None, [failure(run)]), *sorted(set(_losses(run).values()))]
+    return [*filter(None, [_damaged_packing(run), failure(run)]), *sorted(set(_losses(run).values()))]
 
 
 def discounted(metric: Metric, why: str) -> Metric:
@@ -46,7 +57,7 @@ def discounted(metric: Metric, why: str) -> Metric:
     if not why:
         return metric
     may_be_lower = metric.key in _RATIOS_AND_PERCENTILES or metric.quality is Quality.UPPER_BOUND
-    quality = Quality.ESTIMATED if may_be_lower else Quality.LOWER_BOUND
+    quality = Quality.ESTIMATED if may_be_lower or why.endswith(_IS_ALTERED) else Quality.LOWER_BOUND
     return replace(metric, quality=quality, why=why, if_whole=metric)
 
 

@@ -18,6 +18,11 @@ def lacks_members(names: list[str]) -> str:
     return f"{_LACKS_MEMBERS}{', '.join(names[:5])}, so the figures may differ from those saved."
 
 
+def is_of_a_member(message: str) -> bool:
+    """Return whether a problem is that of a member which was unpacked wrongly or not at all."""
+    return _IN_MEMBER in message or _LACKS_MEMBERS in message
+
+
 def is_of_packing(message: str) -> bool:
     """Return whether a problem is one of these. What was lost is then unknown, so any part of the run may lack it."""
     signs = (COMPRESSION, BEFORE_ANY_DATA, ARCHIVE, MEMBER, _IN_MEMBER, _LACKS_MEMBERS)

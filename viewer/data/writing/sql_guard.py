@@ -13,7 +13,6 @@ from viewer.data.writing.replacing import is_free
 
 Refused = duckdb.PermissionException  # Callers of `Run.sql` catch the errors of DuckDB.
 
-_STREAMS = ("/dev/stdout", "/dev/stderr")
 #: The settings and functions that make DuckDB write or fetch files later, behind an ordinary query.
 _WRITES_LATER = re.compile(
     r"profil(e|ing)_output|log_query_path|(enable_)?(http_)?logging\w*|(temp|home|secret)_directory"
@@ -32,9 +31,10 @@ def refuse_harmful_sql(query: str) -> None:
     for tokens in _statements(query):
         for name in _written_by(tokens):
             target = Path(name.removeprefix("file://")).expanduser()
-            if name not in _STREAMS and (target in targets or not is_free(target)):
+            if target in targets or not is_free(target):
                 raise Refused(f"{name} exists, and SQL replaces no file. Choose another name, or delete it.")
-            targets.add(target)
+            if target.is_file() or not target.exists():  # A terminal or a pipe may be written to twice.
+                targets.add(target)
 
 
 def _statements(query: str) -> list[list[str]]:

@@ -21,12 +21,17 @@ def private_folder() -> Path:
     return Path(tempfile.mkdtemp(prefix=_prefix()))
 
 
+def scratch_folder() -> tempfile.TemporaryDirectory[str]:
+    """Return a private folder for a `with` block."""
+    return tempfile.TemporaryDirectory(prefix=_prefix())
+
+
 @contextmanager
 def draft_for(target: Path, mode: int) -> Iterator[Path]:
     """Yield a new, hidden file beside `target`. Unless it has been renamed, it is removed afterwards."""
     _remove_abandoned_drafts(target.parent)
     draft = target.with_name(f".{_prefix()}{secrets.token_hex(4)}{target.suffix[:10]}")
-    with tempfile.TemporaryDirectory(prefix=_prefix()) as folder:
+    with scratch_folder() as folder:
         Path(folder, _DRAFT_FOLDER).write_bytes(os.fsencode(target.parent))
         draft.touch(mode, exist_ok=False)
         try:

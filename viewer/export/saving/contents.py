@@ -11,7 +11,9 @@ from viewer.data.analysis.code import source_names
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.runs.digest import Digest
 from viewer.data.analysis.runs.rows import short_paths
+from viewer.data.errors import UsageError
 from viewer.data.importers import runtime_named
+from viewer.data.reading import damage
 from viewer.data.reading.text import path_text
 from viewer.data.run import Run
 from viewer.data.saved import manifest
@@ -30,6 +32,11 @@ class RunToSave:
 
     @staticmethod
     def of_run(run: Run, roots: Sequence[Path]) -> "RunToSave":
+        if any(damage.is_of_a_member(message) for *_, message in metadata(run).problems):
+            raise UsageError(
+                "This run comes from a damaged archive, and a saved copy would pass for whole. "
+                "Export a report to keep the figures and the bookmarks."
+            )
         search = Search(roots, metadata(run).runtime.locate_source)
         return RunToSave(origin(run), sources_to_keep(origin(run), source_names(run), search))
 
