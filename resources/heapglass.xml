@@ -118,6 +118,16 @@
       <match type="string" offset="0" value="heap profile: "/>
     </magic>
   </mime-type>
+  <mime-type type="application/x-java-heap-dump">
+    <comment>JVM heap dump</comment>
+    <icon name="heapglass"/>
+    <magic priority="80">
+      <match type="string" offset="0" value="JAVA PROFILE 1.0."/>
+    </magic>
+    <glob pattern="*.hprof"/>
+    <glob pattern="*.hprof.gz"/>
+    <glob pattern="*.hprof.xz"/>
+  </mime-type>
   <mime-type type="application/x-v8-heap-snapshot">
     <comment>V8 heap snapshot</comment>
     <icon name="heapglass"/>

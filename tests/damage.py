@@ -53,7 +53,8 @@ TEXT_SAMPLES = [
 EVENTLOGS = [
     GHC / f"{name}.eventlog" for name in ("phases-hi", "names", "workers-nonmoving", "phases-ticky", "phases-hb")
 ]
-EVERY_SAMPLE = [*TEXT_SAMPLES, *EVENTLOGS, EXAMPLES / "jvm/shop.jfr", SAMPLES / "go/hog.pb"]
+HEAP_DUMP = SAMPLES / "jvm/hprof/tiny.hprof"
+EVERY_SAMPLE = [*TEXT_SAMPLES, *EVENTLOGS, HEAP_DUMP, EXAMPLES / "jvm/shop.jfr", SAMPLES / "go/hog.pb"]
 _ODD_PIECES = [
     b"\0",
     b"\xff",

@@ -2,7 +2,7 @@
 
 Opens the files of one run in a window; with no display, prints their summary.
 
-Reads GHC (.hp, .prof, eventlog, -S/-s/-t logs), the JVM (GC logs, flight recordings, class histograms),
+Reads GHC (.hp, .prof, eventlog, -S/-s/-t logs), the JVM (GC logs, flight recordings, heap dumps, class histograms),
 Go (pprof, gctrace), Node and V8 (--trace-gc, .heapprofile, .heapsnapshot), Valgrind's massif,
 Mercury (Prof.*, report_stats, mprof reports), XSB ({GC} logs) and SpiderMonkey (GC timer, JS_GC_PROFILE,
 Firefox Profiler, census, arena tables), also compressed; and the .heapglass files that it saves."""

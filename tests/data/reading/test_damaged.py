@@ -12,10 +12,14 @@ from tests.damage import EVERY_SAMPLE, damaged, opens_or_is_refused
 from tests.support import load_in_memory, rows
 from viewer.data import ProfileError
 
+IS_A_DUMP = "EXISTS (FROM sources WHERE format = 'jvm-hprof')"
 # Without its last table, a Mercury snapshot has other names and unadjusted words, so its cells are compared.
 PARTS = (
     "SELECT duration, copied FROM pauses",
-    "SELECT coalesce(objects, size) FROM census WHERE name <> '(not listed)' AND (type IS NOT NULL OR objects IS NULL)",
+    "SELECT coalesce(objects, size) FROM census WHERE name <> '(not listed)' AND (type IS NOT NULL OR objects IS NULL)"
+    f" AND NOT {IS_A_DUMP}",
+    # A cut heap dump has some of the objects of each class.
+    f"SELECT unnest(repeat([name], objects)) FROM census WHERE {IS_A_DUMP}",
     # A cut mprof report knows a procedure's sum before its parts, so there each object is compared, not each row.
     "SELECT sample, unnest(repeat([p.name], objects)) FROM census JOIN procedures p USING (procedure) WHERE objects",
     "SELECT name, entries, ticks, bytes FROM tree WHERE entries IS NOT NULL AND words IS NULL AND NOT estimated",

@@ -218,3 +218,16 @@ def test_the_commands_work_and_show_no_string(heapglass, write, tmp_path):
     outputs.append(heapglass("sql", "FROM private.strings", after)[1])
     assert all("Session" in output and "secret-" not in output for output in outputs)
     assert "Registry.SESSIONS" in outputs[0]
+
+
+@pytest.mark.parametrize(("date", "files"), [(NOON + 25, 2), (NOON + 45, 1), (NOON - 20, 1)])
+def test_a_dump_opens_with_the_log_whose_dates_cover_it(write, date, files):
+    write("gc.log", log((4, "System.gc()"), (25, "Heap Dump Initiated GC")))
+    write("gc-yesterday.log", log((25, "System.gc()")).replace("2027-01-01", "2026-12-31"))
+    with load(write("java_pid7.hprof", shop(date=date))) as run:
+        assert one(run, "SELECT count(*) FROM sources") == files
+
+
+def test_the_dumps_of_two_processes_are_no_series(write):
+    with load(write("java_pid7.hprof", shop()), write("java_pid8.hprof", shop(9, date=NOON + 5))) as run:
+        assert one(run, "SELECT count(DISTINCT series), max(sample) FROM census") == (2, 0)

@@ -1,8 +1,9 @@
-"""HotSpot, the Java virtual machine: its GC logs, flight recordings and class histograms.
+"""HotSpot, the Java virtual machine: its GC logs, flight recordings, heap dumps and class histograms.
 
     unified     the log of -Xlog:gc, from JDK 9 on
     legacy      the log of -Xloggc and -verbose:gc, up to JDK 8
     jfr         flight recordings
+    hprof       heap dumps
     histogram   the output of `jcmd GC.class_histogram` and `jmap -histo`
 
 A log and a recording each fill an `Execution`, and nothing is written before `link`. There `rotation` chains the parts

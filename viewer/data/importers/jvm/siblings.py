@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from viewer.data.importers.jvm.hprof.log_beside import log_of_dump
 from viewer.data.importers.jvm.rotation import other_parts, without_ring_suffix
 from viewer.data.reading.source import has_near_start
 from viewer.data.reading.unpack import plain_or_packed
@@ -24,8 +25,10 @@ def stem(path: Path) -> str:
 
 
 def siblings(path: Path) -> Iterator[Path]:
-    """Yield the other parts of a rotated log, and the files of other kinds that have the same stem."""
+    """Yield the other parts of a rotated log, the log of a heap dump, and other kinds of file with the same stem."""
     yield from other_parts(path)
+    if log := log_of_dump(path):
+        yield from other_parts(log)
     name, own_stem = without_ring_suffix(path), stem(path)
     for suffix in (suffix for suffix in _USUAL_SUFFIXES if own_stem + suffix != name):
         sibling = plain_or_packed(path.with_name(own_stem + suffix))

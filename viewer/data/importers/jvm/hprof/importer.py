@@ -8,7 +8,8 @@ import numpy as np
 from viewer.data import units
 from viewer.data.importers.jvm.hprof.contents import Contents, read_contents
 from viewer.data.importers.jvm.hprof.graph import heap_graph
-from viewer.data.importers.jvm.hprof.records import SIGN, Records
+from viewer.data.importers.jvm.hprof.header import SIGN
+from viewer.data.importers.jvm.hprof.records import Records
 from viewer.data.importers.jvm.hprof.roles import classify
 from viewer.data.importers.jvm.hprof.series import Dump
 from viewer.data.importers.jvm.hprof.sizes import Layout, find_layout, shallow_sizes

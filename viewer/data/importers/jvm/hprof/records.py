@@ -1,21 +1,14 @@
-"""A dump's header, and its blocks with the records in each.
+"""A dump's blocks, with the records in each."""
 
-JAVA PROFILE 1.0.2 NUL  id-width:4  milliseconds-since-1970:8  records
-"""
-
-import re
-import struct
 from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
 from viewer.data.arrays import Array
 from viewer.data.errors import Unreadable
+from viewer.data.importers.jvm.hprof.header import HEADER_BYTES, read_header
 from viewer.data.kernels.hprof_records import Framer
 from viewer.data.reading.source import Source
-
-SIGN = re.compile(rb"JAVA PROFILE 1\.0\.[12]\0")
-_HEADER = struct.Struct(">19xIQ")
 
 
 class Block(NamedTuple):
@@ -33,15 +26,13 @@ class Records:
     def __init__(self, source: Source) -> None:
         blocks = source.blocks()
         first = next(blocks, b"")
-        if len(first) < _HEADER.size:
+        if len(first) < HEADER_BYTES:
             raise Unreadable("this heap dump is cut off in its header.")
-        id_bytes, milliseconds = _HEADER.unpack_from(first)
-        if id_bytes not in (4, 8):
+        self.id_bytes, self.epoch_seconds = read_header(first)
+        if self.id_bytes not in (4, 8):
             raise Unreadable("the header of this heap dump is damaged. Fetch the file again.")
-        self.id_bytes: int = id_bytes
-        self.epoch_seconds: float = milliseconds / 1000
-        self._blocks = chain([first[_HEADER.size :]], blocks)
-        self._framer = Framer(id_bytes)
+        self._blocks = chain([first[HEADER_BYTES:]], blocks)
+        self._framer = Framer(self.id_bytes)
         self._rest = b""
 
     def __iter__(self) -> Iterator[Block]:

@@ -47,6 +47,8 @@ def join_dumps(recordings: Sequence[Recording[Any]], executions: Iterable[Execut
         groups[_process(file) if len(processes) > 1 else None, file.evidence.graph is None].append(file)
     for files in groups.values():
         track, times = _place(files, list(executions))
+        if len(processes) > 1 and track in files[0].tracks:
+            track.process = _process(files[0])
         if not executions:
             files[0].metadata["program"] = _label(files[0])
         series = files[0].new_series(track, "class", "bytes", note="shallow sizes")
