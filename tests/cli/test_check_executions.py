@@ -163,6 +163,12 @@ def test_a_summary_shows_the_leak_of_a_later_execution(write):
         assert "none" not in [finding.kind for finding in findings(run)]
 
 
+@pytest.mark.parametrize(("third", "kind"), [(LEVEL, "none"), (RISING, "leak")])
+def test_a_summary_looks_at_all_of_many_restarts(write, third, kind):
+    with load(write("app.log", go_trace([40] * 50) * 2 + go_trace(third) + go_trace(LEVEL) * 2)) as run:
+        assert [finding.kind for finding in findings(run)] == [kind]
+
+
 def test_a_summary_gives_no_execution_the_figures_of_another(heapglass, write):
     def figures(*paths):
         return json.loads(heapglass("summary", *paths, "--json")[1])["figures"]

@@ -33,8 +33,10 @@ class NarrowedRun(Run):
     """It shares the database of the whole run, and sees only the rows of some executions."""
 
     def __init__(self, run: Run, executions: Collection[int]) -> None:
-        whole = unfolded(run)
+        run = unfolded(run)
+        whole: Run = run.whole if isinstance(run, NarrowedRun) else run
         vars(self).update(vars(whole), _cache={}, _cursors={}, _copies=[])
+        self.whole: Run = whole
         with _ATTACHING:
             _attach_views(whole)
         self._shown = {"executions": list(executions)}
