@@ -18,6 +18,7 @@ from viewer.data.model.runtime import Advice
 from viewer.data.run import Run
 from viewer.data.saved.origin import origin
 from viewer.data.saved.sources import Search, changed_since_run, find_original, find_source
+from viewer.data.shown.sources import is_named_as_code
 from viewer.views.code.common import code_columns
 from viewer.views.code.flat import subject_procedure
 from viewer.views.content import Caveat, Content
@@ -61,6 +62,9 @@ def source(run: Run, selection: Selection) -> Content:
     if not (place := _place(run, selection)):
         return Content("source", "Source", hint=Advice("The profile records no source position for this selection."))
     file, first, last = place
+    if not is_named_as_code(file):
+        text = f"{file} is not named as source code is, so it is not read."
+        return Content("source", "Source", f"{file}:{first}", hint=Advice(text))
     roots = [Path(selection.display.source_root)] if selection.display.source_root else []
     search = Search(roots, metadata(run).runtime.locate_source)
     listing = find_source(origin(run), file, search)
