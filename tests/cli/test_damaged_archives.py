@@ -42,6 +42,7 @@ def test_members_with_a_wrong_bit_are_damaged_and_not_empty(heapglass, profiles,
     for entry in last:
         flip(archive, entry.header_offset + entry.compress_size // 2)
     assert_cannot_tell(heapglass, archive, "--max-alloc", "1TB")
+    assert "heap-1.pb.gz: The archive" not in heapglass("summary", archive)[1]
     assert "would pass for whole" in heapglass("save", archive, "-o", tmp_path / "copy.heapglass")[2]
 
 

@@ -172,6 +172,9 @@ def _archive(archive: Path, shown: str, scratch: Path) -> list[Input]:
     else:
         cause = "this archive is cut off or damaged before any" if problems else "this archive holds no"
         return [Input(shown, [archive], error=f"{cause} profile.")]
+    known = {path for given in inputs for path in given.files}
+    damaged = (path for path in files if damage.in_member(path.relative_to(top).as_posix()) in problems)
+    inputs += [Input(str(path), [path], named=False, error=damage.MEMBER) for path in damaged if path not in known]
     _assign_damage(problems, inputs, top)
     for given in inputs:
         given.archive = top, shown
