@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from viewer.data import units
+from viewer.data.analysis.executions import execution_of
 from viewer.data.analysis.findings import findings
 from viewer.data.analysis.focus import main_grouping
 from viewer.data.analysis.folded_run import unfolded
@@ -121,8 +122,9 @@ def _run_time(length: Metric) -> str:
 def inventory(run: Run, selection: Selection | None = None) -> tuple[str, str]:
     """Return the names of the files, and what they hold of the selected process or run."""
     track = current_track(run, selection or Selection())
+    groups = main_grouping(execution_of(run, track))
     counts = {
-        metadata(run).term("census"): len(groups.census.times) if (groups := main_grouping(run)) else 0,
+        metadata(run).term("census"): len(groups.census.times) if groups else 0,
         "pause": counted_pauses(run, PauseFilter(track.id)).sum() if track and track.pauses else 0,
         "period": track.periods if track else 0,
     }

@@ -15,6 +15,7 @@ from viewer.data.analysis.database import cached, rows
 from viewer.data.analysis.folded_run import unfolded
 from viewer.data.analysis.metadata import main_track, tracks
 from viewer.data.model.store import SCHEMA
+from viewer.data.model.track import Track
 from viewer.data.run import Run
 
 _PUBLIC_VIEW = re.compile(r"^CREATE (?:VIEW|MACRO) .*?;$", re.MULTILINE | re.DOTALL)
@@ -113,13 +114,27 @@ def execution_alone(run: Run, execution: int) -> Run:
 
 
 def main_execution_id(run: Run) -> int:
-    track = main_track(run)
+    return _execution_id(run, main_track(run))
+
+
+def _execution_id(run: Run, track: Track | None) -> int:
     return next((number for number, parts in _parts(run).items() if track and track.id in parts["track"]), 0)
+
+
+def execution_of(run: Run, track: Track | None) -> Run:
+    """Return the execution that a track is part of."""
+    return execution_alone(run, _execution_id(run, track)) if has_several_executions(run) else run
 
 
 def main_execution(run: Run) -> Run:
     """Return the execution that the run opens on, which is the busiest."""
-    return execution_alone(run, main_execution_id(run)) if has_several_executions(run) else run
+    return execution_of(run, main_track(run))
+
+
+def executions_with_collections(run: Run) -> set[int]:
+    """Return those with pauses, periods or readings of the heap."""
+    busy = {track.id for track in tracks(run).values() if track.pauses or track.periods or track.heap_samples > 1}
+    return {number for number, parts in _parts(run).items() if busy.intersection(parts["track"])}
 
 
 def executions_with_censuses(run: Run) -> set[int]:

@@ -111,6 +111,7 @@ def _write_profiles(store: Store, recordings: list[Recording]) -> None:
         shown_in = [view for view, shown in views.items() if profile in shown]
         row = [number, profile.track, profile.dimensions, profile.columns, profile.estimated, profile.complete]
         store.execute("INSERT INTO private.profiles VALUES (?, ?, ?, ?, ?, ?, ?)", *row, shown_in)
+    for number, profile in enumerate(profiles):  # With no statement in between, small ones are written together.
         recorded = {name: profile.rows[name] for name in (*profile.dimensions, *profile.columns)}
         add = store.add if profile.table == "costs" else store.add_in_any_order
         add(profile.table, profile=number, **recorded)

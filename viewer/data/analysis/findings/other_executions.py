@@ -7,8 +7,8 @@ from itertools import islice
 from viewer.data.analysis.executions import (
     NarrowedRun,
     execution_alone,
-    execution_ids,
     executions_with_censuses,
+    executions_with_collections,
     main_execution_id,
 )
 from viewer.data.analysis.findings.finding import Finding
@@ -39,7 +39,8 @@ def _grave_findings(run: Run, main: int, standing_out: Finder) -> Iterator[Findi
     def grave(part: Run) -> list[Finding]:
         return [finding for finding in standing_out(part) if finding.kind in _GRAVE_KINDS]
 
-    others, with_censuses = [each for each in execution_ids(run) if each != main], executions_with_censuses(run)
+    with_censuses = executions_with_censuses(run)
+    others = sorted((with_censuses | executions_with_collections(run)) - {main})
     # A log may hold thousands of executions. Without censuses, the rules can clear all of them at once.
     plain = [each for each in others if each not in with_censuses]
     if len(plain) > 1 and not grave(NarrowedRun(run, plain)):
