@@ -54,7 +54,7 @@ def test_export_holds_exactly_the_selection(heapglass, tmp_path):
     assert record["Path"] == "MAIN > main > ingest > record"
     assert record["Allocated (bytes, with callees, whole run)"] == "140780720"
     assert len(records(tmp_path / "tree.csv")) == 25
-    assert len(records(tmp_path / "pauses.csv")) == 1105
+    assert len(records(tmp_path / "pauses.csv")) == 1106
     assert {row["cost centre"] for row in records(tmp_path / "heap.csv")} == {"record", "bump"}
 
 

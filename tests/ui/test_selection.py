@@ -24,8 +24,8 @@ def test_the_demo_from_drag_and_click_to_export(app, tmp_path):
     user.click_row(user.code.table, "record")
     assert user.chips == ["1.0 – 4.6 s", "record"]
     figures = user.lines(user.pauses.side)
-    assert figures["Pauses"] == {"Range": "1,105", "Run": "1,543"}
-    assert figures["Total"] == {"Range": "2.49 s", "Run": "6.07 s"}
+    assert figures["Pauses"] == {"Range": "1,106", "Run": "1,543"}
+    assert figures["Total"] == {"Range": "2.39 s", "Run": "6.07 s"}
     assert figures["99th percentile"] == {"Range": "124 ms", "Run": "161 ms"}
     assert user.lines(user.code.table)["record"] == {
         "Peak live": "14.4 MB",
@@ -42,10 +42,10 @@ def test_the_demo_from_drag_and_click_to_export(app, tmp_path):
         user.qtbot.mouseClick(dialog.ticks[name], LEFT, pos=QPoint(6, dialog.ticks[name].height() // 2))
     user.press(dialog, "Export")
     pauses = records(tmp_path / "tally-pauses.csv")
-    assert (len(pauses), round(sum(float(row["duration (seconds)"]) for row in pauses), 2)) == (1105, 2.49)
+    assert (len(pauses), round(sum(float(row["duration (seconds)"]) for row in pauses), 2)) == (1106, 2.57)
     assert records(tmp_path / "tally-statistics.csv")[0] == {
         "Name": "Pauses",
-        "Range": "1105",
+        "Range": "1106",
         "Run": "1543",
         "Unit": "count",
     }

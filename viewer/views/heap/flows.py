@@ -95,7 +95,7 @@ def time_in_pauses(run: Run, track: Track, selection: Selection) -> Content:
     step = f"in steps of {units.brief(edges[1] - edges[0], 'seconds')}"
     content.title, content.subtitle = "Time in pauses", " · ".join(filter(None, (step, track.note)))
     bounds = [Column("from", "From", "seconds", steps[:-1]), Column("to", "To", "seconds", steps[1:])]
-    parts = [Column(layer.name, layer.name, "seconds", layer.costs, header=layer.name) for layer in layers]
+    parts = [Column("census_time", layer.name, "seconds", layer.costs) for layer in layers if layer.colour == "census"]
     content.rows = lambda: Table([*bounds, Column("pause_time", "Pause time", "seconds", paused), *parts])
     return content
 

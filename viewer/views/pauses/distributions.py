@@ -58,9 +58,10 @@ def histogram(run: Run, selection: Selection) -> Content:
     content.chart = Chart(x_axis, Axis("count", levels.min(), levels.max(), log=True), layers, target=target)
     content.legend = [entry for entry, _ in kinds]
     limits = [Column("from", "From", unit, bounds[:-1]), Column("under", "Under", unit, bounds[1:])]
+    keys = ["census" if entry.colour == "census" else entry.text for entry, _ in kinds]
     by_kind = [
-        Column(f"kind/{entry.text}", entry.text, "count", own, header=entry.text)
-        for (entry, _), own in zip(kinds, counts, strict=True)
+        Column(f"kind/{key}", entry.text, "count", own, header=key)
+        for key, (entry, _), own in zip(keys, kinds, counts, strict=True)
     ]
     content.rows = lambda: Table([*limits, Column("pauses", "Pauses", "count", totals), *by_kind])
     return content
