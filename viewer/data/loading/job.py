@@ -63,7 +63,7 @@ def child_request() -> tuple[Path, list[str], Options]:
 
 
 class Job:
-    """Starts the child at once. The child reports its progress, a preview or its error as lines of JSON."""
+    """Starts the child at once. The child reports its progress, a stage, a preview or its error as lines of JSON."""
 
     def __init__(self, paths: Sequence[str], options: Options) -> None:
         self.paths, self.options = list(paths), options
@@ -80,7 +80,8 @@ class Job:
 
     @property
     def status(self) -> str:
-        return f"Reading {Path(self.paths[0]).name}: {self.progress:.0%}"
+        done = self._report.get("stage") or f"{self.progress:.0%}"
+        return f"Reading {Path(self.paths[0]).name}: {done}"
 
     @property
     def finished(self) -> bool:
@@ -113,7 +114,8 @@ class Job:
 def work() -> None:
     """The child's side."""
     folder, paths, options = child_request()
-    preview, preview_due = Preview(), time.monotonic() + _FIRST_PREVIEW
+    preview = Preview(announce=lambda stage: tell(stage=stage))
+    preview_due = time.monotonic() + _FIRST_PREVIEW
 
     def tell(**report: object) -> None:
         print(json.dumps(report), flush=True)

@@ -1,5 +1,6 @@
 """A coarse outline of the heap and the pauses that have been read so far, to draw while a long import goes on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -34,10 +35,13 @@ class Envelope:
 class Preview:
     heap: Envelope = field(default_factory=Envelope)  # in bytes
     pauses: Envelope = field(default_factory=Envelope)  # in seconds
+    #: Hears of each long step after a file has been read, as a phrase: "following references".
+    announce: Callable[[str], None] = lambda _: None
 
     def as_json(self) -> list[tuple[float, list[float]]]:
         return [(envelope.step, envelope.highest.tolist()) for envelope in (self.heap, self.pauses)]
 
     @staticmethod
     def from_json(envelopes: list[tuple[float, list[float]]]) -> "Preview":
-        return Preview(*(Envelope(step, np.array(highest)) for step, highest in envelopes))
+        heap, pauses = (Envelope(step, np.array(highest)) for step, highest in envelopes)
+        return Preview(heap=heap, pauses=pauses)

@@ -12,6 +12,8 @@ from viewer.data import ProfileError, load
 from viewer.data.analysis.graph.holders import paths_to_type
 from viewer.data.analysis.graph.paths import path_text
 from viewer.data.analysis.graph.snapshots import snapshot_series
+from viewer.data.loading.load import Options, import_into
+from viewer.data.model.preview import Preview
 from viewer.data.reading import unpack
 
 SHAPES = SAMPLES / "jvm/hprof/shapes-8.hprof.xz"
@@ -231,3 +233,13 @@ def test_a_dump_opens_with_the_log_whose_dates_cover_it(write, date, files):
 def test_the_dumps_of_two_processes_are_no_series(write):
     with load(write("java_pid7.hprof", shop()), write("java_pid8.hprof", shop(9, date=NOON + 5))) as run:
         assert one(run, "SELECT count(DISTINCT series), max(sample) FROM census") == (2, 0)
+
+
+def test_a_waiting_window_hears_of_each_stage(tmp_path):
+    stages, dump = [], SAMPLES / "jvm/hprof/tiny.hprof"
+    import_into(tmp_path, [str(dump)], Options(siblings=False), lambda _: None, Preview(announce=stages.append))
+    assert stages == ["following references", "finding what holds 82 objects"]
+
+
+def test_a_dump_is_held_to_a_budget(heapglass):
+    assert [heapglass("check", SHAPES, "--max-live", limit)[0] for limit in ("2MB", "1MB")] == [0, 1]

@@ -7,7 +7,7 @@ from tempfile import TemporaryFile
 import numpy as np
 
 from viewer.data.arrays import Array, Interner
-from viewer.data.importers.jvm.hprof.contents import NATIVE_ROOTS_NODE, Contents
+from viewer.data.importers.jvm.hprof.contents import FIRST_CLASS_NODE, NATIVE_ROOTS_NODE, Contents
 from viewer.data.importers.jvm.hprof.edges import Edge, Edges
 from viewer.data.importers.jvm.hprof.labels import WEAK_REFERENT, Label
 from viewer.data.importers.jvm.hprof.records import Records
@@ -28,6 +28,7 @@ _CLASS_LABEL = 1  # as the kernel numbers it
 
 def heap_graph(contents: Contents, layout: Layout, records: Records, store: Store) -> HeapGraph:
     """Return the graph of a dump, whose `records` are read for the second time. This uses the `contents` up."""
+    _announce(store, "following references")
     references = References(contents)
     with TemporaryFile() as heads:
         strings = Strings(contents, heads)
@@ -45,6 +46,7 @@ def heap_graph(contents: Contents, layout: Layout, records: Records, store: Stor
     rank = edges.ranks()
     types, type_of_kind = classify(contents)
     field_of_label = np.array([store.strings[label.field] for label in edges.labels], np.int32)
+    _announce(store, f"finding what holds {len(contents.id) - FIRST_CLASS_NODE:,} objects")
     return HeapGraph(
         types=types,
         texts=texts,
@@ -59,6 +61,11 @@ def heap_graph(contents: Contents, layout: Layout, records: Records, store: Stor
         details=details,
         id=contents.release(),
     )
+
+
+def _announce(store: Store, stage: str) -> None:
+    if store.preview:
+        store.preview.announce(stage)
 
 
 def _fields_of(field_of_label: Array, labels: Array, edges: Array, _sources: Array) -> Fields:
