@@ -9,6 +9,7 @@ import pytest
 from tests.damage import damaged
 from tests.heap_dump import shop
 from viewer.data import kernels
+from viewer.data.arrays import with_first
 from viewer.data.kernels import hprof_objects, hprof_records
 
 COMPILED = vars(hprof_records) | vars(hprof_objects)
@@ -21,10 +22,10 @@ def everything_found(kernel, data, id_bytes):
     framer = kernel["Framer"](id_bytes)
     table, used = framer.frame(data)
     tags, starts, stops = (column.data for column in table)
-    classes = kernel["IdIndex"](np.append(np.zeros(12, np.int64), 0x10000 + 8 * np.arange(20)))
+    classes = kernel["IdIndex"](np.concatenate([np.zeros(12, np.int64), 0x10000 + 8 * np.arange(20)]))
     ids, kinds, lengths = kernel["HeaderReader"](id_bytes).read(data, tags, starts, classes)
-    nodes = kernel["IdIndex"](np.append(0, ids))
-    reader = kernel["BodyReader"](id_bytes, nodes, np.append(np.int32(0), kinds).data, 1)
+    nodes = kernel["IdIndex"](with_first(0, ids))
+    reader = kernel["BodyReader"](id_bytes, nodes, with_first(np.int32(0), kinds).data, 1)
     # Each kind has a class, and references in its first two fields.
     fields = (2 * np.arange(33), [0, id_bytes] * 32, np.arange(64), [1] * 32)
     reader.describe_kinds(*(np.array(column, np.int32).data for column in fields))

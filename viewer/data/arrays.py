@@ -4,10 +4,30 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
 Key = TypeVar("Key", bound=Hashable)
+
+
+def with_first(first: float | np.generic, values: ArrayLike) -> Array:
+    """Return the values with one more before them."""
+    return np.concatenate([[first], values])
+
+
+def with_last(values: ArrayLike, last: float | np.generic) -> Array:
+    """Return the values with one more after them."""
+    return np.concatenate([values, [last]])
+
+
+def sums_from_zero(amounts: ArrayLike) -> Array:
+    """Return the sum of the amounts before each place, and then that of them all."""
+    return with_first(0, np.cumsum(amounts))
+
+
+def pick(values: ArrayLike, rows: ArrayLike, missing: float | np.generic = np.nan) -> Array:
+    """Return the value in each of these rows, and `missing` for a row that is -1 or just past the last."""
+    return np.asarray(with_last(values, missing)[np.asarray(rows)])
 
 
 def spread(starts: Array, lengths: Array) -> Array:

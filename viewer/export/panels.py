@@ -8,7 +8,7 @@ import numpy as np
 from markupsafe import Markup
 
 from viewer.data import units
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, with_last
 from viewer.export.summary import Section
 from viewer.export.svg import chart_svg, paint
 from viewer.views.bookmarks import Mark
@@ -137,7 +137,7 @@ def _few_rows(table: Table, count: int) -> Array:
         return rows[:count]
     if not table.sortable:
         return rows[max(int(np.searchsorted(rows, selected)) - count // 2, 0) :][:count]
-    return np.append(rows[: count - 1], selected)
+    return with_last(rows[: count - 1], selected)
 
 
 def _path_and_children(table: Table, outline: Outline) -> Array:

@@ -54,7 +54,7 @@ def tallest(times: Array, values: Array, low: float, high: float, *, margin: int
     first, stop = max(int(edges[0]) - margin, 0), min(int(np.searchsorted(times, high, "right")) + margin, len(times))
     if stop - first <= PIXEL_COLUMNS:
         return np.arange(first, stop)
-    starts = np.unique(np.clip(np.append(edges[:-1], [first, stop - 1]), first, stop - 1)).tolist()
+    starts = np.unique(np.clip(np.concatenate([edges[:-1], [first, stop - 1]]), first, stop - 1)).tolist()
     return np.array([a + int(values[a:b].argmax()) for a, b in zip(starts, [*starts[1:], stop], strict=True)])
 
 

@@ -152,7 +152,7 @@ def _add_shape_columns(
     outline, model = curves.outline, selection.shaped_like
 
     def padded(values: Array) -> Array:
-        return np.append(values, np.full(len(table) - len(values), np.nan))
+        return np.concatenate([values, np.full(len(table) - len(values), np.nan)])
 
     if model and model.dimension == groups.dimension and model.name in groups.index:
         values = padded(live.correlations(outline, outline[:, groups.index[model.name]]))

@@ -9,7 +9,7 @@ from viewer.data.analysis.census import Census
 from viewer.data.analysis.costs import CostColumns, Costs
 from viewer.data.analysis.database import cached, columns
 from viewer.data.analysis.live import LiveSizes, total_live
-from viewer.data.arrays import Array, ratio
+from viewer.data.arrays import Array, ratio, with_first
 from viewer.data.model.tree import Tree
 from viewer.data.run import Run
 
@@ -25,7 +25,7 @@ class Neighbours:
     def summed(self, values: Array) -> Array:
         """Return the sum of all the calls' values, and then that of each procedure's."""
         by_procedure = np.bincount(self.row_of_call, values[self.call_ids], len(self.procedures))
-        return np.append(np.nansum(by_procedure), by_procedure)
+        return with_first(np.nansum(by_procedure), by_procedure)
 
     def live(self, recorded: Census, tree: Tree, node_of_band: Array) -> list[LiveSizes]:
         """Return the live size under all the calls, and under each procedure's: a peak of a sum is no sum of peaks.

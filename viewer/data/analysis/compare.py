@@ -19,7 +19,7 @@ from viewer.data.analysis.names import tell_apart, with_module
 from viewer.data.analysis.pause_metrics import time_by_cause
 from viewer.data.analysis.pauses import PauseFilter, pauses
 from viewer.data.analysis.selection import Selection
-from viewer.data.arrays import Array, Interner
+from viewer.data.arrays import Array, Interner, pick
 from viewer.data.run import Run
 
 #: The measure and unit of each column of costs. Of two for one measure, the first that is recorded is used.
@@ -113,7 +113,7 @@ def by_procedure(old: Run, new: Run) -> Matched:
     matched = Matched("procedure", "procedure", names, row_of_id=row_of_id)
     for run, rows, side in zip((old, new), row_of_id, (matched.old, matched.new), strict=True):
         if recorded := series_with(run, Selection(), "procedure"):
-            live = self_live(recorded, np.append(rows, -1)[recorded.bands["procedure"]], len(names))
+            live = self_live(recorded, pick(rows, recorded.bands["procedure"], missing=-1), len(names))
             present = np.unique(rows[rows >= 0])
             peaks = live.peaks(slice(0, len(recorded.times)))
             side["peak_live"] = matched.amounts(peaks[present], present, recorded.unit).of_census(recorded)

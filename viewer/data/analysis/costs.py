@@ -10,7 +10,7 @@ from viewer.data.analysis.database import cached, cached_recent, columns, rows, 
 from viewer.data.analysis.folded_run import FoldedRun
 from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.selection import Range, Scope, Selection, Subject
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, with_last
 from viewer.data.model.profile import MEASURE_COLUMNS, Measure, Profile, best_profile
 from viewer.data.run import Run
 
@@ -334,7 +334,7 @@ def _bounds(run: Run, costs: Costs, measure: Measure, by: str, name: str) -> Row
         np.fmin.at(cutoffs, table["period"], table["size"])
         ids = _types_in(run, costs.profile) if by == "type" else np.arange(len(listed) - 1)
         where_listed = np.bincount(table["id"], cutoffs[table["period"]], int(ids.max(initial=0)) + 1)
-        unlisted = np.append(cutoffs[inside].sum() - where_listed[ids], 0)
+        unlisted = with_last(cutoffs[inside].sum() - where_listed[ids], 0)
     unlisted[-1] = 0
     return RowBounds(listed, listed + unlisted.round())
 

@@ -105,8 +105,8 @@ def costs_in_periods(run: Run, profile: Profile, by: str, track: int) -> StepCos
     step = np.searchsorted(known["period"], listed["period"])
     totals = np.nan_to_num(known[unit]) if read_costs(run, "allocated", "period") and unit in known else 0
     rest = (totals - np.bincount(step, listed["cost"], len(every_step))).clip(0)
-    group = np.append(listed["id"], np.full(len(rest), len(names) - 1)).astype(int)
-    steps, costs = np.append(step, every_step), np.append(listed["cost"], rest)
+    group = np.concatenate([listed["id"], np.full(len(rest), len(names) - 1)]).astype(int)
+    steps, costs = np.concatenate([step, every_step]), np.concatenate([listed["cost"], rest])
     recorded = StepCosts(known["start"], known["stop"], unit, names, steps, group, None, costs)
     return _charged_to_callers(run, recorded) if isinstance(run, FoldedRun) and by == "procedure" else recorded
 

@@ -9,7 +9,7 @@ from viewer.data.analysis.database import cached, cached_recent, columns, string
 from viewer.data.analysis.pause_metrics import paused_until
 from viewer.data.analysis.pauses import PauseFilter
 from viewer.data.analysis.selection import Range
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, with_first, with_last
 from viewer.data.run import Run
 
 _MOST_LEVELS = 3  # in one lane or thread
@@ -59,7 +59,7 @@ def pause_time_by_group(run: Run, wanted: PauseFilter, span_rows: Array, group_o
     at_stop = paused_until(run, wanted.whole_run, stops[span_rows])
     # The offset keeps the running maximum from reaching into the next group.
     offset = group * (at_stop.max(initial=0) + 1)
-    covered = np.append(0, np.maximum.accumulate(at_stop + offset)[:-1]) - offset
+    covered = with_first(0, np.maximum.accumulate(at_stop + offset)[:-1]) - offset
     return np.bincount(group, at_stop - np.clip(covered, at_start, at_stop))
 
 
@@ -78,7 +78,7 @@ def span_costs(run: Run, track: int, series: int | None, within: Range | None) -
     if series is not None:
         heap = census(run, series)
         first, last = np.searchsorted(heap.times, start), np.searchsorted(heap.times, stop, "right")
-        peaks = np.maximum.reduceat(np.append(heap.totals, 0), np.column_stack([first, last]).ravel())[::2]
+        peaks = np.maximum.reduceat(with_last(heap.totals, 0), np.column_stack([first, last]).ravel())[::2]
         costs["peak_live"] = np.where(last > first, peaks, np.nan)
     return costs
 

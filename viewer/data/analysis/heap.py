@@ -10,7 +10,7 @@ from viewer.data.analysis.database import cached, columns, filled_columns
 from viewer.data.analysis.losses import discounted, failure, loss
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Metric, Quality
-from viewer.data.arrays import Array, ratio
+from viewer.data.arrays import Array, ratio, sums_from_zero, with_first
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 
@@ -106,12 +106,10 @@ def allocation_curve(run: Run, track: Track | None) -> AllocationCurve | None:
         times, sizes = heap_samples(run, track.id, "allocated")
         # What was allocated before an excerpt begins is no part of it.
         at_start = sizes[0] if track.start else 0
-        return AllocationCurve(np.append(track.start, times), np.append(at_start, sizes), track.size_unit)
+        return AllocationCurve(with_first(track.start, times), with_first(at_start, sizes), track.size_unit)
     if track.periods > 1:
         table = periods(run, track.id)
         unit = "bytes" if "bytes" in table else "words"
         if (known := ~np.isnan(table[unit])).sum() > 1:
-            return AllocationCurve(
-                np.append(0, table["stop"][known]), np.append(0, np.cumsum(table[unit][known])), unit
-            )
+            return AllocationCurve(with_first(0, table["stop"][known]), sums_from_zero(table[unit][known]), unit)
     return None

@@ -11,7 +11,7 @@ from viewer.data.analysis.curves import Curves, RollUp
 from viewer.data.analysis.database import cached_recent
 from viewer.data.analysis.groupings import Grouping, bands_within, grouping
 from viewer.data.analysis.selection import Breakdown, Subject
-from viewer.data.arrays import Array, ratio
+from viewer.data.arrays import Array, pick, ratio
 from viewer.data.model.tree import Tree
 from viewer.data.run import Run
 
@@ -89,7 +89,7 @@ def live_by_code(
         return self_live(recorded, nodes, len(tree)), total_live(recorded, tree, rooted, None, len(tree))
     flat = code.flat_list(run, by)
     count = len(flat.names)
-    row_of_band = np.append(flat.row_of_procedure, count - 1)[recorded.bands["procedure"]]
+    row_of_band = pick(flat.row_of_procedure, recorded.bands["procedure"], missing=count - 1)
     own = self_live(recorded, np.where(inside, row_of_band, -1), count)
     if not recorded.records("node"):
         return own, None

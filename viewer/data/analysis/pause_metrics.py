@@ -21,7 +21,7 @@ from viewer.data.analysis.pauses import (
     shown_pauses,
     time_inside,
 )
-from viewer.data.arrays import Array, running_total
+from viewer.data.arrays import Array, running_total, with_first
 from viewer.data.model.store import SLICE
 from viewer.data.model.track import Track
 from viewer.data.run import Run
@@ -241,7 +241,7 @@ def minimum_utilisation(start: Array, stop: Array, low: float, high: float, wind
     if not len(start):
         return np.ones(len(windows))
     start, stop = start.clip(low, high), np.maximum.accumulate(stop.clip(low, high))
-    start = np.maximum(start, np.append(low, stop[:-1]))
+    start = np.maximum(start, with_first(low, stop[:-1]))
     bounds, so_far = running_total(start, stop, stop - start)
     before = so_far[::2]  # each stop
     worst = []

@@ -131,7 +131,7 @@ def shares_in_range(run: Run, track: int, span: Range | None) -> Array:
     stops = pauses(run, track)
     if span is None:
         return np.broadcast_to(1.0, len(stops))
-    cut = np.append(_under_way(run, track, span.start), _under_way(run, track, span.stop))
+    cut = np.concatenate([_under_way(run, track, span.start), _under_way(run, track, span.stop)])
     start, duration = stops.start[cut], stops["duration"][cut]
     shares = np.ones(len(stops))
     shares[cut] = time_inside(span, start, start + duration) / duration

@@ -77,7 +77,7 @@ def _of_delays(run: Run, track: Track, stalled: Stalls) -> list[Metric]:
     if track.pauses:
         stops, counted = pauses(run, track.id), counted_pauses(run, own)
         pause_starts, pause_lengths = stops.start[counted], np.nan_to_num(stops["duration"][counted])
-    single = np.append(pause_lengths, stalled.lengths[~stalled.is_sum])
+    single = np.concatenate([pause_lengths, stalled.lengths[~stalled.is_sum]])
     # Many brief stalls must not make the pauses look better than they do alone.
     p99 = np.fmax.reduce([percentile(single, 99), percentile(pause_lengths, 99), 0])
     largest_sum = float(stalled.lengths[stalled.is_sum].max(initial=0))
@@ -87,7 +87,9 @@ def _of_delays(run: Run, track: Track, stalled: Stalls) -> list[Metric]:
     ]
     if track.clock != "wall" or (length := program_time(run, own)) <= 0:
         return metrics
-    covered = _time_covered(np.append(pause_starts, stalled.starts), np.append(pause_lengths, stalled.lengths))
+    covered = _time_covered(
+        np.concatenate([pause_starts, stalled.starts]), np.concatenate([pause_lengths, stalled.lengths])
+    )
     total = Metric("delay_time", covered, "seconds")
     if largest_sum:
         total = replace(total, quality=Quality.ESTIMATED, why=_SUMMED)

@@ -128,7 +128,7 @@ def _write_holders(store: Store, graph_id: int, objects: ObjectColumns, graph: H
     """
     reached, holder, edge = shortest_paths(graph.first_edge, graph.target, graph.rank, Rank.SOFT)
     unreached = np.flatnonzero(holder < 0)[1:].astype(np.int32)
-    order = np.append(reached, unreached)
+    order = np.concatenate([reached, unreached])
     holder, edge = holder[order], edge[reached[1:]]
     for column, values in zip(("field", "key"), graph.fields_of(edge, holder[1 : len(reached)]), strict=True):
         objects[column] = np.pad(values.astype(np.int32, copy=False), (1, len(unreached)), constant_values=-1)

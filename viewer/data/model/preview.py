@@ -22,7 +22,7 @@ class Envelope:
         seconds, values = seconds[known], values[known]
         while seconds.max(initial=0) / self.step >= _STEPS:
             self.step *= 2
-            self.highest = np.append(self.highest.reshape(-1, 2).max(axis=1), np.zeros(_STEPS // 2))
+            self.highest = np.concatenate([self.highest.reshape(-1, 2).max(axis=1), np.zeros(_STEPS // 2)])
         np.maximum.at(self.highest, (seconds / self.step).astype(int), values.astype(float))
 
     def points(self) -> tuple[Array, Array]:

@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from viewer.data.arrays import Array, Interner
+from viewer.data.arrays import Array, Interner, pick, sums_from_zero, with_first, with_last
 from viewer.data.errors import Unreadable
 from viewer.data.reading.limits import TREE_DEPTH
 
@@ -58,14 +58,14 @@ class Tree:
     def outermost(self, marked: Array) -> Array:
         """Return the marked nodes that have no marked ancestor."""
         nodes = np.flatnonzero(marked)
-        covered_until = np.append(-1, np.maximum.accumulate(self.last[nodes]))[:-1]
+        covered_until = with_first(-1, np.maximum.accumulate(self.last[nodes]))[:-1]
         return np.asarray(nodes[nodes > covered_until])
 
     def outermost_of_groups(self, group_of_node: Array, nodes: Array) -> Array:
         """Return, sorted by group, those nodes with no ancestor in their own group: recursion must not count twice."""
         nodes = nodes[np.argsort(group_of_node[nodes], kind="stable")]
         offset = group_of_node[nodes].astype(np.int64) * len(self)  # keeps each group clear of the one before
-        covered_until = np.append(-1, np.maximum.accumulate(self.last[nodes] + offset))[:-1]
+        covered_until = with_first(-1, np.maximum.accumulate(self.last[nodes] + offset))[:-1]
         return np.asarray(nodes[nodes + offset > covered_until])
 
 
@@ -81,7 +81,7 @@ def path_to(parent: Array, row: int) -> list[int]:
 def children_finder(parent: Array) -> Callable[[int], Array]:
     """Return a function that gives the children of any row, in their order; those of -1 are the roots."""
     order = np.argsort(parent, kind="stable")
-    starts = np.append(0, np.cumsum(np.bincount(parent + 1, minlength=len(parent) + 1)))
+    starts = sums_from_zero(np.bincount(parent + 1, minlength=len(parent) + 1))
     return lambda row: order[starts[row + 1] : starts[row + 2]]
 
 
@@ -91,7 +91,7 @@ def parents_from_depths(depths: Array) -> Array:
         raise Unreadable(f"its tree is deeper than the limit of {TREE_DEPTH:,} levels.")
     # Start at the row above, and jump to that row's candidate until it is shallower.
     parent = np.arange(len(depths)) - 1
-    padded = np.append(depths, -1)
+    padded = with_last(depths, -1)
     searching = np.arange(len(depths))
     while len(searching := searching[padded[parent[searching]] >= depths[searching]]):
         parent[searching] = parent[parent[searching]]
@@ -140,13 +140,13 @@ def tree_of_locations(stacks: Array, depths: Array, inlined: Sequence[Sequence[i
 
     lengths = np.array([len(procedures) for procedures in inlined], np.int32)
     frames = int(lengths[stacks].sum())
-    columns = stacks, depths, np.append(0, np.cumsum(lengths)), list(chain.from_iterable(inlined))
+    columns = stacks, depths, sums_from_zero(lengths), list(chain.from_iterable(inlined))
     stacks, depths, bounds, procedures = (np.ascontiguousarray(column, np.int32) for column in columns)
     parent, procedure, nodes = stack_merging.merge_stacks(stacks, depths, bounds, procedures, frames)
     place, subtree_size = forests.preorder(parent)
     order = np.empty_like(place)
     order[place] = np.arange(len(place), dtype=np.int32)
-    tree = Tree(np.append(place, np.int32(-1))[parent[order]], procedure[order])
+    tree = Tree(pick(place, parent[order], missing=np.int32(-1)), procedure[order])
     tree.last = (place + subtree_size - 1)[order]
     return tree, place[nodes]
 

@@ -5,7 +5,7 @@ A mask has a bool for each row. A row index of -1 means "no such row", which `pi
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, pick, with_first
 
 
 def latest(mask: Array) -> Array:
@@ -17,11 +17,6 @@ def earliest(mask: Array) -> Array:
     """Return for each row the first true row at or after it; -1 if there is none."""
     from_end = latest(mask[::-1])[::-1]
     return np.where(from_end < 0, -1, len(mask) - 1 - from_end)
-
-
-def pick(values: Array, rows: Array, missing: float = np.nan) -> Array:
-    """Return the values at these rows, and `missing` where the row is -1."""
-    return np.asarray(np.append(values, missing)[rows])
 
 
 def pick_known(values: Array, rows: Array) -> Array:
@@ -43,7 +38,7 @@ def in_turns(first: Array | float, second: Array) -> Array:
 
 def previous(values: Array, first: float = np.nan) -> Array:
     """Return for each row the value of the row before, and `first` for the first."""
-    return np.append(first, values)[:-1]
+    return with_first(first, values)[:-1]
 
 
 def skipped_numbers(numbers: Array, first: float) -> Array:

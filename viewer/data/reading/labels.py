@@ -27,10 +27,10 @@ class Labels:
         if len(unknown := np.flatnonzero(~known)):
             firsts = np.sort(unknown[np.unique(hashes[unknown], return_index=True)[1]])
             self.texts += map(data.__getitem__, map(slice, starts[firsts].tolist(), stops[firsts].tolist()))
-            all_hashes = np.append(self._hashes, hashes[firsts])
+            all_hashes = np.concatenate([self._hashes, hashes[firsts]])
             order = np.argsort(all_hashes)
             new_ids = np.arange(len(self._ids), len(self.texts), dtype=np.int32)
-            self._hashes, self._ids = all_hashes[order], np.append(self._ids, new_ids)[order]
+            self._hashes, self._ids = all_hashes[order], np.concatenate([self._ids, new_ids])[order]
             places = np.searchsorted(self._hashes, hashes)
         return self._ids.take(places)
 

@@ -14,7 +14,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from viewer.data.arrays import Array, Interner, spread
+from viewer.data.arrays import Array, Interner, spread, with_first
 from viewer.data.reading.source import Source
 
 Kind = TypeVar("Kind", bound=Hashable)
@@ -92,7 +92,7 @@ def scan(source: Source, classify: Classify[Kind], prepare: Callable[[bytes], by
     next_line, values_so_far, templates = 1, 0, [b""]
     for text in _pieces(prepare(chunk.data) for chunk in source.chunks()):
         ends = np.flatnonzero(text == ord("\n"))
-        starts = np.append(0, ends[:-1] + 1)
+        starts = with_first(0, ends[:-1] + 1)
         marked, offsets, values, decimals = _take_numbers(text)
         _drop_padding(marked, starts)
         templates = marked.tobytes().translate(None, _DROPPED).split(b"\n")[:-1]

@@ -69,7 +69,7 @@ def _named_rows(run: Run, selection: Selection, by: str, in_periods: bool) -> Ta
             ("src", "Source", known.src),
             ("label", "Label", known.label),
         ):
-            table.columns.append(Column(key, heading, "text", np.append(texts, [None]), shown=False))
+            table.columns.append(Column(key, heading, "text", np.concatenate([texts, [None]]), shown=False))
         table.detail = lambda row: short_source(known.src[row]) if row < last else None
     if (procedure := code.procedure_of(run, selection.code)) is not None:
         table.selected = int(rows.row_of_procedure[procedure])

@@ -9,7 +9,7 @@ from viewer.data.analysis.graph.dominators import DominatorTree, dominator_tree
 from viewer.data.analysis.graph.snapshots import Snapshot, selected_snapshot
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Selection
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, pick
 from viewer.data.kernels.forests import nearest_marked, subtree_sums
 from viewer.data.run import Run
 from viewer.views.code.common import id_columns
@@ -83,7 +83,7 @@ def dominators(run: Run, selection: Selection) -> Content:
     table.numbering = snapshot.graph, drilled
     if drilled:
         table.included = nearest_marked(tree.parent, of_type(drilled)) >= 0
-        tops = np.flatnonzero(table.included & ~np.append(table.included, False)[tree.parent])
+        tops = np.flatnonzero(table.included & ~pick(table.included, tree.parent, missing=False))
         outline.children = lambda row: tops if row < 0 else tree.children(row)
     included = np.ones(len(table), bool) if table.included is None else table.included
     if selection.search:

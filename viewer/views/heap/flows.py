@@ -12,7 +12,7 @@ from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.pause_metrics import paused_between
 from viewer.data.analysis.pauses import PauseFilter, has_timed_pauses
 from viewer.data.analysis.selection import Moment, Range, Selection, Subject, setting
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, with_last
 from viewer.data.model.profile import Measure
 from viewer.data.model.track import Track
 from viewer.data.run import Run
@@ -41,7 +41,7 @@ def sampled_costs(run: Run, track: Track, selection: Selection, measure: Measure
 
     def layers_in(span: Range, *, in_one: bool = False) -> tuple[list[CostLayer], Array]:
         costs = costs_in_steps(run, offered[by], measure, by, wanted, span, in_one=in_one)
-        edges = np.append(costs.starts, costs.stops[-1])
+        edges = with_last(costs.starts, costs.stops[-1])
         layers = stacked_costs.cost_layers(run, selection, costs, by, "time" if measure == "time" else "allocated")
         return layers + (_pause_layers(run, track, selection, edges) if measure == "time" else []), edges
 
@@ -59,7 +59,7 @@ def sampled_costs(run: Run, track: Track, selection: Selection, measure: Measure
 
     def rows() -> Table:
         steps = costs_in_steps(run, offered[by], measure, by, wanted, span)
-        edges = np.append(steps.starts, steps.stops[-1])
+        edges = with_last(steps.starts, steps.stops[-1])
         on_top = _pause_layers(run, track, selection, edges) if measure == "time" else []
         return stacked_costs.cost_rows(run, selection, steps, by, measure, np.ones(len(steps.starts), bool), on_top)
 

@@ -103,7 +103,7 @@ def _ranked(run: Run, groups: Grouping, present: Array, peaks: Array) -> list[He
         coloured, grey = ranked[ranked < count], ranked[ranked >= count]
         # Something of the subject is always shown, however small it is.
         coloured = coloured[(peaks[coloured] > floor) | (np.arange(len(coloured)) < 1)][: _LAYERS - min(len(grey), 4)]
-        top = np.append(coloured, grey[peaks[grey] > floor][: _LAYERS - len(coloured)])
+        top = np.concatenate([coloured, grey[peaks[grey] > floor][: _LAYERS - len(coloured)]])
         # The range chooses the bands but not their order, so that the chart keeps its shape under a drag.
         # Those with most area lie lowest.
         top = top[np.lexsort((-groups.curves.outline.sum(axis=0)[top % count], top >= count))]

@@ -10,7 +10,7 @@ from viewer.data.analysis import code
 from viewer.data.analysis.costs_over_time import StepCosts
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import MainMeasure, Selection, Subject, setting
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, pick
 from viewer.data.run import Run
 from viewer.views.code.common import code_target
 from viewer.views.colours import colours, layer_colours
@@ -49,7 +49,7 @@ def _rows_of(run: Run, costs: StepCosts, by: str, subjects: tuple[Subject, ...])
         if subject.is_code and costs.node is not None:
             inside &= (costs.node >= 0) & code.call_tree(run).under(code.nodes_of(run, subject))[costs.node]
         elif subject.is_code and by == "procedure":
-            inside &= np.append(code.procedures_of(run, subject), False)[costs.group]
+            inside &= pick(code.procedures_of(run, subject), costs.group, missing=False)
         elif subject.dimension == by:
             inside &= costs.group == (costs.names.index(subject.name) if subject.name in costs.names else -1)
     return inside
@@ -119,8 +119,8 @@ def cost_rows(
     names, amounts = list(costs.names), np.bincount(row, costs.cost[kept], len(cells))
     for layer in on_top:
         own = np.flatnonzero(layer.costs)
-        step, amounts = np.append(step, own), np.append(amounts, layer.costs[own])
-        group = np.append(group, np.full(len(own), len(names)))
+        step, amounts = np.concatenate([step, own]), np.concatenate([amounts, layer.costs[own]])
+        group = np.concatenate([group, np.full(len(own), len(names))])
         names.append(layer.name)
     return Table(
         [

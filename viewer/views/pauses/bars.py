@@ -137,7 +137,7 @@ def pause_bars(run: Run, wanted: PauseFilter, way: str, low: float, high: float)
         top = heights[aborted] if way == "size" else np.full(len(aborted), heights[drawn].max(initial=0) or 1e-3)
         layers.append(Layer("bars" if way == "size" else "crosses", "aborted", stops.start[aborted], top))
         legend.append(LegendEntry("aborted", "aborted", "These collections gave up, and freed nothing."))
-    return Bars(layers, legend, np.append(drawn, aborted))
+    return Bars(layers, legend, np.concatenate([drawn, aborted]))
 
 
 def _legend_entry(run: Run, category: Category, wanted: PauseFilter) -> LegendEntry:

@@ -85,7 +85,7 @@ def by_size(run: Run, selection: Selection) -> Content:
         grid = np.full((_GRID_COLUMNS + 1, _GRID_ROWS + 1), -1)
         across, up = sizes[own].clip(0) / largest * _GRID_COLUMNS, durations[own].clip(0) / longest * _GRID_ROWS
         grid[across.astype(int), up.astype(int)] = own
-        drawn = np.append(drawn, kept := grid[grid >= 0])
+        drawn = np.concatenate([drawn, kept := grid[grid >= 0]])
         layers.append(Layer("points", entry.colour or "major", sizes[kept].astype(float), durations[kept]))
 
     def target(x: float, y: float, _reach: float) -> Target:

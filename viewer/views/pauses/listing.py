@@ -15,7 +15,7 @@ from viewer.data.analysis.names import matches
 from viewer.data.analysis.pause_steps import selecting_pause
 from viewer.data.analysis.pauses import PAUSE_DIMENSIONS, PauseFilter, counted_pauses, pauses, phases, shown_pauses
 from viewer.data.analysis.selection import Moment, Selection
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, pick, with_last
 from viewer.data.run import Run
 from viewer.views.chips import moment_text
 from viewer.views.content import Content
@@ -55,7 +55,7 @@ def _text_column(key: str, title: str, codes: Array, texts: list[str]) -> Column
     """Return a column of few different texts. `codes` are indices into them, and -1 is unknown."""
 
     def rank() -> Array:
-        return np.append(np.argsort(np.argsort([text.lower() for text in texts])), np.nan)[codes]
+        return pick(np.argsort(np.argsort([text.lower() for text in texts])), codes, missing=np.nan)
 
     return Column(
         key, title, "text", Lazy(len(codes), lambda row: texts[codes[row]] if codes[row] >= 0 else None), rank=rank
@@ -133,7 +133,7 @@ def pause_list(run: Run, selection: Selection) -> Content:
     table = Table(columns, shown_pauses(run, wanted), selected=selected_pause(run, track, selection))
     table.sort = "length" if stops.records("duration") else None
     if selection.search:
-        hits = np.append(matches(strings(run), selection.search), False)
+        hits = with_last(matches(strings(run), selection.search), False)
         table.included = table.included & np.any([hits[stops[name]] for name in PAUSE_DIMENSIONS], axis=0)
     table.rows()  # Sorting is slow, so it is done here and not by the window.
     numbers, kinds, census, texts = stops["number"], stops["kind"], stops["census"], strings(run)

@@ -9,7 +9,7 @@ from viewer.data.analysis import events
 from viewer.data.analysis.database import strings
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Selection, setting
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, with_first, with_last
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.content.charts import Axis, Chart, Layer, RowLabel
@@ -26,8 +26,8 @@ def state_boxes(shares: dict[str, Array], edges: Array, bottom: float, height: f
     layers, base = [], np.zeros(len(edges) - 1)
     for state in filter(shares.__contains__, STATE_COLOURS):
         top = np.minimum(base + np.ceil(shares[state].round(6) * _HEIGHTS) / _HEIGHTS, 1)
-        first = np.flatnonzero(np.append(True, (top[1:] != top[:-1]) | (base[1:] != base[:-1])))
-        stop, filled = np.append(first[1:], len(top)), top[first] > base[first]
+        first = np.flatnonzero(with_first(True, (top[1:] != top[:-1]) | (base[1:] != base[:-1])))
+        stop, filled = with_last(first[1:], len(top)), top[first] > base[first]
         first, stop = first[filled], stop[filled]
         y, y_base = bottom + height * top[first], bottom + height * base[first]
         layers.append(Layer("strips", STATE_COLOURS[state], edges[first], y, y_base, edges[stop]))

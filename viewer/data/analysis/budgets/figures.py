@@ -24,7 +24,7 @@ from viewer.data.analysis.pause_metrics import censuses_unmarked, pause_metrics
 from viewer.data.analysis.pauses import PauseFilter, counted_pauses, pauses
 from viewer.data.analysis.stalls import DELAY_KEYS, stall_metrics, stalls
 from viewer.data.analysis.work_metrics import peak_memory
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, with_first
 from viewer.data.model.store import MAJOR, MINOR
 from viewer.data.model.track import Track
 from viewer.data.run import Run
@@ -155,7 +155,7 @@ def _allowing_for_few_majors(run: Run, track: Track, peak: Metric) -> Figure:
     if len(times) >= FEWEST_SAMPLES:
         return figure
     minor = stops["kind"] == MINOR
-    live_before = np.append(0, sizes)[np.searchsorted(times, stops.start[minor], "right")]
+    live_before = with_first(0, sizes)[np.searchsorted(times, stops.start[minor], "right")]
     copied = stops["copied"][minor]
     # Where a log does not say what survived, all that the collection left may be alive.
     most = float(np.nanmax(np.where(np.isnan(copied), stops["live"][minor], live_before + copied), initial=0))

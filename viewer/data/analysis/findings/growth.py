@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, with_last
 
 FEWEST_SAMPLES = 6
 _WINDOWS = 12  # Each stands for its samples by their lower quartile, which averages the noise away.
@@ -70,7 +70,7 @@ def _windows(progress: Array, sizes: Array, count: int) -> tuple[Array, Array]:
     """Return the end and the lower quartile of each of so many equal parts of the run. An empty one is left out."""
     if len(sizes) <= count:
         return progress, sizes
-    stops = np.append(np.flatnonzero(np.diff(np.minimum((progress * count).astype(int), count - 1))) + 1, len(sizes))
+    stops = with_last(np.flatnonzero(np.diff(np.minimum((progress * count).astype(int), count - 1))) + 1, len(sizes))
     quartiles = [np.sort(part)[(len(part) - 1) // 4] for part in np.split(sizes, stops[:-1])]
     return progress[stops - 1], np.array(quartiles)
 

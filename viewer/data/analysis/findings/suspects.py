@@ -58,8 +58,8 @@ def band_suspects(run: Run, groups: Grouping) -> Iterator[Finding]:
     times = np.arange(len(recorded.times)) if tracks(run)[recorded.track].pauses else recorded.times
     for group, sizes in largest_movers(run, groups):
         # No band can be larger than the whole heap is after the last census.
-        curve = np.append(sizes, np.minimum(sizes[-1], later_totals))
-        growth = leak_growth(np.append(times, later_times), curve, may_drain=lazy)
+        curve = np.concatenate([sizes, np.minimum(sizes[-1], later_totals)])
+        growth = leak_growth(np.concatenate([times, later_times]), curve, may_drain=lazy)
         growth = growth and growth._replace(top=min(growth.top, len(sizes) - 1))
         if growth and _matters(growth, recorded) and exceeds_noise(run, growth, sizes, recorded):
             yield suspect(run, groups, group, sizes, growth)

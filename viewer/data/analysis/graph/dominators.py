@@ -56,10 +56,10 @@ def _build(_run: Run, snapshot: Snapshot) -> DominatorTree:
     _, first, alike, count = np.unique(siblings, return_index=True, return_inverse=True, return_counts=True)
     is_group = count >= _FEWEST_IN_A_GROUP
     group_row, first = len(objects) + np.cumsum(is_group) - 1, first[is_group]
-    parent = np.append(np.where(is_group[alike], group_row[alike], parent), parent[first])
-    size, retained = (np.append(own, np.bincount(alike, own)[is_group]) for own in (size, retained))
-    members = np.append(np.zeros(len(objects), np.int32), count[is_group].astype(np.int32))
-    objects = np.append(objects, objects[first])
+    parent = np.concatenate([np.where(is_group[alike], group_row[alike], parent), parent[first]])
+    size, retained = (np.concatenate([own, np.bincount(alike, own)[is_group]]) for own in (size, retained))
+    members = np.concatenate([np.zeros(len(objects), np.int32), count[is_group].astype(np.int32)])
+    objects = np.concatenate([objects, objects[first]])
 
     heaviest_first = np.lexsort((members == 0, objects, -retained))  # That puts each parent before its children.
     order = np.empty_like(heaviest_first)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, with_first, with_last
 from viewer.data.kernels.forests import preorder, subtree_sums
 from viewer.data.model.holding_paths import ELEMENT, KEY
 from viewer.data.model.tree import path_to
@@ -104,7 +104,7 @@ class Paths:
         """The last row on the heaviest branch through which at least half of all is held."""
         weights = self.objects if self.size is None else self.size
         is_trunk = (self.parent == np.arange(len(weights)) - 1) & (2 * weights >= weights[self.parent < 0].sum())
-        return max(int(np.append(is_trunk, False).argmin()) - 1, 0)
+        return max(int(with_last(is_trunk, False).argmin()) - 1, 0)
 
     def steps_to(self, row: int) -> list[PathStep]:
         return [self.steps[step] for step in path_to(self.parent, row)]
@@ -113,7 +113,7 @@ class Paths:
         """Return the row on a path at which few objects lead to many, as a collection does; None if there is none."""
         rows = path_to(self.parent, row)
         counts = np.maximum(self.passing[rows], 1)
-        widening = counts / np.append(1, counts[:-1])
+        widening = counts / with_first(1, counts[:-1])
         return rows[int(widening.argmax())] if widening.max() > 1 else None
 
 

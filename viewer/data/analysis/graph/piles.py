@@ -13,7 +13,7 @@ from viewer.data.analysis.database import cached
 from viewer.data.analysis.graph.holders import merge_paths, paths_to_type, weighted_paths
 from viewer.data.analysis.graph.paths import Holder, Paths, PathStep, holder_of
 from viewer.data.analysis.graph.snapshots import Snapshot
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, pick
 from viewer.data.kernels.forests import nearest_marked, subtree_sums
 from viewer.data.model.heap_graph import Role
 from viewer.data.run import Run
@@ -121,7 +121,7 @@ def _growing_places(snapshots: Sequence[Snapshot], gain_of: GainRule, explained_
         return np.bincount(owner + 1, snapshot["size"], len(lasting_ids) + 1)[1:]
 
     is_lasting, owner = _charges(last, lasting_ids, explained_types)
-    has_changed = is_lasting & np.append(charged_sizes(last) != charged_sizes(first), False)[owner]
+    has_changed = is_lasting & pick(charged_sizes(last) != charged_sizes(first), owner, missing=False)
     place_of_owner = np.full(len(lasting_ids) + 1, -1)  # Owners with the same path are one place.
     place_of_owner[owner[has_changed]] = merge_paths(last, has_changed).row[has_changed]
     curves = np.array([np.bincount(place_of_owner[:-1] + 1, charged_sizes(each), 1)[1:] for each in snapshots])

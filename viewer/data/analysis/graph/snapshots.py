@@ -13,7 +13,7 @@ from viewer.data.analysis.database import cached, rows, strings
 from viewer.data.analysis.folded_run import unfolded
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Selection
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, pick
 from viewer.data.model.heap_graph import TEXTS_PER_PAGE, Role
 from viewer.data.model.object_columns import ObjectColumns
 from viewer.data.run import Run
@@ -73,7 +73,7 @@ class Snapshot:
         order = np.argsort(self["id"])
         ids, places = self["id"][order], np.empty(len(order), np.int32)
         nearest = np.searchsorted(sorted_ids, ids)
-        places[order] = np.where(np.append(sorted_ids, -1)[nearest] == ids, nearest, -1)
+        places[order] = np.where(pick(sorted_ids, nearest, missing=-1) == ids, nearest, -1)
         return places
 
     def confidential_text(self, index: int) -> str:

@@ -91,7 +91,7 @@ def _percentiles(run: Run, track: Track) -> Curve | None:
     """Return ever more points towards the longest pause, since the tail is what matters. Stalls count too."""
     durations = pauses(run, track.id)["duration"][counted_pauses(run, PauseFilter(track.id))]
     stalled = stalls(run, track.id)
-    durations = np.append(durations, stalled.lengths[~stalled.is_sum])
+    durations = np.concatenate([durations, stalled.lengths[~stalled.is_sum]])
     if not len(durations := durations[~np.isnan(durations)]):
         return None
     # The longest of n pauses stands at 1 - 1/n, the last share that they can tell apart.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, with_last
 from viewer.data.importers.ghc.evidence import Collections
 from viewer.data.model.series import Series
 
@@ -74,7 +74,7 @@ def _with_room_for_the_last(times: Array, end: float) -> Array:
         return times
     last = min(times[-2] + 2 * gap, end)
     before_last = last - gap - np.linspace(gap, 0, len(times) - 1)
-    return np.append(np.minimum(times[:-1], before_last), last)
+    return with_last(np.minimum(times[:-1], before_last), last)
 
 
 def _shares(values: Array) -> Array:
@@ -87,7 +87,7 @@ def _cheapest_path(cost: Array, gap: int) -> Array:
     best = cost.copy()
     for row in range(1, len(best)):
         reachable = np.minimum.accumulate(best[row - 1])
-        best[row] += np.append(np.full(gap, np.inf), reachable[: len(reachable) - gap])
+        best[row] += np.concatenate([np.full(gap, np.inf), reachable[: len(reachable) - gap]])
     path, limit = np.zeros(len(best), int), best.shape[1]
     for row in reversed(range(len(best))):
         path[row] = np.argmin(best[row, :limit])

@@ -14,7 +14,7 @@ from functools import partial
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, with_first
 from viewer.data.errors import Unreadable
 from viewer.data.importers.ghc import gc_summary
 from viewer.data.importers.ghc.command import note_command
@@ -183,7 +183,7 @@ def _write(recording: GhcFile, rows: Spool, syncs: list[tuple[int, float]], trac
         add("pauses", kind=np.where(batch["major"], MAJOR, MINOR), **{name: batch[name] for name in same})
         add("heap", time=batch["stop"], number=batch["number"], live=batch["live"], allocated=batch["allocated"])
     after, durations = np.array(syncs).reshape(-1, 2).T
-    starts = np.append(0, rows["stop"])[after.astype(int)]
+    starts = with_first(0, rows["stop"])[after.astype(int)]
     numbers = after + np.arange(1, len(after) + 1)
     add("pauses", number=numbers, start=starts, duration=durations, kind=SYNC, is_pause=False)
 

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, with_first, with_last
 from viewer.data.errors import Unreadable
 from viewer.data.importers.ghc.bands import describe_bands, filters_in, flag_breakdown, retainer_key
 from viewer.data.importers.ghc.command import note_command
@@ -53,7 +53,7 @@ class _Lines(NamedTuple):
 def _lines(source: Source) -> Iterator[_Lines]:
     for chunk in source.chunks():
         ends = line_ends(chunk.data)
-        cursor, starts = RightToLeft(chunk.data, ends), np.append(0, ends[:-1] + 1)
+        cursor, starts = RightToLeft(chunk.data, ends), with_first(0, ends[:-1] + 1)
         sizes, number_start = cursor.integer(), cursor.at.copy()
         cursor.skip_blanks()
         is_band = cursor.valid & (cursor.at < number_start)
@@ -85,8 +85,8 @@ class _Reader:
         bands = np.flatnonzero(lines.is_band)
         labels[bands] = self.labels.ids(data, lines.starts[bands], lines.label_ends[bands])
         roles = [_role(text) for text in self.labels.texts[known:]]
-        self.band_of_label = np.append(self.band_of_label, np.array(roles, np.int32))
-        ordinary = lines.is_band & (np.append(self.band_of_label, 0).take(labels) != _KEYWORD_LINE)
+        self.band_of_label = np.concatenate([self.band_of_label, np.array(roles, np.int32)])
+        ordinary = lines.is_band & (with_last(self.band_of_label, 0).take(labels) != _KEYWORD_LINE)
         taken = 0
         for row in np.flatnonzero(~ordinary & (lines.ends > lines.starts)).tolist():
             self._bands(lines, labels, ordinary, slice(taken, row))

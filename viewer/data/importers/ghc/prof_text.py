@@ -16,7 +16,7 @@ import re
 
 import numpy as np
 
-from viewer.data.arrays import Array, concatenated
+from viewer.data.arrays import Array, concatenated, with_first
 from viewer.data.errors import Unreadable
 from viewer.data.importers.ghc.command import note_command
 from viewer.data.importers.ghc.evidence import Evidence, GhcFile
@@ -70,7 +70,7 @@ class _Table:
         if self.bracketed:
             data = re.sub(rb"\(( *\d+ +\d+)\) *\n", rb" \1\n", data)
         ends = line_ends(data)
-        starts = np.append(0, ends + 1)[:-1]
+        starts = with_first(0, ends + 1)[:-1]
         cursor = RightToLeft(data, ends)
         cursor.skip_blanks()
         filled = cursor.at >= starts

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, with_first
 from viewer.data.importers.go.evidence import ALLOCATED_BYTES, LIVE_BYTES, Cycles, StackProfile
 from viewer.data.model.track import Track
 
@@ -65,7 +65,7 @@ def _lateness(times: Array, cycles: Cycles, offsets: Array) -> Array | float:
 
     Programs usually collect just before each profile. With too few forced cycles for that, no time is late.
     """
-    forced = np.append(-np.inf, cycles.end[cycles.is_forced])
+    forced = with_first(-np.inf, cycles.end[cycles.is_forced])
     if len(forced) <= len(offsets):
         return 0
     spacing = offsets[-1] / (len(offsets) - 1) if offsets[-1] else _LONE_PROFILE_SECONDS

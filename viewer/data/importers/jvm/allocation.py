@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, sums_from_zero
 from viewer.data.importers.jvm import counters
 from viewer.data.importers.jvm.execution import Execution
 from viewer.data.reading.columns import previous, scatter
@@ -40,7 +40,7 @@ def allocation(execution: Execution, sizes: dict[str, Array]) -> Allocation:
 
 
 def _sum_up_to(moments: Array, times: Array, amounts: Array) -> Array:
-    return np.asarray(np.append(0, np.cumsum(amounts))[np.searchsorted(times, moments, "right")])
+    return np.asarray(sums_from_zero(amounts)[np.searchsorted(times, moments, "right")])
 
 
 def _used_and_freed(sizes: dict[str, Array]) -> Array:

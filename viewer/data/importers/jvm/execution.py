@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, with_last
 from viewer.data.importers.jvm import counters
 from viewer.data.importers.jvm.counters import Pool
 from viewer.data.model.store import MINOR, CounterKind, Store
@@ -149,7 +149,7 @@ class Execution:
 
 def is_last_mixed(is_mixed: Array, kinds: Array) -> Array:
     """Return which pauses end one of G1's rounds of mixed collections, after which the old generation is smallest."""
-    return np.asarray(is_mixed & np.append(~is_mixed[1:] & (kinds[1:] == MINOR), False)[: len(kinds)])
+    return np.asarray(is_mixed & with_last(~is_mixed[1:] & (kinds[1:] == MINOR), False)[: len(kinds)])
 
 
 @dataclass(eq=False)

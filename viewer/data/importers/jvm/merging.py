@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, pick
 from viewer.data.importers.jvm import counters
 from viewer.data.importers.jvm.execution import Execution, Table
 from viewer.data.importers.jvm.same_execution import Match
 from viewer.data.model.store import SLICE
-from viewer.data.reading.columns import pick, pick_known, rows_of_ids
+from viewer.data.reading.columns import pick_known, rows_of_ids
 
 _TIMES = ("start", "stop", "time")
 

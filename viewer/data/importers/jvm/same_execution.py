@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, pick
 from viewer.data.importers.jvm.execution import Execution
-from viewer.data.reading.columns import pick, rows_of_ids
+from viewer.data.reading.columns import rows_of_ids
 
 # The two files time a pause at slightly different points, so these are allowed of the median, in seconds.
 # Single pauses differed by up to 52 ms, but the median by 0.1 ms at most.

@@ -19,10 +19,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, pick
 from viewer.data.importers.spidermonkey.terms import LAST_REASONS, is_shutdown, string_id
 from viewer.data.model.recording import Recording
-from viewer.data.reading.columns import any_by_group, changes, latest, pick, previous, scatter
+from viewer.data.reading.columns import any_by_group, changes, latest, previous, scatter
 from viewer.data.reading.templates import Lines, pattern
 from viewer.data.reading.text import decode
 from viewer.data.units import MIB, MILLISECOND

@@ -11,14 +11,14 @@ slice number `n`, from 0, of a line such as these:
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, pick
 from viewer.data.importers.spidermonkey import terms
 from viewer.data.importers.spidermonkey.detailed_text import DetailedSlices, Key
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import MAJOR, SLICE
 from viewer.data.model.timeline import Timeline, run_names
 from viewer.data.model.tree import parents_from_depths
-from viewer.data.reading.columns import any_by_group, pick, previous, running_sum
+from viewer.data.reading.columns import any_by_group, previous, running_sum
 from viewer.data.units import MIB, MILLISECOND
 
 _AFTER_THE_SLICE = ("All Minor GCs", "Minor GCs to Evict Nursery")

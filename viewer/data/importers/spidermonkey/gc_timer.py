@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, pick, sums_from_zero, with_last
 from viewer.data.errors import Unreadable
 from viewer.data.importers.spidermonkey import terms
 from viewer.data.importers.spidermonkey.early_tables import (
@@ -33,7 +33,7 @@ from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.model.timeline import Timeline, run_names
 from viewer.data.model.track import Track
-from viewer.data.reading.columns import any_by_group, changes, latest, pick, previous, running_sum, scatter
+from viewer.data.reading.columns import any_by_group, changes, latest, previous, running_sum, scatter
 from viewer.data.reading.source import Source
 from viewer.data.reading.templates import NUMBER, Lines, pattern, scan
 from viewer.data.reading.text import number
@@ -208,7 +208,7 @@ def _check_totals(lines: Lines[Cells], table: _Table, run: Array, tracks: list[T
 
 def read_short_form(source: Source, recording: Recording) -> None:
     lines = scan(source, _classify_short_line)
-    times_so_far = np.append(0, np.cumsum(lines.decimals == _SHORT_DECIMALS))
+    times_so_far = sums_from_zero(lines.decimals == _SHORT_DECIMALS)
     time_count = times_so_far[lines.first_value + lines.value_count] - times_so_far[lines.first_value]
     rows = np.flatnonzero(lines.mask(bool) & (time_count == 3))
     rows = rows[lines.number(rows, 1) + lines.number(rows, 2) <= lines.number(rows) + _SHORT_ROUNDING]
@@ -232,7 +232,7 @@ def _classify_short_line(template: bytes) -> tuple[bool, int] | None:
 
 def _looks_like_shutdown(run: Array, columns: dict[str, Array]) -> Array:
     """Return which rows are the last of their run and found next to nothing to mark. For rows that give no reason."""
-    is_last = np.append(run[1:] != run[:-1], True)
+    is_last = with_last(run[1:] != run[:-1], True)
     return np.asarray(is_last & (columns.get("Mark", np.nan) < _MARK_SHARE_AT_SHUTDOWN * columns["Total"]))
 
 

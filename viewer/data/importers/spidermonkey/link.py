@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, pick
 from viewer.data.importers.spidermonkey.detailed_text import DetailedSlices
 from viewer.data.importers.spidermonkey.detailed_writer import write_slices
 from viewer.data.importers.spidermonkey.profile_rows import ProfileRows
@@ -20,7 +20,7 @@ from viewer.data.importers.spidermonkey.terms import MajorPauses
 from viewer.data.model.recording import Recording
 from viewer.data.model.snapshots import join_snapshots
 from viewer.data.model.timeline import name_tracks_by_file
-from viewer.data.reading.columns import any_by_group, latest, pick
+from viewer.data.reading.columns import any_by_group, latest
 from viewer.data.units import MICROSECOND, MILLISECOND
 
 _ROW_ERROR = 1.05 * MILLISECOND  # Rows cut their times to whole ms.

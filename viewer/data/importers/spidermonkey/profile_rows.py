@@ -19,10 +19,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array, Interner
+from viewer.data.arrays import Array, Interner, pick
 from viewer.data.importers.spidermonkey.terms import string_id
 from viewer.data.model.recording import Recording
-from viewer.data.reading.columns import changes, earliest, latest, pick, previous
+from viewer.data.reading.columns import changes, earliest, latest, previous
 from viewer.data.reading.templates import NUMBER, Lines, pattern
 from viewer.data.reading.text import decode
 from viewer.data.units import MICROSECOND, MILLISECOND

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, pick
 from viewer.data.importers.spidermonkey import terms
 from viewer.data.importers.spidermonkey.detailed_text import DetailedSlices
 from viewer.data.importers.spidermonkey.detailed_writer import write_details
@@ -17,7 +17,7 @@ from viewer.data.model.recording import Recording
 from viewer.data.model.store import MAJOR, MINOR, SLICE
 from viewer.data.model.timeline import Timeline, run_names
 from viewer.data.model.track import Clock, Track
-from viewer.data.reading.columns import any_by_group, changes, earliest, pick, running_sum, scatter
+from viewer.data.reading.columns import any_by_group, changes, earliest, running_sum, scatter
 from viewer.data.units import KIB, MICROSECOND, MILLISECOND
 
 #: Under the names that the detailed text has for them.

@@ -10,7 +10,7 @@ from collections import Counter
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, with_last
 from viewer.data.errors import Unreadable
 from viewer.data.importers.v8.evidence import PROFILE_REASON, SNAPSHOT_REASON, Isolate, Isolates
 from viewer.data.importers.v8.runtime import V8
@@ -133,7 +133,7 @@ def _mark_censuses(
         is_census = table["reason"] == store.strings.get(reason, -1)
         store.add("census_pauses", track=timeline.track[is_census], number=timeline.number[is_census])
         goes_on = is_census & (previous(is_census, 0) > 0) & follows_at_once & (reason == SNAPSHOT_REASON)
-        for last in np.flatnonzero(is_census & ~np.append(goes_on[1:], False)).tolist():
+        for last in np.flatnonzero(is_census & ~with_last(goes_on[1:], False)).tolist():
             isolates[owner[last]].saved_at[reason].append(float(table["end"][last]))
 
 

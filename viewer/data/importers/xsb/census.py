@@ -17,12 +17,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, pick
 from viewer.data.importers.xsb.parser import CENSUS, Collections, Line
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band
 from viewer.data.model.track import Track
-from viewer.data.reading.columns import any_by_group, pick, scatter
+from viewer.data.reading.columns import any_by_group, scatter
 
 _TAGS = {position: tag for position, tag in enumerate(CENSUS.values()) if tag}
 
@@ -59,7 +59,7 @@ def write_censuses(log: Collections, tracks: Sequence[Track], recording: Recordi
 
 def _whole_censuses(log: Collections) -> tuple[_Censuses, _Censuses]:
     """Return the censuses that have all their lines: those before a collection, and those after."""
-    kind = np.append(log.kind, np.zeros(len(CENSUS), np.uint8))
+    kind = np.concatenate([log.kind, np.zeros(len(CENSUS), np.uint8)])
     firsts = log.rows(Line.TAG)
     for position in range(1, len(CENSUS)):
         firsts = firsts[kind[firsts + position] == Line.TAG + position]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array, ratio
+from viewer.data.arrays import Array, pick, ratio
 from viewer.data.importers.xsb.census import write_censuses
 from viewer.data.importers.xsb.parser import CENSUS, ENDS, STARTS, Collections, Line
 from viewer.data.importers.xsb.runtime import XSB
@@ -21,7 +21,7 @@ from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import MAJOR
 from viewer.data.model.timeline import Timeline, run_names
-from viewer.data.reading.columns import any_by_group, latest, pick, previous, running_sum, scatter
+from viewer.data.reading.columns import any_by_group, latest, previous, running_sum, scatter
 from viewer.data.reading.source import Source
 from viewer.data.units import MILLISECOND
 

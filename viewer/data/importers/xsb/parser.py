@@ -13,9 +13,9 @@ from enum import IntEnum, auto
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, pick
 from viewer.data.model.recording import Recording
-from viewer.data.reading.columns import earliest, latest, pick, previous, scatter
+from viewer.data.reading.columns import earliest, latest, previous, scatter
 from viewer.data.reading.source import Source
 from viewer.data.reading.templates import NUMBER, Lines, pattern, scan
 

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, with_last
 from viewer.data.errors import Unreadable
 from viewer.data.importers.xsb.parser import AREAS, Collections, Line
 from viewer.data.model.recording import Recording
@@ -39,7 +39,7 @@ def write_statistics(
         recording.problem(message, int(log.lines.line[-1]), unfinished=True)
 
     rows, collection = _after_a_collection(log, *_GC_LINES)
-    ends_run = np.append(log.starts_run[1:], True)
+    ends_run = with_last(log.starts_run[1:], True)
     is_final = ends_run[collection] & (log.lines.number(rows) >= log.number[collection])
     rows, collection = rows[is_final], collection[is_final]
     run = log.run[collection]
@@ -81,7 +81,7 @@ def _cells_collected(log: Collections, rows: Array) -> Array:
 
 def _totals(log: Collections, rows: Array) -> list[dict[str, float]]:
     """Return the totals of each block whose `garbage collections` line is at one of these rows."""
-    lines, kind = log.lines, np.append(log.kind, 0)
+    lines, kind = log.lines, with_last(log.kind, 0)
     seconds = np.where(kind[rows] == Line.STATISTICS, lines.number(rows, lines.value_count[rows] - 1), np.nan)
     timed = np.flatnonzero(kind[rows + 1] == Line.TIME)
     columns = {

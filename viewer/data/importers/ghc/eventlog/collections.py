@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from viewer.data.arrays import Array, ratio
+from viewer.data.arrays import Array, ratio, with_first, with_last
 from viewer.data.importers.ghc.eventlog.events import Event, Events
 from viewer.data.importers.ghc.evidence import Collections
 from viewer.data.kernels.eventlog_collections import COLUMNS, Pairer
@@ -72,7 +72,7 @@ class CollectionReader:
             _write_syncs(recording, track, np.zeros(0), begun, ended)
             return None
         start, stop = table["start"], table["stop"]
-        allocated = self._allocated_by(np.append(stop, np.inf))
+        allocated = self._allocated_by(with_last(stop, np.inf))
         table["allocated"] = allocated[:-1]
         if exited and allocated[-1] > 0:
             track.totals["allocated_bytes"] = float(allocated[-1])
@@ -102,7 +102,7 @@ class CollectionReader:
         """Each capability keeps its own running total."""
         total = np.zeros(len(moments))
         for own in self._allocated.values():
-            total += np.append(0, own["bytes"])[np.searchsorted(np.maximum.accumulate(own["time"]), moments, "right")]
+            total += with_first(0, own["bytes"])[np.searchsorted(np.maximum.accumulate(own["time"]), moments, "right")]
         return np.where(total > 0, total, np.nan)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, with_last
 
 VARIABLE = 0xFFFF
 HEADER = 10  # id and time
@@ -81,7 +81,7 @@ class Events:
 
     def latest(self) -> float:
         """The time of the last event, in seconds: each capability's last is its latest, or very nearly."""
-        last = np.append(np.flatnonzero(self.capability[1:] != self.capability[:-1]), len(self) - 1)[: len(self)]
+        last = with_last(np.flatnonzero(self.capability[1:] != self.capability[:-1]), len(self) - 1)[: len(self)]
         return float(self.where(last).nanoseconds().max(initial=0)) / 1e9
 
     def field(self, event: int, offset: int, width: int) -> Array:

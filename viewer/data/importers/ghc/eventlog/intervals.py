@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, with_first
 
 _MOST_ROWS = 100_000
 _FEWEST_STEPS = 50
@@ -58,6 +58,6 @@ def _merged(rows: Intervals, step: float) -> Intervals:
         return rows
     steps = np.floor(rows.start / step)
     differs = (rows.owner[1:] != rows.owner[:-1]) | (rows.state[1:] != rows.state[:-1]) | (steps[1:] != steps[:-1])
-    first = np.flatnonzero(np.append(True, differs))
+    first = np.flatnonzero(with_first(True, differs))
     stop, length = np.maximum.reduceat(rows.stop, first), np.add.reduceat(rows.length, first)
     return Intervals(rows.owner[first], rows.state[first], rows.start[first], stop, length)

@@ -12,7 +12,7 @@ from viewer.data.analysis.findings.leak import leak_suspects
 from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.selection import Range, setting
 from viewer.data.analysis.stalls import stalls
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, sums_from_zero
 from viewer.data.importers.jvm import counters, tuning_advice
 from viewer.data.importers.jvm.queries import Collections, collections_of
 from viewer.data.importers.jvm.setup import jvm_of
@@ -40,7 +40,7 @@ def _spiral(collections: Collections) -> Array:
     if len(spiral) < _SHORTEST_SPIRAL:
         return spiral[:0]
     # A leak makes them come ever faster, so the series counts from where they take most of the time that is left.
-    paused_so_far = np.append(0, np.cumsum(stops["duration"]))
+    paused_so_far = sums_from_zero(stops["duration"])
     paused, end = paused_so_far[spiral[-1] + 1] - paused_so_far[spiral], stops.start[spiral[-1]]
     if collections.track.clock == "wall":
         is_dense = paused >= _SPIRAL_SHARE * (end + stops["duration"][spiral[-1]] - stops.start[spiral])

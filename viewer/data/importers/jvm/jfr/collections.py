@@ -6,7 +6,7 @@ it takes in the concurrent work of its cycle. It stands in only where its id has
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, pick
 from viewer.data.importers.jvm import counters
 from viewer.data.importers.jvm.execution import CONCURRENT_PHASES, CYCLES, STALLS, Execution, is_last_mixed
 from viewer.data.importers.jvm.jfr.contents import Columns
@@ -15,7 +15,7 @@ from viewer.data.importers.jvm.jfr.pauses import read_pauses, rows_around
 from viewer.data.importers.jvm.setup import metadata_from_flags
 from viewer.data.model.store import MAJOR, MINOR, SLICE, Store
 from viewer.data.model.track import Track
-from viewer.data.reading.columns import pick, rows_of_ids
+from viewer.data.reading.columns import rows_of_ids
 
 _KINDS = {
     **dict.fromkeys(("DefNew", "ParNew", "ParallelScavenge", "G1New"), MINOR),

@@ -4,13 +4,13 @@ import re
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, pick, sums_from_zero
 from viewer.data.importers.jvm import counters
 from viewer.data.importers.jvm.execution import CYCLES, STALLS, Execution
 from viewer.data.importers.jvm.unified.clock import Clock
 from viewer.data.importers.jvm.unified.lines import Lines
 from viewer.data.importers.jvm.unified.messages import Message, Role, thread_of_stall
-from viewer.data.reading.columns import pick, rows_of_ids
+from viewer.data.reading.columns import rows_of_ids
 
 _STALLS = {"Allocation": counters.ALLOCATION_STALL, "Relocation": counters.RELOCATION_STALL}
 #: Shenandoah prints why it collects as a sentence with figures. These are the causes that such sentences stand for.
@@ -71,7 +71,7 @@ def _add_zgc_sizes(ends: Lines, starts: Array, lines: Lines, clock: Clock, execu
     # A major collection counts each generation apart. A minor one (y) does not see the old generation.
     young_live = np.nan_to_num(at_ends(rows("Live", ("Y",))))
     reclaimed = rows("Reclaimed")
-    freed_so_far = np.append(0, np.cumsum(reclaimed.number("end")))[np.searchsorted(reclaimed.line, ends.line)]
+    freed_so_far = sums_from_zero(reclaimed.number("end"))[np.searchsorted(reclaimed.line, ends.line)]
     execution.shows_allocation = len(reclaimed) > 0
     execution.sizes.append(
         collection=ends.collection,

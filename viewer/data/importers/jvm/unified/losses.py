@@ -53,7 +53,7 @@ def _is_a_cycle(lines: Lines, collection: float) -> bool:
 def _unfinished_pauses(lines: Lines) -> Array:
     """Return the lines at which a pause starts whose id never ends one, though the log goes on."""
     starts, ends = lines.of(Role.PAUSE_START), lines.of(Role.PAUSE)
-    has_end = np.isin(starts.collection, np.append(ends.collection, lines.of(Role.DAMAGED_PAUSE).collection))
+    has_end = np.isin(starts.collection, np.concatenate([ends.collection, lines.of(Role.DAMAGED_PAUSE).collection]))
     # JDK 11 prints a whole full collection, with the next id, within a young one.
     is_overtaken = starts.collection + 1 < ends.collection.max(initial=0)
     return np.asarray(starts.line[~has_end & is_overtaken])

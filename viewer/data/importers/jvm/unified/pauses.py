@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, pick, with_last
 from viewer.data.importers.jvm import counters
 from viewer.data.importers.jvm.execution import Execution, is_last_mixed
 from viewer.data.importers.jvm.unified.clock import Clock
 from viewer.data.importers.jvm.unified.lines import Lines
 from viewer.data.importers.jvm.unified.messages import Message, Role
 from viewer.data.model.store import MAJOR, MINOR, SLICE
-from viewer.data.reading.columns import latest, pick, scatter
+from viewer.data.reading.columns import latest, scatter
 
 _PARENTHESIS = re.compile(r" \(((?:[^()]|\([^()]*\))*)\)")
 _G1_STAGES = ("Normal", "Concurrent Start", "Concurrent End", "Prepare Mixed", "Mixed")
@@ -129,7 +129,7 @@ class PauseReader:
         phases = self._lines.of(Role.FULL_PHASE)
         rows, step = self._owners(phases), phases.number("step")
         # At the debug level, the parts of a numbered phase come before it, under the same number.
-        is_a_part = np.append((step[:-1] == step[1:]) & (rows[:-1] == rows[1:]), False)[: len(rows)]
+        is_a_part = with_last((step[:-1] == step[1:]) & (rows[:-1] == rows[1:]), False)[: len(rows)]
         names = phases.each(lambda message: self._strings[_phase_name(message)])
         self._add_phases(np.where(is_a_part, -1, rows), names, phases.number("duration"))
 
@@ -177,7 +177,7 @@ class PauseReader:
 
     def _add_failures(self) -> None:
         in_name = np.flatnonzero(self.pauses.each(lambda m: parse_name(m.name).evacuation_failed, bool))
-        evacuations = np.append(in_name, self._owners(self._lines.of(Role.EVACUATION_FAILURE)))
+        evacuations = np.concatenate([in_name, self._owners(self._lines.of(Role.EVACUATION_FAILURE))])
         promotions = self._owners(self._lines.of(Role.PROMOTION_FAILURE))
         for counter, rows in ((counters.EVACUATION_FAILURE, evacuations), (counters.PROMOTION_FAILURE, promotions)):
             self._execution.add_pause_counter(counter, scatter(len(self.pauses), rows[rows >= 0], 1))

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from viewer.data.arrays import with_first
 from viewer.data.importers.v8.runtime import V8
 from viewer.data.importers.v8.snapshot.classes import classify
 from viewer.data.importers.v8.snapshot.document import Document, read_document
@@ -36,7 +37,7 @@ def read(source: Source, recording: Recording) -> None:
 
 
 def _heap_graph(document: Document, store: Store) -> HeapGraph:
-    first_edge = np.append(np.int32(0), np.cumsum(document.nodes["edge_count"], dtype=np.int32))
+    first_edge = with_first(np.int32(0), np.cumsum(document.nodes["edge_count"], dtype=np.int32))
     types, type_of_node = classify(document)
     is_runtime = np.array([kind.role is Role.RUNTIME for kind in types])[type_of_node]
     return HeapGraph(
