@@ -17,9 +17,9 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 from viewer.data import ProfileError, Run, load
-from viewer.data.analysis.advice import advise
-from viewer.data.analysis.findings import findings
-from viewer.data.model.runtime import Advice, Topic
+from viewer.data.findings.advice import advise
+from viewer.data.findings.next_step import Advice, Topic
+from viewer.data.findings.ranking import findings
 
 PROGRAMS = Path(__file__).parent / "leaks" / "programs"
 _DEEPEST = 3  # steps from a start

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from viewer.data import load
-from viewer.data.analysis.findings import findings
+from viewer.data.findings.ranking import findings
 from viewer.data.loading.load import Options, open_run
 
 SAMPLES = Path(__file__).parent / "samples"

@@ -8,8 +8,8 @@ import pytest
 
 from tests.support import EXAMPLES, FIXED, SAMPLES, one, problems, rows
 from viewer.data import load
-from viewer.data.analysis.findings import findings
 from viewer.data.analysis.selection import Selection
+from viewer.data.findings.ranking import findings
 from viewer.data.loading import files
 
 MIB = 1 << 20

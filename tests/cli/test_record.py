@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support import LEAK
-from viewer.data.importers.ghc.recorder import GhcRecorder
+from viewer.recording.ghc import GhcRecorder
 
 STAND_IN = """#!{python}
 import shutil, sys

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support import RECORDED, alone, one, problems
 from viewer.data import load
-from viewer.data.analysis.census_cost import CensusCost
+from viewer.data.analysis.live.census_cost import CensusCost
 
 STAND_IN = r"""
 import re, signal, sys, time

@@ -7,10 +7,10 @@ import sys
 import pytest
 
 from tests.support import EXAMPLES, alone, one
-from viewer.cli.record.taps import split
 from viewer.data import load
-from viewer.data.importers.go.recorder import GoRecorder
-from viewer.data.model.recorder import Request
+from viewer.recording.go import GoRecorder
+from viewer.recording.recorder import Request
+from viewer.recording.taps import split
 
 #: It writes its trace in pieces, as Go's runtime does.
 GO_STAND_IN = """#!{python}

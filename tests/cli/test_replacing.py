@@ -12,8 +12,8 @@ import pytest
 
 from tests.support import DEMO, FIXED, LEAK
 from viewer.data import load
-from viewer.data.saved.archive import read_manifest
-from viewer.data.saved.manifest import Bookmark
+from viewer.data.loading.saved_archive import read_manifest
+from viewer.data.model.manifest import Bookmark
 from viewer.export.saving import writer
 from viewer.export.saving.contents import Contents, RunToSave
 from viewer.export.saving.earlier import merged_bookmarks

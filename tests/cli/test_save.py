@@ -13,8 +13,8 @@ import pytest
 from tests.support import EXAMPLES, FAULTS, FIXED, LEAK, RECORDED, SAMPLES, SAVED, SWEEP, one, problems, report
 from viewer.bundled import EXAMPLE_RUNS
 from viewer.data import ProfileError, load
-from viewer.data.analysis.findings import findings
 from viewer.data.analysis.selection import Display, Selection
+from viewer.data.findings.ranking import findings
 from viewer.data.saved.selections import PARTS, restore_selection, store_selection
 from viewer.export.saving import writer
 from viewer.export.saving.contents import Contents, RunToSave
@@ -182,7 +182,7 @@ def test_no_name_leaves_the_temporary_folder(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(scratch))
     with load(repacked(tmp_path / "a.heapglass", lead_out)) as run:
         assert findings(run)[0].subject == "record"
-        assert [path for path in tmp_path.rglob("*.h[ps]") if not path.is_relative_to(run._folder)] == []
+        assert [path for path in tmp_path.rglob("*.h[ps]") if not path.is_relative_to(run.database.folder)] == []
 
 
 def test_the_limits_on_archives_apply(tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ import pytest
 from tests.support import SAMPLES, findings_of
 from viewer.data import load
 from viewer.data.analysis.key_metrics import key_metrics
-from viewer.data.analysis.setups import mismatches
+from viewer.data.comparing.setups import mismatches
 
 FIGURES = SAMPLES / "jvm/figures"
 ZGC, G1 = FIGURES / "stalled-zgc.log.xz", FIGURES / "failed-mixed.log.xz"

@@ -4,10 +4,10 @@ import math
 
 from tests.support import SAMPLES
 from viewer.data import load
-from viewer.data.analysis.budgets.figures import Basis, Figure
-from viewer.data.analysis.changes import figure_changes
 from viewer.data.analysis.losses import discounted
 from viewer.data.analysis.metric import Metric, Quality
+from viewer.data.comparing.budgets.figures import Basis, Figure
+from viewer.data.comparing.changes import figure_changes
 
 BOUND = Metric("peak_live", 100, "bytes", Quality.UPPER_BOUND, "it holds garbage", at_least=60)
 

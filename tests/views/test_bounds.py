@@ -7,11 +7,11 @@ import pytest
 
 from tests.support import EXAMPLES, FAULTS, GHC, SAMPLES, records, titled
 from viewer.data import load
-from viewer.data.analysis.changes import figure_changes
-from viewer.data.analysis.compare import by_cause, by_procedure, by_type
-from viewer.data.analysis.focus import main_grouping
+from viewer.data.analysis.live.focus import main_grouping
 from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.selection import Moment, Range, Selection
+from viewer.data.comparing.changes import figure_changes
+from viewer.data.comparing.matching import by_cause, by_procedure, by_type
 from viewer.views.difference.tables import matched_table
 from viewer.views.registry import VIEWS
 

@@ -2,8 +2,8 @@
 
 from tests.support import EXAMPLES, FAULTS, FIXED, SAMPLES, names
 from viewer.data import load
-from viewer.data.analysis.findings import findings
 from viewer.data.analysis.selection import Selection
+from viewer.data.findings.ranking import findings
 from viewer.views.difference.page import difference
 from viewer.views.difference.verdict import warnings
 from viewer.views.record_more import gaps, how_to_record

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from tests.support import LEAK, RECORDED, SAMPLES, heap_profile, rows
 from viewer.data import load, units
-from viewer.data.analysis.groupings import grouping
 from viewer.data.analysis.key_metrics import key_metrics
-from viewer.data.analysis.pause_metrics import minimum_utilisation, percentile
+from viewer.data.analysis.live.groupings import grouping
+from viewer.data.analysis.pauses.metrics import minimum_utilisation, percentile
 from viewer.data.analysis.selection import Range, Selection
 from viewer.data.model.tree import Tree, parents_from_depths
 from viewer.views.registry import VIEWS

@@ -5,12 +5,12 @@ import pytest
 
 from tests.support import FAULTS, GHC, SAMPLES, cell, titled
 from viewer.data import load
-from viewer.data.analysis.counters import counter_values, counters, readings
-from viewer.data.analysis.events import spans
 from viewer.data.analysis.metadata import main_track
-from viewer.data.analysis.pause_metrics import pause_metrics
-from viewer.data.analysis.pauses import PauseFilter, counted_pauses, pauses
+from viewer.data.analysis.pauses.metrics import pause_metrics
+from viewer.data.analysis.pauses.stops import PauseFilter, counted_pauses, pauses
 from viewer.data.analysis.selection import Range, Selection
+from viewer.data.analysis.timeline.counters import counter_values, counters, readings
+from viewer.data.analysis.timeline.events import spans
 from viewer.views.registry import VIEWS
 from viewer.views.tracks.activity import span_rows, thread_rows
 

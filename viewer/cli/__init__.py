@@ -56,7 +56,7 @@ def _command(name: str) -> ModuleType:
 
 def _run(name: str, words: list[str]) -> int:
     with noting_stops() as stops:
-        from viewer.cli.terminal import complain
+        from viewer.complaints import complain
         from viewer.data.errors import ProfileError, UsageError
         from viewer.data.writing.temporary import remove_abandoned_folders
 

@@ -11,10 +11,9 @@ from typing import Any, NamedTuple
 
 from viewer.cli.every_run import NamedRun, every_run
 from viewer.cli.opening import add_files, typed
-from viewer.cli.terminal import Terminal, complain, print_json, while_anyone_reads
+from viewer.cli.terminal import Terminal, print_json
+from viewer.complaints import complain, while_anyone_reads
 from viewer.data import units
-from viewer.data.analysis.budgets.verdicts import FIGURES, Answer, Verdict, judge_growth, judge_leak, judge_limit, worst
-from viewer.data.analysis.changes import setup_mismatches
 from viewer.data.analysis.executions import (
     execution_alone,
     execution_ids,
@@ -24,6 +23,16 @@ from viewer.data.analysis.executions import (
 )
 from viewer.data.analysis.losses import uncovered_files
 from viewer.data.analysis.metadata import metadata
+from viewer.data.comparing.budgets.verdicts import (
+    FIGURES,
+    Answer,
+    Verdict,
+    judge_growth,
+    judge_leak,
+    judge_limit,
+    worst,
+)
+from viewer.data.comparing.changes import setup_mismatches
 from viewer.data.errors import ProfileError, UsageError
 from viewer.data.run import Run
 from viewer.views.budgets import verdict_text

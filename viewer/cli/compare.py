@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import TextIO
 
 from viewer.cli.opening import add_reading_flags, digests, opened, options_of
-from viewer.cli.terminal import Terminal, complain, print_json, warn_of_problems
-from viewer.data.analysis.runs.digest import Digest, digest
-from viewer.data.analysis.runs.standings import Standings
+from viewer.cli.terminal import Terminal, print_json, warn_of_problems
+from viewer.complaints import complain
 from viewer.data.analysis.selection import Selection
+from viewer.data.comparing.runs.digest import Digest, digest
+from viewer.data.comparing.runs.standings import Standings
 from viewer.data.errors import UsageError
 from viewer.data.loading.run_folders import runs_in
+from viewer.data.loading.saved_archive import saved_set
 from viewer.data.reading.text import path_text
 from viewer.data.run import Run
-from viewer.data.saved.archive import saved_set
 from viewer.data.saved.comparisons import restore_comparison
 from viewer.export.comparison import difference_html, difference_json, difference_sections, runs_html, runs_json
 from viewer.export.files import inputs_of

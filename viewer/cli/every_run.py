@@ -21,9 +21,9 @@ from viewer.data.errors import ProfileError, Unreadable
 from viewer.data.importers.process import PROCESS
 from viewer.data.loading.detect import detect_or_none
 from viewer.data.loading.run_folders import likely_runs, profiles_under, runs_in
+from viewer.data.loading.saved_archive import is_saved
 from viewer.data.reading import archives, damage
 from viewer.data.run import Run
-from viewer.data.saved.archive import is_saved
 from viewer.data.saved.origin import origin
 from viewer.data.writing.temporary import scratch_folder
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from viewer.cli.opening import add_files, opened
 from viewer.cli.selecting import add_selection_flags, selection_of
 from viewer.cli.terminal import warn_of_problems
+from viewer.data.analysis.in_bytes import in_inferred_bytes
 from viewer.data.analysis.selection import Selection
 from viewer.data.errors import UsageError
-from viewer.data.loading.assume import in_inferred_bytes
 from viewer.data.run import Run
 from viewer.export.files import inputs_of
 from viewer.export.rows import ROW_WRITERS

@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from viewer.data import units
-from viewer.data.analysis.runs.digest import Digest
-from viewer.data.loading.digest_job import DigestJob
+from viewer.data.comparing.runs.digest import Digest
+from viewer.data.comparing.runs.digest_job import DigestJob
 from viewer.data.loading.files import are_of_one_series
 from viewer.data.loading.load import Options, open_run
-from viewer.data.run import DEFAULT_MEMORY_LIMIT, Run
+from viewer.data.run import Run
+from viewer.data.run_database import DEFAULT_MEMORY_LIMIT
 
 _POLL_SECONDS = 0.05
 

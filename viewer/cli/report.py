@@ -8,7 +8,7 @@ from viewer.cli.compare import compare_saved_set
 from viewer.cli.opening import add_files, opened
 from viewer.cli.selecting import add_selection_flags, has_selection, selection_of
 from viewer.cli.terminal import warn_of_problems
-from viewer.data.saved.archive import saved_set
+from viewer.data.loading.saved_archive import saved_set
 from viewer.export.files import inputs_of
 from viewer.export.pages import save_page
 from viewer.export.report import report_html

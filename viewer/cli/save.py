@@ -9,14 +9,15 @@ from pathlib import Path
 
 from viewer.cli.opening import add_files, digests, opened, progress_line
 from viewer.cli.selecting import add_selection_flags, has_selection, selection_of
-from viewer.cli.terminal import Terminal, complain, warn_of_problems
+from viewer.cli.terminal import Terminal, warn_of_problems
+from viewer.complaints import complain
 from viewer.data import units
-from viewer.data.analysis.runs.standings import Standings
+from viewer.data.comparing.runs.standings import Standings
 from viewer.data.errors import UsageError
 from viewer.data.loading.run_folders import are_several_runs, runs_in
+from viewer.data.loading.saved_archive import manifest_or_none, saved_set
+from viewer.data.model.manifest import Bookmark, StoredSelection
 from viewer.data.reading.text import path_text
-from viewer.data.saved.archive import manifest_or_none, saved_set
-from viewer.data.saved.manifest import Bookmark, StoredSelection
 from viewer.data.saved.origin import origin
 from viewer.data.saved.selections import store_selection
 from viewer.data.writing.replacing import refuse_if_irreplaceable

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from viewer.cli.opening import typed
 from viewer.data import time_of_day, units
-from viewer.data.analysis.focus import axis_track
+from viewer.data.analysis.live.focus import axis_track
 from viewer.data.analysis.lookup import procedure_named, thread_named, type_named
-from viewer.data.analysis.measures import recorded_measures
 from viewer.data.analysis.metadata import tracks
 from viewer.data.analysis.selection import MAIN_MEASURES, Selection
 from viewer.data.errors import UsageError
+from viewer.data.findings.measures import recorded_measures
 from viewer.data.run import Run
 from viewer.views.chips import typed_bounds
 from viewer.views.record_more import how_to_record

@@ -6,8 +6,8 @@ from typing import TextIO
 
 from viewer.cli.opening import add_files, opened
 from viewer.cli.terminal import Terminal, print_json
-from viewer.data.analysis.findings import findings
 from viewer.data.analysis.metadata import metadata
+from viewer.data.findings.ranking import findings
 from viewer.data.run import Run
 from viewer.export.markdown import markdown
 from viewer.export.summary import figures_section, summary_json, top_sections

@@ -2,12 +2,10 @@
 
 import codecs
 import json
-import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, TextIO
 
+from viewer.complaints import complain
 from viewer.data import units
 from viewer.data.analysis.metadata import metadata
 from viewer.data.arrays import Array
@@ -27,22 +25,6 @@ def _nearest_ascii(error: UnicodeError) -> tuple[str, int]:
 
 
 codecs.register_error("nearest_ascii", _nearest_ascii)
-
-
-@contextmanager
-def while_anyone_reads(stream: TextIO) -> Iterator[None]:
-    """Stop writing, and go on, if the stream is a pipe that its reader has closed."""
-    try:
-        yield
-        stream.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-
-
-def complain(message: str) -> None:
-    with while_anyone_reads(sys.stderr):
-        for line in filter(None, message.split("\n")):
-            print(f"heapglass: {units.printable(line)}", file=sys.stderr)
 
 
 def warn_of_problems(run: Run) -> None:

@@ -17,10 +17,10 @@ from viewer.bundled import EXAMPLE_RUNS
 from viewer.cli import COMMANDS
 from viewer.cli.completion import SHELLS, PrintScript
 from viewer.cli.opening import add_reading_flags, opened, options_of
-from viewer.cli.terminal import complain
+from viewer.complaints import complain
 from viewer.data.errors import UsageError
 from viewer.data.loading.run_folders import is_folder_of_runs, runs_in
-from viewer.data.saved.archive import saved_set
+from viewer.data.loading.saved_archive import saved_set
 from viewer.ui.startup import open_runs, open_saved_set, open_window, why_no_window
 
 EXAMPLES = "\n".join(

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from viewer.data.analysis.changes import figure_changes
-from viewer.data.analysis.compare import by_cause, by_procedure, by_type
-from viewer.data.analysis.runs.digest import Digest
-from viewer.data.analysis.runs.standings import Standings, unbeaten
 from viewer.data.analysis.selection import Selection
+from viewer.data.comparing.changes import figure_changes
+from viewer.data.comparing.matching import by_cause, by_procedure, by_type
+from viewer.data.comparing.runs.digest import Digest
+from viewer.data.comparing.runs.standings import Standings, unbeaten
 from viewer.data.run import Run
 from viewer.export.pages import render
 from viewer.export.panels import HALF_WIDTH, MarkedView, marked_view, panel, section_panel

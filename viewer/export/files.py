@@ -12,9 +12,9 @@ import duckdb
 from viewer.data.analysis.metadata import metadata
 from viewer.data.errors import UsageError
 from viewer.data.loading.detect import detect_or_none
+from viewer.data.loading.saved_archive import is_saved
 from viewer.data.reading.archives import is_archive
 from viewer.data.run import Run
-from viewer.data.saved.archive import is_saved
 from viewer.data.writing import replacing as policy
 
 #: Pictures and Parquet files carry this in their metadata.

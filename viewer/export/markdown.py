@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from viewer.data import units
-from viewer.data.analysis.findings import findings
 from viewer.data.analysis.metadata import metadata
+from viewer.data.findings.ranking import findings
 from viewer.data.run import Run
 from viewer.export.summary import figures_section
 from viewer.views.bookmarks import Mark

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from viewer.data.analysis.findings import findings
-from viewer.data.analysis.measures import with_measure
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Selection
+from viewer.data.findings.measures import with_measure
+from viewer.data.findings.ranking import findings
 from viewer.data.run import Run
 from viewer.data.saved.origin import origin
 from viewer.data.saved.sources import is_in_saved_file

@@ -35,7 +35,7 @@ _ROWS_AT_ONCE = 10_000
 
 
 def example_queries(run: Run) -> dict[str, str]:
-    return {**_EXAMPLES, **metadata(run).runtime.example_queries}
+    return {**_EXAMPLES, **metadata(run).vocabulary.example_queries}
 
 
 def dump(run: Run, folder: Path) -> list[Path]:
@@ -51,7 +51,7 @@ def dump(run: Run, folder: Path) -> list[Path]:
         for view, target in targets.items():
             with replacing(target, inputs_of(run), private=True) as draft:
                 options = f"FORMAT parquet, USE_TMP_FILE false, KV_METADATA {{software: '{MADE_BY}'}}"
-                run._cursor().execute(f"COPY {view} TO ? ({options})", [str(draft)])
+                run.cursors.of_this_thread().execute(f"COPY {view} TO ? ({options})", [str(draft)])
     finally:
         run.sql("SET preserve_insertion_order = true")
     return list(targets.values())
@@ -61,7 +61,7 @@ def answer(run: Run, query: str) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
     """Return the names of the columns, and the rows as they come."""
     try:
         refuse_harmful_sql(query)
-        cursor = run._cursor().execute(query)
+        cursor = run.cursors.of_this_thread().execute(query)
     except duckdb.Error as error:
         raise UsageError(str(error)) from error
     if cursor is None or not cursor.description:
@@ -104,7 +104,7 @@ class Console:
 
     @contextmanager
     def _stoppable(self) -> Iterator[None]:
-        self._running = self.run._cursor()
+        self._running = self.run.cursors.of_this_thread()
         try:
             yield
         finally:

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from viewer.data.analysis.executions import main_execution
-from viewer.data.analysis.findings import findings
 from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Metric
 from viewer.data.analysis.selection import Selection
 from viewer.data.analysis.work_metrics import with_peak_memory
 from viewer.data.arrays import Array
+from viewer.data.findings.ranking import findings
 from viewer.data.run import Run
 from viewer.data.saved.origin import saved_bookmarks
 from viewer.export.tables import records

@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication, QWidget
 
 from viewer.data.analysis.selection import displaying, setting
+from viewer.data.loading.saved_archive import saved_set
+from viewer.data.model.manifest import Assumptions
 from viewer.data.run import Run
-from viewer.data.saved.archive import saved_set
-from viewer.data.saved.manifest import Assumptions
 from viewer.data.saved.origin import origin
 from viewer.export.files import inputs_of
 from viewer.export.markdown import markdown

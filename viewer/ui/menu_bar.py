@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QMenuBar
 
 from viewer.bundled import EXAMPLE_RUNS
-from viewer.data.analysis.pause_steps import PauseSteps
+from viewer.data.analysis.pauses.steps import PauseSteps
 from viewer.data.analysis.selection import MAIN_MEASURES, Selection, displaying, folding, zoom_to_range
 from viewer.ui.commands import Commands
 from viewer.ui.dialogs import small

@@ -7,8 +7,8 @@ from pathlib import Path
 import msgspec
 
 from viewer.bundled import EXAMPLE_RUNS
-from viewer.data.saved.archive import is_saved
-from viewer.data.saved.manifest import StoredSelection
+from viewer.data.loading.saved_archive import is_saved
+from viewer.data.model.manifest import StoredSelection
 from viewer.ui.parts import settings
 from viewer.ui.parts.text import caption
 

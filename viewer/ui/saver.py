@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from viewer.data.errors import UsageError
-from viewer.data.saved.manifest import SUFFIX
-from viewer.data.saved.origin import FileState
+from viewer.data.model.manifest import SUFFIX
+from viewer.data.model.origin import FileState
 from viewer.export.saving.contents import Contents
 from viewer.export.saving.earlier import merged_bookmarks
 from viewer.export.saving.job import SaveJob

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING
 from viewer.data.errors import UsageError
 from viewer.data.loading.job import Job
 from viewer.data.loading.load import Options
-from viewer.data.saved.manifest import Manifest
+from viewer.data.model.manifest import Manifest
 from viewer.signals import noting_stops
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication, QMainWindow
 
-    from viewer.data.analysis.runs.digest import Digest
+    from viewer.data.comparing.runs.digest import Digest
 
 _PLUGINS = {"xcb": "libqxcb.so", "offscreen": "libqoffscreen.so"}
 _PACKAGES = {"libglib-2.0.so.0": "libglib2.0-0", "libgthread-2.0.so.0": "libglib2.0-0"}

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from viewer.bundled import EXAMPLE_RUNS, Example
 from viewer.data import units
-from viewer.data.model.runtime import Advice
+from viewer.data.findings.next_step import Advice
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import column, framed, refill, row
 from viewer.ui.parts.painting import block, write

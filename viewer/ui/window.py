@@ -11,8 +11,8 @@ from viewer.data.analysis.metadata import metadata
 from viewer.data.loading.job import Job
 from viewer.data.loading.load import Options
 from viewer.data.loading.run_folders import are_several_runs
+from viewer.data.loading.saved_archive import is_saved
 from viewer.data.model.preview import Preview
-from viewer.data.saved.archive import is_saved
 from viewer.data.saved.origin import checksums, origin
 from viewer.ui.commands import Commands
 from viewer.ui.dialogs import small

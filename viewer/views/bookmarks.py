@@ -7,9 +7,9 @@ import msgspec
 
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.selection import Change, Range, Selection
+from viewer.data.model.manifest import Bookmark, StoredSelection
 from viewer.data.run import Run
 from viewer.data.saved.comparisons import Pair, read_comparison, restore_comparison
-from viewer.data.saved.manifest import Bookmark, StoredSelection
 from viewer.data.saved.origin import origin, saved_bookmarks
 from viewer.data.saved.selections import restore_selection
 from viewer.views.chips import chips

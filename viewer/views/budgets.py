@@ -1,14 +1,14 @@
 """The words of `heapglass check`: what a verdict rests on, and what to record if it cannot tell."""
 
 from viewer.data import units
-from viewer.data.analysis.advice import advise
-from viewer.data.analysis.budgets.figures import Basis, Culprit, Figure
-from viewer.data.analysis.budgets.verdicts import FIGURES, Answer, Verdict
-from viewer.data.analysis.changes import is_new
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Metric, Quality
-from viewer.data.analysis.pauses import pauses
-from viewer.data.model.runtime import Topic
+from viewer.data.analysis.pauses.stops import pauses
+from viewer.data.comparing.budgets.figures import Basis, Culprit, Figure
+from viewer.data.comparing.budgets.verdicts import FIGURES, Answer, Verdict
+from viewer.data.comparing.changes import is_new
+from viewer.data.findings.advice import advise
+from viewer.data.findings.next_step import Topic
 from viewer.data.run import Run
 
 _TITLES = {
@@ -43,7 +43,7 @@ def verdict_text(run: Run, verdict: Verdict, *, against_baseline: bool, allow_pa
     if leak := verdict.leak_verdict:
         return f"{leak.why} {leak.next_step.in_one_line if verdict.answer is not Answer.WITHIN else ''}".strip()
     title, figure = _TITLES[verdict.key], verdict.figure
-    if figure is None and _SUBJECTS.get(verdict.key) in metadata(run).runtime.never_records:
+    if figure is None and _SUBJECTS.get(verdict.key) in metadata(run).vocabulary.never_records:
         return f"{title}: {metadata(run).runtime.name} never records that figure."
     if figure is None and against_baseline:
         return f"{title}: the two runs do not record it alike. Record both with the same flags."
@@ -105,7 +105,7 @@ def _blame(run: Run, verdict: Verdict, figure: Figure) -> str:
 
 
 def _listed(run: Run, culprits: tuple[Culprit, ...]) -> str:
-    shorten = metadata(run).runtime.shorten
+    shorten = metadata(run).vocabulary.shorten
     return ", ".join(f"{shorten(name)} {units.brief(amount, unit)}" for name, amount, unit in culprits)
 
 
@@ -134,7 +134,7 @@ def _doubt(run: Run, verdict: Verdict, figure: Figure, *, allow_partial: bool) -
 
 
 def _how_to_record(run: Run, verdict: Verdict) -> str:
-    if verdict.key == "peak_memory" and "pauses" in metadata(run).runtime.never_records:
+    if verdict.key == "peak_memory" and "pauses" in metadata(run).vocabulary.never_records:
         return ""
     if verdict.key == "allocated" and "understated_allocated" in metadata(run).values:
         return "No recording counts more, so compare it with a --baseline instead."

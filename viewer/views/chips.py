@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from viewer.data import time_of_day, units
-from viewer.data.analysis.folding import folded
 from viewer.data.analysis.metadata import metadata, thread_names, tracks
 from viewer.data.analysis.selection import Change, Folding, Range, Selection, Subject, displaying, folding, setting
+from viewer.data.analysis.stacks.folding import folded
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.colours import colours
@@ -88,7 +88,7 @@ def checked_range(track: Track, start: float, stop: float) -> Range:
 
 
 def chips(run: Run, selection: Selection) -> list[Chip]:
-    shown, shorten = [], metadata(run).runtime.shorten
+    shown, shorten = [], metadata(run).vocabulary.shorten
     for depth, subject in enumerate(selection.drill):
         back, here = (setting(drill=selection.drill[:end]) for end in (depth, depth + 1))
         shown.append(Chip("drill", f"› {shorten(subject.name)}", back, click=here))

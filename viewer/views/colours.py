@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from viewer.data.analysis import code
-from viewer.data.analysis.costs import read_costs
 from viewer.data.analysis.database import cached
-from viewer.data.analysis.focus import listable_breakdowns, offered_breakdowns
 from viewer.data.analysis.graph.snapshots import snapshot_series
-from viewer.data.analysis.groupings import Grouping, grouping
+from viewer.data.analysis.live.focus import listable_breakdowns, offered_breakdowns
+from viewer.data.analysis.live.groupings import Grouping, grouping
 from viewer.data.analysis.selection import MainMeasure, Selection
+from viewer.data.analysis.stacks import code
+from viewer.data.analysis.stacks.costs import read_costs
 from viewer.data.model.heap_graph import Role
 from viewer.data.model.profile import Measure
 from viewer.data.run import Run

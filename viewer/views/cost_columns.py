@@ -6,12 +6,12 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.bounds import RowBounds
-from viewer.data.analysis.census import Census
-from viewer.data.analysis.costs import CostColumns
-from viewer.data.analysis.focus import Samples
-from viewer.data.analysis.live import LiveSizes
+from viewer.data.analysis.live.by_row import LiveSizes
+from viewer.data.analysis.live.census import Census
+from viewer.data.analysis.live.focus import Samples
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import MAIN_MEASURES, MainMeasure, Scope
+from viewer.data.analysis.stacks.costs import CostColumns
 from viewer.data.arrays import Array, ratio
 from viewer.data.run import Run
 from viewer.views.content.tables import Column, Table

@@ -5,14 +5,21 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.advice import advise
-from viewer.data.analysis.counters import Counter, counter_values
 from viewer.data.analysis.database import cached_recent, strings
-from viewer.data.analysis.events import spans, spans_at
 from viewer.data.analysis.metadata import current_track, metadata, thread_names, tracks
-from viewer.data.analysis.pauses import PauseFilter, counted_pauses, durations_in_range, pauses, phases, shares_in_range
+from viewer.data.analysis.pauses.stops import (
+    PauseFilter,
+    counted_pauses,
+    durations_in_range,
+    pauses,
+    phases,
+    shares_in_range,
+)
 from viewer.data.analysis.selection import Selection, Subject, setting, showing_track
+from viewer.data.analysis.timeline.counters import Counter, counter_values
+from viewer.data.analysis.timeline.events import spans, spans_at
 from viewer.data.arrays import Array
+from viewer.data.findings.advice import advise
 from viewer.data.model.track import Track
 from viewer.data.model.tree import children_finder
 from viewer.data.run import Run
@@ -58,7 +65,7 @@ def _title(run: Run, track: Track, row: int) -> str:
 
 def _causes(run: Run, track: Track, row: int) -> list[str]:
     texts = (pauses(run, track.id).text(name, row) for name in ("reason", "scope", "collector"))
-    return [metadata(run).runtime.shorten(text) for text in texts if text]
+    return [metadata(run).vocabulary.shorten(text) for text in texts if text]
 
 
 def _phase_details(run: Run, track: Track, among: Array, shares: Array | None = None) -> list[Detail]:
@@ -173,7 +180,7 @@ def _table(run: Run, lines: list[Detail], topics: list[str]) -> Table:
         largest = max(line.value for line in own) if topic == _PHASES or (own[0].filter and len(own) > 1) else 0
         fill += [0] + [line.value / largest if largest > 0 else 0 for line in own]
         rows += [Detail(topic, topic), *own]
-    shorten, outline = metadata(run).runtime.shorten, Outline(np.array(parent), children_finder(np.array(parent)))
+    shorten, outline = metadata(run).vocabulary.shorten, Outline(np.array(parent), children_finder(np.array(parent)))
     outline.headed = True
     inner_phases = {row.name for row, above in zip(rows, parent, strict=True) if row.topic == _PHASES and above > 0}
 

@@ -3,16 +3,16 @@
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis import events
-from viewer.data.analysis.advice import advise
-from viewer.data.analysis.census import census
 from viewer.data.analysis.database import cached_recent, strings
-from viewer.data.analysis.focus import offered_breakdowns
+from viewer.data.analysis.live.census import census
+from viewer.data.analysis.live.focus import offered_breakdowns
 from viewer.data.analysis.metadata import current_track, thread_names
 from viewer.data.analysis.names import matches
-from viewer.data.analysis.pauses import PauseFilter
+from viewer.data.analysis.pauses.stops import PauseFilter
 from viewer.data.analysis.selection import Moment, Scope, Selection, setting
+from viewer.data.analysis.timeline import events
 from viewer.data.arrays import Array, nearest
+from viewer.data.findings.advice import advise
 from viewer.data.run import Run
 from viewer.views.content import Content
 from viewer.views.content.common import Target

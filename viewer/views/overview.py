@@ -7,15 +7,15 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.executions import execution_of
-from viewer.data.analysis.findings import findings
-from viewer.data.analysis.focus import main_grouping
-from viewer.data.analysis.folded_run import unfolded
 from viewer.data.analysis.key_metrics import key_metrics
+from viewer.data.analysis.live.focus import main_grouping
 from viewer.data.analysis.metadata import current_track, main_track, metadata, tracks
 from viewer.data.analysis.metric import Metric
 from viewer.data.analysis.names import tell_apart
-from viewer.data.analysis.pauses import PauseFilter, counted_pauses
+from viewer.data.analysis.pauses.stops import PauseFilter, counted_pauses
 from viewer.data.analysis.selection import Selection
+from viewer.data.analysis.stacks.folded_run import unfolded
+from viewer.data.findings.ranking import findings
 from viewer.data.run import Run
 from viewer.views.chips import chips
 from viewer.views.content import Content, Tile

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from viewer.data.analysis.costs import read_costs
 from viewer.data.analysis.metadata import current_track, metadata
 from viewer.data.analysis.selection import Change, Selection, displaying
-from viewer.data.model.runtime import Advice
+from viewer.data.analysis.stacks.costs import read_costs
+from viewer.data.findings.next_step import Advice
 from viewer.data.run import Run
 from viewer.views.content import NO_MATCH, Choice, Content, Switch
 from viewer.views.registry import VIEWS

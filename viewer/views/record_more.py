@@ -3,15 +3,16 @@
 from collections.abc import Iterable
 from functools import partial
 
-from viewer.data.analysis import code, focus
-from viewer.data.analysis.advice import advise
-from viewer.data.analysis.census import census
-from viewer.data.analysis.costs import profiles, read_costs
 from viewer.data.analysis.database import cached
-from viewer.data.analysis.measures import recorded_measures
+from viewer.data.analysis.live import focus
+from viewer.data.analysis.live.census import census
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import MainMeasure, Selection
-from viewer.data.model.runtime import Advice, Topic
+from viewer.data.analysis.stacks import code
+from viewer.data.analysis.stacks.costs import profiles, read_costs
+from viewer.data.findings.advice import advise
+from viewer.data.findings.measures import recorded_measures
+from viewer.data.findings.next_step import Advice, Topic
 from viewer.data.run import Run
 from viewer.views.content import Choice, Content, Switch, Unrecorded
 
@@ -39,14 +40,14 @@ def how_to_record(run: Run, measure: MainMeasure) -> str:
     runtime, (*_, topic) = metadata(run).runtime, _MEASURES[measure]
     if measure == "time" and advise(run, "no_time").text:
         topic = "no_time"
-    elif _NEVER_RECORDED.get(measure) in runtime.never_records:
+    elif _NEVER_RECORDED.get(measure) in runtime.vocabulary.never_records:
         return f"{runtime.name} never records this."
     return f"Not recorded. {advise(run, topic).in_one_line}"
 
 
 def _has_all_stacks(run: Run) -> bool:
     """Return whether it has stacks, and its runtime could add no allocation to them."""
-    return bool(code.call_tree(run)) and "allocation" in metadata(run).runtime.never_records
+    return bool(code.call_tree(run)) and "allocation" in metadata(run).vocabulary.never_records
 
 
 @cached

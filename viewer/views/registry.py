@@ -4,15 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from viewer.data.analysis import code, focus
-from viewer.data.analysis.costs import CostFilter, profiles, read_costs
-from viewer.data.analysis.folding import folded
 from viewer.data.analysis.graph.snapshots import selected_snapshot
-from viewer.data.analysis.groupings import followed_subjects
-from viewer.data.analysis.heap import allocation_curve, sampled_levels
+from viewer.data.analysis.live import focus
+from viewer.data.analysis.live.groupings import followed_subjects
+from viewer.data.analysis.live.heap import allocation_curve, sampled_levels
 from viewer.data.analysis.metadata import current_track, metadata
-from viewer.data.analysis.pauses import has_timed_pauses
+from viewer.data.analysis.pauses.stops import has_timed_pauses
 from viewer.data.analysis.selection import Selection
+from viewer.data.analysis.stacks import code
+from viewer.data.analysis.stacks.costs import CostFilter, profiles, read_costs
+from viewer.data.analysis.stacks.folding import folded
 from viewer.data.run import Run
 from viewer.views import events
 from viewer.views.code.callers import callers
@@ -53,7 +54,7 @@ class View:
     def content(self, run: Run, selection: Selection) -> Content:
         content = self.build(folded(run, selection.folding), selection)
         in_runtime_words(run, content.table.columns if content.table is not None else [])
-        return with_short_names(content, metadata(run).runtime.shorten)
+        return with_short_names(content, metadata(run).vocabulary.shorten)
 
 
 def _tree(run: Run, selection: Selection) -> Content:

@@ -1,7 +1,7 @@
 """The words for how runs differ in more than their code."""
 
 from viewer.data import units
-from viewer.data.analysis.setups import Mismatch
+from viewer.data.comparing.setups import Mismatch
 
 MISMATCH_NAMES = {
     "runtime": "runtimes",

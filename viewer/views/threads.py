@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.advice import advise
 from viewer.data.analysis.losses import loss
 from viewer.data.analysis.metadata import current_track, thread_names
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Scope, Selection, setting
-from viewer.data.analysis.threads import activity, has_activity, state_times
+from viewer.data.analysis.timeline.threads import activity, has_activity, state_times
+from viewer.data.findings.advice import advise
 from viewer.data.run import Run
 from viewer.views.content import Caveat, Content
 from viewer.views.content.common import Lazy, Target

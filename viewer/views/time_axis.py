@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from viewer.data.analysis.census import census
 from viewer.data.analysis.database import cached_recent
-from viewer.data.analysis.events import markers
-from viewer.data.analysis.focus import charted_grouping, samples_in_range
-from viewer.data.analysis.groupings import Grouping, bands_of
+from viewer.data.analysis.live.census import census
+from viewer.data.analysis.live.focus import charted_grouping, samples_in_range
+from viewer.data.analysis.live.groupings import Grouping, bands_of
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Range, Selection, Subject, setting
+from viewer.data.analysis.timeline.events import markers
 from viewer.data.arrays import Array
 from viewer.data.model.track import LONG_RUN, Track
 from viewer.data.run import Run
@@ -92,7 +92,7 @@ def add_cursors(run: Run, selection: Selection, chart: Chart, *, labelled: bool)
     curve = _subject_curve(run, groups.census.id, subject)
     if curve is not None and curve[samples].any():
         sample = samples.start + int(curve[samples].argmax())
-        name = metadata(run).runtime.shorten(subject.name)
+        name = metadata(run).vocabulary.shorten(subject.name)
         text = f"peak of {name}{' with callees' * _own_band_peaks_elsewhere(groups, subject, samples, sample)}"
         label, colour = (text, "quiet") if labelled else ("", "text")
         chart.notes.append(Note(groups.census.times[sample], None, label, colour))

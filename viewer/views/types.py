@@ -6,18 +6,25 @@ Its rows are the groups of a census, and after them the types that were allocate
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis import focus, live
-from viewer.data.analysis.advice import advise
 from viewer.data.analysis.bounds import RowBounds
-from viewer.data.analysis.code import UNLISTED
-from viewer.data.analysis.costs import CostFilter, read_costs, whole_run_allocation
-from viewer.data.analysis.curves import Curves
 from viewer.data.analysis.graph.snapshots import selected_snapshot
-from viewer.data.analysis.groupings import Grouping, bands_matching, bands_of, bands_within, followed_subjects, grouping
+from viewer.data.analysis.live import by_row, focus
+from viewer.data.analysis.live.curves import Curves
+from viewer.data.analysis.live.groupings import (
+    Grouping,
+    bands_matching,
+    bands_of,
+    bands_within,
+    followed_subjects,
+    grouping,
+)
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Breakdown, Selection, Subject, displaying, setting
+from viewer.data.analysis.stacks.code import UNLISTED
+from viewer.data.analysis.stacks.costs import CostFilter, read_costs, whole_run_allocation
 from viewer.data.arrays import Array, Interner, ratio
+from viewer.data.findings.advice import advise
 from viewer.data.run import Run
 from viewer.views import cost_columns
 from viewer.views.colours import colours
@@ -68,7 +75,7 @@ def types(run: Run, selection: Selection) -> Content:
 
 
 def _plural(run: Run, noun: str) -> str:
-    return metadata(run).runtime.plurals.get(noun) or units.plural_of(noun)
+    return metadata(run).vocabulary.plurals.get(noun) or units.plural_of(noun)
 
 
 def _narrowing(run: Run, selection: Selection, groups: Grouping) -> tuple[Subject, ...]:
@@ -102,9 +109,9 @@ def _add_census_columns(
     run: Run, selection: Selection, groups: Grouping, within: tuple[Subject, ...], table: Table
 ) -> Curves:
     recorded, count, add = groups.census, len(table), table.columns.append
-    curves, samples = live.group_curves(run, groups.breakdown, within), focus.samples_of(run, recorded, selection)
+    curves, samples = by_row.group_curves(run, groups.breakdown, within), focus.samples_of(run, recorded, selection)
     table.columns += cost_columns.live_columns(
-        live.LiveSizes(curves, np.arange(curves.groups), count),
+        by_row.LiveSizes(curves, np.arange(curves.groups), count),
         recorded,
         samples,
         of_many_bands=groups.dimension == "module",
@@ -125,7 +132,7 @@ def _add_census_columns(
         objects = recorded.sums(curves.group_of_band, count, samples.span, recorded.objects).max(axis=0)
         objects = np.where((objects == 0) & recorded.cutoffs[samples.span].any(), np.nan, objects)
         add(Column("live_objects", "Objects", "count", objects, samples.scope))
-    if survival := live.survival(run, groups, samples.span, count):
+    if survival := by_row.survival(run, groups, samples.span, count):
         about_before, about_survival = (
             "The most before a collection, garbage included.",
             "What survived, of all that the collections met.",
@@ -155,7 +162,7 @@ def _add_shape_columns(
         return np.concatenate([values, np.full(len(table) - len(values), np.nan)])
 
     if model and model.dimension == groups.dimension and model.name in groups.index:
-        values = padded(live.correlations(outline, outline[:, groups.index[model.name]]))
+        values = padded(by_row.correlations(outline, outline[:, groups.index[model.name]]))
         table.columns.append(
             Column("correlation", "Correlation", "ratio", values, help=f"Correlation with {model.name} over the run.")
         )
@@ -165,7 +172,7 @@ def _add_shape_columns(
         about = "Its size over the whole run. Sort by this column to bring steady growth to the top."
         table.columns.append(
             Column(
-                "trend", "Over the run", "trend", shapes, help=about, rank=lambda: padded(live.trend_scores(outline))
+                "trend", "Over the run", "trend", shapes, help=about, rank=lambda: padded(by_row.trend_scores(outline))
             )
         )
 
@@ -188,7 +195,7 @@ def _subtitle(run: Run, groups: Grouping, within: tuple[Subject, ...]) -> str:
     note, only = groups.census.note, groups.census.filter
     if note and groups.census.is_approximate:
         note = f"~ {note[0].lower()}{note[1:].rstrip('.')}"
-    subjects = ", ".join(metadata(run).runtime.shorten(subject.name) for subject in within)
+    subjects = ", ".join(metadata(run).vocabulary.shorten(subject.name) for subject in within)
     return " · ".join(filter(None, (subjects and f"of {subjects}", only and f"only {only}", note)))
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from tests.support import FAULTS, GHC, SAMPLES, SWEEP, heap_profile
 from viewer.data import load
-from viewer.data.analysis.advice import advise
-from viewer.data.analysis.findings import findings
+from viewer.data.findings.advice import advise
+from viewer.data.findings.ranking import findings
 
 MB = 1_000_000
 

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support import EXAMPLES, FIXED, GHC, LEAK, SAMPLES, findings_of, gc_log, heap_profile
-from viewer.data.analysis.findings import findings
 from viewer.data.analysis.metadata import metadata
+from viewer.data.findings.ranking import findings
 
 MB = 1_000_000
 MONKEY = SAMPLES / "spidermonkey"

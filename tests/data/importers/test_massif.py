@@ -2,9 +2,9 @@ import pytest
 
 from tests.support import EXAMPLES, FAULTS, SAMPLES, cell, one, problems
 from viewer.data import load
-from viewer.data.analysis.compare import by_procedure
-from viewer.data.analysis.findings import findings
 from viewer.data.analysis.selection import Selection
+from viewer.data.comparing.matching import by_procedure
+from viewer.data.findings.ranking import findings
 from viewer.data.importers.massif.names import is_library, shorten
 from viewer.views.difference.tables import matched_table
 from viewer.views.registry import VIEWS

@@ -5,9 +5,9 @@ import pytest
 
 from tests.support import EXAMPLES, FIXED, LEAK, SAMPLES, one, rows
 from viewer.data import load
-from viewer.data.analysis.costs import CostFilter, read_costs
 from viewer.data.analysis.lookup import procedure_named
 from viewer.data.analysis.selection import Range, Subject
+from viewer.data.analysis.stacks.costs import CostFilter, read_costs
 from viewer.data.importers.massif.runtime import VALGRIND
 from viewer.data.loading import detect
 from viewer.data.model.formats import Format

@@ -19,7 +19,7 @@ def cached(function: Callable[Concatenate[Run, P], T], limit: int | None = None)
 
     @functools.wraps(function)
     def remembering(run: Run, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        results: dict[Any, T] = run._cache.setdefault(remembering, {})
+        results: dict[Any, T] = run.results.setdefault(remembering, {})
         key = (args, tuple(kwargs.items()))
         if key in results and not limit:
             return results[key]
@@ -39,11 +39,11 @@ def cached_recent(function: Callable[Concatenate[Run, P], T]) -> Callable[Concat
 def share_results(run: Run, other: Run, functions: Iterable[Callable[..., object]]) -> None:
     """Let two runs over one database compute these cached functions once between them."""
     for function in functions:
-        other._cache[function] = run._cache.setdefault(function, {})
+        other.results[function] = run.results.setdefault(function, {})
 
 
 def rows(run: Run, query: str, *parameters: Any) -> list[tuple[Any, ...]]:
-    return run._cursor().execute(query, parameters).fetchall()
+    return run.cursors.of_this_thread().execute(query, parameters).fetchall()
 
 
 def columns(run: Run, query: str, *parameters: Any, order_by: str | None = None) -> dict[str, Array]:
@@ -51,7 +51,7 @@ def columns(run: Run, query: str, *parameters: Any, order_by: str | None = None)
 
     `order_by` names a column to sort by. Long tables nearly always arrive in order, which DuckDB would sort anyway.
     """
-    fetched = run._cursor().execute(query, parameters).fetchnumpy()
+    fetched = run.cursors.of_this_thread().execute(query, parameters).fetchnumpy()
     result = {name: _without_mask(values) for name, values in fetched.items()}
     if order_by and (result[order_by][1:] < result[order_by][:-1]).any():
         order = np.argsort(result[order_by], kind="stable")

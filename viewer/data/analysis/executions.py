@@ -9,14 +9,13 @@ import threading
 from collections import defaultdict
 from collections.abc import Collection
 
-import duckdb
-
 from viewer.data.analysis.database import cached, rows
-from viewer.data.analysis.folded_run import unfolded
 from viewer.data.analysis.metadata import main_track, tracks
+from viewer.data.analysis.stacks.folded_run import unfolded
 from viewer.data.model.store import SCHEMA
 from viewer.data.model.track import Track
 from viewer.data.run import Run
+from viewer.data.run_database import Cursors
 
 _PUBLIC_VIEW = re.compile(r"^CREATE (?:VIEW|MACRO) .*?;$", re.MULTILINE | re.DOTALL)
 #: Which rows of a table are shown, by its name or else by the first of these columns that it has.
@@ -36,28 +35,21 @@ class NarrowedRun(Run):
     def __init__(self, run: Run, executions: Collection[int]) -> None:
         run = unfolded(run)
         whole: Run = run.whole if isinstance(run, NarrowedRun) else run
-        vars(self).update(vars(whole), _cache={}, _cursors={}, _copies=[])
+        super().__init__(whole.database, whole.runtime_named)
         self.whole: Run = whole
         with _ATTACHING:
             _attach_views(whole)
-        self._shown = {"executions": list(executions)}
+        shown = {"executions": list(executions)}
         for part in ("track", "series", "profile", "holding_paths"):
-            self._shown[part] = [id_ for execution in executions for id_ in _parts(whole)[execution].get(part, ())]
-        whole._copies.append(self)
+            shown[part] = [id_ for execution in executions for id_ in _parts(whole)[execution].get(part, ())]
+        variables = "".join(f"SET VARIABLE {name} = {ids}::INTEGER[];" for name, ids in shown.items())
+        self.cursors = Cursors(whole.database, f"{variables} USE narrowed.public")
+        whole.derived_runs.append(self)
 
     def close(self) -> None:
         """Free what was computed for it. The whole run stays open."""
-        self._cache.clear()
-        while self._cursors:
-            self._cursors.popitem()[1].close()
-
-    def _cursor(self) -> duckdb.DuckDBPyConnection:
-        is_new = threading.get_ident() not in self._cursors
-        cursor = super()._cursor()
-        if is_new:
-            settings = "".join(f"SET VARIABLE {name} = {ids}::INTEGER[];" for name, ids in self._shown.items())
-            cursor.execute(f"{settings} USE narrowed.public")
-        return cursor
+        self.results.clear()
+        self.cursors.close()
 
 
 @cached
@@ -77,7 +69,7 @@ def _attach_views(run: Run) -> None:
         source = f"SELECT {shown} FROM {whole}.private.{table} WHERE {condition}"
         statements.append(f"CREATE VIEW private.{table} AS {source};")
     statements += _PUBLIC_VIEW.findall(SCHEMA.read_text(encoding="utf-8"))
-    with run._connection.cursor() as cursor:
+    with run.database.connection.cursor() as cursor:
         cursor.execute("\n".join(statements))
 
 

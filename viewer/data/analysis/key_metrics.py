@@ -3,18 +3,18 @@
 import math
 from dataclasses import replace
 
-from viewer.data.analysis.census import Census
-from viewer.data.analysis.costs import whole_run_allocation
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.executions import has_several_executions, main_execution
-from viewer.data.analysis.focus import main_grouping
-from viewer.data.analysis.heap import has_samples, heap_peak
+from viewer.data.analysis.live.census import Census
+from viewer.data.analysis.live.focus import main_grouping
+from viewer.data.analysis.live.heap import has_samples, heap_peak
 from viewer.data.analysis.losses import discounted, failure, loss
 from viewer.data.analysis.metadata import main_track, metadata, tracks
 from viewer.data.analysis.metric import Metric, Quality
-from viewer.data.analysis.pause_metrics import pause_metrics
-from viewer.data.analysis.pauses import PauseFilter
-from viewer.data.analysis.stalls import stall_metrics
+from viewer.data.analysis.pauses.metrics import pause_metrics
+from viewer.data.analysis.pauses.stalls import stall_metrics
+from viewer.data.analysis.pauses.stops import PauseFilter
+from viewer.data.analysis.stacks.costs import whole_run_allocation
 from viewer.data.analysis.work_metrics import copied, cpu_time, gc_cpu_time
 from viewer.data.model.track import Track
 from viewer.data.run import Run

@@ -5,14 +5,14 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from viewer.data.analysis import code
-from viewer.data.analysis.costs import read_costs
 from viewer.data.analysis.database import rows
-from viewer.data.analysis.focus import listable_breakdowns, main_grouping, offered_breakdowns, series_with
-from viewer.data.analysis.groupings import grouping
-from viewer.data.analysis.live import live_by_code
+from viewer.data.analysis.live.by_row import live_by_code
+from viewer.data.analysis.live.focus import listable_breakdowns, main_grouping, offered_breakdowns, series_with
+from viewer.data.analysis.live.groupings import grouping
 from viewer.data.analysis.metadata import metadata, thread_names, tracks
 from viewer.data.analysis.selection import Moment, Range, Selection, Subject
+from viewer.data.analysis.stacks import code
+from viewer.data.analysis.stacks.costs import read_costs
 from viewer.data.errors import UsageError
 from viewer.data.run import Run
 

@@ -9,6 +9,7 @@ from viewer.data.analysis.names import tell_apart
 from viewer.data.analysis.selection import Selection
 from viewer.data.model.runtime import Runtime
 from viewer.data.model.track import Track
+from viewer.data.model.vocabulary import Vocabulary
 from viewer.data.run import Run
 
 _USUAL_TERMS = {"used": "heap in use", "reserved": "heap size", "resident": "resident size", "floor": "live"}
@@ -26,6 +27,10 @@ class Metadata:
     filled: frozenset[str]  # the tables that have rows
 
     @property
+    def vocabulary(self) -> Vocabulary:
+        return self.runtime.vocabulary
+
+    @property
     def paths(self) -> list[str]:
         return list(dict.fromkeys(path for path, _ in self.sources))
 
@@ -37,11 +42,13 @@ class Metadata:
         """Return the runtime's own word for `procedure` or `census`, or for a measure of the heap."""
         if key == "census" and "graphs" in self.filled:
             return "snapshot"
-        return self.runtime.terms.get(key) or _USUAL_TERMS.get(key, key)
+        return self.vocabulary.terms.get(key) or _USUAL_TERMS.get(key, key)
 
     def explain(self, term: str) -> str:
         """Return what the runtime's glossary says of a term, or nothing."""
-        return next((text for pattern, text in self.runtime.glossary.items() if re.fullmatch(pattern, term[:200])), "")
+        return next(
+            (text for pattern, text in self.vocabulary.glossary.items() if re.fullmatch(pattern, term[:200])), ""
+        )
 
 
 @cached
@@ -52,7 +59,7 @@ def metadata(run: Run) -> Metadata:
         values |= {name: value for track, name, value in facts if main and track == main.id}
     probes = " UNION ALL ".join(f"(SELECT '{table}' FROM private.{table} LIMIT 1)" for table in _TABLES.split())
     return Metadata(
-        runtime=run._runtime_named(values["runtime"]),
+        runtime=run.runtime_named(values["runtime"]),
         values=values,
         sources=rows(run, "FROM sources"),
         problems=rows(run, "FROM problems"),

@@ -7,7 +7,7 @@ import numpy as np
 from viewer.data.analysis.losses import discounted, loss
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Metric, Quality, by_key
-from viewer.data.analysis.pauses import pauses
+from viewer.data.analysis.pauses.stops import pauses
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 

@@ -6,7 +6,6 @@ from importlib import import_module
 from typing import Any
 
 from viewer.data.model.formats import Format
-from viewer.data.model.recorder import Recorder
 from viewer.data.model.runtime import Runtime
 
 RUNTIMES = {
@@ -65,14 +64,6 @@ _MUST_HOLD = {
     "jvm.unified.importer.FORMAT": rb"GC\(|\] Using ",
     "v8.snapshot.importer.FORMAT": rb'"snapshot"',
 }
-#: The first to recognise a program records it. Any native one can run under massif, so that comes last.
-RECORDERS = [
-    "jvm.recorder.JvmRecorder",
-    "v8.recorder.NodeRecorder",
-    "ghc.recorder.GhcRecorder",
-    "go.recorder.GoRecorder",
-    "massif.recorder.MassifRecorder",
-]
 
 
 def _imported(entry: str) -> Any:
@@ -83,10 +74,6 @@ def _imported(entry: str) -> Any:
 def formats(start: bytes) -> Iterator[Format]:
     """Yield each format that a file with these bytes might have. A module is imported only when its turn comes."""
     return (_imported(entry) for entry in FORMATS if re.search(_MUST_HOLD.get(entry, b""), start))
-
-
-def recorders() -> list[type[Recorder]]:
-    return [_imported(entry) for entry in RECORDERS]
 
 
 def runtime_named(name: str) -> Runtime:

@@ -18,6 +18,7 @@ import numpy as np
 
 from viewer.data.errors import Unreadable
 from viewer.data.model.formats import Format
+from viewer.data.model.linker import Linker
 from viewer.data.model.process import FORMAT_NAME, SUFFIX, VERSION, Process
 from viewer.data.model.recording import Recording
 from viewer.data.model.runtime import Runtime
@@ -152,5 +153,5 @@ def _write(recording: Recording[Process], track: Track) -> None:
 
 
 #: The runtime of a process file with no profile beside it, as a program leaves it that refuses its flags.
-PROCESS = Runtime("process", siblings=_profiles_beside)
+PROCESS = Runtime("process", key="process", linker=Linker(siblings=_profiles_beside))
 FORMAT = Format(FORMAT_NAME, PROCESS, lambda text: _SIGN.search(text[:4096]), read, confidential=_CONFIDENTIAL)

@@ -3,10 +3,9 @@
 import shutil
 from contextlib import closing
 
-from viewer.data.analysis.database import cached
-from viewer.data.analysis.metadata import metadata
 from viewer.data.model.store import Store
-from viewer.data.run import DATABASE, Run, connect
+from viewer.data.run import Run
+from viewer.data.run_database import DATABASE, RunDatabase, connect
 
 _IN_WORDS = "IN ('words', 'cells')"
 
@@ -19,19 +18,18 @@ def apply_assumptions(store: Store, word_size: int | None, clock_mhz: float | No
         _assume_clock_rate(store, clock_mhz)
 
 
-@cached
-def in_inferred_bytes(run: Run) -> Run:
-    """Return the run as the window shows it: a copy in bytes if its files imply a word size, with the same ids."""
-    values = metadata(run).values
-    if "word_size" in values or "inferred_word_size" not in values:
-        return run
-    (folder := run._folder / "in-bytes").mkdir()
-    shutil.copyfile(run._folder / DATABASE, folder / DATABASE)
-    with closing(Store(folder, connect(folder, run._memory_limit, read_only=False))) as store:
-        if _scale_to_bytes(store, int(values["inferred_word_size"])):
-            store.add("metadata", name="shown_word_size", value=values["inferred_word_size"])
+def copy_in_bytes(run: Run, word_size: int) -> Run:
+    """Return a copy of a run, with the same ids, in which words and cells are bytes. It is closed with the run."""
+    memory_limit = run.database.memory_limit
+    folder = run.database.folder / "in-bytes"
+    folder.mkdir()
+    shutil.copyfile(run.database.folder / DATABASE, folder / DATABASE)
+    with closing(Store(folder, connect(folder, memory_limit, read_only=False))) as store:
+        if _scale_to_bytes(store, word_size):
+            store.add("metadata", name="shown_word_size", value=str(word_size))
         store.commit()
-    run._copies.append(copy := Run(folder, run._memory_limit, run._runtime_named))
+    copy = Run(RunDatabase(folder, memory_limit), run.runtime_named)
+    run.derived_runs.append(copy)
     return copy
 
 

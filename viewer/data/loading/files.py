@@ -13,14 +13,14 @@ from viewer.data.errors import Unreadable, cause_of
 from viewer.data.importers.process import PROCESS, process_file_beside
 from viewer.data.loading.detect import detect, detect_or_none
 from viewer.data.loading.run_folders import is_folder_of_runs
+from viewer.data.loading.saved_archive import is_saved, unpack_run
 from viewer.data.model.formats import Format
+from viewer.data.model.manifest import DamagedManifest
+from viewer.data.model.origin import FileState, Investigation
 from viewer.data.reading import archives, damage
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import number, path_text
 from viewer.data.reading.unpack import SUFFIXES, starts_damaged, unpacked_name
-from viewer.data.saved.archive import is_saved, unpack_run
-from viewer.data.saved.manifest import DamagedManifest
-from viewer.data.saved.origin import FileState, Investigation
 
 _END_OF_A_PIECE = 64 << 10  # bytes
 _LAST_ROWS = 3
@@ -77,7 +77,7 @@ def are_of_one_series(paths: Sequence[str]) -> bool:
     """Return whether the first path is a snapshot that would open one of the others too, as its sibling."""
     first, *others = (Path(path).absolute() for path in paths)
     known = detect_or_none(first) if others else None
-    return bool(known and known.snapshot and set(known.runtime.siblings(first)) & set(others))
+    return bool(known and known.snapshot and set(known.runtime.linker.siblings(first)) & set(others))
 
 
 def _siblings(inputs: list[Input]) -> list[Input]:
@@ -90,7 +90,7 @@ def _siblings(inputs: list[Input]) -> list[Input]:
         if not given.format or given.is_a_guess:
             continue
         first, runtime = given.parts[0], given.format.runtime
-        beside = [] if (given.format.name, first) in answered else list(runtime.siblings(first))
+        beside = [] if (given.format.name, first) in answered else list(runtime.linker.siblings(first))
         answered.update((given.format.name, path) for path in beside)
         beside += [] if runtime is PROCESS else process_file_beside(first)
         # A process file says little alone, so it stands for the profiles of its execution.
@@ -233,7 +233,7 @@ def _folder(folder: Path) -> list[Input]:
     inputs = [Input(str(path), [path], formats[path]) for path in members]
     own = {path: formats[path].name for path in members}
     rest = {path: known.name for path, known in formats.items() if path not in own}
-    guesses = formats[main].runtime.possible_parts(own, rest)
+    guesses = formats[main].runtime.linker.possible_parts(own, rest)
     inputs += [Input(str(path), [path], formats[path], named=False, is_a_guess=True) for path in guesses]
     if len(inputs) < len(formats):
         inputs[0].notes.append(f"The folder holds {len(formats) - len(inputs)} more profiles; open them by name.")

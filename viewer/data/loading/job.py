@@ -18,6 +18,7 @@ from viewer.data.importers import runtime_named
 from viewer.data.loading.load import Options, import_into, new_folder
 from viewer.data.model.preview import Preview
 from viewer.data.run import Run
+from viewer.data.run_database import RunDatabase
 
 STOPPED = "the import was stopped, perhaps for lack of memory."
 _FIRST_PREVIEW, _NEXT_PREVIEW = 0.5, 0.25  # seconds; a short import shows none
@@ -91,7 +92,7 @@ class Job:
         """Wait for the run, which is then the caller's to close."""
         self._listener.join()
         if self.progress == 1:
-            return Run(self._folder, self.options.memory_limit, runtime_named)
+            return Run(RunDatabase(self._folder, self.options.memory_limit), runtime_named)
         self.cancel()
         if "unforeseen" in self._report:
             raise RuntimeError(self._report["unforeseen"])

@@ -25,7 +25,8 @@ from viewer.data.model.recording import Recording
 from viewer.data.model.runtime import Runtime
 from viewer.data.model.store import Store
 from viewer.data.reading.text import path_text
-from viewer.data.run import DEFAULT_MEMORY_LIMIT, Run, connect
+from viewer.data.run import Run
+from viewer.data.run_database import DEFAULT_MEMORY_LIMIT, RunDatabase, connect
 from viewer.data.writing.temporary import private_folder
 
 Progress = Callable[[float], None]
@@ -73,7 +74,7 @@ def open_run(
     folder = new_folder()
     try:
         database = import_into(folder, paths, options, progress, in_memory=in_memory)
-        return Run(folder, options.memory_limit, runtime_named, database)
+        return Run(RunDatabase(folder, options.memory_limit, database), runtime_named)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
@@ -152,7 +153,7 @@ def _link(runtime: Runtime, inputs: list[Input], read: list[dict[str, Recording[
             process_files += readable.values()
         else:
             profiles.append(readable)
-    link_by_process(runtime.link, profiles)
+    link_by_process(runtime.linker.link, profiles)
     process.join(process_files, [recording for processes in profiles for recording in processes.values()])
 
 

@@ -5,9 +5,9 @@ from contextlib import suppress
 from typing import Any
 
 from viewer.data.loading.files import Input, as_named
+from viewer.data.model.manifest import Assumptions
+from viewer.data.model.origin import FileState, Investigation, Origin, RunFile
 from viewer.data.model.recording import Recording
-from viewer.data.saved.manifest import Assumptions
-from viewer.data.saved.origin import FileState, Investigation, Origin, RunFile
 
 
 def file_states(given: Input, inputs: Sequence[Input]) -> list[RunFile]:

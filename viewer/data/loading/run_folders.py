@@ -7,8 +7,8 @@ from itertools import groupby
 from pathlib import Path
 
 from viewer.data.loading.detect import detect_or_none
+from viewer.data.loading.saved_archive import is_saved, run_paths, saved_set
 from viewer.data.model.process import SUFFIX
-from viewer.data.saved.archive import is_saved, run_paths, saved_set
 
 
 def profiles_under(folder: Path) -> Iterator[Path]:

@@ -11,6 +11,8 @@ from viewer.data.arrays import Array, Interner
 from viewer.data.model.store import Store
 from viewer.data.model.track import Track
 
+FEWEST_SAMPLES = 6  # A curve with fewer has no trend.
+
 _ROWS_PER_WRITE = 250_000
 
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 import msgspec
 from msgspec import Struct
 
-from viewer.data.analysis.compare import Matched, by_cause, by_path, by_procedure
-from viewer.data.analysis.pauses import PAUSE_DIMENSIONS
+from viewer.data.analysis.pauses.stops import PAUSE_DIMENSIONS
 from viewer.data.analysis.selection import Display, Selection, Subject
+from viewer.data.comparing.matching import Matched, by_cause, by_path, by_procedure
+from viewer.data.model.manifest import StoredSelection
 from viewer.data.model.tree import children_finder, path_to
 from viewer.data.run import Run
-from viewer.data.saved.manifest import StoredSelection
 
 Pair = tuple[Run, Run]
 

@@ -14,16 +14,16 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
-from viewer.data.analysis import code
-from viewer.data.analysis.costs import periods
 from viewer.data.analysis.database import cached, rows
-from viewer.data.analysis.groupings import dimensions
+from viewer.data.analysis.live.groupings import dimensions
 from viewer.data.analysis.metadata import thread_names, tracks
-from viewer.data.analysis.pauses import PAUSE_DIMENSIONS, pauses
+from viewer.data.analysis.pauses.stops import PAUSE_DIMENSIONS, pauses
 from viewer.data.analysis.selection import Breakdown, Folding, MainMeasure, Moment, Range, Selection, Subject
+from viewer.data.analysis.stacks import code
+from viewer.data.analysis.stacks.costs import periods
 from viewer.data.arrays import between
+from viewer.data.model.manifest import StoredSelection
 from viewer.data.run import Run
-from viewer.data.saved.manifest import StoredSelection
 
 T = TypeVar("T")
 _Nth = Annotated[int, Meta(ge=0)]

@@ -1,21 +1,19 @@
 """The source files that a run names: finding them, and keeping copies that outlast the next edit."""
 
 import shutil
-import stat
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from viewer.data.model.origin import FileState, Origin
 from viewer.data.model.process import SUFFIX as PROCESS_SUFFIX
+from viewer.data.reading.source_code import text_of
 from viewer.data.reading.text import decode
-from viewer.data.saved.origin import FileState, Origin
-from viewer.data.shown.sources import is_source_code
 
 #: The folder of copies, beside a recording's profiles and inside a saved run.
 KEPT_SOURCES = "kept-sources"
-LARGEST_SOURCE = 4 << 20
 _LEVELS_UP = 3
 _LONGEST_TAIL = 20  # parts of a path
 _COPYING_SECONDS = 10  # Files that were copied together differ by a moment.
@@ -45,19 +43,6 @@ def _kept_path(name: str) -> str:
     """Return where in a run's folder the copy of a file goes. No name can lead out of it, on any system."""
     parts = ("__" if not part.strip(". ") else part.replace(":", "_") for part in _parts(name) if "/" not in part)
     return str(PurePosixPath(KEPT_SOURCES, *parts))
-
-
-def text_of(path: Path) -> bytes | None:
-    """Return a file's bytes. A profile may name anything, so only source code of bounded size is opened."""
-    try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode) or not 0 < status.st_size <= LARGEST_SOURCE or not is_source_code(path):
-            return None
-        with path.open("rb") as file:
-            data = file.read(LARGEST_SOURCE)
-    except (OSError, ValueError):
-        return None
-    return None if b"\0" in data else data
 
 
 def find_in(name: str, folders: Sequence[Path]) -> Path | None:

@@ -7,18 +7,19 @@ from importlib.metadata import version
 from pathlib import Path
 
 from viewer.data import units
-from viewer.data.analysis.code import source_names
 from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.runs.digest import Digest
-from viewer.data.analysis.runs.rows import short_paths
+from viewer.data.analysis.stacks.code import source_names
+from viewer.data.comparing.runs.digest import Digest
+from viewer.data.comparing.runs.rows import short_paths
 from viewer.data.errors import UsageError
 from viewer.data.importers import runtime_named
+from viewer.data.model import manifest
+from viewer.data.model.manifest import Bookmark, Manifest, SavedFile, SavedRun, Shows, StoredSelection
+from viewer.data.model.origin import FileState, Origin
 from viewer.data.reading import damage
 from viewer.data.reading.text import path_text
 from viewer.data.run import Run
-from viewer.data.saved import manifest
-from viewer.data.saved.manifest import Bookmark, Manifest, SavedFile, SavedRun, Shows, StoredSelection
-from viewer.data.saved.origin import FileState, Origin, origin
+from viewer.data.saved.origin import origin
 from viewer.data.saved.sources import KEPT_SOURCES, Search, changed_since_run, sources_to_keep
 
 _NAMES_LISTED = 12
@@ -37,7 +38,7 @@ class RunToSave:
                 "This run comes from a damaged archive, and a saved copy would pass for whole. "
                 "Export a report to keep the figures and the bookmarks."
             )
-        search = Search(roots, metadata(run).runtime.locate_source)
+        search = Search(roots, metadata(run).vocabulary.locate_source)
         return RunToSave(origin(run), sources_to_keep(origin(run), source_names(run), search))
 
     @staticmethod
@@ -46,7 +47,8 @@ class RunToSave:
         readable = list({run.identity: run for run in runs if not run.error}.values())
         runs_to_save = []
         for run, name in zip(readable, short_paths([run.path for run in readable]), strict=True):
-            own, search = Origin.from_text(run.origin), Search(roots, runtime_named(run.about["runtime"]).locate_source)
+            own = Origin.from_text(run.origin)
+            search = Search(roots, runtime_named(run.about["runtime"]).vocabulary.locate_source)
             sources = sources_to_keep(own, run.source_names, search)
             runs_to_save.append(RunToSave(own, sources, "" if own.investigation else name))
         return runs_to_save

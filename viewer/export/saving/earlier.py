@@ -9,9 +9,9 @@ from pathlib import Path
 import msgspec
 
 from viewer.data import units
-from viewer.data.saved.archive import is_saved, manifest_or_none
-from viewer.data.saved.manifest import Bookmark, SavedFile, SavedRun
-from viewer.data.saved.origin import FileState
+from viewer.data.loading.saved_archive import is_saved, manifest_or_none
+from viewer.data.model.manifest import Bookmark, SavedFile, SavedRun
+from viewer.data.model.origin import FileState
 from viewer.export.saving.contents import Contents, RunToSave
 
 

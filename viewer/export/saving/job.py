@@ -4,7 +4,7 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path
 
-from viewer.data.saved.manifest import Bookmark
+from viewer.data.model.manifest import Bookmark
 from viewer.export.saving.contents import Contents
 from viewer.export.saving.writer import Cancelled, save
 

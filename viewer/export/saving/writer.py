@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from viewer.data.errors import UsageError
+from viewer.data.loading.saved_archive import manifest_or_none
+from viewer.data.model import manifest
+from viewer.data.model.manifest import Bookmark, Manifest
+from viewer.data.model.origin import FileState
 from viewer.data.reading import limits, unpack
 from viewer.data.reading.text import path_text
-from viewer.data.saved import manifest
-from viewer.data.saved.archive import manifest_or_none
-from viewer.data.saved.manifest import Bookmark, Manifest
-from viewer.data.saved.origin import FileState
 from viewer.data.writing.replacing import ChangedMeanwhile, replacing
 from viewer.export.saving.contents import Contents, lay_out
 from viewer.export.saving.earlier import SavedOutput, keep_sources_of, merged_bookmarks

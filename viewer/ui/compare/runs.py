@@ -8,13 +8,13 @@ from pathlib import Path
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton
 
-from viewer.data.analysis.runs.digest import Digest
-from viewer.data.analysis.runs.standings import Standings
 from viewer.data.analysis.selection import displaying
-from viewer.data.loading.digest_job import DigestJob
+from viewer.data.comparing.runs.digest import Digest
+from viewer.data.comparing.runs.digest_job import DigestJob
+from viewer.data.comparing.runs.standings import Standings
 from viewer.data.loading.load import Options
 from viewer.data.loading.run_folders import runs_in
-from viewer.data.saved.origin import Origin
+from viewer.data.model.origin import Origin
 from viewer.export.comparison import runs_html
 from viewer.export.saving.contents import Contents, RunToSave
 from viewer.ui.compare.difference import DifferenceWindow

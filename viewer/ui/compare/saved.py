@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from viewer.data.loading.load import Options
-from viewer.data.saved.archive import run_paths
-from viewer.data.saved.manifest import Manifest
+from viewer.data.loading.saved_archive import run_paths
+from viewer.data.model.manifest import Manifest
 from viewer.ui.compare.difference import DifferenceWindow
 from viewer.ui.compare.runs import RunOpener, RunsWindow
 from viewer.ui.compare.window import CompareWindow

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 
 from viewer.data.analysis.selection import Selection, setting
 from viewer.data.loading.load import Options
+from viewer.data.model.manifest import Manifest, StoredSelection
 from viewer.data.saved.comparisons import Pair, restore_comparison, store_comparison
-from viewer.data.saved.manifest import Manifest, StoredSelection
 from viewer.export.saving.contents import Contents
 from viewer.ui.dialogs import small
 from viewer.ui.dialogs.export import ExportDialog

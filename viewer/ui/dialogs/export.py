@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QLineEdit
 from viewer.bundled import RESOURCES
 from viewer.data import units
 from viewer.data.errors import cause_of
-from viewer.data.saved.archive import is_saved
+from viewer.data.loading.saved_archive import is_saved
 from viewer.data.writing.replacing import agree_to_replace
 from viewer.export.pages import save_page
 from viewer.export.rows import ROW_WRITERS

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QLayout, QPlainTextEdit, QWidget
 
 from viewer.data import units
-from viewer.data.model.runtime import Advice
+from viewer.data.findings.next_step import Advice
 from viewer.ui.dialogs.small import dialog
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import column

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QLineEdit, Q
 
 from viewer.data import units
 from viewer.data.errors import UsageError
-from viewer.data.saved.manifest import SUFFIX
+from viewer.data.model.manifest import SUFFIX
 from viewer.data.writing.replacing import refuse_if_irreplaceable
 from viewer.export.saving.contents import Contents, confidentiality_warnings, describe
 from viewer.export.saving.earlier import SavedOutput, lost_sources

@@ -22,8 +22,8 @@ from PySide6.QtWidgets import (
 from viewer.data import units
 from viewer.data.analysis.metadata import Metadata
 from viewer.data.analysis.selection import Range, Selection
+from viewer.data.model.manifest import Assumptions
 from viewer.data.model.track import Track
-from viewer.data.saved.manifest import Assumptions
 from viewer.ui.parts.layouts import column, row
 from viewer.ui.parts.widgets import button, label, say
 from viewer.views.chips import parse_range, range_text

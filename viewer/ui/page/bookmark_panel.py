@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from viewer.data import units
-from viewer.data.saved.manifest import Bookmark
+from viewer.data.model.manifest import Bookmark
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import column, row
 from viewer.ui.parts.painting import pin, write

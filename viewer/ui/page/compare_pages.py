@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QSplitter, QWidget
 
 from viewer.data import units
 from viewer.data.analysis.selection import Selection
-from viewer.data.model.runtime import Advice
+from viewer.data.findings.next_step import Advice
 from viewer.ui.parts.layouts import CARD_PADDING, GAP, card, column, framed, row, splitter
 from viewer.ui.parts.widgets import Elided, Hint, label
 from viewer.ui.widgets.pane import Pane

@@ -7,8 +7,8 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
 
 from viewer.data import units
-from viewer.data.analysis.findings.finding import Finding
 from viewer.data.analysis.selection import Selection
+from viewer.data.findings.finding import Finding
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import GAP, refill, row
 from viewer.ui.parts.painting import block, write

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPainter, QPaintEvent, QPixm
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFrame, QLabel, QPushButton, QSizePolicy, QToolButton
 
 from viewer.data import units
-from viewer.data.model.runtime import Advice
+from viewer.data.findings.next_step import Advice
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import row
 from viewer.ui.parts.painting import info_mark

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from viewer.data.analysis.findings import findings
-from viewer.data.analysis.findings.finding import Finding
-from viewer.data.analysis.focus import axis_track
-from viewer.data.analysis.measures import with_measure
+from viewer.data.analysis.in_bytes import in_inferred_bytes
+from viewer.data.analysis.live.focus import axis_track
 from viewer.data.analysis.metadata import Metadata, metadata
-from viewer.data.analysis.pause_steps import PauseSteps, pause_steps
+from viewer.data.analysis.pauses.steps import PauseSteps, pause_steps
 from viewer.data.analysis.selection import Selection
-from viewer.data.loading.assume import in_inferred_bytes
-from viewer.data.model.runtime import Advice
+from viewer.data.findings.finding import Finding
+from viewer.data.findings.measures import with_measure
+from viewer.data.findings.next_step import Advice
+from viewer.data.findings.ranking import findings
+from viewer.data.model.manifest import Bookmark, StoredSelection
 from viewer.data.model.track import Track
 from viewer.data.run import Run
-from viewer.data.saved.manifest import Bookmark, StoredSelection
 from viewer.data.saved.selections import store_selection
 from viewer.views import overview
 from viewer.views.bookmarks import Mark, add_pins, mark_of_run

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, Signal
 
-from viewer.data.saved.manifest import MOST_BOOKMARKS, Bookmark, StoredSelection
+from viewer.data.model.manifest import MOST_BOOKMARKS, Bookmark, StoredSelection
 
 Bookmarks = tuple[Bookmark, ...]
 

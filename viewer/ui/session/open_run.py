@@ -6,8 +6,8 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from viewer.data.analysis.in_bytes import in_inferred_bytes
 from viewer.data.analysis.lookup import carry_over, same_execution
-from viewer.data.loading.assume import in_inferred_bytes
 from viewer.data.loading.job import Job
 from viewer.data.loading.load import Options
 from viewer.data.run import Run

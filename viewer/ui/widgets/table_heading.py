@@ -5,7 +5,7 @@ from PySide6.QtGui import QFontMetricsF, QHelpEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QTableView, QToolTip
 
 from viewer.data import units
-from viewer.data.model.runtime import Advice
+from viewer.data.findings.next_step import Advice
 from viewer.ui.parts import theme
 from viewer.ui.parts.painting import info_mark, write
 from viewer.ui.parts.text import tooltip

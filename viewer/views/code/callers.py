@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from viewer.data.analysis import calls, code
 from viewer.data.analysis.bounds import RowBounds
-from viewer.data.analysis.costs import CostColumns, CostFilter, read_costs
-from viewer.data.analysis.focus import samples_of, series_with
-from viewer.data.analysis.groupings import bands_within
+from viewer.data.analysis.live.focus import samples_of, series_with
+from viewer.data.analysis.live.groupings import bands_within
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import short_source
 from viewer.data.analysis.selection import Scope, Selection
-from viewer.data.model.runtime import Advice
+from viewer.data.analysis.stacks import calls, code
+from viewer.data.analysis.stacks.costs import CostColumns, CostFilter, read_costs
+from viewer.data.findings.next_step import Advice
 from viewer.data.model.tree import children_finder
 from viewer.data.run import Run
 from viewer.views.code import common

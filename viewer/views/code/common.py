@@ -6,19 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.advice import advise
-from viewer.data.analysis.code import call_tree, node_path, procedure_of, procedures
-from viewer.data.analysis.costs import CostFilter, read_costs
 from viewer.data.analysis.database import cached
-from viewer.data.analysis.focus import samples_of, series_with
-from viewer.data.analysis.folded_run import unfolded
-from viewer.data.analysis.groupings import bands_of, bands_within
-from viewer.data.analysis.library import library_procedures
-from viewer.data.analysis.live import live_by_code
+from viewer.data.analysis.live.by_row import live_by_code
+from viewer.data.analysis.live.focus import samples_of, series_with
+from viewer.data.analysis.live.groupings import bands_of, bands_within
 from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.selection import Change, Scope, Selection, Subject, displaying, folding
+from viewer.data.analysis.stacks.code import call_tree, node_path, procedure_of, procedures
+from viewer.data.analysis.stacks.costs import CostFilter, read_costs
+from viewer.data.analysis.stacks.folded_run import unfolded
+from viewer.data.analysis.stacks.library import library_procedures
 from viewer.data.arrays import Array
-from viewer.data.model.runtime import Advice
+from viewer.data.findings.advice import advise
+from viewer.data.findings.next_step import Advice
 from viewer.data.model.tree import Tree
 from viewer.data.run import Run
 from viewer.views.content import Choice, Content, Switch, Unrecorded
@@ -168,7 +168,7 @@ def folding_menu(run: Run, subject: Subject) -> list[tuple[str, Change]]:
     menu, module = [], subject.name
     if (procedure := procedure_of(run, subject)) is not None:
         name, module = procedures(run).unique_name[procedure], procedures(run).module[procedure]
-        menu.append((f"Charge {metadata(run).runtime.shorten(name)} to Its Callers", _charging("procedures", name)))
+        menu.append((f"Charge {metadata(run).vocabulary.shorten(name)} to Its Callers", _charging("procedures", name)))
     if module:
         menu.append((f"Charge Module {module} to Its Callers", _charging("modules", module)))
     return [*menu, ("Fold Recursion", folding(recursion=True))]

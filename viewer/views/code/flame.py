@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis import code
-from viewer.data.analysis.costs import CostFilter, read_costs
-from viewer.data.analysis.inverted import inverted_tree
 from viewer.data.analysis.selection import MAIN_MEASURES, MainMeasure, Scope, Selection, displaying
+from viewer.data.analysis.stacks import code
+from viewer.data.analysis.stacks.costs import CostFilter, read_costs
+from viewer.data.analysis.stacks.inverted import inverted_tree
 from viewer.data.arrays import Array
 from viewer.data.model.tree import Tree
 from viewer.data.run import Run

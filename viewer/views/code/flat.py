@@ -3,12 +3,12 @@
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis import code
-from viewer.data.analysis.focus import series_with
-from viewer.data.analysis.groupings import followed_subjects
+from viewer.data.analysis.live.focus import series_with
+from viewer.data.analysis.live.groupings import followed_subjects
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import short_source
 from viewer.data.analysis.selection import Selection, Subject
+from viewer.data.analysis.stacks import code
 from viewer.data.run import Run
 from viewer.views import cost_columns
 from viewer.views.code import common
@@ -51,7 +51,7 @@ def _following(columns: list[Column]) -> list[Column]:
 
 def _made(run: Run, selection: Selection) -> str:
     about = metadata(run)
-    names = ", ".join(about.runtime.shorten(subject.name) for subject in selection.narrowing)
+    names = ", ".join(about.vocabulary.shorten(subject.name) for subject in selection.narrowing)
     return f"that made the {names} surviving in {units.plural_of(about.term('census'))}"
 
 

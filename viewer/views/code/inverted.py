@@ -1,10 +1,10 @@
 """The inverted tree as a table: the procedures by their self costs, and under each the callers that led to them."""
 
-from viewer.data.analysis import code
-from viewer.data.analysis.costs import CostFilter, read_costs
-from viewer.data.analysis.inverted import InvertedTree, inverted_tree
 from viewer.data.analysis.names import short_source
 from viewer.data.analysis.selection import Selection
+from viewer.data.analysis.stacks import code
+from viewer.data.analysis.stacks.costs import CostFilter, read_costs
+from viewer.data.analysis.stacks.inverted import InvertedTree, inverted_tree
 from viewer.data.run import Run
 from viewer.views.code import common
 from viewer.views.colours import colours

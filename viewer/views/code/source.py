@@ -4,17 +4,17 @@ from pathlib import Path
 
 import numpy as np
 
-from viewer.data.analysis.census import census
-from viewer.data.analysis.code import procedure_of, procedures
 from viewer.data.analysis.database import cached
-from viewer.data.analysis.focus import samples_of, series_with
-from viewer.data.analysis.groupings import bands_of, bands_within
-from viewer.data.analysis.live import self_live
+from viewer.data.analysis.live.by_row import self_live
+from viewer.data.analysis.live.census import census
+from viewer.data.analysis.live.focus import samples_of, series_with
+from viewer.data.analysis.live.groupings import bands_of, bands_within
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import SourceSpan, parse_source
 from viewer.data.analysis.selection import Selection
+from viewer.data.analysis.stacks.code import procedure_of, procedures
 from viewer.data.arrays import Array
-from viewer.data.model.runtime import Advice
+from viewer.data.findings.next_step import Advice
 from viewer.data.run import Run
 from viewer.data.saved.origin import origin
 from viewer.data.saved.sources import Search, changed_since_run, find_original, find_source
@@ -66,7 +66,7 @@ def source(run: Run, selection: Selection) -> Content:
         text = f"{file} is not named as source code is, so it is not read."
         return Content("source", "Source", f"{file}:{first}", hint=Advice(text))
     roots = [Path(selection.display.source_root)] if selection.display.source_root else []
-    search = Search(roots, metadata(run).runtime.locate_source)
+    search = Search(roots, metadata(run).vocabulary.locate_source)
     listing = find_source(origin(run), file, search)
     if listing is None:
         text = f"{file} (line {first}) is not beside the profile. Choose its folder with File > Source Root."

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from viewer.data.analysis import code
 from viewer.data.analysis.database import cached_recent
 from viewer.data.analysis.names import short_source
 from viewer.data.analysis.selection import Selection, Subject
+from viewer.data.analysis.stacks import code
 from viewer.data.arrays import Array
 from viewer.data.run import Run
 from viewer.views.code import common

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from viewer.data.analysis.selection import Change
-from viewer.data.model.runtime import Advice
+from viewer.data.findings.next_step import Advice
 from viewer.views.content.charts import Chart
 from viewer.views.content.common import Colour, Target
 from viewer.views.content.tables import Table

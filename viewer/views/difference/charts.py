@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from viewer.data.analysis import code
-from viewer.data.analysis.compare import by_path, by_procedure
 from viewer.data.analysis.database import cached
-from viewer.data.analysis.focus import charted_grouping, main_grouping
+from viewer.data.analysis.live.focus import charted_grouping, main_grouping
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Selection, Subject, displaying, setting
+from viewer.data.analysis.stacks import code
+from viewer.data.comparing.matching import by_path, by_procedure
 from viewer.data.run import Run
 from viewer.views.colours import colours, free_colours
 from viewer.views.content import Choice, Content, LegendEntry, Switch
@@ -32,7 +32,7 @@ def charts(old: Run, new: Run, selection: Selection) -> dict[str, Content]:
         if groups := charted_grouping(run, own):  # The legend has room only for the bands.
             own = own.showing(lines=lines_at_first(run, groups) & {"resident"})
         panes[f"{name}_heap"] = with_short_names(
-            heap(run, own, on_a_time_axis=has_a_curve), metadata(run).runtime.shorten
+            heap(run, own, on_a_time_axis=has_a_curve), metadata(run).vocabulary.shorten
         )
         panes[f"{name}_pauses"] = timeline(run, own)
         if chart := panes[f"{name}_heap"].chart:

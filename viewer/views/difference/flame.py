@@ -3,10 +3,10 @@
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.compare import Matched
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Selection
 from viewer.data.arrays import Array, ratio
+from viewer.data.comparing.matching import Matched
 from viewer.data.model.tree import children_finder
 from viewer.views.code.flame import box_at, lay_out
 from viewer.views.content import Content, LegendEntry

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from viewer.data import units
-from viewer.data.analysis.compare import Matched, by_cause, by_path, by_procedure, by_type
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Selection, displaying
+from viewer.data.comparing.matching import Matched, by_cause, by_path, by_procedure, by_type
 from viewer.data.run import Run
 from viewer.views.code.common import code_title
 from viewer.views.colours import colours

@@ -3,14 +3,14 @@
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.changes import compared_metrics, doubt, figure_changes, is_new
-from viewer.data.analysis.compare import Matched
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Quality
 from viewer.data.analysis.names import matches
-from viewer.data.analysis.pauses import PAUSE_DIMENSIONS
+from viewer.data.analysis.pauses.stops import PAUSE_DIMENSIONS
 from viewer.data.analysis.selection import Scope, Selection, Subject, setting
 from viewer.data.arrays import Array, ratio
+from viewer.data.comparing.changes import compared_metrics, doubt, figure_changes, is_new
+from viewer.data.comparing.matching import Matched
 from viewer.data.model.tree import children_finder, path_to
 from viewer.data.run import Run
 from viewer.views.content.common import Lazy, Target
@@ -91,7 +91,7 @@ def matched_table(
     noun = {"procedure": metadata(old).term("procedure"), "path": "name"}.get(matched.by, matched.by).capitalize()
     title = noun + {"procedure": " (self)", "path": " (total)"}.get(matched.by, "")
     table = Table([Column("name", title, "text", matched.names, header=noun)], sort="change")
-    table.columns[0].shorten = metadata(old).runtime.shorten
+    table.columns[0].shorten = metadata(old).vocabulary.shorten
     for key in matched.measures:
         for column in _matched_columns(matched, key):
             column.shown, column.brief = key == measure, column.unit == "seconds"

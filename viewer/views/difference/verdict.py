@@ -3,13 +3,13 @@
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.changes import FigureChange, figure_changes, setup_mismatches
-from viewer.data.analysis.compare import by_procedure, by_type
-from viewer.data.analysis.focus import main_grouping
 from viewer.data.analysis.key_metrics import key_metrics
+from viewer.data.analysis.live.focus import main_grouping
 from viewer.data.analysis.losses import all_losses
 from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.setups import TUNING
+from viewer.data.comparing.changes import FigureChange, figure_changes, setup_mismatches
+from viewer.data.comparing.matching import by_procedure, by_type
+from viewer.data.comparing.setups import TUNING
 from viewer.data.run import Run
 from viewer.views.content import Tile
 from viewer.views.content.common import Target
@@ -109,7 +109,7 @@ def _where(old: Run, new: Run, change: FigureChange) -> str:
     for matched in (by_procedure(old, new), by_type(old, new)):
         if change.key in matched.measures and matched.old[change.key].unit == change.old.unit and matched.names:
             parts = matched.change(change.key) / whole
-            name = metadata(new).runtime.shorten(matched.names[int(np.argmax(parts))])
+            name = metadata(new).vocabulary.shorten(matched.names[int(np.argmax(parts))])
             return f" (most in {name})" if parts.max() >= _LARGE_PART else ""
     return ""
 

@@ -2,8 +2,8 @@
 
 from viewer.data.analysis.graph.snapshots import Snapshot, snapshot_series
 from viewer.data.analysis.selection import Change, Selection, Subject
+from viewer.data.findings.next_step import Advice
 from viewer.data.model.holding_paths import ELEMENT
-from viewer.data.model.runtime import Advice
 from viewer.data.run import Run
 from viewer.views.content.common import Target
 

@@ -1,19 +1,19 @@
 """Who holds the objects of a type: the paths to them from the roots, or the retainer sets of a census."""
 
 from viewer.data import units
-from viewer.data.analysis import focus
-from viewer.data.analysis.census import Census, census
-from viewer.data.analysis.findings.retention import most_telling_pile
 from viewer.data.analysis.graph.holders import paths_to_type, recorded_paths, recorded_paths_through
 from viewer.data.analysis.graph.paths import Paths, PathStep, path_text
 from viewer.data.analysis.graph.snapshots import Snapshot, selected_snapshot
+from viewer.data.analysis.live import focus
+from viewer.data.analysis.live.census import Census, census
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Selection
 from viewer.data.arrays import ratio
+from viewer.data.findings.next_step import Advice
+from viewer.data.findings.retention import most_telling_pile
 from viewer.data.kernels.forests import nearest_marked, subtree_sums
 from viewer.data.model.heap_graph import Role
-from viewer.data.model.runtime import Advice
 from viewer.data.model.tree import children_finder, path_to
 from viewer.data.run import Run
 from viewer.views.code.common import id_columns
@@ -72,7 +72,7 @@ def _most_telling_type(run: Run, snapshot: Snapshot) -> str:
 def _in_sample(run: Run, selection: Selection) -> Content:
     name = common.selected_type(selection)
     paths = recorded_paths_through(run, name)
-    title = f"Holders of {metadata(run).runtime.shorten(name)}" if name else "Holders"
+    title = f"Holders of {metadata(run).vocabulary.shorten(name)}" if name else "Holders"
     if not paths.steps:
         return Content("holders", title, hint=Advice("No object of this type is on any path that was sampled."))
     table = _table(run, selection, paths)
@@ -82,13 +82,13 @@ def _in_sample(run: Run, selection: Selection) -> Content:
 
 
 def _heaviest_path(run: Run, paths: Paths) -> Advice:
-    shorten, row = metadata(run).runtime.shorten, paths.heaviest
+    shorten, row = metadata(run).vocabulary.shorten, paths.heaviest
     steps = [step._replace(name=shorten(step.name)) for step in paths.steps_to(row)]
     return Advice(f"{units.plural(paths.own_objects[row], 'object')}:", path_text(steps, _PIECES_IN_THE_HINT))
 
 
 def _table(run: Run, selection: Selection, paths: Paths) -> Table:
-    steps, count, shorten = paths.steps, len(paths.steps), metadata(run).runtime.shorten
+    steps, count, shorten = paths.steps, len(paths.steps), metadata(run).vocabulary.shorten
     weights = paths.objects if paths.size is None else paths.size
     share = ratio(weights, weights[paths.parent < 0].sum())
     names = [common.reference_name(step.field, step.name) for step in steps]

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.analysis import focus
-from viewer.data.analysis.census import Census
-from viewer.data.analysis.groupings import Grouping, grouping
+from viewer.data.analysis.live import focus
+from viewer.data.analysis.live.census import Census
+from viewer.data.analysis.live.groupings import Grouping, grouping
 from viewer.data.analysis.metadata import tracks
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Scope, Selection

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from viewer.data.analysis.census import census
 from viewer.data.analysis.graph.snapshots import Snapshot, new_by_type
+from viewer.data.analysis.live.census import census
 from viewer.data.analysis.metadata import tracks
 from viewer.data.analysis.selection import Scope
 from viewer.data.run import Run

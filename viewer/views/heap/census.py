@@ -5,16 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis import focus
 from viewer.data.analysis.bounds import RowBounds
-from viewer.data.analysis.events import span_at
-from viewer.data.analysis.groupings import Grouping, grouping
-from viewer.data.analysis.heap import has_samples, heap_peak
 from viewer.data.analysis.key_metrics import census_peak, is_read_between_samples
+from viewer.data.analysis.live import focus
+from viewer.data.analysis.live.groupings import Grouping, grouping
+from viewer.data.analysis.live.heap import has_samples, heap_peak
 from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.selection import Moment, Selection, displaying, setting
+from viewer.data.analysis.timeline.events import span_at
 from viewer.data.arrays import Array, nearest, ratio
-from viewer.data.model.runtime import Advice
+from viewer.data.findings.next_step import Advice
 from viewer.data.run import Run
 from viewer.views import time_axis
 from viewer.views.content import Choice, Content, LegendEntry, Switch
@@ -75,7 +75,9 @@ def _breakdown_switch(run: Run, charted: Grouping, selection: Selection) -> Swit
     for breakdown in offered:
         groups = grouping(run, *breakdown)
         from_another_execution = groups.census.estimated and breakdown.series != offered[0].series
-        label = f"By {metadata(run).runtime.short_names.get(groups.noun, groups.noun)}{' ~' * from_another_execution}"
+        label = (
+            f"By {metadata(run).vocabulary.short_names.get(groups.noun, groups.noun)}{' ~' * from_another_execution}"
+        )
         choices.append(Choice(label, breakdown == charted.breakdown, setting(breakdown=breakdown)))
     return Switch("Breakdown", choices, inline_limit=3)
 

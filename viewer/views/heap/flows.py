@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis import code
-from viewer.data.analysis.costs import CostFilter, read_costs
-from viewer.data.analysis.costs_over_time import costs_in_steps, timed_profiles
 from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.pause_metrics import paused_between
-from viewer.data.analysis.pauses import PauseFilter, has_timed_pauses
+from viewer.data.analysis.pauses.metrics import paused_between
+from viewer.data.analysis.pauses.stops import PauseFilter, has_timed_pauses
 from viewer.data.analysis.selection import Moment, Range, Selection, Subject, setting
+from viewer.data.analysis.stacks import code
+from viewer.data.analysis.stacks.costs import CostFilter, read_costs
+from viewer.data.analysis.stacks.costs_over_time import costs_in_steps, timed_profiles
 from viewer.data.arrays import Array, with_last
 from viewer.data.model.profile import Measure
 from viewer.data.model.track import Track

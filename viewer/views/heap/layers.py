@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from viewer.data.analysis.census import census
 from viewer.data.analysis.database import cached_recent
-from viewer.data.analysis.focus import highlighted_bands, samples_in_range
-from viewer.data.analysis.groupings import Grouping, bands_within, grouping
+from viewer.data.analysis.live.census import census
+from viewer.data.analysis.live.focus import highlighted_bands, samples_in_range
+from viewer.data.analysis.live.groupings import Grouping, bands_within, grouping
 from viewer.data.analysis.selection import Selection, Subject
 from viewer.data.arrays import Array
 from viewer.data.run import Run

@@ -5,9 +5,8 @@ from collections.abc import Collection
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.advice import advise
-from viewer.data.analysis.focus import offered_breakdowns
-from viewer.data.analysis.heap import (
+from viewer.data.analysis.live.focus import offered_breakdowns
+from viewer.data.analysis.live.heap import (
     HEAP_LEVELS,
     HeapSamples,
     allocation_curve,
@@ -18,6 +17,7 @@ from viewer.data.analysis.heap import (
 from viewer.data.analysis.metadata import current_track, metadata
 from viewer.data.analysis.selection import Moment, Selection, setting
 from viewer.data.arrays import Array, between, nearest
+from viewer.data.findings.advice import advise
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.content import Content

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis import code
-from viewer.data.analysis.costs_over_time import StepCosts
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import MainMeasure, Selection, Subject, setting
+from viewer.data.analysis.stacks import code
+from viewer.data.analysis.stacks.costs_over_time import StepCosts
 from viewer.data.arrays import Array, pick
 from viewer.data.run import Run
 from viewer.views.code.common import code_target

@@ -1,10 +1,10 @@
 """The chart that a measure has at the top of the window: the one with most detail that the run records."""
 
-from viewer.data.analysis.costs import read_costs
-from viewer.data.analysis.costs_over_time import timed_profiles
-from viewer.data.analysis.heap import allocation_curve
+from viewer.data.analysis.live.heap import allocation_curve
 from viewer.data.analysis.metadata import current_track
 from viewer.data.analysis.selection import Selection
+from viewer.data.analysis.stacks.costs import read_costs
+from viewer.data.analysis.stacks.costs_over_time import timed_profiles
 from viewer.data.run import Run
 from viewer.views.code.flame import flame
 from viewer.views.content import Content

@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.data.analysis.database import cached, cached_recent, strings
 from viewer.data.analysis.metadata import metadata, tracks
-from viewer.data.analysis.pauses import PAUSE_DIMENSIONS, PauseFilter, Pauses, pauses, phases, shown_pauses
+from viewer.data.analysis.pauses.stops import PAUSE_DIMENSIONS, PauseFilter, Pauses, pauses, phases, shown_pauses
 from viewer.data.analysis.selection import Selection, Subject, setting
 from viewer.data.arrays import Array
 from viewer.data.run import Run
@@ -74,7 +74,7 @@ def top_phases(run: Run, track: int) -> list[int]:
 @cached
 def phase_colours(run: Run, track: int) -> dict[int, Colour]:
     """Return the colours of the longest phases by their ids. The runtime fixes some, so that two runs agree."""
-    longest, fixed = top_phases(run, track)[:_MOST_COLOURS], metadata(run).runtime.phase_colours
+    longest, fixed = top_phases(run, track)[:_MOST_COLOURS], metadata(run).vocabulary.phase_colours
     places = {phase: fixed[name] for phase in longest if (name := strings(run)[phase].lower()) in fixed}
     spare = (place for place in range(_MOST_COLOURS) if place not in places.values())
     return {phase: PAUSE_COLOURS[places[phase] if phase in places else next(spare)] for phase in longest}
@@ -141,7 +141,7 @@ def pause_bars(run: Run, wanted: PauseFilter, way: str, low: float, high: float)
 
 
 def _legend_entry(run: Run, category: Category, wanted: PauseFilter) -> LegendEntry:
-    name = metadata(run).runtime.shorten(category.name)
+    name = metadata(run).vocabulary.shorten(category.name)
     if category.filter is None:
         return LegendEntry(name, category.colour)
     is_active = category.filter == wanted.only

@@ -5,8 +5,8 @@ import numpy as np
 from viewer.data.analysis.database import string_id
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import matches
-from viewer.data.analysis.pause_metrics import time_by_cause
-from viewer.data.analysis.pauses import PauseFilter, pauses
+from viewer.data.analysis.pauses.metrics import time_by_cause
+from viewer.data.analysis.pauses.stops import PauseFilter, pauses
 from viewer.data.analysis.selection import Scope, Selection, Subject, setting
 from viewer.data.arrays import ratio
 from viewer.data.model.track import Track
@@ -30,7 +30,7 @@ def pause_causes(run: Run, track: Track, selection: Selection) -> Content:
     key, title = dimension, dimension.capitalize()
     key, title = (f"{key}_and_phase", f"{title} and phase") if (parent >= 0).any() else (key, title)
     columns = [
-        Column(key, title, "text", [path[-1] for path in paths], shorten=metadata(run).runtime.shorten),
+        Column(key, title, "text", [path[-1] for path in paths], shorten=metadata(run).vocabulary.shorten),
         Column("path", "Path", "text", [" > ".join(path) for path in paths], shown=False),
         Column("time", "Time", track.pause_unit, time, scope, "time", shown=timed),
         Column("share", "Share", "share", ratio(time, float(np.nansum(time[parent < 0]))), scope, shown=timed),

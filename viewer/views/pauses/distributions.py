@@ -3,8 +3,8 @@
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.pause_metrics import utilisation_curve
-from viewer.data.analysis.pauses import PauseFilter, counted_pauses, pauses
+from viewer.data.analysis.pauses.metrics import utilisation_curve
+from viewer.data.analysis.pauses.stops import PauseFilter, counted_pauses, pauses
 from viewer.data.analysis.selection import Moment, Selection, setting
 from viewer.data.arrays import Array, nearest
 from viewer.data.model.track import Track

@@ -7,15 +7,22 @@ from typing import Any
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.advice import advise
 from viewer.data.analysis.database import cached, strings
-from viewer.data.analysis.folded_run import unfolded
 from viewer.data.analysis.metadata import current_track, metadata, tracks
 from viewer.data.analysis.names import matches
-from viewer.data.analysis.pause_steps import selecting_pause
-from viewer.data.analysis.pauses import PAUSE_DIMENSIONS, PauseFilter, counted_pauses, pauses, phases, shown_pauses
+from viewer.data.analysis.pauses.steps import selecting_pause
+from viewer.data.analysis.pauses.stops import (
+    PAUSE_DIMENSIONS,
+    PauseFilter,
+    counted_pauses,
+    pauses,
+    phases,
+    shown_pauses,
+)
 from viewer.data.analysis.selection import Moment, Selection
+from viewer.data.analysis.stacks.folded_run import unfolded
 from viewer.data.arrays import Array, pick, with_last
+from viewer.data.findings.advice import advise
 from viewer.data.run import Run
 from viewer.views.chips import moment_text
 from viewer.views.content import Content
@@ -99,7 +106,7 @@ def _columns(run: Run, track_id: int) -> list[Column]:
         columns.append(Column("length", "Length", track.pause_unit, stops["duration"], bar="time"))
     for name in filter(stops.records, _CAUSES):
         columns.append(_text_column(name, units.sentence_case(metadata(run).term(name)), stops[name], strings(run)))
-        columns[-1].shorten = metadata(run).runtime.shorten
+        columns[-1].shorten = metadata(run).vocabulary.shorten
     for name in filter(stops.records, size_titles(run)):
         columns.append(Column(name, size_titles(run)[name], track.size_unit, stops[name].astype(float)))
     if stops.records("wait"):

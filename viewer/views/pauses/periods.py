@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.costs import periods, periods_in
-from viewer.data.analysis.costs_over_time import costs_in_periods, timed_profiles
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Range, Selection, displaying, setting
+from viewer.data.analysis.stacks.costs import periods, periods_in
+from viewer.data.analysis.stacks.costs_over_time import costs_in_periods, timed_profiles
 from viewer.data.arrays import Array, nearest
 from viewer.data.model.track import Track
 from viewer.data.run import Run
@@ -121,6 +121,6 @@ def _legend_entries(run: Run, legend: Table | None) -> list[LegendEntry]:
     """Return a legend's rows as entries of the header, since the statistics stand beside this chart."""
     if legend is None:
         return []
-    shorten, names = metadata(run).runtime.shorten, legend.columns[0].values
+    shorten, names = metadata(run).vocabulary.shorten, legend.columns[0].values
     targets = [legend.target(row) for row in range(len(legend))]
     return [LegendEntry(shorten(names[row]), legend.colour(row), t.tip, t.click) for row, t in enumerate(targets)]

@@ -5,12 +5,12 @@ from collections.abc import Collection
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.advice import advise
 from viewer.data.analysis.metadata import current_track, metadata
-from viewer.data.analysis.pause_metrics import pause_metrics
-from viewer.data.analysis.pauses import PauseFilter, pauses
+from viewer.data.analysis.pauses.metrics import pause_metrics
+from viewer.data.analysis.pauses.stops import PauseFilter, pauses
 from viewer.data.analysis.selection import Selection, setting
-from viewer.data.model.runtime import Advice
+from viewer.data.findings.advice import advise
+from viewer.data.findings.next_step import Advice
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.content import Choice, Content
@@ -71,7 +71,9 @@ def statistics_table(run: Run, track: Track, selection: Selection, first: Collec
     def target(row: int) -> Target:
         lines = [f"{column.title}: {units.exact(column.values[row], row_units[row])}" for column in columns]
         lines += [f"{units.sentence_case(why)}."] if (why := of_run[keys[row]].why) else []
-        return Target("\n".join([*lines, words[row][1] or metadata(run).runtime.glossary.get(keys[row], "")]).strip())
+        return Target(
+            "\n".join([*lines, words[row][1] or metadata(run).vocabulary.glossary.get(keys[row], "")]).strip()
+        )
 
     names = Column("name", "", "text", [title for title, _ in words], cell_keys=keys)
     return Table([names, *columns], target=target) if keys else None

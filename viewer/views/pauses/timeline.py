@@ -7,8 +7,8 @@ import numpy as np
 from viewer.data import units
 from viewer.data.analysis.database import strings
 from viewer.data.analysis.metadata import current_track, metadata
-from viewer.data.analysis.pause_metrics import pause_metrics
-from viewer.data.analysis.pauses import PAUSE_DIMENSIONS, PauseFilter, pauses, shown_pauses
+from viewer.data.analysis.pauses.metrics import pause_metrics
+from viewer.data.analysis.pauses.stops import PAUSE_DIMENSIONS, PauseFilter, pauses, shown_pauses
 from viewer.data.analysis.selection import Moment, Selection, displaying, setting
 from viewer.data.model.track import Track
 from viewer.data.run import Run
@@ -44,7 +44,7 @@ def timeline(run: Run, selection: Selection) -> Content:
         for name in ("number", "kind", "reason", "scope", "duration", "aborted", "census", "live")
     }
     heights, starts, texts = bar_heights(run, track.id)[drawn], stops.start[drawn], strings(run)
-    ends, plain = starts + np.nan_to_num(bars["duration"]) * (track.clock == "wall"), metadata(run).runtime.shorten
+    ends, plain = starts + np.nan_to_num(bars["duration"]) * (track.clock == "wall"), metadata(run).vocabulary.shorten
 
     after = metadata(run).term("live after")
 

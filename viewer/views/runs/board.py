@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.runs.standings import Figure, Standings
 from viewer.data.analysis.selection import Selection, Subject, displaying
+from viewer.data.comparing.runs.standings import Figure, Standings
 from viewer.views.content.common import Colour, Target
 from viewer.views.content.tables import QUALITY_MARKS
 from viewer.views.palette import FAMILY_SIZE

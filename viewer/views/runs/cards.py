@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from viewer.data import units
-from viewer.data.analysis.runs.standings import Figure, Winner
+from viewer.data.comparing.runs.standings import Figure, Winner
 from viewer.views.content import Tile
 from viewer.views.content.common import Target
 from viewer.views.runs.board import Board, figure_text, figure_title

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.runs.digest import MEMORY_MEASURES, Curve, Digest
-from viewer.data.analysis.runs.standings import Figure, unbeaten
 from viewer.data.analysis.selection import displaying
 from viewer.data.arrays import Array, nearest
+from viewer.data.comparing.runs.digest import MEMORY_MEASURES, Curve, Digest
+from viewer.data.comparing.runs.standings import Figure, unbeaten
 from viewer.views import ticks
 from viewer.views.content import Choice, Content, LegendEntry, Switch
 from viewer.views.content.charts import Axis, Chart, Layer

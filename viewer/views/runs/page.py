@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from viewer.data.analysis.runs.standings import Standings
 from viewer.data.analysis.selection import Selection
+from viewer.data.comparing.runs.standings import Standings
 from viewer.views.content import Content, Tile
 from viewer.views.runs import cards, charts
 from viewer.views.runs.board import Board

@@ -3,8 +3,8 @@
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.runs.standings import Figure
 from viewer.data.analysis.selection import displaying
+from viewer.data.comparing.runs.standings import Figure
 from viewer.views.content import Choice, Content, Switch
 from viewer.views.content.tables import QUALITY_MARKS, Column, Table
 from viewer.views.runs.board import Board, figure_title

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis import events
 from viewer.data.analysis.database import cached, cached_recent, strings
 from viewer.data.analysis.metadata import metadata, thread_names
 from viewer.data.analysis.selection import Range, Selection, setting
-from viewer.data.analysis.threads import activity, has_activity, state_shares, state_times
+from viewer.data.analysis.timeline import events
+from viewer.data.analysis.timeline.threads import activity, has_activity, state_shares, state_times
 from viewer.data.arrays import Array
 from viewer.data.model.track import Track
 from viewer.data.run import Run

@@ -3,13 +3,13 @@
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.advice import advise
-from viewer.data.analysis.counters import Counter, Readings, counter_values, counters, readings, topic_key
 from viewer.data.analysis.database import cached
-from viewer.data.analysis.heap import heap_samples, sampled_levels
+from viewer.data.analysis.live.heap import heap_samples, sampled_levels
 from viewer.data.analysis.metadata import current_track, metadata
 from viewer.data.analysis.selection import Moment, Selection, setting, showing_track
+from viewer.data.analysis.timeline.counters import Counter, Readings, counter_values, counters, readings, topic_key
 from viewer.data.arrays import between, nearest
+from viewer.data.findings.advice import advise
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.content import Content
@@ -44,7 +44,7 @@ def topics(run: Run, track: int) -> dict[str, list[Counter]]:
 @cached
 def _line_colours(run: Run, track: int) -> dict[int, Colour]:
     """Return each counter's colour. Those that are plotted by default come first, and so get different ones."""
-    usual = metadata(run).runtime.plotted_topics
+    usual = metadata(run).vocabulary.plotted_topics
     ranked = sorted(counters(run, track), key=lambda counter: (not counter.value, counter.topic not in usual))
     return {counter.id: LINE_COLOURS[rank % len(LINE_COLOURS)] for rank, counter in enumerate(ranked)}
 
@@ -81,7 +81,7 @@ def counter_track(run: Run, track: Track, selection: Selection, key: str, plotte
     """Return a line for each of the largest of these counters, which have one unit."""
     largest, colours = sorted(plotted, key=lambda counter: -counter.value)[:_MOST_LINES], _line_colours(run, track.id)
     lines = {counter.name: (colours[counter.id], readings(run, track.id, counter.id)) for counter in largest}
-    as_bars, topic = plotted[0].topic in metadata(run).runtime.event_topics, units.sentence_case(plotted[0].topic)
+    as_bars, topic = plotted[0].topic in metadata(run).vocabulary.event_topics, units.sentence_case(plotted[0].topic)
     chart = _line_chart(track, selection, plotted[0].unit, lines, as_bars=as_bars)
     chart.caption = topic
     span = selection.range_on(track.id)

@@ -5,11 +5,11 @@ from functools import partial
 from typing import NamedTuple
 
 from viewer.data import units
-from viewer.data.analysis.counters import counters
-from viewer.data.analysis.heap import sampled_levels
+from viewer.data.analysis.live.heap import sampled_levels
 from viewer.data.analysis.metadata import current_track, metadata
 from viewer.data.analysis.selection import Selection
-from viewer.data.analysis.threads import activity, has_activity
+from viewer.data.analysis.timeline.counters import counters
+from viewer.data.analysis.timeline.threads import activity, has_activity
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.content import Content
@@ -35,7 +35,7 @@ def offered_tracks(run: Run, selection: Selection) -> list[TrackOffer]:
     offers += _activity_tracks(run, track)
     if selection.measure != "live" and {"live", "used", "reserved"} & set(sampled_levels(run, track)):
         offers.append(TrackOffer("sizes", "Heap size", heap_size_track, selection.measure == "time"))
-    usual = list(metadata(run).runtime.plotted_topics)
+    usual = list(metadata(run).vocabulary.plotted_topics)
     rank = {topic: place for place, topic in enumerate(usual)}
     for key, plotted in sorted(topics(run, track.id).items(), key=lambda item: rank.get(item[1][0].topic, len(usual))):
         build, topic = partial(counter_track, key=key, plotted=plotted), plotted[0].topic

@@ -7,7 +7,7 @@ import numpy as np
 from viewer.data import units
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.metadata import current_track, tracks
-from viewer.data.analysis.pauses import PauseFilter, counted_pauses, pauses
+from viewer.data.analysis.pauses.stops import PauseFilter, counted_pauses, pauses
 from viewer.data.analysis.selection import Change, Selection
 from viewer.data.model.track import Track
 from viewer.data.run import Run

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis import events
 from viewer.data.analysis.database import strings
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Selection, setting
+from viewer.data.analysis.timeline import events
 from viewer.data.arrays import Array, with_first, with_last
 from viewer.data.model.track import Track
 from viewer.data.run import Run

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support import EXAMPLES, SAMPLES, one, problems, rows
 from viewer.data import load
-from viewer.data.analysis.findings import findings
+from viewer.data.findings.ranking import findings
 
 MIB = 1 << 20
 

@@ -5,9 +5,9 @@ import pytest
 
 from tests.support import EXAMPLES, SAMPLES, one, problems, rows
 from viewer.data import ProfileError, load
-from viewer.data.analysis.costs import CostFilter, read_costs
-from viewer.data.analysis.findings import findings
 from viewer.data.analysis.selection import Range
+from viewer.data.analysis.stacks.costs import CostFilter, read_costs
+from viewer.data.findings.ranking import findings
 from viewer.data.importers.go import names
 
 GO, LEAK = SAMPLES / "go", EXAMPLES / "go"

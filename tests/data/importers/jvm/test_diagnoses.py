@@ -4,8 +4,8 @@ import pytest
 
 from tests.support import SAMPLES, findings_of
 from viewer.data import load
-from viewer.data.analysis.findings import findings
 from viewer.data.analysis.selection import Selection
+from viewer.data.findings.ranking import findings
 from viewer.views.panes import panes
 
 JVM = SAMPLES / "jvm"

@@ -10,8 +10,8 @@ import pytest
 
 from tests.support import EXAMPLES, SAMPLES, one, problems, rows
 from viewer.data import ProfileError, load
-from viewer.data.analysis.findings import findings
 from viewer.data.analysis.selection import Selection, Subject
+from viewer.data.findings.ranking import findings
 from viewer.data.reading import unpack
 from viewer.views.registry import VIEWS
 

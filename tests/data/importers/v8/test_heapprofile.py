@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import SAMPLES, one, rows
 from viewer.data import ProfileError, load
-from viewer.data.analysis.findings import findings
+from viewer.data.findings.ranking import findings
 from viewer.data.importers.v8.names import shorten
 
 V8 = SAMPLES / "v8"

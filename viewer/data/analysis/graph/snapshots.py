@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.analysis import focus
-from viewer.data.analysis.census import census
 from viewer.data.analysis.database import cached, rows, strings
-from viewer.data.analysis.folded_run import unfolded
+from viewer.data.analysis.live import focus
+from viewer.data.analysis.live.census import census
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Selection
+from viewer.data.analysis.stacks.folded_run import unfolded
 from viewer.data.arrays import Array, pick
 from viewer.data.model.heap_graph import TEXTS_PER_PAGE, Role
 from viewer.data.model.object_columns import ObjectColumns
@@ -84,7 +84,7 @@ class Snapshot:
 
 
 def _read_column(run: Run, graph: int, column: str) -> Array:
-    return ObjectColumns(run._folder, graph)[column]
+    return ObjectColumns(run.database.folder, graph)[column]
 
 
 _object_column = cached(_read_column, _COLUMNS_KEPT)

@@ -1,91 +1,9 @@
-"""GHC's own words, and its advice."""
+"""GHC as a runtime: its words, and how its files join."""
 
-import re
-
-from viewer.data.importers.ghc import findings
-from viewer.data.importers.ghc.flags import run_flags
 from viewer.data.importers.ghc.link import link
-from viewer.data.importers.ghc.recording_advice import advise_on_recording
 from viewer.data.importers.ghc.siblings import siblings
-from viewer.data.importers.ghc.tuning_advice import advise_on_tuning
-from viewer.data.model.runtime import Advice, Question, Runtime
-from viewer.data.run import Run
+from viewer.data.importers.ghc.vocabulary import VOCABULARY
+from viewer.data.model.linker import Linker
+from viewer.data.model.runtime import Runtime
 
-#: The root of all stacks, and the modules of base and of the packages that nearly every program uses.
-_LIBRARY_MODULE = re.compile(
-    r"MAIN|Prelude|Numeric|(GHC|Foreign|System\.(IO|Posix|Random)|Control\.(Monad|Concurrent|Exception|DeepSeq)"
-    r"|Text\.(Read|Show|Printf|ParserCombinators|Parsec|Megaparsec)|Utils\.Containers"
-    r"|Data\.((Int|Hash)?(Map|Set)|Sequence|(Old)?List|Foldable|Traversable|Either|Maybe|IORef|Array|Vector|Primitive"
-    r"|ByteString|Text|Binary|Aeson|Attoparsec|Conduit|Time))(\..+)?"
-)
-
-
-def _advise(run: Run, question: Question) -> Advice | None:
-    flags = run_flags(run)
-    return advise_on_tuning(run, question, flags) or advise_on_recording(run, question, flags)
-
-
-GHC = Runtime(
-    "GHC",
-    terms={
-        "procedure": "cost centre",
-        "subtype": "closure type",
-        "processor": "capability",
-        "live": "residency",
-        "used": "blocks in use",
-        "reserved": "memory in use",
-    },
-    plurals={"biography": "biography"},
-    short_names={"cost-centre stack": "stack"},
-    findings=findings.RULES,
-    lazy=True,
-    oversized_heap=4,  # A copying collector needs three times its live data.
-    example_queries={
-        "Thunks by source line": """-- Only a census by info table (-hi) has these.
-SELECT src, type, max(size) AS peak
-FROM census WHERE kind = 'thunk' AND src IS NOT NULL GROUP BY ALL ORDER BY peak DESC"""
-    },
-    siblings=siblings,
-    link=link,
-    advise=_advise,
-    is_library=lambda name, module: bool(module and _LIBRARY_MODULE.fullmatch(module)),
-    glossary={
-        r"PAP": "A partial application: a function with some of its arguments.",
-        r"AP|AP_STACK": "A suspended application, or a computation frozen by an exception.",
-        r"ARR_WORDS": "A byte array: the payload of a ByteString, Text, unboxed vector or big Integer.",
-        r"(SMALL_)?MUT_ARR_PTRS\w*": "An array of pointers, as under Data.Array, Vector and HashMap.",
-        r"THUNK_SELECTOR": "An unevaluated field selection. It keeps the whole record alive until it runs.",
-        r"THUNK(_\d_\d)?": "An unevaluated expression. The digits count the pointers and other words that it holds.",
-        r"FUN(_\d_\d)?": "A function closure. The digits count the pointers and other words that it captures.",
-        r"CONSTR\w*": "An evaluated data constructor.",
-        r"BLACKHOLE": "A thunk that is being evaluated, or that points to its result.",
-        r"STACK": "A thread's stack. It grows with deep recursion, and when a long thunk chain is forced.",
-        r"TSO": "A Haskell thread's own record.",
-        r"MUT_VAR\w*": "An IORef or STRef.",
-        r"MVAR\w*": "An MVar.",
-        r"WEAK": "A weak pointer, often with a finaliser.",
-        r"(.*\.)?CAF(:.*)?": "Constant applicative form: a top-level value, kept while code can reach it.",
-        r"[^,/ ]+\.\\": "A lambda in the function that is named before the backslash.",
-        r"MAIN": "The root of all cost-centre stacks.",
-        r"SYSTEM": "The runtime's own objects, thread stacks among them.",
-        r"PINNED": "Blocks that the collector may not move, mostly ByteStrings. One live object keeps its block.",
-        r"MANY": "Objects with more retainers than the -R flag allows in a set.",
-        r"LAG": "Made, but not used yet.",
-        r"USE": "Between its first and its last use.",
-        r"DRAG": "Past its last use, but still reachable: a leak for as long as it lasts.",
-        r"VOID": "Never used at all.",
-        r"INHERENT_USE": "Arrays, stacks and the like, whose use is not tracked.",
-        r"\*": "A value whose type is unknown or polymorphic.",
-        r"->.+": "A function with this result type.",
-        r"\(no provenance\)": "Info tables of code built without -finfo-table-map, such as the libraries.",
-        r"census": "What the heap profile counts. It leaves out two words of profiling header for each object.",
-        r"live": "Residency: all that survives a major collection, headers included, so it lies above the census.",
-        r"used": "Blocks in use: live data, slop, the nursery and garbage that is not collected yet.",
-        r"reserved": "Memory in use: what the runtime holds from the system. Copying needs room for live data twice.",
-        r"sync_time": "Stops of the non-moving collector, which are no collections. They are not in the total.",
-        r"slop": "The unused ends of blocks, after any collection. +RTS -s gives the most after a major one.",
-        r"fragmentation": "Memory that the runtime holds and does not use, after any collection. +RTS -s compares only "
-        "the two peaks, so its figure is lower.",
-        r"returned": "Memory given back to the system at this collection.",
-    },
-)
+GHC = Runtime("GHC", key="ghc", vocabulary=VOCABULARY, linker=Linker(siblings=siblings, link=link))

@@ -1,58 +1,8 @@
-"""Go's own words, how to record what each pane needs, and the next step after each finding."""
+"""Go as a runtime: its words, and how its files join."""
 
-from viewer.data.importers.go import findings, terms
 from viewer.data.importers.go.link import link
-from viewer.data.importers.go.names import NEW_GOROUTINE, is_library, shorten
-from viewer.data.model.runtime import Advice, Question, Runtime
-from viewer.data.model.stack_labels import NO_STACK
-from viewer.data.run import Run
+from viewer.data.importers.go.vocabulary import VOCABULARY
+from viewer.data.model.linker import Linker
+from viewer.data.model.runtime import Runtime
 
-_TRACE = "GODEBUG=gctrace=1 ./program 2> gctrace.log"
-_PROFILE = 'curl -o heap-$(date +%s).pprof "http://localhost:6060/debug/pprof/heap?gc=1"'
-_TAKE_PROFILES = "import net/http/pprof, save a heap profile every minute or so, and open the folder."
-_GOROUTINES = 'curl "http://localhost:6060/debug/pprof/goroutine?debug=1"'
-
-
-def _advise(_run: Run, question: Question) -> Advice | None:
-    if question.topic == "leak" and question.name == NEW_GOROUTINE:
-        return Advice("These are goroutines that never end. To see where they wait, run", _GOROUTINES)
-    return None
-
-
-GO = Runtime(
-    "Go",
-    terms={"procedure": "function", "census": "heap profile", "module": "package", "cells": "objects"},
-    glossary=terms.GLOSSARY,
-    plotted_topics=(terms.GOAL.topic, terms.ASSIST.topic),
-    findings=[
-        findings.out_of_memory,
-        findings.tight_limit,
-        findings.tiny_heap,
-        findings.costly_marking,
-        findings.forced_cycles,
-    ],
-    link=link,
-    is_library=is_library,
-    placeholders=(NO_STACK,),
-    shorten=shorten,
-    advise=_advise,
-    advice={
-        "no_census": Advice(f"To see what fills the heap, {_TAKE_PROFILES}", _PROFILE),
-        "no_tree": Advice(f"To see who allocates, {_TAKE_PROFILES}", _PROFILE),
-        "no_pauses": Advice("Run the built program, not `go run`, and keep the trace beside the profiles.", _TRACE),
-        "no_types": Advice("Go records which function allocated an object, never its type or who holds it."),
-        "finer_census": Advice("For finer figures, at some cost in speed, set", "GODEBUG=memprofilerate=4096"),
-        "few_censuses": Advice("Save six or more profiles of one process under load, and open the folder.", _PROFILE),
-        "leak": Advice(
-            "{name} allocated it, but need not be what holds it. Look for a map or slice that only grows, "
-            "a short slice of a large array, or goroutines that never end."
-        ),
-        "leak_trend": Advice(f"To see which function allocates what grows, {_TAKE_PROFILES}", _PROFILE),
-        "peak": Advice("To lower the peak, have {name} work in smaller batches, or stream its data."),
-        "allocator": Advice("Reuse what {name} allocates, as with sync.Pool, and size slices and builders once."),
-        "long_pause": Advice(
-            "Go's stops do almost no work, so a long one means that a thread did not run. "
-            "Look for a CPU quota below GOMAXPROCS, a busy machine or swapping."
-        ),
-    },
-)
+GO = Runtime("Go", key="go", vocabulary=VOCABULARY, linker=Linker(link=link))

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from viewer.data.analysis.findings.growth import FEWEST_SAMPLES
 from viewer.data.arrays import Array
 from viewer.data.importers.jvm.execution import Execution
+from viewer.data.model.series import FEWEST_SAMPLES
 from viewer.data.model.store import MINOR
 from viewer.data.reading.columns import pick_known
 

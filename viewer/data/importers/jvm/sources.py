@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
-from viewer.data.saved.sources import text_of
+from viewer.data.reading.source_code import text_of
 
 #: Where Maven, Gradle and sbt keep sources, and where they keep those of a project's modules.
 _SOURCE_FOLDERS = ("src", "src/*/*")

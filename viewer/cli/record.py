@@ -1,0 +1,210 @@
+"""Run a program with the most useful profiling flags that its runtime has, and open the result.
+
+The program's input, output, signals and exit status pass through. Ctrl+C stops it and keeps the profile.
+With --vary or --repeat it is run many times, and the result is a table of the runs."""
+
+import argparse
+import re
+import shlex
+import shutil
+import sys
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+from viewer.cli.compare import show_runs
+from viewer.cli.opening import add_reading_flags, opened, typed
+from viewer.cli.window import show
+from viewer.complaints import complain
+from viewer.data import units
+from viewer.data.analysis.live.census_cost import census_cost
+from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.stacks.code import source_names
+from viewer.data.comparing.runs.digest import Digest
+from viewer.data.errors import ProfileError, UsageError, cause_of
+from viewer.data.reading.text import path_text
+from viewer.data.run import Run
+from viewer.data.saved.origin import origin
+from viewer.data.saved.sources import KEPT_SOURCES, Search, copy_sources, sources_to_keep
+from viewer.data.writing.replacing import PRIVATE_FOLDER
+from viewer.recording.executions import Recorded, Variant, keep, stored_command
+from viewer.recording.folders import new_folder, variant_names
+from viewer.recording.interval import learnt_interval, tell_cost
+from viewer.recording.recorder import NO_CENSUS, Recorder
+from viewer.recording.recorders import RECORDERS
+from viewer.recording.repeated_input import RepeatedInput
+
+EXAMPLES = """examples:
+  heapglass record -- ./tally input.txt
+  heapglass record -- ./tally +RTS -hr -hcparse
+  heapglass record --by none -- ./tally
+  heapglass record -o before --by cost-centre --by type -- ./tally
+  heapglass record --vary= --vary=-A64m --vary='-A8m -c' --repeat 3 -- ./tally
+  heapglass record -- node app.js
+  heapglass record --vary=GOGC=100 --vary=GOGC=400 -- ./server"""
+_MOST_RUNS = 1000
+_SETTING = re.compile(r"[A-Za-z_]\w*=")  # of the environment
+_USUAL_SOURCE_FOLDERS = ("src", "app")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FOLDER", help="default: a new PROGRAM-profile folder here"
+    )
+    breakdowns = list(dict.fromkeys(name for recorder in RECORDERS for name in recorder.breakdown_names))
+    by = f"{', '.join(breakdowns)}; each one given is a run of its own; --by none takes no census"
+    parser.add_argument("--by", action="append", choices=breakdowns, metavar="BREAKDOWN", help=by)
+    every = (
+        "between censuses; default: what suited the last recording of this command, or 100ms; on a JVM, none is forced"
+    )
+    parser.add_argument("--interval", type=typed(units.parse_time), metavar="TIME", help=every)
+    vary = (
+        "flags or settings to try, as in --vary=-A64m or --vary=GOGC=200; each is a run of its own; --vary= adds none"
+    )
+    parser.add_argument("--vary", action="append", metavar="FLAGS", help=vary)
+    repeat = "run each set of flags N times, in turns, to tell a difference from noise"
+    parser.add_argument("--repeat", type=int, default=1, metavar="N", help=repeat)
+    parser.add_argument("--no-open", action="store_true", help="open no window and print no summary")
+    parser.add_argument("command", nargs=argparse.REMAINDER, metavar="-- PROGRAM ARGS")
+    parser.set_defaults(follow=False)
+    add_reading_flags(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    command = arguments.command[1:] if arguments.command[:1] == ["--"] else arguments.command
+    if not command:
+        raise UsageError("Name the program to run: heapglass record -- ./program ARGS")
+    if not 1 <= arguments.repeat * len(arguments.vary or [""]) <= _MOST_RUNS:
+        raise UsageError(f"--repeat must be 1 or more, and one command makes at most {_MOST_RUNS:,} runs.")
+    is_sweep = bool(arguments.vary) or arguments.repeat > 1
+    variants = _variants(command, arguments, is_sweep=is_sweep)
+    for warning in dict.fromkeys(text for v in variants for text in v.recorder.warnings(v.breakdowns)):
+        complain(warning)
+    wanted = arguments.output or Path(f"{variants[0].recorder.name}-profile")
+    folder = new_folder(wanted, variants[0].files_in)
+    interval = arguments.interval
+    if interval is None:
+        takes_censuses = any(variant.breakdowns != [NO_CENSUS] for variant in variants)
+        first = variants[0].recorder.first_interval
+        interval = learnt_interval(stored_command(command), folder, first) if takes_censuses else first
+    given = RepeatedInput(arguments.repeat * sum(len(variant.breakdowns) for variant in variants))
+    if is_sweep:
+        return _sweep(variants, folder, interval, given, arguments)
+    return _finish(variants[0].record(folder, interval, given), variants[0].recorder, folder, arguments)
+
+
+def _variants(command: list[str], arguments: argparse.Namespace, *, is_sweep: bool) -> list[Variant]:
+    """Return each distinct set of flags. Many runs are made for their timings, so by default with no census."""
+    executable, recorder_class = _recorder_for(command[0])
+    variants: list[Variant] = []
+    batch = uuid.uuid4().hex
+    for text in arguments.vary or [""]:
+        try:
+            flags = recorder_class.runtime_flags(shlex.split(text))
+        except ValueError as error:
+            raise UsageError(f"--vary={text}: {str(error).lower()}.") from error
+        if all(flags != known.flags for known in variants):
+            settings = dict(word.split("=", 1) for word in flags if _SETTING.match(word))
+            recorder = recorder_class(executable, command, [word for word in flags if not _SETTING.match(word)])
+            breakdowns = recorder.breakdowns(arguments.by or [], census_by_default=not is_sweep)
+            variants.append(Variant(command, flags, settings, recorder, breakdowns, batch))
+    return variants
+
+
+def _recorder_for(name: str) -> tuple[Path, type[Recorder]]:
+    # Windows finds program.exe for a bare name, but before Python 3.12 not for one with a folder.
+    executable = shutil.which(name) or (shutil.which(f"{name}.exe") if sys.platform == "win32" else None)
+    if executable is None:
+        near = f" Did you mean ./{name}?" if Path(name).is_file() and "/" not in name else ""
+        raise UsageError(f"{name}: no such program.{near}")
+    try:
+        recorder = next((known for known in RECORDERS if known.recognises(Path(executable))), None)
+    except OSError as error:
+        raise UsageError(f"{executable} cannot be read: {cause_of(error)}.") from error
+    if recorder is None:
+        kinds = "".join(f"\n  {known.accepts}" for known in RECORDERS)
+        raise UsageError(f"{name} cannot be recorded. Name one of these, and not a script that starts it:{kinds}")
+    return Path(executable).absolute(), recorder
+
+
+def _finish(recorded: Recorded, recorder: Recorder, folder: Path, arguments: argparse.Namespace) -> int:
+    """Say where one recording is and what its censuses cost, and open it. Return the program's exit status."""
+    status = recorded.last.exit_status
+    if not recorded.profiles:
+        complain(f"The program wrote no profile into {folder}. {'' if status else recorder.why_no_profile}".strip())
+        return status or 2
+    complain(f"The recording is in {folder}")
+    if recorded.last.was_terminated:
+        return status
+    try:
+        with opened(recorded.profiles, arguments) as profile:
+            _keep_sources(profile, folder, recorded)
+            _weigh_censuses(profile, recorded, arguments)
+        if not arguments.no_open:
+            show(recorded.profiles, arguments, sys.stderr)
+    except ProfileError as error:
+        complain(str(error))
+    return status
+
+
+def _keep_sources(profile: Run, folder: Path, recorded: Recorded) -> None:
+    """Copy the source files that the profile names, so that its costs stay on the right lines after a fix."""
+    roots = [Path.cwd(), Path(shutil.which(recorded.process.command[0]) or "").absolute().parent]
+    roots += [root / name for root in roots for name in _USUAL_SOURCE_FOLDERS]
+    try:
+        search = Search(roots, metadata(profile).vocabulary.locate_source)
+        copy_sources(sources := sources_to_keep(origin(profile), source_names(profile), search), folder)
+        if sources:
+            (folder / KEPT_SOURCES).chmod(PRIVATE_FOLDER)
+    except OSError as error:
+        complain(f"{error.filename} cannot be copied: {cause_of(error)}.")
+        return
+    if sources:
+        complain(f"It has a copy of {units.plural(len(sources), 'source file')}, in {KEPT_SOURCES}.")
+
+
+def _weigh_censuses(profile: Run, recorded: Recorded, arguments: argparse.Namespace) -> None:
+    """Tell what they cost, and keep for the next recording which interval would suit."""
+    if (cost := census_cost(profile)) and cost.interval:
+        tell_cost(cost, is_learnt_from=arguments.interval is None)
+        recorded.process.suited_interval = cost.suited_interval
+        keep(recorded.process, recorded.process_file)
+
+
+def _sweep(
+    variants: list[Variant], folder: Path, interval: float, given: RepeatedInput, arguments: argparse.Namespace
+) -> int:
+    """Record each variant in turn, as often as asked, and show the table. Return the first failure's exit status."""
+    names, repeats = variant_names([variant.flags for variant in variants]), arguments.repeat
+    plan = [(turn, *pair) for turn in range(1, repeats + 1) for pair in zip(variants, names, strict=True)]
+    folders, refused, status = list[str](), dict[str, Digest](), 0
+    for number, (turn, variant, name) in enumerate(plan, 1):
+        label = shlex.join(variant.flags) or "no further flags"
+        if refusal := variant.recorder.refusal:
+            complain(f"Run {number} of {len(plan)}: {label} is left out, since {refusal}")
+            refused[label] = Digest(path_text(label), refusal)
+            status = status or 2
+            continue
+        complain(f"Run {number} of {len(plan)}: {label}" + f", turn {turn} of {repeats}" * (repeats > 1))
+        own_name = name + f"-{turn:0{len(str(repeats))}}" * (repeats > 1)
+        own_folder = new_folder(folder / own_name, variant.files_in)
+        recorded = variant.record(own_folder, interval, given)
+        outcome = recorded.last
+        folders.append(str(own_folder))
+        if outcome.exit_status:
+            complain(f"With {label} the program ended with exit status {outcome.exit_status}.")
+            status = status or outcome.exit_status
+        if outcome.was_terminated:
+            return outcome.exit_status
+        if recorded.profiles and variant.breakdowns != [NO_CENSUS]:
+            with suppress(ProfileError), opened(recorded.profiles, arguments) as profile:  # The table will say why.
+                _keep_sources(profile, own_folder, recorded)
+        if outcome.was_stopped:
+            break
+    if folders:
+        complain(f"The runs are in {folder}; `heapglass compare {shlex.quote(str(folder))}` shows them again.")
+        try:
+            show_runs(folders, list(refused.values()), arguments, sys.stderr, in_window=not arguments.no_open)
+        except ProfileError as error:
+            complain(str(error))
+    return status

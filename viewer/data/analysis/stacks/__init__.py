@@ -1,0 +1,1 @@
+"""The program's code: its procedures and stacks, what they cost, and how frames are folded."""

@@ -1,0 +1,95 @@
+"""Charge what wrappers and library routines allocate to the program's own code, which is what its author can change."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from viewer.data.analysis.database import cached
+from viewer.data.analysis.live.groupings import Grouping, group_bands
+from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.stacks.code import call_tree, procedures
+from viewer.data.analysis.stacks.costs import read_costs
+from viewer.data.arrays import Array
+from viewer.data.run import Run
+
+
+@cached
+def library_procedures(run: Run) -> Array:
+    """Return which procedures the runtime calls wrappers or library routines."""
+    known, is_library = procedures(run), metadata(run).vocabulary.is_library
+    pairs = zip(known.name, known.module, strict=True)
+    return np.array([name is not None and is_library(name, module) for name, module in pairs], bool)
+
+
+@cached
+def own_callers(run: Run) -> Array:
+    """Return, for each node, the nearest node of the program's own at or above it; or itself, if there is none."""
+    tree = call_tree(run)
+    nodes, is_library = np.arange(len(tree)), library_procedures(run)[tree.procedure]
+    above = np.where(is_library & (tree.parent >= 0), tree.parent, nodes)
+    while not np.array_equal(further := above[above], above):
+        above = further
+    return np.where(is_library[above], nodes, above)
+
+
+def by_way_of(run: Run, nodes: Array, weights: Array) -> str | None:
+    """Return the library routine that the program calls for most of these nodes' weight, if it does not allocate it."""
+    tree, callers = call_tree(run), own_callers(run)[nodes]
+    in_library = weights * (callers != nodes)
+    if in_library.sum() <= weights.sum() / 2:
+        return None
+    heaviest = int(in_library.argmax())
+    path = tree.path(int(nodes[heaviest]))
+    return str(procedures(run).name[tree.procedure[path[path.index(callers[heaviest]) + 1]]])
+
+
+def charged_grouping(run: Run, groups: Grouping) -> Grouping:
+    """Return a grouping by procedure with each band under its nearest own caller, and any other as it is."""
+    recorded = groups.census
+    if groups.dimension != "procedure" or not recorded.records("node") or not library_procedures(run).any():
+        return groups
+    nodes, bands = recorded.bands["node"], dict(recorded.bands)
+    is_moved = (nodes >= 0) & (own_callers(run)[nodes] != nodes)
+    bands["procedure"] = np.where(is_moved, call_tree(run).procedure[own_callers(run)[nodes]], bands["procedure"])
+    caller_places = [
+        own or usual for own, usual in zip(bands["own_src"], procedures(run).src[bands["procedure"]], strict=True)
+    ]
+    bands["src"] = np.where(is_moved, np.array(caller_places, object), bands["src"])
+    return group_bands(run, replace(recorded, bands=bands), "procedure")
+
+
+def rival_callers(run: Run, procedure: int) -> list[int]:
+    """Return the own procedures that share a library routine, if only their calls were counted; most calls first.
+
+    Any one of them may have made the calls that cost much, so none can be singled out.
+    """
+    costs = read_costs(run, "allocated", "node")
+    is_from_calls = costs and costs.scope.estimated and "calls" in metadata(run).filled  # and not from sampled stacks
+    if not (library_procedures(run)[procedure] and costs and is_from_calls):
+        return []
+    tree = call_tree(run)
+    nodes = np.flatnonzero(tree.procedure == procedure)
+    shares = np.bincount(tree.procedure[own_callers(run)[nodes]], costs.self_costs[costs.unit][nodes])
+    callers = [caller for caller in np.argsort(-shares, kind="stable").tolist() if shares[caller] > 0]
+    return callers if len(callers) > 1 else []
+
+
+def one_of(run: Run, callers: list[int]) -> str:
+    """Return the names of rival callers as `a or b`, or `a or 4 others`."""
+    first, second = (metadata(run).vocabulary.shorten(procedures(run).unique_name[caller]) for caller in callers[:2])
+    return f"{first} or {second if len(callers) == 2 else f'{len(callers) - 1} others'}"
+
+
+def likely_caller(run: Run, procedure: int) -> int | None:
+    """Return the own procedure for which a library routine does most of its allocation, if there is one."""
+    if not (library_procedures(run)[procedure] and (costs := read_costs(run, "allocated", "node"))):
+        return None
+    tree = call_tree(run)
+    weights = costs.self_costs[costs.unit] * (tree.procedure == procedure)
+    for caller in tree.procedure[tree.path(int(weights.argmax()))[::-1]].tolist():
+        if (
+            not library_procedures(run)[caller]
+            and weights[tree.under(tree.procedure == caller)].sum() > weights.sum() / 2
+        ):
+            return int(caller)
+    return None

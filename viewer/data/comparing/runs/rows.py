@@ -1,0 +1,109 @@
+"""Group runs into the rows of a table: repeats together, each row named by the flags that set it apart."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from viewer.data.comparing.runs.digest import Digest
+from viewer.data.shown.command_lines import checksum_key
+
+NO_FLAGS = "(defaults)"
+#: The metadata in which repeats agree, beside their flags.
+_SETUP = (
+    *("runtime", "version", "way", "program", "arguments", "executable", "census_interval"),
+    *map(checksum_key, ("arguments", "flags", "varied_flags")),
+)
+_KILLED = 128  # From here on, a status stands for a signal, or for a runtime that gave up.
+_SAME_ALLOCATION = 0.01  # The same code on the same input allocates the same, to within this share.
+
+
+@dataclass(eq=False)
+class Row:
+    runs: list[Digest]  # repeats, in the order given
+    problem: str = ""  # why its figures cannot be taken for a whole run's
+    name: str = ""
+    own_flags: tuple[str, ...] = ()  # those that not every row has
+
+    @property
+    def path(self) -> str:
+        return self.runs[0].path
+
+    @property
+    def typical_run(self) -> Digest:
+        """The repeat of median length."""
+        timed = sorted(self.runs, key=lambda run: run.metrics["wall_time"].value if "wall_time" in run.metrics else 0)
+        return timed[(len(timed) - 1) // 2]
+
+
+def rows_of(runs: Sequence[Digest]) -> list[Row]:
+    """Return the rows in the order of their first runs. An execution that is named twice counts once."""
+    by_identity: dict[tuple[str, ...], Digest] = {}
+    for run in runs:
+        by_identity.setdefault(run.identity, run)
+    distinct = list(by_identity.values())
+    statuses = {run.exit_status for run in distinct if not run.error}
+    flags_vary = len({tuple(run.flags) for run in distinct if not run.error}) > 1
+    rows: list[Row] = []
+    for run in distinct:
+        problem = _problem(run, status_is_usual=len(statuses) == 1 and 0 < run.exit_status < _KILLED)
+        alike = (row for row in rows if row.problem == problem and _is_repeat(run, row.runs[0], flags_vary=flags_vary))
+        if row := next(alike, None):
+            row.runs.append(run)
+        else:
+            rows.append(Row([run], problem))
+    _name(rows)
+    return rows
+
+
+def _problem(run: Digest, *, status_is_usual: bool) -> str:
+    """A program that always ends with one status, as a checker may, has not failed. One that is always killed has."""
+    losses = run.losses[status_is_usual:]  # That of the status comes first.
+    return run.cause or next(iter(losses), "")
+
+
+def _is_repeat(run: Digest, other: Digest, *, flags_vary: bool) -> bool:
+    """Runs with the same flags may be of other code, as before and after a fix, so something must show they are not."""
+    if run.error or run.flags != other.flags or any(run.about.get(key) != other.about.get(key) for key in _SETUP):
+        return False
+    if run.about.get("executable"):
+        return True
+    one, two = (each.metrics.get("allocated") for each in (run, other))
+    return flags_vary and bool(one and two and abs(one.value - two.value) <= _SAME_ALLOCATION * two.value)
+
+
+def _name(rows: list[Row]) -> None:
+    """Name each row by its own flags; where those do not tell it from another, by its path."""
+    readable = [row for row in rows if not row.runs[0].error]
+    with_profile = [row for row in readable if "flags" in row.runs[0].about] or readable
+    common = set.intersection(*(set(row.runs[0].flags) for row in with_profile)) if readable else set()
+    for row in readable:
+        row.own_flags = tuple(flag for flag in row.runs[0].flags if flag not in common)
+    flags_vary, namesakes = any(row.own_flags for row in rows), Counter(row.own_flags for row in readable)
+    for row, short in zip(rows, short_paths([row.path for row in rows]), strict=True):
+        by_flags = " ".join(row.own_flags) or NO_FLAGS
+        has_flags = row.own_flags or "flags" in row.runs[0].about
+        if not (flags_vary and has_flags):
+            row.name = short
+        else:
+            is_one_that_ran_well = (
+                not row.problem
+                and sum(other.own_flags == row.own_flags and not other.problem for other in readable) == 1
+            )
+            row.name = by_flags if namesakes[row.own_flags] == 1 or is_one_that_ran_well else f"{by_flags} in {short}"
+
+
+def short_paths(paths: Sequence[str]) -> list[str]:
+    """Return the paths without the folders and the file name that they all share."""
+    parts = [PurePath(os.path.abspath(path)).parts for path in paths]  # noqa: PTH100
+    if len(set(parts)) < len(parts) or len(parts) == 1:
+        return [PurePath(*own[-1:]).name if len(parts) == 1 else path for path, own in zip(paths, parts, strict=True)]
+    while all(len(own) > 1 for own in parts) and len({own[0] for own in parts}) == 1:
+        parts = [own[1:] for own in parts]
+    while all(len(own) > 1 for own in parts) and len({own[-1] for own in parts}) == 1:
+        parts = [own[:-1] for own in parts]
+    depth = next(
+        count for count in range(1, max(map(len, parts)) + 1) if len({p[-count:] for p in parts}) == len(parts)
+    )
+    return ["/".join(own[-depth:]) for own in parts]

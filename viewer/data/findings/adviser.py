@@ -1,0 +1,46 @@
+"""What a runtime adds to the shared rules: its advice, its own rules, and what is usual for it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from importlib.util import find_spec
+from typing import NamedTuple
+
+from viewer.data.analysis.live.census import Census
+from viewer.data.analysis.metadata import metadata
+from viewer.data.findings.finding import Finding, Rule
+from viewer.data.findings.next_step import Advice, Topic
+from viewer.data.run import Run
+
+
+class Question(NamedTuple):
+    """What an adviser is asked."""
+
+    topic: Topic
+    name: str  # of the procedure, type or band at hand, if there is one
+    census: Census | None  # that has it
+
+
+@dataclass(frozen=True, eq=False)
+class Adviser:
+    """A runtime's judgement. One that has no adviser gets these defaults, and every shared rule."""
+
+    advice: Mapping[Topic, Advice] = field(default_factory=dict)
+    #: Answers in place of `advice` where the run's flags or version matter, and else returns None.
+    advise: Callable[[Run, Question], Advice | None] = lambda run, question: None
+    rules: Sequence[Rule] = ()  # beside the rules that hold for every runtime
+    #: Rewords the leak suspects, strongest first, where its files know more of them than a census does.
+    name_suspects: Callable[[Run, list[Finding]], list[Finding]] = lambda run, suspects: suspects
+    slows_the_program: bool = False  # Its profiler takes most of the run, so times say little of the code.
+    lazy: bool = False  # It evaluates lazily, so memory that builds up and then drains is a leak suspect too.
+    oversized_heap: float | None = None  # how many times its live data a heap must be to stand out
+    usual_outside_heap: float = 0  # bytes that its process takes beside the heap, whatever the program
+
+
+def adviser_of(run: Run) -> Adviser:
+    """Return the `ADVISER` in the folder of findings that is named as the run's folder of importers is."""
+    folder = f"{__package__}.{metadata(run).runtime.key}"
+    if not find_spec(folder):
+        return Adviser()
+    adviser: Adviser = import_module(f"{folder}.adviser").ADVISER
+    return adviser

@@ -1,0 +1,166 @@
+"""The leak rule: whether a curve of sizes keeps growing. `python -m benchmarks.leaks` measures how often it errs.
+
+The *floor* at a moment is the least size from then on, which is the memory that is never given back. Spikes and the
+teeth of a sawtooth stand above it. A leak is a floor that is still rising late in the run, by more than the noise.
+`progress` is the time of each sample as a fraction of the run, from 0 to 1.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.data.arrays import Array, with_last
+from viewer.data.model.series import FEWEST_SAMPLES
+
+_WINDOWS = 12  # Each stands for its samples by their lower quartile, which averages the noise away.
+_WARM_UP = 0.3  # of the run: growth before this proves nothing
+_LEAST_GROWTH = 0.03  # of the size
+_ABOVE_NOISE = 3  # times
+_SHORTEST_RISE = 0.13  # of the run, for the middle half of the growth; a shorter one is a single jump
+_LATE = 0.7  # of the run: at least a quarter of the growth must come after this
+_LEVEL = 0.0001  # of the growth: a smaller change is none
+_PLATEAU_SAMPLES = 3
+_SHORTEST_PLATEAU = 0.2  # of the run
+_EARLIEST_PEAK = 0.13  # of the run: an earlier peak belongs to the start-up
+_RISE_BEGUN = 0.03  # of the growth: the rise is said to start where the floor has made this much of it
+_NEAR_TOP = 0.9  # of its height
+_LOW = 0.3  # of its height: below this, a build-up has yet to start or has drained
+
+
+class Growth(NamedTuple):
+    """The samples between which a curve rises."""
+
+    start: int
+    top: int
+    gain: float
+    drains: bool
+
+
+def leak_growth(times: Array, sizes: Array, *, may_drain: bool) -> Growth | None:
+    """Return the rise of a curve that leaks. With `may_drain`, one that builds up and is then released counts too."""
+    if len(sizes) < FEWEST_SAMPLES or np.ptp(sizes) == 0:
+        return None
+    progress = (times - times[0]) / np.ptp(times) if np.ptp(times) else np.linspace(0, 1, len(sizes))
+    if _keeps_rising(progress, sizes) or _keeps_doubling(progress, sizes):
+        if not _is_being_released(progress, sizes):
+            return _rise(sizes, len(sizes) - 1, drains=False)
+        return _rise(sizes, int(sizes.argmax()), drains=True) if may_drain else None
+    if may_drain and _is_build_up(progress, sizes):
+        return _rise(sizes, int(sizes.argmax()), drains=True)
+    return None
+
+
+def ends_above_its_start(sizes: Array) -> bool:
+    """Return whether the whole last third lies above the median of the first half, as a dip and its recovery do not."""
+    return bool(sizes[len(sizes) * 2 // 3 :].min() > np.median(sizes[: len(sizes) // 2]))
+
+
+def _floor(sizes: Array) -> Array:
+    return np.minimum.accumulate(sizes[::-1])[::-1]
+
+
+def _rise(sizes: Array, top: int, *, drains: bool) -> Growth:
+    floor = _floor(sizes[: top + 1])
+    gain = float(floor[-1] - floor[0])
+    start = int(np.searchsorted(floor, floor[0] + _RISE_BEGUN * gain, "right")) - 1
+    return Growth(start, top, gain, drains)
+
+
+def _windows(progress: Array, sizes: Array, count: int) -> tuple[Array, Array]:
+    """Return the end and the lower quartile of each of so many equal parts of the run. An empty one is left out."""
+    if len(sizes) <= count:
+        return progress, sizes
+    stops = with_last(np.flatnonzero(np.diff(np.minimum((progress * count).astype(int), count - 1))) + 1, len(sizes))
+    quartiles = [np.sort(part)[(len(part) - 1) // 4] for part in np.split(sizes, stops[:-1])]
+    return progress[stops - 1], np.array(quartiles)
+
+
+def _has_levelled_off(progress: Array, sizes: Array) -> bool:
+    """Return whether it rose at every sample and then stood still. With few samples, that end says most."""
+    is_level = np.abs(np.diff(sizes)) <= _LEVEL * np.ptp(sizes)
+    first = int(is_level.argmax())
+    is_long_enough = len(sizes) - first >= _PLATEAU_SAMPLES and 1 - progress[first] >= _SHORTEST_PLATEAU
+    return bool(is_level[first:].all() and is_long_enough)
+
+
+def _keeps_rising(progress: Array, sizes: Array) -> bool:
+    if _has_levelled_off(progress, sizes):
+        return False
+    progress, sizes = _windows(progress, sizes, _WINDOWS)
+    floor = _floor(sizes)
+    after_warm_up = floor[max(int(np.searchsorted(progress, _WARM_UP, "right")) - 1, 0)]
+    gain = floor[-1] - after_warm_up
+    if gain <= _LEAST_GROWTH * floor[-1]:
+        return False
+    # Any heap wanders a little, so the smaller the growth is beside the size, the cleaner it has to be.
+    noise = np.quantile(sizes - floor, 0.75, method="lower")
+    growth_beside_size, noise_beside_growth = gain / floor[-1], noise / gain
+    stands_out = growth_beside_size >= _ABOVE_NOISE * noise_beside_growth
+    one_quarter, three_quarters = progress[np.searchsorted(floor, after_warm_up + gain * np.array([0.25, 0.75]))]
+    return bool(stands_out and three_quarters - one_quarter >= _SHORTEST_RISE and three_quarters >= _LATE)
+
+
+def _is_being_released(progress: Array, sizes: Array) -> bool:
+    """Return whether the very last samples give back most of the growth, as when a program frees its data at exit."""
+    floor = _floor(_windows(progress, sizes, _WINDOWS)[1])
+    return bool(sizes[-1] < (floor[0] + floor[-1]) / 2)
+
+
+def _keeps_doubling(progress: Array, sizes: Array) -> bool:
+    """Return whether it has grown in three steps, each about twice the last, and the next is not yet overdue."""
+    progress, sizes = _windows(progress, sizes, 2 * _WINDOWS)
+    if len(sizes) < 3:  # All samples lie in a few bursts.
+        return False
+    floor = _floor(sizes)
+    steps = np.diff(floor, prepend=floor[0])
+    first, second, third = np.argsort(steps)[-3:]
+    doubles = all(
+        steps[later] / 3 < steps[earlier] < steps[later] / 1.5 for earlier, later in ((first, second), (second, third))
+    )
+    # An array doubles ever more rarely, so its last two steps are not neighbours, as those of a smooth rise would be.
+    come_in_order = first < second < third - 1
+    stands_out = steps[first] > _ABOVE_NOISE * np.median(sizes - floor)
+    next_is_overdue = 1 - progress[third] > 2 * (progress[third] - progress[second])
+    return bool(doubles and come_in_order and stands_out and not next_is_overdue)
+
+
+def _is_build_up(progress: Array, sizes: Array) -> bool:
+    """Return whether the curve is one arch that rises as a leak does, as unevaluated thunks do until they are forced.
+
+    The samples `filled` and `released` are the first and the last that are near its top.
+    """
+    window_ends, levels = _windows(progress, sizes, 2 * _WINDOWS)
+    heights, peak, near_top = levels / max(levels.max(), 1), int(levels.argmax()), _NEAR_TOP * levels.max()
+    if sizes[-1] >= near_top or not _is_one_arch(heights) or not _spans_most_of_the_run(window_ends, heights):
+        return False
+    filled, released = np.flatnonzero(sizes >= near_top)[[0, -1]].tolist()
+    if released < FEWEST_SAMPLES / 2 or progress[released] == 0:  # Too few samples show the rise.
+        return False
+    # Thunks stay a while as they are forced, and then go bit by bit. What fills up and is freed at exit goes at once.
+    drains_gradually = (sizes[released + 1 :] > _LOW * levels[peak]).sum() >= 2
+    filling_time, time_at_top = progress[filled], progress[released] - progress[filled]
+    one_quarter, three_quarters = window_ends[np.searchsorted(_floor(heights[: peak + 1]), [0.25, 0.75])]
+    fills_gradually = three_quarters - one_quarter > _SHORTEST_RISE * filling_time
+    if fills_gradually and time_at_top <= filling_time and drains_gradually:
+        return True
+    # Any other arch counts only if it was still rising when it was released.
+    is_still_rising = _keeps_rising(progress[: released + 1] / progress[released], sizes[: released + 1])
+    # Among few samples, the one after the top is so large a part of the run that it hides the rise.
+    top = int(sizes.argmax())
+    falls_at_once = released == top + 1 and top >= FEWEST_SAMPLES / 2 and progress[top] > 0
+    return is_still_rising or (falls_at_once and _keeps_rising(progress[: top + 1] / progress[top], sizes[: top + 1]))
+
+
+def _is_one_arch(heights: Array) -> bool:
+    """Return whether it starts low, and has no deep dip on the way up and no second hump on the way down."""
+    peak = int(heights.argmax())
+    dips = heights[:peak] - _floor(heights[:peak])
+    humps = heights[peak:] - np.minimum.accumulate(heights[peak:])
+    return bool(max(heights[0], dips.max(initial=0), humps.max()) <= _LOW)
+
+
+def _spans_most_of_the_run(window_ends: Array, heights: Array) -> bool:
+    """Return whether an arch peaks after the start-up and is still there late in the run, which may end first."""
+    peak = int(heights.argmax())
+    drained = peak + int(np.argmax(heights[peak:] <= _LOW)) if heights[-1] <= _LOW else peak
+    return bool(window_ends[peak] >= _EARLIEST_PEAK and window_ends[drained] >= _LATE)

@@ -1,0 +1,87 @@
+"""What to record next, in the flags of the run's own JDK."""
+
+from viewer.data.analysis.database import columns
+from viewer.data.analysis.metadata import main_track
+from viewer.data.findings.adviser import Question
+from viewer.data.findings.jvm.setup import Jvm, jvm_of
+from viewer.data.findings.next_step import Advice
+from viewer.data.importers.jvm.setup import FIRST_WITH_EVENT_OPTIONS
+from viewer.data.model.store import MINOR
+from viewer.data.run import Run
+
+_FLIGHT_RECORDING = "-XX:StartFlightRecording=filename=app.jfr,settings=profile"
+_HISTOGRAMS = "jcmd PID GC.class_histogram >> app.histo"
+_CENSUSES = 15  # The leak rule needs six, and the JVM's start gives none.
+_SHORTEST_INTERVAL = 100  # milliseconds
+
+
+def _gc_log(jvm: Jvm) -> str:
+    if jvm.has_legacy_log:
+        return "-Xloggc:app.log -XX:+PrintGCDetails -XX:+PrintGCDateStamps"
+    return "'-Xlog:gc*,safepoint:file=app.log:time,uptime,level,tags'"
+
+
+def _collects_only_the_young(run: Run) -> bool:
+    query = f"SELECT DISTINCT kind IS NOT DISTINCT FROM {MINOR} AS is_minor FROM private.pauses WHERE is_pause"
+    return bool(columns(run, query)["is_minor"].tolist() == [True])
+
+
+def _has_survivors(run: Run) -> bool:
+    return bool(len(columns(run, "SELECT track FROM private.survivors LIMIT 1")["track"]))
+
+
+def _forced_counts(run: Run, lead: str) -> Advice | None:
+    """Return how `record` gets enough censuses from a run of this length, if its JDK can be told to."""
+    track = main_track(run)
+    if not (track and track.clock == "wall" and jvm_of(run).is_at_least(FIRST_WITH_EVENT_OPTIONS)):
+        return None
+    milliseconds = max(float(f"{(track.stop - track.start) * 1000 / _CENSUSES:.1g}"), _SHORTEST_INTERVAL)
+    text = f"{lead} To force about {_CENSUSES} counts of the classes, each of which is a full collection, run"
+    return Advice(text.strip(), f"heapglass record --interval {milliseconds:.0f}ms -- java ...")
+
+
+def _census(run: Run, lead: str) -> Advice:
+    """Return how to get a census. ZGC and Shenandoah count no classes for a recording."""
+    jvm = jvm_of(run)
+    if _collects_only_the_young(run) and (forced := _forced_counts(run, "The old generation was never collected.")):
+        return forced
+    if _collects_only_the_young(run):  # A recording would count nothing either.
+        text = "The old generation was never collected. Run it longer or with a smaller -Xmx, or take six or more"
+        return Advice(f"{text} class histograms, with", _HISTOGRAMS)
+    if jvm.is_at_least(FIRST_WITH_EVENT_OPTIONS) and jvm.collector not in ("ZGC", "Shenandoah"):
+        flags = f"{_FLIGHT_RECORDING},jdk.ObjectCountAfterGC#enabled=true"
+        return Advice(f"{lead}, count the classes at each collection of the old generation, with", flags)
+    return Advice(f"{lead}, take six or more class histograms. Each stops the program for a moment:", _HISTOGRAMS)
+
+
+def advise_on_recording(run: Run, question: Question) -> Advice | None:
+    jvm = jvm_of(run)
+    match question.topic:
+        case "no_pauses" if jvm.collector == "ZGC":
+            return Advice("ZGC has pauses, but plain -Xlog:gc leaves them out. Log them with", _gc_log(jvm))
+        case "no_pauses" if jvm.collector == "Shenandoah":
+            return Advice("For Shenandoah's pauses and its pacing, write a GC log with", _gc_log(jvm))
+        case "no_pauses" | "no_counters":
+            return Advice("For every pause, with the sizes of the generations, write a GC log with", _gc_log(jvm))
+        case "no_tree" if jvm.has_legacy_log:
+            return Advice("To see which methods allocate, on JDK 8u262 or later, record with", _FLIGHT_RECORDING)
+        case "no_tree":
+            return Advice(
+                "To see which methods allocate which classes, make a flight recording with", _FLIGHT_RECORDING
+            )
+        case "no_census" | "no_types":
+            return _census(run, "To see what fills the heap")
+        case "leak_trend":
+            return _census(run, "To see what grows")
+        case "few_censuses":
+            by_hand = Advice("Take six or more class histograms, some minutes apart, with", _HISTOGRAMS)
+            return _forced_counts(run, "") or by_hand
+        case "leak" | "leak_type" | "leak_band" if _has_survivors(run):
+            text = "Paths to them are found only while the program still holds them. Record again, and before it ends"
+            return Advice(f"{text} run", "jcmd PID JFR.dump filename=held.jfr path-to-gc-roots=true")
+        case "leak" | "leak_type" | "leak_band":
+            return Advice("To see what holds them, record with", f"{_FLIGHT_RECORDING},path-to-gc-roots=true")
+        case "outside_heap":
+            text = "Direct buffers, thread stacks and native libraries lie outside it. To see the JVM's share by "
+            return Advice(text + "`jcmd PID VM.native_memory`, run with", "-XX:NativeMemoryTracking=summary")
+    return None

@@ -1,0 +1,39 @@
+"""All the findings of a run, in order. A rule is a function from a run to its findings."""
+
+from viewer.data.analysis.database import cached
+from viewer.data.analysis.executions import has_several_executions
+from viewer.data.findings import allocation, coverage, leak, memory, pauses, retention
+from viewer.data.findings.finding import Finding, Rule
+from viewer.data.findings.other_executions import findings_of_executions
+from viewer.data.run import Run
+
+RULES: tuple[Rule, ...] = (
+    leak.leak_suspects,
+    retention.unsettled_growth,
+    retention.largest_holder,
+    coverage.few_censuses,
+    memory.stack_builds_up,
+    pauses.much_time_in_gc,
+    pauses.long_pause,
+    pauses.aborted_collections,
+    memory.outside_the_heap,
+    memory.oversized_heap,
+    memory.largest_at_peak,
+    allocation.top_allocator,
+)
+
+
+@cached
+def findings(run: Run) -> list[Finding]:
+    """Return the findings, strongest first. With no trouble among them, the last says what was checked."""
+    if has_several_executions(run):
+        return findings_of_executions(run, findings, _standing_out)
+    standing_out = _standing_out(run)
+    if not any(finding.is_trouble for finding in standing_out):
+        standing_out.append(coverage.coverage(run, is_only_finding=not standing_out))
+    return standing_out
+
+
+def _standing_out(run: Run) -> list[Finding]:
+    found = [finding for rule in (*RULES, leak.runtime_findings) for finding in rule(run)]
+    return sorted(found, key=lambda finding: -finding.strength)

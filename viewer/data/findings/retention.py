@@ -1,0 +1,145 @@
+"""The findings of heap snapshots: what keeps growing or fills the heap, and by which path it is held."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from viewer.data import units
+from viewer.data.analysis.database import cached
+from viewer.data.analysis.graph.paths import path_text
+from viewer.data.analysis.graph.piles import Pile, growing_piles, largest_pile
+from viewer.data.analysis.graph.snapshots import Snapshot, snapshot_series
+from viewer.data.analysis.live.census import census
+from viewer.data.analysis.selection import Breakdown, Change, Subject
+from viewer.data.arrays import Array
+from viewer.data.findings.advice import advise
+from viewer.data.findings.finding import Finding, showing
+from viewer.data.findings.growth import leak_growth
+from viewer.data.findings.next_step import Advice
+from viewer.data.findings.suspects import LEAST_GAIN
+from viewer.data.model.series import FEWEST_SAMPLES
+from viewer.data.run import Run
+
+#: A snapshot is exact and has no garbage, so fewer will do than of other censuses. But two may show only a warm-up.
+FEWEST_SNAPSHOTS = 3
+_LEAST_SHARE = 0.01  # of the heap, for steady growth
+_LEAST_LATE_SHARE = 0.03  # of the heap, for growth in the last step alone
+_LEAST_STEP = 0.1  # of the average step; with a smaller one, growth has paused
+_LEAST_LAST_STEP = 0.5  # likewise; with a smaller one it is dying down, as in a cache that is nearly full
+_LET_GO = "Drop the reference to them once they are no longer needed."
+_PIECES_OF_A_PATH = 6  # that a finding spells out
+
+
+def _steady_gain(sizes: Array, least: float) -> float:
+    """Return the gain of a curve that rises from each snapshot to the next, perhaps but for a warm-up at first."""
+    if len(sizes) >= FEWEST_SAMPLES:
+        growth = leak_growth(np.arange(len(sizes)), sizes, may_drain=False) if np.ptp(sizes) >= least else None
+        return growth.gain if growth and growth.gain >= least else 0
+    for start in range(len(sizes) - FEWEST_SNAPSHOTS + 1):
+        steps = np.diff(sizes[start:])
+        rises_steadily = steps.min() >= _LEAST_STEP * steps.mean() and steps[-1] >= _LEAST_LAST_STEP * steps.mean()
+        if rises_steadily and steps.sum() >= least and sizes[-1] == sizes.max():
+            return float(steps.sum())
+    return 0
+
+
+def _late_gain(sizes: Array, least: float) -> float:
+    """Return how far the last size stands above all before it."""
+    gain = float(sizes[-1] - sizes[:-1].max())
+    return gain if gain >= least else 0
+
+
+@cached
+def leaking_piles(run: Run, series: int) -> list[Pile]:
+    snapshots = snapshot_series(run)[series]
+    least = max(LEAST_GAIN, _LEAST_SHARE * snapshots[-1].heap_size)
+    return growing_piles(snapshots, partial(_steady_gain, least=least)) if len(snapshots) >= FEWEST_SNAPSHOTS else []
+
+
+@cached
+def _lately_grown_piles(run: Run, series: int) -> list[Pile]:
+    snapshots = snapshot_series(run)[series]
+    if len(snapshots) < 2 or leaking_piles(run, series):
+        return []
+    least = max(LEAST_GAIN, _LEAST_LATE_SHARE * snapshots[-1].heap_size)
+    return growing_piles(snapshots, partial(_late_gain, least=least))
+
+
+def most_telling_pile(run: Run, snapshot: Snapshot) -> Pile | None:
+    """Return what the findings point at in a snapshot's series, or else what fills that snapshot."""
+    growing = leaking_piles(run, snapshot.series) or _lately_grown_piles(run, snapshot.series)
+    return growing[0] if growing else largest_pile(run, snapshot)
+
+
+def snapshot_leaks(run: Run) -> list[Finding]:
+    """Return a suspect for each class or holder that grows from snapshot to snapshot, the strongest first."""
+    suspects: dict[str, Finding] = {}
+    for series, snapshots in snapshot_series(run).items():
+        for pile in leaking_piles(run, series):
+            text = f"{_growth(pile)} over {len(snapshots)} snapshots. {_path(pile)}"
+            advice = advise(run, "leak_path", path_text(pile.held_steps), _LET_GO)
+            strength, title = 2 + pile.gain / snapshots[-1].heap_size, f"Leak suspect: {_phrase(pile)}"
+            finding = Finding("leak", _subject(pile), title, text, advice, strength, _evidence(run, series, pile))
+            suspects.setdefault(title, finding)
+    return sorted(suspects.values(), key=lambda finding: -finding.strength)
+
+
+def unsettled_growth(run: Run) -> Iterator[Finding]:
+    """Something has grown by the last snapshot, but not often enough to be called a leak."""
+    for series in snapshot_series(run):
+        for pile in _lately_grown_piles(run, series)[:1]:
+            title = f"Grown by the last snapshot: {_phrase(pile)}"
+            text = f"{_growth(pile)}, which may be a leak or a cache that is filling. {_path(pile)}"
+            advice = Advice("Take two more snapshots under the same load, to see whether it goes on growing.")
+            yield Finding(
+                "growth", _subject(pile), title, text, advice, 1.5, _evidence(run, series, pile), suggests_leak=True
+            )
+
+
+def largest_holder(run: Run) -> Iterator[Finding]:
+    """With too few snapshots to show a leak, one class or holder has a large part of the heap."""
+    for series, snapshots in snapshot_series(run).items():
+        is_unsettled = len(snapshots) < FEWEST_SNAPSHOTS and not _lately_grown_piles(run, series)
+        if is_unsettled and (pile := largest_pile(run, snapshots[-1])):
+            title = f"{pile.size / snapshots[-1].heap_size:.0%} of the heap: {_phrase(pile)}"
+            size = units.brief(pile.size, "bytes")
+            text = (
+                f"{units.plural(pile.objects, 'object')} retain {size}." if pile.is_of_class else f"It retains {size}."
+            )
+            text += f" {_path(pile)} It takes {FEWEST_SNAPSHOTS} snapshots to tell whether that is a leak."
+            advice = advise(run, "few_snapshots", fallback="Take more snapshots.")
+            yield Finding("holder", _subject(pile), title, text, advice, 0.95, _evidence(run, series, pile))
+
+
+def _subject(pile: Pile) -> str:
+    return pile.type if pile.steps[-1].is_specific else pile.holder.owner
+
+
+def _phrase(pile: Pile) -> str:
+    is_named = pile.is_of_class or pile.steps[-1].is_specific
+    return f"{pile.type}, held by {pile.holder.text}" if is_named and len(pile.steps) > 1 else pile.holder.text
+
+
+def _growth(pile: Pile) -> str:
+    gain = units.brief(pile.gain, "bytes")
+    if pile.is_of_class:
+        return f"{units.plural(pile.objects, 'object')} retain {units.brief(pile.size, 'bytes')}, up by {gain}"
+    return f"What it holds grows by {gain}" + f", in {pile.objects:,} new objects" * (pile.objects > 1)
+
+
+def _path(pile: Pile) -> str:
+    return f"Path: {path_text(pile.steps, _PIECES_OF_A_PATH)}."
+
+
+def _evidence(run: Run, series: int, pile: Pile) -> Change:
+    subject, by_type = Subject("type", pile.type), Breakdown(series, "type")
+    track = census(run, series).track if len(snapshot_series(run)) > 1 else None
+    return showing(
+        lambda selection: replace(selection.choose(subject), breakdown=by_type, track=track),
+        heap=None,
+        code="holders",
+        data="types",
+        table=by_type,
+    )

@@ -1,0 +1,39 @@
+"""The adviser for V8: how to record what each pane needs, and the next step after each finding."""
+
+from viewer.data.findings.adviser import Adviser, Question
+from viewer.data.findings.next_step import Advice
+from viewer.data.findings.v8.path_advice import advise_on_path
+from viewer.data.findings.v8.rules import advice_on_scavenges, out_of_memory
+from viewer.data.run import Run
+
+_TRACE = "node --trace-gc app.js > trace-gc.log"
+_SNAPSHOTS = "node --heapsnapshot-signal=SIGUSR2 app.js"
+_TAKE_SNAPSHOTS = "signal the process three times under load, after it has warmed up, and open the folder."
+_PROFILE = "node --heap-prof --heap-prof-interval=32768 app.js"
+
+
+def _advise(run: Run, question: Question) -> Advice | None:
+    return (
+        advice_on_scavenges(run) if question.topic in ("gc_share", "small_nursery") else advise_on_path(run, question)
+    )
+
+
+ADVISER = Adviser(
+    rules=[out_of_memory],
+    advise=_advise,
+    advice={
+        "finer_census": Advice("For finer figures, run", _PROFILE),
+        "few_snapshots": Advice(f"To see whether it grows, {_TAKE_SNAPSHOTS}", _SNAPSHOTS),
+        "no_census": Advice(f"A trace does not say what fills the heap. For snapshots, {_TAKE_SNAPSHOTS}", _SNAPSHOTS),
+        "no_tree": Advice("To see which functions allocated what is live at a clean exit, run", _PROFILE),
+        "no_types": Advice(f"Only heap snapshots have classes. For those, {_TAKE_SNAPSHOTS}", _SNAPSHOTS),
+        "few_censuses": Advice(f"To see whether anything grows, {_TAKE_SNAPSHOTS}", _SNAPSHOTS),
+        "leak": Advice(f"{{name}} allocated it. To see who holds it, {_TAKE_SNAPSHOTS}", _SNAPSHOTS),
+        "peak": Advice("To lower the peak, have {name} work in smaller batches, or stream its data."),
+        "gc_share": Advice("A major collection costs as much as is live. Keep less alive, and drop calls of gc()."),
+        "long_pause": Advice("A major pause grows with the live heap. To see its phases, add", "--trace-gc-nvp"),
+        "long_minor_pause": Advice("A scavenge copies all that survives it. To see its phases, add", "--trace-gc-nvp"),
+        "no_pauses": Advice("Node writes a line for each pause to standard output.", _TRACE),
+        "leak_trend": Advice(f"To see what grows and who holds it, {_TAKE_SNAPSHOTS}", _SNAPSHOTS),
+    },
+)

@@ -1,0 +1,15 @@
+"""The words and names of Go."""
+
+from viewer.data.importers.go import terms
+from viewer.data.importers.go.names import is_library, shorten
+from viewer.data.model.stack_labels import NO_STACK
+from viewer.data.model.vocabulary import Vocabulary
+
+VOCABULARY = Vocabulary(
+    terms={"procedure": "function", "census": "heap profile", "module": "package", "cells": "objects"},
+    glossary=terms.GLOSSARY,
+    plotted_topics=(terms.GOAL.topic, terms.ASSIST.topic),
+    is_library=is_library,
+    placeholders=(NO_STACK,),
+    shorten=shorten,
+)

@@ -1,0 +1,19 @@
+"""The words and names of Valgrind's massif."""
+
+from viewer.data.importers.massif.names import ROOT, is_library, shorten
+from viewer.data.importers.massif.parser import OVERHEAD, SMALL_CALLERS, STACKS, UNATTRIBUTED
+from viewer.data.model.vocabulary import Vocabulary
+
+VOCABULARY = Vocabulary(
+    terms={"procedure": "function", "live": "total", "census": "detailed snapshot"},
+    never_records=("pauses", "allocation"),
+    is_library=is_library,
+    placeholders=(ROOT, OVERHEAD, SMALL_CALLERS, STACKS, UNATTRIBUTED),
+    shorten=shorten,
+    glossary={
+        r"\(allocator overhead\)": "Book-keeping and alignment: what ms_print calls extra-heap.",
+        r"\(small callers\)": "Callers that each hold less than massif's --threshold.",
+        "census": "The snapshots that have a tree.",
+        "live": "Heap, overhead and stacks at every snapshot: the total of ms_print.",
+    },
+)

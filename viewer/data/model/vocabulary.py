@@ -1,0 +1,28 @@
+"""A runtime's words and names."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """What a runtime calls things, and what its names mean. It needs no run to say so."""
+
+    #: Its names for a `procedure` with its `entries` and `cells`, a `census`, a band's `subtype`, a `processor`, and
+    #: the heap's `live`, `used` and `reserved` memory; also for the `scope` of a pause, and what is `live after` it.
+    terms: Mapping[str, str] = field(default_factory=dict)
+    plurals: Mapping[str, str] = field(default_factory=dict)  # of those of its breakdowns that take no s
+    short_names: Mapping[str, str] = field(default_factory=dict)  # of breakdowns, for a button
+    glossary: Mapping[str, str] = field(default_factory=dict)  # by a regular expression for the whole term
+    phase_colours: Mapping[str, int] = field(default_factory=dict)  # places in the pauses' palette, by lower-case name
+    plotted_topics: Sequence[str] = ()  # of counters, which get a track each where there is room
+    event_topics: Collection[str] = ()  # of counters whose readings are separate events, and so are drawn as bars
+    never_records: Collection[str] = ()  # such as "pauses", so that their absence is no gap
+    #: Whether a procedure of this name and module is a wrapper or library routine, which findings charge to its caller.
+    is_library: Callable[[str, str | None], bool] = lambda name, module: False
+    placeholders: Collection[str] = ()  # names that stand for no code or type, which a finding never blames
+    shorten: Callable[[str], str] = lambda name: name  # for the eye; tooltips, SQL, JSON and CSV keep the whole name
+    #: Finds a source file under some folders, if its name in the profile is no path.
+    locate_source: Callable[[str, Sequence[Path]], Path | None] | None = None
+    example_queries: Mapping[str, str] = field(default_factory=dict)  # for the SQL console, by title

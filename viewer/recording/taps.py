@@ -1,0 +1,61 @@
+"""Take a runtime's trace out of a program's output, for runtimes that cannot write it to a file."""
+
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import BinaryIO
+
+from viewer.recording.recorder import Tap
+
+_DESCRIPTORS = {"stdout": 1, "stderr": 2}
+_BLOCK = 1 << 16
+_LONGEST_LINE = 1 << 14  # of any trace
+_LAST_OUTPUT_SECONDS = 2.0  # A child of the program may keep the stream open for ever.
+
+
+@contextmanager
+def tapped(taps: Sequence[Tap]) -> Iterator[dict[str, int]]:
+    """Yield the pipe that the program is to have for each tapped stream. Afterwards, wait for what is left in them."""
+    pipes: dict[str, int] = {}
+    with ExitStack() as afterwards:
+        for tap in taps:
+            read_end, pipes[tap.stream] = os.pipe()
+            thread = threading.Thread(target=_sift, args=[read_end, tap, tap.file.open("ab", buffering=0)], daemon=True)
+            thread.start()
+            afterwards.callback(thread.join, _LAST_OUTPUT_SECONDS)
+            afterwards.callback(os.close, pipes[tap.stream])
+        yield pipes
+
+
+def _sift(pipe: int, tap: Tap, file: BinaryIO) -> None:
+    """Write the trace's lines to the file, and pass on all else as soon as it comes."""
+    unfinished = b""
+    # If nobody reads the output any more, closing the pipe tells the program so.
+    with suppress(OSError), file, open(pipe, "rb", buffering=0) as stream:
+        while block := stream.read(_BLOCK):
+            traced, output, unfinished = split(unfinished + block, tap)
+            file.write(traced)
+            _pass_on(output, tap)
+        file.write(unfinished)
+        _pass_on(unfinished, tap)
+
+
+def split(text: bytes, tap: Tap) -> tuple[bytes, bytes, bytes]:
+    """Return the trace's lines, the program's output, and a last line of the trace that is still being written."""
+    traced, output, at = list[bytes](), list[bytes](), 0
+    while start := tap.start.search(text, at):
+        output.append(text[at : start.start()])
+        at = text.find(b"\n", start.start()) + 1
+        if not at and len(text) - start.start() < _LONGEST_LINE:
+            return b"".join(traced), b"".join(output), text[start.start() :]
+        line, at = text[start.start() : at or None], at or len(text)
+        traced.append(line)
+        if not (tap.whole_line and tap.whole_line.fullmatch(line.rstrip())):
+            output.append(line)
+    return b"".join(traced), b"".join([*output, text[at:]]), b""
+
+
+def _pass_on(output: bytes, tap: Tap) -> None:
+    while output:
+        output = output[os.write(_DESCRIPTORS[tap.stream], output) :]
