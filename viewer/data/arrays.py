@@ -30,6 +30,22 @@ def pick(values: ArrayLike, rows: ArrayLike, missing: float | np.generic = np.na
     return np.asarray(with_last(values, missing)[np.asarray(rows)])
 
 
+def sum_by(group: Array, amounts: ArrayLike, group_count: int = 0) -> Array:
+    """Return the sum of the amounts in each group, for `group_count` groups or more. Group -1 is left out."""
+    return _without_none(group, np.asarray(amounts), group_count).astype(float, copy=False)
+
+
+def count_by(group: Array, group_count: int = 0) -> Array:
+    """Return how many rows are in each group, for `group_count` groups or more. Group -1 is left out."""
+    return _without_none(group, None, group_count)
+
+
+def _without_none(group: Array, weights: Array | None, group_count: int) -> Array:
+    # `bincount` takes no negative number, so -1 gets bin 0, which is then dropped. It would make this copy anyway.
+    bins = np.add(group, 1, dtype=np.intp)
+    return np.bincount(bins, weights, minlength=group_count + 1)[1:]
+
+
 def spread(starts: Array, lengths: Array) -> Array:
     """Return all the indices of several ranges, one after the other."""
     before = np.cumsum(lengths) - lengths
