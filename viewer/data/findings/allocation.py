@@ -150,15 +150,15 @@ def _shared_finding(run: Run, top: Allocator, routine: int) -> Finding:
     evidence = showing(lambda selection: selection.choose(subject).showing(code="inverted"))
     advice = advise(run, "allocator", subject.name)
     return Finding(
-        "allocator",
-        top.subject.name,
-        title,
-        text,
-        advice,
-        min(top.share, 0.99),
-        evidence,
-        "allocated",
+        kind="allocator",
+        subject=top.subject.name,
+        title=title,
+        text=text,
+        next_step=advice,
+        evidence=evidence,
+        measure="allocated",
         is_trouble=False,
+        share=top.share,
     )
 
 
@@ -176,7 +176,17 @@ def _finding(run: Run, top: Allocator) -> Finding:
     text += "Allocation costs time even if it dies young."
     advice = advise(run, "allocator" if subject.is_code else "procedures_of_type", subject.name)
     advice = advice if advice.text else Advice("See who calls for it, under Inverted.")
-    strength = min(top.share, 0.99) / (1 if subject.is_code else 2)
     # Its figure includes the library routines that it calls, so the evidence charges those to it too.
     evidence = showing(lambda selection: folding(library=bool(top.routine))(selection.choose(subject)))
-    return Finding("allocator", subject.name, title, text, advice, strength, evidence, "allocated", is_trouble=False)
+    return Finding(
+        kind="allocator",
+        subject=subject.name,
+        title=title,
+        text=text,
+        next_step=advice,
+        evidence=evidence,
+        measure="allocated",
+        is_trouble=False,
+        share=top.share,
+        is_mild=not subject.is_code,
+    )

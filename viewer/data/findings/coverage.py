@@ -39,9 +39,17 @@ def few_censuses(run: Run) -> list[Finding]:
     title = f"Only {units.plural(len(groups.census.times), metadata(run).term('census'))}: too few to show a leak"
     text = f"The largest {groups.noun} is {phrase}, with {units.brief(groups.peaks[group], unit)}."
     # A heap that is small is less of a question than who allocates.
-    strength = 0.95 if units.in_bytes(groups.census.totals.max(), unit) >= _LARGE_HEAP else 0.1
+    is_small = units.in_bytes(groups.census.totals.max(), unit) < _LARGE_HEAP
     return [
-        Finding("few_censuses", name, title, text, verdict.next_step, strength, showing_subject(groups.subject(group)))
+        Finding(
+            kind="few_censuses",
+            subject=name,
+            title=title,
+            text=text,
+            next_step=verdict.next_step,
+            evidence=showing_subject(groups.subject(group)),
+            is_mild=is_small,
+        )
     ]
 
 
@@ -63,6 +71,22 @@ def coverage(run: Run, *, is_only_finding: bool) -> Finding:
         sentences.append(f"These files do not show {' or '.join(unchecked)}.")
     if verdict.answer is Answer.CANNOT_TELL:
         title = "Cannot tell whether it leaks"
-        return Finding("cannot_tell", "", title, " ".join(sentences), verdict.next_step, 0, showing(), None)
+        return Finding(
+            kind="cannot_tell",
+            subject="",
+            title=title,
+            text=" ".join(sentences),
+            next_step=verdict.next_step,
+            evidence=showing(),
+            measure=None,
+        )
     title = "Nothing stands out" if is_only_finding else "No leak shows"
-    return Finding("none", "", title, " ".join(sentences), verdict.next_step, 0, showing(), None)
+    return Finding(
+        kind="none",
+        subject="",
+        title=title,
+        text=" ".join(sentences),
+        next_step=verdict.next_step,
+        evidence=showing(),
+        measure=None,
+    )

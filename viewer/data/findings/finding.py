@@ -11,16 +11,26 @@ from viewer.data.model.store import CounterKind
 from viewer.data.run import Run
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Finding:
-    kind: str
+    """One thing that stands out in a run: what it is, its figures, what shows it, and what to do next.
+
+    Its place among the others follows from its kind, by the table in `order`. A figure that is unknown is None.
+    """
+
+    kind: str  # published, and listed in `order`
     subject: str
     title: str
     text: str  # with its figures
     next_step: Advice
-    strength: float  # leaks from 2, other trouble from 1, remarks below
     evidence: Change
     measure: MainMeasure | None = "live"  # that shows it best; None if it says nothing about the program
+    place: str | None = None  # file:line or file:first-last, in the program's own code
+    size: float | None = None  # bytes
+    rate: float | None = None  # bytes a second
+    held_by: str | None = None  # the path from a root
+    share: float = 0  # of the heap, the time or the allocation. Of two that rank alike, the larger goes first.
+    is_mild: bool = False  # a lesser case of its kind, which has a lower rank of its own
     suggests_leak: bool = False
     is_trouble: bool = True  # Else it could be said of any program, and does not keep away the all-clear.
 

@@ -21,6 +21,7 @@ from viewer.data.findings.adviser import adviser_of
 from viewer.data.findings.finding import Finding, showing
 from viewer.data.findings.growth import Growth, leak_growth
 from viewer.data.findings.next_step import Advice
+from viewer.data.findings.order import in_order
 from viewer.data.findings.retention import FEWEST_SNAPSHOTS, snapshot_leaks, unsettled_growth
 from viewer.data.findings.suspects import LEAST_GAIN, band_suspects, exceeds_noise, largest_movers, suspect
 from viewer.data.model.series import FEWEST_SAMPLES
@@ -143,7 +144,7 @@ def _all_suspects(run: Run) -> list[Finding]:
     judged, lazy = _judged_groupings(run), adviser_of(run).lazy
     for groups in judged:
         if not groups.census.ordering and (suspects := list(band_suspects(run, groups))):
-            return sorted(suspects, key=lambda finding: -finding.strength)
+            return in_order(suspects)
     # A filtered census says nothing of the rest of the heap, so it does not stand in for the heap's own readings.
     censuses = [groups.census for groups in judged if not groups.census.filter or not _heap_curves(run)]
     curves = [HeapCurve(tracks(run)[c.track], "census", c.times, c.totals) for c in censuses[:1]]
@@ -243,4 +244,11 @@ def _growing_heap(run: Run, curve: HeapCurve, growth: Growth) -> Finding:
     else:
         advice = advise(run, "leak_trend", fallback="Take a census to see what grows.")
     evidence = showing(setting(track=track.id), heap="heap" if curve.measure == "census" else "memory")
-    return Finding("leak", word, "Leak suspect: the heap keeps growing", text, advice, 2, evidence)
+    return Finding(
+        kind="leak",
+        subject=word,
+        title="Leak suspect: the heap keeps growing",
+        text=text,
+        next_step=advice,
+        evidence=evidence,
+    )

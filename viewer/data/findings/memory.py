@@ -44,7 +44,18 @@ def build_up(run: Run, kind: str, band_kinds: Collection[str], title: str, lead:
             groups = grouping(run, series, "kind" if "kind" in offered else offered[0])
             subject = groups.subject(groups.group_of_band[np.where(bands, recorded.band_weights, -1).argmax()])
             evidence = showing_subject(subject, heap="heap")
-            return [Finding(kind, kind, title, text, advice, 1 + share / 2, evidence, suggests_leak=True)]
+            return [
+                Finding(
+                    kind=kind,
+                    subject=kind,
+                    title=title,
+                    text=text,
+                    next_step=advice,
+                    evidence=evidence,
+                    suggests_leak=True,
+                    share=share,
+                )
+            ]
     return []
 
 
@@ -70,7 +81,14 @@ def largest_at_peak(run: Run) -> Iterator[Finding]:
         evidence = showing_subject(groups.subject(group), heap="heap")
         text = f"{units.brief(sizes.max(), recorded.unit)} of {units.brief(peak, recorded.unit)} at {when}."
         advice = own if (own := advise(run, "peak", name)).text else suspects.next_step(run, groups, name)
-        yield Finding("peak", name, f"Largest at the peak: {phrase}", text, advice, 0.9, evidence)
+        yield Finding(
+            kind="peak",
+            subject=name,
+            title=f"Largest at the peak: {phrase}",
+            text=text,
+            next_step=advice,
+            evidence=evidence,
+        )
 
 
 def oversized_heap(run: Run) -> Iterator[Finding]:
@@ -85,7 +103,14 @@ def oversized_heap(run: Run) -> Iterator[Finding]:
         text = f"{units.sentence_case(about.term('reserved'))} peaks at {units.brief(reserved.value, reserved.unit)}, "
         text += f"{about.term('live')} at {units.brief(live.value, live.unit)}."
         title = f"The heap is {factor:,.0f} times its live data"
-        yield Finding("heap_overhead", "heap", title, text, advise(run, "heap_overhead"), 1.1, showing(heap="memory"))
+        yield Finding(
+            kind="heap_overhead",
+            subject="heap",
+            title=title,
+            text=text,
+            next_step=advise(run, "heap_overhead"),
+            evidence=showing(heap="memory"),
+        )
 
 
 def outside_the_heap(run: Run) -> Iterator[Finding]:
@@ -100,4 +125,11 @@ def outside_the_heap(run: Run) -> Iterator[Finding]:
         text = f"Resident size peaks at {units.brief(resident.value, 'bytes')}, and the runtime holds at most "
         text += f"{units.brief(held.value, 'bytes')}."
         title = f"{units.brief(excess, 'bytes')} lie outside the heap"
-        yield Finding("outside_heap", "process", title, text, advise(run, "outside_heap"), 1.8, showing(heap="memory"))
+        yield Finding(
+            kind="outside_heap",
+            subject="process",
+            title=title,
+            text=text,
+            next_step=advise(run, "outside_heap"),
+            evidence=showing(heap="memory"),
+        )

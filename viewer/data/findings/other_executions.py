@@ -13,6 +13,7 @@ from viewer.data.analysis.executions import (
 )
 from viewer.data.analysis.metadata import main_track
 from viewer.data.findings.finding import Finding
+from viewer.data.findings.order import in_order
 from viewer.data.run import Run
 
 Finder = Callable[[Run], list[Finding]]
@@ -30,7 +31,7 @@ def findings_of_executions(run: Run, all_findings: Finder, standing_out: Finder)
     if not others:
         return own
     troubles = [finding for finding in own if finding.kind not in (_ALL_CLEAR, "cannot_tell")]
-    return sorted([*troubles, *others], key=lambda finding: -finding.strength)
+    return in_order([*troubles, *others])
 
 
 def _grave_findings(run: Run, main: int, standing_out: Finder) -> Iterator[Finding]:

@@ -62,7 +62,16 @@ def much_time_in_gc(run: Run) -> Iterator[Finding]:
     elif lost.if_whole:
         text += f" That is of the part that was read: {lost.why}."
     advice = advise(run, topic, fallback="Allocate less, or keep less alive.")
-    yield Finding("gc_time", "collections", title, text, advice, 1 + share / 2, showing(pauses="pauses"), "time")
+    yield Finding(
+        kind="gc_time",
+        subject="collections",
+        title=title,
+        text=text,
+        next_step=advice,
+        evidence=showing(pauses="pauses"),
+        measure="time",
+        share=share,
+    )
 
 
 def _small_nursery(run: Run) -> float | None:
@@ -103,8 +112,15 @@ def long_pause(run: Run) -> Iterator[Finding]:
     if is_of_nursery and stops["copied"][row] < _SLOWEST_COPYING * durations[row]:
         advice = Advice("It moves too little data to take so long, which points to a busy machine.")
     title = f"A pause of {units.brief(durations[row], 'seconds')}"
-    strength = 1 + min(durations[row], 0.5)
-    yield Finding("long_pause", "pause", title, text, advice, strength, showing_pause(stops, row), "time")
+    yield Finding(
+        kind="long_pause",
+        subject="pause",
+        title=title,
+        text=text,
+        next_step=advice,
+        evidence=showing_pause(stops, row),
+        measure="time",
+    )
 
 
 def aborted_collections(run: Run) -> Iterator[Finding]:
@@ -113,5 +129,13 @@ def aborted_collections(run: Run) -> Iterator[Finding]:
     if track and track.pauses and len(aborted := np.flatnonzero((stops := pauses(run, track.id))["aborted"])) > 1:
         title = f"{len(aborted):,} of {len(stops):,} collections were aborted"
         text = f"They gave up and freed nothing; the first is at {track.when(stops.start[aborted[0]])}."
-        advice, strength = advise(run, "aborted"), 1 + len(aborted) / len(stops)
-        yield Finding("aborted", "collections", title, text, advice, strength, showing_pause(stops, aborted[0]), "time")
+        advice = advise(run, "aborted")
+        yield Finding(
+            kind="aborted",
+            subject="collections",
+            title=title,
+            text=text,
+            next_step=advice,
+            evidence=showing_pause(stops, aborted[0]),
+            measure="time",
+        )

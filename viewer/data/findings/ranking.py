@@ -4,6 +4,7 @@ from viewer.data.analysis.database import cached
 from viewer.data.analysis.executions import has_several_executions
 from viewer.data.findings import allocation, coverage, leak, memory, pauses, retention
 from viewer.data.findings.finding import Finding, Rule
+from viewer.data.findings.order import in_order
 from viewer.data.findings.other_executions import findings_of_executions
 from viewer.data.run import Run
 
@@ -36,4 +37,4 @@ def findings(run: Run) -> list[Finding]:
 
 def _standing_out(run: Run) -> list[Finding]:
     found = [finding for rule in (*RULES, leak.runtime_findings) for finding in rule(run)]
-    return sorted(found, key=lambda finding: -finding.strength)
+    return in_order(found)

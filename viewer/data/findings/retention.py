@@ -18,6 +18,7 @@ from viewer.data.findings.advice import advise
 from viewer.data.findings.finding import Finding, showing
 from viewer.data.findings.growth import leak_growth
 from viewer.data.findings.next_step import Advice
+from viewer.data.findings.order import in_order
 from viewer.data.findings.suspects import LEAST_GAIN
 from viewer.data.model.series import FEWEST_SAMPLES
 from viewer.data.run import Run
@@ -80,10 +81,18 @@ def snapshot_leaks(run: Run) -> list[Finding]:
         for pile in leaking_piles(run, series):
             text = f"{_growth(pile)} over {len(snapshots)} snapshots. {_path(pile)}"
             advice = advise(run, "leak_path", path_text(pile.held_steps), _LET_GO)
-            strength, title = 2 + pile.gain / snapshots[-1].heap_size, f"Leak suspect: {_phrase(pile)}"
-            finding = Finding("leak", _subject(pile), title, text, advice, strength, _evidence(run, series, pile))
+            share, title = pile.gain / snapshots[-1].heap_size, f"Leak suspect: {_phrase(pile)}"
+            finding = Finding(
+                kind="leak",
+                subject=_subject(pile),
+                title=title,
+                text=text,
+                next_step=advice,
+                evidence=_evidence(run, series, pile),
+                share=share,
+            )
             suspects.setdefault(title, finding)
-    return sorted(suspects.values(), key=lambda finding: -finding.strength)
+    return in_order(suspects.values())
 
 
 def unsettled_growth(run: Run) -> Iterator[Finding]:
@@ -94,7 +103,13 @@ def unsettled_growth(run: Run) -> Iterator[Finding]:
             text = f"{_growth(pile)}, which may be a leak or a cache that is filling. {_path(pile)}"
             advice = Advice("Take two more snapshots under the same load, to see whether it goes on growing.")
             yield Finding(
-                "growth", _subject(pile), title, text, advice, 1.5, _evidence(run, series, pile), suggests_leak=True
+                kind="growth",
+                subject=_subject(pile),
+                title=title,
+                text=text,
+                next_step=advice,
+                evidence=_evidence(run, series, pile),
+                suggests_leak=True,
             )
 
 
@@ -110,7 +125,14 @@ def largest_holder(run: Run) -> Iterator[Finding]:
             )
             text += f" {_path(pile)} It takes {FEWEST_SNAPSHOTS} snapshots to tell whether that is a leak."
             advice = advise(run, "few_snapshots", fallback="Take more snapshots.")
-            yield Finding("holder", _subject(pile), title, text, advice, 0.95, _evidence(run, series, pile))
+            yield Finding(
+                kind="holder",
+                subject=_subject(pile),
+                title=title,
+                text=text,
+                next_step=advice,
+                evidence=_evidence(run, series, pile),
+            )
 
 
 def _subject(pile: Pile) -> str:

@@ -134,7 +134,15 @@ def suspect(run: Run, groups: Grouping, group: int, sizes: Array, growth: Growth
     evidence = showing(
         lambda s: replace(s.choose(subject), breakdown=groups.breakdown, range=rise, track=track), heap="heap"
     )
-    return Finding("leak", name, title, text, next_step(run, groups, name), 2 + share, evidence)
+    return Finding(
+        kind="leak",
+        subject=name,
+        title=title,
+        text=text,
+        next_step=next_step(run, groups, name),
+        evidence=evidence,
+        share=share,
+    )
 
 
 def _has_several_processes(run: Run) -> bool:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
 from viewer.data import units
 from viewer.data.analysis.selection import Selection
 from viewer.data.findings.finding import Finding
+from viewer.data.findings.order import severity
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import GAP, refill, row
 from viewer.ui.parts.painting import block, write
@@ -47,17 +48,13 @@ class Card(CardButton):
             painter.setPen(theme.colour("accent" if highlighted else "border"))
             painter.setBrush(theme.colour("selected" if self.isChecked() else "card"))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
-            block(painter, QRectF(9, 6, 4, self.height() - 12), _tint(self.finding), 2)
+            block(painter, QRectF(9, 6, 4, self.height() - 12), severity(self.finding), 2)
             line = QRectF(20, 0, self.width() - 28, self.height())
             line.setLeft(
                 line.left() + 8 + write(painter, line, units.printable(self.finding.title), self.font(), "text")
             )
             if line.width() > _NARROWEST_TEXT:
                 write(painter, line, units.printable(self.finding.text), theme.font(12), "quiet")
-
-
-def _tint(finding: Finding) -> str:
-    return "serious" if finding.strength >= 2 else "warning" if finding.strength >= 1 else "remark"
 
 
 def _evidence(finding: Finding, selection: Selection) -> Selection:

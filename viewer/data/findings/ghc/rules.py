@@ -72,7 +72,14 @@ def profiling_overhead(run: Run) -> Iterator[Finding]:
     if total >= NOTICEABLE and censuses_unmarked(run, track):
         text = f"Pauses take {units.brief(total, 'seconds')}, censuses included: these files do not mark them."
         yield Finding(
-            "profiling", "census", "Heap profiling lengthens these pauses", text, _NO_CENSUS, 0.3, showing(), None
+            kind="profiling",
+            subject="census",
+            title="Heap profiling lengthens these pauses",
+            text=text,
+            next_step=_NO_CENSUS,
+            evidence=showing(),
+            measure=None,
+            is_mild=True,
         )
     elif total >= NOTICEABLE and rest < total / 2:
         held = every["pauses"].value - own["pauses"].value
@@ -81,7 +88,15 @@ def profiling_overhead(run: Run) -> Iterator[Finding]:
         if own["pauses"].value:
             text += f" The rest have a p99 of {units.brief(own['pause_p99'].value, 'seconds')}."
         evidence = showing(setting(census_pauses=False), pauses="pauses")
-        yield Finding("profiling", "census", "Most pause time is heap profiling", text, _NO_CENSUS, 1.6, evidence, None)
+        yield Finding(
+            kind="profiling",
+            subject="census",
+            title="Most pause time is heap profiling",
+            text=text,
+            next_step=_NO_CENSUS,
+            evidence=evidence,
+            measure=None,
+        )
 
 
 def idle_collections(run: Run) -> Iterator[Finding]:
@@ -101,7 +116,15 @@ def idle_collections(run: Run) -> Iterator[Finding]:
             f"They take {total}, each after less than {little} of allocation.",
         )
         advice = _idle_advice(run_flags(run))
-        yield Finding("idle_gc", "collections", title, text, advice, 1.3, showing_pause(stops, idle[0]), "time")
+        yield Finding(
+            kind="idle_gc",
+            subject="collections",
+            title=title,
+            text=text,
+            next_step=advice,
+            evidence=showing_pause(stops, idle[0]),
+            measure="time",
+        )
 
 
 RULES = (build_ups, profiling_overhead, idle_collections)

@@ -85,7 +85,9 @@ def tiny_heap(run: Run) -> Iterator[Finding]:
             "Trade memory for fewer cycles, with the memory that you can spare as the limit:",
             "GOGC=800 GOMEMLIMIT=1GiB",
         )
-        yield Finding("tiny_heap", "heap goal", title, text, advice, 1.2, _showing_goal())
+        yield Finding(
+            kind="tiny_heap", subject="heap goal", title=title, text=text, next_step=advice, evidence=_showing_goal()
+        )
 
 
 def tight_limit(run: Run) -> Iterator[Finding]:
@@ -108,7 +110,14 @@ def tight_limit(run: Run) -> Iterator[Finding]:
         advice = Advice("Keep less alive, or raise the limit. If none is set, it is GOGC that is low.", roomy)
         span = Range(cycles.track.id, float(cycles.start[squeezed[0]]), float(cycles.end[squeezed[-1]]))
         title = "The memory limit is too tight"
-        yield Finding("tight_limit", "heap goal", title, text, advice, 1.7, _showing_goal(span))
+        yield Finding(
+            kind="tight_limit",
+            subject="heap goal",
+            title=title,
+            text=text,
+            next_step=advice,
+            evidence=_showing_goal(span),
+        )
 
 
 def costly_marking(run: Run) -> Iterator[Finding]:
@@ -121,7 +130,7 @@ def costly_marking(run: Run) -> Iterator[Finding]:
         text = f"Marking takes {marking} of CPU, though no pause shows it. Assists delay goroutines for {assists}."
         advice = Advice("Allocate less, or have fewer cycles with a heap of five times what is live:", "GOGC=400")
         evidence = with_track(showing(pauses="pauses"), terms.ASSIST)
-        yield Finding("gc_cpu", "marking", title, text, advice, 1 + cycles.cpu_share, evidence)
+        yield Finding(kind="gc_cpu", subject="marking", title=title, text=text, next_step=advice, evidence=evidence)
 
 
 def forced_cycles(run: Run) -> Iterator[Finding]:
@@ -137,7 +146,9 @@ def forced_cycles(run: Run) -> Iterator[Finding]:
         text += "and the caller waits for each to end."
         advice = Advice("Look for runtime.GC() and debug.FreeOSMemory(). Taking a profile with gc=1 also forces one.")
         evidence = showing(setting(pause_filter=Subject("reason", terms.FORCED)), pauses="pauses")
-        yield Finding("forced", "cycles", title, text, advice, 1 + forced / count / 4, evidence, "time")
+        yield Finding(
+            kind="forced", subject="cycles", title=title, text=text, next_step=advice, evidence=evidence, measure="time"
+        )
 
 
 def out_of_memory(run: Run) -> Iterator[Finding]:
@@ -146,4 +157,12 @@ def out_of_memory(run: Run) -> Iterator[Finding]:
         text = f"It ended with “{words}”. The last cycle had marked {units.brief(marked, 'bytes')} as live."
         advice = Advice("If most of the heap was garbage, set GOMEMLIMIT below the memory at hand. Else take profiles.")
         evidence = showing(setting(track=track, moment=Moment(track, time)), heap="memory")
-        yield Finding("out_of_memory", "heap", "It ran out of memory", text, advice, 3, evidence, suggests_leak=True)
+        yield Finding(
+            kind="out_of_memory",
+            subject="heap",
+            title="It ran out of memory",
+            text=text,
+            next_step=advice,
+            evidence=evidence,
+            suggests_leak=True,
+        )

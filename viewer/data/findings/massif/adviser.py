@@ -41,7 +41,14 @@ def saw_no_allocation(run: Run) -> Iterator[Finding]:
     if _PAGES not in _flags(run):
         lead = "Link it dynamically. Or count whole pages, which takes in code and stacks too, with"
         advice = Advice(lead, f"{_MASSIF} {_PAGES}")
-    yield Finding("no_allocation", "", "Valgrind saw no allocation", text, advice, 1, showing())
+    yield Finding(
+        kind="no_allocation",
+        subject="",
+        title="Valgrind saw no allocation",
+        text=text,
+        next_step=advice,
+        evidence=showing(),
+    )
 
 
 ADVISER = Adviser(

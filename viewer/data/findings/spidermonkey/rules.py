@@ -26,4 +26,12 @@ def slices_over_budget(run: Run) -> Iterator[Finding]:
         cause = f", for {metadata(run).vocabulary.shorten(reason)}" if (reason := stops.text("reason", row)) else ""
         text = f"{'It' if over.sum() == 1 else 'The worst'} took {took} of a budget of {budget}{cause}."
         title = f"{units.plural(over.sum(), 'slice')} far over budget"
-        yield Finding("over_budget", "slice", title, text, _ADVICE, 1.2, showing_pause(stops, row), "time")
+        yield Finding(
+            kind="over_budget",
+            subject="slice",
+            title=title,
+            text=text,
+            next_step=_ADVICE,
+            evidence=showing_pause(stops, row),
+            measure="time",
+        )

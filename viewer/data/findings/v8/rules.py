@@ -48,7 +48,14 @@ def out_of_memory(run: Run) -> Iterator[Finding]:
         title += f": {track.name}" * (sum(bool(other.pauses) for other in tracks(run).values()) > 1)
         span = Range(track.id, float(stops.start[last[0]]), track.stop) if len(last) > 1 else None
         evidence = showing(setting(track=track.id, range=span), heap="memory", pauses="pauses")
-        finding = Finding("out_of_memory", "heap", title, _last_majors(stops, last), _RAISE_THE_LIMIT, 3, evidence)
+        finding = Finding(
+            kind="out_of_memory",
+            subject="heap",
+            title=title,
+            text=_last_majors(stops, last),
+            next_step=_RAISE_THE_LIMIT,
+            evidence=evidence,
+        )
         yield replace(finding, suggests_leak=True)
         return
 

@@ -46,8 +46,15 @@ def explicit_collections(run: Run) -> Iterator[Finding]:
     title = f"System.gc() forces {units.plural(explicit.sum(), 'full collection')}"
     advice, evidence = tuning_advice.for_explicit_gc(run), collections.showing_cause(explicit)
     has_longest_pause = explicit[collections.longest(collections.own)]
-    strength = (1.5 if has_longest_pause else 1) + 0.04 * share
-    yield Finding("explicit_gc", "System.gc()", title, text, advice, strength, evidence)
+    yield Finding(
+        kind="explicit_gc",
+        subject="System.gc()",
+        title=title,
+        text=text,
+        next_step=advice,
+        evidence=evidence,
+        is_mild=not has_longest_pause,
+    )
 
 
 def humongous_objects(run: Run) -> Iterator[Finding]:
@@ -64,8 +71,14 @@ def humongous_objects(run: Run) -> Iterator[Finding]:
         text += f", and such objects fill up to {units.brief(sizes.max(), 'bytes')}"
         evidence = with_track(evidence, counters.HUMONGOUS.before)
     title = f"Humongous objects bring on {humongous.sum():,} of {counted.sum():,} collections"
-    strength = 1.4 + 0.3 * humongous.sum() / counted.sum()
-    yield Finding("humongous", "heap", title, f"{text}.", tuning_advice.for_humongous_objects(run), strength, evidence)
+    yield Finding(
+        kind="humongous",
+        subject="heap",
+        title=title,
+        text=f"{text}.",
+        next_step=tuning_advice.for_humongous_objects(run),
+        evidence=evidence,
+    )
 
 
 def _count_collections(collections: Collections, mask: Array) -> int:
@@ -102,7 +115,13 @@ def metaspace(run: Run) -> Iterator[Finding]:
         title, keeps_classes = f"Metaspace is full at {collections.when(int(exhausted.argmax()))}", True
     advice = tuning_advice.for_metaspace(run, keeps_classes=keeps_classes)
     evidence = with_track(collections.showing_longest(caused) if caused.any() else showing(), counters.METASPACE.after)
-    strength = 1.9 if keeps_classes else 1.3
     yield Finding(
-        "metaspace", "metaspace", title, " ".join(sentences), advice, strength, evidence, suggests_leak=keeps_classes
+        kind="metaspace",
+        subject="metaspace",
+        title=title,
+        text=" ".join(sentences),
+        next_step=advice,
+        evidence=evidence,
+        suggests_leak=keeps_classes,
+        is_mild=not keeps_classes,
     )

@@ -61,7 +61,14 @@ def early_promotion(run: Run) -> Iterator[Finding]:
     text += f"the heap back to about {units.brief(np.median(floors), 'bytes')}, so that data only died late."
     evidence = with_track(showing(heap="memory", pauses="pauses"), counters.OLD.after)
     advice = tuning_advice.larger_young_generation(run)
-    yield Finding("early_promotion", "heap", "Short-lived data is promoted", text, advice, 1.52, evidence)
+    yield Finding(
+        kind="early_promotion",
+        subject="heap",
+        title="Short-lived data is promoted",
+        text=text,
+        next_step=advice,
+        evidence=evidence,
+    )
 
 
 def allocation_rate(run: Run) -> Iterator[Finding]:
@@ -78,4 +85,13 @@ def allocation_rate(run: Run) -> Iterator[Finding]:
     text = f"That is {units.brief(total, 'bytes')} in all, and {units.brief(rates.max(), 'bytes/s')} at the most, from "
     text += f"{track.when(edges[rates.argmax()])}. Fast allocation makes collections frequent, but is no leak."
     evidence = showing(lambda selection: selection.measuring("allocated"))
-    yield Finding("allocation_rate", "heap", title, text, advise(run, "no_tree"), 0.5, evidence, None, is_trouble=False)
+    yield Finding(
+        kind="allocation_rate",
+        subject="heap",
+        title=title,
+        text=text,
+        next_step=advise(run, "no_tree"),
+        evidence=evidence,
+        measure=None,
+        is_trouble=False,
+    )

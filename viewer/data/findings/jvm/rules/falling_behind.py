@@ -69,7 +69,15 @@ def full_gc_spiral(run: Run) -> Iterator[Finding]:
         text += f" Earlier ones left as little as {units.brief(least, 'bytes')}."
     title = f"The heap is full: {len(spiral):,} full collections in a row free little"
     evidence = collections.showing_range(first, last, "full collections")
-    yield Finding("full_gc_spiral", "heap", title, text, advice, 1.95, evidence, suggests_leak=True)
+    yield Finding(
+        kind="full_gc_spiral",
+        subject="heap",
+        title=title,
+        text=text,
+        next_step=advice,
+        evidence=evidence,
+        suggests_leak=True,
+    )
 
 
 def _remedy(run: Run, advice: Advice) -> Advice:
@@ -93,8 +101,17 @@ def evacuation_failures(run: Run) -> Iterator[Finding]:
     title = f"To-space exhausted in {units.plural(failed.sum(), 'pause')}"
     advice = _remedy(run, tuning_advice.for_evacuation_failure(run))
     evidence = with_track(collections.showing_longest(failed), counters.EVACUATION_FAILURE)
-    strength = (1.55 if fulls.any() else 1.2) + 0.3 * collections.share_of_pause_time(failed | fulls)
-    yield Finding("to_space_exhausted", "heap", title, f"{text}.", advice, strength, evidence)
+    share = collections.share_of_pause_time(failed | fulls)
+    yield Finding(
+        kind="to_space_exhausted",
+        subject="heap",
+        title=title,
+        text=f"{text}.",
+        next_step=advice,
+        evidence=evidence,
+        share=share,
+        is_mild=not fulls.any(),
+    )
 
 
 def allocation_stalls(run: Run) -> Iterator[Finding]:
@@ -119,7 +136,9 @@ def allocation_stalls(run: Run) -> Iterator[Finding]:
     span = Range(track.id, float(starts[worst]), float(starts[worst] + lengths[worst]), "longest stall")
     evidence = with_track(showing(setting(range=span), heap="memory"), counters.ALLOCATION_STALL)
     advice = _remedy(run, tuning_advice.for_falling_behind(run))
-    yield Finding("allocation_stall", "collector", title, text, advice, 1.8, evidence)
+    yield Finding(
+        kind="allocation_stall", subject="collector", title=title, text=text, next_step=advice, evidence=evidence
+    )
 
 
 def concurrent_cycle_failures(run: Run) -> Iterator[Finding]:
@@ -138,5 +157,13 @@ def concurrent_cycle_failures(run: Run) -> Iterator[Finding]:
     text += f"{units.brief(collections.stops['duration'][longest], 'seconds')} at {collections.when(longest)}."
     title = f"The collector falls behind: {units.plural(fulls.sum(), noun)}"
     advice = _remedy(run, tuning_advice.for_falling_behind(run))
-    strength = 1.55 + 0.3 * collections.share_of_pause_time(fulls)
-    yield Finding("collector_behind", "collector", title, text, advice, strength, collections.showing_longest(fulls))
+    share = collections.share_of_pause_time(fulls)
+    yield Finding(
+        kind="collector_behind",
+        subject="collector",
+        title=title,
+        text=text,
+        next_step=advice,
+        evidence=collections.showing_longest(fulls),
+        share=share,
+    )

@@ -36,7 +36,13 @@ def starved_of_processors(run: Run) -> Iterator[Finding]:
     text += f"{units.brief(cpu[worst], 'seconds') if cpu[worst] else 'under 10 ms'} of CPU time."
     evidence = with_track(collections.showing_longest(lost == lost[worst]), counters.REAL_TIME)
     yield Finding(
-        "starved", "machine", title, text, tuning_advice.BUSY_MACHINE, 1 + 0.52 * min(share, 1), evidence, "time"
+        kind="starved",
+        subject="machine",
+        title=title,
+        text=text,
+        next_step=tuning_advice.BUSY_MACHINE,
+        evidence=evidence,
+        measure="time",
     )
 
 
@@ -70,7 +76,15 @@ def long_safepoint(run: Run) -> Iterator[Finding]:
     span = Range(track.id, start, start + length, "safepoint")
     evidence = with_track(showing(setting(range=span)), counters.TIME_TO_SAFEPOINT)
     text += " No pause figure includes that."
-    yield Finding("safepoint", "safepoint", title, text, advice, 1 + min(length, 0.5), evidence, "time")
+    yield Finding(
+        kind="safepoint",
+        subject="safepoint",
+        title=title,
+        text=text,
+        next_step=advice,
+        evidence=evidence,
+        measure="time",
+    )
 
 
 def _operation(run: Run, track: int, start: float) -> str:

@@ -140,7 +140,7 @@ def name_suspects(run: Run, suspects: list[Finding]) -> list[Finding]:
         subject=maker if maker and (named is None or is_library(subject)) else subject,
         title=title,
         text=" ".join(filter(None, sentences)),
-        strength=suspects[0].strength,
+        share=suspects[0].share,
         next_step=Advice("Remove them from that field when the program is done with them, or give it a limit.")
         if holder
         else leader.next_step,
@@ -191,4 +191,12 @@ def old_survivors(run: Run) -> Iterator[Finding]:
     doubt = "Too few collections of the old generation show whether the heap levels off."
     text = " ".join(filter(None, (f"{_survive(survivors, common)}.", holder, doubt)))
     evidence = showing_subject(Subject("type", common), code="holders") if holder else showing(heap="memory")
-    yield Finding("survivors", common, title, text, advise(run, "few_censuses"), 1.9, evidence, suggests_leak=True)
+    yield Finding(
+        kind="survivors",
+        subject=common,
+        title=title,
+        text=text,
+        next_step=advise(run, "few_censuses"),
+        evidence=evidence,
+        suggests_leak=True,
+    )

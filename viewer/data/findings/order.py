@@ -1,0 +1,73 @@
+"""The order in which findings stand: what ends a program first, then causes before their symptoms, then remarks."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from viewer.data.findings.finding import Finding
+
+Severity = Literal["serious", "warning", "remark"]
+
+# Each row is one rank, and names its kinds. "mild:" marks the rank of a kind's findings that have `is_mild`.
+_ORDER: dict[Severity, list[tuple[str, ...]]] = {
+    "serious": [
+        ("out_of_memory",),
+        ("leak",),
+    ],
+    "warning": [
+        # Memory is running out, or may be leaking.
+        ("full_gc_spiral",),
+        ("metaspace", "survivors"),
+        ("outside_heap",),
+        # Why the collector is costly.
+        ("allocation_stall",),
+        ("to_space_exhausted", "collector_behind"),
+        ("tight_limit",),
+        ("humongous",),
+        ("profiling",),
+        ("explicit_gc",),
+        ("early_promotion",),
+        ("starved",),
+        ("aborted",),
+        # What fills the heap.
+        ("growth",),
+        ("stack", "thunk", "pinned", "drag"),
+        # What the collector costs.
+        ("mild:to_space_exhausted",),
+        ("idle_gc", "mild:metaspace"),
+        ("gc_time",),
+        ("safepoint",),
+        ("long_pause",),
+        ("tiny_heap", "over_budget"),
+        ("gc_cpu",),
+        ("forced",),
+        ("heap_overhead",),
+        ("mild:explicit_gc",),
+        ("no_allocation",),
+    ],
+    "remark": [
+        ("holder", "few_censuses"),
+        ("peak",),
+        ("allocator",),
+        ("allocation_rate",),
+        ("mild:allocator",),
+        ("mild:profiling",),
+        ("mild:few_censuses",),
+        ("none", "cannot_tell"),
+    ],
+}
+_ROWS = [row for rows in _ORDER.values() for row in rows]
+_RANK = {entry: rank for rank, row in enumerate(_ROWS) for entry in row}
+_SEVERITY = {entry: level for level, rows in _ORDER.items() for row in rows for entry in row}
+
+
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    """Return the findings by rank, and within a rank by share and then by size, the largest first."""
+    return sorted(findings, key=lambda finding: (_RANK[_entry(finding)], -finding.share, -(finding.size or 0)))
+
+
+def severity(finding: Finding) -> Severity:
+    return _SEVERITY[_entry(finding)]
+
+
+def _entry(finding: Finding) -> str:
+    return f"mild:{finding.kind}" if finding.is_mild else finding.kind
