@@ -16,11 +16,12 @@ BandIds: TypeAlias = Array  # bands of a census
 ObjectIds: TypeAlias = Array  # objects of a heap graph
 EdgeIds: TypeAlias = Array  # references of a heap graph
 TypeIds: TypeAlias = Array  # types of a heap graph's objects
-GroupIds: TypeAlias = Array  # groups that the code at hand has formed, numbered from 0
+StringIds: TypeAlias = Array  # entries of the run's table of strings
+GroupIds: TypeAlias = Array  # groups that the code at hand has formed
 Rows: TypeAlias = Array  # rows of the table, or places in the array, that the code at hand names
 Offsets: TypeAlias = Array  # where each of several consecutive ranges starts, and then where the last one ends
 Codes: TypeAlias = Array  # entries of a short list of names, such as the kinds of pause
-Identities: TypeAlias = Array  # what the runtime knows things by, such as addresses and thread ids; they index nothing
+Identities: TypeAlias = Array  # what things are known by, such as addresses, hashes and thread ids
 
 # What the numbers measure.
 Sizes: TypeAlias = Array  # amounts of memory, in bytes unless the profile counts in another unit
@@ -32,6 +33,7 @@ Shares: TypeAlias = Array  # parts of a whole, where 1 is all of it
 
 # Others.
 Mask: TypeAlias = Array  # true or false for each row
+LineNumbers: TypeAlias = Array  # lines of a file, counted from 1
 Names: TypeAlias = Array  # strings
-Column: TypeAlias = Array  # a column of a table, for code that takes columns of any kind
-Columns: TypeAlias = dict[str, Column]  # a table, as columns of one length by their names
+Values: TypeAlias = Array  # a column of a table, for code that takes columns of any kind
+Columns: TypeAlias = dict[str, Values]  # a table, as columns of one length by their names

@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.array_types import Amounts, Mask, Sizes
 
 
 @dataclass(frozen=True)
 class RowBounds:
     """The least and the most that each row can be. The two are equal where it is known."""
 
-    low: Array
-    high: Array
+    low: Amounts
+    high: Amounts
 
     @staticmethod
-    def exactly(values: Array) -> "RowBounds":
+    def exactly(values: Amounts) -> "RowBounds":
         return RowBounds(values, values)
 
     @staticmethod
@@ -24,16 +24,16 @@ class RowBounds:
         return RowBounds(np.concatenate([part.low for part in parts]), np.concatenate([part.high for part in parts]))
 
     @staticmethod
-    def of_listed(sizes: Array, cutoff: float) -> "RowBounds":
+    def of_listed(sizes: Sizes, cutoff: float) -> "RowBounds":
         """Return the bounds of a list in which a size of 0 means only that the row is no larger than the cutoff."""
         return RowBounds(sizes, np.where(sizes > 0, sizes, cutoff))
 
     @property
-    def is_known(self) -> Array:
+    def is_known(self) -> Mask:
         return np.asarray(self.low == self.high)
 
     @property
-    def sure_values(self) -> Array:
+    def sure_values(self) -> Amounts:
         """The bound that is nearer to 0, which each row is sure to reach. NaN where 0 is only one possibility."""
         may_be_nothing = (self.low <= 0) & (self.high >= 0) & ~self.is_known
         return np.where(may_be_nothing, np.nan, np.where(self.low > 0, self.low, self.high))

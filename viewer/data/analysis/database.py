@@ -6,7 +6,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.array_types import Columns, Values
 from viewer.data.run import Run
 
 P = ParamSpec("P")
@@ -46,7 +46,7 @@ def rows(run: Run, query: str, *parameters: Any) -> list[tuple[Any, ...]]:
     return run.cursors.of_this_thread().execute(query, parameters).fetchall()
 
 
-def columns(run: Run, query: str, *parameters: Any, order_by: str | None = None) -> dict[str, Array]:
+def columns(run: Run, query: str, *parameters: Any, order_by: str | None = None) -> Columns:
     """Return a query's columns. NULL becomes NaN, or None in text; numbers with no NULL keep their type.
 
     `order_by` names a column to sort by. Long tables nearly always arrive in order, which DuckDB would sort anyway.
@@ -59,11 +59,11 @@ def columns(run: Run, query: str, *parameters: Any, order_by: str | None = None)
     return result
 
 
-def _without_mask(values: Any) -> Array:
+def _without_mask(values: Any) -> Values:
     if not isinstance(values, np.ma.MaskedArray):
         return np.asarray(values)
     is_text = values.dtype == object
-    filled: Array = values.data if is_text else values.data.astype(float, copy=False)
+    filled: Values = values.data if is_text else values.data.astype(float, copy=False)
     filled[np.ma.getmaskarray(values)] = None if is_text else np.nan
     return filled
 

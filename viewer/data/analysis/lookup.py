@@ -67,6 +67,8 @@ def _suggestion(name: str, names: list[str]) -> str:
 
 
 class CarriedOver(NamedTuple):
+    """A selection in a run that was read anew, and the new node for each old one."""
+
     selection: Selection
     nodes: dict[int, int]
 

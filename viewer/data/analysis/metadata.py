@@ -19,6 +19,8 @@ _TABLES = """pauses heap periods phases counters spans messages markers closures
 
 @dataclass(frozen=True)
 class Metadata:
+    """What a run says of itself, apart from its measurements."""
+
     runtime: Runtime
     values: dict[str, str]  # program, command, version, date and the like
     sources: list[tuple[str, ...]]  # path and format

@@ -19,6 +19,8 @@ class Quality(StrEnum):
 
 @dataclass(frozen=True)
 class Metric:
+    """One figure of a run, such as the longest pause, and how far it can be trusted."""
+
     key: str
     value: float  # NaN if the selection holds nothing to take it from
     unit: str

@@ -7,18 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.array_types import Mask
 
 _SPAN = re.compile(r"(.+?):\(?([0-9]{1,9})(?:,\d+\)-\(([0-9]{1,9}),\d+\)|[-:\d]*)")
 
 
 class SourceSpan(NamedTuple):
+    """Some lines of a source file."""
+
     file: str
     first_line: int
     last_line: int
 
 
-def matches(texts: Iterable[str], search: str) -> Array:
+def matches(texts: Iterable[str], search: str) -> Mask:
     """Return which texts hold the search, in any case."""
     wanted = search.lower()
     return np.array([wanted in text.lower() for text in texts], bool)

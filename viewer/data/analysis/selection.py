@@ -105,6 +105,8 @@ class Display:
 
 @dataclass(frozen=True)
 class Selection:
+    """The range, the subjects and the settings that the user has chosen."""
+
     range: Range | None = None
     moment: Moment | None = None
     subjects: tuple[Subject, ...] = ()  # at most one of code and one of data; the latest is last

@@ -38,6 +38,8 @@ _NEARLY_NOTHING = 0.01  # of the new amount
 
 
 class FigureChange(NamedTuple):
+    """One key figure of two runs."""
+
     key: str
     old: Metric
     new: Metric

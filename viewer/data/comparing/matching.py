@@ -19,7 +19,8 @@ from viewer.data.analysis.pauses.stops import PauseFilter, pauses
 from viewer.data.analysis.selection import Selection
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.costs import CostColumns, Costs, read_costs, sampling_step, whole_run_allocation
-from viewer.data.arrays import Array, Interner, pick
+from viewer.data.array_types import Amounts, Mask, Rows
+from viewer.data.arrays import Interner, count_by, pick, sum_by
 from viewer.data.run import Run
 
 #: The measure and unit of each column of costs. Of two for one measure, the first that is recorded is used.
@@ -31,10 +32,10 @@ _COST_MEASURES = {
 }
 
 
-class Amounts(NamedTuple):
+class Measured(NamedTuple):
     """One measure of one run."""
 
-    values: Array  # by row, and NaN where the run lacks the row
+    values: Amounts  # by row, and NaN where the run lacks the row
     unit: str
     step: float = 0  # what one sample stands for, if the values are scaled up from samples
     cutoff: float = 0  # the most that a row can have which the run does not list
@@ -43,7 +44,7 @@ class Amounts(NamedTuple):
     def bounds(self) -> RowBounds:
         return RowBounds.of_listed(np.nan_to_num(self.values), self.cutoff)
 
-    def of_census(self, recorded: Census) -> "Amounts":
+    def of_census(self, recorded: Census) -> "Measured":
         """Return these peaks with the sampling and the cutoff of the census that they are from."""
         return self._replace(step=recorded.sampling_step, cutoff=float(recorded.cutoffs.max()))
 
@@ -55,10 +56,10 @@ class Matched:
     by: str  # "procedure", "path", the noun of a census's bands, or what pauses are grouped by
     dimension: str  # of the subjects or pauses that its rows stand for
     names: list[str]
-    old: dict[str, Amounts] = field(default_factory=dict)
-    new: dict[str, Amounts] = field(default_factory=dict)
-    parent: Array | None = None
-    row_of_id: list[Array] = field(default_factory=list)  # for each run, the row of each procedure or node
+    old: dict[str, Measured] = field(default_factory=dict)
+    new: dict[str, Measured] = field(default_factory=dict)
+    parent: Rows | None = None
+    row_of_id: list[Rows] = field(default_factory=list)  # for each run, the row of each procedure or node
     note: str = ""  # what its amounts leave out
 
     @property
@@ -66,21 +67,22 @@ class Matched:
         """Those that both runs record, in one unit."""
         return [key for key, old in self.old.items() if key in self.new and self.new[key].unit == old.unit]
 
-    def change(self, measure: str) -> Array:
+    def change(self, measure: str) -> Amounts:
         return np.asarray(np.nan_to_num(self.new[measure].values) - np.nan_to_num(self.old[measure].values))
 
-    def is_chance(self, measure: str) -> Array:
+    def is_chance(self, measure: str) -> Mask:
         """Return which rows change by no more than sampling alone explains."""
         sides = self.old[measure], self.new[measure]
         noise = np.hypot(*(sampling_noise(np.nan_to_num(side.values), side.step) for side in sides))
         return np.asarray(np.abs(self.change(measure)) <= noise)
 
-    def amounts(self, values: Array, rows: Array, unit: str) -> Amounts:
+    def amounts(self, values: Amounts, rows: Rows, unit: str) -> Measured:
         """Return the sums of one run's values by their matched rows. A row of -1 is left out."""
-        sums = np.bincount(rows[rows >= 0], values[rows >= 0], len(self.names))
-        return Amounts(np.where(np.bincount(rows[rows >= 0], minlength=len(sums)) > 0, sums, np.nan), unit)
+        sums = sum_by(rows, values, len(self.names))
+        is_present = count_by(rows, len(sums)) > 0
+        return Measured(np.where(is_present, sums, np.nan), unit)
 
-    def add_costs(self, side: dict[str, Amounts], run: Run, costs: Costs, values: CostColumns, rows: Array) -> None:
+    def add_costs(self, side: dict[str, Measured], run: Run, costs: Costs, values: CostColumns, rows: Rows) -> None:
         """Add to one run's side the `values`, which are the self costs or the totals of `costs`."""
         for column, (measure, unit) in _COST_MEASURES.items():
             if column in values:
@@ -88,7 +90,7 @@ class Matched:
                 side.setdefault(measure, amounts._replace(step=sampling_step(run, costs.profile, column)))
 
 
-def _match_procedures(old: Run, new: Run) -> tuple[list[str], list[Array]]:
+def _match_procedures(old: Run, new: Run) -> tuple[list[str], list[Rows]]:
     """Return the names of the procedures of both runs, and for each run the row of each of its ids."""
     rows, both = Interner[tuple[str, str]](), (code.procedures(old), code.procedures(new))
     by_module = all(any(known.module) for known in both)
@@ -130,7 +132,7 @@ def by_path(old: Run, new: Run) -> Matched | None:
     if not all(trees):
         return None
     names, row_of_id = _match_procedures(old, new)
-    paths, row_of_node = Interner[tuple[int, int]](), list[Array]()  # by parent and name
+    paths, row_of_node = Interner[tuple[int, int]](), list[Rows]()  # by parent and name
     for tree, name_of_id in zip(trees, row_of_id, strict=True):
         path_rows: list[int] = []
         for parent, name in zip(tree.parent.tolist(), name_of_id[tree.procedure].tolist(), strict=True):
@@ -153,19 +155,22 @@ def by_path(old: Run, new: Run) -> Matched | None:
 @cached
 def by_type(old: Run, new: Run) -> Matched:
     """Return peaks and allocation by type, or by whatever bands both runs have instead."""
-    listed: list[dict[str, tuple[list[str], Amounts]]] = [{}, {}]  # each run's own names and amounts, by measure
+    listed: list[dict[str, tuple[list[str], Measured]]] = [{}, {}]  # each run's own names and amounts, by measure
     nouns, dimension = [], "type"
     for run, side in zip((old, new), listed, strict=True):
         groups = listed_grouping(run, Selection())
         # Stacks and addresses are no names; their procedures are compared instead.
         if groups and (groups.dimension == "type" or not groups.census.records("procedure")):
-            side["peak_live"] = groups.names, Amounts(groups.peaks, groups.census.unit).of_census(groups.census)
+            side["peak_live"] = groups.names, Measured(groups.peaks, groups.census.unit).of_census(groups.census)
             nouns.append(groups.noun)
             dimension = groups.dimension
         if costs := whole_run_allocation(run, "type"):
             order = np.argsort(costs.type_names)
             step = sampling_step(run, costs.profile, costs.unit)
-            side["allocated"] = sorted(costs.type_names), Amounts(costs.self_costs[costs.unit][order], costs.unit, step)
+            side["allocated"] = (
+                sorted(costs.type_names),
+                Measured(costs.self_costs[costs.unit][order], costs.unit, step),
+            )
     names = list(dict.fromkeys(name for side in listed for own_names, *_ in side.values() for name in own_names))
     matched = Matched(nouns[0] if nouns else "type", dimension, names)
     row_of_name = {name: row for row, name in enumerate(names)}
@@ -200,6 +205,6 @@ def by_cause(old: Run, new: Run) -> Matched:
     for (_, track), own_stops, own, side in zip(sides, stops, costs, (matched.old, matched.new), strict=True):
         time, count, _ = np.array([own.get(path, (None,) * 3) for path in paths], float).reshape(-1, 3).T
         if own_stops.records("duration"):
-            side["pause_time"] = Amounts(time, track.pause_unit)
-        side["pauses"] = Amounts(count, "count")
+            side["pause_time"] = Measured(time, track.pause_unit)
+        side["pauses"] = Measured(count, "count")
     return matched

@@ -21,6 +21,8 @@ TUNING = ("flags", "capabilities")  # the parts that users change on purpose
 
 
 class Mismatch(NamedTuple):
+    """One way in which the setups of some runs differ."""
+
     key: str
     values: list[str]  # each once, in the order of the runs; an empty one is "none"
 

@@ -14,6 +14,8 @@ from viewer.data.reading.spool import LogSigns
 
 @dataclass(frozen=True, eq=False)
 class Format:
+    """A kind of file that can be read: how to recognise it, how to read it, and which runtime writes it."""
+
     name: str
     runtime: Runtime
     #: Sees the file a few megabytes at a time, as clean text, until some format says yes.

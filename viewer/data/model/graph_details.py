@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from viewer.data.arrays import Array
+from viewer.data.array_types import Counts, Identities, ObjectIds
 from viewer.data.model.store import Store
 
 
@@ -28,17 +28,17 @@ class ThreadStack(NamedTuple):
 class StringHashes(NamedTuple):
     """The strings, as columns. Those of one graph that have equal hashes have equal contents."""
 
-    object: Array
-    hash: Array
-    storage: Array  # the object that has its characters. Equal strings may share one already.
+    object: ObjectIds
+    hash: Identities
+    storage: ObjectIds  # the object that has its characters. Equal strings may share one already.
 
 
 class ArraySlots(NamedTuple):
     """The arrays of references, as columns."""
 
-    object: Array
-    slots: Array
-    filled: Array
+    object: ObjectIds
+    slots: Counts
+    filled: Counts
 
 
 class GraphDetails(NamedTuple):
@@ -49,7 +49,7 @@ class GraphDetails(NamedTuple):
     arrays: ArraySlots
 
 
-def write_details(store: Store, graph: int, details: GraphDetails, place: Array) -> None:
+def write_details(store: Store, graph: int, details: GraphDetails, place: ObjectIds) -> None:
     """Write a graph's details. `place` is the number under which each object is stored."""
     threads, strings, arrays = details
     store.add(

@@ -13,7 +13,19 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.array_types import (
+    Amounts,
+    Codes,
+    EdgeIds,
+    Identities,
+    Mask,
+    ObjectIds,
+    Offsets,
+    Rows,
+    Sizes,
+    StringIds,
+    TypeIds,
+)
 from viewer.data.kernels.dominators import immediate_dominators
 from viewer.data.kernels.forests import outermost_of_groups, subtree_sums
 from viewer.data.kernels.graph_walks import shortest_paths
@@ -52,6 +64,8 @@ class Rank(IntEnum):
 
 
 class ObjectType(NamedTuple):
+    """A class or other type of a graph's objects, and how much its name tells."""
+
     name: str
     role: Role
 
@@ -59,8 +73,8 @@ class ObjectType(NamedTuple):
 class Fields(NamedTuple):
     """The names of some edges."""
 
-    name: Array  # a string id, spelled like the `field` of a `holding_paths.Step`
-    key: Array  # if the true name may be the program's data, its index in `texts`; else -1
+    name: StringIds  # a string id, spelled like the `field` of a `holding_paths.Step`
+    key: Rows  # if the true name may be the program's data, its index in `texts`; else -1
 
 
 @dataclass(eq=False)
@@ -71,17 +85,17 @@ class HeapGraph:
     #: The program's own data, which is confidential. No name of a type, object or field may repeat it.
     texts: list[str]
     # By object.
-    type: Array  # an index in `types`
-    id: Array  # stays with it through the snapshots of one process
-    size: Array
-    name: Array  # a string id that tells more than its type, such as a function's name; or -1
-    text: Array  # of a string: its index in `texts`; else -1
-    first_edge: Array
+    type: TypeIds  # an index in `types`
+    id: Identities  # stays with it through the snapshots of one process
+    size: Sizes
+    name: StringIds  # a string id that tells more than its type, such as a function's name; or -1
+    text: Rows  # of a string: its index in `texts`; else -1
+    first_edge: Offsets
     # By edge.
-    target: Array
-    rank: Array
+    target: ObjectIds
+    rank: Codes
     #: Names some edges, given them and the objects that they leave. Only one edge into each object needs a name.
-    fields_of: Callable[[Array, Array], Fields]
+    fields_of: Callable[[EdgeIds, ObjectIds], Fields]
     details: GraphDetails | None = None
 
 
@@ -121,7 +135,7 @@ def write_graph(store: Store, graph: HeapGraph) -> WrittenGraph:
     return WrittenGraph(id=graph_id, census=census, unreachable_bytes=int(objects["size"][reached:].sum()))
 
 
-def _write_holders(store: Store, graph_id: int, objects: ObjectColumns, graph: HeapGraph) -> tuple[int, Array]:
+def _write_holders(store: Store, graph_id: int, objects: ObjectColumns, graph: HeapGraph) -> tuple[int, Mask]:
     """Number the objects as a search reaches them. Return how many it reaches, and which edges keep an object alive.
 
     Those that are only softly held come after the others. Those that nothing keeps alive come last, on the root.
@@ -140,7 +154,7 @@ def _write_holders(store: Store, graph_id: int, objects: ObjectColumns, graph: H
     return len(reached), _holding_edges(graph, edge, place)
 
 
-def _holding_edges(graph: HeapGraph, edge_into: Array, place: Array) -> Array:
+def _holding_edges(graph: HeapGraph, edge_into: EdgeIds, place: ObjectIds) -> Mask:
     """Return which edges keep an object alive. `edge_into` is the search's edge into each object after the root."""
     is_holding, soft = graph.rank < Rank.SOFT, np.flatnonzero(graph.rank == Rank.SOFT)
     targets = place[graph.target[soft]]
@@ -150,22 +164,22 @@ def _holding_edges(graph: HeapGraph, edge_into: Array, place: Array) -> Array:
     return is_holding
 
 
-def _places(order: Array) -> Array:
+def _places(order: ObjectIds) -> ObjectIds:
     place = np.zeros(len(order), np.int32)
     place[order] = np.arange(len(order), dtype=np.int32)
     return place
 
 
-def _renumbered(parent: Array, place: Array) -> Array:
+def _renumbered(parent: ObjectIds, place: ObjectIds) -> ObjectIds:
     """Return the place of each object's parent. One without hangs on the root, which comes first."""
-    places: Array = place[parent]
+    places: ObjectIds = place[parent]
     places[parent < 0] = 0
     places[0] = -1
     return places
 
 
 def _write_types(
-    store: Store, graph_id: int, types: list[ObjectType], objects: ObjectColumns, dominator: Array
+    store: Store, graph_id: int, types: list[ObjectType], objects: ObjectColumns, dominator: ObjectIds
 ) -> list[BandSize]:
     """Write what each object retains, and each type's sums. The objects' types become string ids."""
     size, kind = objects["size"], objects["type"]
@@ -175,7 +189,7 @@ def _write_types(
     type_ids = np.array([store.strings[name] for name, _ in types], np.int32)
     objects["type"], objects["retained"], objects["is_outermost"] = type_ids[kind], retained, is_outermost
 
-    def by_type(values: Array | int) -> Array:
+    def by_type(values: Amounts | int) -> Amounts:
         sums = np.zeros(len(types), np.int64)
         np.add.at(sums, kind, values)  # Unlike `bincount`, it makes no copies.
         return sums

@@ -26,16 +26,22 @@ Shows = Literal["run", "difference", "table"]
 
 
 class Bookmark(Struct, frozen=True):
+    """A selection that the user has kept, with a note."""
+
     note: str = ""
     selection: StoredSelection = {}
 
 
 class Assumptions(Struct, frozen=True, omit_defaults=True):
+    """What the user has told of the machine, where the files do not say it."""
+
     word_size: Annotated[int, Meta(ge=1, le=64)] | None = None
     clock_mhz: Annotated[float, Meta(gt=0, le=1e9)] | None = None
 
 
 class SavedFile(Struct, frozen=True):
+    """One profile or source file in the archive."""
+
     path: str  # inside its run's folder
     modified: Annotated[int, Meta(ge=0, lt=2**33)] | None = None  # seconds since 1970
     checksum_of_ends: int | None = None  # with the size and the time, it shows that a file need not be compressed again
@@ -43,6 +49,8 @@ class SavedFile(Struct, frozen=True):
 
 
 class SavedRun(Struct, frozen=True):
+    """One run in the archive: its profiles, and the source files that were saved with them."""
+
     name: str  # of its folder in the archive
     files: list[SavedFile]
     sources: list[SavedFile] = []
@@ -53,6 +61,8 @@ class SavedRun(Struct, frozen=True):
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
+    """The table of contents of a .heapglass file, with the bookmarks and the view to open it at."""
+
     version: int = VERSION
     written_by: str = ""
     shows: Shows = "run"
@@ -74,6 +84,8 @@ class DamagedManifest(Exception):
 
 
 class _Versioned(Struct):
+    """The one field that the manifests of all versions have."""
+
     version: Annotated[int, Meta(ge=1)]
 
 

@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.array_types import Values
 
 #: These are kept in the order of the `HeapGraph`, and put in order when they are read, which few ever are.
 BY_NODE = ("id", "name", "text")
@@ -30,11 +30,11 @@ class ObjectColumns:
     def __init__(self, folder: Path, graph: int) -> None:
         self._folder, self._graph = folder, graph
 
-    def __getitem__(self, column: str) -> Array:
-        values: Array = np.load(self._path(column))
+    def __getitem__(self, column: str) -> Values:
+        values: Values = np.load(self._path(column))
         return values[self["node"]] if column in BY_NODE else values
 
-    def __setitem__(self, column: str, values: Array) -> None:
+    def __setitem__(self, column: str, values: Values) -> None:
         # `np.save` would not say that the disk is full.
         with self._path(column).open("wb") as file:
             np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(values))

@@ -49,6 +49,8 @@ def _checksum_of_ends(path: Path, size: int) -> int:
 
 
 class RunFile(Struct, frozen=True):
+    """One file of a run, as it was when it was read."""
+
     state: FileState
     shown: str  # the path that the user knows it by
     named: bool
@@ -68,6 +70,8 @@ class Investigation(Struct, frozen=True):
 
 
 class Origin(Struct, frozen=True):
+    """All that is needed to read a run again, or to tell that its files have changed."""
+
     files: list[RunFile]
     assumptions: Assumptions
     investigation: Investigation | None = None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.array_types import Amounts, Times
 
 _STEPS = 1024
 
@@ -15,9 +15,9 @@ class Envelope:
     """The highest value in each step of time, or 0. The step doubles whenever the run outgrows them all."""
 
     step: float = 2.0**-20  # seconds
-    highest: Array = field(default_factory=lambda: np.zeros(_STEPS))
+    highest: Amounts = field(default_factory=lambda: np.zeros(_STEPS))
 
-    def add(self, seconds: Array, values: Array) -> None:
+    def add(self, seconds: Times, values: Amounts) -> None:
         known = np.isfinite(seconds) & (seconds >= 0) & np.isfinite(values)
         seconds, values = seconds[known], values[known]
         while seconds.max(initial=0) / self.step >= _STEPS:
@@ -25,7 +25,7 @@ class Envelope:
             self.highest = np.concatenate([self.highest.reshape(-1, 2).max(axis=1), np.zeros(_STEPS // 2)])
         np.maximum.at(self.highest, (seconds / self.step).astype(int), values.astype(float))
 
-    def points(self) -> tuple[Array, Array]:
+    def points(self) -> tuple[Times, Amounts]:
         """Return the times and the values of the steps that have one."""
         filled = np.flatnonzero(self.highest)
         return filled * self.step, self.highest[filled]
@@ -33,6 +33,8 @@ class Envelope:
 
 @dataclass
 class Preview:
+    """The outlines that importers add to while they read, and the way to announce the steps that follow."""
+
     heap: Envelope = field(default_factory=Envelope)  # in bytes
     pauses: Envelope = field(default_factory=Envelope)  # in seconds
     #: Hears of each long step after a file has been read, as a phrase: "following references".

@@ -13,6 +13,8 @@ Amount = Annotated[float, msgspec.Meta(ge=0, le=1e18)]
 
 
 class Sample(msgspec.Struct, array_like=True):
+    """One reading of a process's memory and CPU time."""
+
     time: Amount  # seconds since the start
     rss: Amount  # resident bytes: the most that was seen since the sample before
     cpu_seconds: Amount  # so far

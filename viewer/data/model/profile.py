@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.array_types import Columns, Values
 
 Measure = Literal["allocated", "time", "entries"]
 
@@ -30,7 +30,7 @@ _SAMPLE_COLUMNS = {"time", "node", "type", "thread", "bytes"}
 class Profile:
     """An importer fills `rows`. The loader writes them, and keeps only `dimensions` and `columns`."""
 
-    rows: dict[str, Array] = field(default_factory=dict)  # equally long columns of private.costs; NaN is NULL
+    rows: Columns = field(default_factory=dict)  # equally long columns of private.costs; NaN is NULL
     track: int | None = None  # whose clock `time` is on
     estimated: bool = False
     complete: bool = True  # false if it lists only its largest rows
@@ -59,7 +59,7 @@ class Profile:
         return dimension in self.dimensions or (dimension == "procedure" and "node" in self.dimensions)
 
 
-def _has_values(column: Array) -> bool:
+def _has_values(column: Values) -> bool:
     return bool(len(column)) and (column.dtype.kind != "f" or not np.isnan(column).all())
 
 

@@ -6,7 +6,7 @@ from typing import Any, Generic, cast
 
 from typing_extensions import TypeVar
 
-from viewer.data.arrays import Array
+from viewer.data.array_types import LineNumbers, NodeIds
 from viewer.data.model.holding_paths import HoldingPath
 from viewer.data.model.profile import Profile
 from viewer.data.model.series import Series
@@ -23,6 +23,8 @@ Evidence = TypeVar("Evidence", covariant=True, default=object)
 
 @dataclass
 class Problem:
+    """Where one kind of damage was first met in a file, and how often."""
+
     path: str
     place: str | None
     unfinished: bool
@@ -93,7 +95,7 @@ class Recording(Generic[Evidence]):
         where = f"line {place}" if isinstance(place, int) else place
         self.problems.setdefault(message, Problem(self.path, where, unfinished, harmless)).count += count
 
-    def problem_at(self, message: str, lines: Array, *, unfinished: bool = False, harmless: bool = False) -> None:
+    def problem_at(self, message: str, lines: LineNumbers, *, unfinished: bool = False, harmless: bool = False) -> None:
         """List a problem that each of these lines has, if there are any."""
         if len(lines):
             self.problem(message, int(lines.min()), unfinished=unfinished, harmless=harmless, count=len(lines))
@@ -120,7 +122,7 @@ class Recording(Generic[Evidence]):
         self._rows.append(rows := RowWriter(self.store, table, columns.split()))
         return rows
 
-    def move_nodes(self, moved: Array) -> None:
+    def move_nodes(self, moved: NodeIds) -> None:
         """Point the bands and costs at the nodes of another tree. What moves to -1 has no node there."""
         for band in (band for series in self.series for band in series.bands):
             if band.node is not None:

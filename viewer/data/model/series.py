@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from viewer.data import units
-from viewer.data.arrays import Array, Interner
+from viewer.data.array_types import BandIds, Counts, Sizes
+from viewer.data.arrays import Interner
 from viewer.data.model.store import Store
 from viewer.data.model.track import Track
 
@@ -66,7 +67,7 @@ class Series:
     labels: list[str | None] = field(default_factory=list)
     graphs: list[SampleGraph] = field(default_factory=list)  # one for each sample, or none
     totals: list[float] = field(default_factory=list)  # of the samples written so far
-    _waiting: list[tuple[Array, Array, Array | None]] = field(default_factory=list)
+    _waiting: list[tuple[BandIds, Sizes, Counts | None]] = field(default_factory=list)
     _waiting_rows: int = 0
 
     def band_index(self, key: Hashable, band: Band) -> int:
@@ -83,9 +84,9 @@ class Series:
     def add_sample(
         self,
         time: float,
-        bands: Sequence[int] | Array,
-        sizes: Sequence[float | None] | Array,
-        objects: Sequence[float | None] | Array | None = None,
+        bands: Sequence[int] | BandIds,
+        sizes: Sequence[float | None] | Sizes,
+        objects: Sequence[float | None] | Counts | None = None,
         label: str | None = None,
     ) -> None:
         """Add one census, later than the last. A band's index may repeat. A sample with no bands is no measurement."""

@@ -25,12 +25,16 @@ class Breakdown(NamedTuple):
 
 
 class BandSize(NamedTuple):
+    """How much one band holds in one snapshot."""
+
     band: Band  # known across snapshots by its label, else by its name
     size: float | None
     objects: float | None
 
 
 class Snapshot(NamedTuple):
+    """One census of the heap that stands alone, until it is joined with others into a series."""
+
     breakdown: Breakdown
     sizes: list[BandSize]
     time: float | None = None  # in seconds since the program started

@@ -7,21 +7,23 @@ from typing import IO
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.array_types import Columns, Rows, Values
 
 _BYTES_IN_MEMORY = 12 << 20  # of each column
 _ROWS_AT_ONCE = 4 * 122_880  # DuckDB takes whole row groups over without copying them.
 
 
 class _Column:
+    """One column, which moves to a temporary file once it is large."""
+
     def __init__(self, folder: Path, kind: np.dtype) -> None:
         self._folder, self._kind = folder, kind
-        self._parts: list[Array] = []
+        self._parts: list[Values] = []
         self._file: IO[bytes] | None = None
         self.length = 0
-        self.order: Array | None = None  # of the stored rows, applied as they are read
+        self.order: Rows | None = None  # of the stored rows, applied as they are read
 
-    def append(self, values: Array) -> None:
+    def append(self, values: Values) -> None:
         self._parts.append(np.ascontiguousarray(values, self._kind))
         self.length += len(values)
         if self.length * self._kind.itemsize > _BYTES_IN_MEMORY:
@@ -30,14 +32,14 @@ class _Column:
             self._file.writelines(part.view(np.uint8).data for part in self._parts)
             self._parts = []
 
-    def read(self, first: int, count: int) -> Array:
+    def read(self, first: int, count: int) -> Values:
         if self.order is None:
             return self._stored(first, count)
         rows = self.order[first : first + count]
         lowest, highest = (int(rows.min()), int(rows.max())) if len(rows) else (0, 0)
         return self._stored(lowest, highest + 1 - lowest).take(rows - lowest if lowest else rows)
 
-    def _stored(self, first: int, count: int) -> Array:
+    def _stored(self, first: int, count: int) -> Values:
         if self._file:
             self._file.seek(first * self._kind.itemsize)
             return np.frombuffer(self._file.read(count * self._kind.itemsize), self._kind)
@@ -63,26 +65,26 @@ class Spool:
     def names(self) -> list[str]:
         return list(self._columns)
 
-    def append(self, columns: Mapping[str, Array]) -> None:
+    def append(self, columns: Mapping[str, Values]) -> None:
         for name, values in columns.items():
             if name not in self._columns:
                 self._columns[name] = _Column(self._folder, values.dtype)
             self._columns[name].append(values)
 
-    def __getitem__(self, name: str) -> Array:
+    def __getitem__(self, name: str) -> Values:
         return self._columns[name].read(0, self._columns[name].length)
 
-    def __setitem__(self, name: str, values: Array) -> None:
+    def __setitem__(self, name: str, values: Values) -> None:
         if name in self._columns:
             self._columns.pop(name).close()
         self.append({name: values})
 
-    def reorder(self, order: Array) -> None:
+    def reorder(self, order: Rows) -> None:
         """Keep only these rows, in this order. It can be done once, after the last `append`."""
         for column in self._columns.values():
             column.order, column.length = order, len(order)
 
-    def batches(self) -> Iterator[dict[str, Array]]:
+    def batches(self) -> Iterator[Columns]:
         for first in range(0, len(self), _ROWS_AT_ONCE):
             yield {name: column.read(first, _ROWS_AT_ONCE) for name, column in self._columns.items()}
 

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, TypeVar
 import duckdb
 import numpy as np
 
-from viewer.data.arrays import Array, Interner, concatenated
+from viewer.data.array_types import Columns, Values
+from viewer.data.arrays import Interner, concatenated
 from viewer.data.model.preview import Preview
 from viewer.data.model.spool import Spool
 from viewer.data.shown.names import shortened_in_sql
@@ -35,6 +36,8 @@ _MOST_GATHERED = 200  # parts of a few rows each
 
 
 class Procedure(NamedTuple):
+    """A function, method or cost centre. Those that are equal in all fields are one."""
+
     name: str
     label: str
     module: str | None
@@ -42,6 +45,8 @@ class Procedure(NamedTuple):
 
 
 class CounterKind(NamedTuple):
+    """What a counter measures. If it `adds`, its value over a range is the sum of its readings."""
+
     name: str
     unit: str | None
     topic: str
@@ -65,7 +70,7 @@ class Store:
         self._usual_threads = 1
         self._thread = ThreadPoolExecutor(1)
         self._pending: list[Future[Any]] = []
-        self._gathered: dict[str, list[dict[str, Array]]] = {}
+        self._gathered: dict[str, list[Columns]] = {}
         self._types: dict[tuple[str, str], str] = {}
         self._submit(self._create)
 
@@ -123,7 +128,7 @@ class Store:
         for spool in self._spools:
             spool.close()
 
-    def _gather(self, table: str, part: dict[str, Array]) -> None:
+    def _gather(self, table: str, part: Columns) -> None:
         """Keep a few rows to write with the next ones, since each INSERT takes milliseconds however short it is."""
         earlier = self._gathered.get(table, [])
         if earlier and (len(earlier) >= _MOST_GATHERED or _layout(earlier[0]) != _layout(part)):
@@ -153,7 +158,7 @@ class Store:
         if not self._connection.execute("FROM duckdb_schemas() WHERE schema_name = 'private'").fetchall():
             self._connection.execute(SCHEMA.read_text(encoding="utf-8"))
 
-    def _insert(self, table: str, arrays: dict[str, Array], constants: dict[str, Any]) -> None:
+    def _insert(self, table: str, arrays: Columns, constants: dict[str, Any]) -> None:
         if not any(known == table for known, _ in self._types):
             empty = self._connection.table(f"private.{table}")
             self._types |= {(table, name): str(kind) for name, kind in zip(empty.columns, empty.types, strict=True)}
@@ -185,11 +190,11 @@ class Store:
         return future.result()
 
 
-def _layout(part: dict[str, Array]) -> list[tuple[str, str]]:
+def _layout(part: Columns) -> list[tuple[str, str]]:
     return [(name, values.dtype.kind) for name, values in part.items()]
 
 
-def _as_array(values: Any) -> Array:
+def _as_array(values: Any) -> Values:
     if isinstance(values, np.ndarray):
         return values if values.flags.c_contiguous else values.copy()
     if isinstance(next((value for value in values if value is not None), None), str):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.array_types import Amounts, Counts, Durations, Rows, Sizes, StringIds, Times
 from viewer.data.model.recording import Recording
 from viewer.data.model.track import Track
 from viewer.data.reading.columns import changes, running_sum
@@ -21,7 +21,7 @@ class Timeline:
     """
 
     def __init__(
-        self, recording: Recording, tracks: Sequence[Track], owner: Array, start: Array, number: Array | None = None
+        self, recording: Recording, tracks: Sequence[Track], owner: Rows, start: Times, number: Counts | None = None
     ) -> None:
         self.recording = recording
         if number is None:
@@ -35,19 +35,19 @@ class Timeline:
     def pauses(self, **columns: Any) -> None:
         self.recording.store.add("pauses", track=self.track, number=self.number, start=self.time, **columns)
 
-    def heap(self, **measures: Array) -> None:
+    def heap(self, **measures: Sizes) -> None:
         """Add a heap sample at each pause where one of these measures is known."""
         rows = np.flatnonzero(~np.isnan(list(measures.values())).all(axis=0))
         self._add("heap", rows, time=self.time[rows], **{name: sizes[rows] for name, sizes in measures.items()})
 
-    def phases(self, paths: str | Array, durations: Array, rows: Array | None = None) -> None:
+    def phases(self, paths: str | StringIds, durations: Durations, rows: Rows | None = None) -> None:
         """Add one phase, or those with these string ids, to the given rows or to all. Zero and NaN are skipped."""
         kept = np.flatnonzero(durations > 0)
         if len(rows := kept if rows is None else rows[kept]):
             self._add("phases", rows, phase=paths if isinstance(paths, str) else paths[kept], duration=durations[kept])
 
     def counter(
-        self, name: str, unit: str | None, topic: str, values: Array, rows: Array | None = None, *, adds: bool
+        self, name: str, unit: str | None, topic: str, values: Amounts, rows: Rows | None = None, *, adds: bool
     ) -> None:
         """Add a counter to the given rows or to all. NaN is skipped, and so is a counter that is never known."""
         kept = np.flatnonzero(~np.isnan(values))
@@ -55,7 +55,7 @@ class Timeline:
             counter = self.recording.counter(name, unit, topic, adds=adds)
             self._add("counters", rows, time=self.time[rows], counter=counter, value=values[kept])
 
-    def _add(self, table: str, rows: Array, **columns: Any) -> None:
+    def _add(self, table: str, rows: Rows, **columns: Any) -> None:
         self.recording.store.add(table, track=self.track[rows], number=self.number[rows], **columns)
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.array_types import Counts, Rows
 from viewer.data.model.recording import Recording
 from viewer.data.reading.source import Chunk
 
@@ -17,7 +17,7 @@ UNREAD = "A record is damaged or of an unknown form; its pause is missing."
 
 
 def report_unread(
-    recording: Recording, chunk: Chunk, signs: Iterable[re.Pattern[bytes]], read: Sequence[int] | Array
+    recording: Recording, chunk: Chunk, signs: Iterable[re.Pattern[bytes]], read: Sequence[int] | Rows
 ) -> None:
     """List a problem for each line that holds one of the signs more often than it holds a record that was read.
 
@@ -28,7 +28,7 @@ def report_unread(
         return
     line_ends = np.flatnonzero(np.frombuffer(chunk.data, np.uint8) == ord("\n"))
 
-    def count_by_line(offsets: Sequence[int] | Array) -> Array:
+    def count_by_line(offsets: Sequence[int] | Rows) -> Counts:
         return np.bincount(np.searchsorted(line_ends, offsets), minlength=len(line_ends) + 1)
 
     expected = np.max([count_by_line(offsets) for offsets in found], axis=0)

@@ -9,7 +9,7 @@ import numpy as np
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.graph.paths import reordered
 from viewer.data.analysis.graph.snapshots import Snapshot
-from viewer.data.arrays import Array
+from viewer.data.array_types import Counts, GroupIds, ObjectIds, Rows, Sizes
 from viewer.data.kernels.forests import nearest_marked, preorder, subtree_sums
 from viewer.data.model.heap_graph import Role
 from viewer.data.model.tree import children_finder
@@ -23,24 +23,25 @@ _STANDS_ALONE = 0.03  # of the whole: an object that retains this much is not me
 class DominatorTree:
     """A row is an object, or a group of those that have one type and one dominator. Rows are in preorder."""
 
-    parent: Array
-    object: Array  # in the snapshot; of a group, its first member
-    members: Array  # of a group; 0 for an object
-    size: Array
-    retained: Array
-    retained_objects: Array
+    parent: Rows
+    object: ObjectIds  # in the snapshot; of a group, its first member
+    members: Counts  # of a group; 0 for an object
+    size: Sizes
+    retained: Sizes
+    retained_objects: Counts
 
     @cached_property
-    def children(self) -> Callable[[int], Array]:
+    def children(self) -> Callable[[int], Rows]:
         return children_finder(self.parent)
 
 
-def merging_keys(snapshot: Snapshot, objects: Array, parent_rows: Array, whole: float) -> Array:
+def merging_keys(snapshot: Snapshot, objects: ObjectIds, parent_rows: Rows, whole: float) -> GroupIds:
     """Return a number for each of these objects, which is the same for siblings that are shown as one row."""
     kind = snapshot["type"][objects].astype(np.int64)
     stands_alone = snapshot["retained"][objects] >= _STANDS_ALONE * whole
-    keys: Array = (parent_rows + 1).astype(np.int64) << 32 | np.where(stands_alone, kind.max(initial=0) + objects, kind)
-    return keys
+    key_among_siblings = np.where(stands_alone, kind.max(initial=0) + objects, kind)
+    key_of_parent = (parent_rows + 1).astype(np.int64) << 32  # The roots' parent is -1.
+    return np.asarray(key_of_parent | key_among_siblings)
 
 
 def _build(_run: Run, snapshot: Snapshot) -> DominatorTree:

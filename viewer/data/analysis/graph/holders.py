@@ -7,7 +7,8 @@ import numpy as np
 from viewer.data.analysis.database import cached, cached_recent, rows, strings
 from viewer.data.analysis.graph.paths import PathMerger, Paths, PathStep
 from viewer.data.analysis.graph.snapshots import Snapshot
-from viewer.data.arrays import Array
+from viewer.data.array_types import Amounts, Mask, Rows, Sizes
+from viewer.data.arrays import count_by, sum_by
 from viewer.data.kernels.forests import nearest_marked, subtree_sums
 from viewer.data.model.heap_graph import Role
 from viewer.data.model.holding_paths import HoldingPath, Step
@@ -17,12 +18,14 @@ _OBJECTS_AT_ONCE = 250_000  # bounds the memory of the Python lists
 
 
 class Merged(NamedTuple):
+    """The merged paths to some objects, and where each object lies on them."""
+
     merger: PathMerger
-    row: Array  # of each object that was asked for or leads to one. Storage has its owner's row.
-    is_step: Array  # the objects that the paths consist of
+    row: Rows  # of each object that was asked for or leads to one. Storage has its owner's row.
+    is_step: Mask  # the objects that the paths consist of
 
 
-def merge_paths(snapshot: Snapshot, wanted: Array, *, shows_storage: bool = False) -> Merged:
+def merge_paths(snapshot: Snapshot, wanted: Mask, *, shows_storage: bool = False) -> Merged:
     """Return the paths to the wanted objects. They skip storage, unless that is wanted and `shows_storage`."""
     holder, texts = snapshot["holder"], [*strings(snapshot.run), ""]  # The last stands for -1.
     is_step = ~snapshot.of_role(Role.STORAGE) | (wanted & (shows_storage | (holder == 0)))
@@ -45,12 +48,16 @@ def merge_paths(snapshot: Snapshot, wanted: Array, *, shows_storage: bool = Fals
     return Merged(merger, row_of[shown], is_step)
 
 
-def weighted_paths(merged: Merged, wanted: Array, sizes: Array, counted: Array | bool = True) -> Paths:
+def weighted_paths(merged: Merged, wanted: Mask, sizes: Sizes, counted: Mask | bool = True) -> Paths:
     """Return the paths with the number and the `sizes` of the wanted objects. Only those `counted` are `passing`."""
-    row, count = merged.row, len(merged.merger.steps)
-    wanted = wanted & (row >= 0)
-    objects, size = np.bincount(row[wanted], minlength=count), np.bincount(row[wanted], sizes[wanted], count)
-    return Paths.of(merged.merger, objects, size, np.bincount(row[merged.is_step & counted], minlength=count))
+    row_count = len(merged.merger.steps)
+    ends = merged.row[wanted]
+    return Paths.of(
+        merged.merger,
+        objects=count_by(ends, row_count),
+        size=sum_by(ends, sizes[wanted], row_count),
+        passing=count_by(merged.row[merged.is_step & counted], row_count),
+    )
 
 
 @cached_recent
@@ -89,7 +96,7 @@ def recorded_paths_through(run: Run, name: str | None) -> Paths:
                 row = merger.extended(row, PathStep(step.field, step.type, step.type, is_specific=False))
         ends.append(row)
 
-    def by_row(values: list[int]) -> Array:
+    def by_row(values: list[int]) -> Amounts:
         return np.bincount(np.array(ends, int), values, len(merger.steps))
 
     sizes = [path.size for path in chains if path.size is not None]

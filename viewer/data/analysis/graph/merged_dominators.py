@@ -7,7 +7,7 @@ import numpy as np
 from viewer.data.analysis.database import cached_recent
 from viewer.data.analysis.graph.dominators import merging_keys
 from viewer.data.analysis.graph.snapshots import Snapshot
-from viewer.data.arrays import Array
+from viewer.data.array_types import Counts, ObjectIds, Rows, Sizes
 from viewer.data.kernels.forests import nearest_marked
 from viewer.data.model.heap_graph import Role
 from viewer.data.run import Run
@@ -19,10 +19,10 @@ _SMALLEST = 0.002  # of the whole: less cannot be seen
 class MergedDominators(NamedTuple):
     """A row is the objects of one type that those of its parent row dominate. Parents come first."""
 
-    parent: Array
-    object: Array  # the first of them
-    objects: Array
-    retained: Array
+    parent: Rows
+    object: ObjectIds  # the first of them
+    objects: Counts
+    retained: Sizes
 
 
 @cached_recent

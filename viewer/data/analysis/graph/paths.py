@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array, with_first, with_last
+from viewer.data.array_types import Counts, Rows, Sizes
+from viewer.data.arrays import with_first, with_last
 from viewer.data.kernels.forests import preorder, subtree_sums
 from viewer.data.model.holding_paths import ELEMENT, KEY
 from viewer.data.model.tree import path_to
@@ -17,6 +18,8 @@ _LONGEST_CYCLE = 32  # steps; a search further back would make a deep path cost 
 
 
 class PathStep(NamedTuple):
+    """One reference on a path from the roots, and the object that it leads to."""
+
     field: str  # as in model/holding_paths.py
     type: str
     name: str  # of a function or a root; else the type
@@ -75,16 +78,16 @@ class PathMerger:
 class Paths:
     """A tree of merged paths to some objects. Rows are in preorder, with the heaviest of siblings first."""
 
-    parent: Array
+    parent: Rows
     steps: list[PathStep]
-    own_objects: Array  # at the end of exactly this path
-    own_size: Array | None  # None for sampled objects
-    objects: Array  # with those further down
-    size: Array | None
-    passing: Array  # how many objects this step stands for
+    own_objects: Counts  # at the end of exactly this path
+    own_size: Sizes | None  # None for sampled objects
+    objects: Counts  # with those further down
+    size: Sizes | None
+    passing: Counts  # how many objects this step stands for
 
     @staticmethod
-    def of(merger: PathMerger, objects: Array, size: Array | None, passing: Array) -> "Paths":
+    def of(merger: PathMerger, objects: Counts, size: Sizes | None, passing: Counts) -> "Paths":
         """Return a merger's paths, given those figures for each of its rows."""
         parent = np.array(merger.parent, np.int32)
         heaviest_first = np.argsort(-subtree_sums(parent, objects if size is None else size), kind="stable")
@@ -117,7 +120,7 @@ class Paths:
         return rows[int(widening.argmax())] if widening.max() > 1 else None
 
 
-def reordered(parent: Array, order: Array) -> Array:
+def reordered(parent: Rows, order: Rows) -> Rows:
     """Return the parents of a forest's nodes once those are put in this order."""
     place = np.full(len(parent) + 1, -1, np.int32)  # The last entry stands for -1.
     place[order] = np.arange(len(order), dtype=np.int32)

@@ -13,7 +13,8 @@ from viewer.data.analysis.live.census import census
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Selection
 from viewer.data.analysis.stacks.folded_run import unfolded
-from viewer.data.arrays import Array, pick
+from viewer.data.array_types import Identities, Mask, Rows, Values
+from viewer.data.arrays import pick
 from viewer.data.model.heap_graph import TEXTS_PER_PAGE, Role
 from viewer.data.model.object_columns import ObjectColumns
 from viewer.data.run import Run
@@ -41,7 +42,7 @@ class Snapshot:
     sample: int
     keeps_ids: bool  # of the sample before
 
-    def __getitem__(self, column: str) -> Array:
+    def __getitem__(self, column: str) -> Values:
         return _object_column(self.run, self.graph, column)
 
     @property
@@ -55,20 +56,20 @@ class Snapshot:
     def type_name(self, row: int) -> str:
         return strings(self.run)[int(self["type"][row])]
 
-    def of_type(self, name: str) -> Array:
+    def of_type(self, name: str) -> Mask:
         """Return which objects count as being of a type. One that has given its size to an owner does not."""
         return np.asarray((self["type"] == (self.types[name].id if name in self.types else -1)) & (self["size"] > 0))
 
-    def of_role(self, role: Role) -> Array:
+    def of_role(self, role: Role) -> Mask:
         has_role = np.zeros(len(strings(self.run)), bool)
         has_role[[totals.id for totals in self.types.values() if totals.role is role]] = True
         return np.asarray(has_role[self["type"]])
 
-    def absent_from(self, other: "Snapshot") -> Array:
+    def absent_from(self, other: "Snapshot") -> Mask:
         """Return which objects another snapshot with the same ids does not have."""
         return self.places_among(np.sort(other["id"])) < 0
 
-    def places_among(self, sorted_ids: Array) -> Array:
+    def places_among(self, sorted_ids: Identities) -> Rows:
         """Return where each object's id is among these, or -1. Looking them up in order is many times faster."""
         order = np.argsort(self["id"])
         ids, places = self["id"][order], np.empty(len(order), np.int32)
@@ -83,7 +84,7 @@ class Snapshot:
         return str(json.loads(texts)[place])
 
 
-def _read_column(run: Run, graph: int, column: str) -> Array:
+def _read_column(run: Run, graph: int, column: str) -> Values:
     return ObjectColumns(run.database.folder, graph)[column]
 
 
@@ -120,6 +121,8 @@ def selected_snapshot(run: Run, selection: Selection, series: int | None = None)
 
 
 class NewObjects(NamedTuple):
+    """The objects of one type that the snapshot before did not have."""
+
     objects: int
     size: int
 

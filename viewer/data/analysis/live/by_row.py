@@ -11,7 +11,8 @@ from viewer.data.analysis.live.curves import Curves, RollUp
 from viewer.data.analysis.live.groupings import Grouping, bands_within, grouping
 from viewer.data.analysis.selection import Breakdown, Subject
 from viewer.data.analysis.stacks import code
-from viewer.data.arrays import Array, pick, ratio
+from viewer.data.array_types import Amounts, NodeIds, Rows, Shares, Sizes
+from viewer.data.arrays import pick, ratio
 from viewer.data.model.tree import Tree
 from viewer.data.run import Run
 
@@ -23,45 +24,45 @@ class LiveSizes:
     """The live size of each of `count` rows over time. Only the few `rows` that have bands have a curve."""
 
     curves: Curves
-    rows: Array
+    rows: Rows
     count: int
 
-    def peaks(self, samples: slice) -> Array:
+    def peaks(self, samples: slice) -> Sizes:
         return self._by_row(self.curves.peaks(samples.start, samples.stop))
 
-    def at(self, sample: int) -> Array:
+    def at(self, sample: int) -> Sizes:
         return self._by_row(self.curves.at(sample))
 
-    def bounds_at(self, sample: int, cutoffs: Array) -> RowBounds:
+    def bounds_at(self, sample: int, cutoffs: Sizes) -> RowBounds:
         """Return what is known of each row in a sample, given each sample's cutoff."""
         return RowBounds.of_listed(self.at(sample), cutoffs[sample])
 
-    def bounds_of_peaks(self, samples: slice, cutoffs: Array) -> RowBounds:
+    def bounds_of_peaks(self, samples: slice, cutoffs: Sizes) -> RowBounds:
         """Return what is known of each row's peak, which may lie in the sample that leaves out most."""
         peaks, coarsest = self.peaks(samples), samples.start + int(cutoffs[samples].argmax())
         if not cutoffs[coarsest]:
             return RowBounds.exactly(peaks)
         return RowBounds(peaks, np.maximum(peaks, self.bounds_at(coarsest, cutoffs).high))
 
-    def bounds_of_growth(self, samples: slice, cutoffs: Array) -> RowBounds:
+    def bounds_of_growth(self, samples: slice, cutoffs: Sizes) -> RowBounds:
         if samples.stop - 1 == samples.start:
             return RowBounds.exactly(np.zeros(self.count))
         return self.bounds_at(samples.stop - 1, cutoffs) - self.bounds_at(samples.start, cutoffs)
 
-    def _by_row(self, values: Array) -> Array:
+    def _by_row(self, values: Sizes) -> Sizes:
         result = np.zeros(self.count)
         result[self.rows] = values
         return result
 
 
-def self_live(recorded: Census, row_of_band: Array, count: int) -> LiveSizes:
+def self_live(recorded: Census, row_of_band: Rows, count: int) -> LiveSizes:
     """Return the live size of each row's own bands. A band whose row is negative is left out."""
     rows = np.unique(row_of_band[row_of_band >= 0])
     curve_of_band = np.where(row_of_band >= 0, np.searchsorted(rows, row_of_band), -1)
     return LiveSizes(Curves(recorded, curve_of_band, len(rows)), rows, count)
 
 
-def total_live(recorded: Census, tree: Tree, node_of_band: Array, row_of_node: Array | None, count: int) -> LiveSizes:
+def total_live(recorded: Census, tree: Tree, node_of_band: NodeIds, row_of_node: Rows | None, count: int) -> LiveSizes:
     """Return the live size of each node with its callees, or with `row_of_node` that of each row of nodes."""
     own = self_live(recorded, node_of_band, len(tree))
     has_bands = np.zeros(len(tree), int)
@@ -106,7 +107,7 @@ def group_curves(run: Run, breakdown: Breakdown, within: tuple[Subject, ...]) ->
     return Curves(groups.census, np.where(bands, groups.group_of_band, -1), len(groups.names))
 
 
-def survival(run: Run, groups: Grouping, samples: slice, count: int) -> tuple[Array, Array] | None:
+def survival(run: Run, groups: Grouping, samples: slice, count: int) -> tuple[Sizes, Shares] | None:
     """Return each group's peak before a collection and the share that survived, if garbage was counted too."""
     after, series = groups.census, garbage_series(run, groups.census.track)
     if series is None:
@@ -119,7 +120,7 @@ def survival(run: Run, groups: Grouping, samples: slice, count: int) -> tuple[Ar
     return met.max(axis=0, initial=0), np.minimum(ratio(survived, met.sum(axis=0)), 1)
 
 
-def trend_scores(curves: Array) -> Array:
+def trend_scores(curves: Sizes) -> Shares:
     """Return for each column, from 0 to 1, how evenly it rises up to its peak, how far, and for how much of the run."""
     steps, peak = np.arange(len(curves), dtype=float)[:, None], curves.argmax(axis=0)
     rising, length = steps <= peak, peak + 1
@@ -130,7 +131,7 @@ def trend_scores(curves: Array) -> Array:
     return np.where(length >= _SHORTEST_RISE, fit.clip(0) ** 2 * gain * np.sqrt(length / len(curves)), 0)
 
 
-def correlations(curves: Array, model: Array) -> Array:
+def correlations(curves: Sizes, model: Sizes) -> Amounts:
     """Return the correlation of each column with the model; NaN for a level one."""
     centred, centred_model = curves - curves.mean(axis=0), model - model.mean()
     return ratio(centred_model @ centred, np.sqrt((centred**2).sum(axis=0) * (centred_model**2).sum()))

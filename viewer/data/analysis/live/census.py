@@ -8,14 +8,27 @@ import numpy as np
 from viewer.data.analysis.database import cached, columns, rows
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.folded_run import FoldedRun
-from viewer.data.arrays import Array, spread
+from viewer.data.array_types import (
+    Amounts,
+    BandIds,
+    Columns,
+    Counts,
+    GroupIds,
+    Mask,
+    Names,
+    Offsets,
+    Rows,
+    Sizes,
+    Times,
+)
+from viewer.data.arrays import spread
 from viewer.data.run import Run
 
 CELLS_AT_ONCE = 250_000  # bounds the memory of a sum
 _SURE = 3  # standard deviations
 
 
-def sampling_noise(sizes: Array | float, step: float) -> Array:
+def sampling_noise(sizes: Sizes | float, step: float) -> Sizes:
     """Return how far sizes may be off by chance, if each sample stands for `step`."""
     return np.asarray(_SURE * np.sqrt(np.maximum(sizes, 0) * step))
 
@@ -37,25 +50,25 @@ class Census:
     ordering: str | None
     note: str | None
     advice: str | None
-    times: Array
-    labels: Array
-    bands: dict[str, Array]  # each attribute of `Band`; an unknown node or procedure is -1
-    offsets: Array
-    band_index: Array
-    size: Array
-    objects: Array | None
-    cutoffs: Array  # for each sample, the most that a band which it does not list can have
+    times: Times
+    labels: Names
+    bands: Columns  # each attribute of `Band`; an unknown node or procedure is -1
+    offsets: Offsets
+    band_index: BandIds
+    size: Sizes
+    objects: Counts | None
+    cutoffs: Sizes  # for each sample, the most that a band which it does not list can have
 
     @property
     def band_count(self) -> int:
         return len(self.bands["name"])
 
     @cached_property
-    def totals(self) -> Array:
+    def totals(self) -> Sizes:
         return np.add.reduceat(self.size, self.offsets[:-1])
 
     @cached_property
-    def band_weights(self) -> Array:
+    def band_weights(self) -> Sizes:
         """Each band's size, summed over all samples."""
         return np.bincount(self.band_index, self.size, self.band_count)
 
@@ -86,7 +99,9 @@ class Census:
         values = self.bands[attribute]
         return any(value is not None for value in values) if values.dtype == object else bool((values >= 0).any())
 
-    def sums(self, group_of_band: Array, groups: int, samples: slice | Array, weights: Array | None = None) -> Array:
+    def sums(
+        self, group_of_band: GroupIds, groups: int, samples: slice | Rows, weights: Amounts | None = None
+    ) -> Amounts:
         """Return a row for each sample and a column for each group. Bands of group -1 are left out."""
         lengths = np.diff(self.offsets)[samples]
         starts = self.offsets[:-1][samples]
@@ -102,14 +117,14 @@ class Census:
         sums = np.bincount(cell, values, len(lengths) * (groups + 1)).astype(float, copy=False)
         return sums.reshape(len(lengths), groups + 1)[:, 1:]
 
-    def curves(self, group_of_band: Array, groups: int, samples: Array | None = None) -> Array:
+    def curves(self, group_of_band: GroupIds, groups: int, samples: Rows | None = None) -> Sizes:
         """Return `sums` for a few groups over many samples, or over all."""
         step = max(CELLS_AT_ONCE * len(self.times) // max(len(self.band_index), 1), 1)
         count = len(self.times if samples is None else samples)
         parts = (slice(at, at + step) if samples is None else samples[at : at + step] for at in range(0, count, step))
         return np.vstack([np.zeros((0, groups)), *(self.sums(group_of_band, groups, part) for part in parts)])
 
-    def curve(self, bands: Array) -> Array:
+    def curve(self, bands: Mask) -> Sizes:
         """Return the sum of the marked bands in each sample."""
         return self.curves(np.where(bands, 0, -1), 1)[:, 0]
 
@@ -142,7 +157,7 @@ def census(run: Run, series: int) -> Census:
     if isinstance(run, FoldedRun):
         return _with_folded_stacks(run, census(run.unfolded, series))
 
-    def table(name: str, wanted: str, order_by: str | None = None) -> dict[str, Array]:
+    def table(name: str, wanted: str, order_by: str | None = None) -> Columns:
         return columns(run, f"SELECT {wanted} FROM private.{name} WHERE series = ?", series, order_by=order_by)
 
     attributes = "* EXCLUDE (series, path) REPLACE (coalesce(sampling_step, 0) AS sampling_step)"

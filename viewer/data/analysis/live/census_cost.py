@@ -15,6 +15,8 @@ _AIMED_CENSUSES = 30
 
 
 class CensusCost(NamedTuple):
+    """How many censuses a run took, and how much of its time went into them."""
+
     censuses: int
     seconds: float  # in the pauses that hold them
     run_seconds: float

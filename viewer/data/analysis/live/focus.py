@@ -14,7 +14,8 @@ from viewer.data.analysis.live.groupings import (
 )
 from viewer.data.analysis.metadata import current_track, tracks
 from viewer.data.analysis.selection import Breakdown, Scope, Selection
-from viewer.data.arrays import Array, between, nearest
+from viewer.data.array_types import Mask
+from viewer.data.arrays import between, nearest
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 
@@ -115,7 +116,7 @@ def samples_in_range(run: Run, recorded: Census, selection: Selection) -> slice:
     return samples_of(run, recorded, Selection(range=selection.range)).span
 
 
-def highlighted_bands(run: Run, series: int, selection: Selection) -> Array | None:
+def highlighted_bands(run: Run, series: int, selection: Selection) -> Mask | None:
     """Return the bands of the subjects or of the search, or None if the selection singles out none in this series."""
     if subjects := followed_subjects(run, series, selection.subjects):
         return bands_within(run, series, subjects)

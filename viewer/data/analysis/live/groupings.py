@@ -12,7 +12,8 @@ from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.names import matches, tell_apart
 from viewer.data.analysis.selection import Breakdown, Subject
 from viewer.data.analysis.stacks import code
-from viewer.data.arrays import Array, Interner
+from viewer.data.array_types import BandIds, GroupIds, Mask, Sizes, Values
+from viewer.data.arrays import Interner
 from viewer.data.run import Run
 
 #: Each is an attribute of a band. The dimension "band" leaves the bands as they are.
@@ -30,7 +31,7 @@ class Grouping:
     dimension: str
     noun: str  # what a group is, in the runtime's words: "cost centre", "type"
     names: list[str]
-    group_of_band: Array
+    group_of_band: GroupIds
 
     @property
     def breakdown(self) -> Breakdown:
@@ -41,7 +42,7 @@ class Grouping:
         return Curves(self.census, self.group_of_band, len(self.names))
 
     @cached_property
-    def peaks(self) -> Array:
+    def peaks(self) -> Sizes:
         """Each group's peak over the whole run."""
         return self.curves.peaks(0, len(self.census.times))
 
@@ -50,10 +51,10 @@ class Grouping:
         return {name: group for group, name in enumerate(self.names)}
 
     @cached_property
-    def _first_band(self) -> Array:
+    def _first_band(self) -> BandIds:
         return np.unique(self.group_of_band, return_index=True)[1]
 
-    def attribute(self, name: str) -> Array:
+    def attribute(self, name: str) -> Values:
         """Return an attribute of each group's first band."""
         return np.asarray(self.census.bands[name][self._first_band])
 
@@ -127,7 +128,7 @@ def breakdowns(run: Run, track: int | None) -> list[Breakdown]:
 
 
 @cached_recent
-def bands_of(run: Run, series: int, subject: Subject) -> Array | None:
+def bands_of(run: Run, series: int, subject: Subject) -> Mask | None:
     """Return which bands a subject stands for, callees included; None if this series does not record that."""
     recorded = census(run, series)
     if subject.id is not None and not subject.without:
@@ -142,7 +143,7 @@ def bands_of(run: Run, series: int, subject: Subject) -> Array | None:
     return None
 
 
-def _bands_of_code(run: Run, recorded: Census, subject: Subject) -> Array:
+def _bands_of_code(run: Run, recorded: Census, subject: Subject) -> Mask:
     own_bands = np.asarray(recorded.bands["procedure"] == code.procedure_of(run, subject))
     if not recorded.records("node"):
         return own_bands
@@ -152,7 +153,7 @@ def _bands_of_code(run: Run, recorded: Census, subject: Subject) -> Array:
     return np.where(nodes >= 0, under[nodes], without_node)
 
 
-def bands_within(run: Run, series: int, subjects: tuple[Subject, ...]) -> Array:
+def bands_within(run: Run, series: int, subjects: tuple[Subject, ...]) -> Mask:
     """Return the bands that belong to all of those subjects that this series can tell."""
     inside = np.ones(census(run, series).band_count, bool)
     for subject in subjects:
@@ -167,7 +168,7 @@ def followed_subjects(run: Run, series: int, subjects: tuple[Subject, ...]) -> t
 
 
 @cached_recent
-def bands_matching(run: Run, series: int, search: str) -> Array:
+def bands_matching(run: Run, series: int, search: str) -> Mask:
     return matches(_searchable(run, series), search)
 
 

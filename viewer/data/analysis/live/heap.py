@@ -10,7 +10,8 @@ from viewer.data.analysis.losses import discounted, failure, loss
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.stacks.costs import periods
-from viewer.data.arrays import Array, ratio, sums_from_zero, with_first
+from viewer.data.array_types import Amounts, Columns, Sizes, Times
+from viewer.data.arrays import ratio, sums_from_zero, with_first
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 
@@ -28,8 +29,10 @@ _OVERSTATED = {
 
 
 class HeapSamples(NamedTuple):
-    times: Array
-    sizes: Array
+    """One measure of the heap's size over time."""
+
+    times: Times
+    sizes: Sizes
 
 
 def has_samples(run: Run, track: Track, measure: str) -> bool:
@@ -49,7 +52,7 @@ def heap_samples(run: Run, track: int, measure: str) -> HeapSamples:
 
 
 @cached
-def _sampled_peaks(run: Run, track: int) -> dict[str, Array]:
+def _sampled_peaks(run: Run, track: int) -> Columns:
     return columns(run, "SELECT max(COLUMNS(* EXCLUDE (track, time, number))) FROM private.heap WHERE track = ?", track)
 
 
@@ -86,14 +89,14 @@ def heap_peak(run: Run, track: Track, measure: str) -> Metric | None:
 class AllocationCurve(NamedTuple):
     """How much had been allocated by each of some moments."""
 
-    times: Array
-    so_far: Array
+    times: Times
+    so_far: Sizes
     unit: str
 
     def between(self, start: float, stop: float) -> float:
         return float(np.diff(np.interp([start, stop], self.times, self.so_far))[0])
 
-    def rates(self, edges: Array) -> Array:
+    def rates(self, edges: Times) -> Amounts:
         """Return the mean rate from each of these moments to the next."""
         return np.nan_to_num(ratio(np.diff(np.interp(edges, self.times, self.so_far)), np.diff(edges)))
 

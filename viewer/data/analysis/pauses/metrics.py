@@ -21,7 +21,8 @@ from viewer.data.analysis.pauses.stops import (
     time_inside,
 )
 from viewer.data.analysis.stacks.costs import cuts_a_period, periods, periods_in
-from viewer.data.arrays import Array, running_total, with_first
+from viewer.data.array_types import Amounts, Codes, Durations, Mask, Shares, Times
+from viewer.data.arrays import running_total, with_first
 from viewer.data.model.store import SLICE
 from viewer.data.model.track import Track
 from viewer.data.run import Run
@@ -31,7 +32,7 @@ _UTILISATION_WINDOWS = 32
 _CUT_PERIOD = "the range cuts a period, which counts whole if its middle is inside, and else not at all"
 
 
-def percentile(values: Array, percent: int) -> float:
+def percentile(values: Amounts, percent: int) -> float:
     """Return it interpolated between the two nearest ranks, as NumPy and DuckDB's quantile_cont do."""
     if not len(values):
         return np.nan
@@ -87,7 +88,7 @@ def censuses_unmarked(run: Run, track: Track) -> bool:
     return "takes_censuses" in metadata(run).values and not marked
 
 
-def _times(run: Run, wanted: PauseFilter, counted: Array) -> list[Metric]:
+def _times(run: Run, wanted: PauseFilter, counted: Mask) -> list[Metric]:
     """Return the total, which ends at the edges of a range, and the percentiles, which are of whole pauses."""
     track, durations = tracks(run)[wanted.track], pauses(run, wanted.track)["duration"][counted]
     known = durations[~np.isnan(durations)]
@@ -182,6 +183,8 @@ def _of_periods(run: Run, wanted: PauseFilter) -> dict[str, Metric]:
 
 
 class PauseCost(NamedTuple):
+    """The total time, the number and the longest of the pauses that have one cause, or of one of their phases."""
+
     time: float
     pauses: float
     longest: float
@@ -198,7 +201,7 @@ def time_by_cause(run: Run, wanted: PauseFilter, dimension: str) -> dict[tuple[s
 
     shares = shares_in_range(run, wanted.track, wanted.range)
 
-    def costs(keys: Array, durations: Array, shares: Array) -> dict[int, PauseCost]:
+    def costs(keys: Codes, durations: Durations, shares: Shares) -> dict[int, PauseCost]:
         distinct = np.unique(keys)
         row = np.searchsorted(distinct, keys)  # With few causes, this is quicker than the sort of `return_inverse`.
         longest = np.full(len(distinct), np.nan)
@@ -216,24 +219,24 @@ def time_by_cause(run: Run, wanted: PauseFilter, dimension: str) -> dict[tuple[s
     return by_path
 
 
-def paused_between(run: Run, wanted: PauseFilter, edges: Array) -> Array:
+def paused_between(run: Run, wanted: PauseFilter, edges: Times) -> Durations:
     """Return the time in pauses from each of these moments on the wall clock to the next."""
     return np.asarray(np.diff(paused_until(run, wanted, edges)))
 
 
-def paused_until(run: Run, wanted: PauseFilter, moments: Array) -> Array:
+def paused_until(run: Run, wanted: PauseFilter, moments: Times) -> Durations:
     """Return the time in pauses up to each of these moments on the wall clock."""
     return np.asarray(np.interp(moments, *_paused_so_far(run, wanted)))
 
 
 @cached_recent
-def _paused_so_far(run: Run, wanted: PauseFilter) -> tuple[Array, Array]:
+def _paused_so_far(run: Run, wanted: PauseFilter) -> tuple[Times, Durations]:
     stops, counted = pauses(run, wanted.track), counted_pauses(run, wanted)
     start, length = stops.start[counted], np.nan_to_num(stops["duration"][counted])
     return running_total(start, start + length, length)
 
 
-def minimum_utilisation(start: Array, stop: Array, low: float, high: float, windows: Array) -> Array:
+def minimum_utilisation(start: Times, stop: Times, low: float, high: float, windows: Durations) -> Shares:
     """Return, for each length of window within `low` to `high`, the least share that was left to the program.
 
     Stops must be sorted by start, and may overlap. The worst window begins where a stop begins or ends the run.
@@ -254,7 +257,7 @@ def minimum_utilisation(start: Array, stop: Array, low: float, high: float, wind
 
 
 @cached_recent
-def utilisation_curve(run: Run, wanted: PauseFilter) -> tuple[Array, Array] | None:
+def utilisation_curve(run: Run, wanted: PauseFilter) -> tuple[Durations, Shares] | None:
     """Return some lengths of window and the minimum utilisation of each, if the pauses are on the wall clock."""
     track, stops, span = tracks(run)[wanted.track], pauses(run, wanted.track), wanted.range
     low, high = (max(span.start, track.start), min(span.stop, track.stop)) if span else (track.start, track.stop)

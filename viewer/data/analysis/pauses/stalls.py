@@ -15,7 +15,7 @@ from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.metric import Metric, Quality, by_key
 from viewer.data.analysis.pauses.metrics import percentile, program_time
 from viewer.data.analysis.pauses.stops import PauseFilter, counted_pauses, pauses
-from viewer.data.arrays import Array
+from viewer.data.array_types import Durations, Mask, StringIds, Times
 from viewer.data.model.track import Track
 from viewer.data.reading.columns import previous
 from viewer.data.run import Run
@@ -33,10 +33,10 @@ _SUMMED = "the log gives only the sum of each thread's stalls in a cycle"
 class Stalls(NamedTuple):
     """The stalls of a track in the order of their starts. Lengths are in seconds."""
 
-    starts: Array
-    lengths: Array
-    kinds: Array  # ids of strings, such as `Allocation stall`
-    is_sum: Array  # of many short stalls of one thread, which lie anywhere before its end
+    starts: Times
+    lengths: Durations
+    kinds: StringIds  # ids of strings, such as `Allocation stall`
+    is_sum: Mask  # of many short stalls of one thread, which lie anywhere before its end
 
 
 @cached
@@ -96,7 +96,7 @@ def _of_delays(run: Run, track: Track, stalled: Stalls) -> list[Metric]:
     return [total, replace(total, key="delay_share", value=min(covered / length, 1), unit="share"), *metrics]
 
 
-def _time_covered(starts: Array, lengths: Array) -> float:
+def _time_covered(starts: Times, lengths: Durations) -> float:
     """Return the time in which at least one of these intervals lasts."""
     order = np.argsort(starts)
     reached = np.maximum.accumulate((starts + lengths)[order])

@@ -7,7 +7,7 @@ import numpy as np
 from viewer.data.analysis.metadata import current_track
 from viewer.data.analysis.pauses.stops import PauseFilter, pauses, shown_pauses
 from viewer.data.analysis.selection import Moment, Range, Selection
-from viewer.data.arrays import Array
+from viewer.data.array_types import Counts, Durations, Mask, Times
 from viewer.data.run import Run
 
 
@@ -16,10 +16,10 @@ class PauseSteps:
     """The pauses that a selection shows. It holds all that it needs, so a step asks the run nothing."""
 
     track: int
-    start: Array
-    duration: Array
-    number: Array
-    shown: Array
+    start: Times
+    duration: Durations
+    number: Counts
+    shown: Mask
 
     def in_time(self, selection: Selection, *, forwards: bool) -> Selection:
         """Select the pause after or before the selected pause or moment."""

@@ -8,7 +8,8 @@ import numpy as np
 from viewer.data.analysis.database import cached, cached_recent, columns, filled_columns, string_id, strings
 from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.selection import Range, Selection, Subject
-from viewer.data.arrays import Array, between
+from viewer.data.array_types import Columns, Durations, Mask, Rows, Shares, StringIds, Times, Values
+from viewer.data.arrays import between
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 
@@ -27,14 +28,14 @@ class Pauses:
 
     run: Run
     track: int
-    start: Array
-    _order: Array | None  # of the table's rows, if they are not in time order
-    _columns: dict[str, Array] = field(default_factory=dict)
+    start: Times
+    _order: Rows | None  # of the table's rows, if they are not in time order
+    _columns: Columns = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.start)
 
-    def __getitem__(self, name: str) -> Array:
+    def __getitem__(self, name: str) -> Values:
         if name not in self._columns:
             self._columns[name] = self._fetch(name)
         return self._columns[name]
@@ -49,7 +50,7 @@ class Pauses:
     def text(self, name: str, row: int) -> str | None:
         return strings(self.run)[self[name][row]] if self[name][row] >= 0 else None
 
-    def _fetch(self, name: str) -> Array:
+    def _fetch(self, name: str) -> Values:
         if name == "census":
             held = columns(self.run, "SELECT number FROM private.census_pauses WHERE track = ?", self.track)["number"]
             return np.isin(self["number"], held) if len(held) else np.zeros(len(self), bool)
@@ -91,7 +92,7 @@ class PauseFilter(NamedTuple):
 
 
 @cached_recent
-def shown_pauses(run: Run, wanted: PauseFilter) -> Array:
+def shown_pauses(run: Run, wanted: PauseFilter) -> Mask:
     """Return which of a track's stops the filter lets through."""
     stops = pauses(run, wanted.track)
     shown = np.ones(len(stops), bool) if wanted.with_censuses else ~stops["census"]
@@ -109,7 +110,7 @@ def shown_pauses(run: Run, wanted: PauseFilter) -> Array:
 
 
 @cached
-def _latest_ends(run: Run, track: int) -> Array:
+def _latest_ends(run: Run, track: int) -> Times:
     """Return for each stop the latest end so far. Only on the wall clock does a stop take up time on the axis."""
     stops = pauses(run, track)
     if tracks(run)[track].clock != "wall":
@@ -117,7 +118,7 @@ def _latest_ends(run: Run, track: int) -> Array:
     return np.maximum.accumulate(stops.start + np.nan_to_num(stops["duration"]))
 
 
-def _under_way(run: Run, track: int, time: float) -> Array:
+def _under_way(run: Run, track: int, time: float) -> Rows:
     """Return the rows of the stops that have begun by a moment, and end after it."""
     stops, after = pauses(run, track), time + _ROUNDING
     first = np.searchsorted(_latest_ends(run, track), after, "right")
@@ -126,7 +127,7 @@ def _under_way(run: Run, track: int, time: float) -> Array:
 
 
 @cached_recent
-def shares_in_range(run: Run, track: int, span: Range | None) -> Array:
+def shares_in_range(run: Run, track: int, span: Range | None) -> Shares:
     """Return how much of each of a range's stops lies in it. That is 1, unless an edge of the range cuts it."""
     stops = pauses(run, track)
     if span is None:
@@ -138,20 +139,20 @@ def shares_in_range(run: Run, track: int, span: Range | None) -> Array:
     return shares
 
 
-def time_inside(span: Range, start: Array, stop: Array) -> Array:
+def time_inside(span: Range, start: Times, stop: Times) -> Durations:
     """Return how much of each interval lies in a range."""
     return np.asarray(stop.clip(span.start, span.stop) - start.clip(span.start, span.stop))
 
 
 @cached_recent
-def durations_in_range(run: Run, track: int, span: Range | None) -> Array:
+def durations_in_range(run: Run, track: int, span: Range | None) -> Durations:
     """Return the time that each of a range's stops spends in it. Every sum of pause time in a range is of these."""
     durations = pauses(run, track)["duration"]
     return durations * shares_in_range(run, track, span) if span else durations
 
 
 @cached_recent
-def counted_pauses(run: Run, wanted: PauseFilter) -> Array:
+def counted_pauses(run: Run, wanted: PauseFilter) -> Mask:
     """Return which stops the statistics count: pauses that lie inside no other, or all of a kind that was picked."""
     stops, shown = pauses(run, wanted.track), shown_pauses(run, wanted)
     if wanted.only and wanted.only.dimension == "kind":
@@ -162,11 +163,11 @@ def counted_pauses(run: Run, wanted: PauseFilter) -> Array:
 class Phases(NamedTuple):
     """A row for each phase of each pause."""
 
-    pause: Array  # a row of `Pauses`
-    phase: Array  # the string id of a path such as Sweep/Compact
-    duration: Array
+    pause: Rows  # a row of `Pauses`
+    phase: StringIds  # the string id of a path such as Sweep/Compact
+    duration: Durations
 
-    def time_by_phase(self, among: Array, shares: Array | None = None) -> dict[int, float]:
+    def time_by_phase(self, among: Mask, shares: Shares | None = None) -> dict[int, float]:
         """Return the time in each phase of the marked pauses, or of such a share of each."""
         inside = among[self.pause]
         times = self.duration[inside] * (1 if shares is None else shares[self.pause[inside]])

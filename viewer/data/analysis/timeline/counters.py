@@ -8,12 +8,14 @@ from viewer.data.analysis.database import cached, cached_recent, columns, rows
 from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.analysis.pauses.stops import time_inside
 from viewer.data.analysis.selection import Range
-from viewer.data.arrays import Array
+from viewer.data.array_types import Amounts, Times
 from viewer.data.model.store import CounterKind
 from viewer.data.run import Run
 
 
 class Counter(NamedTuple):
+    """One counter, with its value for a range or a pause."""
+
     id: int
     topic: str
     name: str
@@ -58,8 +60,10 @@ def counters(run: Run, track: int) -> list[Counter]:
 
 
 class Readings(NamedTuple):
-    times: Array
-    values: Array
+    """One counter's values over time."""
+
+    times: Times
+    values: Amounts
 
 
 @cached

@@ -9,21 +9,22 @@ from viewer.data.analysis.live.census import census
 from viewer.data.analysis.pauses.metrics import paused_until
 from viewer.data.analysis.pauses.stops import PauseFilter
 from viewer.data.analysis.selection import Range
-from viewer.data.arrays import Array, with_first, with_last
+from viewer.data.array_types import Amounts, Columns, Durations, GroupIds, Identities, Names, Rows, Times
+from viewer.data.arrays import with_first, with_last
 from viewer.data.run import Run
 
 _MOST_LEVELS = 3  # in one lane or thread
 
 
 @cached
-def spans(run: Run, track: int) -> dict[str, Array]:
+def spans(run: Run, track: int) -> Columns:
     """Return a track's spans by start. A span of no known thread has the thread -1."""
     query = """SELECT * REPLACE (coalesce(thread, -1) AS thread) FROM private.spans WHERE track = ?
         ORDER BY start, stop DESC"""
     return columns(run, query, track)
 
 
-def span_levels(starts: Array, stops: Array) -> Array:
+def span_levels(starts: Times, stops: Times) -> Rows:
     """Put each span on the first level that is free, or else on the one that is free soonest."""
     busy_until, levels = [-np.inf] * _MOST_LEVELS, []
     for start, stop in zip(starts.tolist(), stops.tolist(), strict=True):
@@ -50,7 +51,7 @@ def span_at(run: Run, track: int, time: float) -> Range | None:
     return next((span_range(run, track, span) for span in spans_at(run, track, time)), None)
 
 
-def pause_time_by_group(run: Run, wanted: PauseFilter, span_rows: Array, group_of_span: Array) -> Array:
+def pause_time_by_group(run: Run, wanted: PauseFilter, span_rows: Rows, group_of_span: GroupIds) -> Durations:
     """Return the time in pauses during each group of these spans, within the range. Spans that overlap count once."""
     by_group = np.argsort(group_of_span, kind="stable")  # Within a group they stay in the order of their starts.
     span_rows, group = span_rows[by_group], group_of_span[by_group]
@@ -63,7 +64,7 @@ def pause_time_by_group(run: Run, wanted: PauseFilter, span_rows: Array, group_o
     return np.bincount(group, at_stop - np.clip(covered, at_start, at_stop))
 
 
-def _clipped_spans(run: Run, track: int, within: Range | None) -> tuple[Array, Array]:
+def _clipped_spans(run: Run, track: int, within: Range | None) -> tuple[Times, Times]:
     """Return the start and the stop of each span, cut off at the edges of a range."""
     table = spans(run, track)
     low, high = (within.start, within.stop) if within else (-np.inf, np.inf)
@@ -71,7 +72,7 @@ def _clipped_spans(run: Run, track: int, within: Range | None) -> tuple[Array, A
 
 
 @cached_recent
-def span_costs(run: Run, track: int, series: int | None, within: Range | None) -> dict[str, Array]:
+def span_costs(run: Run, track: int, series: int | None, within: Range | None) -> dict[str, Amounts]:
     """Return for each span's part in a range its `time`, and if a series is given its `peak_live`."""
     start, stop = _clipped_spans(run, track, within)
     costs = {"time": stop - start}
@@ -84,14 +85,18 @@ def span_costs(run: Run, track: int, series: int | None, within: Range | None) -
 
 
 class Texts(NamedTuple):
-    times: Array
-    texts: Array
+    """Texts at moments of a track, as columns."""
+
+    times: Times
+    texts: Names
 
 
 class Messages(NamedTuple):
-    times: Array
-    texts: Array
-    threads: Array  # -1 where it is not known
+    """What a program has logged, as columns."""
+
+    times: Times
+    texts: Names
+    threads: Identities  # -1 where it is not known
 
 
 @cached
@@ -108,5 +113,5 @@ def messages(run: Run, track: int) -> Messages:
 
 
 @cached
-def closures(run: Run) -> dict[str, Array]:
+def closures(run: Run) -> Columns:
     return columns(run, "SELECT name, arguments, COLUMNS('entries|alloc')::DOUBLE FROM private.closures")

@@ -7,11 +7,14 @@ import numpy as np
 from viewer.data.analysis.database import cached, cached_recent, columns, strings
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Range
-from viewer.data.arrays import Array, ratio, running_total
+from viewer.data.array_types import Codes, Durations, Identities, Rows, Shares, Times
+from viewer.data.arrays import ratio, running_total
 from viewer.data.run import Run
 
 
 class State(NamedTuple):
+    """What a thread or a processor is doing, and why if it is blocked."""
+
     name: str  # "running", "collecting" or "blocked"
     reason: str | None = None
 
@@ -19,13 +22,13 @@ class State(NamedTuple):
 class Activity(NamedTuple):
     """Intervals in time order, as in private.activity. `owner` is an index into `ids`, and `state` into `states`."""
 
-    ids: Array  # of the threads or processors, rising
+    ids: Identities  # of the threads or processors, rising
     states: list[State]
-    owner: Array
-    state: Array
-    start: Array
-    stop: Array
-    seconds: Array
+    owner: Rows
+    state: Codes
+    start: Times
+    stop: Times
+    seconds: Durations
 
 
 @cached
@@ -47,10 +50,12 @@ def has_activity(run: Run, track: int, of: str) -> bool:
 
 
 class StateTimes(NamedTuple):
-    seconds: dict[State, Array]  # by owner
+    """How long each thread or processor was in each state."""
+
+    seconds: dict[State, Durations]  # by owner
     estimated: bool  # The range cuts through merged intervals.
 
-    def total(self, name: str, count: int) -> Array:
+    def total(self, name: str, count: int) -> Durations:
         """Return each of `count` owners' time in a state, for whatever reason."""
         return np.asarray(sum((times for state, times in self.seconds.items() if state.name == name), np.zeros(count)))
 
@@ -71,13 +76,13 @@ def state_times(run: Run, track: int, of: str, span: Range | None) -> StateTimes
 @cached_recent
 def state_shares(
     run: Run, track: int, of: str, owners: tuple[int, ...], span: Range, steps: int
-) -> list[dict[str, Array]]:
+) -> list[dict[str, Shares]]:
     """Return for each of these owners the share of each step of a span that it spent in each state."""
     rows, edges = activity(run, track, of), np.linspace(span.start, span.stop, steps + 1)
     visible = np.flatnonzero((rows.stop >= span.start) & (rows.start <= span.stop))
     result = []
     for owner in owners:
-        own, shares = visible[rows.owner[visible] == owner], dict[str, Array]()
+        own, shares = visible[rows.owner[visible] == owner], dict[str, Shares]()
         for state in np.unique(rows.state[own]).tolist():
             in_state, name = own[rows.state[own] == state], rows.states[state].name
             so_far = np.interp(edges, *running_total(rows.start[in_state], rows.stop[in_state], rows.seconds[in_state]))

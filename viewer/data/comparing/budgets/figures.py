@@ -23,7 +23,8 @@ from viewer.data.analysis.stacks.code import flat_list
 from viewer.data.analysis.stacks.costs import whole_run_allocation
 from viewer.data.analysis.stacks.library import charged_grouping
 from viewer.data.analysis.work_metrics import peak_memory
-from viewer.data.arrays import Array, with_first
+from viewer.data.array_types import Amounts
+from viewer.data.arrays import with_first
 from viewer.data.model.series import FEWEST_SAMPLES
 from viewer.data.model.store import MAJOR, MINOR
 from viewer.data.model.track import Track
@@ -49,18 +50,24 @@ class Basis(StrEnum):
 
 
 class Culprit(NamedTuple):
+    """Something that accounts for much of a figure, such as a procedure or a type."""
+
     name: str
     amount: float
     unit: str
 
 
 class Bounds(NamedTuple):
+    """The least and the most that a figure's true value can be."""
+
     low: float
     high: float
 
 
 @dataclass(frozen=True)
 class Figure:
+    """A metric that a budget can limit, with how well it is known and what accounts for it."""
+
     metric: Metric
     basis: Basis
     known_bounds: Bounds | None = None  # where they are known better than the metric's quality says
@@ -95,7 +102,7 @@ def _bounds_by_quality(metric: Metric) -> Bounds:
     return Bounds(metric.value - margin, metric.value + margin)
 
 
-def largest(names: list[str], amounts: Array, unit: str) -> tuple[Culprit, ...]:
+def largest(names: list[str], amounts: Amounts, unit: str) -> tuple[Culprit, ...]:
     rows = np.argsort(-amounts)[:_CULPRITS]
     return tuple(Culprit(names[row], float(amounts[row]), unit) for row in rows if amounts[row] > 0)
 

@@ -46,6 +46,8 @@ FIGURES = {
 
 @dataclass(frozen=True)
 class Verdict:
+    """Whether a run keeps one limit of its budget, with the figures that decided it."""
+
     key: str  # of `FIGURES`, or "leak"
     answer: Answer
     limit: float = math.nan  # in the figure's unit; against a baseline, the share by which it may grow

@@ -16,7 +16,7 @@ from viewer.data.analysis.metric import Metric
 from viewer.data.analysis.pauses.stalls import stalls
 from viewer.data.analysis.pauses.stops import PauseFilter, counted_pauses, has_timed_pauses, pauses
 from viewer.data.analysis.stacks.code import source_names
-from viewer.data.arrays import Array
+from viewer.data.array_types import Sizes, Times
 from viewer.data.model.track import Track
 from viewer.data.reading.text import path_text
 from viewer.data.run import Run
@@ -28,6 +28,8 @@ _FIRST_TAIL = 0.75  # The shortest quarter of the pauses would only stretch the 
 
 
 class Curve(msgspec.Struct):
+    """A line for a chart, cut down to few points."""
+
     x: list[float]
     y: list[float]
     x_unit: str
@@ -36,6 +38,8 @@ class Curve(msgspec.Struct):
 
 
 class Digest(msgspec.Struct):
+    """The flags, the key figures and a few small curves of one run."""
+
     path: str  # as it was named
     error: str = ""  # why it cannot be read; it then has nothing else
     files: list[str] = []  # their real paths
@@ -113,7 +117,7 @@ def _memory(run: Run, track: Track | None) -> dict[str, Curve]:
     return {measure: curve for measure, curve in curves.items() if curve.x}
 
 
-def _reduced(track: Track, times: Array, sizes: Array, unit: str) -> Curve:
+def _reduced(track: Track, times: Times, sizes: Sizes, unit: str) -> Curve:
     """Return the curve with the largest of each group of neighbours, so that its peak stays."""
     parts = np.array_split(np.arange(len(times)), min(len(times), _POINTS)) if len(times) else []
     kept = [part[sizes[part].argmax()] for part in parts]

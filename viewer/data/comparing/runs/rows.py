@@ -21,6 +21,8 @@ _SAME_ALLOCATION = 0.01  # The same code on the same input allocates the same, t
 
 @dataclass(eq=False)
 class Row:
+    """One row of a table of runs: a run and its repeats."""
+
     runs: list[Digest]  # repeats, in the order given
     problem: str = ""  # why its figures cannot be taken for a whole run's
     name: str = ""

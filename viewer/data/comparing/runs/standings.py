@@ -12,7 +12,8 @@ import numpy as np
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.pauses.stalls import DELAY_KEYS, with_delays
 from viewer.data.analysis.work_metrics import with_peak_memory
-from viewer.data.arrays import Array, ratio
+from viewer.data.array_types import Amounts, Mask, Rows, Shares
+from viewer.data.arrays import ratio
 from viewer.data.comparing.runs.digest import Digest
 from viewer.data.comparing.runs.rows import Row, rows_of
 from viewer.data.comparing.setups import TUNING, Mismatch, mismatches
@@ -47,33 +48,35 @@ class Figure:
 
     key: str
     example: Metric  # gives the unit, and which figure of the runtime it is
-    median: Array
-    low: Array
-    high: Array
+    median: Amounts
+    low: Amounts
+    high: Amounts
     quality: list[Quality]
-    ranked: Array  # which rows can be set against each other
+    ranked: Mask  # which rows can be set against each other
 
     @property
     def best(self) -> int | None:
         return int(np.where(self.ranked, self.median, np.inf).argmin()) if self.ranked.sum() > 1 else None
 
-    def change(self, baseline: int) -> Array:
+    def change(self, baseline: int) -> Shares:
         """Return each row's relative change from the baseline, or NaN where there can be no word of one."""
         comparable = self.ranked & self.ranked[baseline]
         return np.where(comparable, ratio(self.median - self.median[baseline], float(self.median[baseline])), np.nan)
 
-    def within_spread(self, row: int) -> Array:
+    def within_spread(self, row: int) -> Mask:
         """Return which rows have a range of repeats that overlaps this one's."""
         has_spread, overlaps = self.high > self.low, (self.low <= self.high[row]) & (self.high >= self.low[row])
         return np.asarray(self.ranked & self.ranked[row] & overlaps & (has_spread | has_spread[row]))
 
-    def ties(self, row: int) -> Array:
+    def ties(self, row: int) -> Mask:
         """Return which rows do not clearly differ from this one, itself among them."""
         is_as_good_as_equal = np.abs(self.median - self.median[row]) <= _NEGLIGIBLE * self.median[row]
         return np.asarray(self.within_spread(row) | (self.ranked & is_as_good_as_equal))
 
 
 class Winner(NamedTuple):
+    """The row that is best for one goal, and what it pays for that."""
+
     goal: str
     figure: Figure
     row: int
@@ -175,7 +178,7 @@ def _figure(keys: Sequence[str], rows: list[Row], metrics: list[list[dict[str, M
     return Figure(key, next(own[0] for own in alike if own), median, low, high, quality, ranked)
 
 
-def unbeaten(x: Figure, y: Figure) -> Array:
+def unbeaten(x: Figure, y: Figure) -> Rows:
     """Return the rows that no other beats on both figures, by rising `x`: the Pareto front."""
     rows = np.flatnonzero(x.ranked & y.ranked)
     xs, ys = x.median[rows], y.median[rows]
