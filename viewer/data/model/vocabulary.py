@@ -4,6 +4,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from viewer.data.model.causes import Cause
+from viewer.data.model.store import CounterKind
+
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
@@ -18,6 +21,10 @@ class Vocabulary:
     phase_colours: Mapping[str, int] = field(default_factory=dict)  # places in the pauses' palette, by lower-case name
     plotted_topics: Sequence[str] = ()  # of counters, which get a track each where there is room
     event_topics: Collection[str] = ()  # of counters whose readings are separate events, and so are drawn as bars
+    stall_counter: CounterKind | None = None  # whose track shows the stalls
+    #: What the reason of a pause comes down to. A pause with no reason is asked about as "".
+    cause_of: Callable[[str], Cause] = lambda reason: Cause.OTHER
+    memory_error: str | None = None  # a regular expression that finds the markers which say that memory ran out
     never_records: Collection[str] = ()  # such as "pauses", so that their absence is no gap
     #: Whether a procedure of this name and module is a wrapper or library routine, which findings charge to its caller.
     is_library: Callable[[str, str | None], bool] = lambda name, module: False

@@ -2,6 +2,7 @@
 
 from viewer.data.importers.go import terms
 from viewer.data.importers.go.names import is_library, shorten
+from viewer.data.model.causes import Cause
 from viewer.data.model.stack_labels import NO_STACK
 from viewer.data.model.vocabulary import Vocabulary
 
@@ -12,4 +13,6 @@ VOCABULARY = Vocabulary(
     is_library=is_library,
     placeholders=(NO_STACK,),
     shorten=shorten,
+    cause_of=lambda reason: Cause.PROGRAM if reason == terms.FORCED else Cause.OTHER,
+    memory_error="out of memory|cannot allocate memory",
 )

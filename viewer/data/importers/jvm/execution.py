@@ -77,6 +77,7 @@ class Execution:
     phases: Table = field(default_factory=lambda: Table("pause phase duration"))
     counters: Table = field(default_factory=lambda: Table("pause time counter value"))
     spans: Table = field(default_factory=lambda: Table("lane name detail start stop"))
+    markers: Table = field(default_factory=lambda: Table("time text"))
     #: Any of `collector`, `version`, `flags`, `max_heap`, `region_size` and `processors`, as `setup.Jvm` reads them.
     metadata: dict[str, str] = field(default_factory=dict)
     has_uptime: bool = True  # Else its times count from the first thing in its file.
@@ -140,7 +141,7 @@ class Execution:
     def extend(self, other: "Execution", shift: float = 0) -> None:
         """Add all rows of another part of this execution, with its times later by `shift`."""
         added = dict.fromkeys(("start", "stop", "time"), shift) | {"pause": len(self.pauses)}
-        for table in ("pauses", "sizes", "phases", "counters", "spans"):
+        for table in ("pauses", "sizes", "phases", "counters", "spans", "markers"):
             columns = getattr(other, table).columns()
             getattr(self, table).append(**{name: values + added.get(name, 0) for name, values in columns.items()})
         self.track.stop = max(self.track.stop, other.track.stop + shift)

@@ -1,6 +1,7 @@
 """The words and names of the JVM."""
 
 from viewer.data.importers.jvm import counters, names
+from viewer.data.importers.jvm.causes import OUT_OF_MEMORY, cause_of
 from viewer.data.importers.jvm.glossary import GLOSSARY
 from viewer.data.importers.jvm.sources import locate_source
 from viewer.data.model.stack_labels import NO_STACK
@@ -20,6 +21,9 @@ VOCABULARY = Vocabulary(
     is_library=names.is_library,
     placeholders=(names.TRUNCATED, NO_STACK, *names.FILLERS),
     shorten=names.shorten,
+    stall_counter=counters.ALLOCATION_STALL,
+    cause_of=cause_of,
+    memory_error=OUT_OF_MEMORY,
     plurals={"class": "classes"},
     locate_source=locate_source,
 )

@@ -31,6 +31,9 @@ def write(execution: Execution) -> None:
     for name, table in (("phases", execution.phases), ("counters", execution.counters)):
         columns = table.columns()
         store.add(name, track=track, number=pick_known(numbers, columns.pop("pause")), **columns)
+    if len(execution.markers):
+        texts = np.array(list(store.strings), object)[execution.markers["text"].astype(int)]
+        store.add("markers", track=track, time=execution.markers["time"], text=texts)
     if len(execution.spans):
         columns, texts = execution.spans.columns(), np.array(list(store.strings), object)
         store.add("spans", track=track, detail=texts[columns.pop("detail").astype(int)], **columns)

@@ -2,12 +2,23 @@
 
 from viewer.data.importers.v8.names import STATES, is_library, shorten
 from viewer.data.importers.v8.snapshot.glossary import CLASSES
+from viewer.data.model.causes import Cause
 from viewer.data.model.vocabulary import Vocabulary
+
+
+def _cause_of(reason: str) -> Cause:
+    # A heap that is merely growing is marked incrementally. At its limit V8 collects because an allocation failed.
+    if reason.startswith(("allocation failure", "last resort")):
+        return Cause.HEAP_LIMIT
+    return Cause.PROGRAM if reason == "testing" else Cause.OTHER
+
 
 VOCABULARY = Vocabulary(
     terms={"procedure": "function", "census": "heap profile", "module": "script"},
     is_library=is_library,
     shorten=shorten,
+    cause_of=_cause_of,
+    memory_error="Allocation failed|out of memory",
     placeholders=STATES,
     never_records=("allocation",),
     phase_colours={"mark": 0, "sweep": 1},

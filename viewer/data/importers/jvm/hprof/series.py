@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from viewer.data.arrays import Array
+from viewer.data.importers.jvm.causes import OUT_OF_MEMORY
 from viewer.data.importers.jvm.execution import Execution
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import SampleGraph
@@ -54,6 +55,8 @@ def join_dumps(recordings: Sequence[Recording[Any]], executions: Iterable[Execut
         series = files[0].new_series(track, "class", "bytes", note="shallow sizes")
         for file, time in zip(files, times, strict=True):
             add_snapshot(series, time, file.evidence.census, _label(file))
+            if file.evidence.ran_out_of_memory:
+                file.store.add("markers", track=track.id, time=[time], text=[OUT_OF_MEMORY])
             if file.evidence.graph is not None:
                 series.graphs.append(SampleGraph(file.evidence.graph, keeps_ids=False))
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.importers.jvm import counters
+from viewer.data.importers.jvm.causes import HEAP_ERROR
 from viewer.data.importers.jvm.legacy import shenandoah
 from viewer.data.importers.jvm.legacy.records import (
     DECIMAL,
@@ -46,6 +47,7 @@ _SAFEPOINT = re.compile(
 )
 _VERSION = re.compile(rb" VM \(.{1,200} JRE .{0,200}?\((1\.\d\.\d[^()\s]{0,80})\)")
 _FLAGS = re.compile(rb"CommandLine flags: (.*)")
+_HEAP_ERROR = re.compile(HEAP_ERROR.encode())
 _NEW_PART = b"GC log file created"
 _ENDS_WHOLE = re.compile(rb"(?:secs\]| ms\]|seconds|-start\]|K|\)|\}|Saved as .*)\s*\Z")
 #: What tells a record of the JVM from the program's own text in brackets, such as `[GC monitor]`, if no stamp does.
@@ -60,6 +62,7 @@ class Event(IntEnum):
     PAUSE = auto()
     CONCURRENT_PHASE = auto()
     SAFEPOINT = auto()
+    MEMORY_ERROR = auto()
     HEADER = auto()  # of a new execution, and not merely of a rotated log's next part
 
 
@@ -143,6 +146,8 @@ class Events:
         for line, match in _matches(_SAFEPOINT, chunk):
             wait = number(match[2]) if match[2] else math.nan
             self._add(line, Event.SAFEPOINT, _stamp(chunk.data, match.start()), number(match[1]), wait=wait)
+        for line, match in _matches(_HEAP_ERROR, chunk):
+            self._add(line, Event.MEMORY_ERROR, Stamp(), math.nan, name=self._strings[decode(match[0])])
         for line, match in _matches(_VERSION, chunk):
             self.metadata.append((line, "version", decode(match[1])))
             two_lines = chunk.data[max(match.start() - 1000, 0) : match.start()].split(b"\n")[-2:]

@@ -93,6 +93,8 @@ def _read_part(events: Columns, name: str, scanned: Events, recording: LogFile) 
     execution.add_concurrent_phases(phases["name"], phases["stop"], phases["duration"])
     _add_concurrent_sizes(execution, phases, scanned)
     _add_safepoints(execution, events)
+    for row in np.flatnonzero(events["event"] == Event.MEMORY_ERROR)[-1:].tolist():
+        execution.markers.append(time=events["stop"][: row + 1].max(), text=events["name"][row])
     ids = pauses["collection"]
     return LogPart(execution, float(events["time"][0]), has_header, np.fmin.reduce(ids), np.fmax.reduce(ids))
 

@@ -56,6 +56,9 @@ def recognise(text: bytes) -> bool:
 def read(source: Source, recording: LogFile) -> None:
     lines = _without_cut_line(scan(source), source, recording)
     report_lost_lines(lines, recording)
+    # The program prints these, and so they have no stamp of the log's.
+    if len(errors := lines.of(Role.MEMORY_ERROR)):
+        lines = lines.only(np.flatnonzero(~lines.has_role(Role.MEMORY_ERROR)))
     segments = [lines.only(slice(*bounds)) for bounds in pairwise([0, *_restarts(lines), len(lines)])]
     with_collections = [segment for segment in segments if not np.isnan(segment.collection).all()]
     segments = with_collections or [segment for segment in segments if segment.has_role(Role.COLLECTOR).any()][-1:]
@@ -64,6 +67,18 @@ def read(source: Source, recording: LogFile) -> None:
     names = run_names(len(segments))
     tables = list(histograms(source.quietly(), recording)) if lines.has_role(Role.HISTOGRAM).any() else []
     recording.evidence = [_read_part(*named, tables, recording) for named in zip(segments, names, strict=True)]
+    _add_memory_errors(errors, segments, recording.evidence)
+
+
+def _add_memory_errors(errors: Lines, segments: list[Lines], parts: list[LogPart]) -> None:
+    """Mark the last OutOfMemoryError of each execution, at the time of the log's line before it."""
+    part_of_error = np.searchsorted([segment.line[0] for segment in segments], errors.line) - 1
+    last_errors = {part: row for row, part in enumerate(part_of_error.tolist()) if part >= 0}
+    for part, row in last_errors.items():
+        clock, execution = clock_of(segments[part]), parts[part].execution
+        line_before = np.searchsorted(clock.line, errors.line[row]) - 1
+        text = execution.store.strings[errors.messages[errors.message[row]].name]
+        execution.markers.append(time=clock.time[line_before], text=text)
 
 
 def _without_cut_line(lines: Lines, source: Source, recording: LogFile) -> Lines:

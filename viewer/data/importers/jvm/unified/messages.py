@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from viewer.data.importers.jvm.causes import HEAP_ERROR
 from viewer.data.reading.templates import NUMBER
 from viewer.data.reading.text import decode
 from viewer.data.units import BINARY_FACTORS
@@ -37,6 +38,7 @@ class Role(Enum):
     HISTOGRAM = auto()
     EXIT = auto()
     HEAP_SUMMARY = auto()
+    MEMORY_ERROR = auto()
     OTHER = auto()
 
 
@@ -129,6 +131,7 @@ _OF_THE_JVM = [
     (Role.HEAP_SUMMARY, r" *[A-Za-z][-A-Za-z ]+ total (?:reserved #K, committed )?#K, used {used}(?: .*)?"),
     (Role.HEAP_SUMMARY, r" *ZHeap used {used}, .*"),
     (Role.HEAP_SUMMARY, r" *#[KMG] (?:max|total), .*committed, {used} used"),
+    (Role.MEMORY_ERROR, rf".*(?P<name>{HEAP_ERROR}).*"),
 ]
 #: For a part of a log that has no header: the start of a message that only this collector writes.
 _COLLECTOR_SIGNS = {
