@@ -14,7 +14,7 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication
 
 from tests.support import DEMO, EXAMPLES, FAULTS, GHC, SAMPLES, SWEEP
-from viewer.bundled import EXAMPLE_RUNS
+from viewer.bundled import EXAMPLE_RUNS, example_paths
 from viewer.data.analysis.lookup import procedure_named
 from viewer.data.analysis.selection import Range, Selection, Subject, folding
 from viewer.data.loading.load import Options
@@ -26,7 +26,7 @@ from viewer.ui.startup import start_qt
 from viewer.ui.window import Window, window_of_run
 
 QUESTIONS = SAMPLES / "ghc/questions"
-RUNS = {example.folder.name: example.paths for example in EXAMPLE_RUNS} | {
+RUNS = {example.name: example_paths(example) for example in EXAMPLE_RUNS} | {
     "ghc-allocation": [QUESTIONS / "Banner.hp"],
     "ghc-pauses": [QUESTIONS / "Prices.eventlog"],
     "ghc-threads": [FAULTS / "batches.eventlog"],

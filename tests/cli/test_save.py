@@ -11,7 +11,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support import EXAMPLES, FAULTS, FIXED, LEAK, RECORDED, SAMPLES, SAVED, SWEEP, one, problems, report
-from viewer.bundled import EXAMPLE_RUNS
+from viewer.bundled import EXAMPLE_RUNS, example_paths
 from viewer.data import ProfileError, load
 from viewer.data.analysis.selection import Display, Selection
 from viewer.data.findings.ranking import findings
@@ -48,7 +48,7 @@ def with_manifest(target, change):
     return repacked(target, edit)
 
 
-@pytest.mark.parametrize("paths", [*(example.paths for example in EXAMPLE_RUNS), [RECORDED], [SWEEP / "A8m"]])
+@pytest.mark.parametrize("paths", [*(example_paths(example) for example in EXAMPLE_RUNS), [RECORDED], [SWEEP / "A8m"]])
 def test_a_saved_run_gives_what_its_files_gave(heapglass, tmp_path, paths):
     assert heapglass("save", *paths, "-o", tmp_path / "a.heapglass", "--word-size", "8", "--note", "n")[0] == 0
     before, after = summary(heapglass, *paths, "--word-size", "8"), summary(heapglass, tmp_path / "a.heapglass")
@@ -78,7 +78,9 @@ def test_every_part_of_a_selection_is_stored():
     }
 
 
-@pytest.mark.parametrize("paths", [*(example.paths for example in EXAMPLE_RUNS), [FAULTS / "batches.eventlog"]])
+@pytest.mark.parametrize(
+    "paths", [*(example_paths(example) for example in EXAMPLE_RUNS), [FAULTS / "batches.eventlog"]]
+)
 def test_what_any_click_selects_comes_back(paths):
     with load(*paths) as run, load(*paths) as again:
         changes = [finding.evidence for finding in findings(run)]

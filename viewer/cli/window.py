@@ -1,28 +1,26 @@
 """See what holds a program's memory, who allocated it and what it costs in pauses.
 
-Opens the files of one run in a window; with no display, prints their summary.
-
-Reads GHC (.hp, .prof, eventlog, -S/-s/-t logs), the JVM (GC logs, flight recordings, heap dumps, class histograms),
-Go (pprof, gctrace), Node and V8 (--trace-gc, .heapprofile, .heapsnapshot), Valgrind's massif,
-Mercury (Prof.*, report_stats, mprof reports), XSB ({GC} logs) and SpiderMonkey (GC timer, JS_GC_PROFILE,
-Firefox Profiler, census, arena tables), also compressed; and the .heapglass files that it saves."""
+Opens the files of one run in a window; with no display, prints their summary."""
 
 import argparse
 import sys
+import textwrap
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TextIO
 
-from viewer.bundled import EXAMPLE_RUNS
+from viewer.bundled import EXAMPLE_RUNS, example_paths
 from viewer.cli import COMMANDS
 from viewer.cli.completion import SHELLS, PrintScript
 from viewer.cli.opening import add_reading_flags, opened, options_of
 from viewer.complaints import complain
 from viewer.data.errors import UsageError
+from viewer.data.importers import ENTRIES
 from viewer.data.loading.run_folders import is_folder_of_runs, runs_in
 from viewer.data.loading.saved_archive import saved_set
 from viewer.ui.startup import open_runs, open_saved_set, open_window, why_no_window
 
+_HELP_WIDTH = 116
 EXAMPLES = "\n".join(
     [
         "commands (each has --help):",
@@ -48,9 +46,16 @@ class _Version(argparse.Action):
         parser.exit()
 
 
+def _what_is_read() -> str:
+    *others, last = [entry.reads for entry in ENTRIES if entry.reads]
+    sentence = f"Reads {', '.join(others)} and {last}, also compressed; and the .heapglass files that it saves."
+    return textwrap.fill(sentence, _HELP_WIDTH, break_on_hyphens=False)
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.description = f"{__doc__}\n\n{_what_is_read()}"
     parser.add_argument("files", nargs="*", metavar="FILE", help="files or a folder of one run; - is standard input")
-    demo, names = EXAMPLE_RUNS[0].folder.name, [example.folder.name for example in EXAMPLE_RUNS]
+    demo, names = EXAMPLE_RUNS[0].name, [example.name for example in EXAMPLE_RUNS]
     parser.add_argument("--demo", dest="example", action="store_const", const=demo, help="open an example of a leak")
     parser.add_argument("--example", choices=names, metavar="NAME", help=f"open the example of {', '.join(names)}")
     parser.add_argument("--follow", action="store_true", help="read the files again as they grow")
@@ -68,7 +73,7 @@ def run(arguments: argparse.Namespace) -> int:
         return open_saved_set(arguments.files[0], saved, options_of(arguments))
     if len(arguments.files) == 1 and is_folder_of_runs(Path(arguments.files[0])) and not why_no_window():
         return open_runs(runs_in(arguments.files), options_of(arguments))
-    examples = {example.folder.name: example.paths for example in EXAMPLE_RUNS}
+    examples = {example.name: example_paths(example) for example in EXAMPLE_RUNS}
     return show(examples.get(arguments.example, arguments.files), arguments, sys.stdout)
 
 

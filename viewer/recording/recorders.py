@@ -1,11 +1,10 @@
-"""The recorder of each runtime."""
+"""The recorder of each runtime whose entry names one."""
 
-from viewer.recording.ghc import GhcRecorder
-from viewer.recording.go import GoRecorder
-from viewer.recording.jvm import JvmRecorder
-from viewer.recording.massif import MassifRecorder
-from viewer.recording.node import NodeRecorder
+from pkgutil import resolve_name
+
+from viewer.data.importers import ENTRIES
 from viewer.recording.recorder import Recorder
 
-#: The first to recognise a program records it. Any native one can run under massif, so that comes last.
-RECORDERS: tuple[type[Recorder], ...] = (JvmRecorder, NodeRecorder, GhcRecorder, GoRecorder, MassifRecorder)
+_IN_TURN = sorted((entry.recorder for entry in ENTRIES if entry.recorder), key=lambda recorder: recorder.turn)
+#: The first to recognise a program records it.
+RECORDERS: list[type[Recorder]] = [resolve_name(f"{__package__}.{recorder.path}") for recorder in _IN_TURN]

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QMenuBar
 
-from viewer.bundled import EXAMPLE_RUNS
+from viewer.bundled import EXAMPLE_RUNS, example_paths
 from viewer.data.analysis.pauses.steps import PauseSteps
 from viewer.data.analysis.selection import MAIN_MEASURES, Selection, displaying, folding, zoom_to_range
 from viewer.ui.commands import Commands
@@ -91,7 +91,9 @@ class Menus:
         menu.aboutToShow.connect(partial(self._list_recent, recent))
         examples = menu.addMenu("Open E&xample")
         for example in EXAMPLE_RUNS:
-            examples.addAction(f"{example.runtime}: {example.about.lower()}", partial(commands.open, example.paths))
+            examples.addAction(
+                f"{example.runtime}: {example.about.lower()}", partial(commands.open, example_paths(example))
+            )
         self._add(menu, "&Add to This Run…", commands.ask_to_add, "Ctrl+Shift+O")
         self._add(menu, "Re&load", session.reload, "Ctrl+R")
         menu.addSeparator()

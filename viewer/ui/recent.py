@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from viewer.bundled import EXAMPLE_RUNS
+from viewer.bundled import EXAMPLE_RUNS, example_paths
 from viewer.data.loading.saved_archive import is_saved
 from viewer.data.model.manifest import StoredSelection
 from viewer.ui.parts import settings
@@ -56,7 +56,11 @@ def details_of(paths: list[str]) -> Details:
 
 def remember_run(paths: list[str], details: Details) -> None:
     absolute = [str(Path(path).absolute()) for path in paths]
-    if "-" in paths or not _can_be_reached(paths[0]) or any(absolute == example.paths for example in EXAMPLE_RUNS):
+    if (
+        "-" in paths
+        or not _can_be_reached(paths[0])
+        or any(absolute == example_paths(example) for example in EXAMPLE_RUNS)
+    ):
         return
     runs = [absolute, *(other for other in recent_runs() if _stem(other) != _stem(absolute))][:_MOST_RECENT]
     known = _all_details() | {_stem(absolute): details}

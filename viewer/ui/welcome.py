@@ -6,9 +6,10 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QButtonGroup, QWidget
 
-from viewer.bundled import EXAMPLE_RUNS, Example
+from viewer.bundled import EXAMPLE_RUNS, example_paths
 from viewer.data import units
 from viewer.data.findings.next_step import Advice
+from viewer.data.model.entry import Example
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import column, framed, refill, row
 from viewer.ui.parts.painting import block, write
@@ -37,7 +38,7 @@ class Recipes(QWidget):
         self._hint = Hint()
         self._hint.setMinimumHeight(_RECIPE_HEIGHT)
         self._needs = label(size=12, quiet=True)
-        self._open = button("", lambda: self.example_picked.emit(self._example.paths))
+        self._open = button("", lambda: self.example_picked.emit(example_paths(self._example)))
         switch = framed("switch", row(*self._runtimes.buttons(), margins=(1, 1, 1, 1), spacing=0))
         self.setLayout(column(row(switch, None, self._open), self._hint, self._needs))
         self.refresh()
@@ -89,7 +90,7 @@ class Welcome(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.open = button("Open a Profile…", self.open_asked.emit)
-        self.demo = button("Try the Demo", partial(self.run_picked.emit, EXAMPLE_RUNS[0].paths))
+        self.demo = button("Try the Demo", partial(self.run_picked.emit, example_paths(EXAMPLE_RUNS[0])))
         self.status = Elided(13)
         self._recipes = Recipes()
         self._recipes.example_picked.connect(self.run_picked)

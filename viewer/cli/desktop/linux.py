@@ -8,11 +8,13 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from viewer.bundled import EXAMPLE_RUNS, RESOURCES
+from viewer.bundled import EXAMPLE_RUNS, RESOURCES, example_paths
+from viewer.cli.desktop.file_types import MIME_TYPES, mime_package
 from viewer.data.errors import UsageError
 from viewer.data.writing.replacing import Edit, replacing
 
 _ENTRY = "heapglass.desktop"
+_PACKAGE = "heapglass.xml"
 _DEFAULTS = "[Default Applications]"
 _SETTING = re.compile(r"(?P<start>\s*(?P<type>[^#=\s]+)\s*=[ \t]*)(?P<entries>.*?)(?P<end>\s*)")
 
@@ -25,22 +27,26 @@ def _files() -> dict[str, Path]:
     data = _home("XDG_DATA_HOME", ".local/share")
     return {
         _ENTRY: data / "applications" / _ENTRY,
-        "heapglass.xml": data / "mime/packages/heapglass.xml",
+        _PACKAGE: data / "mime/packages" / _PACKAGE,
         "heapglass.svg": data / "icons/hicolor/scalable/apps/heapglass.svg",
     }
 
 
 def _types() -> list[str]:
-    return re.findall(r'<mime-type type="([^"]+)"', (RESOURCES / "heapglass.xml").read_text(encoding="utf-8"))
+    return [kind.name for kind in MIME_TYPES]
+
+
+def _contents(name: str) -> str:
+    if name == _PACKAGE:
+        return mime_package()
+    template = (RESOURCES / name).read_text(encoding="utf-8")
+    return template.replace("@PYTHON@", _quoted(sys.executable)).replace("@TYPES@", ";".join(_types()))
 
 
 def install() -> str:
     for name, target in _files().items():
-        text = (RESOURCES / name).read_text(encoding="utf-8")
         target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_text(
-            text.replace("@PYTHON@", _quoted(sys.executable)).replace("@TYPES@", ";".join(_types())), encoding="utf-8"
-        )
+        target.write_text(_contents(name), encoding="utf-8")
     _set_defaults(installed=True)
     if not _refresh():
         return "heapglass is in the menu, but profiles open by double-click only with shared-mime-info installed."
@@ -59,7 +65,7 @@ def _advice_on_xdg_open() -> str:
     """Outside the big desktops it asks `file` what a profile is, which knows none of the registered types."""
     if not shutil.which("xdg-mime"):
         return ""
-    query = ["xdg-mime", "query", "filetype", EXAMPLE_RUNS[0].paths[0]]
+    query = ["xdg-mime", "query", "filetype", example_paths(EXAMPLE_RUNS[0])[0]]
     if subprocess.run(query, capture_output=True, text=True, check=False).stdout.strip() in _types():
         return ""
     return "\nFile managers and `gio open` know it now. Here `xdg-open` also needs the package libfile-mimeinfo-perl."

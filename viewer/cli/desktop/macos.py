@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from viewer.bundled import RESOURCES
-from viewer.cli.desktop.suffixes import OWN, SHARED
+from viewer.cli.desktop.file_types import OWN, SHARED
 
 _REGISTER = Path(
     "/System/Library/Frameworks/CoreServices.framework/Frameworks/LaunchServices.framework/Support/lsregister"

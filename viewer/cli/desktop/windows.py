@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from viewer.bundled import RESOURCES
-from viewer.cli.desktop.suffixes import OWN, SHARED
+from viewer.cli.desktop.file_types import OWN, SHARED
 
 _CLASSES = "Software\\Classes\\"
 _PROGRAM = "heapglass.profile"

@@ -1,10 +1,9 @@
 """Tell a file's format from its content."""
 
-from itertools import takewhile
 from pathlib import Path
 
 from viewer.data.errors import Unreadable
-from viewer.data.importers import formats
+from viewer.data.importers import formats_with_signs_in
 from viewer.data.importers.foreign import why_misleading, why_unknown
 from viewer.data.model.formats import Format
 from viewer.data.reading.limits import SEARCH_BYTES
@@ -21,14 +20,14 @@ def detect(path: Path, search_bytes: int = SEARCH_BYTES) -> Format:
     start = next(source.blocks(), b"")[:_GLANCE]
     if faults and not start:
         raise Unreadable("its compressed data is cut off or damaged. Fetch the file again.")
-    if known := next((f for f in takewhile(lambda f: f.binary, formats(start)) if f.recognise(start)), None):
+    if known := next((f for f in formats_with_signs_in(start, binary=True) if f.recognise(start)), None):
         return known
     if not start.startswith((b"\x7fELF", b"MZ\x90", b"\xcf\xfa\xed\xfe")):  # A program holds its runtime's messages.
         seen = 0
         for piece in source.pieces():
             # Nearly every file shows its format at once, which spares each importer a search of megabytes.
             for text in (piece[:_GLANCE], piece) if len(piece) > _GLANCE and not seen else (piece,):
-                if known := next((f for f in formats(text) if not f.binary and _recognises(f, text)), None):
+                if known := next((f for f in formats_with_signs_in(text, binary=False) if _recognises(f, text)), None):
                     if cause := why_misleading(text[:_GLANCE]) if known.uptime else None:
                         raise Unreadable(cause)
                     return known

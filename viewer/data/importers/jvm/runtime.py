@@ -1,5 +1,6 @@
 """The JVM as a runtime: its words, and how its files join."""
 
+from viewer.data.importers.jvm.entry import ENTRY
 from viewer.data.importers.jvm.link import link
 from viewer.data.importers.jvm.siblings import possible_parts, siblings
 from viewer.data.importers.jvm.vocabulary import VOCABULARY
@@ -7,5 +8,8 @@ from viewer.data.model.linker import Linker
 from viewer.data.model.runtime import Runtime
 
 JVM = Runtime(
-    "JVM", key="jvm", vocabulary=VOCABULARY, linker=Linker(siblings=siblings, link=link, possible_parts=possible_parts)
+    ENTRY.name,
+    key=ENTRY.key,
+    vocabulary=VOCABULARY,
+    linker=Linker(siblings=siblings, link=link, possible_parts=possible_parts),
 )

@@ -1,8 +1,9 @@
 """Mercury as a runtime: its words, and how its files join."""
 
+from viewer.data.importers.mercury.entry import ENTRY
 from viewer.data.importers.mercury.link import link
 from viewer.data.importers.mercury.vocabulary import VOCABULARY
 from viewer.data.model.linker import Linker
 from viewer.data.model.runtime import Runtime
 
-MERCURY = Runtime("Mercury", key="mercury", vocabulary=VOCABULARY, linker=Linker(link=link))
+MERCURY = Runtime(ENTRY.name, key=ENTRY.key, vocabulary=VOCABULARY, linker=Linker(link=link))

@@ -1,0 +1,41 @@
+"""What is known of XSB without loading its importers."""
+
+from viewer.data.model.entry import Entry, Example, FormatEntry, Magic, MimeType, Turn
+
+ENTRY = Entry(
+    key="xsb",
+    name="XSB",
+    runtime="xsb.runtime.XSB",
+    order=80,
+    reads="XSB ({GC} logs)",
+    formats=[
+        FormatEntry(
+            "xsb.log.FORMAT",
+            signs=[
+                rb"\{GC\}[ \t]+(?:Heap [gG]|Prior to GC|Cells visited)",
+                rb"garbage collections by \w+: collected \d",
+            ],
+            turn=Turn.LOOSE,
+        ),
+    ],
+    mime_types=[
+        MimeType(
+            "application/x-xsb-gc-log",
+            comment="XSB GC log",
+            magic=[Magic("{GC} Heap gc - ", offset="0:2048"), Magic("{GC} Prior to GC:", offset="0:2048")],
+            is_text=True,
+        ),
+    ],
+    example=Example(
+        name="xsb",
+        runtime="XSB Prolog",
+        about="A growing heap",
+        names=["leak.log"],
+        manual="recording-xsb.md",
+        needs="XSB must be built with -DGC_PROFILE.",
+        recipe=[
+            'xsb -e "set_prolog_flag(gc_verbose_level,3),[prog],go,statistics,halt." >gc.log 2>&1',
+            "heapglass gc.log --word-size 8",
+        ],
+    ),
+)
