@@ -3,10 +3,10 @@ import pytest
 
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band
-from viewer.data.model.snapshots import BandSize, Breakdown, Snapshot, Snapshots, join_snapshots
+from viewer.data.model.snapshots import BandSize, CensusSnapshot, SnapshotBreakdown, Snapshots, join_snapshots
 from viewer.data.model.store import Store
 
-BY_CLASS = Breakdown("class")
+BY_CLASS = SnapshotBreakdown("class")
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def join(tmp_path):
 
 
 def snapshot(size, time=None, breakdown=BY_CLASS):
-    return Snapshot(breakdown, [BandSize(Band("String"), size, 1)], time)
+    return CensusSnapshot(breakdown, [BandSize(Band("String"), size, 1)], time)
 
 
 def test_numbered_files_go_by_their_numbers(join):
@@ -49,6 +49,6 @@ def test_a_missing_or_repeated_time_leaves_the_given_order(join, second_time):
 
 
 def test_each_breakdown_has_its_own_series(join):
-    other = Breakdown("class", variant="with garbage")
+    other = SnapshotBreakdown("class", variant="with garbage")
     series = join(a=[snapshot(1)], b=[snapshot(2, breakdown=other)], c=[snapshot(3)])
     assert [one.totals for one in series] == [[1, 3], [2]]

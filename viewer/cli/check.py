@@ -25,7 +25,7 @@ from viewer.data.analysis.losses import uncovered_files
 from viewer.data.analysis.metadata import metadata
 from viewer.data.comparing.budgets.verdicts import (
     FIGURES,
-    Answer,
+    BudgetOutcome,
     Verdict,
     judge_growth,
     judge_leak,
@@ -57,12 +57,12 @@ _GROWTHS = {
     "--max-growth": (("peak_live", "allocated"), "growth of peak live size and of allocation"),
     "--max-pause-growth": (("pause_max", "pause_p99"), "growth of the longest pause and the 99th percentile"),
 }
-_STATUS = {Answer.WITHIN: 0, Answer.OVER: 1, Answer.CANNOT_TELL: 2}
+_STATUS = {BudgetOutcome.WITHIN: 0, BudgetOutcome.OVER: 1, BudgetOutcome.CANNOT_TELL: 2}
 _LABELS = {
-    Answer.WITHIN: ("ok  ", ""),
-    Answer.OVER: ("OVER", "bold red"),
-    Answer.CANNOT_TELL: ("CANNOT TELL", "bold yellow"),
-    Answer.NOT_RECORDED: ("skip", "dim"),
+    BudgetOutcome.WITHIN: ("ok  ", ""),
+    BudgetOutcome.OVER: ("OVER", "bold red"),
+    BudgetOutcome.CANNOT_TELL: ("CANNOT TELL", "bold yellow"),
+    BudgetOutcome.NOT_RECORDED: ("skip", "dim"),
 }
 
 
@@ -90,11 +90,11 @@ class InFolder(NamedTuple):
         return is_beside and (self.program == other.program or self.formats.isdisjoint(other.formats))
 
 
-class Line(NamedTuple):
+class CheckLine(NamedTuple):
     """One budget on one execution; or with no flag, a named file that cannot be read."""
 
     flag: str | None
-    answer: Answer
+    answer: BudgetOutcome
     text: str
     verdict: Verdict | None = None
     run: str = ""  # the execution's first file
@@ -141,7 +141,7 @@ def run(arguments: argparse.Namespace) -> int:
         baselines = list(every_run([arguments.baseline], arguments, keep_open)) if growths else []
         if baselines and not any(baseline.run for baseline in baselines):
             raise ProfileError("\n".join(baseline.error for baseline in baselines))
-        lines: list[Line] = []
+        lines: list[CheckLine] = []
         for named in every_run(arguments.files, arguments, keep_open):
             lines += _judge_run(named, _baseline_for(named.name, baselines), budgets)
     if not any(line.flag for line in lines):
@@ -164,10 +164,10 @@ def _baseline_for(name: str, baselines: list[NamedRun]) -> NamedRun | None:
     return max(baselines, key=closeness, default=None)
 
 
-def _judge_run(named: NamedRun, baseline: NamedRun | None, budgets: Budgets) -> Iterator[Line]:
+def _judge_run(named: NamedRun, baseline: NamedRun | None, budgets: Budgets) -> Iterator[CheckLine]:
     """Yield a line for each budget on each of the run's executions, and close the run."""
     if named.run is None:
-        yield Line(flag=None, run=named.name, answer=Answer.CANNOT_TELL, text=named.error)
+        yield CheckLine(flag=None, run=named.name, answer=BudgetOutcome.CANNOT_TELL, text=named.error)
         return
     with named.run as whole:
         _warn_of_own_problems(named, whole)
@@ -216,12 +216,12 @@ def _execution_names(named: NamedRun, whole: Run) -> dict[int, tuple[str, str | 
     return names
 
 
-def _judge_execution(execution: Run, baseline: NamedRun | None, budgets: Budgets) -> Iterator[Line]:
+def _judge_execution(execution: Run, baseline: NamedRun | None, budgets: Budgets) -> Iterator[CheckLine]:
     partial = budgets.allow_partial
 
-    def line(flag: str, verdict: Verdict) -> Line:
+    def line(flag: str, verdict: Verdict) -> CheckLine:
         text = verdict_text(execution, verdict, against_baseline=flag in _GROWTHS, allow_partial=partial)
-        return Line(flag=flag, answer=verdict.answer, text=text, verdict=verdict)
+        return CheckLine(flag=flag, answer=verdict.answer, text=text, verdict=verdict)
 
     for flag, limit in budgets.limits.items():
         yield line(flag, judge_limit(execution, _LIMITS[flag][0], limit, allow_partial=partial))
@@ -232,23 +232,25 @@ def _judge_execution(execution: Run, baseline: NamedRun | None, budgets: Budgets
             for key in _GROWTHS[flag][0]:
                 yield line(flag, judge_growth(baseline.run, execution, key, share, allow_partial=partial))
         elif baseline:
-            yield Line(flag=flag, answer=Answer.CANNOT_TELL, text=f"Its baseline cannot be read: {baseline.error}")
+            yield CheckLine(
+                flag=flag, answer=BudgetOutcome.CANNOT_TELL, text=f"Its baseline cannot be read: {baseline.error}"
+            )
 
 
-def _with_unrecorded_budgets_failing(lines: list[Line]) -> list[Line]:
+def _with_unrecorded_budgets_failing(lines: list[CheckLine]) -> list[CheckLine]:
     """Return the lines, with "cannot tell" for each budget that neither its execution nor a peer records."""
-    recorded = [line for line in lines if line.answer is not Answer.NOT_RECORDED]
+    recorded = [line for line in lines if line.answer is not BudgetOutcome.NOT_RECORDED]
     own = {(line.flag, line.subject) for line in recorded}
     in_folders = {(line.flag, line.placed) for line in recorded if line.placed}
 
-    def is_recorded(line: Line) -> bool:
+    def is_recorded(line: CheckLine) -> bool:
         by_peers = (flag == line.flag and line.placed and line.placed.is_peer_of(other) for flag, other in in_folders)
         return (line.flag, line.subject) in own or any(by_peers)
 
-    return [line if is_recorded(line) else line._replace(answer=Answer.CANNOT_TELL) for line in lines]
+    return [line if is_recorded(line) else line._replace(answer=BudgetOutcome.CANNOT_TELL) for line in lines]
 
 
-def _print(lines: list[Line], answer: Answer, *, as_json: bool) -> None:
+def _print(lines: list[CheckLine], answer: BudgetOutcome, *, as_json: bool) -> None:
     if as_json:
         print_json({"answer": answer, "budgets": [_as_json(line) for line in lines]})
         return
@@ -258,7 +260,7 @@ def _print(lines: list[Line], answer: Answer, *, as_json: bool) -> None:
         terminal.line(f"{label}  {f'{line.subject}: ' if several and line.flag else ''}{line.text}", style)
 
 
-def _as_json(line: Line) -> dict[str, Any]:
+def _as_json(line: CheckLine) -> dict[str, Any]:
     verdict = line.verdict
     figure, baseline = (verdict.figure, verdict.baseline) if verdict else (None, None)
     return {

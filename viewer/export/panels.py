@@ -36,19 +36,19 @@ class Cell:
 
 
 @dataclass
-class Row:
+class PanelRow:
     cells: list[Cell]
     swatch: str = ""
     detail: str = ""
     selected: bool = False
     is_open: bool = False
-    children: list["Row"] = field(default_factory=list)
+    children: list["PanelRow"] = field(default_factory=list)
 
 
 @dataclass
 class Grid:
     heading: list[Cell]
-    rows: list[Row]
+    rows: list[PanelRow]
     is_tree: bool = False
     left_out: int = 0
 
@@ -162,10 +162,10 @@ def _tree(table: Table, outline: Outline) -> Grid:
     maker, column = _RowMaker(table), table.column(table.sort or "")
     weights = np.nan_to_num(np.abs(column.numbers)) if column and not column.is_text else np.zeros(len(table))
     wanted = set(_path_and_children(table, outline).tolist())
-    top, made = Row([]), 0
-    waiting: list[tuple[bool, float, int, int, Row]] = []
+    top, made = PanelRow([]), 0
+    waiting: list[tuple[bool, float, int, int, PanelRow]] = []
 
-    def offer_children(parent: int, depth: int, under: Row) -> None:
+    def offer_children(parent: int, depth: int, under: PanelRow) -> None:
         for row in _shown_children(table, outline, parent) if depth < _TREE_DEPTH else ():
             heapq.heappush(waiting, (row not in wanted, -weights[row], row, depth, under))
 
@@ -194,10 +194,10 @@ class _RowMaker:
         ]
         return cells if any(cell.text for cell in cells) else []
 
-    def row(self, row: int) -> Row:
+    def row(self, row: int) -> PanelRow:
         table = self._table
         cells = [_cell(column, row, fills) for column, fills in zip(self._columns, self._fills, strict=True)]
-        return Row(cells, _swatch(table.colour(row)), table.detail(row) or "", row == table.selected)
+        return PanelRow(cells, _swatch(table.colour(row)), table.detail(row) or "", row == table.selected)
 
 
 def _bar_lengths(column: Column) -> Array | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from viewer.data.errors import UsageError
-from viewer.recording.recorder import NO_CENSUS, Launch, Recorder, Request, Tap, holds_any
+from viewer.recording.recorder import NO_CENSUS, Launch, Recorder, Request, StreamFilter, holds_any
 
 _SIGN_OF_GO = b"\xff Go buildinf:"
 #: The runtime writes a line in pieces, of which `gc ` is the first.
@@ -49,5 +49,8 @@ class GoRecorder(Recorder):
         log = Path(f"{request.stem}.gclog")
         settings = ",".join(filter(None, [request.environment.get("GODEBUG"), "gctrace=1"]))
         return Launch(
-            self.command, [log], environment={"GODEBUG": settings}, taps=[Tap("stderr", log, _START, _WHOLE_LINE)]
+            self.command,
+            [log],
+            environment={"GODEBUG": settings},
+            taps=[StreamFilter("stderr", log, _START, _WHOLE_LINE)],
         )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from viewer.data.errors import UsageError
-from viewer.recording.recorder import NO_CENSUS, Launch, Recorder, Request, Tap
+from viewer.recording.recorder import NO_CENSUS, Launch, Recorder, Request, StreamFilter
 
 _START = re.compile(rb"\[\d+:(?:0x)?[0-9A-Fa-f]{6,}(?::\d+)?\] ")
 _ANY_LINE = re.compile(rb".*")
@@ -44,7 +44,7 @@ class NodeRecorder(Recorder):
     def launch(self, request: Request) -> Launch:
         log = Path(f"{request.stem}.gclog")
         own_flags = ["--trace-gc", *[f"--diagnostic-dir={log.parent}"] * self._saves_profiles]
-        taps = [Tap("stdout", log, _START, _ANY_LINE), Tap("stderr", log, _FATAL_ERROR)]
+        taps = [StreamFilter("stdout", log, _START, _ANY_LINE), StreamFilter("stderr", log, _FATAL_ERROR)]
         words = [self.command[0], *own_flags, *self.flags, *self.command[1:]]
         earlier = set(Path().glob(_SNAPSHOTS))
         return Launch(words, [log], taps=taps, afterwards=lambda: _collect_snapshots(log, earlier))

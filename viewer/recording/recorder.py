@@ -22,7 +22,7 @@ class Request(NamedTuple):
     environment: Mapping[str, str] = {}  # that the program will have, with the settings of --vary
 
 
-class Tap(NamedTuple):
+class StreamFilter(NamedTuple):
     """How to take the runtime's lines out of a stream that it shares with the program."""
 
     stream: Literal["stdout", "stderr"]
@@ -39,7 +39,7 @@ class Launch(NamedTuple):
     strays: Mapping[Path, Path] = {}  # files that the runtime writes to the working folder, and where to move them
     afterwards: Callable[[], None] | None = None  # such as giving the user a report that the recording has taken
     environment: Mapping[str, str] = {}  # to add
-    taps: Sequence[Tap] = ()
+    taps: Sequence[StreamFilter] = ()
     is_emulated: bool = False  # so the size of the process is not the program's
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import BinaryIO
 
-from viewer.recording.recorder import Tap
+from viewer.recording.recorder import StreamFilter
 
 _DESCRIPTORS = {"stdout": 1, "stderr": 2}
 _BLOCK = 1 << 16
@@ -15,7 +15,7 @@ _LAST_OUTPUT_SECONDS = 2.0  # A child of the program may keep the stream open fo
 
 
 @contextmanager
-def tapped(taps: Sequence[Tap]) -> Iterator[dict[str, int]]:
+def tapped(taps: Sequence[StreamFilter]) -> Iterator[dict[str, int]]:
     """Yield the pipe that the program is to have for each tapped stream. Afterwards, wait for what is left in them."""
     pipes: dict[str, int] = {}
     with ExitStack() as afterwards:
@@ -28,7 +28,7 @@ def tapped(taps: Sequence[Tap]) -> Iterator[dict[str, int]]:
         yield pipes
 
 
-def _sift(pipe: int, tap: Tap, file: BinaryIO) -> None:
+def _sift(pipe: int, tap: StreamFilter, file: BinaryIO) -> None:
     """Write the trace's lines to the file, and pass on all else as soon as it comes."""
     unfinished = b""
     # If nobody reads the output any more, closing the pipe tells the program so.
@@ -41,7 +41,7 @@ def _sift(pipe: int, tap: Tap, file: BinaryIO) -> None:
         _pass_on(unfinished, tap)
 
 
-def split(text: bytes, tap: Tap) -> tuple[bytes, bytes, bytes]:
+def split(text: bytes, tap: StreamFilter) -> tuple[bytes, bytes, bytes]:
     """Return the trace's lines, the program's output, and a last line of the trace that is still being written."""
     traced, output, at = list[bytes](), list[bytes](), 0
     while start := tap.start.search(text, at):
@@ -56,6 +56,6 @@ def split(text: bytes, tap: Tap) -> tuple[bytes, bytes, bytes]:
     return b"".join(traced), b"".join([*output, text[at:]]), b""
 
 
-def _pass_on(output: bytes, tap: Tap) -> None:
+def _pass_on(output: bytes, tap: StreamFilter) -> None:
     while output:
         output = output[os.write(_DESCRIPTORS[tap.stream], output) :]

@@ -5,7 +5,7 @@ from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.pauses.stops import pauses
 from viewer.data.comparing.budgets.figures import Basis, Culprit, Figure
-from viewer.data.comparing.budgets.verdicts import FIGURES, Answer, Verdict
+from viewer.data.comparing.budgets.verdicts import FIGURES, BudgetOutcome, Verdict
 from viewer.data.comparing.changes import is_new
 from viewer.data.findings.advice import advise
 from viewer.data.findings.next_step import Topic
@@ -41,7 +41,7 @@ _TO_THE_END = "Record the run to its end, or give --allow-partial to judge the p
 def verdict_text(run: Run, verdict: Verdict, *, against_baseline: bool, allow_partial: bool) -> str:
     """Return the figure, its basis and the budget; then who is to blame, or why it cannot be settled."""
     if leak := verdict.leak_verdict:
-        return f"{leak.why} {leak.next_step.in_one_line if verdict.answer is not Answer.WITHIN else ''}".strip()
+        return f"{leak.why} {leak.next_step.in_one_line if verdict.answer is not BudgetOutcome.WITHIN else ''}".strip()
     title, figure = _TITLES[verdict.key], verdict.figure
     if figure is None and _SUBJECTS.get(verdict.key) in metadata(run).vocabulary.never_records:
         return f"{title}: {metadata(run).runtime.name} never records that figure."
@@ -54,9 +54,9 @@ def verdict_text(run: Run, verdict: Verdict, *, against_baseline: bool, allow_pa
     if figure.track and len({each.track for each in FIGURES[verdict.key].measure(run)}) > 1:
         title += f" in {figure.track.name}"
     text = _growth(verdict, figure, verdict.baseline) if verdict.baseline else _level(verdict, figure)
-    if verdict.answer is Answer.OVER:
+    if verdict.answer is BudgetOutcome.OVER:
         return f"{title} {text}{_blame(run, verdict, figure)}."
-    if verdict.answer is Answer.WITHIN:
+    if verdict.answer is BudgetOutcome.WITHIN:
         is_partial = any(each and each.metric.if_whole for each in (figure, verdict.baseline))
         return f"{title} {text}." + (" Only the part that was read is judged." if is_partial else "")
     return f"{title} {text}. {_doubt(run, verdict, figure, allow_partial=allow_partial)}"

@@ -8,8 +8,8 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.database import cached
+from viewer.data.analysis.graph.accumulation import AccumulationPoint, growing_points, largest_point
 from viewer.data.analysis.graph.paths import path_text
-from viewer.data.analysis.graph.piles import Pile, growing_piles, largest_pile
 from viewer.data.analysis.graph.snapshots import Snapshot, snapshot_series
 from viewer.data.analysis.live.census import census
 from viewer.data.analysis.selection import Breakdown, Change, Subject
@@ -53,42 +53,42 @@ def _late_gain(sizes: Array, least: float) -> float:
 
 
 @cached
-def leaking_piles(run: Run, series: int) -> list[Pile]:
+def leaking_points(run: Run, series: int) -> list[AccumulationPoint]:
     snapshots = snapshot_series(run)[series]
     least = max(LEAST_GAIN, _LEAST_SHARE * snapshots[-1].heap_size)
-    return growing_piles(snapshots, partial(_steady_gain, least=least)) if len(snapshots) >= FEWEST_SNAPSHOTS else []
+    return growing_points(snapshots, partial(_steady_gain, least=least)) if len(snapshots) >= FEWEST_SNAPSHOTS else []
 
 
 @cached
-def _lately_grown_piles(run: Run, series: int) -> list[Pile]:
+def _lately_grown_points(run: Run, series: int) -> list[AccumulationPoint]:
     snapshots = snapshot_series(run)[series]
-    if len(snapshots) < 2 or leaking_piles(run, series):
+    if len(snapshots) < 2 or leaking_points(run, series):
         return []
     least = max(LEAST_GAIN, _LEAST_LATE_SHARE * snapshots[-1].heap_size)
-    return growing_piles(snapshots, partial(_late_gain, least=least))
+    return growing_points(snapshots, partial(_late_gain, least=least))
 
 
-def most_telling_pile(run: Run, snapshot: Snapshot) -> Pile | None:
+def most_telling_point(run: Run, snapshot: Snapshot) -> AccumulationPoint | None:
     """Return what the findings point at in a snapshot's series, or else what fills that snapshot."""
-    growing = leaking_piles(run, snapshot.series) or _lately_grown_piles(run, snapshot.series)
-    return growing[0] if growing else largest_pile(run, snapshot)
+    growing = leaking_points(run, snapshot.series) or _lately_grown_points(run, snapshot.series)
+    return growing[0] if growing else largest_point(run, snapshot)
 
 
 def snapshot_leaks(run: Run) -> list[Finding]:
     """Return a suspect for each class or holder that grows from snapshot to snapshot, the strongest first."""
     suspects: dict[str, Finding] = {}
     for series, snapshots in snapshot_series(run).items():
-        for pile in leaking_piles(run, series):
-            text = f"{_growth(pile)} over {len(snapshots)} snapshots. {_path(pile)}"
-            advice = advise(run, "leak_path", path_text(pile.held_steps), _LET_GO)
-            share, title = pile.gain / snapshots[-1].heap_size, f"Leak suspect: {_phrase(pile)}"
+        for point in leaking_points(run, series):
+            text = f"{_growth(point)} over {len(snapshots)} snapshots. {_path(point)}"
+            advice = advise(run, "leak_path", path_text(point.held_steps), _LET_GO)
+            share, title = point.gain / snapshots[-1].heap_size, f"Leak suspect: {_phrase(point)}"
             finding = Finding(
                 kind="leak",
-                subject=_subject(pile),
+                subject=_subject(point),
                 title=title,
                 text=text,
                 next_step=advice,
-                evidence=_evidence(run, series, pile),
+                evidence=_evidence(run, series, point),
                 share=share,
             )
             suspects.setdefault(title, finding)
@@ -98,17 +98,17 @@ def snapshot_leaks(run: Run) -> list[Finding]:
 def unsettled_growth(run: Run) -> Iterator[Finding]:
     """Something has grown by the last snapshot, but not often enough to be called a leak."""
     for series in snapshot_series(run):
-        for pile in _lately_grown_piles(run, series)[:1]:
-            title = f"Grown by the last snapshot: {_phrase(pile)}"
-            text = f"{_growth(pile)}, which may be a leak or a cache that is filling. {_path(pile)}"
+        for point in _lately_grown_points(run, series)[:1]:
+            title = f"Grown by the last snapshot: {_phrase(point)}"
+            text = f"{_growth(point)}, which may be a leak or a cache that is filling. {_path(point)}"
             advice = Advice("Take two more snapshots under the same load, to see whether it goes on growing.")
             yield Finding(
                 kind="growth",
-                subject=_subject(pile),
+                subject=_subject(point),
                 title=title,
                 text=text,
                 next_step=advice,
-                evidence=_evidence(run, series, pile),
+                evidence=_evidence(run, series, point),
                 suggests_leak=True,
             )
 
@@ -116,47 +116,49 @@ def unsettled_growth(run: Run) -> Iterator[Finding]:
 def largest_holder(run: Run) -> Iterator[Finding]:
     """With too few snapshots to show a leak, one class or holder has a large part of the heap."""
     for series, snapshots in snapshot_series(run).items():
-        is_unsettled = len(snapshots) < FEWEST_SNAPSHOTS and not _lately_grown_piles(run, series)
-        if is_unsettled and (pile := largest_pile(run, snapshots[-1])):
-            title = f"{pile.size / snapshots[-1].heap_size:.0%} of the heap: {_phrase(pile)}"
-            size = units.brief(pile.size, "bytes")
+        is_unsettled = len(snapshots) < FEWEST_SNAPSHOTS and not _lately_grown_points(run, series)
+        if is_unsettled and (point := largest_point(run, snapshots[-1])):
+            title = f"{point.size / snapshots[-1].heap_size:.0%} of the heap: {_phrase(point)}"
+            size = units.brief(point.size, "bytes")
             text = (
-                f"{units.plural(pile.objects, 'object')} retain {size}." if pile.is_of_class else f"It retains {size}."
+                f"{units.plural(point.objects, 'object')} retain {size}."
+                if point.is_of_class
+                else f"It retains {size}."
             )
-            text += f" {_path(pile)} It takes {FEWEST_SNAPSHOTS} snapshots to tell whether that is a leak."
+            text += f" {_path(point)} It takes {FEWEST_SNAPSHOTS} snapshots to tell whether that is a leak."
             advice = advise(run, "few_snapshots", fallback="Take more snapshots.")
             yield Finding(
                 kind="holder",
-                subject=_subject(pile),
+                subject=_subject(point),
                 title=title,
                 text=text,
                 next_step=advice,
-                evidence=_evidence(run, series, pile),
+                evidence=_evidence(run, series, point),
             )
 
 
-def _subject(pile: Pile) -> str:
-    return pile.type if pile.steps[-1].is_specific else pile.holder.owner
+def _subject(point: AccumulationPoint) -> str:
+    return point.type if point.steps[-1].is_specific else point.holder.owner
 
 
-def _phrase(pile: Pile) -> str:
-    is_named = pile.is_of_class or pile.steps[-1].is_specific
-    return f"{pile.type}, held by {pile.holder.text}" if is_named and len(pile.steps) > 1 else pile.holder.text
+def _phrase(point: AccumulationPoint) -> str:
+    is_named = point.is_of_class or point.steps[-1].is_specific
+    return f"{point.type}, held by {point.holder.text}" if is_named and len(point.steps) > 1 else point.holder.text
 
 
-def _growth(pile: Pile) -> str:
-    gain = units.brief(pile.gain, "bytes")
-    if pile.is_of_class:
-        return f"{units.plural(pile.objects, 'object')} retain {units.brief(pile.size, 'bytes')}, up by {gain}"
-    return f"What it holds grows by {gain}" + f", in {pile.objects:,} new objects" * (pile.objects > 1)
+def _growth(point: AccumulationPoint) -> str:
+    gain = units.brief(point.gain, "bytes")
+    if point.is_of_class:
+        return f"{units.plural(point.objects, 'object')} retain {units.brief(point.size, 'bytes')}, up by {gain}"
+    return f"What it holds grows by {gain}" + f", in {point.objects:,} new objects" * (point.objects > 1)
 
 
-def _path(pile: Pile) -> str:
-    return f"Path: {path_text(pile.steps, _PIECES_OF_A_PATH)}."
+def _path(point: AccumulationPoint) -> str:
+    return f"Path: {path_text(point.steps, _PIECES_OF_A_PATH)}."
 
 
-def _evidence(run: Run, series: int, pile: Pile) -> Change:
-    subject, by_type = Subject("type", pile.type), Breakdown(series, "type")
+def _evidence(run: Run, series: int, point: AccumulationPoint) -> Change:
+    subject, by_type = Subject("type", point.type), Breakdown(series, "type")
     track = census(run, series).track if len(snapshot_series(run)) > 1 else None
     return showing(
         lambda selection: replace(selection.choose(subject), breakdown=by_type, track=track),

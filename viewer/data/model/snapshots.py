@@ -15,7 +15,7 @@ from viewer.data.model.series import Band, Series
 _DIGITS = re.compile(r"\d+")
 
 
-class Breakdown(NamedTuple):
+class SnapshotBreakdown(NamedTuple):
     """How a snapshot divides the heap. Snapshots with equal breakdowns are the samples of one series."""
 
     name: str  # singular and in lower case: "class"
@@ -32,16 +32,16 @@ class BandSize(NamedTuple):
     objects: float | None
 
 
-class Snapshot(NamedTuple):
+class CensusSnapshot(NamedTuple):
     """One census of the heap that stands alone, until it is joined with others into a series."""
 
-    breakdown: Breakdown
+    breakdown: SnapshotBreakdown
     sizes: list[BandSize]
     time: float | None = None  # in seconds since the program started
     label: str | None = None  # else it goes by its file's name
 
 
-class Snapshots(list[Snapshot]):
+class Snapshots(list[CensusSnapshot]):
     """The snapshots in one file, oldest first."""
 
 
@@ -55,8 +55,8 @@ def join_snapshots(recordings: Iterable[Recording]) -> None:
     files = [(recording, recording.evidence) for recording in recordings if isinstance(recording.evidence, Snapshots)]
     if len({_DIGITS.sub("", recording.path) for recording, _ in files}) == 1:
         files.sort(key=lambda file: numbers_in(file[0].path))
-    owners: dict[Breakdown, list[Recording]] = defaultdict(list)
-    labelled: dict[Breakdown, list[tuple[str, Snapshot]]] = defaultdict(list)
+    owners: dict[SnapshotBreakdown, list[Recording]] = defaultdict(list)
+    labelled: dict[SnapshotBreakdown, list[tuple[str, CensusSnapshot]]] = defaultdict(list)
     for recording, snapshots in files:
         for number, snapshot in enumerate(snapshots, 1):
             label = snapshot.label or Path(recording.path).name + (f" #{number}" if len(snapshots) > 1 else "")

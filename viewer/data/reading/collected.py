@@ -17,7 +17,7 @@ from viewer.data.reading import processes, repeats, text
 from viewer.data.reading.columns import changes
 from viewer.data.reading.prefixes import Prefixes
 from viewer.data.reading.source import Source
-from viewer.data.reading.spool import CLOCKS_COMPARED, LogSigns, Spool, run_backwards
+from viewer.data.reading.spool import CLOCKS_COMPARED, LineBuffer, LogSigns, run_backwards
 from viewer.data.reading.unpack import BLOCK_BYTES
 
 _GLANCE_BYTES = 64 << 10
@@ -26,7 +26,7 @@ _GLANCE_BYTES = 64 << 10
 class ProcessLog(Source):
     """The lines of one process of a collected log."""
 
-    def __init__(self, whole: Source, lines: Spool, rows: Array) -> None:
+    def __init__(self, whole: Source, lines: LineBuffer, rows: Array) -> None:
         super().__init__(whole.parts)
         self._lines, self._rows = lines, rows
 
@@ -53,7 +53,7 @@ def logs_by_process(source: Source, signs: LogSigns | None) -> Iterator[dict[str
         yield {"": source}
         return
     with tempfile.TemporaryFile() as spool:
-        lines = Spool(spool, signs)
+        lines = LineBuffer(spool, signs)
         prefixes = Prefixes(signs.line_start)
         for records in source.records():
             lines.add(records, prefixes)
@@ -64,7 +64,7 @@ def logs_by_process(source: Source, signs: LogSigns | None) -> Iterator[dict[str
             yield dict(logs) if len(logs) > 1 else {"": next(iter(logs.values()), source)}
 
 
-def _rows_by_process(lines: Spool, signs: LogSigns) -> Iterator[tuple[str, Array]]:
+def _rows_by_process(lines: LineBuffer, signs: LogSigns) -> Iterator[tuple[str, Array]]:
     if not len(lines.start):
         return
     if signs.process_id:
@@ -83,7 +83,7 @@ def _rows_by_process(lines: Spool, signs: LogSigns) -> Iterator[tuple[str, Array
         yield text.decode(names[process[rows[0]]]), _without_repeats(lines, in_order, signs)
 
 
-def _without_repeats(lines: Spool, rows: Array, signs: LogSigns) -> Array:
+def _without_repeats(lines: LineBuffer, rows: Array, signs: LogSigns) -> Array:
     line_hash, time, record = (lines.columns[name] for name in ("hash", "time", "record"))
     if lines.has_fine_times:
         rows = rows[~repeats.exported_again(line_hash[rows] ^ time[rows], time[rows]) | (time[rows] == hash(b""))]

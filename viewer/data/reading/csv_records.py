@@ -24,7 +24,7 @@ _GLANCE_LINES = 200
 _TITLE_ROWS = 5  # may stand above the header of a table
 
 
-class Table(NamedTuple):
+class CsvLayout(NamedTuple):
     """The layout of a CSV export."""
 
     delimiter: str
@@ -32,7 +32,7 @@ class Table(NamedTuple):
     rows_before: int  # titles and the header
 
 
-def table_layout(glance: bytes) -> Table | None:
+def table_layout(glance: bytes) -> CsvLayout | None:
     """Return the layout of a table whose header names a message, or else of one whose rows all hold a quoted text."""
     decoded = [line.decode(errors="replace") for line in glance.split(b"\n", _GLANCE_LINES)[:_GLANCE_LINES]]
     for delimiter in _DELIMITERS:
@@ -43,7 +43,7 @@ def table_layout(glance: bytes) -> Table | None:
                 has_more_known = not set(keys).isdisjoint(TIMES + WRITERS)
                 is_header = not set(keys).isdisjoint(MESSAGES) and (has_more_known or (number, len(keys)) == (1, 1))
                 if is_header and not any(re.search(r"[\d{]\d|[{:]", name) for name in names):
-                    return Table(delimiter, keys, rows_before=number)
+                    return CsvLayout(delimiter, keys, rows_before=number)
             if table := _unnamed_layout(decoded, delimiter):
                 return table
         except csv.Error:
@@ -51,7 +51,7 @@ def table_layout(glance: bytes) -> Table | None:
     return None
 
 
-def _unnamed_layout(lines: list[str], delimiter: str) -> Table | None:
+def _unnamed_layout(lines: list[str], delimiter: str) -> CsvLayout | None:
     quoted_text = re.compile(rf'(?:^|{delimiter})"[^"]* [^"]*"(?:$|{delimiter})')
     if lines[0].lstrip().startswith("{") or not any(map(quoted_text.search, lines[1:])):
         return None
@@ -63,10 +63,10 @@ def _unnamed_layout(lines: list[str], delimiter: str) -> Table | None:
     blanks = [sum(cell.count(" ") for cell in column) for column in zip(*rows, strict=True)]
     keys = list(map(key_of, rows[0]))
     keys[blanks.index(max(blanks))] = MESSAGES[0]
-    return Table(delimiter, keys, rows_before=0)
+    return CsvLayout(delimiter, keys, rows_before=0)
 
 
-def csv_records(lines: Iterator[bytes], table: Table, report: Report) -> Iterator[Record]:
+def csv_records(lines: Iterator[bytes], table: CsvLayout, report: Report) -> Iterator[Record]:
     keys, rest = Keys(), islice(lines, table.rows_before, None)
     reader = csv.reader((text.decode(line) + "\n" for line in rest), delimiter=table.delimiter, strict=True)
     while True:

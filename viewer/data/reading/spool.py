@@ -33,7 +33,7 @@ class LogSigns:
     process_id: re.Pattern[bytes] | None = None
 
 
-class Spool:
+class LineBuffer:
     """The lines of a log without their prefixes, in a file, and what is known of each as columns.
 
     The columns are a line's `length` and `hash`, its `line` in the original, the number of its writer's `name` and of

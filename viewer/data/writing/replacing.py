@@ -21,7 +21,7 @@ PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
 _ORDINARY_FILE = 0o666  # less the umask
 
 
-class Output(Protocol):
+class OutputRules(Protocol):
     """What a writer knows about the file that it would replace."""
 
     def why_irreplaceable(self, existing: Path) -> str:
@@ -74,7 +74,7 @@ def is_free(target: Path) -> bool:
     return not (stat.S_ISREG(status.st_mode) and status.st_size)
 
 
-def refuse_if_irreplaceable(target: Path, output: Output) -> None:
+def refuse_if_irreplaceable(target: Path, output: OutputRules) -> None:
     """Raise `UsageError` if there is a file that this output can never replace."""
     if is_free(target) or not os.path.isfile(target):  # noqa: PTH113 (Path.is_file raises if a name is too long.)
         return
@@ -85,7 +85,7 @@ def refuse_if_irreplaceable(target: Path, output: Output) -> None:
 
 
 @contextmanager
-def replacing(target: Path, output: Output, *, private: bool = False) -> Iterator[Path]:
+def replacing(target: Path, output: OutputRules, *, private: bool = False) -> Iterator[Path]:
     """Yield a path to write to, which becomes `target` if all goes well. A `private` file is for its owner alone."""
     try:
         if target.exists() and not target.is_file() and not target.is_dir():
@@ -108,7 +108,7 @@ def replacing(target: Path, output: Output, *, private: bool = False) -> Iterato
         raise UsageError(f"{target} cannot be written: {cause_of(error)}.") from error
 
 
-def _refuse_unless_superseded(target: Path, draft: Path, output: Output) -> None:
+def _refuse_unless_superseded(target: Path, draft: Path, output: OutputRules) -> None:
     is_agreed = _agreed.pop(target.resolve(), None) == _version(target)
     if not (is_agreed or is_free(target) or output.is_earlier_output(target, draft)):
         raise UsageError(f"{target} exists, and is no earlier output of this kind. Choose another name, or delete it.")

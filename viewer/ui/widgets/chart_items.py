@@ -34,7 +34,7 @@ class Painted(pg.GraphicsObject):  # type: ignore[misc]
         self._draw(painter, self._view.childGroup.sceneTransform(), self._view.mapRectToScene(self._view.rect()))
 
 
-class Curve(pg.PlotCurveItem):  # type: ignore[misc]
+class CurveItem(pg.PlotCurveItem):  # type: ignore[misc]
     """A curve whose pen is in logical pixels. pyqtgraph's are in device pixels, and so thin on a HiDPI screen."""
 
     def __init__(self, x: Array, y: Array, pen: QPen, **options: object) -> None:
@@ -111,9 +111,9 @@ def curve_items(layers: list[Layer]) -> list[Any]:
         if layer.kind == "line" and layer.weight:
             width, opacity = _WEIGHTS[layer.weight]
             pen = pg.mkPen(theme.faded(layer.colour, opacity), width=width)
-            items.append(Curve(layer.x, layer.y, pen=pen, antialias=True))
+            items.append(CurveItem(layer.x, layer.y, pen=pen, antialias=True))
         elif layer.kind == "line":
-            items.append(Curve(layer.x, layer.y, pen=pg.mkPen(tint, width=1.7 if smooth else 1), antialias=smooth))
+            items.append(CurveItem(layer.x, layer.y, pen=pg.mkPen(tint, width=1.7 if smooth else 1), antialias=smooth))
         elif layer.kind in ("points", "crosses"):
             symbol, size = ("o", 5) if layer.kind == "points" else ("x", 11)
             items.append(Points(layer.x, layer.y, pen=None, brush=tint, symbol=symbol, size=size, antialias=True))

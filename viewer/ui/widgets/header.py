@@ -20,7 +20,7 @@ _LONGEST_ENTRY = 36
 _MARGINS = 56  # round the title and between the parts
 
 
-class Header(QWidget):
+class PaneHeader(QWidget):
     proposed = Signal(object)
 
     def __init__(self, *, interactive: bool = True) -> None:

@@ -10,7 +10,7 @@ from viewer.ui.parts.widgets import Hint
 from viewer.ui.widgets import track_labels
 from viewer.ui.widgets.chart import ChartView
 from viewer.ui.widgets.column_widths import legend_width
-from viewer.ui.widgets.header import Header
+from viewer.ui.widgets.header import PaneHeader
 from viewer.ui.widgets.table import TableView
 from viewer.views.content import Caveat, Content
 
@@ -35,7 +35,7 @@ class Pane(QWidget):
         self.content = Content("", "")
         self._interactive = interactive
         self.setAccessibleName(name)
-        self.header, self.hint = Header(interactive=interactive), Hint()
+        self.header, self.hint = PaneHeader(interactive=interactive), Hint()
         self.chart, self.table = ChartView(f"{name} chart"), TableView(f"{name} table")
         self.side = TableView(f"{name} figures", compact=True)
         self.toggle = QCheckBox(self.side.horizontalHeader())

@@ -11,7 +11,7 @@ from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Selection
 from viewer.data.arrays import ratio
 from viewer.data.findings.next_step import Advice
-from viewer.data.findings.retention import most_telling_pile
+from viewer.data.findings.retention import most_telling_point
 from viewer.data.kernels.forests import nearest_marked, subtree_sums
 from viewer.data.model.heap_graph import Role
 from viewer.data.model.tree import children_finder, path_to
@@ -62,8 +62,8 @@ def _in_snapshot(run: Run, selection: Selection, snapshot: Snapshot) -> Content:
 
 def _most_telling_type(run: Run, snapshot: Snapshot) -> str:
     """Return the type to show until one is selected: that of the findings, or else the program's largest."""
-    if pile := most_telling_pile(run, snapshot):
-        return pile.type
+    if point := most_telling_point(run, snapshot):
+        return point.type
     return max(
         (totals.role in (Role.SPECIFIC, Role.GENERIC), totals.size, name) for name, totals in snapshot.types.items()
     )[-1]

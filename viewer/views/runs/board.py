@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.selection import Selection, Subject, displaying
-from viewer.data.comparing.runs.standings import Figure, Standings
+from viewer.data.comparing.runs.standings import FigureColumn, Standings
 from viewer.views.content.common import Colour, Target
 from viewer.views.content.tables import QUALITY_MARKS
 from viewer.views.palette import FAMILY_SIZE
@@ -36,11 +36,11 @@ _TITLES = {
 }
 
 
-def figure_title(figure: Figure) -> str:
+def figure_title(figure: FigureColumn) -> str:
     return _TITLES[figure.example.key]
 
 
-def figure_text(figure: Figure, row: int) -> str:
+def figure_text(figure: FigureColumn, row: int) -> str:
     mark = "" if np.isnan(figure.median[row]) else QUALITY_MARKS[figure.quality[row]]
     return mark + units.brief(figure.median[row], figure.example.unit)
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from viewer.data import units
-from viewer.data.comparing.runs.standings import Figure, Winner
+from viewer.data.comparing.runs.standings import FigureColumn, Winner
 from viewer.views.content import Tile
 from viewer.views.content.common import Target
 from viewer.views.runs.board import Board, figure_text, figure_title
@@ -71,7 +71,7 @@ def _card(board: Board, winner: Winner) -> Tile:
     return Tile(title, board.name(row), text, board.colour(row), board.target(row, text))
 
 
-def _cost(board: Board, cost: Figure | None, row: int) -> str:
+def _cost(board: Board, cost: FigureColumn | None, row: int) -> str:
     if cost is None:
         return ""
     return f", at {units.change(cost.change(board.baseline)[row])} {_COSTS.get(cost.key, figure_title(cost).lower())}"

@@ -11,7 +11,7 @@ from viewer.data import units
 from viewer.data.analysis.selection import displaying
 from viewer.data.arrays import Array, nearest
 from viewer.data.comparing.runs.digest import MEMORY_MEASURES, Curve, Digest
-from viewer.data.comparing.runs.standings import Figure, unbeaten
+from viewer.data.comparing.runs.standings import FigureColumn, unbeaten
 from viewer.views import ticks
 from viewer.views.content import Choice, Content, LegendEntry, Switch
 from viewer.views.content.charts import Axis, Chart, Layer
@@ -31,7 +31,7 @@ _TICKS_ACROSS = 5  # at most. The axis does not start at 0, so one tick would gi
 _MARGIN = 0.12  # of the span of the points, on each side of them
 
 
-class Line(NamedTuple):
+class RunLine(NamedTuple):
     """One run's curve, and where the chart puts its points."""
 
     row: int
@@ -48,7 +48,7 @@ def _alike(board: Board, curve_of: Callable[[Digest], Curve | None]) -> list[tup
     return [(row, c) for row, c in curves if (c.x_unit, c.y_unit, c.clock) == kinds.most_common(1)[0][0]]
 
 
-def _overlay(board: Board, lines: list[Line], x: Axis, y: Axis, describe: Callable[[float, float], str]) -> Chart:
+def _overlay(board: Board, lines: list[RunLine], x: Axis, y: Axis, describe: Callable[[float, float], str]) -> Chart:
     stressed = [board.baseline, *board.selected]
     layers = []
     for line in sorted(lines, key=lambda line: (line.row in board.selected, line.row in stressed)):
@@ -67,7 +67,9 @@ def _overlay(board: Board, lines: list[Line], x: Axis, y: Axis, describe: Callab
     return Chart(x, y, layers, target=target)
 
 
-def _content(board: Board, view: str, subtitle: str, chart: Chart, lines: list[Line], keys: tuple[str, str]) -> Content:
+def _content(
+    board: Board, view: str, subtitle: str, chart: Chart, lines: list[RunLine], keys: tuple[str, str]
+) -> Content:
     def rows() -> Table:
         names = [board.name(line.row) for line in lines for _ in line.curve.x]
         x, y = (np.concatenate([getattr(line.curve, axis) for line in lines]) for axis in "xy")
@@ -88,7 +90,7 @@ def pauses_by_percentile(board: Board) -> Content:
         shares, lengths = np.array(curve.x), np.array(curve.y)
         if (timed := lengths > 0).any():  # A log may round a pause to nothing, which has no place on this scale.
             kept = Curve(shares[timed].tolist(), lengths[timed].tolist(), curve.x_unit, curve.y_unit)
-            lines.append(Line(row, kept, -np.log10(1 - shares[timed]), np.log10(lengths[timed])))
+            lines.append(RunLine(row, kept, -np.log10(1 - shares[timed]), np.log10(lengths[timed])))
     if not lines:
         return Content("pauses", "Pauses")
     unit, nines = lines[0].curve.y_unit, max(1, *(float(line.x[-1]) for line in lines))
@@ -112,7 +114,7 @@ def memory_over_time(board: Board) -> Content:
     runs = board.standings.runs
     measure = max(MEMORY_MEASURES, key=lambda measure: sum(measure in run.memory for run in runs))
     curves = _alike(board, lambda run: run.memory.get(measure))
-    if not (lines := [Line(row, curve, np.array(curve.x), np.array(curve.y)) for row, curve in curves]):
+    if not (lines := [RunLine(row, curve, np.array(curve.x), np.array(curve.y)) for row, curve in curves]):
         return Content("memory", "Memory")
     first, stop = lines[0].curve, max(float(line.x[-1]) for line in lines)
     x = Axis(first.x_unit, 0, stop * 1.02 or 1, "" if first.clock == "wall time" else first.clock)
@@ -121,7 +123,7 @@ def memory_over_time(board: Board) -> Content:
     return _content(board, "memory", _MEMORY_SUBTITLES[measure], chart, lines, ("time", "size"))
 
 
-def traded_figures(board: Board) -> tuple[Figure, Figure] | None:
+def traded_figures(board: Board) -> tuple[FigureColumn, FigureColumn] | None:
     """Return the figures of the y and the x axis: those that were picked, or else latency against memory."""
     usable = {key: figure for key, figure in board.standings.figures.items() if figure.best is not None}
     goals = board.standings.goal_figures()
@@ -165,13 +167,13 @@ def trade_off(board: Board) -> Content:
     return Content("trade-off", "Trade-off", chart=chart, switches=switches, rows=lambda: table)
 
 
-def _dot(board: Board, x: Figure, y: Figure, row: int) -> Layer:
+def _dot(board: Board, x: FigureColumn, y: FigureColumn, row: int) -> Layer:
     dot = Layer("dots", board.colour(row), x.median[[row]], y.median[[row]], labels=[board.name(row)])
     dot.weight = "heavy" if row in board.selected else None
     return dot
 
 
-def _spread(board: Board, x: Figure, y: Figure, row: int) -> list[Layer]:
+def _spread(board: Board, x: FigureColumn, y: FigureColumn, row: int) -> list[Layer]:
     """Return a cross through a row's point, as wide and as tall as its repeats range."""
     if len(board.standings.rows[row].runs) == 1:
         return []
@@ -180,13 +182,13 @@ def _spread(board: Board, x: Figure, y: Figure, row: int) -> list[Layer]:
     return [Layer("line", board.colour(row), xs, ys, weight="light") for xs, ys in (across, up)]
 
 
-def _around(figure: Figure, rows: Array) -> Axis:
+def _around(figure: FigureColumn, rows: Array) -> Axis:
     low, high = float(figure.low[rows].min()), float(figure.high[rows].max())
     margin = max(high - low, high / 10) * _MARGIN or 1
     return Axis(figure.example.unit, max(low - margin, 0), high + margin)
 
 
-def _axis_switches(board: Board, y: Figure, x: Figure) -> list[Switch]:
+def _axis_switches(board: Board, y: FigureColumn, x: FigureColumn) -> list[Switch]:
     usable = [figure for figure in board.standings.figures.values() if figure.best is not None]
     up = [Choice(figure_title(f), f is y, displaying(trade_off=(f.key, x.key))) for f in usable]
     across = [Choice(f"against {figure_title(f)}", f is x, displaying(trade_off=(y.key, f.key))) for f in usable]

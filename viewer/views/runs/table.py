@@ -4,7 +4,7 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.selection import displaying
-from viewer.data.comparing.runs.standings import Figure
+from viewer.data.comparing.runs.standings import FigureColumn
 from viewer.views.content import Choice, Content, Switch
 from viewer.views.content.tables import QUALITY_MARKS, Column, Table
 from viewer.views.runs.board import Board, figure_title
@@ -67,7 +67,7 @@ def _detail(board: Board, row: int) -> str | None:
     return "no profile" if own.runs[0].error else "failed" if own.runs[0].exit_status else "incomplete"
 
 
-def _shown_column(board: Board, figure: Figure) -> Column:
+def _shown_column(board: Board, figure: FigureColumn) -> Column:
     rows, baseline, unit = board.standings.rows, board.baseline, figure.example.unit
     column = Column(figure.key, figure_title(figure), unit, figure.median, bar=figure.key, brief=True)
     column.marks = [QUALITY_MARKS[quality] for quality in figure.quality]
@@ -95,7 +95,7 @@ def _range(low: float, high: float, unit: str) -> str:
     return f"{least.removesuffix(suffix) if own_suffix == suffix else least}–{most}"
 
 
-def _exported_columns(board: Board, figure: Figure) -> list[Column]:
+def _exported_columns(board: Board, figure: FigureColumn) -> list[Column]:
     unit, key = figure.example.unit, figure.key
     qualities = ["" if np.isnan(value) else own.value for value, own in zip(figure.median, figure.quality, strict=True)]
     return [

@@ -1,1 +1,1 @@
-"""Who holds the memory: the heap graphs of a run, the paths from their roots, and what piles up in them."""
+"""Who holds the memory: the heap graphs of a run, the paths from their roots, and what accumulates in them."""

@@ -18,7 +18,7 @@ from viewer.data.findings import leak
 from viewer.data.run import Run
 
 
-class Answer(StrEnum):
+class BudgetOutcome(StrEnum):
     """From the best to the worst."""
 
     NOT_RECORDED = "not_recorded"  # It counts only if no other recording of the program settles the budget.
@@ -49,7 +49,7 @@ class Verdict:
     """Whether a run keeps one limit of its budget, with the figures that decided it."""
 
     key: str  # of `FIGURES`, or "leak"
-    answer: Answer
+    answer: BudgetOutcome
     limit: float = math.nan  # in the figure's unit; against a baseline, the share by which it may grow
     figure: Figure | None = None
     baseline: Figure | None = None
@@ -57,8 +57,8 @@ class Verdict:
     leak_verdict: leak.LeakVerdict | None = None
 
 
-def worst(answers: list[Answer]) -> Answer:
-    return max(answers, key=list(Answer).index, default=Answer.NOT_RECORDED)
+def worst(answers: list[BudgetOutcome]) -> BudgetOutcome:
+    return max(answers, key=list(BudgetOutcome).index, default=BudgetOutcome.NOT_RECORDED)
 
 
 def judge_limit(run: Run, key: str, limit: float, *, allow_partial: bool) -> Verdict:
@@ -67,9 +67,9 @@ def judge_limit(run: Run, key: str, limit: float, *, allow_partial: bool) -> Ver
     for figure in FIGURES[key].measure(run):
         is_comparable = figure.metric.unit == FIGURES[key].unit
         bounds = figure.bounds(allow_partial=allow_partial)
-        answer = _answer(bounds, Bounds(limit, limit)) if is_comparable else Answer.CANNOT_TELL
-        if answer is Answer.CANNOT_TELL and figures.is_filtered(figure):
-            answer = Answer.NOT_RECORDED
+        answer = _answer(bounds, Bounds(limit, limit)) if is_comparable else BudgetOutcome.CANNOT_TELL
+        if answer is BudgetOutcome.CANNOT_TELL and figures.is_filtered(figure):
+            answer = BudgetOutcome.NOT_RECORDED
         verdicts.append(Verdict(key, answer, limit, figure))
     answer = worst([verdict.answer for verdict in verdicts])
     return max(
@@ -79,10 +79,10 @@ def judge_limit(run: Run, key: str, limit: float, *, allow_partial: bool) -> Ver
     )
 
 
-def _answer(figure: Bounds, limit: Bounds) -> Answer:
+def _answer(figure: Bounds, limit: Bounds) -> BudgetOutcome:
     if figure.low > limit.high:
-        return Answer.OVER
-    return Answer.WITHIN if figure.high <= limit.low else Answer.CANNOT_TELL
+        return BudgetOutcome.OVER
+    return BudgetOutcome.WITHIN if figure.high <= limit.low else BudgetOutcome.CANNOT_TELL
 
 
 def judge_growth(old: Run, new: Run, key: str, share: float, *, allow_partial: bool) -> Verdict:
@@ -90,12 +90,12 @@ def judge_growth(old: Run, new: Run, key: str, share: float, *, allow_partial: b
     old = _largest_execution(old, key)
     pair = _alike(old, new, key)
     if pair is None:
-        return Verdict(key, Answer.NOT_RECORDED, share)
+        return Verdict(key, BudgetOutcome.NOT_RECORDED, share)
     before, after = pair
     least, most = before.bounds(allow_partial=allow_partial)
     answer = _answer(after.bounds(allow_partial=allow_partial), Bounds(least * (1 + share), most * (1 + share)))
     verdict = Verdict(key, answer, share, after, before)
-    return replace(verdict, grew_most=_grew_most(old, new, key)) if answer is Answer.OVER else verdict
+    return replace(verdict, grew_most=_grew_most(old, new, key)) if answer is BudgetOutcome.OVER else verdict
 
 
 @cached
@@ -153,14 +153,14 @@ def _grew_most(old: Run, new: Run, key: str) -> tuple[Culprit, ...]:
 
 
 _LEAK_ANSWERS = {
-    leak.Answer.LEAK: Answer.OVER,
-    leak.Answer.NONE: Answer.WITHIN,
-    leak.Answer.CANNOT_TELL: Answer.CANNOT_TELL,
+    leak.Answer.LEAK: BudgetOutcome.OVER,
+    leak.Answer.NONE: BudgetOutcome.WITHIN,
+    leak.Answer.CANNOT_TELL: BudgetOutcome.CANNOT_TELL,
 }
 
 
 def judge_leak(run: Run, *, allow_partial: bool) -> Verdict:
     verdict = leak.leak_verdict(run, allow_partial=allow_partial)
     follows_the_heap = main_grouping(run) or sampled_levels(run, main_track(run))
-    answer = _LEAK_ANSWERS[verdict.answer] if follows_the_heap else Answer.NOT_RECORDED
+    answer = _LEAK_ANSWERS[verdict.answer] if follows_the_heap else BudgetOutcome.NOT_RECORDED
     return Verdict("leak", answer, leak_verdict=verdict)

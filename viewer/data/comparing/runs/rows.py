@@ -20,7 +20,7 @@ _SAME_ALLOCATION = 0.01  # The same code on the same input allocates the same, t
 
 
 @dataclass(eq=False)
-class Row:
+class RunGroup:
     """One row of a table of runs: a run and its repeats."""
 
     runs: list[Digest]  # repeats, in the order given
@@ -39,7 +39,7 @@ class Row:
         return timed[(len(timed) - 1) // 2]
 
 
-def rows_of(runs: Sequence[Digest]) -> list[Row]:
+def rows_of(runs: Sequence[Digest]) -> list[RunGroup]:
     """Return the rows in the order of their first runs. An execution that is named twice counts once."""
     by_identity: dict[tuple[str, ...], Digest] = {}
     for run in runs:
@@ -47,14 +47,14 @@ def rows_of(runs: Sequence[Digest]) -> list[Row]:
     distinct = list(by_identity.values())
     statuses = {run.exit_status for run in distinct if not run.error}
     flags_vary = len({tuple(run.flags) for run in distinct if not run.error}) > 1
-    rows: list[Row] = []
+    rows: list[RunGroup] = []
     for run in distinct:
         problem = _problem(run, status_is_usual=len(statuses) == 1 and 0 < run.exit_status < _KILLED)
         alike = (row for row in rows if row.problem == problem and _is_repeat(run, row.runs[0], flags_vary=flags_vary))
         if row := next(alike, None):
             row.runs.append(run)
         else:
-            rows.append(Row([run], problem))
+            rows.append(RunGroup([run], problem))
     _name(rows)
     return rows
 
@@ -75,7 +75,7 @@ def _is_repeat(run: Digest, other: Digest, *, flags_vary: bool) -> bool:
     return flags_vary and bool(one and two and abs(one.value - two.value) <= _SAME_ALLOCATION * two.value)
 
 
-def _name(rows: list[Row]) -> None:
+def _name(rows: list[RunGroup]) -> None:
     """Name each row by its own flags; where those do not tell it from another, by its path."""
     readable = [row for row in rows if not row.runs[0].error]
     with_profile = [row for row in readable if "flags" in row.runs[0].about] or readable

@@ -15,7 +15,7 @@ from viewer.data.analysis.work_metrics import with_peak_memory
 from viewer.data.array_types import Amounts, Mask, Rows, Shares
 from viewer.data.arrays import ratio
 from viewer.data.comparing.runs.digest import Digest
-from viewer.data.comparing.runs.rows import Row, rows_of
+from viewer.data.comparing.runs.rows import RunGroup, rows_of
 from viewer.data.comparing.setups import TUNING, Mismatch, mismatches
 from viewer.data.errors import ProfileError, UsageError
 from viewer.data.reading.text import path_text
@@ -43,7 +43,7 @@ _NEGLIGIBLE = 0.01  # A smaller difference makes no run the better one.
 
 
 @dataclass
-class Figure:
+class FigureColumn:
     """One column: a key metric of each row. A row that lacks it has NaN."""
 
     key: str
@@ -78,10 +78,10 @@ class Winner(NamedTuple):
     """The row that is best for one goal, and what it pays for that."""
 
     goal: str
-    figure: Figure
+    figure: FigureColumn
     row: int
     tied: list[int]  # the other rows that are not clearly worse, the nearest first
-    cost: Figure | None  # that of another goal, in which it is clearly and most above the baseline
+    cost: FigureColumn | None  # that of another goal, in which it is clearly and most above the baseline
     doubt: Mismatch | None  # that leaves the figure unfit to compare
 
 
@@ -107,7 +107,7 @@ class Standings:
     def files(self) -> list[str]:
         return [file for run in self.runs for file in run.files]
 
-    def row_of(self, run: Digest) -> Row:
+    def row_of(self, run: Digest) -> RunGroup:
         return next(row for row in self.rows if any(own.identity == run.identity for own in row.runs))
 
     def name_of_row(self, typed: str) -> str:
@@ -134,7 +134,7 @@ class Standings:
         named = self.row_named(name)
         return min(range(len(self.rows)), key=rank_as_baseline) if named is None else named
 
-    def goal_figures(self) -> dict[str, Figure]:
+    def goal_figures(self) -> dict[str, FigureColumn]:
         """Return the figure that settles each goal, if two rows or more have one."""
         candidates = {goal: [self.figures[key] for key in keys if key in self.figures] for goal, keys in GOALS.items()}
         usable = {goal: [f for f in figures if f.best is not None] for goal, figures in candidates.items()}
@@ -158,7 +158,7 @@ def _counting_stalls(metrics: dict[str, Metric]) -> dict[str, Metric]:
     return metrics | {key: metrics[delay] for key, delay in DELAY_KEYS.items() if delay in metrics}
 
 
-def _figure(keys: Sequence[str], rows: list[Row], metrics: list[list[dict[str, Metric]]]) -> Figure | None:
+def _figure(keys: Sequence[str], rows: list[RunGroup], metrics: list[list[dict[str, Metric]]]) -> FigureColumn | None:
     """Return the column of the key that most rows have, for those rows that measure it in the most usual way."""
     key = max(keys, key=lambda key: sum(key in repeats[0] for repeats in metrics))
     recorded = [[run[key] for run in repeats if key in run] for repeats in metrics]
@@ -175,10 +175,10 @@ def _figure(keys: Sequence[str], rows: list[Row], metrics: list[list[dict[str, M
     if (is_known := ranked & ~is_bound).any():
         is_upper_bound = np.array([own is Quality.UPPER_BOUND for own in quality])
         ranked &= is_known | (is_upper_bound & (median <= median[is_known].min()))
-    return Figure(key, next(own[0] for own in alike if own), median, low, high, quality, ranked)
+    return FigureColumn(key, next(own[0] for own in alike if own), median, low, high, quality, ranked)
 
 
-def unbeaten(x: Figure, y: Figure) -> Rows:
+def unbeaten(x: FigureColumn, y: FigureColumn) -> Rows:
     """Return the rows that no other beats on both figures, by rising `x`: the Pareto front."""
     rows = np.flatnonzero(x.ranked & y.ranked)
     xs, ys = x.median[rows], y.median[rows]

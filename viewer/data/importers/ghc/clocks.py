@@ -3,7 +3,7 @@
 import numpy as np
 
 from viewer.data.arrays import Array, with_last
-from viewer.data.importers.ghc.evidence import Collections
+from viewer.data.importers.ghc.evidence import GhcCollections
 from viewer.data.model.series import Series
 
 _MOST_CELLS = 20_000_000  # of a matrix of costs
@@ -15,7 +15,7 @@ _LEAST_GAP = 0.5  # before the last aligned census, as a share of the mean gap
 _LATE = 0.005  # a rounded pause may seem to end before its census
 
 
-def pauses_holding(times: list[float], collections: Collections) -> Array:
+def pauses_holding(times: list[float], collections: GhcCollections) -> Array:
     """Return the numbers of the major collections in which censuses were taken at these times."""
     number, start, stop = collections.majors("number", "start", "stop")
     moments = np.array(times)
@@ -24,7 +24,7 @@ def pauses_holding(times: list[float], collections: Collections) -> Array:
     return np.unique(number[latest[moments <= stop[latest] + _LATE]])
 
 
-def wall_times(series: Series, collections: Collections, mutator_total: float | None) -> list[float]:
+def wall_times(series: Series, collections: GhcCollections, mutator_total: float | None) -> list[float]:
     """Estimate when each sample of a .hp was taken, by finding the major collection that held it."""
     columns, times = collections.columns, np.array(series.times)
     if "mutator" not in columns.names():

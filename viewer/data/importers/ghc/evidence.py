@@ -13,7 +13,7 @@ from viewer.data.model.track import Track
 
 
 @dataclass
-class Collections:
+class GhcCollections:
     """The collections of a run, in order."""
 
     #: number, start, stop, copied, major and live; and where it is known `mutator`, the CPU time outside GC so far.
@@ -26,10 +26,10 @@ class Collections:
 
 
 @dataclass
-class Evidence:
+class GhcEvidence:
     kind: Literal["eventlog", "hp", "prof", "log"]
     words: set[str] = field(default_factory=set)  # of the command line, after the program
-    collections: Collections | None = None
+    collections: GhcCollections | None = None
     # .hp
     exit_time: float | None = None
     censuses: int = 0  # with those that a filter left empty
@@ -59,4 +59,4 @@ BUILT_IN = {
 
 
 #: What one file holds, with its evidence.
-GhcFile = Recording[Evidence]
+GhcFile = Recording[GhcEvidence]

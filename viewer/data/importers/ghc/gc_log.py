@@ -18,7 +18,7 @@ from viewer.data.arrays import Array, with_first
 from viewer.data.errors import Unreadable
 from viewer.data.importers.ghc import gc_summary
 from viewer.data.importers.ghc.command import note_command
-from viewer.data.importers.ghc.evidence import Collections, Evidence, GhcFile
+from viewer.data.importers.ghc.evidence import GhcCollections, GhcEvidence, GhcFile
 from viewer.data.importers.ghc.runtime import GHC
 from viewer.data.importers.ghc.siblings import GC_LOG_SIGN
 from viewer.data.model.formats import Format
@@ -57,7 +57,7 @@ class _Execution:
 
 
 def read(source: Source, recording: GhcFile) -> None:
-    recording.evidence = Evidence("log")
+    recording.evidence = GhcEvidence("log")
     runs = [_Execution(recording)]
     for chunk in source.chunks():
         _read_chunk(chunk, runs, recording, cut=source.open_line is not None)
@@ -160,7 +160,7 @@ def _keep(recording: GhcFile, run: _Execution, name: str) -> None:
         recording.problem("The heading is missing, so earlier collections may be too.", 1)
 
 
-def _keep_rows(recording: GhcFile, run: _Execution, track: Track) -> Collections:
+def _keep_rows(recording: GhcFile, run: _Execution, track: Track) -> GhcCollections:
     rows = run.rows
     rows["start"] = np.maximum(rows["stop"] - rows["duration"], 0).round(6)
     rows["major"] = rows["generation"] == max(rows["generation"].max(), 1)
@@ -173,7 +173,7 @@ def _keep_rows(recording: GhcFile, run: _Execution, track: Track) -> Collections
     track.note = "This log rounds each pause to the millisecond, so short ones read 0 and percentiles are coarse."
     _check_totals(recording, track, rows)
     rows["mutator"], rows["allocated"] = rows["cpu"] - np.cumsum(rows["gc_cpu"]), np.cumsum(rows["allocated"])
-    return Collections(rows, partial(_write, recording, rows, run.syncs))
+    return GhcCollections(rows, partial(_write, recording, rows, run.syncs))
 
 
 def _write(recording: GhcFile, rows: Spool, syncs: list[tuple[int, float]], track: Track) -> None:

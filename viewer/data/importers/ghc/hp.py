@@ -20,7 +20,7 @@ from viewer.data.arrays import Array, with_first, with_last
 from viewer.data.errors import Unreadable
 from viewer.data.importers.ghc.bands import describe_bands, filters_in, flag_breakdown, retainer_key
 from viewer.data.importers.ghc.command import note_command
-from viewer.data.importers.ghc.evidence import Evidence, GhcFile
+from viewer.data.importers.ghc.evidence import GhcEvidence, GhcFile
 from viewer.data.importers.ghc.runtime import GHC
 from viewer.data.model.formats import Format
 from viewer.data.reading.labels import Labels
@@ -66,7 +66,7 @@ class _Reader:
 
     def __init__(self, recording: GhcFile) -> None:
         self.recording = recording
-        self.evidence = recording.evidence = Evidence("hp")
+        self.evidence = recording.evidence = GhcEvidence("hp")
         self.track = recording.track("run", "mutator")
         self.series = recording.new_series(self.track, "band", "bytes")
         self.markers = recording.rows("markers", "track time text")

@@ -6,7 +6,7 @@ import numpy as np
 
 from viewer.data.importers.ghc import clocks
 from viewer.data.importers.ghc.eventlog.framing import TORN
-from viewer.data.importers.ghc.evidence import Collections, GhcFile
+from viewer.data.importers.ghc.evidence import GhcCollections, GhcFile
 from viewer.data.importers.ghc.info_tables import name_info_tables
 from viewer.data.importers.ghc.same_execution import census_of, contradiction
 from viewer.data.importers.ghc.siblings import stem
@@ -55,7 +55,7 @@ class _Execution:
             for recording in self.files.values() if hp.evidence.censuses <= 0 else ():
                 recording.metadata.pop("takes_censuses", None)
 
-    def _join_pauses(self, eventlog: GhcFile | None, log: GhcFile | None) -> tuple[Track | None, Collections | None]:
+    def _join_pauses(self, eventlog: GhcFile | None, log: GhcFile | None) -> tuple[Track | None, GhcCollections | None]:
         logged = eventlog.evidence.collections if eventlog else None
         track, collections = eventlog.tracks[0] if eventlog else None, logged
         if log:
@@ -94,7 +94,7 @@ class _Execution:
                 name_info_tables(hp, written, eventlog.evidence.info_tables)
 
     def _onto_wall_clock(
-        self, hp: GhcFile, eventlog: GhcFile | None, track: Track, collections: Collections | None
+        self, hp: GhcFile, eventlog: GhcFile | None, track: Track, collections: GhcCollections | None
     ) -> None:
         census, own = self.census, hp.tracks[0]
         if census and census.track is own:

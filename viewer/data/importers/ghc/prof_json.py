@@ -18,7 +18,7 @@ import numpy as np
 from viewer.data.arrays import Array
 from viewer.data.errors import Unreadable
 from viewer.data.importers.ghc.command import note_command
-from viewer.data.importers.ghc.evidence import Evidence, GhcFile
+from viewer.data.importers.ghc.evidence import GhcEvidence, GhcFile
 from viewer.data.importers.ghc.profile import keep_profile, note_retainers
 from viewer.data.importers.ghc.runtime import GHC
 from viewer.data.model.formats import Format
@@ -42,7 +42,7 @@ _LINE_START = re.compile(rb'"(?:program|rts_arguments|total_ticks|total_alloc|co
 
 
 def read(source: Source, recording: GhcFile) -> None:
-    recording.evidence = Evidence("prof")
+    recording.evidence = GhcEvidence("prof")
     data = source.whole()
     if not (opening := _PROFILE.search(data)):
         raise Unreadable("this JSON report is cut off before its tree.")

@@ -19,7 +19,7 @@ import numpy as np
 from viewer.data.arrays import Array, concatenated, with_first
 from viewer.data.errors import Unreadable
 from viewer.data.importers.ghc.command import note_command
-from viewer.data.importers.ghc.evidence import Evidence, GhcFile
+from viewer.data.importers.ghc.evidence import GhcEvidence, GhcFile
 from viewer.data.importers.ghc.profile import RETAINER_CENSUS, keep_profile, note_retainers
 from viewer.data.importers.ghc.runtime import GHC
 from viewer.data.model.formats import Format
@@ -107,7 +107,7 @@ class _Table:
 
 
 def read(source: Source, recording: GhcFile) -> None:
-    recording.evidence = Evidence("prof")
+    recording.evidence = GhcEvidence("prof")
     table, totals = None, dict[str, float]()
     for chunk in source.chunks():
         data, start = chunk.data, 0

@@ -23,7 +23,7 @@ _STAMP_ROUNDING = 0.002  # seconds
 _GAP = 1e-8  # seconds between two phases, which outweighs the rounding of their sums
 
 
-class Table:
+class FloatTable:
     """Named columns of floats, in which NaN is unknown and text is an id from the store's strings."""
 
     def __init__(self, names: str) -> None:
@@ -50,7 +50,7 @@ class Table:
         return {name: self[name][rows] for name in self._parts}
 
 
-class Readings(NamedTuple):
+class CounterReadings(NamedTuple):
     """The values of one counter, in time order."""
 
     times: Array
@@ -68,16 +68,18 @@ class Execution:
     track: Track
     #: `reason` is the cause, and `scope` the pause's name, such as `Young (Mixed)` or `Remark`. `generation` is 0 for
     #: the young one and 1 for the old. `wait` is the time to reach the safepoint. `census` is 1 if it holds one.
-    pauses: Table = field(
-        default_factory=lambda: Table("collection start duration kind reason scope generation wait census copied")
+    pauses: FloatTable = field(
+        default_factory=lambda: FloatTable("collection start duration kind reason scope generation wait census copied")
     )
     #: The whole heap around each pause or concurrent cycle. `live` is known only where `after` holds no old garbage,
     #: or the collector counted it. `freed` is given only where it is not `before` less `after`.
-    sizes: Table = field(default_factory=lambda: Table("collection pause start stop before after reserved live freed"))
-    phases: Table = field(default_factory=lambda: Table("pause phase duration"))
-    counters: Table = field(default_factory=lambda: Table("pause time counter value"))
-    spans: Table = field(default_factory=lambda: Table("lane name detail start stop"))
-    markers: Table = field(default_factory=lambda: Table("time text"))
+    sizes: FloatTable = field(
+        default_factory=lambda: FloatTable("collection pause start stop before after reserved live freed")
+    )
+    phases: FloatTable = field(default_factory=lambda: FloatTable("pause phase duration"))
+    counters: FloatTable = field(default_factory=lambda: FloatTable("pause time counter value"))
+    spans: FloatTable = field(default_factory=lambda: FloatTable("lane name detail start stop"))
+    markers: FloatTable = field(default_factory=lambda: FloatTable("time text"))
     #: Any of `collector`, `version`, `flags`, `max_heap`, `region_size` and `processors`, as `setup.Jvm` reads them.
     metadata: dict[str, str] = field(default_factory=dict)
     has_uptime: bool = True  # Else its times count from the first thing in its file.
@@ -90,10 +92,10 @@ class Execution:
             counter = self.store.counter_kinds[kind]
             self.counters.append(pause=pauses[known], time=times[known], counter=counter, value=values[known])
 
-    def readings(self, kind: CounterKind) -> Readings:
+    def readings(self, kind: CounterKind) -> CounterReadings:
         rows = np.flatnonzero(self.counters["counter"] == self.store.counter_kinds.get(kind))
         rows = rows[np.argsort(self.counters["time"][rows], kind="stable")]
-        return Readings(self.counters["time"][rows], self.counters["value"][rows])
+        return CounterReadings(self.counters["time"][rows], self.counters["value"][rows])
 
     def add_pause_counter(self, kind: CounterKind, values: Array) -> None:
         """Add a counter that has a value, or NaN, for each pause."""

@@ -20,13 +20,13 @@ from viewer.data.importers.jvm.names import class_band
 from viewer.data.importers.jvm.runtime import JVM
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
-from viewer.data.model.snapshots import BandSize, Breakdown, Snapshot, Snapshots
+from viewer.data.model.snapshots import BandSize, CensusSnapshot, SnapshotBreakdown, Snapshots
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode
 
 _HEADER = re.compile(rb"num[ \t]+#instances[ \t]+#bytes")
 _LINE_START = re.compile(_HEADER.pattern + rb"|\d+:[ \t]+\d+[ \t]+\d+[ \t]|Total[ \t]+\d+[ \t]+\d")
-BY_CLASS = Breakdown("class", note="shallow sizes")
+BY_CLASS = SnapshotBreakdown("class", note="shallow sizes")
 
 _ROW = re.compile(rb"(?<!\S)\d{1,9}:[ \t]+(\d{1,18})[ \t]+(\d{1,18})[ \t]+(\S+)")
 _TOTAL = re.compile(rb"(?<!\S)Total[ \t]+\d{1,18}[ \t]+(\d{1,18})[ \t]*$")
@@ -72,7 +72,7 @@ def _cut_off(table: Histogram | None, recording: Recording[Any]) -> Iterator[His
 
 def read(source: Source, recording: Recording[Snapshots]) -> None:
     tables = histograms(source, recording)
-    recording.evidence = Snapshots(Snapshot(BY_CLASS, table.sizes, label=table.label) for table in tables)
+    recording.evidence = Snapshots(CensusSnapshot(BY_CLASS, table.sizes, label=table.label) for table in tables)
     if not recording.evidence:
         raise Unreadable("this class histogram is cut off before its first row.")
 

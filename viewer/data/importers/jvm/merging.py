@@ -4,7 +4,7 @@ import numpy as np
 
 from viewer.data.arrays import Array, pick
 from viewer.data.importers.jvm import counters
-from viewer.data.importers.jvm.execution import Execution, Table
+from viewer.data.importers.jvm.execution import Execution, FloatTable
 from viewer.data.importers.jvm.same_execution import Match
 from viewer.data.model.store import SLICE
 from viewer.data.reading.columns import pick_known, rows_of_ids
@@ -20,13 +20,13 @@ def merge(log: Execution, recorded: Execution, match: Match) -> None:
     new_rows = len(log.pauses) + np.cumsum(is_new) - 1
     row_in_log = np.where(paired, match.log_pause, np.where(is_new, new_rows, np.nan))
 
-    def add(table: Table, own: Table, rows: Array) -> None:
+    def add(table: FloatTable, own: FloatTable, rows: Array) -> None:
         columns = own.columns(rows)
         if "pause" in columns:
             columns["pause"] = pick_known(row_in_log, columns["pause"])
         table.append(**{name: values + match.shift * (name in _TIMES) for name, values in columns.items()})
 
-    def of_new_pause(table: Table) -> Array:
+    def of_new_pause(table: FloatTable) -> Array:
         return np.asarray(pick_known(is_new, table["pause"]) == 1)
 
     for name in ("census", "copied"):

@@ -12,13 +12,13 @@ from viewer.data.reading.columns import earliest, latest
 _OUT_OF_ORDER = 5.0  # seconds; if the uptime falls by more, the JVM was started again
 
 
-class Times(NamedTuple):
+class LineTimes(NamedTuple):
     seconds: Array  # of each line
     is_uptime: bool  # Else they count from a date in the file.
     zero_date: datetime | None
 
 
-def times_of(uptime: Array, date: Array, utc_offset: Array, zero_row: int = 0) -> Times | None:
+def times_of(uptime: Array, date: Array, utc_offset: Array, zero_row: int = 0) -> LineTimes | None:
     """Return the uptime of each line, or else the time since the line at `zero_row`. None if there are no stamps.
 
     A stamp that a line lacks is NaN. Dates are in seconds since 1970.
@@ -28,7 +28,7 @@ def times_of(uptime: Array, date: Array, utc_offset: Array, zero_row: int = 0) -
         return None
     seconds = _filled(uptime) if is_uptime else ((dates := _filled(date)) - dates[zero_row]).round(3)
     zero_date = _date_at(date[dated[0]] - seconds[dated[0]], utc_offset[dated[0]]) if len(dated) else None
-    return Times(seconds, is_uptime, zero_date)
+    return LineTimes(seconds, is_uptime, zero_date)
 
 
 def restarts(uptime: Array) -> list[int]:

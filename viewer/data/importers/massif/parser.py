@@ -47,7 +47,7 @@ class Header(NamedTuple):
     time_unit: str = "i"
 
 
-class Snapshot(NamedTuple):
+class MassifSnapshot(NamedTuple):
     time: float
     total: int  # heap, overhead and stacks
     stacks: list[tuple[Stack, int]]  # none if it has no tree
@@ -55,7 +55,7 @@ class Snapshot(NamedTuple):
 
 class MassifFile(NamedTuple):
     header: Header
-    snapshots: list[Snapshot]
+    snapshots: list[MassifSnapshot]
 
 
 @dataclass
@@ -98,7 +98,7 @@ def _split(source: Source) -> tuple[Header, list[_SnapshotLines]]:
     return Header(**header), blocks
 
 
-def _snapshot(block: _SnapshotLines) -> Snapshot | None:
+def _snapshot(block: _SnapshotLines) -> MassifSnapshot | None:
     stacks = _stacks(block)
     if stacks is None or not {"time", *_SIZE_FIELDS} <= block.fields.keys():
         return None
@@ -106,7 +106,7 @@ def _snapshot(block: _SnapshotLines) -> Snapshot | None:
     if stacks:
         stacks += [((Frame(OVERHEAD),), overhead), ((Frame(STACKS),), stack_bytes)]
     with_bytes = [(stack, size) for stack, size in stacks if size]
-    return Snapshot(float(block.fields["time"]), useful + overhead + stack_bytes, with_bytes)
+    return MassifSnapshot(float(block.fields["time"]), useful + overhead + stack_bytes, with_bytes)
 
 
 def _stacks(block: _SnapshotLines) -> list[tuple[Stack, int]] | None:

@@ -5,7 +5,7 @@ import numpy as np
 from viewer.data.arrays import Array
 from viewer.data.importers.mercury.call_graph import CallGraph
 from viewer.data.importers.mercury.call_paths import unfold
-from viewer.data.importers.mercury.evidence import Evidence
+from viewer.data.importers.mercury.evidence import MercuryEvidence
 from viewer.data.model.profile import Profile
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import Procedure
@@ -27,14 +27,14 @@ def add_profile(
     recording.profiles.append(Profile(rows, estimated=estimated, complete=complete))
 
 
-def write_types(recording: Recording, evidence: Evidence) -> None:
+def write_types(recording: Recording, evidence: MercuryEvidence) -> None:
     if evidence.types:
         cells, words = zip(*evidence.types.values(), strict=True)
         types = [recording.store.strings[name] for name in evidence.types]
         add_profile(recording, {"type": np.array(types), "cells": np.array(cells), "words": np.array(words)})
 
 
-def write_procedures(recording: Recording, evidence: Evidence) -> None:
+def write_procedures(recording: Recording, evidence: MercuryEvidence) -> None:
     procedures = evidence.procedures
     listed = {m: np.array([costs.get(p, np.nan) for p in procedures], float) for m, costs in evidence.costs.items()}
     self_costs = {measure: np.nan_to_num(costs) for measure, costs in listed.items()}

@@ -7,7 +7,7 @@ from enum import IntEnum
 from viewer.data.model.recording import Recording
 
 
-class Origin(IntEnum):
+class FileKind(IntEnum):
     """The kinds of file, best first."""
 
     SET = 0
@@ -16,8 +16,8 @@ class Origin(IntEnum):
 
 
 @dataclass
-class Evidence:
-    origin: Origin
+class MercuryEvidence:
+    origin: FileKind
     #: Self costs by procedure, for each of entries, seconds, words and cells that the file records.
     costs: dict[str, dict[int, float]] = field(default_factory=dict)
     calls: Counter[tuple[int, int]] = field(default_factory=Counter)  # by caller and callee
@@ -33,4 +33,4 @@ class Evidence:
 
 
 #: What one file holds, with its evidence.
-MercuryFile = Recording[Evidence]
+MercuryFile = Recording[MercuryEvidence]

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from viewer.data.importers.mercury.costs import write_procedures, write_types
-from viewer.data.importers.mercury.evidence import Evidence, MercuryFile, Origin
+from viewer.data.importers.mercury.evidence import FileKind, MercuryEvidence, MercuryFile
 from viewer.data.importers.mercury.names import OR
 from viewer.data.model.series import Series
 
@@ -14,7 +14,7 @@ _REPORT_ROUNDING = 10
 
 
 def link(recordings: list[MercuryFile]) -> None:
-    logs = [recording for recording in recordings if recording.evidence.origin is Origin.LOG]
+    logs = [recording for recording in recordings if recording.evidence.origin is FileKind.LOG]
     for other in logs[1:]:
         other.leave_out("this run has a log already. Use compare to see both.")
     kept = sorted((r for r in recordings if r.sources), key=lambda r: (r.evidence.origin, not r.evidence.calls))
@@ -34,7 +34,7 @@ def link(recordings: list[MercuryFile]) -> None:
 
 
 def _join_snapshots(recordings: list[MercuryFile]) -> None:
-    seen: list[tuple[Origin, Series]] = []
+    seen: list[tuple[FileKind, Series]] = []
     for recording in recordings:
         for series in list(recording.series):
             origin = recording.evidence.origin
@@ -54,7 +54,7 @@ def _share_procedures(best: MercuryFile, log: MercuryFile) -> None:
     """Give the log's procedures the ids of `best` where that spells them otherwise: as `a or b`, or demangled."""
     known, best_ids = list(best.store.procedures), best.evidence.procedures
     id_by_spelling = {label: procedure for procedure in best_ids for label in known[procedure].label.split(OR)}
-    if best.evidence.origin is Origin.REPORT:
+    if best.evidence.origin is FileKind.REPORT:
         uses = Counter(known[procedure].name for procedure in best_ids)
         demangled = (p for p in best_ids if known[p].label.startswith("<"))
         id_by_spelling |= {known[p].name: p for p in demangled if uses[known[p].name] == 1}
@@ -72,7 +72,7 @@ def _join_costs(best: MercuryFile, other: MercuryFile) -> None:
     if _same_execution(best.evidence, other.evidence):
         if set(other.evidence.procedures) & set(best.evidence.procedures):
             best.evidence.costs = other.evidence.costs | best.evidence.costs
-    elif other.evidence.origin is Origin.LOG:
+    elif other.evidence.origin is FileKind.LOG:
         other.problem(
             f"It seems to come from another execution than {best.path}. Its types and periods are shown, "
             "but do not add up to the costs of the procedures."
@@ -82,11 +82,11 @@ def _join_costs(best: MercuryFile, other: MercuryFile) -> None:
         other.problem(f"Its costs are left out, since the run has those of {best.path}. Use compare to see both.")
 
 
-def _same_execution(best: Evidence, other: Evidence) -> bool:
-    if other.origin is not Origin.LOG:
-        return _call_counts(best) == _call_counts(other) and (other.origin is not Origin.SET or best == other)
+def _same_execution(best: MercuryEvidence, other: MercuryEvidence) -> bool:
+    if other.origin is not FileKind.LOG:
+        return _call_counts(best) == _call_counts(other) and (other.origin is not FileKind.SET or best == other)
     # The log's last full report may come before the end, so it can only be less.
-    slack = _REPORT_ROUNDING if best.origin is Origin.REPORT else 0
+    slack = _REPORT_ROUNDING if best.origin is FileKind.REPORT else 0
     return bool(set(other.procedures) & set(best.procedures)) and all(
         cost * (1 - _LOG_ROUNDING) <= best.costs[measure].get(procedure, cost) + slack
         for measure in other.costs.keys() & best.costs.keys()
@@ -94,5 +94,5 @@ def _same_execution(best: Evidence, other: Evidence) -> bool:
     )
 
 
-def _call_counts(evidence: Evidence) -> list[float]:
+def _call_counts(evidence: MercuryEvidence) -> list[float]:
     return sorted(count for count in evidence.costs.get("entries", {}).values() if count)

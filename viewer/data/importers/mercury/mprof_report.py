@@ -15,7 +15,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from viewer.data.errors import Unreadable
-from viewer.data.importers.mercury.evidence import Evidence, MercuryFile, Origin
+from viewer.data.importers.mercury.evidence import FileKind, MercuryEvidence, MercuryFile
 from viewer.data.importers.mercury.names import demangle, name_program
 from viewer.data.importers.mercury.runtime import MERCURY
 from viewer.data.model.formats import Format
@@ -112,13 +112,13 @@ class _Reader:
         if self.calls and received != Counter({index: entry.calls for index, entry in self.entries.items()}):
             self.recording.problem("The call graph disagrees with the counts of calls; inherited costs may be off.")
 
-    def evidence(self, measure: str) -> Evidence:
+    def evidence(self, measure: str) -> MercuryEvidence:
         uses, ids = Counter(self.labels.values()), {}
         for index, label in sorted(self.labels.items()):
             # Old versions of mprof print the specialisations of a procedure alike.
             name, suffix = demangle(decode(label)), f" [{index}]" if uses[label] > 1 else ""
             ids[index] = self.recording.procedure(name.short, name.module, label=decode(label) + suffix)
-        evidence = Evidence(Origin.REPORT)
+        evidence = MercuryEvidence(FileKind.REPORT)
         evidence.calls.update({(ids[caller], ids[callee]): count for (caller, callee), count in self.calls.items()})
         for index, entry in self.entries.items():
             cost = entry.self_cost if measure == "seconds" else round(entry.self_cost * 1000)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from viewer.data.errors import Unreadable
 from viewer.data.importers.mercury import sites
-from viewer.data.importers.mercury.evidence import Evidence, MercuryFile, Origin
+from viewer.data.importers.mercury.evidence import FileKind, MercuryEvidence, MercuryFile
 from viewer.data.importers.mercury.names import name_program
 from viewer.data.importers.mercury.runtime import MERCURY
 from viewer.data.model.formats import Format
@@ -155,7 +155,7 @@ def read(source: Source, recording: MercuryFile) -> None:
     if not any(group.detailed for snapshot in reader.snapshots for group in snapshot.groups):
         series.breakdown = "type" if reader.by_type else "procedure"
     sites.tell_names_apart(series)
-    recording.evidence = Evidence(Origin.REPORT)
+    recording.evidence = MercuryEvidence(FileKind.REPORT)
     name_program(recording)
 
 

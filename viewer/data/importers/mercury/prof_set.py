@@ -17,7 +17,7 @@ from functools import cached_property
 from pathlib import Path
 
 from viewer.data.errors import Unreadable
-from viewer.data.importers.mercury.evidence import Evidence, MercuryFile, Origin
+from viewer.data.importers.mercury.evidence import FileKind, MercuryEvidence, MercuryFile
 from viewer.data.importers.mercury.members import HEADER, OLD_HEADER, ROLES, Member, members, open_members, role_of
 from viewer.data.importers.mercury.names import OR, demangle, procedure_of
 from viewer.data.importers.mercury.runtime import MERCURY
@@ -76,8 +76,8 @@ class _Reader:
             if label not in known.split(OR) and len(known) < 1000:
                 self.labels[address] = known + OR + label
 
-    def evidence(self) -> Evidence:
-        evidence = Evidence(Origin.SET)
+    def evidence(self) -> MercuryEvidence:
+        evidence = MercuryEvidence(FileKind.SET)
         for table in self._tables_of_this_run():
             ids = {
                 a: procedure_of(self.recording, self.labels.get(a, f"unknown__{a}")) for a in sorted(table.addresses)
@@ -152,7 +152,7 @@ def _costs(member: Member) -> _Table | None:
     return _Table(member, measure, rows[1:] if old else rows)
 
 
-def _report_gaps(files: dict[str, Member], evidence: Evidence, recording: MercuryFile) -> None:
+def _report_gaps(files: dict[str, Member], evidence: MercuryEvidence, recording: MercuryFile) -> None:
     if "Decl" not in files and evidence.procedures:
         recording.problem("Prof.Decl is not beside this file, so procedures go by their addresses.")
     if "CallPair" not in files and ("Decl" in files or evidence.procedures):

@@ -19,10 +19,10 @@ import numpy as np
 from viewer.data.arrays import Interner, concatenated
 from viewer.data.errors import Unreadable
 from viewer.data.importers.mercury.costs import add_profile
-from viewer.data.importers.mercury.evidence import Evidence, MercuryFile, Origin
+from viewer.data.importers.mercury.evidence import FileKind, MercuryEvidence, MercuryFile
 from viewer.data.importers.mercury.names import name_program, procedure_of
 from viewer.data.importers.mercury.runtime import MERCURY
-from viewer.data.importers.mercury.stats_blocks import Block, batches
+from viewer.data.importers.mercury.stats_blocks import StatsBlock, batches
 from viewer.data.importers.mercury.stats_tables import overall_of, table_of
 from viewer.data.importers.mercury.stats_timeline import NUMBER, TIMES, Columns, columns_of, times_of, write_timeline
 from viewer.data.model.formats import Format
@@ -43,18 +43,18 @@ class _Reader:
         self.periods: list[Columns] = []
         self.listed: dict[str, list[Columns]] = {"procedure": [], "type": []}  # the periods' tables
         self.labels: list[str | None] = []
-        self.full: Block | None = None
+        self.full: StatsBlock | None = None
         self.periods_since_full = False
 
-    def read(self, blocks: list[Block]) -> None:
-        periods: list[Block] = []
+    def read(self, blocks: list[StatsBlock]) -> None:
+        periods: list[StatsBlock] = []
         times: list[bytes] = []
         for block in blocks:
             if block.is_full_report:
                 self._full_report(block)
                 if block.head is None:
                     continue
-                block = Block(block.line, block.label, block.head)  # a period block whose end is lost
+                block = StatsBlock(block.line, block.label, block.head)  # a period block whose end is lost
             else:
                 self.periods_since_full = True
             if block_times := times_of(block.head or b""):
@@ -65,14 +65,14 @@ class _Reader:
         if periods:
             self._periods(periods, times)
 
-    def _full_report(self, block: Block) -> None:
+    def _full_report(self, block: StatsBlock) -> None:
         if block.closed or not (self.full and self.full.closed):
             self.full, self.periods_since_full = block, False
         if not block.closed:
             loss = "procedures and types may be missing" if self.full is block else "the one before it is shown"
             self._problem(f"A full report is cut off; {loss}.", block)
 
-    def _periods(self, blocks: list[Block], times: list[bytes]) -> None:
+    def _periods(self, blocks: list[StatsBlock], times: list[bytes]) -> None:
         store, overall = self.recording.store, overall_of(blocks)
         ids = np.fromiter(store.period_ids, int, len(blocks))
         lines = np.array([block.line for block in blocks])
@@ -96,9 +96,9 @@ class _Reader:
     def _id(self, column: str, name: str) -> int:
         return procedure_of(self.recording, name) if column == "procedure" else self.recording.store.strings[name]
 
-    def evidence(self) -> Evidence:
+    def evidence(self) -> MercuryEvidence:
         """Return the whole-run costs, which are those of the last full report: the reports are cumulative."""
-        evidence = Evidence(Origin.LOG)
+        evidence = MercuryEvidence(FileKind.LOG)
         if self.full is None:
             return evidence
         overall = overall_of([self.full])
@@ -121,7 +121,7 @@ class _Reader:
             self.recording.notes.append("The log holds several runs. Its whole-run tables are those of the last.")
         return evidence
 
-    def _problem(self, message: str, block: Block) -> None:
+    def _problem(self, message: str, block: StatsBlock) -> None:
         self.recording.problem(message, block.line, unfinished=block.last)
 
 

@@ -18,7 +18,7 @@ _NO_LABELS = (b"]", b"Memory profiling is not enabled.")
 
 
 @dataclass(slots=True)
-class Block:
+class StatsBlock:
     """A period block or a full report, or what is left of one."""
 
     line: int
@@ -38,10 +38,10 @@ class Block:
 
 class _Scanner:
     def __init__(self) -> None:
-        self.open: Block | None = None
+        self.open: StatsBlock | None = None
         self.table: list[bytes] | None = None
         self.label = b""
-        self.done: list[Block] = []
+        self.done: list[StatsBlock] = []
         self.line = self.counted = 0  # the line at this offset of the chunk
 
     def scan(self, chunk: Chunk, *, whole_lines: bool) -> None:
@@ -92,10 +92,10 @@ class _Scanner:
         if line and line not in _NO_LABELS:
             self.label = line[:_LONGEST_LABEL]
 
-    def _begin(self, chunk: Chunk, offset: int) -> Block:
+    def _begin(self, chunk: Chunk, offset: int) -> StatsBlock:
         self._end()
         self.line += chunk.data.count(b"\n", self.counted, offset)
-        self.open, self.counted = Block(self.line), offset
+        self.open, self.counted = StatsBlock(self.line), offset
         return self.open
 
     def _end(self) -> None:
@@ -108,7 +108,7 @@ def _starts_a_block(line: bytes) -> bool:
     return any(opening.startswith(part) for opening in _OPENINGS for part in (line, line[line.rfind(b"[") :]))
 
 
-def batches(source: Source) -> Iterator[list[Block]]:
+def batches(source: Source) -> Iterator[list[StatsBlock]]:
     """Yield the blocks, a few thousand at a time."""
     scanner = _Scanner()
     for chunk in source.chunks():

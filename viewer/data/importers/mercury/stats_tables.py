@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.importers.mercury.stats_blocks import Block
+from viewer.data.importers.mercury.stats_blocks import StatsBlock
 from viewer.data.reading.text import number
 
 _COUNT = rb"(\d{1,16}+(?:[.,]\d{1,9}+|)(?:e\+0?[01]\d|))"
@@ -24,7 +24,7 @@ class Overall(NamedTuple):
     words: Array
 
 
-class Table(NamedTuple):
+class StatsTable(NamedTuple):
     block: Array  # the index of each row's block
     names: list[bytes]
     cells: Array
@@ -50,14 +50,14 @@ def numbers(texts: Sequence[bytes]) -> Array:
         return np.fromiter(map(number, texts), float, len(texts))
 
 
-def overall_of(blocks: Sequence[Block]) -> Overall:
+def overall_of(blocks: Sequence[StatsBlock]) -> Overall:
     matches = [block.overall and _OVERALL.match(block.overall) for block in blocks]
     cells = numbers([match[1] or match[2] if match else b"nan" for match in matches])
     words = numbers([match[3] or match[4] if match else b"nan" for match in matches])
     return Overall(cells, words)
 
 
-def table_of(blocks: Sequence[Block], heading: bytes) -> Table:
+def table_of(blocks: Sequence[StatsBlock], heading: bytes) -> StatsTable:
     parts: list[bytes] = []  # four for each row: the text before it, cells, words and name
     lengths = []
     for block in blocks:
@@ -67,7 +67,9 @@ def table_of(blocks: Sequence[Block], heading: bytes) -> Table:
             fields = fields[: 4 * _rows_before_types(numbers(fields[2::4]))]
         parts += fields
         lengths.append(len(fields) // 4)
-    return Table(np.repeat(np.arange(len(blocks)), lengths), parts[3::4], numbers(parts[1::4]), numbers(parts[2::4]))
+    return StatsTable(
+        np.repeat(np.arange(len(blocks)), lengths), parts[3::4], numbers(parts[1::4]), numbers(parts[2::4])
+    )
 
 
 def _rows_before_types(words: Array) -> int:

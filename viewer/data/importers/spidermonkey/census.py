@@ -19,7 +19,7 @@ from viewer.data.importers.spidermonkey.runtime import SPIDERMONKEY
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band
-from viewer.data.model.snapshots import BandSize, Breakdown, Snapshot, Snapshots
+from viewer.data.model.snapshots import BandSize, CensusSnapshot, SnapshotBreakdown, Snapshots
 from viewer.data.reading.source import Source
 
 _FIELD = rb'"(?:count|bytes)"\s*+:\s*+\d'
@@ -40,7 +40,7 @@ def read(source: Source, recording: Recording) -> None:
     recording.evidence = Snapshots([one for one in snapshots if one.breakdown.name != _WHOLE_HEAP] or snapshots)
 
 
-def _snapshot(document: dict[str, Any], recording: Recording) -> Snapshot | None:
+def _snapshot(document: dict[str, Any], recording: Recording) -> CensusSnapshot | None:
     entries = list(_entries(document, ()))
     leaves = [entry for entry in entries if isinstance(entry, BandSize)]
     if 2 * len(leaves) <= len(entries):  # Another tool's JSON, with a count somewhere.
@@ -51,7 +51,7 @@ def _snapshot(document: dict[str, Any], recording: Recording) -> Snapshot | None
         recording.notes.append("Some groups of the census lack their count or their bytes, so the totals run low.")
     filled = [leaf for leaf in leaves if leaf.objects or leaf.size]
     note = None if any(leaf.size is not None for leaf in filled) else _NO_BYTES
-    return Snapshot(_breakdown(document, note), filled) if filled else None
+    return CensusSnapshot(_breakdown(document, note), filled) if filled else None
 
 
 def _entries(group: dict[str, Any], path: tuple[str, ...]) -> Iterator[BandSize | str]:
@@ -72,7 +72,7 @@ def _is_leaf(group: Any) -> bool:
     return isinstance(group, dict) and any(as_amount(group.get(name)) >= 0 for name in _FIELDS)
 
 
-def _breakdown(document: dict[str, Any], note: str | None) -> Breakdown:
+def _breakdown(document: dict[str, Any], note: str | None) -> SnapshotBreakdown:
     """Return what the census is broken down by, which only its keys tell."""
     subdivided = frozenset(key for key in _COARSE_TYPES if document.get(key) and not _is_leaf(document[key]))
     if _is_leaf(document):
@@ -83,7 +83,7 @@ def _breakdown(document: dict[str, Any], note: str | None) -> Breakdown:
         name = "internal type"
     else:
         name = "script" if "noFilename" in document else "class"
-    return Breakdown(name, note=note, variant=subdivided)
+    return SnapshotBreakdown(name, note=note, variant=subdivided)
 
 
 FORMAT = Format("spidermonkey-census", SPIDERMONKEY, _SIGN.search, read, snapshot=True, line_start=_LINE_START)

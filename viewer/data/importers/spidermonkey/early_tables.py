@@ -33,14 +33,14 @@ _TOTAL = re.compile(rb"->TOTAL")
 _FEWEST_NUMBERS = 8  # A line with so many is a row, though perhaps a damaged one.
 
 
-class Cells(NamedTuple):
+class TableLine(NamedTuple):
     """A line kind: all that a line says apart from its numbers."""
 
     role: Literal["timer header", "pilot header", "row", "total"]
     texts: tuple[str | None, ...] = ()  # None for a number; for the headings of Test Pilot, the whole line
 
 
-def read_cells(source: Source) -> Lines[Cells]:
+def read_cells(source: Source) -> Lines[TableLine]:
     """Return the headers, rows and TOTAL lines of a table."""
     tight: bool | None = None  # whether no blank follows a separating comma; None until the first header
 
@@ -54,23 +54,23 @@ def read_cells(source: Source) -> Lines[Cells]:
     return scan(source, _classify, space_commas)
 
 
-def _classify(template: bytes) -> tuple[Cells, int] | None:
+def _classify(template: bytes) -> tuple[TableLine, int] | None:
     if header := _HEADER.search(template.lower()):
         if header[0] == PILOT_HEADING:
-            return Cells("pilot header", (decode(template).lower(),)), 0
+            return TableLine("pilot header", (decode(template).lower(),)), 0
         # Text before AppTime is the program's, unless a spreadsheet has moved columns there.
         moved = template[: header.start()].rstrip(b" \"'").endswith((b",", b";", b"\t"))
         names = tuple(map(decode, _CELL.findall(template.replace(NUMBER, b"#"), 0 if moved else header.start())))
-        return (Cells("timer header", names), 0) if {"apptime", "total"} <= set(map(str.lower, names)) else None
+        return (TableLine("timer header", names), 0) if {"apptime", "total"} <= set(map(str.lower, names)) else None
     if total := _TOTAL.search(template):
-        return Cells("total"), total.end()
+        return TableLine("total"), total.end()
     if _ROW.match(template) or template.count(NUMBER) >= _FEWEST_NUMBERS:
         texts = tuple(None if cell in (NUMBER, NUMBER + b".") else decode(cell) for cell in _CELL.findall(template))
-        return Cells("row", texts), 0
+        return TableLine("row", texts), 0
     return None
 
 
-def ends_in_fragment(lines: Lines[Cells]) -> bool:
+def ends_in_fragment(lines: Lines[TableLine]) -> bool:
     """Return whether the file ends in what may be the first few bytes of a row or a header."""
     fragment = lines.open_template.strip(b" \t\"',;-").lower()
     starts_row = fragment.startswith(NUMBER) or TIMER_HEADING.startswith(fragment[: len(TIMER_HEADING)])

@@ -22,7 +22,7 @@ from viewer.data.errors import Unreadable
 from viewer.data.importers.spidermonkey import terms
 from viewer.data.importers.spidermonkey.early_tables import (
     PHASES,
-    Cells,
+    TableLine,
     ends_in_fragment,
     read_cells,
     write_collections,
@@ -122,7 +122,7 @@ def read_table(source: Source, recording: Recording) -> None:
     recording.evidence = terms.MajorPauses(columns["Total"] * MILLISECOND, _ROUNDING_MS * MILLISECOND, rank=1)
 
 
-def _last_line_is_whole(lines: Lines[Cells]) -> bool:
+def _last_line_is_whole(lines: Lines[TableLine]) -> bool:
     """Return whether the last line, which lacks its line end, cannot have gone on."""
     last, before = lines.kind(-1), lines.kind(max(len(lines) - 2, 0))
     if last.role != "row":
@@ -136,7 +136,7 @@ def _last_line_is_whole(lines: Lines[Cells]) -> bool:
     return has_earlier_twin or last.texts[-1] in _REASONS.split()
 
 
-def _valid_rows(lines: Lines[Cells], recording: Recording) -> _Table:
+def _valid_rows(lines: Lines[TableLine], recording: Recording) -> _Table:
     """Return the rows that fit their header, and report the others."""
     rows = np.flatnonzero(lines.mask(lambda cells: cells.role == "row"))
     header = latest(lines.mask(lambda cells: cells.role == "timer header"))[rows]
@@ -178,7 +178,7 @@ def _is_known_number(name: str) -> bool:
     return name in PHASES or name in ("AppTime", "Total", "+Chu", "-Chu")
 
 
-def _chunk_bytes(header: Cells) -> float:
+def _chunk_bytes(header: TableLine) -> float:
     """Return the size of a chunk in the version that prints this header; NaN for late 2010, when it changed."""
     return 64 * KIB if "FinDbl" in header.texts else np.nan if "newChunks" in header.texts else MIB
 
@@ -192,7 +192,9 @@ def _write_counters(timeline: Timeline, columns: dict[str, Array]) -> None:
             timeline.counter(name, None, "Other columns", values, adds=False)
 
 
-def _check_totals(lines: Lines[Cells], table: _Table, run: Array, tracks: list[Track], recording: Recording) -> None:
+def _check_totals(
+    lines: Lines[TableLine], table: _Table, run: Array, tracks: list[Track], recording: Recording
+) -> None:
     """Keep the time of each TOTAL line as its run's total, and check the run's rows against it."""
     totals = np.flatnonzero(lines.mask(lambda cells: cells.role == "total") & (lines.value_count > 0))
     above = np.searchsorted(table.rows, totals) - 1

@@ -42,7 +42,7 @@ _NOT_ACTIVE = 0  # the collector's state between collections
 _RECENT_TIMES = ("total", "bgwrk", "evct4m", "waitBG", "prep", "mark", "sweep", "cmpct", "dcmmt")
 
 
-class Layout(NamedTuple):
+class Headings(NamedTuple):
     """The headings that follow a row's states and flags, or its promotion rate. A slice may have a budget between."""
 
     sizes: tuple[str, ...]
@@ -54,7 +54,7 @@ class RowLine(NamedTuple):
 
     role: Literal["header", "row", "totals", "damaged"]
     major: bool = False
-    layout: Layout | None = None  # of a header
+    layout: Headings | None = None  # of a header
     has_pid: bool = False
     runtime: bytes = b""  # its address
     timed: bool = False
@@ -69,7 +69,7 @@ def classify_row_line(template: bytes) -> tuple[RowLine, int] | None:
         return None
     start, major = prefixes[-1].start(), prefixes[-1][0].startswith(b"Major")
     if header := _HEADER.fullmatch(template, start):
-        layout = Layout(tuple(decode(header[1]).split()), ("total", *decode(header[2]).split()))
+        layout = Headings(tuple(decode(header[1]).split()), ("total", *decode(header[2]).split()))
         return RowLine("header", major, layout), start
     match = (_MAJOR_ROW if major else _MINOR_ROW).fullmatch(template, start) or _TOTALS.fullmatch(template, start)
     # Where two writers interleaved their rows, even the second may end in the times of another.
@@ -167,9 +167,9 @@ def _without_cut_line(lines: Lines[RowLine], recording: Recording) -> Lines[RowL
     return lines.only(slice(-1))
 
 
-def _assign_layouts(lines: Lines[RowLine], recording: Recording) -> tuple[list[Layout], Array]:
+def _assign_layouts(lines: Lines[RowLine], recording: Recording) -> tuple[list[Headings], Array]:
     """Return the layouts, and the index of each line's: that of the header above, else below, else a guess, else -1."""
-    layouts, layout = Interner[Layout](), np.full(len(lines), -1)
+    layouts, layout = Interner[Headings](), np.full(len(lines), -1)
     declared = lines.each(lambda kind: layouts[kind.layout] if kind.layout else -1)
     cell_count = lines.value_count - lines.each(lambda kind: kind.sizes_at)
     for major in (True, False):
@@ -186,18 +186,18 @@ def _assign_layouts(lines: Lines[RowLine], recording: Recording) -> tuple[list[L
     return list(layouts), layout
 
 
-def _guess_layout(major: bool, timed: bool, cells: int) -> Layout | None:
+def _guess_layout(major: bool, timed: bool, cells: int) -> Headings | None:
     """Return the layout of the versions whose rows have so many cells after their front. Unknown phases get no name."""
     if not major:
         sizes = ("OldSz", "NewSz", "Dedup") if timed else ("Size",)
-        return Layout(sizes, ("total", *[""] * (cells - len(sizes) - 1))) if cells > len(sizes) else None
+        return Headings(sizes, ("total", *[""] * (cells - len(sizes) - 1))) if cells > len(sizes) else None
     if cells == 12 or (cells == 13 and not timed):  # Firefox 78 to 102
-        return Layout((), ("total", *[""] * 11))
-    return Layout(("SizeKB", "MllcKB", "Zs", "Cs", "Rs"), _RECENT_TIMES) if cells in (14, 15) else None  # from 140
+        return Headings((), ("total", *[""] * 11))
+    return Headings(("SizeKB", "MllcKB", "Zs", "Cs", "Rs"), _RECENT_TIMES) if cells in (14, 15) else None  # from 140
 
 
 def _fit_to_layouts(
-    lines: Lines[RowLine], layouts: list[Layout], layout: Array, recording: Recording
+    lines: Lines[RowLine], layouts: list[Headings], layout: Array, recording: Recording
 ) -> tuple[Array, Array, Array]:
     """Return for each line the position of its total, how many more numbers it has than headings, and if it fits."""
     is_row, is_totals, has_layout = _is(lines, "row"), _is(lines, "totals"), layout >= 0

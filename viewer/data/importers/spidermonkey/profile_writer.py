@@ -12,7 +12,7 @@ from viewer.data.arrays import Array, pick
 from viewer.data.importers.spidermonkey import terms
 from viewer.data.importers.spidermonkey.detailed_text import DetailedSlices
 from viewer.data.importers.spidermonkey.detailed_writer import write_details
-from viewer.data.importers.spidermonkey.profile_rows import Layout, ProfileRows
+from viewer.data.importers.spidermonkey.profile_rows import Headings, ProfileRows
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import MAJOR, MINOR, SLICE
 from viewer.data.model.timeline import Timeline, run_names
@@ -182,7 +182,7 @@ def _write_phases(rows: ProfileRows, timeline: Timeline, is_rounded: Array) -> N
             timeline.phases(_MAJOR_PHASES.get(name, name), seconds, slices)
 
 
-def _phase_columns(rows: ProfileRows, layout: Layout, at: Array) -> Iterator[tuple[str, Array]]:
+def _phase_columns(rows: ProfileRows, layout: Headings, at: Array) -> Iterator[tuple[str, Array]]:
     """Yield the heading and the cells of each named column after the total, in these rows of this layout."""
     total = rows.lines.first_value[at] + rows.total_at[at]
     for position, name in enumerate(layout.times):

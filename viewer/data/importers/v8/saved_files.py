@@ -20,20 +20,20 @@ _MOST_LOGS_TRIED = 50
 _GLANCE = 64 << 10  # bytes
 
 
-class Origin(NamedTuple):
+class ProcessThread(NamedTuple):
     process: int
     thread: int  # 0 is the main one
 
 
-class Placed(NamedTuple):
+class FileTimes(NamedTuple):
     track: Track
     times: list[float]  # of each file
 
 
-def origin(path: Path | str) -> Origin | None:
+def origin(path: Path | str) -> ProcessThread | None:
     """Return who saved a file, if it still has the name that Node gave it."""
     named = _NAMED_BY_NODE.match(Path(path).name)
-    return Origin(int(named["process"]), int(named["thread"])) if named else None
+    return ProcessThread(int(named["process"]), int(named["thread"])) if named else None
 
 
 def siblings(path: Path) -> Iterator[Path]:
@@ -54,13 +54,13 @@ def _traced_processes(log: Path) -> set[int]:
 
 def by_thread(files: Sequence[Recording[Any]]) -> list[list[Recording[Any]]]:
     """Return the files of each thread, in the order of the numbers in their names. Renamed files are one thread's."""
-    threads: dict[Origin | None, list[Recording[Any]]] = defaultdict(list)
+    threads: dict[ProcessThread | None, list[Recording[Any]]] = defaultdict(list)
     for file in sorted(files, key=lambda file: numbers_in(Path(file.path).name)):
         threads[origin(file.path)].append(file)
     return list(threads.values())
 
 
-def place(files: Sequence[Recording[Any]], recordings: Sequence[Recording[Any]], reason: str, noun: str) -> Placed:
+def place(files: Sequence[Recording[Any]], recordings: Sequence[Recording[Any]], reason: str, noun: str) -> FileTimes:
     """Return the track and times of one thread's files, which are in order.
 
     They are on a trace's clock if one of its isolates collected as often for this `reason`. Otherwise they get a
@@ -70,7 +70,7 @@ def place(files: Sequence[Recording[Any]], recordings: Sequence[Recording[Any]],
     isolates = [each for trace in recordings if isinstance(trace.evidence, Isolates) for each in trace.evidence]
     matching = [each for each in isolates if _may_be(each, saver) and len(each.saved_at[reason]) == len(files)]
     if len(matching) == 1:
-        placed = Placed(matching[0].track, matching[0].saved_at[reason])
+        placed = FileTimes(matching[0].track, matching[0].saved_at[reason])
     else:
         placed = _on_own_axis(files, noun)
         placed.track.process = _process_of(saver, isolates)
@@ -79,20 +79,20 @@ def place(files: Sequence[Recording[Any]], recordings: Sequence[Recording[Any]],
     return placed
 
 
-def _process_of(saver: Origin | None, isolates: list[Isolate]) -> Hashable:
+def _process_of(saver: ProcessThread | None, isolates: list[Isolate]) -> Hashable:
     """Return the key of the execution that saved a file: that of the last trace with its pid, or else the pid."""
     if saver is None or any(each.process is None for each in isolates):
         return None
     return next((each.track.process for each in reversed(isolates) if each.process == saver.process), saver.process)
 
 
-def _on_own_axis(files: Sequence[Recording[Any]], noun: str) -> Placed:
+def _on_own_axis(files: Sequence[Recording[Any]], noun: str) -> FileTimes:
     saver = origin(files[0].path)
     name = f"{noun}s" + (
         f" of process {saver.process}" + f", worker {saver.thread}" * bool(saver.thread) if saver else ""
     )
-    return Placed(files[0].track(name, "count", counts=noun), [float(number + 1) for number in range(len(files))])
+    return FileTimes(files[0].track(name, "count", counts=noun), [float(number + 1) for number in range(len(files))])
 
 
-def _may_be(isolate: Isolate, saver: Origin | None) -> bool:
+def _may_be(isolate: Isolate, saver: ProcessThread | None) -> bool:
     return saver is None or (isolate.process == saver.process and isolate.is_main == (saver.thread == 0))

@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data.arrays import Array, pick
-from viewer.data.importers.xsb.parser import CENSUS, Collections, Line
+from viewer.data.importers.xsb.parser import CENSUS, LineKind, XsbCollections
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band
 from viewer.data.model.track import Track
@@ -32,9 +32,9 @@ class _Censuses(NamedTuple):
     cells: Array  # a row for each census, a column for each tag
 
 
-def write_censuses(log: Collections, tracks: Sequence[Track], recording: Recording) -> None:
+def write_censuses(log: XsbCollections, tracks: Sequence[Track], recording: Recording) -> None:
     before, after = _whole_censuses(log)
-    for censuses, total in ((before, Line.TRAVERSED), (after, Line.TOTAL)):
+    for censuses, total in ((before, LineKind.TRAVERSED), (after, LineKind.TOTAL)):
         differs = abs(censuses.cells.sum(axis=1) - log.value(total)[censuses.collection]) > 0
         message = "A census does not add up to the total that XSB printed with it, so one of its figures is wrong."
         recording.problem_at(message, log.line[censuses.collection[differs]])
@@ -57,14 +57,14 @@ def write_censuses(log: Collections, tracks: Sequence[Track], recording: Recordi
         recording.store.add("sizes", series=series_id, sample=sample, band_index=band, size=cells[row, band])
 
 
-def _whole_censuses(log: Collections) -> tuple[_Censuses, _Censuses]:
+def _whole_censuses(log: XsbCollections) -> tuple[_Censuses, _Censuses]:
     """Return the censuses that have all their lines: those before a collection, and those after."""
     kind = np.concatenate([log.kind, np.zeros(len(CENSUS), np.uint8)])
-    firsts = log.rows(Line.TAG)
+    firsts = log.rows(LineKind.TAG)
     for position in range(1, len(CENSUS)):
-        firsts = firsts[kind[firsts + position] == Line.TAG + position]
-    traversed = kind[firsts + len(CENSUS)] == Line.TRAVERSED
-    is_before = traversed | (kind[firsts - 1] == Line.PRIOR)
+        firsts = firsts[kind[firsts + position] == LineKind.TAG + position]
+    traversed = kind[firsts + len(CENSUS)] == LineKind.TRAVERSED
+    is_before = traversed | (kind[firsts - 1] == LineKind.PRIOR)
     owner = pick(log.owner, np.where(traversed, firsts + len(CENSUS), firsts), -1)
 
     def gather(wanted: Array) -> _Censuses:
@@ -76,13 +76,13 @@ def _whole_censuses(log: Collections) -> tuple[_Censuses, _Censuses]:
     return gather(is_before & (owner >= 0)), gather(~is_before & (owner >= 0))
 
 
-def _report_missing(log: Collections, before: _Censuses, after: _Censuses, recording: Recording) -> None:
+def _report_missing(log: XsbCollections, before: _Censuses, after: _Censuses, recording: Recording) -> None:
     """Report the collections that lack a census, though their other lines show that XSB took one."""
-    expects_census = log.has(Line.PRIOR, Line.TRAVERSED, Line.LOCAL_STACK, Line.TOTAL)
+    expects_census = log.has(LineKind.PRIOR, LineKind.TRAVERSED, LineKind.LOCAL_STACK, LineKind.TOTAL)
     has_before, has_after = (scatter(len(log), side.collection, True, False) for side in (before, after))
     lacks_after = expects_census & ~has_after
-    lacks_post = any_by_group(log.run, log.has(Line.POST))[log.run] & ~log.has(Line.POST)
-    lacks_total = expects_census & ~log.has(Line.TOTAL)
+    lacks_post = any_by_group(log.run, log.has(LineKind.POST))[log.run] & ~log.has(LineKind.POST)
+    lacks_total = expects_census & ~log.has(LineKind.TOTAL)
     if lacks_after[-1] or lacks_post[-1] or lacks_total[-1]:
         message = "The report of the last collection is cut off; its census or its counters are missing."
         recording.problem(message, int(log.line[-1]), unfinished=True)

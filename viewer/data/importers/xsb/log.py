@@ -14,7 +14,7 @@ import numpy as np
 
 from viewer.data.arrays import Array, pick, ratio
 from viewer.data.importers.xsb.census import write_censuses
-from viewer.data.importers.xsb.parser import CENSUS, ENDS, STARTS, Collections, Line
+from viewer.data.importers.xsb.parser import CENSUS, ENDS, STARTS, LineKind, XsbCollections
 from viewer.data.importers.xsb.runtime import XSB
 from viewer.data.importers.xsb.statistics import write_statistics, write_statistics_alone
 from viewer.data.model.formats import Format
@@ -30,10 +30,14 @@ _STATISTICS_SIGN = re.compile(rb"garbage collections by \w+: collected \d")
 _CLOCK = re.compile(rb"(?:#gc = |Heap Garbage Collection #)(\d{1,10})")
 _QUITS_ABOVE = 0.9  # of the heap marked
 _LONGEST_CHAIN = 63
-_STACKS = {Line.LOCAL_STACK: "local stack", Line.CHOICE_STACK: "choice-point stack", Line.TRAIL_STACK: "trail"}
-_GENERATIONS = {Line.CURRENT: "current generation", Line.DEEP: "deep generations", Line.TOTAL: "whole heap"}
-_EARLY_RESETS = {Line.HEAP_RESET: "early-reset heap cells", Line.LOCAL_RESET: "early-reset local cells"}
-_COLLECTORS = {"copying": Line.COPY_END, "indirection": Line.INDIRECTION, "sliding": Line.SLIDE_END}
+_STACKS = {
+    LineKind.LOCAL_STACK: "local stack",
+    LineKind.CHOICE_STACK: "choice-point stack",
+    LineKind.TRAIL_STACK: "trail",
+}
+_GENERATIONS = {LineKind.CURRENT: "current generation", LineKind.DEEP: "deep generations", LineKind.TOTAL: "whole heap"}
+_EARLY_RESETS = {LineKind.HEAP_RESET: "early-reset heap cells", LineKind.LOCAL_RESET: "early-reset local cells"}
+_COLLECTORS = {"copying": LineKind.COPY_END, "indirection": LineKind.INDIRECTION, "sliding": LineKind.SLIDE_END}
 _ROUNDING = MILLISECOND + 1e-9
 _NO_TIMES = "This log has no pause times: they need the flag verbose_gc, and aborted collections print none."
 _JUNK = "Before December 2005, XSB cuts its clock to whole seconds, so this log has no usable times."
@@ -57,7 +61,7 @@ class _Times(NamedTuple):
 
 
 def read(source: Source, recording: Recording) -> None:
-    log = Collections(source, recording)
+    log = XsbCollections(source, recording)
     if not len(log):
         write_statistics_alone(log, recording)
         return
@@ -73,11 +77,11 @@ def read(source: Source, recording: Recording) -> None:
     write_statistics(log, tracks, timeline, reclaimed, recording)
 
 
-def _true_times(log: Collections) -> _Times:
+def _true_times(log: XsbCollections) -> _Times:
     """Return the times of the END lines in seconds, by the rules of the version that printed each run."""
     mark, compact, total = (log.value(*ENDS, position=position) for position in range(3))
-    copying, ended = log.has(Line.COPY_END), ~np.isnan(total)
-    run_since_2012 = any_by_group(log.run, log.has(Line.START))
+    copying, ended = log.has(LineKind.COPY_END), ~np.isnan(total)
+    run_since_2012 = any_by_group(log.run, log.has(LineKind.START))
     run_has_times = run_since_2012 | _has_fine_clock(log, np.array([mark, compact, total]))
     since_2012, has_times = run_since_2012[log.run], run_has_times[log.run]
 
@@ -104,27 +108,27 @@ def _true_times(log: Collections) -> _Times:
     return _Times(pause.round(6), mark * shrink, compact * shrink, other, notes.tolist())
 
 
-def _has_fine_clock(log: Collections, fields: Array) -> Array:
+def _has_fine_clock(log: XsbCollections, fields: Array) -> Array:
     """Return for each run whether its statistics are in seconds, or any time is finer than the oldest XSB prints."""
     steps = np.nan_to_num(fields) / MILLISECOND
-    is_fine = (abs(steps - steps.round()) > 1e-6).any(axis=0) | log.has(Line.STATISTICS)
-    return np.logical_and(any_by_group(log.run, is_fine), ~any_by_group(log.run, log.has(Line.OLD_STATISTICS)))
+    is_fine = (abs(steps - steps.round()) > 1e-6).any(axis=0) | log.has(LineKind.STATISTICS)
+    return np.logical_and(any_by_group(log.run, is_fine), ~any_by_group(log.run, log.has(LineKind.OLD_STATISTICS)))
 
 
-def _write_pauses(log: Collections, times: _Times, timeline: Timeline, recording: Recording) -> Array:
+def _write_pauses(log: XsbCollections, times: _Times, timeline: Timeline, recording: Recording) -> Array:
     """Write pauses and heap sizes, and return the cells reclaimed as XSB sums them, which can be a few below zero."""
-    aborted, ended, started = log.has(Line.QUIT), log.has(*ENDS), log.has(*STARTS)
-    used = np.where(started, log.start_value("used"), log.value(Line.TRAVERSED) + 1)  # XSB's `used` is one more.
-    marked = np.where(log.has(Line.MARK), log.value(Line.MARK), log.value(Line.TOTAL))
+    aborted, ended, started = log.has(LineKind.QUIT), log.has(*ENDS), log.has(*STARTS)
+    used = np.where(started, log.start_value("used"), log.value(LineKind.TRAVERSED) + 1)  # XSB's `used` is one more.
+    marked = np.where(log.has(LineKind.MARK), log.value(LineKind.MARK), log.value(LineKind.TOTAL))
     # Without verbose_gc no line tells of an early quit, but below the limit there is none.
     compacted = ended | (marked <= _QUITS_ABOVE * (used - 1))
     reclaimed = np.select([aborted, compacted], [0, used - marked], np.nan)
 
-    verbose = log.has(*STARTS, Line.MARK, Line.QUIT, Line.SLIDE_END)
-    whole = started & log.has(Line.MARK) & (aborted | ended)
+    verbose = log.has(*STARTS, LineKind.MARK, LineKind.QUIT, LineKind.SLIDE_END)
+    whole = started & log.has(LineKind.MARK) & (aborted | ended)
     message = "A collection lacks some of its lines; its sizes or times are missing."
     recording.problem_at(message, log.line[verbose & ~whole])
-    differs = abs(marked - log.value(Line.TOTAL)) > 0
+    differs = abs(marked - log.value(LineKind.TOTAL)) > 0
     recording.problem_at(
         "A collection gives two counts of marked cells; the first is shown.", log.line[differs], harmless=True
     )
@@ -148,8 +152,8 @@ def _write_pauses(log: Collections, times: _Times, timeline: Timeline, recording
     return reclaimed
 
 
-def _write_phases(log: Collections, times: _Times, timeline: Timeline) -> None:
-    copying = log.has(Line.COPY_END)
+def _write_phases(log: XsbCollections, times: _Times, timeline: Timeline) -> None:
+    copying = log.has(LineKind.COPY_END)
     timeline.phases("Mark", times.mark)
     timeline.phases("Slide", np.where(copying, 0, times.compact))
     timeline.phases("Copy", np.where(copying, times.compact, 0))
@@ -157,8 +161,8 @@ def _write_phases(log: Collections, times: _Times, timeline: Timeline) -> None:
         timeline.counter("other GC time", "seconds", "GC time outside the pauses", times.other, adds=True)
 
 
-def _write_counters(log: Collections, timeline: Timeline) -> None:
-    chains = log.owned_rows(Line.CHAIN)
+def _write_counters(log: XsbCollections, timeline: Timeline) -> None:
+    chains = log.owned_rows(LineKind.CHAIN)
     hops = log.lines.number(chains)
     for length in np.unique(hops[hops <= _LONGEST_CHAIN]):
         rows = chains[hops == length]
@@ -169,20 +173,22 @@ def _write_counters(log: Collections, timeline: Timeline) -> None:
         timeline.counter(name, "share", "Survival by generation", np.minimum(share, 1), adds=False)
     for line, name in _STACKS.items():
         timeline.counter(name, "cells", "Stack sizes", log.value(line), adds=False)
-    if ((active := log.value(Line.CHOICE_POINTS)) > 0).any():  # Only a build with CP_DEBUG counts them.
+    if ((active := log.value(LineKind.CHOICE_POINTS)) > 0).any():  # Only a build with CP_DEBUG counts them.
         timeline.counter("active choice points", None, "Choice points", active, adds=False)
-    timeline.counter("frozen choice points", None, "Choice points", log.value(Line.FROZEN_CHOICE_POINTS), adds=False)
+    timeline.counter(
+        "frozen choice points", None, "Choice points", log.value(LineKind.FROZEN_CHOICE_POINTS), adds=False
+    )
     for line, name in _EARLY_RESETS.items():
         timeline.counter(name, "cells", "Early reset", log.value(line), adds=True)
     timeline.counter("references from the local stack", None, "Roots", _local_references(log), adds=False)
 
 
-def _local_references(log: Collections) -> Array:
+def _local_references(log: XsbCollections) -> Array:
     """Return the count in the census after each collection. XSB takes it only while it counts chains."""
-    rows = log.owned_rows(Line.TAG + list(CENSUS.values()).index(None))
-    posts = scatter(len(log), log.owner[log.owned_rows(Line.POST)], log.owned_rows(Line.POST))
+    rows = log.owned_rows(LineKind.TAG + list(CENSUS.values()).index(None))
+    posts = scatter(len(log), log.owner[log.owned_rows(LineKind.POST)], log.owned_rows(LineKind.POST))
     rows = rows[rows > posts[log.owner[rows]]]  # The census before a collection repeats the last one's.
-    return np.where(log.has(Line.CHAIN), scatter(len(log), log.owner[rows], log.lines.number(rows)), np.nan)
+    return np.where(log.has(LineKind.CHAIN), scatter(len(log), log.owner[rows], log.lines.number(rows)), np.nan)
 
 
 FORMAT = Format(

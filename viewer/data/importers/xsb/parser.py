@@ -43,7 +43,7 @@ AREAS = (
 )
 
 
-class Line(IntEnum):
+class LineKind(IntEnum):
     """The line kinds. The tables below give the text of each."""
 
     DAMAGED = 0
@@ -76,45 +76,45 @@ class Line(IntEnum):
     AREA = 200  # and so for AREAS
 
 
-STARTS = (Line.START, Line.OLD_START)
-ENDS = (Line.SLIDE_END, Line.COPY_END)
-_STAGES = ((Line.PRIOR,), (Line.TRAVERSED,), STARTS, (Line.MARK,), (Line.QUIT, *ENDS), (Line.POST,))
+STARTS = (LineKind.START, LineKind.OLD_START)
+ENDS = (LineKind.SLIDE_END, LineKind.COPY_END)
+_STAGES = ((LineKind.PRIOR,), (LineKind.TRAVERSED,), STARTS, (LineKind.MARK,), (LineKind.QUIT, *ENDS), (LineKind.POST,))
 
 _END = rb"Heap gc end - mark time = %f; WHAT = %f; total = %f(?:;.*)?"
 _SHARE = rb": %d / %d = %d / %d"
 _PREFIXED = {
-    rb"Prior to GC:": Line.PRIOR,
-    rb"%d heap cells traversed\.": Line.TRAVERSED,
-    rb"Heap gc - used = %d - left = %d - #gc = %d(?: - .*)?": Line.START,
-    rb"Heap gc - arity = %d - used = %d - left = %d - #gc = %d(?: - .*)?": Line.OLD_START,
-    rb"Heap gc - marking finished - #marked = %d - (?:.* - )?start compact(?: - .*)?": Line.MARK,
-    rb"Heap gc - marked too much - quitting gc": Line.QUIT,
-    rb"(?:Using|Giving up) Fast-Slide scheme\.": Line.INDIRECTION,
-    _END.replace(b"WHAT", b"slide time"): Line.SLIDE_END,
-    _END.replace(b"WHAT", b"copy_time"): Line.COPY_END,
-    rb"Heap Garbage Collection #%d": Line.POST,
-    rb"chain\[%d\]=%d": Line.CHAIN,
-    rb"Heap early reset reclaimed %d cells\.": Line.HEAP_RESET,
-    rb"Local early reset reclaimed %d cells\.": Line.LOCAL_RESET,
-    rb"Active Choice-points: %d": Line.CHOICE_POINTS,
-    rb"Frozen Choice-points: %d": Line.FROZEN_CHOICE_POINTS,
-    rb"Local stack size: %d": Line.LOCAL_STACK,
-    rb"CP stack size: %d": Line.CHOICE_STACK,
-    rb"Trail stack size: %d": Line.TRAIL_STACK,
-    rb"Cells marked on current generation" + _SHARE: Line.CURRENT,
-    rb"Cells marked on deep generations" + _SHARE: Line.DEEP,
-    rb"Total cells marked" + _SHARE: Line.TOTAL,
-    **{rb"%d " + label + rb"\.": Line.TAG + position for position, label in enumerate(CENSUS)},
+    rb"Prior to GC:": LineKind.PRIOR,
+    rb"%d heap cells traversed\.": LineKind.TRAVERSED,
+    rb"Heap gc - used = %d - left = %d - #gc = %d(?: - .*)?": LineKind.START,
+    rb"Heap gc - arity = %d - used = %d - left = %d - #gc = %d(?: - .*)?": LineKind.OLD_START,
+    rb"Heap gc - marking finished - #marked = %d - (?:.* - )?start compact(?: - .*)?": LineKind.MARK,
+    rb"Heap gc - marked too much - quitting gc": LineKind.QUIT,
+    rb"(?:Using|Giving up) Fast-Slide scheme\.": LineKind.INDIRECTION,
+    _END.replace(b"WHAT", b"slide time"): LineKind.SLIDE_END,
+    _END.replace(b"WHAT", b"copy_time"): LineKind.COPY_END,
+    rb"Heap Garbage Collection #%d": LineKind.POST,
+    rb"chain\[%d\]=%d": LineKind.CHAIN,
+    rb"Heap early reset reclaimed %d cells\.": LineKind.HEAP_RESET,
+    rb"Local early reset reclaimed %d cells\.": LineKind.LOCAL_RESET,
+    rb"Active Choice-points: %d": LineKind.CHOICE_POINTS,
+    rb"Frozen Choice-points: %d": LineKind.FROZEN_CHOICE_POINTS,
+    rb"Local stack size: %d": LineKind.LOCAL_STACK,
+    rb"CP stack size: %d": LineKind.CHOICE_STACK,
+    rb"Trail stack size: %d": LineKind.TRAIL_STACK,
+    rb"Cells marked on current generation" + _SHARE: LineKind.CURRENT,
+    rb"Cells marked on deep generations" + _SHARE: LineKind.DEEP,
+    rb"Total cells marked" + _SHARE: LineKind.TOTAL,
+    **{rb"%d " + label + rb"\.": LineKind.TAG + position for position, label in enumerate(CENSUS)},
     # Headings, and a time that is junk in every version.
     rb"Cells visited:|Reference Chains:|Sorting took %f ms\.": None,
 }
 _COLLECTED = rb"%d heap (?:\(\s*%d string\) )?garbage collections by \w+: collected %d cells in %f "
 _PLAIN = {
-    _COLLECTED + b"secs": Line.STATISTICS,
-    _COLLECTED + b"millisecs": Line.OLD_STATISTICS,
-    rb"Time: %f sec\. cputime, %f sec\. elapsetime": Line.TIME,
-    rb"End XSB \(cputime": Line.EXIT,
-    **{area.encode() + rb":? %d bytes: %d in use, %d free": Line.AREA + i for i, area in enumerate(AREAS)},
+    _COLLECTED + b"secs": LineKind.STATISTICS,
+    _COLLECTED + b"millisecs": LineKind.OLD_STATISTICS,
+    rb"Time: %f sec\. cputime, %f sec\. elapsetime": LineKind.TIME,
+    rb"End XSB \(cputime": LineKind.EXIT,
+    **{area.encode() + rb":? %d bytes: %d in use, %d free": LineKind.AREA + i for i, area in enumerate(AREAS)},
 }
 _PREFIXED_PATTERNS = [(pattern(rb"\s*(?:" + text + rb")\s*"), kind) for text, kind in _PREFIXED.items()]
 _PLAIN_PATTERNS = [(pattern(text), kind) for text, kind in _PLAIN.items()]
@@ -122,7 +122,7 @@ _ANY_PLAIN = pattern(rb"heap|bytes:|cputime")
 _TIME_DECIMALS = 6
 
 
-class Collections:
+class XsbCollections:
     """The finished or aborted collections of a log. Columns have one entry for each, unless they say otherwise."""
 
     def __init__(self, source: Source, recording: Recording) -> None:
@@ -159,7 +159,9 @@ class Collections:
     def start_value(self, name: str) -> Array:
         """Return a number from each collection's START line, where old versions print an arity first."""
         position = ("used", "left", "#gc").index(name)
-        return np.fmax(self.value(Line.START, position=position), self.value(Line.OLD_START, position=position + 1))
+        return np.fmax(
+            self.value(LineKind.START, position=position), self.value(LineKind.OLD_START, position=position + 1)
+        )
 
     def _group(self) -> None:
         """Give each line to a collection. Its lines come in the order of `_STAGES`, so a step back starts the next."""
@@ -170,7 +172,7 @@ class Collections:
         is_first = scatter(len(stage), staged, stage[staged] <= previous(stage[staged], len(_STAGES)), False)
         self._split_at(is_first)
         # Where lines are lost, one collection's START can run into another's POST.
-        posts = self.rows(Line.POST)
+        posts = self.rows(LineKind.POST)
         if len(strays := posts[abs(self.start_value("#gc")[self.owner[posts]] - self.lines.number(posts)) > 0]):
             is_first[strays] = True
             self._split_at(is_first)
@@ -180,14 +182,16 @@ class Collections:
         self.line: Array = self.lines.line[is_first]  # where it starts in the file
 
     def _drop_incomplete(self, recording: Recording) -> None:
-        posted = self.value(Line.POST)
+        posted = self.value(LineKind.POST)
         # With the collector set to `none`, each heap overflow prints the last POST again.
-        is_repeat = ~self.has(Line.PRIOR, *STARTS, *ENDS) & ((posted == 0) | (posted == previous(posted)))
-        complete = self.has(Line.QUIT, *ENDS, Line.POST)
+        is_repeat = ~self.has(LineKind.PRIOR, *STARTS, *ENDS) & ((posted == 0) | (posted == previous(posted)))
+        complete = self.has(LineKind.QUIT, *ENDS, LineKind.POST)
         message = "The file ends inside a collection, which is left out."
         recording.problem_at(message, self.line[-1:][~complete[-1:]], unfinished=True)
         recording.problem_at("A collection lacks its end, and is left out.", self.line[:-1][~complete[:-1]])
-        of_statistics = (self.kind >= Line.AREA) | ((self.kind >= Line.STATISTICS) & (self.kind <= Line.EXIT))
+        of_statistics = (self.kind >= LineKind.AREA) | (
+            (self.kind >= LineKind.STATISTICS) & (self.kind <= LineKind.EXIT)
+        )
         orphans = self.lines.line[(self.owner < 0) & ~of_statistics]
         recording.problem_at("The log starts inside a collection, whose first figures are missing.", orphans[:1])
         kept = complete & ~is_repeat
@@ -196,9 +200,9 @@ class Collections:
 
     def _number(self) -> None:
         """Set `number` and `run`. A collection that prints no number counts on from a neighbour in its process."""
-        number, index = np.fmax(self.start_value("#gc"), self.value(Line.POST)), np.arange(len(self))
+        number, index = np.fmax(self.start_value("#gc"), self.value(LineKind.POST)), np.arange(len(self))
         number[number >= 2**31] = np.nan  # XSB counts in 32 bits, so this is damage.
-        exits_before = np.searchsorted(self.lines.line[self.rows(Line.EXIT)], self.line)
+        exits_before = np.searchsorted(self.lines.line[self.rows(LineKind.EXIT)], self.line)
         total, known = self.value(*ENDS, position=2), ~np.isnan(number)
         starts_process = (exits_before != previous(exits_before)) | (~known & (total < previous(total)))
         first, before, after = latest(starts_process), latest(known), earliest(known)
@@ -211,12 +215,12 @@ class Collections:
 
 
 def _valid_lines(source: Source, recording: Recording) -> Lines[int]:
-    """Return the log's lines, each with its `Line` as its kind, less those that are damaged or cut."""
+    """Return the log's lines, each with its `LineKind` as its kind, less those that are damaged or cut."""
     lines = scan(source, _classify)
     if lines.ends_open and not _last_line_is_whole(lines):
         recording.problem("The file ends inside a line, which is left out.", lines.open_line, unfinished=True)
         lines = lines.only(slice(-1))
-    damaged = lines.mask(lambda kind: kind == Line.DAMAGED)
+    damaged = lines.mask(lambda kind: kind == LineKind.DAMAGED)
     recording.problem_at("A {GC} line is damaged or unknown; its figures are missing.", lines.line[damaged])
     return lines.only(~damaged) if damaged.any() else lines
 
@@ -232,7 +236,7 @@ def _classify(template: bytes) -> tuple[int, int] | None:
             if match := regex.search(template):
                 return kind, match.start()
     is_cut_prefix = len(template) > 1 and _PREFIX.startswith(template)
-    return (Line.DAMAGED, len(template)) if start >= 0 or is_cut_prefix else None
+    return (LineKind.DAMAGED, len(template)) if start >= 0 or is_cut_prefix else None
 
 
 def _last_line_is_whole(lines: Lines[int]) -> bool:
@@ -240,6 +244,6 @@ def _last_line_is_whole(lines: Lines[int]) -> bool:
     kind, last_value = lines.kind(-1), lines.first_value[-1] + lines.value_count[-1] - 1
     if kind in ENDS:
         return bool(lines.decimals[last_value] == _TIME_DECIMALS)
-    if kind in (Line.CURRENT, Line.DEEP, Line.TOTAL):
+    if kind in (LineKind.CURRENT, LineKind.DEEP, LineKind.TOTAL):
         return bool(lines.values[last_value] == 100)
-    return kind != Line.DAMAGED and not lines.open_template.endswith(NUMBER)
+    return kind != LineKind.DAMAGED and not lines.open_template.endswith(NUMBER)

@@ -16,25 +16,25 @@ import numpy as np
 
 from viewer.data.arrays import Array, with_last
 from viewer.data.errors import Unreadable
-from viewer.data.importers.xsb.parser import AREAS, Collections, Line
+from viewer.data.importers.xsb.parser import AREAS, LineKind, XsbCollections
 from viewer.data.model.recording import Recording
 from viewer.data.model.timeline import Timeline
 from viewer.data.model.track import Track
 from viewer.data.reading.columns import scatter
 
 _TOPIC = "Memory in use at statistics/0"
-_GC_LINES = (Line.STATISTICS, Line.OLD_STATISTICS)
+_GC_LINES = (LineKind.STATISTICS, LineKind.OLD_STATISTICS)
 
 
 def write_statistics(
-    log: Collections, tracks: Sequence[Track], timeline: Timeline, reclaimed: Array, recording: Recording
+    log: XsbCollections, tracks: Sequence[Track], timeline: Timeline, reclaimed: Array, recording: Recording
 ) -> None:
     """Write each block at the collection before it. Its totals count only if no collection of the run follows."""
     for position, area in enumerate(AREAS):
-        rows, collection = _after_a_collection(log, Line.AREA + position)
+        rows, collection = _after_a_collection(log, LineKind.AREA + position)
         timeline.counter(area, "bytes", _TOPIC, log.lines.number(rows, 1), collection, adds=False)
 
-    if log.kind[-1] >= Line.AREA:
+    if log.kind[-1] >= LineKind.AREA:
         message = "The last block of statistics is cut off; XSB's own totals are missing."
         recording.problem(message, int(log.lines.line[-1]), unfinished=True)
 
@@ -55,7 +55,7 @@ def write_statistics(
     recording.problem_at(message, line[differs & all_listed])
 
 
-def write_statistics_alone(log: Collections, recording: Recording) -> None:
+def write_statistics_alone(log: XsbCollections, recording: Recording) -> None:
     """Write the last block of a log that lists no collection."""
     if not len(rows := log.rows(*_GC_LINES)[-1:]):
         raise Unreadable("this XSB log holds no whole collection: it is cut off or damaged.")
@@ -63,27 +63,27 @@ def write_statistics_alone(log: Collections, recording: Recording) -> None:
     track = recording.track("run", "count", size_unit="cells", note=note, totals=_totals(log, rows)[0])
     recording.notes.append(note)
     for position, area in enumerate(AREAS):
-        if len(rows := log.rows(Line.AREA + position)[-1:]):
+        if len(rows := log.rows(LineKind.AREA + position)[-1:]):
             counter = recording.counter(area, "bytes", _TOPIC, adds=False)
             recording.store.add("counters", track=track.id, counter=counter, value=log.lines.number(rows, 1))
 
 
-def _after_a_collection(log: Collections, *kinds: int) -> tuple[Array, Array]:
+def _after_a_collection(log: XsbCollections, *kinds: int) -> tuple[Array, Array]:
     """Return the rows of these kinds that come after some collection, and the last collection before each."""
     rows = log.rows(*kinds)
     collection = np.searchsorted(log.line, log.lines.line[rows]) - 1
     return rows[collection >= 0], collection[collection >= 0]
 
 
-def _cells_collected(log: Collections, rows: Array) -> Array:
+def _cells_collected(log: XsbCollections, rows: Array) -> Array:
     return log.lines.number(rows, log.lines.value_count[rows] - 2)
 
 
-def _totals(log: Collections, rows: Array) -> list[dict[str, float]]:
+def _totals(log: XsbCollections, rows: Array) -> list[dict[str, float]]:
     """Return the totals of each block whose `garbage collections` line is at one of these rows."""
     lines, kind = log.lines, with_last(log.kind, 0)
-    seconds = np.where(kind[rows] == Line.STATISTICS, lines.number(rows, lines.value_count[rows] - 1), np.nan)
-    timed = np.flatnonzero(kind[rows + 1] == Line.TIME)
+    seconds = np.where(kind[rows] == LineKind.STATISTICS, lines.number(rows, lines.value_count[rows] - 1), np.nan)
+    timed = np.flatnonzero(kind[rows + 1] == LineKind.TIME)
     columns = {
         "gc_count": lines.number(rows),
         "gc_seconds": seconds,

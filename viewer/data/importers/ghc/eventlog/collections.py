@@ -6,7 +6,7 @@ import numpy as np
 
 from viewer.data.arrays import Array, ratio, with_first, with_last
 from viewer.data.importers.ghc.eventlog.events import Event, Events
-from viewer.data.importers.ghc.evidence import Collections
+from viewer.data.importers.ghc.evidence import GhcCollections
 from viewer.data.kernels.eventlog_collections import COLUMNS, Pairer
 from viewer.data.model.recording import Recording
 from viewer.data.model.spool import Spool
@@ -59,7 +59,7 @@ class CollectionReader:
 
     def finish(
         self, recording: Recording, track: Track, syncs: list[tuple[float, float]], exited: bool
-    ) -> Collections | None:
+    ) -> GhcCollections | None:
         self._keep(self._pairer.finish())
         self._put_in_time_order()
         table, count = self._collections, len(self._collections)
@@ -88,7 +88,7 @@ class CollectionReader:
                 _write(recording, onto, rows)
             _write_syncs(recording, onto, table["start"], begun, ended)
 
-        return Collections(table, write)
+        return GhcCollections(table, write)
 
     def _put_in_time_order(self) -> None:
         table = self._collections

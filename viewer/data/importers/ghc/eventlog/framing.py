@@ -25,7 +25,7 @@ _NO_END = (
 )
 
 
-class Framer:
+class EventFramer:
     def __init__(self, recording: Recording, blocks: Iterator[bytes]) -> None:
         self._recording = recording
         first = next(blocks, b"")

@@ -7,11 +7,11 @@ from viewer.data.importers.ghc.command import note_command
 from viewer.data.importers.ghc.eventlog.activity import ActivityReader
 from viewer.data.importers.ghc.eventlog.collections import CollectionReader
 from viewer.data.importers.ghc.eventlog.events import Event, Events
-from viewer.data.importers.ghc.eventlog.framing import Framer
+from viewer.data.importers.ghc.eventlog.framing import EventFramer
 from viewer.data.importers.ghc.eventlog.header import HEADER_START
 from viewer.data.importers.ghc.eventlog.samples import SampleReader
 from viewer.data.importers.ghc.eventlog.scheduler import SchedulerReader
-from viewer.data.importers.ghc.evidence import Evidence, GhcFile
+from viewer.data.importers.ghc.evidence import GhcEvidence, GhcFile
 from viewer.data.importers.ghc.runtime import GHC
 from viewer.data.model.formats import Format
 from viewer.data.reading.prefetch import prefetched
@@ -31,8 +31,8 @@ _RARE = (
 
 
 def read(source: Source, recording: GhcFile) -> None:
-    recording.evidence = Evidence("eventlog")
-    framer = Framer(recording, source.blocks())
+    recording.evidence = GhcEvidence("eventlog")
+    framer = EventFramer(recording, source.blocks())
     track = recording.track("run", "wall")
     collections = CollectionReader(framer.size_table, recording.store)
     samples, activity = SampleReader(recording, track), ActivityReader(recording, track)
@@ -57,7 +57,7 @@ def read(source: Source, recording: GhcFile) -> None:
         track.totals["nursery_bytes"] = float(collections.nursery)
 
 
-def _framed_and_scheduled(framer: Framer, scheduler: SchedulerReader) -> Iterator[tuple[Events, Events, Array]]:
+def _framed_and_scheduled(framer: EventFramer, scheduler: SchedulerReader) -> Iterator[tuple[Events, Events, Array]]:
     """Yield each batch, its rare events, and the thread of each message and marker. This runs on the second core."""
     for events in framer.batches():
         rare = events.only(*_RARE)

@@ -26,7 +26,7 @@ _MOST_INHERITED_FIELDS = 20_000_000  # of all classes together
 
 
 @dataclass(eq=False)
-class Contents:
+class DumpContents:
     """The objects of a dump as columns, by node."""
 
     listings: Listings
@@ -66,7 +66,7 @@ class Contents:
         return ids
 
 
-def read_contents(records: Records) -> Contents:
+def read_contents(records: Records) -> DumpContents:
     listings, reader = Listings(records.id_bytes), HeaderReader(records.id_bytes)
     columns = GrowingArray(np.int64), GrowingArray(np.int32), GrowingArray(np.int32)
     kinds_by_class, indexed, objects = _class_index(listings), 0, 0
@@ -93,7 +93,7 @@ def read_contents(records: Records) -> Contents:
     first_part: tuple[Array, ...] = first_ids, first_kinds, np.zeros_like(first_kinds)
     for column, values in zip(columns, first_part, strict=True):
         column.prepend(values)
-    return Contents(listings, id=columns[0].whole(), kind=columns[1].whole(), length=columns[2].whole())
+    return DumpContents(listings, id=columns[0].whole(), kind=columns[1].whole(), length=columns[2].whole())
 
 
 def _dumped(listings: Listings) -> list[JavaClass]:

@@ -7,13 +7,13 @@ from tempfile import TemporaryFile
 import numpy as np
 
 from viewer.data.arrays import Array, Interner
-from viewer.data.importers.jvm.hprof.contents import FIRST_CLASS_NODE, NATIVE_ROOTS_NODE, Contents
+from viewer.data.importers.jvm.hprof.contents import FIRST_CLASS_NODE, NATIVE_ROOTS_NODE, DumpContents
 from viewer.data.importers.jvm.hprof.edges import Edge, Edges
 from viewer.data.importers.jvm.hprof.labels import WEAK_REFERENT, Label
 from viewer.data.importers.jvm.hprof.records import Records
 from viewer.data.importers.jvm.hprof.references import References
 from viewer.data.importers.jvm.hprof.roles import classify
-from viewer.data.importers.jvm.hprof.sizes import Layout, shallow_sizes
+from viewer.data.importers.jvm.hprof.sizes import ObjectLayout, shallow_sizes
 from viewer.data.importers.jvm.hprof.strings import Strings
 from viewer.data.importers.jvm.hprof.threads import hold_locals, read_threads
 from viewer.data.importers.jvm.names import shorten
@@ -26,7 +26,7 @@ _THREAD_LOCAL_ENTRY = "java.lang.ThreadLocal$ThreadLocalMap$Entry"
 _CLASS_LABEL = 1  # as the kernel numbers it
 
 
-def heap_graph(contents: Contents, layout: Layout, records: Records, store: Store) -> HeapGraph:
+def heap_graph(contents: DumpContents, layout: ObjectLayout, records: Records, store: Store) -> HeapGraph:
     """Return the graph of a dump, whose `records` are read for the second time. This uses the `contents` up."""
     _announce(store, "following references")
     references = References(contents)
@@ -72,7 +72,7 @@ def _fields_of(field_of_label: Array, labels: Array, edges: Array, _sources: Arr
     return Fields(name=field_of_label[labels[edges]], key=np.broadcast_to(np.int32(-1), len(edges)))
 
 
-def _array_slots(contents: Contents, edges: Edges) -> ArraySlots:
+def _array_slots(contents: DumpContents, edges: Edges) -> ArraySlots:
     kinds = [kind for kind, java_class in contents.class_of_kind.items() if java_class.raw_name.startswith("[")]
     arrays = contents.nodes_of(kinds)
     first, filled = edges.first[arrays], edges.first[arrays + 1] - edges.first[arrays]
@@ -81,7 +81,7 @@ def _array_slots(contents: Contents, edges: Edges) -> ArraySlots:
     return ArraySlots(object=arrays, slots=contents.length[arrays], filled=filled)
 
 
-def _name_thread_locals(contents: Contents, edges: Edges, of_classes: list[Edge]) -> None:
+def _name_thread_locals(contents: DumpContents, edges: Edges, of_classes: list[Edge]) -> None:
     """Call the edge to each thread's value of a ThreadLocal as a variable: `ThreadLocal Context.CURRENT`."""
     entries = contents.nodes_of(contents.kinds_named(_THREAD_LOCAL_ENTRY))
     statics = {edge.target: edge for edge in of_classes if edge.target and edge.label.rank is Rank.PROGRAM}
@@ -93,7 +93,7 @@ def _name_thread_locals(contents: Contents, edges: Edges, of_classes: list[Edge]
     edges.relabel(entries, Label(ELEMENT, Rank.PROGRAM), labels)
 
 
-def _object_names(contents: Contents, threads: Iterable[ThreadStack], strings: Interner[str]) -> Array:
+def _object_names(contents: DumpContents, threads: Iterable[ThreadStack], strings: Interner[str]) -> Array:
     """Return the string id of what each class, thread and root is called, and -1 for any other node."""
     names = {NATIVE_ROOTS_NODE: "(native code and locks)"}
     names |= {node: java_class.name for node, java_class in contents.class_of_node.items()}

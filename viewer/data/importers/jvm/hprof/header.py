@@ -9,13 +9,13 @@ _LAYOUT = struct.Struct(">19xIQ")
 HEADER_BYTES = _LAYOUT.size
 
 
-class Header(NamedTuple):
+class DumpHeader(NamedTuple):
     """How wide a dump's ids are, and when it was taken."""
 
     id_bytes: int
     epoch_seconds: float
 
 
-def read_header(start: bytes) -> Header:
+def read_header(start: bytes) -> DumpHeader:
     id_bytes, milliseconds = _LAYOUT.unpack_from(start)
-    return Header(id_bytes=id_bytes, epoch_seconds=milliseconds / 1000)
+    return DumpHeader(id_bytes=id_bytes, epoch_seconds=milliseconds / 1000)

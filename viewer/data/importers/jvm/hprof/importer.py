@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from viewer.data import units
-from viewer.data.importers.jvm.hprof.contents import Contents, read_contents
+from viewer.data.importers.jvm.hprof.contents import DumpContents, read_contents
 from viewer.data.importers.jvm.hprof.graph import heap_graph
 from viewer.data.importers.jvm.hprof.header import SIGN
 from viewer.data.importers.jvm.hprof.records import Records
 from viewer.data.importers.jvm.hprof.roles import classify
 from viewer.data.importers.jvm.hprof.series import Dump
-from viewer.data.importers.jvm.hprof.sizes import Layout, find_layout, shallow_sizes
+from viewer.data.importers.jvm.hprof.sizes import ObjectLayout, find_layout, shallow_sizes
 from viewer.data.importers.jvm.hprof.threads import ran_out_of_memory
 from viewer.data.importers.jvm.names import class_band
 from viewer.data.importers.jvm.runtime import JVM
@@ -50,7 +50,7 @@ def read(source: Source, recording: Recording[Dump]) -> None:
     )
 
 
-def _census(contents: Contents, layout: Layout) -> list[BandSize]:
+def _census(contents: DumpContents, layout: ObjectLayout) -> list[BandSize]:
     types, type_of_kind = classify(contents)
     sizes, type_of_node = shallow_sizes(contents, layout), type_of_kind[contents.kind]
     totals, counts = (np.bincount(type_of_node, values, len(types)).tolist() for values in (sizes, sizes > 0))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.importers.jvm.hprof.records import Block
+from viewer.data.importers.jvm.hprof.records import RecordBlock
 from viewer.data.importers.jvm.names import type_name
 from viewer.data.kernels.hprof_records import MORE_ELEMENTS, RECORD, ROOT_LAYOUTS, VALUE_BYTES
 from viewer.data.reading.text import decode
@@ -23,7 +23,7 @@ _ID_BITS = (1 << 63) - 1  # as the kernel reads ids
 _DEEPEST_LINEAGE = 100  # classes; a longer one is damaged, and may be a cycle
 
 
-class Field(NamedTuple):
+class ClassField(NamedTuple):
     """A field of a class. Only a static one has its value here."""
 
     name: int
@@ -42,15 +42,15 @@ class JavaClass:
     loader: int = 0
     signers: int = 0
     protection_domain: int = 0
-    statics: list[Field] = field(default_factory=list)
-    fields: list[Field] = field(default_factory=list)
+    statics: list[ClassField] = field(default_factory=list)
+    fields: list[ClassField] = field(default_factory=list)
 
     @property
     def name(self) -> str:
         return type_name(self.raw_name)
 
 
-class Frame(NamedTuple):
+class DumpFrame(NamedTuple):
     """A call on a stack. Its names are ids."""
 
     method: int
@@ -98,7 +98,7 @@ class Listings:
         self.id_bytes = id_bytes
         self.classes: dict[int, JavaClass] = {}  # by id
         self.class_of_serial: dict[int, JavaClass] = {}
-        self.frames: dict[int, Frame] = {}  # by id
+        self.frames: dict[int, DumpFrame] = {}  # by id
         self.stacks: dict[int, list[int]] = {}  # the ids of the frames, by serial number
         self.threads: dict[int, ThreadRoot] = {}  # by serial number
         self.locals: list[Local] = []
@@ -118,7 +118,7 @@ class Listings:
             _CLASS: self._read_class,
         }
 
-    def add(self, block: Block) -> None:
+    def add(self, block: RecordBlock) -> None:
         rows = np.flatnonzero(~np.isin(block.tags, (*OBJECT_TAGS, MORE_ELEMENTS)))
         tags, starts, stops = (column[rows].tolist() for column in (block.tags, block.starts, block.stops))
         for tag, start, stop in zip(tags, starts, stops, strict=True):
@@ -158,7 +158,7 @@ class Listings:
         frame_id, method, _signature, file = (cursor.id() for _ in range(4))
         class_serial = cursor.number(4)
         [line] = struct.unpack(">i", cursor.number(4).to_bytes(4, "big"))
-        self.frames[frame_id] = Frame(method=method, file=file, class_serial=class_serial, line=line)
+        self.frames[frame_id] = DumpFrame(method=method, file=file, class_serial=class_serial, line=line)
 
     def _read_stack(self, cursor: _Cursor) -> None:
         serial = cursor.number(4)
@@ -181,9 +181,9 @@ class Listings:
         java_class.signers, java_class.protection_domain = cursor.id(), cursor.id()
         cursor.skip(ids=2, further=6)
         java_class.statics = [self._static(cursor) for _ in range(cursor.number(2))]
-        java_class.fields = [Field(name=cursor.id(), type=cursor.number(1)) for _ in range(cursor.number(2))]
+        java_class.fields = [ClassField(name=cursor.id(), type=cursor.number(1)) for _ in range(cursor.number(2))]
 
-    def _static(self, cursor: _Cursor) -> Field:
+    def _static(self, cursor: _Cursor) -> ClassField:
         name, value_type = cursor.id(), cursor.number(1)
         value = cursor.id() if value_type == REFERENCE else cursor.number(VALUE_BYTES[value_type])
-        return Field(name=name, type=value_type, value=value)
+        return ClassField(name=name, type=value_type, value=value)

@@ -11,7 +11,7 @@ from viewer.data.kernels.hprof_records import Framer
 from viewer.data.reading.source import Source
 
 
-class Block(NamedTuple):
+class RecordBlock(NamedTuple):
     """Some bytes of the file, and for each record in them its tag and the bounds of its body."""
 
     data: bytes
@@ -35,12 +35,12 @@ class Records:
         self._framer = Framer(self.id_bytes)
         self._rest = b""
 
-    def __iter__(self) -> Iterator[Block]:
+    def __iter__(self) -> Iterator[RecordBlock]:
         for piece in self._blocks:
             data = self._rest + piece
             table, used = self._framer.frame(data)
             self._rest = data[used:]
-            yield Block(data, tags=table[0], starts=table[1], stops=table[2])
+            yield RecordBlock(data, tags=table[0], starts=table[1], stops=table[2])
 
     @property
     def is_cut(self) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from viewer.data.arrays import Array, Interner
 from viewer.data.errors import Unreadable
-from viewer.data.importers.jvm.hprof.contents import NATIVE_ROOTS_NODE, ROOT_NODE, Contents
+from viewer.data.importers.jvm.hprof.contents import NATIVE_ROOTS_NODE, ROOT_NODE, DumpContents
 from viewer.data.importers.jvm.hprof.edges import Edge, Edges
 from viewer.data.importers.jvm.hprof.growing_array import GrowingArray
 from viewer.data.importers.jvm.hprof.labels import Label, field_label, new_labels, placed_fields, static_label
@@ -29,7 +29,7 @@ _MOST_EDGES = 2_000_000_000
 class References:
     """Finds the edges of one dump. Those to ids that it lacks are dropped, since sound dumps have many."""
 
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, contents: DumpContents) -> None:
         self._contents, self._listings = contents, contents.listings
         self.index = IdIndex(contents.id)
         loaders = contents.nodes_of(contents.kinds_named(*_LASTING_LOADERS))

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from viewer.data.arrays import Array, Interner
-from viewer.data.importers.jvm.hprof.contents import CLASS_KIND, ROOT_KIND, UNKNOWN_KIND, Contents
+from viewer.data.importers.jvm.hprof.contents import CLASS_KIND, ROOT_KIND, UNKNOWN_KIND, DumpContents
 from viewer.data.importers.jvm.hprof.listings import PRIMITIVES
 from viewer.data.importers.jvm.names import FILLERS, is_library
 from viewer.data.model.heap_graph import ObjectType, Role
@@ -26,7 +26,7 @@ def is_storage(name: str) -> bool:
     return bool(_STORAGE.fullmatch(name))
 
 
-def classify(contents: Contents) -> tuple[list[ObjectType], Array]:
+def classify(contents: DumpContents) -> tuple[list[ObjectType], Array]:
     """Return the types, and the index of each kind's type. Classes of one name in several loaders share a type."""
     names = {UNKNOWN_KIND: "(unknown class)", ROOT_KIND: _ROOTS, CLASS_KIND: _CLASS}
     names |= {code: f"{primitive}[]" for code, primitive in PRIMITIVES.items()}

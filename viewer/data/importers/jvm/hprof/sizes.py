@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.importers.jvm.hprof.contents import CLASS_KIND, UNKNOWN_KIND, Contents
+from viewer.data.importers.jvm.hprof.contents import CLASS_KIND, UNKNOWN_KIND, DumpContents
 from viewer.data.importers.jvm.hprof.listings import PRIMITIVES, REFERENCE, JavaClass, Listings
 
 _UNSAFE_FROM_9, _UNSAFE_UP_TO_8 = "jdk.internal.misc.Unsafe", "sun.misc.Unsafe"
@@ -17,7 +17,7 @@ _LEAST_ALIGNMENT, _MOST_ALIGNMENT = 8, 256
 _CLASS_BYTES = {4: 120, 8: 200}  # on average, by the width of a reference
 
 
-class Layout(NamedTuple):
+class ObjectLayout(NamedTuple):
     """How a JVM lays out its objects, in bytes."""
 
     reference: int
@@ -27,7 +27,7 @@ class Layout(NamedTuple):
     is_assumed: bool = False
 
 
-def find_layout(listings: Listings) -> Layout:
+def find_layout(listings: Listings) -> ObjectLayout:
     by_name = {java_class.raw_name: java_class for java_class in listings.classes.values()}
     unsafe = by_name.get(_UNSAFE_FROM_9) or by_name.get(_UNSAFE_UP_TO_8)
     constants = {listings.name(static.name): static.value for static in unsafe.statics} if unsafe else {}
@@ -36,13 +36,13 @@ def find_layout(listings: Listings) -> Layout:
     pads_each_class = _UNSAFE_FROM_9 not in by_name
     if reference in _CLASS_BYTES and all(base in _POSSIBLE_ARRAY_BASES for base in bases.values()):
         header = min(_LONGEST_HEADER, constants["ARRAY_INT_BASE_OFFSET"] - _ARRAY_LENGTH_BYTES)
-        return Layout(reference=reference, header=header, array_base=bases, pads_each_class=pads_each_class)
+        return ObjectLayout(reference=reference, header=header, array_base=bases, pads_each_class=pads_each_class)
     header = listings.id_bytes + 4
     bases = dict.fromkeys(_ELEMENT_NAMES, header + _ARRAY_LENGTH_BYTES)
-    return Layout(reference=4, header=header, array_base=bases, pads_each_class=pads_each_class, is_assumed=True)
+    return ObjectLayout(reference=4, header=header, array_base=bases, pads_each_class=pads_each_class, is_assumed=True)
 
 
-def shallow_sizes(contents: Contents, layout: Layout) -> Array:
+def shallow_sizes(contents: DumpContents, layout: ObjectLayout) -> Array:
     listings = contents.listings
     fixed, per_element = np.zeros(contents.kinds, np.int64), np.zeros(contents.kinds, np.int64)
     fixed[UNKNOWN_KIND], fixed[CLASS_KIND] = layout.header, _CLASS_BYTES[layout.reference]
@@ -65,7 +65,7 @@ def _rounded_up(sizes: Array, alignment: int) -> Array:
     return np.asarray(sizes + -sizes % alignment)
 
 
-def _instance_bytes(java_class: JavaClass, listings: Listings, layout: Layout) -> int:
+def _instance_bytes(java_class: JavaClass, listings: Listings, layout: ObjectLayout) -> int:
     total = layout.header
     for ancestor in listings.lineage(java_class):
         share = sum(listings.width(field.type, layout.reference) for field in ancestor.fields)

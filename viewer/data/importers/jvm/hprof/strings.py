@@ -5,11 +5,11 @@ from typing import IO
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.importers.jvm.hprof.contents import Contents
+from viewer.data.importers.jvm.hprof.contents import DumpContents
 from viewer.data.importers.jvm.hprof.edges import Edges
 from viewer.data.importers.jvm.hprof.labels import Label, placed_fields
 from viewer.data.importers.jvm.hprof.listings import BYTE, CHAR, OBJECT_TAGS
-from viewer.data.importers.jvm.hprof.records import Block
+from viewer.data.importers.jvm.hprof.records import RecordBlock
 from viewer.data.kernels.hprof_objects import HEAD_BYTES
 from viewer.data.model.graph_details import StringHashes
 from viewer.data.model.heap_graph import Rank
@@ -21,7 +21,7 @@ _MOST_TEXTS = 50_000
 class Strings:
     """From JDK 9 on a String has a byte[], whose `coder` says whether it is Latin-1 or UTF-16. Before, a char[]."""
 
-    def __init__(self, contents: Contents, heads: IO[bytes]) -> None:
+    def __init__(self, contents: DumpContents, heads: IO[bytes]) -> None:
         self._contents, self._heads = contents, heads
         self._kinds = contents.kinds_named("java.lang.String")[:1]
         self._coder_offset = self._find_coder()
@@ -31,7 +31,7 @@ class Strings:
         self._head_ends = np.cumsum(np.minimum(self._array_bytes, HEAD_BYTES))
         self.array_hashes = np.zeros(len(self._arrays), np.int64)  # for the kernel to fill
 
-    def add(self, block: Block, first_node: int, heads: Array) -> None:
+    def add(self, block: RecordBlock, first_node: int, heads: Array) -> None:
         """Take the heads of a block's arrays, and the coders of its strings."""
         self._heads.write(heads.data)
         if self._coder_offset is None:

@@ -29,7 +29,7 @@ _RECORDS_PER_PROBE = 101
 _CHECKPOINT = 1  # as a record's type
 
 
-class Header(NamedTuple):
+class ChunkHeader(NamedTuple):
     magic: bytes
     major_version: int
     size: int
@@ -47,7 +47,7 @@ class Header(NamedTuple):
         return self.magic == MAGIC and has_times and _HEADER.size <= self.metadata < self.size
 
 
-class Pool(NamedTuple):
+class ConstantPool(NamedTuple):
     keys: Array  # sorted
     offsets: Array  # of their values
 
@@ -59,10 +59,10 @@ class Pool(NamedTuple):
         return np.where(self.keys[places] == keys, self.offsets[places], 0)
 
 
-class Chunk:
+class JfrChunk:
     """Raises `Damaged` if its metadata is. Any other damage only sets `is_damaged`."""
 
-    def __init__(self, header: Header, data: bytes, offset: int) -> None:
+    def __init__(self, header: ChunkHeader, data: bytes, offset: int) -> None:
         self.header, self.data = header, data
         self.offset = offset  # in the file
         self.is_damaged = False
@@ -75,7 +75,7 @@ class Chunk:
         self._usual_type = int(np.median(self.record_types[::_RECORDS_PER_PROBE])) if len(self.record_types) else -1
         self._other_records = np.flatnonzero(self.record_types != self._usual_type)
         self._entries: dict[Type, list[Array]] = defaultdict(list)
-        self._pools: dict[Type, Pool] = {}
+        self._pools: dict[Type, ConstantPool] = {}
         for record in np.flatnonzero(self.record_types == _CHECKPOINT).tolist():
             try:
                 self._read_checkpoint(int(self.record_starts[record]), int(self.record_stops[record]))
@@ -101,13 +101,13 @@ class Chunk:
             return np.flatnonzero(self.record_types == of.id)
         return np.asarray(self._other_records[self.record_types[self._other_records] == of.id])
 
-    def pool(self, of: Type) -> Pool:
+    def pool(self, of: Type) -> ConstantPool:
         if of not in self._pools:
             entries = np.concatenate([np.zeros(0, np.int32), *self._entries[of]])
             stops = np.full(len(entries), len(self.data), np.int32)
             cells = self.decoder.fields(KEY_AND_OFFSET.data, 2, entries.data, stops.data)[0]
             keys, first = np.unique(cells[:, 0], return_index=True)
-            self._pools[of] = Pool(keys, cells[first, 1].astype(np.int32))
+            self._pools[of] = ConstantPool(keys, cells[first, 1].astype(np.int32))
         return self._pools[of]
 
     def _open_record(self, at: int) -> tuple[int, Cursor]:
@@ -151,7 +151,7 @@ class Chunk:
             self._entries[of].append(entries)
 
 
-def chunks(blocks: Iterator[bytes], recording: Recording[Any]) -> Iterator[Chunk]:
+def chunks(blocks: Iterator[bytes], recording: Recording[Any]) -> Iterator[JfrChunk]:
     """Yield the chunks that can be read, and list a problem for the others."""
     waiting, offset = bytearray(), 0
 
@@ -162,7 +162,7 @@ def chunks(blocks: Iterator[bytes], recording: Recording[Any]) -> Iterator[Chunk
 
     while has(1):
         place = f"offset {offset}"
-        header = Header(*_HEADER.unpack_from(waiting)) if has(_HEADER.size) else None
+        header = ChunkHeader(*_HEADER.unpack_from(waiting)) if has(_HEADER.size) else None
         if header and not offset:
             _refuse_if_foreign(header)
         if header and not (header.is_valid and header.size <= WHOLE_FILE_BYTES):
@@ -175,7 +175,7 @@ def chunks(blocks: Iterator[bytes], recording: Recording[Any]) -> Iterator[Chunk
         data = bytes(memoryview(waiting)[: header.size])
         del waiting[: header.size]
         try:
-            yield Chunk(header, data, offset)
+            yield JfrChunk(header, data, offset)
         except Damaged:
             recording.problem("A chunk's metadata is damaged, so its events are lost.", place)
         offset += header.size
@@ -185,7 +185,7 @@ def chunks(blocks: Iterator[bytes], recording: Recording[Any]) -> Iterator[Chunk
             return
 
 
-def _refuse_if_foreign(header: Header) -> None:
+def _refuse_if_foreign(header: ChunkHeader) -> None:
     if header.major_version == 0:
         raise Unreadable("this flight recording is in the closed format of Oracle's JDK 7 and 8. Use Mission Control.")
     if header.magic == MAGIC and header.size > WHOLE_FILE_BYTES and header.is_valid:

@@ -7,20 +7,20 @@ from pathlib import PurePath
 import numpy as np
 
 from viewer.data.arrays import Array, Interner
-from viewer.data.importers.jvm.jfr.chunks import Chunk
+from viewer.data.importers.jvm.jfr.chunks import JfrChunk
 from viewer.data.importers.jvm.jfr.samples import (
     BUFFERS,
     CPU_TIME,
     EXECUTION,
     EXPLICIT_GC,
     WEIGHTED,
-    SampleReader,
+    JfrSampleReader,
     Samples,
     Stacks,
     is_in_chunk,
 )
 from viewer.data.importers.jvm.jfr.survivors import Survivors, read_survivors
-from viewer.data.importers.jvm.jfr.values import Values, events
+from viewer.data.importers.jvm.jfr.values import JfrValues, events
 from viewer.data.shown.command_lines import is_tuning_flag
 
 #: Columns of floats, in which NaN is unknown and text is an id from the store's strings. They always have `start`, in
@@ -62,7 +62,7 @@ _SECONDS = {None: 1e-9, "ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1}
 
 
 @dataclass
-class Contents:
+class JfrContents:
     start: float  # in seconds since 1970
     stop: float
     size: int
@@ -82,11 +82,11 @@ class Contents:
         return has_samples or bool(self.survivors) or any(len(columns["start"]) for columns in self.events.values())
 
 
-def read_contents(chunk: Chunk, strings: Interner[str]) -> Contents:
-    reader, about = SampleReader(chunk), events(chunk, "JVMInformation").only(slice(1))
+def read_contents(chunk: JfrChunk, strings: Interner[str]) -> JfrContents:
+    reader, about = JfrSampleReader(chunk), events(chunk, "JVMInformation").only(slice(1))
     jvm_start = about.numbers("jvmStartTime") / 1000
     weight_fields = WEIGHTED | BUFFERS | {EXECUTION: "", CPU_TIME: "samplingPeriod", EXPLICIT_GC: ""}
-    return Contents(
+    return JfrContents(
         start=chunk.start,
         stop=chunk.stop,
         size=len(chunk.data),
@@ -102,7 +102,7 @@ def read_contents(chunk: Chunk, strings: Interner[str]) -> Contents:
     )
 
 
-def _columns(values: Values, paths: list[str], strings: Interner[str]) -> Columns:
+def _columns(values: JfrValues, paths: list[str], strings: Interner[str]) -> Columns:
     chunk = values.chunk
     if not len(values):
         return dict.fromkeys(["start", "duration", *paths], np.zeros(0))
@@ -115,7 +115,7 @@ def _columns(values: Values, paths: list[str], strings: Interner[str]) -> Column
     return {name: column[is_valid] for name, column in columns.items()}
 
 
-def _column(values: Values, path: str, strings: Interner[str]) -> Array:
+def _column(values: JfrValues, path: str, strings: Interner[str]) -> Array:
     """Return a number or a text, by the names of the fields that lead to it."""
     *outer_fields, name = path.split(".")
     for field in outer_fields:
@@ -125,7 +125,7 @@ def _column(values: Values, path: str, strings: Interner[str]) -> Array:
     return values.numbers(name) / (values.chunk.header.ticks_per_second if name in _TIME_SPANS else 1)
 
 
-def _metadata(about: Values) -> dict[str, str]:
+def _metadata(about: JfrValues) -> dict[str, str]:
     version, flags, command = (about[name].texts()[0] or "" for name in ("jvmVersion", "jvmArguments", "javaArguments"))
     metadata = {"flags": " ".join(filter(is_tuning_flag, flags.split()))}
     if number := re.search(r"JRE \(([^()]+)\)", version) or re.search(r"\(([^()]+)\)", version):
@@ -135,7 +135,7 @@ def _metadata(about: Values) -> dict[str, str]:
     return {name: value for name, value in metadata.items() if value}
 
 
-def _sampling_period(chunk: Chunk) -> float | None:
+def _sampling_period(chunk: JfrChunk) -> float | None:
     """Return the latest setting for samples of running code. async-profiler calls it an interval."""
     settings, sampled = events(chunk, "ActiveSetting"), chunk.type_named.get(f"jdk.{EXECUTION}")
     settings = settings.only(settings.numbers("id") == (sampled.id if sampled else -1))

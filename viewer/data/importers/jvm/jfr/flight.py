@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data.arrays import concatenated
-from viewer.data.importers.jvm.jfr.contents import Columns, Contents
+from viewer.data.importers.jvm.jfr.contents import Columns, JfrContents
 from viewer.data.model.recording import Recording
 
-RecordingFile = Recording[list[Contents]]
+RecordingFile = Recording[list[JfrContents]]
 
 _LONGEST_GAP = 1.0  # seconds between two chunks; after a longer one, a chunk is missing
 _LATEST_DATE = 7e9  # seconds since 1970; a later one is damaged
@@ -29,7 +29,7 @@ class _Jvm(NamedTuple):
 
 @dataclass(eq=False)
 class Flight:
-    chunks: list[Contents]  # in time order
+    chunks: list[JfrContents]  # in time order
     files: list[RecordingFile]  # The first owns the track, the tree and the census.
     #: The date of time 0 in seconds since 1970: the JVM's start, until a log of the same execution says better.
     zero: float
@@ -74,7 +74,7 @@ class Flight:
 
 def flights_in(files: list[RecordingFile]) -> list[Flight]:
     """Return each execution that the files hold, in the order in which they first appear."""
-    chunks: dict[_Jvm, dict[float, Contents]] = defaultdict(dict)
+    chunks: dict[_Jvm, dict[float, JfrContents]] = defaultdict(dict)
     holders: dict[_Jvm, dict[RecordingFile, None]] = defaultdict(dict)
     for file in files:
         jvms = {_Jvm(chunk.jvm_start, chunk.process_id) for chunk in file.evidence if chunk.jvm_start}
@@ -93,7 +93,7 @@ def flights_in(files: list[RecordingFile]) -> list[Flight]:
     return flights
 
 
-def _writer_of(chunk: Contents, jvms: set[_Jvm]) -> _Jvm | None:
+def _writer_of(chunk: JfrContents, jvms: set[_Jvm]) -> _Jvm | None:
     """Return the JVM that a chunk names, or else the last of its file's to have started before it ended."""
     if chunk.jvm_start:
         return _Jvm(chunk.jvm_start, chunk.process_id)

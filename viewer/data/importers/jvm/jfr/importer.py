@@ -2,7 +2,7 @@
 
 from viewer.data.errors import Unreadable
 from viewer.data.importers.jvm.jfr.chunks import MAGIC, chunks
-from viewer.data.importers.jvm.jfr.contents import Contents, read_contents
+from viewer.data.importers.jvm.jfr.contents import JfrContents, read_contents
 from viewer.data.importers.jvm.jfr.cursor import Damaged
 from viewer.data.importers.jvm.runtime import JVM
 from viewer.data.model.formats import Format
@@ -21,7 +21,7 @@ _NOTHING_KNOWN = (
 )
 
 
-def read(source: Source, recording: Recording[list[Contents]]) -> None:
+def read(source: Source, recording: Recording[list[JfrContents]]) -> None:
     recording.evidence = []
     for chunk in prefetched(chunks(source.blocks(), recording)):
         try:

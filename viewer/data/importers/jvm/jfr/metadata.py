@@ -33,17 +33,17 @@ _NO_COLUMN = -1
 _JDK_9_PREFIXES = {"com.oracle.jdk.": "jdk.", "com.oracle.jfr.types.": "jdk.types."}
 
 
-class Step(NamedTuple):
+class DecodingStep(NamedTuple):
     operation: int
     argument: int = 0
     column: int = _NO_COLUMN
 
 
 #: The layout that gives a number, such as a pool's key or an array's count, and the offset of what follows it.
-KEY_AND_OFFSET = np.array([Step(_VARINT, 0, 0), Step(_SKIP, 0, 1)], np.int64).ravel()
+KEY_AND_OFFSET = np.array([DecodingStep(_VARINT, 0, 0), DecodingStep(_SKIP, 0, 1)], np.int64).ravel()
 
 
-class Field(NamedTuple):
+class JfrField(NamedTuple):
     type: "Type"
     is_key: bool  # into the constant pool of its type
     is_array: bool
@@ -53,7 +53,7 @@ class Field(NamedTuple):
 class Type:
     id: int
     name: str
-    fields: dict[str, Field] = field(default_factory=dict, repr=False)
+    fields: dict[str, JfrField] = field(default_factory=dict, repr=False)
 
     @property
     def is_number(self) -> bool:
@@ -79,7 +79,7 @@ def read_types(metadata: bytes) -> dict[int, Type]:
             for attributes in (child.attributes for child in declared.children if child.name == "field"):
                 is_key, is_array = attributes.get("constantPool") == "true", attributes.get("dimension", "0") != "0"
                 fields = types[declared.attributes["id"]].fields
-                fields[attributes["name"] or ""] = Field(types[attributes["class"]], is_key, is_array)
+                fields[attributes["name"] or ""] = JfrField(types[attributes["class"]], is_key, is_array)
     except (KeyError, ValueError) as error:
         raise Damaged from error
     return {declared.id: declared for declared in types.values()}
@@ -108,7 +108,7 @@ def _read_element(cursor: Cursor, strings: list[str | None], depth: int) -> _Ele
 @lru_cache(1024)
 def layout_of(of: Type, *, with_key: bool = False) -> Array:
     """Return the layout that passes over one value, or over one entry of a constant pool."""
-    steps = [Step(_VARINT)] * with_key + _steps(Field(of, is_key=False, is_array=False), 0)
+    steps = [DecodingStep(_VARINT)] * with_key + _steps(JfrField(of, is_key=False, is_array=False), 0)
     return np.array(steps, np.int64).ravel()
 
 
@@ -118,37 +118,37 @@ def layout_of_fields(of: Type, names: Sequence[str]) -> Array:
 
     A cell gets a number's value, a constant's key, and the offset of anything else.
     """
-    steps: list[Step] = []
+    steps: list[DecodingStep] = []
     for name, declared in of.fields.items():
         own = _steps(declared, 0)
         if name in names and not declared.is_array and (declared.is_key or declared.type.is_number):
             own = [own[0]._replace(column=names.index(name))]
         elif name in names:
-            own = [Step(_SKIP, 0, names.index(name)), *own]
+            own = [DecodingStep(_SKIP, 0, names.index(name)), *own]
         steps += own
         _check_length(steps)
     return np.array(steps, np.int64).ravel()
 
 
-def _steps(declared: Field, depth: int) -> list[Step]:
+def _steps(declared: JfrField, depth: int) -> list[DecodingStep]:
     if depth > _DEEPEST:
         raise Damaged
     if declared.is_array:
         item = _steps(declared._replace(is_array=False), depth + 1)
-        return [Step(_ARRAY, len(item)), *item]
+        return [DecodingStep(_ARRAY, len(item)), *item]
     if declared.is_key:
-        return [Step(_VARINT)]
+        return [DecodingStep(_VARINT)]
     if declared.type.name in _PRIMITIVES:
-        return [Step(*_PRIMITIVES[declared.type.name])]
+        return [DecodingStep(*_PRIMITIVES[declared.type.name])]
     if not declared.type.fields:  # A value of no bytes would let an array be of any length.
         raise Damaged
-    steps: list[Step] = []
+    steps: list[DecodingStep] = []
     for inner in declared.type.fields.values():
         steps += _steps(inner, depth + 1)
         _check_length(steps)
     return steps
 
 
-def _check_length(steps: list[Step]) -> None:
+def _check_length(steps: list[DecodingStep]) -> None:
     if len(steps) > _LONGEST_LAYOUT:
         raise Damaged

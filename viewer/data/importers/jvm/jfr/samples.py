@@ -11,8 +11,8 @@ import numpy as np
 
 from viewer.data.arrays import Array, Interner, narrowed
 from viewer.data.errors import Unreadable
-from viewer.data.importers.jvm.jfr.chunks import Chunk
-from viewer.data.importers.jvm.jfr.values import Values, events
+from viewer.data.importers.jvm.jfr.chunks import JfrChunk
+from viewer.data.importers.jvm.jfr.values import JfrValues, events
 from viewer.data.importers.jvm.names import type_name
 from viewer.data.kernels.jfr_records import distinct_rows
 from viewer.data.reading.limits import TREE_DEPTH
@@ -63,10 +63,10 @@ class Stacks(NamedTuple):
     is_truncated: Array
 
 
-class SampleReader:
+class JfrSampleReader:
     """Numbers the stacks as it meets them, so that only those in use are decoded."""
 
-    def __init__(self, chunk: Chunk) -> None:
+    def __init__(self, chunk: JfrChunk) -> None:
         self._chunk, self._stack_starts = chunk, Interner[int]()
 
     def samples(self, event: str, weight_field: str = "") -> Samples:
@@ -93,7 +93,7 @@ class SampleReader:
         )
         return Samples(dates, narrowed(site), weight, sites)
 
-    def stack_indexes(self, traces: Values) -> Array:
+    def stack_indexes(self, traces: JfrValues) -> Array:
         is_declared = traces.type.name == "jdk.types.StackTrace"
         return np.array([self._stack_starts[at * is_declared] for at in traces.starts.tolist()], np.int32)
 
@@ -103,7 +103,7 @@ class SampleReader:
         starts = np.array(list(self._stack_starts), np.int32)
         if declared is None:
             return Stacks([], np.zeros(0, np.int32), np.zeros(len(starts), int), np.zeros(len(starts), bool))
-        traces = Values(self._chunk, declared, starts)
+        traces = JfrValues(self._chunk, declared, starts)
         frames, depths = traces.items("frames")
         if depths.max(initial=0) >= TREE_DEPTH:  # A truncated stack gets one more frame.
             raise Unreadable(f"a stack has {depths.max():,} frames, which is past the limit of {TREE_DEPTH:,} levels.")
@@ -116,17 +116,17 @@ class SampleReader:
         return Stacks(distinct, frame, depths, traces.numbers("truncated") == 1)
 
 
-def is_in_chunk(chunk: Chunk, dates: Array) -> Array:
+def is_in_chunk(chunk: JfrChunk, dates: Array) -> Array:
     return np.asarray((dates >= chunk.start - _SLACK) & (dates <= chunk.stop + _SLACK))
 
 
-def class_names(classes: Values) -> list[str | None]:
+def class_names(classes: JfrValues) -> list[str | None]:
     raw_names = classes["name"].texts()
     spelled = {raw: type_name(raw) for raw in set(raw_names) if raw}
     return [spelled.get(raw or "") for raw in raw_names]
 
 
-def _threads(threads: Values) -> list[Thread | None]:
+def _threads(threads: JfrValues) -> list[Thread | None]:
     columns = threads["javaName"].texts(), threads["osName"].texts(), threads.numbers("virtual") == 1
     return list(map(_thread, *columns, *threads.cells("javaThreadId", "osThreadId").T.tolist()))
 

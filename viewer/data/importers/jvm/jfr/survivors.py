@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.importers.jvm.jfr.chunks import Chunk
-from viewer.data.importers.jvm.jfr.samples import OLD_OBJECT, SampleReader, class_names
-from viewer.data.importers.jvm.jfr.values import Values, events
+from viewer.data.importers.jvm.jfr.chunks import JfrChunk
+from viewer.data.importers.jvm.jfr.samples import OLD_OBJECT, JfrSampleReader, class_names
+from viewer.data.importers.jvm.jfr.values import JfrValues, events
 from viewer.data.importers.jvm.names import type_name
 from viewer.data.model.holding_paths import ELEMENT, Step
 
@@ -31,7 +31,7 @@ class Survivors(NamedTuple):
     chain: list[list[Step]]  # from the root down to the object, and empty if none was found
 
 
-def read_survivors(chunk: Chunk, reader: SampleReader) -> Survivors | None:
+def read_survivors(chunk: JfrChunk, reader: JfrSampleReader) -> Survivors | None:
     """Return the chunk's last batch. Each dump of the recording adds one, whose events all have one start time."""
     samples = events(chunk, OLD_OBJECT)
     if not len(samples):
@@ -43,7 +43,7 @@ def read_survivors(chunk: Chunk, reader: SampleReader) -> Survivors | None:
     return Survivors(allocated_at, reader.stack_indexes(samples["stackTrace"]), types, _chains(samples))
 
 
-def _chains(samples: Values) -> list[list[Step]]:
+def _chains(samples: JfrValues) -> list[list[Step]]:
     """Follow all chains upwards at once. One ends at a static field, since what holds its class says nothing more."""
     roots = samples["root"]["type"].texts()
     chains: list[list[Step]] = [[] for _ in roots]

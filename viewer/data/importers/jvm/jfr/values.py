@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.importers.jvm.jfr.chunks import Chunk
+from viewer.data.importers.jvm.jfr.chunks import JfrChunk
 from viewer.data.importers.jvm.jfr.cursor import Cursor, Damaged
 from viewer.data.importers.jvm.jfr.metadata import KEY_AND_OFFSET, STRING, Type, layout_of, layout_of_fields
 
@@ -13,10 +13,10 @@ _UNDECLARED = Type(-1, "")
 
 
 @dataclass(frozen=True)
-class Values:
+class JfrValues:
     """A value that is null starts at 0. So does every value of a field that this version of the JDK lacks."""
 
-    chunk: Chunk
+    chunk: JfrChunk
     type: Type
     starts: Array
     stops: Array | None = None  # of events. Constants were checked when their pool was read.
@@ -28,8 +28,8 @@ class Values:
     def is_null(self) -> Array:
         return np.asarray(self.starts == 0)
 
-    def only(self, rows: Array | slice) -> "Values":
-        return Values(self.chunk, self.type, self.starts[rows], None if self.stops is None else self.stops[rows])
+    def only(self, rows: Array | slice) -> "JfrValues":
+        return JfrValues(self.chunk, self.type, self.starts[rows], None if self.stops is None else self.stops[rows])
 
     def cells(self, *names: str) -> Array:
         """Return a row for each value, with the numbers or keys in these fields. What is missing is -1."""
@@ -45,29 +45,29 @@ class Values:
         is_number = declared and declared.type.is_number and not (declared.is_key or declared.is_array)
         return np.where((cells >= 0) & bool(is_number), cells, np.nan)
 
-    def __getitem__(self, name: str) -> "Values":
+    def __getitem__(self, name: str) -> "JfrValues":
         """Return the values of a field that is a constant, a string or has fields of its own."""
         return self.resolve(name, self.cells(name)[:, 0])
 
-    def resolve(self, name: str, cells: Array) -> "Values":
+    def resolve(self, name: str, cells: Array) -> "JfrValues":
         """Return the values that these cells of a field stand for."""
         declared = self.type.fields.get(name)
         if declared is None or declared.is_array or (declared.type.is_number and not declared.is_key):
-            return Values(self.chunk, _UNDECLARED, np.zeros(len(cells), np.int32))
+            return JfrValues(self.chunk, _UNDECLARED, np.zeros(len(cells), np.int32))
         starts = self.chunk.pool(declared.type).find(cells) if declared.is_key else cells.clip(0)
-        return Values(self.chunk, declared.type, starts.astype(np.int32))
+        return JfrValues(self.chunk, declared.type, starts.astype(np.int32))
 
-    def items(self, name: str) -> tuple["Values", Array]:
+    def items(self, name: str) -> tuple["JfrValues", Array]:
         """Return the items of an array field, one array after the other, and how many each has."""
         declared = self.type.fields.get(name)
         if declared is None or not declared.is_array or declared.is_key:
-            return Values(self.chunk, _UNDECLARED, np.zeros(0, np.int32)), np.zeros(len(self), int)
+            return JfrValues(self.chunk, _UNDECLARED, np.zeros(0, np.int32)), np.zeros(len(self), int)
         counts, firsts = self._decode(KEY_AND_OFFSET, 2, self.cells(name)[:, 0].clip(0)).clip(0).T
         if counts.sum(dtype=float) > len(self.chunk.data):
             raise Damaged
         layout, counts = layout_of(declared.type), counts.copy()
         starts = self.chunk.decoder.items(layout.data, firsts.astype(np.int32).data, counts.data, len(self.chunk.data))
-        return Values(self.chunk, declared.type, starts[0]), counts
+        return JfrValues(self.chunk, declared.type, starts[0]), counts
 
     def texts(self) -> list[str | None]:
         """Return the strings. A type that only wraps one, as `Symbol` and `GCCause` do, stands for it."""
@@ -90,8 +90,8 @@ class Values:
         return cells
 
 
-def events(chunk: Chunk, name: str) -> Values:
+def events(chunk: JfrChunk, name: str) -> JfrValues:
     """Return a chunk's events of one of the JDK's types, in the order of the file, which is not that of time."""
     declared = chunk.type_named.get(f"jdk.{name}", _UNDECLARED)
     rows = chunk.records_of(declared)
-    return Values(chunk, declared, chunk.record_starts[rows], chunk.record_stops[rows])
+    return JfrValues(chunk, declared, chunk.record_starts[rows], chunk.record_stops[rows])

@@ -58,7 +58,7 @@ _JVM_WORDS = re.compile(
 _RECORD_END = re.compile(rb",(?<=[KMG)\]],) %b secs\]" % DECIMAL)
 
 
-class Event(IntEnum):
+class LegacyEvent(IntEnum):
     PAUSE = auto()
     CONCURRENT_PHASE = auto()
     SAFEPOINT = auto()
@@ -80,7 +80,7 @@ class Stamp(NamedTuple):
         return self._replace(uptime=self.uptime + seconds, date=self.date + seconds)
 
 
-class Rows:
+class LegacyRows:
     """Rows of floats, which take a tenth of the memory that tuples would."""
 
     def __init__(self, *names: str) -> None:
@@ -96,17 +96,19 @@ class Rows:
         return dict(zip(self._names, np.asarray(self._values).reshape(-1, len(self._names)).T, strict=True))
 
 
-class Events:
+class LegacyEvents:
     """The events of a file, not in its order. Text is an id from the store's strings."""
 
     def __init__(self, recording: LogFile) -> None:
         self._recording, self._strings = recording, recording.store.strings
         #: `name` is that of a pause or a concurrent phase. `pause` is a row of `pauses`, and `heap` of `phase_heaps`.
-        self.events = Rows("line", "event", *Stamp._fields, "duration", "name", "wait", "pause", "heap")
-        self.phase_heaps = Rows(*Change._fields)
-        self.pauses = Rows("kind", "reason", *Change._fields, *(counter.name for pool in POOLS for counter in pool))
-        self.phases = Rows("pause", "phase", "duration")
-        self.counters = Rows("pause", "counter", "value")
+        self.events = LegacyRows("line", "event", *Stamp._fields, "duration", "name", "wait", "pause", "heap")
+        self.phase_heaps = LegacyRows(*Change._fields)
+        self.pauses = LegacyRows(
+            "kind", "reason", *Change._fields, *(counter.name for pool in POOLS for counter in pool)
+        )
+        self.phases = LegacyRows("pause", "phase", "duration")
+        self.counters = LegacyRows("pause", "counter", "value")
         self.metadata: list[tuple[int, str, str]] = []  # a line, a name and a value
         self._collector: str | None = None
         self._announces = False  # Shenandoah's pauses and phases, and so stamps their records as they end
@@ -132,7 +134,7 @@ class Events:
         if not any(problem.unfinished for problem in self._recording.problems.values()):
             self._recording.problem("The log is cut off, so later collections are missing.", line, unfinished=True)
 
-    def _add(self, line: int, event: Event, stamp: Stamp, duration: float, **others: float) -> None:
+    def _add(self, line: int, event: LegacyEvent, stamp: Stamp, duration: float, **others: float) -> None:
         rest = (others.get(name, math.nan) for name in ("name", "wait", "pause", "heap"))
         self.events.add(line, event, *stamp, duration, *rest)
 
@@ -141,18 +143,20 @@ class Events:
         for pattern in (_CMS_PHASE, _G1_PHASE):
             for line, match in _matches(pattern, chunk):
                 name = self._strings[f"Concurrent {match[1].decode().replace('-', ' ')}"]
-                self._add(line, Event.CONCURRENT_PHASE, _stamp(chunk.data, match.start()), number(match[2]), name=name)
+                self._add(
+                    line, LegacyEvent.CONCURRENT_PHASE, _stamp(chunk.data, match.start()), number(match[2]), name=name
+                )
         self._read_shenandoah_phases(chunk)
         for line, match in _matches(_SAFEPOINT, chunk):
             wait = number(match[2]) if match[2] else math.nan
-            self._add(line, Event.SAFEPOINT, _stamp(chunk.data, match.start()), number(match[1]), wait=wait)
+            self._add(line, LegacyEvent.SAFEPOINT, _stamp(chunk.data, match.start()), number(match[1]), wait=wait)
         for line, match in _matches(_HEAP_ERROR, chunk):
-            self._add(line, Event.MEMORY_ERROR, Stamp(), math.nan, name=self._strings[decode(match[0])])
+            self._add(line, LegacyEvent.MEMORY_ERROR, Stamp(), math.nan, name=self._strings[decode(match[0])])
         for line, match in _matches(_VERSION, chunk):
             self.metadata.append((line, "version", decode(match[1])))
             two_lines = chunk.data[max(match.start() - 1000, 0) : match.start()].split(b"\n")[-2:]
             if _NEW_PART not in two_lines[0]:
-                self._add(line, Event.HEADER, Stamp(), math.nan)
+                self._add(line, LegacyEvent.HEADER, Stamp(), math.nan)
         self.metadata += [(line, "flags", decode(match[1]).strip()) for line, match in _matches(_FLAGS, chunk)]
 
     def _read_shenandoah_phases(self, chunk: Chunk) -> None:
@@ -160,7 +164,7 @@ class Events:
         for line, match in _matches(shenandoah.PHASE, chunk):
             name, duration = self._strings[decode(match[1])], number(match[3]) * MILLISECOND
             stamp = _stamp(chunk.data, match.start()).later(0 if self._announces else duration)
-            self._add(line, Event.CONCURRENT_PHASE, stamp, duration, name=name, heap=len(self.phase_heaps))
+            self._add(line, LegacyEvent.CONCURRENT_PHASE, stamp, duration, name=name, heap=len(self.phase_heaps))
             self.phase_heaps.add(*first_change(match[2]))
 
     def _read_records(self, chunk: Chunk, *, is_last: bool) -> Chunk:
@@ -210,7 +214,7 @@ class Events:
 
     def _add_pause(self, line: int, stamp: Stamp, pause: Pause) -> None:
         row, strings = len(self.pauses), self._strings
-        self._add(line, Event.PAUSE, stamp, pause.duration, name=strings[pause.scope], pause=row)
+        self._add(line, LegacyEvent.PAUSE, stamp, pause.duration, name=strings[pause.scope], pause=row)
         pool_sizes = (size for pool in POOLS for size in pause.pools.get(pool, Change())[:2])
         self.pauses.add(pause.kind, strings[pause.cause] if pause.cause else math.nan, *pause.heap, *pool_sizes)
         for path, duration in pause.phases:

@@ -12,7 +12,7 @@ import numpy as np
 from viewer.data.arrays import Array, between
 from viewer.data.errors import Unreadable
 from viewer.data.importers.jvm.execution import Execution, LogPart, is_last_mixed
-from viewer.data.importers.jvm.legacy.events import POOLS, Event, Events
+from viewer.data.importers.jvm.legacy.events import POOLS, LegacyEvent, LegacyEvents
 from viewer.data.importers.jvm.rotation import LogFile
 from viewer.data.importers.jvm.runtime import JVM
 from viewer.data.importers.jvm.setup import metadata_from_flags
@@ -52,13 +52,13 @@ def recognise(text: bytes) -> bool:
 
 
 def read(source: Source, recording: LogFile) -> None:
-    scanned = Events(recording)
+    scanned = LegacyEvents(recording)
     scanned.scan(source)
     events = scanned.events.columns()
     events = _only(events, np.argsort(events["line"], kind="stable"))
-    starts = {0, *np.flatnonzero(events["event"] == Event.HEADER).tolist(), *restarts(events["uptime"])}
+    starts = {0, *np.flatnonzero(events["event"] == LegacyEvent.HEADER).tolist(), *restarts(events["uptime"])}
     segments = [_only(events, slice(*bounds)) for bounds in pairwise([*sorted(starts), len(events["line"])])]
-    with_pauses = [segment for segment in segments if (segment["event"] == Event.PAUSE).any()]
+    with_pauses = [segment for segment in segments if (segment["event"] == LegacyEvent.PAUSE).any()]
     if not with_pauses:
         raise Unreadable(f"this GC log {_why_empty(recording)}.")
     names = run_names(len(with_pauses))
@@ -75,8 +75,8 @@ def _only(table: Columns, rows: Array | slice) -> Columns:
     return {name: values[rows] for name, values in table.items()}
 
 
-def _read_part(events: Columns, name: str, scanned: Events, recording: LogFile) -> LogPart:
-    is_pause, has_header = events["event"] == Event.PAUSE, bool(events["event"][0] == Event.HEADER)
+def _read_part(events: Columns, name: str, scanned: LegacyEvents, recording: LogFile) -> LogPart:
+    is_pause, has_header = events["event"] == LegacyEvent.PAUSE, bool(events["event"][0] == LegacyEvent.HEADER)
     times = times_of(events["uptime"], events["date"], events["utc_offset"], zero_row=int(is_pause.argmax()))
     events["time"] = times.seconds if times else np.cumsum(is_pause).clip(1).astype(float)
     # A pause is stamped as it starts, and all else as it ends.
@@ -89,23 +89,23 @@ def _read_part(events: Columns, name: str, scanned: Events, recording: LogFile) 
     metadata = _metadata(scanned, events["line"][-1])
     execution = Execution(recording.store, track, metadata=metadata, has_uptime=bool(times and times.is_uptime))
     _add_pauses(execution, pauses, scanned)
-    phases = _only(events, events["event"] == Event.CONCURRENT_PHASE)
+    phases = _only(events, events["event"] == LegacyEvent.CONCURRENT_PHASE)
     execution.add_concurrent_phases(phases["name"], phases["stop"], phases["duration"])
     _add_concurrent_sizes(execution, phases, scanned)
     _add_safepoints(execution, events)
-    for row in np.flatnonzero(events["event"] == Event.MEMORY_ERROR)[-1:].tolist():
+    for row in np.flatnonzero(events["event"] == LegacyEvent.MEMORY_ERROR)[-1:].tolist():
         execution.markers.append(time=events["stop"][: row + 1].max(), text=events["name"][row])
     ids = pauses["collection"]
     return LogPart(execution, float(events["time"][0]), has_header, np.fmin.reduce(ids), np.fmax.reduce(ids))
 
 
-def _metadata(scanned: Events, last_line: float) -> dict[str, str]:
+def _metadata(scanned: LegacyEvents, last_line: float) -> dict[str, str]:
     """Return the latest that the log has said of its JVM by this line."""
     metadata = {name: value for line, name, value in scanned.metadata if line <= last_line}
     return metadata | metadata_from_flags(metadata.get("flags", ""))
 
 
-def _add_pauses(execution: Execution, events: Columns, scanned: Events) -> None:
+def _add_pauses(execution: Execution, events: Columns, scanned: LegacyEvents) -> None:
     first, last = events["pause"][[0, -1]].astype(int).tolist()
     pauses = _only(scanned.pauses.columns(), slice(first, last + 1))
     execution.pauses.append(
@@ -140,7 +140,7 @@ def _add_pauses(execution: Execution, events: Columns, scanned: Events) -> None:
     execution.counters.append(time=events["time"][readings["pause"].astype(int)], **readings)
 
 
-def _add_concurrent_sizes(execution: Execution, phases: Columns, scanned: Events) -> None:
+def _add_concurrent_sizes(execution: Execution, phases: Columns, scanned: LegacyEvents) -> None:
     """Add the heap around Shenandoah's concurrent phases, in which it frees most of what it does."""
     phases = _only(phases, ~np.isnan(phases["heap"]))
     if not len(phases["heap"]):
@@ -158,8 +158,11 @@ def _add_concurrent_sizes(execution: Execution, phases: Columns, scanned: Events
 
 
 def _add_safepoints(execution: Execution, events: Columns) -> None:
-    is_safepoint = events["event"] == Event.SAFEPOINT
-    safepoints, pauses_so_far = _only(events, is_safepoint), np.cumsum(events["event"] == Event.PAUSE)[is_safepoint]
+    is_safepoint = events["event"] == LegacyEvent.SAFEPOINT
+    safepoints, pauses_so_far = (
+        _only(events, is_safepoint),
+        np.cumsum(events["event"] == LegacyEvent.PAUSE)[is_safepoint],
+    )
     names = np.full(len(pauses_so_far), execution.store.strings["Safepoint"])
     execution.add_safepoints(safepoints["stop"], safepoints["duration"], safepoints["wait"], pauses_so_far, names)
 

@@ -8,8 +8,8 @@ from viewer.data.arrays import Array, pick, sums_from_zero
 from viewer.data.importers.jvm import counters
 from viewer.data.importers.jvm.execution import CYCLES, STALLS, Execution
 from viewer.data.importers.jvm.unified.clock import Clock
-from viewer.data.importers.jvm.unified.lines import Lines
-from viewer.data.importers.jvm.unified.messages import Message, Role, thread_of_stall
+from viewer.data.importers.jvm.unified.lines import UnifiedLines
+from viewer.data.importers.jvm.unified.messages import Message, MessageRole, thread_of_stall
 from viewer.data.reading.columns import rows_of_ids
 
 _STALLS = {"Allocation": counters.ALLOCATION_STALL, "Relocation": counters.RELOCATION_STALL}
@@ -26,23 +26,23 @@ _TRIGGERS = {
 }
 
 
-def read_cycles(lines: Lines, clock: Clock, execution: Execution, pauses: Lines) -> None:
+def read_cycles(lines: UnifiedLines, clock: Clock, execution: Execution, pauses: UnifiedLines) -> None:
     """Add all this to an execution that has its pauses, whose lines are `pauses`."""
-    _add_stalls(lines.of(Role.STALL), clock, execution)  # first, so that their lane is the top one
+    _add_stalls(lines.of(MessageRole.STALL), clock, execution)  # first, so that their lane is the top one
     _add_pacing(lines, clock, execution)
     _add_cycles(lines, clock, execution)
-    _add_concurrent_phases(lines.of(Role.CONCURRENT_PHASE), clock, execution)
-    _add_triggers(lines.of(Role.TRIGGER), execution, pauses)
+    _add_concurrent_phases(lines.of(MessageRole.CONCURRENT_PHASE), clock, execution)
+    _add_triggers(lines.of(MessageRole.TRIGGER), execution, pauses)
     _add_safepoints(lines, clock, execution, pauses)
 
 
-def _by_id(known: Lines, values: Array, ids: Array) -> Array:
+def _by_id(known: UnifiedLines, values: Array, ids: Array) -> Array:
     """Return for each of these GC ids the value of the last known line that has it, or NaN."""
     return pick(values, rows_of_ids(known.collection, ids))
 
 
-def _add_cycles(lines: Lines, clock: Clock, execution: Execution) -> None:
-    cycles, strings = lines.of(Role.CYCLE), execution.store.strings
+def _add_cycles(lines: UnifiedLines, clock: Clock, execution: Execution) -> None:
+    cycles, strings = lines.of(MessageRole.CYCLE), execution.store.strings
     ends = cycles.where(lambda message: message.numbers or "aborted" in message.words)
     beginnings = cycles.where(lambda message: not (message.numbers or "aborted" in message.words))
     stops, printed_starts = clock.at(ends), _by_id(beginnings, clock.at(beginnings), ends.collection)
@@ -58,14 +58,14 @@ def _add_cycles(lines: Lines, clock: Clock, execution: Execution) -> None:
         _add_zgc_sizes(ends.only(has_sizes), np.fmin(starts, stops)[has_sizes], lines, clock, execution)
 
 
-def _add_zgc_sizes(ends: Lines, starts: Array, lines: Lines, clock: Clock, execution: Execution) -> None:
+def _add_zgc_sizes(ends: UnifiedLines, starts: Array, lines: UnifiedLines, clock: Clock, execution: Execution) -> None:
     """Add the heap around each of ZGC's cycles, and what the tables of -Xlog:gc* add to that."""
-    table = lines.of(Role.ZGC_ROW)
+    table = lines.of(MessageRole.ZGC_ROW)
 
-    def rows(name: str, generations: tuple[str | None, ...] = (None, "Y", "y", "O")) -> Lines:
+    def rows(name: str, generations: tuple[str | None, ...] = (None, "Y", "y", "O")) -> UnifiedLines:
         return table.where(lambda message: message.name == name and message.words.get("generation") in generations)
 
-    def at_ends(known: Lines) -> Array:
+    def at_ends(known: UnifiedLines) -> Array:
         return _by_id(known, known.number("end"), ends.collection)
 
     # A major collection counts each generation apart. A minor one (y) does not see the old generation.
@@ -83,9 +83,9 @@ def _add_zgc_sizes(ends: Lines, starts: Array, lines: Lines, clock: Clock, execu
         live=at_ends(rows("Live", (None, "O"))) + young_live,
         freed=np.diff(freed_so_far, prepend=0),
     )
-    if len(edens := lines.of(Role.ZGC_EDEN)):
+    if len(edens := lines.of(MessageRole.ZGC_EDEN)):
         execution.add_counter(counters.EDEN, clock.at(edens), edens.number("live") + edens.number("garbage"))
-        if lines.has_role(Role.EXIT).any():  # No later cycle reports the eden that began with the last one.
+        if lines.has_role(MessageRole.EXIT).any():  # No later cycle reports the eden that began with the last one.
             last = rows("Allocated", ("Y", "y")).only(slice(-1, None))
             execution.add_counter(counters.EDEN, clock.at(last), last.number("end"))
     promoted = rows("Promoted")
@@ -96,7 +96,7 @@ def _add_zgc_sizes(ends: Lines, starts: Array, lines: Lines, clock: Clock, execu
         execution.add_counter(pool.after, clock.at(used), used.number("end"))
 
 
-def _add_concurrent_phases(phases: Lines, clock: Clock, execution: Execution) -> None:
+def _add_concurrent_phases(phases: UnifiedLines, clock: Clock, execution: Execution) -> None:
     with_sizes = phases.where(lambda message: "after" in message.numbers)
     execution.sizes.append(
         collection=with_sizes.collection,
@@ -123,7 +123,7 @@ def _phase_name(message: Message) -> str:
     return message.name + generation
 
 
-def _add_triggers(triggers: Lines, execution: Execution, pauses: Lines) -> None:
+def _add_triggers(triggers: UnifiedLines, execution: Execution, pauses: UnifiedLines) -> None:
     """Give each of Shenandoah's pauses the cause that was printed last before it."""
     if len(triggers):
         causes = triggers.each(lambda message: execution.store.strings[_cause_of_trigger(message.name)])
@@ -137,7 +137,7 @@ def _cause_of_trigger(sentence: str) -> str:
     return next(known, re.split(r"[(,.:]", sentence)[0].strip())
 
 
-def _add_stalls(stalls: Lines, clock: Clock, execution: Execution) -> None:
+def _add_stalls(stalls: UnifiedLines, clock: Clock, execution: Execution) -> None:
     strings = execution.store.strings
     for name, counter in _STALLS.items():
         own = stalls.only(stalls.each(lambda message: message.name, object) == name)
@@ -147,16 +147,20 @@ def _add_stalls(stalls: Lines, clock: Clock, execution: Execution) -> None:
         execution.add_spans(STALLS, np.full(len(own), strings[counter.name]), starts, clock.at(own), details)
 
 
-def _add_pacing(lines: Lines, clock: Clock, execution: Execution) -> None:
+def _add_pacing(lines: UnifiedLines, clock: Clock, execution: Execution) -> None:
     """Add how long Shenandoah has held each thread back, which it sums up in the statistics after each cycle."""
-    if lines.has_role(Role.CYCLE_STATISTICS).any():
+    if lines.has_role(MessageRole.CYCLE_STATISTICS).any():
         execution.metadata["pacing"] = "listed"
-    sums = lines.of(Role.PACING)
+    sums = lines.of(MessageRole.PACING)
     execution.add_counter(counters.ALLOCATION_PACING, clock.start(sums).clip(0), sums.number("duration"))
 
 
-def _add_safepoints(lines: Lines, clock: Clock, execution: Execution, pauses: Lines) -> None:
-    safepoints, entries, strings = lines.of(Role.SAFEPOINT), lines.of(Role.SAFEPOINT_NAME), execution.store.strings
+def _add_safepoints(lines: UnifiedLines, clock: Clock, execution: Execution, pauses: UnifiedLines) -> None:
+    safepoints, entries, strings = (
+        lines.of(MessageRole.SAFEPOINT),
+        lines.of(MessageRole.SAFEPOINT_NAME),
+        execution.store.strings,
+    )
     if not len(safepoints):
         return
     pauses_so_far = np.searchsorted(pauses.line, safepoints.line)

@@ -8,19 +8,22 @@ from typing import Any
 import numpy as np
 
 from viewer.data.arrays import Array, Interner
-from viewer.data.importers.jvm.unified.messages import NEED_NO_ID, UNKNOWN, Message, Role, classify
+from viewer.data.importers.jvm.unified.messages import NEED_NO_ID, UNKNOWN, Message, MessageRole, classify
 from viewer.data.kernels import jvm_log_lines
 from viewer.data.reading.prefetch import prefetched
 from viewer.data.reading.source import Source
 
 _LONGEST_TEMPLATE = 500  # No message that matters is longer, and this bounds the cost of any pattern.
 _TEMPLATES_CACHED = 20_000
-_KEEP_THEIR_TEXT = (Role.STALL, Role.SETTING)  # A thread's name and the version hold digits that are no numbers.
+_KEEP_THEIR_TEXT = (
+    MessageRole.STALL,
+    MessageRole.SETTING,
+)  # A thread's name and the version hold digits that are no numbers.
 _COLUMNS = ("message", "line", "uptime", "date", "utc_offset", "collection", "first_number")
 
 
 @dataclass(frozen=True)
-class Lines:
+class UnifiedLines:
     """A stamp or a GC id that a line lacks is NaN."""
 
     messages: list[Message]  # the distinct ones
@@ -37,17 +40,17 @@ class Lines:
     def __len__(self) -> int:
         return len(self.line)
 
-    def only(self, rows: Array | slice) -> "Lines":
+    def only(self, rows: Array | slice) -> "UnifiedLines":
         return replace(self, **{name: getattr(self, name)[rows] for name in _COLUMNS})
 
     @cached_property
     def _roles(self) -> Array:
         return np.array([message.role.value for message in self.messages], np.int8).take(self.message)
 
-    def has_role(self, role: Role) -> Array:
+    def has_role(self, role: MessageRole) -> Array:
         return np.asarray(self._roles == role.value)
 
-    def of(self, role: Role) -> "Lines":
+    def of(self, role: MessageRole) -> "UnifiedLines":
         return self.only(np.flatnonzero(self.has_role(role)))
 
     @cached_property
@@ -61,7 +64,7 @@ class Lines:
         results[list(self.distinct)] = [function(message) for message in self.distinct.values()]
         return np.asarray(results.take(self.message))
 
-    def where(self, test: Callable[[Message], object]) -> "Lines":
+    def where(self, test: Callable[[Message], object]) -> "UnifiedLines":
         return self.only(np.flatnonzero(self.each(lambda message: bool(test(message)), bool)))
 
     def number(self, name: str) -> Array:
@@ -71,7 +74,7 @@ class Lines:
         return np.asarray(self.numbers.take(self.first_number + position, mode="clip") * factor)
 
 
-def scan(source: Source) -> Lines:
+def scan(source: Source) -> UnifiedLines:
     """Return the lines that have a known message.
 
     Two others are kept too: the first with a date, where the clock may start, and a last one without its line end.
@@ -106,4 +109,4 @@ def scan(source: Source) -> Lines:
         numbers.append(chunk_numbers)
         number_count += len(chunk_numbers)
     table = {name: np.concatenate([part.pop(name) for part in parts]) for name in _COLUMNS}
-    return Lines(list(messages), np.concatenate(numbers), texts, **table)
+    return UnifiedLines(list(messages), np.concatenate(numbers), texts, **table)

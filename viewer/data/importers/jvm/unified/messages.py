@@ -10,7 +10,7 @@ from viewer.data.reading.text import decode
 from viewer.data.units import BINARY_FACTORS
 
 
-class Role(Enum):
+class MessageRole(Enum):
     COLLECTOR = auto()
     SETTING = auto()
     PAUSE = auto()
@@ -44,7 +44,7 @@ class Role(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Message:
-    role: Role
+    role: MessageRole
     words: dict[str, str] = field(default_factory=dict)
     #: For each named number: its position among the message's numbers, and the factor to bytes or seconds.
     numbers: dict[str, tuple[int, float]] = field(default_factory=dict)
@@ -66,72 +66,72 @@ _PARALLEL_PHASES = r"(?:Marking|Summary|Compaction) Phase|Adjust (?:Roots|Pointe
 
 #: In these patterns, `{name}` is a number with its unit, and `#` a number that is not kept. The first match counts.
 _OF_A_COLLECTION = [
-    (Role.PAUSE, _GENERATION + r"Pause (?P<name>[^#]+?)(?: " + _CHANGE + r")? {duration}(?<=ms)"),
-    (Role.PAUSE_START, _GENERATION + r"Pause [^#]+(?: \(#s\))?"),
+    (MessageRole.PAUSE, _GENERATION + r"Pause (?P<name>[^#]+?)(?: " + _CHANGE + r")? {duration}(?<=ms)"),
+    (MessageRole.PAUSE_START, _GENERATION + r"Pause [^#]+(?: \(#s\))?"),
     # JDK 9 also prints when the pause began and ended.
-    (Role.PAUSE, r"Pause (?P<name>[^#]+?)(?: " + _CHANGE + r")? \(#s, #s\) {duration}(?<=ms)"),
-    (Role.DAMAGED_PAUSE, _GENERATION + r"Pause .*"),
-    (Role.G1_PHASE, rf"(?P<indent>  )(?P<name>{_G1_PHASES}): {{duration}}"),
-    (Role.G1_PHASE, r"(?P<indent> {4,8})(?P<name>\w[^:]*): {duration}(?<=ms)"),
-    (Role.FULL_PHASE, r"Phase {step}: (?P<name>[^#]+) {duration}"),
-    (Role.FULL_PHASE, rf"(?P<name>{_PARALLEL_PHASES}) {{duration}}"),
-    (Role.REGIONS, r"(?P<name>Eden|Survivor|Old|Humongous) regions: {before}->{after}(?:\(#\))?"),
+    (MessageRole.PAUSE, r"Pause (?P<name>[^#]+?)(?: " + _CHANGE + r")? \(#s, #s\) {duration}(?<=ms)"),
+    (MessageRole.DAMAGED_PAUSE, _GENERATION + r"Pause .*"),
+    (MessageRole.G1_PHASE, rf"(?P<indent>  )(?P<name>{_G1_PHASES}): {{duration}}"),
+    (MessageRole.G1_PHASE, r"(?P<indent> {4,8})(?P<name>\w[^:]*): {duration}(?<=ms)"),
+    (MessageRole.FULL_PHASE, r"Phase {step}: (?P<name>[^#]+) {duration}"),
+    (MessageRole.FULL_PHASE, rf"(?P<name>{_PARALLEL_PHASES}) {{duration}}"),
+    (MessageRole.REGIONS, r"(?P<name>Eden|Survivor|Old|Humongous) regions: {before}->{after}(?:\(#\))?"),
     (
-        Role.POOL,
+        MessageRole.POOL,
         r"(?P<name>DefNew|ParNew|PSYoungGen|Tenured|CMS|Old|ParOldGen|PSOldGen|Metaspace): "
         r"{before}(?:\(#K\))?->{after}\(#K\).*",
     ),
-    (Role.POOL, _GENERATION + r"(?P<name>Metaspace): {after} used, .*"),
-    (Role.CPU, r"User={user} Sys={system} Real={real}"),
-    (Role.EVACUATION_FAILURE, r"To-space exhausted"),
-    (Role.PROMOTION_FAILURE, r"Promotion failed"),
+    (MessageRole.POOL, _GENERATION + r"(?P<name>Metaspace): {after} used, .*"),
+    (MessageRole.CPU, r"User={user} Sys={system} Real={real}"),
+    (MessageRole.EVACUATION_FAILURE, r"To-space exhausted"),
+    (MessageRole.PROMOTION_FAILURE, r"Promotion failed"),
     (
-        Role.CYCLE,
+        MessageRole.CYCLE,
         r"(?P<name>(?:Garbage|Major|Minor) Collection \((?P<cause>.+?)\))"
         r"(?: " + _ZGC_CHANGE + r"(?: {duration})?|(?P<aborted> Aborted))?",
     ),
-    (Role.DAMAGED, r"(?:Garbage|Major|Minor) Collection\b.*"),
-    (Role.CYCLE, r"(?P<name>Concurrent (?:Mark |Undo )?Cycle)(?: {duration})?"),
+    (MessageRole.DAMAGED, r"(?:Garbage|Major|Minor) Collection\b.*"),
+    (MessageRole.CYCLE, r"(?P<name>Concurrent (?:Mark |Undo )?Cycle)(?: {duration})?"),
     (
-        Role.CONCURRENT_PHASE,
+        MessageRole.CONCURRENT_PHASE,
         _GENERATION + r"(?P<name>Concurrent [^#:]+?)(?: " + _CHANGE + r")?(?: \(#s, #s\))? {duration}(?<=ms)",
     ),
-    (Role.CONCURRENT_PHASE, r"(?P<name>Coalescing and filling[^#:]*) {duration}(?<=ms)"),
-    (Role.ZGC_EDEN, r"[Yy]: Eden {live} \(#%\) {garbage} \(#%\).*"),
+    (MessageRole.CONCURRENT_PHASE, r"(?P<name>Coalescing and filling[^#:]*) {duration}(?<=ms)"),
+    (MessageRole.ZGC_EDEN, r"[Yy]: Eden {live} \(#%\) {garbage} \(#%\).*"),
     # ZGC's table has a column for each step of a cycle, of which Relocate End is the fourth.
     (
-        Role.ZGC_ROW,
+        MessageRole.ZGC_ROW,
         _GENERATION + r" *(?P<name>Capacity|Used|Live|Allocated|Reclaimed|Promoted): (?:{start} \(#%\)|-)"
         r" (?:#M \(#%\) |- ){2}{end} \(#%\)(?P<extremes> #M .*)?[ -]*",
     ),
-    (Role.HISTOGRAM, r"Class Histogram \((?P<name>before|after) full gc\).*"),
+    (MessageRole.HISTOGRAM, r"Class Histogram \((?P<name>before|after) full gc\).*"),
 ]
 _OF_THE_JVM = [
-    (Role.SAFEPOINT, r'Safepoint "(?P<name>[^"]+)", .*Reaching safepoint: {wait}, .*Total: {duration}(?<=ns).*'),
+    (MessageRole.SAFEPOINT, r'Safepoint "(?P<name>[^"]+)", .*Reaching safepoint: {wait}, .*Total: {duration}(?<=ns).*'),
     (
-        Role.SAFEPOINT,
+        MessageRole.SAFEPOINT,
         r"Total time for which application threads were stopped: {duration}, Stopping threads took: {wait}(?<=ds)",
     ),
-    (Role.SAFEPOINT_NAME, r"Entering safepoint region: (?P<name>\w+)"),
-    (Role.STALL, r"(?P<name>Allocation|Relocation) Stall \(.*\) {duration}(?<=ms)"),
-    (Role.DAMAGED, r"(?:Allocation|Relocation) Stall \(.*[^)]"),
-    (Role.PACING, r" *{duration}(?<= ms) \( ?#%\): (?!<total>|<average ).*"),
-    (Role.CYCLE_STATISTICS, r"All times are wall-clock times.*|Allocation pacing accrued:"),
-    (Role.DROPPED, r" *# messages dropped due to async logging"),
-    (Role.TRIGGER, r"Trigger(?: \((?P<scope>\w+)\))?: (?P<name>.+)"),
+    (MessageRole.SAFEPOINT_NAME, r"Entering safepoint region: (?P<name>\w+)"),
+    (MessageRole.STALL, r"(?P<name>Allocation|Relocation) Stall \(.*\) {duration}(?<=ms)"),
+    (MessageRole.DAMAGED, r"(?:Allocation|Relocation) Stall \(.*[^)]"),
+    (MessageRole.PACING, r" *{duration}(?<= ms) \( ?#%\): (?!<total>|<average ).*"),
+    (MessageRole.CYCLE_STATISTICS, r"All times are wall-clock times.*|Allocation pacing accrued:"),
+    (MessageRole.DROPPED, r" *# messages dropped due to async logging"),
+    (MessageRole.TRIGGER, r"Trigger(?: \((?P<scope>\w+)\))?: (?P<name>.+)"),
     (
-        Role.COLLECTOR,
+        MessageRole.COLLECTOR,
         r"Using (?P<name>G1|Serial|Parallel|Concurrent Mark Sweep|The Z Garbage Collector|Shenandoah|Epsilon)(?: GC)?",
     ),
-    (Role.SETTING, r"Heap [Rr]egion [Ss]ize: {region_size}"),
-    (Role.SETTING, r"(?:Heap )?Max Capacity: {max_heap}"),
-    (Role.SETTING, r"CPUs: # total, {processors} available"),
-    (Role.SETTING, r"(?P<name>Version): #.* \(\w+\)"),
-    (Role.EXIT, r"Heap"),
-    (Role.HEAP_SUMMARY, r" *[A-Za-z][-A-Za-z ]+ total (?:reserved #K, committed )?#K, used {used}(?: .*)?"),
-    (Role.HEAP_SUMMARY, r" *ZHeap used {used}, .*"),
-    (Role.HEAP_SUMMARY, r" *#[KMG] (?:max|total), .*committed, {used} used"),
-    (Role.MEMORY_ERROR, rf".*(?P<name>{HEAP_ERROR}).*"),
+    (MessageRole.SETTING, r"Heap [Rr]egion [Ss]ize: {region_size}"),
+    (MessageRole.SETTING, r"(?:Heap )?Max Capacity: {max_heap}"),
+    (MessageRole.SETTING, r"CPUs: # total, {processors} available"),
+    (MessageRole.SETTING, r"(?P<name>Version): #.* \(\w+\)"),
+    (MessageRole.EXIT, r"Heap"),
+    (MessageRole.HEAP_SUMMARY, r" *[A-Za-z][-A-Za-z ]+ total (?:reserved #K, committed )?#K, used {used}(?: .*)?"),
+    (MessageRole.HEAP_SUMMARY, r" *ZHeap used {used}, .*"),
+    (MessageRole.HEAP_SUMMARY, r" *#[KMG] (?:max|total), .*committed, {used} used"),
+    (MessageRole.MEMORY_ERROR, rf".*(?P<name>{HEAP_ERROR}).*"),
 ]
 #: For a part of a log that has no header: the start of a message that only this collector writes.
 _COLLECTOR_SIGNS = {
@@ -145,7 +145,7 @@ _COLLECTOR_SIGNS = {
 }
 
 
-def _compiled(patterns: list[tuple[Role, str]]) -> list[tuple[Role, re.Pattern[str]]]:
+def _compiled(patterns: list[tuple[MessageRole, str]]) -> list[tuple[MessageRole, re.Pattern[str]]]:
     def with_numbers(pattern: str) -> str:
         return re.sub(r"\{([a-z_]+)\}", lambda name: f"(?P<{name[1]}>{_NUMBER_WITH_UNIT})", pattern)
 
@@ -156,7 +156,7 @@ _PATTERNS = _compiled(_OF_A_COLLECTION + _OF_THE_JVM)
 #: At the debug level, ZGC logs each thread's part in a pause or phase as if that were one too.
 _OF_ONE_THREAD = re.compile(r"(?:[YyO]: )?(?:Pause|Concurrent) .* \((?:VM Thread|[ZX](?:Worker|Driver)[^()]*)\)")
 _MARK = NUMBER.decode()
-UNKNOWN = Message(Role.OTHER)
+UNKNOWN = Message(MessageRole.OTHER)
 #: The roles of messages that mean something with no GC id before them.
 NEED_NO_ID = frozenset(role for role, _ in _OF_THE_JVM)
 
@@ -171,13 +171,13 @@ def classify(template: bytes) -> Message:
     return UNKNOWN
 
 
-def _message(role: Role, match: re.Match[str]) -> Message:
+def _message(role: MessageRole, match: re.Match[str]) -> Message:
     words, numbers = {}, {}
     for name, text in match.groupdict().items():
         if text and text[0] == _MARK and text[1:] in _UNITS:
             numbers[name] = match.string.count(_MARK, 0, match.start(name)), _UNITS[text[1:]]
         elif text:
-            words[name] = text.replace(_MARK, "N" * (role is Role.TRIGGER)).strip() if name != "indent" else text
+            words[name] = text.replace(_MARK, "N" * (role is MessageRole.TRIGGER)).strip() if name != "indent" else text
     collector = next((name for name, sign in _COLLECTOR_SIGNS.items() if re.match(sign, match.string)), None)
     return Message(role, words, numbers, collector)
 

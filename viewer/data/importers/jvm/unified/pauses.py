@@ -10,8 +10,8 @@ from viewer.data.arrays import Array, pick, with_last
 from viewer.data.importers.jvm import counters
 from viewer.data.importers.jvm.execution import Execution, is_last_mixed
 from viewer.data.importers.jvm.unified.clock import Clock
-from viewer.data.importers.jvm.unified.lines import Lines
-from viewer.data.importers.jvm.unified.messages import Message, Role
+from viewer.data.importers.jvm.unified.lines import UnifiedLines
+from viewer.data.importers.jvm.unified.messages import Message, MessageRole
 from viewer.data.model.store import MAJOR, MINOR, SLICE
 from viewer.data.reading.columns import latest, scatter
 
@@ -55,10 +55,10 @@ def parse_name(printed: str) -> PauseName:
 class PauseReader:
     """Fills an execution's pauses, and then adds to them."""
 
-    def __init__(self, lines: Lines, clock: Clock, execution: Execution) -> None:
+    def __init__(self, lines: UnifiedLines, clock: Clock, execution: Execution) -> None:
         self._lines, self._clock, self._execution = lines, clock, execution
         self._strings = execution.store.strings
-        self._printed = printed = lines.of(Role.PAUSE)
+        self._printed = printed = lines.of(MessageRole.PAUSE)
         is_wrapped = _is_wrapped(printed)
         self._row_of_printed = np.cumsum(~is_wrapped) - ~is_wrapped
         self._wrapped = printed.only(is_wrapped)
@@ -73,14 +73,14 @@ class PauseReader:
         self._add_g1_phases()
         self._add_pools(is_mixed)
         self._add_failures()
-        cpu = self._lines.of(Role.CPU)
+        cpu = self._lines.of(MessageRole.CPU)
         rows = self._owners(cpu, follow=True)
         for name, counter in _CPU_TIMES.items():
             self._execution.add_pause_counter(counter, self._sum_by_pause(rows, cpu.number(name)))
-        histograms = self._owners(self._lines.of(Role.HISTOGRAM))
+        histograms = self._owners(self._lines.of(MessageRole.HISTOGRAM))
         self._execution.pauses["census"][histograms[histograms >= 0]] = 1
 
-    def _owners(self, details: Lines, *, follow: bool = False) -> Array:
+    def _owners(self, details: UnifiedLines, *, follow: bool = False) -> Array:
         """Return the row of the pause that each line describes, or -1. They precede its line, unless they `follow`."""
         nearest = np.searchsorted(self._printed.line, details.line) - follow
         nearest[nearest == len(self._printed)] = -1
@@ -126,7 +126,7 @@ class PauseReader:
         self._execution.phases.append(pause=rows[kept], phase=paths[kept], duration=durations[kept])
 
     def _add_full_phases(self) -> None:
-        phases = self._lines.of(Role.FULL_PHASE)
+        phases = self._lines.of(MessageRole.FULL_PHASE)
         rows, step = self._owners(phases), phases.number("step")
         # At the debug level, the parts of a numbered phase come before it, under the same number.
         is_a_part = with_last((step[:-1] == step[1:]) & (rows[:-1] == rows[1:]), False)[: len(rows)]
@@ -135,7 +135,7 @@ class PauseReader:
 
     def _add_g1_phases(self) -> None:
         """Add G1's phases. A phase is a part of the last one before it that is indented less."""
-        phases = self._lines.of(Role.G1_PHASE)
+        phases = self._lines.of(MessageRole.G1_PHASE)
         rows, depth = self._owners(phases), phases.each(lambda message: len(message.words["indent"]) // 2, int)
         names = phases.each(lambda message: self._strings[_phase_name(message)], int)
         paths = np.where(depth == 1, names, np.nan)
@@ -148,8 +148,8 @@ class PauseReader:
         self._add_phases(rows, paths, phases.number("duration"))
 
     def _add_pools(self, is_mixed: Array) -> None:
-        printed, unit = self._lines.of(Role.POOL), 1.0
-        if len(regions := self._lines.of(Role.REGIONS)):
+        printed, unit = self._lines.of(MessageRole.POOL), 1.0
+        if len(regions := self._lines.of(MessageRole.REGIONS)):
             unit = self._region_size(regions)
         pools = {}
         for pool, names in _POOLS.items():
@@ -163,7 +163,7 @@ class PauseReader:
                 self._execution.add_counter(pool.after, self._clock.at(lines)[rows < 0], after[rows < 0])
         self._execution.add_pools(pools, is_mixed)
 
-    def _region_size(self, regions: Lines) -> float:
+    def _region_size(self, regions: UnifiedLines) -> float:
         """Return G1's region size. Without a header, it is the power of two by which the regions fit the heap."""
         if "region_size" not in self._execution.metadata:
             counts = self._sum_by_pause(self._owners(regions), regions.number("before"))
@@ -177,8 +177,8 @@ class PauseReader:
 
     def _add_failures(self) -> None:
         in_name = np.flatnonzero(self.pauses.each(lambda m: parse_name(m.name).evacuation_failed, bool))
-        evacuations = np.concatenate([in_name, self._owners(self._lines.of(Role.EVACUATION_FAILURE))])
-        promotions = self._owners(self._lines.of(Role.PROMOTION_FAILURE))
+        evacuations = np.concatenate([in_name, self._owners(self._lines.of(MessageRole.EVACUATION_FAILURE))])
+        promotions = self._owners(self._lines.of(MessageRole.PROMOTION_FAILURE))
         for counter, rows in ((counters.EVACUATION_FAILURE, evacuations), (counters.PROMOTION_FAILURE, promotions)):
             self._execution.add_pause_counter(counter, scatter(len(self.pauses), rows[rows >= 0], 1))
 
@@ -196,7 +196,7 @@ def _phase_name(message: Message) -> str:
     return message.name.replace("/", " or ")  # A slash parts a phase from the one that it lies in.
 
 
-def _is_wrapped(pauses: Lines) -> Array:
+def _is_wrapped(pauses: UnifiedLines) -> Array:
     """Return which are full collections inside the young one that is printed next, as Serial and CMS have in JDK 11."""
     is_full = pauses.each(lambda message: message.name.startswith("Full"), bool)
     is_young = pauses.each(lambda message: message.name.startswith("Young"), bool)
