@@ -1,6 +1,6 @@
 """What a runtime adds to the shared rules: its advice, its own rules, and what is usual for it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from viewer.data.analysis.live.census import Census
 from viewer.data.analysis.metadata import metadata
+from viewer.data.array_types import Mask
 from viewer.data.findings.finding import Finding, Rule
 from viewer.data.findings.next_step import Advice, Topic
 from viewer.data.run import Run
@@ -31,6 +32,8 @@ class Adviser:
     rules: Sequence[Rule] = ()  # beside the rules that hold for every runtime
     #: Rewords the leak suspects, strongest first, where its files know more of them than a census does.
     name_suspects: Callable[[Run, list[Finding]], list[Finding]] = lambda run, suspects: suspects
+    #: Words the finding for these pauses, which the program called for. Without it, there is no such finding.
+    describe_forced: Callable[[Run, Mask], Iterable[Finding]] | None = None
     slows_the_program: bool = False  # Its profiler takes most of the run, so times say little of the code.
     lazy: bool = False  # It evaluates lazily, so memory that builds up and then drains is a leak suspect too.
     oversized_heap: float | None = None  # how many times its live data a heap must be to stand out

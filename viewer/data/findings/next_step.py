@@ -28,6 +28,9 @@ Topic = Literal[
     "finer_census",  # than a sampled one
     "few_snapshots",
     "peak",  # that is no leak
+    "out_of_memory",
+    "full_heap",  # so that full collections are futile
+    "stalls",
     "gc_share",
     "long_pause",
     "long_minor_pause",

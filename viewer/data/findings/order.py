@@ -1,4 +1,4 @@
-"""The order in which findings stand: what ends a program first, then causes before their symptoms, then remarks."""
+"""The order in which findings stand: leaks and deaths first, then causes before their symptoms, then remarks."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -10,8 +10,8 @@ Severity = Literal["serious", "warning", "remark"]
 # Each row is one rank, and names its kinds. "mild:" marks the rank of a kind's findings that have `is_mild`.
 _ORDER: dict[Severity, list[tuple[str, ...]]] = {
     "serious": [
-        ("out_of_memory",),
         ("leak",),
+        ("out_of_memory",),
     ],
     "warning": [
         # Memory is running out, or may be leaking.

@@ -2,7 +2,8 @@
 
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.executions import has_several_executions
-from viewer.data.findings import allocation, coverage, leak, memory, pauses, retention
+from viewer.data.findings import allocation, coverage, forced, leak, memory, pauses, retention, shortage
+from viewer.data.findings.adviser import adviser_of
 from viewer.data.findings.finding import Finding, Rule
 from viewer.data.findings.order import in_order
 from viewer.data.findings.other_executions import findings_of_executions
@@ -13,6 +14,8 @@ RULES: tuple[Rule, ...] = (
     retention.unsettled_growth,
     retention.largest_holder,
     coverage.few_censuses,
+    *shortage.RULES,
+    forced.forced_collections,
     memory.stack_builds_up,
     pauses.much_time_in_gc,
     pauses.long_pause,
@@ -36,5 +39,5 @@ def findings(run: Run) -> list[Finding]:
 
 
 def _standing_out(run: Run) -> list[Finding]:
-    found = [finding for rule in (*RULES, leak.runtime_findings) for finding in rule(run)]
-    return in_order(found)
+    rules = dict.fromkeys((*RULES, *adviser_of(run).rules))  # An adviser may list a shared rule too.
+    return in_order(finding for rule in rules for finding in rule(run))

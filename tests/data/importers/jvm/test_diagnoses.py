@@ -32,7 +32,7 @@ def numbered(lines):
     ("name", "kind", "words", "flags"),
     [
         ("diagnoses/humongous.log.xz", "humongous", "24 of 24", "-Xmx128m"),
-        ("diagnoses/full-gc-spiral.log.xz", "full_gc_spiral", "98 full collections", "-Xmx46m"),
+        ("diagnoses/full-gc-spiral.log.xz", "out_of_memory", "running out of memory", "-Xmx46m"),
         ("diagnoses/degenerated.log.xz", "collector_behind", "21 degenerated", "-Xmx128m"),
         ("diagnoses/metaspace.log.xz", "metaspace", "is full", "jcmd PID VM.classloader_stats"),
         ("diagnoses/promotion.log.xz", "early_promotion", "promoted", "-Xmn10m"),
@@ -55,8 +55,14 @@ def test_the_first_finding_is_the_diagnosis_and_selects_its_evidence(name, kind,
 def test_a_full_heap_is_no_early_promotion_and_settles_no_leak_budget(heapglass):
     path = JVM / "diagnoses/to-space-21.log.xz"
     kinds = list(findings_by_kind(path))
-    assert (kinds[:2], "early_promotion" in kinds) == (["full_gc_spiral", "to_space_exhausted"], False)
+    assert kinds[:3] == ["out_of_memory", "full_gc_spiral", "to_space_exhausted"]
+    assert "early_promotion" not in kinds
     assert heapglass("check", path, "--no-leak")[0] == 2
+
+
+def test_futile_full_collections_are_counted():
+    spiral = findings_by_kind(JVM / "diagnoses/full-gc-spiral.log.xz")["full_gc_spiral"]
+    assert ("98 full collections" in spiral.title, spiral.next_step.flags) == (True, "-Xmx46m")
 
 
 def test_advice_suits_the_collector_and_a_busy_machine():

@@ -1,5 +1,6 @@
 """The adviser for Go: how to record what each pane needs, and the next step after each finding."""
 
+from viewer.data.findings import shortage
 from viewer.data.findings.adviser import Adviser, Question
 from viewer.data.findings.go import rules
 from viewer.data.findings.next_step import Advice
@@ -20,14 +21,17 @@ def _advise(_run: Run, question: Question) -> Advice | None:
 
 ADVISER = Adviser(
     rules=[
-        rules.out_of_memory,
+        shortage.out_of_memory,
         rules.tight_limit,
         rules.tiny_heap,
         rules.costly_marking,
-        rules.forced_cycles,
     ],
     advise=_advise,
+    describe_forced=rules.describe_forced,
     advice={
+        "out_of_memory": Advice(
+            "If most of the heap was garbage, set GOMEMLIMIT below the memory at hand. Else take profiles."
+        ),
         "no_census": Advice(f"To see what fills the heap, {_TAKE_PROFILES}", _PROFILE),
         "no_tree": Advice(f"To see who allocates, {_TAKE_PROFILES}", _PROFILE),
         "no_pauses": Advice("Run the built program, not `go run`, and keep the trace beside the profiles.", _TRACE),

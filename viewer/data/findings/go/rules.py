@@ -1,4 +1,4 @@
-"""The findings of a Go trace: why the collector runs too often, and a process that ran out of memory."""
+"""The findings of a Go trace: why the collector runs too often."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.database import cached, rows, string_id
-from viewer.data.analysis.live.census import census, series_tracks
+from viewer.data.analysis.database import cached, string_id
 from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.pauses.stops import pauses
-from viewer.data.analysis.selection import Change, Moment, Range, Subject, setting
+from viewer.data.analysis.selection import Change, Range, Subject, setting
 from viewer.data.analysis.timeline.counters import main_readings
+from viewer.data.array_types import Mask
 from viewer.data.arrays import Array
 from viewer.data.findings.finding import Finding, showing, with_track
 from viewer.data.findings.next_step import Advice
@@ -31,8 +31,6 @@ _LEAST_LIVE = 10 * MIB  # Below it, rounding to MiB hides the room.
 _SQUEEZED_CYCLES = 10
 _COSTLY = 0.1  # processors that marking keeps busy
 _LARGE_CPU_SHARE = 0.1  # of all processors; the collector's own workers take a quarter while they mark
-_FORCED_CYCLES, _FORCED_SHARE = 10, 0.25
-_FORCED_AT_EXIT = 2  # A program that saves profiles often collects once or twice more.
 
 
 class _Cycles(NamedTuple):
@@ -133,36 +131,18 @@ def costly_marking(run: Run) -> Iterator[Finding]:
         yield Finding(kind="gc_cpu", subject="marking", title=title, text=text, next_step=advice, evidence=evidence)
 
 
-def forced_cycles(run: Run) -> Iterator[Finding]:
-    """The program asks for many of the cycles itself, and not only to take the profiles that are at hand."""
+def describe_forced(run: Run, is_forced: Mask) -> Iterator[Finding]:
+    """Word the finding for the cycles that these pauses belong to."""
     if not (cycles := _cycles(run)):
         return
-    profiles = sum(len(census(run, series).times) for series in series_tracks(run))
-    forced, count = int(cycles.is_forced.sum()), len(cycles.is_forced)
-    unexplained = forced - profiles - _FORCED_AT_EXIT * bool(profiles)
-    if unexplained >= max(_FORCED_CYCLES, _FORCED_SHARE * count):
-        title = f"{forced:,} of {count:,} cycles are forced"
-        text = f"Their marking takes {units.brief(cycles.marking_cpu[cycles.is_forced].sum(), 'seconds')} of CPU, "
-        text += "and the caller waits for each to end."
-        advice = Advice("Look for runtime.GC() and debug.FreeOSMemory(). Taking a profile with gc=1 also forces one.")
-        evidence = showing(setting(pause_filter=Subject("reason", terms.FORCED)), pauses="pauses")
-        yield Finding(
-            kind="forced", subject="cycles", title=title, text=text, next_step=advice, evidence=evidence, measure="time"
-        )
-
-
-def out_of_memory(run: Run) -> Iterator[Finding]:
-    for track, time, words in rows(run, "SELECT track, time, text FROM markers LIMIT 1"):
-        marked = rows(run, "SELECT arg_max(live, start) FROM pauses WHERE track = ?", track)[0][0]
-        text = f"It ended with “{words}”. The last cycle had marked {units.brief(marked, 'bytes')} as live."
-        advice = Advice("If most of the heap was garbage, set GOMEMLIMIT below the memory at hand. Else take profiles.")
-        evidence = showing(setting(track=track, moment=Moment(track, time)), heap="memory")
-        yield Finding(
-            kind="out_of_memory",
-            subject="heap",
-            title="It ran out of memory",
-            text=text,
-            next_step=advice,
-            evidence=evidence,
-            suggests_leak=True,
-        )
+    forced = len(np.unique(pauses(run, cycles.track.id)["collection"][is_forced]))
+    cpu = units.brief(cycles.marking_cpu[cycles.is_forced].sum(), "seconds")
+    yield Finding(
+        kind="forced",
+        subject="cycles",
+        title=f"{forced:,} of {len(cycles.start):,} cycles are forced",
+        text=f"Their marking takes {cpu} of CPU, and the caller waits for each to end.",
+        next_step=Advice("Look for runtime.GC() and debug.FreeOSMemory(). Taking a profile with gc=1 also forces one."),
+        evidence=showing(setting(pause_filter=Subject("reason", terms.FORCED)), pauses="pauses"),
+        measure="time",
+    )

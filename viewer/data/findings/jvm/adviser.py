@@ -1,14 +1,20 @@
 """The adviser for the JVM: how to record what each pane needs, and the next step after each finding."""
 
+from viewer.data.findings import shortage
 from viewer.data.findings.adviser import Adviser
 from viewer.data.findings.jvm import rules
 from viewer.data.findings.jvm.recording_advice import advise_on_recording
+from viewer.data.findings.jvm.rules.causes import describe_explicit_gc
+from viewer.data.findings.jvm.rules.falling_behind import advise_on_shortage
 from viewer.data.findings.jvm.rules.suspects import name_suspects, old_survivors
 from viewer.data.findings.jvm.tuning_advice import advise_on_tuning
 
 ADVISER = Adviser(
-    rules=(*rules.RULES, old_survivors),
-    advise=lambda run, question: advise_on_tuning(run, question) or advise_on_recording(run, question),
+    rules=(*shortage.RULES, *rules.RULES, old_survivors),
+    advise=lambda run, question: (
+        advise_on_shortage(run, question) or advise_on_tuning(run, question) or advise_on_recording(run, question)
+    ),
+    describe_forced=describe_explicit_gc,
     usual_outside_heap=200_000_000,  # for its compiled code, classes, stacks and flight recorder
     name_suspects=name_suspects,
 )

@@ -1,35 +1,26 @@
 """What the JVM's findings and advice ask of a run: its pauses by cause, and the selections that show them."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.database import cached, columns, string_id
 from viewer.data.analysis.live.heap import heap_peak
+from viewer.data.analysis.pauses.causes import full_for_lack_of_room
 from viewer.data.analysis.pauses.stops import Pauses, pauses
-from viewer.data.analysis.selection import Change, Range, Subject, setting
+from viewer.data.analysis.selection import Change, Subject, setting
 from viewer.data.analysis.timeline.counters import counter_ids
 from viewer.data.arrays import Array
 from viewer.data.findings.finding import showing, showing_pause
 from viewer.data.findings.pauses import own_pauses
 from viewer.data.importers.jvm import counters
-from viewer.data.model.store import MAJOR, CounterKind
+from viewer.data.importers.jvm.causes import EXPLICIT as EXPLICIT
+from viewer.data.model.store import CounterKind
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 
-EXPLICIT = ("System.gc()", "System")
-METADATA_THRESHOLD = ("Metadata GC Threshold",)
-METADATA_EXHAUSTED = ("Metadata GC Clear Soft References", "Last ditch collection")
-#: Collections that a tool asked for.
-_BY_A_TOOL = (
-    "Heap Inspection Initiated GC",
-    "Heap Dump Initiated GC",
-    "Diagnostic Command",
-    "JvmtiEnv ForceGarbageCollection",
-)
-_FAR_FROM_FULL = 0.5  # of the heap
 _CPU_ROUNDING = 0.02  # seconds by which the user and system time of a pause together may be too low
 _STARVED = 2  # times the CPU time. With any processor to itself, a pause takes at most its CPU time.
 
@@ -50,11 +41,7 @@ class Collections:
     @property
     def forced_by_the_heap(self) -> Array:
         """Return a mask of the full collections that a lack of heap brought on."""
-        has_other_cause = self.caused_by((*EXPLICIT, *METADATA_THRESHOLD, *METADATA_EXHAUSTED, *_BY_A_TOOL))
-        # Logs before JDK 8 may not give a cause, so only the heap's size tells a call of System.gc() from the rest.
-        before = self.stops["before"]
-        was_far_from_full = (self.stops["reason"] < 0) & (before < _FAR_FROM_FULL * self.most_committed)
-        return np.asarray(self.own & (self.stops["kind"] == MAJOR) & ~has_other_cause & ~was_far_from_full)
+        return np.asarray(self.own & full_for_lack_of_room(self.run, self.track.id))
 
     @property
     def most_committed(self) -> float:
@@ -96,11 +83,6 @@ class Collections:
         """Return a change that leaves only the pauses with the cause of the longest of these."""
         cause = Subject("reason", self.stops.text("reason", self.longest(mask)) or "")
         return showing(setting(pause_filter=cause), pauses="pauses", heap="memory")
-
-    def showing_range(self, first: int, last: int, name: str) -> Change:
-        stop = self.stops.start[last] + self.stops["duration"][last] * (self.track.clock == "wall")
-        span = Range(self.track.id, float(self.stops.start[first]), float(stop), name)
-        return showing(lambda selection: replace(selection, range=span), pauses="pauses", heap="memory")
 
 
 @cached

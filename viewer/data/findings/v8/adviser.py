@@ -1,9 +1,10 @@
 """The adviser for V8: how to record what each pane needs, and the next step after each finding."""
 
+from viewer.data.findings import shortage
 from viewer.data.findings.adviser import Adviser, Question
 from viewer.data.findings.next_step import Advice
 from viewer.data.findings.v8.path_advice import advise_on_path
-from viewer.data.findings.v8.rules import advice_on_scavenges, out_of_memory
+from viewer.data.findings.v8.rules import advice_on_scavenges
 from viewer.data.run import Run
 
 _TRACE = "node --trace-gc app.js > trace-gc.log"
@@ -19,9 +20,14 @@ def _advise(run: Run, question: Question) -> Advice | None:
 
 
 ADVISER = Adviser(
-    rules=[out_of_memory],
+    rules=[shortage.out_of_memory],
     advise=_advise,
     advice={
+        "out_of_memory": Advice(
+            "A higher --max-old-space-size helps only if the size would level off. To see who holds the memory, "
+            "have Node save snapshots near the limit, which stops it and needs as much memory again:",
+            "node --heapsnapshot-near-heap-limit=2 app.js",
+        ),
         "finer_census": Advice("For finer figures, run", _PROFILE),
         "few_snapshots": Advice(f"To see whether it grows, {_TAKE_SNAPSHOTS}", _SNAPSHOTS),
         "no_census": Advice(f"A trace does not say what fills the heap. For snapshots, {_TAKE_SNAPSHOTS}", _SNAPSHOTS),

@@ -4,11 +4,8 @@ from viewer.data.findings.finding import Rule
 from viewer.data.findings.jvm.rules import causes, churn, falling_behind, machine
 
 RULES: tuple[Rule, ...] = (
-    falling_behind.full_gc_spiral,
     falling_behind.evacuation_failures,
-    falling_behind.allocation_stalls,
     falling_behind.concurrent_cycle_failures,
-    causes.explicit_collections,
     causes.humongous_objects,
     causes.metaspace,
     churn.early_promotion,

@@ -7,18 +7,14 @@ import numpy as np
 from viewer.data import units
 from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.analysis.timeline.counters import main_readings
+from viewer.data.array_types import Mask
 from viewer.data.arrays import Array
 from viewer.data.findings.finding import Finding, showing, with_track
 from viewer.data.findings.growth import leak_growth
 from viewer.data.findings.jvm import tuning_advice
-from viewer.data.findings.jvm.queries import (
-    EXPLICIT,
-    METADATA_EXHAUSTED,
-    METADATA_THRESHOLD,
-    Collections,
-    collections_of,
-)
+from viewer.data.findings.jvm.queries import Collections, collections_of
 from viewer.data.importers.jvm import counters
+from viewer.data.importers.jvm.causes import METADATA_EXHAUSTED, METADATA_THRESHOLD
 from viewer.data.model.store import MAJOR, SLICE
 from viewer.data.run import Run
 
@@ -30,11 +26,9 @@ _LONG_RUN = 600  # seconds, after which a program has loaded its own classes
 _LEAST_METASPACE_GAIN = 20_000_000  # bytes
 
 
-def explicit_collections(run: Run) -> Iterator[Finding]:
-    """Calls of System.gc() stop the program for a full collection. A concurrent cycle that one starts does no harm."""
+def describe_explicit_gc(run: Run, explicit: Mask) -> Iterator[Finding]:
+    """Word the finding for these full collections, which calls of System.gc() brought on."""
     if not (collections := collections_of(run)):
-        return
-    if not (explicit := collections.caused_by(EXPLICIT) & (collections.stops["kind"] == MAJOR)).any():
         return
     share, gaps = collections.share_of_pause_time(explicit), np.diff(collections.stops.start[explicit])
     text = f"{'It takes' if explicit.sum() == 1 else 'They take'} {collections.time(explicit)}, "
