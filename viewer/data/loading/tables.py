@@ -147,6 +147,7 @@ def _write_dictionaries(store: Store) -> None:
     _add_rows(store, "strings", "text id", store.strings.items())
     _add_rows(store, "counter_kinds", "name unit topic adds counter", ((*k, i) for k, i in store.counter_kinds.items()))
     _add_rows(store, "procedures", "name label module src procedure", ((*p, i) for p, i in store.procedures.items()))
+    _add_rows(store, "lines", "procedure file number id", ((*line, i) for line, i in store.lines.items()))
     if store.procedures:
         store.execute(
             """DELETE FROM private.procedures p WHERE NOT EXISTS (FROM (

@@ -39,10 +39,13 @@ CREATE TABLE private.cutoffs (series INTEGER, sample INTEGER, size BIGINT);
 CREATE TABLE private.bands (
     series INTEGER, band_index INTEGER, band INTEGER, name VARCHAR, label VARCHAR, node INTEGER, procedure INTEGER,
     type VARCHAR, module VARCHAR, src VARCHAR, own_src VARCHAR, subtype VARCHAR, description VARCHAR,
-    kind VARCHAR, position DOUBLE
+    kind VARCHAR, position DOUBLE, frame INTEGER
 );
 -- Ids run from 0 in preorder, so a subtree is the ids from `id` to `last`.
 CREATE TABLE private.nodes (id INTEGER, parent INTEGER, last INTEGER, procedure INTEGER);
+-- The same for stacks of lines (model/lines.py). A root's `parent` is -1, and a `number` that is unknown is 0.
+CREATE TABLE private.frames (id INTEGER, parent INTEGER, last INTEGER, line INTEGER);
+CREATE TABLE private.lines (id INTEGER, procedure INTEGER, file VARCHAR, number INTEGER);
 -- Several profiles may describe the same costs, so a query reads one (model/profile.py). `views` are the public
 -- views that show it.
 CREATE TABLE private.profiles (
@@ -54,16 +57,18 @@ CREATE TABLE private.costs (
     profile INTEGER, time DOUBLE, period INTEGER, node INTEGER, procedure INTEGER, type string_id, thread INTEGER,
     bytes BIGINT, words BIGINT, objects BIGINT, seconds DOUBLE, ticks BIGINT,
     entries BIGINT, inner_entries BIGINT, caf_entries BIGINT,
-    total_bytes BIGINT, total_words DOUBLE, total_objects DOUBLE, total_seconds DOUBLE
+    total_bytes BIGINT, total_words DOUBLE, total_objects DOUBLE, total_seconds DOUBLE, frame INTEGER
 );
 -- The same for a profile of single allocations, which has millions of rows and so no room for columns of NULLs.
 CREATE TABLE private.allocation_samples (
-    profile INTEGER, time DOUBLE, node INTEGER, type string_id, thread INTEGER, bytes BIGINT
+    profile INTEGER, time DOUBLE, node INTEGER, type string_id, thread INTEGER, bytes BIGINT, frame INTEGER
 );
 -- Samples that may also weigh what was allocated before the recording began. No finding rests on them.
 CREATE TABLE private.doubted_allocations (node INTEGER, type string_id, bytes BIGINT);
 -- A sample of the objects that had not been collected by the end. It cannot be scaled up to bytes.
-CREATE TABLE private.survivors (track INTEGER, recorded_since DOUBLE, allocated_at DOUBLE, node INTEGER, type VARCHAR);
+CREATE TABLE private.survivors (
+    track INTEGER, recorded_since DOUBLE, allocated_at DOUBLE, node INTEGER, frame INTEGER, type VARCHAR
+);
 -- `start` and `stop` bound what is known of its life.
 CREATE TABLE private.threads (track INTEGER, thread INTEGER, name VARCHAR, start DOUBLE, stop DOUBLE);
 CREATE TABLE private.graphs (series INTEGER, sample INTEGER, graph INTEGER, keeps_ids BOOLEAN);
@@ -72,6 +77,8 @@ CREATE TABLE private.holding_paths (depth INTEGER, field VARCHAR, type VARCHAR, 
 
 -- Long tables, which importers stream into.
 CREATE TABLE private.sizes (series INTEGER, sample INTEGER, band_index INTEGER, size BIGINT, objects BIGINT);
+-- How the sizes divide among frames, in a series whose bands have no `frame` since they merge several.
+CREATE TABLE private.frame_sizes (series INTEGER, sample INTEGER, band_index INTEGER, frame INTEGER, size BIGINT);
 -- `number` rises with `start` in each track. `before`, `live`, `copied` and `reclaimed` are in the track's size unit;
 -- `duration`, `wait` (for other threads to stop, before the pause) and `budget` are in its pause unit.
 -- A stop with `is_pause` false is listed, but is in no count, total or percentile of the pauses.
@@ -137,6 +144,12 @@ CREATE MACRO private.costs_in(view_name) AS TABLE
 FROM (FROM private.costs UNION ALL BY NAME FROM private.allocation_samples)
 JOIN (SELECT profile, track FROM private.profiles WHERE view_name IN views) USING (profile);
 
+CREATE MACRO private.sizes_by_frame(series_id) AS TABLE
+SELECT sample, band_index, frame, size FROM private.frame_sizes WHERE series = series_id
+UNION ALL
+SELECT sample, band_index, frame, size FROM private.sizes JOIN private.bands USING (series, band_index)
+WHERE series = series_id AND frame IS NOT NULL;
+
 CREATE VIEW sources AS FROM private.sources;
 CREATE VIEW problems AS FROM private.problems;
 CREATE VIEW notes AS FROM private.notes;
@@ -156,6 +169,32 @@ FROM private.nodes JOIN private.procedures USING (procedure) LEFT JOIN (
         sum(objects)::BIGINT AS cells
     FROM private.costs_in('tree') GROUP BY node
 ) USING (id) ORDER BY id;
+
+-- A frame's total is a difference of two running sums. A line that recurs on a stack counts at its outermost frame.
+CREATE VIEW line_costs AS
+WITH counted AS (SELECT min(series) AS series FROM private.series WHERE live AND of_stacks),
+amounts AS (
+    FROM private.costs_in('line_costs') UNPIVOT (
+        amount FOR measure IN (bytes::DOUBLE AS allocated, objects::DOUBLE AS objects, seconds AS time)
+    ) SELECT frame, measure, amount
+    UNION ALL
+    SELECT frame, 'live', size FROM private.sizes_by_frame((FROM counted))
+    WHERE sample = (SELECT max(sample) FROM private.samples JOIN counted USING (series))
+),
+running AS (
+    SELECT measure, id, last, line, coalesce(amount, 0) AS own,
+        sum(own) OVER (PARTITION BY measure ORDER BY id) AS so_far,
+        id > coalesce(max(last) OVER (
+            PARTITION BY measure, line ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+        ), -1) AS is_outermost
+    FROM private.frames CROSS JOIN (SELECT DISTINCT measure FROM amounts)
+        LEFT JOIN (SELECT frame AS id, measure, sum(amount) AS amount FROM amounts GROUP BY ALL) USING (id, measure)
+)
+SELECT procedure, name, file, nullif(number, 0) AS line, f.measure, round(sum(f.own), 9) AS self,
+    round(sum(if(f.is_outermost, e.so_far - f.so_far + f.own, 0)), 9) AS total
+FROM running f JOIN running e ON e.id = f.last AND e.measure = f.measure
+    JOIN private.lines l ON l.id = f.line JOIN private.procedures USING (procedure)
+GROUP BY procedure, name, file, number, f.measure HAVING total != 0 ORDER BY f.measure, procedure, file, number;
 
 CREATE VIEW procedure_allocations AS
 SELECT procedure, name, objects AS cells, words

@@ -1,4 +1,4 @@
-"""Put the stacks of all profiles of a run into one tree of functions."""
+"""Put the stacks of all profiles of a run into one tree of functions, and one of lines."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,9 +10,11 @@ import numpy as np
 from viewer.data.arrays import Array
 from viewer.data.importers.go import names
 from viewer.data.importers.go.evidence import Frame, Location, StackProfile
+from viewer.data.model.lines import add_frames
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band
 from viewer.data.model.stack_labels import CALLED_BY, MOST_FRAMES, NO_STACK
+from viewer.data.model.store import Line
 from viewer.data.model.tree import Tree, tree_of_locations
 
 
@@ -34,12 +36,15 @@ def _text(location: Location) -> _LocationText:
 
 @dataclass
 class CallPaths:
+    """The stacks of a run's profiles."""
+
     tree: Tree
     nodes: dict[StackProfile, Array]  # of each sample
+    frames: dict[StackProfile, Array]  # of each sample (model/lines.py)
 
-    def rises(self, earlier: StackProfile | None, later: StackProfile, name: str) -> tuple[Array, Array]:
+    def rises(self, earlier: StackProfile, later: StackProfile, name: str) -> tuple[Array, Array]:
         """Return the nodes that have samples in either profile, and by how much a value has risen at each."""
-        signed = [(later, 1), (earlier, -1)] if earlier else [(later, 1)]
+        signed = [(later, 1), (earlier, -1)]
         nodes, row = np.unique(np.concatenate([self.nodes[profile] for profile, _ in signed]), return_inverse=True)
         values = [sign * profile.values.get(name, np.zeros(len(profile.depths))) for profile, sign in signed]
         return nodes, np.bincount(row, np.concatenate(values), len(nodes))
@@ -66,15 +71,28 @@ def call_paths(recording: Recording, profiles: Sequence[StackProfile]) -> CallPa
     for profile in profiles:
         _name_empty_stacks(profile)
     locations = [location for profile in profiles for location in profile.locations]
-    procedures = _procedures(recording, [frame for location in locations for frame in location])
-    inlined = [[procedures[frame.function] for frame in reversed(location)] for location in locations]
+    distinct = dict.fromkeys(locations)
+    procedures = _procedures(recording, [frame for location in distinct for frame in location])
+
+    def line_id(frame: Frame) -> int:
+        return recording.store.lines[Line(procedures[frame.function], frame.file or None, max(frame.line, 0))]
+
+    inlined = {location: [procedures[frame.function] for frame in reversed(location)] for location in distinct}
+    lines = {location: [line_id(frame) for frame in reversed(location)] for location in distinct}
     offsets = accumulate((len(profile.locations) for profile in profiles), initial=0)
     stacks = np.concatenate([profile.stacks + offset for profile, offset in zip(profiles, offsets, strict=False)])
     depths = np.concatenate([profile.depths for profile in profiles])
     # Reversed, each stack has its root first, and the samples run from the last to the first.
-    tree, nodes = tree_of_locations(stacks[::-1], depths[::-1], inlined)
-    by_profile = np.split(nodes[::-1], np.cumsum([len(profile.depths) for profile in profiles])[:-1])
-    return CallPaths(tree, dict(zip(profiles, by_profile, strict=True)))
+    stacks, depths = np.ascontiguousarray(stacks[::-1], np.int32), depths[::-1]
+    tree, nodes = tree_of_locations(stacks, depths, [inlined[location] for location in locations])
+    line_tree, frames = tree_of_locations(stacks, depths, [lines[location] for location in locations])
+    frames += add_frames(recording.store, line_tree)
+
+    def by_profile(ends: Array) -> dict[StackProfile, Array]:
+        parts = np.split(ends[::-1], np.cumsum([len(profile.depths) for profile in profiles])[:-1])
+        return dict(zip(profiles, parts, strict=True))
+
+    return CallPaths(tree=tree, nodes=by_profile(nodes), frames=by_profile(frames))
 
 
 def _name_empty_stacks(profile: StackProfile) -> None:

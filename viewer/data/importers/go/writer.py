@@ -12,7 +12,8 @@ from viewer.data.importers.go import evidence
 from viewer.data.importers.go.call_paths import CallPaths
 from viewer.data.importers.go.clocks import Placed
 from viewer.data.importers.go.evidence import StackProfile
-from viewer.data.model.profile import Profile
+from viewer.data.model.lines import split_latest_sample
+from viewer.data.model.profile import DIMENSIONS, Profile
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Series
 from viewer.data.model.track import Track
@@ -63,12 +64,12 @@ def write_heap_profiles(
             owner.notes.append(f"None of the allocations that {name} sampled was still live.")
         _add_memory_statistics(owner, track, time, profile.memory_statistics, is_traced=bool(placed))
     if evidence.ALLOCATED_BYTES in profiles[-1].values:
-        parts = []
+        by_frame = []
         for earlier, later, time in zip([None, *profiles], profiles, times.tolist(), strict=False):
-            rises = {column: paths.rises(earlier, later, name) for column, name in _ALLOCATION.items()}
-            parts.append(_cost_rows(rises["bytes"][0], time, {column: rise for column, (_, rise) in rises.items()}))
-        _add_profile(owner, parts, track if with_times else None, estimated=step > 1)
-        owner.profiles[-1].process_track = track.id
+            rises = _allocation_by_frame(paths, added=[later], subtracted=[earlier] if earlier else [])
+            by_frame.append(rises | {"time": np.full(len(rises["frame"]), time)})
+        for profile_of_costs in _add_allocation(owner, by_frame, track if with_times else None, estimated=step > 1):
+            profile_of_costs.process_track = track.id
     for recording, _ in files:
         recording.joined_tracks.append(track)
     return track
@@ -77,13 +78,8 @@ def write_heap_profiles(
 def write_deltas(owner: Recording, files: Sequence[ProfileFile], paths: CallPaths) -> None:
     """Write their allocation. Their live sizes are changes, and so no census."""
     profiles = [file.profile for file in files]
-    # The samples of one call path may cancel, as when they differ only in their lines, so they are added first.
-    nodes, row = np.unique(np.concatenate([paths.nodes[profile] for profile in profiles]), return_inverse=True)
-    samples = concatenated([_columns(profile, _ALLOCATION) for profile in profiles])
-    sums = {column: np.bincount(row, values, len(nodes)) for column, values in samples.items()}
-    _add_profile(
-        owner, [_cost_rows(nodes, 0, sums)], None, estimated=any(profile.sampling_step > 1 for profile in profiles)
-    )
+    is_sampled = any(profile.sampling_step > 1 for profile in profiles)
+    _add_allocation(owner, [_allocation_by_frame(paths, added=profiles, subtracted=[])], None, estimated=is_sampled)
     owner.notes.append("A delta profile says what was allocated while it was taken, and not what is live.")
 
 
@@ -91,7 +87,8 @@ def write_cpu_profiles(owner: Recording, files: Sequence[ProfileFile], paths: Ca
     parts = []
     for _, profile in files:
         costs = _columns(profile, {"seconds": evidence.CPU_NANOSECONDS, "ticks": evidence.TICKS})
-        parts.append(_cost_rows(paths.nodes[profile], 0, costs | {"seconds": costs["seconds"] * NANOSECOND}))
+        stacks = {"node": paths.nodes[profile], "frame": paths.frames[profile]}
+        parts.append(stacks | costs | {"seconds": costs["seconds"] * NANOSECOND})
     if parts:
         _add_profile(owner, parts, None, estimated=False)
 
@@ -113,6 +110,7 @@ def _add_census(series: Series, time: float, profile: StackProfile, paths: CallP
     distinct, first_rows = np.unique(bands, return_index=True)
     series.bands += paths.bands(profile, samples[first_rows[distinct >= known]])
     series.add_sample(time, bands, live["sizes"][samples], live["objects"][samples], label)
+    split_latest_sample(series, bands=bands, frames=paths.frames[profile][samples], sizes=live["sizes"][samples])
 
 
 def _add_memory_statistics(
@@ -132,12 +130,43 @@ def _columns(profile: StackProfile, names: dict[str, str]) -> dict[str, Array]:
     return {column: profile.values.get(name, unknown) for column, name in names.items()}
 
 
-def _cost_rows(nodes: Array, time: float, costs: dict[str, Array]) -> dict[str, Array]:
-    has_cost = np.nan_to_num(list(costs.values())).any(axis=0)
-    return {name: values[has_cost] for name, values in ({"node": nodes, "time": nodes * 0 + time} | costs).items()}
+def _allocation_by_frame(
+    paths: CallPaths, *, added: Sequence[StackProfile], subtracted: Sequence[StackProfile]
+) -> dict[str, Array]:
+    """Return what some profiles have allocated beyond some others, with a row for each frame."""
+    parts = []
+    for sign, profiles in ((1, added), (-1, subtracted)):
+        for profile in profiles:
+            costs = {column: sign * values for column, values in _columns(profile, _ALLOCATION).items()}
+            parts.append({"node": paths.nodes[profile], "frame": paths.frames[profile]} | costs)
+    return _summed(concatenated(parts), by="frame")
 
 
-def _add_profile(owner: Recording, parts: list[dict[str, Array]], track: Track | None, *, estimated: bool) -> None:
+def _summed(rows: dict[str, Array], *, by: str) -> dict[str, Array]:
+    """Return one row for each value of a column, with the allocation of all its rows."""
+    _, first_rows, group = np.unique(rows[by], return_index=True, return_inverse=True)
+    return {
+        name: np.bincount(group, values, len(first_rows)) if name in _ALLOCATION else values[first_rows]
+        for name, values in rows.items()
+    }
+
+
+def _add_allocation(
+    owner: Recording, by_frame: list[dict[str, Array]], track: Track | None, *, estimated: bool
+) -> list[Profile]:
+    """Add the rows as a profile by call path, which the SQL view `allocations` lists, and as one by frame."""
+    by_frame = [_with_costs(part) for part in by_frame]
+    by_node = [_summed({name: part[name] for name in part if name != "frame"}, by="node") for part in by_frame]
+    return [_add_profile(owner, parts, track, estimated=estimated) for parts in (by_node, by_frame)]
+
+
+def _with_costs(rows: dict[str, Array]) -> dict[str, Array]:
+    has_cost = np.nan_to_num([values for name, values in rows.items() if name not in DIMENSIONS]).any(axis=0)
+    return {name: values[has_cost] for name, values in rows.items()}
+
+
+def _add_profile(owner: Recording, parts: list[dict[str, Array]], track: Track | None, *, estimated: bool) -> Profile:
     """Add rows of costs as one profile. Without a `track`, their times are dropped."""
-    rows = {name: values for name, values in concatenated(parts).items() if track or name != "time"}
-    owner.profiles.append(Profile(rows, track.id if track else None, estimated))
+    rows = {name: values for name, values in _with_costs(concatenated(parts)).items() if track or name != "time"}
+    owner.profiles.append(profile := Profile(rows, track.id if track else None, estimated))
+    return profile

@@ -7,13 +7,16 @@ from typing import cast
 
 from viewer.data.importers.massif.names import ROOT, is_library
 from viewer.data.importers.massif.parser import SMALL_CALLERS, STACKS, Frame, Header, MassifFile, Stack
+from viewer.data.model.lines import add_stacks_of_lines
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band, Series
 from viewer.data.model.stack_labels import CALLED_BY
+from viewer.data.model.store import Line
 from viewer.data.model.timeline import name_tracks_by_file
 from viewer.data.model.tree import tree_of_stacks
 
 _PER_SECOND = {"ms": 1000, "s": 1}
+_MOST_DIGITS = 9  # of a line's number
 _COUNTED_UNITS = {"i": "instruction", "B": "allocated byte"}
 
 
@@ -60,14 +63,31 @@ def _add_tree_and_bands(recording: Recording, series: Series) -> None:
     root = recording.procedure(ROOT)
     paths = [[root, *(recording.procedure(name, file) for name, file, _ in reversed(stack))] for stack in stacks]
     recording.tree, nodes = tree_of_stacks(paths)
-    for stack, path, node in zip(stacks, paths, nodes, strict=True):
+    frames = add_stacks_of_lines(recording.store, map(_lines, stacks, paths))
+    for stack, path, node, last_frame in zip(stacks, paths, nodes, frames, strict=True):
         innermost = stack[0]
         own = next((frame for frame in stack if not is_library(frame.function, frame.file)), innermost)
         label = CALLED_BY.join(f"{function}:{line}" if line else function for function, _, line in stack)
         kind = "stack" if innermost.function == STACKS else None
-        series.bands.append(
-            Band(innermost.function, label, node, path[-1], src=_place(innermost), own_src=_place(own), kind=kind)
+        band = Band(
+            name=innermost.function,
+            label=label,
+            node=node,
+            frame=last_frame,
+            procedure=path[-1],
+            src=_place(innermost),
+            own_src=_place(own),
+            kind=kind,
         )
+        series.bands.append(band)
+
+
+def _lines(stack: Stack, path: list[int]) -> list[Line]:
+    """Return a stack's lines, outermost first. `path` has its procedures, after the root."""
+    return [
+        Line(procedure, frame.file, int(frame.line[:_MOST_DIGITS])) if frame.line else Line(procedure, None, 0)
+        for frame, procedure in zip(reversed(stack), path[1:], strict=True)
+    ]
 
 
 def _place(frame: Frame) -> str | None:

@@ -9,10 +9,11 @@ from viewer.data.arrays import Array
 from viewer.data.importers.v8.evidence import PROFILE_REASON
 from viewer.data.importers.v8.names import is_library
 from viewer.data.importers.v8.saved_files import by_thread, place
+from viewer.data.model.lines import add_frames
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band
 from viewer.data.model.stack_labels import CALLED_BY, MOST_FRAMES
-from viewer.data.model.store import Procedure
+from viewer.data.model.store import Line, Procedure, Store
 from viewer.data.model.tree import Tree, merge_trees
 
 _ONLY_LIVE = (
@@ -40,11 +41,22 @@ def join_profiles(recordings: list[Recording[Any]]) -> None:
             series.add_sample(time, bands, profile.sizes[live], label=PurePath(file.path).name)
         procedures = list(owner.store.procedures)
         names = [procedure.name for procedure in procedures]
-        series.bands = [_band(tree, node, names) for node in np.array(list(series.band_indexes), int).tolist()]
+        first_frame = _add_frames(owner.store, tree, procedures)
+        nodes_of_bands = np.array(list(series.band_indexes), int).tolist()
+        series.bands = [_band(tree, node, names, frame=first_frame + node) for node in nodes_of_bands]
         owner.tree = tree
         owner.notes.append(_ONLY_LIVE)
         if script := _main_script(profiles[-1], procedures):
             owner.metadata["program"] = PureWindowsPath(script).name
+
+
+def _add_frames(store: Store, tree: Tree, procedures: list[Procedure]) -> int:
+    """Write a frame for each node, and return the first. V8 records the line at which a function starts, and no other."""
+    line_ids = np.zeros(len(procedures), np.int32)
+    for procedure in np.unique(tree.procedure).tolist():
+        file, _, number = (procedures[procedure].src or "").rpartition(":")
+        line_ids[procedure] = store.lines[Line(procedure, file or None, int(number or 0))]
+    return add_frames(store, Tree(tree.parent, line_ids[tree.procedure]))
 
 
 def _main_script(profile: SampledProfile, procedures: list[Procedure]) -> str | None:
@@ -54,7 +66,7 @@ def _main_script(profile: SampledProfile, procedures: list[Procedure]) -> str | 
     return next((function.module for function in functions if not is_library(function.name, function.module)), None)
 
 
-def _band(tree: Tree, node: int, names: list[str]) -> Band:
+def _band(tree: Tree, node: int, names: list[str], *, frame: int) -> Band:
     below_root = tree.path(node)[1:] or [node]
     stack = [names[procedure] for procedure in tree.procedure[below_root[::-1][:MOST_FRAMES]]]
-    return Band(stack[0], CALLED_BY.join(stack), node, int(tree.procedure[node]))
+    return Band(stack[0], CALLED_BY.join(stack), node, int(tree.procedure[node]), frame=frame)

@@ -19,8 +19,10 @@ from viewer.data.importers.jvm.jfr.samples import (
     Thread,
 )
 from viewer.data.model.holding_paths import HoldingPath
+from viewer.data.model.lines import add_frames
 from viewer.data.model.profile import Profile
 from viewer.data.model.stack_labels import NO_STACK
+from viewer.data.model.store import Line
 from viewer.data.model.track import Track
 from viewer.data.model.tree import tree_of_frames
 
@@ -52,6 +54,7 @@ class _ProfileWriter:
         # The stacks of all chunks are numbered one after the other.
         self._first_stack = np.cumsum([0, *(len(chunk.stacks.depth) for chunk in flight.chunks)])
         self._node_of_stack: Array = np.zeros(0, np.int32)
+        self._frame_of_stack: Array = np.zeros(0, np.int32)  # in the tree of lines
 
     def write(self) -> None:
         # Each family stands for all allocation, so only one may count.
@@ -111,6 +114,17 @@ class _ProfileWriter:
         procedure_of_frame = self._procedures(list(frames), weights)
         self._recording.tree, nodes = tree_of_frames(procedure_of_frame[rooted], rooted_depth)
         self._node_of_stack = nodes[::-1].astype(np.int32)
+        line_tree, ends = tree_of_frames(self._lines(list(frames), procedure_of_frame)[rooted], rooted_depth)
+        self._frame_of_stack = ends[::-1] + add_frames(self._recording.store, line_tree)
+
+    def _lines(self, frames: list[Frame], procedures: Array) -> Array:
+        """Return the id of each frame's line."""
+        files = {name: names.source_file(name) for name in {frame.class_name for frame in frames} if name}
+        lines = (
+            Line(procedure, files.get(frame.class_name), max(frame.line, 0))
+            for frame, procedure in zip(frames, procedures.tolist(), strict=True)
+        )
+        return np.array([self._recording.store.lines[line] for line in lines], np.int32)
 
     def _procedures(self, frames: list[Frame], weights: Array) -> Array:
         """Return each frame's procedure. A method's place in the source is its line under which most is allocated."""
@@ -123,9 +137,10 @@ class _ProfileWriter:
         return np.array([procedures[frame.class_name, frame.method] for frame in frames], np.int32)
 
     def _dimensions(self, samples: _Joined) -> dict[str, Array]:
-        """Return the node, the type and the thread of each site, as far as any site has them."""
+        """Return the node, the frame, the type and the thread of each site, as far as any site has them."""
         ids = {"type": samples.type_of_site, "thread": samples.thread_of_site}
-        dimensions = {"node": narrowed(self._node_of_stack[samples.stack_of_site])} if self._recording.tree else {}
+        stacks = {"node": self._node_of_stack, "frame": self._frame_of_stack} if self._recording.tree else {}
+        dimensions = {name: narrowed(of_stack[samples.stack_of_site]) for name, of_stack in stacks.items()}
         for name, values in ids.items():
             if values.max() >= 0:
                 dimensions[name] = narrowed(values) if values.min() >= 0 else np.where(values < 0, np.nan, values)
@@ -186,6 +201,7 @@ class _ProfileWriter:
                 recorded_since=self._flight.start,
                 allocated_at=survivors.allocated_at - self._flight.zero,
                 node=self._node_of_stack[survivors.stack + first_stack] if self._recording.tree else None,
+                frame=self._frame_of_stack[survivors.stack + first_stack] if self._recording.tree else None,
                 type=survivors.type,
             )
 
