@@ -11,6 +11,7 @@ from viewer.data.arrays import Array
 
 # What the numbers index.
 NodeIds: TypeAlias = Array  # nodes of a call tree, each of which stands for one stack
+FrameIds: TypeAlias = Array  # frames of the tree of lines, each of which stands for one stack with its lines
 ProcedureIds: TypeAlias = Array  # procedures: functions, methods or cost centres
 BandIds: TypeAlias = Array  # bands of a census
 ObjectIds: TypeAlias = Array  # objects of a heap graph

@@ -14,8 +14,8 @@ from viewer.data.array_types import Columns, Values
 
 Measure = Literal["allocated", "time", "entries"]
 
-#: What a cost can be attributed to. `type` holds ids from the store's strings.
-DIMENSIONS = ("time", "period", "node", "procedure", "type", "thread")
+#: What a cost can be attributed to. `type` holds ids from the store's strings; for `frame`, see lines.py.
+DIMENSIONS = ("time", "period", "node", "frame", "procedure", "type", "thread")
 #: The columns of each measure.
 MEASURE_COLUMNS: dict[Measure, tuple[str, ...]] = {
     "allocated": ("bytes", "words", "objects"),
@@ -23,7 +23,7 @@ MEASURE_COLUMNS: dict[Measure, tuple[str, ...]] = {
     "entries": ("entries", "inner_entries", "caf_entries"),
 }
 
-_SAMPLE_COLUMNS = {"time", "node", "type", "thread", "bytes"}
+_SAMPLE_COLUMNS = {"time", "node", "frame", "type", "thread", "bytes"}
 
 
 @dataclass(eq=False)
@@ -79,19 +79,24 @@ def best_profile(profiles: Iterable[Profile], measure: Measure, by: str, wanted:
 
 def public_views(profiles: Sequence[Profile]) -> dict[str, list[Profile]]:
     """Return the profiles that each public SQL view shows."""
-    in_tree: list[Profile] = []
-    for measure in MEASURE_COLUMNS:
-        profile = best_profile(profiles, measure, "node")
-        if profile and not any(set(profile.columns) & set(other.columns) for other in in_tree):
-            in_tree.append(profile)
+
+    def one_for_each_measure(by: str) -> list[Profile]:
+        chosen: list[Profile] = []
+        for measure in MEASURE_COLUMNS:
+            profile = best_profile(profiles, measure, by)
+            if profile and not any(set(profile.columns) & set(other.columns) for other in chosen):
+                chosen.append(profile)
+        return chosen
 
     def with_exactly(*dimensions: str) -> list[Profile]:
         return [profile for profile in profiles if tuple(profile.dimensions) == dimensions][:1]
 
     complete = [profile for profile in profiles if profile.complete and profile.records("allocated")]
-    most_detailed = sorted(complete, key=lambda p: (-sum(map(p.has, DIMENSIONS)), not p.has("procedure")))
+    listed = [dimension for dimension in DIMENSIONS if dimension != "frame"]  # `allocations` has no column for it
+    most_detailed = sorted(complete, key=lambda p: (-sum(map(p.has, listed)), not p.has("procedure")))
     return {
-        "tree": in_tree,
+        "tree": one_for_each_measure("node"),
+        "line_costs": one_for_each_measure("frame"),
         "procedure_allocations": with_exactly("procedure"),
         "type_allocations": with_exactly("type"),
         "periods": with_exactly("period"),

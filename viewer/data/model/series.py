@@ -33,6 +33,7 @@ class Band:
     description: str | None = None
     kind: str | None = None  # what findings and filters go by, such as "stack"
     position: float | None = None  # its place in a series that has an `ordering`
+    frame: int | None = None  # its stack with the line of each call (model/lines.py)
 
 
 class SampleGraph(NamedTuple):

@@ -44,6 +44,14 @@ class Procedure(NamedTuple):
     src: str | None
 
 
+class Line(NamedTuple):
+    """A line of source in a procedure. Its number counts from 1, and is 0 if it was not recorded."""
+
+    procedure: int
+    file: str | None
+    number: int
+
+
 class CounterKind(NamedTuple):
     """What a counter measures. If it `adds`, its value over a range is the sum of its readings."""
 
@@ -61,6 +69,8 @@ class Store:
         self.preview = preview  # for importers to add to, if a window is waiting
         self.strings = Interner[str]((kind, number) for number, kind in enumerate(PAUSE_KINDS))
         self.procedures = Interner[Procedure]()
+        self.lines = Interner[Line]()
+        self.frame_count = 0
         self.counter_kinds = Interner[CounterKind]()
         self.track_ids, self.series_ids, self.period_ids = count(), count(), count(1)
         self.graph_ids = count()

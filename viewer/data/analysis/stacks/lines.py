@@ -1,12 +1,11 @@
-"""Costs and live sizes by line of source, and the line of a procedure that accounts for most (model/lines.py)."""
+"""The lines of a run's stacks (model/lines.py), and the line of a procedure that accounts for most of some weight."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from viewer.data.analysis.database import cached, columns
+from viewer.data.analysis.database import cached, columns, rows
 from viewer.data.analysis.live.census import Census, census, series_tracks
-from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.costs import profiles
 from viewer.data.analysis.stacks.folded_run import unfolded
@@ -26,8 +25,9 @@ class Lines:
     number: Counts
 
 
+@cached
 def has_lines(run: Run) -> bool:
-    return "frames" in metadata(run).filled
+    return bool(rows(run, "FROM private.lines LIMIT 1"))
 
 
 @cached
