@@ -144,11 +144,11 @@ CREATE MACRO private.costs_in(view_name) AS TABLE
 FROM (FROM private.costs UNION ALL BY NAME FROM private.allocation_samples)
 JOIN (SELECT profile, track FROM private.profiles WHERE view_name IN views) USING (profile);
 
-CREATE MACRO private.sizes_by_frame(series_id) AS TABLE
-SELECT sample, band_index, frame, size FROM private.frame_sizes WHERE series = series_id
+CREATE MACRO private.sizes_by_frame() AS TABLE
+SELECT series, sample, band_index, frame, size FROM private.frame_sizes
 UNION ALL
-SELECT sample, band_index, frame, size FROM private.sizes JOIN private.bands USING (series, band_index)
-WHERE series = series_id AND frame IS NOT NULL;
+SELECT series, sample, band_index, frame, size FROM private.sizes JOIN private.bands USING (series, band_index)
+WHERE frame IS NOT NULL;
 
 CREATE VIEW sources AS FROM private.sources;
 CREATE VIEW problems AS FROM private.problems;
@@ -172,14 +172,17 @@ FROM private.nodes JOIN private.procedures USING (procedure) LEFT JOIN (
 
 -- A frame's total is a difference of two running sums. A line that recurs on a stack counts at its outermost frame.
 CREATE VIEW line_costs AS
-WITH counted AS (SELECT min(series) AS series FROM private.series WHERE live AND of_stacks),
+WITH last_census AS (
+    SELECT series, sample FROM private.samples JOIN private.series USING (series) WHERE live AND of_stacks
+    ORDER BY series, sample DESC LIMIT 1
+),
 amounts AS (
-    FROM private.costs_in('line_costs') UNPIVOT (
-        amount FOR measure IN (bytes::DOUBLE AS allocated, objects::DOUBLE AS objects, seconds AS time)
-    ) SELECT frame, measure, amount
+    SELECT frame, measure, amount FROM (
+        SELECT frame, bytes::DOUBLE AS allocated, objects::DOUBLE AS objects, seconds AS time
+        FROM private.costs_in('line_costs')
+    ) UNPIVOT (amount FOR measure IN (allocated, objects, time))
     UNION ALL
-    SELECT frame, 'live', size FROM private.sizes_by_frame((FROM counted))
-    WHERE sample = (SELECT max(sample) FROM private.samples JOIN counted USING (series))
+    SELECT frame, 'live', size FROM private.sizes_by_frame() JOIN last_census USING (series, sample)
 ),
 running AS (
     SELECT measure, id, last, line, coalesce(amount, 0) AS own,

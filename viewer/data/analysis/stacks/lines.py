@@ -54,7 +54,8 @@ def census_by_frame(run: Run, series: int) -> Census | None:
         return census_by_frame(unfolded(run), series)
     if not has_lines(run):
         return None
-    query = "SELECT sample, band_index, frame, sum(size)::DOUBLE AS size FROM private.sizes_by_frame(?) GROUP BY ALL"
+    query = """SELECT sample, band_index, frame, sum(size)::DOUBLE AS size
+        FROM private.sizes_by_frame() WHERE series = ? GROUP BY ALL"""
     cells, recorded = columns(run, query, series, order_by="sample"), census(run, series)
     if not len(cells["frame"]):
         return None

@@ -51,7 +51,7 @@ def join_profiles(recordings: list[Recording[Any]]) -> None:
 
 
 def _add_frames(store: Store, tree: Tree, procedures: list[Procedure]) -> int:
-    """Write a frame for each node, and return the first. V8 records the line at which a function starts, and no other."""
+    """Write a frame for each node, and return the first. V8 records only the line at which a function starts."""
     line_ids = np.zeros(len(procedures), np.int32)
     for procedure in np.unique(tree.procedure).tolist():
         file, _, number = (procedures[procedure].src or "").rpartition(":")
