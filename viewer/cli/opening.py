@@ -34,12 +34,25 @@ def typed(parse: Callable[[str], float], *, positive: bool = False) -> Callable[
     return convert
 
 
+def _prefix(text: str) -> str:
+    if not text.lstrip("+-"):
+        raise argparse.ArgumentTypeError("the prefix is empty")
+    return text
+
+
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading")
     group.add_argument(
         "--word-size", type=int, choices=(2, 4, 8, 16), metavar="BYTES", help="show words and cells as bytes"
     )
     group.add_argument("--clock-mhz", type=typed(float, positive=True), metavar="N", help="show megacycles as seconds")
+    group.add_argument(
+        "--own",
+        action="append",
+        type=_prefix,
+        metavar="PREFIX",
+        help="your own code, by the start of its names or paths; +PREFIX adds to the guess, --own=-PREFIX takes from it",
+    )
     group.add_argument(
         "--memory-limit",
         type=typed(units.parse_size, positive=True),
@@ -60,7 +73,13 @@ def options_of(arguments: argparse.Namespace) -> Options:
     if baseline := getattr(arguments, "baseline", None):
         compared = compared or [baseline, *getattr(arguments, "files", [])]
     siblings = not (compared and are_of_one_series(compared))
-    return Options(siblings, arguments.word_size, arguments.clock_mhz, max(int(arguments.memory_limit), 1))
+    return Options(
+        siblings=siblings,
+        word_size=arguments.word_size,
+        clock_mhz=arguments.clock_mhz,
+        memory_limit=max(int(arguments.memory_limit), 1),
+        own=arguments.own,
+    )
 
 
 def opened(paths: Sequence[str], arguments: argparse.Namespace, *, in_memory: bool = False) -> Run:

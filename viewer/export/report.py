@@ -5,11 +5,11 @@ from pathlib import Path
 
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Selection
+from viewer.data.analysis.sources import is_in_saved_file
 from viewer.data.findings.measures import with_measure
 from viewer.data.findings.ranking import findings
 from viewer.data.run import Run
 from viewer.data.saved.origin import origin
-from viewer.data.saved.sources import is_in_saved_file
 from viewer.export.comparison import difference_panels, difference_sections
 from viewer.export.pages import render
 from viewer.export.panels import MarkedView, Panel, marked_view, panel, section_panel

@@ -44,6 +44,7 @@ class Options:
     clock_mhz: float | None = None
     memory_limit: int = DEFAULT_MEMORY_LIMIT
     following: bool = False  # the program still runs, so an unfinished end is no problem
+    own: Sequence[str] | None = None  # corrects what is taken as own code; None keeps a saved file's correction
 
     def __post_init__(self) -> None:
         for name in ("word_size", "clock_mhz", "memory_limit"):
@@ -124,7 +125,7 @@ def import_into(
             _name_by_archive(recordings, inputs)
             write_tables(store, runtime, recordings, following=options.following)
             write_executions(store, recordings)
-            assumptions = origins.assumptions_for(inputs, options.word_size, options.clock_mhz)
+            assumptions = origins.assumptions_for(inputs, options.word_size, options.clock_mhz, options.own)
             apply_assumptions(store, assumptions.word_size, assumptions.clock_mhz)
             firsts = [next(iter(processes.values())) for processes in read]
             store.add("origin", text=origins.origin_of(inputs, files, firsts, assumptions).as_text())

@@ -26,10 +26,16 @@ def investigation_of(inputs: Sequence[Input]) -> Investigation | None:
     return next((given.investigation for given in inputs if given.investigation), None)
 
 
-def assumptions_for(inputs: Sequence[Input], word_size: int | None, clock_mhz: float | None) -> Assumptions:
+def assumptions_for(
+    inputs: Sequence[Input], word_size: int | None, clock_mhz: float | None, own: Sequence[str] | None
+) -> Assumptions:
     """Return what the user gave, or else what was saved with the run."""
     saved = investigation.assumptions if (investigation := investigation_of(inputs)) else Assumptions()
-    return Assumptions(word_size or saved.word_size, clock_mhz or saved.clock_mhz)
+    return Assumptions(
+        word_size=word_size or saved.word_size,
+        clock_mhz=clock_mhz or saved.clock_mhz,
+        own=saved.own if own is None else tuple(own),
+    )
 
 
 def origin_of(

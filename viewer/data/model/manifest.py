@@ -37,6 +37,8 @@ class Assumptions(Struct, frozen=True, omit_defaults=True):
 
     word_size: Annotated[int, Meta(ge=1, le=64)] | None = None
     clock_mhz: Annotated[float, Meta(gt=0, le=1e9)] | None = None
+    #: Prefixes that correct what is taken as own code.
+    own: Annotated[tuple[Annotated[str, Meta(max_length=4096)], ...], Meta(max_length=1000)] = ()
 
 
 class SavedFile(Struct, frozen=True):

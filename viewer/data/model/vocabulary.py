@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from viewer.data.model.causes import Cause
+from viewer.data.model.own_code import OwnCodeRules
 from viewer.data.model.store import CounterKind
 
 
@@ -26,8 +27,7 @@ class Vocabulary:
     cause_of: Callable[[str], Cause] = lambda reason: Cause.OTHER
     memory_error: str | None = None  # a regular expression that finds the markers which say that memory ran out
     never_records: Collection[str] = ()  # such as "pauses", so that their absence is no gap
-    #: Whether a procedure of this name and module is a wrapper or library routine, which findings charge to its caller.
-    is_library: Callable[[str, str | None], bool] = lambda name, module: False
+    own_code: OwnCodeRules = field(default_factory=OwnCodeRules)
     placeholders: Collection[str] = ()  # names that stand for no code or type, which a finding never blames
     shorten: Callable[[str], str] = lambda name: name  # for the eye; tooltips, SQL, JSON and CSV keep the whole name
     #: Finds a source file under some folders, if its name in the profile is no path.

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from viewer.data import units
 from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.sources import KEPT_SOURCES, Search, changed_since_run, sources_to_keep
 from viewer.data.analysis.stacks.code import source_names
 from viewer.data.comparing.runs.digest import Digest
 from viewer.data.comparing.runs.rows import short_paths
@@ -20,7 +21,6 @@ from viewer.data.reading import damage
 from viewer.data.reading.text import path_text
 from viewer.data.run import Run
 from viewer.data.saved.origin import origin
-from viewer.data.saved.sources import KEPT_SOURCES, Search, changed_since_run, sources_to_keep
 
 _NAMES_LISTED = 12
 

@@ -12,12 +12,12 @@ from viewer.data.analysis.live.groupings import bands_of, bands_within
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import SourceSpan, parse_source
 from viewer.data.analysis.selection import Selection
+from viewer.data.analysis.sources import Search, changed_since_run, find_original, find_source
 from viewer.data.analysis.stacks.code import procedure_of, procedures
 from viewer.data.arrays import Array
 from viewer.data.findings.next_step import Advice
 from viewer.data.run import Run
 from viewer.data.saved.origin import origin
-from viewer.data.saved.sources import Search, changed_since_run, find_original, find_source
 from viewer.data.shown.sources import is_named_as_code
 from viewer.views.code.common import code_columns
 from viewer.views.code.flat import subject_procedure

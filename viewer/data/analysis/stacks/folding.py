@@ -10,7 +10,7 @@ from viewer.data.analysis.selection import Folding
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.costs import profiles
 from viewer.data.analysis.stacks.folded_run import FoldedRun
-from viewer.data.analysis.stacks.library import library_procedures
+from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.arrays import Array
 from viewer.data.model.tree import Tree, tree_in_preorder
 from viewer.data.run import Run
@@ -31,7 +31,7 @@ def _fold(run: Run, folding: Folding) -> FoldedRun:
     names = zip(known.unique_name, known.module, strict=True)
     charged = np.array([name in folding.procedures or module in folding.modules for name, module in names])
     if folding.library:
-        charged |= library_procedures(run)
+        charged |= own_code(run).folded
     folded_run = FoldedRun(run, *fold_tree(tree, charged[tree.procedure], recursion=folding.recursion))
     share_results(run, folded_run, _SAME_WHEN_FOLDED)
     return folded_run

@@ -9,27 +9,41 @@ from viewer.data.analysis.live.groupings import Grouping, group_bands
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.stacks.code import call_tree, procedures
 from viewer.data.analysis.stacks.costs import read_costs
+from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.arrays import Array
+from viewer.data.model.tree import Tree
 from viewer.data.run import Run
 
 
-@cached
 def library_procedures(run: Run) -> Array:
-    """Return which procedures the runtime calls wrappers or library routines."""
-    known, is_library = procedures(run), metadata(run).vocabulary.is_library
-    pairs = zip(known.name, known.module, strict=True)
-    return np.array([name is not None and is_library(name, module) for name, module in pairs], bool)
+    """Return which procedures a finding looks past for one to name. If nothing is own, those are the standard ones."""
+    own = own_code(run)
+    return own.folded | own.standard
 
 
 @cached
 def own_callers(run: Run) -> Array:
-    """Return, for each node, the nearest node of the program's own at or above it; or itself, if there is none."""
-    tree = call_tree(run)
-    nodes, is_library = np.arange(len(tree)), library_procedures(run)[tree.procedure]
-    above = np.where(is_library & (tree.parent >= 0), tree.parent, nodes)
+    """Return, for each node, the nearest node of the program's own at or above it.
+
+    A stack with none gets its nearest node outside the standard library, or else the node itself.
+    """
+    tree, own = call_tree(run), own_code(run)
+    is_placeholder = ~(own.procedures | library_procedures(run)) & own.procedures.any()
+    callers = np.arange(len(tree))
+    is_root = tree.parent < 0
+    is_stand_in = is_placeholder[tree.procedure] & is_root  # for the lost part of a stack, so it explains nothing
+    for is_wanted in (~own.standard[tree.procedure], ~library_procedures(run)[tree.procedure]):
+        nearest = nearest_marked(tree, is_wanted)
+        callers = np.where((is_wanted & ~is_stand_in)[nearest], nearest, callers)
+    return callers
+
+
+def nearest_marked(tree: Tree, marked: Array) -> Array:
+    """Return, for each node, the nearest marked node at or above it; or its root, if there is none."""
+    above = np.where(marked | (tree.parent < 0), np.arange(len(tree)), tree.parent)
     while not np.array_equal(further := above[above], above):
         above = further
-    return np.where(is_library[above], nodes, above)
+    return above
 
 
 def by_way_of(run: Run, nodes: Array, weights: Array) -> str | None:
@@ -40,7 +54,12 @@ def by_way_of(run: Run, nodes: Array, weights: Array) -> str | None:
         return None
     heaviest = int(in_library.argmax())
     path = tree.path(int(nodes[heaviest]))
-    return str(procedures(run).name[tree.procedure[path[path.index(callers[heaviest]) + 1]]])
+    routine = int(tree.procedure[path[path.index(callers[heaviest]) + 1]])
+    name, own = str(procedures(run).name[routine]), own_code(run)
+    if name.strip("?"):
+        return name
+    # A frame without a symbol is known only by its library, which is no news if the caller lies there too.
+    return own.library_of(routine) if own.procedures[tree.procedure[callers[heaviest]]] else None
 
 
 def charged_grouping(run: Run, groups: Grouping) -> Grouping:

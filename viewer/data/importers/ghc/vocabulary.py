@@ -1,16 +1,7 @@
 """The words and names of GHC."""
 
-import re
-
+from viewer.data.importers.ghc import own_code
 from viewer.data.model.vocabulary import Vocabulary
-
-#: The root of all stacks, and the modules of base and of the packages that nearly every program uses.
-_LIBRARY_MODULE = re.compile(
-    r"MAIN|Prelude|Numeric|(GHC|Foreign|System\.(IO|Posix|Random)|Control\.(Monad|Concurrent|Exception|DeepSeq)"
-    r"|Text\.(Read|Show|Printf|ParserCombinators|Parsec|Megaparsec)|Utils\.Containers"
-    r"|Data\.((Int|Hash)?(Map|Set)|Sequence|(Old)?List|Foldable|Traversable|Either|Maybe|IORef|Array|Vector|Primitive"
-    r"|ByteString|Text|Binary|Aeson|Attoparsec|Conduit|Time))(\..+)?"
-)
 
 VOCABULARY = Vocabulary(
     terms={
@@ -28,7 +19,7 @@ VOCABULARY = Vocabulary(
 SELECT src, type, max(size) AS peak
 FROM census WHERE kind = 'thunk' AND src IS NOT NULL GROUP BY ALL ORDER BY peak DESC"""
     },
-    is_library=lambda name, module: bool(module and _LIBRARY_MODULE.fullmatch(module)),
+    own_code=own_code.RULES,
     glossary={
         r"PAP": "A partial application: a function with some of its arguments.",
         r"AP|AP_STACK": "A suspended application, or a computation frozen by an exception.",

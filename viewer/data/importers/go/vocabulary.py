@@ -1,7 +1,7 @@
 """The words and names of Go."""
 
-from viewer.data.importers.go import terms
-from viewer.data.importers.go.names import is_library, shorten
+from viewer.data.importers.go import own_code, terms
+from viewer.data.importers.go.names import shorten
 from viewer.data.model.causes import Cause
 from viewer.data.model.stack_labels import NO_STACK
 from viewer.data.model.vocabulary import Vocabulary
@@ -10,7 +10,7 @@ VOCABULARY = Vocabulary(
     terms={"procedure": "function", "census": "heap profile", "module": "package", "cells": "objects"},
     glossary=terms.GLOSSARY,
     plotted_topics=(terms.GOAL.topic, terms.ASSIST.topic),
-    is_library=is_library,
+    own_code=own_code.RULES,
     placeholders=(NO_STACK,),
     shorten=shorten,
     cause_of=lambda reason: Cause.PROGRAM if reason == terms.FORCED else Cause.OTHER,

@@ -1,6 +1,6 @@
 """The words and names of the JVM."""
 
-from viewer.data.importers.jvm import counters, names
+from viewer.data.importers.jvm import counters, names, own_code
 from viewer.data.importers.jvm.causes import OUT_OF_MEMORY, cause_of
 from viewer.data.importers.jvm.glossary import GLOSSARY
 from viewer.data.importers.jvm.sources import locate_source
@@ -18,7 +18,7 @@ VOCABULARY = Vocabulary(
     glossary=GLOSSARY,
     plotted_topics=(counters.ALLOCATION_STALL.topic, counters.OLD.after.topic),
     event_topics=(counters.ALLOCATION_STALL.topic, counters.GC_SAFEPOINT.topic, counters.EVACUATION_FAILURE.topic),
-    is_library=names.is_library,
+    own_code=own_code.RULES,
     placeholders=(names.TRUNCATED, NO_STACK, *names.FILLERS),
     shorten=names.shorten,
     stall_counter=counters.ALLOCATION_STALL,

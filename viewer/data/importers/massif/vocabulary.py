@@ -1,13 +1,14 @@
 """The words and names of Valgrind's massif."""
 
-from viewer.data.importers.massif.names import ROOT, is_library, shorten
+from viewer.data.importers.massif import own_code
+from viewer.data.importers.massif.names import ROOT, shorten
 from viewer.data.importers.massif.parser import OVERHEAD, SMALL_CALLERS, STACKS, UNATTRIBUTED
 from viewer.data.model.vocabulary import Vocabulary
 
 VOCABULARY = Vocabulary(
     terms={"procedure": "function", "live": "total", "census": "detailed snapshot"},
     never_records=("pauses", "allocation"),
-    is_library=is_library,
+    own_code=own_code.RULES,
     placeholders=(ROOT, OVERHEAD, SMALL_CALLERS, STACKS, UNATTRIBUTED),
     shorten=shorten,
     glossary={

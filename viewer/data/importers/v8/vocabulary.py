@@ -1,6 +1,7 @@
 """The words and names of V8."""
 
-from viewer.data.importers.v8.names import STATES, is_library, shorten
+from viewer.data.importers.v8 import own_code
+from viewer.data.importers.v8.names import STATES, shorten
 from viewer.data.importers.v8.snapshot.glossary import CLASSES
 from viewer.data.model.causes import Cause
 from viewer.data.model.vocabulary import Vocabulary
@@ -15,7 +16,7 @@ def _cause_of(reason: str) -> Cause:
 
 VOCABULARY = Vocabulary(
     terms={"procedure": "function", "census": "heap profile", "module": "script"},
-    is_library=is_library,
+    own_code=own_code.RULES,
     shorten=shorten,
     cause_of=_cause_of,
     memory_error="Allocation failed|out of memory",
