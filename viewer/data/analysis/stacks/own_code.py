@@ -36,7 +36,7 @@ class OwnCode:
         self._types = {code.name: code for code in clues.types}
         self._guess = self._rules.guess(clues)
         self._named = [prefix for prefix in corrections if not prefix.startswith(("+", "-"))]
-        longest_first = sorted(reversed(corrections), key=lambda prefix: -len(_unsigned(prefix)))
+        longest_first = sorted(corrections, key=lambda prefix: len(_unsigned(prefix)))[::-1]
         self._patterns = [(_pattern(_unsigned(prefix)), not prefix.startswith("-")) for prefix in longest_first]
 
     @cached_property
