@@ -51,7 +51,7 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
         action="append",
         type=_prefix,
         metavar="PREFIX",
-        help="your own code, by the start of its names or paths; +PREFIX adds to the guess, --own=-PREFIX takes from it",
+        help="your code, by the start of its names or paths; +PREFIX adds to the guess, --own=-PREFIX takes from it",
     )
     group.add_argument(
         "--memory-limit",
