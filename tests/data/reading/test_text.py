@@ -28,6 +28,16 @@ def test_a_long_text_keeps_every_character(shift):
     assert decode(text.encode()) == text
 
 
+def test_a_class_name_in_javas_modified_utf_8_keeps_its_characters_and_its_size(write):
+    row = b"   1:  2  48  app.Party\xed\xa0\xbc\xed\xbe\x89\n"
+    with load(write("histogram.txt", b" num  #instances  #bytes  class name\n" + row + b"Total  2  48\n")) as run:
+        assert rows(run, "SELECT name, size FROM private.bands, private.sizes") == [("app.Party🎉", 48)]
+
+
+def test_labels_that_differ_in_one_stray_byte_stay_apart():
+    assert len({decode(bytes([ord("a"), byte])) for byte in range(256)}) == 256
+
+
 @given(st.lists(st.sampled_from(b"a\r\x80\xa0\xb0\xc0\xc3\xed\xfe\xff"), min_size=1).map(bytes))
 def test_any_bytes_give_text_that_can_be_stored(label):
     assert decode(label).encode()

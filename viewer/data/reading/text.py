@@ -7,9 +7,16 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-import ftfy
-
 _COLOUR = re.compile(rb"\x1b(?:\[[0-9;?]{0,32}[A-Za-z]|\(B)")
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    """Return what bytes that are no UTF-8 mean in Windows' Latin-1. No two labels become one."""
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "backslashreplace"), error.end
+
+
+codecs.register_error("windows-1252", _as_windows_1252)
 
 
 def as_utf8(blocks: Iterator[bytes]) -> Iterator[bytes]:
@@ -33,9 +40,8 @@ def plain_lines(text: bytes) -> bytes:
 
 
 def decode(label: bytes) -> str:
-    """Return a label as text, be it UTF-8, Java's variant of that, or Latin-1."""
-    # After a line end, a label's first bytes cannot pass for a byte order mark.
-    return ftfy.guess_bytes(b"\n" + label)[0][1:]
+    """Return a label as text, be it UTF-8 or Latin-1."""
+    return label.decode(errors="windows-1252")
 
 
 def number(text: bytes | str) -> float:

@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from viewer.data.errors import Unreadable
-from viewer.data.importers.jvm.names import class_band
+from viewer.data.importers.jvm.names import class_band, decode_symbol
 from viewer.data.importers.jvm.runtime import JVM
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
@@ -51,7 +51,7 @@ def histograms(source: Source, recording: Recording[Any]) -> Iterator[Histogram]
             yield from _cut_off(table, recording)
             table, label = Histogram(label, number), None
         elif table and (row := _ROW.search(line)) and number != source.open_line:
-            table.sizes.append(BandSize(class_band(decode(row[3])), int(row[2]), int(row[1])))
+            table.sizes.append(BandSize(class_band(decode_symbol(row[3])), int(row[2]), int(row[1])))
         elif table and (total := _TOTAL.search(line)):
             if sum(size.size or 0 for size in table.sizes) != int(total[1]):
                 recording.problem("The rows of a histogram do not add up to its total, so some are lost.", number)

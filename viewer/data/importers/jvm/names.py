@@ -3,6 +3,7 @@
 import re
 
 from viewer.data.model.series import Band
+from viewer.data.reading.text import decode
 
 TRUNCATED = "(truncated)"  # the root of stacks that have lost their own
 #: The collector's padding, as each version of the JDK calls it.
@@ -12,6 +13,17 @@ _PRIMITIVES = dict(zip("BCDFIJSZ", ("byte", "char", "double", "float", "int", "l
 _LIBRARY_PACKAGES = ("java.", "javax.", "jdk.", "sun.", "com.sun.", "kotlin.", "scala.", "clojure.", "groovy.")
 _ADDRESS = re.compile(r"(?<=\$\$Lambda)[$+./\d][$+./\dxa-f]*(?=;?$)|[+./]0x[0-9a-f]+(?:[./]\d+)?(?=;?$)")
 _PACKAGE = re.compile(r"(?:[a-z_][\w]*\.)+(?=[A-Z$])")
+_SURROGATE_PAIR = re.compile(rb"\xed[\xa0-\xaf][\x80-\xbf]\xed[\xb0-\xbf][\x80-\xbf]")
+
+
+def decode_symbol(symbol: bytes) -> str:
+    """Return a name that is in the JVM's modified UTF-8, which writes a character past U+FFFF as two surrogates."""
+    return decode(_SURROGATE_PAIR.sub(_pair_as_utf8, symbol))
+
+
+def _pair_as_utf8(pair: re.Match[bytes]) -> bytes:
+    surrogates = pair[0].decode("utf-8", "surrogatepass")
+    return surrogates.encode("utf-16", "surrogatepass").decode("utf-16").encode()
 
 
 def without_address(raw: str) -> str:

@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data.importers.jvm.hprof.records import RecordBlock
-from viewer.data.importers.jvm.names import type_name
+from viewer.data.importers.jvm.names import decode_symbol, type_name
 from viewer.data.kernels.hprof_records import MORE_ELEMENTS, RECORD, ROOT_LAYOUTS, VALUE_BYTES
-from viewer.data.reading.text import decode
 
 #: The codes of the types of values.
 REFERENCE, CHAR, BYTE = 2, 5, 8
@@ -126,7 +125,7 @@ class Listings:
                 reader(_Cursor(block.data[start:stop], self.id_bytes))
 
     def name(self, name_id: int) -> str:
-        return decode(self._names.get(name_id, b""))
+        return decode_symbol(self._names.get(name_id, b""))
 
     def width(self, value_type: int, reference_bytes: int) -> int:
         """Return the bytes that a value takes."""
