@@ -13,7 +13,7 @@ from viewer.ui.startup import start_qt
 def app(qtbot, tmp_path_factory, monkeypatch):
     """Opens a window on some files, with settings and temporary files of its own."""
     file = str(tmp_path_factory.mktemp("settings") / "heapglass.ini")
-    monkeypatch.setattr(settings, "store", lambda: QSettings(file, QSettings.Format.IniFormat))
+    monkeypatch.setattr(settings, "_opened", lambda: QSettings(file, QSettings.Format.IniFormat))
     monkeypatch.setattr("tempfile.tempdir", str(scratch := tmp_path_factory.mktemp("scratch")))
     monkeypatch.setattr(job, "start_child", start_child_unless_a_sample)
     start_qt(offscreen=True)

@@ -197,7 +197,7 @@ def test_a_recent_run_is_named_in_words_and_returns_to_its_selection(app, own_de
     user.keys("Ctrl+W")
     shutil.copytree(FIXED, own_demo[0].parent, dirs_exist_ok=True)
     assert app(*own_demo).selection.range is None
-    settings.store().setValue("recent_details", "[")
+    settings.store().setValue("recent_runs", "[")
     assert app(*own_demo).chips == []
 
 

@@ -1,11 +1,14 @@
 """Settings that a release stored keep their effect."""
 
+import json
 from pathlib import Path
+
+from PySide6.QtCore import QSettings
 
 from tests.support import LEAK, SAMPLES
 from viewer.ui.dialogs.export import ExportDialog
 from viewer.ui.parts import settings, theme
-from viewer.ui.recent import recent_runs
+from viewer.ui.recent import details_of, recent_runs
 from viewer.ui.window import Window
 
 
@@ -34,3 +37,15 @@ def test_the_settings_of_3f16e98_keep_their_effect(app, write, tmp_path, monkeyp
     assert "from the source root" in user.names(user.code.table)[0]
     user.keys("Ctrl+E")
     assert user.window.findChild(ExportDialog).folder.text() == str(tmp_path / "out")
+
+
+def test_old_settings_are_rewritten_once(app, write):
+    profile = write("leak/tally.hp", "")
+    details = json.dumps({str(profile.with_suffix("")): {"program": "shop"}})
+    old = QSettings(settings.store().fileName(), QSettings.Format.IniFormat)
+    for key, value in {"recent": [str(profile)], "recent_details": details, "columns/types/Likeness": 90}.items():
+        old.setValue(key, value)
+    old.sync()
+    assert details_of([str(profile)]).program == "shop"
+    assert settings.text("columns/types/Correlation") == "90"
+    assert {"recent", "recent_details", "columns/types/Likeness"}.isdisjoint(settings.store().allKeys())

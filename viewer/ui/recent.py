@@ -3,6 +3,7 @@
 import json
 import time
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
@@ -16,7 +17,7 @@ _MOST_RECENT = 6
 
 
 class Details(msgspec.Struct):
-    """Stored in the settings, by the run's stem. A run that an earlier release opened has none."""
+    """What the list says of a run, and what is restored when it is opened again."""
 
     program: str = ""
     runtime: str = ""
@@ -30,10 +31,23 @@ class Details(msgspec.Struct):
         return time.strftime("%Y-%m-%d %H:%M", time.localtime(self.modified)) if 0 < self.modified < 2**33 else ""
 
 
+class _Remembered(msgspec.Struct):
+    """One run of the list in the settings."""
+
+    paths: Annotated[list[str], msgspec.Meta(min_length=1)]
+    details: Details | None = None
+
+
+def _remembered() -> list[_Remembered]:
+    try:
+        runs = msgspec.convert(json.loads(settings.text("recent_runs")), list[_Remembered])
+    except (ValueError, msgspec.ValidationError):
+        return []
+    return [run for run in runs if _can_be_reached(run.paths[0])]
+
+
 def recent_runs() -> list[list[str]]:
-    stored = settings.store().value("recent", [], list)
-    runs = [str(entry).split("\0") for entry in stored] if isinstance(stored, list) else []
-    return [paths for paths in runs if _can_be_reached(paths[0])]
+    return [run.paths for run in _remembered()]
 
 
 def _can_be_reached(path: str) -> bool:
@@ -43,15 +57,9 @@ def _can_be_reached(path: str) -> bool:
         return False
 
 
-def _all_details() -> dict[str, Details]:
-    try:
-        return msgspec.convert(json.loads(settings.text("recent_details")), dict[str, Details])
-    except (ValueError, msgspec.ValidationError):
-        return {}
-
-
 def details_of(paths: list[str]) -> Details:
-    return _all_details().get(_stem(paths)) or Details(short_path(paths[0]))
+    known = (run.details for run in _remembered() if _stem(run.paths) == _stem(paths))
+    return next(known, None) or Details(short_path(paths[0]))
 
 
 def remember_run(paths: list[str], details: Details) -> None:
@@ -62,11 +70,9 @@ def remember_run(paths: list[str], details: Details) -> None:
         or any(absolute == example_paths(example) for example in EXAMPLE_RUNS)
     ):
         return
-    runs = [absolute, *(other for other in recent_runs() if _stem(other) != _stem(absolute))][:_MOST_RECENT]
-    known = _all_details() | {_stem(absolute): details}
-    kept = {stem: known[stem] for stem in map(_stem, runs) if stem in known}
-    settings.store().setValue("recent", ["\0".join(run) for run in runs])
-    settings.store().setValue("recent_details", json.dumps(msgspec.to_builtins(kept)))
+    others = [run for run in _remembered() if _stem(run.paths) != _stem(absolute)]
+    runs = [_Remembered(paths=absolute, details=details), *others][:_MOST_RECENT]
+    settings.store().setValue("recent_runs", json.dumps(msgspec.to_builtins(runs)))
 
 
 def _stem(paths: list[str]) -> str:

@@ -2,9 +2,17 @@
 
 from PySide6.QtCore import QSettings
 
+from viewer.ui.parts.migration import migrate
+
+
+def _opened() -> QSettings:
+    return QSettings("heapglass", "heapglass")
+
 
 def store() -> QSettings:
-    return QSettings("heapglass", "heapglass")
+    stored = _opened()
+    migrate(stored)
+    return stored
 
 
 def text(key: str) -> str:
