@@ -43,6 +43,12 @@ def load_in_memory(path):
     return open_run([str(path)], Options(siblings=False), in_memory=True)
 
 
+def finds(rule, *paths):
+    """Whether one rule has a finding on these files."""
+    with open_run(list(map(str, paths)), Options(siblings=False), in_memory=True) as run:
+        return any(rule(run))
+
+
 def records(path):
     with path.open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
