@@ -55,8 +55,8 @@ def test_a_build_up_must_be_three_tenths_of_the_heap_and_a_megabyte(write, band,
     [(11, 0.41, 0.49, True), (9, 0.41, 0.49, False), (11, 0.39, 0.49, False), (11, 0.41, 0.51, False)],
 )
 def test_a_band_must_be_two_fifths_of_a_peak_that_doubles_the_heap(write, peak, share, usual, found):
-    others = {name: peak * MB * (1 - share) / 2 for name in "BC"}
-    calm = [{name: peak * MB * usual / 2 for name in "BC"}] * 5
+    others = dict.fromkeys("BC", peak * MB * (1 - share) / 2)
+    calm = [dict.fromkeys("BC", peak * MB * usual / 2)] * 5
     profile = heap_profile([*calm, {"A": peak * MB * share, **others}, *calm])
     assert finds(memory.largest_at_peak, write("a.hp", profile)) == found
 
