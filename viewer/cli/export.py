@@ -7,7 +7,7 @@ from viewer.cli.opening import add_files, opened
 from viewer.cli.selecting import add_selection_flags, selection_of
 from viewer.cli.terminal import warn_of_problems
 from viewer.data.analysis.in_bytes import in_inferred_bytes
-from viewer.data.analysis.selection import Selection
+from viewer.data.analysis.selection import Selection, folding
 from viewer.data.errors import UsageError
 from viewer.data.run import Run
 from viewer.export.files import inputs_of
@@ -34,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="a name that ends in .csv, .png, .svg or .folded",
     )
+    parser.add_argument("--own-code", action="store_true", help="charge library frames to their callers")
     add_selection_flags(parser)
     add_files(parser)
 
@@ -47,6 +48,8 @@ def run(arguments: argparse.Namespace) -> None:
     with opened(arguments.files, arguments) as profile:
         warn_of_problems(profile)
         selection = selection_of(profile, arguments)
+        if arguments.own_code:
+            selection = folding(library=True)(selection).showing(library_rows=form in _PICTURES)
         if form in ROW_WRITERS:
             ROW_WRITERS[form](_content(profile, view, selection), target, inputs_of(profile))
         else:

@@ -106,7 +106,10 @@ def _blame(run: Run, verdict: Verdict, figure: Figure) -> str:
 
 def _listed(run: Run, culprits: tuple[Culprit, ...]) -> str:
     shorten = metadata(run).vocabulary.shorten
-    return ", ".join(f"{shorten(name)} {units.brief(amount, unit)}" for name, amount, unit in culprits)
+    return ", ".join(
+        f"{shorten(name)} {units.brief(amount, unit)}" + (f" (by way of {shorten(routine)})" if routine else "")
+        for name, amount, unit, routine in culprits
+    )
 
 
 def _doubt(run: Run, verdict: Verdict, figure: Figure, *, allow_partial: bool) -> str:

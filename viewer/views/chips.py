@@ -121,11 +121,12 @@ def chips(run: Run, selection: Selection) -> list[Chip]:
 
 def _folding_chips(folds: Folding, shorten: Callable[[str], str]) -> list[Chip]:
     shown = []
-    for field, names in (("procedures", folds.procedures), ("modules", folds.modules)):
+    for field, state in (("procedures", "charged to callers"), ("modules", "charged to callers"), ("opened", "opened")):
+        names = getattr(folds, field)
         for name in names:
             remove = folding(**{field: tuple(other for other in names if other != name)})
-            shown.append(Chip("fold", f"{shorten(name)} charged to callers", remove))
-    shown += [Chip("fold", "own code", folding(library=False))] * folds.library
+            shown.append(Chip("fold", f"{shorten(name)} {state}", remove))
+    shown += [Chip("frames", "own code", folding(library=False))] * folds.library
     return shown + [Chip("fold", "recursion folded", folding(recursion=False))] * folds.recursion
 
 

@@ -23,10 +23,12 @@ from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Breakdown, Selection, Subject, displaying, setting
 from viewer.data.analysis.stacks.code import UNLISTED
 from viewer.data.analysis.stacks.costs import CostFilter, read_costs, whole_run_allocation
+from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.arrays import Array, Interner, ratio
 from viewer.data.findings.advice import advise
 from viewer.data.run import Run
 from viewer.views import cost_columns
+from viewer.views.code.own_code import correcting_menu
 from viewer.views.colours import colours
 from viewer.views.content import Choice, Content, Switch, Unrecorded
 from viewer.views.content.common import Lazy, Target, subject_target
@@ -71,7 +73,22 @@ def types(run: Run, selection: Selection) -> Content:
     palette = colours(run, selection.measure)
     table.colour = lambda row: palette.get(names[row])
     table.target = lambda row: _target(run, table, row, groups if groups and row < len(groups.names) else None)
+    if dimension == "type":
+        _add_libraries(run, table)
     return content
+
+
+def _add_libraries(run: Run, table: Table) -> None:
+    """Put the library's name after each of its types, and let the context menu correct what is own."""
+    own, names, usual_target = own_code(run), table.columns[0].values, table.target
+
+    def target(row: int) -> Target:
+        usual = usual_target(row)
+        usual.menu += correcting_menu(run, own.type_code(names[row])) if usual.click else []
+        return usual
+
+    table.detail = lambda row: own.library_of_type(names[row]) if own.is_library_type(names[row]) else None
+    table.target = target
 
 
 def _plural(run: Run, noun: str) -> str:

@@ -70,6 +70,7 @@ class Folding:
     modules: tuple[str, ...] = ()
     library: bool = False
     recursion: bool = False
+    opened: tuple[str, ...] = ()  # library procedures under which the tree shows every frame, by unique name
 
     def __bool__(self) -> bool:
         return self != Folding()
@@ -89,6 +90,7 @@ class Display:
     tree_self: bool = False  # self costs, rather than totals
     flat_self: bool = True
     zero_rows: bool = False
+    library_rows: bool = True  # in a tree of own code, for the calls into libraries
     table: Breakdown | None = None  # of the type table
     pause_colours: str | None = None
     measure: str | None = None  # of a comparison
@@ -173,11 +175,22 @@ class Selection:
         return self if measure == self.measure else replace(self.showing(heap=None, data=None), measure=measure)
 
     def cleared(self) -> "Selection":
-        return Selection(measure=self.measure, track=self.track, display=replace(self.display, zoom=None))
+        display, frames = replace(self.display, zoom=None), Folding(library=self.folding.library)
+        return Selection(measure=self.measure, track=self.track, display=display, folding=frames)
 
 
 #: What a click does. Views propose changes, and never call each other.
 Change = Callable[[Selection], Selection]
+
+
+@dataclass(frozen=True)
+class OwnCodeCorrection:
+    """A change that leaves the selection as it is, and has the run read again with these prefixes of own code."""
+
+    prefixes: tuple[str, ...]
+
+    def __call__(self, selection: Selection) -> Selection:
+        return selection
 
 
 def setting(**changes: Any) -> Change:

@@ -19,6 +19,7 @@ from viewer.data.analysis.pauses.stops import PauseFilter, pauses
 from viewer.data.analysis.selection import Selection
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.costs import CostColumns, Costs, read_costs, sampling_step, whole_run_allocation
+from viewer.data.analysis.stacks.folding import on_own_code
 from viewer.data.array_types import Amounts, Mask, Rows
 from viewer.data.arrays import Interner, count_by, pick, sum_by
 from viewer.data.run import Run
@@ -123,6 +124,13 @@ def by_procedure(old: Run, new: Run) -> Matched:
             if costs and costs.profile.complete:
                 matched.add_costs(side, run, costs, costs.self_costs, rows)
     return matched
+
+
+@cached
+def by_own_procedure(old: Run, new: Run) -> Matched:
+    """Return the same rows with library frames charged to their callers, if both runs have the stacks for that."""
+    has_stacks = all(code.call_tree(run) for run in (old, new))
+    return by_procedure(on_own_code(old), on_own_code(new)) if has_stacks else by_procedure(old, new)
 
 
 @cached

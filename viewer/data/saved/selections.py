@@ -90,6 +90,7 @@ class _Folding(_Stored, frozen=True):
     modules: tuple[str, ...] = ()
     library: bool = False
     recursion: bool = False
+    opened: tuple[str, ...] = ()
 
 
 def _first(*candidates: list[T], nth: int = 0) -> T:

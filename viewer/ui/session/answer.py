@@ -8,6 +8,7 @@ from viewer.data.analysis.live.focus import axis_track
 from viewer.data.analysis.metadata import Metadata, metadata
 from viewer.data.analysis.pauses.steps import PauseSteps, pause_steps
 from viewer.data.analysis.selection import Selection
+from viewer.data.analysis.stacks.folding import opening_folding
 from viewer.data.findings.finding import Finding
 from viewer.data.findings.measures import with_measure
 from viewer.data.findings.next_step import Advice
@@ -19,6 +20,7 @@ from viewer.data.saved.selections import store_selection
 from viewer.views import overview
 from viewer.views.bookmarks import Mark, add_pins, mark_of_run
 from viewer.views.chips import Chip, chips
+from viewer.views.code.own_code import taken_as_own, with_wanted_frames
 from viewer.views.content import Content, Switch
 from viewer.views.panes import ViewChoice, panes, view_choices
 from viewer.views.record_more import gaps, measure_switch
@@ -52,7 +54,8 @@ class Answer:
 def answer(recorded: Run, selection: Selection, bookmarks: Sequence[Bookmark] = ()) -> Answer:
     run = in_inferred_bytes(recorded)
     selection = with_measure(run, selection)
-    contents, marks = panes(run, selection), [mark_of_run(run, bookmark) for bookmark in bookmarks]
+    shown = with_wanted_frames(run, selection)
+    contents, marks = panes(run, shown), [mark_of_run(run, bookmark) for bookmark in bookmarks]
     add_pins(contents, marks)
     return Answer(
         run=run,
@@ -61,13 +64,14 @@ def answer(recorded: Run, selection: Selection, bookmarks: Sequence[Bookmark] = 
         views=view_choices(run, selection),
         track_offers={offer.key: offer.label for offer in offered_tracks(run, selection)},
         measures=measure_switch(run, selection),
-        chips=chips(run, selection),
+        # How a run opens is no filter to remove.
+        chips=[chip for chip in chips(run, shown) if not (chip.kind == "frames" and opening_folding(run))],
         findings=findings(run),
         gaps=gaps(run, contents.values()),
         pause_steps=pause_steps(run, selection),
         headline=overview.headline(run),
         inventory=overview.inventory(run, selection),
-        assumptions=overview.assumptions(run),
+        assumptions=[*taken_as_own(run), *overview.assumptions(run)],
         metadata=metadata(run),
         track=axis_track(run, selection),
         stored=store_selection(run, selection),

@@ -8,6 +8,8 @@ from PySide6.QtCore import QObject, Signal
 
 from viewer.data.analysis.in_bytes import in_inferred_bytes
 from viewer.data.analysis.lookup import carry_over, same_execution
+from viewer.data.analysis.selection import folding
+from viewer.data.analysis.stacks.folding import opening_folding
 from viewer.data.loading.job import Job
 from viewer.data.loading.load import Options
 from viewer.data.run import Run
@@ -47,6 +49,7 @@ class Session(QObject):
         self._retired: list[Run] = []
         self._ended = False
         self.state.changed.connect(self.refresh)
+        self.state.own_code_corrected.connect(lambda prefixes: self.reload(own=prefixes))
         self.bookmarks.changed.connect(self.refresh)
         self._watcher.changed.connect(self._files_changed)
         self.worker.refused.connect(self.failed)
@@ -58,6 +61,8 @@ class Session(QObject):
         return self.loader.job is None and self.worker.idle and self.slow_worker.idle
 
     def open(self, paths: list[str]) -> None:
+        if paths[: len(self.paths)] != self.paths:  # A correction of own code is true of one program only.
+            self.options = replace(self.options, own=None)
         self.loader.start(paths, self.options, self._imported)
 
     def add(self, paths: list[str]) -> None:
@@ -85,6 +90,8 @@ class Session(QObject):
         self.worker.ask(self._close_unopened)
         self._retire()
         self.release()
+        if self.paths:
+            self.options = replace(self.options, own=None)
         self.paths, self.answer = [], None
         self.bookmarks.reset(())
 
@@ -145,10 +152,15 @@ class Session(QObject):
             self._being_opened.append(run := job.result())
             if old and is_reload and (job.paths != self.paths or unchanged or same_execution(old, run)):
                 carried, nodes = carry_over(old, run, selection, expanded)
+                if not opening_folding(old):  # The stacks have only now arrived, or own code has been corrected.
+                    carried = folding(library=carried.folding.library or opening_folding(run).library)(carried)
                 return run, answer(run, carried, bookmarks), nodes
             saved = origin(run).own_investigation
             view = saved.view if saved else last_time.view if last_time.files == checksums(run) else {}
             first = restore_selection(in_inferred_bytes(run), view).selection.showing(source_root=source_root)
+            # A saved view keeps the frames that its author saw.
+            if "folding" not in view and not (saved and view):
+                first = replace(first, folding=opening_folding(run))
             return run, answer(run, first, bookmarks if old and is_reload else saved.bookmarks if saved else ()), None
 
         def install(prepared: tuple[Run, Answer, dict[int, int] | None]) -> None:

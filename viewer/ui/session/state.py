@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from viewer.data.analysis.selection import Change, Selection
+from viewer.data.analysis.selection import Change, OwnCodeCorrection, Selection
 
 _LONGEST_HISTORY = 200
 
 
 class SelectionState(QObject):
     changed = Signal()
+    own_code_corrected = Signal(object)  # with the new prefixes
 
     def __init__(self) -> None:
         super().__init__()
@@ -20,6 +21,8 @@ class SelectionState(QObject):
 
     def propose(self, change: Change, amend: bool = False) -> None:
         """Apply a change and record it in the history. `amend` rewrites the last step, as during a drag."""
+        if isinstance(change, OwnCodeCorrection):
+            self.own_code_corrected.emit(change.prefixes)
         old, new = self.selection, change(self.selection)
         if new == old:
             return

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.database import cached
 from viewer.data.analysis.live.by_row import live_by_code
 from viewer.data.analysis.live.focus import samples_of, series_with
 from viewer.data.analysis.live.groupings import bands_of, bands_within
@@ -14,13 +13,13 @@ from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.selection import Change, Scope, Selection, Subject, displaying, folding
 from viewer.data.analysis.stacks.code import call_tree, node_path, procedure_of, procedures
 from viewer.data.analysis.stacks.costs import CostFilter, read_costs
-from viewer.data.analysis.stacks.folded_run import unfolded
-from viewer.data.analysis.stacks.library import library_procedures
+from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.arrays import Array
 from viewer.data.findings.advice import advise
 from viewer.data.findings.next_step import Advice
 from viewer.data.model.tree import Tree
 from viewer.data.run import Run
+from viewer.views.code.own_code import correcting_menu
 from viewer.views.content import Choice, Content, Switch, Unrecorded
 from viewer.views.content.common import Lazy, Target, subject_target
 from viewer.views.content.tables import Column, Table
@@ -121,22 +120,6 @@ def costs_switch(selection: Selection, option: str) -> Switch:
     return Switch("Costs", choices, inline_limit=0)
 
 
-def library_switch(run: Run, selection: Selection) -> list[Switch]:
-    """Return the switch that folds library frames, if any stack has one below its root."""
-    if not _has_library_frames(unfolded(run)):
-        return []
-    labels = {False: "All frames", True: "Own code"}
-    tips = {False: "Show library frames", True: "Charge all library frames to their callers"}
-    choices = [Choice(labels[on], selection.folding.library == on, folding(library=on), tips[on]) for on in labels]
-    return [Switch("Frames", choices, inline_limit=0)]
-
-
-@cached
-def _has_library_frames(run: Run) -> bool:
-    tree = call_tree(run)
-    return bool((library_procedures(run)[tree.procedure] & (tree.parent >= 0)).any())
-
-
 def unnarrowed_hint(run: Run, selection: Selection) -> Advice | None:
     """Return why the selected type does not narrow the procedures, if it does not. That link is never invented."""
     subject, recorded = next(reversed(selection.narrowing), None), series_with(run, selection, "procedure")
@@ -175,12 +158,14 @@ def folding_menu(run: Run, subject: Subject) -> list[tuple[str, Change]]:
 
 
 def code_target(run: Run, subject: Subject, tip: str) -> Target:
+    procedure = procedure_of(run, subject)
     return subject_target(
         subject,
         tip,
         ("Show Callers and Callees", lambda selection: selection.choose(subject).showing(code="callers")),
         ("Show Source", lambda selection: selection.choose(subject).showing(code="source")),
         *folding_menu(run, subject),
+        *(correcting_menu(run, own_code(run).procedure_code(procedure)) if procedure is not None else ()),
     )
 
 

@@ -14,6 +14,7 @@ from viewer.data.arrays import Array
 from viewer.data.model.tree import Tree
 from viewer.data.run import Run
 from viewer.views.code import common
+from viewer.views.code.own_code import library_switch
 from viewer.views.colours import colours
 from viewer.views.content import Choice, Content, Switch
 from viewer.views.content.charts import Axis, Chart, Layer
@@ -115,7 +116,7 @@ def flame(run: Run, selection: Selection, *, inverted: bool = False) -> Content:
         common.code_title(run) if is_as_asked else f"{_TITLES[widths.measure]}, not {selection.measure}",
         subtitle if is_as_asked else "all that its stacks have",
         chart=Chart(Axis("share", 0, 1), Axis("count", -levels, 0), [boxes], target=target, levels=levels),
-        switches=[*common.library_switch(run, selection), direction],
+        switches=[*library_switch(run, selection), direction],
         rows=lambda: Table([paths, costs], totals > 0 if inverted else subtree.inside),
         stacks=lambda: _stacks(run, subtree, widths, inverted=inverted),
     )

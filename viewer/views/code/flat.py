@@ -9,9 +9,11 @@ from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import short_source
 from viewer.data.analysis.selection import Selection, Subject
 from viewer.data.analysis.stacks import code
+from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.run import Run
 from viewer.views import cost_columns
 from viewer.views.code import common
+from viewer.views.code.own_code import library_switch
 from viewer.views.colours import colours
 from viewer.views.content import Content
 from viewer.views.content.common import Target, subject_target
@@ -40,7 +42,7 @@ def flat(run: Run, selection: Selection, by: str = "procedure") -> Content:
     _choose_rows(run, selection, by, table, narrowed=narrowed)
     view, title = ("flat", common.code_title(run)) if by == "procedure" else ("modules", "Modules")
     subtitle = _made(run, selection) if narrowed else ""
-    switches = common.library_switch(run, selection) + [common.costs_switch(selection, "flat_self")] * bool(totals)
+    switches = library_switch(run, selection) + [common.costs_switch(selection, "flat_self")] * bool(totals)
     return Content(view, title, subtitle, table, switches=switches, hint=common.unnarrowed_hint(run, selection))
 
 
@@ -97,6 +99,8 @@ def _choose_rows(run: Run, selection: Selection, by: str, table: Table, *, narro
     table.included = has_figures if selection.drill else has_figures | rows.in_use
     if live := next((column for column in table.columns if column.bar == "live" and column.shown), None):
         table.included &= (live.numbers > 0) | (not narrowed)
+    if selection.folding.library and by == "procedure":
+        table.included[:-1] &= has_figures[:-1] | ~own_code(run).folded
     if selection.search:
         matching = np.bincount(rows.row_of_procedure, code.matching_procedures(run, selection.search), len(table)) > 0
         table.included, table.zero_cost = table.included & matching, None

@@ -7,6 +7,7 @@ from viewer.data.analysis.stacks.costs import CostFilter, read_costs
 from viewer.data.analysis.stacks.inverted import InvertedTree, inverted_tree
 from viewer.data.run import Run
 from viewer.views.code import common
+from viewer.views.code.own_code import library_switch
 from viewer.views.colours import colours
 from viewer.views.content import Caveat, Content
 from viewer.views.content.tables import Column, Outline, Table
@@ -43,7 +44,7 @@ def inverted(run: Run, selection: Selection) -> Content:
         run, known.subject(tree.procedure[node]), common.procedure_tip(run, table, node, int(tree.procedure[node]))
     )
     hint = common.unnarrowed_hint(run, selection) or (_CUT if callers.cut else None)
-    switches = common.library_switch(run, selection)
+    switches = library_switch(run, selection)
     return Content("inverted", common.code_title(run), "self costs, by caller", table, switches=switches, hint=hint)
 
 

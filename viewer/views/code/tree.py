@@ -1,16 +1,26 @@
 """The tree of stacks or call paths."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from viewer.data.analysis.database import cached_recent
 from viewer.data.analysis.names import short_source
 from viewer.data.analysis.selection import Selection, Subject
 from viewer.data.analysis.stacks import code
+from viewer.data.analysis.stacks.folded_run import unfolded
+from viewer.data.analysis.stacks.folding import has_library_frames
+from viewer.data.analysis.stacks.library import nearest_marked
+from viewer.data.analysis.stacks.library_rows import library_rows
+from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.arrays import Array
 from viewer.data.run import Run
 from viewer.views.code import common
+from viewer.views.code.library_rows import label_library_rows
+from viewer.views.code.own_code import library_switch
 from viewer.views.colours import colours
 from viewer.views.content import Content
+from viewer.views.content.common import Colour
 from viewer.views.content.tables import Column, Outline, Table
 from viewer.views.cost_columns import main_cost, self_and_total, sort_key, zero_cost_rows
 
@@ -20,7 +30,19 @@ _PASSES_ON = 0.005  # a node whose self cost is under this share of its total me
 
 
 def call_tree(run: Run, selection: Selection) -> Content:
-    tree, known, palette = code.call_tree(run), code.procedures(run), colours(run, selection.measure)
+    """Return the tree. On own code it has a row for each call into a library."""
+    palette = colours(run, selection.measure)
+    if not (selection.folding.library and selection.display.library_rows and has_library_frames(unfolded(run))):
+        return _tree_of(run, selection, palette)
+    rows = library_rows(unfolded(run), selection.folding)
+    content = _tree_of(rows.run, selection, palette)
+    assert content.table is not None
+    label_library_rows(content.table, rows)
+    return content
+
+
+def _tree_of(run: Run, selection: Selection, palette: Mapping[str, Colour]) -> Content:
+    tree, known = code.call_tree(run), code.procedures(run)
     self_costs, totals, entries = common.code_columns(run, selection, "node")
     main_self, main_total = main_cost(self_costs, selection.measure), main_cost(totals, selection.measure)
     zero_cost = None if selection.search else zero_cost_rows(totals, len(tree))
@@ -41,6 +63,9 @@ def call_tree(run: Run, selection: Selection) -> Content:
     table = Table(columns, included, zero_cost, sort_key(columns, selection.measure), outline)
     if main_self:
         is_costly = main_self.numbers > main_self.numbers.max() * _COLOURED
+        if selection.folding.library:  # The charts give a library's costs the colour of its caller.
+            is_own = ~own_code(run).folded[tree.procedure]
+            is_costly[nearest_marked(tree, is_own)[is_costly]] = True
         table.colour = lambda node: palette.get(known.unique_name[tree.procedure[node]]) if is_costly[node] else None
     if (subject := selection.code) and subject.dimension == "node":
         table.selected = code.node_of(run, subject)
@@ -52,7 +77,7 @@ def call_tree(run: Run, selection: Selection) -> Content:
         run, code.node_subject(run, node), common.procedure_tip(run, table, node, int(tree.procedure[node]))
     )
     estimated = any(column.scope and column.scope.estimated for column in columns)
-    switches = [*common.library_switch(run, selection), common.costs_switch(selection, "tree_self")]
+    switches = [*library_switch(run, selection), common.costs_switch(selection, "tree_self")]
     hint = common.unnarrowed_hint(run, selection)
     return Content("tree", common.code_title(run), "~ estimated" * estimated, table, switches=switches, hint=hint)
 
@@ -83,6 +108,10 @@ def _opened(run: Run, selection: Selection, among: Array | None, own: Column | N
         return _heaviest(
             total, among & code.matching_procedures(run, selection.search)[tree.procedure], _MATCHES_OPENED
         )
+    if selection.folding.opened:
+        is_last_opened = np.array(code.procedures(run).unique_name, object) == selection.folding.opened[-1]
+        inside = tree.under(is_last_opened[tree.procedure])
+        among = inside if among is None else among & inside
     opened = _heaviest(own, among, 1)
     # A root that costs most itself would otherwise stay closed.
     if opened and opened[0] in code.drilled_subtree(run, selection.code_drill).tops:

@@ -1,5 +1,7 @@
 """Charging procedures, modules and library frames to their callers, and folding recursion."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from viewer.data.analysis.database import cached, share_results, strings
@@ -9,10 +11,12 @@ from viewer.data.analysis.pauses.stops import pauses, phases
 from viewer.data.analysis.selection import Folding
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.costs import profiles
-from viewer.data.analysis.stacks.folded_run import FoldedRun
+from viewer.data.analysis.stacks.folded_run import FoldedRun, unfolded
+from viewer.data.analysis.stacks.library import nearest_marked
 from viewer.data.analysis.stacks.own_code import own_code
-from viewer.data.arrays import Array
-from viewer.data.model.tree import Tree, tree_in_preorder
+from viewer.data.array_types import Mask, NodeIds
+from viewer.data.arrays import pick
+from viewer.data.model.tree import Tree
 from viewer.data.run import Run
 
 _FOLDINGS_KEPT = 2  # Each has a tree and live sizes of its own.
@@ -23,36 +27,91 @@ def folded(run: Run, folding: Folding) -> Run:
     """Return the run with these frames folded away. A run without stacks has none to fold."""
     if not folding or isinstance(run, FoldedRun) or not code.call_tree(run):
         return run
-    return _recently_folded(run, folding)
+    folding = replace(folding, library=folding.library and has_library_frames(run), opened=())
+    return _recently_folded(run, folding) if folding else run
+
+
+@cached
+def has_library_frames(run: Run) -> bool:
+    """Return whether folding the library would change any stack."""
+    tree = code.call_tree(run)
+    return bool(tree) and bool((own_code(run).folded[tree.procedure] & (tree.parent >= 0)).any())
+
+
+def opening_folding(run: Run) -> Folding:
+    """Return the folding that a run is first shown with: own code, if its stacks tell who called the library.
+
+    A tree that is made from counts of calls only guesses that.
+    """
+    return Folding(library="calls" not in metadata(run).filled and has_library_frames(unfolded(run)))
+
+
+def on_own_code(run: Run) -> Run:
+    """Return the run with library frames charged to their callers, as it is first shown."""
+    return folded(run, opening_folding(run))
+
+
+def charged_by_name(run: Run, folding: Folding) -> Mask:
+    """Return which procedures the user has charged to their callers, by their own names or their modules'."""
+    known = code.procedures(run)
+    names = zip(known.unique_name, known.module, strict=True)
+    return np.array([name in folding.procedures or module in folding.modules for name, module in names])
+
+
+def with_nodes_charged(run: Run, charged: Mask, *, recursion: bool) -> FoldedRun:
+    """Return the run with these nodes merged into their callers."""
+    folded_run = FoldedRun(run, *fold_tree(code.call_tree(run), charged, recursion=recursion))
+    share_results(run, folded_run, _SAME_WHEN_FOLDED)
+    return folded_run
 
 
 def _fold(run: Run, folding: Folding) -> FoldedRun:
-    known, tree = code.procedures(run), code.call_tree(run)
-    names = zip(known.unique_name, known.module, strict=True)
-    charged = np.array([name in folding.procedures or module in folding.modules for name, module in names])
+    charged = charged_by_name(run, folding)
     if folding.library:
         charged |= own_code(run).folded
-    folded_run = FoldedRun(run, *fold_tree(tree, charged[tree.procedure], recursion=folding.recursion))
-    share_results(run, folded_run, _SAME_WHEN_FOLDED)
-    return folded_run
+    return with_nodes_charged(run, charged[code.call_tree(run).procedure], recursion=folding.recursion)
 
 
 _recently_folded = cached(_fold, _FOLDINGS_KEPT)
 
 
-def fold_tree(tree: Tree, charged: Array, *, recursion: bool) -> tuple[Tree, Array, Array]:
+def fold_tree(tree: Tree, charged: Mask, *, recursion: bool) -> tuple[Tree, NodeIds, NodeIds]:
     """Return the folded tree, where each node went, and the first node that each new one stands for.
 
     A `charged` node merges into its caller; a root has none, and stays. With `recursion`, a call of a procedure
     that is already on the stack merges into that frame. Calls that then have the same stack become one.
     """
+    from viewer.data.kernels import forests  # Interpreted, it imports Cython, which is slow.
+
+    keeper = nearest_marked(tree, ~charged)
+    kept = np.flatnonzero(keeper == np.arange(len(tree)))
+    row_of_node = np.searchsorted(kept, keeper)
+    pruned = Tree(pick(row_of_node, tree.parent[kept], missing=-1), tree.procedure[kept])
+
+    merged, parents = _merge_calls(pruned, recursion=recursion)
+    stays = merged == np.arange(len(pruned))
+    new_node = (np.cumsum(stays) - 1)[merged]
+    new_parents = pick(new_node, parents[stays], missing=-1)
+
+    place, subtree_size = forests.preorder(new_parents.astype(np.int32))
+    place = place.astype(int)
+    order = np.argsort(place)
+    result = Tree(pick(place, new_parents[order], missing=-1), pruned.procedure[stays][order])
+    result.last = (place + subtree_size - 1)[order]
+    return result, place[new_node[row_of_node]], kept[stays][order]
+
+
+def _merge_calls(tree: Tree, *, recursion: bool) -> tuple[NodeIds, NodeIds]:
+    """Return the node that each merges into, which may be itself, and the parent that each then has."""
     is_recursive = np.full(len(tree), recursion)
     if recursion:
         is_recursive[tree.outermost_of_groups(tree.procedure, np.arange(len(tree)))] = False
-    parents: list[int] = []
-    procedures: list[int] = []
-    origins: list[int] = []
-    moved: list[int] = []
+    # Without recursion, only siblings of one procedure merge, and then what lies under them.
+    calls = (tree.parent + 1) * (int(tree.procedure.max()) + 1) + tree.procedure
+    _, call_of_node, counts = np.unique(calls, return_inverse=True, return_counts=True)
+    nodes = np.flatnonzero(tree.under(counts[call_of_node] > 1) | is_recursive.any())
+
+    merged, parents, procedures = list(range(len(tree))), tree.parent.tolist(), tree.procedure.tolist()
     node_of_call: dict[tuple[int, int], int] = {}
 
     def frame_on_stack(node: int, procedure: int) -> int:
@@ -60,20 +119,11 @@ def fold_tree(tree: Tree, charged: Array, *, recursion: bool) -> tuple[Tree, Arr
             node = parents[node]
         return node
 
-    rows = zip(tree.parent.tolist(), tree.procedure.tolist(), charged.tolist(), is_recursive.tolist(), strict=True)
-    for old_node, (old_parent, procedure, is_charged, recurs) in enumerate(rows):
-        caller = moved[old_parent] if old_parent >= 0 else -1
-        if is_charged and caller >= 0:
-            moved.append(caller)
-            continue
-        if (caller, procedure) not in node_of_call:
-            node = frame_on_stack(caller, procedure) if recurs else -1
-            if node < 0:
-                node = len(parents)
-                parents.append(caller)
-                procedures.append(procedure)
-                origins.append(old_node)
-            node_of_call[caller, procedure] = node
-        moved.append(node_of_call[caller, procedure])
-    result, places = tree_in_preorder(parents, procedures)
-    return result, places[moved], np.array(origins)[np.argsort(places)]
+    for node, recurs in zip(nodes.tolist(), is_recursive[nodes].tolist(), strict=True):
+        caller = parents[node] = merged[parents[node]] if parents[node] >= 0 else -1
+        call = caller, procedures[node]
+        if call not in node_of_call:
+            earlier = frame_on_stack(*call) if recurs else -1
+            node_of_call[call] = node if earlier < 0 else earlier
+        merged[node] = node_of_call[call]
+    return np.array(merged), np.array(parents)

@@ -62,6 +62,15 @@ def by_way_of(run: Run, nodes: Array, weights: Array) -> str | None:
     return own.library_of(routine) if own.procedures[tree.procedure[callers[heaviest]]] else None
 
 
+def allocating_routine(run: Run, name: str) -> str | None:
+    """Return the library routine by way of which a procedure, given by its unique name, does most of its allocation."""
+    names, costs = procedures(run).unique_name, read_costs(run, "allocated", "node")
+    if not costs or name not in names:
+        return None
+    nodes = np.flatnonzero(call_tree(run).procedure[own_callers(run)] == names.index(name))
+    return by_way_of(run, nodes, costs.self_costs[costs.unit][nodes])
+
+
 def charged_grouping(run: Run, groups: Grouping) -> Grouping:
     """Return a grouping by procedure with each band under its nearest own caller, and any other as it is."""
     recorded = groups.census

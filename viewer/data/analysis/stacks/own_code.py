@@ -74,6 +74,11 @@ class OwnCode:
     def is_own_type(self, name: str) -> bool:
         return self.is_own(self.type_code(name))
 
+    def is_library_type(self, name: str) -> bool:
+        """Return whether a type is known to be a library's, other than the standard one."""
+        code = self.type_code(name)
+        return bool(code.module or code.src) and not (self.is_own(code) or self._rules.is_standard(code))
+
     def type_code(self, name: str) -> Code:
         return self._types.get(name) or Code(name, is_type=True)
 

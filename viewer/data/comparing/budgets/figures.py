@@ -21,7 +21,8 @@ from viewer.data.analysis.pauses.stalls import DELAY_KEYS, stall_metrics, stalls
 from viewer.data.analysis.pauses.stops import PauseFilter, counted_pauses, pauses
 from viewer.data.analysis.stacks.code import flat_list
 from viewer.data.analysis.stacks.costs import whole_run_allocation
-from viewer.data.analysis.stacks.library import charged_grouping
+from viewer.data.analysis.stacks.folding import on_own_code, opening_folding
+from viewer.data.analysis.stacks.library import allocating_routine, charged_grouping
 from viewer.data.analysis.work_metrics import peak_memory
 from viewer.data.array_types import Amounts
 from viewer.data.arrays import with_first
@@ -55,6 +56,7 @@ class Culprit(NamedTuple):
     name: str
     amount: float
     unit: str
+    routine: str | None = None  # of a library, which does most of this allocation for it
 
 
 class Bounds(NamedTuple):
@@ -105,6 +107,13 @@ def _bounds_by_quality(metric: Metric) -> Bounds:
 def largest(names: list[str], amounts: Amounts, unit: str) -> tuple[Culprit, ...]:
     rows = np.argsort(-amounts)[:_CULPRITS]
     return tuple(Culprit(names[row], float(amounts[row]), unit) for row in rows if amounts[row] > 0)
+
+
+def with_routines(run: Run, allocators: tuple[Culprit, ...]) -> tuple[Culprit, ...]:
+    """Return these procedures of own code, each with the library routine by way of which it allocates."""
+    if not opening_folding(run):
+        return allocators
+    return tuple(culprit._replace(routine=allocating_routine(run, culprit.name)) for culprit in allocators)
 
 
 def peak_live(run: Run) -> list[Figure]:
@@ -195,9 +204,9 @@ def _heap_peaks(run: Run, measure: str) -> Iterator[Metric]:
 def allocation(run: Run) -> list[Figure]:
     if not (total := key_metrics(run).get("allocated")):
         return []
-    if costs := whole_run_allocation(run, "procedure"):
+    if costs := whole_run_allocation(on_own_code(run), "procedure") or whole_run_allocation(run, "procedure"):
         culprits = largest(flat_list(run, "procedure").names, costs.self_costs[costs.unit], total.unit)
-        return [Figure(total, Basis.PROFILE, culprits=culprits)]
+        return [Figure(total, Basis.PROFILE, culprits=with_routines(run, culprits))]
     counts = [count for track in tracks(run).values() if (count := allocated(run, track)) and count.unit == total.unit]
     figure = Figure(max([total, *counts], key=lambda count: count.value), Basis.RUNTIME)
     if len(counts) < 2:

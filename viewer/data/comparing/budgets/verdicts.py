@@ -13,7 +13,7 @@ from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.analysis.metric import Quality
 from viewer.data.comparing.budgets import figures
 from viewer.data.comparing.budgets.figures import Bounds, Culprit, Figure, Measure
-from viewer.data.comparing.matching import by_procedure, by_type
+from viewer.data.comparing.matching import by_own_procedure, by_type
 from viewer.data.findings import leak
 from viewer.data.run import Run
 
@@ -146,9 +146,10 @@ def _as_a_whole(part: Figure) -> Figure:
 
 
 def _grew_most(old: Run, new: Run, key: str) -> tuple[Culprit, ...]:
-    for matched in (by_procedure(old, new), by_type(old, new)):
+    for matched in (by_own_procedure(old, new), by_type(old, new)):
         if key in matched.measures:
-            return figures.largest(matched.names, matched.change(key), matched.old[key].unit)
+            culprits = figures.largest(matched.names, matched.change(key), matched.old[key].unit)
+            return figures.with_routines(new, culprits) if key == "allocated" else culprits
     return ()
 
 

@@ -2,12 +2,15 @@
 
 import re
 
+import numpy as np
+
 from viewer.data import units
 from viewer.data.analysis.live.census import census, series_tracks
 from viewer.data.analysis.live.groupings import grouping
 from viewer.data.analysis.losses import all_losses
 from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.stacks.code import procedures
+from viewer.data.analysis.stacks.code import call_tree, procedures
+from viewer.data.analysis.stacks.library import own_callers
 from viewer.data.findings.advice import for_shell
 from viewer.data.findings.adviser import Question
 from viewer.data.findings.ghc.flags import RunFlags
@@ -44,7 +47,7 @@ def advise_on_recording(run: Run, question: Question, flags: RunFlags) -> Advice
         return _holders(run, name) if recorded.of_stacks else _after_band(name, recorded.breakdown, recorded.filter)
     if topic in ("types_of_procedure", "allocator"):
         lead = "To see them" if topic == "types_of_procedure" else "To see how much of it stays live"
-        advice = _selecting(f"{lead}, {_run_profiled(flags)}", "-hy", "-hc", _label(run, name))
+        advice = _selecting(f"{lead}, {_run_profiled(flags)}", "-hy", _selector(run, name), _label(run, name))
         return _what_stays_live(run, advice) if topic == "allocator" else advice
     if topic == "procedures_of_type":
         return _selecting(f"To see them, {_run_profiled(flags)}", "-hc", "-hy", name)
@@ -140,6 +143,15 @@ def _other_file(topic: str, flags: RunFlags) -> Advice | None:
     return None
 
 
+def _selector(run: Run, name: str) -> str:
+    """Return -hC, which takes in a cost centre's callees, if library frames were charged to it; else -hc."""
+    tree = call_tree(run)
+    is_named = np.array([name == unique for unique in procedures(run).unique_name], bool)
+    callers = own_callers(run)
+    is_charged = is_named[tree.procedure[callers]] & (callers != np.arange(len(tree)))
+    return "-hC" if is_charged.any() else "-hc"
+
+
 def _label(run: Run, name: str) -> str:
     """Return the bare label that a selector takes: `step` for `Main.step`, and `CAF` for `Main.CAF`."""
     known = procedures(run)
@@ -158,7 +170,7 @@ def _selecting(text: str, breakdown: str, selector: str, label: str) -> Advice:
 
 def _holders(run: Run, name: str) -> Advice:
     text = "To see who holds it, run your -prof build, several times slower, with"
-    advice = _selecting(text, "-hr", "-hc", _label(run, name))
+    advice = _selecting(text, "-hr", _selector(run, name), _label(run, name))
     for series in (census(run, number) for number in series_tracks(run)):
         if series.of_holders and series.filtered_as(advice.flags):  # That step has been taken.
             holders = grouping(run, series.id, "band")
@@ -169,17 +181,18 @@ def _holders(run: Run, name: str) -> Advice:
 
 
 def _after_holder(holder: str, selectors: str | None) -> Advice:
-    made_by = re.findall(r"-hc(\S+)", selectors or "")
+    selected = re.findall(r"(-h[cC])(\S+)", selectors or "")
+    made_by = [label for _, label in selected]
     members = set(re.sub(r"^\(\d+\)", "", holder).split(","))
     if members & {*made_by, "SYSTEM", "MAIN", "MANY"}:
         text = "It is held by itself or by the stack, as a chain of thunks is."
-        flags = " ".join(["+RTS -hd", *(f"-hc{for_shell(label)}" for label in made_by)])
+        flags = " ".join(["+RTS -hd", *(flag + for_shell(label) for flag, label in selected)])
         return Advice(f"{text} {_FORCE_IT} To tell thunks from values, run with", flags)
     return Advice(f"Look in {holder} for a lazy accumulator, or a reference that outlasts its use.")
 
 
 def _after_type(name: str, selectors: str | None) -> Advice:
-    if _PLAIN_TYPE.fullmatch(name) or "-hc" in (selectors or ""):
+    if _PLAIN_TYPE.fullmatch(name) or "-hc" in (selectors or "").lower():
         return _selecting(f"These may be thunks. {_FORCE_IT} To tell thunks from values, run with", "-hd", "-hy", name)
     return _selecting("To see who makes it, run with", "-hc", "-hy", name)
 
@@ -189,7 +202,7 @@ def _after_band(name: str, breakdown: str, selectors: str | None) -> Advice:
         return Advice("To see who makes it, run with", f"+RTS -hc -hb{name.lower()}")
     if breakdown == "module":
         return _selecting("To see which of its cost centres makes it, run with", "-hc", "-hm", name)
-    if breakdown == "description" and "-hc" in (selectors or ""):
+    if breakdown == "description" and "-hc" in (selectors or "").lower():
         return Advice(_FORCE_IT if name.startswith("<") else "These are values, not thunks: look for what keeps them.")
     if breakdown == "description":
         return _selecting("To see who makes it, run with", "-hc", "-hd", name)
