@@ -11,7 +11,6 @@ from functools import cached_property
 import numpy as np
 
 from viewer.data.analysis.database import cached, rows
-from viewer.data.analysis.executions import NarrowedRun
 from viewer.data.analysis.metadata import metadata, origin_text
 from viewer.data.analysis.sources import Search, find_source
 from viewer.data.analysis.stacks.code import procedures
@@ -108,9 +107,8 @@ def _pattern(prefix: str) -> re.Pattern[str]:
 
 
 def own_code(run: Run) -> OwnCode:
-    """Return the run's own code, which is the same for all its executions and however it is folded."""
-    run = unfolded(run)
-    return _own_code(run.whole if isinstance(run, NarrowedRun) else run)
+    """Return the run's own code, which is the same however it is folded."""
+    return _own_code(unfolded(run))
 
 
 @cached
