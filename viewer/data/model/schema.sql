@@ -67,7 +67,8 @@ CREATE TABLE private.allocation_samples (
 CREATE TABLE private.doubted_allocations (node INTEGER, type string_id, bytes BIGINT);
 -- A sample of the objects that had not been collected by the end. It cannot be scaled up to bytes.
 CREATE TABLE private.survivors (
-    track INTEGER, recorded_since DOUBLE, allocated_at DOUBLE, node INTEGER, frame INTEGER, type VARCHAR
+    track INTEGER, recorded_since DOUBLE, allocated_at DOUBLE, node INTEGER, frame INTEGER, type VARCHAR,
+    has_path BOOLEAN  -- Those that have one are in the order of their rows in `holding_paths`.
 );
 -- `start` and `stop` bound what is known of its life.
 CREATE TABLE private.threads (track INTEGER, thread INTEGER, name VARCHAR, start DOUBLE, stop DOUBLE);

@@ -203,6 +203,7 @@ class _ProfileWriter:
                 node=self._node_of_stack[survivors.stack + first_stack] if self._recording.tree else None,
                 frame=self._frame_of_stack[survivors.stack + first_stack] if self._recording.tree else None,
                 type=survivors.type,
+                has_path=np.array([bool(chain) for chain in survivors.chain]),
             )
 
     def _note_explicit_collections(self) -> None:
