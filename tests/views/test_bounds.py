@@ -13,6 +13,7 @@ from viewer.data.analysis.selection import Moment, Range, Selection
 from viewer.data.comparing.changes import figure_changes
 from viewer.data.comparing.matching import by_cause, by_procedure, by_type
 from viewer.views.difference.tables import matched_table
+from viewer.views.heap.layers import stacking
 from viewer.views.registry import VIEWS
 
 PERIODS = FAULTS / "mercury-periods.txt"
@@ -122,3 +123,13 @@ def test_a_recording_that_starts_late_is_not_of_the_whole_run(shop):
 def test_a_peak_that_is_not_exact_has_its_mark_in_the_chart(path, label):
     with load(path) as run:
         assert re.match(label, VIEWS["heap"].content(run, Selection()).chart.notes[0].text)
+
+
+def test_the_chart_marks_the_most_that_a_dropped_class_can_be(shop):
+    run, groups = shop[0], main_grouping(shop[0])
+    last = len(groups.census.times) - 1
+    dropped = groups.names[int(np.where(groups.curves.at(last) == 0, groups.curves.at(0), 0).argmax())]
+    selection = Selection(hidden=frozenset(groups.names) - {dropped})
+    assert stacking(run, groups, selection).sizes[last, 0] == 0
+    [dots] = [layer for layer in VIEWS["heap"].content(run, selection).chart.layers if layer.kind == "points"]
+    assert (dots.x[-1], dots.y[-1]) == (groups.census.times[last], groups.census.cutoffs[last])

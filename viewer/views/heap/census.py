@@ -29,6 +29,7 @@ from viewer.views.heap.ranking import Bar, ranked_bars
 _FEWEST_FOR_A_CURVE = 3
 _MOST_SNAPSHOT_COLUMNS = 40
 _MOST_ABOVE_THE_BANDS = 1.6  # times their peak. A higher line would flatten them, so it waits for a click.
+_VISIBLE_CUTOFF = 0.01  # of the chart's height
 _CELLS_AT_ONCE = 1_000_000
 
 
@@ -42,6 +43,8 @@ def heap(run: Run, selection: Selection, form: str = "heap", *, on_a_time_axis: 
     if groups.census.unit == track.size_unit and form != "shares" and not is_single:
         sizes.add_lines(run, track, selection, chart, _drawn_lines(run, groups, selection))
     notes = [f"only {groups.census.filter}"] * bool(groups.census.filter)
+    if form == "heap" and any(layer.kind == "points" for layer in chart.layers):
+        notes.append("a dot is the most that an unlisted band can be")
     notes += [f"at the one {metadata(run).term('census')}"] * is_single
     return Content(
         form,
@@ -109,7 +112,10 @@ def _chart(run: Run, groups: Grouping, stack: Stacking, selection: Selection, fo
         _layer(form, layer.colour, times, top, top - height, half_width)
         for layer, top, height in zip(stack.layers, tops.T, heights.T, strict=True)
     ]
-    y = Axis("share" if form == "shares" else recorded.unit, 0, float(tops.max(initial=0)))
+    limits = [] if form == "shares" else _limits_of_unlisted(stack, recorded.cutoffs, drawn, times, tops)
+    highest = max([tops.max(initial=0), *(limit.y.max() for limit in limits)])
+    y = Axis("share" if form == "shares" else recorded.unit, 0, float(highest))
+    layers += limits
     chart = time_axis.time_chart(track, selection, y, layers)
     if form == "heap" and totals[drawn].any():
         peak = int(totals[drawn].argmax())
@@ -139,6 +145,17 @@ def _chart(run: Run, groups: Grouping, stack: Stacking, selection: Selection, fo
 
     chart.target = target
     return chart
+
+
+def _limits_of_unlisted(stack: Stacking, cutoffs: Array, drawn: Array, times: Array, tops: Array) -> list[Layer]:
+    """Return dots at the most that a band can reach where it has dropped off the list, if that is visibly over 0."""
+    has_dropped = (stack.sizes == 0) & np.logical_or.accumulate(stack.sizes > 0)
+    is_marked = has_dropped[drawn] & (cutoffs[drawn] > _VISIBLE_CUTOFF * tops.max(initial=0))[:, None]
+    return [
+        Layer("points", layer.colour, times[marked], (top + cutoffs[drawn])[marked])
+        for layer, top, marked in zip(stack.layers, tops.T, is_marked.T, strict=True)
+        if marked.any()
+    ]
 
 
 def _peak_text(run: Run, groups: Grouping, size: float) -> str:
