@@ -11,6 +11,7 @@ import pytest
 
 from tests.support import EXAMPLES, GHC, LEAK, SAMPLES, gc_log, load_in_memory, one, problems, rows
 from viewer.data import ProfileError
+from viewer.data.analysis.executions import execution_ids
 from viewer.data.reading import unpack
 
 JVM = SAMPLES / "jvm/unified/25-g1-start.log"
@@ -234,3 +235,38 @@ def test_the_log_of_another_tool_is_named_also_inside_records(write, content, to
     for text in (content, docker([("", "", line) for line in content.splitlines()])):
         with pytest.raises(ProfileError, match=tool):
             load_in_memory(write("log", text))
+
+
+@pytest.mark.parametrize("sample", [JVM, GO], ids=lambda path: path.name)
+def test_repeats_and_order_show_anywhere_in_a_bare_log(write, monkeypatch, sample):
+    monkeypatch.setattr(unpack, "BLOCK_BYTES", 1024)
+    log, chatter = entries(sample), [("", "", "served a page")] * 200
+    overlapping = log[: len(log) * 3 // 4] + log[len(log) // 2 :]
+    assert figures(write("overlap", plain(chatter + overlapping))) == expected(sample)
+    assert figures(write("backwards", plain(chatter + log[::-1]))) == expected(sample)
+
+
+@each_log
+def test_newest_first_with_equal_stamps_in_either_order(write, sample):
+    stamps = (f"2027-01-01T09:{n // 60:02}:{n % 60:02}Z" for n in range(3600) for _ in range(7))
+    log = [(stamp, pod, line) for stamp, (_, pod, line) in zip(stamps, entries(sample), strict=False)]
+    stably_sorted = sorted(log, key=lambda entry: entry[0], reverse=True)
+    assert figures(write("sorted", docker(stably_sorted))) == expected(sample)
+    assert figures(write("reversed", docker(log[::-1]))) == expected(sample)
+
+
+def test_equal_collections_without_stamps_all_count(write):
+    lines = [f"[GC (Allocation Failure)  33280K->400K(125952K), 0.000{n}456 secs]\n" for n in (3, 4, 5, 3, 6, 4, 7)]
+    with load_in_memory(write("log", "".join(lines))) as run:
+        assert one(run, "SELECT count(*) FROM private.pauses") == len(lines)
+
+
+@pytest.mark.parametrize("sample", [LEAK / "tally.hp", EXAMPLES / "massif/massif.out.leaky"], ids=["hp", "massif"])
+def test_files_joined_with_cat_are_an_execution_each(write, monkeypatch, sample):
+    twice = expected(sample, processes=2)
+    monkeypatch.setattr(unpack, "BLOCK_BYTES", 1024)
+    path = write("joined", sample.read_text() * 2)
+    assert figures(path) == twice
+    with load_in_memory(path) as run:
+        assert execution_ids(run) == [0, 1]
+        assert rows(run, "SELECT name FROM private.tracks") == [("run 1",), ("run 2",)]

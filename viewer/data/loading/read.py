@@ -112,5 +112,7 @@ def _name_tracks(recording: Recording, name: str) -> None:
     for track in recording.tracks:
         is_plain = track.name in ("run", Path(recording.path).name)
         track.name = process if is_plain else f"{process}: {track.name}"
-        if track.process is not None:  # The programs of all containers may have the same pid.
+        if track.process is None and recording.series and len(recording.tracks) == 1:
+            track.process = name  # Without pauses, nothing else would show that it is an execution.
+        elif track.process is not None:  # The programs of all containers may have the same pid.
             track.process = name, track.process

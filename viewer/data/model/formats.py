@@ -34,6 +34,8 @@ class Format:
     event: re.Pattern[bytes] | None = None
     #: Matches a line's start with the `id` of its process or thread, and any `task` that only one thread has.
     process_id: re.Pattern[bytes] | None = None
+    #: For a file that is of one execution: finds its start. A second one means that files were joined.
+    header: re.Pattern[bytes] | None = None
     #: For a format that is a set of files: all of them, given one. They are read together, from any one.
     members: Callable[[Path], Iterable[Path]] = lambda _: ()
     has_kernel: bool = False  # then a large file is slow to read where the kernels are not compiled
@@ -47,4 +49,6 @@ class Format:
         if self.line_start is None:
             return None
         clock = self.clock or self.uptime
-        return LogSigns(line_start=self.line_start, clock=clock, event=self.event, process_id=self.process_id)
+        return LogSigns(
+            line_start=self.line_start, clock=clock, event=self.event, process_id=self.process_id, header=self.header
+        )

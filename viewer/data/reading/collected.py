@@ -1,7 +1,8 @@
 """Undo what collecting does to a log, so that an importer sees the lines of one process, in order and once each.
 
 A log that is in JSON or CSV records, has prefixes, runs backwards or repeats itself is copied line by line into a
-temporary file, from which each process's lines are then read. Any other is passed on after a look at its start.
+temporary file, from which each process's lines are then read. So are files that were joined with `cat`. Any other is
+passed on as it stands.
 """
 
 import re
@@ -13,11 +14,11 @@ from itertools import chain, islice
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.reading import processes, repeats, text
+from viewer.data.reading import order, processes, repeats, text
 from viewer.data.reading.columns import changes
 from viewer.data.reading.prefixes import Prefixes
 from viewer.data.reading.source import Source
-from viewer.data.reading.spool import CLOCKS_COMPARED, LineBuffer, LogSigns, run_backwards
+from viewer.data.reading.spool import CLOCKS_COMPARED, LineBuffer, LogSigns
 from viewer.data.reading.unpack import BLOCK_BYTES
 
 _GLANCE_BYTES = 64 << 10
@@ -35,6 +36,10 @@ class ProcessLog(Source):
 
     def line_in_file(self, line: int) -> int:
         return int(self._lines.columns["line"][self._rows[min(max(line, 1), len(self._rows)) - 1]])
+
+    def split_before(self, lines: list[int]) -> list["ProcessLog"]:
+        """Return the parts of this log. The lines count from 0."""
+        return [ProcessLog(self, self._lines, rows) for rows in np.split(self._rows, lines)]
 
     def pieces(self) -> Iterator[bytes]:
         lines, rows = self._lines, self._rows
@@ -60,8 +65,33 @@ def logs_by_process(source: Source, signs: LogSigns | None) -> Iterator[dict[str
         lines.ends_open = source.open_line is not None
         lines.finish()
         with lines.text:
-            logs = {name: ProcessLog(source, lines, rows) for name, rows in _rows_by_process(lines, signs)}
+            logs: dict[str, ProcessLog] = {}
+            for name, rows in _rows_by_process(lines, signs):
+                logs |= _by_execution(name, ProcessLog(source, lines, rows), signs.header)
             yield dict(logs) if len(logs) > 1 else {"": next(iter(logs.values()), source)}
+
+
+def _by_execution(name: str, log: ProcessLog, header: re.Pattern[bytes] | None) -> dict[str, ProcessLog]:
+    """Return each of the files that were joined into a log, by its name."""
+    if not (header and (later_starts := list(_header_lines(log.pieces(), header))[1:])):
+        return {name: log}
+    parts = enumerate(log.split_before(later_starts), 1)
+    return {f"{name}: run {number}".removeprefix(": "): part for number, part in parts}
+
+
+def _header_lines(pieces: Iterable[bytes], header: re.Pattern[bytes]) -> Iterator[int]:
+    """Yield the line, from 0, on which each header starts."""
+    line, rest = 0, b""
+    for piece in pieces:
+        window, counted = rest + piece, 0
+        for match in header.finditer(window):
+            line += window.count(b"\n", counted, match.start())
+            yield line
+            line += match[0].count(b"\n")
+            counted = match.end()
+        kept = max(counted, len(window) - _GLANCE_BYTES)  # A header may go on in the next piece.
+        line += int(np.count_nonzero(np.frombuffer(window, np.uint8)[counted:kept] == ord("\n")))
+        rest = window[kept:]
 
 
 def _rows_by_process(lines: LineBuffer, signs: LogSigns) -> Iterator[tuple[str, Array]]:
@@ -75,11 +105,12 @@ def _rows_by_process(lines: LineBuffer, signs: LogSigns) -> Iterator[tuple[str, 
     by_process = np.argsort(process, kind="stable")[np.count_nonzero(process < 0) :]
     logs = np.split(by_process, np.flatnonzero(np.diff(process[by_process])) + 1)
     # A process with a line or two cannot show its direction, so the longest log speaks for the file.
-    is_reversed = lines.is_newest_first(max(logs, key=lambda rows: int(is_own[rows].sum())))
+    longest = max(logs, key=lambda rows: int(is_own[rows].sum()))
+    is_reversed = order.is_newest_first(lines, longest)
+    keeps_ties = is_reversed and order.keeps_order_of_ties(lines, longest)
     names = list(lines.names)
     for rows in sorted(logs, key=lambda rows: -int(rows[-1]) if is_reversed else int(rows[0])):
-        # The lines of one record keep their order.
-        in_order = rows[np.argsort(-lines.columns["record"][rows], kind="stable")] if is_reversed else rows
+        in_order = order.oldest_first(lines, rows, keeps_ties=keeps_ties) if is_reversed else rows
         yield text.decode(names[process[rows[0]]]), _without_repeats(lines, in_order, signs)
 
 
@@ -99,7 +130,7 @@ def _without_repeats(lines: LineBuffer, rows: Array, signs: LogSigns) -> Array:
 
 
 def _is_collected(source: Source, signs: LogSigns) -> bool:
-    """Return whether a log shows any mark of collecting. Only ids of processes are looked for past its first piece."""
+    """Return whether a log shows any mark of collecting."""
     if source.has_records():
         return True
     pieces = source.plain_pieces()
@@ -108,10 +139,11 @@ def _is_collected(source: Source, signs: LogSigns) -> bool:
         return False
     if len(Prefixes(signs.line_start).strip(first)) < len(first) or _starts_multiplied(first, signs.line_start):
         return True
-    clocks = islice(signs.clock.finditer(first), CLOCKS_COMPARED) if signs.clock else ()
-    if run_backwards([text.number(match[1]) for match in clocks]):
+    if signs.clock and _runs_backwards(source, signs.clock):
         return True
-    if signs.event and _repeats_an_event(first, signs.event):
+    if signs.event and _repeats_an_event(source, signs.event):
+        return True
+    if signs.header and len(list(islice(_header_lines(source.plain_pieces(), signs.header), 2))) > 1:
         return True
     return bool(signs.process_id and _has_several_processes(first, pieces, signs.process_id))
 
@@ -123,10 +155,35 @@ def _starts_multiplied(piece: bytes, line_start: re.Pattern[bytes]) -> bool:
     return bool(first_own) and rest.startswith(line + b"\n")
 
 
-def _repeats_an_event(piece: bytes, event: re.Pattern[bytes]) -> bool:
-    lines = piece.split(b"\n")
-    line_hash = np.fromiter(map(hash, lines), np.int64, len(lines))
-    return bool(repeats.repeated_events(line_hash[:-1], lines.__getitem__, event, None).any())
+def _runs_backwards(source: Source, clock: re.Pattern[bytes]) -> bool:
+    matches = chain.from_iterable(map(clock.finditer, source.plain_pieces()))
+    return order.run_backwards([text.number(match[1]) for match in islice(matches, CLOCKS_COMPARED)])
+
+
+def _repeats_an_event(source: Source, event: re.Pattern[bytes]) -> bool:
+    """Return whether an event stands twice anywhere. The text is read again only if some line does."""
+    hashes = [_line_hashes(piece) for piece in source.plain_pieces()]
+    in_order = np.sort(np.concatenate(hashes))
+    repeated = np.unique(in_order[1:][in_order[1:] == in_order[:-1]])
+    if not len(repeated):
+        return False
+    is_tried = np.zeros(len(repeated), bool)
+    for piece, line_hash in zip(source.plain_pieces(), hashes, strict=False):
+        which = np.searchsorted(repeated, line_hash).clip(max=len(repeated) - 1)
+        rows = np.flatnonzero((repeated[which] == line_hash) & ~is_tried[which])
+        new, first = np.unique(which[rows], return_index=True)
+        is_tried[new] = True
+        lines = piece.split(b"\n") if len(new) else []
+        if any(event.search(lines[row]) for row in rows[first].tolist() if row < len(lines)):  # It may have changed.
+            return True
+        if is_tried.all():
+            break
+    return False
+
+
+def _line_hashes(piece: bytes) -> Array:
+    lines = piece.split(b"\n")[:-1]
+    return np.fromiter(map(hash, lines), np.int64, len(lines))
 
 
 def _has_several_processes(first: bytes, later: Iterable[bytes], process_id: re.Pattern[bytes]) -> bool:

@@ -5,7 +5,6 @@ import re
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from math import nan
 from typing import IO
 
@@ -17,7 +16,6 @@ from viewer.data.reading.prefixes import Prefixes
 from viewer.data.reading.records import Record
 
 CLOCKS_COMPARED = 500  # at the start of a log, to tell which way it runs
-_FURTHEST_COMPARED = 8  # lines apart; next lines alone mislead where threads have clocks of their own
 _CLOCK_LINES = 50  # are searched for the first or the last time of a name
 _TIME_IN_PREFIX = re.compile(rb"(?:\d{4}-\d\d-\d\d.)?\d\d:\d\d:\d\d(?:[.,]\d+)?|(?<!\d)\d{10,19}(?:\.\d+)?")
 _FINE_TIME = re.compile(r"\d[.,]\d{3}|\d{13}")
@@ -31,6 +29,7 @@ class LogSigns:
     clock: re.Pattern[bytes] | None = None
     event: re.Pattern[bytes] | None = None
     process_id: re.Pattern[bytes] | None = None
+    header: re.Pattern[bytes] | None = None
 
 
 class LineBuffer:
@@ -119,14 +118,9 @@ class LineBuffer:
     def first_clock(self, rows: Array) -> float:
         return next(self.clocks(rows[:_CLOCK_LINES]), nan)
 
-    def is_newest_first(self, rows: Array) -> bool:
-        """Return whether these rows run backwards: by the runtime's clock, or else by the collector's."""
-        clocks = list(islice(self.clocks(rows[self.columns["is_own"][rows] > 0]), CLOCKS_COMPARED))
-        if len(set(clocks)) > 2:
-            return run_backwards(clocks)
-        times = self._first_times[int(np.bincount(self.columns["name"][rows]).argmax())]
-        rank = {time: place for place, time in enumerate(sorted(times))}
-        return run_backwards([rank[time] for time in times])
+    def first_times(self, rows: Array) -> list[tuple[int, ...]]:
+        """Return the collector's first distinct times for the writer of these rows, in a form that sorts."""
+        return self._first_times[int(np.bincount(self.columns["name"][rows]).argmax())]
 
     def name_by_process_id(self, process_id: re.Pattern[bytes]) -> None:
         """Add the id that a runtime puts on its own lines to their names, if it tells processes apart."""
@@ -139,12 +133,3 @@ class LineBuffer:
                     self._first_times.setdefault(new := self.names[(names[name[row]] + b" " + match["id"]).strip()], [])
                     name[row] = new
                     self.certain_names.add(new)
-
-
-def run_backwards(times: list[float]) -> bool:
-    """Return whether nearly all times fall. In a log in order, one falls only at a restart or between threads."""
-    values = np.array(times)
-    steps = np.concatenate([values[apart:] - values[:-apart] for apart in range(1, _FURTHEST_COMPARED + 1)])
-    next_steps = np.diff(values)
-    mostly_fall = (steps < 0).sum() > 2 * (steps > 0).sum()
-    return bool(mostly_fall and (next_steps < 0).sum() > max((next_steps > 0).sum(), 1))

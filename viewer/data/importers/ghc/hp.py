@@ -32,6 +32,7 @@ from viewer.data.reading.text import decode, number
 _TIME = rb"[ \t]+(\d{1,12}(?:[.,]\d{0,20})?)[ \t]*\n"
 _SIGN = re.compile(rb'JOB "|BEGIN_SAMPLE' + _TIME)
 _HEADER = re.compile(rb'(?s)JOB "(.{0,100000}?)"\s{1,100}DATE "([^"\n]*)"')
+_START = re.compile(rb'JOB "[^\n]{0,60000}+\s{1,100}DATE "')
 _KEYWORD = re.compile(rb"[ \t]*(BEGIN_SAMPLE|END_SAMPLE|MARK)" + _TIME)
 _SAME_TIME = 1e-9  # The runtime writes one reading of its clock at both ends of a sample.
 _NO_BAND, _KEYWORD_LINE = -1, -2
@@ -175,4 +176,4 @@ def read(source: Source, recording: GhcFile) -> None:
     describe_bands(recording, reader.series, reader.breakdown)
 
 
-FORMAT = Format("ghc-hp", GHC, _SIGN.search, read, line_start=_LINE_START)
+FORMAT = Format("ghc-hp", GHC, _SIGN.search, read, line_start=_LINE_START, header=_START)

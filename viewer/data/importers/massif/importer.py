@@ -12,6 +12,8 @@ from viewer.data.reading.source import Source
 
 _SIGNATURE = re.compile(rb"time_unit: (?:i|ms|s|B)\s|mem_heap_extra_B=\d")
 _LINE_START = re.compile(rb"time_unit: |snapshot=\d|mem_(?:heap|heap_extra|stacks)_B=|heap_tree=")
+#: A lone snapshot has a header too, but is taken later than at time 0.
+_START = re.compile(rb"desc: .{0,9999}+\ncmd: .{0,9999}+\ntime_unit: \w+\s+#-+\s+snapshot=0\s+#-+\s+time=0\s")
 
 
 def read(source: Source, recording: Recording[MassifFile | None]) -> None:
@@ -24,4 +26,4 @@ def read(source: Source, recording: Recording[MassifFile | None]) -> None:
         write(recording, file)
 
 
-FORMAT = Format("valgrind-massif", VALGRIND, _SIGNATURE.search, read, line_start=_LINE_START)
+FORMAT = Format("valgrind-massif", VALGRIND, _SIGNATURE.search, read, line_start=_LINE_START, header=_START)

@@ -42,7 +42,8 @@ _LINE_START = re.compile(
 )
 _LATE_START = 10  # times the usual gap between pauses: a log that starts later has lost its beginning
 _UPTIME = re.compile(rb"(?<![\d.,:])(\d{1,12}[.,]\d{3}): (?:#\d+: )?\[(?:Full )?GC")
-_EVENT = re.compile(rb"\d[.,]\d{7} secs\]")
+#: It needs a stamp: without one, a steady program does print equal lines.
+_EVENT = re.compile(rb"\A(?=.*\d[.,]\d{3}: \[).*\d[.,]\d{7} secs\]|\d{3}[-+]\d{4}: (?:[\d.,]+: )?\[(?:Full )?GC")
 
 
 def recognise(text: bytes) -> bool:
