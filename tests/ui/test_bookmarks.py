@@ -212,3 +212,13 @@ def test_the_report_and_the_markdown_have_the_bookmarks(app, tmp_path):
     dialog.ticks["report"].setChecked(True)
     user.press(dialog, "Export")
     assert "look here<br>" in (tmp_path / "tally-report.html").read_text()
+
+
+def test_a_signal_leaves_unsaved_bookmarks_in_a_new_file(app, own_demo, capsys):
+    user = app(*own_demo)
+    add_bookmark(user, "mine")
+    user.window.saver.rescue()
+    user.window.saver.rescue()
+    first, second = (line.partition(" are in ")[2] for line in capsys.readouterr().err.splitlines())
+    assert (first.endswith("-unsaved-1.heapglass"), second.endswith("-unsaved-2.heapglass")) == (True, True)
+    assert notes(app(first).page.bookmarks) == ["mine"]

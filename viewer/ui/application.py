@@ -80,5 +80,7 @@ def run_window(application: QApplication, window: QMainWindow, stops: list[int])
     application.exec()
     for widget in application.topLevelWidgets():
         if isinstance(widget, QMainWindow) and (saver := widget.findChild(Saver)):
+            if stops and widget.isVisible():
+                saver.rescue()
             saver.close_anyway()
     return 0

@@ -1,5 +1,7 @@
 """Saving a window's runs and bookmarks, and asking before unsaved bookmarks are lost."""
 
+import itertools
+import os
 import re
 from collections.abc import Callable
 from functools import partial
@@ -8,12 +10,14 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from viewer.data.errors import UsageError
+from viewer.complaints import complain
+from viewer.data.errors import ProfileError, UsageError
 from viewer.data.model.manifest import SUFFIX
 from viewer.data.model.origin import FileState
 from viewer.export.saving.contents import Contents
 from viewer.export.saving.earlier import merged_bookmarks
 from viewer.export.saving.job import SaveJob
+from viewer.export.saving.writer import save
 from viewer.ui.dialogs import small
 from viewer.ui.dialogs.export import first_folder
 from viewer.ui.dialogs.save import SaveDialog
@@ -30,6 +34,10 @@ _Button = QMessageBox.StandardButton
 
 def _nothing() -> None:
     pass
+
+
+def _source_roots() -> list[Path]:
+    return [Path(root)] if (root := settings.text("source_root")) else []
 
 
 class Saver(QObject):
@@ -59,14 +67,16 @@ class Saver(QObject):
 
     def _gather(self, then: Callable[[Contents], None]) -> None:
         if (gather := self.gatherer()) and not self.loader.job:
-            roots = [Path(root)] if (root := settings.text("source_root")) else []
-            self._worker.ask(partial(gather, roots), then, "save")
+            self._worker.ask(partial(gather, _source_roots()), then, "save")
+
+    def _suggested_target(self, contents: Contents) -> Path:
+        folder = first_folder([contents.runs[0].origin.files[0].shown])
+        return self.target or folder / (re.sub(r"[^\w-]+", "_", self.name) + SUFFIX)
 
     def _ask(self, contents: Contents, then: Callable[[], object]) -> None:
         contents.bookmarks = self._bookmarks.items
         contents.with_sources = any(self._sources or ()) or contents.has_saved_sources
-        folder = first_folder([contents.runs[0].origin.files[0].shown])
-        suggested = self.target or folder / (re.sub(r"[^\w-]+", "_", self.name) + SUFFIX)
+        suggested = self._suggested_target(contents)
         SaveDialog(self._window, contents, suggested, partial(self._start, contents, then=then)).open()
 
     def _start_again(self, contents: Contents, then: Callable[[], object]) -> None:
@@ -120,6 +130,25 @@ class Saver(QObject):
             return True
         self.before_leaving(self.close_anyway)
         return False
+
+    def rescue(self) -> None:
+        """Write unsaved bookmarks to a new file, when a signal leaves nobody to ask. No earlier file changes."""
+        if self._may_close or not self._bookmarks.is_modified or not (gather := self.gatherer()):
+            return
+        self.loader.cancel()
+        try:
+            contents = self._worker.result_of(partial(gather, _source_roots()))
+            contents.keep_only_saved_sources()
+            contents.bookmarks = self._bookmarks.items
+            usual = self._suggested_target(contents)
+            names = (usual.with_stem(f"{usual.stem}-unsaved-{number}") for number in itertools.count(1))
+            target = next(name for name in names if not os.path.lexists(name))
+            save(contents, target, earlier=self.target)
+        except (OSError, ProfileError, UsageError) as error:
+            notes = "".join(f"\n  {bookmark.note}" for bookmark in self._bookmarks.items if bookmark.note)
+            complain(f"The bookmarks could not be saved: {error}{notes}")
+        else:
+            complain(f"The unsaved bookmarks are in {target}")
 
     def close_anyway(self) -> None:
         self._may_close = True

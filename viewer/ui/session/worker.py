@@ -33,6 +33,10 @@ class Worker(QObject):
         self._latest[topic] = future = self._thread.submit(work)
         future.add_done_callback(lambda done: self._finished.emit(topic, done, then))
 
+    def result_of(self, work: Callable[[], T]) -> T:
+        """Run `work` on the thread and wait for it, for when no event loop could deliver its result."""
+        return self._thread.submit(work).result()
+
     def forget(self, topic: object) -> None:
         if stale := self._latest.pop(topic, None):
             stale.cancel()
