@@ -15,6 +15,8 @@ STAND_IN = """#!{python}
 import json, re, shutil, sys
 words = sys.argv[1:]
 if "-version" in words:
+    if "-XX:Pass=hunter2" in words:
+        sys.exit("Unrecognized VM option 'Pass=hunter2'")
     if "-XX:+Bogus" in words:
         sys.exit("Unrecognized VM option 'Bogus'")
     print("jdk.jfr@1")
@@ -57,7 +59,7 @@ def test_the_flags_suit_the_jdk_and_stand_before_the_program(record, tmp_path, v
     assert words[2].startswith(log_flag)
     [recording] = [word for word in words if word.startswith("-XX:StartFlightRecording")]
     assert ("ObjectCountAfterGC#enabled=true" in recording) == counts_classes
-    assert {path.name for path in (tmp_path / "out").glob("Shop.*")} == {"Shop.log", "Shop.jfr", "Shop.process"}
+    assert {path.name for path in (tmp_path / "out").glob("Shop.*")} == {"Shop.gclog", "Shop.jfr", "Shop.process"}
 
 
 @pytest.mark.parametrize(("flags", "periods"), [((), []), (("--interval", "0.25s"), ["250ms"])])
@@ -114,3 +116,16 @@ shutil.move(options["filename"], folder / "chunk.jfr")
     record("21", "--", "./java", "shop.Shop")
     assert (tmp_path / "out/Shop.jfr").read_bytes() == (EXAMPLES / "jvm/shop.jfr").read_bytes()
     assert not list(tmp_path.glob("out/chunks-*"))
+
+
+def test_the_table_hides_what_may_be_secret_in_refused_flags(record):
+    errors = record("21", "--vary=", "--vary=-XX:Pass=hunter2", "--", "./java", "shop.Shop")[1]
+    table = errors.partition("shows them again.")[2]
+    assert "-XX:Pass=[hidden]" in table
+    assert "hunter2" not in table
+
+
+def test_a_log_that_the_program_starts_in_the_folder_stays_its_own(record, tmp_path, monkeypatch):
+    monkeypatch.setitem(globals(), "STAND_IN", STAND_IN + 'print("mine", file=open("out/Shop.log", "a"))')
+    record("21", "--", "./java", "shop.Shop")
+    assert (tmp_path / "out/Shop.log").read_text() == "mine\n"

@@ -26,6 +26,7 @@ from viewer.data.errors import ProfileError, UsageError, cause_of
 from viewer.data.reading.text import path_text
 from viewer.data.run import Run
 from viewer.data.saved.origin import origin
+from viewer.data.shown.command_lines import shown_variation
 from viewer.data.writing.replacing import PRIVATE_FOLDER
 from viewer.recording.executions import Recorded, Variant, keep, stored_command
 from viewer.recording.folders import new_folder, variant_names
@@ -171,6 +172,12 @@ def _weigh_censuses(profile: Run, recorded: Recorded, arguments: argparse.Namesp
         keep(recorded.process, recorded.process_file)
 
 
+def _refused_row(flags: list[str], refusal: str) -> Digest:
+    """Return the table's row for flags that cannot be run. The runtime's answer may quote what is hidden of them."""
+    shown = shown_variation(flags)
+    return Digest(path_text(" ".join(shown)), refusal if shown == flags else "the runtime refuses these flags.")
+
+
 def _sweep(
     variants: list[Variant], folder: Path, interval: float, given: RepeatedInput, arguments: argparse.Namespace
 ) -> int:
@@ -182,7 +189,7 @@ def _sweep(
         label = shlex.join(variant.flags) or "no further flags"
         if refusal := variant.recorder.refusal:
             complain(f"Run {number} of {len(plan)}: {label} is left out, since {refusal}")
-            refused[label] = Digest(path_text(label), refusal)
+            refused[label] = _refused_row(variant.flags, refusal)
             status = status or 2
             continue
         complain(f"Run {number} of {len(plan)}: {label}" + f", turn {turn} of {repeats}" * (repeats > 1))

@@ -79,7 +79,8 @@ class JvmRecorder(Recorder):
         return warnings
 
     def launch(self, request: Request) -> Launch:
-        log, recording = Path(f"{request.stem}.log"), Path(f"{request.stem}.jfr")
+        # Not `.log`, which the program may give to a file of its own while it runs.
+        log, recording = Path(f"{request.stem}.gclog"), Path(f"{request.stem}.jfr")
         added = self._log_flags(log)
         repository = request.stem.with_name(f"chunks-{secrets.token_hex(4)}")
         if request.breakdown != NO_CENSUS and self._has_flight_recorder:
