@@ -15,7 +15,7 @@ from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.sources import find_in
 from viewer.data.shown.command_lines import shown_command, shown_variation
 from viewer.data.shown.keys import Evidence, is_field, vocabulary_of
-from viewer.data.shown.names import LONGEST_NAME
+from viewer.data.shown.names import LONGEST_NAME, shown_thread_name
 
 NO_EVIDENCE = Evidence(False, False, False, False, False)
 VOCABULARY = vocabulary_of(["pendingRequests", "user_cache", "byId"])
@@ -136,3 +136,25 @@ def test_elements_out_of_the_page_are_detached(write):
     with load(write("page.heapsnapshot", json.dumps(snapshot))) as run:
         counts = dict(rows(run, "SELECT name, objects FROM retained_types"))
     assert counts == {"<div>": 1, "<span>": 1, "Detached <div>": 1, "Detached <span>": 1}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "main",
+        "http-nio-8080-exec-12",
+        "qtp1234567890-17",
+        "C2 CompilerThread0",
+        "ForkJoinPool.commonPool-worker-3",
+        "GC Thread#0",
+    ],
+)
+def test_the_usual_names_of_threads_are_shown(name):
+    assert shown_thread_name(name) == name
+
+
+@pytest.mark.parametrize(
+    "data", ["bob:hunter2@db", "/pay?key=abc", "user=bob", "sk_live_4eC39HqLyjWDarjtT1zdp7dc", "4111111111111111"]
+)
+def test_data_in_the_name_of_a_thread_is_hidden(data):
+    assert shown_thread_name(f"worker-1 for {data}") == "worker-1 for [hidden]"

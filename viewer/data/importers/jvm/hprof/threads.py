@@ -15,6 +15,7 @@ from viewer.data.importers.jvm.names import shorten, source_file
 from viewer.data.kernels.hprof_objects import IdIndex
 from viewer.data.model.graph_details import StackFrame, ThreadStack
 from viewer.data.model.heap_graph import Rank
+from viewer.data.shown.names import shown_thread_name
 
 #: The top frame of the thread for which the dump was written. Instances prove nothing: a healthy JVM keeps a dozen.
 _OUT_OF_MEMORY = "java.lang.OutOfMemoryError.<init>"
@@ -34,7 +35,9 @@ def read_threads(listings: Listings, index: IdIndex, edges: Edges, strings: Stri
         frames = [_frame(listings, frame_id) for frame_id in unclaimed.pop(root.stack, ())]
         has_failed = bool(frames) and frames[0].procedure == _OUT_OF_MEMORY
         if node:
-            threads[serial] = ThreadStack(node, name=name or "(unnamed)", frames=frames, ran_out_of_memory=has_failed)
+            threads[serial] = ThreadStack(
+                node, name=shown_thread_name(name or "(unnamed)"), frames=frames, ran_out_of_memory=has_failed
+            )
     return threads
 
 

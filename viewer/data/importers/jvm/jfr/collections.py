@@ -16,6 +16,7 @@ from viewer.data.importers.jvm.setup import metadata_from_flags
 from viewer.data.model.store import MAJOR, MINOR, SLICE, Store
 from viewer.data.model.track import Track
 from viewer.data.reading.columns import rows_of_ids
+from viewer.data.shown.names import shown_thread_name
 
 _KINDS = {
     **dict.fromkeys(("DefNew", "ParNew", "ParallelScavenge", "G1New"), MINOR),
@@ -191,7 +192,12 @@ class _CollectionReader:
         cycles = {name: column[self._is_cycle] for name, column in self._collections.items()}
         add(CYCLES, cycles, self._texts(cycles["name"]))
         threads, stall = self._texts(stalls["eventThread.javaName"]), counters.ALLOCATION_STALL
-        add(STALLS, stalls, [stall.name] * len(threads), [f"{stall.name} of {thread}" for thread in threads])
+        add(
+            STALLS,
+            stalls,
+            [stall.name] * len(threads),
+            [f"{stall.name} of {shown_thread_name(thread)}" for thread in threads],
+        )
         self._execution.add_counter(stall, stalls["start"], stalls["duration"])
 
 

@@ -16,6 +16,7 @@ from viewer.data.importers.jvm.jfr.values import JfrValues, events
 from viewer.data.importers.jvm.names import type_name
 from viewer.data.kernels.jfr_records import distinct_rows
 from viewer.data.reading.limits import TREE_DEPTH
+from viewer.data.shown.names import shown_thread_name
 
 #: Each event of allocation, with the field that says how many bytes it stands for.
 WEIGHTED = {"ObjectAllocationSample": "weight"}
@@ -135,4 +136,4 @@ def _thread(java_name: str | None, os_name: str | None, is_virtual: bool, java_i
     if is_virtual and not java_name:  # There may be millions, so those without a name count as one.
         return Thread("virtual threads", 0)
     name = java_name or os_name
-    return Thread(name, java_id if java_id > 0 else os_id) if name else None
+    return Thread(shown_thread_name(name), java_id if java_id > 0 else os_id) if name else None
