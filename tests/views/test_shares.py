@@ -14,7 +14,7 @@ def test_a_type_and_its_maker_each_have_their_own_size():
 
 def test_a_share_of_a_filtered_census_is_not_one_of_the_heap():
     leak = findings_of(FAULTS / "filtered")[0]
-    assert "720 kB, 100% of the census filtered by -hcparseJSON" in leak.text
+    assert "720 kB, 100% of the filtered census" in leak.text
 
 
 def test_the_last_census_of_another_execution_has_room_in_the_chart(write):

@@ -65,6 +65,8 @@ MAIN_FIGURES = (
     ("wall_time", "cpu_time", "mutator_time"),
 )
 
+_MOST_FILES_NAMED = 8
+
 
 def metric_title(run: Run, metric: Metric) -> str:
     return _METRIC_TITLES[metric.key].format(**{key: metadata(run).term(key) for key in ("live", "used", "reserved")})
@@ -130,6 +132,8 @@ def inventory(run: Run, selection: Selection | None = None) -> tuple[str, str]:
     }
     paths = [Path(path) for path in metadata(run).paths]
     names = tell_apart([path.name for path in paths], (path.parent.name for path in paths), "{1}/{0}".format)
+    if len(names) > _MOST_FILES_NAMED:
+        names = [*names[: _MOST_FILES_NAMED - 2], f"{len(names) - _MOST_FILES_NAMED + 1:,} more", names[-1]]
     held = " · ".join(units.plural(count, noun) for noun, count in counts.items() if count)
     has_several = sum(bool(other.pauses or other.periods) for other in tracks(run).values()) > 1
     return " · ".join(names), f"{held} in {track.name}" if track and has_several else held

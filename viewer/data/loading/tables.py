@@ -170,8 +170,9 @@ def _write_metadata(store: Store, runtime: Runtime, recordings: list[Recording],
     )
     _add_rows(store, "problems", "path place message", problems)
     store.add("notes", text=list(dict.fromkeys(note for recording in recordings for note in recording.notes)))
-    metadata = {"runtime": runtime.name}
+    metadata: dict[str, str] = {}
     for recording in recordings:
         metadata = recording.metadata | metadata
+    metadata = {"runtime": runtime.name} | metadata
     metadata.setdefault("program", Path(sources[0][0]).name)
     _add_rows(store, "metadata", "name value", shown_metadata(metadata).items())

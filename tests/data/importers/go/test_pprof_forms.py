@@ -36,6 +36,13 @@ def test_the_columns_of_nodes_package_are_what_is_live():
         assert one(run, "SELECT sum(size), sum(objects) FROM census") == (9_961_472, 8540)
 
 
+@pytest.mark.parametrize(("name", "runtime"), [("node-pprof-heap.pb.gz", "V8"), ("hog.pb", "Go")])
+def test_a_profile_gets_the_advice_of_the_runtime_that_wrote_it(heapglass, name, runtime):
+    text = heapglass("summary", GO / name)[1]
+    assert f" {runtime} · " in text
+    assert ("curl" in text, "node --" in text) == (runtime == "Go", runtime == "V8")
+
+
 def test_samples_of_one_call_path_in_a_delta_cancel():
     with load_in_memory(GO / "delta-cancelling.pb.gz") as run:
         assert one(run, "SELECT sum(size), arg_max(procedure_name, size) FROM allocations") == (

@@ -79,7 +79,7 @@ class Census:
     @property
     def extent(self) -> str:
         """What its totals are of, in words."""
-        return f"the census filtered by {self.filter}" if self.filter else "the heap"
+        return "the filtered census" if self.filter else "the heap"
 
     def sampling_noise(self, size: float) -> float:
         """Return how far a size may be off by the chance of sampling alone."""

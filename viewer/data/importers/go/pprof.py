@@ -34,6 +34,7 @@ _START = re.compile(
 )
 #: Node's pprof package and gperftools have these names for what is live.
 _OTHER_NAMES = {"objects": evidence.LIVE_OBJECTS, "space": evidence.LIVE_BYTES}
+_SCRIPT = re.compile(r"^node:|\.[cm]?[jt]sx?$")
 #: The first strings of the profiles that say nothing of memory. In a folder, these are passed over.
 _OTHER_KIND = re.compile(rb"\x32\x00\x32.(?:contentions|goroutine|threadcreate)")
 
@@ -76,6 +77,13 @@ def read(source: Source, recording: Recording[Profiles]) -> None:
         build=next((build for build in builds if build.executable), None),
     )
     recording.evidence = Profiles([parsed])
+    if _is_of_node(parsed.locations):
+        recording.metadata["runtime"] = "V8"  # The files join as Go's do, but the words and the advice are Node's.
+
+
+def _is_of_node(locations: list[Location]) -> bool:
+    files = {frame.file for location in locations for frame in location if frame.file}
+    return any(map(_SCRIPT.search, files)) and not any(file.endswith(".go") for file in files)
 
 
 def _kind(types: list[str], *, has_duration: bool, has_negatives: bool) -> Literal["heap", "delta", "cpu"]:
