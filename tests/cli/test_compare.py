@@ -133,7 +133,7 @@ def test_another_runtime_gets_the_columns_that_it_has(heapglass):
 
 def test_the_verdict_on_a_fix(heapglass):
     told = json.loads(heapglass("compare", LEAK, FIXED, "--json")[1])
-    assert told["verdict"].startswith("Better: peak live fell from 26.5 MB to 44.4 kB (most in bump)")
+    assert told["verdict"].startswith("Better: the leak is gone. Peak live fell from 26.5 MB to 44.4 kB (most in bump)")
     assert [run["figures"]["pauses"]["value"] for run in told["runs"]] == [1543, 1460]
     assert json.loads(heapglass("compare", FIXED, LEAK, "--json")[1])["verdict"].startswith("Worse")
 
@@ -181,7 +181,7 @@ def test_the_time_that_valgrind_takes_is_no_part_of_the_verdict(heapglass, write
 def test_lower_bounds_of_allocation_do_not_spoil_a_fix_and_no_figure_stands_twice(heapglass):
     logs = [SAMPLES / f"xsb/v5.0/{name}-indirection-vec.log" for name in ("leak", "fixed")]
     text = heapglass("compare", *logs)[1]
-    assert "Better: peak live fell" in text
+    assert "Better: the leak is gone. Peak live fell" in text
     assert re.search(r"Allocated +≥ 816k cells +≥ 897k cells", text)
     assert len(re.findall(r"(?m)^  Peak live", text)) == 1
     assert "-0.0%" not in text

@@ -31,7 +31,8 @@ def table(app):
 
 def test_a_difference_has_a_verdict_equal_scales_and_equal_colours(app):
     user, other = difference(app, LEAK / "tally.hp", FIXED / "tally.hp")
-    assert other.page.verdict.text().startswith("Better: peak live fell")
+    assert other.page.verdict.text().startswith("Better: the leak is gone. Peak live fell")
+    assert other.page.fates.rows[0].accessibleName().startswith("Gone: Leak suspect: ")
     tiles = {button.tile.title: button.tile for button in other.page.tiles.buttons}
     assert (tiles["Peak live (census)"].colour, tiles["Run time"].colour) == ("better", "other")
     assert user.names(other.panes["code"].table)[:3] == ["bump", "record", "ingest"]
@@ -128,7 +129,8 @@ def test_a_double_click_opens_a_run_and_two_rows_their_difference(table):
     user.press(runs, "Difference")
     assert further_windows[-1].page.about.text() == "old: -A8m    new: -c"
     assert "flags differ" in further_windows[-1].page.warning.advice.text
-    assert {button.tile.colour for button in further_windows[-1].page.tiles.buttons} == {"other"}
+    tiles = {button.tile.title: button.tile for button in further_windows[-1].page.tiles.buttons}
+    assert (tiles["Peak memory in use"].colour, tiles["Allocated"].colour) == ("better", "other")
 
 
 def test_the_table_is_exported_as_a_page(table, tmp_path):

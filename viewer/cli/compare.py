@@ -1,4 +1,4 @@
-"""Compare runs. Two give their difference, by figure, procedure and type; more give a table of which is best."""
+"""Compare runs. Two give what became of each finding, and their difference; more give a table of which is best."""
 
 import argparse
 import sys
@@ -24,6 +24,7 @@ from viewer.export.summary import Section
 from viewer.export.tables import save_csv
 from viewer.ui.startup import open_difference, open_runs, open_saved_set, start_qt, why_no_window
 from viewer.views.bookmarks import Mark, mark_of_comparison
+from viewer.views.difference.fates import fate_lines
 from viewer.views.difference.verdict import verdict, warnings
 from viewer.views.runs.page import RunsPage, runs_page
 
@@ -105,6 +106,13 @@ def _show_difference(old: Run, new: Run, paths: list[str], marks: list[Mark], ar
             terminal.line(f"{side}: {path}  {' '.join(own.flags)}".rstrip())
         terminal.line()
         terminal.line(verdict(old, new), "bold")
+        if lines := fate_lines(old, new):
+            terminal.line()
+            terminal.line("What became of each finding", "bold")
+            for line in lines:
+                terminal.line(f"  {line.word}: {line.title}")
+                if line.text:
+                    terminal.line(f"    {line.text}", "dim")
         terminal.lines("Not quite comparable", warnings(old, new))
         for section in difference_sections(old, new):
             terminal.section(section)

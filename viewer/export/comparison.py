@@ -7,17 +7,19 @@ import numpy as np
 
 from viewer.data.analysis.selection import Selection
 from viewer.data.comparing.changes import figure_changes
+from viewer.data.comparing.fates import fates
 from viewer.data.comparing.matching import by_cause, by_procedure, by_type
 from viewer.data.comparing.runs.digest import Digest
 from viewer.data.comparing.runs.standings import Standings, unbeaten
 from viewer.data.run import Run
 from viewer.export.pages import render
 from viewer.export.panels import HALF_WIDTH, MarkedView, marked_view, panel, section_panel
-from viewer.export.summary import TOP_ROWS, Section, figures_json
+from viewer.export.summary import TOP_ROWS, Section, figures_json, finding_json
 from viewer.export.tables import records
 from viewer.views.bookmarks import Mark
 from viewer.views.content import Content
 from viewer.views.content.tables import SCOPE_LABELS, Table
+from viewer.views.difference.fates import fate_lines
 from viewer.views.difference.page import Difference, code_content, difference
 from viewer.views.difference.tables import figures_table, matched_table
 from viewer.views.difference.verdict import tiles, verdict, warnings
@@ -64,7 +66,26 @@ def difference_json(old: Run, new: Run) -> dict[str, Any]:
     }
     changes = {section.key: records(section.table, section.rows) for section in reversed(change_sections(old, new))}
     empty: dict[str, Any] = {"procedures": [], "types": [], "reasons": []}
-    return {"verdict": verdict(old, new), "figures": figures, **empty, **changes, "warnings": warnings(old, new)}
+    return {
+        "verdict": verdict(old, new),
+        "findings": _fates_json(old, new),
+        "figures": figures,
+        **empty,
+        **changes,
+        "warnings": warnings(old, new),
+    }
+
+
+def _fates_json(old: Run, new: Run) -> list[dict[str, Any]]:
+    return [
+        {
+            "outcome": fate.outcome.value,
+            "text": f"{line.word}: {line.title}. {line.text}".strip(),
+            "old": fate.old and finding_json(fate.old),
+            "new": fate.new and finding_json(fate.new),
+        }
+        for fate, line in zip(fates(old, new), fate_lines(old, new), strict=True)
+    ]
 
 
 def runs_json(page: RunsPage) -> dict[str, Any]:
@@ -157,6 +178,7 @@ def difference_html(old: Run, new: Run, about: str, selection: Selection, marks:
         name="Compare",
         about=about,
         verdict=verdict(old, new),
+        fates=fate_lines(old, new),
         warnings=warnings(old, new),
         tiles=tiles(old, new),
         bookmarks=[marked_view(m, _abreast(difference(old, new, m.selection), "code", "data")) for m in marks],

@@ -10,6 +10,7 @@ from viewer.data.analysis.metric import Metric
 from viewer.data.analysis.selection import Selection
 from viewer.data.analysis.work_metrics import with_peak_memory
 from viewer.data.arrays import Array
+from viewer.data.findings.finding import Finding
 from viewer.data.findings.ranking import findings
 from viewer.data.run import Run
 from viewer.data.saved.origin import saved_bookmarks
@@ -77,6 +78,15 @@ def figures_json(metrics: dict[str, Metric]) -> dict[str, Any]:
     }
 
 
+def finding_json(finding: Finding) -> dict[str, Any]:
+    return {
+        "kind": finding.kind,
+        "subject": finding.subject,
+        "text": f"{finding.title}. {finding.text}",
+        "next_step": finding.next_step.in_one_line,
+    }
+
+
 def summary_json(run: Run) -> dict[str, Any]:
     about = metadata(run)
     return {
@@ -84,10 +94,7 @@ def summary_json(run: Run) -> dict[str, Any]:
         "runtime": about.runtime.name,
         "sources": [{"path": path, "format": name} for path, name in about.sources],
         "figures": figures_json(key_metrics(run)),
-        "findings": [
-            {"kind": f.kind, "subject": f.subject, "text": f"{f.title}. {f.text}", "next_step": f.next_step.in_one_line}
-            for f in findings(run)
-        ],
+        "findings": list(map(finding_json, findings(run))),
         **{"procedures": [], "types": []} | {top.key: records(top.table, top.rows) for top in top_sections(run)},
         "bookmarks": [{"note": mark.note, "selection": mark.selection} for mark in saved_bookmarks(run)],
         "notes": remarks(run),

@@ -15,9 +15,14 @@ MISMATCH_NAMES = {
 _MOST_VALUES = 4
 
 
+def mismatch_line(mismatch: Mismatch) -> str:
+    """Return a sentence such as `The census intervals differ: 20 ms against 100 ms.`"""
+    return f"The {MISMATCH_NAMES[mismatch.key]} differ{_values(mismatch)}."
+
+
 def mismatch_lines(mismatches: list[Mismatch]) -> list[str]:
-    """Return a line for each, such as `The census intervals differ: 20 ms against 100 ms.` The last says the effect."""
-    lines = [f"The {MISMATCH_NAMES[mismatch.key]} differ{_values(mismatch)}." for mismatch in mismatches]
+    """Return a line for each. The last says the effect."""
+    lines = list(map(mismatch_line, mismatches))
     if any(mismatch.affects("allocated") for mismatch in mismatches):
         lines[-1] += " That alone can change any figure."
     elif lines:

@@ -1,5 +1,6 @@
 """How each key figure changed from one run to another, and whether that can be put down to the code."""
 
+import math
 from typing import NamedTuple
 
 from viewer.data import units
@@ -12,7 +13,8 @@ from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.pauses.metrics import censuses_unmarked
 from viewer.data.analysis.pauses.stalls import with_delays
-from viewer.data.comparing.setups import Mismatch, mismatches
+from viewer.data.comparing.setups import TUNING, Mismatch, mismatches
+from viewer.data.comparing.timing import ended_by_itself, unlike_shares
 from viewer.data.findings.adviser import adviser_of
 from viewer.data.run import Run
 
@@ -27,6 +29,13 @@ _WITH_CENSUSES = {
     "pause_p99",
     "pause_max",
 }
+_RUN_LENGTHS = ("wall_time", "mutator_time", "cpu_time")
+#: The figures that a busy machine lengthens, beside the length of the run.
+_PAUSE_LENGTHS = {"time", "pause_wait", "sync_time", "stall_time", "own_pause_time", "own_pause_max"} | {
+    f"{what}_{figure}" for what in ("pause", "delay") for figure in ("time", "share", "median", "p99", "max")
+}
+#: The times that add up for as long as a run goes on.
+_SUMS_OF_TIME = ("pause_time", "own_pause_time", "delay_time", "stall_time", "gc_cpu_time")
 _CENSUSES_MATTER = 0.1  # of a run's time
 #: The least relative and absolute change that one run of each can show. Times vary far more than sizes do.
 _CLEAR_IN_TIME = 0.2, 0.002
@@ -63,7 +72,7 @@ class FigureChange(NamedTuple):
 
     @property
     def is_clear(self) -> bool:
-        """Whether it is large, and the code's doing."""
+        """Whether it is large, and the doing of the code; or of the flags, where only those differ."""
         return self.is_large and not self.doubt
 
 
@@ -83,20 +92,58 @@ def setup_mismatches(old: Run, new: Run) -> list[Mismatch]:
     return mismatches([metadata(run).values for run in (old, new)])
 
 
+def differ_in_flags_alone(old: Run, new: Run) -> bool:
+    """Return whether the runs are tuned differently, and nothing shows that their code or their input differs."""
+    differing = setup_mismatches(old, new)
+    is_other_code = len(set(executables(old, new))) > 1
+    return bool(differing) and all(mismatch.key in TUNING for mismatch in differing) and not is_other_code
+
+
+def executables(old: Run, new: Run) -> list[str]:
+    """Return what identifies the code of both runs, or nothing if that is unknown for either.
+
+    A launcher such as java has only the id of its `record` command, so it is known only where both ids are the same.
+    """
+    about = [metadata(run).values for run in (old, new)]
+    checksums = [values.get("executable", "") for values in about]
+    is_launched = any(values.get("launched") for values in about)
+    return checksums if all(checksums) and (checksums[0] == checksums[1] or not is_launched) else []
+
+
 def doubt(old: Run, new: Run, key: str) -> str:
     """Return what else may have changed a figure: the key of a `Mismatch`, or a word of this function."""
     if all_losses(old) or all_losses(new):
         return "loss"
-    if mismatch := next((mismatch for mismatch in setup_mismatches(old, new) if mismatch.affects(key)), None):
+    mismatch = next((mismatch for mismatch in setup_mismatches(old, new) if mismatch.affects(key)), None)
+    if mismatch and not differ_in_flags_alone(old, new):
         return mismatch.key
-    checksums = {metadata(run).values.get("executable") for run in (old, new)}
-    if len(checksums) == 1 and all(checksums) and not setup_mismatches(old, new):
+    if len(set(executables(old, new))) == 1 and not setup_mismatches(old, new):
         return "repeat"
     if _is_measured_otherwise(old, new, key):
         return "basis"
     if key in ("wall_time", "cpu_time") and adviser_of(new).slows_the_program:
         return "profiler"
+    if key in ("wall_time", "mutator_time") and unlike_shares(old, new, in_pauses=False):
+        return "processor"
+    if key in _PAUSE_LENGTHS and unlike_shares(old, new, in_pauses=True):
+        return "processor"
+    if not (ended_by_itself(old) and ended_by_itself(new)) and _follows_the_length(old, new, key):
+        return "ending"
     return "censuses" if key in _WITH_CENSUSES and any(map(_is_slowed_by_censuses, (old, new))) else ""
+
+
+def _follows_the_length(old: Run, new: Run, key: str) -> bool:
+    """Return whether a figure's change may come only from how long each run was left to go on."""
+    if key not in _SUMS_OF_TIME:
+        return key in _RUN_LENGTHS
+    before, after = compared_metrics(old, new)
+    length = next((length for length in _RUN_LENGTHS if length in before and length in after), None)
+    if not (length and key in before and key in after and before[key].value and after[key].value):
+        return False
+    factor = after[key].value / before[key].value
+    factor_per_second = factor * before[length].value / (after[length].value or math.nan)
+    is_clear_per_second = abs(factor_per_second - 1) >= _CLEAR_IN_TIME[0] and (factor > 1) == (factor_per_second > 1)
+    return abs(factor - 1) >= _CLEAR_IN_TIME[0] and not is_clear_per_second
 
 
 def _is_measured_otherwise(old: Run, new: Run, key: str) -> bool:

@@ -9,6 +9,7 @@ from viewer.data.analysis.selection import Selection
 from viewer.data.findings.next_step import Advice
 from viewer.ui.parts.layouts import CARD_PADDING, GAP, card, column, framed, row, splitter
 from viewer.ui.parts.widgets import Elided, Hint, label
+from viewer.ui.widgets.fate_list import FateList
 from viewer.ui.widgets.pane import Pane
 from viewer.ui.widgets.table import ROW_HEIGHT
 from viewer.ui.widgets.tiles import TileStrip
@@ -19,6 +20,7 @@ from viewer.views.runs.page import RunsPage
 
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 _LOWEST_CHARTS = 210
+_LOWEST_CHART_OF_A_PAIR = 120
 _TALLEST_CHARTS = 520
 
 
@@ -66,6 +68,7 @@ class DifferencePage(ComparePage):
         super().__init__(*(f"{side}_{view}" for side in SIDES for view in ("heap", "pauses")), "code", "data")
         self.verdict = label(size=15, bold=True, wrap=True)
         self.verdict.setContentsMargins(4, 0, 0, 0)
+        self.fates = FateList()
         sides = [
             card(splitter(_DOWN, *((self.panes[f"{s}_{v}"], 1) for v in ("heap", "pauses")), gap=2)) for s in SIDES
         ]
@@ -75,11 +78,13 @@ class DifferencePage(ComparePage):
             _DOWN, (self._charts, 42), (splitter(_ACROSS, *((t, 1) for t in self._tables.values())), 58)
         )
         self._parts.insertWidget(0, self.verdict)
+        self._parts.insertWidget(1, self.fates)
         self._parts.addWidget(self._rows, 1)
 
     def show_difference(self, shown: Difference, selection: Selection) -> None:
         is_first = self.body.isHidden()
         self.verdict.setText(units.printable(shown.verdict))
+        self.fates.show_lines(shown.fates)
         self._show(shown.warnings, shown.tiles, shown.panes, selection)
         drawn = [view for view in ("heap", "pauses") if any(shown.panes[f"{side}_{view}"].chart for side in SIDES)]
         for name in (f"{side}_{view}" for side in SIDES for view in ("heap", "pauses")):
@@ -99,6 +104,7 @@ class DifferencePage(ComparePage):
             pane.header.height() + pane.table.natural_height(100) for pane in (self.panes["code"], self.panes["data"])
         )
         tables = min(max(needed + 2 * ROW_HEIGHT, room * 0.4), room * (0.58 if charts > 1 else 0.68))
+        tables = max(min(tables, room - charts * _LOWEST_CHART_OF_A_PAIR), room * 0.4)
         self._rows.setSizes([int(room - tables), int(tables)])
 
 

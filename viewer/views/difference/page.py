@@ -12,6 +12,7 @@ from viewer.views.colours import colours
 from viewer.views.content import NO_MATCH, Choice, Content, Switch, Tile
 from viewer.views.content.tables import SCOPE_LABELS
 from viewer.views.difference.charts import charts
+from viewer.views.difference.fates import FateLine, fate_lines
 from viewer.views.difference.flame import differential_flame
 from viewer.views.difference.tables import figures_table, matched_table
 from viewer.views.difference.verdict import tiles, verdict, warnings
@@ -22,6 +23,7 @@ _CODE_VIEWS = {"flat": "Flat", "tree": "Tree", "flame": "Flame"}
 @dataclass
 class Difference:
     verdict: str
+    fates: list[FateLine]
     tiles: list[Tile]
     warnings: list[str]
     panes: dict[str, Content]  # the four charts, `code` and `data`; an empty one takes no room
@@ -41,7 +43,13 @@ def difference(old: Run, new: Run, selection: Selection) -> Difference:
     panes["data"] = shown = others.get(selection.display.data or "") or next(iter(others.values()))
     choices = [Choice(content.title, content is shown, displaying(data=view)) for view, content in others.items()]
     shown.switches += [Switch("Table", choices)] * (len(choices) > 1)
-    return Difference(verdict(old, new), tiles(old, new), warnings(old, new), panes)
+    return Difference(
+        verdict=verdict(old, new),
+        fates=fate_lines(old, new),
+        tiles=tiles(old, new),
+        warnings=warnings(old, new),
+        panes=panes,
+    )
 
 
 def code_content(old: Run, new: Run, selection: Selection) -> Content:

@@ -1,4 +1,4 @@
-"""A difference in words: one sentence, a tile for each main figure, and why the runs may not be comparable."""
+"""A difference in words: its verdict, a tile for each main figure, and why the runs may not be comparable."""
 
 import numpy as np
 
@@ -7,25 +7,39 @@ from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.live.focus import main_grouping
 from viewer.data.analysis.losses import all_losses
 from viewer.data.analysis.metadata import metadata
-from viewer.data.comparing.changes import FigureChange, figure_changes, setup_mismatches
+from viewer.data.comparing.changes import (
+    FigureChange,
+    differ_in_flags_alone,
+    executables,
+    figure_changes,
+    setup_mismatches,
+)
+from viewer.data.comparing.fates import LEAK_KINDS, Fate, Outcome, fates
 from viewer.data.comparing.matching import by_procedure, by_type
-from viewer.data.comparing.setups import TUNING
+from viewer.data.comparing.timing import unlike_shares
 from viewer.data.run import Run
 from viewer.views.content import Tile
 from viewer.views.content.common import Target
+from viewer.views.difference.doubts import NOTES, REASONS
+from viewer.views.difference.fates import COLOURS
 from viewer.views.overview import MAIN_FIGURES, amount, metric_title, tile_title
-from viewer.views.setups import MISMATCH_NAMES, mismatch_lines
+from viewer.views.setups import mismatch_line, mismatch_lines
 
-_DOUBTS = {
-    "loss": "a run is incomplete",
-    "basis": "they are not measured alike",
-    "repeat": "both runs are of one executable, with the same arguments and flags",
-    "censuses": "censuses take part of it",
-    "profiler": "the profiler takes most of it",
-} | {key: f"the {name} differ" for key, name in MISMATCH_NAMES.items()}
-_NOTES = {"loss": "run incomplete", "basis": "not measured alike", "censuses": "with censuses"}
-_NOTES |= {"repeat": "same executable", "profiler": "with the profiler"}
-_NOTES |= dict.fromkeys(MISMATCH_NAMES, "other setup") | dict.fromkeys(TUNING, "other flags")
+#: These doubts have a warning of their own, or hold for every run of their kind.
+_UNSAID_DOUBTS = ("", "censuses", "profiler", "processor", "ending")
+_SAID_OF_A_LEAK = {
+    Outcome.GONE: "the leak is gone",
+    Outcome.SMALLER: "the leak is smaller, but still there",
+    Outcome.SAME: "the leak is still there",
+    Outcome.LARGER: "the leak is larger",
+    Outcome.NEW: "there is a new leak",
+    Outcome.CANNOT_TELL: "these runs cannot tell whether the leak is gone",
+}
+_SAID_OF_A_DEATH = {
+    Outcome.GONE: "it no longer runs out of memory",
+    Outcome.SAME: "it still runs out of memory",
+    Outcome.NEW: "it now runs out of memory",
+}
 _MOST_NAMED = 2  # figures that rose, and figures that fell
 _LARGE_PART = 0.3  # of a change, for one row to be named
 
@@ -48,36 +62,69 @@ def _tile(run: Run, change: FigureChange) -> Tile:
     title = metric_title(run, change.new)
     tip = [title, " → ".join(units.exact(metric.value, metric.unit) for metric in (change.old, change.new))]
     if change.doubt:
-        tip.append(f"This may not be the code's doing: {_DOUBTS[change.doubt]}.")
+        tip.append(f"This may not be the code's doing: {REASONS[change.doubt]}.")
     elif not change.is_clear:
         tip.append("A change this small may be noise.")
     colour = "other" if not change.is_clear else "worse" if change.relative > 0 else "better"
     title, note = tile_title(run, change.new)
     amounts = f"{amount(change.old)} → {amount(change.new)}"
-    return Tile(title, _relative(change), amounts, colour, Target("\n".join(tip)), _NOTES.get(change.doubt, note))
+    return Tile(title, _relative(change), amounts, colour, Target("\n".join(tip)), NOTES.get(change.doubt, note))
 
 
 def verdict(old: Run, new: Run) -> str:
-    """Return one sentence. It rests only on changes that are clear, and that nothing but the code explains."""
+    """Return a sentence on any leak, and one on the figures. Those count only where their change is clear."""
     changes = _main_changes(old, new)
     if not changes:
         return "These runs have no key figure in common."
     if changes[0].doubt == "repeat":
-        return f"Any difference is noise or other input, since {_DOUBTS['repeat']}."
-    doubts = [change.doubt for change in changes if change.doubt not in ("", "censuses", "profiler")]
-    unsettled = f"; the rest cannot be compared, since {_DOUBTS[doubts[0]]}" if doubts else ""
+        return f"Any difference is noise or other input, since {REASONS['repeat']}."
+    clear = [change for change in changes if change.is_clear]
+    is_tuning = differ_in_flags_alone(old, new)
+    figures = "with the new flags, " * bool(clear and is_tuning) + _on_figures(old, new, changes)
+    if grave := _grave_fates(old, new):
+        lead = "" if is_tuning else _lead({COLOURS.get(fate.outcome, "") for fate in grave})
+        said = _listed(list(dict.fromkeys(map(_said, grave))), "and")
+        if len({fate.outcome for fate in grave if fate.old and fate.finding.kind in LEAK_KINDS}) > 1:
+            said = said.replace("the leak", "one leak")
+        opening = f"{lead}: {said}" if lead else units.sentence_case(said)
+        return f"{opening}. {units.sentence_case(figures)}."
+    if clear and not is_tuning:
+        return f"{_lead({'worse' if change.relative > 0 else 'better' for change in clear})}: {figures}."
+    return f"{units.sentence_case(figures)}."
+
+
+def _grave_fates(old: Run, new: Run) -> list[Fate]:
+    """Return those of leaks and of running out of memory, which outweigh any figure."""
+    grave = [fate for fate in fates(old, new) if fate.finding.kind in (*LEAK_KINDS, "out_of_memory")]
+    leaks = [fate for fate in grave if fate.finding.kind in LEAK_KINDS]
+    return leaks + [fate for fate in grave if fate not in leaks and fate.outcome in _SAID_OF_A_DEATH]
+
+
+def _said(fate: Fate) -> str:
+    if fate.finding.kind not in LEAK_KINDS:
+        return _SAID_OF_A_DEATH[fate.outcome]
+    if fate.outcome is Outcome.CANNOT_TELL and fate.new:
+        return "the new run shows a leak that the old one may have had too"
+    return _SAID_OF_A_LEAK[fate.outcome]
+
+
+def _lead(directions: set[str]) -> str:
+    """Return one word for changes that are each "better", "worse" or neither; or nothing if no word is fair."""
+    if "worse" in directions:
+        return "Mixed" if "better" in directions else "Worse"
+    return "Better" if directions == {"better"} else ""
+
+
+def _on_figures(old: Run, new: Run, changes: list[FigureChange]) -> str:
+    doubts = [change.doubt for change in changes if change.doubt not in _UNSAID_DOUBTS]
+    unsettled = f"; the rest cannot be compared, since {REASONS[doubts[0]]}" if doubts else ""
     if clear := [change for change in changes if change.is_clear]:
-        rises = {change.relative > 0 for change in clear}
-        lead = "Mixed" if len(rises) > 1 else "Worse" if rises.pop() else "Better"
         only_times = all(change.new.unit in ("seconds", "megacycles") for change in clear)
         noise = ", though with one run each that may be noise" * only_times
-        return f"{lead}: {_movements(old, new, clear)}{noise}{unsettled}."
-    by_tuning = all(mismatch.key in TUNING for mismatch in setup_mismatches(old, new))
-    if by_tuning and (tuned := [change for change in changes if change.is_large and change.doubt in TUNING]):
-        return f"The flags differ, so this says nothing of the code: {_movements(old, new, tuned)}."
+        return f"{_movements(old, new, clear)}{noise}{unsettled}"
     if settled := [_name(new, change) for change in changes if not change.doubt]:
-        return f"No clear difference in {_listed(settled, 'or')}{unsettled}."
-    return f"Cannot tell which is better, since {_DOUBTS[changes[0].doubt]}."
+        return f"no clear difference in {_listed(settled, 'or')}{unsettled}"
+    return f"cannot tell which figures are better, since {REASONS[changes[0].doubt]}"
 
 
 def _movements(old: Run, new: Run, changes: list[FigureChange]) -> str:
@@ -121,7 +168,7 @@ def warnings(old: Run, new: Run) -> list[str]:
         for side, run in (("old", old), ("new", new))
         for why in all_losses(run)
     ]
-    lines += mismatch_lines(setup_mismatches(old, new))
+    lines += _on_setups(old, new) + _on_times(old, new)
     before, after = (metadata(run).values.get("time_basis") for run in (old, new))
     if before and after and before != after:
         lines.append(f"The times and allocation totals differ in kind: {before} against {after}.")
@@ -138,4 +185,27 @@ def warnings(old: Run, new: Run) -> list[str]:
         one, other = (key_metrics(run).get(key) for run in (old, new))
         if one and other and one.unit != other.unit:
             lines.append(f"{metric_title(old, one)} is in {one.unit} against {other.unit}, and is left out.")
+    return lines
+
+
+def _on_setups(old: Run, new: Run) -> list[str]:
+    if not differ_in_flags_alone(old, new):
+        return mismatch_lines(setup_mismatches(old, new))
+    if executables(old, new):
+        return []
+    lines = list(map(mismatch_line, setup_mismatches(old, new)))
+    return [*lines[:-1], f"{lines[-1]} The changes are put down to that, since nothing shows that the code differs."]
+
+
+def _on_times(old: Run, new: Run) -> list[str]:
+    """Return why some times are not counted, if that hides a large change."""
+    hidden = [change for change in _main_changes(old, new) if change.is_large]
+    lines = []
+    if slowed := [change.key for change in hidden if change.doubt == "processor"]:
+        overall, in_pauses = (unlike_shares(old, new, in_pauses=each) for each in (False, True))
+        before, after = overall or in_pauses or (0, 0)
+        times = "wall times" if overall and in_pauses else "run times" if "wall_time" in slowed else "pause times"
+        lines.append(f"The runs got {before:.0%} and {after:.0%} of a core, so their {times} say nothing.")
+    if any(change.doubt == "ending" for change in hidden):
+        lines.append("Nothing shows that both runs ended by themselves, so their lengths say nothing.")
     return lines
