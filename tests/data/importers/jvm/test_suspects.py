@@ -6,8 +6,8 @@ import pytest
 from tests.flight_recording import allocation, chunk
 from tests.support import EXAMPLES, SAMPLES, findings_of
 from viewer.data import load
+from viewer.data.analysis.stacks.allocators import largest_allocator
 from viewer.data.findings.advice import advise
-from viewer.data.findings.allocation import largest_allocator
 from viewer.data.findings.growth import ends_above_its_start
 from viewer.data.importers.jvm.sources import locate_source
 
