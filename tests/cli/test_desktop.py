@@ -3,6 +3,7 @@ import plistlib
 import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
 from unittest.mock import MagicMock
 
 import pytest
@@ -67,9 +68,42 @@ def test_linux_takes_profiles_and_leaves_other_files_their_types(home, write):
     assert all(f"{type_of(write(name, content))};" in entry for name, content in named.items())
 
 
-def test_windows_tells_explorer_of_each_change(monkeypatch):
-    monkeypatch.setitem(sys.modules, "winreg", MagicMock())
+class Registry:
+    """Stands in for winreg, and keeps the values by key and name. An opened key is its path."""
+
+    HKEY_CURRENT_USER, REG_SZ, KEY_SET_VALUE = "HKCU", 1, 2
+
+    def __init__(self):
+        self.values = {}
+        self.CreateKey = self.OpenKey = lambda root, key, *_: nullcontext(f"{root}\\{key}")
+        self.SetValueEx = lambda key, name, _reserved, _type, value: self.values.update({(key, name): value})
+        self.DeleteValue = lambda key, name: self.values.pop((key, name), None)
+        self.DeleteKey = lambda root, key: None
+        self.QueryValue = lambda root, key: self.values.get((f"{root}\\{key}", ""), "")
+
+
+@pytest.fixture
+def registry(monkeypatch):
+    monkeypatch.setitem(sys.modules, "winreg", stand_in := Registry())
     monkeypatch.setattr(ctypes, "windll", MagicMock(), raising=False)
+    return stand_in.values
+
+
+def test_windows_gets_a_command_and_the_unclaimed_suffixes_and_loses_only_those(registry):
+    classes = "HKCU\\Software\\Classes\\"
+    others = {(f"{classes}.eventlog", ""): "another.viewer"}
+    registry.update(others)
+    windows.install()
+    assert registry[f"{classes}heapglass.profile\\shell\\open\\command", ""].endswith('pythonw.exe" -P -m viewer "%1"')
+    assert registry[f"{classes}.heapglass", ""] == "heapglass.profile"
+    assert registry[f"{classes}.eventlog", ""] == "another.viewer"
+    assert (f"{classes}.eventlog\\OpenWithProgids", "heapglass.profile") in registry
+    windows.remove()
+    assert registry == others
+
+
+@pytest.mark.usefixtures("registry")
+def test_windows_tells_explorer_of_each_change():
     windows.install()
     windows.remove()
     assert [call.args[0] for call in ctypes.windll.shell32.SHChangeNotify.call_args_list] == [0x08000000] * 2

@@ -129,3 +129,14 @@ def test_a_log_that_the_program_starts_in_the_folder_stays_its_own(record, tmp_p
     monkeypatch.setitem(globals(), "STAND_IN", STAND_IN + 'print("mine", file=open("out/Shop.log", "a"))')
     record("21", "--", "./java", "shop.Shop")
     assert (tmp_path / "out/Shop.log").read_text() == "mine\n"
+
+
+@pytest.mark.parametrize("version", ["17.0.15", "25"])
+def test_the_flight_recording_leaves_out_the_environment_and_other_processes(record, version):
+    _, _, [words] = record(version, "--", "./java", "shop.Shop")
+    [recording] = [word for word in words if word.startswith("-XX:StartFlightRecording")]
+    switched_off = set(re.findall(r"jdk\.(\w+)#enabled=false", recording))
+    assert switched_off >= {
+        *("InitialEnvironmentVariable", "InitialSystemProperty", "InitialSecurityProperty"),
+        *("SecurityPropertyModification", "SystemProcess", "ProcessStart", "JavaAgent", "NativeAgent", "StringFlag"),
+    }

@@ -93,6 +93,14 @@ def test_allocation_that_falls_is_another_process():
         assert one(run, "SELECT count(*), (SELECT sum(bytes) FROM tree) FROM series") == (2, 517_268_022)
 
 
+@pytest.mark.parametrize(("allocated", "processes"), [("[200: 204800]", 1), ("[199: 203776]", 2)])
+def test_a_fall_in_one_call_paths_allocation_alone_tells_two_processes_apart(write, tmp_path, allocated, processes):
+    write("heap1.txt", text_profile(10, 2))
+    write("heap2.txt", text_profile(11, 3).replace("[300: 307200]", allocated))
+    with load(tmp_path) as run:
+        assert one(run, "SELECT count(*) FROM series") == processes
+
+
 def test_profiles_that_match_no_trace_keep_their_own_axis():
     with load(*LEAK.glob("heap-*"), GO / "small.gctrace.log") as run:
         assert one(run, "SELECT count(*) FROM series JOIN pauses USING (track)") == 0
