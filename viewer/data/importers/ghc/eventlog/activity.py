@@ -1,12 +1,12 @@
 """What the program said it was doing, what the non-moving collector did meanwhile, and ticky counters."""
 
 import re
-import struct
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from viewer.data.arrays import Array
+from viewer.data.importers.ghc.eventlog import payloads
 from viewer.data.importers.ghc.eventlog.events import Event, Events
 from viewer.data.model.recording import Recording
 from viewer.data.model.track import Track
@@ -54,12 +54,20 @@ class ActivityReader:
                     self._brackets.append(_Bracket(time, bool(bracket[1]), bracket[2].strip(), known_thread))
         for name, (begin, end) in _CONCURRENT.items():
             self._phases[name] += [(time, step) for e, step in ((begin, 1), (end, -1)) for time, _ in events.each(e)]
+        self._read_ticky_counters(events)
+
+    def _read_ticky_counters(self, events: Events) -> None:
+        counter, sample = payloads.TICKY_COUNTER, payloads.TICKY_SAMPLE
         for _, payload in events.each(Event.TICKY_COUNTER):
-            kinds, name, *_ = map(decode, [*payload[10:].split(b"\0", 2)[:2], b""])
-            self._closures[payload[:8]] = name, kinds
+            kinds, _end, after_kinds = payload[counter.rest].partition(b"\0")
+            name = after_kinds.partition(b"\0")[0]
+            self._closures[payload[counter["id"]]] = decode(name), decode(kinds)
+        closure, deltas = sample["id"], [sample["entries"], sample["allocated"], sample["allocated_as"]]
         for _, payload in events.each(Event.TICKY_SAMPLE):
-            for index, delta in enumerate(struct.unpack(">3Q", payload[8:32].ljust(24, b"\0"))):
-                self._counts[payload[:8]][index] += delta
+            whole = payload.ljust(sample.rest.start, b"\0")
+            counts = self._counts[payload[closure]]
+            for index, delta in enumerate(deltas):
+                counts[index] += int.from_bytes(whole[delta])
 
     def finish(self, stop: float) -> list[tuple[float, float]]:
         """Write spans and counters, and return the syncs, which are pauses."""

@@ -4,7 +4,9 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
+from viewer.data.array_types import Columns
 from viewer.data.arrays import Array, ratio, with_first, with_last
+from viewer.data.importers.ghc.eventlog import payloads
 from viewer.data.importers.ghc.eventlog.events import Event, Events
 from viewer.data.importers.ghc.evidence import GhcCollections
 from viewer.data.kernels.eventlog_collections import COLUMNS, Pairer
@@ -16,10 +18,10 @@ from viewer.data.model.track import Track
 _MEGABLOCK = 1 << 20
 _UNPAIRED = "Some collections lack their start, their end or their statistics; their pauses are missing."
 
-Columns = dict[str, Array]
-
 
 class CollectionReader:
+    """Gathers the collections batch by batch, and puts them in time order at the end."""
+
     def __init__(self, size_table: Array, store: Store) -> None:
         self._has_statistics = bool(size_table[Event.GC_STATS] >= 0)
         self._pairer, self._preview = Pairer(size_table.data), store.preview
@@ -32,8 +34,8 @@ class CollectionReader:
 
     def read(self, events: Events, rare: Events) -> None:
         if len(info := rare.only(Event.HEAP_INFO)):
-            self._generations = info.field(Event.HEAP_INFO, 4, 2)[0]
-            self.nursery = info.field(Event.HEAP_INFO, 14, 8)[0]
+            self._generations = info.field(Event.HEAP_INFO, payloads.HEAP_INFO["generations"])[0]
+            self.nursery = info.field(Event.HEAP_INFO, payloads.HEAP_INFO["nursery"])[0]
         self._starts.update(dict(enumerate(np.bincount(events.capability[events.id == Event.GC_START]).tolist())))
         self._ends += int(np.count_nonzero(events.id == Event.GC_END))
         self._statistics += int(np.count_nonzero(events.id == Event.GC_STATS))

@@ -9,6 +9,8 @@ from viewer.data.arrays import Array, with_last
 
 VARIABLE = 0xFFFF
 HEADER = 10  # id and time
+_ID_WIDTH = 2
+_LENGTH_WIDTH = 2  # A payload of variable size follows its length.
 
 
 class Event:
@@ -77,31 +79,33 @@ class Events:
         return Events(self.data, self.sizes, self.at[rows], self.id[rows], self.capability[rows])
 
     def nanoseconds(self) -> Array:
-        return np.asarray(unaligned(self.data, 8)[self.at + 2], float)
+        return np.asarray(unaligned(self.data, 8)[self.at + _ID_WIDTH], float)
 
     def latest(self) -> float:
         """The time of the last event, in seconds: each capability's last is its latest, or very nearly."""
         last = with_last(np.flatnonzero(self.capability[1:] != self.capability[:-1]), len(self) - 1)[: len(self)]
         return float(self.where(last).nanoseconds().max(initial=0)) / 1e9
 
-    def field(self, event: int, offset: int, width: int) -> Array:
-        """A number in each payload; unknown where this runtime's events are too short to hold it."""
+    def field(self, event: int, place: slice) -> Array:
+        """Return the number at one place of each payload, or NaN where this runtime's events are too short for it."""
+        offset, width = place.start, place.stop - place.start
         size = self.sizes.get(event, 0)
         if size == VARIABLE:
             values = np.full(len(self), np.nan)
-            held = unaligned(self.data, 2)[self.at + HEADER] >= offset + width
-            values[held] = unaligned(self.data, width)[self.at[held] + HEADER + 2 + offset]
+            held = unaligned(self.data, _LENGTH_WIDTH)[self.at + HEADER] >= offset + width
+            values[held] = unaligned(self.data, width)[self.at[held] + HEADER + _LENGTH_WIDTH + offset]
             return values
         if size < offset + width:
             return np.full(len(self), np.nan)
         return np.asarray(unaligned(self.data, width)[self.at + HEADER + offset], float)
 
     def payloads(self, event: int, skip: int = 0) -> Iterator[bytes]:
+        """Return each event's payload, without its first `skip` bytes."""
         start, size = self.at + HEADER, self.sizes.get(event, 0)
         stop = start + size
         if size == VARIABLE:
-            stop = start + 2 + unaligned(self.data, 2)[start]
-            start = start + 2
+            stop = start + _LENGTH_WIDTH + unaligned(self.data, _LENGTH_WIDTH)[start]
+            start = start + _LENGTH_WIDTH
         return map(self.data.__getitem__, map(slice, (start + skip).tolist(), stop.tolist()))
 
     def each(self, event: int) -> Iterator[tuple[float, bytes]]:

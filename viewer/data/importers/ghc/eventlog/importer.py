@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from viewer.data.arrays import Array
 from viewer.data.importers.ghc.command import note_command
+from viewer.data.importers.ghc.eventlog import payloads
 from viewer.data.importers.ghc.eventlog.activity import ActivityReader
 from viewer.data.importers.ghc.eventlog.collections import CollectionReader
 from viewer.data.importers.ghc.eventlog.events import Event, Events
@@ -66,10 +67,11 @@ def _framed_and_scheduled(framer: EventFramer, scheduler: SchedulerReader) -> It
 
 def _note_program(recording: GhcFile, events: Events) -> None:
     for _, payload in events.each(Event.RUNTIME):
-        version, _, way = decode(payload[4:]).removeprefix("GHC-").partition(" ")
+        version, _, way = decode(payload[payloads.PROGRAM.rest]).removeprefix("GHC-").partition(" ")
         recording.metadata |= {"version": version, "way": way}
     for _, payload in events.each(Event.ARGUMENTS):
-        note_command(recording, [decode(word) for word in payload[4:].rstrip(b"\0").split(b"\0")])
+        words = payload[payloads.PROGRAM.rest].rstrip(b"\0").split(b"\0")
+        note_command(recording, [decode(word) for word in words])
 
 
 _CONFIDENTIAL = "An eventlog holds the program's messages, and an old one its environment variables."

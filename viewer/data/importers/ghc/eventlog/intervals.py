@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array, with_first
+from viewer.data.arrays import Array
+from viewer.data.reading.columns import changes
 
 _MOST_ROWS = 100_000
 _FEWEST_STEPS = 50
@@ -28,7 +29,8 @@ class StateHistory:
     """Collects intervals. Once there are many, those of one owner and state that start in one step of time merge."""
 
     def __init__(self) -> None:
-        self.step, self._limit = 0.0, _MOST_ROWS
+        self.step = 0.0
+        self._limit = _MOST_ROWS
         self._intervals = Intervals(np.zeros(0, np.int64), np.zeros(0, np.uint8), *np.zeros((3, 0)))
 
     def add(self, rows: Array) -> None:
@@ -45,11 +47,13 @@ class StateHistory:
     def _coarsen(self) -> None:
         """Double the step until half of the rows are free again, unless the owners are so many that it cannot be."""
         rows = self._intervals
-        rows = _merged(rows.where(np.lexsort((rows.start, rows.owner, rows.state))), self.step)
+        order = np.lexsort((rows.start, rows.owner, rows.state))
+        rows = _merged(rows.where(order), self.step)
         while len(rows.owner) > _MOST_ROWS / 2 and self.step <= rows.start.max() / _FEWEST_STEPS:
             self.step = max(2 * self.step, _SHORTEST_STEP)
             rows = _merged(rows, self.step)
-        self._intervals, self._limit = rows, max(_MOST_ROWS, 2 * len(rows.owner))
+        self._intervals = rows
+        self._limit = max(_MOST_ROWS, 2 * len(rows.owner))
 
 
 def _merged(rows: Intervals, step: float) -> Intervals:
@@ -57,7 +61,11 @@ def _merged(rows: Intervals, step: float) -> Intervals:
     if not (step and len(rows.owner)):
         return rows
     steps = np.floor(rows.start / step)
-    differs = (rows.owner[1:] != rows.owner[:-1]) | (rows.state[1:] != rows.state[:-1]) | (steps[1:] != steps[:-1])
-    first = np.flatnonzero(with_first(True, differs))
-    stop, length = np.maximum.reduceat(rows.stop, first), np.add.reduceat(rows.length, first)
-    return Intervals(rows.owner[first], rows.state[first], rows.start[first], stop, length)
+    first = np.flatnonzero(changes(rows.owner) | changes(rows.state) | changes(steps))
+    return Intervals(
+        owner=rows.owner[first],
+        state=rows.state[first],
+        start=rows.start[first],
+        stop=np.maximum.reduceat(rows.stop, first),
+        length=np.add.reduceat(rows.length, first),
+    )

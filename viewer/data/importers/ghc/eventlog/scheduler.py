@@ -3,6 +3,7 @@
 import numpy as np
 
 from viewer.data.arrays import Array
+from viewer.data.importers.ghc.eventlog import payloads
 from viewer.data.importers.ghc.eventlog.events import Event, Events
 from viewer.data.importers.ghc.eventlog.intervals import Intervals, StateHistory
 from viewer.data.kernels.eventlog_threads import Scheduler
@@ -40,8 +41,8 @@ class SchedulerReader:
     def read(self, events: Events, rare: Events) -> Array:
         """Read a batch, and return the thread of each of its messages and markers, or -1."""
         for _, payload in rare.each(Event.THREAD_LABEL):
-            self._labels[int.from_bytes(payload[:4])] = decode(payload[4:])
-        created = rare.only(Event.CREATE_THREAD).field(Event.CREATE_THREAD, 0, 4)
+            self._labels[payloads.THREAD.number(payload, "thread")] = decode(payload[payloads.THREAD.rest])
+        created = rare.only(Event.CREATE_THREAD).field(Event.CREATE_THREAD, payloads.THREAD["thread"])
         self._created.append(np.nan_to_num(created).astype(np.int64))
         authors = self._scheduler.read(*events.for_a_kernel())
         for timer, history in self._timers:
