@@ -60,12 +60,13 @@ def figures_section(run: Run) -> Section:
 
 
 def top_sections(run: Run) -> list[Section]:
-    """Return the top procedures, or with none the top reasons of pauses, and the top types."""
+    """Return the top procedures, or with none the top reasons of pauses; the top types; and any goroutines."""
     run = main_execution(run)
     views = {"procedures": "flat"} if "procedures" in metadata(run).filled else {"reasons": "tree"}
-    sections = (
-        _top_rows(key, VIEWS[view].content(run, Selection())) for key, view in (views | {"types": "types"}).items()
-    )
+    views["types"] = "types"
+    if "goroutines" in metadata(run).filled:
+        views["goroutines"] = "goroutines"
+    sections = (_top_rows(key, VIEWS[view].content(run, Selection())) for key, view in views.items())
     return list(filter(None, sections))
 
 

@@ -25,6 +25,7 @@ from viewer.views.code.tree import call_tree
 from viewer.views.content import Content
 from viewer.views.cost_columns import in_runtime_words
 from viewer.views.details import details
+from viewer.views.goroutines import goroutines
 from viewer.views.graph.dominators import dominators
 from viewer.views.graph.holders import has_holders, holders
 from viewer.views.graph.retained import retained
@@ -38,6 +39,7 @@ from viewer.views.pauses.listing import pause_list
 from viewer.views.pauses.statistics import statistics
 from viewer.views.pauses.timeline import timeline
 from viewer.views.short_names import with_short_names
+from viewer.views.survivors import survivors
 from viewer.views.threads import threads
 from viewer.views.tracks.counters import all_counters
 from viewer.views.types import types
@@ -155,10 +157,12 @@ VIEWS = {
     "holders": View("code", "Holders", "W", holders, has_holders),
     "dominators": View("code", "Dominators", "Shift+W", dominators, selected_snapshot),
     "types": View("data", "Types", "Y", types, _has_types),
+    "goroutines": View("data", "Goroutines", "Shift+R", goroutines, _has("goroutines")),
     "pause-list": View("data", "Pauses", "P", pause_list, _has("pauses")),
     "spans": View("data", "Spans", "Shift+S", events.spans, _has("spans")),
     "messages": View("data", "Messages", "Shift+M", events.messages, _has("messages", "markers")),
     "details": View("data", "Details", "D", details, _has_details),
+    "survivors": View("data", "Old objects", "Shift+Y", survivors, _has("survivors")),
     "threads": View("data", "Threads", "Shift+T", threads, _has("threads")),
     "closures": View("data", "Closures", "Shift+C", events.closures, _has("closures")),
     "counters": View(None, "Counters", "", all_counters),

@@ -14,7 +14,7 @@ from viewer.data.run import Run
 
 _USUAL_TERMS = {"used": "heap in use", "reserved": "heap size", "resident": "resident size", "floor": "live"}
 _TABLES = """pauses heap periods phases counters spans messages markers closures nodes procedures calls threads graphs
-    holding_paths"""
+    holding_paths goroutines survivors"""
 
 
 @dataclass(frozen=True)

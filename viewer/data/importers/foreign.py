@@ -35,8 +35,8 @@ _OTHER_TOOLS = [
         "a Go contention profile, of mutexes or blocking. Read it with `go tool pprof`",
     ),
     (
-        rb"\x32\x00\x32.(?:goroutine|threadcreate)|\A(?:goroutine|threadcreate) profile: total",
-        "a Go profile of goroutines or threads. Read it with `go tool pprof`, or save /debug/pprof/heap instead",
+        rb"\x32\x00\x32.(?:goroutineleak|threadcreate)|\A(?:goroutineleak|threadcreate) profile: total",
+        "a Go profile of threads or leaked goroutines. Read it with `go tool pprof`, or save /debug/pprof/goroutine",
     ),
     (
         rb"\Ago 1\.\d+ trace\0",

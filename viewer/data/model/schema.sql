@@ -67,9 +67,17 @@ CREATE TABLE private.allocation_samples (
 CREATE TABLE private.doubted_allocations (node INTEGER, type string_id, bytes BIGINT);
 -- A sample of the objects that had not been collected by the end. It cannot be scaled up to bytes.
 CREATE TABLE private.survivors (
-    track INTEGER, recorded_since DOUBLE, allocated_at DOUBLE, node INTEGER, frame INTEGER, type VARCHAR,
-    has_path BOOLEAN  -- Those that have one are in the order of their rows in `holding_paths`.
+    track INTEGER, recorded_since DOUBLE, sampled_at DOUBLE, allocated_at DOUBLE, node INTEGER, frame INTEGER,
+    type VARCHAR, has_path BOOLEAN  -- Those that have one are in the order of their rows in `holding_paths`.
 );
+-- Go's goroutine profiles: how many goroutines stand at each stack. `time` is NULL where a profile cannot be put on the
+-- track's clock, and `date` is in seconds since 1970. `waited` is the longest wait, in seconds.
+CREATE TABLE private.goroutines (
+    track INTEGER, sample INTEGER, time DOUBLE, date DOUBLE, label VARCHAR, stack INTEGER, count BIGINT, waited DOUBLE
+);
+CREATE TABLE private.goroutine_stacks (stack INTEGER, state VARCHAR, created_by VARCHAR, created_at VARCHAR);
+-- The `depth` of the innermost frame is 0.
+CREATE TABLE private.goroutine_frames (stack INTEGER, depth INTEGER, name VARCHAR, module VARCHAR, src VARCHAR);
 -- `start` and `stop` bound what is known of its life.
 CREATE TABLE private.threads (track INTEGER, thread INTEGER, name VARCHAR, start DOUBLE, stop DOUBLE);
 CREATE TABLE private.graphs (series INTEGER, sample INTEGER, graph INTEGER, keeps_ids BOOLEAN);
@@ -285,3 +293,28 @@ SELECT track, thread, name, start, stop, running_seconds, blocked_seconds FROM p
         sum(if(state = 'blocked', seconds, 0)) AS blocked_seconds
     FROM thread_states GROUP BY ALL
 ) USING (track, thread) ORDER BY track, thread;
+
+CREATE VIEW survivors AS
+SELECT track, type, allocated_at, sampled_at - allocated_at AS age, node, (
+    SELECT string_agg(name, ' > ' ORDER BY id) FROM private.nodes JOIN private.procedures USING (procedure)
+    WHERE node BETWEEN id AND last
+) AS stack
+FROM private.survivors ORDER BY track, allocated_at, type, node;
+
+-- The goroutines share out the latest reading of all stacks. That of a trace counts only the part in use, so each
+-- is given at least the 2 KiB that a stack starts with.
+CREATE MACRO private.goroutines_with_sizes() AS TABLE
+SELECT g.*, (count * greatest(2048, all_stacks / sum(count) OVER (PARTITION BY g.track, sample)))::BIGINT AS stack_size
+FROM private.goroutines g ASOF LEFT JOIN (
+    SELECT track, time, max(value) AS all_stacks FROM private.counters JOIN private.counter_kinds USING (counter)
+    WHERE name IN ('stacks', 'Stack') GROUP BY track, time
+) c ON g.track = c.track AND g.time >= c.time;
+
+CREATE VIEW goroutines AS
+SELECT track, sample, time, label AS sample_label, count, stack_size, state, name, src, created_by, created_at,
+    waited AS longest_wait, stack AS stack_id, path AS stack
+FROM private.goroutines_with_sizes() JOIN private.goroutine_stacks USING (stack) JOIN (
+    SELECT stack, first(name ORDER BY depth) AS name, first(src ORDER BY depth) AS src,
+        string_agg(name, ' > ' ORDER BY depth DESC) AS path
+    FROM private.goroutine_frames GROUP BY stack
+) USING (stack) ORDER BY track, sample, count DESC, stack_id;

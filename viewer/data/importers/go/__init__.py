@@ -1,12 +1,13 @@
-"""Go: pprof profiles of the heap and the CPU, the text heap profile, and the GC trace.
+"""Go: pprof profiles of the heap, the CPU and goroutines, their text forms, and the GC trace.
 
-    pprof       the protobuf profile, whose fields `pprof_schema` declares
-    heap_text   the heap profile of `debug=1`
-    gctrace     the lines of GODEBUG=gctrace=1
+    pprof           the protobuf profile, whose fields `pprof_schema` declares
+    heap_text       the heap profile of `debug=1`
+    goroutine_text  the goroutine profiles of `debug=1` and `debug=2`
+    gctrace         the lines of GODEBUG=gctrace=1
 
 A trace is written as it is read. A profile only becomes a `StackProfile`, since it takes all of them to tell which are
 of one process. `link` sorts them into processes, `call_paths` makes one tree of their stacks, `clocks` finds each
-process in the trace, and `writer` stores them.
+process in the trace, and `writer` stores them. `goroutine_writer` adds the goroutine profiles to those processes.
 
 A heap profile has two pairs of columns. `inuse_*` is what was live, and becomes a census. `alloc_*` runs from the start
 of the process, so two profiles are subtracted and never added. Protobuf has them scaled up from the samples already,

@@ -12,6 +12,7 @@ ALLOCATED_BYTES, ALLOCATED_OBJECTS = "alloc_space", "alloc_objects"
 LIVE_BYTES, LIVE_OBJECTS = "inuse_space", "inuse_objects"
 TEXT = "text"
 TICKS, CPU_NANOSECONDS = "samples", "cpu"
+Kind = Literal["heap", "delta", "cpu", "goroutines"]
 _MOST_FRAMES = 1_000_000_000
 
 
@@ -38,7 +39,7 @@ class StackProfile:
     A `heap` profile counts allocation from the start of the process, and a `delta` is the difference of two.
     """
 
-    kind: Literal["heap", "delta", "cpu"]
+    kind: Kind
     locations: list[Location]
     stacks: Array  # indexes into `locations`: each sample's, leaf first, one after the other
     depths: Array  # of each sample's stack, in locations

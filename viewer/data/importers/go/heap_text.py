@@ -29,7 +29,7 @@ from viewer.data.units import NANOSECOND
 _COUNTS = rb"(\d{1,18}):\s++(\d{1,18})\s++\[(\d{1,18}):\s++(\d{1,18})\]\s++@"
 _HEADER = re.compile(rb"heap profile:\s++%b\s++heap/(\d{1,15})" % _COUNTS)
 _RECORD = re.compile(rb"%b((?:\s++0x[0-9a-f]++)*+)" % _COUNTS)
-_FRAME = re.compile(rb"#\s++(0x[0-9a-f]++)(?:\s++(\S.{0,2000}?)\+0x[0-9a-f]++\s++(\S.{0,1000}):(\d{1,9}))?")
+FRAME = re.compile(rb"#\s++(0x[0-9a-f]++)(?:\s++(\S.{0,2000}?)\+0x[0-9a-f]++\s++(\S.{0,1000}):(\d{1,9}))?")
 _STATISTIC = re.compile(rb"#\s++(\w++) = (\d{1,19}(?:\.\d++)?(?:e-\d\d)?)(?: / \d++)?")
 _LINE_START = re.compile(rb"heap profile: \d|(?<![\d:])\d++: \d++ \[\d++: \d++\] @|#\s++0x[0-9a-f]|# \w++ = \d")
 _LAST_STATISTIC = b"MaxRSS"
@@ -79,7 +79,7 @@ def _parse(source: Source, frames: Interner[Frame]) -> list[_Text]:
             record = None
         elif not texts:
             continue
-        elif frame := _FRAME.fullmatch(line):
+        elif frame := FRAME.fullmatch(line):
             address, function, file, line_number = frame.groups(b"")
             if record:
                 record.frames.append(frames[Frame(decode(function or address), decode(file), int(line_number or 0))])

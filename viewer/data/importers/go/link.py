@@ -10,6 +10,8 @@ from viewer.data.importers.go import writer
 from viewer.data.importers.go.call_paths import CallPaths, call_paths
 from viewer.data.importers.go.clocks import place_on_trace
 from viewer.data.importers.go.evidence import ALLOCATED_BYTES, Profiles, StackProfile, Trace
+from viewer.data.importers.go.goroutine_writer import GoroutineFile, Process, write_goroutines
+from viewer.data.importers.go.goroutines import GoroutineProfiles
 from viewer.data.importers.go.writer import ProfileFile
 from viewer.data.model.recording import Recording
 from viewer.data.model.timeline import name_tracks_by_file
@@ -32,17 +34,40 @@ def link(recordings: list[Recording[Any]]) -> None:
         trace.metadata |= _inexact_measures(trace.evidence)
     saved = _without_incomplete([recording for recording in recordings if isinstance(recording.evidence, Profiles)])
     files = [ProfileFile(recording, profile) for recording in saved for profile in recording.evidence]
-    if not (files := _distinct(sorted(files, key=_order_in_time))):
-        return
+    files = _distinct(sorted(files, key=_order_in_time))
+    processes = _link_profiles(files, traces) if files else []
+    # Without heap profiles, goroutines are taken to be of the process with most cycles.
+    traced = sorted((cycles for trace in traces for cycles in trace.evidence), key=lambda cycles: -len(cycles.number))
+    if goroutines := _goroutine_files(recordings, files):
+        write_goroutines(goroutines, processes or [Process(cycles.track) for cycles in traced])
+
+
+def _goroutine_files(recordings: list[Recording[Any]], others: list[ProfileFile]) -> list[GoroutineFile]:
+    """Return the goroutine profiles, and leave out those of another executable than the run's other profiles."""
+    saved = _without_incomplete([each for each in recordings if isinstance(each.evidence, GoroutineProfiles)])
+    files = [GoroutineFile(recording, profile) for recording in saved for profile in recording.evidence]
+    builds = [file.profile.build for file in others or files[:1] if file.profile.build]
+    for recording, profile in files:
+        if builds and profile.build and profile.build not in builds:
+            recording.another_run = True
+            recording.leave_out("it is of another executable than the other profiles.")
+        elif not others:
+            recording.metadata |= writer.described(profile.build, profile.date)
+    return [file for file in files if not file.recording.another_run]
+
+
+def _link_profiles(files: list[ProfileFile], traces: list[Recording[Any]]) -> list[Process]:
+    """Write the profiles of the heap and the CPU. Return the processes of the heap profiles, the main one first."""
     paths = call_paths(files[0].recording, [file.profile for file in files])
     heaps, deltas, cpus = ([file for file in files if file.profile.kind == kind] for kind in ("heap", "delta", "cpu"))
     processes = _by_process(heaps, paths)
     main = (processes[0] if processes else deltas or cpus)[-1]
     owner = main.recording  # It keeps the tree, and all that refers to its nodes.
     owner.tree = paths.tree
-    writer.describe(owner, main.profile)
+    owner.metadata |= writer.described(main.profile.build, main.profile.date)
 
     untaken = [cycles for trace in traces for cycles in trace.evidence]
+    written = []
     for process in processes:
         placed = place_on_trace([file.profile for file in process], untaken)
         if placed:
@@ -53,6 +78,10 @@ def link(recordings: list[Recording[Any]]) -> None:
         track = writer.write_heap_profiles(owner, process, paths, placed, name, with_times=len(processes[0]) > 1)
         if len(processes) > 1:
             track.process = track
+        # Text is dated by its last collection, so the date of any heap profile stands for its time on the track.
+        dates = [file.profile.date for file in process]
+        zero = dates[0] - (placed.times[0] if placed else 0) if all(dates) and track.clock == "wall" else None
+        written.append(Process(track, dates, zero))
     if len(processes) > 1:
         counted = PurePath(main.recording.path).name
         owner.notes.append(f"The profiles are of {len(processes)} processes. Allocation is that of {counted}.")
@@ -61,6 +90,7 @@ def link(recordings: list[Recording[Any]]) -> None:
     elif deltas:
         writer.write_deltas(owner, _of_the_same_build(deltas, main), paths)
     writer.write_cpu_profiles(owner, _of_the_same_build(cpus, main), paths)
+    return written
 
 
 def _inexact_measures(trace: Trace) -> dict[str, str]:
@@ -72,7 +102,7 @@ def _inexact_measures(trace: Trace) -> dict[str, str]:
     return reasons
 
 
-def _without_incomplete(saved: list[Recording[Profiles]]) -> list[Recording[Profiles]]:
+def _without_incomplete(saved: list[Recording[Any]]) -> list[Recording[Any]]:
     """Leave out the profiles that have lost records, which would pass for a restart, unless all of them have."""
     if not (whole := [recording for recording in saved if not recording.problems]):
         return saved

@@ -1,4 +1,4 @@
-"""Import a pprof profile of the heap or the CPU: one protobuf message, which is nearly always gzipped.
+"""Import a pprof profile of the heap, the CPU or goroutines: one protobuf message, which is nearly always gzipped.
 
 sample_types  alloc_objects, alloc_space, inuse_objects, inuse_space
 samples       locations [7, 3, 1], values [2731, 524384, 0, 0]      the leaf comes first
@@ -7,13 +7,13 @@ functions     id 4, name "main.newRow", file "example.com/hog/main.go"
 """
 
 import re
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.errors import Unreadable
-from viewer.data.importers.go import evidence
+from viewer.data.importers.go import evidence, goroutines
 from viewer.data.importers.go.evidence import Build, Frame, Location, Profiles, StackProfile
 from viewer.data.importers.go.runtime import GO
 from viewer.data.model.formats import Format
@@ -36,14 +36,14 @@ _START = re.compile(
 _OTHER_NAMES = {"objects": evidence.LIVE_OBJECTS, "space": evidence.LIVE_BYTES}
 _SCRIPT = re.compile(r"^node:|\.[cm]?[jt]sx?$")
 #: The first strings of the profiles that say nothing of memory. In a folder, these are passed over.
-_OTHER_KIND = re.compile(rb"\x32\x00\x32.(?:contentions|goroutine|threadcreate)")
+_OTHER_KIND = re.compile(rb"\x32\x00\x32.(?:contentions|goroutineleak|threadcreate)")
 
 
 def recognise(start: bytes) -> bool:
     return bool(_START.match(start)) and not _OTHER_KIND.search(start)
 
 
-def read(source: Source, recording: Recording[Profiles]) -> None:
+def read(source: Source, recording: Recording[Profiles | goroutines.GoroutineProfiles]) -> None:
     from viewer.data.importers.go import pprof_schema  # Importing protobuf is slow, and only this format needs it.
 
     refuse_if_oversize(source.path)
@@ -76,7 +76,7 @@ def read(source: Source, recording: Recording[Profiles]) -> None:
         form=form,
         build=next((build for build in builds if build.executable), None),
     )
-    recording.evidence = Profiles([parsed])
+    recording.evidence = goroutines.from_protobuf(parsed) if kind == "goroutines" else Profiles([parsed])
     if _is_of_node(parsed.locations):
         recording.metadata["runtime"] = "V8"  # The files join as Go's do, but the words and the advice are Node's.
 
@@ -86,15 +86,19 @@ def _is_of_node(locations: list[Location]) -> bool:
     return any(map(_SCRIPT.search, files)) and not any(file.endswith(".go") for file in files)
 
 
-def _kind(types: list[str], *, has_duration: bool, has_negatives: bool) -> Literal["heap", "delta", "cpu"]:
+def _kind(types: list[str], *, has_duration: bool, has_negatives: bool) -> evidence.Kind:
     if evidence.ALLOCATED_BYTES in types:
         return "delta" if has_duration or has_negatives else "heap"
     if evidence.LIVE_BYTES in types and not has_negatives:
         return "heap"
     if evidence.CPU_NANOSECONDS in types:
         return "cpu"
+    if goroutines.COUNT in types:
+        if has_duration or has_negatives:
+            raise Unreadable("this is the difference of two goroutine profiles. Save it without ?seconds=N.")
+        return "goroutines"
     what = "is a contention profile, of mutexes or blocking" if "contentions" in types else f"counts {types[-1][:40]}"
-    raise Unreadable(f"this pprof profile {what}. Only those of the heap and the CPU are read; use `go tool pprof`.")
+    raise Unreadable(f"this pprof profile {what}. Read it with `go tool pprof`.")
 
 
 def _locations(profile: Any, strings: dict[int, str]) -> dict[int, Location]:

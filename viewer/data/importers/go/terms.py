@@ -13,6 +13,7 @@ IDLE = CounterKind("idle", "seconds", "CPU time of marking", adds=True)
 MARKING = CounterKind("marking", "seconds", "Concurrent marking", adds=True)
 CPU_SHARE = CounterKind("GC share since the start", "share", "Share of the processors", adds=False)
 STACKS = CounterKind("stacks", "bytes", "Goroutine stacks", adds=False)
+GOROUTINES = CounterKind("goroutines", "count", "Goroutines", adds=False)
 
 GLOSSARY = {
     PACED: "The heap came near its goal.",

@@ -9,7 +9,7 @@ from viewer.data.model.vocabulary import Vocabulary
 VOCABULARY = Vocabulary(
     terms={"procedure": "function", "census": "heap profile", "module": "package", "cells": "objects"},
     glossary=terms.GLOSSARY,
-    plotted_topics=(terms.GOAL.topic, terms.ASSIST.topic),
+    plotted_topics=(terms.GOROUTINES.topic, terms.GOAL.topic, terms.ASSIST.topic),
     own_code=own_code.RULES,
     placeholders=(NO_STACK,),
     shorten=shorten,

@@ -31,11 +31,14 @@ class ProfileFile(NamedTuple):
     profile: StackProfile
 
 
-def describe(recording: Recording, profile: StackProfile) -> None:
-    if profile.build:
-        recording.metadata["program"] = PureWindowsPath(profile.build.executable).name.removesuffix(".exe")
-    if profile.date:
-        recording.metadata["date"] = datetime.fromtimestamp(profile.date, UTC).isoformat(timespec="seconds")
+def described(build: evidence.Build | None, date: float) -> dict[str, str]:
+    """Return what a profile's executable and date add to the run's metadata."""
+    facts = {}
+    if build:
+        facts["program"] = PureWindowsPath(build.executable).name.removesuffix(".exe")
+    if date:
+        facts["date"] = datetime.fromtimestamp(date, UTC).isoformat(timespec="seconds")
+    return facts
 
 
 def write_heap_profiles(

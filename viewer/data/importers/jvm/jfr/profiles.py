@@ -199,6 +199,7 @@ class _ProfileWriter:
                 "survivors",
                 track=self._track.id,
                 recorded_since=self._flight.start,
+                sampled_at=survivors.sampled_at - self._flight.zero,
                 allocated_at=survivors.allocated_at - self._flight.zero,
                 node=self._node_of_stack[survivors.stack + first_stack] if self._recording.tree else None,
                 frame=self._frame_of_stack[survivors.stack + first_stack] if self._recording.tree else None,

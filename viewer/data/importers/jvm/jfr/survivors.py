@@ -25,7 +25,8 @@ _CLASS_NAME = "Class Name: "
 
 
 class Survivors(NamedTuple):
-    allocated_at: Array  # in seconds since 1970
+    sampled_at: float  # in seconds since 1970
+    allocated_at: Array
     stack: Array  # an index into the chunk's `Stacks`
     type: list[str | None]
     chain: list[list[Step]]  # from the root down to the object, and empty if none was found
@@ -40,7 +41,13 @@ def read_survivors(chunk: JfrChunk, reader: JfrSampleReader) -> Survivors | None
     samples = samples.only(np.flatnonzero(written_at == written_at.max())[:_MOST_SURVIVORS])
     allocated_at = chunk.dates(samples.cells("allocationTime")[:, 0])
     types = class_names(samples["object"]["type"])
-    return Survivors(allocated_at, reader.stack_indexes(samples["stackTrace"]), types, _chains(samples))
+    return Survivors(
+        sampled_at=float(chunk.dates(written_at).max()),
+        allocated_at=allocated_at,
+        stack=reader.stack_indexes(samples["stackTrace"]),
+        type=types,
+        chain=_chains(samples),
+    )
 
 
 def _chains(samples: JfrValues) -> list[list[Step]]:
