@@ -224,3 +224,9 @@ def test_an_ascii_terminal_gets_plain_signs_and_spelt_out_names(write, monkeypat
     printed = alone("summary", write("a.hp", heap_profile([{"naïve": 8}] * 3))).stdout.decode()
     assert "GHC - 1 file" in printed
     assert "na\\xefve" in printed
+
+
+def test_a_summary_counts_the_files_that_are_too_many_to_name(heapglass):
+    files = heapglass("summary", EXAMPLES / "go")[1].splitlines()[1].split("  ")[0].split(" · ")
+    assert len(files) == 8
+    assert files[-2].endswith(" more")
