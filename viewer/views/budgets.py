@@ -1,6 +1,7 @@
 """The words of `heapglass check`: what a verdict rests on, and what to record if it cannot tell."""
 
 from viewer.data import units
+from viewer.data.analysis.caveats import caveats
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.pauses.stops import pauses
@@ -9,6 +10,7 @@ from viewer.data.comparing.budgets.verdicts import FIGURES, BudgetOutcome, Verdi
 from viewer.data.comparing.changes import is_new
 from viewer.data.findings.advice import advise
 from viewer.data.findings.next_step import Topic
+from viewer.data.model.caveats import Caveat
 from viewer.data.run import Run
 
 _TITLES = {
@@ -139,7 +141,7 @@ def _doubt(run: Run, verdict: Verdict, figure: Figure, *, allow_partial: bool) -
 def _how_to_record(run: Run, verdict: Verdict) -> str:
     if verdict.key == "peak_memory" and "pauses" in metadata(run).vocabulary.never_records:
         return ""
-    if verdict.key == "allocated" and "understated_allocated" in metadata(run).values:
+    if verdict.key == "allocated" and Caveat.UNDERSTATED_ALLOCATED in caveats(run):
         return "No recording counts more, so compare it with a --baseline instead."
     if verdict.figure and verdict.figure.metric.quality is Quality.UPPER_BOUND and verdict.figure.basis is Basis.DELAYS:
         return "No recording times each of them, so limit them with --max-gc-share."

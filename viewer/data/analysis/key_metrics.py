@@ -3,19 +3,21 @@
 import math
 from dataclasses import replace
 
+from viewer.data.analysis.caveats import caveats
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.executions import has_several_executions, main_execution
 from viewer.data.analysis.live.census import Census
 from viewer.data.analysis.live.focus import main_grouping
 from viewer.data.analysis.live.heap import has_samples, heap_peak
 from viewer.data.analysis.losses import discounted, failure, loss
-from viewer.data.analysis.metadata import main_track, metadata, tracks
+from viewer.data.analysis.metadata import main_track, tracks
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.pauses.metrics import pause_metrics
 from viewer.data.analysis.pauses.stalls import stall_metrics
 from viewer.data.analysis.pauses.stops import PauseFilter
 from viewer.data.analysis.stacks.costs import whole_run_allocation
 from viewer.data.analysis.work_metrics import copied, cpu_time, gc_cpu_time
+from viewer.data.model.caveats import Caveat
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 
@@ -57,9 +59,9 @@ def census_peak(run: Run, census: Census) -> Metric:
     peak, track = Metric("peak_live", float(census.totals.max()), census.unit), tracks(run)[census.track]
     if is_read_between_samples(run, census) and (reading := heap_peak(run, track, "live")):
         peak = replace(peak, value=max(peak.value, reading.value))
-    if why := metadata(run).values.get("estimated_census"):
+    if why := caveats(run).get(Caveat.ESTIMATED_CENSUS):
         peak = replace(peak, quality=Quality.ESTIMATED, why=why)
-    if why := metadata(run).values.get("census_garbage"):
+    if why := caveats(run).get(Caveat.CENSUS_GARBAGE):
         peak = replace(peak, quality=Quality.UPPER_BOUND, why=why, at_least=min(_surely_live(run, census), peak.value))
     if census.sampling_step:
         peak = replace(peak, quality=Quality.ESTIMATED, why="the profile samples allocations")

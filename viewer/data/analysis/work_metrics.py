@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from viewer.data.analysis.caveats import caveats
 from viewer.data.analysis.losses import discounted, loss
-from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Metric, Quality, by_key
 from viewer.data.analysis.pauses.stops import pauses
+from viewer.data.model.caveats import Caveat
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 
@@ -25,13 +26,13 @@ def cpu_time(track: Track) -> Metric | None:
 def gc_cpu_time(run: Run, track: Track) -> Metric | None:
     """Return the collector's CPU time, in pauses and in concurrent work.
 
-    An importer marks it as inexact with the metadata `estimated_gc_cpu`, whose value says why.
+    An importer marks it as inexact with `Caveat.ESTIMATED_GC_CPU`.
     """
     if "gc_cpu_seconds" not in track.totals:
         return None
     seconds = track.totals["gc_cpu_seconds"] + track.totals.get("conc_gc_cpu_seconds", 0)
     metric, whole = Metric("gc_cpu_time", round(seconds, 9), "seconds"), cpu_time(track)
-    if not (why := metadata(run).values.get("estimated_gc_cpu")):
+    if not (why := caveats(run).get(Caveat.ESTIMATED_GC_CPU)):
         return metric
     if whole and whole.quality is Quality.EXACT and seconds > whole.value:
         why += ", which comes to more than the CPU time of the whole process"

@@ -8,6 +8,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from viewer.data.arrays import Interner
+from viewer.data.model import caveats
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import Store
 from viewer.data.model.track import Track
@@ -44,7 +45,8 @@ def write_executions(store: Store, recordings: list[Recording[Any]]) -> None:
 
 
 def _write_track_metadata(store: Store, tracks: list[Track]) -> None:
-    if facts := [(track.id, name, value) for track in tracks for name, value in shown_metadata(track.metadata).items()]:
+    of_track = {track.id: shown_metadata(track.metadata) | caveats.as_rows(track.caveats) for track in tracks}
+    if facts := [(track, name, value) for track, values in of_track.items() for name, value in values.items()]:
         ids, names, values = zip(*facts, strict=True)
         store.add("track_metadata", track=ids, name=names, value=values)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from viewer.data.model import caveats
 from viewer.data.model.profile import public_views
 from viewer.data.model.recording import Recording
 from viewer.data.model.runtime import Runtime
@@ -172,7 +173,7 @@ def _write_metadata(store: Store, runtime: Runtime, recordings: list[Recording],
     store.add("notes", text=list(dict.fromkeys(note for recording in recordings for note in recording.notes)))
     metadata: dict[str, str] = {}
     for recording in recordings:
-        metadata = recording.metadata | metadata
+        metadata = recording.metadata | caveats.as_rows(recording.caveats) | metadata
     metadata = {"runtime": runtime.name} | metadata
     metadata.setdefault("program", Path(sources[0][0]).name)
     _add_rows(store, "metadata", "name value", shown_metadata(metadata).items())

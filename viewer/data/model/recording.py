@@ -7,6 +7,7 @@ from typing import Any, Generic, cast
 from typing_extensions import TypeVar
 
 from viewer.data.array_types import LineNumbers, NodeIds
+from viewer.data.model.caveats import Caveats
 from viewer.data.model.holding_paths import HoldingPath
 from viewer.data.model.profile import Profile
 from viewer.data.model.series import Series
@@ -64,6 +65,7 @@ class Recording(Generic[Evidence]):
         self.problems: dict[str, Problem] = {}
         self.notes: list[str] = []  # what was assumed or is approximate, though nothing is wrong
         self.metadata: dict[str, str] = {}  # program, command, version, date
+        self.caveats: Caveats = {}
         self.tracks: list[Track] = []
         self.joined_tracks: list[Track] = []  # on which linking put its contents, if some are other files' tracks
         self.series: list[Series] = []
@@ -140,7 +142,7 @@ class Recording(Generic[Evidence]):
     def leave_out(self, reason: str | None) -> None:
         """Take this file out of the run, with a notice unless `reason` is None."""
         self.sources, self.tracks, self.series, self.notes = [], [], [], []
-        self.tree, self.profiles, self.metadata = None, [], {}
+        self.tree, self.profiles, self.metadata, self.caveats = None, [], {}, {}
         # Damage to its packing says that the run lacks something.
         self.problems = {text: problem for text, problem in self.problems.items() if damage.is_of_packing(text)}
         self.holding_paths, self.joined_tracks = [], []

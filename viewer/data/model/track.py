@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from viewer.data import time_of_day, units
+from viewer.data.model.caveats import Caveats
 
 Clock = Literal["wall", "mutator", "cpu", "count"]
 LONG_RUN = 1000  # seconds; from here on, the time of day is easier to read than a count of them
@@ -31,6 +32,7 @@ class Track:
     #: Any key that the tracks of one execution share, where the files show it. See loading/executions.py.
     process: Hashable = None
     metadata: dict[str, str] = field(default_factory=dict)  # like a recording's, but true of this execution only
+    caveats: Caveats = field(default_factory=dict)  # likewise
     # Analysis fills these in from the tables.
     start: float = 0
     pauses: int = 0

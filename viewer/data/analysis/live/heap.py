@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from viewer.data.analysis.caveats import caveats
 from viewer.data.analysis.database import cached, columns, filled_columns
 from viewer.data.analysis.losses import discounted, failure, loss
 from viewer.data.analysis.metadata import metadata
@@ -12,6 +13,7 @@ from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.stacks.costs import periods
 from viewer.data.array_types import Amounts, Columns, Sizes, Times
 from viewer.data.arrays import ratio, sums_from_zero, with_first
+from viewer.data.model.caveats import Caveat
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 
@@ -25,6 +27,13 @@ _PEAK_BETWEEN_SAMPLES = ("reserved", "resident")
 _OVERSTATED = {
     "live": "it was read after a collection that leaves some garbage",
     "allocated": "the heap's sizes also count the collector's own copies and partly filled pages",
+}
+_QUALITY_UNDER_CAVEAT = {
+    ("live", Caveat.ESTIMATED_LIVE): Quality.ESTIMATED,
+    ("used", Caveat.ESTIMATED_USED): Quality.ESTIMATED,
+    ("allocated", Caveat.ESTIMATED_ALLOCATED): Quality.ESTIMATED,
+    ("allocated", Caveat.UNDERSTATED_ALLOCATED): Quality.LOWER_BOUND,
+    ("resident", Caveat.OVERSTATED_RESIDENT): Quality.UPPER_BOUND,
 }
 
 
@@ -59,8 +68,7 @@ def _sampled_peaks(run: Run, track: int) -> Columns:
 def heap_peak(run: Run, track: Track, measure: str) -> Metric | None:
     """Return the peak of a measure's samples, or the one that was printed where that knows more.
 
-    An importer marks a measure as inexact with the metadata `estimated_MEASURE`, `understated_MEASURE` or
-    `overstated_MEASURE`, whose value says why.
+    An importer marks a measure as inexact with a `Caveat`.
     """
     peak = track.totals.get(_PRINTED.get(measure, ""))
     if has_samples(run, track, measure):
@@ -69,12 +77,9 @@ def heap_peak(run: Run, track: Track, measure: str) -> Metric | None:
     if peak is None:
         return None
     metric = Metric(f"peak_{measure}", peak, track.size_unit)
-    if why := metadata(run).values.get(f"estimated_{measure}"):
-        metric = replace(metric, quality=Quality.ESTIMATED, why=why)
-    if why := metadata(run).values.get(f"understated_{measure}"):
-        metric = replace(metric, quality=Quality.LOWER_BOUND, why=why)
-    if why := metadata(run).values.get(f"overstated_{measure}"):
-        metric = replace(metric, quality=Quality.UPPER_BOUND, why=why)
+    for caveat, why in caveats(run).items():
+        if quality := _QUALITY_UNDER_CAVEAT.get((measure, caveat)):
+            metric = replace(metric, quality=quality, why=why)
     if measure in _OVERSTATED and has_samples(run, track, f"{measure}_at_least"):
         least = float(_sampled_peaks(run, track.id)[f"{measure}_at_least"][0])
         if least < peak:

@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from viewer.data.analysis.caveats import caveats
 from viewer.data.analysis.database import cached, columns
 from viewer.data.analysis.losses import discounted, loss
-from viewer.data.analysis.metadata import metadata, tracks
+from viewer.data.analysis.metadata import tracks
 from viewer.data.analysis.metric import Metric, Quality, by_key
 from viewer.data.analysis.pauses.metrics import percentile, program_time
 from viewer.data.analysis.pauses.stops import PauseFilter, counted_pauses, pauses
 from viewer.data.array_types import Durations, Mask, StringIds, Times
+from viewer.data.model.caveats import Caveat
 from viewer.data.model.track import Track
 from viewer.data.reading.columns import previous
 from viewer.data.run import Run
@@ -50,10 +52,10 @@ def stalls(run: Run, track: int) -> Stalls:
 def stall_metrics(run: Run, track_id: int) -> dict[str, Metric]:
     """Return the figures of a track's stalls and delays, or none if its pauses are all that holds the program up.
 
-    An importer says with the metadata `understated_delays` why pauses or stalls of any length may be missing.
+    An importer says with `Caveat.UNDERSTATED_DELAYS` why pauses or stalls of any length may be missing.
     """
     track, stalled = tracks(run)[track_id], stalls(run, track_id)
-    unseen = metadata(run).values.get("understated_delays")
+    unseen = caveats(run).get(Caveat.UNDERSTATED_DELAYS)
     if not (len(stalled.starts) or (unseen and track.pauses)):
         return {}
     delays = _of_delays(run, track, stalled)

@@ -17,6 +17,7 @@ from viewer.data.importers.jvm.rotation import Chain, join_parts
 from viewer.data.importers.jvm.same_execution import Match, match
 from viewer.data.importers.jvm.siblings import LOG_FORMATS, RECORDING_FORMAT, stem
 from viewer.data.importers.jvm.writer import write
+from viewer.data.model.caveats import Caveat, Caveats
 from viewer.data.model.recording import Recording
 from viewer.data.model.snapshots import join_snapshots
 from viewer.data.model.timeline import name_tracks_by_file, run_names
@@ -154,16 +155,17 @@ def _describe(execution: Execution) -> None:
     """Give the execution's track its metadata."""
     track = execution.track
     track.process = track
-    track.metadata |= execution.metadata | _inexact_measures(execution)
+    track.metadata |= execution.metadata
+    track.caveats |= _inexact_measures(execution)
     if version := re.match(r"[\d._]+", execution.metadata.get("version", "")):  # without the vendor's build
         track.metadata["version"] = version[0]
     if date := track.zero_date:
         track.metadata["date"] = date.isoformat(" ", "seconds")
 
 
-def _inexact_measures(execution: Execution) -> dict[str, str]:
-    """Return why some measures of the heap are only estimates, under the keys that `heap_peak` reads."""
-    reasons = {"estimated_allocated": "it is worked out from the heap's sizes"}
+def _inexact_measures(execution: Execution) -> Caveats:
+    """Return why some measures of the heap are only estimates."""
+    reasons = {Caveat.ESTIMATED_ALLOCATED: "it is worked out from the heap's sizes"}
     if execution.metadata.get("collector") == "ZGC" and np.isnan(execution.pauses["generation"]).all():
-        reasons["overstated_resident"] = "ZGC without generations maps its heap three times, and each may count"
+        reasons[Caveat.OVERSTATED_RESIDENT] = "ZGC without generations maps its heap three times, and each may count"
     return reasons

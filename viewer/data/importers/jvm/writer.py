@@ -8,6 +8,7 @@ from viewer.data.importers.jvm.allocation import Allocation, allocation
 from viewer.data.importers.jvm.execution import Execution
 from viewer.data.importers.jvm.floor import floors
 from viewer.data.importers.jvm.setup import major_version
+from viewer.data.model.caveats import Caveat
 from viewer.data.model.store import MAJOR, SLICE, CounterKind
 from viewer.data.reading.columns import in_turns, pick_known, scatter
 
@@ -102,7 +103,7 @@ def _unseen_delays(execution: Execution) -> str | None:
 
 def _write_stalls(execution: Execution) -> None:
     if why := _unseen_delays(execution):
-        execution.track.metadata["understated_delays"] = why
+        execution.track.caveats[Caveat.UNDERSTATED_DELAYS] = why
     for kind in counters.STALLS:
         starts, lengths = execution.readings(kind)
         if len(starts):

@@ -17,6 +17,7 @@ from viewer.data.importers.xsb.census import write_censuses
 from viewer.data.importers.xsb.parser import CENSUS, ENDS, STARTS, LineKind, XsbCollections
 from viewer.data.importers.xsb.runtime import XSB
 from viewer.data.importers.xsb.statistics import write_statistics, write_statistics_alone
+from viewer.data.model.caveats import Caveat
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import MAJOR
@@ -148,7 +149,7 @@ def _write_pauses(log: XsbCollections, times: _Times, timeline: Timeline, record
     growth = np.fmax(used - np.where(log.starts_run, 0, previous(used_after)), 0)
     allocated = np.where(np.isnan(used), np.nan, running_sum(growth, log.starts_run))
     timeline.heap(live=marked, used=used, reserved=used + log.start_value("left"), allocated=allocated)
-    recording.metadata["understated_allocated"] = "backtracking frees cells that no collection sees"
+    recording.caveats[Caveat.UNDERSTATED_ALLOCATED] = "backtracking frees cells that no collection sees"
     return reclaimed
 
 

@@ -10,6 +10,7 @@ from viewer.data.arrays import Array
 from viewer.data.importers.jvm.execution import Execution
 from viewer.data.importers.jvm.jfr.flight import Flight
 from viewer.data.importers.jvm.names import class_band
+from viewer.data.model.caveats import Caveat
 from viewer.data.model.snapshots import BandSize, add_snapshot
 from viewer.data.model.store import SLICE
 from viewer.data.model.track import Track
@@ -32,13 +33,13 @@ def add_counts(flight: Flight, execution: Execution) -> None:
         censuses |= own
     if censuses:
         series = recording.new_series(execution.track, "class", "bytes", note=_NOTE)
-        recording.metadata["estimated_census"] = _NOTE
+        recording.caveats[Caveat.ESTIMATED_CENSUS] = _NOTE
         heap = flight.events("GCHeapSummary")
         for collection, (time, sizes) in sorted(censuses.items(), key=lambda census: census[1][0]):
             add_snapshot(series, time, sizes)
             series.note_cutoff(_cutoff(sizes, heap["heapUsed"][heap["gcId"] == collection]))
         if ((execution.pauses["census"] == 1) & (execution.pauses["kind"] == SLICE)).any():
-            recording.metadata["census_garbage"] = _GARBAGE
+            recording.caveats[Caveat.CENSUS_GARBAGE] = _GARBAGE
             recording.notes.append(f"{sentence_case(_GARBAGE)}.")
 
 
