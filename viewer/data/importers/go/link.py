@@ -13,6 +13,7 @@ from viewer.data.importers.go.evidence import ALLOCATED_BYTES, Profiles, StackPr
 from viewer.data.importers.go.goroutine_writer import GoroutineFile, Process, write_goroutines
 from viewer.data.importers.go.goroutines import GoroutineProfiles
 from viewer.data.importers.go.writer import ProfileFile
+from viewer.data.model.caveats import Caveat, Caveats
 from viewer.data.model.recording import Recording
 from viewer.data.model.timeline import name_tracks_by_file
 from viewer.data.units import MIB
@@ -31,7 +32,7 @@ def link(recordings: list[Recording[Any]]) -> None:
     traces = [recording for recording in recordings if isinstance(recording.evidence, Trace)]
     name_tracks_by_file(traces)
     for trace in traces:
-        trace.metadata |= _inexact_measures(trace.evidence)
+        trace.caveats |= _inexact_measures(trace.evidence)
     saved = _without_incomplete([recording for recording in recordings if isinstance(recording.evidence, Profiles)])
     files = [ProfileFile(recording, profile) for recording in saved for profile in recording.evidence]
     files = _distinct(sorted(files, key=_order_in_time))
@@ -93,12 +94,12 @@ def _link_profiles(files: list[ProfileFile], traces: list[Recording[Any]]) -> li
     return written
 
 
-def _inexact_measures(trace: Trace) -> dict[str, str]:
-    """Return why some figures of a trace are only estimates, under the keys that analysis reads."""
-    reasons = {"estimated_gc_cpu": "the trace counts the wall time of the collector's threads"}
+def _inexact_measures(trace: Trace) -> Caveats:
+    """Return why some figures of a trace are only estimates."""
+    reasons = {Caveat.ESTIMATED_GC_CPU: "the trace counts the wall time of the collector's threads"}
     if all(cycles.marked.max() < _SMALL_HEAP for cycles in trace):
         why = "the trace rounds sizes down to whole MiB"
-        reasons |= {f"estimated_{measure}": why for measure in ("live", "used", "allocated")}
+        reasons |= dict.fromkeys((Caveat.ESTIMATED_LIVE, Caveat.ESTIMATED_USED, Caveat.ESTIMATED_ALLOCATED), why)
     return reasons
 
 
