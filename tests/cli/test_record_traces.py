@@ -10,7 +10,7 @@ from tests.support import EXAMPLES, alone, one
 from viewer.data import load
 from viewer.recording.go import GoRecorder
 from viewer.recording.recorder import Request
-from viewer.recording.taps import split
+from viewer.recording.stream_filters import split
 
 #: It writes its trace in pieces, as Go's runtime does.
 GO_STAND_IN = """#!{python}
@@ -61,21 +61,21 @@ def test_go_takes_settings_and_no_flags(go_program, heapglass):
 
 
 def test_a_cycle_that_checks_for_goroutine_leaks_goes_to_the_log_alone(tmp_path):
-    [tap] = GoRecorder(tmp_path, ["shop"]).launch(Request(tmp_path / "shop", "none", 0, True)).taps
+    [stream_filter] = GoRecorder(tmp_path, ["shop"]).launch(Request(tmp_path / "shop", "none", 0, True)).filters
     line = (
         b"gc 1 @0.005s 4% (checking for goroutine leaks): 0.02+0.3+0.01 ms clock, 0.04+0/0.1/0+0.02 ms cpu, "
         b"3->3->1 MB, 4 MB goal, 0 MB stacks, 0 MB globals, 2 P (forced)\n"
     )
-    assert split(line, tap) == (line, b"", b"")
-    tap.file.write_bytes(line)
-    with load(tap.file) as run:
+    assert split(line, stream_filter) == (line, b"", b"")
+    stream_filter.file.write_bytes(line)
+    with load(stream_filter.file) as run:
         assert run.sql("SELECT (SELECT count(*) FROM pauses), (SELECT count(*) FROM problems)").fetchall() == [(2, 0)]
 
 
 def test_output_inside_a_line_of_the_trace_is_not_lost(tmp_path):
-    [tap] = GoRecorder(tmp_path, ["shop"]).launch(Request(tmp_path / "shop", "none", 0, True)).taps
+    [stream_filter] = GoRecorder(tmp_path, ["shop"]).launch(Request(tmp_path / "shop", "none", 0, True)).filters
     torn = b"gc 3 @0.1s 4%: 0.16job done\n"
-    assert split(b"prompt> " + torn + b"gc 4 @", tap) == (torn, b"prompt> " + torn, b"gc 4 @")
+    assert split(b"prompt> " + torn + b"gc 4 @", stream_filter) == (torn, b"prompt> " + torn, b"gc 4 @")
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")

@@ -15,7 +15,7 @@ from viewer.data.model.process import SUFFIX, Process
 from viewer.data.reading.text import path_text
 from viewer.data.writing.replacing import PRIVATE_FILE
 from viewer.recording.folders import exclusive_lock
-from viewer.recording.outputs import collecting_strays, private_outputs
+from viewer.recording.outputs import moving_cwd_outputs, private_outputs
 from viewer.recording.recorder import Launch, Recorder, Request
 from viewer.recording.repeated_input import RepeatedInput
 from viewer.recording.watch import Outcome, run_watched
@@ -73,7 +73,7 @@ class Variant:
         print(f"heapglass: {assignments}{shlex.join(launch.words)}", file=sys.stderr, flush=True)
         with self.recorder.executable.open("rb") as executable:
             checksum = hashlib.file_digest(executable, "sha256").hexdigest()
-        with exclusive_lock(self.recorder), private_outputs(launch), collecting_strays(launch):
+        with exclusive_lock(self.recorder), private_outputs(launch), moving_cwd_outputs(launch):
             date = datetime.now().astimezone().isoformat(timespec="milliseconds")
             outcome = run_watched(launch, os.environ | settings, given)
         if launch.is_emulated:

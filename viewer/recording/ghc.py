@@ -89,20 +89,20 @@ class GhcRecorder(Recorder):
             flags += ["-L200", *(["-P"] if request.first else [])]
         if request.breakdown == "era":
             flags.append("--automatic-era-increment")
-        stray_suffixes = [".hp"]  # Up to 9.0, -po does not move it.
+        cwd_suffixes = [".hp"]  # Up to 9.0, -po does not move it.
         if self._takes(f"-po{stem}"):
             flags.append(f"-po{stem}")
         else:
-            stray_suffixes.append(".prof")
+            cwd_suffixes.append(".prof")
         if self._eventlog and self._takes(f"-ol{stem}.eventlog"):
             flags += ["-l", f"-ol{stem}.eventlog"]
         elif self._eventlog:
             flags.append("-l")
-            stray_suffixes.append(".eventlog")
+            cwd_suffixes.append(".eventlog")
         words = [self.command[0], "+RTS", *flags, "-RTS", *self._own.arguments]
-        strays = {Path(self.name + suffix): Path(f"{stem}{suffix}") for suffix in stray_suffixes}
+        cwd_outputs = {Path(self.name + suffix): Path(f"{stem}{suffix}") for suffix in cwd_suffixes}
         afterwards = partial(repeat_statistics, self._own.statistics, log) if self._own.statistics else None
-        return Launch(words, [Path(f"{stem}{suffix}") for suffix in _SUFFIXES], strays, afterwards)
+        return Launch(words, [Path(f"{stem}{suffix}") for suffix in _SUFFIXES], cwd_outputs, afterwards)
 
     def _ask(self, *flags: str) -> subprocess.CompletedProcess[str]:
         """Return the runtime's answer to --info, which ends the program before it starts."""

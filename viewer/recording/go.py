@@ -52,5 +52,5 @@ class GoRecorder(Recorder):
             self.command,
             [log],
             environment={"GODEBUG": settings},
-            taps=[StreamFilter("stderr", log, _START, _WHOLE_LINE)],
+            filters=[StreamFilter("stderr", log, _START, _WHOLE_LINE)],
         )

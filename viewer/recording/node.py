@@ -44,10 +44,10 @@ class NodeRecorder(Recorder):
     def launch(self, request: Request) -> Launch:
         log = Path(f"{request.stem}.gclog")
         own_flags = ["--trace-gc", *[f"--diagnostic-dir={log.parent}"] * self._saves_profiles]
-        taps = [StreamFilter("stdout", log, _START, _ANY_LINE), StreamFilter("stderr", log, _FATAL_ERROR)]
+        filters = [StreamFilter("stdout", log, _START, _ANY_LINE), StreamFilter("stderr", log, _FATAL_ERROR)]
         words = [self.command[0], *own_flags, *self.flags, *self.command[1:]]
         earlier = set(Path().glob(_SNAPSHOTS))
-        return Launch(words, [log], taps=taps, afterwards=lambda: _collect_snapshots(log, earlier))
+        return Launch(words, [log], filters=filters, afterwards=lambda: _collect_snapshots(log, earlier))
 
     @property
     def _saves_profiles(self) -> bool:

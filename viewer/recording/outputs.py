@@ -37,21 +37,21 @@ def private_outputs(launch: Launch) -> Iterator[None]:
 
 
 @contextmanager
-def collecting_strays(launch: Launch) -> Iterator[None]:
+def moving_cwd_outputs(launch: Launch) -> Iterator[None]:
     """Move the files that the runtime writes to the working folder, and put back what stood there before."""
     with ExitStack() as afterwards:
-        for stray, target in launch.strays.items():
-            if stray.resolve() == target.resolve():
+        for path, target in launch.cwd_outputs.items():
+            if path.resolve() == target.resolve():
                 continue
-            _put_back(stray)  # A recording that was killed could not.
-            if stray.is_file() and is_free(stray) and not _was_written(stray):
-                stray.unlink()  # It also left this.
-            if os.path.lexists(stray):
-                stray.rename(_aside(stray))
-            afterwards.callback(_put_back, stray)
+            _put_back(path)  # A recording that was killed could not.
+            if path.is_file() and is_free(path) and not _was_written(path):
+                path.unlink()  # It also left this.
+            if os.path.lexists(path):
+                path.rename(_aside(path))
+            afterwards.callback(_put_back, path)
             with suppress(OSError):  # The runtime cannot write there either, and will say so if it tries.
-                _create_private(stray)
-                afterwards.callback(_collect, stray, target, stray.stat().st_ino)
+                _create_private(path)
+                afterwards.callback(_collect, path, target, path.stat().st_ino)
         yield
 
 
@@ -64,25 +64,25 @@ def _was_written(path: Path) -> bool:
     return path.stat().st_mtime != _NEVER_WRITTEN
 
 
-def _collect(stray: Path, target: Path, inode: int) -> None:
-    if not stray.exists() or stray.stat().st_ino != inode:  # Another recording has put the user's file back.
+def _collect(path: Path, target: Path, inode: int) -> None:
+    if not path.exists() or path.stat().st_ino != inode:  # Another recording has put the user's file back.
         return
-    if _was_written(stray):
-        shutil.move(stray, target)
+    if _was_written(path):
+        shutil.move(path, target)
     else:
-        stray.unlink()
+        path.unlink()
 
 
-def _aside(stray: Path) -> Path:
-    return stray.with_name(f".{stray.name}.heapglass")
+def _aside(path: Path) -> Path:
+    return path.with_name(f".{path.name}.heapglass")
 
 
-def _put_back(stray: Path) -> None:
+def _put_back(path: Path) -> None:
     """Give a file that was set aside its name again. One that has taken that name gets another."""
-    if not os.path.lexists(_aside(stray)):
+    if not os.path.lexists(_aside(path)):
         return
-    if not is_free(stray):
-        names = (stray.with_name(f"interrupted-{number}-{stray.name}") for number in itertools.count(1))
-        moved = stray.rename(next(filter(is_free, names)))
-        complain(f"An interrupted recording had set your {stray} aside. It is put back, and the later one is {moved}.")
-    _aside(stray).replace(stray)
+    if not is_free(path):
+        names = (path.with_name(f"interrupted-{number}-{path.name}") for number in itertools.count(1))
+        moved = path.rename(next(filter(is_free, names)))
+        complain(f"An interrupted recording had set your {path} aside. It is put back, and the later one is {moved}.")
+    _aside(path).replace(path)

@@ -36,10 +36,10 @@ class Launch(NamedTuple):
 
     words: list[str]
     outputs: list[Path]  # the one that tells most first; any may be missing afterwards
-    strays: Mapping[Path, Path] = {}  # files that the runtime writes to the working folder, and where to move them
+    cwd_outputs: Mapping[Path, Path] = {}  # files that the runtime writes to the working folder, and where to move them
     afterwards: Callable[[], None] | None = None  # such as giving the user a report that the recording has taken
     environment: Mapping[str, str] = {}  # to add
-    taps: Sequence[StreamFilter] = ()
+    filters: Sequence[StreamFilter] = ()
     is_emulated: bool = False  # so the size of the process is not the program's
 
 

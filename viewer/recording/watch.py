@@ -15,7 +15,7 @@ import psutil
 from viewer.data.model.process import Sample
 from viewer.recording.recorder import Launch
 from viewer.recording.repeated_input import RepeatedInput
-from viewer.recording.taps import tapped
+from viewer.recording.stream_filters import filtered_streams
 from viewer.signals import handling, named_signals
 
 _SAMPLE_SECONDS = 0.01
@@ -98,7 +98,7 @@ def run_watched(launch: Launch, environment: Mapping[str, str], given: RepeatedI
     with (
         handling([*_FROM_THE_KEYBOARD, *_PASSED_ON], on_signal),
         given.from_the_start() as stdin,
-        tapped(launch.taps) as pipes,
+        filtered_streams(launch.filters) as pipes,
     ):
         started = time.monotonic()
         stdout, stderr = pipes.get("stdout"), pipes.get("stderr")

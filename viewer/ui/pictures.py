@@ -16,7 +16,7 @@ from viewer.data.analysis.selection import Selection
 from viewer.data.run import Run
 from viewer.export.files import MADE_BY, replacing
 from viewer.ui.page.compare_pages import ComparePage, DifferencePage, RunsTablePage
-from viewer.ui.page.room import track_need
+from viewer.ui.page.heights import track_need
 from viewer.ui.page.run_page import RunPage
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import column, framed, row

@@ -8,7 +8,7 @@ import pytest
 from tests.golden.snapshot import exported_rows
 from tests.support import GHC, LEAK, one, rows
 from viewer.data import load
-from viewer.data.model import spool
+from viewer.data.model import column_buffer
 from viewer.data.model.store import Store
 
 
@@ -34,8 +34,8 @@ def test_collections_that_wait_on_disk_are_read_alike(path, monkeypatch):
             return rows(run, "FROM pauses ORDER BY ALL"), rows(run, "FROM heap ORDER BY ALL")
 
     in_memory = tables()
-    monkeypatch.setattr(spool, "_BYTES_IN_MEMORY", 64)
-    monkeypatch.setattr(spool, "_ROWS_AT_ONCE", 50)
+    monkeypatch.setattr(column_buffer, "_BYTES_IN_MEMORY", 64)
+    monkeypatch.setattr(column_buffer, "_ROWS_AT_ONCE", 50)
     assert len(in_memory[0]) > 50
     assert tables() == in_memory
 

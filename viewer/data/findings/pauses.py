@@ -10,7 +10,7 @@ from viewer.data.analysis.live.heap import heap_peak
 from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.analysis.pauses.metrics import censuses_unmarked, pause_metrics, percentile, program_time
 from viewer.data.analysis.pauses.stops import PauseFilter, Pauses, counted_pauses, pauses
-from viewer.data.arrays import Array
+from viewer.data.array_types import Mask
 from viewer.data.findings.advice import advise
 from viewer.data.findings.finding import Finding, showing, showing_pause
 from viewer.data.findings.next_step import Advice, Topic
@@ -27,9 +27,11 @@ _SLOWEST_COPYING = 20_000_000  # bytes a second; any collector that has the proc
 
 
 class OwnPauses(NamedTuple):
+    """A track's stops, with those marked that count against the program."""
+
     track: Track
     stops: Pauses
-    own: Array  # which of them are timed, and are the program's doing
+    own: Mask  # which of them are timed, and are the program's doing
 
 
 def own_pauses(run: Run) -> OwnPauses | None:
@@ -83,7 +85,7 @@ def _small_nursery(run: Run) -> float | None:
     return between if mostly_minor and minor.sum() >= _MANY_MINORS and between < _SMALL_NURSERY else None
 
 
-def _of_nursery(stops: Pauses) -> Array:
+def _of_nursery(stops: Pauses) -> Mask:
     """Return which pauses collect only the youngest generation. That of a middle one is minor too, but no such."""
     return np.asarray((stops["kind"] == MINOR) & ~(stops["generation"] > 0))
 

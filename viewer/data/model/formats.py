@@ -8,8 +8,8 @@ from typing import Any
 
 from viewer.data.model.recording import Recording
 from viewer.data.model.runtime import Runtime
+from viewer.data.reading.line_buffer import LogSigns
 from viewer.data.reading.source import Source
-from viewer.data.reading.spool import LogSigns
 
 
 @dataclass(frozen=True, eq=False)

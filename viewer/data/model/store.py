@@ -12,8 +12,8 @@ import numpy as np
 
 from viewer.data.array_types import Columns, Values
 from viewer.data.arrays import Interner, concatenated
+from viewer.data.model.column_buffer import ColumnBuffer
 from viewer.data.model.preview import Preview
-from viewer.data.model.spool import Spool
 from viewer.data.shown.names import shortened_in_sql
 
 T = TypeVar("T")
@@ -65,7 +65,7 @@ class Store:
     """The run while it is imported. DuckDB works on a thread of its own, so writing overlaps parsing."""
 
     def __init__(self, folder: Path, database: duckdb.DuckDBPyConnection, preview: Preview | None = None) -> None:
-        """The store closes `database` when it is closed itself. Spools and the objects of graphs go into `folder`."""
+        """The store closes `database` when it is closed itself. Buffers and the objects of graphs go into `folder`."""
         self.preview = preview  # for importers to add to, if a window is waiting
         self.strings = Interner[str]((kind, number) for number, kind in enumerate(PAUSE_KINDS))
         self.procedures = Interner[Procedure]()
@@ -74,7 +74,7 @@ class Store:
         self.counter_kinds = Interner[CounterKind]()
         self.track_ids, self.series_ids, self.period_ids = count(), count(), count(1)
         self.graph_ids = count()
-        self.folder, self._spools = folder, list[Spool]()
+        self.folder, self._buffers = folder, list[ColumnBuffer]()
         self._connection = database
         self.filled_tables: set[str] = set()
         self._usual_threads = 1
@@ -121,10 +121,10 @@ class Store:
     def rows(self, query: str, *parameters: Any) -> list[tuple[Any, ...]]:
         return self._wait(lambda: self._connection.execute(query, parameters).fetchall())
 
-    def spool(self) -> Spool:
+    def column_buffer(self) -> ColumnBuffer:
         """Return new columns that wait in the run's folder, and are closed with the store."""
-        self._spools.append(spool := Spool(self.folder))
-        return spool
+        self._buffers.append(buffer := ColumnBuffer(self.folder))
+        return buffer
 
     def commit(self, *, in_memory: bool = False) -> None:
         """Wait for every write, and raise what any of them raised. A checkpoint `in_memory` would only copy rows."""
@@ -135,8 +135,8 @@ class Store:
         self._connection.interrupt()
         self._thread.shutdown(cancel_futures=True)
         self._connection.close()
-        for spool in self._spools:
-            spool.close()
+        for buffer in self._buffers:
+            buffer.close()
 
     def _gather(self, table: str, part: Columns) -> None:
         """Keep a few rows to write with the next ones, since each INSERT takes milliseconds however short it is."""

@@ -7,7 +7,8 @@ from itertools import chain
 
 import numpy as np
 
-from viewer.data.arrays import Array, Interner, pick, sums_from_zero, with_first, with_last
+from viewer.data.array_types import Amounts, Counts, GroupIds, Mask, NodeIds, ProcedureIds, Rows
+from viewer.data.arrays import Interner, count_by, pick, sums_from_zero, with_first, with_last
 from viewer.data.errors import Unreadable
 from viewer.data.reading.limits import TREE_DEPTH
 
@@ -16,14 +17,14 @@ from viewer.data.reading.limits import TREE_DEPTH
 class Tree:
     """Nodes in preorder, so a subtree is the nodes from its root to `last`. A root's parent is -1."""
 
-    parent: Array
-    procedure: Array
+    parent: NodeIds
+    procedure: ProcedureIds
 
     def __len__(self) -> int:
         return len(self.parent)
 
     @cached_property
-    def last(self) -> Array:
+    def last(self) -> NodeIds:
         """The last descendant of each node, found by following last children with ever longer jumps."""
         last = np.arange(len(self))
         children = np.flatnonzero(self.parent >= 0)
@@ -33,35 +34,35 @@ class Tree:
         return last
 
     @cached_property
-    def children(self) -> Callable[[int], Array]:
+    def children(self) -> Callable[[int], NodeIds]:
         return children_finder(self.parent)
 
     @cached_property
-    def roots(self) -> Array:
+    def roots(self) -> NodeIds:
         return np.flatnonzero(self.parent < 0)
 
     def path(self, node: int) -> list[int]:
         """Return the nodes from the root down to this one."""
         return path_to(self.parent, node)
 
-    def totals(self, self_costs: Array) -> Array:
+    def totals(self, self_costs: Amounts) -> Amounts:
         """Return each node's cost with that of its descendants: a difference of two running sums."""
         running = np.cumsum(self_costs)
-        totals: Array = running[self.last] - running + self_costs
+        totals: Amounts = running[self.last] - running + self_costs
         # Differences of large running sums leave dust, which must not pass for a cost.
         return totals.round(9, out=totals) if totals.dtype == float else totals
 
-    def under(self, marked: Array) -> Array:
+    def under(self, marked: Mask) -> Mask:
         """Return which nodes lie at or under any of the marked ones."""
         return np.asarray(np.maximum.accumulate(np.where(marked, self.last, -1)) >= np.arange(len(self)))
 
-    def outermost(self, marked: Array) -> Array:
+    def outermost(self, marked: Mask) -> NodeIds:
         """Return the marked nodes that have no marked ancestor."""
         nodes = np.flatnonzero(marked)
         covered_until = with_first(-1, np.maximum.accumulate(self.last[nodes]))[:-1]
         return np.asarray(nodes[nodes > covered_until])
 
-    def outermost_of_groups(self, group_of_node: Array, nodes: Array) -> Array:
+    def outermost_of_groups(self, group_of_node: GroupIds, nodes: NodeIds) -> NodeIds:
         """Return, sorted by group, those nodes with no ancestor in their own group: recursion must not count twice."""
         nodes = nodes[np.argsort(group_of_node[nodes], kind="stable")]
         offset = group_of_node[nodes].astype(np.int64) * len(self)  # keeps each group clear of the one before
@@ -69,7 +70,7 @@ class Tree:
         return np.asarray(nodes[nodes + offset > covered_until])
 
 
-def path_to(parent: Array, row: int) -> list[int]:
+def path_to(parent: Rows, row: int) -> list[int]:
     """Return the rows from the root down to this one."""
     rows = []
     while row >= 0:
@@ -78,14 +79,15 @@ def path_to(parent: Array, row: int) -> list[int]:
     return rows[::-1]
 
 
-def children_finder(parent: Array) -> Callable[[int], Array]:
+def children_finder(parent: Rows) -> Callable[[int], Rows]:
     """Return a function that gives the children of any row, in their order; those of -1 are the roots."""
     order = np.argsort(parent, kind="stable")
-    starts = sums_from_zero(np.bincount(parent + 1, minlength=len(parent) + 1))
-    return lambda row: order[starts[row + 1] : starts[row + 2]]
+    root_count = int(np.count_nonzero(parent < 0))
+    starts = root_count + sums_from_zero(count_by(parent, len(parent)))  # In `order`, the roots come first.
+    return lambda row: order[:root_count] if row < 0 else order[starts[row] : starts[row + 1]]
 
 
-def parents_from_depths(depths: Array) -> Array:
+def parents_from_depths(depths: Counts) -> Rows:
     """Return the parent of each row of an indented list: the nearest shallower row above it."""
     if len(depths) and depths.max() > TREE_DEPTH:
         raise Unreadable(f"its tree is deeper than the limit of {TREE_DEPTH:,} levels.")
@@ -98,7 +100,7 @@ def parents_from_depths(depths: Array) -> Array:
     return parent
 
 
-def tree_in_preorder(parents: Sequence[int], procedures: Sequence[int]) -> tuple[Tree, Array]:
+def tree_in_preorder(parents: Sequence[int], procedures: Sequence[int]) -> tuple[Tree, NodeIds]:
     """Return the tree of nodes that are listed parents first, and the place of each node in it."""
     size = [1] * (len(parents) + 1)  # The last entry stands for -1.
     for node in reversed(range(len(parents))):
@@ -124,7 +126,7 @@ def tree_of_stacks(stacks: Iterable[Sequence[int]]) -> tuple[Tree, list[int]]:
     return tree, [node_of_path[path] for path in paths]
 
 
-def tree_of_frames(frames: Array, depths: Array) -> tuple[Tree, Array]:
+def tree_of_frames(frames: ProcedureIds, depths: Counts) -> tuple[Tree, NodeIds]:
     """Return such a tree for stacks that stand one after the other in an array, with siblings as they come.
 
     No stack may be empty.
@@ -134,7 +136,7 @@ def tree_of_frames(frames: Array, depths: Array) -> tuple[Tree, Array]:
     return tree_of_locations(frames, depths, [[procedure] for procedure in range(frames.max(initial=-1) + 1)])
 
 
-def tree_of_locations(stacks: Array, depths: Array, inlined: Sequence[Sequence[int]]) -> tuple[Tree, Array]:
+def tree_of_locations(stacks: Rows, depths: Counts, inlined: Sequence[Sequence[int]]) -> tuple[Tree, NodeIds]:
     """Return the same for stacks of locations, each of which stands for its `inlined` procedures, outermost first."""
     from viewer.data.kernels import forests, stack_merging  # Interpreted, they import Cython, which is slow.
 
@@ -151,7 +153,7 @@ def tree_of_locations(stacks: Array, depths: Array, inlined: Sequence[Sequence[i
     return tree, place[nodes]
 
 
-def merge_trees(trees: Sequence[Tree]) -> tuple[Tree, list[Array]]:
+def merge_trees(trees: Sequence[Tree]) -> tuple[Tree, list[NodeIds]]:
     """Return one tree with a node for each distinct path of procedures, and for each tree where its nodes went."""
     paths = Interner[tuple[int, int]]()  # by parent and procedure
     moves = []

@@ -16,9 +16,9 @@ import numpy as np
 from viewer.data.arrays import Array
 from viewer.data.reading import order, processes, repeats, text
 from viewer.data.reading.columns import changes
+from viewer.data.reading.line_buffer import CLOCKS_COMPARED, LineBuffer, LogSigns
 from viewer.data.reading.prefixes import Prefixes
 from viewer.data.reading.source import Source
-from viewer.data.reading.spool import CLOCKS_COMPARED, LineBuffer, LogSigns
 from viewer.data.reading.unpack import BLOCK_BYTES
 
 _GLANCE_BYTES = 64 << 10
@@ -57,8 +57,8 @@ def logs_by_process(source: Source, signs: LogSigns | None) -> Iterator[dict[str
     if not (signs and _is_collected(source.quietly(), signs)):
         yield {"": source}
         return
-    with tempfile.TemporaryFile() as spool:
-        lines = LineBuffer(spool, signs)
+    with tempfile.TemporaryFile() as file:
+        lines = LineBuffer(file, signs)
         prefixes = Prefixes(signs.line_start)
         for records in source.records():
             lines.add(records, prefixes)

@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.reading.columns import changes
-from viewer.data.reading.spool import CLOCKS_COMPARED, LineBuffer
+from viewer.data.reading.line_buffer import CLOCKS_COMPARED, LineBuffer
 
 _FURTHEST_COMPARED = 8  # lines apart; next lines alone mislead where threads have clocks of their own
 _LINES_COMPARED = 5000

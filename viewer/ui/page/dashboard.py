@@ -7,7 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from viewer.data.analysis.selection import Selection
-from viewer.ui.page import room
+from viewer.ui.page import heights as page_heights
 from viewer.ui.page.track_stack import CHART_GAP, TrackStack
 from viewer.ui.parts import settings
 from viewer.ui.parts.layouts import CARD_PADDING, GAP, card, column, splitter
@@ -79,7 +79,7 @@ class Dashboard(QWidget):
             self.maximise(None)
         self._show_parts()
         self.stack.hold({key: content for key, content in contents.items() if key not in self.panes})
-        self._share_room()
+        self._share_height()
 
     def show_pane(self, key: str, selection: Selection) -> None:
         content, pane = self._contents.get(key, Content("", "")), (self.panes | self.stack.tracks)[key]
@@ -104,7 +104,7 @@ class Dashboard(QWidget):
         if views != self._shared_for:
             left, right = (self.panes[key].natural_width() for key in _TABLES)
             self._shared_for, self._left_share = views, min(max(left / (left + right), _LEFT_TABLE[0]), _LEFT_TABLE[1])
-            self._share_room()
+            self._share_height()
 
     def forget_arrangements(self, nodes: dict[int, int] | None) -> None:
         """Reset the tables for a new run. If it is the same run read again, `nodes` maps old node ids to new."""
@@ -146,12 +146,12 @@ class Dashboard(QWidget):
             for name, pane in self.panes.items():
                 pane.header.show_maximised(key == name)
             self._show_parts()
-            self._share_room()
+            self._share_height()
             self.rearranged.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._share_room()
+        self._share_height()
 
     def _is_wanted(self, key: str) -> bool:
         """Return whether the run has a pane or track, and no other is maximised. Tracks go with the top chart."""
@@ -165,8 +165,8 @@ class Dashboard(QWidget):
         self._chart_card.setVisible(upper or self._is_wanted("pauses"))
         self._splitters["tables"].setVisible(any(map(self._is_wanted, _TABLES)))
 
-    def _share_room(self) -> None:
-        heights = room.part_heights(
+    def _share_height(self) -> None:
+        heights = page_heights.part_heights(
             self.height() - GAP - CARD_PADDING - CHART_GAP,
             top_chart=self._is_wanted("heap"),
             pauses=self._is_wanted("pauses"),

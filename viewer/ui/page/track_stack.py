@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter
 
-from viewer.ui.page import room
+from viewer.ui.page import heights as page_heights
 from viewer.ui.widgets.pane import Pane
 from viewer.views.content import Content
 
@@ -50,7 +50,9 @@ class TrackStack(QSplitter):
 
     def share_height(self) -> None:
         needs, has_top_chart = self._needs(), not self._top_chart.isHidden()
-        heights = room.track_heights(needs, room.track_room(self.height(), top_chart=has_top_chart), CHART_GAP)
+        heights = page_heights.track_heights(
+            needs, page_heights.height_for_tracks(self.height(), top_chart=has_top_chart), CHART_GAP
+        )
         for key, pane in self.tracks.items():
             is_asked_for = not needs[key].optional and key not in self._dragged_to
             pane.setMinimumHeight(needs[key].least if is_asked_for else _LOWEST_TRACK)
@@ -62,8 +64,10 @@ class TrackStack(QSplitter):
         super().resizeEvent(event)
         self.share_height()
 
-    def _needs(self) -> dict[str, room.TrackNeed]:
-        return {key: room.track_need(content, self._dragged_to.get(key)) for key, content in self._contents.items()}
+    def _needs(self) -> dict[str, page_heights.TrackNeed]:
+        return {
+            key: page_heights.track_need(content, self._dragged_to.get(key)) for key, content in self._contents.items()
+        }
 
     def _remember_heights(self) -> None:
         self._dragged_to |= {key: self.tracks[key].height() for key in self.shown_tracks()}

@@ -69,5 +69,5 @@ def track_contents(run: Run, selection: Selection) -> dict[str, Content]:
         is_wanted = offer.key in display.shown_tracks or (offer.key == "threads" and selection.thread is not None)
         if track and (is_wanted or offer.by_default) and offer.key not in display.hidden_tracks:
             contents[offer.key] = offer.build(run, track, selection)
-            contents[offer.key].needs_room = not is_wanted
+            contents[offer.key].is_optional = not is_wanted
     return contents

@@ -9,7 +9,8 @@ from viewer.data.analysis.live.by_row import LiveSizes, total_live
 from viewer.data.analysis.live.census import Census
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.costs import CostColumns, Costs
-from viewer.data.arrays import Array, ratio, with_first
+from viewer.data.array_types import Amounts, Columns, NodeIds, ProcedureIds, Rows
+from viewer.data.arrays import ratio, with_first
 from viewer.data.model.tree import Tree
 from viewer.data.run import Run
 
@@ -18,22 +19,22 @@ from viewer.data.run import Run
 class Neighbours:
     """The callers, or the callees, of a procedure. Its calls are nodes of the tree, or edges of the call graph."""
 
-    procedures: Array
-    call_ids: Array  # the nodes or edges
-    row_of_call: Array  # for each call, its index in `procedures`
+    procedures: ProcedureIds
+    call_ids: Rows  # the nodes or edges
+    row_of_call: Rows  # for each call, its index in `procedures`
 
-    def summed(self, values: Array) -> Array:
+    def summed(self, values: Amounts) -> Amounts:
         """Return the sum of all the calls' values, and then that of each procedure's."""
         by_procedure = np.bincount(self.row_of_call, values[self.call_ids], len(self.procedures))
         return with_first(np.nansum(by_procedure), by_procedure)
 
-    def live(self, recorded: Census, tree: Tree, node_of_band: Array) -> list[LiveSizes]:
+    def live(self, recorded: Census, tree: Tree, node_of_band: NodeIds) -> list[LiveSizes]:
         """Return the live size under all the calls, and under each procedure's: a peak of a sum is no sum of peaks.
 
         `node_of_band` gives the stack of each of the census's bands.
         """
 
-        def under(rows: Array | int, row_count: int) -> LiveSizes:
+        def under(rows: Rows | int, row_count: int) -> LiveSizes:
             row_of_node = np.full(len(tree), -1)
             row_of_node[self.call_ids] = rows
             return total_live(recorded, tree, node_of_band, row_of_node, row_count)
@@ -41,7 +42,7 @@ class Neighbours:
         return [under(0, 1), under(self.row_of_call, len(self.procedures))]
 
 
-def _neighbours(procedure_of_call: Array, calls: Array) -> Neighbours:
+def _neighbours(procedure_of_call: ProcedureIds, calls: Rows) -> Neighbours:
     procedures, row_of_call = np.unique(procedure_of_call, return_inverse=True)
     return Neighbours(procedures, calls, row_of_call)
 
@@ -58,7 +59,7 @@ def neighbours_in_tree(run: Run, procedure: int) -> tuple[Neighbours, Neighbours
 
 
 @cached
-def call_graph(run: Run) -> dict[str, Array]:
+def call_graph(run: Run) -> Columns:
     """Return the edges: `caller`, `callee` and the number of `calls`."""
     query = """SELECT caller, callee, coalesce(sum(calls), 0)::DOUBLE AS calls FROM private.calls
         WHERE caller <> callee GROUP BY ALL ORDER BY ALL"""

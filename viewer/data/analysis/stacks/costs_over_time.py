@@ -10,7 +10,7 @@ from viewer.data.analysis.selection import Range
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.costs import CostFilter, condition, periods, profiles, read_costs, reading_times
 from viewer.data.analysis.stacks.folded_run import FoldedRun
-from viewer.data.arrays import Array
+from viewer.data.array_types import Amounts, GroupIds, NodeIds, Rows, Times
 from viewer.data.model.profile import MEASURE_COLUMNS, Measure, Profile
 from viewer.data.model.track import Track
 from viewer.data.run import Run
@@ -23,14 +23,14 @@ _FEWEST_STEPS, _MOST_STEPS = 10, 200
 class StepCosts(NamedTuple):
     """Self costs as sparse rows. The last of `names` is for costs that belong to no group."""
 
-    starts: Array  # of each step
-    stops: Array
+    starts: Times  # of each step
+    stops: Times
     unit: str
     names: list[str]
-    step: Array
-    group: Array
-    node: Array | None  # where stacks were recorded; -1 for a sample without one
-    cost: Array
+    step: Rows
+    group: GroupIds
+    node: NodeIds | None  # where stacks were recorded; -1 for a sample without one
+    cost: Amounts
     estimated: bool = False
 
 
@@ -88,7 +88,7 @@ def costs_in_steps(
     return StepCosts(edges[:-1], edges[1:], unit, names, table["step"], groups, nodes, table["cost"])
 
 
-def _edges_at_readings(run: Run, profile: Profile, span: Range) -> Array:
+def _edges_at_readings(run: Run, profile: Profile, span: Range) -> Times:
     """Return the times of a profile's readings in a span, after that of the one before or the start of the run."""
     times = np.union1d(min(tracks(run)[span.track].start, span.start), reading_times(run, profile))
     first, stop = np.searchsorted(times, [span.start, span.stop], "right")

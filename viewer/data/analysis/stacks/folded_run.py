@@ -1,6 +1,6 @@
 """A run as it looks with some frames taken out of its stacks."""
 
-from viewer.data.arrays import Array
+from viewer.data.array_types import NodeIds
 from viewer.data.model.tree import Tree
 from viewer.data.run import Run
 
@@ -11,7 +11,7 @@ class FoldedRun(Run):
     Whatever reads nodes from the database moves them to this tree, so all other analysis works on it unchanged.
     """
 
-    def __init__(self, unfolded: Run, tree: Tree, moved: Array, origin: Array) -> None:
+    def __init__(self, unfolded: Run, tree: Tree, moved: NodeIds, origin: NodeIds) -> None:
         super().__init__(unfolded.database, unfolded.runtime_named)
         self.cursors = unfolded.cursors
         self.unfolded = unfolded

@@ -9,7 +9,8 @@ from viewer.data.analysis.live.census import census, series_tracks
 from viewer.data.analysis.selection import Subject
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.costs import read_costs
-from viewer.data.arrays import Array, ratio
+from viewer.data.array_types import Amounts, NodeIds, Rows, Shares
+from viewer.data.arrays import ratio
 from viewer.data.model.tree import Tree, tree_in_preorder
 from viewer.data.run import Run
 
@@ -25,16 +26,16 @@ class InvertedTree:
     """Its rows are the same for every range and measure. A stack counts towards one row for each of its frames."""
 
     tree: Tree  # a node's children are its callers
-    stacks: Array  # for each frame, its stack's node in the call tree
-    rows: Array  # for each frame, its node in this tree
+    stacks: NodeIds  # for each frame, its stack's node in the call tree
+    rows: Rows  # for each frame, its node in this tree
     cut: bool  # some light or deep callers are left out
 
-    def sums(self, self_costs: Array) -> Array:
+    def sums(self, self_costs: Amounts) -> Amounts:
         """Return how much of the self costs by node of the call tree came through each node of this one."""
         return np.bincount(self.rows, self_costs[self.stacks], len(self.tree)).astype(float)
 
 
-def _shares(run: Run) -> Array:
+def _shares(run: Run) -> Shares:
     """Return each node's largest share of the run's allocation, time or live memory."""
     count = len(code.call_tree(run))
     costs = filter(None, (read_costs(run, "allocated", "node"), read_costs(run, "time", "node")))

@@ -10,19 +10,19 @@ from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.stacks.code import call_tree, procedures
 from viewer.data.analysis.stacks.costs import read_costs
 from viewer.data.analysis.stacks.own_code import own_code
-from viewer.data.arrays import Array
+from viewer.data.array_types import Amounts, Mask, NodeIds
 from viewer.data.model.tree import Tree
 from viewer.data.run import Run
 
 
-def library_procedures(run: Run) -> Array:
+def library_procedures(run: Run) -> Mask:
     """Return which procedures a finding looks past for one to name. If nothing is own, those are the standard ones."""
     own = own_code(run)
     return own.folded | own.standard
 
 
 @cached
-def own_callers(run: Run) -> Array:
+def own_callers(run: Run) -> NodeIds:
     """Return, for each node, the nearest node of the program's own at or above it.
 
     A stack with none gets its nearest node outside the standard library, or else the node itself.
@@ -38,7 +38,7 @@ def own_callers(run: Run) -> Array:
     return callers
 
 
-def nearest_marked(tree: Tree, marked: Array) -> Array:
+def nearest_marked(tree: Tree, marked: Mask) -> NodeIds:
     """Return, for each node, the nearest marked node at or above it; or its root, if there is none."""
     above = np.where(marked | (tree.parent < 0), np.arange(len(tree)), tree.parent)
     while not np.array_equal(further := above[above], above):
@@ -46,7 +46,7 @@ def nearest_marked(tree: Tree, marked: Array) -> Array:
     return above
 
 
-def by_way_of(run: Run, nodes: Array, weights: Array) -> str | None:
+def by_way_of(run: Run, nodes: NodeIds, weights: Amounts) -> str | None:
     """Return the library routine that the program calls for most of these nodes' weight, if it does not allocate it."""
     tree, callers = call_tree(run), own_callers(run)[nodes]
     in_library = weights * (callers != nodes)

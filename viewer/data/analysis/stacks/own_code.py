@@ -15,7 +15,7 @@ from viewer.data.analysis.metadata import metadata, origin_text
 from viewer.data.analysis.sources import Search, find_source
 from viewer.data.analysis.stacks.code import procedures
 from viewer.data.analysis.stacks.folded_run import unfolded
-from viewer.data.arrays import Array
+from viewer.data.array_types import Mask
 from viewer.data.model.heap_graph import Role
 from viewer.data.model.origin import Origin
 from viewer.data.model.own_code import Clues, Code
@@ -39,18 +39,18 @@ class OwnCode:
         self._patterns = [(_pattern(_unsigned(prefix)), not prefix.startswith("-")) for prefix in longest_first]
 
     @cached_property
-    def procedures(self) -> Array:
+    def procedures(self) -> Mask:
         """Which procedures are own."""
         return np.array([self.is_own(code) for code in self._by_id], bool)
 
     @cached_property
-    def standard(self) -> Array:
+    def standard(self) -> Mask:
         """Which procedures are the standard library's or an allocator's, and so are the last to be blamed."""
         is_standard = np.array([self._rules.is_standard(code) for code in self._by_id], bool)
         return np.asarray(is_standard & ~self.procedures)
 
     @cached_property
-    def folded(self) -> Array:
+    def folded(self) -> Mask:
         """Which procedures are charged to their callers. If nothing is own, none is."""
         is_placeholder = np.array([not code.name or code.name in self._placeholders for code in self._by_id], bool)
         return np.asarray(~self.procedures & (self.standard | ~is_placeholder) & self.procedures.any())

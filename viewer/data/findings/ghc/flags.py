@@ -15,6 +15,8 @@ _SELECTOR = re.compile(r"-h[cCmdyrbe]\S+")
 
 @dataclass(frozen=True)
 class RunFlags:
+    """The RTS flags of a run, and what is known of the runtime that took them."""
+
     words: list[str]
     version: tuple[int, ...]  # empty if no file says
     way: list[str] | None  # such as ["thr", "p"]; only an eventlog says

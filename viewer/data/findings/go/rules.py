@@ -11,8 +11,7 @@ from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.pauses.stops import pauses
 from viewer.data.analysis.selection import Change, Range, Subject, setting
 from viewer.data.analysis.timeline.counters import main_readings
-from viewer.data.array_types import Mask
-from viewer.data.arrays import Array
+from viewer.data.array_types import Amounts, Durations, Mask, Sizes, Times
 from viewer.data.findings.finding import Finding, showing, with_track
 from viewer.data.findings.next_step import Advice
 from viewer.data.importers.go import terms
@@ -37,13 +36,13 @@ class _Cycles(NamedTuple):
     """The cycles of the main process."""
 
     track: Track
-    start: Array
-    end: Array
-    is_forced: Array
-    goal: Array
-    marked: Array
-    marking_cpu: Array  # without that of idle processors, which costs the program nothing
-    assist_cpu: Array
+    start: Times
+    end: Times
+    is_forced: Mask
+    goal: Sizes
+    marked: Sizes
+    marking_cpu: Durations  # without that of idle processors, which costs the program nothing
+    assist_cpu: Durations
     cpu_share: float  # of all processors, since the start
 
 
@@ -53,7 +52,7 @@ def _cycles(run: Run) -> _Cycles | None:
         return None
     stops = pauses(run, track.id)
 
-    def values(counter: CounterKind) -> Array:
+    def values(counter: CounterKind) -> Amounts:
         return main_readings(run, counter).values
 
     is_last = stops["collector"] == string_id(run, terms.LAST_STOP)

@@ -12,7 +12,7 @@ from viewer.data.analysis.pauses.causes import full_for_lack_of_room
 from viewer.data.analysis.pauses.stops import Pauses, pauses
 from viewer.data.analysis.selection import Change, Subject, setting
 from viewer.data.analysis.timeline.counters import counter_ids
-from viewer.data.arrays import Array
+from viewer.data.array_types import Amounts, Durations, Mask
 from viewer.data.findings.finding import showing, showing_pause
 from viewer.data.findings.pauses import own_pauses
 from viewer.data.importers.jvm import counters
@@ -32,14 +32,14 @@ class Collections:
     run: Run
     track: Track
     stops: Pauses
-    own: Array  # a mask: those that hold no census
+    own: Mask  # a mask: those that hold no census
 
-    def caused_by(self, causes: Collection[str]) -> Array:
+    def caused_by(self, causes: Collection[str]) -> Mask:
         ids = [id_ for cause in causes if (id_ := string_id(self.run, cause)) is not None]
         return np.asarray(self.own & np.isin(self.stops["reason"], ids))
 
     @property
-    def forced_by_the_heap(self) -> Array:
+    def forced_by_the_heap(self) -> Mask:
         """Return a mask of the full collections that a lack of heap brought on."""
         return np.asarray(self.own & full_for_lack_of_room(self.run, self.track.id))
 
@@ -48,45 +48,45 @@ class Collections:
         return peak.value if (peak := heap_peak(self.run, self.track, "reserved")) else 0
 
     @property
-    def cpu_times(self) -> Array:
+    def cpu_times(self) -> Durations:
         return np.asarray(self.counter(counters.USER_TIME) + self.counter(counters.SYSTEM_TIME))
 
     @property
-    def time_without_a_processor(self) -> Array:
+    def time_without_a_processor(self) -> Durations:
         """Return by how much each pause outlasts its CPU time, where that is by far, and else 0."""
         durations, cpu = self.stops["duration"], self.cpu_times
         return np.where(self.own & (durations > _STARVED * cpu + _CPU_ROUNDING), durations - cpu, 0)
 
-    def counter(self, kind: CounterKind) -> Array:
+    def counter(self, kind: CounterKind) -> Amounts:
         """Return a counter's value at each pause, or NaN."""
         return _counter_by_pause(self.run, self.track.id, kind)
 
-    def seconds(self, mask: Array) -> float:
+    def seconds(self, mask: Mask) -> float:
         return float(self.stops["duration"][mask].sum())
 
-    def time(self, mask: Array) -> str:
+    def time(self, mask: Mask) -> str:
         return units.brief(self.seconds(mask), "seconds")
 
-    def share_of_pause_time(self, mask: Array) -> float:
+    def share_of_pause_time(self, mask: Mask) -> float:
         return self.seconds(mask) / (self.seconds(self.own) or 1)
 
-    def longest(self, mask: Array) -> int:
+    def longest(self, mask: Mask) -> int:
         return int(np.where(mask, self.stops["duration"], -1).argmax())
 
     def when(self, row: int) -> str:
         return self.track.when(self.stops.start[row])
 
-    def showing_longest(self, mask: Array) -> Change:
+    def showing_longest(self, mask: Mask) -> Change:
         return showing_pause(self.stops, self.longest(mask))
 
-    def showing_cause(self, mask: Array) -> Change:
+    def showing_cause(self, mask: Mask) -> Change:
         """Return a change that leaves only the pauses with the cause of the longest of these."""
         cause = Subject("reason", self.stops.text("reason", self.longest(mask)) or "")
         return showing(setting(pause_filter=cause), pauses="pauses", heap="memory")
 
 
 @cached
-def _counter_by_pause(run: Run, track: int, kind: CounterKind) -> Array:
+def _counter_by_pause(run: Run, track: int, kind: CounterKind) -> Amounts:
     stops = pauses(run, track)
     values = np.full(len(stops), np.nan)
     if (counter := counter_ids(run).get(kind.name)) is not None:

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from viewer.data.arrays import Array
+from viewer.data.model.column_buffer import ColumnBuffer
 from viewer.data.model.recording import Recording
-from viewer.data.model.spool import Spool
 from viewer.data.model.track import Track
 
 
@@ -17,7 +17,7 @@ class GhcCollections:
     """The collections of a run, in order."""
 
     #: number, start, stop, copied, major and live; and where it is known `mutator`, the CPU time outside GC so far.
-    columns: Spool
+    columns: ColumnBuffer
     write: Callable[[Track], None]  # its pauses and heap readings: the linker calls it for the better source only
 
     def majors(self, *names: str) -> list[Array]:

@@ -21,8 +21,8 @@ from viewer.data.importers.ghc.command import note_command
 from viewer.data.importers.ghc.evidence import GhcCollections, GhcEvidence, GhcFile
 from viewer.data.importers.ghc.runtime import GHC
 from viewer.data.importers.ghc.siblings import GC_LOG_SIGN
+from viewer.data.model.column_buffer import ColumnBuffer
 from viewer.data.model.formats import Format
-from viewer.data.model.spool import Spool
 from viewer.data.model.store import MAJOR, MINOR, SYNC
 from viewer.data.model.track import Track
 from viewer.data.reading.numbers import RightToLeft, integers_after, line_ends
@@ -48,7 +48,7 @@ class _Execution:
     """One run of the program; a log may have several appended."""
 
     def __init__(self, recording: GhcFile) -> None:
-        self.rows = recording.store.spool()
+        self.rows = recording.store.column_buffer()
         self.count = 0
         self.syncs: list[tuple[int, float]] = []  # how many collections came before each, and its duration
         self.summary: list[bytes] = []
@@ -176,7 +176,7 @@ def _keep_rows(recording: GhcFile, run: _Execution, track: Track) -> GhcCollecti
     return GhcCollections(rows, partial(_write, recording, rows, run.syncs))
 
 
-def _write(recording: GhcFile, rows: Spool, syncs: list[tuple[int, float]], track: Track) -> None:
+def _write(recording: GhcFile, rows: ColumnBuffer, syncs: list[tuple[int, float]], track: Track) -> None:
     add = partial(recording.store.add, track=track.id)
     same = ("number", "collection", "start", "duration", "generation", "live", "copied", "shutdown")
     for batch in rows.batches():
@@ -188,7 +188,7 @@ def _write(recording: GhcFile, rows: Spool, syncs: list[tuple[int, float]], trac
     add("pauses", number=numbers, start=starts, duration=durations, kind=SYNC, is_pause=False)
 
 
-def _check_totals(recording: GhcFile, track: Track, rows: Spool) -> None:
+def _check_totals(recording: GhcFile, track: Track, rows: ColumnBuffer) -> None:
     copied, printed = int(rows["copied"].sum()), track.totals.get("copied_bytes")
     if len(rows) == track.totals.get("gc_count") and printed not in (None, copied):
         recording.problem(f"The rows copy {copied:,} bytes, but the summary says {printed:,.0f}: a row is damaged.")

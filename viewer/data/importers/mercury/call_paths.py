@@ -17,7 +17,7 @@ _THRESHOLDS = (0.0, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, np.inf)
 
 
 @dataclass
-class CallPaths:
+class MercuryCallPaths:
     """Nodes in preorder, each with the share of its vertex that it stands for."""
 
     parent: Array
@@ -43,13 +43,13 @@ class CallPaths:
         return counts
 
 
-def unfold(graph: CallGraph, weight: Array) -> CallPaths:
+def unfold(graph: CallGraph, weight: Array) -> MercuryCallPaths:
     """Return the fullest tree that fits. `weight` is each vertex's total cost, as a share of the whole run."""
     weights = weight.tolist()
     return next(paths for min_weight in _THRESHOLDS if (paths := _paths_above(graph, weights, min_weight)))
 
 
-def _paths_above(graph: CallGraph, weight: list[float], min_weight: float) -> CallPaths | None:
+def _paths_above(graph: CallGraph, weight: list[float], min_weight: float) -> MercuryCallPaths | None:
     """Return the tree of the paths that weigh at least `min_weight`, unless they are too many."""
     parents, vertices, shares = [-1] * len(graph.roots), list(graph.roots), [1.0] * len(graph.roots)
     nodes_of: list[list[int]] = [[] for _ in graph.shares]
@@ -77,4 +77,4 @@ def _paths_above(graph: CallGraph, weight: list[float], min_weight: float) -> Ca
             if spare < 0:
                 return None
     tree, places = tree_in_preorder(parents, vertices)
-    return CallPaths(tree.parent, tree.procedure, np.array(shares)[np.argsort(places)], folded=min_weight > 0)
+    return MercuryCallPaths(tree.parent, tree.procedure, np.array(shares)[np.argsort(places)], folded=min_weight > 0)

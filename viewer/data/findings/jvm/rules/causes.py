@@ -8,7 +8,6 @@ from viewer.data import units
 from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.analysis.timeline.counters import main_readings
 from viewer.data.array_types import Mask
-from viewer.data.arrays import Array
 from viewer.data.findings.finding import Finding, showing, with_track
 from viewer.data.findings.growth import leak_growth
 from viewer.data.findings.jvm import tuning_advice
@@ -75,7 +74,7 @@ def humongous_objects(run: Run) -> Iterator[Finding]:
     )
 
 
-def _count_collections(collections: Collections, mask: Array) -> int:
+def _count_collections(collections: Collections, mask: Mask) -> int:
     """Return how often the JVM collected for one cause. Each time may take several pauses."""
     stops = collections.stops
     if (fulls := mask & (stops["kind"] == MAJOR)).any():

@@ -10,8 +10,8 @@ from viewer.data.importers.ghc.eventlog import payloads
 from viewer.data.importers.ghc.eventlog.events import Event, Events
 from viewer.data.importers.ghc.evidence import GhcCollections
 from viewer.data.kernels.eventlog_collections import COLUMNS, Pairer
+from viewer.data.model.column_buffer import ColumnBuffer
 from viewer.data.model.recording import Recording
-from viewer.data.model.spool import Spool
 from viewer.data.model.store import MAJOR, MINOR, SYNC, Store
 from viewer.data.model.track import Track
 
@@ -25,8 +25,8 @@ class CollectionReader:
     def __init__(self, size_table: Array, store: Store) -> None:
         self._has_statistics = bool(size_table[Event.GC_STATS] >= 0)
         self._pairer, self._preview = Pairer(size_table.data), store.preview
-        self._collections = store.spool()
-        self._allocated: dict[int, Spool] = defaultdict(store.spool)  # by capability
+        self._collections = store.column_buffer()
+        self._allocated: dict[int, ColumnBuffer] = defaultdict(store.column_buffer)  # by capability
         self._generations: float | None = None
         self._starts = Counter[int]()  # how many such events each capability has
         self._ends = self._statistics = 0  # and how many of these all have

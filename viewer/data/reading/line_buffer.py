@@ -45,8 +45,8 @@ class LineBuffer:
     start: Array  # of each line in `text`
     stop: Array
 
-    def __init__(self, spool: IO[bytes], signs: LogSigns) -> None:
-        self._spool, self._signs = spool, signs
+    def __init__(self, file: IO[bytes], signs: LogSigns) -> None:
+        self._file, self._signs = file, signs
         self.names = Interner[bytes]({b"": processes.NO_NAME})
         self.certain_names: set[int] = set()
         self.ends_open = False
@@ -59,7 +59,7 @@ class LineBuffer:
         """Add the lines of these records."""
         whole = b"\n".join(record.text for record in records) + b"\n"
         stripped = prefixes.strip(whole)
-        self._spool.write(stripped)
+        self._file.write(stripped)
         lines, columns = stripped.split(b"\n")[:-1], self._columns
         columns["length"].extend(len(line) + 1 for line in lines)
         columns["hash"].extend(map(hash, lines))
@@ -99,9 +99,9 @@ class LineBuffer:
 
     def finish(self) -> None:
         """Make the lines readable. No more can be added."""
-        self._spool.write(b"\n")  # An empty file cannot be mapped.
-        self._spool.flush()
-        self.text = mmap.mmap(self._spool.fileno(), 0, access=mmap.ACCESS_READ)
+        self._file.write(b"\n")  # An empty file cannot be mapped.
+        self._file.flush()
+        self.text = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
         self.columns = {name: np.array(values, np.int64) for name, values in self._columns.items()}
         self._columns.clear()
         self.stop = np.cumsum(self.columns["length"])

@@ -52,7 +52,7 @@ class _Column:
             self._file.close()
 
 
-class Spool:
+class ColumnBuffer:
     """Like a dict of equally long arrays, of which only the small ones take memory. None may be changed in place."""
 
     def __init__(self, folder: Path) -> None:

@@ -13,7 +13,7 @@ _WEIGHTS = {"upper": 44, "pauses": 20, "tables": 36}
 _TOP_CHART_SHARE = 0.25  # of what it and the tracks have to spare
 _TRACK_PADDING = 3
 _LINE_TRACK = 44
-_ROOMY_LINE_TRACK = 60
+_TALL_LINE_TRACK = 60
 _MOST_LEVELS = 12
 
 
@@ -44,23 +44,23 @@ def track_need(content: Content, dragged_to: int | None = None) -> TrackNeed:
     if chart.levels:
         least = chart.level_height * min(chart.levels, 3) + _TRACK_PADDING
         wanted = (chart.level_height + 2) * min(chart.levels, _MOST_LEVELS) + _TRACK_PADDING
-        return TrackNeed(least, wanted, content.needs_room)
-    return TrackNeed(_LINE_TRACK, max(LINE_HEIGHT * len(chart.row_labels) + 6, _ROOMY_LINE_TRACK), content.needs_room)
+        return TrackNeed(least, wanted, content.is_optional)
+    return TrackNeed(_LINE_TRACK, max(LINE_HEIGHT * len(chart.row_labels) + 6, _TALL_LINE_TRACK), content.is_optional)
 
 
-def track_room(upper: int, *, top_chart: bool) -> int:
+def height_for_tracks(upper: int, *, top_chart: bool) -> int:
     """Return how much of the height over the pauses the tracks may have."""
     if not top_chart:
         return upper
     return _FIRST_TRACK + int(max(upper - TOP_CHART - _FIRST_TRACK, 0) * (1 - _TOP_CHART_SHARE))
 
 
-def track_heights(needs: dict[str, TrackNeed], room: int, gap: int) -> dict[str, int]:
+def track_heights(needs: dict[str, TrackNeed], available: int, gap: int) -> dict[str, int]:
     """Return the height of each track that is shown. Those that the user asked for come first, room or not."""
     heights = {key: need.least for key, need in needs.items() if not need.optional}
 
     def left() -> int:
-        return room - sum(heights.values()) - gap * len(heights)
+        return available - sum(heights.values()) - gap * len(heights)
 
     for key, need in needs.items():
         if need.optional and need.least + gap <= left():

@@ -15,47 +15,49 @@ _LAST_OUTPUT_SECONDS = 2.0  # A child of the program may keep the stream open fo
 
 
 @contextmanager
-def tapped(taps: Sequence[StreamFilter]) -> Iterator[dict[str, int]]:
-    """Yield the pipe that the program is to have for each tapped stream. Afterwards, wait for what is left in them."""
+def filtered_streams(filters: Sequence[StreamFilter]) -> Iterator[dict[str, int]]:
+    """Yield the program's pipe for each filtered stream. Afterwards, wait for what is left in them."""
     pipes: dict[str, int] = {}
     with ExitStack() as afterwards:
-        for tap in taps:
-            read_end, pipes[tap.stream] = os.pipe()
-            thread = threading.Thread(target=_sift, args=[read_end, tap, tap.file.open("ab", buffering=0)], daemon=True)
+        for stream_filter in filters:
+            read_end, pipes[stream_filter.stream] = os.pipe()
+            thread = threading.Thread(
+                target=_sift, args=[read_end, stream_filter, stream_filter.file.open("ab", buffering=0)], daemon=True
+            )
             thread.start()
             afterwards.callback(thread.join, _LAST_OUTPUT_SECONDS)
-            afterwards.callback(os.close, pipes[tap.stream])
+            afterwards.callback(os.close, pipes[stream_filter.stream])
         yield pipes
 
 
-def _sift(pipe: int, tap: StreamFilter, file: BinaryIO) -> None:
+def _sift(pipe: int, stream_filter: StreamFilter, file: BinaryIO) -> None:
     """Write the trace's lines to the file, and pass on all else as soon as it comes."""
     unfinished = b""
     # If nobody reads the output any more, closing the pipe tells the program so.
     with suppress(OSError), file, open(pipe, "rb", buffering=0) as stream:
         while block := stream.read(_BLOCK):
-            traced, output, unfinished = split(unfinished + block, tap)
+            traced, output, unfinished = split(unfinished + block, stream_filter)
             file.write(traced)
-            _pass_on(output, tap)
+            _pass_on(output, stream_filter)
         file.write(unfinished)
-        _pass_on(unfinished, tap)
+        _pass_on(unfinished, stream_filter)
 
 
-def split(text: bytes, tap: StreamFilter) -> tuple[bytes, bytes, bytes]:
+def split(text: bytes, stream_filter: StreamFilter) -> tuple[bytes, bytes, bytes]:
     """Return the trace's lines, the program's output, and a last line of the trace that is still being written."""
     traced, output, at = list[bytes](), list[bytes](), 0
-    while start := tap.start.search(text, at):
+    while start := stream_filter.start.search(text, at):
         output.append(text[at : start.start()])
         at = text.find(b"\n", start.start()) + 1
         if not at and len(text) - start.start() < _LONGEST_LINE:
             return b"".join(traced), b"".join(output), text[start.start() :]
         line, at = text[start.start() : at or None], at or len(text)
         traced.append(line)
-        if not (tap.whole_line and tap.whole_line.fullmatch(line.rstrip())):
+        if not (stream_filter.whole_line and stream_filter.whole_line.fullmatch(line.rstrip())):
             output.append(line)
     return b"".join(traced), b"".join([*output, text[at:]]), b""
 
 
-def _pass_on(output: bytes, tap: StreamFilter) -> None:
+def _pass_on(output: bytes, stream_filter: StreamFilter) -> None:
     while output:
-        output = output[os.write(_DESCRIPTORS[tap.stream], output) :]
+        output = output[os.write(_DESCRIPTORS[stream_filter.stream], output) :]
