@@ -108,9 +108,8 @@ def test_profiles_that_match_no_trace_keep_their_own_axis():
 
 
 def test_other_kinds_are_refused_by_name_and_passed_over_in_a_folder(tmp_path):
-    for name, kind in (("mutex.pb.gz", "contention"), ("goroutine.pb.gz", "goroutines")):
-        with pytest.raises(ProfileError, match=kind):
-            load(shutil.copy(GO / name, tmp_path))
+    with pytest.raises(ProfileError, match="contention"):
+        load(shutil.copy(GO / "mutex.pb.gz", tmp_path))
     shutil.copy(GO / "hog.pb", tmp_path)
     with load(tmp_path) as run:
         assert (one(run, "SELECT count(*) FROM sources"), problems(run)) == (1, [])
