@@ -6,12 +6,15 @@ from typing import TextIO
 
 from viewer.cli.opening import add_files, opened
 from viewer.cli.terminal import Terminal, print_json
+from viewer.data.analysis.executions import main_execution
 from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.stacks.folding import on_own_code
 from viewer.data.findings.ranking import findings
 from viewer.data.run import Run
 from viewer.export.markdown import markdown
 from viewer.export.summary import figures_section, summary_json, top_sections
 from viewer.views.bookmarks import saved_marks
+from viewer.views.code.own_code import taken_as_own
 from viewer.views.overview import headline, inventory, remarks
 
 EXAMPLES = """examples:
@@ -41,13 +44,15 @@ def print_summary(profile: Run, file: TextIO | None = None) -> None:
     terminal = Terminal(file)
     terminal.line("  ".join(headline(profile)), "bold")
     terminal.line("  ".join(filter(None, inventory(profile))), "dim")
+    for line in taken_as_own(profile):
+        terminal.line(line, "dim")
     for finding in findings(profile):
         terminal.line()
         terminal.line(finding.title, "bold")
         terminal.line(f"  {finding.text}")
         if step := finding.next_step.in_one_line:
             terminal.line(f"  {step}", "dim")
-    for section in (figures_section(profile), *top_sections(profile)):
+    for section in (figures_section(profile), *top_sections(on_own_code(main_execution(profile)))):
         if len(section.rows):
             terminal.section(section)
     terminal.lines("Bookmarks", [mark.in_one_line for mark in saved_marks(profile)])

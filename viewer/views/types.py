@@ -23,6 +23,7 @@ from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Breakdown, Selection, Subject, displaying, setting
 from viewer.data.analysis.stacks.code import UNLISTED
 from viewer.data.analysis.stacks.costs import CostFilter, read_costs, whole_run_allocation
+from viewer.data.analysis.stacks.folded_run import FoldedRun
 from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.arrays import Array, Interner, ratio
 from viewer.data.findings.advice import advise
@@ -34,6 +35,7 @@ from viewer.views.content import Choice, Content, Switch, Unrecorded
 from viewer.views.content.common import Lazy, Target, subject_target
 from viewer.views.content.tables import Column, Table
 from viewer.views.graph.type_columns import add_graph_columns
+from viewer.views.stack_names import from_charged_frame
 
 _DETAIL_TITLES = {"type": "Type", "description": "Description", "module": "Module", "src": "Source"}
 
@@ -75,6 +77,8 @@ def types(run: Run, selection: Selection) -> Content:
     table.target = lambda row: _target(run, table, row, groups if groups and row < len(groups.names) else None)
     if dimension == "type":
         _add_libraries(run, table)
+    if isinstance(run, FoldedRun) and groups and dimension == "band" and groups.census.of_stacks:
+        table.columns[0].shorten = from_charged_frame(run, groups)
     return content
 
 

@@ -6,10 +6,10 @@ from viewer.data.analysis.bounds import RowBounds
 from viewer.data.analysis.live.focus import samples_of, series_with
 from viewer.data.analysis.live.groupings import bands_within
 from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.names import short_source
 from viewer.data.analysis.selection import Scope, Selection
 from viewer.data.analysis.stacks import calls, code
 from viewer.data.analysis.stacks.costs import CostColumns, CostFilter, read_costs
+from viewer.data.analysis.stacks.places import short_place
 from viewer.data.findings.next_step import Advice
 from viewer.data.model.tree import children_finder
 from viewer.data.run import Run
@@ -52,7 +52,10 @@ def callers(run: Run, selection: Selection) -> Content:
         usual = common.code_target(run, known.subject(others[row]), common.procedure_tip(run, table, row, others[row]))
         return Target(usual.tip, open=usual.click, menu=usual.menu)  # A click would replace the rows under the pointer.
 
-    table.target, table.detail = target, lambda row: short_source(known.src[others[row]]) if others[row] >= 0 else None
+    table.target, table.detail = (
+        target,
+        lambda row: short_place(run, known.src[others[row]]) if others[row] >= 0 else None,
+    )
     hint = (_SPLIT if from_graph else None) if len(others) > 2 else Advice(f"No calls to or from {name} were recorded.")
     return Content("callers", common.code_title(run), "double-click a row to follow it", table, hint=hint)
 

@@ -6,10 +6,10 @@ from viewer.data import units
 from viewer.data.analysis.live.focus import series_with
 from viewer.data.analysis.live.groupings import followed_subjects
 from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.names import short_source
 from viewer.data.analysis.selection import Selection, Subject
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.own_code import own_code
+from viewer.data.analysis.stacks.places import short_place
 from viewer.data.run import Run
 from viewer.views import cost_columns
 from viewer.views.code import common
@@ -72,7 +72,7 @@ def _named_rows(run: Run, selection: Selection, by: str, in_periods: bool) -> Ta
             ("label", "Label", known.label),
         ):
             table.columns.append(Column(key, heading, "text", np.concatenate([texts, [None]]), shown=False))
-        table.detail = lambda row: short_source(known.src[row]) if row < last else None
+        table.detail = lambda row: short_place(run, known.src[row]) if row < last else None
     if (procedure := code.procedure_of(run, selection.code)) is not None:
         table.selected = int(rows.row_of_procedure[procedure])
     elif selection.code and selection.code.name in names:

@@ -1,10 +1,10 @@
 """The inverted tree as a table: the procedures by their self costs, and under each the callers that led to them."""
 
-from viewer.data.analysis.names import short_source
 from viewer.data.analysis.selection import Selection
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.costs import CostFilter, read_costs
 from viewer.data.analysis.stacks.inverted import InvertedTree, inverted_tree
+from viewer.data.analysis.stacks.places import short_place
 from viewer.data.run import Run
 from viewer.views.code import common
 from viewer.views.code.own_code import library_switch
@@ -39,7 +39,7 @@ def inverted(run: Run, selection: Selection) -> Content:
         table.outline.opened = [node]
     palette = colours(run, selection.measure)
     table.colour = lambda node: palette.get(known.unique_name[tree.procedure[node]]) if tree.parent[node] < 0 else None
-    table.detail = lambda node: short_source(known.src[tree.procedure[node]])
+    table.detail = lambda node: short_place(run, known.src[tree.procedure[node]])
     table.target = lambda node: common.code_target(
         run, known.subject(tree.procedure[node]), common.procedure_tip(run, table, node, int(tree.procedure[node]))
     )

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from viewer.data.analysis.database import cached_recent
-from viewer.data.analysis.names import short_source
 from viewer.data.analysis.selection import Selection, Subject
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.folded_run import unfolded
@@ -13,6 +12,7 @@ from viewer.data.analysis.stacks.folding import has_library_frames
 from viewer.data.analysis.stacks.library import nearest_marked
 from viewer.data.analysis.stacks.library_rows import library_rows
 from viewer.data.analysis.stacks.own_code import own_code
+from viewer.data.analysis.stacks.places import short_place
 from viewer.data.arrays import Array
 from viewer.data.run import Run
 from viewer.views.code import common
@@ -50,7 +50,8 @@ def _tree_of(run: Run, selection: Selection, palette: Mapping[str, Colour]) -> C
         code.drilled_subtree(run, selection.code_drill).tops,
         _included(run, selection.code_drill, selection.search),
     )
-    with_bars = [(own.numbers, total.numbers) for own, total in zip(self_costs, totals, strict=True) if own.bar]
+    pairs = zip(self_costs, totals, strict=True)
+    with_bars = [(np.nan_to_num(own.numbers), total.numbers) for own, total in pairs if own.bar]
     outline = Outline(
         tree.parent,
         children=lambda node: tops if node < 0 else tree.children(node),
@@ -62,7 +63,7 @@ def _tree_of(run: Run, selection: Selection, palette: Mapping[str, Colour]) -> C
     columns += common.id_columns(tree.parent)
     table = Table(columns, included, zero_cost, sort_key(columns, selection.measure), outline)
     if main_self:
-        is_costly = main_self.numbers > main_self.numbers.max() * _COLOURED
+        is_costly = main_self.numbers > main_self.largest * _COLOURED
         if selection.folding.library:  # The charts give a library's costs the colour of its caller.
             is_own = ~own_code(run).folded[tree.procedure]
             is_costly[nearest_marked(tree, is_own)[is_costly]] = True
@@ -72,7 +73,7 @@ def _tree_of(run: Run, selection: Selection, palette: Mapping[str, Colour]) -> C
     elif subject:
         nodes = code.nodes_of(run, subject)
         table.selected = next(iter(_heaviest(main_total, nodes if included is None else nodes & included, 1)), None)
-    table.detail = lambda node: _place(known, tree.procedure[node])
+    table.detail = lambda node: _place(run, tree.procedure[node])
     table.target = lambda node: common.code_target(
         run, code.node_subject(run, node), common.procedure_tip(run, table, node, int(tree.procedure[node]))
     )
@@ -82,10 +83,11 @@ def _tree_of(run: Run, selection: Selection, palette: Mapping[str, Colour]) -> C
     return Content("tree", common.code_title(run), "~ estimated" * estimated, table, switches=switches, hint=hint)
 
 
-def _place(known: code.Procedures, procedure: int) -> str | None:
+def _place(run: Run, procedure: int) -> str | None:
     """Return a procedure's file and line, or else its module, unless its name already says that."""
+    known = code.procedures(run)
     module = known.module[procedure]
-    return short_source(known.src[procedure]) or (
+    return short_place(run, known.src[procedure]) or (
         module if module and not known.name[procedure].startswith(module) else None
     )
 
@@ -121,7 +123,7 @@ def _opened(run: Run, selection: Selection, among: Array | None, own: Column | N
 
 def _heaviest(column: Column | None, among: Array | None, most: int) -> list[int]:
     if among is None:
-        return [int(column.numbers.argmax())] if column else []
+        return [int(np.nanargmax(column.numbers))] if column else []
     nodes = np.flatnonzero(among)
     if column and len(nodes):
         weights = -column.numbers[nodes]

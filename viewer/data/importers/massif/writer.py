@@ -1,13 +1,15 @@
 """Write the snapshots of one process into a recording: its total over time, its censuses and its call tree."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import PurePath
 from typing import cast
 
-from viewer.data.importers.massif.names import ROOT, is_library
+from viewer.data.importers.massif.names import ROOT
+from viewer.data.importers.massif.own_code import is_foreign
 from viewer.data.importers.massif.parser import SMALL_CALLERS, STACKS, Frame, Header, MassifFile, Stack
 from viewer.data.model.lines import add_stacks_of_lines
+from viewer.data.model.own_code import Code
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band, Series
 from viewer.data.model.stack_labels import CALLED_BY
@@ -40,6 +42,7 @@ def write(recording: Recording, file: MassifFile) -> None:
         recording.metadata["all_flags"] = header.desc
         recording.metadata["flags"] = re.sub(r"--massif-out-file=\S+|^\(none\)$", "", header.desc).strip()
     _add_tree_and_bands(recording, series)
+    _note_missing_symbols(recording, file)
 
 
 def join_lone_snapshots(recordings: list[Recording[MassifFile | None]]) -> None:
@@ -66,7 +69,7 @@ def _add_tree_and_bands(recording: Recording, series: Series) -> None:
     frames = add_stacks_of_lines(recording.store, map(_lines, stacks, paths))
     for stack, path, node, last_frame in zip(stacks, paths, nodes, frames, strict=True):
         innermost = stack[0]
-        own = next((frame for frame in stack if not is_library(frame.function, frame.file)), innermost)
+        own = next((frame for frame in stack if not is_foreign(Code(frame.function, frame.file))), innermost)
         label = CALLED_BY.join(f"{function}:{line}" if line else function for function, _, line in stack)
         kind = "stack" if innermost.function == STACKS else None
         band = Band(
@@ -80,6 +83,25 @@ def _add_tree_and_bands(recording: Recording, series: Series) -> None:
             kind=kind,
         )
         series.bands.append(band)
+
+
+def _note_missing_symbols(recording: Recording, file: MassifFile) -> None:
+    """Say which binaries lack debug symbols, if most of the largest tree has no line in the program's own code."""
+    with_trees = (snapshot for snapshot in file.snapshots if snapshot.stacks)
+    if not (peak := max(with_trees, key=lambda snapshot: snapshot.total, default=None)):
+        return
+    sizes, lineless = Counter[str](), 0
+    for stack, size in peak.stacks:
+        if not any(frame.line and not is_foreign(Code(frame.function, frame.file)) for frame in stack):
+            binaries = dict.fromkeys(
+                (PurePath(frame.file).name for frame in stack if frame.file and not frame.line), size
+            )
+            sizes.update(binaries)
+            lineless += size * bool(binaries)
+    if lineless > peak.total / 2:
+        names = " and ".join(name for name, _ in sizes.most_common(2))
+        recording.metadata["without_symbols"] = names
+        recording.notes.append(f"Debug symbols are missing for {names}, so no line can be named. Build with -g.")
 
 
 def _lines(stack: Stack, path: list[int]) -> list[Line]:
