@@ -24,8 +24,8 @@ class FormatEntry(NamedTuple):
     """How to spot a format, and where its importer is."""
 
     path: str  # of its `Format`, from `importers`
-    #: Regular expressions, of which a file must match one. A log collector's prefix may stand before each line, so
-    #: a test that needs a line's start or several lines belongs in the format's `confirm`.
+    #: Short regular expressions, of which any such file matches one, even with a log collector's prefix on each line.
+    #: They say whether the importer is worth loading; the grammar stays with its `recognise`, which decides.
     signs: Sequence[bytes]
     turn: Turn = Turn.USUAL
     within: int | None = None  # bytes from the start in which a sign must lie

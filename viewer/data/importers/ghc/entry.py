@@ -2,8 +2,6 @@
 
 from viewer.data.model.entry import Entry, Example, FormatEntry, Magic, MimeType, RecorderEntry, Turn
 
-GC_LOG_SIGN = rb'\(Gen: |bytes allocated in the heap|<<ghc:|\("bytes allocated"|Alloc\s+Copied\s+Live'
-
 ENTRY = Entry(
     key="ghc",
     name="GHC",
@@ -12,13 +10,16 @@ ENTRY = Entry(
     reads="GHC (.hp, .prof, eventlog, -S/-s/-t logs)",
     formats=[
         FormatEntry("ghc.eventlog.importer.FORMAT", signs=[rb"hdrb"], turn=Turn.BINARY),
-        FormatEntry("ghc.hp.FORMAT", signs=[rb'JOB "', rb"BEGIN_SAMPLE[ \t]+\d{1,12}(?:[.,]\d{0,20})?[ \t]*\n"]),
+        FormatEntry("ghc.hp.FORMAT", signs=[rb'JOB "', rb"BEGIN_SAMPLE"]),
         FormatEntry("ghc.prof_json.FORMAT", signs=[rb'"cost_centres"']),
         FormatEntry(
             "ghc.prof_text.FORMAT",
             signs=[rb"Time and Allocation Profiling Report", rb"COST CENTRE", rb"Retainer Profiling:"],
         ),
-        FormatEntry("ghc.gc_log.FORMAT", signs=[GC_LOG_SIGN]),
+        FormatEntry(
+            "ghc.gc_log.FORMAT",
+            signs=[rb"\(Gen: ", rb'bytes allocated(?: in the heap|")', rb"<<ghc:", rb"Alloc\s+Copied"],
+        ),
     ],
     suffixes=[".hp", ".eventlog", ".gclog"],
     shared_suffixes=[".prof"],  # Python uses it too.

@@ -2,15 +2,8 @@
 
 from viewer.data.model.entry import Entry, Example, FormatEntry, Magic, MimeType, RecorderEntry, Turn
 
-#: There is no magic number, and fields come in any order. Any plain numbers are followed by one of these.
-_PPROF_START = (
-    rb"\A(?:[\x38\x40\x48\x50\x60\x68\x70\x78]%v)*+(?:"
-    rb"[\x0a\x5a][\x04-\x08]\x08[\x80-\xff]{0,2}[\x01-\x7f]\x10"  # a sample type
-    rb"|\x32\x00\x32"  # the strings, of which the first is empty
-    rb"|[\x1a\x22\x2a]%v\x08%v[\x10\x18\x20\x22\x28]"  # a mapping, a location or a function, with its id
-    rb"|\x12%v(?:\x08%v[\x08\x10\x12]|\x0a%v[^\0]{1,2000}?[\x10\x12])"  # a sample: its stack, then its values
-    rb")".replace(b"%v", rb"[\x80-\xff]{0,9}[\x00-\x7f]")
-)
+#: There is no magic number: only the tag of some field, and soon a byte that no text has.
+_PPROF_START = rb"\A[\x0a-\x78][^\0\x08]*+[\0\x08]"
 
 ENTRY = Entry(
     key="go",

@@ -11,14 +11,7 @@ ENTRY = Entry(
     formats=[
         FormatEntry("jvm.jfr.importer.FORMAT", signs=[rb"\AFLR\0"], turn=Turn.BINARY),
         FormatEntry("jvm.hprof.importer.FORMAT", signs=[rb"\AJAVA PROFILE"], turn=Turn.BINARY),
-        FormatEntry(
-            "jvm.unified.importer.FORMAT",
-            signs=[
-                rb"GC\(\d+\) (?:[YyO]: )?(?:Pause |Concurrent |(?:Garbage|Major|Minor) Collection)",
-                rb"(?m)\] Using (?:G1|Serial|Parallel|Concurrent Mark Sweep|The Z G.*|Shenandoah|Epsilon) *$",
-            ],
-            turn=Turn.SURE,
-        ),
+        FormatEntry("jvm.unified.importer.FORMAT", signs=[rb"GC\(\d", rb"\] Using "], turn=Turn.SURE),
         FormatEntry(
             "jvm.legacy.importer.FORMAT",
             signs=[rb" secs\]", rb"\[(?:Full GC|GC|Pause )", rb"CommandLine flags: "],

@@ -9,9 +9,7 @@ ENTRY = Entry(
     order=50,
     reads="Valgrind's massif",
     formats=[
-        FormatEntry(
-            "massif.importer.FORMAT", signs=[rb"time_unit: (?:i|ms|s|B)\s", rb"mem_heap_extra_B=\d"], turn=Turn.SURE
-        ),
+        FormatEntry("massif.importer.FORMAT", signs=[rb"time_unit: ", rb"mem_heap_extra_B="], turn=Turn.SURE),
     ],
     mime_types=[
         MimeType(

@@ -11,21 +11,14 @@ ENTRY = Entry(
     formats=[
         FormatEntry(
             "spidermonkey.firefox.FORMAT",
-            signs=[
-                rb'"(?:markerSchema|preprocessedProfileVersion|stackwalk)"\s*:',
-                rb'"type"\s*:\s*"GC(?:Minor|Slice)"',
-            ],
+            signs=[rb'"(?:markerSchema|preprocessedProfileVersion|stackwalk)"', rb'"GC(?:Minor|Slice)"'],
             turn=Turn.WEAK,
         ),
         FormatEntry("spidermonkey.gcinfo.JSON_FORMAT", signs=[rb'"event_headers"'], turn=Turn.WEAK),
         FormatEntry("spidermonkey.gcinfo.CSV_FORMAT", signs=[rb"(?i)elapsed application time"], turn=Turn.WEAK),
         FormatEntry("spidermonkey.engine_log.ROWS_FORMAT", signs=[rb"M(?:aj|in)orGC:"], turn=Turn.WEAK),
         FormatEntry("spidermonkey.engine_log.DETAILED_FORMAT", signs=[rb"GC\(T\+", rb"---- Slice "], turn=Turn.WEAK),
-        FormatEntry(
-            "spidermonkey.engine_log.COMPACT_FORMAT",
-            signs=[rb"GC\(T\+[\d.,]{1,20}s\) (?:Total|Max Pause|Reason)"],
-            turn=Turn.WEAK,
-        ),
+        FormatEntry("spidermonkey.engine_log.COMPACT_FORMAT", signs=[rb"GC\(T\+"], turn=Turn.WEAK),
         FormatEntry("spidermonkey.arenas.TABLES_FORMAT", signs=[rb"Arena Allocation Statistics:"], turn=Turn.WEAK),
         FormatEntry("spidermonkey.arenas.ROOTS_FORMAT", signs=[rb"CONSERVATIVE STACK SCANNING:"], turn=Turn.WEAK),
         FormatEntry(

@@ -9,14 +9,7 @@ ENTRY = Entry(
     order=80,
     reads="XSB ({GC} logs)",
     formats=[
-        FormatEntry(
-            "xsb.log.FORMAT",
-            signs=[
-                rb"\{GC\}[ \t]+(?:Heap [gG]|Prior to GC|Cells visited)",
-                rb"garbage collections by \w+: collected \d",
-            ],
-            turn=Turn.LOOSE,
-        ),
+        FormatEntry("xsb.log.FORMAT", signs=[rb"\{GC\}", rb"garbage collections by "], turn=Turn.LOOSE),
     ],
     mime_types=[
         MimeType(
