@@ -14,6 +14,8 @@ from viewer.data.importers.go.evidence import ALLOCATED_BYTES, LIVE_BYTES, Cycle
 from viewer.data.model.track import Track
 
 _MOST_CYCLES_TRIED, _MOST_PROFILES_TRIED = 2000, 16
+_MOST_PROCESSES_TRIED = 8
+_OUTLINE_CYCLES = 32  # of each process, by which those are chosen
 _JUST_AFTER = 1e-6  # seconds
 _LONE_PROFILE_SECONDS = 0.001  # stands in for the spacing, so that any later cycle is late
 _SLACK = 4 << 20  # bytes that mean nothing: a trace rounds down to MiB, and a profile is sampled
@@ -28,10 +30,41 @@ class Placed(NamedTuple):
     is_exact: bool
 
 
-def place_on_trace(profiles: Sequence[StackProfile], processes: Sequence[Cycles]) -> Placed | None:
-    """Return the times of the profiles in the process that they match best, or None if they match none."""
-    fits = [fit for cycles in processes if (fit := _by_cycle_numbers(profiles, cycles) or _by_shift(profiles, cycles))]
-    return min((fit for fit in fits if fit.mismatch <= _WORST_MISMATCH), key=lambda fit: fit.mismatch, default=None)
+class TracedProcesses:
+    """The processes of a run's traces, each of which can take the profiles of one process."""
+
+    def __init__(self, processes: Sequence[Cycles]) -> None:
+        self._processes = processes
+        self._is_taken = np.zeros(len(processes), bool)
+        self._is_excerpt = np.array([cycles.track.is_excerpt for cycles in processes], bool)
+        outlines = [np.linspace(0, len(cycles.end) - 1, _OUTLINE_CYCLES).round().astype(int) for cycles in processes]
+        self._marked = np.array([cycles.marked[rows] for cycles, rows in zip(processes, outlines, strict=True)])
+        self._allocated = np.array([cycles.allocated[rows] for cycles, rows in zip(processes, outlines, strict=True)])
+
+    def place(self, profiles: Sequence[StackProfile]) -> Placed | None:
+        """Return the times of the profiles in the process that they match best, or None if they match none."""
+        fits: dict[int, Placed] = {}
+        for index in self._likeliest(profiles[-1]):
+            cycles = self._processes[index]
+            fit = _by_cycle_numbers(profiles, cycles) or _by_shift(profiles, cycles)
+            if fit and fit.mismatch <= _WORST_MISMATCH:
+                fits[index] = fit
+        if not fits:
+            return None
+        best = min(fits, key=lambda index: fits[index].mismatch)
+        self._is_taken[best] = True
+        return fits[best]
+
+    def _likeliest(self, profile: StackProfile) -> list[int]:
+        """Return the few free processes that come nearest to a profile's totals, since a whole fit is costly."""
+        free = np.flatnonzero(~self._is_taken)
+        if len(free) > _MOST_PROCESSES_TRIED:
+            live = _difference(np.array(profile.total(LIVE_BYTES)), self._marked[free].reshape(-1, 1))
+            allocated = _difference(np.array(profile.total(ALLOCATED_BYTES)), self._allocated[free].reshape(-1, 1))
+            distances = live + allocated * ~self._is_excerpt[free].repeat(_OUTLINE_CYCLES)
+            nearest = distances.reshape(len(free), -1).min(axis=1)
+            free = np.sort(free[np.argsort(nearest, kind="stable")[:_MOST_PROCESSES_TRIED]])
+        return [int(index) for index in free]
 
 
 def _by_cycle_numbers(profiles: Sequence[StackProfile], cycles: Cycles) -> Placed | None:

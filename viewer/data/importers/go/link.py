@@ -8,7 +8,7 @@ import numpy as np
 
 from viewer.data.importers.go import writer
 from viewer.data.importers.go.call_paths import CallPaths, call_paths
-from viewer.data.importers.go.clocks import place_on_trace
+from viewer.data.importers.go.clocks import TracedProcesses
 from viewer.data.importers.go.evidence import ALLOCATED_BYTES, Profiles, StackProfile, Trace
 from viewer.data.importers.go.goroutine_writer import GoroutineFile, Process, write_goroutines
 from viewer.data.importers.go.goroutines import GoroutineProfiles
@@ -67,13 +67,11 @@ def _link_profiles(files: list[ProfileFile], traces: list[Recording[Any]]) -> li
     owner.tree = paths.tree
     owner.metadata |= writer.described(main.profile.build, main.profile.date)
 
-    untaken = [cycles for trace in traces for cycles in trace.evidence]
+    traced = TracedProcesses([cycles for trace in traces for cycles in trace.evidence])
     written = []
     for process in processes:
-        placed = place_on_trace([file.profile for file in process], untaken)
-        if placed:
-            untaken = [cycles for cycles in untaken if cycles.track is not placed.track]
-        elif traces:
+        placed = traced.place([file.profile for file in process])
+        if traces and not placed:
             owner.notes.append(_NO_MATCH)
         name = "profiles" if len(processes) == 1 else f"the process of {PurePath(process[0].recording.path).name}"
         track = writer.write_heap_profiles(owner, process, paths, placed, name, with_times=len(processes[0]) > 1)
