@@ -18,11 +18,10 @@ class Format:
 
     name: str
     runtime: Runtime
-    #: Sees the file a few megabytes at a time, as clean text, until some format says yes.
+    #: Decides on a text that shows a sign of its entry: a few clean megabytes, or a binary file's first raw bytes.
     recognise: Callable[[bytes], object]
     #: Raises `Unreadable` if there is nothing to keep; anything less is a `problem`.
     read: Callable[[Source, Recording[Any]], None]
-    binary: bool = False  # then `recognise` sees the first raw bytes; such formats stand first in the list
     #: Matches at the first non-blank of lines that are surely the format's own, and has no `^`. What keeps standing
     #: before such lines is a log collector's prefix, and is removed. A stamp that it matches stays; with None, all do.
     line_start: re.Pattern[bytes] | None = None

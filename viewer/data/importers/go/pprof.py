@@ -122,4 +122,4 @@ def _positions(wanted: Array, ids: Array) -> Array:
     return order[np.searchsorted(ids[order], wanted)].astype(np.int32)
 
 
-FORMAT = Format("pprof", GO, recognise, read, binary=True, snapshot=True, has_kernel=True)
+FORMAT = Format("pprof", GO, recognise, read, snapshot=True, has_kernel=True)

@@ -75,4 +75,4 @@ def _note_program(recording: GhcFile, events: Events) -> None:
 
 
 _CONFIDENTIAL = "An eventlog holds the program's messages, and an old one its environment variables."
-FORMAT = Format("ghc-eventlog", GHC, HEADER_START.match, read, binary=True, has_kernel=True, confidential=_CONFIDENTIAL)
+FORMAT = Format("ghc-eventlog", GHC, HEADER_START.match, read, has_kernel=True, confidential=_CONFIDENTIAL)

@@ -64,6 +64,4 @@ def _note_unreachable(recording: Recording[Any], size: int) -> None:
         recording.notes.append(f"{name} also counts {units.brief(size, 'bytes')} of objects that nothing keeps alive.")
 
 
-FORMAT = Format(
-    "jvm-hprof", JVM, SIGN.match, read, binary=True, snapshot=True, has_kernel=True, confidential=_CONFIDENTIAL
-)
+FORMAT = Format("jvm-hprof", JVM, SIGN.match, read, snapshot=True, has_kernel=True, confidential=_CONFIDENTIAL)

@@ -46,7 +46,6 @@ FORMAT = Format(
     JVM,
     lambda start: start.startswith(MAGIC),
     read,
-    binary=True,
     has_kernel=True,
     confidential=_CONFIDENTIAL,
 )
