@@ -194,6 +194,7 @@ def outermost_of_rows(run: Run, by: str, drill: tuple[Subject, ...]) -> Array:
 
 
 def source_names(run: Run) -> list[str]:
-    """Return the source files that a run's procedures and bands name."""
+    """Return the source files that a run's procedures, bands and lines name, and the source maps that were read."""
     places = rows(run, "SELECT src FROM private.procedures UNION SELECT src FROM private.bands")
-    return sorted({span.file for (src,) in places if (span := parse_source(src))})
+    files = rows(run, "SELECT file FROM private.lines WHERE number > 0 UNION SELECT file FROM private.named_files")
+    return sorted({span.file for (src,) in places if (span := parse_source(src))} | {file for (file,) in files})

@@ -79,7 +79,7 @@ def profiles(run: Run) -> list[Profile]:
 
 
 def read_costs(run: Run, measure: Measure, by: str, wanted: CostFilter | None = None) -> Costs | None:
-    """Return a measure `by` node, procedure, module, type or period, from the one profile that suits it best.
+    """Return a measure `by` node, procedure, module, type, period or frame, from the one profile that suits it best.
 
     None means that no profile has that dimension. What the profile cannot follow of the filter is ignored.
     """
@@ -168,7 +168,7 @@ def _read(run: Run, profile: Profile, measure: Measure, by: str, followed: CostF
 def _compute(run: Run, profile: Profile, measure: Measure, by: str, followed: CostFilter) -> Costs:
     if by == "node":
         return _by_node(run, profile, measure, followed)
-    if by == "period":
+    if by in ("period", "frame"):
         return Costs(profile, followed, _sums(run, profile, measure, by, followed))
     if by != "type" and profile.has("node"):
         return _merged_over_stacks(run, _read(run, profile, measure, "node", replace(followed, drill=())), by, followed)
