@@ -9,13 +9,9 @@ from msgspec.structs import replace
 
 from viewer.data.model.origin import FileState, Origin
 from viewer.data.model.process import SUFFIX as PROCESS_SUFFIX
-from viewer.data.reading.source_code import text_of
+from viewer.data.reading.source_code import find_in, folders_near, kept_path, text_of
 from viewer.data.reading.text import decode
 
-#: The folder of copies, beside a recording's profiles and inside a saved run.
-KEPT_SOURCES = "kept-sources"
-_LEVELS_UP = 3
-_LONGEST_TAIL = 20  # parts of a path
 _COPYING_SECONDS = 10  # Files that were copied together differ by a moment.
 
 
@@ -35,27 +31,10 @@ class SourceFile(NamedTuple):
         return [line.rstrip("\r").expandtabs() for line in lines]
 
 
-def _parts(name: str) -> tuple[str, ...]:
-    return PurePosixPath(name.replace("\\", "/")).parts
-
-
-def _kept_path(name: str) -> str:
-    """Return where in a run's folder the copy of a file goes. No name can lead out of it, on any system."""
-    parts = ("__" if not part.strip(". ") else part.replace(":", "_") for part in _parts(name) if "/" not in part)
-    return str(PurePosixPath(KEPT_SOURCES, *parts))
-
-
-def find_in(name: str, folders: Sequence[Path]) -> Path | None:
-    """Return the longest tail of a recorded path that is a text file in one of the folders."""
-    parts = _parts(name)
-    tails = [Path(*parts[start:]) for start in range(len(parts))][-_LONGEST_TAIL:]
-    return next(filter(text_of, (folder / tail for tail in tails for folder in folders)), None)
-
-
 def find_original(origin: Origin, name: str, search: Search) -> Path | None:
     """Return the file itself, from the search's roots or from near the profile."""
     near = Path(origin.investigation.archive if origin.investigation else origin.files[0].shown).absolute().parent
-    return (search.locate or find_in)(name, [*search.roots, near, near / "src", *near.parents[:_LEVELS_UP]])
+    return (search.locate or find_in)(name, [*search.roots, *folders_near(near)])
 
 
 def find_source(origin: Origin, name: str, search: Search) -> SourceFile | None:
@@ -63,7 +42,7 @@ def find_source(origin: Origin, name: str, search: Search) -> SourceFile | None:
     folders = [Path(origin.files[0].state.path).parent]
     if saved := origin.investigation:
         folders += _recordings_beside(origin, Path(saved.archive), saved.name)
-    if copy := next(filter(text_of, (folder / _kept_path(name) for folder in folders)), None):
+    if copy := next(filter(text_of, (folder / kept_path(name) for folder in folders)), None):
         return SourceFile(copy, is_kept=True)
     path = find_original(origin, name, search)
     return SourceFile(path, is_kept=False) if path else None
@@ -82,7 +61,7 @@ def _recordings_beside(origin: Origin, archive: Path, run_name: str) -> list[Pat
 
 def is_in_saved_file(origin: Origin, name: str) -> bool:
     """Return whether a source file came inside a saved run, whose author chose to share it."""
-    return bool(origin.investigation and _kept_path(name) in origin.investigation.sources)
+    return bool(origin.investigation and kept_path(name) in origin.investigation.sources)
 
 
 def changed_since_run(origin: Origin, modified: float) -> bool:
@@ -93,8 +72,8 @@ def sources_to_keep(origin: Origin, names: Iterable[str], search: Search) -> dic
     """Return those of these source files that can be found, by their paths in a run's folder."""
     kept = dict(origin.investigation.sources) if origin.investigation else {}
     for name in names:
-        if _kept_path(name) not in kept and (source := find_source(origin, name, search)):
-            kept[_kept_path(name)] = FileState.of(source.path)
+        if kept_path(name) not in kept and (source := find_source(origin, name, search)):
+            kept[kept_path(name)] = FileState.of(source.path)
     return kept
 
 

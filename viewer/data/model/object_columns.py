@@ -11,6 +11,7 @@ Objects are numbered from the root, 0, so that each comes after its holder and i
     retained            bytes
     is_outermost        None of its type dominates it.
     text, key           indexes into the graph's texts
+    place               a string id: the `file:line` of its class, or of the function that it is. Only V8 has it.
     node                its number in the `HeapGraph`
 """
 
@@ -29,6 +30,9 @@ class ObjectColumns:
 
     def __init__(self, folder: Path, graph: int) -> None:
         self._folder, self._graph = folder, graph
+
+    def __contains__(self, column: str) -> bool:
+        return self._path(column).exists()
 
     def __getitem__(self, column: str) -> Values:
         values: Values = np.load(self._path(column))

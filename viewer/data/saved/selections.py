@@ -167,7 +167,9 @@ def _store_procedure(run: Run, procedure: int) -> _Procedure:
 def _spellings(stored: _Procedure) -> list[tuple[str | None, ...]]:
     """Return what a procedure is known by, the surest first. A later release may shorten its label another way."""
     by_label = [("label", stored.label, stored.module, stored.src)] if stored.label else []
-    return [msgspec.structs.astuple(stored), *by_label, ("name", stored.name, stored.module)]
+    # A source map changes all else, and may be found in one import and not in another.
+    as_recorded = f"{stored.name} ({stored.src})" if stored.label in (None, stored.name) else stored.label
+    return [msgspec.structs.astuple(stored), *by_label, ("name", stored.name, stored.module), ("recorded", as_recorded)]
 
 
 @cached

@@ -17,3 +17,8 @@ def is_named_as_code(name: str) -> bool:
 def is_source_code(path: Path) -> bool:
     """Return whether a file is code by its name, and by that of the file that it links to."""
     return is_named_as_code(path.name) and is_named_as_code(path.resolve().name)
+
+
+def is_source_map(path: Path) -> bool:
+    """Return whether a file is named as the map of some code, as `app.js.map` is, and so is the file it links to."""
+    return all(file.suffix == ".map" and is_named_as_code(file.stem) for file in (path, path.resolve()))

@@ -2,9 +2,13 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from viewer.data.analysis.live.focus import samples_of, series_with
 from viewer.data.analysis.selection import Selection
-from viewer.data.analysis.stacks.by_line import Listing, costs_by_line, live_by_line
+from viewer.data.analysis.stacks.by_line import Listing, costs_by_line, live_by_line, places_in
+from viewer.data.analysis.names import SourceSpan
+from viewer.views.code.flat import subject_procedure
 from viewer.data.analysis.stacks.costs import CostFilter
 from viewer.data.run import Run
 from viewer.views.content.tables import Column
@@ -21,6 +25,18 @@ def line_columns(run: Run, selection: Selection, listing: Listing) -> list[Colum
         own.title, total.title = f"{own.title}, self", f"{total.title}, total"
         total.part = "total"
     return [column for pair in pairs for column in pair]
+
+
+def costliest_line(run: Run, selection: Selection) -> SourceSpan | None:
+    """Return the line of the selection's procedure with the largest total in the current measure."""
+    procedure = subject_procedure(run, selection)
+    candidates = []
+    for file, rows in ({} if procedure is None else places_in(run, procedure)).items():
+        columns = line_columns(run, selection, Listing(file, int(rows.max()) + 1))
+        totals = next((column.numbers[rows] for column in columns if column.shown and column.part), np.zeros(len(rows)))
+        line = int(rows[totals.argmax()]) + 1
+        candidates.append((totals.max(), SourceSpan(file, line, line)))
+    return max(candidates)[1] if candidates else None
 
 
 def _live(run: Run, selection: Selection, listing: Listing) -> list[tuple[Column, Column]]:

@@ -21,14 +21,27 @@ from viewer.data.saved.origin import origin
 from viewer.data.shown.sources import is_named_as_code
 from viewer.views.code.common import code_columns
 from viewer.views.code.flat import subject_procedure
+from viewer.data.analysis.stacks.by_line import Listing
+from viewer.data.analysis.stacks.lines import has_lines
+from viewer.views.code.line_columns import costliest_line, line_columns
 from viewer.views.content import Caveat, Content
 from viewer.views.content.common import SourceLine, Target
 from viewer.views.content.tables import Column, Table
 from viewer.views.cost_columns import live_columns, row_tip
 
 
+def _is_about_a_placed_type(run: Run, selection: Selection) -> bool:
+    """Return whether the latest subject is in a census that gives places but has no stacks, such as a snapshot's."""
+    latest, recorded = next(reversed(selection.all_subjects), None), series_with(run, selection, "src")
+    if not (latest and recorded) or latest.is_code or recorded.records("node"):
+        return False
+    return bands_of(run, recorded.id, latest) is not None
+
+
 def _place(run: Run, selection: Selection) -> SourceSpan | None:
-    """Return a procedure's own span, or else that of the subject's largest band."""
+    """Return a procedure's costliest line or its own span, or else the span of the subject's largest band."""
+    if has_lines(run) and not _is_about_a_placed_type(run, selection) and (line := costliest_line(run, selection)):
+        return line
     latest = next(reversed(selection.all_subjects), None)
     procedure = procedure_of(run, latest) if latest else None
     if procedure is not None and (place := parse_source(procedures(run).src[procedure])):
@@ -58,6 +71,23 @@ def _rows_of(places: list[SourceSpan | None], file: str, count: int) -> Array:
     return np.array([p.first_line - 1 if p and p.file == file and p.first_line <= count else -1 for p in places], int)
 
 
+def _columns_by_declaration(run: Run, selection: Selection, listing: Listing) -> list[Column]:
+    """Return the self costs of a run without lines, which stand where their procedure or band is declared."""
+    figures = []
+    file, count = listing
+    if series := series_with(run, selection, "src"):
+        is_inside = bands_within(run, series.id, selection.narrowing)
+        rows = np.where(is_inside, _rows_of(_band_places(run, series.id), file, count), -1)
+        figures += live_columns(self_live(series, rows, count), series, samples_of(run, series, selection))[:1]
+    rows = _rows_of(_procedure_places(run), file, count)
+    here = np.flatnonzero(rows >= 0)
+    for column in code_columns(run, selection, "procedure").self_costs if len(here) else ():
+        if column.bar in ("time", "allocated") and column.shown:
+            column.values = np.bincount(rows[here], np.nan_to_num(column.numbers[here]), count)
+            figures.append(column)
+    return figures
+
+
 def source(run: Run, selection: Selection) -> Content:
     if not (place := _place(run, selection)):
         return Content("source", "Source", hint=Advice("The profile records no source position for this selection."))
@@ -74,25 +104,15 @@ def source(run: Run, selection: Selection) -> Content:
     lines = listing.lines()
     # An edit belongs in the file itself, and not in the copy.
     path = (find_original(origin(run), file, search) if listing.is_kept else None) or listing.path
-    count, figures = len(lines), []
-    if series := series_with(run, selection, "src"):
-        rows = np.where(
-            bands_within(run, series.id, selection.narrowing), _rows_of(_band_places(run, series.id), file, count), -1
-        )
-        figures += live_columns(self_live(series, rows, count), series, samples_of(run, series, selection))[:1]
-    rows = _rows_of(_procedure_places(run), file, count)
-    here = np.flatnonzero(rows >= 0)
-    for column in code_columns(run, selection, "procedure").self_costs if len(here) else ():
-        if column.bar in ("time", "allocated") and column.shown:
-            column.values = np.bincount(rows[here], np.nan_to_num(column.numbers[here]), count)
-            figures.append(column)
+    count = len(lines)
+    is_by_line = has_lines(run) and not _is_about_a_placed_type(run, selection)
+    figures = (line_columns if is_by_line else _columns_by_declaration)(run, selection, Listing(file, count))
     for column in figures:
         column.values, column.missing = np.where(column.numbers > 0, column.numbers, np.nan), lambda _: ""
         column.bounds = None  # A line without a figure is blank, and claims nothing.
     width = len(str(count))
-    code = Column(
-        "listing", "Line (self costs)", "code", [f"{number:>{width}}  {line}" for number, line in enumerate(lines, 1)]
-    )
+    numbered = [f"{number:>{width}}  {line}" for number, line in enumerate(lines, 1)]
+    code = Column("listing", "Line" if is_by_line else "Line (self costs)", "code", numbered)
     plain = [
         Column("line", "Line", "count", np.arange(1.0, count + 1), shown=False),
         Column("code", "Code", "text", lines, shown=False),

@@ -17,6 +17,8 @@ from viewer.data.arrays import sum_by
 from viewer.data.model.profile import Measure
 from viewer.data.run import Run
 
+_MOST_LINES = 2_000_000  # A larger number is damage, and a table of so many rows would fill the memory.
+
 
 class Listing(NamedTuple):
     """A source file as the rows of a table. Its first line is row 0."""
@@ -59,7 +61,7 @@ def costs_by_line(run: Run, measure: Measure, listing: Listing, wanted: CostFilt
 def places_in(run: Run, procedure: int) -> dict[str, Rows]:
     """Return the rows at which a procedure has frames, by file. Inlining can spread it over several."""
     known = lines(run)
-    own = np.flatnonzero((known.procedure == procedure) & (known.number > 0))
+    own = np.flatnonzero((known.procedure == procedure) & (known.number > 0) & (known.number <= _MOST_LINES))
     return {file: known.number[own[known.file[own] == file]] - 1 for file in dict.fromkeys(known.file[own])}
 
 

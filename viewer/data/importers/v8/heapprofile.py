@@ -7,6 +7,9 @@
 """
 
 import re
+from collections import defaultdict
+from collections.abc import Collection
+from pathlib import Path
 from typing import Annotated
 from urllib.parse import unquote
 
@@ -17,6 +20,8 @@ from viewer.data.errors import Unreadable
 from viewer.data.importers.v8.names import ANONYMOUS
 from viewer.data.importers.v8.runtime import V8
 from viewer.data.importers.v8.sampled_series import SampledProfile
+from viewer.data.importers.v8.source_maps.mapped_script import Position
+from viewer.data.importers.v8.source_maps.scripts import mapped_script, script_name
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.model.tree import Tree
@@ -27,15 +32,19 @@ _HEAD = re.compile(rb'"head"\s*+:\s*+\{')
 _SAMPLES = re.compile(rb',\s*+"samples"\s*+:\s*+\[')
 _LINE_START = re.compile(rb'\{[ \t]*+"(?:head|profile)"|"(?:callFrame|selfSize|functionName)"[ \t]*+:')
 _DEFAULT_STEP = 512 << 10  # bytes, that of `node --heap-prof`
-_FILE_URL = re.compile(r"^file://(?:/(?=[A-Za-z]:))?")
 
 Size = Annotated[float, msgspec.Meta(ge=0, le=1e18)]
 
 
-class _CallFrame(msgspec.Struct, rename="camel"):
+class _CallFrame(msgspec.Struct, rename="camel", frozen=True):
     function_name: str
     url: str = ""
     line_number: int = -1  # from 0
+    column_number: int = -1
+
+    @property
+    def position(self) -> Position:
+        return Position(self.line_number, self.column_number)
 
 
 class _Node(msgspec.Struct, rename="camel"):
@@ -59,14 +68,16 @@ def recognise(text: bytes) -> bool:
 
 def read(source: Source, recording: Recording[SampledProfile]) -> None:
     profile = _parse(source.whole())
-    parents, procedures, sizes = list[int](), list[int](), list[float]()
+    parents, frames, sizes = list[int](), list[_CallFrame](), list[float]()
     waiting = [(profile.head, -1)]
     while waiting:
         node, parent = waiting.pop()
         waiting += [(child, len(parents)) for child in reversed(node.children)]
         parents.append(parent)
-        procedures.append(_procedure(recording, node.call_frame))
+        frames.append(node.call_frame)
         sizes.append(node.self_size)
+    procedure_of_frame = _procedures(recording, source.path, dict.fromkeys(frames))
+    procedures = [procedure_of_frame[frame] for frame in frames]
     # The file does not say the step, but one sample of a small object stands for just that much.
     step = min(filter(None, [_DEFAULT_STEP, *sizes, *(sample.size for sample in profile.samples)]))
     recording.evidence = SampledProfile(Tree(np.array(parents), np.array(procedures)), np.array(sizes), step)
@@ -89,11 +100,23 @@ def _parse(data: bytes) -> _Profile:
     raise Unreadable("this heap profile is cut off or damaged. Save it again.")
 
 
-def _procedure(recording: Recording, frame: _CallFrame) -> int:
-    is_file = frame.url.startswith("file:")
-    script = unquote(_FILE_URL.sub("", frame.url)) if is_file else without_credentials(frame.url)
-    place = f"{script}:{frame.line_number + 1}" if script and frame.line_number >= 0 else None
-    return recording.procedure(frame.function_name or ANONYMOUS, script or None, place)
+def _procedures(recording: Recording, path: Path, frames: Collection[_CallFrame]) -> dict[_CallFrame, int]:
+    """Return each frame's procedure. One that a source map has translated keeps what was recorded as its label."""
+    positions = defaultdict(list)
+    for frame in frames:
+        if frame.url and frame.line_number >= 0:
+            positions[frame.url].append(frame.position)
+    maps = {url: mapped_script(recording, path, script_name(url), positions[url]) for url in sorted(positions)}
+    procedures = {}
+    for frame in frames:
+        name, script = frame.function_name or ANONYMOUS, script_name(frame.url)
+        place = f"{script}:{frame.line_number + 1}" if script and frame.line_number >= 0 else None
+        if (mapped := maps.get(frame.url)) and (own := mapped.original(name, frame.position)):
+            label = f"{name} ({place})"
+            procedures[frame] = recording.procedure(own.name, own.file, f"{own.file}:{own.line}", label)
+        else:
+            procedures[frame] = recording.procedure(name, script or None, place)
+    return procedures
 
 
 FORMAT = Format("v8-heapprofile", V8, recognise, read, line_start=_LINE_START, snapshot=True)

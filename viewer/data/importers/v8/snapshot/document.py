@@ -6,6 +6,8 @@
     ],
     "edges":[5,3,5
     ],
+    "locations":[5,82,0,172
+    ],
     "strings":["<dummy>","","global","store"]}
 
 A node's edges are the next `edge_count` of the list, and `to_node` is an offset into `nodes`. Node 0 is
@@ -14,7 +16,8 @@ the root. The fields go by the header: Node 16 to 22 have seven for a node, and 
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any
@@ -43,8 +46,9 @@ _NODE_FIELDS: _Kinds = {
 }
 _OPTIONAL_FIELDS: _Kinds = {"detachedness": np.uint8}
 _EDGE_FIELDS: _Kinds = {"type": np.uint8, "name_or_index": np.uint32, "to_node": np.int32}
+_LOCATION_FIELDS = ("object_index", "script_id", "line", "column")
 _START = re.compile(rb'"snapshot"\s*+:\s*+')
-_LIST_START = re.compile(rb'"(nodes|edges|strings)"\s*+:\s*+\[')
+_LIST_START = re.compile(rb'"(nodes|edges|locations|strings)"\s*+:\s*+\[')
 _LONGEST_LIST_START = 200
 _STRING = rb'\s*+"(?:[^"\\]++|\\.)*+"\s*+'
 _STRINGS_WITH_COMMAS = re.compile(rb"(?:%s,)*+" % _STRING)
@@ -56,6 +60,7 @@ class _Meta(msgspec.Struct):
     edge_fields: list[str]
     node_types: Annotated[list[Any], msgspec.Meta(min_length=1)]  # The first item lists the names of the types.
     edge_types: Annotated[list[Any], msgspec.Meta(min_length=1)]
+    location_fields: list[str] = []
 
 
 class _Header(msgspec.Struct):
@@ -66,13 +71,14 @@ class _Header(msgspec.Struct):
 
 @dataclass
 class Document:
-    """Every index in it has been checked. `to_node` is the number of a node."""
+    """Every index in it has been checked. `to_node`, and the `node` of a location, are the numbers of nodes."""
 
     node_types: list[str]
     edge_types: list[str]
     nodes: dict[str, Array]
     edges: dict[str, Array]
     strings: list[str]
+    locations: dict[str, Array]
 
     def nodes_of_type(self, *names: str) -> Array:
         return is_of_type(self.nodes["type"], self.node_types, names)
@@ -197,11 +203,22 @@ def read_document(pieces: Iterator[bytes]) -> Document:
     if max(header.node_count, header.edge_count) > _MOST_ITEMS:
         raise Unreadable(f"this heap snapshot has more objects or edges than the limit of {_MOST_ITEMS:,}.")
     lists: dict[bytes, Any] = {}
+    locations = _locations([], header)
     while len(lists) < 3:
         name = reader.skip_to(_LIST_START)[1]
-        lists[name] = reader.strings() if name == b"strings" else _columns(reader, header, name.decode()[:-1])
-    meta = header.meta
-    document = Document(meta.node_types[0], meta.edge_types[0], lists[b"nodes"], lists[b"edges"], lists[b"strings"])
+        if name != b"locations":
+            lists[name] = reader.strings() if name == b"strings" else _columns(reader, header, name.decode()[:-1])
+        elif set(_LOCATION_FIELDS) <= set(header.meta.location_fields):
+            with suppress(Unreadable):  # The graph is whole without them.
+                locations = _locations(reader.rows("location", len(header.meta.location_fields)), header)
+    document = Document(
+        node_types=header.meta.node_types[0],
+        edge_types=header.meta.edge_types[0],
+        nodes=lists[b"nodes"],
+        edges=lists[b"edges"],
+        strings=lists[b"strings"],
+        locations=locations,
+    )
     _check(document)
     return document
 
@@ -236,6 +253,16 @@ def _columns(reader: _Reader, header: _Header, noun: str) -> dict[str, Array]:
             f"the counts of this heap snapshot do not add up: it states {stated_count:,} {noun}s and lists {count:,}."
         )
     return {field: np.concatenate(parts.pop(field)) for field in wanted}
+
+
+def _locations(tables: Iterable[Array], header: _Header) -> dict[str, Array]:
+    """Return the columns of the locations. One that points at no node is left out."""
+    parts = [np.zeros((0, len(_LOCATION_FIELDS)), np.int32)]
+    for table in tables:
+        rows = table[:, [header.meta.location_fields.index(field) for field in _LOCATION_FIELDS]]
+        rows[:, 0] //= max(len(header.meta.node_fields), 1)
+        parts.append(rows[(rows[:, 0] >= 0) & (rows[:, 0] < header.node_count)].astype(np.int32))
+    return dict(zip(("node", *_LOCATION_FIELDS[1:]), np.concatenate(parts).T, strict=True))
 
 
 def _node_numbers(offsets: Array, header: _Header, first_edge: int) -> Array:
