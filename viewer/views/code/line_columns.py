@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from viewer.data.analysis.live.focus import samples_of, series_with
+from viewer.data.analysis.names import SourceSpan
 from viewer.data.analysis.selection import Selection
 from viewer.data.analysis.stacks.by_line import Listing, costs_by_line, live_by_line, places_in
-from viewer.data.analysis.names import SourceSpan
-from viewer.views.code.flat import subject_procedure
 from viewer.data.analysis.stacks.costs import CostFilter
 from viewer.data.run import Run
+from viewer.views.code.flat import subject_procedure
 from viewer.views.content.tables import Column
 from viewer.views.cost_columns import cost_columns, live_columns, main_cost
 

@@ -13,7 +13,9 @@ from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import SourceSpan, parse_source
 from viewer.data.analysis.selection import Selection
 from viewer.data.analysis.sources import Search, changed_since_run, find_original, find_source
+from viewer.data.analysis.stacks.by_line import Listing
 from viewer.data.analysis.stacks.code import procedure_of, procedures
+from viewer.data.analysis.stacks.lines import has_lines
 from viewer.data.arrays import Array
 from viewer.data.findings.next_step import Advice
 from viewer.data.run import Run
@@ -21,8 +23,6 @@ from viewer.data.saved.origin import origin
 from viewer.data.shown.sources import is_named_as_code
 from viewer.views.code.common import code_columns
 from viewer.views.code.flat import subject_procedure
-from viewer.data.analysis.stacks.by_line import Listing
-from viewer.data.analysis.stacks.lines import has_lines
 from viewer.views.code.line_columns import costliest_line, line_columns
 from viewer.views.content import Caveat, Content
 from viewer.views.content.common import SourceLine, Target

@@ -11,7 +11,6 @@ from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated
-from urllib.parse import unquote
 
 import msgspec
 import numpy as np
@@ -26,7 +25,6 @@ from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.model.tree import Tree
 from viewer.data.reading.source import Source
-from viewer.data.shown.names import without_credentials
 
 _HEAD = re.compile(rb'"head"\s*+:\s*+\{')
 _SAMPLES = re.compile(rb',\s*+"samples"\s*+:\s*+\[')

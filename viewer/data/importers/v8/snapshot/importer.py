@@ -7,17 +7,17 @@ import numpy as np
 
 from viewer.data.array_types import Offsets
 from viewer.data.arrays import pick, with_first
-from viewer.data.importers.v8.snapshot.locations import Places, locate
-from viewer.data.importers.v8.source_maps.scripts import mapped_script
-from viewer.data.model.object_columns import ObjectColumns
 from viewer.data.importers.v8.runtime import V8
 from viewer.data.importers.v8.snapshot.classes import classify
 from viewer.data.importers.v8.snapshot.document import Document, read_document
+from viewer.data.importers.v8.snapshot.locations import Places, locate
 from viewer.data.importers.v8.snapshot.names import edge_fields, object_names, text_indexes
 from viewer.data.importers.v8.snapshot.ownership import edge_ranks, sizes_with_storage
 from viewer.data.importers.v8.snapshot.series import SnapshotFile
+from viewer.data.importers.v8.source_maps.scripts import mapped_script
 from viewer.data.model.formats import Format
 from viewer.data.model.heap_graph import HeapGraph, Role, write_graph
+from viewer.data.model.object_columns import ObjectColumns
 from viewer.data.model.recording import Recording
 from viewer.data.model.store import Store
 from viewer.data.reading.source import Source
