@@ -12,7 +12,7 @@ import pytest
 from tests.support import SAMPLES, rows
 from viewer.data import load
 from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.sources import find_in
+from viewer.data.reading.source_code import find_in
 from viewer.data.shown.command_lines import shown_command, shown_variation
 from viewer.data.shown.keys import Evidence, is_field, vocabulary_of
 from viewer.data.shown.names import LONGEST_NAME, shown_thread_name

@@ -19,10 +19,11 @@ from viewer.complaints import complain
 from viewer.data import units
 from viewer.data.analysis.live.census_cost import census_cost
 from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.sources import KEPT_SOURCES, Search, copy_sources, sources_to_keep
+from viewer.data.analysis.sources import Search, copy_sources, sources_to_keep
 from viewer.data.analysis.stacks.code import source_names
 from viewer.data.comparing.runs.digest import Digest
 from viewer.data.errors import ProfileError, UsageError, cause_of
+from viewer.data.reading.source_code import KEPT_SOURCES
 from viewer.data.reading.text import path_text
 from viewer.data.run import Run
 from viewer.data.saved.origin import origin

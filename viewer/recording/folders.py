@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from viewer.complaints import complain
-from viewer.data.analysis.sources import KEPT_SOURCES
 from viewer.data.errors import UsageError, cause_of
 from viewer.data.loading.run_folders import holds_profiles
+from viewer.data.reading.source_code import KEPT_SOURCES
 from viewer.data.shown.command_lines import shown_variation
 from viewer.data.writing.replacing import PRIVATE_FOLDER, is_free
 from viewer.recording.recorder import Recorder

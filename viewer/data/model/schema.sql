@@ -11,6 +11,8 @@ CREATE TABLE private.problems (path VARCHAR, place VARCHAR, message VARCHAR);
 CREATE TABLE private.losses (part VARCHAR, id INTEGER, path VARCHAR, cut BOOLEAN);
 -- The named files that the run does not cover: they cannot be read, or are of `another_run`.
 CREATE TABLE private.uncovered (path VARCHAR, another_run BOOLEAN);
+-- The scripts and source maps that were read, which are kept with the run as its sources are.
+CREATE TABLE private.named_files (file VARCHAR);
 CREATE TABLE private.notes (text VARCHAR);
 CREATE TABLE private.metadata (name VARCHAR, value VARCHAR);
 -- One row: the files as they were when they were read, in JSON (saved/origin.py).

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from viewer.data import units
 from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.sources import KEPT_SOURCES, Search, changed_since_run, sources_to_keep
+from viewer.data.analysis.sources import Search, changed_since_run, sources_to_keep
 from viewer.data.analysis.stacks.code import source_names
 from viewer.data.comparing.runs.digest import Digest
 from viewer.data.comparing.runs.rows import short_paths
@@ -18,6 +18,7 @@ from viewer.data.model import manifest
 from viewer.data.model.manifest import Bookmark, Manifest, SavedFile, SavedRun, Shows, StoredSelection
 from viewer.data.model.origin import FileState, Origin
 from viewer.data.reading import damage
+from viewer.data.reading.source_code import KEPT_SOURCES
 from viewer.data.reading.text import path_text
 from viewer.data.run import Run
 from viewer.data.saved.origin import origin
