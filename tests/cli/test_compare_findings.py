@@ -33,14 +33,14 @@ def census(write):
 def timed(write):
     """Writes the -s summary of a run, and a process file if its executable is given."""
 
-    def written(folder, cpu, wall, flags="", executable=None, gc_cpu=0.1, gc_wall=0.1):
+    def written(folder, cpu, wall, flags="", executable=None, gc_cpu=0.1, gc_wall=0.1, **ending):
         lines = [f"./lat +RTS {flags} -s", "1,000 bytes allocated in the heap", "10 MiB total memory in use"]
         lines += [f"GC time {gc_cpu:.3f}s ( {gc_wall:.3f}s elapsed)", f"Total time {cpu:.3f}s ( {wall:.3f}s elapsed)"]
         path = write(f"{folder}/lat.stats", "\n".join(lines) + "\n")
         if executable:
             about = {"command": ["./lat"], "date": "2026-12-30T01:30:00+00:00", "executable_sha256": executable}
             used = {"wall_seconds": wall, "cpu_seconds": cpu, "peak_rss": 0, "peak_rss_is_sampled": False}
-            Process(**about, **used, exit_status=0, flags=flags).write(path.with_suffix(".process"))
+            Process(**about, **used, **ending, exit_status=0, flags=flags).write(path.with_suffix(".process"))
         return path
 
     return written
@@ -122,3 +122,9 @@ def test_what_flags_alone_changed_is_coloured(compared, timed, executable, is_cl
     old, new = timed("old", 4, 4, executable="abc"), timed("new", 2, 2, flags="-A64m", executable=executable)
     assert run_time(old, new).is_clear == is_clear
     assert compared(old, new)["verdict"].startswith("With the new flags, run time fell") == is_clear
+
+
+@pytest.mark.parametrize(("was_stopped", "doubt"), [(False, ""), (True, "ending")])
+def test_a_server_that_exits_cleanly_on_ctrl_c_did_not_end_by_itself(timed, was_stopped, doubt):
+    old, new = timed("old", 4, 4, executable="a"), timed("new", 2, 2, executable="b", was_stopped=was_stopped)
+    assert run_time(old, new).doubt == doubt

@@ -91,6 +91,7 @@ class Variant:
             batch=self.batch,
             date=date,
             exit_status=outcome.exit_status,
+            was_stopped=outcome.was_stopped,
             wall_seconds=outcome.wall_seconds,
             cpu_seconds=outcome.cpu_seconds,
             peak_rss=outcome.peak_rss,

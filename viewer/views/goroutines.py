@@ -33,10 +33,11 @@ def goroutines(run: Run, selection: Selection) -> Content:
     sizes = np.array([group.stack_sizes[last] for group in groups])
     waits = np.array([group.longest_waits[last] for group in groups])
     shorten, has_course = metadata(run).vocabulary.shorten, last > first
+    has_creators = any(group.created_by for group in groups)
     columns = [
         Column("waits_in", "Waits in", "text", [_with_place(group.waits_in) for group in groups], shorten=shorten),
         Column("state", "For", "text", [group.state for group in groups]),
-        Column("count", "Count", "count", counts, bar="live"),
+        Column("count", "Count", "count", counts),
         Column("growth", "Growth", "count", growth, signed=True, shown=has_course, help=_ABOUT_GROWTH),
         Column("stack_size", "Stacks", "bytes", sizes, marks=["~ "] * len(groups), help=_ABOUT_STACKS),
         Column("longest_wait", "Longest wait", "seconds", waits, shown=not np.isnan(waits).all()),
@@ -45,16 +46,16 @@ def goroutines(run: Run, selection: Selection) -> Content:
             "Started by",
             "text",
             [group.created_by and _with_place(group.created_by) for group in groups],
-            shown=any(group.created_by for group in groups),
+            shown=has_creators,
             shorten=shorten,
             help=_ABOUT_CREATORS,
         ),
         Column("stack", "Stack", "text", stacks, shown=False),
     ]
-    if len(census.labels) > 1:
+    if len(census.labels) > 1 and not has_creators:  # A pane has no room for both.
         columns.append(Column("trend", "Over the run", "trend", [group.counts for group in groups]))
     included = matches([_described(group) for group in groups], selection.search)
-    table = Table(columns, included, zero_cost=(counts == 0) & (growth == 0), sort="count")
+    table = Table(columns, included, zero_cost=(counts == 0) & (growth == 0), sort="count", has_short_names=True)
     table.target = lambda row: Target(row_tip(run, table, row, _described(groups[row], _FRAMES_IN_A_TIP)))
     subtitle = f"{counts.sum():,.0f} in {census.labels[last]}"
     if len(census.labels) > 1:

@@ -39,13 +39,13 @@ def survivors(run: Run, selection: Selection) -> Content:
     columns = [
         Column("class", "Class", "text", classes, shorten=shorten),
         Column("made_by", "Made by", "text", makers, shown=any(makers), shorten=shorten),
-        Column("samples", "Samples", "count", counts, bar="live", help=_ABOUT_SAMPLES),
+        Column("samples", "Samples", "count", counts, help=_ABOUT_SAMPLES),
         Column("oldest", "Oldest", "seconds", oldest, help=_ABOUT_AGES, brief=True),
         Column("youngest", "Youngest", "seconds", youngest, help=_ABOUT_AGES, brief=True),
         Column("stack", "Stack", "text", stacks, shown=False),
     ]
     searched = [f"{name}\n{stack}" for name, stack in zip(classes, stacks, strict=True)]
-    table = Table(columns, matches(searched, selection.search), sort="samples")
+    table = Table(columns, matches(searched, selection.search), sort="samples", has_short_names=True)
 
     def target(row: int) -> Target:
         frames = stacks[row].split(" > ")[::-1]

@@ -59,6 +59,8 @@ def read(source: Source, recording: Recording[Process]) -> None:
         "varied_flags": process.flags,
         "executable": process.code_identity,
     }
+    if process.was_stopped:
+        recording.metadata["stopped"] = "yes"
     if process.exit_status:
         recording.notes.append(f"The program ended with exit status {process.exit_status}.")
 

@@ -32,6 +32,7 @@ class Process(msgspec.Struct, kw_only=True):
     batch: str = ""  # shared by the executions of one `record` command
     date: str
     exit_status: int
+    was_stopped: bool = False  # by Ctrl+C or a signal, after which a server may still exit with 0
     wall_seconds: Amount
     cpu_seconds: Amount
     peak_rss: Amount
