@@ -8,7 +8,7 @@ import numpy as np
 from viewer.data.analysis.selection import Selection
 from viewer.data.comparing.changes import figure_changes
 from viewer.data.comparing.fates import fates
-from viewer.data.comparing.matching import by_cause, by_procedure, by_type
+from viewer.data.comparing.matching import by_cause, by_own_procedure, by_procedure, by_type
 from viewer.data.comparing.runs.digest import Digest
 from viewer.data.comparing.runs.standings import Standings, unbeaten
 from viewer.data.run import Run
@@ -28,11 +28,11 @@ from viewer.views.runs.page import RunsPage, runs_page
 from viewer.views.runs.table import on_noise
 
 
-def change_sections(old: Run, new: Run) -> list[Section]:
+def change_sections(old: Run, new: Run, *, all_frames: bool = False) -> list[Section]:
     """Return the procedures, types and causes of pauses that changed most, by their first measures."""
     sections = []
     for key, matched, most in (
-        ("procedures", by_procedure(old, new), 2),
+        ("procedures", (by_procedure if all_frames else by_own_procedure)(old, new), 2),
         ("types", by_type(old, new), 2),
         ("reasons", by_cause(old, new), 1),
     ):
@@ -64,7 +64,8 @@ def difference_json(old: Run, new: Run) -> dict[str, Any]:
         key: {"old": change.old.value, "new": change.new.value, "unit": change.old.unit}
         for key, change in figure_changes(old, new).items()
     }
-    changes = {section.key: records(section.table, section.rows) for section in reversed(change_sections(old, new))}
+    sections = change_sections(old, new, all_frames=True)
+    changes = {section.key: records(section.table, section.rows) for section in reversed(sections)}
     empty: dict[str, Any] = {"procedures": [], "types": [], "reasons": []}
     return {
         "verdict": verdict(old, new),

@@ -94,6 +94,7 @@ class Display:
     table: Breakdown | None = None  # of the type table
     pause_colours: str | None = None
     measure: str | None = None  # of a comparison
+    all_frames: bool = False  # in a comparison's list of procedures, which otherwise is of own code
     own_scales: bool = False  # for the charts of each of two runs
     baseline: str | None = None  # the name of a row, in a table of runs
     trade_off: tuple[str | None, str | None] = (

@@ -29,6 +29,7 @@ class StoredComparison(Struct, frozen=True, omit_defaults=True):
     own_scales: bool = False
     baseline: str | None = None
     trade_off: tuple[str | None, str | None] = (None, None)
+    all_frames: bool = False
 
 
 def _matched(pair: Pair | None, dimension: str) -> Matched | None:
@@ -50,7 +51,7 @@ def store_comparison(selection: Selection, pair: Pair | None) -> StoredSelection
     shown = selection.display
     views = shown.code, shown.data, shown.measure, shown.own_scales, shown.baseline, shown.trade_off
     return msgspec.json.decode(
-        msgspec.json.encode(StoredComparison(rows, selection.search, *views)), type=StoredSelection
+        msgspec.json.encode(StoredComparison(rows, selection.search, *views, shown.all_frames)), type=StoredSelection
     )
 
 
@@ -65,6 +66,7 @@ def read_comparison(stored: StoredSelection) -> StoredComparison:
 def restore_comparison(stored: StoredSelection, pair: Pair | None) -> Selection:
     own = read_comparison(stored)
     display = Display(code=own.code_view, data=own.data_view, measure=own.measure, own_scales=own.own_scales)
+    display = replace(display, all_frames=own.all_frames)
     selection = Selection(search=own.search, display=replace(display, baseline=own.baseline, trade_off=own.trade_off))
     for subject in filter(None, (_subject(row, pair) for row in own.rows[:2])):
         if subject.dimension in PAUSE_DIMENSIONS and subject.id is not None:

@@ -6,7 +6,7 @@ from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Change, OwnCodeCorrection, Selection, folding
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.folded_run import unfolded
-from viewer.data.analysis.stacks.folding import has_library_frames
+from viewer.data.analysis.stacks.folding import has_library_frames, opening_folding
 from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.model.own_code import Code
 from viewer.data.run import Run
@@ -18,7 +18,10 @@ def library_switch(run: Run, selection: Selection) -> list[Switch]:
     if not has_library_frames(unfolded(run)):
         return []
     labels = {True: "Own code", False: "All frames"}
-    tips = {True: f"Charge library frames to their callers. {taken_as_own(run)[0]}.", False: "Show library frames"}
+    tips = {
+        True: f"Charge library frames to their callers. Own code: {own_code(run).words}.",
+        False: "Show library frames",
+    }
     choices = [
         Choice(labels[on], selection.folding.library == on, folding(library=on, opened=()), tips[on]) for on in labels
     ]
@@ -26,11 +29,11 @@ def library_switch(run: Run, selection: Selection) -> list[Switch]:
 
 
 def taken_as_own(run: Run) -> list[str]:
-    """Return a line that says what was taken as own, if that makes a difference or the user has corrected it."""
+    """Return a line that says what was taken as own, if the run opens on that or the user has corrected it."""
     own = own_code(run)
     if own.corrections and code.call_tree(run) and not own.procedures.any():
         return [f"Own code: {own.words} (no {metadata(run).term('procedure')} matches)"]
-    return [f"Own code: {own.words}"] if own.corrections or has_library_frames(unfolded(run)) else []
+    return [f"Own code: {own.words}"] if own.corrections or opening_folding(run) else []
 
 
 def correcting_menu(run: Run, chosen: Code) -> list[tuple[str, Change]]:

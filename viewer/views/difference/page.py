@@ -1,11 +1,12 @@
 """Everything that the window shows of a difference."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from viewer.data import units
 from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.selection import Selection, displaying
-from viewer.data.comparing.matching import Matched, by_cause, by_path, by_procedure, by_type
+from viewer.data.analysis.selection import Change, Selection, displaying
+from viewer.data.analysis.stacks.folding import opening_folding
+from viewer.data.comparing.matching import Matched, by_cause, by_own_procedure, by_path, by_procedure, by_type
 from viewer.data.run import Run
 from viewer.views.code.common import code_title
 from viewer.views.colours import colours
@@ -17,6 +18,7 @@ from viewer.views.difference.flame import differential_flame
 from viewer.views.difference.tables import figures_table, matched_table
 from viewer.views.difference.verdict import tiles, verdict, warnings
 
+_FRAMES = {False: "Own code", True: "All frames"}
 _CODE_VIEWS = {"flat": "Flat", "tree": "Tree", "flame": "Flame"}
 
 
@@ -57,11 +59,29 @@ def code_content(old: Run, new: Run, selection: Selection) -> Content:
     has_paths = all("nodes" in metadata(run).filled for run in (old, new))
     wanted = selection.display.code or "flat"
     paths = by_path(old, new) if has_paths and wanted != "flat" else None
-    view, matched = (wanted, paths) if paths and paths.measures else ("flat", by_procedure(old, new))
+    all_frames = selection.display.all_frames or _selects_library(old, new, selection)
+    listed = by_procedure if all_frames else by_own_procedure
+    view, matched = (wanted, paths) if paths and paths.measures else ("flat", listed(old, new))
     content = _matched_content(old, new, view, matched, selection)
+    if view == "flat" and has_paths and (opening_folding(old) or opening_folding(new)):
+        frames = [Choice(label, on == all_frames, _showing_frames(every=on)) for on, label in _FRAMES.items()]
+        content.switches.append(Switch("Frames", frames, inline_limit=0))
     choices = [Choice(label, key == view, displaying(code=key)) for key, label in _CODE_VIEWS.items()]
     content.switches += [Switch("View", choices)] * (has_paths and not content.empty)
     return content
+
+
+def _showing_frames(*, every: bool) -> Change:
+    """Return the change between own code and all frames. It drops the selected row, which may be a library's."""
+    return lambda selection: replace(selection, subjects=()).showing(all_frames=every)
+
+
+def _selects_library(old: Run, new: Run, selection: Selection) -> bool:
+    """Return whether the selected row has figures only among all frames, as that of an older bookmark may."""
+    subject, own = selection.code, by_own_procedure(old, new)
+    if not subject or subject.dimension != "procedure" or subject.id is None:
+        return False
+    return not any(amounts.values[subject.id] > 0 for side in (own.old, own.new) for amounts in side.values())
 
 
 def _matched_content(old: Run, new: Run, view: str, matched: Matched, selection: Selection) -> Content:

@@ -7,6 +7,8 @@ from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.live.focus import main_grouping
 from viewer.data.analysis.losses import all_losses
 from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.stacks.folding import opening_folding
+from viewer.data.analysis.stacks.library import allocating_routine
 from viewer.data.comparing.changes import (
     FigureChange,
     differ_in_flags_alone,
@@ -15,7 +17,7 @@ from viewer.data.comparing.changes import (
     setup_mismatches,
 )
 from viewer.data.comparing.fates import LEAK_KINDS, Fate, Outcome, fates
-from viewer.data.comparing.matching import by_procedure, by_type
+from viewer.data.comparing.matching import by_own_procedure, by_type
 from viewer.data.comparing.timing import unlike_shares
 from viewer.data.run import Run
 from viewer.views.content import Tile
@@ -153,10 +155,15 @@ def _phrase(old: Run, new: Run, change: FigureChange, *, in_full: bool) -> str:
 def _where(old: Run, new: Run, change: FigureChange) -> str:
     """Return the procedure or type that moved most in the same direction, if it is a large part of the change."""
     whole = change.new.value - change.old.value
-    for matched in (by_procedure(old, new), by_type(old, new)):
+    for matched in (by_own_procedure(old, new), by_type(old, new)):
         if change.key in matched.measures and matched.old[change.key].unit == change.old.unit and matched.names:
             parts = matched.change(change.key) / whole
-            name = metadata(new).vocabulary.shorten(matched.names[int(np.argmax(parts))])
+            shorten, most = metadata(new).vocabulary.shorten, matched.names[int(np.argmax(parts))]
+            larger = new if whole > 0 else old
+            routine = (
+                allocating_routine(larger, most) if change.key == "allocated" and opening_folding(larger) else None
+            )
+            name = shorten(most) + (f", by way of {shorten(routine)}" if routine else "")
             return f" (most in {name})" if parts.max() >= _LARGE_PART else ""
     return ""
 
