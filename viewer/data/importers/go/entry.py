@@ -15,6 +15,8 @@ ENTRY = Entry(
         FormatEntry("go.pprof.FORMAT", signs=[_PPROF_START], turn=Turn.BINARY),
         FormatEntry("go.heap_text.FORMAT", signs=[rb"heap profile:"]),
         FormatEntry("go.gctrace.FORMAT", signs=[rb"gc[ \t]+\d+[ \t]+@"]),
+        FormatEntry("go.goroutine_text.COUNTS_FORMAT", signs=[rb"goroutine profile: "]),
+        FormatEntry("go.goroutine_text.DUMP_FORMAT", signs=[rb"goroutine \d"], turn=Turn.LOOSE),
     ],
     suffixes=[".pprof"],
     mime_types=[
