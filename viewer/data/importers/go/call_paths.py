@@ -10,7 +10,9 @@ import numpy as np
 from viewer.data.arrays import Array
 from viewer.data.importers.go import names
 from viewer.data.importers.go.evidence import Frame, Location, StackProfile
+from viewer.data.importers.go.own_code import is_dependency
 from viewer.data.model.lines import add_frames
+from viewer.data.model.own_code import Code
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band
 from viewer.data.model.stack_labels import CALLED_BY, MOST_FRAMES, NO_STACK
@@ -30,7 +32,9 @@ class _LocationText(NamedTuple):
 def _text(location: Location) -> _LocationText:
     parts = [names.split(frame.function) for frame in location]
     places = [f"{frame.file}:{frame.line}" if frame.file and frame.line > 0 else "" for frame in location]
-    own = next((place for part, place in zip(parts, places, strict=True) if not names.is_library(*part)), None)
+    own = next(
+        (place for part, place in zip(parts, places, strict=True) if not is_dependency(Code(*part, place))), None
+    )
     return _LocationText(parts[0][0], CALLED_BY.join(name for name, _ in parts), places[0], own)
 
 
