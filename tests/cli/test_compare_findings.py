@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support import FIXED, LEAK, SAMPLES, heap_profile
+from tests.support import FIXED, LEAK, SAMPLES, heap_profile, report
 from viewer.data.comparing.changes import figure_changes
 from viewer.data.loading.load import load
 from viewer.data.model.process import Process
@@ -59,7 +59,7 @@ def test_a_fix_on_a_busy_machine_is_not_mixed(compared):
     told = compared(FIXES / "ghc-before", FIXES / "ghc-after")
     assert told["verdict"].startswith("Better: the leak is gone. Peak live fell")
     assert "pause" not in told["verdict"]
-    assert {fate["outcome"] for fate in told["findings"]} == {"gone"}
+    assert {fate["outcome"] for fate in told["findings"] if fate["old"]["kind"] == "leak"} == {"gone"}
     assert told["warnings"] == ["The runs got 27% and 16% of a core, so their wall times say nothing."]
 
 
@@ -128,3 +128,12 @@ def test_what_flags_alone_changed_is_coloured(compared, timed, executable, is_cl
 def test_a_server_that_exits_cleanly_on_ctrl_c_did_not_end_by_itself(timed, was_stopped, doubt):
     old, new = timed("old", 4, 4, executable="a"), timed("new", 2, 2, executable="b", was_stopped=was_stopped)
     assert run_time(old, new).doubt == doubt
+
+
+@pytest.mark.parametrize(("left", "outcome"), [(1, "gone"), (20, "smaller"), (850, "same")])
+def test_the_top_allocator_is_looked_up_in_the_new_run(compared, write, left, outcome):
+    def profile(folder, megabytes):
+        others = [(1, f"step{number}", 4_000_000) for number in range(6)]
+        return write(f"{folder}/a.prof", report([(0, "MAIN", 0), (1, "render", megabytes * 1_000_000), *others]))
+
+    assert outcomes(compared(profile("old", 900), profile("new", left))) == [(outcome, "render")]

@@ -13,10 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data.analysis.database import cached
+from viewer.data.analysis.goroutines import goroutine_census
 from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.live.focus import main_grouping
 from viewer.data.analysis.losses import all_losses
 from viewer.data.analysis.metadata import metadata
+from viewer.data.comparing.allocators import allocated_by
 from viewer.data.comparing.changes import FigureChange, doubt, figure_changes
 from viewer.data.comparing.matching import by_procedure, by_type
 from viewer.data.comparing.timing import ended_by_itself
@@ -68,6 +70,7 @@ class Fate:
     old: Finding | None = None
     new: Finding | None = None
     figure: FigureChange | None = None  # that it was judged by, if the findings have no size
+    allocated: tuple[float, float] | None = None  # bytes, by a top allocator in the old run and in the new
     why: str = ""  # in sentences: what shows that one run lacks it, or why that run cannot tell
     doubt: str = ""  # as `changes.doubt` returns it, if that is why the runs cannot tell
 
@@ -89,7 +92,7 @@ class _Absence(NamedTuple):
 
 @cached
 def fates(old: Run, new: Run) -> list[Fate]:
-    """Return the fate of each trouble of the old run, in its order, and then those that only the new run has."""
+    """Return the fates of the old run's troubles in their order, those that only the new run has, and the allocators'."""
     if metadata(old).runtime is not metadata(new).runtime:
         return []
     before, after = _troubles(old), _troubles(new)
@@ -107,7 +110,36 @@ def fates(old: Run, new: Run) -> list[Fate]:
             is_shown, why, doubted = _absence(finding, new, old, side="old")
             outcome = Outcome.NEW if is_shown else Outcome.CANNOT_TELL
             result.append(Fate(outcome=outcome, new=finding, why=why, doubt=doubted))
-    return result
+    return result + list(_of_top_allocators(old, new))
+
+
+def _of_top_allocators(old: Run, new: Run) -> Iterator[Fate]:
+    """Yield the fate of the old run's top allocators. Every run has one, so they are measured and not matched."""
+    for finding in findings(old):
+        if finding.kind != "allocator" or doubt(old, new, "allocated"):
+            continue
+        before, after = _allocation_of(finding, old), _allocation_of(finding, new)
+        if not before or after is None:
+            continue
+        factors = [after / before]
+        whole = figure_changes(old, new).get("allocated")
+        if whole and whole.new.value and not (ended_by_itself(old) and ended_by_itself(new)):
+            factors.append(factors[0] * whole.old.value / whole.new.value)  # A shorter run allocates less of all.
+        outcome = Outcome.GONE if max(factors) < _NEARLY_NOTHING else _outcome_of(factors)
+        yield Fate(outcome=outcome, old=finding, allocated=(before, after))
+
+
+def _allocation_of(allocator: Finding, run: Run) -> float | None:
+    """A finding on a type is the mild one of its kind."""
+    wanted = _unnumbered(allocator.subject)
+    return allocated_by(run, lambda name: _unnumbered(name) == wanted, is_type=allocator.is_mild)
+
+
+def _outcome_of(factors: list[float]) -> Outcome:
+    """Return what a finding's measures say together, given the factor by which each has changed."""
+    if max(factors) <= 1 / _CLEAR_FACTOR:
+        return Outcome.SMALLER
+    return Outcome.LARGER if min(factors) >= _CLEAR_FACTOR else Outcome.SAME
 
 
 def _troubles(run: Run) -> list[Finding]:
@@ -162,9 +194,7 @@ def _of_both(old: Run, new: Run, before: Finding, after: Finding) -> Fate:
         # A run that is stopped sooner has leaked less, and one on a busy machine leaks more slowly.
         if before.rate and after.rate and not (ended_by_itself(old) and ended_by_itself(new)):
             factors.append(after.rate / before.rate)
-        is_smaller, is_larger = max(factors) <= 1 / _CLEAR_FACTOR, min(factors) >= _CLEAR_FACTOR
-        outcome = Outcome.SMALLER if is_smaller else Outcome.LARGER if is_larger else Outcome.SAME
-        return Fate(outcome=outcome, old=before, new=after)
+        return Fate(outcome=_outcome_of(factors), old=before, new=after)
     changes = figure_changes(old, new)
     figure = next((changes[key] for key in _figure_keys(before) if key in changes), None)
     outcome = Outcome.SAME
@@ -206,12 +236,23 @@ def _absence_of_leak(leak: Finding, having: Run, lacking: Run, side: str) -> _Ab
         return _Absence(is_shown=False, why=f"The {side} run cannot tell. {verdict.why}")
     if _is_much_shorter(lacking, having):
         return _Absence(is_shown=False, why=f"The {side} run is much shorter, so the leak may not have shown yet.")
+    if missing := _missing_evidence(leak, having, lacking):
+        return _Absence(is_shown=False, why=f"The {side} run has no {missing}, and its heap need not show this leak.")
     if verdict.answer is Answer.NONE:
         return _Absence(is_shown=True, why=f"In the {side} run, {verdict.why[:1].lower()}{verdict.why[1:]}")
     # What grows together is one finding, so this leak may be part of one that goes by another name.
     if _has_next_to_none(leak.subject, having, lacking):
         return _Absence(is_shown=True, why=f"The {side} run has next to none of it, though something else leaks there.")
     return _Absence(is_shown=False, why=f"The {side} run leaks too, and this may be part of that leak.")
+
+
+def _missing_evidence(leak: Finding, having: Run, lacking: Run) -> str:
+    """Return what showed a leak that lies outside the heap, if the other run lacks it."""
+    if leak.subject == "process" and "peak_rss" not in key_metrics(lacking):
+        return "readings of the resident size"
+    census = goroutine_census(having)
+    is_of_goroutines = census and any(group.waits_in.name == leak.subject for group in census.groups[:1])
+    return "goroutine profile" if is_of_goroutines and not goroutine_census(lacking) else ""
 
 
 def _is_much_shorter(run: Run, other: Run) -> bool:

@@ -42,6 +42,9 @@ def fate_lines(old: Run, new: Run) -> list[FateLine]:
 
 
 def _sentences(run: Run, fate: Fate) -> list[str]:
+    if fate.allocated:
+        before, after = (units.brief(size, "bytes") for size in fate.allocated)
+        return [f"That was {before} of allocation, and is {after}."]
     sentences = []
     if fate.old and fate.new:
         if fate.old.size and fate.new.size:
