@@ -48,6 +48,8 @@ TEXT_SAMPLES = [
     SAMPLES / "v8/oom.log",
     SAMPLES / "v8/nvp-12-24-26.log",
     SAMPLES / "go/hog.heap.txt",
+    SAMPLES / "go/waiting/counts.txt",
+    SAMPLES / "go/waiting/stacks.txt",
     SAMPLES / "go/limit.gctrace.log",
 ]
 EVENTLOGS = [

@@ -92,7 +92,7 @@ class _Absence(NamedTuple):
 
 @cached
 def fates(old: Run, new: Run) -> list[Fate]:
-    """Return the fates of the old run's troubles in their order, those that only the new run has, and the allocators'."""
+    """Return the fates of the old run's troubles in their order, then of new ones, and last of its allocators."""
     if metadata(old).runtime is not metadata(new).runtime:
         return []
     before, after = _troubles(old), _troubles(new)
