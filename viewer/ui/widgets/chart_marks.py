@@ -1,6 +1,5 @@
 """Draws a chart's annotations: the shaded range, markers, the cursor and notes."""
 
-import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QTransform
 
@@ -9,14 +8,17 @@ from viewer.ui.parts import theme
 from viewer.ui.parts.painting import pin, pin_box
 from viewer.views.content.charts import Chart, Note, Pin
 
-MARKER_ROOM = 17
-_CAP = ((-5, -6), (5, -6), (0, 1))
+MARKER_HEIGHT = 17
+_CAP = ((-5, -6), (5, -6), (0, 1))  # the corners of the cursor's triangle
+_WIDEST_MARKER, _WIDEST_NOTE = 150, 280
+_MARKER_GAP = 14  # between the labels of two markers
+_LETTERS_MEASURED = 200
 
 
 def draw_shade(
     painter: QPainter, scale: QTransform, frame: QRectF, bounds: tuple[float, float], *, edges: bool
 ) -> None:
-    left, right = (float(np.clip(x * scale.m11() + scale.dx(), frame.left() - 5, frame.right() + 5)) for x in bounds)
+    left, right = (_clamp(_pixel(scale, time), frame.left() - 5, frame.right() + 5) for time in bounds)
     painter.setClipRect(frame.adjusted(-1, 0, 1, 0))
     if edges:
         painter.setPen(QPen(theme.colour("accent"), 1))
@@ -28,33 +30,42 @@ def draw_shade(
 def draw_notes(painter: QPainter, scale: QTransform, frame: QRectF, chart: Chart) -> None:
     painter.setClipping(False)
     painter.setFont(theme.font(11))
-    metrics, next_label_x = QFontMetricsF(theme.font(11)), 0.0
-    painter.setPen(theme.colour("quiet"))
-    for time, text in chart.markers:
-        x = scale.map(QPointF(time, 0)).x()
-        if _within(frame, x):
-            painter.drawLine(QLineF(x, frame.top() - 4, x, frame.top()))
-            shown = metrics.elidedText(units.printable(text[:200]), Qt.TextElideMode.ElideRight, 150)
-            width = metrics.horizontalAdvance(shown)
-            start = float(np.clip(x - width / 2, frame.left(), max(frame.right() - width, frame.left())))
-            if start >= next_label_x:
-                painter.drawText(QPointF(start, frame.top() - 7), shown)
-                next_label_x = start + width + 14
-    if chart.cursor is not None and _within(frame, x := scale.map(QPointF(chart.cursor, 0)).x()):
+    metrics = QFontMetricsF(theme.font(11))
+    _draw_markers(painter, scale, frame, chart, metrics)
+    if chart.cursor is not None and _within(frame, x := _pixel(scale, chart.cursor)):
         _draw_cursor(painter, frame, x, with_cap=not chart.caption)
     for note in chart.notes:
         _draw_note(painter, scale, frame, note, metrics)
 
 
+def _draw_markers(painter: QPainter, scale: QTransform, frame: QRectF, chart: Chart, metrics: QFontMetricsF) -> None:
+    """Draw a tick over the frame for each marker, and its label unless that would meet the one before."""
+    painter.setPen(theme.colour("quiet"))
+    free_from = 0.0
+    for time, text in chart.markers:
+        x = _pixel(scale, time)
+        if not _within(frame, x):
+            continue
+        painter.drawLine(QLineF(x, frame.top() - 4, x, frame.top()))
+        label = _elided(text, metrics, Qt.TextElideMode.ElideRight, _WIDEST_MARKER)
+        width = metrics.horizontalAdvance(label)
+        left = _clamp(x - width / 2, frame.left(), frame.right() - width)
+        if left >= free_from:
+            painter.drawText(QPointF(left, frame.top() - 7), label)
+            free_from = left + width + _MARKER_GAP
+
+
 def placed_pins(scale: QTransform, frame: QRectF, chart: Chart) -> list[tuple[Pin, QRectF, float]]:
     """Return each pin that is in view, with its flag and where its range ends. Flags that would meet stand in a row."""
-    placed, free = [], frame.left()
+    placed = []
+    free_from = frame.left()
     for own in sorted(chart.pins, key=lambda own: own.start):
-        left, right = (time * scale.m11() + scale.dx() for time in (own.start, own.stop))
-        if right >= frame.left() and max(left, free) <= frame.right():
-            flag = pin_box(max(left, free), frame.top(), own.label)
+        left = max(_pixel(scale, own.start), free_from)
+        right = _pixel(scale, own.stop)
+        if right >= frame.left() and left <= frame.right():
+            flag = pin_box(left, frame.top(), own.label)
             placed.append((own, flag, min(right, frame.right())))
-            free = flag.right() + 1
+            free_from = flag.right() + 1
     return placed
 
 
@@ -79,16 +90,15 @@ def _draw_cursor(painter: QPainter, frame: QRectF, x: float, *, with_cap: bool) 
     painter.restore()
 
 
-def _within(frame: QRectF, x: float) -> bool:
-    return frame.left() - 1 <= x <= frame.right() + 1
-
-
 def _draw_note(painter: QPainter, scale: QTransform, frame: QRectF, note: Note, metrics: QFontMetricsF) -> None:
-    at, tint = scale.map(QPointF(note.x, note.y or 0)), theme.colour(note.colour)
+    """Draw a dot, or a dotted line for a note that has no height, and the note's text beside that."""
+    at = scale.map(QPointF(note.x, note.y or 0))
     if not _within(frame, at.x()):
         return
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, note.y is not None)
-    if note.y is None:
+    tint = theme.colour(note.colour)
+    is_line = note.y is None
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, not is_line)
+    if is_line:
         painter.setPen(QPen(tint, 1, Qt.PenStyle.DotLine))
         painter.drawLine(QLineF(at.x(), frame.top(), at.x(), frame.bottom()))
     else:
@@ -96,11 +106,35 @@ def _draw_note(painter: QPainter, scale: QTransform, frame: QRectF, note: Note, 
         painter.setBrush(tint)
         painter.drawEllipse(at, 3.5, 3.5)
     if note.text:
-        text = metrics.elidedText(units.printable(note.text[:200]), Qt.TextElideMode.ElideMiddle, 280)
-        width = metrics.horizontalAdvance(text) + 6
-        to_the_left = at.x() + width + 6 > frame.right() or (note.y is None and at.x() - width - 4 > frame.left())
-        top = frame.top() + 1 if note.y is None else max(at.y() - 16, frame.top() - 4)
-        box = QRectF(at.x() - width - 4 if to_the_left else at.x() + 5, top, width, 14)
+        text = _elided(note.text, metrics, Qt.TextElideMode.ElideMiddle, _WIDEST_NOTE)
+        box = _note_box(frame, at, metrics.horizontalAdvance(text) + 6, is_line=is_line)
         painter.fillRect(box, theme.faded("card", 0.8))
         painter.setPen(tint)
         painter.drawText(box, int(Qt.AlignmentFlag.AlignCenter), text)
+
+
+def _note_box(frame: QRectF, at: QPointF, width: float, *, is_line: bool) -> QRectF:
+    """Return the place of a note's text: left of a line and right of a dot, where it fits there."""
+    on_the_left, on_the_right = at.x() - width - 4, at.x() + 5
+    fits_left = on_the_left > frame.left()
+    fits_right = on_the_right + width + 1 <= frame.right()
+    goes_left = not fits_right or (is_line and fits_left)
+    top = frame.top() + 1 if is_line else max(at.y() - 16, frame.top() - 4)
+    return QRectF(on_the_left if goes_left else on_the_right, top, width, 14)
+
+
+def _pixel(scale: QTransform, time: float) -> float:
+    return float(time * scale.m11() + scale.dx())
+
+
+def _within(frame: QRectF, x: float) -> bool:
+    return frame.left() - 1 <= x <= frame.right() + 1
+
+
+def _clamp(x: float, low: float, high: float) -> float:
+    """Return the nearest place from `low` to `high`. If they cross, `low` wins."""
+    return max(min(x, high), low)
+
+
+def _elided(text: str, metrics: QFontMetricsF, mode: Qt.TextElideMode, width: float) -> str:
+    return metrics.elidedText(units.printable(text[:_LETTERS_MEASURED]), mode, width)

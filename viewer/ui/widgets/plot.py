@@ -15,7 +15,7 @@ from viewer.views.content.charts import Axis, Chart, Pin
 
 AXIS_WIDTH = 70
 _MARGIN = 8
-_NOTE_ROOM = 14
+_NOTE_HEIGHT = 14
 _TALLEST_LEVEL = 40
 _LOWEST_WITH_TICKS = 60
 _SCROLL_BAR = 9
@@ -106,7 +106,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         if chart.caption:
             top, bottom = (2, 1) if chart.levels else (7, 7)
         else:
-            top, bottom = (0, 0) if chart.levels else (chart_marks.MARKER_ROOM if chart.markers else 8, 5)
+            top, bottom = (0, 0) if chart.levels else (chart_marks.MARKER_HEIGHT if chart.markers else 8, 5)
         bottom = 20 + 13 * bool(chart.x.label) if self._has_x_axis else bottom
         left = AXIS_WIDTH if chart.caption or chart.levels is None else 10
         if chart.y.names:
@@ -139,7 +139,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             self._y = replace(chart.y, low=-first - self.level_bar.pageStep(), high=-first)
         else:
             # The label of a peak must not lie over the data.
-            headroom = 1 + _NOTE_ROOM / self.box.height() * any(note.y is not None for note in chart.notes)
+            headroom = 1 + _NOTE_HEIGHT / self.box.height() * any(note.y is not None for note in chart.notes)
             self._y = replace(chart.y, high=max(ticks.rounded_up(chart.y, self._y_ticks), chart.y.high * headroom))
         self.box.setRange(xRange=(chart.x.low, chart.x.high), yRange=(self._y.low, self._y.high), padding=0)
         self.viewport().update()

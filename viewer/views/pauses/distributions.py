@@ -6,7 +6,8 @@ from viewer.data import units
 from viewer.data.analysis.pauses.metrics import utilisation_curve
 from viewer.data.analysis.pauses.stops import PauseFilter, counted_pauses, pauses
 from viewer.data.analysis.selection import Moment, Selection, setting
-from viewer.data.arrays import Array, nearest
+from viewer.data.array_types import Amounts, Counts, Durations, Rows, Shares
+from viewer.data.arrays import nearest
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.content import Content, LegendEntry
@@ -18,35 +19,55 @@ from viewer.views.pauses.bars import categories
 from viewer.views.pauses.statistics import lacking, pause_content
 
 _BINS_PER_DECADE = 6
+_ASPECT = 4  # about how many times wider than high the chart is
 _GRID_COLUMNS, _GRID_ROWS = 300, 100  # One point is drawn in each cell, since more would only cover each other.
 
 
-def _by_kind(run: Run, track: Track, selection: Selection, *needed: str) -> list[tuple[LegendEntry, Array]]:
+def _by_kind(run: Run, track: Track, selection: Selection, *needed: str) -> list[tuple[LegendEntry, Rows]]:
     """Return the rows of each kind's counted pauses, leaving out those that lack a `needed` column."""
     wanted, stops = PauseFilter.of(selection, track.id), pauses(run, track.id)
-    usable = counted_pauses(run, wanted) & ~np.isnan([stops[name] for name in needed]).any(axis=0)
-    kinds = [(LegendEntry(c.name, c.colour), c.rows[usable[c.rows]]) for c in categories(run, wanted.whole_run, "kind")]
-    return [(entry, rows) for entry, rows in kinds if len(rows)]
+    is_lacking = np.isnan([stops[name] for name in needed]).any(axis=0)
+    is_usable = counted_pauses(run, wanted) & ~is_lacking
+    kinds = []
+    for kind in categories(run, wanted.whole_run, "kind"):
+        rows = kind.rows[is_usable[kind.rows]]
+        if len(rows):
+            kinds.append((LegendEntry(kind.name, kind.colour), rows))
+    return kinds
+
+
+def _binned(durations_by_kind: list[Durations]) -> tuple[Amounts, Counts]:
+    """Return the logarithms of the bins' edges, and a row of counts for each kind."""
+    shortest = min((float(own[own > 0].min()) for own in durations_by_kind if own.any()), default=1e-3)
+    bins_by_kind = []
+    for durations in durations_by_kind:
+        # Pauses that were rounded to nothing go in the bin below the shortest.
+        decades = np.log10(np.maximum(durations, shortest / 2))
+        bins_by_kind.append(np.floor(decades * _BINS_PER_DECADE + 1e-9).astype(int))
+    first = min(int(bins.min()) for bins in bins_by_kind)
+    stop = max(int(bins.max()) for bins in bins_by_kind) + 1
+    edges = np.arange(first, stop + 1) / _BINS_PER_DECADE
+    counts = [np.bincount(bins - first, minlength=stop - first) for bins in bins_by_kind]
+    return edges, np.array(counts, float)
 
 
 def histogram(run: Run, selection: Selection) -> Content:
     track, content = pause_content(run, selection, "histogram")
     if track is None or not (kinds := _by_kind(run, track, selection, "duration")):
         return lacking(content, "times") if track else content
-    durations, unit = [pauses(run, track.id)["duration"][rows] for _, rows in kinds], track.pause_unit
-    shortest = min((float(d[d > 0].min()) for d in durations if d.any()), default=1e-3)
-    # Pauses that were rounded to nothing go in the bin below the shortest.
-    bins = [np.floor(np.log10(np.maximum(d, shortest / 2)) * _BINS_PER_DECADE + 1e-9).astype(int) for d in durations]
-    first, stop = min(int(own.min()) for own in bins), max(int(own.max()) for own in bins) + 1
-    edges = np.arange(first, stop + 1) / _BINS_PER_DECADE
-    counts = np.array([np.bincount(own - first, minlength=stop - first) for own in bins], float)
-    totals, bounds = counts.sum(axis=0), 10**edges
-    bounds[0] *= all(own.all() for own in durations)
+    unit = track.pause_unit
+    durations = [pauses(run, track.id)["duration"][rows] for _, rows in kinds]
+    edges, counts = _binned(durations)
+    totals = counts.sum(axis=0)
+    bounds = 10**edges
+    if any((own == 0).any() for own in durations):
+        bounds[0] = 0
+    stacked_counts = np.vstack([np.zeros(len(totals)), counts.cumsum(axis=0)])
     # On a log scale, so that the one long pause shows beside ten thousand short ones.
-    levels = np.log10(np.maximum(np.vstack([0 * totals, counts.cumsum(axis=0)]), 0.5))
-    stacked = zip(kinds, levels[1:], levels[:-1], strict=True)
+    levels = np.log10(np.maximum(stacked_counts, 0.5))
     layers = [
-        Layer("boxes", entry.colour or "major", edges[:-1], top, base, edges[1:]) for (entry, _), top, base in stacked
+        Layer("boxes", entry.colour or "major", x=edges[:-1], x2=edges[1:], y=top, base=base)
+        for (entry, _), top, base in zip(kinds, levels[1:], levels[:-1], strict=True)
     ]
 
     def target(x: float, *_: float) -> Target:
@@ -72,24 +93,35 @@ def size_column(run: Run, track: Track) -> str | None:
     return next((name for name in ("copied", "live", "before") if pauses(run, track.id).records(name)), None)
 
 
+def _one_for_each_cell(rows: Rows, across: Shares, up: Shares) -> Rows:
+    """Return one of the rows in each cell of a grid over the chart."""
+    grid = np.full((_GRID_COLUMNS + 1, _GRID_ROWS + 1), -1)
+    column = (across.clip(0) * _GRID_COLUMNS).astype(int)
+    line = (up.clip(0) * _GRID_ROWS).astype(int)
+    grid[column, line] = rows
+    return np.asarray(grid[grid >= 0])
+
+
 def by_size(run: Run, selection: Selection) -> Content:
     track, content = pause_content(run, selection, "copied")
     name = track and size_column(run, track)
     if not (track and name and (kinds := _by_kind(run, track, selection, "duration", name))):
         return lacking(content, "sizes and times") if track else content
-    stops, rows = pauses(run, track.id), np.sort(np.concatenate([rows for _, rows in kinds]))
+    stops = pauses(run, track.id)
     sizes, durations, numbers = stops[name], stops["duration"], stops["number"]
-    largest, longest = max(float(sizes[rows].max()), 1), max(float(durations[rows].max()), 1e-9)
+    rows = np.sort(np.concatenate([own for _, own in kinds]))
+    largest = max(float(sizes[rows].max()), 1)
+    longest = max(float(durations[rows].max()), 1e-9)
     layers, drawn = [], np.zeros(0, int)
     for entry, own in kinds:
-        grid = np.full((_GRID_COLUMNS + 1, _GRID_ROWS + 1), -1)
-        across, up = sizes[own].clip(0) / largest * _GRID_COLUMNS, durations[own].clip(0) / longest * _GRID_ROWS
-        grid[across.astype(int), up.astype(int)] = own
-        drawn = np.concatenate([drawn, kept := grid[grid >= 0]])
-        layers.append(Layer("points", entry.colour or "major", sizes[kept].astype(float), durations[kept]))
+        kept = _one_for_each_cell(own, across=sizes[own] / largest, up=durations[own] / longest)
+        drawn = np.concatenate([drawn, kept])
+        layers.append(Layer("points", entry.colour or "major", x=sizes[kept].astype(float), y=durations[kept]))
 
     def target(x: float, y: float, _reach: float) -> Target:
-        row = drawn[np.hypot((sizes[drawn] - x) / largest * 4, (durations[drawn] - y) / longest).argmin()]
+        across = (sizes[drawn] - x) / largest * _ASPECT
+        up = (durations[drawn] - y) / longest
+        row = drawn[np.hypot(across, up).argmin()]
         tip = f"{units.exact(durations[row], track.pause_unit)}\n{name}: {units.exact(sizes[row], track.size_unit)}"
         return Target(tip, setting(moment=Moment(track.id, float(stops.start[row]), int(numbers[row]))))
 

@@ -19,11 +19,13 @@ from viewer.views.tracks.rows import ROW_HEIGHT
 
 _MOST_ROWS = 5
 _MOST_LISTED = 200
+_TICK_TOP, _TICK_BOTTOM = 0.2, 0.75  # in levels, below the top of the row
 
 
 @cached
 def _busiest_first(run: Run) -> list[Track]:
-    return sorted((t for t in tracks(run).values() if t.pauses or t.periods), key=lambda track: -track.pauses)
+    with_rows = [track for track in tracks(run).values() if track.pauses or track.periods]
+    return sorted(with_rows, key=lambda track: -track.pauses)
 
 
 def _go_to(track: Track) -> Change:
@@ -31,8 +33,10 @@ def _go_to(track: Track) -> Change:
 
 
 def track_switch(run: Run, selection: Selection) -> Switch:
-    current, listed = current_track(run, selection), sorted(_busiest_first(run)[:_MOST_LISTED], key=lambda t: t.id)
-    return Switch("Process", [Choice(track.name, track is current, _go_to(track)) for track in listed], inline_limit=0)
+    current = current_track(run, selection)
+    listed = sorted(_busiest_first(run)[:_MOST_LISTED], key=lambda track: track.id)
+    choices = [Choice(track.name, track is current, _go_to(track)) for track in listed]
+    return Switch("Process", choices, inline_limit=0)
 
 
 def has_several(run: Run) -> bool:
@@ -40,24 +44,52 @@ def has_several(run: Run) -> bool:
 
 
 def process_rows(run: Run, current: Track, selection: Selection) -> Content:
-    shown = _busiest_first(run)[:_MOST_ROWS]
-    shown = sorted(shown if current in shown else [*shown[: _MOST_ROWS - 1], current], key=lambda track: track.id)
-    (low, high), layers, labels = visible(current, selection), [], []
+    shown = _shown_tracks(run, current)
+    low, high = visible(current, selection)
+    layers, labels = [], []
     for level, track in enumerate(shown):
-        start, left, right = pauses(run, track.id).start, track.start, track.stop
-        if track.time_unit != current.time_unit:  # It cannot share the axis, so it is only there to be clicked.
-            start, left, right = start[:0], low, high
-        ground, ink = ("selected", "major") if track is current else ("track", "other")
-        layers.append(
-            Layer("boxes", ground, np.array([left]), np.array([-level]), np.array([-level - 1]), np.array([right]))
-        )
-        x = start[tallest(start, start, low, high, margin=0)]
-        layers.append(Layer("bars", ink, x, np.full(len(x), -level - 0.2), np.full(len(x), -level - 0.75)))
-        count = units.plural(counted_pauses(run, PauseFilter(track.id)).sum(), "pause")
-        count = count if track.pauses else units.plural(track.periods, "period")
-        target = Target(f"{track.name}\n{count}, to {track.when(track.stop)}", _go_to(track))
-        labels.append(RowLabel(track.name, [(None, count)], target, level, selected=track is current))
-    chart = Chart(Axis(current.time_unit, low, high), Axis("count", -len(shown), 0), layers, row_labels=labels)
-    chart.levels, chart.level_height, chart.caption = len(shown), ROW_HEIGHT, "Processes"
-    chart.target = lambda x, y, _: labels[min(max(int(-y), 0), len(shown) - 1)].target
+        layers += _row_layers(run, track, current, level, (low, high))
+        labels.append(_row_label(run, track, current, level))
+
+    def target(_x: float, y: float, _reach: float) -> Target:
+        level = min(max(int(-y), 0), len(shown) - 1)
+        return labels[level].target
+
+    x_axis, y_axis = Axis(current.time_unit, low, high), Axis("count", -len(shown), 0)
+    chart = Chart(x_axis, y_axis, layers, row_labels=labels, target=target, caption="Processes")
+    chart.levels, chart.level_height = len(shown), ROW_HEIGHT
     return Content("processes", "Processes", chart=chart)
+
+
+def _shown_tracks(run: Run, current: Track) -> list[Track]:
+    """Return the busiest tracks in the order of their ids. The current one is always among them."""
+    shown = _busiest_first(run)[:_MOST_ROWS]
+    if current not in shown:
+        shown = [*shown[: _MOST_ROWS - 1], current]
+    return sorted(shown, key=lambda track: track.id)
+
+
+def _row_layers(run: Run, track: Track, current: Track, level: int, in_view: tuple[float, float]) -> list[Layer]:
+    """Return a box for the time in which a track ran, and a tick for each of its pauses."""
+    if track.time_unit == current.time_unit:
+        starts = pauses(run, track.id).start
+        left, right = track.start, track.stop
+    else:  # It cannot share the axis, so it is only there to be clicked.
+        starts = np.zeros(0)
+        left, right = in_view
+    ground, ink = ("selected", "major") if track is current else ("track", "other")
+    top = np.array([-level])
+    box = Layer("boxes", ground, x=np.array([left]), x2=np.array([right]), y=top, base=top - 1)
+    drawn = starts[tallest(starts, starts, *in_view, margin=0)]
+    tops = np.full(len(drawn), -level)
+    ticks = Layer("bars", ink, x=drawn, y=tops - _TICK_TOP, base=tops - _TICK_BOTTOM)
+    return [box, ticks]
+
+
+def _row_label(run: Run, track: Track, current: Track, level: int) -> RowLabel:
+    if track.pauses:
+        count = units.plural(counted_pauses(run, PauseFilter(track.id)).sum(), "pause")
+    else:
+        count = units.plural(track.periods, "period")
+    target = Target(f"{track.name}\n{count}, to {track.when(track.stop)}", _go_to(track))
+    return RowLabel(track.name, figures=[(None, count)], target=target, level=level, selected=track is current)

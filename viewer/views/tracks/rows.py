@@ -9,7 +9,8 @@ from viewer.data.analysis.database import strings
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Selection, setting
 from viewer.data.analysis.timeline import events
-from viewer.data.arrays import Array, with_first, with_last
+from viewer.data.array_types import Rows, Shares, Times
+from viewer.data.arrays import with_first, with_last
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.content.charts import Axis, Chart, Layer, RowLabel
@@ -21,16 +22,24 @@ STATE_COLOURS: dict[str, Colour] = {"running": "running", "collecting": "paused"
 _HEIGHTS = 5  # A share is rounded up to one of so many, so that neighbouring steps make one box.
 
 
-def state_boxes(shares: dict[str, Array], edges: Array, bottom: float, height: float) -> list[Layer]:
+def state_boxes(shares: dict[str, Shares], edges: Times, bottom: float, height: float) -> list[Layer]:
     """Return a layer for each state, stacked in a strip of this height."""
-    layers, base = [], np.zeros(len(edges) - 1)
-    for state in filter(shares.__contains__, STATE_COLOURS):
-        top = np.minimum(base + np.ceil(shares[state].round(6) * _HEIGHTS) / _HEIGHTS, 1)
-        first = np.flatnonzero(with_first(True, (top[1:] != top[:-1]) | (base[1:] != base[:-1])))
-        stop, filled = with_last(first[1:], len(top)), top[first] > base[first]
-        first, stop = first[filled], stop[filled]
-        y, y_base = bottom + height * top[first], bottom + height * base[first]
-        layers.append(Layer("strips", STATE_COLOURS[state], edges[first], y, y_base, edges[stop]))
+    layers = []
+    base = np.zeros(len(edges) - 1)
+    for state, colour in STATE_COLOURS.items():
+        if state not in shares:
+            continue
+        rounded = np.ceil(shares[state].round(6) * _HEIGHTS) / _HEIGHTS
+        top = np.minimum(base + rounded, 1)
+        # Neighbouring steps with the same base and top make one box.
+        differs_from_previous = (np.diff(top) != 0) | (np.diff(base) != 0)
+        first = np.flatnonzero(with_first(True, differs_from_previous))
+        stop = with_last(first[1:], len(top))
+        is_filled = top[first] > base[first]
+        first, stop = first[is_filled], stop[is_filled]
+        tops = bottom + height * top[first]
+        bases = bottom + height * base[first]
+        layers.append(Layer("strips", colour, x=edges[first], x2=edges[stop], y=tops, base=bases))
         base = top
     return layers
 
@@ -45,21 +54,30 @@ class RowChart:
     levels: int = 0
     layers: list[Layer] = field(default_factory=list)
     labels: list[RowLabel] = field(default_factory=list)
-    _spans: list[tuple[Array, int]] = field(default_factory=list)  # those that are drawn on each level
+    _drawn_spans: dict[int, Rows] = field(default_factory=dict)  # by level
 
-    def add_spans(self, spans: Array, levels: Array, *, gap: float = 0) -> None:
+    def add_spans(self, spans: Rows, levels: Rows, *, gap: float = 0) -> None:
         """Draw spans on their levels, from the first free one. `gap` is the part of each that stays free below them."""
-        table, (low, high) = events.spans(self.run, self.track.id), visible(self.track, self.selection)
+        table = events.spans(self.run, self.track.id)
+        start, stop = table["start"], table["stop"]
+        low, high = visible(self.track, self.selection)
+        is_visible = (stop[spans] >= low) & (start[spans] <= high)
         for level in range(int(levels.max()) + 1):
-            own = spans[(levels == level) & (table["stop"][spans] >= low) & (table["start"][spans] <= high)]
-            own = own[tallest(table["start"][own].clip(low), table["stop"][own] - table["start"][own], low, high)]
-            names, top = [strings(self.run)[id_] for id_ in table["name"][own]], np.full(len(own), -float(self.levels))
-            fills: list[Colour] = ["span" if hit else "track" for hit in matches(names, self.selection.search)]
-            self.layers.append(
-                Layer("boxes", "span", table["start"][own], top, top - 1 + gap, table["stop"][own], names, fills)
-            )
-            self._spans.append((own, self.levels))
-            self.levels += 1
+            candidates = spans[is_visible & (levels == level)]
+            lengths = stop[candidates] - start[candidates]
+            longest = tallest(start[candidates].clip(low), lengths, low, high)
+            self._add_level(candidates[longest], gap)
+
+    def _add_level(self, spans: Rows, gap: float) -> None:
+        table, texts = events.spans(self.run, self.track.id), strings(self.run)
+        names = [texts[name] for name in table["name"][spans]]
+        fills: list[Colour] = ["span" if is_match else "track" for is_match in matches(names, self.selection.search)]
+        top = np.full(len(spans), -float(self.levels))
+        start, stop = table["start"][spans], table["stop"][spans]
+        boxes = Layer("boxes", "span", x=start, x2=stop, y=top, base=top - 1 + gap, labels=names, colours=fills)
+        self.layers.append(boxes)
+        self._drawn_spans[self.levels] = spans
+        self.levels += 1
 
     def chart(self, caption: str) -> Chart:
         chart = time_chart(self.track, self.selection, Axis("count", -self.levels, 0), self.layers)
@@ -69,12 +87,21 @@ class RowChart:
         return chart
 
     def _target(self, x: float, y: float, reach: float) -> Target | None:
-        table = events.spans(self.run, self.track.id)
-        for own in (own for own, level in self._spans if level == int(-y) and len(own)):
-            distance = np.maximum(table["start"][own] - x, x - table["stop"][own])
-            if distance.min() <= reach:
-                span = events.span_range(self.run, self.track.id, index := int(own[distance.argmin()]))
-                length = units.brief(span.stop - span.start, "seconds")
-                tip = f"{table['detail'][index]}\n{length} from {self.track.when(span.start)}"
-                return Target(tip, setting(range=span, moment=None))
+        """Return the span under the pointer, or else the row."""
+        if span := self._span_target(x, int(-y), reach):
+            return span
         return next((label.target for label in reversed(self.labels) if label.level <= -y), None)
+
+    def _span_target(self, x: float, level: int, reach: float) -> Target | None:
+        spans = self._drawn_spans.get(level)
+        if spans is None or not len(spans):
+            return None
+        table = events.spans(self.run, self.track.id)
+        distance = np.maximum(table["start"][spans] - x, x - table["stop"][spans])  # negative inside a span
+        if distance.min() > reach:
+            return None
+        nearest = int(spans[distance.argmin()])
+        span = events.span_range(self.run, self.track.id, nearest)
+        length = units.brief(span.stop - span.start, "seconds")
+        tip = f"{table['detail'][nearest]}\n{length} from {self.track.when(span.start)}"
+        return Target(tip, setting(range=span, moment=None))

@@ -61,7 +61,7 @@ def rows_of(runs: Sequence[Digest]) -> list[RunGroup]:
 
 def _problem(run: Digest, *, status_is_usual: bool) -> str:
     """A program that always ends with one status, as a checker may, has not failed. One that is always killed has."""
-    losses = run.losses[status_is_usual:]  # That of the status comes first.
+    losses = run.losses[1:] if status_is_usual else run.losses  # That of the status comes first.
     return run.cause or next(iter(losses), "")
 
 
@@ -82,30 +82,40 @@ def _name(rows: list[RunGroup]) -> None:
     common = set.intersection(*(set(row.runs[0].flags) for row in with_profile)) if readable else set()
     for row in readable:
         row.own_flags = tuple(flag for flag in row.runs[0].flags if flag not in common)
-    flags_vary, namesakes = any(row.own_flags for row in rows), Counter(row.own_flags for row in readable)
-    for row, short in zip(rows, short_paths([row.path for row in rows]), strict=True):
-        by_flags = " ".join(row.own_flags) or NO_FLAGS
-        has_flags = row.own_flags or "flags" in row.runs[0].about
-        if not (flags_vary and has_flags):
-            row.name = short
+    flags_vary = any(row.own_flags for row in rows)
+    rows_by_flags = Counter(row.own_flags for row in readable)
+    sound_rows_by_flags = Counter(row.own_flags for row in readable if not row.problem)
+    for row, path in zip(rows, short_paths([row.path for row in rows]), strict=True):
+        flags = " ".join(row.own_flags) or NO_FLAGS
+        flags_are_known = row.own_flags or "flags" in row.runs[0].about
+        is_alone = rows_by_flags[row.own_flags] == 1
+        alone_ran_well = not row.problem and sound_rows_by_flags[row.own_flags] == 1
+        if not (flags_vary and flags_are_known):
+            row.name = path
+        elif is_alone or alone_ran_well:
+            row.name = flags
         else:
-            is_one_that_ran_well = (
-                not row.problem
-                and sum(other.own_flags == row.own_flags and not other.problem for other in readable) == 1
-            )
-            row.name = by_flags if namesakes[row.own_flags] == 1 or is_one_that_ran_well else f"{by_flags} in {short}"
+            row.name = f"{flags} in {path}"
 
 
 def short_paths(paths: Sequence[str]) -> list[str]:
     """Return the paths without the folders and the file name that they all share."""
-    parts = [PurePath(os.path.abspath(path)).parts for path in paths]  # noqa: PTH100
-    if len(set(parts)) < len(parts) or len(parts) == 1:
-        return [PurePath(*own[-1:]).name if len(parts) == 1 else path for path, own in zip(paths, parts, strict=True)]
-    while all(len(own) > 1 for own in parts) and len({own[0] for own in parts}) == 1:
+    absolute = [PurePath(os.path.abspath(path)) for path in paths]  # noqa: PTH100
+    if len(absolute) <= 1:
+        return [path.name for path in absolute]
+    if len(set(absolute)) < len(absolute):
+        return list(paths)
+    parts = [path.parts for path in absolute]
+    while _can_drop(parts, 0):
         parts = [own[1:] for own in parts]
-    while all(len(own) > 1 for own in parts) and len({own[-1] for own in parts}) == 1:
+    while _can_drop(parts, -1):
         parts = [own[:-1] for own in parts]
-    depth = next(
-        count for count in range(1, max(map(len, parts)) + 1) if len({p[-count:] for p in parts}) == len(parts)
-    )
+    depth = 1
+    while len({own[-depth:] for own in parts}) < len(parts):
+        depth += 1
     return ["/".join(own[-depth:]) for own in parts]
+
+
+def _can_drop(parts: list[tuple[str, ...]], at: int) -> bool:
+    """Return whether all paths have the same part at this place, and more than that."""
+    return all(len(own) > 1 for own in parts) and len({own[at] for own in parts}) == 1

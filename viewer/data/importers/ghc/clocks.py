@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from viewer.data.arrays import Array, with_last
+from viewer.data.array_types import Amounts, Counts, Rows, Shares, Times
+from viewer.data.arrays import with_last
 from viewer.data.importers.ghc.evidence import GhcCollections
 from viewer.data.model.series import Series
 
@@ -15,13 +16,15 @@ _LEAST_GAP = 0.5  # before the last aligned census, as a share of the mean gap
 _LATE = 0.005  # a rounded pause may seem to end before its census
 
 
-def pauses_holding(times: list[float], collections: GhcCollections) -> Array:
+def pauses_holding(times: list[float], collections: GhcCollections) -> Counts:
     """Return the numbers of the major collections in which censuses were taken at these times."""
     number, start, stop = collections.majors("number", "start", "stop")
     moments = np.array(times)
     latest = np.searchsorted(start, moments + 1e-6, "right") - 1
-    moments, latest = moments[latest >= 0], latest[latest >= 0]
-    return np.unique(number[latest[moments <= stop[latest] + _LATE]])
+    follows_a_start = latest >= 0
+    moments, latest = moments[follows_a_start], latest[follows_a_start]
+    is_inside = moments <= stop[latest] + _LATE
+    return np.unique(number[latest[is_inside]])
 
 
 def wall_times(series: Series, collections: GhcCollections, mutator_total: float | None) -> list[float]:
@@ -30,14 +33,17 @@ def wall_times(series: Series, collections: GhcCollections, mutator_total: float
     if "mutator" not in columns.names():
         columns["mutator"] = columns["stop"] - np.cumsum(columns["duration"])
     # Shares of the whole, since rounding adds up in a log, and an eventlog has no CPU time at all.
-    run, samples = _shares(np.maximum.accumulate(columns["mutator"])), times / max(mutator_total or 0, times[-1], 1e-9)
+    pause_progress = _shares(np.maximum.accumulate(columns["mutator"]))
+    sample_progress = times / max(mutator_total or 0, times[-1], 1e-9)
     start, stop, live = collections.majors("start", "stop", "live")
-    if not len(times) <= len(start) <= _MOST_CELLS / len(times):
-        return list(np.interp(samples, run, columns["stop"]))
-    cost = np.abs(samples[:, None] - run[columns["major"]])
-    if not series.filter:
-        cost += np.abs(_shares(np.array(series.totals))[:, None] - _shares(np.nan_to_num(live)))
-    return list(((start + stop) / 2)[_cheapest_path(cost, gap=1)])
+    can_be_matched = len(times) <= len(start) <= _MOST_CELLS / len(times)
+    if not can_be_matched:
+        return list(np.interp(sample_progress, pause_progress, columns["stop"]))
+    cost = _distances(sample_progress, pause_progress[columns["major"]])
+    if not series.filter:  # A filtered census is not the whole live heap.
+        cost += _distances(_shares(np.array(series.totals)), _shares(np.nan_to_num(live)))
+    middles = (start + stop) / 2
+    return list(middles[_cheapest_path(cost, gap=1)])
 
 
 def aligned_times(
@@ -51,19 +57,23 @@ def aligned_times(
     # Between the samples too, so that a rising curve finds its exact place.
     steps = max(2, min(max(_GRID, len(base_sizes)), _MOST_CELLS // len(sizes)))
     grid = np.linspace(0, len(base_sizes) - 1, steps)
-    curve, shares, times = (
-        np.interp(grid, np.arange(len(base_sizes)), values)
-        for values in (base_sizes, _shares(np.array(base_mutator)), base.times)
-    )
-    misfit = np.abs(sizes[:, None] - curve) / peak
-    cost = misfit + _WEIGHT_OF_TIME * np.abs(_shares(np.array(other_mutator))[:, None] - shares)
-    path = _cheapest_path(cost, gap=int(len(sizes) <= steps // 4))
-    if misfit[np.arange(len(sizes)), path].mean() >= _WORST_MISFIT:
+    samples = np.arange(len(base_sizes))
+    grid_sizes = np.interp(grid, samples, base_sizes)
+    grid_progress = np.interp(grid, samples, _shares(np.array(base_mutator)))
+    grid_times = np.interp(grid, samples, base.times)
+
+    misfit = _distances(sizes, grid_sizes) / peak
+    progress = _shares(np.array(other_mutator))
+    cost = misfit + _WEIGHT_OF_TIME * _distances(progress, grid_progress)
+    has_a_point_each = len(sizes) <= steps // 4
+    path = _cheapest_path(cost, gap=1 if has_a_point_each else 0)
+    misfit_on_path = misfit[np.arange(len(sizes)), path]
+    if misfit_on_path.mean() >= _WORST_MISFIT:
         return None
-    return list(_with_room_for_the_last(times[path], times[-1]))
+    return list(_with_last_set_apart(grid_times[path], grid_times[-1]))
 
 
-def _with_room_for_the_last(times: Array, end: float) -> Array:
+def _with_last_set_apart(times: Times, end: float) -> Times:
     """Return these times with the last one clear of the others, and none after `end`.
 
     A census at exit may have no like in the other execution. It then lands on its neighbour, where no chart can show
@@ -77,12 +87,17 @@ def _with_room_for_the_last(times: Array, end: float) -> Array:
     return with_last(np.minimum(times[:-1], before_last), last)
 
 
-def _shares(values: Array) -> Array:
-    shares: Array = values / max(values.max(), 1e-9)
+def _distances(rows: Amounts, columns: Amounts) -> Amounts:
+    """Return a matrix of how far each of the first values is from each of the second."""
+    return np.asarray(np.abs(rows[:, None] - columns))
+
+
+def _shares(values: Amounts) -> Shares:
+    shares: Shares = values / max(values.max(), 1e-9)
     return shares
 
 
-def _cheapest_path(cost: Array, gap: int) -> Array:
+def _cheapest_path(cost: Amounts, gap: int) -> Rows:
     """Return a column for each row, at least `gap` to the right of the one before, at the least total cost."""
     best = cost.copy()
     for row in range(1, len(best)):

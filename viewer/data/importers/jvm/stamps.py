@@ -6,40 +6,53 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.array_types import Durations, Times
 from viewer.data.reading.columns import earliest, latest
 
 _OUT_OF_ORDER = 5.0  # seconds; if the uptime falls by more, the JVM was started again
 
 
 class LineTimes(NamedTuple):
-    seconds: Array  # of each line
+    """The time of each line of a log, and the date of its clock's zero if the log has dates."""
+
+    seconds: Times  # of each line
     is_uptime: bool  # Else they count from a date in the file.
     zero_date: datetime | None
 
 
-def times_of(uptime: Array, date: Array, utc_offset: Array, zero_row: int = 0) -> LineTimes | None:
+def times_of(uptime: Times, date: Times, utc_offset: Durations, zero_row: int = 0) -> LineTimes | None:
     """Return the uptime of each line, or else the time since the line at `zero_row`. None if there are no stamps.
 
     A stamp that a line lacks is NaN. Dates are in seconds since 1970.
     """
-    dated, is_uptime = np.flatnonzero(~np.isnan(date)), not np.isnan(uptime).all()
-    if not (is_uptime or len(dated)):
+    is_uptime = not np.isnan(uptime).all()
+    dated = np.flatnonzero(~np.isnan(date))
+    if is_uptime:
+        seconds = _filled(uptime)
+    elif len(dated):
+        dates = _filled(date)
+        seconds = (dates - dates[zero_row]).round(3)
+    else:
         return None
-    seconds = _filled(uptime) if is_uptime else ((dates := _filled(date)) - dates[zero_row]).round(3)
-    zero_date = _date_at(date[dated[0]] - seconds[dated[0]], utc_offset[dated[0]]) if len(dated) else None
-    return LineTimes(seconds, is_uptime, zero_date)
+    zero_date = None
+    if len(dated):
+        first = dated[0]
+        zero_date = _date_at(date[first] - seconds[first], utc_offset[first])
+    return LineTimes(seconds=seconds, is_uptime=is_uptime, zero_date=zero_date)
 
 
-def restarts(uptime: Array) -> list[int]:
+def restarts(uptime: Times) -> list[int]:
     """Return the rows where the uptime starts again. Two stamps on each side must show it, as one may be damaged."""
     stamped = np.flatnonzero(~np.isnan(uptime))
     times = uptime[stamped]
-    falls = np.minimum(times[:-3], times[1:-2]) - np.maximum(times[2:-1], times[3:]) > _OUT_OF_ORDER
-    return list(stamped[2:-1][falls].tolist())
+    lower_of_two_before = np.minimum(times[:-3], times[1:-2])
+    higher_of_two_after = np.maximum(times[2:-1], times[3:])
+    falls = lower_of_two_before - higher_of_two_after > _OUT_OF_ORDER
+    first_after = stamped[2:-1]
+    return list(first_after[falls].tolist())
 
 
-def _filled(times: Array) -> Array:
+def _filled(times: Times) -> Times:
     """Return the times with a neighbour's in place of each that is missing."""
     if (is_known := ~np.isnan(times)).all():
         return times
