@@ -15,7 +15,7 @@ from viewer.data import load
 from viewer.data.loading.saved_archive import read_manifest
 from viewer.data.model.manifest import Bookmark
 from viewer.export.saving import writer
-from viewer.export.saving.contents import Contents, RunToSave
+from viewer.export.saving.contents import RunToSave, SaveContents
 from viewer.export.saving.earlier import merged_bookmarks
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
@@ -74,7 +74,7 @@ def test_bookmarks_are_merged_with_those_of_another_writer(ours, theirs, merged)
 
 def test_a_save_that_another_overtakes_keeps_both_notes(demo):
     def save(note, progress=lambda _: None):
-        writer.save(Contents([RunToSave.of_run(demo, [])], bookmarks=[Bookmark(note)]), target, progress)
+        writer.save(SaveContents([RunToSave.of_run(demo, [])], bookmarks=[Bookmark(note)]), target, progress)
 
     target = Path("a.heapglass")
     save("slow", lambda _: target.exists() or save("quick"))

@@ -17,7 +17,7 @@ from viewer.data.analysis.selection import Display, Selection
 from viewer.data.findings.ranking import findings
 from viewer.data.saved.selections import PARTS, restore_selection, store_selection
 from viewer.export.saving import writer
-from viewer.export.saving.contents import Contents, RunToSave
+from viewer.export.saving.contents import RunToSave, SaveContents
 from viewer.views.bookmarks import saved_marks
 from viewer.views.panes import panes
 from viewer.views.registry import VIEWS
@@ -201,14 +201,14 @@ def test_a_cancel_or_a_full_disk_leaves_the_earlier_file(demo, write, tmp_path, 
 
     earlier = write("a.heapglass", SAVED.read_bytes())
     with pytest.raises((writer.Cancelled, writer.UsageError)):
-        writer.save(Contents([RunToSave.of_run(demo, [])]), earlier, fail)
+        writer.save(SaveContents([RunToSave.of_run(demo, [])]), earlier, fail)
     assert (earlier.read_bytes(), list(tmp_path.iterdir())) == (SAVED.read_bytes(), [earlier])
 
 
 def test_a_new_note_compresses_no_large_file_again_and_needs_no_original(write, tmp_path, monkeypatch):
     log = write("run/leak.log", (EXAMPLES / "xsb/leak.log").read_bytes() + b"output\n" * 300_000)
     with load(log) as run:
-        writer.save(contents := Contents([RunToSave.of_run(run, [])]), first := tmp_path / "a.heapglass")
+        writer.save(contents := SaveContents([RunToSave.of_run(run, [])]), first := tmp_path / "a.heapglass")
         monkeypatch.setattr(writer, "_compress", None)
         writer.save(contents, first)
         original = log.read_bytes()

@@ -14,10 +14,10 @@ from viewer.data import load
 from viewer.data.analysis.metadata import metadata
 from viewer.data.reading.source_code import find_in
 from viewer.data.shown.command_lines import shown_command, shown_variation
-from viewer.data.shown.keys import Evidence, is_field, vocabulary_of
+from viewer.data.shown.keys import KeyEvidence, is_field, vocabulary_of
 from viewer.data.shown.names import LONGEST_NAME, shown_thread_name
 
-NO_EVIDENCE = Evidence(False, False, False, False, False)
+NO_EVIDENCE = KeyEvidence(False, False, False, False, False)
 VOCABULARY = vocabulary_of(["pendingRequests", "user_cache", "byId"])
 
 

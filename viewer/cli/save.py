@@ -21,7 +21,7 @@ from viewer.data.reading.text import path_text
 from viewer.data.saved.origin import origin
 from viewer.data.saved.selections import store_selection
 from viewer.data.writing.replacing import refuse_if_irreplaceable
-from viewer.export.saving.contents import Contents, RunToSave, confidentiality_warnings, describe
+from viewer.export.saving.contents import RunToSave, SaveContents, confidentiality_warnings, describe
 from viewer.export.saving.earlier import SavedOutput, lost_sources, merged_bookmarks
 from viewer.export.saving.writer import save
 
@@ -55,16 +55,16 @@ def run(arguments: argparse.Namespace) -> None:
         _save(contents, arguments.output)
 
 
-def _of_one_run(arguments: argparse.Namespace, keep_open: ExitStack) -> tuple[Contents, StoredSelection]:
+def _of_one_run(arguments: argparse.Namespace, keep_open: ExitStack) -> tuple[SaveContents, StoredSelection]:
     profile = keep_open.enter_context(opened(arguments.files, arguments))
     warn_of_problems(profile)
-    contents = Contents([RunToSave.of_run(profile, [Path.cwd()])])
+    contents = SaveContents([RunToSave.of_run(profile, [Path.cwd()])])
     if earlier := origin(profile).own_investigation:
         contents.bookmarks, contents.view = earlier.bookmarks, earlier.view
     return contents, store_selection(profile, selection_of(profile, arguments))
 
 
-def _of_a_set(arguments: argparse.Namespace, keep_open: ExitStack) -> tuple[Contents, StoredSelection]:
+def _of_a_set(arguments: argparse.Namespace, keep_open: ExitStack) -> tuple[SaveContents, StoredSelection]:
     if has_selection(arguments):
         raise UsageError("A selection is of one run. In a set, use --note alone, or make bookmarks in the window.")
     if len(paths := runs_in(arguments.files)) < 2:
@@ -72,17 +72,17 @@ def _of_a_set(arguments: argparse.Namespace, keep_open: ExitStack) -> tuple[Cont
     earlier = saved_set(arguments.files)
     if earlier.shows == "difference" if earlier else paths == arguments.files and len(paths) == 2:
         pair = [keep_open.enter_context(opened([path], arguments)) for path in paths]
-        contents = Contents([RunToSave.of_run(each, [Path.cwd()]) for each in pair], "difference")
+        contents = SaveContents([RunToSave.of_run(each, [Path.cwd()]) for each in pair], "difference")
     else:
         runs = Standings(digests(paths, arguments)).runs
         complain("\n".join(f"{each.path} is left out: {each.cause}" for each in runs if each.error))
-        contents = Contents(RunToSave.of_digests(runs, [Path.cwd()]), "table")
+        contents = SaveContents(RunToSave.of_digests(runs, [Path.cwd()]), "table")
     if earlier:
         contents.bookmarks, contents.view = earlier.bookmarks, earlier.view
     return contents, {}
 
 
-def _save(contents: Contents, target: Path) -> None:
+def _save(contents: SaveContents, target: Path) -> None:
     refuse_if_irreplaceable(target, SavedOutput(contents))
     if lost := lost_sources(contents, target):
         raise UsageError(f"Replacing {target} would lose {lost}. Choose another name, or save that file itself.")

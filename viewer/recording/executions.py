@@ -18,7 +18,7 @@ from viewer.recording.folders import exclusive_lock
 from viewer.recording.outputs import moving_cwd_outputs, private_outputs
 from viewer.recording.recorder import Launch, Recorder, Request
 from viewer.recording.repeated_input import RepeatedInput
-from viewer.recording.watch import Outcome, run_watched
+from viewer.recording.watch import ExecutionOutcome, run_watched
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Recorded:
 
     process: Process  # of the first execution
     process_file: Path
-    last: Outcome
+    last: ExecutionOutcome
     profiles: list[str] = field(default_factory=list)  # a file of each execution, which opens its siblings too
 
 
@@ -67,7 +67,7 @@ class Variant:
         assert recorded is not None
         return recorded
 
-    def _execute(self, launch: Launch, given: RepeatedInput) -> tuple[Process, Outcome]:
+    def _execute(self, launch: Launch, given: RepeatedInput) -> tuple[Process, ExecutionOutcome]:
         settings = {**self.settings, **launch.environment}
         assignments = "".join(f"{name}={shlex.quote(value)} " for name, value in settings.items())
         print(f"heapglass: {assignments}{shlex.join(launch.words)}", file=sys.stderr, flush=True)

@@ -27,7 +27,7 @@ _ENDING = named_signals("SIGTERM", "SIGHUP", "SIGQUIT")
 _GRACE_SECONDS = 2.0  # for the program to act on such a signal, if the sender gave it one too
 
 
-class Outcome(NamedTuple):
+class ExecutionOutcome(NamedTuple):
     exit_status: int  # as a shell gives it: 128 and the number, after a signal
     wall_seconds: float
     cpu_seconds: float
@@ -62,12 +62,12 @@ class _Sampler(threading.Thread):
                 if readings % self._readings_per_sample:
                     self.samples[-1] = _merged(self.samples[-1], reading)
                 else:
-                    self._make_room()
+                    self._hide_growth_if_crowded()
                     self.samples.append(reading)
                 readings += 1
                 self.ended.wait(_SAMPLE_SECONDS)
 
-    def _make_room(self) -> None:
+    def _hide_growth_if_crowded(self) -> None:
         if len(self.samples) == _MOST_SAMPLES:
             self.samples = list(map(_merged, self.samples[::2], self.samples[1::2]))
             self._readings_per_sample *= 2
@@ -77,7 +77,7 @@ def _merged(earlier: Sample, later: Sample) -> Sample:
     return Sample(later.time, max(earlier.rss, later.rss), later.cpu_seconds)
 
 
-def run_watched(launch: Launch, environment: Mapping[str, str], given: RepeatedInput) -> Outcome:
+def run_watched(launch: Launch, environment: Mapping[str, str], given: RepeatedInput) -> ExecutionOutcome:
     received, children = list[int](), list[subprocess.Popen[bytes]]()
 
     def send(number: int) -> None:
@@ -113,7 +113,7 @@ def run_watched(launch: Launch, environment: Mapping[str, str], given: RepeatedI
     sampler.ended.set()
     sampler.join()
     samples = sampler.samples
-    return Outcome(
+    return ExecutionOutcome(
         128 - child.returncode if child.returncode < 0 else child.returncode,
         round(wall_seconds, 6),
         round(cpu_seconds or max((sample.cpu_seconds for sample in samples), default=0), 6),

@@ -14,7 +14,7 @@ from viewer.data.saved.origin import origin
 from viewer.export.files import inputs_of
 from viewer.export.markdown import markdown
 from viewer.export.report import report_html
-from viewer.export.saving.contents import Contents, RunToSave
+from viewer.export.saving.contents import RunToSave, SaveContents
 from viewer.ui.compare.difference import DifferenceWindow
 from viewer.ui.compare.runs import RunOpener, RunsWindow
 from viewer.ui.compare.saved import window_of_saved_set
@@ -66,7 +66,9 @@ class Commands:
 
     def gatherer(self) -> Gatherer | None:
         run, answer = self.session.run, self.session.answer
-        return (lambda roots: Contents([RunToSave.of_run(run, roots)], view=answer.stored)) if run and answer else None
+        return (
+            (lambda roots: SaveContents([RunToSave.of_run(run, roots)], view=answer.stored)) if run and answer else None
+        )
 
     def copy_as_markdown(self) -> None:
         def put_on_clipboard(text: str) -> None:

@@ -14,7 +14,7 @@ from viewer.complaints import complain
 from viewer.data.errors import ProfileError, UsageError
 from viewer.data.model.manifest import SUFFIX
 from viewer.data.model.origin import FileState
-from viewer.export.saving.contents import Contents
+from viewer.export.saving.contents import SaveContents
 from viewer.export.saving.earlier import merged_bookmarks
 from viewer.export.saving.job import SaveJob
 from viewer.export.saving.writer import save
@@ -28,7 +28,7 @@ from viewer.ui.session.loader import Loader
 from viewer.ui.session.worker import Worker
 
 #: Returns what a window would save, given where to look for sources. It runs on the worker's thread.
-Gatherer = Callable[[list[Path]], Contents]
+Gatherer = Callable[[list[Path]], SaveContents]
 _Button = QMessageBox.StandardButton
 
 
@@ -65,21 +65,21 @@ class Saver(QObject):
     def save_as(self) -> None:
         self._gather(partial(self._ask, then=_nothing))
 
-    def _gather(self, then: Callable[[Contents], None]) -> None:
+    def _gather(self, then: Callable[[SaveContents], None]) -> None:
         if (gather := self.gatherer()) and not self.loader.job:
             self._worker.ask(partial(gather, _source_roots()), then, "save")
 
-    def _suggested_target(self, contents: Contents) -> Path:
+    def _suggested_target(self, contents: SaveContents) -> Path:
         folder = first_folder([contents.runs[0].origin.files[0].shown])
         return self.target or folder / (re.sub(r"[^\w-]+", "_", self.name) + SUFFIX)
 
-    def _ask(self, contents: Contents, then: Callable[[], object]) -> None:
+    def _ask(self, contents: SaveContents, then: Callable[[], object]) -> None:
         contents.bookmarks = self._bookmarks.items
         contents.with_sources = any(self._sources or ()) or contents.has_saved_sources
         suggested = self._suggested_target(contents)
         SaveDialog(self._window, contents, suggested, partial(self._start, contents, then=then)).open()
 
-    def _start_again(self, contents: Contents, then: Callable[[], object]) -> None:
+    def _start_again(self, contents: SaveContents, then: Callable[[], object]) -> None:
         """No source goes in unasked, and one that has been edited since stays as it was saved."""
         assert self.target is not None
         contents.keep_only_saved_sources()
@@ -87,7 +87,7 @@ class Saver(QObject):
             run.sources = sources
         self._start(contents, self.target, then)
 
-    def _start(self, contents: Contents, target: Path, then: Callable[[], object]) -> None:
+    def _start(self, contents: SaveContents, target: Path, then: Callable[[], object]) -> None:
         contents.bookmarks, self._afterwards = self._bookmarks.items, then
         is_same_file = self.target is not None and target.resolve() == self.target.resolve()
         contents.known_bookmarks = self._bookmarks.saved if is_same_file else ()

@@ -108,7 +108,7 @@ def self_and_total(self_columns: list[Column], total_columns: list[Column], show
     return self_columns + total_columns if show_self else total_columns + self_columns
 
 
-def make_room(table: Table) -> None:
+def hide_growth_if_crowded(table: Table) -> None:
     """Words and cells, or a correlation, leave no room for growth, which is then only exported."""
     if (table.column("words_per_object") or table.column("correlation")) and (growth := table.column("growth")):
         growth.shown = False

@@ -60,7 +60,7 @@ def types(run: Run, selection: Selection) -> Content:
         content.subtitle, content.hint = _subtitle(run, groups, within), _hint(run, selection, groups)
         content.switches = _switches(run, selection, groups)
     table.columns += allocation
-    cost_columns.make_room(table)
+    cost_columns.hide_growth_if_crowded(table)
     table.zero_cost = cost_columns.zero_cost_rows(table.columns, len(names))
     if selection.search:
         matching = matches(names, selection.search)

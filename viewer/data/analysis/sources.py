@@ -23,6 +23,8 @@ class Search(NamedTuple):
 
 
 class SourceFile(NamedTuple):
+    """A source file that a run names, as it was found."""
+
     path: Path
     is_kept: bool  # it is a copy that was made for this run
 

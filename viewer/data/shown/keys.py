@@ -28,7 +28,7 @@ _VOWEL = re.compile(r"[aeiouy]")
 _UNSPEAKABLE = re.compile(r"[^aeiouy]{6}|^[a-f]{9}")
 
 
-class Evidence(NamedTuple):
+class KeyEvidence(NamedTuple):
     """What a heap says of one property's name, on one kind of object."""
 
     is_in_code: bool  # the program's bytecode mentions it
@@ -38,7 +38,7 @@ class Evidence(NamedTuple):
     on_large_object: bool  # which is a dictionary, whatever its class
 
 
-def is_field(name: str, evidence: Evidence, vocabulary: Set[str]) -> bool:
+def is_field(name: str, evidence: KeyEvidence, vocabulary: Set[str]) -> bool:
     """Return whether a property is a field. `vocabulary` has the words of the program's code, if the heap has any."""
     if not is_identifier(name):
         return False

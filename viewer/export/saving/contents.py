@@ -56,7 +56,7 @@ class RunToSave:
 
 
 @dataclass
-class Contents:
+class SaveContents:
     runs: list[RunToSave]
     shows: Shows = "run"
     bookmarks: Sequence[Bookmark] = ()
@@ -86,7 +86,7 @@ class Contents:
             run.sources = run.origin.investigation.sources if run.origin.investigation else {}
 
 
-def describe(contents: Contents) -> list[str]:
+def describe(contents: SaveContents) -> list[str]:
     """Return what the file would hold, in a line for each kind, since any of it may be confidential."""
     files = [file for run in contents.runs for file in run.origin.files]
     size = units.brief(sum(file.state.size for file in files), "bytes")
@@ -111,7 +111,7 @@ def describe(contents: Contents) -> list[str]:
     return [*lines, f"{marks}he last view"]
 
 
-def confidentiality_warnings(contents: Contents) -> list[str]:
+def confidentiality_warnings(contents: SaveContents) -> list[str]:
     usual = "Profiles hold the names in your code, and often the whole command line, which a report would mask."
     return [usual, *dict.fromkeys(file.warning for run in contents.runs for file in run.origin.files if file.warning)]
 
@@ -122,7 +122,7 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(names[:_NAMES_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
-def lay_out(contents: Contents) -> tuple[Manifest, dict[str, FileState]]:
+def lay_out(contents: SaveContents) -> tuple[Manifest, dict[str, FileState]]:
     """Return the manifest, and the file behind each further member of the archive."""
     taken, runs, members = {manifest.TYPE_MEMBER, manifest.MANIFEST_MEMBER}, [], dict[str, FileState]()
     for run in contents.runs:

@@ -12,14 +12,14 @@ from viewer.data import units
 from viewer.data.loading.saved_archive import is_saved, manifest_or_none
 from viewer.data.model.manifest import Bookmark, SavedFile, SavedRun
 from viewer.data.model.origin import FileState
-from viewer.export.saving.contents import Contents, RunToSave
+from viewer.export.saving.contents import RunToSave, SaveContents
 
 
 @dataclass
 class SavedOutput:
     """A saved file as an output. It replaces only a saved file whose profiles it holds too."""
 
-    contents: Contents
+    contents: SaveContents
 
     def why_irreplaceable(self, existing: Path) -> str:
         if not is_saved(existing):
@@ -36,7 +36,7 @@ class SavedOutput:
         return is_saved(existing)
 
 
-def lost_sources(contents: Contents, target: Path) -> str:
+def lost_sources(contents: SaveContents, target: Path) -> str:
     """Return how many sources only the saved file at `target` holds, such as "3 source files", or nothing."""
     kept = {state.checksum_of_ends for run in contents.runs for state in contents.sources_of(run).values()}
     earlier = manifest_or_none(target)
@@ -44,7 +44,7 @@ def lost_sources(contents: Contents, target: Path) -> str:
     return units.plural(count, "source file") if count else ""
 
 
-def keep_sources_of(target: Path, contents: Contents) -> None:
+def keep_sources_of(target: Path, contents: SaveContents) -> None:
     """Add the sources that only the saved file at `target` holds. The writer copies them from there."""
     if earlier := manifest_or_none(target):
         sizes = _member_sizes(target)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from viewer.data.model.manifest import Bookmark
-from viewer.export.saving.contents import Contents
+from viewer.export.saving.contents import SaveContents
 from viewer.export.saving.writer import Cancelled, save
 
 
 class SaveJob:
-    def __init__(self, contents: Contents, target: Path, earlier: Path | None) -> None:
+    def __init__(self, contents: SaveContents, target: Path, earlier: Path | None) -> None:
         self.contents, self.target = contents, target
         self.progress = 0.0
         self.bookmarks: Sequence[Bookmark] = ()  # that the file has afterwards

@@ -17,7 +17,7 @@ from viewer.data.model.origin import FileState
 from viewer.data.reading import limits, unpack
 from viewer.data.reading.text import path_text
 from viewer.data.writing.replacing import ChangedMeanwhile, replacing
-from viewer.export.saving.contents import Contents, lay_out
+from viewer.export.saving.contents import SaveContents, lay_out
 from viewer.export.saving.earlier import SavedOutput, keep_sources_of, merged_bookmarks
 
 _BLOCK_BYTES = 1 << 20
@@ -35,7 +35,10 @@ class _Compressed(NamedTuple):
 
 
 def save(
-    contents: Contents, target: Path, progress: Callable[[float], None] = lambda _: None, earlier: Path | None = None
+    contents: SaveContents,
+    target: Path,
+    progress: Callable[[float], None] = lambda _: None,
+    earlier: Path | None = None,
 ) -> Sequence[Bookmark]:
     """Write the file, and return its bookmarks, among which are any that others have saved to it.
 
@@ -47,7 +50,7 @@ def save(
 
 
 def _save_once(
-    contents: Contents, target: Path, progress: Callable[[float], None], earlier: Path | None
+    contents: SaveContents, target: Path, progress: Callable[[float], None], earlier: Path | None
 ) -> Sequence[Bookmark]:
     with replacing(target, SavedOutput(contents), private=True) as draft, draft.open("wb") as file:
         listing, members = lay_out(_merged_with(target, contents))
@@ -64,7 +67,7 @@ def _save_once(
     return listing.bookmarks
 
 
-def _merged_with(target: Path, contents: Contents) -> Contents:
+def _merged_with(target: Path, contents: SaveContents) -> SaveContents:
     if (theirs := manifest_or_none(target)) is None:
         return contents
     if contents.keeps_target_sources:

@@ -14,7 +14,7 @@ from viewer.data.run import Run
 from viewer.data.saved.origin import origin
 from viewer.export.comparison import difference_html
 from viewer.export.files import inputs_of
-from viewer.export.saving.contents import Contents, RunToSave
+from viewer.export.saving.contents import RunToSave, SaveContents
 from viewer.ui.compare.window import CompareWindow
 from viewer.ui.exporter import Exporter
 from viewer.ui.page.compare_pages import DifferencePage
@@ -73,8 +73,8 @@ class DifferenceWindow(CompareWindow):
         exporter.html = lambda: difference_html(self.runs[0], self.runs[1], about, selection, self.marks)
         return exporter
 
-    def runs_to_save(self, roots: list[Path]) -> Contents:
-        return Contents([RunToSave.of_run(run, roots) for run in self.runs], "difference")
+    def runs_to_save(self, roots: list[Path]) -> SaveContents:
+        return SaveContents([RunToSave.of_run(run, roots) for run in self.runs], "difference")
 
     def details(self) -> Details:
         program, about = headline(self.runs[1])

@@ -16,7 +16,7 @@ from viewer.data.loading.load import Options
 from viewer.data.loading.run_folders import runs_in
 from viewer.data.model.origin import Origin
 from viewer.export.comparison import runs_html
-from viewer.export.saving.contents import Contents, RunToSave
+from viewer.export.saving.contents import RunToSave, SaveContents
 from viewer.ui.compare.difference import DifferenceWindow
 from viewer.ui.compare.window import CompareWindow
 from viewer.ui.dialogs.files import ask_for_files, ask_for_folder
@@ -122,9 +122,9 @@ class RunsWindow(CompareWindow):
         exporter.html = partial(runs_html, self.shown, self.marks) if self.shown else None
         return exporter
 
-    def runs_to_save(self, roots: list[Path]) -> Contents:
+    def runs_to_save(self, roots: list[Path]) -> SaveContents:
         assert self.standings is not None
-        return Contents(RunToSave.of_digests(self.standings.runs, roots), "table")
+        return SaveContents(RunToSave.of_digests(self.standings.runs, roots), "table")
 
     def details(self) -> Details:
         assert self.shown is not None

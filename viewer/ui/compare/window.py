@@ -14,7 +14,7 @@ from viewer.data.analysis.selection import Selection, setting
 from viewer.data.loading.load import Options
 from viewer.data.model.manifest import Manifest, StoredSelection
 from viewer.data.saved.comparisons import Pair, restore_comparison, store_comparison
-from viewer.export.saving.contents import Contents
+from viewer.export.saving.contents import SaveContents
 from viewer.ui.dialogs import small
 from viewer.ui.dialogs.export import ExportDialog
 from viewer.ui.exporter import Exporter, copy_focused
@@ -100,7 +100,7 @@ class CompareWindow(QMainWindow):
         """Show the selection, if the runs are read."""
         raise NotImplementedError
 
-    def runs_to_save(self, roots: list[Path]) -> Contents:
+    def runs_to_save(self, roots: list[Path]) -> SaveContents:
         raise NotImplementedError
 
     def details(self) -> Details:
@@ -146,7 +146,7 @@ class CompareWindow(QMainWindow):
         if self.is_loaded:
             self.bookmarks.add(self._stored)
 
-    def _contents(self, view: StoredSelection, roots: list[Path]) -> Contents:
+    def _contents(self, view: StoredSelection, roots: list[Path]) -> SaveContents:
         return replace(self.runs_to_save(roots), view=view)
 
     def _saved(self, target: Path) -> None:

@@ -11,7 +11,7 @@ from viewer.data import units
 from viewer.data.errors import UsageError
 from viewer.data.model.manifest import SUFFIX
 from viewer.data.writing.replacing import refuse_if_irreplaceable
-from viewer.export.saving.contents import Contents, confidentiality_warnings, describe
+from viewer.export.saving.contents import SaveContents, confidentiality_warnings, describe
 from viewer.export.saving.earlier import SavedOutput, lost_sources
 from viewer.ui.dialogs.files import ask_for_new_file
 from viewer.ui.dialogs.small import confirm, message
@@ -20,7 +20,7 @@ from viewer.ui.parts.widgets import button, label
 
 
 class SaveDialog(QDialog):
-    def __init__(self, parent: QWidget, contents: Contents, suggested: Path, then: Callable[[Path], None]) -> None:
+    def __init__(self, parent: QWidget, contents: SaveContents, suggested: Path, then: Callable[[Path], None]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Save")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

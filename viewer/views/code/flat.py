@@ -38,7 +38,7 @@ def flat(run: Run, selection: Selection, by: str = "procedure") -> Content:
     table.columns += [column for column in self_costs if column.key not in paired]
     table.columns += cost_columns.self_and_total([c for c in self_costs if c.key in paired], totals, not with_callees)
     table.columns += entries
-    cost_columns.make_room(table)
+    cost_columns.hide_growth_if_crowded(table)
     _choose_rows(run, selection, by, table, narrowed=narrowed)
     view, title = ("flat", common.code_title(run)) if by == "procedure" else ("modules", "Modules")
     subtitle = _made(run, selection) if narrowed else ""

@@ -6,7 +6,7 @@ from viewer.data.analysis.database import cached, strings
 from viewer.data.analysis.live.heap import heap_peak
 from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.pauses.stops import pauses
-from viewer.data.arrays import Array
+from viewer.data.array_types import Codes, Mask
 from viewer.data.model.causes import Cause
 from viewer.data.model.store import MAJOR
 from viewer.data.run import Run
@@ -15,7 +15,7 @@ _FAR_FROM_FULL = 0.5  # of the heap
 
 
 @cached
-def causes(run: Run, track: int) -> Array:
+def causes(run: Run, track: int) -> Codes:
     """Return the `Cause` of each of a track's pauses."""
     reason_ids, cause_of = pauses(run, track)["reason"], metadata(run).vocabulary.cause_of
     result = np.full(len(reason_ids), cause_of(""), np.int8)
@@ -25,7 +25,7 @@ def causes(run: Run, track: int) -> Array:
 
 
 @cached
-def full_for_lack_of_room(run: Run, track: int) -> Array:
+def full_for_lack_of_room(run: Run, track: int) -> Mask:
     """Return which pauses are full collections that a full heap brought on."""
     stops = pauses(run, track)
     heap_size = heap_peak(run, tracks(run)[track], "reserved")
@@ -36,7 +36,7 @@ def full_for_lack_of_room(run: Run, track: int) -> Array:
     return np.asarray(is_full & (causes(run, track) == Cause.FULL_HEAP) & ~was_called_for)
 
 
-def is_degenerated(run: Run, track: int) -> Array:
+def is_degenerated(run: Run, track: int) -> Mask:
     """Return which pauses only finish a concurrent cycle, and so keep all that was allocated during it."""
     scope_ids = pauses(run, track)["scope"]
     known = np.unique(scope_ids[scope_ids >= 0]).tolist()

@@ -9,7 +9,7 @@ from viewer.data.analysis.database import cached, rows
 from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.pauses.causes import causes, full_for_lack_of_room, is_degenerated
 from viewer.data.analysis.pauses.stops import Pauses, pauses
-from viewer.data.arrays import Array
+from viewer.data.array_types import Rows
 from viewer.data.model.causes import Cause
 from viewer.data.model.store import MAJOR
 from viewer.data.model.track import Track
@@ -33,7 +33,7 @@ class Exhaustion:
     time: float  # on the track's clock
     error: str | None  # the runtime's words; None if only the collections show it
     died: bool  # The runtime reported the error, and the program did not go on after it.
-    last_majors: Array  # the rows in `pauses` of the few major collections that led up to it, if it has any
+    last_majors: Rows  # the rows in `pauses` of the few major collections that led up to it, if it has any
 
 
 @cached
@@ -57,14 +57,14 @@ def heap_limit(run: Run) -> float | None:
     return float(limit) if limit else None
 
 
-def share_of_time(stops: Pauses, majors: Array) -> float:
+def share_of_time(stops: Pauses, majors: Rows) -> float:
     """Return the share of pauses in the time from the end of the first of these collections to that of the last."""
     ends = stops.start[majors] + stops["duration"][majors]
     paused = stops["duration"][majors[0] + 1 : majors[-1] + 1].sum()
     return float(min(paused / (ends[-1] - ends[0]), 1)) if ends[-1] > ends[0] else 1
 
 
-def share_freed(stops: Pauses, majors: Array) -> float:
+def share_freed(stops: Pauses, majors: Rows) -> float:
     """Return how much of the heap these collections freed, on average."""
     before, after = stops["before"][majors].sum(), stops["live"][majors].sum()
     return max(1 - float(after / max(before, 1)), 0)
@@ -78,7 +78,7 @@ def _last_errors(run: Run) -> dict[int, tuple[float, str]]:
     return {track: (time, text) for track, time, text in markers if re.search(pattern, text)}
 
 
-def _last_majors(stops: Pauses, until: float) -> Array:
+def _last_majors(stops: Pauses, until: float) -> Rows:
     """Return the rows of the last major collections that the heap itself brought on."""
     cause = causes(stops.run, stops.track)
     was_asked_for = stops["census"] | (cause == Cause.PROGRAM) | (cause == Cause.OUTSIDE)
@@ -91,14 +91,14 @@ def _last_majors(stops: Pauses, until: float) -> Array:
     return majors[-_LAST_MAJORS:]
 
 
-def _is_thrashing(stops: Pauses, majors: Array) -> bool:
+def _is_thrashing(stops: Pauses, majors: Rows) -> bool:
     """Return whether a log ends with major collections that come back to back, and cannot make room."""
     if len(majors) < _LAST_MAJORS or len(stops) - majors[-1] > _LAST_PAUSES:
         return False
     return _rises_at_its_limit(stops, majors) or _is_stuck_full(stops, majors)
 
 
-def _rises_at_its_limit(stops: Pauses, majors: Array) -> bool:
+def _rises_at_its_limit(stops: Pauses, majors: Rows) -> bool:
     """Return whether the runtime says that the heap is at its limit, and ever more stays live."""
     is_at_limit = causes(stops.run, stops.track)[majors[-1]] == Cause.HEAP_LIMIT
     keeps_rising = stops["live"][majors[-1]] >= stops["live"][majors[0]]
@@ -107,7 +107,7 @@ def _rises_at_its_limit(stops: Pauses, majors: Array) -> bool:
     return bool(is_at_limit and keeps_rising and frees_little and come_back_to_back)
 
 
-def _is_stuck_full(stops: Pauses, majors: Array) -> bool:
+def _is_stuck_full(stops: Pauses, majors: Rows) -> bool:
     """Return whether the heap is full each time, and neither a collection nor its own growth makes any room."""
     live = stops["live"][majors]
     is_full = full_for_lack_of_room(stops.run, stops.track)[majors].all()

@@ -10,7 +10,8 @@ from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import matches, parse_source, tell_apart, with_module
 from viewer.data.analysis.selection import Subject
 from viewer.data.analysis.stacks.folded_run import FoldedRun
-from viewer.data.arrays import Array, Interner
+from viewer.data.array_types import Mask, Names, NodeIds, Rows
+from viewer.data.arrays import Interner
 from viewer.data.model.tree import Tree
 from viewer.data.run import Run
 
@@ -23,10 +24,10 @@ LONGEST_PATH = 100  # frames in the text of a stack, so that the export of a dee
 class Procedures:
     """Columns indexed by a procedure's id. An unused id has None in each."""
 
-    name: Array
-    label: Array
-    module: Array
-    src: Array
+    name: Names
+    label: Names
+    module: Names
+    src: Names
 
     def __len__(self) -> int:
         return len(self.name)
@@ -49,7 +50,7 @@ class Procedures:
     def subject(self, procedure: int) -> Subject:
         return Subject("procedure", self.unique_name[procedure], int(procedure))
 
-    def of_subject(self, subject: Subject) -> Array:
+    def of_subject(self, subject: Subject) -> Mask:
         """Return which procedures a procedure or a module stands for."""
         if subject.dimension == "module":
             return np.asarray(self.module == subject.name)
@@ -61,8 +62,8 @@ class FlatList:
     """The rows of a list of procedures or of modules. The last is `UNLISTED`."""
 
     names: list[str]
-    row_of_procedure: Array
-    in_use: Array  # false for the row of an unused id, and for the last
+    row_of_procedure: Rows
+    in_use: Mask  # false for the row of an unused id, and for the last
 
 
 @cached
@@ -76,7 +77,7 @@ def procedures(run: Run) -> Procedures:
 
 
 @cached_recent
-def matching_procedures(run: Run, search: str) -> Array:
+def matching_procedures(run: Run, search: str) -> Mask:
     return matches(procedures(run).searchable, search)
 
 
@@ -108,7 +109,7 @@ def call_tree(run: Run) -> Tree:
     return tree
 
 
-def from_recorded(run: Run, nodes: Array) -> Array:
+def from_recorded(run: Run, nodes: NodeIds) -> NodeIds:
     """Return the nodes of the run's tree that have the costs of these recorded ones. -1 stays -1."""
     return np.where(nodes >= 0, run.moved[nodes], -1) if isinstance(run, FoldedRun) else nodes
 
@@ -118,7 +119,7 @@ def node_of(run: Run, subject: Subject) -> int:
     return int(from_recorded(run, np.array(subject.id)))
 
 
-def nodes_of(run: Run, subject: Subject) -> Array:
+def nodes_of(run: Run, subject: Subject) -> Mask:
     """Return which nodes a node, procedure or module stands for, without their callees."""
     if subject.dimension == "node":
         return np.asarray(np.arange(len(call_tree(run))) == node_of(run, subject))
@@ -148,7 +149,7 @@ def procedure_of(run: Run, subject: Subject | None) -> int | None:
     return int(call_tree(run).procedure[node_of(run, subject)]) if subject.dimension == "node" else subject.id
 
 
-def procedures_of(run: Run, subject: Subject) -> Array:
+def procedures_of(run: Run, subject: Subject) -> Mask:
     """Return which procedures a node, procedure or module stands for."""
     procedure = procedure_of(run, subject)
     return procedures(run).of_subject(subject if procedure is None else procedures(run).subject(procedure))
@@ -158,10 +159,10 @@ def procedures_of(run: Run, subject: Subject) -> Array:
 class Subtree:
     """The part of the tree that a drill leaves."""
 
-    tops: Array  # where it is rooted
-    inside: Array  # for each node, whether it is at or under a top
+    tops: NodeIds  # where it is rooted
+    inside: Mask  # for each node, whether it is at or under a top
 
-    def parents(self, tree: Tree) -> Array:
+    def parents(self, tree: Tree) -> NodeIds:
         """Return each node's parent, and -1 for the tops, so that a walk up the tree ends there."""
         parents = tree.parent.copy()
         parents[self.tops] = -1
@@ -179,7 +180,7 @@ def drilled_subtree(run: Run, drill: tuple[Subject, ...]) -> Subtree:
 
 
 @cached_recent
-def rows_of_nodes(run: Run, by: str, drill: tuple[Subject, ...]) -> Array:
+def rows_of_nodes(run: Run, by: str, drill: tuple[Subject, ...]) -> Rows:
     """Return each node's row in the flat list, and -1 for a node outside the drill."""
     rows = flat_list(run, by).row_of_procedure
     small_rows = rows.astype(np.min_scalar_type(-len(rows) - 1))  # Small integers sort by radix.
@@ -187,7 +188,7 @@ def rows_of_nodes(run: Run, by: str, drill: tuple[Subject, ...]) -> Array:
 
 
 @cached_recent
-def outermost_of_rows(run: Run, by: str, drill: tuple[Subject, ...]) -> Array:
+def outermost_of_rows(run: Run, by: str, drill: tuple[Subject, ...]) -> NodeIds:
     """Return the nodes whose totals add up to the totals of the flat list's rows."""
     rows = rows_of_nodes(run, by, drill)
     return call_tree(run).outermost_of_groups(rows, np.flatnonzero(rows >= 0))

@@ -10,12 +10,13 @@ from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.selection import Range, Scope, Selection, Subject
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.folded_run import FoldedRun
-from viewer.data.arrays import Array, with_last
+from viewer.data.array_types import Amounts, Columns, Identities, Mask, NodeIds, Rows, StringIds, Times
+from viewer.data.arrays import with_last
 from viewer.data.model.profile import MEASURE_COLUMNS, Measure, Profile, best_profile
 from viewer.data.run import Run
 
 #: Values by row, under their column's name in the table of costs: "bytes", "seconds".
-CostColumns = dict[str, Array]
+CostColumns = dict[str, Amounts]
 
 #: A profiler that misses more than this share of a run or range, and this many seconds of a run, did not record it.
 _MAY_MISS_SHARE, _MAY_MISS_SECONDS = 0.1, 2
@@ -200,7 +201,7 @@ def _sums(run: Run, profile: Profile, measure: Measure, key: str, followed: Cost
 
 
 @cached
-def reading_times(run: Run, profile: Profile) -> Array:
+def reading_times(run: Run, profile: Profile) -> Times:
     """Return the times of the censuses with which a profile was read, each row being the rise since the one before.
 
     A profile whose rows have times of their own has none.
@@ -215,7 +216,7 @@ def condition(run: Run, profile: Profile, followed: CostFilter) -> tuple[str, li
     """Return SQL, with its parameters, for the rows of a profile that a filter lets through."""
     conditions, parameters = ["profile = ?"], list[object]([profile.id])
 
-    def among(column: str, ids: Array) -> None:
+    def among(column: str, ids: Rows) -> None:
         # As one text, since DuckDB is slow to take a long list from Python.
         conditions.append(f"{column} IN (SELECT unnest(?::INTEGER[]))")
         parameters.append(str(ids.tolist()))
@@ -269,7 +270,7 @@ def _merged_over_stacks(run: Run, by_node: Costs, by: str, followed: CostFilter)
     """Return costs by procedure or module. A recursive call counts once in the totals."""
     row, count = code.rows_of_nodes(run, by, followed.drill), len(code.flat_list(run, by).names)
 
-    def merged(costs: CostColumns, nodes: Array) -> CostColumns:
+    def merged(costs: CostColumns, nodes: NodeIds) -> CostColumns:
         return {name: np.bincount(row[nodes], values[nodes], count) for name, values in costs.items()}
 
     has_costs = np.logical_or.reduce([values != 0 for values in by_node.self_costs.values()])  # Few inner nodes do.
@@ -292,7 +293,7 @@ def _by_procedure(run: Run, profile: Profile, measure: Measure, by: str, followe
 
 
 @cached
-def _types_in(run: Run, profile: Profile) -> Array:
+def _types_in(run: Run, profile: Profile) -> StringIds:
     query = f"""SELECT type FROM private.{profile.table} WHERE profile = ? AND type IS NOT NULL
         GROUP BY type ORDER BY min(rowid)"""
     return columns(run, query, profile.id)["type"]
@@ -340,7 +341,7 @@ def _bounds(run: Run, costs: Costs, measure: Measure, by: str, name: str) -> Row
 
 
 @cached
-def periods(run: Run, track: int) -> dict[str, Array]:
+def periods(run: Run, track: int) -> Columns:
     """Return a track's periods in order, with the columns of their allocation. What is unknown is NaN."""
     query = """SELECT period, label, coalesce(start, 0) AS start, coalesce(stop, start, 0) AS stop,
         COLUMNS('gc_')::DOUBLE FROM private.periods WHERE track = ? ORDER BY period"""
@@ -354,7 +355,7 @@ def periods(run: Run, track: int) -> dict[str, Array]:
     }
 
 
-def periods_in(run: Run, track: int, span: Range | None) -> Array:
+def periods_in(run: Run, track: int, span: Range | None) -> Mask:
     """Return which of a track's periods are in a range. A period belongs to the range that holds its middle."""
     table = periods(run, track)
     if span and span.period is not None:
@@ -371,7 +372,7 @@ def cuts_a_period(run: Run, track: int, span: Range | None) -> bool:
     return any(((table["start"] < edge) & (edge < table["stop"])).any() for edge in (span.start, span.stop))
 
 
-def _period_ids(run: Run, span: Range | None) -> Array:
+def _period_ids(run: Run, span: Range | None) -> Identities:
     """With no range, they are those of the first run in the log."""
     track = span.track if span else next(track.id for track in tracks(run).values() if track.periods)
     return np.asarray(periods(run, track)["period"][periods_in(run, track, span)])

@@ -17,7 +17,7 @@ from viewer.data.run import Run
 
 
 @dataclass
-class Lines:
+class SourceLines:
     """Columns indexed by a line's id. Where a frame's line was not recorded, its number is 0."""
 
     procedure: ProcedureIds
@@ -31,9 +31,9 @@ def has_lines(run: Run) -> bool:
 
 
 @cached
-def lines(run: Run) -> Lines:
+def lines(run: Run) -> SourceLines:
     table = columns(run, "FROM private.lines", order_by="id")
-    return Lines(procedure=table["procedure"], file=table["file"], number=table["number"])
+    return SourceLines(procedure=table["procedure"], file=table["file"], number=table["number"])
 
 
 @cached

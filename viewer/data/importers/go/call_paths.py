@@ -9,7 +9,7 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.importers.go import names
-from viewer.data.importers.go.evidence import Frame, Location, StackProfile
+from viewer.data.importers.go.evidence import GoFrame, Location, StackProfile
 from viewer.data.importers.go.own_code import is_dependency
 from viewer.data.model.lines import add_frames
 from viewer.data.model.own_code import Code
@@ -78,7 +78,7 @@ def call_paths(recording: Recording, profiles: Sequence[StackProfile]) -> CallPa
     distinct = dict.fromkeys(locations)
     procedures = _procedures(recording, [frame for location in distinct for frame in location])
 
-    def line_id(frame: Frame) -> int:
+    def line_id(frame: GoFrame) -> int:
         return recording.store.lines[Line(procedures[frame.function], frame.file or None, max(frame.line, 0))]
 
     inlined = {location: [procedures[frame.function] for frame in reversed(location)] for location in distinct}
@@ -102,10 +102,10 @@ def call_paths(recording: Recording, profiles: Sequence[StackProfile]) -> CallPa
 def _name_empty_stacks(profile: StackProfile) -> None:
     if (is_empty := profile.depths == 0).any():
         profile.stacks = np.insert(profile.stacks, np.cumsum(profile.depths)[is_empty], len(profile.locations))
-        profile.locations, profile.depths = [*profile.locations, (Frame(NO_STACK),)], profile.depths.clip(1)
+        profile.locations, profile.depths = [*profile.locations, (GoFrame(NO_STACK),)], profile.depths.clip(1)
 
 
-def _procedures(recording: Recording, frames: list[Frame]) -> dict[str, int]:
+def _procedures(recording: Recording, frames: list[GoFrame]) -> dict[str, int]:
     """Return the procedure of each function. Where its first line is not recorded, the first one seen stands in."""
     places: dict[str, tuple[int, str]] = {}
     for function, file, line, first_line in dict.fromkeys(frames):

@@ -16,7 +16,7 @@ Kind = Literal["heap", "delta", "cpu", "goroutines"]
 _MOST_FRAMES = 1_000_000_000
 
 
-class Frame(NamedTuple):
+class GoFrame(NamedTuple):
     function: str
     file: str = ""
     line: int = 0
@@ -24,7 +24,7 @@ class Frame(NamedTuple):
 
 
 #: A place in the machine code: a frame for each call that is inlined there, the innermost first.
-Location = tuple[Frame, ...]
+Location = tuple[GoFrame, ...]
 
 
 class Build(NamedTuple):

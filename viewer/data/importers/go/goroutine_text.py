@@ -22,7 +22,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from viewer.data.errors import Unreadable
-from viewer.data.importers.go.evidence import Frame
+from viewer.data.importers.go.evidence import GoFrame
 from viewer.data.importers.go.goroutines import GoroutineProfile, GoroutineProfiles, Goroutines
 from viewer.data.importers.go.heap_text import FRAME
 from viewer.data.importers.go.runtime import GO
@@ -51,7 +51,7 @@ _REMEMBERED_FRAMES = 10_000
 def read_counts(source: Source, recording: Recording[GoroutineProfiles]) -> None:
     """Read the form of `debug=1`."""
     profiles, totals = GoroutineProfiles(), list[int]()
-    frames: list[Frame] = []
+    frames: list[GoFrame] = []
     for number, raw in source.lines():
         line = raw.strip()
         if header := _TOTAL.search(line):
@@ -62,7 +62,7 @@ def read_counts(source: Source, recording: Recording[GoroutineProfiles]) -> None
             profiles[-1].goroutines.append(Goroutines(frames=frames, count=int(record[1])))
         elif number != source.open_line and (frame := FRAME.fullmatch(line)):
             address, function, file, line_number = frame.groups(b"")
-            frames.append(Frame(decode(function or address), decode(file), int(line_number or 0)))
+            frames.append(GoFrame(decode(function or address), decode(file), int(line_number or 0)))
         elif b" @ " in line:  # The frames of a damaged record must not join the record before.
             frames = []
     for profile, total in zip(profiles, totals, strict=True):
@@ -79,13 +79,13 @@ class _Printed:
     id: int
     state: str
     waited: float | None
-    frames: list[Frame] = field(default_factory=list)
-    creator: Frame | None = None
+    frames: list[GoFrame] = field(default_factory=list)
+    creator: GoFrame | None = None
 
 
 def read_dump(source: Source, recording: Recording[GoroutineProfiles]) -> None:
     """Read the form of `debug=2`. A goroutine that is printed again starts the next of several appended dumps."""
-    dumps = [Counter[tuple[tuple[Frame, ...], str, Frame | None, float | None]]()]
+    dumps = [Counter[tuple[tuple[GoFrame, ...], str, GoFrame | None, float | None]]()]
     seen: set[int] = set()
     for printed in _printed_goroutines(source, recording):
         if printed.id in seen:
@@ -128,9 +128,9 @@ def _printed_goroutines(source: Source, recording: Recording) -> Iterator[_Print
 
 
 @lru_cache(_REMEMBERED_FRAMES)
-def _frame(function: bytes, place: bytes) -> Frame | None:
+def _frame(function: bytes, place: bytes) -> GoFrame | None:
     parts = _PLACE.fullmatch(place)
-    return Frame(decode(function), decode(parts[1]), int(parts[2])) if parts and function else None
+    return GoFrame(decode(function), decode(parts[1]), int(parts[2])) if parts and function else None
 
 
 def _keep(profiles: GoroutineProfiles, recording: Recording[GoroutineProfiles]) -> None:

@@ -11,7 +11,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from viewer.data.importers.go import names, terms
-from viewer.data.importers.go.evidence import Frame
+from viewer.data.importers.go.evidence import GoFrame
 from viewer.data.importers.go.goroutines import GoroutineProfile, Goroutines
 from viewer.data.model.recording import Recording
 from viewer.data.model.stack_labels import NO_STACK
@@ -27,7 +27,7 @@ class GoroutineFile(NamedTuple):
     profile: GoroutineProfile
 
 
-class Process(NamedTuple):
+class GoProcess(NamedTuple):
     """A process that the run's other files record."""
 
     track: Track
@@ -35,7 +35,7 @@ class Process(NamedTuple):
     zero: float | None = None  # the date at which the track's clock stands at 0, if that is known
 
 
-def write_goroutines(files: Sequence[GoroutineFile], processes: Sequence[Process]) -> None:
+def write_goroutines(files: Sequence[GoroutineFile], processes: Sequence[GoProcess]) -> None:
     """Write the profiles, each for the process whose heap profiles are nearest in time; or else for the first."""
     files = sorted(files, key=_order_in_time)
     form = max(_FORMS, key=lambda form: sum(file.profile.form == form for file in files))
@@ -63,19 +63,19 @@ def _without_copies(files: list[GoroutineFile]) -> list[GoroutineFile]:
     return list({file.profile.date or file.profile: file for file in files}.values())
 
 
-def _own_axis(owner: Recording, files: Sequence[GoroutineFile]) -> Process:
+def _own_axis(owner: Recording, files: Sequence[GoroutineFile]) -> GoProcess:
     first, last = files[0].profile.date, files[-1].profile.date
     if first and last > first:
-        return Process(owner.track("profiles", "wall"), zero=first)
-    return Process(owner.track("profiles", "count", counts="profile"))
+        return GoProcess(owner.track("profiles", "wall"), zero=first)
+    return GoProcess(owner.track("profiles", "count", counts="profile"))
 
 
-def _process_of(profile: GoroutineProfile, processes: Sequence[Process]) -> Process:
+def _process_of(profile: GoroutineProfile, processes: Sequence[GoProcess]) -> GoProcess:
     dated = [process for process in processes if process.dates and profile.date]
     return min(dated, key=lambda process: min(abs(date - profile.date) for date in process.dates), default=processes[0])
 
 
-def _write_sample(file: GoroutineFile, process: Process, sample: int, stack_ids: dict[Hashable, int]) -> None:
+def _write_sample(file: GoroutineFile, process: GoProcess, sample: int, stack_ids: dict[Hashable, int]) -> None:
     recording, profile = file
     counts, waited = Counter[int](), dict[int, float]()
     for group in profile.goroutines:
@@ -115,11 +115,11 @@ def _write_stacks(owner: Recording, files: Sequence[GoroutineFile]) -> dict[Hash
             stacks.add(stack, wait, names.split(creator.function)[0], _place(creator))
         else:
             stacks.add(stack, wait, None, None)
-        for depth, frame in enumerate(groups[0].shown_frames or [Frame(NO_STACK)]):
+        for depth, frame in enumerate(groups[0].shown_frames or [GoFrame(NO_STACK)]):
             frames.add(stack, depth, *names.split(frame.function), _place(frame))
     stacks.flush()
     return {key: stack for stack, key in enumerate(by_key, first_id)}
 
 
-def _place(frame: Frame) -> str | None:
+def _place(frame: GoFrame) -> str | None:
     return f"{frame.file}:{frame.line}" if frame.file and frame.line > 0 else None

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from viewer.data.importers.go.evidence import Build, Frame, StackProfile
+from viewer.data.importers.go.evidence import Build, GoFrame, StackProfile
 
 COUNT = "goroutine"  # the sample type in protobuf
 #: Go's own word for a wait, by a function that such a goroutine stands in. Only `debug=2` prints the word itself.
@@ -30,14 +30,14 @@ _WAITS = {
 class Goroutines:
     """Some goroutines of one profile that have the same stack."""
 
-    frames: Sequence[Frame]  # the innermost first
+    frames: Sequence[GoFrame]  # the innermost first
     count: int
     state: str | None = None
-    creator: Frame | None = None  # the `go` statement
+    creator: GoFrame | None = None  # the `go` statement
     waited: float | None = None  # seconds; Go prints whole minutes, from the first on
 
     @property
-    def shown_frames(self) -> list[Frame]:
+    def shown_frames(self) -> list[GoFrame]:
         """The frames outside the package `runtime`, of which each form leaves out different ones."""
         return [frame for frame in self.frames if not frame.function.startswith("runtime.")] or list(self.frames)
 

@@ -18,7 +18,7 @@ import numpy as np
 from viewer.data.arrays import Array, Interner, ratio
 from viewer.data.errors import Unreadable
 from viewer.data.importers.go import evidence
-from viewer.data.importers.go.evidence import Frame, Profiles, StackProfile
+from viewer.data.importers.go.evidence import GoFrame, Profiles, StackProfile
 from viewer.data.importers.go.runtime import GO
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
@@ -53,13 +53,13 @@ class _Text:
 
 
 def read(source: Source, recording: Recording[Profiles]) -> None:
-    frames = Interner[Frame]()
+    frames = Interner[GoFrame]()
     texts = [text for text in _parse(source, frames) if text.records or text.statistics]
     if not texts:
         raise Unreadable("this heap profile is cut off before its first record.")
     for text in texts:
         for record in text.records:
-            record.frames = record.frames or [frames[Frame(address.decode())] for address in record.addresses]
+            record.frames = record.frames or [frames[GoFrame(address.decode())] for address in record.addresses]
         listed = [sum(record.counts[column] for record in text.records) for column in range(4)]
         if listed != text.header_counts:
             message = "The records do not add up to the header, so some are missing from all figures."
@@ -67,7 +67,7 @@ def read(source: Source, recording: Recording[Profiles]) -> None:
     recording.evidence = Profiles(_profile(text, list(frames)) for text in texts)
 
 
-def _parse(source: Source, frames: Interner[Frame]) -> list[_Text]:
+def _parse(source: Source, frames: Interner[GoFrame]) -> list[_Text]:
     """Return each profile of a file, which has several if they were appended to it."""
     texts: list[_Text] = []
     record = None
@@ -82,7 +82,7 @@ def _parse(source: Source, frames: Interner[Frame]) -> list[_Text]:
         elif frame := FRAME.fullmatch(line):
             address, function, file, line_number = frame.groups(b"")
             if record:
-                record.frames.append(frames[Frame(decode(function or address), decode(file), int(line_number or 0))])
+                record.frames.append(frames[GoFrame(decode(function or address), decode(file), int(line_number or 0))])
         elif start := _RECORD.fullmatch(line):
             texts[-1].records.append(record := _Record(list(map(int, start.groups()[:4])), start[5].split()))
         elif statistic := _STATISTIC.fullmatch(line):
@@ -93,7 +93,7 @@ def _parse(source: Source, frames: Interner[Frame]) -> list[_Text]:
     return texts
 
 
-def _profile(text: _Text, frames: list[Frame]) -> StackProfile:
+def _profile(text: _Text, frames: list[GoFrame]) -> StackProfile:
     counts = np.array([record.counts for record in text.records], float).reshape(-1, 4).T
     live_objects, live_bytes = _scaled_up(counts[0], counts[1], text.sampling_step)
     allocated_objects, allocated_bytes = _scaled_up(counts[2], counts[3], text.sampling_step)

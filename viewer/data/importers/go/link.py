@@ -10,7 +10,7 @@ from viewer.data.importers.go import writer
 from viewer.data.importers.go.call_paths import CallPaths, call_paths
 from viewer.data.importers.go.clocks import TracedProcesses
 from viewer.data.importers.go.evidence import ALLOCATED_BYTES, Profiles, StackProfile, Trace
-from viewer.data.importers.go.goroutine_writer import GoroutineFile, Process, write_goroutines
+from viewer.data.importers.go.goroutine_writer import GoProcess, GoroutineFile, write_goroutines
 from viewer.data.importers.go.goroutines import GoroutineProfiles
 from viewer.data.importers.go.writer import ProfileFile
 from viewer.data.model.caveats import Caveat, Caveats
@@ -40,7 +40,7 @@ def link(recordings: list[Recording[Any]]) -> None:
     # Without heap profiles, goroutines are taken to be of the process with most cycles.
     traced = sorted((cycles for trace in traces for cycles in trace.evidence), key=lambda cycles: -len(cycles.number))
     if goroutines := _goroutine_files(recordings, files):
-        write_goroutines(goroutines, processes or [Process(cycles.track) for cycles in traced])
+        write_goroutines(goroutines, processes or [GoProcess(cycles.track) for cycles in traced])
 
 
 def _goroutine_files(recordings: list[Recording[Any]], others: list[ProfileFile]) -> list[GoroutineFile]:
@@ -57,7 +57,7 @@ def _goroutine_files(recordings: list[Recording[Any]], others: list[ProfileFile]
     return [file for file in files if not file.recording.another_run]
 
 
-def _link_profiles(files: list[ProfileFile], traces: list[Recording[Any]]) -> list[Process]:
+def _link_profiles(files: list[ProfileFile], traces: list[Recording[Any]]) -> list[GoProcess]:
     """Write the profiles of the heap and the CPU. Return the processes of the heap profiles, the main one first."""
     paths = call_paths(files[0].recording, [file.profile for file in files])
     heaps, deltas, cpus = ([file for file in files if file.profile.kind == kind] for kind in ("heap", "delta", "cpu"))
@@ -80,7 +80,7 @@ def _link_profiles(files: list[ProfileFile], traces: list[Recording[Any]]) -> li
         # Text is dated by its last collection, so the date of any heap profile stands for its time on the track.
         dates = [file.profile.date for file in process]
         zero = dates[0] - (placed.times[0] if placed else 0) if all(dates) and track.clock == "wall" else None
-        written.append(Process(track, dates, zero))
+        written.append(GoProcess(track, dates, zero))
     if len(processes) > 1:
         counted = PurePath(main.recording.path).name
         owner.notes.append(f"The profiles are of {len(processes)} processes. Allocation is that of {counted}.")

@@ -14,7 +14,7 @@ import numpy as np
 from viewer.data.arrays import Array
 from viewer.data.errors import Unreadable
 from viewer.data.importers.go import evidence, goroutines
-from viewer.data.importers.go.evidence import Build, Frame, Location, Profiles, StackProfile
+from viewer.data.importers.go.evidence import Build, GoFrame, Location, Profiles, StackProfile
 from viewer.data.importers.go.runtime import GO
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
@@ -106,8 +106,8 @@ def _locations(profile: Any, strings: dict[int, str]) -> dict[int, Location]:
     functions, locations = {function.id: function for function in profile.functions}, {}
     for location in profile.locations:
         address, lines = f"{location.address:#x}", [(functions[line.function], line.line) for line in location.lines]
-        frames = (Frame(strings[f.name] or address, strings[f.file], line, f.first_line) for f, line in lines)
-        locations[location.id] = tuple(frames) or (Frame(address),)
+        frames = (GoFrame(strings[f.name] or address, strings[f.file], line, f.first_line) for f, line in lines)
+        locations[location.id] = tuple(frames) or (GoFrame(address),)
     return locations
 
 

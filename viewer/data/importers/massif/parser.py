@@ -31,17 +31,17 @@ _SIZE_FIELDS = ("mem_heap_B", "mem_heap_extra_B", "mem_stacks_B")
 _LONGEST_LINE = 100_000
 
 
-class Frame(NamedTuple):
+class MassifFrame(NamedTuple):
     function: str
     file: str | None = None  # or the library, if there is no debugging information
     line: str | None = None
 
 
 #: Innermost first.
-Stack = tuple[Frame, ...]
+Stack = tuple[MassifFrame, ...]
 
 
-class Header(NamedTuple):
+class MassifHeader(NamedTuple):
     desc: str = ""  # massif's own flags
     cmd: str = ""
     time_unit: str = "i"
@@ -54,7 +54,7 @@ class MassifSnapshot(NamedTuple):
 
 
 class MassifFile(NamedTuple):
-    header: Header
+    header: MassifHeader
     snapshots: list[MassifSnapshot]
 
 
@@ -80,7 +80,7 @@ def parse(source: Source, recording: Recording) -> MassifFile:
     return MassifFile(header, snapshots)
 
 
-def _split(source: Source) -> tuple[Header, list[_SnapshotLines]]:
+def _split(source: Source) -> tuple[MassifHeader, list[_SnapshotLines]]:
     header, blocks = dict[str, str](), list[_SnapshotLines]()
     for number, raw in source.lines():
         line = decode(raw[:_LONGEST_LINE]).strip()
@@ -95,7 +95,7 @@ def _split(source: Source) -> tuple[Header, list[_SnapshotLines]]:
             blocks[-1].fields[name] = value
         elif setting := _HEADER.fullmatch(line):
             header.setdefault(setting[1], setting[2])
-    return Header(**header), blocks
+    return MassifHeader(**header), blocks
 
 
 def _snapshot(block: _SnapshotLines) -> MassifSnapshot | None:
@@ -104,7 +104,7 @@ def _snapshot(block: _SnapshotLines) -> MassifSnapshot | None:
         return None
     useful, overhead, stack_bytes = (int(block.fields[name]) for name in _SIZE_FIELDS)
     if stacks:
-        stacks += [((Frame(OVERHEAD),), overhead), ((Frame(STACKS),), stack_bytes)]
+        stacks += [((MassifFrame(OVERHEAD),), overhead), ((MassifFrame(STACKS),), stack_bytes)]
     with_bytes = [(stack, size) for stack, size in stacks if size]
     return MassifSnapshot(float(block.fields["time"]), useful + overhead + stack_bytes, with_bytes)
 
@@ -126,9 +126,9 @@ def _stacks(block: _SnapshotLines) -> list[tuple[Stack, int]] | None:
         waiting += [len(stacks) - 1] * min(children, len(block.nodes))
     if waiting or not stacks or min(self_bytes) < 0 or str(sum(self_bytes)) != block.fields.get("mem_heap_B"):
         return None
-    return [(stack or (Frame(UNATTRIBUTED),), size) for stack, size in zip(stacks, self_bytes, strict=True)]
+    return [(stack or (MassifFrame(UNATTRIBUTED),), size) for stack, size in zip(stacks, self_bytes, strict=True)]
 
 
-def _frame(text: str) -> Frame:
+def _frame(text: str) -> MassifFrame:
     frame = _FRAME.fullmatch(text)
-    return Frame(frame[1], frame[2] or frame[3], frame[4]) if frame else Frame(SMALL_CALLERS)
+    return MassifFrame(frame[1], frame[2] or frame[3], frame[4]) if frame else MassifFrame(SMALL_CALLERS)

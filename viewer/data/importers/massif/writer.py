@@ -7,7 +7,7 @@ from typing import cast
 
 from viewer.data.importers.massif.names import ROOT
 from viewer.data.importers.massif.own_code import is_foreign
-from viewer.data.importers.massif.parser import SMALL_CALLERS, STACKS, Frame, Header, MassifFile, Stack
+from viewer.data.importers.massif.parser import SMALL_CALLERS, STACKS, MassifFile, MassifFrame, MassifHeader, Stack
 from viewer.data.model.lines import add_stacks_of_lines
 from viewer.data.model.own_code import Code
 from viewer.data.model.recording import Recording
@@ -47,7 +47,7 @@ def write(recording: Recording, file: MassifFile) -> None:
 
 def join_lone_snapshots(recordings: list[Recording[MassifFile | None]]) -> None:
     """Write the files of one snapshot each, which the monitor command `detailed_snapshot` makes, as one process."""
-    by_header: dict[Header, list[tuple[Recording, MassifFile]]] = defaultdict(list)
+    by_header: dict[MassifHeader, list[tuple[Recording, MassifFile]]] = defaultdict(list)
     for recording in recordings:
         if recording.evidence:
             by_header[recording.evidence.header].append((recording, recording.evidence))
@@ -112,5 +112,5 @@ def _lines(stack: Stack, path: list[int]) -> list[Line]:
     ]
 
 
-def _place(frame: Frame) -> str | None:
+def _place(frame: MassifFrame) -> str | None:
     return f"{frame.file}:{frame.line}" if frame.line else None

@@ -38,7 +38,7 @@ class Edges:
         """Give each node's edge that has the `old` label a `new` one of its own."""
         edges, sources = self._find(nodes, old)
         numbers = np.array([self.labels[label] for label in new], np.int32)
-        self._make_room_for_labels()
+        self._hide_growth_if_crowded_for_labels()
         self.label[edges] = numbers[sources]
 
     def add(self, edges: Sequence[Edge]) -> None:
@@ -46,7 +46,7 @@ class Edges:
         sources, targets, labels = np.array(sorted(rows), np.int32).reshape(-1, 3).T
         places = self.first[sources]
         self.target = np.insert(self.target, places, targets)
-        self._make_room_for_labels()
+        self._hide_growth_if_crowded_for_labels()
         self.label = np.insert(self.label, places, labels)
         added = np.zeros(len(self.first), np.int32)
         np.add.at(added, sources + 1, 1)
@@ -63,5 +63,5 @@ class Edges:
         has_label = self.label[edges] == self.labels.get(label, len(self.labels))
         return edges[has_label], sources[has_label]
 
-    def _make_room_for_labels(self) -> None:
+    def _hide_growth_if_crowded_for_labels(self) -> None:
         self.label = self.label.astype(np.min_scalar_type(len(self.labels)), copy=False)

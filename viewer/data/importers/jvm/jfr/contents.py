@@ -15,7 +15,7 @@ from viewer.data.importers.jvm.jfr.samples import (
     EXPLICIT_GC,
     WEIGHTED,
     JfrSampleReader,
-    Samples,
+    JfrSamples,
     Stacks,
     is_in_chunk,
 )
@@ -70,7 +70,7 @@ class JfrContents:
     process_id: int  # With that start, it tells one execution from another.
     metadata: dict[str, str]
     events: dict[str, Columns]
-    samples: dict[str, Samples]
+    samples: dict[str, JfrSamples]
     sampling_period: float | None  # of the running code, in seconds
     survivors: Survivors | None
     stacks: Stacks

@@ -14,8 +14,8 @@ from viewer.data.importers.jvm.jfr.samples import (
     EXECUTION,
     EXPLICIT_GC,
     WEIGHTED,
-    Frame,
-    Samples,
+    JfrFrame,
+    JfrSamples,
     Thread,
 )
 from viewer.data.model.holding_paths import HoldingPath
@@ -26,7 +26,7 @@ from viewer.data.model.store import Line
 from viewer.data.model.track import Track
 from viewer.data.model.tree import tree_of_frames
 
-_ROOTS = [Frame("", names.TRUNCATED, 0), Frame("", NO_STACK, 0)]
+_ROOTS = [JfrFrame("", names.TRUNCATED, 0), JfrFrame("", NO_STACK, 0)]
 #: A thread's first sample is doubted if it weighs this many times as much as the median.
 _HEAVY_FIRST_SAMPLE = 10
 
@@ -77,7 +77,7 @@ class _ProfileWriter:
 
     def _joined(self, *events: str) -> _Joined:
         """Return these events of all chunks. The chunks give up their samples, so that they are not held twice."""
-        parts: list[tuple[int, Samples]] = [
+        parts: list[tuple[int, JfrSamples]] = [
             (first_stack, chunk.samples.pop(event))
             for first_stack, chunk in zip(self._first_stack, self._flight.chunks, strict=False)
             for event in events
@@ -98,7 +98,7 @@ class _ProfileWriter:
         return _Joined(time, site, weight, *map(np.concatenate, zip(*by_site, strict=True)))
 
     def _add_tree(self, bytes_of_stack: Array) -> None:
-        frames, all_stacks = Interner[Frame](), [chunk.stacks for chunk in self._flight.chunks]
+        frames, all_stacks = Interner[JfrFrame](), [chunk.stacks for chunk in self._flight.chunks]
         roots = [frames[root] for root in _ROOTS]
         recorded = np.concatenate([np.array([frames[f] for f in s.frames], np.int32)[s.frame] for s in all_stacks])
         if not len(recorded):
@@ -117,7 +117,7 @@ class _ProfileWriter:
         line_tree, ends = tree_of_frames(self._lines(list(frames), procedure_of_frame)[rooted], rooted_depth)
         self._frame_of_stack = ends[::-1] + add_frames(self._recording.store, line_tree)
 
-    def _lines(self, frames: list[Frame], procedures: Array) -> Array:
+    def _lines(self, frames: list[JfrFrame], procedures: Array) -> Array:
         """Return the id of each frame's line."""
         files = {name: names.source_file(name) for name in {frame.class_name for frame in frames} if name}
         lines = (
@@ -126,7 +126,7 @@ class _ProfileWriter:
         )
         return np.array([self._recording.store.lines[line] for line in lines], np.int32)
 
-    def _procedures(self, frames: list[Frame], weights: Array) -> Array:
+    def _procedures(self, frames: list[JfrFrame], weights: Array) -> Array:
         """Return each frame's procedure. A method's place in the source is its line under which most is allocated."""
         procedures: dict[tuple[str, str], int] = {}
         for class_name, method, line in (frames[index] for index in np.argsort(-weights, kind="stable")):

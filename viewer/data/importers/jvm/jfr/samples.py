@@ -28,7 +28,7 @@ CPU_TIME = "CPUTimeSample"
 _SLACK = 60
 
 
-class Frame(NamedTuple):
+class JfrFrame(NamedTuple):
     class_name: str  # empty for native code
     method: str
     line: int  # 0 if unknown
@@ -50,7 +50,7 @@ class Sites(NamedTuple):
     threads: list[Thread | None]
 
 
-class Samples(NamedTuple):
+class JfrSamples(NamedTuple):
     date: Array  # in seconds since 1970
     site: Array  # an index into `sites`
     weight: Array
@@ -58,7 +58,7 @@ class Samples(NamedTuple):
 
 
 class Stacks(NamedTuple):
-    frames: list[Frame]  # the distinct ones
+    frames: list[JfrFrame]  # the distinct ones
     frame: Array  # of all stacks, one after the other and each innermost first, as indexes into `frames`
     depth: Array  # of each stack
     is_truncated: Array
@@ -70,7 +70,7 @@ class JfrSampleReader:
     def __init__(self, chunk: JfrChunk) -> None:
         self._chunk, self._stack_starts = chunk, Interner[int]()
 
-    def samples(self, event: str, weight_field: str = "") -> Samples:
+    def samples(self, event: str, weight_field: str = "") -> JfrSamples:
         """Return the events of one type. Without a field for their weight, each counts as 1."""
         chunk, values = self._chunk, events(self._chunk, event)
         thread_field = "sampledThread" if event == EXECUTION else "eventThread"
@@ -92,7 +92,7 @@ class JfrSampleReader:
             class_names(values.resolve("objectClass", classes)),
             _threads(values.resolve(thread_field, threads)),
         )
-        return Samples(dates, narrowed(site), weight, sites)
+        return JfrSamples(dates, narrowed(site), weight, sites)
 
     def stack_indexes(self, traces: JfrValues) -> Array:
         is_declared = traces.type.name == "jdk.types.StackTrace"
@@ -113,7 +113,7 @@ class JfrSampleReader:
         methods = frames.resolve("method", cells[firsts, 0])
         lines = np.where(cells[firsts, 1] < 1 << 16, cells[firsts, 1], 0).clip(0)  # -1 may be written without its sign
         names = zip(class_names(methods["type"]), methods["name"].texts(), lines.tolist(), strict=True)
-        distinct = [Frame(class_name or "", method or "(unknown)", line) for class_name, method, line in names]
+        distinct = [JfrFrame(class_name or "", method or "(unknown)", line) for class_name, method, line in names]
         return Stacks(distinct, frame, depths, traces.numbers("truncated") == 1)
 
 

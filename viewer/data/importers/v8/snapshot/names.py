@@ -14,7 +14,7 @@ from viewer.data.importers.v8.snapshot.classes import valid_text
 from viewer.data.importers.v8.snapshot.document import Document, is_of_type
 from viewer.data.model.heap_graph import Fields
 from viewer.data.model.holding_paths import ELEMENT, KEY
-from viewer.data.shown.keys import Evidence, is_field, is_identifier, vocabulary_of
+from viewer.data.shown.keys import KeyEvidence, is_field, is_identifier, vocabulary_of
 
 _WEAK_MAP_VALUE = "[WeakMap value]"
 _SYMBOL = re.compile(r"<symbol (.*)>")
@@ -82,7 +82,7 @@ def _property_names(document: Document, strings: Interner[str], keys: Array, own
     ids = np.zeros(len(document.strings) * _KINDS_OF_OWNER, np.int32)
     for case in np.flatnonzero(np.bincount(cases)).tolist():
         key, kind = divmod(case, _KINDS_OF_OWNER)
-        evidence = Evidence(
+        evidence = KeyEvidence(
             is_in_code=is_in_code[key],
             is_shared=uses[key] >= _MANY_OBJECTS,
             is_a_value=is_a_value[key],
@@ -93,7 +93,7 @@ def _property_names(document: Document, strings: Interner[str], keys: Array, own
     return np.asarray(ids[cases])
 
 
-def _property(name: str, evidence: Evidence, vocabulary: frozenset[str]) -> str:
+def _property(name: str, evidence: KeyEvidence, vocabulary: frozenset[str]) -> str:
     if name.isdecimal():
         return ELEMENT
     if symbol := _SYMBOL.fullmatch(name):  # Its description is in the code, but not spelled as this edge is.
