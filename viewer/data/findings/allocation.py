@@ -12,6 +12,7 @@ from viewer.data.analysis.stacks.allocators import Allocator, largest_allocator,
 from viewer.data.analysis.stacks.code import procedures
 from viewer.data.analysis.stacks.costs import whole_run_allocation
 from viewer.data.analysis.stacks.library import one_of, rival_callers
+from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.findings.advice import advise
 from viewer.data.findings.finding import Finding, showing, showing_subject
 from viewer.data.findings.next_step import Advice
@@ -69,7 +70,7 @@ def _procedure_finding(run: Run, top: Allocator) -> Finding:
     title = f"Top allocator: {shorten(subject.name)}"
     if top.routine:
         title += f", by way of {shorten(top.routine)}"
-    source = short_source(procedures(run).src[subject.id]) if subject.id is not None else None
+    source = short_source(top.src)
     advice = advise(run, "allocator", subject.name)
     # Its figure includes the library routines that it calls, so the evidence charges those to it too.
     fold = folding(library=bool(top.routine))
@@ -79,6 +80,7 @@ def _procedure_finding(run: Run, top: Allocator) -> Finding:
         text=f"{source or 'It'} allocates {_amount_and_share(run, top)}. {_WHY_IT_MATTERS}",
         next_step=advice if advice.text else _SEE_CALLERS,
         evidence=showing(lambda selection: fold(selection.choose(subject))),
+        is_own=subject.id is not None and own_code(run).procedures[subject.id],
     )
 
 
@@ -110,7 +112,9 @@ def _type_finding(run: Run, top: Allocator) -> Finding:
     )
 
 
-def _remark(top: Allocator, *, title: str, text: str, next_step: Advice, evidence: Change) -> Finding:
+def _remark(
+    top: Allocator, *, title: str, text: str, next_step: Advice, evidence: Change, is_own: bool = False
+) -> Finding:
     """Return a finding on an allocator. Every program has a largest one, so it is no trouble."""
     return Finding(
         kind="allocator",
@@ -119,6 +123,7 @@ def _remark(top: Allocator, *, title: str, text: str, next_step: Advice, evidenc
         text=text,
         next_step=next_step,
         evidence=evidence,
+        place=short_source(top.src) if is_own else None,
         measure="allocated",
         share=top.share,
         is_mild=not top.subject.is_code,

@@ -3,19 +3,30 @@
 import numpy as np
 
 from viewer.data.analysis.database import string_id, strings
+from viewer.data.analysis.graph.accumulation import AccumulationPoint
+from viewer.data.analysis.graph.paths import PathStep
 from viewer.data.analysis.graph.snapshots import Snapshot, snapshot_series
-from viewer.data.array_types import Mask, ObjectIds
+from viewer.data.analysis.stacks.own_code import own_code
+from viewer.data.array_types import Mask
 from viewer.data.arrays import count_by
 from viewer.data.model.object_columns import ObjectColumns
+from viewer.data.model.own_code import Code
 from viewer.data.run import Run
 
+_FUNCTION = "Function"  # the type of all closures
 
-def place_of_objects(snapshot: Snapshot, objects: ObjectIds | Mask) -> str | None:
-    """Return the commonest `file:line` of these objects' classes, or of the functions that they are, named or not."""
+
+def place_of_point(run: Run, snapshot: Snapshot, point: AccumulationPoint) -> str | None:
+    """Return the `file:line` in the program's own code to look at for an accumulation point.
+
+    That is the function by which a collection holds the objects, such as a listener, or else the nearest class.
+    """
     if not _has_places(snapshot):
         return None
-    counts = count_by(snapshot["place"][objects])
-    return strings(snapshot.run)[int(np.argmax(counts))] if counts.any() else None
+    items = point.steps[max(len(point.held_steps) - 1, 0) :]
+    functions = [step for step in items if step.type == _FUNCTION]
+    classes = [step for step in reversed(point.steps) if step.is_specific]
+    return next(filter(None, (_own_place(run, snapshot, step) for step in functions + classes)), None)
 
 
 def place_of_name(run: Run, name: str) -> str | None:
@@ -23,7 +34,19 @@ def place_of_name(run: Run, name: str) -> str | None:
     snapshot = next((series[-1] for series in snapshot_series(run).values() if _has_places(series[-1])), None)
     if snapshot is None or (name_id := string_id(run, name)) is None:
         return None
-    return place_of_objects(snapshot, (snapshot["type"] == name_id) | (snapshot["name"] == name_id))
+    return _commonest_place(snapshot, (snapshot["type"] == name_id) | (snapshot["name"] == name_id))
+
+
+def _own_place(run: Run, snapshot: Snapshot, step: PathStep) -> str | None:
+    """Return the place of most objects that are called as this step is, if it is in the program's own code."""
+    is_alike = snapshot["name" if step.type == _FUNCTION else "type"] == string_id(run, step.name)
+    place = _commonest_place(snapshot, is_alike)
+    return place if place and own_code(run).is_own(Code(step.name, src=place)) else None
+
+
+def _commonest_place(snapshot: Snapshot, objects: Mask) -> str | None:
+    counts = count_by(snapshot["place"][objects])
+    return strings(snapshot.run)[int(np.argmax(counts))] if counts.any() else None
 
 
 def _has_places(snapshot: Snapshot) -> bool:

@@ -11,6 +11,7 @@ from viewer.data.analysis.selection import Subject
 from viewer.data.analysis.stacks.code import call_tree, procedures
 from viewer.data.analysis.stacks.costs import CostFilter, Costs, read_costs, whole_run_allocation
 from viewer.data.analysis.stacks.library import by_way_of, library_procedures, own_callers, rival_callers
+from viewer.data.analysis.stacks.lines import place_of_nodes
 from viewer.data.array_types import Amounts, ProcedureIds
 from viewer.data.arrays import sum_by
 from viewer.data.run import Run
@@ -26,6 +27,7 @@ class Allocator:
     unit: str
     among: int  # how many procedures or types have any allocation
     is_estimated: bool = False
+    src: str | None = None  # of a procedure: its line that allocates most, or else where it is declared
     routine: str | None = None  # of a library, which does most of this allocation for it
     shared_routine: int | None = None  # whose cost this is, if it cannot be split between its callers
 
@@ -64,8 +66,15 @@ def largest_allocator(run: Run, by: str) -> Allocator | None:
     )
     by_node = read_costs(run, "allocated", "node") if by == "procedure" else None
     if by_node and by_node.unit == costs.unit and library_procedures(run).any():
-        return _charged_to_own_code(run, largest, by_node, amounts)
-    return largest
+        largest = _charged_to_own_code(run, largest, by_node, amounts)
+    return replace(largest, src=_heaviest_line(run, largest.subject.id, by_node))
+
+
+def _heaviest_line(run: Run, procedure: int | None, by_node: Costs | None) -> str | None:
+    if procedure is None or by_node is None:
+        return None if procedure is None else procedures(run).src[procedure]
+    nodes = np.flatnonzero((_owner_of_node(run) == procedure) | (call_tree(run).procedure == procedure))
+    return place_of_nodes(run, nodes, _trusted_amounts(run, by_node, "node")[nodes], procedure)
 
 
 def _charged_to_own_code(run: Run, largest: Allocator, by_node: Costs, self_amounts: Amounts) -> Allocator:
