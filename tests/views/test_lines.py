@@ -110,7 +110,7 @@ def test_the_place_of_some_bands_is_the_line_that_leads_to_them(service):
 def test_a_flight_recording_has_the_lines_of_allocations_and_of_old_objects():
     with load(EXAMPLES / "jvm/shop.jfr") as run:
         query = "SELECT line FROM line_costs WHERE name = 'shop.Sessions.open' AND measure = 'allocated'"
-        assert rows(run, f"{query} ORDER BY line") == ALLOC
+        assert rows(run, f"{query} ORDER BY line") == [(38,), (40,), (41,)]
         frames = columns(run, "SELECT frame FROM private.survivors")["frame"]
-        place = place_of_frames(run, frames, np.ones(len(frames)), procedure_named(run, "shop.Shop.main"))
-        assert place == PLACE
+        place = place_of_frames(run, frames, np.ones(len(frames)), procedure_named(run, "shop.Shop.serve"))
+        assert place == "shop/Shop.java:24"  # Line 25 allocates a hundred times as much, and keeps nothing.
