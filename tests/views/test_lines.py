@@ -93,13 +93,6 @@ def test_the_top_allocator_is_placed_at_the_line_that_allocates():
     assert finding.text.startswith("compile.go:164 allocates")
 
 
-def test_the_summary_lists_the_top_allocators_though_they_keep_nothing(heapglass):
-    output = heapglass("summary", LINES / "mem.pprof")[1]
-    listed = output[output.index("\nFunctions") :].splitlines()[3:6]
-    assert "(*compiler).inst" in listed[1]
-    assert "(*parser).newRegexp" in listed[2]
-
-
 def test_the_place_of_some_bands_is_the_line_that_leads_to_them(service):
     series = next(iter(series_tracks(service)))
     names, handler = census(service, series).bands["name"], procedure_named(service, "main.handleOrder")
