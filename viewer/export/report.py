@@ -17,6 +17,7 @@ from viewer.export.summary import figures_section
 from viewer.views.bookmarks import Mark, add_pins, saved_marks
 from viewer.views.content import Content
 from viewer.views.difference import verdict
+from viewer.views.difference.fates import fate_lines
 from viewer.views.overview import caption, command_line, figure_tiles, headline, inventory, remarks
 from viewer.views.panes import PANES, panes
 from viewer.views.registry import VIEWS
@@ -37,6 +38,7 @@ def report_html(
     selection = with_measure(run, selection)
     against_baseline = baseline and {
         "verdict": verdict.verdict(baseline, run),
+        "fates": fate_lines(baseline, run),
         "warnings": verdict.warnings(baseline, run),
         "tiles": verdict.tiles(baseline, run),
         "charts": difference_panels(baseline, run, Selection()),
@@ -72,7 +74,8 @@ def _panels(run: Run, selection: Selection, marks: Sequence[Mark]) -> list[Panel
     contents = [shown[name] for name in ("heap", "pauses") if name in shown]
     if not selection.measures_live and VIEWS["heap"].offered(run, live := selection.measuring("live")):
         contents.insert(1, VIEWS["heap"].content(run, live))
-    offered = [view for view in ("flame", "tree", "flat", "holders", "types") if VIEWS[view].offered(run, selection)]
+    views = "flame", "tree", "flat", "holders", "types", "goroutines"
+    offered = [view for view in views if VIEWS[view].offered(run, selection)]
     # The tree gives way to the flat list where it cannot follow the selection.
     contents += {
         content.view: content for content in (VIEWS[view].content(run, selection) for view in offered)

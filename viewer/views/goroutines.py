@@ -33,7 +33,8 @@ def goroutines(run: Run, selection: Selection) -> Content:
     sizes = np.array([group.stack_sizes[last] for group in groups])
     waits = np.array([group.longest_waits[last] for group in groups])
     shorten, has_course = metadata(run).vocabulary.shorten, last > first
-    has_creators = any(group.created_by for group in groups)
+    creators = [group.created_by for group in groups]
+    starts, has_creators = [call and short_source(call.place) for call in creators], any(creators)
     columns = [
         Column("waits_in", "Waits in", "text", [_with_place(group.waits_in) for group in groups], shorten=shorten),
         Column("state", "For", "text", [group.state for group in groups]),
@@ -41,15 +42,8 @@ def goroutines(run: Run, selection: Selection) -> Content:
         Column("growth", "Growth", "count", growth, signed=True, shown=has_course, help=_ABOUT_GROWTH),
         Column("stack_size", "Stacks", "bytes", sizes, marks=["~ "] * len(groups), help=_ABOUT_STACKS),
         Column("longest_wait", "Longest wait", "seconds", waits, shown=not np.isnan(waits).all()),
-        Column(
-            "started_by",
-            "Started by",
-            "text",
-            [group.created_by and _with_place(group.created_by) for group in groups],
-            shown=has_creators,
-            shorten=shorten,
-            help=_ABOUT_CREATORS,
-        ),
+        Column("started_at", "Started at", "text", starts, shown=has_creators, help=_ABOUT_CREATORS),
+        Column("started_by", "Started by", "text", [call and call.name for call in creators], shown=False),
         Column("stack", "Stack", "text", stacks, shown=False),
     ]
     if len(census.labels) > 1 and not has_creators:  # A pane has no room for both.

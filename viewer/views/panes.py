@@ -36,6 +36,8 @@ def offered_views(run: Run, selection: Selection) -> dict[str, list[str]]:
         code.sort(key=lambda key: key not in _GRAPH_VIEWS)
     elif "procedures" not in metadata(run).filled and "pause-list" in data:
         code.insert(0, data.pop(data.index("pause-list")))
+    elif not code and data == ["goroutines", "details"]:  # The details would only repeat their number.
+        data.remove("details")
     elif not code and "details" in data:
         code.append("statistics" if VIEWS["statistics"].offered(run, selection) else data.pop(data.index("details")))
     elif not data and len(code) > 2:

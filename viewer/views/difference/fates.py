@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from viewer.data import units
+from viewer.data.analysis.key_metrics import key_metrics
+from viewer.data.analysis.metric import Quality
 from viewer.data.comparing.fates import Fate, Outcome, fates
 from viewer.data.findings.finding import Finding
 from viewer.data.run import Run
@@ -43,7 +45,9 @@ def fate_lines(old: Run, new: Run) -> list[FateLine]:
 
 def _sentences(run: Run, fate: Fate) -> list[str]:
     if fate.allocated:
-        before, after = (units.brief(size, "bytes") for size in fate.allocated)
+        whole = key_metrics(run).get("allocated")
+        mark = "~" * bool(whole and whole.quality is not Quality.EXACT)
+        before, after = (mark + units.brief(size, "bytes") for size in fate.allocated)
         return [f"That was {before} of allocation, and is {after}."]
     sentences = []
     if fate.old and fate.new:

@@ -76,9 +76,7 @@ def _tile(run: Run, change: FigureChange) -> Tile:
 def verdict(old: Run, new: Run) -> str:
     """Return a sentence on any leak, and one on the figures. Those count only where their change is clear."""
     changes = _main_changes(old, new)
-    if not changes:
-        return "These runs have no key figure in common."
-    if changes[0].doubt == "repeat":
+    if changes and changes[0].doubt == "repeat":
         return f"Any difference is noise or other input, since {REASONS['repeat']}."
     clear = [change for change in changes if change.is_clear]
     is_tuning = differ_in_flags_alone(old, new)
@@ -118,6 +116,8 @@ def _lead(directions: set[str]) -> str:
 
 
 def _on_figures(old: Run, new: Run, changes: list[FigureChange]) -> str:
+    if not changes:
+        return "these runs have no key figure in common"
     doubts = [change.doubt for change in changes if change.doubt not in _UNSAID_DOUBTS]
     unsettled = f"; the rest cannot be compared, since {REASONS[doubts[0]]}" if doubts else ""
     if clear := [change for change in changes if change.is_clear]:

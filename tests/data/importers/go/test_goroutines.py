@@ -108,3 +108,8 @@ def test_a_profile_of_another_program_is_left_out(shop):
     with load(shop / "heap1.pb.gz", WAITING / "orders.goroutine.pb.gz") as run:
         assert goroutine_census(run) is None
         assert "another executable" in one(run, "SELECT message FROM problems")
+
+
+def test_a_report_of_goroutines_alone_lists_them(heapglass, tmp_path):
+    assert heapglass("report", WAITING / "stacks.txt", "-o", tmp_path / "a.html")[0] == 0
+    assert "main.worker (main.go:20)" in (tmp_path / "a.html").read_text()
