@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks.leaks.curves import HELD_OUT, TUNING, Shapes, curves
 from viewer.data import load
 from viewer.data.findings.growth import leak_growth
-from viewer.data.findings.leak import Answer, leak_verdict
+from viewer.data.findings.leaks.verdict import Answer, leak_verdict
 
 RECORDED = Path(__file__).with_name("recorded.tar.xz")
 _SEEDS = range(100, 120)  # None of these was used for tuning.

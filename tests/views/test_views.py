@@ -10,7 +10,7 @@ from viewer.data.analysis.lookup import procedure_named, type_named
 from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.selection import Breakdown, Moment, Range, Selection, Subject
 from viewer.data.analysis.sources import find_in
-from viewer.data.findings.leak import leak_verdict
+from viewer.data.findings.leaks.verdict import leak_verdict
 from viewer.data.reading.source_code import LARGEST_SOURCE
 from viewer.views.content.tables import scope_label
 from viewer.views.panes import panes

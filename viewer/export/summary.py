@@ -85,6 +85,10 @@ def finding_json(finding: Finding) -> dict[str, Any]:
         "subject": finding.subject,
         "text": f"{finding.title}. {finding.text}",
         "next_step": finding.next_step.in_one_line,
+        "place": finding.place,
+        "size": None if finding.size is None else round(finding.size),
+        "rate": finding.rate,
+        "held_by": finding.held_by,
     }
 
 

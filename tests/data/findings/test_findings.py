@@ -15,17 +15,17 @@ def kinds(*paths, **options):
 def test_the_leak_comes_first_and_the_busy_allocator_is_no_suspect(demo):
     assert [(f.kind, f.subject) for f in findings(demo)] == [
         ("leak", "record"),
-        ("leak", "ingest"),
         ("profiling", "census"),
         ("allocator", "parseLine"),
     ]
+    assert "With it grows ingest" in findings(demo)[0].text
     assert findings(demo)[0].next_step.flags == "+RTS -hr -hcrecord"
 
 
 def test_a_healthy_run_leads_with_its_largest_allocator_and_says_what_was_checked():
     allocator, calm = findings_of(FIXED)
     assert [(f.kind, f.subject) for f in (allocator, calm)] == [("allocator", "parseLine"), ("none", "")]
-    assert calm.text.startswith("Nothing keeps growing over 29 censuses. The longest of")
+    assert calm.text.startswith("Nothing keeps growing over 29 censuses. A leak under 200 kB would not show. The")
 
 
 @pytest.mark.parametrize(
@@ -142,10 +142,9 @@ def test_a_retainer_run_answers_the_question_of_the_card(write):
     growing = [{"(1)ingest": n * MB, "(2)SYSTEM": 100} for n in range(1, 13)]
     holders = write("held.hp", heap_profile(growing, "-hr -hcrecord").replace('"prog ', '"tally '))
     alone, joined = findings_of(holders)[0], findings_of(LEAK / "tally.eventlog", holders)
-    assert alone.text.startswith("What it holds grows")
+    assert "what ingest holds rises to 12.0 MB" in alone.text
     assert alone.next_step.text.startswith("Look in ingest ")
     assert joined[0].next_step.text.startswith("Its largest retainer is ingest.")
-    assert joined[1].next_step.flags == "+RTS -hr -hcingest"
 
 
 def test_a_leak_shows_in_seven_censuses(write):
@@ -169,7 +168,9 @@ def test_a_peak_that_is_no_leak_still_leads_to_its_holders(write):
     assert (peak.kind, peak.subject, peak.next_step.flags) == ("peak", "load", "+RTS -hr -hcload")
 
 
-def test_a_growing_heap_with_few_censuses_asks_for_more_and_not_for_a_first(write):
+def test_a_growing_heap_is_named_by_few_censuses_and_else_asks_for_more(write):
     write("a.gclog", gc_log([(MB, n * 5 * MB, 0.001, n / 10, 1) for n in range(1, 11)]))
     first = findings_of(write("a.hp", heap_profile([{"A": 5 * MB}, {"A": 40 * MB}])))[0]
+    assert (first.kind, first.subject) == ("leak", "A")
+    first = findings_of(write("a.hp", heap_profile([{"A": 5 * MB}])))[0]
     assert (first.kind, first.next_step.flags) == ("leak", "+RTS -i0.01")

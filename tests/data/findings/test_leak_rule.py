@@ -24,7 +24,7 @@ def test_it_misses_at_most_a_twentieth_and_wrongly_suspects_a_fiftieth(shapes):
     [
         (FAULTS / "early-spike.hp", ["Entry"]),
         (FAULTS / "wrapper.massif", ["open_session"]),
-        (FAULTS / "freed.massif", []),
+        (FAULTS / "freed.massif", ["main"]),
         (SWEEP / "G3", []),
     ],
     ids=["early spike", "wrapper", "freed", "bounded"],
@@ -38,11 +38,18 @@ def test_a_wrapper_is_charged_to_its_caller():
 
 
 @pytest.mark.parametrize("drain", [[30, 20, 10, 1], [15]], ids=["drained", "being freed"])
-def test_rising_and_draining_is_a_suspect_only_under_lazy_evaluation(write, drain):
+def test_what_rises_until_the_end_is_a_suspect_though_it_is_then_released(write, drain):
     sizes = [size * MB for size in [*range(1, 41), *drain]]
     assert suspects(write("a.hp", heap_profile([{"T": size} for size in sizes]))) == ["T"]
+    freed, kept = (findings_of(write(f"massif.{end}", massif(sizes[:end])))[0] for end in (None, 40))
+    assert (freed.subject, "freed at exit" in freed.text) == ("load", True)
+    assert (kept.subject, "freed at exit" in kept.text) == ("load", False)
+
+
+def test_what_is_given_back_while_the_program_works_is_a_suspect_only_under_lazy_evaluation(write):
+    sizes = [size * MB for size in [*range(1, 41), *range(39, 0, -2)]]
+    assert suspects(write("a.hp", heap_profile([{"T": size} for size in sizes]))) == ["T"]
     assert suspects(write("massif.out", massif(sizes))) == []
-    assert suspects(write("massif.rising", massif(sizes[:40]))) == ["load"]
 
 
 def test_what_fills_once_and_is_freed_at_exit_is_no_build_up(write):

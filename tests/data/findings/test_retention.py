@@ -12,7 +12,7 @@ def test_a_leak_is_named_by_its_class_and_holder():
     [leak] = findings_of(*SESSIONS)
     assert (leak.kind, leak.subject) == ("leak", "Session")
     assert leak.title == "Leak suspect: Session, held by SessionStore.sessions"
-    assert leak.text.startswith("4,500 objects retain 9.5 MB")
+    assert leak.text.startswith("It grows by 6.4 MB. Over 3 snapshots, 4,500 objects come to retain 9.5 MB")
     assert "global.app.store.sessions → Map → Session" in leak.text
 
 
@@ -23,13 +23,19 @@ def test_a_leak_is_named_by_its_class_and_holder():
         ("closures", {"previous": "the variable previous"}, "Drop the reference"),
         ("list", {"Link": "Link, held by Queue.head"}, "Drop the reference"),
         ("users", {"User": "User.events"}, "array"),
-        ("two", {"Job": "Job, held by the variable jobs", "audit": "the variable audit"}, "array"),
+        ("two", {"Job": "Job, held by the variable jobs"}, "array"),
     ],
 )
 def test_the_suspect_is_the_most_specific_name(program, suspects, advice):
     leaks = findings_of(SNAPSHOTS / f"{program}.tar.xz")
     assert {leak.subject: leak.title.removeprefix("Leak suspect: ") for leak in leaks} == suspects
     assert advice in leaks[0].next_step.text
+
+
+def test_two_holders_that_grow_together_are_one_finding():
+    [leak] = findings_of(SNAPSHOTS / "two.tar.xz")
+    assert "With it grows the variable audit" in leak.text
+    assert leak.held_by.endswith("Job")
 
 
 @pytest.mark.parametrize("program", ["fixed", "bounded"])

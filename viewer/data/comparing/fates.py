@@ -23,7 +23,7 @@ from viewer.data.comparing.changes import FigureChange, doubt, figure_changes
 from viewer.data.comparing.matching import by_procedure, by_type
 from viewer.data.comparing.timing import ended_by_itself
 from viewer.data.findings.finding import Finding
-from viewer.data.findings.leak import Answer, leak_verdict
+from viewer.data.findings.leaks.verdict import Answer, leak_verdict
 from viewer.data.findings.order import severity
 from viewer.data.findings.ranking import findings
 from viewer.data.run import Run

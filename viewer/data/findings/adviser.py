@@ -10,6 +10,7 @@ from viewer.data.analysis.live.census import Census
 from viewer.data.analysis.metadata import metadata
 from viewer.data.array_types import Mask
 from viewer.data.findings.finding import Finding, Rule
+from viewer.data.findings.leaks.witness import Witness
 from viewer.data.findings.next_step import Advice, Topic
 from viewer.data.run import Run
 
@@ -30,8 +31,12 @@ class Adviser:
     #: Answers in place of `advice` where the run's flags or version matter, and else returns None.
     advise: Callable[[Run, Question], Advice | None] = lambda run, question: None
     rules: Sequence[Rule] = ()  # beside the rules that hold for every runtime
-    #: Rewords the leak suspects, strongest first, where its files know more of them than a census does.
-    name_suspects: Callable[[Run, list[Finding]], list[Finding]] = lambda run, suspects: suspects
+    #: Sources of evidence for a leak that only this runtime has.
+    witnesses: Sequence[Callable[[Run], Iterable[Witness]]] = ()
+    #: Says why its profiler cannot have seen this program's memory, and what would; or else returns None.
+    blind_spot: Callable[[Run], tuple[str, Advice] | None] = lambda run: None
+    censuses_mark_phases: bool = False  # The program takes each at a point of its own, so two always differ.
+    has_shallow_types: bool = False  # Its census by type leaves an object's arrays and strings to their own types.
     #: Words the finding for these pauses, which the program called for. Without it, there is no such finding.
     describe_forced: Callable[[Run, Mask], Iterable[Finding]] | None = None
     slows_the_program: bool = False  # Its profiler takes most of the run, so times say little of the code.

@@ -10,9 +10,9 @@ from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.stacks.costs import whole_run_allocation
 from viewer.data.analysis.stacks.library import charged_grouping
 from viewer.data.findings.finding import Finding, showing, showing_subject
-from viewer.data.findings.leak import Answer, leak_verdict
+from viewer.data.findings.leaks.blame import phrase_of, suspect_of
+from viewer.data.findings.leaks.verdict import Answer, leak_verdict, unsettled_growth
 from viewer.data.findings.pauses import own_pauses
-from viewer.data.findings.suspects import blamed
 from viewer.data.model.series import FEWEST_SAMPLES
 from viewer.data.run import Run
 
@@ -25,7 +25,7 @@ def few_censuses(run: Run) -> list[Finding]:
     groups, verdict = main_grouping(run), leak_verdict(run)
     if not groups or len(groups.census.times) >= FEWEST_SAMPLES or verdict.answer is not Answer.CANNOT_TELL:
         return []
-    if groups.census.id in snapshot_series(run):  # Its own findings say more.
+    if groups.census.id in snapshot_series(run) or unsettled_growth(run):  # Those findings say more.
         return []
     groups, unit = charged_grouping(run, groups), groups.census.unit
     placeholders, largest_first = (
@@ -35,15 +35,15 @@ def few_censuses(run: Run) -> list[Finding]:
     group = next((group for group in largest_first if groups.short_name(group) not in placeholders), None)
     if group is None or units.in_bytes(groups.peaks[group], unit) < _HEAP_THAT_MATTERS:
         return []
-    name, phrase, _ = blamed(run, groups, group)
+    suspect = suspect_of(run, groups, group)
     title = f"Only {units.plural(len(groups.census.times), metadata(run).term('census'))}: too few to show a leak"
-    text = f"The largest {groups.noun} is {phrase}, with {units.brief(groups.peaks[group], unit)}."
+    text = f"The largest {groups.noun} is {phrase_of(run, suspect)}, with {units.brief(groups.peaks[group], unit)}."
     # A heap that is small is less of a question than who allocates.
     is_small = units.in_bytes(groups.census.totals.max(), unit) < _LARGE_HEAP
     return [
         Finding(
             kind="few_censuses",
-            subject=name,
+            subject=suspect.subject,
             title=title,
             text=text,
             next_step=verdict.next_step,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from viewer.data.analysis.pauses.stops import Pauses
 from viewer.data.analysis.selection import Change, MainMeasure, Moment, Subject, showing_track
 from viewer.data.analysis.timeline.counters import topic_key
+from viewer.data.findings.diagnosis import Diagnosis
 from viewer.data.findings.next_step import Advice
 from viewer.data.model.store import CounterKind
 from viewer.data.run import Run
@@ -29,6 +30,7 @@ class Finding:
     size: float | None = None  # bytes
     rate: float | None = None  # bytes a second
     held_by: str | None = None  # the path from a root
+    diagnosis: Diagnosis | None = None  # of a leak, or of growth that may be one
     share: float = 0  # of the heap, the time or the allocation. Of two that rank alike, the larger goes first.
     is_mild: bool = False  # a lesser case of its kind, which has a lower rank of its own
     suggests_leak: bool = False

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array, with_last
+from viewer.data.array_types import Shares, Sizes, Times
+from viewer.data.arrays import with_last
 from viewer.data.model.series import FEWEST_SAMPLES
 
 _WINDOWS = 12  # Each stands for its samples by their lower quartile, which averages the noise away.
 _WARM_UP = 0.3  # of the run: growth before this proves nothing
-_LEAST_GROWTH = 0.03  # of the size
+LEAST_GROWTH = 0.03  # of the size
 _ABOVE_NOISE = 3  # times
 _SHORTEST_RISE = 0.13  # of the run, for the middle half of the growth; a shorter one is a single jump
 _LATE = 0.7  # of the run: at least a quarter of the growth must come after this
@@ -25,6 +26,13 @@ _EARLIEST_PEAK = 0.13  # of the run: an earlier peak belongs to the start-up
 _RISE_BEGUN = 0.03  # of the growth: the rise is said to start where the floor has made this much of it
 _NEAR_TOP = 0.9  # of its height
 _LOW = 0.3  # of its height: below this, a build-up has yet to start or has drained
+_LONGEST_TEARDOWN = 0.15  # of the run: memory that is freed earlier is given back while the program works
+_FEWEST_SLOW_STEPS = 6
+_LEAST_SLOW_GROWTH = 0.01  # of the size
+_DYING_DOWN = 1 / 3  # the later half's gain beside the earlier half's
+_SHORTEST_CLIMB = 0.2  # of the run, for the middle half of a climb to the limit
+_KNEE = 0.12  # of the growth: how far above a straight rise the end of a warm-up stands
+_STEEPER = 2.3  # times as fast as the leak after it, for a warm-up
 
 
 class Growth(NamedTuple):
@@ -36,7 +44,7 @@ class Growth(NamedTuple):
     drains: bool
 
 
-def leak_growth(times: Array, sizes: Array, *, may_drain: bool) -> Growth | None:
+def leak_growth(times: Times, sizes: Sizes, *, may_drain: bool) -> Growth | None:
     """Return the rise of a curve that leaks. With `may_drain`, one that builds up and is then released counts too."""
     if len(sizes) < FEWEST_SAMPLES or np.ptp(sizes) == 0:
         return None
@@ -50,23 +58,75 @@ def leak_growth(times: Array, sizes: Array, *, may_drain: bool) -> Growth | None
     return None
 
 
-def ends_above_its_start(sizes: Array) -> bool:
+def growth_until_exit(times: Times, sizes: Sizes) -> Growth | None:
+    """Return the rise of a curve that leaks until the program's teardown frees it, as a container in C++ does."""
+    if len(sizes) < FEWEST_SAMPLES or sizes[-1] >= _NEAR_TOP * sizes.max():
+        return None
+    top = len(sizes) - 1 - int(sizes[::-1].argmax())
+    if times[-1] - times[top] > _LONGEST_TEARDOWN * np.ptp(times):
+        return None
+    growth = leak_growth(times[: top + 1], sizes[: top + 1], may_drain=False)
+    return growth._replace(drains=True) if growth else None
+
+
+def slow_growth(times: Times, sizes: Sizes) -> Growth | None:
+    """Return a rise that is too slight for `leak_growth`, but shows at every one of the later samples.
+
+    Only exact sizes can be judged so.
+    """
+    if len(sizes) <= _FEWEST_SLOW_STEPS:
+        return None
+    steps = np.diff(sizes)
+    is_slow_step = (steps > 0) & (steps < LEAST_GROWTH * sizes[-1])
+    start = len(steps) - int(with_last(is_slow_step[::-1], False).argmin())
+    gain, halfway = float(sizes[-1] - sizes[start]), (times[start] + times[-1]) / 2
+    later_gain = sizes[-1] - np.interp(halfway, times, sizes)
+    lasts = len(steps) - start >= _FEWEST_SLOW_STEPS and times[-1] - times[start] >= np.ptp(times) / 2
+    goes_on = later_gain >= _DYING_DOWN * (gain - later_gain)
+    is_leak = lasts and goes_on and gain >= _LEAST_SLOW_GROWTH * sizes[-1]
+    return Growth(start, len(sizes) - 1, gain, drains=False) if is_leak else None
+
+
+def climb_to_limit(times: Times, sizes: Sizes) -> Growth | None:
+    """Return the rise of a heap that ran out, if it filled bit by bit. At its limit any curve levels off."""
+    if len(sizes) < FEWEST_SAMPLES:
+        return None
+    top = int(np.flatnonzero(sizes >= _NEAR_TOP * sizes.max())[-1])
+    growth, floor = _rise(sizes, top, drains=False), _floor(sizes[: top + 1])
+    quarters = np.searchsorted(floor, floor[0] + growth.gain * np.array([0.25, 0.75]))
+    is_gradual = np.ptp(times[quarters]) >= _SHORTEST_CLIMB * (times[top] - times[0]) and np.ptp(quarters) > 1
+    return growth if is_gradual and growth.gain >= floor[-1] / 3 else None
+
+
+def end_of_warm_up(times: Times, sizes: Sizes, growth: Growth) -> int:
+    """Return the sample from which a rise is the leak's alone: where a steeper start ends, if it has one."""
+    times, floor = times[growth.start : growth.top + 1], _floor(sizes[growth.start : growth.top + 1])
+    if np.ptp(times) == 0 or np.ptp(floor) == 0:
+        return growth.start
+    progress, height = (times - times[0]) / np.ptp(times), (floor - floor[0]) / np.ptp(floor)
+    knee = int((height - progress).argmax())
+    stands_out = height[knee] - progress[knee] >= _KNEE and progress[knee] < _LATE
+    is_steeper = height[knee] * (1 - progress[knee]) >= _STEEPER * (1 - height[knee]) * progress[knee]
+    return growth.start + knee if stands_out and is_steeper and height[knee] < 1 else growth.start
+
+
+def ends_above_its_start(sizes: Sizes) -> bool:
     """Return whether the whole last third lies above the median of the first half, as a dip and its recovery do not."""
     return bool(sizes[len(sizes) * 2 // 3 :].min() > np.median(sizes[: len(sizes) // 2]))
 
 
-def _floor(sizes: Array) -> Array:
+def _floor(sizes: Sizes) -> Sizes:
     return np.minimum.accumulate(sizes[::-1])[::-1]
 
 
-def _rise(sizes: Array, top: int, *, drains: bool) -> Growth:
+def _rise(sizes: Sizes, top: int, *, drains: bool) -> Growth:
     floor = _floor(sizes[: top + 1])
     gain = float(floor[-1] - floor[0])
     start = int(np.searchsorted(floor, floor[0] + _RISE_BEGUN * gain, "right")) - 1
     return Growth(start, top, gain, drains)
 
 
-def _windows(progress: Array, sizes: Array, count: int) -> tuple[Array, Array]:
+def _windows(progress: Shares, sizes: Sizes, count: int) -> tuple[Shares, Sizes]:
     """Return the end and the lower quartile of each of so many equal parts of the run. An empty one is left out."""
     if len(sizes) <= count:
         return progress, sizes
@@ -75,7 +135,7 @@ def _windows(progress: Array, sizes: Array, count: int) -> tuple[Array, Array]:
     return progress[stops - 1], np.array(quartiles)
 
 
-def _has_levelled_off(progress: Array, sizes: Array) -> bool:
+def _has_levelled_off(progress: Shares, sizes: Sizes) -> bool:
     """Return whether it rose at every sample and then stood still. With few samples, that end says most."""
     is_level = np.abs(np.diff(sizes)) <= _LEVEL * np.ptp(sizes)
     first = int(is_level.argmax())
@@ -83,14 +143,14 @@ def _has_levelled_off(progress: Array, sizes: Array) -> bool:
     return bool(is_level[first:].all() and is_long_enough)
 
 
-def _keeps_rising(progress: Array, sizes: Array) -> bool:
+def _keeps_rising(progress: Shares, sizes: Sizes) -> bool:
     if _has_levelled_off(progress, sizes):
         return False
     progress, sizes = _windows(progress, sizes, _WINDOWS)
     floor = _floor(sizes)
     after_warm_up = floor[max(int(np.searchsorted(progress, _WARM_UP, "right")) - 1, 0)]
     gain = floor[-1] - after_warm_up
-    if gain <= _LEAST_GROWTH * floor[-1]:
+    if gain <= LEAST_GROWTH * floor[-1]:
         return False
     # Any heap wanders a little, so the smaller the growth is beside the size, the cleaner it has to be.
     noise = np.quantile(sizes - floor, 0.75, method="lower")
@@ -100,13 +160,13 @@ def _keeps_rising(progress: Array, sizes: Array) -> bool:
     return bool(stands_out and three_quarters - one_quarter >= _SHORTEST_RISE and three_quarters >= _LATE)
 
 
-def _is_being_released(progress: Array, sizes: Array) -> bool:
+def _is_being_released(progress: Shares, sizes: Sizes) -> bool:
     """Return whether the very last samples give back most of the growth, as when a program frees its data at exit."""
     floor = _floor(_windows(progress, sizes, _WINDOWS)[1])
     return bool(sizes[-1] < (floor[0] + floor[-1]) / 2)
 
 
-def _keeps_doubling(progress: Array, sizes: Array) -> bool:
+def _keeps_doubling(progress: Shares, sizes: Sizes) -> bool:
     """Return whether it has grown in three steps, each about twice the last, and the next is not yet overdue."""
     progress, sizes = _windows(progress, sizes, 2 * _WINDOWS)
     if len(sizes) < 3:  # All samples lie in a few bursts.
@@ -124,7 +184,7 @@ def _keeps_doubling(progress: Array, sizes: Array) -> bool:
     return bool(doubles and come_in_order and stands_out and not next_is_overdue)
 
 
-def _is_build_up(progress: Array, sizes: Array) -> bool:
+def _is_build_up(progress: Shares, sizes: Sizes) -> bool:
     """Return whether the curve is one arch that rises as a leak does, as unevaluated thunks do until they are forced.
 
     The samples `filled` and `released` are the first and the last that are near its top.
@@ -151,7 +211,7 @@ def _is_build_up(progress: Array, sizes: Array) -> bool:
     return is_still_rising or (falls_at_once and _keeps_rising(progress[: top + 1] / progress[top], sizes[: top + 1]))
 
 
-def _is_one_arch(heights: Array) -> bool:
+def _is_one_arch(heights: Shares) -> bool:
     """Return whether it starts low, and has no deep dip on the way up and no second hump on the way down."""
     peak = int(heights.argmax())
     dips = heights[:peak] - _floor(heights[:peak])
@@ -159,7 +219,7 @@ def _is_one_arch(heights: Array) -> bool:
     return bool(max(heights[0], dips.max(initial=0), humps.max()) <= _LOW)
 
 
-def _spans_most_of_the_run(window_ends: Array, heights: Array) -> bool:
+def _spans_most_of_the_run(window_ends: Shares, heights: Shares) -> bool:
     """Return whether an arch peaks after the start-up and is still there late in the run, which may end first."""
     peak = int(heights.argmax())
     drained = peak + int(np.argmax(heights[peak:] <= _LOW)) if heights[-1] <= _LOW else peak

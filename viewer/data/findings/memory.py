@@ -5,19 +5,25 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.live.census import census
 from viewer.data.analysis.live.focus import main_grouping, offered_breakdowns
 from viewer.data.analysis.live.groupings import dimensions, grouping
 from viewer.data.analysis.live.heap import heap_peak
 from viewer.data.analysis.metadata import main_track, metadata, tracks
-from viewer.data.analysis.metric import Quality
+from viewer.data.analysis.names import short_source
 from viewer.data.analysis.selection import Selection
 from viewer.data.analysis.stacks.library import charged_grouping
-from viewer.data.findings import leak, suspects
 from viewer.data.findings.advice import advise
 from viewer.data.findings.adviser import adviser_of
 from viewer.data.findings.finding import Finding, showing, showing_subject
+from viewer.data.findings.leaks.blame import phrase_of, suspect_of
+from viewer.data.findings.leaks.resident import (
+    LEAST_OVERHEAD,
+    advice_outside_the_heap,
+    far_above_the_heap,
+    resident_witnesses,
+)
+from viewer.data.findings.leaks.verdict import leak_suspects
 from viewer.data.findings.next_step import Advice
 from viewer.data.model.series import FEWEST_SAMPLES
 from viewer.data.run import Run
@@ -26,8 +32,6 @@ _BUILD_UP_SHARE = 0.3  # of the heap's peak
 _LEAST_BUILD_UP = 1_000_000  # bytes
 _PEAK_SHARE = 0.4
 _LEAST_PEAK = 10_000_000  # bytes
-_LEAST_OVERHEAD = 50_000_000  # bytes
-_FAR_ABOVE = 1.5  # times what the runtime holds
 
 
 def build_up(run: Run, kind: str, band_kinds: Collection[str], title: str, lead: str, advice: Advice) -> list[Finding]:
@@ -66,7 +70,7 @@ def stack_builds_up(run: Run) -> list[Finding]:
 def largest_at_peak(run: Run) -> Iterator[Finding]:
     """One band makes most of a peak that comes and goes, though its shape is not that of a leak."""
     groups = main_grouping(run)
-    if not groups or groups.census.ordering or len(groups.census.times) < FEWEST_SAMPLES or leak.leak_suspects(run):
+    if not groups or groups.census.ordering or len(groups.census.times) < FEWEST_SAMPLES or leak_suspects(run):
         return
     if "census_garbage" in metadata(run).values:  # Its peak may be nothing but that.
         return
@@ -77,17 +81,17 @@ def largest_at_peak(run: Run) -> Iterator[Finding]:
     is_a_peak = units.in_bytes(peak, recorded.unit) >= _LEAST_PEAK and recorded.totals.min() < peak / 2
     if is_a_peak and sizes.max() >= _PEAK_SHARE * peak:
         group, when = int(sizes.argmax()), tracks(run)[recorded.track].when(recorded.times[sample])
-        name, phrase, _ = suspects.blamed(run, groups, group)
-        evidence = showing_subject(groups.subject(group), heap="heap")
+        suspect = suspect_of(run, groups, group)
         text = f"{units.brief(sizes.max(), recorded.unit)} of {units.brief(peak, recorded.unit)} at {when}."
-        advice = own if (own := advise(run, "peak", name)).text else suspects.next_step(run, groups, name)
+        advice = advise(run, "peak", suspect.subject)
         yield Finding(
             kind="peak",
-            subject=name,
-            title=f"Largest at the peak: {phrase}",
+            subject=suspect.subject,
+            title=f"Largest at the peak: {phrase_of(run, suspect)}",
             text=text,
-            next_step=advice,
-            evidence=evidence,
+            next_step=advice if advice.text else suspect.next_step,
+            evidence=suspect.evidence,
+            place=short_source(suspect.made.src) if suspect.made and suspect.made.is_own else None,
         )
 
 
@@ -99,7 +103,7 @@ def oversized_heap(run: Run) -> Iterator[Finding]:
     if not (live and live.value and reserved and oversized_heap):
         return
     factor, excess = reserved.value / live.value, units.in_bytes(reserved.value - live.value, live.unit)
-    if factor >= oversized_heap and excess >= _LEAST_OVERHEAD:
+    if factor >= oversized_heap and excess >= LEAST_OVERHEAD:
         text = f"{units.sentence_case(about.term('reserved'))} peaks at {units.brief(reserved.value, reserved.unit)}, "
         text += f"{about.term('live')} at {units.brief(live.value, live.unit)}."
         title = f"The heap is {factor:,.0f} times its live data"
@@ -114,22 +118,18 @@ def oversized_heap(run: Run) -> Iterator[Finding]:
 
 
 def outside_the_heap(run: Run) -> Iterator[Finding]:
-    """The process is far larger than all that its runtime holds."""
-    resident, held = (key_metrics(run).get(key) for key in ("peak_rss", "peak_reserved"))
-    if not (resident and held and held.quality is Quality.EXACT) or "overstated_resident" in metadata(run).values:
+    """The process is far larger than all that its runtime holds, though that part is not seen to leak."""
+    if not (peaks := far_above_the_heap(run)) or any(resident_witnesses(run)):
         return
-    if "graphs" in metadata(run).filled:  # Taking a heap snapshot needs much memory outside the heap.
-        return
-    excess, usual = resident.value - held.value, adviser_of(run).usual_outside_heap
-    if resident.value >= _FAR_ABOVE * held.value and excess >= usual + _LEAST_OVERHEAD:
-        text = f"Resident size peaks at {units.brief(resident.value, 'bytes')}, and the runtime holds at most "
-        text += f"{units.brief(held.value, 'bytes')}."
-        title = f"{units.brief(excess, 'bytes')} lie outside the heap"
-        yield Finding(
-            kind="outside_heap",
-            subject="process",
-            title=title,
-            text=text,
-            next_step=advise(run, "outside_heap"),
-            evidence=showing(heap="memory"),
-        )
+    resident, held = peaks
+    text = f"Resident size peaks at {units.brief(resident, 'bytes')}, and the runtime holds at most "
+    text += f"{units.brief(held, 'bytes')}."
+    yield Finding(
+        kind="outside_heap",
+        subject="process",
+        title=f"{units.brief(resident - held, 'bytes')} lie outside the heap",
+        text=text,
+        next_step=advice_outside_the_heap(run),
+        evidence=showing(heap="memory"),
+        size=resident - held,
+    )

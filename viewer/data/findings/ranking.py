@@ -2,17 +2,19 @@
 
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.executions import has_several_executions
-from viewer.data.findings import allocation, coverage, forced, leak, memory, pauses, retention, shortage
+from viewer.data.findings import allocation, coverage, forced, memory, pauses, shortage
 from viewer.data.findings.adviser import adviser_of
 from viewer.data.findings.finding import Finding, Rule
+from viewer.data.findings.leaks import graphs, verdict
+from viewer.data.findings.leaks.symptoms import without_tuning
 from viewer.data.findings.order import in_order
 from viewer.data.findings.other_executions import findings_of_executions
 from viewer.data.run import Run
 
 RULES: tuple[Rule, ...] = (
-    leak.leak_suspects,
-    retention.unsettled_growth,
-    retention.largest_holder,
+    verdict.leak_suspects,
+    verdict.unsettled_growth,
+    graphs.largest_holder,
     coverage.few_censuses,
     *shortage.RULES,
     forced.forced_collections,
@@ -40,4 +42,5 @@ def findings(run: Run) -> list[Finding]:
 
 def _standing_out(run: Run) -> list[Finding]:
     rules = dict.fromkeys((*RULES, *adviser_of(run).rules))  # An adviser may list a shared rule too.
-    return in_order(finding for rule in rules for finding in rule(run))
+    found = in_order(finding for rule in rules for finding in rule(run))
+    return [without_tuning(finding) for finding in found] if verdict.leak_suspects(run) else found

@@ -10,8 +10,8 @@ from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Selection
 from viewer.data.arrays import ratio
+from viewer.data.findings.leaks.graphs import most_telling_point
 from viewer.data.findings.next_step import Advice
-from viewer.data.findings.retention import most_telling_point
 from viewer.data.kernels.forests import nearest_marked, subtree_sums
 from viewer.data.model.heap_graph import Role
 from viewer.data.model.tree import children_finder, path_to

@@ -14,7 +14,7 @@ from viewer.data.analysis.metric import Quality
 from viewer.data.comparing.budgets import figures
 from viewer.data.comparing.budgets.figures import Bounds, Culprit, Figure, Measure
 from viewer.data.comparing.matching import by_own_procedure, by_type
-from viewer.data.findings import leak
+from viewer.data.findings.leaks import verdict as leak
 from viewer.data.run import Run
 
 

@@ -3,6 +3,7 @@
 from viewer.data.findings import shortage
 from viewer.data.findings.adviser import Adviser, Question
 from viewer.data.findings.go import rules
+from viewer.data.findings.go.goroutines import WHERE_THEY_WAIT, goroutine_witnesses
 from viewer.data.findings.next_step import Advice
 from viewer.data.importers.go.names import NEW_GOROUTINE
 from viewer.data.run import Run
@@ -10,12 +11,11 @@ from viewer.data.run import Run
 _TRACE = "GODEBUG=gctrace=1 ./program 2> gctrace.log"
 _PROFILE = 'curl -o heap-$(date +%s).pprof "http://localhost:6060/debug/pprof/heap?gc=1"'
 _TAKE_PROFILES = "import net/http/pprof, save a heap profile every minute or so, and open the folder."
-_GOROUTINES = 'curl "http://localhost:6060/debug/pprof/goroutine?debug=1"'
 
 
 def _advise(_run: Run, question: Question) -> Advice | None:
     if question.topic == "leak" and question.name == NEW_GOROUTINE:
-        return Advice("These are goroutines that never end. To see where they wait, run", _GOROUTINES)
+        return WHERE_THEY_WAIT
     return None
 
 
@@ -26,6 +26,7 @@ ADVISER = Adviser(
         rules.tiny_heap,
         rules.costly_marking,
     ],
+    witnesses=[goroutine_witnesses],
     advise=_advise,
     describe_forced=rules.describe_forced,
     advice={

@@ -6,15 +6,16 @@ from viewer.data.findings.jvm import rules
 from viewer.data.findings.jvm.recording_advice import advise_on_recording
 from viewer.data.findings.jvm.rules.causes import describe_explicit_gc
 from viewer.data.findings.jvm.rules.falling_behind import advise_on_shortage
-from viewer.data.findings.jvm.rules.suspects import name_suspects, old_survivors
+from viewer.data.findings.jvm.survivors import survivor_witnesses
 from viewer.data.findings.jvm.tuning_advice import advise_on_tuning
 
 ADVISER = Adviser(
-    rules=(*shortage.RULES, *rules.RULES, old_survivors),
+    rules=(*shortage.RULES, *rules.RULES),
     advise=lambda run, question: (
         advise_on_shortage(run, question) or advise_on_tuning(run, question) or advise_on_recording(run, question)
     ),
     describe_forced=describe_explicit_gc,
     usual_outside_heap=200_000_000,  # for its compiled code, classes, stacks and flight recorder
-    name_suspects=name_suspects,
+    witnesses=[survivor_witnesses],
+    has_shallow_types=True,
 )

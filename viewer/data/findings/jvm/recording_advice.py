@@ -1,7 +1,9 @@
 """What to record next, in the flags of the run's own JDK."""
 
 from viewer.data.analysis.database import columns
-from viewer.data.analysis.metadata import main_track
+from viewer.data.analysis.graph.holders import recorded_paths
+from viewer.data.analysis.metadata import main_track, metadata
+from viewer.data.analysis.pauses.exhaustion import exhaustion
 from viewer.data.findings.adviser import Question
 from viewer.data.findings.jvm.setup import Jvm, jvm_of
 from viewer.data.findings.next_step import Advice
@@ -11,6 +13,7 @@ from viewer.data.run import Run
 
 _FLIGHT_RECORDING = "-XX:StartFlightRecording=filename=app.jfr,settings=profile"
 _HISTOGRAMS = "jcmd PID GC.class_histogram >> app.histo"
+_DUMP_AT_DEATH = "-XX:+HeapDumpOnOutOfMemoryError"
 _CENSUSES = 15  # The leak rule needs six, and the JVM's start gives none.
 _SHORTEST_INTERVAL = 100  # milliseconds
 
@@ -51,12 +54,17 @@ def _census(run: Run, lead: str) -> Advice:
     if jvm.is_at_least(FIRST_WITH_EVENT_OPTIONS) and jvm.collector not in ("ZGC", "Shenandoah"):
         flags = f"{_FLIGHT_RECORDING},jdk.ObjectCountAfterGC#enabled=true"
         return Advice(f"{lead}, count the classes at each collection of the old generation, with", flags)
-    return Advice(f"{lead}, take six or more class histograms. Each stops the program for a moment:", _HISTOGRAMS)
+    return Advice(f"{lead}, take six or more class histograms while it runs. Each stops it a moment:", _HISTOGRAMS)
 
 
 def advise_on_recording(run: Run, question: Question) -> Advice | None:
     jvm = jvm_of(run)
     match question.topic:
+        case "no_census" | "no_types" | "leak_trend" | "few_censuses" | "leak" | "leak_type" if exhaustion(run):
+            text = "To see what fills the heap and who holds it, start it again with this, and open the dump:"
+            if _DUMP_AT_DEATH in metadata(run).values.get("flags", ""):
+                return Advice("To see who holds it, open the heap dump that the JVM writes as it runs out.")
+            return Advice(text, _DUMP_AT_DEATH)
         case "no_pauses" if jvm.collector == "ZGC":
             return Advice("ZGC has pauses, but plain -Xlog:gc leaves them out. Log them with", _gc_log(jvm))
         case "no_pauses" if jvm.collector == "Shenandoah":
@@ -74,8 +82,10 @@ def advise_on_recording(run: Run, question: Question) -> Advice | None:
         case "leak_trend":
             return _census(run, "To see what grows")
         case "few_censuses":
-            by_hand = Advice("Take six or more class histograms, some minutes apart, with", _HISTOGRAMS)
+            by_hand = Advice("While it runs, take six or more class histograms, some minutes apart, with", _HISTOGRAMS)
             return _forced_counts(run, "") or by_hand
+        case "leak" | "leak_type" | "leak_band" if recorded_paths(run):
+            return Advice("Too few of the sampled objects are part of it to show who holds it. Record a longer run.")
         case "leak" | "leak_type" | "leak_band" if _has_survivors(run):
             text = "Paths to them are found only while the program still holds them. Record again, and before it ends"
             return Advice(f"{text} run", "jcmd PID JFR.dump filename=held.jfr path-to-gc-roots=true")

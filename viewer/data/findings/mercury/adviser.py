@@ -20,6 +20,7 @@ def _advise(run: Run, question: Question) -> Advice | None:
 
 
 ADVISER = Adviser(
+    censuses_mark_phases=True,
     advise=_advise,
     oversized_heap=4,  # Its collector keeps about half of the heap free.
     advice={

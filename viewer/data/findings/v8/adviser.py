@@ -9,7 +9,7 @@ from viewer.data.run import Run
 
 _TRACE = "node --trace-gc app.js > trace-gc.log"
 _SNAPSHOTS = "node --heapsnapshot-signal=SIGUSR2 app.js"
-_TAKE_SNAPSHOTS = "signal the process three times under load, after it has warmed up, and open the folder."
+_TAKE_SNAPSHOTS = "start it with this flag, signal it three times under load once it is warm, and open the folder."
 _PROFILE = "node --heap-prof --heap-prof-interval=32768 app.js"
 
 
@@ -22,6 +22,7 @@ def _advise(run: Run, question: Question) -> Advice | None:
 ADVISER = Adviser(
     rules=[shortage.out_of_memory],
     advise=_advise,
+    usual_outside_heap=45_000_000,  # An idle Node takes 41 MB.
     advice={
         "out_of_memory": Advice(
             "A higher --max-old-space-size helps only if the size would level off. To see who holds the memory, "
@@ -36,7 +37,10 @@ ADVISER = Adviser(
         "few_censuses": Advice(f"To see whether anything grows, {_TAKE_SNAPSHOTS}", _SNAPSHOTS),
         "leak": Advice(f"{{name}} allocated it. To see who holds it, {_TAKE_SNAPSHOTS}", _SNAPSHOTS),
         "peak": Advice("To lower the peak, have {name} work in smaller batches, or stream its data."),
-        "gc_share": Advice("A major collection costs as much as is live. Keep less alive, and drop calls of gc()."),
+        "gc_share": Advice("A major collection costs as much as is live, so keep less alive."),
+        "outside_heap": Advice(
+            f"Buffers and typed arrays keep their bytes there. To see who holds them, {_TAKE_SNAPSHOTS}", _SNAPSHOTS
+        ),
         "long_pause": Advice("A major pause grows with the live heap. To see its phases, add", "--trace-gc-nvp"),
         "long_minor_pause": Advice("A scavenge copies all that survives it. To see its phases, add", "--trace-gc-nvp"),
         "no_pauses": Advice("Node writes a line for each pause to standard output.", _TRACE),

@@ -13,7 +13,7 @@ from viewer.data.findings.advice import advise
 from viewer.data.findings.finding import Finding, showing, with_track
 from viewer.data.findings.jvm import tuning_advice
 from viewer.data.findings.jvm.queries import Collections, collections_of
-from viewer.data.findings.leak import leak_suspects
+from viewer.data.findings.leaks.verdict import leak_suspects
 from viewer.data.findings.shortage import full_gc_spiral
 from viewer.data.importers.jvm import counters
 from viewer.data.model.store import MINOR

@@ -10,7 +10,6 @@ from viewer.data.findings.finding import Finding, with_track
 from viewer.data.findings.jvm import tuning_advice
 from viewer.data.findings.jvm.queries import collections_of
 from viewer.data.findings.jvm.setup import jvm_of
-from viewer.data.findings.leak import leak_suspects
 from viewer.data.findings.next_step import Advice
 from viewer.data.importers.jvm import counters
 from viewer.data.run import Run
@@ -21,18 +20,10 @@ _NEARLY_FULL = 0.75  # of the heap
 def advise_on_shortage(run: Run, question: Question) -> Advice | None:
     """Return the next step after the shared findings of a heap that is short of room."""
     if question.topic == "stalls":
-        return _remedy(run, tuning_advice.for_falling_behind(run))
+        return tuning_advice.for_falling_behind(run)
     if question.topic not in ("out_of_memory", "full_heap"):
         return None
-    if suspects := leak_suspects(run):
-        step = suspects[0].next_step
-        return Advice(f"A larger heap only puts this off while the data grows. {step.text}", step.flags)
     return tuning_advice.larger_heap(run, "The heap is too small for its live data, or that data leaks.")
-
-
-def _remedy(run: Run, advice: Advice) -> Advice:
-    """Return advice on tuning, unless the heap leaks. No flag helps for long then."""
-    return Advice("See the leak suspect first: the growing data takes up the room.") if leak_suspects(run) else advice
 
 
 def evacuation_failures(run: Run) -> Iterator[Finding]:
@@ -49,7 +40,7 @@ def evacuation_failures(run: Run) -> Iterator[Finding]:
     if (fulls := collections.forced_by_the_heap).any():
         text += f", and {units.plural(fulls.sum(), 'full collection')} another {collections.time(fulls)}"
     title = f"To-space exhausted in {units.plural(failed.sum(), 'pause')}"
-    advice = _remedy(run, tuning_advice.for_evacuation_failure(run))
+    advice = tuning_advice.for_evacuation_failure(run)
     evidence = with_track(collections.showing_longest(failed), counters.EVACUATION_FAILURE)
     share = collections.share_of_pause_time(failed | fulls)
     yield Finding(
@@ -79,7 +70,7 @@ def concurrent_cycle_failures(run: Run) -> Iterator[Finding]:
     text += f"That takes {collections.time(fulls)} in all, and " if fulls.sum() > 1 else "That takes "
     text += f"{units.brief(collections.stops['duration'][longest], 'seconds')} at {collections.when(longest)}."
     title = f"The collector falls behind: {units.plural(fulls.sum(), noun)}"
-    advice = _remedy(run, tuning_advice.for_falling_behind(run))
+    advice = tuning_advice.for_falling_behind(run)
     share = collections.share_of_pause_time(fulls)
     yield Finding(
         kind="collector_behind",

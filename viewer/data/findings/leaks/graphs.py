@@ -1,4 +1,4 @@
-"""The findings of heap snapshots: what keeps growing or fills the heap, and by which path it is held."""
+"""Heap graphs as witnesses. They say what keeps growing or fills the heap, and by which path it is held."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,14 +12,17 @@ from viewer.data.analysis.graph.accumulation import AccumulationPoint, growing_p
 from viewer.data.analysis.graph.paths import path_text
 from viewer.data.analysis.graph.snapshots import Snapshot, snapshot_series
 from viewer.data.analysis.live.census import census
+from viewer.data.analysis.metadata import tracks
+from viewer.data.analysis.pauses.exhaustion import exhaustion
 from viewer.data.analysis.selection import Breakdown, Change, Subject
-from viewer.data.arrays import Array
+from viewer.data.analysis.stacks.own_code import own_code
+from viewer.data.array_types import Sizes
 from viewer.data.findings.advice import advise
+from viewer.data.findings.diagnosis import HoldingStep, Rise
 from viewer.data.findings.finding import Finding, showing
 from viewer.data.findings.growth import leak_growth
+from viewer.data.findings.leaks.witness import LEAST_GAIN, Curve, Says, Suspect, Weight, Witness
 from viewer.data.findings.next_step import Advice
-from viewer.data.findings.order import in_order
-from viewer.data.findings.suspects import LEAST_GAIN
 from viewer.data.model.series import FEWEST_SAMPLES
 from viewer.data.run import Run
 
@@ -30,10 +33,11 @@ _LEAST_LATE_SHARE = 0.03  # of the heap, for growth in the last step alone
 _LEAST_STEP = 0.1  # of the average step; with a smaller one, growth has paused
 _LEAST_LAST_STEP = 0.5  # likewise; with a smaller one it is dying down, as in a cache that is nearly full
 _LET_GO = "Drop the reference to them once they are no longer needed."
+_TAKE_MORE = Advice("Take two more snapshots under the same load, to see whether it goes on growing.")
 _PIECES_OF_A_PATH = 6  # that a finding spells out
 
 
-def _steady_gain(sizes: Array, least: float) -> float:
+def _steady_gain(sizes: Sizes, least: float) -> float:
     """Return the gain of a curve that rises from each snapshot to the next, perhaps but for a warm-up at first."""
     if len(sizes) >= FEWEST_SAMPLES:
         growth = leak_growth(np.arange(len(sizes)), sizes, may_drain=False) if np.ptp(sizes) >= least else None
@@ -46,7 +50,7 @@ def _steady_gain(sizes: Array, least: float) -> float:
     return 0
 
 
-def _late_gain(sizes: Array, least: float) -> float:
+def _late_gain(sizes: Sizes, least: float) -> float:
     """Return how far the last size stands above all before it."""
     gain = float(sizes[-1] - sizes[:-1].max())
     return gain if gain >= least else 0
@@ -74,50 +78,82 @@ def most_telling_point(run: Run, snapshot: Snapshot) -> AccumulationPoint | None
     return growing[0] if growing else largest_point(run, snapshot)
 
 
-def snapshot_leaks(run: Run) -> list[Finding]:
-    """Return a suspect for each class or holder that grows from snapshot to snapshot, the strongest first."""
-    suspects: dict[str, Finding] = {}
+def graph_witnesses(run: Run) -> Iterator[Witness]:
+    """Yield a witness for each series of heap graphs."""
     for series, snapshots in snapshot_series(run).items():
-        for point in leaking_points(run, series):
-            text = f"{_growth(point)} over {len(snapshots)} snapshots. {_path(point)}"
-            advice = advise(run, "leak_path", path_text(point.held_steps), _LET_GO)
-            share, title = point.gain / snapshots[-1].heap_size, f"Leak suspect: {_phrase(point)}"
-            finding = Finding(
-                kind="leak",
-                subject=_subject(point),
-                title=title,
-                text=text,
-                next_step=advice,
-                evidence=_evidence(run, series, point),
-                share=share,
-            )
-            suspects.setdefault(title, finding)
-    return in_order(suspects.values())
+        recorded = census(run, series)
+        sizes = np.array([snapshot.heap_size for snapshot in snapshots], float)
+        curve = Curve(track=tracks(run)[recorded.track], times=recorded.times, sizes=sizes, unit="bytes")
+        level = Witness(
+            source=units.plural(len(snapshots), "snapshot"),
+            says=Says.LEVEL,
+            weight=Weight.CERTAIN,
+            curve=curve,
+            least_leak=_LEAST_SHARE * snapshots[-1].heap_size,
+        )
+        if points := leaking_points(run, series):
+            yield _of_growth(run, series, points, curve, replace(level, says=Says.RISES))
+        elif point := _filling_point(run, snapshots[-1]):
+            sentence = f"When the heap ran out, {_retained(point)}. {_path(point)}"
+            yield replace(level, says=Says.RISES, sentence=sentence, suspect=_suspect(run, series, point))
+        elif points := _lately_grown_points(run, series):
+            yield _of_growth(run, series, points, curve, replace(level, says=Says.MAY_RISE, next_step=_TAKE_MORE))
+        elif len(snapshots) >= FEWEST_SNAPSHOTS:
+            yield level
+        else:
+            sentence = f"A leak needs {FEWEST_SNAPSHOTS} snapshots to show, and this run has {len(snapshots)}."
+            next_step = advise(run, "few_snapshots", fallback="Take more snapshots.")
+            yield replace(level, says=Says.NOTHING, sentence=sentence, next_step=next_step)
 
 
-def unsettled_growth(run: Run) -> Iterator[Finding]:
-    """Something has grown by the last snapshot, but not often enough to be called a leak."""
-    for series in snapshot_series(run):
-        for point in _lately_grown_points(run, series)[:1]:
-            title = f"Grown by the last snapshot: {_phrase(point)}"
-            text = f"{_growth(point)}, which may be a leak or a cache that is filling. {_path(point)}"
-            advice = Advice("Take two more snapshots under the same load, to see whether it goes on growing.")
-            yield Finding(
-                kind="growth",
-                subject=_subject(point),
-                title=title,
-                text=text,
-                next_step=advice,
-                evidence=_evidence(run, series, point),
-                suggests_leak=True,
-            )
+def _of_growth(run: Run, series: int, points: list[AccumulationPoint], curve: Curve, witness: Witness) -> Witness:
+    point, others = points[0], points[1:]
+    sentence = f"Over {witness.source}, {_growth(point)}. {_path(point)}"
+    if others:
+        sentence += f" With it grows {_phrase(others[0])}, by {units.brief(others[0].gain, 'bytes')}."
+    rise = Rise(
+        track=curve.track,
+        start=float(curve.times[0]),
+        stop=float(curve.times[-1]),
+        gain=sum(each.gain for each in points),
+        reached=sum(each.size for each in points),
+        unit="bytes",
+    )
+    return replace(witness, sentence=sentence, rise=rise, suspect=_suspect(run, series, point))
+
+
+def _filling_point(run: Run, snapshot: Snapshot) -> AccumulationPoint | None:
+    """Return what takes most of a heap that ran out."""
+    point = largest_point(run, snapshot) if exhaustion(run) else None
+    return point if point and point.size >= snapshot.heap_size / 2 else None
+
+
+def _suspect(run: Run, series: int, point: AccumulationPoint) -> Suspect:
+    own = own_code(run)
+    is_named = point.is_of_class or point.steps[-1].is_specific
+    what = point.type if is_named and len(point.steps) > 1 else None
+    return Suspect(
+        subject=_subject(point),
+        what=what,
+        is_own_type=bool(what and own.is_own_type(what)),
+        holder=point.holder.text,
+        path=tuple(HoldingStep(field=s.field, type=s.name, is_own=own.is_own_type(s.type)) for s in point.steps),
+        held_by=path_text(point.steps),
+        next_step=advise(run, "leak_path", path_text(point.held_steps), _LET_GO),
+        evidence=_evidence(run, series, point),
+    )
+
+
+def _retained(point: AccumulationPoint) -> str:
+    size = units.brief(point.size, "bytes")
+    return f"{units.plural(point.objects, 'object')} retained {size}" if point.is_of_class else f"it retained {size}"
 
 
 def largest_holder(run: Run) -> Iterator[Finding]:
     """With too few snapshots to show a leak, one class or holder has a large part of the heap."""
     for series, snapshots in snapshot_series(run).items():
         is_unsettled = len(snapshots) < FEWEST_SNAPSHOTS and not _lately_grown_points(run, series)
-        if is_unsettled and (point := largest_point(run, snapshots[-1])):
+        if is_unsettled and not _filling_point(run, snapshots[-1]) and (point := largest_point(run, snapshots[-1])):
             title = f"{point.size / snapshots[-1].heap_size:.0%} of the heap: {_phrase(point)}"
             size = units.brief(point.size, "bytes")
             text = (
@@ -149,8 +185,8 @@ def _phrase(point: AccumulationPoint) -> str:
 def _growth(point: AccumulationPoint) -> str:
     gain = units.brief(point.gain, "bytes")
     if point.is_of_class:
-        return f"{units.plural(point.objects, 'object')} retain {units.brief(point.size, 'bytes')}, up by {gain}"
-    return f"What it holds grows by {gain}" + f", in {point.objects:,} new objects" * (point.objects > 1)
+        return f"{units.plural(point.objects, 'object')} come to retain {units.brief(point.size, 'bytes')}"
+    return f"what it holds grows by {gain}" + f", in {point.objects:,} new objects" * (point.objects > 1)
 
 
 def _path(point: AccumulationPoint) -> str:

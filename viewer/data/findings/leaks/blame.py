@@ -1,0 +1,106 @@
+"""Whom to name for a group of a census's bands: the program's own procedure and line, or else the band itself."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from viewer.data.analysis.live.groupings import Grouping
+from viewer.data.analysis.stacks.code import call_tree, procedures
+from viewer.data.analysis.stacks.library import by_way_of, likely_caller, one_of, rival_callers
+from viewer.data.analysis.stacks.lines import has_lines, place_of_bands
+from viewer.data.analysis.stacks.own_code import own_code
+from viewer.data.array_types import BandIds, Sizes
+from viewer.data.arrays import sum_by
+from viewer.data.findings.advice import advise
+from viewer.data.findings.diagnosis import Site
+from viewer.data.findings.finding import showing_subject
+from viewer.data.findings.leaks.witness import Suspect
+from viewer.data.findings.leaks.words import naming
+from viewer.data.findings.next_step import Advice, Topic
+from viewer.data.run import Run
+
+_TOPICS: dict[str, Topic] = {"procedure": "leak", "type": "leak_type"}
+
+
+def suspect_of(run: Run, groups: Grouping, group: int) -> Suspect:
+    """Return the suspect that a group stands for, and how to find out why it is live."""
+    made = _site_of(run, groups, group)
+    name = made.procedure if made else groups.short_name(group)
+    next_step = _next_step(run, groups, name)
+    if lacks_symbols(run, groups, group):
+        next_step = Advice("Install or build the debug symbols of that code, and record again to see its lines.")
+    return Suspect(
+        subject=name,
+        what=None if made else name,
+        is_own_type=groups.dimension == "type" and is_own_type(run, name),
+        made=made,
+        next_step=next_step,
+        evidence=showing_subject(groups.subject(group), heap="heap"),
+    )
+
+
+def phrase_of(run: Run, suspect: Suspect) -> str:
+    """Return a suspect with short names: `open_session, by way of xmalloc`."""
+    return naming(run, suspect.what, suspect.made, suspect.holder)
+
+
+def is_own_type(run: Run, name: str) -> bool:
+    return own_code(run).is_own_type(name)
+
+
+def lacks_symbols(run: Run, groups: Grouping, group: int) -> bool:
+    """Return whether most of a group is made in code without symbols, and no caller has a line either."""
+    recorded = groups.census
+    heaviest = np.where(groups.group_of_band == group, recorded.band_weights, -1).argmax()
+    if (node := recorded.bands["node"][heaviest]) < 0 or recorded.bands["src"][heaviest]:
+        return False
+    return not procedures(run).name[call_tree(run).procedure[node]].strip("?")
+
+
+def _site_of(run: Run, groups: Grouping, group: int) -> Site | None:
+    """Return the code that a group stands for; for a library routine, the program's own code that calls it."""
+    recorded, procedure = groups.census, groups.subject(group).id
+    bands = np.flatnonzero(groups.group_of_band == group)
+    heaviest = bands[recorded.band_weights[bands].argmax()]
+    site = Site(procedure=groups.short_name(group), src=recorded.bands["src"][heaviest])
+    if procedure is None:  # A type is made in many places, but a stack or an info table has one.
+        return site if groups.dimension in ("procedure", "band") and site.src else None
+    site = replace(site, is_own=bool(own_code(run).procedures[procedure]))
+    if recorded.records("node"):
+        return _site_on_stacks(run, groups, site, procedure, bands[recorded.bands["node"][bands] >= 0])
+    if (caller := likely_caller(run, procedure)) is None:
+        return site
+    known, rivals = procedures(run), rival_callers(run, procedure)
+    return Site(
+        procedure=known.unique_name[caller],
+        src=None if rivals else known.src[caller],
+        by_way_of=site.procedure,
+        rivals=one_of(run, rivals) if rivals else None,
+    )
+
+
+def _site_on_stacks(run: Run, groups: Grouping, site: Site, procedure: int, bands: BandIds) -> Site:
+    """Return the site with what the bands' stacks add: the line, and the routine that is called there."""
+    recorded = groups.census
+    nodes, weights = recorded.bands["node"][bands], recorded.band_weights[bands]
+    if has_lines(run):
+        rises = np.zeros(recorded.band_count)
+        rises[bands] = _rises(groups, bands)
+        site = replace(site, src=place_of_bands(run, recorded.id, rises, procedure) or site.src)
+    return replace(site, by_way_of=by_way_of(run, nodes, weights))
+
+
+def _rises(groups: Grouping, bands: BandIds) -> Sizes:
+    """Return a weight for each band that favours those that grow: its size in the later half less the earlier."""
+    recorded = groups.census
+    middle = recorded.offsets[len(recorded.times) // 2]
+    early = sum_by(recorded.band_index[:middle], recorded.size[:middle], recorded.band_count)[bands]
+    whole = recorded.band_weights[bands]
+    rises = np.maximum(whole - 2 * early, 0)
+    return np.asarray(rises if rises.any() else whole)
+
+
+def _next_step(run: Run, groups: Grouping, name: str) -> Advice:
+    topic = "leak_holder" if groups.census.of_holders else _TOPICS.get(groups.dimension, "leak_band")
+    advice = advise(run, topic, name, census=groups.census)
+    return advice if advice.text else advise(run, "leak", name, "Look at what still refers to it.", groups.census)
