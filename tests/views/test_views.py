@@ -102,7 +102,7 @@ def test_other_opens_and_any_band_can_be_hidden_or_found(write):
         assert lit(view(run, "heap", Selection(search="t29"))) == ["T29"]
 
 
-def test_steadiness_and_likeness_rank_the_shapes(write):
+def test_steadiness_and_correlation_rank_the_shapes(write):
     samples = [{"level": 9000, "spike": 9000 * (n == 9), "big": 400 * n, "thunk": 2 * n + n % 2} for n in range(20)]
     with load(write("a.hp", heap_profile(samples))) as run:
         table = view(run, "types").table

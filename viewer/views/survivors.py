@@ -65,7 +65,7 @@ def _allocated_in(group: SurvivorGroup, span: Range) -> SurvivorGroup:
 
 
 def _maker(run: Run, group: SurvivorGroup) -> str:
-    if group.maker is None or code.procedures(run).name[group.maker] in metadata(run).vocabulary.placeholders:
+    if group.maker is None or code.procedures(run).name[group.maker] in metadata(run).vocabulary.synthetic_names:
         return ""
     name, place = code.procedures(run).name[group.maker], short_source(group.place)
     return f"{name} ({place})" if place else str(name)

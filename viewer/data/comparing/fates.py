@@ -148,20 +148,20 @@ def _troubles(run: Run) -> list[Finding]:
 
 def _pairs(run: Run, before: list[Finding], after: list[Finding]) -> Iterator[tuple[int, int]]:
     """Yield the indexes of findings that are the same trouble, the most alike first, and each once."""
-    likenesses = {
-        (first, second): _likeness(run, one, other)
+    similarities = {
+        (first, second): _similarity(run, one, other)
         for first, one in enumerate(before)
         for second, other in enumerate(after)
     }
     taken_before, taken_after = set[int](), set[int]()
-    for (first, second), likeness in sorted(likenesses.items(), key=lambda item: -item[1]):
-        if likeness and first not in taken_before and second not in taken_after:
+    for (first, second), similarity in sorted(similarities.items(), key=lambda item: -item[1]):
+        if similarity and first not in taken_before and second not in taken_after:
             taken_before.add(first)
             taken_after.add(second)
             yield first, second
 
 
-def _likeness(run: Run, one: Finding, other: Finding) -> float:
+def _similarity(run: Run, one: Finding, other: Finding) -> float:
     """Return how much speaks for two findings being the same trouble, and 0 if they are not."""
     is_same_subject = _unnumbered(one.subject) == _unnumbered(other.subject)
     if not (one.kind in LEAK_KINDS and other.kind in LEAK_KINDS):

@@ -28,11 +28,11 @@ def few_censuses(run: Run) -> list[Finding]:
     if groups.census.id in snapshot_series(run) or unsettled_growth(run):  # Those findings say more.
         return []
     groups, unit = charged_grouping(run, groups), groups.census.unit
-    placeholders, largest_first = (
-        metadata(run).vocabulary.placeholders,
+    synthetic_names, largest_first = (
+        metadata(run).vocabulary.synthetic_names,
         np.argsort(-groups.peaks, kind="stable").tolist(),
     )
-    group = next((group for group in largest_first if groups.short_name(group) not in placeholders), None)
+    group = next((group for group in largest_first if groups.short_name(group) not in synthetic_names), None)
     if group is None or units.in_bytes(groups.peaks[group], unit) < _HEAP_THAT_MATTERS:
         return []
     suspect = suspect_of(run, groups, group)

@@ -75,8 +75,8 @@ def largest_at_peak(run: Run) -> Iterator[Finding]:
     if "census_garbage" in metadata(run).values:  # Its peak may be nothing but that.
         return
     groups, recorded, sample = charged_grouping(run, groups), groups.census, int(groups.census.totals.argmax())
-    placeholders = metadata(run).vocabulary.placeholders
-    is_named = [groups.short_name(group) not in placeholders for group in range(len(groups.names))]
+    synthetic_names = metadata(run).vocabulary.synthetic_names
+    is_named = [groups.short_name(group) not in synthetic_names for group in range(len(groups.names))]
     sizes, peak = groups.curves.at(sample) * is_named, recorded.totals[sample]
     is_a_peak = units.in_bytes(peak, recorded.unit) >= _LEAST_PEAK and recorded.totals.min() < peak / 2
     if is_a_peak and sizes.max() >= _PEAK_SHARE * peak:

@@ -28,7 +28,7 @@ class Vocabulary:
     memory_error: str | None = None  # a regular expression that finds the markers which say that memory ran out
     never_records: Collection[str] = ()  # such as "pauses", so that their absence is no gap
     own_code: OwnCodeRules = field(default_factory=OwnCodeRules)
-    placeholders: Collection[str] = ()  # names that stand for no code or type, which a finding never blames
+    synthetic_names: Collection[str] = ()  # names that stand for no code or type, which a finding never blames
     shorten: Callable[[str], str] = lambda name: name  # for the eye; tooltips, SQL, JSON and CSV keep the whole name
     #: Finds a source file under some folders, if its name in the profile is no path.
     locate_source: Callable[[str, Sequence[Path]], Path | None] | None = None

@@ -39,7 +39,7 @@ def taken_as_own(run: Run) -> list[str]:
 def correcting_menu(run: Run, chosen: Code) -> list[tuple[str, Change]]:
     """Return the ways to correct the guess for a procedure or a type, and its like."""
     own = own_code(run)
-    if not chosen.name or chosen.name in metadata(run).vocabulary.placeholders:
+    if not chosen.name or chosen.name in metadata(run).vocabulary.synthetic_names:
         return []
     is_own = own.is_own(chosen)
     # The guess may be wrong for a whole library, or for one package of the program's own.

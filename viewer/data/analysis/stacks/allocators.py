@@ -83,7 +83,7 @@ def _charged_to_own_code(run: Run, largest: Allocator, by_node: Costs, self_amou
     node_amounts = _trusted_amounts(run, by_node, "node")
     owner_of_node = _owner_of_node(run)
     charged = sum_by(owner_of_node, node_amounts, len(known))
-    charged[np.isin(known.name, list(metadata(run).vocabulary.placeholders))] = 0
+    charged[np.isin(known.name, list(metadata(run).vocabulary.synthetic_names))] = 0
     top = int(charged.argmax())
 
     nodes = np.flatnonzero(owner_of_node == top)
@@ -103,7 +103,7 @@ def maker_of(run: Run, type_name: str) -> Maker | None:
         return None
     charged = sum_by(_owner_of_node(run), _trusted_amounts(run, costs, "node"))
     name = str(procedures(run).unique_name[charged.argmax()])
-    is_named = name not in metadata(run).vocabulary.placeholders
+    is_named = name not in metadata(run).vocabulary.synthetic_names
     makes_most = charged.max() > charged.sum() / 2
     return Maker(name=name, amount=float(charged.max())) if is_named and makes_most else None
 

@@ -28,10 +28,10 @@ def own_callers(run: Run) -> NodeIds:
     A stack with none gets its nearest node outside the standard library, or else the node itself.
     """
     tree, own = call_tree(run), own_code(run)
-    is_placeholder = ~(own.procedures | library_procedures(run)) & own.procedures.any()
+    is_synthetic = ~(own.procedures | library_procedures(run)) & own.procedures.any()
     callers = np.arange(len(tree))
     is_root = tree.parent < 0
-    is_stand_in = is_placeholder[tree.procedure] & is_root  # for the lost part of a stack, so it explains nothing
+    is_stand_in = is_synthetic[tree.procedure] & is_root  # for the lost part of a stack, so it explains nothing
     for is_wanted in (~own.standard[tree.procedure], ~library_procedures(run)[tree.procedure]):
         nearest = nearest_marked(tree, is_wanted)
         callers = np.where((is_wanted & ~is_stand_in)[nearest], nearest, callers)

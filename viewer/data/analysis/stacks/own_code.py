@@ -30,7 +30,7 @@ class OwnCode:
     def __init__(self, vocabulary: Vocabulary, by_id: list[Code], clues: Clues, corrections: Sequence[str]) -> None:
         self.corrections = tuple(corrections)
         self._rules = vocabulary.own_code
-        self._placeholders = vocabulary.placeholders
+        self._synthetic_names = vocabulary.synthetic_names
         self._by_id = by_id
         self._types = {code.name: code for code in clues.types}
         self._guess = self._rules.guess(clues)
@@ -52,8 +52,8 @@ class OwnCode:
     @cached_property
     def folded(self) -> Mask:
         """Which procedures are charged to their callers. If nothing is own, none is."""
-        is_placeholder = np.array([not code.name or code.name in self._placeholders for code in self._by_id], bool)
-        return np.asarray(~self.procedures & (self.standard | ~is_placeholder) & self.procedures.any())
+        is_synthetic = np.array([not code.name or code.name in self._synthetic_names for code in self._by_id], bool)
+        return np.asarray(~self.procedures & (self.standard | ~is_synthetic) & self.procedures.any())
 
     @property
     def words(self) -> str:
@@ -63,7 +63,7 @@ class OwnCode:
         return f"{taken}, without {', '.join(removed)}" if removed else taken
 
     def is_own(self, code: Code) -> bool:
-        if not code.name or code.name in self._placeholders:
+        if not code.name or code.name in self._synthetic_names:
             return False
         for pattern, is_own in self._patterns:
             if any(pattern.search(text) for text in (code.name, code.module, code.src) if text):

@@ -26,7 +26,7 @@ _STARVED = 2  # times the CPU time. With any processor to itself, a pause takes 
 
 
 @dataclass(frozen=True)
-class Collections:
+class JvmPauses:
     """The pauses of the main track. A mask has a bool for each of them."""
 
     run: Run
@@ -97,5 +97,5 @@ def _counter_by_pause(run: Run, track: int, kind: CounterKind) -> Amounts:
 
 
 @cached
-def collections_of(run: Run) -> Collections | None:
-    return Collections(run, *timed) if (timed := own_pauses(run)) else None
+def collections_of(run: Run) -> JvmPauses | None:
+    return JvmPauses(run, *timed) if (timed := own_pauses(run)) else None

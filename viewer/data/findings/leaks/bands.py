@@ -39,10 +39,10 @@ class GrowingBand(NamedTuple):
 
 def largest_movers(run: Run, groups: Grouping, among: Mask | bool = True) -> Iterator[tuple[int, Sizes]]:
     """Yield the groups whose size changes most, with their curves. Those that are no real name are left out."""
-    outline, placeholders = groups.curves.outline, metadata(run).vocabulary.placeholders
+    outline, synthetic_names = groups.curves.outline, metadata(run).vocabulary.synthetic_names
     changes = np.where(among, np.ptp(outline, axis=0), -1)
     ranked = np.argsort(-changes, kind="stable")[:_CANDIDATES].tolist()
-    largest = [group for group in ranked if changes[group] >= 0 and groups.short_name(group) not in placeholders]
+    largest = [group for group in ranked if changes[group] >= 0 and groups.short_name(group) not in synthetic_names]
     column = np.full(len(groups.names), -1)
     column[largest] = np.arange(len(largest))
     if largest:

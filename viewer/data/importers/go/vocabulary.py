@@ -11,7 +11,7 @@ VOCABULARY = Vocabulary(
     glossary=terms.GLOSSARY,
     plotted_topics=(terms.GOROUTINES.topic, terms.GOAL.topic, terms.ASSIST.topic),
     own_code=own_code.RULES,
-    placeholders=(NO_STACK,),
+    synthetic_names=(NO_STACK,),
     shorten=shorten,
     cause_of=lambda reason: Cause.PROGRAM if reason == terms.FORCED else Cause.OTHER,
     memory_error="out of memory|cannot allocate memory",

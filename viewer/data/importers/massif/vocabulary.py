@@ -9,7 +9,7 @@ VOCABULARY = Vocabulary(
     terms={"procedure": "function", "live": "total", "census": "detailed snapshot"},
     never_records=("pauses", "allocation"),
     own_code=own_code.RULES,
-    placeholders=(ROOT, OVERHEAD, SMALL_CALLERS, STACKS, UNATTRIBUTED),
+    synthetic_names=(ROOT, OVERHEAD, SMALL_CALLERS, STACKS, UNATTRIBUTED),
     shorten=shorten,
     glossary={
         r"\(allocator overhead\)": "Book-keeping and alignment: what ms_print calls extra-heap.",

@@ -7,7 +7,7 @@ VOCABULARY = Vocabulary(
     terms={"census": "snapshot", "entries": "calls"},
     never_records=["pauses"],
     own_code=own_code.RULES,
-    placeholders=["unknown", "unattributed", "(not listed)"],
+    synthetic_names=["unknown", "unattributed", "(not listed)"],
     glossary={
         r"cells?": "One allocation, whatever its size.",
         r"words?": "A machine word: 8 bytes in a 64-bit program, 4 in a 32-bit one. The files do not say which.",

@@ -11,7 +11,7 @@ from viewer.data.array_types import Mask
 from viewer.data.findings.finding import Finding, showing, with_track
 from viewer.data.findings.growth import leak_growth
 from viewer.data.findings.jvm import tuning_advice
-from viewer.data.findings.jvm.queries import Collections, collections_of
+from viewer.data.findings.jvm.queries import JvmPauses, collections_of
 from viewer.data.importers.jvm import counters
 from viewer.data.importers.jvm.causes import METADATA_EXHAUSTED, METADATA_THRESHOLD
 from viewer.data.model.store import MAJOR, SLICE
@@ -74,7 +74,7 @@ def humongous_objects(run: Run) -> Iterator[Finding]:
     )
 
 
-def _count_collections(collections: Collections, mask: Mask) -> int:
+def _count_collections(collections: JvmPauses, mask: Mask) -> int:
     """Return how often the JVM collected for one cause. Each time may take several pauses."""
     stops = collections.stops
     if (fulls := mask & (stops["kind"] == MAJOR)).any():

@@ -8,11 +8,11 @@ from viewer.data import units
 from viewer.data.analysis.live.heap import allocation_curve, heap_peak, heap_samples
 from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.stacks.costs import whole_run_allocation
-from viewer.data.arrays import Array
+from viewer.data.array_types import Sizes
 from viewer.data.findings.advice import advise
 from viewer.data.findings.finding import Finding, showing, with_track
 from viewer.data.findings.jvm import tuning_advice
-from viewer.data.findings.jvm.queries import Collections, collections_of
+from viewer.data.findings.jvm.queries import JvmPauses, collections_of
 from viewer.data.findings.leaks.verdict import leak_suspects
 from viewer.data.findings.shortage import full_gc_spiral
 from viewer.data.importers.jvm import counters
@@ -30,7 +30,7 @@ _TURNOVERS = 10  # times the heap's size; a program that allocates less in all i
 _RATE_STEPS = 50
 
 
-def _promoted(collections: Collections) -> Array:
+def _promoted(collections: JvmPauses) -> Sizes:
     """Return what each pause promoted. Without sizes by generation, that is by how much young ones raise the heap."""
     if not np.isnan(recorded := collections.counter(counters.PROMOTED)).all():
         # A failed evacuation relabels young regions as old, garbage and all.
