@@ -27,7 +27,8 @@ def test_a_report_takes_a_selection_and_a_baseline(heapglass, tmp_path):
     page = report(heapglass, tmp_path, LEAK, "--from", "1", "--to", "4.6", "--procedure", "record")
     assert "<h2>Selection: 1.0 – 4.6 s, record</h2>" in page
     page = report(heapglass, tmp_path, FIXED, "--baseline", LEAK)
-    assert page.index("Better: peak live fell") < page.index("26.5 MB → 44.4 kB") < page.index("Command line")
+    assert page.index("the leak is gone") < page.index("Gone:") < page.index("26.5 MB → 44.4 kB")
+    assert page.index("26.5 MB → 44.4 kB") < page.index("Command line")
 
 
 def test_a_report_has_each_bookmark_with_its_note_and_picture(heapglass, tmp_path):
