@@ -12,7 +12,7 @@ from viewer.data.arrays import Array, with_last
 from viewer.export.summary import Section
 from viewer.export.svg import chart_svg, paint
 from viewer.views.bookmarks import Mark
-from viewer.views.content import Caveat, Content
+from viewer.views.content import Content, TableHint
 from viewer.views.content.common import Colour
 from viewer.views.content.tables import Column, Outline, Table, scope_label
 
@@ -99,7 +99,7 @@ def panel(
     elif content.side is not None:
         grid = grid_of(content.side, content.side.rows()[:_LEGEND_ROWS])
     legend = [(entry.text, _swatch(entry.colour)) for entry in content.legend if entry.on][: width // _LEGEND_ENTRY]
-    caveat = content.hint.in_one_line if isinstance(content.hint, Caveat) else ""
+    caveat = content.hint.in_one_line if isinstance(content.hint, TableHint) else ""
     active = [choice.label for switch in content.switches for choice in switch.choices if choice.active]
     subtitle = " · ".join(filter(None, [*(label for label in active if label != content.title), content.subtitle]))
     return Panel(content.title, subtitle, chart, legend, grid, caveat)

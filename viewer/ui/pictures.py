@@ -26,7 +26,7 @@ from viewer.ui.session.state import SelectionState
 from viewer.ui.widgets.legend import Legend
 from viewer.ui.widgets.pane import Pane, side_width
 from viewer.ui.widgets.table_rows import TableState
-from viewer.views.content import Caveat, Content
+from viewer.views.content import Content, TableHint
 from viewer.views.content.tables import Table
 from viewer.views.difference.page import difference
 from viewer.views.runs.page import RunsPage
@@ -111,7 +111,7 @@ def pane_page(
 def _one_pane_page(
     content: Content, caption: Caption | None, selection: Selection, state: TableState | None
 ) -> QWidget:
-    if (hint := content.hint) and hint.flags and not isinstance(hint, Caveat):
+    if (hint := content.hint) and hint.flags and not isinstance(hint, TableHint):
         content = replace(content, hint=None)  # It says nothing of the selection, only how to record more.
     pane, legend, more = (
         Pane(content.title, interactive=False),

@@ -12,7 +12,7 @@ from viewer.data.analysis.selection import Scope, Selection, setting
 from viewer.data.analysis.timeline.threads import activity, has_activity, state_times
 from viewer.data.findings.advice import advise
 from viewer.data.run import Run
-from viewer.views.content import Caveat, Content
+from viewer.views.content import Content, TableHint
 from viewer.views.content.common import Lazy, Target
 from viewer.views.content.tables import Column, Table
 from viewer.views.cost_columns import row_tip
@@ -43,5 +43,5 @@ def threads(run: Run, selection: Selection) -> Content:
     table.target = lambda row: Target(row_tip(run, table, row, names[row]), setting(thread=int(ids[row])))
     exported = table if table.selected is None else replace(table, included=ids == selection.thread)
     lost = loss(run, "track", track.id)
-    hint = Caveat(f"At least these times: {lost}.") if lost else None
+    hint = TableHint(f"At least these times: {lost}.") if lost else None
     return Content("threads", "Threads", f"{len(ids):,}", table, hint=hint, rows=lambda: exported)

@@ -12,7 +12,7 @@ from viewer.ui.widgets.chart import ChartView
 from viewer.ui.widgets.column_widths import legend_width
 from viewer.ui.widgets.header import PaneHeader
 from viewer.ui.widgets.table import TableView
-from viewer.views.content import Caveat, Content
+from viewer.views.content import Content, TableHint
 
 NARROWEST_SIDE = 250
 
@@ -107,7 +107,7 @@ class Pane(QWidget):
     def _show_hint(self) -> None:
         """A hint takes no room from data: a table has a caveat in its heading, and a chart its hint in the header."""
         content, hint = self.content, self.content.hint
-        in_heading = self._interactive and content.table is not None and isinstance(hint, Caveat)
+        in_heading = self._interactive and content.table is not None and isinstance(hint, TableHint)
         in_header = self._interactive and content.chart is not None
         self.table.heading.show_caveat(hint if in_heading else None)
         self.header.show_content(content, hint.in_one_line if hint and in_header else "")

@@ -15,12 +15,12 @@ from viewer.data.model.tree import children_finder
 from viewer.data.run import Run
 from viewer.views.code import common
 from viewer.views.code.flat import subject_procedure
-from viewer.views.content import Caveat, Content
+from viewer.views.content import Content, TableHint
 from viewer.views.content.common import Target
 from viewer.views.content.tables import Column, Outline, Table
 from viewer.views.cost_columns import cost_columns, live_columns, row_tip, sort_key
 
-_SPLIT = Caveat("~ Split by calls, not measured: a cost is split over the callers by their number of calls.")
+_SPLIT = TableHint("~ Split by calls, not measured: a cost is split over the callers by their number of calls.")
 Sides = tuple[calls.Neighbours, calls.Neighbours]
 
 

@@ -9,12 +9,14 @@ from viewer.data.run import Run
 from viewer.views.code import common
 from viewer.views.code.own_code import library_switch
 from viewer.views.colours import colours
-from viewer.views.content import Caveat, Content
+from viewer.views.content import Content, TableHint
 from viewer.views.content.tables import Column, Outline, Table
 from viewer.views.cost_columns import cost_columns, live_at_moment, main_cost, sort_key, zero_cost_rows
 
 _LEVELS_OPENED = 3
-_CUT = Caveat("Light callers left out: in a tree this large, only paths with a ten-thousandth of a cost are followed.")
+_CUT = TableHint(
+    "Light callers left out: in a tree this large, only paths with a ten-thousandth of a cost are followed."
+)
 
 
 def inverted(run: Run, selection: Selection) -> Content:

@@ -24,7 +24,7 @@ from viewer.data.shown.sources import is_named_as_code
 from viewer.views.code.common import code_columns
 from viewer.views.code.flat import subject_procedure
 from viewer.views.code.line_columns import costliest_line, line_columns
-from viewer.views.content import Caveat, Content
+from viewer.views.content import Content, TableHint
 from viewer.views.content.common import SourceLine, Target
 from viewer.views.content.tables import Column, Table
 from viewer.views.cost_columns import live_columns, row_tip
@@ -125,6 +125,6 @@ def source(run: Run, selection: Selection) -> Content:
 
     table.target = target
     changed = last > count or changed_since_run(origin(run), listing.path.stat().st_mtime)
-    hint = Caveat("Changed since the run: this file is newer, so its costs may stand on the wrong lines.")
+    hint = TableHint("Changed since the run: this file is newer, so its costs may stand on the wrong lines.")
     subtitle = f"{file}:{first}" + ", as kept with the run" * listing.is_kept
     return Content("source", "Source", subtitle, table, hint=hint if changed else None)

@@ -13,11 +13,11 @@ from viewer.views.content.tables import Table
 NO_MATCH = Advice("Nothing here matches the search.")
 
 
-class Caveat(Advice):
+class TableHint(Advice):
     """A hint on how to read a table. Its text starts with a few words and a colon."""
 
 
-class Unrecorded(Caveat):
+class Unrecorded(TableHint):
     """A caveat that another recording would remove."""
 
 

@@ -15,7 +15,7 @@ from viewer.data.model.tree import children_finder
 from viewer.data.run import Run
 from viewer.views.code.common import id_columns
 from viewer.views.colours import colours
-from viewer.views.content import Caveat, Content
+from viewer.views.content import Content, TableHint
 from viewer.views.content.common import Target, subject_target
 from viewer.views.content.tables import Column, Outline, Table
 from viewer.views.cost_columns import row_tip
@@ -67,7 +67,7 @@ def retainer_sets(run: Run, selection: Selection, recorded: Census) -> Content:
     notes = ["at the peak"] * (span.stop - span.start > 1) + [f"only {recorded.filter}"] * bool(recorded.filter)
     content = Content("holders", "Holders", " · ".join(notes), table)
     if name := selected_type(selection):
-        content.hint = Caveat(f"Showing all types: this run does not record which of these hold {name}.")
+        content.hint = TableHint(f"Showing all types: this run does not record which of these hold {name}.")
     return content
 
 

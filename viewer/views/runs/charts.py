@@ -10,7 +10,7 @@ import numpy as np
 from viewer.data import units
 from viewer.data.analysis.selection import displaying
 from viewer.data.arrays import Array, nearest
-from viewer.data.comparing.runs.digest import MEMORY_MEASURES, Curve, Digest
+from viewer.data.comparing.runs.digest import MEMORY_MEASURES, Digest, ReducedCurve
 from viewer.data.comparing.runs.standings import FigureColumn, unbeaten
 from viewer.views import ticks
 from viewer.views.content import Choice, Content, LegendEntry, Switch
@@ -35,12 +35,12 @@ class RunLine(NamedTuple):
     """One run's curve, and where the chart puts its points."""
 
     row: int
-    curve: Curve
+    curve: ReducedCurve
     x: Array
     y: Array
 
 
-def _alike(board: Board, curve_of: Callable[[Digest], Curve | None]) -> list[tuple[int, Curve]]:
+def _alike(board: Board, curve_of: Callable[[Digest], ReducedCurve | None]) -> list[tuple[int, ReducedCurve]]:
     """Return each run's row and curve, for the runs whose units and clock are the most usual ones."""
     rows = enumerate(board.standings.rows)
     curves = [(row, curve) for row, own in rows for run in own.runs if (curve := curve_of(run))]
@@ -89,7 +89,7 @@ def pauses_by_percentile(board: Board) -> Content:
     for row, curve in _alike(board, lambda run: run.percentiles):
         shares, lengths = np.array(curve.x), np.array(curve.y)
         if (timed := lengths > 0).any():  # A log may round a pause to nothing, which has no place on this scale.
-            kept = Curve(shares[timed].tolist(), lengths[timed].tolist(), curve.x_unit, curve.y_unit)
+            kept = ReducedCurve(shares[timed].tolist(), lengths[timed].tolist(), curve.x_unit, curve.y_unit)
             lines.append(RunLine(row, kept, -np.log10(1 - shares[timed]), np.log10(lengths[timed])))
     if not lines:
         return Content("pauses", "Pauses")

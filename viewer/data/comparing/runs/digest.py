@@ -27,7 +27,7 @@ _POINTS = 250  # of a curve
 _FIRST_TAIL = 0.75  # The shortest quarter of the pauses would only stretch the scale.
 
 
-class Curve(msgspec.Struct):
+class ReducedCurve(msgspec.Struct):
     """A line for a chart, cut down to few points."""
 
     x: list[float]
@@ -47,8 +47,8 @@ class Digest(msgspec.Struct):
     flags: list[str] = []  # that tune the runtime, or that --vary gave
     losses: list[str] = []
     metrics: dict[str, Metric] = {}
-    percentiles: Curve | None = None  # of pauses: 0 to 1, against their length
-    memory: dict[str, Curve] = {}
+    percentiles: ReducedCurve | None = None  # of pauses: 0 to 1, against their length
+    memory: dict[str, ReducedCurve] = {}
     origin: str = ""  # This and the next are for saving it.
     source_names: list[str] = []
 
@@ -91,7 +91,7 @@ def tuning_flags(run: Run) -> list[str]:
     return flags + [flag for flag in values.get("varied_flags", "").split() if flag not in flags]
 
 
-def _percentiles(run: Run, track: Track) -> Curve | None:
+def _percentiles(run: Run, track: Track) -> ReducedCurve | None:
     """Return ever more points towards the longest pause, since the tail is what matters. Stalls count too."""
     durations = pauses(run, track.id)["duration"][counted_pauses(run, PauseFilter(track.id))]
     stalled = stalls(run, track.id)
@@ -102,10 +102,10 @@ def _percentiles(run: Run, track: Track) -> Curve | None:
     count = len(durations)
     shares = np.unique(1 - np.geomspace(max(_FIRST_TAIL, 1 / count), 1 / count, _POINTS))
     lengths = np.quantile(durations, np.minimum(shares * count / max(count - 1, 1), 1))
-    return Curve(shares.tolist(), lengths.tolist(), "share", track.pause_unit)
+    return ReducedCurve(shares.tolist(), lengths.tolist(), "share", track.pause_unit)
 
 
-def _memory(run: Run, track: Track | None) -> dict[str, Curve]:
+def _memory(run: Run, track: Track | None) -> dict[str, ReducedCurve]:
     curves = {
         measure: _reduced(track, *heap_samples(run, track.id, measure), track.size_unit)
         for measure in MEMORY_MEASURES
@@ -117,9 +117,9 @@ def _memory(run: Run, track: Track | None) -> dict[str, Curve]:
     return {measure: curve for measure, curve in curves.items() if curve.x}
 
 
-def _reduced(track: Track, times: Times, sizes: Sizes, unit: str) -> Curve:
+def _reduced(track: Track, times: Times, sizes: Sizes, unit: str) -> ReducedCurve:
     """Return the curve with the largest of each group of neighbours, so that its peak stays."""
     parts = np.array_split(np.arange(len(times)), min(len(times), _POINTS)) if len(times) else []
     kept = [part[sizes[part].argmax()] for part in parts]
     x, y = (values[kept].astype(float).tolist() for values in (times, sizes))
-    return Curve(x, y, track.time_unit, unit, track.axis_name)
+    return ReducedCurve(x, y, track.time_unit, unit, track.axis_name)
