@@ -113,8 +113,7 @@ def test_ghcs_filter_takes_in_the_callees_that_were_charged():
 
 
 def test_a_jvm_place_names_the_file_that_declares_the_class(tmp_path):
-    with load(EXAMPLES / "jvm") as run:
-        assert short_place(run, "shop/Sessions.java:40") == "Shop.java:40"
+    assert findings_of(EXAMPLES / "jvm")[0].place.startswith("Shop.java:")
     with load(shutil.copy(EXAMPLES / "jvm" / "shop.log", tmp_path)) as run:
         assert short_place(run, "shop/Sessions.java:40") == "Sessions.java:40"
 

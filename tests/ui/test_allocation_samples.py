@@ -13,6 +13,7 @@ def allocated(pane):
 
 def test_from_a_range_to_a_type_to_its_makers_and_back(app):
     user = app(SAMPLES / "jvm/jfr/17-g1-hog-both.jfr.xz")
+    user.keys("O")  # SQL has all frames.
     user.press(user.page.bar, "Allocated")
     user.press(user.code, "Flat")
     user.press(user.data, "Types")
@@ -44,4 +45,4 @@ def test_a_leaks_holder_and_its_line_are_a_click_away(app):
     user.press(user.code, "Source")
     [line] = user.code.table.selectionModel().selectedRows()
     assert "new " in line.data()
-    assert user.code.content.subtitle.startswith("shop/Sessions.java")
+    assert user.code.content.subtitle.startswith("Shop.java")

@@ -11,7 +11,7 @@ def test_each_sample_has_its_class_age_and_stack():
         table = VIEWS["survivors"].content(run, Selection()).table
         top = table.rows()[0]
         shown = {column.key: column.values[top] for column in table.columns}
-        assert shown["made_by"] == "shop.Sessions.open (Sessions.java:40)"
+        assert shown["made_by"] == "shop.Sessions.open (Shop.java:40)"
         query = f"""SELECT count(*), max(age), min(age) FROM survivors
             WHERE type = '{shown["class"]}' AND stack = '{shown["stack"]}'"""
         assert rows(run, query) == [(shown["samples"], shown["oldest"], shown["youngest"])]

@@ -6,10 +6,11 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.metadata import current_track, metadata
-from viewer.data.analysis.names import matches, short_source
+from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Range, Selection
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.folded_run import unfolded
+from viewer.data.analysis.stacks.places import short_place
 from viewer.data.analysis.stacks.survivors import SurvivorGroup, survivor_groups
 from viewer.data.findings.next_step import Advice
 from viewer.data.run import Run
@@ -67,5 +68,5 @@ def _allocated_in(group: SurvivorGroup, span: Range) -> SurvivorGroup:
 def _maker(run: Run, group: SurvivorGroup) -> str:
     if group.maker is None or code.procedures(run).name[group.maker] in metadata(run).vocabulary.synthetic_names:
         return ""
-    name, place = code.procedures(run).name[group.maker], short_source(group.place)
+    name, place = code.procedures(run).name[group.maker], short_place(run, group.place)
     return f"{name} ({place})" if place else str(name)

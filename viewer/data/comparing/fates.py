@@ -20,7 +20,7 @@ from viewer.data.analysis.losses import all_losses
 from viewer.data.analysis.metadata import metadata
 from viewer.data.comparing.allocators import allocated_by
 from viewer.data.comparing.changes import FigureChange, doubt, figure_changes
-from viewer.data.comparing.matching import by_procedure, by_type
+from viewer.data.comparing.matching import by_own_procedure, by_procedure, by_type
 from viewer.data.comparing.timing import ended_by_itself
 from viewer.data.findings.finding import Finding
 from viewer.data.findings.leaks.verdict import Answer, leak_verdict
@@ -267,7 +267,7 @@ def _is_much_shorter(run: Run, other: Run) -> bool:
 
 def _has_next_to_none(subject: str, having: Run, lacking: Run) -> bool:
     """Return whether a procedure or type that is large in one run's census is small in the other's."""
-    for matched in (by_procedure(having, lacking), by_type(having, lacking)):
+    for matched in (by_own_procedure(having, lacking), by_procedure(having, lacking), by_type(having, lacking)):
         rows = [row for row, name in enumerate(matched.names) if _unnumbered(name) == _unnumbered(subject)]
         if rows and "peak_live" in matched.measures:
             large, small = matched.old["peak_live"], matched.new["peak_live"]

@@ -6,13 +6,13 @@ from viewer.data import units
 from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Quality
-from viewer.data.analysis.names import short_source
 from viewer.data.analysis.selection import Change, folding
 from viewer.data.analysis.stacks.allocators import Allocator, largest_allocator, maker_of
 from viewer.data.analysis.stacks.code import procedures
 from viewer.data.analysis.stacks.costs import whole_run_allocation
 from viewer.data.analysis.stacks.library import one_of, rival_callers
 from viewer.data.analysis.stacks.own_code import own_code
+from viewer.data.analysis.stacks.places import short_place
 from viewer.data.findings.advice import advise
 from viewer.data.findings.finding import Finding, showing, showing_subject
 from viewer.data.findings.next_step import Advice
@@ -70,7 +70,7 @@ def _procedure_finding(run: Run, top: Allocator) -> Finding:
     title = f"Top allocator: {shorten(subject.name)}"
     if top.routine:
         title += f", by way of {shorten(top.routine)}"
-    source = short_source(top.src)
+    source = short_place(run, top.src)
     advice = advise(run, "allocator", subject.name)
     # Its figure includes the library routines that it calls, so the evidence charges those to it too.
     fold = folding(library=bool(top.routine))
@@ -80,7 +80,7 @@ def _procedure_finding(run: Run, top: Allocator) -> Finding:
         text=f"{source or 'It'} allocates {_amount_and_share(run, top)}. {_WHY_IT_MATTERS}",
         next_step=advice if advice.text else _SEE_CALLERS,
         evidence=showing(lambda selection: fold(selection.choose(subject))),
-        is_own=subject.id is not None and own_code(run).procedures[subject.id],
+        place=source if subject.id is not None and own_code(run).procedures[subject.id] else None,
     )
 
 
@@ -113,7 +113,7 @@ def _type_finding(run: Run, top: Allocator) -> Finding:
 
 
 def _remark(
-    top: Allocator, *, title: str, text: str, next_step: Advice, evidence: Change, is_own: bool = False
+    top: Allocator, *, title: str, text: str, next_step: Advice, evidence: Change, place: str | None = None
 ) -> Finding:
     """Return a finding on an allocator. Every program has a largest one, so it is no trouble."""
     return Finding(
@@ -123,7 +123,7 @@ def _remark(
         text=text,
         next_step=next_step,
         evidence=evidence,
-        place=short_source(top.src) if is_own else None,
+        place=place,
         measure="allocated",
         share=top.share,
         is_mild=not top.subject.is_code,

@@ -10,9 +10,9 @@ from viewer.data.analysis.live.focus import main_grouping, offered_breakdowns
 from viewer.data.analysis.live.groupings import dimensions, grouping
 from viewer.data.analysis.live.heap import heap_peak
 from viewer.data.analysis.metadata import main_track, metadata, tracks
-from viewer.data.analysis.names import short_source
 from viewer.data.analysis.selection import Selection
 from viewer.data.analysis.stacks.library import charged_grouping
+from viewer.data.analysis.stacks.places import short_place
 from viewer.data.findings.advice import advise
 from viewer.data.findings.adviser import adviser_of
 from viewer.data.findings.finding import Finding, showing, showing_subject
@@ -91,7 +91,7 @@ def largest_at_peak(run: Run) -> Iterator[Finding]:
             text=text,
             next_step=advice if advice.text else suspect.next_step,
             evidence=suspect.evidence,
-            place=short_source(suspect.made.src) if suspect.made and suspect.made.is_own else None,
+            place=short_place(run, suspect.made.src) if suspect.made and suspect.made.is_own else None,
         )
 
 

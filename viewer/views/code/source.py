@@ -126,5 +126,7 @@ def source(run: Run, selection: Selection) -> Content:
     table.target = target
     changed = last > count or changed_since_run(origin(run), listing.path.stat().st_mtime)
     hint = TableHint("Changed since the run: this file is newer, so its costs may stand on the wrong lines.")
-    subtitle = f"{file}:{first}" + ", as kept with the run" * listing.is_kept
+    # A class may be declared in a file of another name.
+    real_file = file if file.endswith(path.name) else path.name
+    subtitle = f"{real_file}:{first}" + ", as kept with the run" * listing.is_kept
     return Content("source", "Source", subtitle, table, hint=hint if changed else None)

@@ -6,9 +6,9 @@ from dataclasses import replace
 from viewer.data import units
 from viewer.data.analysis.live.focus import main_grouping, offered_breakdowns
 from viewer.data.analysis.metadata import main_track, metadata
-from viewer.data.analysis.names import short_source
 from viewer.data.analysis.pauses.exhaustion import exhaustion, heap_limit
 from viewer.data.analysis.selection import Selection, setting
+from viewer.data.analysis.stacks.places import short_place
 from viewer.data.findings.advice import advise
 from viewer.data.findings.diagnosis import Diagnosis, Ending, Rise
 from viewer.data.findings.finding import Finding, showing
@@ -76,10 +76,10 @@ def _finding(
         kind=kind,
         subject=made.procedure if made and is_plain_type else named.subject,
         title=f"{label}: {words.naming(run, diagnosis.what, made, diagnosis.holder) or 'the heap keeps growing'}",
-        text=words.description(diagnosis),
+        text=words.description(run, diagnosis),
         next_step=(held or lead).next_step,
         evidence=(held or lead).evidence,
-        place=short_source(made.src) if made and made.is_own else None,
+        place=short_place(run, made.src) if made and made.is_own else None,
         size=rise.gain if rise and is_in_bytes else None,
         rate=rise.rate if rise and is_in_bytes else None,
         held_by=held.held_by if held else None,

@@ -2,7 +2,7 @@
 
 from viewer.data import units
 from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.names import short_source
+from viewer.data.analysis.stacks.places import short_place
 from viewer.data.findings.diagnosis import Diagnosis, Ending, Rise, Site
 from viewer.data.run import Run
 
@@ -26,12 +26,12 @@ def naming(run: Run, what: str | None, made: Site | None, holder: str | None) ->
     return shorten(what) if what else holder or ""
 
 
-def description(diagnosis: Diagnosis) -> str:
+def description(run: Run, diagnosis: Diagnosis) -> str:
     """Return how much and how fast, where it is made, and then the evidence."""
     sentences = []
     if rise := diagnosis.rise:
         sentences += [_growth_sentence(rise), _ending_sentence(rise, diagnosis)]
-    if diagnosis.made and (place := short_source(diagnosis.made.src)):
+    if diagnosis.made and (place := short_place(run, diagnosis.made.src)):
         sentences.append(f"They wait at {place}." if diagnosis.made.is_wait else f"It is made at {place}.")
     return " ".join(filter(None, [*sentences, *diagnosis.evidence]))
 

@@ -100,7 +100,6 @@ def _note_missing_symbols(recording: Recording, file: MassifFile) -> None:
             lineless += size * bool(binaries)
     if lineless > peak.total / 2:
         names = " and ".join(name for name, _ in sizes.most_common(2))
-        recording.metadata["without_symbols"] = names
         recording.notes.append(f"Debug symbols are missing for {names}, so no line can be named. Build with -g.")
 
 
