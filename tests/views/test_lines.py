@@ -1,5 +1,7 @@
 """Cost by line. Go's figures are those of `go tool pprof -list`."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -91,6 +93,12 @@ def test_a_line_that_recurs_counts_once(write):
 def test_the_top_allocator_is_placed_at_the_line_that_allocates():
     [finding] = [finding for finding in findings_of(LINES / "mem.pprof") if finding.kind == "allocator"]
     assert finding.text.startswith("compile.go:164 allocates")
+
+
+def test_the_summary_lists_the_top_allocators_though_they_keep_nothing(heapglass):
+    listed = json.loads(heapglass("summary", LINES / "mem.pprof", "--json")[1])["procedures"]
+    names = [row["Name"] for row in listed]
+    assert names[:3] == ["runtime.mallocgc", "syntax.(*compiler).inst", "syntax.(*parser).newRegexp"]
 
 
 def test_the_place_of_some_bands_is_the_line_that_leads_to_them(service):

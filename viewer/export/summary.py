@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from viewer.data.analysis.executions import main_execution
 from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.metadata import metadata
@@ -21,6 +23,7 @@ from viewer.views.overview import key_figures, remarks
 from viewer.views.registry import VIEWS
 
 TOP_ROWS = 10
+_TOP_ALLOCATORS = 3  # are listed among those, however little they keep
 
 
 @dataclass
@@ -43,12 +46,27 @@ class Section:
         return [[column.text(row) for column in self.columns] for row in self.rows]
 
 
+def _with_top_allocators(table: Table, rows: Array) -> Array:
+    """Return rows that are ranked by live size, with room made for those that allocate most and may keep nothing."""
+    ranking, allocated = table.column(table.sort or ""), table.column("allocated")
+    if not (ranking and ranking.bar == "live" and allocated):
+        return rows
+    by_allocation = allocated.sorted(rows, descending=True)
+    largest = by_allocation[:_TOP_ALLOCATORS]
+    ranked = by_allocation[np.argsort(-ranking.numbers[by_allocation], kind="stable")]
+    is_kept = np.isin(ranked, largest)
+    is_kept[np.flatnonzero(~is_kept)[: TOP_ROWS - len(largest)]] = True
+    return np.asarray(ranked[is_kept])
+
+
 def _top_rows(key: str, content: Content) -> Section | None:
     if (table := content.table) is None:
         return None
     rows = table.rows(zero_cost=False)
     if table.outline and table.sort and (column := table.column(table.sort)):
         rows = column.sorted(rows[table.outline.parent[rows] < 0], descending=True)
+    if key == "procedures":
+        rows = _with_top_allocators(table, rows)
     parts = {column.scope.at for column in table.columns if column.scope and column.scope.kind == "recorded"}
     notes = " · ".join(filter(None, (content.subtitle, *(f"sampled from {part}" for part in parts))))
     title = f"{content.title} ({notes})" if notes else content.title

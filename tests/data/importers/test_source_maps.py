@@ -52,6 +52,7 @@ def test_the_finding_names_the_class_the_listener_and_its_line():
     finding = findings_of(SNAPSHOT)[0]
     assert finding.subject == "RequestState"
     assert "featureFlags._events.change → Array → onFlagsChanged() → state → RequestState" in finding.text
+    assert finding.place == "app.ts:7"
 
 
 def test_without_a_map_a_class_is_placed_in_its_script(tmp_path):

@@ -10,9 +10,11 @@ from viewer.data import units
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.graph.accumulation import AccumulationPoint, growing_points, largest_point
 from viewer.data.analysis.graph.paths import path_text
+from viewer.data.analysis.graph.places import place_of_point
 from viewer.data.analysis.graph.snapshots import Snapshot, snapshot_series
 from viewer.data.analysis.live.census import census
 from viewer.data.analysis.metadata import tracks
+from viewer.data.analysis.names import short_source
 from viewer.data.analysis.pauses.exhaustion import exhaustion
 from viewer.data.analysis.selection import Breakdown, Change, Subject
 from viewer.data.analysis.stacks.own_code import own_code
@@ -139,6 +141,7 @@ def _suspect(run: Run, series: int, point: AccumulationPoint) -> Suspect:
         holder=point.holder.text,
         path=tuple(HoldingStep(field=s.field, type=s.name, is_own=own.is_own_type(s.type)) for s in point.steps),
         held_by=path_text(point.steps),
+        src=place_of_point(run, snapshot_series(run)[series][-1], point),
         next_step=advise(run, "leak_path", path_text(point.held_steps), _LET_GO),
         evidence=_evidence(run, series, point),
     )
@@ -161,7 +164,9 @@ def largest_holder(run: Run) -> Iterator[Finding]:
                 if point.is_of_class
                 else f"It retains {size}."
             )
-            text += f" {_path(point)} It takes {FEWEST_SNAPSHOTS} snapshots to tell whether that is a leak."
+            place = short_source(place_of_point(run, snapshots[-1], point))
+            text += f" {_path(point)}" + f" See {place}." * bool(place)
+            text += f" It takes {FEWEST_SNAPSHOTS} snapshots to tell whether that is a leak."
             advice = advise(run, "few_snapshots", fallback="Take more snapshots.")
             yield Finding(
                 kind="holder",
@@ -169,6 +174,7 @@ def largest_holder(run: Run) -> Iterator[Finding]:
                 title=title,
                 text=text,
                 next_step=advice,
+                place=place,
                 evidence=_evidence(run, series, point),
             )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ class _LocationText(NamedTuple):
     own: str | None  # the place of its innermost frame that is no library's, if there is one
 
 
+@lru_cache(maxsize=65_536)  # The profiles of a series have the same locations.
 def _text(location: Location) -> _LocationText:
     parts = [names.split(frame.function) for frame in location]
     places = [f"{frame.file}:{frame.line}" if frame.file and frame.line > 0 else "" for frame in location]
