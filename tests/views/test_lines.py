@@ -93,12 +93,15 @@ def test_a_line_that_recurs_counts_once(write):
 def test_the_top_allocator_is_placed_at_the_line_that_allocates():
     [finding] = [finding for finding in findings_of(LINES / "mem.pprof") if finding.kind == "allocator"]
     assert finding.text.startswith("compile.go:164 allocates")
+    assert finding.place == "compile.go:164"
 
 
 def test_the_summary_lists_the_top_allocators_though_they_keep_nothing(heapglass):
     listed = json.loads(heapglass("summary", LINES / "mem.pprof", "--json")[1])["procedures"]
     names = [row["Name"] for row in listed]
     assert names[:3] == ["runtime.mallocgc", "syntax.(*compiler).inst", "syntax.(*parser).newRegexp"]
+    text = heapglass("summary", LINES / "mem.pprof")[1]
+    assert "syntax.(*compiler).inst" in text[text.index("\nFunctions") :]
 
 
 def test_the_place_of_some_bands_is_the_line_that_leads_to_them(service):

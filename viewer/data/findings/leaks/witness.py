@@ -64,6 +64,7 @@ class Suspect:
     holder: str | None = None
     path: tuple[HoldingStep, ...] = ()
     held_by: str | None = None  # that path as text
+    src: str | None = None  # the line of own code that declares it, or the function that holds it
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,9 +26,14 @@ def _guess(clues: Clues) -> Guess:
     # `go install` builds the main module in the cache too.
     mains = (_VERSIONED_MODULE.match(code.src or "") for code in clues.procedures if code.name == "main.main")
     installed = tuple(folder[0] for folder in mains if folder)
-    return Guess(
-        lambda code: not is_dependency(code) or (code.src or "").startswith(installed), "main and the main module"
-    )
+    # The `main` of a test binary is generated, and the package under test may lie anywhere.
+    tests = (code for code in clues.procedures if "_test.go:" in (code.src or "") and code.module)
+    tested = tuple({f"{code.module}".removesuffix("_test") + "/" for code in tests})
+
+    def is_own(code: Code) -> bool:
+        return not is_dependency(code) or (code.src or "").startswith(installed) or f"{code.module}/".startswith(tested)
+
+    return Guess(is_own, "the package under test and the main module" if tested else "main and the main module")
 
 
 def _prefix(code: Code) -> str:
