@@ -137,3 +137,14 @@ def test_the_top_allocator_is_looked_up_in_the_new_run(compared, write, left, ou
         return write(f"{folder}/a.prof", report([(0, "MAIN", 0), (1, "render", megabytes * 1_000_000), *others]))
 
     assert outcomes(compared(profile("old", 900), profile("new", left))) == [(outcome, "render")]
+
+
+@pytest.mark.parametrize(("level", "outcome"), [(2e7, "gone"), (2e9, "cannot_tell")])
+def test_a_small_leak_is_not_gone_because_a_large_heap_hides_it(compared, census, write, level, outcome):
+    new = write("new/prog.hp", heap_profile([{"Config": level}] * 12))
+    assert outcomes(compared(census("old", {"Order": 5}), new)) == [(outcome, "Order")]
+
+
+def test_heap_profiles_alone_do_not_show_that_a_leak_of_goroutines_is_gone(compared):
+    told = compared(SAMPLES / "go/waiting/shop.tar.xz", SAMPLES / "go/fixed")
+    assert outcomes(told)[0] == ("cannot_tell", "main.audit.func1")

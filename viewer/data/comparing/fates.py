@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from viewer.data import units
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.goroutines import goroutine_census
 from viewer.data.analysis.key_metrics import key_metrics
@@ -23,7 +24,8 @@ from viewer.data.comparing.changes import FigureChange, doubt, figure_changes
 from viewer.data.comparing.matching import by_own_procedure, by_procedure, by_type
 from viewer.data.comparing.timing import ended_by_itself
 from viewer.data.findings.finding import Finding
-from viewer.data.findings.leaks.verdict import Answer, leak_verdict
+from viewer.data.findings.leaks.verdict import Answer, leak_verdict, witnesses
+from viewer.data.findings.leaks.witness import Covers, Says
 from viewer.data.findings.order import severity
 from viewer.data.findings.ranking import findings
 from viewer.data.run import Run
@@ -238,12 +240,22 @@ def _absence_of_leak(leak: Finding, having: Run, lacking: Run, side: str) -> _Ab
         return _Absence(is_shown=False, why=f"The {side} run is much shorter, so the leak may not have shown yet.")
     if missing := _missing_evidence(leak, having, lacking):
         return _Absence(is_shown=False, why=f"The {side} run has no {missing}, and its heap need not show this leak.")
+    if verdict.answer is Answer.NONE and leak.size and leak.size < (least := _least_visible_leak(lacking)):
+        why = f"In the {side} run, a leak under {units.brief(least, 'bytes')} would not show."
+        return _Absence(is_shown=False, why=why)
     if verdict.answer is Answer.NONE:
         return _Absence(is_shown=True, why=f"In the {side} run, {verdict.why[:1].lower()}{verdict.why[1:]}")
     # What grows together is one finding, so this leak may be part of one that goes by another name.
     if _has_next_to_none(leak.subject, having, lacking):
         return _Absence(is_shown=True, why=f"The {side} run has next to none of it, though something else leaks there.")
     return _Absence(is_shown=False, why=f"The {side} run leaks too, and this may be part of that leak.")
+
+
+def _least_visible_leak(run: Run) -> float:
+    """Return the bytes of the smallest leak that any witness of a level heap would have seen, or 0 if none says."""
+    level = [each for each in witnesses(run) if each.says is Says.LEVEL and each.covers is Covers.HEAP]
+    sizes = [units.in_bytes(each.least_leak or 0, each.curve.unit) for each in level if each.curve]
+    return min(sizes, default=0)
 
 
 def _missing_evidence(leak: Finding, having: Run, lacking: Run) -> str:
