@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks.leaks.curves import HELD_OUT, TUNING, Shapes, curves
 from viewer.data import load
 from viewer.data.findings.growth import leak_growth
-from viewer.data.findings.leaks.verdict import Answer, leak_verdict
+from viewer.data.findings.leaks.verdict import LeakOutcome, leak_verdict
 
 RECORDED = Path(__file__).with_name("recorded.tar.xz")
 _SEEDS = range(100, 120)  # None of these was used for tuning.
@@ -38,7 +38,7 @@ def on_programs() -> Iterator[Outcome]:
         archive.extractall(folder, filter="data")
         for path in sorted(Path(folder).glob("*/*")):
             with load(path, siblings=False) as run:
-                is_suspect = {Answer.LEAK: True, Answer.NONE: False}.get(leak_verdict(run).answer)
+                is_suspect = {LeakOutcome.LEAK: True, LeakOutcome.NONE: False}.get(leak_verdict(run).answer)
             yield Outcome(path.name, path.parent.name == "leak", is_suspect)
 
 

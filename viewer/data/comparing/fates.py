@@ -24,7 +24,7 @@ from viewer.data.comparing.changes import FigureChange, doubt, figure_changes
 from viewer.data.comparing.matching import by_own_procedure, by_procedure, by_type
 from viewer.data.comparing.timing import ended_by_itself
 from viewer.data.findings.finding import Finding
-from viewer.data.findings.leaks.verdict import Answer, leak_verdict, witnesses
+from viewer.data.findings.leaks.verdict import LeakOutcome, leak_verdict, witnesses
 from viewer.data.findings.leaks.witness import Covers, Says
 from viewer.data.findings.order import severity
 from viewer.data.findings.ranking import findings
@@ -214,7 +214,7 @@ def _absence(finding: Finding, having: Run, lacking: Run, *, side: str) -> _Abse
     if finding.kind == "out_of_memory":
         if ended_by_itself(lacking) or side == "old":
             return _Absence(is_shown=True)
-        if leak_verdict(lacking).answer is Answer.NONE and not _is_much_shorter(lacking, having):
+        if leak_verdict(lacking).answer is LeakOutcome.NONE and not _is_much_shorter(lacking, having):
             return _Absence(is_shown=True)
         return _Absence(is_shown=False, why=f"The {side} run may have been stopped before its memory ran out.")
     if finding.kind in _OF_A_CENSUS and _breakdown(having) != _breakdown(lacking):
@@ -234,16 +234,16 @@ def _absence(finding: Finding, having: Run, lacking: Run, *, side: str) -> _Abse
 
 def _absence_of_leak(leak: Finding, having: Run, lacking: Run, side: str) -> _Absence:
     verdict = leak_verdict(lacking)
-    if verdict.answer is Answer.CANNOT_TELL:
+    if verdict.answer is LeakOutcome.CANNOT_TELL:
         return _Absence(is_shown=False, why=f"The {side} run cannot tell. {verdict.why}")
     if _is_much_shorter(lacking, having):
         return _Absence(is_shown=False, why=f"The {side} run is much shorter, so the leak may not have shown yet.")
     if missing := _missing_evidence(leak, having, lacking):
         return _Absence(is_shown=False, why=f"The {side} run has no {missing}, and its heap need not show this leak.")
-    if verdict.answer is Answer.NONE and leak.size and leak.size < (least := _least_visible_leak(lacking)):
+    if verdict.answer is LeakOutcome.NONE and leak.size and leak.size < (least := _least_visible_leak(lacking)):
         why = f"In the {side} run, a leak under {units.brief(least, 'bytes')} would not show."
         return _Absence(is_shown=False, why=why)
-    if verdict.answer is Answer.NONE:
+    if verdict.answer is LeakOutcome.NONE:
         return _Absence(is_shown=True, why=f"In the {side} run, {verdict.why[:1].lower()}{verdict.why[1:]}")
     # What grows together is one finding, so this leak may be part of one that goes by another name.
     if _has_next_to_none(leak.subject, having, lacking):

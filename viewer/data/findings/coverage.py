@@ -11,7 +11,7 @@ from viewer.data.analysis.stacks.costs import whole_run_allocation
 from viewer.data.analysis.stacks.library import charged_grouping
 from viewer.data.findings.finding import Finding, showing, showing_subject
 from viewer.data.findings.leaks.blame import phrase_of, suspect_of
-from viewer.data.findings.leaks.verdict import Answer, leak_verdict, unsettled_growth
+from viewer.data.findings.leaks.verdict import LeakOutcome, leak_verdict, unsettled_growth
 from viewer.data.findings.pauses import own_pauses
 from viewer.data.model.series import FEWEST_SAMPLES
 from viewer.data.run import Run
@@ -23,7 +23,7 @@ _LARGE_HEAP = 10_000_000
 def few_censuses(run: Run) -> list[Finding]:
     """The heap matters, but there are too few censuses to tell whether it leaks."""
     groups, verdict = main_grouping(run), leak_verdict(run)
-    if not groups or len(groups.census.times) >= FEWEST_SAMPLES or verdict.answer is not Answer.CANNOT_TELL:
+    if not groups or len(groups.census.times) >= FEWEST_SAMPLES or verdict.answer is not LeakOutcome.CANNOT_TELL:
         return []
     if groups.census.id in snapshot_series(run) or unsettled_growth(run):  # Those findings say more.
         return []
@@ -69,7 +69,7 @@ def coverage(run: Run, *, is_only_finding: bool) -> Finding:
         sentences.append(f"It allocates {units.brief(allocated.value, allocated.unit)} in all.")
     if unchecked:
         sentences.append(f"These files do not show {' or '.join(unchecked)}.")
-    if verdict.answer is Answer.CANNOT_TELL:
+    if verdict.answer is LeakOutcome.CANNOT_TELL:
         title = "Cannot tell whether it leaks"
         return Finding(
             kind="cannot_tell",

@@ -154,9 +154,9 @@ def _grew_most(old: Run, new: Run, key: str) -> tuple[Culprit, ...]:
 
 
 _LEAK_ANSWERS = {
-    leak.Answer.LEAK: BudgetOutcome.OVER,
-    leak.Answer.NONE: BudgetOutcome.WITHIN,
-    leak.Answer.CANNOT_TELL: BudgetOutcome.CANNOT_TELL,
+    leak.LeakOutcome.LEAK: BudgetOutcome.OVER,
+    leak.LeakOutcome.NONE: BudgetOutcome.WITHIN,
+    leak.LeakOutcome.CANNOT_TELL: BudgetOutcome.CANNOT_TELL,
 }
 
 

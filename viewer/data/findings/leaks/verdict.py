@@ -29,7 +29,7 @@ _TO_THE_END = Advice("Record the run to its end.")
 _RUN_LONGER = Advice("To rule out a slower leak, record a longer run under the same load.")
 
 
-class Answer(Enum):
+class LeakOutcome(Enum):
     """Whether a run leaks."""
 
     LEAK = "leak"
@@ -40,7 +40,7 @@ class Answer(Enum):
 class LeakVerdict(NamedTuple):
     """An answer with its reason."""
 
-    answer: Answer
+    answer: LeakOutcome
     why: str  # one or more sentences: what grows, what was checked, or what is missing
     next_step: Advice
 
@@ -48,21 +48,21 @@ class LeakVerdict(NamedTuple):
 def leak_verdict(run: Run, *, allow_partial: bool = False) -> LeakVerdict:
     """Return whether the run leaks, or that its files cannot tell. `allow_partial` takes a cut file as whole."""
     if leaks := leak_suspects(run):
-        return _by_finding(Answer.LEAK, leaks[0])
+        return _by_finding(LeakOutcome.LEAK, leaks[0])
     if unsettled := unsettled_growth(run):
-        return _by_finding(Answer.CANNOT_TELL, unsettled[0])
+        return _by_finding(LeakOutcome.CANNOT_TELL, unsettled[0])
     if doubts := _unexplained(run, Says.MAY_RISE):
-        return LeakVerdict(Answer.CANNOT_TELL, doubts[0].sentence, _more_evidence(run))
+        return LeakVerdict(LeakOutcome.CANNOT_TELL, doubts[0].sentence, _more_evidence(run))
     level = [each for each in witnesses(run) if each.says is Says.LEVEL and each.covers is Covers.HEAP]
     has_only_readings = all(each.weight is Weight.READINGS for each in level)
     if has_only_readings and (doubt := next((each for each in runtime_findings(run) if each.suggests_leak), None)):
         why = f"{doubt.title}. {_too_little_evidence(run).why}"
-        return LeakVerdict(Answer.CANNOT_TELL, why, _more_evidence(run))
+        return LeakVerdict(LeakOutcome.CANNOT_TELL, why, _more_evidence(run))
     if whole := [each for each in level if allow_partial or not each.loss]:
-        return LeakVerdict(Answer.NONE, _all_clear(run, whole[0]), _RUN_LONGER)
+        return LeakVerdict(LeakOutcome.NONE, _all_clear(run, whole[0]), _RUN_LONGER)
     if level:
         why = f"Nothing keeps growing over the {level[0].source} that were read, but {level[0].loss}."
-        return LeakVerdict(Answer.CANNOT_TELL, why, _TO_THE_END)
+        return LeakVerdict(LeakOutcome.CANNOT_TELL, why, _TO_THE_END)
     return _too_little_evidence(run)
 
 
@@ -104,7 +104,7 @@ def runtime_findings(run: Run) -> list[Finding]:
     return [finding for rule in adviser_of(run).rules for finding in rule(run)]
 
 
-def _by_finding(answer: Answer, finding: Finding) -> LeakVerdict:
+def _by_finding(answer: LeakOutcome, finding: Finding) -> LeakVerdict:
     return LeakVerdict(answer, f"{finding.title}. {finding.text}", finding.next_step)
 
 
@@ -165,9 +165,9 @@ def _too_little_evidence(run: Run) -> LeakVerdict:
     """Return why the witness that comes nearest to an answer has none."""
     for witness in witnesses(run):
         if witness.next_step and witness.sentence:
-            return LeakVerdict(Answer.CANNOT_TELL, witness.sentence, witness.next_step)
+            return LeakVerdict(LeakOutcome.CANNOT_TELL, witness.sentence, witness.next_step)
     noun = metadata(run).term("census")
     why = f"There is no {noun}, and too few readings of the live heap to show a leak."
     if losses := all_losses(run):
         why = f"What was read has no {noun}, and too few readings of the live heap to show a leak: {losses[0]}."
-    return LeakVerdict(Answer.CANNOT_TELL, why, advise(run, "no_census", fallback=_RUN_LONGER.text))
+    return LeakVerdict(LeakOutcome.CANNOT_TELL, why, advise(run, "no_census", fallback=_RUN_LONGER.text))
