@@ -79,7 +79,7 @@ def _finding(
         text=words.description(run, diagnosis),
         next_step=(held or lead).next_step,
         evidence=(held or lead).evidence,
-        place=short_place(run, made.src) if made and made.is_own else None,
+        place=short_place(run, made.src if made and made.is_own else (held or lead).src),
         size=rise.gain if rise and is_in_bytes else None,
         rate=rise.rate if rise and is_in_bytes else None,
         held_by=held.held_by if held else None,
