@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from tests.support import DEMO, LEAK, one
+from tests.support import DEMO, LEAK, SAMPLES, one
 from tests.ui.driver import LEFT
 from viewer.data import load
 from viewer.data.loading.job import Job
@@ -54,6 +54,18 @@ def test_a_long_import_is_drawn_as_it_goes_until_it_is_cancelled(previewing):
     assert [pane.content.title for pane in user.window.preview.panes] == ["Live heap", "GC pauses"]
     user.qtbot.mouseClick(user.window.progress.cancel, LEFT)
     user.until(user.window.welcome.isVisible)
+
+
+def test_the_classes_of_a_dump_are_listed_before_its_references_are_followed(app, tmp_path):
+    told = {}
+    preview = Preview(announce=lambda stage: told.setdefault(stage, preview.as_json()))
+    import_into(tmp_path, [str(SAMPLES / "jvm/hprof/tiny.hprof")], Options(siblings=False), lambda _: None, preview)
+    user, job = app(), HeldJob(DEMO, Options())
+    user.window.session.adopt(job)
+    job.preview = Preview.from_json(told["following references"])
+    user.until(lambda: user.window.preview is not None and user.window.preview.classes.isVisible())
+    assert ("shop.Session", 3, 72) in job.preview.classes
+    assert user.names(user.window.preview.classes.table)[:2] == ["java.lang.Class", "byte[]"]
 
 
 def test_every_chart_follows_a_drag_while_the_queries_are_busy(app):

@@ -115,11 +115,15 @@ class Job:
 def work() -> None:
     """The child's side."""
     folder, paths, options = child_request()
-    preview = Preview(announce=lambda stage: tell(stage=stage))
-    preview_due = time.monotonic() + _FIRST_PREVIEW
+    first_preview_due = preview_due = time.monotonic() + _FIRST_PREVIEW
 
     def tell(**report: object) -> None:
         print(json.dumps(report), flush=True)
+
+    def announce(stage: str) -> None:
+        if time.monotonic() > first_preview_due:
+            tell(preview=preview.as_json())
+        tell(stage=stage)
 
     def advance(share: float) -> None:
         nonlocal preview_due
@@ -128,6 +132,7 @@ def work() -> None:
             preview_due = time.monotonic() + _NEXT_PREVIEW
             tell(preview=preview.as_json())
 
+    preview = Preview(announce=announce)
     try:
         import_into(folder, paths, options, advance, preview)
     except ProfileError as error:

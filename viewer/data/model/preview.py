@@ -1,7 +1,8 @@
-"""A coarse outline of the heap and the pauses that have been read so far, to draw while a long import goes on."""
+"""What has been read so far, to show while a long import goes on: outlines of the heap and the pauses, and classes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,19 +32,29 @@ class Envelope:
         return filled * self.step, self.highest[filled]
 
 
+class ClassTotal(NamedTuple):
+    """One line of a class histogram."""
+
+    name: str
+    objects: int
+    size: int
+
+
 @dataclass
 class Preview:
     """The outlines that importers add to while they read, and the way to announce the steps that follow."""
 
     heap: Envelope = field(default_factory=Envelope)  # in bytes
     pauses: Envelope = field(default_factory=Envelope)  # in seconds
+    classes: list[ClassTotal] = field(default_factory=list)  # of the heap dump that was read last
     #: Hears of each long step after a file has been read, as a phrase: "following references".
     announce: Callable[[str], None] = lambda _: None
 
-    def as_json(self) -> list[tuple[float, list[float]]]:
-        return [(envelope.step, envelope.highest.tolist()) for envelope in (self.heap, self.pauses)]
+    def as_json(self) -> dict[str, Any]:
+        envelopes = [(envelope.step, envelope.highest.tolist()) for envelope in (self.heap, self.pauses)]
+        return {"envelopes": envelopes, "classes": self.classes}
 
     @staticmethod
-    def from_json(envelopes: list[tuple[float, list[float]]]) -> "Preview":
-        heap, pauses = (Envelope(step, np.array(highest)) for step, highest in envelopes)
-        return Preview(heap=heap, pauses=pauses)
+    def from_json(told: dict[str, Any]) -> "Preview":
+        heap, pauses = (Envelope(step, np.array(highest)) for step, highest in told["envelopes"])
+        return Preview(heap=heap, pauses=pauses, classes=[ClassTotal(*row) for row in told["classes"]])

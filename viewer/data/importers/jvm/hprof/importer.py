@@ -18,6 +18,7 @@ from viewer.data.importers.jvm.names import class_band
 from viewer.data.importers.jvm.runtime import JVM
 from viewer.data.model.formats import Format
 from viewer.data.model.heap_graph import write_graph
+from viewer.data.model.preview import ClassTotal
 from viewer.data.model.recording import Recording
 from viewer.data.model.snapshots import BandSize
 from viewer.data.reading.source import Source
@@ -42,6 +43,11 @@ def read(source: Source, recording: Recording[Dump]) -> None:
         graph, census = None, _census(contents, layout)
     else:
         store, again = recording.store, Records(source.quietly())
+        if store.preview:
+            store.preview.classes = [
+                ClassTotal(name=row.band.name, objects=int(row.objects or 0), size=int(row.size or 0))
+                for row in _census(contents, layout)
+            ]
         graph, census, unreachable_bytes = write_graph(store, heap_graph(contents, layout, again, store))
         _note_unreachable(recording, unreachable_bytes)
     census = [row._replace(band=class_band(row.band.name)) for row in census]
