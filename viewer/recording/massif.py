@@ -35,6 +35,6 @@ class MassifRecorder(Recorder):
         output = Path(f"{request.stem}.massif")
         # A child that the program forks would write to the same file, but the program itself usually ends last.
         own_flags = ["--time-unit=ms", "--detailed-freq=1", f"--massif-out-file={str(output).replace('%', '%%')}"]
-        return Launch(
-            ["valgrind", "-q", "--tool=massif", *own_flags, *self.flags, *self.command], [output], is_emulated=True
-        )
+        # Only by its folder can the header of a library be told from one of the program's own.
+        valgrind = ["valgrind", "-q", "--tool=massif", "--fullpath-after="]
+        return Launch([*valgrind, *own_flags, *self.flags, *self.command], [output], is_emulated=True)

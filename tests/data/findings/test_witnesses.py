@@ -49,7 +49,7 @@ def test_size_line_and_holder_each_come_from_the_witness_that_knows_them():
 
 def test_the_summary_has_place_size_rate_and_holder_or_nulls(heapglass):
     leak, *_, other = json.loads(heapglass("summary", EXAMPLES / "jvm", "--json")[1])["findings"]
-    assert leak["place"].startswith("Sessions.java:")
+    assert leak["place"] == "Shop.java:40"
     assert leak["held_by"].startswith("Sessions.OPEN → ")
     assert leak["size"] > 50 * MB
     assert leak["rate"] > 0
@@ -125,6 +125,11 @@ def test_too_few_profiles_still_say_what_grew(tmp_path, kept):
 def test_optimised_code_is_blamed_on_its_own_line():
     leak = only_leak(SAMPLES / "own-code/cppO2.tar.xz")
     assert (leak.subject, leak.place) == ("open_session(int)", "leak.cpp:7")
+
+
+def test_a_container_that_the_teardown_frees_is_a_suspect():
+    leak = only_leak(LEAKS / "gateway.massif.xz")
+    assert (leak.place, "freed at exit" in leak.text) == ("gateway.cpp:25", True)
 
 
 def test_code_without_symbols_is_named_by_its_caller_and_only_said_to_grow():

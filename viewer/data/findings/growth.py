@@ -31,6 +31,8 @@ _FEWEST_SLOW_STEPS = 6
 _LEAST_SLOW_GROWTH = 0.01  # of the size
 _DYING_DOWN = 1 / 3  # the later half's gain beside the earlier half's
 _SHORTEST_CLIMB = 0.2  # of the run, for the middle half of a climb to the limit
+_LEAST_CLIMB = 1 / 3  # of the size
+_LEAST_LATE_CLIMB = 0.1  # likewise, for what it gains after the warm-up
 _KNEE = 0.12  # of the growth: how far above a straight rise the end of a warm-up stands
 _STEEPER = 2.3  # times as fast as the leak after it, for a warm-up
 
@@ -92,10 +94,17 @@ def climb_to_limit(times: Times, sizes: Sizes) -> Growth | None:
     if len(sizes) < FEWEST_SAMPLES:
         return None
     top = int(np.flatnonzero(sizes >= _NEAR_TOP * sizes.max())[-1])
-    growth, floor = _rise(sizes, top, drains=False), _floor(sizes[: top + 1])
-    quarters = np.searchsorted(floor, floor[0] + growth.gain * np.array([0.25, 0.75]))
-    is_gradual = np.ptp(times[quarters]) >= _SHORTEST_CLIMB * (times[top] - times[0]) and np.ptp(quarters) > 1
-    return growth if is_gradual and growth.gain >= floor[-1] / 3 else None
+    times, floor = times[: top + 1], _floor(sizes[: top + 1])
+    warmed_up = int(np.searchsorted(times, times[0] + _WARM_UP * np.ptp(times), "right")) - 1
+
+    def climbs_from(start: int, least_share: float) -> bool:
+        gain = floor[-1] - floor[start]
+        quarters = np.searchsorted(floor, floor[start] + gain * np.array([0.25, 0.75]))
+        is_gradual = np.ptp(times[quarters]) >= _SHORTEST_CLIMB * np.ptp(times) and np.ptp(quarters) > 1
+        return bool(is_gradual and gain >= least_share * floor[-1])
+
+    is_climb = climbs_from(0, _LEAST_CLIMB) or climbs_from(warmed_up, _LEAST_LATE_CLIMB)
+    return _rise(sizes, top, drains=False) if is_climb else None
 
 
 def end_of_warm_up(times: Times, sizes: Sizes, growth: Growth) -> int:

@@ -32,7 +32,7 @@ def numbered(lines):
     ("name", "kind", "words", "flags"),
     [
         ("diagnoses/humongous.log.xz", "humongous", "24 of 24", "-Xmx128m"),
-        ("diagnoses/full-gc-spiral.log.xz", "out_of_memory", "running out of memory", "-Xmx46m"),
+        ("figures/late-first-gc.log.xz", "out_of_memory", "ran out of memory", "-Xmx96m"),
         ("diagnoses/degenerated.log.xz", "collector_behind", "21 degenerated", "-Xmx128m"),
         ("diagnoses/metaspace.log.xz", "metaspace", "is full", "jcmd PID VM.classloader_stats"),
         ("diagnoses/promotion.log.xz", "early_promotion", "promoted", "-Xmn10m"),
@@ -52,17 +52,17 @@ def test_the_first_finding_is_the_diagnosis_and_selects_its_evidence(name, kind,
         assert "leak" not in [finding.kind for finding in findings(run)]
 
 
-def test_a_full_heap_is_no_early_promotion_and_settles_no_leak_budget(heapglass):
+def test_a_full_heap_is_no_early_promotion_but_a_leak(heapglass):
     path = JVM / "diagnoses/to-space-21.log.xz"
     kinds = list(findings_by_kind(path))
-    assert kinds[:3] == ["out_of_memory", "full_gc_spiral", "to_space_exhausted"]
+    assert kinds[:4] == ["leak", "out_of_memory", "full_gc_spiral", "to_space_exhausted"]
     assert "early_promotion" not in kinds
-    assert heapglass("check", path, "--no-leak")[0] == 2
+    assert heapglass("check", path, "--no-leak")[0] == 1
 
 
 def test_futile_full_collections_are_counted():
     spiral = findings_by_kind(JVM / "diagnoses/full-gc-spiral.log.xz")["full_gc_spiral"]
-    assert ("98 full collections" in spiral.title, spiral.next_step.flags) == (True, "-Xmx46m")
+    assert ("98 full collections" in spiral.title, spiral.next_step.flags) == (True, None)  # It leaks.
 
 
 def test_advice_suits_the_collector_and_a_busy_machine():

@@ -17,7 +17,7 @@ JVM = SAMPLES / "jvm"
 def test_a_leak_is_named_by_its_own_class_its_maker_and_its_holder():
     [leak] = [finding for finding in findings_of(EXAMPLES / "jvm") if finding.kind == "leak"]
     assert (leak.subject, leak.title) == ("shop.Session", "Leak suspect: Session, made by Sessions.open")
-    assert "long[] rises to" in leak.text
+    assert "With it grow long[], to 54.4 MB" in leak.text
     assert "All 208 sampled survivors were made in Sessions.open, and Sessions.OPEN holds 207." in leak.text
 
 
