@@ -73,16 +73,16 @@ def test_the_last_words_count_once_even_if_they_are_cut_and_run_together(write):
         assert (one(run, "SELECT count(*), count(DISTINCT track) FROM pauses"), problems(run)) == ((3, 1), [])
 
 
-@pytest.mark.parametrize("name", ["oom.log", "oom-stderr.log"])
-def test_running_out_of_memory_is_a_marker_and_the_first_finding(name):
+@pytest.mark.parametrize(("name", "leaks"), [("oom.log", 1), ("oom-stderr.log", 0)])
+def test_running_out_of_memory_is_a_marker_and_the_first_finding_after_a_leak(name, leaks):
     with load(V8 / name) as run:
         assert one(run, "SELECT text FROM markers").endswith("JavaScript heap out of memory")
-        assert findings(run)[0].title == "It ran out of memory"
+        assert findings(run)[leaks].title == "It ran out of memory"
 
 
 def test_it_also_shows_without_standard_error(write):
     with load(write("log", (V8 / "oom.log").read_text().partition("<---")[0])) as run:
-        assert findings(run)[0].title == "It is running out of memory"
+        assert findings(run)[1].title == "It is running out of memory"
 
 
 def test_time_in_scavenges_gets_the_advice_on_the_young_generation():

@@ -26,7 +26,7 @@ _IN_THE_HEAP = (Covers.HEAP, Covers.PART_OF_HEAP)
 def leak_finding(run: Run, rising: Sequence[Witness], every: Sequence[Witness]) -> Finding:
     """Return the finding for the witnesses that say `RISES`. The others may add what they know of the culprit."""
     largest = max(map(_gain, rising))
-    rising = sorted(rising, key=lambda witness: _gain(witness) < _SLIGHT * largest)
+    rising = sorted(rising, key=lambda witness: 0 < _gain(witness) < _SLIGHT * largest)
     rise = _whole_rise(run, rising)
     others = [each for each in every if each.suspect and each.says is not Says.RISES and _fits(each, rise, every)]
     heard = _one_of_each_kind([*rising, *others])
@@ -34,7 +34,8 @@ def leak_finding(run: Run, rising: Sequence[Witness], every: Sequence[Witness]) 
         heard = _with_main_gainer(run, heard, rise)
     suspects = [witness.suspect for witness in heard if witness.suspect]
     finding = _finding(run, "leak", "Leak suspect", suspects or [_whole_heap(run, rise, every)], rise, heard)
-    if rise and (has_several_processes(run) or (not suspects and rise.track is not main_track(run))):
+    is_one_of_several = heard[0].weight is Weight.CENSUS and has_several_processes(run)
+    if rise and (is_one_of_several or (not suspects and rise.track is not main_track(run))):
         return replace(finding, title=f"{finding.title}, in {rise.track.name}")
     return finding
 
@@ -80,7 +81,7 @@ def _finding(
         next_step=(held or lead).next_step,
         evidence=(held or lead).evidence,
         place=short_place(run, made.src if made and made.is_own else (held or lead).src),
-        size=rise.gain if rise and is_in_bytes else None,
+        size=rise.gain if rise and is_in_bytes else lead.size,
         rate=rise.rate if rise and is_in_bytes else None,
         held_by=held.held_by if held else None,
         diagnosis=diagnosis,

@@ -140,6 +140,7 @@ def _suspect(run: Run, series: int, point: AccumulationPoint) -> Suspect:
         is_own_type=bool(what and own.is_own_type(what)),
         holder=point.holder.text,
         path=tuple(HoldingStep(field=s.field, type=s.name, is_own=own.is_own_type(s.type)) for s in point.steps),
+        size=point.size,
         held_by=path_text(point.steps),
         src=place_of_point(run, snapshot_series(run)[series][-1], point),
         next_step=advise(run, "leak_path", path_text(point.held_steps), _LET_GO),

@@ -63,6 +63,7 @@ class Suspect:
     made: Site | None = None
     holder: str | None = None
     path: tuple[HoldingStep, ...] = ()
+    size: float | None = None  # bytes that it retains
     held_by: str | None = None  # that path as text
     src: str | None = None  # the line of own code that declares it, or the function that holds it
 
