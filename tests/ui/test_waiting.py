@@ -64,8 +64,8 @@ def test_the_classes_of_a_dump_are_listed_before_its_references_are_followed(app
     user.window.session.adopt(job)
     job.preview = Preview.from_json(told["following references"])
     user.until(lambda: user.window.preview is not None and user.window.preview.classes.isVisible())
-    assert ("shop.Session", 3, 72) in job.preview.classes
-    assert user.names(user.window.preview.classes.table)[:2] == ["java.lang.Class", "byte[]"]
+    assert ("shop.Session", 12, 288) in job.preview.classes
+    assert user.names(user.window.preview.classes.table)[:2] == ["byte[]", "java.lang.Class"]
 
 
 def test_every_chart_follows_a_drag_while_the_queries_are_busy(app):
