@@ -163,7 +163,10 @@ def test_sql(heapglass):
 
 def test_dump(heapglass, tmp_path):
     assert heapglass("dump", OLD, "-o", tmp_path / "it's here")[0] == 0
-    assert len(list((tmp_path / "it's here").iterdir())) == 26
+    views = heapglass("sql", "SELECT table_name FROM information_schema.tables WHERE table_schema = 'main'", OLD)[1]
+    written = {path.name for path in (tmp_path / "it's here").iterdir()}
+    assert written == {f"{view}.parquet" for view in views.split()[1:]}
+    assert len(written) >= 26
     assert duckdb.read_parquet(str(tmp_path / "it's here/pauses.parquet")).count("*").fetchall() == [(1543,)]
 
 

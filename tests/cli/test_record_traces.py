@@ -14,10 +14,10 @@ from viewer.recording.stream_filters import split
 
 #: It writes its trace in pieces, as Go's runtime does.
 GO_STAND_IN = """#!{python}
-import os, sys
+import os, pathlib
 print(os.environ["GODEBUG"], os.environ.get("GOGC"))
 os.write(2, b"starting\\n")
-for piece in open({trace!r}, "rb").read().replace(b" ", b" \\0").split(b"\\0"):
+for piece in pathlib.Path({trace!r}).read_bytes().replace(b" ", b" \\0").split(b"\\0"):
     os.write(2, piece)
 os.write(2, b"no line end")
 """

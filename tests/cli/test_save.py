@@ -7,6 +7,7 @@ import os
 import shutil
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -56,7 +57,7 @@ def test_a_saved_run_gives_what_its_files_gave(heapglass, tmp_path, paths):
     assert [key for key in before if before[key] != after[key]] == ["sources", "bookmarks"]
     with zipfile.ZipFile(tmp_path / "a.heapglass") as packed:
         stored = {packed.read(name) for name in packed.namelist()[2:]}
-    assert stored == {open(source["path"], "rb").read() for source in before["sources"]}  # noqa: PTH123, SIM115
+    assert stored == {Path(source["path"]).read_bytes() for source in before["sources"]}
 
 
 def test_the_file_of_version_1_opens_whole():

@@ -207,7 +207,7 @@ def test_aborted_collections_are_plain_to_see(app):
 def test_each_pause_shows_its_phases_and_reason(app):
     user = app(SAMPLES / "spidermonkey/gctimer/2011-06-leaky.dat")
     for middle, recorded in user.session.run.sql("SELECT start + duration / 2, reason FROM pauses").fetchall():
-        reason = user.session.answer.metadata.runtime.shorten(recorded)
+        reason = user.session.answer.metadata.vocabulary.shorten(recorded)
         user.click_chart(user.pauses, middle, 0.01)
         assert {reason, "Pause", "Sweep"} <= user.lines(user.pauses.side).keys()
         assert reason in user.data.header.subtitle.text()

@@ -40,7 +40,7 @@ def test_following_a_log_as_it_is_written(app, write):
 def test_from_and_to_take_it(heapglass, tmp_path, start):
     out = tmp_path / "pauses.csv"
     assert heapglass("export", DATED, "--view", "pauses", "--from", start, "--to", "15:35:34.5", "-o", out)[0] == 0
-    every = heapglass("sql", "SELECT count(*) FROM pauses WHERE start BETWEEN 1.061 AND 2.561", DATED)[1]
+    every = heapglass("sql", "SELECT count(*) FROM pauses WHERE start + duration > 1.061 AND start <= 2.561", DATED)[1]
     assert 0 < len(records(out)) == int(every.split()[-1])
 
 

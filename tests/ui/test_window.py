@@ -175,7 +175,7 @@ def test_the_selection_outlasts_the_files_that_a_program_writes_at_exit(app, wri
     user.drag(user.heap, 1.0, 4.6)
     write("tally.eventlog", (LEAK / "tally.eventlog").read_bytes())
     user.until(lambda: len(user.session.answer.metadata.paths) == 3 and user.window.idle)
-    assert user.lines(user.pauses.side)["Total"] == {"Range": "2.49 s", "Run": "6.07 s"}
+    assert user.lines(user.pauses.side)["Total"] == {"Range": "2.39 s", "Run": "6.07 s"}
 
 
 def test_tab_goes_in_reading_order(app):

@@ -51,7 +51,8 @@ def is_field(name: str, evidence: KeyEvidence, vocabulary: Set[str]) -> bool:
     has_known_words = all(word in vocabulary for word in _words(name)) and not _NUMBER.search(name)
     if evidence.on_plain_object:
         return evidence.is_shared and has_known_words
-    return has_known_words or evidence.is_shared or not vocabulary
+    is_marked_private = name.startswith(("_", "#")) and not _NUMBER.search(name)
+    return has_known_words or is_marked_private or evidence.is_shared or not vocabulary
 
 
 def is_identifier(name: str) -> bool:
