@@ -8,7 +8,7 @@ import numpy as np
 from viewer.data.analysis.selection import Selection
 from viewer.data.comparing.changes import figure_changes
 from viewer.data.comparing.fates import fates
-from viewer.data.comparing.matching import by_cause, by_own_procedure, by_procedure, by_type
+from viewer.data.comparing.matching import by_cause, by_own_procedure, by_owner, by_procedure, by_type
 from viewer.data.comparing.runs.digest import Digest
 from viewer.data.comparing.runs.standings import Standings, unbeaten
 from viewer.data.run import Run
@@ -29,9 +29,10 @@ from viewer.views.runs.table import on_noise
 
 
 def change_sections(old: Run, new: Run, *, all_frames: bool = False) -> list[Section]:
-    """Return the procedures, types and causes of pauses that changed most, by their first measures."""
+    """Return the owners, procedures, types and causes of pauses that changed most, by their first measures."""
     sections = []
     for key, matched, most in (
+        ("owners", by_owner(old, new), 1),
         ("procedures", (by_procedure if all_frames else by_own_procedure)(old, new), 2),
         ("types", by_type(old, new), 2),
         ("reasons", by_cause(old, new), 1),

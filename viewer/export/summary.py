@@ -7,6 +7,7 @@ import numpy as np
 
 from viewer.data.analysis.executions import main_execution
 from viewer.data.analysis.key_metrics import key_metrics
+from viewer.data.analysis.live.focus import main_grouping
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Metric
 from viewer.data.analysis.selection import Selection
@@ -78,13 +79,16 @@ def figures_section(run: Run) -> Section:
 
 
 def top_sections(run: Run) -> list[Section]:
-    """Return the top procedures, or with none the top reasons of pauses; the top types; and any goroutines."""
+    """Return the top owners, procedures (or with none, reasons of pauses), types and goroutines that a run has."""
     run = main_execution(run)
     views = {"procedures": "flat"} if "procedures" in metadata(run).filled else {"reasons": "tree"}
     views["types"] = "types"
     if "goroutines" in metadata(run).filled:
         views["goroutines"] = "goroutines"
-    sections = (_top_rows(key, VIEWS[view].content(run, Selection())) for key, view in views.items())
+    sections = [_top_rows(key, VIEWS[view].content(run, Selection())) for key, view in views.items()]
+    if (groups := main_grouping(run)) and groups.dimension == "owner":
+        by_owner = Selection().showing(table=groups.breakdown)
+        sections.insert(0, _top_rows("owners", VIEWS["types"].content(run, by_owner)))
     return list(filter(None, sections))
 
 

@@ -34,6 +34,7 @@ from viewer.views.colours import colours
 from viewer.views.content import Choice, Content, Switch, Unrecorded
 from viewer.views.content.common import Lazy, Target, subject_target
 from viewer.views.content.tables import Column, Table
+from viewer.views.graph.common import selected_owner
 from viewer.views.graph.type_columns import add_graph_columns
 from viewer.views.stack_names import from_charged_frame
 
@@ -54,8 +55,9 @@ def types(run: Run, selection: Selection) -> Content:
     content = Content("types", units.sentence_case(_plural(run, noun)), table=table)
     if groups:
         curves = _add_census_columns(run, selection, groups, within, table)
-        if snapshot := selected_snapshot(run, selection, groups.census.id):
-            add_graph_columns(run, snapshot, table)
+        snapshot = selected_snapshot(run, selection, groups.census.id)
+        if snapshot and dimension == "type":
+            add_graph_columns(run, snapshot, table, selected_owner(selection))
         _add_shape_columns(selection, groups, curves, table, with_trend=not (allocation or snapshot))
         content.subtitle, content.hint = _subtitle(run, groups, within), _hint(run, selection, groups)
         content.switches = _switches(run, selection, groups)
@@ -102,7 +104,8 @@ def _plural(run: Run, noun: str) -> str:
 def _narrowing(run: Run, selection: Selection, groups: Grouping) -> tuple[Subject, ...]:
     """Return the subjects that narrow the table. One of the table's own dimension is only selected in it."""
     detailed = groups.census.records("subtype")
-    others = [s for s in selection.subjects if s.dimension != groups.dimension and (s.is_code or detailed)]
+    narrowing = (s for s in selection.subjects if s.is_code or s.dimension == "owner" or detailed)
+    others = [subject for subject in narrowing if subject.dimension != groups.dimension]
     return followed_subjects(run, groups.census.id, (*selection.drill, *others))
 
 
@@ -149,7 +152,7 @@ def _add_census_columns(
                 help="Of all that was live, over these censuses.",
             )
         )
-    if recorded.objects is not None and groups.dimension == "type" and not whole_run_allocation(run, "type"):
+    if recorded.objects is not None and groups.dimension in ("type", "owner") and not whole_run_allocation(run, "type"):
         objects = recorded.sums(curves.group_of_band, count, samples.span, recorded.objects).max(axis=0)
         objects = np.where((objects == 0) & recorded.cutoffs[samples.span].any(), np.nan, objects)
         add(Column("live_objects", "Objects", "count", objects, samples.scope))
@@ -217,7 +220,8 @@ def _subtitle(run: Run, groups: Grouping, within: tuple[Subject, ...]) -> str:
     if note and groups.census.is_approximate:
         note = f"~ {note[0].lower()}{note[1:].rstrip('.')}"
     subjects = ", ".join(metadata(run).vocabulary.shorten(subject.name) for subject in within)
-    return " · ".join(filter(None, (subjects and f"of {subjects}", only and f"only {only}", note)))
+    lead = "held by" if within and within[0].dimension == "owner" else "of"
+    return " · ".join(filter(None, (subjects and f"{lead} {subjects}", only and f"only {only}", note)))
 
 
 def _hint(run: Run, selection: Selection, groups: Grouping) -> Unrecorded | None:

@@ -12,6 +12,7 @@ from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.live.by_row import self_live, total_live
 from viewer.data.analysis.live.census import Census, sampling_noise
 from viewer.data.analysis.live.focus import listed_grouping, series_with
+from viewer.data.analysis.live.groupings import grouping
 from viewer.data.analysis.metadata import main_track
 from viewer.data.analysis.names import tell_apart, with_module
 from viewer.data.analysis.pauses.metrics import time_by_cause
@@ -188,6 +189,21 @@ def by_type(old: Run, new: Run) -> Matched:
             amounts[measure] = own._replace(values=matched.amounts(own.values, rows, own.unit).values)
     if len(set(nouns)) > 1:
         del matched.old["peak_live"]
+    return matched
+
+
+@cached
+def by_owner(old: Run, new: Run) -> Matched:
+    """Return peaks by owner. It has no measures unless both runs have heap graphs."""
+    series = [series_with(run, Selection(), "owner") for run in (old, new)]
+    sides = [grouping(run, each.id, "owner") for run, each in zip((old, new), series, strict=True) if each]
+    if len(sides) < 2:
+        return Matched("owner", "owner", [])
+    row_of_name = Interner[str]()
+    rows = [np.array([row_of_name[name] for name in groups.names]) for groups in sides]
+    matched = Matched("owner", "owner", list(row_of_name))
+    for groups, own_rows, side in zip(sides, rows, (matched.old, matched.new), strict=True):
+        side["peak_live"] = matched.amounts(groups.peaks, own_rows, groups.census.unit)
     return matched
 
 

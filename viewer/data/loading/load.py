@@ -18,6 +18,7 @@ from viewer.data.loading import origins
 from viewer.data.loading.assume import apply_assumptions
 from viewer.data.loading.executions import write_executions
 from viewer.data.loading.files import Input, as_named, find_inputs
+from viewer.data.loading.owners.table import write_owners
 from viewer.data.loading.read import link_by_process, read_input
 from viewer.data.loading.tables import write_tables
 from viewer.data.model.preview import Preview
@@ -127,6 +128,7 @@ def import_into(
             write_executions(store, recordings)
             assumptions = origins.assumptions_for(inputs, options.word_size, options.clock_mhz, options.own)
             apply_assumptions(store, assumptions.word_size, assumptions.clock_mhz)
+            write_owners(store, runtime.vocabulary, assumptions.own)
             firsts = [next(iter(processes.values())) for processes in read]
             store.add("origin", text=origins.origin_of(inputs, files, firsts, assumptions).as_text())
             store.commit(in_memory=in_memory)

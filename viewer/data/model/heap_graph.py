@@ -31,6 +31,7 @@ from viewer.data.kernels.forests import outermost_of_groups, subtree_sums
 from viewer.data.kernels.graph_walks import shortest_paths
 from viewer.data.model.graph_details import GraphDetails, write_details
 from viewer.data.model.object_columns import BY_NODE, ObjectColumns
+from viewer.data.model.other_references import OtherEdges, other_edges
 from viewer.data.model.series import Band
 from viewer.data.model.snapshots import BandSize
 from viewer.data.model.store import Store
@@ -94,7 +95,7 @@ class HeapGraph:
     # By edge.
     target: ObjectIds
     rank: Codes
-    #: Names some edges, given them and the objects that they leave. Only one edge into each object needs a name.
+    #: Names some edges, given them and the objects that they leave.
     fields_of: Callable[[EdgeIds, ObjectIds], Fields]
     details: GraphDetails | None = None
 
@@ -143,15 +144,27 @@ def _write_holders(store: Store, graph_id: int, objects: ObjectColumns, graph: H
     reached, holder, edge = shortest_paths(graph.first_edge, graph.target, graph.rank, Rank.SOFT)
     unreached = np.flatnonzero(holder < 0)[1:].astype(np.int32)
     order = np.concatenate([reached, unreached])
+    others = other_edges(graph.first_edge, graph.target, graph.rank, holder, Rank.ROOT)
     holder, edge = holder[order], edge[reached[1:]]
-    for column, values in zip(("field", "key"), graph.fields_of(edge, holder[1 : len(reached)]), strict=True):
-        objects[column] = np.pad(values.astype(np.int32, copy=False), (1, len(unreached)), constant_values=-1)
     place = _places(order)
+    objects["other_source"], objects["other_target"] = place[others.source], place[graph.target[others.edge]]
+    _write_fields(objects, graph, OtherEdges(edge=edge, source=holder[1 : len(reached)]), others)
+    del others
     objects["node"], objects["holder"] = order, _renumbered(holder, place)
     objects["type"], objects["size"] = graph.type[order], graph.size[order].astype(np.int64, copy=False)
     if graph.details:
         write_details(store, graph_id, graph.details, place)
     return len(reached), _holding_edges(graph, edge, place)
+
+
+def _write_fields(objects: ObjectColumns, graph: HeapGraph, on_paths: OtherEdges, others: OtherEdges) -> None:
+    """Name the edges of the shortest paths, and the other ones."""
+    count = len(on_paths.edge)
+    fields = graph.fields_of(*map(np.concatenate, zip(on_paths, others, strict=True)))
+    objects["other_field"] = fields.name[count:].astype(np.int32, copy=False)
+    unreached = len(graph.type) - 1 - count
+    for column, values in zip(("field", "key"), fields, strict=True):
+        objects[column] = np.pad(values[:count].astype(np.int32, copy=False), (1, unreached), constant_values=-1)
 
 
 def _holding_edges(graph: HeapGraph, edge_into: EdgeIds, place: ObjectIds) -> Mask:

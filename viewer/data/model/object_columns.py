@@ -13,6 +13,9 @@ Objects are numbered from the root, 0, so that each comes after its holder and i
     text, key           indexes into the graph's texts
     place               a string id: the `file:line` of its class, or of the function that it is. Only V8 has it.
     node                its number in the `HeapGraph`
+    owner               its number in the table `graph_owners`
+
+`other_source`, `other_target` and `other_field` have a row for each strong reference that is on no shortest path.
 """
 
 from pathlib import Path
@@ -37,6 +40,10 @@ class ObjectColumns:
     def __getitem__(self, column: str) -> Values:
         values: Values = np.load(self._path(column))
         return values[self["node"]] if column in BY_NODE else values
+
+    def get(self, column: str) -> Values | None:
+        """Return a column that only some graphs have."""
+        return self[column] if self._path(column).exists() else None
 
     def __setitem__(self, column: str, values: Values) -> None:
         # `np.save` would not say that the disk is full.

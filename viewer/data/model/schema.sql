@@ -139,6 +139,11 @@ CREATE TABLE private.periods (
 CREATE TABLE private.graph_types (
     graph INTEGER, type string_id, role TINYINT, objects BIGINT, size BIGINT, retained BIGINT
 );
+-- The owners among which a graph is divided, each with a `Claim` of model/owners.py; and what they hold of each type.
+CREATE TABLE private.graph_owners (graph INTEGER, owner INTEGER, name VARCHAR, claim TINYINT);
+CREATE TABLE private.owner_types (
+    graph INTEGER, owner INTEGER, type string_id, objects BIGINT, size BIGINT, retained BIGINT
+);
 -- What a graph may tell of some of its objects (model/graph_details.py). A `thread` is an object too, and the `depth`
 -- of its innermost frame is 0.
 CREATE TABLE private.graph_threads (graph INTEGER, thread INTEGER, name VARCHAR, ran_out_of_memory BOOLEAN);
@@ -257,6 +262,11 @@ FROM private.sizes JOIN private.samples m USING (series, sample) JOIN private.ba
 CREATE VIEW retained_types AS
 SELECT sample, text AS name, objects, size, retained, series
 FROM private.graph_types JOIN private.graphs USING (graph) JOIN private.strings ON id = type WHERE objects > 0;
+
+CREATE VIEW owners AS
+SELECT sample, o.name AS owner, text AS type, objects, size, series
+FROM private.owner_types JOIN private.graph_owners o USING (graph, owner) JOIN private.graphs USING (graph)
+    JOIN private.strings ON id = type;
 
 CREATE VIEW heap AS
 SELECT track, time, number, measure, size, size_unit AS unit

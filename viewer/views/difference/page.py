@@ -6,7 +6,7 @@ from viewer.data import units
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Change, Selection, displaying
 from viewer.data.analysis.stacks.folding import opening_folding
-from viewer.data.comparing.matching import Matched, by_cause, by_own_procedure, by_path, by_procedure, by_type
+from viewer.data.comparing.matching import Matched, by_cause, by_own_procedure, by_owner, by_path, by_procedure, by_type
 from viewer.data.run import Run
 from viewer.views.code.common import code_title
 from viewer.views.colours import colours
@@ -34,6 +34,7 @@ class Difference:
 def difference(old: Run, new: Run, selection: Selection) -> Difference:
     panes = charts(old, new, selection)
     others = {
+        "owners": _matched_content(old, new, "owners", by_owner(old, new), selection),
         "types": _matched_content(old, new, "types", by_type(old, new), selection),
         "reasons": _matched_content(old, new, "reasons", by_cause(old, new), selection),
         "figures": Content("figures", "Key figures", table=figures_table(old, new)),
@@ -85,7 +86,8 @@ def _selects_library(old: Run, new: Run, selection: Selection) -> bool:
 
 
 def _matched_content(old: Run, new: Run, view: str, matched: Matched, selection: Selection) -> Content:
-    titles = {"types": units.plural_of(matched.by.capitalize()), "reasons": f"Pauses by {matched.by}"}
+    rows = units.plural_of(matched.by.capitalize())
+    titles = {"owners": rows, "types": rows, "reasons": f"Pauses by {matched.by}"}
     title = titles.get(view) or code_title(old)
     if not matched.measures:
         return Content(view, title)

@@ -17,7 +17,7 @@ from viewer.data.comparing.changes import (
     setup_mismatches,
 )
 from viewer.data.comparing.fates import LEAK_KINDS, Fate, Outcome, fates
-from viewer.data.comparing.matching import by_own_procedure, by_type
+from viewer.data.comparing.matching import by_own_procedure, by_owner, by_type
 from viewer.data.comparing.timing import unlike_shares
 from viewer.data.run import Run
 from viewer.views.content import Tile
@@ -153,9 +153,9 @@ def _phrase(old: Run, new: Run, change: FigureChange, *, in_full: bool) -> str:
 
 
 def _where(old: Run, new: Run, change: FigureChange) -> str:
-    """Return the procedure or type that moved most in the same direction, if it is a large part of the change."""
+    """Return the owner, procedure or type that moved most in the same direction, if it is much of the change."""
     whole = change.new.value - change.old.value
-    for matched in (by_own_procedure(old, new), by_type(old, new)):
+    for matched in (by_owner(old, new), by_own_procedure(old, new), by_type(old, new)):
         if change.key in matched.measures and matched.old[change.key].unit == change.old.unit and matched.names:
             parts = matched.change(change.key) / whole
             shorten, most = metadata(new).vocabulary.shorten, matched.names[int(np.argmax(parts))]

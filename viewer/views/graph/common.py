@@ -15,6 +15,11 @@ def selected_type(selection: Selection) -> str | None:
     return next((s.name for s in reversed(selection.all_subjects) if s.dimension == "type" and not s.without), None)
 
 
+def selected_owner(selection: Selection) -> str | None:
+    """Return the owner that was last selected or drilled into."""
+    return next((s.name for s in reversed(selection.all_subjects) if s.dimension == "owner" and not s.without), None)
+
+
 def drilled_type(selection: Selection) -> str | None:
     return selected_type(Selection(drill=selection.drill))
 

@@ -2,6 +2,7 @@
 
 from viewer.data import units
 from viewer.data.analysis.graph.holders import paths_to_type, recorded_paths, recorded_paths_through
+from viewer.data.analysis.graph.owners import holdings
 from viewer.data.analysis.graph.paths import Paths, PathStep, path_text
 from viewer.data.analysis.graph.snapshots import Snapshot, selected_snapshot
 from viewer.data.analysis.live import focus
@@ -51,17 +52,20 @@ def holders(run: Run, selection: Selection) -> Content:
 
 
 def _in_snapshot(run: Run, selection: Selection, snapshot: Snapshot) -> Content:
-    name = common.selected_type(selection) or _most_telling_type(run, snapshot)
-    paths, title = paths_to_type(run, snapshot, name), f"Holders of {name}"
+    owner = common.selected_owner(selection)
+    name = common.selected_type(selection) or _most_telling_type(run, snapshot, owner)
+    paths, title = paths_to_type(run, snapshot, name, owner), f"Holders of {metadata(run).vocabulary.shorten(name)}"
     if not paths.steps:
         return Content("holders", title, hint=Advice(f"This snapshot has no {name}."))
     table = _table(run, selection, paths)
-    table.numbering = snapshot.graph, name
+    table.numbering = snapshot.graph, name, owner
     return Content("holders", title, common.which_snapshot(run, snapshot), table, hint=_heaviest_path(run, paths))
 
 
-def _most_telling_type(run: Run, snapshot: Snapshot) -> str:
-    """Return the type to show until one is selected: that of the findings, or else the program's largest."""
+def _most_telling_type(run: Run, snapshot: Snapshot, owner: str | None) -> str:
+    """Return the type to show until one is selected: the owner's, that of the findings, or the program's largest."""
+    if owner in holdings(run, snapshot):
+        return holdings(run, snapshot)[owner].telling_type
     if point := most_telling_point(run, snapshot):
         return point.type
     return max(

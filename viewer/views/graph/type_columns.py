@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from viewer.data.analysis.graph.owners import holdings, main_owners
 from viewer.data.analysis.graph.snapshots import Snapshot, new_by_type
 from viewer.data.analysis.live.census import census
 from viewer.data.analysis.metadata import tracks
@@ -13,9 +14,15 @@ from viewer.data.run import Run
 from viewer.views.content.tables import Column, Table
 
 
-def add_graph_columns(run: Run, snapshot: Snapshot, table: Table) -> None:
-    """Add what each type retains in a heap graph, and what is new in it. The table is then ranked by the first."""
-    names, new = table.columns[0].values, new_by_type(run, snapshot)
+def add_graph_columns(run: Run, snapshot: Snapshot, table: Table, owner: str | None) -> None:
+    """Add what each type retains in a heap graph, what is new in it, and who holds it. The first ranks the table.
+
+    With an `owner`, the figures are of the objects that it holds.
+    """
+    names, new, types = table.columns[0].values, new_by_type(run, snapshot), snapshot.types
+    if owner:
+        holding = holdings(run, snapshot).get(owner)
+        new, types = None, holding.types if holding else {}
     scope = _scope_of(run, snapshot)
 
     def column(key: str, title: str, unit: str, by_type: Mapping[str, object], figure: str, about: str) -> Column:
@@ -26,15 +33,16 @@ def add_graph_columns(run: Run, snapshot: Snapshot, table: Table) -> None:
         size.title, size.scope = "Own size", None
         size.help = "Of the objects themselves, with the storage that only they have."
     table.columns = [kept for kept in table.columns if kept.key != "live_objects"]
-    table.columns.append(column("live_objects", "Objects", "count", snapshot.types, "objects", ""))
+    table.columns.append(column("live_objects", "Objects", "count", types, "objects", ""))
     if new is not None:
         about_new = "Objects that the snapshot before did not have. Some may only replace others."
         table.columns.append(column("new_objects", "New", "count", new, "objects", about_new))
         table.columns.append(replace(column("new_size", "New size", "bytes", new, "size", about_new), shown=False))
     about = "What would be freed with all objects of the type. Types retain each other, so these do not add up."
-    table.columns.append(
-        replace(column("retained", "Retained", "bytes", snapshot.types, "retained", about), bar="live")
-    )
+    table.columns.append(replace(column("retained", "Retained", "bytes", types, "retained", about), bar="live"))
+    if not owner:
+        owners = [main_owners(run, snapshot).get(names[row], "") for row in range(len(table))]
+        table.columns.append(Column("owner", "Main owner", "text", owners, help="The owner that holds most of them."))
     table.sort = "retained"
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data.analysis.database import cached, cached_recent, rows, strings
+from viewer.data.analysis.graph.owners import owned_by
 from viewer.data.analysis.graph.paths import PathMerger, Paths, PathStep
 from viewer.data.analysis.graph.snapshots import Snapshot
 from viewer.data.array_types import Amounts, Mask, Rows, Sizes
@@ -61,9 +62,11 @@ def weighted_paths(merged: Merged, wanted: Mask, sizes: Sizes, counted: Mask | b
 
 
 @cached_recent
-def paths_to_type(_run: Run, snapshot: Snapshot, name: str) -> Paths:
-    """Return the paths to a type's objects, weighted so that they add up to its retained size."""
+def paths_to_type(_run: Run, snapshot: Snapshot, name: str, owner: str | None = None) -> Paths:
+    """Return the paths to a type's objects, or to those of one owner. Their weights add up to what those retain."""
     wanted = snapshot.of_type(name)
+    if owner:
+        wanted &= owned_by(snapshot, owner)
     merged = merge_paths(snapshot, wanted, shows_storage=True)
     return weighted_paths(merged, wanted, snapshot["retained"] * snapshot["is_outermost"])
 

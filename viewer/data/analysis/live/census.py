@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from viewer.data.analysis.database import cached, columns, rows
+from viewer.data.analysis.live.owner_bands import divided_by_owner
+from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.folded_run import FoldedRun
 from viewer.data.array_types import (
@@ -52,7 +54,7 @@ class Census:
     advice: str | None
     times: Times
     labels: Names
-    bands: Columns  # each attribute of `Band`; an unknown node or procedure is -1
+    bands: Columns  # each attribute of `Band`, and `owner`; an unknown node or procedure is -1
     offsets: Offsets
     band_index: BandIds
     size: Sizes
@@ -171,6 +173,9 @@ def census(run: Run, series: int) -> Census:
     cells = table("sizes", f"sample, band_index, {values}", "sample")
     if "size" not in cells:  # A census of counts alone is shown in objects.
         described["unit"], cells["size"] = "objects", cells.pop("objects")
+    bands["owner"] = np.full(len(bands["name"]), None, object)
+    if "graphs" in metadata(run).filled and (divided := divided_by_owner(run, series, bands)):
+        bands, cells = divided
     cutoffs, known = np.zeros(len(samples["time"])), table("cutoffs", "sample, coalesce(size, 0) AS size")
     cutoffs[known["sample"]] = known["size"]
     return Census(

@@ -63,7 +63,8 @@ def listed_grouping(run: Run, selection: Selection) -> Grouping | None:
     listable, subject = listable_breakdowns(run, selection), selection.data
     if selection.display.table in listable:
         return grouping(run, *selection.display.table)
-    if subject and (charted := charted_grouping(run, selection)):
+    # The types that an owner holds say more than its own row.
+    if subject and subject.dimension != "owner" and (charted := charted_grouping(run, selection)):
         able = [
             b for b in listable if b.dimension == subject.dimension and bands_of(run, b.series, subject) is not None
         ]

@@ -17,7 +17,7 @@ from viewer.data.arrays import Interner
 from viewer.data.run import Run
 
 #: Each is an attribute of a band. The dimension "band" leaves the bands as they are.
-_COMMON_DIMENSIONS = ("procedure", "type", "module")
+_COMMON_DIMENSIONS = ("owner", "procedure", "type", "module")
 _DETAILED_DIMENSIONS = (*_COMMON_DIMENSIONS, "kind", "subtype", "description", "src")
 _FEWEST_KINDS = 4  # With fewer, grouping by kind says nothing that the bands do not.
 _NO_KIND = "anything else"
@@ -108,6 +108,8 @@ def dimensions(run: Run, series: int) -> list[str]:
     offered = [name for name in (_DETAILED_DIMENSIONS if detailed else _COMMON_DIMENSIONS) if recorded.records(name)]
     if not detailed and "type" not in offered and len(set(bands["kind"])) >= _FEWEST_KINDS:
         offered.append("kind")
+    if "owner" in offered:
+        return offered
     # In a census by type each band is a type, so "band" would only repeat "type".
     if same := next((name for name in offered if name != "kind" and list(bands[name]) == list(bands["name"])), None):
         return [same, *(name for name in offered if name != same)]

@@ -1,0 +1,71 @@
+"""The owners of a heap graph: how much each holds, and of which types."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.data.analysis.database import cached, rows, strings
+from viewer.data.analysis.graph.snapshots import Snapshot, TypeTotals
+from viewer.data.array_types import Mask
+from viewer.data.model.heap_graph import Role
+from viewer.data.model.owners import Claim
+from viewer.data.run import Run
+
+
+class Holding(NamedTuple):
+    """What one owner holds in one graph."""
+
+    id: int  # as in the objects' `owner` column
+    name: str
+    claim: Claim
+    types: dict[str, TypeTotals]
+
+    @property
+    def size(self) -> int:
+        return sum(totals.size for totals in self.types.values())
+
+    @property
+    def is_own(self) -> bool:
+        return self.claim > Claim.LIBRARY
+
+    @property
+    def telling_type(self) -> str:
+        """The specific class of which it holds several objects that retain half of it, or else its largest type."""
+        least = self.size / 2
+        classes = {
+            name: totals.retained
+            for name, totals in self.types.items()
+            if totals.role is Role.SPECIFIC and totals.objects > 1 and totals.retained >= least
+        }
+        sizes = classes or {name: totals.size for name, totals in self.types.items()}
+        return max(sizes, key=lambda name: sizes[name])
+
+
+@cached
+def holdings(run: Run, snapshot: Snapshot) -> dict[str, Holding]:
+    """Return the owners that hold anything, by name, the largest first."""
+    query = """SELECT owner, name, claim, type, objects, size, retained
+        FROM private.owner_types JOIN private.graph_owners USING (graph, owner) WHERE graph = ? ORDER BY owner, type"""
+    found: dict[str, Holding] = {}
+    for number, name, claim, type_id, *figures in rows(run, query, snapshot.graph):
+        holding = found.setdefault(name, Holding(id=number, name=name, claim=Claim(claim), types={}))
+        type_name = strings(run)[type_id]
+        holding.types[type_name] = TypeTotals(type_id, snapshot.types[type_name].role, *figures)
+    return {holding.name: holding for holding in sorted(found.values(), key=lambda holding: -holding.size)}
+
+
+@cached
+def main_owners(run: Run, snapshot: Snapshot) -> dict[str, str]:
+    """Return for each type the owner that holds most of it."""
+    parts = [
+        (totals.size, name, holding.name)
+        for holding in holdings(run, snapshot).values()
+        for name, totals in holding.types.items()
+    ]
+    return {name: owner for _, name, owner in sorted(parts)}
+
+
+def owned_by(snapshot: Snapshot, owner: str) -> Mask:
+    """Return which objects an owner holds."""
+    holding = holdings(snapshot.run, snapshot).get(owner)
+    return np.asarray(snapshot["owner"] == (holding.id if holding else -1))
