@@ -10,7 +10,7 @@ import pytest
 from tests.support import EXAMPLES, LEAK, SAMPLES, findings_of, gc_log, heap_profile
 from viewer.data import load
 from viewer.data.findings.growth import climb_to_limit, slow_growth
-from viewer.data.findings.leaks.verdict import Answer, leak_verdict
+from viewer.data.findings.leaks.verdict import LeakOutcome, leak_verdict
 from viewer.data.findings.ranking import findings
 
 MB = 1_000_000
@@ -27,7 +27,7 @@ def judged(*paths):
 
 def only_leak(*paths):
     verdict, found = judged(*paths)
-    assert (verdict.answer, [finding.kind for finding in found].count("leak")) == (Answer.LEAK, 1)
+    assert (verdict.answer, [finding.kind for finding in found].count("leak")) == (LeakOutcome.LEAK, 1)
     assert found[0].kind == "leak"
     return found[0]
 
@@ -81,7 +81,7 @@ def test_a_heap_that_fills_at_a_stroke_is_no_climb():
 @pytest.mark.parametrize("name", ["mixed-1.log.xz", "mixed-2.log.xz"])
 def test_what_mixed_collections_leave_is_garbage(name):
     verdict, _ = judged(LEAKS / name)
-    assert verdict.answer is Answer.NONE
+    assert verdict.answer is LeakOutcome.NONE
     assert "leave that much garbage. A leak under 25.2 MB would not show." in verdict.why
 
 
@@ -117,7 +117,7 @@ def test_goroutines_leak_by_the_trace_and_their_profile_says_where():
 def test_too_few_profiles_still_say_what_grew(tmp_path, kept):
     profiles = [path for path in unpacked(SAMPLES / "go/lines/slice.tar.xz", tmp_path) if "log" not in path.name]
     verdict, (grown, *_) = judged(*(profiles[number] for number in kept))
-    assert (verdict.answer, grown.kind, grown.place) == (Answer.CANNOT_TELL, "growth", "main.go:51")
+    assert (verdict.answer, grown.kind, grown.place) == (LeakOutcome.CANNOT_TELL, "growth", "main.go:51")
     assert grown.size == pytest.approx(40 * MB, rel=0.05)
     assert f"With only {len(kept)} heap profiles" in grown.text
 
@@ -141,7 +141,7 @@ def test_code_without_symbols_is_named_by_its_caller_and_only_said_to_grow():
 
 def test_massif_does_not_judge_a_runtime_with_a_heap_of_its_own():
     verdict, _ = judged(LEAKS / "python.tar.xz")
-    assert (verdict.answer, "Python keeps its objects" in verdict.why) == (Answer.CANNOT_TELL, True)
+    assert (verdict.answer, "Python keeps its objects" in verdict.why) == (LeakOutcome.CANNOT_TELL, True)
 
 
 def test_buffers_leak_outside_the_heap_but_node_itself_does_not():
@@ -166,8 +166,8 @@ def test_the_size_leaves_out_a_cache_that_fills_first(write):
 def test_only_a_census_that_would_have_seen_a_rise_explains_it(write):
     log = write("a.gclog", gc_log([(MB, (10 + n) * MB, 0.001, n / 10, 1) for n in range(1, 31)]))
     verdict, _ = judged(log, write("a.hp", heap_profile([{"T": 10 * MB}] * 30)))
-    assert (verdict.answer, "That is garbage or overhead" in verdict.why) == (Answer.NONE, True)
-    assert judged(log, write("a.hp", heap_profile([{"T": 10 * MB}] * 30, "-hy -hcparse")))[0].answer is Answer.LEAK
+    assert (verdict.answer, "That is garbage or overhead" in verdict.why) == (LeakOutcome.NONE, True)
+    assert judged(log, write("a.hp", heap_profile([{"T": 10 * MB}] * 30, "-hy -hcparse")))[0].answer is LeakOutcome.LEAK
 
 
 RUNS = {
@@ -192,8 +192,8 @@ def test_adding_files_never_clears_a_leak_without_saying_why(tmp_path, name):
         for count in range(1, len(parts) + 1)
         for chosen in combinations(range(len(parts)), count)
     }
-    leaking = [set(chosen) for chosen, verdict in verdicts.items() if verdict.answer is Answer.LEAK]
+    leaking = [set(chosen) for chosen, verdict in verdicts.items() if verdict.answer is LeakOutcome.LEAK]
     assert leaking
     for chosen, verdict in verdicts.items():
-        if verdict.answer is not Answer.LEAK and any(fewer < set(chosen) for fewer in leaking):
+        if verdict.answer is not LeakOutcome.LEAK and any(fewer < set(chosen) for fewer in leaking):
             assert "That is garbage or overhead" in verdict.why
