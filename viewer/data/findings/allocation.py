@@ -1,6 +1,7 @@
 """Findings about who allocates."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from viewer.data import units
 from viewer.data.analysis.key_metrics import key_metrics
@@ -74,14 +75,15 @@ def _procedure_finding(run: Run, top: Allocator) -> Finding:
     advice = advise(run, "allocator", subject.name)
     # Its figure includes the library routines that it calls, so the evidence charges those to it too.
     fold = folding(library=bool(top.routine))
-    return _remark(
+    remark = _remark(
         top,
         title=title,
         text=f"{source or 'It'} allocates {_amount_and_share(run, top)}. {_WHY_IT_MATTERS}",
         next_step=advice if advice.text else _SEE_CALLERS,
         evidence=showing(lambda selection: fold(selection.choose(subject))),
-        place=source if subject.id is not None and own_code(run).procedures[subject.id] else None,
     )
+    is_own = subject.id is not None and own_code(run).procedures[subject.id]
+    return replace(remark, place=source, src=top.src) if is_own else remark
 
 
 def _shared_routine_finding(run: Run, top: Allocator, routine: int) -> Finding:
@@ -112,9 +114,7 @@ def _type_finding(run: Run, top: Allocator) -> Finding:
     )
 
 
-def _remark(
-    top: Allocator, *, title: str, text: str, next_step: Advice, evidence: Change, place: str | None = None
-) -> Finding:
+def _remark(top: Allocator, *, title: str, text: str, next_step: Advice, evidence: Change) -> Finding:
     """Return a finding on an allocator. Every program has a largest one, so it is no trouble."""
     return Finding(
         kind="allocator",
@@ -123,7 +123,6 @@ def _remark(
         text=text,
         next_step=next_step,
         evidence=evidence,
-        place=place,
         measure="allocated",
         share=top.share,
         is_mild=not top.subject.is_code,

@@ -62,10 +62,10 @@ class Diagnosis:
     """All that the witnesses know of a leak. What none of them knows is None or empty."""
 
     what: str | None  # a type, or another band of a census
-    made: Site | None
+    made: Site | None = None
     holder: str | None  # the field or variable, such as `Service.BUS`
     path: tuple[HoldingStep, ...]  # from a root
-    rise: Rise | None  # of all that grows together
-    limit: float | None  # of the heap, in bytes
-    seconds_to_limit: float | None  # from the end of the rise
+    rise: Rise | None = None  # of all that grows together
+    limit: float | None = None  # of the heap, in bytes
+    seconds_to_limit: float | None = None  # from the end of the rise
     evidence: tuple[str, ...]  # a sentence or two from each witness

@@ -27,10 +27,11 @@ class Finding:
     evidence: Change
     measure: MainMeasure | None = "live"  # that shows it best; None if it says nothing about the program
     place: str | None = None  # file:line or file:first-last, in the program's own code
+    src: str | None = None  # that place as the profile gives it, by which its file is found
     size: float | None = None  # bytes
     rate: float | None = None  # bytes a second
     held_by: str | None = None  # the path from a root
-    diagnosis: Diagnosis | None = None  # of a leak, or of growth that may be one
+    diagnosis: Diagnosis | None = None  # of a leak, or of growth or a holder that may be one
     share: float = 0  # of the heap, the time or the allocation. Of two that rank alike, the larger goes first.
     is_mild: bool = False  # a lesser case of its kind, which has a lower rank of its own
     suggests_leak: bool = False

@@ -84,6 +84,7 @@ def largest_at_peak(run: Run) -> Iterator[Finding]:
         suspect = suspect_of(run, groups, group)
         text = f"{units.brief(sizes.max(), recorded.unit)} of {units.brief(peak, recorded.unit)} at {when}."
         advice = advise(run, "peak", suspect.subject)
+        src = suspect.made.src if suspect.made and suspect.made.is_own else None
         yield Finding(
             kind="peak",
             subject=suspect.subject,
@@ -91,7 +92,8 @@ def largest_at_peak(run: Run) -> Iterator[Finding]:
             text=text,
             next_step=advice if advice.text else suspect.next_step,
             evidence=suspect.evidence,
-            place=short_place(run, suspect.made.src) if suspect.made and suspect.made.is_own else None,
+            place=short_place(run, src),
+            src=src,
         )
 
 

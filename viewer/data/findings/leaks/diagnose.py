@@ -49,7 +49,11 @@ def unsettled_finding(run: Run, witness: Witness, suspect: Suspect) -> Finding:
         finding = _finding(run, "survivors", "May leak", [suspect], None, [witness])
         doubt = "Too few collections show whether the heap levels off."
     next_step = witness.next_step or suspect.next_step
-    return replace(finding, text=f"{finding.text} {doubt}", next_step=next_step, suggests_leak=True)
+    assert finding.diagnosis is not None
+    diagnosis = replace(finding.diagnosis, evidence=(*finding.diagnosis.evidence, doubt))
+    return replace(
+        finding, text=f"{finding.text} {doubt}", next_step=next_step, diagnosis=diagnosis, suggests_leak=True
+    )
 
 
 def _finding(
@@ -70,6 +74,7 @@ def _finding(
         seconds_to_limit=_seconds_to(limit, rise, heard) if kind == "leak" else None,
         evidence=tuple(witness.sentence for witness in heard if witness.sentence),
     )
+    src = made.src if made and made.is_own else (held or lead).src
     is_in_bytes = rise is not None and rise.unit == "bytes"
     # Every program has arrays and strings, so where one of those grows, its maker says more.
     is_plain_type = made and not (named.is_own_type or lead.made or lead.holder)
@@ -77,10 +82,11 @@ def _finding(
         kind=kind,
         subject=made.procedure if made and is_plain_type else named.subject,
         title=f"{label}: {words.naming(run, diagnosis.what, made, diagnosis.holder) or 'the heap keeps growing'}",
-        text=words.description(run, diagnosis),
+        text=f"{words.description(run, diagnosis)} {held.path_sentence if held else ''}".strip(),
         next_step=(held or lead).next_step,
         evidence=(held or lead).evidence,
-        place=short_place(run, made.src if made and made.is_own else (held or lead).src),
+        place=short_place(run, src),
+        src=src,
         size=rise.gain if rise and is_in_bytes else lead.size,
         rate=rise.rate if rise and is_in_bytes else None,
         held_by=held.held_by if held else None,

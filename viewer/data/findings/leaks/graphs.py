@@ -20,7 +20,7 @@ from viewer.data.analysis.selection import Breakdown, Change, Subject
 from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.array_types import Sizes
 from viewer.data.findings.advice import advise
-from viewer.data.findings.diagnosis import HoldingStep, Rise
+from viewer.data.findings.diagnosis import Diagnosis, HoldingStep, Rise
 from viewer.data.findings.finding import Finding, showing
 from viewer.data.findings.growth import leak_growth
 from viewer.data.findings.leaks.witness import LEAST_GAIN, Curve, Says, Suspect, Weight, Witness
@@ -96,7 +96,7 @@ def graph_witnesses(run: Run) -> Iterator[Witness]:
         if points := leaking_points(run, series):
             yield _of_growth(run, series, points, curve, replace(level, says=Says.RISES))
         elif point := _filling_point(run, snapshots[-1]):
-            sentence = f"When the heap ran out, {_retained(point)}. {_path(point)}"
+            sentence = f"When the heap ran out, {_retained(point)}."
             yield replace(level, says=Says.RISES, sentence=sentence, suspect=_suspect(run, series, point))
         elif points := _lately_grown_points(run, series):
             yield _of_growth(run, series, points, curve, replace(level, says=Says.MAY_RISE, next_step=_TAKE_MORE))
@@ -110,7 +110,7 @@ def graph_witnesses(run: Run) -> Iterator[Witness]:
 
 def _of_growth(run: Run, series: int, points: list[AccumulationPoint], curve: Curve, witness: Witness) -> Witness:
     point, others = points[0], points[1:]
-    sentence = f"Over {witness.source}, {_growth(point)}. {_path(point)}"
+    sentence = f"Over {witness.source}, {_growth(point)}."
     if others:
         sentence += f" With it grows {_phrase(others[0])}, by {units.brief(others[0].gain, 'bytes')}."
     rise = Rise(
@@ -142,6 +142,7 @@ def _suspect(run: Run, series: int, point: AccumulationPoint) -> Suspect:
         path=tuple(HoldingStep(field=s.field, type=s.name, is_own=own.is_own_type(s.type)) for s in point.steps),
         size=point.size,
         held_by=path_text(point.steps),
+        path_sentence=_path(point),
         src=place_of_point(run, snapshot_series(run)[series][-1], point),
         next_step=advise(run, "leak_path", path_text(point.held_steps), _LET_GO),
         evidence=_evidence(run, series, point),
@@ -160,14 +161,15 @@ def largest_holder(run: Run) -> Iterator[Finding]:
         if is_unsettled and not _filling_point(run, snapshots[-1]) and (point := largest_point(run, snapshots[-1])):
             title = f"{point.size / snapshots[-1].heap_size:.0%} of the heap: {_phrase(point)}"
             size = units.brief(point.size, "bytes")
-            text = (
+            retains = (
                 f"{units.plural(point.objects, 'object')} retain {size}."
                 if point.is_of_class
                 else f"It retains {size}."
             )
-            place = short_source(place_of_point(run, snapshots[-1], point))
-            text += f" {_path(point)}" + f" See {place}." * bool(place)
-            text += f" It takes {FEWEST_SNAPSHOTS} snapshots to tell whether that is a leak."
+            suspect = _suspect(run, series, point)
+            place = short_source(suspect.src)
+            doubt = f"It takes {FEWEST_SNAPSHOTS} snapshots to tell whether that is a leak."
+            text = f"{retains} {_path(point)}" + f" See {place}." * bool(place) + f" {doubt}"
             advice = advise(run, "few_snapshots", fallback="Take more snapshots.")
             yield Finding(
                 kind="holder",
@@ -176,6 +178,10 @@ def largest_holder(run: Run) -> Iterator[Finding]:
                 text=text,
                 next_step=advice,
                 place=place,
+                src=suspect.src,
+                diagnosis=Diagnosis(
+                    what=suspect.what, holder=suspect.holder, path=suspect.path, evidence=(retains, doubt)
+                ),
                 evidence=_evidence(run, series, point),
             )
 

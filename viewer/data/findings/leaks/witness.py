@@ -65,6 +65,7 @@ class Suspect:
     path: tuple[HoldingStep, ...] = ()
     size: float | None = None  # bytes that it retains
     held_by: str | None = None  # that path as text
+    path_sentence: str = ""  # for the text of a finding, where no evidence tells of the path
     src: str | None = None  # the line of own code that declares it, or the function that holds it
 
 

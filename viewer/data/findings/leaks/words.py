@@ -28,12 +28,16 @@ def naming(run: Run, what: str | None, made: Site | None, holder: str | None) ->
 
 def description(run: Run, diagnosis: Diagnosis) -> str:
     """Return how much and how fast, where it is made, and then the evidence."""
-    sentences = []
-    if rise := diagnosis.rise:
-        sentences += [_growth_sentence(rise), _ending_sentence(rise, diagnosis)]
+    sentences = [size_and_rate(diagnosis)]
     if diagnosis.made and (place := short_place(run, diagnosis.made.src)):
         sentences.append(f"They wait at {place}." if diagnosis.made.is_wait else f"It is made at {place}.")
     return " ".join(filter(None, [*sentences, *diagnosis.evidence]))
+
+
+def size_and_rate(diagnosis: Diagnosis) -> str:
+    """Return how much it grows, how fast and to what end; nothing if no witness saw it rise."""
+    rise = diagnosis.rise
+    return f"{_growth_sentence(rise)} {_ending_sentence(rise, diagnosis)}".strip() if rise else ""
 
 
 def rate_text(rise: Rise) -> str | None:
