@@ -56,7 +56,7 @@ def test_a_difference_has_a_verdict_equal_scales_and_equal_colours(app):
 def test_a_row_a_band_and_a_box_light_the_same_in_both_charts(app):
     def lit():
         legends = (other.panes[f"{side}_heap"].content.legend for side in ("old", "new"))
-        return [{key.text for key in legend if key.colour not in ("muted", "other")} for legend in legends]
+        return [{key.text for key in legend if isinstance(key.colour, int)} for legend in legends]
 
     user, other = difference(app, LEAK / "tally.hp", FIXED / "tally.hp")
     user.click_row(other.panes["code"].table, "bump")

@@ -12,6 +12,7 @@ from viewer.data.analysis.selection import Breakdown, Moment, Range, Selection, 
 from viewer.data.analysis.sources import find_in
 from viewer.data.findings.leaks.verdict import leak_verdict
 from viewer.data.reading.source_code import LARGEST_SOURCE
+from viewer.views.content.common import Pale
 from viewer.views.content.tables import scope_label
 from viewer.views.panes import panes
 from viewer.views.record_more import gaps
@@ -37,14 +38,14 @@ def lit(content):
     return [
         name
         for row, name in enumerate(content.side.columns[0].values)
-        if content.side.colour(row) not in ("muted", "other")
+        if content.side.colour(row) not in ("muted", "other") and not isinstance(content.side.colour(row), Pale)
     ]
 
 
 def test_a_procedure_colours_its_bands_marks_its_peak_and_invents_no_types(demo):
     shown = panes(demo, selecting(demo, "record"))
     assert sorted(lit(shown["heap"])) == ["bump", "record"]
-    assert [note.text for note in shown["pauses"].chart.notes] == ["peak of record with callees"]
+    assert [note.text for note in shown["pauses"].chart.notes] == ["record with callees at its highest"]
     in_range = view(demo, "pauses", replace(selecting(demo, "record"), range=Range(0, 1, 4.6)))
     assert [note.text for note in in_range.chart.notes] == ["peak of record"]
     assert shown["code"].table.columns[0].values[shown["code"].table.selected] == "record"

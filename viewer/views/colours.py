@@ -1,10 +1,11 @@
-"""One colour for each name that matters, and one name for each colour.
+"""One colour for each name that matters, and one name for each colour, for as long as a run is open.
 
-The palette has three families. The names of the top chart take the first, those of the other table the second, and
-whatever else needs a colour the third. A name that is too small to be among a family's twelve has none.
+The largest names get the most distinct colours. A smaller one has none until a chart first draws it.
 """
 
-from collections.abc import Iterable, Iterator
+import itertools
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,60 +13,104 @@ from viewer.data.analysis.database import cached
 from viewer.data.analysis.graph.snapshots import snapshot_series
 from viewer.data.analysis.live.focus import listable_breakdowns, offered_breakdowns
 from viewer.data.analysis.live.groupings import Grouping, grouping
-from viewer.data.analysis.selection import MainMeasure, Selection
+from viewer.data.analysis.selection import Breakdown, MainMeasure, Selection
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.costs import read_costs
+from viewer.data.analysis.stacks.folded_run import unfolded
+from viewer.data.analysis.stacks.folding import on_own_code
 from viewer.data.model.heap_graph import Role
 from viewer.data.model.profile import Measure
 from viewer.data.run import Run
 from viewer.views.content.common import Colour
 from viewer.views.palette import FAMILY_SIZE
 
-_LAST_FAMILY = 2 * FAMILY_SIZE
 _SHARE_WORTH_A_COLOUR = 0.0001  # Else a caller that costs next to nothing would stand out in the flame graph.
 
 
-def colours(run: Run, measure: MainMeasure | None = None) -> dict[str, Colour]:
-    """Return the colours of the names with most of a measure. The largest get the most distinct."""
-    if measure and measure != "live" and (palette := _cost_colours(run, measure)):
-        return palette
-    if offered_breakdowns(run, Selection()):
-        return _live_colours(run)
-    return _cost_colours(run, "allocated") or _cost_colours(run, "time")
+@dataclass
+class _Given:
+    """The colours that a run's names have been given. None is ever taken back."""
+
+    by_name: dict[str, Colour] = field(default_factory=dict)
 
 
 @cached
-def _cost_colours(run: Run, measure: Measure) -> dict[str, Colour]:
-    palette: dict[str, Colour] = {}
-    for by in ("procedure", "type"):
-        if costs := read_costs(run, measure, by):
-            names, values = costs.type_names or code.flat_list(run, by).names, costs.self_costs[costs.unit]
-            largest = np.argsort(-values, kind="stable")[:FAMILY_SIZE]
-            ranked = [names[row] for row in largest if values[row] > _SHARE_WORTH_A_COLOUR * values.sum()]
-            first = FAMILY_SIZE * bool(palette)
-            palette = {name: first + rank for rank, name in enumerate(ranked) if name != code.UNLISTED} | palette
+def _given(run: Run) -> _Given:
+    return _Given()
+
+
+def colours(run: Run, _measure: MainMeasure | None = None) -> dict[str, Colour]:
+    """Return the colours of a run's names, which are the same for every measure and folding."""
+    recorded = unfolded(run)
+    if not _given(recorded).by_name:
+        _colour_largest(on_own_code(recorded))
+    _colour_largest(run)
+    return _given(recorded).by_name
+
+
+def layer_colours(run: Run, names: Iterable[str]) -> dict[str, Colour]:
+    """Return the run's colours, once each of these layers of a chart has one."""
+    palette = colours(run)
+    _give(palette, names)
     return palette
 
 
+def share_colours(old: Run, new: Run) -> None:
+    """Make two runs draw on one set of colours from now on, which starts as the old run's."""
+    palette, own = colours(old), colours(new)
+    if own is not palette:
+        palette |= {name: place for name, place in own.items() if isinstance(place, float) and name not in palette}
+        _give(palette, list(own))
+        _given(unfolded(new)).by_name = palette
+
+
+def _give(palette: dict[str, Colour], names: Iterable[str], first: int = 0) -> None:
+    """Give each name that has no colour the next free one, from the index `first` on."""
+    used = {colour for colour in list(palette.values()) if isinstance(colour, int)}
+    free = (colour for colour in itertools.count(first) if colour not in used)
+    for name in names:
+        if name not in palette:
+            palette[name] = next(free)
+
+
 @cached
-def _live_colours(run: Run) -> dict[str, Colour]:
-    palette: dict[str, Colour] = {}
-    offered, first_free, first_of_series = offered_breakdowns(run, Selection()), 0, dict[int, Grouping]()
-    for breakdown in dict.fromkeys([*offered[:1], *listable_breakdowns(run, Selection())[:1], *offered]):
+def _colour_largest(run: Run) -> None:
+    """Colour what has most of each measure. The names of the top chart come first, and types have their own family."""
+    palette = _given(unfolded(run)).by_name
+    offered = offered_breakdowns(run, Selection())
+    charted = [*offered[:1], *listable_breakdowns(run, Selection())[:1]]
+    _colour_bands(run, charted, palette)
+    _give(palette, _costliest(run, "allocated", "procedure"))
+    _give(palette, _costliest(run, "allocated", "type"), FAMILY_SIZE * bool(palette))
+    _give(palette, _costliest(run, "time", "procedure"))
+    _colour_bands(run, [*charted, *offered], palette)
+    # The classes that hold most of a heap graph are often too small themselves to have a band.
+    _give(palette, _largest_holders(run, palette))
+
+
+def _costliest(run: Run, measure: Measure, by: str) -> list[str]:
+    if not (costs := read_costs(run, measure, by)):
+        return []
+    names, values = costs.type_names or code.flat_list(run, by).names, costs.self_costs[costs.unit]
+    largest = np.argsort(-values, kind="stable")[:FAMILY_SIZE]
+    ranked = [names[row] for row in largest if values[row] > _SHARE_WORTH_A_COLOUR * values.sum()]
+    return [name for name in ranked if name != code.UNLISTED]
+
+
+def _colour_bands(run: Run, breakdowns: list[Breakdown], palette: dict[str, Colour]) -> None:
+    first_of_series = dict[int, Grouping]()
+    for place, breakdown in enumerate(dict.fromkeys(breakdowns)):
         groups = grouping(run, *breakdown)
         largest = np.argsort(-groups.peaks, kind="stable")[:FAMILY_SIZE].tolist()
         first = first_of_series.setdefault(breakdown.series, groups)
         if groups.census.ordering == "sequence":
             places = np.argsort(np.argsort(groups.attribute("position"))) / max(len(groups.names) - 1, 1)
-            palette |= dict(zip(groups.names, places.tolist(), strict=True))
+            palette |= dict(zip(groups.names, places.tolist(), strict=True)) | palette
         elif first.dimension == "procedure" and groups.dimension == "band" and groups.census.of_stacks:
             # A stack and the procedure at its tip are much the same thing to the eye.
-            palette = _inherited(groups, first, largest, palette) | palette
+            palette |= _inherited(groups, first, largest, palette) | palette
         else:
-            palette = {groups.names[group]: first_free + rank for rank, group in enumerate(largest)} | palette
-            first_free = min(first_free + FAMILY_SIZE, _LAST_FAMILY)
-    # The classes that hold most of a heap graph are often too small themselves to have a band.
-    return palette | dict(zip(_largest_holders(run, palette), free_colours(palette.values()), strict=False))
+            _give(palette, [groups.names[group] for group in largest], FAMILY_SIZE * bool(place))
 
 
 def _largest_holders(run: Run, coloured: dict[str, Colour]) -> list[str]:
@@ -86,15 +131,3 @@ def _inherited(stacks: Grouping, tips: Grouping, largest: list[int], palette: di
         if (tip := tips.names[tips.group_of_band[stacks.group_of_band == group][0]]) in palette:
             taken.setdefault(palette[tip], stacks.names[group])
     return {name: colour for colour, name in taken.items()}
-
-
-def free_colours(taken: Iterable[Colour]) -> Iterator[Colour]:
-    """Yield the colours that are not among these, the last family's first."""
-    used = {colour for colour in taken if isinstance(colour, int)}
-    return (colour for colour in (*range(_LAST_FAMILY, 3 * FAMILY_SIZE), *range(_LAST_FAMILY)) if colour not in used)
-
-
-def layer_colours(palette: dict[str, Colour], names: list[str]) -> dict[str, Colour]:
-    """Return a colour for each layer of a chart. A name that has none borrows one that no other layer has."""
-    spare = free_colours(palette[name] for name in names if name in palette)
-    return {name: palette[name] if name in palette else next(spare) for name in dict.fromkeys(names)}

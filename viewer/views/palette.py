@@ -1,14 +1,16 @@
 """What each `Colour` looks like, in light and in dark. The window and the report share it."""
 
+import colorsys
+
 import numpy as np
 
-from viewer.views.content.common import Colour
+from viewer.views.content.common import Colour, Pale
 
 FAMILY_SIZE = 12  # as many colours as a chart has layers
 # Okabe and Ito's colours, then Paul Tol's: neighbours stay apart under the common kinds of colour blindness.
 _FIRST_FAMILY = "d55e00 e69f00 0072b2 009e73 8a63d2 cc79a7 56b4e9 999933 882255 44aa99 a6761d ddcc77"
 _SECOND_FAMILY = "aa4499 5a4fcf a9bd2a ee6677 00b3c0 117733 ffaabb 6b4f2a 99ddbb 332288 e8d825 c3a5f0"
-#: An index picks one of these. A third family follows them, of the first one's tints.
+#: An index picks one of these. Beyond them, each index has a hue of its own.
 _CATEGORICAL = f"{_FIRST_FAMILY} {_SECOND_FAMILY}".split()
 _SEQUENTIAL = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])  # viridis
 ROLES = {
@@ -25,6 +27,8 @@ ROLES = {
     "muted": ("#d2d5dc", "#444b59"),
     "other": ("#9aa1ae", "#717a8a"),
     "frame": ("#e4dfd7", "#4a4743"),
+    "fill": ("#d5e2fb", "#2d4470"),  # of a bar behind digits
+    "faint fill": ("#e9ebef", "#2f3541"),
     "bar": ("#c3c9d4", "#4d5565"),
     "ranked": ("#7ea6f0", "#4f7bcc"),
     # Pauses are slate, so that none is taken for a band.
@@ -74,18 +78,25 @@ ROLES = {
 PAUSE_COLOURS = [role for role in ROLES if role.removeprefix("pause").isdigit()]
 LINE_COLOURS = [role for role in ROLES if role.startswith("line")]
 _DARK_ON_DARK = 95  # the lightness, of 255, below which a colour is lifted off a dark background
+_GOLDEN_TURN = 0.381966  # of the circle of hues, so that neighbours lie far apart
+_LIGHTNESSES = (0.45, 0.62, 0.53)
+_PALE = 0.4  # how much of its colour a pale band keeps
 
 
 def hex_colour(wanted: Colour, *, dark: bool) -> str:
+    if isinstance(wanted, Pale):
+        full, card = (bytes.fromhex(hex_colour(each, dark=dark)[1:]) for each in (wanted.colour, "card"))
+        return "#" + bytes(round(a * _PALE + b * (1 - _PALE)) for a, b in zip(full, card, strict=True)).hex()
     if isinstance(wanted, str):
         return ROLES.get(wanted, ROLES["major"])[dark]
     if isinstance(wanted, float):
         place = (0.15 + 0.85 * wanted if dark else 0.95 * wanted) * (len(_SEQUENTIAL) - 1)
         return "#" + bytes(int(np.interp(place, range(len(_SEQUENTIAL)), part)) for part in _SEQUENTIAL.T).hex()
-    parts = bytes.fromhex(_CATEGORICAL[wanted if wanted < len(_CATEGORICAL) else wanted % FAMILY_SIZE])
     if wanted >= len(_CATEGORICAL):
-        parts = bytes(part + (255 - part) * 2 // 5 for part in parts)
-    elif dark and (min(parts) + max(parts)) / 2 < _DARK_ON_DARK:
+        shares = colorsys.hls_to_rgb(wanted * _GOLDEN_TURN % 1, _LIGHTNESSES[wanted % len(_LIGHTNESSES)], 0.55)
+        return "#" + bytes(round(255 * share) for share in shares).hex()
+    parts = bytes.fromhex(_CATEGORICAL[wanted])
+    if dark and (min(parts) + max(parts)) / 2 < _DARK_ON_DARK:
         parts = bytes(part + (255 - part) // 6 for part in parts)
     return f"#{parts.hex()}"
 

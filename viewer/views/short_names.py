@@ -13,6 +13,7 @@ def with_short_names(content: Content, shorten: Callable[[str], str]) -> Content
             table.columns[0].shorten = shorten
     for layer in content.chart.layers if content.chart else ():
         layer.labels = _shortened(layer.labels, shorten)
+        layer.name = layer.name and shorten(layer.name)
     if content.chart and content.chart.y.names:
         content.chart.y.names = [shorten(name) for name in content.chart.y.names]
     return content

@@ -93,7 +93,7 @@ def add_cursors(run: Run, selection: Selection, chart: Chart, *, labelled: bool)
     if curve is not None and curve[samples].any():
         sample = samples.start + int(curve[samples].argmax())
         name = metadata(run).vocabulary.shorten(subject.name)
-        text = f"peak of {name}{' with callees' * _own_band_peaks_elsewhere(groups, subject, samples, sample)}"
+        text = f"{name}{' with callees' * _own_band_peaks_elsewhere(groups, subject, samples, sample)} at its highest"
         label, colour = (text, "quiet") if labelled else ("", "text")
         chart.notes.append(Note(groups.census.times[sample], None, label, colour))
 

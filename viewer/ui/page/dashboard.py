@@ -11,20 +11,21 @@ from viewer.ui.page import heights as page_heights
 from viewer.ui.page.track_stack import CHART_GAP, TrackStack
 from viewer.ui.parts import settings
 from viewer.ui.parts.layouts import CARD_PADDING, GAP, card, column, splitter
-from viewer.ui.widgets.pane import NARROWEST_SIDE, Pane, side_width
+from viewer.ui.widgets.pane import NARROWEST_SIDE, Pane
 from viewer.views.content import Content
 
 _HORIZONTAL, _VERTICAL = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 _NAMES = {"heap": "Top", "pauses": "GC pauses", "code": "Left", "data": "Right"}
 _TABLES = ("code", "data")
 _LOWEST_PAUSES = 90
-_WIDEST_SIDE = 0.3  # of the window
+_SIDE = 0.19  # of the window, for the legends
 _LEFT_TABLE = (0.48, 0.58)  # its least and most share of the width, so that every view fits either table
 
 
 class Dashboard(QWidget):
     proposed = Signal(object, bool)
     dragged = Signal(object)  # from any chart to all of them
+    pointed = Signal(object)  # likewise
     copy_asked = Signal(object)
     export_asked = Signal(object)
     editor_asked = Signal(object)
@@ -46,7 +47,7 @@ class Dashboard(QWidget):
         self._splitters = {"all": whole, "charts": charts, "tables": tables}
         self._contents: dict[str, Content] = {}
         self._dragged: dict[str, QByteArray] = {}
-        self._side_width, self._left_share = 0, 0.5
+        self._left_share = 0.5
         self._shared_for: object = None
         for name, divider in self._splitters.items():
             divider.splitterMoved.connect(partial(self._remember, name))
@@ -57,6 +58,8 @@ class Dashboard(QWidget):
         pane.proposed.connect(self.proposed)
         pane.chart.dragged.connect(self.dragged)
         self.dragged.connect(pane.chart.follow_drag)
+        pane.chart.pointed.connect(self.pointed)
+        self.pointed.connect(pane.follow_pointer)
         pane.editor_asked.connect(self.editor_asked)
         pane.copy_asked.connect(partial(self.copy_asked.emit, pane))
         pane.export_asked.connect(partial(self.export_asked.emit, pane))
@@ -69,12 +72,10 @@ class Dashboard(QWidget):
         return [by_key[key] for key in keys if key in self._contents]
 
     def hold(self, contents: dict[str, Content]) -> None:
-        """Make room for these panes and tracks. A legend only ever widens, so that the charts stay still."""
+        """Make room for these panes and tracks."""
         if contents is self._contents:
             return
         self._contents = contents
-        beside_charts = [side_width(content) for key, content in contents.items() if key not in _TABLES]
-        self._side_width = max([self._side_width, *beside_charts])
         if self.maximised not in contents:
             self.maximise(None)
         self._show_parts()
@@ -84,12 +85,14 @@ class Dashboard(QWidget):
     def show_pane(self, key: str, selection: Selection) -> None:
         content, pane = self._contents.get(key, Content("", "")), (self.panes | self.stack.tracks)[key]
         chart, is_in_levels = content.chart, bool(content.chart and content.chart.levels and not content.chart.caption)
-        beside = 0 if key in _TABLES or is_in_levels else min(self._side_width, self._widest_side)
+        beside = 0 if key in _TABLES or is_in_levels else self._side_width
+        pane.chart.is_uppermost = key != "pauses" or not self._is_wanted("heap")
         pane.show_content(content, selection, x_labels=bool(chart) and self._draws_axis(key), beside=beside)
 
     @property
-    def _widest_side(self) -> int:
-        return max(int(self.window().width() * _WIDEST_SIDE), NARROWEST_SIDE)
+    def _side_width(self) -> int:
+        """The room beside the charts. It does not depend on what they show, so that their axes stay still."""
+        return max(int(self.window().width() * _SIDE), NARROWEST_SIDE)
 
     def _draws_axis(self, key: str) -> bool:
         """Return whether a chart labels its x axis. The timeline does it for all that share its clock."""
@@ -109,7 +112,7 @@ class Dashboard(QWidget):
     def forget_arrangements(self, nodes: dict[int, int] | None) -> None:
         """Reset the tables for a new run. If it is the same run read again, `nodes` maps old node ids to new."""
         if nodes is None:
-            self._side_width, self._shared_for, self._dragged = 0, None, {}
+            self._shared_for, self._dragged = None, {}
             self.stack.forget_heights()
             self.maximise(None)
             for pane in self.panes.values():

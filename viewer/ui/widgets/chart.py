@@ -15,6 +15,7 @@ from viewer.views.content.charts import Chart
 from viewer.views.content.common import Target
 
 _REACH = 5  # pixels: how far a click may miss, and how far the pointer moves before it drags
+_GRIP = 4  # pixels on either side of a range's edge
 _ZOOM_STEP = 1.3
 _DEEPEST_ZOOM = 1e-7  # of the whole axis
 _WHEEL_PER_LEVEL = 60  # eighths of a degree
@@ -24,6 +25,7 @@ _KEY_STEPS = 50  # presses of an arrow key that cross the chart
 class ChartView(Plot):
     proposed = Signal(object, bool)  # a change, and whether it amends the last
     dragged = Signal(object)  # the range so far, or None when the drag ends
+    pointed = Signal(object)  # the moment under the pointer, or None when it leaves
     copy_asked = Signal()
     export_asked = Signal()
 
@@ -49,7 +51,25 @@ class ChartView(Plot):
             self.shade, self.chart.cursor = (span.start, span.stop), None
             self.viewport().update()
 
+    def follow_pointer(self, moment: Moment | None) -> None:
+        """Put the cursor at a moment, if that is on this chart's clock."""
+        time = moment.time if moment and self.chart and self.chart.track == moment.track else None
+        if time != self.pointed_at:
+            self.pointed_at = time
+            self.viewport().update()
+
+    def _moment_at(self, at: QPointF) -> Moment | None:
+        frame = self.box.geometry()
+        if self.chart and self.chart.track is not None and frame.left() <= at.x() <= frame.right():
+            return Moment(self.chart.track, self.data_point(at).x())
+        return None
+
+    def leaveEvent(self, _event: QEvent) -> None:
+        self.pointed.emit(None)
+
     def target_at(self, at: QPointF) -> Target | None:
+        if (button := self.zoom_button()) and button.box.contains(at):
+            return Target(click=zoom_to_range if button.zooms_in else displaying(zoom=None))
         if self._is_in_gutter(at):
             return next((label.target for label, box in self.row_labels() if box.contains(at)), None)
         if not self.chart or (at.x() < self.box.x() - _REACH and not self.chart.y.names):
@@ -70,13 +90,14 @@ class ChartView(Plot):
 
     def _edge_near(self, at: QPointF) -> int | None:
         """Return 0 or 1 if the pointer is on the start or the end of the shaded range."""
-        near = [end for end in (0, 1) if self.shade and abs(self.pixel(self.shade[end], 0).x() - at.x()) <= 3]
+        near = [end for end in (0, 1) if self.shade and abs(self.pixel(self.shade[end], 0).x() - at.x()) <= _GRIP]
         return near[0] if near else None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() not in (Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton):
             event.ignore()
             return
+        self.pointed.emit(None)  # The legend then tells of what is being selected.
         self._pressed, edge = event.position(), self._edge_near(event.position())
         self._panning = event.button() == Qt.MouseButton.MiddleButton or bool(
             event.modifiers() & Qt.KeyboardModifier.ShiftModifier
@@ -91,11 +112,16 @@ class ChartView(Plot):
     def _snapped(chart: Chart, time: float) -> float:
         return ticks.snapped(min(max(time, chart.x.low), chart.x.high), chart.x)
 
+    def _pointer_shape(self, at: QPointF) -> Qt.CursorShape:
+        if (button := self.zoom_button()) and button.box.contains(at):
+            return Qt.CursorShape.PointingHandCursor
+        return Qt.CursorShape.ArrowCursor if self._edge_near(at) is None else Qt.CursorShape.SizeHorCursor
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         at, chart = event.position(), self.chart
         if not (chart and self._pressed is not None and chart.track is not None):
-            on_edge = self._edge_near(at) is not None
-            self.viewport().setCursor(Qt.CursorShape.SizeHorCursor if on_edge else Qt.CursorShape.ArrowCursor)
+            self.pointed.emit(self._moment_at(at))
+            self.viewport().setCursor(self._pointer_shape(at))
             if QToolTip.isVisible():
                 self._show_tip(at)
         elif self._panning:

@@ -1,4 +1,4 @@
-"""Draws a chart's annotations: the shaded range, markers, the cursor and notes."""
+"""Draws a chart's annotations: markers, the cursors and notes."""
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QTransform
@@ -8,37 +8,35 @@ from viewer.ui.parts import theme
 from viewer.ui.parts.painting import pin, pin_box
 from viewer.views.content.charts import Chart, Note, Pin
 
-MARKER_HEIGHT = 17
 _CAP = ((-5, -6), (5, -6), (0, 1))  # the corners of the cursor's triangle
-_WIDEST_MARKER, _WIDEST_NOTE = 150, 280
+_WIDEST_MARKER, _WIDEST_NOTE = 150, 340
 _MARKER_GAP = 14  # between the labels of two markers
 _LETTERS_MEASURED = 200
 
 
-def draw_shade(
-    painter: QPainter, scale: QTransform, frame: QRectF, bounds: tuple[float, float], *, edges: bool
-) -> None:
-    left, right = (_clamp(_pixel(scale, time), frame.left() - 5, frame.right() + 5) for time in bounds)
-    painter.setClipRect(frame.adjusted(-1, 0, 1, 0))
-    if edges:
-        painter.setPen(QPen(theme.colour("accent"), 1))
-        painter.drawLines([QLineF(x, frame.top(), x, frame.bottom()) for x in (left, right)])
-    else:
-        painter.fillRect(QRectF(left, frame.top(), right - left, frame.height()), theme.faded("accent", 0.09))
+def draw_pointer_line(painter: QPainter, scale: QTransform, frame: QRectF, time: float) -> None:
+    """Draw the cursor that follows the pointer through all charts of a clock."""
+    if _within(frame, x := _pixel(scale, time)):
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setPen(QPen(theme.colour("text"), 1, Qt.PenStyle.DotLine))
+        painter.drawLine(QLineF(x, frame.top(), x, frame.bottom()))
 
 
-def draw_notes(painter: QPainter, scale: QTransform, frame: QRectF, chart: Chart) -> None:
+def draw_notes(painter: QPainter, scale: QTransform, frame: QRectF, chart: Chart, taken: QRectF) -> None:
+    """Draw the markers, the selected moment and the notes. No marker's label reaches into what is `taken`."""
     painter.setClipping(False)
     painter.setFont(theme.font(11))
     metrics = QFontMetricsF(theme.font(11))
-    _draw_markers(painter, scale, frame, chart, metrics)
+    _draw_markers(painter, scale, frame, chart, metrics, taken)
     if chart.cursor is not None and _within(frame, x := _pixel(scale, chart.cursor)):
         _draw_cursor(painter, frame, x, with_cap=not chart.caption)
     for note in chart.notes:
         _draw_note(painter, scale, frame, note, metrics)
 
 
-def _draw_markers(painter: QPainter, scale: QTransform, frame: QRectF, chart: Chart, metrics: QFontMetricsF) -> None:
+def _draw_markers(
+    painter: QPainter, scale: QTransform, frame: QRectF, chart: Chart, metrics: QFontMetricsF, taken: QRectF
+) -> None:
     """Draw a tick over the frame for each marker, and its label unless that would meet the one before."""
     painter.setPen(theme.colour("quiet"))
     free_from = 0.0
@@ -50,7 +48,7 @@ def _draw_markers(painter: QPainter, scale: QTransform, frame: QRectF, chart: Ch
         label = _elided(text, metrics, Qt.TextElideMode.ElideRight, _WIDEST_MARKER)
         width = metrics.horizontalAdvance(label)
         left = _clamp(x - width / 2, frame.left(), frame.right() - width)
-        if left >= free_from:
+        if left >= free_from and not (left < taken.right() and taken.left() < left + width):
             painter.drawText(QPointF(left, frame.top() - 7), label)
             free_from = left + width + _MARKER_GAP
 

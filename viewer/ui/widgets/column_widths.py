@@ -21,7 +21,7 @@ _NAME_BESIDE_BARS = 270
 _WIDEST_NAME = 640
 _NATURAL_NAME, _NATURAL_NAME_IN_A_TREE, _NATURAL_SOURCE_LINE = 220, 330, 600
 
-_NARROWEST_NUMBER, _NARROWEST_NUMBER_WITH_BAR, _COMPACT_NUMBER = 62, 78, 66
+_NARROWEST_NUMBER, _NARROWEST_NUMBER_WITH_BAR, _COMPACT_NUMBER = 62, 78, 58
 _WIDEST = 320  # unless there is width to spare
 _WIDEST_DRAGGED = 4000
 _MOST_SLACK = 40  # that a wide pane adds to each figure
@@ -39,7 +39,7 @@ def legend_width(table: Table) -> int:
     names = table.columns[0]
     font = theme.font(12, bold=True)
     widest_name = _widest((names.text(row)[:_LETTERS_MEASURED] for row in range(len(table))), font)
-    figures = (_COMPACT_NUMBER + 6) * (len(table.columns) - 1)
+    figures = (_COMPACT_NUMBER + 14) * (len(table.columns) - 1)
     widest_row = _swatch_width(table) + widest_name + figures
     return max(widest_row, _widest([names.title], font)) + 2 * PADDING + 10
 

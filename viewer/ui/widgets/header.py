@@ -15,7 +15,8 @@ from viewer.ui.widgets.switch import SwitchButtons, switch_width
 from viewer.views.content import Content, LegendEntry, Switch
 
 HEADER_HEIGHT = 28
-_LEGEND_RESERVE = 380  # pixels. A longer one folds no switch, so that switches stay where they are as it changes.
+#: Pixels that switches leave to the title and to a chart's legend, whatever those say, so that no switch moves.
+_TITLE_RESERVE, _LEGEND_RESERVE = 100, 190
 _LONGEST_ENTRY = 36
 _MARGINS = 56  # round the title and between the parts
 
@@ -73,9 +74,10 @@ class PaneHeader(QWidget):
         """Make the legend and switches. To fit, choices fold into menus, and then the last entries into a tooltip."""
         if not self._interactive:  # A picture has its whole legend under the chart.
             return
-        room = self.width() - min(self.title.sizeHint().width(), 180) - _MARGINS
+        room = self.width() - _MARGINS
         room -= 0 if self._restore.isHidden() else self._restore.sizeHint().width() + 10
-        switches = _folded(self.content.switches, room - min(_legend_width(self.content.legend), _LEGEND_RESERVE))
+        switches = _folded(self.content.switches, room - _TITLE_RESERVE - _LEGEND_RESERVE * bool(self.content.side))
+        room -= min(self.title.sizeHint().width(), 180)
         entries = _shortened(self.content.legend, room - _switches_width(switches))
         looks = theme.colour("card").name(), [(e.text, e.colour, e.tip, e.on, bool(e.change)) for e in entries]
         if looks != self._legend_looks:  # Buttons look their change up when pressed.

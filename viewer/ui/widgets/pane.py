@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
-from viewer.data.analysis.selection import Selection
+from viewer.data.analysis.selection import Moment, Selection
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import column, row
 from viewer.ui.parts.widgets import Hint
@@ -14,7 +14,7 @@ from viewer.ui.widgets.header import PaneHeader
 from viewer.ui.widgets.table import TableView
 from viewer.views.content import Content, TableHint
 
-NARROWEST_SIDE = 250
+NARROWEST_SIDE = 236
 
 
 def side_width(content: Content) -> int:
@@ -96,13 +96,25 @@ class Pane(QWidget):
                 self.chart.level_bar.setValue(0)
         if content.table is not None:
             self.table.show_for(content, selection)
-        if content.side is not None:
-            self.side.show_table(content.view, content.side)
+        self._show_side()
         self._show_toggle()
         body = self.table if content.table is not None else self.chart if content.chart else None
         self.setFocusProxy(body)  # type: ignore[arg-type]
         if in_body and not (self.table.hasFocus() or self.chart.hasFocus()):
             self.setFocus()
+
+    def follow_pointer(self, moment: Moment | None) -> None:
+        """Move the cursor to a moment, and give the legend the values there."""
+        before = self.chart.pointed_at
+        self.chart.follow_pointer(moment)
+        if self.content.side_at and self.chart.pointed_at != before:
+            self._show_side()
+
+    def _show_side(self) -> None:
+        content, time = self.content, self.chart.pointed_at
+        if content.side is not None:
+            side = content.side_at(time) if content.side_at and time is not None else content.side
+            self.side.show_table(content.view, side)
 
     def _show_hint(self) -> None:
         """A hint takes no room from data: a table has a caveat in its heading, and a chart its hint in the header."""

@@ -9,9 +9,18 @@ from PySide6.QtWidgets import QScrollBar
 
 from viewer.data import units
 from viewer.ui.parts import theme
-from viewer.ui.widgets import chart_axes, chart_boxes, chart_dots, chart_items, chart_marks, track_labels
+from viewer.ui.widgets import (
+    chart_axes,
+    chart_boxes,
+    chart_dots,
+    chart_items,
+    chart_marks,
+    chart_names,
+    chart_range,
+    track_labels,
+)
 from viewer.views import ticks
-from viewer.views.content.charts import Axis, Chart, Pin
+from viewer.views.content.charts import Axis, Chart, Layer, Pin
 
 AXIS_WIDTH = 70
 _MARGIN = 8
@@ -36,6 +45,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         super().__init__(background=None)
         self.setCacheMode(self.CacheModeFlag.CacheNone)  # A cached background would go into an SVG as a bitmap.
         self.shade: tuple[float, float] | None = None
+        self.pointed_at: float | None = None  # the time under the pointer, in this chart or another
+        self.is_uppermost = True  # of the charts of its clock; the bar of a range stands over it
         self.x_labels, self.focused_by_key = True, False
         self.gutter = 0  # pixels at the right, for the labels of a track
         self._y = Axis("count", 0, 1)
@@ -84,13 +95,30 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         gutter = QRectF(self.width() - self.gutter, frame.top(), self.gutter, frame.height())
         return track_labels.placed(self.chart, gutter, self.level_bar.value(), self.level_bar.pageStep())
 
-    def pins(self) -> list[tuple[Pin, QRectF, float]]:
+    def _scale(self) -> QTransform:
         self.box.prepareForPaint()
-        return (
-            chart_marks.placed_pins(self.box.childGroup.sceneTransform(), self.box.geometry(), self.chart)
-            if self.chart
-            else []
-        )
+        return QTransform(self.box.childGroup.sceneTransform())
+
+    def zoom_button(self) -> chart_range.ZoomButton | None:
+        """Return the button on the bar of the range, if this chart has that bar."""
+        if not (self.chart and self.shade and self._has_range_bar(self.chart)):
+            return None
+        return chart_range.zoom_button(self._scale(), self.box.geometry(), self.shade, self.chart.x)
+
+    def band_names(self) -> list[tuple[Layer, str, QRectF]]:
+        """Return the names that are written on the bands. They keep within the range, unless it is narrow."""
+        room = QRectF(self.box.geometry())
+        if self.shade:
+            left, right = (self.pixel(time, 0).x() for time in self.shade)
+            inside = room.intersected(QRectF(left, room.top(), right - left, room.height()))
+            room = inside if inside.width() > room.width() / 3 else room
+        return chart_names.placed_names(self._scale(), room, self.chart.layers) if self.chart else []
+
+    def _has_range_bar(self, chart: Chart) -> bool:
+        return self.is_uppermost and chart.track is not None and not (chart.caption or chart.levels)
+
+    def pins(self) -> list[tuple[Pin, QRectF, float]]:
+        return chart_marks.placed_pins(self._scale(), self.box.geometry(), self.chart) if self.chart else []
 
     @property
     def _has_x_axis(self) -> bool:
@@ -106,7 +134,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         if chart.caption:
             top, bottom = (2, 1) if chart.levels else (7, 7)
         else:
-            top, bottom = (0, 0) if chart.levels else (chart_marks.MARKER_HEIGHT if chart.markers else 8, 5)
+            over = chart_range.BAR_HEIGHT if chart.markers or self._has_range_bar(chart) else 8
+            top, bottom = (0, 0) if chart.levels else (over, 5)
         bottom = 20 + 13 * bool(chart.x.label) if self._has_x_axis else bottom
         left = AXIS_WIDTH if chart.caption or chart.levels is None else 10
         if chart.y.names:
@@ -147,11 +176,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def _draw_under_curves(self, painter: QPainter, scale: QTransform, frame: QRectF) -> None:
         if not (chart := self.chart):
             return
-        if self.shade:
-            chart_marks.draw_shade(painter, scale, frame, self.shade, edges=False)
-            painter.setClipping(False)
+        if self.shade and self._has_range_bar(chart):
+            chart_range.draw_bar(painter, scale, frame, self.shade)
         caption = track_labels.draw_caption(painter, frame, chart.caption, self.width()) if chart.caption else QRectF()
-        track_labels.draw_labels(painter, self.row_labels())
+        track_labels.draw_labels(painter, self.row_labels(), self.pointed_at)
         if chart.y.names:
             chart_axes.draw_level_names(painter, scale, frame, chart.y.names)
         elif chart.levels is None:
@@ -167,9 +195,15 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def _draw_over_curves(self, painter: QPainter, scale: QTransform, frame: QRectF) -> None:
         if self.chart:
+            chart_names.draw_names(painter, self.band_names())
             if self.shade:
-                chart_marks.draw_shade(painter, scale, frame, self.shade, edges=True)
-            chart_marks.draw_notes(painter, scale, frame, self.chart)
+                chart_range.draw_veil(painter, scale, frame, self.shade)
+            button = self.zoom_button()
+            chart_marks.draw_notes(painter, scale, frame, self.chart, button.box if button else QRectF())
+            if button and self.shade:
+                chart_range.draw_controls(painter, scale, frame, self.shade, button)
+            if self.pointed_at is not None:
+                chart_marks.draw_pointer_line(painter, scale, frame, self.pointed_at)
             chart_marks.draw_pins(painter, scale, frame, self.chart)
             chart_dots.draw_dots(painter, scale, frame, self.chart.layers)
             if self.hasFocus() and self.focused_by_key:

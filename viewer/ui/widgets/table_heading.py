@@ -25,7 +25,7 @@ class Heading(QHeaderView):
         self.setMinimumSectionSize(30)
 
     def sizeHint(self) -> QSize:
-        return QSize(0, 32 if self.caveat or any(column.scope for column in self._model.columns) else 21)
+        return QSize(0, 21 if self._compact else 31)  # A scope or a caveat that comes or goes moves no row.
 
     def show_caveat(self, caveat: Advice | None) -> None:
         self.caveat = caveat

@@ -12,7 +12,7 @@ from viewer.data.arrays import Array
 from viewer.ui.parts import theme
 from viewer.ui.parts.painting import SWATCH_WIDTH, block, swatch, write, write_name
 from viewer.ui.widgets.table_model import Index, TableModel
-from viewer.views.content.common import Colour
+from viewer.views.content.common import Colour, Pale
 
 INDENT = 15
 PADDING = 10
@@ -103,7 +103,7 @@ class CellPainter(QStyledItemDelegate):
             swatch(painter, box, tint)
         box.setLeft(box.left() + SWATCH_WIDTH * table.has_swatches)
         heading = bool(table.outline and table.outline.headed and not model.rows.depths[position])
-        quiet = self._compact and tint in (None, "muted")
+        quiet = self._compact and (tint in (None, "muted") or isinstance(tint, Pale))
         font = theme.font(self._font_size, bold=is_selected or heading)
         width = write_name(painter, box, text, font, "quiet" if quiet else "text")
         if (detail := table.detail(row)) and box.width() - width > 50:

@@ -51,13 +51,15 @@ def placed(chart: Chart, gutter: QRectF, first_level: int, levels: int) -> list[
     ]
 
 
-def draw_labels(painter: QPainter, labels: list[PlacedLabel]) -> None:
+def draw_labels(painter: QPainter, labels: list[PlacedLabel], time: float | None) -> None:
+    """Draw the labels. With the cursor at a `time`, a line has its reading there in place of its usual figure."""
     font = theme.font(11)
     for label, whole in labels:
         if label.selected:
             painter.fillRect(whole.adjusted(4, 0, -2, 0), theme.colour("selected"))
         box = whole.adjusted(_LEFT, 0, -_RIGHT, 0)
-        for colour, text in reversed(label.figures):
+        figures = [(None, label.reading(time))] if label.reading and time is not None else label.figures
+        for colour, text in reversed(figures):
             if colour is None:
                 box.setRight(box.right() - write(painter, box, text, font, "quiet", right=True) - 10)
             else:

@@ -66,6 +66,7 @@ class Content:
     table: Table | None = None
     chart: Chart | None = None
     side: Table | None = None  # a legend or statistics beside the chart
+    side_at: Callable[[float], Table] | None = None  # the legend with the cursor at a time; it makes no query
     legend: list[LegendEntry] = field(default_factory=list)
     picture_legend: list[LegendEntry] = field(default_factory=list)  # that the window has in another pane
     switches: list[Switch] = field(default_factory=list)

@@ -28,6 +28,7 @@ class Layer:
     colours: Sequence[Colour] = ()  # of boxes, if they differ
     weight: Literal["light", "plain", "heavy"] | None = None  # of a line or of dots, among many
     labels_beside: bool = False  # to the right of the boxes, rather than inside them
+    name: str = ""  # of an area, which carries it where there is room
 
 
 @dataclass
@@ -69,6 +70,7 @@ class RowLabel(NamedTuple):
     level: int
     colour: Colour | None = None
     selected: bool = False
+    reading: Callable[[float], str] | None = None  # returns the figure at a time, for the cursor
 
 
 @dataclass

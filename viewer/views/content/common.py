@@ -7,8 +7,16 @@ from typing import Any, NamedTuple, Protocol
 
 from viewer.data.analysis.selection import Change, Selection, Subject
 
+
+@dataclass(frozen=True)
+class Pale:
+    """A name's own colour, faded because something else is selected."""
+
+    colour: "Colour"
+
+
 #: A palette index, a place from 0 to 1 on the sequential scale, or a role such as "muted" or "major".
-Colour = int | float | str
+Colour = int | float | str | Pale
 
 
 class Cells(Protocol):

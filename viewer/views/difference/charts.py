@@ -4,14 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from viewer.data.analysis.database import cached
 from viewer.data.analysis.live.focus import charted_grouping, main_grouping
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Selection, Subject, displaying, setting
 from viewer.data.analysis.stacks import code
 from viewer.data.comparing.matching import by_path, by_procedure
 from viewer.data.run import Run
-from viewer.views.colours import colours, free_colours
+from viewer.views.colours import share_colours
 from viewer.views.content import Choice, Content, LegendEntry, Switch
 from viewer.views.content.charts import Chart
 from viewer.views.content.common import Target
@@ -25,7 +24,7 @@ _SCALES = {False: "Equal scales", True: "Own scales"}
 
 def charts(old: Run, new: Run, selection: Selection) -> dict[str, Content]:
     """Return `old_heap`, `old_pauses`, `new_heap` and `new_pauses`."""
-    _share_colours(old, new)
+    share_colours(old, new)
     panes, has_a_curve = {}, any(len(groups.census.times) > 1 for groups in map(main_grouping, (old, new)) if groups)
     for side, (name, run) in enumerate(zip(SIDES, (old, new), strict=True)):
         own = _own_selection(old, new, side, selection)
@@ -85,16 +84,6 @@ def _propose_by_name(chart: Chart, old: Run, new: Run, side: int) -> None:
 def _keep_only_tips(chart: Chart) -> None:
     own_target = chart.target
     chart.target = lambda x, y, reach: (own := own_target(x, y, reach)) and Target(own.tip)
-
-
-@cached
-def _share_colours(old: Run, new: Run) -> None:
-    """Give names in the new run the colours that they have in the old."""
-    taken, own = colours(old), colours(new)
-    newcomers = [name for name, colour in own.items() if name not in taken and isinstance(colour, int)]
-    for name in newcomers:
-        del own[name]
-    own |= dict(zip(newcomers, free_colours(taken.values()), strict=False)) | taken
 
 
 def _fit_abreast(content: Content, side: str) -> None:

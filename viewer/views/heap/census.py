@@ -1,5 +1,7 @@
 """The live heap over time, by its bands: stacked, as lines or as shares."""
 
+import math
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -19,10 +21,10 @@ from viewer.data.run import Run
 from viewer.views import time_axis
 from viewer.views.content import Choice, Content, LegendEntry, Switch
 from viewer.views.content.charts import Axis, Chart, Layer, Note
-from viewer.views.content.common import Colour, Lazy, Target, subject_target
+from viewer.views.content.common import Lazy, Target, subject_target
 from viewer.views.content.tables import QUALITY_MARKS, Column, Table, scope_label
 from viewer.views.glossary import defined
-from viewer.views.heap import sizes
+from viewer.views.heap import legends, sizes
 from viewer.views.heap.layers import HeapLayer, Stacking, drawn_bands, stacking
 from viewer.views.heap.ranking import Bar, ranked_bars
 
@@ -39,19 +41,25 @@ def heap(run: Run, selection: Selection, form: str = "heap", *, on_a_time_axis: 
         return sizes.heap_sizes(run, selection)
     track, stack = tracks(run)[groups.census.track], stacking(run, groups, selection)
     is_single = len(groups.census.times) == 1 and not on_a_time_axis
-    chart = _ranking(run, groups, stack) if is_single else _chart(run, groups, stack, selection, form)
-    if groups.census.unit == track.size_unit and form != "shares" and not is_single:
+    thin = None if is_single or form == "shares" else stack.thin_selection()
+    chart = _ranking(run, groups, stack) if is_single else _chart(run, groups, thin or stack, selection, form)
+    if groups.census.unit == track.size_unit and form != "shares" and not (is_single or thin):
         sizes.add_lines(run, track, selection, chart, _drawn_lines(run, groups, selection))
-    notes = [f"only {groups.census.filter}"] * bool(groups.census.filter)
+    if thin:
+        chart.notes = [n._replace(text=f"{n.text} · rescaled to the selection") if n.text else n for n in chart.notes]
+    notes = ["rescaled to the selection"] * bool(thin and form == "lines")
+    notes += [f"only {groups.census.filter}"] * bool(groups.census.filter)
     if form == "heap" and any(layer.kind == "points" for layer in chart.layers):
         notes.append("a dot is the most that an unlisted band can be")
     notes += [f"at the one {metadata(run).term('census')}"] * is_single
+    legend, legend_at = (None, None) if is_single else _band_legend(run, groups, stack, selection)
     return Content(
         form,
         "Live heap",
         " · ".join(notes),
         chart=chart,
-        side=None if is_single else _band_legend(run, groups, stack, selection),
+        side=legend,
+        side_at=legend_at,
         legend=_peaks(run, groups, selection),
         switches=[_breakdown_switch(run, groups, selection)],
         hint=None if stack.sizes.any() else Advice("Nothing of this selection was found live."),
@@ -109,7 +117,7 @@ def _chart(run: Run, groups: Grouping, stack: Stacking, selection: Selection, fo
     as_columns = few_snapshots or len(recorded.times) < _FEWEST_FOR_A_CURVE
     half_width = (0.35 if track.clock == "count" else (high - low) / 40) if as_columns else None
     layers = [
-        _layer(form, layer.colour, times, top, top - height, half_width)
+        _layer(form, layer, times, top, top - height, half_width)
         for layer, top, height in zip(stack.layers, tops.T, heights.T, strict=True)
     ]
     limits = [] if form == "shares" else _limits_of_unlisted(stack, recorded.cutoffs, drawn, times, tops)
@@ -158,17 +166,32 @@ def _limits_of_unlisted(stack: Stacking, cutoffs: Array, drawn: Array, times: Ar
     ]
 
 
+def _main_on_same_track(run: Run, groups: Grouping) -> Grouping:
+    """Return the breakdown whose peak is the run's, unless that is of another process."""
+    main = focus.main_grouping(run)
+    return main if main and main.census.track == groups.census.track else groups
+
+
 def _peak_text(run: Run, groups: Grouping, size: float) -> str:
-    """Return the label of a peak, with the mark that it has among the key figures."""
-    return f"Peak {QUALITY_MARKS[census_peak(run, groups.census).quality]}{units.brief(size, groups.census.unit)}"
+    """Return the label of a highest point. Only the key figure is called the peak, and any other says what it is of."""
+    peak = census_peak(run, groups.census)
+    amount = QUALITY_MARKS[peak.quality] + units.brief(size, groups.census.unit)
+    if not math.isclose(size, groups.census.totals.max()):
+        return f"Highest shown {amount}"
+    if not math.isclose(size, peak.value):
+        return f"Largest {metadata(run).term('census')} {amount}"
+    if not math.isclose(size, _main_on_same_track(run, groups).census.totals.max()):
+        return f"Highest in this breakdown {amount}"
+    return f"Peak {amount}"
 
 
-def _layer(form: str, colour: Colour, times: Array, top: Array, base: Array, half_width: float | None) -> Layer:
+def _layer(form: str, band: HeapLayer, times: Array, top: Array, base: Array, half_width: float | None) -> Layer:
+    colour = band.colour
     if form == "lines":
         return Layer("points" if len(times) == 1 else "line", colour, times, top)
     if half_width:
         return Layer("boxes", colour, times - half_width, top, base, times + half_width)
-    return Layer("area", colour, times, top, base)
+    return Layer("area", colour, times, top, base, name=band.name)
 
 
 def _layer_target(run: Run, groups: Grouping, layer: HeapLayer, figures: str) -> Target:
@@ -186,29 +209,43 @@ def _layer_target(run: Run, groups: Grouping, layer: HeapLayer, figures: str) ->
     return target
 
 
-def _band_legend(run: Run, groups: Grouping, stack: Stacking, selection: Selection) -> Table:
+def _band_legend(
+    run: Run, groups: Grouping, stack: Stacking, selection: Selection
+) -> tuple[Table, Callable[[float], Table]]:
+    """Return the legend with the most that each band reaches, and what returns it for the census nearest a time."""
     samples, unit = focus.samples_of(run, groups.census, selection), groups.census.unit
     peaks = stack.sizes[samples.span].max(axis=0)
     is_other = [bool(layer.subject and layer.subject.without) for layer in stack.layers]
     order = np.arange(len(peaks)) if groups.census.ordering else np.lexsort((-peaks, is_other))
     layers, peaks = [stack.layers[index] for index in order], peaks[order]
-    title = "Live" if samples.scope.kind == "moment" else "Peak (self)" if groups.dimension == "procedure" else "Peak"
+    title = "Live" if samples.scope.kind == "moment" else "Highest of each"
     title += "" if samples.scope.kind == "run" else f" {scope_label(samples.scope)}"
+    title += " (self)" * (groups.dimension == "procedure")
     selected = {subject.name for subject in selection.subjects}
     figures = Column("size", "", unit, peaks)
     figures.set_bounds(RowBounds.of_listed(peaks, groups.census.cutoffs[samples.span].max()))
-    return Table(
+    legend = Table(
         [Column("name", title, "text", [layer.name for layer in layers]), figures],
         selected=next((row for row, layer in enumerate(layers) if layer.name in selected and layer.highlighted), None),
         colour=lambda row: layers[row].colour,
         target=lambda row: _layer_target(run, groups, layers[row], units.exact(peaks[row], unit)),
     )
+    recorded, track = groups.census, tracks(run)[groups.census.track]
+
+    def at(time: float) -> Table:
+        sample = nearest(recorded.times, time)
+        there = Column("size", "", unit, stack.sizes[sample][order])
+        there.set_bounds(RowBounds.of_listed(there.numbers, recorded.cutoffs[sample]))
+        return legends.legend_at(legend, track.when(recorded.times[sample]), there, stack.sizes[sample].sum())
+
+    return legend, at
 
 
 def _peaks(run: Run, groups: Grouping, selection: Selection) -> list[LegendEntry]:
     """The census is only one measure of memory, so the others' peaks stand beside it, and switch their lines."""
     recorded, about, track = groups.census, metadata(run), tracks(run)[groups.census.track]
-    text = _peak_text(run, groups, recorded.totals.max())
+    main = _main_on_same_track(run, groups)
+    text = _peak_text(run, main, main.census.totals.max())
     entries = [LegendEntry(text, None, "\n".join(filter(None, (defined(run, "census"), recorded.note))))]
     drawn_at_first = lines_at_first(run, groups)  # These come first, since a narrow header cuts the last entries.
     for measure in sorted(("live", "reserved", "resident"), key=lambda measure: measure not in drawn_at_first):
@@ -216,8 +253,10 @@ def _peaks(run: Run, groups: Grouping, selection: Selection) -> list[LegendEntry
         says_more = measure == "live" and is_read_between_samples(run, groups.census)
         if peak and (says_more or (peak.value, peak.unit) != (recorded.totals.max(), recorded.unit)):
             amount = QUALITY_MARKS[peak.quality] + units.brief(peak.value, peak.unit)
-            text = f"{units.sentence_case(about.term(measure))} {amount}"
-            tip = f"Peak: {units.exact(peak.value, peak.unit)}\n{defined(run, measure)}".strip()
+            is_the_peak = says_more and peak.value > recorded.totals.max()
+            text = f"Peak {amount}" if is_the_peak else f"{units.sentence_case(about.term(measure))} {amount}"
+            differs = f"It is measured apart from the {units.plural_of(about.term('census'))}."
+            tip = f"Highest: {units.exact(peak.value, peak.unit)}. {differs}\n{defined(run, measure)}".strip()
             drawable = has_samples(run, track, measure) and recorded.unit == peak.unit and len(recorded.times) > 1
             colour, switch = (measure, displaying(lines=lines ^ {measure})) if drawable else (None, None)
             entries.append(LegendEntry(text, colour, tip, switch, measure in _drawn_lines(run, groups, selection)))

@@ -23,7 +23,7 @@ from viewer.views.content import Content
 from viewer.views.content.charts import Axis, Chart, Layer
 from viewer.views.content.common import Target, subject_target
 from viewer.views.content.tables import Column, Table
-from viewer.views.heap import stacked_costs
+from viewer.views.heap import legends, stacked_costs
 from viewer.views.heap.ranking import Bar, ranked_bars
 from viewer.views.heap.stacked_costs import CostLayer
 from viewer.views.palette import FAMILY_SIZE
@@ -42,20 +42,21 @@ def sampled_costs(run: Run, track: Track, selection: Selection, measure: Measure
     def layers_in(span: Range, *, in_one: bool = False) -> tuple[list[CostLayer], Array]:
         costs = costs_in_steps(run, offered[by], measure, by, wanted, span, in_one=in_one)
         edges = with_last(costs.starts, costs.stops[-1])
-        layers = stacked_costs.cost_layers(run, selection, costs, by, "time" if measure == "time" else "allocated")
+        layers = stacked_costs.cost_layers(run, selection, costs, by)
         return layers + (_pause_layers(run, track, selection, edges) if measure == "time" else []), edges
 
     span = selection.range_on(track.id) or Range(track.id, track.start, track.stop)
     selected = costs_in_steps(run, offered[by], measure, by, wanted, span, in_one=True)
-    content = _stepped(run, track, selection, *layers_in(visible), selected.unit)
     layers, title = (
         layers_in(span, in_one=True)[0],
         ("Self" if by == "procedure" else "Total") + " in range" * bool(selection.range),
     )
     totals = np.array([layer.costs.sum() for layer in layers])
-    content.side = stacked_costs.cost_legend(layers, title, selected.unit, totals, selection)
+    legend = stacked_costs.cost_legend(layers, title, selected.unit, totals, selection)
+    content = _stepped(run, track, selection, *layers_in(visible), selected.unit, legend)
     content.switches = [stacked_costs.stacking_switch({name: metadata(run).term(name) for name in offered}, by)]
-    content.subtitle = "from samples" + ", as a share of one processor's time" * (measure == "time")
+    source = "from samples" + ", as a share of one processor's time" * (measure == "time")
+    content.subtitle = " · ".join(filter(None, (content.subtitle, source)))
 
     def rows() -> Table:
         steps = costs_in_steps(run, offered[by], measure, by, wanted, span)
@@ -84,14 +85,14 @@ def _pause_layers(run: Run, track: Track, selection: Selection, edges: Array) ->
 def time_in_pauses(run: Run, track: Track, selection: Selection) -> Content:
     """Return the share of the time that went to pauses, for a run without samples of its time."""
     edges = np.linspace(*time_axis.visible(track, selection), _STEPS_OF_PAUSES + 1)
-    content = _stepped(run, track, selection, _pause_layers(run, track, selection, edges), edges, "seconds")
     span = selection.range_on(track.id) or Range(track.id, track.start, track.stop)
     steps = np.linspace(span.start, span.stop, _STEPS_OF_PAUSES + 1)
     layers = _pause_layers(run, track, selection, steps)
     paused = sum((layer.costs for layer in layers), np.zeros(_STEPS_OF_PAUSES))
     layers.append(CostLayer("the rest", "card", np.diff(steps) - paused, Target()))
     totals, title = np.array([layer.costs.sum() for layer in layers]), "In range" if selection.range else "Whole run"
-    content.side = stacked_costs.cost_legend(layers, title, "seconds", totals, selection)
+    legend = stacked_costs.cost_legend(layers, title, "seconds", totals, selection)
+    content = _stepped(run, track, selection, _pause_layers(run, track, selection, edges), edges, "seconds", legend)
     step = f"in steps of {units.brief(edges[1] - edges[0], 'seconds')}"
     content.title, content.subtitle = "Time in pauses", " · ".join(filter(None, (step, track.note)))
     bounds = [Column("from", "From", "seconds", steps[:-1]), Column("to", "To", "seconds", steps[1:])]
@@ -100,20 +101,29 @@ def time_in_pauses(run: Run, track: Track, selection: Selection) -> Content:
     return content
 
 
-def _stepped(run: Run, track: Track, selection: Selection, layers: list[CostLayer], edges: Array, unit: str) -> Content:
+def _stepped(
+    run: Run, track: Track, selection: Selection, layers: list[CostLayer], edges: Array, unit: str, legend: Table
+) -> Content:
     """Return a chart of the layers' costs in each step, divided by its length."""
     rate_unit, x = "share" if unit == "seconds" else f"{unit}/s", np.repeat(edges, 2)[1:-1]
+    by_name = {layer.name: layer.costs / np.diff(edges) for layer in layers}
+    thin = stacked_costs.thin_selection(layers)
+    layers = thin or layers
     tops = np.cumsum([np.zeros(len(edges) - 1), *(layer.costs / np.diff(edges) for layer in layers)], axis=0)
     areas = [
-        Layer("area", layer.colour, x, np.repeat(top, 2), np.repeat(base, 2))
+        Layer("area", layer.colour, x, np.repeat(top, 2), np.repeat(base, 2), name=layer.name)
         for layer, top, base in zip(layers, tops[1:], tops, strict=False)
     ]
     chart = time_axis.time_chart(track, selection, Axis(rate_unit, 0, float(tops.max())), areas)
     time_axis.add_markers(run, track, chart)
     time_axis.add_cursors(run, selection, chart, labelled=False)
 
+    def legend_at(time: float) -> Table:
+        rates = {name: values[legends.step_at(edges, time)] for name, values in by_name.items()}
+        return legends.stacked_legend_at(legend, track.when(time), rate_unit, rates)
+
     def target(x: float, y: float, _reach: float) -> Target:
-        step = min(max(int(np.searchsorted(edges, x)) - 1, 0), len(edges) - 2)
+        step = legends.step_at(edges, x)
         when = f"from {track.when(edges[step])} to {track.when(edges[step + 1])}"
         if (index := int(np.searchsorted(tops[1:, step], y))) >= len(layers):
             return Target(f"All: {units.brief(tops[-1, step], rate_unit)}\n{when}", setting(moment=Moment(track.id, x)))
@@ -122,7 +132,8 @@ def _stepped(run: Run, track: Track, selection: Selection, layers: list[CostLaye
 
     chart.target = target
     measure = "time" if unit == "seconds" else "allocated"
-    return Content(measure, _TITLES[measure], chart=chart)
+    subtitle = "rescaled to the selection" if thin else ""
+    return Content(measure, _TITLES[measure], subtitle, chart=chart, side=legend, side_at=legend_at)
 
 
 def ranked_costs(run: Run, selection: Selection, measure: Measure) -> Content | None:
@@ -132,7 +143,7 @@ def ranked_costs(run: Run, selection: Selection, measure: Measure) -> Content | 
     if not costs or costs.unit == "ticks":
         return None
     names, values = costs.type_names or code.flat_list(run, by).names, costs.self_costs[costs.unit]
-    unit, palette = costs.unit.replace("objects", "cells"), colours(run, selection.measure)
+    unit, palette = costs.unit.replace("objects", "cells"), colours(run)
 
     def bar(row: int) -> Bar:
         name, tip = names[row], f"{names[row]}\n{units.exact(values[row], unit)}"

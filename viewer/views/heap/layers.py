@@ -1,7 +1,7 @@
 """Choose the dozen bands that a heap chart draws, and sum the rest.
 
 A group of bands may be only partly in the selected subject. It then has two *parts*: part `group` is highlighted, and
-part `group + len(groups.names)` is grey.
+part `group + len(groups.names)` is pale.
 """
 
 from dataclasses import dataclass
@@ -16,13 +16,14 @@ from viewer.data.analysis.selection import Selection, Subject
 from viewer.data.arrays import Array
 from viewer.data.run import Run
 from viewer.views.colours import colours, layer_colours
-from viewer.views.content.common import Colour
+from viewer.views.content.common import Colour, Pale
 
 _LAYERS = 12
 _ALWAYS_SHOWN = 4  # of the bands that are large outside the range
 _LARGE_SHARE = 0.2  # of the largest band
 _SEQUENCE_LAYERS = 32
 _VISIBLE_SHARE = 0.001  # of the largest band: anything smaller is under a pixel
+THINNEST_SELECTION = 0.03  # of the chart's height: a selection that is never thicker gets the chart to itself
 
 
 @dataclass
@@ -38,6 +39,14 @@ class HeapLayer:
 class Stacking:
     layers: list[HeapLayer]
     sizes: Array  # a row for each sample, a column for each layer
+
+    def thin_selection(self) -> "Stacking | None":
+        """Return the highlighted layers alone, if they are too thin to see among the others."""
+        kept = [at for at, layer in enumerate(self.layers) if layer.highlighted]
+        thickest = self.sizes[:, kept].sum(axis=1).max(initial=0) if len(kept) < len(self.layers) else 0
+        if not thickest or thickest >= THINNEST_SELECTION * self.sizes.sum(axis=1).max():
+            return None
+        return Stacking([self.layers[at] for at in kept], self.sizes[:, kept])
 
 
 def drawn_bands(run: Run, groups: Grouping, selection: Selection) -> Array:
@@ -94,7 +103,7 @@ def _sums(run: Run, series: int, layer_of_band: bytes, count: int) -> Array:
 
 def _ranked(run: Run, groups: Grouping, present: Array, peaks: Array) -> list[HeapLayer]:
     """Return a layer for each of the largest parts, and then "other" for the rest."""
-    count, palette = len(groups.names), colours(run)
+    count = len(groups.names)
     ranked = present[np.argsort(-peaks[present], kind="stable")]
     if groups.census.ordering == "fixed":
         top = present[np.argsort(groups.attribute("position")[present % count], kind="stable")][:_LAYERS]
@@ -104,13 +113,13 @@ def _ranked(run: Run, groups: Grouping, present: Array, peaks: Array) -> list[He
         # Something of the subject is always shown, however small it is.
         coloured = coloured[(peaks[coloured] > floor) | (np.arange(len(coloured)) < 1)][: _LAYERS - min(len(grey), 4)]
         top = np.concatenate([coloured, grey[peaks[grey] > floor][: _LAYERS - len(coloured)]])
-        # The range chooses the bands but not their order, so that the chart keeps its shape under a drag.
+        # The selection chooses the bands but not their order, so that the chart keeps its shape.
         # Those with most area lie lowest.
-        top = top[np.lexsort((-groups.curves.outline.sum(axis=0)[top % count], top >= count))]
-    layers, fills = [], layer_colours(palette, [groups.names[part % count] for part in top.tolist()])
+        top = top[np.lexsort((top, top % count, -groups.curves.outline.sum(axis=0)[top % count]))]
+    layers, fills = [], layer_colours(run, [groups.names[part % count] for part in top.tolist()])
     for part in top.tolist():
         group, in_colour = part % count, part < count
-        colour = fills[groups.names[group]] if in_colour else "muted"
+        colour = fills[groups.names[group]] if in_colour else Pale(fills[groups.names[group]])
         layers.append(HeapLayer(groups.names[group], colour, groups.subject(group), np.array([group]), in_colour))
     rest = ranked[~np.isin(ranked, top)]
     others = Subject(groups.dimension, "other", without=frozenset(layer.name for layer in layers))
@@ -132,6 +141,6 @@ def _sequence(run: Run, groups: Grouping, present: Array) -> list[HeapLayer]:
             if len(members):
                 first, last = groups.names[members[0]], groups.names[members[-1]]
                 subject = groups.subject(members[0]) if len(members) == 1 else None
-                colour = palette.get(first, 0.0) if in_colour else "muted"
+                colour = palette.get(first, 0.0) if in_colour else Pale(palette.get(first, 0.0))
                 layers.append(HeapLayer(first if subject else f"{first} – {last}", colour, subject, members, in_colour))
     return layers

@@ -25,6 +25,7 @@ from viewer.views.content.charts import Axis, Chart, Layer
 from viewer.views.content.common import Lazy, Target
 from viewer.views.content.tables import QUALITY_MARKS, Column, Table
 from viewer.views.glossary import defined
+from viewer.views.heap.legends import legend_at, step_at
 from viewer.views.time_axis import add_cursors, add_markers, tallest, time_chart, visible
 
 _MOST_POINTS = 60  # A line with no more samples than this shows each as a point.
@@ -81,7 +82,12 @@ def heap_sizes(run: Run, selection: Selection) -> Content:
     if not span:
         peaks |= {measure: peak.value for measure in measures if (peak := heap_peak(run, track, measure))}
     side = _peak_legend(run, track, peaks, track.size_unit, in_range=bool(span))
-    return Content("memory", "Heap size", chart=chart, side=side, rows=lambda: _rows(track, selected))
+
+    def side_at(time: float) -> Table:
+        there = np.array([sizes[nearest(times, time)] for times, sizes in curves.values()], float)
+        return legend_at(side, track.when(time), Column("size", "", track.size_unit, there))
+
+    return Content("memory", "Heap size", chart=chart, side=side, side_at=side_at, rows=lambda: _rows(track, selected))
 
 
 def _rows(track: Track, curves: dict[str, HeapSamples]) -> Table:
@@ -96,7 +102,9 @@ def _rows(track: Track, curves: dict[str, HeapSamples]) -> Table:
 
 def _peak_legend(run: Run, track: Track | None, peaks: dict[str, float], unit: str, *, in_range: bool) -> Table:
     about, measures = metadata(run), list(peaks)
-    names = Column("peak", "Peak in range" if in_range else "Peak", "text", [about.term(name) for name in measures])
+    names = Column(
+        "peak", "Highest in range" if in_range else "Highest", "text", [about.term(name) for name in measures]
+    )
     of_run = [track and heap_peak(run, track, measure) for measure in measures]
     marks = [QUALITY_MARKS[peak.quality] if peak else "" for peak in of_run]
     return Table(
@@ -131,4 +139,10 @@ def allocation_rate(run: Run, selection: Selection) -> Content:
     subtitle = "pauses and the profiler's own allocation included" if with_overhead else "pauses included"
     if selection.all_subjects or selection.thread is not None:
         subtitle = f"of the whole program, not the selection · {subtitle}"
-    return Content("rate", "Allocation rate", subtitle, chart=chart, side=side, rows=lambda: rows)
+
+    def side_at(time: float) -> Table:
+        there = Column("value", "", "mixed", [curve.between(track.start, time), rates[step_at(edges, time)]])
+        there.units = [curve.unit, unit]
+        return legend_at(Table([Column("name", "", "text", ["So far", "Rate"])]), track.when(time), there)
+
+    return Content("rate", "Allocation rate", subtitle, chart=chart, side=side, side_at=side_at, rows=lambda: rows)

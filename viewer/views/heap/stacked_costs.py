@@ -7,16 +7,17 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.names import matches
-from viewer.data.analysis.selection import MainMeasure, Selection, Subject, setting
+from viewer.data.analysis.selection import Selection, Subject, setting
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.costs_over_time import StepCosts
 from viewer.data.arrays import Array, pick
 from viewer.data.run import Run
 from viewer.views.code.common import code_target
-from viewer.views.colours import colours, layer_colours
+from viewer.views.colours import layer_colours
 from viewer.views.content import Choice, Switch
 from viewer.views.content.common import Colour, Lazy, Target, subject_target
 from viewer.views.content.tables import Column, Table
+from viewer.views.heap.layers import THINNEST_SELECTION
 from viewer.views.palette import FAMILY_SIZE
 
 _VISIBLE_SHARE = 0.001  # of the largest layer: anything smaller is under a pixel
@@ -55,7 +56,7 @@ def _rows_of(run: Run, costs: StepCosts, by: str, subjects: tuple[Subject, ...])
     return inside
 
 
-def cost_layers(run: Run, selection: Selection, costs: StepCosts, by: str, measure: MainMeasure) -> list[CostLayer]:
+def cost_layers(run: Run, selection: Selection, costs: StepCosts, by: str) -> list[CostLayer]:
     """Return the layers, lowest first. What the selection does not single out is one grey layer on top."""
     drawn, highlighted = _rows_of(run, costs, by, selection.drill), _rows_of(run, costs, by, selection.subjects)
     if selection.search and highlighted.all():
@@ -63,7 +64,7 @@ def cost_layers(run: Run, selection: Selection, costs: StepCosts, by: str, measu
     coloured = drawn & highlighted
     totals = np.bincount(costs.group[coloured], costs.cost[coloured], len(costs.names))[:-1]
     largest = [g for g in np.argsort(-totals)[:FAMILY_SIZE].tolist() if totals[g] > _VISIBLE_SHARE * totals.max()]
-    fills = layer_colours(colours(run, selection.measure or measure), [costs.names[group] for group in largest])
+    fills = layer_colours(run, [costs.names[group] for group in largest])
 
     def layer(name: str, colour: Colour, rows: Array, target: Target) -> CostLayer:
         by_step = np.bincount(costs.step[rows], costs.cost[rows], len(costs.starts)).astype(float)
@@ -76,6 +77,15 @@ def cost_layers(run: Run, selection: Selection, costs: StepCosts, by: str, measu
     layers.append(layer("other", "other", coloured & ~np.isin(costs.group, largest), Target()))
     layers.append(layer("not selected", "muted", drawn & ~highlighted, Target()))
     return [each for each in layers if each.costs.any()]
+
+
+def thin_selection(layers: list[CostLayer]) -> list[CostLayer]:
+    """Return the selected layers if they are too thin to see among the others, and else none."""
+    selected = [layer for layer in layers if isinstance(layer.colour, int) or layer.colour == "other"]
+    if not (selected and any(layer.colour == "muted" for layer in layers)):
+        return []
+    thickest, highest = (np.sum([layer.costs for layer in part], axis=0).max() for part in (selected, layers))
+    return selected if thickest < THINNEST_SELECTION * highest else []
 
 
 def _target(run: Run, by: str, group: int, name: str) -> Target:

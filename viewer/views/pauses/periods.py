@@ -76,7 +76,7 @@ def allocation_by_period(run: Run, track: Track, selection: Selection) -> Conten
     offered, inside = timed_profiles(run, "allocated", track), periods_in(run, track.id, selection.range_on(track.id))
     by = stacked_costs.stacking_dimension(selection, list(offered))
     costs = costs_in_periods(run, offered[by], by, track.id)
-    layers = stacked_costs.cost_layers(run, selection, costs, by, "allocated")
+    layers = stacked_costs.cost_layers(run, selection, costs, by)
     totals = np.array([layer.costs[inside].sum() for layer in layers])
     title = "~ " * costs.estimated + "Allocated" + " in range" * (not inside.all())
     return Content(

@@ -1,5 +1,7 @@
 """Counters over time: a track for each topic, or for one counter alone. The heap's sizes make one more."""
 
+from functools import partial
+
 import numpy as np
 
 from viewer.data import units
@@ -77,6 +79,12 @@ def _line_chart(
     return chart
 
 
+def _reading(line: Readings, unit: str, time: float) -> str:
+    """Return the figure of a line that is nearest a time."""
+    times, values = line
+    return units.brief(values[nearest(times, time)] if len(times) else None, unit)
+
+
 def counter_track(run: Run, track: Track, selection: Selection, key: str, plotted: list[Counter]) -> Content:
     """Return a line for each of the largest of these counters, which have one unit."""
     largest, colours = sorted(plotted, key=lambda counter: -counter.value)[:_MOST_LINES], _line_colours(run, track.id)
@@ -87,10 +95,12 @@ def counter_track(run: Run, track: Track, selection: Selection, key: str, plotte
     span = selection.range_on(track.id)
     values = {counter.id: counter.value for counter in (counter_values(run, track.id, span) if span else plotted)}
     for level, counter in enumerate(largest):
-        figure = f"{'total' if counter.adds else 'peak'} {units.brief(values.get(counter.id), counter.unit)}"
+        figure = f"{'total' if counter.adds else 'highest'} {units.brief(values.get(counter.id), counter.unit)}"
         menu = [("Plot This Counter Alone", showing_track(counter_key(counter), shown=True))] * (len(plotted) > 1)
         target = Target(f"{counter.name}\n{metadata(run).explain(counter.name)}".strip(), menu=menu)
-        chart.row_labels.append(RowLabel(counter.name, [(None, figure)], target, level, colours[counter.id]))
+        colour, own = lines[counter.name]
+        reading = None if as_bars else partial(_reading, own, counter.unit)
+        chart.row_labels.append(RowLabel(counter.name, [(None, figure)], target, level, colour, reading=reading))
     view = "-".join(filter(str.isalnum, key.lower().replace("/", " ").split()))
     return Content(view, topic, chart=chart, rows=lambda: _rows(run, track, selection, plotted))
 
@@ -107,8 +117,9 @@ def heap_size_track(run: Run, track: Track, selection: Selection) -> Content:
     for level, (name, (colour, (times, sizes))) in enumerate(lines.items()):
         peak = np.fmax.reduce(sizes[between(times, span.start, span.stop)] if span else sizes, initial=np.nan)
         target = Target(f"{name}\n{defined(run, str(colour))}".strip())
-        figures = [(None, f"peak {units.brief(peak, track.size_unit)}")]
-        chart.row_labels.append(RowLabel(name, figures, target, level, colour))
+        figures = [(None, f"highest {units.brief(peak, track.size_unit)}")]
+        reading = partial(_reading, Readings(times, sizes), track.size_unit)
+        chart.row_labels.append(RowLabel(name, figures, target, level, colour, reading=reading))
     return Content("memory", "Heap size", chart=chart, rows=lambda: heap_sizes(run, selection).exported() or Table([]))
 
 
