@@ -47,7 +47,7 @@ def test_a_procedure_colours_its_bands_marks_its_peak_and_invents_no_types(demo)
     assert sorted(lit(shown["heap"])) == ["bump", "record"]
     assert [note.text for note in shown["pauses"].chart.notes] == ["record with callees at its highest"]
     in_range = view(demo, "pauses", replace(selecting(demo, "record"), range=Range(0, 1, 4.6)))
-    assert [note.text for note in in_range.chart.notes] == ["peak of record"]
+    assert [note.text for note in in_range.chart.notes] == ["record at its highest"]
     assert shown["code"].table.columns[0].values[shown["code"].table.selected] == "record"
     assert names(shown["data"].table) == names(view(demo, "types").table)
     assert shown["data"].hint.flags == "+RTS -hy -hcrecord"

@@ -16,7 +16,7 @@ from viewer.views.content import Content, LegendEntry, Switch
 
 HEADER_HEIGHT = 28
 #: Pixels that switches leave to the title and to a chart's legend, whatever those say, so that no switch moves.
-_TITLE_RESERVE, _LEGEND_RESERVE = 100, 190
+_TITLE_RESERVE, _LEGEND_RESERVE = 85, 190
 _LONGEST_ENTRY = 36
 _MARGINS = 56  # round the title and between the parts
 

@@ -16,7 +16,7 @@ from viewer.data.run import Run
 from viewer.views import events as event_views
 from viewer.views.content import Content
 from viewer.views.content.charts import RowLabel
-from viewer.views.content.common import Target
+from viewer.views.content.common import Colour, Target
 from viewer.views.content.tables import Column, Table
 from viewer.views.threads import threads
 from viewer.views.time_axis import visible
@@ -156,7 +156,7 @@ def processor_rows(run: Run, track: Track, selection: Selection) -> Content:
     return Content("processors", title, "blank where idle", chart=rows.chart(title), rows=lambda: table)
 
 
-def _figures(seconds: dict[str, float]) -> list[tuple[str | float | None, str]]:
+def _figures(seconds: dict[str, float]) -> list[tuple[Colour | None, str]]:
     """Return each state's time with its colour, so that the figures are also the legend."""
     return [
         (STATE_COLOURS[state], f"{_VERBS[state]} {units.brief(time, 'seconds')}") for state, time in seconds.items()
