@@ -97,6 +97,12 @@ def test_a_slow_leak_shows_at_every_exact_census_and_the_cache_is_not_blamed():
     assert "path-to-gc-roots" not in leak.next_step.in_one_line  # It has the paths.
 
 
+def test_a_cache_whose_survivors_are_all_young_is_not_blamed():
+    """The threads that held the leak had ended when the samples were written."""
+    leak = only_leak(LEAKS / "young-cache.jfr.xz")
+    assert (leak.subject, leak.place, leak.held_by) == ("byte[]", None, None)
+
+
 def test_slow_growth_must_never_pause_or_die_down():
     times = np.arange(10.0)
     assert slow_growth(times, 100 + times / 5)

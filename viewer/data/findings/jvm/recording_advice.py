@@ -11,6 +11,10 @@ from viewer.data.importers.jvm.setup import FIRST_WITH_EVENT_OPTIONS
 from viewer.data.model.store import MINOR
 from viewer.data.run import Run
 
+DUMP_WHILE_HELD = Advice(
+    "Paths to them are found only while the program still holds them. Record again, and before it ends run",
+    "jcmd PID JFR.dump filename=held.jfr path-to-gc-roots=true",
+)
 _FLIGHT_RECORDING = "-XX:StartFlightRecording=filename=app.jfr,settings=profile"
 _HISTOGRAMS = "jcmd PID GC.class_histogram >> app.histo"
 _DUMP_AT_DEATH = "-XX:+HeapDumpOnOutOfMemoryError"
@@ -85,10 +89,10 @@ def advise_on_recording(run: Run, question: Question) -> Advice | None:
             by_hand = Advice("While it runs, take six or more class histograms, some minutes apart, with", _HISTOGRAMS)
             return _forced_counts(run, "") or by_hand
         case "leak" | "leak_type" | "leak_band" if recorded_paths(run):
-            return Advice("Too few of the sampled objects are part of it to show who holds it. Record a longer run.")
+            text = "The sampled objects do not show who holds it. Record again, and before it ends take a heap dump:"
+            return Advice(text, "jcmd PID GC.heap_dump held.hprof")
         case "leak" | "leak_type" | "leak_band" if _has_survivors(run):
-            text = "Paths to them are found only while the program still holds them. Record again, and before it ends"
-            return Advice(f"{text} run", "jcmd PID JFR.dump filename=held.jfr path-to-gc-roots=true")
+            return DUMP_WHILE_HELD
         case "leak" | "leak_type" | "leak_band":
             return Advice("To see what holds them, record with", f"{_FLIGHT_RECORDING},path-to-gc-roots=true")
         case "outside_heap":

@@ -18,6 +18,7 @@ from viewer.data.analysis.graph.paths import ARROW
 from viewer.data.analysis.live.focus import main_grouping
 from viewer.data.analysis.live.heap import heap_samples
 from viewer.data.analysis.metadata import main_track
+from viewer.data.analysis.pauses.exhaustion import exhaustion
 from viewer.data.analysis.selection import Subject
 from viewer.data.analysis.stacks.code import call_tree, procedures
 from viewer.data.analysis.stacks.library import by_way_of, own_callers
@@ -26,6 +27,7 @@ from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.findings.advice import advise
 from viewer.data.findings.diagnosis import HoldingStep, Site
 from viewer.data.findings.finding import showing, showing_subject
+from viewer.data.findings.jvm.recording_advice import DUMP_WHILE_HELD
 from viewer.data.findings.leaks.witness import Says, Suspect, Weight, Witness
 from viewer.data.findings.next_step import Advice
 from viewer.data.importers.jvm.names import shorten
@@ -35,6 +37,8 @@ from viewer.data.run import Run
 _AGES = 10  # equal parts of the recording
 #: Survivors of these ages speak for a leak. Earlier ones are a warm cache, and later ones may be garbage.
 _MIDDLE_AGES = range(1, 6)
+_AGES_BETWEEN = range(2, 8)  # neither of the start nor of the end
+_LEAST_SHARE_BETWEEN = 0.2
 _FEWEST_MIDDLE_AGES = 3
 _FEWEST_SURVIVORS = 5
 _MOST_MAKERS = 3
@@ -70,8 +74,7 @@ def survivor_witnesses(run: Run) -> Iterator[Witness]:
     by_maker = defaultdict(list)
     for survivor in every:
         by_maker[survivor.maker].append(survivor)
-    groups = [group for group in by_maker.values() if len(group) >= _FEWEST_SURVIVORS]
-    # A cache's entries are all old, or all young if it replaces them. Those of a leak are of all ages.
+    groups = [group for group in by_maker.values() if _may_be_a_leak(group)]
     groups.sort(key=lambda group: -len(group) * len({each.age for each in group}))
     for rank, group in enumerate(groups[:_MOST_MAKERS]):
         suspect, held = _suspect(run, group)
@@ -130,6 +133,12 @@ def _own_maker(run: Run, node: int) -> int | None:
     return procedure if own_code(run).procedures[procedure] else None
 
 
+def _may_be_a_leak(group: list[_Survivor]) -> bool:
+    """Return whether a method's survivors can be a leak's. A cache's are all old, or all young if it replaces them."""
+    from_between = sum(each.age in _AGES_BETWEEN for each in group)
+    return len(group) >= _FEWEST_SURVIVORS and from_between >= _LEAST_SHARE_BETWEEN * len(group)
+
+
 def _are_of_all_ages(group: list[_Survivor], survivor_count: int) -> bool:
     middle = [each.age for each in group if each.age in _MIDDLE_AGES]
     are_many = len(middle) >= max(_FEWEST_WITHOUT_A_FLOOR, _LEAST_MIDDLE_SHARE * survivor_count)
@@ -164,7 +173,9 @@ def _suspect(run: Run, group: list[_Survivor]) -> tuple[Suspect, int]:
     holding = max(by_holding, key=lambda each: len(by_holding[each]), default=None)
     held = sum(len(paths) for each, paths in by_holding.items() if holding and each.holder == holding.holder)
     if not (holding and holding.holder and held >= len(group) / 2):
-        return suspect, 0
+        # Other samples have paths, so these were let go before the paths were written.
+        were_released = bool(recorded_paths(run)) and not exhaustion(run)
+        return replace(suspect, next_step=DUMP_WHILE_HELD) if were_released else suspect, 0
     path = _as_far_as(by_holding[holding][0], holding.item)
     what = holding.item or commonest
     steps = tuple(HoldingStep(field=step.field, type=step.type, is_own=own.is_own_type(step.type)) for step in path)
@@ -198,9 +209,10 @@ def _site(run: Run, group: list[_Survivor]) -> Site | None:
 def _holding(run: Run, path: Sequence[Step]) -> _Holding:
     """Return the first field of the program's own that leads into a collection, and the own class that is in it."""
     is_own_type = own_code(run).is_own_type
-    holder, is_in_collection = None, False
+    holder, is_in_collection, is_in_library = None, False, False
     for owner, step in pairwise(path):
-        if is_own_type(owner.type) and step.field.startswith(".") and not is_in_collection:
+        is_in_library |= bool(holder) and not is_own_type(owner.type)
+        if is_own_type(owner.type) and step.field.startswith(".") and not (is_in_collection or is_in_library):
             holder = shorten(owner.type) + step.field
         elif owner.type == _THREAD_LOCAL and not is_in_collection:
             holder = "a ThreadLocal"

@@ -63,6 +63,7 @@ def _finding(
     named = lead if lead.is_own_type else next((each for each in suspects if each.is_own_type), lead)
     made = lead.made or next((each.made for each in suspects if each.made and each.made.is_own), None)
     held = next((each for each in suspects if each.holder), None)
+    best_informed = held or next((each for each in suspects if made and each.made is made), lead)
     limit = heap_limit(run)
     diagnosis = Diagnosis(
         what=named.what,
@@ -83,7 +84,7 @@ def _finding(
         subject=made.procedure if made and is_plain_type else named.subject,
         title=f"{label}: {words.naming(run, diagnosis.what, made, diagnosis.holder) or 'the heap keeps growing'}",
         text=f"{words.description(run, diagnosis)} {held.path_sentence if held else ''}".strip(),
-        next_step=(held or lead).next_step,
+        next_step=best_informed.next_step,
         evidence=(held or lead).evidence,
         place=short_place(run, src),
         src=src,
