@@ -102,4 +102,4 @@ def test_the_error_shows_in_a_log_of_jdk_8(write):
 @pytest.mark.parametrize("ran_out", [False, True])
 def test_a_dump_says_whether_it_was_taken_for_lack_of_memory(write, ran_out):
     titles = [finding.title for finding in findings_of(write("a.hprof", shop(ran_out_of_memory=ran_out)))]
-    assert ("It ran out of memory" in titles) == ran_out
+    assert ("It ran out of memory on one huge request, in Registry.serve" in titles) == ran_out

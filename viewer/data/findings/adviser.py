@@ -6,6 +6,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import NamedTuple
 
+from viewer.data.analysis.graph.accumulation import AccumulationPoint
+from viewer.data.analysis.graph.snapshots import Snapshot
 from viewer.data.analysis.live.census import Census
 from viewer.data.analysis.metadata import metadata
 from viewer.data.array_types import Mask
@@ -23,6 +25,14 @@ class Question(NamedTuple):
     census: Census | None  # that has it
 
 
+class LeakPattern(NamedTuple):
+    """A well-known kind of leak, such as an unbounded queue."""
+
+    sentence: str  # what shows it
+    next_step: Advice
+    fills_other_memory: bool = False  # It can end a program whose heap is nearly empty.
+
+
 @dataclass(frozen=True, eq=False)
 class Adviser:
     """A runtime's judgement. One that has no adviser gets these defaults, and every shared rule."""
@@ -33,6 +43,8 @@ class Adviser:
     rules: Sequence[Rule] = ()  # beside the rules that hold for every runtime
     #: Sources of evidence for a leak that only this runtime has.
     witnesses: Sequence[Callable[[Run], Iterable[Witness]]] = ()
+    #: Recognises a well-known kind of leak by what holds the objects in a heap graph.
+    leak_pattern: Callable[[Snapshot, AccumulationPoint], LeakPattern | None] = lambda snapshot, point: None
     #: Says why its profiler cannot have seen this program's memory, and what would; or else returns None.
     blind_spot: Callable[[Run], tuple[str, Advice] | None] = lambda run: None
     censuses_mark_phases: bool = False  # The program takes each at a point of its own, so two always differ.

@@ -5,7 +5,7 @@ from viewer.data.analysis.executions import has_several_executions
 from viewer.data.findings import allocation, coverage, forced, memory, pauses, shortage
 from viewer.data.findings.adviser import adviser_of
 from viewer.data.findings.finding import Finding, Rule
-from viewer.data.findings.leaks import graphs, verdict
+from viewer.data.findings.leaks import graphs, soft_caches, verdict
 from viewer.data.findings.leaks.symptoms import without_tuning
 from viewer.data.findings.order import in_order
 from viewer.data.findings.other_executions import findings_of_executions
@@ -15,6 +15,7 @@ RULES: tuple[Rule, ...] = (
     verdict.leak_suspects,
     verdict.unsettled_growth,
     graphs.largest_holder,
+    soft_caches.soft_caches,
     coverage.few_censuses,
     *shortage.RULES,
     forced.forced_collections,

@@ -7,7 +7,9 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.database import strings
+from viewer.data.analysis.graph.snapshots import Snapshot
 from viewer.data.analysis.metadata import main_track, metadata, tracks
+from viewer.data.analysis.names import short_source
 from viewer.data.analysis.pauses.causes import full_for_lack_of_room
 from viewer.data.analysis.pauses.exhaustion import Exhaustion, exhaustion, share_freed, share_of_time
 from viewer.data.analysis.pauses.futile import futile_collections
@@ -17,12 +19,25 @@ from viewer.data.analysis.selection import Change, Moment, Range, setting
 from viewer.data.array_types import Rows
 from viewer.data.findings.advice import advise
 from viewer.data.findings.finding import Finding, Rule, showing, with_track
+from viewer.data.findings.leaks.full_heap import (
+    emptiness_sentence,
+    failed_call,
+    failed_snapshot,
+    failed_stack_sentence,
+    is_nearly_empty,
+)
+from viewer.data.findings.leaks.verdict import leak_suspects
+from viewer.data.findings.next_step import Advice
 from viewer.data.findings.pauses import own_pauses
 from viewer.data.model.store import SLICE
 from viewer.data.run import Run
 
 _FILLED_UP = 1.5  # times the least that was live before: the heap did not start out too small
 _FELT_STALL = 0.01  # seconds in all
+_CHECK_THE_SIZE = (
+    "Check the size that is asked for there, and limit it or read the data in parts. "
+    "If the error's message names other memory than the heap, raise that limit instead."
+)
 _MORE_ROOM = "Keep less alive, or give the program more memory."
 
 
@@ -34,7 +49,12 @@ def out_of_memory(run: Run) -> Iterator[Finding]:
     if sum(bool(track.pauses) for track in tracks(run).values()) > 1:
         title += f": {exhausted.track.name}"
     stops = pauses(run, exhausted.track.id)
-    sentences = (_error_sentence(exhausted), _last_collections_sentence(stops, exhausted.last_majors))
+    sentences = [_error_sentence(exhausted), _last_collections_sentence(stops, exhausted.last_majors)]
+    if (dump := failed_snapshot(run)) and not leak_suspects(run):
+        if is_nearly_empty(run, dump):
+            yield _huge_request(run, dump, exhausted)
+            return
+        sentences.append(failed_stack_sentence(dump))
     yield Finding(
         kind="out_of_memory",
         subject="heap",
@@ -43,6 +63,23 @@ def out_of_memory(run: Run) -> Iterator[Finding]:
         next_step=advise(run, "out_of_memory", fallback=_MORE_ROOM),
         evidence=_showing_the_end(stops, exhausted),
         suggests_leak=True,
+    )
+
+
+def _huge_request(run: Run, dump: Snapshot, exhausted: Exhaustion) -> Finding:
+    """Return the finding for an allocation that failed although the heap was nearly empty."""
+    call = failed_call(dump)
+    src = call.src if call and call.is_own else None
+    where = f", in {metadata(run).vocabulary.shorten(call.procedure)}" if call else ""
+    return Finding(
+        kind="out_of_memory",
+        subject=call.procedure if call else "heap",
+        title=f"It ran out of memory on one huge request{where}",
+        text=f"{emptiness_sentence(run, dump)} {failed_stack_sentence(dump)}".strip(),
+        next_step=Advice(_CHECK_THE_SIZE),
+        evidence=_showing_the_end(pauses(run, exhausted.track.id), exhausted),
+        place=short_source(src),
+        src=src,
     )
 
 

@@ -6,6 +6,8 @@ from enum import IntEnum
 THREAD_LOCAL = "ThreadLocal"
 #: Starts the field by which a thread holds what a variable on its stack refers to.
 LOCAL_FIELD = "[local"
+#: Starts the owner of what only such variables hold. The procedure's short name follows.
+LOCAL_OWNER = "a local in "
 
 
 class Claim(IntEnum):

@@ -3,7 +3,7 @@
 from viewer.data import units
 from viewer.data.analysis.graph.holders import paths_to_type, recorded_paths, recorded_paths_through
 from viewer.data.analysis.graph.owners import holdings
-from viewer.data.analysis.graph.paths import Paths, PathStep, path_text
+from viewer.data.analysis.graph.paths import Paths, PathStep, is_in_own_code, path_text, short_path_text
 from viewer.data.analysis.graph.snapshots import Snapshot, selected_snapshot
 from viewer.data.analysis.live import focus
 from viewer.data.analysis.live.census import Census, census
@@ -28,7 +28,7 @@ from viewer.views.graph import common
 from viewer.views.graph.retainer_sets import retainer_sets
 
 _PIECES_IN_THE_HINT = 6
-_STEPS_IN_VIEW = 5  # at the end of a path. Those before them fold into one line, where the path does not fork.
+_STEPS_IN_VIEW = 5  # at the end of a path. Before them, a library's steps fold into one line where it does not fork.
 
 
 def has_holders(run: Run, selection: Selection) -> bool:
@@ -64,9 +64,10 @@ def _in_snapshot(run: Run, selection: Selection, snapshot: Snapshot) -> Content:
 
 def _most_telling_type(run: Run, snapshot: Snapshot, owner: str | None) -> str:
     """Return the type to show until one is selected: the owner's, that of the findings, or the program's largest."""
-    if owner in holdings(run, snapshot):
-        return holdings(run, snapshot)[owner].telling_type
-    if point := most_telling_point(run, snapshot):
+    point, holding = most_telling_point(run, snapshot), holdings(run, snapshot).get(owner or "")
+    if holding and not (point and point.owner == owner and point.type in holding.types):
+        return holding.telling_type
+    if point:
         return point.type
     return max(
         (totals.role in (Role.SPECIFIC, Role.GENERIC), totals.size, name) for name, totals in snapshot.types.items()
@@ -87,8 +88,8 @@ def _in_sample(run: Run, selection: Selection) -> Content:
 
 def _heaviest_path(run: Run, paths: Paths) -> Advice:
     shorten, row = metadata(run).vocabulary.shorten, paths.heaviest
-    steps = [step._replace(name=shorten(step.name)) for step in paths.steps_to(row)]
-    return Advice(f"{units.plural(paths.own_objects[row], 'object')}:", path_text(steps, _PIECES_IN_THE_HINT))
+    text = short_path_text(paths.steps_to(row), shorten, _PIECES_IN_THE_HINT)
+    return Advice(f"{units.plural(paths.own_objects[row], 'object')}:", text)
 
 
 def _table(run: Run, selection: Selection, paths: Paths) -> Table:
@@ -129,12 +130,13 @@ def _table(run: Run, selection: Selection, paths: Paths) -> Table:
 
 def _outline(paths: Paths) -> Outline:
     main_path = path_to(paths.parent, paths.heaviest)
-    far_from_the_end = set(main_path[:-_STEPS_IN_VIEW])
+    steps = paths.steps_to(paths.heaviest)
+    foldable = {row for at, row in enumerate(main_path[:-_STEPS_IN_VIEW]) if not is_in_own_code(steps, at)}
     return Outline(
         paths.parent,
         children_finder(paths.parent),
         [paths.heaviest],
-        lambda row: row in far_from_the_end and not paths.own_objects[row],
+        lambda row: row in foldable and not paths.own_objects[row],
     )
 
 

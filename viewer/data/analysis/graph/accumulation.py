@@ -1,7 +1,8 @@
 """Where memory accumulates: the objects that grow through a series of snapshots, or that fill a single one.
 
 Arrays, maps and strings lead nearly every table and tell nothing. So an accumulation point is named by a specific class
-if one accounts for it, and otherwise by the field or variable that holds it.
+if one accounts for it, and otherwise by the field or variable that holds it. Where ids do not tell which objects are
+new, growth is looked for by owner.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -11,12 +12,13 @@ import numpy as np
 
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.graph.holders import merge_paths, paths_to_type, weighted_paths
+from viewer.data.analysis.graph.owners import holdings, main_owners, strong_sizes
 from viewer.data.analysis.graph.paths import Holder, Paths, PathStep, holder_of
 from viewer.data.analysis.graph.snapshots import Snapshot
 from viewer.data.array_types import Amounts, GroupIds, Identities, Mask, Rows, Sizes
 from viewer.data.arrays import pick, sum_by
 from viewer.data.kernels.forests import nearest_marked, subtree_sums
-from viewer.data.model.heap_graph import Role
+from viewer.data.model.heap_graph import SOFT_FIELD, Role
 from viewer.data.run import Run
 
 #: Returns how much a curve of sizes has gained, or 0 if it does not grow in the way that is looked for.
@@ -37,7 +39,9 @@ class AccumulationPoint(NamedTuple):
     is_of_class: bool  # Its figures are of all objects of a specific class, and else of what `holder` holds.
     objects: int  # in the last snapshot if it `is_of_class`; else those that are new, if that is known
     size: float  # retained; of a holder that grows, only its gain is known
+    owner: str  # the band that has most of it
     gain: float = 0
+    is_of_owner: bool = False  # It is all that the owner holds, and goes by the owner's name.
 
     @property
     def type(self) -> str:
@@ -45,12 +49,19 @@ class AccumulationPoint(NamedTuple):
 
     @property
     def holder(self) -> Holder:
-        return holder_of(self.held_steps)
+        return Holder(self.owner, self.owner) if self.is_of_owner else holder_of(self.held_steps)
+
+    @property
+    def is_soft(self) -> bool:
+        """Whether the collector frees it when it needs the room."""
+        return any(step.field == SOFT_FIELD for step in self.steps)
 
 
 def growing_points(snapshots: Sequence[Snapshot], gain_of: GainRule) -> list[AccumulationPoint]:
     """Return what grows through the snapshots by this rule, the most first."""
     has_ids = all(snapshot.keeps_ids for snapshot in snapshots[1:])
+    if not has_ids and (points := list(_growing_owners(snapshots, gain_of))):
+        return points
     points = list(_growing_classes(snapshots, gain_of, has_ids=has_ids))
     if has_ids:
         # The collection that holds a growing class grows too, with its keys, but that is the same accumulation point.
@@ -58,9 +69,33 @@ def growing_points(snapshots: Sequence[Snapshot], gain_of: GainRule) -> list[Acc
         known_types = [point.type for point in points]
         by_path = _growing_paths(snapshots, gain_of, known_types)
         points += [point for point in by_path if point.holder not in known_holders]
-    if not points:
-        return _growing_generic_type(snapshots, gain_of)
-    return sorted(points, key=lambda point: -point.gain)
+    points = points or _growing_generic_type(snapshots, gain_of)
+    return sorted((point for point in points if not point.is_soft), key=lambda point: -point.gain)
+
+
+def _growing_owners(snapshots: Sequence[Snapshot], gain_of: GainRule) -> Iterator[AccumulationPoint]:
+    """Yield the owners that hold more and more, the most first."""
+    last = snapshots[-1]
+    sizes = [strong_sizes(each.run, each) for each in snapshots]
+    gains = {owner: gain_of(np.array([each.get(owner, 0) for each in sizes], float)) for owner in sizes[-1]}
+    for owner in _largest_first({owner: gain for owner, gain in gains.items() if gain}):
+        # An owner also grows by coming to refer to objects that were there before.
+        if gain_of(_curve(snapshots, holdings(last.run, last)[owner].telling_type, "retained")):
+            yield point_of_owner(last, owner, gains[owner])
+
+
+def point_of_owner(snapshot: Snapshot, owner: str, gain: float = 0) -> AccumulationPoint:
+    """Return the accumulation point of all that an owner holds, at the heaviest path to its most telling type."""
+    holding = holdings(snapshot.run, snapshot)[owner]
+    name = holding.telling_type
+    point = _point_of_type(snapshot, name, paths_to_type(snapshot.run, snapshot, name, owner), gain)
+    return point._replace(
+        is_of_class=point.steps[-1].is_specific,
+        objects=holding.types[name].objects,
+        size=holding.size,
+        owner=owner,
+        is_of_owner=True,
+    )
 
 
 def _growing_classes(snapshots: Sequence[Snapshot], gain_of: GainRule, *, has_ids: bool) -> Iterator[AccumulationPoint]:
@@ -152,8 +187,18 @@ def _growing_generic_type(snapshots: Sequence[Snapshot], gain_of: GainRule) -> l
 
 @cached
 def largest_point(run: Run, snapshot: Snapshot) -> AccumulationPoint | None:
-    """Return what fills a large part of one snapshot: many objects of a specific class, or else one container."""
+    """Return what fills a large part of one snapshot, and is not just softly held."""
     least = max(_LEAST_SHARE * snapshot.heap_size, _LEAST_SIZE)
+    owner, size = next(iter(strong_sizes(run, snapshot).items()), ("", 0))
+    if size >= least and holdings(run, snapshot)[owner].is_own:
+        return point_of_owner(snapshot, owner)
+    if (point := _largest_class_or_container(run, snapshot, least)) and not point.is_soft:
+        return point
+    return point_of_owner(snapshot, owner) if size >= least else None
+
+
+def _largest_class_or_container(run: Run, snapshot: Snapshot, least: float) -> AccumulationPoint | None:
+    """Return many objects of a specific class that retain so many bytes, or else one container that does."""
     retained: dict[str, float] = {
         name: snapshot.types[name].retained for name in _types_of_role(snapshot, Role.SPECIFIC)
     }
@@ -206,6 +251,7 @@ def _point_of_type(snapshot: Snapshot, name: str, paths: Paths, gain: float = 0)
         is_of_class=True,
         objects=totals.objects,
         size=totals.retained,
+        owner=main_owners(snapshot.run, snapshot)[name],
         gain=gain,
     )
 
@@ -218,7 +264,11 @@ def _point_of_objects(
     widest = paths.widest_step(paths.end_of_trunk)
     steps = paths.steps_to(paths.end_of_trunk if widest is None else widest)
     objects = 0 if widest is None else int(paths.passing[widest])
-    return AccumulationPoint(steps=steps, held_steps=steps, is_of_class=False, objects=objects, size=size, gain=gain)
+    by_owner = sum_by(snapshot["owner"][wanted], snapshot["size"][wanted], snapshot["owner"].max() + 1)
+    owner = max(holdings(snapshot.run, snapshot).values(), key=lambda holding: by_owner[holding.id]).name
+    return AccumulationPoint(
+        steps=steps, held_steps=steps, is_of_class=False, objects=objects, size=size, owner=owner, gain=gain
+    )
 
 
 def _paths_to(snapshot: Snapshot, wanted: Mask, is_new: Mask) -> Paths:

@@ -5,14 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data.analysis.database import cached, cached_recent, rows, strings
-from viewer.data.analysis.graph.owners import owned_by
+from viewer.data.analysis.graph.owners import holdings, owned_by
 from viewer.data.analysis.graph.paths import PathMerger, Paths, PathStep
 from viewer.data.analysis.graph.snapshots import Snapshot
+from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.array_types import Amounts, Mask, Rows, Sizes
 from viewer.data.arrays import count_by, sum_by
 from viewer.data.kernels.forests import nearest_marked, subtree_sums
 from viewer.data.model.heap_graph import Role
 from viewer.data.model.holding_paths import HoldingPath, Step
+from viewer.data.model.own_code import Code
+from viewer.data.model.owners import Claim
 from viewer.data.run import Run
 
 _OBJECTS_AT_ONCE = 250_000  # bounds the memory of the Python lists
@@ -29,6 +32,9 @@ class Merged(NamedTuple):
 def merge_paths(snapshot: Snapshot, wanted: Mask, *, shows_storage: bool = False) -> Merged:
     """Return the paths to the wanted objects. They skip storage, unless that is wanted and `shows_storage`."""
     holder, texts = snapshot["holder"], [*strings(snapshot.run), ""]  # The last stands for -1.
+    if starts := _own_variables(snapshot.run, snapshot):
+        holder = holder.copy()
+        holder[starts] = 0
     is_step = ~snapshot.of_role(Role.STORAGE) | (wanted & (shows_storage | (holder == 0)))
     is_step &= subtree_sums(holder, wanted) > 0
     is_step[0] = False
@@ -42,11 +48,38 @@ def merge_paths(snapshot: Snapshot, wanted: Mask, *, shows_storage: bool = False
             if (move := (rows_so_far[before], field, kind, name)) not in moves:
                 role = snapshot.types[texts[kind]].role
                 step = PathStep(
-                    texts[field], texts[kind], texts[name] or texts[kind], role is Role.SPECIFIC, role is Role.ROOT
+                    field=texts[field],
+                    type=texts[kind],
+                    name=texts[name] or texts[kind],
+                    is_specific=role is Role.SPECIFIC,
+                    is_root=role is Role.ROOT,
+                    is_own=_is_own(snapshot, item, role),
                 )
                 moves[move] = merger.extended(move[0], step)
             rows_so_far[item] = moves[move]
     return Merged(merger, row_of[shown], is_step)
+
+
+@cached
+def _own_variables(run: Run, snapshot: Snapshot) -> list[int]:
+    """Return what the variables of the program's modules refer to. The engine's way to a module explains nothing."""
+    if not snapshot.has_places:
+        return []
+    names = {each.id: each.name for each in holdings(run, snapshot).values() if each.claim is Claim.OWN}
+    owner, field, texts = snapshot["owner"], snapshot["field"], strings(run)
+    starts = np.flatnonzero((owner != owner[snapshot["holder"]]) & np.isin(owner, list(names)) & (field >= 0))
+    return [item for item in starts.tolist() if f" {texts[field[item]]} in " in f" {names[owner[item]]}"]
+
+
+def _is_own(snapshot: Snapshot, item: int, role: Role) -> bool:
+    """Return whether an object is of an own class, or is itself an own class or function."""
+    own, texts, name = own_code(snapshot.run), strings(snapshot.run), snapshot["name"][item]
+    if role is Role.SPECIFIC:
+        return own.is_own_type(snapshot.type_name(item))
+    if name < 0 or role is Role.ROOT:
+        return False
+    place = snapshot["place"][item] if snapshot.has_places else -1
+    return own.is_own(Code(texts[name], src=texts[place] if place >= 0 else None, is_type=True))
 
 
 def weighted_paths(merged: Merged, wanted: Mask, sizes: Sizes, counted: Mask | bool = True) -> Paths:

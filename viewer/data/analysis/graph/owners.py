@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.analysis.database import cached, rows, strings
+from viewer.data.analysis.database import cached, rows, string_id, strings
 from viewer.data.analysis.graph.snapshots import Snapshot, TypeTotals
 from viewer.data.array_types import Mask
-from viewer.data.model.heap_graph import Role
+from viewer.data.arrays import sum_by
+from viewer.data.kernels.forests import nearest_marked
+from viewer.data.model.heap_graph import SOFT_FIELD, Role
 from viewer.data.model.owners import Claim
 from viewer.data.run import Run
 
@@ -63,6 +65,27 @@ def main_owners(run: Run, snapshot: Snapshot) -> dict[str, str]:
         for name, totals in holding.types.items()
     ]
     return {name: owner for _, name, owner in sorted(parts)}
+
+
+@cached
+def soft_sizes(run: Run, snapshot: Snapshot) -> dict[str, float]:
+    """Return how much each owner holds only softly, which the collector frees when it needs the room."""
+    soft_field = string_id(run, SOFT_FIELD)
+    if soft_field is None or not (is_referent := snapshot["field"] == soft_field).any():
+        return {}
+    is_soft = nearest_marked(snapshot["holder"], is_referent) >= 0
+    owners = holdings(run, snapshot).values()
+    sizes = sum_by(snapshot["owner"][is_soft], snapshot["size"][is_soft], max(each.id for each in owners) + 1)
+    return {each.name: float(sizes[each.id]) for each in owners if sizes[each.id]}
+
+
+@cached
+def strong_sizes(run: Run, snapshot: Snapshot) -> dict[str, float]:
+    """Return what each owner that names a holder keeps from being collected, the largest first."""
+    soft = soft_sizes(run, snapshot)
+    named = (each for each in holdings(run, snapshot).values() if each.claim is not Claim.NONE)
+    sizes = {each.name: each.size - soft.get(each.name, 0) for each in named}
+    return dict(sorted(sizes.items(), key=lambda item: -item[1]))
 
 
 def owned_by(snapshot: Snapshot, owner: str) -> Mask:

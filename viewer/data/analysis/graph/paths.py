@@ -1,7 +1,8 @@
 """Paths from the roots, merged into a tree, and how a path is written: `global.store.sessions → Map → Session`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ class PathStep(NamedTuple):
     is_specific: bool  # Its type is no array, map or other that every program uses.
     is_root: bool = False  # It stands for one kind of the runtime's roots, such as the stack.
     repeats: bool = False  # One such object leads to the next, as in a linked list, and all count as this step.
+    is_own: bool = False  # It is an object, class or function of the program's own code.
 
     @property
     def is_variable(self) -> bool:
@@ -130,9 +132,10 @@ def reordered(parent: Rows, order: Rows) -> Rows:
 def path_text(steps: Sequence[PathStep], most_pieces: int | None = None) -> str:
     """Return a path as a programmer would write it. An arrow stands wherever a field's name does not lead on.
 
-    With more than `most_pieces` between its arrows, it loses its start.
+    With more than `most_pieces` between its arrows it loses some, but never its start, its end or one in own code.
     """
     pieces: list[str] = []
+    own_pieces = set[int]()
     unnamed = None  # the last object, if only the field that leads to it has been written
     for at, step in enumerate(steps):
         if pieces and step.field not in ("", ELEMENT) and not step.is_variable:
@@ -145,8 +148,32 @@ def path_text(steps: Sequence[PathStep], most_pieces: int | None = None) -> str:
             pieces[-1], unnamed = f"{pieces[-1]}()", None
         if step.repeats and unnamed and at + 1 < len(steps):
             pieces, unnamed = [*pieces, _GAP, unnamed], None
+        if is_in_own_code(steps, at):
+            own_pieces.add(len(pieces) - 1)
+        if step.is_own and unnamed:
+            own_pieces.add(len(pieces))
     pieces += filter(None, [unnamed])
-    return ARROW.join([_GAP, *pieces[1 - most_pieces :]] if most_pieces and len(pieces) > most_pieces else pieces)
+    return ARROW.join(_abridged(pieces, own_pieces, most_pieces) if most_pieces else pieces)
+
+
+def is_in_own_code(steps: Sequence[PathStep], at: int) -> bool:
+    """Return whether a step leads to an object of the program's own, or leaves one."""
+    return steps[at].is_own or (at > 0 and steps[at - 1].is_own)
+
+
+def _abridged(pieces: list[str], kept: set[int], most: int) -> list[str]:
+    """Return the pieces with a gap in place of the earliest that can be spared."""
+    if len(pieces) <= most:
+        return pieces
+    spare = [at for at in range(1, len(pieces) - 1) if at not in kept]
+    left_out = set(spare[: len(pieces) - most + 1])
+    marked = (_GAP if at in left_out else piece for at, piece in enumerate(pieces))
+    return [piece for key, alike in groupby(marked) for piece in ([_GAP] if key == _GAP else alike)]
+
+
+def short_path_text(steps: Sequence[PathStep], shorten: Callable[[str], str], most_pieces: int) -> str:
+    """Return a path for the eye, with short names."""
+    return path_text([step._replace(name=shorten(step.name)) for step in steps], most_pieces)
 
 
 class Holder(NamedTuple):

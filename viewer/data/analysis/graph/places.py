@@ -9,7 +9,6 @@ from viewer.data.analysis.graph.snapshots import Snapshot, snapshot_series
 from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.array_types import Mask
 from viewer.data.arrays import count_by
-from viewer.data.model.object_columns import ObjectColumns
 from viewer.data.model.own_code import Code
 from viewer.data.run import Run
 
@@ -21,7 +20,7 @@ def place_of_point(run: Run, snapshot: Snapshot, point: AccumulationPoint) -> st
 
     That is the function by which a collection holds the objects, such as a listener, or else the nearest class.
     """
-    if not _has_places(snapshot):
+    if not snapshot.has_places:
         return None
     items = point.steps[max(len(point.held_steps) - 1, 0) :]
     functions = [step for step in items if step.type == _FUNCTION]
@@ -31,7 +30,7 @@ def place_of_point(run: Run, snapshot: Snapshot, point: AccumulationPoint) -> st
 
 def place_of_name(run: Run, name: str) -> str | None:
     """Return the `file:line` of a class, or of a function as paths spell it: `onChange()`, in the last snapshot."""
-    snapshot = next((series[-1] for series in snapshot_series(run).values() if _has_places(series[-1])), None)
+    snapshot = next((series[-1] for series in snapshot_series(run).values() if series[-1].has_places), None)
     if snapshot is None or (name_id := string_id(run, name)) is None:
         return None
     return _commonest_place(snapshot, (snapshot["type"] == name_id) | (snapshot["name"] == name_id))
@@ -47,7 +46,3 @@ def _own_place(run: Run, snapshot: Snapshot, step: PathStep) -> str | None:
 def _commonest_place(snapshot: Snapshot, objects: Mask) -> str | None:
     counts = count_by(snapshot["place"][objects])
     return strings(snapshot.run)[int(np.argmax(counts))] if counts.any() else None
-
-
-def _has_places(snapshot: Snapshot) -> bool:
-    return "place" in ObjectColumns(snapshot.run.database.folder, snapshot.graph)

@@ -53,6 +53,11 @@ class Snapshot:
     def heap_size(self) -> int:
         return sum(totals.size for totals in self.types.values())
 
+    @cached_property
+    def has_places(self) -> bool:
+        """Whether it says where its classes and functions are written."""
+        return "place" in ObjectColumns(self.run.database.folder, self.graph)
+
     def type_name(self, row: int) -> str:
         return strings(self.run)[int(self["type"][row])]
 

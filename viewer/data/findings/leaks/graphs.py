@@ -9,22 +9,28 @@ import numpy as np
 from viewer.data import units
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.graph.accumulation import AccumulationPoint, growing_points, largest_point
-from viewer.data.analysis.graph.paths import path_text
+from viewer.data.analysis.graph.owners import strong_sizes
+from viewer.data.analysis.graph.paths import path_text, short_path_text
 from viewer.data.analysis.graph.places import place_of_point
 from viewer.data.analysis.graph.snapshots import Snapshot, snapshot_series
+from viewer.data.analysis.graph.threads import running_threads
 from viewer.data.analysis.live.census import census
-from viewer.data.analysis.metadata import tracks
+from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.names import short_source
 from viewer.data.analysis.pauses.exhaustion import exhaustion
 from viewer.data.analysis.selection import Breakdown, Change, Subject
 from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.array_types import Sizes
 from viewer.data.findings.advice import advise
+from viewer.data.findings.adviser import LeakPattern, adviser_of
 from viewer.data.findings.diagnosis import Diagnosis, HoldingStep, Rise
 from viewer.data.findings.finding import Finding, showing
 from viewer.data.findings.growth import leak_growth
+from viewer.data.findings.leaks.full_heap import failed_stack_sentence, is_nearly_empty, likely_limit
+from viewer.data.findings.leaks.soft_caches import softly_held
 from viewer.data.findings.leaks.witness import LEAST_GAIN, Curve, Says, Suspect, Weight, Witness
 from viewer.data.findings.next_step import Advice
+from viewer.data.model.owners import LOCAL_OWNER
 from viewer.data.model.series import FEWEST_SAMPLES
 from viewer.data.run import Run
 
@@ -34,6 +40,9 @@ _LEAST_SHARE = 0.01  # of the heap, for steady growth
 _LEAST_LATE_SHARE = 0.03  # of the heap, for growth in the last step alone
 _LEAST_STEP = 0.1  # of the average step; with a smaller one, growth has paused
 _LEAST_LAST_STEP = 0.5  # likewise; with a smaller one it is dying down, as in a cache that is nearly full
+_MOSTLY_SOFT = 10  # times the growth of all else, for growth to be that of a soft cache
+_LEAST_FILLING = 0.5  # of a heap that ran out
+_LEAST_OWN_FILLING = 0.3  # likewise, for one owner in own code where the heap is known to be full
 _LET_GO = "Drop the reference to them once they are no longer needed."
 _TAKE_MORE = Advice("Take two more snapshots under the same load, to see whether it goes on growing.")
 _PIECES_OF_A_PATH = 6  # that a finding spells out
@@ -84,7 +93,8 @@ def graph_witnesses(run: Run) -> Iterator[Witness]:
     """Yield a witness for each series of heap graphs."""
     for series, snapshots in snapshot_series(run).items():
         recorded = census(run, series)
-        sizes = np.array([snapshot.heap_size for snapshot in snapshots], float)
+        soft = np.array([softly_held(snapshot) for snapshot in snapshots], float)
+        sizes = np.array([snapshot.heap_size for snapshot in snapshots], float) - soft
         curve = Curve(track=tracks(run)[recorded.track], times=recorded.times, sizes=sizes, unit="bytes")
         level = Witness(
             source=units.plural(len(snapshots), "snapshot"),
@@ -96,10 +106,16 @@ def graph_witnesses(run: Run) -> Iterator[Witness]:
         if points := leaking_points(run, series):
             yield _of_growth(run, series, points, curve, replace(level, says=Says.RISES))
         elif point := _filling_point(run, snapshots[-1]):
-            sentence = f"When the heap ran out, {_retained(point)}."
+            sentence = _with_cause(run, snapshots[-1], point, f"When the heap ran out, {_retained(point)}.")
             yield replace(level, says=Says.RISES, sentence=sentence, suspect=_suspect(run, series, point))
         elif points := _lately_grown_points(run, series):
-            yield _of_growth(run, series, points, curve, replace(level, says=Says.MAY_RISE, next_step=_TAKE_MORE))
+            # A warm-up seldom has one owner more than double the whole heap.
+            doubles_the_heap = points[0].is_of_owner and len(snapshots) == 2 and points[0].gain > sizes[0]
+            says = Says.RISES if doubles_the_heap else Says.MAY_RISE
+            yield _of_growth(run, series, points, curve, replace(level, says=says, next_step=_TAKE_MORE))
+        elif soft[-1] - soft[0] >= max(LEAST_GAIN, _MOSTLY_SOFT * (sizes[-1] - sizes[0])):
+            gain = units.brief(soft[-1] - soft[0], "bytes")
+            yield replace(level, sentence=f"What is only softly held grows by {gain}, and is freed when needed.")
         elif len(snapshots) >= FEWEST_SNAPSHOTS:
             yield level
         else:
@@ -112,7 +128,8 @@ def _of_growth(run: Run, series: int, points: list[AccumulationPoint], curve: Cu
     point, others = points[0], points[1:]
     sentence = f"Over {witness.source}, {_growth(point)}."
     if others:
-        sentence += f" With it grows {_phrase(others[0])}, by {units.brief(others[0].gain, 'bytes')}."
+        sentence += f" With it grows {_phrase(run, others[0])}, by {units.brief(others[0].gain, 'bytes')}."
+    sentence = _with_cause(run, snapshot_series(run)[series][-1], point, sentence)
     rise = Rise(
         track=curve.track,
         start=float(curve.times[0]),
@@ -127,24 +144,50 @@ def _of_growth(run: Run, series: int, points: list[AccumulationPoint], curve: Cu
 def _filling_point(run: Run, snapshot: Snapshot) -> AccumulationPoint | None:
     """Return what takes most of a heap that ran out."""
     point = largest_point(run, snapshot) if exhaustion(run) else None
-    return point if point and point.size >= snapshot.heap_size / 2 else None
+    if point is None:
+        return None
+    if is_nearly_empty(run, snapshot):
+        pattern = _pattern(run, snapshot, point)
+        return point if pattern and pattern.fills_other_memory else None
+    least = _LEAST_OWN_FILLING if point.is_of_owner and likely_limit(run, snapshot) else _LEAST_FILLING
+    return point if point.size >= least * snapshot.heap_size else None
+
+
+def _pattern(run: Run, snapshot: Snapshot, point: AccumulationPoint) -> LeakPattern | None:
+    return adviser_of(run).leak_pattern(snapshot, point)
+
+
+def _with_cause(run: Run, snapshot: Snapshot, point: AccumulationPoint, sentence: str) -> str:
+    """Return a sentence with the kind of leak after it, and the stack that ran out of memory, if those are known."""
+    pattern = _pattern(run, snapshot, point)
+    return " ".join(filter(None, (sentence, pattern.sentence if pattern else "", failed_stack_sentence(snapshot))))
+
+
+def _source(run: Run, snapshot: Snapshot, point: AccumulationPoint) -> str | None:
+    """Return the line of own code to look at. For what a local variable holds, that is where its method stands."""
+    shorten = metadata(run).vocabulary.shorten
+    if point.owner.startswith(LOCAL_OWNER):
+        calls = (call for thread in running_threads(run, snapshot) for call in thread.calls)
+        return next((call.src for call in calls if LOCAL_OWNER + shorten(call.procedure) == point.owner), None)
+    return place_of_point(run, snapshot, point)
 
 
 def _suspect(run: Run, series: int, point: AccumulationPoint) -> Suspect:
-    own = own_code(run)
+    own, snapshot = own_code(run), snapshot_series(run)[series][-1]
+    pattern = _pattern(run, snapshot, point)
     is_named = point.is_of_class or point.steps[-1].is_specific
     what = point.type if is_named and len(point.steps) > 1 else None
     return Suspect(
         subject=_subject(point),
         what=what,
         is_own_type=bool(what and own.is_own_type(what)),
-        holder=point.holder.text,
-        path=tuple(HoldingStep(field=s.field, type=s.name, is_own=own.is_own_type(s.type)) for s in point.steps),
+        holder=metadata(run).vocabulary.shorten(point.holder.text),
+        path=tuple(HoldingStep(field=s.field, type=s.name, is_own=s.is_own) for s in point.steps),
         size=point.size,
         held_by=path_text(point.steps),
-        path_sentence=_path(point),
-        src=place_of_point(run, snapshot_series(run)[series][-1], point),
-        next_step=advise(run, "leak_path", path_text(point.held_steps), _LET_GO),
+        path_sentence=_path(run, point),
+        src=_source(run, snapshot, point),
+        next_step=pattern.next_step if pattern else advise(run, "leak_path", path_text(point.held_steps), _LET_GO),
         evidence=_evidence(run, series, point),
     )
 
@@ -159,7 +202,7 @@ def largest_holder(run: Run) -> Iterator[Finding]:
     for series, snapshots in snapshot_series(run).items():
         is_unsettled = len(snapshots) < FEWEST_SNAPSHOTS and not _lately_grown_points(run, series)
         if is_unsettled and not _filling_point(run, snapshots[-1]) and (point := largest_point(run, snapshots[-1])):
-            title = f"{point.size / snapshots[-1].heap_size:.0%} of the heap: {_phrase(point)}"
+            title = f"{point.size / snapshots[-1].heap_size:.0%} of the heap: {_phrase(run, point)}"
             size = units.brief(point.size, "bytes")
             retains = (
                 f"{units.plural(point.objects, 'object')} retain {size}."
@@ -169,7 +212,7 @@ def largest_holder(run: Run) -> Iterator[Finding]:
             suspect = _suspect(run, series, point)
             place = short_source(suspect.src)
             doubt = f"It takes {FEWEST_SNAPSHOTS} snapshots to tell whether that is a leak."
-            text = f"{retains} {_path(point)}" + f" See {place}." * bool(place) + f" {doubt}"
+            text = f"{retains} {_path(run, point)}" + f" See {place}." * bool(place) + f" {doubt}"
             advice = advise(run, "few_snapshots", fallback="Take more snapshots.")
             yield Finding(
                 kind="holder",
@@ -190,9 +233,10 @@ def _subject(point: AccumulationPoint) -> str:
     return point.type if point.steps[-1].is_specific else point.holder.owner
 
 
-def _phrase(point: AccumulationPoint) -> str:
+def _phrase(run: Run, point: AccumulationPoint) -> str:
+    name, holder = map(metadata(run).vocabulary.shorten, (point.type, point.holder.text))
     is_named = point.is_of_class or point.steps[-1].is_specific
-    return f"{point.type}, held by {point.holder.text}" if is_named and len(point.steps) > 1 else point.holder.text
+    return f"{name}, held by {holder}" if is_named and len(point.steps) > 1 else holder
 
 
 def _growth(point: AccumulationPoint) -> str:
@@ -202,15 +246,20 @@ def _growth(point: AccumulationPoint) -> str:
     return f"what it holds grows by {gain}" + f", in {point.objects:,} new objects" * (point.objects > 1)
 
 
-def _path(point: AccumulationPoint) -> str:
-    return f"Path: {path_text(point.steps, _PIECES_OF_A_PATH)}."
+def _path(run: Run, point: AccumulationPoint) -> str:
+    return f"Path: {short_path_text(point.steps, metadata(run).vocabulary.shorten, _PIECES_OF_A_PATH)}."
 
 
 def _evidence(run: Run, series: int, point: AccumulationPoint) -> Change:
-    subject, by_type = Subject("type", point.type), Breakdown(series, "type")
+    """Return the change that lights the point's owner in the chart, and lists the types that it holds."""
+    by_type = Breakdown(series, "type")
+    # A band that names no holder says less than the type.
+    has_owner = point.owner in strong_sizes(run, snapshot_series(run)[series][-1])
+    subject = Subject("owner", point.owner) if has_owner else Subject("type", point.type)
+    charted = Breakdown(series, subject.dimension)
     track = census(run, series).track if len(snapshot_series(run)) > 1 else None
     return showing(
-        lambda selection: replace(selection.choose(subject), breakdown=by_type, track=track),
+        lambda selection: replace(selection.choose(subject), breakdown=charted, track=track),
         heap=None,
         code="holders",
         data="types",

@@ -12,7 +12,7 @@ from viewer.data.importers.jvm.hprof.header import SIGN
 from viewer.data.importers.jvm.hprof.records import Records
 from viewer.data.importers.jvm.hprof.roles import classify
 from viewer.data.importers.jvm.hprof.series import Dump
-from viewer.data.importers.jvm.hprof.sizes import ObjectLayout, find_layout, shallow_sizes
+from viewer.data.importers.jvm.hprof.sizes import ObjectLayout, find_layout, likely_heap_limit, shallow_sizes
 from viewer.data.importers.jvm.hprof.threads import ran_out_of_memory
 from viewer.data.importers.jvm.names import class_band
 from viewer.data.importers.jvm.runtime import JVM
@@ -33,6 +33,8 @@ def read(source: Source, recording: Recording[Dump]) -> None:
     records = Records(source)
     contents = read_contents(records)
     layout, has_failed = find_layout(contents.listings), ran_out_of_memory(contents.listings)
+    if limit := likely_heap_limit(contents.listings):
+        recording.metadata["likely_max_heap"] = str(limit)
     if layout.is_assumed:
         recording.notes.append(_ASSUMED_LAYOUT)
     if records.is_damaged:

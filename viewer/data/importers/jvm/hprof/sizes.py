@@ -8,6 +8,7 @@ from viewer.data.arrays import Array
 from viewer.data.importers.jvm.hprof.contents import CLASS_KIND, UNKNOWN_KIND, DumpContents
 from viewer.data.importers.jvm.hprof.listings import PRIMITIVES, REFERENCE, JavaClass, Listings
 
+_VM_CLASSES = ("jdk.internal.misc.VM", "sun.misc.VM")
 _UNSAFE_FROM_9, _UNSAFE_UP_TO_8 = "jdk.internal.misc.Unsafe", "sun.misc.Unsafe"
 _ELEMENT_NAMES = {REFERENCE: "object"} | PRIMITIVES
 _ARRAY_LENGTH_BYTES = 4
@@ -40,6 +41,13 @@ def find_layout(listings: Listings) -> ObjectLayout:
     header = listings.id_bytes + 4
     bases = dict.fromkeys(_ELEMENT_NAMES, header + _ARRAY_LENGTH_BYTES)
     return ObjectLayout(reference=4, header=header, array_base=bases, pads_each_class=pads_each_class, is_assumed=True)
+
+
+def likely_heap_limit(listings: Listings) -> int | None:
+    """Return the limit of direct memory. Unless a flag sets it, it equals the heap's, which no dump records."""
+    classes = (each for each in listings.classes.values() if each.raw_name in _VM_CLASSES)
+    statics = (static for each in classes for static in each.statics)
+    return next((static.value for static in statics if listings.name(static.name) == "directMemory"), None)
 
 
 def shallow_sizes(contents: DumpContents, layout: ObjectLayout) -> Array:
