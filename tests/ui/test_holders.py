@@ -22,7 +22,7 @@ def test_the_holding_path_is_in_view_as_soon_as_a_snapshot_opens(app):
 def test_the_card_of_a_leak_leads_back_to_its_holders(app):
     window = app(EXAMPLES / "node")
     window.press(window.code, "Dominators")
-    window.click_row(window.code.table, "RouteTable", double=True)
+    window.pick_from_context_menu(window.code.table, "RouteTable", "Show Holders of RouteTable")
     assert window.code.content.title == "Holders of RouteTable"
     window.click_card("Leak suspect: Session")
     assert window.names(window.code.table) == PATH_TO_SESSIONS

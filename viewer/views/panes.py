@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from viewer.data.analysis.metadata import current_track, metadata
-from viewer.data.analysis.selection import Change, Selection, displaying
+from viewer.data.analysis.selection import OBJECT_VIEWS, Change, Selection, displaying
 from viewer.data.analysis.stacks.costs import read_costs
 from viewer.data.findings.next_step import Advice
 from viewer.data.run import Run
@@ -16,7 +16,7 @@ PANES = ("heap", "pauses", "code", "data")
 _INLINE_LIMITS = {"heap": 0, "pauses": 3, "code": 6, "data": 6}
 #: A view that has no choice of its own in the switch, and the one that stands for it.
 _VARIANTS = {"inverted-flame": "flame"}
-_GRAPH_VIEWS = ("holders", "dominators")
+_GRAPH_VIEWS = ("holders", "dominators", "instances", "waste", "referrers")
 
 
 class ViewChoice(NamedTuple):
@@ -63,6 +63,8 @@ def _usual_view(run: Run, selection: Selection, name: str, offered: list[str]) -
 
 def _content(run: Run, selection: Selection, name: str, offered: list[str]) -> tuple[str, Content]:
     wanted = getattr(selection.display, name)
+    if selection.inspected:
+        wanted = OBJECT_VIEWS.get(name, wanted)
     # Where types have no allocation, the source of the allocator says more than what is live.
     may_show_source = name == "data" and not wanted and selection.display.code != "source"
     lacks_types = selection.measure == "allocated" and not read_costs(run, "allocated", "type")

@@ -28,7 +28,10 @@ from viewer.views.details import details
 from viewer.views.goroutines import goroutines
 from viewer.views.graph.dominators import dominators
 from viewer.views.graph.holders import has_holders, holders
+from viewer.views.graph.instances import instances
+from viewer.views.graph.one_object import fields, referrers_and_paths
 from viewer.views.graph.retained import retained
+from viewer.views.graph.waste import has_waste, waste
 from viewer.views.heap.census import heap
 from viewer.views.heap.sizes import allocation_rate, heap_sizes
 from viewer.views.heap.top_chart import top_chart
@@ -156,6 +159,9 @@ VIEWS = {
     ),
     "holders": View("code", "Holders", "W", holders, has_holders),
     "dominators": View("code", "Dominators", "Shift+W", dominators, selected_snapshot),
+    "instances": View("code", "Instances", "Shift+I", instances, selected_snapshot),
+    "waste": View("code", "Waste", "Shift+A", waste, has_waste),
+    "referrers": View("code", "Referrers", "Shift+X", referrers_and_paths, lambda _, selection: selection.inspected),
     "types": View("data", "Types", "Y", types, _has_types),
     "goroutines": View("data", "Goroutines", "Shift+R", goroutines, _has("goroutines")),
     "pause-list": View("data", "Pauses", "P", pause_list, _has("pauses")),
@@ -165,6 +171,7 @@ VIEWS = {
     "survivors": View("data", "Old objects", "Shift+Y", survivors, _has("survivors")),
     "threads": View("data", "Threads", "Shift+T", threads, _has("threads")),
     "closures": View("data", "Closures", "Shift+C", events.closures, _has("closures")),
+    "fields": View("data", "Fields", "Shift+F", fields, lambda _, selection: selection.inspected),
     "counters": View(None, "Counters", "", all_counters),
     "statistics": View(None, "Pause statistics", "", statistics, _has_statistics),
     "findings": View(None, "Findings", "", findings_list),

@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.bounds import RowBounds
-from viewer.data.analysis.graph.snapshots import selected_snapshot
+from viewer.data.analysis.graph.snapshots import selected_snapshot, snapshot_series
 from viewer.data.analysis.live import by_row, focus
 from viewer.data.analysis.live.curves import Curves
 from viewer.data.analysis.live.groupings import (
@@ -34,7 +34,7 @@ from viewer.views.colours import colours
 from viewer.views.content import Choice, Content, Switch, Unrecorded
 from viewer.views.content.common import Lazy, Target, subject_target
 from viewer.views.content.tables import Column, Table
-from viewer.views.graph.common import selected_owner
+from viewer.views.graph.common import selected_owner, showing_type
 from viewer.views.graph.type_columns import add_graph_columns
 from viewer.views.stack_names import from_charged_frame
 
@@ -210,6 +210,8 @@ def _target(run: Run, table: Table, row: int, groups: Grouping | None) -> Target
         return Target(tip) if name == UNLISTED else subject_target(Subject("type", name), tip)
     subject = groups.subject(row)
     target = subject_target(subject, tip, ("Bands Shaped Like This One", setting(shaped_like=subject)))
+    if subject.dimension == "type" and groups.census.id in snapshot_series(run):
+        target.menu.append(("Show Instances", showing_type(subject.name, "instances")))
     if groups.census.records("src"):
         target.menu.append(("Show Source", lambda selection: selection.choose(subject).showing(code="source")))
     return target

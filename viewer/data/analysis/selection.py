@@ -8,6 +8,8 @@ from typing import Any, Literal, NamedTuple
 MainMeasure = Literal["live", "allocated", "time"]
 MAIN_MEASURES: tuple[MainMeasure, ...] = ("live", "allocated", "time")
 _CODE_DIMENSIONS = ("node", "procedure", "module")
+#: The views that take over the two tables while an object is looked at, by pane.
+OBJECT_VIEWS = {"code": "referrers", "data": "fields"}
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,14 @@ class Moment:
     track: int
     time: float
     pause: int | None = None
+
+
+class InspectedObject(NamedTuple):
+    """One object of the heap graph of one sample."""
+
+    series: int
+    sample: int
+    object: int
 
 
 @dataclass(frozen=True)
@@ -126,6 +136,7 @@ class Selection:
     thread: int | None = None  # an id of private.threads
     folding: Folding = Folding()
     stack_by: str | None = None  # the dimension of the chart of allocation or time; None follows the subject
+    inspected: InspectedObject | None = None  # that the user looks at, until another subject or table is chosen
 
     @property
     def code(self) -> Subject | None:
@@ -162,14 +173,16 @@ class Selection:
 
     def choose(self, subject: Subject) -> "Selection":
         others = tuple(other for other in self.subjects if other.is_code != subject.is_code)
-        return replace(self, subjects=(*others, subject), breakdown=None, stack_by=None)
+        return replace(self, subjects=(*others, subject), breakdown=None, stack_by=None, inspected=None)
 
     def drill_into(self, subject: Subject) -> "Selection":
         drill = self.drill if subject in self.drill else (*self.drill, subject)
-        return replace(self, drill=drill, subjects=(), breakdown=None, stack_by=None)
+        return replace(self, drill=drill, subjects=(), breakdown=None, stack_by=None, inspected=None)
 
     def showing(self, **changes: Any) -> "Selection":
-        return replace(self, display=replace(self.display, **changes))
+        leaves_object = any(changes.get(pane, view) != view for pane, view in OBJECT_VIEWS.items())
+        inspected = None if leaves_object else self.inspected
+        return replace(self, display=replace(self.display, **changes), inspected=inspected)
 
     def measuring(self, measure: MainMeasure) -> "Selection":
         """Return the selection with this measure. A new one brings its own top chart and right-hand table."""

@@ -5,7 +5,6 @@ on every such path, short or not. It *retains* its own size and that of all it d
 """
 
 import json
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -29,9 +28,10 @@ from viewer.data.array_types import (
 from viewer.data.kernels.dominators import immediate_dominators
 from viewer.data.kernels.forests import outermost_of_groups, subtree_sums
 from viewer.data.kernels.graph_walks import shortest_paths
+from viewer.data.model.edge_columns import EdgeColumns
 from viewer.data.model.graph_details import GraphDetails, write_details
 from viewer.data.model.object_columns import BY_NODE, ObjectColumns
-from viewer.data.model.other_references import OtherEdges, other_edges
+from viewer.data.model.other_references import other_edges
 from viewer.data.model.series import Band
 from viewer.data.model.snapshots import BandSize
 from viewer.data.model.store import Store
@@ -72,10 +72,10 @@ class ObjectType(NamedTuple):
 
 
 class Fields(NamedTuple):
-    """The names of some edges."""
+    """The name of each edge."""
 
     name: StringIds  # a string id, spelled like the `field` of a `holding_paths.Step`
-    key: Rows  # if the true name may be the program's data, its index in `texts`; else -1
+    key: Rows | None = None  # if the true name may be the program's data, its index in `texts`; else -1
 
 
 @dataclass(eq=False)
@@ -95,8 +95,7 @@ class HeapGraph:
     # By edge.
     target: ObjectIds
     rank: Codes
-    #: Names some edges, given them and the objects that they leave.
-    fields_of: Callable[[EdgeIds, ObjectIds], Fields]
+    fields: Fields
     details: GraphDetails | None = None
 
 
@@ -109,7 +108,7 @@ class WrittenGraph(NamedTuple):
 
 
 def write_graph(store: Store, graph: HeapGraph) -> WrittenGraph:
-    """Write a graph's objects, types, texts and details.
+    """Write a graph's objects, edges, types, texts and details.
 
     Each column is let go as soon as it is on disk, which saves memory if the caller has kept no reference to the graph.
     """
@@ -119,6 +118,9 @@ def write_graph(store: Store, graph: HeapGraph) -> WrittenGraph:
     objects, types = ObjectColumns(store.folder, graph_id), graph.types
     for column in BY_NODE:
         objects[column] = getattr(graph, column)
+    EdgeColumns(store.folder, graph_id).write(
+        first=graph.first_edge, target=graph.target, rank=graph.rank, field=graph.fields.name, key=graph.fields.key
+    )
     edges = graph.first_edge, graph.target
     with ThreadPoolExecutor(1) as thread:
         # Which soft edges hold is known only after the search, and two large searches at once take too much memory.
@@ -130,7 +132,7 @@ def write_graph(store: Store, graph: HeapGraph) -> WrittenGraph:
         dominator = early.result() if early else immediate_dominators(*edges, is_holding)
     del edges, is_holding, early
     order = objects["node"]
-    dominator = _renumbered(dominator[order], _places(order))
+    dominator = _renumbered(dominator[order], places_in(order))
     objects["dominator"] = dominator
     census = _write_types(store, graph_id, types, objects, dominator)
     return WrittenGraph(id=graph_id, census=census, unreachable_bytes=int(objects["size"][reached:].sum()))
@@ -146,10 +148,11 @@ def _write_holders(store: Store, graph_id: int, objects: ObjectColumns, graph: H
     order = np.concatenate([reached, unreached])
     others = other_edges(graph.first_edge, graph.target, graph.rank, holder, Rank.ROOT)
     holder, edge = holder[order], edge[reached[1:]]
-    place = _places(order)
+    place = places_in(order)
     objects["other_source"], objects["other_target"] = place[others.source], place[graph.target[others.edge]]
-    _write_fields(objects, graph, OtherEdges(edge=edge, source=holder[1 : len(reached)]), others)
+    objects["other_field"] = graph.fields.name[others.edge]
     del others
+    _write_fields(objects, graph, edge)
     objects["node"], objects["holder"] = order, _renumbered(holder, place)
     objects["type"], objects["size"] = graph.type[order], graph.size[order].astype(np.int64, copy=False)
     if graph.details:
@@ -157,14 +160,13 @@ def _write_holders(store: Store, graph_id: int, objects: ObjectColumns, graph: H
     return len(reached), _holding_edges(graph, edge, place)
 
 
-def _write_fields(objects: ObjectColumns, graph: HeapGraph, on_paths: OtherEdges, others: OtherEdges) -> None:
-    """Name the edges of the shortest paths, and the other ones."""
-    count = len(on_paths.edge)
-    fields = graph.fields_of(*map(np.concatenate, zip(on_paths, others, strict=True)))
-    objects["other_field"] = fields.name[count:].astype(np.int32, copy=False)
-    unreached = len(graph.type) - 1 - count
-    for column, values in zip(("field", "key"), fields, strict=True):
-        objects[column] = np.pad(values[:count].astype(np.int32, copy=False), (1, unreached), constant_values=-1)
+def _write_fields(objects: ObjectColumns, graph: HeapGraph, edge_into: EdgeIds) -> None:
+    """Write how each object's holder refers to it. `edge_into` is the search's edge into each after the root."""
+    for column, of_edge in (("field", graph.fields.name), ("key", graph.fields.key)):
+        if of_edge is not None:
+            values = np.full(len(graph.type), -1, np.int32)
+            values[1 : 1 + len(edge_into)] = of_edge[edge_into]
+            objects[column] = values
 
 
 def _holding_edges(graph: HeapGraph, edge_into: EdgeIds, place: ObjectIds) -> Mask:
@@ -177,7 +179,8 @@ def _holding_edges(graph: HeapGraph, edge_into: EdgeIds, place: ObjectIds) -> Ma
     return is_holding
 
 
-def _places(order: ObjectIds) -> ObjectIds:
+def places_in(order: ObjectIds) -> ObjectIds:
+    """Return where each of the numbers from 0 stands in an order of them all."""
     place = np.zeros(len(order), np.int32)
     place[order] = np.arange(len(order), dtype=np.int32)
     return place

@@ -28,6 +28,13 @@ from viewer.data.array_types import Values
 BY_NODE = ("id", "name", "text")
 
 
+def write_column(path: Path, values: Values) -> None:
+    # `np.save` would not say that the disk is full.
+    with path.open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(values))
+        file.write(np.ascontiguousarray(values).data)
+
+
 class ObjectColumns:
     """The columns of one graph, by name."""
 
@@ -38,6 +45,8 @@ class ObjectColumns:
         return self._path(column).exists()
 
     def __getitem__(self, column: str) -> Values:
+        if column == "key" and column not in self:  # No name in this graph is data.
+            return np.broadcast_to(np.int32(-1), len(np.load(self._path("node"), mmap_mode="r")))
         values: Values = np.load(self._path(column))
         return values[self["node"]] if column in BY_NODE else values
 
@@ -46,10 +55,7 @@ class ObjectColumns:
         return self[column] if self._path(column).exists() else None
 
     def __setitem__(self, column: str, values: Values) -> None:
-        # `np.save` would not say that the disk is full.
-        with self._path(column).open("wb") as file:
-            np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(values))
-            file.write(np.ascontiguousarray(values).data)
+        write_column(self._path(column), values)
 
     def _path(self, column: str) -> Path:
         return self._folder / f"graph-{self._graph}-{column}.npy"

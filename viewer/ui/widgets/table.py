@@ -216,7 +216,7 @@ class TableView(QTableView):
     def _open(self, target: Target, otherwise: Change | None = None) -> None:
         if target.source:
             self.editor_asked.emit(target.source)
-        elif target.confidential:
+        elif target.confidential and not target.open:
             show_confidential(self, target.confidential())
         else:
             self._propose(target.open or otherwise)
@@ -287,8 +287,8 @@ class TableView(QTableView):
         )
         if target and target.source:
             menu.addAction("Open in Editor", lambda: self._open(target))
-        if target and target.confidential:
-            menu.addAction("Show Text", lambda: self._open(target))
+        if target and (read_text := target.confidential):
+            menu.addAction("Show Text", lambda: show_confidential(self, read_text()))
         if position >= 0 and len(self.lines.rows.chain(self.lines.head(position))) > 1:
             menu.addAction("Unfold Callers", lambda: self._unfold(position))
         if position >= 0 and not self.selectionModel().isRowSelected(position):

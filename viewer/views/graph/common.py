@@ -1,8 +1,11 @@
 """What the views of a heap graph share: how they name a reference and a snapshot, and what a click on a type does."""
 
+from viewer.data.analysis.graph.owners import holdings
 from viewer.data.analysis.graph.snapshots import Snapshot, snapshot_series
 from viewer.data.analysis.selection import Change, Selection, Subject
+from viewer.data.findings.leaks.graphs import most_telling_point
 from viewer.data.findings.next_step import Advice
+from viewer.data.model.heap_graph import Role
 from viewer.data.model.holding_paths import ELEMENT
 from viewer.data.run import Run
 from viewer.views.content.common import Target
@@ -20,6 +23,19 @@ def selected_owner(selection: Selection) -> str | None:
     return next((s.name for s in reversed(selection.all_subjects) if s.dimension == "owner" and not s.without), None)
 
 
+def type_to_show(run: Run, selection: Selection, snapshot: Snapshot) -> str:
+    """Return the selected type; or else the selected owner's, that of the findings, or the program's largest."""
+    if name := selected_type(selection):
+        return name
+    if holding := holdings(run, snapshot).get(selected_owner(selection) or ""):
+        return holding.telling_type
+    if point := most_telling_point(run, snapshot):
+        return point.type
+    return max(
+        (totals.role in (Role.SPECIFIC, Role.GENERIC), totals.size, name) for name, totals in snapshot.types.items()
+    )[-1]
+
+
 def drilled_type(selection: Selection) -> str | None:
     return selected_type(Selection(drill=selection.drill))
 
@@ -34,18 +50,16 @@ def reference_name(field: str, name: str) -> str:
     return name if field in ("", ELEMENT) else field
 
 
+def showing_type(name: str, view: str) -> Change:
+    """Return the change that selects a type, and shows one view of it."""
+    return lambda selection: selection.choose(Subject("type", name)).showing(code=view)
+
+
 def type_target(name: str, tip: str) -> Target:
     """Return a row's target. A single click selects nothing, since that would replace the tree under the pointer."""
-    subject = Subject("type", name)
-
-    def show_holders(selection: Selection) -> Selection:
-        return selection.choose(subject).showing(code="holders")
-
-    def show_dominators(selection: Selection) -> Selection:
-        return selection.choose(subject).showing(code="dominators")
-
-    menu: list[tuple[str, Change]] = [
-        (f"Show Holders of {name}", show_holders),
-        (f"Show {name} in Dominators", show_dominators),
+    menu = [
+        (f"Show Instances of {name}", showing_type(name, "instances")),
+        (f"Show Holders of {name}", showing_type(name, "holders")),
+        (f"Show {name} in Dominators", showing_type(name, "dominators")),
     ]
-    return Target(tip, open=show_holders, menu=menu)
+    return Target(tip, open=showing_type(name, "holders"), menu=menu)

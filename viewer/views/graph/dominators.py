@@ -20,6 +20,7 @@ from viewer.views.content.tables import Column, Outline, Table
 from viewer.views.cost_columns import row_tip
 from viewer.views.glossary import GLOSSARY
 from viewer.views.graph import common
+from viewer.views.graph.object_rows import LOOK_AT_OBJECT, looking_at, text_on_request
 
 _MOST_OF_ITS_PARENT = 0.5  # At first the tree is open as far as a row has this share.
 _MOST_LEVELS_OPENED = 6
@@ -35,6 +36,9 @@ class _Rows:
 
     def column(self, name: str) -> Array:
         return np.asarray(self._objects[name][self._tree.object])
+
+    def object(self, row: int) -> int:
+        return int(self._tree.object[row])
 
     def value(self, name: str, row: int) -> int:
         return int(self._objects[name][self._tree.object[row]])
@@ -146,10 +150,12 @@ def _down_the_heaviest(tree: DominatorTree, outline: Outline) -> list[int]:
 
 def _target(run: Run, snapshot: Snapshot, table: Table, rows: _Rows, row: int) -> Target:
     target = common.type_target(rows.type(row), row_tip(run, table, row, f"{rows.name(row)} {rows.detail(row)}"))
-    indexes = {label: rows.value(column, row) for label, column in (("Key", "key"), ("Text", "text"))}
-    if rows.id(row) and max(indexes.values()) >= 0:
-        target.tip += "\nDouble-click to see its text, which no export contains."
-        target.confidential = lambda: "\n\n".join(
-            f"{label}: {snapshot.confidential_text(index)}" for label, index in indexes.items() if index >= 0
-        )
+    if rows.id(row) is None:
+        target.tip += "\nDouble-click to list the objects of this type."
+        target.open = common.showing_type(rows.type(row), "instances")
+        return target
+    target.tip += "\nDouble-click to look at this object."
+    target.open = looking_at(snapshot, rows.object(row))
+    target.menu.insert(0, (LOOK_AT_OBJECT, target.open))
+    target.confidential = text_on_request(snapshot, key=rows.value("key", row), text=rows.value("text", row))
     return target

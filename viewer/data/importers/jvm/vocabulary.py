@@ -7,6 +7,14 @@ from viewer.data.importers.jvm.sources import locate_source
 from viewer.data.model.stack_labels import NO_STACK
 from viewer.data.model.vocabulary import Vocabulary
 
+_ARRAY_COLLECTIONS = frozenset(
+    f"java.util.{name}"
+    for name in (
+        *("ArrayList", "Vector", "ArrayDeque", "PriorityQueue", "concurrent.CopyOnWriteArrayList"),
+        *("HashMap", "LinkedHashMap", "Hashtable", "WeakHashMap", "IdentityHashMap", "concurrent.ConcurrentHashMap"),
+    )
+)
+
 VOCABULARY = Vocabulary(
     terms={
         "procedure": "method",
@@ -20,6 +28,7 @@ VOCABULARY = Vocabulary(
     event_topics=(counters.ALLOCATION_STALL.topic, counters.GC_SAFEPOINT.topic, counters.EVACUATION_FAILURE.topic),
     own_code=own_code.RULES,
     synthetic_names=(names.TRUNCATED, NO_STACK, *names.FILLERS),
+    array_collections=_ARRAY_COLLECTIONS,
     shorten=names.shorten,
     stall_counter=counters.ALLOCATION_STALL,
     cause_of=cause_of,

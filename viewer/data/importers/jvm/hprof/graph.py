@@ -1,12 +1,11 @@
 """Put a dump's objects, references, threads and strings together as a heap graph."""
 
 from collections.abc import Iterable
-from functools import partial
 from tempfile import TemporaryFile
 
 import numpy as np
 
-from viewer.data.arrays import Array, Interner
+from viewer.data.arrays import Array, Interner, narrowed
 from viewer.data.importers.jvm.hprof.contents import FIRST_CLASS_NODE, NATIVE_ROOTS_NODE, DumpContents
 from viewer.data.importers.jvm.hprof.edges import Edge, Edges
 from viewer.data.importers.jvm.hprof.labels import WEAK_REFERENT, Label
@@ -45,7 +44,7 @@ def heap_graph(contents: DumpContents, layout: ObjectLayout, records: Records, s
     edges.add(further)
     rank = edges.ranks()
     types, type_of_kind = classify(contents)
-    field_of_label = np.array([store.strings[label.field] for label in edges.labels], np.int32)
+    field_of_label = narrowed(np.array([store.strings[label.field] for label in edges.labels]))
     _announce(store, f"finding what holds {len(contents.id) - FIRST_CLASS_NODE:,} objects")
     return HeapGraph(
         types=types,
@@ -57,7 +56,7 @@ def heap_graph(contents: DumpContents, layout: ObjectLayout, records: Records, s
         first_edge=edges.first,
         target=edges.target,
         rank=rank,
-        fields_of=partial(_fields_of, field_of_label, edges.label),
+        fields=Fields(name=field_of_label[edges.label]),
         details=details,
         id=contents.release(),
     )
@@ -66,10 +65,6 @@ def heap_graph(contents: DumpContents, layout: ObjectLayout, records: Records, s
 def _announce(store: Store, stage: str) -> None:
     if store.preview:
         store.preview.announce(stage)
-
-
-def _fields_of(field_of_label: Array, labels: Array, edges: Array, _sources: Array) -> Fields:
-    return Fields(name=field_of_label[labels[edges]], key=np.broadcast_to(np.int32(-1), len(edges)))
 
 
 def _array_slots(contents: DumpContents, edges: Edges) -> ArraySlots:

@@ -76,7 +76,7 @@ def _heap_graph(document: Document, first_edge: Offsets, store: Store) -> HeapGr
         first_edge=first_edge,
         target=document.edges["to_node"],
         rank=edge_ranks(document, first_edge, is_runtime),
-        fields_of=partial(edge_fields, document, store.strings),
+        fields=edge_fields(document, store.strings),
     )
 
 

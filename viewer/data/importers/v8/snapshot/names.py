@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from viewer.data.arrays import Array, Interner
+from viewer.data.arrays import Array, Interner, narrowed
 from viewer.data.importers.v8.snapshot.classes import valid_text
 from viewer.data.importers.v8.snapshot.document import Document, is_of_type
 from viewer.data.model.heap_graph import Fields
@@ -42,9 +42,9 @@ def text_indexes(document: Document) -> Array:
     return np.where(document.nodes_of_type("string", "regexp"), document.nodes["name"], np.int32(-1))
 
 
-def edge_fields(document: Document, strings: Interner[str], edges: Array, sources: Array) -> Fields:
-    """Return what these edges are called on a path."""
-    edge_type, name = document.edges["type"][edges], document.edges["name_or_index"][edges]
+def edge_fields(document: Document, strings: Interner[str]) -> Fields:
+    """Return what each edge is called on a path."""
+    edge_type, name = document.edges["type"], document.edges["name_or_index"]
 
     def of_type(*types: str) -> Array:
         return is_of_type(edge_type, document.edge_types, types)
@@ -53,8 +53,9 @@ def edge_fields(document: Document, strings: Interner[str], edges: Array, source
     for marked, spell in ((of_type("context"), _variable), (of_type("internal"), _internal)):
         field[marked] = _spelled(document, name[marked], spell, strings)
     is_property = of_type("property")
+    sources = np.repeat(np.arange(len(document.nodes["name"]), dtype=np.int32), document.nodes["edge_count"])
     field[is_property] = _property_names(document, strings, name[is_property], sources[is_property])
-    return Fields(field, np.where(field == strings[KEY], name.astype(np.int32), np.int32(-1)))
+    return Fields(name=narrowed(field), key=np.where(field == strings[KEY], name.astype(np.int32), np.int32(-1)))
 
 
 def _spelled(document: Document, indexes: Array, spell: Callable[[str], str], strings: Interner[str]) -> Array:
