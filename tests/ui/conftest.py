@@ -6,12 +6,17 @@ from tests.ui.driver import Driver
 from viewer.data.loading import job
 from viewer.ui.parts import settings
 from viewer.ui.parts.windows import further_windows
+from viewer.ui.session import open_run
 from viewer.ui.startup import start_qt
+from viewer.views.findings.opening import on_first_finding
 
 
 @pytest.fixture
 def app(qtbot, tmp_path_factory, monkeypatch):
-    """Opens a window on some files, with settings and temporary files of its own."""
+    """Opens a window on some files, with settings and temporary files of its own.
+
+    Most tests start from the whole run. With `on_finding` it opens as it does for a user, on its first finding.
+    """
     file = str(tmp_path_factory.mktemp("settings") / "heapglass.ini")
     monkeypatch.setattr(settings, "_opened", lambda: QSettings(file, QSettings.Format.IniFormat))
     monkeypatch.setattr("tempfile.tempdir", str(scratch := tmp_path_factory.mktemp("scratch")))
@@ -19,7 +24,9 @@ def app(qtbot, tmp_path_factory, monkeypatch):
     start_qt(offscreen=True)
     drivers = []
 
-    def opened(*paths, **options):
+    def opened(*paths, on_finding=False, **options):
+        opening = on_first_finding if on_finding else lambda _run, selection: selection
+        monkeypatch.setattr(open_run, "on_first_finding", opening)
         drivers.append(Driver(qtbot, [str(path) for path in paths], **options))
         return drivers[-1]
 

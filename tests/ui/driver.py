@@ -88,7 +88,8 @@ class Driver:
         self.settle()
 
     def click_card(self, title):
-        self.qtbot.mouseClick(next(card for card in self.page.findings.cards if title in card.finding.title), LEFT)
+        cards = self.page.findings.opened, *self.page.findings.closed
+        self.qtbot.mouseClick(next(each for each in cards if title in each.card.finding.title), LEFT, pos=QPoint(8, 8))
         self.settle()
 
     def pick_from_context_menu(self, view, name, text):

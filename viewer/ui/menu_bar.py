@@ -122,6 +122,7 @@ class Menus:
         menu.addSeparator()
         self._add_measures_and_views(menu)
         menu.addMenu(self._page.tracks_menu)
+        self._add(menu, "Show or H&ide the Findings", self._page.side.toggle, "F9")
         for text, field, keys in (
             ("Fold Li&brary Frames", "library", "O"),
             ("Fold Rec&ursion", "recursion", "Shift+O"),
@@ -185,7 +186,7 @@ class Menus:
         self._add(menu, "&Forward", self._state.forward, "Alt+Right")
         self._add(menu, "&Drill Down", partial(propose, _drill_down), "Alt+Down")
         self._add(menu, "&Up", partial(propose, _drill_up), "Alt+Up")
-        self._add(menu, "&Clear Selection", self._clear, "Esc")
+        self._add(menu, "&Clear Selection", partial(propose, Selection.cleared), "Esc")
         menu.addSeparator()
         for text, step, keys in (
             ("&Next Pause", partial(PauseSteps.in_time, forwards=True), "N"),
@@ -203,13 +204,9 @@ class Menus:
         ):
             self._add(menu, text, partial(page.dashboard.go_to, key), f"Ctrl+{number}")
 
-    def _clear(self) -> None:
-        self._page.findings.dismiss()
-        self._state.propose(Selection.cleared)
-
     def _bookmarks(self, menu: QMenu) -> None:
         self._add(menu, "&Add a Bookmark", self._commands.add_bookmark, "Ctrl+B")
-        self._add(menu, "&Show or Hide the Bookmarks", self._page.bookmarks.toggle, "Ctrl+Shift+B")
+        self._add(menu, "&Show or Hide the Bookmarks", self._page.side.toggle_bookmarks, "Ctrl+Shift+B")
         self._add(menu, "&Undo", self._session.bookmarks.undo, "Ctrl+Z")
         self._add(menu, "&Redo", self._session.bookmarks.redo, "Ctrl+Shift+Z")
 

@@ -12,7 +12,9 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
 from viewer.data import units
+from viewer.data.analysis.in_bytes import in_inferred_bytes
 from viewer.data.analysis.selection import Selection
+from viewer.data.analysis.stacks.folding import opening_folding
 from viewer.data.run import Run
 from viewer.export.files import MADE_BY, replacing
 from viewer.ui.page.compare_pages import ComparePage, DifferencePage, RunsTablePage
@@ -29,6 +31,7 @@ from viewer.ui.widgets.table_rows import TableState
 from viewer.views.content import Content, TableHint
 from viewer.views.content.tables import Table
 from viewer.views.difference.page import difference
+from viewer.views.findings.opening import on_first_finding
 from viewer.views.runs.page import RunsPage
 
 SCALE = 2
@@ -174,7 +177,9 @@ def _page(body: list[QWidget], caption: Caption | None, more: QWidget | None = N
 
 @contextmanager
 def window_page(run: Run, selection: Selection) -> Iterator[QWidget]:
-    """Yield the page that the window would show, laid out for a picture."""
+    """Yield the page that the window would show, laid out for a picture. With no selection, that is how it opens."""
+    if selection == Selection():
+        selection = on_first_finding(in_inferred_bytes(run), Selection(folding=opening_folding(run)))
     state, contents = SelectionState(), answer(run, selection)
     state.reset(contents.selection)
     page = RunPage(state)

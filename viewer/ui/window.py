@@ -81,7 +81,9 @@ class Window(QMainWindow):
         page.bar.range_asked.connect(commands.ask_for_range)
         page.bar.export_asked.connect(commands.export)
         page.bar.command_line_asked.connect(commands.show_command_line)
-        page.record_more_asked.connect(commands.show_gaps)
+        page.findings.record_more_asked.connect(commands.show_gaps)
+        page.findings.editor_asked.connect(commands.edit)
+        page.findings.source_root_asked.connect(commands.ask_for_source_root)
         page.dashboard.editor_asked.connect(commands.edit)
         page.dashboard.rearranged.connect(self._show_answer)
         page.dashboard.export_asked.connect(commands.export)
@@ -124,7 +126,7 @@ class Window(QMainWindow):
         assert self.session.run is not None
         saved = origin(self.session.run).own_investigation
         self.saver.reset(Path(saved.archive) if saved else None, metadata(self.session.run).values["program"])
-        self.page.bookmarks.show_if_filled()
+        self.page.side.show_for_new_run()
         self._is_remembered = False
 
     def _remember(self, paths: list[str] | None = None) -> None:

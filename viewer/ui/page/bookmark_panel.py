@@ -62,10 +62,10 @@ class BookmarkPanel(QFrame):
     proposed = Signal(object)
     save_asked = Signal()
 
-    def __init__(self, bookmarks: BookmarkList) -> None:
+    def __init__(self, bookmarks: BookmarkList, width: int = _WIDTH) -> None:
         super().__init__()
         self.setObjectName("card")
-        self.setFixedWidth(_WIDTH)
+        self.setFixedWidth(width)
         self._bookmarks, self._marks = bookmarks, list[tuple[Bookmark, Mark]]()
         self.list = QListWidget()
         self.list.setAccessibleName("Bookmarks")

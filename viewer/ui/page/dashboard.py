@@ -4,12 +4,12 @@ from functools import partial
 
 from PySide6.QtCore import QByteArray, Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from viewer.data.analysis.selection import Selection
 from viewer.ui.page import heights as page_heights
 from viewer.ui.page.track_stack import CHART_GAP, TrackStack
-from viewer.ui.parts import settings
+from viewer.ui.parts import settings, theme
 from viewer.ui.parts.layouts import CARD_PADDING, GAP, card, column, splitter
 from viewer.ui.widgets.pane import NARROWEST_SIDE, Pane
 from viewer.views.content import Content
@@ -36,6 +36,10 @@ class Dashboard(QWidget):
         self.panes = panes = {key: self._new_pane(name) for key, name in _NAMES.items()}
         self.stack = TrackStack(panes["heap"], self._new_pane)
         self.maximised: str | None = None
+        self.tracks_button = QPushButton("Tracks ▾", self)
+        self.tracks_button.setObjectName("slim")
+        self.tracks_button.setFont(theme.font(12))
+        self.tracks_button.setAccessibleName("Show or hide tracks")
         for key, pane in panes.items():
             pane.header.offer_maximising(partial(self.toggle_maximised, key))
         panes["pauses"].setMinimumHeight(_LOWEST_PAUSES)
@@ -79,6 +83,7 @@ class Dashboard(QWidget):
         if self.maximised not in contents:
             self.maximise(None)
         self._show_parts()
+        self.panes["heap" if "heap" in contents else "pauses"].header.add_control(self.tracks_button)
         self.stack.hold({key: content for key, content in contents.items() if key not in self.panes})
         self._share_height()
 

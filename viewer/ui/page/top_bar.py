@@ -1,11 +1,13 @@
 """Back and forward, the run's name, the measure, the selection as chips, search and export."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from viewer.data.analysis.selection import setting
+from viewer.ui.page.findings_column import COLUMN_WIDTH
 from viewer.ui.page.search import SearchField
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import framed, refill, row
@@ -16,7 +18,7 @@ from viewer.ui.session.state import SelectionState
 from viewer.ui.widgets.switch import SwitchButtons
 from viewer.views.chips import Chip
 
-_CHIPS_THAT_NEED_ROOM = 3
+_LONGEST_NAME = 18
 
 
 class TopBar(QFrame):
@@ -24,14 +26,17 @@ class TopBar(QFrame):
     export_asked = Signal()
     command_line_asked = Signal()
 
-    def __init__(self, state: SelectionState) -> None:
+    def __init__(self, state: SelectionState, toggle_column: Callable[[], object]) -> None:
         super().__init__()
         self.setObjectName("bar")
         self._state = state
         self.chips: list[Chip] = []
         self.back = flat_button("‹", state.back, "Back (Alt+Left)", 20)
         self.forward = flat_button("›", state.forward, "Forward (Alt+Right)", 20)
-        self.name, self._about = flat_button("", self.command_line_asked.emit, "Command line and flags"), Elided(12)
+        self.name, self._about = (
+            flat_button("", self.command_line_asked.emit, "Command line and flags"),
+            Elided(12, least=40),
+        )
         self.name.setObjectName("title")
         self.name.setFont(theme.font(15, bold=True))
         self.measures = SwitchButtons()
@@ -53,11 +58,15 @@ class TopBar(QFrame):
         self.export = button("Export…", self.export_asked.emit)
         self.export.setObjectName("slim")
         self.export.setFixedHeight(27)
-        self.controls = self.back, self.forward, self.search, self.export
-        steps = row(self.back, self.forward, spacing=0)
-        parts = steps, self.name, self._about, self.measures, self._strip, self.search, self.export
+        self.column_toggle = flat_button("Findings", toggle_column, "Show or hide the findings (F9)", 13)
+        self.controls = self.back, self.forward, self.column_toggle, self.search, self.export
+        # The name stands over the column, so that the measure starts where the charts do.
+        names = row(row(self.back, self.forward, spacing=0), self.name, self._about, spacing=6)
+        names.setStretch(2, 1)
+        (over_column := framed("", names)).setFixedWidth(COLUMN_WIDTH)
+        parts = over_column, self.measures, self._strip, self.column_toggle, self.search, self.export
         self.setLayout(layout := row(*parts, margins=(6, 2, 8, 4), spacing=8))
-        layout.setStretch(4, 1)
+        layout.setStretch(2, 1)
         self.back.setFixedHeight(27)
         self.forward.setFixedHeight(27)
 
@@ -65,9 +74,9 @@ class TopBar(QFrame):
         return QSize(600, self.sizeHint().height())
 
     def show_answer(self, answer: Answer) -> None:
-        self.name.setText(f"{caption(answer.headline[0], 28)} ▾")
+        self.name.setText(f"{caption(answer.headline[0], _LONGEST_NAME)} ▾")
         self.measures.show_switch(answer.measures)
-        self._about.say(answer.headline[1])
+        self._about.say(answer.headline[1].rpartition(" · ")[0])  # The last line of the page has the files.
         command = answer.metadata.values.get("command", answer.headline[0])
         self.name.setToolTip(tooltip(f"{command}\nClick for the command line and flags"))
         self.back.setEnabled(bool(self._state.past))
@@ -77,7 +86,6 @@ class TopBar(QFrame):
         self.chips = answer.chips
         if self.chips and self.chips[0].kind == "drill":
             self.chips = [Chip("root", "All", setting(drill=()), click=setting(drill=())), *self.chips]
-        self._about.setVisible(len(self.chips) < _CHIPS_THAT_NEED_ROOM)
         appearance = [(chip.kind, chip.text, chip.colour) for chip in self.chips]
         if appearance != self._appearance:
             self._appearance = appearance

@@ -42,6 +42,21 @@ def button(text: str, action: Callable[[], object]) -> QPushButton:
     return widget
 
 
+def copy_button(text: str, copied: Callable[[], str], name: str) -> QPushButton:
+    """Return a button that puts some text on the clipboard, and for a moment says so."""
+
+    def copy() -> None:
+        QApplication.clipboard().setText(copied())
+        widget.setMinimumWidth(widget.width())
+        widget.setText("Copied")
+        QTimer.singleShot(1500, widget, lambda: widget.setText(text))
+
+    widget = button(text, copy)
+    widget.setAccessibleName(name)
+    widget.setToolTip(tooltip(name))
+    return widget
+
+
 def flat_button(text: str, action: Callable[[], object] | None, name: str = "", size: int = 12) -> QToolButton:
     widget = QToolButton()
     widget.setText(text)
@@ -118,17 +133,11 @@ class Hint(QFrame):
         self.advice: Advice | None = None
         self._text = label(size=12, quiet=True, wrap=True)
         self._text.setTextFormat(Qt.TextFormat.RichText)
-        self.copy = button("Copy", self._copy)
-        self.copy.setAccessibleName("Copy these flags")
+        self.copy = copy_button("Copy", lambda: (self.advice and self.advice.flags) or "", "Copy these flags")
         self.copy.setFont(theme.font(12))
         self.setLayout(layout := row(self._text, self.copy, margins=(10, 2, 3, 2)))
         layout.setStretch(0, 1)
         self.setMinimumHeight(28)
-
-    def _copy(self) -> None:
-        QApplication.clipboard().setText(self.advice.flags or "" if self.advice else "")
-        self.copy.setText("Copied")
-        QTimer.singleShot(1500, self.copy, lambda: self.copy.setText("Copy"))
 
     def say(self, advice: Advice | None) -> None:
         self.advice = advice if advice and (advice.text or advice.flags) else None

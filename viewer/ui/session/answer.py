@@ -22,6 +22,7 @@ from viewer.views.bookmarks import Mark, add_pins, mark_of_run
 from viewer.views.chips import Chip, chips
 from viewer.views.code.own_code import taken_as_own, with_wanted_frames
 from viewer.views.content import Content, Switch
+from viewer.views.findings.cards import FindingCard, finding_cards
 from viewer.views.panes import ViewChoice, panes, view_choices
 from viewer.views.record_more import gaps, measure_switch
 from viewer.views.tracks.offers import offered_tracks
@@ -39,6 +40,7 @@ class Answer:
     measures: Switch
     chips: list[Chip]
     findings: list[Finding]
+    cards: list[FindingCard]  # those findings, in the order of their column
     gaps: dict[str, Advice]
     pause_steps: PauseSteps | None
     headline: tuple[str, str]
@@ -67,6 +69,7 @@ def answer(recorded: Run, selection: Selection, bookmarks: Sequence[Bookmark] = 
         # How a run opens is no filter to remove.
         chips=[chip for chip in chips(run, shown) if not (chip.kind == "frames" and opening_folding(run))],
         findings=findings(run),
+        cards=finding_cards(run, selection.display.source_root),
         gaps=gaps(run, contents.values()),
         pause_steps=pause_steps(run, selection),
         headline=overview.headline(run),

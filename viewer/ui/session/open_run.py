@@ -24,6 +24,7 @@ from viewer.ui.session.loader import Loader
 from viewer.ui.session.state import SelectionState
 from viewer.ui.session.watcher import Watcher
 from viewer.ui.session.worker import Worker
+from viewer.views.findings.opening import on_first_finding
 
 
 class Session(QObject):
@@ -161,6 +162,8 @@ class Session(QObject):
             # A saved view keeps the frames that its author saw.
             if "folding" not in view and not (saved and view):
                 first = replace(first, folding=opening_folding(run))
+            if not view:
+                first = on_first_finding(in_inferred_bytes(run), first)
             return run, answer(run, first, bookmarks if old and is_reload else saved.bookmarks if saved else ()), None
 
         def install(prepared: tuple[Run, Answer, dict[int, int] | None]) -> None:

@@ -38,6 +38,8 @@ class PaneHeader(QWidget):
         parts = self.title, self._legend, self.subtitle, self._switch_row, self._restore
         self.setLayout(layout := row(*parts, margins=(10, 2, 6, 1), spacing=8))
         self._restore.hide()
+        self._control: QWidget | None = None
+        self._row = layout
         layout.setStretch(2, 1)
         self.setFixedHeight(HEADER_HEIGHT)
 
@@ -51,6 +53,14 @@ class PaneHeader(QWidget):
         self.title.say(content.title)
         self.subtitle.say(" · ".join(filter(None, (*([] if self._interactive else active), content.subtitle, note))))
         self._build()
+
+    def add_control(self, control: QWidget) -> None:
+        """Take a button of the page's, and put it after the switches."""
+        if control.parentWidget() is not self:
+            is_hidden = control.isHidden()
+            self._row.addWidget(control)
+            control.setHidden(is_hidden)
+            self._control = control
 
     def hide_switches(self) -> None:
         self.content = replace(self.content, switches=[])
@@ -76,6 +86,8 @@ class PaneHeader(QWidget):
             return
         room = self.width() - _MARGINS
         room -= 0 if self._restore.isHidden() else self._restore.sizeHint().width() + 10
+        if self._control and self._control.isVisibleTo(self) and self._control.parentWidget() is self:
+            room -= self._control.sizeHint().width() + 8
         switches = _folded(self.content.switches, room - _TITLE_RESERVE - _LEGEND_RESERVE * bool(self.content.side))
         room -= min(self.title.sizeHint().width(), 180)
         entries = _shortened(self.content.legend, room - _switches_width(switches))
