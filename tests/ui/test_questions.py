@@ -63,7 +63,7 @@ def test_the_measure_sets_the_chart_and_the_ranking_and_back_undoes_it(app):
 
 def test_enter_on_a_card_switches_to_its_measure(app):
     user = opened_small(app, "Visits.hp")
-    card = next(card for card in user.page.findings.cards if card.finding.kind == "allocator")
+    card = next(card for card in user.page.findings.closed if card.card.finding.kind == "allocator")
     card.setFocus()
     user.qtbot.keyClick(card, Qt.Key.Key_Return)
     user.settle()

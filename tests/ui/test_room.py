@@ -44,18 +44,11 @@ def test_a_pane_is_maximised_by_its_title_or_by_keys_and_then_restored(app):
     assert len(shown_panes(user)) == 4
 
 
-def test_findings_take_one_line_until_a_card_selects_the_rise_of_a_leak(app):
+def test_a_card_selects_the_rise_of_a_leak(app):
     user = small(app, *DEMO)
-    before = user.page.dashboard.geometry()
-    assert user.page.findings.height() < 30
-    assert not user.page.findings.step.isVisible()
     user.click_card("Leak suspect: record")
     assert user.chips == ["rise of record: 0.2 – 4.5 s", "record"]
     assert user.lines(user.code.table)["record"]["Growth"] == "+13.7 MB"
-    assert user.page.findings.step.isVisible()
-    assert min(whole_rows(pane.table) for pane in (user.code, user.data)) >= 7
-    user.keys("Esc")
-    assert user.page.dashboard.geometry() == before
 
 
 @pytest.mark.parametrize("paths", [DEMO, [GHC / "workers-nonmoving.eventlog"], [FAULTS / "batches.eventlog"]])

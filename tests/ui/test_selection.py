@@ -56,15 +56,13 @@ def test_the_demo_from_drag_and_click_to_export(app, tmp_path):
     assert len(list(tmp_path.iterdir())) == 11
 
 
-def test_the_guilty_line_is_two_clicks_away(app):
-    user = app(*DEMO)
-    user.qtbot.mouseClick(user.page.findings.cards[0], LEFT)
-    user.settle()
+def test_the_guilty_line_is_one_click_away_in_the_source(app):
+    user = app(*DEMO, on_finding=True)
     user.press(user.code, "Source")
     [line] = user.code.table.selectionModel().selectedRows()
     assert line.data() == "28  record m q = M.alter (Just . bump q) (route q) m"
     assert user.code.table.viewport().rect().contains(user.code.table.visualRect(line).center())
-    user.press(user.page.findings.step, "Copy")
+    user.press(user.page.findings.opened, "Copy")
     assert QApplication.clipboard().text() == "+RTS -hr -hcrecord"
 
 

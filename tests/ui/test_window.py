@@ -187,7 +187,7 @@ def test_tab_goes_in_reading_order(app):
         stops.append(user.window.focusWidget())
     wanted = [
         user.page.bar.export,
-        user.page.findings.cards[0],
+        user.page.findings.opened.count,
         user.heap.chart,
         user.pauses.chart,
         user.code.table,

@@ -6,7 +6,7 @@ from viewer.ui.widgets.track_labels import LINE_HEIGHT
 from viewer.views.content import Content
 
 #: Pixels that each part needs: for a plot of 170, for six lines of statistics, and for eight rows.
-TOP_CHART, PAUSES, TABLES = 200, 125, 244
+TOP_CHART, PAUSES, TABLES = 200, 125, 253
 _FIRST_TRACK = 48
 #: How the parts share what is left.
 _WEIGHTS = {"upper": 44, "pauses": 20, "tables": 36}
