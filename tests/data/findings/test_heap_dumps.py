@@ -45,7 +45,10 @@ def test_a_heap_with_room_died_of_one_huge_request(write, limit, kind):
     first = findings_of(write("a.hprof", died(in_a_list(HeapDump()), limit=limit)))[0]
     assert first.kind == kind
     if kind == "out_of_memory":
-        assert (first.title, first.place) == ("It ran out of memory on one huge request, in Server.read", "Source.java:7")
+        assert (first.title, first.place) == (
+            "It ran out of memory on one huge request, in Server.read",
+            "Source.java:7",
+        )
 
 
 def test_a_local_is_named_with_its_thread_and_line(write):

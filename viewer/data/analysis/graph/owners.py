@@ -58,13 +58,13 @@ def holdings(run: Run, snapshot: Snapshot) -> dict[str, Holding]:
 
 @cached
 def main_owners(run: Run, snapshot: Snapshot) -> dict[str, str]:
-    """Return for each type the owner that holds most of it."""
+    """Return for each type the owner whose objects of that type retain most."""
     parts = [
-        (totals.size, name, holding.name)
+        (totals.retained, totals.size, name, holding.name)
         for holding in holdings(run, snapshot).values()
         for name, totals in holding.types.items()
     ]
-    return {name: owner for _, name, owner in sorted(parts)}
+    return {name: owner for *_, name, owner in sorted(parts)}
 
 
 @cached

@@ -18,7 +18,7 @@ from viewer.data.model.vocabulary import Vocabulary
 
 _SEVERAL = Owner("(several owners)", Claim.NONE)
 _LEAST_NAMED = 100_000  # bytes, for a band of a library or of several owners
-_OBJECTS_AT_ONCE = 1_000_000  # bounds the memory
+_OBJECTS_AT_ONCE = 250_000  # bounds the memory
 
 
 def write_owners(store: Store, vocabulary: Vocabulary, corrections: Sequence[str]) -> None:
