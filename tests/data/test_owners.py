@@ -65,7 +65,9 @@ def test_what_two_hold_is_a_band_that_names_both(write):
 
 def test_the_last_field_that_own_code_has_once_is_the_owner(write):
     dump = HeapDump()
-    bus = dump.new(dump.new_class("com/google/Bus", all=REFERENCE), all=dump.array(*items(dump, "app/Watcher")))
+    watchers = dump.array(*items(dump, "app/Watcher"))
+    listed = dump.new(dump.new_class("java/util/ArrayList", elementData=REFERENCE), elementData=watchers)
+    bus = dump.new(dump.new_class("com/google/Bus", all=REFERENCE), all=listed)
     service = dump.new(dump.new_class("app/Service", bus=REFERENCE), bus=bus)
     dump.new_class("app/Main", statics={"SERVICE": service})
     path = write("a.hprof", dump.content())

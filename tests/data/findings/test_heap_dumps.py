@@ -77,6 +77,22 @@ def test_a_thread_local(write):
     assert "remove()" in leak.next_step.text
 
 
+@pytest.mark.parametrize("values_hold_keys", [True, False])
+def test_a_weak_map_whose_values_hold_their_keys(write, values_hold_keys):
+    dump = HeapDump()
+    key_class, value_class = dump.new_class("app/Key"), dump.new_class("app/Value", key=REFERENCE, item=REFERENCE)
+    entry = dump.new_class("java/util/WeakHashMap$Entry", superclass=dump.reference, value=REFERENCE)
+    keys, entries = [], []
+    for item in items(dump):
+        keys.append(key := dump.new(key_class))
+        entries.append(dump.new(entry, referent=key, value=dump.new(value_class, key=key, item=item)))
+    statics = {"MAP": collection(dump, "java/util/WeakHashMap", entries)}
+    dump.new_class("app/Main", statics=statics if values_hold_keys else statics | {"KEYS": dump.array(*keys)})
+    leak = findings_of(write("a.hprof", died(dump)))[0]
+    assert leak.title == "Leak suspect: Value, held by Main.MAP"
+    assert ("hold their own keys" in leak.text) == values_hold_keys
+
+
 @pytest.mark.parametrize("limit", [None, 500 * MEGABYTE], ids=["heap", "metaspace"])
 def test_a_class_loader_leak(write, limit):
     dump, plugins = HeapDump(), []

@@ -15,9 +15,11 @@ from viewer.data.arrays import count_by
 from viewer.data.findings.adviser import LeakPattern
 from viewer.data.findings.next_step import Advice
 from viewer.data.kernels.forests import nearest_marked
+from viewer.data.model.edge_columns import EdgeColumns
 from viewer.data.model.owners import LOCAL_FIELD, LOCAL_OWNER, THREAD_LOCAL
 
 _QUEUE = re.compile(r"java\.util\.(concurrent\.)?[\w$]*(Queue|Deque)")
+_WEAK_MAP, _WEAK_ENTRY = "java.util.WeakHashMap", "java.util.WeakHashMap$Entry"
 #: The JVM itself makes many classes of these names.
 _GENERATED_CLASS = re.compile(r".*\$\$Lambda.*|(java|jdk|sun)\..*")
 _FEWEST_COPIES = 3  # of a class; two are usual while an application is replaced
@@ -26,7 +28,7 @@ _FEWEST_WAITING = 10  # objects in a queue
 
 def leak_pattern(snapshot: Snapshot, point: AccumulationPoint) -> LeakPattern | None:
     """Return the kind of leak that an accumulation point is, if it is a well-known one."""
-    patterns = (_class_loaders, _thread_local, _queue, _local_variable)
+    patterns = (_class_loaders, _values_hold_keys, _thread_local, _queue, _local_variable)
     return next(filter(None, (pattern(snapshot, point) for pattern in patterns)), None)
 
 
@@ -53,6 +55,25 @@ def _class_loaders(snapshot: Snapshot, point: AccumulationPoint) -> LeakPattern 
         "its loader, with all its classes and their static fields.",
         next_step=Advice(f"When a loader is done with, remove it and all objects of its classes from {point.owner}."),
         fills_other_memory=True,
+    )
+
+
+def _values_hold_keys(snapshot: Snapshot, point: AccumulationPoint) -> LeakPattern | None:
+    """Most keys of a weak map are alive only by way of its own entries."""
+    if not any(step.type == _WEAK_MAP for step in point.steps):
+        return None
+    is_entry = owned_by(snapshot, point.owner) & snapshot.of_type(_WEAK_ENTRY)
+    node, references = snapshot["node"], EdgeColumns(snapshot.run.database.folder, snapshot.graph)
+    edges, _ = references.leaving(node[is_entry])
+    is_key_node = np.zeros(len(node), bool)
+    is_key_node[references.target(edges[references.field(edges) == string_id(snapshot.run, ".referent")])] = True
+    is_behind_entry = nearest_marked(snapshot["dominator"], is_entry) >= 0
+    held_keys = int((is_key_node[node] & is_behind_entry).sum())
+    if not held_keys or held_keys < is_entry.sum() / 2:
+        return None
+    return LeakPattern(
+        sentence=f"The values of this WeakHashMap hold their own keys, so {held_keys:,} entries can never be dropped.",
+        next_step=Advice("Have the value refer to its key by a WeakReference, or not at all."),
     )
 
 

@@ -19,7 +19,7 @@ from viewer.data.model.found_own_code import OwnCode
 from viewer.data.model.heap_graph import Role
 from viewer.data.model.object_columns import ObjectColumns
 from viewer.data.model.own_code import Code
-from viewer.data.model.owners import LOCAL_FIELD, THREAD_LOCAL, Claim
+from viewer.data.model.owners import LOCAL_FIELD, LOCAL_OWNER, THREAD_LOCAL, Claim
 from viewer.data.model.vocabulary import Vocabulary
 
 _FEW = 9  # objects of a class, or scopes with a variable
@@ -184,7 +184,7 @@ class Naming:
         outermost = {(each.thread, each.object): each for each in variables}
         for thread, held, procedure in outermost.values():
             if procedure and self._holder[held] == thread and names.texts[field[held]].startswith(LOCAL_FIELD):
-                yield held, Owner(f"a local in {names.vocabulary.shorten(procedure)}", Claim.LOCAL)
+                yield held, Owner(LOCAL_OWNER + names.vocabulary.shorten(procedure), Claim.LOCAL)
 
     def _is_forward(self, references: References, wanted: Mask) -> Mask:
         """Return which of the wanted references lead neither to a root, nor back to an object on their own path."""
