@@ -14,7 +14,7 @@ from viewer.views.glossary import GLOSSARY
 from viewer.views.registry import VIEWS
 
 ROOT = Path(__file__).parent.parent
-WALK_THROUGHS = ("finding-a-leak.md", "too-much-allocation.md", "long-pauses.md", "budget-in-ci.md")
+WALK_THROUGHS = ("finding-a-leak.md", "out-of-memory.md", "too-much-allocation.md", "long-pauses.md", "budget-in-ci.md")
 PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
 
 
