@@ -77,6 +77,18 @@ def test_the_last_field_that_own_code_has_once_is_the_owner(write):
         assert owners_of(run, "app.Watcher") == {"Bus.all": 10}
 
 
+def test_a_list_that_is_linked_both_ways_is_one_band(write):
+    dump, count = HeapDump(), 20
+    link = dump.new_class("app/Link", before=REFERENCE, after=REFERENCE, data=REFERENCE)
+    data = [dump.primitives(bytes(LARGE // count)) for _ in range(count)]
+    ids = [0, *(dump.last_id + (number + 1) * dump.alignment for number in range(count)), 0]
+    for number in range(count):
+        dump.new(link, before=ids[number], after=ids[number + 2], data=data[number])
+    dump.new_class("app/Chain", statics={"HEAD": ids[1], "TAIL": ids[-2]})
+    with load(write("a.hprof", dump.content())) as run:
+        assert owners_of(run, "app.Link") == {"Chain.HEAD and Chain.TAIL": count}
+
+
 def test_a_local_owns_only_what_no_field_holds(write):
     dump = HeapDump()
     kept, rows_read = dump.array(*items(dump, "app/Kept")), dump.array(*items(dump, "app/Row"))

@@ -65,10 +65,14 @@ def test_an_unbounded_queue(write):
     assert "unbounded queue" in findings_of(write("a.hprof", died(dump)))[0].text
 
 
-def test_a_thread_local(write):
+@pytest.mark.parametrize("is_static", [True, False])
+def test_a_thread_local(write, is_static):
     dump = HeapDump()
     variable = dump.new(dump.new_class("java/lang/ThreadLocal"))
-    dump.new_class("app/Context", statics={"TRAIL": variable})
+    if is_static:
+        dump.new_class("app/Context", statics={"TRAIL": variable})
+    else:
+        dump.new(dump.new_class("app/Context", TRAIL=REFERENCE), TRAIL=variable)
     entry = dump.new_class("java/lang/ThreadLocal$ThreadLocalMap$Entry", superclass=dump.reference, value=REFERENCE)
     value = collection(dump, "java/util/ArrayList", items(dump))
     content = died(dump, threadLocals=dump.array(dump.new(entry, referent=variable, value=value)))

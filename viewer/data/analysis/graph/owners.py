@@ -6,6 +6,7 @@ import numpy as np
 
 from viewer.data.analysis.database import cached, rows, string_id, strings
 from viewer.data.analysis.graph.snapshots import Snapshot, TypeTotals
+from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.array_types import Mask
 from viewer.data.arrays import sum_by
 from viewer.data.kernels.forests import nearest_marked
@@ -21,6 +22,7 @@ class Holding(NamedTuple):
     name: str
     claim: Claim
     types: dict[str, TypeTotals]
+    own_classes: set[str]  # among those types, without the ones that a compiler made
 
     @property
     def size(self) -> int:
@@ -32,14 +34,15 @@ class Holding(NamedTuple):
 
     @property
     def telling_type(self) -> str:
-        """The specific class of which it holds several objects that retain half of it, or else its largest type."""
+        """The class, if possible an own one, whose several objects retain half of it; or else its largest type."""
         least = self.size / 2
         classes = {
             name: totals.retained
             for name, totals in self.types.items()
             if totals.role is Role.SPECIFIC and totals.objects > 1 and totals.retained >= least
         }
-        sizes = classes or {name: totals.size for name, totals in self.types.items()}
+        own_classes = {name: size for name, size in classes.items() if name in self.own_classes}
+        sizes = own_classes or classes or {name: totals.size for name, totals in self.types.items()}
         return max(sizes, key=lambda name: sizes[name])
 
 
@@ -48,11 +51,13 @@ def holdings(run: Run, snapshot: Snapshot) -> dict[str, Holding]:
     """Return the owners that hold anything, by name, the largest first."""
     query = """SELECT owner, name, claim, type, objects, size, retained
         FROM private.owner_types JOIN private.graph_owners USING (graph, owner) WHERE graph = ? ORDER BY owner, type"""
-    found: dict[str, Holding] = {}
+    own, found = own_code(run), dict[str, Holding]()
     for number, name, claim, type_id, *figures in rows(run, query, snapshot.graph):
-        holding = found.setdefault(name, Holding(id=number, name=name, claim=Claim(claim), types={}))
+        holding = found.setdefault(name, Holding(id=number, name=name, claim=Claim(claim), types={}, own_classes=set()))
         type_name = strings(run)[type_id]
         holding.types[type_name] = TypeTotals(type_id, snapshot.types[type_name].role, *figures)
+        if holding.types[type_name].role is Role.SPECIFIC and "$$" not in type_name and own.is_own_type(type_name):
+            holding.own_classes.add(type_name)
     return {holding.name: holding for holding in sorted(found.values(), key=lambda holding: -holding.size)}
 
 

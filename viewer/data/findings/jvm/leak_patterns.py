@@ -94,6 +94,11 @@ def _queue(snapshot: Snapshot, point: AccumulationPoint) -> LeakPattern | None:
     collection = next((step for step in reversed(point.held_steps[-2:]) if _QUEUE.fullmatch(step.type)), None)
     if collection is None or point.objects < _FEWEST_WAITING:
         return None
+    if collection.type.endswith("$DelayedWorkQueue"):
+        return LeakPattern(
+            sentence="They wait in the unbounded queue of a scheduled executor, which keeps each task until it is due.",
+            next_step=Advice("Cancel the tasks that are no longer needed, and call setRemoveOnCancelPolicy(true)."),
+        )
     name = metadata(snapshot.run).vocabulary.shorten(collection.type)
     is_executors = collection.field == ".workQueue"
     bound = "the executor a bounded queue and a rejection policy" if is_executors else "the queue a capacity"

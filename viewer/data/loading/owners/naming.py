@@ -5,6 +5,7 @@ belongs to whatever holds those.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -131,12 +132,31 @@ class Naming:
         # The table of a collection that an own class extends is no field of that class, nor a function's scope.
         leads_inside = names.of_role(Role.STORAGE)[self._type[fields.target]] & ~(is_static & (self._place is None))
         is_wanted = self._is_forward(fields, (count <= _FEW) & ~leads_inside)
-        columns = (fields.target, kind, fields.field, place, count)
+        columns = (fields.source, fields.target, kind, fields.field, place, count)
         owners = dict[tuple[int, ...], Owner]()
-        for target, *key in zip(*(column[is_wanted].tolist() for column in columns), strict=True):
+        alike = defaultdict[tuple[int, int], list[tuple[int, Owner]]](list)  # by source, and by the target's type
+        for source, target, *key in zip(*(column[is_wanted].tolist() for column in columns), strict=True):
             if tuple(key) not in owners:
                 owners[tuple(key)] = self._field_owner(*key)
-            yield target, owners[tuple(key)]
+            alike[source, self._type[target]].append((target, owners[tuple(key)]))
+        for claims in alike.values():
+            yield from self._with_ends_joined(claims)
+
+    def _with_ends_joined(self, claims: list[tuple[int, Owner]]) -> list[tuple[int, Owner]]:
+        """Give the head and the tail of a linked list to both fields, since the search from each finds half of it."""
+        if len(claims) != 2 or claims[0][1].claim is not Claim.OWN:
+            return claims
+        ends = [target for target, _ in claims]
+        if not (self._names.roles[self._type[ends[0]]] is Role.SPECIFIC and self._leads_to_its_like[ends].all()):
+            return claims
+        return [(end, owner) for end in ends for _, owner in claims]
+
+    @cached_property
+    def _leads_to_its_like(self) -> Mask:
+        """Which objects hold another of their own type."""
+        leads = np.zeros(len(self._holder), bool)
+        leads[self._holder[self._type[self._holder] == self._type]] = True
+        return leads
 
     def _field_owner(self, kind: int, field: int, place: int, count: int) -> Owner:
         names, texts = self._names, self._names.texts

@@ -34,6 +34,15 @@ class Edges:
         targets[sources] = self.target[edges]
         return targets
 
+    def leading_to(self, nodes: Array) -> list[Edge]:
+        """Return the edges whose target is one of these nodes."""
+        is_wanted = np.zeros(len(self.first), bool)
+        is_wanted[nodes] = True
+        edges, labels = np.flatnonzero(is_wanted[self.target]), list(self.labels)
+        sources = np.searchsorted(self.first, edges.astype(self.first.dtype), "right") - 1
+        rows = zip(sources.tolist(), self.target[edges].tolist(), self.label[edges].tolist(), strict=True)
+        return [Edge(source, target, labels[label]) for source, target, label in rows]
+
     def relabel(self, nodes: Array, old: Label, new: Sequence[Label]) -> None:
         """Give each node's edge that has the `old` label a `new` one of its own."""
         edges, sources = self._find(nodes, old)

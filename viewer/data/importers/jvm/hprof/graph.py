@@ -19,6 +19,7 @@ from viewer.data.importers.jvm.names import shorten
 from viewer.data.model.graph_details import ArraySlots, GraphDetails, ThreadStack
 from viewer.data.model.heap_graph import Fields, HeapGraph, Rank
 from viewer.data.model.holding_paths import ELEMENT
+from viewer.data.model.owners import THREAD_LOCAL
 from viewer.data.model.store import Store
 
 _THREAD_LOCAL_ENTRY = "java.lang.ThreadLocal$ThreadLocalMap$Entry"
@@ -79,12 +80,13 @@ def _array_slots(contents: DumpContents, edges: Edges) -> ArraySlots:
 def _name_thread_locals(contents: DumpContents, edges: Edges, of_classes: list[Edge]) -> None:
     """Call the edge to each thread's value of a ThreadLocal as a variable: `ThreadLocal Context.CURRENT`."""
     entries = contents.nodes_of(contents.kinds_named(_THREAD_LOCAL_ENTRY))
-    statics = {edge.target: edge for edge in of_classes if edge.target and edge.label.rank is Rank.PROGRAM}
-    labels = []
-    for thread_local in edges.follow(entries, WEAK_REFERENT).tolist():
-        static = statics.get(thread_local)
-        field = f" {shorten(contents.class_of_node[static.source].name)}{static.label.field}" if static else ""
-        labels.append(Label(f"ThreadLocal{field}", Rank.PROGRAM))
+    thread_locals = edges.follow(entries, WEAK_REFERENT)
+    wanted, names = set(thread_locals.tolist()) - {0}, dict[int, str]()
+    for edge in (*of_classes, *edges.leading_to(thread_locals)):  # A static field is the better name.
+        if edge.target in wanted and edge.label.rank is Rank.PROGRAM and edge.label.field.startswith("."):
+            declaring = contents.class_of_node.get(edge.source) or contents.class_of_kind[contents.kind[edge.source]]
+            names.setdefault(edge.target, f"{THREAD_LOCAL} {shorten(declaring.name)}{edge.label.field}")
+    labels = [Label(names.get(thread_local, THREAD_LOCAL), Rank.PROGRAM) for thread_local in thread_locals.tolist()]
     edges.relabel(entries, Label(ELEMENT, Rank.PROGRAM), labels)
 
 
