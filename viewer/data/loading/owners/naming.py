@@ -153,9 +153,10 @@ class Naming:
 
     @cached_property
     def _leads_to_its_like(self) -> Mask:
-        """Which objects hold another of their own type."""
+        """Which objects hold another of their own type that can also be reached from elsewhere."""
         leads = np.zeros(len(self._holder), bool)
-        leads[self._holder[self._type[self._holder] == self._type]] = True
+        is_link = (self._type[self._holder] == self._type) & (self._objects["dominator"] != self._holder)
+        leads[self._holder[is_link]] = True
         return leads
 
     def _field_owner(self, kind: int, field: int, place: int, count: int) -> Owner:
