@@ -102,10 +102,11 @@ def test_it_says_how_to_rebuild(heapglass, program, build, by, advice):
     assert (status, advice in errors) == (2, True)
 
 
-def test_a_script_is_never_run(heapglass, write, tmp_path):
+def test_a_script_that_starts_no_runtime_runs_and_is_said_to_have_left_nothing(heapglass, write, tmp_path):
     (script := write("start", f"#!/bin/sh\ntouch {tmp_path}/ran\n")).chmod(0o755)
-    status, _, errors = heapglass("record", "--", script)
-    assert (status, "a program compiled by GHC" in errors, list(tmp_path.iterdir())) == (2, True, [script])
+    status, _, errors = heapglass("record", "-o", tmp_path / "out", "--", script)
+    assert (status, "It started no program that can be recorded" in errors) == (2, True)
+    assert (tmp_path / "ran").exists()
 
 
 def test_the_users_own_statistics_flag_and_the_recording_both_work(heapglass, program, tmp_path):

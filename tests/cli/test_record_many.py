@@ -38,7 +38,7 @@ DRIVER = """
 import signal, sys
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A test run in the background would ignore it.
 from viewer.cli import main
-from viewer.data.importers.ghc.recorder import GhcRecorder
+from viewer.recording.ghc import GhcRecorder
 GhcRecorder.recognises = staticmethod(lambda _: True)
 sys.exit(main())
 """

@@ -29,10 +29,12 @@ from viewer.data.run import Run
 from viewer.data.saved.origin import origin
 from viewer.data.shown.command_lines import shown_variation
 from viewer.data.writing.replacing import PRIVATE_FOLDER
+from viewer.recording.attaching import attachment_to, record_running, running_process
 from viewer.recording.executions import Recorded, Variant, keep, stored_command
 from viewer.recording.folders import new_folder, variant_names
 from viewer.recording.interval import learnt_interval, tell_cost
-from viewer.recording.recorder import NO_CENSUS, Recorder
+from viewer.recording.launchers import LauncherRecorder
+from viewer.recording.recorder import NO_CENSUS, Recorder, Target
 from viewer.recording.recorders import RECORDERS
 from viewer.recording.repeated_input import RepeatedInput
 
@@ -44,6 +46,7 @@ EXAMPLES = """examples:
   heapglass record --vary= --vary=-A64m --vary='-A8m -c' --repeat 3 -- ./tally
   heapglass record -- node app.js
   heapglass record --vary=GOGC=100 --vary=GOGC=400 -- ./server"""
+_RECORDERS: list[type[Recorder]] = [*RECORDERS, LauncherRecorder]
 _MOST_RUNS = 1000
 _SETTING = re.compile(r"[A-Za-z_]\w*=")  # of the environment
 _USUAL_SOURCE_FOLDERS = ("src", "app")
@@ -66,6 +69,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--vary", action="append", metavar="FLAGS", help=vary)
     repeat = "run each set of flags N times, in turns, to tell a difference from noise"
     parser.add_argument("--repeat", type=int, default=1, metavar="N", help=repeat)
+    running = parser.add_mutually_exclusive_group()
+    running.add_argument("--pid", type=int, help="record a JVM or Go program that is running already")
+    running.add_argument("--url", help="record a running Go program by the address of its /debug/pprof")
+    until = "how long to record a running program; default: until Ctrl+C"
+    parser.add_argument("--for", dest="seconds", type=typed(units.parse_time), metavar="TIME", help=until)
+    parser.add_argument("--dump", action="store_true", help="end with a heap dump of a running JVM, which stops it")
     parser.add_argument("--no-open", action="store_true", help="open no window and print no summary")
     parser.add_argument("command", nargs=argparse.REMAINDER, metavar="-- PROGRAM ARGS")
     parser.set_defaults(follow=False)
@@ -74,6 +83,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     command = arguments.command[1:] if arguments.command[:1] == ["--"] else arguments.command
+    if arguments.pid is not None or arguments.url is not None:
+        if command or arguments.vary or arguments.repeat != 1:
+            raise UsageError("--pid and --url record what is running already, so give no command, --vary or --repeat.")
+        return _attach(arguments)
+    if arguments.seconds is not None or arguments.dump:
+        raise UsageError("--for and --dump are for a program that is running already. Name it with --pid or --url.")
     if not command:
         raise UsageError("Name the program to run: heapglass record -- ./program ARGS")
     if not 1 <= arguments.repeat * len(arguments.vary or [""]) <= _MOST_RUNS:
@@ -93,6 +108,31 @@ def run(arguments: argparse.Namespace) -> int:
     if is_sweep:
         return _sweep(variants, folder, interval, given, arguments)
     return _finish(variants[0].record(folder, interval, given), variants[0].recorder, folder, arguments)
+
+
+def _attach(arguments: argparse.Namespace) -> int:
+    """Record a running program, and open the result."""
+    target = Target(
+        process=None if arguments.pid is None else running_process(arguments.pid),
+        url=arguments.url or "",
+        breakdowns=arguments.by or (),
+        interval=arguments.interval or 0,
+        dump=arguments.dump,
+    )
+    attachment = attachment_to(target)
+    for warning in attachment.warnings():
+        complain(warning)
+    wanted = arguments.output or Path(f"{attachment.name}-profile")
+    folder = new_folder(wanted, lambda folder: attachment.launch(folder / attachment.name).outputs)
+    until = "until Ctrl+C" if arguments.seconds is None else f"for {units.brief(arguments.seconds, 'seconds')}"
+    complain(f"Recording {attachment.name} {until}.")
+    profiles = record_running(attachment, target, folder, arguments.seconds)
+    if not profiles:
+        raise UsageError(f"Nothing was recorded into {folder}.")
+    complain(f"The recording is in {folder}")
+    if not arguments.no_open:
+        show(profiles, arguments, sys.stderr)
+    return 0
 
 
 def _variants(command: list[str], arguments: argparse.Namespace, *, is_sweep: bool) -> list[Variant]:
@@ -120,12 +160,12 @@ def _recorder_for(name: str) -> tuple[Path, type[Recorder]]:
         near = f" Did you mean ./{name}?" if Path(name).is_file() and "/" not in name else ""
         raise UsageError(f"{name}: no such program.{near}")
     try:
-        recorder = next((known for known in RECORDERS if known.recognises(Path(executable))), None)
+        recorder = next((known for known in _RECORDERS if known.recognises(Path(executable))), None)
     except OSError as error:
         raise UsageError(f"{executable} cannot be read: {cause_of(error)}.") from error
     if recorder is None:
-        kinds = "".join(f"\n  {known.accepts}" for known in RECORDERS)
-        raise UsageError(f"{name} cannot be recorded. Name one of these, and not a script that starts it:{kinds}")
+        kinds = "".join(f"\n  {known.accepts}" for known in _RECORDERS)
+        raise UsageError(f"{name} cannot be recorded. Name one of these:{kinds}")
     return Path(executable).absolute(), recorder
 
 

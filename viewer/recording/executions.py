@@ -61,7 +61,7 @@ class Variant:
             keep(process, process_file := Path(f"{request.stem}{SUFFIX}"))
             recorded = recorded or Recorded(process, process_file, outcome)
             recorded.last = outcome
-            recorded.profiles += [str(path) for path in launch.outputs if path.exists() and path.stat().st_size][:1]
+            recorded.profiles += profiles_of(launch)
             if outcome.exit_status or outcome.was_stopped:
                 break
         assert recorded is not None
@@ -99,6 +99,15 @@ class Variant:
             samples=outcome.samples,
         )
         return process, outcome
+
+
+def profiles_of(launch: Launch) -> list[str]:
+    """Return a file of each program that was recorded, which opens its siblings too. Launchers count only if alone."""
+    programs = launch.programs()
+    proper = [program for program in programs if not program.is_launcher]
+    groups = [program.files for program in proper or programs] or [launch.outputs]
+    written = ([str(path) for path in files if path.exists() and path.stat().st_size] for files in groups)
+    return [files[0] for files in written if files]
 
 
 def stored_command(words: list[str]) -> list[str]:

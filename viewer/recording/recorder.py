@@ -7,9 +7,13 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar, Literal, NamedTuple
 
+import psutil
+
 from viewer.data.errors import UsageError, cause_of
+from viewer.recording.companion import Companion
 
 NO_CENSUS = "none"  # the breakdown that records only pauses and sizes
+DEFAULT_CENSUS = "default"  # stands for each runtime's own, where a launcher may start any
 
 
 class Request(NamedTuple):
@@ -31,6 +35,15 @@ class StreamFilter(NamedTuple):
     whole_line: re.Pattern[bytes] | None = None  # Any other is also passed on, since it may hold the program's output.
 
 
+class Program(NamedTuple):
+    """One process that has written files, whose names were not known beforehand."""
+
+    name: str  # its main class, script or executable
+    files: list[Path]  # the one that tells most first
+    pid: int = 0
+    is_launcher: bool = False  # as Maven and npm are; it is opened only if there is no other
+
+
 class Launch(NamedTuple):
     """How to start one execution, and where its files will be."""
 
@@ -41,6 +54,33 @@ class Launch(NamedTuple):
     environment: Mapping[str, str] = {}  # to add
     filters: Sequence[StreamFilter] = ()
     is_emulated: bool = False  # so the size of the process is not the program's
+    companions: Sequence[Companion] = ()
+    interval: float = 0  # seconds between the companions' censuses; 0 for a schedule that thins out
+    programs: Callable[[], list[Program]] = list  # is asked after `afterwards`
+
+
+class Target(NamedTuple):
+    """A program that is running already, and what the user allows to be done to it."""
+
+    process: psutil.Process | None  # of --pid
+    url: str = ""
+    breakdowns: Sequence[str] = ()  # of --by; with none, nothing may stop the program
+    interval: float = 0
+    dump: bool = False
+
+
+class Attachment(ABC):
+    """How to record one `Target`. Its companions switch things on as they start, and off as they finish."""
+
+    name: str  # of the program, for its folder and files
+
+    @abstractmethod
+    def warnings(self) -> list[str]:
+        """Return what the recording will cost the program, and what it will lack."""
+
+    @abstractmethod
+    def launch(self, stem: Path) -> Launch:
+        """Return the files and companions, and no words. This itself must do nothing."""
 
 
 class Recorder(ABC):
@@ -66,6 +106,19 @@ class Recorder(ABC):
     @abstractmethod
     def recognises(executable: Path) -> bool:
         """Return whether the program is this runtime's, without running it."""
+
+    @classmethod
+    def through_environment(cls, request: Request, command: Sequence[str]) -> Launch | None:
+        """Return, with no words, how to record any program of this runtime that a launcher's command may start.
+
+        This itself must do nothing. The breakdown may be `DEFAULT_CENSUS`, or one that only another runtime has.
+        """
+        return None
+
+    @classmethod
+    def attachment(cls, target: Target) -> Attachment | None:
+        """Return how to record a running program, if it is this runtime's. Raise `UsageError` with a remedy if none."""
+        return None
 
     @staticmethod
     def runtime_flags(words: Sequence[str]) -> list[str]:

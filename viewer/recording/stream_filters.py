@@ -20,17 +20,18 @@ def filtered_streams(filters: Sequence[StreamFilter]) -> Iterator[dict[str, int]
     pipes: dict[str, int] = {}
     with ExitStack() as afterwards:
         for stream_filter in filters:
+            # Where two runtimes share a stream, the later filter passes on to the earlier.
+            onward = pipes.get(stream_filter.stream, _DESCRIPTORS[stream_filter.stream])
             read_end, pipes[stream_filter.stream] = os.pipe()
-            thread = threading.Thread(
-                target=_sift, args=[read_end, stream_filter, stream_filter.file.open("ab", buffering=0)], daemon=True
-            )
+            file = stream_filter.file.open("ab", buffering=0)
+            thread = threading.Thread(target=_sift, args=[read_end, stream_filter, file, onward], daemon=True)
             thread.start()
             afterwards.callback(thread.join, _LAST_OUTPUT_SECONDS)
             afterwards.callback(os.close, pipes[stream_filter.stream])
         yield pipes
 
 
-def _sift(pipe: int, stream_filter: StreamFilter, file: BinaryIO) -> None:
+def _sift(pipe: int, stream_filter: StreamFilter, file: BinaryIO, onward: int) -> None:
     """Write the trace's lines to the file, and pass on all else as soon as it comes."""
     unfinished = b""
     # If nobody reads the output any more, closing the pipe tells the program so.
@@ -38,9 +39,9 @@ def _sift(pipe: int, stream_filter: StreamFilter, file: BinaryIO) -> None:
         while block := stream.read(_BLOCK):
             traced, output, unfinished = split(unfinished + block, stream_filter)
             file.write(traced)
-            _pass_on(output, stream_filter)
+            _pass_on(output, onward)
         file.write(unfinished)
-        _pass_on(unfinished, stream_filter)
+        _pass_on(unfinished, onward)
 
 
 def split(text: bytes, stream_filter: StreamFilter) -> tuple[bytes, bytes, bytes]:
@@ -58,6 +59,6 @@ def split(text: bytes, stream_filter: StreamFilter) -> tuple[bytes, bytes, bytes
     return b"".join(traced), b"".join([*output, text[at:]]), b""
 
 
-def _pass_on(output: bytes, stream_filter: StreamFilter) -> None:
+def _pass_on(output: bytes, onward: int) -> None:
     while output:
-        output = output[os.write(_DESCRIPTORS[stream_filter.stream], output) :]
+        output = output[os.write(onward, output) :]

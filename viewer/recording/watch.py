@@ -13,6 +13,7 @@ from typing import NamedTuple
 import psutil
 
 from viewer.data.model.process import Sample
+from viewer.recording.companion import ProcessTree, escorting
 from viewer.recording.recorder import Launch
 from viewer.recording.repeated_input import RepeatedInput
 from viewer.recording.stream_filters import filtered_streams
@@ -86,17 +87,23 @@ def run_watched(launch: Launch, environment: Mapping[str, str], given: RepeatedI
                 with suppress(OSError):
                     os.kill(child.pid, number)  # `send_signal` would reap the child, and lose its figures.
 
+    def pass_on(number: int, delay: float) -> None:
+        due = time.monotonic() + delay
+        if number == signal.SIGINT or number in _ENDING:
+            for escort in escorts:
+                escort.before_stop()
+        time.sleep(max(due - time.monotonic(), 0))
+        send(number)
+
     def on_signal(number: int) -> None:
         received.append(number)
-        if number in _PASSED_ON:
-            send(number)
-        elif not _has_the_keyboard():
-            timer = threading.Timer(_GRACE_SECONDS, send, [number])
-            timer.daemon = True
-            timer.start()
+        if children and (number in _PASSED_ON or not _has_the_keyboard()):
+            delay = 0 if number in _PASSED_ON else _GRACE_SECONDS
+            threading.Thread(target=pass_on, args=[number, delay], daemon=True).start()
 
     with (
         handling([*_FROM_THE_KEYBOARD, *_PASSED_ON], on_signal),
+        escorting(launch.companions, launch.interval) as escorts,
         given.from_the_start() as stdin,
         filtered_streams(launch.filters) as pipes,
     ):
@@ -108,6 +115,8 @@ def run_watched(launch: Launch, environment: Mapping[str, str], given: RepeatedI
         for number in list(received):  # These came before there was anyone to pass them to.
             send(number)
         (sampler := _Sampler(child.pid, started)).start()
+        for escort in escorts:
+            escort.start(ProcessTree(child.pid), may_fail=False)
         cpu_seconds, counted_peak = _wait(child)
         wall_seconds = time.monotonic() - started
     sampler.ended.set()
