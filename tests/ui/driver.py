@@ -80,6 +80,23 @@ class Driver:
     def track(self, key):
         return self.page.dashboard.stack.tracks[key]
 
+    def toggle_track(self, label):
+        self.page.tracks_menu.popup(QPoint())
+        self.pick(self.page.tracks_menu, label)
+
+    def toggle_column(self, view, title):
+        """Tick a column, or untick it, in the menu of a table's header."""
+        self.qtbot.mouseClick(view.heading.menu_button, LEFT)
+        self.pick(next(menu for menu in view.heading.findChildren(QMenu) if menu.isVisible()), title)
+
+    def pick(self, menu, text):
+        action = next(action for action in menu.actions() if action.text() == text)
+        self.qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+        self.settle()
+        if QApplication.activeWindow() is menu:  # With no window manager, nothing gives the keyboard back.
+            self.window.activateWindow()
+            self.until(lambda: QApplication.activeWindow() is self.window)
+
     def click_label(self, key, name):
         """Click the name beside a row of a track."""
         chart = self.track(key).chart
@@ -96,10 +113,7 @@ class Driver:
         at = self.point_of(view, name)
         event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, view.mapToGlobal(at))
         QApplication.sendEvent(view.viewport(), event)
-        menu = next(menu for menu in view.findChildren(QMenu) if menu.isVisible())
-        action = next(action for action in menu.actions() if action.text() == text)
-        self.qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
-        self.settle()
+        self.pick(next(menu for menu in view.findChildren(QMenu) if menu.isVisible()), text)
 
     def resize(self, width, height):
         self.window.resize(width, height)

@@ -62,7 +62,8 @@ def test_the_plot_and_the_tables_have_their_room(app, paths):
 
 def test_tracks_line_up_with_the_charts(app):
     user = app(GHC / "workers-nonmoving.eventlog")
-    user.resize(1920, 1080)
+    user.toggle_track("Threads")
+    user.toggle_track("Heap size")
     charts = [pane.chart for pane in user.page.dashboard.all_panes() if pane.content.chart]
     assert len(charts) >= 4
     assert len({chart.mapTo(user.window, chart.pixel(0.8, 0).toPoint()).x() for chart in charts}) == 1
@@ -141,7 +142,7 @@ def test_a_tree_that_arrives_late_gets_room_for_its_columns(app, write):
     user = small(app, paths[0])
     write("tally.prof", (LEAK / "tally.prof").read_bytes())
     user.keys("Ctrl+R")
-    assert "Entries" in user.lines(user.code.table)["MAIN"]
+    assert list(user.lines(user.code.table)["MAIN"]) == ["Peak live", "Self"]
     assert user.code.table.horizontalScrollBar().maximum() == 0
 
 

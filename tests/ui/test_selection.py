@@ -11,6 +11,7 @@ from viewer.ui import pictures
 from viewer.ui.parts import theme
 from viewer.ui.session.answer import answer
 from viewer.ui.widgets.table import TableView
+from viewer.views.measure_columns import offered_columns
 
 MERCURY = (EXAMPLES / "mercury/Prof.Decl", EXAMPLES / "mercury/logscan.stderr.txt")
 WALKING_KEYS = ["Alt+Left", "Alt+Right", "Alt+Up", "Alt+Down", "Esc", "Ctrl+=", "Down", "Right", "Left", *"123OLN"]
@@ -27,13 +28,7 @@ def test_the_demo_from_drag_and_click_to_export(app, tmp_path):
     assert figures["Pauses"] == {"Range": "1,106", "Run": "1,543"}
     assert figures["Total"] == {"Range": "2.39 s", "Run": "6.07 s"}
     assert figures["99th percentile"] == {"Range": "124 ms", "Run": "161 ms"}
-    assert user.lines(user.code.table)["record"] == {
-        "Peak live": "14.4 MB",
-        "Growth": "+10.9 MB",
-        "Time": "20.2%",
-        "Allocated": "141 MB",
-        "Entries": "300,000",
-    }
+    assert user.lines(user.code.table)["record"] == {"Peak live": "14.4 MB", "Growth": "+10.9 MB"}
 
     user.press(user.page.bar, "Export…")
     [dialog] = user.dialogs()
@@ -221,6 +216,7 @@ def test_each_pause_shows_its_phases_and_reason(app):
 
 def test_a_row_chooses_its_process(app):
     user = app(SAMPLES / "spidermonkey/profile/ff153-browser.log")
+    user.toggle_track("Processes")
     user.click_label("processes", "pid 587")
     assert user.session.answer.track.name == "pid 587"
 
@@ -293,7 +289,7 @@ def test_a_random_walk_leaves_every_pane_agreeing_with_the_selection(app, paths)
             )
             for view, table in ((shown.table, expected.table), (shown.side, expected.side)):
                 for line in range(view.model().rowCount()) if table is not None else ():
-                    column = [column for column in table.columns if column.shown][1]
+                    column = next(c for c in offered_columns(table) if c.key == view.lines.columns[1].key)
                     assert view.model().index(line, 1).data() == column.text(view.model().source(line))
 
 

@@ -14,14 +14,6 @@ def shown_tracks(user):
     return [user.track(key).content.title for key in user.page.dashboard.stack.shown_tracks()]
 
 
-def toggle_track(user, label):
-    menu = user.page.tracks_menu
-    menu.popup(QPoint())
-    action = next(action for action in menu.actions() if action.text() == label)
-    user.qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
-    user.settle()
-
-
 def test_keys_step_through_the_pauses_by_length_and_in_time(app):
     user = app(PRICES)
     longest = [number for (number,) in rows(user.session.run, "SELECT number FROM pauses ORDER BY duration DESC")]
@@ -60,7 +52,7 @@ def test_a_pause_is_as_wide_as_it_was_long(app, write):
 
 def test_spans_lie_in_their_threads_row_and_a_name_selects_the_thread(app):
     user = app(FAULTS / "batches.eventlog")
-    assert shown_tracks(user) == ["Threads", "Capabilities"]
+    user.toggle_track("Threads")
     track = user.track("threads")
     assert [label.name for label in track.content.chart.row_labels][:3] == ["worker-1", "worker-2", "worker-3"]
     user.click_chart(track, 0.53, -2.3)
@@ -75,9 +67,9 @@ def test_spans_lie_in_their_threads_row_and_a_name_selects_the_thread(app):
 
 def test_a_track_is_hidden_shown_and_resized(app):
     user = app(FAULTS / "batches.eventlog")
-    toggle_track(user, "Capabilities")
+    user.toggle_track("Threads")
     assert shown_tracks(user) == ["Threads"]
-    toggle_track(user, "Capabilities")
+    user.toggle_track("Capabilities")
     assert shown_tracks(user) == ["Threads", "Capabilities"]
     before, handle = user.track("threads").height(), user.page.dashboard.stack.handle(1)
     user.qtbot.mousePress(handle, LEFT, pos=QPoint(50, 1))
@@ -90,12 +82,12 @@ def test_a_track_is_hidden_shown_and_resized(app):
 def test_showing_or_hiding_one_track_leaves_the_others_alone(app):
     user = app(FAULTS / "batches.eventlog")
     user.resize(1280, 720)
-    assert shown_tracks(user) == ["Threads"]
-    toggle_track(user, "Threads")
     assert shown_tracks(user) == []
-    toggle_track(user, "Threads")
-    toggle_track(user, "Capabilities")
+    user.toggle_track("Threads")
+    user.toggle_track("Capabilities")
     assert shown_tracks(user) == ["Threads", "Capabilities"]
+    user.toggle_track("Threads")
+    assert shown_tracks(user) == ["Capabilities"]
 
 
 def test_the_track_scrolls_to_the_selected_thread(app):
@@ -103,6 +95,8 @@ def test_the_track_scrolls_to_the_selected_thread(app):
     user.resize(1280, 720)
     user.keys("Shift+T")
     user.click_row(user.data.table, "IOManager on cap 0")
+    assert shown_tracks(user) == []
+    user.click_row(user.data.table, "IOManager on cap 0", double=True)
     assert "IOManager on cap 0" in [label.name for label, _ in user.track("threads").chart.row_labels()]
 
 
@@ -113,12 +107,10 @@ def test_a_pause_names_the_spans_that_it_interrupted(app):
     assert "batch, in worker-3" in user.names(user.data.table)
 
 
-def test_the_usual_counters_are_shown_where_there_is_room_and_any_can_be_plotted(app):
+def test_no_counter_is_plotted_unasked_and_any_can_be(app):
     user = app(EXAMPLES / "xsb/leak.log")
     user.resize(1920, 1080)
-    assert shown_tracks(user) == ["Stack sizes", "Survival by generation"]
-    user.resize(1280, 720)
-    assert shown_tracks(user) == ["Stack sizes"]
+    assert shown_tracks(user) == []
     user.keys("D")
     assert {"early-reset heap cells", "frozen choice points"} <= set(user.names(user.data.table))
     user.click_row(user.data.table, "references from the local stack", double=True)
@@ -127,7 +119,7 @@ def test_the_usual_counters_are_shown_where_there_is_room_and_any_can_be_plotted
     assert "Roots" in shown_tracks(user)
 
 
-def test_spidermonkey_shows_its_nursery(app):
+def test_spidermonkey_offers_its_nursery(app):
     user = app(SAMPLES / "spidermonkey/profile/sm102-two-processes.log")
-    user.resize(1920, 1080)
-    assert "Nursery" in shown_tracks(user)
+    user.toggle_track("Nursery")
+    assert shown_tracks(user) == ["Nursery"]

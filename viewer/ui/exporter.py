@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -9,6 +10,7 @@ from viewer.data.analysis.selection import Selection
 from viewer.ui import pictures
 from viewer.ui.widgets.pane import Pane
 from viewer.ui.widgets.table import TableView
+from viewer.ui.widgets.table_rows import VisibleRows
 from viewer.views.content import Content
 
 WINDOW = "window"
@@ -22,17 +24,26 @@ class Exporter:
         self.window, self.caption, self._selection = window, caption, selection
         self.panes = {pane.content.view: pane for pane in panes if not pane.content.empty}
         self.contents = {name: pane.content for name, pane in self.panes.items()}
+        self._table_states = {name: pane.table.arrangements[name] for name, pane in self.panes.items()}
         #: Returns a content in the units that the files record, as rows are exported. It may query the run.
         self.as_recorded: Callable[[str], Content] = self.contents.__getitem__
         self.html: Callable[[], str] | None = None  # returns one page of it all, and may query the run
+
+    def rows(self, name: str) -> Content:
+        """Return a content to write as rows. Those of a list are in the order that they have on screen."""
+        content, state = self.as_recorded(name), self._table_states.get(name)
+        table = content.exported() if content.table is not None else None
+        if state is None or table is None or table.outline:
+            return content
+        lines = VisibleRows(table, state, zero_cost=True)
+        lines.lay_out()
+        return replace(content, rows=lambda: replace(table, order=lines.rows))
 
     def page(self, name: str) -> AbstractContextManager[QWidget]:
         """Return the widget that a picture is taken of."""
         if name == WINDOW:
             return nullcontext(self.window)
-        content, pane = self.contents[name], self.panes.get(name)
-        table_state = pane.table.arrangements[content.view] if pane else None
-        return pictures.pane_page(content, self.caption, self._selection, table_state)
+        return pictures.pane_page(self.contents[name], self.caption, self._selection, self._table_states.get(name))
 
     def name_of(self, pane: Pane | None) -> str | None:
         return next((name for name, known in self.panes.items() if known is pane), None)

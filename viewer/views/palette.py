@@ -29,6 +29,7 @@ ROLES = {
     "frame": ("#e4dfd7", "#4a4743"),
     "fill": ("#d5e2fb", "#2d4470"),  # of a bar behind digits
     "faint fill": ("#e9ebef", "#2f3541"),
+    "best fill": ("#cdeee1", "#1f4d42"),
     "bar": ("#c3c9d4", "#4d5565"),
     "ranked": ("#7ea6f0", "#4f7bcc"),
     # Pauses are slate, so that none is taken for a band.

@@ -8,7 +8,7 @@ from viewer.data import units
 from viewer.data.analysis.losses import loss
 from viewer.data.analysis.metadata import current_track, thread_names
 from viewer.data.analysis.names import matches
-from viewer.data.analysis.selection import Scope, Selection, setting
+from viewer.data.analysis.selection import Scope, Selection, setting, showing_track
 from viewer.data.analysis.timeline.threads import activity, has_activity, state_times
 from viewer.data.findings.advice import advise
 from viewer.data.run import Run
@@ -40,7 +40,12 @@ def threads(run: Run, selection: Selection) -> Content:
         columns.append(replace(column, missing=lambda _: "", header=reason))
     table = Table(columns, matches(names, selection.search), sort="running")
     table.selected = next(iter(np.flatnonzero(ids == selection.thread).tolist()), None)
-    table.target = lambda row: Target(row_tip(run, table, row, names[row]), setting(thread=int(ids[row])))
+
+    def target(row: int) -> Target:
+        tip = f"{row_tip(run, table, row, names[row])}\nDouble-click to show the threads over time"
+        return Target(tip, setting(thread=int(ids[row])), showing_track("threads", shown=True))
+
+    table.target = target
     exported = table if table.selected is None else replace(table, included=ids == selection.thread)
     lost = loss(run, "track", track.id)
     hint = TableHint(f"At least these times: {lost}.") if lost else None

@@ -111,7 +111,7 @@ class Display:
         None,
         None,
     )  # the keys of the two figures that it sets against each other
-    shown_tracks: frozenset[str] = frozenset()  # by the user's choice; others are shown by default, or not
+    shown_tracks: frozenset[str] = frozenset()  # that a finding or the user has asked for
     hidden_tracks: frozenset[str] = frozenset()
     source_root: str | None = None
 

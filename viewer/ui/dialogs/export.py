@@ -130,7 +130,7 @@ class ExportDialog(QDialog):
         if name == REPORT and (html := exporter.html):
             return lambda: save_page(html(), target, inputs)
         if save := ROW_WRITERS.get(target.suffix):
-            return lambda: save(exporter.as_recorded(name), target, inputs)
+            return lambda: save(exporter.rows(name), target, inputs)
         with exporter.page(name) as page:
             return partial(pictures.save, pictures.encoded(page, target.suffix), target, inputs)
 

@@ -31,21 +31,22 @@ def part_heights(height: int, *, top_chart: bool, pauses: bool, tables: bool, tr
 
 
 class TrackNeed(NamedTuple):
+    """The heights at which a track can still be read, and at which it is comfortable."""
+
     least: int
     wanted: int
-    optional: bool
 
 
 def track_need(content: Content, dragged_to: int | None = None) -> TrackNeed:
     assert content.chart is not None
     chart = content.chart
     if dragged_to:
-        return TrackNeed(dragged_to, dragged_to, optional=False)
+        return TrackNeed(dragged_to, dragged_to)
     if chart.levels:
         least = chart.level_height * min(chart.levels, 3) + _TRACK_PADDING
         wanted = (chart.level_height + 2) * min(chart.levels, _MOST_LEVELS) + _TRACK_PADDING
-        return TrackNeed(least, wanted, content.is_optional)
-    return TrackNeed(_LINE_TRACK, max(LINE_HEIGHT * len(chart.row_labels) + 6, _TALL_LINE_TRACK), content.is_optional)
+        return TrackNeed(least, wanted)
+    return TrackNeed(_LINE_TRACK, max(LINE_HEIGHT * len(chart.row_labels) + 6, _TALL_LINE_TRACK))
 
 
 def height_for_tracks(upper: int, *, top_chart: bool) -> int:
@@ -56,15 +57,11 @@ def height_for_tracks(upper: int, *, top_chart: bool) -> int:
 
 
 def track_heights(needs: dict[str, TrackNeed], available: int, gap: int) -> dict[str, int]:
-    """Return the height of each track that is shown. Those that the user asked for come first, room or not."""
-    heights = {key: need.least for key, need in needs.items() if not need.optional}
-
-    def left() -> int:
-        return available - sum(heights.values()) - gap * len(heights)
-
+    """Return the height of each track. Each gets its least, room or not, and the upper ones share what is left."""
+    left = max(available - sum(need.least + gap for need in needs.values()), 0)
+    heights = {}
     for key, need in needs.items():
-        if need.optional and need.least + gap <= left():
-            heights[key] = need.least
-    for key, height in heights.items():
-        heights[key] = max(min(needs[key].wanted, height + left()), height)
+        more = min(need.wanted - need.least, left)
+        heights[key] = need.least + more
+        left -= more
     return heights

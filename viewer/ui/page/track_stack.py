@@ -1,4 +1,4 @@
-"""The top chart with the tracks under it. A track that is on by default is shown only while there is room."""
+"""The top chart with the tracks under it."""
 
 from collections.abc import Callable
 
@@ -40,7 +40,7 @@ class TrackStack(QSplitter):
         self.share_height()
 
     def shown_tracks(self) -> list[str]:
-        return [key for key in self._contents if not self.tracks[key].isHidden()]
+        return list(self._contents)
 
     def wanted_height(self) -> int:
         return sum(need.wanted + CHART_GAP for need in self._needs().values())
@@ -54,11 +54,10 @@ class TrackStack(QSplitter):
             needs, page_heights.height_for_tracks(self.height(), top_chart=has_top_chart), CHART_GAP
         )
         for key, pane in self.tracks.items():
-            is_asked_for = not needs[key].optional and key not in self._dragged_to
-            pane.setMinimumHeight(needs[key].least if is_asked_for else _LOWEST_TRACK)
-            pane.setVisible(key in heights)
+            pane.setMinimumHeight(_LOWEST_TRACK if key in self._dragged_to else needs[key].least)
+            pane.show()
         rest = self.height() - sum(heights.values()) - CHART_GAP * len(heights)
-        self.setSizes([max(rest, _LOWEST_TOP_CHART), *(heights.get(key, 0) for key in self._contents)])
+        self.setSizes([max(rest, _LOWEST_TOP_CHART), *(heights[key] for key in self._contents)])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

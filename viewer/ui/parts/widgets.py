@@ -72,7 +72,7 @@ def flat_button(text: str, action: Callable[[], object] | None, name: str = "", 
     return widget
 
 
-def add_swatch(widget: QToolButton, fill: QColor, *, hollow: bool = False) -> None:
+def swatch_icon(fill: QColor, *, hollow: bool = False) -> QIcon:
     pixmap = QPixmap(56, 40)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
@@ -81,7 +81,11 @@ def add_swatch(widget: QToolButton, fill: QColor, *, hollow: bool = False) -> No
         painter.setPen(fill)
         painter.setBrush(Qt.BrushStyle.NoBrush if hollow else fill)
         painter.drawRoundedRect(QRectF(2.5, 0.5, 9, 9), 2, 2)
-    widget.setIcon(QIcon(pixmap))
+    return QIcon(pixmap)
+
+
+def add_swatch(widget: QToolButton, fill: QColor, *, hollow: bool = False) -> None:
+    widget.setIcon(swatch_icon(fill, hollow=hollow))
     widget.setIconSize(QSize(14, 10))
     widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
 

@@ -176,7 +176,7 @@ class ColumnWidths:
         else:
             title, padding = f"{column.title} ▾", 2 * PADDING
             least = _NARROWEST_NUMBER_WITH_BAR if column.bar else _NARROWEST_NUMBER
-        title_width = _widest([title], theme.font(12)) - _OVERHANG
+        title_width = _widest([title], theme.font(12)) - _OVERHANG * (not self._compact)
         needed = max(self._widest_cell(column), title_width) + padding
         return max(least, min(needed, _WIDEST))
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QFontMetrics, QMouseEvent, QResizeEvent
-from PySide6.QtWidgets import QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import refill, row
 from viewer.ui.parts.text import caption, tooltip
-from viewer.ui.parts.widgets import Elided, add_swatch, flat_button
+from viewer.ui.parts.widgets import Elided, add_swatch, flat_button, swatch_icon
 from viewer.ui.widgets.switch import SwitchButtons, switch_width
 from viewer.views.content import Content, LegendEntry, Switch
 
@@ -81,7 +82,7 @@ class PaneHeader(QWidget):
         self._build()
 
     def _build(self) -> None:
-        """Make the legend and switches. To fit, choices fold into menus, and then the last entries into a tooltip."""
+        """Make the legend and switches. To fit, choices fold into menus, and then the last entries of the legend."""
         if not self._interactive:  # A picture has its whole legend under the chart.
             return
         room = self.width() - _MARGINS
@@ -90,11 +91,15 @@ class PaneHeader(QWidget):
             room -= self._control.sizeHint().width() + 8
         switches = _folded(self.content.switches, room - _TITLE_RESERVE - _LEGEND_RESERVE * bool(self.content.side))
         room -= min(self.title.sizeHint().width(), 180)
-        entries = _shortened(self.content.legend, room - _switches_width(switches))
-        looks = theme.colour("card").name(), [(e.text, e.colour, e.tip, e.on, bool(e.change)) for e in entries]
+        entries = self.content.legend
+        inline = _entries_that_fit(entries, room - _switches_width(switches))
+        looks = theme.colour("card").name(), inline, [(e.text, e.colour, e.tip, e.on, bool(e.change)) for e in entries]
         if looks != self._legend_looks:  # Buttons look their change up when pressed.
             self._legend_looks = looks
-            refill(self._legend, [self._legend_button(index, entry) for index, entry in enumerate(entries)])
+            buttons = [self._legend_button(index, entry) for index, entry in enumerate(entries[:inline])]
+            if inline < len(entries):
+                buttons.append(self._more_button(inline))
+            refill(self._legend, buttons)
         self._show_switches(switches)
 
     def _show_switches(self, switches: list[Switch]) -> None:
@@ -108,8 +113,26 @@ class PaneHeader(QWidget):
             if place <= len(switches):
                 buttons.show_switch(switches[-place])
 
+    def _choose_entry(self, index: int) -> None:
+        self.proposed.emit(self.content.legend[index].change)
+
+    def _more_button(self, first: int) -> QToolButton:
+        """Return a button whose menu has the legend's entries from `first` on."""
+        rest = self.content.legend[first:]
+        button = flat_button(_more(len(rest)), lambda: None)
+        button.setToolTip(tooltip("\n".join(entry.text for entry in rest)))
+        menu = QMenu(button)
+        for index, entry in enumerate(rest, first):
+            action = menu.addAction(caption(entry.text), partial(self._choose_entry, index))
+            action.setEnabled(entry.change is not None)
+            if entry.colour is not None:
+                action.setIcon(swatch_icon(theme.colour(entry.colour), hollow=not entry.on))
+        button.setMenu(menu)
+        button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        return button
+
     def _legend_button(self, index: int, entry: LegendEntry) -> QToolButton:
-        action = (lambda: self.proposed.emit(self.content.legend[index].change)) if entry.change else None
+        action = partial(self._choose_entry, index) if entry.change else None
         button = flat_button(caption(entry.text, _LONGEST_ENTRY), action)
         button.setToolTip(tooltip(entry.tip))
         if entry.colour is not None:
@@ -117,9 +140,9 @@ class PaneHeader(QWidget):
         return button
 
 
-def _legend_width(entries: list[LegendEntry]) -> int:
+def _legend_width(texts: list[str]) -> int:
     advance = QFontMetrics(theme.font(12)).horizontalAdvance
-    return sum(advance(entry.text[:_LONGEST_ENTRY]) + 36 for entry in entries)
+    return sum(advance(text[:_LONGEST_ENTRY]) + 36 for text in texts)
 
 
 def _switches_width(switches: list[Switch]) -> int:
@@ -136,10 +159,14 @@ def _folded(switches: list[Switch], room: int) -> list[Switch]:
     return folded
 
 
-def _shortened(legend: list[LegendEntry], room: int) -> list[LegendEntry]:
-    entries = list(legend)
-    for kept in reversed(range(len(legend))):
-        if _legend_width(entries) > room:
-            rest = legend[kept:]
-            entries[kept:] = [LegendEntry(f"+{len(rest)} more", None, "\n".join(entry.text for entry in rest))]
-    return entries
+def _more(count: int) -> str:
+    return f"+{count} more"
+
+
+def _entries_that_fit(legend: list[LegendEntry], room: int) -> int:
+    """Return how many of a legend's entries have room, beside a button for the others."""
+    texts = [entry.text for entry in legend]
+    if _legend_width(texts) <= room:
+        return len(texts)
+    counts = reversed(range(len(texts)))
+    return next((n for n in counts if _legend_width([*texts[:n], _more(len(texts) - n)]) <= room), 0)

@@ -37,6 +37,7 @@ class Pane(QWidget):
         self.setAccessibleName(name)
         self.header, self.hint = PaneHeader(interactive=interactive), Hint()
         self.chart, self.table = ChartView(f"{name} chart"), TableView(f"{name} table")
+        self.table.heading.menu_button.setVisible(interactive)
         self.side = TableView(f"{name} figures", compact=True)
         self.toggle = QCheckBox(self.side.horizontalHeader())
         self.toggle.setFont(theme.font(12))
@@ -91,9 +92,9 @@ class Pane(QWidget):
         self._main.setStretch(3, int(not filled))
         if content.chart:
             self.chart.x_labels, self.chart.gutter = x_labels, beside * is_track
-            self.chart.show_chart(content.chart)
             if is_new_view:
                 self.chart.level_bar.setValue(0)
+            self.chart.show_chart(content.chart)
         if content.table is not None:
             self.table.show_for(content, selection)
         self._show_side()
@@ -137,6 +138,7 @@ class Pane(QWidget):
 
     def hide_controls(self) -> None:
         self.toggle.hide()
+        self.table.heading.menu_button.hide()
         self.header.hide_switches()
 
     def natural_width(self) -> int:

@@ -71,8 +71,12 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.shade = (chart.range.start, chart.range.stop) if chart.range else None
         self.setBackground(theme.colour("card"))
         self._lay_out()
-        level, bar = _selected_level(chart), self.level_bar
-        if level is not None and level != was_selected and not 0 <= level - bar.value() < bar.pageStep():
+        if _selected_level(chart) != was_selected:
+            self._scroll_to_selected()
+
+    def _scroll_to_selected(self) -> None:
+        level, bar = _selected_level(self.chart), self.level_bar
+        if level is not None and not 0 <= level - bar.value() < bar.pageStep():
             bar.setValue(level)
 
     def data_point(self, at: QPointF) -> QPointF:
@@ -85,7 +89,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        self._lay_out()
+        if self.chart:
+            self._lay_out()
+            self._scroll_to_selected()
 
     def row_labels(self) -> list[track_labels.PlacedLabel]:
         """Return a track's labels that are in view, each with its place in the gutter."""

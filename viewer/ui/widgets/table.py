@@ -12,7 +12,7 @@ from viewer.data.analysis.selection import Change, Selection
 from viewer.export.tables import write_csv
 from viewer.ui.widgets.column_widths import ColumnWidths
 from viewer.ui.widgets.menus import is_adding, show_confidential, target_menu
-from viewer.ui.widgets.table_heading import Heading
+from viewer.ui.widgets.table_heading import SCROLL_BAR, Heading
 from viewer.ui.widgets.table_model import TableModel
 from viewer.ui.widgets.table_paint import INDENT, PADDING, CellPainter
 from viewer.ui.widgets.table_rows import TableState, VisibleRows
@@ -49,6 +49,7 @@ class TableView(QTableView):
         self.setItemDelegate(self._painter)
         self.heading = Heading(self.lines, self, compact=compact)
         self.setHorizontalHeader(self.heading)
+        self.heading.columns_chosen.connect(self._rearrange)
         self.horizontalHeader().sectionClicked.connect(self.sort_by)
         self.horizontalHeader().sectionResized.connect(self._remember_width)
         self.verticalHeader().hide()
@@ -165,11 +166,10 @@ class TableView(QTableView):
 
     def _fit(self) -> None:
         self._fitting = True
-        for _ in range(2):  # A scroll bar may come or go after the first pass, which changes the room.
-            for section, width in enumerate(self.widths.within(self.viewport().width())):
-                self.setColumnHidden(section, not width)
-                self.setColumnWidth(section, width)
-            self.updateGeometries()
+        for section, width in enumerate(self.widths.within(self.contentsRect().width() - SCROLL_BAR)):
+            self.setColumnHidden(section, not width)
+            self.setColumnWidth(section, width)
+        self.updateGeometries()
         self._fitting = False
 
     def _remember_width(self, section: int, _old: int, width: int) -> None:

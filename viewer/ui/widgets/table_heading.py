@@ -1,28 +1,69 @@
 """The header of a table."""
 
-from PySide6.QtCore import QEvent, QLineF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QFontMetricsF, QHelpEvent, QPainter
-from PySide6.QtWidgets import QHeaderView, QTableView, QToolTip
+from functools import partial
+
+from PySide6.QtCore import QEvent, QLineF, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QFontMetricsF, QHelpEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QMenu, QTableView, QToolTip
 
 from viewer.data import units
 from viewer.data.findings.next_step import Advice
 from viewer.ui.parts import theme
 from viewer.ui.parts.painting import info_mark, write
-from viewer.ui.parts.text import tooltip
+from viewer.ui.parts.text import caption, tooltip
+from viewer.ui.parts.widgets import flat_button
 from viewer.ui.widgets.table_model import TableModel
 from viewer.ui.widgets.table_paint import AFTER_WIDTH, PADDING
-from viewer.views.content.tables import scope_label
+from viewer.views.content.tables import Column, scope_label
+
+SCROLL_BAR = 9  # The columns leave it room even while there is none, so that they stay where they are.
+_BUTTON_WIDTH = 10
 
 
 class Heading(QHeaderView):
-    """Draws the columns' titles, and over them their scope and the first words of a caveat."""
+    """Draws the columns' titles, and over them their scope and the first words of a caveat. Its menu picks columns."""
+
+    columns_chosen = Signal()
 
     def __init__(self, model: TableModel, parent: QTableView, *, compact: bool) -> None:
         super().__init__(Qt.Orientation.Horizontal, parent)
-        self._model, self._compact = model, compact
+        self._model, self._view, self._compact = model, parent, compact
         self.caveat: Advice | None = None
         self.setSectionsClickable(not compact)
         self.setMinimumSectionSize(30)
+        self.menu_button = flat_button("⋮", self._open_menu_at_button, "Choose the columns")
+        self.menu_button.setParent(self)
+        self.menu_button.setToolTip("Choose the columns")
+        self.menu_button.setStyleSheet("padding: 0; border: none")
+        self.menu_button.setVisible(not compact)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        right = self._view.contentsRect().width() - SCROLL_BAR
+        self.menu_button.setGeometry(right - _BUTTON_WIDTH, self.height() - 21, _BUTTON_WIDTH, 19)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if not self._compact:
+            self._menu().popup(event.globalPos())
+
+    def _open_menu_at_button(self) -> None:
+        self._menu().popup(self.mapToGlobal(self.menu_button.geometry().bottomLeft()))
+
+    def _menu(self) -> QMenu:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        on_screen = {column.key for column in self._model.columns}
+        for column in self._model.rows.offered[1:]:
+            if column.title:
+                action = menu.addAction(caption(column.title))
+                action.setCheckable(True)
+                action.setChecked(column.key in on_screen)
+                action.toggled.connect(partial(self._choose, column))
+        return menu
+
+    def _choose(self, column: Column, is_wanted: bool) -> None:
+        self._model.rows.choose(column, is_wanted)
+        self.columns_chosen.emit()
 
     def sizeHint(self) -> QSize:
         return QSize(0, 21 if self._compact else 31)  # A scope or a caveat that comes or goes moves no row.
@@ -72,6 +113,8 @@ class Heading(QHeaderView):
             write(painter, line.adjusted(16, 0, 0, 0), lead, theme.font(11), "text")
         if column.scope:
             self._draw_scope(painter, cell, section)
+        elif section == 0 and len(columns) > 1 and columns[1].scope:
+            self._draw_scope(painter, cell, 1)
         painter.restore()
 
     def _is_in_view(self, section: int) -> bool:
@@ -89,13 +132,13 @@ class Heading(QHeaderView):
         right = self.sectionViewportPosition(last) + self.sectionSize(last) - PADDING
         narrowed = scope is not None and scope.kind in ("range", "moment", "nearest", "overlap")
         painter.setClipRect(cell)
+        text, font = scope_label(scope), theme.font(10)
+        width = QFontMetricsF(font).horizontalAdvance(text)
+        start = min((left + right - width) / 2, right - width)
+        # Words that are longer than their columns run on over the names, where those are the neighbour.
+        start = max(start, left - 8 if first > 1 else self.sectionSize(0) * 0.7)
         write(
-            painter,
-            QRectF(left - 8, cell.top() - 1, right - left + 8, 13),
-            scope_label(scope),
-            theme.font(10),
-            "accent" if narrowed else "quiet",
-            right=True,
+            painter, QRectF(start, cell.top() - 1, right - start + 8, 13), text, font, "accent" if narrowed else "quiet"
         )
-        painter.setPen(theme.faded("accent", 0.45) if narrowed else theme.colour("border"))
+        painter.setPen(theme.faded("accent", 0.45) if narrowed else theme.colour("muted"))
         painter.drawLine(QLineF(left, cell.top() + 12, right, cell.top() + 12))

@@ -29,7 +29,7 @@ class TableModel(QAbstractTableModel):
     def show(self, rows: VisibleRows) -> None:
         self.beginResetModel()
         self.rows, self._largest = rows, {}
-        self.columns = [column for column in rows.table.columns if column.shown]
+        self.columns = rows.columns()
         rows.lay_out()
         self.endResetModel()
 

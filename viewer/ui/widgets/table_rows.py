@@ -10,7 +10,8 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.model.tree import path_to
-from viewer.views.content.tables import Table
+from viewer.views.content.tables import Column, Table
+from viewer.views.measure_columns import offered_columns, usual_keys
 
 _SHORTEST_CHAIN = 3
 _LONGEST_CHAIN = 100
@@ -26,6 +27,8 @@ class TableState:
     revealed: object = None  # the `context` in which the tree was last opened on its heaviest row
     measure: str | None = None  # under which it was sorted
     shape: object = None  # what its tree was made from; the rows of another mean other things
+    #: The columns that the user has switched on or off, by the measure and the column's key.
+    chosen: dict[tuple[str | None, str], bool] = field(default_factory=dict)
 
 
 class VisibleRows:
@@ -38,6 +41,7 @@ class VisibleRows:
             self._kept &= ~table.zero_cost
             if table.selected is not None and (table.included is None or table.included[table.selected]):
                 self._kept[self._path(table.selected)] = True
+        self.offered = offered_columns(table)
         self._children: dict[int, Array] = {}
         self._chains: dict[int, list[int]] = {}
         self.rows: Array = np.zeros(0, int)
@@ -46,9 +50,21 @@ class VisibleRows:
     @property
     def sort(self) -> tuple[str, bool] | None:
         wanted, default = self.state.sort, self.table.column(self.table.sort) if self.table.sort else None
-        if wanted and self.table.sortable and self.table.column(wanted[0]):
+        if wanted and self.table.sortable and self._column(wanted[0]):
             return wanted
         return (default.key, self.table.falls_by(default)) if default else None
+
+    def columns(self) -> list[Column]:
+        """Return the columns on screen: the measure's own, as the user has changed them."""
+        usual = usual_keys(self.table, self.offered, self.state.measure)
+        names, *others = self.offered
+        return [names, *(c for c in others if self.state.chosen.get((self.state.measure, c.key), c.key in usual))]
+
+    def _column(self, key: str) -> Column | None:
+        return next((column for column in self.offered if column.key == key), None)
+
+    def choose(self, column: Column, is_wanted: bool) -> None:
+        self.state.chosen[self.state.measure, column.key] = is_wanted
 
     def lay_out(self) -> None:
         if self.table.outline is None:
@@ -118,7 +134,7 @@ class VisibleRows:
 
     def _sorted(self, rows: Array) -> Array:
         sort = self.sort
-        if sort is None or (column := self.table.column(sort[0])) is None:
+        if sort is None or (column := self._column(sort[0])) is None:
             return rows
         # Ties, such as rows with nothing live, are ordered by allocation.
         other = next((c for c in self.table.columns if c.shown and c.bar == "allocated" and c is not column), None)

@@ -76,7 +76,6 @@ class Content:
     stacks: Callable[[], Iterator[tuple[list[str], int]]] | None = None  # of a flame graph: frames, and self cost
     tracks: list["Content"] = field(default_factory=list)  # that a picture shows in place of a chart
     label: str = ""  # of the view, if its pane has several
-    is_optional: bool = False  # of a track that is shown only if there is room for it
 
     @property
     def empty(self) -> bool:

@@ -206,6 +206,7 @@ class Table:
     has_short_names: bool = False  # Spare width then goes to the figures.
     least_first: bool = False  # Numbers are sorted so at first, since less is better.
     numbering: Hashable = None  # of a tree whose rows are numbered anew for a drill or the like: what they go by
+    order: Array | None = None  # the rows to export, if the window has arranged them
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
@@ -220,6 +221,8 @@ class Table:
 
     def rows(self, *, zero_cost: bool = True) -> Array:
         """Return the rows of the selection, in the order that they are exported."""
+        if self.order is not None:
+            return self.order
         kept = np.ones(len(self), bool) if self.included is None else self.included
         rows = np.flatnonzero(kept if zero_cost or self.zero_cost is None else kept & ~self.zero_cost)
         column = self.column(self.sort) if self.sort and not self.outline else None

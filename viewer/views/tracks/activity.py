@@ -24,7 +24,6 @@ from viewer.views.tracks.rows import STATE_COLOURS, RowChart, state_boxes
 
 _MOST_THREADS = 16
 _MOST_PROCESSORS = 64
-_BUSY_SHARE = 0.01  # of the time that all threads ran
 _STEPS = 500
 _STRIP_UNDER_SPANS = 0.25  # of a level
 _ABOUT_COLLECTING = (
@@ -43,13 +42,6 @@ def busy_threads(run: Run, track: int) -> list[int]:
     has_spans = np.isin(ids, events.spans(run, track)["thread"])
     ranked = np.lexsort((-running, ~has_spans))[:_MOST_THREADS]
     return [*np.sort(ids[ranked[has_spans[ranked]]]).tolist(), *ids[ranked[~has_spans[ranked]]].tolist()]
-
-
-@cached
-def is_concurrent(run: Run, track: int) -> bool:
-    """Return whether several threads did a part of the work."""
-    running = state_times(run, track, "thread", None).total("running", len(activity(run, track, "thread").ids))
-    return bool((running >= _BUSY_SHARE * running.sum()).sum() > 1)
 
 
 @cached_recent

@@ -1,0 +1,87 @@
+"""Whatever the user selects, panes, axes and buttons stay where they are, and names keep their colours."""
+
+import pytest
+from PySide6.QtCore import QPoint, QRect
+
+from tests.support import DEMO, EXAMPLES
+from viewer.views.content.common import Pale
+
+JVM = [EXAMPLES / "jvm"]
+
+
+def geometry(user):
+    """Return where each pane, plot, end of a time axis, table heading and standing button is in the window."""
+
+    def place(widget, rect=None):
+        rect = rect or widget.rect()
+        return QRect(widget.mapTo(user.window, rect.topLeft()), rect.size())
+
+    places = {"tracks": place(user.page.tracks)}
+    for pane in user.page.dashboard.all_panes():
+        name = pane.accessibleName()
+        places[name] = place(pane)
+        places[name, "header"] = place(pane.header)
+        if chart := pane.content.chart:
+            places[name, "plot"] = place(pane.chart, pane.chart.box.geometry().toRect())
+            places[name, "time axis"] = chart.x.low, chart.x.high
+        else:
+            places[name, "first row"] = pane.table.viewport().mapTo(user.window, QPoint())
+    return places
+
+
+def colours(user):
+    """Return each name on screen with its colour, once for each legend, table and band that has it."""
+    found = set()
+    for pane in user.page.dashboard.all_panes():
+        for view in (view for view in (pane.table, pane.side) if view.isVisible()):
+            table = view.lines.table
+            rows = map(view.lines.source, range(view.lines.rowCount()))
+            found |= {(table.columns[0].values[row], table.colour(row)) for row in rows}
+        if pane.content.chart:
+            found |= {(layer.name, layer.colour) for layer in pane.content.chart.layers}
+    found = {(name, colour.colour if isinstance(colour, Pale) else colour) for name, colour in found}
+    return {(name, colour) for name, colour in found if name and isinstance(colour, int)}
+
+
+@pytest.mark.parametrize(("paths", "span"), [(DEMO, (1, 4)), (JVM, (5, 15))], ids=["ghc", "jvm"])
+def test_dragging_clicking_drilling_and_changing_the_measure_move_nothing(app, paths, span):
+    user = app(*paths)
+    user.resize(1280, 720)
+    user.keys("1")
+    at_first, seen = geometry(user), colours(user)
+    band = user.names(user.heap.side)[0]
+    steps = {
+        "drag": lambda: user.drag(user.heap, *span),
+        "click a band": lambda: user.click_row(user.heap.side, band),
+        "click a row": lambda: user.click_row(user.data.table, user.names(user.data.table)[0]),
+        "drill": lambda: user.click_row(user.heap.side, band, double=True),
+        "allocated": lambda: user.keys("2"),
+        "clear": lambda: user.keys("Esc"),
+        "time": lambda: user.keys("3"),
+        "fold": lambda: user.keys("O"),
+        "live": lambda: user.keys("1"),
+        "click a pause": lambda: user.keys("L"),
+    }
+    for name, step in steps.items():
+        before = user.selection
+        step()
+        assert user.selection != before, name
+        assert geometry(user) == at_first, name
+        seen |= colours(user)
+    assert len(seen) > 8
+    assert sorted(seen) == sorted(dict(seen).items())
+
+
+def test_selecting_keeps_the_scale_of_the_heap(app):
+    user = app(*DEMO)
+    at_first = user.heap.chart.pixel(2, 5e6)
+    user.drag(user.heap, 5, 7)
+    user.click_row(user.heap.side, "record")
+    assert user.heap.chart.pixel(2, 5e6) == at_first
+
+
+def test_opening_a_finding_moves_nothing(app):
+    user = app(*DEMO, on_finding=True)
+    at_first = geometry(user)
+    user.click_card(user.page.findings.cards[1].finding.title)
+    assert geometry(user) == at_first
