@@ -43,18 +43,21 @@ def colours(user):
     return {(name, colour) for name, colour in found if name and isinstance(colour, int)}
 
 
-@pytest.mark.parametrize(("paths", "span"), [(DEMO, (1, 4)), (JVM, (5, 15))], ids=["ghc", "jvm"])
+@pytest.mark.parametrize(("paths", "span"), [(DEMO, (1, 4)), (JVM, (0.9, 1.4))], ids=["ghc", "jvm"])
 def test_dragging_clicking_drilling_and_changing_the_measure_move_nothing(app, paths, span):
     user = app(*paths)
     user.resize(1280, 720)
     user.keys("1")
     at_first, seen = geometry(user), colours(user)
-    band = user.names(user.heap.side)[0]
+
+    def click_first(view, **how):
+        user.click_row(view, user.names(view)[0], **how)
+
     steps = {
         "drag": lambda: user.drag(user.heap, *span),
-        "click a band": lambda: user.click_row(user.heap.side, band),
-        "click a row": lambda: user.click_row(user.data.table, user.names(user.data.table)[0]),
-        "drill": lambda: user.click_row(user.heap.side, band, double=True),
+        "click a band": lambda: click_first(user.heap.side),
+        "click a row": lambda: click_first(user.data.table),
+        "drill": lambda: click_first(user.heap.side, double=True),
         "allocated": lambda: user.keys("2"),
         "clear": lambda: user.keys("Esc"),
         "time": lambda: user.keys("3"),

@@ -31,6 +31,7 @@ def test_the_settings_of_3f16e98_keep_their_effect(app, write, tmp_path, monkeyp
     finally:
         theme.apply("light")
 
+    user.keys("2")
     titles = list(user.lines(user.code.table)["MAIN"])
     assert user.code.table.columnWidth(titles.index("Allocated") + 1) == 150
     user.press(user.code, "Source")

@@ -52,6 +52,7 @@ class Dashboard(QWidget):
         self._contents: dict[str, Content] = {}
         self._dragged: dict[str, QByteArray] = {}
         self._left_share = 0.5
+        self._drawn_side_width = 0
         self._shared_for: object = None
         for name, divider in self._splitters.items():
             divider.splitterMoved.connect(partial(self._remember, name))
@@ -90,6 +91,7 @@ class Dashboard(QWidget):
     def show_pane(self, key: str, selection: Selection) -> None:
         content, pane = self._contents.get(key, Content("", "")), (self.panes | self.stack.tracks)[key]
         chart, is_in_levels = content.chart, bool(content.chart and content.chart.levels and not content.chart.caption)
+        self._drawn_side_width = self._side_width
         beside = 0 if key in _TABLES or is_in_levels else self._side_width
         pane.chart.is_uppermost = key != "pauses" or not self._is_wanted("heap")
         pane.show_content(content, selection, x_labels=bool(chart) and self._draws_axis(key), beside=beside)
@@ -160,6 +162,8 @@ class Dashboard(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._share_height()
+        if self._contents and self._drawn_side_width != self._side_width:
+            self.rearranged.emit()
 
     def _is_wanted(self, key: str) -> bool:
         """Return whether the run has a pane or track, and no other is maximised. Tracks go with the top chart."""

@@ -119,7 +119,7 @@ class PaneHeader(QWidget):
     def _more_button(self, first: int) -> QToolButton:
         """Return a button whose menu has the legend's entries from `first` on."""
         rest = self.content.legend[first:]
-        button = flat_button(_more(len(rest)), lambda: None)
+        button = flat_button(_more(len(rest)), (lambda: None) if any(entry.change for entry in rest) else None)
         button.setToolTip(tooltip("\n".join(entry.text for entry in rest)))
         menu = QMenu(button)
         for index, entry in enumerate(rest, first):

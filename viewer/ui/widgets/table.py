@@ -285,6 +285,8 @@ class TableView(QTableView):
         menu = target_menu(
             self, target, self.proposed.emit, {"Copy Rows": self.copy, "Export…": self.export_asked.emit}
         )
+        if not self._compact:
+            menu.addAction("Choose Columns…", self.heading.open_menu)
         if target and target.source:
             menu.addAction("Open in Editor", lambda: self._open(target))
         if target and (read_text := target.confidential):

@@ -31,9 +31,9 @@ class Heading(QHeaderView):
         self.caveat: Advice | None = None
         self.setSectionsClickable(not compact)
         self.setMinimumSectionSize(30)
-        self.menu_button = flat_button("⋮", self._open_menu_at_button, "Choose the columns")
+        self.menu_button = flat_button("⋮", self.open_menu, "Choose the columns")
         self.menu_button.setParent(self)
-        self.menu_button.setToolTip("Choose the columns")
+        self.menu_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # The keyboard has the rows' context menu.
         self.menu_button.setStyleSheet("padding: 0; border: none")
         self.menu_button.setVisible(not compact)
 
@@ -46,7 +46,7 @@ class Heading(QHeaderView):
         if not self._compact:
             self._menu().popup(event.globalPos())
 
-    def _open_menu_at_button(self) -> None:
+    def open_menu(self) -> None:
         self._menu().popup(self.mapToGlobal(self.menu_button.geometry().bottomLeft()))
 
     def _menu(self) -> QMenu:
