@@ -194,7 +194,8 @@ def test_spans_say_what_the_program_was_doing_at_the_peak(write):
             [2, 2, 300],
         ]
         assert view(run, "heap").chart.notes[0].text == "Peak 900 B during check"
-        picked = panes(run, Selection().showing(shown_tracks=frozenset({"spans"})))["spans"].chart.target(4, -0.5, 0).click(Selection())
+        track = panes(run, Selection().showing(shown_tracks=frozenset({"spans"})))["spans"]
+        picked = track.chart.target(4, -0.5, 0).click(Selection())
         assert picked.range == Range(0, 3, 5, "check")
         assert names(view(run, "messages", replace(picked, search="stop")).table) == ["STOP check"]
 
