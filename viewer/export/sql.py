@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -19,8 +20,6 @@ from viewer.export.tables import write_rows
 from viewer.views.content.tables import Column, Table
 
 _EXAMPLES = {
-    "All views and columns": """SELECT table_name AS view, string_agg(column_name, ', ') AS columns
-FROM information_schema.columns WHERE table_schema = 'main' GROUP BY ALL ORDER BY 1""",
     "Largest bands": """SELECT name, breakdown, max(size) AS peak
 FROM (SELECT series, name, sum(size) AS size FROM census GROUP BY series, sample, name) JOIN series USING (series)
 GROUP BY ALL ORDER BY peak DESC LIMIT 20""",
@@ -31,11 +30,43 @@ FROM pauses WHERE NOT nested GROUP BY kind""",
     "Allocation by module": """SELECT module, sum(bytes) AS bytes, sum(words) AS words
 FROM tree GROUP BY module ORDER BY bytes DESC, words DESC""",
 }
+#: The example that the console opens on, by the first of these views that has rows.
+_FIRST_EXAMPLES = {"series": "Largest bands", "pauses": "Longest pauses", "tree": "Allocation by module"}
 _ROWS_AT_ONCE = 10_000
 
 
 def example_queries(run: Run) -> dict[str, str]:
     return {**_EXAMPLES, **metadata(run).vocabulary.example_queries}
+
+
+def first_query(run: Run) -> str:
+    """Return the example that says most about what this run records."""
+    for view, title in _FIRST_EXAMPLES.items():
+        if run.sql(f"FROM {view} LIMIT 1").fetchall():
+            return _EXAMPLES[title]
+    return "SELECT * FROM sources"
+
+
+def sql_views(run: Run) -> dict[str, dict[str, str]]:
+    """Return the public views in order of name, each with its columns and their types."""
+    return {
+        view: {name: sql_type for name, sql_type, *_ in run.sql(f"DESCRIBE {quoted(view)}").fetchall()}
+        for (view,) in run.sql("SHOW TABLES").fetchall()
+    }
+
+
+@cache
+def sql_keywords() -> frozenset[str]:
+    """Return the words that DuckDB does not take for a name, and those that only ever go with one of them."""
+    with duckdb.connect() as connection:
+        query = "SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category IN ('reserved', 'type_function')"
+        return frozenset(word for (word,) in connection.execute(query).fetchall()) | {"by", "between", "over"}
+
+
+def quoted(name: str) -> str:
+    """Return the name of a view or column as it is written in a query."""
+    is_plain = name.isidentifier() and name.lower() not in sql_keywords()
+    return name if is_plain else '"' + name.replace('"', '""') + '"'
 
 
 def dump(run: Run, folder: Path) -> list[Path]:

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QDialog, QMenu, QPlainTextEdit, QPushButton, QWidg
 
 from viewer.data import units
 from viewer.data.run import Run
-from viewer.export.sql import Console, example_queries
+from viewer.export.sql import Console, example_queries, first_query, quoted, sql_keywords, sql_views
 from viewer.ui.dialogs.files import ask_for_new_file
+from viewer.ui.dialogs.sql_editor import SqlHighlighter, ViewList
 from viewer.ui.parts import settings, theme
 from viewer.ui.parts.layouts import card, column, fit_on_screen, row
 from viewer.ui.parts.widgets import button, label
@@ -20,22 +21,27 @@ from viewer.views.content.tables import Column, Table
 
 
 class ConsoleDialog(QDialog):
+    """A query and its result, beside the list of the run's views."""
+
     def __init__(self, parent: QWidget, run: Run) -> None:
         super().__init__(parent)
         self.setWindowTitle("SQL Console")
         self._console, self.worker = Console(run), Worker()
-        self.editor = QPlainTextEdit(next(iter(example_queries(run).values())), tabChangesFocus=True)
+        self.editor = QPlainTextEdit(first_query(run), tabChangesFocus=True)
         self.editor.setFont(theme.font(mono=True))
         self.editor.setAccessibleName("Query")
         self.editor.setFixedHeight(120)
-        self.table = TableView("Result")
+        self._highlighter = SqlHighlighter(self.editor.document(), sql_keywords())
+        self.table, self.views = TableView("Result"), ViewList()
+        listing = card(self.views)
+        listing.setFixedWidth(250)
         self.status = label(size=12, quiet=True, wrap=True)
         self.status.setFont(theme.font(12, mono=True))  # An error points at its place with carets.
         self.status.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         examples = QPushButton("Examples ▾", autoDefault=False)
         examples.setMenu(menu := QMenu(examples))
-        for title, query in example_queries(run).items():
-            menu.addAction(title, partial(self._try, query))
+        for title, example in example_queries(run).items():
+            menu.addAction(title, partial(self._try, example))
         self.stop = button("Stop", self._stop)
         actions = row(
             button("Run (Ctrl+Enter)", self.ask),
@@ -44,19 +50,32 @@ class ConsoleDialog(QDialog):
             None,
             button("Export CSV…", self._export),
         )
-        self.setLayout(layout := column(self.editor, actions, card(self.table), self.status, margins=(14, 14, 14, 10)))
-        layout.setStretch(2, 1)
+        query = column(self.editor, actions, card(self.table), self.status)
+        query.setStretch(2, 1)
+        self.setLayout(row(listing, query, margins=(14, 14, 14, 10), spacing=12))
+        self.editor.setFocus()
         fit_on_screen(self, 1100, 600)
         QShortcut(QKeySequence("Ctrl+Return"), self, self.ask)
         QShortcut(QKeySequence.StandardKey.Copy, self.table, self.table.copy, context=Qt.ShortcutContext.WidgetShortcut)
         self.table.export_asked.connect(self._export)
         self.worker.refused.connect(self._show_error)
+        self.views.view_picked.connect(lambda view: self._try(f"SELECT * FROM {quoted(view)} LIMIT 100"))
+        self.views.column_picked.connect(self._insert)
         self.ask()
+        self._list_views()
+
+    def _list_views(self) -> None:
+        self.worker.ask(partial(sql_views, self._console.run), self.views.show_views, "views")
+
+    def _insert(self, name: str) -> None:
+        self.editor.insertPlainText(quoted(name))
+        self.editor.setFocus()
 
     def use(self, run: Run) -> None:
         """Query this run from now on."""
         self._halt()
         self._console.run = run
+        self._list_views()
 
     def shut_down(self) -> None:
         self._halt()
