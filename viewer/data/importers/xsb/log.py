@@ -172,6 +172,11 @@ def _write_counters(log: XsbCollections, timeline: Timeline) -> None:
     for line, name in _GENERATIONS.items():
         share = ratio(log.value(line), log.value(line, position=1))  # XSB may mark more cells than it counted.
         timeline.counter(name, "share", "Survival by generation", np.minimum(share, 1), adds=False)
+    for line, name in _GENERATIONS.items():
+        if line is not LineKind.TOTAL:  # The pause itself has the whole heap's cells.
+            timeline.counter(f"marked in {name}", "cells", "Cells by generation", log.value(line), adds=False)
+            size = log.value(line, position=1)
+            timeline.counter(f"size of {name}", "cells", "Cells by generation", size, adds=False)
     for line, name in _STACKS.items():
         timeline.counter(name, "cells", "Stack sizes", log.value(line), adds=False)
     if ((active := log.value(LineKind.CHOICE_POINTS)) > 0).any():  # Only a build with CP_DEBUG counts them.

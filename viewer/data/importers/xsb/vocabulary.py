@@ -5,7 +5,7 @@ from viewer.data.model.vocabulary import Vocabulary
 VOCABULARY = Vocabulary(
     terms={"procedure": "predicate"},
     phase_colours={"mark": 0, "slide": 1, "copy": 2},
-    plotted_topics=("Stack sizes", "Survival by generation", "Choice points"),
+    plotted_topics=("Stack sizes", "Survival by generation", "Cells by generation", "Choice points"),
     glossary={
         r"variable": "An unbound variable: a cell that points to itself.",
         r"reference": "A bound variable: a cell that points to another cell of the heap.",
@@ -31,8 +31,10 @@ VOCABULARY = Vocabulary(
         r"copying": "The collector that copies live cells. It needs room for them twice.",
         r"other GC time": "In XSB's total but in no pause: sweeps of the atom table, and marking that was aborted.",
         r"chain\[\d+\]": "Live references that need this many more hops to reach their value.",
-        r"current generation": "The heap above the newest choice point.",
-        r"deep generations": "The heap below the newest choice point, which backtracking may still need.",
+        r"(marked in |size of )?current generation": "The heap above the newest choice point.",
+        r"(marked in |size of )?deep generations": (
+            "The heap below the newest choice point, which backtracking may still need."
+        ),
         r"whole heap": "The share of all cells that the collection marked.",
         r"local stack": "The environments of clauses that have not finished.",
         r"choice-point stack": "The alternatives that backtracking can still try.",
