@@ -13,6 +13,7 @@ from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.colours import colours
 from viewer.views.content.common import Colour
+from viewer.views.pauses.picking import pause_word, phase_name
 from viewer.views.time_axis import shows_time_of_day
 
 _LONG_RANGE = 60  # seconds
@@ -105,7 +106,9 @@ def chips(run: Run, selection: Selection) -> list[Chip]:
     if selection.thread is not None:
         shown.append(Chip("thread", thread_names(run).get(selection.thread, "a thread"), setting(thread=None)))
     if selection.pause_filter:
-        shown.append(Chip("filter", f"only {shorten(selection.pause_filter.name)}", setting(pause_filter=None)))
+        shown.append(Chip("filter", f"only {pause_word(run, selection.pause_filter.name)}", setting(pause_filter=None)))
+    if selection.phase:
+        shown.append(Chip("filter", f"phase {phase_name(selection.phase)}", setting(phase=None)))
     if not selection.census_pauses:
         shown.append(Chip("filter", "without census pauses", setting(census_pauses=True)))
     if selection.hidden:

@@ -27,6 +27,7 @@ from viewer.views.chips import moment_text
 from viewer.views.content import Content
 from viewer.views.content.common import Target
 from viewer.views.content.tables import Column, Outline, Table
+from viewer.views.pauses.picking import pause_word, phase_name
 from viewer.views.tracks.counters import counter_key
 
 _PHASES = "Phases"
@@ -60,12 +61,14 @@ def _title(run: Run, track: Track, row: int) -> str:
     stops = pauses(run, track.id)
     flags = [flag for flag in ("aborted", "nested") if stops[flag][row]] + ["with census"] * bool(stops["census"][row])
     when = moment_text(track, stops.start[row])
-    return f"Pause at {when}: {', '.join(filter(None, [stops.text('kind', row), *flags]))}".removesuffix(": ")
+    kind = pause_word(run, stops.text("kind", row) or "")
+    return f"Pause at {when}: {', '.join(filter(None, [kind, *flags]))}".removesuffix(": ")
 
 
-def _causes(run: Run, track: Track, row: int) -> list[str]:
-    texts = (pauses(run, track.id).text(name, row) for name in ("reason", "scope", "collector"))
-    return [metadata(run).vocabulary.shorten(text) for text in texts if text]
+def _causes(run: Run, track: Track, row: int) -> list[Detail]:
+    """Return those of one pause's reason, scope and collector that are recorded."""
+    texts = {name: pauses(run, track.id).text(name, row) for name in ("reason", "scope", "collector")}
+    return [Detail("", pause_word(run, text), filter=Subject(name, text)) for name, text in texts.items() if text]
 
 
 def _phase_details(run: Run, track: Track, among: Array, shares: Array | None = None) -> list[Detail]:
@@ -89,7 +92,7 @@ def pause_in_brief(run: Run, track: Track, row: int) -> Table:
     """Return one pause's cause, length, longest phases and sizes, to stand beside the timeline."""
     parts, own = _pause_details(run, track, row)
     longest = sorted((phase for phase in parts if "/" not in phase.name), key=lambda phase: -phase.value)[:4]
-    lines = [*(Detail("", cause) for cause in _causes(run, track, row)[:1]), *own[:1], *longest, *own[1:]]
+    lines = [*_causes(run, track, row)[:1], *own[:1], *longest, *own[1:]]
     names = Column("name", _title(run, track, row), "text", [line.name for line in lines])
     return Table([names, _values(lines, "")], target=lambda at: _target(run, lines[at]))
 
@@ -99,12 +102,17 @@ def _range_details(run: Run, wanted: PauseFilter) -> list[Detail]:
     track, lines = tracks(run)[wanted.track], []
     if track.pauses:
         stops, counted = pauses(run, track.id), counted_pauses(run, wanted)
-        lines += _phase_details(run, track, counted, shares_in_range(run, track.id, wanted.range))
+        # A selected phase or cause is marked among its like, so it does not narrow its own topic.
+        in_any_phase = counted_pauses(run, wanted._replace(phase=None))
+        lines += _phase_details(run, track, in_any_phase, shares_in_range(run, track.id, wanted.range))
         durations = durations_in_range(run, track.id, wanted.range)
-        weights = np.fmax(durations[counted], 0) if stops.records("duration") else None
-        topic, unit = ("Pauses", "count") if weights is None else ("Pause time", track.pause_unit)
+        is_timed = stops.records("duration")
+        topic, unit = ("Pause time", track.pause_unit) if is_timed else ("Pauses", "count")
         for dimension in filter(stops.records, ("reason", "scope", "collector", "kind")):
-            ids = np.add(stops[dimension][counted], 1, dtype=np.intp)
+            is_selected = wanted.only is not None and wanted.only.dimension == dimension
+            among = counted | counted_pauses(run, wanted._replace(only=None)) if is_selected else counted
+            weights = np.fmax(durations[among], 0) if is_timed else None
+            ids = np.add(stops[dimension][among], 1, dtype=np.intp)
             totals, present = np.bincount(ids, weights), np.bincount(ids) > 0
             for id_ in (id_ for id_ in np.argsort(-totals) if id_ and present[id_]):
                 name = strings(run)[id_ - 1]
@@ -154,7 +162,7 @@ def details(run: Run, selection: Selection) -> Content:
             + own
             + [_of_counter(counter, counter.topic) for counter in counters]
         )
-        subtitle = " · ".join([_title(run, track, row), *_causes(run, track, row)])
+        subtitle = " · ".join([_title(run, track, row), *(cause.name for cause in _causes(run, track, row))])
     elif track:
         lines = _range_details(run, PauseFilter.of(selection, track.id))
         subtitle = "in range" if selection.range_on(track.id) else subtitle
@@ -162,7 +170,7 @@ def details(run: Run, selection: Selection) -> Content:
         hint = advise(run, "no_pauses", fallback="Nothing is recorded here.")
         return Content("details", "Details", subtitle, hint=hint)
     topics = list(dict.fromkeys(line.topic for line in lines))
-    return Content("details", "Details", subtitle, _table(run, lines, topics))
+    return Content("details", "Details", subtitle, _table(run, lines, topics, selection))
 
 
 def _values(lines: list[Detail], title: str) -> Column:
@@ -170,7 +178,7 @@ def _values(lines: list[Detail], title: str) -> Column:
     return Column("value", title, "mixed", values, units=[line.unit for line in lines], missing=lambda _: "")
 
 
-def _table(run: Run, lines: list[Detail], topics: list[str]) -> Table:
+def _table(run: Run, lines: list[Detail], topics: list[str], selection: Selection) -> Table:
     """Return each topic as a heading over its rows. Parts of the pause time get bars, and phases hold their parts."""
     rows, parent, fill = list[Detail](), list[int](), list[float]()
     for topic in topics:
@@ -180,26 +188,38 @@ def _table(run: Run, lines: list[Detail], topics: list[str]) -> Table:
         largest = max(line.value for line in own) if topic == _PHASES or (own[0].filter and len(own) > 1) else 0
         fill += [0] + [line.value / largest if largest > 0 else 0 for line in own]
         rows += [Detail(topic, topic), *own]
-    shorten, outline = metadata(run).vocabulary.shorten, Outline(np.array(parent), children_finder(np.array(parent)))
+    outline = Outline(np.array(parent), children_finder(np.array(parent)))
     outline.headed = True
     inner_phases = {row.name for row, above in zip(rows, parent, strict=True) if row.topic == _PHASES and above > 0}
 
     def plain(name: str) -> str:
         """A phase stands under the one that it is a part of, so it needs only its last name."""
-        return name.rpartition("/")[2] if name in inner_phases else shorten(name)
+        return phase_name(name) if name in inner_phases else pause_word(run, name)
 
     names = Column("name", "Name", "text", [row.name for row in rows], shorten=plain)
     of_topic = Column("topic", "Topic", "text", [row.topic for row in rows], shown=False)
     bars = [Column("bar", "", "bar", np.array(fill), fill=np.array(fill))] * any(fill)
     columns = [names, of_topic, _values(rows, "Value"), *bars]
-    return Table(columns, outline=outline, sortable=False, target=lambda row: _target(run, rows[row]))
+    table = Table(columns, outline=outline, sortable=False, target=lambda row: _target(run, rows[row]))
+    selected = [row for row, detail in enumerate(rows) if _is_selected(detail, selection)]
+    table.selected, table.also_selected = next(iter(selected), None), selected.__contains__
+    return table
+
+
+def _is_selected(detail: Detail, selection: Selection) -> bool:
+    if detail.filter:
+        return detail.filter == selection.pause_filter
+    return detail.topic == _PHASES and detail.name == selection.phase
 
 
 def _target(run: Run, detail: Detail) -> Target:
     value = "" if np.isnan(detail.value) else units.exact(detail.value, detail.unit)
-    tip = "\n".join(filter(None, (detail.name, value, metadata(run).explain(detail.name.rpartition("/")[2]))))
+    tip = "\n".join(filter(None, (detail.name, value, metadata(run).explain(phase_name(detail.name)))))
     if detail.track:
         plot = showing_track(detail.track, shown=True)
         return Target(f"{tip}\nDouble-click to plot it", open=plot, menu=[("Plot This Counter", plot)])
-    only = setting(pause_filter=detail.filter)
-    return Target(tip, open=only, menu=[("Show Only These Pauses", only)]) if detail.filter else Target(tip)
+    if detail.filter:
+        only = setting(pause_filter=detail.filter)
+        return Target(tip, click=only, menu=[("Show Only These Pauses", only)])
+    is_phase = detail.topic == _PHASES and detail.name != _PHASES
+    return Target(tip, click=setting(phase=detail.name) if is_phase else None)

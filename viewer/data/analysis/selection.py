@@ -127,6 +127,7 @@ class Selection:
     breakdown: Breakdown | None = None  # of the heap chart; None follows the subject
     track: int | None = None
     pause_filter: Subject | None = None  # by `kind`, `reason`, `scope`, `collector` or `census`
+    phase: str | None = None  # of pauses, by its path such as Sweep/Compact
     census_pauses: bool = True
     hidden: frozenset[str] = frozenset()  # bands of the heap chart
     shaped_like: Subject | None = None

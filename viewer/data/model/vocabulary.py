@@ -18,6 +18,7 @@ class Vocabulary:
     terms: Mapping[str, str] = field(default_factory=dict)
     plurals: Mapping[str, str] = field(default_factory=dict)  # of those of its breakdowns that take no s
     short_names: Mapping[str, str] = field(default_factory=dict)  # of breakdowns, for a button
+    pause_kinds: Mapping[str, str] = field(default_factory=dict)  # its words for those kinds that it names otherwise
     glossary: Mapping[str, str] = field(default_factory=dict)  # by a regular expression for the whole term
     phase_colours: Mapping[str, int] = field(default_factory=dict)  # places in the pauses' palette, by lower-case name
     plotted_topics: Sequence[str] = ()  # of counters, which get a track each where there is room

@@ -289,6 +289,7 @@ PARTS: dict[str, tuple[str, _Codec]] = {
     "drill": ("drill", _SUBJECTS),
     "breakdown": ("breakdown", _BREAKDOWN),
     "pause_filter": ("pause_filter", _Codec(_Subject, _store_subject, _restore_pause_filter)),
+    "phase": ("phase", _TEXT),
     "census_pauses": ("census_pauses", _FLAG),
     "hidden_bands": ("hidden", _NAMES),
     "shaped_like": ("shaped_like", _Codec(_Subject, _store_subject, _restore_subject)),

@@ -7,7 +7,15 @@ import numpy as np
 
 from viewer.data.analysis.database import cached, cached_recent, strings
 from viewer.data.analysis.metadata import metadata, tracks
-from viewer.data.analysis.pauses.stops import PAUSE_DIMENSIONS, PauseFilter, Pauses, pauses, phases, shown_pauses
+from viewer.data.analysis.pauses.stops import (
+    PAUSE_DIMENSIONS,
+    PauseFilter,
+    Pauses,
+    pauses,
+    phases,
+    shown_pauses,
+    time_in_phase,
+)
 from viewer.data.analysis.selection import Selection, Subject, setting
 from viewer.data.arrays import Array
 from viewer.data.run import Run
@@ -16,6 +24,7 @@ from viewer.views.content.charts import Layer
 from viewer.views.content.common import Colour
 from viewer.views.glossary import defined
 from viewer.views.palette import PAUSE_COLOURS
+from viewer.views.pauses.picking import pause_word, phase_name, toggling_phase
 from viewer.views.time_axis import tallest
 
 _MOST_COLOURS = len(PAUSE_COLOURS)
@@ -81,8 +90,9 @@ def phase_colours(run: Run, track: int) -> dict[int, Colour]:
 
 
 def colouring(run: Run, track: int, selection: Selection) -> str:
-    """Return what the bars are coloured by."""
-    ways, wanted = colourings(run, track), selection.display.pause_colours
+    """Return what the bars are coloured by. A selected phase is shown as its part of each bar."""
+    ways = colourings(run, track)
+    wanted = "phase" if selection.phase else selection.display.pause_colours
     return wanted if wanted in ways else ways[0]
 
 
@@ -121,7 +131,7 @@ def pause_bars(run: Run, wanted: PauseFilter, way: str, low: float, high: float)
     ]
     drawn = np.concatenate([np.zeros(0, int), *tallest_rows])
     if way in ("phase", "size"):
-        layers, legend = _stacked(run, stops, drawn, way)
+        layers, legend = _stacked(run, stops, drawn, way, wanted.phase)
         for layer in layers:
             layer.x2 = layer.x + lengths[drawn]
     else:
@@ -130,7 +140,7 @@ def pause_bars(run: Run, wanted: PauseFilter, way: str, low: float, high: float)
             Layer("bars", group.colour, stops.start[rows], heights[rows], x2=stops.start[rows] + lengths[rows])
             for group, rows in pairs
         ]
-        legend = [_legend_entry(run, group, wanted) for group in groups]
+        legend = [legend_entry(run, group, wanted) for group in groups]
     if len(aborted := np.flatnonzero(stops["aborted"] & shown_pauses(run, wanted))):
         # Their time is not recorded, so they are marked at the top rather than drawn to a height.
         aborted = aborted[tallest(stops.start[aborted], heights[aborted], low, high, margin=0)]
@@ -140,8 +150,9 @@ def pause_bars(run: Run, wanted: PauseFilter, way: str, low: float, high: float)
     return Bars(layers, legend, np.concatenate([drawn, aborted]))
 
 
-def _legend_entry(run: Run, category: Category, wanted: PauseFilter) -> LegendEntry:
-    name = metadata(run).vocabulary.shorten(category.name)
+def legend_entry(run: Run, category: Category, wanted: PauseFilter) -> LegendEntry:
+    """Return the entry of one colour. A click shows only its pauses, or all again."""
+    name = pause_word(run, category.name)
     if category.filter is None:
         return LegendEntry(name, category.colour)
     is_active = category.filter == wanted.only
@@ -152,7 +163,9 @@ def _legend_entry(run: Run, category: Category, wanted: PauseFilter) -> LegendEn
     return LegendEntry(name, category.colour, tip, setting(**changes))
 
 
-def _stacked(run: Run, stops: Pauses, drawn: Array, way: str) -> tuple[list[Layer], list[LegendEntry]]:
+def _stacked(
+    run: Run, stops: Pauses, drawn: Array, way: str, selected: str | None
+) -> tuple[list[Layer], list[LegendEntry]]:
     """Return bars that are split into their phases, or into what was marked and what was reclaimed."""
     parts: list[tuple[str, Colour, Array]] = []
     if way == "size":
@@ -167,9 +180,25 @@ def _stacked(run: Run, stops: Pauses, drawn: Array, way: str) -> tuple[list[Laye
         rest = (stops["duration"][drawn] - sum(heights for *_, heights in parts)).clip(0)
         if np.nansum(rest) > 0.01 * np.nansum(stops["duration"][drawn]):
             parts.append(("other", "other", rest))
+    largest_first = sorted(parts, key=lambda part: -np.nansum(part[2]))
+    colour_of = {name: colour for name, colour, _ in largest_first}
+    if way == "phase" and selected:  # It stands on the axis, so that its times can be compared.
+        colour = colour_of.get(selected.partition("/")[0], "accent")
+        colour_of = colour_of if selected in colour_of else {selected: colour} | colour_of
+        in_phase = time_in_phase(run, stops.track, selected)[drawn]
+        parts = [(selected, colour, in_phase), ("", "muted", (stops["duration"][drawn] - in_phase).clip(0))]
     layers, base = [], np.zeros(len(drawn))
     for _, colour, heights in parts:
         layers.append(Layer("bars", colour, stops.start[drawn], top := base + np.nan_to_num(heights), base))
         base = top
-    largest_first = sorted(parts, key=lambda part: -np.nansum(part[2]))
-    return layers, [LegendEntry(name, colour, metadata(run).explain(name)) for name, colour, _ in largest_first]
+    if way == "size":
+        return layers, [LegendEntry(name, colour, metadata(run).explain(name)) for name, colour in colour_of.items()]
+    return layers, [_phase_entry(run, path, colour, selected) for path, colour in colour_of.items()]
+
+
+def _phase_entry(run: Run, path: str, colour: Colour, selected: str | None) -> LegendEntry:
+    if colour == "other":
+        return LegendEntry(path, colour, on=selected is None)
+    click = "Click to show all phases." if path == selected else "Click to select this phase."
+    tip = f"{metadata(run).explain(phase_name(path))}\n{click}".strip()
+    return LegendEntry(phase_name(path), colour, tip, toggling_phase(path), on=selected in (None, path))

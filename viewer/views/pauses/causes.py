@@ -1,9 +1,10 @@
 """Pause time by reason and phase: the tree of a run that has no procedures."""
 
+from functools import partial
+
 import numpy as np
 
 from viewer.data.analysis.database import string_id
-from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.pauses.metrics import time_by_cause
 from viewer.data.analysis.pauses.stops import PauseFilter, pauses
@@ -16,11 +17,15 @@ from viewer.views.content import Content
 from viewer.views.content.common import Target
 from viewer.views.content.tables import Column, Outline, Table
 from viewer.views.cost_columns import row_tip
+from viewer.views.pauses.picking import pause_word
 
 
 def pause_causes(run: Run, track: Track, selection: Selection) -> Content:
-    stops, wanted = pauses(run, track.id), PauseFilter.of(selection, track.id)._replace(only=None)
+    stops, only = pauses(run, track.id), selection.pause_filter
     dimension, timed = next(filter(stops.records, ("reason", "collector")), "kind"), stops.records("duration")
+    # What has a row here is selected in it, and the other rows stay. Anything else narrows the table.
+    has_row = only is not None and only.dimension in ("scope", dimension)
+    wanted = PauseFilter.of(selection, track.id)._replace(only=None if has_row else only, phase=None)
     costs = time_by_cause(run, wanted, dimension)
     paths = sorted({path[:length] for path in costs for length in range(1, len(path) + 1)})
     row_of_path = {path: row for row, path in enumerate(paths)}
@@ -30,7 +35,7 @@ def pause_causes(run: Run, track: Track, selection: Selection) -> Content:
     key, title = dimension, dimension.capitalize()
     key, title = (f"{key}_and_phase", f"{title} and phase") if (parent >= 0).any() else (key, title)
     columns = [
-        Column(key, title, "text", [path[-1] for path in paths], shorten=metadata(run).vocabulary.shorten),
+        Column(key, title, "text", [path[-1] for path in paths], shorten=partial(pause_word, run)),
         Column("path", "Path", "text", [" > ".join(path) for path in paths], shown=False),
         Column("time", "Time", track.pause_unit, time, scope, "time", shown=timed),
         Column("share", "Share", "share", ratio(time, float(np.nansum(time[parent < 0]))), scope, shown=timed),
@@ -52,11 +57,16 @@ def pause_causes(run: Run, track: Track, selection: Selection) -> Content:
         for path in paths
         if len(path) == 1 and string_id(run, path[0]) in ids
     }
-    if (only := selection.pause_filter) and only in filters.values():
-        table.selected = row_of_path.get((only.name,))
+    phase = tuple(selection.phase.split("/")) if selection.phase else ()
+    if only and only in filters.values():
+        table.selected = row_of_path.get((only.name, *phase))
+    elif phase:
+        rows_of_phase = [row for row, path in enumerate(paths) if path[1:] == phase]
+        table.selected = max(rows_of_phase, key=lambda row: time[row], default=None)
 
     def target(row: int) -> Target:
-        click = setting(pause_filter=filters[paths[row]]) if paths[row] in filters else None
+        cause, own_phase = filters.get(paths[row][:1]), "/".join(paths[row][1:]) or None
+        click = setting(pause_filter=cause, phase=own_phase) if cause or own_phase else None
         return Target(row_tip(run, table, row, " > ".join(paths[row])), click)
 
     table.target, subtitle = target, f"by {dimension}{' · ~ sums of rounded pauses' * track.coarse}"

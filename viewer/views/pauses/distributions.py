@@ -1,5 +1,7 @@
 """How the pauses are spread: a histogram of their lengths, length against size, and minimum utilisation."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from viewer.data import units
@@ -15,7 +17,7 @@ from viewer.views.content.charts import Axis, Chart, Layer
 from viewer.views.content.common import Target
 from viewer.views.content.tables import Column, Table
 from viewer.views.glossary import GLOSSARY
-from viewer.views.pauses.bars import categories
+from viewer.views.pauses.bars import categories, legend_entry
 from viewer.views.pauses.statistics import lacking, pause_content
 
 _BINS_PER_DECADE = 6
@@ -23,7 +25,15 @@ _ASPECT = 4  # about how many times wider than high the chart is
 _GRID_COLUMNS, _GRID_ROWS = 300, 100  # One point is drawn in each cell, since more would only cover each other.
 
 
-def _by_kind(run: Run, track: Track, selection: Selection, *needed: str) -> list[tuple[LegendEntry, Rows]]:
+class _Kind(NamedTuple):
+    """The pauses of one kind, with its recorded name for exports and its entry in the legend."""
+
+    name: str
+    entry: LegendEntry
+    rows: Rows
+
+
+def _by_kind(run: Run, track: Track, selection: Selection, *needed: str) -> list[_Kind]:
     """Return the rows of each kind's counted pauses, leaving out those that lack a `needed` column."""
     wanted, stops = PauseFilter.of(selection, track.id), pauses(run, track.id)
     is_lacking = np.isnan([stops[name] for name in needed]).any(axis=0)
@@ -32,7 +42,7 @@ def _by_kind(run: Run, track: Track, selection: Selection, *needed: str) -> list
     for kind in categories(run, wanted.whole_run, "kind"):
         rows = kind.rows[is_usable[kind.rows]]
         if len(rows):
-            kinds.append((LegendEntry(kind.name, kind.colour), rows))
+            kinds.append(_Kind(kind.name, legend_entry(run, kind, wanted), rows))
     return kinds
 
 
@@ -56,7 +66,7 @@ def histogram(run: Run, selection: Selection) -> Content:
     if track is None or not (kinds := _by_kind(run, track, selection, "duration")):
         return lacking(content, "times") if track else content
     unit = track.pause_unit
-    durations = [pauses(run, track.id)["duration"][rows] for _, rows in kinds]
+    durations = [pauses(run, track.id)["duration"][kind.rows] for kind in kinds]
     edges, counts = _binned(durations)
     totals = counts.sum(axis=0)
     bounds = 10**edges
@@ -66,8 +76,8 @@ def histogram(run: Run, selection: Selection) -> Content:
     # On a log scale, so that the one long pause shows beside ten thousand short ones.
     levels = np.log10(np.maximum(stacked_counts, 0.5))
     layers = [
-        Layer("boxes", entry.colour or "major", x=edges[:-1], x2=edges[1:], y=top, base=base)
-        for (entry, _), top, base in zip(kinds, levels[1:], levels[:-1], strict=True)
+        Layer("boxes", kind.entry.colour or "major", x=edges[:-1], x2=edges[1:], y=top, base=base)
+        for kind, top, base in zip(kinds, levels[1:], levels[:-1], strict=True)
     ]
 
     def target(x: float, *_: float) -> Target:
@@ -77,12 +87,12 @@ def histogram(run: Run, selection: Selection) -> Content:
 
     x_axis = Axis(unit, edges[0], edges[-1], "length of pause", log=True)
     content.chart = Chart(x_axis, Axis("count", levels.min(), levels.max(), log=True), layers, target=target)
-    content.legend = [entry for entry, _ in kinds]
+    content.legend = [kind.entry for kind in kinds]
     limits = [Column("from", "From", unit, bounds[:-1]), Column("under", "Under", unit, bounds[1:])]
-    keys = ["census" if entry.colour == "census" else entry.text for entry, _ in kinds]
+    keys = ["census" if kind.entry.colour == "census" else kind.name for kind in kinds]
     by_kind = [
-        Column(f"kind/{key}", entry.text, "count", own, header=key)
-        for key, (entry, _), own in zip(keys, kinds, counts, strict=True)
+        Column(f"kind/{key}", kind.entry.text, "count", own, header=key)
+        for key, kind, own in zip(keys, kinds, counts, strict=True)
     ]
     content.rows = lambda: Table([*limits, Column("pauses", "Pauses", "count", totals), *by_kind])
     return content
@@ -109,11 +119,11 @@ def by_size(run: Run, selection: Selection) -> Content:
         return lacking(content, "sizes and times") if track else content
     stops = pauses(run, track.id)
     sizes, durations, numbers = stops[name], stops["duration"], stops["number"]
-    rows = np.sort(np.concatenate([own for _, own in kinds]))
+    rows = np.sort(np.concatenate([kind.rows for kind in kinds]))
     largest = max(float(sizes[rows].max()), 1)
     longest = max(float(durations[rows].max()), 1e-9)
     layers, drawn = [], np.zeros(0, int)
-    for entry, own in kinds:
+    for _, entry, own in kinds:
         kept = _one_for_each_cell(own, across=sizes[own] / largest, up=durations[own] / longest)
         drawn = np.concatenate([drawn, kept])
         layers.append(Layer("points", entry.colour or "major", x=sizes[kept].astype(float), y=durations[kept]))
@@ -127,13 +137,13 @@ def by_size(run: Run, selection: Selection) -> Content:
 
     x_axis = Axis(track.size_unit, 0, largest * 1.02, name)
     content.chart = Chart(x_axis, Axis(track.pause_unit, 0, longest), layers, target=target)
-    content.legend = [entry for entry, _ in kinds]
+    content.legend = [kind.entry for kind in kinds]
     size = Column(name, name, track.size_unit, sizes[rows].astype(float), header=name)
 
     def exported() -> Table:
         kind = np.empty(len(stops), object)
-        for entry, own in kinds:
-            kind[own] = entry.text
+        for each in kinds:
+            kind[each.rows] = each.name
         lengths = Column("pause", "Pause", track.pause_unit, durations[rows])
         return Table([size, lengths, Column("kind", "Kind", "text", kind[rows])])
 

@@ -19,7 +19,7 @@ from viewer.data.analysis.pauses.stops import (
     phases,
     shown_pauses,
 )
-from viewer.data.analysis.selection import Moment, Selection
+from viewer.data.analysis.selection import Change, Moment, Selection, Subject, setting
 from viewer.data.analysis.stacks.folded_run import unfolded
 from viewer.data.arrays import Array, pick, with_last
 from viewer.data.findings.advice import advise
@@ -31,6 +31,7 @@ from viewer.views.content.tables import Column, Table
 from viewer.views.cost_columns import row_tip
 from viewer.views.details import selected_pause, size_titles
 from viewer.views.pauses.bars import colouring, top_phases
+from viewer.views.pauses.picking import pause_word, phase_name
 from viewer.views.time_axis import shows_time_of_day
 
 _CAUSES = ("reason", "scope", "collector")
@@ -76,11 +77,14 @@ def _kind_column(run: Run, track: int) -> Column:
     for bit, flag in enumerate(_FLAGS):
         combined = combined | stops[flag].astype(np.int64) << bit
     present, kinds = np.flatnonzero(np.bincount(combined)), ["pause", *strings(run)]
-    texts = [
-        kinds[code >> len(_FLAGS)] + "".join(words for bit, words in enumerate(_FLAGS.values()) if code >> bit & 1)
-        for code in present.tolist()
-    ]
-    return _text_column("kind", "Kind", np.searchsorted(present, combined), texts)
+    shown_as = {}
+    for code in present.tolist():
+        kind = kinds[code >> len(_FLAGS)]
+        flags = "".join(words for bit, words in enumerate(_FLAGS.values()) if code >> bit & 1)
+        shown_as[kind + flags] = pause_word(run, kind) + flags
+    column = _text_column("kind", "Kind", np.searchsorted(present, combined), list(shown_as))
+    column.shorten = shown_as.__getitem__
+    return column
 
 
 def phase_columns(run: Run, track: int) -> list[Column]:
@@ -139,6 +143,10 @@ def pause_list(run: Run, selection: Selection) -> Content:
         columns = [columns[0], _time_of_day_column(run, track.id), replace(columns[1], shown=False), *columns[2:]]
     table = Table(columns, shown_pauses(run, wanted), selected=selected_pause(run, track, selection))
     table.sort = "length" if stops.records("duration") else None
+    if of_phase := next((column for column in columns if column.key == f"phase/{selection.phase}"), None):
+        first = replace(of_phase, title=phase_name(of_phase.title), shown=True, bar="time")
+        others = [column for column in columns[1:] if column is not of_phase]
+        table.columns, table.sort = [columns[0], first, *others], first.key
     if selection.search:
         hits = with_last(matches(strings(run), selection.search), False)
         table.included = table.included & np.any([hits[stops[name]] for name in PAUSE_DIMENSIONS], axis=0)
@@ -148,6 +156,12 @@ def pause_list(run: Run, selection: Selection) -> Content:
     def colour(row: int) -> Colour:
         return "census" if census[row] else texts[kinds[row]] if kinds[row] >= 0 else "major"
 
+    causes = {name: stops[name] for name in PAUSE_DIMENSIONS}  # Fetched now, since a menu is made by the window.
+
+    def causes_menu(row: int) -> list[tuple[str, Change]]:
+        own = [Subject(name, texts[ids[row]]) for name, ids in causes.items() if ids[row] >= 0]
+        return [(f"Show Only “{pause_word(run, cause.name)}”", setting(pause_filter=cause)) for cause in own]
+
     def target(row: int) -> Target:
         select = partial(selecting_pause, pause=Moment(track.id, float(stops.start[row]), int(numbers[row])))
         tip = row_tip(run, table, row, f"Pause at {moment_text(track, stops.start[row])}")
@@ -155,7 +169,7 @@ def pause_list(run: Run, selection: Selection) -> Content:
         def show_details(selection: Selection) -> Selection:
             return select(selection).showing(data="details")
 
-        return Target(tip, select, show_details, [("Show Details", show_details)])
+        return Target(tip, select, show_details, [("Show Details", show_details), *causes_menu(row)])
 
     table.target, table.has_short_names = target, True
     if colouring(run, track.id, selection) == "kind":

@@ -17,6 +17,7 @@ from viewer.views.content import Choice, Content
 from viewer.views.content.common import Target
 from viewer.views.content.tables import QUALITY_MARKS, Column, Table
 from viewer.views.glossary import GLOSSARY
+from viewer.views.pauses.picking import phase_name
 
 #: The title and the help of each metric.
 _WORDS = {
@@ -45,7 +46,16 @@ _WORDS = {
     "objects": ("Cells", ""),
 }
 #: The lines that fit beside the timeline in a small window.
-_ALWAYS_IN_VIEW = ("pauses", "pause_time", "pause_share", "pause_cpu_share", "pause_median", "pause_p99", "pause_max")
+_ALWAYS_IN_VIEW = (
+    "pauses",
+    "phase_time",
+    "pause_time",
+    "pause_share",
+    "pause_cpu_share",
+    "pause_median",
+    "pause_p99",
+    "pause_max",
+)
 
 
 def statistics_table(run: Run, track: Track, selection: Selection, first: Collection[str] = ()) -> Table | None:
@@ -55,6 +65,8 @@ def statistics_table(run: Run, track: Track, selection: Selection, first: Collec
     keys = sorted(of_run, key=lambda key: key not in first)
     row_units = [of_run[key].unit for key in keys]
     words = [_WORDS.get(key, (key.capitalize(), "")) for key in keys]
+    if wanted.phase and "phase_time" in keys:
+        words[keys.index("phase_time")] = (f"In {phase_name(wanted.phase)}", "The other figures are of whole pauses.")
     scopes = [("range", "Range", pause_metrics(run, wanted))] * bool(wanted.range) + [("run", "Run", of_run)]
     columns = [
         Column(

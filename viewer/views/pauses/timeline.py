@@ -1,6 +1,7 @@
 """The timeline of pauses, or of periods for a runtime that records no single pauses."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from viewer.data.analysis.database import strings
 from viewer.data.analysis.metadata import current_track, metadata
 from viewer.data.analysis.pauses.metrics import pause_metrics
 from viewer.data.analysis.pauses.stops import PAUSE_DIMENSIONS, PauseFilter, pauses, shown_pauses
-from viewer.data.analysis.selection import Moment, Selection, displaying, setting
+from viewer.data.analysis.selection import Change, Moment, Selection, setting
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.chips import moment_text
@@ -21,6 +22,7 @@ from viewer.views.details import pause_in_brief, selected_pause
 from viewer.views.pauses.bars import bar_heights, colouring, colourings, pause_bars
 from viewer.views.pauses.listing import phase_columns
 from viewer.views.pauses.periods import period_bars
+from viewer.views.pauses.picking import pause_word
 from viewer.views.pauses.statistics import pause_content
 from viewer.views.time_axis import add_cursors, time_chart, visible
 
@@ -44,16 +46,16 @@ def timeline(run: Run, selection: Selection) -> Content:
         for name in ("number", "kind", "reason", "scope", "duration", "aborted", "census", "live")
     }
     heights, starts, texts = bar_heights(run, track.id)[drawn], stops.start[drawn], strings(run)
-    ends, plain = starts + np.nan_to_num(bars["duration"]) * (track.clock == "wall"), metadata(run).vocabulary.shorten
-
-    after = metadata(run).term("live after")
+    ends = starts + np.nan_to_num(bars["duration"]) * (track.clock == "wall")
+    plain, after = partial(pause_word, run), metadata(run).term("live after")
 
     def target(x: float, _y: float, reach: float) -> Target:
         if not len(near := np.flatnonzero((starts - reach <= x) & (x <= ends + reach))):
             return Target("", setting(moment=Moment(track.id, x)))
         at = near[heights[near].argmax()]
         bar = {name: values[at] for name, values in bars.items()}
-        what = [texts[bar["kind"]] if bar["kind"] >= 0 else "pause", *(f for f in ("aborted", "census") if bar[f])]
+        kind = plain(texts[bar["kind"]]) if bar["kind"] >= 0 else "pause"
+        what = [kind, *(flag for flag in ("aborted", "census") if bar[flag])]
         lines = [
             f"{', '.join(what)} at {moment_text(track, starts[at])}",
             units.exact(bar["duration"], track.pause_unit),
@@ -65,11 +67,16 @@ def timeline(run: Run, selection: Selection) -> Content:
 
     content.chart.target, content.rows = target, lambda: _rows(run, track, wanted)
     content.legend = legend + _waiting(run, wanted)
-    choices = [Choice(f"By {metadata(run).term(name)}", name == way, displaying(pause_colours=name)) for name in ways]
+    choices = [Choice(f"By {metadata(run).term(name)}", name == way, _colouring_by(name)) for name in ways]
     content.switches += [Switch("Colour", choices, inline_limit=0)] * (len(ways) > 1)
     if (row := selected_pause(run, track, selection)) is not None:
         content.side, content.toggle = pause_in_brief(run, track, row), None
     return content
+
+
+def _colouring_by(way: str) -> Change:
+    """Return the change of the bars' colours. It drops a selected phase, which has them coloured by phase."""
+    return lambda selection: replace(selection, phase=None).showing(pause_colours=way)
 
 
 def _waiting(run: Run, wanted: PauseFilter) -> list[LegendEntry]:

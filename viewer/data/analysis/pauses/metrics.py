@@ -18,6 +18,7 @@ from viewer.data.analysis.pauses.stops import (
     phases,
     shares_in_range,
     shown_pauses,
+    time_in_phase,
     time_inside,
 )
 from viewer.data.analysis.stacks.costs import cuts_a_period, periods, periods_in
@@ -95,7 +96,7 @@ def _times(run: Run, wanted: PauseFilter, counted: Mask) -> list[Metric]:
     paused = float(np.nansum(durations_in_range(run, track.id, wanted.range)[counted]) if wanted.range else known.sum())
     # The runtime's own totals can stand only for all the pauses of the run.
     leaves_censuses_out = not wanted.with_censuses and pauses(run, track.id)["census"].any()
-    printed = {} if wanted.range or wanted.only or leaves_censuses_out else track.totals
+    printed = {} if wanted.range or wanted.only or wanted.phase or leaves_censuses_out else track.totals
     quality = (Quality.ESTIMATED, "the log rounds each pause") if track.coarse else (Quality.EXACT, "")
     total = Metric("pause_time", paused if len(known) or not len(durations) else np.nan, track.pause_unit, *quality)
     if track.coarse and printed.get("gc_count") == len(durations) and "gc_seconds" in printed:
@@ -103,6 +104,9 @@ def _times(run: Run, wanted: PauseFilter, counted: Mask) -> list[Metric]:
     elif 0 < len(known) < len(durations):
         total = replace(total, quality=Quality.LOWER_BOUND, why="some pauses have no recorded time")
     metrics = [total]
+    if wanted.phase:
+        in_phase = time_in_phase(run, track.id, wanted.phase) * shares_in_range(run, track.id, wanted.range)
+        metrics.insert(0, Metric("phase_time", float(in_phase[counted].sum()), track.pause_unit, *quality))
     if track.clock == "wall" and (length := program_time(run, wanted)) > 0:
         metrics.append(Metric("pause_share", min(total.value / length, 1), "share", total.quality, total.why))
     elif track.clock != "wall":

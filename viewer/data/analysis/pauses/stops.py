@@ -9,7 +9,7 @@ from viewer.data.analysis.database import cached, cached_recent, columns, filled
 from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.selection import Range, Selection, Subject
 from viewer.data.array_types import Columns, Durations, Mask, Rows, Shares, StringIds, Times, Values
-from viewer.data.arrays import between
+from viewer.data.arrays import between, count_by, sum_by
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 
@@ -81,10 +81,17 @@ class PauseFilter(NamedTuple):
     range: Range | None = None
     only: Subject | None = None  # those of one kind, reason, scope or collector, or those with a census
     with_censuses: bool = True
+    phase: str | None = None  # those that have the phase with this path
 
     @staticmethod
     def of(selection: Selection, track: int) -> "PauseFilter":
-        return PauseFilter(track, selection.range_on(track), selection.pause_filter, selection.census_pauses)
+        return PauseFilter(
+            track=track,
+            range=selection.range_on(track),
+            only=selection.pause_filter,
+            with_censuses=selection.census_pauses,
+            phase=selection.phase,
+        )
 
     @property
     def whole_run(self) -> "PauseFilter":
@@ -100,6 +107,8 @@ def shown_pauses(run: Run, wanted: PauseFilter) -> Mask:
         shown &= stops["census"]
     elif wanted.only:
         shown &= stops[wanted.only.dimension] == string_id(run, wanted.only.name)
+    if wanted.phase:
+        shown &= ~np.isnan(time_in_phase(run, wanted.track, wanted.phase))
     if wanted.range:
         inside = between(stops.start, wanted.range.start, wanted.range.stop)
         under_way = _under_way(run, wanted.track, wanted.range.start)
@@ -187,3 +196,12 @@ def phases(run: Run, track: int) -> Phases:
     row_of_number[numbers] = np.arange(len(numbers))
     pause = row_of_number[table["number"]]
     return Phases(pause[pause >= 0], table["phase"][pause >= 0], table["time"][pause >= 0])
+
+
+@cached_recent
+def time_in_phase(run: Run, track: int, path: str) -> Durations:
+    """Return the time that each stop spends in one phase. It is NaN for a stop without that phase."""
+    parts, count = phases(run, track), len(pauses(run, track))
+    own = parts.phase == string_id(run, path)
+    has_it = count_by(parts.pause[own], count) > 0
+    return np.where(has_it, sum_by(parts.pause[own], parts.duration[own], count), np.nan)

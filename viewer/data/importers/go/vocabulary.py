@@ -8,6 +8,7 @@ from viewer.data.model.vocabulary import Vocabulary
 
 VOCABULARY = Vocabulary(
     terms={"procedure": "function", "census": "heap profile", "module": "package", "cells": "objects"},
+    pause_kinds={"slice": "stop the world"},
     glossary=terms.GLOSSARY,
     plotted_topics=(terms.GOROUTINES.topic, terms.GOAL.topic, terms.ASSIST.topic),
     own_code=own_code.RULES,

@@ -16,6 +16,7 @@ _ARRAY_COLLECTIONS = frozenset(
 )
 
 VOCABULARY = Vocabulary(
+    pause_kinds={"slice": "cycle pause"},
     terms={
         "procedure": "method",
         "used": "heap used",
