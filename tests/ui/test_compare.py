@@ -5,7 +5,10 @@ import pytest
 from PySide6.QtCore import Qt
 
 from tests.support import DEMO, EXAMPLES, FIXED, LEAK, RECORDED, SAMPLES, SWEEP, heap_profile
-from viewer.ui.parts.windows import further_windows
+from viewer.data.loading.load import Options
+from viewer.data.saved.comparisons import restore_comparison
+from viewer.ui.compare.difference import DifferenceWindow
+from viewer.ui.parts.windows import further_windows, show_window
 
 RUNS = [SWEEP / name for name in ("A64m", "A8m", "c", "N2-A8m")]
 
@@ -31,11 +34,13 @@ def table(app):
 
 def test_a_difference_has_a_verdict_equal_scales_and_equal_colours(app):
     user, other = difference(app, LEAK / "tally.hp", FIXED / "tally.hp")
+    other.resize(1280, 720)
     assert other.page.verdict.text().startswith("Better: the leak is gone. Peak live fell")
     assert other.page.fates.rows[0].accessibleName().startswith("Gone: Leak suspect: ")
     tiles = {button.tile.title: button.tile for button in other.page.tiles.buttons}
     assert (tiles["Peak live (census)"].colour, tiles["Run time"].colour) == ("better", "other")
     assert user.names(other.panes["code"].table)[:3] == ["bump", "record", "ingest"]
+    user.press(other.panes["both_heap"], "Side by side")
     old, new = (other.panes[f"{side}_heap"].content for side in ("old", "new"))
     assert (old.chart.x, old.chart.y) == (new.chart.x, new.chart.y)
     colours = [{key.text: key.colour for key in content.legend} for content in (old, new)]
@@ -59,6 +64,7 @@ def test_a_row_a_band_and_a_box_light_the_same_in_both_charts(app):
         return [{key.text for key in legend if isinstance(key.colour, int)} for legend in legends]
 
     user, other = difference(app, LEAK / "tally.hp", FIXED / "tally.hp")
+    user.press(other.panes["both_heap"], "Side by side")
     user.click_row(other.panes["code"].table, "bump")
     assert lit() == [{"bump"}, {"bump"}]
     user.click_chart(other.panes["old_heap"], 4, 14e6)
@@ -71,6 +77,44 @@ def test_a_row_a_band_and_a_box_light_the_same_in_both_charts(app):
     assert lit() == [{"bump"}, {"bump"}]
 
 
+def test_one_chart_has_both_curves_and_follows_the_selected_row(app):
+    def peaks():
+        return [round(layer.y.max() / 1e6, 1) for layer in other.panes["both_heap"].content.chart.layers]
+
+    user, other = difference(app, LEAK / "tally.hp", FIXED / "tally.hp")
+    assert other.panes["both_heap"].isVisible()
+    assert peaks() == [26.5, 0]
+    user.click_row(other.panes["code"].table, "bump")
+    assert (other.panes["both_heap"].content.subtitle, peaks()) == ("of bump", [16, 0])
+    other.menus.actions["Back"].trigger()
+    user.settle()
+    assert peaks() == [26.5, 0]
+
+
+def test_a_difference_shows_progress_until_it_is_drawn_and_has_its_tree_on_own_code(app):
+    user = app()
+    show_window(other := DifferenceWindow([str(EXAMPLES / "jvm")], [str(SAMPLES / "jvm/fixed")], Options()))
+    shown_while_loading = set()
+    user.until(lambda: other.is_loaded or shown_while_loading.add(other.progress.isVisible()))
+    assert (shown_while_loading, other.progress.isVisible()) == ({True}, False)
+    assert other.page.about.text() == "old: jvm (G1)    new: fixed (G1)"
+    code = other.panes["code"]
+    user.press(code, "Tree")
+    own = set(code.content.table.columns[0].values)
+    user.click_row(code.table, user.names(code.table)[0])
+    assert restore_comparison(other._stored, tuple(other.runs)).subjects == other.state.selection.subjects
+    user.press(code, "All frames")
+    assert {name for name in set(code.content.table.columns[0].values) - own if name.startswith("java.")}
+
+
+def test_a_row_of_runs_names_its_collector(app):
+    user = app()
+    user.window.commands.compare_runs([str(EXAMPLES / "jvm"), str(SAMPLES / "jvm/fixed")])
+    [runs] = further_windows
+    user.until(lambda: runs.is_loaded)
+    assert {runs.panes["runs"].content.table.detail(row) for row in (0, 1)} == {"G1 · baseline", "G1"}
+
+
 def test_a_single_census_is_drawn_on_the_other_runs_scale(app, write):
     old, new = write("old/a.hp", heap_profile([{"Map": 2e7}] * 9)), write("new/a.hp", heap_profile([{"Map": 4e5}]))
     _, other = difference(app, old, new)
@@ -81,7 +125,7 @@ def test_a_single_census_is_drawn_on_the_other_runs_scale(app, write):
 def test_a_difference_without_pauses_gives_their_room_away(app):
     _, other = difference(app, EXAMPLES / "massif/massif.out.leaky", SAMPLES / "massif/massif.out.fixed")
     shown = {name for name, pane in other.panes.items() if pane.isVisible()}
-    assert shown == {"old_heap", "new_heap", "code", "data"}
+    assert shown == {"both_heap", "code", "data"}
 
 
 def test_a_row_its_lines_and_its_point_share_one_selection(table):

@@ -24,7 +24,7 @@ from viewer.ui.dialogs.export import ExportDialog
 from viewer.ui.dialogs.files import ask_for_files, ask_for_folder
 from viewer.ui.exporter import Exporter, copy_focused
 from viewer.ui.page.run_page import RunPage
-from viewer.ui.parts import settings, theme
+from viewer.ui.parts import settings
 from viewer.ui.parts.windows import show_window
 from viewer.ui.recent import recent_runs
 from viewer.ui.saver import Gatherer, Saver
@@ -177,10 +177,6 @@ class Commands:
             self.console.shut_down()
             self.console.deleteLater()
             self.console = None
-
-    def set_theme(self, mode: str) -> None:
-        settings.store().setValue("theme", mode)
-        theme.apply(mode)
 
     def exporter(self) -> Exporter:
         """Return the panes as they are shown, which is all that copying needs."""

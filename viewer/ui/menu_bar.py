@@ -13,7 +13,7 @@ from viewer.data.analysis.selection import MAIN_MEASURES, Selection, displaying,
 from viewer.ui.commands import Commands
 from viewer.ui.dialogs import small
 from viewer.ui.dialogs.palette import Palette
-from viewer.ui.parts import theme
+from viewer.ui.parts.theme_menu import add_theme_menu
 from viewer.ui.recent import recent_runs, run_caption
 from viewer.views.registry import VIEWS
 from viewer.views.time_axis import shows_time_of_day
@@ -150,12 +150,7 @@ class Menus:
         self._add(menu, "&Problems and Notes…", commands.show_problems)
         self._add(menu, "&Word Size and Clock Rate…", commands.ask_for_assumptions)
         menu.addSeparator()
-        themes, group = menu.addMenu("&Theme"), QActionGroup(menu)
-        for mode in theme.MODES:
-            action = self._add(themes, f"&{mode.capitalize()}", partial(commands.set_theme, mode), always=True)
-            action.setCheckable(True)
-            action.setChecked(mode == theme.mode())
-            group.addAction(action)
+        self.actions |= add_theme_menu(menu)
 
     def _add_measures_and_views(self, menu: QMenu) -> None:
         measures, group = menu.addMenu("M&easure"), QActionGroup(menu)

@@ -12,6 +12,7 @@ class ProgressStrip(QFrame):
         super().__init__()
         self.setObjectName("bar")
         self.quiet = False  # Following reads again and again, and must not make the window jump.
+        self._awaited = ""
         self._loader, self._text, self._bar = loader, Elided(13, quiet=False), QProgressBar(textVisible=False)
         self._bar.setAccessibleName("Reading")
         self._text.setFixedWidth(300)
@@ -20,9 +21,15 @@ class ProgressStrip(QFrame):
         self.hide()
         loader.progressed.connect(self._update)
 
+    def wait_for(self, work: str) -> None:
+        """Stay in view between jobs, and name this work. An empty text ends that."""
+        self._awaited = work
+        self._update()
+
     def _update(self) -> None:
         job = self._loader.job
-        self.setVisible(job is not None and not self.quiet)
+        self.setVisible(bool(job or self._awaited) and not self.quiet)
+        self._text.say(" · ".join(filter(None, (self._awaited, job.status if job else ""))))
+        self._bar.setMaximum(100 if job else 0)  # With no maximum, the bar only shows that work goes on.
         if job:
-            self._text.say(job.status)
             self._bar.setValue(round(job.progress * 100))

@@ -161,6 +161,11 @@ def by_path(old: Run, new: Run) -> Matched | None:
     return matched
 
 
+def by_shown_path(old: Run, new: Run, *, all_frames: bool) -> Matched | None:
+    """Return totals by stack: of all frames, or with library frames charged to their callers."""
+    return by_path(old, new) if all_frames else by_path(on_own_code(old), on_own_code(new))
+
+
 @cached
 def by_type(old: Run, new: Run) -> Matched:
     """Return peaks and allocation by type, or by whatever bands both runs have instead."""

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from viewer.data.analysis.pauses.stops import PAUSE_DIMENSIONS
 from viewer.data.analysis.selection import Display, Selection, Subject
-from viewer.data.comparing.matching import Matched, by_cause, by_path, by_procedure
+from viewer.data.comparing.matching import Matched, by_cause, by_procedure, by_shown_path
 from viewer.data.model.manifest import StoredSelection
 from viewer.data.model.tree import children_finder, path_to
 from viewer.data.run import Run
@@ -30,29 +30,39 @@ class StoredComparison(Struct, frozen=True, omit_defaults=True):
     baseline: str | None = None
     trade_off: tuple[str | None, str | None] = (None, None)
     all_frames: bool = False
+    heap_view: str | None = None
 
 
-def _matched(pair: Pair | None, dimension: str) -> Matched | None:
+def _matched(pair: Pair | None, dimension: str, *, all_frames: bool) -> Matched | None:
     """Return the rows that the subjects of this dimension are numbered by, if they are."""
     if pair and dimension in PAUSE_DIMENSIONS and by_cause(*pair).dimension == dimension:
         return by_cause(*pair)
-    matching = {"node": by_path, "procedure": by_procedure}.get(dimension)
-    return matching(*pair) if pair and matching else None
+    if pair and dimension == "node":
+        return by_shown_path(*pair, all_frames=all_frames)
+    return by_procedure(*pair) if pair and dimension == "procedure" else None
 
 
 def store_comparison(selection: Selection, pair: Pair | None) -> StoredSelection:
     """`pair` is the runs of a difference, and None for a table."""
-    rows = []
+    rows, shown = [], selection.display
     for subject in filter(None, (*selection.subjects, selection.pause_filter)):
-        matched, path = _matched(pair, subject.dimension), [subject.name]
+        matched, path = _matched(pair, subject.dimension, all_frames=shown.all_frames), [subject.name]
         if matched and matched.parent is not None and subject.id is not None:
             path = [matched.names[row] for row in path_to(matched.parent, subject.id)]
         rows.append(StoredRow(subject.dimension, list(map(str, path))))
-    shown = selection.display
-    views = shown.code, shown.data, shown.measure, shown.own_scales, shown.baseline, shown.trade_off
-    return msgspec.json.decode(
-        msgspec.json.encode(StoredComparison(rows, selection.search, *views, shown.all_frames)), type=StoredSelection
+    stored = StoredComparison(
+        rows=rows,
+        search=selection.search,
+        code_view=shown.code,
+        data_view=shown.data,
+        measure=shown.measure,
+        own_scales=shown.own_scales,
+        baseline=shown.baseline,
+        trade_off=shown.trade_off,
+        all_frames=shown.all_frames,
+        heap_view=shown.heap,
     )
+    return msgspec.json.decode(msgspec.json.encode(stored), type=StoredSelection)
 
 
 def read_comparison(stored: StoredSelection) -> StoredComparison:
@@ -66,9 +76,10 @@ def read_comparison(stored: StoredSelection) -> StoredComparison:
 def restore_comparison(stored: StoredSelection, pair: Pair | None) -> Selection:
     own = read_comparison(stored)
     display = Display(code=own.code_view, data=own.data_view, measure=own.measure, own_scales=own.own_scales)
-    display = replace(display, all_frames=own.all_frames)
+    all_frames = own.all_frames or any(_passes_through_library(row, pair) for row in own.rows[:2])
+    display = replace(display, all_frames=all_frames, heap=own.heap_view)
     selection = Selection(search=own.search, display=replace(display, baseline=own.baseline, trade_off=own.trade_off))
-    for subject in filter(None, (_subject(row, pair) for row in own.rows[:2])):
+    for subject in filter(None, (_subject(row, pair, all_frames=all_frames) for row in own.rows[:2])):
         if subject.dimension in PAUSE_DIMENSIONS and subject.id is not None:
             selection = replace(selection, pause_filter=subject)
         else:
@@ -76,10 +87,16 @@ def restore_comparison(stored: StoredSelection, pair: Pair | None) -> Selection:
     return selection
 
 
-def _subject(stored: StoredRow, pair: Pair | None) -> Subject | None:
+def _passes_through_library(stored: StoredRow, pair: Pair | None) -> bool:
+    """Return whether a stored path is in the tree of all frames only."""
+    on_own_code, among_all = (_subject(stored, pair, all_frames=every) for every in (False, True))
+    return on_own_code is None and among_all is not None
+
+
+def _subject(stored: StoredRow, pair: Pair | None, *, all_frames: bool) -> Subject | None:
     if not stored.path:
         return None
-    if not (matched := _matched(pair, stored.dimension)):
+    if not (matched := _matched(pair, stored.dimension, all_frames=all_frames)):
         return Subject(stored.dimension, stored.path[-1])
     if matched.parent is None:
         name = stored.path[-1]

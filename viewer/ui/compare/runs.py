@@ -18,6 +18,7 @@ from viewer.data.model.origin import Origin
 from viewer.export.comparison import runs_html
 from viewer.export.saving.contents import RunToSave, SaveContents
 from viewer.ui.compare.difference import DifferenceWindow
+from viewer.ui.compare.menus import Command
 from viewer.ui.compare.window import CompareWindow
 from viewer.ui.dialogs.files import ask_for_files, ask_for_folder
 from viewer.ui.exporter import Exporter
@@ -46,16 +47,23 @@ class RunsWindow(CompareWindow):
         self.difference.setEnabled(False)
         add = QPushButton("Add Runs ▾")
         add.setMenu(menu := QMenu(add))
-        menu.addAction(
-            "A Folder of Runs…", lambda: ask_for_folder(self, "Add Runs", self._folder, lambda f: self.add([f]))
-        )
-        menu.addAction("Files…", lambda: ask_for_files(self, "Add Runs: Choose a File of Each", self._folder, self.add))
+        menu.addAction("A Folder of Runs…", self._ask_for_folder)
+        menu.addAction("Files…", self._ask_for_files)
+        self.add_command("Compare", Command("Add a &Folder of Runs…", self._ask_for_folder))
+        self.add_command("Compare", Command("&Add Runs…", self._ask_for_files, "Ctrl+Shift+O"))
+        self.add_command("Compare", Command("Open the &Difference", self._open_selected_pair, "Ctrl+D"))
         for control in (add, self.difference):
             self.page.controls.insertWidget(3, control)
 
     @property
     def _folder(self) -> str:
         return str(Path(self.standings.runs[0].path).absolute().parent) if self.standings else ""
+
+    def _ask_for_folder(self) -> None:
+        ask_for_folder(self, "Add Runs", self._folder, lambda folder: self.add([folder]))
+
+    def _ask_for_files(self) -> None:
+        ask_for_files(self, "Add Runs: Choose a File of Each", self._folder, self.add)
 
     def add(self, paths: list[str]) -> None:
         """Read more runs. Those that are still being read start again with them."""
@@ -105,6 +113,8 @@ class RunsWindow(CompareWindow):
     def _open_selected_pair(self) -> None:
         if self.shown and (pair := self.shown.board.pair):
             self._open(list(pair))
+        else:
+            self.page.status.say("For a difference, select a run other than the baseline.")
 
     def _open(self, rows: list[int]) -> None:
         """Open one row's run, or the difference of two. Of repeats it takes the one in the middle."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
+from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
 from viewer.data.analysis.selection import Selection, setting
@@ -15,13 +15,16 @@ from viewer.data.loading.load import Options
 from viewer.data.model.manifest import Manifest, StoredSelection
 from viewer.data.saved.comparisons import Pair, restore_comparison, store_comparison
 from viewer.export.saving.contents import SaveContents
+from viewer.ui.compare.menus import Command, CompareMenus
 from viewer.ui.dialogs import small
 from viewer.ui.dialogs.export import ExportDialog
+from viewer.ui.dialogs.palette import Palette
 from viewer.ui.exporter import Exporter, copy_focused
 from viewer.ui.page.bookmark_panel import BookmarkPanel
 from viewer.ui.page.compare_pages import ComparePage
 from viewer.ui.parts.layouts import fit_on_screen
 from viewer.ui.parts.tab_order import tab_through
+from viewer.ui.parts.theme_menu import add_theme_menu
 from viewer.ui.parts.widgets import button
 from viewer.ui.progress import ProgressStrip
 from viewer.ui.recent import Details, remember_run
@@ -63,21 +66,9 @@ class CompareWindow(QMainWindow):
         for pane in self.panes.values():
             pane.copy_asked.connect(lambda pane=pane: self.exporter().copy(pane))
             pane.export_asked.connect(partial(self.export, pane))
-        shortcuts: dict[str, Callable[[], object]] = {
-            "Ctrl+C": lambda: copy_focused(self.exporter()),
-            "Ctrl+E": self.export,
-            "Ctrl+B": self.add_bookmark,
-            "Ctrl+Shift+B": self.panel.toggle,
-            "Ctrl+Z": self.bookmarks.undo,
-            "Ctrl+Shift+Z": self.bookmarks.redo,
-            "Ctrl+S": self.saver.save,
-            "Ctrl+Shift+S": self.saver.save_as,
-            "Ctrl+W": self.close,
-            "Ctrl+Q": QApplication.closeAllWindows,
-            "Esc": self.clear_selection,
-        }
-        for keys, command in shortcuts.items():
-            QShortcut(QKeySequence(keys), self, command)
+        self.menus = CompareMenus(self.menuBar(), self._commands())
+        add_theme_menu(self.menus.menus["View"])
+        self.progress.wait_for("Reading the runs")
         self.state.changed.connect(self.refresh)
         self.bookmarks.changed.connect(self.refresh)
         self.panel.proposed.connect(self.state.propose)
@@ -87,6 +78,41 @@ class CompareWindow(QMainWindow):
         self.worker.refused.connect(self._refuse)
         self.loader.failed.connect(self._refuse)
         self.progress.cancel.clicked.connect(lambda: self.is_loaded or self.close())
+
+    def _commands(self) -> dict[str, list[Command | None]]:
+        """Return the menus that both windows have. Each adds its own commands under Compare."""
+        return {
+            "&File": [
+                Command("&Save", self.saver.save, "Ctrl+S"),
+                Command("Sa&ve As…", self.saver.save_as, "Ctrl+Shift+S"),
+                Command("&Export…", self.export, "Ctrl+E"),
+                Command("Co&py Rows or Chart", lambda: copy_focused(self.exporter()), "Ctrl+C"),
+                None,
+                Command("&Close", self.close, "Ctrl+W", needs_runs=False),
+                Command("&Quit", QApplication.closeAllWindows, "Ctrl+Q", needs_runs=False),
+            ],
+            "&View": [Command("Find &a Command…", lambda: Palette(self.menuBar()).open(), "Ctrl+K", needs_runs=False)],
+            "&Go": [
+                Command("&Back", self.state.back, "Alt+Left"),
+                Command("&Forward", self.state.forward, "Alt+Right"),
+                Command("&Clear Selection", self.clear_selection, "Esc"),
+            ],
+            "&Bookmarks": [
+                Command("&Add a Bookmark", self.add_bookmark, "Ctrl+B"),
+                Command("&Show or Hide the Bookmarks", self.panel.toggle, "Ctrl+Shift+B"),
+                Command("&Undo", self.bookmarks.undo, "Ctrl+Z"),
+                Command("&Redo", self.bookmarks.redo, "Ctrl+Shift+Z"),
+            ],
+            "&Compare": [],
+            "&Help": [
+                Command("Mouse and &Keys", partial(small.keys, self), "F1", needs_runs=False),
+                Command("&Glossary", partial(small.glossary, self), needs_runs=False),
+                Command("&About heapglass", partial(small.about, self), needs_runs=False),
+            ],
+        }
+
+    def add_command(self, menu: str, command: Command) -> None:
+        self.menus.add(self.menus.menus[menu], command)
 
     @property
     def is_loaded(self) -> bool:
@@ -136,6 +162,8 @@ class CompareWindow(QMainWindow):
                 self._first_view = None
                 self.state.reset(shown)
             self.panel.show_marks(bookmarks, self.marks)
+            self.progress.wait_for("")
+            self.menus.enable()
             then(result)
             if view is not None and self.saver.target:
                 remember_run([str(self.saver.target)], self.details())
@@ -162,6 +190,7 @@ class CompareWindow(QMainWindow):
             ExportDialog(self.exporter(), "compare", self.inputs(), self.worker, self._page.status.say, only).open()
 
     def _refuse(self, text: str) -> None:
+        self.progress.wait_for("")
         box = small.message(self, "heapglass", text)
         if not self.is_loaded:
             box.finished.connect(self.close)

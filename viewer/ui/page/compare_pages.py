@@ -19,6 +19,7 @@ from viewer.views.difference.page import Difference
 from viewer.views.runs.page import RunsPage
 
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+_CHARTS = ("heap", "pauses")
 _LOWEST_CHARTS = 210
 _LOWEST_CHART_OF_A_PAIR = 120
 _TALLEST_CHARTS = 520
@@ -55,6 +56,8 @@ class ComparePage(QFrame):
             pane.show_content(contents[name], selection, x_labels=not self._shares_axis_below(name, contents))
 
     def _shares_axis_below(self, name: str, contents: dict[str, Content]) -> bool:
+        if name.startswith("both"):  # These two stand abreast.
+            return False
         below = contents[name.replace("_heap", "_pauses")].chart if name.endswith("_heap") else None
         return bool(below and (chart := contents[name].chart) and chart.x == below.x)
 
@@ -65,14 +68,13 @@ class ComparePage(QFrame):
 
 class DifferencePage(ComparePage):
     def __init__(self) -> None:
-        super().__init__(*(f"{side}_{view}" for side in SIDES for view in ("heap", "pauses")), "code", "data")
+        super().__init__(*(f"{side}_{view}" for side in ("both", *SIDES) for view in _CHARTS), "code", "data")
         self.verdict = label(size=15, bold=True, wrap=True)
         self.verdict.setContentsMargins(4, 0, 0, 0)
         self.fates = FateList()
-        sides = [
-            card(splitter(_DOWN, *((self.panes[f"{s}_{v}"], 1) for v in ("heap", "pauses")), gap=2)) for s in SIDES
-        ]
-        self._charts = splitter(_ACROSS, *((side, 1) for side in sides))
+        self._of_both = {view: card(self.panes[f"both_{view}"]) for view in _CHARTS}
+        self._sides = [card(splitter(_DOWN, *((self.panes[f"{s}_{v}"], 1) for v in _CHARTS), gap=2)) for s in SIDES]
+        self._charts = splitter(_ACROSS, *((each, 1) for each in (*self._of_both.values(), *self._sides)))
         self._tables = {name: card(self.panes[name]) for name in ("code", "data")}
         self._rows = splitter(
             _DOWN, (self._charts, 42), (splitter(_ACROSS, *((t, 1) for t in self._tables.values())), 58)
@@ -86,9 +88,13 @@ class DifferencePage(ComparePage):
         self.verdict.setText(units.printable(shown.verdict))
         self.fates.show_lines(shown.fates)
         self._show(shown.warnings, shown.tiles, shown.panes, selection)
-        drawn = [view for view in ("heap", "pauses") if any(shown.panes[f"{side}_{view}"].chart for side in SIDES)]
-        for name in (f"{side}_{view}" for side in SIDES for view in ("heap", "pauses")):
+        drawn = [view for view in _CHARTS if any(shown.panes[f"{side}_{view}"].chart for side in SIDES)]
+        for name in (f"{side}_{view}" for side in SIDES for view in _CHARTS):
             self.panes[name].setVisible(name.partition("_")[2] in drawn)
+        for side in self._sides:
+            side.setVisible(shown.is_side_by_side)
+        for view, frame in self._of_both.items():
+            frame.setVisible(not shown.is_side_by_side and not shown.panes[f"both_{view}"].empty)
         self._charts.setVisible(bool(drawn))
         for name, table in self._tables.items():
             table.setVisible(not shown.panes[name].empty)

@@ -8,26 +8,29 @@ from viewer.data.analysis.live.focus import charted_grouping, main_grouping
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Selection, Subject, displaying, setting
 from viewer.data.analysis.stacks import code
-from viewer.data.comparing.matching import by_path, by_procedure
+from viewer.data.analysis.stacks.folding import on_own_code
+from viewer.data.comparing.matching import by_procedure, by_shown_path
 from viewer.data.run import Run
 from viewer.views.colours import share_colours
 from viewer.views.content import Choice, Content, LegendEntry, Switch
 from viewer.views.content.charts import Chart
 from viewer.views.content.common import Target
+from viewer.views.difference.curves import Side, memory_of_both, pauses_of_both
 from viewer.views.heap.census import heap, lines_at_first
 from viewer.views.pauses.timeline import timeline
 from viewer.views.short_names import with_short_names
 
 SIDES = ("old", "new")
+SIDE_BY_SIDE = "side by side"  # as the display's `heap`
 _SCALES = {False: "Equal scales", True: "Own scales"}
 
 
 def charts(old: Run, new: Run, selection: Selection) -> dict[str, Content]:
-    """Return `old_heap`, `old_pauses`, `new_heap` and `new_pauses`."""
+    """Return `both_heap` and `both_pauses`, and the same two charts of the `old` and of the `new` run alone."""
     share_colours(old, new)
     panes, has_a_curve = {}, any(len(groups.census.times) > 1 for groups in map(main_grouping, (old, new)) if groups)
-    for side, (name, run) in enumerate(zip(SIDES, (old, new), strict=True)):
-        own = _own_selection(old, new, side, selection)
+    sides = [_side(old, new, side, selection) for side in range(len(SIDES))]
+    for side, (name, run, own) in enumerate(sides):
         if groups := charted_grouping(run, own):  # The legend has room only for the bands.
             own = own.showing(lines=lines_at_first(run, groups) & {"resident"})
         panes[f"{name}_heap"] = with_short_names(
@@ -47,19 +50,42 @@ def charts(old: Run, new: Run, selection: Selection) -> dict[str, Content]:
     for view in () if own_scales else ("heap", "pauses"):
         _put_on_equal_scales(panes[f"old_{view}"], panes[f"new_{view}"])
     scales = [Choice(text, own == own_scales, displaying(own_scales=own)) for own, text in _SCALES.items()]
-    panes["new_heap" if panes["new_heap"].chart else "new_pauses"].switches = [Switch("Scales", scales, inline_limit=0)]
+    upper = "heap" if panes["new_heap"].chart else "pauses"
+    panes[f"new_{upper}"].switches = [Switch("Scales", scales, inline_limit=0)]
+    panes["both_heap"], panes["both_pauses"] = memory_of_both(sides, selection), pauses_of_both(sides, selection)
+    if panes[f"both_{upper}"].chart:
+        is_apart = is_side_by_side(panes, selection)
+        layouts = [
+            Choice("Both runs", not is_apart, displaying(heap=None, own_scales=False)),
+            Choice("Side by side", is_apart, displaying(heap=SIDE_BY_SIDE)),
+        ]
+        panes[f"both_{upper}"].switches = [Switch("Charts", layouts, inline_limit=0)]
+        panes[f"old_{upper}"].switches = [Switch("Charts", layouts, inline_limit=0)]
     return panes
 
 
-def _own_selection(old: Run, new: Run, side: int, selection: Selection) -> Selection:
-    """Return the selection in one run's terms. In a difference, the id of a subject is its matched row."""
-    run, own = (old, new)[side], Selection(search=selection.search, pause_filter=selection.pause_filter)
+def is_side_by_side(panes: dict[str, Content], selection: Selection) -> bool:
+    """Return whether each run has its own charts: by choice, or because the two cannot share their axes."""
+    upper = "heap" if panes["new_heap"].chart else "pauses"
+    is_chosen = selection.display.heap == SIDE_BY_SIDE or selection.display.own_scales
+    return is_chosen or not panes[f"both_{upper}"].chart
+
+
+def _side(old: Run, new: Run, side: int, selection: Selection) -> Side:
+    run = (old, new)[side]
+    shown = run if selection.display.all_frames else on_own_code(run)
+    return Side(SIDES[side], shown, _own_selection(old, new, side, shown, selection))
+
+
+def _own_selection(old: Run, new: Run, side: int, run: Run, selection: Selection) -> Selection:
+    """Return the selection in the terms of one side's `run`. In a difference, a subject's id is its matched row."""
+    own = Selection(search=selection.search, pause_filter=selection.pause_filter)
     if not selection.subjects or (subject := selection.subjects[-1]).id is None:
         return replace(own, subjects=selection.subjects)
-    matched = by_path(old, new) if subject.dimension == "node" else by_procedure(old, new)
+    is_node, all_frames = subject.dimension == "node", selection.display.all_frames
+    matched = by_shown_path(old, new, all_frames=all_frames) if is_node else by_procedure(old, new)
     if not (matched and len(ids := np.flatnonzero(matched.row_of_id[side] == subject.id))):
         return own
-    is_node = subject.dimension == "node"
     return own.choose(code.node_subject(run, int(ids[0])) if is_node else code.procedures(run).subject(ids[0]))
 
 

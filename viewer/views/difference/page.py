@@ -6,13 +6,21 @@ from viewer.data import units
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Change, Selection, displaying
 from viewer.data.analysis.stacks.folding import opening_folding
-from viewer.data.comparing.matching import Matched, by_cause, by_own_procedure, by_owner, by_path, by_procedure, by_type
+from viewer.data.comparing.matching import (
+    Matched,
+    by_cause,
+    by_own_procedure,
+    by_owner,
+    by_procedure,
+    by_shown_path,
+    by_type,
+)
 from viewer.data.run import Run
 from viewer.views.code.common import code_title
 from viewer.views.colours import colours
 from viewer.views.content import NO_MATCH, Choice, Content, Switch, Tile
 from viewer.views.content.tables import SCOPE_LABELS
-from viewer.views.difference.charts import charts
+from viewer.views.difference.charts import charts, is_side_by_side
 from viewer.views.difference.fates import FateLine, fate_lines
 from viewer.views.difference.flame import differential_flame
 from viewer.views.difference.tables import figures_table, matched_table
@@ -28,11 +36,13 @@ class Difference:
     fates: list[FateLine]
     tiles: list[Tile]
     warnings: list[str]
-    panes: dict[str, Content]  # the four charts, `code` and `data`; an empty one takes no room
+    panes: dict[str, Content]  # the six charts, `code` and `data`; an empty one takes no room
+    is_side_by_side: bool  # The window has each run's own charts in place of those of both.
 
 
 def difference(old: Run, new: Run, selection: Selection) -> Difference:
-    panes = charts(old, new, selection)
+    all_frames = selection.display.all_frames or _selects_library(old, new, selection)
+    panes = charts(old, new, selection.showing(all_frames=all_frames))
     others = {
         "owners": _matched_content(old, new, "owners", by_owner(old, new), selection),
         "types": _matched_content(old, new, "types", by_type(old, new), selection),
@@ -52,6 +62,7 @@ def difference(old: Run, new: Run, selection: Selection) -> Difference:
         tiles=tiles(old, new),
         warnings=warnings(old, new),
         panes=panes,
+        is_side_by_side=is_side_by_side(panes, selection),
     )
 
 
@@ -59,12 +70,12 @@ def code_content(old: Run, new: Run, selection: Selection) -> Content:
     """Return the procedures as a list, a tree or a flame graph, whichever is asked for and recorded."""
     has_paths = all("nodes" in metadata(run).filled for run in (old, new))
     wanted = selection.display.code or "flat"
-    paths = by_path(old, new) if has_paths and wanted != "flat" else None
-    all_frames = selection.display.all_frames or _selects_library(old, new, selection)
+    all_frames = selection.display.all_frames or (wanted == "flat" and _selects_library(old, new, selection))
+    paths = by_shown_path(old, new, all_frames=all_frames) if has_paths and wanted != "flat" else None
     listed = by_procedure if all_frames else by_own_procedure
     view, matched = (wanted, paths) if paths and paths.measures else ("flat", listed(old, new))
     content = _matched_content(old, new, view, matched, selection)
-    if view == "flat" and has_paths and (opening_folding(old) or opening_folding(new)):
+    if has_paths and not content.empty and (opening_folding(old) or opening_folding(new)):
         frames = [Choice(label, on == all_frames, _showing_frames(every=on)) for on, label in _FRAMES.items()]
         content.switches.append(Switch("Frames", frames, inline_limit=0))
     choices = [Choice(label, key == view, displaying(code=key)) for key, label in _CODE_VIEWS.items()]

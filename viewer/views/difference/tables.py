@@ -1,5 +1,7 @@
 """The tables of a difference: old, new and change, of the key figures or of rows that both runs have."""
 
+from functools import partial
+
 import numpy as np
 
 from viewer.data import units
@@ -17,6 +19,7 @@ from viewer.views.content.common import Lazy, Target
 from viewer.views.content.tables import QUALITY_MARKS, Column, Outline, Table
 from viewer.views.cost_columns import row_tip
 from viewer.views.overview import metric_title, repeated_figures
+from viewer.views.pauses.picking import pause_word
 
 _TIE_BREAK = 1e-12  # Of equal changes, that of the larger row comes first.
 _LEAST_IN_COLOUR = {"size": 0.01, "time": 0.2}  # Two runs of the same code differ by as much.
@@ -92,6 +95,8 @@ def matched_table(
     title = noun + {"procedure": " (self)", "path": " (total)"}.get(matched.by, "")
     table = Table([Column("name", title, "text", matched.names, header=noun)], sort="change")
     table.columns[0].shorten = metadata(old).vocabulary.shorten
+    if matched.dimension in PAUSE_DIMENSIONS:
+        table.columns[0].shorten = partial(pause_word, old)
     for key in matched.measures:
         for column in _matched_columns(matched, key):
             column.shown, column.brief = key == measure, column.unit == "seconds"

@@ -4,6 +4,7 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.selection import displaying
+from viewer.data.comparing.runs.rows import RunGroup
 from viewer.data.comparing.runs.standings import FigureColumn
 from viewer.views.content import Choice, Content, Switch
 from viewer.views.content.tables import QUALITY_MARKS, Column, Table
@@ -50,6 +51,7 @@ def runs_table(board: Board) -> Table:
         Column("baseline", "Baseline", "count", np.arange(len(rows)) == board.baseline, shown=False),
         Column("problem", "Problem", "text", [row.problem for row in rows], shown=False),
         Column("path", "Path", "text", [row.path for row in rows], shown=False),
+        Column("collector", "Collector", "text", [_collector(row) for row in rows], shown=False),
     ]
     table.selected = board.selected[-1] if board.selected else None
     table.also_selected = lambda row: row in board.selected
@@ -59,11 +61,17 @@ def runs_table(board: Board) -> Table:
     return table
 
 
+def _collector(row: RunGroup) -> str:
+    """Return the name of a row's collector, if its files give one. The flags do not say which is the default."""
+    return row.runs[0].about.get("collector", "")
+
+
 def _detail(board: Board, row: int) -> str | None:
     """The whole problem is said over the table."""
     own = board.standings.rows[row]
     if not own.problem:
-        return "baseline" if row == board.baseline else None
+        notes = [_collector(own), "baseline" if row == board.baseline else ""]
+        return " · ".join(filter(None, notes)) or None
     return "no profile" if own.runs[0].error else "failed" if own.runs[0].exit_status else "incomplete"
 
 
