@@ -145,8 +145,8 @@ def pause_list(run: Run, selection: Selection) -> Content:
     table.sort = "length" if stops.records("duration") else None
     if of_phase := next((column for column in columns if column.key == f"phase/{selection.phase}"), None):
         first = replace(of_phase, title=phase_name(of_phase.title), shown=True, bar="time")
-        others = [column for column in columns[1:] if column is not of_phase]
-        table.columns, table.sort = [columns[0], first, *others], first.key
+        rest = [column for column in columns[1:] if column is not of_phase]
+        table.columns, table.sort = [columns[0], first, *rest], first.key
     if selection.search:
         hits = with_last(matches(strings(run), selection.search), False)
         table.included = table.included & np.any([hits[stops[name]] for name in PAUSE_DIMENSIONS], axis=0)
