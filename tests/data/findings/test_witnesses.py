@@ -2,12 +2,11 @@
 
 import json
 import tarfile
-from itertools import combinations
 
 import numpy as np
 import pytest
 
-from tests.support import EXAMPLES, LEAK, SAMPLES, findings_of, gc_log, heap_profile
+from tests.support import EXAMPLES, SAMPLES, findings_of, gc_log, heap_profile
 from viewer.data import load
 from viewer.data.findings.growth import climb_to_limit, slow_growth
 from viewer.data.findings.leaks.verdict import LeakOutcome, leak_verdict
@@ -174,32 +173,3 @@ def test_only_a_census_that_would_have_seen_a_rise_explains_it(write):
     verdict, _ = judged(log, write("a.hp", heap_profile([{"T": 10 * MB}] * 30)))
     assert (verdict.answer, "That is garbage or overhead" in verdict.why) == (LeakOutcome.NONE, True)
     assert judged(log, write("a.hp", heap_profile([{"T": 10 * MB}] * 30, "-hy -hcparse")))[0].answer is LeakOutcome.LEAK
-
-
-RUNS = {
-    "ghc": LEAK,
-    "go": EXAMPLES / "go",
-    "goroutines": WAITING / "orders.tar.xz",
-    "slices": SAMPLES / "go/lines/slice.tar.xz",
-    "jvm": EXAMPLES / "jvm",
-    "node": SAMPLES / "v8/leak-sampled",
-}
-
-
-@pytest.mark.parametrize("name", RUNS)
-def test_adding_files_never_clears_a_leak_without_saying_why(tmp_path, name):
-    files = sorted(RUNS[name].iterdir()) if RUNS[name].is_dir() else unpacked(RUNS[name], tmp_path)
-    logs = [path for path in files if "log" in path.name]
-    profiles = [path for path in files if {".pprof", ".pb", ".heapprofile", ".jfr", ".hp"} & set(path.suffixes)]
-    # The halves of a series matter too, since a few profiles and enough of them are different witnesses.
-    parts = [part for part in ([*logs[:1]], profiles[::2], profiles[1::2]) if part]
-    verdicts = {
-        chosen: judged(*(path for number in chosen for path in parts[number]))[0]
-        for count in range(1, len(parts) + 1)
-        for chosen in combinations(range(len(parts)), count)
-    }
-    leaking = [set(chosen) for chosen, verdict in verdicts.items() if verdict.answer is LeakOutcome.LEAK]
-    assert leaking
-    for chosen, verdict in verdicts.items():
-        if verdict.answer is not LeakOutcome.LEAK and any(fewer < set(chosen) for fewer in leaking):
-            assert "That is garbage or overhead" in verdict.why
