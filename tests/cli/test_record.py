@@ -137,4 +137,4 @@ def test_the_flags_of_a_card_choose_the_breakdown(heapglass, program):
         line for line in heapglass("record", "--no-open", "--", program(), *words)[2].splitlines() if "+RTS" in line
     ]
     assert "./tally +RTS -hr -i0.1 " in line
-    assert line.endswith(" -RTS -hc +RTS -hcrecord -RTS -hy")
+    assert line.endswith(" -RTS [hidden] +RTS -hcrecord -RTS [hidden]")  # the program's own -hc and -hy

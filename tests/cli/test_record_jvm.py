@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -46,26 +47,35 @@ def record(heapglass, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("version", "log_flag", "counts_classes"),
+    ("version", "log_flag", "sets_events"),
     [
         ("1.8.0_472", "-Xloggc:", False),
         ("11.0.30", "-Xlog:gc*,safepoint:", False),
         ("25", "-Xlog:gc*,safepoint:", True),
     ],
 )
-def test_the_flags_suit_the_jdk_and_stand_before_the_program(record, tmp_path, version, log_flag, counts_classes):
+def test_the_flags_suit_the_jdk_and_stand_before_the_program(record, tmp_path, version, log_flag, sets_events):
     status, _, [words] = record(version, "--", "./java", "-cp", "lib", "shop.Shop", "-Xmx1g")
     assert (status, words[:2], words[-2:]) == (0, ["-cp", "lib"], ["shop.Shop", "-Xmx1g"])
     assert words[2].startswith(log_flag)
     [recording] = [word for word in words if word.startswith("-XX:StartFlightRecording")]
-    assert ("ObjectCountAfterGC#enabled=true" in recording) == counts_classes
+    assert ("#enabled=" in recording) == sets_events
     assert {path.name for path in (tmp_path / "out").glob("Shop.*")} == {"Shop.gclog", "Shop.jfr", "Shop.process"}
 
 
-@pytest.mark.parametrize(("flags", "periods"), [((), []), (("--interval", "0.25s"), ["250ms"])])
-def test_counts_are_forced_only_when_asked_for(record, flags, periods):
-    [words] = record("21", *flags, "--", "./java", "shop.Shop")[2]
-    assert re.findall(r"ObjectCount#period=(\w+)", " ".join(words)) == periods
+@pytest.mark.parametrize(
+    ("flags", "own", "free", "dumps"),
+    [
+        ((), (), 1 << 31, True),
+        ((), (), 1 << 29, False),
+        (("--by", "none"), (), 1 << 31, False),
+        ((), ("-XX:HeapDumpPath=mine",), 1 << 31, False),
+    ],
+)
+def test_a_dump_at_death_needs_room_and_yields_to_the_users_flags(record, monkeypatch, flags, own, free, dumps):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=free))
+    [words] = record("21", *flags, "--", "./java", *own, "shop.Shop")[2]
+    assert ("-XX:+HeapDumpOnOutOfMemoryError" in words) == dumps
 
 
 def test_a_varied_collector_replaces_the_commands_own(record):
@@ -84,7 +94,10 @@ def test_a_real_jdk_gives_one_joined_run(heapglass, tmp_path):
     assert heapglass("record", "--no-open", "-o", tmp_path / "a, b: c", "--", "java", "-Xmx64m", source)[0] == 0
     with load(tmp_path / "a, b: c") as run:
         formats = {name for (name,) in rows(run, "SELECT format FROM sources")}
-        assert (formats, problems(run)) == ({"jvm-gc-log", "jvm-jfr", "heapglass-process"}, [])
+        assert (formats - {"jvm-class-histogram"}, problems(run)) == (
+            {"jvm-gc-log", "jvm-jfr", "heapglass-process"},
+            [],
+        )
         assert rows(run, "SELECT kind FROM pauses WHERE reason = 'System.gc()'") == [("major",)]
 
 
@@ -115,14 +128,13 @@ shutil.move(options["filename"], folder / "chunk.jfr")
     monkeypatch.setitem(globals(), "STAND_IN", STAND_IN + killed)
     record("21", "--", "./java", "shop.Shop")
     assert (tmp_path / "out/Shop.jfr").read_bytes() == (EXAMPLES / "jvm/shop.jfr").read_bytes()
-    assert not list(tmp_path.glob("out/chunks-*"))
+    assert not list(tmp_path.glob("out/*chunks"))
 
 
 def test_the_table_hides_what_may_be_secret_in_refused_flags(record):
     errors = record("21", "--vary=", "--vary=-XX:Pass=hunter2", "--", "./java", "shop.Shop")[1]
-    table = errors.partition("shows them again.")[2]
-    assert "-XX:Pass=[hidden]" in table
-    assert "hunter2" not in table
+    assert "-XX:Pass=[hidden]" in errors.partition("shows them again.")[2]
+    assert "hunter2" not in errors
 
 
 def test_a_log_that_the_program_starts_in_the_folder_stays_its_own(record, tmp_path, monkeypatch):

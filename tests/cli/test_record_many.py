@@ -16,7 +16,7 @@ STAND_IN = r"""
 import re, signal, sys, time
 words, started = sys.argv[1:], time.monotonic()
 if "--info" in words:
-    print(*(f"unknown RTS option: {word}" for word in words if word in ("-l", "-bogus")), end="", file=sys.stderr)
+    print(*(f"unknown RTS option: {word}" for word in words if word in ("-l", "-G0")), end="", file=sys.stderr)
     sys.exit(print('[("GHC RTS", "YES"), ("GHC version", "9.4.8"), ("RTS way", "rts_v")]'))
 if "count" in words:
     print(len(sys.stdin.read()))
@@ -60,7 +60,7 @@ def record(tmp_path):
 
 
 def test_variants_take_turns_get_the_same_input_and_end_in_the_table(record, tmp_path):
-    flags = ["--vary=", "--vary=+RTS -A64m -RTS", "--vary=-M1m", "--vary=-bogus"]
+    flags = ["--vary=", "--vary=+RTS -A64m -RTS", "--vary=-M1m", "--vary=-G0"]
     recorder = record(*flags, "--repeat", "2", "--", "./lat", "count", stdin=subprocess.PIPE)
     output, errors = recorder.communicate("x" * 200_000)
     assert (recorder.returncode, output.split()) == (251, ["200000"] * 6)
@@ -69,12 +69,12 @@ def test_variants_take_turns_get_the_same_input_and_end_in_the_table(record, tmp
     assert " -h" not in errors
     assert "Run 8 of 8" in errors
     assert "-M1m: the program ended with exit status 251." in errors
-    assert "-bogus: the runtime says: unknown RTS option: -bogus." in errors
+    assert "-G0: the runtime says: unknown RTS option: -G0." in errors
     told = json.loads(alone("compare", tmp_path / "out", "--json").stdout)
     rows = {row["name"]: (len(row["paths"]), row["figures"]["peak_memory"]["median"]) for row in told["rows"]}
     assert rows == {"(defaults)": (2, 2 << 20), "-A64m": (2, 66 << 20), "-M1m": (2, 2 << 20)}
     crashed, whole = tmp_path / "out/M1m-1", tmp_path / "out/default-1"
-    assert b"Cannot tell which is better" in alone("compare", whole, crashed).stdout
+    assert b"Cannot tell which figures are better" in alone("compare", whole, crashed).stdout
     assert [
         alone("check", run, "--max-memory", "1GB", "--max-alloc", "1GB").returncode for run in (whole, crashed)
     ] == [0, 2]

@@ -33,7 +33,7 @@ from viewer.recording.attaching import attachment_to, record_running, running_pr
 from viewer.recording.executions import Recorded, Variant, keep, stored_command
 from viewer.recording.folders import new_folder, variant_names
 from viewer.recording.interval import learnt_interval, tell_cost
-from viewer.recording.launchers import LauncherRecorder
+from viewer.recording.launchers import LauncherRecorder, is_compiled_launcher, refuse_what_cannot_be_reached
 from viewer.recording.recorder import NO_CENSUS, Recorder, Target
 from viewer.recording.recorders import RECORDERS
 from viewer.recording.repeated_input import RepeatedInput
@@ -45,6 +45,8 @@ EXAMPLES = """examples:
   heapglass record -o before --by cost-centre --by type -- ./tally
   heapglass record --vary= --vary=-A64m --vary='-A8m -c' --repeat 3 -- ./tally
   heapglass record -- node app.js
+  heapglass record -- mvn test
+  heapglass record --pid 4711 --for 5m --by type
   heapglass record --vary=GOGC=100 --vary=GOGC=400 -- ./server"""
 _RECORDERS: list[type[Recorder]] = [*RECORDERS, LauncherRecorder]
 _MOST_RUNS = 1000
@@ -59,9 +61,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     breakdowns = list(dict.fromkeys(name for recorder in RECORDERS for name in recorder.breakdown_names))
     by = f"{', '.join(breakdowns)}; each one given is a run of its own; --by none takes no census"
     parser.add_argument("--by", action="append", choices=breakdowns, metavar="BREAKDOWN", help=by)
-    every = (
-        "between censuses; default: what suited the last recording of this command, or 100ms; on a JVM, none is forced"
-    )
+    every = "between censuses; default: a schedule that thins out, or for GHC what suited the last recording"
     parser.add_argument("--interval", type=typed(units.parse_time), metavar="TIME", help=every)
     vary = (
         "flags or settings to try, as in --vary=-A64m or --vary=GOGC=200; each is a run of its own; --vary= adds none"
@@ -137,6 +137,7 @@ def _attach(arguments: argparse.Namespace) -> int:
 
 def _variants(command: list[str], arguments: argparse.Namespace, *, is_sweep: bool) -> list[Variant]:
     """Return each distinct set of flags. Many runs are made for their timings, so by default with no census."""
+    refuse_what_cannot_be_reached(command)
     executable, recorder_class = _recorder_for(command[0])
     variants: list[Variant] = []
     batch = uuid.uuid4().hex
@@ -160,6 +161,8 @@ def _recorder_for(name: str) -> tuple[Path, type[Recorder]]:
         near = f" Did you mean ./{name}?" if Path(name).is_file() and "/" not in name else ""
         raise UsageError(f"{name}: no such program.{near}")
     try:
+        if is_compiled_launcher(Path(executable)):
+            return Path(executable).absolute(), LauncherRecorder
         recorder = next((known for known in _RECORDERS if known.recognises(Path(executable))), None)
     except OSError as error:
         raise UsageError(f"{executable} cannot be read: {cause_of(error)}.") from error
@@ -213,10 +216,10 @@ def _weigh_censuses(profile: Run, recorded: Recorded, arguments: argparse.Namesp
         keep(recorded.process, recorded.process_file)
 
 
-def _refused_row(flags: list[str], refusal: str) -> Digest:
-    """Return the table's row for flags that cannot be run. The runtime's answer may quote what is hidden of them."""
-    shown = shown_variation(flags)
-    return Digest(path_text(" ".join(shown)), refusal if shown == flags else "the runtime refuses these flags.")
+def _shown_refusal(variant: Variant) -> str:
+    """Return why flags cannot be run. The runtime's own answer may quote what is hidden of them."""
+    is_all_shown = shown_variation(variant.flags) == variant.flags
+    return variant.recorder.refusal if is_all_shown else "the runtime refuses these flags."
 
 
 def _sweep(
@@ -227,10 +230,11 @@ def _sweep(
     plan = [(turn, *pair) for turn in range(1, repeats + 1) for pair in zip(variants, names, strict=True)]
     folders, refused, status = list[str](), dict[str, Digest](), 0
     for number, (turn, variant, name) in enumerate(plan, 1):
-        label = shlex.join(variant.flags) or "no further flags"
-        if refusal := variant.recorder.refusal:
+        label = " ".join(shown_variation(variant.flags)) or "no further flags"
+        if variant.recorder.refusal:
+            refusal = _shown_refusal(variant)
             complain(f"Run {number} of {len(plan)}: {label} is left out, since {refusal}")
-            refused[label] = _refused_row(variant.flags, refusal)
+            refused[name] = Digest(path_text(label), refusal)
             status = status or 2
             continue
         complain(f"Run {number} of {len(plan)}: {label}" + f", turn {turn} of {repeats}" * (repeats > 1))

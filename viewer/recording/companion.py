@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 import psutil
 
 from viewer.complaints import complain
-from viewer.data.errors import ProfileError
+from viewer.data.errors import ProfileError, UsageError
 
 _SHORTEST_WAIT = 0.5  # seconds
 _RETRY_SECONDS = 0.25
@@ -38,7 +38,7 @@ class ProcessTree:
 class Companion:
     """A recorder's work while the program runs. No two of its methods run at once, and each needs a timeout.
 
-    One that raises `OSError`, `psutil.Error` or `ProfileError` is complained of once, and the program runs on.
+    One that raises `OSError`, `psutil.Error` or one of our own errors is complained of once, and the program runs on.
     """
 
     has_lost_the_program = False  # Setting this ends the recording of a running process.
@@ -107,7 +107,7 @@ class Escort:
             return method()
         except psutil.NoSuchProcess:
             return None
-        except (OSError, psutil.Error, ProfileError) as error:
+        except (OSError, psutil.Error, ProfileError, UsageError) as error:
             if str(error) not in self._complaints:
                 self._complaints.add(str(error))
                 complain(f"Part of the recording has failed: {error}")

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import shlex
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -13,10 +12,12 @@ from viewer.complaints import complain
 from viewer.data.errors import cause_of
 from viewer.data.model.process import SUFFIX, Process
 from viewer.data.reading.text import path_text
+from viewer.data.shown.command_lines import HIDDEN, shown_extension, shown_launch, shown_variation
 from viewer.data.writing.replacing import PRIVATE_FILE
+from viewer.recording.descendants import DescendantSampler
 from viewer.recording.folders import exclusive_lock
 from viewer.recording.outputs import moving_cwd_outputs, private_outputs
-from viewer.recording.recorder import Launch, Recorder, Request
+from viewer.recording.recorder import Launch, Program, Recorder, Request
 from viewer.recording.repeated_input import RepeatedInput
 from viewer.recording.watch import ExecutionOutcome, run_watched
 
@@ -68,14 +69,15 @@ class Variant:
         return recorded
 
     def _execute(self, launch: Launch, given: RepeatedInput) -> tuple[Process, ExecutionOutcome]:
-        settings = {**self.settings, **launch.environment}
-        assignments = "".join(f"{name}={shlex.quote(value)} " for name, value in settings.items())
-        print(f"heapglass: {assignments}{shlex.join(launch.words)}", file=sys.stderr, flush=True)
+        complain(self._shown(launch))
+        descendants = DescendantSampler()
+        if launch.starts_others:
+            launch = launch._replace(companions=[descendants, *launch.companions])
         with self.recorder.executable.open("rb") as executable:
             checksum = hashlib.file_digest(executable, "sha256").hexdigest()
         with exclusive_lock(self.recorder), private_outputs(launch), moving_cwd_outputs(launch):
             date = datetime.now().astimezone().isoformat(timespec="milliseconds")
-            outcome = run_watched(launch, os.environ | settings, given)
+            outcome = run_watched(launch, {**os.environ, **self.settings, **launch.environment}, given)
         if launch.is_emulated:
             outcome = outcome._replace(peak_rss=0, samples=[])
         try:
@@ -83,6 +85,8 @@ class Variant:
                 launch.afterwards()
         except OSError as error:
             complain(f"{error.filename} cannot be written: {cause_of(error)}.")
+        if launch.starts_others:
+            outcome = descendants.outcome_of(next((program.pid for program in _proper_programs(launch)), 0), outcome)
         process = Process(
             command=stored_command(self.command),
             launched=self.recorder.launched,
@@ -100,12 +104,30 @@ class Variant:
         )
         return process, outcome
 
+    def _shown(self, launch: Launch) -> str:
+        """Return the command for standard error, which CI keeps in its log, with what may be secret hidden."""
+        inherited = os.environ | self.settings
+        varied = [f"{name}={value}" for name, value in self.settings.items() if name not in launch.environment]
+        words = shown_launch(launch.words, [*self.command, *self.flags], self.recorder.launched)
+        command = " ".join(word if HIDDEN in word else shlex.quote(word) for word in words)
+        if launch.starts_others:  # The settings of every runtime would fill the screen.
+            return " ".join([*shown_variation(varied), f"{command}, with {', '.join(launch.environment)} set"])
+        added = [
+            f"{name}={shlex.quote(shown_extension(value, inherited.get(name, '')))}"
+            for name, value in launch.environment.items()
+        ]
+        return " ".join([*shown_variation(varied), *added, command])
+
+
+def _proper_programs(launch: Launch) -> list[Program]:
+    """Return the programs that were recorded. Launchers count only if there is no other."""
+    programs = launch.programs()
+    return [program for program in programs if not program.is_launcher] or programs
+
 
 def profiles_of(launch: Launch) -> list[str]:
-    """Return a file of each program that was recorded, which opens its siblings too. Launchers count only if alone."""
-    programs = launch.programs()
-    proper = [program for program in programs if not program.is_launcher]
-    groups = [program.files for program in proper or programs] or [launch.outputs]
+    """Return a file of each program that was recorded, which opens its siblings too."""
+    groups = [program.files for program in _proper_programs(launch)] or [launch.outputs]
     written = ([str(path) for path in files if path.exists() and path.stat().st_size] for files in groups)
     return [files[0] for files in written if files]
 

@@ -57,6 +57,7 @@ class Launch(NamedTuple):
     companions: Sequence[Companion] = ()
     interval: float = 0  # seconds between the companions' censuses; 0 for a schedule that thins out
     programs: Callable[[], list[Program]] = list  # is asked after `afterwards`
+    starts_others: bool = False  # The command is a launcher, so its own size and times are not the program's.
 
 
 class Target(NamedTuple):

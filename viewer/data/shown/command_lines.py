@@ -77,6 +77,21 @@ def shown_command(words: Sequence[str], launched: str = "") -> list[str]:
     return _without_repeats(shown)
 
 
+def shown_launch(words: Sequence[str], given: Sequence[str], launched: str = "") -> list[str]:
+    """Return what may be shown of a command that `record` has made of the user's `given` words and its own."""
+    allowed = {given[0], *shown_command(given, launched)}
+    masks = zip(words, shown_arguments(words), strict=True)
+    shown = [mask if word in given and word not in allowed else word for word, mask in masks]
+    if (launched_at := _index_of_launched(given, launched)) and given[launched_at] in words:
+        shown[words.index(given[launched_at])] = launched_file(given, launched)
+    return _without_repeats(shown)
+
+
+def shown_extension(value: str, inherited: str) -> str:
+    """Return the value of a variable to which `record` has added, without what the user's environment had in it."""
+    return value.replace(inherited, HIDDEN) if inherited.strip() else value
+
+
 def launched_file(words: Sequence[str], launched: str) -> str:
     """Return the script, jar or class that a launcher's command runs, without its folder, or nothing."""
     launched_at = _index_of_launched(words, launched)

@@ -69,13 +69,13 @@ class _Holding(NamedTuple):
 
 
 def survivor_witnesses(run: Run) -> Iterator[Witness]:
-    """Yield a witness for each of the methods whose objects survive in most numbers and from most parts of the run."""
+    """Yield a witness for each of the methods whose objects survive from most parts of the run."""
     every = _survivors(run)
     by_maker = defaultdict(list)
     for survivor in every:
         by_maker[survivor.maker].append(survivor)
     groups = [group for group in by_maker.values() if _may_be_a_leak(group)]
-    groups.sort(key=lambda group: -len(group) * len({each.age for each in group}))
+    groups.sort(key=_likeness_to_a_leak, reverse=True)
     for rank, group in enumerate(groups[:_MOST_MAKERS]):
         suspect, held = _suspect(run, group)
         if rank and not (suspect.made or suspect.holder):  # They are only what is left over.
@@ -105,7 +105,7 @@ def _sentence(group: list[_Survivor], survivor_count: int, suspect: Suspect, hel
 
 def _survivors(run: Run) -> list[_Survivor]:
     query = """SELECT type, coalesce(node, -1) AS node, coalesce(frame, -1) AS frame, has_path,
-            coalesce((allocated_at - recorded_since) / nullif(stop - recorded_since, 0), 0) AS progress
+            coalesce((allocated_at - recorded_since) / nullif(sampled_at - recorded_since, 0), 0) AS progress
         FROM private.survivors JOIN private.tracks USING (track)"""
     table = columns(run, query)
     ages = np.clip(table["progress"] * _AGES, 0, _AGES - 1).astype(int).tolist()
@@ -137,6 +137,12 @@ def _may_be_a_leak(group: list[_Survivor]) -> bool:
     """Return whether a method's survivors can be a leak's. A cache's are all old, or all young if it replaces them."""
     from_between = sum(each.age in _AGES_BETWEEN for each in group)
     return len(group) >= _FEWEST_SURVIVORS and from_between >= _LEAST_SHARE_BETWEEN * len(group)
+
+
+def _likeness_to_a_leak(group: list[_Survivor]) -> tuple[int, int]:
+    """Return a rank. Ages count before numbers, since the JVM samples large objects far more often than small ones."""
+    ages = [each.age for each in group]
+    return len(set(ages) - {0, _AGES - 1}), sum(age in _MIDDLE_AGES for age in ages)
 
 
 def _are_of_all_ages(group: list[_Survivor], survivor_count: int) -> bool:

@@ -42,5 +42,5 @@ ENTRY = Entry(
         manual="recording-jvm.md",
         recipe=["heapglass record -- java -jar app.jar"],
     ),
-    recorder=RecorderEntry("jvm.JvmRecorder", turn=10),
+    recorder=RecorderEntry("jvm.recorder.JvmRecorder", turn=10),
 )

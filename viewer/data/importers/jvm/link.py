@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from viewer.data.importers.jvm.dated_histograms import join_dated_histograms
 from viewer.data.importers.jvm.execution import Execution
 from viewer.data.importers.jvm.hprof.series import join_dumps
 from viewer.data.importers.jvm.jfr.census import add_counts, add_resident_sizes
@@ -47,6 +48,7 @@ def link(recordings: list[Recording[Any]]) -> None:
             del executions[each.log.execution]
         executions[execution] = None
         _add_samples(each.flight, execution)
+    join_dated_histograms(recordings, list(executions))
     join_dumps(recordings, executions)
     for execution in executions:
         write(execution)

@@ -63,7 +63,9 @@ def long_safepoint(run: Run) -> Iterator[Finding]:
     operation = _operation(run, track.id, start)
     is_recorded = any(name == "jvm-jfr" for _, name in metadata(run).sources)
     is_at_exit = track.stop - start - length < _LAST_MOMENT
-    writes_recording = operation.startswith("JFR") or (is_recorded and is_at_exit and not operation)
+    writes_recording = operation.startswith(("JFR", "GC_HeapInspection")) or (
+        is_recorded and is_at_exit and not operation
+    )
     if writes_recording:
         return
     if is_late_thread:

@@ -18,6 +18,7 @@ from viewer.data.importers.jvm.jfr.samples import (
     JfrSamples,
     Thread,
 )
+from viewer.data.importers.jvm.jfr.survivors import were_let_go
 from viewer.data.model.holding_paths import HoldingPath
 from viewer.data.model.lines import add_frames
 from viewer.data.model.profile import Profile
@@ -189,11 +190,12 @@ class _ProfileWriter:
             )
 
     def _add_survivors(self) -> None:
-        """Add the old-object samples and their chains. Of several dumps, the last counts."""
-        batches = [
-            (first, chunk.survivors) for first, chunk in zip(self._first_stack, self._flight.chunks, strict=False)
-        ]
-        for first_stack, survivors in [(first, batch) for first, batch in batches if batch][-1:]:
+        """Add the old-object samples and their chains, from the last dump in which the program still held them."""
+        chunks = zip(self._first_stack, self._flight.chunks, strict=False)
+        batches = [(first, chunk.survivors) for first, chunk in chunks if chunk.survivors]
+        if len(batches) > 1 and were_let_go(batches[-2][1], batches[-1][1]):
+            batches.pop()
+        for first_stack, survivors in batches[-1:]:
             self._recording.holding_paths += (HoldingPath(chain) for chain in survivors.chain if chain)
             self._recording.store.add(
                 "survivors",

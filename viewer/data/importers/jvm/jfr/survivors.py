@@ -21,6 +21,8 @@ from viewer.data.model.holding_paths import ELEMENT, Step
 
 _MOST_SURVIVORS = 10_000  # The JVM keeps 256, unless it is told otherwise.
 _LONGEST_CHAIN = 256  # The JVM writes the hundred references at each end of a longer one.
+_FEWEST_LET_GO, _LEAST_LET_GO = 3, 0.02  # of the samples that had a chain and are still there
+_SAME_DATE = 0.001  # seconds
 _CLASS_NAME = "Class Name: "
 
 
@@ -48,6 +50,18 @@ def read_survivors(chunk: JfrChunk, reader: JfrSampleReader) -> Survivors | None
         type=types,
         chain=_chains(samples),
     )
+
+
+def were_let_go(earlier: Survivors, later: Survivors) -> bool:
+    """Return whether many samples have lost their chains in the later batch, as at exit those do that `main` held."""
+    was_held = np.sort(earlier.allocated_at[np.array([bool(chain) for chain in earlier.chain], bool)])
+    if not len(was_held):
+        return False
+    # A sample is known by its date. Each chunk has its own clock, so that may differ by a trifle.
+    firsts = np.searchsorted(was_held, later.allocated_at - _SAME_DATE)
+    is_in_both = firsts < np.searchsorted(was_held, later.allocated_at + _SAME_DATE)
+    is_loose = np.array([not chain for chain in later.chain], bool)
+    return bool((is_in_both & is_loose).sum() >= max(_FEWEST_LET_GO, _LEAST_LET_GO * is_in_both.sum()))
 
 
 def _chains(samples: JfrValues) -> list[list[Step]]:

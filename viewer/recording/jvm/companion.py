@@ -1,0 +1,116 @@
+"""What is asked of one JVM while it runs: class histograms, and the paths that hold its old objects."""
+
+import time
+from contextlib import ExitStack, suppress
+from datetime import datetime
+
+import psutil
+
+from viewer.data.errors import UsageError
+from viewer.data.importers.jvm.setup import LAST_WITH_LEGACY_LOG
+from viewer.data.writing.replacing import PRIVATE_FILE, PRIVATE_FOLDER
+from viewer.recording.companion import Companion, ProcessTree
+from viewer.recording.jvm import flags
+from viewer.recording.jvm.commands import ask, is_listening, version_of
+from viewer.recording.jvm.files import JvmFiles
+
+_CENSUSES_BEFORE_PATHS = 4  # Until then few objects are old.
+#: Paths are written whenever the recording is this many times as old as at the last time. So the last ones are of
+#: its final third, however long it runs, and their share of the time dwindles.
+_PATHS_GROWTH = 1.5
+_CENSUSES_FOR_A_VERDICT = 8
+
+
+class JvmCompanion(Companion):
+    """Takes the censuses of the first listening JVM of a process tree, and undoes what it has switched on there."""
+
+    def __init__(self, files: JvmFiles, *, takes_censuses: bool, guards_the_dump: bool = False) -> None:
+        self.files = files
+        self.recording_name: str | None = None  # of the flight recording, while one runs
+        self._takes_censuses, self._guards_the_dump = takes_censuses, guards_the_dump
+        self._tree, self._undo = ProcessTree(None), ExitStack()
+        self._censuses, self._age_at_paths, self._started = 0, 0.0, time.monotonic()
+        self._dumps_at_death = True
+
+    def start(self, tree: ProcessTree) -> None:
+        self._tree, self._started = tree, time.monotonic()
+
+    def take_census(self) -> float | None:
+        if not self._takes_censuses:
+            return 0
+        jvm = self._jvm()
+        self._guard_the_dump(jvm)
+        cost = self._count_classes(jvm)
+        age = time.monotonic() - self._started
+        if self._censuses >= _CENSUSES_BEFORE_PATHS and age >= _PATHS_GROWTH * self._age_at_paths:
+            self._age_at_paths = age
+            self._write_paths(jvm)
+        return cost
+
+    def finish(self) -> None:
+        with suppress(psutil.NoSuchProcess):
+            self._undo.close()
+
+    def start_log(self, jvm: psutil.Process) -> None:
+        """Switch on a GC log beside any that the JVM has. JDK 8 cannot, and its flight recording has the pauses."""
+        if version_of(jvm) > LAST_WITH_LEGACY_LOG:
+            command = f"VM.log output={flags.quoted(self.files.log)}"
+            self._undo.callback(ask, jvm, f"{command} what=all=off")
+            options = f"what={flags.LOG_TAGS} decorators={flags.LOG_DECORATORS} output_options=filecount=0"
+            if reply := ask(jvm, f"{command} {options}").strip():
+                raise UsageError(f"the JVM {jvm.pid} starts no GC log: {reply.splitlines()[0]}")
+
+    def start_flight_recording(self, jvm: psutil.Process, name: str) -> str:
+        """Switch one on, and return what the JVM says if it cannot."""
+        options = flags.recording_options(
+            self.files.recording, version_of(jvm), name=name, with_paths=self._takes_censuses
+        )
+        self._undo.callback(ask, jvm, f"JFR.stop name={name}")
+        reply = ask(jvm, f"JFR.start {' '.join(options)}").strip()
+        if "Started recording" not in reply:
+            return reply.partition("\n")[0] or "nothing"
+        self.recording_name = name
+        return ""
+
+    def _jvm(self) -> psutil.Process:
+        if jvm := next(filter(is_listening, self._tree.processes()), None):
+            return jvm
+        raise psutil.NoSuchProcess(0)
+
+    def _count_classes(self, jvm: psutil.Process) -> float:
+        """Add a class histogram under its date, and return the seconds that it cost."""
+        started, cpu_before = time.monotonic(), _cpu_seconds(jvm)
+        table = ask(jvm, "GC.class_histogram")
+        seconds, date = time.monotonic() - started, datetime.now().astimezone()
+        if "\nTotal" not in table:  # It ended meanwhile.
+            raise psutil.NoSuchProcess(jvm.pid)
+        self.files.histograms.touch(PRIVATE_FILE)
+        with self.files.histograms.open("ab") as file:
+            file.write(f"{date.isoformat(timespec='milliseconds')}\n{table}".encode(errors="surrogateescape"))
+        self._censuses += 1
+        # On a busy machine most of that time is spent waiting for a processor, and a short run would get too few.
+        return min(seconds, _cpu_seconds(jvm) - cpu_before) if self._censuses < _CENSUSES_FOR_A_VERDICT else seconds
+
+    def _write_paths(self, jvm: psutil.Process) -> None:
+        """Have the recording note who holds its old objects. At exit, what only a running method held is gone.
+
+        A dump adds them to the recording itself, so its own file is not needed.
+        """
+        if self.recording_name:
+            self.files.repository.mkdir(PRIVATE_FOLDER, exist_ok=True)
+            unneeded = self.files.repository / "paths.jfr"
+            options = f"name={self.recording_name} filename={flags.quoted(unneeded)} maxage=1s path-to-gc-roots=true"
+            ask(jvm, f"JFR.dump {options}")
+            unneeded.unlink(missing_ok=True)
+
+    def _guard_the_dump(self, jvm: psutil.Process) -> None:
+        """Allow a heap dump at a death for lack of memory only while the disk has room for it."""
+        has_room = flags.has_room_for_a_dump(self.files.dump, jvm.memory_info().rss)
+        if self._guards_the_dump and has_room != self._dumps_at_death:
+            ask(jvm, f"VM.set_flag {flags.DUMP_AT_DEATH} {str(has_room).lower()}")
+            self._dumps_at_death = has_room
+
+
+def _cpu_seconds(process: psutil.Process) -> float:
+    times = process.cpu_times()
+    return times.user + times.system

@@ -1,0 +1,55 @@
+"""The files of one recorded JVM."""
+
+import shutil
+from pathlib import Path
+from typing import NamedTuple
+
+from viewer.data.writing.replacing import PRIVATE_FILE, is_free
+
+
+class JvmFiles(NamedTuple):
+    """Their names, which share a stem so that they open as one run."""
+
+    stem: Path
+
+    @property
+    def log(self) -> Path:
+        return Path(f"{self.stem}.gclog")  # Not `.log`, which the program may give to a file of its own.
+
+    @property
+    def recording(self) -> Path:
+        return Path(f"{self.stem}.jfr")
+
+    @property
+    def histograms(self) -> Path:
+        return Path(f"{self.stem}.histo")
+
+    @property
+    def dump(self) -> Path:
+        return Path(f"{self.stem}.hprof")
+
+    @property
+    def repository(self) -> Path:
+        """The folder in which the flight recorder keeps its chunks while it runs."""
+        return self.stem.with_name(f".{self.stem.name}-chunks")
+
+    @property
+    def outputs(self) -> list[Path]:
+        """Those that may be made beforehand, the one that tells most first. A JVM dumps only into a new file."""
+        return [self.log, self.recording, self.histograms]
+
+    @property
+    def every(self) -> list[Path]:
+        return [*self.outputs, self.dump]
+
+    def written(self) -> list[Path]:
+        return [path for path in self.every if not is_free(path)]
+
+    def collect_chunks(self) -> None:
+        """Make the recording from the chunks that a killed JVM has left, and remove their folder."""
+        if (chunks := sorted(self.repository.glob("*/*.jfr"))) and is_free(self.recording):
+            self.recording.touch(PRIVATE_FILE)
+            with self.recording.open("wb") as whole:
+                for chunk in chunks:
+                    whole.write(chunk.read_bytes())
+        shutil.rmtree(self.repository, ignore_errors=True)
