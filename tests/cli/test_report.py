@@ -23,6 +23,15 @@ def test_a_report_stands_alone_and_opens_with_its_verdict(heapglass, tmp_path):
     assert any(re.fullmatch(r"record\n[\d,]{9,} bytes\n.*", tip.text, re.S) for tip in heap.iter("title"))
 
 
+def test_a_report_has_the_whole_diagnosis_and_source_lines_only_on_request(heapglass, tmp_path):
+    page = report(heapglass, tmp_path, EXAMPLES / "jvm")
+    parts = "Made in Sessions.open", "Shop.java:40", "Held by", "<strong>Sessions.OPEN</strong>", "Evidence", "Next"
+    places = [page.index(part) for part in parts]
+    assert places == sorted(places)
+    assert "new long[40]" not in page
+    assert "session.basket = new long[40];" in report(heapglass, tmp_path, EXAMPLES / "jvm", "--with-sources")
+
+
 def test_a_report_takes_a_selection_and_a_baseline(heapglass, tmp_path):
     page = report(heapglass, tmp_path, LEAK, "--from", "1", "--to", "4.6", "--procedure", "record")
     assert "<h2>Selection: 1.0 – 4.6 s, record</h2>" in page

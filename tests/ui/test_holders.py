@@ -11,7 +11,7 @@ def test_the_holding_path_is_in_view_as_soon_as_a_snapshot_opens(app):
     window = app(EXAMPLES / "node/server-3.heapsnapshot.xz")
     window.resize(1280, 720)
     assert window.names(window.code.table) == PATH_TO_SESSIONS
-    assert window.code.hint.advice.in_one_line == "4,500 objects: global.app.store.sessions → Map → Session"
+    assert window.code.content.hint == ("Heaviest path: 4,500 objects by", "global.app.store.sessions → Map → Session")
     assert window.heap.content.view == "retained"
     window.click_row(window.data.table, "RouteTable")
     assert window.names(window.code.table) == ["global", ".app", ".table"]

@@ -23,7 +23,9 @@ EXAMPLES = """examples:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT.html")
     parser.add_argument("--baseline", metavar="OLD", help="an earlier run to show the changes from")
-    parser.add_argument("--with-sources", action="store_true", help="include the lines that bookmarks on Source show")
+    parser.add_argument(
+        "--with-sources", action="store_true", help="include the source lines of findings and bookmarks"
+    )
     add_selection_flags(parser)
     add_files(parser)
 

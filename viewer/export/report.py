@@ -1,13 +1,13 @@
 """A run as one page to attach to a bug. Its template is resources/pages/report.html."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Selection
 from viewer.data.analysis.sources import is_in_saved_file
 from viewer.data.findings.measures import with_measure
-from viewer.data.findings.ranking import findings
 from viewer.data.run import Run
 from viewer.data.saved.origin import origin
 from viewer.export.comparison import difference_panels, difference_sections
@@ -18,6 +18,7 @@ from viewer.views.bookmarks import Mark, add_pins, saved_marks
 from viewer.views.content import Content
 from viewer.views.difference import verdict
 from viewer.views.difference.fates import fate_lines
+from viewer.views.findings.cards import FindingCard, finding_cards
 from viewer.views.overview import caption, command_line, figure_tiles, headline, inventory, remarks
 from viewer.views.panes import PANES, panes
 from viewer.views.registry import VIEWS
@@ -31,7 +32,7 @@ def report_html(
     *,
     with_sources: bool = False,
 ) -> str:
-    """Return the page. Only `with_sources` does a bookmark on Source show a file of this computer."""
+    """Return the page. Only `with_sources` does a finding or a bookmark on Source show a file of this computer."""
     facts = command_line(run) | {"Files": inventory(run)[0]} | ({"Baseline": _described(baseline)} if baseline else {})
     if baseline and (earlier := saved_marks(baseline)):
         facts["Baseline's bookmarks"] = "; ".join(mark.in_one_line for mark in earlier)
@@ -48,7 +49,7 @@ def report_html(
         "report.html",
         name=headline(run)[0],
         about=headline(run)[1],
-        findings=findings(run),
+        cards=_cards(run, selection, with_sources=with_sources),
         tiles=figure_tiles(run),
         facts=facts,
         baseline=against_baseline,
@@ -59,6 +60,14 @@ def report_html(
         notes=remarks(run),
         problems=metadata(run).problem_lines,
     )
+
+
+def _cards(run: Run, selection: Selection, *, with_sources: bool) -> list[FindingCard]:
+    """Return the findings as their column has them, less the source lines that may not be shown."""
+    return [
+        card if with_sources or (card.excerpt and card.excerpt.is_shared) else replace(card, excerpt=None)
+        for card in finding_cards(run, selection.display.source_root)
+    ]
 
 
 def _described(run: Run) -> str:

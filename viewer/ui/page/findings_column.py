@@ -105,7 +105,7 @@ class FindingsColumn(QFrame):
         self.record_more.hide()
         self._foot.setVisible(self._notes.count() > 0)
         if self.opened:
-            self.opened.buttons.hide()
+            self.opened.hide_controls()
 
     def _choose(self, card: FindingCard) -> None:
         before = self.opened and self.opened.card

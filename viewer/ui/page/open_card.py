@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QLayout, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QToolButton, QWidget
 
 from viewer.data import units
 from viewer.ui.parts import theme
@@ -33,19 +33,25 @@ class OpenCard(QFrame):
         self.card = card
         self.setAccessibleName(f"{card.finding.title}. {card.finding.text}")
         self.count = flat_button(rank, self.evidence_asked.emit, "Select the evidence of this finding")
-        self.buttons = framed("", row(*self._buttons(), None, margins=(0, 3, 0, 0), spacing=5))
+        self._controls: list[QWidget] = []
+        copy = self._copy_link("Copy finding", card.as_text, "Copy this finding as text")
         ink = {"serious": "serious", "warning": "worse", "remark": "quiet"}[card.severity]
         parts = [
-            _spread(Paragraph(card.label, 13, ink, bold=True), self.count),
+            _spread(Paragraph(card.label, 13, ink, bold=True), copy, self.count),
             Paragraph(card.title, 15, bold=True),
             Paragraph(card.summary, 13).with_figures_in_bold(),
             *self._site(),
             *_section("Held by", *([_path(card.path)] if card.path else [])),
             *_section("Evidence", *([Paragraph(card.evidence)] if card.evidence else [])),
             *_section("Next", *self._next_step()),
-            self.buttons,
+            *self._buttons(),
         ]
         self.setLayout(column(*parts, margins=(13, 7, 10, 9), spacing=3))
+
+    def hide_controls(self) -> None:
+        """Leave only what a picture needs."""
+        for control in self._controls:
+            control.hide()
 
     def _site(self) -> list[Part]:
         card = self.card
@@ -65,20 +71,30 @@ class OpenCard(QFrame):
         text, flags = self.card.finding.next_step
         parts: list[QWidget] = [Paragraph(text, 13)] if text else []
         if flags:
-            parts.append(framed("listing", column(Paragraph(flags, 11, mono=True), margins=(6, 3, 6, 3))))
+            line = _spread(Paragraph(flags, 11, mono=True), self._copy_link("Copy", flags, "Copy the flags or command"))
+            parts.append(framed("listing", column(line, margins=(6, 3, 2, 2))))
         return parts
 
-    def _buttons(self) -> list[QPushButton]:
-        card, buttons = self.card, []
-        if card.excerpt:
-            buttons.append(button("Open in editor", partial(self.editor_asked.emit, card.excerpt.source)))
-        if flags := card.finding.next_step.flags:
-            buttons.append(copy_button("Copy", lambda: flags, "Copy the next step's flags or command"))
-        buttons.append(copy_button("Copy finding", lambda: card.as_text, "Copy this finding as text"))
+    def _copy_link(self, words: str, copied: str, name: str) -> QWidget:
+        link = copy_button(words, lambda: copied, name)
+        link.setObjectName("bare")
+        link.setFont(theme.font(12))
+        self._controls.append(link)
+        return link
+
+    def _buttons(self) -> list[QWidget]:
+        """Return the line of buttons under the next step, or nothing if there are none."""
+        buttons = []
+        if excerpt := self.card.excerpt:
+            buttons.append(button("Open in editor", partial(self.editor_asked.emit, excerpt.source)))
         for each in buttons:
-            each.setObjectName("primary" if card.excerpt and each is buttons[0] else "slim")
+            each.setObjectName("primary" if each is buttons[0] else "slim")
             each.setFont(theme.font(12))
-        return buttons
+        if not buttons:
+            return []
+        line = framed("", row(*buttons, None, margins=(0, 3, 0, 0), spacing=5))
+        self._controls.append(line)
+        return [line]
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -89,11 +105,13 @@ class OpenCard(QFrame):
             painter.fillRect(QRectF(0, 0, _STRIPE, self.height()), theme.colour(self.card.severity))
 
 
-def _spread(text: Paragraph, at_right: QWidget) -> QLayout:
-    layout = row(text, at_right, spacing=4)
+def _spread(text: Paragraph, *at_right: QWidget) -> QLayout:
+    """Return a text with some links at the end of its first line."""
+    layout = row(text, *at_right, spacing=4)
     layout.setStretch(0, 1)
-    at_right.setFixedHeight(17)
-    layout.setAlignment(at_right, Qt.AlignmentFlag.AlignTop)
+    for link in at_right:
+        link.setFixedHeight(17)
+        layout.setAlignment(link, Qt.AlignmentFlag.AlignTop)
     return layout
 
 

@@ -23,6 +23,7 @@ from viewer.views.content import Content
 from viewer.views.content.common import Colour
 from viewer.views.content.tables import Column, Outline, Table
 from viewer.views.cost_columns import main_cost, self_and_total, sort_key, zero_cost_rows
+from viewer.views.findings.opening import maker_of_selected_leak
 
 _MATCHES_OPENED = 12
 _COLOURED = 0.005  # of the largest self cost: a node with less gets no swatch
@@ -104,12 +105,21 @@ def _included(run: Run, drill: tuple[Subject, ...], search: str) -> Array | None
 
 
 def _opened(run: Run, selection: Selection, among: Array | None, own: Column | None, total: Column | None) -> list[int]:
-    """Return the node that costs most itself, or the matches of a search that cost most with their callees."""
+    """Return the nodes down to which the tree opens.
+
+    They are the costliest matches of a search; or the selected code, or that which makes the selected leak; or else
+    the node that costs most itself.
+    """
     tree = code.call_tree(run)
     if selection.search and among is not None:
         return _heaviest(
             total, among & code.matching_procedures(run, selection.search)[tree.procedure], _MATCHES_OPENED
         )
+    subject = selection.code or maker_of_selected_leak(unfolded(run), selection)
+    if subject and not selection.folding.opened:
+        nodes = code.nodes_of(run, subject)
+        if costliest := _heaviest(total, nodes if among is None else nodes & among, 1):
+            return costliest
     if selection.folding.opened:
         is_last_opened = np.array(code.procedures(run).unique_name, object) == selection.folding.opened[-1]
         inside = tree.under(is_last_opened[tree.procedure])

@@ -41,7 +41,7 @@ class FindingCard:
         """What may stand under the title of a closed card, best first. It takes the first that fits."""
         first_sentence = self.summary.partition(". ")[0].removesuffix(".")
         label = self.label if self.title != self.finding.title else ""
-        return list(filter(None, [" · ".join(filter(None, (label, self.place))), label, first_sentence]))
+        return list(filter(None, [" · ".join(filter(None, (label, self.place))), label, first_sentence, self.label]))
 
     @property
     def as_text(self) -> str:
@@ -72,12 +72,13 @@ def _card(run: Run, finding: Finding, source_root: str | None) -> FindingCard:
     sentences = list(filter(None, [size_and_rate(diagnosis), *diagnosis.evidence])) if diagnosis else []
     summary, *evidence = sentences or [finding.text]
     made = diagnosis.made if diagnosis else None
+    is_nameless = diagnosis is not None and not (diagnosis.what or made or diagnosis.holder)
     return FindingCard(
         finding=finding,
         severity=severity(finding),
         is_note=is_note,
         label=label,
-        title=title,
+        title=units.sentence_case(title) if is_nameless else title,
         figure=units.brief(finding.size, "bytes") if finding.size else "",
         summary=summary,
         site=_site(run, finding),

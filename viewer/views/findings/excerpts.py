@@ -48,6 +48,7 @@ def excerpt(run: Run, src: str | None, source_root: str | None) -> Excerpt | Non
         lines=[
             ExcerptLine(number, _bounded(text), is_blamed=span.first_line <= number <= span.last_line)
             for number, text in enumerate(texts, first)
+            if text.strip() or number == span.first_line
         ],
         source=SourceLine(path.absolute(), span.first_line),
         is_shared=is_in_saved_file(origin(run), span.file),

@@ -10,25 +10,29 @@ from viewer.data.analysis.live.census import Census, census
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Selection
+from viewer.data.analysis.stacks.folded_run import unfolded
+from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.arrays import ratio
 from viewer.data.findings.leaks.graphs import most_telling_point
 from viewer.data.findings.next_step import Advice
+from viewer.data.findings.ranking import findings
 from viewer.data.kernels.forests import nearest_marked, subtree_sums
 from viewer.data.model.heap_graph import Role
 from viewer.data.model.tree import children_finder, path_to
 from viewer.data.run import Run
 from viewer.views.code.common import id_columns
 from viewer.views.colours import colours
-from viewer.views.content import Content
+from viewer.views.content import Content, TableHint
 from viewer.views.content.common import Lazy, Target
 from viewer.views.content.tables import Column, Outline, Table
 from viewer.views.cost_columns import row_tip
+from viewer.views.findings.holding import is_named_by
 from viewer.views.glossary import GLOSSARY
 from viewer.views.graph import common
 from viewer.views.graph.retainer_sets import retainer_sets
 
 _PIECES_IN_THE_HINT = 6
-_STEPS_IN_VIEW = 5  # at the end of a path. Before them, a library's steps fold into one line where it does not fork.
+_STEPS_IN_VIEW = 7  # the longest path that is shown whole
 
 
 def has_holders(run: Run, selection: Selection) -> bool:
@@ -57,7 +61,7 @@ def _in_snapshot(run: Run, selection: Selection, snapshot: Snapshot) -> Content:
     paths, title = paths_to_type(run, snapshot, name, owner), f"Holders of {metadata(run).vocabulary.shorten(name)}"
     if not paths.steps:
         return Content("holders", title, hint=Advice(f"This snapshot has no {name}."))
-    table = _table(run, selection, paths)
+    table = _table(run, selection, paths, name)
     table.numbering = snapshot.graph, name, owner
     return Content("holders", title, common.which_snapshot(run, snapshot), table, hint=_heaviest_path(run, paths))
 
@@ -80,19 +84,20 @@ def _in_sample(run: Run, selection: Selection) -> Content:
     title = f"Holders of {metadata(run).vocabulary.shorten(name)}" if name else "Holders"
     if not paths.steps:
         return Content("holders", title, hint=Advice("No object of this type is on any path that was sampled."))
-    table = _table(run, selection, paths)
+    table = _table(run, selection, paths, name)
     table.numbering = name
     subtitle = "a sample, not scaled to bytes" * (paths.size is None)
     return Content("holders", title, subtitle, table, hint=_heaviest_path(run, paths))
 
 
-def _heaviest_path(run: Run, paths: Paths) -> Advice:
+def _heaviest_path(run: Run, paths: Paths) -> TableHint:
+    """Return the path that holds most, in one line for the heading, where it takes no room from the rows."""
     shorten, row = metadata(run).vocabulary.shorten, paths.heaviest
     text = short_path_text(paths.steps_to(row), shorten, _PIECES_IN_THE_HINT)
-    return Advice(f"{units.plural(paths.own_objects[row], 'object')}:", text)
+    return TableHint(f"Heaviest path: {units.plural(paths.own_objects[row], 'object')} by", text)
 
 
-def _table(run: Run, selection: Selection, paths: Paths) -> Table:
+def _table(run: Run, selection: Selection, paths: Paths, name: str | None) -> Table:
     steps, count, shorten = paths.steps, len(paths.steps), metadata(run).vocabulary.shorten
     weights = paths.objects if paths.size is None else paths.size
     share = ratio(weights, weights[paths.parent < 0].sum())
@@ -104,7 +109,7 @@ def _table(run: Run, selection: Selection, paths: Paths) -> Table:
             "Path from the roots",
             "text",
             names,
-            shorten=lambda name: name if name.startswith((".", "[")) else shorten(name),
+            shorten=lambda text: text if text.startswith((".", "[")) else shorten(text),
         ),
         Column("type", "Type", "text", [step.type for step in steps], shown=False),
         Column("path", "Path", "text", Lazy(count, lambda row: path_text(paths.steps_to(row))), shown=False),
@@ -117,7 +122,7 @@ def _table(run: Run, selection: Selection, paths: Paths) -> Table:
     main = columns[-1]
     main.bar, main.fill = "live", share
     columns += [Column("share", "Share", "share", share), *id_columns(paths.parent)]
-    table = Table(columns, sort=main.key, outline=_outline(paths))
+    table = Table(columns, sort=main.key, outline=_outline(run, paths, name))
     if selection.search:
         matching = matches((f"{step.field} {step.name}" for step in steps), selection.search)
         table.included = (subtree_sums(paths.parent, matching) > 0) | (nearest_marked(paths.parent, matching) >= 0)
@@ -128,15 +133,28 @@ def _table(run: Run, selection: Selection, paths: Paths) -> Table:
     return table
 
 
-def _outline(paths: Paths) -> Outline:
-    main_path = path_to(paths.parent, paths.heaviest)
-    steps = paths.steps_to(paths.heaviest)
-    foldable = {row for at, row in enumerate(main_path[:-_STEPS_IN_VIEW]) if not is_in_own_code(steps, at)}
+def _outline(run: Run, paths: Paths, name: str | None) -> Outline:
+    """Return the tree, open along its heaviest path as far as the type `name`, or else the last own object.
+
+    Where that is too long to be in view, a library's steps fold into one line. A step that could be fixed never does.
+    """
+    rows, steps = path_to(paths.parent, paths.heaviest), paths.steps_to(paths.heaviest)
+    own = own_code(run)
+    # A sampled path does not say which of its steps are own.
+    steps = [step._replace(is_own=step.is_own or own.is_own_type(step.type)) for step in steps]
+    ends = [at for at, step in enumerate(steps) if (step.type == name if name else step.is_own and at > 0)]
+    last = ends[-1] if ends else len(rows) - 1
+    blamed = [finding.diagnosis.holder for finding in findings(unfolded(run)) if finding.diagnosis]
+    foldable = {
+        rows[at]
+        for at in range(last if last >= _STEPS_IN_VIEW else 0)
+        if not is_in_own_code(steps, at) and not any(is_named_by(holder, steps[at].field) for holder in blamed)
+    }
     return Outline(
         paths.parent,
         children_finder(paths.parent),
-        [paths.heaviest],
-        lambda row: row in foldable and not paths.own_objects[row],
+        opened=[rows[last]],
+        passes=lambda row: row in foldable and not paths.own_objects[row],
     )
 
 

@@ -5,9 +5,11 @@ import numpy as np
 from viewer.data import units
 from viewer.data.analysis.database import strings
 from viewer.data.analysis.graph.merged_dominators import MergedDominators, merged_dominators
+from viewer.data.analysis.graph.owners import owned_by
 from viewer.data.analysis.graph.snapshots import Snapshot, selected_snapshot
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Selection, Subject
+from viewer.data.array_types import Mask
 from viewer.data.kernels.forests import nearest_marked
 from viewer.data.model.tree import children_finder
 from viewer.data.run import Run
@@ -33,12 +35,7 @@ def retained(run: Run, selection: Selection) -> Content:
         return Content("retained", _TITLE, hint=common.NEEDS_A_SNAPSHOT)
     names = [_name(snapshot, tree, row) for row in range(len(types))]
     rows, left, width, level = lay_out(children, children(-1), tree.retained)
-    subject = selection.data
-    is_picked = (
-        matches(names, selection.search)
-        if selection.search
-        else np.array([not subject or subject.name == name for name in types])
-    )
+    is_picked = matches(names, selection.search) if selection.search else _selected(snapshot, tree, selection.data)
     is_highlighted, palette = nearest_marked(tree.parent, is_picked) >= 0, colours(run, "live")
     fills: list[Colour] = [palette.get(types[row], "frame") if is_highlighted[row] else "track" for row in rows]
     labels = [f"{names[row]}   {units.brief(tree.retained[row], 'bytes')}" for row in rows]
@@ -67,6 +64,13 @@ def retained(run: Run, selection: Selection) -> Content:
         Axis("share", 0, 1), Axis("count", -levels, 0), [boxes], target=target, levels=levels, level_height=24
     )
     return Content("retained", _TITLE, subtitle, chart=chart, rows=lambda: Table(columns))
+
+
+def _selected(snapshot: Snapshot, tree: MergedDominators, subject: Subject | None) -> Mask:
+    """Return the boxes of an owner or a type, or with no subject all of them."""
+    if subject and subject.dimension == "owner":
+        return np.asarray(owned_by(snapshot, subject.name)[tree.object])
+    return np.array([not subject or subject.name == snapshot.type_name(item) for item in tree.object])
 
 
 def _name(snapshot: Snapshot, tree: MergedDominators, row: int) -> str:
