@@ -18,7 +18,9 @@ class HeapDump:
         self.records, self.heap, self.last_id = [], [], 0x10000
         self.object = self.new_class("java/lang/Object", superclass=0)
         self.string = self.new_class("java/lang/String", value=REFERENCE, coder=BYTE)
-        self.thread_class = self.new_class("java/lang/Thread", name=REFERENCE, threadLocals=REFERENCE)
+        self.thread_class = self.new_class(
+            "java/lang/Thread", name=REFERENCE, threadLocals=REFERENCE, parkBlocker=REFERENCE
+        )
         self.object_array = self.new_class("[Ljava/lang/Object;")
         self.reference = self.new_class("java/lang/ref/Reference", referent=REFERENCE)
         if reference:

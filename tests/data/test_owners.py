@@ -77,6 +77,17 @@ def test_the_last_field_that_own_code_has_once_is_the_owner(write):
         assert owners_of(run, "app.Watcher") == {"Bus.all": 10}
 
 
+@pytest.mark.parametrize(("pages", "owner"), [(1, "Page.rows"), (2, "Engine.TABLES")])
+def test_a_field_of_a_library_owns_only_if_there_is_one_of_it(write, pages, owner):
+    dump = HeapDump()
+    page, list_class = dump.new_class("org/h2/Page", rows=REFERENCE), dump.new_class("java/util/Vector", all=REFERENCE)
+    lists = dump.new(list_class, all=dump.array(*items(dump, "app/Row"))), 0
+    tables = dump.array(*(dump.new(page, rows=each) for each in lists[:pages]))
+    dump.new_class("org/h2/Engine", statics={"TABLES": tables})
+    with load(write("a.hprof", dump.content())) as run:
+        assert owners_of(run, "app.Row") == {owner: 10}
+
+
 def test_a_list_that_is_linked_both_ways_is_one_band(write):
     dump, count = HeapDump(), 20
     link = dump.new_class("app/Link", before=REFERENCE, after=REFERENCE, data=REFERENCE)

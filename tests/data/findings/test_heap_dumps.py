@@ -132,5 +132,24 @@ def test_two_dumps_name_what_grew(write, later, kind):
     assert first.size == pytest.approx((later - 20) * 100_000, rel=0.01)
 
 
+@pytest.mark.parametrize(("later", "kind"), [(50, "none"), (51, "none"), (53, "growth"), (40, "holder")])
+def test_two_dumps_of_one_size_show_no_leak(write, later, kind):
+    dumps = [in_a_list(HeapDump(date=NOON + 60 * minute), count) for minute, count in enumerate((50, later))]
+    assert findings_of(*(write(f"{dump.date}.hprof", dump.content()) for dump in dumps))[0].kind == kind
+
+
+@pytest.mark.parametrize("entry_class", ["StrongEntry", "StrongAccessEntry"])
+def test_a_cache_of_a_library_is_one_step_after_the_own_class_that_has_it(write, entry_class):
+    dump, prefix = HeapDump(), "com/google/common/cache/LocalCache"
+    entry = dump.new_class(f"{prefix}${entry_class}", value=REFERENCE)
+    cache = dump.array(*(dump.new(entry, value=item) for item in items(dump)))
+    for part in ("$Table", "$Segment", "", "$Manual"):
+        cache = dump.new(dump.new_class(prefix + part, inner=REFERENCE), inner=cache)
+    service = dump.new(dump.new_class("app/Service", cache=REFERENCE), cache=cache)
+    leak = findings_of(write("a.hprof", died(dump, service, parkBlocker=dump.array(service))))[0]
+    assert 'Path: thread "worker"[local in Server.serve] → Service.cache → LocalCache$Manual → … → Item.' in leak.text
+    assert ("maximumSize" in leak.next_step.text) == (entry_class == "StrongEntry")
+
+
 def test_one_dump_on_request_shows_no_leak(write):
     assert findings_of(write("a.hprof", in_a_list(HeapDump()).content()))[0].kind == "holder"

@@ -15,6 +15,7 @@ from viewer.data.analysis.graph.holders import merge_paths, paths_to_type, weigh
 from viewer.data.analysis.graph.owners import holdings, main_owners, strong_sizes
 from viewer.data.analysis.graph.paths import Holder, Paths, PathStep, holder_of
 from viewer.data.analysis.graph.snapshots import Snapshot
+from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.array_types import Amounts, GroupIds, Identities, Mask, Rows, Sizes
 from viewer.data.arrays import pick, sum_by
 from viewer.data.kernels.forests import nearest_marked, subtree_sums
@@ -28,6 +29,7 @@ _CANDIDATES = 12  # classes or paths, by their growth
 _LEAST_DIFFUSE_GAIN = 0.05  # of the heap, for growth that no class or path accounts for
 _LEAST_SHARE = 0.2  # of the heap, for an accumulation point in a single snapshot
 _LEAST_SIZE = 1_000_000  # bytes, likewise
+_OWN_WEIGHT = 2  # An own class goes before the library's wrapper around it, if it has half of that one's gain.
 _MANY = 10  # objects; a class with fewer is rather the holder of what accumulates
 
 
@@ -40,6 +42,7 @@ class AccumulationPoint(NamedTuple):
     objects: int  # in the last snapshot if it `is_of_class`; else those that are new, if that is known
     size: float  # retained; of a holder that grows, only its gain is known
     owner: str  # the band that has most of it
+    has_own_owner: bool  # That band is in own code.
     gain: float = 0
     is_of_owner: bool = False  # It is all that the owner holds, and goes by the owner's name.
 
@@ -49,7 +52,10 @@ class AccumulationPoint(NamedTuple):
 
     @property
     def holder(self) -> Holder:
-        return Holder(self.owner, self.owner) if self.is_of_owner else holder_of(self.held_steps)
+        """The nearest holder, or else the owner where that one lies inside a library."""
+        nearest = holder_of(self.held_steps)
+        goes_by_owner = self.is_of_owner or (self.has_own_owner and nearest.is_library_class)
+        return Holder(self.owner, self.owner) if goes_by_owner else nearest
 
     @property
     def is_soft(self) -> bool:
@@ -94,6 +100,7 @@ def point_of_owner(snapshot: Snapshot, owner: str, gain: float = 0) -> Accumulat
         objects=holding.types[name].objects,
         size=holding.size,
         owner=owner,
+        has_own_owner=holding.is_own,
         is_of_owner=True,
     )
 
@@ -107,7 +114,9 @@ def _growing_classes(snapshots: Sequence[Snapshot], gain_of: GainRule, *, has_id
     sizes = last["size"]
     is_new = last.absent_from(first) if has_ids else np.ones(len(sizes), bool)
     is_explained = np.zeros(len(sizes), bool)
-    for name in _largest_first(gains):
+    own = own_code(last.run)
+    weights = {name: gain * (_OWN_WEIGHT if own.is_own_type(name) else 1) for name, gain in gains.items()}
+    for name in _largest_first(weights):
         is_new_of_class = last.of_type(name) & is_new
         is_held = _held_by(last, is_new_of_class)
         # The growth may lie in one old object of the class, or inside a class that has been named already.
@@ -243,7 +252,7 @@ def _largest_container(snapshot: Snapshot, least: float) -> int | None:
 
 def _point_of_type(snapshot: Snapshot, name: str, paths: Paths, gain: float = 0) -> AccumulationPoint:
     """Return the accumulation point of all objects of a type, at the heaviest of these paths to them."""
-    totals = snapshot.types[name]
+    totals, owner = snapshot.types[name], main_owners(snapshot.run, snapshot)[name]
     widest = paths.widest_step(paths.heaviest)
     return AccumulationPoint(
         steps=paths.steps_to(paths.heaviest),
@@ -251,7 +260,8 @@ def _point_of_type(snapshot: Snapshot, name: str, paths: Paths, gain: float = 0)
         is_of_class=True,
         objects=totals.objects,
         size=totals.retained,
-        owner=main_owners(snapshot.run, snapshot)[name],
+        owner=owner,
+        has_own_owner=holdings(snapshot.run, snapshot)[owner].is_own,
         gain=gain,
     )
 
@@ -265,9 +275,16 @@ def _point_of_objects(
     steps = paths.steps_to(paths.end_of_trunk if widest is None else widest)
     objects = 0 if widest is None else int(paths.passing[widest])
     by_owner = sum_by(snapshot["owner"][wanted], snapshot["size"][wanted], snapshot["owner"].max() + 1)
-    owner = max(holdings(snapshot.run, snapshot).values(), key=lambda holding: by_owner[holding.id]).name
+    owner = max(holdings(snapshot.run, snapshot).values(), key=lambda holding: by_owner[holding.id])
     return AccumulationPoint(
-        steps=steps, held_steps=steps, is_of_class=False, objects=objects, size=size, owner=owner, gain=gain
+        steps=steps,
+        held_steps=steps,
+        is_of_class=False,
+        objects=objects,
+        size=size,
+        owner=owner.name,
+        has_own_owner=owner.is_own,
+        gain=gain,
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +11,12 @@ from viewer.data.array_types import Counts, Rows, Sizes
 from viewer.data.arrays import with_first, with_last
 from viewer.data.kernels.forests import preorder, subtree_sums
 from viewer.data.model.holding_paths import ELEMENT, KEY
+from viewer.data.model.owners import LOCAL_FIELD
 from viewer.data.model.tree import path_to
 
 ARROW = " → "
 _GAP = "…"
+_FEWEST_FOLDED = 5  # steps inside a library; a few may still tell something, such as the name of an event
 _LONGEST_CYCLE = 32  # steps; a search further back would make a deep path cost its square
 
 
@@ -146,6 +148,8 @@ def path_text(steps: Sequence[PathStep], most_pieces: int | None = None) -> str:
             unnamed = step.name if step.is_variable else None
         if unnamed == f"{step.field.lstrip('.')}()":  # A function is mostly called as its field is.
             pieces[-1], unnamed = f"{pieces[-1]}()", None
+        if step.field.startswith(LOCAL_FIELD) and unnamed:  # A local has no name, so its class must say what it is.
+            pieces, unnamed = [*pieces, unnamed], None
         if step.repeats and unnamed and at + 1 < len(steps):
             pieces, unnamed = [*pieces, _GAP, unnamed], None
         if is_in_own_code(steps, at):
@@ -172,8 +176,23 @@ def _abridged(pieces: list[str], kept: set[int], most: int) -> list[str]:
 
 
 def short_path_text(steps: Sequence[PathStep], shorten: Callable[[str], str], most_pieces: int) -> str:
-    """Return a path for the eye, with short names."""
-    return path_text([step._replace(name=shorten(step.name)) for step in steps], most_pieces)
+    """Return a path for the eye, with short names and without the insides of libraries."""
+    return path_text([step._replace(name=shorten(step.name)) for step in _through_libraries(steps)], most_pieces)
+
+
+def _through_libraries(steps: Sequence[PathStep]) -> list[PathStep]:
+    """Return a path on which a library's object that lies between two own ones has a gap in place of its insides."""
+    own, folded = [at for at, step in enumerate(steps) if step.is_own], list(steps)
+    for before, after in reversed(list(pairwise(own))):
+        inside = steps[before + 1 : after]
+        if len(inside) >= _FEWEST_FOLDED and inside[0].is_specific and inside[-1].is_specific:
+            gap = PathStep(field=ELEMENT, type=_GAP, name=_GAP, is_specific=False)
+            folded[before + 1 : after + 1] = (
+                inside[0]._replace(repeats=False),
+                gap,
+                steps[after]._replace(field=ELEMENT),
+            )
+    return folded
 
 
 class Holder(NamedTuple):
@@ -181,6 +200,7 @@ class Holder(NamedTuple):
 
     owner: str  # that class, or else the variable with its fields
     text: str  # such as `SessionStore.sessions`, or `the variable cache`
+    is_library_class: bool = False
 
 
 def holder_of(steps: Sequence[PathStep]) -> Holder:
@@ -194,5 +214,5 @@ def holder_of(steps: Sequence[PathStep]) -> Holder:
         if fields or step.field not in (ELEMENT, KEY):
             fields = step.field + fields
         if before.is_specific:
-            return Holder(before.name, before.name + fields)
+            return Holder(before.name, before.name + fields, is_library_class=not before.is_own)
     raise ValueError("A path has at least one step.")

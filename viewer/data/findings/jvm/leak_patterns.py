@@ -20,6 +20,8 @@ from viewer.data.model.owners import LOCAL_FIELD, LOCAL_OWNER, THREAD_LOCAL
 
 _QUEUE = re.compile(r"java\.util\.(concurrent\.)?[\w$]*(Queue|Deque)")
 _WEAK_MAP, _WEAK_ENTRY = "java.util.WeakHashMap", "java.util.WeakHashMap$Entry"
+#: Guava and Caffeine use these classes only for a cache that has neither a limit nor an expiry.
+_UNBOUNDED_CACHE = re.compile(r".*\.cache\.(LocalCache\$StrongEntry|UnboundedLocalCache)")
 #: The JVM itself makes many classes of these names.
 _GENERATED_CLASS = re.compile(r".*\$\$Lambda.*|(java|jdk|sun)\..*")
 _FEWEST_COPIES = 3  # of a class; two are usual while an application is replaced
@@ -28,7 +30,7 @@ _FEWEST_WAITING = 10  # objects in a queue
 
 def leak_pattern(snapshot: Snapshot, point: AccumulationPoint) -> LeakPattern | None:
     """Return the kind of leak that an accumulation point is, if it is a well-known one."""
-    patterns = (_class_loaders, _values_hold_keys, _thread_local, _queue, _local_variable)
+    patterns = (_class_loaders, _values_hold_keys, _thread_local, _unbounded_cache, _queue, _local_variable)
     return next(filter(None, (pattern(snapshot, point) for pattern in patterns)), None)
 
 
@@ -86,6 +88,17 @@ def _thread_local(snapshot: Snapshot, point: AccumulationPoint) -> LeakPattern |
     return LeakPattern(
         sentence=f"It is in a ThreadLocal{of_threads}, and stays for as long as a thread lives.",
         next_step=Advice("Call remove() on the ThreadLocal in a finally block, when each task ends."),
+    )
+
+
+def _unbounded_cache(_snapshot: Snapshot, point: AccumulationPoint) -> LeakPattern | None:
+    # The path to what piles up inside one entry leads through the cache too.
+    entries = (step for step in point.held_steps[-3:] if _UNBOUNDED_CACHE.fullmatch(step.type))
+    if not any(entries):
+        return None
+    return LeakPattern(
+        sentence="They are in a cache that has no limit and no expiry.",
+        next_step=Advice("Build the cache with maximumSize(), and check that its keys have equals() and hashCode()."),
     )
 
 

@@ -116,12 +116,21 @@ def graph_witnesses(run: Run) -> Iterator[Witness]:
         elif soft[-1] - soft[0] >= max(LEAST_GAIN, _MOSTLY_SOFT * (sizes[-1] - sizes[0])):
             gain = units.brief(soft[-1] - soft[0], "bytes")
             yield replace(level, sentence=f"What is only softly held grows by {gain}, and is freed when needed.")
-        elif len(snapshots) >= FEWEST_SNAPSHOTS:
+        elif _can_show_no_leak(snapshots):
             yield level
         else:
             sentence = f"A leak needs {FEWEST_SNAPSHOTS} snapshots to show, and this run has {len(snapshots)}."
             next_step = advise(run, "few_snapshots", fallback="Take more snapshots.")
             yield replace(level, says=Says.NOTHING, sentence=sentence, next_step=next_step)
+
+
+def _can_show_no_leak(snapshots: list[Snapshot]) -> bool:
+    """Return whether there are enough snapshots. The third tells a leak from a warm-up, so two do if nothing grew."""
+    if len(snapshots) != 2:
+        return len(snapshots) >= FEWEST_SNAPSHOTS
+    first, last = (snapshot.heap_size - softly_held(snapshot) for snapshot in snapshots)
+    # Where the heap has shrunk, what was freed may hide what grew.
+    return abs(last - first) < max(LEAST_GAIN, _LEAST_SHARE * last)
 
 
 def _of_growth(run: Run, series: int, points: list[AccumulationPoint], curve: Curve, witness: Witness) -> Witness:
@@ -200,7 +209,7 @@ def _retained(point: AccumulationPoint) -> str:
 def largest_holder(run: Run) -> Iterator[Finding]:
     """With too few snapshots to show a leak, one class or holder has a large part of the heap."""
     for series, snapshots in snapshot_series(run).items():
-        is_unsettled = len(snapshots) < FEWEST_SNAPSHOTS and not _lately_grown_points(run, series)
+        is_unsettled = not _can_show_no_leak(snapshots) and not _lately_grown_points(run, series)
         if is_unsettled and not _filling_point(run, snapshots[-1]) and (point := largest_point(run, snapshots[-1])):
             title = f"{point.size / snapshots[-1].heap_size:.0%} of the heap: {_phrase(run, point)}"
             size = units.brief(point.size, "bytes")

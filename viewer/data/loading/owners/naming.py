@@ -1,7 +1,7 @@
 """The references of a heap graph that can be owners, and what each is called.
 
-A field is one if its class has a single object, or a few. The field of a class with many is a part of each of them, and
-belongs to whatever holds those.
+A field is one if its class has a single object, or in own code a few. The field of a class with many is a part of each
+of them, and belongs to whatever holds those.
 """
 
 import re
@@ -138,7 +138,8 @@ class Naming:
         for source, target, *key in zip(*(column[is_wanted].tolist() for column in columns), strict=True):
             if tuple(key) not in owners:
                 owners[tuple(key)] = self._field_owner(*key)
-            alike[source, self._type[target]].append((target, owners[tuple(key)]))
+            if owners[tuple(key)].claim is not Claim.NONE:
+                alike[source, self._type[target]].append((target, owners[tuple(key)]))
         for claims in alike.values():
             yield from self._with_ends_joined(claims)
 
@@ -163,7 +164,10 @@ class Naming:
         names, texts = self._names, self._names.texts
         name = texts[kind].removesuffix("()")
         code = Code(name, src=texts[place], is_type=True) if place >= 0 else names.own.type_code(name)
-        return Owner(names.vocabulary.shorten(name) + texts[field], _claim(names.own.is_own(code), count))
+        is_own = names.own.is_own(code)
+        # A library's class with a few objects is mostly a node of some structure, whose name tells its users nothing.
+        claim = _claim(is_own, count) if is_own or count == 1 else Claim.NONE
+        return Owner(names.vocabulary.shorten(name) + texts[field], claim)
 
     def _of_variables(self, variables: References) -> Iterator[tuple[int, Owner]]:
         texts, files = self._names.texts, Interner[str]()

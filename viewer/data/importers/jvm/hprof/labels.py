@@ -58,6 +58,8 @@ def field_label(field: PlacedField, java_class: JavaClass, listings: Listings) -
             return next((_SOFT_REFERENTS[name] for name in lineage if name in _SOFT_REFERENTS), WEAK_REFERENT)
         if field.name == "discovered":
             return Label(".discovered", Rank.WEAK)
+    if field.name == "parkBlocker" and field.declared_by.raw_name == "java.lang.Thread":
+        return Label(".parkBlocker", Rank.RUNTIME)  # What a thread waits for is also in a local, which says more.
     if field.name in _FIELDS_OF_STORAGE and is_storage(java_class.raw_name):
         return Label(_FIELDS_OF_STORAGE[field.name], Rank.PROGRAM)
     return Label(f".{field.name}", Rank.PROGRAM)

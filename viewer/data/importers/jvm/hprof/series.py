@@ -24,7 +24,6 @@ from viewer.data.model.track import Track
 
 _NAMED_BY_JVM = re.compile(r"java_pid(\d+)\.")
 _DUMP_CAUSE = "Heap Dump Initiated GC"
-_PAUSE_SLACK = 0.5  # seconds between the end of a dump's pause and its date
 _LONGEST_QUIET = 600  # seconds after the last thing in a log, for a dump to be of its execution
 _LAST_DATE = 1e10  # seconds since 1970; a later one is damaged
 
@@ -87,7 +86,7 @@ def _place(files: list[Recording[Dump]], executions: list[Execution]) -> tuple[T
     for execution in executions:
         times = _times_by_date(dumps, execution) if execution.track.zero_date else _times_by_pauses(dumps, execution)
         if times is not None and (np.diff(times) > 0).all():
-            _mark_pauses(execution, times)
+            execution.pauses["census"][_is_for_a_dump(execution)] = 1
             execution.track.stop = max(execution.track.stop, float(times[-1]))
             return execution.track, times.tolist()
     if executions:
@@ -122,12 +121,6 @@ def _times_by_pauses(dumps: list[Dump], execution: Execution) -> Array | None:
             return None
         times[~is_requested] = after_full.max()
     return times
-
-
-def _mark_pauses(execution: Execution, times: Array) -> None:
-    pauses = np.flatnonzero(_is_for_a_dump(execution))
-    distances = np.abs(_pause_ends(execution)[pauses, None] - times).min(axis=1)
-    execution.pauses["census"][pauses[distances <= _PAUSE_SLACK]] = 1
 
 
 def _is_for_a_dump(execution: Execution) -> Array:
