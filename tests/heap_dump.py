@@ -118,5 +118,5 @@ def shop(sessions=3, *, ran_out_of_memory=False, session_bytes=100, **options):
     frames = [(registry, "serve", 12, dump.new(dump.new_class("shop/Request")))]
     if ran_out_of_memory:
         frames.insert(0, (dump.new_class("java/lang/OutOfMemoryError"), "<init>", -1))
-    dump.thread("wörker-€", *frames)
+    dump.thread("wörker-ł", *frames)
     return dump.content()

@@ -3,6 +3,8 @@
 import pytest
 
 from tests.support import EXAMPLES, SAMPLES, findings_of
+from viewer.data.findings.ranking import findings
+from viewer.data.loading.load import Options, open_run
 
 SNAPSHOTS = SAMPLES / "v8/snapshots"
 SESSIONS = [EXAMPLES / f"node/server-{number}.heapsnapshot.xz" for number in (1, 2, 3)]
@@ -30,6 +32,20 @@ def test_the_suspect_is_the_most_specific_name(program, suspects, advice):
     leaks = findings_of(SNAPSHOTS / f"{program}.tar.xz")
     assert {leak.subject: leak.title.removeprefix("Leak suspect: ") for leak in leaks} == suspects
     assert advice in leaks[0].next_step.text
+
+
+@pytest.mark.parametrize(
+    ("paths", "own", "suspect"),
+    [
+        (SESSIONS, ["Server", "Session"], "Session, held by SessionStore.sessions"),
+        (SESSIONS, ["Server", "Session", "-SessionStore"], "Session, held by Server.store"),
+        ([SNAPSHOTS / "two.tar.xz"], ["Entry"], "Entry, held by the variable jobs"),
+    ],
+)
+def test_own_code_is_named_and_not_the_library_around_it(paths, own, suspect):
+    with open_run([str(path) for path in paths], Options(own=own)) as run:
+        leak = findings(run)[0]
+        assert suspect in leak.title + leak.text
 
 
 def test_two_holders_that_grow_together_are_one_finding():

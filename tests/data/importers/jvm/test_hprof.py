@@ -133,7 +133,7 @@ def test_one_object_keeps_its_class_loader_and_all_its_classes(write):
 
 def test_threads_keep_their_stacks_and_arrays_their_slots(write):
     with load(write("a.hprof", shop(ran_out_of_memory=True))) as run:
-        assert one(run, "SELECT name, ran_out_of_memory FROM private.graph_threads") == ("wörker-€", True)
+        assert one(run, "SELECT name, ran_out_of_memory FROM private.graph_threads") == ("wörker-ł", True)
         assert rows(run, "SELECT procedure, file, line FROM private.graph_frames ORDER BY depth") == [
             ("java.lang.OutOfMemoryError.<init>", "java/lang/Source.java", None),
             ("shop.Registry.serve", "shop/Source.java", 12),
