@@ -31,6 +31,12 @@ def filtered_streams(filters: Sequence[StreamFilter]) -> Iterator[dict[str, int]
         yield pipes
 
 
+def pipe_identities(pipes: dict[str, int]) -> dict[str, str]:
+    """Return settings by which a probe tells whether its process still writes to the filter, or has been redirected."""
+    states = {stream: os.fstat(pipe) for stream, pipe in pipes.items()}
+    return {f"HEAPGLASS_{stream.upper()}": f"{state.st_dev}:{state.st_ino}" for stream, state in states.items()}
+
+
 def _sift(pipe: int, stream_filter: StreamFilter, file: BinaryIO, onward: int) -> None:
     """Write the trace's lines to the file, and pass on all else as soon as it comes."""
     unfinished = b""

@@ -16,7 +16,7 @@ from viewer.data.model.process import Sample
 from viewer.recording.companion import ProcessTree, escorting
 from viewer.recording.recorder import Launch
 from viewer.recording.repeated_input import RepeatedInput
-from viewer.recording.stream_filters import filtered_streams
+from viewer.recording.stream_filters import filtered_streams, pipe_identities
 from viewer.signals import handling, named_signals
 
 _SAMPLE_SECONDS = 0.01
@@ -109,6 +109,7 @@ def run_watched(launch: Launch, environment: Mapping[str, str], given: RepeatedI
     ):
         started = time.monotonic()
         stdout, stderr = pipes.get("stdout"), pipes.get("stderr")
+        environment = {**environment, **pipe_identities(pipes)}
         children.append(
             child := subprocess.Popen(launch.words, stdin=stdin, stdout=stdout, stderr=stderr, env=environment)
         )
