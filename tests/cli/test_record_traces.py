@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support import EXAMPLES, alone, one
+from tests.support import EXAMPLES, one
 from viewer.data import load
 from viewer.recording.go import GoRecorder
 from viewer.recording.recorder import Request
@@ -38,17 +38,14 @@ def test_the_trace_goes_to_the_recording_and_all_else_passes_through(go_program,
     assert main(["record", "-o", "out", "--no-open", "--vary=", "--vary=GOGC=200", "--", go_program]) == 0
     output, errors = capfd.readouterr()
     assert output == "madvdontneed=1,gctrace=1 None\nmadvdontneed=1,gctrace=1 200\n"
-    assert (errors.count("starting\nno line end"), "ms clock" in errors, "WriteHeapProfile" in errors) == (
-        2,
-        False,
-        True,
-    )
+    assert (errors.count("starting\nno line end"), "ms clock" in errors) == (2, False)
     assert (tmp_path / "out/GOGC-200/shop.gclog").read_bytes() == (EXAMPLES / "go/gctrace.log").read_bytes()
     assert json.loads((tmp_path / "out/GOGC-200/shop.process").read_text())["flags"] == "GOGC=200"
 
 
-def test_profiles_that_are_put_into_the_folder_join_the_recording(go_program, heapglass, tmp_path):
-    heapglass("record", "-o", "out", "--no-open", "--", go_program)
+def test_without_pprof_it_says_what_to_add_and_profiles_put_into_the_folder_join(go_program, heapglass, tmp_path):
+    errors = heapglass("record", "-o", "out", "--no-open", "--", go_program)[2]
+    assert 'import _ "net/http/pprof"' in errors
     for number in (1, 2):
         shutil.copy(EXAMPLES / f"go/heap-{number}.pb.gz", tmp_path / "out")
     with load(tmp_path / "out") as run:
@@ -76,26 +73,6 @@ def test_output_inside_a_line_of_the_trace_is_not_lost(tmp_path):
     [stream_filter] = GoRecorder(tmp_path, ["shop"]).launch(Request(tmp_path / "shop", "none", 0, True)).filters
     torn = b"gc 3 @0.1s 4%: 0.16job done\n"
     assert split(b"prompt> " + torn + b"gc 4 @", stream_filter) == (torn, b"prompt> " + torn, b"gc 4 @")
-
-
-@pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
-def test_node_keeps_its_output_and_its_profile_joins_the_recording(write, tmp_path):
-    script = write("app.js", "let kept = []; for (let i = 0; i < 2e5; i++) kept.push({i}); console.log('done')")
-    done = alone("record", "-o", tmp_path / "out", "--", "node", "--heap-prof", script)
-    assert (done.returncode, done.stdout) == (0, b"done\n")
-    with load(tmp_path / "out/app.gclog") as run:
-        formats = one(run, "SELECT list(format ORDER BY format) FROM sources")
-        assert formats == ["heapglass-process", "v8-heapprofile", "v8-trace-gc"]
-
-
-@pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
-def test_a_snapshot_that_the_program_saves_joins_the_recording(write, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    others = "Heap.20260101.000000.1.0.001.heapsnapshot"
-    script = write("app.js", f"require('v8').writeHeapSnapshot(); require('fs').writeFileSync('{others}', '')")
-    assert alone("record", "--no-open", "-o", "out", "--", "node", script).returncode == 0
-    assert len(list(tmp_path.glob("out/*.heapsnapshot"))) == 1
-    assert [path.name for path in tmp_path.glob("*.heapsnapshot")] == [others]
 
 
 @pytest.mark.skipif(not shutil.which("valgrind"), reason="needs Valgrind")

@@ -1,28 +1,38 @@
-"""Record the trace of a `node` command. Snapshots and profiles that it saves go into the recording's folder."""
+"""Record Node: `probes/node.cjs` is preloaded into each process, where it starts the trace and saves the censuses."""
 
+import json
 import re
 import shutil
+import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from viewer.data.errors import UsageError
-from viewer.recording.recorder import NO_CENSUS, Launch, Recorder, Request, StreamFilter
+from viewer.data.importers.v8.saved_files import origin
+from viewer.recording.recorder import NO_CENSUS, Attachment, Launch, Program, Recorder, Request, StreamFilter, Target
 
+PROBE = Path(__file__).parent / "probes" / "node.cjs"
+_BY_FUNCTION, _BY_TYPE = "procedure", "type"
 _START = re.compile(rb"\[\d+:(?:0x)?[0-9A-Fa-f]{6,}(?::\d+)?\] ")
 _ANY_LINE = re.compile(rb".*")
 _FATAL_ERROR = re.compile(rb"FATAL ERROR: ")
-_FOR_PROFILES = (
-    "To see who holds the memory, add --heapsnapshot-signal=SIGUSR2 after `node`, and send that signal three times "
-    "under load. To see who allocated what is live at exit, add --heap-prof."
-)
 _SNAPSHOTS = "Heap.*.*.*.*.*.heapsnapshot"  # date, time, process, thread and sequence
 _SCRIPT = re.compile(r"\.[cm]?[jt]s$")
 _PROFILING_FLAGS = ("--heap-prof", "--heapsnapshot-")
+_COST_OF_SNAPSHOTS = (
+    "Each snapshot stops the program for about a second for every 10 MB that is live, needs ten times that much "
+    "memory, and holds all the program's strings."
+)
 
 
 class NodeRecorder(Recorder):
+    """A `node` command. Its child processes are recorded too."""
+
     accepts = "node"
+    breakdown_names = (_BY_FUNCTION, _BY_TYPE, NO_CENSUS)
     why_no_profile = "It ended before its first collection."
+    first_interval = 0
 
     def __init__(self, executable: Path, command: Sequence[str], flags: Sequence[str] = ()) -> None:
         super().__init__(executable, command, flags)
@@ -33,32 +43,77 @@ class NodeRecorder(Recorder):
     def recognises(executable: Path) -> bool:
         return bool({executable.stem.lower(), executable.resolve().stem.lower()} & {"node", "nodejs"})
 
+    @classmethod
+    def through_environment(cls, request: Request, command: Sequence[str]) -> Launch:
+        return _with_probe(request, log=Path(f"{request.stem}.v8log"))
+
+    @classmethod
+    def attachment(cls, target: Target) -> Attachment | None:
+        if target.process and cls.recognises(Path(target.process.exe())):
+            raise UsageError(
+                f"Process {target.process.pid} is Node, which can be recorded only from its start, and so was left "
+                "alone. Start it anew with `heapglass record -- COMMAND`. If it must run on, `node inspect -p "
+                f"{target.process.pid}` opens its inspector's port, and `takeHeapSnapshot()` there stops it to save "
+                "a file that heapglass opens."
+            )
+        return None
+
     def breakdowns(self, wanted: Sequence[str], *, census_by_default: bool) -> list[str]:
-        if set(wanted) - {NO_CENSUS}:
-            raise UsageError(f"--by does not apply to Node. {_FOR_PROFILES}")
-        return [NO_CENSUS]
+        if others := [name for name in wanted if name not in self.breakdown_names]:
+            raise UsageError(f"--by {others[0]} does not apply to Node, which has: {', '.join(self.breakdown_names)}.")
+        default = _BY_FUNCTION if census_by_default else NO_CENSUS
+        # One execution has it all, since snapshots come on top of the profiles.
+        return [next((name for name in (_BY_TYPE, _BY_FUNCTION, NO_CENSUS) if name in wanted), default)]
 
     def warnings(self, breakdowns: Sequence[str]) -> list[str]:
-        return [] if self._saves_profiles else [f"This records the GC trace. {_FOR_PROFILES}"]
+        return [_COST_OF_SNAPSHOTS] if _BY_TYPE in breakdowns else []
 
     def launch(self, request: Request) -> Launch:
-        log = Path(f"{request.stem}.gclog")
-        own_flags = ["--trace-gc", *[f"--diagnostic-dir={log.parent}"] * self._saves_profiles]
-        filters = [StreamFilter("stdout", log, _START, _ANY_LINE), StreamFilter("stderr", log, _FATAL_ERROR)]
+        own_flags = []
+        if any(word.startswith(_PROFILING_FLAGS) for word in (*self.flags, *self.command)):
+            own_flags.append(f"--diagnostic-dir={request.stem.parent}")
+        if sys.platform == "win32":  # There the probe cannot tell whose pipe its output is.
+            own_flags.append("--trace-gc")
         words = [self.command[0], *own_flags, *self.flags, *self.command[1:]]
-        earlier = set(Path().glob(_SNAPSHOTS))
-        return Launch(words, [log], filters=filters, afterwards=lambda: _collect_snapshots(log, earlier))
-
-    @property
-    def _saves_profiles(self) -> bool:
-        return any(word.startswith(_PROFILING_FLAGS) for word in (*self.flags, *self.command))
+        return _with_probe(request, log=Path(f"{request.stem}.gclog"))._replace(words=words)
 
 
-def _collect_snapshots(log: Path, earlier: set[Path]) -> None:
-    """Move beside the trace what its processes saved to the working folder, as `v8.writeHeapSnapshot()` does."""
+def _with_probe(request: Request, log: Path) -> Launch:
+    """Return, with no words, how to record each Node process that gets the environment."""
+    settings = {
+        "folder": str(log.parent),
+        "profiles": request.breakdown != NO_CENSUS,
+        "snapshots": request.breakdown == _BY_TYPE,
+        "interval": request.interval,
+    }
+    quoted_probe = re.sub(r'["\\]', r"\\\g<0>", str(PROBE))
+    options = f'--require "{quoted_probe}" {request.environment.get("NODE_OPTIONS", "")}'
+    return Launch(
+        words=[],
+        outputs=[log],
+        environment={"NODE_OPTIONS": options.strip(), "HEAPGLASS_NODE_PROBE": json.dumps(settings)},
+        filters=[StreamFilter("stdout", log, _START, _ANY_LINE), StreamFilter("stderr", log, _FATAL_ERROR)],
+        afterwards=partial(_collect_files, log, earlier=set(Path().glob(_SNAPSHOTS))),
+        programs=partial(_programs, log),
+    )
+
+
+def _collect_files(log: Path, earlier: set[Path]) -> None:
+    """Remove what the probe did not finish, and fetch the snapshots that the program saved to its working folder."""
+    for unfinished in log.parent.glob(".Heap.*.part"):
+        unfinished.unlink(missing_ok=True)
     if not ((snapshots := set(Path().glob(_SNAPSHOTS)) - earlier) and log.exists()):
         return
     trace = log.read_bytes()
     for snapshot in snapshots:
         if f"[{snapshot.name.split('.')[3]}:".encode() in trace:
             shutil.move(snapshot, log.with_name(snapshot.name))
+
+
+def _programs(log: Path) -> list[Program]:
+    """Return the trace, which all processes share, and each process that has saved a census."""
+    programs: dict[int, Program] = {}
+    for file in sorted(log.parent.glob("Heap.*")):
+        if saver := origin(file):
+            programs.setdefault(saver.process, Program("node", [], pid=saver.process)).files.append(file)
+    return [Program("node", [log])] * log.exists() + list(programs.values())

@@ -3,7 +3,8 @@
 {"head": {"callFrame": {"functionName": "(root)", "url": "", "lineNumber": -1}, "selfSize": 0, "children": [...]},
  "samples": [{"size": 32832, "nodeId": 17, "ordinal": 32}]}
 
-`selfSize` is scaled up from the samples already. Old files have no `samples`.
+`selfSize` is scaled up from the samples already. Old files have no `samples`. The probe of `heapglass record` leaves
+them empty, and adds the key `heapglass`, which is a `ProbeNotes`.
 """
 
 import re
@@ -18,7 +19,7 @@ import numpy as np
 from viewer.data.errors import Unreadable
 from viewer.data.importers.v8.names import ANONYMOUS
 from viewer.data.importers.v8.runtime import V8
-from viewer.data.importers.v8.sampled_series import SampledProfile
+from viewer.data.importers.v8.sampled_series import PROBE_VERSION, ProbeNotes, SampledProfile
 from viewer.data.importers.v8.source_maps.mapped_script import Position
 from viewer.data.importers.v8.source_maps.scripts import mapped_script, script_name
 from viewer.data.model.formats import Format
@@ -58,6 +59,7 @@ class _Sample(msgspec.Struct):
 class _Profile(msgspec.Struct):
     head: _Node
     samples: list[_Sample] = []  # Their sum can be a tenth off, so they only tell the sampling step.
+    heapglass: ProbeNotes | None = None
 
 
 def recognise(text: bytes) -> bool:
@@ -78,7 +80,16 @@ def read(source: Source, recording: Recording[SampledProfile]) -> None:
     procedures = [procedure_of_frame[frame] for frame in frames]
     # The file does not say the step, but one sample of a small object stands for just that much.
     step = min(filter(None, [_DEFAULT_STEP, *sizes, *(sample.size for sample in profile.samples)]))
-    recording.evidence = SampledProfile(Tree(np.array(parents), np.array(procedures)), np.array(sizes), step)
+    notes = profile.heapglass
+    if notes and notes.version > PROBE_VERSION:
+        recording.notes.append(f"This profile is from a later probe (version {notes.version}). Upgrade for its time.")
+        notes = None
+    recording.evidence = SampledProfile(
+        tree=Tree(np.array(parents), np.array(procedures)),
+        sizes=np.array(sizes),
+        sampling_step=(notes and notes.sampling_step) or step,
+        notes=notes,
+    )
 
 
 def _parse(data: bytes) -> _Profile:

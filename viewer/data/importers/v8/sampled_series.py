@@ -3,36 +3,60 @@
 from pathlib import PurePath, PureWindowsPath
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.importers.v8.evidence import PROFILE_REASON
 from viewer.data.importers.v8.names import is_library
-from viewer.data.importers.v8.saved_files import by_thread, place
+from viewer.data.importers.v8.saved_files import by_thread, place, place_at
 from viewer.data.model.lines import add_frames
+from viewer.data.model.process import Amount
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band
 from viewer.data.model.stack_labels import CALLED_BY, MOST_FRAMES
 from viewer.data.model.store import Line, Procedure, Store
+from viewer.data.model.track import Track
 from viewer.data.model.tree import Tree, merge_trees
 
+PROBE_VERSION = 1
+BUFFERS = "Buffers"  # the counter of their live bytes
 _ONLY_LIVE = (
     "A sampled heap profile holds what was still live when it was saved. If the inspector was asked to include "
     "collected objects, which the file does not say, read its sizes as all that was allocated."
 )
 
 
+class ProbeNotes(msgspec.Struct, rename="camel"):
+    """What the probe of `record` adds to a profile. This is stored data, described in docs/recording-node.md."""
+
+    version: int
+    seconds: Amount = 0  # since the process started
+    sampling_step: Amount = 0  # bytes
+    buffer_bytes: Amount | None = None  # of Buffers and typed arrays, which lie outside the heap
+
+
 class SampledProfile(NamedTuple):
+    """What one .heapprofile holds."""
+
     tree: Tree
     sizes: Array  # of each node itself
     sampling_step: float  # bytes
+    notes: ProbeNotes | None = None
 
 
 def join_profiles(recordings: list[Recording[Any]]) -> None:
     for files in by_thread([file for file in recordings if isinstance(file.evidence, SampledProfile)]):
+        is_from_probe = all(file.evidence.notes for file in files)
+        if is_from_probe:  # The names have the local time, which may be put back.
+            files.sort(key=lambda file: file.evidence.notes.seconds)
         owner, profiles = files[0], [file.evidence for file in files]
         tree, moves = merge_trees([profile.tree for profile in profiles])
-        track, times = place(files, recordings, PROFILE_REASON, "profile")
+        if is_from_probe:
+            track, times = place_at(files, recordings, [profile.notes.seconds for profile in profiles])
+            _write_buffers(owner, track, times, [profile.notes for profile in profiles])
+        else:
+            track, times = place(files, recordings, PROFILE_REASON, "profile")
         series = owner.new_series(track, "call path", "bytes", of_stacks=True)
         series.note_sampling(min(profile.sampling_step for profile in profiles))
         for file, profile, nodes, time in zip(files, profiles, moves, times, strict=True):
@@ -45,9 +69,18 @@ def join_profiles(recordings: list[Recording[Any]]) -> None:
         nodes_of_bands = np.array(list(series.band_indexes), int).tolist()
         series.bands = [_band(tree, node, names, frame=first_frame + node) for node in nodes_of_bands]
         owner.tree = tree
-        owner.notes.append(_ONLY_LIVE)
+        if not is_from_probe:
+            owner.notes.append(_ONLY_LIVE)
         if script := _main_script(profiles[-1], procedures):
             owner.metadata["program"] = PureWindowsPath(script).name
+
+
+def _write_buffers(owner: Recording[Any], track: Track, times: list[float], notes: list[ProbeNotes]) -> None:
+    sizes = np.array([each.buffer_bytes for each in notes], float)
+    if (is_known := ~np.isnan(sizes)).any():
+        counter = owner.counter(BUFFERS, "bytes", "Outside the heap", adds=False)
+        known_times = np.array(times)[is_known]
+        owner.store.add("counters", track=track.id, time=known_times, counter=counter, value=sizes[is_known])
 
 
 def _add_frames(store: Store, tree: Tree, procedures: list[Procedure]) -> int:

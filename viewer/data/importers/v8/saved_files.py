@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from viewer.data.importers.v8.evidence import Isolate, Isolates
+from viewer.data.importers.v8.evidence import PROFILE_REASON, Isolate, Isolates
 from viewer.data.importers.v8.trace_lines import collection_starts
 from viewer.data.model.recording import Recording
 from viewer.data.model.snapshots import numbers_in
@@ -67,7 +67,7 @@ def place(files: Sequence[Recording[Any]], recordings: Sequence[Recording[Any]],
     track that counts them, and calls each a `noun`.
     """
     saver = origin(files[0].path)
-    isolates = [each for trace in recordings if isinstance(trace.evidence, Isolates) for each in trace.evidence]
+    isolates = _isolates(recordings)
     matching = [each for each in isolates if _may_be(each, saver) and len(each.saved_at[reason]) == len(files)]
     if len(matching) == 1:
         placed = FileTimes(matching[0].track, matching[0].saved_at[reason])
@@ -77,6 +77,27 @@ def place(files: Sequence[Recording[Any]], recordings: Sequence[Recording[Any]],
     for file in files:
         file.joined_tracks = [placed.track]
     return placed
+
+
+def place_at(files: Sequence[Recording[Any]], recordings: Sequence[Recording[Any]], seconds: list[float]) -> FileTimes:
+    """Return the track and times of profiles that say how old their process was."""
+    saver, isolates = origin(files[0].path), _isolates(recordings)
+    matching = [each for each in isolates if _may_be(each, saver) and each.saved_at[PROFILE_REASON]]
+    if len(matching) == 1:
+        collections = matching[0].saved_at[PROFILE_REASON]
+        # The trace's clock starts a moment after the process. One that is killed may have lost its last profile.
+        is_one_each = len(collections) - len(files) in (0, 1)
+        placed = FileTimes(matching[0].track, collections[: len(files)] if is_one_each else seconds)
+    else:
+        name = f"process {saver.process}" if saver else "profiles"
+        placed = FileTimes(files[0].track(name, "wall", process=_process_of(saver, isolates)), seconds)
+    for file in files:
+        file.joined_tracks = [placed.track]
+    return placed
+
+
+def _isolates(recordings: Sequence[Recording[Any]]) -> list[Isolate]:
+    return [each for trace in recordings if isinstance(trace.evidence, Isolates) for each in trace.evidence]
 
 
 def _process_of(saver: ProcessThread | None, isolates: list[Isolate]) -> Hashable:
