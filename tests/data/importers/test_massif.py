@@ -5,7 +5,7 @@ from viewer.data import load
 from viewer.data.analysis.selection import Selection
 from viewer.data.comparing.matching import by_procedure
 from viewer.data.findings.ranking import findings
-from viewer.data.importers.massif.names import is_library, shorten
+from viewer.data.model.native_names import is_library, shorten
 from viewer.views.difference.tables import matched_table
 from viewer.views.registry import VIEWS
 

@@ -4,8 +4,14 @@ from collections.abc import Callable
 
 CALLED_BY = " ← "
 NO_STACK = "(no stack)"  # stands for the frames of a sample that has none
+NO_SYMBOL = "???"  # starts the name of a frame that has none
 MOST_FRAMES = 130  # in a label. Go and V8 record no more than 128 by default.
 _FRAMES_SHOWN = 4
+
+
+def is_unnamed(name: str) -> bool:
+    """Return whether a frame has no symbol, as `???` and `??? in libz.so.1` have none."""
+    return name.startswith(NO_SYMBOL) or not name.strip("?")
 
 
 def shortened(label: str, shorten_frame: Callable[[str], str] = str) -> str:

@@ -6,12 +6,9 @@ its name says so, or if some function in it has a name that only the system may 
 
 import re
 
-from viewer.data.importers.massif import names
+from viewer.data.model import native_names
 from viewer.data.model.own_code import Clues, Code, Guess, OwnCodeRules
 
-_SYSTEM_FOLDER = re.compile(
-    r"/(?:usr/(?:local/)?)?(?:lib(?:32|64|exec)?|include)/|/(?:usr/)?s?bin/|/rustc/|.*/(?:\.cargo/registry|sysdeps)/"
-)
 #: The headers of the C++ library, and the files of the C library's start, loader and name service.
 _SYSTEM_FILE = re.compile(
     r"(?:stl_\w+|(?:new_)?allocator|alloc_traits|allocated_ptr|(?:shared|unique)_ptr\w*|basic_string|char_traits"
@@ -22,7 +19,6 @@ _HEADER = re.compile(r".*\.(?:h|hpp|ipp)")
 #: A program may specialise `std::hash` and the like in a header of its own.
 _LIBRARY_TEMPLATE = re.compile(r"(?:\S+ )?(?:std::(?!hash<|less<|formatter<|swap)|__gnu_cxx::|boost::|absl::)")
 _RESERVED_IN_C = re.compile(r"_IO_|_dl_|_nl_|__(?!static_init|wrap_)[a-zA-Z]|\w+@@?GLIBC")
-_LIBRARY_FILE = re.compile(r"(?:lib)?(.+?)(?:-[\d.]+)?\.so(?:\..*)?")
 
 
 def _file_name(code: Code) -> str:
@@ -33,7 +29,7 @@ def _is_system_file(code: Code) -> bool:
     """Return whether a frame shows that its whole file is the system's."""
     file = code.module or ""
     if "/" in file:
-        return bool(_SYSTEM_FOLDER.match(file))
+        return bool(native_names.SYSTEM_FOLDER.match(file))
     if _SYSTEM_FILE.fullmatch(file):
         return True
     if _HEADER.fullmatch(file):
@@ -44,7 +40,7 @@ def _is_system_file(code: Code) -> bool:
 def _is_standard(code: Code) -> bool:
     file = code.module or ""
     is_standard_file = _is_system_file(code) if "/" not in file else _library_name(code) in ("libc", "std")
-    return is_standard_file or names.is_library(code.name, None)
+    return is_standard_file or native_names.is_library(code.name, None)
 
 
 def is_foreign(code: Code) -> bool:
@@ -69,8 +65,8 @@ def _guess(clues: Clues) -> Guess:
 
 def _library_name(code: Code) -> str:
     file = _file_name(code)
-    if shared := _LIBRARY_FILE.fullmatch(file):
-        return "libc" if re.fullmatch(r"c|pthread|ld(?:-.*)?", shared[1]) else shared[1].replace("stdc++", "std")
+    if shared := native_names.shared_library_name(file):
+        return shared
     if "/" not in (code.module or "") and _is_system_file(code):
         return "libc" if file.endswith((".c", ".S", "_main.h")) else "std"
     return file or "allocator"

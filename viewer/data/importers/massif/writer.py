@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from pathlib import PurePath
 from typing import cast
 
-from viewer.data.importers.massif.names import ROOT
+from viewer.data.model.native_names import ROOT
 from viewer.data.importers.massif.own_code import is_foreign
 from viewer.data.importers.massif.parser import SMALL_CALLERS, STACKS, MassifFile, MassifFrame, MassifHeader, Stack
 from viewer.data.model.lines import add_stacks_of_lines

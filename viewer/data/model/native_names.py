@@ -6,6 +6,9 @@ from functools import lru_cache
 from viewer.data.model.stack_labels import CALLED_BY
 
 ROOT = "(all)"
+SYSTEM_FOLDER = re.compile(
+    r"/(?:usr/(?:local/)?)?(?:lib(?:32|64|exec)?|include)/|/(?:usr/)?s?bin/|/rustc/|.*/(?:\.cargo/registry|sysdeps)/"
+)
 
 #: xmalloc, g_malloc0, PyMem_RawRealloc, safe_strdup; but of the plain `alloc`s only those that name no kind of object.
 _WRAPPER = re.compile(
@@ -21,11 +24,13 @@ _LIBRARY_NAME = re.compile(
     r"|g_(?:slice|s?list|queue|(?:ptr_|byte_)?array|hash_table|string|str[a-z]+|new)\w*$"
     r"|_IO_|__(?:libc|GI|rust|rdl)_|_dl_|(?:getline|getdelim|fopen|mmap|s?brk)(?:64)?(?:@.*)?$|\?\?\?$|\(below main\)$"
 )
+_LIBRARY_FILE = re.compile(r"(?:lib)?(.+?)(?:-[\d.]+)?\.so(?:\..*)?")
 _SYSTEM_LIBRARY = re.compile(r"/(?:usr/)?lib(?:32|64|exec)?/.*\.so")
-_OPERATOR = re.compile(r"\boperator ?(?:\(\)|\[\]|<=>|->\*?|<<?=?|>>?=?)")
+#: The brackets in an operator's name open and close nothing.
+_OPERATOR_OR_BRACKET = re.compile(r"(\boperator ?(?:\(\)|\[\]|<=>|->\*?|<<?=?|>>?=?)|[<>()])")
 _NOISE = re.compile(r"\(anonymous namespace\)::|::h[0-9a-f]{16}$| \[clone [^\]]*\]|\[abi:\w+\]")
 _TRAIT_METHOD = re.compile(r"^<&?(?:mut )?(.+?) as .+>(?=::)")
-_OPENING, _CLOSING = "<(", ">)"
+_OPENING, _CLOSING = ("<", "("), (">", ")")
 
 
 @lru_cache(maxsize=65_536)
@@ -35,6 +40,13 @@ def is_library(function: str, file: str | None) -> bool:
         return True
     qualified = _qualified_name(function)
     return bool(_LIBRARY_NAME.match(qualified) or _WRAPPER.fullmatch(qualified.rpartition("::")[2]))
+
+
+def shared_library_name(file: str) -> str | None:
+    """Return `glib` for `libglib-2.0.so.0`, and None for a file that is no shared library."""
+    if not (shared := _LIBRARY_FILE.fullmatch(file)):
+        return None
+    return "libc" if re.fullmatch(r"c|pthread|ld(?:-.*)?", shared[1]) else shared[1].replace("stdc++", "std")
 
 
 @lru_cache(maxsize=65_536)
@@ -55,11 +67,8 @@ def _qualified_name(function: str) -> str:
     if not re.search(r"::|\S[<(]", function):
         return function  # a C function, or a placeholder such as (small callers)
     text = _TRAIT_METHOD.sub(r"\1", _NOISE.sub("", function))
-    operators = {match.start(): match.end() for match in _OPERATOR.finditer(text)}
-    kept, depth, at = [], 0, 0
-    while at < len(text):
-        end = operators.get(at, at + 1)  # The brackets in an operator's name open and close nothing.
-        token, at = text[at:end], end
+    kept, depth = [], 0
+    for token in _OPERATOR_OR_BRACKET.split(text):
         depth += token in _OPENING
         if not depth:
             kept.append(token)

@@ -1,0 +1,18 @@
+"""What is known of heaptrack without loading its importer."""
+
+from viewer.data.model.entry import Entry, FormatEntry, MimeType, Turn
+
+ENTRY = Entry(
+    key="heaptrack",
+    name="heaptrack",
+    runtime="heaptrack.runtime.HEAPTRACK",
+    order=48,
+    reads="heaptrack",
+    formats=[
+        FormatEntry("heaptrack.importer.FORMAT", signs=[rb"\Av [0-9a-f]+ [0-9a-f]+\n"], turn=Turn.QUOTING, within=32),
+    ],
+    mime_types=[
+        # The content is compressed, so only the name that heaptrack gives a file tells it from any other.
+        MimeType("application/x-heaptrack", comment="heaptrack profile", globs=["heaptrack.*.zst", "heaptrack.*.gz"]),
+    ],
+)
