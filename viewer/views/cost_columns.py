@@ -28,6 +28,7 @@ _WORDS = {
     "allocated": ("Allocated", GLOSSARY["allocated"]),
     "allocated_words": ("Words", "All words ever allocated, however soon they died."),
     "allocated_objects": ("Cells", "The number of allocations."),
+    "temporaries": ("Temporary", "The allocations that were freed before anything else was allocated or freed."),
     "words_per_object": ("Words/cell", ""),
     "entries": ("{entries}", "How often it was called. Its callees' calls are never included."),
     "inner_entries": ("Inner", ""),
@@ -91,6 +92,8 @@ def cost_columns(
         columns.append(_column("allocated_words", "count", costs["words"], scope, "allocated", shown=not columns))
     if "objects" in costs:
         columns.append(_column("allocated_objects", "count", costs["objects"], scope, None if columns else "allocated"))
+    if "temporaries" in costs:
+        columns.append(_column("temporaries", "count", costs["temporaries"], scope))
     if "words" in costs and "objects" in costs:
         columns.append(_column("words_per_object", "ratio", ratio(costs["words"], costs["objects"]), scope))
     for column in columns:

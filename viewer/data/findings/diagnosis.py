@@ -10,6 +10,7 @@ class Ending(Enum):
     """What becomes of memory that has grown."""
 
     STAYS = auto()  # It is still there at the last reading.
+    NEVER_FREED = auto()  # It is still there after the teardown.
     FREED_AT_EXIT = auto()
     DRAINS = auto()  # Under lazy evaluation, it is forced late in the run.
     FILLS_THE_HEAP = auto()

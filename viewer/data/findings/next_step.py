@@ -19,6 +19,8 @@ Topic = Literal[
     "holders_of_procedure",
     # The next step after a finding.
     "leak",  # of a procedure
+    "never_freed",  # a leak of a procedure that outlasts the teardown
+    "freed_at_exit",  # and one that the teardown frees
     "leak_type",
     "leak_holder",  # in a census of holders
     "leak_band",  # of anything else in a census

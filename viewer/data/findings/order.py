@@ -30,6 +30,7 @@ _ORDER: dict[Severity, list[tuple[str, ...]]] = {
         ("aborted",),
         # What fills the heap.
         ("growth",),
+        ("left_at_exit",),
         ("stack", "thunk", "pinned", "drag"),
         # What the collector costs.
         ("mild:to_space_exhausted",),
@@ -47,6 +48,8 @@ _ORDER: dict[Severity, list[tuple[str, ...]]] = {
     "remark": [
         ("holder", "few_censuses"),
         ("peak",),
+        ("mild:left_at_exit",),
+        ("temporaries",),
         ("allocator",),
         ("allocation_rate",),
         ("mild:allocator",),

@@ -13,7 +13,8 @@ _OTHER_TOOLS = [
     (rb"(?m)^ms_print arguments:", "what ms_print makes of a massif file. Open the massif.out file itself"),
     (
         rb"\Av [0-9a-f]+ [0-9a-f]+\r?\n[XIx] ",
-        "a recording in heaptrack's own format. Convert it with `heaptrack_print -M massif.out FILE`",
+        "a raw recording of heaptrack, which names no function. Where the program's binaries are, run "
+        "`zstd -dcf FILE | /usr/lib/heaptrack/libexec/heaptrack_interpret | zstd -o OUT.zst`, and open OUT.zst",
     ),
     (
         rb"\AMercury deep profiler data",

@@ -18,7 +18,7 @@ Measure = Literal["allocated", "time", "entries"]
 DIMENSIONS = ("time", "period", "node", "frame", "procedure", "type", "thread")
 #: The columns of each measure.
 MEASURE_COLUMNS: dict[Measure, tuple[str, ...]] = {
-    "allocated": ("bytes", "words", "objects"),
+    "allocated": ("bytes", "words", "objects", "temporaries"),
     "time": ("seconds", "ticks"),
     "entries": ("entries", "inner_entries", "caf_entries"),
 }

@@ -59,7 +59,8 @@ CREATE TABLE private.costs (
     profile INTEGER, time DOUBLE, period INTEGER, node INTEGER, procedure INTEGER, type string_id, thread INTEGER,
     bytes BIGINT, words BIGINT, objects BIGINT, seconds DOUBLE, ticks BIGINT,
     entries BIGINT, inner_entries BIGINT, caf_entries BIGINT,
-    total_bytes BIGINT, total_words DOUBLE, total_objects DOUBLE, total_seconds DOUBLE, frame INTEGER
+    total_bytes BIGINT, total_words DOUBLE, total_objects DOUBLE, total_seconds DOUBLE, frame INTEGER,
+    temporaries BIGINT  -- the objects that were freed before anything else was allocated or freed
 );
 -- The same for a profile of single allocations, which has millions of rows and so no room for columns of NULLs.
 CREATE TABLE private.allocation_samples (

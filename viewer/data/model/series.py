@@ -13,6 +13,8 @@ from viewer.data.model.store import Store
 from viewer.data.model.track import Track
 
 FEWEST_SAMPLES = 6  # A curve with fewer has no trend.
+AT_EXIT = "at exit"  # the label of a sample that was taken after the program's teardown
+SUPPRESSED = "The program says that this may leak."  # the description of such a band
 
 _ROWS_PER_WRITE = 250_000
 

@@ -11,6 +11,7 @@ from viewer.data.analysis.stacks.code import call_tree, procedures
 from viewer.data.analysis.stacks.costs import read_costs
 from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.array_types import Amounts, Mask, NodeIds
+from viewer.data.model.stack_labels import is_unnamed
 from viewer.data.model.tree import Tree
 from viewer.data.run import Run
 
@@ -56,7 +57,7 @@ def by_way_of(run: Run, nodes: NodeIds, weights: Amounts) -> str | None:
     path = tree.path(int(nodes[heaviest]))
     routine = int(tree.procedure[path[path.index(callers[heaviest]) + 1]])
     name, own = str(procedures(run).name[routine]), own_code(run)
-    if name.strip("?"):
+    if not is_unnamed(name):
         return name
     # A frame without a symbol is known only by its library, which is no news if the caller lies there too.
     return own.library_of(routine) if own.procedures[tree.procedure[callers[heaviest]]] else None

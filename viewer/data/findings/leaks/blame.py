@@ -17,6 +17,7 @@ from viewer.data.findings.finding import showing_subject
 from viewer.data.findings.leaks.witness import Suspect
 from viewer.data.findings.leaks.words import naming
 from viewer.data.findings.next_step import Advice, Topic
+from viewer.data.model.stack_labels import is_unnamed
 from viewer.data.run import Run
 
 _TOPICS: dict[str, Topic] = {"procedure": "leak", "type": "leak_type"}
@@ -54,7 +55,7 @@ def lacks_symbols(run: Run, groups: Grouping, group: int) -> bool:
     heaviest = np.where(groups.group_of_band == group, recorded.band_weights, -1).argmax()
     if (node := recorded.bands["node"][heaviest]) < 0 or recorded.bands["src"][heaviest]:
         return False
-    return not procedures(run).name[call_tree(run).procedure[node]].strip("?")
+    return is_unnamed(procedures(run).name[call_tree(run).procedure[node]])
 
 
 def _site_of(run: Run, groups: Grouping, group: int) -> Site | None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from viewer.data import units
+from viewer.data.analysis.database import rows
 from viewer.data.analysis.live.focus import main_grouping, offered_breakdowns
 from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.analysis.pauses.exhaustion import exhaustion, heap_limit
@@ -15,12 +16,15 @@ from viewer.data.findings.finding import Finding, showing
 from viewer.data.findings.leaks import words
 from viewer.data.findings.leaks.censuses import has_several_processes, main_gainer
 from viewer.data.findings.leaks.witness import Covers, Says, Suspect, Weight, Witness
-from viewer.data.findings.next_step import Advice
+from viewer.data.findings.next_step import Advice, Topic
+from viewer.data.model.series import AT_EXIT
+from viewer.data.model.track import Track
 from viewer.data.run import Run
 
 _SLIGHT = 0.05  # of the largest rise: a witness that sees less is not the first to name the culprit
 _FAR_LARGER = 5  # times the rise
 _IN_THE_HEAP = (Covers.HEAP, Covers.PART_OF_HEAP)
+_TOPICS: dict[Ending, Topic] = {Ending.NEVER_FREED: "never_freed", Ending.FREED_AT_EXIT: "freed_at_exit"}
 
 
 def leak_finding(run: Run, rising: Sequence[Witness], every: Sequence[Witness]) -> Finding:
@@ -34,6 +38,9 @@ def leak_finding(run: Run, rising: Sequence[Witness], every: Sequence[Witness]) 
         heard = _with_main_gainer(run, heard, rise)
     suspects = [witness.suspect for witness in heard if witness.suspect]
     finding = _finding(run, "leak", "Leak suspect", suspects or [_whole_heap(run, rise, every)], rise, heard)
+    if rise and finding.place and (topic := _TOPICS.get(rise.ending)):
+        fitted = advise(run, topic, finding.subject)
+        finding = replace(finding, next_step=fitted) if fitted.text else finding
     is_one_of_several = heard[0].weight is Weight.CENSUS and has_several_processes(run)
     if rise and (is_one_of_several or (not suspects and rise.track is not main_track(run))):
         return replace(finding, title=f"{finding.title}, in {rise.track.name}")
@@ -140,7 +147,16 @@ def _whole_rise(run: Run, rising: Sequence[Witness]) -> Rise | None:
     whole = replace(main, gain=sum(rise.gain for rise in rises), reached=sum(rise.reached for rise in rises))
     if end := exhaustion(run):
         return replace(whole, ending=Ending.KILLS if end.died else Ending.FILLS_THE_HEAP)
+    if whole.ending is Ending.STAYS and whole.stop == _time_of_exit(run, whole.track):
+        return replace(whole, ending=Ending.NEVER_FREED)
     return whole
+
+
+def _time_of_exit(run: Run, track: Track) -> float | None:
+    """Return when a census was taken after the program's teardown, if one was."""
+    query = "SELECT max(time) FROM private.samples JOIN private.series USING (series) WHERE track = ? AND label = ?"
+    time: float | None = rows(run, query, track.id, AT_EXIT)[0][0]
+    return time
 
 
 def _seconds_to(limit: float | None, rise: Rise | None, heard: Sequence[Witness]) -> float | None:

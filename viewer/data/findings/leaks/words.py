@@ -61,6 +61,8 @@ def _ending_sentence(rise: Rise, diagnosis: Diagnosis) -> str:
             return "That ended the program: it ran out of memory."
         case Ending.FILLS_THE_HEAP:
             return "That has filled the heap."
+        case Ending.NEVER_FREED:
+            return "It is never freed, not even at exit."
         case Ending.FREED_AT_EXIT:
             return "It is freed at exit, but grows for as long as the program works."
         case Ending.DRAINS:

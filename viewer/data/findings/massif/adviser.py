@@ -1,25 +1,17 @@
 """The adviser for Valgrind's massif: how to record what each pane needs, and the next step after each finding."""
 
-import re
 from collections.abc import Iterator
 
 from viewer.data.analysis.live.heap import heap_peak
 from viewer.data.analysis.metadata import metadata, tracks
-from viewer.data.analysis.stacks.code import procedures
 from viewer.data.findings.adviser import Adviser, Question
 from viewer.data.findings.finding import Finding, showing
+from viewer.data.findings.native import runtime_with_its_own_heap
 from viewer.data.findings.next_step import Advice
 from viewer.data.run import Run
 
 _MASSIF = "valgrind --tool=massif"
 _PAGES = "--pages-as-heap=yes"
-#: Runtimes that map a heap of their own: the names of their programs, and the functions and libraries that betray them.
-_RUNTIMES = {
-    "Python": (r"python[\d.]*|pypy[\d.]*", r"^(_PyObject_Malloc|new_arena|arena_map_get)$|/libpython"),
-    "the JVM": (r"javac?", r"^JNI_CreateJavaVM|/libjvm\.so"),
-    "V8": (r"node(js)?", r"^v8::internal::Heap::|/libnode\.so"),
-    "Ruby": (r"ruby[\d.]*", r"^ruby_xmalloc|/libruby"),
-}
 
 
 def _flags(run: Run) -> list[str]:
@@ -39,17 +31,12 @@ def _advise(run: Run, question: Question) -> Advice | None:
     return Advice("For a tree in every snapshot, in a file about ten times the size, run", command)
 
 
-def _runtime_with_its_own_heap(run: Run) -> tuple[str, Advice] | None:
+def _blind_spot(run: Run) -> tuple[str, Advice] | None:
     """Return why massif cannot judge the program, if that is a runtime whose objects malloc never sees."""
-    if _PAGES in _flags(run):
+    if _PAGES in _flags(run) or not (runtime := runtime_with_its_own_heap(run)):
         return None
-    known, program = procedures(run), metadata(run).values["program"]
-    names = {name for name in (*known.name, *known.module) if name}
-    for runtime, (programs, code) in _RUNTIMES.items():
-        if re.fullmatch(programs, program) or any(map(re.compile(code).search, names)):
-            why = f"Massif sees only malloc, and {runtime} keeps its objects in a heap of its own."
-            return why, Advice(f"Use a profiler for {runtime}, or count whole pages, with", f"{_MASSIF} {_PAGES}")
-    return None
+    why = f"Massif sees only malloc, and {runtime} keeps its objects in a heap of its own."
+    return why, Advice(f"Use a profiler for {runtime}, or count whole pages, with", f"{_MASSIF} {_PAGES}")
 
 
 def saw_no_allocation(run: Run) -> Iterator[Finding]:
@@ -75,7 +62,7 @@ def saw_no_allocation(run: Run) -> Iterator[Finding]:
 
 ADVISER = Adviser(
     rules=[saw_no_allocation],
-    blind_spot=_runtime_with_its_own_heap,
+    blind_spot=_blind_spot,
     advise=_advise,
     advice={
         "no_pauses": Advice("Massif measures programs that free their own memory, so there are no pauses."),

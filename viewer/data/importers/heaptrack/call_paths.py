@@ -22,6 +22,7 @@ from viewer.data.model.store import Line
 from viewer.data.model.tree import tree_of_locations
 
 _MOST_CALLS = 62  # that heaptrack keeps of a stack
+_CALLERS_OF_MAIN = ("__libc_start_call_main", "__libc_start_main")  # which show it in a stripped program
 
 
 class Stacks(NamedTuple):
@@ -102,8 +103,10 @@ def _walk(stacks: Stacks, wanted: Rows) -> tuple[list[Location], Rows, Counts]:
     distinct = Interner[Location]()
     root, no_stack, lost = (distinct[(NativeFrame(name, binary=""),)] for name in (ROOT, NO_STACK, LOST_CALLERS))
     location_of_stack = np.array([distinct[location] for location in stacks.locations], np.int32)[stacks.addresses]
-    is_main = np.array([location[-1].function == "main" for location in distinct])[location_of_stack]
-    lacks_symbol = np.array([is_unnamed(location[-1].function) for location in distinct])[location_of_stack]
+    functions = [location[-1].function for location in distinct]
+    is_main = np.array([name == "main" for name in functions])[location_of_stack]
+    is_main |= np.array([name in _CALLERS_OF_MAIN for name in functions])[location_of_stack][stacks.callers]
+    lacks_symbol = np.array([is_unnamed(name) for name in functions])[location_of_stack]
     callers = np.where(is_main, 0, stacks.callers)
     repeats_caller = lacks_symbol & (location_of_stack == location_of_stack[callers]) & (callers > 0)
 

@@ -1,6 +1,6 @@
 """What is known of heaptrack without loading its importer."""
 
-from viewer.data.model.entry import Entry, FormatEntry, MimeType, Turn
+from viewer.data.model.entry import Entry, Example, FormatEntry, MimeType, Turn
 
 ENTRY = Entry(
     key="heaptrack",
@@ -15,4 +15,12 @@ ENTRY = Entry(
         # The content is compressed, so only the name that heaptrack gives a file tells it from any other.
         MimeType("application/x-heaptrack", comment="heaptrack profile", globs=["heaptrack.*.zst", "heaptrack.*.gz"]),
     ],
+    example=Example(
+        name="heaptrack",
+        runtime="C and C++",
+        about="A leak under heaptrack",
+        names=["heaptrack.tickets.zst"],
+        manual="recording-heaptrack.md",
+        recipe=["c++ -O2 -g tickets.cpp -o tickets", "heapglass record -- ./tickets"],
+    ),
 )

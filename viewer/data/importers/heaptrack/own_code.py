@@ -36,7 +36,8 @@ def _guess(_: Clues) -> Guess:
 
 
 def _is_standard(code: Code) -> bool:
-    return _library_name(code) in ("libc", "std") or native_names.is_library(code.name, None)
+    """A frame without a symbol counts too, so that a finding names the nearest caller that has one."""
+    return is_unnamed(code.name) or _library_name(code) in ("libc", "std") or native_names.is_library(code.name, None)
 
 
 def _library_name(code: Code) -> str:

@@ -85,7 +85,9 @@ def _mark_suppressed(series: Series, paths: CallPaths, path_of_band: list[int], 
     """Mark the bands that have a function, file or binary on their stack which the program says may leak."""
     if not (globs := [_as_glob(pattern) for pattern in suppressions if pattern]):
         return
-    names = [{name for frame in each for name in (frame.function, frame.file, frame.binary)} for each in paths.locations]
+    names = [
+        {name for frame in each for name in (frame.function, frame.file, frame.binary)} for each in paths.locations
+    ]
     matching = {name for name in set().union(*names) if any(fnmatchcase(name, glob) for glob in globs)}
     for band, path in zip(series.bands, path_of_band, strict=True):
         if any(names[location] & matching for location in paths.locations_of(path)):

@@ -21,7 +21,7 @@ ENTRY = Entry(
     ],
     example=Example(
         name="massif",
-        runtime="C and C++",
+        runtime="Valgrind",
         about="A leak under massif",
         names=["massif.out.leaky"],
         manual="recording-massif.md",

@@ -1,8 +1,8 @@
 """The words and names of Valgrind's massif."""
 
 from viewer.data.importers.massif import own_code
-from viewer.data.model.native_names import ROOT, shorten
 from viewer.data.importers.massif.parser import OVERHEAD, SMALL_CALLERS, STACKS, UNATTRIBUTED
+from viewer.data.model.native_names import ROOT, shorten
 from viewer.data.model.vocabulary import Vocabulary
 
 VOCABULARY = Vocabulary(

@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from pathlib import PurePath
 from typing import cast
 
-from viewer.data.model.native_names import ROOT
 from viewer.data.importers.massif.own_code import is_foreign
 from viewer.data.importers.massif.parser import SMALL_CALLERS, STACKS, MassifFile, MassifFrame, MassifHeader, Stack
 from viewer.data.model.lines import add_stacks_of_lines
+from viewer.data.model.native_names import ROOT
 from viewer.data.model.own_code import Code
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band, Series

@@ -1,0 +1,45 @@
+"""The resident size as a witness for memory that malloc does not hand out, and that heaptrack therefore misses."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from viewer.data.analysis.live.heap import has_samples, heap_samples
+from viewer.data.analysis.metadata import main_track
+from viewer.data.findings.finding import showing
+from viewer.data.findings.leaks.curves import from_to, growth_of, rise_of
+from viewer.data.findings.leaks.witness import Covers, Curve, Says, Suspect, Weight, Witness
+from viewer.data.findings.next_step import Advice
+from viewer.data.run import Run
+
+_LEAST_RISE = 20_000_000  # bytes, above what heaptrack's own tables of stacks and symbols take
+_OVERHEAD = 2  # times the live bytes, which malloc may need for small blocks and the holes between them
+
+
+def growth_beside_malloc(run: Run) -> Iterator[Witness]:
+    """Yield a doubt if the process keeps growing by far more than its largest heap so far can account for."""
+    track = main_track(run)
+    if not (track and has_samples(run, track, "resident")):
+        return
+    times, resident = heap_samples(run, track.id, "resident")
+    live = heap_samples(run, track.id, "live")
+    largest_so_far = np.interp(times, live.times, np.maximum.accumulate(live.sizes))
+    curve = Curve(track=track, times=times, sizes=np.maximum(resident - _OVERHEAD * largest_so_far, 0), unit="bytes")
+    if not (growth := growth_of(run, times, curve.sizes)) or growth.gain < _LEAST_RISE:
+        return
+    rise = rise_of(run, curve, growth)
+    next_step = Advice(
+        "Look for mmap, threads that are never joined, or an allocator of the program's own. To count pages, use",
+        "valgrind --tool=massif --pages-as-heap=yes",
+    )
+    yield Witness(
+        source="the resident size",
+        says=Says.MAY_RISE,
+        weight=Weight.READINGS,
+        covers=Covers.OUTSIDE_HEAP,
+        sentence=f"The part of the process that malloc's blocks cannot account for rises {from_to(rise)}.",
+        rise=rise,
+        suspect=Suspect(
+            subject="process", what="memory outside the heap", next_step=next_step, evidence=showing(heap="memory")
+        ),
+    )
