@@ -22,6 +22,7 @@ TEXT_SAMPLES = [
     GHC / "workers-n4.stats",
     GHC / "workers-oneline.stats",
     SAMPLES / "massif/massif.out.fixed",
+    SAMPLES / "heaptrack/sessions.txt",
     EXAMPLES / "mercury/logscan.stderr.txt",
     EXAMPLES / "mercury/Prof.Snapshots",
     EXAMPLES / "mercury/Prof.CallPair",

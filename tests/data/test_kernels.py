@@ -13,7 +13,13 @@ from tests.damage import damaged
 from tests.support import GHC, LEAK, SAMPLES
 from viewer.data import kernels
 from viewer.data.importers.ghc.eventlog.header import read_header
-from viewer.data.kernels import eventlog_collections, eventlog_framing, eventlog_threads, jvm_log_lines
+from viewer.data.kernels import (
+    eventlog_collections,
+    eventlog_framing,
+    eventlog_threads,
+    heaptrack_events,
+    jvm_log_lines,
+)
 
 EVENTLOGS = [LEAK / "tally.eventlog", *sorted(SAMPLES.rglob("*.eventlog"))]
 EVENTLOGS.remove(SAMPLES / "reports/after-upload.eventlog")  # Its header is refused before any kernel runs.
@@ -73,6 +79,22 @@ def test_both_builds_split_a_damaged_jvm_log_alike(seed):
     text = damaged((SAMPLES / "jvm/unified/21-g1-decorators-all.log").read_bytes(), random.Random(seed)) + b"[1\nGC(\n"
     interpreted = runpy.run_path(kernels.sources()[0].with_name("jvm_log_lines.py"))["Splitter"]
     np.testing.assert_equal(jvm_log_lines.Splitter(text).split(), interpreted(text).split())
+
+
+@needs_a_compiler
+@pytest.mark.parametrize("seed", range(6))
+def test_both_builds_replay_a_damaged_heaptrack_file_alike(seed):
+    def replayed(kernel):
+        letters, numbers, seconds = kernel["split_lines"](text)
+        kinds, stacks = np.array([[16.0 * kind, kind % 3, 0] for kind in range(8)]), np.zeros(3 * 8)
+        ledger = kernel["Ledger"]()
+        ledger.load(letters.data, numbers.data, kinds.ravel().data, stacks.data)
+        ledger.replay(0, len(letters))
+        return letters, numbers, seconds, kinds, stacks, ledger.peak_live, ledger.unmatched
+
+    text = damaged((SAMPLES / "heaptrack/sessions.txt").read_bytes()[:5000], random.Random(seed)) + b"\n+\na 1 \n"
+    interpreted = runpy.run_path(kernels.sources()[0].with_name("heaptrack_events.py"))
+    np.testing.assert_equal(replayed(vars(heaptrack_events)), replayed(interpreted))
 
 
 def test_an_edited_kernel_is_not_run_from_its_old_build(tmp_path, monkeypatch):

@@ -65,6 +65,11 @@ CASES = {
         "tests/samples/spidermonkey/detailed/sm102-fixed.txt",
         ("--from 0.2 --to 0.6",),
     ),
+    "heaptrack": Case(
+        "resources/examples/heaptrack/heaptrack.tickets.zst",
+        "tests/samples/heaptrack/tickets-fixed.zst",
+        ("--from 1 --to 2",),
+    ),
     "massif": Case("resources/examples/massif/massif.out.leaky", "tests/samples/massif/massif.out.fixed"),
 }
 

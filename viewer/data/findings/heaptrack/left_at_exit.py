@@ -41,9 +41,8 @@ def left_at_exit(run: Run) -> Iterator[Finding]:
     sizes = sum_by(group_of_row, recorded.size[last], len(groups.names))
     blocks = sum_by(group_of_row, recorded.objects[last], len(groups.names))
     is_notable = ((sizes >= _LEAST_LEFT) | (blocks >= _MANY_BLOCKS)) & (sizes >= _LEAST_SHARE * sizes.sum())
-    if not (
-        notable := [group for group in np.flatnonzero(is_notable).tolist() if groups.short_name(group) not in leaking]
-    ):
+    notable = [group for group in np.flatnonzero(is_notable).tolist() if groups.short_name(group) not in leaking]
+    if not notable:
         return
 
     group = max(notable, key=sizes.__getitem__)

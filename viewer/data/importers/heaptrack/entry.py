@@ -21,6 +21,6 @@ ENTRY = Entry(
         about="A leak under heaptrack",
         names=["heaptrack.tickets.zst"],
         manual="recording-heaptrack.md",
-        recipe=["c++ -O2 -g tickets.cpp -o tickets", "heapglass record -- ./tickets"],
+        recipe=["c++ -O2 -g tickets.cpp -o tickets", "heaptrack ./tickets", "heapglass heaptrack.tickets.PID.zst"],
     ),
 )
