@@ -22,7 +22,6 @@ TEXT_SAMPLES = [
     GHC / "workers-n4.stats",
     GHC / "workers-oneline.stats",
     SAMPLES / "massif/massif.out.fixed",
-    SAMPLES / "heaptrack/sessions.txt",
     EXAMPLES / "mercury/logscan.stderr.txt",
     EXAMPLES / "mercury/Prof.Snapshots",
     EXAMPLES / "mercury/Prof.CallPair",
@@ -57,7 +56,8 @@ EVENTLOGS = [
     GHC / f"{name}.eventlog" for name in ("phases-hi", "names", "workers-nonmoving", "phases-ticky", "phases-hb")
 ]
 HEAP_DUMP = SAMPLES / "jvm/hprof/tiny.hprof"
-EVERY_SAMPLE = [*TEXT_SAMPLES, *EVENTLOGS, HEAP_DUMP, EXAMPLES / "jvm/shop.jfr", SAMPLES / "go/hog.pb"]
+HEAPTRACK = SAMPLES / "heaptrack/sessions.txt"  # It is written compressed, so no log collector ever sees its text.
+EVERY_SAMPLE = [*TEXT_SAMPLES, *EVENTLOGS, HEAP_DUMP, HEAPTRACK, EXAMPLES / "jvm/shop.jfr", SAMPLES / "go/hog.pb"]
 _ODD_PIECES = [
     b"\0",
     b"\xff",

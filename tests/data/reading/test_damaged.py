@@ -13,15 +13,19 @@ from tests.support import load_in_memory, rows
 from viewer.data import ProfileError
 
 IS_A_DUMP = "EXISTS (FROM sources WHERE format = 'jvm-hprof')"
+IS_REPLAYED = "EXISTS (FROM sources WHERE format = 'heaptrack')"
 # Without its last table, a Mercury snapshot has other names and unadjusted words, so its cells are compared.
 PARTS = (
     "SELECT duration, copied FROM pauses",
     "SELECT coalesce(objects, size) FROM census WHERE name <> '(not listed)' AND (type IS NOT NULL OR objects IS NULL)"
-    f" AND NOT {IS_A_DUMP}",
+    f" AND NOT {IS_A_DUMP} AND NOT {IS_REPLAYED}",
     # A cut heap dump has some of the objects of each class.
     f"SELECT unnest(repeat([name], objects)) FROM census WHERE {IS_A_DUMP}",
     # A cut mprof report knows a procedure's sum before its parts, so there each object is compared, not each row.
-    "SELECT sample, unnest(repeat([p.name], objects)) FROM census JOIN procedures p USING (procedure) WHERE objects",
+    "SELECT sample, unnest(repeat([p.name], objects)) FROM census JOIN procedures p USING (procedure) WHERE objects"
+    f" AND NOT {IS_REPLAYED}",
+    # The snapshots of replayed events are spread over as much of the run as there is, so each allocation is compared.
+    f"SELECT unnest(repeat([procedure_name], objects)) FROM allocations WHERE {IS_REPLAYED}",
     "SELECT name, entries, ticks, bytes FROM tree WHERE entries IS NOT NULL AND words IS NULL AND NOT estimated",
     "SELECT calls FROM calls",
     "SELECT words FROM periods WHERE words IS NOT NULL",
