@@ -64,5 +64,5 @@ def _nodes_with_many_live(run: Run) -> NodeIds:
     groups = main_grouping(run)
     if not groups or groups.census.objects is None:
         return np.zeros(0, int)
-    recorded = groups.census
-    return np.unique(recorded.bands["node"][recorded.band_index[recorded.objects >= _MANY_LIVE]])
+    bands = groups.census.band_index[groups.census.objects >= _MANY_LIVE]
+    return np.unique(groups.census.bands["node"][bands])

@@ -132,7 +132,7 @@ def _procedures(recording: Recording, frames: list[NativeFrame]) -> dict[NativeF
     functions: dict[tuple[str, str | None], list[NativeFrame]] = {}
     for frame in dict.fromkeys(frames):
         functions.setdefault((frame.function, _module(frame)), []).append(frame)
-    procedures = {}
+    procedures: dict[NativeFrame, int] = {}
     for (name, module), calls in functions.items():
         first = min(calls, key=lambda frame: (not _place(frame), frame.line))
         procedures |= dict.fromkeys(calls, recording.procedure(name, module, _place(first)))
