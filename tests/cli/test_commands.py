@@ -178,7 +178,7 @@ def test_compare_shows_the_fix_and_who_accounts_for_it(heapglass):
     assert "Pause time 6.07 s 79 ms -5.99 s -98.7%" in lines
     told = json.loads(heapglass("compare", OLD, NEW, "--json")[1])
     assert [row["Cost centre"] for row in told["procedures"][:3]] == ["bump", "record", "ingest"]
-    assert told["warnings"] == []
+    assert told["warnings"] == ["The runs got 21% and 27% of a core, so their wall times say nothing."]
 
 
 def test_compare_matches_by_name_and_never_prints_infinity(heapglass, write):

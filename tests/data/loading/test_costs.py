@@ -68,7 +68,8 @@ def test_costs_cross_time_stack_and_type(write, monkeypatch):
         track = recording.track("run", "wall", stop=5)
         recording.profiles.append(Profile({name: np.array(values) for name, values in samples.items()}, track.id))
 
-    monkeypatch.setattr(detect, "formats", lambda _: iter([Format("samples", VALGRIND, bool, read)]))
+    samples_format = Format("samples", VALGRIND, bool, read)
+    monkeypatch.setattr(detect, "formats_with_signs_in", lambda *_, **__: iter([samples_format]))
     with load(write("samples", "four of them")) as run:
         early, loading = Range(0, 0, 3.5), procedure_named(run, "load")
         by_type = read_costs(run, "allocated", "type", CostFilter(early, code=(loading,)))
