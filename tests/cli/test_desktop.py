@@ -1,5 +1,6 @@
 import ctypes
 import plistlib
+import re
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,8 @@ from unittest.mock import MagicMock
 import pytest
 
 from tests.support import EXAMPLES, LEAK, SAMPLES, SAVED
-from viewer.cli.desktop import linux, macos, windows
+from viewer.bundled import EXAMPLE_RUNS
+from viewer.cli.desktop import file_types, linux, macos, windows
 
 
 @pytest.fixture
@@ -64,8 +66,16 @@ def test_linux_takes_profiles_and_leaves_other_files_their_types(home, write):
         "a.heapsnapshot": '{"snapshot":{"meta":{}}}',
         "a.heapprofile": '{"head":{}}',
         "a.jfr": b"FLR\0\0\2\0\1",
+        "a.gclog": "listening on port 8080\n",
     }
     assert all(f"{type_of(write(name, content))};" in entry for name, content in named.items())
+
+
+def test_the_logs_of_the_recipes_have_an_ending_that_a_double_click_opens():
+    commands = [command for example in EXAMPLE_RUNS for command in example.recipe]
+    logs = [log for command in commands for log in re.findall(r"> ?([\w.-]+)", command)]
+    assert logs
+    assert [log for log in logs if not log.endswith(file_types.OWN)] == []
 
 
 class Registry:

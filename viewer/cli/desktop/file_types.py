@@ -12,12 +12,14 @@ _INVESTIGATION = MimeType(
     globs=["*.heapglass"],
     container="application/zip",
 )
+#: Any runtime's log may start with the program's own output, so only its name can tell.
+_GC_LOG = MimeType("application/x-gc-log", comment="GC log", globs=["*.gclog"], is_text=True)
 _TEXT_PRIORITY, _BINARY_PRIORITY = "20", "80"
 _ESCAPES = str.maketrans({"\\": r"\\", "\0": r"\0", "\t": r"\t", "\n": r"\n"})
 
 OWN = (".heapglass", *(suffix for entry in ENTRIES for suffix in entry.suffixes))
 SHARED = tuple(suffix for entry in ENTRIES for suffix in entry.shared_suffixes)
-MIME_TYPES = (_INVESTIGATION, *(kind for entry in ENTRIES for kind in entry.mime_types))
+MIME_TYPES = (_INVESTIGATION, _GC_LOG, *(kind for entry in ENTRIES for kind in entry.mime_types))
 
 
 def mime_package() -> str:

@@ -8,7 +8,7 @@ from viewer.data.findings.next_step import Advice
 from viewer.data.importers.go.names import NEW_GOROUTINE
 from viewer.data.run import Run
 
-_TRACE = "GODEBUG=gctrace=1 ./program 2> gctrace.log"
+_TRACE = "GODEBUG=gctrace=1 ./program 2> program.gclog"
 _PROFILE = 'curl -o heap-$(date +%s).pprof "http://localhost:6060/debug/pprof/heap?gc=1"'
 _TAKE_PROFILES = "import net/http/pprof, save a heap profile every minute or so, and open the folder."
 

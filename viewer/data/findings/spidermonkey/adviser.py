@@ -5,7 +5,7 @@ from viewer.data.findings.next_step import Advice
 from viewer.data.findings.spidermonkey.rules import slices_over_budget
 
 _CENSUS = "print(JSON.stringify(new Debugger(g).memory.takeCensus()))"
-_PAUSES = "MOZ_GCTIMER=stderr JS_GC_PROFILE=0,all JS_GC_PROFILE_NURSERY=0,all js app.js 2>gc.log"
+_PAUSES = "MOZ_GCTIMER=stderr JS_GC_PROFILE=0,all JS_GC_PROFILE_NURSERY=0,all js app.js 2>app.gclog"
 _TAKE_CENSUS = (
     "Run the program in a global g from newGlobal({newCompartment: true}), print a census of it at several moments, "
     "and open the files together:"

@@ -7,7 +7,7 @@ from viewer.data.findings.v8.path_advice import advise_on_path
 from viewer.data.findings.v8.rules import advice_on_scavenges
 from viewer.data.run import Run
 
-_TRACE = "node --trace-gc app.js > trace-gc.log"
+_TRACE = "node --trace-gc app.js > app.gclog"
 _SNAPSHOTS = "node --heapsnapshot-signal=SIGUSR2 app.js"
 _TAKE_SNAPSHOTS = "start it with this flag, signal it three times under load once it is warm, and open the folder."
 _PROFILE = "node --heap-prof --heap-prof-interval=32768 app.js"

@@ -8,7 +8,7 @@ from viewer.data.findings.adviser import Adviser, Question
 from viewer.data.findings.next_step import Advice
 from viewer.data.run import Run
 
-_RECORD = 'xsb -e "set_prolog_flag(gc_verbose_level,3),[prog],go,statistics,halt." >gc.log 2>&1'
+_RECORD = 'xsb -e "set_prolog_flag(gc_verbose_level,3),[prog],go,statistics,halt." >prog.gclog 2>&1'
 _HOLDERS = "Look for an accumulator that is never emptied, or a choice point that a cut would remove."
 
 _LARGE_HEAP = 65536 << 10  # bytes, as advised below

@@ -35,7 +35,7 @@ ENTRY = Entry(
         about="Sessions that never expire",
         names=["."],
         manual="recording-go.md",
-        recipe=["GODEBUG=gctrace=1 ./server 2> gctrace.log", "heapglass ."],
+        recipe=["GODEBUG=gctrace=1 ./server 2> server.gclog", "heapglass ."],
         needs="Have it save heap profiles into the same folder.",
     ),
     recorder=RecorderEntry("go.GoRecorder", turn=40),

@@ -53,8 +53,8 @@ ENTRY = Entry(
         manual="recording-mercury.md",
         recipe=[
             "mmc --make --memory-profiling logscan",
-            "./logscan 2> logscan.stderr.txt",
-            "heapglass Prof.Decl logscan.stderr.txt",
+            "./logscan 2> logscan.gclog",
+            "heapglass Prof.Decl logscan.gclog",
         ],
     ),
 )

@@ -48,8 +48,8 @@ ENTRY = Entry(
         names=["leaky.log"],
         manual="recording-spidermonkey.md",
         recipe=[
-            "MOZ_GCTIMER=stderr JS_GC_PROFILE=0,all JS_GC_PROFILE_NURSERY=0,all js app.js 2>gc.log",
-            "heapglass gc.log",
+            "MOZ_GCTIMER=stderr JS_GC_PROFILE=0,all JS_GC_PROFILE_NURSERY=0,all js app.js 2>app.gclog",
+            "heapglass app.gclog",
         ],
     ),
 )

@@ -27,8 +27,8 @@ ENTRY = Entry(
         manual="recording-xsb.md",
         needs="XSB must be built with -DGC_PROFILE.",
         recipe=[
-            'xsb -e "set_prolog_flag(gc_verbose_level,3),[prog],go,statistics,halt." >gc.log 2>&1',
-            "heapglass gc.log --word-size 8",
+            'xsb -e "set_prolog_flag(gc_verbose_level,3),[prog],go,statistics,halt." >prog.gclog 2>&1',
+            "heapglass prog.gclog --word-size 8",
         ],
     ),
 )
