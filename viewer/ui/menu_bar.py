@@ -9,14 +9,16 @@ from PySide6.QtWidgets import QApplication, QMenu, QMenuBar
 
 from viewer.bundled import EXAMPLE_RUNS, example_paths
 from viewer.data.analysis.pauses.steps import PauseSteps
-from viewer.data.analysis.selection import MAIN_MEASURES, Selection, displaying, folding, zoom_to_range
+from viewer.data.analysis.selection import MAIN_MEASURES, Change, Selection, displaying, folding, zoom_to_range
 from viewer.ui.commands import Commands
 from viewer.ui.dialogs import small
 from viewer.ui.dialogs.palette import Palette
+from viewer.ui.idle_keys import IdleKeys
 from viewer.ui.parts.theme_menu import add_theme_menu
 from viewer.ui.recent import recent_runs, run_caption
 from viewer.views.registry import VIEWS
 from viewer.views.time_axis import shows_time_of_day
+from viewer.views.unfollowed import why_not_offered
 
 _PANE_MENUS = {"heap": "Top &Chart", "pauses": "Pause C&hart", "code": "&Left Table", "data": "R&ight Table"}
 
@@ -42,6 +44,7 @@ class Menus:
         self._need_pauses: list[QAction] = []
         self._views: dict[str, QAction] = {}
         self._measures: list[QAction] = []
+        self._idle = IdleKeys(bar.window(), self._page.status, self._state)
         for title, fill in (
             ("&File", self._file),
             ("&View", self._view),
@@ -51,6 +54,31 @@ class Menus:
             ("&Help", self._help),
         ):
             fill(bar.addMenu(title))
+        self._explain_disabled_keys()
+
+    def _explain_disabled_keys(self) -> None:
+        reasons = dict.fromkeys(self._need_pauses, "This run records no single pauses.")
+        reasons[self.actions["Show the Time of Day"]] = "This run's files have no dates."
+        for text in ("Fold Library Frames", "Fold Recursion"):
+            reasons[self.actions[text]] = "This run has no stacks to fold."
+        for action, reason in reasons.items():
+            self._idle.while_disabled(action, partial(self._idle.say, reason))
+        for key, action in self._views.items():
+            self._idle.while_disabled(action, partial(self._explain_view, key))
+        for place, action in enumerate(self._measures):
+            self._idle.while_disabled(action, partial(self._explain_measure, place))
+
+    def _explain_view(self, key: str) -> None:
+        if answer := self._session.answer:
+            self._session.worker.ask(partial(why_not_offered, answer.run, answer.selection, key), self._idle.say, "why")
+
+    def _explain_measure(self, place: int) -> None:
+        if answer := self._session.answer:
+            choice = answer.measures.choices[place]
+            self._idle.say(f"{choice.label}: {choice.tip}")
+
+    def _proposing(self, change: Change, *, otherwise: str) -> Callable[[], None]:
+        return self._idle.or_saying(partial(self._state.propose, change), otherwise)
 
     def update(self) -> None:
         for action in self._need_a_run:
@@ -129,8 +157,10 @@ class Menus:
         ):
             self._add(menu, text, partial(propose, partial(_toggling_fold, field)), keys).setCheckable(True)
         menu.addSeparator()
-        self._add(menu, "&Zoom to Range", partial(propose, zoom_to_range), "Ctrl+=")
-        self._add(menu, "&Reset Zoom", partial(propose, displaying(zoom=None)), "Ctrl+0")
+        zoom = self._proposing(zoom_to_range, otherwise="To zoom in, first drag a range in a chart.")
+        self._add(menu, "&Zoom to Range", zoom, "Ctrl+=")
+        reset_zoom = self._proposing(displaying(zoom=None), otherwise="The charts show the whole run already.")
+        self._add(menu, "&Reset Zoom", reset_zoom, "Ctrl+0")
         self._add(menu, "&Maximise or Restore Pane", self._page.dashboard.toggle_maximised, "Ctrl+M")
         zero_rows = self._add(
             menu, "Show Rows With&out Cost", lambda: propose(lambda s: s.showing(zero_rows=not s.display.zero_rows))
@@ -173,15 +203,18 @@ class Menus:
 
     def _step_to_pause(self, step: Callable[[PauseSteps, Selection], Selection]) -> None:
         if self._session.answer and (steps := self._session.answer.pause_steps):
-            self._state.propose(partial(step, steps))
+            self._proposing(partial(step, steps), otherwise="There is no further pause in that direction.")()
 
     def _go(self, menu: QMenu) -> None:
-        page, propose = self._page, self._state.propose
-        self._add(menu, "&Back", self._state.back, "Alt+Left")
-        self._add(menu, "&Forward", self._state.forward, "Alt+Right")
-        self._add(menu, "&Drill Down", partial(propose, _drill_down), "Alt+Down")
-        self._add(menu, "&Up", partial(propose, _drill_up), "Alt+Up")
-        self._add(menu, "&Clear Selection", partial(propose, Selection.cleared), "Esc")
+        page, or_saying = self._page, self._idle.or_saying
+        self._add(menu, "&Back", or_saying(self._state.back, "There is no earlier selection."), "Alt+Left")
+        self._add(menu, "&Forward", or_saying(self._state.forward, "There is no later selection."), "Alt+Right")
+        for text, change, keys, reason in (
+            ("&Drill Down", _drill_down, "Alt+Down", "To drill down, first select a row or a band."),
+            ("&Up", _drill_up, "Alt+Up", "This is the top: nothing is drilled into."),
+            ("&Clear Selection", Selection.cleared, "Esc", "Nothing is selected."),
+        ):
+            self._add(menu, text, self._proposing(change, otherwise=reason), keys)
         menu.addSeparator()
         for text, step, keys in (
             ("&Next Pause", partial(PauseSteps.in_time, forwards=True), "N"),
@@ -197,7 +230,12 @@ class Menus:
         for number, (key, text) in enumerate(
             {"heap": "&Top Chart", "pauses": "&Pause Chart", "code": "L&eft Table", "data": "R&ight Table"}.items(), 1
         ):
-            self._add(menu, text, partial(page.dashboard.go_to, key), f"Ctrl+{number}")
+            self._add(menu, text, partial(self._go_to, key), f"Ctrl+{number}")
+
+    def _go_to(self, pane: str) -> None:
+        if self._session.answer and pane not in self._session.answer.panes:
+            self._idle.say("This run has nothing to show in that pane.")
+        self._page.dashboard.go_to(pane)
 
     def _bookmarks(self, menu: QMenu) -> None:
         self._add(menu, "&Add a Bookmark", self._commands.add_bookmark, "Ctrl+B")

@@ -1,5 +1,6 @@
 """Which views each pane of the window offers for a run, and which of them it shows."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from viewer.data.analysis.metadata import current_track, metadata
@@ -11,6 +12,8 @@ from viewer.views.content import NO_MATCH, Choice, Content, Switch
 from viewer.views.registry import VIEWS
 from viewer.views.tracks.offers import track_contents
 from viewer.views.tracks.processes import track_switch
+from viewer.views.types import types_label
+from viewer.views.unfollowed import unfollowed
 
 PANES = ("heap", "pauses", "code", "data")
 _INLINE_LIMITS = {"heap": 0, "pauses": 3, "code": 6, "data": 6}
@@ -75,6 +78,8 @@ def _content(run: Run, selection: Selection, name: str, offered: list[str]) -> t
             for column in content.table.columns:  # The narrow pane has room for the code and one cost.
                 column.shown &= column.bar in (None, "allocated")
             return "source", content
+        if source.content(run, replace(selection, subjects=(), drill=())).table is not None:
+            return "source", content  # A click on a procedure without source must not bring live sizes instead.
     key = wanted if wanted in offered else _usual_view(run, selection, name, offered)
     return key, VIEWS[key].content(run, selection)
 
@@ -84,6 +89,7 @@ def pane(run: Run, selection: Selection, name: str, offered: list[str]) -> Conte
     current, content = _content(run, selection, name, offered)
     if content.table is not None and content.table.included is not None and not content.table.included.any():
         content.hint = NO_MATCH if selection.search else Advice("The selection has nothing in this table.")
+    content.subtitle = " · ".join(filter(None, (*unfollowed(run, selection, current, content), content.subtitle)))
     active = _VARIANTS.get(current, current)
     keys = [key for key in dict.fromkeys([*offered, active]) if key not in _VARIANTS]
     choices = [Choice(view_label(run, key), key == active, displaying(**{name: key}), _key_tip(key)) for key in keys]
@@ -100,6 +106,8 @@ def _key_tip(key: str) -> str:
 
 
 def view_label(run: Run, key: str) -> str:
+    if key == "types":
+        return types_label(run)
     return "Causes" if key == "tree" and "procedures" not in metadata(run).filled else VIEWS[key].label
 
 

@@ -9,6 +9,7 @@ from viewer.data import units
 from viewer.data.analysis.bounds import RowBounds
 from viewer.data.analysis.graph.snapshots import selected_snapshot, snapshot_series
 from viewer.data.analysis.live import by_row, focus
+from viewer.data.analysis.live.census import census
 from viewer.data.analysis.live.curves import Curves
 from viewer.data.analysis.live.groupings import (
     Grouping,
@@ -27,6 +28,7 @@ from viewer.data.analysis.stacks.folded_run import FoldedRun
 from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.arrays import Array, Interner, ratio
 from viewer.data.findings.advice import advise
+from viewer.data.findings.next_step import Topic
 from viewer.data.run import Run
 from viewer.views import cost_columns
 from viewer.views.code.own_code import correcting_menu
@@ -61,6 +63,8 @@ def types(run: Run, selection: Selection) -> Content:
         _add_shape_columns(selection, groups, curves, table, with_trend=not (allocation or snapshot))
         content.subtitle, content.hint = _subtitle(run, groups, within), _hint(run, selection, groups)
         content.switches = _switches(run, selection, groups)
+    if allocation and (selection.measure == "allocated" or not groups):
+        content.hint = _allocation_hint(run, selection)
     table.columns += allocation
     cost_columns.hide_growth_if_crowded(table)
     table.zero_cost = cost_columns.zero_cost_rows(table.columns, len(names))
@@ -82,6 +86,20 @@ def types(run: Run, selection: Selection) -> Content:
     if isinstance(run, FoldedRun) and groups and dimension == "band" and groups.census.of_stacks:
         table.columns[0].shorten = from_charged_frame(run, groups)
     return content
+
+
+def types_label(run: Run) -> str:
+    """Return what the view is called. In a run whose censuses have only stacks, it does not promise types."""
+    groups = focus.listed_grouping(run, Selection())
+    if not (groups and _lists_code(run, groups)):
+        return "Types"
+    return units.sentence_case(_plural(run, metadata(run).vocabulary.short_names.get(groups.noun, groups.noun)))
+
+
+def _lists_code(run: Run, groups: Grouping) -> bool:
+    """Return whether the rows are stacks or modules, since no census of the run has types."""
+    recorded = [census(run, breakdown.series) for breakdown in focus.offered_breakdowns(run, Selection())]
+    return groups.census.records("procedure") and not any(each.records("type") for each in recorded)
 
 
 def _add_libraries(run: Run, table: Table) -> None:
@@ -228,16 +246,33 @@ def _subtitle(run: Run, groups: Grouping, within: tuple[Subject, ...]) -> str:
 
 def _hint(run: Run, selection: Selection, groups: Grouping) -> Unrecorded | None:
     """Return what the table cannot show, and how to record it. A link to procedures is never invented."""
-    recorded = groups.census
-    code = next((s for s in reversed(selection.all_subjects) if s.is_code and not s.without), None)
+    recorded, code = groups.census, _selected_code(selection)
     if code and bands_of(run, recorded.id, code) is None:
         if recorded.filtered_as(advise(run, "types_of_procedure", code.name).flags):
             return None  # The whole census is of that procedure.
-        text, flags = advise(run, "holders_of_procedure" if recorded.of_holders else "types_of_procedure", code.name)
-        text, flags = ("", None) if code.dimension == "module" else (text, flags)
-        lead = f"Showing all {units.plural_of(groups.noun)}: this run does not record which belong to {code.name}."
-        return Unrecorded(f"{lead} {text}".strip(), flags)
+        topic: Topic = "holders_of_procedure" if recorded.of_holders else "types_of_procedure"
+        return _showing_all(run, groups.noun, code, topic)
+    if _lists_code(run, groups):
+        text, flags = advise(run, "types_of_procedure", code.name) if code else advise(run, "no_types")
+        lead = f"No types were recorded: these are {_plural(run, groups.noun)}."
+        return Unrecorded(f"{lead} {text}", flags) if flags else None
     return None
+
+
+def _allocation_hint(run: Run, selection: Selection) -> Unrecorded | None:
+    """Return why the selected procedure does not narrow the allocation by type, if it does not."""
+    code, costs = _selected_code(selection), read_costs(run, "allocated", "type", CostFilter.of(selection, "type"))
+    return _showing_all(run, "type", code, "types_of_procedure") if code and costs and not costs.followed.code else None
+
+
+def _selected_code(selection: Selection) -> Subject | None:
+    return next((s for s in reversed(selection.all_subjects) if s.is_code and not s.without), None)
+
+
+def _showing_all(run: Run, noun: str, code: Subject, topic: Topic) -> Unrecorded:
+    text, flags = ("", None) if code.dimension == "module" else advise(run, topic, code.name)
+    lead = f"Showing all {units.plural_of(noun)}: this run does not record which belong to {code.name}."
+    return Unrecorded(f"{lead} {text}".strip(), flags)
 
 
 def _switches(run: Run, selection: Selection, groups: Grouping) -> list[Switch]:
