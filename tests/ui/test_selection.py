@@ -175,6 +175,7 @@ def test_info_tables_narrow_both_ways(app):
 
 def test_mercury_from_allocator_to_callers_and_from_type_to_procedures(app):
     user = app(*MERCURY)
+    user.keys("O")
     assert user.names(user.code.table)[0] == "string.append/3"
     assert user.lines(user.code.table)["string.append/3"]["Allocated"] == "38.3 GB"
     user.click_row(user.code.table, "string.append/3")

@@ -202,7 +202,7 @@ def test_spans_say_what_the_program_was_doing_at_the_peak(write):
 
 def test_a_period_narrows_both_tables_and_shows_the_unlisted_rest():
     with load(*MERCURY) as run:
-        picked = view(run, "pauses").chart.target(0.5, 0, 0).click(Selection())
+        picked = view(run, "pauses").chart.target(1.5, 0, 0).click(Selection())
         shown = panes(run, picked)
         assert cell(shown["code"].table, "string.do_to_char_list_loop/4", "Words") == 3_733_132
         assert cell(shown["data"].table, "list.list/1", "Words") == 4_810_102

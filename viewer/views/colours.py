@@ -17,7 +17,7 @@ from viewer.data.analysis.selection import Breakdown, MainMeasure, Selection
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.costs import read_costs
 from viewer.data.analysis.stacks.folded_run import unfolded
-from viewer.data.analysis.stacks.folding import on_own_code
+from viewer.data.analysis.stacks.folding import folded, opening_folding
 from viewer.data.model.heap_graph import Role
 from viewer.data.model.profile import Measure
 from viewer.data.run import Run
@@ -43,7 +43,7 @@ def colours(run: Run, _measure: MainMeasure | None = None) -> dict[str, Colour]:
     """Return the colours of a run's names, which are the same for every measure and folding."""
     recorded = unfolded(run)
     if not _given(recorded).by_name:
-        _colour_largest(on_own_code(recorded))
+        _colour_largest(folded(recorded, opening_folding(recorded)))
     _colour_largest(run)
     return _given(recorded).by_name
 

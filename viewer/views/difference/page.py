@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from viewer.data import units
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Change, Selection, displaying
-from viewer.data.analysis.stacks.folding import opening_folding
+from viewer.data.analysis.stacks.folding import knows_callers_of_libraries
 from viewer.data.comparing.matching import (
     Matched,
     by_cause,
@@ -75,7 +75,7 @@ def code_content(old: Run, new: Run, selection: Selection) -> Content:
     listed = by_procedure if all_frames else by_own_procedure
     view, matched = (wanted, paths) if paths and paths.measures else ("flat", listed(old, new))
     content = _matched_content(old, new, view, matched, selection)
-    if has_paths and not content.empty and (opening_folding(old) or opening_folding(new)):
+    if has_paths and not content.empty and any(map(knows_callers_of_libraries, (old, new))):
         frames = [Choice(label, on == all_frames, _showing_frames(every=on)) for on, label in _FRAMES.items()]
         content.switches.append(Switch("Frames", frames, inline_limit=0))
     choices = [Choice(label, key == view, displaying(code=key)) for key, label in _CODE_VIEWS.items()]

@@ -7,7 +7,7 @@ from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.live.focus import main_grouping
 from viewer.data.analysis.losses import all_losses
 from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.stacks.folding import opening_folding
+from viewer.data.analysis.stacks.folding import knows_callers_of_libraries
 from viewer.data.analysis.stacks.library import allocating_routine
 from viewer.data.comparing.changes import (
     FigureChange,
@@ -161,7 +161,9 @@ def _where(old: Run, new: Run, change: FigureChange) -> str:
             shorten, most = metadata(new).vocabulary.shorten, matched.names[int(np.argmax(parts))]
             larger = new if whole > 0 else old
             routine = (
-                allocating_routine(larger, most) if change.key == "allocated" and opening_folding(larger) else None
+                allocating_routine(larger, most)
+                if change.key == "allocated" and knows_callers_of_libraries(larger)
+                else None
             )
             name = shorten(most) + (f", by way of {shorten(routine)}" if routine else "")
             return f" (most in {name})" if parts.max() >= _LARGE_PART else ""

@@ -56,8 +56,13 @@ def _rows_of(run: Run, costs: StepCosts, by: str, subjects: tuple[Subject, ...])
     return inside
 
 
-def cost_layers(run: Run, selection: Selection, costs: StepCosts, by: str) -> list[CostLayer]:
-    """Return the layers, lowest first. What the selection does not single out is one grey layer on top."""
+def cost_layers(
+    run: Run, selection: Selection, costs: StepCosts, by: str, *, names_unlisted: bool = False
+) -> list[CostLayer]:
+    """Return the layers, lowest first. What the selection does not single out is one grey layer on top.
+
+    With `names_unlisted`, what the file does not list is a layer apart, under the name of its row in the tables.
+    """
     drawn, highlighted = _rows_of(run, costs, by, selection.drill), _rows_of(run, costs, by, selection.subjects)
     if selection.search and highlighted.all():
         highlighted = matches(costs.names, selection.search)[costs.group]
@@ -74,7 +79,9 @@ def cost_layers(run: Run, selection: Selection, costs: StepCosts, by: str) -> li
         layer(name := costs.names[group], fills[name], coloured & (costs.group == group), _target(run, by, group, name))
         for group in largest
     ]
-    layers.append(layer("other", "other", coloured & ~np.isin(costs.group, largest), Target()))
+    is_unlisted = (costs.group == len(costs.names) - 1) & names_unlisted
+    layers.append(layer("other", "other", coloured & ~np.isin(costs.group, largest) & ~is_unlisted, Target()))
+    layers.append(layer(code.UNLISTED, "other", coloured & is_unlisted, Target()))
     layers.append(layer("not selected", "muted", drawn & ~highlighted, Target()))
     return [each for each in layers if each.costs.any()]
 

@@ -1,6 +1,7 @@
 """The periods of a runtime that records no single pauses: their allocation, stacked by allocator, or their GC."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -14,13 +15,16 @@ from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.content import Choice, Content, LegendEntry, Switch
 from viewer.views.content.charts import Axis, Chart, Layer
-from viewer.views.content.common import Lazy, Target
+from viewer.views.content.common import Lazy, Pale, Target
 from viewer.views.content.tables import Column, Table
 from viewer.views.heap import stacked_costs
 from viewer.views.heap.stacked_costs import CostLayer
 from viewer.views.pauses.statistics import statistics_table
 from viewer.views.time_axis import tallest, time_chart, visible
 
+_MOST_EQUAL_WIDTHS = 30  # More could not be labelled, so they lie on the clock, where a range can be dragged.
+_LETTERS_ACROSS = 105  # of the axis in a small window
+_SHORTEST_LABEL = 9
 _EXPORTED_UNITS = {"start": "seconds", "stop": "seconds", "words": "words", "cells": "count"}
 _EXPORTED_UNITS |= {"gc_count": "count", "gc_seconds": "seconds"}
 
@@ -30,35 +34,72 @@ def _name(table: dict[str, Array], period: int) -> str:
 
 
 def _chart(run: Run, track: Track, selection: Selection, layers: list[CostLayer], unit: str) -> Chart:
-    """Return a box for each layer in each period, with the period's name over it. A click selects the period."""
+    """Return a box for each layer in each period. A click selects the period, and with Ctrl all up to it."""
     table = periods(run, track.id)
     tops = np.cumsum([0 * table["start"], *(layer.costs for layer in layers)], axis=0)
-    middles = (table["start"] + table["stop"]) / 2
-    drawn = tallest(middles, tops[-1], *visible(track, selection))
+    low, high = visible(track, selection)
+    in_view = np.flatnonzero((table["stop"] >= low) & (table["start"] <= high))
+    are_equal = 0 < len(in_view) <= _MOST_EQUAL_WIDTHS
+    places = np.arange(len(table["start"]), dtype=float)
+    left, right = (places, places + 1) if are_equal else (table["start"], table["stop"])
+    middles = (left + right) / 2
+    drawn = in_view if are_equal else tallest(middles, tops[-1], low, high)
     boxes = [
-        Layer("boxes", layer.colour, table["start"][drawn], top[drawn], base[drawn], table["stop"][drawn])
+        Layer("boxes", layer.colour, left[drawn], top[drawn], base[drawn], right[drawn])
         for layer, top, base in zip(layers, tops[1:], tops, strict=False)
     ]
-    high = float(tops[-1][drawn].max(initial=0)) or 1
+    y = Axis(unit, 0, float(tops[-1][drawn].max(initial=0)) or 1)
+    names = [_name(table, period) for period in drawn.tolist()]
     # A column behind each period shows where it lies, even if it has next to nothing.
-    columns = Layer("boxes", "track", table["start"][drawn], np.full(len(drawn), 2 * high), None, table["stop"][drawn])
-    chart = time_chart(track, selection, Axis(unit, 0, high), [columns, *boxes])
-    chart.markers = [(middles[period], _name(table, period)) for period in drawn.tolist()]
+    columns = Layer("boxes", "track", left[drawn], np.full(len(drawn), 2 * y.high), None, right[drawn])
+    if are_equal:
+        ticks = list(zip(middles[drawn].tolist(), _labels(names, numbers=drawn + 1), strict=True))
+        chart = Chart(Axis("count", left[drawn[0]], right[drawn[-1]], ticks=ticks), y, [columns, *boxes])
+        if span := selection.range_on(track.id):
+            _mark_selected(periods_in(run, track.id, span)[drawn], columns, boxes)
+    else:
+        chart = time_chart(track, selection, y, [columns, *boxes])
+        chart.markers = list(zip(middles[drawn].tolist(), names, strict=True))
 
     def target(x: float, y: float, reach: float) -> Target:
         period = nearest(middles, x)
         if abs(middles[period] - x) > reach:  # A short period is picked by its middle, a long one by its extent.
-            period = min(int(np.searchsorted(table["stop"], x)), len(middles) - 1)
+            period = min(int(np.searchsorted(right, x)), len(middles) - 1)
         start, stop, name = float(table["start"][period]), float(table["stop"][period]), _name(table, period)
         lines = [name, f"{track.when(start)} to {track.when(stop)}", _figures(table, period)]
-        select = setting(range=Range(track.id, start, stop, name, int(table["period"][period])))
-        if (index := int(np.searchsorted(tops[1:, period], y))) >= len(layers) or not layers[index].name:
-            return Target("\n".join(lines), select)
-        lines.append(f"{layers[index].name}: {units.exact(layers[index].costs[period], unit)}")
-        return replace(layers[index].target, tip="\n".join(lines), click=select)
+        own = Range(track.id, start, stop, name, int(table["period"][period]))
+        under_pointer = Target()
+        if (index := int(np.searchsorted(tops[1:, period], y))) < len(layers) and layers[index].name:
+            lines.append(f"{layers[index].name}: {units.exact(layers[index].costs[period], unit)}")
+            under_pointer = layers[index].target
+        return replace(under_pointer, tip="\n".join(lines), click=setting(range=own), add=partial(_extended, own))
 
     chart.target, chart.marker_target = target, lambda x: target(x, np.inf, 0)
     return chart
+
+
+def _labels(names: list[str], numbers: Array) -> list[str]:
+    """Return the periods' numbers, with as much of their names as fits under equal widths."""
+    room = _LETTERS_ACROSS // len(names)
+    if room < _SHORTEST_LABEL:
+        return [str(number) for number in numbers]
+    labels = []
+    for number, name in zip(numbers, names, strict=True):
+        text = name.partition(": ")[2] or name  # Programs print their own name first.
+        label = text if text == f"period {number}" else f"{number}: {text}"
+        labels.append(label if len(label) <= room else f"{label[: room - 1].rstrip()}…")
+    return labels
+
+
+def _mark_selected(is_selected: Array, columns: Layer, boxes: list[Layer]) -> None:
+    columns.colours = [columns.colour if selected else "card" for selected in is_selected]
+    for layer in boxes:
+        layer.colours = [layer.colour if selected else Pale(layer.colour) for selected in is_selected]
+
+
+def _extended(period: Range, selection: Selection) -> Selection:
+    span = selection.range_on(period.track) or period
+    return replace(selection, range=Range(period.track, min(span.start, period.start), max(span.stop, period.stop)))
 
 
 def _size_unit(table: dict[str, Array]) -> str:
@@ -76,7 +117,7 @@ def allocation_by_period(run: Run, track: Track, selection: Selection) -> Conten
     offered, inside = timed_profiles(run, "allocated", track), periods_in(run, track.id, selection.range_on(track.id))
     by = stacked_costs.stacking_dimension(selection, list(offered))
     costs = costs_in_periods(run, offered[by], by, track.id)
-    layers = stacked_costs.cost_layers(run, selection, costs, by)
+    layers = stacked_costs.cost_layers(run, selection, costs, by, names_unlisted=True)
     totals = np.array([layer.costs[inside].sum() for layer in layers])
     title = "~ " * costs.estimated + "Allocated" + " in range" * (not inside.all())
     return Content(

@@ -39,16 +39,18 @@ def has_library_frames(run: Run) -> bool:
 
 
 def opening_folding(run: Run) -> Folding:
-    """Return the folding that a run is first shown with: own code, if its stacks tell who called the library.
+    """Return the folding that the window opens with: own code, if the run has both that and library frames."""
+    return Folding(library=has_library_frames(unfolded(run)))
 
-    A tree that is made from counts of calls only guesses that.
-    """
-    return Folding(library="calls" not in metadata(run).filled and has_library_frames(unfolded(run)))
+
+def knows_callers_of_libraries(run: Run) -> bool:
+    """Return whether its stacks tell who called a library. A tree that is made from counts of calls only guesses."""
+    return "calls" not in metadata(run).filled and has_library_frames(unfolded(run))
 
 
 def on_own_code(run: Run) -> Run:
-    """Return the run with library frames charged to their callers, as it is first shown."""
-    return folded(run, opening_folding(run))
+    """Return the run with library frames charged to their callers, if that takes no estimate."""
+    return folded(run, Folding(library=knows_callers_of_libraries(run)))
 
 
 def charged_by_name(run: Run, folding: Folding) -> Mask:

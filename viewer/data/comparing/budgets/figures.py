@@ -21,7 +21,7 @@ from viewer.data.analysis.pauses.stalls import DELAY_KEYS, stall_metrics, stalls
 from viewer.data.analysis.pauses.stops import PauseFilter, counted_pauses, pauses
 from viewer.data.analysis.stacks.code import flat_list
 from viewer.data.analysis.stacks.costs import whole_run_allocation
-from viewer.data.analysis.stacks.folding import on_own_code, opening_folding
+from viewer.data.analysis.stacks.folding import knows_callers_of_libraries, on_own_code
 from viewer.data.analysis.stacks.library import allocating_routine, charged_grouping
 from viewer.data.analysis.work_metrics import peak_memory
 from viewer.data.array_types import Amounts
@@ -111,7 +111,7 @@ def largest(names: list[str], amounts: Amounts, unit: str) -> tuple[Culprit, ...
 
 def with_routines(run: Run, allocators: tuple[Culprit, ...]) -> tuple[Culprit, ...]:
     """Return these procedures of own code, each with the library routine by way of which it allocates."""
-    if not opening_folding(run):
+    if not knows_callers_of_libraries(run):
         return allocators
     return tuple(culprit._replace(routine=allocating_routine(run, culprit.name)) for culprit in allocators)
 
