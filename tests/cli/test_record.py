@@ -43,7 +43,7 @@ def program(tmp_path, monkeypatch):
 def test_it_prints_its_command_opens_the_result_and_passes_the_status_on(heapglass, program):
     status, output, errors = heapglass("record", "--", program(), "7")
     assert (status, output) == (7, "")
-    assert "./tally +RTS -hc -i0.1 " in errors
+    assert "./tally +RTS -hc -i0.05 " in errors
     assert "Leak suspect: record" in errors
     assert "censuses took" in errors
 
@@ -136,5 +136,20 @@ def test_the_flags_of_a_card_choose_the_breakdown(heapglass, program):
     [line] = [
         line for line in heapglass("record", "--no-open", "--", program(), *words)[2].splitlines() if "+RTS" in line
     ]
-    assert "./tally +RTS -hr -i0.1 " in line
+    assert "./tally +RTS -hr -i0.05 " in line
     assert line.endswith(" -RTS [hidden] +RTS -hcrecord -RTS [hidden]")  # the program's own -hc and -hy
+
+
+@pytest.mark.parametrize(
+    ("content", "flag"),
+    [
+        (b"Main_main_info\0lookupIPE\0ipeBufferList\0", "-hc"),
+        (b"Main_ipe_buf\0", "-hi"),
+        (b"sat_s2Fx_info\x0015\0Int\0step\0Main\0Main.hs:12:9-30\0", "-hi"),
+    ],
+    ids=["no tables", "their symbol", "stripped"],
+)
+def test_info_tables_are_the_default_where_the_executable_has_them(tmp_path, program, monkeypatch, content, flag):
+    recorder = GhcRecorder(tmp_path / program(refused=("-he",)), ["./tally"])
+    monkeypatch.setattr("pathlib.Path.read_bytes", lambda _: content)
+    assert recorder.breakdowns([], census_by_default=True) == [{"-hc": "cost-centre", "-hi": "info-table"}[flag]]

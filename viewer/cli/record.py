@@ -29,6 +29,7 @@ from viewer.data.run import Run
 from viewer.data.saved.origin import origin
 from viewer.data.shown.command_lines import shown_variation
 from viewer.data.writing.replacing import PRIVATE_FOLDER
+from viewer.recording.adding import command_to_add
 from viewer.recording.attaching import attachment_to, record_running, running_process
 from viewer.recording.executions import Recorded, Variant, keep, stored_command
 from viewer.recording.folders import new_folder, variant_names
@@ -55,9 +56,10 @@ _USUAL_SOURCE_FOLDERS = ("src", "app")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-o", "--output", type=Path, metavar="FOLDER", help="default: a new PROGRAM-profile folder here"
-    )
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("-o", "--output", type=Path, metavar="FOLDER", help="default: a new PROGRAM-profile folder here")
+    add_to = "join one more census to this recording of a GHC program; given no arguments, it gets those it had"
+    where.add_argument("--add-to", type=Path, metavar="FOLDER", help=add_to)
     breakdowns = list(dict.fromkeys(name for recorder in RECORDERS for name in recorder.breakdown_names))
     by = f"{', '.join(breakdowns)}; each one given is a run of its own; --by none takes no census"
     parser.add_argument("--by", action="append", choices=breakdowns, metavar="BREAKDOWN", help=by)
@@ -83,6 +85,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     command = arguments.command[1:] if arguments.command[:1] == ["--"] else arguments.command
+    if arguments.add_to and (not command or arguments.vary or arguments.repeat != 1):
+        raise UsageError("--add-to runs one command once, as in: --add-to FOLDER --by type -- ./program")
     if arguments.pid is not None or arguments.url is not None:
         if command or arguments.vary or arguments.repeat != 1:
             raise UsageError("--pid and --url record what is running already, so give no command, --vary or --repeat.")
@@ -94,11 +98,12 @@ def run(arguments: argparse.Namespace) -> int:
     if not 1 <= arguments.repeat * len(arguments.vary or [""]) <= _MOST_RUNS:
         raise UsageError(f"--repeat must be 1 or more, and one command makes at most {_MOST_RUNS:,} runs.")
     is_sweep = bool(arguments.vary) or arguments.repeat > 1
+    command = command_to_add(command, arguments.add_to) if arguments.add_to else command
     variants = _variants(command, arguments, is_sweep=is_sweep)
     for warning in dict.fromkeys(text for v in variants for text in v.recorder.warnings(v.breakdowns)):
         complain(warning)
     wanted = arguments.output or Path(f"{variants[0].recorder.name}-profile")
-    folder = new_folder(wanted, variants[0].files_in)
+    folder = arguments.add_to.absolute() if arguments.add_to else new_folder(wanted, variants[0].files_in)
     interval = arguments.interval
     if interval is None:
         takes_censuses = any(variant.breakdowns != [NO_CENSUS] for variant in variants)
@@ -150,7 +155,7 @@ def _variants(command: list[str], arguments: argparse.Namespace, *, is_sweep: bo
             settings = dict(word.split("=", 1) for word in flags if _SETTING.match(word))
             recorder = recorder_class(executable, command, [word for word in flags if not _SETTING.match(word)])
             breakdowns = recorder.breakdowns(arguments.by or [], census_by_default=not is_sweep)
-            variants.append(Variant(command, flags, settings, recorder, breakdowns, batch))
+            variants.append(Variant(command, flags, settings, recorder, breakdowns, batch, bool(arguments.add_to)))
     return variants
 
 
@@ -183,10 +188,11 @@ def _finish(recorded: Recorded, recorder: Recorder, folder: Path, arguments: arg
         return status
     try:
         with opened(recorded.profiles, arguments) as profile:
-            _keep_sources(profile, folder, recorded)
+            if not arguments.add_to:  # Those that the folder has kept are of the same build.
+                _keep_sources(profile, folder, recorded)
             _weigh_censuses(profile, recorded, arguments)
         if not arguments.no_open:
-            show(recorded.profiles, arguments, sys.stderr)
+            show([str(folder)] if arguments.add_to else recorded.profiles, arguments, sys.stderr)
     except ProfileError as error:
         complain(str(error))
     return status

@@ -15,7 +15,7 @@ from viewer.data.reading.text import path_text
 from viewer.data.shown.command_lines import HIDDEN, shown_extension, shown_launch, shown_variation
 from viewer.data.writing.replacing import PRIVATE_FILE
 from viewer.recording.descendants import DescendantSampler
-from viewer.recording.folders import exclusive_lock
+from viewer.recording.folders import exclusive_lock, unused_stem
 from viewer.recording.outputs import moving_cwd_outputs, private_outputs
 from viewer.recording.recorder import Launch, Program, Recorder, Request
 from viewer.recording.repeated_input import RepeatedInput
@@ -42,6 +42,7 @@ class Variant:
     recorder: Recorder
     breakdowns: list[str]
     batch: str
+    joins_a_run: bool = False  # The folder has the first execution already.
 
     def files_in(self, folder: Path) -> Iterator[Path]:
         """Yield the files that recording into a folder would write."""
@@ -51,8 +52,10 @@ class Variant:
 
     def _requests(self, folder: Path, interval: float) -> Iterator[Request]:
         for index, breakdown in enumerate(self.breakdowns):
-            stem = folder / (f"{self.recorder.name}-{breakdown}" if index else self.recorder.name)
-            yield Request(stem, breakdown, interval, not index, os.environ | self.settings)
+            is_first = not (index or self.joins_a_run)
+            stem = folder / (self.recorder.name if is_first else f"{self.recorder.name}-{breakdown}")
+            stem = unused_stem(stem) if self.joins_a_run else stem
+            yield Request(stem, breakdown, interval, is_first, os.environ | self.settings)
 
     def record(self, folder: Path, interval: float, given: RepeatedInput) -> Recorded:
         recorded = None

@@ -31,6 +31,13 @@ def new_folder(wanted: Path, files_in: Callable[[Path], Iterable[Path]]) -> Path
     return folder.absolute()
 
 
+def unused_stem(wanted: Path) -> Path:
+    """Return the stem, with a number if files in its folder have it already."""
+    numbered = (wanted.with_name(f"{wanted.name}-{number}") for number in itertools.count(2))
+    taken = {path.with_suffix("") for path in wanted.parent.iterdir()}
+    return next(stem for stem in itertools.chain([wanted], numbered) if stem not in taken)
+
+
 def _has_room(folder: Path, files: Iterable[Path]) -> bool:
     return all(map(is_free, [*files, folder / KEPT_SOURCES])) and not holds_profiles(folder)
 

@@ -23,6 +23,11 @@ _CENSUS_FLAGS = {
 }
 _FOR_PROFILING = "rebuild with `ghc -prof -fprof-auto -rtsopts`, or `cabal build --enable-profiling`"
 _SIGNS_OF_GHC = (b"RTS way", b"libHSrts")
+#: What -finfo-table-map leaves: its symbols, or if those are stripped, a table's name shortly before a source span.
+_SIGNS_OF_INFO_TABLES = (
+    re.compile(rb"_ipe(?:_buf)?\0"),
+    re.compile(rb"_info\0(?:[^\0]{0,200}\0){1,6}(?:[^\0]{1,200}\.hs:)?\d+:\d+-\d+\0"),
+)
 _SUFFIXES = (".eventlog", ".hp", ".prof", ".gclog")
 _PROBE_SECONDS = 20
 
@@ -30,6 +35,7 @@ _PROBE_SECONDS = 20
 class GhcRecorder(Recorder):
     accepts = "a program compiled by GHC (the executable itself; `cabal list-bin` finds it)"
     breakdown_names = (*_CENSUS_FLAGS, NO_CENSUS)
+    first_interval = 0.05  # Only the time in which Haskell code runs counts, which in a server is a small share.
 
     def __init__(self, executable: Path, command: Sequence[str], flags: Sequence[str] = ()) -> None:
         super().__init__(executable, command, flags)
@@ -53,7 +59,7 @@ class GhcRecorder(Recorder):
 
     def warnings(self, breakdowns: Sequence[str]) -> list[str]:
         warnings = []
-        if not self._profiling and set(breakdowns) != {NO_CENSUS}:
+        if not self._profiling and set(breakdowns) - {NO_CENSUS, "info-table"}:
             warnings.append(f"This is no profiling build, so there are no cost centres: {_FOR_PROFILING}.")
         if self._own.one_line:
             warnings.append("The runtime writes only one report, so with -t the recording has no GC log.")
@@ -62,9 +68,15 @@ class GhcRecorder(Recorder):
         return warnings
 
     def breakdowns(self, wanted: Sequence[str], *, census_by_default: bool) -> list[str]:
-        default = NO_CENSUS if not census_by_default else "cost-centre" if self._profiling else "closure-type"
+        default = self._best_breakdown() if census_by_default else NO_CENSUS
         own = [name for flag in self._own.censuses for name in _CENSUS_FLAGS if _CENSUS_FLAGS[name] == flag]
         return [self._supported(name) for name in dict.fromkeys([*wanted, *own] or [default])]
+
+    def _best_breakdown(self) -> str:
+        """Return the one that tells most. Info tables give type, function and line at once, by way of the eventlog."""
+        if self._eventlog and self._takes("-hi") and _has_info_tables(self.executable):
+            return "info-table"
+        return "cost-centre" if self._profiling else "closure-type"
 
     def _supported(self, breakdown: str) -> str:
         """Return the breakdown, or closure types in place of types where there is no profiling build."""
@@ -116,3 +128,8 @@ class GhcRecorder(Recorder):
         answer = self._ask(*flags)
         first_line = answer.stderr.strip().partition("\n")[0].removeprefix(f"{self.executable.name}: ")
         return first_line or (f"exit status {answer.returncode}" if answer.returncode else "")
+
+
+def _has_info_tables(executable: Path) -> bool:
+    content = executable.read_bytes()
+    return any(sign.search(content) for sign in _SIGNS_OF_INFO_TABLES)

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,12 +24,8 @@ def with_flags(arguments: list[str], flags: Sequence[str]) -> list[str]:
 
 def take_own_flags(arguments: list[str], census_flags: Collection[str]) -> OwnFlags:
     censuses, statistics, rest = list[str](), list[str](), list[str]()
-    for_runtime = one_line = False
-    for at, word in enumerate(arguments):
-        if word in ("--", "--RTS"):
-            rest += arguments[at:]
-            break
-        for_runtime = word == "+RTS" or (for_runtime and word != "-RTS")
+    one_line = False
+    for word, for_runtime in _with_reader(arguments):
         one_line |= for_runtime and word.startswith("-t")
         if for_runtime and word in census_flags:
             censuses.append(word)
@@ -38,6 +34,26 @@ def take_own_flags(arguments: list[str], census_flags: Collection[str]) -> OwnFl
         elif not (for_runtime and word == "-T"):  # The recording's -S collects all that -T does.
             rest.append(word)
     return OwnFlags(censuses, statistics[-1] if statistics else None, one_line, rest)
+
+
+def has_own_arguments(arguments: list[str]) -> bool:
+    """Return whether any of them is for the program, and not for its runtime."""
+    return not all(for_runtime for _, for_runtime in _with_reader(arguments))
+
+
+def without_census_flags(arguments: list[str]) -> list[str]:
+    """Return the arguments without the runtime's breakdowns and filters."""
+    return [word for word, for_runtime in _with_reader(arguments) if not (for_runtime and word.startswith("-h"))]
+
+
+def _with_reader(arguments: list[str]) -> Iterator[tuple[str, bool]]:
+    """Yield each word, and whether the runtime takes it."""
+    in_flags = has_ended = False
+    for word in arguments:
+        has_ended |= word in ("--", "--RTS")
+        in_flags = not has_ended and (word == "+RTS" or in_flags)
+        yield word, in_flags
+        in_flags &= word != "-RTS"
 
 
 def repeat_statistics(flag: str, log: Path) -> None:

@@ -142,4 +142,5 @@ def _with_trace(request: Request, log: Path) -> Launch:
 def _programs(name: str, logs: list[Path], profiles: ProcessProfiles | UrlProfiles) -> list[Program]:
     """Return all the files as one program, since the processes share the trace."""
     files = [log for log in logs if log.exists()] + [file for each in profiles.series.values() for file in each.files]
-    return [Program(name, files)] if files else []
+    only_pid = next(iter(profiles.series)) if len(profiles.series) == 1 else 0
+    return [Program(name, files, pid=only_pid)] if files else []

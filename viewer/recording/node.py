@@ -116,4 +116,5 @@ def _programs(log: Path) -> list[Program]:
     for file in sorted(log.parent.glob("Heap.*")):
         if saver := origin(file):
             programs.setdefault(saver.process, Program("node", [], pid=saver.process)).files.append(file)
-    return [Program("node", [log])] * log.exists() + list(programs.values())
+    only_pid = next(iter(programs)) if len(programs) == 1 else 0
+    return [Program("node", [log], pid=only_pid)] * log.exists() + list(programs.values())

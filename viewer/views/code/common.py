@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.live.by_row import live_by_code
-from viewer.data.analysis.live.focus import samples_of, series_with
+from viewer.data.analysis.live.focus import is_only_of, samples_of, series_with
 from viewer.data.analysis.live.groupings import bands_of, bands_within
 from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.selection import Change, Scope, Selection, Subject, displaying, folding
@@ -124,6 +124,8 @@ def unnarrowed_hint(run: Run, selection: Selection) -> Advice | None:
     """Return why the selected type does not narrow the procedures, if it does not. That link is never invented."""
     subject, recorded = next(reversed(selection.narrowing), None), series_with(run, selection, "procedure")
     if subject is None or subject.without or (recorded and bands_of(run, recorded.id, subject) is not None):
+        return None
+    if recorded and is_only_of(run, recorded, subject):
         return None
     allocated = read_costs(run, "allocated", "procedure", CostFilter.of(selection, "procedure"))
     if not recorded and allocated and allocated.followed.types:

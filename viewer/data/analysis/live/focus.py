@@ -13,7 +13,8 @@ from viewer.data.analysis.live.groupings import (
     grouping,
 )
 from viewer.data.analysis.metadata import current_track, tracks
-from viewer.data.analysis.selection import Breakdown, Scope, Selection
+from viewer.data.analysis.selection import Breakdown, Scope, Selection, Subject
+from viewer.data.analysis.stacks import code
 from viewer.data.array_types import Mask
 from viewer.data.arrays import between, nearest
 from viewer.data.model.track import Track
@@ -21,8 +22,24 @@ from viewer.data.run import Run
 
 
 def offered_breakdowns(run: Run, selection: Selection) -> list[Breakdown]:
+    """Return the breakdowns of the selection's track, and first any that was recorded of just what is selected."""
     track = current_track(run, selection)
-    return breakdowns(run, track.id if track else None)
+    offered = breakdowns(run, track.id if track else None)
+
+    def is_of_the_selection(breakdown: Breakdown) -> bool:
+        return any(is_only_of(run, census(run, breakdown.series), subject) for subject in selection.all_subjects)
+
+    return sorted(offered, key=lambda breakdown: not is_of_the_selection(breakdown))
+
+
+def is_only_of(run: Run, recorded: Census, subject: Subject) -> bool:
+    """Return whether a census was filtered to this procedure or type, as GHC's -hcLABEL and -hyTYPE do."""
+    if not recorded.filter or subject.without:
+        return False
+    if subject.id is None:
+        return subject.dimension == "type" and recorded.filter == f"-hy{subject.name}"
+    label = code.procedures(run).name[code.procedure_of(run, subject)]
+    return recorded.filter in (f"-hc{label}", f"-hC{label}")
 
 
 def main_grouping(run: Run) -> Grouping | None:

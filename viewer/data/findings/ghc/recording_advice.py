@@ -1,6 +1,7 @@
 """What to record next of a GHC program: the flags that fill a gap, and the census that takes a suspect one step on."""
 
 import re
+import shlex
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from viewer.data.findings.advice import for_shell
 from viewer.data.findings.adviser import Question
 from viewer.data.findings.ghc.flags import RunFlags
 from viewer.data.findings.next_step import Advice
+from viewer.data.findings.recorded import recording_of
 from viewer.data.run import Run
 
 _USUAL_INTERVAL = 0.1  # seconds
@@ -26,6 +28,16 @@ _FORCE_IT = "Names in <...> there are thunks: force them with foldl', a bang or 
 
 
 def advise_on_recording(run: Run, question: Question, flags: RunFlags) -> Advice | None:
+    """Return what to record. For a run that `record` made, a further census is one command that joins it to the run."""
+    advice, recording = _flags_to_record(run, question, flags), recording_of(run)
+    is_further_census = advice and (advice.flags or "").startswith("+RTS -h") and series_tracks(run)
+    if not (advice and recording and is_further_census and flags.is_profiling_build):
+        return advice
+    command = f"heapglass record --add-to {shlex.quote(recording.folder)} -- {recording.program} {advice.flags}"
+    return Advice(re.sub(r",? with$", "", advice.text) + ":", command)
+
+
+def _flags_to_record(run: Run, question: Question, flags: RunFlags) -> Advice | None:
     topic, name, recorded = question
     if topic in ("no_census", "leak_trend"):
         return _first_census(run, flags)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from viewer.data.array_types import Amounts, Counts, Rows, Shares, Times
-from viewer.data.arrays import with_last
+from viewer.data.arrays import with_first, with_last
 from viewer.data.importers.ghc.evidence import GhcCollections
 from viewer.data.model.series import Series
 
@@ -71,6 +71,13 @@ def aligned_times(
     if misfit_on_path.mean() >= _WORST_MISFIT:
         return None
     return list(_with_last_set_apart(grid_times[path], grid_times[-1]))
+
+
+def times_by_progress(other_mutator: list[float], base: Series, base_mutator: list[float]) -> list[float]:
+    """Return the times at which `base` had spent the same shares of its mutator time as these samples of another."""
+    base_progress = with_first(0, _shares(np.array(base_mutator)))
+    base_times = with_first(min(base.track.start, base.times[0]), np.array(base.times))
+    return list(np.interp(_shares(np.array(other_mutator)), base_progress, base_times))
 
 
 def _with_last_set_apart(times: Times, end: float) -> Times:

@@ -176,7 +176,11 @@ def _take_census(other: _Execution, first: _Execution) -> None:
         for band in census.bands:
             band.node = None
         times = clocks.aligned_times(census, other.mutator_times, base, first.mutator_times) if base else None
-        if base and times:
+        if base and base.times and census.filter and not base.filter:  # Its size is only a part of the heap's.
+            times = clocks.times_by_progress(other.mutator_times, base, first.mutator_times)
+            census.times, census.track = times, base.track
+            census.note = "From another execution, aligned by its share of the program's time."
+        elif base and times:
             census.times, census.track = times, base.track
             census.note = "From another execution, aligned by heap size."
         else:
