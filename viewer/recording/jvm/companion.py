@@ -1,11 +1,14 @@
 """What is asked of one JVM while it runs: class histograms, and the paths that hold its old objects."""
 
+import re
 import time
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 
 import psutil
 
+from viewer.complaints import complain
 from viewer.data.errors import UsageError
 from viewer.data.importers.jvm.setup import LAST_WITH_LEGACY_LOG
 from viewer.data.writing.replacing import PRIVATE_FILE, PRIVATE_FOLDER
@@ -18,7 +21,8 @@ _CENSUSES_BEFORE_PATHS = 4  # Until then few objects are old.
 #: Paths are written whenever the recording is this many times as old as at the last time. So the last ones are of
 #: its final third, however long it runs, and their share of the time dwindles.
 _PATHS_GROWTH = 1.5
-_CENSUSES_FOR_A_VERDICT = 8
+_SHORT_RUN = 30  # seconds
+_SHRINK_FLAG = "MaxHeapFreeRatio"
 
 
 class JvmCompanion(Companion):
@@ -60,17 +64,17 @@ class JvmCompanion(Companion):
             if reply := ask(jvm, f"{command} {options}").strip():
                 raise UsageError(f"the JVM {jvm.pid} starts no GC log: {reply.splitlines()[0]}")
 
-    def start_flight_recording(self, jvm: psutil.Process, name: str) -> str:
-        """Switch one on, and return what the JVM says if it cannot."""
+    def start_flight_recording(self, jvm: psutil.Process, name: str) -> None:
         options = flags.recording_options(
             self.files.recording, version_of(jvm), name=name, with_paths=self._takes_censuses
         )
         self._undo.callback(ask, jvm, f"JFR.stop name={name}")
         reply = ask(jvm, f"JFR.start {' '.join(options)}").strip()
-        if "Started recording" not in reply:
-            return reply.partition("\n")[0] or "nothing"
-        self.recording_name = name
-        return ""
+        if "Started recording" in reply:
+            self.recording_name = name
+        elif "Shutdown in progress" not in reply:
+            said = reply.partition("\n")[0]
+            complain(f"The JVM {jvm.pid} starts no flight recording, so nothing shows where objects are made: {said}")
 
     def _jvm(self) -> psutil.Process:
         if jvm := next(filter(is_listening, self._tree.processes()), None):
@@ -80,8 +84,10 @@ class JvmCompanion(Companion):
     def _count_classes(self, jvm: psutil.Process) -> float:
         """Add a class histogram under its date, and return the seconds that it cost."""
         started, cpu_before = time.monotonic(), _cpu_seconds(jvm)
-        table = ask(jvm, "GC.class_histogram")
-        seconds, date = time.monotonic() - started, datetime.now().astimezone()
+        with _keeping_the_heaps_size(jvm):
+            table = ask(jvm, "GC.class_histogram")
+            seconds, date = time.monotonic() - started, datetime.now().astimezone()
+            cpu_seconds = _cpu_seconds(jvm) - cpu_before
         if "\nTotal" not in table:  # It ended meanwhile.
             raise psutil.NoSuchProcess(jvm.pid)
         self.files.histograms.touch(PRIVATE_FILE)
@@ -89,7 +95,7 @@ class JvmCompanion(Companion):
             file.write(f"{date.isoformat(timespec='milliseconds')}\n{table}".encode(errors="surrogateescape"))
         self._censuses += 1
         # On a busy machine most of that time is spent waiting for a processor, and a short run would get too few.
-        return min(seconds, _cpu_seconds(jvm) - cpu_before) if self._censuses < _CENSUSES_FOR_A_VERDICT else seconds
+        return min(seconds, cpu_seconds) if started - self._started < _SHORT_RUN else seconds
 
     def _write_paths(self, jvm: psutil.Process) -> None:
         """Have the recording note who holds its old objects. At exit, what only a running method held is gone.
@@ -109,6 +115,16 @@ class JvmCompanion(Companion):
         if self._guards_the_dump and has_room != self._dumps_at_death:
             ask(jvm, f"VM.set_flag {flags.DUMP_AT_DEATH} {str(has_room).lower()}")
             self._dumps_at_death = has_room
+
+
+@contextmanager
+def _keeping_the_heaps_size(jvm: psutil.Process) -> Iterator[None]:
+    """Keep a full collection from shrinking the heap, after which the program would collect far more often."""
+    with ExitStack() as afterwards:
+        if usual := re.search(rf"\b{_SHRINK_FLAG} +:?= (\d+)", ask(jvm, "VM.flags -all")):
+            afterwards.callback(ask, jvm, f"VM.set_flag {_SHRINK_FLAG} {usual[1]}")
+            ask(jvm, f"VM.set_flag {_SHRINK_FLAG} 100")
+        yield
 
 
 def _cpu_seconds(process: psutil.Process) -> float:

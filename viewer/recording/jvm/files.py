@@ -45,6 +45,12 @@ class JvmFiles(NamedTuple):
     def written(self) -> list[Path]:
         return [path for path in self.every if not is_free(path)]
 
+    def logs_a_collection(self) -> bool:
+        if not self.log.exists():
+            return False
+        with self.log.open("rb") as log:
+            return any(b" GC(" in line for line in log)
+
     def collect_chunks(self) -> None:
         """Make the recording from the chunks that a killed JVM has left, and remove their folder."""
         if (chunks := sorted(self.repository.glob("*/*.jfr"))) and is_free(self.recording):

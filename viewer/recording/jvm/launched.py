@@ -19,7 +19,6 @@ import psutil
 
 from viewer.complaints import complain
 from viewer.data.importers.jvm.setup import FIRST_WITH_EVENT_OPTIONS
-from viewer.data.reading.source import has_near_start
 from viewer.data.writing.replacing import PRIVATE_FILE, is_free
 from viewer.recording.companion import Companion, Escort, ProcessTree
 from viewer.recording.jvm import flags
@@ -33,7 +32,6 @@ _VARIABLE = "JAVA_TOOL_OPTIONS"
 _SEARCH_SECONDS = 0.2
 _GREETING = re.compile(rb"Picked up JAVA_TOOL_OPTIONS: ")
 _ANY_LINE = re.compile(rb".*")
-_COLLECTION = re.compile(rb"GC\(\d")
 
 
 def launch_through_environment(request: Request, command: Sequence[str]) -> Launch:
@@ -79,10 +77,10 @@ class _LaunchedJvm(JvmCompanion):
 
     def __init__(self, request: Request, jvm: psutil.Process, *, guards_the_dump: bool) -> None:
         command = jvm.cmdline()
-        self._is_wanted = request.breakdown != NO_CENSUS
+        self._wants_a_recording, self._knows_the_commands = request.breakdown != NO_CENSUS, False
         super().__init__(
             _files_of(request.stem, jvm.pid),
-            takes_censuses=self._is_wanted,
+            takes_censuses=request.breakdown != NO_CENSUS,
             guards_the_dump=guards_the_dump and not flags.decides_on_dumps(command),
         )
         self.process, self.name, self.is_build_tool = jvm, program_name(command), is_build_tool(command)
@@ -92,18 +90,27 @@ class _LaunchedJvm(JvmCompanion):
         super().start(tree)
         if not self.files.log.exists():
             self.start_log(self.process)
-        if not self._is_wanted:
-            return
-        if version_of(self.process) < FIRST_WITH_EVENT_OPTIONS:
-            complain(flags.OLD_RECORDER_WARNING)
-        if not self._has_own_recording:
-            ask(self.process, f"JFR.configure repositorypath={flags.quoted(self.files.repository)}")
-        self.start_flight_recording(self.process, flags.RECORDING_NAME)
+        self._switch_on_when_ready()
 
     def take_census(self) -> float | None:
         if self.is_build_tool and any(map(is_listening, self.process.children(recursive=True))):
             return None
+        self._switch_on_when_ready()
         return super().take_census()
+
+    def _switch_on_when_ready(self) -> None:
+        """A JVM listens before it has started, and learns the recorder's commands a moment before they work."""
+        if not self._wants_a_recording:
+            return
+        if not self._knows_the_commands:
+            self._knows_the_commands = "JFR.start" in ask(self.process, "help")
+            return
+        self._wants_a_recording = False
+        if not self._has_own_recording:
+            ask(self.process, f"JFR.configure repositorypath={flags.quoted(self.files.repository)}")
+        self.start_flight_recording(self.process, flags.RECORDING_NAME)
+        if self.recording_name and version_of(self.process) < FIRST_WITH_EVENT_OPTIONS:
+            complain(flags.OLD_RECORDER_WARNING)
 
 
 @dataclass
@@ -170,7 +177,7 @@ class _LaunchedJvms(Companion):
             files.stem.with_name(f"java_pid{pid}.hprof").rename(files.dump)
         for path in filter(Path.exists, files.every):
             path.unlink() if is_free(path) else path.chmod(PRIVATE_FILE)
-        has_collected = files.histograms.exists() or (files.log.exists() and has_near_start(files.log, _COLLECTION))
+        has_collected = files.histograms.exists() or files.logs_a_collection()
         is_launcher = not has_collected or bool(seen and seen.jvm.is_build_tool)
         return Program(name=seen.jvm.name if seen else "java", files=files.written(), pid=pid, is_launcher=is_launcher)
 

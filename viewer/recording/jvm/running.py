@@ -5,7 +5,6 @@ from pathlib import Path
 
 import psutil
 
-from viewer.complaints import complain
 from viewer.data import units
 from viewer.data.errors import UsageError
 from viewer.data.importers.jvm.setup import FIRST_WITH_EVENT_OPTIONS
@@ -52,7 +51,13 @@ class JvmAttachment(Attachment):
     def launch(self, stem: Path) -> Launch:
         files = JvmFiles(stem)
         companion = _Visitor(files, self._jvm, takes_censuses=self._takes_censuses, dumps=self._dumps)
-        return Launch([], files.outputs, afterwards=files.collect_chunks, companions=[companion])
+
+        def afterwards() -> None:
+            files.collect_chunks()
+            if not files.logs_a_collection():  # It has no header either, and so says nothing.
+                files.log.unlink(missing_ok=True)
+
+        return Launch([], files.outputs, afterwards=afterwards, companions=[companion])
 
 
 class _Visitor(JvmCompanion):
@@ -66,8 +71,7 @@ class _Visitor(JvmCompanion):
         super().start(tree)
         self.start_log(self._visited)
         # Another heapglass may be recording it too.
-        if refusal := self.start_flight_recording(self._visited, f"{flags.RECORDING_NAME}-{secrets.token_hex(4)}"):
-            complain(f"There will be no flight recording, since the JVM says: {refusal}")
+        self.start_flight_recording(self._visited, f"{flags.RECORDING_NAME}-{secrets.token_hex(4)}")
 
     def before_stop(self) -> None:
         if not self._dumps:

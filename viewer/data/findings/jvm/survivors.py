@@ -47,6 +47,7 @@ _FEWEST_WITHOUT_A_FLOOR = 15  # where no rising floor backs them up
 _LEAST_MIDDLE_SHARE = 0.25  # of all survivors; those of a queue or a bounded cache are nearly all recent
 _FEWEST_READINGS = 3  # that can show a level heap against them
 _LEVEL = 1.1  # times the first reading
+_STACK_ROOT = "Stack Variable"
 _THREAD_LOCAL = "java.lang.ThreadLocal$ThreadLocalMap"
 
 
@@ -226,7 +227,20 @@ def _holding(run: Run, path: Sequence[Step]) -> _Holding:
         is_in_collection |= bool(holder) and (step.field in (ELEMENT, "") or step.type == owner.type)
         if is_in_collection and is_own_type(step.type) and not step.type.endswith("[]"):
             return _Holding(holder, step.type)
-    return _Holding(holder, None)
+    # An own field that leads into no collection is only the inside of an item.
+    return (None if is_in_collection else _holding_outside_own_code(run, path)) or _Holding(holder, None)
+
+
+def _holding_outside_own_code(run: Run, path: Sequence[Step]) -> _Holding | None:
+    """Return the local variable, or the static field of a library, that leads into a collection."""
+    elements = [at for at, step in enumerate(path) if step.field == ELEMENT]
+    if not elements:
+        return None
+    is_own_type = own_code(run).is_own_type
+    item = next((step.type for step in path[elements[0] :] if is_own_type(step.type) and "[" not in step.type), None)
+    if path[0].type == _STACK_ROOT:
+        return _Holding("a local variable", item)
+    return _Holding(shorten(path[0].type) + path[1].field, item) if item and path[1].field.startswith(".") else None
 
 
 def _as_far_as(path: Sequence[Step], item: str | None) -> Sequence[Step]:
