@@ -79,11 +79,22 @@ def test_paths_are_shortest_and_take_worse_edges_only_where_they_must(kernel):
     for seed in range(100):
         count, edges, chance = random_graph(seed)
         rank = np.array([chance.choice((0, 0, 0, 1, 2)) for _ in edges], np.uint8)
-        order, parent, edge = kernel["shortest_paths"](*as_arrays(count, edges), rank, 1)
+        search = kernel["shortest_paths"](*as_arrays(count, edges), rank, 1, 1)
+        assert search.place[search.node].tolist() == list(range(count))
+        order = search.node[: search.reached].tolist()
+        parent = dict(zip(order[1:], search.node[search.parent[1 : search.reached]], strict=True))
+        edge = dict(zip(order[1:], search.edge_into, strict=True))
         best, allowed = (distances([e for e, r in zip(edges, rank, strict=True) if r <= most]) for most in (0, 1))
         assert sorted(order) == sorted(allowed)
         assert [edges[edge[node]] for node in order[1:]] == [(parent[node], node) for node in order[1:]]
         assert all(best[parent[node]] + 1 == best[node] and rank[edge[node]] == 0 for node in best if node)
+        others = [
+            (at, source, target)
+            for at, (source, target) in enumerate(edges)
+            if rank[at] <= 1 and source in parent and parent.get(target) != source
+        ]
+        found = search.other_edge, search.node[search.other_source], search.node[search.other_target]
+        assert sorted(zip(*found, strict=True)) == others
 
 
 @both_builds

@@ -11,7 +11,9 @@ from viewer.data.arrays import Array
 if cython.compiled:
     Ints = cython.typedef(cython.int[::1])
     Longs = cython.typedef(cython.longlong[::1])
+    Flags = cython.typedef(cython.uchar[::1])
 else:
+    Flags = memoryview
     Ints = memoryview
     Longs = memoryview
 
@@ -31,14 +33,16 @@ def subtree_sums(parent: Array, values: Array) -> Array:
 
 def nearest_marked(parent: Array, is_marked: Array) -> Array:
     """Return each node itself if it is marked, or else its nearest marked ancestor, or -1."""
-    result = np.where(is_marked, np.arange(len(parent), dtype=np.int32), np.int32(-1))
+    result = is_marked.astype(np.int32)
     parents: Ints = parent.data
     nearest: Ints = result.data
     node: cython.int
     with cython.nogil:
         for node in range(len(parents)):
-            if nearest[node] < 0 and parents[node] >= 0:
-                nearest[node] = nearest[parents[node]]
+            if nearest[node]:
+                nearest[node] = node
+            else:
+                nearest[node] = nearest[parents[node]] if parents[node] >= 0 else -1
     return result
 
 
@@ -48,7 +52,7 @@ def preorder(parent: Array) -> tuple[Array, Array]:
     parents: Ints = parent.data
     sizes: Longs = subtree.data
     place: Ints = result.data
-    next_free: Longs = np.zeros(len(parent) + 1, np.int64).data  # under each node, after that among the roots
+    next_free: Ints = np.zeros(len(parent) + 1, np.int32).data  # under each node, after that among the roots
     node: cython.int
     with cython.nogil:
         for node in range(len(parents)):
@@ -61,18 +65,20 @@ def preorder(parent: Array) -> tuple[Array, Array]:
 def outermost_of_groups(parent: Array, group: Array) -> Array:
     """Return which nodes have no ancestor in their own group. Those of group -1 are in none, and are not returned."""
     places, subtree = preorder(parent)
-    nodes, result = np.zeros(len(parent), np.int32), np.zeros(len(parent), np.int32)
-    nodes[places] = np.arange(len(parent), dtype=np.int32)
+    nodes, result = np.zeros(len(parent), np.int32), np.zeros(len(parent), np.uint8)
+    place_of: Ints = places.data
     in_preorder: Ints = nodes.data
     sizes: Longs = subtree.data
     groups: Ints = group.data
-    is_outermost: Ints = result.data
+    is_outermost: Flags = result.data
     covered_until: Longs = np.zeros(group.max(initial=0) + 1, np.int64).data
     place: cython.int
     node: cython.int
     with cython.nogil:
+        for node in range(len(place_of)):
+            in_preorder[place_of[node]] = node
         for place in range(len(in_preorder)):
             node = in_preorder[place]
             if groups[node] >= 0 and place >= covered_until[groups[node]]:
                 is_outermost[node], covered_until[groups[node]] = 1, place + sizes[node]
-    return result.astype(bool)
+    return result.view(bool)

@@ -27,11 +27,10 @@ from viewer.data.array_types import (
 )
 from viewer.data.kernels.dominators import immediate_dominators
 from viewer.data.kernels.forests import outermost_of_groups, subtree_sums
-from viewer.data.kernels.graph_walks import shortest_paths
+from viewer.data.kernels.graph_walks import ShortestPaths, shortest_paths
 from viewer.data.model.edge_columns import EdgeColumns
 from viewer.data.model.graph_details import GraphDetails, write_details
 from viewer.data.model.object_columns import BY_NODE, ObjectColumns
-from viewer.data.model.other_references import other_edges
 from viewer.data.model.series import Band
 from viewer.data.model.snapshots import BandSize
 from viewer.data.model.store import Store
@@ -127,37 +126,48 @@ def write_graph(store: Store, graph: HeapGraph) -> WrittenGraph:
         is_in_turn = len(graph.type) > _MOST_FOR_TWO_SEARCHES or bool((graph.rank == Rank.SOFT).any())
         early = None if is_in_turn else thread.submit(immediate_dominators, *edges, graph.rank < Rank.WEAK)
         graph = replace(graph, **dict.fromkeys(BY_NODE, cast(Any, None)))
-        reached, is_holding = _write_holders(store, graph_id, objects, graph)
+        search = shortest_paths(*edges, graph.rank, last_rank=Rank.SOFT, last_other_rank=Rank.ROOT)
+        _write_holders(store, graph_id, objects, graph, search)
+        is_holding, reached, place = _holding_edges(graph, search), search.reached, search.place
+        del search
+        _write_in_order(store, objects, graph, place)
         del graph
         dominator = early.result() if early else immediate_dominators(*edges, is_holding)
     del edges, is_holding, early
-    order = objects["node"]
-    dominator = _renumbered(dominator[order], places_in(order))
-    objects["dominator"] = dominator
-    census = _write_types(store, graph_id, types, objects, dominator)
+    objects["dominator"] = _renumbered(dominator[objects["node"]], place)
+    del dominator, place
+    census = _write_types(store, graph_id, types, objects)
     return WrittenGraph(id=graph_id, census=census, unreachable_bytes=int(objects["size"][reached:].sum()))
 
 
-def _write_holders(store: Store, graph_id: int, objects: ObjectColumns, graph: HeapGraph) -> tuple[int, Mask]:
-    """Number the objects as a search reaches them. Return how many it reaches, and which edges keep an object alive.
+def _write_holders(
+    store: Store, graph_id: int, objects: ObjectColumns, graph: HeapGraph, search: ShortestPaths
+) -> None:
+    """Number the objects as a search has reached them, and write the references between them.
 
     Those that are only softly held come after the others. Those that nothing keeps alive come last, on the root.
     """
-    reached, holder, edge = shortest_paths(graph.first_edge, graph.target, graph.rank, Rank.SOFT)
-    unreached = np.flatnonzero(holder < 0)[1:].astype(np.int32)
-    order = np.concatenate([reached, unreached])
-    others = other_edges(graph.first_edge, graph.target, graph.rank, holder, Rank.ROOT)
-    holder, edge = holder[order], edge[reached[1:]]
-    place = places_in(order)
-    objects["other_source"], objects["other_target"] = place[others.source], place[graph.target[others.edge]]
-    objects["other_field"] = graph.fields.name[others.edge]
-    del others
-    _write_fields(objects, graph, edge)
-    objects["node"], objects["holder"] = order, _renumbered(holder, place)
-    objects["type"], objects["size"] = graph.type[order], graph.size[order].astype(np.int64, copy=False)
+    objects["node"], objects["holder"] = search.node, search.parent
+    objects["other_source"], objects["other_target"] = search.other_source, search.other_target
+    objects["other_field"] = graph.fields.name[search.other_edge]
+    _write_fields(objects, graph, search.edge_into)
     if graph.details:
-        write_details(store, graph_id, graph.details, place)
-    return len(reached), _holding_edges(graph, edge, place)
+        write_details(store, graph_id, graph.details, search.place)
+
+
+def _write_in_order(store: Store, objects: ObjectColumns, graph: HeapGraph, place: ObjectIds) -> None:
+    """Write the objects' names and sizes, and their types as string ids."""
+    objects["name"] = _few_in_order(graph.name, place)
+    order, type_ids = objects["node"], np.array([store.strings[name] for name, _ in graph.types], np.int32)
+    objects["type"] = type_ids[graph.type[order]]
+    objects["size"] = graph.size[order].astype(np.int64, copy=False)
+
+
+def _few_in_order(values: StringIds, place: ObjectIds) -> StringIds:
+    """Return values by place. Most are -1, so only the others are moved."""
+    ordered, nodes = np.full(len(values), -1, np.int32), np.flatnonzero(values >= 0)
+    ordered[place[nodes]] = values[nodes]
+    return ordered
 
 
 def _write_fields(objects: ObjectColumns, graph: HeapGraph, edge_into: EdgeIds) -> None:
@@ -169,8 +179,9 @@ def _write_fields(objects: ObjectColumns, graph: HeapGraph, edge_into: EdgeIds) 
             objects[column] = values
 
 
-def _holding_edges(graph: HeapGraph, edge_into: EdgeIds, place: ObjectIds) -> Mask:
-    """Return which edges keep an object alive. `edge_into` is the search's edge into each object after the root."""
+def _holding_edges(graph: HeapGraph, search: ShortestPaths) -> Mask:
+    """Return which edges keep an object alive."""
+    edge_into, place = search.edge_into, search.place
     is_holding, soft = graph.rank < Rank.SOFT, np.flatnonzero(graph.rank == Rank.SOFT)
     targets = place[graph.target[soft]]
     reached = targets[(targets > 0) & (targets <= len(edge_into))]
@@ -194,27 +205,23 @@ def _renumbered(parent: ObjectIds, place: ObjectIds) -> ObjectIds:
     return places
 
 
-def _write_types(
-    store: Store, graph_id: int, types: list[ObjectType], objects: ObjectColumns, dominator: ObjectIds
-) -> list[BandSize]:
-    """Write what each object retains, and each type's sums. The objects' types become string ids."""
-    size, kind = objects["size"], objects["type"]
+def _write_types(store: Store, graph_id: int, types: list[ObjectType], objects: ObjectColumns) -> list[BandSize]:
+    """Write what each object retains, and each type's sums."""
+    size, kind, dominator = objects["size"], objects["type"], objects["dominator"]
     # An object without a size has given it to its owner, and does not count as an object of its own.
     is_outermost = outermost_of_groups(dominator, np.where(size > 0, kind, np.int32(-1)))
     retained = subtree_sums(dominator, size)
+    objects["retained"], objects["is_outermost"] = retained, is_outermost
     type_ids = np.array([store.strings[name] for name, _ in types], np.int32)
-    objects["type"], objects["retained"], objects["is_outermost"] = type_ids[kind], retained, is_outermost
 
-    def by_type(values: Amounts | int) -> Amounts:
-        sums = np.zeros(len(types), np.int64)
-        np.add.at(sums, kind, values)  # Unlike `bincount`, it makes no copies.
-        return sums
+    def by_type(of_objects: StringIds, values: Amounts | int) -> Amounts:
+        sums = np.zeros(len(store.strings), np.int64)
+        np.add.at(sums, of_objects, values)  # Unlike `bincount`, it makes no copies.
+        return sums[type_ids]
 
     retained *= is_outermost
-    counts = by_type(1) - np.bincount(kind[size == 0], minlength=len(types))
-    sizes, roles = by_type(size), np.array([role for _, role in types])
-    store.add(
-        "graph_types", graph=graph_id, type=type_ids, role=roles, objects=counts, size=sizes, retained=by_type(retained)
-    )
+    counts = by_type(kind, 1) - by_type(kind[size == 0], 1)
+    sizes, retains, roles = by_type(kind, size), by_type(kind, retained), np.array([role for _, role in types])
+    store.add("graph_types", graph=graph_id, type=type_ids, role=roles, objects=counts, size=sizes, retained=retains)
     census = zip(types, sizes.tolist(), counts.tolist(), strict=True)
     return [BandSize(Band(name, type=name), total, count) for (name, _), total, count in census if count]

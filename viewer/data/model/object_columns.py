@@ -25,7 +25,7 @@ import numpy as np
 from viewer.data.array_types import Values
 
 #: These are kept in the order of the `HeapGraph`, and put in order when they are read, which few ever are.
-BY_NODE = ("id", "name", "text")
+BY_NODE = ("id", "text")
 
 
 def write_column(path: Path, values: Values) -> None:
@@ -36,7 +36,7 @@ def write_column(path: Path, values: Values) -> None:
 
 
 class ObjectColumns:
-    """The columns of one graph, by name."""
+    """The columns of one graph, by name. Each is written once."""
 
     def __init__(self, folder: Path, graph: int) -> None:
         self._folder, self._graph = folder, graph
@@ -47,7 +47,8 @@ class ObjectColumns:
     def __getitem__(self, column: str) -> Values:
         if column == "key" and column not in self:  # No name in this graph is data.
             return np.broadcast_to(np.int32(-1), len(np.load(self._path("node"), mmap_mode="r")))
-        values: Values = np.load(self._path(column))
+        # Mapping costs a fraction of reading. It is copy-on-write, since the kernels take only writable arrays.
+        values = np.asarray(np.load(self._path(column), mmap_mode="c"))
         return values[self["node"]] if column in BY_NODE else values
 
     def get(self, column: str) -> Values | None:

@@ -81,13 +81,12 @@ def _without_small_bands(division: Division, size: Sizes) -> tuple[list[Owner], 
 
 def _write_sums(store: Store, graph: int, objects: ObjectColumns, owners: list[Owner], texts: list[str]) -> None:
     owner, kind, size = objects["owner"], objects["type"], objects["size"]
-    retained = objects["retained"]
-    retained *= objects["is_outermost"]
+    retained, is_outermost = objects["retained"], objects["is_outermost"]
     parts = []
     for at in range(0, len(owner), _OBJECTS_AT_ONCE):
         part = slice(at, at + _OBJECTS_AT_ONCE)
         keys = owner[part].astype(np.int64) * len(texts) + kind[part]
-        parts.append(_sums_by_key(keys, size[part] > 0, size[part], retained[part]))
+        parts.append(_sums_by_key(keys, size[part] > 0, size[part], retained[part] * is_outermost[part]))
     keys, counts, sizes, retains = _sums_by_key(*map(np.concatenate, zip(*parts, strict=True)))
     row_owner, row_type = np.divmod(keys[counts > 0], len(texts))
     figures = {"objects": counts[counts > 0], "size": sizes[counts > 0], "retained": retains[counts > 0]}

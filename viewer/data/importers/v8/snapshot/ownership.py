@@ -52,8 +52,8 @@ def _reached(document: Document, first_edge: Array, root_edges: Array, is_weak: 
     """Return which nodes the marked edges of the root lead to, without a weak edge."""
     is_closed = is_weak.astype(np.uint8)
     is_closed[: len(root_edges)] = ~root_edges
-    _, parent, _ = shortest_paths(first_edge, document.edges["to_node"], is_closed, 0)
-    return parent >= 0
+    search = shortest_paths(first_edge, document.edges["to_node"], is_closed, last_rank=0, last_other_rank=-1)
+    return np.asarray((search.place > 0) & (search.place < search.reached))
 
 
 def _edges_from_weak_tables(document: Document, first_edge: Array) -> Array:
