@@ -7,30 +7,16 @@ from contextlib import suppress
 import psutil
 
 from viewer.recording.companion import Companion, ProcessTree
-from viewer.recording.watch import ExecutionOutcome, _Sampler
+from viewer.recording.watch import ExecutionOutcome, Sampler
 
 _SEARCH_SECONDS = 0.2
-
-
-class _TimedSampler(_Sampler):
-    """A sampler that also notes how long its process lived."""
-
-    lifetime = 0.0
-
-    def run(self) -> None:
-        super().run()
-        self.lifetime = time.monotonic() - self._origin
-
-    @property
-    def peak_rss(self) -> float:
-        return max(sample.rss for sample in self.samples)
 
 
 class DescendantSampler(Companion):
     """Keeps a sampler on each descendant of the recorded process, on a clock that starts with that descendant."""
 
     def __init__(self) -> None:
-        self._samplers: dict[int, _TimedSampler] = {}
+        self._samplers: dict[int, Sampler] = {}
         self._ended = threading.Event()
         self._searcher: threading.Thread | None = None
         self._root_pid = 0
@@ -74,7 +60,7 @@ class DescendantSampler(Companion):
                     with suppress(psutil.Error):
                         # The system's dates of creation may be a second off, but all by the same amount.
                         started = root_started + process.create_time() - root.create_time()
-                        self._samplers[process.pid] = sampler = _TimedSampler(process.pid, started)
+                        self._samplers[process.pid] = sampler = Sampler(process.pid, started)
                         sampler.start()
             if self._ended.wait(_SEARCH_SECONDS):
                 return

@@ -62,7 +62,10 @@ class LauncherRecorder(Recorder):
 
     accepts = "a script or launcher"
     first_interval = 0
-    why_no_profile = "It started no program that can be recorded through the environment. Name the program itself."
+    why_no_profile = (
+        "It started no program that can be recorded through the environment, or none that ran long enough to collect. "
+        "Name the program itself."
+    )
 
     def __init__(self, executable: Path, command: Sequence[str], flags: Sequence[str] = ()) -> None:
         super().__init__(executable, command, flags)

@@ -46,11 +46,14 @@ class ExecutionOutcome(NamedTuple):
         return self.was_terminated or signal.SIGINT in self.signals
 
 
-class _Sampler(threading.Thread):
+class Sampler(threading.Thread):
+    """Reads the resident size and CPU time of one process, until that ends or `ended` is set."""
+
     def __init__(self, pid: int, started: float) -> None:
         super().__init__(daemon=True)
         self.samples: list[Sample] = []
         self.ended = threading.Event()
+        self.lifetime = 0.0  # seconds, once it has ended
         self._pid, self._origin = pid, started
         self._readings_per_sample = 1
 
@@ -67,6 +70,11 @@ class _Sampler(threading.Thread):
                     self.samples.append(reading)
                 readings += 1
                 self.ended.wait(_SAMPLE_SECONDS)
+        self.lifetime = time.monotonic() - self._origin
+
+    @property
+    def peak_rss(self) -> float:
+        return max(sample.rss for sample in self.samples)
 
     def _hide_growth_if_crowded(self) -> None:
         if len(self.samples) == _MOST_SAMPLES:
@@ -115,7 +123,7 @@ def run_watched(launch: Launch, environment: Mapping[str, str], given: RepeatedI
         )
         for number in list(received):  # These came before there was anyone to pass them to.
             send(number)
-        (sampler := _Sampler(child.pid, started)).start()
+        (sampler := Sampler(child.pid, started)).start()
         for escort in escorts:
             escort.start(ProcessTree(child.pid), may_fail=False)
         cpu_seconds, counted_peak = _wait(child)

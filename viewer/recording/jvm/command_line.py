@@ -42,6 +42,11 @@ def is_build_tool(command: Sequence[str]) -> bool:
     return bool(_BUILD_TOOL.search(_main(command)))
 
 
+def runs_a_program(command: Sequence[str]) -> bool:
+    """Return whether a JVM does more than `java -version`."""
+    return bool(_main(command)) or not is_java(Path(command[0]))
+
+
 def _main(command: Sequence[str]) -> str:
     """Return the main class, jar or module of a `java` command, and nothing for any other."""
     program = split_options(command[1:])[1] if is_java(Path(command[0])) else []

@@ -22,7 +22,7 @@ from viewer.data.importers.jvm.setup import FIRST_WITH_EVENT_OPTIONS
 from viewer.data.writing.replacing import PRIVATE_FILE, is_free
 from viewer.recording.companion import Companion, Escort, ProcessTree
 from viewer.recording.jvm import flags
-from viewer.recording.jvm.command_line import is_build_tool, program_name
+from viewer.recording.jvm.command_line import is_build_tool, program_name, runs_a_program
 from viewer.recording.jvm.commands import OPTION_VARIABLES, ask, is_listening, version_of
 from viewer.recording.jvm.companion import JvmCompanion
 from viewer.recording.jvm.files import JvmFiles
@@ -76,7 +76,8 @@ class _LaunchedJvm(JvmCompanion):
     """Switches on what the variable could not. A build tool is left in peace while a JVM of its own runs."""
 
     def __init__(self, request: Request, jvm: psutil.Process, *, guards_the_dump: bool) -> None:
-        command = jvm.cmdline()
+        if not (command := jvm.cmdline()):  # It has just ended.
+            raise psutil.NoSuchProcess(jvm.pid)
         self._wants_a_recording, self._knows_the_commands = request.breakdown != NO_CENSUS, False
         super().__init__(
             _files_of(request.stem, jvm.pid),
@@ -84,6 +85,7 @@ class _LaunchedJvm(JvmCompanion):
             guards_the_dump=guards_the_dump and not flags.decides_on_dumps(command),
         )
         self.process, self.name, self.is_build_tool = jvm, program_name(command), is_build_tool(command)
+        self.runs_a_program = runs_a_program(command)
         self._has_own_recording = any("FlightRecord" in word for word in command)
 
     def start(self, tree: ProcessTree) -> None:
@@ -159,13 +161,8 @@ class _LaunchedJvms(Companion):
             name = f"{program.name}-{program.pid}"
             if not self.programs and not JvmFiles(stem).written():
                 new_stem = stem
-            elif not program.is_launcher:
-                new_stem = Path(f"{stem}-{name}")
-            elif program.pid in self._seen:
-                new_stem = stem.with_name(f"launcher-{name}")
-            else:  # It was over at once, as `java -version` is.
-                _files_of(stem, program.pid).log.unlink(missing_ok=True)
-                continue
+            else:
+                new_stem = stem.with_name(f"{'launcher' if program.is_launcher else stem.name}-{name}")
             files = [path.replace(f"{new_stem}{path.suffix}") for path in program.files]
             self.programs.append(program._replace(files=files))
 
@@ -175,9 +172,13 @@ class _LaunchedJvms(Companion):
         files.collect_chunks()
         with suppress(FileNotFoundError):
             files.stem.with_name(f"java_pid{pid}.hprof").rename(files.dump)
-        for path in filter(Path.exists, files.every):
-            path.unlink() if is_free(path) else path.chmod(PRIVATE_FILE)
         has_collected = files.histograms.exists() or files.logs_a_collection()
+        is_worth_keeping = seen.jvm.runs_a_program if seen else has_collected
+        for path in filter(Path.exists, files.every):
+            if is_worth_keeping and not is_free(path):
+                path.chmod(PRIVATE_FILE)
+            else:
+                path.unlink()
         is_launcher = not has_collected or bool(seen and seen.jvm.is_build_tool)
         return Program(name=seen.jvm.name if seen else "java", files=files.written(), pid=pid, is_launcher=is_launcher)
 
