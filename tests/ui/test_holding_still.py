@@ -1,9 +1,11 @@
 """Whatever the user selects, panes, axes and buttons stay where they are, and names keep their colours."""
 
 import pytest
-from PySide6.QtCore import QPoint, QRect
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect
+from PySide6.QtWidgets import QApplication
 
 from tests.support import DEMO, EXAMPLES
+from viewer.data.analysis.selection import displaying
 from viewer.views.content.common import Pale
 
 JVM = [EXAMPLES / "jvm"]
@@ -88,3 +90,48 @@ def test_opening_a_finding_moves_nothing(app):
     at_first = geometry(user)
     user.click_card(user.page.findings.cards[1].finding.title)
     assert geometry(user) == at_first
+
+
+class Repaints(QObject):
+    """Notes which of some views are painted."""
+
+    def __init__(self, views):
+        super().__init__()
+        self.painted = set()
+        for view in views:
+            view.viewport().installEventFilter(self)
+
+    def eventFilter(self, viewport, event):
+        if event.type() == QEvent.Type.Paint:
+            self.painted.add(viewport.parent().accessibleName())
+        return False
+
+
+def is_up_to_date(user):
+    """Return whether the screen has what painting the panes anew would give."""
+    QApplication.processEvents()
+    window, panes = user.window, user.page.dashboard
+    area = QRect(panes.mapTo(window, QPoint()), panes.size())
+    on_screen = window.screen().grabWindow(window.winId()).copy(area).toImage()
+    anew = window.grab(area).toImage()
+    return on_screen.convertToFormat(anew.format()) == anew
+
+
+def test_only_what_has_changed_is_painted_again(app):
+    user = app(*DEMO)
+    user.keys("P")
+    views = user.heap.chart, user.heap.side, user.pauses.chart, user.pauses.side, user.code.table, user.data.table
+    repaints = Repaints(views)
+    user.session.state.propose(displaying(code="flat"))
+    user.settle()
+    QApplication.processEvents()
+    assert repaints.painted == {"Left table"}
+    for step in (
+        lambda: user.click_row(user.code.table, "record"),
+        lambda: user.click_row(user.code.table, "bump"),
+        lambda: user.drag(user.heap, 1, 4),
+        lambda: user.drag(user.heap, 2, 6),
+        lambda: user.keys("Esc"),
+    ):
+        step()
+        assert is_up_to_date(user)

@@ -12,8 +12,8 @@ _AT_THE_END = Qt.TextElideMode.ElideRight
 SWATCH_WIDTH = 16  # with the gap after it
 #: What qualifies a name, such as `base:Data.Map.` or `std::`. The stem of `Tally.hs:28` does not.
 _MODULE = re.compile(r"\b(?:[\w.-]+:(?=[A-Z]))?(?:[A-Za-z_][\w']*(?:\.|::))+(?=[^\s.\\])(?!\w+:\d)")
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_LEFT = int(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+_RIGHT = int(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
 
 def write(
@@ -28,11 +28,14 @@ def write(
     """Draw text, elided to fit, and return its width."""
     metrics = QFontMetricsF(font)
     text = text if len(text) < 400 else f"{text[:200]}…{text[-200:]}"
-    shown = metrics.elidedText(text, _AT_THE_END, box.width() + 0.5)
+    width = metrics.horizontalAdvance(text)
+    if width > box.width() + 0.5:
+        text = metrics.elidedText(text, _AT_THE_END, box.width() + 0.5)
+        width = metrics.horizontalAdvance(text)
     painter.setFont(font)
     painter.setPen(theme.colour(role))
-    painter.drawText(box, int(_RIGHT if right else _LEFT), shown)
-    return metrics.horizontalAdvance(shown)
+    painter.drawText(box, _RIGHT if right else _LEFT, text)
+    return width
 
 
 def block(painter: QPainter, box: QRectF, fill: Colour, radius: float = 2.5) -> None:

@@ -1,6 +1,7 @@
 """A profile's words, made safe for the places where Qt looks for markup."""
 
 import textwrap
+from functools import lru_cache
 from html import escape
 
 from viewer.data import units
@@ -14,6 +15,7 @@ def markup(text: str) -> str:
     return escape(units.printable(text)).replace("-", "&#8288;-&#8288;")
 
 
+@lru_cache(maxsize=256)  # Each answer gives the buttons their tooltips again.
 def tooltip(text: str) -> str:
     """Return text as a tooltip, escaped and wrapped. Qt would wrap it at hyphens and far too early."""
     lines = [

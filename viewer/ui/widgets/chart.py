@@ -49,6 +49,7 @@ class ChartView(Plot):
         self._dragged_range = span
         if span and self.chart and self.chart.track == span.track:
             self.shade, self.chart.cursor = (span.start, span.stop), None
+            self._looks = None
             self.viewport().update()
 
     def follow_pointer(self, moment: Moment | None) -> None:

@@ -19,6 +19,7 @@ from viewer.ui.widgets import (
     chart_range,
     track_labels,
 )
+from viewer.ui.widgets.chart_looks import looks_of
 from viewer.views import ticks
 from viewer.views.content.charts import Axis, Chart, Layer, Pin
 
@@ -50,6 +51,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.x_labels, self.focused_by_key = True, False
         self.gutter = 0  # pixels at the right, for the labels of a track
         self._y = Axis("count", 0, 1)
+        self._looks: object = None  # of what is on screen, or None if it has been drawn over since
         self.box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
         self.box.disableAutoRange()
         self.box.setZValue(0)
@@ -69,6 +71,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def show_chart(self, chart: Chart) -> None:
         was_selected, self.chart = _selected_level(self.chart), chart
         self.shade = (chart.range.start, chart.range.stop) if chart.range else None
+        looks = looks_of(chart), theme.colour("card").name(), self.x_labels, self.gutter, self.is_uppermost
+        if looks == self._looks:
+            return
+        self._looks = looks
         self.setBackground(theme.colour("card"))
         self._lay_out()
         if _selected_level(chart) != was_selected:

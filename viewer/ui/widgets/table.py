@@ -93,9 +93,10 @@ class TableView(QTableView):
         if table.selected is not None:
             selected = rows.reveal(table.selected) if selection_moved else self._line_of(rows, table.selected)
         self._kept_in_view = self._kept_in_view if same else None
-        if not self._compact:
+        if not self._compact and _row_height(table) != self.verticalHeader().defaultSectionSize():
             self.verticalHeader().setDefaultSectionSize(_row_height(table))
         self.lines.show(rows)
+        self.selectionModel().clear()
         self._fit()
         self.verticalScrollBar().setValue(scrolled)
         if (position := rows.position(current) if current is not None else None) is not None:

@@ -69,6 +69,8 @@ class Heading(QHeaderView):
         return QSize(0, 21 if self._compact else 31)  # A scope or a caveat that comes or goes moves no row.
 
     def show_caveat(self, caveat: Advice | None) -> None:
+        if caveat == self.caveat:
+            return
         self.caveat = caveat
         self.setAccessibleDescription(caveat.in_one_line if caveat else "")
         self.viewport().update()

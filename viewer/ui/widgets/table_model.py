@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
 from viewer.ui.parts.text import tooltip
+from viewer.ui.widgets.table_cells import FigureCell, NameCell, figure_cell, name_cell
 from viewer.ui.widgets.table_rows import TableState, VisibleRows
 from viewer.views.content.common import Target
 from viewer.views.content.tables import Column, Table
@@ -13,25 +14,39 @@ from viewer.views.content.tables import Column, Table
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _TOP = QModelIndex()
+_MOST_CELLS_COMPARED = 1000  # After much scrolling, painting the screen anew is quicker.
 
 
 class TableModel(QAbstractTableModel):
+    """The lines on screen. A *row* indexes the table, a *position* the lines, and a *section* the columns."""
+
     def __init__(self) -> None:
         super().__init__()
         self.rows = VisibleRows(Table([Column("", "", "text", [])]), TableState(), zero_cost=True)
         self.columns: list[Column] = []
-        self._largest: dict[int, float] = {}
+        self._shape: object = None
+        self._cells: dict[tuple[int, int], NameCell | FigureCell] = {}  # by position and section, once asked for
+        self._longest_bars: dict[int, float] = {}
 
     @property
     def table(self) -> Table:
         return self.rows.table
 
     def show(self, rows: VisibleRows) -> None:
-        self.beginResetModel()
-        self.rows, self._largest = rows, {}
-        self.columns = rows.columns()
+        """Take new rows. If they come in the same number under the same headings, only changed lines are repainted."""
         rows.lay_out()
-        self.endResetModel()
+        columns, before = rows.columns(), self._cells
+        shape = len(rows.rows), rows.sort, [(c.key, c.title, c.unit, c.scope, bool(c.after)) for c in columns]
+        is_reset = shape != self._shape or len(before) > _MOST_CELLS_COMPARED
+        if is_reset:
+            self.beginResetModel()
+        self.rows, self.columns, self._shape = rows, columns, shape
+        self._cells, self._longest_bars = {}, {}
+        if is_reset:
+            self.endResetModel()
+            return
+        for position in {place[0] for place, cell in before.items() if self.cell(*place) != cell}:
+            self.dataChanged.emit(self.index(position, 0), self.index(position, len(columns) - 1))
 
     def head(self, position: int) -> int:
         """Return the first of the rows that are folded into a line."""
@@ -44,15 +59,25 @@ class TableModel(QAbstractTableModel):
     def target(self, position: int) -> Target:
         return self.table.target(self.source(position))
 
-    def fill(self, position: int, section: int) -> float:
-        """Return the length of a cell's bar, from 0 to 1."""
-        column, row = self.columns[section], self.source(position)
-        if column.fill is not None:
-            return float(np.nan_to_num(column.fill[row]))
-        if section not in self._largest:
+    def cell(self, position: int, section: int) -> NameCell | FigureCell:
+        if (cell := self._cells.get((position, section))) is None:
+            if section == 0:
+                cell = name_cell(self.rows, position)
+            else:
+                column, row = self.columns[section], self.source(position)
+                cell = figure_cell(self.rows, column, row, longest_bar=self._longest_bar(section))
+            self._cells[position, section] = cell
+        return cell
+
+    def _longest_bar(self, section: int) -> float:
+        """Return the value whose bar fills a cell, which is the largest of the selected rows."""
+        column = self.columns[section]
+        if not (column.bar or column.unit == "bar") or column.fill is not None:
+            return 1
+        if section not in self._longest_bars:
             values = column.numbers if self.table.included is None else column.numbers[self.table.included]
-            self._largest[section] = float(np.fmax.reduce(values, initial=0)) or 1
-        return float(np.nan_to_num(column.values[row])) / self._largest[section]
+            self._longest_bars[section] = float(np.fmax.reduce(values, initial=0)) or 1
+        return self._longest_bars[section]
 
     def rowCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else len(self.rows.rows)

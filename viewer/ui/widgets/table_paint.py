@@ -2,18 +2,15 @@
 
 from collections.abc import Callable
 
-import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from viewer.data import units
-from viewer.data.arrays import Array
 from viewer.ui.parts import theme
 from viewer.ui.parts.painting import SWATCH_WIDTH, block, swatch, write, write_name
+from viewer.ui.widgets.table_cells import FigureCell, NameCell
 from viewer.ui.widgets.table_model import Index, TableModel
 from viewer.views.content.common import Colour, Pale
-from viewer.views.content.tables import Column
 
 # Sizes are in pixels.
 INDENT = 15  # for each level of a tree
@@ -28,13 +25,12 @@ _ROOM_BESIDE_A_TAG = 80  # A tag drops its caller's name unless the line has thi
 _NARROWEST_DETAIL = 50
 
 _LETTERS_IN_A_TAG = 24
-_MOST_TREND_POINTS = 64
 _OPEN_ARROW = QPolygonF([QPointF(-3.5, -2), QPointF(3.5, -2), QPointF(0, 3)])
 _CLOSED_ARROW = QPolygonF([QPointF(-2, -3.5), QPointF(-2, 3.5), QPointF(3, 0)])
 
 
 class CellPainter(QStyledItemDelegate):
-    """The delegate of a `TableView`. A *row* indexes the table, and a *position* the lines on screen."""
+    """The delegate of a `TableView`."""
 
     def __init__(self, view: QTableView, model: TableModel, indent: Callable[[int], float], *, compact: bool) -> None:
         """`indent` returns the x at which a position's arrow starts. A `compact` table is a legend."""
@@ -46,121 +42,89 @@ class CellPainter(QStyledItemDelegate):
         self._font_size = 12 if compact else 13
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        position = index.row()
-        cell = QRectF(option.rect)
-        if cell.bottom() > self._view.viewport().height() and position > self._view.rowAt(0):
+        position, section = index.row(), index.column()
+        box, state = QRectF(option.rect), option.state
+        if box.bottom() > self._view.viewport().height() and position > self._view.rowAt(0):
             return  # A row is shown whole or not at all.
+        cell = self._model.cell(position, section)
         painter.save()
-        self._draw_background(painter, cell, position, option.state)
+        if cell.is_lit or QStyle.StateFlag.State_Selected in state:
+            painter.fillRect(box, theme.colour("selected"))
+        if QStyle.StateFlag.State_HasFocus in state:
+            painter.fillRect(QRectF(0, box.top(), _FOCUS_MARK, box.height()), theme.colour("accent"))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if index.column() == 0:
-            self._draw_first_cell(painter, cell.adjusted(PADDING, 0, -PADDING, 0), position)
+        if isinstance(cell, NameCell):
+            self._draw_name(painter, box.adjusted(PADDING, 0, -PADDING, 0), cell, position)
         else:
-            self._draw_other_cell(painter, cell.adjusted(_GAP, 0, -PADDING, 0), position, index.column())
+            self._draw_figure(painter, box.adjusted(_GAP, 0, -PADDING, 0), cell, section)
         painter.restore()
 
-    def _draw_background(self, painter: QPainter, cell: QRectF, position: int, state: QStyle.StateFlag) -> None:
-        row = self._model.source(position)
-        if state & QStyle.StateFlag.State_Selected or self._model.table.also_selected(row):
-            painter.fillRect(cell, theme.colour("selected"))
-        if state & QStyle.StateFlag.State_HasFocus:
-            painter.fillRect(QRectF(0, cell.top(), _FOCUS_MARK, cell.height()), theme.colour("accent"))
-
-    def _draw_first_cell(self, painter: QPainter, box: QRectF, position: int) -> None:
+    def _draw_name(self, painter: QPainter, box: QRectF, cell: NameCell, position: int) -> None:
         """Draw, from the left, an arrow, a tag of folded callers, a swatch and the name. Each takes room from `box`."""
-        table = self._model.table
-        row = self._model.source(position)
-        names = self._model.columns[0]
-        name = names.text(row)
-        if names.unit == "code":
-            write(painter, box, name, theme.font(12, mono=True), "text")
+        if self._model.columns[0].unit == "code":
+            write(painter, box, cell.text, theme.font(12, mono=True), "text")
             return
 
-        if table.outline:
+        if cell.depth is not None:
             box.setLeft(self._indent(position))
-            if len(self._model.rows.children(row)):
-                _draw_arrow(painter, box, is_open=self._model.head(position) in self._model.rows.state.expanded)
+            if cell.branch:
+                _draw_arrow(painter, box, is_open=cell.branch == "open")
             box.setLeft(box.left() + INDENT + 1)
-        if tag := self._tag(position, name, box.width()):
-            box.setLeft(_draw_tag(painter, box, tag) + _GAP)
-        if table.has_swatches:
-            if (colour := table.colour(row)) is not None:
-                swatch(painter, box, colour)
+        if cell.folded_callers:
+            box.setLeft(_draw_tag(painter, box, _tag(cell, box.width())) + _GAP)
+        if cell.colour is not None:
+            swatch(painter, box, cell.colour)
+        if cell.has_swatch_room:
             box.setLeft(box.left() + SWATCH_WIDTH)
 
-        font = theme.font(self._font_size, bold=row == table.selected or self._is_heading(position))
-        name_width = write_name(painter, box, name, font, self._name_ink(row))
-        if box.width() - name_width > _NARROWEST_DETAIL and (detail := table.detail(row)):
-            after_the_name = box.adjusted(name_width + 8, 1, _GAP, 0)
-            write(painter, after_the_name, units.printable(detail), theme.font(11), "quiet")
+        # In a legend, only the names of bands in full colour are dark.
+        is_quiet = self._compact and (cell.colour in (None, "muted") or isinstance(cell.colour, Pale))
+        font = theme.font(self._font_size, bold=cell.is_bold)
+        name_width = write_name(painter, box, cell.text, font, "quiet" if is_quiet else "text")
+        if cell.detail and box.width() - name_width > _NARROWEST_DETAIL:
+            write(painter, box.adjusted(name_width + 8, 1, _GAP, 0), cell.detail, theme.font(11), "quiet")
 
-    def _tag(self, position: int, name: str, room: float) -> str:
-        """Return the words for the callers that are folded into a line, or "" if there are none."""
-        *callers, _ = self._model.rows.chain(self._model.head(position))
-        if not callers:
-            return ""
-        outermost = units.printable(self._model.columns[0].values[callers[0]] or "")
-        with_name = f"{outermost[:_LETTERS_IN_A_TAG]} +{len(callers) - 1} ›"
-        needed = QFontMetricsF(theme.font(11)).horizontalAdvance(with_name + name) + _ROOM_BESIDE_A_TAG
-        return with_name if needed <= room else f"+{len(callers)} ›"
-
-    def _is_heading(self, position: int) -> bool:
-        outline = self._model.table.outline
-        return bool(outline and outline.headed and self._model.rows.depths[position] == 0)
-
-    def _name_ink(self, row: int) -> Colour:
-        """Return the colour of a name. In a legend only those of bands in full colour are dark."""
-        if not self._compact:
-            return "text"
-        colour = self._model.table.colour(row)
-        return "quiet" if colour in (None, "muted") or isinstance(colour, Pale) else "text"
-
-    def _draw_other_cell(self, painter: QPainter, box: QRectF, position: int, section: int) -> None:
+    def _draw_figure(self, painter: QPainter, box: QRectF, cell: FigureCell, section: int) -> None:
         column = self._model.columns[section]
-        row = self._model.source(position)
         if column.unit == "trend":
-            _draw_trend(painter, box.adjusted(4, 4, 0, -4), column.values[row], self._model.table.colour(row))
+            _draw_trend(painter, box.adjusted(4, 4, 0, -4), cell.trend, cell.trend_colour)
         elif column.unit == "bar":
-            _draw_lone_bar(painter, box, self._model.fill(position, section))
+            _draw_lone_bar(painter, box, cell.bar)
         elif column.is_text:
-            write(painter, box, column.text(row), theme.font(12), "quiet")
+            write(painter, box, cell.text, theme.font(12), "quiet")
         else:
-            self._draw_number(painter, box, position, section)
+            self._draw_number(painter, box, cell, section)
 
-    def _draw_number(self, painter: QPainter, box: QRectF, position: int, section: int) -> None:
+    def _draw_number(self, painter: QPainter, box: QRectF, cell: FigureCell, section: int) -> None:
         """Draw a number, with its small print after or under it, and its bar behind it."""
-        column = self._model.columns[section]
-        row = self._model.source(position)
-        if column.after:
+        if cell.after is not None:
             box.setRight(box.right() - AFTER_WIDTH)
-        if column.under:
+        if cell.under is not None:
             box.setBottom(box.bottom() - _UNDER_HEIGHT)
             under = QRectF(box.left() - _GAP, box.bottom() - 4, box.width() + _GAP, 13)
-            write(painter, under, column.under[row], theme.font(10), "quiet", right=True)
-        elif column.bar:
-            _draw_bar_behind(painter, box, self._model.fill(position, section), self._bar_colour(column, row))
+            write(painter, under, cell.under, theme.font(10), "quiet", right=True)
+        elif cell.bar:
+            _draw_bar_behind(painter, box, cell.bar, "best fill" if cell.is_best else self._bar_colour(section))
 
-        digits = box.adjusted(-_GAP, 0, 0, 0)
-        font = theme.font(self._font_size, bold=row == column.best)
-        write(painter, digits, column.text(row), font, self._number_ink(section, row), right=True)
-        if column.after:
-            after = QRectF(digits.right() + 4, digits.top() + 1, AFTER_WIDTH + PADDING, digits.height())
-            write(painter, after, column.after[row], theme.font(11), "quiet")
-
-    def _bar_colour(self, column: Column, row: int) -> Colour:
-        """Return the fill of a bar. Those of the column that ranks the rows stand out."""
-        if row == column.best:
-            return "best fill"
-        sort = self._model.rows.sort
-        return "fill" if sort is None or sort[0] == column.key else "faint fill"
-
-    def _number_ink(self, section: int, row: int) -> Colour:
-        column = self._model.columns[section]
-        if judgement := column.judgement(row):
-            return judgement
-        is_zero_or_unknown = not abs(column.values[row]) > 0
         is_for_reference = self._compact and section > 1  # such as the run's figure beside the range's
-        return "quiet" if is_zero_or_unknown or is_for_reference or self._model.table.dimmed(row) else "text"
+        digits = box.adjusted(-_GAP, 0, 0, 0)
+        font = theme.font(self._font_size, bold=cell.is_best)
+        write(painter, digits, cell.text, font, "quiet" if is_for_reference else cell.ink, right=True)
+        if cell.after:
+            after = QRectF(digits.right() + 4, digits.top() + 1, AFTER_WIDTH + PADDING, digits.height())
+            write(painter, after, cell.after, theme.font(11), "quiet")
+
+    def _bar_colour(self, section: int) -> Colour:
+        """Return the fill of a column's bars. Those of the column that ranks the rows stand out."""
+        sort = self._model.rows.sort
+        return "fill" if sort is None or sort[0] == self._model.columns[section].key else "faint fill"
+
+
+def _tag(cell: NameCell, room: float) -> str:
+    """Return the words for the callers that are folded into a line: the outermost's name if it fits, and a count."""
+    with_name = f"{cell.outermost_caller[:_LETTERS_IN_A_TAG]} +{cell.folded_callers - 1} ›"
+    needed = QFontMetricsF(theme.font(11)).horizontalAdvance(with_name + cell.text) + _ROOM_BESIDE_A_TAG
+    return with_name if needed <= room else f"+{cell.folded_callers} ›"
 
 
 def _draw_arrow(painter: QPainter, box: QRectF, *, is_open: bool) -> None:
@@ -182,7 +146,7 @@ def _draw_tag(painter: QPainter, box: QRectF, text: str) -> float:
 def _draw_bar_behind(painter: QPainter, digits: QRectF, share: float, colour: Colour) -> None:
     """Fill a share of a cell from the right, where its digits are."""
     bar = digits.adjusted(-2, 2, PADDING - 4, -2)
-    length = min(share, 1) * bar.width()
+    length = share * bar.width()
     if length >= 1:
         bar.setLeft(bar.right() - length)
         painter.fillRect(bar, theme.colour(colour))
@@ -194,17 +158,12 @@ def _draw_lone_bar(painter: QPainter, box: QRectF, share: float) -> None:
         block(painter, QRectF(box.left(), box.center().y() - _BAR_HEIGHT / 2, length, _BAR_HEIGHT), "ranked", radius=2)
 
 
-def _draw_trend(painter: QPainter, box: QRectF, values: Array | None, colour: Colour | None) -> None:
-    """Draw a sparkline whose highest value reaches the top of the box."""
-    if values is None or not values.max() > 0:
+def _draw_trend(painter: QPainter, box: QRectF, heights: tuple[float, ...], colour: Colour) -> None:
+    if not heights:
         return
-    if colour is None:
-        colour = "other"
-    if len(values) > _MOST_TREND_POINTS:
-        values = np.maximum.reduceat(values, np.arange(0, len(values), 2))
-    xs = np.linspace(box.left(), box.right(), len(values))
-    ys = box.bottom() - values / values.max() * box.height()
-    line = list(map(QPointF, xs.tolist(), ys.tolist()))
+    left, bottom, height = box.left(), box.bottom(), box.height()
+    step = box.width() / max(len(heights) - 1, 1)
+    line = [QPointF(left + at * step, bottom - share * height) for at, share in enumerate(heights)]
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(theme.faded(colour, 0.22))
     painter.drawPolygon(QPolygonF([box.bottomLeft(), *line, box.bottomRight()]))
