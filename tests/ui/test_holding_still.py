@@ -2,10 +2,11 @@
 
 import pytest
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QToolButton
 
 from tests.support import DEMO, EXAMPLES
 from viewer.data.analysis.selection import displaying
+from viewer.ui.widgets.switch import SwitchButtons
 from viewer.views.content.common import Pale
 
 JVM = [EXAMPLES / "jvm"]
@@ -31,6 +32,13 @@ def geometry(user):
     return places
 
 
+def switch_buttons(user):
+    """Return where each button of each switch ends. A menu's label may change its width, to the left."""
+    switches = (each for each in user.page.dashboard.findChildren(SwitchButtons) if each.isVisible())
+    buttons = (button for each in switches for button in each.findChildren(QToolButton) if button.isVisible())
+    return {button.mapTo(user.window, button.rect().topRight()).toTuple() for button in buttons}
+
+
 def colours(user):
     """Return each name on screen with its colour, once for each legend, table and band that has it."""
     found = set()
@@ -50,7 +58,7 @@ def test_dragging_clicking_drilling_and_changing_the_measure_move_nothing(app, p
     user = app(*paths)
     user.resize(1280, 720)
     user.keys("1")
-    at_first, seen = geometry(user), colours(user)
+    at_first, buttons, seen = geometry(user), switch_buttons(user), colours(user)
 
     def click_first(view, **how):
         user.click_row(view, user.names(view)[0], **how)
@@ -72,6 +80,8 @@ def test_dragging_clicking_drilling_and_changing_the_measure_move_nothing(app, p
         step()
         assert user.selection != before, name
         assert geometry(user) == at_first, name
+        if name in ("drag", "click a band", "click a row", "drill"):  # Another measure has other switches.
+            assert switch_buttons(user) == buttons, name
         seen |= colours(user)
     assert len(seen) > 8
     assert sorted(seen) == sorted(dict(seen).items())

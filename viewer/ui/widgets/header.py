@@ -150,13 +150,22 @@ def _switches_width(switches: list[Switch]) -> int:
 
 
 def _folded(switches: list[Switch], room: int) -> list[Switch]:
-    """Return the switches with as many choices in their menus as it takes to fit. The last one folds last."""
-    folded = list(switches)
-    for index, switch in enumerate(switches):
-        for limit in reversed(range(min(switch.inline_limit, len(switch.choices)))):
-            if _switches_width(folded) > room:
-                folded[index] = switch._replace(inline_limit=limit)
-    return folded
+    """Return the switches with as many choices in their menus as it takes to fit.
+
+    Only the last one folds by degrees. A selection may change the choice of the others, and a menu that then took its
+    label would push the buttons beside it, so they are either all buttons or one menu.
+    """
+    if not switches:
+        return []
+    *others, last = switches
+    others = [each._replace(inline_limit=len(each.choices)) if each.inline_limit else each for each in others]
+    for index, switch in enumerate(others):
+        if _switches_width([*others, last]) > room:
+            others[index] = switch._replace(inline_limit=0)
+    for limit in reversed(range(min(last.inline_limit, len(last.choices)))):
+        if _switches_width([*others, last]) > room:
+            last = last._replace(inline_limit=limit)
+    return [*others, last]
 
 
 def _more(count: int) -> str:
