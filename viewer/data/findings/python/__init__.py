@@ -1,0 +1,1 @@
+"""The findings and advice that are particular to Python."""

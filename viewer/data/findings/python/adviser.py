@@ -1,0 +1,68 @@
+"""The adviser for Python: how to record what each pane needs, and the next step after each finding."""
+
+import re
+
+from viewer.data.findings.adviser import Adviser, Question
+from viewer.data.findings.next_step import Advice
+from viewer.data.findings.python.makers import maker_witnesses
+from viewer.data.run import Run
+
+_RECORD = "heapglass record -- python app.py"
+_BY_LINE = "heapglass record --by line -- python app.py"
+_FEWER_COLLECTIONS = Advice(
+    "The collector runs after so many new containers, whether or not there are cycles. Once the program has started, "
+    "exempt what it has loaded, and collect less often:",
+    "gc.freeze(); gc.set_threshold(50_000, 20, 100)",
+)
+_BY_PATH = {
+    r"\blru_cache\b": Advice(
+        "This cache keeps every argument and result alive, and on a method also each `self`. "
+        "Give it a maxsize, or keep the results in the object, as functools.cached_property does."
+    ),
+    r"\bTask\b": Advice(
+        "A task keeps its result, or its variables while it waits. Let each one end, and then drop it:",
+        "task.add_done_callback(tasks.discard)",
+    ),
+    r"\.__(kw)?defaults__": Advice("A default argument is made once, and shared by all calls. Make the default None."),
+    r"\btraceback\b": Advice("A kept exception keeps the variables of all its frames. Keep only its text."),
+    r" → (method|\S+\(\))( → |$)": Advice(
+        "These are callbacks that are added and never removed. Remove each when its work is done."
+    ),
+    r"(dict|Dict|set)( → [^→]+)?$": Advice(
+        "Entries are added to this collection and not removed. "
+        "Delete each when it is done, or give the collection a limit. If it has one, record a longer run."
+    ),
+    r"(list|deque)( → [^→]+)?$": Advice(
+        "Items are added to this list and not removed. Take them out again, or keep the latest in a deque with a maxlen."
+    ),
+}
+
+
+def _advise(_run: Run, question: Question) -> Advice | None:
+    if question.topic != "leak_path":
+        return None
+    return next((advice for sign, advice in _BY_PATH.items() if re.search(sign, question.name)), None)
+
+
+ADVISER = Adviser(
+    advise=_advise,
+    witnesses=[maker_witnesses],
+    has_shallow_types=True,
+    advice={
+        "no_census": Advice("To see what fills the heap, let the program work for some seconds under", _RECORD),
+        "no_types": Advice("A tracemalloc dump has no classes. To see them, and who holds them, run", _RECORD),
+        "no_pauses": Advice("To see the collector's pauses, run", _RECORD),
+        "no_tree": Advice("To see the stack of all that is live, at many times the run's time, run", _BY_LINE),
+        "few_snapshots": Advice("Record a longer run under the same load, or take snapshots more often with --interval."),
+        "few_censuses": Advice("Dump more snapshots under the same load, or run", _RECORD),
+        "leak": Advice("{name} allocated it. To see who holds it, run", _RECORD),
+        "peak": Advice("To lower the peak, have {name} work in smaller batches, or make it a generator."),
+        "gc_share": _FEWER_COLLECTIONS,
+        "long_pause": _FEWER_COLLECTIONS,
+        "outside_heap": Advice(
+            "An extension module or a C library holds it. Look for connections, cursors and handles that are not "
+            "closed, or see its stacks with",
+            "python -m memray run --native app.py",
+        ),
+    },
+)

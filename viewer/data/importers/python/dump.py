@@ -1,0 +1,78 @@
+"""Import what `tracemalloc.Snapshot.dump` writes: each block that was in use, with the stack that allocated it.
+
+It is a pickle, and loading one can run any code. Here the two classes that it may name are empty stand-ins, and any
+other name is refused. A trace is (domain, size, frames), and from Python 3.9 on also has the stack's whole depth.
+"""
+
+import io
+import pickle
+import pickletools
+import re
+from collections import defaultdict
+
+import msgspec
+
+from viewer.data.errors import Unreadable
+from viewer.data.importers.python.link import Dump
+from viewer.data.importers.python.records import Bytes, LineNumber
+from viewer.data.importers.python.runtime import PYTHON
+from viewer.data.model.formats import Format
+from viewer.data.model.recording import Recording
+from viewer.data.reading.source import Source
+
+_SIGN = re.compile(rb"(?s)\A\x80[\x02-\x05].{0,16}tracemalloc.{1,8}Snapshot")
+_DAMAGED = "this tracemalloc dump is cut off or damaged. Dump the snapshot again."
+_NEVER_IN_A_SNAPSHOT = ("EXT1", "EXT2", "EXT4", "ADDITEMS", "FROZENSET", "BYTEARRAY8")
+_Frames = tuple[tuple[str, LineNumber], ...]
+
+
+class _StandIn:
+    """Takes the attributes of a `Snapshot`, or of its `_Traces`."""
+
+
+class _Unpickler(pickle.Unpickler):
+    """Builds tuples, numbers, strings and stand-ins, and imports nothing."""
+
+    def find_class(self, module: str, name: str) -> type:
+        if module == "tracemalloc" and name in ("Snapshot", "_Traces"):
+            return type(name, (_StandIn,), {})  # A class of its own, since a pickle can also change one.
+        raise Unreadable("this pickle holds more than a tracemalloc snapshot, and loading it could run code.")
+
+
+def read(source: Source, recording: Recording[Dump]) -> None:
+    data = source.whole_binary()
+    sizes, blocks = defaultdict[int, int](int), defaultdict[int, int](int)  # by the id of the frames
+    try:
+        _check_claims(data)
+        snapshot = _Unpickler(io.BytesIO(data)).load()
+        traces = snapshot.traces._traces
+        for trace in traces:
+            sizes[id(trace[2])] += trace[1]
+            blocks[id(trace[2])] += 1
+        live: dict[_Frames, tuple[int, int]] = {}
+        for key, frames in {id(trace[2]): trace[2] for trace in traces}.items():
+            stack = tuple((_printable(file), line) for file, line in msgspec.convert(frames, _Frames))
+            size, count = live.get(stack, (0, 0))
+            live[stack] = size + msgspec.convert(sizes[key], Bytes), count + blocks[key]
+        depth = msgspec.convert(snapshot.traceback_limit, int)
+    except Unreadable:
+        raise
+    except Exception as error:  # The unpickler may raise any error on bad data.
+        raise Unreadable(_DAMAGED) from error
+    if not live:
+        raise Unreadable("this tracemalloc dump is empty. Start tracing before the program allocates.")
+    recording.evidence = Dump(live=live, depth=depth)
+
+
+def _check_claims(data: bytes) -> None:
+    """Refuse what no snapshot has, and what would let a few bytes take gigabytes."""
+    for opcode, argument, _ in pickletools.genops(data):
+        if opcode.name in _NEVER_IN_A_SNAPSHOT or (opcode.name.endswith("PUT") and int(argument or 0) > len(data)):
+            raise Unreadable(_DAMAGED)
+
+
+def _printable(file: str) -> str:
+    return file.encode(errors="replace").decode()
+
+
+FORMAT = Format("python-tracemalloc", PYTHON, _SIGN.search, read, snapshot=True)

@@ -1,0 +1,64 @@
+"""Keep the program's threads from running while the probe refers to their objects.
+
+If they ran, an object would outlive its last use, and so a file would be closed late. A thread that wants the GIL asks
+for it after the switch interval that was set when it began to wait, so a long interval keeps it waiting.
+"""
+
+from __future__ import annotations
+
+from gc import disable, enable, isenabled
+from itertools import chain, repeat
+from sys import getswitchinterval, setswitchinterval
+from time import monotonic, sleep
+
+_ATTEMPTS = 30
+_SURE_SHARE = 0.75  # of the long interval
+
+
+class OutOfTime(Exception):
+    """The program's threads are about to run again."""
+
+
+class Standstill:
+    """A block in which only this thread runs and nothing is collected, for nearly so many seconds."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._usual_interval = getswitchinterval()
+
+    def __enter__(self) -> Standstill:
+        for _ in range(_ATTEMPTS):
+            if self._others_wait_long():
+                break
+        setswitchinterval(self._seconds)
+        # Any thread that still waits by the usual interval takes its turn now, and then waits by the long one.
+        settled = monotonic() + 2 * self._usual_interval
+        while monotonic() < settled:
+            pass
+        self.start = monotonic()
+        self._was_collecting = isenabled()
+        disable()
+        return self
+
+    def _others_wait_long(self) -> bool:
+        """Give up the GIL, and set the long interval on getting it back. Return whether that was soon enough.
+
+        If it was not, this thread loses the GIL, and must not itself wait long for it. So the usual interval is set
+        again within the same call of a built-in function, which cannot be interrupted.
+        """
+        usual, times = self._usual_interval, [monotonic()]
+        get_gil_anew = filter(None, map(sleep, [usual / 10]))
+        let_others_ask = filter(None, repeat(0, int(usual * 1e9)))
+        note_time = filter(None, map(times.append, map(next, [iter(monotonic, None)])))
+        list(map(setswitchinterval, chain(get_gil_anew, [self._seconds], let_others_ask, [usual], note_time)))
+        return monotonic() - times[-1] < usual / 10
+
+    def check_time(self) -> None:
+        if monotonic() - self.start > _SURE_SHARE * self._seconds:
+            raise OutOfTime
+
+    def __exit__(self, *_: object) -> None:
+        if self._was_collecting:
+            enable()
+        # Python keeps whole microseconds, and rounds down.
+        setswitchinterval(self._usual_interval + 1e-7)
