@@ -11,7 +11,9 @@ from viewer.recording.recorder import NO_CENSUS, Launch, Program, Recorder, Requ
 _PROBE = Path(__file__).with_name("probes") / "python"
 _BY_TYPE, _BY_LINE = "type", "line"
 _INTERPRETER = re.compile(r"python[\d.]*[tw]?(?:\.exe)?", re.IGNORECASE)
-_SHEBANG = re.compile(rb"#!\s*(?:\S*/env\s+(?:-S\s+)?)?(?P<python>(?:\S*/)?python[\d.]*t?)(?P<flags>[ \t][^\r\n]*)?\r?\n")
+_SHEBANG = re.compile(
+    rb"#!\s*(?:\S*/env\s+(?:-S\s+)?)?(?P<python>(?:\S*/)?python[\d.]*t?)(?P<flags>[ \t][^\r\n]*)?\r?\n"
+)
 #: One word of Python's own flags. After -c or -m, the rest is the program's.
 _FLAGS = re.compile(r"-(?P<plain>[^cmWX-]*)(?:(?P<with_value>[cmWX])(?P<value>.*))?", re.DOTALL)
 _IGNORING_THE_PATH = frozenset("IES")

@@ -33,7 +33,7 @@ _BY_PATH = {
         "Delete each when it is done, or give the collection a limit. If it has one, record a longer run."
     ),
     r"(list|deque)( → [^→]+)?$": Advice(
-        "Items are added to this list and not removed. Take them out again, or keep the latest in a deque with a maxlen."
+        "Items are added to this list and not removed. Take them out again, or use a deque with a maxlen."
     ),
 }
 
@@ -53,7 +53,9 @@ ADVISER = Adviser(
         "no_types": Advice("A tracemalloc dump has no classes. To see them, and who holds them, run", _RECORD),
         "no_pauses": Advice("To see the collector's pauses, run", _RECORD),
         "no_tree": Advice("To see the stack of all that is live, at many times the run's time, run", _BY_LINE),
-        "few_snapshots": Advice("Record a longer run under the same load, or take snapshots more often with --interval."),
+        "few_snapshots": Advice(
+            "Record a longer run under the same load, or take snapshots more often with --interval."
+        ),
         "few_censuses": Advice("Dump more snapshots under the same load, or run", _RECORD),
         "leak": Advice("{name} allocated it. To see who holds it, run", _RECORD),
         "peak": Advice("To lower the peak, have {name} work in smaller batches, or make it a generator."),

@@ -45,7 +45,9 @@ def maker_witnesses(run: Run) -> Iterator[Witness]:
         sentence = f"{witness.suspect.holder} holds {units.brief(point.size, 'bytes')}"
         sentence += f", and {shorten(made.procedure)} makes ~{share:.0%} of it on that line."
         suspect = replace(witness.suspect, made=made)
-        yield Witness(source="traced objects", says=Says.NOTHING, weight=Weight.HINT, sentence=sentence, suspect=suspect)
+        yield Witness(
+            source="traced objects", says=Says.NOTHING, weight=Weight.HINT, sentence=sentence, suspect=suspect
+        )
         return
 
 

@@ -16,7 +16,9 @@ _GENERIC_MODULES = ("builtins", "collections", "array", "functools", "types", "w
 
 def write_probe_graph(store: Store, graph: ProbeGraph) -> WrittenGraph:
     """Write a graph, with the place at which each of its classes, functions and modules is written."""
-    listed = [(names.type_name(name, module), module, _src(file, line)) for name, module, file, line in graph.tables.types]
+    listed = [
+        (names.type_name(name, module), module, _src(file, line)) for name, module, file, line in graph.tables.types
+    ]
     # A program may make many classes of one name, as `namedtuple` in a function does.
     types = {name: ObjectType(name, _role(name, module)) for name, module, _ in listed}
     number_of = {name: number for number, name in enumerate(types)}

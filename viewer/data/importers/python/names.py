@@ -13,7 +13,9 @@ _SHOWN_AS = {"functools._lru_cache_wrapper": "lru_cache"}
 
 def type_name(name: str, module: str) -> str:
     """Return a class's name as a traceback has it: with its module, unless that is the script or built in."""
-    whole = name if module in ("", "builtins", "__main__", "__mp_main__") or name in (ROOT, CALL) else f"{module}.{name}"
+    whole = (
+        name if module in ("", "builtins", "__main__", "__mp_main__") or name in (ROOT, CALL) else f"{module}.{name}"
+    )
     return _SHOWN_AS.get(whole, whole)
 
 

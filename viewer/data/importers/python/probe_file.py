@@ -55,7 +55,7 @@ def read(source: Source, recording: Recording) -> None:
         raise Unreadable("this Python recording ends before its first record.")
     track = recording.track("run", "wall", zero_date=datetime.fromtimestamp(header.date, UTC).astimezone())
     track.process = header.pid
-    recording.metadata["version"] = f"Python {header.python}"
+    recording.metadata["version"] = header.python
     pauses, censuses = [], []
     for record, packed in listed:
         match record:
@@ -68,7 +68,9 @@ def read(source: Source, recording: Recording) -> None:
             case Skipped():
                 recording.problem(_WHY_SKIPPED.get(record.why, "A snapshot was left out."))
             case Failure():
-                recording.problem(f"The probe stopped after {record.time:.1f} s with {record.error}; the rest is missing.")
+                recording.problem(
+                    f"The probe stopped after {record.time:.1f} s with {record.error}; the rest is missing."
+                )
             case End():
                 track.stop = record.time
     censuses.sort(key=lambda pair: pair[0].time)
@@ -97,7 +99,7 @@ def _write_pauses(
 
 
 def _evenly_spaced(censuses: list[tuple[Census, memoryview]]) -> list[tuple[Census, memoryview]]:
-    """Return the censuses that are worth importing. The probe takes them most often at first, as the program warms up."""
+    """Return the censuses that are worth importing. The probe takes most while the program warms up."""
     times = np.array([census.time for census, _ in censuses])
     wanted = np.linspace(0, times.max(initial=0), _MOST_GRAPHS)
     kept = np.searchsorted(times, wanted) if len(times) > _MOST_GRAPHS else np.arange(len(times))

@@ -120,7 +120,9 @@ def read_header(data: bytes) -> Header:
     line = data[: data.find(b"\n") + 1]
     try:
         if (version := msgspec.json.decode(line, type=_Version).version) > VERSION:
-            raise Unreadable(f"this Python recording has version {version}, from a later heapglass. Upgrade to read it.")
+            raise Unreadable(
+                f"this Python recording has version {version}, from a later heapglass. Upgrade to read it."
+            )
         return msgspec.json.decode(line, type=Header)
     except _BAD_JSON as error:
         raise Unreadable("the first line of this Python recording is cut off or damaged.") from error

@@ -25,4 +25,6 @@ _VOCABULARY = Vocabulary(
     },
 )
 
-PYTHON = Runtime(ENTRY.name, key=ENTRY.key, vocabulary=_VOCABULARY, linker=Linker(link=link.link, siblings=link.siblings))
+PYTHON = Runtime(
+    ENTRY.name, key=ENTRY.key, vocabulary=_VOCABULARY, linker=Linker(link=link.link, siblings=link.siblings)
+)

@@ -10,7 +10,16 @@ from _collections import _count_elements  # type: ignore[import-not-found]
 from array import array
 from gc import get_objects, get_referents
 from sys import getrefcount, getsizeof
-from types import AsyncGeneratorType, CodeType, CoroutineType, FrameType, FunctionType, GeneratorType, ModuleType
+from types import (
+    AsyncGeneratorType,
+    CellType,
+    CodeType,
+    CoroutineType,
+    FrameType,
+    FunctionType,
+    GeneratorType,
+    ModuleType,
+)
 
 from .references import ELEMENT, INTERNAL, UNNAMED, Layout, module_of, of_class
 from .stacks import last_line, name_of, thread_stacks, variables_of, variables_of_stack
@@ -22,6 +31,7 @@ if TYPE_CHECKING:
 
 _KEY = "[key]"  # stands for a name that no code spells out, and that may therefore be the program's data
 _PREFIXES = {id(GeneratorType): "gi", id(CoroutineType): "cr", id(AsyncGeneratorType): "ag"}
+_PARTS = (id(tuple), id(dict), id(FunctionType))  # the classes of what is followed from a function
 _NAMED_GENERATORS = 10  # of one function. Reading the variables of each makes it larger.
 _OBJECTS_PER_CHECK = 4096
 _POINTER = getsizeof((None,)) - getsizeof(())
@@ -41,9 +51,10 @@ class Graph:
 
     def __init__(self, hidden: list[object], check_time: Callable[[], None]) -> None:
         """Whatever is `hidden` is the probe's own. `check_time` raises if the walk must be given up."""
-        self._hidden, self._check_time = [self, *hidden], check_time
+        self._check_time = check_time
         self.objects: list[Any] = []
-        self._numbers = dict.fromkeys(map(id, self._hidden), 0)  # by id
+        self._numbers = dict.fromkeys(map(id, hidden), 0)  # by id; the probe's own objects count as the root
+        self._hidden = hidden
         self._layouts: dict[int, Layout] = {}  # by the id of the class
         self._readers: dict[int, Callable[[Any, int], int]] = {}  # likewise; each adds edges, and returns more bytes
         self._types, self._sizes = array("i"), array("q")  # by object
@@ -53,9 +64,10 @@ class Graph:
         self._code: dict[int, tuple[CodeType, str]] = {}  # with the function's name, by id
         self._generators: dict[int, int] = {}  # how many there are, by the id of their code
         self._classes: list[tuple[int, type]] = []
+        self._numbers.update(dict.fromkeys(map(id, [self, vars(self), *vars(self).values()]), 0))
 
     def walk(self, main_thread: int) -> None:
-        root = self._stand_in(Root(), "(root)")
+        root = self._stand_in(Root(), "")
         modules = [module for module in sys.modules.values() if issubclass(type(module), ModuleType)]
         self._refer(root, modules, [UNNAMED] * len(modules))
         self._follow()
@@ -96,17 +108,15 @@ class Graph:
     def _held_from_outside(self) -> list[object]:
         """Return the objects that were not reached, though they have more references than they get from each other."""
         numbers = self._numbers
-        rest = [each for each in get_objects() if not numbers.get(id(each)) and each is not self.objects[0]]
         self._check_time()
+        rest = [each for each in get_objects() if not numbers.get(id(each))]
+        rest = [each for each in rest if each is not self.objects and each is not numbers]
         references: dict[int, int] = {}
-        others = [each for each in rest if each is not self.objects and each is not numbers]
-        _count_elements(references, map(id, get_referents(*others)))
-        del others
+        _count_elements(references, map(id, get_referents(*rest)))
         rest.append([])  # shows how many references the counting itself makes
         outside = [getrefcount(each) - references.get(id(each), 0) for each in rest]
-        is_ours = {id(self.objects), id(numbers)}.__contains__
         held = [each for each, count in zip(rest, outside) if count > outside[-1] and id(each) not in numbers]
-        return [each for each in held if not is_ours(id(each)) and not _is_the_probes(each)]
+        return [each for each in held if not _is_the_probes(each)]
 
     def _refer(self, source: int, targets: list[Any], fields: Iterable[str]) -> None:
         """Add an object's references, and number the targets that are new."""
@@ -205,22 +215,25 @@ class Graph:
         return self._merge(number, attributes, prefix=".")
 
     def _read_function(self, function: FunctionType, number: int) -> int:
-        code = function.__code__
-        name = self._code.setdefault(id(code), (code, _written_name(function)))[1]
-        self._labels.append((number, f"{name}()", code.co_filename, code.co_firstlineno))
-        names = {id(function.__defaults__): ".__defaults__", id(function.__kwdefaults__): ".__kwdefaults__"}
-        targets = [target for target in get_referents(function) if target is not function.__closure__]
-        size = 0
-        for variable, cell in zip(code.co_freevars, function.__closure__ or ()):
-            self._refer(number, get_referents(cell), [INTERNAL if variable == "__class__" else variable])
-            if self._numbers.setdefault(id(cell), number) == number:
-                size += getsizeof(cell)
-        # Asking for the dict of a function would give it one.
-        if any([type(each) is dict and id(each) not in self._numbers for each in targets]):  # noqa: C419
-            size += self._merge(number, function.__dict__, prefix=".")
-        self._refer(number, targets, [names.get(id(target), INTERNAL) for target in targets])
-        if function.__closure__:
-            self._numbers.setdefault(id(function.__closure__), number)
+        """Its code counts as a part of it, and its names are left out, since those are most of a small heap."""
+        code, size = function.__code__, 0
+        if id(code) not in self._code:
+            self._code[id(code)] = code, _written_name(function)
+            size = getsizeof(code)
+        self._labels.append((number, self._code[id(code)][1] + "()", code.co_filename, code.co_firstlineno))
+        numbers, closure = self._numbers, function.__closure__
+        if closure:
+            for variable, cell in zip(code.co_freevars, closure):
+                self._refer(number, get_referents(cell), [INTERNAL if variable == "__class__" else variable])
+            size += sum([getsizeof(part) for part in (closure, *closure) if id(part) not in numbers])
+            for part in (closure, *closure):
+                numbers.setdefault(id(part), number)
+        targets = [each for each in get_referents(function) if id(each) not in numbers and id(type(each)) in _PARTS]
+        if targets:
+            if dict in map(type, targets):  # Asking for the dict of a function that has none would give it one.
+                size += self._merge(number, function.__dict__, prefix=".")
+            names = {id(function.__defaults__): ".__defaults__", id(function.__kwdefaults__): ".__kwdefaults__"}
+            self._refer(number, targets, [names.get(id(target), INTERNAL) for target in targets])
         return size
 
     def _read_generator(self, generator: Any, number: int) -> int:
@@ -283,7 +296,7 @@ def _is_imported(value: Any, module: object) -> bool:
 
 
 def _is_the_probes(instance: object) -> bool:
-    if type(instance) is FrameType:
+    if type(instance) is FrameType or type(instance) is CellType:  # Those of the program's calls have been read.
         return True
     owner = instance.__module__ if type(instance) is FunctionType else module_of(type(instance))
     return (_text(owner) or "").startswith(__package__)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from _json import encode_basestring_ascii
+from _json import encode_basestring, make_encoder
 from os import close, getpid, write
 from os import open as open_file
 from zlib import compress
@@ -11,17 +11,12 @@ from zlib import compress
 VERSION = 1
 _APPEND = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
 _PRIVATE = 0o600
+_encode = make_encoder(None, str, encode_basestring, None, ":", ",", False, False, False)
 
 
-def as_json(value: object) -> str:
-    """Return a value as JSON. Importing `json` would take longer than all the rest of the probe's start."""
-    if isinstance(value, str):
-        return encode_basestring_ascii(value.encode(errors="replace").decode())
-    if isinstance(value, dict):
-        return "{" + ",".join([f"{as_json(key)}:{as_json(item)}" for key, item in value.items()]) + "}"
-    if isinstance(value, (list, tuple)):
-        return "[" + ",".join(map(as_json, value)) + "]"
-    return "null" if value is None else str(value).lower()
+def as_json(value: object) -> bytes:
+    """Return a value as a line of JSON. Importing `json` would take longer than all the rest of the probe's start."""
+    return ("".join(_encode(value, 0)) + "\n").encode(errors="replace")
 
 
 class Output:
@@ -34,7 +29,7 @@ class Output:
     def add(self, kind: str, fields: dict[str, object], payload: bytes = b"") -> None:
         """Append a record. The first one creates the file."""
         packed = compress(payload, 1) if payload else b""
-        record = as_json({"record": kind, **fields, "bytes": len(packed)}).encode() + b"\n" + packed
+        record = as_json({"record": kind, **fields, "bytes": len(packed)}) + packed
         if not self._path:
             self._create()
         self._append(record)
@@ -45,7 +40,7 @@ class Output:
             path += "+"
         close(open_file(f"{path}.pyheap", _APPEND | os.O_CREAT | os.O_EXCL, _PRIVATE))
         self._path = f"{path}.pyheap"
-        self._append(as_json(self._header).encode() + b"\n")
+        self._append(as_json(self._header))
 
     def _append(self, data: bytes) -> None:
         descriptor = open_file(self._path, _APPEND)

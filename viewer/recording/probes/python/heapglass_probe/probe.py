@@ -29,7 +29,7 @@ _TRACING_TICK = 0.02
 _SHORTEST_GAP = 0.4  # seconds between censuses
 _GAP_PER_AGE = 0.15
 #: A verdict needs some censuses however short the run is, so the first ones may take a larger share of the time.
-_EARLY_GAP_PER_COST, _GAP_PER_COST = 4, 20
+_EARLY_GAP_PER_COST, _GAP_PER_COST = 3, 20
 _TRACED_SHARE = 0.5  # of a gap, at most
 _TRACING_PER_GAP, _MOST_TRACING = 0.12, 0.5  # CPU seconds, nearly all of which are the tracing's cost
 _MOST_BLOCKS = 12_000_000  # A walk needs about 150 bytes for each.
@@ -161,7 +161,7 @@ class Probe:
     def _census(self, standstill: Standstill) -> tuple[dict[str, object], bytes]:
         """Return the fields and the payload of a graph's record."""
         live = self._tracer.live_by_stack() if self._mode == "line" and self._tracer.is_on else {}
-        hidden = [self, standstill, live, *self._modules, *map(vars, self._modules)]
+        hidden = [self, self._tracer, self._pauses, standstill, live, *self._modules, *map(vars, self._modules)]
         graph = Graph(hidden, standstill.check_time)
         try:
             graph.walk(self._main_thread)
@@ -179,7 +179,7 @@ class Probe:
             sizes, types, *edges = graph.columns()
         finally:
             vars(graph).clear()  # It refers to itself, and would keep the program's objects until a collection.
-        payload = b"".join([as_json(tables).encode(), b"\n", sizes, types, made, *edges])
+        payload = b"".join([as_json(tables), sizes, types, made, *edges])
         return {"objects": len(sizes), "edges": len(edges[0])}, payload
 
 

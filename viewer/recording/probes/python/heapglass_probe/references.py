@@ -99,7 +99,7 @@ class Layout:
     def _fields_of(self, instance: object, targets: list[Any], attributes: dict[Any, Any] | None) -> list[str]:
         names: dict[int, list[str]] = {}  # by the id of the value
         for name, member in self._members:
-            try:  # noqa: SIM105
+            try:
                 names.setdefault(id(member.__get__(instance)), []).append(name)
             except (AttributeError, TypeError):  # The slot is empty, or another class's.
                 pass

@@ -7,11 +7,13 @@ for it after the switch interval that was set when it began to wait, so a long i
 from __future__ import annotations
 
 from gc import disable, enable, isenabled
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from sys import getswitchinterval, setswitchinterval
 from time import monotonic, sleep
 
 _ATTEMPTS = 30
+_SHORT_INTERVAL = 0.0002  # seconds
+_BUSY_STEPS = 500_000  # take a millisecond or two
 _SURE_SHARE = 0.75  # of the long interval
 
 
@@ -27,12 +29,13 @@ class Standstill:
         self._usual_interval = getswitchinterval()
 
     def __enter__(self) -> Standstill:
+        setswitchinterval(_SHORT_INTERVAL)
         for _ in range(_ATTEMPTS):
             if self._others_wait_long():
                 break
         setswitchinterval(self._seconds)
-        # Any thread that still waits by the usual interval takes its turn now, and then waits by the long one.
-        settled = monotonic() + 2 * self._usual_interval
+        # Any thread that still waits by the short interval takes its turn now, and then waits by the long one.
+        settled = monotonic() + 10 * _SHORT_INTERVAL
         while monotonic() < settled:
             pass
         self.start = monotonic()
@@ -43,15 +46,16 @@ class Standstill:
     def _others_wait_long(self) -> bool:
         """Give up the GIL, and set the long interval on getting it back. Return whether that was soon enough.
 
-        If it was not, this thread loses the GIL, and must not itself wait long for it. So the usual interval is set
+        If it was not, this thread loses the GIL, and must not itself wait long for it. So the short interval is set
         again within the same call of a built-in function, which cannot be interrupted.
         """
-        usual, times = self._usual_interval, [monotonic()]
-        get_gil_anew = filter(None, map(sleep, [usual / 10]))
-        let_others_ask = filter(None, repeat(0, int(usual * 1e9)))
-        note_time = filter(None, map(times.append, map(next, [iter(monotonic, None)])))
-        list(map(setswitchinterval, chain(get_gil_anew, [self._seconds], let_others_ask, [usual], note_time)))
-        return monotonic() - times[-1] < usual / 10
+        times: list[float] = []
+        get_gil_anew = filter(None, map(sleep, [_SHORT_INTERVAL]))
+        let_others_ask = filter(None, repeat(0, _BUSY_STEPS))
+        note_time = filter(None, map(times.append, islice(iter(monotonic, None), 1)))
+        intervals = chain(get_gil_anew, [self._seconds], let_others_ask, [_SHORT_INTERVAL], note_time)
+        list(map(setswitchinterval, intervals))
+        return monotonic() - times[0] < _SHORT_INTERVAL / 2
 
     def check_time(self) -> None:
         if monotonic() - self.start > _SURE_SHARE * self._seconds:
