@@ -22,5 +22,5 @@ ENTRY = Entry(
         ),
         MimeType("application/x-python-tracemalloc", comment="Python tracemalloc snapshot", globs=["*.tracemalloc"]),
     ],
-    recorder=RecorderEntry("python.PythonRecorder", turn=5),  # An interpreter may hold any runtime's signs.
+    recorder=RecorderEntry("python.PythonRecorder", turn=50),  # before native programs, of which Python is one
 )

@@ -35,7 +35,7 @@ _PARTS = (id(tuple), id(dict), id(FunctionType))  # the classes of what is follo
 _NAMED_GENERATORS = 10  # of one function. Reading the variables of each makes it larger.
 _OBJECTS_PER_CHECK = 4096
 _POINTER = getsizeof((None,)) - getsizeof(())
-_MODULE_DICT = ModuleType.__dict__["__dict__"]
+_MODULE_DICT = vars(ModuleType)["__dict__"]
 
 
 class Root:
@@ -159,7 +159,7 @@ class Graph:
 
     def _new_layout(self, cls: type) -> Layout:
         layout = self._layouts[id(cls)] = Layout(cls, len(self._layouts))
-        reader = self._read_instance if layout.has_fields else self._read_collection
+        reader: Callable[[Any, int], int] = self._read_instance if layout.has_fields else self._read_collection
         if issubclass(cls, type):
             reader = self._read_class
         elif issubclass(cls, ModuleType):

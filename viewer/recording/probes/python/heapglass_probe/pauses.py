@@ -7,11 +7,15 @@ would swallow what that raises, such as KeyboardInterrupt. So the callbacks are 
 from __future__ import annotations
 
 import gc
-from _functools import partial
+from _functools import partial  # type: ignore[import-not-found]
 from _operator import itemgetter
 from array import array
 from itertools import repeat
 from time import monotonic
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _NUMBERS_PER_PAUSE = 4
 
@@ -21,11 +25,11 @@ class PauseLog:
 
     def __init__(self) -> None:
         self._numbers = array("d")
-        latest: dict[str, object] = {}  # what the callbacks were last given, by phase
+        latest: dict[str, Any] = {}  # what the callbacks were last given, by phase
         clock = iter(monotonic, None)
         starts = map(latest.__setitem__, repeat("time"), clock)
 
-        def latest_of(key: str) -> map[object]:
+        def latest_of(key: str) -> map[Any]:
             return map(latest.__getitem__, repeat(key))
 
         generations, freed = (map(itemgetter(key), latest_of("stop")) for key in ("generation", "collected"))

@@ -11,6 +11,10 @@ from itertools import chain, islice, repeat
 from sys import getswitchinterval, setswitchinterval
 from time import monotonic, sleep
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 _ATTEMPTS = 30
 _SHORT_INTERVAL = 0.0002  # seconds
 _BUSY_STEPS = 500_000  # take a millisecond or two
@@ -50,9 +54,9 @@ class Standstill:
         again within the same call of a built-in function, which cannot be interrupted.
         """
         times: list[float] = []
-        get_gil_anew = filter(None, map(sleep, [_SHORT_INTERVAL]))
+        get_gil_anew: Iterator[float] = filter(None, map(sleep, [_SHORT_INTERVAL]))
         let_others_ask = filter(None, repeat(0, _BUSY_STEPS))
-        note_time = filter(None, map(times.append, islice(iter(monotonic, None), 1)))
+        note_time: Iterator[float] = filter(None, map(times.append, islice(iter(monotonic, None), 1)))
         intervals = chain(get_gil_anew, [self._seconds], let_others_ask, [_SHORT_INTERVAL], note_time)
         list(map(setswitchinterval, intervals))
         return monotonic() - times[0] < _SHORT_INTERVAL / 2

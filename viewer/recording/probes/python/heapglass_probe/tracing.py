@@ -8,9 +8,9 @@ from ctypes import c_void_p, pythonapi
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Sequence
 
-    Stack = tuple[tuple[str, int], ...]  # files and lines, from the innermost
+    Stack = Sequence[tuple[str, int]]  # files and lines, from the innermost
 
 _DEPTH = 24  # frames; enough to get from inside most libraries to their caller
 _RAW, _MEMORY, _OBJECTS = range(3)  # Python's allocators
