@@ -77,7 +77,7 @@ def test_output_inside_a_line_of_the_trace_is_not_lost(tmp_path):
 
 @pytest.mark.skipif(not shutil.which("valgrind"), reason="needs Valgrind")
 def test_a_native_program_runs_under_massif(heapglass, tmp_path):
-    assert heapglass("record", "-o", tmp_path / "100%", "--no-open", "--", "ls", tmp_path)[0] == 0
+    assert heapglass("record", "-o", tmp_path / "100%", "--no-open", "--by", "massif", "--", "ls", tmp_path)[0] == 0
     with load(tmp_path / "100%") as run:
         assert one(run, "SELECT max(size) > 0 FROM census")
         assert one(run, "SELECT count(*) FROM heap WHERE measure = 'resident'") == 0

@@ -11,7 +11,7 @@ HEAPTRACK = SAMPLES / "heaptrack"
 SESSIONS = HEAPTRACK / "sessions.txt"
 TOTALS = "SELECT sum(size), sum(objects), (SELECT max(size) FROM heap WHERE measure = 'live') FROM allocations"
 LARGEST_CENSUS = "SELECT max(size) FROM (SELECT sum(size) AS size FROM census GROUP BY sample)"
-EXIT = "- 0\n"
+EXIT = "- 0\nc 20\n"
 
 
 def recording(events, *, size=1000, header="", sized=True):
@@ -92,13 +92,14 @@ def test_a_bounded_cache_and_a_queue_that_drains_are_clear(name):
     [
         (100, EXIT, "", True),
         (99, EXIT, "", False),
-        (100, "", "", False),  # It was killed.
+        (100, "c 20\n", "", False),  # It was killed.
+        (100, "c 20\nc 23\n", "", True),  # Only the exit reads the clock so soon again.
         (100, EXIT, "S a leak:^wo*k\n", False),
         (100, EXIT, "S 9 leak:^ork\n", True),
     ],
 )
 def test_what_a_short_run_leaves_at_exit_is_named(saved, blocks, end, header, is_found):
-    found = findings_of(saved(recording("+ 1\n" * blocks + f"{end}c 2\n", header=header)))
+    found = findings_of(saved(recording("+ 1\n" * blocks + end, header=header)))
     left = [(each.subject, each.place, each.size) for each in found if each.kind == "left_at_exit"]
     assert left == [("work", "app.c:7", 100_000)] * is_found
 

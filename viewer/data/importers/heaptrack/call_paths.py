@@ -50,7 +50,7 @@ class CallPaths:
 
     def band(self, path: int, procedure: int) -> Band:
         steps = self.locations_of(path)
-        innermost = self.locations[steps[0]][0]
+        innermost, own_step = self.locations[steps[0]][0], self.own_steps[path]
         return Band(
             name=innermost.function,
             label=CALLED_BY.join(map(self._labels.__getitem__, steps)),
@@ -58,12 +58,14 @@ class CallPaths:
             frame=int(self.frames[path]),
             procedure=procedure,
             src=_place(innermost),
-            own_src=self.own_place(path) or _place(innermost),
+            own_src=self._own_places[self.steps[own_step]] if own_step >= 0 else _place(innermost),
         )
 
-    def own_place(self, path: int) -> str | None:
-        """Return the innermost line of a path that is the program's own."""
-        return next(filter(None, map(self._own_places.__getitem__, self.locations_of(path))), None)
+    @cached_property
+    def own_steps(self) -> Rows:
+        """The innermost step of each path that has a line of the program's own, or -1."""
+        is_own_step = np.array([place is not None for place in self._own_places])[self.steps]
+        return np.maximum.reduceat(np.where(is_own_step, np.arange(len(self.steps)), -1), self._starts[:-1])
 
     @cached_property
     def _starts(self) -> list[int]:

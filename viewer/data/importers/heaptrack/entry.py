@@ -1,6 +1,6 @@
 """What is known of heaptrack without loading its importer."""
 
-from viewer.data.model.entry import Entry, Example, FormatEntry, MimeType, Turn
+from viewer.data.model.entry import Entry, Example, FormatEntry, MimeType, RecorderEntry, Turn
 
 ENTRY = Entry(
     key="heaptrack",
@@ -13,7 +13,11 @@ ENTRY = Entry(
     ],
     mime_types=[
         # The content is compressed, so only the name that heaptrack gives a file tells it from any other.
-        MimeType("application/x-heaptrack", comment="heaptrack profile", globs=["heaptrack.*.zst", "heaptrack.*.gz"]),
+        MimeType(
+            "application/x-heaptrack",
+            comment="heaptrack profile",
+            globs=["heaptrack.*.zst", "heaptrack.*.gz", "*.heaptrack.gz"],
+        ),
     ],
     example=Example(
         name="heaptrack",
@@ -21,6 +25,7 @@ ENTRY = Entry(
         about="A leak under heaptrack",
         names=["heaptrack.tickets.zst"],
         manual="recording-heaptrack.md",
-        recipe=["c++ -O2 -g tickets.cpp -o tickets", "heaptrack ./tickets", "heapglass heaptrack.tickets.PID.zst"],
+        recipe=["c++ -O2 -g tickets.cpp -o tickets", "heapglass record -- ./tickets"],
     ),
+    recorder=RecorderEntry("native.NativeRecorder", turn=90),  # It takes any executable, and falls back on massif.
 )

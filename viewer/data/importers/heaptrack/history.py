@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.array_types import Amounts, Counts, Rows, Sizes, Values
+from viewer.data.array_types import Amounts, Counts, Identities, Rows, Sizes, Values
+from viewer.data.arrays import Interner, count_by, sum_by
 from viewer.data.kernels.heaptrack_events import KIND_COLUMNS, STACK_COLUMNS, Ledger
 
-#: The running totals of a stack, by their names in the table of costs.
+#: What a stack has allocated since the latest snapshot, by the names in the table of costs.
 COSTS = ("bytes", "objects", "temporaries")
 
 _TICK = 0.01  # seconds
+_SHORTEST_GAP = 0.0095  # between two ticks of the timer, whose times are whole milliseconds
 _MOST_SNAPSHOTS, _FEWEST_SNAPSHOTS = 200, 48  # before every other one is dropped
 _MOST_CELLS = 500_000  # stacks in all snapshots together
 _COST_COLUMNS = [STACK_COLUMNS.index(name) for name in COSTS]
@@ -36,11 +38,9 @@ class Allocation(NamedTuple):
     costs: Amounts
 
     def plus(self, other: "Allocation") -> "Allocation":
-        stacks = np.union1d(self.stacks, other.stacks)
-        costs = np.zeros((len(stacks), len(COSTS)))
-        for part in (self, other):
-            costs[np.searchsorted(stacks, part.stacks)] += part.costs
-        return Allocation(stacks, costs)
+        both, costs = np.concatenate([self.stacks, other.stacks]), np.concatenate([self.costs, other.costs])
+        stacks = np.flatnonzero(count_by(both))
+        return Allocation(stacks, np.stack([sum_by(both, column)[stacks] for column in costs.T], axis=1))
 
 
 class _Table:
@@ -66,26 +66,32 @@ class _Table:
 
 
 class History:
-    """The heap so far. Stack 0 stands for none."""
+    """The heap so far. Only a stack that allocates has a row in `stacks`, and all here go by those rows."""
 
     def __init__(self) -> None:
         self.ledger = Ledger()
         self.kinds, self.stacks = _Table(KIND_COLUMNS), _Table(STACK_COLUMNS)
-        self.stacks.extend(1)
+        self.row_of_stack = Interner[int]()  # by the id in the file
         self.time = 0.0  # of the latest tick
         self.peak_time = 0.0
         self.snapshots: list[Snapshot] = []
         self.allocations: list[Allocation] = []  # one for each snapshot
         self._interval = _TICK / 2
         self._peak = 0.0  # the ledger's, at the latest tick
-        self._costs_so_far = np.zeros((0, len(COSTS)))  # at the latest snapshot
+        self.is_off_schedule = False  # The latest tick came sooner than the timer gives one.
+
+    def add_kinds(self, sizes: Sizes, stack_ids: Identities) -> None:
+        rows = np.fromiter(map(self.row_of_stack.__getitem__, stack_ids.tolist()), int)
+        self.stacks.extend(len(self.row_of_stack) - len(self.stacks.rows))
+        self.kinds.extend(len(sizes), size=sizes, stack=rows)
 
     def load(self, letters: Values, numbers: Values) -> None:
-        """Give the ledger the next lines, once their kinds and stacks have been added."""
+        """Give the ledger the next lines, once their kinds have been added."""
         self.ledger.load(letters.data, numbers.data, self.kinds.rows.ravel().data, self.stacks.rows.ravel().data)
 
     def tick(self, time: float) -> None:
         """Move the clock on, after the events before this time were replayed."""
+        self.is_off_schedule = time - self.time < _SHORTEST_GAP
         self._move_to(time)
         if not self.snapshots or self.time >= self.snapshots[-1].time + self._interval:
             self._take_snapshot()
@@ -119,12 +125,10 @@ class History:
 
     def _take_snapshot(self) -> None:
         self.snapshots.append(_snapshot(self.time, self.stacks["live"], self.stacks["live_blocks"]))
-        so_far = self.stacks.rows[:, _COST_COLUMNS]
-        rises = so_far.copy()
-        rises[: len(self._costs_so_far)] -= self._costs_so_far
-        stacks = np.flatnonzero(rises.any(axis=1))
-        self.allocations.append(Allocation(stacks, rises[stacks]))
-        self._costs_so_far = so_far
+        stacks = np.flatnonzero(self.stacks["objects"] + self.stacks["temporaries"])
+        cells = np.ix_(stacks, _COST_COLUMNS)
+        self.allocations.append(Allocation(stacks, self.stacks.rows[cells]))
+        self.stacks.rows[cells] = 0
 
     def _thin_out(self) -> None:
         """Drop every other snapshot, but not the latest."""

@@ -42,6 +42,8 @@ _VERSION = re.compile(rb"v ([0-9a-f]{1,6}) ([0-9a-f]{1,2})\n")
 _INTERPRETED = re.compile(_VERSION.pattern + rb"(?!(?:.*\n){0,4}[xm] )")
 _PAGE_SIZE = re.compile(rb"([0-9a-f]{1,8}) [0-9a-f]+")
 _FORMATS = (2, 3)
+#: The sizes of the pool for exceptions that libstdc++ allocates as it loads, up to GCC 12 and after it.
+_POOL_SIZES = (72_704, 73_728)
 _DAMAGED = "A line is damaged, so blocks may be missing or have the wrong stack."
 
 
@@ -82,6 +84,15 @@ def _split(source: Source, recording: Recording) -> Iterator[_Lines]:
         text = chunk.data[: starts[0]]
         yield _Lines(Chunk(text, chunk.first_line), *split_lines(text))
         return
+
+
+def _has_freed_the_pool(history: History, stacks: Stacks) -> bool:
+    kinds, stack_ids = history.kinds, list(history.row_of_stack)
+    for kind in np.flatnonzero(np.isin(kinds["size"], _POOL_SIZES)).tolist():
+        address = stacks.addresses[stack_ids[int(kinds["stack"][kind])]]
+        if "libstdc++" in stacks.locations[address][0].binary:
+            return not kinds["live_blocks"][kind]
+    return False
 
 
 class _Reader:
@@ -137,7 +148,10 @@ class _Reader:
             self._heap.add(self._track.id, history.time, history.ledger.live, history.ledger.allocated)
         recording.caveats[Caveat.OVERSTATED_RESIDENT] = "it includes heaptrack's own memory"
         stacks = Stacks(self._symbols.locations, np.concatenate(self._addresses), np.concatenate(self._callers))
-        write(recording, self._track, history, stacks, suppressions=self._symbols.suppressions)
+        # heaptrack's exit handler has libstdc++ free its pool, and reads the clock a last time.
+        has_exited = _has_freed_the_pool(history, stacks) or (self._ends_with_tick and history.is_off_schedule)
+        has_exited &= self._has_trailer
+        write(recording, self._track, history, stacks, suppressions=self._symbols.suppressions, has_exited=has_exited)
 
     def _note_reading(self, letter: int, number: int) -> None:
         history, ledger = self.history, self.history.ledger
@@ -149,14 +163,13 @@ class _Reader:
 
     def _define(self, is_stack: Mask, firsts: Values, seconds: Values) -> Mask:
         """Add the stacks and kinds of these `t` and `a` lines, and return which lines are damaged."""
-        known_stacks = len(self.history.stacks.rows) + np.cumsum(is_stack) - is_stack
+        known_stacks = sum(map(len, self._callers)) + np.cumsum(is_stack) - is_stack
         is_unknown_address = is_stack & (firsts >= len(self._symbols.locations))
         is_damaged: Mask = (firsts < 0) | (seconds >= known_stacks) | is_unknown_address
         firsts, seconds = firsts * ~is_damaged, seconds * ~is_damaged
         self._addresses.append(firsts[is_stack])
         self._callers.append(seconds[is_stack])
-        self.history.stacks.extend(int(is_stack.sum()))
-        self.history.kinds.extend(int((~is_stack).sum()), size=firsts[~is_stack], stack=seconds[~is_stack])
+        self.history.add_kinds(firsts[~is_stack], seconds[~is_stack])
         return is_damaged
 
     def _read_text(self, data: bytes, start: int) -> bool:

@@ -1,6 +1,7 @@
 """The strings and code addresses of a heaptrack file, which stacks refer to by their order, counted from 1."""
 
 import re
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -78,5 +79,6 @@ class Symbols:
         )
 
 
+@lru_cache(maxsize=1024)
 def _without_symbol(binary: str) -> str:
     return f"{NO_SYMBOL} in {PurePosixPath(binary).name}" if binary else NO_SYMBOL

@@ -1,6 +1,6 @@
 """What is known of Valgrind's massif without loading its importers."""
 
-from viewer.data.model.entry import Entry, Example, FormatEntry, Magic, MimeType, RecorderEntry, Turn
+from viewer.data.model.entry import Entry, Example, FormatEntry, Magic, MimeType, Turn
 
 ENTRY = Entry(
     key="massif",
@@ -31,5 +31,4 @@ ENTRY = Entry(
             "heapglass massif.out.PID",
         ],
     ),
-    recorder=RecorderEntry("massif.MassifRecorder", turn=90),  # Any native program can run under massif.
 )
