@@ -65,7 +65,6 @@ def test_linux_takes_profiles_and_leaves_other_files_their_types(home, write):
         "heap.pprof": (EXAMPLES / "go/heap-1.pb.gz").read_bytes(),
         "a.heapsnapshot": '{"snapshot":{"meta":{}}}',
         "a.heapprofile": '{"head":{}}',
-        "heaptrack.app.12.zst": (SAMPLES / "heaptrack/index.zst").read_bytes(),
         "app.heaptrack.gz": (SAMPLES / "heaptrack/queue.gz").read_bytes(),
         "a.jfr": b"FLR\0\0\2\0\1",
         "a.gclog": "listening on port 8080\n",

@@ -15,9 +15,9 @@ from viewer.data.errors import Unreadable, cause_of
 from viewer.data.reading import damage, limits
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
+    from backports import zstd as zstd
 
 BLOCK_BYTES = 4 << 20
 SUFFIXES = (".gz", ".bz2", ".xz", ".zst")  # Only for matching names; the content tells the compression.

@@ -12,11 +12,12 @@ ENTRY = Entry(
         FormatEntry("heaptrack.importer.FORMAT", signs=[rb"\Av [0-9a-f]+ [0-9a-f]+\n"], turn=Turn.QUOTING, within=32),
     ],
     mime_types=[
-        # The content is compressed, so only the name that heaptrack gives a file tells it from any other.
+        # Only its name tells it from any compressed file. For `heaptrack.*.zst`, GLib prefers the plain suffix.
         MimeType(
             "application/x-heaptrack",
             comment="heaptrack profile",
-            globs=["heaptrack.*.zst", "heaptrack.*.gz", "*.heaptrack.gz"],
+            globs=["*.heaptrack.gz"],
+            container="application/gzip",
         ),
     ],
     example=Example(

@@ -19,7 +19,7 @@ _TICK = 0.01  # seconds
 _SHORTEST_GAP = 0.0095  # between two ticks of the timer, whose times are whole milliseconds
 _MOST_SNAPSHOTS, _FEWEST_SNAPSHOTS = 200, 48  # before every other one is dropped
 _MOST_CELLS = 500_000  # stacks in all snapshots together
-_COST_COLUMNS = [STACK_COLUMNS.index(name) for name in COSTS]
+_COST_COLUMNS = np.array([STACK_COLUMNS.index(name) for name in COSTS])
 
 
 class Snapshot(NamedTuple):
