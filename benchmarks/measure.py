@@ -28,6 +28,12 @@ def _resident_kilobytes(pid: int) -> int:
     return own + sum(_resident_kilobytes(int(child)) for child in children)
 
 
+def cpu_of_children() -> float:
+    """Return the user and system seconds of all child processes that have ended."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def once(command: Sequence[str | Path], stdin: Path | None = None) -> Cost:
     together, done = [0], threading.Event()
     started = time.perf_counter()

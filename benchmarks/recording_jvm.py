@@ -1,6 +1,5 @@
 """How much the default recording slows a JVM that is busy throughout: `python -m benchmarks.recording_jvm [TURNS]`."""
 
-import resource
 import statistics
 import subprocess
 import sys
@@ -9,6 +8,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.measure import cpu_of_children
 from viewer.data.importers.process import decode
 
 _PROGRAM = Path(__file__).with_name("recipes") / "BusyJvm.java"
@@ -23,15 +23,10 @@ class Times(NamedTuple):
     cpu: float
 
 
-def _cpu_of_children() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def _alone(command: list[str]) -> Times:
-    started, cpu_before = time.monotonic(), _cpu_of_children()
+    started, cpu_before = time.monotonic(), cpu_of_children()
     subprocess.run(command, check=True, capture_output=True)
-    return Times(wall=time.monotonic() - started, cpu=_cpu_of_children() - cpu_before)
+    return Times(wall=time.monotonic() - started, cpu=cpu_of_children() - cpu_before)
 
 
 def _recorded(command: list[str], folder: Path) -> Times:
