@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tests.heap_dump import REFERENCE, HeapDump
 from tests.support import EXAMPLES, GHC, SAMPLES, cell, names, records, rows
 from viewer.data import load
 from viewer.data.analysis.graph.snapshots import snapshot_series
@@ -40,6 +41,17 @@ def test_the_type_table_has_objects_retained_size_and_what_is_new(leak):
     assert [cell(table, "Session", title) for title in ("Objects", "New")] == [4500, 1500]
     assert cell(table, "RouteTable", "New") == 0
     assert cell(table, "Session", "Retained") > 4500 * 2000 > cell(table, "Session", "Peak live")
+
+
+@pytest.mark.parametrize(("payload", "first"), [(1000, "Box"), (2000, "Item")])
+def test_a_thin_wrapper_of_a_library_does_not_lead_the_types(write, payload, first):
+    dump = HeapDump()
+    item = dump.new(dump.new_class("app/Item", data=REFERENCE), data=dump.primitives(bytes(payload)))
+    box = dump.new(dump.new_class("com/google/Box", item=REFERENCE), item=item)
+    dump.new_class("app/Main", statics={"BOX": box})
+    with load(write("a.hprof", dump.content())) as run:
+        ranked = [name.rpartition(".")[2] for name in exported(table_of(run, "types"), "name")]
+    assert next(name for name in ranked if name in ("Box", "Item")) == first
 
 
 def test_holders_merge_paths_and_add_up_to_the_retained_size(leak):

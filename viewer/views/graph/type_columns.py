@@ -6,12 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from viewer.data.analysis.graph.owners import holdings, main_owners
-from viewer.data.analysis.graph.snapshots import Snapshot, new_by_type
+from viewer.data.analysis.graph.snapshots import Snapshot, TypeTotals, new_by_type
 from viewer.data.analysis.live.census import census
 from viewer.data.analysis.metadata import tracks
 from viewer.data.analysis.selection import Scope
+from viewer.data.analysis.stacks.own_code import own_code
+from viewer.data.model.heap_graph import Role
 from viewer.data.run import Run
 from viewer.views.content.tables import Column, Table
+
+_THIN = 0.01  # of what a type retains, for its own size
+_ABOUT_WRAPPERS = "A library's type that only wraps others is sorted by its own size."
 
 
 def add_graph_columns(run: Run, snapshot: Snapshot, table: Table, owner: str | None) -> None:
@@ -39,11 +44,23 @@ def add_graph_columns(run: Run, snapshot: Snapshot, table: Table, owner: str | N
         table.columns.append(column("new_objects", "New", "count", new, "objects", about_new))
         table.columns.append(replace(column("new_size", "New size", "bytes", new, "size", about_new), shown=False))
     about = "What would be freed with all objects of the type. Types retain each other, so these do not add up."
-    table.columns.append(replace(column("retained", "Retained", "bytes", types, "retained", about), bar="live"))
+    retained = column("retained", "Retained", "bytes", types, "retained", f"{about} {_ABOUT_WRAPPERS}")
+    retained.bar = "live"
+    retained.rank = lambda: np.array([_weight(run, names[row], types.get(names[row])) for row in range(len(table))])
+    table.columns.append(retained)
     if not owner:
         owners = [main_owners(run, snapshot).get(names[row], "") for row in range(len(table))]
         table.columns.append(Column("owner", "Main owner", "text", owners, help="The owner that holds most of them."))
     table.sort = "retained"
+
+
+def _weight(run: Run, name: str, totals: TypeTotals | None) -> float:
+    """Return what ranks a type. Each of the wrappers around a leak retains all of it, and they would lead the table."""
+    if totals is None:
+        return 0
+    is_thin = totals.size < _THIN * totals.retained
+    is_wrapper = is_thin and (totals.role is not Role.SPECIFIC or own_code(run).is_library_type(name))
+    return totals.size if is_wrapper else totals.retained
 
 
 def _scope_of(run: Run, snapshot: Snapshot) -> Scope | None:
