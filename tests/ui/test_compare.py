@@ -84,6 +84,7 @@ def test_one_chart_has_both_curves_and_follows_the_selected_row(app):
     user, other = difference(app, LEAK / "tally.hp", FIXED / "tally.hp")
     assert other.panes["both_heap"].isVisible()
     assert peaks() == [26.5, 0]
+    assert round(other.panes["both_pauses"].content.chart.y.high, 3) == 0.083  # as in the tile, without censuses
     user.click_row(other.panes["code"].table, "bump")
     assert (other.panes["both_heap"].content.subtitle, peaks()) == ("of bump", [16, 0])
     other.menus.actions["Back"].trigger()

@@ -97,6 +97,14 @@ def test_mercurys_allocation_by_type_stays_allocation_and_says_that_it_cannot_fo
     assert user.data.content.hint.text.startswith("Showing all types")
 
 
+def test_a_jvms_census_sends_a_method_to_the_allocation_which_follows_it(app):
+    user = app(*EXAMPLE_PATHS["jvm"])
+    user.click_row(user.code.table, "Shop.serve")
+    assert "Under Allocated" in user.data.content.hint.text
+    user.keys("2")
+    assert user.data.content.hint is None
+
+
 def test_stacks_are_not_offered_as_types(app):
     user = app(SAMPLES / "ghc/questions/Banner.hp")
     user.keys("1")
@@ -110,7 +118,8 @@ def test_periods_have_equal_labelled_widths_and_ctrl_selects_several(app):
     assert {width for layer in chart.layers for width in layer.x2 - layer.x} == {1}
     assert len({text for _, text in chart.x.ticks}) == 7
     user.click_chart(user.heap, 0.5, chart.y.high / 2)
-    first = user.selection.range
+    first, chart = user.selection.range, user.heap.content.chart
+    assert chart.y.high < 1e5  # The first period allocates 16 kB, and the last 38 GB.
     at = user.heap.chart.pixel(2.5, chart.y.high / 2)
     user.qtbot.mouseClick(
         user.heap.chart.viewport(), LEFT, Qt.KeyboardModifier.ControlModifier, QPoint(int(at.x()), int(at.y()))

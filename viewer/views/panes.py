@@ -89,7 +89,11 @@ def pane(run: Run, selection: Selection, name: str, offered: list[str]) -> Conte
     current, content = _content(run, selection, name, offered)
     if content.table is not None and content.table.included is not None and not content.table.included.any():
         content.hint = NO_MATCH if selection.search else Advice("The selection has nothing in this table.")
-    content.subtitle = " · ".join(filter(None, (*unfollowed(run, selection, current, content), content.subtitle)))
+    notes = unfollowed(run, selection, current, content)
+    is_a_count = current == "pause-list"  # That stays beside the title.
+    content.subtitle = " · ".join(
+        filter(None, (content.subtitle, *notes) if is_a_count else (*notes, content.subtitle))
+    )
     active = _VARIANTS.get(current, current)
     keys = [key for key in dict.fromkeys([*offered, active]) if key not in _VARIANTS]
     choices = [Choice(view_label(run, key), key == active, displaying(**{name: key}), _key_tip(key)) for key in keys]

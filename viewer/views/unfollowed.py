@@ -57,6 +57,7 @@ def unfollowed(run: Run, selection: Selection, key: str, content: Content) -> li
         _of_subject(run, selection, key, content),
         _of_pauses(run, selection, key, content),
         _of_moment(selection, content),
+        _of_own_code(run, selection, key),
     ]
     return [note for note in notes if note]
 
@@ -98,6 +99,12 @@ def _of_pauses(run: Run, selection: Selection, key: str, content: Content) -> st
 def _keeps_every_pause(run: Run, selection: Selection) -> bool:
     track = current_track(run, selection)
     return bool(track and track.pauses and shown_pauses(run, PauseFilter(track.id, only=selection.pause_filter)).all())
+
+
+def _of_own_code(run: Run, selection: Selection, key: str) -> str:
+    track = current_track(run, selection)
+    lists_periods = key in ("tree", "flat") and track and track.periods and selection.range_on(track.id)
+    return "with library procedures: periods record no callers" if lists_periods and selection.folding.library else ""
 
 
 def _of_moment(selection: Selection, content: Content) -> str:

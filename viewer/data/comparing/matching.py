@@ -212,6 +212,11 @@ def by_owner(old: Run, new: Run) -> Matched:
     return matched
 
 
+def counts_census_pauses(old: Run, new: Run) -> bool:
+    """Return whether a difference counts the pauses with a census. It does unless both runs can tell them apart."""
+    return not all("own_pause_time" in key_metrics(run) for run in (old, new))
+
+
 @cached
 def by_cause(old: Run, new: Run) -> Matched:
     """Return the time and number of pauses by reason, collector or kind, and under each by phase.
@@ -223,7 +228,7 @@ def by_cause(old: Run, new: Run) -> Matched:
         return Matched("reason", "reason", [])
     stops = [pauses(run, track.id) for run, track in sides]
     dimension = next((name for name in ("reason", "collector") if all(own.records(name) for own in stops)), "kind")
-    with_censuses = not all("own_pause_time" in key_metrics(run) for run in (old, new))
+    with_censuses = counts_census_pauses(old, new)
     costs = [time_by_cause(run, PauseFilter(track.id, with_censuses=with_censuses), dimension) for run, track in sides]
     paths = sorted({path[:length] for side in costs for path in side for length in range(1, len(path) + 1)})
     row_of_path = {path: row for row, path in enumerate(paths)}

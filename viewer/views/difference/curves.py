@@ -11,8 +11,10 @@ from viewer.data.analysis.live.heap import has_samples, heap_samples
 from viewer.data.analysis.metadata import main_track, metadata, tracks
 from viewer.data.analysis.pauses.stops import PauseFilter, counted_pauses, has_timed_pauses, pauses
 from viewer.data.analysis.selection import Selection
+from viewer.data.analysis.stacks.folded_run import unfolded
 from viewer.data.array_types import Amounts, Times
 from viewer.data.arrays import nearest
+from viewer.data.comparing.matching import counts_census_pauses
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.content import Content, LegendEntry
@@ -68,16 +70,17 @@ def memory_of_both(sides: Sequence[Side], selection: Selection) -> Content:
 
 def pauses_of_both(sides: Sequence[Side], selection: Selection) -> Content:
     """Return the selected pauses of both runs. It is empty unless both have timed pauses on one kind of clock."""
-    curves = []
+    curves, with_censuses = [], counts_census_pauses(*(unfolded(side.run) for side in sides))
     for name, run, own in sides:
         if not ((track := main_track(run)) and has_timed_pauses(run, track)):
             return Content("both-pauses", "GC pauses")
         stops = pauses(run, track.id)
-        counted = counted_pauses(run, PauseFilter.of(own, track.id)) & ~np.isnan(stops["duration"])
+        wanted = PauseFilter.of(own, track.id)._replace(with_censuses=with_censuses)
+        counted = counted_pauses(run, wanted) & ~np.isnan(stops["duration"])
         curves.append(_Curve(name, track, stops.start[counted], stops["duration"][counted], track.pause_unit))
     content = _chart_of("both-pauses", "GC pauses", "points", curves)
-    if only := selection.pause_filter:
-        content.subtitle = f"only {pause_word(sides[0].run, only.name)}"
+    only = f"only {pause_word(sides[0].run, selection.pause_filter.name)}" if selection.pause_filter else ""
+    content.subtitle = " · ".join(filter(None, (only, "" if with_censuses else "without censuses")))
     return content
 
 

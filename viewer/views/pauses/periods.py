@@ -14,10 +14,11 @@ from viewer.data.arrays import Array, nearest
 from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.content import Choice, Content, LegendEntry, Switch
-from viewer.views.content.charts import Axis, Chart, Layer
+from viewer.views.content.charts import Axis, Chart, Layer, Note
 from viewer.views.content.common import Lazy, Pale, Target
 from viewer.views.content.tables import Column, Table
 from viewer.views.heap import stacked_costs
+from viewer.views.heap.layers import THINNEST_SELECTION
 from viewer.views.heap.stacked_costs import CostLayer
 from viewer.views.pauses.statistics import statistics_table
 from viewer.views.time_axis import tallest, time_chart, visible
@@ -56,7 +57,9 @@ def _chart(run: Run, track: Track, selection: Selection, layers: list[CostLayer]
         ticks = list(zip(middles[drawn].tolist(), _labels(names, numbers=drawn + 1), strict=True))
         chart = Chart(Axis("count", left[drawn[0]], right[drawn[-1]], ticks=ticks), y, [columns, *boxes])
         if span := selection.range_on(track.id):
-            _mark_selected(periods_in(run, track.id, span)[drawn], columns, boxes)
+            is_selected = periods_in(run, track.id, span)[drawn]
+            _mark_selected(is_selected, columns, boxes)
+            _rescale_if_thin(chart, middles[drawn][is_selected], tops[-1][drawn][is_selected])
     else:
         chart = time_chart(track, selection, y, [columns, *boxes])
         chart.markers = list(zip(middles[drawn].tolist(), names, strict=True))
@@ -95,6 +98,13 @@ def _mark_selected(is_selected: Array, columns: Layer, boxes: list[Layer]) -> No
     columns.colours = [columns.colour if selected else "card" for selected in is_selected]
     for layer in boxes:
         layer.colours = [layer.colour if selected else Pale(layer.colour) for selected in is_selected]
+
+
+def _rescale_if_thin(chart: Chart, middles: Array, heights: Array) -> None:
+    """Fit the scale to the selected periods, if they would be too low to see beside the others."""
+    if 0 < heights.max(initial=0) < THINNEST_SELECTION * chart.y.high:
+        chart.y.high = float(heights.max())
+        chart.notes.append(Note(middles[heights.argmax()], chart.y.high, "rescaled to the selection", "text"))
 
 
 def _extended(period: Range, selection: Selection) -> Selection:

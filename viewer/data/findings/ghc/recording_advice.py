@@ -124,7 +124,7 @@ def _other_file(topic: str, flags: RunFlags) -> Advice | None:
         if logs and flags.way is None:
             return Advice("The run wrote an eventlog, which has each pause. Add it to this run.")
         return (
-            Advice("To see each pause, write a GC log; it costs next to nothing:", "+RTS -Sgc.log")
+            Advice("To see each pause, write a GC log; it costs next to nothing:", "+RTS -Srun.gclog")
             if logs
             else Advice(f"To see each pause, write an eventlog{before_9_4}:", "+RTS -l")
         )

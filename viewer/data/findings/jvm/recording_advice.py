@@ -4,6 +4,7 @@ from viewer.data.analysis.database import columns
 from viewer.data.analysis.graph.holders import recorded_paths
 from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.analysis.pauses.exhaustion import exhaustion
+from viewer.data.analysis.stacks.costs import read_costs
 from viewer.data.findings.adviser import Question
 from viewer.data.findings.jvm.setup import Jvm, jvm_of
 from viewer.data.findings.next_step import Advice
@@ -75,9 +76,11 @@ def advise_on_recording(run: Run, question: Question) -> Advice | None:
             return Advice("For Shenandoah's pauses and its pacing, write a GC log with", _gc_log(jvm))
         case "no_pauses" | "no_counters":
             return Advice("For every pause, with the sizes of the generations, write a GC log with", _gc_log(jvm))
+        case "types_of_procedure" | "procedures_of_type" if read_costs(run, "allocated", "type"):
+            return Advice("A census has no methods. Under Allocated, methods and classes narrow each other.")
         case "no_tree" if jvm.has_legacy_log:
             return Advice("To see which methods allocate, on JDK 8u262 or later, record with", _FLIGHT_RECORDING)
-        case "no_tree":
+        case "no_tree" | "types_of_procedure" | "procedures_of_type":
             return Advice(
                 "To see which methods allocate which classes, make a flight recording with", _FLIGHT_RECORDING
             )
