@@ -12,7 +12,10 @@ import pytest
 
 from tests.support import problems, rows
 from viewer.data import load
-from viewer.recording.jvm.commands import ask
+from viewer.recording.companion import ProcessTree
+from viewer.recording.jvm.commands import ask, make_listen
+from viewer.recording.jvm.companion import JvmCompanion
+from viewer.recording.jvm.files import JvmFiles
 
 pytestmark = pytest.mark.skipif(not shutil.which("javac") or sys.platform == "win32", reason="needs a JDK and a shell")
 
@@ -30,7 +33,19 @@ public class Shop {
     public static void main(String[] words) throws Exception {
         List<Order> open = new ArrayList<>();
         while (words[0].equals("die")) open.add(new Order());
-        if (words[0].equals("wait")) {
+        if (words[0].equals("zip")) {
+            Thread zipper = new Thread(() -> {
+                byte[] noise = new byte[1 << 20];
+                new Random(1).nextBytes(noise);
+                for (var deflater = new java.util.zip.Deflater(); ; deflater.reset()) {
+                    deflater.setInput(noise);
+                    deflater.deflate(noise);
+                }
+            });
+            zipper.setDaemon(true);
+            zipper.start();
+        }
+        if (!words[0].equals("leak")) {
             System.out.println("ready");
             while (System.in.read() >= 0) {}
             return;
@@ -54,8 +69,10 @@ def java(tmp_path_factory):
 
 
 @pytest.fixture
-def service(java):
-    with subprocess.Popen([*java, "wait"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+def service(java, request):
+    """A running JVM, which must have printed nothing more by its end."""
+    words = [*java, getattr(request, "param", "wait")]
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert process.stdout.readline() == b"ready\n"
         yield psutil.Process(process.pid)
         assert (process.communicate()[0], process.returncode) == (b"", 0)
@@ -73,7 +90,11 @@ def first_finding(heapglass, folder):
 
 
 def is_left_as_it_was(service):
-    return "gclog" not in ask(service, "VM.log list") and "heapglass" not in ask(service, "JFR.check")
+    logs, recordings = ask(service, "VM.log list"), ask(service, "JFR.check")
+    has_its_settings = "stdout all=warning uptime,level,tags" in logs and "MaxHeapFreeRatio=100" not in ask(
+        service, "VM.flags"
+    )
+    return has_its_settings and "gclog" not in logs and "heapglass" not in recordings
 
 
 def test_a_scripts_jvm_gives_the_line_and_the_holder_of_what_only_main_held(heapglass, java, write, tmp_path):
@@ -114,6 +135,21 @@ def test_a_running_jvm_is_stopped_only_when_asked_and_is_left_as_it_was(heapglas
     status, _, errors = heapglass("record", "--pid", service.pid, *flags)
     assert (status, errors.count("stops the program"), is_left_as_it_was(service)) == (0, 2, True)
     assert {path.suffix for path in (tmp_path / "more").iterdir()} == {".gclog", ".jfr", ".histo", ".hprof"}
+
+
+@pytest.mark.parametrize("service", ["zip"], indirect=True)
+def test_a_census_whose_collection_was_skipped_is_dropped_and_prints_nothing(service, tmp_path):
+    files = JvmFiles(tmp_path / "Shop")
+    companion = JvmCompanion(files, takes_censuses=True)
+    make_listen(service)
+    companion.start(ProcessTree(service.pid))
+    companion.start_log(service)
+    files.histograms.touch()
+    for _ in range(3):
+        companion.take_census()
+    companion.finish()
+    kept = files.histograms.read_text().count("\nTotal")
+    assert kept == 3 - files.log.read_text().count("GC locker is held")
 
 
 def test_an_error_switches_off_what_was_on(heapglass, service, tmp_path, monkeypatch):

@@ -22,6 +22,9 @@ _CENSUSES_BEFORE_PATHS = 4  # Until then few objects are old.
 #: its final third, however long it runs, and their share of the time dwindles.
 _PATHS_GROWTH = 1.5
 _SHORT_RUN = 30  # seconds
+#: Native code that holds an array, as in unzipping, makes a JVM skip the histogram's collection with this warning.
+_NOT_COLLECTED = b"GC locker is held"
+_PLAIN_STDOUT_LOG = re.compile(r"#0: stdout all=warning(?:,(?!gc)[\w+*]+=\w+)* ([\w,]+)")
 _SHRINK_FLAG = "MaxHeapFreeRatio"
 
 
@@ -83,17 +86,19 @@ class JvmCompanion(Companion):
 
     def _count_classes(self, jvm: psutil.Process) -> float:
         """Add a class histogram under its date, and return the seconds that it cost."""
+        logged_before = self.files.log_size()
         started, cpu_before = time.monotonic(), _cpu_seconds(jvm)
-        with _keeping_the_heaps_size(jvm):
+        with _keeping_the_heaps_size(jvm), _without_gc_warnings(jvm):
             table = ask(jvm, "GC.class_histogram")
             seconds, date = time.monotonic() - started, datetime.now().astimezone()
             cpu_seconds = _cpu_seconds(jvm) - cpu_before
         if "\nTotal" not in table:  # It ended meanwhile.
             raise psutil.NoSuchProcess(jvm.pid)
-        self.files.histograms.touch(PRIVATE_FILE)
-        with self.files.histograms.open("ab") as file:
-            file.write(f"{date.isoformat(timespec='milliseconds')}\n{table}".encode(errors="surrogateescape"))
-        self._censuses += 1
+        if _NOT_COLLECTED not in self.files.log_from(logged_before):  # Else it has counted garbage.
+            self.files.histograms.touch(PRIVATE_FILE)
+            with self.files.histograms.open("ab") as file:
+                file.write(f"{date.isoformat(timespec='milliseconds')}\n{table}".encode(errors="surrogateescape"))
+            self._censuses += 1
         # On a busy machine most of that time is spent waiting for a processor, and a short run would get too few.
         return min(seconds, cpu_seconds) if started - self._started < _SHORT_RUN else seconds
 
@@ -124,6 +129,17 @@ def _keeping_the_heaps_size(jvm: psutil.Process) -> Iterator[None]:
         if usual := re.search(rf"\b{_SHRINK_FLAG} +:?= (\d+)", ask(jvm, "VM.flags -all")):
             afterwards.callback(ask, jvm, f"VM.set_flag {_SHRINK_FLAG} {usual[1]}")
             ask(jvm, f"VM.set_flag {_SHRINK_FLAG} 100")
+        yield
+
+
+@contextmanager
+def _without_gc_warnings(jvm: psutil.Process) -> Iterator[None]:
+    """Keep a histogram's warning out of the program's output, unless the collector logs there anyway."""
+    with ExitStack() as afterwards:
+        if plain := _PLAIN_STDOUT_LOG.search(ask(jvm, "VM.log list")):
+            command = f"VM.log output=#0 decorators={plain[1]} what=gc="
+            afterwards.callback(ask, jvm, f"{command}warning")
+            ask(jvm, f"{command}error")
         yield
 
 

@@ -45,6 +45,16 @@ class JvmFiles(NamedTuple):
     def written(self) -> list[Path]:
         return [path for path in self.every if not is_free(path)]
 
+    def log_size(self) -> int:
+        return self.log.stat().st_size if self.log.exists() else 0
+
+    def log_from(self, offset: int) -> bytes:
+        if not self.log.exists():
+            return b""
+        with self.log.open("rb") as log:
+            log.seek(offset)
+            return log.read()
+
     def logs_a_collection(self) -> bool:
         if not self.log.exists():
             return False
