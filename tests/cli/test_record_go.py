@@ -44,13 +44,22 @@ func main() {
 	}))
 	fmt.Println(debug.Addr(), shop.Addr())
 	for i := 0; i < steps; i++ {
-		if os.Getenv("IDLE") == "" {
+		switch os.Getenv("WORK") {
+		case "":
 			remember()
+		case "fetch":
+			fetch(shop.Addr())
 		}
 		<-asked
 	}
 	fmt.Println(atomic.LoadInt32(&visits) <= 1)
 	os.Exit(3)
+}
+
+func fetch(address net.Addr) {
+	for i := 0; i < 40; i++ {
+		http.Get("http://" + address.String())
+	}
 }
 """
 
@@ -68,7 +77,7 @@ def shop(tmp_path_factory):
 @pytest.fixture
 def idle_shop(shop):
     """A running program that never collects, its address of pprof, and that of its own pages."""
-    settings = os.environ | {"GODEBUG": "gctrace=1", "IDLE": "1", "GOGC": "off"}
+    settings = os.environ | {"GODEBUG": "gctrace=1", "WORK": "none", "GOGC": "off"}
     with subprocess.Popen([shop, "9999"], stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=settings) as process:
         yield process, *process.stdout.readline().decode().split()
         process.kill()
@@ -94,6 +103,16 @@ def test_its_port_is_found_and_a_leak_is_located(shop, write, heapglass, tmp_pat
     with load(next(tmp_path.glob("out/*log"))) as run:
         assert one(run, "SELECT count(DISTINCT time) FROM census") >= 9
         assert one(run, "SELECT count(*) FROM goroutines") > 0
+
+
+def test_responses_that_are_never_closed_are_blamed_on_the_line_that_fetches_them(shop, heapglass, monkeypatch):
+    monkeypatch.setenv("WORK", "fetch")
+    monkeypatch.setenv("GODEBUG", "memprofilerate=4096")
+    heapglass("record", "-o", "out", "--no-open", "--interval", "100ms", "--", shop, 10)
+    finding = json.loads(heapglass("summary", "out", "--json")[1])["findings"][0]
+    line = SHOP[: SHOP.index("http.Get")].count("\n") + 1
+    assert (finding["kind"], finding["subject"], finding["place"]) == ("leak", "main.fetch", f"main.go:{line}")
+    assert "Close every response's Body" in finding["next_step"]
 
 
 @pytest.mark.parametrize("forces", [False, True])

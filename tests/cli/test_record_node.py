@@ -52,7 +52,8 @@ def test_a_leak_in_code_that_never_yields_is_found_and_the_program_is_undisturbe
     assert (done.returncode, done.stdout) == (3, b"echoed")
     assert [line for line in done.stderr.splitlines() if not line.startswith(b"heapglass: ")] == [b"bye"]
     finding = first_finding(heapglass)
-    assert (finding["kind"], finding["subject"], finding["place"]) == ("leak", "remember", "app.js:2")
+    assert (finding["kind"], finding["subject"], finding["place"]) == ("leak", "remember", "app.js:2-4")
+    assert finding["next_step"].endswith("--by type")
     assert {path.stat().st_mode & 0o777 for path in tmp_path.glob("out/Heap.*")} == {0o600}
     with load(tmp_path / "out/app.gclog") as run:
         assert one(run, "SELECT count(*) FROM tracks") == 1

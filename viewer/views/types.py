@@ -248,10 +248,10 @@ def _hint(run: Run, selection: Selection, groups: Grouping) -> Unrecorded | None
     """Return what the table cannot show, and how to record it. A link to procedures is never invented."""
     recorded, code = groups.census, _selected_code(selection)
     if code and bands_of(run, recorded.id, code) is None:
-        if recorded.filtered_as(advise(run, "types_of_procedure", code.name).flags):
-            return None  # The whole census is of that procedure.
+        if focus.is_only_of(run, recorded, code):
+            return None
         topic: Topic = "holders_of_procedure" if recorded.of_holders else "types_of_procedure"
-        return _showing_all(run, groups.noun, code, topic)
+        return _showing_all(run, groups.noun, code, topic, only=recorded.filter)
     if _lists_code(run, groups):
         text, flags = advise(run, "types_of_procedure", code.name) if code else advise(run, "no_types")
         lead = f"No types were recorded: these are {_plural(run, groups.noun)}."
@@ -269,9 +269,10 @@ def _selected_code(selection: Selection) -> Subject | None:
     return next((s for s in reversed(selection.all_subjects) if s.is_code and not s.without), None)
 
 
-def _showing_all(run: Run, noun: str, code: Subject, topic: Topic) -> Unrecorded:
+def _showing_all(run: Run, noun: str, code: Subject, topic: Topic, only: str | None = None) -> Unrecorded:
     text, flags = ("", None) if code.dimension == "module" else advise(run, topic, code.name)
-    lead = f"Showing all {units.plural_of(noun)}: this run does not record which belong to {code.name}."
+    extent = f"the {units.plural_of(noun)} of {only}" if only else f"all {units.plural_of(noun)}"
+    lead = f"Showing {extent}: this run does not record which belong to {code.name}."
     return Unrecorded(f"{lead} {text}".strip(), flags)
 
 

@@ -11,6 +11,7 @@ from viewer.data.analysis.graph.snapshots import Snapshot
 from viewer.data.analysis.live.census import Census
 from viewer.data.analysis.metadata import metadata
 from viewer.data.array_types import Mask
+from viewer.data.findings.diagnosis import Site
 from viewer.data.findings.finding import Finding, Rule
 from viewer.data.findings.leaks.witness import Witness
 from viewer.data.findings.next_step import Advice, Topic
@@ -43,6 +44,8 @@ class Adviser:
     rules: Sequence[Rule] = ()  # beside the rules that hold for every runtime
     #: Sources of evidence for a leak that only this runtime has.
     witnesses: Sequence[Callable[[Run], Iterable[Witness]]] = ()
+    #: Makes up for what its profiles leave out of a site, given the node at which most is made.
+    refine_site: Callable[[Run, Site, int], Site] = lambda run, site, node: site
     #: Recognises a well-known kind of leak by what holds the objects in a heap graph.
     leak_pattern: Callable[[Snapshot, AccumulationPoint], LeakPattern | None] = lambda snapshot, point: None
     #: Says why its profiler cannot have seen this program's memory, and what would; or else returns None.

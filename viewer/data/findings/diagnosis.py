@@ -44,6 +44,7 @@ class Site:
     procedure: str
     src: str | None = None  # the file and line, as the profile gives them
     by_way_of: str | None = None  # the library routine that it calls for that
+    called_by: str | None = None  # the nearest own procedure with a name, if this one has none
     rivals: str | None = None  # "a or b", where the profile cannot tell which of the routine's callers it is
     is_own: bool = True
     is_wait: bool = False  # Nothing is made there: it is where goroutines wait.

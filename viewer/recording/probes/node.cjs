@@ -73,10 +73,14 @@ class Censuses {
 
   saveProfile() {
     const [started, cpuBefore] = [uptime(), cpuUsage()];
-    const { head } = this.ask('HeapProfiler.getSamplingProfile').profile;
+    // Otherwise another thread would still be freeing dead Buffers while they are counted.
+    require('v8').setFlagsFromString('--no-concurrent-array-buffer-sweeping');
+    const answer = this.ask('HeapProfiler.getSamplingProfile');
+    require('v8').setFlagsFromString('--concurrent-array-buffer-sweeping');
+    const { head } = answer.profile;
     const seconds = uptime();
     leaveOutProbe(head);
-    const bufferBytes = memoryUsage().arrayBuffers; // Another thread frees dead ones, so this is read last.
+    const bufferBytes = memoryUsage().arrayBuffers;
     const heapglass = { version: FORMAT_VERSION, seconds, samplingStep: SAMPLING_STEP, bufferBytes };
     this.save('heapprofile', (file) => writeFileSync(file, stringify({ head, heapglass, samples: [] })));
     const cpu = cpuUsage(cpuBefore);

@@ -1,19 +1,27 @@
 """The adviser for Go: how to record what each pane needs, and the next step after each finding."""
 
+from viewer.data.analysis.live.census import series_tracks
 from viewer.data.findings import shortage
 from viewer.data.findings.adviser import Adviser, Question
 from viewer.data.findings.go import rules
 from viewer.data.findings.go.goroutines import WHERE_THEY_WAIT, goroutine_witnesses
 from viewer.data.findings.next_step import Advice
+from viewer.data.findings.recorded import recording_of
 from viewer.data.importers.go.names import NEW_GOROUTINE
 from viewer.data.run import Run
 
 _TRACE = "GODEBUG=gctrace=1 ./program 2> program.gclog"
 _PROFILE = 'curl -o heap-$(date +%s).pprof "http://localhost:6060/debug/pprof/heap?gc=1"'
 _TAKE_PROFILES = "import net/http/pprof, save a heap profile every minute or so, and open the folder."
+_SERVE_PROFILES = Advice(
+    'To see which lines fill the heap, import _ "net/http/pprof" and "net/http", add this to main, and record again:',
+    'go http.ListenAndServe("localhost:6060", nil)',
+)
 
 
-def _advise(_run: Run, question: Question) -> Advice | None:
+def _advise(run: Run, question: Question) -> Advice | None:
+    if question.topic in ("no_census", "no_tree", "leak_trend") and recording_of(run) and not series_tracks(run):
+        return _SERVE_PROFILES
     if question.topic == "leak" and question.name == NEW_GOROUTINE:
         return WHERE_THEY_WAIT
     return None

@@ -13,6 +13,7 @@ from viewer.data.analysis.timeline.counters import main_readings
 from viewer.data.findings.diagnosis import Site
 from viewer.data.findings.finding import showing, with_track
 from viewer.data.findings.growth import Growth
+from viewer.data.findings.leaks.callers import gaining_caller
 from viewer.data.findings.leaks.curves import from_to, growth_of, rise_of
 from viewer.data.findings.leaks.witness import Covers, Curve, Says, Suspect, Weight, Witness
 from viewer.data.findings.next_step import Advice
@@ -27,9 +28,17 @@ WHERE_THEY_WAIT = Advice(
 _GOROUTINES = "goroutines"
 _LEAST_STACKS = 2 * units.MIB  # A trace rounds them to whole MiB.
 _FEWEST_GAINED = 100  # goroutines
+_ALIKE = 0.8  # of the largest gain
 _BY_STATE = {
     "chan send": "Nobody receives what they send. Give the channel a buffer, or select on a context as well.",
     "chan receive": "Nobody sends what they wait for. Close the channel, or select on a context as well.",
+}
+#: The standard library's goroutines that last until the program closes something.
+_BY_ROUTINE = {
+    "(*persistConn).": "Each serves an HTTP connection. Close every response's Body, and share one http.Transport.",
+    "(*Rows).awaitDone": "Each watches the rows of a query. Close them on every path.",
+    "(*Tx).awaitDone": "Each watches a transaction. Commit it or roll it back on every path.",
+    "(*DB).connectionOpener": "Each belongs to a sql.DB. Open one and share it.",
 }
 _WAY_OUT = "Give each a way to end when its work is called off, such as a context or a timeout."
 
@@ -82,7 +91,7 @@ def _of_profiles(run: Run, counted: GoroutineCensus) -> Witness:
     group = _piling_up(counted)
     if _gained(group) < _FEWEST_GAINED:
         return level
-    named = replace(level, says=Says.NOTHING, sentence=_sentence(run, group), suspect=_suspect(group))
+    named = replace(level, says=Says.NOTHING, sentence=_sentence(run, group), suspect=_suspect(run, group))
     track = tracks(run)[counted.track]
     if np.isnan(counted.times).any():  # Only their order is known.
         track = replace(track, clock="count", counts="profile")
@@ -100,7 +109,14 @@ def _of_profiles(run: Run, counted: GoroutineCensus) -> Witness:
 
 
 def _piling_up(counted: GoroutineCensus) -> GoroutineGroup:
-    return max(counted.groups, key=_gained)
+    """Return the group that gains most. One mistake may leave several alike, of which some say more than others."""
+    most = max(map(_gained, counted.groups))
+    alike = [group for group in counted.groups if _gained(group) >= min(most, _ALIKE * most)]
+    return max(alike, key=lambda group: (group.is_own, bool(_known_cause(group)), _gained(group)))
+
+
+def _known_cause(group: GoroutineGroup) -> str | None:
+    return next((advice for routine, advice in _BY_ROUTINE.items() if routine in group.frames[-1].name), None)
 
 
 def _gained(group: GoroutineGroup) -> float:
@@ -121,11 +137,20 @@ def _sentence(run: Run, group: GoroutineGroup) -> str:
     return sentence
 
 
-def _suspect(group: GoroutineGroup) -> Suspect:
+def _suspect(run: Run, group: GoroutineGroup) -> Suspect:
+    """Return where they wait. For a library's own goroutines, return the code that keeps calling that library."""
+    name = group.waits_in.name
+    wait = Site(procedure=name, src=group.waits_in.place, is_own=group.is_own, is_wait=True)
+    started_with = group.frames[-1].name
+    caller = None if group.is_own else gaining_caller(run, lambda routine: _package(routine) == _package(started_with))
     return Suspect(
-        subject=group.waits_in.name,
+        subject=caller.procedure if caller else name,
         what=_GOROUTINES,
-        made=Site(procedure=group.waits_in.name, src=group.waits_in.place, is_own=group.is_own, is_wait=True),
-        next_step=Advice(_BY_STATE.get(group.state or "", _WAY_OUT)),
+        made=caller or wait,
+        next_step=Advice(_known_cause(group) or _BY_STATE.get(group.state or "", _WAY_OUT)),
         evidence=showing(data="goroutines"),
     )
+
+
+def _package(function: str) -> str:
+    return function.rpartition("/")[2].partition(".")[0]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from viewer.data.analysis.live.census import Census
 from viewer.data.analysis.live.groupings import Grouping
 from viewer.data.analysis.stacks.code import call_tree, procedures
 from viewer.data.analysis.stacks.library import by_way_of, likely_caller, one_of, rival_callers
@@ -12,6 +13,7 @@ from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.array_types import BandIds, Sizes
 from viewer.data.arrays import sum_by
 from viewer.data.findings.advice import advise
+from viewer.data.findings.adviser import adviser_of
 from viewer.data.findings.diagnosis import Site
 from viewer.data.findings.finding import showing_subject
 from viewer.data.findings.leaks.witness import Suspect
@@ -68,7 +70,7 @@ def _site_of(run: Run, groups: Grouping, group: int) -> Site | None:
         return site if groups.dimension in ("procedure", "band") and site.src else None
     site = replace(site, is_own=bool(own_code(run).procedures[procedure]))
     if recorded.records("node"):
-        return _site_on_stacks(run, groups, site, procedure, bands[recorded.bands["node"][bands] >= 0])
+        return site_on_stacks(run, recorded, site, procedure, bands[recorded.bands["node"][bands] >= 0])
     if (caller := likely_caller(run, procedure)) is None:
         return site
     known, rivals = procedures(run), rival_callers(run, procedure)
@@ -80,20 +82,19 @@ def _site_of(run: Run, groups: Grouping, group: int) -> Site | None:
     )
 
 
-def _site_on_stacks(run: Run, groups: Grouping, site: Site, procedure: int, bands: BandIds) -> Site:
+def site_on_stacks(run: Run, recorded: Census, site: Site, procedure: int, bands: BandIds) -> Site:
     """Return the site with what the bands' stacks add: the line, and the routine that is called there."""
-    recorded = groups.census
     nodes, weights = recorded.bands["node"][bands], recorded.band_weights[bands]
     if has_lines(run):
         rises = np.zeros(recorded.band_count)
-        rises[bands] = _rises(groups, bands)
+        rises[bands] = _rises(recorded, bands)
         site = replace(site, src=place_of_bands(run, recorded.id, rises, procedure) or site.src)
-    return replace(site, by_way_of=by_way_of(run, nodes, weights))
+    site = replace(site, by_way_of=by_way_of(run, nodes, weights))
+    return adviser_of(run).refine_site(run, site, int(nodes[_rises(recorded, bands).argmax()])) if len(bands) else site
 
 
-def _rises(groups: Grouping, bands: BandIds) -> Sizes:
+def _rises(recorded: Census, bands: BandIds) -> Sizes:
     """Return a weight for each band that favours those that grow: its size in the later half less the earlier."""
-    recorded = groups.census
     middle = recorded.offsets[len(recorded.times) // 2]
     early = sum_by(recorded.band_index[:middle], recorded.size[:middle], recorded.band_count)[bands]
     whole = recorded.band_weights[bands]

@@ -20,7 +20,8 @@ def naming(run: Run, what: str | None, made: Site | None, holder: str | None) ->
         return f"{shorten(what)}{verb} {made.rivals or shorten(made.procedure)}"
     if made:
         routine = f", by way of {shorten(made.by_way_of)}" if made.by_way_of else ""
-        return (made.rivals or shorten(made.procedure)) + routine
+        caller = f", under {shorten(made.called_by)}" if made.called_by else ""
+        return (made.rivals or shorten(made.procedure)) + caller + routine
     if what and holder:
         return f"{shorten(what)}, held by {holder}"
     return shorten(what) if what else holder or ""

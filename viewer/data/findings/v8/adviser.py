@@ -1,19 +1,32 @@
 """The adviser for V8: how to record what each pane needs, and the next step after each finding."""
 
+from viewer.data.analysis.graph.snapshots import snapshot_series
 from viewer.data.findings import shortage
 from viewer.data.findings.adviser import Adviser, Question
-from viewer.data.findings.next_step import Advice
+from viewer.data.findings.next_step import Advice, Topic
+from viewer.data.findings.recorded import recording_of
+from viewer.data.findings.v8.buffers import buffer_witnesses
 from viewer.data.findings.v8.path_advice import advise_on_path
 from viewer.data.findings.v8.rules import advice_on_scavenges
+from viewer.data.findings.v8.sites import refine_site
 from viewer.data.run import Run
 
 _TRACE = "node --trace-gc app.js > app.gclog"
 _SNAPSHOTS = "node --heapsnapshot-signal=SIGUSR2 app.js"
 _TAKE_SNAPSHOTS = "start it with this flag, signal it three times under load once it is warm, and open the folder."
 _PROFILE = "node --heap-prof --heap-prof-interval=32768 app.js"
+#: What snapshots would tell, where `record` can take them.
+_FOR_SNAPSHOTS: dict[Topic, str] = {
+    "leak": "That is who allocated it. To see who holds it",
+    "leak_trend": "To see what grows and who holds it",
+    "outside_heap": "Buffers and typed arrays keep their bytes outside the heap. To see who holds them",
+    "no_types": "Only heap snapshots have classes. For those",
+}
 
 
 def _advise(run: Run, question: Question) -> Advice | None:
+    if (aim := _FOR_SNAPSHOTS.get(question.topic)) and recording_of(run) and not snapshot_series(run):
+        return Advice(f"{aim}, record it again with snapshots, each of which stops it for a while:", "--by type")
     return (
         advice_on_scavenges(run) if question.topic in ("gc_share", "small_nursery") else advise_on_path(run, question)
     )
@@ -21,6 +34,8 @@ def _advise(run: Run, question: Question) -> Advice | None:
 
 ADVISER = Adviser(
     rules=[shortage.out_of_memory],
+    witnesses=[buffer_witnesses],
+    refine_site=refine_site,
     advise=_advise,
     usual_outside_heap=45_000_000,  # An idle Node takes 41 MB.
     advice={

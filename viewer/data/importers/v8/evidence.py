@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
+from viewer.data.model.store import CounterKind
 from viewer.data.model.track import Track
 
 #: The reasons of the collections that come from saving a heap snapshot, and from saving a sampled profile.
 SNAPSHOT_REASON, PROFILE_REASON = "heap profiler", "sampling profiler"
+#: The live bytes of Buffers and typed arrays, which the probe of `record` counts.
+BUFFERS = CounterKind("Buffers", "bytes", "Outside the heap", adds=False)
 
 
 class Isolate(NamedTuple):

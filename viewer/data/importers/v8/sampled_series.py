@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from viewer.data.arrays import Array
-from viewer.data.importers.v8.evidence import PROFILE_REASON
+from viewer.data.importers.v8.evidence import BUFFERS, PROFILE_REASON
 from viewer.data.importers.v8.names import is_library
 from viewer.data.importers.v8.saved_files import by_thread, place, place_at
 from viewer.data.model.lines import add_frames
@@ -20,7 +20,6 @@ from viewer.data.model.track import Track
 from viewer.data.model.tree import Tree, merge_trees
 
 PROBE_VERSION = 1
-BUFFERS = "Buffers"  # the counter of their live bytes
 _ONLY_LIVE = (
     "A sampled heap profile holds what was still live when it was saved. If the inspector was asked to include "
     "collected objects, which the file does not say, read its sizes as all that was allocated."
@@ -78,7 +77,7 @@ def join_profiles(recordings: list[Recording[Any]]) -> None:
 def _write_buffers(owner: Recording[Any], track: Track, times: list[float], notes: list[ProbeNotes]) -> None:
     sizes = np.array([each.buffer_bytes for each in notes], float)
     if (is_known := ~np.isnan(sizes)).any():
-        counter = owner.counter(BUFFERS, "bytes", "Outside the heap", adds=False)
+        counter = owner.counter(BUFFERS.name, BUFFERS.unit, BUFFERS.topic, adds=BUFFERS.adds)
         known_times = np.array(times)[is_known]
         owner.store.add("counters", track=track.id, time=known_times, counter=counter, value=sizes[is_known])
 
