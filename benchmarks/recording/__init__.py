@@ -1,0 +1,1 @@
+"""What the default recording costs a program that is busy throughout."""
