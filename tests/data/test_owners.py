@@ -88,6 +88,15 @@ def test_a_field_of_a_library_owns_only_if_there_is_one_of_it(write, pages, owne
         assert owners_of(run, "app.Row") == {owner: 10}
 
 
+@pytest.mark.parametrize(("field", "owner"), [("steps", "History.steps"), ("elementData", "Main.HISTORY")])
+def test_an_own_array_is_an_owner_and_an_inherited_table_is_none(write, field, owner):
+    dump = HeapDump()
+    history = dump.new_class("app/History", **{field: REFERENCE})
+    dump.new_class("app/Main", statics={"HISTORY": dump.new(history, **{field: dump.array(*items(dump, "app/Step"))})})
+    with load(write("a.hprof", dump.content())) as run:
+        assert owners_of(run, "app.Step") == {owner: 10}
+
+
 def test_a_list_that_is_linked_both_ways_is_one_band(write):
     dump, count = HeapDump(), 20
     link = dump.new_class("app/Link", before=REFERENCE, after=REFERENCE, data=REFERENCE)

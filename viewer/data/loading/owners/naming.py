@@ -27,6 +27,8 @@ _FEW = 9  # objects of a class, or scopes with a variable
 _STEPS_BACK = 32  # along a path, in search of a reference's own target
 #: A field that the program's author wrote, and neither the compiler nor the engine.
 _WRITTEN_FIELD = re.compile(r"\.(?!<|this\$|arg\$|(?:__proto__|prototype|constructor)$).+")
+#: By these the JDK's collections hold their tables and nodes.
+_FIELDS_OF_COLLECTIONS = {".elementData", ".array", ".queue", ".table", ".head", ".tail", ".first", ".last", ".root"}
 _VARIABLE = re.compile(r"[^.\[].*")
 _NUMBER = re.compile(r"\d+")
 
@@ -71,6 +73,10 @@ class Names:
     @cached_property
     def is_written_field(self) -> Mask:
         return np.array([bool(_WRITTEN_FIELD.fullmatch(text)) for text in self.texts], bool)
+
+    @cached_property
+    def is_field_of_collection(self) -> Mask:
+        return np.array([text in _FIELDS_OF_COLLECTIONS for text in self.texts], bool)
 
     @cached_property
     def is_variable(self) -> Mask:
@@ -130,7 +136,9 @@ class Naming:
         count = np.where(is_static, namesakes[kind], self._objects_of_type[kind])
         place = np.full(len(kind), -1) if self._place is None else self._place[fields.source]
         # The table of a collection that an own class extends is no field of that class, nor a function's scope.
-        leads_inside = names.of_role(Role.STORAGE)[self._type[fields.target]] & ~(is_static & (self._place is None))
+        leads_inside = names.of_role(Role.STORAGE)[self._type[fields.target]]
+        if self._place is None:  # In a JVM, a plain array is storage too, and the program's own fields hold those.
+            leads_inside &= ~is_static & names.is_field_of_collection[fields.field]
         is_wanted = self._is_forward(fields, (count <= _FEW) & ~leads_inside)
         columns = (fields.source, fields.target, kind, fields.field, place, count)
         owners = dict[tuple[int, ...], Owner]()
