@@ -151,5 +151,11 @@ def test_a_cache_of_a_library_is_one_step_after_the_own_class_that_has_it(write,
     assert ("maximumSize" in leak.next_step.text) == (entry_class == "StrongEntry")
 
 
+def test_what_the_objects_retain_is_without_their_collection(write):
+    dump = HeapDump()
+    dump.new_class("app/Main", statics={"ALL": dump.array(*items(dump), dump.primitives(bytes(MEGABYTE)))})
+    assert "50 objects retained 5.0 MB" in findings_of(write("a.hprof", died(dump)))[0].text
+
+
 def test_one_dump_on_request_shows_no_leak(write):
     assert findings_of(write("a.hprof", in_a_list(HeapDump()).content()))[0].kind == "holder"

@@ -16,7 +16,7 @@ from viewer.data.run import Run
 from viewer.views.content.tables import Column, Table
 
 _THIN = 0.01  # of what a type retains, for its own size
-_ABOUT_WRAPPERS = "A library's type that only wraps others is sorted by its own size."
+_ABOUT_WRAPPERS = "A library's type that only wraps others is dimmed, and comes last."
 
 
 def add_graph_columns(run: Run, snapshot: Snapshot, table: Table, owner: str | None) -> None:
@@ -46,7 +46,9 @@ def add_graph_columns(run: Run, snapshot: Snapshot, table: Table, owner: str | N
     about = "What would be freed with all objects of the type. Types retain each other, so these do not add up."
     retained = column("retained", "Retained", "bytes", types, "retained", f"{about} {_ABOUT_WRAPPERS}")
     retained.bar = "live"
-    retained.rank = lambda: np.array([_weight(run, names[row], types.get(names[row])) for row in range(len(table))])
+    is_wrapper = np.array([_is_wrapper(run, names[row], types.get(names[row])) for row in range(len(table))], bool)
+    retained.rank = lambda: np.where(is_wrapper, -1, retained.numbers)
+    table.dimmed = lambda row: bool(is_wrapper[row])
     table.columns.append(retained)
     if not owner:
         owners = [main_owners(run, snapshot).get(names[row], "") for row in range(len(table))]
@@ -54,13 +56,11 @@ def add_graph_columns(run: Run, snapshot: Snapshot, table: Table, owner: str | N
     table.sort = "retained"
 
 
-def _weight(run: Run, name: str, totals: TypeTotals | None) -> float:
-    """Return what ranks a type. Each of the wrappers around a leak retains all of it, and they would lead the table."""
-    if totals is None:
-        return 0
-    is_thin = totals.size < _THIN * totals.retained
-    is_wrapper = is_thin and (totals.role is not Role.SPECIFIC or own_code(run).is_library_type(name))
-    return totals.size if is_wrapper else totals.retained
+def _is_wrapper(run: Run, name: str, totals: TypeTotals | None) -> bool:
+    """Return whether a library's type only wraps others. Around a leak, all such would lead the table."""
+    if totals is None or totals.size >= _THIN * totals.retained:
+        return False
+    return totals.role is not Role.SPECIFIC or own_code(run).is_library_type(name)
 
 
 def _scope_of(run: Run, snapshot: Snapshot) -> Scope | None:

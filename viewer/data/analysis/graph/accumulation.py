@@ -44,6 +44,7 @@ class AccumulationPoint(NamedTuple):
     owner: str  # the band that has most of it
     has_own_owner: bool  # That band is in own code.
     gain: float = 0
+    class_size: float = 0  # what the `objects` retain, if it `is_of_class`; their owner has its collection besides
     is_of_owner: bool = False  # It is all that the owner holds, and goes by the owner's name.
 
     @property
@@ -99,6 +100,7 @@ def point_of_owner(snapshot: Snapshot, owner: str, gain: float = 0) -> Accumulat
         is_of_class=point.steps[-1].is_specific,
         objects=holding.types[name].objects,
         size=holding.size,
+        class_size=holding.types[name].retained,
         owner=owner,
         has_own_owner=holding.is_own,
         is_of_owner=True,
@@ -260,6 +262,7 @@ def _point_of_type(snapshot: Snapshot, name: str, paths: Paths, gain: float = 0)
         is_of_class=True,
         objects=totals.objects,
         size=totals.retained,
+        class_size=totals.retained,
         owner=owner,
         has_own_owner=holdings(snapshot.run, snapshot)[owner].is_own,
         gain=gain,

@@ -201,8 +201,12 @@ def _suspect(run: Run, series: int, point: AccumulationPoint) -> Suspect:
     )
 
 
+def _size_text(point: AccumulationPoint) -> str:
+    return units.brief(point.class_size if point.is_of_class else point.size, "bytes")
+
+
 def _retained(point: AccumulationPoint) -> str:
-    size = units.brief(point.size, "bytes")
+    size = _size_text(point)
     return f"{units.plural(point.objects, 'object')} retained {size}" if point.is_of_class else f"it retained {size}"
 
 
@@ -212,7 +216,7 @@ def largest_holder(run: Run) -> Iterator[Finding]:
         is_unsettled = not _can_show_no_leak(snapshots) and not _lately_grown_points(run, series)
         if is_unsettled and not _filling_point(run, snapshots[-1]) and (point := largest_point(run, snapshots[-1])):
             title = f"{point.size / snapshots[-1].heap_size:.0%} of the heap: {_phrase(run, point)}"
-            size = units.brief(point.size, "bytes")
+            size = _size_text(point)
             retains = (
                 f"{units.plural(point.objects, 'object')} retain {size}."
                 if point.is_of_class
@@ -251,7 +255,7 @@ def _phrase(run: Run, point: AccumulationPoint) -> str:
 def _growth(point: AccumulationPoint) -> str:
     gain = units.brief(point.gain, "bytes")
     if point.is_of_class:
-        return f"{units.plural(point.objects, 'object')} come to retain {units.brief(point.size, 'bytes')}"
+        return f"{units.plural(point.objects, 'object')} come to retain {_size_text(point)}"
     return f"what it holds grows by {gain}" + f", in {point.objects:,} new objects" * (point.objects > 1)
 
 
