@@ -74,7 +74,7 @@ def test_linux_takes_profiles_and_leaves_other_files_their_types(home, write):
 
 def test_the_logs_of_the_recipes_have_an_ending_that_a_double_click_opens():
     commands = [command for example in EXAMPLE_RUNS for command in example.recipe]
-    logs = [log for command in commands for log in re.findall(r"> ?([\w.-]+)", command)]
+    logs = [log for command in commands for log in re.findall(r"(?:> ?|-file=)([\w.-]+)", command)]
     assert logs
     assert [log for log in logs if not log.endswith(file_types.OWN)] == []
 

@@ -76,7 +76,9 @@ def advise_on_recording(run: Run, question: Question) -> Advice | None:
             return Advice("For Shenandoah's pauses and its pacing, write a GC log with", _gc_log(jvm))
         case "no_pauses" | "no_counters":
             return Advice("For every pause, with the sizes of the generations, write a GC log with", _gc_log(jvm))
-        case "types_of_procedure" | "procedures_of_type" if read_costs(run, "allocated", "type"):
+        case "procedures_of_type" if read_costs(run, "allocated", "type"):
+            return None  # Nothing more needs recording.
+        case "types_of_procedure" if read_costs(run, "allocated", "type"):
             return Advice("A census has no methods. Under Allocated, methods and classes narrow each other.")
         case "no_tree" if jvm.has_legacy_log:
             return Advice("To see which methods allocate, on JDK 8u262 or later, record with", _FLIGHT_RECORDING)

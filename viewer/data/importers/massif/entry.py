@@ -11,6 +11,7 @@ ENTRY = Entry(
     formats=[
         FormatEntry("massif.importer.FORMAT", signs=[rb"time_unit: ", rb"mem_heap_extra_B="], turn=Turn.SURE),
     ],
+    suffixes=[".massif"],
     mime_types=[
         MimeType(
             "application/x-valgrind-massif",
@@ -27,8 +28,8 @@ ENTRY = Entry(
         manual="recording-massif.md",
         recipe=[
             "cc -g server.c -o server",
-            "valgrind --tool=massif --detailed-freq=1 ./server",
-            "heapglass massif.out.PID",
+            "valgrind --tool=massif --detailed-freq=1 --massif-out-file=server.massif ./server",
+            "heapglass server.massif",
         ],
     ),
 )
