@@ -1,5 +1,8 @@
-"""The inputs that no runtime writes for us: repeated logs, a million pauses, and a very wide tree."""
+"""The inputs that no runtime writes for us: repeated and continued logs, a million pauses, and a very wide tree."""
 
+import lzma
+import re
+from itertools import count
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -10,6 +13,39 @@ LOGS = {
     "SpiderMonkey profile rows": ROOT / "tests/samples/spidermonkey/profile/sm102-leaky.log",
     "SpiderMonkey timer table": ROOT / "tests/samples/spidermonkey/gctimer/2011-06-leaky.dat",
 }
+
+#: Samples that are made long by going on with their clock, each with the pattern of its clock and of its GC ids.
+_UPTIME = rb"\b(?P<clock>\d+\.\d{3})(?=: )"
+CONTINUED_LOGS = {
+    "JDK 8 Parallel": (ROOT / "tests/samples/jvm/legacy/8-parallel-rotated/gc.log.0", _UPTIME),
+    "JDK 8 CMS": (ROOT / "tests/samples/jvm/legacy/8-cms-details.log", _UPTIME),
+    "JDK 8 G1": (ROOT / "tests/samples/jvm/legacy/8-g1-details.log.xz", _UPTIME),
+    "JDK 8 G1 without details": (ROOT / "tests/samples/jvm/legacy/8-g1-plain.log", _UPTIME),
+    "Go trace": (ROOT / "tests/samples/go/small.gctrace.log", rb"(?<=gc )(?P<id>\d+) @(?P<clock>[\d.]+)"),
+    "V8 trace": (ROOT / "resources/examples/node/trace-gc.log", rb"(?P<clock>\d+)(?= ms: )"),
+}
+
+
+def continued(name: str, size: int, folder: Path) -> Path:
+    """Return a log of one long execution, made of a sample's collections again and again at later times."""
+    sample, pattern = CONTINUED_LOGS[name]
+    text = lzma.decompress(sample.read_bytes()) if sample.suffix == ".xz" else sample.read_bytes()
+    stamps = list(re.finditer(pattern, text))
+    body_start = text.rfind(b"\n", 0, stamps[0].start()) + 1
+    period = int(max(float(stamp["clock"]) for stamp in stamps)) + 1
+    ends = [stamp.start() for stamp in stamps[1:]] + [len(text)]
+    with (target := folder / f"{size}-{name.replace(' ', '-')}.log").open("wb") as file:
+        file.write(text[:body_start])
+        for turn in count():
+            file.write(text[body_start : stamps[0].start()])
+            for stamp, end in zip(stamps, ends, strict=True):
+                whole, point, fraction = stamp["clock"].partition(b".")
+                if "id" in stamp.re.groupindex:
+                    file.write(b"%d @" % (int(stamp["id"]) + turn * len(stamps)))
+                file.write(b"%d" % (int(whole) + turn * period) + point + fraction + text[stamp.end() : end])
+            if file.tell() >= size:
+                break
+    return target
 
 
 def repeated(sample: Path, size: int, folder: Path) -> Path:

@@ -69,3 +69,10 @@ def running_sum(values: Array, restarts: Array) -> Array:
 def any_by_group(groups: Array, mask: Array, size: int = 0) -> Array:
     """Return for each group whether it has a true row. `groups` numbers each row's group from 0."""
     return np.bincount(groups, mask, size) > 0
+
+
+def rows_by_group(groups: Array) -> dict[int, Array]:
+    """Return the rows of each group that has any, with the groups in rising order."""
+    order = np.argsort(groups, kind="stable")
+    distinct, starts = np.unique(groups[order], return_index=True)
+    return dict(zip(distinct.tolist(), np.split(order, starts)[1:], strict=True))

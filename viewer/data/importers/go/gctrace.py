@@ -15,7 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.array_types import Columns, Rows
+from viewer.data.arrays import Array, concatenated, with_last
 from viewer.data.errors import Unreadable
 from viewer.data.importers.go import terms
 from viewer.data.importers.go.evidence import Cycles, Trace
@@ -25,6 +26,7 @@ from viewer.data.model.recording import Recording
 from viewer.data.model.store import SLICE
 from viewer.data.model.timeline import Timeline, run_names
 from viewer.data.model.unread import UNREAD, report_unread
+from viewer.data.reading.alike_lines import ANY_NUMBER, AlikeLines
 from viewer.data.reading.columns import changes, in_turns, previous, running_sum, skipped_numbers
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode
@@ -33,14 +35,14 @@ from viewer.data.units import MIB, MILLISECOND
 
 def _pattern(printed: bytes) -> re.Pattern[bytes]:
     """Compile a regex in which `%f` is a number and a space any blanks. A log kept as JSON escapes its arrows."""
-    spelled_out = printed.replace(b"%f", rb"\d{1,12}+(?:\.\d{1,9}+)?").replace(b"->", rb"-(?:>|\\u003e)")
+    spelled_out = printed.replace(b"%f", ANY_NUMBER).replace(b"->", rb"-(?:>|\\u003e)")
     return re.compile(spelled_out.replace(b" ", rb"[ \t]++"))
 
 
 _START = _pattern(rb"gc \d{1,9}+ @(%f)s \d{1,3}+%")
 #: Go 1.5 has two more clock times and CPU times. What follows the goal varies with the version, and is often torn off.
 _CYCLE = _pattern(
-    rb"gc (?P<number>\d{1,9}+) @(?:(?P<start>%f)s (?P<share>%f)%(?: \([^)\n]{0,80}+\))?:"
+    rb"gc (?P<number>\d{1,15}+) @(?:(?P<start>%f)s (?P<share>%f)%(?: \([^)\n]{0,80}+\))?:"
     rb" (?P<first_stop>%f)\+(?:(?P<scan>%f)\+(?P<barrier>%f)\+)?(?P<marking>%f)\+(?P<last_stop>%f) ms clock,"
     rb" (?P<first_stop_cpu>%f)\+(?:%f\+%f\+)?(?P<assist>%f)/(?P<background>%f)/(?P<idle>%f)"
     rb"\+(?P<last_stop_cpu>%f) ms cpu,"
@@ -48,10 +50,11 @@ _CYCLE = _pattern(
     rb"(?:, (?P<stacks>%f) MB stacks)?(?:, %f MB globals)?(?:, %f P(?P<forced> \(forced\))?)?)?"
 )
 _NUMBERS = [name for name in _CYCLE.groupindex if name != "forced"]
-_SIGN = _pattern(rb"gc #?\d{1,9}+ @")  # of a cycle's line, whatever follows
+_SIGN = _pattern(rb"gc #?\d{1,15}+ @")  # of a cycle's line, whatever follows
 _PERIODIC = re.compile(rb"GC forced\b")
 _FATAL_ERROR = re.compile(rb"fatal error: (?:runtime: )?(?:out of memory|cannot allocate memory)")
 _CUT_START = re.compile(rb"\bgc(?: \d+)? ?\n")
+_MOST_CYCLES = 10**9
 _NOTE = "Two stops in each cycle; marking between them is no pause."
 
 
@@ -64,7 +67,7 @@ def read(source: Source, recording: Recording[Trace]) -> None:
     table, fatal_errors = _parse(source, recording)
     if not len(table["number"]):
         raise Unreadable("this Go trace has no whole line of a cycle.")
-    process = _processes(table["number"].tolist(), table["start"].tolist())
+    process = _processes(table["number"], table["start"])
     tracks = [recording.track(name, "wall", note=_NOTE) for name in run_names(process.max() + 1)]
     clock_times = np.nansum([table[name] for name in ("first_stop", "scan", "barrier", "marking")], axis=0)
     table["last_start"] = table["start"] + clock_times * MILLISECOND
@@ -95,46 +98,58 @@ def read(source: Source, recording: Recording[Trace]) -> None:
 
 
 def _parse(source: Source, recording: Recording) -> _Lines:
-    tables, fatal_errors, count = [np.zeros((0, len(_NUMBERS) + 2))], list[tuple[int, str]](), 0
+    tables: list[Columns] = [dict.fromkeys([*_NUMBERS, "is_forced", "is_periodic"], np.zeros(0))]
+    fatal_errors, count = list[tuple[int, str]](), 0
     for chunk in source.chunks():
-        starts = list(_CYCLE.finditer(chunk.data))
-        cycles = [cycle for cycle in starts if cycle["start"]]
-        offsets = [cycle.start() for cycle in cycles]
-        table = np.zeros((len(cycles) + 1, len(_NUMBERS) + 2))
-        for row, cycle in enumerate(cycles):
-            table[row, :-1] = [*(float(text or nan) for text in cycle.group(*_NUMBERS)), bool(cycle["forced"])]
-        table[np.searchsorted(offsets, [line.start() for line in _PERIODIC.finditer(chunk.data)]), -1] = True
-        tables.append(table[:-1])
+        table, offsets = _cycles(chunk.data)
+        tables.append(table)
         for error in _FATAL_ERROR.finditer(chunk.data):
             fatal_errors.append((count + int(np.searchsorted(offsets, error.start())), decode(error[0])))
-        count += len(cycles)
-        if chunk.first_line == source.open_line and not cycles and (starts or _CUT_START.search(chunk.data)):
+        count += len(offsets)
+        is_open = chunk.first_line == source.open_line and not len(offsets)
+        if is_open and (_CYCLE.search(chunk.data) or _CUT_START.search(chunk.data)):
             recording.problem("The last line is cut off; its cycle is missing.", source.open_line, unfinished=True)
         else:
             report_unread(recording, chunk, [_SIGN], read=offsets)
-    names = [*_NUMBERS, "is_forced", "is_periodic"]
-    return _Lines(dict(zip(names, np.concatenate(tables).T, strict=True)), fatal_errors)
+    return _Lines(concatenated(tables), fatal_errors)
 
 
-def _processes(numbers: list[float], starts: list[float]) -> Array:
+def _cycles(data: bytes) -> tuple[Columns, Rows]:
+    """Return the columns of the cycles in whole lines, and an offset in the line of each."""
+    lines = AlikeLines(data)
+    examples = [cycle for span in lines.examples(b"gc") for cycle in _CYCLE.finditer(data, *span) if cycle["start"]]
+    cycles = lines.occurrences(examples)
+    table = {name: cycles.numbers(examples, name) for name in _NUMBERS}
+    table["is_forced"] = np.array([bool(cycle["forced"]) for cycle in examples])[cycles.example]
+    after_announcement = np.searchsorted(cycles.offsets, [line.start() for line in _PERIODIC.finditer(data)])
+    table["is_periodic"] = np.isin(np.arange(len(cycles.offsets)), after_announcement)
+    is_sound = table["number"] < _MOST_CYCLES
+    return {name: values[is_sound] for name, values in table.items()}, cycles.offsets[is_sound]
+
+
+def _processes(numbers: Array, starts: Array) -> Array:
     """Return the process of each cycle. There is no id, but each process counts its own cycles from 1.
 
     A program that was restarted follows the earlier one, and the tools of `go run` and `go test` interleave.
     """
+    follows_on = (numbers == previous(numbers) + 1) & (starts >= previous(starts))
+    firsts = np.flatnonzero(~follows_on)  # of each stretch of cycles that must be of one process
+    lasts = with_last(firsts[1:], len(numbers)) - 1
+    cycles = np.column_stack([numbers, starts])
     awaiting: dict[float, list[int]] = {}  # the processes whose next cycle has this number, the latest last
-    last_cycles: list[tuple[float, float]] = []  # of each process: its number and start
+    last_cycles: list[list[float]] = []  # of each process: its number and start
     owners, process = [], -1
-    for number, start in zip(numbers, starts, strict=True):
+    for (number, start), last in zip(cycles[firsts].tolist(), cycles[lasts].tolist(), strict=True):
         candidates = [*awaiting.pop(number, [])[-8:], *[process] * (process >= 0)]
         continuing = [each for each in candidates if last_cycles[each][0] < number and last_cycles[each][1] <= start]
         exact = [each for each in continuing if last_cycles[each][0] == number - 1]
         process = (exact or continuing or [len(last_cycles)])[-1]
-        last_cycles[process : process + 1] = [(number, start)]
+        last_cycles[process : process + 1] = [last]
         if others := [each for each in exact if each != process]:
             awaiting[number] = others
-        awaiting.setdefault(number + 1, []).append(process)
+        awaiting.setdefault(last[0] + 1, []).append(process)
         owners.append(process)
-    return np.array(owners)
+    return np.repeat(owners, lasts - firsts + 1)
 
 
 def _write(timeline: Timeline, table: dict[str, Array]) -> None:

@@ -14,8 +14,9 @@ from viewer.data.model.recording import Recording
 from viewer.data.model.store import MAJOR
 from viewer.data.model.timeline import Timeline
 from viewer.data.model.track import Track
+from viewer.data.reading.marked_text import NUMBER
 from viewer.data.reading.source import Source
-from viewer.data.reading.templates import NUMBER, Lines, pattern, scan
+from viewer.data.reading.templates import Lines, pattern, scan
 from viewer.data.reading.text import decode
 from viewer.data.units import MILLISECOND
 

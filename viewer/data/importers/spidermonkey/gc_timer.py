@@ -34,8 +34,9 @@ from viewer.data.model.recording import Recording
 from viewer.data.model.timeline import Timeline, run_names
 from viewer.data.model.track import Track
 from viewer.data.reading.columns import any_by_group, changes, latest, previous, running_sum, scatter
+from viewer.data.reading.marked_text import NUMBER
 from viewer.data.reading.source import Source
-from viewer.data.reading.templates import NUMBER, Lines, pattern, scan
+from viewer.data.reading.templates import Lines, pattern, scan
 from viewer.data.reading.text import number
 from viewer.data.units import KIB, MIB, MILLISECOND
 

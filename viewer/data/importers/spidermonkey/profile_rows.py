@@ -24,7 +24,8 @@ from viewer.data.arrays import Interner, pick
 from viewer.data.importers.spidermonkey.terms import string_id
 from viewer.data.model.recording import Recording
 from viewer.data.reading.columns import changes, earliest, latest, previous
-from viewer.data.reading.templates import NUMBER, Lines, pattern
+from viewer.data.reading.marked_text import NUMBER
+from viewer.data.reading.templates import Lines, pattern
 from viewer.data.reading.text import decode
 from viewer.data.units import MICROSECOND, MILLISECOND
 

@@ -12,23 +12,27 @@ Node 26 writes JSON. Their `mutator` is not read, as it can exceed the time betw
 """
 
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import starmap
 from math import nan
 from typing import NamedTuple
 
 import numpy as np
 
+from viewer.data.array_types import Rows
 from viewer.data.arrays import Array, Interner
 from viewer.data.model.recording import Recording
 from viewer.data.model.unread import report_unread
+from viewer.data.reading.alike_lines import ANY_NUMBER, AlikeLines, Occurrences
+from viewer.data.reading.columns import changes
 from viewer.data.reading.source import Chunk, Source
 from viewer.data.reading.text import decode
 from viewer.data.units import MIB, MILLISECOND
 
-_NUMBER = rb"\d{1,15}+(?:\.\d{1,9}+)?"
-_ISOLATE = rb"\[(?P<process>\d{1,10}+)(?::(?P<address>\w{1,20}+))?(?::\d{1,5}+)?\]"
+_ISOLATE = rb"\[(?P<process>\d{1,15}+)(?::(?P<address>(?P<digits>\d{1,20}+)?\w{0,20}+))?(?::\d{1,15}+)?\]"
 _COLLECTOR = rb"Scavenge|(?:Incremental |Concurrent )?(?:Minor )?Mark-(?i:sweep|compact)"
 _KIND = re.compile(rb" ms: (?:(?P<collector>%b)|pause=|GC: \{)" % _COLLECTOR)
 #: The last words of Node 6 and older name no isolate.
@@ -39,14 +43,14 @@ _PLAIN = re.compile(
         rb"(?: \([a-z][^)\n]{0,40}+\))*+ (?P<before>%f) \((?P<reserved_before>%f)\)"
         rb" -(?:>|\\u003e) (?P<after>%f) \((?P<reserved>%f)\) MB,(?: pooled: %f MB,)? (?P<pause>%f)(?: / %f)? ms"
         rb"(?: \(\+ (?P<marking>%f) ms in (?P<steps>%f) steps[^)\n]{0,200}+\))?"
-        rb"(?: \(average mu = -?%f, current mu = (?P<utilisation>-?%f)\))?"
+        rb"(?: \(average mu = -?%f, current mu = (?P<minus>-)?(?P<utilisation>%f)\))?"
         # The last words of a process cut each line short, and run the next one on.
         rb"(?P<reason>(?:[^\n\[]++|\[(?!\d))*+)"
     )
-    .replace(b"%f", _NUMBER)
+    .replace(b"%f", ANY_NUMBER)
     .replace(b" ", rb"[ \t]++")
 )
-_PAIR = re.compile(rb'([a-z][\w.]{0,80}+)(?:=|":)(-?%b(?:e[-+]\d\d)?|"[^"\n]*+"|[a-z]++)' % _NUMBER)
+_PAIR = re.compile(rb'([a-z][\w.]{0,80}+)(?:=|":)(-?%b(?:e[-+]\d\d)?|"[^"\n]*+"|[a-z]++)' % ANY_NUMBER)
 #: A collection's line has one of these, also if its stamp is damaged or its collector is a new one.
 _SIGNS = (_KIND, re.compile(rb"\) -> [\d.]++ \([\d.]++\) MB,"), re.compile(rb'mutator(?:=|":)[^ ,]++[ ,]"?gc'))
 _LAST_WORDS = b"<--- Last few GCs --->"
@@ -91,6 +95,8 @@ class Collection(NamedTuple):
 
 
 class IsolateName(NamedTuple):
+    """A process id and an isolate's address, either of which a line may lack."""
+
     process: int | None
     address: bytes | None
 
@@ -106,10 +112,10 @@ class TraceLines:
     fatal_errors: list[tuple[int, str]] = field(default_factory=list)  # each with the row that follows it
 
 
-def collection_starts(text: bytes) -> Iterator[re.Match[bytes]]:
+def collection_starts(text: bytes, begin: int = 0, end: int = sys.maxsize) -> Iterator[re.Match[bytes]]:
     """Yield the start of each collection's line. A search for its literal middle passes over other output quickly."""
-    searched = 0
-    for kind in _KIND.finditer(text):
+    searched = begin
+    for kind in _KIND.finditer(text, begin, end):
         line = max(text.rfind(b"\n", searched, kind.start()), searched, kind.start() - _LONGEST_STAMP)
         if start := _START.search(text, line, searched := kind.end()):
             yield start
@@ -130,26 +136,27 @@ class _Parser:
         self.phase_tables: list[Array] = []
         self._recording, self._strings = recording, recording.store.strings
         self._rows = 0
-        self._phases: list[tuple[int, int, float]] = []
+        self._phases: list[tuple[int, int, float]] = []  # of the present chunk, each by the offset of its line
 
     def read(self, chunk: Chunk, *, is_cut: bool) -> Array:
         """Return a row for each collection in a chunk. One that `is_cut` is a last line without its end."""
-        collections, offsets = [], []
-        for start in collection_starts(chunk.data):
-            read = self._plain if start["collector"] else self._pairs
-            if collection := read(chunk.data, start, is_cut):
-                collections.append(collection)
-                offsets.append(start.start())
-                self._rows += 1
-        if is_cut and (len(offsets) < len(_KIND.findall(chunk.data)) or (not offsets and _CUT_START.match(chunk.data))):
+        plain, plain_offsets = self._plain_rows(chunk.data)
+        paired, paired_offsets = self._paired_rows(chunk.data, is_cut)
+        unordered = np.concatenate([plain_offsets, paired_offsets])
+        order = np.argsort(unordered, kind="stable")
+        offsets = unordered[order]
+        phases = np.array(self._phases, float).reshape(-1, 3)
+        phases[:, 0] = self._rows + np.searchsorted(offsets, phases[:, 0])
+        self.phase_tables.append(phases)
+        self._phases = []
+        self._rows += len(offsets)
+        if is_cut and _lacks_a_collection(chunk.data, read_count=len(offsets)):
             self._recording.problem("A line is cut off; its pause is missing.", chunk.first_line, unfinished=True)
         else:
             excused = [heading.end() for heading in _FIRST_OF_LAST_WORDS.finditer(chunk.data)]
-            report_unread(self._recording, chunk, _SIGNS, read=offsets + excused)
-        self._note_the_end(chunk.data, np.array(offsets))
-        self.phase_tables.append(np.array(self._phases, float).reshape(-1, 3))
-        self._phases = []
-        return np.array(collections, float).reshape(-1, len(Collection._fields))
+            report_unread(self._recording, chunk, _SIGNS, read=np.concatenate([offsets, excused]))
+        self._note_the_end(chunk.data, offsets)
+        return np.concatenate([plain, paired])[order]
 
     def _note_the_end(self, text: bytes, offsets: Array) -> None:
         def row_after(match: re.Match[bytes]) -> int:
@@ -158,29 +165,60 @@ class _Parser:
         self.lines.last_words += map(row_after, re.finditer(_LAST_WORDS, text))
         self.lines.fatal_errors += [(row_after(e), decode(e[0]).strip()) for e in _FATAL_ERROR.finditer(text)]
 
-    def _isolate(self, start: re.Match[bytes]) -> int:
-        return self.lines.isolates[IsolateName(int(start["process"]) if start["process"] else None, start["address"])]
+    def _isolate(self, start: re.Match[bytes], process: float, digits: float) -> int:
+        """Return an isolate's number. Its `process`, and the `digits` that its address starts with, may be NaN."""
+        address = start["address"]
+        if start["digits"]:
+            address = b"%d%b" % (digits, address.removeprefix(start["digits"]))
+        return self.lines.isolates[IsolateName(int(process) if start["process"] else None, address)]
 
     def _reason(self, text: bytes) -> float:
         return self._strings[reason] if (reason := _plain_reason(text)) else nan
 
-    def _plain(self, text: bytes, start: re.Match[bytes], _is_cut: bool) -> Collection | None:
-        if not (line := _PLAIN.match(text, start.end())):
-            return None
-        return Collection(
-            isolate=self._isolate(start),
-            end=float(start["end"]) * MILLISECOND,
-            pause=float(line["pause"]) * MILLISECOND,
-            collector=self._strings[start["collector"].decode()],
-            reason=self._reason(line["reason"][:200]),
-            before=float(line["before"]) * MIB,
-            after=float(line["after"]) * MIB,
-            reserved_before=float(line["reserved_before"]) * MIB,
-            reserved=float(line["reserved"]) * MIB,
-            marking=float(line["marking"] or nan) * MILLISECOND,
-            steps=float(line["steps"] or nan),
-            utilisation=float(line["utilisation"] or nan),
-        )
+    def _plain_rows(self, data: bytes) -> tuple[Array, Rows]:
+        """Return a row for each collection in the plain form, and an offset in its line."""
+        table, offsets = np.zeros((0, len(Collection._fields))), np.zeros(0, int)
+        if b"MB," not in data:
+            return table, offsets
+        alike = AlikeLines(data)
+        starts, lines = [], []
+        for span in alike.examples(b"MB,"):
+            for start in collection_starts(data, *span):
+                if start["collector"] and (line := _PLAIN.match(data, start.end())):
+                    starts.append(start)
+                    lines.append(line)
+        found = alike.occurrences(starts)
+        sizes = ("before", "after", "reserved_before", "reserved")
+        columns = {name: found.numbers(lines, name) * MIB for name in sizes}
+        columns |= {name: found.numbers(lines, name) * MILLISECOND for name in ("pause", "marking")}
+        signs = np.array([-1 if line["minus"] else 1 for line in lines])
+        columns |= {
+            "isolate": self._isolates(starts, found),
+            "end": found.numbers(starts, "end") * MILLISECOND,
+            "collector": np.array([self._strings[start["collector"].decode()] for start in starts])[found.example],
+            "reason": np.array([self._reason(line["reason"][:200]) for line in lines])[found.example],
+            "steps": found.numbers(lines, "steps"),
+            "utilisation": found.numbers(lines, "utilisation") * signs[found.example],
+        }
+        unknown = np.full(len(found.offsets), nan)
+        return np.column_stack([columns.get(name, unknown) for name in Collection._fields]), found.offsets
+
+    def _isolates(self, starts: list[re.Match[bytes]], found: Occurrences) -> Array:
+        """Return the isolate of each occurrence. It is looked up only where it may differ from the one before."""
+        process, digits = (np.nan_to_num(found.numbers(starts, group)) for group in ("process", "digits"))
+        firsts = np.flatnonzero(changes(found.example) | changes(process) | changes(digits))
+        names = zip(found.example[firsts].tolist(), process[firsts].tolist(), digits[firsts].tolist(), strict=True)
+        isolate_of = cache(lambda example, process, digits: self._isolate(starts[example], process, digits))
+        return np.repeat(list(starmap(isolate_of, names)), np.diff(firsts, append=len(process)))
+
+    def _paired_rows(self, data: bytes, is_cut: bool) -> tuple[Array, Rows]:
+        """Return a row for each collection in the other two forms, and the offset of its start."""
+        collections, offsets = [], []
+        for start in collection_starts(data) if b"pause" in data else ():
+            if not start["collector"] and (collection := self._pairs(data, start, is_cut)):
+                collections.append(collection)
+                offsets.append(start.start())
+        return np.array(collections, float).reshape(-1, len(Collection._fields)), np.array(offsets, int)
 
     def _pairs(self, text: bytes, start: re.Match[bytes], is_cut: bool) -> Collection | None:
         line = text[start.end("end") : start.end() + 10_000].partition(b"\n")[0]
@@ -201,9 +239,9 @@ class _Parser:
             return None
         for name, path in _phase_paths(tuple(values)):
             if (duration := number(name)) > 0:
-                self._phases.append((self._rows, self._strings[path], duration * MILLISECOND))
+                self._phases.append((start.start(), self._strings[path], duration * MILLISECOND))
         return Collection(
-            isolate=self._isolate(start),
+            isolate=self._isolate(start, float(start["process"] or nan), float(start["digits"] or nan)),
             end=float(start["end"]) * MILLISECOND,
             pause=pause * MILLISECOND,
             collector=self._strings[collector],
@@ -218,6 +256,11 @@ class _Parser:
             survived=number(b"new_space_survived", b"semi_space_copied"),
             wait=number(b"time_to_safepoint") * MILLISECOND,
         )
+
+
+def _lacks_a_collection(cut_line: bytes, read_count: int) -> bool:
+    has_only_a_stamp = not read_count and _CUT_START.match(cut_line)
+    return bool(has_only_a_stamp or read_count < len(_KIND.findall(cut_line)))
 
 
 @lru_cache(1024)

@@ -16,8 +16,9 @@ import numpy as np
 from viewer.data.arrays import Array, pick
 from viewer.data.model.recording import Recording
 from viewer.data.reading.columns import earliest, latest, previous, scatter
+from viewer.data.reading.marked_text import NUMBER
 from viewer.data.reading.source import Source
-from viewer.data.reading.templates import NUMBER, Lines, pattern, scan
+from viewer.data.reading.templates import Lines, pattern, scan
 
 _PREFIX = b"{GC}"
 #: The ten lines of a census, in order. None marks the one that counts no cells of the heap.

@@ -1,6 +1,7 @@
 """The log of -Xloggc and -verbose:gc, which JDK 8 and earlier write.
 
-`events` finds the records, `records` and `shenandoah` take each apart, and `importer` cuts them into executions.
+`forms` finds the records, and has `records` and `shenandoah` take each new template apart. `events`, `stamps` and
+`pauses` then read the numbers by whole columns, and `importer` cuts them into executions.
 An opening that gives no pause is a problem, and so is the end of a record whose opening was not found.
 
 A pause is an outermost bracket, and not a line: tenuring tables break it, and concurrent threads write into it. Its

@@ -1,49 +1,36 @@
 """Scan a legacy log into events: pauses, concurrent phases, safepoints and headers, each with its line and stamp."""
 
-import math
 import re
-from array import array
-from collections.abc import Iterator
-from contextlib import suppress
-from datetime import datetime, timedelta
+from collections.abc import Iterable
 from enum import IntEnum, auto
 from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array
-from viewer.data.importers.jvm import counters
+from viewer.data.array_types import Columns, LineNumbers, Rows, StringIds, Values
+from viewer.data.arrays import Interner
 from viewer.data.importers.jvm.causes import HEAP_ERROR
+from viewer.data.importers.jvm.execution import FloatTable
 from viewer.data.importers.jvm.legacy import shenandoah
-from viewer.data.importers.jvm.legacy.records import (
-    DECIMAL,
-    RECORD_START,
-    Bracket,
-    Change,
-    Pause,
-    first_change,
-    match_brackets,
-    parse,
-)
+from viewer.data.importers.jvm.legacy.brackets import RECORD_START
+from viewer.data.importers.jvm.legacy.forms import ANNOUNCEMENT, CUT_OFF, DAMAGED, RECORD_END, Doubt, Forms, Records
+from viewer.data.importers.jvm.legacy.pauses import LegacyPauses, sizes_of
+from viewer.data.importers.jvm.legacy.records import first_change
+from viewer.data.importers.jvm.legacy.stamps import stamps_before
 from viewer.data.importers.jvm.rotation import LogFile
 from viewer.data.model.unread import UNREAD, report_unread
+from viewer.data.reading.columns import changes, rows_by_group
+from viewer.data.reading.marked_text import MarkedText, mark_numbers, with_positions
 from viewer.data.reading.source import Chunk, Source
-from viewer.data.reading.text import decode, number
+from viewer.data.reading.text import decode
 from viewer.data.units import MILLISECOND
 
-POOLS = (counters.YOUNG, counters.OLD, counters.METASPACE)
-
-_LONGEST_RECORD = 1 << 20  # bytes, with the details that follow it
-_LONGEST_STAMP = 64
-_STAMP = re.compile(
-    rb"(?=[\d#])(?:(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[.,]\d{3}[-+]\d{4}): )?"
-    rb"(?:(\d{1,9}[.,]\d{3}): )?(?:#(\d{1,9}): )?\s*\Z"
-)
-_CMS_PHASE = re.compile(rb"\[(?:AS)?CMS-concurrent-([a-z-]{1,40}): %b/(%b) secs\]" % (DECIMAL, DECIMAL))
-_G1_PHASE = re.compile(rb"\[GC concurrent-([a-z-]{1,40})-end, (%b) secs?\]" % DECIMAL)
+_DECIMAL = rb"\d{1,15}[.,]\d{1,15}"
+_CMS_PHASE = re.compile(rb"\[(?:AS)?CMS-concurrent-([a-z-]{1,40}): %b/(%b) secs\]" % (_DECIMAL, _DECIMAL))
+_G1_PHASE = re.compile(rb"\[GC concurrent-([a-z-]{1,40})-end, (%b) secs?\]" % _DECIMAL)
 _SAFEPOINT = re.compile(
     rb"Total time for which application threads were stopped: (%b) seconds(?:, Stopping threads took: (%b) s)?"
-    % (DECIMAL, DECIMAL)
+    % (_DECIMAL, _DECIMAL)
 )
 _VERSION = re.compile(rb" VM \(.{1,200} JRE .{0,200}?\((1\.\d\.\d[^()\s]{0,80})\)")
 _FLAGS = re.compile(rb"CommandLine flags: (.*)")
@@ -54,11 +41,13 @@ _ENDS_WHOLE = re.compile(rb"(?:secs\]| ms\]|seconds|-start\]|K|\)|\}|Saved as .*
 _JVM_WORDS = re.compile(
     rb"\A\[(?:Full GC|GC ?(?:[(\d\[\n]|--|pause|remark|cleanup)|Pause (?:Init|Final|Full|Degen))|\d[BKMG]->|\d secs"
 )
-#: The end of a record. Between records, it is that of one whose opening is damaged or unknown.
-_RECORD_END = re.compile(rb",(?<=[KMG)\]],) %b secs\]" % DECIMAL)
+
+_Matches = list[re.Match[bytes]]
 
 
 class LegacyEvent(IntEnum):
+    """The kinds of event."""
+
     PAUSE = auto()
     CONCURRENT_PHASE = auto()
     SAFEPOINT = auto()
@@ -66,34 +55,30 @@ class LegacyEvent(IntEnum):
     HEADER = auto()  # of a new execution, and not merely of a rotated log's next part
 
 
-class Stamp(NamedTuple):
-    uptime: float = math.nan
-    date: float = math.nan
-    utc_offset: float = math.nan
-    collection: float = math.nan
+class _Window(NamedTuple):
+    """A chunk, after what was left over from the one before."""
 
-    @property
-    def is_timed(self) -> bool:
-        return not (math.isnan(self.uptime) and math.isnan(self.date))
+    chunk: Chunk
+    text: MarkedText
+    new_from: int  # where the left-over part ends
 
-    def later(self, seconds: float) -> "Stamp":
-        return self._replace(uptime=self.uptime + seconds, date=self.date + seconds)
+    def matches(self, pattern: re.Pattern[bytes], sign: bytes = b"") -> _Matches:
+        """Return the matches in the new part. Each holds `sign`, which is quicker to rule out than the pattern."""
+        data = self.chunk.data
+        return list(pattern.finditer(data, self.new_from)) if sign in data else []
 
+    def lines(self, offsets: Rows) -> LineNumbers:
+        return self.chunk.first_line + np.searchsorted(self.text.line_ends, offsets)
 
-class LegacyRows:
-    """Rows of floats, which take a tenth of the memory that tuples would."""
+    def line(self, offset: int) -> int:
+        return int(self.lines(np.asarray(offset)))
 
-    def __init__(self, *names: str) -> None:
-        self._names, self._values = names, array("d")
+    def stamps(self, offsets: Rows) -> Columns:
+        """Return the line and the stamp of what starts at each offset."""
+        return stamps_before(self.chunk.data, self.text, offsets) | {"line": self.lines(offsets)}
 
-    def __len__(self) -> int:
-        return len(self._values) // len(self._names)
-
-    def add(self, *values: float) -> None:
-        self._values.extend(values)
-
-    def columns(self) -> dict[str, Array]:
-        return dict(zip(self._names, np.asarray(self._values).reshape(-1, len(self._names)).T, strict=True))
+    def values(self, matches: _Matches, group: int) -> Values:
+        return self.text.values_at(_starts(matches, group))
 
 
 class LegacyEvents:
@@ -101,147 +86,151 @@ class LegacyEvents:
 
     def __init__(self, recording: LogFile) -> None:
         self._recording, self._strings = recording, recording.store.strings
-        #: `name` is that of a pause or a concurrent phase. `pause` is a row of `pauses`, and `heap` of `phase_heaps`.
-        self.events = LegacyRows("line", "event", *Stamp._fields, "duration", "name", "wait", "pause", "heap")
-        self.phase_heaps = LegacyRows(*Change._fields)
-        self.pauses = LegacyRows(
-            "kind", "reason", *Change._fields, *(counter.name for pool in POOLS for counter in pool)
-        )
-        self.phases = LegacyRows("pause", "phase", "duration")
-        self.counters = LegacyRows("pause", "counter", "value")
+        #: `name` is that of a pause or a concurrent phase. `pause` numbers the pauses, and `heap` is a row of
+        #: `phase_heaps`.
+        self.events = FloatTable("line event uptime date utc_offset collection duration name wait pause heap")
+        self.phase_heaps = FloatTable("before after capacity")
+        self.pauses = LegacyPauses(recording.store)
         self.metadata: list[tuple[int, str, str]] = []  # a line, a name and a value
-        self._collector: str | None = None
+        self._forms = Forms()
+        self._pause_count = 0
         self._announces = False  # Shenandoah's pauses and phases, and so stamps their records as they end
         self._announced_line: int | None = None  # of the pause that has begun and not ended
 
     def scan(self, source: Source) -> None:
         unread = Chunk(b"", 1)  # the last record, whose end or details may be in the next chunk
         for chunk in source.chunks():
-            self._read_lines(chunk)
             if not unread.data:  # Else the chunk starts with the rest of that record.
                 opening = RECORD_START.search(chunk.data)
-                self._check_between_records(
-                    Chunk(chunk.data[: opening.start()], chunk.first_line) if opening else chunk
-                )
-            unread = self._read_records(Chunk(unread.data + chunk.data, unread.first_line), is_last=False)
+                self._check_between_records(Chunk(chunk.data[: opening.start() if opening else None], chunk.first_line))
+            unread = self._read(unread, chunk.data)
             if source.open_line and not _ENDS_WHOLE.search(chunk.data[-300:]):
                 self._report_cut(source.open_line)
-        self._read_records(unread, is_last=True)
+        if unread.data:
+            self._read(unread, b"")
         if self._announced_line:
             self._report_cut(self._announced_line)
+        self.pauses.sort()
+
+    def _read(self, unread: Chunk, more: bytes) -> Chunk:
+        """Add the events of more text, of which there is none at the end, and return what must wait for the next."""
+        data = unread.data + more
+        window = _Window(Chunk(data, unread.first_line), mark_numbers(data), new_from=len(unread.data))
+        self._announces |= shenandoah.ANNOUNCEMENT in more
+        self._read_lines(window)
+        self._read_headers(window)
+        records = self._forms.records(data, window.text, is_last=not more)
+        self._add_pauses(window, records)
+        self._report_doubts(window, records.doubts)
+        if self._announces:
+            self._pair_announcements(window, records)
+        return Chunk(data[records.rest :], window.line(records.rest))
+
+    def _read_lines(self, window: _Window) -> None:
+        """Add all that lies within a line. Other threads may write it into the middle of a pause's record."""
+        for pattern, sign in ((_CMS_PHASE, b"CMS-concurrent-"), (_G1_PHASE, b"[GC concurrent-")):
+            phases = window.matches(pattern, sign)
+            self.events.append(
+                event=LegacyEvent.CONCURRENT_PHASE,
+                name=self._ids(b"Concurrent " + match[1].replace(b"-", b" ") for match in phases),
+                duration=window.values(phases, 2),
+                **window.stamps(_starts(phases)),
+            )
+        self._read_shenandoah_phases(window)
+        safepoints = window.matches(_SAFEPOINT)
+        self.events.append(
+            event=LegacyEvent.SAFEPOINT,
+            duration=window.values(safepoints, 1),
+            wait=window.values(safepoints, 2),
+            **window.stamps(_starts(safepoints)),
+        )
+        errors = window.matches(_HEAP_ERROR)
+        self.events.append(
+            event=LegacyEvent.MEMORY_ERROR,
+            line=window.lines(_starts(errors)),
+            name=self._ids(match[0] for match in errors),
+        )
+
+    def _read_headers(self, window: _Window) -> None:
+        for match in window.matches(_VERSION, b" JRE "):
+            line = window.line(match.start())
+            self.metadata.append((line, "version", decode(match[1])))
+            two_lines = window.chunk.data[max(match.start() - 1000, 0) : match.start()].split(b"\n")[-2:]
+            if _NEW_PART not in two_lines[0]:
+                self.events.append(event=LegacyEvent.HEADER, line=line)
+        for match in window.matches(_FLAGS):
+            self.metadata.append((window.line(match.start()), "flags", decode(match[1]).strip()))
+
+    def _read_shenandoah_phases(self, window: _Window) -> None:
+        phases, text = window.matches(shenandoah.PHASE), window.text
+        templates = Interner[bytes]()
+        template_of_phase = np.array([templates[text.template(*match.span(2))] for match in phases], int)
+        first_numbers, heap_rows = text.numbers_before(_starts(phases, 2)), np.zeros(len(phases))
+        for template, rows in zip(templates, rows_by_group(template_of_phase).values(), strict=True):
+            heap_rows[rows] = len(self.phase_heaps) + np.arange(len(rows))
+            self.phase_heaps.append(**sizes_of(first_change(with_positions(template)), text, first_numbers[rows]))
+        durations = window.values(phases, 3) * MILLISECOND
+        self.events.append(
+            event=LegacyEvent.CONCURRENT_PHASE,
+            name=self._ids(match[1] for match in phases),
+            duration=durations,
+            heap=heap_rows,
+            **_later(window.stamps(_starts(phases)), 0 if self._announces else durations),
+        )
+
+    def _add_pauses(self, window: _Window, records: Records) -> None:
+        is_pause = records.forms >= 0
+        starts, form_of_pause = records.starts[is_pause], records.forms[is_pause]
+        numbers = self._pause_count + np.arange(len(starts))
+        self._pause_count += len(starts)
+        first_numbers = window.text.numbers_before(starts)
+        durations, names, collectors = np.zeros(len(starts)), np.zeros(len(starts)), np.full(len(starts), "", object)
+        for form_number, rows in rows_by_group(form_of_pause).items():
+            form = self._forms.known[form_number]
+            self.pauses.add(form, numbers[rows], window.text, first_numbers[rows])
+            durations[rows] = window.text.figures(first_numbers[rows], form.duration)
+            names[rows], collectors[rows] = self._strings[form.scope], form.collector or ""
+        is_stamped_at_end = self._announces & (collectors == shenandoah.COLLECTOR)
+        stamps = _later(window.stamps(starts), -durations * is_stamped_at_end)
+        self.events.append(event=LegacyEvent.PAUSE, duration=durations, name=names, pause=numbers, **stamps)
+        telling = np.flatnonzero(collectors != "")
+        for row in telling[changes(collectors[telling])].tolist():
+            self.metadata.append((int(stamps["line"][row]), "collector", collectors[row]))
+
+    def _report_doubts(self, window: _Window, doubts: list[Doubt]) -> None:
+        data, stamps = window.chunk.data, window.stamps(np.array([doubt.start for doubt in doubts], int))
+        is_timed = ~(np.isnan(stamps["uptime"]) & np.isnan(stamps["date"]))
+        for doubt, line, has_stamp in zip(doubts, stamps["line"].tolist(), is_timed, strict=True):
+            is_of_the_jvm = has_stamp or _JVM_WORDS.search(data[doubt.start : doubt.end])
+            if is_of_the_jvm and doubt.form == DAMAGED:
+                self._recording.problem(UNREAD, line)
+            elif is_of_the_jvm and doubt.form == CUT_OFF:
+                self._report_cut(line)
+            else:
+                self._check_between_records(Chunk(data[doubt.end : doubt.next_start], window.line(doubt.end)))
+
+    def _pair_announcements(self, window: _Window, records: Records) -> None:
+        """List a problem for each announced pause whose own record does not come next."""
+        for line, form in zip(window.lines(records.starts).tolist(), records.forms.tolist(), strict=True):
+            if form == ANNOUNCEMENT and self._announced_line:
+                self._recording.problem(UNREAD, self._announced_line)
+            self._announced_line = line if form == ANNOUNCEMENT else None
+
+    def _check_between_records(self, between: Chunk) -> None:
+        """List a problem for what is left there of any record whose opening was not found."""
+        report_unread(self._recording, between, [RECORD_END], read=[])
 
     def _report_cut(self, line: int) -> None:
         if not any(problem.unfinished for problem in self._recording.problems.values()):
             self._recording.problem("The log is cut off, so later collections are missing.", line, unfinished=True)
 
-    def _add(self, line: int, event: LegacyEvent, stamp: Stamp, duration: float, **others: float) -> None:
-        rest = (others.get(name, math.nan) for name in ("name", "wait", "pause", "heap"))
-        self.events.add(line, event, *stamp, duration, *rest)
-
-    def _read_lines(self, chunk: Chunk) -> None:
-        """Add all that lies within a line. Other threads may write it into the middle of a pause's record."""
-        for pattern in (_CMS_PHASE, _G1_PHASE):
-            for line, match in _matches(pattern, chunk):
-                name = self._strings[f"Concurrent {match[1].decode().replace('-', ' ')}"]
-                self._add(
-                    line, LegacyEvent.CONCURRENT_PHASE, _stamp(chunk.data, match.start()), number(match[2]), name=name
-                )
-        self._read_shenandoah_phases(chunk)
-        for line, match in _matches(_SAFEPOINT, chunk):
-            wait = number(match[2]) if match[2] else math.nan
-            self._add(line, LegacyEvent.SAFEPOINT, _stamp(chunk.data, match.start()), number(match[1]), wait=wait)
-        for line, match in _matches(_HEAP_ERROR, chunk):
-            self._add(line, LegacyEvent.MEMORY_ERROR, Stamp(), math.nan, name=self._strings[decode(match[0])])
-        for line, match in _matches(_VERSION, chunk):
-            self.metadata.append((line, "version", decode(match[1])))
-            two_lines = chunk.data[max(match.start() - 1000, 0) : match.start()].split(b"\n")[-2:]
-            if _NEW_PART not in two_lines[0]:
-                self._add(line, LegacyEvent.HEADER, Stamp(), math.nan)
-        self.metadata += [(line, "flags", decode(match[1]).strip()) for line, match in _matches(_FLAGS, chunk)]
-
-    def _read_shenandoah_phases(self, chunk: Chunk) -> None:
-        self._announces |= shenandoah.ANNOUNCEMENT in chunk.data
-        for line, match in _matches(shenandoah.PHASE, chunk):
-            name, duration = self._strings[decode(match[1])], number(match[3]) * MILLISECOND
-            stamp = _stamp(chunk.data, match.start()).later(0 if self._announces else duration)
-            self._add(line, LegacyEvent.CONCURRENT_PHASE, stamp, duration, name=name, heap=len(self.phase_heaps))
-            self.phase_heaps.add(*first_change(match[2]))
-
-    def _read_records(self, chunk: Chunk, *, is_last: bool) -> Chunk:
-        """Add the pauses, and return the text that must wait for more."""
-        text, line, counted = chunk.data, chunk.first_line, 0
-        opening, end = RECORD_START.search(text), 0
-        while opening:
-            start, previous_end = opening.start(), end
-            line, counted = line + text.count(b"\n", counted, start), start
-            record, end = match_brackets(text, start, start + _LONGEST_RECORD)
-            opening = RECORD_START.search(text, end)
-            if not (opening or is_last) and len(text) - start < _LONGEST_RECORD:
-                kept = max(start - _LONGEST_STAMP, previous_end)
-                return Chunk(text[kept:], line - text.count(b"\n", kept, start))
-            stamp, whole = _stamp(text, start), text[start:end]
-            trailer = text[end : opening.start() if opening else len(text)]
-            is_read = record and self._read_record(line, stamp, record, whole, trailer[:_LONGEST_RECORD])
-            if is_read or not (stamp.is_timed or _JVM_WORDS.search(whole)):
-                self._check_between_records(Chunk(trailer, line + whole.count(b"\n")))
-            elif record or opening:
-                self._recording.problem(UNREAD, line)
-            else:
-                self._report_cut(line)
-        return Chunk(b"", line + text.count(b"\n", counted))
-
-    def _read_record(self, line: int, stamp: Stamp, record: Bracket, whole: bytes, trailer: bytes) -> bool:
-        """Add a record's pause, and return whether the record was understood."""
-        if not whole.startswith(b"[Pause"):
-            pause = parse(record, whole, trailer)
-        elif whole.endswith(shenandoah.ANNOUNCEMENT):
-            if self._announced_line:
-                self._recording.problem(UNREAD, self._announced_line)
-            self._announced_line = line
-            return True
-        else:
-            pause = shenandoah.parse_pause(record)
-            if pause and self._announces:
-                stamp = stamp.later(-pause.duration)
-            self._announced_line = None
-        if pause:
-            self._add_pause(line, stamp, pause)
-        return pause is not None
-
-    def _check_between_records(self, between: Chunk) -> None:
-        """List a problem for what is left there of any record whose opening was not found."""
-        report_unread(self._recording, between, [_RECORD_END], read=[])
-
-    def _add_pause(self, line: int, stamp: Stamp, pause: Pause) -> None:
-        row, strings = len(self.pauses), self._strings
-        self._add(line, LegacyEvent.PAUSE, stamp, pause.duration, name=strings[pause.scope], pause=row)
-        pool_sizes = (size for pool in POOLS for size in pause.pools.get(pool, Change())[:2])
-        self.pauses.add(pause.kind, strings[pause.cause] if pause.cause else math.nan, *pause.heap, *pool_sizes)
-        for path, duration in pause.phases:
-            if duration:
-                self.phases.add(row, strings[path], duration)
-        for counter, value in pause.counters.items():
-            self.counters.add(row, self._recording.store.counter_kinds[counter], value)
-        if pause.collector and pause.collector != self._collector:
-            self._collector = pause.collector
-            self.metadata.append((line, "collector", pause.collector))
+    def _ids(self, texts: Iterable[bytes]) -> StringIds:
+        return np.array([self._strings[decode(text)] for text in texts], int)
 
 
-def _matches(pattern: re.Pattern[bytes], chunk: Chunk) -> Iterator[tuple[int, re.Match[bytes]]]:
-    """Yield each match with the number of its line."""
-    line, counted = chunk.first_line, 0
-    for match in pattern.finditer(chunk.data):
-        line, counted = line + chunk.data.count(b"\n", counted, match.start()), match.start()
-        yield line, match
+def _starts(matches: _Matches, group: int = 0) -> Rows:
+    return np.array([match.start(group) for match in matches], int)
 
 
-def _stamp(text: bytes, end: int) -> Stamp:
-    """Return the stamp that ends here: any of a date, the uptime and the GC id."""
-    if not (stamp := _STAMP.search(text, max(end - _LONGEST_STAMP, 0), end)):
-        return Stamp()
-    date = utc_offset = math.nan
-    if stamp[1]:
-        with suppress(ValueError):
-            moment = datetime.fromisoformat(stamp[1].decode())
-            date, utc_offset = moment.timestamp(), (moment.utcoffset() or timedelta()).total_seconds()
-    return Stamp(number(stamp[2]) if stamp[2] else math.nan, date, utc_offset, int(stamp[3]) if stamp[3] else math.nan)
+def _later(stamps: Columns, seconds: Values | float) -> Columns:
+    return stamps | {name: stamps[name] + seconds for name in ("uptime", "date")}

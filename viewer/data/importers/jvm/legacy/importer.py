@@ -11,8 +11,8 @@ import numpy as np
 
 from viewer.data.arrays import Array, between
 from viewer.data.errors import Unreadable
-from viewer.data.importers.jvm.execution import Execution, LogPart, is_last_mixed
-from viewer.data.importers.jvm.legacy.events import POOLS, LegacyEvent, LegacyEvents
+from viewer.data.importers.jvm.execution import Execution, FloatTable, LogPart, is_last_mixed
+from viewer.data.importers.jvm.legacy.events import LegacyEvent, LegacyEvents
 from viewer.data.importers.jvm.rotation import LogFile
 from viewer.data.importers.jvm.runtime import JVM
 from viewer.data.importers.jvm.setup import metadata_from_flags
@@ -108,7 +108,12 @@ def _metadata(scanned: LegacyEvents, last_line: float) -> dict[str, str]:
 
 def _add_pauses(execution: Execution, events: Columns, scanned: LegacyEvents) -> None:
     first, last = events["pause"][[0, -1]].astype(int).tolist()
-    pauses = _only(scanned.pauses.columns(), slice(first, last + 1))
+
+    def of_these_pauses(table: FloatTable) -> Columns:
+        own = table.columns(between(table["pause"], first, last))
+        return own | {"pause": own["pause"] - first}
+
+    pauses = of_these_pauses(scanned.pauses.sizes)
     execution.pauses.append(
         collection=events["collection"],
         start=events["time"],
@@ -130,14 +135,10 @@ def _add_pauses(execution: Execution, events: Columns, scanned: LegacyEvents) ->
         "live": np.where(leaves_no_garbage, pauses["after"], np.nan),
     }
     execution.sizes.append(**_only(sizes, ~np.isnan(pauses["after"])))
-    execution.add_pools({pool: (pauses[pool.before.name], pauses[pool.after.name]) for pool in POOLS}, is_mixed)
-
-    def of_these_pauses(table: Columns) -> Columns:
-        own = _only(table, between(table["pause"], first, last))
-        return own | {"pause": own["pause"] - first}
-
-    execution.phases.append(**of_these_pauses(scanned.phases.columns()))
-    readings = of_these_pauses(scanned.counters.columns())
+    pools = {pool: of_these_pauses(table) for pool, table in scanned.pauses.pools.items()}
+    execution.add_pools({pool: (sizes["before"], sizes["after"]) for pool, sizes in pools.items()}, is_mixed)
+    execution.phases.append(**of_these_pauses(scanned.pauses.phases))
+    readings = of_these_pauses(scanned.pauses.counters)
     execution.counters.append(time=events["time"][readings["pause"].astype(int)], **readings)
 
 

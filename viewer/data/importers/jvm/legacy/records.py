@@ -1,46 +1,44 @@
-"""Take one pause's record apart. It is a bracket with others inside, and may run over many lines.
+"""Take the template of a pause's record apart, to learn what kind of pause it is and where its figures stand.
 
 [GC (Allocation Failure) 0.420: [ParNew (promotion failed): 7423K->7422K(7424K), 0.0081082 secs]0.428: [CMS:
   15894K->16383K(16384K), 0.0191753 secs] 21718K->16709K(23808K), [Metaspace: 2744K->2744K(1056768K)], 0.0273612 secs]
 """
 
-import math
 import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from viewer.data.importers.jvm import counters
 from viewer.data.importers.jvm.counters import Pool
+from viewer.data.importers.jvm.legacy.brackets import Bracket
 from viewer.data.model.store import MAJOR, MINOR, SLICE, CounterKind
-from viewer.data.reading.text import decode, number
-from viewer.data.units import BINARY_FACTORS
+from viewer.data.reading.marked_text import Slot
+from viewer.data.reading.text import decode
+from viewer.data.units import BINARY_FACTORS, MILLISECOND
 
-DECIMAL = rb"\d{1,15}[.,]\d{1,15}"
-#: Any flag's output may be glued to the opening, as in `[GCAdaptiveSizePolicy`.
-RECORD_START = re.compile(rb"\[(?:(?:Full GC|GC)(?! concurrent| Worker| ref-proc)|Pause (?=[A-Z]))")
+#: A number with decimals, in a template `with_positions`. The group is its position.
+DECIMAL = rb"\0(\d++)\."
 
-_SIZE = rb"(\d{1,15}(?:[.,]\d{1,3})?[BKMG])"
-_CAPACITY = rb"\(\d{1,15}(?:[.,]\d{1,3})?[BKMG]\)"
+_NUMBER = rb"\0\d++\.?"
+_SIZE = rb"(%b[BKMG])" % _NUMBER
+_CAPACITY = rb"\(%b[BKMG]\)" % _NUMBER
 _CHANGE = re.compile(rb"%b(?:%b)?->%b\(%b\)" % (_SIZE, _CAPACITY, _SIZE, _SIZE))
-#: The address ranges of a heap summary and the array types of a class histogram open brackets that never close. A
-#: region's addresses do close theirs, and are matched whole.
-_BRACKET = re.compile(rb"\]|\[0x[\dA-Fa-fx, ]{1,200}+\]|\[(?!0x|\[{0,9}(?:[BCDFIJSZ]\s|L[^\s;]{1,300};))")
+#: Its stamp is a date, the uptime and the GC id, each of which may be missing.
 _G1_INTERRUPTION = re.compile(
-    rb"(?:\d{4}-\d\d-\d\dT[\d:.,]{12}[-+]\d{4}: )?(?:\d{1,9}[.,]\d{3}: )?(?:#\d{1,9}: )?"
+    rb"(?:\0\d++-\0\d++-\0\d++T\d\d:[\0\d:.]{1,20}+[-+]\0\d++: )?(?:\0\d++\.: )?(?:#\0\d++: )?"
     rb"\[GC concurrent-[^\]\n]{1,200}\]\n"
 )
-_DEEPEST = 8
-_DURATION = re.compile(rb", *(%b) *secs\Z" % DECIMAL)
-_NAME = re.compile(rb"(?:1 )?([A-Za-z][A-Za-z -]{0,60})")
+_DURATION = re.compile(rb", *%b *secs\Z" % DECIMAL)
+_NAME = re.compile(rb"(?:\0\d++ )?([A-Za-z][A-Za-z -]{0,60})")
 _CAUSE = re.compile(rb"(?:Full GC|GC pause|GC) ?\((?!young\)|mixed\)|partial\))((?:[\w .]|\(\)){1,80})\)")
-_TIMES = re.compile(rb"\[Times: user=(%b) sys=(%b), real=(%b) secs\]" % (DECIMAL, DECIMAL, DECIMAL))
+_TIMES = re.compile(rb"\[Times: user=%b sys=%b, real=%b secs\]" % (DECIMAL, DECIMAL, DECIMAL))
 _G1_SIZES = re.compile(
     rb"\[Eden: %b%b->%b%b Survivors: %b->%b Heap: (.{1,80}?)\]" % (_SIZE, _CAPACITY, _SIZE, _CAPACITY, _SIZE, _SIZE)
 )
-_EARLY_G1_SIZES = re.compile(rb"\n +\[ *(\d.{1,60}?\))\]")
+_EARLY_G1_SIZES = re.compile(rb"\n +\[ *(\0.{1,60}?\))\]")
 _FAILURE_MARK = re.compile(rb"(?<!-)--(?!-)")
 _G1_METASPACE = re.compile(rb"\[(?:Metaspace|Perm): (.{1,80}?)\]")
-_G1_PHASE = re.compile(rb"\n( {3}| {6})\[([A-Z][A-Za-z ]{1,40}): +(%b) ms" % DECIMAL)
+_G1_PHASE = re.compile(rb"\n( {3}| {6})\[([A-Z][A-Za-z ]{1,40}): +%b ms" % DECIMAL)
 
 _POOLS = {
     **dict.fromkeys(("DefNew", "ParNew", "ASParNew", "PSYoungGen"), counters.YOUNG),
@@ -70,78 +68,53 @@ _FAILURES = {
 
 
 class Change(NamedTuple):
-    before: float = math.nan
-    after: float = math.nan
-    capacity: float = math.nan
+    """The slots of `before->after(capacity)`."""
+
+    before: Slot = Slot()
+    after: Slot = Slot()
+    capacity: Slot = Slot()
 
 
-class Bracket(NamedTuple):
-    text: bytes  # without the brackets inside it
-    inner: list["Bracket"]
+NO_CHANGE = Change()
 
 
 @dataclass
-class Pause:
-    duration: float
+class PauseForm:
+    """What all the pauses of one template have in common, and the slots of their figures."""
+
+    duration: Slot
     kind: int = MINOR
     scope: str = "Young"  # as a unified log would name it
     cause: str | None = None
     collector: str | None = None
-    heap: Change = field(default_factory=Change)
+    heap: Change = NO_CHANGE
     pools: dict[Pool, Change] = field(default_factory=dict)
-    phases: list[tuple[str, float]] = field(default_factory=list)
-    counters: dict[CounterKind, float] = field(default_factory=dict)
+    survivors: Change = NO_CHANGE  # G1 gives them apart from the rest of the young generation.
+    phases: list[tuple[str, Slot]] = field(default_factory=list)
+    failures: list[CounterKind] = field(default_factory=list)
+    cpu_times: dict[CounterKind, Slot] = field(default_factory=dict)
 
 
-def match_brackets(text: bytes, start: int, limit: int) -> tuple[Bracket | None, int]:
-    """Return the record at `start` and where it ends; or None, and where to look for the next, if it never closes."""
-    open_brackets: list[tuple[list[bytes], list[Bracket]]] = []
-    position, has_scavenge = start, False
-    for bracket in _BRACKET.finditer(text, start, limit):
-        if len(bracket[0]) > 1:
-            continue
-        if open_brackets:
-            open_brackets[-1][0].append(text[position : bracket.start()])
-        position = bracket.end()
-        if bracket[0] == b"]":
-            pieces, inner = open_brackets.pop()
-            closed = Bracket(b" ".join(pieces), inner)
-            if not open_brackets:
-                return closed, position
-            open_brackets[-1][1].append(closed)
-            continue
-        if open_brackets and RECORD_START.match(text, bracket.start()):
-            # Only CMS's remark holds another collection, with -XX:+CMSScavengeBeforeRemark.
-            if has_scavenge or not re.search(rb"YG occupancy|CMS Final Remark", text[start:position]):
-                return None, bracket.start()
-            has_scavenge = True
-        if len(open_brackets) >= _DEEPEST:
-            return None, position
-        open_brackets.append(([], []))
-    return None, limit
-
-
-def parse(record: Bracket, whole: bytes, trailer: bytes) -> Pause | None:
-    """Return the pause of a record, given also all its text and what follows that. None if it has no duration."""
+def parse(record: Bracket, whole: bytes, trailer: bytes) -> PauseForm | None:
+    """Return the form of a record, given also all its text and what follows that. None if it has no duration."""
     if not (duration := _DURATION.search(record.text[-40:])):
         return None
-    pause = Pause(number(duration[1]), heap=first_change(record.text))
+    pause = PauseForm(_seconds(duration[1]), heap=first_change(record.text))
     if cause := _CAUSE.match(record.text):
         pause.cause = decode(cause[1])
     parts = {_name(bracket): bracket for bracket in record.inner}
     _classify(pause, record, whole, parts)
     pause.pools = {_POOLS[name]: first_change(bracket.text) for name, bracket in parts.items() if name in _POOLS}
     pause.phases = _phases(record.inner, "")
-    pause.counters = {counter: 1 for sign, counter in _FAILURES.items() if sign in whole}
-    if _FAILURE_MARK.search(record.text):
-        pause.counters[counters.EVACUATION_FAILURE if pause.collector == "G1" else counters.PROMOTION_FAILURE] = 1
+    pause.failures = [counter for sign, counter in _FAILURES.items() if sign in whole]
+    marked_failure = counters.EVACUATION_FAILURE if pause.collector == "G1" else counters.PROMOTION_FAILURE
+    if _FAILURE_MARK.search(record.text) and marked_failure not in pause.failures:
+        pause.failures.append(marked_failure)
     _read_trailer(pause, trailer)
-    if (young := pause.pools.get(counters.YOUNG)) and counters.OLD not in pause.pools:
-        pause.pools[counters.OLD] = Change(pause.heap.before - young.before, pause.heap.after - young.after)
     return pause
 
 
-def _classify(pause: Pause, record: Bracket, whole: bytes, parts: dict[str, Bracket]) -> None:
+def _classify(pause: PauseForm, record: Bracket, whole: bytes, parts: dict[str, Bracket]) -> None:
     pause.collector = next((_COLLECTORS[name] for name in parts if name in _COLLECTORS), None)
     if record.text.startswith((b"GC pause", b"GC remark", b"GC cleanup")):
         pause.collector = "G1"
@@ -162,44 +135,51 @@ def _name(bracket: Bracket) -> str:
     return name[1].decode().strip() if name else ""
 
 
-def _size(printed: bytes) -> float:
-    return float(round(number(printed[:-1]) * BINARY_FACTORS[chr(printed[-1])]))
+def _size(marked: bytes) -> Slot:
+    position, unit = marked[1:-1].removesuffix(b"."), chr(marked[-1])
+    return Slot(int(position), BINARY_FACTORS[unit])
+
+
+def _seconds(position: bytes) -> Slot:
+    return Slot(int(position), 1)
 
 
 def first_change(text: bytes) -> Change:
     """Return the first `before->after(capacity)` in a text."""
     arrow = text.find(b"->")
     change = _CHANGE.search(text, max(arrow - 40, 0)) if arrow >= 0 else None
-    return Change(*map(_size, change.groups())) if change else Change()
+    return Change(*map(_size, change.groups())) if change else NO_CHANGE
 
 
-def _phases(brackets: list[Bracket], parent: str) -> list[tuple[str, float]]:
+def _phases(brackets: list[Bracket], parent: str) -> list[tuple[str, Slot]]:
     phases = []
     for bracket in brackets:
         if (duration := _DURATION.search(bracket.text[-40:])) and "concurrent" not in (name := _name(bracket)) and name:
             path = parent + {"GC": "Scavenge before remark", "GC ref-proc": "Reference processing"}.get(name, name)
-            phases += [(path, number(duration[1])), *_phases(bracket.inner, f"{path}/")]
+            phases += [(path, _seconds(duration[1])), *_phases(bracket.inner, f"{path}/")]
     return phases
 
 
-def _read_trailer(pause: Pause, trailer: bytes) -> None:
+def _read_trailer(pause: PauseForm, trailer: bytes) -> None:
     """Add what follows the record: the CPU times, and with G1 the phases and the sizes."""
     if b"[GC concurrent-" in trailer.partition(b"[Times:")[0]:  # Only then can it have broken the details.
         trailer = _G1_INTERRUPTION.sub(b"", trailer)
     if (times := _TIMES.search(trailer)) and b"CMS-concurrent" not in trailer[: times.start()]:
         kinds = (counters.USER_TIME, counters.SYSTEM_TIME, counters.REAL_TIME)
-        pause.counters |= zip(kinds, map(number, times.groups()), strict=True)
-    if pause.collector == "G1" and math.isnan(pause.heap.after) and (early := _EARLY_G1_SIZES.search(trailer)):
+        pause.cpu_times = dict(zip(kinds, map(_seconds, times.groups()), strict=True))
+    if pause.collector == "G1" and pause.heap is NO_CHANGE and (early := _EARLY_G1_SIZES.search(trailer)):
         pause.heap = first_change(early[1])
     if not (sizes := _G1_SIZES.search(trailer)):
         return
     eden_before, eden_after, survivors_before, survivors_after = map(_size, sizes.groups()[:4])
-    pause.pools[counters.YOUNG] = Change(eden_before + survivors_before, eden_after + survivors_after)
-    if math.isnan(pause.heap.after):
+    pause.pools[counters.YOUNG] = Change(eden_before, eden_after)
+    pause.survivors = Change(survivors_before, survivors_after)
+    if pause.heap is NO_CHANGE:
         pause.heap = first_change(sizes[5])
     if metaspace := _G1_METASPACE.search(trailer, sizes.end()):
         pause.pools[counters.METASPACE] = first_change(metaspace[1])
     outer = ""
-    for indent, name, milliseconds in _G1_PHASE.findall(trailer, 0, sizes.start()):
+    for indent, name, position in _G1_PHASE.findall(trailer, 0, sizes.start()):
         outer = name.decode() if len(indent) == 3 else outer
-        pause.phases.append((outer if len(indent) == 3 else f"{outer}/{name.decode()}", number(milliseconds) / 1000))
+        path = outer if len(indent) == 3 else f"{outer}/{name.decode()}"
+        pause.phases.append((path, Slot(int(position), MILLISECOND)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from viewer.data.importers.jvm.causes import HEAP_ERROR
-from viewer.data.reading.templates import NUMBER
+from viewer.data.reading.marked_text import NUMBER
 from viewer.data.reading.text import decode
 from viewer.data.units import BINARY_FACTORS
 
