@@ -128,6 +128,8 @@ def _can_show_no_leak(snapshots: list[Snapshot]) -> bool:
     """Return whether there are enough snapshots. The third tells a leak from a warm-up, so two do if nothing grew."""
     if len(snapshots) != 2:
         return len(snapshots) >= FEWEST_SNAPSHOTS
+    if snapshots[1].has_places and not snapshots[1].keeps_ids:  # V8 keeps its ids, so these are of two processes.
+        return False
     first, last = (snapshot.heap_size - softly_held(snapshot) for snapshot in snapshots)
     # Where the heap has shrunk, what was freed may hide what grew.
     return abs(last - first) < max(LEAST_GAIN, _LEAST_SHARE * last)
