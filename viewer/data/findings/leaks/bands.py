@@ -11,7 +11,7 @@ from viewer.data.analysis.live.groupings import Grouping
 from viewer.data.analysis.live.heap import has_samples, heap_samples
 from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.stacks.code import call_tree
-from viewer.data.analysis.stacks.costs import whole_run_allocation
+from viewer.data.analysis.stacks.costs import read_costs, whole_run_allocation
 from viewer.data.analysis.stacks.library import own_callers
 from viewer.data.array_types import Mask, Sizes, Times
 from viewer.data.findings.adviser import adviser_of
@@ -65,7 +65,8 @@ def band_to_fix(run: Run, groups: Grouping, bands: list[GrowingBand]) -> Growing
         return bands[0]
     # A thunk keeps what others have made. Its own maker stands out by keeping so much of the little that it allocates.
     least = _LEAST_PART * sum(band.growth.gain for band in bands)
-    kept = {band.group: _share_kept(run, groups, band) for band in bands if band.growth.gain >= least}
+    rivals = [band for band in bands[1:] if band.growth.gain >= least and not _is_entered_once(run, groups, band)]
+    kept = {band.group: _share_kept(run, groups, band) for band in (bands[0], *rivals)}
     keeper = max(bands, key=lambda band: kept.get(band.group, 0))
     return keeper if kept.get(keeper.group, 0) > _FAR_MORE_KEPT * kept.get(bands[0].group, 0) > 0 else bands[0]
 
@@ -88,6 +89,12 @@ def exceeds_noise(run: Run, growth: Growth, sizes: Sizes, recorded: Census) -> b
         return False
     reached = float(sizes[growth.top])
     return growth.gain >= recorded.sampling_noise(reached + max(reached - growth.gain, 0))
+
+
+def _is_entered_once(run: Run, groups: Grouping, band: GrowingBand) -> bool:
+    """Return whether a band is of a driver such as `main`, whose data is the input that others' thunks keep."""
+    procedure, costs = groups.subject(band.group).id, read_costs(run, "entries", "procedure")
+    return bool(procedure is not None and costs and costs.self_costs["entries"][procedure] == 1)
 
 
 def _share_kept(run: Run, groups: Grouping, band: GrowingBand) -> float:
