@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support import EXAMPLES, one
+from tests.support import EXAMPLES, SAMPLES, one
 from viewer.data import load
 from viewer.recording.go import GoRecorder
 from viewer.recording.recorder import Request
@@ -88,3 +88,12 @@ def test_without_valgrind_it_says_so(heapglass, monkeypatch):
     monkeypatch.setenv("PATH", "")
     status, _, errors = heapglass("record", "--", program)
     assert (status, "Install valgrind" in errors) == (2, True)
+
+
+@pytest.mark.parametrize(("seconds", "is_kept"), [("0.000", False), ("900.000", True)])
+def test_a_go_tool_that_a_script_runs_briefly_stays_out_of_the_run(write, heapglass, tmp_path, seconds, is_kept):
+    cycle = f"gc 1 @{seconds}s 4%: 0.02+0.3+0.01 ms clock, 0.04+0/0.1/0+0.02 ms cpu, 3->3->1 MB, 4 MB goal, 2 P"
+    script = write("start.sh", f"#!/bin/sh\necho '{cycle}' >&2\ncat {SAMPLES}/v8/probe-1/thumbnails.gclog\n")
+    script.chmod(0o755)
+    heapglass("record", "-o", tmp_path / "out", "--no-open", "--", script)
+    assert ("golog" in heapglass("check", tmp_path / "out", "--no-leak")[1]) == is_kept

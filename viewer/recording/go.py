@@ -1,11 +1,13 @@
 """Record a Go program: its trace, and the profiles that it serves if it has net/http/pprof."""
 
 import re
+import time
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from viewer.data.errors import UsageError, cause_of
+from viewer.data.loading.detect import detect_or_none
 from viewer.recording.go_profiles import TWO_LINES, ProcessProfiles, UrlProfiles, has_pprof, is_go
 from viewer.recording.pprof_port import Endpoint, PortFinder
 from viewer.recording.recorder import NO_CENSUS, Attachment, Launch, Program, Recorder, Request, StreamFilter, Target
@@ -17,6 +19,7 @@ _WHOLE_LINE = re.compile(
     rb"gc \d+ @[\d.]+s \d+%(?: \([a-z ]+\))?: "  # Go 1.26 may add "(checking for goroutine leaks)".
     rb"[\d.+]+ ms clock, [\d.+/]+ ms cpu, (?:[\d>-]+ MB[ a-z]*, )+\d+ P(?: \(forced\))?|GC forced"
 )
+_CYCLE_TIME = re.compile(rb"gc \d+ @(\d+\.\d+)s")
 #: What these start in Go is a tool, such as esbuild or docker, whose standard error they may read.
 _LAUNCHERS_OF_OTHERS = ("npm", "npx", "yarn", "pnpm", "mvn", "mvnw", "gradle", "gradlew")
 _URL_SECONDS = 10
@@ -47,7 +50,9 @@ class GoRecorder(Recorder):
     def through_environment(cls, request: Request, command: Sequence[str]) -> Launch | None:
         if Path(command[0]).stem in _LAUNCHERS_OF_OTHERS:
             return None
-        return _with_trace(request, log=Path(f"{request.stem}.golog"))
+        log = Path(f"{request.stem}.golog")
+        afterwards = partial(_drop_if_of_a_tool, log, started=time.monotonic())
+        return _with_trace(request, log)._replace(afterwards=afterwards)
 
     @classmethod
     def attachment(cls, target: Target) -> Attachment | None:
@@ -137,6 +142,18 @@ def _with_trace(request: Request, log: Path) -> Launch:
         interval=request.interval,
         programs=partial(_programs, request.stem.name, logs=[log], profiles=profiles),
     )
+
+
+def _drop_if_of_a_tool(log: Path, started: float) -> None:
+    """Drop the trace if Go ran only briefly, beside a program of another runtime. `check` would judge it too."""
+    if not log.exists():
+        return
+    longest = max(map(float, _CYCLE_TIME.findall(log.read_bytes())), default=0)
+    if longest > (time.monotonic() - started) / 2:
+        return
+    runtimes = {known.runtime.key for path in log.parent.iterdir() if path != log and (known := detect_or_none(path))}
+    if runtimes - {"process"} and "go" not in runtimes:
+        log.unlink()
 
 
 def _programs(name: str, logs: list[Path], profiles: ProcessProfiles | UrlProfiles) -> list[Program]:
