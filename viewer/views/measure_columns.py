@@ -20,7 +20,15 @@ _KEYS = {
         "trend",
         "before_gc",
     ),
-    "allocated": ("allocated", "allocated_words", _OTHER_PART, "allocated_objects", "words_per_object", "entries"),
+    "allocated": (
+        "allocated",
+        "allocated_words",
+        _OTHER_PART,
+        "allocated_objects",
+        "temporaries",
+        "words_per_object",
+        "entries",
+    ),
     "time": ("time", _OTHER_PART, "entries"),
 }
 #: A column with any other key is always shown.

@@ -47,8 +47,8 @@ PEAK_BLOCKS = cython.declare(cython.int, STACK_COLUMNS.index("peak_blocks"))
 
 LF = cython.declare(cython.int, ord("\n"))
 SPACE = cython.declare(cython.int, ord(" "))
-PLUS = cython.declare(cython.int, ord("+"))
-MINUS = cython.declare(cython.int, ord("-"))
+MINUS = cython.declare(cython.int, ord("-"))  # two after `+`
+SHORT_LINE = cython.declare(cython.int, len("+ ffff\n"))
 MOST_DIGITS = cython.declare(cython.int, 13)  # A double holds so many exactly.
 
 _DIGITS = np.full(256, 16, np.uint8)
@@ -77,6 +77,9 @@ def split_lines(text: Bytes) -> tuple[Array, Array, Array]:
     start: cython.longlong
     number: cython.longlong
     first: cython.longlong
+    second: cython.int
+    third: cython.int
+    fourth: cython.int
     wanted: cython.int
     found: cython.int
     digits: cython.int
@@ -85,6 +88,16 @@ def split_lines(text: Bytes) -> tuple[Array, Array, Array]:
             start = at
             letters[line] = text[at]
             wanted = number_counts[text[at]]
+            if wanted == 1 and at + SHORT_LINE <= size and text[at + 1] == SPACE:
+                # Nearly all lines have a number of up to four digits. Read without branches, it takes half the time.
+                number, second = digit_of[text[at + 2]], digit_of[text[at + 3]]
+                third, fourth = digit_of[text[at + 4]], digit_of[text[at + 5]]
+                digits = 1 + (second < 16) * (1 + (third < 16) * (1 + (fourth < 16)))
+                if number < 16 and text[at + 2 + digits] == LF:
+                    number = number << 12 | (second & 15) << 8 | (third & 15) << 4 | fourth & 15
+                    firsts[line] = number >> (16 - 4 * digits)
+                    at += 3 + digits
+                    continue
             first = number = found = 0
             if wanted:
                 at += 1
@@ -108,7 +121,7 @@ def split_lines(text: Bytes) -> tuple[Array, Array, Array]:
             if wanted == 2:
                 seconds[pair_count] = number
                 pair_count += 1
-            while at < size and text[at] != LF:
+            while text[at] != LF:
                 at += 1
             at += 1
     return columns[0], columns[1], columns[2][:pair_count]
@@ -141,39 +154,46 @@ class Ledger:
 
     def replay(self, start: cython.longlong, stop: cython.longlong) -> None:
         """Apply the events among these lines."""
-        kind_count: cython.longlong = len(self.kinds) // KIND_WIDTH
+        letters: Buffer = self.letters  # Locals stay in registers.
+        numbers: Longs = self.numbers
+        kinds: Doubles = self.kinds
+        stacks: Doubles = self.stacks
+        live: cython.double = self.live
+        allocated: cython.double = self.allocated
+        last_allocated: cython.longlong = self.last_allocated
+        kind_count: cython.longlong = len(kinds) // KIND_WIDTH
         line: cython.longlong
         kind: cython.longlong
         row: cython.longlong
         size: cython.double
+        is_new: cython.int
         step: cython.int
         with cython.nogil:
             for line in range(start, stop):
-                if self.letters[line] != PLUS and self.letters[line] != MINUS:
+                step = MINUS - letters[line] - 1  # 1 for `+` and -1 for `-`, without a branch that is hard to predict
+                if step * step != 1:
                     continue
-                step = 1 if self.letters[line] == PLUS else -1
-                kind = self.numbers[line]
-                if not 0 <= kind < kind_count or self.kinds[kind * KIND_WIDTH + KIND_BLOCKS] + step < 0:
+                kind = numbers[line]
+                if not 0 <= kind < kind_count or kinds[kind * KIND_WIDTH + KIND_BLOCKS] + step < 0:
                     self.unmatched += 1
                     continue
-                size = self.kinds[kind * KIND_WIDTH + SIZE]
-                row = cython.cast(cython.longlong, self.kinds[kind * KIND_WIDTH + STACK]) * STACK_WIDTH
-                if self.stacks[row + PEAK] != self.peak:
-                    self.stacks[row + PEAK] = self.peak
-                    self.stacks[row + PEAK_LIVE] = self.stacks[row + LIVE]
-                    self.stacks[row + PEAK_BLOCKS] = self.stacks[row + LIVE_BLOCKS]
-                self.kinds[kind * KIND_WIDTH + KIND_BLOCKS] += step
-                self.stacks[row + LIVE_BLOCKS] += step
-                self.stacks[row + LIVE] += step * size
-                self.live += step * size
-                if step < 0:
-                    self.stacks[row + TEMPORARIES] += kind == self.last_allocated
-                    self.last_allocated = -1
-                    continue
-                self.last_allocated = kind
-                self.stacks[row + OBJECTS] += 1
-                self.stacks[row + BYTES] += size
-                self.allocated += size
-                if self.live > self.peak_live:
-                    self.peak_live = self.live
+                size = kinds[kind * KIND_WIDTH + SIZE]
+                row = cython.cast(cython.longlong, kinds[kind * KIND_WIDTH + STACK]) * STACK_WIDTH
+                if stacks[row + PEAK] != self.peak:
+                    stacks[row + PEAK] = self.peak
+                    stacks[row + PEAK_LIVE] = stacks[row + LIVE]
+                    stacks[row + PEAK_BLOCKS] = stacks[row + LIVE_BLOCKS]
+                is_new = (step + 1) >> 1
+                kinds[kind * KIND_WIDTH + KIND_BLOCKS] += step
+                stacks[row + LIVE_BLOCKS] += step
+                stacks[row + LIVE] += step * size
+                stacks[row + OBJECTS] += is_new
+                stacks[row + BYTES] += is_new * size
+                stacks[row + TEMPORARIES] += (1 - is_new) * (kind == last_allocated)
+                last_allocated = is_new * (kind + 1) - 1
+                allocated += is_new * size
+                live += step * size
+                if live > self.peak_live:
+                    self.peak_live = live
                     self.peak += 1
+        self.live, self.allocated, self.last_allocated = live, allocated, last_allocated

@@ -38,7 +38,8 @@ def leak_finding(run: Run, rising: Sequence[Witness], every: Sequence[Witness]) 
         heard = _with_main_gainer(run, heard, rise)
     suspects = [witness.suspect for witness in heard if witness.suspect]
     finding = _finding(run, "leak", "Leak suspect", suspects or [_whole_heap(run, rise, every)], rise, heard)
-    if rise and finding.place and (topic := _TOPICS.get(rise.ending)):
+    has_usual_step = finding.next_step == advise(run, "leak", finding.subject)
+    if rise and has_usual_step and (topic := _TOPICS.get(rise.ending)):
         fitted = advise(run, topic, finding.subject)
         finding = replace(finding, next_step=fitted) if fitted.text else finding
     is_one_of_several = heard[0].weight is Weight.CENSUS and has_several_processes(run)
