@@ -22,7 +22,7 @@ _PUBLIC_VIEW = re.compile(r"^CREATE (?:VIEW|MACRO) .*?;$", re.MULTILINE | re.DOT
 _CONDITION_BY_TABLE = {
     "execution_parts": "execution IN getvariable('executions')",
     "execution_files": "execution IN getvariable('executions')",
-    "holding_paths": "0 IN getvariable('holding_paths')",
+    "holding_paths": "recording IN getvariable('holding_paths')",
 }
 _CONDITION_BY_COLUMN = {column: f"{column} IN getvariable('{column}')" for column in ("profile", "track", "series")}
 _READ_IN_ROW_ORDER = ("costs", "allocation_samples")  # A view has no `rowid` unless it selects it.

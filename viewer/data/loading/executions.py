@@ -30,7 +30,7 @@ def write_executions(store: Store, recordings: list[Recording[Any]]) -> None:
     files: list[tuple[int, str]] = []
     # A file with the lines of several processes has a recording for each, and only one lists it.
     sources = {recording.path: recording.sources for recording in recordings if recording.sources}
-    for recording in recordings:
+    for number, recording in enumerate(recordings):
         own = [execution_of_track[track.id] for track in _tracks_of(recording) if track.id in execution_of_track] or [0]
         files += [(execution, path) for execution in dict.fromkeys(own) for path, _ in sources.get(recording.path, ())]
         for profile in (profile for profile in recording.profiles if profile.columns):
@@ -38,7 +38,7 @@ def write_executions(store: Store, recordings: list[Recording[Any]]) -> None:
             # Costs with no clock are printed at the end, so they are those of the file's last execution.
             parts.append((own[-1] if track is None else execution_of_track[track], "profile", profile.id))
         if recording.holding_paths:
-            parts.append((own[0], "holding_paths", 0))
+            parts.append((own[0], "holding_paths", number))
     executions, kinds, ids = zip(*parts, strict=True)
     store.add("execution_parts", execution=executions, part=kinds, id=ids)
     store.add("execution_files", execution=[execution for execution, _ in files], path=[path for _, path in files])

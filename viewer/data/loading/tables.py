@@ -26,6 +26,7 @@ def write_tables(store: Store, runtime: Runtime, recordings: list[Recording], *,
         recording.flush()
     _write_tracks(store, recordings)
     _write_tree(store, [recording for recording in recordings if recording.tree])
+    _write_rows_at_nodes(store, recordings)
     _write_series(store, [series for recording in recordings for series in recording.series if series.times])
     _write_profiles(store, recordings)
     _write_holding_paths(store, recordings)
@@ -68,6 +69,12 @@ def _write_tree(store: Store, recordings: list[Recording]) -> None:
             recording.move_nodes(moved)
     parent = np.where(tree.parent < 0, np.nan, tree.parent)
     store.add("nodes", id=np.arange(len(tree), dtype=np.int32), parent=parent, last=tree.last, procedure=tree.procedure)
+
+
+def _write_rows_at_nodes(store: Store, recordings: list[Recording]) -> None:
+    for recording in recordings:
+        for table, columns in recording.rows_at_nodes.items():
+            store.add(table, **columns)
 
 
 def _write_series(store: Store, kept: list[Series]) -> None:
@@ -120,12 +127,12 @@ def _write_profiles(store: Store, recordings: list[Recording]) -> None:
 
 def _write_holding_paths(store: Store, recordings: list[Recording]) -> None:
     steps = (
-        (depth, *step, *((path.objects, path.size) if depth == len(path.steps) - 1 else (None, None)))
-        for recording in recordings
+        (number, depth, *step, *((path.objects, path.size) if depth == len(path.steps) - 1 else (None, None)))
+        for number, recording in enumerate(recordings)
         for path in recording.holding_paths
         for depth, step in enumerate(path.steps)
     )
-    _add_rows(store, "holding_paths", "depth field type objects size", steps)
+    _add_rows(store, "holding_paths", "recording depth field type objects size", steps)
 
 
 def _write_losses(store: Store, recordings: list[Recording]) -> None:

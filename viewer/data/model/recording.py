@@ -72,6 +72,8 @@ class Recording(Generic[Evidence]):
         self.tree: Tree | None = None
         self.profiles: list[Profile] = []  # their nodes are those of `tree`
         self.holding_paths: list[HoldingPath] = []
+        #: Columns by their table's name. They wait here, since their `node` is one of `tree`.
+        self.rows_at_nodes: dict[str, dict[str, Any]] = {}
         self._rows: list[RowWriter] = []
 
     def add_source(self, format_name: str, path: Path | None = None) -> None:
@@ -132,6 +134,8 @@ class Recording(Generic[Evidence]):
         for profile in (profile for profile in self.profiles if "node" in profile.rows):
             nodes = profile.rows["node"] = moved[profile.rows["node"]]
             profile.rows = {name: values[nodes >= 0] for name, values in profile.rows.items()}
+        for columns in self.rows_at_nodes.values():
+            columns["node"] = moved[columns["node"]]
 
     def flush(self) -> None:
         for rows in self._rows:
@@ -145,6 +149,6 @@ class Recording(Generic[Evidence]):
         self.tree, self.profiles, self.metadata, self.caveats = None, [], {}, {}
         # Damage to its packing says that the run lacks something.
         self.problems = {text: problem for text, problem in self.problems.items() if damage.is_of_packing(text)}
-        self.holding_paths, self.joined_tracks = [], []
+        self.holding_paths, self.joined_tracks, self.rows_at_nodes = [], [], {}
         if reason:
             self.problem(f"Left out: {reason}")

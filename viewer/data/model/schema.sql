@@ -85,7 +85,9 @@ CREATE TABLE private.goroutine_frames (stack INTEGER, depth INTEGER, name VARCHA
 CREATE TABLE private.threads (track INTEGER, thread INTEGER, name VARCHAR, start DOUBLE, stop DOUBLE);
 CREATE TABLE private.graphs (series INTEGER, sample INTEGER, graph INTEGER, keeps_ids BOOLEAN);
 -- A row for each step of each path of model/holding_paths.py, in order. Only a last step has `objects` and `size`.
-CREATE TABLE private.holding_paths (depth INTEGER, field VARCHAR, type VARCHAR, objects BIGINT, size BIGINT);
+CREATE TABLE private.holding_paths (
+    recording INTEGER, depth INTEGER, field VARCHAR, type VARCHAR, objects BIGINT, size BIGINT
+);
 
 -- Long tables, which importers stream into.
 CREATE TABLE private.sizes (series INTEGER, sample INTEGER, band_index INTEGER, size BIGINT, objects BIGINT);

@@ -6,9 +6,12 @@ import pytest
 from tests.flight_recording import allocation, chunk
 from tests.support import EXAMPLES, SAMPLES, findings_of
 from viewer.data import load
+from viewer.data.analysis.executions import NarrowedRun
+from viewer.data.analysis.graph.holders import recorded_paths
 from viewer.data.analysis.stacks.allocators import largest_allocator
 from viewer.data.findings.advice import advise
 from viewer.data.findings.growth import ends_above_its_start
+from viewer.data.findings.jvm.survivors import survivor_witnesses
 from viewer.data.importers.jvm.sources import locate_source
 
 JVM = SAMPLES / "jvm"
@@ -71,3 +74,12 @@ def test_a_run_with_survivors_is_told_to_dump_their_paths_while_it_holds_them():
     with load(JVM / "jfr/21-g1-chunks.jfr.xz") as recording, load(JVM / "histogram/21-leak.histo.xz") as histograms:
         assert "JFR.dump" in str(advise(recording, "leak"))
         assert "StartFlightRecording" in str(advise(histograms, "leak"))
+
+
+def test_each_of_two_jvms_keeps_its_own_survivors_with_their_makers_and_paths():
+    def said(run):
+        return [witness.sentence for witness in survivor_witnesses(run)], recorded_paths(run)
+
+    files = [JVM / "fixed/shop.log.xz", EXAMPLES / "jvm/shop.log"]
+    with load(*files) as both, load(files[0]) as fixed, load(files[1]) as leak:
+        assert [said(NarrowedRun(both, [execution])) for execution in (0, 1)] == [said(fixed), said(leak)]

@@ -108,7 +108,8 @@ def paths_to_type(_run: Run, snapshot: Snapshot, name: str, owner: str | None = 
 def recorded_paths(run: Run) -> list[HoldingPath]:
     """Return the chains that the files recorded without a graph."""
     paths, steps = [], list[Step]()
-    for depth, field, kind, objects, size in rows(run, "FROM private.holding_paths"):
+    query = "SELECT depth, field, type, objects, size FROM private.holding_paths"
+    for depth, field, kind, objects, size in rows(run, query):
         steps = [] if depth == 0 else steps
         steps.append(Step(field, kind))
         if objects is not None:

@@ -185,9 +185,8 @@ class _ProfileWriter:
         if self._recording.tree and len(heavy):
             sites = samples.site[heavy]
             nodes, types = self._node_of_stack[samples.stack_of_site[sites]], samples.type_of_site[sites]
-            self._recording.store.add(
-                "doubted_allocations", node=nodes, type=np.where(types < 0, np.nan, types), bytes=samples.weight[heavy]
-            )
+            doubted = {"node": nodes, "type": np.where(types < 0, np.nan, types), "bytes": samples.weight[heavy]}
+            self._recording.rows_at_nodes["doubted_allocations"] = doubted
 
     def _add_survivors(self) -> None:
         """Add the old-object samples and their chains, from the last dump in which the program still held them."""
@@ -197,17 +196,17 @@ class _ProfileWriter:
             batches.pop()
         for first_stack, survivors in batches[-1:]:
             self._recording.holding_paths += (HoldingPath(chain) for chain in survivors.chain if chain)
-            self._recording.store.add(
-                "survivors",
-                track=self._track.id,
-                recorded_since=self._flight.start,
-                sampled_at=survivors.sampled_at - self._flight.zero,
-                allocated_at=survivors.allocated_at - self._flight.zero,
-                node=self._node_of_stack[survivors.stack + first_stack] if self._recording.tree else None,
-                frame=self._frame_of_stack[survivors.stack + first_stack] if self._recording.tree else None,
-                type=survivors.type,
-                has_path=np.array([bool(chain) for chain in survivors.chain]),
-            )
+            stacks = survivors.stack + first_stack
+            self._recording.rows_at_nodes["survivors"] = {
+                "track": self._track.id,
+                "recorded_since": self._flight.start,
+                "sampled_at": survivors.sampled_at - self._flight.zero,
+                "allocated_at": survivors.allocated_at - self._flight.zero,
+                "node": self._node_of_stack[stacks] if self._recording.tree else None,
+                "frame": self._frame_of_stack[stacks] if self._recording.tree else None,
+                "type": survivors.type,
+                "has_path": np.array([bool(chain) for chain in survivors.chain]),
+            }
 
     def _note_explicit_collections(self) -> None:
         """Name the method of the program's own that calls `System.gc` most."""
