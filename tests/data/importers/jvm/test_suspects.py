@@ -83,3 +83,10 @@ def test_each_of_two_jvms_keeps_its_own_survivors_with_their_makers_and_paths():
     files = [JVM / "fixed/shop.log.xz", EXAMPLES / "jvm/shop.log"]
     with load(*files) as both, load(files[0]) as fixed, load(files[1]) as leak:
         assert [said(NarrowedRun(both, [execution])) for execution in (0, 1)] == [said(fixed), said(leak)]
+
+
+@pytest.mark.parametrize(("uptime", "command"), [(1, "record --interval"), (600, "record --pid PID --by type")])
+def test_a_log_that_starts_late_is_told_to_attach(write, uptime, command):
+    line = "[{}.000s][info][gc] GC({}) Pause Young (Normal) (G1 Evacuation Pause) 24M->4M(64M) 2.000ms\n"
+    with load(write("app.log", "".join(line.format(uptime + step, 7 + step) for step in range(9)))) as run:
+        assert command in str(advise(run, "no_census"))

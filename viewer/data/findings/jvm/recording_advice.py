@@ -20,6 +20,7 @@ _FLIGHT_RECORDING = "-XX:StartFlightRecording=filename=app.jfr,settings=profile"
 _HISTOGRAMS = "jcmd PID GC.class_histogram >> app.histo"
 _DUMP_AT_DEATH = "-XX:+HeapDumpOnOutOfMemoryError"
 _CENSUSES = 15  # The leak rule needs six, and the JVM's start gives none.
+_LATE_START = 5  # seconds of uptime; files that start later are of a program that was running already
 _SHORTEST_INTERVAL = 100  # milliseconds
 
 
@@ -39,10 +40,13 @@ def _has_survivors(run: Run) -> bool:
 
 
 def _forced_counts(run: Run, lead: str) -> Advice | None:
-    """Return how `record` gets enough censuses from a run of this length, if its JDK can be told to."""
+    """Return how `record` gets enough censuses from a run of this length."""
     track = main_track(run)
-    if not (track and track.clock == "wall" and jvm_of(run).is_at_least(FIRST_WITH_EVENT_OPTIONS)):
+    if not (track and track.clock == "wall"):
         return None
+    if track.is_excerpt and track.start > _LATE_START:
+        text = f"{lead} To count the classes of the running program, which takes a full collection each time, run"
+        return Advice(text.strip(), "heapglass record --pid PID --by type --for 5m")
     milliseconds = max(float(f"{(track.stop - track.start) * 1000 / _CENSUSES:.1g}"), _SHORTEST_INTERVAL)
     text = f"{lead} To force about {_CENSUSES} counts of the classes, each of which is a full collection, run"
     return Advice(text.strip(), f"heapglass record --interval {milliseconds:.0f}ms -- java ...")
