@@ -1,51 +1,38 @@
 """A table as CSV, as text for the clipboard, or as records for JSON."""
 
-import csv
-import math
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
 
-from viewer.data import units
 from viewer.data.arrays import Array
 from viewer.data.errors import UsageError
+from viewer.export.csv_fields import write_columns
 from viewer.export.files import replacing
 from viewer.export.headers import header, metric_name
 from viewer.views.content import Content
+from viewer.views.content.common import cells_of_rows
 from viewer.views.content.tables import Column, Table
 
 _ROWS_AT_ONCE = 50_000
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")  # CSV can hold tabs and line ends.
-
-
-def as_text(cell: Any) -> Any:
-    """Return a cell that no spreadsheet takes for a formula, as it would `=<<`, and no terminal for a command."""
-    if not isinstance(cell, str):
-        return cell
-    text = _CONTROL.sub(lambda control: units.printable(control[0]), cell)
-    return f"'{text}" if cell.startswith(tuple("=+-@\t\n\r")) or _CONTROL.match(cell) else text
 
 
 def write_rows(file: TextIO, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Write CSV with plain line ends, for the other tools of a pipe."""
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(map(as_text, names))
-    writer.writerows(map(as_text, row) for row in rows)
+    write_columns(file, [[name] for name in names], line_end="\n")
+    remaining = iter(rows)
+    while batch := list(islice(remaining, _ROWS_AT_ONCE)):
+        write_columns(file, list(zip(*batch, strict=True)), line_end="\n")
 
 
 def write_csv(file: TextIO, table: Table, rows: Array | None = None, delimiter: str = ",") -> None:
-    writer = csv.writer(file, delimiter=delimiter)
     columns = _exported(table)
-    writer.writerow(as_text(header(column)) for column in columns)
+    write_columns(file, [[header(column)] for column in columns], delimiter=delimiter)
     for cells in _batches(columns, table.rows() if rows is None else rows):
-        guarded = (
-            map(as_text, values) if column.is_text else values for column, values in zip(columns, cells, strict=True)
-        )
-        writer.writerows(zip(*guarded, strict=True))
+        write_columns(file, cells, delimiter=delimiter)
 
 
 def records(table: Table, rows: Array) -> list[dict[str, Any]]:
@@ -88,12 +75,17 @@ def _plain(column: Column, rows: Array) -> list[Any]:
     if column.cell_keys:
         return [metric_name(column.cell_keys[row]) for row in rows.tolist()]
     if column.is_text:
-        return [column.values[row] for row in rows.tolist()]
+        return cells_of_rows(column.values, rows)
     numbers = column.numbers[rows]
     numbers = numbers.round(0 if column.unit in ("bytes", "words", "cells", "count") else 9)
-    if np.isfinite(numbers).all() and (numbers % 1 == 0).all() and np.abs(numbers).max() < 2**62:
+    is_known = np.isfinite(numbers)
+    is_whole = (numbers == numbers.round()) & (np.abs(numbers) < 2**62)
+    if is_whole.all():
         return list(numbers.astype(np.int64).tolist())
-    cells = [None if not math.isfinite(n) else int(n) if n.is_integer() else n for n in numbers.tolist()]
+    mixed = numbers.astype(object)
+    mixed[is_whole] = numbers[is_whole].astype(np.int64)
+    mixed[~is_known] = None
+    cells = list(mixed.tolist())
     if column.missing:
         return [column.missing(row) or None if cell is None else cell for cell, row in zip(cells, rows, strict=True)]
     return cells

@@ -34,6 +34,12 @@ class Tree:
         return last
 
     @cached_property
+    def depth(self) -> Counts:
+        """How many ancestors each node has: the nodes before it, less those whose subtree has ended."""
+        ended_before = sums_from_zero(count_by(self.last, len(self)))[:-1]
+        return np.asarray(np.arange(len(self)) - ended_before)
+
+    @cached_property
     def children(self) -> Callable[[int], NodeIds]:
         return children_finder(self.parent)
 

@@ -11,7 +11,7 @@ from viewer.data.analysis.live.focus import is_only_of, samples_of, series_with
 from viewer.data.analysis.live.groupings import bands_of, bands_within
 from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.selection import Change, Scope, Selection, Subject, displaying, folding
-from viewer.data.analysis.stacks.code import call_tree, node_path, procedure_of, procedures
+from viewer.data.analysis.stacks.code import call_tree, node_path, node_paths, procedure_of, procedures
 from viewer.data.analysis.stacks.costs import CostFilter, read_costs
 from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.arrays import Array
@@ -21,7 +21,7 @@ from viewer.data.model.tree import Tree
 from viewer.data.run import Run
 from viewer.views.code.own_code import correcting_menu
 from viewer.views.content import Choice, Content, Switch, Unrecorded
-from viewer.views.content.common import Lazy, Target, subject_target
+from viewer.views.content.common import Lazy, Target, coded, numerals, subject_target
 from viewer.views.content.tables import Column, Table
 from viewer.views.cost_columns import cost_columns, live_columns, row_tip
 from viewer.views.glossary import GLOSSARY
@@ -57,26 +57,27 @@ def text_columns(run: Run, tree: Tree, title: str, names: Array | list[str]) -> 
     """Return each node's name, from `names` by procedure, and for exports its module, source and path."""
     known = procedures(run)
 
-    def by_node(texts: Array | list[str]) -> Lazy:
-        return Lazy(len(tree), lambda node: texts[tree.procedure[node]])
-
     def rank() -> Array:
         return np.argsort(np.argsort(np.asarray(names, str)))[tree.procedure]
 
     return [
-        Column("name", title, "text", by_node(names), rank=rank),
-        Column("module", "Module", "text", by_node(known.module), shown=False),
-        Column("src", "Source", "text", by_node(known.src), shown=False),
-        Column("path", "Path", "text", Lazy(len(tree), lambda node: node_path(run, node, tree)), shown=False),
+        Column("name", title, "text", coded(names, tree.procedure), rank=rank),
+        Column("module", "Module", "text", coded(known.module, tree.procedure), shown=False),
+        Column("src", "Source", "text", coded(known.src, tree.procedure), shown=False),
+        Column("path", "Path", "text", path_cells(run, tree), shown=False),
     ]
+
+
+def path_cells(run: Run, tree: Tree) -> Lazy:
+    """Return the stack of each node as text."""
+    return Lazy(len(tree), lambda node: node_path(run, node, tree), lambda nodes: node_paths(run, nodes, tree))
 
 
 def id_columns(parent: Array) -> list[Column]:
     """Return each node's id and its parent's, with which an export can be made a tree again at any depth."""
-    parents = Lazy(len(parent), lambda node: str(parent[node]) if parent[node] >= 0 else None)
     return [
-        Column("id", "Id", "text", Lazy(len(parent), str), shown=False),
-        Column("parent", "Parent", "text", parents, shown=False),
+        Column("id", "Id", "text", numerals(np.arange(len(parent))), shown=False),
+        Column("parent", "Parent", "text", numerals(parent), shown=False),
     ]
 
 

@@ -14,11 +14,12 @@ from viewer.data.arrays import Array
 from viewer.data.model.tree import Tree
 from viewer.data.run import Run
 from viewer.views.code import common
+from viewer.views.code.common import path_cells
 from viewer.views.code.own_code import library_switch
 from viewer.views.colours import colours
 from viewer.views.content import Choice, Content, Switch
 from viewer.views.content.charts import Axis, Chart, Layer
-from viewer.views.content.common import Colour, Lazy, Target
+from viewer.views.content.common import Colour, Target
 from viewer.views.content.tables import Column, Table, scope_label
 
 _NARROWEST = 0.002  # of the whole width
@@ -101,7 +102,7 @@ def flame(run: Run, selection: Selection, *, inverted: bool = False) -> Content:
         subject = known.subject(tree.procedure[node]) if inverted else code.node_subject(run, node)
         return common.code_target(run, subject, f"{subject.name}\n{cost} ({width[box]:.1%})\nDouble-click to zoom")
 
-    paths = Column("path", "Path", "text", Lazy(len(tree), lambda node: code.node_path(run, node, tree)))
+    paths = Column("path", "Path", "text", path_cells(run, tree))
     key = "live_size" if widths.measure == "live" else widths.measure
     costs = Column(key, _TITLES[widths.measure], widths.unit, totals, part="total")
     is_as_asked = selection.measure in (None, widths.measure)

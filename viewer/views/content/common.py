@@ -1,11 +1,15 @@
 """What tables and charts both have: colours, cells, and the targets of the pointer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+
 from viewer.data.analysis.selection import Change, Selection, Subject
+from viewer.data.array_types import Codes, Identities, Rows
+from viewer.data.arrays import Array
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,12 @@ class Lazy:
 
     size: int
     cell: Callable[[int], Any]
+    cells: Callable[[Rows], list[Any]] | None = None  # makes many at once, where that is quicker
+
+    @classmethod
+    def in_batches(cls, size: int, cells: Callable[[Rows], list[Any]]) -> "Lazy":
+        """Return cells that one function makes, whether one is asked for or many."""
+        return cls(size, lambda row: cells(np.array([row]))[0], cells)
 
     def __len__(self) -> int:
         return self.size
@@ -38,6 +48,31 @@ class Lazy:
         if row >= self.size:
             raise IndexError(row)
         return self.cell(row)
+
+
+def coded(texts: Sequence[Any] | Array, codes: Codes) -> Lazy:
+    """Return the cells of a column with few different texts. `codes` are indices into them, and -1 is unknown."""
+
+    def cells(rows: Rows) -> list[Any]:
+        return list(map([*texts, None].__getitem__, codes[rows].tolist()))
+
+    return Lazy(len(codes), lambda row: texts[codes[row]] if codes[row] >= 0 else None, cells)
+
+
+def numerals(ids: Identities) -> Lazy:
+    """Return ids as cells of text, so that they get no separators or unit. -1 is unknown."""
+
+    def cells(rows: Rows) -> list[Any]:
+        return [str(id_) if id_ >= 0 else None for id_ in ids[rows].tolist()]
+
+    return Lazy.in_batches(len(ids), cells)
+
+
+def cells_of_rows(values: Cells, rows: Rows) -> list[Any]:
+    """Return the cells of many rows."""
+    if isinstance(values, Lazy):
+        return values.cells(rows) if values.cells else list(map(values.cell, rows.tolist()))
+    return list(map(values.__getitem__, rows.tolist()))
 
 
 class SourceLine(NamedTuple):

@@ -9,6 +9,7 @@ from viewer.data.analysis.graph.dominators import DominatorTree, dominator_tree
 from viewer.data.analysis.graph.snapshots import Snapshot, selected_snapshot
 from viewer.data.analysis.names import matches
 from viewer.data.analysis.selection import Selection
+from viewer.data.array_types import Rows
 from viewer.data.arrays import Array, pick
 from viewer.data.kernels.forests import nearest_marked, subtree_sums
 from viewer.data.run import Run
@@ -46,21 +47,39 @@ class _Rows:
     def type(self, row: int) -> str:
         return self._texts[self.value("type", row)]
 
+    def names(self, rows: Rows) -> list[str]:
+        types, names = (self._values(column, rows) for column in ("type", "name"))
+        return [
+            f"{self._texts[type_]} × {members:,}" if members else self._texts[name] or self._texts[type_]
+            for type_, name, members in zip(types, names, self._tree.members[rows].tolist(), strict=True)
+        ]
+
+    def types(self, rows: Rows) -> list[str]:
+        return [self._texts[type_] for type_ in self._values("type", rows)]
+
+    def fields(self, rows: Rows) -> list[str]:
+        """Return the field or variable that refers to each object."""
+        is_named = (self._tree.members[rows] == 0) & (self._tree.parent[rows] >= 0)
+        fields = self._values("field", rows)
+        names = {field: common.reference_name(self._texts[field], "") for field in set(fields)}
+        return [names[field] if named else "" for field, named in zip(fields, is_named.tolist(), strict=True)]
+
+    def ids(self, rows: Rows) -> list[str | None]:
+        members = self._tree.members[rows].tolist()
+        return [None if count else str(id_) for id_, count in zip(self._values("id", rows), members, strict=True)]
+
     def name(self, row: int) -> str:
-        if members := self._tree.members[row]:
-            return f"{self.type(row)} × {members:,}"
-        return self._texts[self.value("name", row)] or self.type(row)
+        return self.names(np.array([row]))[0]
 
-    def field(self, row: int) -> str:
-        """Return the field or variable that refers to an object."""
-        is_named = not self._tree.members[row] and self._tree.parent[row] >= 0
-        return common.reference_name(self._texts[self.value("field", row)], "") if is_named else ""
+    def is_group(self, row: int) -> bool:
+        return bool(self._tree.members[row])
 
-    def id(self, row: int) -> str | None:
-        return None if self._tree.members[row] else str(self.value("id", row))
+    def _values(self, column: str, rows: Rows) -> list[int]:
+        return list(self._objects[column][self._tree.object[rows]].tolist())
 
     def detail(self, row: int) -> str:
-        return "" if self._tree.members[row] else f"{self.field(row)}  @{self.id(row)}".strip()
+        rows = np.array([row])
+        return "" if self.is_group(row) else f"{self.fields(rows)[0]}  @{self.ids(rows)[0]}".strip()
 
     def rank_by_type(self) -> Array:
         return np.asarray(np.argsort(np.argsort(np.array(self._texts, object)))[self.column("type")])
@@ -108,10 +127,10 @@ def dominators(run: Run, selection: Selection) -> Content:
 def _columns(snapshot: Snapshot, tree: DominatorTree, rows: _Rows) -> list[Column]:
     count, share = len(tree.parent), tree.retained / snapshot.heap_size
     return [
-        Column("name", "Object", "text", Lazy(count, rows.name), rank=rows.rank_by_type),
-        Column("type", "Type", "text", Lazy(count, rows.type), shown=False),
-        Column("field", "Field", "text", Lazy(count, rows.field), shown=False),
-        Column("object_id", "Object id", "text", Lazy(count, rows.id), shown=False),
+        Column("name", "Object", "text", Lazy.in_batches(count, rows.names), rank=rows.rank_by_type),
+        Column("type", "Type", "text", Lazy.in_batches(count, rows.types), shown=False),
+        Column("field", "Field", "text", Lazy.in_batches(count, rows.fields), shown=False),
+        Column("object_id", "Object id", "text", Lazy.in_batches(count, rows.ids), shown=False),
         Column(
             "objects", "Objects", "count", tree.retained_objects, help="How many objects it retains, itself included."
         ),
@@ -150,7 +169,7 @@ def _down_the_heaviest(tree: DominatorTree, outline: Outline) -> list[int]:
 
 def _target(run: Run, snapshot: Snapshot, table: Table, rows: _Rows, row: int) -> Target:
     target = common.type_target(rows.type(row), row_tip(run, table, row, f"{rows.name(row)} {rows.detail(row)}"))
-    if rows.id(row) is None:
+    if rows.is_group(row):
         target.tip += "\nDouble-click to list the objects of this type."
         target.open = common.showing_type(rows.type(row), "instances")
         return target

@@ -21,7 +21,7 @@ from viewer.data.run import Run
 from viewer.views import time_axis
 from viewer.views.content import Choice, Content, LegendEntry, Switch
 from viewer.views.content.charts import Axis, Chart, Layer, Note
-from viewer.views.content.common import Lazy, Target, subject_target
+from viewer.views.content.common import Target, coded, subject_target
 from viewer.views.content.tables import QUALITY_MARKS, Column, Table, scope_label
 from viewer.views.glossary import defined
 from viewer.views.heap import legends, sizes
@@ -280,7 +280,7 @@ def _rows(run: Run, groups: Grouping, selection: Selection) -> Table:
         sample, group = np.nonzero(sums)
         parts.append(((sample + first).astype(np.int32), group.astype(np.int32), sums[sample, group]))
     sample, group, size = (np.concatenate(column) for column in zip(*parts, strict=True))
-    names = Lazy(len(group), lambda row: groups.names[group[row]])
+    names = coded(groups.names, group)
     return Table(
         [
             Column("time", "Time", track.time_unit, recorded.times[sample], header=track.axis_name),

@@ -22,7 +22,7 @@ from viewer.data.model.track import Track
 from viewer.data.run import Run
 from viewer.views.content import Content
 from viewer.views.content.charts import Axis, Chart, Layer
-from viewer.views.content.common import Lazy, Target
+from viewer.views.content.common import Target, coded
 from viewer.views.content.tables import QUALITY_MARKS, Column, Table
 from viewer.views.glossary import defined
 from viewer.views.heap.legends import legend_at, step_at
@@ -94,7 +94,7 @@ def _rows(track: Track, curves: dict[str, HeapSamples]) -> Table:
     measures = list(curves)
     measure_of_row = np.repeat(np.arange(len(measures)), [len(samples.times) for samples in curves.values()])
     times, sizes = (np.concatenate(column) for column in zip(*curves.values(), strict=True))
-    names = Column("measure", "Measure", "text", Lazy(len(times), lambda row: measures[measure_of_row[row]]))
+    names = Column("measure", "Measure", "text", coded(measures, measure_of_row))
     return Table(
         [Column("time", "Time", track.time_unit, times), names, Column("size", "Size", track.size_unit, sizes)]
     )

@@ -15,7 +15,7 @@ from viewer.data.run import Run
 from viewer.views.code.common import code_target
 from viewer.views.colours import layer_colours
 from viewer.views.content import Choice, Switch
-from viewer.views.content.common import Colour, Lazy, Target, subject_target
+from viewer.views.content.common import Colour, Target, coded, subject_target
 from viewer.views.content.tables import Column, Table
 from viewer.views.heap.layers import THINNEST_SELECTION
 from viewer.views.palette import FAMILY_SIZE
@@ -143,7 +143,7 @@ def cost_rows(
         [
             Column("from", "From", "seconds", costs.starts[step]),
             Column("to", "To", "seconds", costs.stops[step]),
-            Column(by, by, "text", Lazy(len(group), lambda at: names[group[at]])),
+            Column(by, by, "text", coded(names, group)),
             Column(key, key, costs.unit, amounts),
         ]
     )

@@ -26,7 +26,7 @@ from viewer.data.findings.advice import advise
 from viewer.data.run import Run
 from viewer.views.chips import moment_text
 from viewer.views.content import Content
-from viewer.views.content.common import Colour, Lazy, Target
+from viewer.views.content.common import Colour, Lazy, Target, coded
 from viewer.views.content.tables import Column, Table
 from viewer.views.cost_columns import row_tip
 from viewer.views.details import selected_pause, size_titles
@@ -65,9 +65,7 @@ def _text_column(key: str, title: str, codes: Array, texts: list[str]) -> Column
     def rank() -> Array:
         return pick(np.argsort(np.argsort([text.lower() for text in texts])), codes, missing=np.nan)
 
-    return Column(
-        key, title, "text", Lazy(len(codes), lambda row: texts[codes[row]] if codes[row] >= 0 else None), rank=rank
-    )
+    return Column(key, title, "text", coded(texts, codes), rank=rank)
 
 
 def _kind_column(run: Run, track: int) -> Column:

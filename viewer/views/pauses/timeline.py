@@ -16,7 +16,7 @@ from viewer.data.run import Run
 from viewer.views.chips import moment_text
 from viewer.views.content import Choice, Content, LegendEntry, Switch
 from viewer.views.content.charts import Axis
-from viewer.views.content.common import Lazy, Target
+from viewer.views.content.common import Target, coded
 from viewer.views.content.tables import Column, Table
 from viewer.views.details import pause_in_brief, selected_pause
 from viewer.views.pauses.bars import bar_heights, colouring, colourings, pause_bars
@@ -93,8 +93,7 @@ def _rows(run: Run, track: Track, wanted: PauseFilter) -> Table:
 
     def column(name: str, unit: str) -> Column:
         values = stops[name][rows]
-        names = Lazy(len(rows), lambda row: texts[values[row]] if values[row] >= 0 else None)
-        return Column(name, name, unit, names if unit == "text" else values.astype(float), header=name)
+        return Column(name, name, unit, coded(texts, values) if unit == "text" else values.astype(float), header=name)
 
     unit_of = {"number": "count", "start": track.time_unit, "duration": track.pause_unit}
     unit_of |= dict.fromkeys(PAUSE_DIMENSIONS, "text")

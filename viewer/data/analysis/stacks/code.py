@@ -143,6 +143,16 @@ def node_path(run: Run, node: int, tree: Tree | None = None) -> str:
     return " > ".join(["…"] * (node >= 0) + list(procedures(run).name[tree.procedure[frames[::-1]]]))
 
 
+def node_paths(run: Run, nodes: NodeIds, tree: Tree) -> list[str]:
+    """Return the `node_path` of many nodes. It is quickest if parents come before their children."""
+    names = procedures(run).name[tree.procedure[nodes]].tolist()
+    is_whole = (tree.depth[nodes] < LONGEST_PATH).tolist()
+    paths: dict[int, str] = {}
+    for node, parent, name, fits in zip(nodes.tolist(), tree.parent[nodes].tolist(), names, is_whole, strict=True):
+        paths[node] = f"{paths[parent]} > {name}" if fits and parent in paths else node_path(run, node, tree)
+    return list(map(paths.__getitem__, nodes.tolist()))
+
+
 def procedure_of(run: Run, subject: Subject | None) -> int | None:
     if subject is None or subject.id is None:
         return None

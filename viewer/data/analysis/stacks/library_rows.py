@@ -10,7 +10,7 @@ from viewer.data.analysis.stacks.library import nearest_marked
 from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.array_types import Counts
 from viewer.data.arrays import pick
-from viewer.data.model.tree import Tree, children_finder
+from viewer.data.model.tree import children_finder
 from viewer.data.run import Run
 
 
@@ -30,7 +30,7 @@ class LibraryRows:
         is_hidden = is_inner & ~is_opened[tree.procedure[entry]]
 
         self.run = with_nodes_charged(recorded, by_name | is_hidden, recursion=folding.recursion)
-        depths = _depths(tree)
+        depths = tree.depth
         #: For each row, the most frames of any one stack that it stands for.
         self.frames: Counts = np.ones(len(self.run.tree), int)
         np.maximum.at(self.frames, self.run.moved[is_hidden], (depths - depths[entry] + 1)[is_hidden])
@@ -42,12 +42,6 @@ class LibraryRows:
         inside = self._recorded_tree.procedure[self._recorded_nodes(row)]
         others = inside[self._own.folded[inside] & ~self._own.standard[inside]]
         return self._own.library_of(int(others[0]) if self._own.standard[first] and len(others) else first)
-
-
-def _depths(tree: Tree) -> Counts:
-    """Return how many ancestors each node has: all nodes before it, but for those whose subtrees have ended."""
-    ended = np.cumsum(np.bincount(tree.last + 1))[: len(tree)]
-    return np.asarray(np.arange(len(tree)) - ended)
 
 
 def _library_rows(recorded: Run, folding: Folding) -> LibraryRows:
