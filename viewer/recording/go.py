@@ -23,6 +23,7 @@ _CYCLE_TIME = re.compile(rb"gc \d+ @(\d+\.\d+)s")
 #: What these start in Go is a tool, such as esbuild or docker, whose standard error they may read.
 _LAUNCHERS_OF_OTHERS = ("npm", "npx", "yarn", "pnpm", "mvn", "mvnw", "gradle", "gradlew")
 _URL_SECONDS = 10
+_SAMPLING_STEP = 128 << 10  # bytes: a quarter of Go's own, which halves the error of each size
 
 
 class GoRecorder(Recorder):
@@ -133,10 +134,13 @@ def _checked_endpoint(url: str) -> Endpoint:
 def _with_trace(request: Request, log: Path) -> Launch:
     """Return, with no words, how to record each Go process that gets the environment."""
     profiles = ProcessProfiles(request.stem, collects=True)
+    own_settings = request.environment.get("GODEBUG", "")
+    may_set_rate = request.breakdown != NO_CENSUS and "memprofilerate=" not in own_settings
+    settings = [own_settings, "gctrace=1", f"memprofilerate={_SAMPLING_STEP}" * may_set_rate]
     return Launch(
         words=[],
         outputs=[log],
-        environment={"GODEBUG": ",".join(filter(None, [request.environment.get("GODEBUG"), "gctrace=1"]))},
+        environment={"GODEBUG": ",".join(filter(None, settings))},
         filters=[StreamFilter("stderr", log, _START, _WHOLE_LINE)],
         companions=[] if request.breakdown == NO_CENSUS else [profiles],
         interval=request.interval,

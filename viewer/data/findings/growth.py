@@ -71,6 +71,12 @@ def growth_until_exit(times: Times, sizes: Sizes) -> Growth | None:
     return growth._replace(drains=True) if growth else None
 
 
+def gain_after_warm_up(times: Times, sizes: Sizes) -> float:
+    """Return how far the last size lies above the floor at the end of the time in which growth proves nothing."""
+    first = max(int(np.searchsorted(times, times[0] + _WARM_UP * np.ptp(times), "right")) - 1, 0)
+    return float(sizes[-1] - sizes[first:].min())
+
+
 def slow_growth(times: Times, sizes: Sizes) -> Growth | None:
     """Return a rise that is too slight for `leak_growth`, but shows at every one of the later samples.
 

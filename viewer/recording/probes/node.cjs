@@ -170,6 +170,7 @@ function keepTime({ cells, growthStep }) {
     Atomics.store(cells, STATE, STOPPED);
     Atomics.notify(cells, STATE);
   }
+  Atomics.wait(cells, STATE, STOPPED); // Until Node ends it. Back in its event loop, it would collect.
 }
 
 /** Allocate until this thread collects. */
@@ -206,6 +207,7 @@ function startCensuses(settings) {
     resourceLimits: { maxYoungGenerationSizeMb: 6 },
   });
   clock.on('error', () => {}).unref();
+  process.on('exit', () => require('v8').setFlagsFromString('--no-trace-gc')); // It collects as it is torn down.
   beforeTheEnd(() => {
     Atomics.compareExchange(cells, STATE, RUNNING, STOPPING);
     Atomics.notify(cells, STATE);
