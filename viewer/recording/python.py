@@ -101,8 +101,13 @@ def _ignores_the_path(flags: Sequence[str]) -> bool:
 
 
 def _name_the_main_file(first: Path) -> None:
-    """Take the pid out of the name of the file that tells most, so that the process file beside it joins it."""
+    """Take the pid out of the name of the command's own file, or the largest, so that the process file joins it."""
     pattern = re.compile(rf"{re.escape(first.stem)}-\d+\+*\.pyheap")
     files = [path for path in first.parent.iterdir() if pattern.fullmatch(path.name)]
     if files and not first.exists():
-        max(files, key=lambda path: path.stat().st_size).rename(first)
+        max(files, key=lambda path: (_is_of_the_command(path), path.stat().st_size)).rename(first)
+
+
+def _is_of_the_command(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b'"parent":%d,' % os.getpid() in file.readline()

@@ -19,7 +19,7 @@ from viewer.views.content.common import Target, subject_target
 from viewer.views.content.tables import Column, Table
 from viewer.views.cost_columns import row_tip
 
-_ABOUT_SAMPLES = "The JVM follows a few hundred objects. Their number cannot be scaled up to bytes."
+_ABOUT_SAMPLES = "A few hundred objects are followed. Their number cannot be scaled up to bytes."
 _ABOUT_AGES = "A leak has objects of every age. A cache that filled early has old ones, and a queue only young ones."
 _FRAMES_IN_A_TIP = 12
 

@@ -21,6 +21,8 @@ from viewer.data.reading import limits
         (b"JAVA PROFILE 1.0.3\0\0\0\0\x04", "Android Studio"),
         (b"\0\x12portable heap dump\0\0\0\x06", "OpenJ9.*Eclipse MAT"),
         (b'<?xml version="1.0" ?>\n<verbosegc version="R28">\n', "J9.*GCMV"),
+        (b"memray\0\x0d\0\0\0", "memray flamegraph.*heapglass record"),
+        (b"\x04\x22\x4d\x18\x40\x40\xc0\x28\x37\0\0\xfa\x04memray\0\x0d\0\0\0", "memray flamegraph"),
         (b"Mercury deep profiler data version 8\n\1\2", "Deep.data"),
         (b"\x7fELF\2\1\1\0 bytes allocated in the heap", "executable"),
         (b'JOB "' + b"x" * (limits.LINE_BYTES + (9 << 20)), "longer than the limit"),

@@ -29,6 +29,11 @@ _OTHER_TOOLS = [
         rb"<verbosegc",
         "a GC log of IBM J9 or OpenJ9, and only those of HotSpot are read. Open it in IBM's GCMV or in GCViewer",
     ),
+    (
+        rb"\Amemray\0|(?s:\A\x04\x22\x4d\x18.{0,24}memray\0)",
+        "a capture of memray, which only the version that wrote it can read. Run `memray flamegraph FILE`, or record "
+        "the program with `heapglass record -- python app.py`",
+    ),
     (rb"\ASQLite format 3", "an SQLite database. Export its table as CSV"),
     (rb"(?s)\A[\xfb{][\xa9)(\xa8].{0,400}(?:\.py|<built-in|<method|~)", "a Python cProfile file. Read it with pstats"),
     (

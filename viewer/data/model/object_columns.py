@@ -11,7 +11,9 @@ Objects are numbered from the root, 0, so that each comes after its holder and i
     retained            bytes
     is_outermost        None of its type dominates it.
     text, key           indexes into the graph's texts
-    place               a string id: the `file:line` of its class, or of the function that it is. Only V8 has it.
+    place               a string id: the `file:line` of its class, or of the function that it is.
+                        V8 and Python have it.
+    made_frame          the frame at which it was allocated (model/lines.py), which Python knows of some objects
     node                its number in the `HeapGraph`
     owner               its number in the table `graph_owners`
 

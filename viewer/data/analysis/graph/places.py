@@ -12,7 +12,7 @@ from viewer.data.arrays import count_by
 from viewer.data.model.own_code import Code
 from viewer.data.run import Run
 
-_FUNCTION = "Function"  # the type of all closures
+_FUNCTIONS = ("Function", "function")  # the type of all closures, in V8 and in Python
 
 
 def place_of_point(run: Run, snapshot: Snapshot, point: AccumulationPoint) -> str | None:
@@ -23,7 +23,7 @@ def place_of_point(run: Run, snapshot: Snapshot, point: AccumulationPoint) -> st
     if not snapshot.has_places:
         return None
     items = point.steps[max(len(point.held_steps) - 1, 0) :]
-    functions = [step for step in items if step.type == _FUNCTION]
+    functions = [step for step in items if step.type in _FUNCTIONS]
     classes = [step for step in reversed(point.steps) if step.is_specific]
     return next(filter(None, (_own_place(run, snapshot, step) for step in functions + classes)), None)
 
@@ -38,7 +38,7 @@ def place_of_name(run: Run, name: str) -> str | None:
 
 def _own_place(run: Run, snapshot: Snapshot, step: PathStep) -> str | None:
     """Return the place of most objects that are called as this step is, if it is in the program's own code."""
-    is_alike = snapshot["name" if step.type == _FUNCTION else "type"] == string_id(run, step.name)
+    is_alike = snapshot["name" if step.type in _FUNCTIONS else "type"] == string_id(run, step.name)
     place = _commonest_place(snapshot, is_alike)
     return place if place and own_code(run).is_own(Code(step.name, src=place)) else None
 

@@ -1,4 +1,4 @@
-"""The JVM's old-object samples, in groups by their class and the stack that made them."""
+"""Samples of the objects that survive, in groups by their class and the stack that made them."""
 
 from dataclasses import dataclass
 

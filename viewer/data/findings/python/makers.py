@@ -1,5 +1,6 @@
 """Where the objects that a growing owner holds were made. The probe knows that of those that were made as it traced."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -42,7 +43,8 @@ def maker_witnesses(run: Run) -> Iterator[Witness]:
             is_own=bool(own_code(run).procedures[procedure]),
         )
         shorten = metadata(run).vocabulary.shorten
-        sentence = f"{witness.suspect.holder} holds {units.brief(point.size, 'bytes')}"
+        holder = re.sub("^the ", "The ", witness.suspect.holder or "It")
+        sentence = f"{holder} holds {units.brief(point.size, 'bytes')}"
         sentence += f", and {shorten(made.procedure)} makes ~{share:.0%} of it on that line."
         suspect = replace(witness.suspect, made=made)
         yield Witness(

@@ -49,11 +49,10 @@ def read(source: Source, recording: Recording[Dump]) -> None:
         for trace in traces:
             sizes[id(trace[2])] += trace[1]
             blocks[id(trace[2])] += 1
-        live: dict[_Frames, tuple[int, int]] = {}
+        live = []
         for key, frames in {id(trace[2]): trace[2] for trace in traces}.items():
             stack = tuple((_printable(file), line) for file, line in msgspec.convert(frames, _Frames))
-            size, count = live.get(stack, (0, 0))
-            live[stack] = size + msgspec.convert(sizes[key], Bytes), count + blocks[key]
+            live.append((stack, msgspec.convert(sizes[key], Bytes), blocks[key]))
         depth = msgspec.convert(snapshot.traceback_limit, int)
     except Unreadable:
         raise

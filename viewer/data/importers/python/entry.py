@@ -1,6 +1,6 @@
 """What is known of Python without loading its importers."""
 
-from viewer.data.model.entry import Entry, FormatEntry, Magic, MimeType, RecorderEntry, Turn
+from viewer.data.model.entry import Entry, Example, FormatEntry, Magic, MimeType, RecorderEntry, Turn
 
 ENTRY = Entry(
     key="python",
@@ -22,5 +22,13 @@ ENTRY = Entry(
         ),
         MimeType("application/x-python-tracemalloc", comment="Python tracemalloc snapshot", globs=["*.tracemalloc"]),
     ],
+    example=Example(
+        name="python",
+        runtime="Python",
+        about="What keeps every pricer alive?",
+        names=["pricing.pyheap"],
+        manual="recording-python.md",
+        recipe=["heapglass record -- python app.py"],
+    ),
     recorder=RecorderEntry("python.PythonRecorder", turn=50),  # before native programs, of which Python is one
 )

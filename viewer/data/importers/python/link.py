@@ -45,7 +45,7 @@ def _join_dumps(files: list[Recording[Dump]]) -> None:
     track = owner.track("tracemalloc", "count", counts="snapshot")
     stacks, series = Stacks(owner), new_stack_series(owner, track)
     for number, file in enumerate(files, 1):
-        stacks.read_functions(file.evidence.live, near=Path(file.path).parent)
+        stacks.read_functions([stack for stack, _, _ in file.evidence.live], near=Path(file.path).parent)
         add_stack_sample(series, stacks, number, file.evidence.live, label=Path(file.path).name)
         file.joined_tracks = [track]
     stacks.finish(series)

@@ -131,7 +131,8 @@ def _write_graphs(
         objects["made_frame"] = made[objects["node"]]  # the stack's number, until the frames have theirs
         if tables.live:
             by_stack = by_stack or new_stack_series(recording, track)
-            add_stack_sample(by_stack, stacks, census.time, dict(zip(traced, tables.live, strict=False)))
+            live = [(stack, *figures) for stack, figures in zip(traced, tables.live, strict=False)]
+            add_stack_sample(by_stack, stacks, census.time, live)
         else:
             survivors += [_Survivor(census.time, since, int(made[at]), _type_of(graph, at)) for at in _sampled(graph)]
     places = stacks.finish(by_stack)

@@ -3,7 +3,7 @@
 import ast
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from viewer.data.model.track import Track
 from viewer.data.model.tree import tree_of_stacks
 
 Stack = tuple[tuple[str, int], ...]  # files and lines, from the innermost
-StackSizes = Mapping[Stack, tuple[int, int]]  # bytes and blocks
+StackSizes = Sequence[tuple[Stack, int, int]]  # with the bytes and the blocks that are in use; a stack may repeat
 
 _LARGEST_SOURCE = 2_000_000  # bytes
 _COMPREHENSIONS = ("<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>", "<lambda>", names.MODULE_CODE)
@@ -118,5 +118,5 @@ def new_stack_series(recording: Recording, track: Track) -> Series:
 
 
 def add_stack_sample(series: Series, stacks: Stacks, time: float, live: StackSizes, label: str | None = None) -> None:
-    bands = [series.band_indexes[stacks.numbers[stack]] for stack in live]
-    series.add_sample(time, bands, [size for size, _ in live.values()], [blocks for _, blocks in live.values()], label)
+    bands = [series.band_indexes[stacks.numbers[stack]] for stack, _, _ in live]
+    series.add_sample(time, bands, [size for _, size, _ in live], [blocks for _, _, blocks in live], label)

@@ -1,42 +1,36 @@
 """Run a script, `-m MODULE` or `-c CODE` with the probe, in a Python that ignores PYTHONPATH, as under -I or -E."""
 
 import os
-import runpy
 import sys
 
 
-def _start_probe() -> None:
-    folder, known_modules = os.path.dirname(__file__), set(sys.modules)
-    sys.path.insert(0, folder)
-    try:
-        __import__("heapglass_probe.probe").probe.start()
-    except Exception:  # The program runs without the probe.
-        pass
-    del sys.path[0]
-    for name in set(sys.modules) - known_modules - set(sys.builtin_module_names):
-        del sys.modules[name]
-
-
-def _put_first_in_path(folder: str) -> None:
-    """Give the program the folder that Python would have, if Python has put this file's in its place."""
-    if sys.path and sys.path[0] == os.path.dirname(os.path.realpath(__file__)):
-        sys.path[0] = folder
-
-
-def _run() -> None:
-    _start_probe()
-    del sys.argv[0]
-    if sys.argv[0] == "-m":
-        _put_first_in_path(os.getcwd())
-        del sys.argv[0]
-        runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
-    elif sys.argv[0] == "-c":
-        _put_first_in_path("")
-        exec(sys.argv.pop(1), {"__name__": "__main__"})
+def _run(variables: "dict[str, object]") -> None:
+    """Run the program in this module, which is `__main__`, once all that this file has put there is gone."""
+    path, arguments, folder = sys.path, sys.argv, os.path.dirname(os.path.realpath(__file__))
+    path.insert(0, folder)
+    __import__("heapglass_probe").start()
+    del path[0], arguments[0]
+    way = arguments[0]
+    is_a_package = way not in ("-m", "-c") and (os.path.isdir(way) or way.endswith((".pyz", ".zip")))
+    if path[:1] == [folder]:  # Python has put this file's folder where it would have put the program's.
+        path[0] = {"-m": os.getcwd(), "-c": ""}.get(way, os.path.dirname(os.path.realpath(way)))
+    script = os.path.abspath(way)
+    for name in ("os", "sys", "_run", "__file__"):
+        del variables[name]
+    variables["__doc__"] = None
+    if way == "-c":
+        exec(compile(arguments.pop(1), "<string>", "exec"), variables)
+    elif way == "-m":
+        __import__("runpy")._run_module_as_main(arguments.pop(1))
+    elif is_a_package:
+        path.insert(0, script)
+        __import__("runpy")._run_module_as_main("__main__", alter_argv=False)
     else:
-        _put_first_in_path(os.path.dirname(os.path.realpath(sys.argv[0])))
-        runpy.run_path(sys.argv[0], run_name="__main__")
+        variables["__file__"] = vars(variables["__loader__"])["path"] = script
+        with open(script, "rb") as file:
+            code = compile(file.read(), script, "exec")
+        exec(code, variables)
 
 
 if __name__ == "__main__":
-    _run()
+    _run(globals())

@@ -6,16 +6,8 @@ Every Python that the program starts reads this file, however old it is, so it h
 import os
 import sys
 
-_known_modules = set(sys.modules)
-try:
-    if sys.version_info[:2] >= (3, 9):
-        __import__("heapglass_probe.probe").probe.start()
-except Exception:  # The program runs without the probe.
-    pass
-
-# The program must find its own modules, even those that are named as one of the probe's imports is.
-for _name in set(sys.modules) - _known_modules - set(sys.builtin_module_names):
-    del sys.modules[_name]
+if sys.version_info[:2] >= (3, 9):
+    __import__("heapglass_probe").start()
 sys.path[:] = [_folder for _folder in sys.path if _folder != os.path.dirname(__file__)]
 
 if __name__ == "sitecustomize":

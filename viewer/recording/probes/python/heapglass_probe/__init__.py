@@ -11,3 +11,18 @@ It must not change what the program computes, prints or returns. So it calls no 
 no collection, sets no signal handler and keeps no file open. Functions are imported by name, since a program may
 replace a module's attributes, as gevent and mocks do.
 """
+
+import sys
+
+
+def start() -> None:
+    """Start the probe, or else nothing. Forget its imports, since the program may have modules of the same names."""
+    known_modules = {*sys.modules, *sys.builtin_module_names} - {__name__}
+    try:
+        from . import probe
+
+        probe.start()
+    except Exception:  # The program runs without the probe.
+        pass
+    for name in set(sys.modules) - known_modules:
+        del sys.modules[name]

@@ -21,8 +21,8 @@ from types import (
     ModuleType,
 )
 
-from .references import ELEMENT, INTERNAL, UNNAMED, Layout, module_of, of_class
-from .stacks import last_line, name_of, thread_stacks, variables_of, variables_of_stack
+from .references import ELEMENT, INTERNAL, UNNAMED, Layout, file_of, module_of, namespace_of, of_class
+from .stacks import PROBE_FOLDER, last_line, name_of, thread_stacks, variables_of, variables_of_stack
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -197,13 +197,16 @@ class Graph:
         fields = [prefix + name if type(name) is str else ELEMENT for name in attributes]
         values = list(attributes.values())
         if module is not None:
-            fields = [INTERNAL if _is_imported(value, module) else field for field, value in zip(fields, values)]
+            fields = [
+                INTERNAL if field.endswith("__") or _is_imported(value, module) else field
+                for field, value in zip(fields, values)
+            ]
         self._refer(number, values, fields)
         return getsizeof(attributes) if self._numbers.setdefault(id(attributes), number) == number else 0
 
     def _read_module(self, module: ModuleType, number: int) -> int:
         variables = _MODULE_DICT.__get__(module)
-        name, file = (_text(variables.get(key)) for key in ("__name__", "__file__"))
+        name, file = _text(variables.get("__name__")), file_of(variables)
         self._labels.append((number, name or "module", file, 1))
         return self._merge(number, variables, prefix="", module=name)
 
@@ -217,6 +220,8 @@ class Graph:
     def _read_function(self, function: FunctionType, number: int) -> int:
         """Its code counts as a part of it, and its names are left out, since those are most of a small heap."""
         code, size = function.__code__, 0
+        if code.co_filename.startswith(PROBE_FOLDER):
+            return 0
         if id(code) not in self._code:
             self._code[id(code)] = code, _written_name(function)
             size = getsizeof(code)
@@ -305,8 +310,8 @@ def _is_the_probes(instance: object) -> bool:
 def _place_of(cls: type) -> tuple[str | None, int]:
     """Return the file of a class, and its line or else that of its first method. The line is 0 if it has neither."""
     module = sys.modules.get(module_of(cls))
-    file = _text(_MODULE_DICT.__get__(module).get("__file__")) if issubclass(type(module), ModuleType) else None
-    attributes = of_class(cls, "__dict__")
+    file = file_of(_MODULE_DICT.__get__(module)) if issubclass(type(module), ModuleType) else None
+    attributes = namespace_of(cls)
     if type(attributes.get("__firstlineno__")) is int:
         return file, attributes["__firstlineno__"]
     methods = (each.__code__ for each in attributes.values() if type(each) is FunctionType)

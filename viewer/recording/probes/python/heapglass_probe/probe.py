@@ -15,6 +15,8 @@ from time import monotonic, process_time, sleep, thread_time, time
 from .graph import Graph
 from .output import Output, as_json
 from .pauses import PauseLog
+from .references import file_of
+from .stacks import PROBE_FOLDER
 from .standstill import OutOfTime, Standstill
 from .tracing import Tracer
 
@@ -33,7 +35,7 @@ _EARLY_GAP_PER_COST, _GAP_PER_COST = 3, 20
 _TRACED_SHARE = 0.5  # of a gap, at most
 _TRACING_PER_GAP, _MOST_TRACING = 0.12, 0.5  # CPU seconds, nearly all of which are the tracing's cost
 _MOST_BLOCKS = 12_000_000  # A walk needs about 150 bytes for each.
-_LEAST_STANDSTILL, _STANDSTILL_PER_BLOCK = 5, 20e-6  # seconds; many times what a walk takes
+_LEAST_STANDSTILL, _STANDSTILL_PER_BLOCK = 10, 20e-6  # seconds; many times what a walk takes
 
 
 class Probe:
@@ -63,16 +65,17 @@ class Probe:
         """Write the rest. The variables of `main` are gone by now, so a census would show a leak as given back."""
         try:
             with self._turn:
-                if self._has_ended:
-                    return
+                is_the_command = getppid() == self._recorder
+                # A script may start Python for a moment, to look something up. That leaves no file.
+                if not self._has_ended and (self._program or is_the_command):
+                    self._write_pauses()
+                    if self._mode != "none" and not self._censuses and is_the_command:
+                        self._take_census()
+                    self._output.add("end", {"time": self._age})
                 self._has_ended = True
-                if self._mode != "none" and not self._censuses and getppid() == self._recorder:
-                    self._take_census()
-                self._tracer.stop()
-                self._write_pauses()
-                self._output.add("end", {"time": self._age})
         except Exception:
-            self._tracer.stop()
+            pass
+        self._tracer.stop()
 
     @property
     def _age(self) -> float:
@@ -117,7 +120,8 @@ class Probe:
             load = (process_time() - cpu_before) / (monotonic() - before)
             if (until - monotonic()) * load <= allowance:
                 break
-        self._locked(self._tracer.start)
+        if _why_no_census() is None:
+            self._locked(self._tracer.start)
         most_cpu, written = process_time() + allowance, monotonic()
         until = max(until, monotonic() + allowance)
         while monotonic() < until and process_time() < most_cpu and not self._has_ended:
@@ -136,10 +140,9 @@ class Probe:
     def _take_census(self) -> float:
         """Write a graph, and return the seconds that it cost the program."""
         blocks, cpu_before = getallocatedblocks(), thread_time()
-        has_gil = getattr(sys, "_is_gil_enabled", lambda: True)()
-        if blocks > _MOST_BLOCKS or not has_gil:
+        if why := _why_no_census():
             self._tracer.stop()
-            self._output.add("skipped", {"time": self._age, "why": "size" if has_gil else "free-threaded"})
+            self._output.add("skipped", {"time": self._age, "why": why})
             return 0
         fields: dict[str, object] = {}
         with Standstill(self._patience * (_LEAST_STANDSTILL + blocks * _STANDSTILL_PER_BLOCK)) as standstill:
@@ -162,6 +165,7 @@ class Probe:
         """Return the fields and the payload of a graph's record."""
         live = self._tracer.live_by_stack() if self._mode == "line" and self._tracer.is_on else {}
         hidden = [self, self._tracer, self._pauses, standstill, live, *self._modules, *map(vars, self._modules)]
+        hidden += self._tracer.wrappers
         graph = Graph(hidden, standstill.check_time)
         try:
             graph.walk(self._main_thread)
@@ -171,7 +175,7 @@ class Probe:
             lines: dict[tuple[str, int], int] = {}
             tables = {
                 **graph.description(),
-                "stacks": [[lines.setdefault(line, len(lines)) for line in stack] for stack in stacks],
+                "stacks": [[lines.setdefault(line, len(lines)) for line in _of_program(stack)] for stack in stacks],
                 "lines": list(lines),
                 "functions": graph.functions_in({file for file, _ in lines}),
                 "live": list(live.values()),
@@ -183,11 +187,21 @@ class Probe:
         return {"objects": len(sizes), "edges": len(edges[0])}, payload
 
 
+def _of_program(stack: Stack) -> Stack:
+    return [line for line in stack if not line[0].startswith(PROBE_FOLDER)]
+
+
+def _why_no_census() -> str | None:
+    if not getattr(sys, "_is_gil_enabled", lambda: True)():
+        return "free-threaded"
+    return "size" if getallocatedblocks() > _MOST_BLOCKS else None
+
+
 def _program_name() -> str:
     """Return the name of the script or module that is run, and none of its arguments."""
     main = vars(sys.modules["__main__"])
     module = getattr(main.get("__spec__"), "name", "").removesuffix("__main__").rstrip(".")
-    return module or os.path.basename(main.get("__file__") or "") or "python"
+    return module or os.path.basename(file_of(main) or "") or "python"
 
 
 def _start_thread_without_signals(function: Callable[[], None]) -> None:

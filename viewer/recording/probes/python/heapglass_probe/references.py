@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from _frozen_importlib_external import SourceFileLoader
 from gc import get_referents
 from sys import getsizeof
 from types import GetSetDescriptorType, MemberDescriptorType, MethodDescriptorType
@@ -24,10 +25,22 @@ def of_class(cls: type, attribute: str) -> Any:
     return type.__dict__[attribute].__get__(cls)
 
 
+def namespace_of(cls: type) -> Mapping[str, Any]:
+    """Return a class's own attributes. An extension's class has none until it is first used."""
+    return of_class(cls, "__dict__") or {}
+
+
 def module_of(cls: type) -> str:
     is_in_dict = of_class(cls, "__flags__") & _IS_HEAP_TYPE
-    module = of_class(cls, "__dict__").get("__module__") if is_in_dict else of_class(cls, "__module__")
+    module = namespace_of(cls).get("__module__") if is_in_dict else of_class(cls, "__module__")
     return module if type(module) is str else ""
+
+
+def file_of(variables: Mapping[str, Any]) -> str | None:
+    """Return the file of the module that has these variables. That of a script is gone from them once it has ended."""
+    loader = variables.get("__loader__")
+    file = variables.get("__file__", loader.path if type(loader) is SourceFileLoader else None)
+    return file if type(file) is str else None
 
 
 def _built_in(namespaces: list[Mapping[str, Any]], name: str, *kinds: type) -> Any:
@@ -41,7 +54,7 @@ class Layout:
     def __init__(self, cls: type, number: int) -> None:
         self.cls, self.number = cls, number
         bases = of_class(cls, "__mro__") or (cls, object)
-        namespaces = [of_class(base, "__dict__") for base in bases]
+        namespaces = [namespace_of(base) for base in bases]
         base_ids = set(map(id, bases))
         self.is_dict = id(dict) in base_ids
         is_collection = self.is_dict or not base_ids.isdisjoint(map(id, (list, tuple, set, frozenset)))

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import sys
 from itertools import accumulate
+from os.path import dirname, sep
 from sys import _current_frames, getrefcount
 from types import CodeType, FrameType
 
 _HAS_FAST_VARIABLES = 1  # CO_OPTIMIZED, as the code of a function is
 _LOOK_AT_VARIABLES = frozenset(("locals", "vars", "exec", "eval"))
 _READS_A_COPY = sys.version_info < (3, 13)  # `f_locals` is a dict that stays with the frame
-_PROBES_OWN = __file__.rpartition("stacks.py")[0]
+PROBE_FOLDER = dirname(dirname(__file__)) + sep
 
 
 def thread_stacks() -> dict[int, list[FrameType]]:
@@ -20,9 +21,10 @@ def thread_stacks() -> dict[int, list[FrameType]]:
     for thread, frame in _current_frames().items():
         frames = []
         while frame is not None:
-            frames.append(frame)
+            if not frame.f_code.co_filename.startswith(PROBE_FOLDER):
+                frames.append(frame)
             frame = frame.f_back
-        if not any(each.f_code.co_filename.startswith(_PROBES_OWN) for each in frames):
+        if frames:
             stacks[thread] = frames[::-1]
     return stacks
 

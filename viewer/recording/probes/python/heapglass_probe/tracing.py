@@ -6,6 +6,8 @@ import _tracemalloc
 from _tracemalloc import _get_object_traceback, _get_traces, is_tracing, start, stop
 from ctypes import c_void_p, pythonapi
 
+from .stacks import PROBE_FOLDER
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
 
 _DEPTH = 24  # frames; enough to get from inside most libraries to their caller
 _RAW, _MEMORY, _OBJECTS = range(3)  # Python's allocators
+_WATCHED = ("start", "stop", "is_tracing", "get_traced_memory", "_get_object_traceback")
 _Allocator = c_void_p * 5  # PyMemAllocatorEx
 
 
@@ -29,6 +32,10 @@ def _install(allocators: dict[int, object]) -> None:
         pythonapi.PyMem_SetAllocator(domain, allocator)
 
 
+def _is_the_programs(stack: Stack) -> bool:
+    return not (stack and stack[0][0].startswith(PROBE_FOLDER))
+
+
 class Tracer:
     """The probe's use of tracemalloc, which ends for good as soon as the program calls that itself."""
 
@@ -37,8 +44,8 @@ class Tracer:
         self.is_given_up = is_tracing()
         self._plain: dict[int, object] = {}
         self._hooks: dict[int, object] = {}
-        for name in ("start", "stop", "is_tracing", "get_traced_memory", "_get_object_traceback"):
-            setattr(_tracemalloc, name, self._giving_up(getattr(_tracemalloc, name)))
+        self.wrappers = [self._giving_up(getattr(_tracemalloc, name)) for name in _WATCHED]
+        vars(_tracemalloc).update(zip(_WATCHED, self.wrappers))
 
     def _giving_up(self, function: Callable[..., object]) -> Callable[..., object]:
         def call(*arguments: object) -> object:
@@ -74,7 +81,9 @@ class Tracer:
 
     def stacks_of(self, objects: list[object]) -> Iterable[Stack | None]:
         """Return where each object was made, if that was while tracing."""
-        return map(_get_object_traceback, objects) if self.is_on else [None] * len(objects)
+        if not self.is_on:
+            return [None] * len(objects)
+        return (stack if stack and _is_the_programs(stack) else None for stack in map(_get_object_traceback, objects))
 
     def live_by_stack(self) -> dict[Stack, list[int]]:
         """Return the bytes and the number of the blocks that each stack has allocated, and that are still in use."""
@@ -83,4 +92,4 @@ class Tracer:
             total = totals.setdefault(stack, [0, 0])
             total[0] += size
             total[1] += 1
-        return totals
+        return {stack: total for stack, total in totals.items() if _is_the_programs(stack)}

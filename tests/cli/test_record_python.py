@@ -1,0 +1,260 @@
+"""`record` of real Python programs, and the probe on its own."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import zlib
+from pathlib import Path
+
+import pytest
+
+from tests.support import alone, one, problems, rows
+from viewer.data import load
+from viewer.recording.python import PythonRecorder
+from viewer.recording.recorder import Request
+
+#: It takes a step for each snapshot, however busy the machine is.
+STEPS = """
+import os, time
+
+def snapshots():
+    files = [name for name in os.listdir("out") if name.endswith(f"-{os.getpid()}.pyheap")]
+    if not files:
+        return 0
+    with open(f"out/{files[0]}", "rb") as file:
+        return file.read().count(b'{"record":"graph"')
+
+def steps(count):
+    count += snapshots()
+    give_up = time.monotonic() + 100
+    while (taken := snapshots()) < count and time.monotonic() < give_up:
+        yield taken
+        while snapshots() == taken and time.monotonic() < give_up:
+            time.sleep(0.01)
+"""
+HOLDERS = """
+import asyncio, functools, threading
+from steps import steps
+
+def payload():
+    return bytearray(300_000)
+
+class Pricer:
+    @functools.cache
+    def quote(self):
+        return payload()
+
+class Bus:
+    __slots__ = ("handlers",)
+
+bus = Bus()
+bus.handlers = []
+
+def subscribe():
+    data = payload()
+    bus.handlers.append(lambda: data)
+
+def collect(seen=[]):
+    seen.append(payload())
+
+def work():
+    batch = [payload(), payload()]
+    threading.Event().wait()
+
+async def main():
+    history = []
+    for _ in steps(2):
+        history.append(payload())
+        Pricer().quote(), subscribe(), subscribe(), collect()
+
+threading.Thread(target=work, daemon=True).start()
+asyncio.run(main())
+"""
+
+
+@pytest.fixture(autouse=True)
+def _in_own_folder(tmp_path, monkeypatch, write):
+    monkeypatch.chdir(tmp_path)
+    write("steps.py", STEPS)
+
+
+def record(*words, **more):
+    return alone("record", "-o", "out", "--no-open", *words, **more)
+
+
+def probed(*words, by="type", interval=0.05):
+    """Runs Python as `record` would, but without waiting for heapglass to start and to open the result."""
+    Path("out").mkdir()
+    recorder = PythonRecorder(Path(sys.executable), [sys.executable, *words])
+    launch = recorder.launch(Request(Path("out/app"), by, interval, first=True, environment=os.environ))
+    done = subprocess.run(launch.words, env=os.environ | launch.environment, capture_output=True, text=True)
+    launch.afterwards()
+    return done
+
+
+def test_a_leak_is_named_and_the_program_is_undisturbed(write, heapglass, tmp_path):
+    program = """import sys
+from steps import steps
+kept = []
+def remember():
+    kept.append(bytearray(1_000_000))
+for _ in steps(4):
+    remember()
+print(sys.stdin.read(), end="")
+sys.exit("bye")
+"""
+    write("app.py", program)
+    done = record("--by", "line", "--interval", "50ms", "--", sys.executable, "app.py", input=b"echoed")
+    assert (done.returncode, done.stdout) == (1, b"echoed")
+    assert [line for line in done.stderr.splitlines() if not line.startswith(b"heapglass: ")] == [b"bye"]
+    finding = json.loads(heapglass("summary", "out", "--json")[1])["findings"][0]
+    assert (finding["kind"], finding["place"]) == ("leak", "app.py:5")
+    assert finding["held_by"] == "kept → list → bytearray"
+    assert (tmp_path / "out/app.pyheap").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("first_line", ["#!/bin/sh\n{python} tool.py", "#!{python} -E\nimport tool"])
+def test_a_script_that_starts_python_is_recorded(write, first_line):
+    write("tool.py", "from steps import steps\nlist(steps(1))")
+    write("start", first_line.format(python=sys.executable)).chmod(0o755)
+    assert record("--", "./start").returncode == 0
+    with load("out") as run:
+        assert (problems(run), one(run, "SELECT count(*) FROM retained_types WHERE name = 'module'") > 0) == ([], True)
+
+
+def test_each_kind_of_holder_is_an_owner(write):
+    write("app.py", HOLDERS)
+    assert probed("app.py").stderr == ""
+    with load("out") as run:
+        last = one(run, "SELECT max(sample) FROM owners")
+        owners = rows(run, f"SELECT owner FROM owners WHERE type = 'bytearray' AND size > 3e5 AND sample = {last}")
+    assert sorted(name for (name,) in owners) == [
+        "Bus.handlers",
+        "Pricer.quote",
+        "batch in app.py",
+        "collect.__defaults__",
+        "history in app.py",
+    ]
+
+
+@pytest.mark.parametrize("words", [["show.py"], ["-m", "show"], ["-E", "show.py"], ["-Em", "show"], ["-I", "show.py"]])
+def test_the_program_sees_what_it_would_without_the_probe(write, monkeypatch, words):
+    write("site/sitecustomize.py", "print('customised')")
+    monkeypatch.setenv("PYTHONPATH", str(Path("site").absolute()))
+    write("array.py", "")
+    shown = "sys.argv, sys.path, __name__, __file__, array.__spec__.origin, threading.active_count()"
+    write("show.py", f"import array, sys, threading\nprint({shown})")
+    plain = subprocess.run([sys.executable, *words, "-x"], capture_output=True, text=True, check=True)
+    done = probed(*words, "-x", by="none")
+    assert (done.returncode, done.stdout, done.stderr) == (0, plain.stdout, "")
+    assert Path("out/app.pyheap").exists()
+
+
+def test_no_code_of_the_program_is_run_and_no_object_lives_longer(write):
+    program = """import gc, sys
+from steps import steps
+def shout(*_):
+    print("called")
+class Meta(type):
+    __eq__ = __hash__ = __getattr__ = shout
+class Nosy(metaclass=Meta):
+    __getattribute__ = __sizeof__ = __len__ = __iter__ = __eq__ = __bool__ = __repr__ = shout
+    __dict__ = __class__ = property(shout)
+class Table(dict):
+    keys = values = items = __iter__ = __len__ = shout
+class Loud:
+    def __del__(self):
+        print("freed")
+def main():
+    gc.disable()
+    garbage = Loud()
+    garbage.me = garbage
+    del garbage
+    kept, held = [Nosy(), Table(a=1)], Loud()
+    list(steps(2))
+    del held
+    print("after", gc.isenabled(), sys.getswitchinterval())
+main()
+"""
+    write("app.py", program)
+    assert probed("app.py").stdout.split("\n")[:2] == ["freed", "after False 0.005"]
+    with load("out") as run:
+        assert one(run, "SELECT max(objects) FROM retained_types WHERE name = 'Loud'") == 1
+
+
+def test_a_signal_that_comes_during_a_collection_is_not_swallowed(write):
+    program = """import _thread, gc
+gc.collect()
+class Late:
+    __del__ = _thread.interrupt_main
+cycle = Late()
+cycle.me = cycle
+del cycle
+try:
+    gc.collect()
+    print("swallowed")
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    write("app.py", program)
+    assert probed("app.py", by="none").stdout == "interrupted\n"
+    with load("out") as run:
+        assert one(run, "SELECT count(*) FROM pauses WHERE generation = 2") == 2
+
+
+def test_the_file_holds_no_value_of_the_program(write):
+    program = """import sys, threading, types
+from steps import steps
+secret = sys.argv[1]
+table, bag = {secret: [secret]}, types.SimpleNamespace(**{secret: [1]})
+globals()[secret] = [2]
+threading.current_thread().name = secret
+list(steps(2))
+"""
+    write("app.py", program)
+    probed("app.py", "hunter2")
+    with Path("out/app.pyheap").open("rb") as file:
+        parts = [
+            line + (zlib.decompress(file.read(n)) if (n := json.loads(line).get("bytes")) else b"") for line in file
+        ]
+    assert (b"SimpleNamespace" in b"".join(parts), b"hunter2" in b"".join(parts)) == (True, False)
+
+
+def test_a_forked_child_has_a_track_and_sigterm_loses_nothing(write):
+    program = """import os, signal
+from steps import steps
+if not os.fork():
+    list(steps(1))
+    os._exit(0)
+os.wait()
+list(steps(1))
+os.kill(os.getpid(), signal.SIGTERM)
+"""
+    write("app.py", program)
+    done = probed("app.py", interval=0.3)
+    assert (done.returncode, done.stderr) == (-signal.SIGTERM, "")
+    with load("out/app.pyheap") as run:
+        assert one(run, "SELECT count(DISTINCT track) FROM series") == 2
+
+
+def test_the_programs_own_tracemalloc_is_left_to_it(write):
+    program = """import tracemalloc
+from steps import steps
+print(tracemalloc.is_tracing())
+tracemalloc.start(3)
+kept = bytearray(1_000_000)
+list(steps(1))
+print(tracemalloc.get_traceback_limit(), tracemalloc.get_traced_memory()[0] > 1_000_000)
+"""
+    write("app.py", program)
+    assert probed("app.py", by="line").stdout == "False\n3 True\n"
+
+
+def test_a_probe_that_cannot_write_leaves_the_program_running(write):
+    write("app.py", "import shutil, time\nshutil.move('out', 'gone')\ntime.sleep(0.3)\nprint('done')")
+    Path("out").mkdir()
+    launch = PythonRecorder.through_environment(Request(Path("out/app"), "type", 0.05, first=True), [])
+    done = subprocess.run([sys.executable, "app.py"], env=os.environ | launch.environment, capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"done\n", b"")

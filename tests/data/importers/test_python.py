@@ -1,0 +1,112 @@
+"""Python's files: the probe's, and tracemalloc's dumps."""
+
+import json
+import os
+import pickle
+import random
+import shutil
+import zlib
+
+import pytest
+
+from tests.damage import damaged, opens_or_is_refused
+from tests.support import EXAMPLES, SAMPLES, findings_of, one, problems, rows
+from viewer.data import ProfileError, load
+from viewer.data.model.process import Process, Sample
+
+LEAK = EXAMPLES / "python/pricing.pyheap"
+FIXED = SAMPLES / "python/fixed.pyheap"
+VERSION_1 = SAMPLES / "python/version-1.pyheap"  # of `record --by line -- python3 -S tiny.py`; it is never renewed
+DUMPS = SAMPLES / "python/dumps"
+
+
+def records_of(path):
+    with path.open("rb") as file:
+        return [(record := json.loads(line), file.read(record.get("bytes", 0))) for line in file]
+
+
+def file_of(records):
+    return b"".join(json.dumps(record, separators=(",", ":")).encode() + b"\n" + packed for record, packed in records)
+
+
+def test_a_leak_is_named_with_its_holder_and_its_line():
+    finding = findings_of(LEAK)[0]
+    assert (finding.kind, finding.subject, finding.place) == ("leak", "Quote", "pricing.py:13")
+    assert finding.held_by == "Pricer.quote → lru_cache → dict → Quote"
+    assert "maxsize" in finding.next_step.text
+
+
+def test_the_fixed_twin_is_cleared(heapglass):
+    assert heapglass("check", FIXED, "--no-leak")[0] == 0
+
+
+def test_what_survives_is_sampled_with_its_stack():
+    with load(LEAK) as run:
+        stacks = [stack for (stack,) in rows(run, "SELECT stack FROM survivors")]
+    assert "<module> > main > serve > Pricer.quote > Pricer.work_out > Quote.__init__" in stacks
+
+
+def test_the_file_of_version_1_opens_whole():
+    with load(VERSION_1) as run:
+        assert problems(run) == []
+        assert rows(run, "SELECT owner, objects FROM owners WHERE type = 'Note'") == [("notes in tiny.py", 100)]
+        made = one(run, "SELECT self FROM line_costs WHERE name = 'Note.__init__' AND line = 3")
+        assert made == 100 * (49 + 3000)
+        assert one(run, "SELECT count(*) FROM pauses WHERE census") == 1
+
+
+def test_a_later_version_is_refused(write):
+    with pytest.raises(ProfileError, match=r"version 2.*Upgrade"):
+        load(write("a.pyheap", VERSION_1.read_bytes().replace(b'"version":1', b'"version":2', 1)))
+
+
+@pytest.mark.parametrize(
+    ("lost", "problem"), [(slice(-5000, None), "middle of a record"), (slice(9000, 9100), "damaged")]
+)
+def test_a_cut_or_a_hole_loses_one_snapshot(write, lost, problem):
+    data = bytearray(LEAK.read_bytes())
+    del data[lost]
+    with load(write("a.pyheap", bytes(data))) as run:
+        assert one(run, "SELECT count(DISTINCT sample) FROM census") == 3
+        assert one(run, f"SELECT count(*) FROM problems WHERE message LIKE '%{problem}%'") == 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_damage_inside_a_snapshot_gives_a_result(write, seed):
+    records = records_of(VERSION_1)
+    at = next(at for at, (_, packed) in enumerate(records) if packed)
+    data, chance = bytearray(zlib.decompress(records[at][1])), random.Random(seed)
+    for place in chance.sample(range(len(data)), 3):
+        data[place] = chance.randrange(3)
+    packed = zlib.compress(damaged(data, chance) if seed == 0 else data, 1)
+    records[at] = records[at][0] | {"bytes": len(packed)}, packed
+    assert opens_or_is_refused(write("a.pyheap", file_of(records)))
+
+
+@pytest.mark.parametrize(("gain", "status"), [(5e6, 0), (100e6, 2), (300e6, 1)])
+def test_a_process_that_grows_beside_level_objects_is_not_cleared(tmp_path, heapglass, gain, status):
+    shutil.copy(FIXED, tmp_path / "a.pyheap")
+    seconds = records_of(FIXED)[-1][0]["time"]
+    samples = [Sample(seconds * step / 100, int(30e6 + gain * step / 100), 0) for step in range(100)]
+    figures = {"wall_seconds": seconds, "cpu_seconds": 1, "peak_rss": samples[-1].rss, "peak_rss_is_sampled": True}
+    process = Process(command=["python"], launched="a", date="2027-01-01", exit_status=0, samples=samples, **figures)
+    process.write(tmp_path / "a.process")
+    assert heapglass("check", tmp_path, "--no-leak")[0] == status
+
+
+def test_dumps_make_a_series_that_names_the_function():
+    finding = findings_of(DUMPS / "heap-1.tracemalloc")[0]
+    assert (finding.kind, finding.subject, finding.place) == ("leak", "Reader.remember", "dumps.py:12")
+    assert finding.size == pytest.approx(2_500_000, rel=0.01)
+
+
+def test_nothing_in_a_dump_is_run(write, tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    trap = pickle.dumps(Trap(), protocol=2)[2:]
+    path = write("a.tracemalloc", (DUMPS / "heap-1.tracemalloc").read_bytes()[:2] + b"ctracemalloc\nSnapshot\n" + trap)
+    with pytest.raises(ProfileError, match="could run code"):
+        load(path)
+    assert not (tmp_path / "ran").exists()
