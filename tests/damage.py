@@ -57,7 +57,16 @@ EVENTLOGS = [
 ]
 HEAP_DUMP = SAMPLES / "jvm/hprof/tiny.hprof"
 HEAPTRACK = SAMPLES / "heaptrack/sessions.txt"  # It is written compressed, so no log collector ever sees its text.
-EVERY_SAMPLE = [*TEXT_SAMPLES, *EVENTLOGS, HEAP_DUMP, HEAPTRACK, EXAMPLES / "jvm/shop.jfr", SAMPLES / "go/hog.pb"]
+PYTHON_SAMPLES = [SAMPLES / "python/version-1.pyheap", SAMPLES / "python/dumps/heap-2.tracemalloc"]
+EVERY_SAMPLE = [
+    *TEXT_SAMPLES,
+    *EVENTLOGS,
+    *PYTHON_SAMPLES,
+    HEAP_DUMP,
+    HEAPTRACK,
+    EXAMPLES / "jvm/shop.jfr",
+    SAMPLES / "go/hog.pb",
+]
 _ODD_PIECES = [
     b"\0",
     b"\xff",

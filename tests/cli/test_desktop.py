@@ -66,6 +66,8 @@ def test_linux_takes_profiles_and_leaves_other_files_their_types(home, write):
         "a.heapsnapshot": '{"snapshot":{"meta":{}}}',
         "a.heapprofile": '{"head":{}}',
         "app.heaptrack.gz": (SAMPLES / "heaptrack/queue.gz").read_bytes(),
+        "a.pyheap": (EXAMPLES / "python/pricing.pyheap").read_bytes(),
+        "a.tracemalloc": (SAMPLES / "python/dumps/heap-1.tracemalloc").read_bytes(),
         "a.jfr": b"FLR\0\0\2\0\1",
         "a.gclog": "listening on port 8080\n",
     }

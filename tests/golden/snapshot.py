@@ -57,6 +57,7 @@ CASES = {
     "node-trace": Case("tests/samples/v8/oom.log", "tests/samples/v8/workers.log", ("--from 0.2 --to 0.4",)),
     "jvm": Case("resources/examples/jvm", "tests/samples/jvm/fixed", ("--from 2 --to 5",)),
     "go": Case("resources/examples/go", "tests/samples/go/fixed", ("--from 0.5 --to 1.2",)),
+    "python": Case("resources/examples/python/pricing.pyheap", "tests/samples/python/fixed.pyheap", ("--type Quote",)),
     "xsb": Case(
         "resources/examples/xsb/leak.log", "tests/samples/xsb/v5.0/fixed-indirection-vec.log", ("--from 2 --to 5",)
     ),

@@ -64,6 +64,7 @@ class Graph:
         self._code: dict[int, tuple[CodeType, str]] = {}  # with the function's name, by id
         self._generators: dict[int, int] = {}  # how many there are, by the id of their code
         self._classes: list[tuple[int, type]] = []
+        self._is_script_running = False
         self._numbers.update(dict.fromkeys(map(id, [self, vars(self), *vars(self).values()]), 0))
 
     def walk(self, main_thread: int) -> None:
@@ -72,6 +73,7 @@ class Graph:
         self._refer(root, modules, [UNNAMED] * len(modules))
         self._follow()
         stacks = thread_stacks()
+        self._is_script_running = main_thread in stacks
         for thread in sorted(stacks, key=lambda thread: thread != main_thread):
             self._add_thread(stacks[thread], "main thread" if thread == main_thread else "other threads")
         del stacks
@@ -257,7 +259,7 @@ class Graph:
 
     def description(self) -> dict[str, object]:
         """Return the classes, fields and labels to which the columns refer."""
-        written: set[str] = set()
+        written = set() if self._is_script_running else _words_of_script()
         for code, _ in self._code.values():
             written.update(code.co_names, code.co_varnames, code.co_freevars, code.co_cellvars, [code.co_name])
         places = {id(cls): _place_of(cls) for _, cls in self._classes}
@@ -278,6 +280,16 @@ class Graph:
 
     def columns(self) -> list[array[int]]:
         return [self._sizes, self._types, self._sources, self._targets, self._fields]
+
+
+def _words_of_script() -> set[str]:
+    """Return the words in the script's source, which stand in for the names in its code once that has ended."""
+    try:
+        with open(file_of(vars(sys.modules["__main__"])) or "", "rb") as file:
+            source = file.read().decode(errors="replace")
+    except OSError:
+        return set()
+    return set("".join([each if each.isalnum() or each == "_" else " " for each in source]).split())
 
 
 def _text(value: object) -> str | None:
