@@ -17,7 +17,7 @@ _FEWER_COLLECTIONS = Advice(
 )
 _BY_PATH = {
     r"\blru_cache\b": Advice(
-        "This cache keeps every argument and result alive, and on a method also each `self`. "
+        "This cache keeps every argument and result alive, and on a method also the object itself. "
         "Give it a maxsize, or keep the results in the object, as functools.cached_property does."
     ),
     r"\bTask\b": Advice(

@@ -1,12 +1,10 @@
 """Where the objects that a growing owner holds were made. The probe knows that of those that were made as it traced."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from viewer.data import units
 from viewer.data.analysis.graph.owners import owned_by
 from viewer.data.analysis.graph.snapshots import Snapshot, snapshot_series
 from viewer.data.analysis.metadata import metadata
@@ -42,10 +40,8 @@ def maker_witnesses(run: Run) -> Iterator[Witness]:
             src=f"{known.file[line]}:{known.number[line]}",
             is_own=bool(own_code(run).procedures[procedure]),
         )
-        shorten = metadata(run).vocabulary.shorten
-        holder = re.sub("^the ", "The ", witness.suspect.holder or "It")
-        sentence = f"{holder} holds {units.brief(point.size, 'bytes')}"
-        sentence += f", and {shorten(made.procedure)} makes ~{share:.0%} of it on that line."
+        maker = metadata(run).vocabulary.shorten(made.procedure)
+        sentence = f"On that line {maker} makes ~{share:.0%} of what {witness.suspect.holder} holds."
         suspect = replace(witness.suspect, made=made)
         yield Witness(
             source="traced objects", says=Says.NOTHING, weight=Weight.HINT, sentence=sentence, suspect=suspect

@@ -21,9 +21,12 @@ def write_probe_graph(store: Store, graph: ProbeGraph) -> WrittenGraph:
     ]
     # A program may make many classes of one name, as `namedtuple` in a function does.
     types = {name: ObjectType(name, _role(name, module)) for name, module, _ in listed}
+    labelled = [number for number, *_ in graph.tables.labels]
+    # What has a name of its own goes by that, as a class does and not by its metaclass.
+    for named in {listed[number][0] for number in np.unique(graph.type[labelled]).tolist()} - {names.ROOT}:
+        types[named] = ObjectType(named, Role.GENERIC)
     number_of = {name: number for number, name in enumerate(types)}
     kind = np.array([number_of[name] for name, _, _ in listed], np.int32)[graph.type]
-    labelled = [number for number, *_ in graph.tables.labels]
     name = np.full(len(kind), -1, np.int32)
     name[labelled] = _string_ids(store, [label for _, label, _, _ in graph.tables.labels])
     place = _string_ids(store, [src for _, _, src in listed])[graph.type]
@@ -56,7 +59,7 @@ def write_probe_graph(store: Store, graph: ProbeGraph) -> WrittenGraph:
 def _role(name: str, module: str) -> Role:
     if name == names.ROOT:
         return Role.ROOT
-    return Role.GENERIC if module in _GENERIC_MODULES or name == names.CALL else Role.SPECIFIC
+    return Role.GENERIC if module in _GENERIC_MODULES else Role.SPECIFIC
 
 
 def _src(file: str | None, line: int) -> str | None:

@@ -4,7 +4,7 @@ A graph knows the stack of only those objects that were made while the probe tra
 are a sample of what survives, and cannot be scaled up to bytes.
 """
 
-from datetime import UTC, datetime
+from datetime import datetime, timedelta, timezone
 from typing import NamedTuple
 
 import numpy as np
@@ -53,7 +53,8 @@ def read(source: Source, recording: Recording) -> None:
     listed = list(records.read_records(data, recording))
     if not listed:
         raise Unreadable("this Python recording ends before its first record.")
-    track = recording.track("run", "wall", zero_date=datetime.fromtimestamp(header.date, UTC).astimezone())
+    zero_date = datetime.fromtimestamp(header.date, timezone(timedelta(seconds=header.utc_offset)))
+    track = recording.track("run", "wall", zero_date=zero_date)
     track.process = header.pid
     recording.metadata["version"] = header.python
     pauses, censuses = [], []

@@ -37,6 +37,7 @@ class Header(msgspec.Struct):
     date: Seconds  # since 1970, of the time 0
     mode: str
     byte_order: Literal["little", "big"]
+    utc_offset: Annotated[int, msgspec.Meta(gt=-86_400, lt=86_400)] = 0  # seconds
 
 
 class Record(msgspec.Struct, tag_field="record", kw_only=True):

@@ -10,13 +10,13 @@ from _thread import allocate_lock, get_ident, start_new_thread
 from array import array
 from os import getpid, getppid
 from sys import getallocatedblocks
-from time import monotonic, process_time, sleep, thread_time, time
+from time import localtime, monotonic, process_time, sleep, thread_time, time
 
 from .graph import Graph
 from .output import Output, as_json
 from .pauses import PauseLog
 from .references import file_of
-from .stacks import PROBE_FOLDER
+from .stacks import PROBE_FOLDER, is_importing
 from .standstill import OutOfTime, Standstill
 from .tracing import Tracer
 
@@ -31,7 +31,10 @@ _TRACING_TICK = 0.02
 _SHORTEST_GAP = 0.4  # seconds between censuses
 _GAP_PER_AGE = 0.15
 #: A verdict needs some censuses however short the run is, so the first ones may take a larger share of the time.
-_EARLY_GAP_PER_COST, _GAP_PER_COST = 3, 20
+_EARLY_GAP_PER_COST, _GAP_PER_COST = 2, 20
+_CENSUS_PER_OWN_TIME = 0.35  # at most
+_FIRST_COST_PER_BLOCK = 2e-6  # seconds
+_LONGEST_LOADING = 2  # CPU seconds; a program may also do all its work in an import
 _TRACED_SHARE = 0.5  # of a gap, at most
 _TRACING_PER_GAP, _MOST_TRACING = 0.12, 0.5  # CPU seconds, nearly all of which are the tracing's cost
 _MOST_BLOCKS = 12_000_000  # A walk needs about 150 bytes for each.
@@ -51,10 +54,12 @@ class Probe:
         self._zero, self._main_thread = monotonic(), get_ident()
         self._turn, self._has_ended = allocate_lock(), False
         self._censuses, self._patience = 0, 1
+        self._spent, self._cost_per_block = 0.0, _FIRST_COST_PER_BLOCK
         self._pauses.take(self._zero)
         version = ".".join(map(str, sys.version_info[:3]))
         header = {"python": version, "pid": getpid(), "parent": getppid(), "date": time(), "mode": self._mode}
-        self._output, self._program = Output(self._stem, {**header, "byte_order": sys.byteorder}), ""
+        machine = {"utc_offset": localtime().tm_gmtoff, "byte_order": sys.byteorder}
+        self._output, self._program = Output(self._stem, {**header, **machine}), ""
         if self._mode == "line":
             self._tracer.start()
         else:
@@ -86,7 +91,7 @@ class Probe:
             gap = self._interval or _SHORTEST_GAP
             while self._wait_out(gap):
                 cost = self._locked(self._take_census)
-                per_cost = min(max(_EARLY_GAP_PER_COST, self._censuses - _EARLY_GAP_PER_COST), _GAP_PER_COST)
+                per_cost = min(max(_EARLY_GAP_PER_COST, self._censuses / 2), _GAP_PER_COST)
                 gap = self._interval or max(_SHORTEST_GAP, _GAP_PER_AGE * self._age, per_cost * cost)
         except BaseException as error:
             try:
@@ -103,12 +108,21 @@ class Probe:
     def _wait_out(self, gap: float) -> bool:
         """Wait for the next census, and trace for the last part of that time. Return whether the program goes on."""
         until = monotonic() + gap * (1 - _TRACED_SHARE * (self._mode == "type"))
-        while (monotonic() < until or self._mode == "none") and not self._has_ended:
-            sleep(_TICK if self._mode == "none" else min(_TICK, max(until - monotonic(), 0)))
+        while (monotonic() < until or self._must_wait(gap)) and not self._has_ended:
+            sleep(min(_TICK, max(until - monotonic(), 0)) or _TICK)
             self._locked(self._write_pauses)
         if self._mode == "type":
             self._trace_window(gap)
         return not self._has_ended
+
+    def _must_wait(self, gap: float) -> bool:
+        """Return whether a census would cost too much of the time so far, or would only see modules being loaded."""
+        if self._mode == "none" or self._interval:
+            return self._mode == "none"
+        own_time = self._age + gap * _TRACED_SHARE - self._spent
+        if self._spent + self._cost_per_block * getallocatedblocks() > _CENSUS_PER_OWN_TIME * own_time:
+            return True
+        return not self._censuses and process_time() < _LONGEST_LOADING and is_importing(self._main_thread)
 
     def _trace_window(self, gap: float) -> None:
         """Trace until the gap is over. A busy program soon uses up what that may cost, so its window opens late."""
@@ -159,7 +173,10 @@ class Probe:
             timing = {"time": round(standstill.start - self._zero, 6), "duration": round(duration, 6)}
             self._output.add("graph", {**timing, **fields}, payload)
         # On a busy machine the program waits for longer than the probe works.
-        return max(thread_time() - cpu_before, duration / 2)
+        cost = max(thread_time() - cpu_before, duration / 2)
+        self._spent += cost
+        self._cost_per_block = cost / blocks if blocks else 0
+        return cost
 
     def _census(self, standstill: Standstill) -> tuple[dict[str, object], bytes]:
         """Return the fields and the payload of a graph's record."""

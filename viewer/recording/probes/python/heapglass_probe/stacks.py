@@ -29,6 +29,13 @@ def thread_stacks() -> dict[int, list[FrameType]]:
     return stacks
 
 
+def is_importing(thread: int) -> bool:
+    frame = _current_frames().get(thread)
+    while frame is not None and frame.f_code.co_name != "_find_and_load":
+        frame = frame.f_back
+    return frame is not None
+
+
 def variables_of_stack(frames: list[FrameType]) -> list[dict[str, object]]:
     """Return the variables of each frame. One that a callee looks at, as a debugger does, is left alone."""
     found, looked_at = [], set()
