@@ -37,7 +37,7 @@ def offered_views(run: Run, selection: Selection) -> dict[str, list[str]]:
     code, data = offered["code"], offered["data"]
     if "dominators" in code:  # A heap graph's views come first, since they say most about live memory.
         code.sort(key=lambda key: key not in _GRAPH_VIEWS)
-    elif "procedures" not in metadata(run).filled and "pause-list" in data:
+    elif not metadata(run).has_costs_by_code and "pause-list" in data:
         code.insert(0, data.pop(data.index("pause-list")))
     elif not code and data == ["goroutines", "details"]:  # The details would only repeat their number.
         data.remove("details")
@@ -112,7 +112,7 @@ def _key_tip(key: str) -> str:
 def view_label(run: Run, key: str) -> str:
     if key == "types":
         return types_label(run)
-    return "Causes" if key == "tree" and "procedures" not in metadata(run).filled else VIEWS[key].label
+    return "Causes" if key == "tree" and not metadata(run).has_costs_by_code else VIEWS[key].label
 
 
 def view_choices(run: Run, selection: Selection) -> dict[str, ViewChoice]:

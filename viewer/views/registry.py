@@ -71,9 +71,10 @@ def _tree(run: Run, selection: Selection) -> Content:
     allocated = (
         read_costs(run, "allocated", "procedure", CostFilter(selection.range)) if track and track.periods else None
     )
-    if code.call_tree(run) and not narrows_only_procedures and not (allocated and allocated.followed.range):
+    has_tree = code.call_tree(run) and metadata(run).has_costs_by_code
+    if has_tree and not narrows_only_procedures and not (allocated and allocated.followed.range):
         return call_tree(run, selection)
-    if track and track.pauses and "procedures" not in metadata(run).filled:
+    if track and track.pauses and not metadata(run).has_costs_by_code:
         return pause_causes(run, track, selection)
     return flat(run, selection)
 

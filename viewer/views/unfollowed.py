@@ -33,7 +33,7 @@ _NEEDS = {
     "copied": "pauses with both sizes and times",
     "waste": "a JVM's heap dump",
     "goroutines": "Go's goroutine profile",
-    "survivors": "a JVM's flight recording with samples of old objects",
+    "survivors": "a JVM's flight recording with samples of old objects, or a recording of Python",
 }
 
 
@@ -67,7 +67,7 @@ def _shows_only_pauses(run: Run, selection: Selection, key: str, content: Conten
     if key == "heap":
         return content.view == "time" and not timed_profiles(run, "time", track) and bool(content.side_at)
     if key == "tree":
-        return "procedures" not in metadata(run).filled
+        return not metadata(run).has_costs_by_code
     is_stacked_by_allocator = bool(track and track.periods and content.legend)
     return key in ("pause-list", "details") or (VIEWS[key].pane == "pauses" and not is_stacked_by_allocator)
 

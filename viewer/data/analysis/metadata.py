@@ -14,7 +14,7 @@ from viewer.data.run import Run
 
 _USUAL_TERMS = {"used": "heap in use", "reserved": "heap size", "resident": "resident size", "floor": "live"}
 _TABLES = """pauses heap periods phases counters spans messages markers closures nodes procedures calls threads graphs
-    holding_paths goroutines survivors"""
+    holding_paths goroutines profiles survivors"""
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,11 @@ class Metadata:
     @property
     def vocabulary(self) -> Vocabulary:
         return self.runtime.vocabulary
+
+    @property
+    def has_costs_by_code(self) -> bool:
+        """Whether anything is measured by procedure. The stacks of sampled survivors alone have no costs."""
+        return "procedures" in self.filled and not ("survivors" in self.filled and "profiles" not in self.filled)
 
     @property
     def paths(self) -> list[str]:
