@@ -16,7 +16,7 @@ from benchmarks.measure import Cost, median, once
 
 BIG = ("heap/big.hp", "events/big.eventlog", "events/big.gclog", "tree/big.prof", "tree-json/big.prof")
 _HUGE = 400_000_000  # bytes; such a file is timed once
-PARTS = ("targets", "runtimes", "peers", "sizes", "window", "logs")
+PARTS = ("targets", "runtimes", "heaptrack", "peers", "sizes", "window", "logs")
 RECIPES = Path(__file__).with_name("recipes")
 DEMO = [inputs.ROOT / "resources/examples/ghc" / name for name in ("tally.eventlog", "tally-json.hp")]
 _BARE_QUERY = "import duckdb, numpy; duckdb.sql('SELECT 1').fetchall()"
@@ -116,6 +116,14 @@ class Benchmark:
         for name, (peer, command) in peers.items():
             title = f"a {name} of {files[name].stat().st_size / 1e6:,.0f} MB, against {peer}"
             self._against(title, [*_SUMMARY, files[name]], [*command, files[name]], self.runs)
+
+    def heaptrack(self) -> None:
+        table("`summary` of", "heapglass", "the other", "ratio")
+        for scale, millions in (("0.25", 5), ("1", 20)):
+            once([RECIPES / "make-heaptrack-input", folder := self.folder / f"heaptrack-{scale}", scale])
+            [file] = folder.glob("heaptrack/big.*")
+            title = f"{millions} million allocations under heaptrack, against `heaptrack_print`"
+            self._against(title, [*_SUMMARY, file], ["heaptrack_print", file], self.runs)
 
     def peers(self) -> None:
         table("file", "`summary`", "peer", "its cost", "its time over ours")

@@ -81,6 +81,15 @@ def test_a_leak_says_what_the_teardown_does_with_it(path, place, ending, step):
     assert step in leak.next_step.text
 
 
+@pytest.mark.parametrize(("cache", "leak", "ending"), [(300, 0, "never freed"), (0, 100, "freed at exit")])
+def test_a_cache_in_the_same_function_does_not_decide_the_ending(saved, cache, leak, ending):
+    filling = "i d0 1 4 5 9\nt 4 2\na 2710 4\n" + "+ 2\n" * 300
+    leaking = "".join(f"+ 1\nc {tick * 10:x}\n" for tick in range(1, 101))
+    teardown = "- 2\n" * cache + "- 1\n" * leak + "- 0\nc 3ea\n"
+    found = findings_of(saved(recording(filling + leaking + teardown, size=10_000)))[0]
+    assert (found.kind, found.place, ending in found.text) == ("leak", "app.c:7", True)
+
+
 @pytest.mark.parametrize("name", ["tickets-fixed.zst", "queue.gz"])
 def test_a_bounded_cache_and_a_queue_that_drains_are_clear(name):
     with load_in_memory(HEAPTRACK / name) as run:

@@ -55,7 +55,8 @@ def sampled_costs(run: Run, track: Track, selection: Selection, measure: Measure
     legend = stacked_costs.cost_legend(layers, title, selected.unit, totals, selection)
     content = _stepped(run, track, selection, *layers_in(visible), selected.unit, legend)
     content.switches = [stacked_costs.stacking_switch({name: metadata(run).term(name) for name in offered}, by)]
-    source = "from samples" + ", as a share of one processor's time" * (measure == "time")
+    is_sampled = measure == "time" or offered[by].estimated
+    source = "from samples" * is_sampled + ", as a share of one processor's time" * (measure == "time")
     content.subtitle = " · ".join(filter(None, (content.subtitle, source)))
 
     def rows() -> Table:

@@ -71,6 +71,19 @@ def band_to_fix(run: Run, groups: Grouping, bands: list[GrowingBand]) -> Growing
     return keeper if kept.get(keeper.group, 0) > _FAR_MORE_KEPT * kept.get(bands[0].group, 0) > 0 else bands[0]
 
 
+def outlasts_the_teardown(groups: Grouping, band: GrowingBand) -> bool:
+    """Return whether the last census still has the stacks that made a group's late growth.
+
+    The group as a whole would mislead, where one function both leaks and fills a cache that the teardown frees.
+    """
+    recorded, top = groups.census, int(band.sizes.argmax())
+    samples = np.array([(min(band.growth.start, top) + top) // 2, top, len(recorded.times) - 1])
+    stacks = np.where(groups.group_of_band == band.group, np.arange(recorded.band_count), -1)
+    halfway, highest, last = recorded.sums(stacks, recorded.band_count, samples)
+    gains = np.maximum(highest - halfway, 0)
+    return bool(gains[last > highest / 2].sum() >= gains.sum() / 2)
+
+
 def share_of_allocation(run: Run, procedure: int | None) -> float | None:
     """Return a procedure's share of all allocation, with that of the library routines that it calls."""
     if procedure is None:

@@ -28,7 +28,7 @@ from viewer.data.findings.leaks.blame import lacks_symbols, phrase_of, suspect_o
 from viewer.data.findings.leaks.curves import from_to, growth_of, rise_of, running_time
 from viewer.data.findings.leaks.witness import LEAST_GAIN, Covers, Curve, Says, Suspect, Weight, Witness
 from viewer.data.findings.next_step import Advice
-from viewer.data.model.series import FEWEST_SAMPLES
+from viewer.data.model.series import AT_EXIT, FEWEST_SAMPLES
 from viewer.data.model.store import SLICE
 from viewer.data.run import Run
 
@@ -119,6 +119,9 @@ def _of_growing_bands(run: Run, groups: Grouping, level: Witness) -> Witness | N
         whole_gain = recorded.totals[largest.growth.top] - recorded.totals[first : largest.growth.top + 1].min()
         rise = replace(rise, gain=max(rise.gain, min(float(whole_gain), rise.reached)))
     suspect = _suspect(run, groups, to_fix.group, rise)
+    if recorded.labels[-1] == AT_EXIT:
+        is_kept = bands.outlasts_the_teardown(groups, to_fix)
+        rise = replace(rise, ending=Ending.NEVER_FREED if is_kept else Ending.FREED_AT_EXIT)
     sentences = [_band_sentence(run, groups, to_fix, level.source)]
     if others := [band for band in growing if band.group != to_fix.group][:_MOST_COMPANIONS]:
         sentences.append(_companions_sentence(run, groups, others))
