@@ -117,7 +117,8 @@ def test_what_a_short_run_leaves_at_exit_is_named(saved, blocks, end, header, is
     ("pairs", "queued", "is_found"), [(100_000, 0, True), (99_999, 0, False), (100_000, 100, False)]
 )
 def test_many_temporaries_are_named_but_not_the_turnover_of_a_queue(saved, pairs, queued, is_found):
-    found = findings_of(saved(recording("+ 1\n" * queued + "+ 1\n- 1\n" * pairs + "c 2\n")))
+    kept_on_another_line = "i d0 1 4 5 9\nt 4 2\na 100000 4\n" + "+ 2\n" * 200
+    found = findings_of(saved(recording(kept_on_another_line + "+ 1\n" * queued + "+ 1\n- 1\n" * pairs + "c 2\n")))
     assert [(each.subject, each.place) for each in found if each.kind == "temporaries"] == [
         ("work", "app.c:7")
     ] * is_found
