@@ -71,10 +71,10 @@ def growth_until_exit(times: Times, sizes: Sizes) -> Growth | None:
     return growth._replace(drains=True) if growth else None
 
 
-def gain_after_warm_up(times: Times, sizes: Sizes) -> float:
-    """Return how far the last size lies above the floor at the end of the time in which growth proves nothing."""
+def gain_at_late_rate(times: Times, sizes: Sizes) -> float:
+    """Return what a curve would have gained, had its floor risen throughout as it does after the warm-up."""
     first = max(int(np.searchsorted(times, times[0] + _WARM_UP * np.ptp(times), "right")) - 1, 0)
-    return float(sizes[-1] - sizes[first:].min())
+    return float(sizes[-1] - sizes[first:].min()) / (1 - _WARM_UP)
 
 
 def slow_growth(times: Times, sizes: Sizes) -> Growth | None:

@@ -15,7 +15,7 @@ from viewer.data.analysis.stacks.costs import read_costs, whole_run_allocation
 from viewer.data.analysis.stacks.library import own_callers
 from viewer.data.array_types import Mask, Sizes, Times
 from viewer.data.findings.adviser import adviser_of
-from viewer.data.findings.growth import Growth, ends_above_its_start
+from viewer.data.findings.growth import Growth, ends_above_its_start, gain_at_late_rate
 from viewer.data.findings.leaks.blame import is_own_type
 from viewer.data.findings.leaks.curves import growth_of, running_time
 from viewer.data.findings.leaks.witness import LEAST_GAIN
@@ -101,7 +101,23 @@ def exceeds_noise(run: Run, growth: Growth, sizes: Sizes, recorded: Census) -> b
     if "census_garbage" in metadata(run).values and not ends_above_its_start(sizes[: growth.top + 1]):
         return False
     reached = float(sizes[growth.top])
-    return growth.gain >= recorded.sampling_noise(reached + max(reached - growth.gain, 0))
+    gain = growth.gain
+    if recorded.sampling_step:  # A warm-up must not lend its size to what the chance of sampling adds after it.
+        gain = min(gain, gain_at_late_rate(recorded.times[: growth.top + 1], sizes[: growth.top + 1]))
+        if _is_belied_by_collections(run, recorded, growth, gain):
+            return False
+    return gain >= recorded.sampling_noise(reached + max(reached - gain, 0))
+
+
+def _is_belied_by_collections(run: Run, recorded: Census, growth: Growth, gain: float) -> bool:
+    """Return whether the live heap, which collections measure without sampling, shows next to nothing of a gain."""
+    track = tracks(run)[recorded.track]
+    if not (track.pauses and has_samples(run, track, "live")):
+        return False
+    times, sizes = heap_samples(run, track.id, "live")
+    during = (recorded.times[0] <= times) & (times <= recorded.times[growth.top])
+    covers_the_censuses = during.sum() >= max(growth.top, 1)
+    return bool(covers_the_censuses and gain_at_late_rate(times[during], sizes[during]) < _LEAST_ADDED * gain)
 
 
 def _is_entered_once(run: Run, groups: Grouping, band: GrowingBand) -> bool:
