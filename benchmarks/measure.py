@@ -34,7 +34,8 @@ def cpu_of_children() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def once(command: Sequence[str | Path], stdin: Path | None = None) -> Cost:
+def once(command: Sequence[str | Path], stdin: Path | None = None, statuses: Sequence[int] = (0,)) -> Cost:
+    """Return the cost of a command, which must exit with one of `statuses`."""
     together, done = [0], threading.Event()
     started = time.perf_counter()
     with Path(stdin or os.devnull).open("rb") as source:
@@ -49,7 +50,7 @@ def once(command: Sequence[str | Path], stdin: Path | None = None) -> Cost:
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - started
     done.set()
-    if status:
+    if os.waitstatus_to_exitcode(status) not in statuses:
         raise SystemExit(f"{' '.join(map(str, command))} failed")
     # A child starts with the peak of its parent, so a smaller one is known only from the samples.
     counted = usage.ru_maxrss if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss else 0

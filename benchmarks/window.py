@@ -1,6 +1,6 @@
 """Opens the window on some files and works it, as a process of its own. Prints its timings as JSON.
 
-Usage: python -m benchmarks.window draw|work FILE...
+Usage: python -m benchmarks.window draw|work|views FILE...
 """
 
 import gc
@@ -62,8 +62,10 @@ def main(mode: str, paths: list[str]) -> None:
     application = start_qt()
     from PySide6.QtCore import QEventLoop, QTimer
 
+    from viewer.data.analysis.selection import setting
     from viewer.ui.application import stay_responsive
     from viewer.ui.window import Window
+    from viewer.views.panes import view_choices
 
     window = Window(Options())
     window.resize(1440, 900)
@@ -86,7 +88,7 @@ def main(mode: str, paths: list[str]) -> None:
         return max(later - earlier for earlier, later in pairwise(beats))
 
     results = {"loading": {"held": settle(), "drawn at": time.time()}}
-    for name, action in _actions(window).items() if mode == "work" else ():
+    for name, action in _actions(window).items() if mode != "draw" else ():
         times, held = [], []
         for _ in range(_REPEATS):
             beats[:] = [time.perf_counter()]
@@ -94,6 +96,14 @@ def main(mode: str, paths: list[str]) -> None:
             held.append(settle())
             times.append(beats[-1] - beats[0])
         results[name] = {"p95": sorted(times)[int(0.95 * _REPEATS) - 1], "held": max(held)}
+    if mode == "views" and (run := window.session.run):
+        window.session.state.propose(setting(range=None, search=""))
+        settle()
+        for key, choice in view_choices(run, window.session.state.selection).items():
+            beats[:] = [time.perf_counter()]
+            window.session.state.propose(choice.change)
+            settle()
+            results[f"show {key}"] = {"first": beats[-1] - beats[0]}
     print(json.dumps(results))
     window.close()
 

@@ -55,11 +55,11 @@ def share_of_pixels(image, colour):
 
 
 @pytest.mark.parametrize(("view", "least"), [("heap", 0.05), ("window", 0.01)])
-def test_a_picture_shows_the_selected_band_in_its_colour_and_the_rest_in_grey(export, view, least):
+def test_a_picture_shows_the_selected_band_in_its_colour_and_the_rest_pale(export, view, least):
     image = export(*DEMO, "--view", view, "--procedure", "record", form="png")
-    colour_of_record, grey, text = 0xE69F00, 0xD2D5DC, 0x171B24
+    colour_of_record, blue_of_ingest, pale_blue, text = 0xE69F00, 0x0072B2, 0x99C7E0, 0x171B24
     assert share_of_pixels(image, colour_of_record) > least
-    assert share_of_pixels(image, grey) > least
+    assert share_of_pixels(image, pale_blue) > least > share_of_pixels(image, blue_of_ingest)
     assert share_of_pixels(image, text) > 0
 
 
