@@ -28,6 +28,7 @@ from viewer.data.findings.advice import advise
 from viewer.data.findings.diagnosis import HoldingStep, Site
 from viewer.data.findings.finding import showing, showing_subject
 from viewer.data.findings.jvm.recording_advice import DUMP_WHILE_HELD
+from viewer.data.findings.leaks.censuses import census_witnesses
 from viewer.data.findings.leaks.witness import Says, Suspect, Weight, Witness
 from viewer.data.findings.next_step import Advice
 from viewer.data.importers.jvm.names import shorten
@@ -75,8 +76,9 @@ def survivor_witnesses(run: Run) -> Iterator[Witness]:
     by_maker = defaultdict(list)
     for survivor in every:
         by_maker[survivor.maker].append(survivor)
-    groups = [group for group in by_maker.values() if _may_be_a_leak(group)]
-    groups.sort(key=_likeness_to_a_leak, reverse=True)
+    growing = _growing_own_classes(run) if every else set()
+    groups = [group for group in by_maker.values() if _belongs_to(group, growing) or _may_be_a_leak(group)]
+    groups.sort(key=lambda group: (_belongs_to(group, growing), _likeness_to_a_leak(group)), reverse=True)
     for rank, group in enumerate(groups[:_MOST_MAKERS]):
         suspect, held = _suspect(run, group)
         if rank and not (suspect.made or suspect.holder):  # They are only what is left over.
@@ -132,6 +134,17 @@ def _own_maker(run: Run, node: int) -> int | None:
         return None
     procedure = int(call_tree(run).procedure[own_callers(run)[node]])
     return procedure if own_code(run).procedures[procedure] else None
+
+
+def _growing_own_classes(run: Run) -> set[str]:
+    suspects = (witness.suspect for witness in census_witnesses(run) if witness.says is Says.RISES)
+    return {suspect.subject for suspect in suspects if suspect and suspect.is_own_type}
+
+
+def _belongs_to(group: list[_Survivor], classes: set[str]) -> bool:
+    """Return whether most of an own method's survivors are of these classes or inside them. Then few are enough."""
+    inside = sum(not classes.isdisjoint([each.type, *(step.type for step in each.path[1:])]) for each in group)
+    return group[0].maker is not None and inside > len(group) / 2
 
 
 def _may_be_a_leak(group: list[_Survivor]) -> bool:
