@@ -46,6 +46,7 @@ def test_the_line_or_field_to_fix_is_readable_with_no_click_on_a_small_screen(ap
     assert to_fix in readable(user)
     assert user.page.findings.cards[0].finding.next_step.text in readable(user)
     assert row in rows_in_view(user, user.code.table)
+    assert user.heap.chart.box.height() >= 170
     for pane in (user.code, user.data):
         assert pane.table.viewport().height() >= 8 * pane.table.verticalHeader().defaultSectionSize()
 

@@ -155,7 +155,8 @@ def _variants(command: list[str], arguments: argparse.Namespace, *, is_sweep: bo
             settings = dict(word.split("=", 1) for word in flags if _SETTING.match(word))
             recorder = recorder_class(executable, command, [word for word in flags if not _SETTING.match(word)])
             breakdowns = recorder.breakdowns(arguments.by or [], census_by_default=not is_sweep)
-            variants.append(Variant(command, flags, settings, recorder, breakdowns, batch, bool(arguments.add_to)))
+            asked, joins_a_run = arguments.by or [], bool(arguments.add_to)
+            variants.append(Variant(command, flags, settings, recorder, breakdowns, batch, asked, joins_a_run))
     return variants
 
 

@@ -42,6 +42,7 @@ class Variant:
     recorder: Recorder
     breakdowns: list[str]
     batch: str
+    asked_breakdowns: list[str]  # by --by, which `breakdowns` has with the default filled in
     joins_a_run: bool = False  # The folder has the first execution already.
 
     def files_in(self, folder: Path) -> Iterator[Path]:
@@ -94,6 +95,8 @@ class Variant:
             command=stored_command(self.command),
             launched=self.recorder.launched,
             flags=" ".join(stored_command(self.flags)),
+            breakdowns=self.asked_breakdowns,
+            directory=path_text(str(Path.cwd())),
             executable_sha256=checksum,
             batch=self.batch,
             date=date,

@@ -16,6 +16,7 @@ from viewer.ui.dialogs.palette import Palette
 from viewer.ui.idle_keys import IdleKeys
 from viewer.ui.parts.theme_menu import add_theme_menu
 from viewer.ui.recent import recent_runs, run_caption
+from viewer.ui.recorder import Recorder
 from viewer.views.registry import VIEWS
 from viewer.views.time_axis import shows_time_of_day
 from viewer.views.unfollowed import why_not_offered
@@ -36,7 +37,8 @@ def _toggling_fold(field: str, selection: Selection) -> Selection:
 
 
 class Menus:
-    def __init__(self, bar: QMenuBar, commands: Commands, close_run: Callable[[], None]) -> None:
+    def __init__(self, bar: QMenuBar, commands: Commands, recorder: Recorder, close_run: Callable[[], None]) -> None:
+        self._recorder = recorder
         self._bar, self._commands, self._close_run = bar, commands, close_run
         self._session, self._state, self._page = commands.session, commands.session.state, commands.page
         self.actions: dict[str, QAction] = {}
@@ -115,7 +117,7 @@ class Menus:
     def _file(self, menu: QMenu) -> None:
         commands, session = self._commands, self._session
         self._add(menu, "&Open…", commands.ask_to_open, "Ctrl+O", always=True)
-        recent = menu.addMenu("Open &Recent")
+        recent = menu.addMenu("Open Rece&nt")
         menu.aboutToShow.connect(partial(self._list_recent, recent))
         examples = menu.addMenu("Open E&xample")
         for example in EXAMPLE_RUNS:
@@ -124,6 +126,9 @@ class Menus:
             )
         self._add(menu, "&Add to This Run…", commands.ask_to_add, "Ctrl+Shift+O")
         self._add(menu, "Re&load", session.reload, "Ctrl+R")
+        menu.addSeparator()
+        self._add(menu, "&Record…", self._recorder.ask, "Ctrl+Shift+R", always=True)
+        self._add(menu, "Ou&tput of the Recording", self._recorder.show_output, always=True)
         menu.addSeparator()
         self._add(menu, "&Save", commands.saver.save, "Ctrl+S")
         self._add(menu, "Sa&ve As…", commands.saver.save_as, "Ctrl+Shift+S")

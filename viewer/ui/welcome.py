@@ -86,10 +86,12 @@ class RecentRun(CardButton):
 class Welcome(QWidget):
     run_picked = Signal(list)
     open_asked = Signal()
+    record_asked = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.open = button("Open a Profile…", self.open_asked.emit)
+        self.record = button("Record…", self.record_asked.emit)
         self.demo = button("Try the Demo", partial(self.run_picked.emit, example_paths(EXAMPLE_RUNS[0])))
         self.status = Elided(13)
         self._recipes = Recipes()
@@ -105,7 +107,12 @@ class Welcome(QWidget):
                 label("heapglass", 30, bold=True),
                 label("See what holds the memory, who allocated it, and what it costs in pauses.", 15, quiet=True),
                 row(
-                    self.open, self.demo, label("or drop files on this window", quiet=True), None, margins=(0, 6, 0, 10)
+                    self.open,
+                    self.record,
+                    self.demo,
+                    label("or drop files on this window", quiet=True),
+                    None,
+                    margins=(0, 6, 0, 10),
                 ),
                 self.status,
                 self._recent_card,

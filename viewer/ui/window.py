@@ -26,6 +26,7 @@ from viewer.ui.parts.windows import dropped_paths
 from viewer.ui.preview import PreviewPage
 from viewer.ui.progress import ProgressStrip
 from viewer.ui.recent import Details, remember_run, short_path
+from viewer.ui.recorder import Recorder
 from viewer.ui.saver import Saver
 from viewer.ui.session.open_run import Session
 from viewer.ui.welcome import Welcome
@@ -42,6 +43,7 @@ class Window(QMainWindow):
         )
         self.saver = Saver(self, session.bookmarks, session.slow_worker)
         self.commands = Commands(self, session, self.page, self.saver, window_of_run)
+        self.recorder = Recorder(self, session, self.saver, self.page.findings, self.close_run)
         self._opened_paths: list[str] = []
         self._is_remembered = False
         self._drawing = Drawing(self.page.steps(), lambda: session.answer)
@@ -50,8 +52,12 @@ class Window(QMainWindow):
         self._pages.addWidget(self.page)
         self.preview: PreviewPage | None = None  # made when it is first needed, for a quicker start
         self._previewed: Preview | None = None
-        self.setCentralWidget(framed("", column(self.progress, self.saver.progress, self._pages, spacing=0)))
-        self.menus = Menus(self.menuBar(), self.commands, lambda: self.saver.before_leaving(self.close_run))
+        self.setCentralWidget(
+            framed("", column(self.recorder, self.progress, self.saver.progress, self._pages, spacing=0))
+        )
+        self.menus = Menus(
+            self.menuBar(), self.commands, self.recorder, lambda: self.saver.before_leaving(self.close_run)
+        )
         self.setAcceptDrops(True)
         self.setWindowTitle("heapglass")
         geometry = settings.store().value("geometry")
@@ -76,6 +82,7 @@ class Window(QMainWindow):
         page.bookmarks.save_asked.connect(self.saver.save)
         self.welcome.run_picked.connect(commands.open)
         self.welcome.open_asked.connect(commands.ask_to_open)
+        self.welcome.record_asked.connect(self.recorder.ask)
         page.problems_asked.connect(commands.show_problems)
         page.reload_asked.connect(session.reload)
         page.bar.range_asked.connect(commands.ask_for_range)
@@ -202,7 +209,7 @@ class Window(QMainWindow):
         super().changeEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.saver.may_close():
+        if not (self.recorder.may_close() and self.saver.may_close()):
             event.ignore()
             return
         settings.store().setValue("geometry", self.saveGeometry())

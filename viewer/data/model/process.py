@@ -28,6 +28,8 @@ class Process(msgspec.Struct, kw_only=True):
     command: Annotated[list[str], msgspec.Meta(min_length=1)]  # as the user gave it
     launched: str = ""  # the program's name, if the command is a launcher such as java
     flags: str = ""  # of --vary
+    breakdowns: list[str] = []  # of --by
+    directory: str = ""  # in which it ran
     executable_sha256: str = ""
     batch: str = ""  # shared by the executions of one `record` command
     date: str

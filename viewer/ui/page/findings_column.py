@@ -70,6 +70,7 @@ class FindingsColumn(QFrame):
     editor_asked = Signal(object)
     source_root_asked = Signal()
     record_more_asked = Signal()
+    record_again_asked = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -77,6 +78,8 @@ class FindingsColumn(QFrame):
         self.cards: list[FindingCard] = []
         self.opened: OpenCard | None = None
         self.closed: list[ClosedCard] = []
+        self.may_record_again = False
+        self._selects_first = False
         self._list, self._notes = column(spacing=0), column(spacing=0)
         self.body = framed("", column(self._list, None, spacing=0))
         self.scroll_area = QScrollArea(widgetResizable=True)
@@ -96,9 +99,16 @@ class FindingsColumn(QFrame):
             was_open = self.opened and _identity(self.opened.card.finding)
             self.cards = cards
             self._open(next((card for card in cards if _identity(card.finding) == was_open), cards[0]))
+            if self._selects_first:
+                self._selects_first = False
+                self._choose(cards[0])
 
     def forget_open_card(self) -> None:
         self.opened = None
+
+    def start_anew(self) -> None:
+        """Have the first of the next findings opened and selected, whatever is open now."""
+        self._selects_first = True
 
     def hide_controls(self) -> None:
         """Leave only what a picture needs."""
@@ -118,10 +128,11 @@ class FindingsColumn(QFrame):
         had_keyboard = any(closed.hasFocus() for closed in self.closed)
         on_program = [card for card in self.cards if not card.is_note]
         rank = "Show" if wanted.is_note else f"{self.cards.index(wanted) + 1} of {len(on_program)}"
-        self.opened = opened = OpenCard(wanted, rank)
+        self.opened = opened = OpenCard(wanted, rank, may_record_again=self.may_record_again)
         opened.evidence_asked.connect(partial(self._choose, wanted))
         opened.editor_asked.connect(self.editor_asked)
         opened.source_root_asked.connect(self.source_root_asked)
+        opened.record_again_asked.connect(self.record_again_asked)
         self.closed = []
         listed, notes = list[QWidget](), list[QWidget]()
         for card in self.cards:

@@ -27,8 +27,9 @@ class OpenCard(QFrame):
     evidence_asked = Signal()
     editor_asked = Signal(object)
     source_root_asked = Signal()
+    record_again_asked = Signal()
 
-    def __init__(self, card: FindingCard, rank: str) -> None:
+    def __init__(self, card: FindingCard, rank: str, *, may_record_again: bool) -> None:
         super().__init__()
         self.card = card
         self.setAccessibleName(f"{card.finding.title}. {card.finding.text}")
@@ -44,7 +45,7 @@ class OpenCard(QFrame):
             *_section("Held by", *([_path(card.path)] if card.path else [])),
             *_section("Evidence", *([Paragraph(card.evidence)] if card.evidence else [])),
             *_section("Next", *self._next_step()),
-            *self._buttons(),
+            *self._buttons(may_record_again=may_record_again),
         ]
         self.setLayout(column(*parts, margins=(13, 7, 10, 9), spacing=3))
 
@@ -82,11 +83,13 @@ class OpenCard(QFrame):
         self._controls.append(link)
         return link
 
-    def _buttons(self) -> list[QWidget]:
+    def _buttons(self, *, may_record_again: bool) -> list[QWidget]:
         """Return the line of buttons under the next step, or nothing if there are none."""
         buttons = []
         if excerpt := self.card.excerpt:
             buttons.append(button("Open in editor", partial(self.editor_asked.emit, excerpt.source)))
+        if may_record_again:
+            buttons.append(button("Record again and compare", self.record_again_asked.emit))
         for each in buttons:
             each.setObjectName("primary" if each is buttons[0] else "slim")
             each.setFont(theme.font(12))
