@@ -1,8 +1,10 @@
 """Who holds the memory, as a user finds it in the window."""
 
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMessageBox
 
 from tests.support import EXAMPLES, SAMPLES
+from tests.ui.driver import LEFT
 
 PATH_TO_SESSIONS = ["global", ".app", ".store", ".sessions", "Session"]
 
@@ -37,3 +39,13 @@ def test_the_text_of_a_string_is_shown_only_when_asked_for(app):
     [box] = window.window.findChildren(QMessageBox)
     assert box.text() == "Text: secretPattern"
     box.close()
+
+
+def test_only_a_librarys_steps_fold_and_their_tag_opens_on_a_click_at_its_far_end(app, monkeypatch):
+    monkeypatch.setattr("viewer.views.graph.holders._STEPS_IN_VIEW", 3)  # The example's path is a short one.
+    window = app(EXAMPLES / "jvm", on_finding=True)
+    table = window.code.table
+    window.keys("Ctrl+3", "Ctrl+M")
+    assert window.names(table) == ["Sessions", ".OPEN", ".value"]
+    window.qtbot.mouseClick(table.viewport(), LEFT, pos=QPoint(100, table.rowViewportPosition(2) + 10))
+    assert window.names(table) == ["Sessions", ".OPEN", ".table", "LinkedHashMap$Entry", ".value"]

@@ -229,7 +229,7 @@ class TableView(QTableView):
         offset = event.position().x() - self._indent(position)
         if -4 <= offset < INDENT and len(self.lines.rows.children(self.lines.source(position))):
             self.toggle(position)
-        elif INDENT <= offset < INDENT + 36 and len(self.lines.rows.chain(self.lines.head(position))) > 1:
+        elif INDENT <= offset < INDENT + self._painter.tag_width(position):
             self._unfold(position)
         else:
             return False

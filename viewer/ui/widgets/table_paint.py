@@ -59,6 +59,14 @@ class CellPainter(QStyledItemDelegate):
             self._draw_figure(painter, box.adjusted(_GAP, 0, -PADDING, 0), cell, section)
         painter.restore()
 
+    def tag_width(self, position: int) -> float:
+        """Return the width of a line's tag of folded callers as it is drawn, or 0 if it has none."""
+        cell = self._model.cell(position, 0)
+        if not (isinstance(cell, NameCell) and cell.folded_callers):
+            return 0
+        cell_end = self._view.columnViewportPosition(0) + self._view.columnWidth(0) - PADDING
+        return _tag_width(_tag(cell, room=cell_end - self._indent(position) - INDENT - 1))
+
     def _draw_name(self, painter: QPainter, box: QRectF, cell: NameCell, position: int) -> None:
         """Draw, from the left, an arrow, a tag of folded callers, a swatch and the name. Each takes room from `box`."""
         if self._model.columns[0].unit == "code":
@@ -134,9 +142,13 @@ def _draw_arrow(painter: QPainter, box: QRectF, *, is_open: bool) -> None:
     painter.drawPolygon(arrow.translated(box.left() + 5, box.center().y()))
 
 
+def _tag_width(text: str) -> float:
+    return QFontMetricsF(theme.font(11)).horizontalAdvance(text) + 2 * _TAG_PADDING
+
+
 def _draw_tag(painter: QPainter, box: QRectF, text: str) -> float:
     """Draw a tag at the start of a box, and return the x at which it ends."""
-    width = QFontMetricsF(theme.font(11)).horizontalAdvance(text) + 2 * _TAG_PADDING
+    width = _tag_width(text)
     tag = QRectF(box.left(), box.top() + 3, width, box.height() - 6)
     block(painter, tag, "track", radius=4)
     write(painter, tag.adjusted(_TAG_PADDING, -3, -_TAG_PADDING, 3), text, theme.font(11), "quiet")
