@@ -18,13 +18,15 @@ from viewer.recording.jvm.commands import ask, is_listening, version_of
 from viewer.recording.jvm.files import JvmFiles
 
 _CENSUSES_BEFORE_PATHS = 4  # Until then few objects are old.
-#: Paths are written whenever the recording is this many times as old as at the last time. So the last ones are of
-#: its final third, however long it runs, and their share of the time dwindles.
-_PATHS_GROWTH = 1.5
+#: Paths are due when the recording and the live heap have grown by one of these pairs of factors since the last ones.
+#: So a leak has paths from late in the run, however long that is, and a level heap is spared their cost.
+_GROWTH_FOR_PATHS = ((1.5, 1.02), (1.1, 1.3))
+_LEAST_LIVE_FOR_PATHS = 5_000_000  # bytes; the JVM and its recorder alone keep nearly that much
 _SHORT_RUN = 30  # seconds
 #: Native code that holds an array, as in unzipping, makes a JVM skip the histogram's collection with this warning.
 _NOT_COLLECTED = b"GC locker is held"
 _PLAIN_STDOUT_LOG = re.compile(r"#0: stdout all=warning(?:,(?!gc)[\w+*]+=\w+)* ([\w,]+)")
+_TOTAL = re.compile(r"\nTotal +\d+ +(\d+)")
 _SHRINK_FLAG = "MaxHeapFreeRatio"
 
 
@@ -34,9 +36,11 @@ class JvmCompanion(Companion):
     def __init__(self, files: JvmFiles, *, takes_censuses: bool, guards_the_dump: bool = False) -> None:
         self.files = files
         self.recording_name: str | None = None  # of the flight recording, while one runs
+        self.awaits_the_recorder = False  # which starts before `main`, and slowly on a busy machine
         self._takes_censuses, self._guards_the_dump = takes_censuses, guards_the_dump
         self._tree, self._undo = ProcessTree(None), ExitStack()
         self._censuses, self._age_at_paths, self._started = 0, 0.0, time.monotonic()
+        self._live = self._live_at_paths = 0
         self._dumps_at_death = True
 
     def start(self, tree: ProcessTree) -> None:
@@ -45,12 +49,14 @@ class JvmCompanion(Companion):
     def take_census(self) -> float | None:
         if not self._takes_censuses:
             return 0
+        if self.awaits_the_recorder and not any(self.files.repository.glob("*/*.jfr")):
+            return None
         jvm = self._jvm()
         self._guard_the_dump(jvm)
         cost = self._count_classes(jvm)
         age = time.monotonic() - self._started
-        if self._censuses >= _CENSUSES_BEFORE_PATHS and age >= _PATHS_GROWTH * self._age_at_paths:
-            self._age_at_paths = age
+        if self._are_paths_due(age):
+            self._age_at_paths, self._live_at_paths = age, self._live
             self._write_paths(jvm)
         return cost
 
@@ -92,15 +98,22 @@ class JvmCompanion(Companion):
             table = ask(jvm, "GC.class_histogram")
             seconds, date = time.monotonic() - started, datetime.now().astimezone()
             cpu_seconds = _cpu_seconds(jvm) - cpu_before
-        if "\nTotal" not in table:  # It ended meanwhile.
+        if not (total := _TOTAL.search(table)):  # It ended meanwhile.
             raise psutil.NoSuchProcess(jvm.pid)
         if _NOT_COLLECTED not in self.files.log_from(logged_before):  # Else it has counted garbage.
             self.files.histograms.touch(PRIVATE_FILE)
             with self.files.histograms.open("ab") as file:
                 file.write(f"{date.isoformat(timespec='milliseconds')}\n{table}".encode(errors="surrogateescape"))
-            self._censuses += 1
+            self._censuses, self._live = self._censuses + 1, int(total[1])
         # On a busy machine most of that time is spent waiting for a processor, and a short run would get too few.
         return min(seconds, cpu_seconds) if started - self._started < _SHORT_RUN else seconds
+
+    def _are_paths_due(self, age: float) -> bool:
+        has_grown = any(
+            age >= older * self._age_at_paths and self._live >= larger * self._live_at_paths
+            for older, larger in _GROWTH_FOR_PATHS
+        )
+        return has_grown and self._censuses >= _CENSUSES_BEFORE_PATHS and self._live >= _LEAST_LIVE_FOR_PATHS
 
     def _write_paths(self, jvm: psutil.Process) -> None:
         """Have the recording note who holds its old objects. At exit, what only a running method held is gone.

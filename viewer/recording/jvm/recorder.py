@@ -89,6 +89,7 @@ class JvmRecorder(Recorder):
             if self._has_flight_recorder:
                 added += self._recording_flags(files)
                 companion.recording_name = jvm_flags.RECORDING_NAME
+                companion.awaits_the_recorder = any("repository=" in flag for flag in added)
 
         def afterwards() -> None:
             files.collect_chunks()
