@@ -45,6 +45,17 @@ public class Shop {
             zipper.setDaemon(true);
             zipper.start();
         }
+        if (words[0].equals("end")) {
+            for (int i = 0; i < 30; i++) open.add(new Order());
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+                System.out.println("ending");
+                try { while (System.in.read() >= 0) {} } catch (Exception error) {}
+            }));
+            System.out.println("ready");
+            System.in.read();
+            open.clear();
+            return;
+        }
         if (!words[0].equals("leak")) {
             System.out.println("ready");
             while (System.in.read() >= 0) {}
@@ -150,6 +161,19 @@ def test_a_census_whose_collection_was_skipped_is_dropped_and_prints_nothing(ser
     companion.finish()
     kept = files.histograms.read_text().count("\nTotal")
     assert kept == 3 - files.log.read_text().count("GC locker is held")
+
+
+def test_a_census_after_main_has_returned_is_dropped(java, tmp_path):
+    companion = JvmCompanion(JvmFiles(tmp_path / "Shop"), takes_censuses=True)
+    words = [java[0], "-XX:+StartAttachListener", *java[1:], "end"]
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+        companion.start(ProcessTree(process.pid))
+        for expected in (b"ready\n", b"ending\n"):
+            assert process.stdout.readline() == expected
+            companion.take_census()
+            process.stdin.write(b"x")
+        process.communicate()
+    assert companion.files.histograms.read_text().count("\nTotal") == 1
 
 
 def test_an_error_switches_off_what_was_on(heapglass, service, tmp_path, monkeypatch):

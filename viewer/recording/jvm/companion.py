@@ -26,6 +26,8 @@ _SHORT_RUN = 30  # seconds
 #: Native code that holds an array, as in unzipping, makes a JVM skip the histogram's collection with this warning.
 _NOT_COLLECTED = b"GC locker is held"
 _PLAIN_STDOUT_LOG = re.compile(r"#0: stdout all=warning(?:,(?!gc)[\w+*]+=\w+)* ([\w,]+)")
+_FALL = 0.9  # of the last census
+_USER_THREAD = re.compile(r'^"(.*)" #\d+ (?:\[\d+\] )?prio=', re.MULTILINE)  # Any other has `daemon` there.
 _TOTAL = re.compile(r"\nTotal +\d+ +(\d+)")
 _SHRINK_FLAG = "MaxHeapFreeRatio"
 
@@ -100,7 +102,10 @@ class JvmCompanion(Companion):
             cpu_seconds = _cpu_seconds(jvm) - cpu_before
         if not (total := _TOTAL.search(table)):  # It ended meanwhile.
             raise psutil.NoSuchProcess(jvm.pid)
-        if _NOT_COLLECTED not in self.files.log_from(logged_before):  # Else it has counted garbage.
+        has_garbage = _NOT_COLLECTED in self.files.log_from(logged_before)
+        # Once `main` has returned, what it held is gone, and a leak would look as if it had been given back.
+        is_after_the_end = int(total[1]) < _FALL * self._live and _is_shutting_down(jvm)
+        if not (has_garbage or is_after_the_end):
             self.files.histograms.touch(PRIVATE_FILE)
             with self.files.histograms.open("ab") as file:
                 file.write(f"{date.isoformat(timespec='milliseconds')}\n{table}".encode(errors="surrogateescape"))
@@ -154,6 +159,12 @@ def _without_gc_warnings(jvm: psutil.Process) -> Iterator[None]:
             afterwards.callback(ask, jvm, f"{command}warning")
             ask(jvm, f"{command}error")
         yield
+
+
+def _is_shutting_down(jvm: psutil.Process) -> bool:
+    """Return whether a JVM runs its shutdown hooks, or has no thread left that keeps it alive."""
+    threads = ask(jvm, "Thread.print")
+    return "at java.lang.Shutdown." in threads or not set(_USER_THREAD.findall(threads)) - {"DestroyJavaVM"}
 
 
 def _cpu_seconds(process: psutil.Process) -> float:
