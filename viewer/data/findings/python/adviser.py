@@ -25,7 +25,9 @@ _BY_PATH = {
         "task.add_done_callback(tasks.discard)",
     ),
     r"\.__(kw)?defaults__": Advice("A default argument is made once, and shared by all calls. Make the default None."),
-    r"\btraceback\b": Advice("A kept exception keeps the variables of all its frames. Keep only its text."),
+    r"(Error|Exception)$|\btraceback\b": Advice(
+        "A kept exception keeps the variables of all its frames. Keep only its text."
+    ),
     r" → (method|\S+\(\))( → |$)": Advice(
         "These are callbacks that are added and never removed. Remove each when its work is done."
     ),

@@ -243,6 +243,8 @@ def _hide_thread_from_fork() -> None:
 
 def start() -> None:
     """Record this process, as HEAPGLASS_PYTHON_PROBE says: the mode, the interval, the recorder's pid and the stem."""
+    if any("from multiprocessing.resource_tracker" in word for word in getattr(sys, "orig_argv", ())):
+        return  # This side process runs none of the program's code.
     mode, interval, recorder, stem = os.environ["HEAPGLASS_PYTHON_PROBE"].split(" ", 3)
     probe = Probe(stem, mode, float(interval), int(recorder))
     probe.begin()
