@@ -12,6 +12,7 @@ import pytest
 
 from tests.support import alone, one, problems, rows
 from viewer.data import load
+from viewer.recording.probes.python.heapglass_probe.budget import Budget
 from viewer.recording.python import PythonRecorder
 from viewer.recording.recorder import Request
 
@@ -98,10 +99,13 @@ def test_a_leak_is_named_and_the_program_is_undisturbed(write, heapglass, tmp_pa
     program = """import sys
 from steps import steps
 kept = []
-def remember():
-    kept.append(bytearray(1_000_000))
+def fill():
+    return bytearray(1_000_000)
+class Page:
+    __slots__ = ("data",)
 for _ in steps(4):
-    remember()
+    kept.append(Page())
+    kept[-1].data = fill()
 print(sys.stdin.read(), end="")
 sys.exit("bye")
 """
@@ -111,7 +115,8 @@ sys.exit("bye")
     assert [line for line in done.stderr.splitlines() if not line.startswith(b"heapglass: ")] == [b"bye"]
     finding = json.loads(heapglass("summary", "out", "--json")[1])["findings"][0]
     assert (finding["kind"], finding["place"]) == ("leak", "app.py:5")
-    assert finding["held_by"] == "kept → list → bytearray"
+    assert finding["held_by"] == "kept → list → Page"
+    assert "Each Page itself comes from <module>, at app.py:9." in finding["text"]
     assert (tmp_path / "out/app.pyheap").stat().st_mode & 0o777 == 0o600
 
 
@@ -258,3 +263,14 @@ def test_a_probe_that_cannot_write_leaves_the_program_running(write):
     launch = PythonRecorder.through_environment(Request(Path("out/app"), "type", 0.05, first=True), [])
     done = subprocess.run([sys.executable, "app.py"], env=os.environ | launch.environment, capture_output=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"done\n", b"")
+
+
+@pytest.mark.parametrize("slowdown", [1, 4])
+@pytest.mark.parametrize(
+    ("working", "waiting", "is_allowed"), [(5, 0, False), (7, 0, True), (1, 4, False), (1, 6, True)]
+)
+def test_snapshots_take_a_third_of_the_programs_time_however_busy_the_machine(slowdown, working, waiting, is_allowed):
+    budget = Budget()
+    budget.add_census(cpu=1, wall=slowdown, blocks=1000)
+    wall = (working + 1) * slowdown + waiting
+    assert budget.allows_census(cpu=working + 1, wall=wall, blocks=1000) is is_allowed

@@ -33,7 +33,6 @@ def test_a_leak_is_named_with_its_holder_and_its_line():
     finding = findings_of(LEAK)[0]
     assert (finding.kind, finding.subject, finding.place) == ("leak", "Quote", "pricing.py:13")
     assert finding.held_by == "Pricer.quote → lru_cache → dict → Quote"
-    assert "Each Quote itself comes from Pricer.work_out, at pricing.py:22." in finding.text
     assert "maxsize" in finding.next_step.text
 
 

@@ -1,6 +1,6 @@
 """The probe that runs inside a recorded Python program. It needs only the standard library of CPython 3.9 or later.
 
-    probe        its thread, and the schedule of censuses
+    probe        its thread, and the schedule of censuses; `budget` bounds their cost
     pauses       the collector's pauses
     tracing      tracemalloc, in short windows or throughout
     standstill   keeps the program's threads from running during a census

@@ -12,6 +12,7 @@ from os import getpid, getppid
 from sys import getallocatedblocks
 from time import localtime, monotonic, process_time, sleep, thread_time, time
 
+from .budget import Budget
 from .graph import Graph
 from .output import Output, as_json
 from .pauses import PauseLog
@@ -32,8 +33,6 @@ _SHORTEST_GAP = 0.4  # seconds between censuses
 _GAP_PER_AGE = 0.15
 #: A verdict needs some censuses however short the run is, so the first ones may take a larger share of the time.
 _EARLY_GAP_PER_COST, _GAP_PER_COST = 2, 20
-_CENSUS_PER_OWN_TIME = 0.35  # at most
-_FIRST_COST_PER_BLOCK = 2e-6  # seconds
 _LONGEST_LOADING = 2  # CPU seconds; a program may also do all its work in an import
 _TRACED_SHARE = 0.5  # of a gap, at most
 _TRACING_PER_GAP, _MOST_TRACING = 0.12, 0.5  # CPU seconds, nearly all of which are the tracing's cost
@@ -54,7 +53,7 @@ class Probe:
         self._zero, self._main_thread = monotonic(), get_ident()
         self._turn, self._has_ended = allocate_lock(), False
         self._censuses, self._patience = 0, 1
-        self._spent, self._cost_per_block = 0.0, _FIRST_COST_PER_BLOCK
+        self._budget = Budget()
         self._pauses.take(self._zero)
         version = ".".join(map(str, sys.version_info[:3]))
         header = {"python": version, "pid": getpid(), "parent": getppid(), "date": time(), "mode": self._mode}
@@ -108,19 +107,18 @@ class Probe:
     def _wait_out(self, gap: float) -> bool:
         """Wait for the next census, and trace for the last part of that time. Return whether the program goes on."""
         until = monotonic() + gap * (1 - _TRACED_SHARE * (self._mode == "type"))
-        while (monotonic() < until or self._must_wait(gap)) and not self._has_ended:
+        while (monotonic() < until or self._must_wait()) and not self._has_ended:
             sleep(min(_TICK, max(until - monotonic(), 0)) or _TICK)
             self._locked(self._write_pauses)
         if self._mode == "type":
             self._trace_window(gap)
         return not self._has_ended
 
-    def _must_wait(self, gap: float) -> bool:
+    def _must_wait(self) -> bool:
         """Return whether a census would cost too much of the time so far, or would only see modules being loaded."""
         if self._mode == "none" or self._interval:
             return self._mode == "none"
-        own_time = self._age + gap * _TRACED_SHARE - self._spent
-        if self._spent + self._cost_per_block * getallocatedblocks() > _CENSUS_PER_OWN_TIME * own_time:
+        if not self._budget.allows_census(cpu=process_time(), wall=self._age, blocks=getallocatedblocks()):
             return True
         return not self._censuses and process_time() < _LONGEST_LOADING and is_importing(self._main_thread)
 
@@ -143,6 +141,7 @@ class Probe:
             if monotonic() > written + _TICK:
                 self._locked(self._write_pauses)
                 written = monotonic()
+        self._budget.tracing_cpu += process_time() - cpu_before
 
     def _write_pauses(self) -> None:
         if not self._program:
@@ -152,8 +151,8 @@ class Probe:
             self._output.add("pauses", {"pauses": pauses})
 
     def _take_census(self) -> float:
-        """Write a graph, and return the seconds that it cost the program."""
-        blocks, cpu_before = getallocatedblocks(), thread_time()
+        """Write a graph, and return the CPU seconds that it cost."""
+        blocks, cpu_before, age_before = getallocatedblocks(), thread_time(), self._age
         if why := _why_no_census():
             self._tracer.stop()
             self._output.add("skipped", {"time": self._age, "why": why})
@@ -172,11 +171,9 @@ class Probe:
             self._censuses += 1
             timing = {"time": round(standstill.start - self._zero, 6), "duration": round(duration, 6)}
             self._output.add("graph", {**timing, **fields}, payload)
-        # On a busy machine the program waits for longer than the probe works.
-        cost = max(thread_time() - cpu_before, duration / 2)
-        self._spent += cost
-        self._cost_per_block = cost / blocks if blocks else 0
-        return cost
+        cpu = thread_time() - cpu_before
+        self._budget.add_census(cpu=cpu, wall=self._age - age_before, blocks=blocks)
+        return cpu
 
     def _census(self, standstill: Standstill) -> tuple[dict[str, object], bytes]:
         """Return the fields and the payload of a graph's record."""
