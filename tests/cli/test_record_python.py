@@ -266,11 +266,9 @@ def test_a_probe_that_cannot_write_leaves_the_program_running(write):
 
 
 @pytest.mark.parametrize("slowdown", [1, 4])
-@pytest.mark.parametrize(
-    ("working", "waiting", "is_allowed"), [(5, 0, False), (7, 0, True), (1, 4, False), (1, 6, True)]
-)
-def test_snapshots_take_a_third_of_the_programs_time_however_busy_the_machine(slowdown, working, waiting, is_allowed):
+@pytest.mark.parametrize(("own_time", "is_allowed"), [(5, False), (7, True)])
+def test_snapshots_take_a_third_of_the_programs_time_however_busy_the_machine(slowdown, own_time, is_allowed):
     budget = Budget()
     budget.add_census(cpu=1, wall=slowdown, blocks=1000)
-    wall = (working + 1) * slowdown + waiting
-    assert budget.allows_census(cpu=working + 1, wall=wall, blocks=1000) is is_allowed
+    wall, queued = (own_time + 1) * slowdown, own_time * (slowdown - 1)
+    assert budget.allows_census(wall=wall, queued=queued, blocks=1000) is is_allowed

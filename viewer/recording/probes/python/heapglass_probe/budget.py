@@ -2,8 +2,17 @@
 
 from __future__ import annotations
 
-_CENSUS_PER_OWN_TIME = 0.33  # at most
+_CENSUS_PER_OWN_TIME = 0.35  # at most
 _FIRST_COST_PER_BLOCK = 3e-6  # CPU seconds
+
+
+def seconds_queued() -> float:
+    """Return how long the main thread has waited for a processor, which only Linux tells."""
+    try:
+        with open("/proc/self/schedstat", "rb") as file:
+            return int(file.read().split()[1]) / 1e9
+    except OSError:
+        return 0
 
 
 class Budget:
@@ -19,10 +28,7 @@ class Budget:
         self._census_wall += wall
         self._cost_per_block = cpu / blocks if blocks else 0
 
-    def allows_census(self, *, cpu: float, wall: float, blocks: int) -> bool:
-        """Return whether a heap of so many blocks may be walked, when the process has taken so much time."""
-        slowdown = max(self._census_wall / self._census_cpu, 1) if self._census_cpu else 1
-        working = max(cpu - self._census_cpu, 0)
-        waiting = max(wall - self._census_wall - working * slowdown, 0)
-        own_time = min(working - self.tracing_cpu + waiting, wall - self._census_wall)
+    def allows_census(self, *, wall: float, queued: float, blocks: int) -> bool:
+        """Return whether a heap of so many blocks may be walked after `wall` seconds, of which some were `queued`."""
+        own_time = wall - self._census_wall - self.tracing_cpu - queued
         return self._census_cpu + self._cost_per_block * blocks <= _CENSUS_PER_OWN_TIME * own_time

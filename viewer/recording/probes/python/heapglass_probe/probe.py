@@ -12,7 +12,7 @@ from os import getpid, getppid
 from sys import getallocatedblocks
 from time import localtime, monotonic, process_time, sleep, thread_time, time
 
-from .budget import Budget
+from .budget import Budget, seconds_queued
 from .graph import Graph
 from .output import Output, as_json
 from .pauses import PauseLog
@@ -118,7 +118,7 @@ class Probe:
         """Return whether a census would cost too much of the time so far, or would only see modules being loaded."""
         if self._mode == "none" or self._interval:
             return self._mode == "none"
-        if not self._budget.allows_census(cpu=process_time(), wall=self._age, blocks=getallocatedblocks()):
+        if not self._budget.allows_census(wall=self._age, queued=seconds_queued(), blocks=getallocatedblocks()):
             return True
         return not self._censuses and process_time() < _LONGEST_LOADING and is_importing(self._main_thread)
 
