@@ -106,9 +106,9 @@ def test_an_edited_kernel_is_not_run_from_its_old_build(tmp_path, monkeypatch):
     assert not kernels.runs_compiled(source)
 
 
-def test_an_interpreted_build_says_so_and_advises_on_a_large_file(heapglass, monkeypatch):
+def test_an_interpreted_build_says_so_and_warns_before_a_large_file(heapglass, monkeypatch):
     def is_advised():
-        return "C compiler" in heapglass("summary", GHC / "workers.eventlog")[1]
+        return "C compiler" in heapglass("summary", GHC / "workers.eventlog")[2]
 
     monkeypatch.setenv("HEAPGLASS_INTERPRETED", "1")
     assert ("interpreted" in heapglass("--version")[1], is_advised()) == (True, False)

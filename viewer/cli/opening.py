@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
+from viewer.complaints import complain
 from viewer.data import units
 from viewer.data.comparing.runs.digest import Digest
 from viewer.data.comparing.runs.digest_job import DigestJob
@@ -84,14 +85,20 @@ def options_of(arguments: argparse.Namespace) -> Options:
 
 def opened(paths: Sequence[str], arguments: argparse.Namespace, *, in_memory: bool = False) -> Run:
     with progress_line() as show:
-        return open_run(paths, options_of(arguments), lambda share: show(f"Reading {share:.0%}"), in_memory=in_memory)
+        return open_run(
+            paths, options_of(arguments), lambda share: show(f"Reading {share:.0%}"), in_memory=in_memory, warn=complain
+        )
 
 
 def digests(paths: Sequence[str], arguments: argparse.Namespace) -> list[Digest]:
     job = DigestJob(paths, options_of(arguments))
     try:
         with progress_line() as show:
+            has_warned = False
             while not job.finished:
+                if job.warning and not has_warned:
+                    complain(job.warning)
+                    has_warned = True
                 show(job.status)
                 time.sleep(_POLL_SECONDS)
         return job.result()

@@ -2,6 +2,8 @@
 
 from PySide6.QtWidgets import QFrame, QProgressBar
 
+from viewer.data.comparing.runs.digest_job import DigestJob
+from viewer.data.loading.job import Job
 from viewer.ui.parts.layouts import row
 from viewer.ui.parts.widgets import Elided, button
 from viewer.ui.session.loader import Loader
@@ -17,7 +19,8 @@ class ProgressStrip(QFrame):
         self._bar.setAccessibleName("Reading")
         self._text.setFixedWidth(300)
         self.cancel = button("Cancel", loader.cancel)
-        self.setLayout(row(self._text, self._bar, self.cancel, margins=(14, 5, 10, 6), spacing=14))
+        self.warning = Elided(13, quiet=False)
+        self.setLayout(row(self._text, self._bar, self.warning, self.cancel, margins=(14, 5, 10, 6), spacing=14))
         self.hide()
         loader.progressed.connect(self._update)
 
@@ -30,6 +33,8 @@ class ProgressStrip(QFrame):
         job = self._loader.job
         self.setVisible(bool(job or self._awaited) and not self.quiet)
         self._text.say(" · ".join(filter(None, (self._awaited, job.status if job else ""))))
+        self.warning.say(job.warning if isinstance(job, Job | DigestJob) else "")
+        self.warning.setVisible(bool(self.warning.text()))
         self._bar.setMaximum(100 if job else 0)  # With no maximum, the bar only shows that work goes on.
         if job:
             self._bar.setValue(round(job.progress * 100))

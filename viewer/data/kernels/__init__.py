@@ -11,9 +11,9 @@ from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec
 from importlib.util import spec_from_file_location
 from pathlib import Path
 
-#: A file of this size is worth the advice, if the kernels run interpreted.
+#: Files of this size together are worth the warning, if the kernels run interpreted.
 LARGE_FILE_BYTES = 10_000_000
-HOW_TO_BE_FASTER = "heapglass reads such a large file many times faster if it is installed where there is a C compiler."
+LONG_WAIT = "This may take minutes. heapglass is many times faster if it is installed where there is a C compiler."
 
 _FOLDER = Path(__file__).parent
 

@@ -1,7 +1,9 @@
 """An import in a child process, so that parsing never holds up the window and Cancel is immediate."""
 
 import contextlib
+import gc
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -10,6 +12,7 @@ import time
 import traceback
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +20,7 @@ from viewer.data.errors import ProfileError
 from viewer.data.importers import runtime_named
 from viewer.data.loading.load import Options, import_into, new_folder
 from viewer.data.model.preview import Preview
+from viewer.data.reading.memo import Memo
 from viewer.data.run import Run
 from viewer.data.run_database import RunDatabase
 
@@ -64,18 +68,23 @@ def child_request() -> tuple[Path, list[str], Options]:
 
 
 class Job:
-    """Starts the child at once. The child reports its progress, a stage, a preview or its error as lines of JSON."""
+    """Starts the child at once. The child reports its progress, a stage, a preview or its error as lines of JSON.
 
-    def __init__(self, paths: Sequence[str], options: Options) -> None:
+    While following, the child stays after its import, with what it has scanned. Pass the job on to the next one as
+    its `earlier`, or `dismiss` it.
+    """
+
+    def __init__(self, paths: Sequence[str], options: Options, earlier: "Job | None" = None) -> None:
         self.paths, self.options = list(paths), options
         self.progress = 0.0
         self.preview: Preview | None = None
+        self.warning = ""  # of a long wait
         self.started = time.monotonic()
         self.fingerprint = fingerprint(self.paths)  # taken first, so that no later change goes unseen
         self._folder = new_folder()
         self._report: dict[str, Any] = {}
-        stdin = None if "-" in self.paths else subprocess.DEVNULL
-        self._child = start_child(__name__, self._folder, self.paths, options, stdin)
+        self._idle_child: subprocess.Popen[bytes] | None = None
+        self._child: subprocess.Popen[bytes] = (earlier and earlier._hand_over(self)) or self._start_child()
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
 
@@ -93,7 +102,7 @@ class Job:
         self._listener.join()
         if self.progress == 1:
             return Run(RunDatabase(self._folder, self.options.memory_limit), runtime_named)
-        self.cancel()
+        shutil.rmtree(self._folder, ignore_errors=True)
         if "unforeseen" in self._report:
             raise RuntimeError(self._report["unforeseen"])
         raise ProfileError(self._report.get("error", f"{self.paths[0]}: {STOPPED}"))
@@ -101,43 +110,94 @@ class Job:
     def cancel(self) -> None:
         self._child.kill()
         self._listener.join()
+        self.dismiss()
         shutil.rmtree(self._folder, ignore_errors=True)
 
+    def dismiss(self) -> None:
+        """End the child if it waits for another import."""
+        child, self._idle_child = self._idle_child, None
+        if child:
+            _end(child)
+
+    def _start_child(self) -> subprocess.Popen[bytes]:
+        requests = subprocess.PIPE if _stays(self.paths, self.options) else subprocess.DEVNULL
+        return start_child(__name__, self._folder, self.paths, self.options, None if "-" in self.paths else requests)
+
+    def _hand_over(self, later: "Job") -> subprocess.Popen[bytes] | None:
+        """Set the waiting child to a later job and return it, if that job is the same and the child still lives."""
+        child = self._idle_child
+        if child and child.stdin and (later.paths, later.options) == (self.paths, self.options):
+            with contextlib.suppress(OSError):
+                os.write(child.stdin.fileno(), f"{json.dumps(str(later._folder))}\n".encode())
+                self._idle_child = None
+                return child
+        self.dismiss()
+        return None
+
     def _listen(self) -> None:
-        with self._child:
-            for line in self._child.stdout or ():
-                self._report = json.loads(line)
-                self.progress = float(self._report.get("progress", self.progress))
-                if "preview" in self._report:
-                    self.preview = Preview.from_json(self._report["preview"])
+        for line in self._child.stdout or ():
+            if not line.endswith(b"\n"):  # It was killed while it wrote.
+                break
+            if (report := json.loads(line)).get("idle"):
+                self._idle_child = self._child
+                return
+            self._report = report
+            self.progress = float(report.get("progress", self.progress))
+            self.warning = report.get("warning", self.warning)
+            if "preview" in report:
+                self.preview = Preview.from_json(report["preview"])
+        _end(self._child)
+
+
+def _stays(paths: list[str], options: Options) -> bool:
+    """Return whether the child waits for more imports after its first."""
+    return options.following and "-" not in paths
+
+
+def _end(child: subprocess.Popen[bytes]) -> None:
+    with child:  # closes its pipes, and waits for it
+        child.kill()
 
 
 def work() -> None:
-    """The child's side."""
+    """The child's side. While following, it imports the files again into each folder that it is told of."""
     folder, paths, options = child_request()
-    first_preview_due = preview_due = time.monotonic() + _FIRST_PREVIEW
+    if not _stays(paths, options):
+        _import(folder, paths, options)
+        return
+    memo = Memo()
+    for target in chain([folder], (Path(json.loads(line)) for line in sys.stdin)):
+        with memo.in_use():
+            _import(target, paths, options)
+        _tell(idle=True)
+        gc.collect()  # The arrays of an import hang in cycles.
 
-    def tell(**report: object) -> None:
-        print(json.dumps(report), flush=True)
+
+def _tell(**report: object) -> None:
+    print(json.dumps(report), flush=True)
+
+
+def _import(folder: Path, paths: list[str], options: Options) -> None:
+    first_preview_due = preview_due = time.monotonic() + _FIRST_PREVIEW
 
     def announce(stage: str) -> None:
         if time.monotonic() > first_preview_due:
-            tell(preview=preview.as_json())
-        tell(stage=stage)
+            _tell(preview=preview.as_json())
+        _tell(stage=stage)
 
     def advance(share: float) -> None:
         nonlocal preview_due
-        tell(progress=share)
+        _tell(progress=share)
         if share < 1 and time.monotonic() > preview_due:
             preview_due = time.monotonic() + _NEXT_PREVIEW
-            tell(preview=preview.as_json())
+            _tell(preview=preview.as_json())
 
     preview = Preview(announce=announce)
     try:
-        import_into(folder, paths, options, advance, preview)
+        import_into(folder, paths, options, advance, preview, warn=lambda text: _tell(warning=text))
     except ProfileError as error:
-        tell(error=str(error))
+        _tell(error=str(error))
     except (BrokenPipeError, KeyboardInterrupt):  # The window has gone.
         shutil.rmtree(folder, ignore_errors=True)
     except Exception:
-        tell(unforeseen=traceback.format_exc())
+        _tell(unforeseen=traceback.format_exc())

@@ -12,6 +12,7 @@ from typing import Any
 
 import duckdb
 
+from viewer.data import kernels
 from viewer.data.errors import ProfileError, cause_of
 from viewer.data.importers import process, runtime_named
 from viewer.data.loading import origins
@@ -19,18 +20,20 @@ from viewer.data.loading.assume import apply_assumptions
 from viewer.data.loading.executions import write_executions
 from viewer.data.loading.files import Input, as_named, find_inputs
 from viewer.data.loading.owners.table import write_owners
-from viewer.data.loading.read import link_by_process, read_input
+from viewer.data.loading.read import link_by_process, read_inputs
 from viewer.data.loading.tables import write_tables
 from viewer.data.model.preview import Preview
 from viewer.data.model.recording import Recording
 from viewer.data.model.runtime import Runtime
 from viewer.data.model.store import Store
 from viewer.data.reading.text import path_text
+from viewer.data.reading.unpack import likely_size
 from viewer.data.run import Run
 from viewer.data.run_database import DEFAULT_MEMORY_LIMIT, RunDatabase, connect
 from viewer.data.writing.temporary import private_folder
 
 Progress = Callable[[float], None]
+Warn = Callable[[str], None]
 _SHARE_OF_READING = 0.9  # of the progress bar
 _SMALL = 2_000_000  # bytes of input
 _SHARE_IN_MEMORY = 0.2  # of the memory limit; the tables of larger files would spill, which is slower than a file
@@ -66,16 +69,21 @@ def load(
 
 
 def open_run(
-    paths: Sequence[str], options: Options, progress: Progress = lambda _: None, *, in_memory: bool = False
+    paths: Sequence[str],
+    options: Options,
+    progress: Progress = lambda _: None,
+    *,
+    in_memory: bool = False,
+    warn: Warn = lambda _: None,
 ) -> Run:
-    """Import in this process. `progress` hears the share that is done.
+    """Import in this process. `progress` hears the share that is done, and `warn` of a long wait before it starts.
 
     A run `in_memory` is spared writing its database and reading it back. It is not read-only, so it must not meet a
     user's SQL, and it has no file to copy for the window. Files too large for that get a database on disk anyway.
     """
     folder = new_folder()
     try:
-        database = import_into(folder, paths, options, progress, in_memory=in_memory)
+        database = import_into(folder, paths, options, progress, in_memory=in_memory, warn=warn)
         return Run(RunDatabase(folder, options.memory_limit, database), runtime_named)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
@@ -99,6 +107,7 @@ def import_into(
     preview: Preview | None = None,
     *,
     in_memory: bool = False,
+    warn: Warn = lambda _: None,
 ) -> duckdb.DuckDBPyConnection | None:
     """Write the run's database into a folder, or return it if it is kept `in_memory`.
 
@@ -113,12 +122,14 @@ def import_into(
         if runtime is None:
             raise _nothing_readable(inputs)
         size = sum(path.stat().st_size for given in inputs if given.format for path in given.parts)
+        if _is_slow_without_compiler(inputs):
+            warn(kernels.LONG_WAIT)
         in_memory = in_memory and size < _SHARE_IN_MEMORY * options.memory_limit
         database = connect(folder, options.memory_limit, read_only=False, in_memory=in_memory, is_small=size < _SMALL)
         with closing(Store(folder, database.cursor() if in_memory else database, preview)) as store:
             advance = _meter(size, progress)
             files = [origins.file_states(given, inputs) for given in inputs]
-            read = [read_input(given, runtime, store, advance) for given in inputs]
+            read = read_inputs(inputs, runtime, store, advance)
             recordings = [recording for processes in read for recording in processes.values()]
             if all(given.error for given in inputs if given.named):
                 raise _nothing_readable(inputs)
@@ -142,6 +153,11 @@ def import_into(
         raise ProfileError(
             f"{paths[0]}: it cannot be imported into {folder.parent}: {cause}. Free some space, or set TMPDIR."
         ) from error
+
+
+def _is_slow_without_compiler(inputs: list[Input]) -> bool:
+    parts = (path for given in inputs if given.format and given.format.has_kernel for path in given.parts)
+    return sum(map(likely_size, parts)) > kernels.LARGE_FILE_BYTES and not kernels.all_compiled()
 
 
 def _is_process_file(given: Input) -> bool:

@@ -1,13 +1,14 @@
 """Read one input into a recording for each process that wrote to it."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from viewer.data import kernels
 from viewer.data.errors import Unreadable
 from viewer.data.importers.process import PROCESS
 from viewer.data.loading.files import Input
+from viewer.data.loading.replay import Replayer
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
 from viewer.data.model.runtime import Runtime
@@ -17,7 +18,17 @@ from viewer.data.reading.source import Source
 from viewer.data.reading.text import path_text
 
 
-def read_input(given: Input, runtime: Runtime, store: Store, advance: Callable[[int], None]) -> dict[str, Recording]:
+def read_inputs(
+    inputs: list[Input], runtime: Runtime, store: Store, advance: Callable[[int], None]
+) -> list[dict[str, Recording]]:
+    """Return what each input holds, by the name of each process."""
+    replayer = Replayer(store)
+    return [_read_input(given, runtime, store, advance, replayer) for given in inputs]
+
+
+def _read_input(
+    given: Input, runtime: Runtime, store: Store, advance: Callable[[int], None], replayer: Replayer
+) -> dict[str, Recording]:
     """Return what one input holds, by the name of each process; an only one has no name.
 
     If it cannot be read, that is one recording with only a problem that says why.
@@ -29,13 +40,10 @@ def read_input(given: Input, runtime: Runtime, store: Store, advance: Callable[[
         whole.another_run = True
     elif given.format:
         try:
-            recordings = _read_processes(given, given.format, whole, advance)
+            recordings = replayer.read(given, partial(_read_processes, given, given.format, whole, advance))
         except Unreadable as error:
             given.error = str(error)
         whole.flush()
-        is_large = sum(part.stat().st_size for part in given.parts) > kernels.LARGE_FILE_BYTES
-        if given.format.has_kernel and is_large and not kernels.all_compiled():
-            next(iter(recordings.values())).notes.append(kernels.HOW_TO_BE_FASTER)
     next(iter(recordings.values())).notes[:0] = given.notes
     for recording in recordings.values():
         for message in given.problems:

@@ -39,6 +39,7 @@ class Format:
     members: Callable[[Path], Iterable[Path]] = lambda _: ()
     has_kernel: bool = False  # then a large file is slow to read where the kernels are not compiled
     snapshot: bool = False  # a file is one sample, so those in a folder belong together
+    is_written_whole: bool = False  # at once, like a snapshot, so following keeps its import until it changes
     #: A sentence on what such a file holds that may be confidential. It is shown before the file is saved.
     confidential: str = ""
 

@@ -1,5 +1,6 @@
 """What one file holds. This is all that an importer writes to."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, cast
@@ -20,6 +21,7 @@ _ROWS_PER_WRITE = 100_000
 
 #: What an importer leaves for its runtime's linker. Each runtime has a class of its own for it.
 Evidence = TypeVar("Evidence", covariant=True, default=object)
+Found = TypeVar("Found", bound=Hashable)
 
 
 @dataclass
@@ -74,7 +76,13 @@ class Recording(Generic[Evidence]):
         self.holding_paths: list[HoldingPath] = []
         #: Columns by their table's name. They wait here, since their `node` is one of `tree`.
         self.rows_at_nodes: dict[str, dict[str, Any]] = {}
+        self.lookups: dict[Callable[[], Hashable], int] = {}  # the hash of what each found
         self._rows: list[RowWriter] = []
+
+    def look_up(self, find: Callable[[], Found]) -> Found:
+        """Return what a function finds in other files. Following reads this file again when that changes."""
+        self.lookups[find] = hash(found := find())
+        return found
 
     def add_source(self, format_name: str, path: Path | None = None) -> None:
         """List a format in `sources`: of this file, or of another that was read with it."""

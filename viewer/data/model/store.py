@@ -1,7 +1,8 @@
 """Writes columns into the run's DuckDB file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -82,7 +83,33 @@ class Store:
         self._pending: list[Future[Any]] = []
         self._gathered: dict[str, list[Columns]] = {}
         self._types: dict[tuple[str, str], str] = {}
+        self._journal: list[tuple[str, dict[str, Any]]] | None = None
         self._submit(self._create)
+
+    @property
+    def interners(self) -> list[Interner[Any]]:
+        return [self.strings, self.procedures, self.lines, self.counter_kinds]
+
+    @property
+    def next_ids(self) -> tuple[int, ...]:
+        """Those of the next frame, track, series, period and graph."""
+        ids = self.frame_count, *map(next, (self.track_ids, self.series_ids, self.period_ids, self.graph_ids))
+        self.next_ids = ids  # A `count` cannot be read without advancing it.
+        return ids
+
+    @next_ids.setter
+    def next_ids(self, ids: tuple[int, ...]) -> None:
+        self.frame_count = ids[0]
+        self.track_ids, self.series_ids, self.period_ids, self.graph_ids = map(count, ids[1:])
+
+    @contextmanager
+    def journal(self) -> Iterator[list[tuple[str, dict[str, Any]]]]:
+        """Give a list that gains the table and the columns of each `add`."""
+        self._journal = []
+        try:
+            yield self._journal
+        finally:
+            self._journal = None
 
     def add(self, table: str, **columns: Any) -> None:
         """Append rows to a private table.
@@ -100,6 +127,8 @@ class Store:
                 arrays[name] = _as_array(values)
             elif values is not None:
                 constants[name] = values.item() if isinstance(values, np.generic) else values
+        if self._journal is not None:
+            self._journal.append((table, arrays | constants))
         length = min(map(len, arrays.values()), default=None)
         if length and length < _FEW_ROWS and all(isinstance(value, int | float) for value in constants.values()):
             self._gather(table, arrays | {name: np.full(length, value) for name, value in constants.items()})

@@ -17,6 +17,7 @@ from viewer.data.arrays import Array
 from viewer.data.reading import order, processes, repeats, text
 from viewer.data.reading.columns import changes
 from viewer.data.reading.line_buffer import CLOCKS_COMPARED, LineBuffer, LogSigns
+from viewer.data.reading.memo import memoized
 from viewer.data.reading.prefixes import Prefixes
 from viewer.data.reading.source import Source
 from viewer.data.reading.unpack import BLOCK_BYTES
@@ -181,6 +182,7 @@ def _repeats_an_event(source: Source, event: re.Pattern[bytes]) -> bool:
     return False
 
 
+@memoized
 def _line_hashes(piece: bytes) -> Array:
     lines = piece.split(b"\n")[:-1]
     return np.fromiter(map(hash, lines), np.int64, len(lines))

@@ -13,6 +13,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from viewer.data.reading.memo import memoized
 from viewer.data.reading.processes import names_a_process
 
 _LONGEST_PREFIX = 1000  # bytes; Loki puts all the labels of a pod there
@@ -55,9 +56,9 @@ class Prefixes:
 
     def _learn(self, text: bytes, stripped: bytes) -> bool:
         """Add one prefix that is left in `stripped`, and return whether there was any."""
-        for start, prefix in self._probes(stripped):
+        for start, prefix in _suspects(stripped, self._line_start):
             is_inside_json = b'":' in prefix
-            if not prefix or len(prefix) > _LONGEST_PREFIX or is_inside_json:
+            if len(prefix) > _LONGEST_PREFIX or is_inside_json:
                 continue
             shape = _shape(prefix)
             if shape not in self._patterns and self._is_kept_up(stripped, start, prefix, shape):
@@ -106,6 +107,12 @@ class Prefixes:
             return (lasts_to_the_end or is_only_line) and all(has_shape.match(line) for line in lines if line.strip())
         fills_next_lines = re.compile(rb"(?:%b.*\n){%d}" % (shape, _WITNESSES)).match(text, start)
         return len(witnesses) >= _WITNESSES or bool(fills_next_lines) or lasts_to_the_end or is_only_line
+
+
+@memoized
+def _suspects(text: bytes, line_start: re.Pattern[bytes]) -> list[tuple[int, bytes]]:
+    """Return the offset of each probed line that has something before the format's own start, and what that is."""
+    return [(start, prefix) for start, prefix in Prefixes(line_start)._probes(text) if prefix]
 
 
 def _shape(prefix: bytes) -> bytes:

@@ -9,13 +9,13 @@ import re
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import chain
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from viewer.data.arrays import Array, Interner, with_first
-from viewer.data.reading.marked_text import DROPPED, NUMBER, marked_pieces
+from viewer.data.reading.marked_text import DROPPED, NUMBER, MarkedText, marked_pieces
+from viewer.data.reading.memo import memoized
 from viewer.data.reading.source import Source
 
 Kind = TypeVar("Kind", bound=Hashable)
@@ -73,33 +73,56 @@ class Lines(Generic[Kind]):
         return bool(len(self) and self.line[-1] == self.open_line)
 
 
+class _ScannedPiece(NamedTuple):
+    """The classified lines of a piece of a chunk. Its kinds, lines and values count from 0."""
+
+    kinds: list[Any]
+    columns: tuple[Array, ...]  # as in `Lines`, from `kind_index` to `decimals`
+    line_count: int
+    last_template: bytes
+
+
 def scan(source: Source, classify: Classify[Kind], prepare: Callable[[bytes], bytes] = bytes) -> Lines[Kind]:
     """Return the lines of a file that `classify` knows. `prepare` may first rewrite each chunk, keeping its lines."""
     kinds = Interner[Kind]()
-
-    @lru_cache(_TEMPLATES_CACHED)
-    def kind_and_value_count(template: bytes) -> tuple[int, int]:
-        known = classify(template)
-        return (kinds[known[0]], template.count(NUMBER, known[1])) if known else (-1, 0)
-
     empty = np.zeros(0, np.int32)
     parts: list[tuple[Array, ...]] = [(empty, empty, empty, empty, empty, np.zeros(0), np.zeros(0, np.uint8))]
-    next_line, values_so_far, templates = 1, 0, [b""]
-    for piece in chain.from_iterable(marked_pieces(prepare(chunk.data)) for chunk in source.chunks()):
-        marked, ends, offsets, values, decimals = piece
-        starts = with_first(0, ends[:-1] + 1)
-        templates = marked.translate(None, DROPPED).split(b"\n")[:-1]
-
-        distinct = Interner[bytes]()
-        template_index = np.fromiter(map(distinct.__getitem__, templates), np.int32, len(templates))
-        classified = np.array([kind_and_value_count(template[-_LONGEST_TEMPLATE:]) for template in distinct], np.int32)
-        kind, count = (column.take(template_index) for column in classified.T)
-        if len(rows := np.flatnonzero(kind >= 0)):
-            first = values_so_far + np.searchsorted(offsets, ends[rows]) - count[rows]
-            line, width = (next_line + rows).astype(np.int32), (ends - starts)[rows].astype(np.int32)
-            parts.append((kind[rows], line, width, first, count[rows], values, decimals))
+    next_line, values_so_far, last_template = 1, 0, b""
+    for piece in (piece for chunk in source.chunks() for piece in _scan_chunk(chunk.data, classify, prepare)):
+        kind, line, width, first, count, values, decimals = piece.columns
+        kind_index = np.array([kinds[known] for known in piece.kinds], np.int32)
+        if len(line):
+            parts.append((kind_index[kind], line + next_line, width, first + values_so_far, count, values, decimals))
             values_so_far += len(values)
-        next_line += len(templates)
+        next_line += piece.line_count
+        last_template = piece.last_template
     kind, line, width, first, count, values, decimals = map(np.concatenate, zip(*parts, strict=True))
-    open_template = templates[-1] if source.open_line else b""
+    open_template = last_template if source.open_line else b""
     return Lines(list(kinds), kind, line, width, first, count, values, decimals, source.open_line, open_template)
+
+
+@memoized
+def _scan_chunk(data: bytes, classify: Classify[Any], prepare: Callable[[bytes], bytes]) -> list[_ScannedPiece]:
+    return [_scan_piece(piece, classify) for piece in marked_pieces(prepare(data))]
+
+
+def _scan_piece(piece: MarkedText, classify: Classify[Any]) -> _ScannedPiece:
+    marked, ends, offsets, values, decimals = piece
+    starts = with_first(0, ends[:-1] + 1)
+    templates = marked.translate(None, DROPPED).split(b"\n")[:-1]
+    distinct, kinds = Interner[bytes](), Interner[Any]()
+    template_index = np.fromiter(map(distinct.__getitem__, templates), np.int32, len(templates))
+    known = (_kind_and_value_count(template[-_LONGEST_TEMPLATE:], classify) for template in distinct)
+    classified = np.array([(kinds[each[0]], each[1]) if each else (-1, 0) for each in known], np.int32)
+    kind, count = (column.take(template_index) for column in classified.T)
+    rows = np.flatnonzero(kind >= 0)
+    first = np.searchsorted(offsets, ends[rows]) - count[rows]
+    width = (ends - starts)[rows].astype(np.int32)
+    columns = kind[rows], rows.astype(np.int32), width, first, count[rows], values, decimals
+    return _ScannedPiece(kinds=list(kinds), columns=columns, line_count=len(templates), last_template=templates[-1])
+
+
+@lru_cache(_TEMPLATES_CACHED)
+def _kind_and_value_count(template: bytes, classify: Classify[Any]) -> tuple[Hashable, int] | None:
+    known = classify(template)
+    return (known[0], template.count(NUMBER, known[1])) if known else None

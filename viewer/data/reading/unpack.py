@@ -22,6 +22,7 @@ else:
 BLOCK_BYTES = 4 << 20
 SUFFIXES = (".gz", ".bz2", ".xz", ".zst")  # Only for matching names; the content tells the compression.
 _READ_BYTES = 16 << 10  # A read that meets damage returns nothing, so small reads keep more of what came before.
+_USUAL_RATIO = 5
 _SUSPICIOUS_RATIO = 100  # Few real profiles compress so well, so few are decompressed twice.
 _CORRUPT = (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError)
 _OPENERS_BY_MAGIC: dict[bytes, Callable[[BufferedReader], BufferedIOBase]] = {
@@ -61,6 +62,12 @@ def first_bytes(path: Path, size: int) -> bytes:
             return (opener(file) if opener else file).read(size)
     except _CORRUPT:
         return b""
+
+
+def likely_size(path: Path) -> int:
+    """Return about how many bytes a file's content has, without decompressing it."""
+    with path.open("rb") as file:
+        return os.fstat(file.fileno()).st_size * (_USUAL_RATIO if _opener(file) else 1)
 
 
 def starts_damaged(path: Path) -> bool:

@@ -36,9 +36,11 @@ class Loader(QObject):
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._poll)
 
-    def start(self, paths: list[str], options: Options, then: Callable[[Job], None]) -> None:
+    def start(
+        self, paths: list[str], options: Options, then: Callable[[Job], None], earlier: Job | None = None
+    ) -> None:
         try:
-            self.adopt(Job(paths, options), then)
+            self.adopt(Job(paths, options, earlier), then)
         except ProfileError as error:
             self.failed.emit(str(error))
 

@@ -49,6 +49,7 @@ class Session(QObject):
         self._being_opened: list[Run] = []
         self._retired: list[Run] = []
         self._ended = False
+        self._last_job: Job | None = None  # While following, its child does the next import too.
         self.state.changed.connect(self.refresh)
         self.state.own_code_corrected.connect(lambda prefixes: self.reload(own=prefixes))
         self.bookmarks.changed.connect(self.refresh)
@@ -64,7 +65,7 @@ class Session(QObject):
     def open(self, paths: list[str]) -> None:
         if paths[: len(self.paths)] != self.paths:  # A correction of own code is true of one program only.
             self.options = replace(self.options, own=None)
-        self.loader.start(paths, self.options, self._imported)
+        self.loader.start(paths, self.options, self._imported, earlier=self._last_job)
 
     def add(self, paths: list[str]) -> None:
         self.open([*self.paths, *paths])
@@ -86,6 +87,7 @@ class Session(QObject):
     def close(self) -> None:
         self.loader.cancel()
         self._watcher.stop()
+        self._keep_job(None)
         self.worker.forget("panes")
         self.worker.forget("open")
         self.worker.ask(self._close_unopened)
@@ -128,6 +130,11 @@ class Session(QObject):
         while self._being_opened:
             self._being_opened.pop().close()
 
+    def _keep_job(self, job: Job | None) -> None:
+        if self._last_job:
+            self._last_job.dismiss()
+        self._last_job = job
+
     def _files_changed(self) -> None:
         if not self.options.following:
             self._watcher.stop()
@@ -136,6 +143,7 @@ class Session(QObject):
             self.reload()
 
     def _imported(self, job: Job) -> None:
+        self._keep_job(job)
         old, selection, expanded = self.run, self.state.selection, self.expanded_nodes()
         is_reload = bool(self.paths) and job.paths[: len(self.paths)] == self.paths
         unchanged = job.fingerprint == self._watcher.read

@@ -28,6 +28,7 @@ class DigestJob:
 
     def __init__(self, paths: Sequence[str], options: Options) -> None:
         self.paths, self.options = list(paths), options
+        self.warning = ""  # of a long wait
         self._digests: dict[int, Digest] = {}
         self._waiting = iter(range(len(self.paths)))
         self._folder = new_folder()
@@ -85,7 +86,9 @@ class DigestJob:
         try:
             child.stdin.write(f"{json.dumps(self.paths[index])}\n".encode())
             child.stdin.flush()
-            self._digests[index] = msgspec.json.decode(child.stdout.readline(), type=Digest)
+            while isinstance(told := msgspec.json.decode(child.stdout.readline(), type=Digest | str), str):
+                self.warning = told
+            self._digests[index] = told
         except (OSError, msgspec.DecodeError):
             self._digests[index] = Digest(path_text(self.paths[index]), STOPPED)
             return False
@@ -93,12 +96,16 @@ class DigestJob:
 
 
 def work() -> None:
-    """The child's side: for each path that it reads, it writes a line of JSON."""
+    """The child's side: for each path that it reads, it writes any warning and then the digest as lines of JSON."""
     folder, _, options = child_request()
     tempfile.tempdir = str(folder)
     for line in sys.stdin:
-        sys.stdout.buffer.write(msgspec.json.encode(_digest_of(json.loads(line), options), enc_hook=float) + b"\n")
-        sys.stdout.flush()
+        _tell(_digest_of(json.loads(line), options))
+
+
+def _tell(message: Digest | str) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(message, enc_hook=float) + b"\n")
+    sys.stdout.flush()
 
 
 def _digest_of(path: str, options: Options) -> Digest:
@@ -106,7 +113,7 @@ def _digest_of(path: str, options: Options) -> Digest:
     if path == "-" or Path(path).is_fifo():
         return Digest(shown, "a pipe cannot be one of many runs. Save it to a file.")
     try:
-        with open_run([path], options, in_memory=True) as run:
+        with open_run([path], options, in_memory=True, warn=_tell) as run:
             return digest(run, shown)
     except ProfileError as error:
         return Digest(shown, str(error))

@@ -25,6 +25,7 @@ from viewer.data.model.column_buffer import ColumnBuffer
 from viewer.data.model.formats import Format
 from viewer.data.model.store import MAJOR, MINOR, SYNC
 from viewer.data.model.track import Track
+from viewer.data.reading.memo import memoized
 from viewer.data.reading.numbers import RightToLeft, integers_after, line_ends
 from viewer.data.reading.source import Chunk, Source
 from viewer.data.reading.text import decode, number
@@ -73,7 +74,7 @@ def read(source: Source, recording: GhcFile) -> None:
 def _read_chunk(chunk: Chunk, runs: list[_Execution], recording: GhcFile, *, cut: bool) -> None:
     """Add the rows in bulk, stopping at each other line, since it may start another run."""
     ends = line_ends(chunk.data)
-    rows = _rows(chunk.data)
+    rows = dict(_rows(chunk.data))
     row_lines = np.searchsorted(ends, rows.pop("at"))
     other = np.diff(ends, prepend=-1) > 1
     other[row_lines] = False
@@ -91,6 +92,7 @@ def _read_chunk(chunk: Chunk, runs: list[_Execution], recording: GhcFile, *, cut
                 _other_line(text, runs, recording)
 
 
+@memoized
 def _rows(data: bytes) -> dict[str, Array]:
     """Return the rows as columns, read backwards from each `(Gen:`, since other output may start the line."""
     text = np.frombuffer(data + b"     ", np.uint8)

@@ -24,6 +24,7 @@ from viewer.data.importers.ghc.evidence import GhcEvidence, GhcFile
 from viewer.data.importers.ghc.runtime import GHC
 from viewer.data.model.formats import Format
 from viewer.data.reading.labels import Labels
+from viewer.data.reading.memo import memoized
 from viewer.data.reading.numbers import RightToLeft, line_ends
 from viewer.data.reading.prefetch import prefetched
 from viewer.data.reading.source import Chunk, Source
@@ -53,13 +54,19 @@ class _Lines(NamedTuple):
 
 def _lines(source: Source) -> Iterator[_Lines]:
     for chunk in source.chunks():
-        ends = line_ends(chunk.data)
-        cursor, starts = RightToLeft(chunk.data, ends), with_first(0, ends[:-1] + 1)
-        sizes, number_start = cursor.integer(), cursor.at.copy()
-        cursor.skip_blanks()
-        is_band = cursor.valid & (cursor.at < number_start)
-        label_ends = np.maximum(cursor.at + 1, starts)
-        yield _Lines(chunk, starts, label_ends, ends, sizes, is_band, source.open_line is not None)
+        yield _Lines(chunk, *_split_lines(chunk.data), cut=source.open_line is not None)
+
+
+@memoized
+def _split_lines(data: bytes) -> tuple[Array, Array, Array, Array, Array]:
+    """Return the columns of `_Lines`."""
+    ends = line_ends(data)
+    cursor, starts = RightToLeft(data, ends), with_first(0, ends[:-1] + 1)
+    sizes, number_start = cursor.integer(), cursor.at.copy()
+    cursor.skip_blanks()
+    is_band = cursor.valid & (cursor.at < number_start)
+    label_ends = np.maximum(cursor.at + 1, starts)
+    return starts, label_ends, ends, sizes, is_band
 
 
 class _Reader:

@@ -28,6 +28,7 @@ from viewer.data.model.timeline import Timeline, run_names
 from viewer.data.model.unread import UNREAD, report_unread
 from viewer.data.reading.alike_lines import ANY_NUMBER, AlikeLines
 from viewer.data.reading.columns import changes, in_turns, previous, running_sum, skipped_numbers
+from viewer.data.reading.memo import memoized
 from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode
 from viewer.data.units import MIB, MILLISECOND
@@ -103,8 +104,8 @@ def _parse(source: Source, recording: Recording) -> _Lines:
     for chunk in source.chunks():
         table, offsets = _cycles(chunk.data)
         tables.append(table)
-        for error in _FATAL_ERROR.finditer(chunk.data):
-            fatal_errors.append((count + int(np.searchsorted(offsets, error.start())), decode(error[0])))
+        for offset, error in _fatal_errors(chunk.data):
+            fatal_errors.append((count + int(np.searchsorted(offsets, offset)), error))
         count += len(offsets)
         is_open = chunk.first_line == source.open_line and not len(offsets)
         if is_open and (_CYCLE.search(chunk.data) or _CUT_START.search(chunk.data)):
@@ -114,6 +115,7 @@ def _parse(source: Source, recording: Recording) -> _Lines:
     return _Lines(concatenated(tables), fatal_errors)
 
 
+@memoized
 def _cycles(data: bytes) -> tuple[Columns, Rows]:
     """Return the columns of the cycles in whole lines, and an offset in the line of each."""
     lines = AlikeLines(data)
@@ -125,6 +127,12 @@ def _cycles(data: bytes) -> tuple[Columns, Rows]:
     table["is_periodic"] = np.isin(np.arange(len(cycles.offsets)), after_announcement)
     is_sound = table["number"] < _MOST_CYCLES
     return {name: values[is_sound] for name, values in table.items()}, cycles.offsets[is_sound]
+
+
+@memoized
+def _fatal_errors(data: bytes) -> list[tuple[int, str]]:
+    """Return the offset and the text of each."""
+    return [(error.start(), decode(error[0])) for error in _FATAL_ERROR.finditer(data)]
 
 
 def _processes(numbers: Array, starts: Array) -> Array:

@@ -47,5 +47,6 @@ FORMAT = Format(
     lambda start: start.startswith(MAGIC),
     read,
     has_kernel=True,
+    is_written_whole=True,
     confidential=_CONFIDENTIAL,
 )

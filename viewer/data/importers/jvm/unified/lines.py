@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from typing import Any
+from functools import cached_property, lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from viewer.data.arrays import Array, Interner
 from viewer.data.importers.jvm.unified.messages import NEED_NO_ID, UNKNOWN, Message, MessageRole, classify
 from viewer.data.kernels import jvm_log_lines
-from viewer.data.reading.prefetch import prefetched
-from viewer.data.reading.source import Source
+from viewer.data.reading.memo import memoized
+from viewer.data.reading.prefetch import in_parallel
+from viewer.data.reading.source import Chunk, Source
 
 _LONGEST_TEMPLATE = 500  # No message that matters is longer, and this bounds the cost of any pattern.
 _TEMPLATES_CACHED = 20_000
@@ -74,39 +75,69 @@ class UnifiedLines:
         return np.asarray(self.numbers.take(self.first_number + position, mode="clip") * factor)
 
 
+class _ScannedChunk(NamedTuple):
+    """The kept lines of one chunk. Its lines, messages and numbers count from 0."""
+
+    columns: dict[str, Array]
+    templates: list[bytes]  # of its messages; the first stands for an unknown one
+    numbers: Array
+    texts: dict[int, bytes]
+
+
 def scan(source: Source) -> UnifiedLines:
     """Return the lines that have a known message.
 
     Two others are kept too: the first with a date, where the clock may start, and a last one without its line end.
     """
     messages = Interner[Message]({UNKNOWN: 0})
-
-    @lru_cache(_TEMPLATES_CACHED)
-    def message_index(template: bytes) -> int:
-        return messages[classify(template)] if len(template) <= _LONGEST_TEMPLATE else 0
-
     parts: list[dict[str, Array]] = [dict.fromkeys(_COLUMNS, np.zeros(0, np.int32))]
     numbers, number_count, texts = [np.zeros(1)], 1, dict[int, bytes]()
-    split_chunks = ((chunk, *jvm_log_lines.Splitter(chunk.data).split()) for chunk in source.chunks())
-    for chunk, rows, chunk_numbers, templates in prefetched(split_chunks):
-        columns = dict(zip(jvm_log_lines.COLUMNS, rows.T, strict=True))
-        distinct = Interner[bytes]()
-        template_of_line = np.fromiter(map(distinct.__getitem__, templates.split(b"\n")), np.int32, len(rows))
-        indices = list(map(message_index, distinct))
-        known = list(messages)
-        roles = [known[index].role for index in indices]
-        needs_no_id = np.array([role in NEED_NO_ID for role in roles])[template_of_line]
-        message = np.where(needs_no_id | ~np.isnan(columns["collection"]), np.take(indices, template_of_line), 0)
-        for row in np.flatnonzero(np.array([role in _KEEP_THEIR_TEXT for role in roles])[template_of_line]).tolist():
-            texts[chunk.first_line + row] = chunk.data[int(columns["message"][row]) : int(columns["end"][row])]
-        is_kept = (message > 0) | (chunk.first_line == source.open_line)
-        if chunk.first_line == 1:
-            is_kept[np.flatnonzero(~np.isnan(columns["date"]))[:1]] = True
-        kept = np.flatnonzero(is_kept)
-        part = {name: columns[name][kept] for name in ("uptime", "date", "utc_offset", "collection")}
-        part["first_number"] = columns["first_number"][kept].astype(np.int64) + number_count
-        parts.append(part | {"message": message[kept].astype(np.int32), "line": kept + chunk.first_line})
-        numbers.append(chunk_numbers)
-        number_count += len(chunk_numbers)
+
+    def scan_chunk(chunk: Chunk, open_line: int | None) -> tuple[int, _ScannedChunk]:
+        line = chunk.first_line
+        return line, _scan_chunk(chunk.data, is_first=line == 1, is_open=line == open_line)
+
+    for first_line, scanned in in_parallel(partial(scan_chunk, chunk, source.open_line) for chunk in source.chunks()):
+        indices = np.array([messages[_message_of(template)] for template in scanned.templates], np.int32)
+        in_the_file = {
+            "message": indices.take(scanned.columns["message"]),
+            "line": scanned.columns["line"] + first_line,
+            "first_number": scanned.columns["first_number"] + number_count,
+        }
+        parts.append(scanned.columns | in_the_file)
+        texts |= {first_line + row: text for row, text in scanned.texts.items()}
+        numbers.append(scanned.numbers)
+        number_count += len(scanned.numbers)
     table = {name: np.concatenate([part.pop(name) for part in parts]) for name in _COLUMNS}
     return UnifiedLines(list(messages), np.concatenate(numbers), texts, **table)
+
+
+@lru_cache(_TEMPLATES_CACHED)
+def _message_of(template: bytes) -> Message:
+    return classify(template)
+
+
+@memoized
+def _scan_chunk(data: bytes, *, is_first: bool, is_open: bool) -> _ScannedChunk:
+    rows, numbers, templates = jvm_log_lines.Splitter(data).split()
+    columns = dict(zip(jvm_log_lines.COLUMNS, rows.T, strict=True))
+    distinct = Interner[bytes]()
+    template_of_line = np.fromiter(map(distinct.__getitem__, templates.split(b"\n")), np.int32, len(rows))
+    messages = [_message_of(template) if len(template) <= _LONGEST_TEMPLATE else UNKNOWN for template in distinct]
+    known = Interner[bytes]({b"": 0})
+    indices = [0 if message is UNKNOWN else known[text] for text, message in zip(distinct, messages, strict=True)]
+    needs_no_id = np.array([message.role in NEED_NO_ID for message in messages])[template_of_line]
+    index = np.where(needs_no_id | ~np.isnan(columns["collection"]), np.take(indices, template_of_line), 0)
+    keeps_text = np.array([message.role in _KEEP_THEIR_TEXT for message in messages])[template_of_line]
+    texts = {
+        row: data[int(columns["message"][row]) : int(columns["end"][row])]
+        for row in np.flatnonzero(keeps_text).tolist()
+    }
+    is_kept = (index > 0) | is_open
+    if is_first:
+        is_kept[np.flatnonzero(~np.isnan(columns["date"]))[:1]] = True
+    kept = np.flatnonzero(is_kept)
+    part = {name: columns[name][kept] for name in ("uptime", "date", "utc_offset", "collection")}
+    part["first_number"] = columns["first_number"][kept].astype(np.int64)
+    part |= {"message": index[kept].astype(np.int32), "line": kept}
+    return _ScannedChunk(columns=part, templates=list(known), numbers=numbers, texts=texts)

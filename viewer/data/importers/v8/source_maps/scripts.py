@@ -4,7 +4,7 @@ import base64
 import posixpath
 import re
 from collections.abc import Collection
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, unquote_to_bytes
@@ -31,6 +31,15 @@ class _MapFile(NamedTuple):
     content: bytes
 
 
+class _Script(NamedTuple):
+    """A script as it lies on disk."""
+
+    name: str
+    code: bytes
+    map_file: _MapFile | None
+    fault: str | None = None  # of a map that cannot be taken out of it
+
+
 def script_name(url: str) -> str:
     """Return the path of a script that V8 names by its address, or the address without credentials."""
     return unquote(_FILE_URL.sub("", url)) if url.startswith("file:") else without_credentials(url)
@@ -42,21 +51,32 @@ def mapped_script(
     """Return a script with its map, if both are found and its functions start where the profile has them."""
     # The two differ for a profile that was unpacked from an archive.
     folders = list(dict.fromkeys([profile.absolute().parent, Path(recording.path).absolute().parent]))
-    if _NOT_MAPPED.search(script) or not (path := _find(script, folders)):
+    if _NOT_MAPPED.search(script) or not (found := recording.look_up(partial(_script, script, folders))):
         return None
-    code = text_of(path) or b""
     try:
-        if not (map_file := _map_of(script, path, code)):
+        if found.fault:
+            raise ValueError(found.fault)
+        if not (map_file := found.map_file):
             return None
-        mapped = _decoded(code, map_file)
+        mapped = _decoded(found.code, map_file)
     except ValueError as error:
-        recording.notes.append(f"The source map of {path.name} is not used, since {error}.")
+        recording.notes.append(f"The source map of {found.name} is not used, since {error}.")
         return None
     if not mapped.fits(functions):
-        recording.notes.append(f"The source map of {path.name} is not used, since that script has changed.")
+        recording.notes.append(f"The source map of {found.name} is not used, since that script has changed.")
         return None
     recording.store.add("named_files", file=[script, map_file.name])
     return mapped
+
+
+def _script(script: str, folders: list[Path]) -> _Script | None:
+    if not (path := _find(script, folders)):
+        return None
+    code = text_of(path) or b""
+    try:
+        return _Script(name=path.name, code=code, map_file=_map_of(script, path, code))
+    except ValueError as error:
+        return _Script(name=path.name, code=code, map_file=None, fault=str(error))
 
 
 def _find(script: str, folders: list[Path]) -> Path | None:
