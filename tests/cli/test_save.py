@@ -73,7 +73,7 @@ def test_the_file_of_version_1_opens_whole():
 
 def test_every_part_of_a_selection_is_stored():
     stored = {attribute for attribute, _ in PARTS.values()}
-    of_comparisons = {"measure", "own_scales", "baseline", "trade_off"}
+    of_comparisons = {"measure", "own_scales", "baseline", "trade_off", "all_frames"}
     assert stored == (set(vars(Selection())) - {"display"}) | {
         f"display.{name}" for name in set(vars(Display())) - of_comparisons - {"source_root"}
     }

@@ -15,10 +15,20 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from viewer.data.analysis.database import cached, rows
+from viewer.data.analysis.graph.snapshots import snapshot_series
 from viewer.data.analysis.live.groupings import dimensions
 from viewer.data.analysis.metadata import thread_names, tracks
 from viewer.data.analysis.pauses.stops import PAUSE_DIMENSIONS, pauses
-from viewer.data.analysis.selection import Breakdown, Folding, MainMeasure, Moment, Range, Selection, Subject
+from viewer.data.analysis.selection import (
+    Breakdown,
+    Folding,
+    InspectedObject,
+    MainMeasure,
+    Moment,
+    Range,
+    Selection,
+    Subject,
+)
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.costs import periods
 from viewer.data.arrays import between
@@ -77,6 +87,13 @@ class _Breakdown(_Stored, frozen=True):
     recorded_by: str
     dimension: str
     filter: str | None = None
+    nth: _Nth = 0
+
+
+class _Object(_Stored, frozen=True):
+    census: _Breakdown
+    sample: _Nth
+    id: int  # as the file has it
     nth: _Nth = 0
 
 
@@ -227,21 +244,42 @@ def _series(run: Run) -> dict[int, _Breakdown]:
     return {series: _Breakdown(PurePath(path or "").name, by, "", filter_) for series, path, by, filter_ in listed}
 
 
-def _store_breakdown(run: Run, breakdown: Breakdown) -> _Breakdown:
-    stored = _series(run)[breakdown.series]
-    namesakes = [series for series, other in _series(run).items() if other == stored]
-    return msgspec.structs.replace(stored, dimension=breakdown.dimension, nth=namesakes.index(breakdown.series))
+def _store_series(run: Run, series: int) -> _Breakdown:
+    stored = _series(run)[series]
+    namesakes = [number for number, other in _series(run).items() if other == stored]
+    return msgspec.structs.replace(stored, nth=namesakes.index(series))
 
 
-def _restore_breakdown(run: Run, stored: _Breakdown) -> Breakdown:
+def _restore_series(run: Run, stored: _Breakdown) -> int:
     """A later release may take the same census from another file of the run."""
     alike = [
         s for s, own in _series(run).items() if (own.recorded_by, own.filter) == (stored.recorded_by, stored.filter)
     ]
-    series = _first([series for series in alike if _series(run)[series].file == stored.file], alike, nth=stored.nth)
+    return _first([series for series in alike if _series(run)[series].file == stored.file], alike, nth=stored.nth)
+
+
+def _store_breakdown(run: Run, breakdown: Breakdown) -> _Breakdown:
+    return msgspec.structs.replace(_store_series(run, breakdown.series), dimension=breakdown.dimension)
+
+
+def _restore_breakdown(run: Run, stored: _Breakdown) -> Breakdown:
+    series = _restore_series(run, stored)
     if stored.dimension not in dimensions(run, series):
         raise LookupError(stored.dimension)
     return Breakdown(series, stored.dimension)
+
+
+def _store_object(run: Run, inspected: InspectedObject) -> _Object:
+    ids = snapshot_series(run)[inspected.series][inspected.sample]["id"]
+    own_id = int(ids[inspected.object])
+    nth = int(np.count_nonzero(ids[: inspected.object] == own_id))
+    return _Object(_store_series(run, inspected.series), inspected.sample, own_id, nth)
+
+
+def _restore_object(run: Run, stored: _Object) -> InspectedObject:
+    series = _restore_series(run, stored.census)
+    ids = snapshot_series(run)[series][stored.sample]["id"]
+    return InspectedObject(series, stored.sample, int(np.flatnonzero(ids == stored.id)[stored.nth]))
 
 
 def _threads_named(run: Run, name: str | None) -> list[int]:
@@ -294,6 +332,7 @@ PARTS: dict[str, tuple[str, _Codec]] = {
     "hidden_bands": ("hidden", _NAMES),
     "shaped_like": ("shaped_like", _Codec(_Subject, _store_subject, _restore_subject)),
     "search": ("search", _TEXT),
+    "object": ("inspected", _Codec(_Object, _store_object, _restore_object)),
     "zoom": ("display.zoom", _Codec(_Range, _store_range, _restore_zoom)),
     "time_of_day": ("display.time_of_day", _FLAG),
     "heap_view": ("display.heap", _TEXT),
@@ -304,6 +343,7 @@ PARTS: dict[str, tuple[str, _Codec]] = {
     "tree_self_costs": ("display.tree_self", _FLAG),
     "flat_self_costs": ("display.flat_self", _FLAG),
     "zero_cost_rows": ("display.zero_rows", _FLAG),
+    "library_rows": ("display.library_rows", _FLAG),
     "table_breakdown": ("display.table", _BREAKDOWN),
     "pause_colours": ("display.pause_colours", _TEXT),
     "shown_tracks": ("display.shown_tracks", _NAMES),

@@ -91,7 +91,7 @@ class Column:
     @cached_property
     def largest(self) -> float:
         """The size of its largest number, which sets the format and the width of them all."""
-        return float(np.fmax.reduce(np.abs(self.numbers), initial=0))
+        return float(max(np.fmax.reduce(self.numbers, initial=0), -np.fmin.reduce(self.numbers, initial=0)))
 
     @cached_property
     def _keys(self) -> Array:
@@ -121,7 +121,7 @@ class Column:
 
     def set_bounds(self, bounds: RowBounds) -> None:
         """Give the rows these limits. Each one's value is then what it is sure to reach, or else unknown."""
-        self.values, self.bounds = bounds.sure_values, None if bounds.is_known.all() else bounds
+        self.values, self.bounds = bounds.sure_values, None if bounds.are_all_known else bounds
 
     def limits(self, row: int) -> tuple[float, float] | None:
         """Return the least and the most that a row can be, if those differ."""

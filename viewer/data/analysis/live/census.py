@@ -1,6 +1,6 @@
 """A series of censuses as sparse rows, and sums of its bands over time."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -60,6 +60,7 @@ class Census:
     size: Sizes
     objects: Counts | None
     cutoffs: Sizes  # for each sample, the most that a band which it does not list can have
+    _recorded: dict[str, bool] = field(default_factory=dict, init=False)  # the answers of `records`
 
     @property
     def band_count(self) -> int:
@@ -98,8 +99,12 @@ class Census:
 
     def records(self, attribute: str) -> bool:
         """Return whether any band has this attribute."""
-        values = self.bands[attribute]
-        return any(value is not None for value in values) if values.dtype == object else bool((values >= 0).any())
+        if attribute not in self._recorded:
+            values = self.bands[attribute]
+            is_text = values.dtype == object
+            has_any = any(value is not None for value in values) if is_text else (values >= 0).any()
+            self._recorded[attribute] = bool(has_any)
+        return self._recorded[attribute]
 
     def sums(
         self, group_of_band: GroupIds, groups: int, samples: slice | Rows, weights: Amounts | None = None
