@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -37,6 +37,22 @@ def find_original(origin: Origin, name: str, search: Search) -> Path | None:
     """Return the file itself, from the search's roots or from near the profile."""
     near = Path(origin.investigation.archive if origin.investigation else origin.files[0].shown).absolute().parent
     return (search.locate or find_in)(name, [*search.roots, *folders_near(near)])
+
+
+def real_file_name(origin: Origin, name: str, search: Search) -> str:
+    """Return `Shop.java` for `shop/Sessions.java`, if that class is declared there, or was when the run was saved."""
+    if origin.investigation and name in origin.investigation.file_names:
+        return origin.investigation.file_names[name]
+    path = find_original(origin, name, search)
+    return path.name if path else PurePosixPath(name).name
+
+
+def file_names_to_keep(origin: Origin, names: Iterable[str], search: Search) -> dict[str, str]:
+    """Return the real names of those source files that are not called what a runtime's classes suggest."""
+    if not search.locate:
+        return {}
+    real_names = {name: real_file_name(origin, name, search) for name in names}
+    return {name: real for name, real in real_names.items() if real != PurePosixPath(name).name}
 
 
 def find_source(origin: Origin, name: str, search: Search) -> SourceFile | None:

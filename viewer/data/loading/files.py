@@ -145,7 +145,7 @@ def _saved(archive: Path, run_name: str | None, shown: str, scratch: Path) -> li
         given.archive = top, shown
     kept = {file.path: FileState.of(path) for path, file in sources.items()}
     about = str(archive.absolute()), run.name, listing.is_a_set, kept, run.assumptions, listing.bookmarks, listing.view
-    inputs[0].investigation = Investigation(*about)
+    inputs[0].investigation = Investigation(*about, run.file_names)
     _assign_damage(problems, inputs, top)
     if listing.is_a_set and run_name is None:
         others = f"Name another as in {shown}/{listing.runs[1].name}, or use `heapglass compare`."

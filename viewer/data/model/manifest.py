@@ -57,6 +57,8 @@ class SavedRun(Struct, frozen=True):
     files: list[SavedFile]
     sources: list[SavedFile] = []
     assumptions: Assumptions = Assumptions()
+    #: Where a profile names only classes: the file that declares one, if it is not called after the class.
+    file_names: dict[str, Annotated[str, Meta(max_length=255)]] = {}
 
     def member(self, file: SavedFile) -> str:
         return f"{self.name}/{file.path}"

@@ -67,6 +67,7 @@ class Investigation(Struct, frozen=True):
     assumptions: Assumptions
     bookmarks: list[Bookmark]  # In a set, these and the view are the comparison's.
     view: StoredSelection
+    file_names: dict[str, str]
 
 
 class Origin(Struct, frozen=True):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from viewer.data import units
 from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.sources import Search, changed_since_run, sources_to_keep
+from viewer.data.analysis.sources import Search, changed_since_run, file_names_to_keep, sources_to_keep
 from viewer.data.analysis.stacks.code import source_names
 from viewer.data.comparing.runs.digest import Digest
 from viewer.data.comparing.runs.rows import short_paths
@@ -30,7 +30,12 @@ _NAMES_LISTED = 12
 class RunToSave:
     origin: Origin
     sources: dict[str, FileState]  # that can be found, by their paths in the run's folder
+    file_names: dict[str, str]
     name: str = ""  # in a set
+
+    @staticmethod
+    def _with_sources(own: Origin, names: Sequence[str], search: Search, name: str = "") -> "RunToSave":
+        return RunToSave(own, sources_to_keep(own, names, search), file_names_to_keep(own, names, search), name)
 
     @staticmethod
     def of_run(run: Run, roots: Sequence[Path]) -> "RunToSave":
@@ -40,7 +45,7 @@ class RunToSave:
                 "Export a report to keep the figures and the bookmarks."
             )
         search = Search(roots, metadata(run).vocabulary.locate_source)
-        return RunToSave(origin(run), sources_to_keep(origin(run), source_names(run), search))
+        return RunToSave._with_sources(origin(run), source_names(run), search)
 
     @staticmethod
     def of_digests(runs: Sequence[Digest], roots: Sequence[Path]) -> "list[RunToSave]":
@@ -50,8 +55,8 @@ class RunToSave:
         for run, name in zip(readable, short_paths([run.path for run in readable]), strict=True):
             own = Origin.from_text(run.origin)
             search = Search(roots, runtime_named(run.about["runtime"]).vocabulary.locate_source)
-            sources = sources_to_keep(own, run.source_names, search)
-            runs_to_save.append(RunToSave(own, sources, "" if own.investigation else name))
+            name_in_set = "" if own.investigation else name
+            runs_to_save.append(RunToSave._with_sources(own, run.source_names, search, name_in_set))
         return runs_to_save
 
 
@@ -129,7 +134,7 @@ def lay_out(contents: SaveContents) -> tuple[Manifest, dict[str, FileState]]:
         profiles = _profiles(run.origin)
         sources = {_saved_file(path, state): state for path, state in contents.sources_of(run).items()}
         name = _unique(run.name or _folder_name(run.origin), taken)
-        runs.append(saved := SavedRun(name, list(profiles), list(sources), run.origin.assumptions))
+        runs.append(saved := SavedRun(name, list(profiles), list(sources), run.origin.assumptions, run.file_names))
         members |= {saved.member(file): state for file, state in (profiles | sources).items()}
     written_by, bookmarks = f"heapglass {version('heapglass')}", list(contents.bookmarks)
     listing = Manifest(written_by=written_by, shows=contents.shows, runs=runs, bookmarks=bookmarks, view=contents.view)

@@ -3,7 +3,7 @@
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.metadata import metadata, origin_text
 from viewer.data.analysis.names import parse_source, short_source
-from viewer.data.analysis.sources import Search, find_original
+from viewer.data.analysis.sources import Search, real_file_name
 from viewer.data.analysis.stacks.folded_run import unfolded
 from viewer.data.model.origin import Origin
 from viewer.data.run import Run
@@ -22,5 +22,4 @@ def short_place(run: Run, src: str | None) -> str | None:
 @cached
 def _real_file(run: Run, name: str) -> str:
     search = Search([], metadata(run).vocabulary.locate_source)
-    path = find_original(Origin.from_text(origin_text(run)), name, search)
-    return path.name if path else name
+    return real_file_name(Origin.from_text(origin_text(run)), name, search)
