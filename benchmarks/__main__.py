@@ -11,12 +11,15 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from benchmarks import inputs
+from benchmarks import doors, inputs
 from benchmarks.measure import Cost, median, once
+from viewer.bundled import EXAMPLE_RUNS, example_paths
 
 BIG = ("heap/big.hp", "events/big.eventlog", "events/big.gclog", "tree/big.prof", "tree-json/big.prof")
 _HUGE = 400_000_000  # bytes; such a file is timed once
-PARTS = ("targets", "runtimes", "heaptrack", "peers", "sizes", "window", "logs")
+_LOG_BYTES = 60_000_000
+_WORST_SHOWN = 60
+PARTS = ("doors", "targets", "runtimes", "heaptrack", "peers", "sizes", "window", "logs")
 RECIPES = Path(__file__).with_name("recipes")
 DEMO = [inputs.ROOT / "resources/examples/ghc" / name for name in ("tally.eventlog", "tally-json.hp")]
 _BARE_QUERY = "import duckdb, numpy; duckdb.sql('SELECT 1').fetchall()"
@@ -75,6 +78,20 @@ class Benchmark:
         pairs = [(once(ours), once(other)) for _ in range(runs)]
         own, others = (sorted(costs)[runs // 2] for costs in zip(*pairs, strict=True))
         row(title, told(own), told(others), f"{own.seconds / others.seconds:.2f}")
+
+    def doors(self) -> None:
+        small = {f"the example of {example.runtime}": example_paths(example) for example in EXAMPLE_RUNS}
+        large = {name: self.big(name) for name in BIG} | self.other_inputs()
+        large |= {name: inputs.continued(name, _LOG_BYTES, self.scratch) for name in inputs.CONTINUED_LOGS}
+        timings: list[doors.Timing] = []
+        for name, files in (small | {name: [path] for name, path in large.items()}).items():
+            with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
+                timings += doors.timings(name, [Path(file) for file in files], Path(folder))
+        timings.sort(key=lambda timing: timing.over_target, reverse=True)
+        table("input", "door", "work", "seconds", "times its target")
+        for timing in timings[:_WORST_SHOWN]:
+            row(timing.input, timing.door, timing.work, f"{timing.seconds:.3f}", f"{timing.over_target:.1f}")
+        print(f"\n{sum(timing.over_target > 1 for timing in timings)} of {len(timings)} are over their target.")
 
     def targets(self) -> None:
         table("`summary` of", "heapglass", "the other", "ratio")
@@ -186,9 +203,12 @@ class Benchmark:
             row(name, *(f"{cell.get('p95', '')} ({cell['held']})".strip() if cell else "–" for cell in cells))
 
     def logs(self) -> None:
-        table("`summary` of a repeated log", "10 MB", "100 MB", "MB a second")
+        table("`summary` of a long log", "10 MB", "100 MB", "MB a second")
         for name, sample in inputs.LOGS.items():
             small, large = (self.summary(inputs.repeated(sample, size, self.scratch)) for size in (10**7, 10**8))
+            row(name, told(small), told(large), f"{100 / large.seconds:.0f}")
+        for name in inputs.CONTINUED_LOGS:
+            small, large = (self.summary(inputs.continued(name, size, self.scratch)) for size in (10**7, 10**8))
             row(name, told(small), told(large), f"{100 / large.seconds:.0f}")
 
 
