@@ -26,7 +26,7 @@ if "wait" in words:
     print("waiting", flush=True)
     time.sleep(60)
 held = b"x" * (400_000_000 if "large" in words else 0)
-time.sleep(0.05)
+time.sleep(0.05 + (time.monotonic() - started) * ("large" in words))
 megabytes = sum(int(word[2:-1]) for word in words if re.fullmatch(r"-A\d+m", word)) + 2
 with open(next(word[2:] for word in words if word.startswith("-S")), "w") as log:
     print("./lat", *words, file=log)

@@ -190,7 +190,8 @@ main()
 
 
 def test_a_signal_that_comes_during_a_collection_is_not_swallowed(write):
-    program = """import _thread, gc
+    program = """import _thread, gc, signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job starts with it ignored.
 gc.collect()
 class Late:
     __del__ = _thread.interrupt_main

@@ -9,7 +9,8 @@ from viewer.data import load
 def test_a_type_and_its_maker_each_have_their_own_size():
     finding = next(finding for finding in findings_of(FAULTS / "made-by.jfr.xz") if finding.kind == "allocator")
     assert finding.title == "Most allocation is byte[]"
-    assert "All byte[] takes ~1.1 GB, 74.1% of all allocation. Service.main makes ~573 MB of that." in finding.text
+    # By `jfr print`, it allocates 573 MB itself and 11 MB through libraries.
+    assert "All byte[] takes ~1.1 GB, 74.1% of all allocation. Service.main makes ~584 MB of that." in finding.text
 
 
 def test_a_share_of_a_filtered_census_is_not_one_of_the_heap():

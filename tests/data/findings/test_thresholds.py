@@ -2,11 +2,11 @@
 
 import pytest
 
-from tests.support import GHC, SAMPLES, finds, gc_log, heap_profile, report
+from tests.support import GHC, SAMPLES, findings_of, finds, gc_log, heap_profile, report
 from viewer.data.findings import allocation, memory, pauses
 from viewer.data.findings.ghc import rules as ghc
 from viewer.data.findings.spidermonkey.rules import slices_over_budget
-from viewer.data.model.process import Process
+from viewer.data.model.process import Process, Sample
 
 MB = 1_000_000
 
@@ -89,6 +89,24 @@ def test_memory_outside_the_heap_is_half_as_much_again_and_50_mb(write, tmp_path
     process.write(tmp_path / "names.process")
     files = write("names.stats", statistics(MB, held)), tmp_path / "names.process"
     assert finds(memory.outside_the_heap, *files) == found
+
+
+@pytest.mark.parametrize(("seconds", "kind"), [(1.9, "outside_heap"), (2.2, "leak")])
+def test_a_process_leaks_outside_the_heap_if_it_grows_for_two_seconds(write, tmp_path, seconds, kind):
+    process = Process(
+        command=["./names"],
+        date="2026-12-25T10:48:00+00:00",
+        exit_status=0,
+        wall_seconds=seconds,
+        cpu_seconds=seconds,
+        peak_rss=400 * MB,
+        peak_rss_is_sampled=False,
+        samples=[Sample(seconds * step / 100, (100 + 3 * step) * MB, seconds * step / 100) for step in range(101)],
+    )
+    process.write(tmp_path / "names.process")
+    totals = f"1,000 bytes allocated in the heap\n 2 MiB total memory in use\nTotal time 1s ( {seconds}s elapsed)\n"
+    files = write("names.gclog", "./names\n" + totals), tmp_path / "names.process"
+    assert findings_of(*files)[0].kind == kind
 
 
 def allocating(*megabytes):

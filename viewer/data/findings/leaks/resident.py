@@ -19,6 +19,7 @@ from viewer.data.run import Run
 
 LEAST_OVERHEAD = 50_000_000  # bytes
 _FAR_ABOVE = 1.5  # times what the runtime holds
+_SHORTEST_RISE = 2  # seconds; filling one large block also makes the process grow for a moment
 _NATIVE_MEMORY = "Look for memory that foreign code allocates, such as a C library's, and for files that are mapped."
 
 
@@ -48,7 +49,7 @@ def resident_witnesses(run: Run) -> Iterator[Witness]:
     if not (growth := growth_of(run, times, curve.sizes)):
         return
     rise = rise_of(run, curve, growth)
-    if rise.gain < LEAST_OVERHEAD:
+    if rise.gain < LEAST_OVERHEAD or rise.stop - rise.start < _SHORTEST_RISE:
         return
     sentence = f"The heap takes at most {units.brief(held, 'bytes')}; the rest of the process rises {from_to(rise)}."
     yield Witness(
