@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import alone, one, problems, rows
+from tests.support import alone, findings_of, one, problems, rows
 from viewer.data import load
 from viewer.recording.probes.python.heapglass_probe.budget import Budget
 from viewer.recording.python import PythonRecorder
@@ -267,9 +267,21 @@ def test_a_probe_that_cannot_write_leaves_the_program_running(write):
 
 
 @pytest.mark.parametrize("slowdown", [1, 4])
-@pytest.mark.parametrize(("own_time", "is_allowed"), [(5, False), (7, True)])
-def test_snapshots_take_a_third_of_the_programs_time_however_busy_the_machine(slowdown, own_time, is_allowed):
+@pytest.mark.parametrize(("own_time", "is_allowed"), [(4.3, False), (4.6, True)])
+def test_snapshots_take_under_half_of_the_programs_time_however_busy_the_machine(slowdown, own_time, is_allowed):
     budget = Budget()
     budget.add_census(cpu=1, wall=slowdown, blocks=1000)
     wall, queued = (own_time + 1) * slowdown, own_time * (slowdown - 1)
     assert budget.allows_census(wall=wall, queued=queued, blocks=1000) is is_allowed
+
+
+@pytest.mark.parametrize(("bytes_more", "is_leak"), [(2_000, False), (5_000, True)])
+def test_a_full_cache_leaks_only_if_its_entries_grow_by_a_tenth(write, bytes_more, is_leak):
+    program = f"""from steps import steps
+cache = [bytes(100_000) for _ in range(100)]
+for step in steps(4):
+    cache[:] = [bytes(100_000 + step * {bytes_more}) for _ in cache]
+"""
+    write("app.py", program)
+    probed("app.py", interval=0.3)
+    assert ("leak" in [finding.kind for finding in findings_of("out")]) == is_leak

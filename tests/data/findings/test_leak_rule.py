@@ -77,3 +77,10 @@ def test_a_filtered_census_that_is_level_does_not_hide_a_growing_heap(write):
 
 def test_a_build_up_that_drains_between_two_of_few_censuses_is_a_suspect(write):
     assert suspects(write("a.hp", heap_profile([{"T": size * MB} for size in [10, 20, 30, 40, 50, 1]]))) == ["T"]
+
+
+@pytest.mark.parametrize(("trough", "expected"), [(0.9, []), (1.1, ["T"])])
+def test_a_buffer_that_is_emptied_and_filled_to_the_end_is_no_leak(write, trough, expected):
+    sizes = [1 + 3 * min(step / 110, 1) for step in range(120)]
+    sizes[112] = trough
+    assert suspects(write("a.hp", heap_profile([{"T": int(size * MB)} for size in sizes]))) == expected

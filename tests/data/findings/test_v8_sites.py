@@ -61,3 +61,17 @@ def test_buffers_must_gain_two_megabytes(write, tmp_path, step, is_leak):
     for number, path in enumerate(sorted(PROBED.glob("Heap.*"))):
         write(path.name, re.sub(r'(?<="bufferBytes":)\d+', str(number * step), path.read_text()))
     assert bool(leaks_of(tmp_path)) == is_leak
+
+
+def test_an_inlined_function_neither_makes_its_caller_a_suspect_nor_loses_its_name(write, tmp_path):
+    def node(name, line, megabytes, *children):
+        frame = {"functionName": name, "url": "/app/app.js", "lineNumber": line, "columnNumber": 0}
+        return {"callFrame": frame, "selfSize": megabytes * 1_000_000, "children": children}
+
+    for step in range(1, 9):
+        cache = node("drawChart", 10, 80 - 10 * step)
+        before_inlining, after_inlining = node("collect", 20, 0, node("", 21, 2)), node("", 21, 6 * step)
+        report = node("report", 0, 10 * step, cache, before_inlining, after_inlining)
+        write(f"{step}.heapprofile", json.dumps({"head": {**node("(root)", -1, 0), "children": [report]}}))
+    [leak] = leaks_of(tmp_path)
+    assert (leak.title, leak.size) == ("Leak suspect: (anonymous), under collect", 42_000_000)

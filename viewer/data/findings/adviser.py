@@ -51,6 +51,7 @@ class Adviser:
     #: Says why its profiler cannot have seen this program's memory, and what would; or else returns None.
     blind_spot: Callable[[Run], tuple[str, Advice] | None] = lambda run: None
     censuses_mark_phases: bool = False  # The program takes each at a point of its own, so two always differ.
+    loses_inlined_calls: bool = False  # Its stacks lack the functions that its compiler has inlined.
     has_shallow_types: bool = False  # Its census by type leaves an object's arrays and strings to their own types.
     #: Words the finding for these pauses, which the program called for. Without it, there is no such finding.
     describe_forced: Callable[[Run, Mask], Iterable[Finding]] | None = None

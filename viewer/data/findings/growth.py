@@ -26,6 +26,7 @@ _EARLIEST_PEAK = 0.13  # of the run: an earlier peak belongs to the start-up
 _RISE_BEGUN = 0.03  # of the growth: the rise is said to start where the floor has made this much of it
 _NEAR_TOP = 0.9  # of its height
 _LOW = 0.3  # of its height: below this, a build-up has yet to start or has drained
+_EMPTIED = 0.25  # of its last floor
 _LONGEST_TEARDOWN = 0.15  # of the run: memory that is freed earlier is given back while the program works
 _FEWEST_SLOW_STEPS = 6
 _LEAST_SLOW_GROWTH = 0.01  # of the size
@@ -51,6 +52,8 @@ def leak_growth(times: Times, sizes: Sizes, *, may_drain: bool) -> Growth | None
     if len(sizes) < FEWEST_SAMPLES or np.ptp(sizes) == 0:
         return None
     progress = (times - times[0]) / np.ptp(times) if np.ptp(times) else np.linspace(0, 1, len(sizes))
+    if _empties_and_refills(progress, sizes):
+        return None
     if _keeps_rising(progress, sizes) or _keeps_doubling(progress, sizes):
         if not _is_being_released(progress, sizes):
             return _rise(sizes, len(sizes) - 1, drains=False)
@@ -156,6 +159,14 @@ def _has_levelled_off(progress: Shares, sizes: Sizes) -> bool:
     first = int(is_level.argmax())
     is_long_enough = len(sizes) - first >= _PLATEAU_SAMPLES and 1 - progress[first] >= _SHORTEST_PLATEAU
     return bool(is_level[first:].all() and is_long_enough)
+
+
+def _empties_and_refills(progress: Shares, sizes: Sizes) -> bool:
+    """Return whether it is given back late in the run and taken again, so that only chance can make its floor rise."""
+    last_floor = _windows(progress, sizes, _WINDOWS)[1][-1]
+    last_full = int(np.flatnonzero(sizes >= last_floor)[-1])
+    late = sizes[:last_full][progress[:last_full] >= 1 - _SHORTEST_RISE]
+    return bool((late < _EMPTIED * last_floor).any())
 
 
 def _keeps_rising(progress: Shares, sizes: Sizes) -> bool:

@@ -30,6 +30,7 @@ _LEAST_DIFFUSE_GAIN = 0.05  # of the heap, for growth that no class or path acco
 _LEAST_SHARE = 0.2  # of the heap, for an accumulation point in a single snapshot
 _LEAST_SIZE = 1_000_000  # bytes, likewise
 _OWN_WEIGHT = 2  # An own class goes before the library's wrapper around it, if it has half of that one's gain.
+_CACHE_COUNT_DRIFT, _CACHE_SIZE_DRIFT = 0.01, 0.1  # the shares by which a full cache may grow as it replaces entries
 _MANY = 10  # objects; a class with fewer is rather the holder of what accumulates
 
 
@@ -86,9 +87,19 @@ def _growing_owners(snapshots: Sequence[Snapshot], gain_of: GainRule) -> Iterato
     sizes = [strong_sizes(each.run, each) for each in snapshots]
     gains = {owner: gain_of(np.array([each.get(owner, 0) for each in sizes], float)) for owner in sizes[-1]}
     for owner in _largest_first({owner: gain for owner, gain in gains.items() if gain}):
+        before, after = holdings(last.run, snapshots[0]).get(owner), holdings(last.run, last)[owner]
+        name = after.telling_type
+        objects_before = before.types[name].objects if before and name in before.types else 0
+        if _is_full_cache(objects_before, after.types[name].objects, size=after.size, gain=gains[owner]):
+            continue
         # An owner also grows by coming to refer to objects that were there before.
-        if gain_of(_curve(snapshots, holdings(last.run, last)[owner].telling_type, "retained")):
+        if gain_of(_curve(snapshots, name, "retained")):
             yield point_of_owner(last, owner, gains[owner])
+
+
+def _is_full_cache(objects_before: int, objects_after: int, *, size: float, gain: float) -> bool:
+    """Return whether a holder has as many objects as before, which are only a little larger."""
+    return objects_after <= (1 + _CACHE_COUNT_DRIFT) * objects_before and gain <= _CACHE_SIZE_DRIFT * size
 
 
 def point_of_owner(snapshot: Snapshot, owner: str, gain: float = 0) -> AccumulationPoint:
@@ -180,9 +191,14 @@ def _growing_paths(
     # A row for each snapshot, and a column for each path.
     curves = np.array([sum_by(path_of_owner, size_by_owner(snapshot)) for snapshot in snapshots])
     growth = curves[-1] - curves[0]
+    first_owner = _charges(first, lasting_ids, explained_types).owner
     for path in np.argsort(-growth)[:_CANDIDATES].tolist():
-        if gain := gain_of(curves[:, path]):
-            is_under_path = pick(path_of_owner == path, owner, missing=False)
+        if not (gain := gain_of(curves[:, path])):
+            continue
+        was_under_path = pick(path_of_owner == path, first_owner, missing=False)
+        is_under_path = pick(path_of_owner == path, owner, missing=False)
+        replaced = last["size"][is_under_path & ~is_lasting].sum()
+        if not _is_full_cache(was_under_path.sum(), is_under_path.sum(), size=replaced, gain=gain):
             yield _point_of_objects(last, is_under_path, is_new=~is_lasting, size=gain, gain=gain)
 
 

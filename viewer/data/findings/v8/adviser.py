@@ -37,6 +37,7 @@ ADVISER = Adviser(
     witnesses=[buffer_witnesses],
     refine_site=refine_site,
     advise=_advise,
+    loses_inlined_calls=True,
     usual_outside_heap=45_000_000,  # An idle Node takes 41 MB.
     advice={
         "out_of_memory": Advice(

@@ -3,6 +3,8 @@
 import re
 from dataclasses import replace
 
+import numpy as np
+
 from viewer.data.analysis.metadata import origin_text
 from viewer.data.analysis.names import parse_source
 from viewer.data.analysis.sources import Search, find_source
@@ -22,6 +24,7 @@ _NO_CODE = re.compile(
     r"|(?<=[(=,:]) ?/(?:\\.|[^/\\\n]){1,200}+/"
 )
 _LONGEST_FUNCTION = 300  # lines
+_MOST_STACKS = 100
 _FEW_LINES = 12  # A longer function is no place to look at.
 
 
@@ -33,10 +36,20 @@ def refine_site(run: Run, site: Site, node: int) -> Site:
 
 
 def _named_caller(run: Run, node: int) -> str | None:
+    """Return the nearest named caller of an anonymous function, on the stack from which least has been inlined."""
+    tree, known, maker = call_tree(run), procedures(run), int(own_callers(run)[node])
+    if known.name[tree.procedure[maker]] != ANONYMOUS or not (callers := _named_callers(run, maker)):
+        return None
+    namesakes = np.flatnonzero(tree.procedure == tree.procedure[maker])[:_MOST_STACKS].tolist()
+    stacks = [stack for each in namesakes if callers[-1] in (stack := _named_callers(run, each))]
+    return str(known.unique_name[max([callers, *stacks], key=len)[-1]])
+
+
+def _named_callers(run: Run, node: int) -> list[int]:
+    """Return the program's own functions that have a name on a node's stack, the outermost first."""
     tree, known = call_tree(run), procedures(run)
-    function, *callers = tree.procedure[tree.path(int(own_callers(run)[node]))[::-1]].tolist()
-    named = (each for each in callers if own_code(run).procedures[each] and known.name[each] != ANONYMOUS)
-    return next((known.unique_name[each] for each in named), None) if known.name[function] == ANONYMOUS else None
+    stack = tree.procedure[tree.path(node)].tolist()
+    return [each for each in stack if own_code(run).procedures[each] and known.name[each] != ANONYMOUS]
 
 
 def _lines_of(run: Run, site: Site) -> str | None:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-_CENSUS_PER_OWN_TIME = 0.35  # at most
-_FIRST_COST_PER_BLOCK = 3e-6  # CPU seconds
+_COST_PER_OWN_TIME = 0.45  # at most, for censuses and tracing together
+_FIRST_COST_PER_BLOCK = 2e-6  # CPU seconds
 
 
 def seconds_queued() -> float:
@@ -31,4 +31,5 @@ class Budget:
     def allows_census(self, *, wall: float, queued: float, blocks: int) -> bool:
         """Return whether a heap of so many blocks may be walked after `wall` seconds, of which some were `queued`."""
         own_time = wall - self._census_wall - self.tracing_cpu - queued
-        return self._census_cpu + self._cost_per_block * blocks <= _CENSUS_PER_OWN_TIME * own_time
+        cost = self._census_cpu + self.tracing_cpu + self._cost_per_block * blocks
+        return cost <= _COST_PER_OWN_TIME * own_time

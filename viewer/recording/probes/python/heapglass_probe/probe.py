@@ -106,19 +106,22 @@ class Probe:
 
     def _wait_out(self, gap: float) -> bool:
         """Wait for the next census, and trace for the last part of that time. Return whether the program goes on."""
-        until = monotonic() + gap * (1 - _TRACED_SHARE * (self._mode == "type"))
-        while (monotonic() < until or self._must_wait()) and not self._has_ended:
+        window = gap * _TRACED_SHARE if self._mode == "type" else 0
+        until = monotonic() + gap - window
+        while (monotonic() < until or self._must_wait(window)) and not self._has_ended:
             sleep(min(_TICK, max(until - monotonic(), 0)) or _TICK)
             self._locked(self._write_pauses)
         if self._mode == "type":
             self._trace_window(gap)
         return not self._has_ended
 
-    def _must_wait(self) -> bool:
-        """Return whether a census would cost too much of the time so far, or would only see modules being loaded."""
+    def _must_wait(self, window: float) -> bool:
+        """Return whether a census in `window` seconds would cost too much, or would only see modules being loaded."""
         if self._mode == "none" or self._interval:
             return self._mode == "none"
-        if not self._budget.allows_census(wall=self._age, queued=seconds_queued(), blocks=getallocatedblocks()):
+        if not self._budget.allows_census(
+            wall=self._age + window, queued=seconds_queued(), blocks=getallocatedblocks()
+        ):
             return True
         return not self._censuses and process_time() < _LONGEST_LOADING and is_importing(self._main_thread)
 
