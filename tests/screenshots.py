@@ -12,6 +12,7 @@ from PIL import Image
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication
+from shiboken6 import delete
 
 from tests.support import DEMO, EXAMPLES, FAULTS, GHC, SAMPLES, SWEEP
 from viewer.bundled import EXAMPLE_RUNS, example_paths
@@ -27,6 +28,7 @@ from viewer.ui.window import Window, window_of_run
 
 QUESTIONS = SAMPLES / "ghc/questions"
 RUNS = {example.name: example_paths(example) for example in EXAMPLE_RUNS} | {
+    "jvm-dump": [EXAMPLES / "jvm-dump"],
     "ghc-allocation": [QUESTIONS / "Banner.hp"],
     "ghc-pauses": [QUESTIONS / "Prices.eventlog"],
     "ghc-threads": [FAULTS / "batches.eventlog"],
@@ -124,6 +126,7 @@ def sheets(folder):
             with QPainter(sheet) as painter:
                 painter.drawPixmap(column * large_width, row * small_height, window.grab())
             window.close()
+            delete(window)  # Else each change of theme restyles all the closed ones.
         sheet.save(str(folder / f"{name}.png"))
         print(folder / f"{name}.png")
 

@@ -16,7 +16,7 @@ from viewer.recording.pprof_port import Endpoint
 #: It leaks a step for each heap profile, however busy the machine is, and ends after as many as its argument says.
 SHOP = """package main
 
-import ("fmt"; "net"; "net/http"; _ "net/http/pprof"; "os"; "strconv"; "sync/atomic")
+import ("fmt"; "net"; "net/http"; _ "net/http/pprof"; "os"; "runtime"; "strconv"; "sync/atomic")
 
 var kept [][]byte
 
@@ -59,6 +59,13 @@ func main() {
 func fetch(address net.Addr) {
 	for i := 0; i < 40; i++ {
 		http.Get("http://" + address.String())
+	}
+}
+
+// Go 1.19 ignores the rate in GODEBUG.
+func init() {
+	if os.Getenv("WORK") == "fetch" {
+		runtime.MemProfileRate = 1024
 	}
 }
 """
@@ -107,7 +114,6 @@ def test_its_port_is_found_and_a_leak_is_located(shop, write, heapglass, tmp_pat
 
 def test_responses_that_are_never_closed_are_blamed_on_the_line_that_fetches_them(shop, heapglass, monkeypatch):
     monkeypatch.setenv("WORK", "fetch")
-    monkeypatch.setenv("GODEBUG", "memprofilerate=4096")
     heapglass("record", "-o", "out", "--no-open", "--interval", "100ms", "--", shop, 10)
     finding = json.loads(heapglass("summary", "out", "--json")[1])["findings"][0]
     line = SHOP[: SHOP.index("http.Get")].count("\n") + 1
