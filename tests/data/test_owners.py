@@ -132,7 +132,7 @@ def test_a_graph_opens_by_owner_and_an_owner_shows_its_types():
         assert held.subtitle == "held by SessionStore.sessions"
         assert "Session" in names(held.table)
         assert "RouteTable" not in names(held.table)
-        assert VIEWS["holders"].content(run, selection).title == "Holders of Session"
+        assert VIEWS["holders"].content(run, selection).subtitle.partition(" · ")[0] == "of Session"
 
 
 def test_compare_names_the_owner(heapglass):

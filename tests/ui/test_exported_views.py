@@ -1,13 +1,14 @@
 """Each view's CSV and PNG from the window hold what the screen shows."""
 
 import re
+import struct
 
 import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import QPoint
 
-from tests.support import DEMO, EXAMPLES, FAULTS, records
+from tests.support import DEMO, EXAMPLES, FAULTS, SAMPLES, eventlog, records
 from tests.ui.driver import LEFT
 from viewer.ui import pictures
 from viewer.ui.parts import theme
@@ -86,6 +87,11 @@ def check_chart(user, pane, rows):
         for name, size in cells(pane.side):
             sizes = [numbers_of(row)[-1] for row in rows if name in row.values()]
             assert name == "other" or is_among(size, [max(sizes, default=0)]), name
+    elif view in ("allocated", "time"):
+        named = [(name, amount) for name, amount in cells(pane.side) if name not in ("other", "not selected")]
+        assert named
+        for name, amount in named:
+            assert is_among(amount, [sum(numbers_of(row)[-1] for row in rows if name in " ".join(row.values()))]), name
     elif view == "memory":
         for line, (_, size) in enumerate(cells(pane.side)):
             measure = pane.content.side.colour(line)
@@ -117,22 +123,8 @@ def solid_colours(pane):
     return {theme.colour(colour).name() for colour in found - {None}}
 
 
-@pytest.mark.parametrize(
-    ("paths", "span", "views"),
-    [
-        (DEMO, (1, 4.6), None),
-        ([EXAMPLES / "jvm"], None, ["survivors"]),
-        ([EXAMPLES / "node"], None, ["retained", "holders", "dominators", "instances"]),
-        ([FAULTS / "batches.eventlog"], None, ["threads", "spans"]),
-    ],
-    ids=["ghc", "jvm", "node", "threads"],
-)
-def test_each_view_exports_what_it_shows(app, tmp_path, monkeypatch, paths, span, views):
-    user = app(*paths)
-    user.keys("1")
-    if span:
-        user.drag(user.heap, *span)
-    for view in views or list(user.session.answer.views):
+def check_views(user, views, tmp_path, monkeypatch):
+    for view in views:
         user.keys(VIEWS[view].shortcut)
         pane = user.page.dashboard.panes[user.session.answer.views[view].pane]
         rows, pixels, pictured = export(user, pane, tmp_path / view, monkeypatch)
@@ -146,6 +138,47 @@ def test_each_view_exports_what_it_shows(app, tmp_path, monkeypatch, paths, span
         if pane.content.side is not None:
             assert pictured["side"] == cells(pane.side), view
         assert solid_colours(pane) <= pixels, view
+
+
+@pytest.mark.parametrize(
+    ("paths", "span", "views"),
+    [
+        (DEMO, (1, 4.6), None),
+        ([EXAMPLES / "jvm"], None, ["survivors"]),
+        ([EXAMPLES / "node"], None, ["retained", "holders", "dominators", "instances"]),
+        ([FAULTS / "batches.eventlog"], None, ["threads", "spans"]),
+        ([SAMPLES / "go/waiting/stacks.txt"], None, ["goroutines"]),
+        ([EXAMPLES / "jvm-dump"], None, ["waste"]),
+    ],
+    ids=["ghc", "jvm", "node", "threads", "go", "dump"],
+)
+def test_each_view_exports_what_it_shows(app, tmp_path, monkeypatch, paths, span, views):
+    user = app(*paths)
+    user.keys("1")
+    if span:
+        user.drag(user.heap, *span)
+    check_views(user, views or list(user.session.answer.views), tmp_path, monkeypatch)
+
+
+@pytest.mark.parametrize("measure", ["Allocated", "Time"])
+def test_the_other_measures_export_what_they_show(app, tmp_path, monkeypatch, measure):
+    user = app(EXAMPLES / "jvm")
+    user.press(user.window, measure)
+    check_views(user, ["heap", "tree", "flat", "flame"], tmp_path, monkeypatch)
+
+
+def test_the_views_of_one_object_export_what_they_show(app, tmp_path, monkeypatch):
+    user = app(EXAMPLES / "jvm-dump")
+    user.press(user.code, "Instances")
+    user.click_row(user.code.table, "PriceWatcher", double=True)
+    check_views(user, ["referrers", "fields"], tmp_path, monkeypatch)
+
+
+def test_the_closures_export_what_they_show(app, write, tmp_path, monkeypatch):
+    counter = (210, 0, struct.pack(">QH", 7, 1) + b"L\0Main.go\0")
+    sample = (211, 1, struct.pack(">4Q", 7, 10, 80, 16))
+    user = app(write("a.eventlog", eventlog(counter, sample, sizes={211: 32})))
+    check_views(user, ["closures"], tmp_path, monkeypatch)
 
 
 def test_the_users_order_and_columns_are_exported(app, tmp_path, monkeypatch):

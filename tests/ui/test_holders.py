@@ -25,7 +25,7 @@ def test_the_card_of_a_leak_leads_back_to_its_holders(app):
     window = app(EXAMPLES / "node")
     window.press(window.code, "Dominators")
     window.pick_from_context_menu(window.code.table, "RouteTable", "Show Holders of RouteTable")
-    assert window.code.content.title == "Holders of RouteTable"
+    assert window.code.content.subtitle == "of RouteTable · snapshot 3 of 3"
     window.click_card("Leak suspect: Session")
     assert window.names(window.code.table) == PATH_TO_SESSIONS
 

@@ -58,12 +58,18 @@ def holders(run: Run, selection: Selection) -> Content:
 def _in_snapshot(run: Run, selection: Selection, snapshot: Snapshot) -> Content:
     owner = common.selected_owner(selection)
     name = common.selected_type(selection) or _most_telling_type(run, snapshot, owner)
-    paths, title = paths_to_type(run, snapshot, name, owner), f"Holders of {metadata(run).vocabulary.shorten(name)}"
+    paths = paths_to_type(run, snapshot, name, owner)
     if not paths.steps:
-        return Content("holders", title, hint=Advice(f"This snapshot has no {name}."))
+        return Content("holders", "Holders", _subtitle(run, name), hint=Advice(f"This snapshot has no {name}."))
     table = _table(run, selection, paths, name)
     table.numbering = snapshot.graph, name, owner
-    return Content("holders", title, common.which_snapshot(run, snapshot), table, hint=_heaviest_path(run, paths))
+    subtitle = _subtitle(run, name, common.which_snapshot(run, snapshot))
+    return Content("holders", "Holders", subtitle, table, hint=_heaviest_path(run, paths))
+
+
+def _subtitle(run: Run, type_name: str | None, remark: str = "") -> str:
+    whose = f"of {metadata(run).vocabulary.shorten(type_name)}" if type_name else ""
+    return " · ".join(filter(None, (whose, remark)))
 
 
 def _most_telling_type(run: Run, snapshot: Snapshot, owner: str | None) -> str:
@@ -81,13 +87,13 @@ def _most_telling_type(run: Run, snapshot: Snapshot, owner: str | None) -> str:
 def _in_sample(run: Run, selection: Selection) -> Content:
     name = common.selected_type(selection)
     paths = recorded_paths_through(run, name)
-    title = f"Holders of {metadata(run).vocabulary.shorten(name)}" if name else "Holders"
     if not paths.steps:
-        return Content("holders", title, hint=Advice("No object of this type is on any path that was sampled."))
+        hint = Advice("No object of this type is on any path that was sampled.")
+        return Content("holders", "Holders", _subtitle(run, name), hint=hint)
     table = _table(run, selection, paths, name)
     table.numbering = name
-    subtitle = "a sample, not scaled to bytes" * (paths.size is None)
-    return Content("holders", title, subtitle, table, hint=_heaviest_path(run, paths))
+    subtitle = _subtitle(run, name, "a sample, not scaled to bytes" * (paths.size is None))
+    return Content("holders", "Holders", subtitle, table, hint=_heaviest_path(run, paths))
 
 
 def _heaviest_path(run: Run, paths: Paths) -> TableHint:
