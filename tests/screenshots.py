@@ -79,15 +79,12 @@ def manual_pictures():
     window.close()
 
     for name, paths in {
-        "leak-holders": RUNS["jvm"],
+        "leak-opened": RUNS["jvm"],
         "leak-node": RUNS["node"],
         "allocation-line": RUNS["ghc-allocation"],
         "pause": RUNS["ghc-pauses"],
     }.items():
         window = opened(paths, MANUAL_SIZE)
-        if name == "leak-holders":
-            save(window, "leak-opened")
-        select(window, window.session.answer.findings[0].evidence)
         save(window, name)
         window.close()
 
