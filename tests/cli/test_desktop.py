@@ -16,7 +16,8 @@ from viewer.cli.desktop import file_types, linux, macos, windows
 
 @pytest.fixture
 def home(tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
     for variable in ("XDG_DATA_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.delenv(variable, raising=False)
     return tmp_path
@@ -87,11 +88,12 @@ class Registry:
     HKEY_CURRENT_USER, REG_SZ, KEY_SET_VALUE = "HKCU", 1, 2
 
     def __init__(self):
-        self.values = {}
+        self.values, self.deleted = {}, []
         self.CreateKey = self.OpenKey = lambda root, key, *_: nullcontext(f"{root}\\{key}")
         self.SetValueEx = lambda key, name, _reserved, _type, value: self.values.update({(key, name): value})
         self.DeleteValue = lambda key, name: self.values.pop((key, name), None)
-        self.DeleteKey = lambda root, key: None
+        self.DeleteKey = lambda root, key: self.deleted.append(key.removeprefix("Software\\Classes\\"))
+        self.QueryInfoKey = lambda key: (0, sum(own == key for own, _ in self.values), 0)
         self.QueryValue = lambda root, key: self.values.get((f"{root}\\{key}", ""), "")
 
 
@@ -113,6 +115,7 @@ def test_windows_gets_a_command_and_the_unclaimed_suffixes_and_loses_only_those(
     assert (f"{classes}.eventlog\\OpenWithProgids", "heapglass.profile") in registry
     windows.remove()
     assert registry == others
+    assert {".heapglass", ".eventlog"} & set(sys.modules["winreg"].deleted) == {".heapglass"}
 
 
 @pytest.mark.usefixtures("registry")

@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import glob
 import importlib
 import os
 import signal
@@ -11,6 +12,7 @@ import traceback
 from collections.abc import Sequence
 from types import ModuleType
 
+from viewer.cli.streams import prepare_streams
 from viewer.signals import exiting_on_termination, noting_stops
 
 COMMANDS = {
@@ -40,6 +42,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from viewer.cli.completion import complete
 
         complete(lambda typed, parser: _command(typed).add_arguments(parser))
+    prepare_streams()
     try:
         return _run(name, words)
     except KeyboardInterrupt:
@@ -52,6 +55,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _command(name: str) -> ModuleType:
     """Each command brings its own libraries, so none waits for another's."""
     return importlib.import_module(f"viewer.cli.{name.replace('-', '_')}")
+
+
+def _matches(pattern: str) -> list[str]:
+    """Return the paths that fit a pattern with `*` or `?`; or the pattern itself, if none does."""
+    return sorted(glob.glob(pattern.replace("[", "[[]"))) or [pattern]  # noqa: PTH207 (It may be absolute.)
 
 
 def _run(name: str, words: list[str]) -> int:
@@ -72,6 +80,9 @@ def _run(name: str, words: list[str]) -> int:
     )
     command.add_arguments(parser)
     options = parser.parse_args(words) if name == "record" else parser.parse_intermixed_args(words)
+    if sys.platform == "win32":  # Its shells leave wildcards to the program.
+        for paths in (getattr(options, key) for key in ("files", "runs") if hasattr(options, key)):
+            paths[:] = [match for path in paths for match in _matches(path)]
     try:
         with exiting_on_termination():
             return int(command.run(options) or 0)

@@ -1,8 +1,10 @@
 """Completion of commands, flags and files in a shell, by argcomplete."""
 
 import argparse
+import glob
 import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from viewer.cli import COMMANDS
@@ -18,19 +20,24 @@ class PrintScript(argparse.Action):
         parser.exit()
 
 
+def _paths_from(prefix: str) -> list[str]:
+    """Return the paths that start so. argcomplete's own completer would start bash, which Windows lacks."""
+    paths = glob.glob(f"{glob.escape(prefix)}*")  # noqa: PTH207 (The typed start must stay as it is.)
+    return [path + os.sep * Path(path).is_dir() for path in sorted(paths)]
+
+
 def complete(add_arguments: Callable[[str, argparse.ArgumentParser], object]) -> None:
     """Answer the shell, and end the process. Only the command that has been typed is imported."""
-    from argcomplete.completers import FilesCompleter
     from argcomplete.finders import CompletionFinder
 
     typed = f"{os.environ['COMP_LINE'][: int(os.environ['COMP_POINT'])]}_".split()[1:-1]
-    parser, files = argparse.ArgumentParser(prog="heapglass"), FilesCompleter()
+    parser = argparse.ArgumentParser(prog="heapglass")
     if typed and typed[0] in COMMANDS:
         add_arguments(typed[0], parser.add_subparsers().add_parser(typed[0]))
     else:
         add_arguments("window", parser)
 
-    def commands_and_files(prefix: str, **more: Any) -> list[str]:
-        return [*(() if typed else COMMANDS), *files(prefix=prefix, **more)]
+    def commands_and_files(prefix: str, **_: Any) -> list[str]:
+        return [*(() if typed else COMMANDS), *_paths_from(prefix)]
 
     CompletionFinder()(parser, always_complete_options=False, default_completer=commands_and_files)  # type: ignore[arg-type]

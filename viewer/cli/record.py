@@ -5,7 +5,6 @@ With --vary or --repeat it is run many times, and the result is a table of the r
 
 import argparse
 import re
-import shlex
 import shutil
 import sys
 import uuid
@@ -27,6 +26,7 @@ from viewer.data.reading.source_code import KEPT_SOURCES
 from viewer.data.reading.text import path_text
 from viewer.data.run import Run
 from viewer.data.saved.origin import origin
+from viewer.data.shell import quoted, split_words
 from viewer.data.shown.command_lines import shown_variation
 from viewer.data.writing.replacing import PRIVATE_FOLDER
 from viewer.recording.adding import command_to_add
@@ -148,7 +148,7 @@ def _variants(command: list[str], arguments: argparse.Namespace, *, is_sweep: bo
     batch = uuid.uuid4().hex
     for text in arguments.vary or [""]:
         try:
-            flags = recorder_class.runtime_flags(shlex.split(text))
+            flags = recorder_class.runtime_flags(split_words(text))
         except ValueError as error:
             raise UsageError(f"--vary={text}: {str(error).lower()}.") from error
         if all(flags != known.flags for known in variants):
@@ -261,7 +261,7 @@ def _sweep(
         if outcome.was_stopped:
             break
     if folders:
-        complain(f"The runs are in {folder}; `heapglass compare {shlex.quote(str(folder))}` shows them again.")
+        complain(f"The runs are in {folder}; `heapglass compare {quoted(str(folder))}` shows them again.")
         try:
             show_runs(folders, list(refused.values()), arguments, sys.stderr, in_window=not arguments.no_open)
         except ProfileError as error:

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,6 +11,7 @@ from viewer.complaints import complain
 from viewer.data.errors import cause_of
 from viewer.data.model.process import SUFFIX, Process
 from viewer.data.reading.text import path_text
+from viewer.data.shell import quoted, with_variables
 from viewer.data.shown.command_lines import HIDDEN, shown_extension, shown_launch, shown_variation
 from viewer.data.writing.replacing import PRIVATE_FILE
 from viewer.recording.descendants import DescendantSampler
@@ -115,14 +115,13 @@ class Variant:
         inherited = os.environ | self.settings
         varied = [f"{name}={value}" for name, value in self.settings.items() if name not in launch.environment]
         words = shown_launch(launch.words, [*self.command, *self.flags], self.recorder.launched)
-        command = " ".join(word if HIDDEN in word else shlex.quote(word) for word in words)
+        command = " ".join(word if HIDDEN in word else quoted(word) for word in words)
         if launch.starts_others:  # The settings of every runtime would fill the screen.
-            return " ".join([*shown_variation(varied), f"{command}, with {', '.join(launch.environment)} set"])
+            return with_variables(shown_variation(varied), f"{command}, with {', '.join(launch.environment)} set")
         added = [
-            f"{name}={shlex.quote(shown_extension(value, inherited.get(name, '')))}"
-            for name, value in launch.environment.items()
+            f"{name}={shown_extension(value, inherited.get(name, ''))}" for name, value in launch.environment.items()
         ]
-        return " ".join([*shown_variation(varied), *added, command])
+        return with_variables([*shown_variation(varied), *added], command)
 
 
 def _proper_programs(launch: Launch) -> list[Program]:

@@ -75,3 +75,18 @@ def test_an_inlined_function_neither_makes_its_caller_a_suspect_nor_loses_its_na
         write(f"{step}.heapprofile", json.dumps({"head": {**node("(root)", -1, 0), "children": [report]}}))
     [leak] = leaks_of(tmp_path)
     assert (leak.title, leak.size) == ("Leak suspect: (anonymous), under collect", 42_000_000)
+
+
+@pytest.mark.parametrize(("first_direct_call", "culprit"), [(4, "validate"), (1, "handle")])
+def test_a_leak_stays_with_its_function_when_that_is_inlined(write, tmp_path, first_direct_call, culprit):
+    def node(name, line, megabytes, *children):
+        url = "/app/node_modules/ajv/core.js" if name == "compile" else "/app/app.js"
+        frame = {"functionName": name, "url": url, "lineNumber": line, "columnNumber": 0}
+        return {"callFrame": frame, "selfSize": megabytes * 1_000_000, "children": children}
+
+    for step in range(1, 13):
+        through_validate = node("validate", 8, 0, node("compile", 1, 5 * min(step, 3)))
+        direct = [node("compile", 1, 5 * (step - first_direct_call + 1))] * (step >= first_direct_call)
+        handle = node("handle", 12, 0, through_validate, *direct)
+        write(f"{step:02}.heapprofile", json.dumps({"head": {**node("(root)", -1, 0), "children": [handle]}}))
+    assert [leak.title for leak in leaks_of(tmp_path)] == [f"Leak suspect: {culprit}, by way of compile"]

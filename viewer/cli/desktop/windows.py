@@ -32,6 +32,14 @@ def _default(registry: Any, suffix: str) -> str:
         return ""
 
 
+def _delete_if_empty(registry: Any, key: str) -> None:
+    with contextlib.suppress(OSError):
+        with registry.OpenKey(registry.HKEY_CURRENT_USER, _CLASSES + key) as opened:
+            subkeys, values, _ = registry.QueryInfoKey(opened)
+        if not (subkeys or values):
+            registry.DeleteKey(registry.HKEY_CURRENT_USER, _CLASSES + key)
+
+
 def _tell_explorer() -> None:
     """Explorer keeps the old associations and icons until it is told."""
     shell: Any = importlib.import_module("ctypes").windll.shell32
@@ -60,5 +68,8 @@ def remove() -> str:
     for key in ("\\shell\\open\\command", "\\shell\\open", "\\shell", "\\DefaultIcon", ""):
         with contextlib.suppress(OSError):
             registry.DeleteKey(registry.HKEY_CURRENT_USER, _CLASSES + _PROGRAM + key)
+    for suffix in OWN + SHARED:
+        _delete_if_empty(registry, f"{suffix}\\OpenWithProgids")
+        _delete_if_empty(registry, suffix)
     _tell_explorer()
     return "heapglass is no longer registered."

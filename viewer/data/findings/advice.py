@@ -1,13 +1,13 @@
 """What to do or record next, in the runtime's words, and fitted to the flags that the run already has."""
 
 import re
-import shlex
 
 from viewer.data.analysis.live.census import Census
 from viewer.data.analysis.metadata import metadata
 from viewer.data.findings.adviser import Question, adviser_of
 from viewer.data.findings.next_step import Advice, Topic
 from viewer.data.run import Run
+from viewer.data.shell import quoted
 
 
 def advise(run: Run, topic: Topic, name: str = "", fallback: str = "", census: Census | None = None) -> Advice:
@@ -21,4 +21,4 @@ def advise(run: Run, topic: Topic, name: str = "", fallback: str = "", census: C
 
 def for_shell(name: str) -> str:
     """Return a name as part of a flag. One such as `main.\\` or `<*>` must reach the program whole."""
-    return name if re.fullmatch(r"[\w./:]*", name) else shlex.quote(name)
+    return name if re.fullmatch(r"[\w./:]*", name) else quoted(name)

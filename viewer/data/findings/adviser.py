@@ -9,6 +9,7 @@ from typing import NamedTuple
 from viewer.data.analysis.graph.accumulation import AccumulationPoint
 from viewer.data.analysis.graph.snapshots import Snapshot
 from viewer.data.analysis.live.census import Census
+from viewer.data.analysis.live.groupings import Grouping
 from viewer.data.analysis.metadata import metadata
 from viewer.data.array_types import Mask
 from viewer.data.findings.diagnosis import Site
@@ -46,6 +47,8 @@ class Adviser:
     witnesses: Sequence[Callable[[Run], Iterable[Witness]]] = ()
     #: Makes up for what its profiles leave out of a site, given the node at which most is made.
     refine_site: Callable[[Run, Site, int], Site] = lambda run, site, node: site
+    #: Corrects whom a census's bands are put down to, where its profiler is known to err.
+    regroup: Callable[[Run, Grouping], Grouping] = lambda run, groups: groups
     #: Recognises a well-known kind of leak by what holds the objects in a heap graph.
     leak_pattern: Callable[[Snapshot, AccumulationPoint], LeakPattern | None] = lambda snapshot, point: None
     #: Says why its profiler cannot have seen this program's memory, and what would; or else returns None.

@@ -12,6 +12,7 @@ from viewer.data.analysis.stacks.allocators import Allocator, largest_allocator,
 from viewer.data.analysis.stacks.code import procedures
 from viewer.data.analysis.stacks.costs import whole_run_allocation
 from viewer.data.analysis.stacks.library import one_of, rival_callers
+from viewer.data.analysis.stacks.lines import has_lines
 from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.analysis.stacks.places import short_place
 from viewer.data.findings.advice import advise
@@ -72,13 +73,16 @@ def _procedure_finding(run: Run, top: Allocator) -> Finding:
     if top.routine:
         title += f", by way of {shorten(top.routine)}"
     source = short_place(run, top.src)
+    text = f"{source or 'It'} allocates {_amount_and_share(run, top)}."
+    if source and has_lines(run):  # The figure is the whole procedure's.
+        text = f"It allocates {_amount_and_share(run, top)}. Its heaviest line is {source}."
     advice = advise(run, "allocator", subject.name)
     # Its figure includes the library routines that it calls, so the evidence charges those to it too.
     fold = folding(library=bool(top.routine))
     remark = _remark(
         top,
         title=title,
-        text=f"{source or 'It'} allocates {_amount_and_share(run, top)}. {_WHY_IT_MATTERS}",
+        text=f"{text} {_WHY_IT_MATTERS}",
         next_step=advice if advice.text else _SEE_CALLERS,
         evidence=showing(lambda selection: fold(selection.choose(subject))),
     )

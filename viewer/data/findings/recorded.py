@@ -1,6 +1,5 @@
 """What advice needs to know of a run that `heapglass record` made, in order to give the next command."""
 
-import shlex
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from viewer.data.analysis.metadata import metadata, origin_text
 from viewer.data.model.origin import Origin
 from viewer.data.model.process import SUFFIX
 from viewer.data.run import Run
+from viewer.data.shell import quoted
 
 
 class RecordingFolder(NamedTuple):
@@ -24,4 +24,4 @@ def recording_of(run: Run) -> RecordingFolder | None:
     command = metadata(run).values.get("command", "").split()
     process_files = (Path(file.shown) for file in Origin.from_text(origin_text(run)).files)
     found = next((path for path in process_files if path.suffix == SUFFIX and path.is_file()), None)
-    return RecordingFolder(str(found.parent), shlex.quote(command[0])) if found and command else None
+    return RecordingFolder(str(found.parent), quoted(command[0])) if found and command else None

@@ -5,6 +5,7 @@ import platform
 import re
 import secrets
 import shutil
+import sys
 import tempfile
 import zlib
 from collections.abc import Iterator
@@ -61,7 +62,7 @@ def _prefix() -> str:
 
 def _system() -> str:
     """Return where this process's id is valid. Hosts and containers may share a folder, but not their ids."""
-    namespace = os.path.realpath("/proc/self/ns/pid").rpartition(":")[2]
+    namespace = os.path.realpath("/proc/self/ns/pid").rpartition(":")[2] if sys.platform == "linux" else ""
     return f"{zlib.crc32(os.fsencode(platform.node() + namespace)):08x}"
 
 

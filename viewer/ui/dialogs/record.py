@@ -1,12 +1,9 @@
 """The dialogs that start a recording: of a command or a running program, or of a run's own command again."""
 
-import shlex
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
-from PySide6.QtCore import QProcess
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
@@ -21,6 +18,7 @@ from PySide6.QtWidgets import (
 from viewer.data import units
 from viewer.data.errors import UsageError
 from viewer.data.model.recording_order import RecordingOrder, RunningProgram
+from viewer.data.shell import joined, split_words
 from viewer.ui.dialogs import small
 from viewer.ui.dialogs.files import ask_for_folder
 from viewer.ui.parts import theme
@@ -118,7 +116,7 @@ class RepeatForm(_OrderForm):
         super().__init__(earlier.directory)
         self._earlier = earlier
         words = ["heapglass", "record", *earlier.options, "--", *earlier.command]
-        self.command = text_view("Command", [shlex.join(words)], height=110)
+        self.command = text_view("Command", [joined(words)], height=110)
         about = label("Build your fix first. When it ends, the two runs open side by side.", quiet=True)
         self._lay_out(_titled("This command will run", self.command, about))
 
@@ -132,7 +130,7 @@ def _titled(title: str, *parts: Part) -> Part:
 
 def _words_of(command: str) -> list[str]:
     try:
-        words = QProcess.splitCommand(command) if sys.platform == "win32" else shlex.split(command)
+        words = split_words(command)
     except ValueError as error:
         raise UsageError(f"The command cannot be read: {str(error).lower()}.") from error
     if not words:

@@ -11,6 +11,7 @@ from viewer.data.analysis.stacks.code import call_tree, procedures
 from viewer.data.analysis.stacks.costs import read_costs
 from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.array_types import Amounts, Mask, NodeIds
+from viewer.data.arrays import sum_by
 from viewer.data.model.stack_labels import is_unnamed
 from viewer.data.model.tree import Tree
 from viewer.data.run import Run
@@ -39,6 +40,13 @@ def own_callers(run: Run) -> NodeIds:
     return callers
 
 
+@cached
+def library_entries(run: Run) -> NodeIds:
+    """Return, for each node in a library, the node on its stack that its own caller calls."""
+    tree = call_tree(run)
+    return nearest_marked(tree, tree.parent == own_callers(run))
+
+
 def nearest_marked(tree: Tree, marked: Mask) -> NodeIds:
     """Return, for each node, the nearest marked node at or above it; or its root, if there is none."""
     above = np.where(marked | (tree.parent < 0), np.arange(len(tree)), tree.parent)
@@ -53,9 +61,9 @@ def by_way_of(run: Run, nodes: NodeIds, weights: Amounts) -> str | None:
     in_library = weights * (callers != nodes)
     if in_library.sum() <= weights.sum() / 2:
         return None
-    heaviest = int(in_library.argmax())
-    path = tree.path(int(nodes[heaviest]))
-    routine = int(tree.procedure[path[path.index(callers[heaviest]) + 1]])
+    routines = tree.procedure[library_entries(run)[nodes]]
+    routine = int(sum_by(routines, in_library).argmax())
+    heaviest = int(np.where(routines == routine, in_library, -1).argmax())
     name, own = str(procedures(run).name[routine]), own_code(run)
     if not is_unnamed(name):
         return name

@@ -10,6 +10,7 @@ from viewer.data.analysis.stacks.library import nearest_marked
 from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.array_types import Counts
 from viewer.data.arrays import pick
+from viewer.data.kernels.forests import subtree_sums
 from viewer.data.model.tree import children_finder
 from viewer.data.run import Run
 
@@ -34,12 +35,15 @@ class LibraryRows:
         #: For each row, the most frames of any one stack that it stands for.
         self.frames: Counts = np.ones(len(self.run.tree), int)
         np.maximum.at(self.frames, self.run.moved[is_hidden], (depths - depths[entry] + 1)[is_hidden])
+        self._calls_own_code = subtree_sums(tree.parent.astype(np.int32), ~self._own.folded[tree.procedure]) > 0
         self._recorded_nodes = children_finder(self.run.moved)
 
     def library(self, row: int) -> str:
         """Return the name of a row's library. A call of the standard library is named after the one it leads to."""
         first = int(self.run.tree.procedure[row])
-        inside = self._recorded_tree.procedure[self._recorded_nodes(row)]
+        nodes = self._recorded_nodes(row)
+        on_the_way = nodes[self._calls_own_code[nodes]]
+        inside = self._recorded_tree.procedure[on_the_way if len(on_the_way) else nodes]
         others = inside[self._own.folded[inside] & ~self._own.standard[inside]]
         return self._own.library_of(int(others[0]) if self._own.standard[first] and len(others) else first)
 

@@ -1,7 +1,6 @@
 """What to record next of a GHC program: the flags that fill a gap, and the census that takes a suspect one step on."""
 
 import re
-import shlex
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from viewer.data.findings.ghc.flags import RunFlags
 from viewer.data.findings.next_step import Advice
 from viewer.data.findings.recorded import recording_of
 from viewer.data.run import Run
+from viewer.data.shell import quoted
 
 _USUAL_INTERVAL = 0.1  # seconds
 _SHORTEST_INTERVAL = 0.001
@@ -33,7 +33,7 @@ def advise_on_recording(run: Run, question: Question, flags: RunFlags) -> Advice
     is_further_census = advice and (advice.flags or "").startswith("+RTS -h") and series_tracks(run)
     if not (advice and recording and is_further_census and flags.is_profiling_build):
         return advice
-    command = f"heapglass record --add-to {shlex.quote(recording.folder)} -- {recording.program} {advice.flags}"
+    command = f"heapglass record --add-to {quoted(recording.folder)} -- {recording.program} {advice.flags}"
     return Advice(re.sub(r",? with$", "", advice.text) + ":", command)
 
 

@@ -11,6 +11,7 @@ from viewer.data.findings.next_step import Advice
 from viewer.data.importers.jvm.setup import FIRST_WITH_EVENT_OPTIONS
 from viewer.data.model.store import MINOR
 from viewer.data.run import Run
+from viewer.data.shell import quoted
 
 DUMP_WHILE_HELD = Advice(
     "Paths to them are found only while the program still holds them. Record again, and before it ends run",
@@ -27,7 +28,7 @@ _SHORTEST_INTERVAL = 100  # milliseconds
 def _gc_log(jvm: Jvm) -> str:
     if jvm.has_legacy_log:
         return "-Xloggc:app.log -XX:+PrintGCDetails -XX:+PrintGCDateStamps"
-    return "'-Xlog:gc*,safepoint:file=app.log:time,uptime,level,tags'"
+    return quoted("-Xlog:gc*,safepoint:file=app.log:time,uptime,level,tags")
 
 
 def _collects_only_the_young(run: Run) -> bool:

@@ -97,7 +97,7 @@ def _groupings(run: Run) -> list[Grouping]:
         seen_series.add(breakdown.series)
         seen_kinds.add(kind)
         if not is_second_run:
-            found.append(charged_grouping(run, groups))
+            found.append(adviser_of(run).regroup(run, charged_grouping(run, groups)))
     return found
 
 

@@ -258,7 +258,10 @@ def _growth(point: AccumulationPoint) -> str:
     gain = units.brief(point.gain, "bytes")
     if point.is_of_class:
         return f"{units.plural(point.objects, 'object')} come to retain {_size_text(point)}"
-    return f"what it holds grows by {gain}" + f", in {point.objects:,} new objects" * (point.objects > 1)
+    counted = (
+        f", and ends with {point.objects:,} objects" if point.is_of_owner else f", in {point.objects:,} new objects"
+    )
+    return f"what it holds grows by {gain}" + counted * (point.objects > 1)
 
 
 def _path(run: Run, point: AccumulationPoint) -> str:

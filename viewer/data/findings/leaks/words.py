@@ -18,6 +18,8 @@ def naming(run: Run, what: str | None, made: Site | None, holder: str | None) ->
     if what and made:
         verb = " that wait in" if made.is_wait else ", made by"
         return f"{shorten(what)}{verb} {made.rivals or shorten(made.procedure)}"
+    if made and holder:
+        return f"{holder}, filled by {made.rivals or shorten(made.procedure)}"
     if made:
         routine = f", by way of {shorten(made.by_way_of)}" if made.by_way_of else ""
         caller = f", under {shorten(made.called_by)}" if made.called_by else ""

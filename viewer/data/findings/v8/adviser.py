@@ -1,11 +1,14 @@
 """The adviser for V8: how to record what each pane needs, and the next step after each finding."""
 
+import sys
+
 from viewer.data.analysis.graph.snapshots import snapshot_series
 from viewer.data.findings import shortage
 from viewer.data.findings.adviser import Adviser, Question
 from viewer.data.findings.next_step import Advice, Topic
 from viewer.data.findings.recorded import recording_of
 from viewer.data.findings.v8.buffers import buffer_witnesses
+from viewer.data.findings.v8.inlining import undo_inlining
 from viewer.data.findings.v8.path_advice import advise_on_path
 from viewer.data.findings.v8.rules import advice_on_scavenges
 from viewer.data.findings.v8.sites import refine_site
@@ -14,6 +17,8 @@ from viewer.data.run import Run
 _TRACE = "node --trace-gc app.js > app.gclog"
 _SNAPSHOTS = "node --heapsnapshot-signal=SIGUSR2 app.js"
 _TAKE_SNAPSHOTS = "start it with this flag, signal it three times under load once it is warm, and open the folder."
+if sys.platform == "win32":  # It has no such signal.
+    _SNAPSHOTS, _TAKE_SNAPSHOTS = "heapglass record --by type -- node app.js", "record it under load with"
 _PROFILE = "node --heap-prof --heap-prof-interval=32768 app.js"
 #: What snapshots would tell, where `record` can take them.
 _FOR_SNAPSHOTS: dict[Topic, str] = {
@@ -36,6 +41,7 @@ ADVISER = Adviser(
     rules=[shortage.out_of_memory],
     witnesses=[buffer_witnesses],
     refine_site=refine_site,
+    regroup=undo_inlining,
     advise=_advise,
     loses_inlined_calls=True,
     usual_outside_heap=45_000_000,  # An idle Node takes 41 MB.

@@ -36,8 +36,7 @@ ENTRY = Entry(
         about="Who holds the sessions?",
         names=["server-1.heapsnapshot.xz", "server-2.heapsnapshot.xz", "server-3.heapsnapshot.xz", "trace-gc.log"],
         manual="recording-node.md",
-        recipe=["node --trace-gc --heapsnapshot-signal=SIGUSR2 app.js > app.gclog", "heapglass ."],
-        needs="Send it SIGUSR2 three times under load.",
+        recipe=["heapglass record -- node app.js"],
     ),
     recorder=RecorderEntry("node.NodeRecorder", turn=20),
 )
