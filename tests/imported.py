@@ -3,6 +3,7 @@
 Any other file still takes the real path, through a child process, and so do the tests of importing itself.
 """
 
+import atexit
 import shutil
 import subprocess
 import tempfile
@@ -16,6 +17,7 @@ from viewer.data.loading.job import start_child
 from viewer.data.loading.load import import_into
 
 _KEPT = tempfile.TemporaryDirectory(prefix="heapglass-tests-")
+atexit.register(_KEPT.cleanup)
 
 
 @cache

@@ -1,6 +1,5 @@
 """What differs on Windows: wildcards, and the encoding of a pipe."""
 
-import os
 import sys
 
 import pytest
@@ -14,6 +13,7 @@ def test_wildcards_are_expanded(heapglass):
     assert (status, "tally-json.hp" in output) == (0, True)
 
 
-def test_a_path_that_the_encoding_lacks_is_spelled_out(tmp_path):
-    done = alone("dump", EXAMPLES / "xsb", "-o", tmp_path / "日本語", env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+def test_a_path_that_the_encoding_lacks_is_spelled_out(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    done = alone("dump", EXAMPLES / "xsb", "-o", tmp_path / "日本語")
     assert (done.returncode, done.stdout.rstrip().endswith(rb"\u65e5\u672c\u8a9e")) == (0, True)

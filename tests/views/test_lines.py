@@ -92,7 +92,9 @@ def test_a_line_that_recurs_counts_once(write):
 
 def test_the_top_allocator_is_placed_at_the_line_that_allocates():
     [finding] = [finding for finding in findings_of(LINES / "mem.pprof") if finding.kind == "allocator"]
-    assert finding.text.startswith("compile.go:164 allocates")
+    assert finding.text.startswith(
+        "It allocates ~141 MB, 47.3% of all allocation. Its heaviest line is compile.go:164."
+    )
     assert finding.place == "compile.go:164"
 
 
