@@ -17,7 +17,7 @@ from typing import NamedTuple
 from viewer.data.importers.process import decode
 
 PROGRAMS = Path(__file__).with_name("programs")
-_MOST_SLOWDOWN = 1.15
+_MOST_SLOWDOWN, _MOST_FOR_PYTHON = 1.15, 1.5
 
 
 class Runtime(NamedTuple):
@@ -33,6 +33,7 @@ RUNTIMES = {
     "jvm": Runtime("javac", "javac Busy.java", "java -cp . Busy", _MOST_SLOWDOWN),
     "go": Runtime("go", "go build -o busy-go busy.go", "./busy-go", _MOST_SLOWDOWN),
     "node": Runtime("node", "", "node busy.js", _MOST_SLOWDOWN),
+    "python": Runtime("python3", "", "python3 busy.py", _MOST_FOR_PYTHON),
     "ghc": Runtime("ghc", "ghc -v0 -O -prof -fprof-auto -rtsopts Busy.hs -o busy-ghc", "./busy-ghc"),
     "c++": Runtime("g++", "g++ -O2 -g busy.cpp -o busy-cpp", "./busy-cpp"),
 }

@@ -13,7 +13,7 @@ from viewer.data.errors import ProfileError, UsageError
 _SHORTEST_WAIT = 0.5  # seconds
 _RETRY_SECONDS = 0.25
 _SHARE_OF_AGE = 0.1  # So a run of ten hours has about a hundred censuses.
-_WAIT_PER_COST = 20
+_WAIT_PER_COST = 50
 #: A verdict needs some censuses however short the run is, so the first ones may take a larger share of the time.
 _EARLY_CENSUSES, _EARLY_WAIT_PER_COST = 8, 10
 
