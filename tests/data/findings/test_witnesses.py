@@ -173,3 +173,11 @@ def test_only_a_census_that_would_have_seen_a_rise_explains_it(write):
     verdict, _ = judged(log, write("a.hp", heap_profile([{"T": 10 * MB}] * 30)))
     assert (verdict.answer, "That is garbage or overhead" in verdict.why) == (LeakOutcome.NONE, True)
     assert judged(log, write("a.hp", heap_profile([{"T": 10 * MB}] * 30, "-hy -hcparse")))[0].answer is LeakOutcome.LEAK
+
+
+@pytest.mark.parametrize(("late_gain", "answer"), [(0.1, LeakOutcome.NONE), (0.4, LeakOutcome.LEAK)])
+def test_censuses_that_stand_still_after_one_jump_explain_a_rise_of_the_readings(write, late_gain, answer):
+    censuses = [{"T": (100 + 4 * (step > 8) + late_gain * (step > 30)) * MB} for step in range(1, 41)]
+    collections = [(MB, int((100 + step / 8) * MB), 0.001, step / 10, 1) for step in range(1, 41)]
+    files = write("prog.hp", heap_profile(censuses)), write("prog.gclog", gc_log(collections))
+    assert judged(*files)[0].answer is answer

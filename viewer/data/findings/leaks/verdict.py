@@ -25,6 +25,7 @@ from viewer.data.findings.next_step import Advice
 from viewer.data.run import Run
 
 _LEAST_SEEN = 0.7  # of a rise's time, which a witness must have seen to explain it
+_STILL = 0.05  # of a rise: a curve that gains less in the later half of its time stands still
 _TO_THE_END = Advice("Record the run to its end.")
 _RUN_LONGER = Advice("To rule out a slower leak, record a longer run under the same load.")
 
@@ -125,7 +126,7 @@ def _explained_by(run: Run, witness: Witness) -> Witness | None:
 
 
 def _rules_out(level: Curve, rise: Rise) -> bool:
-    """Return whether a curve saw most of the time of a rise, and cannot have gained even half of it."""
+    """Return whether a curve saw most of the time of a rise, and cannot have gained half of it, or has long stood still."""
     if level.unit != rise.unit:
         return False
     if level.track is rise.track:
@@ -138,8 +139,13 @@ def _rules_out(level: Curve, rise: Rise) -> bool:
     else:  # On a clock of its own, the same share of the run stands for the same moment.
         share = (rise.start - rise.track.start) / (rise.stop - rise.track.start)
         start = level.times[0] + share * np.ptp(level.times)
-    gain = level.sizes[level.times >= start].max(initial=0) - np.interp(start, level.times, level.sizes)
-    return bool(gain + level.noise < rise.gain / 2)
+    halfway = (start + level.times[-1]) / 2
+    return _most_gained(level, start) < rise.gain / 2 or _most_gained(level, halfway) < _STILL * rise.gain
+
+
+def _most_gained(curve: Curve, since: float) -> float:
+    highest = curve.sizes[curve.times >= since].max(initial=0)
+    return float(highest - np.interp(since, curve.times, curve.sizes) + curve.noise)
 
 
 def _all_clear(run: Run, witness: Witness) -> str:
