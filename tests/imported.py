@@ -6,6 +6,7 @@ Any other file still takes the real path, through a child process, and so do the
 import atexit
 import shutil
 import subprocess
+import sys
 import tempfile
 from contextlib import suppress
 from functools import cache
@@ -35,5 +36,7 @@ def start_child_unless_a_sample(module, folder, paths, options, stdin):
     if all(Path(path).exists() and {SAMPLES, EXAMPLES} & set(Path(path).parents) for path in paths):
         with suppress(ProfileError):  # A refusal must come from a real child.
             import_once(folder, paths, options)
-            return subprocess.Popen(["echo", '{"progress": 1}'], stdout=subprocess.PIPE)
+            return subprocess.Popen(
+                [sys.executable, "-S", "-c", """print('{"progress": 1}')"""], stdout=subprocess.PIPE
+            )
     return start_child(module, folder, paths, options, stdin)
