@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -40,8 +41,7 @@ class Exhaustion:
 def exhaustion(run: Run) -> Exhaustion | None:
     """Return how the first track that ran out of memory did so, or None if none did."""
     errors = _last_errors(run)
-    with_majors = {track for (track,) in rows(run, f"SELECT DISTINCT track FROM private.pauses WHERE kind = {MAJOR}")}
-    for track_id in sorted(errors.keys() | with_majors):
+    for track_id in sorted(errors.keys() | _tracks_short_of_room(run)):
         track, stops = tracks(run)[track_id], pauses(run, track_id)
         time, error = errors.get(track_id, (track.stop, None))
         last_majors = _last_majors(stops, until=time)
@@ -68,6 +68,14 @@ def share_freed(stops: Pauses, majors: Rows) -> float:
     """Return how much of the heap these collections freed, on average."""
     before, after = stops["before"][majors].sum(), stops["live"][majors].sum()
     return max(1 - float(after / max(before, 1)), 0)
+
+
+def _tracks_short_of_room(run: Run) -> set[int]:
+    """Return the tracks with a major collection for lack of room. A log may have thousands of others."""
+    query = f"""SELECT DISTINCT track, coalesce(text, '') FROM private.pauses LEFT JOIN private.strings ON id = reason
+        WHERE kind = {MAJOR}"""
+    cause_of = cache(metadata(run).vocabulary.cause_of)
+    return {track for track, reason in rows(run, query) if cause_of(reason) in (Cause.FULL_HEAP, Cause.HEAP_LIMIT)}
 
 
 def _last_errors(run: Run) -> dict[int, tuple[float, str]]:

@@ -126,7 +126,7 @@ def _explained_by(run: Run, witness: Witness) -> Witness | None:
 
 
 def _rules_out(level: Curve, rise: Rise) -> bool:
-    """Return whether a curve saw most of the time of a rise, and cannot have gained half of it, or has long stood still."""
+    """Return whether a curve saw most of the time of a rise, and gained under half of it or has long stood still."""
     if level.unit != rise.unit:
         return False
     if level.track is rise.track:
