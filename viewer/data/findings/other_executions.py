@@ -40,16 +40,21 @@ def _grave_findings(run: Run, main: int, standing_out: Finder) -> Iterator[Findi
     def grave(part: Run) -> list[Finding]:
         return [finding for finding in standing_out(part) if finding.kind in _GRAVE_KINDS]
 
+    def one_by_one(executions: list[int]) -> Iterator[Finding]:
+        for execution in reversed(executions):
+            with execution_alone(run, execution) as alone:
+                found = [_naming_its_execution(finding, alone) for finding in grave(alone)]
+            yield from found
+
     with_censuses = executions_with_censuses(run)
     others = sorted((with_censuses | executions_with_collections(run)) - {main})
+    earlier, latest = others[:-_MOST_OF_OTHERS], others[-_MOST_OF_OTHERS:]
+    yield from one_by_one(latest)
     # A log may hold thousands of executions. Without censuses, the rules can clear all of them at once.
-    plain = [each for each in others if each not in with_censuses]
+    plain = [each for each in earlier if each not in with_censuses]
     if len(plain) > 1 and not grave(NarrowedRun(run, plain)):
-        others = [each for each in others if each in with_censuses]
-    for execution in reversed(others):
-        with execution_alone(run, execution) as alone:
-            found = [_naming_its_execution(finding, alone) for finding in grave(alone)]
-        yield from found
+        earlier = [each for each in earlier if each in with_censuses]
+    yield from one_by_one(earlier)
 
 
 def _naming_its_execution(finding: Finding, execution: Run) -> Finding:

@@ -68,6 +68,8 @@ def _witness(run: Run, curve: Curve) -> Witness:
         least_leak=LEAST_GROWTH * float(curve.sizes.max()),
         loss=loss(run, "track", track.id),
     )
+    if units.in_bytes(np.ptp(curve.sizes), curve.unit) < LEAST_GAIN:  # This spares the reading of its pauses.
+        return level
     growth = growth_of(run, running_time(run, track, curve.times), curve.sizes)
     if not growth or units.in_bytes(growth.gain, curve.unit) < LEAST_GAIN:
         return level
