@@ -116,12 +116,13 @@ class Variant:
         varied = [f"{name}={value}" for name, value in self.settings.items() if name not in launch.environment]
         words = shown_launch(launch.words, [*self.command, *self.flags], self.recorder.launched)
         command = " ".join(word if HIDDEN in word else quoted(word) for word in words)
+        assignments = shown_variation(varied)
         if launch.starts_others:  # The settings of every runtime would fill the screen.
-            return with_variables(shown_variation(varied), f"{command}, with {', '.join(launch.environment)} set")
-        added = [
-            f"{name}={shown_extension(value, inherited.get(name, ''))}" for name, value in launch.environment.items()
-        ]
-        return with_variables([*shown_variation(varied), *added], command)
+            command += f", with {', '.join(launch.environment)} set"
+        else:
+            added = launch.environment.items()
+            assignments += [f"{name}={shown_extension(value, inherited.get(name, ''))}" for name, value in added]
+        return with_variables(assignments, command).replace(quoted(HIDDEN), HIDDEN)
 
 
 def _proper_programs(launch: Launch) -> list[Program]:
