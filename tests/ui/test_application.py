@@ -28,7 +28,8 @@ def test_a_signal_while_the_window_starts_ends_it_cleanly(qtbot, tmp_path, name)
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(getattr(signal, name), signal.SIG_DFL),  # A background job ignores some.
     ) as process:
-        qtbot.waitUntil(lambda: any(scratch.iterdir()), timeout=60_000)
+        # Not just any file: before the window starts, Python tries the folder with one of its own.
+        qtbot.waitUntil(lambda: any(scratch.glob("heapglass-*")), timeout=60_000)
         process.send_signal(getattr(signal, name))
         errors = process.communicate(timeout=60)[1]
     assert (process.returncode, b"Traceback" in errors, list(scratch.iterdir())) == (0, False, [])
