@@ -22,6 +22,7 @@ class _WindowsPipe(io.FileIO):
 
 
 def prepare_streams() -> None:
+    """Have them spell out what they cannot encode, and raise `BrokenPipeError` on Windows too."""
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
         if stream is None or stream is not getattr(sys, f"__{name}__"):

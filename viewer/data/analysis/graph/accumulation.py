@@ -182,7 +182,10 @@ def _growing_paths(
 
     # Only the owners whose charge has changed get a path. Those with the same path count together.
     is_lasting, owner = _charges(last, lasting_ids, explained_types)
-    owner_has_changed = size_by_owner(last) != size_by_owner(first)
+    first_owner = _charges(first, lasting_ids, explained_types).owner
+    first_sizes = sum_by(first_owner, first["size"], len(lasting_ids))
+    last_sizes = sum_by(owner, last["size"], len(lasting_ids))
+    owner_has_changed = last_sizes != first_sizes
     is_changed_owner = is_lasting & pick(owner_has_changed, owner, missing=False)
     merged = merge_paths(last, is_changed_owner)
     path_of_owner: GroupIds = np.full(len(lasting_ids), -1)
@@ -191,7 +194,6 @@ def _growing_paths(
     # A row for each snapshot, and a column for each path.
     curves = np.array([sum_by(path_of_owner, size_by_owner(snapshot)) for snapshot in snapshots])
     growth = curves[-1] - curves[0]
-    first_owner = _charges(first, lasting_ids, explained_types).owner
     for path in np.argsort(-growth)[:_CANDIDATES].tolist():
         if not (gain := gain_of(curves[:, path])):
             continue
