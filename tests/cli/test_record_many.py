@@ -51,8 +51,8 @@ def record(tmp_path):
     (tmp_path / "lat").chmod(0o755)
     env = {key: value for key, value in os.environ.items() if "DISPLAY" not in key and key != "QT_QPA_PLATFORM"}
 
-    def start(*words, stdin=subprocess.DEVNULL):
-        command = [sys.executable, "-c", DRIVER, "record", "-o", "out", *words]
+    def start(*words, stdin=subprocess.DEVNULL, prelude=""):
+        command = [sys.executable, "-c", prelude + DRIVER, "record", "-o", "out", *words]
         pipes = {"stdin": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(command, cwd=tmp_path, env=env, text=True, start_new_session=True, **pipes)
 
@@ -104,6 +104,24 @@ def test_a_signal_reaches_the_program_whose_status_is_kept(record, tmp_path, sen
     send(recorder.pid, number)
     assert "Traceback" not in recorder.communicate(timeout=30)[1]
     assert recorder.returncode == json.loads((tmp_path / "out/lat.process").read_text())["exit_status"] == number
+
+
+SIGNAL_ON_ANOTHER_THREAD = """
+import os, signal, threading, time
+def take_the_signal():
+    while not os.path.exists("now"):
+        time.sleep(0.3)
+    signal.pthread_kill(threading.get_ident(), signal.SIGTERM)
+threading.Thread(target=take_the_signal, daemon=True).start()
+"""
+
+
+def test_a_signal_that_the_system_hands_to_another_thread_reaches_the_program(record, tmp_path):
+    recorder = record("--by", "none", "--", "./lat", "wait", prelude=SIGNAL_ON_ANOTHER_THREAD)
+    assert recorder.stdout.readline() == "waiting\n"
+    (tmp_path / "now").touch()
+    recorder.communicate(timeout=30)
+    assert recorder.returncode == signal.SIGTERM
 
 
 def test_ctrl_c_ends_the_sweep_and_not_only_its_run(record, tmp_path):

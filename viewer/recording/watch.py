@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Mapping
+from concurrent import futures
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ _MOST_SAMPLES = 1000  # Past this, neighbours are merged, so that the file stays
 _FROM_THE_KEYBOARD = named_signals("SIGINT", "SIGQUIT")
 _PASSED_ON = named_signals("SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")
 _ENDING = named_signals("SIGTERM", "SIGHUP", "SIGQUIT")
+_WAKING_SECONDS = 0.1
 _GRACE_SECONDS = 2.0  # for the program to act on such a signal, if the sender gave it one too
 
 
@@ -126,7 +128,7 @@ def run_watched(launch: Launch, environment: Mapping[str, str], given: RepeatedI
         (sampler := Sampler(child.pid, started)).start()
         for escort in escorts:
             escort.start(ProcessTree(child.pid), may_fail=False)
-        cpu_seconds, counted_peak = _wait(child)
+        cpu_seconds, counted_peak = _wait_heeding_signals(child)
         wall_seconds = time.monotonic() - started
     sampler.ended.set()
     sampler.join()
@@ -151,6 +153,18 @@ def _has_the_keyboard() -> bool:
             return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
     except OSError:
         return False
+
+
+def _wait_heeding_signals(child: subprocess.Popen[bytes]) -> tuple[float | None, float | None]:
+    """Return what `_wait` does, while the main thread stays free to run the handlers of signals.
+
+    A signal that the system hands to another thread does not end a wait of the main thread, so that wakes by itself.
+    """
+    with futures.ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(_wait, child)
+        while not waiting.done():
+            futures.wait([waiting], _WAKING_SECONDS)
+    return waiting.result()
 
 
 def _wait(child: subprocess.Popen[bytes]) -> tuple[float | None, float | None]:
