@@ -5,7 +5,6 @@ import itertools
 import sys
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
@@ -14,9 +13,8 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication
 from shiboken6 import delete
 
-from tests.support import DEMO, EXAMPLES, FAULTS, GHC, SAMPLES, SWEEP
-from viewer.bundled import EXAMPLE_RUNS, example_paths
-from viewer.data.analysis.lookup import procedure_named
+from tests.support import EXAMPLES, FAULTS, GHC, SAMPLES
+from viewer.bundled import examples_by_name
 from viewer.data.analysis.selection import Range, Selection, Subject, folding
 from viewer.data.loading.load import Options
 from viewer.ui import pictures
@@ -26,11 +24,7 @@ from viewer.ui.parts import settings, theme
 from viewer.ui.startup import start_qt
 from viewer.ui.window import Window, window_of_run
 
-QUESTIONS = SAMPLES / "ghc/questions"
-RUNS = {example.name: example_paths(example) for example in EXAMPLE_RUNS} | {
-    "jvm-dump": [EXAMPLES / "jvm-dump"],
-    "ghc-allocation": [QUESTIONS / "Banner.hp"],
-    "ghc-pauses": [QUESTIONS / "Prices.eventlog"],
+RUNS = {name: paths for name, paths in examples_by_name().items() if name != "ghc-flags"} | {
     "ghc-threads": [FAULTS / "batches.eventlog"],
     "ghc-nonmoving": [GHC / "workers-nonmoving.eventlog"],
     "spidermonkey-browser": [SAMPLES / "spidermonkey/profile/ff153-browser.log"],
@@ -72,14 +66,8 @@ def select(window, change):
 
 
 def manual_pictures():
-    window = opened(DEMO, (1440, 900))
-    record = Selection(measure="live").choose(procedure_named(window.session.run, "record"))
-    select(window, lambda _: replace(record, range=Range(0, 1, 4.6)))
-    save(window, "window")
-    window.close()
-
     for name, paths in {
-        "leak-opened": RUNS["jvm"],
+        "window": RUNS["jvm"],
         "leak-node": RUNS["node"],
         "allocation-line": RUNS["ghc-allocation"],
         "pause": RUNS["ghc-pauses"],
@@ -88,13 +76,13 @@ def manual_pictures():
         save(window, name)
         window.close()
 
-    window = opened([SAMPLES / "jvm/jfr/17-g1-hog-both.jfr.xz"], MANUAL_SIZE)
-    boxes = Selection(measure="allocated", range=Range(0, 15, 18)).choose(Subject("type", "java.lang.Long"))
-    select(window, lambda _: folding(library=True)(boxes.showing(data="types")))
+    window = opened(RUNS["jvm"], MANUAL_SIZE)
+    arrays = Selection(measure="allocated", range=Range(0, 0.8, 1.2)).choose(Subject("type", "long[]"))
+    select(window, lambda _: folding(library=True)(arrays.showing(data="types")))
     save(window, "allocation-range")
     window.close()
 
-    compared = DifferenceWindow([str(EXAMPLES / "jvm")], [str(SAMPLES / "jvm/fixed")], Options())
+    compared = DifferenceWindow([str(EXAMPLES / "jvm")], [str(EXAMPLES / "jvm-fixed")], Options())
     compared.resize(*MANUAL_SIZE)
     compared.show()
     until(lambda: compared.is_loaded)
@@ -104,7 +92,7 @@ def manual_pictures():
     table = RunsWindow(Options(), window_of_run)
     table.resize(1440, 760)
     table.show()
-    table.add([str(SWEEP)])
+    table.add([str(EXAMPLES / "ghc-flags")])
     until(lambda: table.is_loaded)
     save(table, "runs")
     table.close()

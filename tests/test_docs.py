@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import FIXED, LEAK, SAMPLES, SWEEP, rows
-from viewer.bundled import EXAMPLE_RUNS
+from tests.support import EXAMPLES, rows
+from viewer.bundled import EXAMPLE_RUNS, copy_examples, examples_by_name
 from viewer.cli import COMMANDS
 from viewer.views.glossary import GLOSSARY
 from viewer.views.registry import VIEWS
@@ -25,35 +25,36 @@ def blocks(language, page):
 
 
 @pytest.fixture
-def twins(tmp_path, monkeypatch):
-    for name, folder in {"leak": LEAK, "fixed": FIXED, "before": LEAK, "after": FIXED, "runs": SWEEP}.items():
-        shutil.copytree(folder, tmp_path / name)
+def examples(tmp_path, monkeypatch):
+    copy_examples(tmp_path)
     monkeypatch.chdir(tmp_path)
 
 
 @pytest.mark.parametrize("command", [line for block in blocks("sh", "commands.md") for line in block.splitlines()])
-def test_commands(twins, heapglass, command):
+def test_commands(examples, heapglass, command):
     status, _, errors = heapglass(*shlex.split(command)[1:])
     assert (status, errors) == (0, "")
 
 
 @pytest.mark.parametrize("page", WALK_THROUGHS)
 def test_a_walk_through_runs_and_prints_what_it_quotes(tmp_path, monkeypatch, heapglass, page):
-    for folder in ("resources", "tests"):
-        (tmp_path / folder).symlink_to(ROOT / folder)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("viewer.cli.window.why_no_window", lambda: "No display.")
     printed = ""
     for line in "".join(blocks("sh", page)).splitlines():
         command, _, expected = line.partition("  # exits with ")
-        status, output, _ = heapglass(*(word for word in shlex.split(command)[1:] if word != "--window"))
+        program, *words = shlex.split(command)
+        if program == "cd":
+            monkeypatch.chdir(*words)
+            continue
+        status, output, _ = heapglass(*(word for word in words if word != "--window"))
         assert status == int(expected or 0), line
         printed += output
     assert [quote for quote in blocks("text", page) if quote.strip() not in printed] == []
 
 
 def test_the_job_for_ci_passes_on_a_run_without_a_leak(tmp_path, monkeypatch, heapglass):
-    shutil.copytree(SAMPLES / "jvm/fixed", tmp_path / "profile")
+    shutil.copytree(EXAMPLES / "jvm-fixed", tmp_path / "profile")
     monkeypatch.chdir(tmp_path)
     commands = re.findall(r"run: heapglass (?!record)([^>\n]*)", *blocks("yaml", "budget-in-ci.md"))
     assert [heapglass(*command.split())[0] for command in commands] == [0, 0, 0]
@@ -75,7 +76,7 @@ def test_queries(demo, query):
 
 
 @pytest.mark.parametrize("program", blocks("python", "python-and-sql.md"))
-def test_programs(twins, capsys, program):
+def test_programs(examples, capsys, program):
     exec(program)
     assert capsys.readouterr().out.startswith("[(")
 
@@ -88,7 +89,7 @@ def test_the_public_surface_is_listed_whole(demo):
     }
     commands = PAGES[ROOT / "docs/commands.md"]
     assert [name for name in COMMANDS if not re.search(rf"(?m)^## .*{name}", commands)] == []
-    assert [view for view in VIEWS if f"`{view}`" not in commands] == []
+    assert [name for name in (*VIEWS, *examples_by_name()) if f"`{name}`" not in commands] == []
 
 
 def test_links_lead_somewhere():

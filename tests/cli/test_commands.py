@@ -215,6 +215,19 @@ def test_help_and_version(heapglass):
     assert "heapglass --demo" in heapglass("--help")[1]
 
 
+def test_an_example_of_the_manual_opens_by_its_name(heapglass, monkeypatch):
+    monkeypatch.setattr("viewer.cli.window.why_no_window", lambda: "No display.")
+    assert "held by Service.WATCHERS" in heapglass("--example", "jvm-dump")[1]
+
+
+def test_the_examples_are_not_copied_over_other_files(heapglass, tmp_path):
+    assert heapglass("--copy-examples", tmp_path)[0] == 0
+    edited = tmp_path / "jvm/Shop.java"
+    edited.write_text("mine")
+    assert [heapglass("--copy-examples", target)[0] for target in (tmp_path, edited, edited / "below")] == [2, 2, 2]
+    assert edited.read_text() == "mine"
+
+
 def test_a_missing_library_names_its_package():
     from viewer.ui.startup import advice_on_library
 

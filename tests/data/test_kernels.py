@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from tests.damage import damaged
-from tests.support import GHC, LEAK, SAMPLES
+from tests.support import EXAMPLES, GHC, SAMPLES
 from viewer.data import kernels
 from viewer.data.importers.ghc.eventlog.header import read_header
 from viewer.data.kernels import (
@@ -21,7 +21,7 @@ from viewer.data.kernels import (
     jvm_log_lines,
 )
 
-EVENTLOGS = [LEAK / "tally.eventlog", *sorted(SAMPLES.rglob("*.eventlog"))]
+EVENTLOGS = [*sorted(EXAMPLES.rglob("*.eventlog")), *sorted(SAMPLES.rglob("*.eventlog"))]
 EVENTLOGS.remove(SAMPLES / "reports/after-upload.eventlog")  # Its header is refused before any kernel runs.
 needs_a_compiler = pytest.mark.skipif(not kernels.all_compiled(), reason="the kernels are not compiled")
 COMPILED = vars(eventlog_framing) | vars(eventlog_collections) | vars(eventlog_threads)

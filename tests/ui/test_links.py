@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from tests.support import DEMO, EXAMPLES, FAULTS, SAMPLES
+from tests.support import DEMO, EXAMPLES, FAULTS
 from tests.ui.driver import LEFT
 from viewer.bundled import EXAMPLE_RUNS, example_paths
 from viewer.data.analysis.stacks.code import UNLISTED
@@ -106,7 +106,7 @@ def test_a_jvms_census_sends_a_method_to_the_allocation_which_follows_it(app):
 
 
 def test_stacks_are_not_offered_as_types(app):
-    user = app(SAMPLES / "ghc/questions/Banner.hp")
+    user = app(EXAMPLES / "ghc-allocation/Banner.hp")
     user.keys("1")
     assert user.session.answer.views["types"].label == "Stacks"
     assert (user.data.content.hint.text[:22], user.data.content.hint.flags) == ("No types were recorded", "+RTS -hy")

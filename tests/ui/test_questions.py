@@ -3,9 +3,11 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QPlainTextEdit
 
-from tests.support import DEMO, SAMPLES, one
+from tests.support import DEMO, EXAMPLES, SAMPLES, one
 
-QUESTIONS = SAMPLES / "ghc/questions"
+VISITS = SAMPLES / "ghc/questions/Visits.hp"
+BANNER = EXAMPLES / "ghc-allocation/Banner.hp"
+PRICES = EXAMPLES / "ghc-pauses/Prices.eventlog"
 
 
 def selected_line(table):
@@ -14,14 +16,14 @@ def selected_line(table):
     return line.data()
 
 
-def opened_small(app, name):
-    user = app(QUESTIONS / name)
+def opened_small(app, path):
+    user = app(path)
     user.resize(1280, 720)
     return user
 
 
 def test_what_is_live_is_two_clicks_away(app):
-    user = opened_small(app, "Visits.hp")
+    user = opened_small(app, VISITS)
     assert user.selection.measure == "live"
     user.click_card("Leak suspect: count")
     user.press(user.code, "Source")
@@ -29,7 +31,7 @@ def test_what_is_live_is_two_clicks_away(app):
 
 
 def test_who_allocates_is_one_click_away(app):
-    user = opened_small(app, "Banner.hp")
+    user = opened_small(app, BANNER)
     assert user.selection.measure == "allocated"
     [boxes] = user.heap.content.chart.layers
     guilty = list(boxes.labels).index("line.\\")
@@ -40,7 +42,7 @@ def test_who_allocates_is_one_click_away(app):
 
 
 def test_why_it_stalls_is_one_click_away(app):
-    user = opened_small(app, "Prices.eventlog")
+    user = opened_small(app, PRICES)
     assert user.selection.measure == "time"
     user.click_card("A pause of 128 ms")
     assert user.selection.moment.pause == one(user.session.run, "SELECT arg_max(number, duration) FROM pauses")
@@ -62,7 +64,7 @@ def test_the_measure_sets_the_chart_and_the_ranking_and_back_undoes_it(app):
 
 
 def test_enter_on_a_card_switches_to_its_measure(app):
-    user = opened_small(app, "Visits.hp")
+    user = opened_small(app, VISITS)
     card = next(card for card in user.page.findings.closed if card.card.finding.kind == "allocator")
     card.setFocus()
     user.qtbot.keyClick(card, Qt.Key.Key_Return)
@@ -71,7 +73,7 @@ def test_enter_on_a_card_switches_to_its_measure(app):
 
 
 def test_a_measure_that_was_not_recorded_is_disabled_and_says_how_to_record_it(app):
-    user = app(QUESTIONS / "Visits.hp", siblings=False)
+    user = app(VISITS, siblings=False)
     buttons = {button.text(): button for button in user.page.bar.measures.findChildren(QAbstractButton)}
     assert [name for name, button in buttons.items() if button.isEnabled()] == ["Live"]
     assert "+RTS -l" in buttons["Time"].toolTip()
@@ -80,6 +82,6 @@ def test_a_measure_that_was_not_recorded_is_disabled_and_says_how_to_record_it(a
 
 
 def test_the_command_line_is_one_click_away(app):
-    user = opened_small(app, "Prices.eventlog")
+    user = opened_small(app, PRICES)
     user.press(user.page.bar, "Command line and flags")
     assert "./Prices +RTS -l -A64m" in user.dialogs()[0].findChild(QPlainTextEdit).toPlainText()

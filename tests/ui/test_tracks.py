@@ -7,7 +7,7 @@ from tests.support import EXAMPLES, FAULTS, SAMPLES, gc_log, rows
 from tests.ui.driver import LEFT
 from viewer.ui.parts import theme
 
-PRICES = SAMPLES / "ghc/questions/Prices.eventlog"
+PRICES = EXAMPLES / "ghc-pauses/Prices.eventlog"
 
 
 def shown_tracks(user):

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TextIO
 
-from viewer.bundled import EXAMPLE_RUNS, example_paths
+from viewer.bundled import EXAMPLE_RUNS, copy_examples, examples_by_name
 from viewer.cli import COMMANDS
 from viewer.cli.completion import SHELLS, PrintScript
 from viewer.cli.opening import add_reading_flags, opened, options_of
@@ -55,9 +55,10 @@ def _what_is_read() -> str:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.description = f"{__doc__}\n\n{_what_is_read()}"
     parser.add_argument("files", nargs="*", metavar="FILE", help="files or a folder of one run; - is standard input")
-    demo, names = EXAMPLE_RUNS[0].name, [example.name for example in EXAMPLE_RUNS]
+    demo, names = EXAMPLE_RUNS[0].name, list(examples_by_name())
     parser.add_argument("--demo", dest="example", action="store_const", const=demo, help="open an example of a leak")
-    parser.add_argument("--example", choices=names, metavar="NAME", help=f"open the example of {', '.join(names)}")
+    parser.add_argument("--example", choices=names, metavar="NAME", help=f"open an example: {', '.join(names)}")
+    parser.add_argument("--copy-examples", type=Path, metavar="FOLDER", help="copy them all into a new folder")
     parser.add_argument("--follow", action="store_true", help="read the files again as they grow")
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     parser.add_argument(
@@ -67,14 +68,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.copy_examples:
+        if arguments.example or arguments.files:
+            raise UsageError("--copy-examples takes only the folder to write.")
+        copy_examples(arguments.copy_examples)
+        print(f"The examples are in {arguments.copy_examples}")
+        return 0
     if arguments.example and arguments.files:
         raise UsageError("--demo and --example take no files.")
-    if (saved := saved_set(arguments.files)) and not why_no_window():
-        return open_saved_set(arguments.files[0], saved, options_of(arguments))
-    if len(arguments.files) == 1 and is_folder_of_runs(Path(arguments.files[0])) and not why_no_window():
-        return open_runs(runs_in(arguments.files), options_of(arguments))
-    examples = {example.name: example_paths(example) for example in EXAMPLE_RUNS}
-    return show(examples.get(arguments.example, arguments.files), arguments, sys.stdout)
+    paths = examples_by_name()[arguments.example] if arguments.example else arguments.files
+    if (saved := saved_set(paths)) and not why_no_window():
+        return open_saved_set(paths[0], saved, options_of(arguments))
+    if len(paths) == 1 and is_folder_of_runs(Path(paths[0])) and not why_no_window():
+        return open_runs(runs_in(paths), options_of(arguments))
+    return show(paths, arguments, sys.stdout)
 
 
 def show(paths: list[str], arguments: argparse.Namespace, fallback: TextIO) -> int:
