@@ -11,7 +11,7 @@ from viewer.data.analysis.graph.snapshots import Snapshot
 from viewer.data.analysis.live.census import Census
 from viewer.data.analysis.live.groupings import Grouping
 from viewer.data.analysis.metadata import metadata
-from viewer.data.array_types import Mask
+from viewer.data.array_types import Mask, Sizes
 from viewer.data.findings.diagnosis import Site
 from viewer.data.findings.finding import Finding, Rule
 from viewer.data.findings.leaks.witness import Witness
@@ -35,6 +35,15 @@ class LeakPattern(NamedTuple):
     fills_other_memory: bool = False  # It can end a program whose heap is nearly empty.
 
 
+class Inlining(NamedTuple):
+    """The corrections for a profiler that puts what an inlined function allocates down to its caller."""
+
+    #: Puts bands back under the inlined function, where the stacks show which that is.
+    regroup: Callable[[Run, Grouping], Grouping]
+    #: Returns the part of a group's curve that may only have moved to it from its callees.
+    taken_from_callees: Callable[[Run, Grouping, int], Sizes | float]
+
+
 @dataclass(frozen=True, eq=False)
 class Adviser:
     """A runtime's judgement. One that has no adviser gets these defaults, and every shared rule."""
@@ -47,14 +56,12 @@ class Adviser:
     witnesses: Sequence[Callable[[Run], Iterable[Witness]]] = ()
     #: Makes up for what its profiles leave out of a site, given the node at which most is made.
     refine_site: Callable[[Run, Site, int], Site] = lambda run, site, node: site
-    #: Corrects whom a census's bands are put down to, where its profiler is known to err.
-    regroup: Callable[[Run, Grouping], Grouping] = lambda run, groups: groups
+    inlining: Inlining | None = None  # if its stacks lack the functions that its compiler has inlined
     #: Recognises a well-known kind of leak by what holds the objects in a heap graph.
     leak_pattern: Callable[[Snapshot, AccumulationPoint], LeakPattern | None] = lambda snapshot, point: None
     #: Says why its profiler cannot have seen this program's memory, and what would; or else returns None.
     blind_spot: Callable[[Run], tuple[str, Advice] | None] = lambda run: None
     censuses_mark_phases: bool = False  # The program takes each at a point of its own, so two always differ.
-    loses_inlined_calls: bool = False  # Its stacks lack the functions that its compiler has inlined.
     has_shallow_types: bool = False  # Its census by type leaves an object's arrays and strings to their own types.
     #: Words the finding for these pauses, which the program called for. Without it, there is no such finding.
     describe_forced: Callable[[Run, Mask], Iterable[Finding]] | None = None

@@ -69,22 +69,12 @@ def coverage(run: Run, *, is_only_finding: bool) -> Finding:
         sentences.append(f"It allocates {units.brief(allocated.value, allocated.unit)} in all.")
     if unchecked:
         sentences.append(f"These files do not show {' or '.join(unchecked)}.")
-    if verdict.answer is LeakOutcome.CANNOT_TELL:
-        title = "Cannot tell whether it leaks"
-        return Finding(
-            kind="cannot_tell",
-            subject="",
-            title=title,
-            text=" ".join(sentences),
-            next_step=verdict.next_step,
-            evidence=showing(),
-            measure=None,
-        )
-    title = "Nothing stands out" if is_only_finding else "No leak shows"
+    cannot_tell = verdict.answer is LeakOutcome.CANNOT_TELL
+    all_clear = "Nothing stands out" if is_only_finding else "No leak shows"
     return Finding(
-        kind="none",
+        kind="cannot_tell" if cannot_tell else "none",
         subject="",
-        title=title,
+        title="Cannot tell whether it leaks" if cannot_tell else all_clear,
         text=" ".join(sentences),
         next_step=verdict.next_step,
         evidence=showing(),

@@ -6,9 +6,9 @@ import numpy as np
 
 from viewer.data.analysis.live.heap import has_samples, heap_samples
 from viewer.data.analysis.metadata import main_track
-from viewer.data.findings.finding import showing
 from viewer.data.findings.leaks.curves import from_to, growth_of, rise_of
-from viewer.data.findings.leaks.witness import Covers, Curve, Says, Suspect, Weight, Witness
+from viewer.data.findings.leaks.resident import resident_witness
+from viewer.data.findings.leaks.witness import Curve, Says, Witness
 from viewer.data.findings.next_step import Advice
 from viewer.data.run import Run
 
@@ -32,14 +32,5 @@ def growth_beside_malloc(run: Run) -> Iterator[Witness]:
         "Look for mmap, threads that are never joined, or an allocator of the program's own. To count pages, use",
         "valgrind --tool=massif --pages-as-heap=yes",
     )
-    yield Witness(
-        source="the resident size",
-        says=Says.MAY_RISE,
-        weight=Weight.READINGS,
-        covers=Covers.OUTSIDE_HEAP,
-        sentence=f"The part of the process that malloc's blocks cannot account for rises {from_to(rise)}.",
-        rise=rise,
-        suspect=Suspect(
-            subject="process", what="memory outside the heap", next_step=next_step, evidence=showing(heap="memory")
-        ),
-    )
+    sentence = f"The part of the process that malloc's blocks cannot account for rises {from_to(rise)}."
+    yield resident_witness(Says.MAY_RISE, sentence, rise, next_step)

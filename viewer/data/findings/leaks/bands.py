@@ -136,8 +136,8 @@ def _rising(run: Run, groups: Grouping, among: Mask | bool = True) -> Iterator[G
     later_times, later_totals = _later_heap_sizes(run, recorded)
     times = np.concatenate([running_time(run, tracks(run)[recorded.track], recorded.times), later_times])
     for group, sizes in largest_movers(run, groups, among):
-        if adviser_of(run).loses_inlined_calls:
-            sizes = sizes - _taken_from_callees(run, groups, group)
+        if inlining := adviser_of(run).inlining:
+            sizes = sizes - inlining.taken_from_callees(run, groups, group)
         # No band can be larger than the whole heap is after the last census.
         curve = np.concatenate([sizes, np.minimum(sizes[-1], later_totals)])
         if growth := growth_of(run, times, curve):
@@ -145,25 +145,6 @@ def _rising(run: Run, groups: Grouping, among: Mask | bool = True) -> Iterator[G
             growth = growth._replace(start=min(growth.start, top), top=top)
             if exceeds_noise(run, growth, sizes, recorded):
                 yield GrowingBand(group, sizes, growth)
-
-
-def _taken_from_callees(run: Run, groups: Grouping, group: int) -> Sizes | float:
-    """Return what the functions that a group calls have lost since their peaks, at most the group's own size.
-
-    Once a function is inlined, what it allocates is put down to its caller, which then seems to grow as it shrinks.
-    """
-    recorded, caller = groups.census, groups.subject(group).id
-    if groups.dimension != "procedure" or caller is None or not recorded.records("node"):
-        return 0
-    tree, nodes = call_tree(run), recorded.bands["node"]
-    makers = own_callers(run)[nodes]
-    is_of_callee = (nodes >= 0) & (makers > 0) & (tree.procedure[own_callers(run)[tree.parent[makers]]] == caller)
-    callees = np.setdiff1d(groups.group_of_band[is_of_callee], [group, -1])
-    column = np.full(len(groups.names), -1)
-    column[[group, *callees]] = np.arange(len(callees) + 1)
-    own, *of_callees = recorded.curves(column[groups.group_of_band], len(callees) + 1).T
-    lost = sum(np.maximum.accumulate(sizes) - sizes for sizes in of_callees)
-    return np.asarray(np.minimum(lost, own))
 
 
 def _later_heap_sizes(run: Run, recorded: Census) -> tuple[Times, Sizes]:

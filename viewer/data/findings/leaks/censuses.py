@@ -97,7 +97,8 @@ def _groupings(run: Run) -> list[Grouping]:
         seen_series.add(breakdown.series)
         seen_kinds.add(kind)
         if not is_second_run:
-            found.append(adviser_of(run).regroup(run, charged_grouping(run, groups)))
+            charged, inlining = charged_grouping(run, groups), adviser_of(run).inlining
+            found.append(inlining.regroup(run, charged) if inlining else charged)
     return found
 
 

@@ -11,6 +11,7 @@ from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.analysis.metric import Quality
 from viewer.data.findings.advice import advise
 from viewer.data.findings.adviser import adviser_of
+from viewer.data.findings.diagnosis import Rise
 from viewer.data.findings.finding import showing
 from viewer.data.findings.leaks.curves import from_to, growth_of, rise_of
 from viewer.data.findings.leaks.witness import Covers, Curve, Says, Suspect, Weight, Witness
@@ -52,17 +53,18 @@ def resident_witnesses(run: Run) -> Iterator[Witness]:
     if rise.gain < LEAST_OVERHEAD or rise.stop - rise.start < _SHORTEST_RISE:
         return
     sentence = f"The heap takes at most {units.brief(held, 'bytes')}; the rest of the process rises {from_to(rise)}."
-    yield Witness(
+    yield resident_witness(Says.RISES, sentence, rise, advice_outside_the_heap(run))
+
+
+def resident_witness(says: Says, sentence: str, rise: Rise, next_step: Advice) -> Witness:
+    """Return the witness for a rise of the process that its heap does not account for."""
+    evidence = showing(heap="memory")
+    return Witness(
         source="the resident size",
-        says=Says.RISES,
+        says=says,
         weight=Weight.READINGS,
         covers=Covers.OUTSIDE_HEAP,
         sentence=sentence,
         rise=rise,
-        suspect=Suspect(
-            subject="process",
-            what="memory outside the heap",
-            next_step=advice_outside_the_heap(run),
-            evidence=showing(heap="memory"),
-        ),
+        suspect=Suspect(subject="process", what="memory outside the heap", next_step=next_step, evidence=evidence),
     )

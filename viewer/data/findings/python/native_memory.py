@@ -6,11 +6,10 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.live.heap import has_samples, heap_samples
-from viewer.data.findings.finding import showing
 from viewer.data.findings.leaks.curves import from_to, growth_of, rise_of
 from viewer.data.findings.leaks.graphs import graph_witnesses
-from viewer.data.findings.leaks.resident import LEAST_OVERHEAD, advice_outside_the_heap
-from viewer.data.findings.leaks.witness import Covers, Curve, Says, Suspect, Weight, Witness
+from viewer.data.findings.leaks.resident import LEAST_OVERHEAD, advice_outside_the_heap, resident_witness
+from viewer.data.findings.leaks.witness import Curve, Says, Witness
 from viewer.data.run import Run
 
 _LEAST_DOUBTFUL = 15_000_000  # bytes; a smaller rise may be the allocator's fragmentation
@@ -32,17 +31,6 @@ def native_witnesses(run: Run) -> Iterator[Witness]:
             continue
         rise = rise_of(run, curve, growth)
         objects = units.brief(heap.sizes[1:].max(), "bytes")
-        yield Witness(
-            source="the resident size",
-            says=Says.RISES if rise.gain >= LEAST_OVERHEAD else Says.MAY_RISE,
-            weight=Weight.READINGS,
-            covers=Covers.OUTSIDE_HEAP,
-            sentence=f"Python's objects take at most {objects}, while the process rises {from_to(rise)}.",
-            rise=rise,
-            suspect=Suspect(
-                subject="process",
-                what="memory outside the heap",
-                next_step=advice_outside_the_heap(run),
-                evidence=showing(heap="memory"),
-            ),
-        )
+        says = Says.RISES if rise.gain >= LEAST_OVERHEAD else Says.MAY_RISE
+        sentence = f"Python's objects take at most {objects}, while the process rises {from_to(rise)}."
+        yield resident_witness(says, sentence, rise, advice_outside_the_heap(run))

@@ -8,7 +8,7 @@ from viewer.data.findings.adviser import Adviser, Question
 from viewer.data.findings.next_step import Advice, Topic
 from viewer.data.findings.recorded import recording_of
 from viewer.data.findings.v8.buffers import buffer_witnesses
-from viewer.data.findings.v8.inlining import undo_inlining
+from viewer.data.findings.v8.inlining import INLINING
 from viewer.data.findings.v8.path_advice import advise_on_path
 from viewer.data.findings.v8.rules import advice_on_scavenges
 from viewer.data.findings.v8.sites import refine_site
@@ -41,9 +41,8 @@ ADVISER = Adviser(
     rules=[shortage.out_of_memory],
     witnesses=[buffer_witnesses],
     refine_site=refine_site,
-    regroup=undo_inlining,
+    inlining=INLINING,
     advise=_advise,
-    loses_inlined_calls=True,
     usual_outside_heap=45_000_000,  # An idle Node takes 41 MB.
     advice={
         "out_of_memory": Advice(

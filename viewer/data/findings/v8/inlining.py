@@ -9,11 +9,12 @@ from viewer.data.analysis.live.census import Census
 from viewer.data.analysis.live.groupings import Grouping, group_bands
 from viewer.data.analysis.stacks.code import call_tree, procedures
 from viewer.data.analysis.stacks.library import library_entries, own_callers
-from viewer.data.array_types import Rows
+from viewer.data.array_types import Rows, Sizes
+from viewer.data.findings.adviser import Inlining
 from viewer.data.run import Run
 
 
-def undo_inlining(run: Run, groups: Grouping) -> Grouping:
+def _regroup(run: Run, groups: Grouping) -> Grouping:
     """Return the grouping with a band under the function that has been inlined into its maker, where that shows.
 
     It shows when the maker begins to call a library routine that it had reached only through that one function.
@@ -43,6 +44,25 @@ def undo_inlining(run: Run, groups: Grouping) -> Grouping:
     )
 
 
+def _taken_from_callees(run: Run, groups: Grouping, group: int) -> Sizes | float:
+    """Return what the functions that a group calls have lost since their peaks, at most the group's own size.
+
+    Once a function is inlined, what it allocates is put down to its caller, which then seems to grow as it shrinks.
+    """
+    recorded, caller = groups.census, groups.subject(group).id
+    if groups.dimension != "procedure" or caller is None or not recorded.records("node"):
+        return 0
+    tree, nodes = call_tree(run), recorded.bands["node"]
+    makers = own_callers(run)[nodes]
+    is_of_callee = (nodes >= 0) & (makers > 0) & (tree.procedure[own_callers(run)[tree.parent[makers]]] == caller)
+    callees = np.setdiff1d(groups.group_of_band[is_of_callee], [group, -1])
+    column = np.full(len(groups.names), -1)
+    column[[group, *callees]] = np.arange(len(callees) + 1)
+    own, *of_callees = recorded.curves(column[groups.group_of_band], len(callees) + 1).T
+    lost = sum(np.maximum.accumulate(sizes) - sizes for sizes in of_callees)
+    return np.asarray(np.minimum(lost, own))
+
+
 def _go_betweens(run: Run) -> dict[tuple[int, int], set[int]]:
     """Return, for an own function and a library routine, the own functions through which it reaches that routine."""
     tree, makers = call_tree(run), own_callers(run)
@@ -62,3 +82,6 @@ def _first_samples(recorded: Census) -> Rows:
     samples = np.repeat(np.arange(len(recorded.times)), np.diff(recorded.offsets))
     np.minimum.at(first, recorded.band_index[recorded.size > 0], samples[recorded.size > 0])
     return first
+
+
+INLINING = Inlining(regroup=_regroup, taken_from_callees=_taken_from_callees)
