@@ -205,7 +205,8 @@ def _keep_sources(profile: Run, folder: Path, recorded: Recorded) -> None:
     roots += [root / name for root in roots for name in _USUAL_SOURCE_FOLDERS]
     try:
         search = Search(roots, metadata(profile).vocabulary.locate_source)
-        copy_sources(sources := sources_to_keep(origin(profile), source_names(profile), search), folder)
+        sources = sources_to_keep(origin(profile), source_names(profile), search).files
+        copy_sources(sources, folder)
         if sources:
             (folder / KEPT_SOURCES).chmod(PRIVATE_FOLDER)
     except OSError as error:

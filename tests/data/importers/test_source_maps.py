@@ -8,7 +8,6 @@ import pytest
 
 from tests.support import SAMPLES, findings_of, one, rows
 from viewer.data import load
-from viewer.data.analysis.graph.places import place_of_name
 from viewer.data.analysis.selection import Selection, Subject
 from viewer.data.analysis.stacks.code import procedures
 from viewer.data.importers.v8.source_maps.mappings import decode_source_map
@@ -42,8 +41,7 @@ def test_a_snapshot_has_the_names_and_places_of_its_sources():
             300,
             "app.ts:4",
         )
-        assert place_of_name(run, "onFlagsChanged()").endswith("/app.ts:7")
-        assert place_of_name(run, "Timeout").startswith("node:internal/timers:")
+        assert one(run, "SELECT src FROM census WHERE type = 'Timeout'").startswith("node:internal/timers:")
         listing = VIEWS["source"].content(run, Selection(subjects=(Subject("type", "RequestState"),)))
         assert "class RequestState" in listing.table.columns[0].values[listing.table.selected]
 

@@ -33,6 +33,13 @@ class SourceFile(NamedTuple):
         return [line.rstrip("\r").expandtabs() for line in lines]
 
 
+class SourcesToKeep(NamedTuple):
+    """The source files that can go with a run."""
+
+    files: dict[str, FileState]  # by their paths in the run's folder
+    file_names: dict[str, str]  # the real names of those that are not called what a runtime's classes suggest
+
+
 def find_original(origin: Origin, name: str, search: Search) -> Path | None:
     """Return the file itself, from the search's roots or from near the profile."""
     near = Path(origin.investigation.archive if origin.investigation else origin.files[0].shown).absolute().parent
@@ -41,29 +48,26 @@ def find_original(origin: Origin, name: str, search: Search) -> Path | None:
 
 def real_file_name(origin: Origin, name: str, search: Search) -> str:
     """Return `Shop.java` for `shop/Sessions.java`, if that class is declared there, or was when the run was saved."""
-    if origin.investigation and name in origin.investigation.file_names:
-        return origin.investigation.file_names[name]
-    path = find_original(origin, name, search)
-    return path.name if path else PurePosixPath(name).name
+    return _saved_file_name(origin, name) or (find_original(origin, name, search) or PurePosixPath(name)).name
 
 
-def file_names_to_keep(origin: Origin, names: Iterable[str], search: Search) -> dict[str, str]:
-    """Return the real names of those source files that are not called what a runtime's classes suggest."""
-    if not search.locate:
-        return {}
-    real_names = {name: real_file_name(origin, name, search) for name in names}
-    return {name: real for name, real in real_names.items() if real != PurePosixPath(name).name}
+def _saved_file_name(origin: Origin, name: str) -> str | None:
+    return origin.investigation.file_names.get(name) if origin.investigation else None
 
 
 def find_source(origin: Origin, name: str, search: Search) -> SourceFile | None:
     """Return the copy of a file that was kept with the run, or else the file itself."""
-    folders = [Path(origin.files[0].state.path).parent]
-    if saved := origin.investigation:
-        folders += _recordings_beside(origin, Path(saved.archive), saved.name)
-    if copy := next(filter(text_of, (folder / kept_path(name) for folder in folders)), None):
+    if copy := _kept_copy(origin, name):
         return SourceFile(copy, is_kept=True)
     path = find_original(origin, name, search)
     return SourceFile(path, is_kept=False) if path else None
+
+
+def _kept_copy(origin: Origin, name: str) -> Path | None:
+    folders = [Path(origin.files[0].state.path).parent]
+    if saved := origin.investigation:
+        folders += _recordings_beside(origin, Path(saved.archive), saved.name)
+    return next(filter(text_of, (folder / kept_path(name) for folder in folders)), None)
 
 
 def _recordings_beside(origin: Origin, archive: Path, run_name: str) -> list[Path]:
@@ -86,13 +90,20 @@ def changed_since_run(origin: Origin, modified: float) -> bool:
     return modified > origin.files[0].state.modified + _COPYING_SECONDS
 
 
-def sources_to_keep(origin: Origin, names: Iterable[str], search: Search) -> dict[str, FileState]:
-    """Return those of these source files that can be found, by their paths in a run's folder."""
-    kept = dict(origin.investigation.sources) if origin.investigation else {}
+def sources_to_keep(origin: Origin, names: Iterable[str], search: Search) -> SourcesToKeep:
+    """Return what can be found of these source files. Each is searched for once at most."""
+    files = dict(origin.investigation.sources) if origin.investigation else {}
+    file_names = {}
     for name in names:
-        if kept_path(name) not in kept and (source := find_source(origin, name, search)):
-            kept[kept_path(name)] = FileState.of(source.path)
-    return kept
+        copy = _kept_copy(origin, name)
+        # Only the original tells its real name, which may differ where the runtime locates its files.
+        original = find_original(origin, name, search) if search.locate or not copy else None
+        if kept_path(name) not in files and (path := copy or original):
+            files[kept_path(name)] = FileState.of(path)
+        real_name = _saved_file_name(origin, name) or (original.name if original else None)
+        if search.locate and real_name and real_name != PurePosixPath(name).name:
+            file_names[name] = real_name
+    return SourcesToKeep(files, file_names)
 
 
 def copy_sources(sources: dict[str, FileState], folder: Path) -> None:

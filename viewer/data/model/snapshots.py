@@ -5,13 +5,14 @@ An importer leaves a file's `Snapshots` as its recording's evidence, and its run
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import Band, Series
 
+Evidence = TypeVar("Evidence")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -78,3 +79,16 @@ def add_snapshot(series: Series, time: float, sizes: list[BandSize], label: str 
     """Add one snapshot to a series, as its next sample."""
     bands = [series.band_index(row.band.label or row.band.name, row.band) for row in sizes]
     series.add_sample(time, bands, [row.size for row in sizes], [row.objects for row in sizes], label)
+
+
+def without_copies(
+    files: Iterable[Recording[Evidence]], identity: Callable[[Evidence], Hashable], noun: str
+) -> list[Recording[Evidence]]:
+    """Leave out a second copy of a snapshot, such as a compressed one, which would look like a pause in a leak."""
+    distinct: dict[Hashable, Recording[Evidence]] = {}
+    for file in files:
+        first = distinct.setdefault(identity(file.evidence), file)
+        if first is not file:
+            file.leave_out(None)
+            first.notes.append(f"{Path(file.path).name} is the same {noun} as {Path(first.path).name}.")
+    return list(distinct.values())

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from viewer.data import units
 from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.sources import Search, changed_since_run, file_names_to_keep, sources_to_keep
+from viewer.data.analysis.sources import Search, changed_since_run, sources_to_keep
 from viewer.data.analysis.stacks.code import source_names
 from viewer.data.comparing.runs.digest import Digest
 from viewer.data.comparing.runs.rows import short_paths
@@ -28,6 +28,8 @@ _NAMES_LISTED = 12
 
 @dataclass
 class RunToSave:
+    """The files of one run that a saved file would hold."""
+
     origin: Origin
     sources: dict[str, FileState]  # that can be found, by their paths in the run's folder
     file_names: dict[str, str]
@@ -35,7 +37,8 @@ class RunToSave:
 
     @staticmethod
     def _with_sources(own: Origin, names: Sequence[str], search: Search, name: str = "") -> "RunToSave":
-        return RunToSave(own, sources_to_keep(own, names, search), file_names_to_keep(own, names, search), name)
+        found = sources_to_keep(own, names, search)
+        return RunToSave(own, found.files, found.file_names, name)
 
     @staticmethod
     def of_run(run: Run, roots: Sequence[Path]) -> "RunToSave":

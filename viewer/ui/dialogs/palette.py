@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
     QMenuBar,
     QTreeWidget,
     QTreeWidgetItem,
-    QWidget,
 )
 
 from viewer.ui.parts import theme
@@ -28,24 +27,26 @@ def _plain(text: str) -> str:
     return "&".join(part.replace("&", "") for part in text.split("&&"))
 
 
-def _actions(window: QWidget, menu: QMenu | QMenuBar, place: str = "") -> Iterator[tuple[str, QAction]]:
+def _actions(menu: QMenu | QMenuBar, submenus: dict[QAction, QMenu], place: str = "") -> Iterator[tuple[str, QAction]]:
     """Yield each action that can be used now, with the name of its menu."""
-    # Not `action.menu()`, after which PySide 6.8 deletes the menu with the action's wrapper.
-    submenus = {each.menuAction(): each for each in window.findChildren(QMenu)}
     for action in filter(QAction.isEnabled, menu.actions()):
         if submenu := submenus.get(action):
             submenu.aboutToShow.emit()  # Some menus are filled only then.
-            yield from _actions(window, submenu, _plain(action.text()))
+            yield from _actions(submenu, submenus, _plain(action.text()))
         elif action.isVisible() and not action.isSeparator():
             yield place, action
 
 
 class Palette(QDialog):
+    """A search field over the list of all that a menu bar offers."""
+
     def __init__(self, bar: QMenuBar) -> None:
         super().__init__(bar.window())
         self.setWindowTitle("Find a Command or View")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._actions = list(_actions(bar.window(), bar))
+        # Not `action.menu()`, after which PySide 6.8 deletes the menu with the action's wrapper.
+        submenus = {menu.menuAction(): menu for menu in bar.window().findChildren(QMenu)}
+        self._actions = list(_actions(bar, submenus))
         self._listed: list[QAction] = []
         self.field = QLineEdit(placeholderText="Type a command or a view")
         self.field.setAccessibleName("Command or view")

@@ -5,7 +5,7 @@ import numpy as np
 from viewer.data.analysis.database import string_id, strings
 from viewer.data.analysis.graph.accumulation import AccumulationPoint
 from viewer.data.analysis.graph.paths import PathStep
-from viewer.data.analysis.graph.snapshots import Snapshot, snapshot_series
+from viewer.data.analysis.graph.snapshots import Snapshot
 from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.array_types import Mask
 from viewer.data.arrays import count_by
@@ -26,14 +26,6 @@ def place_of_point(run: Run, snapshot: Snapshot, point: AccumulationPoint) -> st
     functions = [step for step in items if step.type in _FUNCTIONS]
     classes = [step for step in reversed(point.steps) if step.is_specific]
     return next(filter(None, (_own_place(run, snapshot, step) for step in functions + classes)), None)
-
-
-def place_of_name(run: Run, name: str) -> str | None:
-    """Return the `file:line` of a class, or of a function as paths spell it: `onChange()`, in the last snapshot."""
-    snapshot = next((series[-1] for series in snapshot_series(run).values() if series[-1].has_places), None)
-    if snapshot is None or (name_id := string_id(run, name)) is None:
-        return None
-    return _commonest_place(snapshot, (snapshot["type"] == name_id) | (snapshot["name"] == name_id))
 
 
 def _own_place(run: Run, snapshot: Snapshot, step: PathStep) -> str | None:

@@ -18,7 +18,7 @@ from viewer.data.importers.jvm.causes import OUT_OF_MEMORY
 from viewer.data.importers.jvm.execution import Execution
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import SampleGraph
-from viewer.data.model.snapshots import BandSize, add_snapshot
+from viewer.data.model.snapshots import BandSize, add_snapshot, without_copies
 from viewer.data.model.store import MAJOR
 from viewer.data.model.track import Track
 
@@ -42,7 +42,8 @@ def join_dumps(recordings: Sequence[Recording[Any]], executions: Iterable[Execut
     groups: dict[object, list[Recording[Dump]]] = defaultdict(list)
     dumps = [recording for recording in recordings if isinstance(recording.evidence, Dump)]
     processes = {_process(file) for file in dumps} - {None}
-    for file in _without_copies(sorted(dumps, key=lambda file: file.evidence.epoch_seconds)):
+    dumps.sort(key=lambda file: file.evidence.epoch_seconds)
+    for file in without_copies(dumps, _identity, "dump"):
         # The census of a part would look like a heap that has shrunk.
         groups[_process(file) if len(processes) > 1 else None, file.evidence.graph is None].append(file)
     for files in groups.values():
@@ -69,15 +70,8 @@ def _label(file: Recording[Dump]) -> str:
     return Path(file.path).name.partition(".hprof")[0]
 
 
-def _without_copies(files: list[Recording[Dump]]) -> list[Recording[Dump]]:
-    """Leave out a second copy of a dump, such as a compressed one."""
-    distinct: dict[object, Recording[Dump]] = {}
-    for file in files:
-        first = distinct.setdefault((file.evidence.epoch_seconds, *(row.size for row in file.evidence.census)), file)
-        if first is not file:
-            file.leave_out(None)
-            first.notes.append(f"{Path(file.path).name} is the same dump as {Path(first.path).name}.")
-    return list(distinct.values())
+def _identity(dump: Dump) -> tuple[float | None, ...]:
+    return dump.epoch_seconds, *(row.size for row in dump.census)
 
 
 def _place(files: list[Recording[Dump]], executions: list[Execution]) -> tuple[Track, list[float]]:

@@ -9,12 +9,14 @@ from viewer.data.importers.v8.evidence import SNAPSHOT_REASON
 from viewer.data.importers.v8.saved_files import by_thread, origin, place
 from viewer.data.model.recording import Recording
 from viewer.data.model.series import SampleGraph
-from viewer.data.model.snapshots import BandSize, add_snapshot
+from viewer.data.model.snapshots import BandSize, add_snapshot, without_copies
 
 _IDS_START_ANEW = "Object ids start anew between the snapshots, as in another process, so what is new is not known."
 
 
 class SnapshotFile(NamedTuple):
+    """What the linker needs of one snapshot."""
+
     graph: int
     census: list[BandSize]
     last_id: int  # Newer objects have higher ids.
@@ -27,7 +29,7 @@ class SnapshotFile(NamedTuple):
 
 def join_heap_snapshots(recordings: Sequence[Recording[Any]]) -> None:
     for thread in by_thread([file for file in recordings if isinstance(file.evidence, SnapshotFile)]):
-        files = _without_copies(thread)
+        files = without_copies(thread, _identity, "snapshot")
         if all(later.evidence.shares_ids_with(earlier.evidence) for earlier, later in pairwise(files)):
             files.sort(key=lambda file: file.evidence.last_id)
         else:
@@ -54,12 +56,5 @@ def _label(path: str) -> str:
     return f"{name[14:16]}:{name[16:18]}:{name[18:20]}" if origin(path) else name.partition(".heapsnapshot")[0]
 
 
-def _without_copies(files: list[Recording[SnapshotFile]]) -> list[Recording[SnapshotFile]]:
-    """Leave out a second copy of a snapshot, such as a compressed one, which would look like a pause in a leak."""
-    distinct: dict[object, Recording[SnapshotFile]] = {}
-    for file in files:
-        first = distinct.setdefault((file.evidence.last_id, *(row.size for row in file.evidence.census)), file)
-        if first is not file:
-            file.leave_out(None)
-            first.notes.append(f"{Path(file.path).name} is the same snapshot as {Path(first.path).name}.")
-    return list(distinct.values())
+def _identity(snapshot: SnapshotFile) -> tuple[float | None, ...]:
+    return snapshot.last_id, *(row.size for row in snapshot.census)
