@@ -17,6 +17,8 @@ Part = Literal["track", "series", "profile"]
 _RATIOS_AND_PERCENTILES = {"pause_share", "pause_cpu_share", "pause_median", "pause_p99", "work_balance"}
 _RATIOS_AND_PERCENTILES |= {"delay_share", "delay_p99"}
 _IS_ALTERED = "is damaged, which may have altered its figures"
+#: The mildest loss: the files are whole, and the user ended the program, as one must end a server.
+STOPPED = "the program was stopped"
 
 
 @cached
@@ -37,14 +39,19 @@ def _damaged_packing(run: Run) -> str:
 
 
 def failure(run: Run) -> str:
-    """Return that the program failed, if its recorder saw it do so. Its files may be whole, but its work is not."""
-    status = metadata(run).values.get("exit_status", "0")
-    return "" if status == "0" else f"the program ended with exit status {status}"
+    """Return that the program failed or was stopped, if its recorder saw that. Its work is then not whole."""
+    about = metadata(run).values
+    if (status := about.get("exit_status", "0")) == "0":
+        return ""
+    return STOPPED if "stopped" in about else f"the program ended with exit status {status}"
 
 
 def loss(run: Run, part: Part, number: int) -> str:
     """Return why a track, series or profile may lack data, such as `a.hp is cut off`; or nothing if it is whole."""
-    return _damaged_packing(run) or failure(run) or _losses(run).get((part, number), "")
+    ending, of_file = failure(run), _losses(run).get((part, number), "")
+    if ending == STOPPED:
+        return _damaged_packing(run) or of_file or ending
+    return _damaged_packing(run) or ending or of_file
 
 
 def all_losses(run: Run) -> list[str]:

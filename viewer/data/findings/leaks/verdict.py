@@ -8,7 +8,7 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.database import cached
-from viewer.data.analysis.losses import all_losses
+from viewer.data.analysis.losses import STOPPED, all_losses
 from viewer.data.analysis.metadata import metadata
 from viewer.data.findings.advice import advise
 from viewer.data.findings.adviser import adviser_of
@@ -27,6 +27,7 @@ from viewer.data.run import Run
 _LEAST_SEEN = 0.7  # of a rise's time, which a witness must have seen to explain it
 _STILL = 0.05  # of a rise: a curve that gains less in the later half of its time stands still
 _TO_THE_END = Advice("Record the run to its end.")
+_ALLOW_PARTIAL = Advice("To judge the run until then, as suits a server, give", "--allow-partial")
 _RUN_LONGER = Advice("To rule out a slower leak, record a longer run under the same load.")
 
 
@@ -46,8 +47,11 @@ class LeakVerdict(NamedTuple):
     next_step: Advice
 
 
-def leak_verdict(run: Run, *, allow_partial: bool = False) -> LeakVerdict:
-    """Return whether the run leaks, or that its files cannot tell. `allow_partial` takes a cut file as whole."""
+def leak_verdict(run: Run, *, allow_partial: bool = False, allow_stopped: bool = True) -> LeakVerdict:
+    """Return whether the run leaks, or that its files cannot tell.
+
+    `allow_partial` takes a cut file as whole, and `allow_stopped` a run that the user ended.
+    """
     if leaks := leak_suspects(run):
         return _by_finding(LeakOutcome.LEAK, leaks[0])
     if unsettled := unsettled_growth(run):
@@ -59,11 +63,12 @@ def leak_verdict(run: Run, *, allow_partial: bool = False) -> LeakVerdict:
     if has_only_readings and (doubt := next((each for each in runtime_findings(run) if each.suggests_leak), None)):
         why = f"{doubt.title}. {_too_little_evidence(run).why}"
         return LeakVerdict(LeakOutcome.CANNOT_TELL, why, _more_evidence(run))
-    if whole := [each for each in level if allow_partial or not each.loss]:
-        return LeakVerdict(LeakOutcome.NONE, _all_clear(run, whole[0]), _RUN_LONGER)
+    for each in level:
+        if allow_partial or not each.loss or (allow_stopped and each.loss == STOPPED):
+            return LeakVerdict(LeakOutcome.NONE, _all_clear(run, each), _RUN_LONGER)
     if level:
         why = f"Nothing keeps growing over the {level[0].source} that were read, but {level[0].loss}."
-        return LeakVerdict(LeakOutcome.CANNOT_TELL, why, _TO_THE_END)
+        return LeakVerdict(LeakOutcome.CANNOT_TELL, why, _ALLOW_PARTIAL if level[0].loss == STOPPED else _TO_THE_END)
     return _too_little_evidence(run)
 
 
@@ -174,6 +179,6 @@ def _too_little_evidence(run: Run) -> LeakVerdict:
             return LeakVerdict(LeakOutcome.CANNOT_TELL, witness.sentence, witness.next_step)
     noun = metadata(run).term("census")
     why = f"There is no {noun}, and too few readings of the live heap to show a leak."
-    if losses := all_losses(run):
+    if losses := [each for each in all_losses(run) if each != STOPPED]:
         why = f"What was read has no {noun}, and too few readings of the live heap to show a leak: {losses[0]}."
     return LeakVerdict(LeakOutcome.CANNOT_TELL, why, advise(run, "no_census", fallback=_RUN_LONGER.text))

@@ -1,0 +1,41 @@
+"""A server never ends by itself, so one that the user stopped can be cleared, and its fix proved."""
+
+import json
+
+import pytest
+
+from tests.support import findings_of, heap_profile
+from viewer.data.model.process import Process
+
+
+@pytest.fixture
+def served(write):
+    """Writes the recording of a program that gains so many megabytes, and ends with the status of Ctrl+C."""
+
+    def written(folder, gain=0, was_stopped=True, cut=0):
+        text = heap_profile([{"Config": 2e6, "Session": 1e6 + gain * 1e6 * step / 12} for step in range(12)])
+        path = write(f"{folder}/prog.hp", text[: len(text) - cut])
+        used = {"wall_seconds": 12, "cpu_seconds": 1, "peak_rss": 0, "peak_rss_is_sampled": False}
+        process = Process(command=["./prog"], date="2027-01-01", exit_status=130, was_stopped=was_stopped, **used)
+        process.write(path.with_suffix(".process"))
+        return path.parent
+
+    return written
+
+
+@pytest.mark.parametrize(
+    ("ending", "kind"), [({}, "none"), ({"was_stopped": False}, "cannot_tell"), ({"cut": 30}, "cannot_tell")]
+)
+def test_a_stop_is_no_failure_and_hides_no_cut(served, ending, kind):
+    assert findings_of(served("run", **ending))[-1].kind == kind
+
+
+def test_the_fix_of_a_server_is_proved(heapglass, served):
+    told = json.loads(heapglass("compare", served("old", gain=30), served("new"), "--json")[1])
+    assert told["verdict"].startswith("Better: the leak is gone.")
+
+
+def test_a_budget_passes_a_stopped_program_only_if_asked(heapglass, served):
+    status, said, _ = heapglass("check", served("run"), "--no-leak")
+    assert (status, "--allow-partial" in said) == (2, True)
+    assert heapglass("check", served("run"), "--no-leak", "--allow-partial")[0] == 0
