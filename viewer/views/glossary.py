@@ -48,7 +48,7 @@ TOPICS = {
     },
     "The window": {
         "run": "All the files of one execution of a program, opened together.",
-        "finding": "Something that stands out. Each is a card under the top bar, and a click shows its evidence.",
+        "finding": "Something that stands out. Each is a card in the left column, and a click shows its evidence.",
         "measure": "The question that the window answers: what is live, who allocates, or where the time goes.",
         "selection": "The range, procedure, type or pause that all panes follow. Each part is a chip in the top bar.",
         "track": "A thin chart on the shared axis of time. In SQL and in --track it is a process, or a run in one log.",

@@ -1,4 +1,4 @@
-"""What to change in a JVM's setup, fitted to its collector, version and sizes. docs/recording-jvm.md has the trials."""
+"""What to change in a JVM's setup, fitted to its collector, version and sizes. docs/recording-jvm.md says why."""
 
 import math
 
