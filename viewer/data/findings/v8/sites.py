@@ -20,8 +20,8 @@ from viewer.data.run import Run
 #: Comments, strings and regular expressions, in which a bracket means nothing.
 _NO_CODE = re.compile(
     r"//.*|/\*[\s\S]*?(?:\*/|\Z)"
-    r"""|'(?:\\.|[^'\\\n])*+'?|"(?:\\.|[^"\\\n])*+"?|`(?:\\[\s\S]|[^`\\])*+`?"""
-    r"|(?<=[(=,:]) ?/(?:\\.|[^/\\\n]){1,200}+/"
+    r"""|'(?>\\.|[^'\\\n])*+'?|"(?>\\.|[^"\\\n])*+"?|`(?>\\[\s\S]|[^`\\])*+`?"""
+    r"|(?<=[(=,:]) ?/(?>\\.|[^/\\\n]){1,200}+/"
 )
 _LONGEST_FUNCTION = 300  # lines
 _MOST_STACKS = 100

@@ -32,7 +32,7 @@ from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode
 
 _TOTAL = re.compile(rb"goroutine profile: total (\d{1,12})")
-_RECORD = re.compile(rb"(\d{1,12}) @((?:\s++0x[0-9a-f]++)*+)")
+_RECORD = re.compile(rb"(\d{1,12}) @((?>\s++0x[0-9a-f]++)*+)")
 _COUNTS_LINE_START = re.compile(rb"goroutine profile: total \d|(?<!\d)\d++ @ 0x|#\s++0x[0-9a-f]|# labels: ")
 
 _NUMBERED = rb"goroutine (\d{1,19}+) (?:\w++=\w++ ){0,3}\["

@@ -28,7 +28,7 @@ from viewer.data.units import NANOSECOND
 
 _COUNTS = rb"(\d{1,18}):\s++(\d{1,18})\s++\[(\d{1,18}):\s++(\d{1,18})\]\s++@"
 _HEADER = re.compile(rb"heap profile:\s++%b\s++heap/(\d{1,15})" % _COUNTS)
-_RECORD = re.compile(rb"%b((?:\s++0x[0-9a-f]++)*+)" % _COUNTS)
+_RECORD = re.compile(rb"%b((?>\s++0x[0-9a-f]++)*+)" % _COUNTS)
 FRAME = re.compile(rb"#\s++(0x[0-9a-f]++)(?:\s++(\S.{0,2000}?)\+0x[0-9a-f]++\s++(\S.{0,1000}):(\d{1,9}))?")
 _STATISTIC = re.compile(rb"#\s++(\w++) = (\d{1,19}(?:\.\d++)?(?:e-\d\d)?)(?: / \d++)?")
 _LINE_START = re.compile(rb"heap profile: \d|(?<![\d:])\d++: \d++ \[\d++: \d++\] @|#\s++0x[0-9a-f]|# \w++ = \d")

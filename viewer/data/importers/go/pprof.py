@@ -25,7 +25,7 @@ from viewer.data.units import NANOSECOND
 
 #: There is no magic number, and fields come in any order. Any plain numbers are followed by one of these.
 _START = re.compile(
-    rb"(?:[\x38\x40\x48\x50\x60\x68\x70\x78]%v)*+(?:"
+    rb"(?>[\x38\x40\x48\x50\x60\x68\x70\x78]%v)*+(?:"
     rb"[\x0a\x5a][\x04-\x08]\x08[\x80-\xff]{0,2}[\x01-\x7f]\x10"  # a sample type
     rb"|\x32\x00\x32"  # the strings, of which the first is empty
     rb"|[\x1a\x22\x2a]%v\x08%v[\x10\x18\x20\x22\x28]"  # a mapping, a location or a function, with its id

@@ -9,7 +9,7 @@ from viewer.data.model.stack_labels import MOST_FRAMES, NO_SYMBOL
 from viewer.data.reading.text import decode
 
 _SIZED_TEXT = re.compile(rb"([0-9a-f]{1,8}) (.*)", re.DOTALL)
-_ADDRESS = re.compile(rb"[0-9a-f]{1,16}((?: [0-9a-f]{1,8})++)")
+_ADDRESS = re.compile(rb"[0-9a-f]{1,16}((?> [0-9a-f]{1,8})++)")
 _LONGEST_NAME = 20_000  # bytes
 _FIRST_SIZED_FORMAT = 3
 

@@ -22,7 +22,7 @@ from viewer.data.reading.text import decode
 _BOUND = re.compile(rb"(start|end)[ \t]+\[(\d{1,9})\](.*)")
 _ROW = re.compile(rb"(\d{1,9}|runtime|unknown)[ \t]+(\d{1,15})[ \t]+(\d{1,15})")
 _LIKE_A_ROW = re.compile(rb"(?:\d|runtime|unknown)|\S{1,20}[ \t]\S{1,20}$|\S{1,20}[ \t]+\d+[ \t]+\d+$")
-_SIZE_MAP = re.compile(rb"size_map((?:[ \t]+\d{1,9})*+)")
+_SIZE_MAP = re.compile(rb"size_map((?>[ \t]+\d{1,9})*+)")
 # The fields are split by tabs, but a file name or a type may hold blanks, and the tabs may have become blanks.
 _SITE = re.compile(rb"(\d{1,9})\s+(\S+)\s+(\S.{0,1000}?)\s+(\d{1,9})\s+(\S.{0,1000}?)\s+(\d{1,9})")
 _TABBED_SITE = re.compile(rb"(\d{1,9})\t([^\t]+)\t([^\t]*)\t(\d{1,9})\t([^\t]*)\t(\d{1,9})")

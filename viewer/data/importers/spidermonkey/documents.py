@@ -11,7 +11,7 @@ from viewer.data.reading.source import Source
 from viewer.data.reading.text import decode
 
 _OPENING = re.compile(rb'\{\s*+"')
-_NEXT_BRACKET = re.compile(rb'(?:[^"{}\[\]]++|"(?:[^"\\\n]++|\\.)*+")*+([{}\[\]])')
+_NEXT_BRACKET = re.compile(rb'(?>[^"{}\[\]]++|"(?>[^"\\\n]++|\\.)*+")*+([{}\[\]])')
 _CLOSERS = {b"{": b"}", b"[": b"]"}
 _DEEPEST = 200
 _LARGEST = 1e18

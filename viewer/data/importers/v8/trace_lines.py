@@ -40,12 +40,12 @@ _START = re.compile(rb"(?:%b[ \t]*+|(?<![\d.]))(?P<end>\d{1,15}+)%b" % (_ISOLATE
 _LONGEST_STAMP = 64  # bytes of isolate and time
 _PLAIN = re.compile(
     (
-        rb"(?: \([a-z][^)\n]{0,40}+\))*+ (?P<before>%f) \((?P<reserved_before>%f)\)"
+        rb"(?> \([a-z][^)\n]{0,40}+\))*+ (?P<before>%f) \((?P<reserved_before>%f)\)"
         rb" -(?:>|\\u003e) (?P<after>%f) \((?P<reserved>%f)\) MB,(?: pooled: %f MB,)? (?P<pause>%f)(?: / %f)? ms"
         rb"(?: \(\+ (?P<marking>%f) ms in (?P<steps>%f) steps[^)\n]{0,200}+\))?"
         rb"(?: \(average mu = -?%f, current mu = (?P<minus>-)?(?P<utilisation>%f)\))?"
         # The last words of a process cut each line short, and run the next one on.
-        rb"(?P<reason>(?:[^\n\[]++|\[(?!\d))*+)"
+        rb"(?P<reason>(?>[^\n\[]++|\[(?!\d))*+)"
     )
     .replace(b"%f", ANY_NUMBER)
     .replace(b" ", rb"[ \t]++")

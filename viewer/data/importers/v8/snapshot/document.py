@@ -50,8 +50,8 @@ _LOCATION_FIELDS = ("object_index", "script_id", "line", "column")
 _START = re.compile(rb'"snapshot"\s*+:\s*+')
 _LIST_START = re.compile(rb'"(nodes|edges|locations|strings)"\s*+:\s*+\[')
 _LONGEST_LIST_START = 200
-_STRING = rb'\s*+"(?:[^"\\]++|\\.)*+"\s*+'
-_STRINGS_WITH_COMMAS = re.compile(rb"(?:%s,)*+" % _STRING)
+_STRING = rb'\s*+"(?>[^"\\]++|\\.)*+"\s*+'
+_STRINGS_WITH_COMMAS = re.compile(rb"(?>%s,)*+" % _STRING)
 _LAST_STRING = re.compile(rb"(%s|\s*+)\]" % _STRING)
 
 
