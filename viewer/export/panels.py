@@ -37,6 +37,8 @@ class Cell:
 
 @dataclass
 class PanelRow:
+    """A row of a table or tree in a page, with the rows under it."""
+
     cells: list[Cell]
     swatch: str = ""
     detail: str = ""

@@ -35,6 +35,12 @@ class ProcessTree:
         return []
 
 
+def cpu_time(process: psutil.Process) -> float:
+    """Return the seconds for which a process has run so far, in user and in system mode."""
+    times = process.cpu_times()
+    return times.user + times.system
+
+
 class Companion:
     """A recorder's work while the program runs. No two of its methods run at once, and each needs a timeout.
 

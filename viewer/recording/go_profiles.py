@@ -13,7 +13,7 @@ from viewer.complaints import complain
 from viewer.data.errors import ProfileError, Unreadable
 from viewer.data.importers.go.pprof_schema import decode
 from viewer.data.writing.replacing import PRIVATE_FILE
-from viewer.recording.companion import Companion, ProcessTree
+from viewer.recording.companion import Companion, ProcessTree, cpu_time
 from viewer.recording.pprof_port import Endpoint, PortFinder
 from viewer.recording.recorder import holds_any
 
@@ -104,14 +104,9 @@ class ProcessProfiles(Companion):
         if not (endpoint := self._finders.setdefault(process, PortFinder(process)).endpoint()):
             return None
         series = self.series.setdefault(process.pid, ProfileSeries(self._stem, process.pid, collects=self._collects))
-        started, cpu_before = time.monotonic(), _cpu_seconds(process)
+        started, cpu_before = time.monotonic(), cpu_time(process)
         series.add(endpoint)
-        return min(time.monotonic() - started, _cpu_seconds(process) - cpu_before)  # Waiting for a core is no cost.
-
-
-def _cpu_seconds(process: psutil.Process) -> float:
-    times = process.cpu_times()
-    return times.user + times.system
+        return min(time.monotonic() - started, cpu_time(process) - cpu_before)  # Waiting for a core is no cost.
 
 
 class UrlProfiles(Companion):

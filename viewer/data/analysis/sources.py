@@ -63,6 +63,12 @@ def find_source(origin: Origin, name: str, search: Search) -> SourceFile | None:
     return SourceFile(path, is_kept=False) if path else None
 
 
+def file_to_edit(origin: Origin, name: str, search: Search, found: SourceFile) -> Path:
+    """Return the file itself if it is at hand, since an edit belongs there and not in a kept copy."""
+    original = find_original(origin, name, search) if found.is_kept else None
+    return original or found.path
+
+
 def _kept_copy(origin: Origin, name: str) -> Path | None:
     folders = [Path(origin.files[0].state.path).parent]
     if saved := origin.investigation:

@@ -120,7 +120,8 @@ class LineBuffer:
 
     def first_times(self, rows: Array) -> list[tuple[int, ...]]:
         """Return the collector's first distinct times for the writer of these rows, in a form that sorts."""
-        return self._first_times[int(np.bincount(self.columns["name"][rows]).argmax())]
+        commonest_name = int(np.bincount(self.columns["name"][rows]).argmax())
+        return self._first_times[commonest_name]
 
     def name_by_process_id(self, process_id: re.Pattern[bytes]) -> None:
         """Add the id that a runtime puts on its own lines to their names, if it tells processes apart."""
@@ -130,6 +131,8 @@ class LineBuffer:
             names = list(self.names)
             for row, match in enumerate(matches):
                 if match:
-                    self._first_times.setdefault(new := self.names[(names[name[row]] + b" " + match["id"]).strip()], [])
+                    with_id = names[name[row]] + b" " + match["id"]
+                    new = self.names[with_id.strip()]
+                    self._first_times.setdefault(new, [])
                     name[row] = new
                     self.certain_names.add(new)

@@ -60,7 +60,8 @@ def oldest_first(lines: LineBuffer, rows: Array, *, keeps_ties: bool) -> Array:
 
 
 def _first_clocks(lines: LineBuffer, rows: Array) -> list[float]:
-    return list(islice(lines.clocks(rows[lines.columns["is_own"][rows] > 0]), CLOCKS_COMPARED))
+    own_rows = rows[lines.columns["is_own"][rows] > 0]
+    return list(islice(lines.clocks(own_rows), CLOCKS_COMPARED))
 
 
 def _falls(clocks: list[float]) -> int:

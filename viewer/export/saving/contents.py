@@ -65,6 +65,8 @@ class RunToSave:
 
 @dataclass
 class SaveContents:
+    """All that one saved file would hold."""
+
     runs: list[RunToSave]
     shows: Shows = "run"
     bookmarks: Sequence[Bookmark] = ()

@@ -12,7 +12,7 @@ from viewer.complaints import complain
 from viewer.data.errors import UsageError
 from viewer.data.importers.jvm.setup import LAST_WITH_LEGACY_LOG
 from viewer.data.writing.replacing import PRIVATE_FILE, PRIVATE_FOLDER
-from viewer.recording.companion import Companion, ProcessTree
+from viewer.recording.companion import Companion, ProcessTree, cpu_time
 from viewer.recording.jvm import flags
 from viewer.recording.jvm.commands import ask, is_listening, version_of
 from viewer.recording.jvm.files import JvmFiles
@@ -95,11 +95,11 @@ class JvmCompanion(Companion):
     def _count_classes(self, jvm: psutil.Process) -> float:
         """Add a class histogram under its date, and return the seconds that it cost."""
         logged_before = self.files.log_size()
-        started, cpu_before = time.monotonic(), _cpu_seconds(jvm)
+        started, cpu_before = time.monotonic(), cpu_time(jvm)
         with _keeping_the_heaps_size(jvm), _without_gc_warnings(jvm):
             table = ask(jvm, "GC.class_histogram")
             seconds, date = time.monotonic() - started, datetime.now().astimezone()
-            cpu_seconds = _cpu_seconds(jvm) - cpu_before
+            cpu_seconds = cpu_time(jvm) - cpu_before
         if not (total := _TOTAL.search(table)):  # It ended meanwhile.
             raise psutil.NoSuchProcess(jvm.pid)
         has_garbage = _NOT_COLLECTED in self.files.log_from(logged_before)
@@ -165,8 +165,3 @@ def _is_shutting_down(jvm: psutil.Process) -> bool:
     """Return whether a JVM runs its shutdown hooks, or has no thread left that keeps it alive."""
     threads = ask(jvm, "Thread.print")
     return "at java.lang.Shutdown." in threads or not set(_USER_THREAD.findall(threads)) - {"DestroyJavaVM"}
-
-
-def _cpu_seconds(process: psutil.Process) -> float:
-    times = process.cpu_times()
-    return times.user + times.system

@@ -23,6 +23,8 @@ _MARGINS = 56  # round the title and between the parts
 
 
 class PaneHeader(QWidget):
+    """The title of a pane, with its controls."""
+
     proposed = Signal(object)
 
     def __init__(self, *, interactive: bool = True) -> None:

@@ -12,7 +12,7 @@ from viewer.data.analysis.live.groupings import bands_of, bands_within
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import SourceSpan, parse_source
 from viewer.data.analysis.selection import Selection
-from viewer.data.analysis.sources import Search, changed_since_run, find_original, find_source
+from viewer.data.analysis.sources import Search, changed_since_run, file_to_edit, find_source
 from viewer.data.analysis.stacks.by_line import Listing
 from viewer.data.analysis.stacks.code import procedure_of, procedures
 from viewer.data.analysis.stacks.lines import has_lines
@@ -102,8 +102,7 @@ def source(run: Run, selection: Selection) -> Content:
         text = f"{file} (line {first}) is not beside the profile. Choose its folder with File > Source Root."
         return Content("source", "Source", f"{file}:{first}", hint=Advice(text))
     lines = listing.lines()
-    # An edit belongs in the file itself, and not in the copy.
-    path = (find_original(origin(run), file, search) if listing.is_kept else None) or listing.path
+    path = file_to_edit(origin(run), file, search, listing)
     count = len(lines)
     is_by_line = has_lines(run) and not _is_about_a_placed_type(run, selection)
     figures = (line_columns if is_by_line else _columns_by_declaration)(run, selection, Listing(file, count))

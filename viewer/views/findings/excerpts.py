@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import parse_source
-from viewer.data.analysis.sources import Search, changed_since_run, find_original, find_source, is_in_saved_file
+from viewer.data.analysis.sources import Search, changed_since_run, file_to_edit, find_source, is_in_saved_file
 from viewer.data.run import Run
 from viewer.data.saved.origin import origin
 from viewer.views.content.common import SourceLine
@@ -42,8 +42,7 @@ def excerpt(run: Run, src: str | None, source_root: str | None) -> Excerpt | Non
         return None
     first = max(span.first_line - (span.last_line == span.first_line), 1)
     texts = textwrap.dedent("\n".join(lines[first - 1 : first - 1 + _LINES])).split("\n")
-    # An edit belongs in the file itself, and not in the copy.
-    path = (find_original(origin(run), span.file, search) if listing.is_kept else None) or listing.path
+    path = file_to_edit(origin(run), span.file, search, listing)
     return Excerpt(
         lines=[
             ExcerptLine(number, _bounded(text), is_blamed=span.first_line <= number <= span.last_line)

@@ -175,7 +175,8 @@ def _figure(keys: Sequence[str], rows: list[RunGroup], metrics: list[list[dict[s
     if (is_known := ranked & ~is_bound).any():
         is_upper_bound = np.array([own is Quality.UPPER_BOUND for own in quality])
         ranked &= is_known | (is_upper_bound & (median <= median[is_known].min()))
-    return FigureColumn(key, next(own[0] for own in alike if own), median, low, high, quality, ranked)
+    example = next(own[0] for own in alike if own)
+    return FigureColumn(key=key, example=example, median=median, low=low, high=high, quality=quality, ranked=ranked)
 
 
 def unbeaten(x: FigureColumn, y: FigureColumn) -> Rows:

@@ -90,7 +90,10 @@ def site_on_stacks(run: Run, recorded: Census, site: Site, procedure: int, bands
         rises[bands] = _rises(recorded, bands)
         site = replace(site, src=place_of_bands(run, recorded.id, rises, procedure) or site.src)
     site = replace(site, by_way_of=by_way_of(run, nodes, weights))
-    return adviser_of(run).refine_site(run, site, int(nodes[_rises(recorded, bands).argmax()])) if len(bands) else site
+    if not len(bands):
+        return site
+    rises_most = int(nodes[_rises(recorded, bands).argmax()])
+    return adviser_of(run).refine_site(run, site, rises_most)
 
 
 def _rises(recorded: Census, bands: BandIds) -> Sizes:

@@ -27,6 +27,8 @@ class GhcCollections:
 
 @dataclass
 class GhcEvidence:
+    """What the linker needs of one of GHC's files."""
+
     kind: Literal["eventlog", "hp", "prof", "log"]
     words: set[str] = field(default_factory=set)  # of the command line, after the program
     collections: GhcCollections | None = None

@@ -17,6 +17,8 @@ _MOST_FRAMES = 1_000_000_000
 
 
 class GoFrame(NamedTuple):
+    """One call in a stack of a profile."""
+
     function: str
     file: str = ""
     line: int = 0

@@ -32,6 +32,8 @@ _LONGEST_LINE = 100_000
 
 
 class MassifFrame(NamedTuple):
+    """One call in the tree of a snapshot."""
+
     function: str
     file: str | None = None  # or the library, if there is no debugging information
     line: str | None = None
@@ -42,12 +44,16 @@ Stack = tuple[MassifFrame, ...]
 
 
 class MassifHeader(NamedTuple):
+    """The lines before the first snapshot."""
+
     desc: str = ""  # massif's own flags
     cmd: str = ""
     time_unit: str = "i"
 
 
 class MassifSnapshot(NamedTuple):
+    """The heap at one moment."""
+
     time: float
     total: int  # heap, overhead and stacks
     stacks: list[tuple[Stack, int]]  # none if it has no tree

@@ -17,6 +17,8 @@ class FileKind(IntEnum):
 
 @dataclass
 class MercuryEvidence:
+    """What the linker needs of one of Mercury's files."""
+
     origin: FileKind
     #: Self costs by procedure, for each of entries, seconds, words and cells that the file records.
     costs: dict[str, dict[int, float]] = field(default_factory=dict)

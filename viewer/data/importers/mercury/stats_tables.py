@@ -25,6 +25,8 @@ class Overall(NamedTuple):
 
 
 class StatsTable(NamedTuple):
+    """The rows of one kind of table, from all the blocks of a log."""
+
     block: Array  # the index of each row's block
     names: list[bytes]
     cells: Array

@@ -21,11 +21,15 @@ _GLANCE = 64 << 10  # bytes
 
 
 class ProcessThread(NamedTuple):
+    """Who saved a file, as its name tells."""
+
     process: int
     thread: int  # 0 is the main one
 
 
 class FileTimes(NamedTuple):
+    """Where a series of files stands in the run."""
+
     track: Track
     times: list[float]  # of each file
 

@@ -180,7 +180,8 @@ class Naming:
     def _of_variables(self, variables: References) -> Iterator[tuple[int, Owner]]:
         texts, files = self._names.texts, Interner[str]()
         places, place_of_variable = np.unique(self._places_of_scopes(variables.source), return_inverse=True)
-        file_of_place = [files[texts[place].rpartition(":")[0] if place >= 0 else ""] for place in places.tolist()]
+        sources = [texts[place] if place >= 0 else "" for place in places.tolist()]
+        file_of_place = [files[src.rpartition(":")[0]] for src in sources]
         keys = np.array(file_of_place, np.int64)[place_of_variable] * len(texts) + variables.field
         distinct, row, counts = np.unique(keys, return_inverse=True, return_counts=True)
         paths = list(files)

@@ -36,7 +36,8 @@ class CollectionReader:
         if len(info := rare.only(Event.HEAP_INFO)):
             self._generations = info.field(Event.HEAP_INFO, payloads.HEAP_INFO["generations"])[0]
             self.nursery = info.field(Event.HEAP_INFO, payloads.HEAP_INFO["nursery"])[0]
-        self._starts.update(dict(enumerate(np.bincount(events.capability[events.id == Event.GC_START]).tolist())))
+        starts_by_capability = np.bincount(events.capability[events.id == Event.GC_START])
+        self._starts.update(dict(enumerate(starts_by_capability.tolist())))
         self._ends += int(np.count_nonzero(events.id == Event.GC_END))
         self._statistics += int(np.count_nonzero(events.id == Event.GC_STATS))
         rows, readings = self._pairer.read(*events.for_a_kernel())

@@ -26,6 +26,8 @@ _NO_END = (
 
 
 class EventFramer:
+    """Cuts the blocks of an eventlog into events, by the sizes that its header declares."""
+
     def __init__(self, recording: Recording, blocks: Iterator[bytes]) -> None:
         self._recording = recording
         first = next(blocks, b"")

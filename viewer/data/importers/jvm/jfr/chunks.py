@@ -30,6 +30,8 @@ _CHECKPOINT = 1  # as a record's type
 
 
 class ChunkHeader(NamedTuple):
+    """The fixed fields at the start of a chunk."""
+
     magic: bytes
     major_version: int
     size: int
@@ -48,6 +50,8 @@ class ChunkHeader(NamedTuple):
 
 
 class ConstantPool(NamedTuple):
+    """Where in a chunk the value for each key of one type lies."""
+
     keys: Array  # sorted
     offsets: Array  # of their values
 

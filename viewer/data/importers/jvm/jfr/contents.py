@@ -63,6 +63,8 @@ _SECONDS = {None: 1e-9, "ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1}
 
 @dataclass
 class JfrContents:
+    """What has been decoded of a flight recording, before it is linked."""
+
     start: float  # in seconds since 1970
     stop: float
     size: int

@@ -34,6 +34,8 @@ _JDK_9_PREFIXES = {"com.oracle.jdk.": "jdk.", "com.oracle.jfr.types.": "jdk.type
 
 
 class DecodingStep(NamedTuple):
+    """One instruction for the kernel that decodes a record."""
+
     operation: int
     argument: int = 0
     column: int = _NO_COLUMN
@@ -44,6 +46,8 @@ KEY_AND_OFFSET = np.array([DecodingStep(_VARINT, 0, 0), DecodingStep(_SKIP, 0, 1
 
 
 class JfrField(NamedTuple):
+    """A field of a type, as the metadata declares it."""
+
     type: "Type"
     is_key: bool  # into the constant pool of its type
     is_array: bool

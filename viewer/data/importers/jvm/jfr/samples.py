@@ -29,6 +29,8 @@ _SLACK = 60
 
 
 class JfrFrame(NamedTuple):
+    """One call in a stack of a flight recording."""
+
     class_name: str  # empty for native code
     method: str
     line: int  # 0 if unknown
@@ -51,6 +53,8 @@ class Sites(NamedTuple):
 
 
 class JfrSamples(NamedTuple):
+    """Weighted samples, as columns."""
+
     date: Array  # in seconds since 1970
     site: Array  # an index into `sites`
     weight: Array

@@ -11,6 +11,8 @@ from viewer.data.units import BINARY_FACTORS
 
 
 class MessageRole(Enum):
+    """What a line of the unified log tells."""
+
     COLLECTOR = auto()
     SETTING = auto()
     PAUSE = auto()

@@ -54,7 +54,7 @@ class Graph:
         self._check_time = check_time
         self.objects: list[Any] = []
         self._numbers = dict.fromkeys(map(id, hidden), 0)  # by id; the probe's own objects count as the root
-        self._hidden = hidden
+        self._hidden = hidden  # kept alive, so that no other object gets one of their ids
         self._layouts: dict[int, Layout] = {}  # by the id of the class
         self._readers: dict[int, Callable[[Any, int], int]] = {}  # likewise; each adds edges, and returns more bytes
         self._types, self._sizes = array("i"), array("q")  # by object
