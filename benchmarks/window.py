@@ -34,7 +34,7 @@ def _actions(window: "Window") -> dict[str, Callable[[], object]]:
         return Range(track.id, start, stop)
 
     def click() -> None:
-        lines = chance.choice(tables).lines
+        lines = chance.choice([table for table in tables if table.lines.rowCount()]).lines
         if change := lines.target(chance.randrange(min(lines.rowCount(), 50))).click:
             session.state.propose(change)
 
@@ -42,8 +42,8 @@ def _actions(window: "Window") -> dict[str, Callable[[], object]]:
         table = chance.choice(tables)
         table.sort_by(chance.randrange(table.lines.columnCount()))
 
-    actions: dict[str, Callable[[], object]] = {"row click": click, "sort": sort}
-    if tables[0].lines.table.outline:
+    actions: dict[str, Callable[[], object]] = {"row click": click, "sort": sort} if tables else {}
+    if tables and tables[0].lines.table.outline:
         actions["expand"] = lambda: tables[0].toggle(chance.randrange(min(tables[0].lines.rowCount(), 5)))
     if track:
         actions["range drag"] = lambda: session.state.propose(setting(range=some_range()))

@@ -36,6 +36,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if name != "record":  # The program that it runs would inherit these.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")  # Most arrays are used once, so huge pages only cost.
+    if arguments is None:
+        # DuckDB imports pandas for each parameter of a query. No command needs it, and this way it is not looked for.
+        sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
     gc.set_threshold(100_000)  # Imports and parsers make many objects and few cycles.
     atexit.register(gc.freeze)  # A last search for cycles would only delay the exit.
     if "_ARGCOMPLETE" in os.environ:  # The script that --completion prints is asking.

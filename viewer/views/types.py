@@ -69,7 +69,8 @@ def types(run: Run, selection: Selection) -> Content:
     cost_columns.hide_growth_if_crowded(table)
     table.zero_cost = cost_columns.zero_cost_rows(table.columns, len(names))
     if selection.search:
-        matching = matches(names, selection.search)
+        in_census = groups.searchable.matches(selection.search) if groups else np.zeros(0, bool)
+        matching = np.concatenate([in_census, matches(names[len(in_census) :], selection.search)])
         if groups:
             matching[groups.group_of_band[bands_matching(run, groups.census.id, selection.search)]] = True
         table.included, table.zero_cost = table.included & matching, None

@@ -36,6 +36,11 @@ def cached_recent(function: Callable[Concatenate[Run, P], T]) -> Callable[Concat
     return cached(function, _RECENT_RESULTS)
 
 
+def cached_last(function: Callable[Concatenate[Run, P], T]) -> Callable[Concatenate[Run, P], T]:
+    """`cached`, for a result that is too large to keep more than one of."""
+    return cached(function, 1)
+
+
 def share_results(run: Run, other: Run, functions: Iterable[Callable[..., object]]) -> None:
     """Let two runs over one database compute these cached functions once between them."""
     for function in functions:

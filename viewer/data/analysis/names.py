@@ -20,10 +20,21 @@ class SourceSpan(NamedTuple):
     last_line: int
 
 
+class SearchIndex:
+    """Texts that are searched again and again."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._lowered = [text.lower() for text in texts]
+
+    def matches(self, search: str) -> Mask:
+        """Return which texts hold the search, in any case."""
+        wanted = search.lower()
+        return np.array([wanted in text for text in self._lowered], bool)
+
+
 def matches(texts: Iterable[str], search: str) -> Mask:
     """Return which texts hold the search, in any case."""
-    wanted = search.lower()
-    return np.array([wanted in text.lower() for text in texts], bool)
+    return SearchIndex(texts).matches(search)
 
 
 def tell_apart(names: Sequence[str], details: Iterable[str | None], join: Callable[[str, str], str]) -> list[str]:

@@ -60,7 +60,16 @@ class Tree:
 
     def under(self, marked: Mask) -> Mask:
         """Return which nodes lie at or under any of the marked ones."""
-        return np.asarray(np.maximum.accumulate(np.where(marked, self.last, -1)) >= np.arange(len(self)))
+        tops = self.outermost(marked)
+        # Runs of nodes outside a subtree and inside one take turns.
+        edges = np.column_stack([tops, self.last[tops] + 1]).ravel()
+        lengths = np.diff(edges, prepend=0, append=len(self))
+        return np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)
+
+    def over(self, marked: Mask) -> Mask:
+        """Return which nodes lie at or over any of the marked ones."""
+        marked_so_far = np.cumsum(marked, dtype=np.int32)
+        return np.asarray(marked | (marked_so_far.take(self.last) > marked_so_far))
 
     def outermost(self, marked: Mask) -> NodeIds:
         """Return the marked nodes that have no marked ancestor."""

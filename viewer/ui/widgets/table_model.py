@@ -75,8 +75,8 @@ class TableModel(QAbstractTableModel):
         if not (column.bar or column.unit == "bar") or column.fill is not None:
             return 1
         if section not in self._longest_bars:
-            values = column.numbers if self.table.included is None else column.numbers[self.table.included]
-            self._longest_bars[section] = float(np.fmax.reduce(values, initial=0)) or 1
+            included = True if self.table.included is None else self.table.included
+            self._longest_bars[section] = float(np.fmax.reduce(column.numbers, initial=0, where=included)) or 1
         return self._longest_bars[section]
 
     def rowCount(self, parent: Index = _TOP) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.live.by_row import live_by_code
-from viewer.data.analysis.live.focus import is_only_of, samples_of, series_with
+from viewer.data.analysis.live.focus import is_only_of, offered_breakdowns, samples_of, series_with
 from viewer.data.analysis.live.groupings import bands_of, bands_within
 from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.selection import Change, Scope, Selection, Subject, displaying, folding
@@ -21,7 +21,7 @@ from viewer.data.model.tree import Tree
 from viewer.data.run import Run
 from viewer.views.code.own_code import correcting_menu
 from viewer.views.content import Choice, Content, Switch, Unrecorded
-from viewer.views.content.common import Lazy, Target, coded, numerals, subject_target
+from viewer.views.content.common import Lazy, Target, coded, numerals, row_numerals, subject_target
 from viewer.views.content.tables import Column, Table
 from viewer.views.cost_columns import cost_columns, live_columns, row_tip
 from viewer.views.glossary import GLOSSARY
@@ -40,6 +40,22 @@ class NodeCosts(NamedTuple):
     totals: Array
     unit: str
     scope: Scope
+
+
+def for_node_costs(run: Run, selection: Selection) -> Selection:
+    """Return just those parts of a selection that the nodes' costs follow. A click on a node changes none of them."""
+    recorded = series_with(run, selection, "node")
+    of_series = (each for each in offered_breakdowns(run, selection) if recorded and each.series == recorded.id)
+    return Selection(
+        range=selection.range,
+        moment=selection.moment,
+        subjects=tuple(subject for subject in selection.subjects if subject in selection.narrowing),
+        drill=selection.drill,
+        breakdown=next(of_series, None),
+        track=selection.track,
+        measure=selection.measure,
+        thread=selection.thread,
+    )
 
 
 def live_at_peak(run: Run, selection: Selection) -> NodeCosts | None:
@@ -76,7 +92,7 @@ def path_cells(run: Run, tree: Tree) -> Lazy:
 def id_columns(parent: Array) -> list[Column]:
     """Return each node's id and its parent's, with which an export can be made a tree again at any depth."""
     return [
-        Column("id", "Id", "text", numerals(np.arange(len(parent))), shown=False),
+        Column("id", "Id", "text", row_numerals(len(parent)), shown=False),
         Column("parent", "Parent", "text", numerals(parent), shown=False),
     ]
 

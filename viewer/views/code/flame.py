@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data import units
+from viewer.data.analysis.database import cached_last
 from viewer.data.analysis.selection import MAIN_MEASURES, MainMeasure, Scope, Selection, displaying
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.costs import CostFilter, read_costs
 from viewer.data.analysis.stacks.inverted import inverted_tree
+from viewer.data.array_types import Amounts, NodeIds
 from viewer.data.arrays import Array
 from viewer.data.model.tree import Tree
 from viewer.data.run import Run
@@ -60,11 +62,10 @@ def lay_out(children: Callable[[int], Array], tops: Array, totals: Array) -> tup
     waiting = [(tops, 0.0, 1.0, 0)]  # siblings, with their parent's left edge and width, and their level
     while waiting:
         nodes, left, room, level = waiting.pop()
-        widths = totals[nodes] / whole
-        widths *= min(1, room / (widths.sum() or 1))  # Rounded percentages can exceed their parent's.
-        wide = np.flatnonzero(widths >= _NARROWEST)
-        for at in wide[np.argsort(-widths[wide], kind="stable")].tolist():
-            node, width = int(nodes[at]), float(widths[at])
+        shares = (totals[nodes] / whole).tolist()
+        scale = min(1, room / (sum(shares) or 1))  # Rounded percentages can exceed their parent's.
+        wide = [(int(nodes[at]), share * scale) for at, share in enumerate(shares) if share * scale >= _NARROWEST]
+        for node, width in sorted(wide, key=lambda box: -box[1]):
             boxes.append((node, left, width, level))
             if level < _MOST_LEVELS and len(callees := children(node)):
                 waiting.append((callees, left, width, level + 1))
@@ -78,19 +79,36 @@ def box_at(left: Array, width: Array, level: Array, x: float, y: float) -> int |
     return int(hits[0]) if len(hits) else None
 
 
-def flame(run: Run, selection: Selection, *, inverted: bool = False) -> Content:
-    view = "inverted-flame" if inverted else "flame"
+class _Layout(NamedTuple):
+    """The boxes of a flame graph, with the tree and the costs that they are of."""
+
+    widths: Widths
+    tree: Tree
+    tops: NodeIds
+    totals: Amounts
+    boxes: tuple[Array, Array, Array, Array]  # as `lay_out` returns them
+
+
+@cached_last
+def _layout(run: Run, selection: Selection, inverted: bool) -> _Layout | None:
     if not ((tree := code.call_tree(run)) and (widths := _widths(run, selection))):
-        return common.without_code(run, view, "No costs were recorded.")
-    subtree, known = code.drilled_subtree(run, selection.code_drill), code.procedures(run)
-    tops, totals = subtree.tops, widths.totals
+        return None
+    tops, totals = code.drilled_subtree(run, selection.code_drill).tops, widths.totals
     if inverted:
         callers = inverted_tree(run, selection.code_drill)
         tree, tops, totals = callers.tree, callers.tree.roots, callers.sums(widths.self_costs)
-    nodes, left, width, level = lay_out(tree.children, tops, totals)
+    return _Layout(widths, tree, tops, totals, lay_out(tree.children, tops, totals))
+
+
+def flame(run: Run, selection: Selection, *, inverted: bool = False) -> Content:
+    view = "inverted-flame" if inverted else "flame"
+    if not (layout := _layout(run, common.for_node_costs(run, selection), inverted)):
+        return common.without_code(run, view, "No costs were recorded.")
+    subtree, known = code.drilled_subtree(run, selection.code_drill), code.procedures(run)
+    widths, tree, tops, totals, (nodes, left, width, level) = layout
     owners, levels = tree.procedure[nodes].astype(int), int(level.max(initial=0)) + 1
     palette = colours(run, selection.measure or widths.measure)
-    highlighted = _highlighted(run, selection, tree, inverted=inverted)[nodes]
+    highlighted = _highlighted(run, selection, tree, nodes, inverted=inverted)
     pairs = zip(owners.tolist(), highlighted, strict=True)
     fills: list[Colour] = [palette.get(known.unique_name[owner], "frame") if on else "track" for owner, on in pairs]
     boxes = Layer("boxes", 0, left, -level, -level - 1, left + width, known.name[owners], fills)
@@ -123,15 +141,15 @@ def flame(run: Run, selection: Selection, *, inverted: bool = False) -> Content:
     )
 
 
-def _highlighted(run: Run, selection: Selection, tree: Tree, *, inverted: bool) -> Array:
-    """Return which nodes the search or the selected subject singles out."""
+def _highlighted(run: Run, selection: Selection, tree: Tree, nodes: NodeIds, *, inverted: bool) -> Array:
+    """Return which of these nodes the search or the selected subject singles out."""
     if selection.search:
-        return np.asarray(code.matching_procedures(run, selection.search)[tree.procedure])
+        return np.asarray(code.matching_procedures(run, selection.search)[tree.procedure[nodes]])
     if not selection.code:
-        return np.ones(len(tree), bool)
+        return np.ones(len(nodes), bool)
     if not inverted:
-        return tree.under(code.nodes_of(run, selection.code))
-    return tree.under(code.procedures_of(run, selection.code)[tree.procedure])
+        return np.asarray(code.nodes_under(run, selection.code)[nodes])
+    return np.asarray(tree.under(code.procedures_of(run, selection.code)[tree.procedure])[nodes])
 
 
 def _stacks(run: Run, subtree: code.Subtree, widths: Widths, *, inverted: bool) -> Iterator[tuple[list[str], int]]:

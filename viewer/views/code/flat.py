@@ -10,13 +10,14 @@ from viewer.data.analysis.selection import Selection, Subject
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.analysis.stacks.places import short_place
+from viewer.data.arrays import with_last
 from viewer.data.run import Run
 from viewer.views import cost_columns
 from viewer.views.code import common
 from viewer.views.code.own_code import library_switch
 from viewer.views.colours import colours
 from viewer.views.content import Content
-from viewer.views.content.common import Target, subject_target
+from viewer.views.content.common import Target, coded, subject_target
 from viewer.views.content.tables import Column, Table
 
 
@@ -66,12 +67,13 @@ def _named_rows(run: Run, selection: Selection, by: str, in_periods: bool) -> Ta
         names[last] = without_procedure.pop() if len(without_procedure) == 1 else "(elsewhere)"
     table = Table([Column("name", "Name", "text", names)])
     if by == "procedure":
+        ids = with_last(np.arange(last), -1)
         for key, heading, texts in (
             ("module", "Module", known.module),
             ("src", "Source", known.src),
             ("label", "Label", known.label),
         ):
-            table.columns.append(Column(key, heading, "text", np.concatenate([texts, [None]]), shown=False))
+            table.columns.append(Column(key, heading, "text", coded(texts, ids), shown=False))
         table.detail = lambda row: short_place(run, known.src[row]) if row < last else None
     if (procedure := code.procedure_of(run, selection.code)) is not None:
         table.selected = int(rows.row_of_procedure[procedure])

@@ -29,7 +29,7 @@ def inverted(run: Run, selection: Selection) -> Content:
     table.numbering = selection.code_drill
     if selection.search:  # A match keeps its callers, and the way from the procedure that it calls.
         is_match = code.matching_procedures(run, selection.search)[tree.procedure]
-        table.included = tree.under(is_match) | (tree.totals(is_match.astype(int)) > 0)
+        table.included = tree.under(is_match) | tree.over(is_match)
     if subject := selection.code:
         stands_for = code.procedures_of(run, subject)[tree.procedure]
         table.selected = next(iter(tree.roots[stands_for[tree.roots]].tolist()), None)

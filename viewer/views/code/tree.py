@@ -1,10 +1,11 @@
 """The tree of stacks or call paths."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.analysis.database import cached_recent
+from viewer.data.analysis.database import cached, cached_last, cached_recent
 from viewer.data.analysis.selection import Selection, Subject
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.folded_run import unfolded
@@ -13,6 +14,7 @@ from viewer.data.analysis.stacks.library import nearest_marked
 from viewer.data.analysis.stacks.library_rows import library_rows
 from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.analysis.stacks.places import short_place
+from viewer.data.array_types import Amounts, Mask, NodeIds
 from viewer.data.arrays import Array
 from viewer.data.run import Run
 from viewer.views.code import common
@@ -26,8 +28,23 @@ from viewer.views.cost_columns import main_cost, self_and_total, sort_key, zero_
 from viewer.views.findings.opening import maker_of_selected_leak
 
 _MATCHES_OPENED = 12
+_HEAVY = 0.001  # of the largest cost
 _COLOURED = 0.005  # of the largest self cost: a node with less gets no swatch
 _PASSES_ON = 0.005  # a node whose self cost is under this share of its total merely passes it on
+
+
+class _Figures(NamedTuple):
+    """The costs of all nodes, and what follows from them alone."""
+
+    columns: list[Column]
+    main_self: Column | None
+    main_total: Column | None
+    zero_cost: Mask
+    is_costly: Mask | None  # Such a node has a swatch.
+    with_bars: list[tuple[Amounts, Amounts]]  # self and total
+
+    def passes_on(self, node: int) -> bool:
+        return all(np.nan_to_num(own[node]) <= _PASSES_ON * total[node] for own, total in self.with_bars)
 
 
 def call_tree(run: Run, selection: Selection) -> Content:
@@ -44,30 +61,22 @@ def call_tree(run: Run, selection: Selection) -> Content:
 
 def _tree_of(run: Run, selection: Selection, palette: Mapping[str, Colour]) -> Content:
     tree, known = code.call_tree(run), code.procedures(run)
-    self_costs, totals, entries = common.code_columns(run, selection, "node")
-    main_self, main_total = main_cost(self_costs, selection.measure), main_cost(totals, selection.measure)
-    zero_cost = None if selection.search else zero_cost_rows(totals, len(tree))
-    tops, included = (
-        code.drilled_subtree(run, selection.code_drill).tops,
-        _included(run, selection.code_drill, selection.search),
+    figures = _figures(
+        run, common.for_node_costs(run, selection), selection.display.tree_self, selection.folding.library
     )
-    pairs = zip(self_costs, totals, strict=True)
-    with_bars = [(np.nan_to_num(own.numbers), total.numbers) for own, total in pairs if own.bar]
+    main_self, main_total, is_costly = figures.main_self, figures.main_total, figures.is_costly
+    tops = code.drilled_subtree(run, selection.code_drill).tops
+    included = _included(run, selection.code_drill, selection.search)
     outline = Outline(
         tree.parent,
         children=lambda node: tops if node < 0 else tree.children(node),
         opened=_opened(run, selection, included, main_self, main_total),
-        passes=lambda node: all(own[node] <= _PASSES_ON * total[node] for own, total in with_bars),
+        passes=figures.passes_on,
     )
-    columns = common.text_columns(run, tree, "Name", known.name)
-    columns += self_and_total(self_costs, totals, selection.display.tree_self) + entries
-    columns += common.id_columns(tree.parent)
+    columns = [*common.text_columns(run, tree, "Name", known.name), *figures.columns, *common.id_columns(tree.parent)]
+    zero_cost = None if selection.search else figures.zero_cost
     table = Table(columns, included, zero_cost, sort_key(columns, selection.measure), outline)
-    if main_self:
-        is_costly = main_self.numbers > main_self.largest * _COLOURED
-        if selection.folding.library:  # The charts give a library's costs the colour of its caller.
-            is_own = ~own_code(run).folded[tree.procedure]
-            is_costly[nearest_marked(tree, is_own)[is_costly]] = True
+    if is_costly is not None:
         table.colour = lambda node: palette.get(known.unique_name[tree.procedure[node]]) if is_costly[node] else None
     if (subject := selection.code) and subject.dimension == "node":
         table.selected = code.node_of(run, subject)
@@ -84,6 +93,30 @@ def _tree_of(run: Run, selection: Selection, palette: Mapping[str, Colour]) -> C
     return Content("tree", common.code_title(run), "~ estimated" * estimated, table, switches=switches, hint=hint)
 
 
+@cached_last
+def _figures(run: Run, selection: Selection, shows_self: bool, is_own_code: bool) -> _Figures:
+    self_costs, totals, entries = common.code_columns(run, selection, "node")
+    main_self, main_total = main_cost(self_costs, selection.measure), main_cost(totals, selection.measure)
+    zero_cost = zero_cost_rows(totals, len(code.call_tree(run)))
+    is_costly = main_self.numbers > main_self.largest * _COLOURED if main_self else None
+    if is_costly is not None and is_own_code:  # The charts give a library's costs the colour of its caller.
+        is_costly[_nearest_own_nodes(run)[is_costly]] = True
+    return _Figures(
+        columns=self_and_total(self_costs, totals, shows_self) + entries,
+        main_self=main_self,
+        main_total=main_total,
+        zero_cost=zero_cost,
+        is_costly=is_costly,
+        with_bars=[(own.numbers, total.numbers) for own, total in zip(self_costs, totals, strict=True) if own.bar],
+    )
+
+
+@cached
+def _nearest_own_nodes(run: Run) -> NodeIds:
+    tree = code.call_tree(run)
+    return nearest_marked(tree, ~own_code(run).folded[tree.procedure])
+
+
 def _place(run: Run, procedure: int) -> str | None:
     """Return a procedure's file and line, or else its module, unless its name already says that."""
     known = code.procedures(run)
@@ -98,9 +131,7 @@ def _included(run: Run, drill: tuple[Subject, ...], search: str) -> Array | None
     """Return the nodes under the drill that match the search or lead to a match; None for all."""
     tree, inside = code.call_tree(run), code.drilled_subtree(run, drill).inside
     if search:
-        return np.asarray(
-            inside & (tree.totals(code.matching_procedures(run, search)[tree.procedure].astype(np.int32)) > 0)
-        )
+        return np.asarray(inside & tree.over(code.matching_nodes(run, search)))
     return inside if drill else None
 
 
@@ -112,9 +143,7 @@ def _opened(run: Run, selection: Selection, among: Array | None, own: Column | N
     """
     tree = code.call_tree(run)
     if selection.search and among is not None:
-        return _heaviest(
-            total, among & code.matching_procedures(run, selection.search)[tree.procedure], _MATCHES_OPENED
-        )
+        return _heaviest(total, among & code.matching_nodes(run, selection.search), _MATCHES_OPENED)
     subject = selection.code or maker_of_selected_leak(unfolded(run), selection)
     if subject and not selection.folding.opened:
         nodes = code.nodes_of(run, subject)
@@ -133,8 +162,10 @@ def _opened(run: Run, selection: Selection, among: Array | None, own: Column | N
 
 def _heaviest(column: Column | None, among: Array | None, most: int) -> list[int]:
     if among is None:
-        return [int(np.nanargmax(column.numbers))] if column else []
-    nodes = np.flatnonzero(among)
+        return [int(np.argmax(column.numbers == np.fmax.reduce(column.numbers)))] if column else []
+    # A search may match a million nodes, of which few are heavy.
+    heavy = among & (column.numbers > column.largest * _HEAVY) if column else among
+    nodes = np.flatnonzero(heavy if np.count_nonzero(heavy) >= most else among)
     if column and len(nodes):
         weights = -column.numbers[nodes]
         top = np.argpartition(weights, min(most, len(nodes)) - 1)[:most]

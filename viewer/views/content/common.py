@@ -68,6 +68,11 @@ def numerals(ids: Identities) -> Lazy:
     return Lazy.in_batches(len(ids), cells)
 
 
+def row_numerals(count: int) -> Lazy:
+    """Return the numbers of the rows themselves in the same way."""
+    return Lazy.in_batches(count, lambda rows: list(map(str, rows.tolist())))
+
+
 def cells_of_rows(values: Cells, rows: Rows) -> list[Any]:
     """Return the cells of many rows."""
     if isinstance(values, Lazy):

@@ -98,7 +98,7 @@ def _sizes(run: Run, series: int, layer_of_band: Array, count: int) -> Array:
 
 @cached_recent
 def _sums(run: Run, series: int, layer_of_band: bytes, count: int) -> Array:
-    return census(run, series).curves(np.frombuffer(layer_of_band, int), count)
+    return census(run, series).curves_of_few(np.frombuffer(layer_of_band, int), count)
 
 
 def _ranked(run: Run, groups: Grouping, present: Array, peaks: Array) -> list[HeapLayer]:

@@ -48,7 +48,7 @@ def _rows_of(run: Run, costs: StepCosts, by: str, subjects: tuple[Subject, ...])
     inside = np.ones(len(costs.cost), bool)
     for subject in (subject for subject in subjects if not subject.without):
         if subject.is_code and costs.node is not None:
-            inside &= (costs.node >= 0) & code.call_tree(run).under(code.nodes_of(run, subject))[costs.node]
+            inside &= (costs.node >= 0) & code.nodes_under(run, subject)[costs.node]
         elif subject.is_code and by == "procedure":
             inside &= pick(code.procedures_of(run, subject), costs.group, missing=False)
         elif subject.dimension == by:

@@ -12,13 +12,12 @@ from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.array_types import Amounts, Mask, Rows, Sizes
 from viewer.data.arrays import count_by, sum_by
 from viewer.data.kernels.forests import nearest_marked, subtree_sums
+from viewer.data.kernels.path_rows import rows_of_steps
 from viewer.data.model.heap_graph import Role
 from viewer.data.model.holding_paths import HoldingPath, Step
 from viewer.data.model.own_code import Code
 from viewer.data.model.owners import Claim
 from viewer.data.run import Run
-
-_OBJECTS_AT_ONCE = 250_000  # bounds the memory of the Python lists
 
 
 class Merged(NamedTuple):
@@ -39,24 +38,24 @@ def merge_paths(snapshot: Snapshot, wanted: Mask, *, shows_storage: bool = False
     is_step &= subtree_sums(holder, wanted) > 0
     is_step[0] = False
     shown = nearest_marked(holder, is_step)
-    merger, row_of = PathMerger(), np.full(len(holder) + 1, -1, np.int32)
-    rows_so_far, moves = row_of.data, dict[tuple[int, int, int, int], int]()
-    steps = np.flatnonzero(is_step)
-    for objects in np.array_split(steps, len(steps) // _OBJECTS_AT_ONCE + 1):
-        described = (objects, shown[holder[objects]], *(snapshot[name][objects] for name in ("field", "type", "name")))
-        for item, before, field, kind, name in zip(*(column.tolist() for column in described), strict=True):
-            if (move := (rows_so_far[before], field, kind, name)) not in moves:
-                role = snapshot.types[texts[kind]].role
-                step = PathStep(
-                    field=texts[field],
-                    type=texts[kind],
-                    name=texts[name] or texts[kind],
-                    is_specific=role is Role.SPECIFIC,
-                    is_root=role is Role.ROOT,
-                    is_own=_is_own(snapshot, item, role),
-                )
-                moves[move] = merger.extended(move[0], step)
-            rows_so_far[item] = moves[move]
+    merger, objects = PathMerger(), np.flatnonzero(is_step)
+    described = (objects, shown[holder[objects]], *(snapshot[name][objects] for name in ("field", "type", "name")))
+    steps = np.stack(described, axis=1, dtype=np.int32)
+
+    def row_after(before: int, line: int) -> int:
+        item, _, field, kind, name = steps[line].tolist()
+        role = snapshot.types[texts[kind]].role
+        step = PathStep(
+            field=texts[field],
+            type=texts[kind],
+            name=texts[name] or texts[kind],
+            is_specific=role is Role.SPECIFIC,
+            is_root=role is Role.ROOT,
+            is_own=_is_own(snapshot, item, role),
+        )
+        return merger.extended(before, step)
+
+    row_of = rows_of_steps(steps, len(holder), row_after)
     return Merged(merger, row_of[shown], is_step)
 
 

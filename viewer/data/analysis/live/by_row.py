@@ -24,7 +24,7 @@ class LiveSizes:
     """The live size of each of `count` rows over time. Only the few `rows` that have bands have a curve."""
 
     curves: Curves
-    rows: Rows
+    rows: Rows  # of each curve; -1 leaves it out
     count: int
 
     def peaks(self, samples: slice) -> Sizes:
@@ -50,9 +50,9 @@ class LiveSizes:
         return self.bounds_at(samples.stop - 1, cutoffs) - self.bounds_at(samples.start, cutoffs)
 
     def _by_row(self, values: Sizes) -> Sizes:
-        result = np.zeros(self.count)
+        result = np.zeros(self.count + 1)  # The last entry stands for -1.
         result[self.rows] = values
-        return result
+        return result[:-1]
 
 
 def self_live(recorded: Census, row_of_band: Rows, count: int) -> LiveSizes:
@@ -65,9 +65,9 @@ def self_live(recorded: Census, row_of_band: Rows, count: int) -> LiveSizes:
 def total_live(recorded: Census, tree: Tree, node_of_band: NodeIds, row_of_node: Rows | None, count: int) -> LiveSizes:
     """Return the live size of each node with its callees, or with `row_of_node` that of each row of nodes."""
     own = self_live(recorded, node_of_band, len(tree))
-    has_bands = np.zeros(len(tree), int)
-    has_bands[own.rows] = 1
-    rows = nodes = np.flatnonzero(tree.totals(has_bands))
+    has_bands = np.zeros(len(tree), bool)
+    has_bands[own.rows] = True
+    rows = nodes = np.flatnonzero(tree.over(has_bands))
     curve_of_node = np.arange(len(nodes))
     if row_of_node is not None:
         nodes = tree.outermost_of_groups(row_of_node, nodes[row_of_node[nodes] >= 0])

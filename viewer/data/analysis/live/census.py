@@ -23,9 +23,10 @@ from viewer.data.array_types import (
     Sizes,
     Times,
 )
-from viewer.data.arrays import spread
+from viewer.data.arrays import narrowed, spread, sum_by, sums_from_zero
 from viewer.data.run import Run
 
+_FEW = 10  # times as many rows: picking more out is slower than summing all
 CELLS_AT_ONCE = 250_000  # bounds the memory of a sum
 _SURE = 3  # standard deviations
 
@@ -130,6 +131,27 @@ class Census:
         count = len(self.times if samples is None else samples)
         parts = (slice(at, at + step) if samples is None else samples[at : at + step] for at in range(0, count, step))
         return np.vstack([np.zeros((0, groups)), *(self.sums(group_of_band, groups, part) for part in parts)])
+
+    def curves_of_few(self, group_of_band: GroupIds, groups: int) -> Sizes:
+        """Return `curves` over all samples. It is quicker when asked often, if one group or none has most bands."""
+        order, offsets = self._rows_by_band
+        lengths, column = np.diff(offsets), group_of_band + 1
+        largest = int(np.bincount(column, lengths, 1).argmax())
+        bands = np.flatnonzero(column != largest)
+        if lengths[bands].sum() > len(order) / _FEW:
+            return self.curves(group_of_band, groups)
+        selected = order[spread(offsets[bands], lengths[bands])]
+        sample = np.searchsorted(self.offsets, selected, "right") - 1
+        cell = sample * (groups + 1) + np.repeat(column[bands], lengths[bands])
+        sums = sum_by(cell, self.size[selected], len(self.times) * (groups + 1)).reshape(-1, groups + 1)
+        sums[:, largest] = (self.totals - sums.sum(axis=1)).round(3)  # A difference of sums leaves dust.
+        return sums[:, 1:]
+
+    @cached_property
+    def _rows_by_band(self) -> tuple[Rows, Offsets]:
+        """Its rows sorted by band, and where each band's start."""
+        order = np.argsort(narrowed(self.band_index), kind="stable")
+        return narrowed(order), sums_from_zero(np.bincount(self.band_index, minlength=self.band_count))
 
     def curve(self, bands: Mask) -> Sizes:
         """Return the sum of the marked bands in each sample."""

@@ -9,7 +9,7 @@ from viewer.data.analysis.database import cached, cached_recent
 from viewer.data.analysis.live.census import Census, census, series_tracks
 from viewer.data.analysis.live.curves import Curves
 from viewer.data.analysis.metadata import metadata, tracks
-from viewer.data.analysis.names import matches, tell_apart
+from viewer.data.analysis.names import SearchIndex, tell_apart
 from viewer.data.analysis.selection import Breakdown, Subject
 from viewer.data.analysis.stacks import code
 from viewer.data.array_types import BandIds, GroupIds, Mask, Sizes, Values
@@ -49,6 +49,10 @@ class Grouping:
     @cached_property
     def index(self) -> dict[str, int]:
         return {name: group for group, name in enumerate(self.names)}
+
+    @cached_property
+    def searchable(self) -> SearchIndex:
+        return SearchIndex(self.names)
 
     @cached_property
     def _first_band(self) -> BandIds:
@@ -149,7 +153,7 @@ def _bands_of_code(run: Run, recorded: Census, subject: Subject) -> Mask:
     own_bands = np.asarray(recorded.bands["procedure"] == code.procedure_of(run, subject))
     if not recorded.records("node"):
         return own_bands
-    nodes, under = recorded.bands["node"], code.call_tree(run).under(code.nodes_of(run, subject))
+    nodes, under = recorded.bands["node"], code.nodes_under(run, subject)
     # What the tree has no node for, such as the runtime's own data, is still part of the whole.
     without_node = (own_bands & (subject.dimension == "procedure")) | under.all()
     return np.where(nodes >= 0, under[nodes], without_node)
@@ -171,13 +175,13 @@ def followed_subjects(run: Run, series: int, subjects: tuple[Subject, ...]) -> t
 
 @cached_recent
 def bands_matching(run: Run, series: int, search: str) -> Mask:
-    return matches(_searchable(run, series), search)
+    return _searchable(run, series).matches(search)
 
 
 @cached
-def _searchable(run: Run, series: int) -> list[str]:
+def _searchable(run: Run, series: int) -> SearchIndex:
     recorded = census(run, series)
     # Not a stack's label: searching for a caller would highlight all its callees.
     label = "name" if recorded.records("node") else "label"
     attributes = (recorded.bands[name] for name in ("name", label, "type", "module", "subtype", "kind", "src"))
-    return ["\n".join(filter(None, texts)) for texts in zip(*attributes, strict=True)]
+    return SearchIndex("\n".join(filter(None, texts)) for texts in zip(*attributes, strict=True))

@@ -8,7 +8,7 @@ import numpy as np
 from viewer.data.analysis.caveats import caveats
 from viewer.data.analysis.database import cached, columns, filled_columns
 from viewer.data.analysis.losses import discounted, failure, loss
-from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.stacks.costs import periods
 from viewer.data.array_types import Amounts, Columns, Sizes, Times
@@ -108,8 +108,12 @@ class AllocationCurve(NamedTuple):
 
 def allocation_curve(run: Run, track: Track | None) -> AllocationCurve | None:
     """Return the running total from the heap's samples or from periods, if it has a clock and more than one step."""
-    if not (track and track.time_unit == "seconds"):
-        return None
+    return _allocation_curve(run, track.id) if track and track.time_unit == "seconds" else None
+
+
+@cached
+def _allocation_curve(run: Run, track_id: int) -> AllocationCurve | None:
+    track = tracks(run)[track_id]
     if has_samples(run, track, "allocated") and track.heap_samples > 1:
         times, sizes = heap_samples(run, track.id, "allocated")
         # What was allocated before an excerpt begins is no part of it.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.analysis.database import cached_recent, strings
+from viewer.data.analysis.database import cached, cached_recent, strings
 from viewer.data.analysis.losses import discounted, loss
 from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.metric import Metric, Quality, by_key
@@ -18,8 +18,8 @@ from viewer.data.analysis.pauses.stops import (
     phases,
     shares_in_range,
     shown_pauses,
+    time_cut_off,
     time_in_phase,
-    time_inside,
 )
 from viewer.data.analysis.stacks.costs import cuts_a_period, periods, periods_in
 from viewer.data.array_types import Amounts, Codes, Durations, Mask, Shares, Times
@@ -35,12 +35,14 @@ _CUT_PERIOD = "the range cuts a period, which counts whole if its middle is insi
 
 def percentile(values: Amounts, percent: int) -> float:
     """Return it interpolated between the two nearest ranks, as NumPy and DuckDB's quantile_cont do."""
+    return _percentile_of_sorted(np.sort(values), percent)  # A partition is slower where many are equal.
+
+
+def _percentile_of_sorted(values: Amounts, percent: int) -> float:
     if not len(values):
         return np.nan
     rank = (len(values) - 1) * percent / 100
-    # One partition, where np.percentile makes four.
-    upper_part = np.partition(values, int(rank))[int(rank) :] if percent < 100 else values.max(keepdims=True)
-    below, above = upper_part[0], upper_part[1:].min() if len(upper_part) > 1 else upper_part[0]
+    below, above = values[int(rank)], values[min(int(rank) + 1, len(values) - 1)]
     return float(below + (above - below) * (rank - int(rank)))
 
 
@@ -61,7 +63,7 @@ def pause_metrics(run: Run, wanted: PauseFilter) -> dict[str, Metric]:
 
 def _of_pauses(run: Run, track: Track, wanted: PauseFilter) -> dict[str, Metric]:
     stops, counted, shown = pauses(run, track.id), counted_pauses(run, wanted), shown_pauses(run, wanted)
-    metrics = [Metric("pauses", float(counted.sum()), "count")]
+    metrics = [Metric("pauses", float(np.count_nonzero(counted)), "count")]
     if stops.records("duration"):
         metrics += _times(run, wanted, counted)
     elif stops.records("reclaimed"):
@@ -92,8 +94,9 @@ def censuses_unmarked(run: Run, track: Track) -> bool:
 def _times(run: Run, wanted: PauseFilter, counted: Mask) -> list[Metric]:
     """Return the total, which ends at the edges of a range, and the percentiles, which are of whole pauses."""
     track, durations = tracks(run)[wanted.track], pauses(run, wanted.track)["duration"][counted]
-    known = durations[~np.isnan(durations)]
-    paused = float(np.nansum(durations_in_range(run, track.id, wanted.range)[counted]) if wanted.range else known.sum())
+    is_unknown = np.isnan(durations)
+    known = durations[~is_unknown] if is_unknown.any() else durations
+    paused = float(known.sum()) - time_cut_off(run, track.id, wanted.range, counted)
     # The runtime's own totals can stand only for all the pauses of the run.
     leaves_censuses_out = not wanted.with_censuses and pauses(run, track.id)["census"].any()
     printed = {} if wanted.range or wanted.only or wanted.phase or leaves_censuses_out else track.totals
@@ -111,9 +114,10 @@ def _times(run: Run, wanted: PauseFilter, counted: Mask) -> list[Metric]:
         metrics.append(Metric("pause_share", min(total.value / length, 1), "share", total.quality, total.why))
     elif track.clock != "wall":
         metrics += _of_cpu_time(printed)
-    return metrics + [
-        Metric(key, percentile(known, rank), track.pause_unit, *quality) for key, rank in _PERCENTILES.items()
-    ]
+    known.sort()
+    for key, rank in _PERCENTILES.items():
+        metrics.append(Metric(key, _percentile_of_sorted(known, rank), track.pause_unit, *quality))
+    return metrics
 
 
 def _of_cpu_time(printed: dict[str, float]) -> list[Metric]:
@@ -134,20 +138,32 @@ def _of_threads(run: Run, stops: Pauses, wanted: PauseFilter, unit: str) -> list
         durations = durations_in_range(run, wanted.track, wanted.range)
         metrics.append(Metric("sync_time", float(durations[other_stops].sum()), unit))
     if stops.records("balance"):
-        parallel = np.flatnonzero(~np.isnan(stops["balance"]) & counted)
-        weights = stops["copied"][parallel]
-        balance = (stops["balance"][parallel] * weights).sum() / weights.sum() if weights.sum() else np.nan
-        metrics.append(Metric("work_balance", float(balance), "share"))
+        copied, balanced = (amounts.sum(where=counted) for amounts in _parallel_copying(run, wanted.track))
+        metrics.append(Metric("work_balance", float(balanced / copied) if copied else np.nan, "share"))
     return metrics
+
+
+@cached
+def _parallel_copying(run: Run, track: int) -> tuple[Amounts, Amounts]:
+    """Return the bytes that each stop copied in parallel, and those of them that were evenly shared."""
+    stops = pauses(run, track)
+    copied = np.where(np.isnan(stops["balance"]), 0, stops["copied"]).astype(float)
+    return copied, np.nan_to_num(stops["balance"]) * copied
 
 
 def _waiting_time(run: Run, stops: Pauses, wanted: PauseFilter) -> float:
     """Return the time in which threads were waited for. Each wait ends where its pause starts."""
     if not wanted.range or tracks(run)[wanted.track].clock != "wall":
         return float(np.nansum(stops["wait"][counted_pauses(run, wanted)]))
-    waited = counted_pauses(run, wanted.whole_run) & (stops.start >= wanted.range.start)
-    ends = stops.start[waited]
-    return float(np.nansum(time_inside(wanted.range, ends - stops["wait"][waited], ends)))
+    before, until_stop = np.interp([wanted.range.start, wanted.range.stop], *_waited_so_far(run, wanted.whole_run))
+    return float(until_stop - before)
+
+
+@cached_recent
+def _waited_so_far(run: Run, wanted: PauseFilter) -> tuple[Times, Durations]:
+    stops, counted = pauses(run, wanted.track), counted_pauses(run, wanted)
+    end, length = stops.start[counted], np.nan_to_num(stops["wait"][counted])
+    return running_total(end - length, end, length)
 
 
 def _of_printed_totals(track: Track) -> dict[str, Metric]:

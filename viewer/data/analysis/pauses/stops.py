@@ -141,11 +141,25 @@ def shares_in_range(run: Run, track: int, span: Range | None) -> Shares:
     stops = pauses(run, track)
     if span is None:
         return np.broadcast_to(1.0, len(stops))
-    cut = np.concatenate([_under_way(run, track, span.start), _under_way(run, track, span.stop)])
-    start, duration = stops.start[cut], stops["duration"][cut]
+    cut, inside = _cut_stops(run, track, span)
     shares = np.ones(len(stops))
-    shares[cut] = time_inside(span, start, start + duration) / duration
+    shares[cut] = inside / stops["duration"][cut]
     return shares
+
+
+def _cut_stops(run: Run, track: int, span: Range) -> tuple[Rows, Durations]:
+    """Return the stops that an edge of a range cuts, and the time that each spends in the range."""
+    stops = pauses(run, track)
+    cut = np.union1d(_under_way(run, track, span.start), _under_way(run, track, span.stop))
+    return cut, time_inside(span, stops.start[cut], stops.start[cut] + stops["duration"][cut])
+
+
+def time_cut_off(run: Run, track: int, span: Range | None, among: Mask) -> float:
+    """Return the time that the marked stops of a range spend outside it."""
+    if span is None:
+        return 0
+    cut, inside = _cut_stops(run, track, span)
+    return float((pauses(run, track)["duration"][cut] - inside).sum(where=among[cut]))
 
 
 def time_inside(span: Range, start: Times, stop: Times) -> Durations:
@@ -155,7 +169,7 @@ def time_inside(span: Range, start: Times, stop: Times) -> Durations:
 
 @cached_recent
 def durations_in_range(run: Run, track: int, span: Range | None) -> Durations:
-    """Return the time that each of a range's stops spends in it. Every sum of pause time in a range is of these."""
+    """Return the time that each of a range's stops spends in it."""
     durations = pauses(run, track)["duration"]
     return durations * shares_in_range(run, track, span) if span else durations
 

@@ -1,5 +1,6 @@
 """Live sizes and costs by the lines of one source file: of each line itself, and with the calls made on it."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +13,8 @@ from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.costs import CostFilter, Costs, read_costs
 from viewer.data.analysis.stacks.folded_run import FoldedRun
 from viewer.data.analysis.stacks.lines import census_by_frame, frame_tree, lines
-from viewer.data.array_types import FrameIds, Rows
-from viewer.data.arrays import sum_by
+from viewer.data.array_types import Counts, FrameIds, Names, Rows
+from viewer.data.arrays import Interner, sum_by
 from viewer.data.model.profile import Measure
 from viewer.data.run import Run
 
@@ -27,35 +28,35 @@ class Listing(NamedTuple):
     line_count: int
 
 
+class _Places(NamedTuple):
+    """The distinct pairs of a file and a line number. Inlining can give one place several ids of `lines`."""
+
+    file: Names
+    number: Counts
+    of_frame: Rows
+
+
 def live_by_line(
     run: Run, series: int, listing: Listing, within: tuple[Subject, ...]
 ) -> tuple[LiveSizes, LiveSizes] | None:
     """Return the self and total live size of each line, counting only the bands of these subjects."""
-    if not (by_frame := census_by_frame(run, series)):
+    if not (by_place := _live_by_place(run, series, within)):
         return None
-    is_inside, frames = bands_within(run, series, within)[by_frame.bands["band"]], by_frame.bands["frame"]
-    row_of_frame = _rows_of_frames(run, listing)
-    own_rows = np.where(is_inside, row_of_frame[_charged_frames(run)[frames]], -1)
-    return (
-        self_live(by_frame, own_rows, listing.line_count),
-        total_live(by_frame, frame_tree(run), np.where(is_inside, frames, -1), row_of_frame, listing.line_count),
-    )
+    rows = _rows_of_places(run, listing)
+    own, total = (LiveSizes(sizes.curves, rows[sizes.rows], listing.line_count) for sizes in by_place)
+    return own, total
 
 
 def costs_by_line(run: Run, measure: Measure, listing: Listing, wanted: CostFilter) -> Costs | None:
     """Return the self and total costs of each line. A line that recurs on a stack counts once in its total."""
     if not (by_frame := read_costs(run, measure, "frame", wanted)):
         return None
-    tree, row_of_frame = frame_tree(run), _rows_of_frames(run, listing)
-    outermost = tree.outermost_of_groups(row_of_frame, np.flatnonzero(row_of_frame >= 0))
-    own_rows = row_of_frame[_charged_frames(run)]
-    costs = Costs(by_frame.profile, by_frame.followed, self_costs={}, recorded=by_frame.recorded)
-    for name, up_to_last_with_cost in by_frame.self_costs.items():
-        values = np.pad(up_to_last_with_cost, (0, len(tree) - len(up_to_last_with_cost)))
-        costs.self_costs[name] = sum_by(own_rows, values, listing.line_count)
-        costs.totals[name] = sum_by(row_of_frame[outermost], tree.totals(values)[outermost], listing.line_count)
-        costs.whole[name] = float(values.sum())
-    return costs
+    by_place, rows = _costs_by_place(run, measure, by_frame.followed), _rows_of_places(run, listing)
+    own, total = (
+        {name: sum_by(rows, values, listing.line_count) for name, values in part.items()}
+        for part in (by_place.self_costs, by_place.totals)
+    )
+    return replace(by_place, self_costs=own, totals=total, recorded=by_frame.recorded)
 
 
 def places_in(run: Run, procedure: int) -> dict[str, Rows]:
@@ -66,11 +67,58 @@ def places_in(run: Run, procedure: int) -> dict[str, Rows]:
 
 
 @cached_recent
-def _rows_of_frames(run: Run, listing: Listing) -> Rows:
-    """Return each frame's row, or -1 if it is not in the listing."""
-    known = lines(run)
-    is_listed = (known.file == listing.file) & (known.number <= listing.line_count)
-    return np.where(is_listed, known.number - 1, -1)[frame_tree(run).procedure]
+def _live_by_place(run: Run, series: int, within: tuple[Subject, ...]) -> tuple[LiveSizes, LiveSizes] | None:
+    if not (by_frame := census_by_frame(run, series)):
+        return None
+    is_inside, frames = bands_within(run, series, within)[by_frame.bands["band"]], by_frame.bands["frame"]
+    places = _places(run)
+    own_places = np.where(is_inside, places.of_frame[_charged_frames(run)[frames]], -1)
+    return (
+        self_live(by_frame, own_places, len(places.file)),
+        total_live(by_frame, frame_tree(run), np.where(is_inside, frames, -1), places.of_frame, len(places.file)),
+    )
+
+
+@cached_recent
+def _costs_by_place(run: Run, measure: Measure, followed: CostFilter) -> Costs:
+    by_frame = read_costs(run, measure, "frame", followed)
+    assert by_frame is not None
+    tree, places, outermost = frame_tree(run), _places(run), _outermost_frames(run)
+    own_places = places.of_frame[_charged_frames(run)]
+    costs = Costs(by_frame.profile, followed, self_costs={})
+    for name, up_to_last_with_cost in by_frame.self_costs.items():
+        values = np.pad(up_to_last_with_cost, (0, len(tree) - len(up_to_last_with_cost)))
+        costs.self_costs[name] = sum_by(own_places, values, len(places.file))
+        costs.totals[name] = sum_by(places.of_frame[outermost], tree.totals(values)[outermost], len(places.file))
+        costs.whole[name] = float(values.sum())
+    return costs
+
+
+@cached
+def _places(run: Run) -> _Places:
+    known, ids = lines(run), Interner[tuple[str | None, int]]()
+    of_line = np.array([ids[place] for place in zip(known.file, known.number.tolist(), strict=True)], int)
+    small_ids = of_line.astype(np.min_scalar_type(-len(ids) - 1))  # Small integers sort by radix.
+    return _Places(
+        file=np.array([file for file, _ in ids], object),
+        number=np.array([number for _, number in ids], int),
+        of_frame=small_ids[frame_tree(run).procedure],
+    )
+
+
+@cached
+def _outermost_frames(run: Run) -> FrameIds:
+    """Return the frames that have no caller at their own place."""
+    tree = frame_tree(run)
+    return tree.outermost_of_groups(_places(run).of_frame, np.arange(len(tree)))
+
+
+@cached_recent
+def _rows_of_places(run: Run, listing: Listing) -> Rows:
+    """Return each place's row, or -1 if it is not in the listing."""
+    places = _places(run)
+    is_listed = (places.file == listing.file) & (places.number <= listing.line_count)
+    return np.where(is_listed, places.number - 1, -1)
 
 
 @cached

@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.data.analysis.database import cached, cached_recent, columns, rows
 from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.names import matches, parse_source, tell_apart, with_module
+from viewer.data.analysis.names import SearchIndex, parse_source, tell_apart, with_module
 from viewer.data.analysis.selection import Subject
 from viewer.data.analysis.stacks.folded_run import FoldedRun
 from viewer.data.array_types import Mask, Names, NodeIds, Rows
@@ -41,11 +41,11 @@ class Procedures:
         return names
 
     @cached_property
-    def searchable(self) -> list[str]:
+    def searchable(self) -> SearchIndex:
         texts = zip(self.name, self.module, self.label, self.src, strict=True)
-        return [
+        return SearchIndex(
             f"{module}.{name}\n{label}\n{src or ''}" if module else name or "" for name, module, label, src in texts
-        ]
+        )
 
     def subject(self, procedure: int) -> Subject:
         return Subject("procedure", self.unique_name[procedure], int(procedure))
@@ -78,7 +78,12 @@ def procedures(run: Run) -> Procedures:
 
 @cached_recent
 def matching_procedures(run: Run, search: str) -> Mask:
-    return matches(procedures(run).searchable, search)
+    return procedures(run).searchable.matches(search)
+
+
+@cached_recent
+def matching_nodes(run: Run, search: str) -> Mask:
+    return np.asarray(matching_procedures(run, search).take(call_tree(run).procedure))
 
 
 @cached
@@ -119,11 +124,20 @@ def node_of(run: Run, subject: Subject) -> int:
     return int(from_recorded(run, np.array(subject.id)))
 
 
+@cached_recent
 def nodes_of(run: Run, subject: Subject) -> Mask:
     """Return which nodes a node, procedure or module stands for, without their callees."""
     if subject.dimension == "node":
-        return np.asarray(np.arange(len(call_tree(run))) == node_of(run, subject))
-    return np.asarray(procedures(run).of_subject(subject)[call_tree(run).procedure])
+        is_node = np.zeros(len(call_tree(run)), bool)
+        is_node[node_of(run, subject)] = True
+        return is_node
+    return np.asarray(procedures(run).of_subject(subject).take(call_tree(run).procedure))
+
+
+@cached_recent
+def nodes_under(run: Run, subject: Subject) -> Mask:
+    """Return the same with their callees."""
+    return call_tree(run).under(nodes_of(run, subject))
 
 
 def node_subject(run: Run, node: int) -> Subject:

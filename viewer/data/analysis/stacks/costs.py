@@ -10,6 +10,7 @@ from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.selection import Range, Scope, Selection, Subject
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.folded_run import FoldedRun
+from viewer.data.analysis.stacks.time_blocks import SampleSums, block_length, sums_in_range
 from viewer.data.array_types import Amounts, Columns, Identities, Mask, NodeIds, Rows, StringIds, Times
 from viewer.data.arrays import with_last
 from viewer.data.model.profile import MEASURE_COLUMNS, Measure, Profile, best_profile
@@ -189,15 +190,25 @@ def _sums(run: Run, profile: Profile, measure: Measure, key: str, followed: Cost
     """Return the sums of a measure's columns, and of its printed totals, indexed by the ids of one dimension."""
     names = [prefix + name for prefix in ("", "total_") for name in MEASURE_COLUMNS[measure]]
     names = [name for name in names if name in profile.columns]
-    where, parameters = condition(run, profile, followed)
     # Only a profile of samples has many rows for each id. Any other is quicker to fetch as it is.
     grouped = len(profile.dimensions) > 1
     values = ", ".join(f"{'sum' * grouped}({name})::DOUBLE AS {name}" for name in names)
-    query = f"SELECT {key} AS id, {values} FROM private.{profile.table} WHERE {key} IS NOT NULL AND {where}"
-    table = columns(run, f"{query} GROUP BY id" if grouped else query, *parameters)
+    selected, source = f"{key} AS id, {values}", f"FROM private.{profile.table} WHERE {key} IS NOT NULL"
+    if followed.range and _is_of_samples(run, profile) and (length := block_length(run, profile)):
+        where, parameters = condition(run, profile, replace(followed, range=None))
+        query = SampleSums(selected, f"{source} AND {where}", tuple(parameters))
+        table = sums_in_range(run, query, followed.range, length)
+    else:
+        where, parameters = condition(run, profile, followed)
+        table = columns(run, f"SELECT {selected} {source} AND {where} {'GROUP BY id' * grouped}", *parameters)
     # A period that lists nothing has not allocated nothing.
     sums = table if key == "period" else {name: np.nan_to_num(values) for name, values in table.items()}
     return {name: np.bincount(table["id"], sums[name], size).astype(float, copy=False) for name in names}
+
+
+def _is_of_samples(run: Run, profile: Profile) -> bool:
+    """Return whether each row is a cost at a time of its own."""
+    return profile.has("time") and not profile.has("period") and not len(reading_times(run, profile))
 
 
 @cached
@@ -234,7 +245,7 @@ def condition(run: Run, profile: Profile, followed: CostFilter) -> tuple[str, li
         among("type NOT" if subject.without else "type", np.array([-1, *(id_ for id_ in ids if id_ is not None)]))
     for subject in (subject for subject in followed.code if not subject.without):
         if profile.has("node"):
-            under = code.call_tree(run).under(code.nodes_of(run, subject))
+            under = code.nodes_under(run, subject)
             among("node", np.flatnonzero(under[run.moved] if isinstance(run, FoldedRun) else under))
         else:
             among("procedure", np.flatnonzero(code.procedures(run).of_subject(subject)))
