@@ -3,7 +3,6 @@
 Usage: python -m benchmarks.window draw|work|views FILE...
 """
 
-import gc
 import json
 import os
 import random
@@ -13,6 +12,8 @@ import time
 from collections.abc import Callable
 from itertools import pairwise
 from typing import TYPE_CHECKING
+
+from viewer.process_setup import prepare_process
 
 if TYPE_CHECKING:
     from viewer.ui.window import Window
@@ -51,28 +52,44 @@ def _actions(window: "Window") -> dict[str, Callable[[], object]]:
     return actions | {"search": lambda: session.state.propose(setting(search=chance.choice(_SEARCHES)))}
 
 
-def main(mode: str, paths: list[str]) -> None:
+def open_window(paths: list[str], *, following: bool = False) -> "Window":
+    """Return a window that is reading the files, started as the command starts it."""
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    gc.set_threshold(100_000)
+    prepare_process()
     from viewer.data.loading.job import Job
     from viewer.data.loading.load import Options
     from viewer.ui.startup import start_qt
 
-    job = Job(paths, Options())
+    options = Options(following=following)
+    job = Job(paths, options)
     application = start_qt()
-    from PySide6.QtCore import QEventLoop, QTimer
+    from viewer.ui.application import main_window, stay_responsive
 
-    from viewer.data.analysis.selection import setting
-    from viewer.ui.application import stay_responsive
-    from viewer.ui.window import Window
-    from viewer.views.panes import view_choices
-
-    window = Window(Options())
+    window = main_window(job, options)
     window.resize(1440, 900)
-    window.session.adopt(job)
     window.show()
     stay_responsive()
     application.processEvents()
+    return window
+
+
+def wait_until(is_done: Callable[[], bool]) -> None:
+    """Run the event loop until something is done, and what it changed has been painted."""
+    from PySide6.QtCore import QCoreApplication, QEventLoop
+
+    while not is_done():
+        QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    QCoreApplication.processEvents()
+    QCoreApplication.processEvents()
+
+
+def main(mode: str, paths: list[str]) -> None:
+    window = open_window(paths)
+    from PySide6.QtCore import QTimer
+
+    from viewer.data.analysis.selection import setting
+    from viewer.views.panes import view_choices
+
     beats = [time.perf_counter()]
     heart = QTimer(interval=2)
     heart.timeout.connect(lambda: beats.append(time.perf_counter()))
@@ -80,10 +97,7 @@ def main(mode: str, paths: list[str]) -> None:
 
     def settle() -> float:
         """Wait until all is drawn, and return the longest that the UI thread was held meanwhile."""
-        while not window.idle:
-            application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-        application.processEvents()
-        application.processEvents()
+        wait_until(lambda: window.idle)
         beats.append(time.perf_counter())
         return max(later - earlier for earlier, later in pairwise(beats))
 

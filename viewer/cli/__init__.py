@@ -1,8 +1,6 @@
 """The `heapglass` command: one small module for each of its subcommands."""
 
 import argparse
-import atexit
-import gc
 import glob
 import importlib
 import os
@@ -13,6 +11,7 @@ from collections.abc import Sequence
 from types import ModuleType
 
 from viewer.cli.streams import prepare_streams
+from viewer.process_setup import prepare_process
 from viewer.signals import exiting_on_termination, noting_stops
 
 COMMANDS = {
@@ -33,14 +32,8 @@ WRONG_CALL = 2
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     name = words.pop(0) if words and words[0] in COMMANDS else "window"
-    if name != "record":  # The program that it runs would inherit these.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")  # Most arrays are used once, so huge pages only cost.
     if arguments is None:
-        # DuckDB imports pandas for each parameter of a query. No command needs it, and this way it is not looked for.
-        sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
-    gc.set_threshold(100_000)  # Imports and parsers make many objects and few cycles.
-    atexit.register(gc.freeze)  # A last search for cycles would only delay the exit.
+        prepare_process(runs_a_program=name == "record")
     if "_ARGCOMPLETE" in os.environ:  # The script that --completion prints is asking.
         from viewer.cli.completion import complete
 

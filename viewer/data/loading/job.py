@@ -51,7 +51,7 @@ def start_child(
     module: str, folder: Path, paths: list[str], options: Options, stdin: int | None
 ) -> subprocess.Popen[bytes]:
     """Start a Python that calls a module's `work`, which gets these arguments from `child_request`."""
-    program = f"import gc; gc.set_threshold(100_000); from {module} import work; work()"
+    program = f"from viewer.process_setup import prepare_process; prepare_process(); import {module}; {module}.work()"
     # -P keeps the profile's folder, which may be the working one, off the import path.
     return subprocess.Popen(
         [sys.executable, "-P", "-c", program, json.dumps([str(folder), paths, asdict(options)])],
