@@ -9,6 +9,7 @@ import statistics
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.window import open_window, wait_until
@@ -26,7 +27,7 @@ def main(original: Path, folder: Path) -> None:
     window = open_window([str(log)], following=True)
     wait_until(lambda: window.session.run is not None and window.idle)
     times = []
-    for start, stop in zip(cuts, cuts[1:], strict=False):
+    for start, stop in pairwise(cuts):
         time.sleep(_QUIET_SECONDS)
         before, started = window.session.run, time.perf_counter()
         with log.open("ab") as file:
