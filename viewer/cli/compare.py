@@ -68,7 +68,11 @@ def run(arguments: argparse.Namespace) -> int:
         complain(f"{reason} Here is the comparison as text.")
     bookmarks = saved.bookmarks if saved else []
     if is_a_pair:
-        with opened(paths[:1], arguments) as old, opened(paths[1:], arguments) as new:
+        is_text = arguments.output is None  # A picture needs a database on disk.
+        with (
+            opened(paths[:1], arguments, in_memory=is_text) as old,
+            opened(paths[1:], arguments, in_memory=is_text) as new,
+        ):
             _show_difference(old, new, paths, [mark_of_comparison(each, (old, new)) for each in bookmarks], arguments)
     else:
         page = _page(

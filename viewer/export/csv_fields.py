@@ -16,6 +16,7 @@ _FORMULA_STARTS = tuple("=+-@\t\n\r")
 _NOT_PLAIN = re.compile(f'[{_CONTROLS}"\\n\\r]')
 #: JSON spells a number as Python does, unless it is very large, very small or not finite.
 _SPELLED_OTHERWISE = ("e", "0.0000")
+_TRUTH_FIELDS = {True: "True", False: "False", None: ""}
 
 
 def as_text(cell: Any) -> Any:
@@ -36,13 +37,17 @@ def write_columns(file: TextIO, columns: Sequence[Sequence[Any]], delimiter: str
 
 def _fields(cells: Sequence[Any], delimiter: str) -> list[str]:
     kinds = set(map(type, cells)) - {type(None)}
+    if not kinds:
+        return [""] * len(cells)
+    if kinds == {bool}:
+        return list(map(_TRUTH_FIELDS.__getitem__, cells))
     if kinds <= {int, float}:
         return _number_fields(cells)
     if kinds != {str}:
         return ["" if cell is None else _quoted(as_text(cell), delimiter) for cell in cells]
     distinct = set(cells) - {None, ""}
     joined = "".join(distinct)
-    is_plain = delimiter not in joined and not _NOT_PLAIN.search(joined)
+    is_plain = delimiter not in joined and '"' not in joined and joined.isprintable()  # A pattern is slower.
     if is_plain and not {text[0] for text in distinct}.intersection(_FORMULA_STARTS):
         return [cell or "" for cell in cells]
     field_of = {text: _quoted(as_text(text), delimiter) for text in distinct}

@@ -33,6 +33,7 @@ FROM tree GROUP BY module ORDER BY bytes DESC, words DESC""",
 #: The example that the console opens on, by the first of these views that has rows.
 _FIRST_EXAMPLES = {"series": "Largest bands", "pauses": "Longest pauses", "tree": "Allocation by module"}
 _ROWS_AT_ONCE = 10_000
+_ROWS_FETCHED = 2048
 
 
 def example_queries(run: Run) -> dict[str, str]:
@@ -100,7 +101,7 @@ def answer(run: Run, query: str) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
 
     def rows() -> Iterator[tuple[Any, ...]]:
         try:
-            while batch := cursor.fetchmany(_ROWS_AT_ONCE):
+            while batch := cursor.fetchmany(_ROWS_FETCHED):
                 yield from batch
         except duckdb.Error as error:
             raise UsageError(str(error)) from error

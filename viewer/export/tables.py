@@ -17,14 +17,15 @@ from viewer.views.content import Content
 from viewer.views.content.common import cells_of_rows
 from viewer.views.content.tables import Column, Table
 
-_ROWS_AT_ONCE = 50_000
+_ROWS_AT_ONCE = 20_000
+_TUPLES_AT_ONCE = 2000  # More would not stay in the processor's cache.
 
 
 def write_rows(file: TextIO, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Write CSV with plain line ends, for the other tools of a pipe."""
     write_columns(file, [[name] for name in names], line_end="\n")
     remaining = iter(rows)
-    while batch := list(islice(remaining, _ROWS_AT_ONCE)):
+    while batch := list(islice(remaining, _TUPLES_AT_ONCE)):
         write_columns(file, list(zip(*batch, strict=True)), line_end="\n")
 
 

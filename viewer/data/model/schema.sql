@@ -196,27 +196,41 @@ WITH last_census AS (
     ORDER BY series, sample DESC LIMIT 1
 ),
 amounts AS (
-    SELECT frame, measure, amount FROM (
-        SELECT frame, bytes::DOUBLE AS allocated, objects::DOUBLE AS objects, seconds AS time
-        FROM private.costs_in('line_costs')
-    ) UNPIVOT (amount FOR measure IN (allocated, objects, time))
-    UNION ALL
-    SELECT frame, 'live', size FROM private.sizes_by_frame() JOIN last_census USING (series, sample)
+    SELECT frame AS id, sum(allocated)::DOUBLE AS allocated, sum(objects)::DOUBLE AS objects, sum(time) AS time,
+        sum(live)::DOUBLE AS live
+    FROM (
+        SELECT frame, bytes AS allocated, objects, seconds AS time FROM private.costs_in('line_costs')
+        UNION ALL BY NAME
+        SELECT frame, size AS live FROM private.sizes_by_frame() JOIN last_census USING (series, sample)
+    ) GROUP BY frame
+),
+own AS (
+    SELECT id, last, line, coalesce(allocated, 0) AS allocated, coalesce(objects, 0) AS objects,
+        coalesce(time, 0) AS time, coalesce(live, 0) AS live
+    FROM private.frames LEFT JOIN amounts USING (id)
 ),
 running AS (
-    SELECT measure, id, last, line, coalesce(amount, 0) AS own,
-        sum(own) OVER (PARTITION BY measure ORDER BY id) AS so_far,
-        id > coalesce(max(last) OVER (
-            PARTITION BY measure, line ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
-        ), -1) AS is_outermost
-    FROM private.frames CROSS JOIN (SELECT DISTINCT measure FROM amounts)
-        LEFT JOIN (SELECT frame AS id, measure, sum(amount) AS amount FROM amounts GROUP BY ALL) USING (id, measure)
+    SELECT *, sum(allocated) OVER so_far AS allocated_so_far, sum(objects) OVER so_far AS objects_so_far,
+        sum(time) OVER so_far AS time_so_far, sum(live) OVER so_far AS live_so_far,
+        id > coalesce(max(last) OVER earlier, -1) AS is_outermost
+    FROM own WINDOW so_far AS (ORDER BY id ROWS UNBOUNDED PRECEDING),
+        earlier AS (PARTITION BY line ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
+),
+by_line AS (
+    SELECT procedure, file, number, sum(f.allocated) AS allocated, sum(f.objects) AS objects, sum(f.time) AS time,
+        sum(f.live) AS live,
+        sum(if(f.is_outermost, e.allocated_so_far - f.allocated_so_far + f.allocated, 0)) AS total_allocated,
+        sum(if(f.is_outermost, e.objects_so_far - f.objects_so_far + f.objects, 0)) AS total_objects,
+        sum(if(f.is_outermost, e.time_so_far - f.time_so_far + f.time, 0)) AS total_time,
+        sum(if(f.is_outermost, e.live_so_far - f.live_so_far + f.live, 0)) AS total_live
+    FROM running f JOIN running e ON e.id = f.last JOIN private.lines l ON l.id = f.line GROUP BY procedure, file, number
 )
-SELECT procedure, name, file, nullif(number, 0) AS line, f.measure, round(sum(f.own), 9) AS self,
-    round(sum(if(f.is_outermost, e.so_far - f.so_far + f.own, 0)), 9) AS total
-FROM running f JOIN running e ON e.id = f.last AND e.measure = f.measure
-    JOIN private.lines l ON l.id = f.line JOIN private.procedures USING (procedure)
-GROUP BY procedure, name, file, number, f.measure HAVING total != 0 ORDER BY f.measure, procedure, file, number;
+SELECT procedure, name, file, nullif(number, 0) AS line, measure, round(self, 9) AS self, round(total, 9) AS total
+FROM by_line UNPIVOT ((self, total) FOR measure IN (
+    (allocated, total_allocated) AS allocated, (objects, total_objects) AS objects, (time, total_time) AS time,
+    (live, total_live) AS live
+)) JOIN private.procedures USING (procedure)
+WHERE round(total, 9) != 0 ORDER BY measure, procedure, file, number;
 
 CREATE VIEW procedure_allocations AS
 SELECT procedure, name, objects AS cells, words

@@ -13,11 +13,13 @@ from itertools import chain, islice
 
 import numpy as np
 
-from viewer.data.arrays import Array
+from viewer.data.arrays import Array, with_first
 from viewer.data.reading import order, processes, repeats, text
 from viewer.data.reading.columns import changes
+from viewer.data.reading.labels import hashes_of
 from viewer.data.reading.line_buffer import CLOCKS_COMPARED, LineBuffer, LogSigns
 from viewer.data.reading.memo import memoized
+from viewer.data.reading.numbers import line_ends
 from viewer.data.reading.prefixes import Prefixes
 from viewer.data.reading.source import Source
 from viewer.data.reading.unpack import BLOCK_BYTES
@@ -184,8 +186,9 @@ def _repeats_an_event(source: Source, event: re.Pattern[bytes]) -> bool:
 
 @memoized
 def _line_hashes(piece: bytes) -> Array:
-    lines = piece.split(b"\n")[:-1]
-    return np.fromiter(map(hash, lines), np.int64, len(lines))
+    ends = line_ends(piece)
+    starts = with_first(0, ends + 1)[:-1]
+    return hashes_of(piece, starts, ends - starts)
 
 
 def _has_several_processes(first: bytes, later: Iterable[bytes], process_id: re.Pattern[bytes]) -> bool:

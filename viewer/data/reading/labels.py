@@ -21,7 +21,7 @@ class Labels:
 
     def ids(self, data: bytes, starts: Array, stops: Array) -> Array:
         """Return the index in `texts` of each range of `data`, adding the labels that are new."""
-        hashes = _hashes(data, starts, stops - starts)
+        hashes = hashes_of(data, starts, stops - starts)
         places = np.searchsorted(self._hashes, hashes)
         known = self._hashes.take(places, mode="clip") == hashes if self.texts else np.zeros(len(hashes), bool)
         if len(unknown := np.flatnonzero(~known)):
@@ -35,7 +35,7 @@ class Labels:
         return self._ids.take(places)
 
 
-def _hashes(data: bytes, starts: Array, lengths: Array) -> Array:
+def hashes_of(data: bytes, starts: Array, lengths: Array) -> Array:
     """Return each label's hash: the sum of its length and its 8-byte words, each times a random odd factor."""
     words = min(max((int(lengths.max(initial=0)) + 7) // 8, 1), _MOST_WORDS)
     width = 8 * words
