@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> None:
     if form not in (_PICTURES if view == "window" else (*ROW_WRITERS, *_PICTURES)):
         endings = ".png or .svg" if view == "window" else ".csv, .png, .svg or .folded"
         raise UsageError(f"{target}: the name must end in {endings}.")
-    with opened(arguments.files, arguments) as profile:
+    with opened(arguments.files, arguments, in_memory=form in ROW_WRITERS) as profile:
         warn_of_problems(profile)
         selection = selection_of(profile, arguments)
         if arguments.own_code:

@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _of_one_run(arguments: argparse.Namespace, keep_open: ExitStack) -> tuple[SaveContents, StoredSelection]:
-    profile = keep_open.enter_context(opened(arguments.files, arguments))
+    profile = keep_open.enter_context(opened(arguments.files, arguments, in_memory=True))
     warn_of_problems(profile)
     contents = SaveContents([RunToSave.of_run(profile, [Path.cwd()])])
     if earlier := origin(profile).own_investigation:

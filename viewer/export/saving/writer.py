@@ -21,7 +21,7 @@ from viewer.export.saving.contents import SaveContents, lay_out
 from viewer.export.saving.earlier import SavedOutput, keep_sources_of, merged_bookmarks
 
 _BLOCK_BYTES = 1 << 20
-_DEFLATE_LEVEL = 3  # On profiles the usual 6 takes twice as long, to save a tenth or two.
+_DEFLATE_LEVEL = 1  # On profiles the usual 6 takes three times as long, to save a tenth or two.
 _LOCAL_HEADER = struct.Struct("<26xHH")  # It ends in the lengths of the name and the extra field that follow it.
 
 
