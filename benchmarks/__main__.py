@@ -19,7 +19,7 @@ BIG = ("heap/big.hp", "events/big.eventlog", "events/big.gclog", "tree/big.prof"
 _HUGE = 400_000_000  # bytes; such a file is timed once
 _LOG_BYTES = 60_000_000
 _WORST_SHOWN = 60
-PARTS = ("doors", "targets", "runtimes", "heaptrack", "peers", "sizes", "window", "logs")
+PARTS = ("doors", "targets", "runtimes", "heaptrack", "peers", "sizes", "window", "logs", "following")
 RECIPES = Path(__file__).with_name("recipes")
 DEMO = [inputs.ROOT / "resources/examples/ghc" / name for name in ("tally.eventlog", "tally-json.hp")]
 _BARE_QUERY = "import duckdb, numpy; duckdb.sql('SELECT 1').fetchall()"
@@ -50,6 +50,7 @@ class Benchmark:
     def __init__(self, arguments: argparse.Namespace, scratch: Path) -> None:
         self.folder, self.runs, self.scratch = arguments.folder.absolute(), arguments.runs, scratch
         self.scales: list[str] = arguments.scales
+        self.wanted: list[str] = arguments.inputs
         self._summaries: dict[Path, Cost] = {}
 
     def big(self, name: str, scale: str = "1") -> Path:
@@ -82,9 +83,14 @@ class Benchmark:
     def doors(self) -> None:
         small = {f"the example of {example.runtime}": example_paths(example) for example in EXAMPLE_RUNS}
         large = {name: self.big(name) for name in BIG} | self.other_inputs()
+        large |= {"heap dump": self.heap_dump("0.2"), "heaptrack's file": self.heaptrack_file("0.25")}
         large |= {name: inputs.continued(name, _LOG_BYTES, self.scratch) for name in inputs.CONTINUED_LOGS}
+        large |= {name: inputs.repeated(sample, _LOG_BYTES, self.scratch) for name, sample in inputs.LOGS.items()}
+        large["a million pauses"] = inputs.million_pauses(self.scratch)
         timings: list[doors.Timing] = []
         for name, files in (small | {name: [path] for name, path in large.items()}).items():
+            if not any(part in name for part in self.wanted):
+                continue
             with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
                 timings += doors.timings(name, [Path(file) for file in files], Path(folder))
         timings.sort(key=lambda timing: timing.over_target, reverse=True)
@@ -107,11 +113,11 @@ class Benchmark:
             if scale == "1":
                 self._against("the same, interpreted", ["env", "HEAPGLASS_INTERPRETED=1", *ours], fold, 1)
 
-    def other_inputs(self) -> dict[str, Path]:
+    def other_inputs(self, scale: str = "1") -> dict[str, Path]:
         """Return the large files of the JVM, Go and V8. Their recipes keep what is there."""
-        jvm, others = self.folder / "jvm", self.folder / "go-v8"
-        once([RECIPES / "make-jvm-inputs", jvm])
-        once([RECIPES / "make-go-v8-inputs", others, "0.5"])
+        jvm, others = self.folder / f"jvm-{scale}", self.folder / f"go-v8-{scale}"
+        once([RECIPES / "make-jvm-inputs", jvm, scale])
+        once([RECIPES / "make-go-v8-inputs", others, f"{float(scale) / 2:g}"])
         return {
             "flight recording": jvm / "other-run.jfr",
             "JVM log": jvm / "big.log",
@@ -119,12 +125,21 @@ class Benchmark:
             "heap snapshot": others / "v8/big.heapsnapshot",
         }
 
+    def heap_dump(self, scale: str) -> Path:
+        once([RECIPES / "make-hprof-inputs", folder := self.folder / f"dump-{scale}", scale])
+        return Path(folder / "big.hprof")
+
+    def heaptrack_file(self, scale: str) -> Path:
+        once([RECIPES / "make-heaptrack-input", folder := self.folder / f"heaptrack-{scale}", scale])
+        [file] = folder.glob("heaptrack/big.*")
+        return Path(file)
+
     def runtimes(self) -> None:
         files, memlab = self.other_inputs(), self.folder / "memlab"
         if not (memlab / "node_modules").exists():
             once(["npm", "install", "--prefix", memlab, "--ignore-scripts", "@memlab/heap-analysis"])
         peers: dict[str, tuple[str, list[str | Path]]] = {
-            "flight recording": ("the JDK's reader", ["java", "-cp", self.folder / "jvm", "JfrFold"]),
+            "flight recording": ("the JDK's reader", ["java", "-cp", self.folder / "jvm-1", "JfrFold"]),
             "JVM log": ("a plain loop", [sys.executable, "-c", _PLAIN_LOOP]),
             "Go profile": ("`go tool pprof -top`", ["go", "tool", "pprof", "-top", "-symbolize=none"]),
             "heap snapshot": ("memlab", ["env", f"NODE_PATH={memlab}/node_modules", "node", "-e", _MEMLAB]),
@@ -137,8 +152,7 @@ class Benchmark:
     def heaptrack(self) -> None:
         table("`summary` of", "heapglass", "the other", "ratio")
         for scale, millions in (("0.25", 5), ("1", 20)):
-            once([RECIPES / "make-heaptrack-input", folder := self.folder / f"heaptrack-{scale}", scale])
-            [file] = folder.glob("heaptrack/big.*")
+            file = self.heaptrack_file(scale)
             title = f"{millions} million allocations under heaptrack, against `heaptrack_print`"
             self._against(title, [*_SUMMARY, file], ["heaptrack_print", file], self.runs)
 
@@ -162,9 +176,15 @@ class Benchmark:
 
     def sizes(self) -> None:
         table("`summary` of", *(f"scale {scale}" for scale in self.scales))
-        for name in BIG:
-            paths = [self.big(name, scale) for scale in self.scales]
-            row(name, *(f"{path.stat().st_size / 1e6:,.0f} MB: {told(self.summary(path))}" for path in paths))
+        by_scale = [
+            {name: self.big(name, scale) for name in BIG}
+            | self.other_inputs(scale)
+            | {"heap dump": self.heap_dump(scale), "heaptrack's file": self.heaptrack_file(scale)}
+            for scale in self.scales
+        ]
+        for name in by_scale[0]:
+            paths = [files[name] for files in by_scale]
+            row(name, *(f"{path.stat().st_size / 1e6:,.1f} MB: {told(self.summary(path))}" for path in paths))
 
     def _window(self, mode: str, paths: Iterable[Path]) -> tuple[Cost, dict[str, dict[str, float]]]:
         started = time.time()
@@ -211,12 +231,22 @@ class Benchmark:
             small, large = (self.summary(inputs.continued(name, size, self.scratch)) for size in (10**7, 10**8))
             row(name, told(small), told(large), f"{100 / large.seconds:.0f}")
 
+    def following(self) -> None:
+        table("a followed log", "size", "new lines show after")
+        logs = {name: self.big(name) for name in ("heap/big.hp", "events/big.gclog")}
+        logs["JVM log"] = self.other_inputs()["JVM log"]
+        logs |= {name: inputs.continued(name, 10**8, self.scratch) for name in ("JDK 8 G1", "Go trace", "V8 trace")}
+        for name, path in logs.items():
+            seconds = json.loads(once([sys.executable, "-m", "benchmarks.following", path]).output)["median"]
+            row(name, f"{path.stat().st_size / 1e6:,.0f} MB", f"{seconds:.2f} s")
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("folder", type=Path, help="where the large inputs are made and kept")
     parser.add_argument("--only", choices=PARTS, action="append", help="run just this part")
     parser.add_argument("--scales", nargs="+", default=["0.1", "1"], help="add 10 for the files of gigabytes")
+    parser.add_argument("--inputs", nargs="+", default=[""], help="for `doors`: only those with this in their name")
     parser.add_argument("--runs", type=int, default=3, help="the median of this many counts")
     arguments = parser.parse_args()
     compileall.compile_dir(inputs.ROOT / "viewer", quiet=1)  # as pip does when it installs the wheel
