@@ -1,14 +1,12 @@
 """`record` against a stand-in that answers as GHC 9.0's runtime does, and writes the leak example's files."""
 
-import sys
-from types import SimpleNamespace
-
 import pytest
 
 from tests.support import LEAK
+from tests.systems import needs_modes, python_program, shell_script
 from viewer.recording.ghc import GhcRecorder
 
-STAND_IN = """#!{python}
+STAND_IN = """
 import shutil, sys
 flags = sys.argv[2 : sys.argv.index("-RTS") if "-RTS" in sys.argv else None]
 if "--info" in flags:
@@ -20,7 +18,8 @@ shutil.copy({leak!r} + ("/tally-json.hp" if "-hy" in flags else "/tally.hp"), "t
 if "-hc" in flags:
     shutil.copy({leak!r} + "/tally.prof", next((f[3:] for f in flags if f.startswith("-po")), "tally") + ".prof")
 if logs := [flag[2:] for flag in sys.argv if flag.startswith(("-S", "-s"))]:
-    shutil.copy({leak!r} + "/tally.gclog", logs[-1] or "/dev/stderr")
+    with open({leak!r} + "/tally.gclog", "rb") as log, open(logs[-1] or 2, "wb") as target:
+        shutil.copyfileobj(log, target)
 sys.exit(int(sys.argv[-1]) if sys.argv[-1].isdigit() else 0)
 """
 
@@ -28,10 +27,7 @@ sys.exit(int(sys.argv[-1]) if sys.argv[-1].isdigit() else 0)
 @pytest.fixture
 def program(tmp_path, monkeypatch):
     def build(way="rts_p", refused=("-hi", "-he")):
-        (tmp_path / "tally").write_text(
-            STAND_IN.format(python=sys.executable, way=way, refused=refused, leak=str(LEAK))
-        )
-        (tmp_path / "tally").chmod(0o755)
+        python_program(tmp_path / "tally", STAND_IN.format(way=way, refused=refused, leak=str(LEAK)))
         return "./tally"
 
     monkeypatch.chdir(tmp_path)
@@ -78,6 +74,7 @@ def test_a_folder_in_which_a_name_is_taken_is_left_alone(heapglass, program, wri
     assert (mine.read_text(), (tmp_path / "logs-2/tally.hp").exists()) == ("the program's own", True)
 
 
+@needs_modes
 def test_a_recording_is_for_its_owner_alone_even_in_a_folder_that_is_not(heapglass, program, write, tmp_path):
     other = write("logs/other.txt", "no profile")
     heapglass("record", "-o", "logs", "--no-open", "--", program())
@@ -102,8 +99,8 @@ def test_it_says_how_to_rebuild(heapglass, program, build, by, advice):
     assert (status, advice in errors) == (2, True)
 
 
-def test_a_script_that_starts_no_runtime_runs_and_is_said_to_have_left_nothing(heapglass, write, tmp_path):
-    (script := write("start", f"#!/bin/sh\ntouch {tmp_path}/ran\n")).chmod(0o755)
+def test_a_script_that_starts_no_runtime_runs_and_is_said_to_have_left_nothing(heapglass, tmp_path):
+    script = shell_script(tmp_path / "start", sh=f"touch {tmp_path}/ran", cmd=f"echo.>{tmp_path / 'ran'}")
     status, _, errors = heapglass("record", "-o", tmp_path / "out", "--", script)
     assert (status, "It started no program that can be recorded" in errors) == (2, True)
     assert (tmp_path / "ran").exists()
@@ -120,15 +117,6 @@ def test_by_none_takes_no_census(heapglass, program):
     errors = heapglass("record", "--by", "none", "--no-open", "--", program())[2]
     [line] = [line for line in errors.splitlines() if "+RTS" in line]
     assert [flag[:2] for flag in line.split() if flag[:2] in ("-h", "-i", "-l")] == ["-l"]
-
-
-def test_windows_finds_a_program_without_its_suffix(heapglass, program, tmp_path, monkeypatch):
-    (tmp_path / program()).rename(tmp_path / "tally.exe")
-    asked = []
-    monkeypatch.setattr("viewer.cli.record.sys", SimpleNamespace(platform="win32"))
-    monkeypatch.setattr(GhcRecorder, "recognises", staticmethod(lambda path: asked.append(path.name)))
-    heapglass("record", "--", "./tally")
-    assert asked == ["tally.exe"]
 
 
 def test_the_flags_of_a_card_choose_the_breakdown(heapglass, program):

@@ -3,16 +3,16 @@
 import json
 import re
 import shutil
-import sys
 from types import SimpleNamespace
 
 import pytest
 
 from tests.support import EXAMPLES, problems, rows
+from tests.systems import python_program
 from viewer.data import load
 from viewer.data.importers.process import decode
 
-STAND_IN = """#!{python}
+STAND_IN = r"""
 import json, re, shutil, sys
 words = sys.argv[1:]
 if "-version" in words:
@@ -24,8 +24,8 @@ if "-version" in words:
     sys.exit(print('openjdk version "{version}"', file=sys.stderr))
 with open("calls", "a") as calls:
     print(json.dumps(words), file=calls)
-for path in re.findall(r"(?:file=|filename=|-Xloggc:)([^:, ]+)", " ".join(words)):
-    with open("{example}/shop." + path[-3:], "rb") as source, open(path, "wb") as target:
+for path in re.findall(r'(?:file=|filename=|-Xloggc:)"?((?:\w:)?[^:, "]+)', " ".join(words)):
+    with open({example!r} + "/shop." + path[-3:], "rb") as source, open(path, "wb") as target:
         shutil.copyfileobj(source, target)
 """
 
@@ -36,10 +36,7 @@ def record(heapglass, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def recorded(version, *words):
-        (java := tmp_path / "java").write_text(
-            STAND_IN.format(python=sys.executable, version=version, example=EXAMPLES / "jvm")
-        )
-        java.chmod(0o755)
+        python_program(tmp_path / "java", STAND_IN.format(version=version, example=str(EXAMPLES / "jvm")))
         status, _, errors = heapglass("record", "--no-open", "-o", "out", *words)
         return status, errors, [json.loads(line) for line in (tmp_path / "calls").read_text().splitlines()]
 
@@ -121,7 +118,7 @@ def test_jdk_8s_own_log_keeps_its_lines_and_gets_the_new_ones(record, write, mon
 def test_the_chunks_of_a_killed_jvm_become_its_recording(record, tmp_path, monkeypatch):
     killed = """
 import pathlib
-options = dict(re.findall(r"(filename|repository)=([^, ]+)", " ".join(words)))
+options = dict(re.findall(r'(filename|repository)="?([^, "]+)', " ".join(words)))
 (folder := pathlib.Path(options["repository"], "2027_1")).mkdir(parents=True)
 shutil.move(options["filename"], folder / "chunk.jfr")
 """

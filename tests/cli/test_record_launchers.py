@@ -1,33 +1,38 @@
 """`record` on commands that only start the program, and what it repeats of any command."""
 
 import shutil
-import sys
 
 import pytest
 
+from tests.systems import needs_sh, needs_windows, shell_script
 from viewer.data.importers.process import decode
 from viewer.data.shown.command_lines import shown_extension, shown_launch
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the launchers are shell scripts")
-
 
 @pytest.fixture
-def script(write, tmp_path, monkeypatch):
+def script(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    def written(text, name="start.sh"):
-        write(name, f"#!/bin/sh\n{text}\n").chmod(0o755)
+    def written(sh="", name="start", cmd=""):
+        shell_script(tmp_path / name, sh=sh, cmd=cmd)
         return f"./{name}"
 
     return written
 
 
 def test_the_echoed_command_hides_what_may_be_secret(heapglass, script, tmp_path):
-    command = [script('echo "$TOKEN $@" > got'), "--password=hunter2", "-Xmx1g", "s3cret"]
+    command = [script('echo "$TOKEN $@" > got', cmd=">got echo %TOKEN% %*"), "--password=hunter2", "-Xmx1g", "s3cret"]
     errors = heapglass("record", "--no-open", "--vary=TOKEN=t0ps3cret", "--", *command)[2]
-    assert "TOKEN=[hidden] ./start.sh --password=[hidden] -Xmx1g [hidden]" in errors
+    assert "TOKEN=[hidden]" in errors
+    assert " ./start --password=[hidden] -Xmx1g [hidden]" in errors
     assert ("hunter2" in errors, "s3cret" in errors) == (False, False)
     assert (tmp_path / "got").read_text() == "t0ps3cret --password=hunter2 -Xmx1g s3cret\n"
+
+
+@needs_windows
+def test_a_batch_file_gets_its_words_whole(heapglass, script, tmp_path):
+    status = heapglass("record", "--", script(name="my tool", cmd=">got echo %1 %2\nexit /b 7"), "a&b", "c d")[0]
+    assert (status, (tmp_path / "got").read_text()) == (7, '"a&b" "c d"\n')
 
 
 def test_the_words_that_record_adds_are_shown():
@@ -39,6 +44,7 @@ def test_the_words_that_record_adds_are_shown():
     assert shown_extension("-Dpw=hunter2 -Xlog:gc", "-Dpw=hunter2") == "[hidden] -Xlog:gc"
 
 
+@needs_sh
 @pytest.mark.parametrize("launcher", [["sh", "-c"], ["env", "A=1", "sh", "-c"]])
 def test_a_shell_runs_as_it_is_and_not_under_a_profiler(heapglass, script, tmp_path, launcher):
     status, _, errors = heapglass("record", "--", *launcher, 'echo "[$LD_PRELOAD]" > got; exit 7')
@@ -54,7 +60,7 @@ def test_a_shell_runs_as_it_is_and_not_under_a_profiler(heapglass, script, tmp_p
     ],
 )
 def test_where_no_recording_reaches_the_program_it_says_what_does(heapglass, script, tmp_path, command, advice):
-    status, _, errors = heapglass("record", "--", script("touch ran", command[0]), *command[1:])
+    status, _, errors = heapglass("record", "--", script("touch ran", command[0], cmd="echo.>ran"), *command[1:])
     assert (status, advice in errors, (tmp_path / "ran").exists()) == (2, True, False)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import sys
 import pytest
 
 from tests.support import RECORDED, alone, one, problems
+from tests.systems import needs_signals, python_program
 from viewer.data import load
 from viewer.data.analysis.live.census_cost import CensusCost
 
@@ -47,14 +49,13 @@ sys.exit(main())
 @pytest.fixture
 def record(tmp_path):
     """Starts `record` in a process and a session of its own, with no display."""
-    (tmp_path / "lat").write_text(f"#!{sys.executable} -S{STAND_IN}")
-    (tmp_path / "lat").chmod(0o755)
+    python_program(tmp_path / "lat", STAND_IN)
     env = {key: value for key, value in os.environ.items() if "DISPLAY" not in key and key != "QT_QPA_PLATFORM"}
 
     def start(*words, stdin=subprocess.DEVNULL, prelude=""):
         command = [sys.executable, "-c", prelude + DRIVER, "record", "-o", "out", *words]
         pipes = {"stdin": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        return subprocess.Popen(command, cwd=tmp_path, env=env, text=True, start_new_session=True, **pipes)
+        return subprocess.Popen(command, cwd=tmp_path, env=env, encoding="utf-8", start_new_session=True, **pipes)
 
     return start
 
@@ -64,7 +65,7 @@ def test_variants_take_turns_get_the_same_input_and_end_in_the_table(record, tmp
     recorder = record(*flags, "--repeat", "2", "--", "./lat", "count", stdin=subprocess.PIPE)
     output, errors = recorder.communicate("x" * 200_000)
     assert (recorder.returncode, output.split()) == (251, ["200000"] * 6)
-    folders = [line.split("out/")[1].split("/")[0] for line in errors.splitlines() if "./lat +RTS" in line]
+    folders = re.findall(r"\./lat \+RTS .*out[\\/]([\w-]+)", errors)
     assert folders == ["default-1", "A64m-1", "M1m-1", "default-2", "A64m-2", "M1m-2"]
     assert " -h" not in errors
     assert "Run 8 of 8" in errors
@@ -94,11 +95,12 @@ def test_an_input_that_never_ends_holds_nothing_up(record):
     recorder.communicate()
 
 
+@needs_signals
 @pytest.mark.parametrize(
-    ("send", "number"),
-    [(os.kill, signal.SIGTERM), (os.kill, signal.SIGUSR1), (os.kill, signal.SIGINT), (os.killpg, signal.SIGINT)],
+    ("sender", "name"), [("kill", "SIGTERM"), ("kill", "SIGUSR1"), ("kill", "SIGINT"), ("killpg", "SIGINT")]
 )
-def test_a_signal_reaches_the_program_whose_status_is_kept(record, tmp_path, send, number):
+def test_a_signal_reaches_the_program_whose_status_is_kept(record, tmp_path, sender, name):
+    send, number = getattr(os, sender), getattr(signal, name)
     recorder = record("--by", "none", "--", "./lat", "wait")
     assert recorder.stdout.readline() == "waiting\n"
     send(recorder.pid, number)
@@ -116,6 +118,7 @@ threading.Thread(target=take_the_signal, daemon=True).start()
 """
 
 
+@needs_signals
 def test_a_signal_that_the_system_hands_to_another_thread_reaches_the_program(record, tmp_path):
     recorder = record("--by", "none", "--", "./lat", "wait", prelude=SIGNAL_ON_ANOTHER_THREAD)
     assert recorder.stdout.readline() == "waiting\n"
@@ -124,6 +127,7 @@ def test_a_signal_that_the_system_hands_to_another_thread_reaches_the_program(re
     assert recorder.returncode == signal.SIGTERM
 
 
+@needs_signals
 def test_ctrl_c_ends_the_sweep_and_not_only_its_run(record, tmp_path):
     recorder = record("--vary=-A1m", "--vary=-A2m", "--", "./lat", "wait")
     assert recorder.stdout.readline() == "waiting\n"

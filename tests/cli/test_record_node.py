@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 
-from tests.support import alone, one
+from tests.support import alone, one, rows
+from tests.systems import IS_WINDOWS, is_private
 from viewer.data import load
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
@@ -54,7 +55,7 @@ def test_a_leak_in_code_that_never_yields_is_found_and_the_program_is_undisturbe
     finding = first_finding(heapglass)
     assert (finding["kind"], finding["subject"], finding["place"]) == ("leak", "remember", "app.js:2-4")
     assert finding["next_step"].endswith("--by type")
-    assert {path.stat().st_mode & 0o777 for path in tmp_path.glob("out/Heap.*")} == {0o600}
+    assert set(map(is_private, tmp_path.glob("out/Heap.*"))) == {True}
     with load(tmp_path / "out/app.gclog") as run:
         assert one(run, "SELECT count(*) FROM tracks") == 1
         assert one(run, "SELECT count(*) FROM sources WHERE format = 'v8-heapprofile'") >= 10
@@ -70,9 +71,9 @@ def test_npm_start_records_the_program_and_leaves_the_output_of_its_children_alo
     pid, length = done.stdout.split()
     assert (done.returncode, int(length)) == (0, len("from the child\n"))
     with load(tmp_path / "out") as run:
-        assert one(run, "SELECT list(name) FROM tracks WHERE track IN (SELECT track FROM pauses)") == [
-            f"process {pid.decode()}"
-        ]
+        traced = rows(run, "SELECT name FROM tracks WHERE track IN (SELECT track FROM pauses)")
+        assert traced == ([] if IS_WINDOWS else [(f"process {pid.decode()}",)])  # There a launcher's Node is not.
+        assert one(run, "SELECT count(*) FROM sources WHERE format = 'v8-heapprofile'") >= 2
 
 
 def test_by_type_adds_snapshots(write, tmp_path):

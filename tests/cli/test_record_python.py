@@ -5,12 +5,14 @@ import os
 import signal
 import subprocess
 import sys
+import venv
 import zlib
 from pathlib import Path
 
 import pytest
 
 from tests.support import alone, findings_of, one, problems, rows
+from tests.systems import is_private, needs_sh, needs_signals, needs_windows, python_program
 from viewer.data import load
 from viewer.recording.probes.python.heapglass_probe.budget import Budget
 from viewer.recording.python import PythonRecorder
@@ -117,9 +119,10 @@ sys.exit("bye")
     assert (finding["kind"], finding["place"]) == ("leak", "app.py:5")
     assert finding["held_by"] == "kept → list → Page"
     assert "Each Page itself comes from <module>, at app.py:9." in finding["text"]
-    assert (tmp_path / "out/app.pyheap").stat().st_mode & 0o777 == 0o600
+    assert is_private(tmp_path / "out/app.pyheap")
 
 
+@needs_sh
 @pytest.mark.parametrize("first_line", ["#!/bin/sh\n{python} tool.py", "#!{python} -E\nimport tool"])
 def test_a_script_that_starts_python_is_recorded(write, first_line):
     write("tool.py", "from steps import steps\nlist(steps(1))")
@@ -127,6 +130,18 @@ def test_a_script_that_starts_python_is_recorded(write, first_line):
     assert record("--", "./start").returncode == 0
     with load("out") as run:
         assert (problems(run), one(run, "SELECT count(*) FROM retained_types WHERE name = 'module'") > 0) == ([], True)
+
+
+@needs_windows
+@pytest.mark.parametrize("command", [["tool"], ["env/Scripts/python", "tool.py"]])
+def test_the_size_is_that_of_python_and_not_of_the_executable_that_starts_it(write, tmp_path, command):
+    source = "from steps import steps\nkept = b'x' * 100_000_000\nlist(steps(2))"
+    write("tool.py", source)
+    python_program(tmp_path / "tool", f"import sys\nsys.path.append('.')\n{source}", flags="")
+    venv.create("env")
+    assert record("--", *command).returncode == 0
+    with load("out") as run:
+        assert one(run, "SELECT max(size) FROM heap WHERE measure = 'resident'") > 100e6
 
 
 def test_each_kind_of_holder_is_an_owner(write):
@@ -228,6 +243,7 @@ list(steps(2))
     assert (b"SimpleNamespace" in b"".join(parts), b"hunter2" in b"".join(parts)) == (True, False)
 
 
+@needs_signals
 def test_a_forked_child_has_a_track_and_sigterm_loses_nothing(write):
     program = """import os, signal
 from steps import steps
@@ -263,7 +279,7 @@ def test_a_probe_that_cannot_write_leaves_the_program_running(write):
     Path("out").mkdir()
     launch = PythonRecorder.through_environment(Request(Path("out/app"), "type", 0.05, first=True), [])
     done = subprocess.run([sys.executable, "app.py"], env=os.environ | launch.environment, capture_output=True)
-    assert (done.returncode, done.stdout, done.stderr) == (0, b"done\n", b"")
+    assert (done.returncode, done.stdout.splitlines(), done.stderr) == (0, [b"done"], b"")
 
 
 @pytest.mark.parametrize("slowdown", [1, 4])

@@ -2,18 +2,18 @@
 
 import json
 import shutil
-import sys
 
 import pytest
 
 from tests.support import EXAMPLES, SAMPLES, one
+from tests.systems import needs_sh, python_program
 from viewer.data import load
 from viewer.recording.go import GoRecorder
 from viewer.recording.recorder import Request
 from viewer.recording.stream_filters import split
 
 #: It writes its trace in pieces, as Go's runtime does.
-GO_STAND_IN = """#!{python}
+GO_STAND_IN = """
 import os, pathlib
 print(os.environ["GODEBUG"], os.environ.get("GOGC"))
 os.write(2, b"starting\\n")
@@ -24,8 +24,8 @@ os.write(2, b"no line end")
 
 
 @pytest.fixture
-def go_program(write, tmp_path, monkeypatch):
-    write("shop", GO_STAND_IN.format(python=sys.executable, trace=str(EXAMPLES / "go/gctrace.log"))).chmod(0o755)
+def go_program(tmp_path, monkeypatch):
+    python_program(tmp_path / "shop", GO_STAND_IN.format(trace=str(EXAMPLES / "go/gctrace.log")))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(GoRecorder, "recognises", staticmethod(lambda _: True))
     return "./shop"
@@ -37,7 +37,7 @@ def test_the_trace_goes_to_the_recording_and_all_else_passes_through(go_program,
     monkeypatch.setenv("GODEBUG", "madvdontneed=1")
     assert main(["record", "-o", "out", "--no-open", "--vary=", "--vary=GOGC=200", "--", go_program]) == 0
     output, errors = capfd.readouterr()
-    assert output == "madvdontneed=1,gctrace=1 None\nmadvdontneed=1,gctrace=1 200\n"
+    assert output.splitlines() == ["madvdontneed=1,gctrace=1 None", "madvdontneed=1,gctrace=1 200"]
     assert (errors.count("starting\nno line end"), "ms clock" in errors) == (2, False)
     assert (tmp_path / "out/GOGC-200/shop.gclog").read_bytes() == (EXAMPLES / "go/gctrace.log").read_bytes()
     assert json.loads((tmp_path / "out/GOGC-200/shop.process").read_text())["flags"] == "GOGC=200"
@@ -83,6 +83,7 @@ def test_a_native_program_runs_under_massif(heapglass, tmp_path):
         assert one(run, "SELECT count(*) FROM heap WHERE measure = 'resident'") == 0
 
 
+@pytest.mark.skipif(not shutil.which("ls"), reason="needs a native program of a system that Valgrind runs on")
 def test_without_valgrind_it_says_so(heapglass, monkeypatch):
     program = shutil.which("ls")
     monkeypatch.setenv("PATH", "")
@@ -90,6 +91,7 @@ def test_without_valgrind_it_says_so(heapglass, monkeypatch):
     assert (status, "Install valgrind" in errors) == (2, True)
 
 
+@needs_sh
 @pytest.mark.parametrize(("seconds", "is_kept"), [("0.000", False), ("900.000", True)])
 def test_a_go_tool_that_a_script_runs_briefly_stays_out_of_the_run(write, heapglass, tmp_path, seconds, is_kept):
     cycle = f"gc 1 @{seconds}s 4%: 0.02+0.3+0.01 ms clock, 0.04+0/0.1/0+0.02 ms cpu, 3->3->1 MB, 4 MB goal, 2 P"

@@ -2,26 +2,25 @@
 
 import shutil
 import subprocess
-import sys
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPlainTextEdit, QPushButton
 
 from tests.support import EXAMPLES
+from tests.systems import IS_WINDOWS, python_program
 from tests.ui.driver import LEFT
+from viewer.data.shell import quoted
 from viewer.ui.dialogs.record import RecordForm
 from viewer.ui.parts.windows import further_windows
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The stand-in is a script.")
-
 #: A JVM that writes half of its log, the rest once there is a file `more`, and with `serve` then waits for Ctrl+C.
-STAND_IN = """#!{python} -S
+STAND_IN = r"""
 import os, re, sys, time
 if "-version" in sys.argv:
     sys.exit(print('openjdk version "21"', file=sys.stderr))
 lines = open({log!r}).readlines()
-with open(re.search(r"-Xlog:[^ ]*file=([^:, ]+)", " ".join(sys.argv))[1], "w", buffering=1) as log:
+with open(re.search(r'-Xlog:[^ ]*file="?((?:\w:)?[^:, "]+)', " ".join(sys.argv))[1], "w", buffering=1) as log:
     log.writelines(lines[: len(lines) // 2])
     print("listening", flush=True)
     while not os.path.exists("more"):
@@ -36,9 +35,9 @@ WAITING_JVM = "class Idle { public static void main(String[] a) throws Exception
 
 
 @pytest.fixture
-def java(write, tmp_path, monkeypatch):
+def java(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write("java", STAND_IN.format(python=sys.executable, log=str(EXAMPLES / "jvm/shop.log"))).chmod(0o755)
+    python_program(tmp_path / "java", STAND_IN.format(log=str(EXAMPLES / "jvm/shop.log")))
 
 
 def until(user, condition):
@@ -88,7 +87,8 @@ def test_the_charts_grow_while_a_command_runs_until_stop(app, java, write, tmp_p
     assert user.session.paths == [str(tmp_path / "java-profile")]
     assert not (user.window.recorder.isVisible() or user.session.options.following or user.dialogs())
     user.menu("Output of the Recording")
-    assert "listening\ninterrupted" in user.dialogs()[0].findChild(QPlainTextEdit).toPlainText()
+    printed = "listening" if IS_WINDOWS else "listening\ninterrupted"  # There Stop ends the program at once.
+    assert printed in user.dialogs()[0].findChild(QPlainTextEdit).toPlainText()
 
 
 def test_closing_the_window_stops_the_program_first(app, java, write):
@@ -130,7 +130,9 @@ def test_only_a_recording_in_a_folder_is_repeated_and_only_after_showing_its_com
     user = app(tmp_path / "runs/old")
     click(user, user.page.findings.opened, "Record again and compare")
     [dialog] = user.dialogs()
-    assert dialog.findChild(QPlainTextEdit).toPlainText() == "heapglass record --by=none -- ./java Shop 'a b'"
+    assert (
+        dialog.findChild(QPlainTextEdit).toPlainText() == f"heapglass record --by=none -- ./java Shop {quoted('a b')}"
+    )
     assert user.window.recorder.job is None
     click(user, dialog, "Record")
     wait_for_the_end(user)

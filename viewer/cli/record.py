@@ -5,7 +5,6 @@ With --vary or --repeat it is run many times, and the result is a table of the r
 
 import argparse
 import re
-import shutil
 import sys
 import uuid
 from contextlib import suppress
@@ -26,7 +25,7 @@ from viewer.data.reading.source_code import KEPT_SOURCES
 from viewer.data.reading.text import path_text
 from viewer.data.run import Run
 from viewer.data.saved.origin import origin
-from viewer.data.shell import quoted, split_words
+from viewer.data.shell import find_program, quoted, split_words
 from viewer.data.shown.command_lines import shown_variation
 from viewer.data.writing.replacing import PRIVATE_FOLDER
 from viewer.recording.adding import command_to_add
@@ -161,21 +160,20 @@ def _variants(command: list[str], arguments: argparse.Namespace, *, is_sweep: bo
 
 
 def _recorder_for(name: str) -> tuple[Path, type[Recorder]]:
-    # Windows finds program.exe for a bare name, but before Python 3.12 not for one with a folder.
-    executable = shutil.which(name) or (shutil.which(f"{name}.exe") if sys.platform == "win32" else None)
+    executable = find_program(name)
     if executable is None:
         near = f" Did you mean ./{name}?" if Path(name).is_file() and "/" not in name else ""
         raise UsageError(f"{name}: no such program.{near}")
     try:
-        if is_compiled_launcher(Path(executable)):
-            return Path(executable).absolute(), LauncherRecorder
-        recorder = next((known for known in _RECORDERS if known.recognises(Path(executable))), None)
+        if is_compiled_launcher(executable):
+            return executable.absolute(), LauncherRecorder
+        recorder = next((known for known in _RECORDERS if known.recognises(executable)), None)
     except OSError as error:
         raise UsageError(f"{executable} cannot be read: {cause_of(error)}.") from error
     if recorder is None:
         kinds = "".join(f"\n  {known.accepts}" for known in _RECORDERS)
         raise UsageError(f"{name} cannot be recorded. Name one of these:{kinds}")
-    return Path(executable).absolute(), recorder
+    return executable.absolute(), recorder
 
 
 def _finish(recorded: Recorded, recorder: Recorder, folder: Path, arguments: argparse.Namespace) -> int:
@@ -201,7 +199,7 @@ def _finish(recorded: Recorded, recorder: Recorder, folder: Path, arguments: arg
 
 def _keep_sources(profile: Run, folder: Path, recorded: Recorded) -> None:
     """Copy the source files that the profile names, so that its costs stay on the right lines after a fix."""
-    roots = [Path.cwd(), Path(shutil.which(recorded.process.command[0]) or "").absolute().parent]
+    roots = [Path.cwd(), (find_program(recorded.process.command[0]) or Path()).absolute().parent]
     roots += [root / name for root in roots for name in _USUAL_SOURCE_FOLDERS]
     try:
         search = Search(roots, metadata(profile).vocabulary.locate_source)

@@ -2,6 +2,7 @@
 
 import errno
 import io
+import os
 import sys
 from typing import TYPE_CHECKING
 
@@ -22,7 +23,7 @@ class _WindowsPipe(io.FileIO):
 
 
 def prepare_streams() -> None:
-    """Have them spell out what they cannot encode, and raise `BrokenPipeError` on Windows too."""
+    """Have them spell out what they cannot encode, and on Windows too write UTF-8 and raise `BrokenPipeError`."""
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
         if stream is None or stream is not getattr(sys, f"__{name}__"):
@@ -31,4 +32,6 @@ def prepare_streams() -> None:
             stream.reconfigure(errors="backslashreplace")
         if sys.platform == "win32" and not stream.isatty():
             pipe = io.BufferedWriter(_WindowsPipe(stream.fileno(), "w", closefd=False))
-            setattr(sys, name, io.TextIOWrapper(pipe, stream.encoding, stream.errors, line_buffering=name == "stderr"))
+            # The system's code page lacks the arrows of a finding, and is not what a reader of Markdown expects.
+            encoding = stream.encoding if os.environ.get("PYTHONIOENCODING") else "utf-8"
+            setattr(sys, name, io.TextIOWrapper(pipe, encoding, stream.errors, line_buffering=name == "stderr"))

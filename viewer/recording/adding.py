@@ -1,12 +1,12 @@
 """Record one more census of a GHC program into the folder of an earlier recording, where it joins that run."""
 
 import hashlib
-import shutil
 from pathlib import Path
 
 from viewer.data.errors import Unreadable, UsageError, cause_of
 from viewer.data.importers.process import decode
 from viewer.data.model.process import SUFFIX, Process
+from viewer.data.shell import find_program
 from viewer.recording.ghc import GhcRecorder
 from viewer.recording.ghc_flags import has_own_arguments, with_flags, without_census_flags
 
@@ -16,13 +16,13 @@ def command_to_add(command: list[str], folder: Path) -> list[str]:
 
     The program is always the one that the user has named, and never one that a file names.
     """
-    earlier, executable = _first_execution(folder), shutil.which(command[0])
+    earlier, executable = _first_execution(folder), find_program(command[0])
     if executable is None:
         raise UsageError(f"{command[0]}: no such program. Run this in the folder in which it was recorded.")
     try:
-        if not GhcRecorder.recognises(Path(executable)):
+        if not GhcRecorder.recognises(executable):
             raise UsageError("--add-to is for programs compiled by GHC. Any other records all it can in one execution.")
-        with Path(executable).open("rb") as file:
+        with executable.open("rb") as file:
             checksum = hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise UsageError(f"{executable} cannot be read: {cause_of(error)}.") from error

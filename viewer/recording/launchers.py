@@ -1,10 +1,12 @@
 """Record a command that only starts the program, such as a script or `npm start`, through its environment."""
 
 import re
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from viewer.data.errors import UsageError
+from viewer.data.shell import BATCH_SUFFIXES
 from viewer.recording.jvm.command_line import is_java
 from viewer.recording.recorder import DEFAULT_CENSUS, NO_CENSUS, Launch, Program, Recorder, Request, holds_any
 from viewer.recording.recorders import RECORDERS
@@ -14,10 +16,12 @@ _LAUNCHERS = (
     *("sh", "bash", "dash", "zsh", "ksh", "fish", "csh", "tcsh", "busybox", "cmd", "powershell", "pwsh"),
     *("env", "time", "timeout", "nice", "ionice", "nohup", "setsid", "stdbuf", "taskset", "numactl", "xargs"),
     *("make", "gmake", "just", "task", "mise", "direnv", "tini", "dumb-init"),
-    *("uv", "uvx", "pixi", "pnpm", "yarn", "volta", "mvnd", "cs", "scala-cli"),
+    *("py", "uv", "uvx", "pixi", "pnpm", "yarn", "volta", "mvnd", "cs", "scala-cli"),
 )
 #: What the JDK's tools, such as javac, and programs that embed a JVM call to start it.
 _SIGNS_OF_A_JVM_LAUNCHER = (b"JLI_Launch\0", b"JNI_CreateJavaVM\0")
+#: On Windows, pip makes of a command such as `pytest` an executable that holds its script and starts Python.
+_SIGNS_OF_A_CONSOLE_SCRIPT = (b"__main__.py",)
 #: Launchers through which no recording reaches the program, and what to do instead.
 _REMEDIES = {
     "cabal": "Run `cabal build --enable-profiling {target}`, and then "
@@ -44,9 +48,10 @@ def refuse_what_cannot_be_reached(command: Sequence[str]) -> None:
         target = command[2] if len(command) > 2 and _TARGET.fullmatch(command[2]) else "NAME"
         raise UsageError(f"No recording reaches a program through {name}. {remedy.format(target=target)}")
     if _OTHER_RUNTIMES.fullmatch(name):
+        launcher = "cmd /c" if sys.platform == "win32" else "env"
         raise UsageError(
             f"{name} is a runtime that heapglass cannot record, and a native profiler would show none of your code. "
-            f"If it only starts the program, run `heapglass record -- env {name} ARGS`."
+            f"If it only starts the program, run `heapglass record -- {launcher} {name} ARGS`."
         )
 
 
@@ -79,8 +84,10 @@ class LauncherRecorder(Recorder):
 
     @staticmethod
     def recognises(executable: Path) -> bool:
+        if executable.suffix.lower() == ".exe":
+            return holds_any(executable, _SIGNS_OF_A_CONSOLE_SCRIPT)
         with executable.open("rb") as file:
-            return file.read(2) == b"#!" or executable.suffix.lower() in (".bat", ".cmd")
+            return file.read(2) == b"#!" or executable.suffix.lower() in BATCH_SUFFIXES
 
     def breakdowns(self, wanted: Sequence[str], *, census_by_default: bool) -> list[str]:
         return list(dict.fromkeys(wanted or [DEFAULT_CENSUS if census_by_default else NO_CENSUS]))

@@ -72,10 +72,11 @@ class NodeRecorder(Recorder):
         own_flags = []
         if any(word.startswith(_PROFILING_FLAGS) for word in (*self.flags, *self.command)):
             own_flags.append(f"--diagnostic-dir={request.stem.parent}")
-        if sys.platform == "win32":  # There the probe cannot tell whose pipe its output is.
-            own_flags.append("--trace-gc")
         words = [self.command[0], *own_flags, *self.flags, *self.command[1:]]
-        return _with_probe(request, log=Path(f"{request.stem}.gclog"))._replace(words=words)
+        launch = _with_probe(request, log=Path(f"{request.stem}.gclog"))
+        # On Windows the probe cannot tell whose pipe its output is, but that of the command itself is the filter's.
+        first_process = {"HEAPGLASS_NODE_FIRST": "1"} if sys.platform == "win32" else {}
+        return launch._replace(words=words, environment={**launch.environment, **first_process})
 
 
 def _with_probe(request: Request, log: Path) -> Launch:

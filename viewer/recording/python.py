@@ -69,11 +69,16 @@ class PythonRecorder(Recorder):
         return ["Tracing every allocation makes the program many times slower."] * (_BY_LINE in breakdowns)
 
     def launch(self, request: Request) -> Launch:
-        launch = self.through_environment(request, self.command)
+        launch = self.through_environment(request, self.command)._replace(starts_others=_redirects(self.executable))
         flags = [*self.flags, *self._own_flags]
         if _ignores_the_path(flags) and self._program:
             return launch._replace(words=[self._words[0], *flags, str(_PROBE / "isolated.py"), *self._program])
         return launch._replace(words=[self._words[0], *flags, *self._program] if self.flags else self.command)
+
+
+def _redirects(executable: Path) -> bool:
+    """Return whether it is the python.exe of a virtual environment, which starts the real one as its child."""
+    return executable.suffix.lower() == ".exe" and (executable.parent.parent / "pyvenv.cfg").exists()
 
 
 def _shebang(executable: Path) -> re.Match[bytes] | None:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import psutil
 
 from viewer.data.model.process import Sample
+from viewer.data.shell import BATCH_SUFFIXES, find_program, joined
 from viewer.recording.companion import ProcessTree, escorting
 from viewer.recording.recorder import Launch
 from viewer.recording.repeated_input import RepeatedInput
@@ -121,7 +122,9 @@ def run_watched(launch: Launch, environment: Mapping[str, str], given: RepeatedI
         stdout, stderr = pipes.get("stdout"), pipes.get("stderr")
         environment = {**environment, **pipe_identities(pipes)}
         children.append(
-            child := subprocess.Popen(launch.words, stdin=stdin, stdout=stdout, stderr=stderr, env=environment)
+            child := subprocess.Popen(
+                _startable(launch.words), stdin=stdin, stdout=stdout, stderr=stderr, env=environment
+            )
         )
         for number in list(received):  # These came before there was anyone to pass them to.
             send(number)
@@ -142,6 +145,13 @@ def run_watched(launch: Launch, environment: Mapping[str, str], given: RepeatedI
         samples,
         received,
     )
+
+
+def _startable(words: list[str]) -> list[str] | str:
+    """Return a command as `Popen` needs it. Windows finds no batch file itself, and has cmd.exe read its words."""
+    if sys.platform == "win32" and (program := find_program(words[0])) and program.suffix.lower() in BATCH_SUFFIXES:
+        return joined([str(program.absolute()), *words[1:]])
+    return words
 
 
 def _has_the_keyboard() -> bool:

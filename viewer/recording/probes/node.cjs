@@ -35,6 +35,7 @@ const GROWTH_STEP = 0.08; // of that limit
 const TICK_MS = 20;
 const LONGEST_WAIT_MS = 3000; // for the clock thread to start or stop
 const PACKAGE_MANAGER = /[\\/](npm-cli|npx-cli|yarn(pkg|-[\d.]+)?|pnp[mx]|corepack)\.[cm]?js$/;
+const THIS_FILE = /[\\/]probes[\\/]node\.cjs$/;
 const ENTRY_POINT = 'heapglass.probe'; // the key of a symbol on `process`, by which the clock thread calls in
 
 // The cells that the two threads share, and the values of STATE.
@@ -138,7 +139,7 @@ class Censuses {
  * @param {import('inspector').HeapProfiler.SamplingHeapProfileNode} node
  */
 function leaveOutProbe(node) {
-  node.children = node.children.filter(({ callFrame }) => !callFrame.url.endsWith('/probes/node.cjs'));
+  node.children = node.children.filter(({ callFrame }) => !THIS_FILE.test(callFrame.url));
   node.children.forEach(leaveOutProbe);
 }
 
@@ -231,10 +232,16 @@ function beforeTheEnd(disconnect) {
   };
 }
 
-/** Turn the trace on, unless it would land in a file or pipe of the program's. V8 writes it to standard output. */
-function startTrace() {
+/** Return whether standard output, to which V8 writes the trace, is `record`'s and no file or pipe of the program's. */
+function writesToTheFilter() {
+  if (process.platform === 'win32') {
+    // Pipes have no identity there, so `record` marks the process that it starts, whose children lose the mark.
+    const isFirst = 'HEAPGLASS_NODE_FIRST' in process.env;
+    delete process.env.HEAPGLASS_NODE_FIRST;
+    return isFirst;
+  }
   const { dev, ino } = fstatSync(1, { bigint: true });
-  if (process.env.HEAPGLASS_STDOUT === `${dev}:${ino}`) require('v8').setFlagsFromString('--trace-gc');
+  return process.env.HEAPGLASS_STDOUT === `${dev}:${ino}`;
 }
 
 function isPackageManager() {
@@ -251,6 +258,7 @@ function start() {
     if (require.main === module) keepTime(workerData[ENTRY_POINT]);
     return;
   }
+  const mayTrace = writesToTheFilter();
   if (isPackageManager()) return;
   /** @type {Settings} */
   const settings = JSON.parse(process.env.HEAPGLASS_NODE_PROBE || '');
@@ -259,7 +267,7 @@ function start() {
   try {
     if (settings.profiles && !samplesItself) startCensuses(settings);
   } finally {
-    startTrace();
+    if (mayTrace) require('v8').setFlagsFromString('--trace-gc');
   }
 }
 

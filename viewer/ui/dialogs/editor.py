@@ -1,12 +1,14 @@
 """Opens a line of source in the user's editor."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
 from PySide6.QtCore import QProcess
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from viewer.data.shell import BATCH_SUFFIXES, find_program
 from viewer.ui.dialogs import small
 from viewer.ui.parts import settings
 from viewer.ui.parts.widgets import label, say
@@ -26,6 +28,7 @@ _ARGUMENTS = {
 }
 _NEED_A_TERMINAL = ("vi", "vim", "nvim", "nano", "pico", "micro", "hx", "kak", "joe", "ed")
 _TERMINALS = ("x-terminal-emulator", "konsole", "xterm")
+_READ_BY_CMD = re.compile(r'[&|<>^%!"]')  # It reads the words of a batch file, and would run what follows one of these.
 
 
 def _command() -> str:
@@ -47,6 +50,11 @@ def _start(command: str, source: SourceLine) -> bool:
     program, *arguments = (
         word.replace("{line}", str(source.line)).replace("{file}", str(source.file)) for word in words
     )
+    found = find_program(program)
+    if found and found.suffix.lower() in BATCH_SUFFIXES:  # as `code` is on Windows
+        if _READ_BY_CMD.search(str(source.file)):
+            return False
+        program = str(found)
     return "{file}" not in words[0] and QProcess.startDetached(program, arguments)[0]
 
 

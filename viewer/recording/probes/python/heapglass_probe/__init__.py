@@ -9,7 +9,8 @@
 
 It must not change what the program computes, prints or returns. So it calls no method of the program's objects, starts
 no collection, sets no signal handler and keeps no file open. Functions are imported by name, since a program may
-replace a module's attributes, as gevent and mocks do.
+replace a module's attributes, as gevent and mocks do. The clock is `perf_counter`, since on Windows `monotonic` moves
+in steps of 16 ms before Python 3.13.
 """
 
 import sys

@@ -11,7 +11,7 @@ from _functools import partial  # type: ignore[import-not-found]
 from _operator import itemgetter
 from array import array
 from itertools import repeat
-from time import monotonic
+from time import perf_counter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class PauseLog:
     def __init__(self) -> None:
         self._numbers = array("d")
         latest: dict[str, Any] = {}  # what the callbacks were last given, by phase
-        clock = iter(monotonic, None)
+        clock = iter(perf_counter, None)
         starts = map(latest.__setitem__, repeat("time"), clock)
 
         def latest_of(key: str) -> map[Any]:

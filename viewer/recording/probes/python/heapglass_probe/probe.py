@@ -10,7 +10,7 @@ from _thread import allocate_lock, get_ident, start_new_thread
 from array import array
 from os import getpid, getppid
 from sys import getallocatedblocks
-from time import localtime, monotonic, process_time, sleep, thread_time, time
+from time import localtime, perf_counter, process_time, sleep, thread_time, time
 
 from .budget import Budget, seconds_queued
 from .graph import Graph
@@ -50,7 +50,7 @@ class Probe:
 
     def begin(self) -> None:
         """Start on a new file: at the start of Python, and again in the child of a fork."""
-        self._zero, self._main_thread = monotonic(), get_ident()
+        self._zero, self._main_thread = perf_counter(), get_ident()
         self._turn, self._has_ended = allocate_lock(), False
         self._censuses, self._patience = 0, 1
         self._budget = Budget()
@@ -83,7 +83,7 @@ class Probe:
 
     @property
     def _age(self) -> float:
-        return round(monotonic() - self._zero, 6)
+        return round(perf_counter() - self._zero, 6)
 
     def _run(self) -> None:
         try:
@@ -107,9 +107,9 @@ class Probe:
     def _wait_out(self, gap: float) -> bool:
         """Wait for the next census, and trace for the last part of that time. Return whether the program goes on."""
         window = gap * _TRACED_SHARE if self._mode == "type" else 0
-        until = monotonic() + gap - window
-        while (monotonic() < until or self._must_wait(window)) and not self._has_ended:
-            sleep(min(_TICK, max(until - monotonic(), 0)) or _TICK)
+        until = perf_counter() + gap - window
+        while (perf_counter() < until or self._must_wait(window)) and not self._has_ended:
+            sleep(min(_TICK, max(until - perf_counter(), 0)) or _TICK)
             self._locked(self._write_pauses)
         if self._mode == "type":
             self._trace_window(gap)
@@ -127,23 +127,23 @@ class Probe:
 
     def _trace_window(self, gap: float) -> None:
         """Trace until the gap is over. A busy program soon uses up what that may cost, so its window opens late."""
-        until, allowance = monotonic() + gap * _TRACED_SHARE, min(gap * _TRACING_PER_GAP, _MOST_TRACING)
+        until, allowance = perf_counter() + gap * _TRACED_SHARE, min(gap * _TRACING_PER_GAP, _MOST_TRACING)
         while not self._has_ended:
-            before, cpu_before = monotonic(), process_time()
+            before, cpu_before = perf_counter(), process_time()
             sleep(min(_TICK, gap / 20))
             self._locked(self._write_pauses)
-            load = (process_time() - cpu_before) / (monotonic() - before)
-            if (until - monotonic()) * load <= allowance:
+            load = (process_time() - cpu_before) / (perf_counter() - before)
+            if (until - perf_counter()) * load <= allowance:
                 break
         if _why_no_census() is None:
             self._locked(self._tracer.start)
-        most_cpu, written = process_time() + allowance, monotonic()
-        until = max(until, monotonic() + allowance)
-        while monotonic() < until and process_time() < most_cpu and not self._has_ended:
+        most_cpu, written = process_time() + allowance, perf_counter()
+        until = max(until, perf_counter() + allowance)
+        while perf_counter() < until and process_time() < most_cpu and not self._has_ended:
             sleep(_TRACING_TICK)
-            if monotonic() > written + _TICK:
+            if perf_counter() > written + _TICK:
                 self._locked(self._write_pauses)
-                written = monotonic()
+                written = perf_counter()
         self._budget.tracing_cpu += process_time() - cpu_before
 
     def _write_pauses(self) -> None:
@@ -169,7 +169,7 @@ class Probe:
                 self._patience *= 2
             finally:
                 self._tracer.resume() if self._mode == "line" else self._tracer.stop()
-            duration = monotonic() - standstill.start
+            duration = perf_counter() - standstill.start
         if fields:
             self._censuses += 1
             timing = {"time": round(standstill.start - self._zero, 6), "duration": round(duration, 6)}

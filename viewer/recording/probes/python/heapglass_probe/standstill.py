@@ -9,7 +9,7 @@ from __future__ import annotations
 from gc import disable, enable, isenabled
 from itertools import chain, islice, repeat
 from sys import getswitchinterval, setswitchinterval
-from time import monotonic, sleep
+from time import perf_counter, sleep
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,10 +39,10 @@ class Standstill:
                 break
         setswitchinterval(self._seconds)
         # Any thread that still waits by the short interval takes its turn now, and then waits by the long one.
-        settled = monotonic() + 10 * _SHORT_INTERVAL
-        while monotonic() < settled:
+        settled = perf_counter() + 10 * _SHORT_INTERVAL
+        while perf_counter() < settled:
             pass
-        self.start = monotonic()
+        self.start = perf_counter()
         self._was_collecting = isenabled()
         disable()
         return self
@@ -56,13 +56,13 @@ class Standstill:
         times: list[float] = []
         get_gil_anew: Iterator[float] = filter(None, map(sleep, [_SHORT_INTERVAL]))
         let_others_ask = filter(None, repeat(0, _BUSY_STEPS))
-        note_time: Iterator[float] = filter(None, map(times.append, islice(iter(monotonic, None), 1)))
+        note_time: Iterator[float] = filter(None, map(times.append, islice(iter(perf_counter, None), 1)))
         intervals = chain(get_gil_anew, [self._seconds], let_others_ask, [_SHORT_INTERVAL], note_time)
         list(map(setswitchinterval, intervals))
-        return monotonic() - times[0] < _SHORT_INTERVAL / 2
+        return perf_counter() - times[0] < _SHORT_INTERVAL / 2
 
     def check_time(self) -> None:
-        if monotonic() - self.start > _SURE_SHARE * self._seconds:
+        if perf_counter() - self.start > _SURE_SHARE * self._seconds:
             raise OutOfTime
 
     def __exit__(self, *_: object) -> None:
