@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -65,7 +66,7 @@ def test_every_run_in_a_folder_counts(heapglass, tmp_path, packed):
     named = shutil.make_archive(tmp_path / "packed", "zip", runs) if packed else runs
     status, text, _ = heapglass("check", named, "--max-live", "1MB")
     assert (status, len(text.splitlines())) == (1, 2)
-    assert f"OVER  {named}/b.hp: " in text
+    assert f"OVER  {Path(named, 'b.hp')}: " in text
 
 
 def test_growth_falls_back_on_residency_where_the_census_is_filtered(heapglass):

@@ -10,6 +10,7 @@ from unittest.mock import MagicMock
 import pytest
 
 from tests.support import EXAMPLES, LEAK, SAMPLES, SAVED
+from tests.systems import needs_sh
 from viewer.bundled import EXAMPLE_RUNS
 from viewer.cli.desktop import file_types, linux, macos, windows
 
@@ -133,6 +134,7 @@ def test_macos_gets_a_bundle(home):
     assert list((home / "Applications").iterdir()) == []
 
 
+@needs_sh
 @pytest.mark.parametrize(
     ("answer", "advised"), [("application/octet-stream", True), ("application/x-ghc-eventlog", False)]
 )

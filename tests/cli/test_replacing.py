@@ -11,6 +11,7 @@ import duckdb
 import pytest
 
 from tests.support import DEMO, FIXED, LEAK
+from tests.systems import needs_modes
 from viewer.data import load
 from viewer.data.loading.saved_archive import read_manifest
 from viewer.data.model.manifest import Bookmark
@@ -18,7 +19,6 @@ from viewer.export.saving import writer
 from viewer.export.saving.contents import RunToSave, SaveContents
 from viewer.export.saving.earlier import merged_bookmarks
 
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
 PROFILE = LEAK / "tally.hp"
 
 
@@ -81,7 +81,7 @@ def test_a_save_that_another_overtakes_keeps_both_notes(demo):
     assert notes_in(target) == ["slow", "quick"]
 
 
-@posix_only
+@needs_modes
 def test_what_holds_the_programs_data_is_for_its_owner_alone(heapglass):
     heapglass("save", PROFILE, "-o", "a.heapglass")
     heapglass("dump", PROFILE, "-o", ".")

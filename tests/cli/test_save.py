@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import EXAMPLES, FAULTS, FIXED, LEAK, RECORDED, SAMPLES, SAVED, SWEEP, one, problems, report
+from tests.systems import needs_symbolic_links
 from viewer.bundled import EXAMPLE_RUNS, example_paths
 from viewer.data import ProfileError, load
 from viewer.data.analysis.selection import Display, Selection
@@ -113,11 +114,13 @@ def test_sources_go_in_only_when_asked_and_stay_when_saved_again(heapglass, tmp_
     assert [bookmark["note"] for bookmark in summary(heapglass, saved)["bookmarks"]] == ["", "second"]
 
 
-def test_a_profile_cannot_have_a_secret_saved_as_its_source(heapglass, write, tmp_path):
-    write("secrets.txt", "key"), (tmp_path / "Link.hs").symlink_to("secrets.txt")
-    for name in ("secrets.txt", "Link.hs"):
-        profile = write("a.prof", report([(0, "MAIN", 9)]).replace("Main.hs", name))
-        assert "source file:" not in heapglass("save", profile, "-o", tmp_path / "a.heapglass", "--with-sources")[1]
+@pytest.mark.parametrize("name", ["secrets.txt", pytest.param("Link.hs", marks=needs_symbolic_links)])
+def test_a_profile_cannot_have_a_secret_saved_as_its_source(heapglass, write, tmp_path, name):
+    write("secrets.txt", "key")
+    if name == "Link.hs":
+        (tmp_path / name).symlink_to("secrets.txt")
+    profile = write("a.prof", report([(0, "MAIN", 9)]).replace("Main.hs", name))
+    assert "source file:" not in heapglass("save", profile, "-o", tmp_path / "a.heapglass", "--with-sources")[1]
 
 
 @pytest.mark.parametrize("runs", [[LEAK, FIXED], [SWEEP / name for name in ("A8m", "default", "A64m")]])

@@ -10,6 +10,7 @@ import uuid
 import pytest
 
 from tests.support import SAMPLES, rows
+from tests.systems import needs_symbolic_links
 from viewer.data import load
 from viewer.data.analysis.metadata import metadata
 from viewer.data.reading.source_code import find_in
@@ -84,9 +85,14 @@ def test_a_name_that_no_code_mentions_needs_other_evidence():
 def test_only_source_code_is_read(write, tmp_path):
     for name in (".env", "id_rsa", "keys.json", ".secrets.js", "app.js"):
         write(name, "text\n")
-    (tmp_path / "link.js").symlink_to(tmp_path / ".env")
     found = [path.name for path in tmp_path.iterdir() if find_in(path.name, [tmp_path])]
     assert found == ["app.js"]
+
+
+@needs_symbolic_links
+def test_a_link_makes_no_source_code_of_a_secret(write, tmp_path):
+    (tmp_path / "link.js").symlink_to(write(".env", "text\n"))
+    assert find_in("link.js", [tmp_path]) is None
 
 
 def heap_profile(*frames):

@@ -10,13 +10,14 @@ import pytest
 from PySide6.QtGui import QFileOpenEvent
 
 from tests.support import DEMO, FIXED, LEAK
+from tests.systems import needs_signals
 from viewer.data.analysis.metadata import metadata
 from viewer.ui.application import FileOpener
 from viewer.ui.parts import settings
 from viewer.ui.recent import recent_runs
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@needs_signals
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGINT", "SIGHUP"])
 def test_a_signal_while_the_window_starts_ends_it_cleanly(qtbot, tmp_path, name):
     scratch = tmp_path / "scratch"

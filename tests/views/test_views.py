@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from tests.support import EXAMPLES, GHC, SAMPLES, cell, eventlog, heap_profile, names, report
+from tests.systems import needs_special_files
 from viewer.data import load
 from viewer.data.analysis.lookup import procedure_named, type_named
 from viewer.data.analysis.metadata import main_track
@@ -226,11 +227,14 @@ def test_source_is_read_only_from_regular_text_files_of_bounded_size(tmp_path):
     (tmp_path / "big.hs").write_bytes(b"x" * (LARGEST_SOURCE + 1))
     (tmp_path / "binary.hs").write_bytes(b"a\0b")
     (tmp_path / "fine.hs").write_text("main = pure ()\n")
-    os.mkfifo(tmp_path / "pipe.hs")
-    assert [find_in(name, [tmp_path]) for name in ("big.hs", "binary.hs", "pipe.hs", "/dev/zero", ".", "a\0")] == [
-        None
-    ] * 6
+    assert [find_in(name, [tmp_path]) for name in ("big.hs", "binary.hs", "NUL", ".", "a\0")] == [None] * 5
     assert find_in("C:\\build\\src\\fine.hs", [tmp_path]) == tmp_path / "fine.hs"
+
+
+@needs_special_files
+def test_source_is_read_from_no_pipe_or_device(tmp_path):
+    os.mkfifo(tmp_path / "pipe.hs")
+    assert [find_in(name, [tmp_path]) for name in ("pipe.hs", "/dev/zero")] == [None, None]
 
 
 @pytest.mark.parametrize("flag", ["-hy", "-hr"])

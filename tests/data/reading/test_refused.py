@@ -1,11 +1,11 @@
 import cProfile
 import gzip
-import sys
 
 import duckdb
 import pytest
 
 from tests.support import LEAK, SAMPLES, one, problems
+from tests.systems import needs_special_files
 from viewer.data import ProfileError, load
 from viewer.data.model.store import Store
 from viewer.data.reading import limits
@@ -48,7 +48,7 @@ def test_a_missing_file_and_a_folder_without_a_profile(tmp_path):
         load(tmp_path)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs /dev/null")
+@needs_special_files
 def test_a_device_is_never_read():
     with pytest.raises(ProfileError, match="device"):
         load("/dev/null")
