@@ -55,7 +55,8 @@ def opened(paths, size):
 def save(window, name):
     """Writes the picture with a palette, which makes it a third of the size."""
     image = Image.open(io.BytesIO(pictures.as_png(pictures.of_widget(window)))).convert("RGB")
-    image.quantize(256, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE).save(
+    # A median cut would give small swatches the colours of others, and k-means gives large areas theirs back.
+    image.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1000, dither=Image.Dither.NONE).save(
         f"docs/images/{name}.png", optimize=True
     )
 
