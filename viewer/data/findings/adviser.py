@@ -54,6 +54,10 @@ class Adviser:
     rules: Sequence[Rule] = ()  # beside the rules that hold for every runtime
     #: Sources of evidence for a leak that only this runtime has.
     witnesses: Sequence[Callable[[Run], Iterable[Witness]]] = ()
+    #: Corrects what a series of heap graphs says, by what else the runtime recorded.
+    review_graphs: Callable[[Run, Witness], Witness] = lambda run, witness: witness
+    #: Adds what it can tell of who holds the group of a census that a witness names.
+    add_holder: Callable[[Run, Grouping, int, Witness], Witness] = lambda run, groups, group, witness: witness
     #: Makes up for what its profiles leave out of a site, given the node at which most is made.
     refine_site: Callable[[Run, Site, int], Site] = lambda run, site, node: site
     inlining: Inlining | None = None  # if its stacks lack the functions that its compiler has inlined

@@ -29,6 +29,7 @@ class Rise:
     unit: str
     ending: Ending = Ending.STAYS
     is_estimate: bool = False
+    is_shared: bool = False  # The suspect has only a part of the gain, and what grows with it the rest.
 
     @property
     def rate(self) -> float | None:
@@ -65,6 +66,7 @@ class Diagnosis:
 
     what: str | None  # a type, or another band of a census
     made: Site | None = None
+    held_in: Site | None = None  # the code whose closures hold it
     holder: str | None  # the field or variable, such as `Service.BUS`
     path: tuple[HoldingStep, ...]  # from a root
     rise: Rise | None = None  # of all that grows together

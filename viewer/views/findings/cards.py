@@ -17,6 +17,7 @@ from viewer.views.findings.holding import HoldingLine, holding_lines
 #: The kinds that are about the recording, and not about the program.
 _NOTES = ("profiling", "few_censuses", "cannot_tell", "no_allocation")
 _LABELS: dict[Severity, str] = {"serious": "Problem", "warning": "Warning", "remark": "Remark"}
+_LONGEST_SITE = 40  # characters of a name and its place, which share a line; the title has the name too
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +73,7 @@ def _card(run: Run, finding: Finding, source_root: str | None) -> FindingCard:
     sentences = list(filter(None, [size_and_rate(diagnosis), *diagnosis.evidence])) if diagnosis else []
     summary, *evidence = sentences or [finding.text]
     made = diagnosis.made if diagnosis else None
+    place = finding.place or (made and short_place(run, made.src)) or ""
     is_nameless = diagnosis is not None and not (diagnosis.what or made or diagnosis.holder)
     return FindingCard(
         finding=finding,
@@ -81,17 +83,24 @@ def _card(run: Run, finding: Finding, source_root: str | None) -> FindingCard:
         title=units.sentence_case(title) if is_nameless else title,
         figure=units.brief(finding.size, "bytes") if finding.size else "",
         summary=summary,
-        site=_site(run, finding),
-        place=finding.place or (made and short_place(run, made.src)) or "",
+        site=_site(run, finding, place),
+        place=place,
         excerpt=excerpt(run, finding.src, source_root),
         path=holding_lines(run, diagnosis) if diagnosis else [],
         evidence=" ".join(evidence),
     )
 
 
-def _site(run: Run, finding: Finding) -> str:
+def _site(run: Run, finding: Finding, place: str) -> str:
     """Return the heading over a finding's place."""
-    made = finding.diagnosis.made if finding.diagnosis else None
-    if made and made.src and (made.is_own or not finding.place):
-        return f"{'Waiting' if made.is_wait else 'Made'} in {metadata(run).vocabulary.shorten(made.procedure)}"
-    return "Declared at" if finding.diagnosis else "Made at"
+    if not (diagnosis := finding.diagnosis):
+        return "Made at"
+    made = diagnosis.made
+    if diagnosis.held_in:
+        verb, site = "Held", diagnosis.held_in
+    elif made and made.src and (made.is_own or not finding.place):
+        verb, site = "Waiting" if made.is_wait else "Made", made
+    else:
+        return "Declared at"
+    name = metadata(run).vocabulary.shorten(site.procedure)
+    return f"{verb} in {name}" if len(name) + len(place) <= _LONGEST_SITE else f"{verb} at"

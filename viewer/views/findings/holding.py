@@ -49,14 +49,17 @@ def is_named_by(holder: str | None, field: str) -> bool:
 
 def _references(run: Run, diagnosis: Diagnosis) -> list[_Reference]:
     references = []
-    for step, following in zip_longest(diagnosis.path, diagnosis.path[1:]):
+    path = diagnosis.path
+    for before, step, following in zip_longest((None, *path[:-1]), path, path[1:]):
+        assert step is not None
         field = following.field if following and following.field.startswith(".") else ""
         is_guilty = is_named_by(diagnosis.holder, field) or is_named_by(diagnosis.holder, _variable(step))
+        is_own_variable = bool(_variable(step)) and (before is None or before.is_own)
         references.append(
             _Reference(
                 text=(_variable(step) or metadata(run).vocabulary.shorten(step.type)) + field,
                 type=step.type,
-                is_kept=step.is_own or is_guilty or following is None,
+                is_kept=step.is_own or is_own_variable or is_guilty or following is None,
                 is_culprit=is_guilty or following is None,
             )
         )

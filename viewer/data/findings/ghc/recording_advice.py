@@ -1,6 +1,7 @@
 """What to record next of a GHC program: the flags that fill a gap, and the census that takes a suspect one step on."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,13 @@ _SHORTEST_INTERVAL = 0.001
 _PLAIN_TYPE = re.compile(r"Int(eger|\d*)|Word\d*|Double|Float|Char|Bool|Natural|\*|->.*")
 _SLOW = "Each census is a major collection, so it runs slower."
 _FORCE_IT = "Names in <...> there are thunks: force them with foldl', a bang or a strict field."
+
+
+class Retainer(NamedTuple):
+    """A set of retainers, and the filter of the census that found it."""
+
+    name: str
+    selectors: str | None
 
 
 def advise_on_recording(run: Run, question: Question, flags: RunFlags) -> Advice | None:
@@ -180,16 +188,26 @@ def _selecting(text: str, breakdown: str, selector: str, label: str) -> Advice:
     return Advice(text, f"+RTS {breakdown} {selector}{for_shell(label)}")
 
 
-def _holders(run: Run, name: str) -> Advice:
-    text = "To see who holds it, run your -prof build, several times slower, with"
-    advice = _selecting(text, "-hr", _selector(run, name), _label(run, name))
+def largest_retainer(run: Run, name: str) -> Retainer | None:
+    """Return who holds most of what a procedure made, if the run has the census that `_holders` asks for."""
+    flags = _retainer_census(run, name).flags
     for series in (census(run, number) for number in series_tracks(run)):
-        if series.of_holders and series.filtered_as(advice.flags):  # That step has been taken.
+        if series.of_holders and series.filtered_as(flags):
             holders = grouping(run, series.id, "band")
-            holder = holders.names[int(holders.peaks.argmax())]
-            following = _after_holder(holder, series.filter)
-            return following._replace(text=f"Its largest retainer is {holder}. {following.text}")
-    return advice
+            return Retainer(holders.names[int(holders.peaks.argmax())], series.filter)
+    return None
+
+
+def _retainer_census(run: Run, name: str) -> Advice:
+    text = "To see who holds it, run your -prof build, several times slower, with"
+    return _selecting(text, "-hr", _selector(run, name), _label(run, name))
+
+
+def _holders(run: Run, name: str) -> Advice:
+    if not (retainer := largest_retainer(run, name)):
+        return _retainer_census(run, name)
+    following = _after_holder(retainer.name, retainer.selectors)
+    return following._replace(text=f"Its largest retainer is {retainer.name}. {following.text}")
 
 
 def _after_holder(holder: str, selectors: str | None) -> Advice:

@@ -119,6 +119,7 @@ def _of_growing_bands(run: Run, groups: Grouping, level: Witness) -> Witness | N
         first = nearest(recorded.times, rise.start)
         whole_gain = recorded.totals[largest.growth.top] - recorded.totals[first : largest.growth.top + 1].min()
         rise = replace(rise, gain=max(rise.gain, min(float(whole_gain), rise.reached)))
+    rise = replace(rise, is_shared=rise.gain > to_fix.sizes.max())
     suspect = _suspect(run, groups, to_fix.group, rise)
     if recorded.labels[-1] == AT_EXIT:
         is_kept = bands.outlasts_the_teardown(groups, to_fix)
@@ -128,7 +129,8 @@ def _of_growing_bands(run: Run, groups: Grouping, level: Witness) -> Witness | N
         sentences.append(_companions_sentence(run, groups, others))
     if lacks_symbols(run, groups, to_fix.group):
         sentences.append("Debug symbols are missing, so this is the nearest caller that has a name.")
-    return replace(level, says=Says.RISES, sentence=" ".join(sentences), rise=rise, suspect=suspect)
+    rising = replace(level, says=Says.RISES, sentence=" ".join(sentences), rise=rise, suspect=suspect)
+    return adviser_of(run).add_holder(run, groups, to_fix.group, rising)
 
 
 def _band_sentence(run: Run, groups: Grouping, band: bands.GrowingBand, source: str) -> str:

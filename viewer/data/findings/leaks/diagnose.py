@@ -76,6 +76,7 @@ def _finding(
     diagnosis = Diagnosis(
         what=named.what,
         made=made,
+        held_in=lead.held_in,
         holder=held.holder if held else None,
         path=held.path if held else (),
         rise=rise,
@@ -83,14 +84,15 @@ def _finding(
         seconds_to_limit=_seconds_to(limit, rise, heard) if kind == "leak" else None,
         evidence=tuple(witness.sentence for witness in heard if witness.sentence),
     )
-    src = made.src if made and made.is_own else (held or lead).src
+    site = lead.held_in or made
+    src = site.src if site and site.is_own else (held or lead).src
     is_in_bytes = rise is not None and rise.unit == "bytes"
     # Every program has arrays and strings, so where one of those grows, its maker says more.
     is_plain_type = made and not (named.is_own_type or lead.made or lead.holder)
     return Finding(
         kind=kind,
         subject=made.procedure if made and is_plain_type else named.subject,
-        title=f"{label}: {words.naming(run, diagnosis.what, made, diagnosis.holder) or 'the heap keeps growing'}",
+        title=f"{label}: {words.culprit(run, diagnosis)}",
         text=f"{words.description(run, diagnosis)} {held.path_sentence if held else ''}".strip(),
         next_step=best_informed.next_step,
         evidence=(held or lead).evidence,

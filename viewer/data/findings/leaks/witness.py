@@ -61,6 +61,7 @@ class Suspect:
     what: str | None = None
     is_own_type: bool = False  # of `what`
     made: Site | None = None
+    held_in: Site | None = None  # the code whose closures hold it
     holder: str | None = None
     path: tuple[HoldingStep, ...] = ()
     size: float | None = None  # bytes that it retains

@@ -15,6 +15,8 @@ _LONGEST_TO_MENTION = 90 * _PERIODS["a day"]
 def naming(run: Run, what: str | None, made: Site | None, holder: str | None) -> str:
     """Return the culprit in a few words, such as `Session, made by Sessions.open`; nothing if none is known."""
     shorten = metadata(run).vocabulary.shorten
+    if what and made and holder and shorten(made.procedure).startswith(f"{shorten(what)}."):
+        made = None  # That its own constructor makes it is no news.
     if what and made:
         verb = " that wait in" if made.is_wait else ", made by"
         return f"{shorten(what)}{verb} {made.rivals or shorten(made.procedure)}"
@@ -27,6 +29,12 @@ def naming(run: Run, what: str | None, made: Site | None, holder: str | None) ->
     if what and holder:
         return f"{shorten(what)}, held by {holder}"
     return shorten(what) if what else holder or ""
+
+
+def culprit(run: Run, diagnosis: Diagnosis) -> str:
+    """Return what the title of a leak says after its label."""
+    named = naming(run, diagnosis.what, diagnosis.made, diagnosis.holder) or "the heap keeps growing"
+    return f"{named}, held by {diagnosis.held_in.procedure}" if diagnosis.held_in else named
 
 
 def description(run: Run, diagnosis: Diagnosis) -> str:
@@ -55,7 +63,8 @@ def rate_text(rise: Rise) -> str | None:
 def _growth_sentence(rise: Rise) -> str:
     gain = "~" * rise.is_estimate + units.brief(rise.gain, rise.unit)
     rate = rate_text(rise)
-    return f"It grows by {gain}, at {rate}." if rate else f"It grows by {gain}."
+    grows = f"{'Live data' if rise.is_shared else 'It'} grows by {gain}"
+    return f"{grows}, at {rate}." if rate else f"{grows}."
 
 
 def _ending_sentence(rise: Rise, diagnosis: Diagnosis) -> str:
