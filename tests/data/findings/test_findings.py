@@ -174,3 +174,14 @@ def test_a_growing_heap_is_named_by_few_censuses_and_else_asks_for_more(write):
     assert (first.kind, first.subject) == ("leak", "A")
     first = findings_of(write("a.hp", heap_profile([{"A": 5 * MB}])))[0]
     assert (first.kind, first.next_step.flags) == ("leak", "+RTS -i0.01")
+
+
+def test_mercury_speaks_of_large_cells_only_where_they_are_large():
+    assert "large strings" in findings_of(EXAMPLES / "mercury")[0].next_step.text
+    small_cells = findings_of(SAMPLES / "mercury" / "fixed")[0]
+    assert (small_cells.kind, "large" in small_cells.next_step.text) == ("allocator", False)
+
+
+def test_a_gain_that_several_bands_share_is_not_said_of_one():
+    assert findings_of(EXAMPLES / "xsb")[0].text.startswith("Live data grows by 62.5k cells. Over 9 censuses, integer")
+    assert findings_of(EXAMPLES / "massif")[0].text.startswith("It grows by 2.5 MB.")

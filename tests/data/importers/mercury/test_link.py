@@ -1,5 +1,7 @@
 import shutil
 
+import pytest
+
 from tests.support import EXAMPLES, SAMPLES, one, problems, rows
 from viewer.data import load
 
@@ -64,3 +66,20 @@ def test_a_log_gives_the_costs_that_a_killed_set_lacks(tmp_path):
     with load(tmp_path, LOG) as run:
         assert one(run, ALLOCATION) == (37, 4_815_020_819)
         assert problems(run) == []
+
+
+def test_a_folder_opens_the_log_whose_costs_fit_its_set(folder, heapglass):
+    shutil.copy(LOG, folder)
+    with load(folder) as run:
+        assert one(run, "SELECT count(*) FROM type_allocations") == 27
+        assert problems(run) == []
+    assert heapglass("check", folder, "--max-memory", "1GB")[0] == 0
+
+
+@pytest.mark.parametrize("log", [SAMPLES / "mercury" / "plain.stderr.txt", OTHER_LOG])
+def test_a_folder_leaves_out_a_log_that_may_be_of_another_execution(folder, heapglass, log):
+    shutil.copy(log, folder)
+    with load(folder) as run:
+        assert one(run, "SELECT count(*) FROM periods") == 0
+        assert problems(run) == []
+    assert f"Nothing shows that {log.name} is of this execution" in heapglass("summary", folder)[1]

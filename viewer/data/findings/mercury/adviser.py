@@ -1,6 +1,11 @@
 """The adviser for Mercury: how to record what each pane needs, and the next step after each finding."""
 
+import numpy as np
+
 from viewer.data.analysis.live.focus import main_grouping
+from viewer.data.analysis.stacks.code import procedures
+from viewer.data.analysis.stacks.costs import read_costs
+from viewer.data.analysis.stacks.library import allocating_routine
 from viewer.data.findings.adviser import Adviser, Question
 from viewer.data.findings.next_step import Advice
 from viewer.data.run import Run
@@ -10,10 +15,29 @@ _SNAPSHOT = 'benchmarking.report_memory_attribution("label", !IO)'
 _PERIOD = "benchmarking.report_standard_stats(!IO)"
 _ONLY_LIVE = "Mercury records which procedure made which type only for what is live at a snapshot."
 _CROSSED = Advice(f"{_ONLY_LIVE} For that, build with --memory-profiling and call", _SNAPSHOT)
+_LARGE_CELL = 16  # words; few constructors have so many arguments
+_LARGE_CELLS = Advice(
+    "Its cells are large strings or arrays, which may be copied again and again. "
+    "Collect the pieces in a list or a cord, and join them once."
+)
+_MANY_CELLS = Advice("Look for lists and terms that are built only to be taken apart again, and for repeated work.")
+
+
+def _words_per_cell(run: Run, name: str) -> float:
+    """Return the mean size of what a procedure allocates, itself or by way of a routine; 0 if that is unknown."""
+    known, costs = procedures(run), read_costs(run, "allocated", "procedure")
+    if not (costs and {"words", "objects"} <= costs.self_costs.keys() and name in known.unique_name):
+        return 0
+    routine = allocating_routine(run, name)
+    is_allocator = known.name == routine if routine else np.array(known.unique_name) == name
+    words, cells = (costs.self_costs[unit][np.flatnonzero(is_allocator)].sum() for unit in ("words", "objects"))
+    return float(words / cells) if cells else 0
 
 
 def _advise(run: Run, question: Question) -> Advice | None:
-    """Do not ask for snapshots of a run that has them."""
+    if question.topic == "allocator":
+        return _LARGE_CELLS if _words_per_cell(run, question.name) >= _LARGE_CELL else _MANY_CELLS
+    # Do not ask for snapshots of a run that has them.
     if question.topic in ("types_of_procedure", "procedures_of_type") and main_grouping(run):
         return Advice(f"{_ONLY_LIVE} To see that, select it under Live.")
     return None
@@ -63,6 +87,5 @@ ADVISER = Adviser(
             "The collector keeps spare room to collect less often. Trade time for memory with",
             "GC_FREE_SPACE_DIVISOR=8",
         ),
-        "allocator": Advice("Many words per cell mean large strings or arrays, which may be copied again and again."),
     },
 )

@@ -1,6 +1,7 @@
 """Links Mercury's files into one run, so that nothing counts twice."""
 
 from collections import Counter
+from pathlib import PurePath
 
 import numpy as np
 
@@ -14,7 +15,8 @@ _REPORT_ROUNDING = 10
 
 
 def link(recordings: list[MercuryFile]) -> None:
-    logs = [recording for recording in recordings if recording.evidence.origin is FileKind.LOG]
+    _leave_out_unproven_logs(recordings)
+    logs = [recording for recording in recordings if recording.sources and recording.evidence.origin is FileKind.LOG]
     for other in logs[1:]:
         other.leave_out("this run has a log already. Use compare to see both.")
     kept = sorted((r for r in recordings if r.sources), key=lambda r: (r.evidence.origin, not r.evidence.calls))
@@ -31,6 +33,18 @@ def link(recordings: list[MercuryFile]) -> None:
         if "program" in log.metadata:  # The user chose this name; a set has only its folder's.
             for recording in kept:
                 recording.metadata["program"] = log.metadata["program"]
+
+
+def _leave_out_unproven_logs(recordings: list[MercuryFile]) -> None:
+    """Keep a log that only lies in the folder of a set if the costs in its full report fit those of the set."""
+    sets = [recording for recording in recordings if recording.evidence.origin is FileKind.SET]
+    found = [recording for recording in recordings if recording.evidence.origin is FileKind.LOG and not recording.named]
+    for log in found if sets else ():
+        _share_procedures(sets[0], log)
+        if not _same_execution(sets[0].evidence, log.evidence):
+            log.leave_out(None)
+            name = PurePath(log.path).name
+            sets[0].notes.append(f"Nothing shows that {name} is of this execution. To add it, name it with Prof.Decl.")
 
 
 def _join_snapshots(recordings: list[MercuryFile]) -> None:
