@@ -83,3 +83,15 @@ def test_the_raw_events_stay_if_the_interpreter_fails(tmp_path, capsys):
     interpret(shutil.which("false"), raw, tmp_path / "app.heaptrack.gz")
     assert list(tmp_path.iterdir()) == [raw]
     assert str(raw) in capsys.readouterr().err
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs cc")
+@pytest.mark.parametrize("sanitizer", ["address", "thread"])
+def test_a_sanitizer_build_is_refused_before_it_runs(heapglass, built, tmp_path, sanitizer):
+    try:
+        program = built(f"-fsanitize={sanitizer}")
+    except subprocess.CalledProcessError:
+        pytest.skip("needs the sanitizer's library")
+    status, _, errors = heapglass("record", "-o", tmp_path / "out", "--no-open", "--", program)
+    assert (status, "Build it without -fsanitize." in errors) == (2, True)
+    assert not (tmp_path / "out").exists()

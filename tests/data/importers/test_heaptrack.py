@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.support import EXAMPLES, SAMPLES, cell, findings_of, load_in_memory, one, problems, rows
@@ -182,3 +184,24 @@ def test_damage_is_a_problem_and_the_rest_is_kept(saved, text, word):
 def test_raw_empty_and_later_files_are_refused_with_the_cause(saved, text, remedy):
     with pytest.raises(ProfileError, match=remedy):
         load_in_memory(saved(text))
+
+
+def test_a_stack_with_no_own_frame_counts_as_its_outermost_one(saved, heapglass):
+    functions = heapglass("summary", saved(recording("+ 1\n" + EXIT.removeprefix("- 0\n"))))[1].split("Functions")[1]
+    assert re.search(r"\?\?\? in libstdc\+\+\.so\.6 +72\.7 kB", functions)
+    assert "(all)" not in functions
+
+
+def test_what_grows_with_a_leak_is_not_called_harmless(saved):
+    constructor = "s 4 init\ni d0 1 6 5 20\nt 4 3\na 100 4\n"
+    events = "".join("+ 1\n+ 2\n" * 10 + f"c {10 * tick:x}\n" for tick in range(1, 41))
+    found = findings_of(saved(recording(f"{constructor}{events}- 0\nc 1a0\n")))
+    assert [(each.kind, each.subject) for each in found] == [("leak", "work")]
+
+
+@pytest.mark.parametrize(("is_own", "answer"), [(True, LeakOutcome.LEAK), (False, LeakOutcome.CANNOT_TELL)])
+def test_a_sliver_of_the_growth_is_a_suspect_only_in_own_code(saved, is_own, answer):
+    ticks = "".join(f"+ 1\nc {tick * 10:x}\nR {1000 + tick * 100:x}\n" for tick in range(100))
+    text = recording(ticks, size=5000, sized=False)
+    with load_in_memory(saved(text if is_own else text.replace("/srv/", "/usr/bin/"))) as run:
+        assert leak_verdict(run).answer is answer

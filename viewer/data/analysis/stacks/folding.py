@@ -60,6 +60,22 @@ def charged_by_name(run: Run, folding: Folding) -> Mask:
     return np.array([name in folding.procedures or module in folding.modules for name, module in names])
 
 
+@cached
+def library_nodes(run: Run) -> Mask:
+    """Return which nodes own code folds away. The outermost frame of a stack that has no own frame stays."""
+    tree = code.call_tree(run)
+    is_library = own_code(run).folded[tree.procedure]
+    names, synthetic_names = code.procedures(run).name, metadata(run).vocabulary.synthetic_names
+    # A root such as `(all)` is no frame, so the outermost ones are its children.
+    stand_ins = [root for root in tree.roots if is_library[root] and names[tree.procedure[root]] in synthetic_names]
+    stays = tree.parent < 0
+    if stand_ins:
+        is_leaf = tree.last == np.arange(len(tree))
+        ends_foreign_stack = is_leaf & ~tree.under(~is_library)
+        stays |= np.isin(tree.parent, stand_ins) & tree.over(ends_foreign_stack)
+    return np.asarray(is_library & ~stays)
+
+
 def with_nodes_charged(run: Run, charged: Mask, *, recursion: bool) -> FoldedRun:
     """Return the run with these nodes merged into their callers."""
     folded_run = FoldedRun(run, *fold_tree(code.call_tree(run), charged, recursion=recursion))
@@ -68,10 +84,10 @@ def with_nodes_charged(run: Run, charged: Mask, *, recursion: bool) -> FoldedRun
 
 
 def _fold(run: Run, folding: Folding) -> FoldedRun:
-    charged = charged_by_name(run, folding)
+    charged = charged_by_name(run, folding)[code.call_tree(run).procedure]
     if folding.library:
-        charged |= own_code(run).folded
-    return with_nodes_charged(run, charged[code.call_tree(run).procedure], recursion=folding.recursion)
+        charged |= library_nodes(run)
+    return with_nodes_charged(run, charged, recursion=folding.recursion)
 
 
 _recently_folded = cached(_fold, _FOLDINGS_KEPT)

@@ -2,7 +2,7 @@
 
 from viewer.data.findings.adviser import Adviser
 from viewer.data.findings.heaptrack.left_at_exit import left_at_exit
-from viewer.data.findings.heaptrack.mapped_memory import growth_beside_malloc
+from viewer.data.findings.heaptrack.mapped_memory import allocator_of_its_own, growth_beside_malloc
 from viewer.data.findings.heaptrack.temporaries import many_temporaries
 from viewer.data.findings.native import runtime_with_its_own_heap
 from viewer.data.findings.next_step import Advice
@@ -11,7 +11,7 @@ from viewer.data.run import Run
 
 def _blind_spot(run: Run) -> tuple[str, Advice] | None:
     if not (runtime := runtime_with_its_own_heap(run)):
-        return None
+        return allocator_of_its_own(run)
     why = f"heaptrack sees only malloc, and {runtime} keeps its objects in a heap of its own."
     return why, Advice(f"Use a profiler for {runtime}.")
 

@@ -7,15 +7,19 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.live.focus import main_grouping
+from viewer.data.analysis.live.groupings import Grouping
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Moment, Selection
 from viewer.data.analysis.stacks.library import charged_grouping
 from viewer.data.analysis.stacks.lines import place_of_bands
 from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.analysis.stacks.places import short_place
+from viewer.data.array_types import Mask
 from viewer.data.arrays import sum_by
 from viewer.data.findings.advice import advise
 from viewer.data.findings.finding import Finding, showing
+from viewer.data.findings.leaks.bands import largest_movers
+from viewer.data.findings.leaks.curves import growth_of
 from viewer.data.findings.leaks.verdict import leak_suspects
 from viewer.data.findings.next_step import Advice
 from viewer.data.model.series import AT_EXIT, FEWEST_SAMPLES, SUPPRESSED
@@ -27,7 +31,7 @@ _MANY_BLOCKS = 100  # So many are worth a word at any size, since some loop make
 
 
 def left_at_exit(run: Run) -> Iterator[Finding]:
-    """Name the own function that leaves most, other than that of a leak which has its own finding."""
+    """Name the own function that leaves most, other than those of a leak which has its own finding."""
     groups = main_grouping(run)
     if not groups or groups.dimension != "procedure" or groups.census.labels[-1] != AT_EXIT:
         return
@@ -41,6 +45,8 @@ def left_at_exit(run: Run) -> Iterator[Finding]:
     sizes = sum_by(group_of_row, recorded.size[last], len(groups.names))
     blocks = sum_by(group_of_row, recorded.objects[last], len(groups.names))
     is_notable = ((sizes >= _LEAST_LEFT) | (blocks >= _MANY_BLOCKS)) & (sizes >= _LEAST_SHARE * sizes.sum())
+    if leaking:
+        is_notable[_growing(run, groups, is_notable)] = False
     notable = [group for group in np.flatnonzero(is_notable).tolist() if groups.short_name(group) not in leaking]
     if not notable:
         return
@@ -76,3 +82,8 @@ def left_at_exit(run: Run) -> Iterator[Finding]:
         suggests_leak=may_grow,
         is_trouble=may_grow,
     )
+
+
+def _growing(run: Run, groups: Grouping, among: Mask) -> list[int]:
+    """Return the groups that keep growing, however little. What a leaked object's constructor makes is among them."""
+    return [group for group, sizes in largest_movers(run, groups, among) if growth_of(run, groups.census.times, sizes)]
