@@ -91,6 +91,11 @@ def most_telling_point(run: Run, snapshot: Snapshot) -> AccumulationPoint | None
 
 def graph_witnesses(run: Run) -> Iterator[Witness]:
     """Yield a witness for each series of heap graphs."""
+    for witness in _of_graphs_alone(run):
+        yield adviser_of(run).review_graphs(run, witness)
+
+
+def _of_graphs_alone(run: Run) -> Iterator[Witness]:
     for series, snapshots in snapshot_series(run).items():
         recorded = census(run, series)
         soft = np.array([softly_held(snapshot) for snapshot in snapshots], float)

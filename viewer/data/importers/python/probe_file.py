@@ -15,8 +15,18 @@ from viewer.data.errors import Unreadable
 from viewer.data.importers.python import records
 from viewer.data.importers.python.graph import write_probe_graph
 from viewer.data.importers.python.names import type_name
-from viewer.data.importers.python.records import Census, End, Failure, Header, Pauses, ProbeGraph, Program, Skipped
-from viewer.data.importers.python.runtime import PYTHON
+from viewer.data.importers.python.records import (
+    Blocks,
+    Census,
+    End,
+    Failure,
+    Header,
+    Pauses,
+    ProbeGraph,
+    Program,
+    Skipped,
+)
+from viewer.data.importers.python.runtime import BLOCKS, PYTHON
 from viewer.data.importers.python.stacks import Places, Stacks, add_stack_sample, new_stack_series
 from viewer.data.model.formats import Format
 from viewer.data.model.object_columns import ObjectColumns
@@ -57,13 +67,15 @@ def read(source: Source, recording: Recording) -> None:
     track = recording.track("run", "wall", zero_date=zero_date)
     track.process = header.pid
     recording.metadata["version"] = header.python
-    pauses, censuses = [], []
+    pauses, blocks, censuses = [], [], []
     for record, packed in listed:
         match record:
             case Program():
                 recording.metadata["program"] = record.name
             case Pauses():
                 pauses += record.pauses
+            case Blocks():
+                blocks.append(record)
             case Census():
                 censuses.append((record, packed))
             case Skipped():
@@ -76,6 +88,7 @@ def read(source: Source, recording: Recording) -> None:
                 track.stop = record.time
     censuses.sort(key=lambda pair: pair[0].time)
     _write_pauses(recording, track, pauses, [census for census, _ in censuses])
+    _write_blocks(recording, track, blocks)
     _write_graphs(recording, track, header, _evenly_spaced(censuses))
 
 
@@ -97,6 +110,13 @@ def _write_pauses(
     )
     timeline.counter("objects in cycles", "count", "Freed", freed, adds=True)
     recording.store.add("census_pauses", track=track.id, number=timeline.number[is_census])
+
+
+def _write_blocks(recording: Recording, track: Track, blocks: list[Blocks]) -> None:
+    if blocks:
+        times, counts = np.array([(each.time, each.count) for each in blocks], float).clip(0).T
+        counter = recording.store.counter_kinds[BLOCKS]
+        recording.store.add("counters", track=track.id, time=times, counter=counter, value=counts)
 
 
 def _evenly_spaced(censuses: list[tuple[Census, memoryview]]) -> list[tuple[Census, memoryview]]:

@@ -58,6 +58,13 @@ class Pauses(Record, tag="pauses"):
     pauses: list[tuple[Seconds, Seconds, Annotated[int, msgspec.Meta(ge=0, le=9)], Count]]
 
 
+class Blocks(Record, tag="blocks"):
+    """What `sys.getallocatedblocks` gave at one moment."""
+
+    time: Seconds
+    count: Count
+
+
 class Census(Record, tag="graph"):
     """A heap graph, for which the program stood still for `duration` seconds."""
 
@@ -113,7 +120,7 @@ class ProbeGraph(NamedTuple):
     field: Rows
 
 
-_DECODER = msgspec.json.Decoder(Program | Pauses | Census | Skipped | Failure | End)
+_DECODER = msgspec.json.Decoder(Program | Pauses | Blocks | Census | Skipped | Failure | End)
 _BAD_JSON = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 

@@ -5,7 +5,10 @@ from viewer.data.importers.python.entry import ENTRY
 from viewer.data.model.linker import Linker
 from viewer.data.model.runtime import Runtime
 from viewer.data.model.stack_labels import NO_STACK
+from viewer.data.model.store import CounterKind
 from viewer.data.model.vocabulary import Vocabulary
+
+BLOCKS = CounterKind("allocated blocks", "count", "Allocator", adds=False)
 
 _VOCABULARY = Vocabulary(
     terms={"procedure": "function", "census": "snapshot"},
@@ -18,6 +21,7 @@ _VOCABULARY = Vocabulary(
         "generation 2": "A search for cycles among all objects, which takes longer the more of them there are.",
         "heap snapshot": "The probe walked the heap. The program does not have this pause when it is not recorded.",
         "objects in cycles": "What the collection freed, which reference counts alone could not.",
+        BLOCKS.name: "The small objects and buffers that Python has in use, with the garbage in cycles.",
         "lru_cache": "A function with @functools.lru_cache or @functools.cache. It keeps arguments and results alive.",
         "C code and temporaries": "What only an extension module refers to, or an expression that is being evaluated.",
         r"\(call\)": "A function that was running. It holds what its variables refer to.",
