@@ -124,9 +124,13 @@ def test_a_scripts_jvm_gives_the_line_and_the_holder_of_what_only_main_held(heap
         assert (len(rows(run, "SELECT * FROM tracks")), problems(run)) == (1, [])
 
 
-def test_a_death_for_lack_of_memory_leaves_a_dump(heapglass, java, tmp_path):
-    status = heapglass("record", "--no-open", "-o", tmp_path / "out", "--", *java, "die")[0]
-    assert (status, (tmp_path / "out/Shop.hprof").stat().st_mode & 0o777) == (1, 0o600)
+@pytest.mark.parametrize("launcher", [[], ["env"]], ids=["itself", "launched"])
+def test_a_death_for_lack_of_memory_leaves_a_dump_and_opens_it(heapglass, java, tmp_path, monkeypatch, launcher):
+    monkeypatch.setattr("viewer.cli.window.why_no_window", lambda: "No display.")
+    status, _, summary = heapglass("record", "-o", tmp_path / "out", "--", *launcher, *java, "die")
+    [dump] = (tmp_path / "out").glob("*.hprof")
+    assert f"{dump.name} · " in summary
+    assert (status, dump.stat().st_mode & 0o777) == (1, 0o600)
     assert "local in Shop.main" in first_finding(heapglass, tmp_path / "out")["held_by"]
 
 

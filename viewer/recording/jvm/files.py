@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from viewer.data.writing.replacing import PRIVATE_FILE, is_free
+from viewer.recording.recorder import Program
 
 
 class JvmFiles(NamedTuple):
@@ -40,10 +41,15 @@ class JvmFiles(NamedTuple):
 
     @property
     def every(self) -> list[Path]:
-        return [*self.outputs, self.dump]
+        """All of them, the dump first: it opens the others, while none of them opens it."""
+        return [self.dump, *self.outputs]
 
     def written(self) -> list[Path]:
         return [path for path in self.every if not is_free(path)]
+
+    def programs(self) -> list[Program]:
+        """Return the JVM as the only program of a `Launch`."""
+        return [Program(self.stem.name, self.written())]
 
     def log_size(self) -> int:
         return self.log.stat().st_size if self.log.exists() else 0

@@ -98,7 +98,14 @@ class JvmRecorder(Recorder):
                     own_log.write(files.log.read_bytes())
 
         words = [self.command[0], *self._options, *added, *self._program]
-        return Launch(words, files.outputs, afterwards=afterwards, companions=companions, interval=request.interval)
+        return Launch(
+            words,
+            files.outputs,
+            afterwards=afterwards,
+            companions=companions,
+            interval=request.interval,
+            programs=files.programs,
+        )
 
     @property
     def _takes_commands(self) -> bool:

@@ -57,7 +57,7 @@ class JvmAttachment(Attachment):
             if not files.logs_a_collection():  # It has no header either, and so says nothing.
                 files.log.unlink(missing_ok=True)
 
-        return Launch([], files.outputs, afterwards=afterwards, companions=[companion])
+        return Launch([], files.outputs, afterwards=afterwards, companions=[companion], programs=files.programs)
 
 
 class _Visitor(JvmCompanion):
