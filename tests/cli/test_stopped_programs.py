@@ -1,4 +1,4 @@
-"""A server never ends by itself, so one that the user stopped can be cleared, and its fix proved."""
+"""A server is stopped, and a linter ends with a status of its own. Neither has failed, so a fix can be proved."""
 
 import json
 
@@ -10,13 +10,13 @@ from viewer.data.model.process import Process
 
 @pytest.fixture
 def served(write):
-    """Writes the recording of a program that gains so many megabytes, and ends with the status of Ctrl+C."""
+    """Writes the recording of a program that gains so many megabytes, and by default ends by Ctrl+C."""
 
-    def written(folder, gain=0, was_stopped=True, cut=0):
+    def written(folder, gain=0, was_stopped=True, cut=0, status=130):
         text = heap_profile([{"Config": 2e6, "Session": 1e6 + gain * 1e6 * step / 12} for step in range(12)])
         path = write(f"{folder}/prog.hp", text[: len(text) - cut])
         used = {"wall_seconds": 12, "cpu_seconds": 1, "peak_rss": 0, "peak_rss_is_sampled": False}
-        process = Process(command=["./prog"], date="2027-01-01", exit_status=130, was_stopped=was_stopped, **used)
+        process = Process(command=["./prog"], date="2027-01-01", exit_status=status, was_stopped=was_stopped, **used)
         process.write(path.with_suffix(".process"))
         return path.parent
 
@@ -33,6 +33,12 @@ def test_a_stop_is_no_failure_and_hides_no_cut(served, ending, kind):
 def test_the_fix_of_a_server_is_proved(heapglass, served):
     told = json.loads(heapglass("compare", served("old", gain=30), served("new"), "--json")[1])
     assert told["verdict"].startswith("Better: the leak is gone.")
+
+
+@pytest.mark.parametrize(("old", "new", "outcome"), [(1, 1, "gone"), (0, 1, "cannot_tell"), (137, 137, "cannot_tell")])
+def test_a_status_that_the_program_chose_in_both_runs_is_its_usual_end(heapglass, served, old, new, outcome):
+    runs = served("old", gain=30, was_stopped=False, status=old), served("new", was_stopped=False, status=new)
+    assert json.loads(heapglass("compare", *runs, "--json")[1])["findings"][0]["outcome"] == outcome
 
 
 def test_a_budget_passes_a_stopped_program_only_if_asked(heapglass, served):

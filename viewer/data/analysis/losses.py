@@ -48,10 +48,7 @@ def failure(run: Run) -> str:
 
 def loss(run: Run, part: Part, number: int) -> str:
     """Return why a track, series or profile may lack data, such as `a.hp is cut off`; or nothing if it is whole."""
-    ending, of_file = failure(run), _losses(run).get((part, number), "")
-    if ending == STOPPED:
-        return _damaged_packing(run) or of_file or ending
-    return _damaged_packing(run) or ending or of_file
+    return _damaged_packing(run) or _losses(run).get((part, number)) or failure(run)
 
 
 def all_losses(run: Run) -> list[str]:

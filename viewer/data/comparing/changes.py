@@ -8,11 +8,11 @@ from viewer.data.analysis.database import cached
 from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.live.census_cost import census_cost
 from viewer.data.analysis.live.focus import main_grouping
-from viewer.data.analysis.losses import all_losses
 from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.pauses.metrics import censuses_unmarked
 from viewer.data.analysis.pauses.stalls import with_delays
+from viewer.data.comparing.endings import losses_beside
 from viewer.data.comparing.setups import TUNING, Mismatch, mismatches
 from viewer.data.comparing.timing import ended_by_itself, unlike_shares
 from viewer.data.findings.adviser import adviser_of
@@ -112,7 +112,7 @@ def executables(old: Run, new: Run) -> list[str]:
 
 def doubt(old: Run, new: Run, key: str) -> str:
     """Return what else may have changed a figure: the key of a `Mismatch`, or a word of this function."""
-    if all_losses(old) or all_losses(new):
+    if losses_beside(old, new) or losses_beside(new, old):
         return "loss"
     mismatch = next((mismatch for mismatch in setup_mismatches(old, new) if mismatch.affects(key)), None)
     if mismatch and not differ_in_flags_alone(old, new):

@@ -17,10 +17,11 @@ from viewer.data.analysis.database import cached
 from viewer.data.analysis.goroutines import goroutine_census
 from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.live.focus import main_grouping
-from viewer.data.analysis.losses import all_losses
+from viewer.data.analysis.losses import STOPPED
 from viewer.data.analysis.metadata import metadata
 from viewer.data.comparing.allocators import allocated_by
 from viewer.data.comparing.changes import FigureChange, doubt, figure_changes
+from viewer.data.comparing.endings import losses_beside, usual_ending
 from viewer.data.comparing.matching import by_own_procedure, by_procedure, by_type
 from viewer.data.comparing.timing import ended_by_itself
 from viewer.data.findings.finding import Finding
@@ -209,7 +210,7 @@ def _absence(finding: Finding, having: Run, lacking: Run, *, side: str) -> _Abse
     """Return whether the run that lacks a finding would have shown it. That run is the `side` one."""
     if finding.kind in LEAK_KINDS:
         return _absence_of_leak(finding, having, lacking, side)
-    if losses := all_losses(lacking):
+    if losses := losses_beside(lacking, having):
         return _Absence(is_shown=False, why=f"In the {side} run, {losses[0]}.")
     if finding.kind == "out_of_memory":
         if ended_by_itself(lacking) or side == "old":
@@ -233,7 +234,7 @@ def _absence(finding: Finding, having: Run, lacking: Run, *, side: str) -> _Abse
 
 
 def _absence_of_leak(leak: Finding, having: Run, lacking: Run, side: str) -> _Absence:
-    verdict = leak_verdict(lacking)
+    verdict = leak_verdict(lacking, endings=(STOPPED, usual_ending(having, lacking)))
     if verdict.answer is LeakOutcome.CANNOT_TELL:
         return _Absence(is_shown=False, why=f"The {side} run cannot tell. {verdict.why}")
     if _is_much_shorter(lacking, having):

@@ -5,7 +5,6 @@ import numpy as np
 from viewer.data import units
 from viewer.data.analysis.key_metrics import key_metrics
 from viewer.data.analysis.live.focus import main_grouping
-from viewer.data.analysis.losses import all_losses
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.stacks.folding import knows_callers_of_libraries
 from viewer.data.analysis.stacks.library import allocating_routine
@@ -16,6 +15,7 @@ from viewer.data.comparing.changes import (
     figure_changes,
     setup_mismatches,
 )
+from viewer.data.comparing.endings import losses_beside, usual_ending
 from viewer.data.comparing.fates import LEAK_KINDS, Fate, Outcome, fates
 from viewer.data.comparing.matching import by_own_procedure, by_owner, by_type
 from viewer.data.comparing.timing import unlike_shares
@@ -174,9 +174,11 @@ def warnings(old: Run, new: Run) -> list[str]:
     """Return why two runs may not be comparable."""
     lines = [
         f"In the {side} run, {why}. Its sums and peaks may be too low, so a change may not be real."
-        for side, run in (("old", old), ("new", new))
-        for why in all_losses(run)
+        for side, run, other in (("old", old, new), ("new", new, old))
+        for why in losses_beside(run, other)
     ]
+    if ending := usual_ending(old, new):
+        lines.append(f"In both runs, {ending}, which is taken for its usual end.")
     lines += _on_setups(old, new) + _on_times(old, new)
     before, after = (metadata(run).values.get("time_basis") for run in (old, new))
     if before and after and before != after:

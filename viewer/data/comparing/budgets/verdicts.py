@@ -162,7 +162,7 @@ _LEAK_ANSWERS = {
 
 def judge_leak(run: Run, *, allow_partial: bool) -> Verdict:
     # In CI, what stops a program may be a timeout.
-    verdict = leak.leak_verdict(run, allow_partial=allow_partial, allow_stopped=False)
+    verdict = leak.leak_verdict(run, allow_partial=allow_partial, endings=())
     follows_the_heap = main_grouping(run) or sampled_levels(run, main_track(run))
     answer = _LEAK_ANSWERS[verdict.answer] if follows_the_heap else BudgetOutcome.NOT_RECORDED
     return Verdict("leak", answer, leak_verdict=verdict)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
+from viewer.data.comparing.endings import is_usual_status
 from viewer.data.comparing.runs.digest import Digest
 from viewer.data.shown.command_lines import checksum_key
 
@@ -15,7 +16,6 @@ _SETUP = (
     *("runtime", "version", "way", "program", "arguments", "executable", "census_interval"),
     *map(checksum_key, ("arguments", "flags", "varied_flags")),
 )
-_KILLED = 128  # From here on, a status stands for a signal, or for a runtime that gave up.
 _SAME_ALLOCATION = 0.01  # The same code on the same input allocates the same, to within this share.
 
 
@@ -49,7 +49,7 @@ def rows_of(runs: Sequence[Digest]) -> list[RunGroup]:
     flags_vary = len({tuple(run.flags) for run in distinct if not run.error}) > 1
     rows: list[RunGroup] = []
     for run in distinct:
-        problem = _problem(run, status_is_usual=len(statuses) == 1 and 0 < run.exit_status < _KILLED)
+        problem = _problem(run, status_is_usual=is_usual_status(statuses))
         alike = (row for row in rows if row.problem == problem and _is_repeat(run, row.runs[0], flags_vary=flags_vary))
         if row := next(alike, None):
             row.runs.append(run)

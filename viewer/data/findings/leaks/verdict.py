@@ -1,5 +1,6 @@
 """Hear every witness, and say whether the run leaks. docs/figures.md has the rule in words."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from enum import Enum
 from typing import NamedTuple
@@ -8,7 +9,7 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.database import cached
-from viewer.data.analysis.losses import STOPPED, all_losses
+from viewer.data.analysis.losses import STOPPED, all_losses, failure
 from viewer.data.analysis.metadata import metadata
 from viewer.data.findings.advice import advise
 from viewer.data.findings.adviser import adviser_of
@@ -27,7 +28,7 @@ from viewer.data.run import Run
 _LEAST_SEEN = 0.7  # of a rise's time, which a witness must have seen to explain it
 _STILL = 0.05  # of a rise: a curve that gains less in the later half of its time stands still
 _TO_THE_END = Advice("Record the run to its end.")
-_ALLOW_PARTIAL = Advice("To judge the run until then, as suits a server, give", "--allow-partial")
+_ALLOW_PARTIAL = Advice("If it had done its work by then, this clears it:", "heapglass check --no-leak --allow-partial")
 _RUN_LONGER = Advice("To rule out a slower leak, record a longer run under the same load.")
 
 
@@ -47,10 +48,10 @@ class LeakVerdict(NamedTuple):
     next_step: Advice
 
 
-def leak_verdict(run: Run, *, allow_partial: bool = False, allow_stopped: bool = True) -> LeakVerdict:
+def leak_verdict(run: Run, *, allow_partial: bool = False, endings: Collection[str] = (STOPPED,)) -> LeakVerdict:
     """Return whether the run leaks, or that its files cannot tell.
 
-    `allow_partial` takes a cut file as whole, and `allow_stopped` a run that the user ended.
+    `allow_partial` takes a cut file as whole, and `endings` are those of `failure` that raise no doubt.
     """
     if leaks := leak_suspects(run):
         return _by_finding(LeakOutcome.LEAK, leaks[0])
@@ -64,11 +65,13 @@ def leak_verdict(run: Run, *, allow_partial: bool = False, allow_stopped: bool =
         why = f"{doubt.title}. {_too_little_evidence(run).why}"
         return LeakVerdict(LeakOutcome.CANNOT_TELL, why, _more_evidence(run))
     for each in level:
-        if allow_partial or not each.loss or (allow_stopped and each.loss == STOPPED):
+        if allow_partial or not each.loss or each.loss in endings:
             return LeakVerdict(LeakOutcome.NONE, _all_clear(run, each), _RUN_LONGER)
     if level:
         why = f"Nothing keeps growing over the {level[0].source} that were read, but {level[0].loss}."
-        return LeakVerdict(LeakOutcome.CANNOT_TELL, why, _ALLOW_PARTIAL if level[0].loss == STOPPED else _TO_THE_END)
+        return LeakVerdict(
+            LeakOutcome.CANNOT_TELL, why, _ALLOW_PARTIAL if level[0].loss == failure(run) else _TO_THE_END
+        )
     return _too_little_evidence(run)
 
 
