@@ -70,8 +70,10 @@ def test_garbage_that_dips_and_recovers_is_no_growth():
     assert ends_above_its_start(garbage + np.arange(6) * 1e6)
 
 
-def test_a_run_with_survivors_is_told_to_dump_their_paths_while_it_holds_them():
+def test_a_run_with_survivors_is_told_to_dump_their_paths_while_it_holds_them(monkeypatch):
     with load(JVM / "jfr/21-g1-chunks.jfr.xz") as recording, load(JVM / "histogram/21-leak.histo.xz") as histograms:
+        assert "--by type" in str(advise(recording, "leak"))  # It starts late, so its program was running already.
+        monkeypatch.setattr("viewer.data.findings.jvm.recording_advice._LATE_START", 60)
         assert "JFR.dump" in str(advise(recording, "leak"))
         assert "StartFlightRecording" in str(advise(histograms, "leak"))
 

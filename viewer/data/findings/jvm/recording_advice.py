@@ -2,6 +2,7 @@
 
 from viewer.data.analysis.database import columns
 from viewer.data.analysis.graph.holders import recorded_paths
+from viewer.data.analysis.live.focus import main_grouping
 from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.analysis.pauses.exhaustion import exhaustion
 from viewer.data.analysis.stacks.costs import read_costs
@@ -20,6 +21,7 @@ DUMP_WHILE_HELD = Advice(
 _FLIGHT_RECORDING = "-XX:StartFlightRecording=filename=app.jfr,settings=profile"
 _HISTOGRAMS = "jcmd PID GC.class_histogram >> app.histo"
 _DUMP_AT_DEATH = "-XX:+HeapDumpOnOutOfMemoryError"
+_ATTACH = "heapglass record --pid PID --by type --for 5m"
 _CENSUSES = 15  # The leak rule needs six, and the JVM's start gives none.
 _LATE_START = 5  # seconds of uptime; files that start later are of a program that was running already
 _SHORTEST_INTERVAL = 100  # milliseconds
@@ -40,14 +42,30 @@ def _has_survivors(run: Run) -> bool:
     return bool(len(columns(run, "SELECT track FROM private.survivors LIMIT 1")["track"]))
 
 
+def was_running(run: Run) -> bool:
+    """Return whether the files start amid the program's life, as those of `record --pid` do."""
+    track = main_track(run)
+    return bool(track and track.clock == "wall" and track.is_excerpt and track.start > _LATE_START)
+
+
+def _attaching(run: Run) -> Advice | None:
+    """Return what `record --pid` could add to the files of a program that was running already."""
+    if not was_running(run) or exhaustion(run):
+        return None
+    if main_grouping(run):
+        text = "These files do not show who holds it. A heap dump does, and stops the program meanwhile:"
+        return Advice(text, f"{_ATTACH} --dump")
+    return Advice("To see what grows and who holds it, at the cost of some full collections, run", _ATTACH)
+
+
 def _forced_counts(run: Run, lead: str) -> Advice | None:
     """Return how `record` gets enough censuses from a run of this length."""
     track = main_track(run)
     if not (track and track.clock == "wall"):
         return None
-    if track.is_excerpt and track.start > _LATE_START:
+    if was_running(run):
         text = f"{lead} To count the classes of the running program, which takes a full collection each time, run"
-        return Advice(text.strip(), "heapglass record --pid PID --by type --for 5m")
+        return Advice(text.strip(), _ATTACH)
     milliseconds = max(float(f"{(track.stop - track.start) * 1000 / _CENSUSES:.1g}"), _SHORTEST_INTERVAL)
     text = f"{lead} To force about {_CENSUSES} counts of the classes, each of which is a full collection, run"
     return Advice(text.strip(), f"heapglass record --interval {milliseconds:.0f}ms -- java ...")
@@ -58,6 +76,8 @@ def _census(run: Run, lead: str) -> Advice:
     jvm = jvm_of(run)
     if _collects_only_the_young(run) and (forced := _forced_counts(run, "The old generation was never collected.")):
         return forced
+    if attaching := _attaching(run):
+        return attaching
     if _collects_only_the_young(run):  # A recording would count nothing either.
         text = "The old generation was never collected. Run it longer or with a smaller -Xmx, or take six or more"
         return Advice(f"{text} class histograms, with", _HISTOGRAMS)
@@ -72,7 +92,7 @@ def advise_on_recording(run: Run, question: Question) -> Advice | None:
     match question.topic:
         case "no_census" | "no_types" | "leak_trend" | "few_censuses" | "leak" | "leak_type" if exhaustion(run):
             text = "To see what fills the heap and who holds it, start it again with this, and open the dump:"
-            if _DUMP_AT_DEATH in metadata(run).values.get("flags", ""):
+            if _DUMP_AT_DEATH in metadata(run).values.get("all_flags", ""):
                 return Advice("To see who holds it, open the heap dump that the JVM writes as it runs out.")
             return Advice(text, _DUMP_AT_DEATH)
         case "no_pauses" if jvm.collector == "ZGC":
@@ -98,6 +118,8 @@ def advise_on_recording(run: Run, question: Question) -> Advice | None:
         case "few_censuses":
             by_hand = Advice("While it runs, take six or more class histograms, some minutes apart, with", _HISTOGRAMS)
             return _forced_counts(run, "") or by_hand
+        case "leak" | "leak_type" | "leak_band" if attaching := _attaching(run):
+            return attaching
         case "leak" | "leak_type" | "leak_band" if recorded_paths(run):
             text = "The sampled objects do not show who holds it. Record again, and before it ends take a heap dump:"
             return Advice(text, "jcmd PID GC.heap_dump held.hprof")

@@ -27,7 +27,7 @@ from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.findings.advice import advise
 from viewer.data.findings.diagnosis import HoldingStep, Site
 from viewer.data.findings.finding import showing, showing_subject
-from viewer.data.findings.jvm.recording_advice import DUMP_WHILE_HELD
+from viewer.data.findings.jvm.recording_advice import DUMP_WHILE_HELD, was_running
 from viewer.data.findings.leaks.censuses import census_witnesses
 from viewer.data.findings.leaks.witness import Says, Suspect, Weight, Witness
 from viewer.data.findings.next_step import Advice
@@ -194,7 +194,7 @@ def _suspect(run: Run, group: list[_Survivor]) -> tuple[Suspect, int]:
     held = sum(len(paths) for each, paths in by_holding.items() if holding and each.holder == holding.holder)
     if not (holding and holding.holder and held >= len(group) / 2):
         # Other samples have paths, so these were let go before the paths were written.
-        were_released = bool(recorded_paths(run)) and not exhaustion(run)
+        were_released = bool(recorded_paths(run)) and not (exhaustion(run) or was_running(run))
         return replace(suspect, next_step=DUMP_WHILE_HELD) if were_released else suspect, 0
     path = _as_far_as(by_holding[holding][0], holding.item)
     what = holding.item or commonest

@@ -18,6 +18,7 @@ CYCLES = "GC cycles"
 CONCURRENT_PHASES = "concurrent phases"
 STALLS = "stalled threads"
 SAFEPOINTS = "other safepoints"
+RECORDING_STARTS = "recording starts"  # the marker for the start of a flight recording
 
 _STAMP_ROUNDING = 0.002  # seconds
 _GAP = 1e-8  # seconds between two phases, which outweighs the rounding of their sums

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from viewer.data.importers.jvm.dated_histograms import join_dated_histograms
-from viewer.data.importers.jvm.execution import Execution
+from viewer.data.importers.jvm.execution import RECORDING_STARTS, Execution
 from viewer.data.importers.jvm.hprof.series import join_dumps
 from viewer.data.importers.jvm.jfr.census import add_counts, add_resident_sizes
 from viewer.data.importers.jvm.jfr.collections import read_collections
@@ -150,7 +150,7 @@ def _add_samples(flight: Flight, execution: Execution) -> None:
     add_counts(flight, execution)
     add_resident_sizes(flight, track)
     track.metadata |= {"sampled_from": str(max(flight.start, 0)), "sampled_to": str(flight.stop)}
-    owner.store.add("markers", track=track.id, time=[max(flight.start, 0)], text=["recording starts"])
+    owner.store.add("markers", track=track.id, time=[max(flight.start, 0)], text=[RECORDING_STARTS])
 
 
 def _describe(execution: Execution) -> None:

@@ -7,16 +7,17 @@ from viewer.data.analysis.database import string_id, strings
 from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.analysis.selection import Range, setting
 from viewer.data.analysis.timeline.counters import main_readings
-from viewer.data.analysis.timeline.events import spans
+from viewer.data.analysis.timeline.events import markers, spans
 from viewer.data.findings.finding import Finding, showing, with_track
 from viewer.data.findings.jvm import tuning_advice
 from viewer.data.findings.jvm.queries import collections_of
 from viewer.data.findings.pauses import NOTICEABLE
 from viewer.data.importers.jvm import counters
-from viewer.data.importers.jvm.execution import SAFEPOINTS
+from viewer.data.importers.jvm.execution import RECORDING_STARTS, SAFEPOINTS
 from viewer.data.run import Run
 
 _LAST_MOMENT = 1.0  # seconds before the end, in which a recording is written at exit
+_STARTING = 5.0  # seconds that the flight recorder may take to start
 _LOST_SHARE = 0.2  # of all pause time
 _LONG_WAIT = 1.0  # seconds in one pause, which stand out however many others there are
 
@@ -66,7 +67,7 @@ def long_safepoint(run: Run) -> Iterator[Finding]:
     writes_recording = operation.startswith(("JFR", "GC_HeapInspection")) or (
         is_recorded and is_at_exit and not operation
     )
-    if writes_recording:
+    if writes_recording or (operation == "RedefineClasses" and _precedes_the_recording(run, track.id, start)):
         return
     if is_late_thread:
         title = f"Threads take {units.brief(length, 'seconds')} to stop"
@@ -87,6 +88,12 @@ def long_safepoint(run: Run) -> Iterator[Finding]:
         evidence=evidence,
         measure="time",
     )
+
+
+def _precedes_the_recording(run: Run, track: int, time: float) -> bool:
+    """Return whether the flight recorder was starting, for which it redefines classes."""
+    marked = zip(*markers(run, track), strict=True)
+    return any(text == RECORDING_STARTS and 0 <= start - time <= _STARTING for start, text in marked)
 
 
 def _operation(run: Run, track: int, start: float) -> str:

@@ -21,6 +21,7 @@ from viewer.data.importers.jvm.jfr.samples import (
 )
 from viewer.data.importers.jvm.jfr.survivors import Survivors, read_survivors
 from viewer.data.importers.jvm.jfr.values import JfrValues, events
+from viewer.data.importers.jvm.setup import flags_apart
 from viewer.data.shown.command_lines import is_tuning_flag
 
 #: Columns of floats, in which NaN is unknown and text is an id from the store's strings. They always have `start`, in
@@ -129,12 +130,13 @@ def _column(values: JfrValues, path: str, strings: Interner[str]) -> Array:
 
 def _metadata(about: JfrValues) -> dict[str, str]:
     version, flags, command = (about[name].texts()[0] or "" for name in ("jvmVersion", "jvmArguments", "javaArguments"))
-    metadata = {"flags": " ".join(filter(is_tuning_flag, flags.split()))}
+    metadata = {}
     if number := re.search(r"JRE \(([^()]+)\)", version) or re.search(r"\(([^()]+)\)", version):
         metadata["version"] = number[1]
     if command.split():
         metadata["program"] = PurePath(command.split()[0].replace("\\", "/")).name
-    return {name: value for name, value in metadata.items() if value}
+    known = {name: value for name, value in metadata.items() if value}
+    return flags_apart(" ".join(filter(is_tuning_flag, flags.split()))) | known
 
 
 def _sampling_period(chunk: JfrChunk) -> float | None:

@@ -15,7 +15,7 @@ from viewer.data.importers.jvm.execution import Execution, FloatTable, LogPart, 
 from viewer.data.importers.jvm.legacy.events import LegacyEvent, LegacyEvents
 from viewer.data.importers.jvm.rotation import LogFile
 from viewer.data.importers.jvm.runtime import JVM
-from viewer.data.importers.jvm.setup import metadata_from_flags
+from viewer.data.importers.jvm.setup import flags_apart, metadata_from_flags
 from viewer.data.importers.jvm.stamps import restarts, times_of
 from viewer.data.model.formats import Format
 from viewer.data.model.store import MAJOR
@@ -103,7 +103,8 @@ def _read_part(events: Columns, name: str, scanned: LegacyEvents, recording: Log
 def _metadata(scanned: LegacyEvents, last_line: float) -> dict[str, str]:
     """Return the latest that the log has said of its JVM by this line."""
     metadata = {name: value for line, name, value in scanned.metadata if line <= last_line}
-    return metadata | metadata_from_flags(metadata.get("flags", ""))
+    flags = metadata.get("flags", "")
+    return metadata | flags_apart(flags) | metadata_from_flags(flags)
 
 
 def _add_pauses(execution: Execution, events: Columns, scanned: LegacyEvents) -> None:
