@@ -58,6 +58,11 @@ _ORDER: dict[Severity, list[tuple[str, ...]]] = {
         ("none", "cannot_tell"),
     ],
 }
+#: The kinds that are about memory which stays. An all-clear beside one of them would seem to deny it.
+_OF_WHAT_STAYS = {
+    *("leak", "out_of_memory", "full_gc_spiral", "metaspace", "survivors", "outside_heap"),
+    *("growth", "left_at_exit", "stack", "thunk", "pinned", "drag", "holder", "peak"),
+}
 _ROWS = [row for rows in _ORDER.values() for row in rows]
 _RANK = {entry: rank for rank, row in enumerate(_ROWS) for entry in row}
 _SEVERITY = {entry: level for level, rows in _ORDER.items() for row in rows for entry in row}
@@ -70,6 +75,10 @@ def in_order(findings: Iterable[Finding]) -> list[Finding]:
 
 def severity(finding: Finding) -> Severity:
     return _SEVERITY[_entry(finding)]
+
+
+def is_of_what_stays(finding: Finding) -> bool:
+    return finding.kind in _OF_WHAT_STAYS
 
 
 def _entry(finding: Finding) -> str:

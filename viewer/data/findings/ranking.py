@@ -2,12 +2,13 @@
 
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.executions import has_several_executions
+from viewer.data.analysis.live.focus import main_grouping
 from viewer.data.findings import allocation, coverage, forced, memory, pauses, shortage
 from viewer.data.findings.adviser import adviser_of
 from viewer.data.findings.finding import Finding, Rule
 from viewer.data.findings.leaks import graphs, soft_caches, verdict
 from viewer.data.findings.leaks.symptoms import without_tuning
-from viewer.data.findings.order import in_order
+from viewer.data.findings.order import in_order, is_of_what_stays
 from viewer.data.findings.other_executions import findings_of_executions
 from viewer.data.run import Run
 
@@ -32,13 +33,19 @@ RULES: tuple[Rule, ...] = (
 
 @cached
 def findings(run: Run) -> list[Finding]:
-    """Return the findings, strongest first. With no trouble among them, the last says what was checked."""
+    """Return the findings, strongest first. If none is trouble, or none leaks, the last says so."""
     if has_several_executions(run):
         return findings_of_executions(run, findings, _standing_out)
     standing_out = _standing_out(run)
-    if not any(finding.is_trouble for finding in standing_out):
+    troubles = [finding for finding in standing_out if finding.is_trouble]
+    if not troubles or (_is_cleared_by_censuses(run) and not any(map(is_of_what_stays, troubles))):
         standing_out.append(coverage.coverage(run, is_only_finding=not standing_out))
     return standing_out
+
+
+def _is_cleared_by_censuses(run: Run) -> bool:
+    """Whoever took censuses wants to know of leaks. One who opens a log alone may only ask about its pauses."""
+    return bool(main_grouping(run)) and verdict.leak_verdict(run).answer is verdict.LeakOutcome.NONE
 
 
 def _standing_out(run: Run) -> list[Finding]:
