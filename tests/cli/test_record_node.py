@@ -10,6 +10,7 @@ import pytest
 from tests.support import alone, one, rows
 from tests.systems import IS_WINDOWS, is_private
 from viewer.data import load
+from viewer.data.saved.repeating import order_to_repeat
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
 
@@ -143,3 +144,10 @@ def test_a_running_node_is_left_alone_and_the_user_is_told_what_to_do(heapglass)
     with subprocess.Popen(["node", "-e", "process.stdin.resume()"], stdin=subprocess.PIPE) as node:
         status, _, errors = heapglass("record", "--pid", node.pid)
         assert (status, "Start it anew" in errors, node.poll()) == (2, True, None)
+
+
+def test_record_again_repeats_the_interval(write):
+    write("app.js", GARBAGE)
+    record("--interval", "250ms", "--", "node", "app.js")
+    with load("out") as run:
+        assert order_to_repeat(run, ["out"]).options == ("--interval=0.25s",)

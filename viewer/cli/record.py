@@ -17,7 +17,7 @@ from viewer.complaints import complain
 from viewer.data import units
 from viewer.data.analysis.live.census_cost import census_cost
 from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.sources import Search, copy_sources, sources_to_keep
+from viewer.data.analysis.sources import Search, copy_sources, sources_to_keep, sources_under
 from viewer.data.analysis.stacks.code import source_names
 from viewer.data.comparing.runs.digest import Digest
 from viewer.data.errors import ProfileError, UsageError, cause_of
@@ -154,8 +154,18 @@ def _variants(command: list[str], arguments: argparse.Namespace, *, is_sweep: bo
             settings = dict(word.split("=", 1) for word in flags if _SETTING.match(word))
             recorder = recorder_class(executable, command, [word for word in flags if not _SETTING.match(word)])
             breakdowns = recorder.breakdowns(arguments.by or [], census_by_default=not is_sweep)
-            asked, joins_a_run = arguments.by or [], bool(arguments.add_to)
-            variants.append(Variant(command, flags, settings, recorder, breakdowns, batch, asked, joins_a_run))
+            variant = Variant(
+                command=command,
+                flags=flags,
+                settings=settings,
+                recorder=recorder,
+                breakdowns=breakdowns,
+                batch=batch,
+                asked_breakdowns=arguments.by or [],
+                asked_interval=arguments.interval,
+                joins_a_run=bool(arguments.add_to),
+            )
+            variants.append(variant)
     return variants
 
 
@@ -183,14 +193,12 @@ def _finish(recorded: Recorded, recorder: Recorder, folder: Path, arguments: arg
         complain(f"The program wrote no profile into {folder}. {'' if status else recorder.why_no_profile}".strip())
         return status or 2
     complain(f"The recording is in {folder}")
-    if recorded.last.was_terminated:
-        return status
     try:
         with opened(recorded.profiles, arguments) as profile:
             if not arguments.add_to:  # Those that the folder has kept are of the same build.
                 _keep_sources(profile, folder, recorded)
             _weigh_censuses(profile, recorded, arguments)
-        if not arguments.no_open:
+        if not (arguments.no_open or recorded.last.was_terminated):
             show([str(folder)] if arguments.add_to else recorded.profiles, arguments, sys.stderr)
     except ProfileError as error:
         complain(str(error))
@@ -201,9 +209,10 @@ def _keep_sources(profile: Run, folder: Path, recorded: Recorded) -> None:
     """Copy the source files that the profile names, so that its costs stay on the right lines after a fix."""
     roots = [Path.cwd(), (find_program(recorded.process.command[0]) or Path()).absolute().parent]
     roots += [root / name for root in roots for name in _USUAL_SOURCE_FOLDERS]
+    names = source_names(profile)
     try:
         search = Search(roots, metadata(profile).vocabulary.locate_source)
-        sources = sources_to_keep(origin(profile), source_names(profile), search).files
+        sources = sources_under(Path.cwd(), names, search) | sources_to_keep(origin(profile), names, search).files
         copy_sources(sources, folder)
         if sources:
             (folder / KEPT_SOURCES).chmod(PRIVATE_FOLDER)
@@ -212,6 +221,8 @@ def _keep_sources(profile: Run, folder: Path, recorded: Recorded) -> None:
         return
     if sources:
         complain(f"It has a copy of {units.plural(len(sources), 'source file')}, in {KEPT_SOURCES}.")
+    elif names and search.locate:
+        complain("None of its source files was found under this folder. To keep them, record from the project's top.")
 
 
 def _weigh_censuses(profile: Run, recorded: Recorded, arguments: argparse.Namespace) -> None:

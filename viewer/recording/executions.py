@@ -44,6 +44,7 @@ class Variant:
     batch: str
     asked_breakdowns: list[str]  # by --by, which `breakdowns` has with the default filled in
     joins_a_run: bool = False  # The folder has the first execution already.
+    asked_interval: float | None = None  # by --interval
 
     def files_in(self, folder: Path) -> Iterator[Path]:
         """Yield the files that recording into a folder would write."""
@@ -96,6 +97,7 @@ class Variant:
             launched=self.recorder.launched,
             flags=" ".join(stored_command(self.flags)),
             breakdowns=self.asked_breakdowns,
+            interval=self.asked_interval,
             directory=path_text(str(Path.cwd())),
             executable_sha256=checksum,
             batch=self.batch,

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from viewer.data.model.origin import FileState, Origin
 from viewer.data.model.process import SUFFIX as PROCESS_SUFFIX
-from viewer.data.reading.source_code import find_in, folders_near, kept_path, text_of
+from viewer.data.reading.source_code import find_in, folders_holding, folders_near, kept_path, text_of
 from viewer.data.reading.text import decode
 
 _COPYING_SECONDS = 10  # Files that were copied together differ by a moment.
@@ -110,6 +110,18 @@ def sources_to_keep(origin: Origin, names: Iterable[str], search: Search) -> Sou
         if search.locate and real_name and real_name != PurePosixPath(name).name:
             file_names[name] = real_name
     return SourcesToKeep(files, file_names)
+
+
+def sources_under(top: Path, names: Sequence[str], search: Search) -> dict[str, FileState]:
+    """Return those of these files that lie just once anywhere under a folder, if the runtime can recognise them."""
+    if not search.locate:
+        return {}
+    files, folders = {}, folders_holding({PurePosixPath(name).name for name in names}, top)
+    for name in names:
+        located = {search.locate(name, [folder]) for folder in folders.get(PurePosixPath(name).name, [])}
+        if len(paths := list(filter(None, located))) == 1:
+            files[kept_path(name)] = FileState.of(paths[0])
+    return files
 
 
 def copy_sources(sources: dict[str, FileState], folder: Path) -> None:

@@ -29,6 +29,7 @@ class Process(msgspec.Struct, kw_only=True):
     launched: str = ""  # the program's name, if the command is a launcher such as java
     flags: str = ""  # of --vary
     breakdowns: list[str] = []  # of --by
+    interval: Amount | None = None  # of --interval, in seconds
     directory: str = ""  # in which it ran
     executable_sha256: str = ""
     batch: str = ""  # shared by the executions of one `record` command

@@ -1,7 +1,10 @@
 """Find and read a file of the program's source code."""
 
+import os
 import stat
-from collections.abc import Sequence
+from collections import defaultdict, deque
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from viewer.data.shown.sources import is_source_code, is_source_map
@@ -12,6 +15,8 @@ _BUNDLE_ENDINGS = (".js", ".mjs", ".cjs", ".map")
 #: The folder of copies, beside a recording's profiles and inside a saved run.
 KEPT_SOURCES = "kept-sources"
 _LEVELS_UP = 3
+_MOST_FOLDERS = 3000  # to look into, since a search may start in the user's home
+_PASSED_OVER = (".", "node_modules", KEPT_SOURCES)  # An earlier recording has the sources from before the fix.
 _LONGEST_TAIL = 20  # parts of a path
 
 
@@ -46,6 +51,22 @@ def find_in(name: str, folders: Sequence[Path]) -> Path | None:
     parts = _parts(name)
     tails = [Path(*parts[start:]) for start in range(len(parts))][-_LONGEST_TAIL:]
     return next(filter(text_of, (folder / tail for tail in tails for folder in folders)), None)
+
+
+def folders_holding(file_names: Collection[str], top: Path) -> dict[str, list[Path]]:
+    """Return for each name the folders under `top` that have such a file. It enters no hidden folder and no link."""
+    found, waiting = defaultdict(list), deque([top])
+    for _ in range(_MOST_FOLDERS):
+        if not waiting:
+            break
+        folder = waiting.popleft()
+        with suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.name in file_names:
+                    found[entry.name].append(folder)
+                elif entry.is_dir(follow_symlinks=False) and not entry.name.startswith(_PASSED_OVER):
+                    waiting.append(folder / entry.name)
+    return found
 
 
 def folders_near(folder: Path) -> list[Path]:

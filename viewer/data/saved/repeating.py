@@ -30,9 +30,12 @@ def order_to_repeat(run: Run, opened: Sequence[str]) -> RecordingOrder | None:
         return None
     if process.flags:  # One run of --vary is repeated only with its fellows.
         return None
+    options = [f"--by={breakdown}" for breakdown in process.breakdowns]
+    if process.interval is not None:
+        options.append(f"--interval={process.interval:f}".rstrip("0").rstrip(".") + "s")
     return RecordingOrder(
         name=process.program,
         directory=Path(process.directory) if process.directory else beside[0].parent.parent,
         command=tuple(process.command),
-        options=tuple(f"--by={breakdown}" for breakdown in process.breakdowns),
+        options=tuple(options),
     )
