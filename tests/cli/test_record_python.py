@@ -301,3 +301,22 @@ for step in steps(4):
     write("app.py", program)
     probed("app.py", interval=0.3)
     assert ("leak" in [finding.kind for finding in findings_of("out")]) == is_leak
+
+
+@pytest.mark.parametrize(("blocks_a_second", "seconds"), [(150_000, [2, 5]), (3_000_000, []), (0, [])])
+def test_a_heap_that_outruns_the_budget_gets_two_snapshots_out_of_turn(blocks_a_second, seconds):
+    budget, taken = Budget(), []
+    budget.tracing_cpu = 100  # The budget allows none.
+    for second in range(1, 20):
+        blocks = 100_000 + blocks_a_second * second
+        if budget.allows_census(wall=100 + second, queued=0, blocks=blocks):
+            budget.add_census(cpu=1, wall=0, blocks=blocks)
+            taken.append(second)
+    assert taken == seconds
+
+
+def test_the_blocks_are_counted(write):
+    write("app.py", "from steps import steps\nkept = [[] for _ in range(100_000)]\nlist(steps(1))")
+    probed("app.py")
+    with load("out") as run:
+        assert one(run, "SELECT max(value) FROM counters WHERE name = 'allocated blocks'") > 100_000

@@ -1,7 +1,7 @@
 """The path under Held by."""
 
 from viewer.data.findings.diagnosis import Diagnosis, HoldingStep
-from viewer.views.findings.holding import holding_lines
+from viewer.views.findings.holding import holding_lines, is_named_by
 
 
 def lines_of(run, *steps):
@@ -23,3 +23,8 @@ def test_a_variable_of_an_own_function_stays_and_one_of_a_librarys_is_folded(dem
     for is_own in (True, False):
         lines = lines_of(demo, ("", "add()", is_own), ("shops", "dict", False), *CONTAINERS, *SHOP)
         assert ("shops" in lines) is is_own
+
+
+def test_a_variable_is_the_culprit_if_the_holder_is_named_after_it():
+    assert is_named_by("shops in app.py", "shops")
+    assert not is_named_by("old_shops in app.py", "shops")

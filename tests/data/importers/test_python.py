@@ -31,7 +31,9 @@ def file_of(records):
 
 def test_a_leak_is_named_with_its_holder_and_its_line():
     finding = findings_of(LEAK)[0]
-    assert (finding.kind, finding.subject, finding.place) == ("leak", "Quote", "pricing.py:13")
+    assert (finding.kind, finding.subject, finding.place) == ("leak", "Quote", "pricing.py:24")
+    assert finding.title == "Leak suspect: Quote, held by Pricer.quote"
+    assert "It is made at pricing.py:13. It is held at pricing.py:24." in finding.text
     assert finding.held_by == "Pricer.quote → lru_cache → dict → Quote"
     assert "maxsize" in finding.next_step.text
 
@@ -110,3 +112,29 @@ def test_nothing_in_a_dump_is_run(write, tmp_path):
     with pytest.raises(ProfileError, match="could run code"):
         load(path)
     assert not (tmp_path / "ran").exists()
+
+
+def with_blocks(write, graphs, count_at):
+    """The leak with only these of its graphs, in a run of 30 s whose blocks are counted."""
+    header, *listed = records_of(LEAK)
+    kept = [each for each in listed if each[0]["record"] == "program"]
+    kept += [[each for each in listed if each[0]["record"] == "graph"][at] for at in graphs]
+    times = [tenths / 10 for tenths in range(1, 300)] if count_at else []
+    kept += [({"record": "blocks", "time": time, "count": int(count_at(time)), "bytes": 0}, b"") for time in times]
+    return write("a.pyheap", file_of([header, *kept]))
+
+
+@pytest.mark.parametrize(
+    ("graphs", "count_at", "kind"),
+    [
+        ((2, 3), None, "growth"),
+        ((2, 3), lambda time: 100_000 * time, "leak"),
+        ((2, 3), lambda time: 100_000 * min(time, 8), "growth"),  # It levels off.
+        ((2, 3), lambda time: 100_000 * min(time, 8) + 10_000 * time, "growth"),  # Something else goes on growing.
+        ((1, 2, 3), None, "leak"),
+        ((1, 2, 3), lambda time: 100_000 * min(time, 8), "growth"),
+        ((1, 2, 3), lambda _: 100_000, "leak"),  # Large buffers take few blocks.
+    ],
+)
+def test_few_snapshots_show_a_leak_if_the_blocks_go_on_as_they_did_between_them(write, graphs, count_at, kind):
+    assert findings_of(with_blocks(write, graphs, count_at))[0].kind == kind

@@ -66,7 +66,7 @@ class Diagnosis:
 
     what: str | None  # a type, or another band of a census
     made: Site | None = None
-    held_in: Site | None = None  # the code whose closures hold it
+    held_in: Site | None = None  # the code whose thunks or cache hold it
     holder: str | None  # the field or variable, such as `Service.BUS`
     path: tuple[HoldingStep, ...]  # from a root
     rise: Rise | None = None  # of all that grows together

@@ -44,7 +44,9 @@ def holding_lines(run: Run, diagnosis: Diagnosis) -> list[HoldingLine]:
 
 def is_named_by(holder: str | None, field: str) -> bool:
     """Return whether a field or variable is part of a holder's name, as `.sessions` is of `Store.sessions`."""
-    return bool(holder and field not in ("", ELEMENT) and (holder.endswith(field) or f"{field}." in holder))
+    if not holder or field in ("", ELEMENT):
+        return False
+    return holder.endswith(field) or f"{field}." in holder or holder.startswith(f"{field} in ")
 
 
 def _references(run: Run, diagnosis: Diagnosis) -> list[_Reference]:

@@ -28,6 +28,15 @@ def place_of_point(run: Run, snapshot: Snapshot, point: AccumulationPoint) -> st
     return next(filter(None, (_own_place(run, snapshot, step) for step in functions + classes)), None)
 
 
+def own_places_of_function(run: Run, snapshot: Snapshot, name: str) -> list[str]:
+    """Return each `file:line` in the program's own code at which a function of this name starts."""
+    if not snapshot.has_places:
+        return []
+    places = np.unique(snapshot["place"][snapshot["name"] == string_id(run, name)])
+    texts = [strings(run)[place] for place in places[places >= 0].tolist()]
+    return [text for text in texts if own_code(run).is_own(Code(name, src=text))]
+
+
 def _own_place(run: Run, snapshot: Snapshot, step: PathStep) -> str | None:
     """Return the place of most objects that are called as this step is, if it is in the program's own code."""
     is_alike = snapshot["name" if step.type in _FUNCTIONS else "type"] == string_id(run, step.name)

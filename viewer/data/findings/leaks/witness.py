@@ -61,7 +61,7 @@ class Suspect:
     what: str | None = None
     is_own_type: bool = False  # of `what`
     made: Site | None = None
-    held_in: Site | None = None  # the code whose closures hold it
+    held_in: Site | None = None  # the code whose thunks or cache hold it
     holder: str | None = None
     path: tuple[HoldingStep, ...] = ()
     size: float | None = None  # bytes that it retains
@@ -85,4 +85,5 @@ class Witness:
     least_leak: float | None = None  # that it would have seen, in the curve's unit
     share: float | None = None  # of the heap that its suspect takes, where it has only a sample to go by
     loss: str | None = None  # how its file is cut or damaged
+    doubt: str = ""  # why what may rise is not sure, if the reason is not that there is too little of it
     next_step: Advice | None = None  # what to record so that it would say more

@@ -33,8 +33,12 @@ def naming(run: Run, what: str | None, made: Site | None, holder: str | None) ->
 
 def culprit(run: Run, diagnosis: Diagnosis) -> str:
     """Return what the title of a leak says after its label."""
-    named = naming(run, diagnosis.what, diagnosis.made, diagnosis.holder) or "the heap keeps growing"
-    return f"{named}, held by {diagnosis.held_in.procedure}" if diagnosis.held_in else named
+    what, made, holder = diagnosis.what, diagnosis.made, diagnosis.holder
+    if not diagnosis.held_in:
+        return naming(run, what, made, holder) or "the heap keeps growing"
+    if holder:
+        return naming(run, what, None, holder)
+    return f"{naming(run, what, made, None)}, held by {diagnosis.held_in.procedure}"
 
 
 def description(run: Run, diagnosis: Diagnosis) -> str:
@@ -42,6 +46,8 @@ def description(run: Run, diagnosis: Diagnosis) -> str:
     sentences = [size_and_rate(diagnosis)]
     if diagnosis.made and (place := short_place(run, diagnosis.made.src)):
         sentences.append(f"They wait at {place}." if diagnosis.made.is_wait else f"It is made at {place}.")
+    if diagnosis.held_in and (place := short_place(run, diagnosis.held_in.src)):
+        sentences.append(f"It is held at {place}.")
     return " ".join(filter(None, [*sentences, *diagnosis.evidence]))
 
 

@@ -5,6 +5,7 @@ import re
 from viewer.data.findings.adviser import Adviser, Question
 from viewer.data.findings.next_step import Advice
 from viewer.data.findings.python.block_counts import judged_by_blocks
+from viewer.data.findings.python.caches import with_cached_function
 from viewer.data.findings.python.makers import maker_witnesses
 from viewer.data.findings.python.native_memory import native_witnesses
 from viewer.data.run import Run
@@ -51,7 +52,7 @@ def _advise(_run: Run, question: Question) -> Advice | None:
 ADVISER = Adviser(
     advise=_advise,
     witnesses=[maker_witnesses, native_witnesses],
-    review_graphs=judged_by_blocks,
+    review_graphs=lambda run, witness: with_cached_function(run, judged_by_blocks(run, witness)),
     has_shallow_types=True,
     advice={
         "no_census": Advice("To see what fills the heap, let the program work for some seconds under", _RECORD),

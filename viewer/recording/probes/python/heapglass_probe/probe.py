@@ -31,6 +31,7 @@ _TICK = 0.25  # seconds between writes of the pauses
 _TRACING_TICK = 0.02
 _SHORTEST_GAP = 0.4  # seconds between censuses
 _GAP_PER_AGE = 0.15
+_COUNT_GAP_PER_AGE = 0.01  # between counts of the blocks
 #: A verdict needs some censuses however short the run is, so the first ones may take a larger share of the time.
 _EARLY_GAP_PER_COST, _GAP_PER_COST = 2, 20
 _LONGEST_LOADING = 2  # CPU seconds; a program may also do all its work in an import
@@ -53,7 +54,7 @@ class Probe:
         self._zero, self._main_thread = perf_counter(), get_ident()
         self._turn, self._has_ended = allocate_lock(), False
         self._censuses, self._patience = 0, 1
-        self._budget = Budget()
+        self._budget, self._next_count = Budget(), 0.0
         self._pauses.take(self._zero)
         version = ".".join(map(str, sys.version_info[:3]))
         header = {"python": version, "pid": getpid(), "parent": getppid(), "date": time(), "mode": self._mode}
@@ -72,7 +73,7 @@ class Probe:
                 is_the_command = getppid() == self._recorder
                 # A script may start Python for a moment, to look something up. That leaves no file.
                 if not self._has_ended and (self._program or is_the_command):
-                    self._write_pauses()
+                    self._write_readings()
                     if self._mode != "none" and not self._censuses and is_the_command:
                         self._take_census()
                     self._output.add("end", {"time": self._age})
@@ -110,7 +111,7 @@ class Probe:
         until = perf_counter() + gap - window
         while (perf_counter() < until or self._must_wait(window)) and not self._has_ended:
             sleep(min(_TICK, max(until - perf_counter(), 0)) or _TICK)
-            self._locked(self._write_pauses)
+            self._locked(self._write_readings)
         if self._mode == "type":
             self._trace_window(gap)
         return not self._has_ended
@@ -119,11 +120,11 @@ class Probe:
         """Return whether a census in `window` seconds would cost too much, or would only see modules being loaded."""
         if self._mode == "none" or self._interval:
             return self._mode == "none"
-        if not self._budget.allows_census(
-            wall=self._age + window, queued=seconds_queued(), blocks=getallocatedblocks()
-        ):
+        if not self._censuses and process_time() < _LONGEST_LOADING and is_importing(self._main_thread):
             return True
-        return not self._censuses and process_time() < _LONGEST_LOADING and is_importing(self._main_thread)
+        return not self._budget.allows_census(
+            wall=self._age + window, queued=seconds_queued(), blocks=getallocatedblocks()
+        )
 
     def _trace_window(self, gap: float) -> None:
         """Trace until the gap is over. A busy program soon uses up what that may cost, so its window opens late."""
@@ -131,7 +132,7 @@ class Probe:
         while not self._has_ended:
             before, cpu_before = perf_counter(), process_time()
             sleep(min(_TICK, gap / 20))
-            self._locked(self._write_pauses)
+            self._locked(self._write_readings)
             load = (process_time() - cpu_before) / (perf_counter() - before)
             if (until - perf_counter()) * load <= allowance:
                 break
@@ -142,16 +143,20 @@ class Probe:
         while perf_counter() < until and process_time() < most_cpu and not self._has_ended:
             sleep(_TRACING_TICK)
             if perf_counter() > written + _TICK:
-                self._locked(self._write_pauses)
+                self._locked(self._write_readings)
                 written = perf_counter()
         self._budget.tracing_cpu += process_time() - cpu_before
 
-    def _write_pauses(self) -> None:
+    def _write_readings(self) -> None:
+        """Write the pauses since the last call, and now and then the count of blocks."""
         if not self._program:
             self._program = _program_name()
             self._output.add("program", {"name": self._program})
         if pauses := self._pauses.take(self._zero):
             self._output.add("pauses", {"pauses": pauses})
+        if self._mode != "none" and self._age >= self._next_count:
+            self._output.add("blocks", {"time": self._age, "count": getallocatedblocks()})
+            self._next_count = self._age * (1 + _COUNT_GAP_PER_AGE)
 
     def _take_census(self) -> float:
         """Write a graph, and return the CPU seconds that it cost."""
