@@ -9,7 +9,9 @@ from hypothesis import HealthCheck, settings
 
 from tests.databases import connect_or_lend, import_in_memory
 from tests.support import DEMO
+from tests.warm import WarmSys
 from viewer.data import load
+from viewer.process_setup import prepare_process
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -18,19 +20,24 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_finish():
-    """Sets the garbage collector as the command does, so that it does not search the libraries again and again."""
+    """Sets the process up as the command does, and keeps the collector from searching the libraries again and again."""
+    prepare_process()
     gc.freeze()
-    gc.set_threshold(100_000)
 
 
 @pytest.fixture(autouse=True)
-def _quick_databases(request):
-    """The tests of what is read and shown keep their runs in memory. Those of loading and of commands use files."""
+def _quick_imports(request):
+    """Spares a test the making of databases and the start of child processes, unless it is a test of loading.
+
+    The tests of what is read and shown keep their runs in memory. Those of the commands and the window use files.
+    """
     test = request.node.nodeid
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("viewer.data.loading.load.connect", connect_or_lend)
-        if test.startswith(("tests/data/", "tests/views/")) and not test.startswith("tests/data/loading/"):
-            patch.setattr("viewer.data.loading.load.import_into", import_in_memory)
+        if not test.startswith("tests/data/loading/"):
+            patch.setattr("viewer.data.loading.load.connect", connect_or_lend)
+            patch.setattr("viewer.data.loading.job.sys", WarmSys())
+            if test.startswith(("tests/data/", "tests/views/")):
+                patch.setattr("viewer.data.loading.load.import_into", import_in_memory)
         yield
 
 

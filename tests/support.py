@@ -4,9 +4,9 @@ import csv
 import os
 import struct
 import subprocess
-import sys
 from pathlib import Path
 
+from tests.warm import warm_python
 from viewer.data import load
 from viewer.data.findings.ranking import findings
 from viewer.data.loading.load import Options, open_run
@@ -32,7 +32,7 @@ def alone(*words, **more):
     """Runs a command in a process of its own, with no display."""
     hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     env = {key: value for key, value in os.environ.items() if key not in hidden}
-    command = [sys.executable, "-m", "viewer", *map(str, words)]
+    command = [warm_python(), "-m", "viewer", *map(str, words)]
     return subprocess.run(
         command, **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | more, env=env, check=False
     )
