@@ -29,9 +29,10 @@ from viewer.data.findings.diagnosis import HoldingStep, Site
 from viewer.data.findings.finding import showing, showing_subject
 from viewer.data.findings.jvm.recording_advice import DUMP_WHILE_HELD, was_running
 from viewer.data.findings.leaks.censuses import census_witnesses
+from viewer.data.findings.leaks.storing import storing_site
 from viewer.data.findings.leaks.witness import Says, Suspect, Weight, Witness
 from viewer.data.findings.next_step import Advice
-from viewer.data.importers.jvm.names import shorten
+from viewer.data.importers.jvm.names import shorten, source_file
 from viewer.data.model.holding_paths import ELEMENT, Step
 from viewer.data.run import Run
 
@@ -81,6 +82,7 @@ def survivor_witnesses(run: Run) -> Iterator[Witness]:
     groups.sort(key=lambda group: (_belongs_to(group, growing), _likeness_to_a_leak(group)), reverse=True)
     for rank, group in enumerate(groups[:_MOST_MAKERS]):
         suspect, held = _suspect(run, group)
+        suspect = replace(suspect, held_in=_storing_site(run, suspect, held, every))
         if rank and not (suspect.made or suspect.holder):  # They are only what is left over.
             continue
         yield Witness(
@@ -137,7 +139,7 @@ def _own_maker(run: Run, node: int) -> int | None:
 
 
 def _growing_own_classes(run: Run) -> set[str]:
-    suspects = (witness.suspect for witness in census_witnesses(run) if witness.says is Says.RISES)
+    suspects = (witness.suspect for witness in census_witnesses(run) if witness.says is Says.RISES or witness.doubt)
     return {suspect.subject for suspect in suspects if suspect and suspect.is_own_type}
 
 
@@ -212,6 +214,18 @@ def _suspect(run: Run, group: list[_Survivor]) -> tuple[Suspect, int]:
         evidence=showing_subject(Subject("type", what), code="holders"),
     )
     return suspect, held
+
+
+def _storing_site(run: Run, suspect: Suspect, held: int, every: list[_Survivor]) -> Site | None:
+    """Return the line that fills the holder, if that says more than the maker: most of what it holds is others'."""
+    references = pairwise(suspect.path)
+    owners = [owner for owner, step in references if shorten(owner.type) + step.field == suspect.holder]
+    if not (suspect.holder and owners and owners[0].is_own):
+        return None
+    all_held = sum(_holding(run, each.path).holder == suspect.holder for each in every if each.path)
+    if suspect.made and held >= all_held / 2:
+        return None
+    return storing_site(run, suspect.holder, [source_file(owners[0].type)])
 
 
 def _site(run: Run, group: list[_Survivor]) -> Site | None:

@@ -26,6 +26,7 @@ from viewer.data.findings.growth import Growth, slow_growth
 from viewer.data.findings.leaks import bands
 from viewer.data.findings.leaks.blame import lacks_symbols, phrase_of, suspect_of
 from viewer.data.findings.leaks.curves import from_to, growth_of, rise_of, running_time
+from viewer.data.findings.leaks.idle import while_at_work
 from viewer.data.findings.leaks.witness import LEAST_GAIN, Covers, Curve, Says, Suspect, Weight, Witness
 from viewer.data.findings.next_step import Advice
 from viewer.data.model.series import AT_EXIT, FEWEST_SAMPLES
@@ -35,6 +36,7 @@ from viewer.data.run import Run
 _LEAST_UNSETTLED_GAIN = 1_000_000  # bytes, in too few censuses or at a creeping pace
 _LEAST_UNSETTLED_SHARE = 0.1  # of the heap, in too few censuses
 _MOST_COMPANIONS = 2  # that are named beside the suspect
+_STOP_UNDER_LOAD = Advice("To be sure, record it again, and stop it while it is still under load.")
 
 
 def census_witnesses(run: Run) -> Iterator[Witness]:
@@ -59,7 +61,7 @@ def census_witnesses(run: Run) -> Iterator[Witness]:
             next_step = Advice("Record it again without the filter.")
             yield replace(level, sentence=f"{sentence}{recorded.filter}.", next_step=next_step)
         else:
-            yield level
+            yield _of_growth_until_idle(run, groups, level) or level
 
 
 def main_gainer(run: Run, rise: Rise) -> Witness | None:
@@ -131,6 +133,22 @@ def _of_growing_bands(run: Run, groups: Grouping, level: Witness) -> Witness | N
         sentences.append("Debug symbols are missing, so this is the nearest caller that has a name.")
     rising = replace(level, says=Says.RISES, sentence=" ".join(sentences), rise=rise, suspect=suspect)
     return adviser_of(run).add_holder(run, groups, to_fix.group, rising)
+
+
+def _of_growth_until_idle(run: Run, groups: Grouping, level: Witness) -> Witness | None:
+    """Return a witness for bands that level off only when the work ends, and keep what they gained."""
+    if not (at_work := while_at_work(run, groups)):
+        return None
+    times, totals = at_work.census.times, at_work.census.totals
+    source = units.plural(len(times), metadata(run).term("census"))
+    rising = _of_growing_bands(run, at_work, replace(level, source=source))
+    if not (rising and rising.rise and rising.rise.ending is Ending.STAYS):
+        return None
+    if totals[-1] - groups.census.totals[-1] > rising.rise.gain / 2:  # It was only the work under way.
+        return None
+    doubt = f"It stops only when the program falls idle, at {rising.rise.track.when(times[-1])}. "
+    doubt += "That is a leak, unless the work until then was a start-up."
+    return replace(rising, says=Says.MAY_RISE, doubt=doubt, next_step=_STOP_UNDER_LOAD)
 
 
 def _band_sentence(run: Run, groups: Grouping, band: bands.GrowingBand, source: str) -> str:

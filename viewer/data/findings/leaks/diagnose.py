@@ -48,11 +48,14 @@ def leak_finding(run: Run, rising: Sequence[Witness], every: Sequence[Witness]) 
     return finding
 
 
-def unsettled_finding(run: Run, witness: Witness, suspect: Suspect) -> Finding:
-    """Return the finding for a witness that says `MAY_RISE`."""
+def unsettled_finding(run: Run, witness: Witness, suspect: Suspect, every: Sequence[Witness]) -> Finding:
+    """Return the finding for a witness that says `MAY_RISE`. Sampled objects may add who makes and holds it."""
     if witness.rise:
-        finding = _finding(run, "growth", "Has grown", [suspect], witness.rise, [witness])
-        doubt = f"With only {witness.source}, that may be a leak or a cache that is filling."
+        samples = [each for each in every if witness.doubt and each.share and _fits(each, witness.rise, every)]
+        heard = [witness, *samples[:1]]
+        suspects = [each.suspect for each in heard if each.suspect]
+        finding = _finding(run, "growth", "Has grown", suspects, witness.rise, heard)
+        doubt = witness.doubt or f"With only {witness.source}, that may be a leak or a cache that is filling."
     else:
         finding = _finding(run, "survivors", "May leak", [suspect], None, [witness])
         doubt = "Too few collections show whether the heap levels off."
@@ -72,11 +75,12 @@ def _finding(
     made = lead.made or next((each.made for each in suspects if each.made and each.made.is_own), None)
     held = next((each for each in suspects if each.holder), None)
     best_informed = held or next((each for each in suspects if made and each.made is made), lead)
+    held_in = lead.held_in or (held.held_in if held else None)
     limit = heap_limit(run)
     diagnosis = Diagnosis(
         what=named.what,
         made=made,
-        held_in=lead.held_in,
+        held_in=held_in,
         holder=held.holder if held else None,
         path=held.path if held else (),
         rise=rise,
@@ -84,7 +88,7 @@ def _finding(
         seconds_to_limit=_seconds_to(limit, rise, heard) if kind == "leak" else None,
         evidence=tuple(witness.sentence for witness in heard if witness.sentence),
     )
-    site = lead.held_in or made
+    site = held_in or made
     src = site.src if site and site.is_own else (held or lead).src
     is_in_bytes = rise is not None and rise.unit == "bytes"
     # Every program has arrays and strings, so where one of those grows, its maker says more.

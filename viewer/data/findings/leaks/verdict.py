@@ -86,7 +86,8 @@ def leak_suspects(run: Run) -> list[Finding]:
 def unsettled_growth(run: Run) -> list[Finding]:
     """Return a finding for what has grown, if the evidence can neither call it a leak nor clear it."""
     doubts = [] if leak_suspects(run) else _unexplained(run, Says.MAY_RISE)
-    return [unsettled_finding(run, each, each.suspect) for each in doubts if each.suspect][:1]
+    doubts.sort(key=lambda each: not each.doubt)
+    return [unsettled_finding(run, each, each.suspect, witnesses(run)) for each in doubts if each.suspect][:1]
 
 
 @cached

@@ -8,6 +8,7 @@ from viewer.data.findings.adviser import Adviser, Question
 from viewer.data.findings.next_step import Advice, Topic
 from viewer.data.findings.recorded import recording_of
 from viewer.data.findings.v8.buffers import buffer_witnesses
+from viewer.data.findings.v8.holders import with_storing_line
 from viewer.data.findings.v8.inlining import INLINING
 from viewer.data.findings.v8.path_advice import advise_on_path
 from viewer.data.findings.v8.rules import advice_on_scavenges
@@ -41,6 +42,7 @@ ADVISER = Adviser(
     rules=[shortage.out_of_memory],
     witnesses=[buffer_witnesses],
     refine_site=refine_site,
+    review_graphs=with_storing_line,
     inlining=INLINING,
     advise=_advise,
     usual_outside_heap=45_000_000,  # An idle Node takes 41 MB.

@@ -1,0 +1,47 @@
+"""A leak stands still once a server's load ends, and that does not clear it."""
+
+import pytest
+
+from tests.support import findings_of, gc_log, heap_profile
+from viewer.data.model.process import Process
+
+MB = 1_000_000
+SECONDS = 20
+
+
+@pytest.fixture
+def verdict(write):
+    """Gives the first finding on a program whose heap and fast allocation go on for so many seconds."""
+
+    def first_finding(*, grows, works, was_stopped=True, keeps=True):
+        sizes = [MB * min(second, grows) * (keeps or second <= grows) for second in range(1, SECONDS + 1)]
+        allocated = [100 * MB if second <= works else MB for second in range(1, SECONDS + 1)]
+        collections = zip(allocated, sizes, range(1, SECONDS + 1), strict=True)
+        write("a.gclog", gc_log([(new, size + MB, 0.001, second, 1) for new, size, second in collections]))
+        path = write("a.hp", heap_profile([{"Config": MB, "Session": size} for size in sizes]))
+        used = {"wall_seconds": SECONDS + 1, "cpu_seconds": 1, "peak_rss": 0, "peak_rss_is_sampled": False}
+        process = Process(command=["./prog"], date="2027-01-01", exit_status=0, was_stopped=was_stopped, **used)
+        process.write(path.with_suffix(".process"))
+        return findings_of(path)[0]
+
+    return first_finding
+
+
+def test_growth_that_ends_with_the_work_is_named(verdict):
+    finding = verdict(grows=12, works=12)
+    assert (finding.kind, finding.subject) == ("growth", "Session")
+    assert "only when the program falls idle" in finding.text
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        {"grows": 12, "works": SECONDS},
+        {"grows": 6, "works": 6},
+        {"grows": 12, "works": 12, "was_stopped": False},
+        {"grows": 12, "works": 12, "keeps": False},
+    ],
+    ids=["a cache is full", "a start-up", "it ends by itself", "it is given back"],
+)
+def test_other_growth_that_ends_is_not_put_down_to_idleness(verdict, run):
+    assert "idle" not in verdict(**run).text
