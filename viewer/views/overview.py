@@ -1,5 +1,7 @@
 """A run in a few words: its name, its files, its key figures and its findings."""
 
+import re
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -133,10 +135,20 @@ def inventory(run: Run, selection: Selection | None = None) -> tuple[str, str]:
     paths = [Path(path) for path in metadata(run).paths]
     names = tell_apart([path.name for path in paths], (path.parent.name for path in paths), "{1}/{0}".format)
     if len(names) > _MOST_FILES_NAMED:
+        names = _with_series_merged(names)
+    if len(names) > _MOST_FILES_NAMED:
         names = [*names[: _MOST_FILES_NAMED - 2], f"{len(names) - _MOST_FILES_NAMED + 1:,} more", names[-1]]
     held = " · ".join(units.plural(count, noun) for noun, count in counts.items() if count)
     has_several = sum(bool(other.pauses or other.periods) for other in tracks(run).values()) > 1
     return " · ".join(names), f"{held} in {track.name}" if track and has_several else held
+
+
+def _with_series_merged(names: list[str]) -> list[str]:
+    """Return the names with one, such as `heap-*.pprof (11)`, for those that differ only in their numbers."""
+    series = defaultdict(list)
+    for name in names:
+        series[re.sub(r"\d+(?:[-._]\d+)*", "*", name)].append(name)
+    return [f"{pattern} ({len(alike):,})" if len(alike) > 1 else alike[0] for pattern, alike in series.items()]
 
 
 def assumptions(run: Run) -> list[str]:

@@ -1,10 +1,12 @@
 """What a pane says of the parts of the selection that it cannot follow, and why a view is not offered."""
 
 from viewer.data.analysis.live import focus
+from viewer.data.analysis.live.census import series_tracks
 from viewer.data.analysis.live.groupings import bands_of
 from viewer.data.analysis.metadata import current_track, metadata
 from viewer.data.analysis.pauses.stops import PauseFilter, shown_pauses
 from viewer.data.analysis.selection import Selection
+from viewer.data.analysis.stacks.costs import profiles
 from viewer.data.analysis.stacks.costs_over_time import timed_profiles
 from viewer.data.findings.advice import advise
 from viewer.data.findings.next_step import Topic
@@ -54,6 +56,7 @@ def unfollowed(run: Run, selection: Selection, key: str, content: Content) -> li
     A table of procedures or types has a hint of its own for that, with the flags that would record the link.
     """
     notes = [
+        _of_measure(run, selection, key, content),
         _of_subject(run, selection, key, content),
         _of_pauses(run, selection, key, content),
         _of_moment(selection, content),
@@ -72,12 +75,19 @@ def _shows_only_pauses(run: Run, selection: Selection, key: str, content: Conten
     return key in ("pause-list", "details") or (VIEWS[key].pane == "pauses" and not is_stacked_by_allocator)
 
 
+def _of_measure(run: Run, selection: Selection, key: str, content: Content) -> str:
+    lists_sizes = key in (*_OF_THE_TREE, "types") and content.table is not None and series_tracks(run)
+    if not (lists_sizes and selection.measure == "allocated") or any(p.records("allocated") for p in profiles(run)):
+        return ""
+    return "live sizes: who allocates was not recorded"
+
+
 def _of_subject(run: Run, selection: Selection, key: str, content: Content) -> str:
     subject = next((each for each in reversed(selection.all_subjects) if not each.without), None)
     if subject is None:
         return ""
     name = metadata(run).vocabulary.shorten(subject.name)
-    if content.view == "memory" or _shows_only_pauses(run, selection, key, content):
+    if content.view in ("memory", "rate") or _shows_only_pauses(run, selection, key, content):
         return f"of the whole heap, not of {name} alone"
     groups = focus.charted_grouping(run, selection) if content.view in _CENSUS_CHARTS else None
     if groups and bands_of(run, groups.census.id, subject) is None:

@@ -63,6 +63,7 @@ def test_a_file_that_node_named_opens_its_series_and_trace_but_is_compared_alone
     [
         ("/srv/app.js.(anonymous) (/srv/app.js:7)", "(anonymous) in app.js:7"),
         ("node:internal/timers.insert", "insert in timers"),
+        ("/srv/index.js.module.exports", "module.exports in index.js"),
         ("exports.sleep", "exports.sleep"),
         ("(anonymous)", "(anonymous)"),
     ],

@@ -13,6 +13,8 @@ STATES = ("(root)", "(V8 API)", "(IDLE)", "(GC)", "(JS)", "(PARSER)", "(COMPILER
 _LIBRARY_SCRIPT = re.compile(r"^(?:node:|internal/|native |\w+\.js$)|[/\\]node_modules[/\\]")
 #: Namesakes are told apart by their script, and then by their line.
 _WITH_SCRIPT = re.compile(r"(?P<script>\S*[/\\:]\S*)\.(?P<function>\(anonymous\)|[\w$]+)")
+#: A function's own name may have dots, as `module.exports` has, so the script's ending is the better sign.
+_AFTER_ENDING = re.compile(r"(?P<script>\S*[/\\][^/\\]+\.[cm]?[jt]sx?)\.(?P<function>[\w$.]+)")
 _PLACE = re.compile(r"\S+:\d+")
 
 
@@ -28,7 +30,7 @@ def shorten(name: str) -> str:
     function, _, place = name.removesuffix(")").rpartition(" (")
     if not _PLACE.fullmatch(place):
         function, place = name, ""
-    if with_script := _WITH_SCRIPT.fullmatch(function):
+    if with_script := _AFTER_ENDING.fullmatch(function) or _WITH_SCRIPT.fullmatch(function):
         function, place = with_script["function"], place or with_script["script"]
     if place:
         return f"{function} in {PureWindowsPath(place).name}"  # It takes both kinds of slash.
