@@ -12,9 +12,10 @@ from viewer.ui.page.search import SearchField
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import framed, refill, row
 from viewer.ui.parts.text import caption, tooltip
-from viewer.ui.parts.widgets import Elided, add_swatch, button, flat_button
+from viewer.ui.parts.widgets import Elided, button, flat_button
 from viewer.ui.session.answer import Answer
 from viewer.ui.session.state import SelectionState
+from viewer.ui.widgets.chip import ChipWidget
 from viewer.ui.widgets.switch import SwitchButtons
 from viewer.views.chips import Chip
 
@@ -43,6 +44,7 @@ class TopBar(QFrame):
         self.measures.proposed.connect(state.propose)
         self._chips = row(spacing=6)
         self._appearance: object = None
+        self._chip_widgets: list[ChipWidget] = []
         holder = QWidget()
         holder.setLayout(row(self._chips, None))
         self._strip = QScrollArea(widgetResizable=True)
@@ -86,31 +88,19 @@ class TopBar(QFrame):
         self.chips = answer.chips
         if self.chips and self.chips[0].kind == "drill":
             self.chips = [Chip("root", "All", setting(drill=()), click=setting(drill=())), *self.chips]
-        appearance = [(chip.kind, chip.text, chip.colour) for chip in self.chips]
-        if appearance != self._appearance:
+        appearance = [(chip.kind, chip.colour, bool(chip.click)) for chip in self.chips]
+        if appearance != self._appearance:  # New widgets are slow to style, and a drag changes only their words.
             self._appearance = appearance
-            refill(self._chips, [self._chip(index, chip) for index, chip in enumerate(self.chips)])
+            self._chip_widgets = [
+                ChipWidget(chip, partial(self._press, index)) for index, chip in enumerate(self.chips)
+            ]
+            refill(self._chips, self._chip_widgets)
+        for widget, chip in zip(self._chip_widgets, self.chips, strict=True):
+            widget.say(chip)
 
-    def _press(self, index: int, *, remove: bool) -> None:
+    def _press(self, index: int, remove: bool) -> None:
         chip = self.chips[index]
         if change := chip.remove if remove else chip.click:
             self._state.propose(change)
         elif chip.kind == "range":
             self.range_asked.emit()
-
-    def _chip(self, index: int, chip: Chip) -> QWidget:
-        pressable = chip.click or chip.kind == "range"
-        text = flat_button(
-            caption(chip.text, 40), partial(self._press, index, remove=False) if pressable else None, size=13
-        )
-        text.setToolTip(tooltip("Click to type a range" if chip.kind == "range" else chip.text))
-        if chip.colour is not None:
-            add_swatch(text, theme.colour(chip.colour))
-        close = (
-            []
-            if chip.kind == "root"
-            else [flat_button("×", partial(self._press, index, remove=True), f"Remove {chip.text}", 13)]
-        )
-        frame = framed("chip", row(text, *close, margins=(7, 0, 5, 0), spacing=0))
-        frame.setFixedHeight(25)
-        return frame

@@ -72,6 +72,12 @@ def flat_button(text: str, action: Callable[[], object] | None, name: str = "", 
     return widget
 
 
+def relabel(widget: QToolButton, text: str, tip: str) -> None:
+    widget.setText(text)
+    widget.setAccessibleName(text)
+    widget.setToolTip(tooltip(tip))
+
+
 def swatch_icon(fill: QColor, *, hollow: bool = False) -> QIcon:
     pixmap = QPixmap(56, 40)
     pixmap.fill(Qt.GlobalColor.transparent)

@@ -1,6 +1,6 @@
 """A pane's title, legend and switches."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 from viewer.ui.parts import theme
 from viewer.ui.parts.layouts import refill, row
 from viewer.ui.parts.text import caption, tooltip
-from viewer.ui.parts.widgets import Elided, add_swatch, flat_button, swatch_icon
+from viewer.ui.parts.widgets import Elided, add_swatch, flat_button, relabel, swatch_icon
 from viewer.ui.widgets.switch import SwitchButtons, switch_width
 from viewer.views.content import Content, LegendEntry, Switch
 
@@ -35,6 +35,7 @@ class PaneHeader(QWidget):
         self._legend, self._switch_row = row(spacing=2), row(spacing=6)
         self._switches: list[SwitchButtons] = []
         self._legend_looks: object = None
+        self._entry_buttons: list[QToolButton] = []
         self._toggle_maximised: Callable[[], object] = lambda: None
         self._restore = flat_button("Show All Panes", lambda: self._toggle_maximised())
         self._restore.setObjectName("link")
@@ -95,14 +96,20 @@ class PaneHeader(QWidget):
         room -= min(self.title.sizeHint().width(), 180)
         entries = self.content.legend
         inline = _entries_that_fit(entries, room - _switches_width(switches))
-        looks = theme.colour("card").name(), inline, [(e.text, e.colour, e.tip, e.on, bool(e.change)) for e in entries]
+        self._show_legend(entries, inline)
+        self._show_switches(switches)
+
+    def _show_legend(self, entries: Sequence[LegendEntry], inline: int) -> None:
+        """New buttons are slow to style, so they are kept while only their words change, as they do in a drag."""
+        swatches = [(entry.colour, entry.on, bool(entry.change)) for entry in entries]
+        looks = theme.colour("card").name(), swatches, [entry.text for entry in entries[inline:]]
         if looks != self._legend_looks:  # Buttons look their change up when pressed.
             self._legend_looks = looks
-            buttons = [self._legend_button(index, entry) for index, entry in enumerate(entries[:inline])]
-            if inline < len(entries):
-                buttons.append(self._more_button(inline))
-            refill(self._legend, buttons)
-        self._show_switches(switches)
+            self._entry_buttons = [self._legend_button(index, entry) for index, entry in enumerate(entries[:inline])]
+            more = [self._more_button(inline)] if inline < len(entries) else []
+            refill(self._legend, self._entry_buttons + more)
+        for button, entry in zip(self._entry_buttons, entries, strict=False):
+            relabel(button, caption(entry.text, _LONGEST_ENTRY), entry.tip)
 
     def _show_switches(self, switches: list[Switch]) -> None:
         """They are counted from the right, so that the switch of views keeps its widget and the keyboard."""
@@ -135,8 +142,7 @@ class PaneHeader(QWidget):
 
     def _legend_button(self, index: int, entry: LegendEntry) -> QToolButton:
         action = partial(self._choose_entry, index) if entry.change else None
-        button = flat_button(caption(entry.text, _LONGEST_ENTRY), action)
-        button.setToolTip(tooltip(entry.tip))
+        button = flat_button("", action)
         if entry.colour is not None:
             add_swatch(button, theme.colour(entry.colour), hollow=not entry.on)
         return button

@@ -102,8 +102,9 @@ def fold_tree(tree: Tree, charged: Mask, *, recursion: bool) -> tuple[Tree, Node
     from viewer.data.kernels import forests  # Interpreted, it imports Cython, which is slow.
 
     keeper = nearest_marked(tree, ~charged)
-    kept = np.flatnonzero(keeper == np.arange(len(tree)))
-    row_of_node = np.searchsorted(kept, keeper)
+    is_kept = keeper == np.arange(len(tree))
+    kept = np.flatnonzero(is_kept)
+    row_of_node = (np.cumsum(is_kept) - 1)[keeper]
     pruned = Tree(pick(row_of_node, tree.parent[kept], missing=-1), tree.procedure[kept])
 
     merged, parents = _merge_calls(pruned, recursion=recursion)
@@ -113,7 +114,8 @@ def fold_tree(tree: Tree, charged: Mask, *, recursion: bool) -> tuple[Tree, Node
 
     place, subtree_size = forests.preorder(new_parents.astype(np.int32))
     place = place.astype(int)
-    order = np.argsort(place)
+    order = np.empty_like(place)
+    order[place] = np.arange(len(place))
     result = Tree(pick(place, new_parents[order], missing=-1), pruned.procedure[stays][order])
     result.last = (place + subtree_size - 1)[order]
     return result, place[new_node[row_of_node]], kept[stays][order]
@@ -125,11 +127,14 @@ def _merge_calls(tree: Tree, *, recursion: bool) -> tuple[NodeIds, NodeIds]:
     if recursion:
         is_recursive[tree.outermost_of_groups(tree.procedure, np.arange(len(tree)))] = False
     # Without recursion, only siblings of one procedure merge, and then what lies under them.
-    calls = (tree.parent + 1) * (int(tree.procedure.max()) + 1) + tree.procedure
-    _, call_of_node, counts = np.unique(calls, return_inverse=True, return_counts=True)
-    nodes = np.flatnonzero(tree.under(counts[call_of_node] > 1) | is_recursive.any())
+    nodes = np.arange(len(tree)) if is_recursive.any() else np.flatnonzero(_under_twins(tree))
 
-    merged, parents, procedures = list(range(len(tree))), tree.parent.tolist(), tree.procedure.tolist()
+    merged_nodes, parent_nodes = np.arange(len(tree)), tree.parent.copy()
+    merged, parents, procedures = (
+        merged_nodes.data,
+        parent_nodes.data,
+        tree.procedure.data,
+    )  # of plain integers
     node_of_call: dict[tuple[int, int], int] = {}
 
     def frame_on_stack(node: int, procedure: int) -> int:
@@ -144,4 +149,14 @@ def _merge_calls(tree: Tree, *, recursion: bool) -> tuple[NodeIds, NodeIds]:
             earlier = frame_on_stack(*call) if recurs else -1
             node_of_call[call] = node if earlier < 0 else earlier
         merged[node] = node_of_call[call]
-    return np.array(merged), np.array(parents)
+    return merged_nodes, parent_nodes
+
+
+def _under_twins(tree: Tree) -> Mask:
+    """Return which nodes lie at or under a node that has a sibling of the same procedure."""
+    has_sibling = np.bincount(tree.parent + 1)[tree.parent + 1] > 1
+    calls = (tree.parent[has_sibling] + 1) * (int(tree.procedure.max()) + 1) + tree.procedure[has_sibling]
+    _, call_of_node, counts = np.unique(calls, return_inverse=True, return_counts=True)
+    is_twin = np.zeros(len(tree), bool)
+    is_twin[has_sibling] = counts[call_of_node] > 1
+    return tree.under(is_twin) if is_twin.any() else is_twin
