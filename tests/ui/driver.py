@@ -176,7 +176,11 @@ class Driver:
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         how = Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier
-        for event in (QDragEnterEvent(QPointF(9, 9), *how), QDropEvent(QPointF(9, 9), *how)):
+        try:
+            entering = QDragEnterEvent(QPointF(9, 9), *how)
+        except TypeError:  # An older Qt takes only whole pixels, which a newer one warns of.
+            entering = QDragEnterEvent(QPoint(9, 9), *how)
+        for event in (entering, QDropEvent(QPointF(9, 9), *how)):
             QApplication.sendEvent(window, event)
         self.settle()
 
