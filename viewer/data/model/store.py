@@ -15,7 +15,7 @@ from viewer.data.array_types import Columns, Values
 from viewer.data.arrays import Interner, concatenated
 from viewer.data.model.column_buffer import ColumnBuffer
 from viewer.data.model.preview import Preview
-from viewer.data.shown.names import shortened_in_sql
+from viewer.data.shown.names import LONGEST_NAME, shortened_in_sql
 
 T = TypeVar("T")
 
@@ -33,6 +33,7 @@ _STRING_COLUMNS = {
 _TABLES_OF_JSON = ("texts", "origin")  # The text in all others is shown, so it is shortened.
 _WRITES_IN_FLIGHT = 8
 _FEW_ROWS = 1000
+_LONGEST_CHARACTER = 4  # bytes
 _MOST_GATHERED = 200  # parts of a few rows each
 
 
@@ -208,7 +209,8 @@ class Store:
         if arrays:
             self._connection.register("incoming", arrays)
         rows = f"SELECT {casts} {'FROM incoming' if arrays else ''}"
-        texts = [f'"{name}"' for name in values if self._types[table, name] == "VARCHAR"]
+        given = arrays | {name: [value] for name, value in constants.items()}
+        texts = [f'"{name}"' for name in values if self._types[table, name] == "VARCHAR" and _may_be_long(given[name])]
         if texts and table not in _TABLES_OF_JSON:
             shortened = ", ".join(f"{shortened_in_sql(text)} AS {text}" for text in texts)
             rows = f"SELECT * REPLACE ({shortened}) FROM ({rows})"
@@ -231,6 +233,11 @@ class Store:
 
 def _layout(part: Columns) -> list[tuple[str, str]]:
     return [(name, values.dtype.kind) for name, values in part.items()]
+
+
+def _may_be_long(texts: Values | list[Any]) -> bool:
+    """Return whether a text may need shortening. The SQL for that takes longer to plan than a few rows to look at."""
+    return len(texts) >= _FEW_ROWS or any(len(str(text)) * _LONGEST_CHARACTER > LONGEST_NAME for text in texts)
 
 
 def _as_array(values: Any) -> Values:
