@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings
 
 from tests.imported import start_child_unless_a_sample
 from tests.ui.driver import Driver
@@ -37,4 +37,5 @@ def app(qtbot, tmp_path_factory, monkeypatch):
     for driver in drivers:
         driver.window.saver.close_anyway()
         driver.window.deleteLater()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # Or it would live on into the next test.
     assert list(scratch.iterdir()) == []

@@ -19,7 +19,7 @@ from viewer.ui.dialogs import small
 from viewer.ui.menu_bar import Menus
 from viewer.ui.page.drawing import Drawing
 from viewer.ui.page.run_page import RunPage
-from viewer.ui.parts import settings
+from viewer.ui.parts import settings, theme
 from viewer.ui.parts.layouts import column, fit_on_screen, framed
 from viewer.ui.parts.text import window_title
 from viewer.ui.parts.windows import dropped_paths
@@ -33,6 +33,7 @@ from viewer.ui.welcome import Welcome
 
 
 class Window(QMainWindow):
+    @theme.styled_afterwards()
     def __init__(self, options: Options) -> None:
         super().__init__()
         self.session = session = Session(options)

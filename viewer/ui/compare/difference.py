@@ -21,6 +21,7 @@ from viewer.ui.dialogs.files import ask_for_files
 from viewer.ui.exporter import Exporter
 from viewer.ui.page.compare_pages import DifferencePage
 from viewer.ui.page.search import SearchField
+from viewer.ui.parts import theme
 from viewer.ui.parts.text import window_title
 from viewer.ui.parts.windows import show_window
 from viewer.ui.recent import Details, short_path
@@ -36,6 +37,7 @@ def _with_collector(name: str, run: Run) -> str:
 class DifferenceWindow(CompareWindow):
     """Reads an old and a new run, and shows what changed."""
 
+    @theme.styled_afterwards()
     def __init__(self, old: list[str], new: list[str], options: Options, names: tuple[str, str] | None = None) -> None:
         self.page = DifferencePage()
         super().__init__(self.page, options)

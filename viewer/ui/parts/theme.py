@@ -1,5 +1,7 @@
 """Colours and fonts, light and dark."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 
@@ -91,3 +93,22 @@ def apply(wanted: str) -> None:
     for name in ROLES:
         sheet = sheet.replace(f"@{name};", f"{colour(name).name()};")
     application.setStyleSheet(sheet)
+
+
+@contextmanager
+def styled_afterwards() -> Iterator[None]:
+    """Hold the style sheet back while a window is built, unless another is on show.
+
+    Under a style sheet, Qt styles every widget again each time that it or an ancestor gets a parent.
+    """
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    if any(widget.isVisible() for widget in application.topLevelWidgets()):
+        yield
+        return
+    sheet = application.styleSheet()
+    application.setStyleSheet("")
+    try:
+        yield
+    finally:
+        application.setStyleSheet(sheet)
