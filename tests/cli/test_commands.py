@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import struct
 import sys
 
@@ -116,7 +117,9 @@ def test_an_export_replaces_an_earlier_one(heapglass, tmp_path, words, name):
 
 def test_two_gc_logs_are_two_runs_and_the_second_lends_the_first_no_finding(heapglass):
     told = json.loads(heapglass("summary", "--json", FIXED / "tally.gclog", LEAK / "tally.gclog")[1])
-    assert any("two runs; `heapglass compare`" in note and "fixed/tally.gclog" in note for note in told["notes"])
+    assert any(
+        "two runs; `heapglass compare`" in note and f"fixed{os.sep}tally.gclog" in note for note in told["notes"]
+    )
     assert "leak" not in [finding["kind"] for finding in told["findings"]]
 
 

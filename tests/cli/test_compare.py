@@ -98,7 +98,7 @@ def test_runs_of_other_code_are_no_repeats(heapglass, summary_of):
 
 def test_a_bad_run_is_a_row_with_its_problem_and_never_the_best(heapglass, write):
     cut = write("cut/lat.eventlog.xz", (SWEEP / "G3/lat.eventlog.xz").read_bytes()[:9000])
-    status, output, _ = heapglass("compare", *RUNS[:2], cut, write("<b>.hp", "?"), "missing", "--json")
+    status, output, _ = heapglass("compare", *RUNS[:2], cut, write("[b].hp", "?"), "missing", "--json")
     told = json.loads(output)
     assert [bool(row["problem"]) for row in told["rows"]] == [False, False, True, True, True]
     assert (status, {best["name"] for best in told["best"]}) == (0, {"(defaults)"})

@@ -101,13 +101,14 @@ def exported_rows(files, view, selection=""):
             return list(csv.reader(file))
 
 
-def rounded(text):
-    """Cut decimals to nine digits, since the last ones depend on the order of additions."""
+def normalised(text):
+    """Cut decimals to nine digits, since the last ones depend on the order of additions, and give paths slashes."""
+    text = re.sub(r"\b(?:resources|tests)(?:(?:/|\\+)[\w.-]+)+", lambda path: re.sub(r"\\+", "/", path[0]), text)
     return re.sub(r"\d+\.\d{6,}(?:e-?\d+)?", lambda number: f"{float(number[0]):.9g}", text)
 
 
 def table_record(title, header, rows):
-    lines = [rounded(" | ".join(map(str, row))) for row in rows]
+    lines = [normalised(" | ".join(map(str, row))) for row in rows]
     digest = hashlib.sha256("\n".join(lines).encode()).hexdigest()[:12]
     first_lines = [line[:240] for line in lines[:ROWS_SPELT_OUT]]
     return [f"== {title}: {len(lines)} rows, digest {digest}", " | ".join(header), *first_lines]
@@ -118,7 +119,7 @@ def json_record(title, text):
     for key, value in json.loads(text).items():
         members = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
         lines += [f"{key}.{name}: {json.dumps(member)}" for name, member in members] or [f"{key}: {json.dumps(value)}"]
-    return [rounded(line) for line in lines]
+    return [normalised(line) for line in lines]
 
 
 def snapshot(case):
