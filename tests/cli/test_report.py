@@ -69,3 +69,8 @@ def test_long_labels_get_room_in_a_report(heapglass, tmp_path):
     ends = re.findall(r'<text[^>]* x="([\d.]+)"[^>]*>\d00k words<', page)
     assert min(map(float, ends)) > 6 * len("100k words")
     assert 'wide"' in page
+
+
+def test_a_report_draws_mercurys_periods_that_have_no_collection(heapglass, tmp_path):
+    page = report(heapglass, tmp_path, SAMPLES / "mercury/fixed.stderr.txt", "--baseline", EXAMPLES / "mercury")
+    assert "New: " in page

@@ -148,14 +148,15 @@ class _Drawing:
             self._stroke(self.plot, marks, layer.colour, f"stroke-width:{thickness};stroke-linecap:round")
 
     def _draw_boxes(self, layer: Layer, lefts: Array, tops: Array, bottoms: Array) -> None:
-        assert layer.x2 is not None and layer.base is not None
+        assert layer.x2 is not None
+        base = np.zeros(len(layer.y)) if layer.base is None else layer.base
         rights = self._x(layer.x2).clip(self.left, self.right)
         edges = np.column_stack([lefts.clip(self.left, self.right), rights, tops, bottoms])
         for box, (left, right, top, bottom) in enumerate(edges.tolist()):
             colour = layer.colours[box] if layer.colours else layer.colour
             width, height = max(right - left - (right - left > 4), 1), bottom - top - (bottom - top > 8)
             shape = self._box(self.plot, "rect", left, top, width, height, style=paint("fill", colour))
-            middle = float(layer.x[box] + layer.x2[box]) / 2, float(layer.y[box] + layer.base[box]) / 2
+            middle = float(layer.x[box] + layer.x2[box]) / 2, float(layer.y[box] + base[box]) / 2
             if target := self.chart.target(*middle, 0):
                 self._tip(shape, target.tip)
             if layer.labels_beside:
