@@ -28,3 +28,11 @@ def test_a_retainer_census_that_names_another_drops_the_hint(write):
 
 def test_a_large_companion_is_no_hint():
     assert "In step" not in findings_of(LEAK / "tally.eventlog")[0].text
+
+
+def test_a_local_definition_of_the_suspect_is_no_hint(write):
+    for name in ("Count.prof", "Count.hs", "Count.hp"):
+        text = (COUNTER / name).read_text()
+        profile = write(name, text if name.endswith(".hs") else text.replace("visit", "page.visit"))
+    leak = findings_of(profile)[0]
+    assert (leak.subject, "In step" in leak.text) == ("page", False)

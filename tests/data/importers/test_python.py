@@ -34,6 +34,7 @@ def test_a_leak_is_named_with_its_holder_and_its_line():
     assert (finding.kind, finding.subject, finding.place) == ("leak", "Quote", "pricing.py:24")
     assert finding.title == "Leak suspect: Quote, held by Pricer.quote"
     assert "It is made at pricing.py:13. It is held at pricing.py:24." in finding.text
+    assert "At pricing.py:13, Quote.__init__ makes" in finding.text
     assert finding.held_by == "Pricer.quote → lru_cache → dict → Quote"
     assert "maxsize" in finding.next_step.text
 

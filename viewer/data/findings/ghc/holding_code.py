@@ -37,7 +37,9 @@ def with_holding_code(run: Run, groups: Grouping, leaking: int, witness: Witness
     sentence = f"In step with it grows {name}{f' at {place}' if place else ''}, by {units.brief(gain, 'bytes')}."
     retainer = largest_retainer(run, witness.suspect.subject)
     if retainer is None:
-        return replace(witness, sentence=f"{witness.sentence} {sentence} A thunk that is made there may hold it.")
+        return replace(
+            witness, sentence=f"{witness.sentence} {sentence} What is made there, such as a thunk, may hold it."
+        )
     if retainer.name != name:
         return witness
     suspect = replace(witness.suspect, held_in=Site(procedure=name, src=src))
@@ -48,7 +50,9 @@ def _small_band_in_step(run: Run, groups: Grouping, leaking: int) -> tuple[int, 
     """Return the own procedure that gains most among the small ones which follow a group's rise, and its gain."""
     subjects = [groups.subject(group).id for group in range(len(groups.names))]
     is_own = np.array([each is not None and own_code(run).procedures[each] for each in subjects], bool)
-    curves = dict(largest_movers(run, groups, is_own))
+    # What its own local definitions make is a part of the suspect.
+    is_local = np.array([name.startswith(f"{groups.names[leaking]}.") for name in groups.names], bool)
+    curves = dict(largest_movers(run, groups, is_own & ~is_local))
     if (leak := curves.pop(leaking, None)) is None:
         return None
     rise = slice(0, int(np.argmax(leak >= _NEAR_TOP * leak.max())) + 1)

@@ -33,7 +33,8 @@ def maker_witnesses(run: Run) -> Iterator[Witness]:
         made, share = main
         shorten = metadata(run).vocabulary.shorten
         holder = witness.suspect.holder
-        sentence = f"On that line {shorten(made.procedure)} makes ~{share:.0%} of what {holder} holds."
+        where = f"At {short_place(run, made.src)}," if witness.suspect.held_in else "On that line"
+        sentence = f"{where} {shorten(made.procedure)} makes ~{share:.0%} of what {holder} holds."
         # Most bytes are in strings and the like, but the objects that have them are made nearer to the mistake.
         of_class = _main_site(run, snapshots, point.owner, point.type) if point.steps[-1].is_specific else None
         if of_class and (site := of_class[0]).src != made.src and site.is_own:
