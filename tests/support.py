@@ -4,6 +4,7 @@ import csv
 import os
 import struct
 import subprocess
+import tarfile
 from pathlib import Path
 
 from tests.warm import warm_python
@@ -47,6 +48,14 @@ def finds(rule, *paths):
     """Whether one rule has a finding on these files."""
     with open_run(list(map(str, paths)), Options(siblings=False), in_memory=True) as run:
         return any(rule(run))
+
+
+def unpacked(archive, folder):
+    """Extracts a sample's tar file, and gives its files."""
+    with tarfile.open(archive) as files:
+        files.extraction_filter = getattr(tarfile, "data_filter", None)  # It came with Python 3.11.4.
+        files.extractall(folder)
+    return sorted(path for path in folder.rglob("*") if path.is_file())
 
 
 def records(path):

@@ -35,7 +35,8 @@ def on_curves(shapes: Shapes, seeds: range) -> Iterator[Outcome]:
 
 def on_programs() -> Iterator[Outcome]:
     with tempfile.TemporaryDirectory() as folder, tarfile.open(RECORDED) as archive:
-        archive.extractall(folder, filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # It came with Python 3.11.4.
+        archive.extractall(folder)
         for path in sorted(Path(folder).glob("*/*")):
             with load(path, siblings=False) as run:
                 is_suspect = {LeakOutcome.LEAK: True, LeakOutcome.NONE: False}.get(leak_verdict(run).answer)

@@ -1,13 +1,12 @@
 """Adding a file to a run never clears its leak, unless the verdict says what explains the rise."""
 
-import shutil
 from collections import defaultdict
 from itertools import combinations
 from pathlib import Path
 
 import pytest
 
-from tests.support import EXAMPLES, LEAK, SAMPLES
+from tests.support import EXAMPLES, LEAK, SAMPLES, unpacked
 from viewer.data.findings.leaks.verdict import LeakOutcome, leak_verdict
 from viewer.data.loading.load import Options, open_run
 
@@ -88,7 +87,7 @@ def choices_that_leak(folder):
 def test_the_leaks_of_the_samples_stay(tmp_path, name):
     folder = OWN_RUNS[name]
     if folder.is_file():
-        shutil.unpack_archive(folder, tmp_path, filter="data")
+        unpacked(folder, tmp_path)
         folder = tmp_path
     assert choices_that_leak(folder)
 

@@ -1,12 +1,11 @@
 """Every source is heard, and one finding names the program's own line."""
 
 import json
-import tarfile
 
 import numpy as np
 import pytest
 
-from tests.support import EXAMPLES, SAMPLES, findings_of, gc_log, heap_profile
+from tests.support import EXAMPLES, SAMPLES, findings_of, gc_log, heap_profile, unpacked
 from viewer.data import load
 from viewer.data.findings.growth import climb_to_limit, slow_growth
 from viewer.data.findings.leaks.verdict import LeakOutcome, leak_verdict
@@ -29,12 +28,6 @@ def only_leak(*paths):
     assert (verdict.answer, [finding.kind for finding in found].count("leak")) == (LeakOutcome.LEAK, 1)
     assert found[0].kind == "leak"
     return found[0]
-
-
-def unpacked(archive, folder):
-    with tarfile.open(archive) as files:
-        files.extractall(folder, filter="data")
-    return sorted(path for path in folder.rglob("*") if path.is_file())
 
 
 def test_size_line_and_holder_each_come_from_the_witness_that_knows_them():

@@ -5,11 +5,10 @@
 
 import json
 import shutil
-import tarfile
 
 import pytest
 
-from tests.support import SAMPLES, one, problems, rows
+from tests.support import SAMPLES, one, problems, rows, unpacked
 from viewer.data import load
 from viewer.data.analysis.goroutines import Call, goroutine_census
 from viewer.data.analysis.selection import Range, Selection
@@ -23,8 +22,7 @@ ROUNDS = [1000, 2000, 3000, 4000, 5000, 6000]
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
     folder = tmp_path_factory.mktemp("shop")
-    with tarfile.open(WAITING / "shop.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
+    unpacked(WAITING / "shop.tar.xz", folder)
     return folder
 
 
