@@ -16,7 +16,7 @@ from viewer.recording.pprof_port import Endpoint
 #: It leaks a step for each heap profile, however busy the machine is, and ends after as many as its argument says.
 SHOP = """package main
 
-import ("fmt"; "net"; "net/http"; _ "net/http/pprof"; "os"; "runtime"; "strconv"; "sync/atomic")
+import ("fmt"; "net"; "net/http"; _ "net/http/pprof"; "os"; "runtime"; "strconv"; "sync/atomic"; "time")
 
 var kept [][]byte
 
@@ -60,6 +60,11 @@ func fetch(address net.Addr) {
 	for i := 0; i < 40; i++ {
 		http.Get("http://" + address.String())
 	}
+}
+
+// If nobody asks for its profiles, the test must fail and not hang.
+func init() {
+	time.AfterFunc(5*time.Minute, func() { os.Exit(9) })
 }
 
 // Go 1.19 ignores the rate in GODEBUG.

@@ -11,6 +11,7 @@ import pytest
 
 from tests.support import RECORDED, alone, one, problems
 from tests.systems import needs_signals, python_program
+from tests.warm import warm_python
 from viewer.data import load
 from viewer.data.analysis.live.census_cost import CensusCost
 
@@ -53,7 +54,8 @@ def record(tmp_path):
     env = {key: value for key, value in os.environ.items() if "DISPLAY" not in key and key != "QT_QPA_PLATFORM"}
 
     def start(*words, stdin=subprocess.DEVNULL, prelude=""):
-        command = [sys.executable, "-c", prelude + DRIVER, "record", "-o", "out", *words]
+        python = sys.executable if "wait" in words else warm_python()  # One that waits is sent a signal.
+        command = [python, "-c", prelude + DRIVER, "record", "-o", "out", *words]
         pipes = {"stdin": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(command, cwd=tmp_path, env=env, encoding="utf-8", start_new_session=True, **pipes)
 
