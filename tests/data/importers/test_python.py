@@ -5,7 +5,9 @@ import os
 import pickle
 import random
 import shutil
+import tracemalloc
 import zlib
+from contextlib import nullcontext
 
 import pytest
 
@@ -113,6 +115,21 @@ def test_nothing_in_a_dump_is_run(write, tmp_path):
     with pytest.raises(ProfileError, match="could run code"):
         load(path)
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("inserted", "opens"),
+    [
+        (pickle.BININT + pickle.STOP + pickle.EXT1 + b"\n" + pickle.EMPTY_SET + pickle.POP, True),
+        (pickle.NONE + pickle.LONG_BINPUT + (1 << 20).to_bytes(4, "little") + pickle.POP, False),
+        (pickle.BININT2 + b"\n." + pickle.POP + pickle.MARK + pickle.FROZENSET + pickle.POP, False),
+    ],
+)
+def test_a_dump_is_checked_to_its_end_by_its_opcodes_and_not_their_arguments(write, inserted, opens):
+    snapshot = tracemalloc.Snapshot([(0, 64, (("app.py", 3),), 1)], 1)
+    path = write("a.tracemalloc", pickle.dumps(snapshot, protocol=3)[:-1] + inserted + pickle.STOP)
+    with nullcontext() if opens else pytest.raises(ProfileError, match="damaged"):
+        load(path).close()
 
 
 def with_blocks(write, graphs, count_at):

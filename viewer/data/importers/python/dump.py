@@ -9,6 +9,7 @@ import pickle
 import pickletools
 import re
 from collections import defaultdict
+from functools import cache
 
 import msgspec
 
@@ -23,7 +24,7 @@ from viewer.data.reading.source import Source
 _SIGN = re.compile(rb"(?s)\A\x80[\x02-\x05].{0,16}tracemalloc.{1,8}Snapshot")
 _DAMAGED = "this tracemalloc dump is cut off or damaged. Dump the snapshot again."
 _NEVER_IN_A_SNAPSHOT = ("EXT1", "EXT2", "EXT4", "ADDITEMS", "FROZENSET", "BYTEARRAY8")
-_Frames = tuple[tuple[str, LineNumber], ...]
+_Frame = tuple[str, LineNumber]
 
 
 class _StandIn:
@@ -49,9 +50,9 @@ def read(source: Source, recording: Recording[Dump]) -> None:
         for trace in traces:
             sizes[id(trace[2])] += trace[1]
             blocks[id(trace[2])] += 1
-        live = []
+        live, printable = [], cache(_printable)
         for key, frames in {id(trace[2]): trace[2] for trace in traces}.items():
-            stack = tuple((_printable(file), line) for file, line in msgspec.convert(frames, _Frames))
+            stack = tuple(map(printable, msgspec.convert(frames, tuple[_Frame, ...])))
             live.append((stack, msgspec.convert(sizes[key], Bytes), blocks[key]))
         depth = msgspec.convert(snapshot.traceback_limit, int)
     except Unreadable:
@@ -65,13 +66,28 @@ def read(source: Source, recording: Recording[Dump]) -> None:
 
 def _check_claims(data: bytes) -> None:
     """Refuse what no snapshot has, and what would let a few bytes take gigabytes."""
-    for opcode, argument, _ in pickletools.genops(data):
+    stream, harmless = io.BytesIO(data), _harmless_opcodes()
+    for opcode, argument, _ in pickletools.genops(stream):
         if opcode.name in _NEVER_IN_A_SNAPSHOT or (opcode.name.endswith("PUT") and int(argument or 0) > len(data)):
             raise Unreadable(_DAMAGED)
+        if opcode.name != "STOP" and (run := harmless.match(data, stream.tell())):
+            stream.seek(run.end())
 
 
-def _printable(file: str) -> str:
-    return file.encode(errors="replace").decode()
+def _harmless_opcodes() -> re.Pattern[bytes]:
+    """Return a pattern for a run of opcodes that have a fixed length and need no check, as nearly all in a dump do."""
+    by_length = defaultdict[int, bytes](bytes)
+    for opcode in pickletools.opcodes:
+        length = opcode.arg.n if opcode.arg else 0
+        if length >= 0 and not opcode.name.endswith((*_NEVER_IN_A_SNAPSHOT, "PUT", "STOP")):
+            by_length[length] += re.escape(opcode.code.encode("latin-1"))
+    choices = b"|".join(b"[%b]%b" % (codes, b"." * length) for length, codes in sorted(by_length.items()))
+    return re.compile(b"(?>%b)++" % choices, re.DOTALL)
+
+
+def _printable(frame: _Frame) -> _Frame:
+    file, line = frame
+    return file.encode(errors="replace").decode(), line
 
 
 FORMAT = Format("python-tracemalloc", PYTHON, _SIGN.search, read, snapshot=True)
