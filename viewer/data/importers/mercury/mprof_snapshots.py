@@ -7,6 +7,7 @@ Each has a title such as `------ [1] after parsing ------` and a total, and then
 
 import re
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 from viewer.data.errors import Unreadable
 from viewer.data.importers.mercury import sites
@@ -42,6 +43,7 @@ class _Group:
     words: int
     detailed: bool
     sites: list[tuple[str, str, int, int]] = field(default_factory=list)  # name, src, cells, words
+    listed_words: int = 0
 
 
 @dataclass
@@ -59,6 +61,7 @@ class _Reader:
         self.source, self.recording = source, recording
         self.snapshots: list[_Snapshot] = []
         self.by_type = False
+        self._site_band = cache(partial(sites.site_band, recording))
 
     def read(self, place: int, line: bytes) -> None:
         cut = place == self.source.open_line and not line.endswith((b")", b">", b"total"))
@@ -93,10 +96,11 @@ class _Reader:
         last = snapshot.groups[-1]
         # A group's only site has no figures of its own.
         cells, words = (int(site[1]), int(site[3])) if site[1] else (last.cells, last.words)
-        exceeds_group = sum(site_words for *_, site_words in last.sites) + words > last.words
+        exceeds_group = last.listed_words + words > last.words
         if exceeds_group or (not site[1] and _LIKE_A_ROW.match(line)):
             return False
         last.sites.append((decode(site[5].strip()), decode(site[6]), cells, words))
+        last.listed_words += words
         return True
 
     def _check_running_total(self, snapshot: _Snapshot, percent: float, running: float, place: int) -> None:
@@ -112,7 +116,7 @@ class _Reader:
         rows = []
         for group in snapshot.groups:
             rows += [(self._band(group.name, name, src), cells, words) for name, src, cells, words in group.sites]
-            cells, words = group.cells - sum(s[2] for s in group.sites), group.words - sum(s[3] for s in group.sites)
+            cells, words = group.cells - sum(s[2] for s in group.sites), group.words - group.listed_words
             if cells > 0 or words > 0:
                 rows.append((self._band(group.name, None, None), max(cells, 0), words))
         if snapshot.total is None:
@@ -135,7 +139,7 @@ class _Reader:
         label, type_name = (other, group) if self.by_type else (group, other)
         if type_name and type_name.startswith(("runtime struct (", "unknown (")):
             return sites.RUNTIME if type_name.startswith("runtime") else sites.UNATTRIBUTED
-        return sites.site_band(self.recording, label, type_name, src)
+        return self._site_band(label, type_name, src)
 
 
 def read(source: Source, recording: MercuryFile) -> None:
