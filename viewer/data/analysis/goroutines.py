@@ -108,6 +108,6 @@ def _frames(run: Run) -> tuple[dict[int, list[Call]], dict[int, Call]]:
     frames, own_frames = defaultdict[int, list[Call]](list), dict[int, Call]()
     for stack, _, name, module, place in rows(run, "FROM private.goroutine_frames ORDER BY stack, depth"):
         frames[stack].append(Call(name, place))
-        if own.is_own(Code(name, module, place)):
-            own_frames.setdefault(stack, Call(name, place))
+        if stack not in own_frames and own.is_own(Code(name, module, place)):
+            own_frames[stack] = Call(name, place)
     return frames, own_frames

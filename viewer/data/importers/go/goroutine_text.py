@@ -24,7 +24,7 @@ from functools import lru_cache
 from viewer.data.errors import Unreadable
 from viewer.data.importers.go.evidence import GoFrame
 from viewer.data.importers.go.goroutines import GoroutineProfile, GoroutineProfiles, Goroutines
-from viewer.data.importers.go.heap_text import FRAME
+from viewer.data.importers.go.heap_text import printed_frame
 from viewer.data.importers.go.runtime import GO
 from viewer.data.model.formats import Format
 from viewer.data.model.recording import Recording
@@ -60,9 +60,8 @@ def read_counts(source: Source, recording: Recording[GoroutineProfiles]) -> None
         elif profiles and (record := _RECORD.fullmatch(line)):
             frames = []
             profiles[-1].goroutines.append(Goroutines(frames=frames, count=int(record[1])))
-        elif number != source.open_line and (frame := FRAME.fullmatch(line)):
-            address, function, file, line_number = frame.groups(b"")
-            frames.append(GoFrame(decode(function or address), decode(file), int(line_number or 0)))
+        elif line.startswith(b"#") and number != source.open_line and (frame := printed_frame(line)):
+            frames.append(frame)
         elif b" @ " in line:  # The frames of a damaged record must not join the record before.
             frames = []
     for profile, total in zip(profiles, totals, strict=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -41,7 +42,7 @@ class Goroutines:
         """The frames outside the package `runtime`, of which each form leaves out different ones."""
         return [frame for frame in self.frames if not frame.function.startswith("runtime.")] or list(self.frames)
 
-    @property
+    @cached_property
     def key(self) -> tuple[tuple[str, int], ...]:
         """What is the same for a stack in every form. They spell the names of generic functions differently."""
         return tuple((frame.file or frame.function, frame.line) for frame in self.shown_frames)

@@ -12,6 +12,7 @@ A record is `live objects: live bytes [allocated objects: allocated bytes]`, as 
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
@@ -29,10 +30,11 @@ from viewer.data.units import NANOSECOND
 _COUNTS = rb"(\d{1,18}):\s++(\d{1,18})\s++\[(\d{1,18}):\s++(\d{1,18})\]\s++@"
 _HEADER = re.compile(rb"heap profile:\s++%b\s++heap/(\d{1,15})" % _COUNTS)
 _RECORD = re.compile(rb"%b((?>\s++0x[0-9a-f]++)*+)" % _COUNTS)
-FRAME = re.compile(rb"#\s++(0x[0-9a-f]++)(?:\s++(\S.{0,2000}?)\+0x[0-9a-f]++\s++(\S.{0,1000}):(\d{1,9}))?")
+_FRAME = re.compile(rb"#\s++(0x[0-9a-f]++)(?:\s++(\S.{0,2000}?)\+0x[0-9a-f]++\s++(\S.{0,1000}):(\d{1,9}))?")
 _STATISTIC = re.compile(rb"#\s++(\w++) = (\d{1,19}(?:\.\d++)?(?:e-\d\d)?)(?: / \d++)?")
 _LINE_START = re.compile(rb"heap profile: \d|(?<![\d:])\d++: \d++ \[\d++: \d++\] @|#\s++0x[0-9a-f]|# \w++ = \d")
 _LAST_STATISTIC = b"MaxRSS"
+_REMEMBERED_FRAMES = 20_000
 
 
 @dataclass
@@ -64,7 +66,17 @@ def read(source: Source, recording: Recording[Profiles]) -> None:
         if listed != text.header_counts:
             message = "The records do not add up to the header, so some are missing from all figures."
             recording.problem(message, unfinished=text is texts[-1] and not text.statistics)
-    recording.evidence = Profiles(_profile(text, list(frames)) for text in texts)
+    locations: list[tuple[GoFrame, ...]] = [(frame,) for frame in frames]
+    recording.evidence = Profiles(_profile(text, locations) for text in texts)
+
+
+@lru_cache(_REMEMBERED_FRAMES)
+def printed_frame(line: bytes) -> GoFrame | None:
+    """Return the frame on a line that starts with `#`, if it has one."""
+    if not (parts := _FRAME.fullmatch(line)):
+        return None
+    address, function, file, line_number = parts.groups(b"")
+    return GoFrame(decode(function or address), decode(file), int(line_number or 0))
 
 
 def _parse(source: Source, frames: Interner[GoFrame]) -> list[_Text]:
@@ -79,10 +91,9 @@ def _parse(source: Source, frames: Interner[GoFrame]) -> list[_Text]:
             record = None
         elif not texts:
             continue
-        elif frame := FRAME.fullmatch(line):
-            address, function, file, line_number = frame.groups(b"")
+        elif line.startswith(b"#") and (frame := printed_frame(line)):
             if record:
-                record.frames.append(frames[GoFrame(decode(function or address), decode(file), int(line_number or 0))])
+                record.frames.append(frames[frame])
         elif start := _RECORD.fullmatch(line):
             texts[-1].records.append(record := _Record(list(map(int, start.groups()[:4])), start[5].split()))
         elif statistic := _STATISTIC.fullmatch(line):
@@ -93,13 +104,13 @@ def _parse(source: Source, frames: Interner[GoFrame]) -> list[_Text]:
     return texts
 
 
-def _profile(text: _Text, frames: list[GoFrame]) -> StackProfile:
+def _profile(text: _Text, locations: list[tuple[GoFrame, ...]]) -> StackProfile:
     counts = np.array([record.counts for record in text.records], float).reshape(-1, 4).T
     live_objects, live_bytes = _scaled_up(counts[0], counts[1], text.sampling_step)
     allocated_objects, allocated_bytes = _scaled_up(counts[2], counts[3], text.sampling_step)
     return StackProfile(
         "heap",
-        [(frame,) for frame in frames],
+        locations,
         np.array([frame for record in text.records for frame in record.frames], np.int32),
         np.array([len(record.frames) for record in text.records], np.int64),
         {

@@ -13,6 +13,7 @@ loaders define has a row for each, and these add up to one band. JDK 8 prints no
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from viewer.data.errors import Unreadable
@@ -46,12 +47,13 @@ def histograms(source: Source, recording: Recording[Any]) -> Iterator[Histogram]
     """Yield each table that has rows, whatever stands before its lines or between them."""
     table: Histogram | None = None
     label = None
+    band_of = cache(lambda symbol: class_band(decode_symbol(symbol)))
     for number, line in source.lines():
         if _HEADER.search(line):
             yield from _cut_off(table, recording)
             table, label = Histogram(label, number), None
         elif table and (row := _ROW.search(line)) and number != source.open_line:
-            table.sizes.append(BandSize(class_band(decode_symbol(row[3])), int(row[2]), int(row[1])))
+            table.sizes.append(BandSize(band_of(row[3]), int(row[2]), int(row[1])))
         elif table and (total := _TOTAL.search(line)):
             if sum(size.size or 0 for size in table.sizes) != int(total[1]):
                 recording.problem("The rows of a histogram do not add up to its total, so some are lost.", number)

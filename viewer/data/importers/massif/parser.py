@@ -9,7 +9,10 @@ heaptrack writes fractions of seconds as times, and its version 1.4 puts the hea
 """
 
 import re
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from viewer.data.model.recording import Recording
@@ -74,11 +77,11 @@ class _SnapshotLines:
 def parse(source: Source, recording: Recording) -> MassifFile:
     """Return the header and the whole snapshots. The others become problems of the recording."""
     header, blocks = _split(source)
-    snapshots = []
+    snapshots, frame_of = [], cache(_frame)
     for block in blocks:
         if block.nodes and _OTHER_MEASURE.match(block.nodes[0][2]):
             continue
-        if snapshot := _snapshot(block):
+        if snapshot := _snapshot(block, _stacks(block, frame_of)):
             snapshots.append(snapshot)
         else:
             message = "A snapshot is cut off or damaged, and is left out."
@@ -93,7 +96,7 @@ def _split(source: Source) -> tuple[MassifHeader, list[_SnapshotLines]]:
         if node := _NODE.fullmatch(line):
             is_cut = number == source.open_line and not line.endswith(")")
             if blocks and not is_cut:
-                blocks[-1].nodes.append((int(node[1]), int(node[2]), node[3]))
+                blocks[-1].nodes.append((int(node[1]), int(node[2]), sys.intern(node[3])))
         elif assignment := _FIELD.fullmatch(line):
             name, value = (part for part in assignment.groups() if part is not None)
             if name == "snapshot" or not blocks or name in blocks[-1].fields:
@@ -104,8 +107,7 @@ def _split(source: Source) -> tuple[MassifHeader, list[_SnapshotLines]]:
     return MassifHeader(**header), blocks
 
 
-def _snapshot(block: _SnapshotLines) -> MassifSnapshot | None:
-    stacks = _stacks(block)
+def _snapshot(block: _SnapshotLines, stacks: list[tuple[Stack, int]] | None) -> MassifSnapshot | None:
     if stacks is None or not {"time", *_SIZE_FIELDS} <= block.fields.keys():
         return None
     useful, overhead, stack_bytes = (int(block.fields[name]) for name in _SIZE_FIELDS)
@@ -115,7 +117,7 @@ def _snapshot(block: _SnapshotLines) -> MassifSnapshot | None:
     return MassifSnapshot(float(block.fields["time"]), useful + overhead + stack_bytes, with_bytes)
 
 
-def _stacks(block: _SnapshotLines) -> list[tuple[Stack, int]] | None:
+def _stacks(block: _SnapshotLines, frame_of: Callable[[str], MassifFrame]) -> list[tuple[Stack, int]] | None:
     """Return each stack with the bytes that no caller explains, or None if the tree is damaged."""
     if block.fields.get("heap_tree") == "empty":
         return []
@@ -123,13 +125,18 @@ def _stacks(block: _SnapshotLines) -> list[tuple[Stack, int]] | None:
     self_bytes: list[int] = []
     waiting: list[int] = []  # a node, once for each child that is still to come
     for children, size, text in block.nodes:
-        if stacks and not waiting:
+        if waiting:
+            parent = waiting.pop()
+            self_bytes[parent] -= size
+            stacks.append((*stacks[parent], frame_of(text)))
+        elif stacks:
             return None
-        if parent := waiting[-1:]:
-            self_bytes[waiting.pop()] -= size
-        stacks.append((*stacks[parent[0]], _frame(text)) if parent else ())
+        else:
+            stacks.append(())
         self_bytes.append(size)
-        waiting += [len(stacks) - 1] * min(children, len(block.nodes))
+        if len(waiting) + children > len(block.nodes):
+            return None
+        waiting += [len(stacks) - 1] * children
     if waiting or not stacks or min(self_bytes) < 0 or str(sum(self_bytes)) != block.fields.get("mem_heap_B"):
         return None
     return [(stack or (MassifFrame(UNATTRIBUTED),), size) for stack, size in zip(stacks, self_bytes, strict=True)]

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import cache, partial
 from pathlib import PurePath
 from typing import cast
 
@@ -64,9 +65,11 @@ def _add_tree_and_bands(recording: Recording, series: Series) -> None:
     if not stacks:
         return
     root = recording.procedure(ROOT)
-    paths = [[root, *(recording.procedure(name, file) for name, file, _ in reversed(stack))] for stack in stacks]
+    line_of = cache(partial(_line, recording))
+    lines = [list(map(line_of, reversed(stack))) for stack in stacks]
+    paths = [[root, *(line.procedure for line in stack)] for stack in lines]
     recording.tree, nodes = tree_of_stacks(paths)
-    frames = add_stacks_of_lines(recording.store, map(_lines, stacks, paths))
+    frames = add_stacks_of_lines(recording.store, lines)
     for stack, path, node, last_frame in zip(stacks, paths, nodes, frames, strict=True):
         innermost = stack[0]
         own = next((frame for frame in stack if not is_foreign(Code(frame.function, frame.file))), innermost)
@@ -103,12 +106,9 @@ def _note_missing_symbols(recording: Recording, file: MassifFile) -> None:
         recording.notes.append(f"Debug symbols are missing for {names}, so no line can be named. Build with -g.")
 
 
-def _lines(stack: Stack, path: list[int]) -> list[Line]:
-    """Return a stack's lines, outermost first. `path` has its procedures, after the root."""
-    return [
-        Line(procedure, frame.file, int(frame.line[:_MOST_DIGITS])) if frame.line else Line(procedure, None, 0)
-        for frame, procedure in zip(reversed(stack), path[1:], strict=True)
-    ]
+def _line(recording: Recording, frame: MassifFrame) -> Line:
+    procedure = recording.procedure(frame.function, frame.file)
+    return Line(procedure, frame.file, int(frame.line[:_MOST_DIGITS])) if frame.line else Line(procedure, None, 0)
 
 
 def _place(frame: MassifFrame) -> str | None:

@@ -56,8 +56,8 @@ def _snapshot(document: dict[str, Any], recording: Recording) -> CensusSnapshot 
 
 def _entries(group: dict[str, Any], path: tuple[str, ...]) -> Iterator[BandSize | str]:
     """Yield the leaves under a group, and the path of anything that is neither leaf nor group."""
-    if _is_leaf(group):
-        count, size = (None if math.isnan(amount := as_amount(group.get(field))) else amount for field in _FIELDS)
+    count, size = _figure(group, "count"), _figure(group, "bytes")
+    if count is not None or size is not None:
         name = "/".join(path) or _WHOLE_HEAP
         yield BandSize(Band(name, type=name), size, count)
         return
@@ -68,8 +68,13 @@ def _entries(group: dict[str, Any], path: tuple[str, ...]) -> Iterator[BandSize 
             yield "/".join((*path, key))
 
 
+def _figure(group: dict[str, Any], name: str) -> float | None:
+    amount = as_amount(group.get(name))
+    return None if math.isnan(amount) else amount
+
+
 def _is_leaf(group: Any) -> bool:
-    return isinstance(group, dict) and any(as_amount(group.get(name)) >= 0 for name in _FIELDS)
+    return isinstance(group, dict) and any(_figure(group, name) is not None for name in _FIELDS)
 
 
 def _breakdown(document: dict[str, Any], note: str | None) -> SnapshotBreakdown:

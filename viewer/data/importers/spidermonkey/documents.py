@@ -15,6 +15,7 @@ _NEXT_BRACKET = re.compile(rb'(?>[^"{}\[\]]++|"(?>[^"\\\n]++|\\.)*+")*+([{}\[\]]
 _CLOSERS = {b"{": b"}", b"[": b"]"}
 _DEEPEST = 200
 _LARGEST = 1e18
+_NUMBERS = (float, int)
 
 
 def documents(source: Source, recording: Recording) -> list[dict[str, Any]]:
@@ -79,4 +80,4 @@ def as_text(value: Any) -> str | None:
 
 def as_amount(value: Any) -> float:
     """Return a time, size or count; NaN for anything else."""
-    return float(value) if isinstance(value, int | float) and 0 <= value < _LARGEST else math.nan
+    return float(value) if isinstance(value, _NUMBERS) and 0 <= value < _LARGEST else math.nan
