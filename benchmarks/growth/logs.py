@@ -10,6 +10,7 @@ from benchmarks.inputs import ROOT
 
 _EXAMPLES = ROOT / "resources/examples"
 _SAMPLES = ROOT / "tests/samples/spidermonkey"
+_FIREFOX = _SAMPLES / "firefox/ff153-markers-trimmed.json"
 _FIREFOX_PERIOD = 10_000  # ms; the sample is shorter
 _FIREFOX_MAJORS = 100  # The sample has fewer.
 
@@ -65,7 +66,6 @@ DETAILED_TEXT = ContinuedLog(
     _SAMPLES / "detailed/sm102-leaky.txt", body=r"GC\(T.*(?=GC\(T)", running=r"GC\(T\+([\d.]+)"
 )
 TIMER_TABLE = ContinuedLog(_SAMPLES / "gctimer/2011-06-leaky.dat", body=r" +458,.* API\n", running=r"(?m)^( +\d+),")
-THREE_NUMBERS = ContinuedLog(_SAMPLES / "gctimer/2011-06-three-numbers-with-output.txt", body=r".*\n")
 ARENA_TABLES = ContinuedLog(_SAMPLES / "arena/js185-gcmeter-three-dumps.txt", body=r".*(?=\*{4} Global)")
 STACK_SCANS = ContinuedLog(_SAMPLES / "arena/js185-conservative-roots.txt", body=r".*(?=CONSERVATIVE)")
 PILOT_CSV = ContinuedLog(_SAMPLES / "testpilot/gcinfo.csv", body=r'"1\.588".*\n', running=r'(?m)^"([\d.]+)')
@@ -76,13 +76,26 @@ def pilot_json(turns: int) -> str:
     return _PILOT_RECORDS(turns) + "]}"
 
 
+def three_numbers(collections: int) -> str:
+    phases = ((number * 7919 % 10_007 / 100, number * 31 % 997 / 100) for number in range(collections))
+    return "".join(f"{mark + sweep:f} {mark:f} {sweep:f}\n" for mark, sweep in phases)
+
+
 def compact_text(collections: int) -> str:
     figures = "Total Time: 39.2ms, Compartments Collected: 1, Total Compartments: 1, MMU (20ms): 0%"
     return "".join(f"GC(T+{number}.731s) {figures}\n" for number in range(collections))
 
 
-def firefox_profile(turns: int) -> str:
-    profile = json.loads((_SAMPLES / "firefox/ff153-markers-trimmed.json").read_text())
+def firefox_threads(copies: int) -> str:
+    """Return a profile in which the sample's threads stand many times, as a page's workers do."""
+    profile = json.loads(_FIREFOX.read_text())
+    threads = profile["threads"][1:] * copies
+    profile["threads"][1:] = [thread | {"tid": number} for number, thread in enumerate(threads)]
+    return json.dumps(profile, separators=(",", ":"))
+
+
+def firefox_markers(turns: int) -> str:
+    profile = json.loads(_FIREFOX.read_text())
     for process in [profile, *profile["processes"]]:
         for thread in process["threads"]:
             rows = thread["markers"]["data"]

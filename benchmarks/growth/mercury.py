@@ -7,7 +7,7 @@ from benchmarks.growth.program import Call, Program
 
 _CELL_WORDS = 4
 _SHARED_EVERY = 3
-_SITES_PER_GROUP = 4
+_GROUPS = 25
 _FIRST_SITE = 10  # The runtime has those before it.
 
 
@@ -68,9 +68,9 @@ def mprof_report(calls: int) -> Iterator[str]:
 
 
 def mprof_snapshots(calls: int, snapshots: int) -> Iterator[str]:
-    """Yield the report of `mprof -s`, whose groups each have a few sites."""
+    """Yield the report of `mprof -s`, in which a few procedures have all the sites."""
     program = Program(calls)
-    groups = [program.calls[at : at + _SITES_PER_GROUP] for at in range(0, calls, _SITES_PER_GROUP)]
+    groups = [program.calls[first::_GROUPS] for first in range(_GROUPS)]
     for snapshot in range(1, snapshots + 1):
         total, running = sum(call.objects(snapshot) for call in program.calls), 0
         yield f"------ [{snapshot}] batch {snapshot} ------\n"

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import sys
 import tracemalloc
 import zlib
 from typing import Any
@@ -18,10 +19,9 @@ _FIELDS = ["[internal]", "items", "next", "owner"]
 
 def tracemalloc_dump(calls: int) -> bytes:
     program = Program(calls)
-    lines = [(_file(call), call.line) for call in program.calls]
     traces = []
     for call in program.calls:
-        stack = tuple(lines[each.id] for each in program.stack(call))
+        stack = tuple((sys.intern(_file(each)), each.line) for each in program.stack(call))
         frames = stack[:_TRACED_DEPTH]
         traces += [(0, 32 + 8 * (block % 40), frames, len(stack)) for block in range(call.weight)]
     return pickle.dumps(tracemalloc.Snapshot(traces, _TRACED_DEPTH), pickle.HIGHEST_PROTOCOL)
