@@ -5,6 +5,8 @@ import json
 import pytest
 
 from tests.support import findings_of, heap_profile
+from viewer.data import load
+from viewer.data.comparing.changes import figure_changes
 from viewer.data.model.process import Process
 
 
@@ -45,3 +47,16 @@ def test_a_budget_passes_a_stopped_program_only_if_asked(heapglass, served):
     status, said, _ = heapglass("check", served("run"), "--no-leak")
     assert (status, "--allow-partial" in said) == (2, True)
     assert heapglass("check", served("run"), "--no-leak", "--allow-partial")[0] == 0
+
+
+def test_a_server_that_was_left_to_run_longer_has_not_come_to_allocate_more(write):
+    def log(folder, seconds):
+        cycle = "1%: 0.1+0.4+0.01 ms clock, 0.1+0.1/0.2/0+0.01 ms cpu, 140->140->40 MB, 140 MB goal, 2 P"
+        path = write(f"{folder}/prog.gclog", "".join(f"gc {n} @{n}.000s {cycle}\n" for n in range(1, seconds + 1)))
+        used = {"wall_seconds": seconds, "cpu_seconds": 1, "peak_rss": 0, "peak_rss_is_sampled": False}
+        process = Process(command=["./prog"], date="2027-01-01", exit_status=0, was_stopped=True, **used)
+        process.write(path.with_suffix(".process"))
+        return path
+
+    with load(log("old", 10)) as old, load(log("new", 50)) as new:
+        assert figure_changes(old, new)["allocated"].doubt == "ending"

@@ -164,7 +164,8 @@ def test_a_profile_without_sizes_is_no_all_clear():
 
 def test_a_peak_that_is_no_leak_still_leads_to_its_holders(write):
     sizes = [MB] * 20 + [80 * MB] * 5 + [MB] * 20
-    [peak] = findings_of(write("a.hp", heap_profile([{"(7)load/main": size} for size in sizes], "-hc")))
+    peak, verdict = findings_of(write("a.hp", heap_profile([{"(7)load/main": size} for size in sizes], "-hc")))
+    assert verdict.title == "No leak shows"
     assert (peak.kind, peak.subject, peak.next_step.flags) == ("peak", "load", "+RTS -hr -hcload")
 
 

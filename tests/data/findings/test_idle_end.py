@@ -3,6 +3,8 @@
 import pytest
 
 from tests.support import findings_of, gc_log, heap_profile
+from viewer.data import load
+from viewer.data.comparing.fates import Outcome, fates
 from viewer.data.model.process import Process
 
 MB = 1_000_000
@@ -10,25 +12,25 @@ SECONDS = 20
 
 
 @pytest.fixture
-def verdict(write):
-    """Gives the first finding on a program whose heap and fast allocation go on for so many seconds."""
+def recorded(write):
+    """Writes the files of a program whose heap and fast allocation go on for so many seconds."""
 
-    def first_finding(*, grows, works, was_stopped=True, keeps=True):
+    def written(*, grows, works, was_stopped=True, keeps=True, band="Session"):
         sizes = [MB * min(second, grows) * (keeps or second <= grows) for second in range(1, SECONDS + 1)]
         allocated = [100 * MB if second <= works else MB for second in range(1, SECONDS + 1)]
         collections = zip(allocated, sizes, range(1, SECONDS + 1), strict=True)
-        write("a.gclog", gc_log([(new, size + MB, 0.001, second, 1) for new, size, second in collections]))
-        path = write("a.hp", heap_profile([{"Config": MB, "Session": size} for size in sizes]))
+        write(f"{band}/a.gclog", gc_log([(new, size + MB, 0.001, second, 1) for new, size, second in collections]))
+        path = write(f"{band}/a.hp", heap_profile([{"Config": MB, band: size} for size in sizes]))
         used = {"wall_seconds": SECONDS + 1, "cpu_seconds": 1, "peak_rss": 0, "peak_rss_is_sampled": False}
         process = Process(command=["./prog"], date="2027-01-01", exit_status=0, was_stopped=was_stopped, **used)
         process.write(path.with_suffix(".process"))
-        return findings_of(path)[0]
+        return path
 
-    return first_finding
+    return written
 
 
-def test_growth_that_ends_with_the_work_is_named(verdict):
-    finding = verdict(grows=12, works=12)
+def test_growth_that_ends_with_the_work_is_named(recorded):
+    finding = findings_of(recorded(grows=12, works=12))[0]
     assert (finding.kind, finding.subject) == ("growth", "Session")
     assert "only when the program falls idle" in finding.text
 
@@ -43,5 +45,11 @@ def test_growth_that_ends_with_the_work_is_named(verdict):
     ],
     ids=["a cache is full", "a start-up", "it ends by itself", "it is given back"],
 )
-def test_other_growth_that_ends_is_not_put_down_to_idleness(verdict, run):
-    assert "idle" not in verdict(**run).text
+def test_other_growth_that_ends_is_not_put_down_to_idleness(recorded, run):
+    assert "idle" not in findings_of(recorded(**run))[0].text
+
+
+def test_a_leak_is_gone_though_something_else_grew_until_the_end_of_the_work(recorded):
+    leaking, fixed = recorded(grows=SECONDS, works=SECONDS), recorded(grows=12, works=12, band="Ring")
+    with load(leaking) as old, load(fixed) as new:
+        assert fates(old, new)[0].outcome is Outcome.GONE

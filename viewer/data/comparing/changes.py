@@ -134,7 +134,8 @@ def doubt(old: Run, new: Run, key: str) -> str:
 
 def _follows_the_length(old: Run, new: Run, key: str) -> bool:
     """Return whether a figure's change may come only from how long each run was left to go on."""
-    if key not in _SUMS_OF_TIME:
+    were_stopped = all("stopped" in metadata(run).values for run in (old, new))
+    if key not in _SUMS_OF_TIME and not (were_stopped and key == "allocated"):
         return key in _RUN_LENGTHS
     before, after = compared_metrics(old, new)
     length = next((length for length in _RUN_LENGTHS if length in before and length in after), None)

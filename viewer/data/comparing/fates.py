@@ -235,7 +235,10 @@ def _absence(finding: Finding, having: Run, lacking: Run, *, side: str) -> _Abse
 
 def _absence_of_leak(leak: Finding, having: Run, lacking: Run, side: str) -> _Absence:
     verdict = leak_verdict(lacking, endings=(STOPPED, usual_ending(having, lacking)))
-    if verdict.answer is LeakOutcome.CANNOT_TELL:
+    # A run that is in doubt only about what grew until it fell idle can still show that this leak is not there.
+    fell_idle = any(each.doubt for each in witnesses(lacking))
+    is_other_growth = fell_idle and _has_next_to_none(leak.subject, having, lacking)
+    if verdict.answer is LeakOutcome.CANNOT_TELL and not is_other_growth:
         return _Absence(is_shown=False, why=f"The {side} run cannot tell. {verdict.why}")
     if _is_much_shorter(lacking, having):
         return _Absence(is_shown=False, why=f"The {side} run is much shorter, so the leak may not have shown yet.")
@@ -248,7 +251,9 @@ def _absence_of_leak(leak: Finding, having: Run, lacking: Run, side: str) -> _Ab
         return _Absence(is_shown=True, why=f"In the {side} run, {verdict.why[:1].lower()}{verdict.why[1:]}")
     # What grows together is one finding, so this leak may be part of one that goes by another name.
     if _has_next_to_none(leak.subject, having, lacking):
-        return _Absence(is_shown=True, why=f"The {side} run has next to none of it, though something else leaks there.")
+        verb = "leaks" if verdict.answer is LeakOutcome.LEAK else "grows"
+        why = f"The {side} run has next to none of it, though something else {verb} there."
+        return _Absence(is_shown=True, why=why)
     return _Absence(is_shown=False, why=f"The {side} run leaks too, and this may be part of that leak.")
 
 

@@ -61,7 +61,7 @@ _ORDER: dict[Severity, list[tuple[str, ...]]] = {
 #: The kinds that are about memory which stays. An all-clear beside one of them would seem to deny it.
 _OF_WHAT_STAYS = {
     *("leak", "out_of_memory", "full_gc_spiral", "metaspace", "survivors", "outside_heap"),
-    *("growth", "left_at_exit", "stack", "thunk", "pinned", "drag", "holder", "peak"),
+    *("growth", "left_at_exit", "stack", "thunk", "pinned", "drag", "holder"),
 }
 _ROWS = [row for rows in _ORDER.values() for row in rows]
 _RANK = {entry: rank for rank, row in enumerate(_ROWS) for entry in row}

@@ -104,7 +104,8 @@ def _said(fate: Fate) -> str:
     if fate.finding.kind not in LEAK_KINDS:
         return _SAID_OF_A_DEATH[fate.outcome]
     if fate.outcome is Outcome.CANNOT_TELL and fate.new:
-        return "the new run shows a leak that the old one may have had too"
+        what = "growth" if fate.new.kind == "growth" else "a leak"
+        return f"the new run shows {what} that the old one may have had too"
     return _SAID_OF_A_LEAK[fate.outcome]
 
 
