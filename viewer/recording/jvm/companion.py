@@ -22,7 +22,7 @@ _CENSUSES_BEFORE_PATHS = 4  # Until then few objects are old.
 #: So a leak has paths from late in the run, however long that is, and a level heap is spared their cost.
 _GROWTH_FOR_PATHS = ((1.5, 1.02), (1.1, 1.3))
 _LEAST_LIVE_FOR_PATHS = 5_000_000  # bytes; the JVM and its recorder alone keep nearly that much
-_SHORT_RUN = 30  # seconds
+_SHORT_RUN = 30  # seconds from the first census, since a busy machine may spend half of that on the JVM's start
 #: Native code that holds an array, as in unzipping, makes a JVM skip the histogram's collection with this warning.
 _NOT_COLLECTED = b"GC locker is held"
 _PLAIN_STDOUT_LOG = re.compile(r"#0: stdout all=warning(?:,(?!gc)[\w+*]+=\w+)* ([\w,]+)")
@@ -43,6 +43,7 @@ class JvmCompanion(Companion):
         self._tree, self._undo = ProcessTree(None), ExitStack()
         self._censuses, self._age_at_paths, self._started = 0, 0.0, time.monotonic()
         self._live = self._live_at_paths = 0
+        self._first_census: float | None = None
         self._dumps_at_death = True
 
     def start(self, tree: ProcessTree) -> None:
@@ -96,6 +97,7 @@ class JvmCompanion(Companion):
         """Add a class histogram under its date, and return the seconds that it cost."""
         logged_before = self.files.log_size()
         started, cpu_before = time.monotonic(), cpu_time(jvm)
+        self._first_census = self._first_census or started
         with _keeping_the_heaps_size(jvm), _without_gc_warnings(jvm):
             table = ask(jvm, "GC.class_histogram")
             seconds, date = time.monotonic() - started, datetime.now().astimezone()
@@ -111,7 +113,7 @@ class JvmCompanion(Companion):
                 file.write(f"{date.isoformat(timespec='milliseconds')}\n{table}".encode(errors="surrogateescape"))
             self._censuses, self._live = self._censuses + 1, int(total[1])
         # On a busy machine most of that time is spent waiting for a processor, and a short run would get too few.
-        return min(seconds, cpu_seconds) if started - self._started < _SHORT_RUN else seconds
+        return min(seconds, cpu_seconds) if started - self._first_census < _SHORT_RUN else seconds
 
     def _are_paths_due(self, age: float) -> bool:
         has_grown = any(
