@@ -18,6 +18,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+#: The tests whose databases lie where a user's would. The others keep theirs in memory, as `summary` does.
+ON_FILES = ("tests/ui/", "tests/golden/", "tests/test_docs", "tests/cli/test_commands", "tests/cli/test_replacing")
+
 
 def pytest_collection_finish():
     """Sets the process up as the command does, and keeps the collector from searching the libraries again and again."""
@@ -25,18 +28,23 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_temporary_folder(tmp_path_factory):
+    """Each import searches the temporary folder for abandoned files, and the system's may be crowded."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("tempfile.tempdir", str(tmp_path_factory.mktemp("temporary")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def _quick_imports(request):
-    """Spares a test the making of databases and the start of child processes, unless it is a test of loading.
-
-    The tests of what is read and shown keep their runs in memory. Those of the commands and the window use files.
-    """
+    """Spares a test the making of databases and the start of child processes, unless it is a test of loading."""
     test = request.node.nodeid
     with pytest.MonkeyPatch.context() as patch:
         if not test.startswith("tests/data/loading/"):
             patch.setattr("viewer.data.loading.load.connect", connect_or_lend)
             patch.setattr("viewer.data.loading.job.sys", WarmSys())
-            if test.startswith(("tests/data/", "tests/views/")):
+            if not test.startswith(ON_FILES):
                 patch.setattr("viewer.data.loading.load.import_into", import_in_memory)
         yield
 

@@ -39,8 +39,10 @@ def connect_or_lend(folder, memory_limit, *, read_only, in_memory=False, is_smal
 def _empty(database, folder):
     database.execute("DETACH DATABASE IF EXISTS narrowed; SET preserve_insertion_order = true")
     database.execute("SET temp_directory = '{}'".format(str(folder / "spill").replace("'", "''")))
-    for (creation,) in database.execute(_FILLED_TABLES).fetchall():  # After DELETE, the ids of rows would go on.
-        database.execute(creation.replace("CREATE", "CREATE OR REPLACE", 1))
+    filled = database.execute(_FILLED_TABLES).fetchall()
+    # After DELETE, the ids of rows would not start from 0.
+    renewals = "".join(creation.replace("CREATE", "CREATE OR REPLACE", 1) for (creation,) in filled)
+    database.execute(f"BEGIN; {renewals} COMMIT")
 
 
 def import_in_memory(*arguments, **options):

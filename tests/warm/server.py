@@ -15,14 +15,15 @@ from pathlib import Path
 import duckdb
 
 COMMANDS = ("check", "compare", "dump", "export", "record", "sql", "summary")
+LIBRARIES = ("numpy.ma", "rich.console", "rich.table")  # These are imported when they are first used.
 READ_AT_THE_START = ("PYTHON", "HEAPGLASS_INTERPRETED", "LANG", "LC_", "TZ")
 LONGEST_REQUEST = 200_000  # bytes
 
 
 def import_heapglass():
     duckdb.default_connection().execute("SET threads = 1")  # This ends the threads that its import has started.
-    for name in COMMANDS:
-        importlib.import_module(f"viewer.cli.{name}")
+    for name in (*LIBRARIES, *(f"viewer.cli.{command}" for command in COMMANDS)):
+        importlib.import_module(name)
     for module in pkgutil.walk_packages(importlib.import_module("viewer.data").__path__, "viewer.data."):
         importlib.import_module(module.name)
     gc.freeze()
