@@ -6,17 +6,21 @@ import pytest
 
 
 @pytest.mark.parametrize(
-    ("line", "offered"),
+    ("shell", "line", "offered"),
     [
-        ("heapglass s", {"summary", "save", "sql", "shop.jfr"}),
-        ("heapglass summary s", {"shop.jfr"}),
-        ("heapglass export shop.jfr --view fl", {"flat", "flame"}),
+        ("bash", "heapglass s", {"summary", "save", "sql", "shop.jfr"}),
+        ("bash", "heapglass summary s", {"shop.jfr"}),
+        ("bash", "heapglass export shop.jfr --view fl", {"flat", "flame"}),
+        ("powershell", r"heapglass summary runs\b", {r"runs\before.jfr"}),
+        ("powershell", r"heapglass summary 'runs\b", {r"runs\before.jfr"}),
     ],
 )
-def test_a_shell_is_offered_commands_choices_and_files(write, tmp_path, line, offered):
+def test_a_shell_is_offered_commands_choices_and_files(write, tmp_path, shell, line, offered):
     write("shop.jfr", "")
+    write(r"runs\before.jfr", "")
     asking = {
         "_ARGCOMPLETE": "1",
+        "_ARGCOMPLETE_SHELL": shell,
         "COMP_LINE": line,
         "COMP_POINT": str(len(line)),
         "_ARGCOMPLETE_STDOUT_FILENAME": "out",

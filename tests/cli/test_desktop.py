@@ -28,7 +28,7 @@ def test_linux_gets_an_entry_types_and_an_icon_and_loses_only_those(home, write)
     defaults = write(".config/mimeapps.list", "[Default Applications]\ntext/HTML=firefox.desktop\n")
     linux.install()
     entry = (home / ".local/share/applications/heapglass.desktop").read_text()
-    assert sys.executable in entry
+    assert sys.executable.replace("\\", "\\" * 4) in entry  # A backslash is escaped twice.
     assert "application/x-ghc-eventlog;" in entry
     assert "*.prof" not in (home / ".local/share/mime/packages/heapglass.xml").read_text()
     assert "application/x-ghc-prof=heapglass.desktop" in defaults.read_text()

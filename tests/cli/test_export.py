@@ -13,9 +13,10 @@ from viewer.data import load
 @pytest.fixture
 def export(heapglass, tmp_path):
     def exported(*words, form="csv"):
-        status, _, errors = heapglass("export", *words, "-o", tmp_path / f"out.{form}")
+        (target := tmp_path / f"out.{form}").unlink(missing_ok=True)
+        status, _, errors = heapglass("export", *words, "-o", target)
         assert status == 0, errors
-        return records(tmp_path / "out.csv") if form == "csv" else QImage(str(tmp_path / "out.png"))
+        return records(target) if form == "csv" else QImage(str(target))
 
     return exported
 

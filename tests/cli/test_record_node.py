@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from tests.support import alone, one, rows
+from tests.support import alone, one, problems, rows
 from tests.systems import IS_WINDOWS, is_private
 from viewer.data import load
 from viewer.data.saved.repeating import order_to_repeat
@@ -90,6 +90,13 @@ def test_by_none_takes_only_the_trace(write, tmp_path):
     write("app.js", f"{GARBAGE} setTimeout(() => {{}}, 500);")
     assert record("--by", "none", "--", "node", "app.js").stdout == b""
     assert sorted(path.name for path in tmp_path.glob("out/*")) == ["app.gclog", "app.process"]
+
+
+def test_the_trace_and_the_output_do_not_tear_each_other(write, tmp_path):
+    write("app.js", f"for (let line = 0; line < 100; line++) {{ {GARBAGE} console.log(line); }}")
+    assert record("--by", "none", "--", "node", "app.js").stdout.split() == [b"%d" % line for line in range(100)]
+    with load(tmp_path / "out") as run:
+        assert (problems(run), one(run, "SELECT count(*) > 50 FROM pauses")) == ([], True)
 
 
 def test_a_death_for_lack_of_memory_names_its_cause(write, heapglass):

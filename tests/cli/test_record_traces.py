@@ -9,8 +9,9 @@ from tests.support import EXAMPLES, SAMPLES, one
 from tests.systems import needs_sh, python_program
 from viewer.data import load
 from viewer.recording.go import GoRecorder
+from viewer.recording.node import NodeRecorder
 from viewer.recording.recorder import Request
-from viewer.recording.stream_filters import split
+from viewer.recording.stream_filters import sift_writes, split
 
 #: It writes its trace in pieces, as Go's runtime does.
 GO_STAND_IN = """
@@ -73,6 +74,16 @@ def test_output_inside_a_line_of_the_trace_is_not_lost(tmp_path):
     [stream_filter] = GoRecorder(tmp_path, ["shop"]).launch(Request(tmp_path / "shop", "none", 0, True)).filters
     torn = b"gc 3 @0.1s 4%: 0.16job done\n"
     assert split(b"prompt> " + torn + b"gc 4 @", stream_filter) == (torn, b"prompt> " + torn, b"gc 4 @")
+
+
+def test_output_between_two_blocks_of_a_buffered_trace_is_kept_apart(tmp_path):
+    stream_filter = NodeRecorder.through_environment(Request(tmp_path / "app", "none", 0, True), []).filters[0]
+    line = b"[748:00C71AA0]  45 ms: Scavenge 3.2 (3.2) -> 2.8 (4.2) MB, 4.68 / 0.00 ms  allocation failure; \r\n"
+    writes = [line + line[:5], b"one\n", line[5:] + line[:50], b"two\r\n", line[50:], b"a task\r\n"]
+    with (tmp_path / "output").open("wb") as output:
+        sift_writes((each for each in writes), stream_filter, stream_filter.file.open("wb"), output.fileno())
+    assert stream_filter.file.read_bytes() == line * 3
+    assert (tmp_path / "output").read_bytes() == b"one\ntwo\r\na task\r\n"
 
 
 @pytest.mark.skipif(not shutil.which("valgrind"), reason="needs Valgrind")

@@ -26,10 +26,21 @@ def _paths_from(prefix: str) -> list[str]:
     return [path + os.sep * Path(path).is_dir() for path in sorted(paths)]
 
 
+def _protect_backslashes() -> None:
+    """Double those of the typed line, which argcomplete reads as sh would. Within single quotes they are safe."""
+    typed = os.environ["COMP_LINE"][: int(os.environ["COMP_POINT"])]
+    pieces = typed.split("'")
+    pieces[::2] = [piece.replace("\\", "\\\\") for piece in pieces[::2]]
+    line = "'".join(pieces)
+    os.environ["COMP_LINE"], os.environ["COMP_POINT"] = line, str(len(line))
+
+
 def complete(add_arguments: Callable[[str, argparse.ArgumentParser], object]) -> None:
     """Answer the shell, and end the process. Only the command that has been typed is imported."""
     from argcomplete.finders import CompletionFinder
 
+    if os.environ.get("_ARGCOMPLETE_SHELL") == "powershell":
+        _protect_backslashes()
     typed = f"{os.environ['COMP_LINE'][: int(os.environ['COMP_POINT'])]}_".split()[1:-1]
     parser = argparse.ArgumentParser(prog="heapglass")
     if typed and typed[0] in COMMANDS:

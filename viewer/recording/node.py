@@ -15,6 +15,7 @@ from viewer.recording.recorder import NO_CENSUS, Attachment, Launch, Program, Re
 PROBE = Path(__file__).parent / "probes" / "node.cjs"
 _BY_FUNCTION, _BY_TYPE = "procedure", "type"
 _START = re.compile(rb"\[\d+:(?:0x)?[0-9A-Fa-f]{6,}(?::\d+)?\] ")
+_END = re.compile(rb"(?:; |requested|not succeed|failure|task|limit|profiler)\r\n\Z")
 _ANY_LINE = re.compile(rb".*")
 _FATAL_ERROR = re.compile(rb"FATAL ERROR: ")
 _SNAPSHOTS = "Heap.*.*.*.*.*.heapsnapshot"  # date, time, process, thread and sequence
@@ -93,7 +94,7 @@ def _with_probe(request: Request, log: Path) -> Launch:
         words=[],
         outputs=[log],
         environment={"NODE_OPTIONS": options.strip(), "HEAPGLASS_NODE_PROBE": json.dumps(settings)},
-        filters=[StreamFilter("stdout", log, _START, _ANY_LINE), StreamFilter("stderr", log, _FATAL_ERROR)],
+        filters=[StreamFilter("stdout", log, _START, _ANY_LINE, _END), StreamFilter("stderr", log, _FATAL_ERROR)],
         afterwards=partial(_collect_files, log, earlier=set(Path().glob(_SNAPSHOTS))),
         programs=partial(_programs, log),
     )

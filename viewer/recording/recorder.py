@@ -33,6 +33,8 @@ class StreamFilter(NamedTuple):
     file: Path  # which gets them
     start: re.Pattern[bytes]  # of such a line; also as much of it as the runtime writes at once, if the text ends there
     whole_line: re.Pattern[bytes] | None = None  # Any other is also passed on, since it may hold the program's output.
+    #: The end of a line, if on Windows the runtime writes its trace in blocks, which stop in the middle of one.
+    buffered_ending: re.Pattern[bytes] | None = None
 
 
 class Program(NamedTuple):

@@ -1,9 +1,11 @@
 """Take a runtime's trace out of a program's output, for runtimes that cannot write it to a file."""
 
 import os
+import sys
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from typing import BinaryIO
 
 from viewer.recording.recorder import StreamFilter
@@ -22,9 +24,9 @@ def filtered_streams(filters: Sequence[StreamFilter]) -> Iterator[dict[str, int]
         for stream_filter in filters:
             # Where two runtimes share a stream, the later filter passes on to the earlier.
             onward = pipes.get(stream_filter.stream, _DESCRIPTORS[stream_filter.stream])
-            read_end, pipes[stream_filter.stream] = os.pipe()
+            sift, pipes[stream_filter.stream] = _open_pipe(stream_filter)
             file = stream_filter.file.open("ab", buffering=0)
-            thread = threading.Thread(target=_sift, args=[read_end, stream_filter, file, onward], daemon=True)
+            thread = threading.Thread(target=sift, args=[stream_filter, file, onward], daemon=True)
             thread.start()
             afterwards.callback(thread.join, _LAST_OUTPUT_SECONDS)
             afterwards.callback(os.close, pipes[stream_filter.stream])
@@ -35,6 +37,30 @@ def pipe_identities(pipes: dict[str, int]) -> dict[str, str]:
     """Return settings by which a probe tells whether its process still writes to the filter, or has been redirected."""
     states = {stream: os.fstat(pipe) for stream, pipe in pipes.items()}
     return {f"HEAPGLASS_{stream.upper()}": f"{state.st_dev}:{state.st_ino}" for stream, state in states.items()}
+
+
+def _open_pipe(stream_filter: StreamFilter) -> tuple[Callable[[StreamFilter, BinaryIO, int], None], int]:
+    """Return what reads a new pipe to its end, and the descriptor for the program."""
+    if sys.platform == "win32" and stream_filter.buffered_ending:
+        from viewer.recording.message_pipe import message_pipe
+
+        writes, write_end = message_pipe()
+        return partial(sift_writes, writes), write_end
+    read_end, write_end = os.pipe()
+    return partial(_sift, read_end), write_end
+
+
+def sift_writes(writes: Generator[bytes, None, None], stream_filter: StreamFilter, file: BinaryIO, onward: int) -> None:
+    """Do as `_sift`, where each write is either a block of the trace or the program's, which may come within a line."""
+    ending, unfinished = stream_filter.buffered_ending, b""
+    with suppress(OSError), file, closing(writes):
+        for written in writes:
+            finishes_a_line = unfinished and ending and ending.search(unfinished + written)
+            if finishes_a_line or stream_filter.start.search(written):
+                file.write(written)
+                unfinished = written.rpartition(b"\n")[2]
+            else:
+                _pass_on(written, onward)
 
 
 def _sift(pipe: int, stream_filter: StreamFilter, file: BinaryIO, onward: int) -> None:
