@@ -123,8 +123,10 @@ def test_a_file_that_does_not_record_a_figure_does_not_pass_beside_one_that_does
     assert sorted(answers(check(folder, "--max-pause", "1s"))) == ["cannot_tell", "within"]
 
 
-def test_in_a_folder_one_kind_of_file_settles_what_another_lacks(check):
-    assert answers(check(EXAMPLES / "mercury", "--word-size", "8", "--max-live", "1GB")) == ["within", "not_recorded"]
+def test_in_a_folder_one_kind_of_file_settles_what_another_lacks(check, tmp_path):
+    folder = shutil.copytree(SAMPLES / "mercury" / "fixed", tmp_path / "run")
+    shutil.copy(SAMPLES / "mercury" / "plain.stderr.txt", folder)  # It has no costs by which it could join the set.
+    assert answers(check(folder, "--word-size", "8", "--max-live", "1GB")) == ["within", "not_recorded"]
 
 
 def test_profiles_stay_one_series_beside_another_runtimes_log(check, write):
