@@ -245,7 +245,9 @@ def test_an_ascii_terminal_gets_plain_signs_and_spelt_out_names(write, monkeypat
     assert "na\\xefve" in printed
 
 
-def test_a_summary_counts_the_files_that_are_too_many_to_name(heapglass):
-    files = heapglass("summary", EXAMPLES / "go")[1].splitlines()[1].split("  ")[0].split(" · ")
+def test_a_summary_counts_the_files_that_are_too_many_to_name(heapglass, tmp_path):
+    for letter, path in zip("abcdefghijkl", sorted((EXAMPLES / "go").glob("heap-*")), strict=True):
+        (tmp_path / f"{letter}.pb.gz").write_bytes(path.read_bytes())  # Numbered files would be named as one.
+    files = heapglass("summary", tmp_path)[1].splitlines()[1].split("  ")[0].split(" · ")
     assert len(files) == 8
     assert files[-2].endswith(" more")
