@@ -10,6 +10,7 @@ import select
 import signal
 import socket
 import sys
+import threading
 from pathlib import Path
 
 import duckdb
@@ -21,7 +22,7 @@ LONGEST_REQUEST = 200_000  # bytes
 
 
 def import_heapglass():
-    duckdb.default_connection().execute("SET threads = 1")  # This ends the threads that its import has started.
+    duckdb.default_connection().close()  # This ends the threads that its import has started.
     for name in (*LIBRARIES, *(f"viewer.cli.{command}" for command in COMMANDS)):
         importlib.import_module(name)
     for module in pkgutil.walk_packages(importlib.import_module("viewer.data").__path__, "viewer.data."):
@@ -55,8 +56,16 @@ def answer(connection, status):
 
 def status_of(child, connection):
     """Waits for the child, which is killed if the client has gone."""
-    if connection in select.select([connection, os.pidfd_open(child)], [], [])[0]:
-        os.kill(child, signal.SIGKILL)
+
+    def kill_when_alone():
+        connection.recv(1)
+        if not has_ended.is_set():
+            os.kill(child, signal.SIGKILL)
+
+    has_ended = threading.Event()
+    threading.Thread(target=kill_when_alone, daemon=True).start()
+    os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)  # Until it is reaped, no other process can get its id.
+    has_ended.set()
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
@@ -81,11 +90,7 @@ def run(words):
 
 
 def can_fork():
-    """Whether no library has started a thread, and the kernel lets a process be awaited together with a socket."""
-    try:
-        os.close(os.pidfd_open(os.getpid()))
-    except (AttributeError, OSError):
-        return False
+    """Whether no library has started a thread, which a fork would lack."""
     return len(list(Path("/proc/self/task").iterdir())) == 1
 
 
