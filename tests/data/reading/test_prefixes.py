@@ -7,7 +7,9 @@ import pytest
 
 from tests.damage import TEXT_SAMPLES
 from tests.support import EXAMPLES, GHC, LEAK, SAMPLES
+from viewer.data.importers import formats_with_signs_in
 from viewer.data.loading.detect import detect
+from viewer.data.reading import unpack
 from viewer.data.reading.prefixes import Prefixes
 from viewer.data.reading.source import Source
 
@@ -83,3 +85,12 @@ def test_a_prefix_is_found_where_the_formats_own_lines_are_rare(first):
     samples = [b"SAMPLE %d\n" % n + b"band 8\n" * 5000 for n in range(7)]
     text = b"".join(samples[:first]) + re.sub(rb"(?m)^(?=.)", b"web | ", b"".join(samples[first:]))
     assert Prefixes(re.compile(rb"SAMPLE ")).strip(text) == b"".join(samples)
+
+
+@pytest.mark.parametrize("sample", ["v8/server.heapprofile", "spidermonkey/firefox/ff153-markers-trimmed.json"])
+def test_a_line_that_is_longer_than_a_block_loses_nothing(sample, monkeypatch):
+    path = SAMPLES / sample
+    line_start = next(formats_with_signs_in(path.read_bytes(), binary=False)).line_start
+    for block_bytes in range(1000, 1040):
+        monkeypatch.setattr(unpack, "BLOCK_BYTES", block_bytes)
+        assert Source([path], line_start=line_start).whole() == path.read_bytes()

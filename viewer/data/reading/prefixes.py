@@ -10,7 +10,7 @@ Its shape, with any numbers in place of these, is then taken off every line that
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from viewer.data.reading.memo import memoized
@@ -45,6 +45,18 @@ class Prefixes:
         while len(self._patterns) < _MOST_PREFIXES and self._learn(text, stripped):
             stripped = self._compile().sub(b"", text)
         return stripped
+
+    def strip_pieces(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
+        """Yield the pieces of a text without their prefixes. One may start inside a long line, where no prefix is."""
+        is_inside_a_line = False
+        for piece in pieces:
+            if is_inside_a_line:
+                rest_of_line, line_end, lines = piece.partition(b"\n")
+                yield rest_of_line + line_end + self.strip(lines)
+            else:
+                yield self.strip(piece)
+            if piece:
+                is_inside_a_line = not piece.endswith(b"\n")
 
     def _compile(self) -> re.Pattern[bytes]:
         # A line that is already the format's own keeps its first column, however like a prefix that looks.

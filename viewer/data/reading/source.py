@@ -100,7 +100,7 @@ class Source:
             pieces, records = self._opened(part)
             if records:
                 pieces = (b"".join(record.text + b"\n" for record in batch) for batch in _batched(records))
-            yield from map(prefixes.strip, pieces) if prefixes else pieces
+            yield from prefixes.strip_pieces(pieces) if prefixes else pieces
 
     def plain_pieces(self) -> Iterator[bytes]:
         """Yield the text with all that a log collector added to it."""
