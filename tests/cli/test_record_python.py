@@ -22,12 +22,17 @@ from viewer.recording.recorder import Request
 STEPS = """
 import os, time
 
+def is_written_whole(record):
+    line, line_end, rest = record.partition(b"}\\n")
+    return bool(line_end) and len(rest) >= int(line.rpartition(b":")[2])
+
 def snapshots():
     files = [name for name in os.listdir("out") if name.endswith(f"-{os.getpid()}.pyheap")]
     if not files:
         return 0
     with open(f"out/{files[0]}", "rb") as file:
-        return file.read().count(b'{"record":"graph"')
+        graphs = file.read().split(b'{"record":"graph"')[1:]
+    return sum(map(is_written_whole, graphs))
 
 def steps(count):
     count += snapshots()
@@ -123,7 +128,7 @@ sys.exit("bye")
 
 
 @needs_sh
-@pytest.mark.parametrize("first_line", ["#!/bin/sh\n{python} tool.py", "#!{python} -E\nimport tool"])
+@pytest.mark.parametrize("first_line", ["#!/bin/sh\n{python} tool.py", "#!{python} -E\nexec(open('tool.py').read())"])
 def test_a_script_that_starts_python_is_recorded(write, first_line):
     write("tool.py", "from steps import steps\nlist(steps(1))")
     write("start", first_line.format(python=sys.executable)).chmod(0o755)
