@@ -22,6 +22,10 @@ settings.load_profile("seeded")
 ON_FILES = ("tests/ui/", "tests/golden/", "tests/test_docs", "tests/cli/test_commands", "tests/cli/test_replacing")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "on_files: the test needs the file of its run's database")
+
+
 def pytest_collection_finish():
     """Sets the process up as the command does, and keeps the collector from searching the libraries again and again."""
     prepare_process()
@@ -44,7 +48,7 @@ def _quick_imports(request):
         if not test.startswith("tests/data/loading/"):
             patch.setattr("viewer.data.loading.load.connect", connect_or_lend)
             patch.setattr("viewer.data.loading.job.sys", WarmSys())
-            if not test.startswith(ON_FILES):
+            if not (test.startswith(ON_FILES) or request.node.get_closest_marker("on_files")):
                 patch.setattr("viewer.data.loading.load.import_into", import_in_memory)
         yield
 

@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from tests.imported import runs_kept_open
 from tests.support import EXAMPLES, SAMPLES, alone, rows
 from viewer.data import load
 from viewer.data.analysis.selection import Selection, Subject
@@ -48,10 +49,11 @@ def shared_texts(heapglass, tmp_path):
             ["dump", one, "-o", out / "dump"],
         ]
         texts = []
-        for command in commands:
-            status, output, errors = heapglass(*command)
-            assert status == 0 or command[0] == "check", errors
-            texts += [output, errors]
+        with runs_kept_open():
+            for command in commands:
+                status, output, errors = heapglass(*command)
+                assert status == 0 or command[0] == "check", errors
+                texts += [output, errors]
         with load(one) as opened:
             texts += [str(rows(opened, f"FROM {view}")) for (view,) in rows(opened, "SHOW TABLES")]
             for selection in (Selection(), Selection(subjects=(Subject("type", "Item"),))):

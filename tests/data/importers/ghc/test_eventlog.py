@@ -70,6 +70,7 @@ def test_info_tables_have_their_provenance():
         assert one(run, thunk) == ("THUNK_1_0", "Int", "Main", "Phases.hs:31:8-29")
 
 
+@pytest.mark.on_files
 def test_the_environment_is_stored_nowhere(write, tmp_path, monkeypatch):
     path = write("a.eventlog", eventlog((31, 0.1, b"\0\0\0\0TOKEN=hunter2\0"), (58, 0.2, b"a-visible-marker")))
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
