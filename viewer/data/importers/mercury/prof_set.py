@@ -78,10 +78,10 @@ class _Reader:
 
     def evidence(self) -> MercuryEvidence:
         evidence = MercuryEvidence(FileKind.SET)
+        ids: dict[int, int] = {}  # of procedures, by address
         for table in self._tables_of_this_run():
-            ids = {
-                a: procedure_of(self.recording, self.labels.get(a, f"unknown__{a}")) for a in sorted(table.addresses)
-            }
+            for address in sorted(table.addresses - ids.keys()):
+                ids[address] = procedure_of(self.recording, self.labels.get(address, f"unknown__{address}"))
             measure = "entries" if table.measure == "calls" else table.measure
             evidence.costs[measure] = {}
             for addresses, count in table.rows:

@@ -37,7 +37,8 @@ def site_band(recording: Recording, label: str | None, type_name: str | None, sr
 def band_index(series: Series, band: Band) -> int:
     """Return the band's index in the series, adding it if it is new. Sites that nothing tells apart share a band."""
     key = (band.name, band.procedure, band.src)
-    return series.band_indexes[key] if key in series.band_indexes else series.band_index(key, replace(band))
+    is_shared = band is RUNTIME or band is UNATTRIBUTED  # by all runs, so this one must not change it
+    return series.band_index(key, replace(band) if is_shared else band)
 
 
 def tell_names_apart(series: Series) -> None:
