@@ -69,7 +69,7 @@ def _columns(program: Program, objects: int) -> bytes:
     source, target = np.r_[holder, held], np.r_[held, holder // 2 + 1]
     field = 1 + source % (len(_FIELDS) - 1)
     narrow = np.concatenate([kind, stack, source, target, field])
-    return size.astype("<i8").tobytes() + narrow.astype("<i4").tobytes()
+    return b"".join([size.astype("<i8").tobytes(), narrow.astype("<i4").tobytes()])
 
 
 def _file(call: Call) -> str:
