@@ -1,7 +1,10 @@
 """The memory limit, what spills to disk, and tables whose rows come back in another order."""
 
 import json
+import weakref
+from contextlib import closing
 
+import duckdb
 import numpy as np
 import pytest
 
@@ -52,3 +55,13 @@ def test_no_figure_relies_on_the_order_in_which_rows_were_written(heapglass, mon
     in_order, add = figures(), Store.add
     monkeypatch.setattr(Store, "add", add_backwards)
     assert figures() == in_order
+
+
+def test_a_batch_is_freed_once_it_is_written_and_not_only_at_the_end(tmp_path):
+    with closing(Store(tmp_path, duckdb.connect())) as store:
+        starts = np.arange(5000.0)
+        batch = weakref.ref(starts)
+        store.add("pauses", track=0, start=starts)
+        del starts
+        assert store.rows("SELECT count(*) FROM private.pauses") == [(5000,)]
+        assert batch() is None

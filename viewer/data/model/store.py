@@ -206,8 +206,9 @@ class Store:
         casts = ", ".join(
             f'TRY_CAST({value} AS {self._types[table, name]}) AS "{name}"' for name, value in values.items()
         )
-        if arrays:
-            self._connection.register("incoming", arrays)
+        incoming = dict(arrays)
+        if incoming:
+            self._connection.register("incoming", incoming)
         rows = f"SELECT {casts} {'FROM incoming' if arrays else ''}"
         given = arrays | {name: [value] for name, value in constants.items()}
         texts = [f'"{name}"' for name in values if self._types[table, name] == "VARCHAR" and _may_be_long(given[name])]
@@ -216,6 +217,7 @@ class Store:
             rows = f"SELECT * REPLACE ({shortened}) FROM ({rows})"
         self._connection.execute(f"INSERT INTO private.{table} BY NAME {rows}", list(constants.values()))
         self._connection.unregister("incoming")
+        incoming.clear()  # DuckDB keeps the dict until the transaction ends, and so would keep every batch.
 
     def _submit(self, work: Callable[[], T]) -> Future[T]:
         while len(self._pending) > _WRITES_IN_FLIGHT:

@@ -9,7 +9,7 @@ from viewer.data.analysis.names import matches
 from viewer.data.analysis.pauses.metrics import time_by_cause
 from viewer.data.analysis.pauses.stops import PauseFilter, pauses
 from viewer.data.analysis.selection import Scope, Selection, Subject, setting
-from viewer.data.arrays import ratio
+from viewer.data.arrays import count_by, ratio
 from viewer.data.model.track import Track
 from viewer.data.model.tree import children_finder
 from viewer.data.run import Run
@@ -50,7 +50,7 @@ def pause_causes(run: Run, track: Track, selection: Selection) -> Content:
     table.outline = Outline(
         parent, children_finder(parent), [int(top_phase_time.argmax())] if (parent >= 0).any() else []
     )
-    causes = {name: set(np.unique(stops[name]).tolist()) for name in ("scope", dimension)}
+    causes = {name: set(np.flatnonzero(count_by(stops[name])).tolist()) for name in ("scope", dimension)}
     filters: dict[tuple[str, ...], Subject] = {
         path: Subject(name, path[0])
         for name, ids in causes.items()

@@ -22,8 +22,8 @@ from viewer.data.analysis.pauses.stops import (
     time_in_phase,
 )
 from viewer.data.analysis.stacks.costs import cuts_a_period, periods, periods_in
-from viewer.data.array_types import Amounts, Codes, Durations, Mask, Shares, Times
-from viewer.data.arrays import running_total, with_first
+from viewer.data.array_types import Amounts, Codes, Durations, Mask, Rows, Shares, Times
+from viewer.data.arrays import count_by, running_total, sum_by, with_first
 from viewer.data.model.store import SLICE
 from viewer.data.model.track import Track
 from viewer.data.run import Run
@@ -138,17 +138,19 @@ def _of_threads(run: Run, stops: Pauses, wanted: PauseFilter, unit: str) -> list
         durations = durations_in_range(run, wanted.track, wanted.range)
         metrics.append(Metric("sync_time", float(durations[other_stops].sum()), unit))
     if stops.records("balance"):
-        copied, balanced = (amounts.sum(where=counted) for amounts in _parallel_copying(run, wanted.track))
+        rows, *amounts = _parallel_copying(run, wanted.track)
+        copied, balanced = (each.sum(where=counted[rows]) for each in amounts)
         metrics.append(Metric("work_balance", float(balanced / copied) if copied else np.nan, "share"))
     return metrics
 
 
 @cached
-def _parallel_copying(run: Run, track: int) -> tuple[Amounts, Amounts]:
-    """Return the bytes that each stop copied in parallel, and those of them that were evenly shared."""
+def _parallel_copying(run: Run, track: int) -> tuple[Rows, Amounts, Amounts]:
+    """Return the stops that copied in parallel, the bytes of each, and those of them that were evenly shared."""
     stops = pauses(run, track)
-    copied = np.where(np.isnan(stops["balance"]), 0, stops["copied"]).astype(float)
-    return copied, np.nan_to_num(stops["balance"]) * copied
+    rows = np.flatnonzero(~np.isnan(stops["balance"]))
+    copied = stops["copied"][rows].astype(float)
+    return rows, copied, stops["balance"][rows] * copied
 
 
 def _waiting_time(run: Run, stops: Pauses, wanted: PauseFilter) -> float:
@@ -216,27 +218,31 @@ def time_by_cause(run: Run, wanted: PauseFilter, dimension: str) -> dict[tuple[s
     stops, parts, texts = pauses(run, wanted.track), phases(run, wanted.track), strings(run)
     shown, causes = shown_pauses(run, wanted) & ~stops["nested"], [*texts, "aborted", "not recorded"]
     # A slice of a concurrent cycle may have no cause of its own, and then goes by its name.
-    named = np.where((stops[dimension] < 0) & (stops["kind"] == SLICE), stops["scope"], stops[dimension])
-    cause = np.where(stops["aborted"], len(texts), named % len(causes)).astype(np.int64)
-
+    cause = np.where((stops[dimension] < 0) & (stops["kind"] == SLICE), stops["scope"], stops[dimension])
+    cause[cause < 0] = len(causes) - 1
+    cause[stops["aborted"]] = len(texts)
     shares = shares_in_range(run, wanted.track, wanted.range)
 
-    def costs(keys: Codes, durations: Durations, shares: Shares) -> dict[int, PauseCost]:
-        distinct = np.unique(keys)
-        row = np.searchsorted(distinct, keys)  # With few causes, this is quicker than the sort of `return_inverse`.
-        longest = np.full(len(distinct), np.nan)
-        np.fmax.at(longest, row, durations)
-        time = np.where(np.isnan(longest), np.nan, np.bincount(row, np.nan_to_num(durations) * shares))
-        return dict(zip(distinct.tolist(), map(PauseCost, time, np.bincount(row), longest), strict=True))
-
-    by_path: dict[tuple[str, ...], PauseCost] = {
-        (causes[key],): cost for key, cost in costs(cause[shown], stops["duration"][shown], shares[shown]).items()
-    }
+    of_causes = _costs(np.where(shown, cause, -1), stops["duration"], shares)
+    by_path: dict[tuple[str, ...], PauseCost] = {(causes[code],): cost for code, cost in of_causes.items()}
     inside = shown[parts.pause]
     pause = parts.pause[inside]
-    for key, cost in costs(cause[pause] << 32 | parts.phase[inside], parts.duration[inside], shares[pause]).items():
+    keys = cause[pause].astype(np.int64) << 32 | parts.phase[inside]
+    distinct = np.unique(keys)
+    row = np.searchsorted(distinct, keys)  # With few causes, this is quicker than the sort of `return_inverse`.
+    for key, cost in zip(distinct.tolist(), _costs(row, parts.duration[inside], shares[pause]).values(), strict=True):
         by_path[causes[key >> 32], *texts[key & 0xFFFFFFFF].split("/")] = cost
     return by_path
+
+
+def _costs(codes: Codes, durations: Durations, shares: Shares) -> dict[int, PauseCost]:
+    """Return the cost of each code that occurs, in rising order. Code -1 is left out."""
+    counts = count_by(codes)
+    longest = np.full(len(counts) + 1, np.nan)  # The last entry stands for -1.
+    np.fmax.at(longest, codes, durations)
+    times = np.nan_to_num(durations * shares, copy=False)
+    time = np.where(np.isnan(longest[:-1]), np.nan, sum_by(codes, times, len(counts)))
+    return {code: PauseCost(time[code], counts[code], longest[code]) for code in np.flatnonzero(counts).tolist()}
 
 
 def paused_between(run: Run, wanted: PauseFilter, edges: Times) -> Durations:

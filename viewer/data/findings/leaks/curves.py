@@ -3,6 +3,7 @@
 import numpy as np
 
 from viewer.data import units
+from viewer.data.analysis.database import cached
 from viewer.data.analysis.pauses.stops import has_timed_pauses, pauses
 from viewer.data.array_types import Sizes, Times
 from viewer.data.arrays import sums_from_zero
@@ -18,10 +19,16 @@ def running_time(run: Run, track: Track, times: Times) -> Times:
     """Return the times less the pauses before each, since those stretch the clock just where the heap is large."""
     if track.clock != "wall" or not has_timed_pauses(run, track):
         return times
-    stops = pauses(run, track.id)
+    middles, paused_before = _time_in_pauses(run, track.id)
+    return np.maximum.accumulate(times - paused_before[np.searchsorted(middles, times)])
+
+
+@cached
+def _time_in_pauses(run: Run, track: int) -> tuple[Times, Times]:
+    """Return the middle of each stop, and the time in pauses before each and then in all."""
+    stops = pauses(run, track)
     durations = np.nan_to_num(stops["duration"]) * ~stops["nested"]
-    ended = np.searchsorted(stops.start + durations / 2, times)
-    return np.maximum.accumulate(times - sums_from_zero(durations)[ended])
+    return stops.start + durations / 2, sums_from_zero(durations)
 
 
 def growth_of(run: Run, times: Times, sizes: Sizes) -> Growth | None:
