@@ -26,6 +26,7 @@ needs_symbolic_links = pytest.mark.skipif(not _makes_symbolic_links(), reason="s
 needs_signals = pytest.mark.skipif(IS_WINDOWS, reason="Windows has no POSIX signals")
 needs_modes = pytest.mark.skipif(IS_WINDOWS, reason="Windows has no POSIX file modes")
 needs_special_files = pytest.mark.skipif(IS_WINDOWS, reason="Windows has no FIFOs and no /dev")
+removes_open_files = pytest.mark.skipif(IS_WINDOWS, reason="Windows removes no file that is open")
 needs_sh = pytest.mark.skipif(IS_WINDOWS, reason="Windows has no sh, and starts no script by its first line")
 needs_windows = pytest.mark.skipif(not IS_WINDOWS, reason="only Windows behaves so")
 

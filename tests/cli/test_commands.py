@@ -147,7 +147,7 @@ def test_text_stays_text(heapglass, write, tmp_path):
     text = heapglass("summary", path)[1]
     assert all(name in text for name in [*ODD[:-1], "\\x07bell\\x9b"])
     heapglass("report", path, "-o", tmp_path / "a.html")
-    page = (tmp_path / "a.html").read_text()
+    page = (tmp_path / "a.html").read_text("utf-8")
     assert "&lt;b&gt;" in page
     assert "<b>" not in page
 

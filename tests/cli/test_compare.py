@@ -69,7 +69,7 @@ def test_text_csv_html_and_png_show_the_same(heapglass, tmp_path):
         assert heapglass(*words, "-o", tmp_path / f"runs.{form}") == (0, "", "")
     row = next(row for row in records(tmp_path / "runs.csv") if row["Run"] == "(defaults)")
     assert (row["CPU time (seconds)"], row["Peak memory change (fraction)"][:5]) == ("1.829", "0.209")
-    assert "109 MB<em>+21%</em>" in (tmp_path / "runs.html").read_text()
+    assert "109 MB<em>+21%</em>" in (tmp_path / "runs.html").read_text("utf-8")
     assert (tmp_path / "runs.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -167,7 +167,7 @@ def test_the_difference_by_reason_and_phase(heapglass, tmp_path):
     logs = [SAMPLES / f"spidermonkey/detailed/sm102-{name}.txt" for name in ("leaky", "fixed")]
     assert re.search(r"API > Mark +977 ms +4.4 ms +-973 ms", heapglass("compare", *logs)[1])
     assert heapglass("compare", *logs, "-o", tmp_path / "a.html")[0] == 0
-    assert "API &gt; Mark" in (tmp_path / "a.html").read_text()
+    assert "API &gt; Mark" in (tmp_path / "a.html").read_text("utf-8")
 
 
 def test_the_time_that_valgrind_takes_is_no_part_of_the_verdict(heapglass, write):

@@ -103,7 +103,7 @@ def test_a_leak_is_gone_only_if_the_new_run_would_have_shown_it(compared, census
 def test_the_text_and_the_page_have_the_findings_before_the_figures(heapglass, tmp_path):
     runs = LEAK / "tally.hp", FIXED / "tally.hp"
     assert heapglass("compare", *runs, "-o", tmp_path / "a.html")[0] == 0
-    for shown in (heapglass("compare", *runs)[1], (tmp_path / "a.html").read_text()):
+    for shown in (heapglass("compare", *runs)[1], (tmp_path / "a.html").read_text("utf-8")):
         assert shown.index("Gone:") < shown.index("Key figures")
 
 

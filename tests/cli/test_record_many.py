@@ -40,6 +40,8 @@ sys.exit(251 if "-M1m" in words else 0)
 DRIVER = """
 import signal, sys
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A test run in the background would ignore it.
+from viewer.ui import startup
+startup.why_no_window = lambda: "There is no display."  # Windows and macOS always have one.
 from viewer.cli import main
 from viewer.recording.ghc import GhcRecorder
 GhcRecorder.recognises = staticmethod(lambda _: True)

@@ -2,13 +2,12 @@
 
 import json
 import shutil
-import signal
 import subprocess
 
 import pytest
 
 from tests.support import alone, one, problems, rows
-from tests.systems import IS_WINDOWS, is_private
+from tests.systems import IS_WINDOWS, is_private, removes_open_files
 from viewer.data import load
 from viewer.data.saved.repeating import order_to_repeat
 
@@ -31,6 +30,7 @@ function remember() {
   for (let i = 0; i < 200; i++) kept.push(new Array(1000).fill(i));
 }
 """
+ABORTED = 134  # as a shell tells of SIGABRT; on Windows, Node exits with that number
 GARBAGE = "for (let i = 0, last; i < 3000; i++) last = new Array(1000).fill(i);"
 
 
@@ -69,7 +69,7 @@ def test_npm_start_records_the_program_and_leaves_the_output_of_its_children_alo
     captured = "require('child_process').execFileSync('node', ['child.js']).toString()"
     write("app.js", f"{IN_STEPS}inSteps(2, 'heapprofile', () => {{}}); console.log(process.pid, {captured}.length);")
     done = record("--", "npm", "start", "--silent", "--no-update-notifier")
-    pid, length = done.stdout.split()
+    pid, length = done.stdout.splitlines()[-1].split()  # Wine's cmd.exe echoes the comment that starts npm.cmd.
     assert (done.returncode, int(length)) == (0, len("from the child\n"))
     with load(tmp_path / "out") as run:
         traced = rows(run, "SELECT name FROM tracks WHERE track IN (SELECT track FROM pauses)")
@@ -104,7 +104,7 @@ def test_a_death_for_lack_of_memory_names_its_cause(write, heapglass):
         "app.js",
         f"{LEAKING}for (;;) {{ remember(); Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5); }}",
     )
-    assert record("--", "node", "--max-old-space-size=160", "app.js").returncode == 128 + signal.SIGABRT
+    assert record("--", "node", "--max-old-space-size=160", "app.js").returncode == ABORTED
     finding = first_finding(heapglass)
     assert (finding["kind"], finding["subject"]) == ("leak", "remember")
     assert "ran out of memory" in finding["text"]
@@ -115,7 +115,10 @@ def test_a_death_for_lack_of_memory_names_its_cause(write, heapglass):
     [
         "process.kill(process.pid, 'SIGTERM'); setTimeout(() => {}, 9000);",
         "throw new Error('mine');",
-        "require('fs').rmSync('out', { recursive: true, force: true }); setTimeout(() => console.log('on'), 500);",
+        pytest.param(
+            "require('fs').rmSync('out', { recursive: true, force: true }); setTimeout(() => console.log('on'), 500);",
+            marks=removes_open_files,
+        ),
         "console.log(process.execArgv, Object.keys(globalThis), process.getActiveResourcesInfo());",
     ],
     ids=["killed by itself", "uncaught error", "the probe cannot write", "looks at itself"],

@@ -43,7 +43,7 @@ def steps(count):
             time.sleep(0.01)
 """
 HOLDERS = """
-import asyncio, functools, threading
+import asyncio, functools, os, threading
 from steps import steps
 
 def payload():
@@ -76,6 +76,7 @@ async def main():
     for _ in steps(2):
         history.append(payload())
         Pricer().quote(), subscribe(), subscribe(), collect()
+    os._exit(0)  # A snapshot after its return would lack `history`.
 
 threading.Thread(target=work, daemon=True).start()
 asyncio.run(main())

@@ -3,7 +3,6 @@
 import errno
 import io
 import json
-import os
 import shutil
 import zipfile
 from dataclasses import replace
@@ -136,9 +135,9 @@ def test_a_set_is_compared_and_checked_as_its_folders_are(heapglass, tmp_path, r
     assert [bookmark["note"] for bookmark in summary(heapglass, saved)["bookmarks"]] == ["why", "more"]
     assert summary(heapglass, saved / runs[1].name)["figures"] == summary(heapglass, runs[1])["figures"]
     judged = json.loads(heapglass("check", saved, "--max-alloc", "9GB", "--json")[1])["budgets"]
-    assert {os.path.relpath(line["run"], saved).split("/")[0] for line in judged} == {run.name for run in runs}
+    assert {Path(line["run"]).relative_to(saved).parts[0] for line in judged} == {run.name for run in runs}
     assert heapglass("report", saved, "-o", tmp_path / "a.html")[0] == 0
-    assert "more<br>" in (tmp_path / "a.html").read_text()
+    assert "more<br>" in (tmp_path / "a.html").read_text("utf-8")
     assert "other runs too" in heapglass("save", saved / runs[0].name, "-o", saved)[2]
 
 

@@ -79,7 +79,7 @@ def report_and_difference(heapglass, one, other):
     assert heapglass("report", one, "-o", page)[0] == 0
     query = "FROM private.metadata UNION ALL SELECT name, value FROM private.track_metadata"
     stored = heapglass("sql", query, one)[1]
-    return page.read_text() + stored + heapglass("compare", one, other, "--json")[1]
+    return page.read_text(encoding="utf-8") + stored + heapglass("compare", one, other, "--json")[1]
 
 
 def leaks(text):

@@ -211,7 +211,7 @@ def test_the_report_and_the_markdown_have_the_bookmarks(app, tmp_path):
     dialog.folder.setText(str(tmp_path))
     dialog.ticks["report"].setChecked(True)
     user.press(dialog, "Export")
-    assert "look here<br>" in (tmp_path / "tally-report.html").read_text()
+    assert "look here<br>" in (tmp_path / "tally-report.html").read_text("utf-8")
 
 
 def test_a_signal_leaves_unsaved_bookmarks_in_a_new_file(app, own_demo, capsys):

@@ -185,7 +185,7 @@ def test_the_table_is_exported_as_a_page(table, tmp_path):
     dialog.folder.setText(str(tmp_path))
     dialog.ticks["report"].setChecked(True)
     user.press(dialog, "Export")
-    assert "Least memory" in (tmp_path / "compare-report.html").read_text()
+    assert "Least memory" in (tmp_path / "compare-report.html").read_text("utf-8")
     assert {"compare-runs.csv", "compare-pauses.png", "compare-trade-off.csv"} <= {p.name for p in tmp_path.iterdir()}
 
 

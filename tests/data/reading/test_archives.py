@@ -31,9 +31,9 @@ def pack(path, members):
 def test_the_files_are_one_run_named_by_their_archive(tmp_path, name):
     members = {f"out/{file}": data for file, data in RUN.items()} | {"README": b"Hi", "out/._tally.hp": b'JOB "'}
     with load(archive := pack(tmp_path / name, members)) as run:
-        assert rows(run, "SELECT path FROM sources ORDER BY 1") == [(f"{archive}/out/{f}",) for f in sorted(RUN)]
+        assert rows(run, "SELECT path FROM sources ORDER BY 1") == [(str(archive / "out" / f),) for f in sorted(RUN)]
         assert one(run, "SELECT count(DISTINCT sample), any_value(node) > 0 FROM census") == (33, True)
-        assert one(run, "SELECT path FROM series") == f"{archive}/out/tally.hp"
+        assert one(run, "SELECT path FROM series") == str(archive / "out/tally.hp")
         assert problems(run) == []
     assert list(tmp_path.iterdir()) == [archive]
 
@@ -84,5 +84,5 @@ def test_a_cut_tar_keeps_what_came_before_and_a_cut_zip_is_refused(tmp_path):
 
 
 def test_a_lone_file_of_another_tool_is_named(tmp_path):
-    with pytest.raises(ProfileError, match=r"run\.zip/tally\.ps: this is PostScript"):
+    with pytest.raises(ProfileError, match=r"run\.zip[\\/]tally\.ps: this is PostScript"):
         load(pack(tmp_path / "run.zip", {"tally.ps": b"%!PS-Adobe-2.0\n"}))

@@ -110,4 +110,4 @@ def test_a_profile_of_another_program_is_left_out(shop):
 
 def test_a_report_of_goroutines_alone_lists_them(heapglass, tmp_path):
     assert heapglass("report", WAITING / "stacks.txt", "-o", tmp_path / "a.html")[0] == 0
-    assert "main.worker (main.go:20)" in (tmp_path / "a.html").read_text()
+    assert "main.worker (main.go:20)" in (tmp_path / "a.html").read_text("utf-8")

@@ -216,7 +216,7 @@ def test_the_commands_work_and_show_no_string(heapglass, write, tmp_path):
     before, after = write("before.hprof", shop()), write("after.hprof", shop(300, session_bytes=10_000))
     page, saved = tmp_path / "page.html", tmp_path / "saved.heapglass"
     assert heapglass("report", after, "-o", page)[0] == heapglass("save", after, "-o", saved)[0] == 0
-    outputs = [heapglass("summary", saved)[1], heapglass("compare", before, after)[1], page.read_text()]
+    outputs = [heapglass("summary", saved)[1], heapglass("compare", before, after)[1], page.read_text("utf-8")]
     outputs.append(heapglass("sql", "FROM private.strings", after)[1])
     assert all("Session" in output and "secret-" not in output for output in outputs)
     assert "Registry.SESSIONS" in outputs[0]

@@ -135,7 +135,7 @@ def assert_no_secret_gets_out(heapglass, snapshot, folder):
     assert b"secretPassword" in snapshot.read_bytes()
     texts = [heapglass("summary", snapshot)[1], heapglass("summary", snapshot, "--json")[1]]
     assert heapglass("report", snapshot, "-o", folder / "report.html", "--type", "(string)")[0] == 0
-    texts.append((folder / "report.html").read_text())
+    texts.append((folder / "report.html").read_text("utf-8"))
     with load(snapshot) as run:
         texts += [str(rows(run, f"FROM {view}")) for (view,) in rows(run, "SHOW TABLES")]
         for view, name in [
