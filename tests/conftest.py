@@ -2,6 +2,8 @@ import gc
 import os
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if "WINDIR" in os.environ:  # Without a screen, Qt looks for none of Windows's fonts by itself.
+    os.environ["QT_QPA_FONTDIR"] = os.environ["WINDIR"] + "/Fonts"
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command sets it; idle threads of BLAS spin
 
 import pytest

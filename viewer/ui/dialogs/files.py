@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QDir, Qt
 from PySide6.QtGui import QIcon, QPainter
 from PySide6.QtWidgets import QFileDialog, QHeaderView, QToolButton, QTreeView, QWidget
 
@@ -16,14 +16,14 @@ _ARROWS = ("backButton", "forwardButton", "toParentButton")
 
 def ask_for_files(parent: QWidget, title: str, start: str, then: Callable[[list[str]], object]) -> None:
     dialog = _dialog(parent, title, start, QFileDialog.FileMode.ExistingFiles)
-    dialog.filesSelected.connect(then)
+    dialog.filesSelected.connect(lambda names: then(list(map(QDir.toNativeSeparators, names))))
     dialog.open()
 
 
 def ask_for_folder(parent: QWidget, title: str, start: str, then: Callable[[str], object]) -> None:
     dialog = _dialog(parent, title, start, QFileDialog.FileMode.Directory)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-    dialog.fileSelected.connect(then)
+    dialog.fileSelected.connect(lambda name: then(QDir.toNativeSeparators(name)))
     dialog.open()
 
 
@@ -33,7 +33,7 @@ def ask_for_new_file(parent: QWidget, title: str, suggested: Path, then: Callabl
     dialog.setDefaultSuffix(suggested.suffix)
     dialog.selectFile(suggested.name)
     dialog.fileSelected.connect(lambda name: agree_to_replace(Path(name)))  # The dialog has asked, if it exists.
-    dialog.fileSelected.connect(then)
+    dialog.fileSelected.connect(lambda name: then(QDir.toNativeSeparators(name)))
     dialog.open()
 
 
