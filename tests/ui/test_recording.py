@@ -20,14 +20,16 @@ import os, re, sys, time
 if "-version" in sys.argv:
     sys.exit(print('openjdk version "21"', file=sys.stderr))
 lines = open({log!r}).readlines()
-with open(re.search(r'-Xlog:[^ ]*file="?((?:\w:)?[^:, "]+)', " ".join(sys.argv))[1], "w", buffering=1) as log:
+path = re.search(r'-Xlog:[^ ]*file="?((?:\w:)?[^:, "]+)', " ".join(sys.argv))[1]
+end = os.stat(path).st_ctime + 2.4  # about as the log says, however slowly this has started; `record` made the file
+with open(path, "w", buffering=1) as log:
     log.writelines(lines[: len(lines) // 2])
     print("listening", flush=True)
     while not os.path.exists("more"):
         time.sleep(0.05)
     log.writelines(lines[len(lines) // 2 :])
 try:
-    time.sleep(120 if "serve" in sys.argv else 2)  # as long as the log says
+    time.sleep(120 if "serve" in sys.argv else max(end - time.time(), 0))
 except KeyboardInterrupt:
     print("interrupted")
 """

@@ -20,7 +20,9 @@ Objects are numbered from the root, 0, so that each comes after its holder and i
 `other_source`, `other_target` and `other_field` have a row for each strong reference that is on no shortest path.
 """
 
+import sys
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -28,6 +30,9 @@ from viewer.data.array_types import Values
 
 #: These are kept in the order of the `HeapGraph`, and put in order when they are read, which few ever are.
 BY_NODE = ("id", "text")
+#: Mapping costs a fraction of reading. It is copy-on-write, since the kernels take only writable arrays.
+#: Windows removes no file that is mapped, and a view may still hold a column when its run is closed.
+_MAPPING: Literal["c"] | None = None if sys.platform == "win32" else "c"
 
 
 def write_column(path: Path, values: Values) -> None:
@@ -49,8 +54,7 @@ class ObjectColumns:
     def __getitem__(self, column: str) -> Values:
         if column == "key" and column not in self:  # No name in this graph is data.
             return np.broadcast_to(np.int32(-1), len(np.load(self._path("node"), mmap_mode="r")))
-        # Mapping costs a fraction of reading. It is copy-on-write, since the kernels take only writable arrays.
-        values = np.asarray(np.load(self._path(column), mmap_mode="c"))
+        values = np.asarray(np.load(self._path(column), mmap_mode=_MAPPING))
         return values[self["node"]] if column in BY_NODE else values
 
     def get(self, column: str) -> Values | None:
