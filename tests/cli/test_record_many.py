@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from tests.support import RECORDED, alone, one, problems
-from tests.systems import needs_signals, python_program
+from tests.systems import needs_one_process, needs_signals, python_program
 from tests.warm import warm_python
 from viewer.data import load
 from viewer.data.analysis.live.census_cost import CensusCost
@@ -140,6 +140,7 @@ def test_ctrl_c_ends_the_sweep_and_not_only_its_run(record, tmp_path):
     assert [folder.name for folder in (tmp_path / "out").iterdir()] == ["A1m"]
 
 
+@needs_one_process
 def test_memory_outside_the_heap_is_measured_and_found(record, tmp_path):
     errors = record("--by", "none", "--", "./lat", "large").communicate()[1]
     assert "MB lie outside the heap" in errors

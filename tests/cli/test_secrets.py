@@ -87,7 +87,7 @@ def leaks(text):
 
 
 def recorded(folder, *words):
-    done = alone("record", "-o", "run", *words, cwd=folder)
+    done = alone("record", "-o", "run", "--no-open", *words, cwd=folder)
     assert done.returncode == 0, done.stderr
     return folder / "run"
 
