@@ -23,6 +23,8 @@ LOGS = [
     LEAK / "tally.hp",
     GHC / "workers-nonmoving.gclog",
     EXAMPLES / "go/gctrace.log",
+    EXAMPLES / "node/trace-gc.log",
+    SAMPLES / "jvm/legacy/8-cms-details.log",
     EXAMPLES / "xsb/leak.log",
     EXAMPLES / "spidermonkey/leaky.log",
 ]

@@ -31,7 +31,7 @@ def forced_collections(run: Run) -> Iterator[Finding]:
     forced_fulls = is_forced & timed.own & (timed.stops["kind"] == MAJOR)
     if forced_fulls.any():
         yield from describe(run, forced_fulls)
-    elif (timed.stops["kind"] == SLICE).all() and _are_many(run, timed, is_forced):
+    elif is_forced.any() and (timed.stops["kind"] == SLICE).all() and _are_many(run, timed, is_forced):
         yield from describe(run, is_forced)
 
 

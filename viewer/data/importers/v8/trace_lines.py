@@ -28,6 +28,7 @@ from viewer.data.model.recording import Recording
 from viewer.data.model.unread import report_unread
 from viewer.data.reading.alike_lines import ANY_NUMBER, AlikeLines, Occurrences
 from viewer.data.reading.columns import changes
+from viewer.data.reading.memo import memoized
 from viewer.data.reading.source import Chunk, Source
 from viewer.data.reading.text import decode
 from viewer.data.units import MIB, MILLISECOND
@@ -121,6 +122,9 @@ def collection_starts(text: bytes, begin: int = 0, end: int = sys.maxsize) -> It
             yield start
 
 
+_alike_lines = memoized(AlikeLines)
+
+
 def parse(source: Source, recording: Recording) -> TraceLines:
     parser = _Parser(recording)
     tables = [np.zeros((0, len(Collection._fields)))]
@@ -180,7 +184,7 @@ class _Parser:
         table, offsets = np.zeros((0, len(Collection._fields))), np.zeros(0, int)
         if b"MB," not in data:
             return table, offsets
-        alike = AlikeLines(data)
+        alike = _alike_lines(data)
         starts, lines = [], []
         for span in alike.examples(b"MB,"):
             for start in collection_starts(data, *span):

@@ -21,6 +21,7 @@ from viewer.data.importers.jvm.rotation import LogFile
 from viewer.data.model.unread import UNREAD, report_unread
 from viewer.data.reading.columns import changes, rows_by_group
 from viewer.data.reading.marked_text import MarkedText, mark_numbers, with_positions
+from viewer.data.reading.memo import memoized
 from viewer.data.reading.source import Chunk, Source
 from viewer.data.reading.text import decode
 from viewer.data.units import MILLISECOND
@@ -53,6 +54,9 @@ class LegacyEvent(IntEnum):
     SAFEPOINT = auto()
     MEMORY_ERROR = auto()
     HEADER = auto()  # of a new execution, and not merely of a rotated log's next part
+
+
+_marked = memoized(mark_numbers)
 
 
 class _Window(NamedTuple):
@@ -115,7 +119,7 @@ class LegacyEvents:
     def _read(self, unread: Chunk, more: bytes) -> Chunk:
         """Add the events of more text, of which there is none at the end, and return what must wait for the next."""
         data = unread.data + more
-        window = _Window(Chunk(data, unread.first_line), mark_numbers(data), new_from=len(unread.data))
+        window = _Window(Chunk(data, unread.first_line), _marked(data), new_from=len(unread.data))
         self._announces |= shenandoah.ANNOUNCEMENT in more
         self._read_lines(window)
         self._read_headers(window)
