@@ -28,6 +28,7 @@ needs_modes = pytest.mark.skipif(IS_WINDOWS, reason="Windows has no POSIX file m
 needs_special_files = pytest.mark.skipif(IS_WINDOWS, reason="Windows has no FIFOs and no /dev")
 removes_open_files = pytest.mark.skipif(IS_WINDOWS, reason="Windows removes no file that is open")
 needs_one_process = pytest.mark.skipif(IS_WINDOWS, reason="on Windows a stand-in starts Python as a second process")
+needs_any_name = pytest.mark.skipif(IS_WINDOWS, reason="Windows allows no such name for a file")
 needs_sh = pytest.mark.skipif(IS_WINDOWS, reason="Windows has no sh, and starts no script by its first line")
 needs_windows = pytest.mark.skipif(not IS_WINDOWS, reason="only Windows behaves so")
 

@@ -21,7 +21,8 @@ if "-version" in sys.argv:
     sys.exit(print('openjdk version "21"', file=sys.stderr))
 lines = open({log!r}).readlines()
 path = re.search(r'-Xlog:[^ ]*file="?((?:\w:)?[^:, "]+)', " ".join(sys.argv))[1]
-end = os.stat(path).st_ctime + 2.4  # about as the log says, however slowly this has started; `record` made the file
+launched = os.stat(os.path.dirname(path)).st_mtime  # `record` makes the files just before
+end = launched + 2.4  # about as the log says, however slowly this has started
 with open(path, "w", buffering=1) as log:
     log.writelines(lines[: len(lines) // 2])
     print("listening", flush=True)

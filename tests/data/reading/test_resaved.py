@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from tests.damage import TEXT_SAMPLES
 from tests.support import LEAK, load_in_memory, one, problems, rows
+from tests.systems import needs_any_name
 from viewer.data import load
 from viewer.data.reading.unpack import zstd
 
@@ -89,7 +90,10 @@ def test_decimal_commas(write, name):
     assert contents(write(name, re.sub(rb"(?<=\d)\.(?=\d)", b",", (LEAK / name).read_bytes()))) == contents(LEAK / name)
 
 
-@pytest.mark.parametrize("name", ["a[1].hp", 'it\'s "*" größe 合計', "-x", "\udcff.hp"])
+@pytest.mark.parametrize(
+    "name",
+    ["a[1].hp", "it's größe 合計", "-x", *(pytest.param(name, marks=needs_any_name) for name in ('"*"', "\udcff.hp"))],
+)
 def test_any_name_will_do(write, name):
     write("a1.hp", "not this one")
     with load(write(name, (LEAK / "tally.hp").read_bytes())) as run:

@@ -40,7 +40,7 @@ def test_the_columns_of_nodes_package_are_what_is_live():
 def test_a_profile_gets_the_advice_of_the_runtime_that_wrote_it(heapglass, name, runtime):
     text = heapglass("summary", GO / name)[1]
     assert f" {runtime} · " in text
-    assert ("curl" in text, "node --" in text) == (runtime == "Go", runtime == "V8")
+    assert ("curl" in text, "node " in text) == (runtime == "Go", runtime == "V8")
 
 
 def test_samples_of_one_call_path_in_a_delta_cancel():
