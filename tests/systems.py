@@ -1,6 +1,7 @@
 """What only some systems can do, as markers that say why a test is skipped, and programs that start on any."""
 
 import io
+import re
 import sys
 import tempfile
 import zipfile
@@ -36,6 +37,17 @@ needs_windows = pytest.mark.skipif(not IS_WINDOWS, reason="only Windows behaves 
 def is_private(path):
     """Whether a file is for its owner alone. On Windows it has no mode, and its folder decides."""
     return IS_WINDOWS or path.stat().st_mode & 0o777 == 0o600
+
+
+def moved_settings(text, old, new):
+    """Qt's settings, with each path under `old` moved to `new`. They escape a backslash, and so does JSON in them."""
+
+    def moved(match):
+        escaped_quote, rest = match.groups()
+        backslash = "\\" * (4 if escaped_quote else 2)
+        return escaped_quote + str(new / rest).replace("\\", backslash)
+
+    return re.sub(rf'(\\"|){old}/([\w./]+)', moved, text)
 
 
 def python_program(path, source, flags="-S"):

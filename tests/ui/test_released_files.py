@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import SAMPLES, one, problems
+from tests.systems import moved_settings
 from viewer.data import load
 from viewer.ui.parts import settings
 from viewer.ui.recent import details_of, recent_runs
@@ -65,7 +66,7 @@ def test_a_saved_table_has_all_its_runs(heapglass):
 
 def test_the_settings_keep_the_recent_run_with_its_words_and_its_view(app, tmp_path):
     (folder := tmp_path / "go").mkdir()
-    stored = (STORED / "heapglass.conf").read_text().replace("/srv/shop", str(tmp_path))
+    stored = moved_settings((STORED / "heapglass.conf").read_text(), "/srv/shop", tmp_path)
     Path(settings.store().fileName()).write_text(stored)
     assert recent_runs() == [[str(folder)]]
     details = details_of([str(folder)])

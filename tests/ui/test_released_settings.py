@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 
 from tests.support import LEAK, SAMPLES
+from tests.systems import moved_settings
 from viewer.ui.dialogs.export import ExportDialog
 from viewer.ui.parts import settings, theme
 from viewer.ui.recent import details_of, recent_runs
@@ -16,7 +17,7 @@ def test_the_settings_of_3f16e98_keep_their_effect(app, write, tmp_path, monkeyp
     profile = write("leak/tally.eventlog", (LEAK / "tally.eventlog").read_bytes())
     write("leak/tally.prof", (LEAK / "tally.prof").read_bytes())
     write("src/Tally.hs", "-- from the source root\n" * 50)
-    stored = (SAMPLES / "released/3f16e98.conf").read_text().replace("/srv/app", str(tmp_path))
+    stored = moved_settings((SAMPLES / "released/3f16e98.conf").read_text(), "/srv/app", tmp_path)
     Path(settings.store().fileName()).write_text(stored)
     assert recent_runs() == [[str(profile)]]
 
