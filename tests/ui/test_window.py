@@ -3,6 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QLineEdit, QPlainTextEdit, QWidget
 
 from tests.support import DEMO, EXAMPLES, FIXED, GHC, LEAK, SAMPLES, heap_profile
+from tests.systems import IS_WINDOWS
 from tests.ui.driver import LEFT
 from viewer.export.sql import example_queries
 from viewer.ui.application import show_unforeseen
@@ -215,7 +216,8 @@ def test_an_export_makes_its_folder_or_stays_open_and_says_why(app, write, tmp_p
     [dialog] = user.dialogs()
     dialog.folder.setText(str(write("a file", "") / "bug"))
     user.press(dialog, "Export")
-    assert any("cannot be made: not a directory" in text.text() for text in dialog.findChildren(QLabel))
+    cause = "" if IS_WINDOWS else "not a directory"  # Windows words it in the user's language.
+    assert any(f"cannot be made: {cause}" in text.text() for text in dialog.findChildren(QLabel))
     dialog.folder.setText(str(tmp_path / "new/bug"))
     user.press(dialog, "Export")
     assert (tmp_path / "new/bug/tally-tree.csv").is_file()
