@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -14,6 +15,7 @@ from tests.systems import needs_one_process, needs_signals, python_program
 from tests.warm import warm_python
 from viewer.data import load
 from viewer.data.analysis.live.census_cost import CensusCost
+from viewer.recording.watch import Sampler
 
 STAND_IN = r"""
 import re, signal, sys, time
@@ -192,3 +194,13 @@ def test_a_process_file_that_does_not_fit_is_left_out(write, change, problem):
     with load(write("cache.gclog", (RECORDED / "cache.gclog").read_bytes())) as run:
         assert [problem in message for message in problems(run)] == [True]
         assert one(run, "SELECT count(*) FROM heap WHERE measure = 'resident'") == 0
+
+
+def test_no_sample_comes_before_a_start_that_the_system_has_rounded_up():
+    sampler = Sampler(os.getpid(), time.monotonic() + 60)
+    sampler.start()
+    while not sampler.samples:
+        time.sleep(0.01)
+    sampler.ended.set()
+    sampler.join()
+    assert 0 <= sampler.samples[0].time <= sampler.lifetime + 0.001

@@ -57,7 +57,8 @@ class Sampler(threading.Thread):
         self.samples: list[Sample] = []
         self.ended = threading.Event()
         self.lifetime = 0.0  # seconds, once it has ended
-        self._pid, self._origin = pid, started
+        self._pid = pid
+        self._origin = min(started, time.monotonic())  # The system rounds a start, which may then lie ahead.
         self._readings_per_sample = 1
 
     def run(self) -> None:
