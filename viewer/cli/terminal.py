@@ -51,14 +51,14 @@ class Terminal:
     def __init__(self, file: TextIO | None = None) -> None:
         from rich.console import Console
 
-        class Output(Console):
+        class PipeAwareConsole(Console):
             def on_broken_pipe(self) -> None:  # rich would exit with status 1
                 raise BrokenPipeError
 
         file = file or sys.stdout
         if hasattr(file, "reconfigure"):
             file.reconfigure(errors="nearest_ascii")
-        self._console: Console = Output(
+        self._console: Console = PipeAwareConsole(
             file=file, width=None if file.isatty() else _PIPED_WIDTH, markup=False, highlight=False, emoji=False
         )
 

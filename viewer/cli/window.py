@@ -36,7 +36,7 @@ EXAMPLES = "\n".join(
 )
 
 
-class _Version(argparse.Action):
+class _PrintVersion(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
         from importlib.metadata import version
 
@@ -60,7 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--example", choices=names, metavar="NAME", help=f"open an example: {', '.join(names)}")
     parser.add_argument("--copy-examples", type=Path, metavar="FOLDER", help="copy them all into a new folder")
     parser.add_argument("--follow", action="store_true", help="read the files again as they grow")
-    parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
+    parser.add_argument("--version", action=_PrintVersion, nargs=0, help="print the version")
     parser.add_argument(
         "--completion", action=PrintScript, choices=SHELLS, help="print the script that completes commands in a shell"
     )

@@ -16,7 +16,7 @@ from viewer.ui.dialogs.palette import Palette
 from viewer.ui.idle_keys import IdleKeys
 from viewer.ui.parts.theme_menu import add_theme_menu
 from viewer.ui.recent import recent_runs, run_caption
-from viewer.ui.recorder import Recorder
+from viewer.ui.recorder import RecordingBar
 from viewer.views.registry import VIEWS
 from viewer.views.time_axis import shows_time_of_day
 from viewer.views.unfollowed import why_not_offered
@@ -37,7 +37,9 @@ def _toggling_fold(field: str, selection: Selection) -> Selection:
 
 
 class Menus:
-    def __init__(self, bar: QMenuBar, commands: Commands, recorder: Recorder, close_run: Callable[[], None]) -> None:
+    def __init__(
+        self, bar: QMenuBar, commands: Commands, recorder: RecordingBar, close_run: Callable[[], None]
+    ) -> None:
         self._recorder = recorder
         self._bar, self._commands, self._close_run = bar, commands, close_run
         self._session, self._state, self._page = commands.session, commands.session.state, commands.page

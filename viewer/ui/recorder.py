@@ -29,7 +29,7 @@ from viewer.ui.session.record_job import RecordJob, running_programs
 _POLL_MS = 200
 
 
-class Recorder(QFrame):
+class RecordingBar(QFrame):
     """The bar of a running recording, with its Stop. A window makes one recording at a time."""
 
     def __init__(

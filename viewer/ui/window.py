@@ -26,7 +26,7 @@ from viewer.ui.parts.windows import dropped_paths
 from viewer.ui.preview import PreviewPage
 from viewer.ui.progress import ProgressStrip
 from viewer.ui.recent import Details, remember_run, short_path
-from viewer.ui.recorder import Recorder
+from viewer.ui.recorder import RecordingBar
 from viewer.ui.saver import Saver
 from viewer.ui.session.open_run import Session
 from viewer.ui.welcome import Welcome
@@ -44,7 +44,7 @@ class Window(QMainWindow):
         )
         self.saver = Saver(self, session.bookmarks, session.slow_worker)
         self.commands = Commands(self, session, self.page, self.saver, window_of_run)
-        self.recorder = Recorder(self, session, self.saver, self.page.findings, self.close_run)
+        self.recorder = RecordingBar(self, session, self.saver, self.page.findings, self.close_run)
         self._opened_paths: list[str] = []
         self._is_remembered = False
         self._drawing = Drawing(self.page.steps(), lambda: session.answer)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.goroutines import Call, GoroutineCensus, GoroutineGroup, goroutine_census
+from viewer.data.analysis.goroutines import GoroutineCensus, GoroutineFrame, GoroutineGroup, goroutine_census
 from viewer.data.analysis.metadata import current_track, metadata
 from viewer.data.analysis.names import matches, short_source
 from viewer.data.analysis.selection import Selection
@@ -70,7 +70,7 @@ def _selected_profiles(census: GoroutineCensus, selection: Selection) -> tuple[i
     return min(first, last), last
 
 
-def _with_place(call: Call) -> str:
+def _with_place(call: GoroutineFrame) -> str:
     place = short_source(call.place)
     return f"{call.name} ({place})" if place else call.name
 

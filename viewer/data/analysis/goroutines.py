@@ -14,7 +14,7 @@ from viewer.data.model.own_code import Code
 from viewer.data.run import Run
 
 
-class Call(NamedTuple):
+class GoroutineFrame(NamedTuple):
     """A function, and the `FILE:LINE` in it if that is recorded."""
 
     name: str
@@ -25,11 +25,11 @@ class Call(NamedTuple):
 class GoroutineGroup:
     """The goroutines that stand at one stack."""
 
-    frames: list[Call]  # the innermost first, so the last is the function that they were started with
-    waits_in: Call  # the innermost frame of the program's own, or else the innermost
+    frames: list[GoroutineFrame]  # the innermost first, so the last is the function that they were started with
+    waits_in: GoroutineFrame  # the innermost frame of the program's own, or else the innermost
     is_own: bool  # whether `waits_in` is the program's own
     state: str | None  # Go's word, such as "chan send"
-    created_by: Call | None  # the `go` statement, which only `debug=2` records
+    created_by: GoroutineFrame | None  # the `go` statement, which only `debug=2` records
     counts: Counts  # in each profile
     stack_sizes: Sizes  # bytes in each profile: an estimate, of at least 2 KiB for each goroutine
     longest_waits: Durations  # seconds in each profile, or NaN. Only `debug=2` records it, from a minute on.
@@ -93,7 +93,7 @@ def _groups(run: Run, track: int, sample_count: int) -> list[GoroutineGroup]:
             waits_in=own_frames.get(stack, frames[stack][0]),
             is_own=stack in own_frames,
             state=state,
-            created_by=Call(creator, created_at) if creator else None,
+            created_by=GoroutineFrame(creator, created_at) if creator else None,
             counts=counts[index],
             stack_sizes=sizes[index],
             longest_waits=waits[index],
@@ -102,12 +102,12 @@ def _groups(run: Run, track: int, sample_count: int) -> list[GoroutineGroup]:
     return groups
 
 
-def _frames(run: Run) -> tuple[dict[int, list[Call]], dict[int, Call]]:
+def _frames(run: Run) -> tuple[dict[int, list[GoroutineFrame]], dict[int, GoroutineFrame]]:
     """Return the frames of each stack, and the innermost of the program's own for those that have one."""
     own = own_code(run)
-    frames, own_frames = defaultdict[int, list[Call]](list), dict[int, Call]()
+    frames, own_frames = defaultdict[int, list[GoroutineFrame]](list), dict[int, GoroutineFrame]()
     for stack, _, name, module, place in rows(run, "FROM private.goroutine_frames ORDER BY stack, depth"):
-        frames[stack].append(Call(name, place))
+        frames[stack].append(GoroutineFrame(name, place))
         if stack not in own_frames and own.is_own(Code(name, module, place)):
-            own_frames[stack] = Call(name, place)
+            own_frames[stack] = GoroutineFrame(name, place)
     return frames, own_frames

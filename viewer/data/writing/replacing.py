@@ -45,7 +45,7 @@ class ChangedMeanwhile(UsageError):
     """Another process wrote the file while its replacement was being written."""
 
 
-class _Version(NamedTuple):
+class _FileIdentity(NamedTuple):
     """What tells a file from the one that had its name a moment ago."""
 
     inode: int
@@ -53,7 +53,7 @@ class _Version(NamedTuple):
     modified: int
 
 
-_agreed: dict[Path, _Version | None] = {}
+_agreed: dict[Path, _FileIdentity | None] = {}
 
 
 def agree_to_replace(target: Path) -> None:
@@ -114,12 +114,12 @@ def _refuse_unless_superseded(target: Path, draft: Path, output: OutputRules) ->
         raise UsageError(f"{target} exists, and is no earlier output of this kind. Choose another name, or delete it.")
 
 
-def _version(path: Path) -> _Version | None:
+def _version(path: Path) -> _FileIdentity | None:
     try:
         status = path.stat()
     except OSError:
         return None
-    return _Version(inode=status.st_ino, size=status.st_size, modified=status.st_mtime_ns)
+    return _FileIdentity(inode=status.st_ino, size=status.st_size, modified=status.st_mtime_ns)
 
 
 @contextmanager

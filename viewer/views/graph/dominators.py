@@ -27,7 +27,7 @@ _MOST_OF_ITS_PARENT = 0.5  # At first the tree is open as far as a row has this 
 _MOST_LEVELS_OPENED = 6
 
 
-class _Rows:
+class _RowLabels:
     """The words for each row of a snapshot's tree."""
 
     def __init__(self, run: Run, snapshot: Snapshot, tree: DominatorTree) -> None:
@@ -95,7 +95,7 @@ def dominators(run: Run, selection: Selection) -> Content:
     if not (snapshot := selected_snapshot(run, selection)):
         return Content("dominators", "Dominators", hint=common.NEEDS_A_SNAPSHOT)
     tree = dominator_tree(snapshot.run, snapshot)
-    rows = _Rows(run, snapshot, tree)
+    rows = _RowLabels(run, snapshot, tree)
     outline = Outline(tree.parent, tree.children)
     table = Table(_columns(snapshot, tree, rows), sort="retained", outline=outline)
 
@@ -124,7 +124,7 @@ def dominators(run: Run, selection: Selection) -> Content:
     return Content("dominators", "Dominators", " · ".join(filter(None, notes)), table)
 
 
-def _columns(snapshot: Snapshot, tree: DominatorTree, rows: _Rows) -> list[Column]:
+def _columns(snapshot: Snapshot, tree: DominatorTree, rows: _RowLabels) -> list[Column]:
     count, share = len(tree.parent), tree.retained / snapshot.heap_size
     return [
         Column("name", "Object", "text", Lazy.in_batches(count, rows.names), rank=rows.rank_by_type),
@@ -167,7 +167,7 @@ def _down_the_heaviest(tree: DominatorTree, outline: Outline) -> list[int]:
     return [row] if row >= 0 else []
 
 
-def _target(run: Run, snapshot: Snapshot, table: Table, rows: _Rows, row: int) -> Target:
+def _target(run: Run, snapshot: Snapshot, table: Table, rows: _RowLabels, row: int) -> Target:
     target = common.type_target(rows.type(row), row_tip(run, table, row, f"{rows.name(row)} {rows.detail(row)}"))
     if rows.is_group(row):
         target.tip += "\nDouble-click to list the objects of this type."

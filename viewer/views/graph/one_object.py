@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data import units
-from viewer.data.analysis.graph.references import References, is_alive, paths_from_roots, referred_to, referrers
+from viewer.data.analysis.graph.references import ObjectReferences, is_alive, paths_from_roots, referred_to, referrers
 from viewer.data.analysis.graph.snapshots import Snapshot, snapshot_series
 from viewer.data.analysis.selection import InspectedObject, Selection
 from viewer.data.findings.next_step import Advice
@@ -21,14 +21,14 @@ from viewer.views.graph.object_rows import ObjectRows, text_on_request
 _NEEDS_AN_OBJECT = Advice("Double-click an object under Instances to look at it.")
 _NOT_HOLDING = "This reference does not count as keeping an object alive, as a weak one does not."
 _REFERRERS_IN_VIEW = 6  # More would push the paths out of the pane.
-_NO_OBJECT = References(object=np.array([-1]), field=np.array([-1]), key=np.array([-1]), holds=np.array([True]))
+_NO_OBJECT = ObjectReferences(object=np.array([-1]), field=np.array([-1]), key=np.array([-1]), holds=np.array([True]))
 
 
-class _Section(NamedTuple):
+class _ReferenceGroup(NamedTuple):
     """A heading, and the references under it."""
 
     heading: str
-    references: References
+    references: ObjectReferences
     is_open: bool
     is_inside_the_first: bool = False
 
@@ -89,25 +89,27 @@ def _state(snapshot: Snapshot, item: int) -> str:
     return f"retains {units.brief(snapshot['retained'][item], 'bytes')}"
 
 
-def _sections(run: Run, snapshot: Snapshot, item: int) -> list[_Section]:
+def _sections(run: Run, snapshot: Snapshot, item: int) -> list[_ReferenceGroup]:
     every = referrers(run, snapshot, item)
     first, rest = every.picked(slice(_REFERRERS_IN_VIEW)), every.picked(slice(_REFERRERS_IN_VIEW, None))
-    sections = [_Section(f"{units.plural(len(every.object), 'reference')} to it", first, is_open=True)]
+    sections = [_ReferenceGroup(f"{units.plural(len(every.object), 'reference')} to it", first, is_open=True)]
     if len(rest.object):
-        sections.append(_Section(f"{len(rest.object):,} more", rest, is_open=False, is_inside_the_first=True))
+        sections.append(_ReferenceGroup(f"{len(rest.object):,} more", rest, is_open=False, is_inside_the_first=True))
     paths = paths_from_roots(run, snapshot, item)
     for number, path in enumerate(paths):
         is_best = number == 0 and path.object[-1] == snapshot["holder"][item]
         heading = "Its path from the roots" if is_best else "Another path"
-        sections.append(_Section(f"{heading}, in {units.plural(len(path.object), 'step')}", path, is_open=is_best))
+        sections.append(
+            _ReferenceGroup(f"{heading}, in {units.plural(len(path.object), 'step')}", path, is_open=is_best)
+        )
     return sections
 
 
-def _joined(parts: list[References]) -> References:
-    return References(*(np.concatenate(columns) for columns in zip(*parts, strict=True)))
+def _joined(parts: list[ObjectReferences]) -> ObjectReferences:
+    return ObjectReferences(*(np.concatenate(columns) for columns in zip(*parts, strict=True)))
 
 
-def _table(rows: ObjectRows, references: References, headings: dict[int, str], field: str) -> Table:
+def _table(rows: ObjectRows, references: ObjectReferences, headings: dict[int, str], field: str) -> Table:
     """Return the table of some references, among which the rows of the `headings` have no object."""
     names = rows.name_column()
     names.values = Lazy(len(rows), lambda row: headings.get(row) or rows.name(row))

@@ -24,7 +24,7 @@ from viewer.views.graph.common import selected_type
 _ABOUT_HELD = "What several hold together counts for each of them, so the holders add up to more than the heap."
 
 
-class _Row(NamedTuple):
+class _HolderRow(NamedTuple):
     """A holder, or under it a set that it is in."""
 
     name: str
@@ -71,16 +71,16 @@ def retainer_sets(run: Run, selection: Selection, recorded: Census) -> Content:
     return content
 
 
-def _rows(groups: Grouping, sample: int) -> list[_Row]:
-    sizes, rows = groups.curves.at(sample), list[_Row]()
+def _rows(groups: Grouping, sample: int) -> list[_HolderRow]:
+    sizes, rows = groups.curves.at(sample), list[_HolderRow]()
     sets_of: dict[str, list[int]] = {}
     for group in np.flatnonzero(sizes).tolist():
         for holder in dict.fromkeys(groups.names[group].split(",")):
             sets_of.setdefault(holder, []).append(group)
     for holder, sets in sets_of.items():
         top = len(rows)
-        rows.append(_Row(holder, holder, -1, float(sizes[sets].sum())))
+        rows.append(_HolderRow(holder, holder, -1, float(sizes[sets].sum())))
         for group in sets:
             others = ", ".join(name for name in groups.names[group].split(",") if name != holder)
-            rows.append(_Row(f"with {others}" if others else "alone", holder, top, float(sizes[group]), group))
+            rows.append(_HolderRow(f"with {others}" if others else "alone", holder, top, float(sizes[group]), group))
     return rows

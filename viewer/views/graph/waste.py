@@ -36,7 +36,7 @@ _ABOUT = {
 
 
 @dataclass
-class _Row:
+class _WasteRow:
     """An owner, a kind of waste that it has, or the copies of one text."""
 
     name: str
@@ -44,7 +44,7 @@ class _Row:
     saving: float
     about: str = ""
     example: int | None = None  # the object that wastes most
-    children: list["_Row"] = field(default_factory=list)
+    children: list["_WasteRow"] = field(default_factory=list)
 
 
 def has_waste(run: Run, selection: Selection) -> bool:
@@ -65,8 +65,8 @@ def waste(run: Run, selection: Selection) -> Content:
     return Content("waste", "Waste", subtitle, _table(run, selection, snapshot, owners))
 
 
-def _owner_rows(run: Run, snapshot: Snapshot) -> list[_Row]:
-    of_owner = defaultdict[int, list[_Row]](list)
+def _owner_rows(run: Run, snapshot: Snapshot) -> list[_WasteRow]:
+    of_owner = defaultdict[int, list[_WasteRow]](list)
     for kind, groups in waste_by_owner(run, snapshot).items():
         owners, starts = np.unique(groups.owner, return_index=True)
         for owner, rows in zip(owners.tolist(), np.split(np.arange(len(groups.owner)), starts)[1:], strict=True):
@@ -75,7 +75,7 @@ def _owner_rows(run: Run, snapshot: Snapshot) -> list[_Row]:
             else:
                 of_owner[owner] += _collection_rows(run, snapshot, kind, groups, rows)
     return [
-        _Row(
+        _WasteRow(
             name=holding.name,
             objects=sum(row.objects for row in children),
             saving=sum(row.saving for row in children),
@@ -86,8 +86,8 @@ def _owner_rows(run: Run, snapshot: Snapshot) -> list[_Row]:
     ]
 
 
-def _group_row(name: str, kind: WasteKind, groups: WasteGroups, rows: Rows) -> _Row:
-    return _Row(
+def _group_row(name: str, kind: WasteKind, groups: WasteGroups, rows: Rows) -> _WasteRow:
+    return _WasteRow(
         name=name,
         objects=int(groups.objects[rows].sum()),
         saving=float(groups.saving[rows].sum()),
@@ -96,7 +96,7 @@ def _group_row(name: str, kind: WasteKind, groups: WasteGroups, rows: Rows) -> _
     )
 
 
-def _duplicates_row(groups: WasteGroups, rows: Rows) -> _Row:
+def _duplicates_row(groups: WasteGroups, rows: Rows) -> _WasteRow:
     whole = _group_row("Duplicate strings", WasteKind.DUPLICATE, groups, rows)
     listed, rest = rows[:_TEXTS_LISTED], rows[_TEXTS_LISTED:]
     if len(rows) > 1:
@@ -107,17 +107,19 @@ def _duplicates_row(groups: WasteGroups, rows: Rows) -> _Row:
     return whole
 
 
-def _collection_rows(run: Run, snapshot: Snapshot, kind: WasteKind, groups: WasteGroups, rows: Rows) -> Iterator[_Row]:
+def _collection_rows(
+    run: Run, snapshot: Snapshot, kind: WasteKind, groups: WasteGroups, rows: Rows
+) -> Iterator[_WasteRow]:
     for row in rows:
         type_name = metadata(run).vocabulary.shorten(snapshot.type_name(groups.example[row]))
         yield _group_row(f"{kind.name.capitalize()} {type_name}", kind, groups, np.array([row]))
 
 
-def _in_preorder(tops: list[_Row]) -> tuple[list[_Row], Rows]:
+def _in_preorder(tops: list[_WasteRow]) -> tuple[list[_WasteRow], Rows]:
     """Return all rows, with the largest saving first among siblings, and the parent of each."""
-    rows, parents = list[_Row](), list[int]()
+    rows, parents = list[_WasteRow](), list[int]()
 
-    def add(siblings: list[_Row], parent: int) -> None:
+    def add(siblings: list[_WasteRow], parent: int) -> None:
         for row in sorted(siblings, key=lambda row: -row.saving):
             rows.append(row)
             parents.append(parent)
@@ -127,7 +129,7 @@ def _in_preorder(tops: list[_Row]) -> tuple[list[_Row], Rows]:
     return rows, np.array(parents, np.int32)
 
 
-def _table(run: Run, selection: Selection, snapshot: Snapshot, owners: list[_Row]) -> Table:
+def _table(run: Run, selection: Selection, snapshot: Snapshot, owners: list[_WasteRow]) -> Table:
     rows, parent = _in_preorder(owners)
     names, savings = [row.name for row in rows], np.array([row.saving for row in rows])
     objects = np.array([row.objects for row in rows], float)

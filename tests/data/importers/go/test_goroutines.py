@@ -10,7 +10,7 @@ import pytest
 
 from tests.support import SAMPLES, one, problems, rows, unpacked
 from viewer.data import load
-from viewer.data.analysis.goroutines import Call, goroutine_census
+from viewer.data.analysis.goroutines import GoroutineFrame, goroutine_census
 from viewer.data.analysis.selection import Range, Selection
 from viewer.views.registry import VIEWS
 
@@ -41,7 +41,10 @@ def test_all_forms_in_one_folder_count_once_and_each_adds_what_it_knows(shop):
         census = goroutine_census(run)
         leak, workers = census.groups[:2]
         assert (leak.counts.tolist(), workers.counts.tolist()) == (ROUNDS, [4] * 6)
-        assert (leak.waits_in, leak.created_by) == (Call("main.audit.func1", SEND), Call("main.audit", SEND))
+        assert (leak.waits_in, leak.created_by) == (
+            GoroutineFrame("main.audit.func1", SEND),
+            GoroutineFrame("main.audit", SEND),
+        )
         assert (leak.state, workers.state) == ("chan send", "chan receive")
         heap_times = [time for (time,) in rows(run, "SELECT DISTINCT time FROM census ORDER BY time")]
         assert census.times.tolist() == pytest.approx(heap_times, abs=0.1)
@@ -98,7 +101,7 @@ created by main.subscribe
 """
     with load(write("stderr.txt", dump)) as run:
         [group] = goroutine_census(run).groups
-        assert group.waits_in == Call("main.(*Feed[...]).follow", "C:/My Code/feed.go:31")
+        assert group.waits_in == GoroutineFrame("main.(*Feed[...]).follow", "C:/My Code/feed.go:31")
         assert (group.state, group.longest_waits.tolist(), group.created_by.name) == ("select", [720], "main.subscribe")
 
 

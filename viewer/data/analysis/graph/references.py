@@ -17,7 +17,7 @@ _MOST_PATHS = 5
 _MOST_PATHS_TRIED = 20  # Each may be as long as a linked list.
 
 
-class References(NamedTuple):
+class ObjectReferences(NamedTuple):
     """Some references, as columns."""
 
     object: ObjectIds  # at the far end, seen from the object that was asked about
@@ -25,8 +25,8 @@ class References(NamedTuple):
     key: Rows  # if the field's true name may be the program's data, its index in the texts; else -1
     holds: Mask  # false for a weak one, and for any other that does not count as keeping its target alive
 
-    def picked(self, rows: Rows | slice) -> "References":
-        return References(*(column[rows] for column in self))
+    def picked(self, rows: Rows | slice) -> "ObjectReferences":
+        return ObjectReferences(*(column[rows] for column in self))
 
 
 def _edges(snapshot: Snapshot) -> EdgeColumns:
@@ -40,9 +40,9 @@ def _find_objects_of_nodes(_run: Run, snapshot: Snapshot) -> ObjectIds:
 _objects_of_nodes = cached(_find_objects_of_nodes, limit=1)
 
 
-def _described(snapshot: Snapshot, edges: EdgeIds, far_nodes: Rows) -> References:
+def _described(snapshot: Snapshot, edges: EdgeIds, far_nodes: Rows) -> ObjectReferences:
     columns = _edges(snapshot)
-    return References(
+    return ObjectReferences(
         object=_objects_of_nodes(snapshot.run, snapshot)[far_nodes],
         field=columns.field(edges),
         key=columns.key(edges),
@@ -50,14 +50,14 @@ def _described(snapshot: Snapshot, edges: EdgeIds, far_nodes: Rows) -> Reference
     )
 
 
-def referred_to(snapshot: Snapshot, objects: ObjectIds) -> tuple[References, Rows]:
+def referred_to(snapshot: Snapshot, objects: ObjectIds) -> tuple[ObjectReferences, Rows]:
     """Return what these objects refer to, and for each reference the index in `objects` of the one that has it."""
     edges, sources = _edges(snapshot).leaving(snapshot["node"][objects])
     return _described(snapshot, edges, _edges(snapshot).target(edges)), sources
 
 
 @cached_recent
-def referrers(_run: Run, snapshot: Snapshot, item: int) -> References:
+def referrers(_run: Run, snapshot: Snapshot, item: int) -> ObjectReferences:
     """Return all references to an object. Those that hold it come first, and among them the nearest to the roots."""
     edges, source_nodes = _edges(snapshot).entering(int(snapshot["node"][item]))
     found = _described(snapshot, edges, source_nodes)
@@ -71,7 +71,7 @@ def is_alive(snapshot: Snapshot, objects: ObjectIds | slice) -> Mask:
 
 
 @cached_recent
-def paths_from_roots(run: Run, snapshot: Snapshot, item: int) -> list[References]:
+def paths_from_roots(run: Run, snapshot: Snapshot, item: int) -> list[ObjectReferences]:
     """Return the shortest path through each of an object's first referrers, with the best first.
 
     A path lists the objects from a root down to the referrer, each with its reference to the next.
@@ -79,11 +79,11 @@ def paths_from_roots(run: Run, snapshot: Snapshot, item: int) -> list[References
     last_steps = referrers(run, snapshot, item)
     usable = np.flatnonzero(last_steps.holds & is_alive(snapshot, last_steps.object))
     _, first_of_each = np.unique(last_steps.object[usable], return_index=True)
-    paths: list[References] = []
+    paths: list[ObjectReferences] = []
     for row in usable[np.sort(first_of_each)][:_MOST_PATHS_TRIED].tolist():
         objects = np.array(path_to(snapshot["holder"], last_steps.object[row])[1:])  # The first stands for all roots.
         if item not in objects and len(paths) < _MOST_PATHS:
             field = with_last(snapshot["field"][objects[1:]], last_steps.field[row])
             key = with_last(snapshot["key"][objects[1:]], last_steps.key[row])
-            paths.append(References(object=objects, field=field, key=key, holds=np.ones(len(objects), bool)))
+            paths.append(ObjectReferences(object=objects, field=field, key=key, holds=np.ones(len(objects), bool)))
     return paths

@@ -8,7 +8,7 @@ from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.run import Run
 
 
-class Call(NamedTuple):
+class ThreadFrame(NamedTuple):
     """One frame of a thread's stack."""
 
     procedure: str
@@ -20,7 +20,7 @@ class RunningThread(NamedTuple):
     """A thread at the moment of a snapshot."""
 
     name: str
-    calls: list[Call]  # from the innermost
+    calls: list[ThreadFrame]  # from the innermost
     ran_out_of_memory: bool
 
 
@@ -33,5 +33,5 @@ def running_threads(run: Run, snapshot: Snapshot) -> list[RunningThread]:
     own, threads = own_code(run), dict[int, RunningThread]()
     for number, name, has_failed, procedure, src in rows(run, query, snapshot.graph):
         thread = threads.setdefault(number, RunningThread(name=name, calls=[], ran_out_of_memory=has_failed))
-        thread.calls.append(Call(procedure=procedure, src=src, is_own=own.is_own_method(procedure)))
+        thread.calls.append(ThreadFrame(procedure=procedure, src=src, is_own=own.is_own_method(procedure)))
     return list(threads.values())

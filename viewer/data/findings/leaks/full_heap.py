@@ -2,7 +2,7 @@
 
 from viewer.data import units
 from viewer.data.analysis.graph.snapshots import Snapshot, snapshot_series
-from viewer.data.analysis.graph.threads import Call, RunningThread, running_threads
+from viewer.data.analysis.graph.threads import RunningThread, ThreadFrame, running_threads
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import short_source
 from viewer.data.analysis.pauses.exhaustion import heap_limit
@@ -33,7 +33,7 @@ def is_nearly_empty(run: Run, snapshot: Snapshot) -> bool:
     return _failed_thread(snapshot) is not None and snapshot.heap_size < least_full
 
 
-def failed_call(snapshot: Snapshot) -> Call | None:
+def failed_call(snapshot: Snapshot) -> ThreadFrame | None:
     """Return the innermost own call of the thread that ran out of memory, or else the call that allocated."""
     thread = _failed_thread(snapshot)
     calls = thread.calls[1:] if thread else []  # The first makes the error.

@@ -45,7 +45,7 @@ _LINE_START = re.compile(
 )
 
 
-class _Execution:
+class _LoggedExecution:
     """One run of the program; a log may have several appended."""
 
     def __init__(self, recording: GhcFile) -> None:
@@ -59,7 +59,7 @@ class _Execution:
 
 def read(source: Source, recording: GhcFile) -> None:
     recording.evidence = GhcEvidence("log")
-    runs = [_Execution(recording)]
+    runs = [_LoggedExecution(recording)]
     for chunk in source.chunks():
         _read_chunk(chunk, runs, recording, cut=source.open_line is not None)
     runs = [run for run in runs if run.count or run.summary]
@@ -71,7 +71,7 @@ def read(source: Source, recording: GhcFile) -> None:
         note_command(recording, decode(command).replace("'", "").split())
 
 
-def _read_chunk(chunk: Chunk, runs: list[_Execution], recording: GhcFile, *, cut: bool) -> None:
+def _read_chunk(chunk: Chunk, runs: list[_LoggedExecution], recording: GhcFile, *, cut: bool) -> None:
     """Add the rows in bulk, stopping at each other line, since it may start another run."""
     ends = line_ends(chunk.data)
     rows = dict(_rows(chunk.data))
@@ -108,9 +108,9 @@ def _rows(data: bytes) -> dict[str, Array]:
     return {name: values[valid] for name, values in rows.items()}
 
 
-def _add_rows(runs: list[_Execution], recording: GhcFile, rows: dict[str, Array]) -> None:
+def _add_rows(runs: list[_LoggedExecution], recording: GhcFile, rows: dict[str, Array]) -> None:
     if runs[-1].summary:
-        runs.append(_Execution(recording))
+        runs.append(_LoggedExecution(recording))
     runs[-1].rows.append(rows)
     runs[-1].count += len(rows["stop"])
     if preview := recording.store.preview:
@@ -119,11 +119,11 @@ def _add_rows(runs: list[_Execution], recording: GhcFile, rows: dict[str, Array]
         preview.pauses.add(rows["stop"], rows["duration"])
 
 
-def _other_line(text: bytes, runs: list[_Execution], recording: GhcFile) -> None:
+def _other_line(text: bytes, runs: list[_LoggedExecution], recording: GhcFile) -> None:
     starts_summary = _SUMMARY_START.search(text)
     if start := _RUN_START.search(text[:2000]) if b"Live" in text else _RUN_START.match(text):
         if runs[-1].count or runs[-1].summary:
-            runs.append(_Execution(recording))
+            runs.append(_LoggedExecution(recording))
         if start[0].endswith(b"+RTS "):
             runs[-1].command = text
         else:
@@ -132,11 +132,11 @@ def _other_line(text: bytes, runs: list[_Execution], recording: GhcFile) -> None
         runs[-1].syncs.append((runs[-1].count, number(sync[1])))
     elif starts_summary or 0 < len(runs[-1].summary) < _SUMMARY_LINES:
         if starts_summary and runs[-1].summary:
-            runs.append(_Execution(recording))
+            runs.append(_LoggedExecution(recording))
         runs[-1].summary.append(text)
 
 
-def _keep(recording: GhcFile, run: _Execution, name: str) -> None:
+def _keep(recording: GhcFile, run: _LoggedExecution, name: str) -> None:
     text = b"\n".join(run.summary)
     form, totals = next(((form, sums) for form, parse in gc_summary.FORMS.items() if (sums := parse(text))), ("", {}))
     if not (run.count or totals):
@@ -162,7 +162,7 @@ def _keep(recording: GhcFile, run: _Execution, name: str) -> None:
         recording.problem("The heading is missing, so earlier collections may be too.", 1)
 
 
-def _keep_rows(recording: GhcFile, run: _Execution, track: Track) -> GhcCollections:
+def _keep_rows(recording: GhcFile, run: _LoggedExecution, track: Track) -> GhcCollections:
     rows = run.rows
     rows["start"] = np.maximum(rows["stop"] - rows["duration"], 0).round(6)
     rows["major"] = rows["generation"] == max(rows["generation"].max(), 1)

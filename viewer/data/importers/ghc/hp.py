@@ -40,7 +40,7 @@ _NO_BAND, _KEYWORD_LINE = -1, -2
 _LINE_START = re.compile(rb'JOB "|DATE "|(?:SAMPLE|VALUE)_UNIT "|BEGIN_SAMPLE\s|END_SAMPLE\s')
 
 
-class _Lines(NamedTuple):
+class _BandLines(NamedTuple):
     """A chunk's lines, as if each were a band: a label, blanks, and a number."""
 
     chunk: Chunk
@@ -52,14 +52,14 @@ class _Lines(NamedTuple):
     cut: bool
 
 
-def _lines(source: Source) -> Iterator[_Lines]:
+def _lines(source: Source) -> Iterator[_BandLines]:
     for chunk in source.chunks():
-        yield _Lines(chunk, *_split_lines(chunk.data), cut=source.open_line is not None)
+        yield _BandLines(chunk, *_split_lines(chunk.data), cut=source.open_line is not None)
 
 
 @memoized
 def _split_lines(data: bytes) -> tuple[Array, Array, Array, Array, Array]:
-    """Return the columns of `_Lines`."""
+    """Return the columns of `_BandLines`."""
     ends = line_ends(data)
     cursor, starts = RightToLeft(data, ends), with_first(0, ends[:-1] + 1)
     sizes, number_start = cursor.integer(), cursor.at.copy()
@@ -69,7 +69,7 @@ def _split_lines(data: bytes) -> tuple[Array, Array, Array, Array, Array]:
     return starts, label_ends, ends, sizes, is_band
 
 
-class _Reader:
+class _HpParser:
     """Takes the few keyword lines one by one, and the band lines between them as columns."""
 
     def __init__(self, recording: GhcFile) -> None:
@@ -85,7 +85,7 @@ class _Reader:
         self.begun: float | None = None  # the time of the open sample
         self.parts: list[tuple[Array, Array]] = []  # its labels and sizes, from each chunk
 
-    def read(self, lines: _Lines) -> None:
+    def read(self, lines: _BandLines) -> None:
         data = lines.chunk.data
         if not self.bounds and (header := _HEADER.search(data)):
             self._header(header)
@@ -113,7 +113,7 @@ class _Reader:
         self.recording.metadata["date"] = decode(header[2])
         self.breakdown, self.series.filter = flag_breakdown(command), filters_in(command)
 
-    def _bands(self, lines: _Lines, labels: Array, ordinary: Array, rows: slice) -> None:
+    def _bands(self, lines: _BandLines, labels: Array, ordinary: Array, rows: slice) -> None:
         if self.begun is not None:
             self.parts.append((labels[rows][ordinary[rows]], lines.sizes[rows][ordinary[rows]]))
 
@@ -167,7 +167,7 @@ def _role(label: bytes) -> int:
 
 
 def read(source: Source, recording: GhcFile) -> None:
-    reader = _Reader(recording)
+    reader = _HpParser(recording)
     for lines in prefetched(_lines(source)):
         reader.read(lines)
     if not reader.bounds and "date" not in recording.metadata:

@@ -17,7 +17,7 @@ from viewer.data.model.track import Track
 _ENOUGH_EVENTS = 0.9  # of a log's rows: with fewer, the eventlog has lost too much to be the better source
 
 
-class _Execution:
+class _ExecutionFiles:
     """The files of one execution, at most one of each kind."""
 
     def __init__(self, first: GhcFile, difference: str | None) -> None:
@@ -133,14 +133,14 @@ def link(recordings: list[GhcFile]) -> None:
         _take_census(other, first)
 
 
-def _executions(recordings: list[GhcFile]) -> list[_Execution]:
+def _executions(recordings: list[GhcFile]) -> list[_ExecutionFiles]:
     """Return the files by execution. A named file joins the first that it fits, with its siblings that fit too."""
-    executions: list[_Execution] = []
+    executions: list[_ExecutionFiles] = []
     siblings = [recording for recording in recordings if not recording.named]
     for recording in (recording for recording in recordings if recording.named):
         execution = next((known for known in executions if not known.mismatch(recording)), None)
         if execution is None:
-            execution = _Execution(recording, executions[0].mismatch(recording) if executions else None)
+            execution = _ExecutionFiles(recording, executions[0].mismatch(recording) if executions else None)
             executions.append(execution)
         execution.files[recording.evidence.kind] = recording
         for sibling in [other for other in siblings if stem(Path(other.path)) == stem(Path(recording.path))]:
@@ -156,7 +156,7 @@ def _executions(recordings: list[GhcFile]) -> list[_Execution]:
     return executions
 
 
-def _take_census(other: _Execution, first: _Execution) -> None:
+def _take_census(other: _ExecutionFiles, first: _ExecutionFiles) -> None:
     """Add another execution's census to the first as a further series, and leave out the rest of it."""
     census, base = other.census, first.census
     if census and base and (census.totals, census.breakdown) == (base.totals, base.breakdown):

@@ -51,7 +51,7 @@ Columns = dict[str, Array]
 _LINE_START = re.compile(rb"total (?:time|alloc) +=|COST CENTRE\s|Retainer Profiling: |SET \d+ = ")
 
 
-class _Table:
+class _TreeRowParser:
     """The rows under the tree's heading. Numbers are taken from the right; the few distinct texts are split once."""
 
     def __init__(self, heading: str) -> None:
@@ -117,7 +117,7 @@ def read(source: Source, recording: GhcFile) -> None:
             if not (heading := _HEADING.search(data)):
                 continue
             start = heading.end()
-            table = _Table(decode(data[data.rfind(b"\n", 0, heading.start()) + 1 : start]))
+            table = _TreeRowParser(decode(data[data.rfind(b"\n", 0, heading.start()) + 1 : start]))
         table.read(data[start:], chunk.line_at(start))
     rows = _valid_rows(recording, table, totals, source.open_line) if table else None
     if rows and len(rows["line"]):
@@ -143,7 +143,7 @@ def _header(recording: GhcFile, data: bytes) -> dict[str, float]:
     return totals
 
 
-def _valid_rows(recording: GhcFile, table: _Table, totals: dict[str, float], open_line: int | None) -> Columns:
+def _valid_rows(recording: GhcFile, table: _TreeRowParser, totals: dict[str, float], open_line: int | None) -> Columns:
     """Return the table's rows without damaged lines, a cut last row, or the end of an older and longer report."""
     rows = concatenated(table.parts)
     described = np.array([table.split(recording, text) for text in table.labels.texts], int).reshape(-1, 2)

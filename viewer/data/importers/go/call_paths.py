@@ -41,7 +41,7 @@ def _text(location: Location) -> _LocationText:
 
 
 @dataclass
-class CallPaths:
+class ProfileStacks:
     """The stacks of a run's profiles."""
 
     tree: Tree
@@ -73,7 +73,7 @@ class CallPaths:
         return bands
 
 
-def call_paths(recording: Recording, profiles: Sequence[StackProfile]) -> CallPaths:
+def call_paths(recording: Recording, profiles: Sequence[StackProfile]) -> ProfileStacks:
     for profile in profiles:
         _name_empty_stacks(profile)
     locations = [location for profile in profiles for location in profile.locations]
@@ -98,7 +98,7 @@ def call_paths(recording: Recording, profiles: Sequence[StackProfile]) -> CallPa
         parts = np.split(ends[::-1], np.cumsum([len(profile.depths) for profile in profiles])[:-1])
         return dict(zip(profiles, parts, strict=True))
 
-    return CallPaths(tree=tree, nodes=by_profile(nodes), frames=by_profile(frames))
+    return ProfileStacks(tree=tree, nodes=by_profile(nodes), frames=by_profile(frames))
 
 
 def _name_empty_stacks(profile: StackProfile) -> None:

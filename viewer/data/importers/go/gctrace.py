@@ -59,7 +59,7 @@ _MOST_CYCLES = 10**9
 _NOTE = "Two stops in each cycle; marking between them is no pause."
 
 
-class _Lines(NamedTuple):
+class _ParsedTrace(NamedTuple):
     columns: dict[str, Array]  # the numbers of `_CYCLE` as printed, `is_forced` and `is_periodic`
     fatal_errors: list[tuple[int, str]]  # each with the count of the cycles before it
 
@@ -98,7 +98,7 @@ def read(source: Source, recording: Recording[Trace]) -> None:
         recording.evidence.append(Cycles(track, number, end, marked * MIB, allocated, table["is_forced"][rows] > 0))
 
 
-def _parse(source: Source, recording: Recording) -> _Lines:
+def _parse(source: Source, recording: Recording) -> _ParsedTrace:
     tables: list[Columns] = [dict.fromkeys([*_NUMBERS, "is_forced", "is_periodic"], np.zeros(0))]
     fatal_errors, count = list[tuple[int, str]](), 0
     for chunk in source.chunks():
@@ -112,7 +112,7 @@ def _parse(source: Source, recording: Recording) -> _Lines:
             recording.problem("The last line is cut off; its cycle is missing.", source.open_line, unfinished=True)
         else:
             report_unread(recording, chunk, [_SIGN], read=offsets)
-    return _Lines(concatenated(tables), fatal_errors)
+    return _ParsedTrace(concatenated(tables), fatal_errors)
 
 
 @memoized

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from viewer.data.importers.go import writer
-from viewer.data.importers.go.call_paths import CallPaths, call_paths
+from viewer.data.importers.go.call_paths import ProfileStacks, call_paths
 from viewer.data.importers.go.clocks import TracedProcesses
 from viewer.data.importers.go.evidence import ALLOCATED_BYTES, Profiles, StackProfile, Trace
 from viewer.data.importers.go.goroutine_writer import GoProcess, GoroutineFile, write_goroutines
@@ -132,7 +132,7 @@ def _distinct(files: list[ProfileFile]) -> list[ProfileFile]:
     return sorted(kept, key=_order_in_time)
 
 
-def _by_process(heaps: list[ProfileFile], paths: CallPaths) -> list[list[ProfileFile]]:
+def _by_process(heaps: list[ProfileFile], paths: ProfileStacks) -> list[list[ProfileFile]]:
     """Return the profiles of each process, in order. The process with most comes first, or else the latest."""
     processes: list[list[ProfileFile]] = []
     latest = deque[list[ProfileFile]](maxlen=_MOST_AT_ONCE)  # the processes that were last heard of come first
@@ -148,7 +148,7 @@ def _by_process(heaps: list[ProfileFile], paths: CallPaths) -> list[list[Profile
     return sorted(processes, key=len)[::-1]
 
 
-def _may_follow(earlier: StackProfile, later: StackProfile, paths: CallPaths) -> bool:
+def _may_follow(earlier: StackProfile, later: StackProfile, paths: ProfileStacks) -> bool:
     """Return whether two profiles can be of one process, in which no call path's allocation ever falls."""
     if _is_another_build(earlier, later) or earlier.sampling_step != later.sampling_step:
         return False

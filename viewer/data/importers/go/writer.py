@@ -9,7 +9,7 @@ import numpy as np
 
 from viewer.data.arrays import Array, concatenated
 from viewer.data.importers.go import evidence
-from viewer.data.importers.go.call_paths import CallPaths
+from viewer.data.importers.go.call_paths import ProfileStacks
 from viewer.data.importers.go.clocks import Placed
 from viewer.data.importers.go.evidence import StackProfile
 from viewer.data.model.lines import split_latest_sample
@@ -44,7 +44,7 @@ def described(build: evidence.Build | None, date: float) -> dict[str, str]:
 def write_heap_profiles(
     owner: Recording,
     files: Sequence[ProfileFile],
-    paths: CallPaths,
+    paths: ProfileStacks,
     placed: Placed | None,
     track_name: str,
     *,
@@ -78,7 +78,7 @@ def write_heap_profiles(
     return track
 
 
-def write_deltas(owner: Recording, files: Sequence[ProfileFile], paths: CallPaths) -> None:
+def write_deltas(owner: Recording, files: Sequence[ProfileFile], paths: ProfileStacks) -> None:
     """Write their allocation. Their live sizes are changes, and so no census."""
     profiles = [file.profile for file in files]
     is_sampled = any(profile.sampling_step > 1 for profile in profiles)
@@ -86,7 +86,7 @@ def write_deltas(owner: Recording, files: Sequence[ProfileFile], paths: CallPath
     owner.notes.append("A delta profile says what was allocated while it was taken, and not what is live.")
 
 
-def write_cpu_profiles(owner: Recording, files: Sequence[ProfileFile], paths: CallPaths) -> None:
+def write_cpu_profiles(owner: Recording, files: Sequence[ProfileFile], paths: ProfileStacks) -> None:
     parts = []
     for _, profile in files:
         costs = _columns(profile, {"seconds": evidence.CPU_NANOSECONDS, "ticks": evidence.TICKS})
@@ -104,7 +104,7 @@ def _own_axis(owner: Recording, profiles: list[StackProfile], name: str) -> tupl
     return owner.track(name, "count", counts="profile"), np.arange(1.0, len(profiles) + 1)
 
 
-def _add_census(series: Series, time: float, profile: StackProfile, paths: CallPaths, label: str) -> None:
+def _add_census(series: Series, time: float, profile: StackProfile, paths: ProfileStacks, label: str) -> None:
     live = _columns(profile, {"sizes": evidence.LIVE_BYTES, "objects": evidence.LIVE_OBJECTS})
     # The largest sample of a call path comes first, and so gives the band its line.
     samples = np.argsort(-live["sizes"], kind="stable")[: int((live["sizes"] > 0).sum())]
@@ -134,7 +134,7 @@ def _columns(profile: StackProfile, names: dict[str, str]) -> dict[str, Array]:
 
 
 def _allocation_by_frame(
-    paths: CallPaths, *, added: Sequence[StackProfile], subtracted: Sequence[StackProfile]
+    paths: ProfileStacks, *, added: Sequence[StackProfile], subtracted: Sequence[StackProfile]
 ) -> dict[str, Array]:
     """Return what some profiles have allocated beyond some others, with a row for each frame."""
     parts = []

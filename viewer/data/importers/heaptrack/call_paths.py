@@ -25,7 +25,7 @@ _MOST_CALLS = 62  # that heaptrack keeps of a stack
 _CALLERS_OF_MAIN = ("__libc_start_call_main", "__libc_start_main")  # which show it in a stripped program
 
 
-class Stacks(NamedTuple):
+class AddressStacks(NamedTuple):
     """The stacks as the file has them. Each is an address and a caller with a lower id; stack 0 stands for none."""
 
     locations: list[Location]  # by address
@@ -82,7 +82,7 @@ class CallPaths:
         return [next((_place(frame) for frame in location if _is_own(frame)), None) for location in self.locations]
 
 
-def call_paths(recording: Recording, stacks: Stacks, wanted: Rows) -> CallPaths:
+def call_paths(recording: Recording, stacks: AddressStacks, wanted: Rows) -> CallPaths:
     """Return a path for each of the `wanted` stacks, and give the recording its tree."""
     locations, steps, depths = _walk(stacks, wanted)
     procedures = _procedures(recording, [frame for location in locations for frame in location])
@@ -97,7 +97,7 @@ def call_paths(recording: Recording, stacks: Stacks, wanted: Rows) -> CallPaths:
     return CallPaths(locations, steps, depths, nodes=nodes, frames=frames + add_frames(recording.store, line_tree))
 
 
-def _walk(stacks: Stacks, wanted: Rows) -> tuple[list[Location], Rows, Counts]:
+def _walk(stacks: AddressStacks, wanted: Rows) -> tuple[list[Location], Rows, Counts]:
     """Return the `locations`, `steps` and `depths` of some stacks.
 
     What calls `main` is left out, and a run of frames without symbols in one binary is one step.

@@ -22,7 +22,7 @@ _MOST_CELLS = 500_000  # stacks in all snapshots together
 _COST_COLUMNS = np.array([STACK_COLUMNS.index(name) for name in COSTS])
 
 
-class Snapshot(NamedTuple):
+class LiveStacks(NamedTuple):
     """The stacks that have live blocks at one moment."""
 
     time: float
@@ -31,19 +31,19 @@ class Snapshot(NamedTuple):
     blocks: Counts
 
 
-class Allocation(NamedTuple):
+class IntervalCosts(NamedTuple):
     """The stacks that have allocated since the snapshot before, with a column for each of `COSTS`."""
 
     stacks: Rows
     costs: Amounts
 
-    def plus(self, other: "Allocation") -> "Allocation":
+    def plus(self, other: "IntervalCosts") -> "IntervalCosts":
         both, costs = np.concatenate([self.stacks, other.stacks]), np.concatenate([self.costs, other.costs])
         stacks = np.flatnonzero(count_by(both))
-        return Allocation(stacks, np.stack([sum_by(both, column)[stacks] for column in costs.T], axis=1))
+        return IntervalCosts(stacks, np.stack([sum_by(both, column)[stacks] for column in costs.T], axis=1))
 
 
-class _Table:
+class _GrowingArray:
     """Rows of numbers that are appended to, in one array for the kernel."""
 
     def __init__(self, columns: tuple[str, ...]) -> None:
@@ -70,12 +70,12 @@ class History:
 
     def __init__(self) -> None:
         self.ledger = Ledger()
-        self.kinds, self.stacks = _Table(KIND_COLUMNS), _Table(STACK_COLUMNS)
+        self.kinds, self.stacks = _GrowingArray(KIND_COLUMNS), _GrowingArray(STACK_COLUMNS)
         self.row_of_stack = Interner[int]()  # by the id in the file
         self.time = 0.0  # of the latest tick
         self.peak_time = 0.0
-        self.snapshots: list[Snapshot] = []
-        self.allocations: list[Allocation] = []  # one for each snapshot
+        self.snapshots: list[LiveStacks] = []
+        self.allocations: list[IntervalCosts] = []  # one for each snapshot
         self._interval = _TICK / 2
         self._peak = 0.0  # the ledger's, at the latest tick
         self.is_off_schedule = False  # The latest tick came sooner than the timer gives one.
@@ -110,7 +110,7 @@ class History:
         self._take_snapshot()
         self.allocations[-1] = earlier.plus(self.allocations[-1])
 
-    def at_peak(self) -> Snapshot:
+    def at_peak(self) -> LiveStacks:
         """Return the heap right after the event that made it largest."""
         has_changed = self.stacks["peak"] == self.ledger.peak
         sizes = np.where(has_changed, self.stacks["peak_live"], self.stacks["live"])
@@ -127,7 +127,7 @@ class History:
         self.snapshots.append(_snapshot(self.time, self.stacks["live"], self.stacks["live_blocks"]))
         stacks = np.flatnonzero(self.stacks["objects"] + self.stacks["temporaries"])
         cells = np.ix_(stacks, _COST_COLUMNS)
-        self.allocations.append(Allocation(stacks, self.stacks.rows[cells]))
+        self.allocations.append(IntervalCosts(stacks, self.stacks.rows[cells]))
         self.stacks.rows[cells] = 0
 
     def _thin_out(self) -> None:
@@ -138,6 +138,6 @@ class History:
         self._interval = (self.time - self.snapshots[0].time) / len(self.snapshots)
 
 
-def _snapshot(time: float, sizes: Sizes, blocks: Counts) -> Snapshot:
+def _snapshot(time: float, sizes: Sizes, blocks: Counts) -> LiveStacks:
     stacks = np.flatnonzero(blocks)
-    return Snapshot(time, stacks, sizes[stacks], blocks[stacks])
+    return LiveStacks(time, stacks, sizes[stacks], blocks[stacks])

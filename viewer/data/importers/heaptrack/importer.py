@@ -24,7 +24,7 @@ import numpy as np
 
 from viewer.data.array_types import Mask, Values
 from viewer.data.errors import Unreadable
-from viewer.data.importers.heaptrack.call_paths import Stacks
+from viewer.data.importers.heaptrack.call_paths import AddressStacks
 from viewer.data.importers.heaptrack.history import History
 from viewer.data.importers.heaptrack.runtime import HEAPTRACK
 from viewer.data.importers.heaptrack.symbols import Symbols
@@ -47,7 +47,7 @@ _POOL_SIZES = (72_704, 73_728)
 _DAMAGED = "A line is damaged, so blocks may be missing or have the wrong stack."
 
 
-class _Lines(NamedTuple):
+class _SplitChunk(NamedTuple):
     """A chunk as `split_lines` returns it."""
 
     chunk: Chunk
@@ -59,7 +59,7 @@ class _Lines(NamedTuple):
 def read(source: Source, recording: Recording) -> None:
     reader = None
     for lines in prefetched(_split(source, recording)):
-        reader = reader or _Reader(recording, lines.chunk)
+        reader = reader or _TraceParser(recording, lines.chunk)
         reader.read(lines)
     if not reader or not reader.history.ledger.allocated:
         raise Unreadable(
@@ -69,12 +69,12 @@ def read(source: Source, recording: Recording) -> None:
     reader.finish()
 
 
-def _split(source: Source, recording: Recording) -> Iterator[_Lines]:
+def _split(source: Source, recording: Recording) -> Iterator[_SplitChunk]:
     """Yield the whole lines of the file's first recording."""
     for chunk in source.chunks():
         if chunk.first_line == source.open_line:
             return
-        lines = _Lines(chunk, *split_lines(chunk.data))
+        lines = _SplitChunk(chunk, *split_lines(chunk.data))
         versions = lines.numbers[lines.letters == ord("v")].tolist()
         starts = [at for at in versions if (at or chunk.first_line > 1) and _VERSION.match(chunk.data, at)]
         if not starts:
@@ -82,11 +82,11 @@ def _split(source: Source, recording: Recording) -> Iterator[_Lines]:
             continue
         recording.problem("A second recording is appended, and is left out.", chunk.line_at(starts[0]), harmless=True)
         text = chunk.data[: starts[0]]
-        yield _Lines(Chunk(text, chunk.first_line), *split_lines(text))
+        yield _SplitChunk(Chunk(text, chunk.first_line), *split_lines(text))
         return
 
 
-def _has_freed_the_pool(history: History, stacks: Stacks) -> bool:
+def _has_freed_the_pool(history: History, stacks: AddressStacks) -> bool:
     kinds, stack_ids = history.kinds, list(history.row_of_stack)
     for kind in np.flatnonzero(np.isin(kinds["size"], _POOL_SIZES)).tolist():
         address = stacks.addresses[stack_ids[int(kinds["stack"][kind])]]
@@ -95,7 +95,7 @@ def _has_freed_the_pool(history: History, stacks: Stacks) -> bool:
     return False
 
 
-class _Reader:
+class _TraceParser:
     """Goes through the lines of one file."""
 
     def __init__(self, recording: Recording, first: Chunk) -> None:
@@ -115,7 +115,7 @@ class _Reader:
         self._has_trailer = False
         self._ends_with_tick = False
 
-    def read(self, lines: _Lines) -> None:
+    def read(self, lines: _SplitChunk) -> None:
         is_event = (lines.letters == ord("+")) | (lines.letters == ord("-"))
         rows = np.flatnonzero(~is_event)
         letters, numbers = lines.letters[rows], lines.numbers[rows]
@@ -147,7 +147,7 @@ class _Reader:
         if not self._ends_with_tick:
             self._heap.add(self._track.id, history.time, history.ledger.live, history.ledger.allocated)
         recording.caveats[Caveat.OVERSTATED_RESIDENT] = "it includes heaptrack's own memory"
-        stacks = Stacks(self._symbols.locations, np.concatenate(self._addresses), np.concatenate(self._callers))
+        stacks = AddressStacks(self._symbols.locations, np.concatenate(self._addresses), np.concatenate(self._callers))
         # heaptrack's exit handler has libstdc++ free its pool, and reads the clock a last time.
         has_exited = _has_freed_the_pool(history, stacks) or (self._ends_with_tick and history.is_off_schedule)
         has_exited &= self._has_trailer

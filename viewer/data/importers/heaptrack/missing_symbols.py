@@ -8,13 +8,13 @@ import numpy as np
 from viewer.data.array_types import Sizes
 from viewer.data.arrays import Interner, sum_by
 from viewer.data.importers.heaptrack.call_paths import CallPaths
-from viewer.data.importers.heaptrack.history import Snapshot
+from viewer.data.importers.heaptrack.history import LiveStacks
 from viewer.data.model.stack_labels import is_unnamed
 
 _MOST_OF_THE_PEAK, _MUCH_OF_THE_PEAK = 0.5, 0.2
 
 
-def missing_symbols(paths: CallPaths, peak: Snapshot) -> Iterator[str]:
+def missing_symbols(paths: CallPaths, peak: LiveStacks) -> Iterator[str]:
     """Yield a note, or none."""
     sizes, total = sum_by(peak.stacks, peak.sizes, len(paths.depths)), peak.sizes.sum()
     frames = [location[0] for location in paths.locations]

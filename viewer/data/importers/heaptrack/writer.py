@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 import numpy as np
 
 from viewer.data.arrays import sum_by
-from viewer.data.importers.heaptrack.call_paths import CallPaths, Stacks, call_paths
-from viewer.data.importers.heaptrack.history import COSTS, History, Snapshot
+from viewer.data.importers.heaptrack.call_paths import AddressStacks, CallPaths, call_paths
+from viewer.data.importers.heaptrack.history import COSTS, History, LiveStacks
 from viewer.data.importers.heaptrack.missing_symbols import missing_symbols
 from viewer.data.model.profile import Profile
 from viewer.data.model.recording import Recording
@@ -18,11 +18,17 @@ _MOST_SUPPRESSIONS = 1000
 
 
 def write(
-    recording: Recording, track: Track, history: History, stacks: Stacks, *, suppressions: list[str], has_exited: bool
+    recording: Recording,
+    track: Track,
+    history: History,
+    stacks: AddressStacks,
+    *,
+    suppressions: list[str],
+    has_exited: bool,
 ) -> None:
     paths = call_paths(recording, stacks, np.array(list(history.row_of_stack)))
     peak = history.at_peak()
-    labelled: list[tuple[Snapshot, str | None]] = [(snapshot, None) for snapshot in history.snapshots[:-1]]
+    labelled: list[tuple[LiveStacks, str | None]] = [(snapshot, None) for snapshot in history.snapshots[:-1]]
     labelled.append((history.snapshots[-1], AT_EXIT if has_exited else None))
     if all(snapshot.sizes.sum() < history.ledger.peak_live for snapshot in history.snapshots):
         labelled.insert(sum(snapshot.time < peak.time for snapshot in history.snapshots), (peak, None))
@@ -38,7 +44,7 @@ def write(
 
 
 def _add_snapshots(
-    recording: Recording, series: Series, labelled: list[tuple[Snapshot, str | None]], paths: CallPaths
+    recording: Recording, series: Series, labelled: list[tuple[LiveStacks, str | None]], paths: CallPaths
 ) -> list[int]:
     """Add the samples, with a band for each stack of lines that is ever live. Return a path of each band."""
     assert recording.tree is not None

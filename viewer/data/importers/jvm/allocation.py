@@ -19,14 +19,14 @@ _ZGC_PAGE = 2 * MIB  # Each processor allocates in one of its own.
 _ASSUMED_PROCESSORS = 16  # where a log has lost its header
 
 
-class Allocation(NamedTuple):
+class AllocatedTotals(NamedTuple):
     """Running totals in bytes, for each row of the sizes. What is unknown is NaN."""
 
     so_far: Array
     at_least: Array  # only where `so_far` is an upper bound
 
 
-def allocation(execution: Execution, sizes: dict[str, Array]) -> Allocation:
+def allocation(execution: Execution, sizes: dict[str, Array]) -> AllocatedTotals:
     """Return how much had been allocated by the end of each collection. `sizes` are in time order."""
     count = len(sizes["after"])
     known = np.flatnonzero(~np.isnan(sizes["before"] + sizes["after"]) & execution.shows_allocation)
@@ -36,7 +36,7 @@ def allocation(execution: Execution, sizes: dict[str, Array]) -> Allocation:
     if execution.track.is_excerpt and len(known):
         so_far -= so_far[0]
     at_least = np.maximum.accumulate(so_far - np.cumsum(_most_overcounted(execution, sizes))).clip(0)
-    return Allocation(scatter(count, known, np.maximum.accumulate(so_far)), scatter(count, known, at_least))
+    return AllocatedTotals(scatter(count, known, np.maximum.accumulate(so_far)), scatter(count, known, at_least))
 
 
 def _sum_up_to(moments: Array, times: Array, amounts: Array) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.importers.jvm import counters
-from viewer.data.importers.jvm.allocation import Allocation, allocation
+from viewer.data.importers.jvm.allocation import AllocatedTotals, allocation
 from viewer.data.importers.jvm.execution import Execution
 from viewer.data.importers.jvm.floor import floors
 from viewer.data.importers.jvm.setup import major_version
@@ -82,7 +82,7 @@ def _leaves_garbage(execution: Execution) -> Array:
     return np.asarray((execution.pauses["kind"] != MAJOR) | np.isin(execution.pauses["scope"], degenerated))
 
 
-def _write_allocation_until_exit(execution: Execution, sizes: dict[str, Array], allocated: Allocation) -> None:
+def _write_allocation_until_exit(execution: Execution, sizes: dict[str, Array], allocated: AllocatedTotals) -> None:
     """Write a last total, with what the heap has gained between its last collection and the exit."""
     at_exit, known = execution.readings(counters.HEAP_AT_EXIT), np.flatnonzero(~np.isnan(allocated.so_far))
     if len(at_exit.times) and len(known):

@@ -46,7 +46,7 @@ class _Entry(NamedTuple):
     calls: int
 
 
-class _Reader:
+class _ReportParser:
     def __init__(self, recording: MercuryFile) -> None:
         self.recording = recording
         self.measure: str | None = None
@@ -132,7 +132,7 @@ def _measure_heading(text: bytes) -> re.Match[bytes] | None:
 
 
 def read(source: Source, recording: MercuryFile) -> None:
-    reader = _Reader(recording)
+    reader = _ReportParser(recording)
     for place, line in source.lines():
         line = line[:_LONGEST_LINE].strip()
         if reader.ended and _BANNER.search(line):

@@ -47,7 +47,7 @@ class _Group:
 
 
 @dataclass
-class _Snapshot:
+class _ListedSnapshot:
     number: int
     text: str
     line: int
@@ -56,17 +56,17 @@ class _Snapshot:
     listed_words: int = 0
 
 
-class _Reader:
+class _ListingParser:
     def __init__(self, source: Source, recording: MercuryFile) -> None:
         self.source, self.recording = source, recording
-        self.snapshots: list[_Snapshot] = []
+        self.snapshots: list[_ListedSnapshot] = []
         self.by_type = False
         self._site_band = cache(partial(sites.site_band, recording))
 
     def read(self, place: int, line: bytes) -> None:
         cut = place == self.source.open_line and not line.endswith((b")", b">", b"total"))
         if title := _TITLE.fullmatch(line):
-            self.snapshots.append(_Snapshot(int(title[1]), decode(title[2].strip()), place))
+            self.snapshots.append(_ListedSnapshot(int(title[1]), decode(title[2].strip()), place))
         elif columns := _COLUMNS.search(line):
             self.by_type = columns[1].startswith(b"type")
         elif total := _TOTAL.fullmatch(line):
@@ -74,7 +74,7 @@ class _Reader:
                 self.recording.problem(
                     "A snapshot's title is missing or damaged, so it has no name.", place, harmless=True
                 )
-                self.snapshots.append(_Snapshot(1, "", place))
+                self.snapshots.append(_ListedSnapshot(1, "", place))
             self.snapshots[-1].total = int(total[1]), int(total[2])
         elif cut and (_LIKE_A_ROW.match(line) or self._lacks_sites()):
             self.recording.problem("The report is cut off; the rest is not listed.", place, unfinished=True)
@@ -85,7 +85,7 @@ class _Reader:
         groups = self.snapshots[-1].groups if self.snapshots else []
         return bool(groups) and groups[-1].detailed and not groups[-1].sites
 
-    def _row(self, snapshot: _Snapshot, line: bytes, place: int) -> bool:
+    def _row(self, snapshot: _ListedSnapshot, line: bytes, place: int) -> bool:
         if group := _GROUP.fullmatch(line):
             snapshot.groups.append(_Group(decode(group[7]), int(group[2]), int(group[4]), bool(group[1])))
             self._check_running_total(snapshot, number(group[5]), number(group[6]), place)
@@ -103,7 +103,7 @@ class _Reader:
         last.listed_words += words
         return True
 
-    def _check_running_total(self, snapshot: _Snapshot, percent: float, running: float, place: int) -> None:
+    def _check_running_total(self, snapshot: _ListedSnapshot, percent: float, running: float, place: int) -> None:
         snapshot.listed_words += snapshot.groups[-1].words
         total = snapshot.total[1] if snapshot.total else 0
         # Groups below 0.1% may follow ones that mprof counts but does not print.
@@ -111,7 +111,7 @@ class _Reader:
             self.recording.problem("The rows disagree with mprof's running total; one is lost or wrong.", place)
             snapshot.listed_words = round(running * total / 100)
 
-    def rows(self, snapshot: _Snapshot) -> list[tuple[Band, int, int]]:
+    def rows(self, snapshot: _ListedSnapshot) -> list[tuple[Band, int, int]]:
         """Return the bands with their cells and words. What mprof leaves out is a band too."""
         rows = []
         for group in snapshot.groups:
@@ -143,7 +143,7 @@ class _Reader:
 
 
 def read(source: Source, recording: MercuryFile) -> None:
-    reader = _Reader(source, recording)
+    reader = _ListingParser(source, recording)
     for place, line in source.lines():
         if line := line[:_LONGEST_LINE].strip():
             reader.read(place, line)

@@ -38,7 +38,7 @@ _LINE_START = re.compile(
 
 
 @dataclass
-class _Table:
+class _CountsFile:
     """The rows of a file of counts: one address or two, and a number."""
 
     member: Member
@@ -50,11 +50,11 @@ class _Table:
         return {address for addresses, _ in self.rows for address in addresses}
 
 
-class _Reader:
+class _ProfSetReader:
     def __init__(self, recording: MercuryFile) -> None:
         self.recording = recording
         self.labels: dict[int, str] = {}
-        self.tables: dict[str, _Table] = {}
+        self.tables: dict[str, _CountsFile] = {}
         self.word_size: int | None = None
 
     def read(self, member: Member) -> None:
@@ -90,7 +90,7 @@ class _Reader:
                 evidence.add(measure, ids[addresses[-1]], count)
         return evidence
 
-    def _tables_of_this_run(self) -> list[_Table]:
+    def _tables_of_this_run(self) -> list[_CountsFile]:
         """Return the tables that are not stale. A run overwrites only its grade's files, and addresses change."""
         any_named = any(table.addresses & self.labels.keys() for table in self.tables.values())
         kept = []
@@ -129,12 +129,12 @@ def _ends_in_a_blank(line: bytes) -> bool:
     return line[-1:].isspace()
 
 
-def _calls(member: Member) -> _Table:
+def _calls(member: Member) -> _CountsFile:
     rows = member.rows(_PAIR, "calls are missing, and inherited costs may be off", _ends_in_a_blank)
-    return _Table(member, "calls", [((_address(row[1]), _address(row[2])), int(row[3])) for row in rows])
+    return _CountsFile(member, "calls", [((_address(row[1]), _address(row[2])), int(row[3])) for row in rows])
 
 
-def _costs(member: Member) -> _Table | None:
+def _costs(member: Member) -> _CountsFile | None:
     start = next(member.source.quietly().pieces(), b"")
     old = OLD_HEADER.fullmatch(start.partition(b"\n")[0]) if member.role == "Counts" else None
     if header := HEADER.search(start):
@@ -149,7 +149,7 @@ def _costs(member: Member) -> _Table | None:
         measure, scale = _MEASURES[member.role], 1
     matches = member.rows(_COST, f"the {measure} add up to too little", _ends_in_a_blank)
     rows = [((_address(row[1]),), int(row[2]) * scale) for row in matches]
-    return _Table(member, measure, rows[1:] if old else rows)
+    return _CountsFile(member, measure, rows[1:] if old else rows)
 
 
 def _report_gaps(files: dict[str, Member], evidence: MercuryEvidence, recording: MercuryFile) -> None:
@@ -170,7 +170,7 @@ def _report_gaps(files: dict[str, Member], evidence: MercuryEvidence, recording:
 
 
 def read(source: Source, recording: MercuryFile) -> None:
-    files, reader = open_members(source, recording), _Reader(recording)
+    files, reader = open_members(source, recording), _ProfSetReader(recording)
     for member in (files[role] for role in ROLES if role in files):
         try:
             reader.read(member)

@@ -37,7 +37,7 @@ _CLOCK = re.compile(rb"(?:Real time|\[Time): \+[\d.,]{1,20}s, " + NUMBER + rb"s"
 _LINE_START = re.compile(rb"\[(?:User t|T)ime:|Memory profile by |Overall memory usage")
 
 
-class _Reader:
+class _StatsParser:
     def __init__(self, recording: MercuryFile) -> None:
         self.recording = recording
         self.periods: list[Columns] = []
@@ -126,7 +126,7 @@ class _Reader:
 
 
 def read(source: Source, recording: MercuryFile) -> None:
-    reader = _Reader(recording)
+    reader = _StatsParser(recording)
     for blocks in batches(source):
         reader.read(blocks)
     if reader.periods:

@@ -46,7 +46,7 @@ class _Site(NamedTuple):
     declared: int  # words, or 0 if they vary
 
 
-class _Rows(NamedTuple):
+class _SiteColumns(NamedTuple):
     """The rows of one snapshot, as columns."""
 
     site: list[int]
@@ -55,24 +55,24 @@ class _Rows(NamedTuple):
 
 
 @dataclass
-class _Snapshot:
+class _RawSnapshot:
     number: int
     text: str
     printed_rows: list[bytes] = field(default_factory=list)
 
     @cached_property
-    def rows(self) -> _Rows:
+    def rows(self) -> _SiteColumns:
         numbers = b"".join(self.printed_rows)
         numbers = numbers.replace(b"runtime", b"%d" % _RUNTIME_SITE).replace(b"unknown", b"%d" % _UNKNOWN_SITE)
         site, cells, words = np.fromstring(numbers, np.int64, sep=" ").reshape(-1, 3).T
-        return _Rows(site.tolist(), cells, np.where(site < 0, cells.astype(float) * words, words))
+        return _SiteColumns(site.tolist(), cells, np.where(site < 0, cells.astype(float) * words, words))
 
 
-class _Reader:
+class _SnapshotsParser:
     def __init__(self, member: Member) -> None:
         self.member = member
-        self.snapshots: list[_Snapshot] = []
-        self.open: _Snapshot | None = None
+        self.snapshots: list[_RawSnapshot] = []
+        self.open: _RawSnapshot | None = None
         self.size_map: list[int] | None = None
         self.sites: dict[int, _Site] = {}
 
@@ -110,7 +110,7 @@ class _Reader:
             self.snapshots.append(self.open)
         elif self.open or not starts:
             self.member.problem("A snapshot lacks its first or last line, and is left out.", line)
-        self.open = _Snapshot(number, decode(bound[3].strip())) if starts else None
+        self.open = _RawSnapshot(number, decode(bound[3].strip())) if starts else None
 
     def _rounded(self, words: int) -> int:
         """Return the words that the collector gives for a request, or 0 if that is unknown."""
@@ -170,7 +170,7 @@ class _Reader:
 
 def read_snapshots(member: Member, labels: Mapping[str, str]) -> int | None:
     """Add the series, and return the word size if it shows. `labels` joins the labels that share an address."""
-    reader = _Reader(member)
+    reader = _SnapshotsParser(member)
     for chunk in member.source.chunks():
         reader.read(chunk)
     reader.report_gaps(labels)

@@ -14,7 +14,7 @@ from functools import cache
 import msgspec
 
 from viewer.data.errors import Unreadable
-from viewer.data.importers.python.link import Dump
+from viewer.data.importers.python.link import TracemallocDump
 from viewer.data.importers.python.records import Bytes, LineNumber
 from viewer.data.importers.python.runtime import PYTHON
 from viewer.data.model.formats import Format
@@ -31,7 +31,7 @@ class _StandIn:
     """Takes the attributes of a `Snapshot`, or of its `_Traces`."""
 
 
-class _Unpickler(pickle.Unpickler):
+class _DataOnlyUnpickler(pickle.Unpickler):
     """Builds tuples, numbers, strings and stand-ins, and imports nothing."""
 
     def find_class(self, module: str, name: str) -> type:
@@ -40,12 +40,12 @@ class _Unpickler(pickle.Unpickler):
         raise Unreadable("this pickle holds more than a tracemalloc snapshot, and loading it could run code.")
 
 
-def read(source: Source, recording: Recording[Dump]) -> None:
+def read(source: Source, recording: Recording[TracemallocDump]) -> None:
     data = source.whole_binary()
     sizes, blocks = defaultdict[int, int](int), defaultdict[int, int](int)  # by the id of the frames
     try:
         _check_claims(data)
-        snapshot = _Unpickler(io.BytesIO(data)).load()
+        snapshot = _DataOnlyUnpickler(io.BytesIO(data)).load()
         traces = snapshot.traces._traces
         for trace in traces:
             sizes[id(trace[2])] += trace[1]
@@ -61,7 +61,7 @@ def read(source: Source, recording: Recording[Dump]) -> None:
         raise Unreadable(_DAMAGED) from error
     if not live:
         raise Unreadable("this tracemalloc dump is empty. Start tracing before the program allocates.")
-    recording.evidence = Dump(live=live, depth=depth)
+    recording.evidence = TracemallocDump(live=live, depth=depth)
 
 
 def _check_claims(data: bytes) -> None:

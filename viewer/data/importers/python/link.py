@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from viewer.data.importers.python.stacks import Stacks, StackSizes, add_stack_sample, new_stack_series
+from viewer.data.importers.python.stacks import StackSizes, StackTreeBuilder, add_stack_sample, new_stack_series
 from viewer.data.model.recording import Recording
 from viewer.data.model.snapshots import numbers_in
 
@@ -13,7 +13,7 @@ _OF_A_CHILD = re.compile(r"(?:-\d+\+*)?\.pyheap(?:\.\w+)?$")
 _ONE_FRAME = "Only the innermost frame was traced, so what a library allocates cannot be charged to its caller."
 
 
-class Dump(NamedTuple):
+class TracemallocDump(NamedTuple):
     """One snapshot of tracemalloc's."""
 
     live: StackSizes
@@ -30,7 +30,7 @@ def siblings(path: Path) -> Iterator[Path]:
 
 
 def link(recordings: list[Recording[Any]]) -> None:
-    dumps = [recording for recording in recordings if isinstance(recording.evidence, Dump)]
+    dumps = [recording for recording in recordings if isinstance(recording.evidence, TracemallocDump)]
     if dumps:
         _join_dumps(dumps)
     tracks = [track for recording in recordings if recording not in dumps for track in recording.tracks]
@@ -38,12 +38,12 @@ def link(recordings: list[Recording[Any]]) -> None:
         track.name = f"process {track.process}"
 
 
-def _join_dumps(files: list[Recording[Dump]]) -> None:
+def _join_dumps(files: list[Recording[TracemallocDump]]) -> None:
     if len({_family(Path(file.path)) for file in files}) == 1:
         files.sort(key=lambda file: numbers_in(file.path))
     owner = files[0]
     track = owner.track("tracemalloc", "count", counts="snapshot")
-    stacks, series = Stacks(owner), new_stack_series(owner, track)
+    stacks, series = StackTreeBuilder(owner), new_stack_series(owner, track)
     for number, file in enumerate(files, 1):
         stacks.read_functions([stack for stack, _, _ in file.evidence.live], near=Path(file.path).parent)
         add_stack_sample(series, stacks, number, file.evidence.live, label=Path(file.path).name)

@@ -16,18 +16,18 @@ from viewer.data.importers.python import records
 from viewer.data.importers.python.graph import write_probe_graph
 from viewer.data.importers.python.names import type_name
 from viewer.data.importers.python.records import (
-    Blocks,
-    Census,
-    End,
-    Failure,
+    BlocksRecord,
+    CensusRecord,
+    EndRecord,
+    FailureRecord,
     Header,
-    Pauses,
+    PausesRecord,
     ProbeGraph,
-    Program,
-    Skipped,
+    ProgramRecord,
+    SkippedRecord,
 )
 from viewer.data.importers.python.runtime import BLOCKS, PYTHON
-from viewer.data.importers.python.stacks import Places, Stacks, add_stack_sample, new_stack_series
+from viewer.data.importers.python.stacks import StackEnds, StackTreeBuilder, add_stack_sample, new_stack_series
 from viewer.data.model.formats import Format
 from viewer.data.model.object_columns import ObjectColumns
 from viewer.data.model.recording import Recording
@@ -48,7 +48,7 @@ _WHY_SKIPPED = {
 }
 
 
-class _Survivor(NamedTuple):
+class _TracedObject(NamedTuple):
     """An object that was made while the probe traced, and was alive at the next snapshot."""
 
     time: float  # of that snapshot
@@ -70,21 +70,21 @@ def read(source: Source, recording: Recording) -> None:
     pauses, blocks, censuses = [], [], []
     for record, packed in listed:
         match record:
-            case Program():
+            case ProgramRecord():
                 recording.metadata["program"] = record.name
-            case Pauses():
+            case PausesRecord():
                 pauses += record.pauses
-            case Blocks():
+            case BlocksRecord():
                 blocks.append(record)
-            case Census():
+            case CensusRecord():
                 censuses.append((record, packed))
-            case Skipped():
+            case SkippedRecord():
                 recording.problem(_WHY_SKIPPED.get(record.why, "A snapshot was left out."))
-            case Failure():
+            case FailureRecord():
                 recording.problem(
                     f"The probe stopped after {record.time:.1f} s with {record.error}; the rest is missing."
                 )
-            case End():
+            case EndRecord():
                 track.stop = record.time
     censuses.sort(key=lambda pair: pair[0].time)
     _write_pauses(recording, track, pauses, [census for census, _ in censuses])
@@ -93,7 +93,7 @@ def read(source: Source, recording: Recording) -> None:
 
 
 def _write_pauses(
-    recording: Recording, track: Track, pauses: list[tuple[float, float, int, int]], censuses: list[Census]
+    recording: Recording, track: Track, pauses: list[tuple[float, float, int, int]], censuses: list[CensusRecord]
 ) -> None:
     rows = [*pauses, *((census.time, census.duration, np.nan, np.nan) for census in censuses)]
     if not rows:
@@ -112,14 +112,14 @@ def _write_pauses(
     recording.store.add("census_pauses", track=track.id, number=timeline.number[is_census])
 
 
-def _write_blocks(recording: Recording, track: Track, blocks: list[Blocks]) -> None:
+def _write_blocks(recording: Recording, track: Track, blocks: list[BlocksRecord]) -> None:
     if blocks:
         times, counts = np.array([(each.time, each.count) for each in blocks], float).clip(0).T
         counter = recording.store.counter_kinds[BLOCKS]
         recording.store.add("counters", track=track.id, time=times, counter=counter, value=counts)
 
 
-def _evenly_spaced(censuses: list[tuple[Census, memoryview]]) -> list[tuple[Census, memoryview]]:
+def _evenly_spaced(censuses: list[tuple[CensusRecord, memoryview]]) -> list[tuple[CensusRecord, memoryview]]:
     """Return the censuses that are worth importing. The probe takes most while the program warms up."""
     times = np.array([census.time for census, _ in censuses])
     wanted = np.linspace(0, times.max(initial=0), _MOST_GRAPHS)
@@ -128,10 +128,10 @@ def _evenly_spaced(censuses: list[tuple[Census, memoryview]]) -> list[tuple[Cens
 
 
 def _write_graphs(
-    recording: Recording, track: Track, header: Header, censuses: list[tuple[Census, memoryview]]
+    recording: Recording, track: Track, header: Header, censuses: list[tuple[CensusRecord, memoryview]]
 ) -> None:
-    stacks, by_type, by_stack = Stacks(recording), None, None
-    survivors: list[_Survivor] = []
+    stacks, by_type, by_stack = StackTreeBuilder(recording), None, None
+    survivors: list[_TracedObject] = []
     for census, packed in censuses:
         graph = records.unpack_graph(header, census, packed)
         if graph is None or (by_type and census.time <= by_type.times[-1]):
@@ -155,7 +155,9 @@ def _write_graphs(
             live = [(stack, *figures) for stack, figures in zip(traced, tables.live, strict=False)]
             add_stack_sample(by_stack, stacks, census.time, live)
         else:
-            survivors += [_Survivor(census.time, since, int(made[at]), _type_of(graph, at)) for at in _sampled(graph)]
+            survivors += [
+                _TracedObject(census.time, since, int(made[at]), _type_of(graph, at)) for at in _sampled(graph)
+            ]
     places = stacks.finish(by_stack)
     for sample in by_type.graphs if by_type else ():
         objects = ObjectColumns(recording.store.folder, sample.graph)
@@ -177,7 +179,7 @@ def _sampled(graph: ProbeGraph) -> list[int]:
     return sorted(set(traced[np.searchsorted(running, steps).clip(max=len(traced) - 1)].tolist()))
 
 
-def _write_survivors(recording: Recording, track: Track, survivors: list[_Survivor], places: Places) -> None:
+def _write_survivors(recording: Recording, track: Track, survivors: list[_TracedObject], places: StackEnds) -> None:
     recording.store.add(
         "survivors",
         track=track.id,

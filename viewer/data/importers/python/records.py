@@ -24,7 +24,7 @@ Bytes = Annotated[int, msgspec.Meta(ge=0, lt=2**50)]
 Seconds = Annotated[float, msgspec.Meta(ge=-1, le=1e10)]
 
 
-class _Version(msgspec.Struct):
+class _HeaderVersion(msgspec.Struct):
     version: int
 
 
@@ -40,32 +40,32 @@ class Header(msgspec.Struct):
     utc_offset: Annotated[int, msgspec.Meta(gt=-86_400, lt=86_400)] = 0  # seconds
 
 
-class Record(msgspec.Struct, tag_field="record", kw_only=True):
+class ProbeRecord(msgspec.Struct, tag_field="record", kw_only=True):
     """A line, after which come so many compressed `bytes`."""
 
     bytes: Count
 
 
-class Program(Record, tag="program"):
+class ProgramRecord(ProbeRecord, tag="program"):
     """The name of the script or module that is run."""
 
     name: str
 
 
-class Pauses(Record, tag="pauses"):
+class PausesRecord(ProbeRecord, tag="pauses"):
     """The start, duration and generation of some collections, and how many objects each freed."""
 
     pauses: list[tuple[Seconds, Seconds, Annotated[int, msgspec.Meta(ge=0, le=9)], Count]]
 
 
-class Blocks(Record, tag="blocks"):
+class BlocksRecord(ProbeRecord, tag="blocks"):
     """What `sys.getallocatedblocks` gave at one moment."""
 
     time: Seconds
     count: Count
 
 
-class Census(Record, tag="graph"):
+class CensusRecord(ProbeRecord, tag="graph"):
     """A heap graph, for which the program stood still for `duration` seconds."""
 
     time: Seconds
@@ -74,21 +74,21 @@ class Census(Record, tag="graph"):
     edges: Count
 
 
-class Skipped(Record, tag="skipped"):
+class SkippedRecord(ProbeRecord, tag="skipped"):
     """A census that was not taken."""
 
     time: Seconds
     why: str
 
 
-class Failure(Record, tag="failure"):
+class FailureRecord(ProbeRecord, tag="failure"):
     """The probe met an error of this class, and stopped."""
 
     time: Seconds
     error: str
 
 
-class End(Record, tag="end"):
+class EndRecord(ProbeRecord, tag="end"):
     """The program is exiting. One that is killed leaves no such record."""
 
     time: Seconds
@@ -120,14 +120,16 @@ class ProbeGraph(NamedTuple):
     field: Rows
 
 
-_DECODER = msgspec.json.Decoder(Program | Pauses | Blocks | Census | Skipped | Failure | End)
+_DECODER = msgspec.json.Decoder(
+    ProgramRecord | PausesRecord | BlocksRecord | CensusRecord | SkippedRecord | FailureRecord | EndRecord
+)
 _BAD_JSON = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
 def read_header(data: bytes) -> Header:
     line = data[: data.find(b"\n") + 1]
     try:
-        if (version := msgspec.json.decode(line, type=_Version).version) > VERSION:
+        if (version := msgspec.json.decode(line, type=_HeaderVersion).version) > VERSION:
             raise Unreadable(
                 f"this Python recording has version {version}, from a later heapglass. Upgrade to read it."
             )
@@ -136,7 +138,7 @@ def read_header(data: bytes) -> Header:
         raise Unreadable("the first line of this Python recording is cut off or damaged.") from error
 
 
-def read_records(data: bytes, recording: Recording) -> Iterator[tuple[Record, memoryview]]:
+def read_records(data: bytes, recording: Recording) -> Iterator[tuple[ProbeRecord, memoryview]]:
     """Yield each record after the header with its compressed bytes. After damage, go on at the next record."""
     at = data.find(b"\n") + 1
     while 0 <= at < len(data):
@@ -161,7 +163,7 @@ def read_records(data: bytes, recording: Recording) -> Iterator[tuple[Record, me
         at = following
 
 
-def unpack_graph(header: Header, census: Census, packed: memoryview) -> ProbeGraph | None:
+def unpack_graph(header: Header, census: CensusRecord, packed: memoryview) -> ProbeGraph | None:
     """Return the graph of a census, or None if it is damaged."""
     order = "<" if header.byte_order == "little" else ">"
     layout = [("i8", census.objects), *[("i4", census.objects)] * 2, *[("i4", census.edges)] * 3]

@@ -32,14 +32,14 @@ class Function(NamedTuple):
     name: str
 
 
-class Places(NamedTuple):
+class StackEnds(NamedTuple):
     """Where each stack ends in the tree of functions, and in that of lines."""
 
     node: list[int]
     frame: list[int]
 
 
-class Stacks:
+class StackTreeBuilder:
     """Numbers the stacks of a recording, and in the end writes them as its tree."""
 
     def __init__(self, recording: Recording) -> None:
@@ -62,13 +62,13 @@ class Stacks:
             if module is None:
                 self._without_source.add(file)
 
-    def finish(self, series: Series | None) -> Places:
+    def finish(self, series: Series | None) -> StackEnds:
         """Write the tree, and describe the bands of a series whose keys are the numbers of stacks."""
         line_of = {frame: self._line(*frame) for frame in dict.fromkeys(f for stack in self.numbers for f in stack)}
         nowhere = [Line(self._recording.procedure(NO_STACK), None, 0)] if () in self.numbers else []
         stacks = [_without_repeats([line_of[frame] for frame in reversed(stack)]) or nowhere for stack in self.numbers]
         if not stacks:
-            return Places([], [])
+            return StackEnds([], [])
         self._recording.tree, nodes = tree_of_stacks([line.procedure for line in stack] for stack in stacks)
         frames = add_stacks_of_lines(self._recording.store, stacks)
         if series:
@@ -77,7 +77,7 @@ class Stacks:
                 called = [procedures[line.procedure] for line in stacks[number][::-1][:MOST_FRAMES]]
                 procedure, label = stacks[number][-1].procedure, CALLED_BY.join(called)
                 series.bands.append(Band(called[0], label, nodes[number], procedure, frame=frames[number]))
-        return Places(nodes, frames)
+        return StackEnds(nodes, frames)
 
     def _line(self, file: str, number: int) -> Line:
         around = [function for function in self._functions[file] if function.first <= number <= function.last]
@@ -117,6 +117,8 @@ def new_stack_series(recording: Recording, track: Track) -> Series:
     return recording.new_series(track, "call stack", "bytes", of_stacks=True)
 
 
-def add_stack_sample(series: Series, stacks: Stacks, time: float, live: StackSizes, label: str | None = None) -> None:
+def add_stack_sample(
+    series: Series, stacks: StackTreeBuilder, time: float, live: StackSizes, label: str | None = None
+) -> None:
     bands = [series.band_indexes[stacks.numbers[stack]] for stack, _, _ in live]
     series.add_sample(time, bands, [size for _, size, _ in live], [blocks for _, _, blocks in live], label)

@@ -75,7 +75,7 @@ _SHORT_NOTE = (
 _LINE_START = re.compile(rb"AppTime,|(?<![\d.,])\d++(?:\.\d)?, ++(?:(?:Glob|Comp|[GC]), ++)?(?:\d++\.\d, ++){6}")
 
 
-class _Table(NamedTuple):
+class _TimerColumns(NamedTuple):
     """The valid rows of a file, as columns."""
 
     rows: Array  # as indices of the lines
@@ -137,7 +137,7 @@ def _last_line_is_whole(lines: Lines[TableLine]) -> bool:
     return has_earlier_twin or last.texts[-1] in _REASONS.split()
 
 
-def _valid_rows(lines: Lines[TableLine], recording: Recording) -> _Table:
+def _valid_rows(lines: Lines[TableLine], recording: Recording) -> _TimerColumns:
     """Return the rows that fit their header, and report the others."""
     rows = np.flatnonzero(lines.mask(lambda cells: cells.role == "row"))
     header = latest(lines.mask(lambda cells: cells.role == "timer header"))[rows]
@@ -162,7 +162,7 @@ def _valid_rows(lines: Lines[TableLine], recording: Recording) -> _Table:
     recording.problem_at("A row is damaged; its pause and its chunks are missing.", lines.line[rows[~valid]])
     columns = {name: values[valid] for name, values in columns.items()}
     pause_columns = {"reason": reason[valid], "scope": scope[valid], "shutdown": shutdown[valid]}
-    return _Table(rows[valid], header[valid], has_decimal[valid], columns, pause_columns)
+    return _TimerColumns(rows[valid], header[valid], has_decimal[valid], columns, pause_columns)
 
 
 def _by_heading(headings: tuple[str | None, ...], texts: tuple[str | None, ...]) -> list[tuple[str, str | None]]:
@@ -194,7 +194,7 @@ def _write_counters(timeline: Timeline, columns: dict[str, Array]) -> None:
 
 
 def _check_totals(
-    lines: Lines[TableLine], table: _Table, run: Array, tracks: list[Track], recording: Recording
+    lines: Lines[TableLine], table: _TimerColumns, run: Array, tracks: list[Track], recording: Recording
 ) -> None:
     """Keep the time of each TOTAL line as its run's total, and check the run's rows against it."""
     totals = np.flatnonzero(lines.mask(lambda cells: cells.role == "total") & (lines.value_count > 0))

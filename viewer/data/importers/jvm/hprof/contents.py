@@ -13,7 +13,7 @@ from viewer.data.arrays import Array
 from viewer.data.errors import Unreadable
 from viewer.data.importers.jvm.hprof.growing_array import GrowingArray
 from viewer.data.importers.jvm.hprof.listings import JavaClass, Listings
-from viewer.data.importers.jvm.hprof.records import Records
+from viewer.data.importers.jvm.hprof.records import RecordStream
 from viewer.data.kernels.hprof_objects import HeaderReader, IdIndex
 
 ROOT_NODE, NATIVE_ROOTS_NODE, FIRST_CLASS_NODE = range(3)
@@ -66,7 +66,7 @@ class DumpContents:
         return ids
 
 
-def read_contents(records: Records) -> DumpContents:
+def read_contents(records: RecordStream) -> DumpContents:
     listings, reader = Listings(records.id_bytes), HeaderReader(records.id_bytes)
     columns = GrowingArray(np.int64), GrowingArray(np.int32), GrowingArray(np.int32)
     kinds_by_class, indexed, objects = _class_index(listings), 0, 0

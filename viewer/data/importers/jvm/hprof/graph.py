@@ -9,8 +9,8 @@ from viewer.data.arrays import Array, Interner, narrowed
 from viewer.data.importers.jvm.hprof.contents import FIRST_CLASS_NODE, NATIVE_ROOTS_NODE, DumpContents
 from viewer.data.importers.jvm.hprof.edges import Edge, Edges
 from viewer.data.importers.jvm.hprof.labels import WEAK_REFERENT, Label
-from viewer.data.importers.jvm.hprof.records import Records
-from viewer.data.importers.jvm.hprof.references import References
+from viewer.data.importers.jvm.hprof.records import RecordStream
+from viewer.data.importers.jvm.hprof.references import EdgeFinder
 from viewer.data.importers.jvm.hprof.roles import classify
 from viewer.data.importers.jvm.hprof.sizes import ObjectLayout, shallow_sizes
 from viewer.data.importers.jvm.hprof.strings import Strings
@@ -26,10 +26,10 @@ _THREAD_LOCAL_ENTRY = "java.lang.ThreadLocal$ThreadLocalMap$Entry"
 _CLASS_LABEL = 1  # as the kernel numbers it
 
 
-def heap_graph(contents: DumpContents, layout: ObjectLayout, records: Records, store: Store) -> HeapGraph:
+def heap_graph(contents: DumpContents, layout: ObjectLayout, records: RecordStream, store: Store) -> HeapGraph:
     """Return the graph of a dump, whose `records` are read for the second time. This uses the `contents` up."""
     _announce(store, "following references")
-    references = References(contents)
+    references = EdgeFinder(contents)
     with TemporaryFile() as heads:
         strings = Strings(contents, heads)
         edges = references.of_objects(records, strings)

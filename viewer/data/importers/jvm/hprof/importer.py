@@ -9,9 +9,9 @@ from viewer.data import units
 from viewer.data.importers.jvm.hprof.contents import DumpContents, read_contents
 from viewer.data.importers.jvm.hprof.graph import heap_graph
 from viewer.data.importers.jvm.hprof.header import SIGN
-from viewer.data.importers.jvm.hprof.records import Records
+from viewer.data.importers.jvm.hprof.records import RecordStream
 from viewer.data.importers.jvm.hprof.roles import classify
-from viewer.data.importers.jvm.hprof.series import Dump
+from viewer.data.importers.jvm.hprof.series import HprofDump
 from viewer.data.importers.jvm.hprof.sizes import ObjectLayout, find_layout, likely_heap_limit, shallow_sizes
 from viewer.data.importers.jvm.hprof.threads import ran_out_of_memory
 from viewer.data.importers.jvm.names import class_band
@@ -29,8 +29,8 @@ _ASSUMED_LAYOUT = "The heap dump does not tell how large headers and references 
 _LEAST_UNREACHABLE = 50_000  # bytes; the collector's padding comes to nearly as much in any dump
 
 
-def read(source: Source, recording: Recording[Dump]) -> None:
-    records = Records(source)
+def read(source: Source, recording: Recording[HprofDump]) -> None:
+    records = RecordStream(source)
     contents = read_contents(records)
     layout, has_failed = find_layout(contents.listings), ran_out_of_memory(contents.listings)
     if limit := likely_heap_limit(contents.listings):
@@ -44,7 +44,7 @@ def read(source: Source, recording: Recording[Dump]) -> None:
     if records.is_damaged or records.is_cut:
         graph, census = None, _census(contents, layout)
     else:
-        store, again = recording.store, Records(source.quietly())
+        store, again = recording.store, RecordStream(source.quietly())
         if store.preview:
             store.preview.classes = [
                 ClassTotal(name=row.band.name, objects=int(row.objects or 0), size=int(row.size or 0))
@@ -53,7 +53,7 @@ def read(source: Source, recording: Recording[Dump]) -> None:
         graph, census, unreachable_bytes = write_graph(store, heap_graph(contents, layout, again, store))
         _note_unreachable(recording, unreachable_bytes)
     census = [row._replace(band=class_band(row.band.name)) for row in census]
-    recording.evidence = Dump(
+    recording.evidence = HprofDump(
         graph=graph, census=census, epoch_seconds=records.epoch_seconds, ran_out_of_memory=has_failed
     )
 

@@ -65,7 +65,7 @@ class ThreadRoot(NamedTuple):
     stack: int
 
 
-class Local(NamedTuple):
+class StackRoot(NamedTuple):
     """An object that a variable on a stack refers to."""
 
     id: int
@@ -100,7 +100,7 @@ class Listings:
         self.frames: dict[int, DumpFrame] = {}  # by id
         self.stacks: dict[int, list[int]] = {}  # the ids of the frames, by serial number
         self.threads: dict[int, ThreadRoot] = {}  # by serial number
-        self.locals: list[Local] = []
+        self.locals: list[StackRoot] = []
         self.system_classes: list[int] = []
         self.other_roots: list[int] = []
         self._names: dict[int, bytes] = {}  # They include the program's string constants, so only ids may find them.
@@ -165,7 +165,7 @@ class Listings:
         self.stacks[serial] = [cursor.id() for _ in range((len(cursor.body) - cursor.at) // self.id_bytes)]
 
     def _read_local(self, cursor: _Cursor) -> None:
-        self.locals.append(Local(id=cursor.id(), thread=cursor.number(4), depth=cursor.number(4)))
+        self.locals.append(StackRoot(id=cursor.id(), thread=cursor.number(4), depth=cursor.number(4)))
 
     def _read_thread(self, cursor: _Cursor) -> None:
         thread_id, serial = cursor.id(), cursor.number(4)

@@ -20,7 +20,7 @@ class RecordBlock(NamedTuple):
     stops: Array
 
 
-class Records:
+class RecordStream:
     """One reading of a dump. Whether that is cut off or damaged is known once all blocks have been taken."""
 
     def __init__(self, source: Source) -> None:

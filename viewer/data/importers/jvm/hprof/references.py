@@ -11,7 +11,7 @@ from viewer.data.importers.jvm.hprof.edges import Edge, Edges
 from viewer.data.importers.jvm.hprof.growing_array import GrowingArray
 from viewer.data.importers.jvm.hprof.labels import Label, field_label, new_labels, placed_fields, static_label
 from viewer.data.importers.jvm.hprof.listings import REFERENCE, JavaClass
-from viewer.data.importers.jvm.hprof.records import Records
+from viewer.data.importers.jvm.hprof.records import RecordStream
 from viewer.data.importers.jvm.hprof.strings import Strings
 from viewer.data.kernels.hprof_objects import BodyReader, IdIndex
 from viewer.data.model.heap_graph import Rank
@@ -26,7 +26,7 @@ _LASTING_LOADERS = (
 _MOST_EDGES = 2_000_000_000
 
 
-class References:
+class EdgeFinder:
     """Finds the edges of one dump. Those to ids that it lacks are dropped, since sound dumps have many."""
 
     def __init__(self, contents: DumpContents) -> None:
@@ -35,7 +35,7 @@ class References:
         loaders = contents.nodes_of(contents.kinds_named(*_LASTING_LOADERS))
         self._lasting_loaders = {0, *contents.id[loaders].tolist()}
 
-    def of_objects(self, records: Records, strings: Strings) -> Edges:
+    def of_objects(self, records: RecordStream, strings: Strings) -> Edges:
         """Return the edges of all instances and arrays. What is seen of strings on the way goes to `strings`."""
         contents, labels = self._contents, new_labels()
         first_edge = np.zeros(len(contents.id) + 1, np.int32)

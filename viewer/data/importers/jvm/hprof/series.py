@@ -28,7 +28,7 @@ _LONGEST_QUIET = 600  # seconds after the last thing in a log, for a dump to be 
 _LAST_DATE = 1e10  # seconds since 1970; a later one is damaged
 
 
-class Dump(NamedTuple):
+class HprofDump(NamedTuple):
     """What the linker needs of one dump."""
 
     graph: int | None  # None if it is cut off or damaged
@@ -39,8 +39,8 @@ class Dump(NamedTuple):
 
 def join_dumps(recordings: Sequence[Recording[Any]], executions: Iterable[Execution]) -> None:
     """Make the series. The pauses that dumps caused are marked, so this comes before the executions are written."""
-    groups: dict[object, list[Recording[Dump]]] = defaultdict(list)
-    dumps = [recording for recording in recordings if isinstance(recording.evidence, Dump)]
+    groups: dict[object, list[Recording[HprofDump]]] = defaultdict(list)
+    dumps = [recording for recording in recordings if isinstance(recording.evidence, HprofDump)]
     processes = {_process(file) for file in dumps} - {None}
     dumps.sort(key=lambda file: file.evidence.epoch_seconds)
     for file in without_copies(dumps, _identity, "dump"):
@@ -61,20 +61,20 @@ def join_dumps(recordings: Sequence[Recording[Any]], executions: Iterable[Execut
                 series.graphs.append(SampleGraph(file.evidence.graph, keeps_ids=False))
 
 
-def _process(file: Recording[Dump]) -> str | None:
+def _process(file: Recording[HprofDump]) -> str | None:
     named = _NAMED_BY_JVM.match(Path(file.path).name)
     return named[1] if named else None
 
 
-def _label(file: Recording[Dump]) -> str:
+def _label(file: Recording[HprofDump]) -> str:
     return Path(file.path).name.partition(".hprof")[0]
 
 
-def _identity(dump: Dump) -> tuple[float | None, ...]:
+def _identity(dump: HprofDump) -> tuple[float | None, ...]:
     return dump.epoch_seconds, *(row.size for row in dump.census)
 
 
-def _place(files: list[Recording[Dump]], executions: list[Execution]) -> tuple[Track, list[float]]:
+def _place(files: list[Recording[HprofDump]], executions: list[Execution]) -> tuple[Track, list[float]]:
     """Return the track and the times of one process's dumps, which are in order."""
     dumps = [file.evidence for file in files]
     for execution in executions:
@@ -93,14 +93,14 @@ def _place(files: list[Recording[Dump]], executions: list[Execution]) -> tuple[T
     return files[0].track("heap dumps", "count", counts="dump"), [float(number + 1) for number in range(len(dumps))]
 
 
-def _times_by_date(dumps: list[Dump], execution: Execution) -> Array | None:
+def _times_by_date(dumps: list[HprofDump], execution: Execution) -> Array | None:
     assert execution.track.zero_date
     times = np.array([dump.epoch_seconds for dump in dumps]) - execution.track.zero_date.timestamp()
     last = max(execution.track.stop, _pause_ends(execution).max(initial=0))
     return times if times[0] >= 0 and times[0] <= last + _LONGEST_QUIET else None
 
 
-def _times_by_pauses(dumps: list[Dump], execution: Execution) -> Array | None:
+def _times_by_pauses(dumps: list[HprofDump], execution: Execution) -> Array | None:
     """A dump on request follows a pause of its own. One for lack of memory follows a run of full collections."""
     ends = _pause_ends(execution)
     is_requested = np.array([not dump.ran_out_of_memory for dump in dumps])

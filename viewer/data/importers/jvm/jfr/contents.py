@@ -16,7 +16,7 @@ from viewer.data.importers.jvm.jfr.samples import (
     WEIGHTED,
     JfrSampleReader,
     JfrSamples,
-    Stacks,
+    StackTraces,
     is_in_chunk,
 )
 from viewer.data.importers.jvm.jfr.survivors import Survivors, read_survivors
@@ -76,7 +76,7 @@ class JfrContents:
     samples: dict[str, JfrSamples]
     sampling_period: float | None  # of the running code, in seconds
     survivors: Survivors | None
-    stacks: Stacks
+    stacks: StackTraces
     ticks_per_second: int
 
     @property

@@ -44,7 +44,7 @@ class Thread(NamedTuple):
 class Sites(NamedTuple):
     """The distinct combinations of a stack, a type and a thread that some samples have."""
 
-    stack: Array  # an index into the chunk's `Stacks`
+    stack: Array  # an index into the chunk's `StackTraces`
     type: Array  # an index into `types`
     thread: Array  # an index into `threads`
     weight: Array  # of all its samples
@@ -61,7 +61,7 @@ class JfrSamples(NamedTuple):
     sites: Sites
 
 
-class Stacks(NamedTuple):
+class StackTraces(NamedTuple):
     frames: list[JfrFrame]  # the distinct ones
     frame: Array  # of all stacks, one after the other and each innermost first, as indexes into `frames`
     depth: Array  # of each stack
@@ -102,12 +102,12 @@ class JfrSampleReader:
         is_declared = traces.type.name == "jdk.types.StackTrace"
         return np.array([self._stack_starts[at * is_declared] for at in traces.starts.tolist()], np.int32)
 
-    def stacks(self) -> Stacks:
+    def stacks(self) -> StackTraces:
         """Return the stacks that have been numbered. A null one has no frames."""
         declared = self._chunk.type_named.get("jdk.types.StackTrace")
         starts = np.array(list(self._stack_starts), np.int32)
         if declared is None:
-            return Stacks([], np.zeros(0, np.int32), np.zeros(len(starts), int), np.zeros(len(starts), bool))
+            return StackTraces([], np.zeros(0, np.int32), np.zeros(len(starts), int), np.zeros(len(starts), bool))
         traces = JfrValues(self._chunk, declared, starts)
         frames, depths = traces.items("frames")
         if depths.max(initial=0) >= TREE_DEPTH:  # A truncated stack gets one more frame.
@@ -118,7 +118,7 @@ class JfrSampleReader:
         lines = np.where(cells[firsts, 1] < 1 << 16, cells[firsts, 1], 0).clip(0)  # -1 may be written without its sign
         names = zip(class_names(methods["type"]), methods["name"].texts(), lines.tolist(), strict=True)
         distinct = [JfrFrame(class_name or "", method or "(unknown)", line) for class_name, method, line in names]
-        return Stacks(distinct, frame, depths, traces.numbers("truncated") == 1)
+        return StackTraces(distinct, frame, depths, traces.numbers("truncated") == 1)
 
 
 def is_in_chunk(chunk: JfrChunk, dates: Array) -> Array:

@@ -13,7 +13,15 @@ from viewer.data.importers.jvm.causes import HEAP_ERROR
 from viewer.data.importers.jvm.execution import FloatTable
 from viewer.data.importers.jvm.legacy import shenandoah
 from viewer.data.importers.jvm.legacy.brackets import RECORD_START
-from viewer.data.importers.jvm.legacy.forms import ANNOUNCEMENT, CUT_OFF, DAMAGED, RECORD_END, Doubt, Forms, Records
+from viewer.data.importers.jvm.legacy.forms import (
+    ANNOUNCEMENT,
+    CUT_OFF,
+    DAMAGED,
+    RECORD_END,
+    Doubt,
+    Forms,
+    MatchedRecords,
+)
 from viewer.data.importers.jvm.legacy.pauses import LegacyPauses, sizes_of
 from viewer.data.importers.jvm.legacy.records import first_change
 from viewer.data.importers.jvm.legacy.stamps import stamps_before
@@ -182,7 +190,7 @@ class LegacyEvents:
             **_later(window.stamps(_starts(phases)), 0 if self._announces else durations),
         )
 
-    def _add_pauses(self, window: _Window, records: Records) -> None:
+    def _add_pauses(self, window: _Window, records: MatchedRecords) -> None:
         is_pause = records.forms >= 0
         starts, form_of_pause = records.starts[is_pause], records.forms[is_pause]
         numbers = self._pause_count + np.arange(len(starts))
@@ -213,7 +221,7 @@ class LegacyEvents:
             else:
                 self._check_between_records(Chunk(data[doubt.end : doubt.next_start], window.line(doubt.end)))
 
-    def _pair_announcements(self, window: _Window, records: Records) -> None:
+    def _pair_announcements(self, window: _Window, records: MatchedRecords) -> None:
         """List a problem for each announced pause whose own record does not come next."""
         for line, form in zip(window.lines(records.starts).tolist(), records.forms.tolist(), strict=True):
             if form == ANNOUNCEMENT and self._announced_line:

@@ -33,7 +33,7 @@ class Doubt(NamedTuple):
     form: int
 
 
-class Records(NamedTuple):
+class MatchedRecords(NamedTuple):
     """The records of a text."""
 
     starts: Rows
@@ -53,7 +53,7 @@ class Forms:
         self._by_record: dict[bytes, int] = {}
         self._template_bytes = 0
 
-    def records(self, data: bytes, text: MarkedText, *, is_last: bool) -> Records:
+    def records(self, data: bytes, text: MarkedText, *, is_last: bool) -> MatchedRecords:
         """Return the records of a text. Unless it `is_last`, its last is left out, as that may go on."""
         starts, forms, doubts = list[int](), list[int](), list[Doubt]()
         opening, end, rest = RECORD_START.search(data), 0, len(data)
@@ -81,7 +81,7 @@ class Forms:
                     self._remember(self._by_stretch, stretch, form)
             starts.append(start)
             forms.append(form)
-        return Records(np.array(starts, int), np.array(forms, int), doubts, rest)
+        return MatchedRecords(np.array(starts, int), np.array(forms, int), doubts, rest)
 
     def _form_of(self, data: bytes, text: MarkedText, start: int, details: tuple[int, int]) -> int:
         cpu_times = _CPU_TIMES.search(data, *details)

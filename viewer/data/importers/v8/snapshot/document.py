@@ -111,7 +111,7 @@ def is_of_type(types: Array, all_names: list[str], names: tuple[str, ...]) -> Ar
     return is_wanted
 
 
-class _Reader:
+class _JsonScanner:
     """Reads the parts of the JSON in turn. `_text` is what has been fetched and not yet used."""
 
     def __init__(self, pieces: Iterator[bytes]) -> None:
@@ -198,7 +198,7 @@ def _decoded(strings: bytes) -> list[str]:
 
 def read_document(pieces: Iterator[bytes]) -> Document:
     """Return what a snapshot holds, or raise `Unreadable`: a graph with a hole would give wrong owners."""
-    reader = _Reader(pieces)
+    reader = _JsonScanner(pieces)
     header = reader.header()
     if max(header.node_count, header.edge_count) > _MOST_ITEMS:
         raise Unreadable(f"this heap snapshot has more objects or edges than the limit of {_MOST_ITEMS:,}.")
@@ -223,7 +223,7 @@ def read_document(pieces: Iterator[bytes]) -> Document:
     return document
 
 
-def _columns(reader: _Reader, header: _Header, noun: str) -> dict[str, Array]:
+def _columns(reader: _JsonScanner, header: _Header, noun: str) -> dict[str, Array]:
     """Read the list of each "node" or each "edge"."""
     wanted, fields, stated_count = (
         (_NODE_FIELDS, header.meta.node_fields, header.node_count)

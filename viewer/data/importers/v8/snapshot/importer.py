@@ -10,7 +10,7 @@ from viewer.data.arrays import pick, with_first
 from viewer.data.importers.v8.runtime import V8
 from viewer.data.importers.v8.snapshot.classes import classify
 from viewer.data.importers.v8.snapshot.document import Document, read_document
-from viewer.data.importers.v8.snapshot.locations import Places, locate
+from viewer.data.importers.v8.snapshot.locations import NodeLocations, locate
 from viewer.data.importers.v8.snapshot.names import edge_fields, object_names, text_indexes
 from viewer.data.importers.v8.snapshot.ownership import edge_ranks, sizes_with_storage
 from viewer.data.importers.v8.snapshot.series import SnapshotFile
@@ -46,13 +46,13 @@ def read(source: Source, recording: Recording) -> None:
     recording.evidence = SnapshotFile(graph_id, census, last_id, landmarks)
 
 
-def _write_places(store: Store, graph_id: int, places: Places) -> None:
+def _write_places(store: Store, graph_id: int, places: NodeLocations) -> None:
     objects = ObjectColumns(store.folder, graph_id)
     string_ids = np.array([store.strings[text] for text in places.texts], np.int32)
     objects["place"] = pick(string_ids, places.of_node[objects["node"]], missing=np.int32(-1))
 
 
-def _places_of_classes(graph: HeapGraph, places: Places) -> dict[str, str]:
+def _places_of_classes(graph: HeapGraph, places: NodeLocations) -> dict[str, str]:
     """Return where each class of the program or of a library is. Of namesakes, the one with most objects counts."""
     is_specific = np.array([kind.role is Role.SPECIFIC for kind in graph.types])
     nodes = np.flatnonzero(is_specific[graph.type] & (places.of_node >= 0))

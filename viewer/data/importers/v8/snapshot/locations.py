@@ -23,7 +23,7 @@ _SCRIPT_PREFIX = "system / Script / "  # in newer versions of V8
 FindMap = Callable[[str, Collection[Position]], MappedScript | None]
 
 
-class Places(NamedTuple):
+class NodeLocations(NamedTuple):
     """The `file:line` of the nodes that have one."""
 
     texts: list[str]
@@ -38,7 +38,7 @@ class _Definition(NamedTuple):
     position: Position
 
 
-def locate(document: Document, first_edge: Offsets, find_map: FindMap) -> Places:
+def locate(document: Document, first_edge: Offsets, find_map: FindMap) -> NodeLocations:
     """Return the places. Functions, classes and variables that a source map knows get their own names in `document`."""
     nodes = document.locations["node"]
     definitions, definition_of_row = _definitions(document)
@@ -62,7 +62,7 @@ def locate(document: Document, first_edge: Offsets, find_map: FindMap) -> Places
     if maps:
         document.nodes["name"][nodes] = np.array(name_ids)[definition_of_row]
         _rename_variables(document, definitions, definition_of_row, maps)
-    return Places(texts=list(places), of_node=place_of_node)
+    return NodeLocations(texts=list(places), of_node=place_of_node)
 
 
 def _definitions(document: Document) -> tuple[list[_Definition], GroupIds]:

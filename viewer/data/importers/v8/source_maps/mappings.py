@@ -32,7 +32,7 @@ class _Offset(msgspec.Struct):
     column: _Position = 0
 
 
-class _Section(msgspec.Struct):
+class _IndexMapSection(msgspec.Struct):
     offset: _Offset
     map: "_Document"
 
@@ -42,7 +42,7 @@ class _Document(msgspec.Struct, rename="camel"):
     sources: list[str | None] = []
     source_root: str | None = None
     names: list[str] = []
-    sections: list[_Section] = []
+    sections: list[_IndexMapSection] = []
 
 
 @dataclass
@@ -65,7 +65,7 @@ def decode_source_map(data: bytes) -> SourceMap:
     except (msgspec.DecodeError, RecursionError) as error:
         raise ValueError("it is no source map") from error
     sources, names, parts = list[str](), list[str](), list[Columns]()
-    for section in document.sections or [_Section(_Offset(), document)]:
+    for section in document.sections or [_IndexMapSection(_Offset(), document)]:
         part = _segments(section.map.mappings)
         for key, own, earlier in (("source", section.map.sources, sources), ("name", section.map.names, names)):
             if part[key].max(initial=-1) >= len(own):
