@@ -13,6 +13,8 @@ SHELLS = ("bash", "zsh", "fish", "tcsh", "powershell")
 
 
 class PrintScript(argparse.Action):
+    """The option that prints the script for a shell to source, and exits before any file is asked for."""
+
     def __call__(self, parser: argparse.ArgumentParser, namespace: Any, values: Any, option_string: Any = None) -> None:
         from argcomplete.shell_integration import shellcode
 

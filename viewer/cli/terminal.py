@@ -48,10 +48,14 @@ def _aligned(column: Column, rows: Array) -> list[str]:
 
 
 class Terminal:
+    """A console for lines and tables. It has a fixed width when piped, and spells in ASCII what it cannot encode."""
+
     def __init__(self, file: TextIO | None = None) -> None:
         from rich.console import Console
 
         class PipeAwareConsole(Console):
+            """A console that leaves a closed pipe, as after `| head`, to the command's own handler."""
+
             def on_broken_pipe(self) -> None:  # rich would exit with status 1
                 raise BrokenPipeError
 

@@ -37,6 +37,8 @@ EXAMPLES = "\n".join(
 
 
 class _PrintVersion(argparse.Action):
+    """`--version`, which also says whether the kernels are compiled. It imports them only when it is given."""
+
     def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
         from importlib.metadata import version
 

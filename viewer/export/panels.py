@@ -27,6 +27,8 @@ _LETTERS_IN_HALF_A_PAGE = 76  # A longer row would break its name into many line
 
 @dataclass
 class Cell:
+    """A cell as the report's template takes it: words that are already formatted, and how they look."""
+
     text: str
     tip: str = ""
     style: str = ""  # draws its bar
@@ -49,6 +51,8 @@ class PanelRow:
 
 @dataclass
 class Grid:
+    """The part of a table or tree that the report shows, with the count of the rows that it leaves out."""
+
     heading: list[Cell]
     rows: list[PanelRow]
     is_tree: bool = False
@@ -57,6 +61,8 @@ class Grid:
 
 @dataclass
 class Panel:
+    """One view in the report, with its chart already drawn as SVG."""
+
     title: str
     subtitle: str
     chart: Markup | None
@@ -185,6 +191,8 @@ def _swatch(colour: Colour | None) -> str:
 
 
 class _RowMaker:
+    """A formatter for one table's rows, which works out the lengths of the bars once for each column."""
+
     def __init__(self, table: Table) -> None:
         self._table = table
         self._columns = [column for column in table.columns if column.shown and not column.is_drawing]

@@ -29,6 +29,8 @@ _TOP_ALLOCATORS = 3  # are listed among those, however little they keep
 
 @dataclass
 class Section:
+    """A titled part of the summary: a view's table, and which of its rows are printed."""
+
     key: str  # in JSON
     title: str
     table: Table

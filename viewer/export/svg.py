@@ -48,6 +48,8 @@ def chart_svg(chart: Chart, title: str, width: int, height: int) -> str:
 
 
 class _Drawing:
+    """The SVG tree of one chart. The constructor lays it out and draws all of it into `root`."""
+
     def __init__(self, chart: Chart, title: str, width: int, height: int) -> None:
         self.chart = chart
         has_axes = chart.levels is None

@@ -40,6 +40,8 @@ from viewer.views.registry import VIEWS
 
 
 class Commands:
+    """The actions of the main window, apart from the menus and buttons that set them off."""
+
     def __init__(
         self, window: QWidget, session: Session, page: RunPage, saver: Saver, window_of_run: RunOpener
     ) -> None:

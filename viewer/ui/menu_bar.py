@@ -37,6 +37,8 @@ def _toggling_fold(field: str, selection: Selection) -> Selection:
 
 
 class Menus:
+    """The actions of the menu bar, enabled by what the open run has. The key of a disabled one says why it is so."""
+
     def __init__(
         self, bar: QMenuBar, commands: Commands, recorder: RecordingBar, close_run: Callable[[], None]
     ) -> None:

@@ -10,6 +10,8 @@ from viewer.ui.session.loader import Loader
 
 
 class ProgressStrip(QFrame):
+    """A bar that follows the job of a `Loader`, and hides while there is nothing to wait for."""
+
     def __init__(self, loader: Loader) -> None:
         super().__init__()
         self.setObjectName("bar")

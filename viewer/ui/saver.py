@@ -41,6 +41,8 @@ def _source_roots() -> list[Path]:
 
 
 class Saver(QObject):
+    """A window's Save and Save As. It knows the file last saved to, and gathers the contents on the worker thread."""
+
     saved = Signal(object)  # the file
 
     def __init__(self, window: QWidget, bookmarks: BookmarkList, worker: Worker) -> None:

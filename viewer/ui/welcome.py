@@ -84,6 +84,8 @@ class RecentRun(CardButton):
 
 
 class Welcome(QWidget):
+    """A page with the ways to begin: a file, a recording, the demo, a recent run, or a runtime's recipe."""
+
     run_picked = Signal(list)
     open_asked = Signal()
     record_asked = Signal()

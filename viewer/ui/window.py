@@ -33,6 +33,8 @@ from viewer.ui.welcome import Welcome
 
 
 class Window(QMainWindow):
+    """The window of one run at a time, which owns its `Session`."""
+
     @theme.styled_afterwards()
     def __init__(self, options: Options) -> None:
         super().__init__()

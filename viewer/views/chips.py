@@ -20,6 +20,8 @@ _LONG_RANGE = 60  # seconds
 
 
 class Chip(NamedTuple):
+    """One part of the selection, such as the range or a subject, as the top bar shows it."""
+
     kind: str
     text: str
     remove: Change

@@ -39,6 +39,8 @@ _TOTALS = {"_cpu_seconds": ("CPU time", "seconds"), "_seconds": ("Time", "second
 
 
 class Detail(NamedTuple):
+    """One row of the details: a figure under its topic, and what a click on it can filter or plot."""
+
     topic: str
     name: str
     value: float = np.nan

@@ -8,6 +8,8 @@ _DOT_REACH = 7  # from a dot's centre to its label
 
 
 class Box(NamedTuple):
+    """A rectangle in pixels, in which y grows downwards. Two that only touch do not meet."""
+
     left: float
     top: float
     right: float

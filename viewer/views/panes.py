@@ -23,6 +23,8 @@ _GRAPH_VIEWS = ("holders", "dominators", "instances", "waste", "referrers")
 
 
 class ViewChoice(NamedTuple):
+    """A view that the run offers, as a menu needs it: where it would appear, and under which name."""
+
     pane: str
     label: str
     change: Change  # that shows it

@@ -50,6 +50,8 @@ from viewer.views.types import types
 
 @dataclass(frozen=True)
 class View:
+    """An entry of `VIEWS`: where a view appears, whether a run offers it, and the function that makes its content."""
+
     pane: str | None  # the field of `Display` that chooses it; None if it is only exported
     label: str
     shortcut: str

@@ -35,6 +35,8 @@ _START_AND_EXIT = 1.0  # seconds of a process's life that its runtime's clock ma
 
 
 class _Version(msgspec.Struct):
+    """The one field that every version of the file has, so that a later version is not taken for damage."""
+
     version: int
 
 

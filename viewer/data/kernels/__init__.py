@@ -36,6 +36,8 @@ def all_compiled() -> bool:
 
 
 class _CompiledKernelFinder:
+    """An import hook that loads a kernel's compiled file in place of its source, while their checksums agree."""
+
     def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
         package, _dot, module = name.rpartition(".")
         if package == __name__ and (source := _FOLDER / f"{module}.py").exists() and runs_compiled(source):

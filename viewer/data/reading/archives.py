@@ -28,6 +28,8 @@ _LONGEST_PATH = 1000  # characters; with the folder's own, well within what ever
 
 
 class _Member(NamedTuple):
+    """A file in an archive, in the same terms for zip and tar."""
+
     name: str
     size: int
     modified: float

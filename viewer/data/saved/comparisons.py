@@ -16,11 +16,15 @@ Pair = tuple[Run, Run]
 
 
 class StoredRow(Struct, frozen=True, omit_defaults=True):
+    """A selected row of a difference, by names, since its id holds only for one import."""
+
     dimension: str
     path: list[str]  # the names from the root to the row; in a list, only its own
 
 
 class StoredComparison(Struct, frozen=True, omit_defaults=True):
+    """What a window of several runs has selected and shows. Fields at their defaults are not written."""
+
     rows: list[StoredRow] = []
     search: str = ""
     code_view: str | None = None

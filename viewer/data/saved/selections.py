@@ -42,10 +42,12 @@ _SAME_TIME = 1e-9  # relative; a later release may round a time differently
 
 
 class _Stored(Struct, frozen=True, omit_defaults=True):
-    pass
+    """The base of the stored parts, which leaves fields at their defaults out of the JSON."""
 
 
 class _Track(_Stored, frozen=True):
+    """A track, known by its name and its kind of clock."""
+
     name: str
     clock: str
     unit: str
@@ -53,6 +55,8 @@ class _Track(_Stored, frozen=True):
 
 
 class _Range(_Stored, frozen=True):
+    """A stretch of one track's clock, which may be a named period."""
+
     track: _Track
     start: _Time
     stop: _Time
@@ -61,12 +65,16 @@ class _Range(_Stored, frozen=True):
 
 
 class _Moment(_Stored, frozen=True):
+    """A time on one track's clock, which may stand for the pause that starts then."""
+
     track: _Track
     time: _Time
     nth_pause: _Nth | None = None  # of those that start at this time, if one was picked
 
 
 class _Procedure(_Stored, frozen=True):
+    """A procedure with all that tells it from its namesakes."""
+
     name: str | None = None
     label: str | None = None
     module: str | None = None
@@ -74,6 +82,8 @@ class _Procedure(_Stored, frozen=True):
 
 
 class _Subject(_Stored, frozen=True):
+    """What is selected in one dimension, such as a type, a procedure or a node of the call tree."""
+
     dimension: str
     name: str
     procedure: _Procedure | None = None
@@ -83,6 +93,8 @@ class _Subject(_Stored, frozen=True):
 
 
 class _Breakdown(_Stored, frozen=True):
+    """A series of censuses, known by its file and by how it divides the heap."""
+
     file: str
     recorded_by: str
     dimension: str
@@ -91,6 +103,8 @@ class _Breakdown(_Stored, frozen=True):
 
 
 class _Object(_Stored, frozen=True):
+    """An object of a heap graph, known by its series, its snapshot in that, and its id."""
+
     census: _Breakdown
     sample: _Nth
     id: int  # as the file has it
@@ -98,11 +112,15 @@ class _Object(_Stored, frozen=True):
 
 
 class _Thread(_Stored, frozen=True):
+    """A thread, known by its name and its place among those of that name."""
+
     name: str | None = None
     nth: _Nth = 0
 
 
 class _Folding(_Stored, frozen=True):
+    """Which frames of the stacks are folded away, by the names of procedures and modules."""
+
     procedures: tuple[str, ...] = ()
     modules: tuple[str, ...] = ()
     library: bool = False
@@ -362,6 +380,8 @@ def store_selection(run: Run, selection: Selection) -> StoredSelection:
 
 
 class Restored(NamedTuple):
+    """As much of a stored selection as applies to a run, and what had to be left out."""
+
     selection: Selection
     lost: list[str]  # the keys of the parts that are damaged, or that this run does not have
 

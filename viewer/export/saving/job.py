@@ -10,6 +10,8 @@ from viewer.export.saving.writer import Cancelled, save
 
 
 class SaveJob:
+    """A save that starts when it is made, and that the window polls as it does an import."""
+
     def __init__(self, contents: SaveContents, target: Path, earlier: Path | None) -> None:
         self.contents, self.target = contents, target
         self.progress = 0.0

@@ -30,6 +30,8 @@ class Cancelled(Exception):
 
 
 class _Compressed(NamedTuple):
+    """A member of an earlier saved file, whose bytes can be copied without deflating them again."""
+
     archive: Path
     entry: zipfile.ZipInfo
 

@@ -34,6 +34,8 @@ RunOpener = Callable[[list[str], Options], QMainWindow]
 
 
 class RunsWindow(CompareWindow):
+    """A window that ranks runs by their digests. It opens one, or the difference of two, in another window."""
+
     def __init__(self, options: Options, window_of_run: RunOpener, baseline: str | None = None) -> None:
         self.page = RunsTablePage()
         super().__init__(self.page, options)

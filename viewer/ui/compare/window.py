@@ -40,6 +40,11 @@ T = TypeVar("T")
 
 
 class CompareWindow(QMainWindow):
+    """The base of the windows of a difference and of many runs.
+
+    A subclass gives the page, and fills it in `refresh`.
+    """
+
     def __init__(self, page: ComparePage, options: Options) -> None:
         super().__init__()
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

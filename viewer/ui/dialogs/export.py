@@ -45,6 +45,8 @@ def first_folder(inputs: list[str]) -> Path:
 
 
 class ExportDialog(QDialog):
+    """A dialog that ticks views and formats, and writes a file for each pair that makes sense."""
+
     def __init__(
         self,
         exporter: Exporter,

@@ -20,6 +20,8 @@ from viewer.ui.parts.widgets import button, label
 
 
 class SaveDialog(QDialog):
+    """A dialog that warns of what is confidential, and hands the chosen path to `then`. It writes nothing itself."""
+
     def __init__(self, parent: QWidget, contents: SaveContents, suggested: Path, then: Callable[[Path], None]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Save")

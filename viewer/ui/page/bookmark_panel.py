@@ -30,6 +30,8 @@ _DESCRIPTION = Qt.ItemDataRole.UserRole
 
 
 class _RowPainter(QStyledItemDelegate):
+    """A delegate that draws a bookmark as its numbered pin, its note, and under that what it selects."""
+
     def sizeHint(self, _option: QStyleOptionViewItem, _index: Index) -> QSize:
         return QSize(100, _ROW_HEIGHT)
 
@@ -48,6 +50,8 @@ class _RowPainter(QStyledItemDelegate):
 
 
 class _NoteField(QPlainTextEdit):
+    """A text field in which Enter ends the note, and Shift+Enter starts a new line."""
+
     finished = Signal()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -59,6 +63,8 @@ class _NoteField(QPlainTextEdit):
 
 
 class BookmarkPanel(QFrame):
+    """An editor for a `BookmarkList`. Going to a bookmark proposes the selection that it holds."""
+
     proposed = Signal(object)
     save_asked = Signal()
 

@@ -26,6 +26,8 @@ _TALLEST_CHARTS = 520
 
 
 class ComparePage(QFrame):
+    """The base of both pages: a bar, warnings, tiles, and named panes that a subclass lays out."""
+
     proposed = Signal(object, bool)
 
     def __init__(self, *pane_names: str, interactive: bool = True) -> None:
@@ -67,6 +69,8 @@ class ComparePage(QFrame):
 
 
 class DifferencePage(ComparePage):
+    """The page of two runs: the verdict, their charts together or side by side, and the tables of what changed."""
+
     def __init__(self) -> None:
         super().__init__(*(f"{side}_{view}" for side in ("both", *SIDES) for view in _CHARTS), "code", "data")
         self.verdict = label(size=15, bold=True, wrap=True)
@@ -115,6 +119,8 @@ class DifferencePage(ComparePage):
 
 
 class RunsTablePage(ComparePage):
+    """The page of many runs: their table, over the charts of pauses, of memory and of the trade-off."""
+
     def __init__(self, *, interactive: bool = True) -> None:
         super().__init__("runs", "pauses", "memory", "trade-off", interactive=interactive)
         self._cards = {name: card(pane) for name, pane in self.panes.items()}

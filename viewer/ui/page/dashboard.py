@@ -23,6 +23,8 @@ _LEFT_TABLE = (0.48, 0.58)  # its least and most share of the width, so that eve
 
 
 class Dashboard(QWidget):
+    """The splitters that put the charts over the two tables. It passes the signals of every pane on as its own."""
+
     proposed = Signal(object, bool)
     dragged = Signal(object)  # from any chart to all of them
     pointed = Signal(object)  # likewise

@@ -8,6 +8,8 @@ from viewer.ui.session.answer import Answer
 
 
 class Drawing(QObject):
+    """A timer that runs one of the steps at each turn of the event loop, always with the latest answer."""
+
     finished = Signal()
 
     def __init__(self, steps: list[Callable[[Answer], None]], latest: Callable[[], Answer | None]) -> None:

@@ -21,6 +21,8 @@ from viewer.ui.session.state import SelectionState
 
 
 class RunPage(QWidget):
+    """A page that shows an `Answer` through its `steps`, and sends what its parts propose to the selection."""
+
     problems_asked = Signal()
     reload_asked = Signal()
 

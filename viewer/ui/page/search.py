@@ -12,6 +12,8 @@ _WINDOW_KEYS = (Qt.Key.Key_D, Qt.Key.Key_E, Qt.Key.Key_K, Qt.Key.Key_L)
 
 
 class SearchField(QLineEdit):
+    """A field that sets the selection's search at each key, and leaves some Ctrl shortcuts to the window."""
+
     def __init__(self, state: SelectionState) -> None:
         super().__init__(placeholderText="Search   Ctrl+F", clearButtonEnabled=True)
         self.setAccessibleName("Search procedures and types")

@@ -23,6 +23,8 @@ _LONGEST_NAME = 18
 
 
 class TopBar(QFrame):
+    """The bar over a run's page. Chips that do not fit scroll, so that the last stays in view."""
+
     range_asked = Signal()
     export_asked = Signal()
     command_line_asked = Signal()

@@ -16,6 +16,8 @@ _LOWEST_TOP_CHART = 90
 
 
 class TrackStack(QSplitter):
+    """A splitter that makes and drops a pane for each track, and remembers the heights that the user drags."""
+
     def __init__(self, top_chart: Pane, new_pane: Callable[[str], Pane]) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=CHART_GAP)
         self.tracks: dict[str, Pane] = {}

@@ -11,6 +11,8 @@ from viewer.ui.session.state import SelectionState
 
 
 class TracksMenu(QMenu):
+    """A menu with a tick for each of `offers`, which is filled anew each time it opens."""
+
     def __init__(self, parent: QWidget, state: SelectionState, stack: TrackStack) -> None:
         super().__init__("Trac&ks", parent)
         self.offers: dict[str, str] = {}  # each track's label, by its key

@@ -19,6 +19,8 @@ MODES = ("system", "light", "dark")
 
 @dataclass
 class _Current:
+    """The theme in force for all windows: the mode that was chosen, and whether that comes out dark."""
+
     mode: str | None = None
     dark: bool = False
 

@@ -23,6 +23,8 @@ _KEY_STEPS = 50  # presses of an arrow key that cross the chart
 
 
 class ChartView(Plot):
+    """A `Plot` that can be clicked, dragged and zoomed. It only proposes changes, and is then shown a new chart."""
+
     proposed = Signal(object, bool)  # a change, and whether it amends the last
     dragged = Signal(object)  # the range so far, or None when the drag ends
     pointed = Signal(object)  # the moment under the pointer, or None when it leaves

@@ -15,6 +15,8 @@ _GAP = 18
 
 
 class Legend(QWidget):
+    """A row of swatches and names that wraps, so its height depends on its width."""
+
     def __init__(self, entries: list[LegendEntry]) -> None:
         super().__init__()
         # An entry that is switched off stands for nothing in the picture, so it keeps only its figure.

@@ -25,6 +25,8 @@ def side_width(content: Content) -> int:
 
 
 class Pane(QWidget):
+    """A header, a chart, a table, side figures and a hint, of which it shows those that its content has."""
+
     proposed = Signal(object, bool)
     copy_asked = Signal()
     export_asked = Signal()

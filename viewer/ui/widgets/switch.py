@@ -17,6 +17,8 @@ _BUTTON_PADDING = 21
 
 
 class SwitchButtons(QFrame):
+    """The widget for a `Switch`. A press only proposes a change, and the next switch shown moves the tick."""
+
     proposed = Signal(object)
 
     def __init__(self) -> None:

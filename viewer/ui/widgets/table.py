@@ -32,6 +32,8 @@ def _row_height(table: Table) -> int:
 
 
 class TableView(QTableView):
+    """A view that shows one table after another, and keeps for each view's name how the user arranged it."""
+
     proposed = Signal(object)
     export_asked = Signal()
     editor_asked = Signal(object)

@@ -17,6 +17,8 @@ _HEIGHT, _LINE = 54, 17
 
 
 class TileButton(CardButton):
+    """A card that paints one `Tile`. It takes the focus only if a click on it does something."""
+
     def __init__(self, tile: Tile) -> None:
         super().__init__()
         self.tile = tile

@@ -17,6 +17,8 @@ _FIGURE_WIDTH = 102  # of one that has a swatch, so that those of all rows line 
 
 
 class PlacedLabel(NamedTuple):
+    """A label with the box in which it is drawn, in pixels."""
+
     label: RowLabel
     box: QRectF
 

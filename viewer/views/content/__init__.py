@@ -33,6 +33,8 @@ class Tile(NamedTuple):
 
 
 class Choice(NamedTuple):
+    """One position of a switch, with the change of the selection that picks it."""
+
     label: str
     active: bool
     change: Change
@@ -41,6 +43,8 @@ class Choice(NamedTuple):
 
 
 class Switch(NamedTuple):
+    """A set of alternatives, such as views or measures, that the window shows as a row of buttons."""
+
     name: str
     choices: list[Choice]
     inline_limit: int = 5  # how many choices stand side by side; the rest are in a menu

@@ -33,6 +33,8 @@ class Layer:
 
 @dataclass
 class Axis:
+    """The span of values that one side of a chart shows, and how it is labelled."""
+
     unit: str
     low: float
     high: float
@@ -75,6 +77,8 @@ class RowLabel(NamedTuple):
 
 @dataclass
 class Chart:
+    """Layers over two axes, in the units of the data. The window and the SVG export each turn it into pixels."""
+
     x: Axis
     y: Axis
     layers: list[Layer]

@@ -24,6 +24,8 @@ Colour = int | float | str | Pale
 
 
 class Cells(Protocol):
+    """Values that can be counted and indexed by row: a list, an array, or cells that are made on demand."""
+
     def __len__(self) -> int: ...
     def __getitem__(self, row: int, /) -> Any: ...
 
@@ -81,6 +83,8 @@ def cells_of_rows(values: Cells, rows: Rows) -> list[Any]:
 
 
 class SourceLine(NamedTuple):
+    """A line of a source file that was found on this machine, for an editor to open."""
+
     file: Path
     line: int
 

@@ -32,6 +32,8 @@ _CODE_VIEWS = {"flat": "Flat", "tree": "Tree", "flame": "Flame"}
 
 @dataclass
 class Difference:
+    """The words, tiles and panes that compare two runs under one selection."""
+
     verdict: str
     fates: list[FateLine]
     tiles: list[Tile]

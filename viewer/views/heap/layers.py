@@ -28,6 +28,8 @@ THINNEST_SELECTION = 0.03  # of the chart's height: a selection that is never th
 
 @dataclass
 class HeapLayer:
+    """One coloured area of a heap chart: a group of bands, or the sum of several."""
+
     name: str
     colour: Colour
     subject: Subject | None
@@ -37,6 +39,8 @@ class HeapLayer:
 
 @dataclass
 class Stacking:
+    """The layers of a heap chart, with the size of each at every sample."""
+
     layers: list[HeapLayer]
     sizes: Array  # a row for each sample, a column for each layer
 

@@ -12,6 +12,8 @@ _ROOM_FOR_FIGURES = 1.25  # times the longest bar
 
 
 class Bar(NamedTuple):
+    """One named size or cost in a ranking."""
+
     name: str
     value: float
     colour: Colour

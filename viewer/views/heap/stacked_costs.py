@@ -25,6 +25,8 @@ _VISIBLE_SHARE = 0.001  # of the largest layer: anything smaller is under a pixe
 
 @dataclass
 class CostLayer:
+    """One colour of the stacked chart: a procedure, a type, a thread, or all the rest."""
+
     name: str
     colour: Colour
     costs: Array  # in each step

@@ -44,6 +44,8 @@ class Category:
 
 
 class Bars(NamedTuple):
+    """The layers and legend of a chart of pauses, and which pauses are left after the thinning."""
+
     layers: list[Layer]
     legend: list[LegendEntry]
     drawn: Array  # the rows of the pauses that they show

@@ -12,6 +12,8 @@ from viewer.views.runs.table import runs_content
 
 @dataclass
 class RunsPage:
+    """The words, cards, table and charts that are made from one `Board`."""
+
     board: Board
     headline: str
     cards: list[Tile]

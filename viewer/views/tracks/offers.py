@@ -19,6 +19,8 @@ from viewer.views.tracks.processes import has_several, process_rows
 
 
 class TrackOffer(NamedTuple):
+    """A track that the run has the data for. Its content is built only if it is shown."""
+
     key: str
     label: str
     build: Callable[[Run, Track, Selection], Content]

@@ -24,6 +24,8 @@ _LATE_AFTER_FORCED = 0.5  # what it adds to the mismatch if the profiles come lo
 
 
 class Placed(NamedTuple):
+    """The times of some profiles on the track of one process, and how well they fit there."""
+
     track: Track
     times: Array
     mismatch: float

@@ -30,6 +30,8 @@ Location = tuple[GoFrame, ...]
 
 
 class Build(NamedTuple):
+    """The executable that a profile is of: the file and build id of its first mapping."""
+
     executable: str
     id: str
 

@@ -60,6 +60,8 @@ _NOTE = "Two stops in each cycle; marking between them is no pause."
 
 
 class _ParsedTrace(NamedTuple):
+    """The cycles of a whole trace as columns, and the fatal errors between them."""
+
     columns: dict[str, Array]  # the numbers of `_CYCLE` as printed, `is_forced` and `is_periodic`
     fatal_errors: list[tuple[int, str]]  # each with the count of the cycles before it
 

@@ -39,6 +39,8 @@ _REMEMBERED_FRAMES = 20_000
 
 @dataclass
 class _Record:
+    """One stack of a profile. Its `counts` are live objects and bytes, and then allocated objects and bytes."""
+
     counts: list[int]
     addresses: list[bytes]
     frames: list[int] = field(default_factory=list)

@@ -24,6 +24,8 @@ _NO_MATCH = "The heap profiles match no process in the trace, so they have an ax
 
 
 class _Totals(NamedTuple):
+    """The sum of each of a profile's values, by which the same profile is known in another file."""
+
     kind: str
     sums: tuple[float, ...]
 

@@ -27,6 +27,8 @@ _SHIFTED = "The profiles' times are estimated, by matching their totals with the
 
 
 class ProfileFile(NamedTuple):
+    """A parsed profile with the recording of the file that it came from."""
+
     recording: Recording
     profile: StackProfile
 

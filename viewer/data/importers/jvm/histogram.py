@@ -37,6 +37,8 @@ _LONGEST_LABEL = 80
 
 @dataclass
 class Histogram:
+    """One printed table of classes. A file may hold several."""
+
     label: str | None
     first_line: int
     sizes: list[BandSize] = field(default_factory=list)

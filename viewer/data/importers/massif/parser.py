@@ -63,12 +63,16 @@ class MassifSnapshot(NamedTuple):
 
 
 class MassifFile(NamedTuple):
+    """A parsed file, before any of it is written to the model."""
+
     header: MassifHeader
     snapshots: list[MassifSnapshot]
 
 
 @dataclass
 class _SnapshotLines:
+    """The lines of one snapshot as they are gathered, with its tree still a flat list."""
+
     first_line: int
     fields: dict[str, str] = field(default_factory=dict)
     nodes: list[tuple[int, int, str]] = field(default_factory=list)  # children, bytes and text, in preorder

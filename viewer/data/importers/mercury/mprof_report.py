@@ -42,11 +42,15 @@ _LINE_START = re.compile(rb"\*\*\* profiling |(?:call graph|flat) profile:|alpha
 
 
 class _Entry(NamedTuple):
+    """A procedure's own figures in the report, without those of its callees."""
+
     self_cost: float  # as printed: thousands of words or cells, or seconds
     calls: int
 
 
 class _ReportParser:
+    """A parser that takes the report a line at a time. Procedures are keyed by the index that mprof prints."""
+
     def __init__(self, recording: MercuryFile) -> None:
         self.recording = recording
         self.measure: str | None = None

@@ -38,6 +38,8 @@ _LINE_START = re.compile(rb"------ \[\d|cells +words +cumul")
 
 @dataclass
 class _Group:
+    """The row of a procedure or type, with the sites under it. It is `detailed` if a `*` announces such sites."""
+
     name: str
     cells: int
     words: int
@@ -48,6 +50,8 @@ class _Group:
 
 @dataclass
 class _ListedSnapshot:
+    """One snapshot as the report prints it, where the groups may add up to less than the total."""
+
     number: int
     text: str
     line: int
@@ -57,6 +61,8 @@ class _ListedSnapshot:
 
 
 class _ListingParser:
+    """A parser that takes the report a line at a time. The heading of the columns tells how it is grouped."""
+
     def __init__(self, source: Source, recording: MercuryFile) -> None:
         self.source, self.recording = source, recording
         self.snapshots: list[_ListedSnapshot] = []

@@ -56,6 +56,8 @@ _QUALIFIED = re.compile(r"((?:\w+[.:])*)(.+)")
 
 
 class Name(NamedTuple):
+    """A procedure as it is shown, and its module if the label tells that."""
+
     short: str
     module: str | None
 

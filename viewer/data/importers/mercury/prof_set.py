@@ -51,6 +51,8 @@ class _CountsFile:
 
 
 class _ProfSetReader:
+    """A reader that gathers the labels and counts of one set's files, and joins them by address in `evidence`."""
+
     def __init__(self, recording: MercuryFile) -> None:
         self.recording = recording
         self.labels: dict[int, str] = {}

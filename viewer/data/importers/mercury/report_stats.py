@@ -38,6 +38,8 @@ _LINE_START = re.compile(rb"\[(?:User t|T)ime:|Memory profile by |Overall memory
 
 
 class _StatsParser:
+    """A parser that turns period blocks into columns, and keeps only the last full report, a whole one if it can."""
+
     def __init__(self, recording: MercuryFile) -> None:
         self.recording = recording
         self.periods: list[Columns] = []

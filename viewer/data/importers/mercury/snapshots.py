@@ -40,6 +40,8 @@ _NOTE = "Sizes are without the word that profiling adds to each cell, wherever a
 
 
 class _Site(NamedTuple):
+    """A row of the table of allocation sites: the procedure, its `file:line`, and the type that it builds."""
+
     label: str
     src: str
     type: str
@@ -56,6 +58,8 @@ class _SiteColumns(NamedTuple):
 
 @dataclass
 class _RawSnapshot:
+    """One snapshot, whose rows stay text until they are needed and are then parsed all at once."""
+
     number: int
     text: str
     printed_rows: list[bytes] = field(default_factory=list)
@@ -69,6 +73,8 @@ class _RawSnapshot:
 
 
 class _SnapshotsParser:
+    """A parser that holds every snapshot back until `write`, since the sites are named only at the file's end."""
+
     def __init__(self, member: Member) -> None:
         self.member = member
         self.snapshots: list[_RawSnapshot] = []

@@ -37,6 +37,8 @@ class StatsBlock:
 
 
 class _Scanner:
+    """The state between chunks: the block and table that are still open, and the blocks that are done."""
+
     def __init__(self) -> None:
         self.open: StatsBlock | None = None
         self.table: list[bytes] | None = None

@@ -25,6 +25,8 @@ Seconds = Annotated[float, msgspec.Meta(ge=-1, le=1e10)]
 
 
 class _HeaderVersion(msgspec.Struct):
+    """The one field that every version of the header has, so that a later version is not taken for damage."""
+
     version: int
 
 

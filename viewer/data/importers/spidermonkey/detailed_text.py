@@ -29,6 +29,8 @@ from viewer.data.units import MIB, MILLISECOND
 
 
 class Key(IntEnum):
+    """The kinds of line in a block, most of them told by the words before the colon."""
+
     HEADING = auto()
     INVOCATION = auto()
     REASON = auto()

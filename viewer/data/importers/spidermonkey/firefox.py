@@ -38,6 +38,8 @@ _LINE_START = re.compile(rb'(?:\{[ \t]*)?"(?:libs|meta|threads|markers|stringTab
 
 
 class _Marker(NamedTuple):
+    """One GC marker of a thread, with its payload as the JSON has it."""
+
     start: float  # in seconds from the start of the parent process
     stop: float
     type: str
@@ -48,6 +50,8 @@ class _Marker(NamedTuple):
 
 
 class _Writer:
+    """A writer that makes a pause of each slice or minor marker, with its phases, sizes and counters."""
+
     def __init__(self, recording: Recording) -> None:
         self.recording = recording
         self.pauses = self.recording.rows("pauses", f"track number start {_PAUSE_COLUMNS}")

@@ -36,6 +36,8 @@ Size = Annotated[float, msgspec.Meta(ge=0, le=1e18)]
 
 
 class _CallFrame(msgspec.Struct, rename="camel", frozen=True):
+    """A function and where it starts, as `Runtime.CallFrame` of the DevTools protocol has it."""
+
     function_name: str
     url: str = ""
     line_number: int = -1  # from 0
@@ -47,16 +49,22 @@ class _CallFrame(msgspec.Struct, rename="camel", frozen=True):
 
 
 class _Node(msgspec.Struct, rename="camel"):
+    """One stack in the tree of calls, with the live bytes that its innermost function allocated."""
+
     call_frame: _CallFrame
     self_size: Size
     children: list["_Node"] = []
 
 
 class _Sample(msgspec.Struct):
+    """One sampled allocation, of which only the size is read."""
+
     size: Size
 
 
 class _Profile(msgspec.Struct):
+    """The whole document. Only a file that heapglass's probe wrote has the key `heapglass`."""
+
     head: _Node
     samples: list[_Sample] = []  # Their sum can be a tenth off, so they only tell the sampling step.
     heapglass: ProbeNotes | None = None

@@ -135,6 +135,8 @@ def parse(source: Source, recording: Recording) -> TraceLines:
 
 
 class _Parser:
+    """A parser that takes a trace a chunk at a time, and numbers its collections across the chunks."""
+
     def __init__(self, recording: Recording) -> None:
         self.lines = TraceLines()
         self.phase_tables: list[Array] = []

@@ -28,6 +28,8 @@ _TAGS = {position: tag for position, tag in enumerate(CENSUS.values()) if tag}
 
 
 class _Censuses(NamedTuple):
+    """The counts of cells on one side of the collections, and the collection that each row belongs to."""
+
     collection: Array
     cells: Array  # a row for each census, a column for each tag
 

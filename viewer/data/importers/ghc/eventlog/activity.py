@@ -32,6 +32,8 @@ class _Bracket(NamedTuple):
 
 
 class ActivityReader:
+    """A reader that writes markers and messages batch by batch, and keeps spans and ticky counts for `finish`."""
+
     def __init__(self, recording: Recording, track: Track) -> None:
         self._recording, self._track = recording, track
         self._markers = recording.rows("markers", "track time text thread")

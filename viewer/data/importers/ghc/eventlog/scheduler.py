@@ -31,6 +31,8 @@ _REASONS_OF_7_8 = {status + (status > 7): reason for status, reason in _REASONS.
 
 
 class SchedulerReader:
+    """A reader that feeds batches to the scheduler's kernel, and keeps the history of states that comes back."""
+
     def __init__(self, size_table: Array) -> None:
         self._scheduler = Scheduler(size_table.data)
         self._threads, self._capabilities = StateHistory(), StateHistory()

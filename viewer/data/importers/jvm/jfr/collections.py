@@ -41,6 +41,8 @@ def _as_pause(rows: Array) -> Array:
 
 
 class _CollectionReader:
+    """A reader that fills an `Execution` from the GC events of a flight recording, joined by their GC ids."""
+
     def __init__(self, flight: Flight, execution: Execution) -> None:
         self._flight, self._execution, self._strings = flight, execution, execution.store.strings
         self._collections = flight.events("GarbageCollection")

@@ -15,6 +15,8 @@ class Damaged(Exception):
 
 
 class Cursor:
+    """A position in some bytes, which each read advances. A read past `stop` raises `Damaged`."""
+
     def __init__(self, data: bytes, at: int, stop: int | None = None) -> None:
         self._data, self.at = data, at
         self._stop = len(data) if stop is None else min(stop, len(data))

@@ -29,6 +29,8 @@ class _Jvm(NamedTuple):
 
 @dataclass(eq=False)
 class Flight:
+    """All that Flight Recorder wrote of one JVM, with the events of its chunks joined by type."""
+
     chunks: list[JfrContents]  # in time order
     files: list[RecordingFile]  # The first owns the track, the tree and the census.
     #: The date of time 0 in seconds since 1970: the JVM's start, until a log of the same execution says better.

@@ -55,6 +55,8 @@ class JfrField(NamedTuple):
 
 @dataclass(eq=False)
 class Type:
+    """A class that a chunk declares: an event, a constant or a primitive. Its id holds only in that chunk."""
+
     id: int
     name: str
     fields: dict[str, JfrField] = field(default_factory=dict, repr=False)
@@ -65,6 +67,8 @@ class Type:
 
 
 class _Element(NamedTuple):
+    """A node of the metadata's tree, with its strings looked up."""
+
     name: str | None
     attributes: dict[str | None, str | None]
     children: list["_Element"]

@@ -49,6 +49,8 @@ def add_profiles(flight: Flight, track: Track) -> None:
 
 
 class _ProfileWriter:
+    """A writer of one flight's tree of stacks, profiles and survivors. It uses the samples up, so it runs once."""
+
     def __init__(self, flight: Flight, track: Track) -> None:
         self._flight, self._track, self._recording = flight, track, flight.files[0]
         self._threads = Interner[Thread]()

@@ -37,6 +37,8 @@ class JfrFrame(NamedTuple):
 
 
 class Thread(NamedTuple):
+    """The thread in which a sample was taken, as a key that holds across chunks."""
+
     name: str
     id: int  # tells namesakes apart
 
@@ -62,6 +64,8 @@ class JfrSamples(NamedTuple):
 
 
 class StackTraces(NamedTuple):
+    """The stacks of one chunk as flat columns, since they differ in depth."""
+
     frames: list[JfrFrame]  # the distinct ones
     frame: Array  # of all stacks, one after the other and each innermost first, as indexes into `frames`
     depth: Array  # of each stack

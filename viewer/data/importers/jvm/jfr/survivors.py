@@ -27,9 +27,11 @@ _CLASS_NAME = "Class Name: "
 
 
 class Survivors(NamedTuple):
+    """The old-object samples that were written at one moment, as columns with a row for each object."""
+
     sampled_at: float  # in seconds since 1970
     allocated_at: Array
-    stack: Array  # an index into the chunk's `Stacks`
+    stack: Array  # an index into the chunk's `StackTraces`
     type: list[str | None]
     chain: list[list[Step]]  # from the root down to the object, and empty if none was found
 

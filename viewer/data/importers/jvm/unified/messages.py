@@ -46,6 +46,8 @@ class MessageRole(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Message:
+    """The meaning of one template, which all lines that differ only in their numbers share."""
+
     role: MessageRole
     words: dict[str, str] = field(default_factory=dict)
     #: For each named number: its position among the message's numbers, and the factor to bytes or seconds.

@@ -30,6 +30,8 @@ _WRAPPING_SLACK = 0.001  # seconds by which a wrapped pause may seem longer than
 
 
 class PauseName(NamedTuple):
+    """What the printed name of a pause says. Its `kind` is `MINOR`, `MAJOR` or `SLICE`."""
+
     kind: int
     scope: str  # the name without its cause
     cause: str | None

@@ -56,6 +56,8 @@ _LAST_STRING = re.compile(rb"(%s|\s*+)\]" % _STRING)
 
 
 class _Meta(msgspec.Struct):
+    """The snapshot's account of its own layout: which numbers make up a node, an edge and a location."""
+
     node_fields: list[str]
     edge_fields: list[str]
     node_types: Annotated[list[Any], msgspec.Meta(min_length=1)]  # The first item lists the names of the types.
@@ -64,6 +66,8 @@ class _Meta(msgspec.Struct):
 
 
 class _Header(msgspec.Struct):
+    """The value of the key `snapshot`, which comes first and says how long the arrays will be."""
+
     meta: _Meta
     node_count: int
     edge_count: int

@@ -28,16 +28,22 @@ _Position = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 
 
 class _Offset(msgspec.Struct):
+    """Where a section starts in the generated code, counted from 0."""
+
     line: _Position = 0
     column: _Position = 0
 
 
 class _IndexMapSection(msgspec.Struct):
+    """A map for one part of the generated code, as in a bundle of scripts that each had their own."""
+
     offset: _Offset
     map: "_Document"
 
 
 class _Document(msgspec.Struct, rename="camel"):
+    """The JSON of a source map. A plain one has `mappings`, and an index map has `sections`."""
+
     mappings: str = ""
     sources: list[str | None] = []
     source_root: str | None = None

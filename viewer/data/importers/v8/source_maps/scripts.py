@@ -27,6 +27,8 @@ _SCRIPTS_KEPT = 4  # The profiles of a series name the same ones.
 
 
 class _MapFile(NamedTuple):
+    """The JSON of a source map that has been found, not yet decoded."""
+
     name: str  # as the profile would name it; an inline map has the script's
     content: bytes
 
