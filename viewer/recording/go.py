@@ -85,6 +85,7 @@ class GoAttachment(Attachment):
             raise UsageError("A running Go program gives only profiles, so --by none would record nothing.")
         self._target, self._collects = target, bool(target.breakdowns)
         self._endpoint = None
+        self._finders: list[PortFinder] = []  # They know which ports have been asked.
         if target.process is None:
             self._endpoint = _checked_endpoint(target.url)
             self.name = re.sub(r"[^\w-]", "-", f"{self._endpoint.host}-{self._endpoint.port}")
@@ -93,7 +94,8 @@ class GoAttachment(Attachment):
         self.name = executable.name.removesuffix(".exe")
         if not has_pprof(executable):
             raise UsageError(f"{self.name} has no net/http/pprof, and so was left alone. {TWO_LINES}")
-        if not PortFinder(target.process).endpoint():
+        self._finders.append(finder := PortFinder(target.process))
+        if not finder.endpoint():
             raise UsageError(
                 f"{self.name} serves /debug/pprof at no loopback port. If it has another address, give that with "
                 f"--url. {TWO_LINES}"
@@ -111,7 +113,7 @@ class GoAttachment(Attachment):
         if self._endpoint:
             profiles = UrlProfiles(stem, self._endpoint, collects=self._collects)
         else:
-            profiles = ProcessProfiles(stem, collects=self._collects)
+            profiles = ProcessProfiles(stem, collects=self._collects, finders=self._finders)
         programs = partial(_programs, self.name, logs=[], profiles=profiles)
         return Launch(words=[], outputs=[], companions=[profiles], interval=self._target.interval, programs=programs)
 

@@ -3,6 +3,7 @@
 import gzip
 import time
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -74,11 +75,11 @@ def _sum_of_values(profile: bytes) -> int:
 class ProcessProfiles(Companion):
     """Profiles each process of the recording that has pprof. No other is contacted."""
 
-    def __init__(self, stem: Path, *, collects: bool) -> None:
+    def __init__(self, stem: Path, *, collects: bool, finders: Iterable[PortFinder] = ()) -> None:
         self.series: dict[int, ProfileSeries] = {}
         self._stem, self._collects = stem, collects
         self._tree = ProcessTree(None)
-        self._finders: dict[psutil.Process, PortFinder] = {}
+        self._finders = {finder.process: finder for finder in finders}
 
     def start(self, tree: ProcessTree) -> None:
         self._tree = tree

@@ -3,6 +3,7 @@
 import base64
 import http.client
 import ipaddress
+import selectors
 from collections import Counter
 from contextlib import closing
 from typing import NamedTuple, Self
@@ -16,6 +17,8 @@ _ROOT = "/debug/pprof/"
 _SIGN_OF_INDEX = b"full goroutine stack dump"
 _USUAL_PORT = 6060
 _INDEX_SECONDS, _PROFILE_SECONDS = 1.5, 30
+_GREETING_SECONDS = 0.1
+_LONGEST_GREETING = 1 << 16  # bytes
 _MOST_TRIES = 3  # of a port that is silent, as one is while its program starts or waits for a processor
 _LARGEST_ANSWER = 256 << 20  # bytes
 
@@ -52,9 +55,12 @@ class Endpoint(NamedTuple):
         host = f"[{self.host}]" if ":" in self.host else self.host
         return f"{'https' if self.is_https else 'http'}://{host}:{self.port}{self.path}"
 
-    def has_profiles(self, seconds: float = _INDEX_SECONDS) -> bool:
-        """Return whether it is pprof's index. An application may answer any path with a page of its own."""
-        return _SIGN_OF_INDEX in self._get("", seconds)
+    def has_profiles(self, seconds: float = _INDEX_SECONDS, *, listens_first: bool = False) -> bool:
+        """Return whether it is pprof's index. An application may answer any path with a page of its own.
+
+        With `listens_first`, nothing is sent to a server that greets, which one of HTTP never does.
+        """
+        return _SIGN_OF_INDEX in self._get("", seconds, listens_first=listens_first)
 
     def profile(self, name: str) -> bytes:
         """Return a profile, such as `heap?gc=1`, gzipped as it comes."""
@@ -63,7 +69,7 @@ class Endpoint(NamedTuple):
             raise ProfileError(f"{self}{name} did not answer with a profile.")
         return body
 
-    def _get(self, name: str, seconds: float) -> bytes:
+    def _get(self, name: str, seconds: float, *, listens_first: bool = False) -> bytes:
         """Return the body of the answer, or nothing unless its status is 200. Raise `OSError` if there is none."""
         headers = {"User-Agent": "heapglass", "Connection": "close"}
         if self.credentials:
@@ -71,6 +77,8 @@ class Endpoint(NamedTuple):
         connection_class = http.client.HTTPSConnection if self.is_https else http.client.HTTPConnection
         try:
             with closing(connection_class(self.host, self.port, timeout=seconds)) as connection:
+                if listens_first and _speaks_first(connection):
+                    raise ConnectionError("it speaks another protocol than HTTP")
                 connection.request("GET", self.path + name, headers=headers)
                 with connection.getresponse() as response:
                     body = response.read(_LARGEST_ANSWER)
@@ -81,17 +89,28 @@ class Endpoint(NamedTuple):
             raise ConnectionError("it does not answer in HTTP") from error
 
 
+def _speaks_first(connection: http.client.HTTPConnection) -> bool:
+    """Connect, and return whether the server greets or hangs up before it is asked anything."""
+    connection.connect()
+    with selectors.DefaultSelector() as selector:
+        selector.register(connection.sock, selectors.EVENT_READ)
+        if not selector.select(_GREETING_SECONDS):
+            return False
+    connection.sock.recv(_LONGEST_GREETING)  # Closing with it unread would reset the connection, which servers log.
+    return True
+
+
 class PortFinder:
     """Finds pprof among the ports of one process, and troubles the others as little as it can."""
 
     def __init__(self, process: psutil.Process) -> None:
-        self._process = process
+        self.process = process
         self._tries = Counter[Endpoint]()
         self._found: Endpoint | None = None
 
     def endpoint(self) -> Endpoint | None:
         """Return the one with profiles. It is looked up each time, since another program may have taken the port."""
-        own = loopback_endpoints(self._process)
+        own = loopback_endpoints(self.process)
         if self._found not in own:
             self._found = next(filter(self._has_profiles, own), None)
         return self._found
@@ -100,7 +119,7 @@ class PortFinder:
         if self._tries[endpoint] >= _MOST_TRIES:
             return False
         try:
-            if endpoint.has_profiles():
+            if endpoint.has_profiles(listens_first=True):
                 return True
         except TimeoutError:
             self._tries[endpoint] += 1
