@@ -1,5 +1,6 @@
 """`record` with a stand-in for a GHC program whose log has its own command line, run time and memory."""
 
+import hashlib
 import json
 import os
 import re
@@ -57,9 +58,9 @@ def record(tmp_path):
     python_program(tmp_path / "lat", STAND_IN)
     env = {key: value for key, value in os.environ.items() if "DISPLAY" not in key and key != "QT_QPA_PLATFORM"}
 
-    def start(*words, stdin=subprocess.DEVNULL, prelude=""):
+    def start(*words, stdin=subprocess.DEVNULL, prelude="", into="-o"):
         python = sys.executable if "wait" in words else warm_python()  # One that waits is sent a signal.
-        command = [python, "-c", prelude + DRIVER, "record", "-o", "out", *words]
+        command = [python, "-c", prelude + DRIVER, "record", into, "out", *words]
         pipes = {"stdin": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(command, cwd=tmp_path, env=env, encoding="utf-8", start_new_session=True, **pipes)
 
@@ -158,10 +159,19 @@ def test_the_interval_that_suited_an_earlier_recording_is_used(record, write):
     assert " -i2 " in record("--no-open", "--", "./lat").communicate()[1]
 
 
+def test_an_added_census_gets_the_interval_that_suited_its_recording(record, write, tmp_path):
+    checksum = hashlib.sha256(next(tmp_path.glob("lat*")).read_bytes()).hexdigest()
+    learnt = {"command": ["./lat"], "executable_sha256": checksum, "suited_interval": 2}
+    write("out/lat.process", json.dumps(json.loads((RECORDED / "cache.process").read_text()) | learnt))
+    assert " -i2 " in record("--no-open", "--", "./lat", "+RTS", "-hT", into="--add-to").communicate()[1]
+
+
 @pytest.mark.parametrize(
     ("cost", "suited"),
     [
         (CensusCost(1000, 78, 99, 0.02), 0.2),  # They took most of the run.
+        (CensusCost(20, 3, 4, 0.05), 0.1),  # They did too, but ten must be left.
+        (CensusCost(19, 3, 4, 0.05), 0.05),
         (CensusCost(17, 2.3, 5.5, 0.1), 0.1),
         (CensusCost(3, 0.003, 0.3, 0.1), 0.01),  # too few, and cheap
         (CensusCost(3, 0.25, 0.55, 0.1), 0.1),  # too few, but more would cost too much

@@ -28,7 +28,7 @@ from viewer.data.saved.origin import origin
 from viewer.data.shell import find_program, quoted, split_words
 from viewer.data.shown.command_lines import shown_variation
 from viewer.data.writing.replacing import PRIVATE_FOLDER
-from viewer.recording.adding import command_to_add
+from viewer.recording.adding import command_to_add, interval_to_add
 from viewer.recording.attaching import attachment_to, record_running, running_process
 from viewer.recording.executions import Recorded, Variant, keep, stored_command
 from viewer.recording.folders import new_folder, variant_names
@@ -107,6 +107,8 @@ def run(arguments: argparse.Namespace) -> int:
     if interval is None:
         takes_censuses = any(variant.breakdowns != [NO_CENSUS] for variant in variants)
         first = variants[0].recorder.first_interval
+        if arguments.add_to:  # Its flags make it another command than the one that was learnt from.
+            first = interval_to_add(folder) or first
         interval = learnt_interval(stored_command(command), folder, first) if takes_censuses else first
     given = RepeatedInput(arguments.repeat * sum(len(variant.breakdowns) for variant in variants))
     if is_sweep:

@@ -34,6 +34,12 @@ def command_to_add(command: list[str], folder: Path) -> list[str]:
     return [command[0], *with_flags(without_census_flags(earlier.command[1:]), flags)]
 
 
+def interval_to_add(folder: Path) -> float | None:
+    """Return the interval between censuses that the recording found to suit its program, or else was given."""
+    earlier = _first_execution(folder)
+    return earlier.suited_interval or earlier.interval
+
+
 def _first_execution(folder: Path) -> Process:
     try:
         return decode(min(folder.glob(f"*{SUFFIX}"), key=lambda path: len(path.name)).read_bytes())

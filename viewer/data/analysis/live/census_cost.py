@@ -35,12 +35,17 @@ class CensusCost(NamedTuple):
         own_seconds = max(self.run_seconds - self.seconds, 1e-9)
         affordable = self.interval * self.seconds / own_seconds * (1 - _AIMED_SHARE) / _AIMED_SHARE
         if self.share > _TOO_COSTLY:
-            return _at_least(affordable)
+            longest_useful = _at_most(self.interval * self.censuses / _ENOUGH_CENSUSES)
+            return max(min(_at_least(affordable), longest_useful), self.interval)
         return min(_at_least(max(affordable, self.interval * self.censuses / _AIMED_CENSUSES)), self.interval)
 
 
 def _at_least(seconds: float) -> float:
     return next((step for step in _INTERVALS if step >= round(seconds, 9)), _INTERVALS[-1])
+
+
+def _at_most(seconds: float) -> float:
+    return max((step for step in _INTERVALS if step <= round(seconds, 9)), default=_INTERVALS[0])
 
 
 def census_cost(run: Run) -> CensusCost | None:
