@@ -5,7 +5,7 @@ A mask has a bool for each row. A row index of -1 means "no such row", which `pi
 
 import numpy as np
 
-from viewer.data.arrays import Array, pick, with_first
+from viewer.data.arrays import Array, pick, with_first, with_last
 
 
 def latest(mask: Array) -> Array:
@@ -39,6 +39,11 @@ def in_turns(first: Array | float, second: Array) -> Array:
 def previous(values: Array, first: float = np.nan) -> Array:
     """Return for each row the value of the row before, and `first` for the first."""
     return with_first(first, values)[:-1]
+
+
+def following(values: Array, last: float = np.nan) -> Array:
+    """Return for each row the value of the row after, and `last` for the last."""
+    return with_last(values, last)[1:]
 
 
 def skipped_numbers(numbers: Array, first: float) -> Array:

@@ -30,11 +30,18 @@ def place_of_point(run: Run, snapshot: Snapshot, point: AccumulationPoint) -> st
 
 def own_places_of_function(run: Run, snapshot: Snapshot, name: str) -> list[str]:
     """Return each `file:line` in the program's own code at which a function of this name starts."""
+    return [place for place in distinct_places(snapshot, name) if own_code(run).is_own(Code(name, src=place))]
+
+
+def distinct_places(snapshot: Snapshot, name: str | None = None) -> list[str]:
+    """Return each `file:line` that the objects of this name have, or with no name that any object has."""
     if not snapshot.has_places:
         return []
-    places = np.unique(snapshot["place"][snapshot["name"] == string_id(run, name)])
-    texts = [strings(run)[place] for place in places[places >= 0].tolist()]
-    return [text for text in texts if own_code(run).is_own(Code(name, src=text))]
+    places = snapshot["place"]
+    if name is not None:
+        places = places[snapshot["name"] == string_id(snapshot.run, name)]
+    distinct, texts = np.unique(places), strings(snapshot.run)
+    return [texts[place] for place in distinct[distinct >= 0].tolist()]
 
 
 def _own_place(run: Run, snapshot: Snapshot, step: PathStep) -> str | None:

@@ -13,7 +13,8 @@ from viewer.data.analysis.graph.references import is_alive, referred_to
 from viewer.data.analysis.graph.snapshots import Snapshot
 from viewer.data.analysis.metadata import metadata
 from viewer.data.array_types import Columns, Counts, GroupIds, Mask, ObjectIds, Sizes
-from viewer.data.arrays import count_by, pick, sum_by, with_first
+from viewer.data.arrays import count_by, pick, sum_by
+from viewer.data.reading.columns import changes
 from viewer.data.run import Run
 
 _SPARSE = 0.25  # The share of filled slots below which a collection is sparse. Growth alone leaves more filled.
@@ -57,7 +58,7 @@ def waste_by_owner(run: Run, snapshot: Snapshot) -> dict[WasteKind, WasteGroups]
 def _grouped(snapshot: Snapshot, wasted: Wasted) -> WasteGroups:
     owner = snapshot["owner"][wasted.object]
     order = np.lexsort((wasted.object, -wasted.saving, wasted.group, owner))
-    is_first = _differs_from_last(owner[order]) | _differs_from_last(wasted.group[order])
+    is_first = changes(owner[order]) | changes(wasted.group[order])
     row, first = np.cumsum(is_first) - 1, order[is_first]
     groups = WasteGroups(
         owner=owner[first],
@@ -69,19 +70,16 @@ def _grouped(snapshot: Snapshot, wasted: Wasted) -> WasteGroups:
     return WasteGroups(*(column[ranked] for column in groups))
 
 
-def _differs_from_last(values: GroupIds) -> Mask:
-    return np.asarray(with_first(True, values[1:] != values[:-1])[: len(values)])
-
-
 def _duplicates(run: Run, snapshot: Snapshot) -> Wasted:
     """Return every string but the first of each text. Characters that several share are saved once at most."""
     query = "SELECT object, hash, storage FROM private.graph_strings WHERE graph = ?"
     strings = columns(run, query, snapshot.graph)
     alive = np.flatnonzero(is_alive(snapshot, strings["object"]))
-    order = alive[np.lexsort(tuple(strings[name][alive] for name in ("object", "storage", "hash")))]
+    sort_keys = tuple(strings[name][alive] for name in ("object", "storage", "hash"))  # the last counts most
+    order = alive[np.lexsort(sort_keys)]
     item, text, storage = (strings[name][order] for name in ("object", "hash", "storage"))
-    is_copy = ~_differs_from_last(text)
-    saving = snapshot["size"][item] + snapshot["size"][storage] * _differs_from_last(storage)
+    is_copy = ~changes(text)
+    saving = snapshot["size"][item] + snapshot["size"][storage] * changes(storage)
     return Wasted(object=item[is_copy], saving=saving[is_copy], group=text[is_copy])
 
 
@@ -111,5 +109,6 @@ def _empty_and_sparse(run: Run, snapshot: Snapshot) -> tuple[Wasted, Wasted]:
 
 def _reference_bytes(snapshot: Snapshot, arrays: Columns) -> int:
     """Return the width of a slot. It is narrow if any array is too small for wide ones."""
-    is_narrow = (snapshot["size"][arrays["object"]] < _WIDE_REFERENCE * arrays["slots"].astype(np.int64)).any()
+    size_if_wide = _WIDE_REFERENCE * arrays["slots"].astype(np.int64)
+    is_narrow = (snapshot["size"][arrays["object"]] < size_if_wide).any()
     return _NARROW_REFERENCE if is_narrow else _WIDE_REFERENCE

@@ -1,7 +1,7 @@
 """Figures about a set of pauses: count, total and percentiles, their causes, and how they are spread."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -157,15 +157,9 @@ def _waiting_time(run: Run, stops: Pauses, wanted: PauseFilter) -> float:
     """Return the time in which threads were waited for. Each wait ends where its pause starts."""
     if not wanted.range or tracks(run)[wanted.track].clock != "wall":
         return float(np.nansum(stops["wait"][counted_pauses(run, wanted)]))
-    before, until_stop = np.interp([wanted.range.start, wanted.range.stop], *_waited_so_far(run, wanted.whole_run))
+    moments, waited = _time_so_far(run, wanted.whole_run, "wait")
+    before, until_stop = np.interp([wanted.range.start, wanted.range.stop], moments, waited)
     return float(until_stop - before)
-
-
-@cached_recent
-def _waited_so_far(run: Run, wanted: PauseFilter) -> tuple[Times, Durations]:
-    stops, counted = pauses(run, wanted.track), counted_pauses(run, wanted)
-    end, length = stops.start[counted], np.nan_to_num(stops["wait"][counted])
-    return running_total(end - length, end, length)
 
 
 def _of_printed_totals(track: Track) -> dict[str, Metric]:
@@ -252,13 +246,17 @@ def paused_between(run: Run, wanted: PauseFilter, edges: Times) -> Durations:
 
 def paused_until(run: Run, wanted: PauseFilter, moments: Times) -> Durations:
     """Return the time in pauses up to each of these moments on the wall clock."""
-    return np.asarray(np.interp(moments, *_paused_so_far(run, wanted)))
+    bounds, paused = _time_so_far(run, wanted, "duration")
+    return np.asarray(np.interp(moments, bounds, paused))
 
 
 @cached_recent
-def _paused_so_far(run: Run, wanted: PauseFilter) -> tuple[Times, Durations]:
+def _time_so_far(run: Run, wanted: PauseFilter, column: Literal["duration", "wait"]) -> tuple[Times, Durations]:
+    """Return moments, and the time up to each that was spent in the pauses, or in the waits that precede them."""
     stops, counted = pauses(run, wanted.track), counted_pauses(run, wanted)
-    start, length = stops.start[counted], np.nan_to_num(stops["duration"][counted])
+    start, length = stops.start[counted], np.nan_to_num(stops[column][counted])
+    if column == "wait":
+        return running_total(start - length, start, length)
     return running_total(start, start + length, length)
 
 

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array, with_last
+from viewer.data.arrays import Array
 from viewer.data.importers.jvm import counters
 from viewer.data.importers.jvm.counters import Pool
 from viewer.data.model.store import MINOR, CounterKind, Store
 from viewer.data.model.track import Track
-from viewer.data.reading.columns import previous
+from viewer.data.reading.columns import following, previous
 
 # The lanes of spans.
 CYCLES = "GC cycles"
@@ -153,7 +153,8 @@ class Execution:
 
 def is_last_mixed(is_mixed: Array, kinds: Array) -> Array:
     """Return which pauses end one of G1's rounds of mixed collections, after which the old generation is smallest."""
-    return np.asarray(is_mixed & with_last(~is_mixed[1:] & (kinds[1:] == MINOR), False)[: len(kinds)])
+    is_young_only = ~is_mixed & (kinds == MINOR)
+    return np.asarray(is_mixed & following(is_young_only, False))
 
 
 @dataclass(eq=False)

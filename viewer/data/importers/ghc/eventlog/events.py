@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from viewer.data.arrays import Array, with_last
+from viewer.data.arrays import Array
+from viewer.data.reading.columns import changes, following
 
 VARIABLE = 0xFFFF
 HEADER = 10  # id and time
@@ -83,8 +84,9 @@ class Events:
 
     def latest(self) -> float:
         """The time of the last event, in seconds: each capability's last is its latest, or very nearly."""
-        last = with_last(np.flatnonzero(self.capability[1:] != self.capability[:-1]), len(self) - 1)[: len(self)]
-        return float(self.where(last).nanoseconds().max(initial=0)) / 1e9
+        is_last_of_capability = following(changes(self.capability), True)
+        last_events = self.where(np.flatnonzero(is_last_of_capability))
+        return float(last_events.nanoseconds().max(initial=0)) / 1e9
 
     def field(self, event: int, place: slice) -> Array:
         """Return the number at one place of each payload, or NaN where this runtime's events are too short for it."""

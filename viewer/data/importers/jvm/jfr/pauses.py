@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from viewer.data.arrays import Array, Interner, concatenated, pick, with_last
+from viewer.data.arrays import Array, Interner, concatenated, pick
 from viewer.data.importers.jvm.jfr.contents import Columns
 from viewer.data.importers.jvm.jfr.flight import Flight
+from viewer.data.reading.columns import following
 
 _NOT_SPLIT = (
     "The recording lacks the GCPhasePause events of some concurrent cycles, so only the longest pause of each is known."
@@ -23,7 +24,7 @@ def read_pauses(flight: Flight, strings: Interner[str], *, is_one_stop: Array) -
     is_missing = (duration > 0) & ~np.isin(collections["gcId"], pauses["gcId"])
     # Serial and CMS may run a full collection inside a young one. The two have two ids, but are one stop.
     is_in_a_pause = rows_around(pauses, (start + stop) / 2) >= 0
-    holds_the_next = with_last(is_one_stop[1:] & (stop[1:] <= stop[:-1] + _ROUNDING), False)[: len(stop)]
+    holds_the_next = following(is_one_stop, False) & (following(stop) <= stop + _ROUNDING)
     is_missing &= ~(is_one_stop & (is_in_a_pause | holds_the_next))
     if not is_missing.any():
         return pauses
@@ -43,4 +44,5 @@ def read_pauses(flight: Flight, strings: Interner[str], *, is_one_stop: Array) -
 def rows_around(spans: Columns, times: Array) -> Array:
     """Return the span that each time lies in, or -1. The spans are in order and do not overlap."""
     rows = np.searchsorted(spans["start"], times + _ROUNDING, "right") - 1
-    return np.where(times <= pick(spans["start"] + spans["duration"], rows) + _ROUNDING, rows, -1)
+    ends = pick(spans["start"] + spans["duration"], rows)
+    return np.where(times <= ends + _ROUNDING, rows, -1)

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.data.arrays import Array, pick, with_last
+from viewer.data.arrays import Array, pick
 from viewer.data.importers.jvm import counters
 from viewer.data.importers.jvm.execution import Execution, is_last_mixed
 from viewer.data.importers.jvm.unified.clock import Clock
 from viewer.data.importers.jvm.unified.lines import UnifiedLines
 from viewer.data.importers.jvm.unified.messages import Message, MessageRole
 from viewer.data.model.store import MAJOR, MINOR, SLICE
-from viewer.data.reading.columns import latest, scatter
+from viewer.data.reading.columns import following, latest, scatter
 
 _PARENTHESIS = re.compile(r" \(((?:[^()]|\([^()]*\))*)\)")
 _G1_STAGES = ("Normal", "Concurrent Start", "Concurrent End", "Prepare Mixed", "Mixed")
@@ -131,7 +131,7 @@ class PauseReader:
         phases = self._lines.of(MessageRole.FULL_PHASE)
         rows, step = self._owners(phases), phases.number("step")
         # At the debug level, the parts of a numbered phase come before it, under the same number.
-        is_a_part = with_last((step[:-1] == step[1:]) & (rows[:-1] == rows[1:]), False)[: len(rows)]
+        is_a_part = (step == following(step)) & (rows == following(rows))
         names = phases.each(lambda message: self._strings[_phase_name(message)])
         self._add_phases(np.where(is_a_part, -1, rows), names, phases.number("duration"))
 
@@ -143,8 +143,11 @@ class PauseReader:
         paths = np.where(depth == 1, names, np.nan)
         for level in range(2, depth.max(initial=0) + 1):
             parents, texts = latest(depth < level), list(self._strings)
-            inner = np.flatnonzero((depth == level) & (pick(rows, parents) == rows) & ~np.isnan(pick(paths, parents)))
-            pairs, pair_of_row = np.unique(paths[parents[inner]].astype(int) << 32 | names[inner], return_inverse=True)
+            has_parent = (pick(rows, parents) == rows) & ~np.isnan(pick(paths, parents))
+            inner = np.flatnonzero((depth == level) & has_parent)
+            # Two string ids are packed in one number, so that each distinct pair is joined only once.
+            parent_and_name = paths[parents[inner]].astype(int) << 32 | names[inner]
+            pairs, pair_of_row = np.unique(parent_and_name, return_inverse=True)
             joined = [self._strings[f"{texts[pair >> 32]}/{texts[pair & 0xFFFFFFFF]}"] for pair in pairs.tolist()]
             paths[inner] = np.array(joined)[pair_of_row]
         self._add_phases(rows, paths, phases.number("duration"))
