@@ -101,8 +101,8 @@ def join(process_files: list[Recording[Process]], profiles: list[Recording[Any]]
 def _logs_of_several_executions(profiles: list[Recording[Any]]) -> dict[Path, Recording[Any]]:
     """Return the files with wall clocks by their stems, if several are of one format, and so not of one process."""
     timed = [profile for profile in profiles if any(track.clock == "wall" for track in profile.tracks)]
-    formats = Counter(profile.sources[0][1] for profile in timed)
-    return {_stem(profile.path): profile for profile in timed if formats[profile.sources[0][1]] > 1}
+    formats = Counter(profile.format_name for profile in timed)
+    return {_stem(profile.path): profile for profile in timed if formats[profile.format_name] > 1}
 
 
 def _join_first(process_files: list[Recording[Process]], own: list[Recording[Any]]) -> None:

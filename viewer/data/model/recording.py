@@ -63,7 +63,7 @@ class Recording(Generic[Evidence]):
         self.path = path
         self.named = named  # by the user, and not merely found beside such a file
         self.another_run = False  # than the first file's, so it is left out in whole or in part
-        self.sources: list[tuple[str, str]] = []
+        self.sources: list[tuple[str, str]] = []  # the path of each file that was read, and its format
         self.problems: dict[str, Problem] = {}
         self.notes: list[str] = []  # what was assumed or is approximate, though nothing is wrong
         self.metadata: dict[str, str] = {}  # program, command, version, date
@@ -78,6 +78,12 @@ class Recording(Generic[Evidence]):
         self.rows_at_nodes: dict[str, dict[str, Any]] = {}
         self.lookups: dict[Callable[[], Hashable], int] = {}  # the hash of what each found
         self._rows: list[RowWriter] = []
+
+    @property
+    def format_name(self) -> str:
+        """The format of the first of `sources`. There must be one, so the file must not have been left out."""
+        _path, name = self.sources[0]
+        return name
 
     def look_up(self, find: Callable[[], Found]) -> Found:
         """Return what a function finds in other files. Following reads this file again when that changes."""

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _COPY_BYTES = 16 << 10  # A read that meets damage returns nothing, so small reads keep more of what came before.
 DAMAGE = (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, lzma.LZMAError, OSError, ValueError)
 _UNFIT_IN_A_NAME = re.compile(r'[\x00-\x1f:*?"<>|]' if os.name == "nt" else r"[\x00-\x1f]")
+_TAR_MAGIC = slice(257, 262)  # where a tar header says "ustar"
 _LONGEST_PATH = 1000  # characters; with the folder's own, well within what every system takes
 
 
@@ -38,7 +39,7 @@ class _Member(NamedTuple):
 
 def is_archive(path: Path) -> bool:
     """Return whether a file's content is a zip or a tar archive."""
-    return _is_zip(path) or unpack.first_bytes(path, tarfile.BLOCKSIZE)[257:262] == b"ustar"
+    return _is_zip(path) or unpack.first_bytes(path, tarfile.BLOCKSIZE)[_TAR_MAGIC] == b"ustar"
 
 
 def _is_zip(path: Path) -> bool:

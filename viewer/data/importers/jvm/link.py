@@ -34,11 +34,11 @@ class _Recorded(NamedTuple):
 
 
 def link(recordings: list[Recording[Any]]) -> None:
-    logs = [recording for recording in recordings if recording.sources[0][1] in LOG_FORMATS]
-    jfr_files = [recording for recording in recordings if recording.sources[0][1] == RECORDING_FORMAT]
+    logs = [recording for recording in recordings if recording.format_name in LOG_FORMATS]
+    jfr_files = [recording for recording in recordings if recording.format_name == RECORDING_FORMAT]
     chains = join_parts(logs)
     recorded = _paired(flights_in(jfr_files), chains)
-    if files := [each for each in recordings if each.sources[0][1] in (*LOG_FORMATS, RECORDING_FORMAT)]:
+    if files := [each for each in recordings if each.format_name in (*LOG_FORMATS, RECORDING_FORMAT)]:
         chains, recorded = _of_this_run(files, chains, recorded)
         _leave_out_the_rest(files, chains, recorded)
     executions = dict.fromkeys(chain.execution for chain in chains)
@@ -111,8 +111,8 @@ def _leave_out_the_rest(files: list[Recording[Any]], chains: list[Chain], record
         if file in kept_files:
             continue
         # An older part of the ring is nothing unusual, but a stale log or recording of the same stem is.
-        is_stale = stem(Path(file.path)) == stem(Path(first.path)) and file.sources[0][1] != first.sources[0][1]
-        if file.named or (is_stale and not (chains and file.sources[0][1] in LOG_FORMATS)):
+        is_stale = stem(Path(file.path)) == stem(Path(first.path)) and file.format_name != first.format_name
+        if file.named or (is_stale and not (chains and file.format_name in LOG_FORMATS)):
             file.another_run = True
             file.leave_out(f"its pauses are not those of {Path(first.path).name}, so it is from another execution.")
         else:

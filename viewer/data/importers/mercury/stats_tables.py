@@ -14,6 +14,9 @@ _COUNT = rb"(\d{1,16}+(?:[.,]\d{1,9}+|)(?:e\+0?[01]\d|))"
 _SHARE = _COUNT + rb"/[ \t]*+[\d.,]{1,9}+%[ \t]*+"
 _ROW = re.compile(rb"\n[ \t]*+" + _SHARE * 2 + rb"(\S.*)")
 _OVERALL = re.compile(rb"\s*(?:\+\s*%b\s+)?%b\s+cells,\s*(?:\+\s*%b\s+)?%b\s+words" % ((_COUNT,) * 4))
+# Splitting a table at `_ROW` gives four parts for each row: the text before it, and then its groups.
+_PARTS_OF_A_ROW = 4
+_CELLS, _WORDS, _NAMES = (slice(group, None, _PARTS_OF_A_ROW) for group in (1, 2, 3))
 _ROWS_OF_A_PERIOD = 10
 
 
@@ -60,18 +63,17 @@ def overall_of(blocks: Sequence[StatsBlock]) -> Overall:
 
 
 def table_of(blocks: Sequence[StatsBlock], heading: bytes) -> StatsTable:
-    parts: list[bytes] = []  # four for each row: the text before it, cells, words and name
+    parts: list[bytes] = []
     lengths = []
     for block in blocks:
         fields = _ROW.split(b"".join(block.tables[heading])) if heading in block.tables else []
         del fields[-1:]
         if fields and b"type" not in block.tables:
-            fields = fields[: 4 * _rows_before_types(numbers(fields[2::4]))]
+            fields = fields[: _PARTS_OF_A_ROW * _rows_before_types(numbers(fields[_WORDS]))]
         parts += fields
-        lengths.append(len(fields) // 4)
-    return StatsTable(
-        np.repeat(np.arange(len(blocks)), lengths), parts[3::4], numbers(parts[1::4]), numbers(parts[2::4])
-    )
+        lengths.append(len(fields) // _PARTS_OF_A_ROW)
+    block_of_row = np.repeat(np.arange(len(blocks)), lengths)
+    return StatsTable(block_of_row, parts[_NAMES], numbers(parts[_CELLS]), numbers(parts[_WORDS]))
 
 
 def _rows_before_types(words: Array) -> int:

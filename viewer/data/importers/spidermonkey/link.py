@@ -104,7 +104,7 @@ def _repeats(other: Recording, kept: Recording) -> bool:
     if not (isinstance(worse, MajorPauses) and isinstance(better, MajorPauses)):
         return False
     return bool(
-        other.sources[0][1] != kept.sources[0][1]
+        other.format_name != kept.format_name
         and worse.rank <= better.rank
         and 0 < len(worse.seconds) == len(better.seconds)
         and (abs(np.sort(worse.seconds) - np.sort(better.seconds)) <= worse.error + better.error).all()

@@ -45,6 +45,7 @@ _VERSION = re.compile(rb" VM \(.{1,200} JRE .{0,200}?\((1\.\d\.\d[^()\s]{0,80})\
 _FLAGS = re.compile(rb"CommandLine flags: (.*)")
 _HEAP_ERROR = re.compile(HEAP_ERROR.encode())
 _NEW_PART = b"GC log file created"
+_LOOK_BACK = 1000  # bytes, which take in the line before that of the version
 _ENDS_WHOLE = re.compile(rb"(?:secs\]| ms\]|seconds|-start\]|K|\)|\}|Saved as .*)\s*\Z")
 #: What tells a record of the JVM from the program's own text in brackets, such as `[GC monitor]`, if no stamp does.
 _JVM_WORDS = re.compile(
@@ -167,8 +168,9 @@ class LegacyEvents:
         for match in window.matches(_VERSION, b" JRE "):
             line = window.line(match.start())
             self.metadata.append((line, "version", decode(match[1])))
-            two_lines = window.chunk.data[max(match.start() - 1000, 0) : match.start()].split(b"\n")[-2:]
-            if _NEW_PART not in two_lines[0]:
+            text_before = window.chunk.data[max(match.start() - _LOOK_BACK, 0) : match.start()]
+            line_before, *_ = text_before.split(b"\n")[-2:]
+            if _NEW_PART not in line_before:
                 self.events.append(event=LegacyEvent.HEADER, line=line)
         for match in window.matches(_FLAGS):
             self.metadata.append((window.line(match.start()), "flags", decode(match[1]).strip()))

@@ -11,7 +11,9 @@ LONGEST_STAMP = 64  # bytes
 
 _DATE = np.frombuffer(b"0000-00-00T00:00:00.000+0000:", np.uint8)
 _IS_DIGIT_OF_DATE = ord("0") == _DATE
-_POINT, _SIGN = 19, 23  # places in a date, where a comma and a minus may stand too
+_LAYOUT = "YYYY-MM-DDThh:mm:ss.fff+ZZzz:"  # of a date; `ZZzz` is the zone's hours and minutes
+_POINT, _SIGN = _LAYOUT.index("."), _LAYOUT.index("+")  # A comma and a minus may stand there too.
+_VALUE_OF_DIGIT = 0x0F  # the bits of its ASCII code
 _UPTIME_DECIMALS = 3
 _COLON_AND_BLANK = 2
 
@@ -24,7 +26,8 @@ def stamps_before(data: bytes, text: MarkedText, offsets: Rows) -> Columns:
         """Return the number that ends at each place if that has a colon, and else -1."""
         last = np.maximum(colons - 1, 0)
         is_marked = (printed[last] != marked[last]) & (printed[last] != ord(" "))
-        return np.where(is_marked & (printed[np.maximum(colons, 0)] == ord(":")), text.numbers_before(colons) - 1, -1)
+        is_colon = printed[np.maximum(colons, 0)] == ord(":")
+        return np.where(is_marked & is_colon, text.numbers_before(colons) - 1, -1)
 
     colons = _last_not_blank(printed, offsets)
     gc_id = number_before(colons)
@@ -61,12 +64,17 @@ def _dates(printed: Array, starts: Rows) -> tuple[Times, Times]:
         return np.full(len(starts), np.nan), np.full(len(starts), np.nan)
     rows = sliding_window_view(printed, len(_DATE))[np.maximum(starts, 0)]
 
-    def field(start: int, stop: int) -> Counts:
-        return np.asarray((rows[:, start:stop] & 15) @ 10 ** np.arange(stop - start)[::-1])
+    def field(letters: str) -> Counts:
+        """Return the number that each row has where `_LAYOUT` has these letters."""
+        start, width = _LAYOUT.index(letters), len(letters)
+        digits = rows[:, start : start + width] & _VALUE_OF_DIGIT
+        place_values = 10 ** np.arange(width)[::-1]
+        return np.asarray(digits @ place_values)
 
-    year, month, day = field(0, 4), field(5, 7), field(8, 10)
-    hour, minute, second, millisecond = field(11, 13), field(14, 16), field(17, 19), field(20, 23)
-    utc_offset = (field(24, 26) * 3600 + field(26, 28) * 60) * np.where(rows[:, _SIGN] == ord("-"), -1, 1)
+    year, month, day = field("YYYY"), field("MM"), field("DD")
+    hour, minute, second, millisecond = field("hh"), field("mm"), field("ss"), field("fff")
+    sign = np.where(rows[:, _SIGN] == ord("-"), -1, 1)
+    utc_offset = sign * (field("ZZ") * 3600 + field("zz") * 60)
     is_day = (year >= 1970) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
     is_time = (hour < 24) & (minute < 60) & (second < 60) & (abs(utc_offset) < 24 * 3600)
     is_date = (starts >= 0) & _has_layout_of_date(rows) & is_day & is_time
@@ -74,7 +82,8 @@ def _dates(printed: Array, starts: Rows) -> tuple[Times, Times]:
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     days = months.astype("datetime64[D]").astype(np.int64) + day - 1
     seconds = ((days * 24 + hour) * 60 + minute) * 60 + second - utc_offset
-    return np.where(is_date, (seconds * 1000 + millisecond) / 1000, np.nan), np.where(is_date, utc_offset, np.nan)
+    dates = (seconds * 1000 + millisecond) / 1000
+    return np.where(is_date, dates, np.nan), np.where(is_date, utc_offset, np.nan)
 
 
 def _has_layout_of_date(rows: Array) -> Mask:

@@ -264,8 +264,10 @@ def _locations(tables: Iterable[Array], header: _Header) -> dict[str, Array]:
     parts = [np.zeros((0, len(_LOCATION_FIELDS)), np.int32)]
     for table in tables:
         rows = table[:, [header.meta.location_fields.index(field) for field in _LOCATION_FIELDS]]
-        rows[:, 0] //= max(len(header.meta.node_fields), 1)
-        parts.append(rows[(rows[:, 0] >= 0) & (rows[:, 0] < header.node_count)].astype(np.int32))
+        node = rows[:, _LOCATION_FIELDS.index("object_index")]  # a view, so that the division changes `rows`
+        node //= max(len(header.meta.node_fields), 1)  # The file has the offset of the node's first field.
+        is_a_node = (node >= 0) & (node < header.node_count)
+        parts.append(rows[is_a_node].astype(np.int32))
     return dict(zip(("node", *_LOCATION_FIELDS[1:]), np.concatenate(parts).T, strict=True))
 
 

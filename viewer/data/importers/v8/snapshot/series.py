@@ -53,7 +53,11 @@ def _program(path: str, *, is_alone: bool) -> str:
 def _label(path: str) -> str:
     """Return the time of day in a name that Node gave, or else the file's name."""
     name = Path(path).name
-    return f"{name[14:16]}:{name[16:18]}:{name[18:20]}" if origin(path) else name.partition(".heapsnapshot")[0]
+    if not origin(path):
+        return name.partition(".heapsnapshot")[0]
+    _heap, _date, time, *_ = name.split(".")
+    hours, minutes, seconds = time[:2], time[2:4], time[4:]
+    return f"{hours}:{minutes}:{seconds}"
 
 
 def _identity(snapshot: SnapshotFile) -> tuple[float | None, ...]:
