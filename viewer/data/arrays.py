@@ -72,7 +72,12 @@ def narrowed(values: Array) -> Array:
 def nearest(times: Array, time: float) -> int:
     """Return the index of the nearest of these sorted times."""
     after = int(np.searchsorted(times, time))
-    return after - 1 if after == len(times) or (after and time - times[after - 1] <= times[after] - time) else after
+    before = after - 1
+    if after == len(times):
+        return before
+    if after == 0:
+        return after
+    return before if time - times[before] <= times[after] - time else after
 
 
 def between(times: Array, start: float, stop: float) -> slice:

@@ -51,7 +51,10 @@ def with_module(name: str, module: str) -> str:
 def parse_source(src: str | None) -> SourceSpan | None:
     """Return the span of `Tally.hs:28:1-9` or of `Tally.hs:(28,1)-(30,5)`."""
     span = _SPAN.fullmatch(src or "")
-    return SourceSpan(span[1], int(span[2]), int(span[3] or span[2])) if span and int(span[2]) else None
+    if not span:
+        return None
+    file, first_line, last_line = span.group(1, 2, 3)
+    return SourceSpan(file, int(first_line), int(last_line or first_line)) if int(first_line) else None
 
 
 def short_source(src: str | None) -> str | None:

@@ -237,7 +237,8 @@ def by_cause(old: Run, new: Run) -> Matched:
     )
     matched.parent = np.array([row_of_path.get(path[:-1], -1) for path in paths], int)
     for (_, track), own_stops, own, side in zip(sides, stops, costs, (matched.old, matched.new), strict=True):
-        time, count, _ = np.array([own.get(path, (None,) * 3) for path in paths], float).reshape(-1, 3).T
+        figures = [own.get(path, (np.nan, np.nan, np.nan)) for path in paths]
+        time, count, _ = np.array(figures, float).reshape(-1, 3).T
         if own_stops.records("duration"):
             side["pause_time"] = Measured(time, track.pause_unit)
         side["pauses"] = Measured(count, "count")

@@ -38,7 +38,9 @@ class ProcessLog(Source):
         return ProcessLog(self, self._lines, self._rows)
 
     def line_in_file(self, line: int) -> int:
-        return int(self._lines.columns["line"][self._rows[min(max(line, 1), len(self._rows)) - 1]])
+        line = min(max(line, 1), len(self._rows))
+        row = self._rows[line - 1]
+        return int(self._lines.columns["line"][row])
 
     def split_before(self, lines: list[int]) -> list["ProcessLog"]:
         """Return the parts of this log. The lines count from 0."""
@@ -120,12 +122,16 @@ def _rows_by_process(lines: LineBuffer, signs: LogSigns) -> Iterator[tuple[str, 
 def _without_repeats(lines: LineBuffer, rows: Array, signs: LogSigns) -> Array:
     line_hash, time, record = (lines.columns[name] for name in ("hash", "time", "record"))
     if lines.has_fine_times:
-        rows = rows[~repeats.exported_again(line_hash[rows] ^ time[rows], time[rows]) | (time[rows] == hash(b""))]
+        is_exported_again = repeats.exported_again(line_hash[rows] ^ time[rows], time[rows])
+        has_no_time = time[rows] == hash(b"")
+        rows = rows[~is_exported_again | has_no_time]
     # A record of several lines is repeated as a whole.
     is_first = changes(record[rows])
     starts = np.flatnonzero(is_first)
     record_hash, is_own = (np.add.reduceat(lines.columns[name][rows], starts) for name in ("hash", "is_own"))
-    kept = rows[~repeats.multiplied(record_hash, is_own > 0)[np.cumsum(is_first) - 1]]
+    is_repeated_record = repeats.multiplied(record_hash, is_own > 0)
+    record_of_row = np.cumsum(is_first) - 1
+    kept = rows[~is_repeated_record[record_of_row]]
     if signs.event:
         is_copy = repeats.repeated_events(line_hash[kept], lambda at: lines.line(kept[at]), signs.event, signs.clock)
         return np.asarray(kept[~is_copy])

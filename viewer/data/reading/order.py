@@ -20,7 +20,8 @@ def run_backwards(times: list[float]) -> bool:
     steps = np.concatenate([values[apart:] - values[:-apart] for apart in range(1, _FURTHEST_COMPARED + 1)])
     next_steps = np.diff(values)
     mostly_fall = (steps < 0).sum() > 2 * (steps > 0).sum()
-    return bool(mostly_fall and (next_steps < 0).sum() > max((next_steps > 0).sum(), 1))
+    falls, rises = (next_steps < 0).sum(), (next_steps > 0).sum()
+    return bool(mostly_fall and falls > max(rises, 1))
 
 
 def is_newest_first(lines: LineBuffer, rows: Array) -> bool:

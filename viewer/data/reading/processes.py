@@ -75,7 +75,8 @@ def process_of_lines(name: Array, is_own: Array, is_certain: Sequence[bool], clo
         earlier = rows
 
     of_line = process[name]
-    is_known, is_bystander = of_line >= 0, (of_line < 0) & np.array(is_certain)[name]
+    is_known = of_line >= 0
+    is_without_log = ~is_known & np.array(is_certain)[name]
     before = latest(is_known)
     neighbour = np.where(before < 0, earliest(is_known), before)
-    return np.where(is_bystander, -1, of_line[neighbour])
+    return np.where(is_without_log, -1, of_line[neighbour])

@@ -20,7 +20,8 @@ def multiplied(line_hash: Array, is_own: Array) -> Array:
     lengths = np.diff(starts, append=len(line_hash))
     own_lengths = lengths[:-1][is_own[starts[:-1]]]  # The last may be cut off.
     copies = math.gcd(*np.unique(own_lengths).tolist()) if len(own_lengths) >= _LEAST_MULTIPLIED else 1
-    return np.asarray((np.arange(len(line_hash)) - latest(is_first)) % copies > 0)
+    equal_lines_before = np.arange(len(line_hash)) - latest(is_first)
+    return np.asarray(equal_lines_before % copies > 0)
 
 
 def repeated_events(

@@ -66,7 +66,9 @@ def _own_variables(run: Run, snapshot: Snapshot) -> list[int]:
         return []
     names = {each.id: each.name for each in holdings(run, snapshot).values() if each.claim is Claim.OWN}
     owner, field, texts = snapshot["owner"], snapshot["field"], strings(run)
-    starts = np.flatnonzero((owner != owner[snapshot["holder"]]) & np.isin(owner, list(names)) & (field >= 0))
+    is_first_of_owner = owner != owner[snapshot["holder"]]
+    is_own = np.isin(owner, list(names))
+    starts = np.flatnonzero(is_first_of_owner & is_own & (field >= 0))
     return [item for item in starts.tolist() if f" {texts[field[item]]} in " in f" {names[owner[item]]}"]
 
 

@@ -11,7 +11,7 @@ from viewer.data.analysis.live.curves import Curves, RollUp
 from viewer.data.analysis.live.groupings import Grouping, bands_within, grouping
 from viewer.data.analysis.selection import Breakdown, Subject
 from viewer.data.analysis.stacks import code
-from viewer.data.array_types import Amounts, NodeIds, Rows, Shares, Sizes
+from viewer.data.array_types import Amounts, NodeIds, Rows, Shares, Sizes, Times
 from viewer.data.arrays import pick, ratio
 from viewer.data.model.tree import Tree
 from viewer.data.run import Run
@@ -124,11 +124,22 @@ def trend_scores(curves: Sizes) -> Shares:
     """Return for each column, from 0 to 1, how evenly it rises up to its peak, how far, and for how much of the run."""
     steps, peak = np.arange(len(curves), dtype=float)[:, None], curves.argmax(axis=0)
     rising, length = steps <= peak, peak + 1
-    time = np.where(rising, steps - peak / 2, 0)
-    size = np.where(rising, curves - (curves * rising).sum(axis=0) / length, 0)
-    fit = np.nan_to_num(ratio((time * size).sum(axis=0), np.sqrt((time**2).sum(axis=0) * (size**2).sum(axis=0))))
-    gain = np.nan_to_num(ratio(curves.max(axis=0) - curves[0], curves.max(axis=0)))
-    return np.where(length >= _SHORTEST_RISE, fit.clip(0) ** 2 * gain * np.sqrt(length / len(curves)), 0)
+    mean_time, mean_size = peak / 2, (curves * rising).sum(axis=0) / length
+    time = np.where(rising, steps - mean_time, 0)
+    size = np.where(rising, curves - mean_size, 0)
+    correlation = _correlations(time, size)
+    highest = curves.max(axis=0)
+    gain = np.nan_to_num(ratio(highest - curves[0], highest))
+    share_of_run = length / len(curves)
+    score = correlation.clip(0) ** 2 * gain * np.sqrt(share_of_run)
+    return np.where(length >= _SHORTEST_RISE, score, 0)
+
+
+def _correlations(time: Times, size: Sizes) -> Shares:
+    """Return Pearson's r for each column, or 0 where either is constant. Both have had their means taken off."""
+    products = (time * size).sum(axis=0)
+    time_squares, size_squares = (time**2).sum(axis=0), (size**2).sum(axis=0)
+    return np.nan_to_num(ratio(products, np.sqrt(time_squares * size_squares)))
 
 
 def correlations(curves: Sizes, model: Sizes) -> Amounts:

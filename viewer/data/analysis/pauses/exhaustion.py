@@ -60,8 +60,9 @@ def heap_limit(run: Run) -> float | None:
 def share_of_time(stops: Pauses, majors: Rows) -> float:
     """Return the share of pauses in the time from the end of the first of these collections to that of the last."""
     ends = stops.start[majors] + stops["duration"][majors]
+    elapsed = ends[-1] - ends[0]
     paused = stops["duration"][majors[0] + 1 : majors[-1] + 1].sum()
-    return float(min(paused / (ends[-1] - ends[0]), 1)) if ends[-1] > ends[0] else 1
+    return float(min(paused / elapsed, 1)) if elapsed > 0 else 1
 
 
 def share_freed(stops: Pauses, majors: Rows) -> float:
@@ -93,9 +94,11 @@ def _last_majors(stops: Pauses, until: float) -> Rows:
     is_major = (stops["kind"] == MAJOR) & ~is_degenerated(stops.run, stops.track)
     majors = np.flatnonzero(is_major & ~was_asked_for & (stops.start <= until))
     # As the error unwinds the stack, a last collection may find the program's data dead.
-    has_unwound = len(majors) > 1 and stops["live"][majors[-1]] < stops["live"][majors[-2]] / 2
-    if has_unwound and cause[majors[-1]] == Cause.FULL_HEAP:
-        majors = majors[:-1]
+    if len(majors) > 1:
+        live_before, live_at_last = stops["live"][majors[-2:]]
+        has_unwound = live_at_last < live_before / 2
+        if has_unwound and cause[majors[-1]] == Cause.FULL_HEAP:
+            majors = majors[:-1]
     return majors[-_LAST_MAJORS:]
 
 

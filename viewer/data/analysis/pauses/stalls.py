@@ -101,8 +101,10 @@ def _of_delays(run: Run, track: Track, stalled: Stalls) -> list[Metric]:
 def _time_covered(starts: Times, lengths: Durations) -> float:
     """Return the time in which at least one of these intervals lasts."""
     order = np.argsort(starts)
-    reached = np.maximum.accumulate((starts + lengths)[order])
-    return float((reached - np.maximum(starts[order], previous(reached, -np.inf))).sum())
+    starts, ends = starts[order], (starts + lengths)[order]
+    covered_until = np.maximum.accumulate(ends)
+    newly_covered_from = np.maximum(starts, previous(covered_until, -np.inf))
+    return float((covered_until - newly_covered_from).sum())
 
 
 def _allowing_for_sums(length: Metric, largest_sum: float) -> Metric:

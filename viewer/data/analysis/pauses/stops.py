@@ -132,7 +132,8 @@ def _under_way(run: Run, track: int, time: float) -> Rows:
     stops, after = pauses(run, track), time + _ROUNDING
     first = np.searchsorted(_latest_ends(run, track), after, "right")
     rows = np.arange(first, np.searchsorted(stops.start, time, "right"))
-    return np.asarray(rows[stops.start[rows] + stops["duration"][rows] > after])
+    ends = stops.start[rows] + stops["duration"][rows]
+    return np.asarray(rows[ends > after])
 
 
 @cached_recent
@@ -159,7 +160,8 @@ def time_cut_off(run: Run, track: int, span: Range | None, among: Mask) -> float
     if span is None:
         return 0
     cut, inside = _cut_stops(run, track, span)
-    return float((pauses(run, track)["duration"][cut] - inside).sum(where=among[cut]))
+    outside = pauses(run, track)["duration"][cut] - inside
+    return float(outside.sum(where=among[cut]))
 
 
 def time_inside(span: Range, start: Times, stop: Times) -> Durations:

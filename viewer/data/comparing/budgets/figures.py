@@ -294,4 +294,5 @@ def _longest_without_majors(run: Run, track: Track) -> float:
 def _censuses_replace_majors(run: Run, track: Track) -> bool:
     """Return whether most major collections hold a census, so that the program had little need of its own."""
     stops = pauses(run, track.id)
-    return bool(stops["census"].sum() > ((stops["kind"] == MAJOR) & ~stops["census"]).sum())
+    is_plain_major = (stops["kind"] == MAJOR) & ~stops["census"]
+    return bool(stops["census"].sum() > is_plain_major.sum())

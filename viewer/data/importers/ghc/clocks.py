@@ -86,7 +86,8 @@ def _with_last_set_apart(times: Times, end: float) -> Times:
     A census at exit may have no like in the other execution. It then lands on its neighbour, where no chart can show
     it, though growth is counted up to it.
     """
-    gap = _LEAST_GAP * (times[-1] - times[0]) / max(len(times) - 1, 1)
+    span, interval_count = times[-1] - times[0], max(len(times) - 1, 1)
+    gap = _LEAST_GAP * span / interval_count
     if len(times) < 3 or times[-1] - times[-2] >= gap:
         return times
     last = min(times[-2] + 2 * gap, end)

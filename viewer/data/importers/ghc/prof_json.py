@@ -80,7 +80,7 @@ def _nodes(body: bytes) -> tuple[Array, dict[str, Array], int | None]:
     The tree has no strings but its keys, so each `{` opens a node and each colon precedes a value.
     """
     text = np.frombuffer(body, np.uint8)
-    braces = np.concatenate([at + np.flatnonzero((part == ord("{")) | (part == ord("}"))) for at, part in _parts(text)])
+    braces = np.concatenate([at + _braces_in(part) for at, part in _parts(text)])
     opens = text[braces] == ord("{")
     depth = np.cumsum(np.where(opens, 1, -1))
     end = None
@@ -95,13 +95,19 @@ def _nodes(body: bytes) -> tuple[Array, dict[str, Array], int | None]:
         last_two_letters = text[closing_quotes - 2].astype(np.uint16) << 8 | text[closing_quotes - 1]
         for name, key in _KEYS.items():
             at = colons[last_two_letters == int.from_bytes(key[-2:])]
-            values[name][node_after_brace[np.searchsorted(braces, at) - 1]] = integers_after(body, at + 1)
+            brace_before = np.searchsorted(braces, at) - 1
+            nodes = node_after_brace[brace_before]
+            values[name][nodes] = integers_after(body, at + 1)
     return parent, values, end
 
 
 def _parts(text: Array) -> Iterator[tuple[int, Array]]:
     """Yield the text in parts, with their offsets, since a search takes many times the memory of what it searches."""
     return ((offset, text[offset : offset + _PART_BYTES]) for offset in range(0, len(text), _PART_BYTES))
+
+
+def _braces_in(text: Array) -> Array:
+    return np.flatnonzero((text == ord("{")) | (text == ord("}")))
 
 
 def _node_after_each_brace(opens: Array, depth: Array) -> Array:

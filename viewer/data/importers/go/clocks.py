@@ -104,7 +104,9 @@ def _lateness(times: Array, cycles: Cycles, offsets: Array) -> Array | float:
     if len(forced) <= len(offsets):
         return 0
     spacing = offsets[-1] / (len(offsets) - 1) if offsets[-1] else _LONE_PROFILE_SECONDS
-    return np.asarray(((times - forced[np.searchsorted(forced, times) - 1]) / spacing).clip(max=1).mean(axis=1))
+    last_forced = forced[np.searchsorted(forced, times) - 1]
+    delays = (times - last_forced) / spacing
+    return np.asarray(delays.clip(max=1).mean(axis=1))
 
 
 def _spread_over(count: int, most: int) -> Array:

@@ -97,7 +97,9 @@ def _parse(source: Source, frames: Interner[GoFrame]) -> list[_Text]:
             if record:
                 record.frames.append(frames[frame])
         elif start := _RECORD.fullmatch(line):
-            texts[-1].records.append(record := _Record(list(map(int, start.groups()[:4])), start[5].split()))
+            *printed_counts, addresses = start.groups()
+            record = _Record(list(map(int, printed_counts)), addresses.split())
+            texts[-1].records.append(record)
         elif statistic := _STATISTIC.fullmatch(line):
             if number != source.open_line or statistic[1] == _LAST_STATISTIC:  # Any other last line is cut off.
                 texts[-1].statistics[statistic[1].decode()] = float(statistic[2])

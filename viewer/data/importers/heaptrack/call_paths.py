@@ -45,8 +45,9 @@ class CallPaths:
 
     def locations_of(self, path: int) -> list[int]:
         """Return the locations of a path, innermost first and without the root."""
-        steps: list[int] = self.steps[self._starts[path] + 1 : self._starts[path + 1]][::-1].tolist()
-        return steps
+        root, stop = self._starts[path], self._starts[path + 1]
+        outermost_first: list[int] = self.steps[root + 1 : stop].tolist()
+        return outermost_first[::-1]
 
     def band(self, path: int, procedure: int) -> Band:
         steps = self.locations_of(path)

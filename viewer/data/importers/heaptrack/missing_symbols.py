@@ -38,7 +38,9 @@ def _heaviest(paths: CallPaths, binary_of_location: list[str], sizes: Sizes, *, 
     binary_of_step = np.array([binaries[binary] for binary in binary_of_location])[paths.steps]
     path_of_step = np.repeat(np.arange(len(sizes)), paths.depths)
     counts = (binary_of_step > 0) & (sizes[path_of_step] > 0)
-    path, binary = np.divmod(np.unique(path_of_step[counts] * len(binaries) + binary_of_step[counts]), len(binaries))
+    # A binary counts once for a path, however many of its frames are on it.
+    pairs = np.unique(path_of_step[counts] * len(binaries) + binary_of_step[counts])
+    path, binary = np.divmod(pairs, len(binaries))
     totals, names = sum_by(binary, sizes[path], len(binaries)), list(binaries)
     heaviest = np.argsort(-totals, kind="stable")[:2].tolist()
     return " and ".join(PurePosixPath(names[each]).name for each in heaviest if totals[each] > least)

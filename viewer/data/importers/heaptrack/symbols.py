@@ -59,7 +59,10 @@ class Symbols:
         if not self._has_lengths:
             return decode(fields[:_LONGEST_NAME])
         sized = _SIZED_TEXT.fullmatch(fields)
-        return decode(sized[2][:_LONGEST_NAME]) if sized and int(sized[1], 16) == len(sized[2]) else None
+        if not sized:
+            return None
+        hex_length, text = sized.group(1, 2)
+        return decode(text[:_LONGEST_NAME]) if int(hex_length, 16) == len(text) else None
 
     def _location(self, fields: bytes) -> Location | None:
         if not (address := _ADDRESS.fullmatch(fields)):

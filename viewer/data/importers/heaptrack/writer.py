@@ -82,7 +82,9 @@ def _mark_suppressed(series: Series, paths: CallPaths, path_of_band: list[int], 
 def _as_glob(pattern: str) -> str:
     """A suppression matches any part of a name, unless `^` or `$` ties it to an end. Only `*` is a wildcard."""
     middle = re.sub(r"[?[]", r"[\g<0>]", pattern.removeprefix("^").removesuffix("$"))
-    return "*" * (not pattern.startswith("^")) + middle + "*" * (not pattern.endswith("$"))
+    start = "" if pattern.startswith("^") else "*"
+    end = "" if pattern.endswith("$") else "*"
+    return start + middle + end
 
 
 def _add_allocation(recording: Recording, track: Track, history: History, paths: CallPaths) -> None:

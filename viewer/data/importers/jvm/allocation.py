@@ -29,13 +29,15 @@ class AllocatedTotals(NamedTuple):
 def allocation(execution: Execution, sizes: dict[str, Array]) -> AllocatedTotals:
     """Return how much had been allocated by the end of each collection. `sizes` are in time order."""
     count = len(sizes["after"])
-    known = np.flatnonzero(~np.isnan(sizes["before"] + sizes["after"]) & execution.shows_allocation)
+    has_both_sizes = ~np.isnan(sizes["before"] + sizes["after"])
+    known = np.flatnonzero(has_both_sizes & execution.shows_allocation)
     sizes = {name: values[known] for name, values in sizes.items()}
     edens = execution.readings(counters.EDEN)
     so_far = _sum_up_to(sizes["stop"], *edens) if len(edens.times) else _used_and_freed(sizes)
     if execution.track.is_excerpt and len(known):
         so_far -= so_far[0]
-    at_least = np.maximum.accumulate(so_far - np.cumsum(_most_overcounted(execution, sizes))).clip(0)
+    overcounted = np.cumsum(_most_overcounted(execution, sizes))
+    at_least = np.maximum.accumulate(so_far - overcounted).clip(0)
     return AllocatedTotals(scatter(count, known, np.maximum.accumulate(so_far)), scatter(count, known, at_least))
 
 
@@ -47,7 +49,9 @@ def _used_and_freed(sizes: dict[str, Array]) -> Array:
     """Return what is in use after each collection, and all that was freed until then."""
     before, after, freed = sizes["before"], sizes["after"], sizes["freed"]
     swept = np.fmax(previous(after) - before, 0)  # concurrently, since the collection before
-    return np.asarray(after + np.cumsum(np.where(np.isnan(freed), swept + (before - after).clip(0), freed)))
+    freed_by_sizes = swept + (before - after).clip(0)
+    freed = np.where(np.isnan(freed), freed_by_sizes, freed)
+    return np.asarray(after + np.cumsum(freed))
 
 
 def _most_overcounted(execution: Execution, sizes: dict[str, Array]) -> Array:

@@ -35,7 +35,8 @@ def _root(package: str) -> str:
     parts = package.split(".")
     if not _DOMAIN.fullmatch(parts[0]):
         return parts[0]
-    return ".".join(parts[: 3 if parts[1:] and parts[1] in _HOSTS else 2])
+    is_hosted = len(parts) > 1 and parts[1] in _HOSTS
+    return ".".join(parts[:3] if is_hosted else parts[:2])
 
 
 def _is_standard(code: Code) -> bool:

@@ -176,7 +176,8 @@ def _sampled(graph: ProbeGraph) -> list[int]:
     traced: Rows = np.flatnonzero(graph.stack >= 0)
     running = np.cumsum(graph.size[traced])
     steps = np.linspace(0, running.max(initial=0), _SURVIVORS_PER_GRAPH if len(traced) else 0)
-    return sorted(set(traced[np.searchsorted(running, steps).clip(max=len(traced) - 1)].tolist()))
+    row_at_step = np.searchsorted(running, steps).clip(max=len(traced) - 1)
+    return sorted(set(traced[row_at_step].tolist()))
 
 
 def _write_survivors(recording: Recording, track: Track, survivors: list[_TracedObject], places: StackEnds) -> None:

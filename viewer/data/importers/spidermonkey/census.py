@@ -45,8 +45,8 @@ def _snapshot(document: dict[str, Any], recording: Recording) -> CensusSnapshot 
     leaves = [entry for entry in entries if isinstance(entry, BandSize)]
     if 2 * len(leaves) <= len(entries):  # Another tool's JSON, with a count somewhere.
         return None
-    if strays := [entry for entry in entries if isinstance(entry, str)]:
-        recording.problem("An entry has no count and no bytes, and is left out.", strays[0], count=len(strays))
+    if uncounted := [entry for entry in entries if isinstance(entry, str)]:
+        recording.problem("An entry has no count and no bytes, and is left out.", uncounted[0], count=len(uncounted))
     elif len({(leaf.objects is None, leaf.size is None) for leaf in leaves}) > 1:
         recording.notes.append("Some groups of the census lack their count or their bytes, so the totals run low.")
     filled = [leaf for leaf in leaves if leaf.objects or leaf.size]

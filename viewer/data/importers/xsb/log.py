@@ -112,8 +112,10 @@ def _true_times(log: XsbCollections) -> _Times:
 def _has_fine_clock(log: XsbCollections, fields: Array) -> Array:
     """Return for each run whether its statistics are in seconds, or any time is finer than the oldest XSB prints."""
     steps = np.nan_to_num(fields) / MILLISECOND
-    is_fine = (abs(steps - steps.round()) > 1e-6).any(axis=0) | log.has(LineKind.STATISTICS)
-    return np.logical_and(any_by_group(log.run, is_fine), ~any_by_group(log.run, log.has(LineKind.OLD_STATISTICS)))
+    has_fraction = abs(steps - steps.round()) > 1e-6
+    is_fine = has_fraction.any(axis=0) | log.has(LineKind.STATISTICS)
+    has_old_statistics = any_by_group(log.run, log.has(LineKind.OLD_STATISTICS))
+    return np.logical_and(any_by_group(log.run, is_fine), ~has_old_statistics)
 
 
 def _write_pauses(log: XsbCollections, times: _Times, timeline: Timeline, recording: Recording) -> Array:

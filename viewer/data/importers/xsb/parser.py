@@ -174,8 +174,10 @@ class XsbCollections:
         self._split_at(is_first)
         # Where lines are lost, one collection's START can run into another's POST.
         posts = self.rows(LineKind.POST)
-        if len(strays := posts[abs(self.start_value("#gc")[self.owner[posts]] - self.lines.number(posts)) > 0]):
-            is_first[strays] = True
+        number_at_start = self.start_value("#gc")[self.owner[posts]]
+        is_of_another = abs(number_at_start - self.lines.number(posts)) > 0  # False if either number is missing
+        if is_of_another.any():
+            is_first[posts[is_of_another]] = True
             self._split_at(is_first)
 
     def _split_at(self, is_first: Array) -> None:

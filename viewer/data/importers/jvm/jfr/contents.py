@@ -145,6 +145,8 @@ def _sampling_period(chunk: JfrChunk) -> float | None:
     settings = settings.only(settings.numbers("id") == (sampled.id if sampled else -1))
     pairs = zip(settings["name"].texts(), settings["value"].texts(), strict=True)
     periods = [_PERIOD.fullmatch(value or "") for name, value in pairs if name in ("period", "interval")]
-    return next(
-        (int(period[1]) * _SECONDS[period[2]] for period in reversed(periods) if period and int(period[1])), None
-    )
+    for period in filter(None, reversed(periods)):
+        count, unit = int(period[1]), period[2]
+        if count:
+            return count * _SECONDS[unit]
+    return None

@@ -55,9 +55,10 @@ class MappedScript:
         self._segments, self._offsets = inside[order], offsets[order]
 
     def fits(self, positions: Collection[Position]) -> bool:
-        """Return whether most of these places start a function. They do not once the script has been built anew."""
+        """Return whether half of these places or more start a function. They do not once the script is built anew."""
         offsets = [self._offset(position) for position in positions if position != (0, 0)]  # That is the whole script.
-        return 2 * sum(bool(_FUNCTION_START.match(self._text, offset)) for offset in offsets) > len(offsets) - 1
+        function_starts = sum(1 for offset in offsets if _FUNCTION_START.match(self._text, offset))
+        return function_starts >= len(offsets) / 2
 
     def original(self, name: str, position: Position) -> Original | None:
         """Return the function or class that V8 has recorded so, or None if it comes from no source."""
