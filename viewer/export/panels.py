@@ -55,7 +55,7 @@ class Grid:
 
     heading: list[Cell]
     rows: list[PanelRow]
-    is_tree: bool = False
+    is_tree: bool = False  # `resources/pages/panels.html` then draws rows that fold.
     left_out: int = 0
 
 
@@ -183,7 +183,8 @@ def _tree(table: Table, outline: Outline) -> Grid:
         under.children.append(line := maker.row(row))
         line.is_open, made = depth < _OPEN_LEVELS or row in wanted, made + 1
         offer_children(row, depth + 1, line)
-    return Grid(maker.heading(), top.children, True, max(len(table.rows(zero_cost=False)) - made, 0))
+    left_out = max(len(table.rows(zero_cost=False)) - made, 0)
+    return Grid(maker.heading(), top.children, is_tree=True, left_out=left_out)
 
 
 def _swatch(colour: Colour | None) -> str:

@@ -156,7 +156,10 @@ class _Drawing:
         edges = np.column_stack([lefts.clip(self.left, self.right), rights, tops, bottoms])
         for box, (left, right, top, bottom) in enumerate(edges.tolist()):
             colour = layer.colours[box] if layer.colours else layer.colour
-            width, height = max(right - left - (right - left > 4), 1), bottom - top - (bottom - top > 8)
+            # A box that is large enough gives up a pixel, which parts it from its neighbour.
+            gap_beside = 1 if right - left > 4 else 0
+            gap_below = 1 if bottom - top > 8 else 0
+            width, height = max(right - left - gap_beside, 1), bottom - top - gap_below
             shape = self._box(self.plot, "rect", left, top, width, height, style=paint("fill", colour))
             middle = float(layer.x[box] + layer.x2[box]) / 2, float(layer.y[box] + base[box]) / 2
             if target := self.chart.target(*middle, 0):

@@ -34,13 +34,18 @@ def range_text(track: Track, span: Range, *, as_time_of_day: bool = False) -> st
         return _clock_range_text(track, span)
     if track.clock == "count":
         return f"{units.plural_of(track.counts)} {max(span.start, 0):.0f} – {span.stop:.0f}"
-    bounds = (span.start, span.stop)
-    # As many decimals as it takes to tell the two apart, and no more than they have.
-    places = next((n for n in range(1, 9) if (span.stop - span.start) * 10**n >= 30), 6)
-    places = next(
-        n for n in range(1, places + 1) if n == places or all(round(b, n) == round(b, places) for b in bounds)
-    )
+    places = _decimal_places(span)
     return f"{span.start:.{places}f} – {span.stop:.{places}f} {'s' if track.time_unit == 'seconds' else 'Mc'}"
+
+
+def _decimal_places(span: Range) -> int:
+    """Return as many decimals as it takes to tell a range's ends apart, and no more than they have."""
+    length = span.stop - span.start
+    enough = next((places for places in range(1, 9) if length * 10**places >= 30), 6)
+    for fewer in range(1, enough):
+        if all(round(end, fewer) == round(end, enough) for end in (span.start, span.stop)):
+            return fewer
+    return enough
 
 
 def _clock_range_text(track: Track, span: Range) -> str:

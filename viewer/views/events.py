@@ -54,7 +54,9 @@ def spans(run: Run, selection: Selection) -> Content:
 
     def target(row: int) -> Target:
         own = inside[row_of_span == row]
-        largest = own[np.lexsort((-costs["time"][own], -np.nan_to_num(costs.get("peak_live", costs["time"])[own])))[0]]
+        time = costs["time"][own]
+        size = np.nan_to_num(costs["peak_live"][own] if "peak_live" in costs else time)
+        largest = own[np.lexsort((-time, -size))[0]]  # Of equal sizes, it is the longest.
         tip = row_tip(run, table, row, names[row]) + "\nClick to select its largest span"
         return Target(tip, setting(range=events.span_range(run, track.id, int(largest)), moment=None))
 

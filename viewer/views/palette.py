@@ -86,8 +86,7 @@ _PALE = 0.4  # how much of its colour a pale band keeps
 
 def hex_colour(wanted: Colour, *, dark: bool) -> str:
     if isinstance(wanted, Pale):
-        full, card = (bytes.fromhex(hex_colour(each, dark=dark)[1:]) for each in (wanted.colour, "card"))
-        return "#" + bytes(round(a * _PALE + b * (1 - _PALE)) for a, b in zip(full, card, strict=True)).hex()
+        return _paled(hex_colour(wanted.colour, dark=dark), background=hex_colour("card", dark=dark))
     if isinstance(wanted, str):
         return ROLES.get(wanted, ROLES["major"])[dark]
     if isinstance(wanted, float):
@@ -100,6 +99,12 @@ def hex_colour(wanted: Colour, *, dark: bool) -> str:
     if dark and (min(parts) + max(parts)) / 2 < _DARK_ON_DARK:
         parts = bytes(part + (255 - part) // 6 for part in parts)
     return f"#{parts.hex()}"
+
+
+def _paled(colour: str, *, background: str) -> str:
+    channels = zip(bytes.fromhex(colour[1:]), bytes.fromhex(background[1:]), strict=True)
+    mixed = [round(own * _PALE + behind * (1 - _PALE)) for own, behind in channels]
+    return f"#{bytes(mixed).hex()}"
 
 
 def ink_on(fill: str) -> str:

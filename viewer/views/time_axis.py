@@ -1,5 +1,7 @@
 """Charts on a track's clock: their axis, reduction to columns of pixels, markers and cursors."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from viewer.data.analysis.database import cached_recent
@@ -51,11 +53,14 @@ def tallest(times: Array, values: Array, low: float, high: float, *, margin: int
     `margin` points beyond each edge are kept too, so that a curve runs out of the chart.
     """
     edges = np.searchsorted(times, np.linspace(low, high, PIXEL_COLUMNS + 1))
-    first, stop = max(int(edges[0]) - margin, 0), min(int(np.searchsorted(times, high, "right")) + margin, len(times))
+    past_the_chart = int(np.searchsorted(times, high, "right"))
+    first, stop = max(int(edges[0]) - margin, 0), min(past_the_chart + margin, len(times))
     if stop - first <= PIXEL_COLUMNS:
         return np.arange(first, stop)
-    starts = np.unique(np.clip(np.concatenate([edges[:-1], [first, stop - 1]]), first, stop - 1)).tolist()
-    return np.array([a + int(values[a:b].argmax()) for a, b in zip(starts, [*starts[1:], stop], strict=True)])
+    last = stop - 1
+    starts = np.concatenate([edges[:-1], [first, last]]).clip(first, last)
+    columns = pairwise([*np.unique(starts).tolist(), stop])
+    return np.array([start + int(values[start:end].argmax()) for start, end in columns])
 
 
 def add_markers(run: Run, track: Track, chart: Chart) -> None:

@@ -142,7 +142,9 @@ def _allocation_columns(run: Run, selection: Selection, rows: Interner[str], *, 
     def limits(name: str) -> RowBounds:
         """A type that no period lists may have all that they leave out."""
         low, high = by_row(costs.bounds[name].low), by_row(costs.bounds[name].high)
-        return RowBounds(low, np.where(np.isin(np.arange(len(rows)), row_of_type), high, costs.self_costs[name][-1]))
+        is_listed = np.isin(np.arange(len(rows)), row_of_type)
+        left_out = costs.self_costs[name][-1]
+        return RowBounds(low, np.where(is_listed, high, left_out))
 
     amounts = {name: by_row(values) for name, values in costs.self_costs.items()}
     return cost_columns.cost_columns(amounts, scope, costs.whole, {name: limits(name) for name in costs.bounds})

@@ -93,8 +93,10 @@ class ChartView(Plot):
 
     def _edge_near(self, at: QPointF) -> int | None:
         """Return 0 or 1 if the pointer is on the start or the end of the shaded range."""
-        near = [end for end in (0, 1) if self.shade and abs(self.pixel(self.shade[end], 0).x() - at.x()) <= _GRIP]
-        return near[0] if near else None
+        for end, time in enumerate(self.shade or ()):
+            if abs(self.pixel(time, 0).x() - at.x()) <= _GRIP:
+                return end
+        return None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() not in (Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton):

@@ -185,5 +185,8 @@ def _entries_that_fit(legend: list[LegendEntry], room: int) -> int:
     texts = [entry.text for entry in legend]
     if _legend_width(texts) <= room:
         return len(texts)
-    counts = reversed(range(len(texts)))
-    return next((n for n in counts if _legend_width([*texts[:n], _more(len(texts) - n)]) <= room), 0)
+    for count in reversed(range(len(texts))):
+        more = _more(len(texts) - count)
+        if _legend_width([*texts[:count], more]) <= room:
+            return count
+    return 0

@@ -81,7 +81,8 @@ class VisibleRows:
             depths.append(np.full(len(shown), depth))
             if first_open < len(siblings):
                 waiting.append((siblings[first_open + 1 :], depth))
-                waiting.append((self._sorted(self.children(self.chain(int(shown[-1]))[-1])), depth + 1))
+                end_of_chain = self.chain(int(shown[-1]))[-1]
+                waiting.append((self._sorted(self.children(end_of_chain)), depth + 1))
         self.rows, self.depths = np.concatenate(rows), np.concatenate(depths)
 
     def children(self, row: int) -> Array:

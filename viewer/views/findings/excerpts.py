@@ -40,8 +40,10 @@ def excerpt(run: Run, src: str | None, source_root: str | None) -> Excerpt | Non
     listing = find_source(origin(run), span.file, search)
     if listing is None or span.first_line > len(lines := listing.lines()):
         return None
-    first = max(span.first_line - (span.last_line == span.first_line), 1)
-    texts = textwrap.dedent("\n".join(lines[first - 1 : first - 1 + _LINES])).split("\n")
+    lines_before = 1 if span.last_line == span.first_line else 0
+    first = max(span.first_line - lines_before, 1)
+    indented = lines[first - 1 : first - 1 + _LINES]
+    texts = textwrap.dedent("\n".join(indented)).split("\n")
     path = file_to_edit(origin(run), span.file, search, listing)
     return Excerpt(
         lines=[

@@ -22,6 +22,7 @@ _LAYERS = 12
 _ALWAYS_SHOWN = 4  # of the bands that are large outside the range
 _LARGE_SHARE = 0.2  # of the largest band
 _SEQUENCE_LAYERS = 32
+_LAYERS_KEPT_FOR_GREY = 4  # so that what is not selected stays in view
 _VISIBLE_SHARE = 0.001  # of the largest band: anything smaller is under a pixel
 THINNEST_SELECTION = 0.03  # of the chart's height: a selection that is never thicker gets the chart to itself
 
@@ -115,11 +116,16 @@ def _ranked(run: Run, groups: Grouping, present: Array, peaks: Array) -> list[He
         floor = peaks.max(initial=0) * _VISIBLE_SHARE
         coloured, grey = ranked[ranked < count], ranked[ranked >= count]
         # Something of the subject is always shown, however small it is.
-        coloured = coloured[(peaks[coloured] > floor) | (np.arange(len(coloured)) < 1)][: _LAYERS - min(len(grey), 4)]
-        top = np.concatenate([coloured, grey[peaks[grey] > floor][: _LAYERS - len(coloured)]])
+        is_shown = peaks[coloured] > floor
+        is_shown[:1] = True
+        kept_for_grey = min(len(grey), _LAYERS_KEPT_FOR_GREY)
+        coloured = coloured[is_shown][: _LAYERS - kept_for_grey]
+        grey = grey[peaks[grey] > floor][: _LAYERS - len(coloured)]
+        top = np.concatenate([coloured, grey])
         # The selection chooses the bands but not their order, so that the chart keeps its shape.
         # Those with most area lie lowest.
-        top = top[np.lexsort((top, top % count, -groups.curves.outline.sum(axis=0)[top % count]))]
+        group_of_part, areas = top % count, groups.curves.outline.sum(axis=0)
+        top = top[np.lexsort((top, group_of_part, -areas[group_of_part]))]
     layers, fills = [], layer_colours(run, [groups.names[part % count] for part in top.tolist()])
     for part in top.tolist():
         group, in_colour = part % count, part < count

@@ -70,19 +70,21 @@ def cost_layers(
         highlighted = matches(costs.names, selection.search)[costs.group]
     coloured = drawn & highlighted
     totals = np.bincount(costs.group[coloured], costs.cost[coloured], len(costs.names))[:-1]
-    largest = [g for g in np.argsort(-totals)[:FAMILY_SIZE].tolist() if totals[g] > _VISIBLE_SHARE * totals.max()]
+    ranked = np.argsort(-totals)[:FAMILY_SIZE].tolist()
+    largest = [group for group in ranked if totals[group] > _VISIBLE_SHARE * totals.max()]
     fills = layer_colours(run, [costs.names[group] for group in largest])
 
     def layer(name: str, colour: Colour, rows: Array, target: Target) -> CostLayer:
         by_step = np.bincount(costs.step[rows], costs.cost[rows], len(costs.starts)).astype(float)
         return CostLayer(name, colour, by_step, target)
 
-    layers = [
-        layer(name := costs.names[group], fills[name], coloured & (costs.group == group), _target(run, by, group, name))
-        for group in largest
-    ]
+    layers = []
+    for group in largest:
+        name, rows = costs.names[group], coloured & (costs.group == group)
+        layers.append(layer(name, fills[name], rows, _target(run, by, group, name)))
     is_unlisted = (costs.group == len(costs.names) - 1) & names_unlisted
-    layers.append(layer("other", "other", coloured & ~np.isin(costs.group, largest) & ~is_unlisted, Target()))
+    is_other = ~np.isin(costs.group, largest) & ~is_unlisted
+    layers.append(layer("other", "other", coloured & is_other, Target()))
     layers.append(layer(code.UNLISTED, "other", coloured & is_unlisted, Target()))
     layers.append(layer("not selected", "muted", drawn & ~highlighted, Target()))
     return [each for each in layers if each.costs.any()]

@@ -49,7 +49,8 @@ def _chart(run: Run, track: Track, selection: Selection, layers: list[CostLayer]
         Layer("boxes", layer.colour, left[drawn], top[drawn], base[drawn], right[drawn])
         for layer, top, base in zip(layers, tops[1:], tops, strict=False)
     ]
-    y = Axis(unit, 0, float(tops[-1][drawn].max(initial=0)) or 1)
+    totals = tops[-1][drawn]
+    y = Axis(unit, 0, float(totals.max(initial=0)) or 1)
     names = [_name(table, period) for period in drawn.tolist()]
     # A column behind each period shows where it lies, even if it has next to nothing.
     columns = Layer("boxes", "track", left[drawn], np.full(len(drawn), 2 * y.high), None, right[drawn])
@@ -59,7 +60,7 @@ def _chart(run: Run, track: Track, selection: Selection, layers: list[CostLayer]
         if span := selection.range_on(track.id):
             is_selected = periods_in(run, track.id, span)[drawn]
             _mark_selected(is_selected, columns, boxes)
-            _rescale_if_thin(chart, middles[drawn][is_selected], tops[-1][drawn][is_selected])
+            _rescale_if_thin(chart, middles[drawn][is_selected], totals[is_selected])
     else:
         chart = time_chart(track, selection, y, [columns, *boxes])
         chart.markers = list(zip(middles[drawn].tolist(), names, strict=True))

@@ -67,7 +67,9 @@ def statistics_table(run: Run, track: Track, selection: Selection, first: Collec
     words = [_WORDS.get(key, (key.capitalize(), "")) for key in keys]
     if wanted.phase and "phase_time" in keys:
         words[keys.index("phase_time")] = (f"In {phase_name(wanted.phase)}", "The other figures are of whole pauses.")
-    scopes = [("range", "Range", pause_metrics(run, wanted))] * bool(wanted.range) + [("run", "Run", of_run)]
+    scopes = [("run", "Run", of_run)]
+    if wanted.range:
+        scopes.insert(0, ("range", "Range", pause_metrics(run, wanted)))
     columns = [
         Column(
             scope,
@@ -83,9 +85,9 @@ def statistics_table(run: Run, track: Track, selection: Selection, first: Collec
     def target(row: int) -> Target:
         lines = [f"{column.title}: {units.exact(column.values[row], row_units[row])}" for column in columns]
         lines += [f"{units.sentence_case(why)}."] if (why := of_run[keys[row]].why) else []
-        return Target(
-            "\n".join([*lines, words[row][1] or metadata(run).vocabulary.glossary.get(keys[row], "")]).strip()
-        )
+        _title, explanation = words[row]
+        lines.append(explanation or metadata(run).vocabulary.glossary.get(keys[row], ""))
+        return Target("\n".join(lines).strip())
 
     names = Column("name", "", "text", [title for title, _ in words], cell_keys=keys)
     return Table([names, *columns], target=target) if keys else None

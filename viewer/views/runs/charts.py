@@ -95,19 +95,22 @@ def pauses_by_percentile(board: Board) -> Content:
         return Content("pauses", "Pauses")
     unit, nines = lines[0].curve.y_unit, max(1, *(float(line.x[-1]) for line in lines))
     every = math.ceil(nines / 5)
-    marks = [(float(n), f"{100 - 100 / 10**n:.{max(n - 2, 0)}f}%") for n in range(1, int(nines) + 1, every)]
-    x = Axis(
-        "share",
-        min(float(line.x[0]) for line in lines),
-        nines * 1.02,
-        ticks=[(math.log10(2), "50%")] * (every == 1) + marks,
-    )
+    marks = [(float(count), _percent_of_nines(count)) for count in range(1, int(nines) + 1, every)]
+    if every == 1:
+        marks.insert(0, (math.log10(2), "50%"))
+    x = Axis("share", min(float(line.x[0]) for line in lines), nines * 1.02, ticks=marks)
     low, high = min(float(line.y.min()) for line in lines), max(float(line.y.max()) for line in lines)
     y = Axis(unit, min(low, high - 1) - 0.1, high, log=True)
     chart = _overlay(board, lines, x, y, lambda share, length: f"{share:.3%} take at most {units.brief(length, unit)}")
     has_stalls = any("stalls" in run.metrics for run in board.standings.runs)
     subtitle = "and stalls, by percentile" if has_stalls else "by percentile"
     return _content(board, "pauses", subtitle, chart, lines, ("percentile", "pause"))
+
+
+def _percent_of_nines(count: int) -> str:
+    """Return `90%` for one nine, `99%` for two, and `99.9%` for three."""
+    decimals = max(count - 2, 0)
+    return f"{100 - 100 / 10**count:.{decimals}f}%"
 
 
 def memory_over_time(board: Board) -> Content:
