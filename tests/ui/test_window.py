@@ -1,10 +1,15 @@
+import tempfile
+import threading
+from functools import partial
+from pathlib import Path
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QLineEdit, QPlainTextEdit, QWidget
 
 from tests.support import DEMO, EXAMPLES, FIXED, GHC, LEAK, SAMPLES, heap_profile
 from tests.systems import IS_WINDOWS
-from tests.ui.driver import LEFT
+from tests.ui.driver import LEFT, PATIENCE
 from viewer.export.sql import example_queries
 from viewer.ui.application import show_unforeseen
 from viewer.ui.parts import settings, theme
@@ -47,6 +52,22 @@ def test_cancel_ends_the_import(app):
     assert user.window.progress.isVisible()
     user.press(user.window.progress, "Cancel")
     assert (user.session.run, user.window.progress.isVisible(), user.dialogs()) == (None, False, [])
+
+
+@pytest.mark.parametrize("is_overtaken", [False, True], ids=["closed", "overtaken"])
+def test_an_import_that_is_never_shown_leaves_no_files(app, is_overtaken):
+    user = app()
+    user.session.worker.ask(partial((busy := threading.Event()).wait, PATIENCE / 1000))
+    user.session.open(DEMO)
+    user.until(lambda: user.session.loader.job is None)
+    if is_overtaken:
+        user.session.open([str(FIXED / "tally.hp")])
+        user.until(lambda: user.session.loader.job is None)
+    else:
+        user.session.close()
+    busy.set()
+    user.settle()
+    assert len(list(Path(tempfile.gettempdir()).iterdir())) == is_overtaken
 
 
 def test_a_dropped_file_joins_the_run(app):

@@ -102,7 +102,7 @@ class Job:
         self._listener.join()
         if self.progress == 1:
             return Run(RunDatabase(self._folder, self.options.memory_limit), runtime_named)
-        shutil.rmtree(self._folder, ignore_errors=True)
+        self.discard()
         if "unforeseen" in self._report:
             raise RuntimeError(self._report["unforeseen"])
         raise ProfileError(self._report.get("error", f"{self.paths[0]}: {STOPPED}"))
@@ -111,6 +111,10 @@ class Job:
         self._child.kill()
         self._listener.join()
         self.dismiss()
+        self.discard()
+
+    def discard(self) -> None:
+        """Remove what a finished import has written, in place of asking for its `result`."""
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def dismiss(self) -> None:

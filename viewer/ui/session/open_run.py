@@ -193,4 +193,4 @@ class Session(QObject):
             if tuple(new_answer.bookmarks) != self.bookmarks.items:
                 self.refresh()
 
-        self.worker.ask(prepare, install, "open")
+        self.worker.ask(prepare, install, "open", if_never_run=job.discard)

@@ -26,12 +26,22 @@ class Worker(QObject):
     def idle(self) -> bool:
         return not self._latest
 
-    def ask(self, work: Callable[[], T], then: Callable[[T], object] = lambda _: None, topic: object = None) -> None:
-        """Run `work` on the thread and pass its result to `then`. Only the latest on a `topic` is delivered."""
+    def ask(
+        self,
+        work: Callable[[], T],
+        then: Callable[[T], object] = lambda _: None,
+        topic: object = None,
+        if_never_run: Callable[[], object] = lambda: None,
+    ) -> None:
+        """Run `work` on the thread and pass its result to `then`. Only the latest on a `topic` is delivered.
+
+        Work that is overtaken or forgotten before its turn does not run, and `if_never_run` is called in its place.
+        """
         topic = topic or object()
         self.forget(topic)
         self._latest[topic] = future = self._thread.submit(work)
         future.add_done_callback(lambda done: self._finished.emit(topic, done, then))
+        future.add_done_callback(lambda done: done.cancelled() and if_never_run())
 
     def result_of(self, work: Callable[[], T]) -> T:
         """Run `work` on the thread and wait for it, for when no event loop could deliver its result."""
