@@ -6,7 +6,7 @@ from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.selection import Change, OwnCodeCorrection, Selection, folding
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.folded_run import unfolded
-from viewer.data.analysis.stacks.folding import has_library_frames, library_nodes, opening_folding
+from viewer.data.analysis.stacks.folding import folded_away, has_library_frames, opening_folding
 from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.model.own_code import Code
 from viewer.data.run import Run
@@ -59,8 +59,7 @@ def with_wanted_frames(run: Run, selection: Selection) -> Selection:
     wanted = [code.procedures(run).of_subject(subject) for subject in by_name]
     if selection.search:
         wanted.append(code.matching_procedures(run, selection.search))
-    tree, is_gone = code.call_tree(run), own_code(run).folded.copy()
-    is_gone[tree.procedure[~library_nodes(run)]] = False
+    is_gone = folded_away(run)
     if any(procedures.any() and is_gone[procedures].all() for procedures in wanted):
         return replace(selection, folding=replace(selection.folding, library=False, opened=()))
     return selection

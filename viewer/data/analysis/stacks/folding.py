@@ -76,6 +76,14 @@ def library_nodes(run: Run) -> Mask:
     return np.asarray(is_library & ~stays)
 
 
+@cached
+def folded_away(run: Run) -> Mask:
+    """Return which procedures own code leaves no node of."""
+    is_gone = own_code(run).folded.copy()
+    is_gone[code.call_tree(run).procedure[~library_nodes(run)]] = False
+    return is_gone
+
+
 def with_nodes_charged(run: Run, charged: Mask, *, recursion: bool) -> FoldedRun:
     """Return the run with these nodes merged into their callers."""
     folded_run = FoldedRun(run, *fold_tree(code.call_tree(run), charged, recursion=recursion))
@@ -130,11 +138,8 @@ def _merge_calls(tree: Tree, *, recursion: bool) -> tuple[NodeIds, NodeIds]:
     nodes = np.arange(len(tree)) if is_recursive.any() else np.flatnonzero(_under_twins(tree))
 
     merged_nodes, parent_nodes = np.arange(len(tree)), tree.parent.copy()
-    merged, parents, procedures = (
-        merged_nodes.data,
-        parent_nodes.data,
-        tree.procedure.data,
-    )  # of plain integers
+    # A memoryview gives plain integers, which are quicker in a loop than NumPy's.
+    merged, parents, procedures = merged_nodes.data, parent_nodes.data, tree.procedure.data
     node_of_call: dict[tuple[int, int], int] = {}
 
     def frame_on_stack(node: int, procedure: int) -> int:
