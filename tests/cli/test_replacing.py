@@ -13,6 +13,7 @@ import pytest
 from tests.support import DEMO, FIXED, LEAK
 from tests.systems import needs_modes
 from viewer.data import load
+from viewer.data.loading.load import Options, open_run
 from viewer.data.loading.saved_archive import read_manifest
 from viewer.data.model.manifest import Bookmark
 from viewer.export.saving import writer
@@ -111,6 +112,12 @@ def test_sql_replaces_no_file_and_installs_nothing(demo, write, query):
     with pytest.raises(duckdb.PermissionException):
         demo.sql(query)
     assert (list(mine.parent.iterdir()), mine.read_text()) == ([mine], "mine")
+
+
+@pytest.mark.parametrize("in_memory", [False, True])
+def test_sql_reads_no_python_variable(in_memory):
+    with open_run([str(PROFILE)], Options(), in_memory=in_memory) as run, pytest.raises(duckdb.CatalogException):
+        run.sql("FROM query")  # the name of the argument
 
 
 def test_sql_writes_a_new_file_once(heapglass):

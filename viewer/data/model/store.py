@@ -192,6 +192,8 @@ class Store:
         # The file lives for one viewing, so time spent on compressing it is wasted. An array of objects is always text,
         # so DuckDB need not sample it, which would try to import pandas for each value.
         self._connection.execute("SET force_compression = 'uncompressed'; SET pandas_analyze_sample = 0")
+        # Reading a Python variable takes half the time of registering it. No other connection is allowed to.
+        self._connection.execute("SET SESSION python_enable_replacements = true")
         # Keeping the rows in order doubles the work of an insert on several threads, and parsing needs a core too.
         [(self._usual_threads,)] = self._connection.execute("SELECT current_setting('threads')").fetchall()
         self._connection.execute("SET threads = 1; SET enable_progress_bar = false; BEGIN")
@@ -206,9 +208,7 @@ class Store:
         casts = ", ".join(
             f'TRY_CAST({value} AS {self._types[table, name]}) AS "{name}"' for name, value in values.items()
         )
-        incoming = dict(arrays)
-        if incoming:
-            self._connection.register("incoming", incoming)
+        incoming = dict(arrays)  # DuckDB finds this variable by its name.
         rows = f"SELECT {casts} {'FROM incoming' if arrays else ''}"
         given = arrays | {name: [value] for name, value in constants.items()}
         texts = [f'"{name}"' for name in values if self._types[table, name] == "VARCHAR" and _may_be_long(given[name])]
@@ -216,7 +216,6 @@ class Store:
             shortened = ", ".join(f"{shortened_in_sql(text)} AS {text}" for text in texts)
             rows = f"SELECT * REPLACE ({shortened}) FROM ({rows})"
         self._connection.execute(f"INSERT INTO private.{table} BY NAME {rows}", list(constants.values()))
-        self._connection.unregister("incoming")
         incoming.clear()  # DuckDB keeps the dict until the transaction ends, and so would keep every batch.
 
     def _submit(self, work: Callable[[], T]) -> Future[T]:
