@@ -26,6 +26,7 @@ ON_FILES = ("tests/ui/", "tests/golden/", "tests/test_docs", "tests/cli/test_com
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "on_files: the test needs the file of its run's database")
+    config.addinivalue_line("markers", "corpus: the test reads ../shared/corpus, and runs only with `-m corpus`")
 
 
 def pytest_collection_finish():

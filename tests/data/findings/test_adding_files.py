@@ -92,7 +92,7 @@ def test_the_leaks_of_the_samples_stay(tmp_path, name):
     assert choices_that_leak(folder)
 
 
-@pytest.mark.skipif(not CORPUS.exists(), reason="the reference corpus is not beside the project")
+@pytest.mark.corpus
 @pytest.mark.parametrize("name", CORPUS_LEAKS + CORPUS_REPAIRS)
 def test_the_leaks_of_the_corpus_stay_and_no_part_of_a_repair_leaks(name):
     assert bool(choices_that_leak(CORPUS / name)) == (name in CORPUS_LEAKS)
