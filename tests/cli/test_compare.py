@@ -54,7 +54,7 @@ def test_the_figures_are_those_of_each_runs_own_summary(sweep):
 def test_the_best_runs_and_their_costs(sweep):
     assert sweep["baseline"] == "(defaults)"
     assert [best["text"] for best in sweep["best"]] == [
-        "Shortest longest pause: -N2 -A8m, 75 ms (-19%), at +61% CPU time",
+        "Lowest maximum pause: -N2 -A8m, 75 ms (-19%), at +61% CPU time",
         "Least CPU time: (defaults), 1.83 s, the baseline",
         "Least memory: -c, 90.2 MB (-17%), at +30% longest pause",
     ]
@@ -108,7 +108,7 @@ def test_a_bad_run_is_a_row_with_its_problem_and_never_the_best(heapglass, write
 def test_the_cards_say_that_they_pass_over_a_run_that_is_cut_off(heapglass, write):
     whole = lzma.decompress((SWEEP / "G3/lat.eventlog.xz").read_bytes())
     output = heapglass("compare", *RUNS[:2], write("cut/lat.eventlog", whole[: len(whole) // 2]))[1]
-    assert re.search(r"Shortest longest pause .*; passes over 1 incomplete run", output)
+    assert re.search(r"Lowest maximum pause .*; passes over 1 incomplete run", output)
 
 
 def test_a_folder_without_a_profile_among_runs_is_a_row(heapglass, summary_of, write, tmp_path):

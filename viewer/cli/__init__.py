@@ -16,7 +16,7 @@ from viewer.signals import exiting_on_termination, noting_stops
 
 COMMANDS = {
     "summary": "key figures, findings, top rows and problems",
-    "export": "one pane as CSV or PNG",
+    "export": "one pane as CSV, PNG, SVG or folded stacks",
     "report": "one HTML page to share",
     "save": "a run with its bookmarks and sources, as one file",
     "compare": "an old run against a new one, or many runs in a table",

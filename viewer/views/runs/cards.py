@@ -11,8 +11,8 @@ from viewer.views.runs.board import Board, figure_text, figure_title
 from viewer.views.setups import MISMATCH_NAMES, mismatch_lines
 
 _CARD_TITLES = {
-    "pause_max": "Shortest longest pause",
-    "delay_max": "Shortest longest pause or stall",
+    "pause_max": "Lowest maximum pause",
+    "delay_max": "Lowest maximum pause or stall",
     "cpu_time": "Least CPU time",
     "wall_time": "Least wall time",
     "peak_memory": "Least memory",
