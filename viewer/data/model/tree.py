@@ -126,7 +126,8 @@ def tree_in_preorder(parents: Sequence[int], procedures: Sequence[int]) -> tuple
         next_free[node] = next_free[parent] + 1
         next_free[parent] += size[node]
     order = np.argsort(places)
-    return Tree(np.array([*places, -1])[list(parents)][order], np.array(procedures)[order]), np.array(places)
+    place_of_parent = np.array([*places, -1])[list(parents)]
+    return Tree(place_of_parent[order], np.array(procedures)[order]), np.array(places)
 
 
 def tree_of_stacks(stacks: Iterable[Sequence[int]]) -> tuple[Tree, list[int]]:

@@ -41,7 +41,8 @@ def hashes_of(data: bytes, starts: Array, lengths: Array) -> Array:
     width = 8 * words
     # windows[i] is the `width` bytes from offset i on, and masks[n] keeps the first n bytes of a window.
     windows = np.ndarray((len(data) + 1,), f"V{width}", data + bytes(width), strides=(1,))
-    masks = ((np.arange(width) < np.arange(width + 1)[:, None]) * np.uint8(255)).view(np.uint64)
+    is_kept = np.arange(width) < np.arange(width + 1)[:, None]
+    masks = (is_kept * np.uint8(0xFF)).view(np.uint64)
     hashes: Array = lengths.astype(np.uint64) * _FACTORS[-1]
     for first in range(0, len(starts), _ROWS_IN_CACHE):
         part = slice(first, first + _ROWS_IN_CACHE)

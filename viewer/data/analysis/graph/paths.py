@@ -110,8 +110,10 @@ class Paths:
     def end_of_trunk(self) -> int:
         """The last row on the heaviest branch through which at least half of all is held."""
         weights = self.objects if self.size is None else self.size
-        is_trunk = (self.parent == np.arange(len(weights)) - 1) & (2 * weights >= weights[self.parent < 0].sum())
-        return max(int(with_last(is_trunk, False).argmin()) - 1, 0)
+        is_first_child = self.parent == np.arange(len(weights)) - 1
+        holds_half = 2 * weights >= weights[self.parent < 0].sum()
+        first_off_trunk = int(with_last(is_first_child & holds_half, False).argmin())
+        return max(first_off_trunk - 1, 0)
 
     def steps_to(self, row: int) -> list[PathStep]:
         return [self.steps[step] for step in path_to(self.parent, row)]

@@ -63,7 +63,8 @@ class Snapshot:
 
     def of_type(self, name: str) -> Mask:
         """Return which objects count as being of a type. One that has given its size to an owner does not."""
-        return np.asarray((self["type"] == (self.types[name].id if name in self.types else -1)) & (self["size"] > 0))
+        type_id = self.types[name].id if name in self.types else -1
+        return np.asarray((self["type"] == type_id) & (self["size"] > 0))
 
     def of_role(self, role: Role) -> Mask:
         has_role = np.zeros(len(strings(self.run)), bool)

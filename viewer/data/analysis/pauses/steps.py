@@ -39,7 +39,8 @@ class PauseSteps:
         if not len(rows):
             return selection
         lengths = self.duration[rows]
-        return self._select(selection, int(rows[lengths.argmax() if shorter or current is None else lengths.argmin()]))
+        next_in_rank = lengths.argmax() if shorter or current is None else lengths.argmin()
+        return self._select(selection, int(rows[next_in_rank]))
 
     def _current(self, selection: Selection) -> int | None:
         moment = selection.moment_on(self.track)

@@ -16,7 +16,7 @@ import re
 
 import numpy as np
 
-from viewer.data.arrays import Array, concatenated, with_first
+from viewer.data.arrays import Array, concatenated, count_by, sum_by, with_first
 from viewer.data.errors import Unreadable
 from viewer.data.importers.ghc.command import note_command
 from viewer.data.importers.ghc.evidence import GhcEvidence, GhcFile
@@ -203,8 +203,9 @@ def _profile(recording: GhcFile, tree: Tree, rows: Columns, totals: dict[str, fl
 def _check_totals(recording: GhcFile, tree: Tree, self_share: Array, total_share: Array) -> None:
     """Report a cut between two rows, which shows only as a last branch whose total exceeds its rows' sum."""
     node = len(tree) - 1
-    callees = np.bincount(tree.parent + 1, total_share, len(tree) + 1)[1:]
-    rounding = 0.05 * (np.bincount(tree.parent + 1, minlength=len(tree) + 1)[1:] + 2) + 0.01
+    callees = sum_by(tree.parent, total_share, len(tree))
+    figures = count_by(tree.parent, len(tree)) + 2  # the total of each callee, and a node's own two
+    rounding = 0.05 * figures + 0.01  # Each is printed with one decimal.
     while node >= 0:
         if total_share[node] - self_share[node] - callees[node] > rounding[node]:
             recording.problem("Inherited costs exceed what the rows explain: the report is cut off.", "the end")

@@ -35,6 +35,8 @@ def shorten(name: str) -> str:
 
 
 def _shorten_frame(name: str) -> str:
-    start = name.find("[")
-    plain = name[:start] + "[…]" + name[name.rfind("]") + 1 :] if 0 <= start < name.rfind("]") else name
-    return unquote(plain)
+    opening, closing = name.find("["), name.rfind("]")
+    has_type_arguments = 0 <= opening < closing
+    if has_type_arguments:
+        name = f"{name[:opening]}[…]{name[closing + 1 :]}"
+    return unquote(name)

@@ -11,6 +11,7 @@ import numpy as np
 from viewer.data.arrays import Array
 from viewer.data.importers.mercury.call_graph import CallGraph
 from viewer.data.model.tree import tree_in_preorder
+from viewer.data.reading.columns import running_sum
 
 _SPARE_NODES = 50_000  # beyond one for each edge
 _THRESHOLDS = (0.0, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, np.inf)
@@ -34,8 +35,7 @@ class MercuryCallPaths:
         order = np.argsort(self.vertex, kind="stable")
         vertex, share = self.vertex[order], self.share[order]
         first = np.diff(vertex, prepend=-1) != 0
-        running = np.cumsum(share)
-        running = np.minimum(running - (running - share)[first][np.cumsum(first) - 1], 1).clip(0)
+        running = running_sum(share, restarts=first).clip(0, 1)
         running[np.roll(first, -1)] = 1
         reached = np.rint(running * self_costs[vertex])
         counts = np.empty(len(order))

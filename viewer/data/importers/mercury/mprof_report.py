@@ -88,14 +88,17 @@ class _ReportParser:
     def _row(self, line: bytes) -> bool:
         if row := _PRIMARY.fullmatch(line):
             self.caller = self._index(row)
-            self.entries[self.caller] = _Entry(number(row[2]), int(row[4]) + int(row[5] or 0))
+            _percent, self_cost, _in_callees, calls, recursive_calls, *_ = row.groups()
+            self.entries[self.caller] = _Entry(number(self_cost), int(calls) + int(recursive_calls or 0))
         elif row := _FLAT.fullmatch(line):
-            self.entries[self._index(row)] = _Entry(number(row[3]), int(row[4]))
-            self.flat.append(number(row[3]))
-            self.caller, self.cumulative = None, number(row[2])
+            _percent, cumulative, self_cost, calls, *_ = row.groups()
+            self.entries[self._index(row)] = _Entry(number(self_cost), int(calls))
+            self.flat.append(number(self_cost))
+            self.caller, self.cumulative = None, number(cumulative)
         elif (row := _ARC.fullmatch(line)) and self.caller is not None:
             # Every edge is printed twice: above its callee's line, and below its caller's.
-            self.calls.setdefault((self.caller, self._index(row)), int(row[3]))
+            _self_cost, _in_callees, calls, *_ = row.groups()
+            self.calls.setdefault((self.caller, self._index(row)), int(calls))
         return row is not None
 
     def _index(self, row: re.Match[bytes]) -> int:

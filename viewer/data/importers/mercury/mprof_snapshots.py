@@ -93,8 +93,9 @@ class _ListingParser:
 
     def _row(self, snapshot: _ListedSnapshot, line: bytes, place: int) -> bool:
         if group := _GROUP.fullmatch(line):
-            snapshot.groups.append(_Group(decode(group[7]), int(group[2]), int(group[4]), bool(group[1])))
-            self._check_running_total(snapshot, number(group[5]), number(group[6]), place)
+            star, all_cells, _percent_of_cells, all_words, percent, running_percent, name = group.groups()
+            snapshot.groups.append(_Group(decode(name), int(all_cells), int(all_words), detailed=bool(star)))
+            self._check_running_total(snapshot, number(percent), number(running_percent), place)
             return True
         site = _SITE.fullmatch(line)
         if not site or not snapshot.groups or not (site[1] or self._lacks_sites()):

@@ -205,7 +205,7 @@ def _is_wrapped(pauses: UnifiedLines) -> Array:
     """Return which are full collections inside the young one that is printed next, as Serial and CMS have in JDK 11."""
     is_full = pauses.each(lambda message: message.name.startswith("Full"), bool)
     is_young = pauses.each(lambda message: message.name.startswith("Young"), bool)
-    ids, durations, is_wrapped = pauses.collection, pauses.number("duration"), np.zeros(len(pauses), bool)
-    fits = durations[:-1] <= durations[1:] + _WRAPPING_SLACK
-    is_wrapped[:-1] = is_full[:-1] & is_young[1:] & (ids[:-1] == ids[1:] + 1) & fits
-    return is_wrapped
+    ids, durations = pauses.collection, pauses.number("duration")
+    began_after_next = ids == following(ids) + 1
+    fits_in_next = durations <= following(durations) + _WRAPPING_SLACK
+    return np.asarray(is_full & following(is_young, False) & began_after_next & fits_in_next)

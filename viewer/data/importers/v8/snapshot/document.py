@@ -98,7 +98,9 @@ class Document:
 
     @cached_property
     def _names_of_objects(self) -> list[int]:
-        return list(np.flatnonzero(np.bincount(self.nodes["name"][~self.nodes_of_type("string")])).tolist())
+        names = self.nodes["name"][~self.nodes_of_type("string")]
+        distinct = np.flatnonzero(np.bincount(names))  # `np.unique` would sort them all.
+        return list(distinct.tolist())
 
     def edges_from(self, marked_nodes: Array) -> Array:
         return np.repeat(marked_nodes, self.nodes["edge_count"])
