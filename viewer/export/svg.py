@@ -138,7 +138,8 @@ class _Drawing:
             tops = y if layer.base is not None else np.minimum(y, self.bottom - 1.5)
             takes_time = layer.x2 is not None and bool((layer.x2 > layer.x).any())
             least = 3 if len(x) <= _MOST_THICK_BARS and not takes_time else 1
-            widths = np.fmax(least, 0 if layer.x2 is None else self._x(layer.x2)[known] - x) + 0 * x
+            rights = x if layer.x2 is None else self._x(layer.x2)[known]
+            widths = np.fmax(least, rights - x)
             edges = zip(x.tolist(), widths.tolist(), base.tolist(), tops.tolist(), strict=True)
             bars = "".join(
                 f"M{at:.1f} {low:.1f}h{width:.1f}V{high:.1f}h-{width:.1f}z" for at, width, low, high in edges

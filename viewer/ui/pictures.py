@@ -149,7 +149,8 @@ def _tracks_page(content: Content, caption: Caption | None) -> QWidget:
         assert track.chart is not None
         rows = 18 * track.chart.levels + 4 if track.chart.levels else max(track_need(track).wanted, 240 // len(tracks))
         pane.show_content(track, Selection(), x_labels=pane is panes[-1], beside=beside)
-        pane.setFixedHeight(rows + (20 + 13 * bool(track.chart.x.label)) * (pane is panes[-1]))
+        axis_height = 33 if track.chart.x.label else 20
+        pane.setFixedHeight(rows + axis_height if pane is panes[-1] else rows)
     _lay_out(page, _WIDTH, page.sizeHint().height())
     return page
 

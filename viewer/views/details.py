@@ -118,21 +118,16 @@ def _range_details(run: Run, wanted: PauseFilter) -> list[Detail]:
             totals, present = np.bincount(ids, weights), np.bincount(ids) > 0
             for id_ in (id_ for id_ in np.argsort(-totals) if id_ and present[id_]):
                 name = strings(run)[id_ - 1]
-                lines.append(
-                    Detail(
-                        f"{topic} by {metadata(run).term(dimension)}", name, totals[id_], unit, Subject(dimension, name)
-                    )
-                )
+                heading = f"{topic} by {metadata(run).term(dimension)}"
+                lines.append(Detail(heading, name, totals[id_], unit, Subject(dimension, name)))
         for name in filter(stops.records, ("copied", "reclaimed")):
-            lines.append(
-                Detail("Sizes", size_titles(run)[name], float(np.nansum(stops[name][counted])), track.size_unit)
-            )
+            size = float(np.nansum(stops[name][counted]))
+            lines.append(Detail("Sizes", size_titles(run)[name], size, track.size_unit))
     elif "gc_count" in track.totals and not track.periods:  # A summary has nothing but its totals.
         for name, value in track.totals.items():
             if ending := next(filter(name.endswith, _TOTALS), None):
-                lines.append(
-                    Detail(_TOTALS[ending][0], name.removesuffix(ending).replace("_", " "), value, _TOTALS[ending][1])
-                )
+                topic, unit = _TOTALS[ending]
+                lines.append(Detail(topic, name.removesuffix(ending).replace("_", " "), value, unit))
     counters = counter_values(run, track.id, wanted.range)
     return lines + [_of_counter(c, c.topic if c.adds else f"{c.topic} (largest)") for c in counters]
 
@@ -141,9 +136,9 @@ def _spans_under_way(run: Run, track: Track, row: int) -> list[Detail]:
     """Return what the program was doing when a pause began, each with its thread and its length."""
     table, lines = spans(run, track.id), []
     for span in spans_at(run, track.id, pauses(run, track.id).start[row])[:_MOST_SPANS]:
-        name = ", in ".join(
-            filter(None, (strings(run)[table["name"][span]], thread_names(run).get(table["thread"][span])))
-        )
+        span_name = strings(run)[table["name"][span]]
+        thread = thread_names(run).get(table["thread"][span])
+        name = ", in ".join(filter(None, (span_name, thread)))
         lines.append(Detail("Spans under way", name, table["stop"][span] - table["start"][span], "seconds"))
     return lines
 

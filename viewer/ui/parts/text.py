@@ -29,7 +29,10 @@ def tooltip(text: str) -> str:
 def caption(text: str, longest: int = 60) -> str:
     """Return text shortened and escaped for a button or menu, where & would mark a shortcut."""
     text = units.printable(text)
-    return (text if len(text) <= longest else f"{text[: longest // 2]}…{text[1 - longest // 2 :]}").replace("&", "&&")
+    if len(text) > longest:
+        half = longest // 2
+        text = f"{text[:half]}…{text[1 - half :]}"
+    return text.replace("&", "&&")
 
 
 def window_title(name: str) -> str:

@@ -82,7 +82,8 @@ class ChartView(Plot):
         point = self.data_point(at)
         if at.y() < self.box.y():
             return self.chart.marker_target(point.x())
-        return self.chart.target(point.x(), point.y(), self.data_point(at + QPointF(_REACH, 0)).x() - point.x())
+        reach = self.data_point(at + QPointF(_REACH, 0)).x() - point.x()
+        return self.chart.target(point.x(), point.y(), reach)
 
     def _is_in_gutter(self, at: QPointF) -> bool:
         return bool(at.x() > self.width() - self.gutter)
@@ -173,9 +174,8 @@ class ChartView(Plot):
         low = min(max(low, first), last - width)
         chart.x = replace(chart.x, low=low, high=low + width)  # The next notch of the wheel goes on from here.
         assert chart.track is not None
-        self._propose(
-            displaying(zoom=Range(chart.track, low, low + width) if width < (last - first) * 0.9999 else None)
-        )
+        is_zoomed_in = width < (last - first) * 0.9999
+        self._propose(displaying(zoom=Range(chart.track, low, low + width) if is_zoomed_in else None))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         chart, key = self.chart, event.key()

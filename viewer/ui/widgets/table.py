@@ -128,8 +128,10 @@ class TableView(QTableView):
     def copy(self) -> None:
         """Copy the selected rows, or else all that are shown, as tab-separated text."""
         ranges = self.selectionModel().selection()
-        positions = [p for at in range(ranges.count()) for p in range(ranges.at(at).top(), ranges.at(at).bottom() + 1)]
-        rows = [self.lines.source(position) for position in sorted(set(positions)) or range(self.lines.rowCount())]
+        blocks = [ranges.at(index) for index in range(ranges.count())]
+        selected = {position for block in blocks for position in range(block.top(), block.bottom() + 1)}
+        positions = sorted(selected) or range(self.lines.rowCount())
+        rows = [self.lines.source(position) for position in positions]
         write_csv(text := io.StringIO(), self.lines.table, np.array(rows, int), "\t")
         QApplication.clipboard().setText(text.getvalue())
 
@@ -162,7 +164,8 @@ class TableView(QTableView):
         """Drop leading levels of indentation where the rows on screen are too deep for their names to fit."""
         first = max(self.rowAt(0), 0)
         depths = self.lines.rows.depths[first : first + self.viewport().height() // ROW_HEIGHT + 1]
-        shift = max(int(depths.max(initial=0)) - max((self.columnWidth(0) - _ROOM_FOR_A_NAME) // INDENT, 3), 0)
+        levels_that_fit = max((self.columnWidth(0) - _ROOM_FOR_A_NAME) // INDENT, 3)
+        shift = max(int(depths.max(initial=0)) - levels_that_fit, 0)
         if shift != self._dropped_levels:
             self._dropped_levels = shift
             self.viewport().update()

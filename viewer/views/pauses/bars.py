@@ -127,10 +127,12 @@ def pause_bars(run: Run, wanted: PauseFilter, way: str, low: float, high: float)
     stops, heights, groups = pauses(run, wanted.track), bar_heights(run, wanted.track), categories(run, wanted, way)
     # Only on the wall clock does a pause take up time on the axis.
     lengths = heights if tracks(run)[wanted.track].clock == "wall" and way != "size" else np.zeros(len(stops))
-    tallest_rows = [group.rows[tallest(group.starts, group.heights, low, high)] for group in groups]
-    tallest_rows = [
-        rows[(stops.start[rows] + lengths[rows] >= low) & (stops.start[rows] <= high)] for rows in tallest_rows
-    ]
+    tallest_rows = []
+    for group in groups:
+        rows = group.rows[tallest(group.starts, group.heights, low, high)]
+        starts = stops.start[rows]
+        is_in_view = (starts + lengths[rows] >= low) & (starts <= high)
+        tallest_rows.append(rows[is_in_view])
     drawn = np.concatenate([np.zeros(0, int), *tallest_rows])
     if way in ("phase", "size"):
         layers, legend = _stacked(run, stops, drawn, way, wanted.phase)

@@ -41,7 +41,8 @@ def busy_threads(run: Run, track: int) -> list[int]:
     running = state_times(run, track, "thread", None).total("running", len(ids))
     has_spans = np.isin(ids, events.spans(run, track)["thread"])
     ranked = np.lexsort((-running, ~has_spans))[:_MOST_THREADS]
-    return [*np.sort(ids[ranked[has_spans[ranked]]]).tolist(), *ids[ranked[~has_spans[ranked]]].tolist()]
+    shown, shown_has_spans = ids[ranked], has_spans[ranked]
+    return [*sorted(shown[shown_has_spans].tolist()), *shown[~shown_has_spans].tolist()]
 
 
 @cached_recent
