@@ -33,6 +33,8 @@ _PROBE_SECONDS = 20
 
 
 class GhcRecorder(Recorder):
+    """The recorder of an executable that GHC has built."""
+
     accepts = "a program compiled by GHC (the executable itself; `cabal list-bin` finds it)"
     breakdown_names = (*_CENSUS_FLAGS, NO_CENSUS)
     first_interval = 0.05  # Only the time in which Haskell code runs counts, which in a server is a small share.

@@ -10,6 +10,8 @@ _SUMMARY_START = re.compile(rb"(?m)^ *[\d,]+ bytes allocated in the heap")
 
 
 class OwnFlags(NamedTuple):
+    """A command's own runtime flags that clash with those of a recording, set apart from its other words."""
+
     censuses: list[str]  # such as -hr
     statistics: str | None  # -s or -S, with any file name. The runtime writes only one such report.
     one_line: bool  # -t, which nothing else can stand in for

@@ -12,7 +12,10 @@ _BLOCK = 1 << 16
 
 
 class RepeatedInput:
-    """A file is rewound. A pipe is kept as far as it was read, since it may never end. A terminal is only shared."""
+    """The standard input, as each of several executions gets it from its start.
+
+    A file is rewound. A pipe is kept as far as it was read, since it may never end. A terminal is only shared.
+    """
 
     def __init__(self, executions: int) -> None:
         self._mode = 0

@@ -32,6 +32,8 @@ _GRACE_SECONDS = 2.0  # for the program to act on such a signal, if the sender g
 
 
 class ExecutionOutcome(NamedTuple):
+    """How one execution ended, and what it used."""
+
     exit_status: int  # as a shell gives it: 128 and the number, after a signal
     wall_seconds: float
     cpu_seconds: float

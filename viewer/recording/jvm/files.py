@@ -9,7 +9,7 @@ from viewer.recording.recorder import Program
 
 
 class JvmFiles(NamedTuple):
-    """Their names, which share a stem so that they open as one run."""
+    """The names of one JVM's files, which share a stem so that they open as one run."""
 
     stem: Path
 

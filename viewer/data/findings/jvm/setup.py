@@ -9,7 +9,7 @@ from viewer.data.run import Run
 
 @dataclass(frozen=True)
 class Jvm:
-    """What is None is not in the files."""
+    """How the JVM was set up. What is None is not in the files."""
 
     collector: str | None  # G1, Serial, Parallel, CMS, ZGC or Shenandoah
     version: int | None  # such as 8 or 21
