@@ -9,7 +9,7 @@ from pathlib import Path
 
 from viewer.complaints import complain
 from viewer.data.errors import cause_of
-from viewer.data.model.process import SUFFIX, Process
+from viewer.data.model.process import SUFFIX, TIMED_OUT, Process, is_status_of_a_crash
 from viewer.data.reading.text import path_text
 from viewer.data.shell import quoted, with_variables
 from viewer.data.shown.command_lines import HIDDEN, shown_extension, shown_launch, shown_variation
@@ -66,9 +66,9 @@ class Variant:
             process, outcome = self._execute(launch, given)
             keep(process, process_file := Path(f"{request.stem}{SUFFIX}"))
             recorded = recorded or Recorded(process, process_file, outcome)
-            recorded.last = outcome
+            recorded.last = outcome._replace(exit_status=outcome.exit_status or recorded.last.exit_status)
             recorded.profiles += profiles_of(launch)
-            if outcome.exit_status or outcome.was_stopped:
+            if not _is_worth_running_again(process):
                 break
         assert recorded is not None
         return recorded
@@ -125,6 +125,12 @@ class Variant:
             added = launch.environment.items()
             assignments += [f"{name}={shown_extension(value, inherited.get(name, ''))}" for name, value in added]
         return with_variables(assignments, command).replace(quoted(HIDDEN), HIDDEN)
+
+
+def _is_worth_running_again(process: Process) -> bool:
+    """Return whether a program may have done its work, as a linter has whatever its status."""
+    was_stopped = process.was_stopped or process.exit_status == TIMED_OUT
+    return not (was_stopped or is_status_of_a_crash(process.exit_status) or process.may_have_failed_at_once)
 
 
 def _proper_programs(launch: Launch) -> list[Program]:

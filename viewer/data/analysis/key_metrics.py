@@ -9,7 +9,7 @@ from viewer.data.analysis.executions import has_several_executions, main_executi
 from viewer.data.analysis.live.census import Census
 from viewer.data.analysis.live.focus import main_grouping
 from viewer.data.analysis.live.heap import has_samples, heap_peak
-from viewer.data.analysis.losses import discounted, failure, loss
+from viewer.data.analysis.losses import discounted, interruption, loss
 from viewer.data.analysis.metadata import main_track, tracks
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.pauses.metrics import pause_metrics
@@ -50,8 +50,9 @@ def key_metrics(run: Run) -> dict[str, Metric]:
     metrics |= _pauses(run, track) | stall_metrics(run, track.id) if track else {}
     metrics |= {"gc_cpu_time": gc_cpu_time(run, track), "copied": copied(run, track)} if track else {}
     known = {key: metric for key, metric in metrics.items() if metric and not math.isnan(metric.value)}
-    # A total that was printed at the end is whole even where rows are lost, but not if the program failed.
-    return {key: metric if metric.if_whole else discounted(metric, failure(run)) for key, metric in known.items()}
+    # A total that was printed at the end is whole even where rows are lost, but not if the program was cut short.
+    why = interruption(run)
+    return {key: metric if metric.if_whole else discounted(metric, why) for key, metric in known.items()}
 
 
 def census_peak(run: Run, census: Census) -> Metric:

@@ -2,24 +2,46 @@
 
 from collections.abc import Collection
 
-from viewer.data.analysis.losses import STOPPED, all_losses, failure
-from viewer.data.analysis.metadata import metadata
+import msgspec
+
+from viewer.data.analysis.losses import (
+    STOPPED,
+    all_losses,
+    exit_status,
+    failure,
+    has_crashed,
+    may_have_failed_at_once,
+)
 from viewer.data.analysis.pauses.exhaustion import exhaustion
 from viewer.data.run import Run
 
-_KILLED = 128  # From here on, a status stands for a signal, or for a runtime that gave up.
+
+class Exit(msgspec.Struct, frozen=True):
+    """How a run ended. A linter's findings and an uncaught error may have one status, so that is not enough."""
+
+    status: int = 0
+    is_forced: bool = False  # by the user, a signal or a lack of memory
+    is_at_once: bool = False
 
 
-def is_usual_status(statuses: Collection[int]) -> bool:
-    """Return whether all of some runs end with one status other than 0, which the program chose."""
-    return len(set(statuses)) == 1 and 0 < min(statuses) < _KILLED
+def exit_of(run: Run) -> Exit:
+    if not exit_status(run):
+        return Exit()
+    is_forced = failure(run) == STOPPED or has_crashed(run) or exhaustion(run) is not None
+    return Exit(status=exit_status(run), is_forced=is_forced, is_at_once=may_have_failed_at_once(run))
+
+
+def is_usual_exit(own: Exit, every: Collection[Exit]) -> bool:
+    """Return whether a run chose a status other than 0 that all runs have, and was not alone in ending at once."""
+    is_shared = all(each.status == own.status for each in every)
+    is_early = own.is_at_once and not all(each.is_at_once for each in every)
+    return bool(own.status) and is_shared and not (own.is_forced or is_early)
 
 
 def usual_ending(old: Run, new: Run) -> str:
     """Return the `failure` of two runs if it is only how the program ends, and else nothing."""
-    statuses = [int(metadata(run).values.get("exit_status", 0)) for run in (old, new)]
-    was_cut_short = any(failure(run) == STOPPED or exhaustion(run) for run in (old, new))
-    return failure(old) if is_usual_status(statuses) and not was_cut_short else ""
+    exits = [exit_of(old), exit_of(new)]
+    return failure(old) if all(is_usual_exit(each, exits) for each in exits) else ""
 
 
 def losses_beside(run: Run, other: Run) -> list[str]:

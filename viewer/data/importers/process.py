@@ -63,6 +63,8 @@ def read(source: Source, recording: Recording[Process]) -> None:
     }
     if process.was_stopped:
         recording.metadata["stopped"] = "yes"
+    if process.may_have_failed_at_once:
+        recording.metadata["ended_at_once"] = "yes"
     if process.exit_status:
         recording.notes.append(f"The program ended with exit status {process.exit_status}.")
 
@@ -121,6 +123,9 @@ def _join_first(process_files: list[Recording[Process]], own: list[Recording[Any
         _write(recording, track or recording.track("process", "wall", stop=recording.evidence.wall_seconds))
         recording.joined_tracks = [track] if track else []
         _name_by_script(recording.evidence, [*own, recording])
+        # A launcher may give a status of its own for a program that was killed.
+        if recording.evidence.exit_status and any(profile.lacks_end for profile in own):
+            recording.metadata["lacks_end"] = "yes"
 
 
 def _name_by_script(process: Process, recordings: list[Recording[Any]]) -> None:

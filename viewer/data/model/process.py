@@ -11,6 +11,16 @@ VERSION = 1
 
 Amount = Annotated[float, msgspec.Meta(ge=0, le=1e18)]
 
+TIMED_OUT = 124  # the status of `timeout`, when it has stopped its program
+_OF_A_SIGNAL = range(128, 193)  # as a shell or a launcher gives it
+_FIRST_OF_GIVING_UP = 251  # GHC's for a full heap. Above it lie exit(-1) and the crashes of Windows.
+AT_ONCE = 2.0  # seconds, within which a program that ends with a status may have failed before it began its work
+
+
+def is_status_of_a_crash(status: int) -> bool:
+    """Return whether an exit status stands for a signal, or for a runtime that gave up."""
+    return status in _OF_A_SIGNAL or not 0 <= status < _FIRST_OF_GIVING_UP
+
 
 class Sample(msgspec.Struct, array_like=True):
     """One reading of a process's memory and CPU time."""
@@ -21,7 +31,7 @@ class Sample(msgspec.Struct, array_like=True):
 
 
 class Process(msgspec.Struct, kw_only=True):
-    """This is stored data, described in docs/files.md. A new field needs a default."""
+    """What `record` saw of one execution. It is stored, as docs/files.md describes, so a new field needs a default."""
 
     format: str = FORMAT_NAME
     version: int = VERSION
@@ -51,6 +61,10 @@ class Process(msgspec.Struct, kw_only=True):
     def code_identity(self) -> str:
         """What executions of the same code share. A launcher's checksum says nothing of the program that it runs."""
         return self.batch if self.launched else self.executable_sha256
+
+    @property
+    def may_have_failed_at_once(self) -> bool:
+        return bool(self.exit_status) and self.wall_seconds < AT_ONCE
 
     def write(self, path: Path) -> None:
         path.write_bytes(msgspec.json.encode(self) + b"\n")

@@ -68,6 +68,7 @@ class Recording(Generic[Evidence]):
         self.notes: list[str] = []  # what was assumed or is approximate, though nothing is wrong
         self.metadata: dict[str, str] = {}  # program, command, version, date
         self.caveats: Caveats = {}
+        self.lacks_end = False  # It is without what its runtime writes at an orderly exit, though no record is cut.
         self.tracks: list[Track] = []
         self.joined_tracks: list[Track] = []  # on which linking put its contents, if some are other files' tracks
         self.series: list[Series] = []

@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.data.analysis.caveats import caveats
 from viewer.data.analysis.database import cached, columns, filled_columns
-from viewer.data.analysis.losses import discounted, failure, loss
+from viewer.data.analysis.losses import discounted, interruption, loss
 from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.stacks.costs import periods
@@ -88,7 +88,7 @@ def heap_peak(run: Run, track: Track, measure: str) -> Metric | None:
         return discounted(metric, loss(run, "track", track.id))
     if metadata(run).values.get("peak_rss") == "sampled" and metric.quality is not Quality.UPPER_BOUND:
         metric = replace(metric, quality=Quality.ESTIMATED, why="it was sampled, and a brief peak may lie in between")
-    return discounted(metric, failure(run))  # The recorder saw it to the end, whatever a file has lost.
+    return discounted(metric, interruption(run))  # The recorder saw it to the end, whatever a file has lost.
 
 
 class AllocationCurve(NamedTuple):

@@ -9,6 +9,7 @@ from viewer.data.analysis.database import cached
 from viewer.data.analysis.executions import execution_alone, execution_ids
 from viewer.data.analysis.live.focus import main_grouping
 from viewer.data.analysis.live.heap import sampled_levels
+from viewer.data.analysis.losses import discounted, failure
 from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.analysis.metric import Quality
 from viewer.data.comparing.budgets import figures
@@ -64,7 +65,7 @@ def worst(answers: list[BudgetOutcome]) -> BudgetOutcome:
 def judge_limit(run: Run, key: str, limit: float, *, allow_partial: bool) -> Verdict:
     """Return the verdict on the worst figure of a run that is one execution."""
     verdicts = []
-    for figure in FIGURES[key].measure(run):
+    for figure in _measured(run, FIGURES[key].measure):
         is_comparable = figure.metric.unit == FIGURES[key].unit
         bounds = figure.bounds(allow_partial=allow_partial)
         answer = _answer(bounds, Bounds(limit, limit)) if is_comparable else BudgetOutcome.CANNOT_TELL
@@ -77,6 +78,18 @@ def judge_limit(run: Run, key: str, limit: float, *, allow_partial: bool) -> Ver
         key=lambda verdict: verdict.figure.metric.value if verdict.figure else 0,
         default=Verdict(key, answer, limit),
     )
+
+
+def _measured(run: Run, measure: Measure) -> list[Figure]:
+    """Return a run's figures as those of a part if it had a status. An uncaught error leaves whole files too."""
+    why = failure(run)
+    return [
+        each if each.metric.if_whole else replace(each, metric=discounted(each.metric, why)) for each in measure(run)
+    ]
+
+
+def _value(figure: Figure) -> float:
+    return figure.metric.value
 
 
 def _answer(figure: Bounds, limit: Bounds) -> BudgetOutcome:
@@ -111,7 +124,7 @@ def _alike(old: Run, new: Run, key: str) -> tuple[Figure, Figure] | None:
     if metadata(old).runtime is not metadata(new).runtime:
         return None
     for measure in [FIGURES[key].measure, *([figures.residency] if key == "peak_live" else [])]:
-        before, after = (max(measure(run), key=lambda f: f.metric.value, default=None) for run in (old, new))
+        before, after = (max(_measured(run, measure), key=_value, default=None) for run in (old, new))
         if before and after and before.metric.unit == after.metric.unit:
             is_of_pauses = FIGURES[key].unit == "seconds"  # Their bounds already allow for censuses.
             before, after = _sampled_alike(old, before, new, after)
@@ -161,7 +174,7 @@ _LEAK_ANSWERS = {
 
 
 def judge_leak(run: Run, *, allow_partial: bool) -> Verdict:
-    # In CI, what stops a program may be a timeout.
+    # In CI, what stops a program may be a timeout, and a status may be that of an uncaught error.
     verdict = leak.leak_verdict(run, allow_partial=allow_partial, endings=())
     follows_the_heap = main_grouping(run) or sampled_levels(run, main_track(run))
     answer = _LEAK_ANSWERS[verdict.answer] if follows_the_heap else BudgetOutcome.NOT_RECORDED

@@ -17,6 +17,7 @@ from viewer.data.analysis.pauses.stalls import stalls
 from viewer.data.analysis.pauses.stops import PauseFilter, counted_pauses, has_timed_pauses, pauses
 from viewer.data.analysis.stacks.code import source_names
 from viewer.data.array_types import Sizes, Times
+from viewer.data.comparing.endings import Exit, exit_of
 from viewer.data.model.track import Track
 from viewer.data.reading.text import path_text
 from viewer.data.run import Run
@@ -46,6 +47,7 @@ class Digest(msgspec.Struct):
     about: dict[str, str] = {}  # its metadata
     flags: list[str] = []  # that tune the runtime, or that --vary gave
     losses: list[str] = []
+    exit: Exit = Exit()
     metrics: dict[str, Metric] = {}
     percentiles: ReducedCurve | None = None  # of pauses: 0 to 1, against their length
     memory: dict[str, ReducedCurve] = {}
@@ -63,7 +65,7 @@ class Digest(msgspec.Struct):
 
     @property
     def exit_status(self) -> int:
-        return int(self.about.get("exit_status", 0))
+        return self.exit.status
 
 
 def digest(run: Run, path: str) -> Digest:
@@ -74,6 +76,7 @@ def digest(run: Run, path: str) -> Digest:
         about=about.values,
         flags=tuning_flags(run),
         losses=all_losses(run),
+        exit=exit_of(run),
         metrics=key_metrics(run),
         percentiles=_percentiles(run, track) if track and has_timed_pauses(run, track) else None,
         memory=_memory(run, track),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from viewer.data.comparing.endings import is_usual_status
+from viewer.data.comparing.endings import is_usual_exit
 from viewer.data.comparing.runs.digest import Digest
 from viewer.data.shown.command_lines import checksum_key
 
@@ -45,11 +45,11 @@ def rows_of(runs: Sequence[Digest]) -> list[RunGroup]:
     for run in runs:
         by_identity.setdefault(run.identity, run)
     distinct = list(by_identity.values())
-    statuses = {run.exit_status for run in distinct if not run.error}
+    exits = {run.exit for run in distinct if not run.error}
     flags_vary = len({tuple(run.flags) for run in distinct if not run.error}) > 1
     rows: list[RunGroup] = []
     for run in distinct:
-        problem = _problem(run, status_is_usual=is_usual_status(statuses))
+        problem = _problem(run, status_is_usual=is_usual_exit(run.exit, exits))
         alike = (row for row in rows if row.problem == problem and _is_repeat(run, row.runs[0], flags_vary=flags_vary))
         if row := next(alike, None):
             row.runs.append(run)

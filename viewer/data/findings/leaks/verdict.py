@@ -9,7 +9,7 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.database import cached
-from viewer.data.analysis.losses import STOPPED, all_losses, failure
+from viewer.data.analysis.losses import STOPPED, all_losses, failure, has_crashed, lacks_end, may_have_failed_at_once
 from viewer.data.analysis.metadata import metadata
 from viewer.data.findings.advice import advise
 from viewer.data.findings.adviser import adviser_of
@@ -48,10 +48,11 @@ class LeakVerdict(NamedTuple):
     next_step: Advice
 
 
-def leak_verdict(run: Run, *, allow_partial: bool = False, endings: Collection[str] = (STOPPED,)) -> LeakVerdict:
+def leak_verdict(run: Run, *, allow_partial: bool = False, endings: Collection[str] | None = None) -> LeakVerdict:
     """Return whether the run leaks, or that its files cannot tell.
 
-    `allow_partial` takes a cut file as whole, and `endings` are those of `failure` that raise no doubt.
+    `allow_partial` takes a cut file as whole, and `endings` are those of `failure` that raise no doubt. By default
+    they are a stop, and a status that the program chose after some work.
     """
     if leaks := leak_suspects(run):
         return _by_finding(LeakOutcome.LEAK, leaks[0])
@@ -64,15 +65,29 @@ def leak_verdict(run: Run, *, allow_partial: bool = False, endings: Collection[s
     if has_only_readings and (doubt := next((each for each in runtime_findings(run) if each.suggests_leak), None)):
         why = f"{doubt.title}. {_too_little_evidence(run).why}"
         return LeakVerdict(LeakOutcome.CANNOT_TELL, why, _more_evidence(run))
+    harmless = _harmless_endings(run) if endings is None else endings
     for each in level:
-        if allow_partial or not each.loss or each.loss in endings:
+        if allow_partial or (each.loss or failure(run)) in ("", *harmless):
             return LeakVerdict(LeakOutcome.NONE, _all_clear(run, each), _RUN_LONGER)
     if level:
-        why = f"Nothing keeps growing over the {level[0].source} that were read, but {level[0].loss}."
-        return LeakVerdict(
-            LeakOutcome.CANNOT_TELL, why, _ALLOW_PARTIAL if level[0].loss == failure(run) else _TO_THE_END
-        )
+        return _level_but_partial(run, level[0])
     return _too_little_evidence(run)
+
+
+def _harmless_endings(run: Run) -> tuple[str, ...]:
+    has_failed = has_crashed(run) or may_have_failed_at_once(run)
+    return (STOPPED,) if has_failed else (STOPPED, failure(run))
+
+
+def _level_but_partial(run: Run, level: Witness) -> LeakVerdict:
+    loss = level.loss or failure(run)
+    is_of_the_ending = loss == failure(run)
+    if is_of_the_ending and may_have_failed_at_once(run):
+        loss += " almost at once"
+    elif is_of_the_ending and has_crashed(run) and lacks_end(run):
+        loss += ", and its files show no orderly exit"
+    why = f"Nothing keeps growing over the {level.source} that were read, but {loss}."
+    return LeakVerdict(LeakOutcome.CANNOT_TELL, why, _ALLOW_PARTIAL if is_of_the_ending else _TO_THE_END)
 
 
 @cached
@@ -168,6 +183,8 @@ def _all_clear(run: Run, witness: Witness) -> str:
         least = units.brief(max(witness.least_leak, LEAST_GAIN / units.in_bytes(1, unit)), unit)
         lead = "They are sampled, so a" if witness.curve.noise else "A"
         sentences.append(f"{lead} leak under {least} would not show.")
+    if failure(run) not in ("", STOPPED):
+        sentences.append(f"That is of the work that was done before {failure(run)}.")
     return " ".join(filter(None, sentences))
 
 

@@ -86,6 +86,7 @@ def read(source: Source, recording: Recording) -> None:
                 )
             case EndRecord():
                 track.stop = record.time
+    recording.lacks_end = not any(isinstance(record, EndRecord) for record, _ in listed)
     censuses.sort(key=lambda pair: pair[0].time)
     _write_pauses(recording, track, pauses, [census for census, _ in censuses])
     _write_blocks(recording, track, blocks)

@@ -70,6 +70,7 @@ def read(source: Source, recording: LogFile) -> None:
     tables = list(histograms(source.quietly(), recording)) if lines.has_role(MessageRole.HISTOGRAM).any() else []
     recording.evidence = [_read_part(*named, tables, recording) for named in zip(segments, names, strict=True)]
     _add_memory_errors(errors, segments, recording.evidence)
+    recording.lacks_end = not segments[-1].has_role(MessageRole.EXIT).any()
 
 
 def _add_memory_errors(errors: UnifiedLines, segments: list[UnifiedLines], parts: list[LogPart]) -> None:
