@@ -30,8 +30,16 @@ public class Shop {
             return files.filter(file -> file.toString().endsWith(".histo")).mapToLong(f -> f.toFile().length()).sum();
         }
     }
+    static boolean isStartingTheRecorder() {
+        var threads = Thread.getAllStackTraces();
+        boolean hasBegun = threads.keySet().stream().anyMatch(each -> each.getName().equals("JFR Periodic Tasks"));
+        var calls = threads.values().stream().flatMap(Arrays::stream);
+        return !hasBegun || calls.anyMatch(call -> call.getClassName().startsWith("jdk.jfr.internal.dcmd."));
+    }
     public static void main(String[] words) throws Exception {
         List<Order> open = new ArrayList<>();
+        // The first thread that fails asks for the dump, and that must not be the one that starts the flight recorder.
+        for (int i = 0; words[0].equals("die") && isStartingTheRecorder() && i < 30_000; i++) Thread.sleep(10);
         while (words[0].equals("die")) open.add(new Order());
         if (words[0].equals("zip")) {
             Thread zipper = new Thread(() -> {

@@ -2,10 +2,12 @@
 
 import pytest
 
-from tests.heap_dump import shop
+from tests.heap_dump import REFERENCE, HeapDump, shop
 from tests.support import findings_of, finds, load_in_memory, rows
 from viewer.data.analysis.pauses.exhaustion import exhaustion, heap_limit
+from viewer.data.findings.leaks.full_heap import was_let_go
 from viewer.data.findings.shortage import out_of_memory
+from viewer.data.model.process import Process
 
 ERROR = "java.lang.OutOfMemoryError: Java heap space"
 THROWN = f'Exception in thread "worker-12" {ERROR}\n\tat shop.Shop.main(Shop.java:9)\n'
@@ -78,6 +80,40 @@ def test_a_jvm_died_of_its_error_unless_it_went_on_collecting(write, later_pause
         assert (exhausted.time, exhausted.error, exhausted.died, heap_limit(run)) == (3, ERROR, died, 1000 << 20)
         [finding] = out_of_memory(run)
         assert finding.text.startswith(f"It ended with “{ERROR}”." if died else f"It met “{ERROR}” at 3")
+
+
+@pytest.mark.parametrize(
+    ("seconds", "left", "ending", "told"),
+    [
+        (10, 960, None, "died with its heap still full"),
+        (11, 960, None, "ends with a full heap"),
+        (11, 960, {"exit_status": 1}, "died with its heap still full"),
+        (11, 960, {"exit_status": 137}, "ends with a full heap"),
+        (10, 960, {"exit_status": 130, "was_stopped": True}, "ends with a full heap"),
+        (10, 865, None, "died with its heap still full"),
+        (10, 863, {"exit_status": 1}, "went on"),
+    ],
+)
+def test_a_jvm_that_outlives_one_threads_error_may_still_die_of_it(write, seconds, left, ending, told):
+    line = "[{:.3f}s][info][gc] GC({}) Pause Full (G1 Compaction Pause) 1000M->{}M(1000M) 1.000ms\n"
+    later = "".join(line.format(4 + seconds * step / 20, 3 + step, left) for step in range(1, 21))
+    path = write("gc.log", jvm_log() + THROWN + later)
+    if ending:
+        used = {"wall_seconds": 4 + seconds, "cpu_seconds": 1, "peak_rss": 0, "peak_rss_is_sampled": False}
+        Process(command=["java"], launched="A", date="2027-01-01", **used, **ending).write(path.with_suffix(".process"))
+    [finding] = [each for each in findings_of(path) if each.kind == "out_of_memory"]
+    assert finding.text.startswith(f"It met “{ERROR}” at 4.00 s, and {told}.")
+
+
+@pytest.mark.parametrize(("garbage", "is_too_late"), [(5_100_000, True), (4_900_000, False)])
+def test_a_dump_that_is_mostly_garbage_came_too_late(write, garbage, is_too_late):
+    dump = HeapDump()
+    dump.primitives(bytes(garbage))
+    kept = dump.new(dump.new_class("shop/Cache", data=REFERENCE), data=dump.primitives(bytes(5_000_000)))
+    dump.new_class("shop/Registry", statics={"CACHE": kept})
+    dump.thread("worker", (dump.new_class("java/lang/OutOfMemoryError"), "<init>", -1))
+    with load_in_memory(write("a.hprof", dump.content())) as run:
+        assert was_let_go(run) == is_too_late
 
 
 def test_the_error_belongs_to_the_execution_before_it(write):

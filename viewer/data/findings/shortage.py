@@ -86,9 +86,10 @@ def _huge_request(run: Run, dump: Snapshot, exhausted: Exhaustion) -> Finding:
 def _error_sentence(exhausted: Exhaustion) -> str:
     if not exhausted.error:
         return ""
-    if exhausted.died:
-        return f"It ended with “{exhausted.error}”."
-    return f"It met “{exhausted.error}” at {exhausted.track.when(exhausted.time)}, and went on."
+    met = f"It met “{exhausted.error}” at {exhausted.track.when(exhausted.time)}"
+    if exhausted.stays_full:
+        return f"{met}, and died with its heap still full." if exhausted.died else f"{met}, and ends with a full heap."
+    return f"It ended with “{exhausted.error}”." if exhausted.died else f"{met}, and went on."
 
 
 def _last_collections_sentence(stops: Pauses, majors: Rows) -> str:

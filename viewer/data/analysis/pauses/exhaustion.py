@@ -7,11 +7,13 @@ from functools import cache
 import numpy as np
 
 from viewer.data.analysis.database import cached, rows
+from viewer.data.analysis.losses import exit_status, was_stopped
 from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.pauses.causes import causes, full_for_lack_of_room, is_degenerated
 from viewer.data.analysis.pauses.stops import Pauses, pauses
 from viewer.data.array_types import Rows
 from viewer.data.model.causes import Cause
+from viewer.data.model.process import is_status_of_a_crash
 from viewer.data.model.store import MAJOR
 from viewer.data.model.track import Track
 from viewer.data.run import Run
@@ -23,7 +25,9 @@ _STUCK_SHARE = 0.3  # likewise. It is lower, since a heap dump may stop the prog
 _LITTLE_FREED = 0.4  # of the heap, at its limit
 _NEXT_TO_NOTHING = 0.05  # of the heap: freed, or gained in live data, where the heap may not be at its limit
 _NEAR_THE_LIMIT = 0.6  # of it. A collector with generations can fill only two thirds with old objects.
-_PAUSES_WHILE_DYING = 10  # A program that collects more often after its error has caught it and gone on.
+_PAUSES_WHILE_DYING = 10  # A program that collects more often after its error has outlived it.
+_STILL_FULL = 0.9  # of what was live at the error
+_SECONDS_WHILE_DYING = 10  # from the error, for which other threads may struggle on in a full heap
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +37,8 @@ class Exhaustion:
     track: Track
     time: float  # on the track's clock
     error: str | None  # the runtime's words; None if only the collections show it
-    died: bool  # The runtime reported the error, and the program did not go on after it.
+    died: bool  # The runtime reported the error, and the program did not get over it.
+    stays_full: bool  # It outlived the error, as when that strikes one thread, but its heap is as full at the end.
     last_majors: Rows  # the rows in `pauses` of the few major collections that led up to it, if it has any
 
 
@@ -46,8 +51,12 @@ def exhaustion(run: Run) -> Exhaustion | None:
         time, error = errors.get(track_id, (track.stop, None))
         last_majors = _last_majors(stops, until=time)
         if error or _is_thrashing(stops, last_majors):
-            died = error is not None and int((stops.start > time).sum()) <= _PAUSES_WHILE_DYING
-            return Exhaustion(track=track, time=time, error=error, died=died, last_majors=last_majors)
+            outlived_it = int((stops.start > time).sum()) > _PAUSES_WHILE_DYING
+            stays_full = outlived_it and _ends_as_full(stops, time)
+            died = error is not None and (not outlived_it or (stays_full and _gave_up(run, track, time)))
+            return Exhaustion(
+                track=track, time=time, error=error, died=died, stays_full=stays_full, last_majors=last_majors
+            )
     return None
 
 
@@ -100,6 +109,25 @@ def _last_majors(stops: Pauses, until: float) -> Rows:
         if has_unwound and cause[majors[-1]] == Cause.FULL_HEAP:
             majors = majors[:-1]
     return majors[-_LAST_MAJORS:]
+
+
+def _ends_as_full(stops: Pauses, time: float) -> bool:
+    """Return whether one of the last collections left the heap near its limit, and as full as it was at a time."""
+    is_major = stops["kind"] == MAJOR
+    # Other pauses leave garbage, but a concurrent collector may have no others.
+    live = np.nan_to_num(np.where(is_major | ~is_major.any(), stops["live"], 0))
+    then = live[stops.start <= time][-_PAUSES_WHILE_DYING:].max(initial=0)
+    at_the_end = live[-_PAUSES_WHILE_DYING:].max()
+    is_near_limit = at_the_end >= _NEAR_THE_LIMIT * (heap_limit(stops.run) or 0)
+    return bool(then and at_the_end >= _STILL_FULL * then and is_near_limit)
+
+
+def _gave_up(run: Run, track: Track, time: float) -> bool:
+    """Return whether a program ended soon after a time, or failed by itself. Its log may only have been copied."""
+    if was_stopped(run):
+        return False
+    has_failed = bool(exit_status(run)) and not is_status_of_a_crash(exit_status(run))
+    return has_failed or (track.clock == "wall" and track.stop - time <= _SECONDS_WHILE_DYING)
 
 
 def _is_thrashing(stops: Pauses, majors: Rows) -> bool:

@@ -15,6 +15,7 @@ from viewer.data.findings.diagnosis import Diagnosis, Ending, Rise
 from viewer.data.findings.finding import Finding, showing
 from viewer.data.findings.leaks import words
 from viewer.data.findings.leaks.censuses import has_several_processes, main_gainer
+from viewer.data.findings.leaks.full_heap import was_let_go
 from viewer.data.findings.leaks.witness import Covers, Says, Suspect, Weight, Witness
 from viewer.data.findings.next_step import Advice, Topic
 from viewer.data.model.series import AT_EXIT
@@ -24,6 +25,9 @@ from viewer.data.run import Run
 _SLIGHT = 0.05  # of the largest rise: a witness that sees less is not the first to name the culprit
 _FAR_LARGER = 5  # times the rise
 _IN_THE_HEAP = (Covers.HEAP, Covers.PART_OF_HEAP)
+_TOO_LATE = Advice(
+    "The dump shows no holder: another thread failed too, and let go of the data before it was written. Run it again."
+)
 _TOPICS: dict[Ending, Topic] = {Ending.NEVER_FREED: "never_freed", Ending.FREED_AT_EXIT: "freed_at_exit"}
 
 
@@ -180,7 +184,9 @@ def _whole_heap(run: Run, rise: Rise | None, every: Sequence[Witness]) -> Suspec
     track = rise.track if rise else None
     censuses = [each for each in every if each.weight is Weight.CENSUS and each.curve]
     whole_censuses = [each for each in censuses if each.covers is Covers.HEAP]
-    if whole_censuses:
+    if was_let_go(run):
+        next_step = _TOO_LATE
+    elif whole_censuses:
         next_step = Advice("No one band explains it. Sort the tables by Growth to see those that add most.")
     elif censuses:
         next_step = Advice(f"What grows lies outside the filter{_filter(run)}. Record it again without that.")

@@ -11,6 +11,7 @@ from viewer.data.run import Run
 #: Of the limit. An array that is copied into one twice its size fails with a third of the heap in use.
 _NEARLY_EMPTY = 0.25
 _LEAST_FULL_HEAP = 4_000_000  # bytes, where the limit is unknown
+_MOSTLY = 0.5  # of a snapshot
 _OWN_CALLS = 3  # that a finding spells out
 
 
@@ -31,6 +32,17 @@ def is_nearly_empty(run: Run, snapshot: Snapshot) -> bool:
     limit = likely_limit(run, snapshot)
     least_full = _NEARLY_EMPTY * limit if limit else _LEAST_FULL_HEAP
     return _failed_thread(snapshot) is not None and snapshot.heap_size < least_full
+
+
+def was_let_go(run: Run) -> bool:
+    """Return whether what filled the heap was garbage by the time of its dump.
+
+    The first thread that fails asks for the dump. A second may fail too, and unwind before that is written.
+    """
+    if not (snapshot := failed_snapshot(run)) or is_nearly_empty(run, snapshot):
+        return False
+    garbage = snapshot["size"][snapshot["field"] < 0].sum()
+    return bool(garbage > _MOSTLY * snapshot.heap_size)
 
 
 def failed_call(snapshot: Snapshot) -> ThreadFrame | None:
