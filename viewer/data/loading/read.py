@@ -94,7 +94,7 @@ def _read_log(known: Format, log: Source, recording: Recording) -> None:
     if not recording.sources:
         recording.add_source(known.name)
     for part in log.parts[1:]:
-        recording.add_source(recording.sources[0][1], part)
+        recording.add_source(recording.format_name, part)
     recording.sources = [(path_text(path), name) for path, name in recording.sources]
 
 

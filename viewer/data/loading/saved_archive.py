@@ -65,6 +65,8 @@ def run_paths(path: str, listing: Manifest) -> list[str]:
 
 
 class Unpacked(NamedTuple):
+    """One run of a saved investigation, with where each of its files has been written."""
+
     listing: Manifest
     run: SavedRun
     files: dict[Path, SavedFile]  # the profiles

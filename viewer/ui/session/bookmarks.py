@@ -10,6 +10,8 @@ Bookmarks = tuple[Bookmark, ...]
 
 
 class BookmarkList(QObject):
+    """The open run's bookmarks, with their history for undo and the state in which they were last saved."""
+
     changed = Signal()
     added = Signal()
 

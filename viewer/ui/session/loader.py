@@ -13,6 +13,8 @@ _POLL_MS = 15
 
 
 class LongJob(Protocol):
+    """Work that goes on outside the UI thread, and that the progress strip can show and cancel."""
+
     @property
     def progress(self) -> float: ...
     @property
@@ -26,6 +28,8 @@ AnyJob = TypeVar("AnyJob", bound=LongJob)
 
 
 class Loader(QObject):
+    """Polls one job at a time. A new job cancels the one before."""
+
     progressed = Signal()
     failed = Signal(str)
 

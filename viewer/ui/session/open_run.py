@@ -28,6 +28,8 @@ from viewer.views.findings.opening import on_first_finding
 
 
 class Session(QObject):
+    """One window's run, selection and bookmarks. Widgets listen to its signals, and draw its `answer`."""
+
     answered = Signal()
     opened = Signal(object)  # where each expanded node went if the same run was read again, else None
     failed = Signal(str)

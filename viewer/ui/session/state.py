@@ -10,6 +10,8 @@ _LONGEST_HISTORY = 200
 
 
 class SelectionState(QObject):
+    """The one selection that all panes follow, with its history for Back and Forward."""
+
     changed = Signal()
     own_code_corrected = Signal(object)  # with the new prefixes
 

@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 
 class Worker(QObject):
+    """A thread that runs work in the order of asking, and delivers each result on the UI thread."""
+
     refused = Signal(str)
     _finished = Signal(object, object, object)
 

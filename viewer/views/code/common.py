@@ -28,6 +28,8 @@ from viewer.views.glossary import GLOSSARY
 
 
 class CodeColumns(NamedTuple):
+    """The columns of a table of code: costs without callees, costs with them, and counts of calls."""
+
     self_costs: list[Column]
     totals: list[Column]
     entries: list[Column]
