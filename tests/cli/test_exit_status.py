@@ -12,6 +12,7 @@ from viewer.data.comparing.runs.digest import digest
 from viewer.data.comparing.runs.rows import rows_of
 from viewer.data.findings.leaks.verdict import LeakOutcome, leak_verdict
 from viewer.data.model.process import Process
+from viewer.recording.executions import _is_worth_running_again
 
 CENSUSES = heap_profile([{"Config": 2e6}] * 12)
 HEAP_AT_EXIT = "[12.500s][info][gc,heap,exit] Heap\n"
@@ -91,6 +92,15 @@ def test_a_run_that_fails_at_once_proves_no_fix(heapglass, recorded, seconds, ou
     leaking = heap_profile([{"Config": 2e6 + 3e6 * step} for step in range(12)])
     runs = recorded(1, seconds=3, name="old/prog.hp", text=leaking), recorded(1, seconds)
     assert json.loads(heapglass("compare", *runs, "--json")[1])["findings"][0]["outcome"] == outcome
+
+
+@pytest.mark.parametrize(
+    ("status", "seconds", "goes_on"),
+    [(0, 0.1, True), (97, 2, True), (97, 1.9, False), (124, 9, False), (137, 9, False)],
+)
+def test_further_breakdowns_are_recorded_unless_the_program_failed(status, seconds, goes_on):
+    used = {"wall_seconds": seconds, "cpu_seconds": 1, "peak_rss": 0, "peak_rss_is_sampled": False}
+    assert _is_worth_running_again(Process(command=["a"], date="2027-01-01", exit_status=status, **used)) == goes_on
 
 
 def test_a_table_sets_apart_the_run_that_crashed_with_the_usual_status(recorded):

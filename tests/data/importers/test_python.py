@@ -99,6 +99,16 @@ def test_a_process_that_grows_beside_level_objects_is_not_cleared(tmp_path, heap
     assert heapglass("check", tmp_path, "--no-leak")[0] == status
 
 
+@pytest.mark.parametrize(("has_end", "kind"), [(True, "none"), (False, "cannot_tell")])
+def test_level_snapshots_clear_a_program_with_a_status_only_if_it_exited(write, heapglass, has_end, kind):
+    records = records_of(FIXED)
+    path = write("a.pyheap", file_of(records if has_end else records[:-1]))
+    figures = {"wall_seconds": records[-1][0]["time"], "cpu_seconds": 1, "peak_rss": 0, "peak_rss_is_sampled": True}
+    process = Process(command=["python"], launched="a", date="2027-01-01", exit_status=1, **figures)
+    process.write(path.with_suffix(".process"))
+    assert (findings_of(path)[-1].kind, heapglass("check", path, "--no-leak")[0]) == (kind, 2)
+
+
 def test_dumps_make_a_series_that_names_the_function():
     finding = findings_of(DUMPS / "heap-1.tracemalloc")[0]
     assert (finding.kind, finding.subject, finding.place) == ("leak", "Reader.remember", "dumps.py:12")
