@@ -34,7 +34,7 @@ from viewer.recording.executions import Recorded, Variant, keep, stored_command
 from viewer.recording.folders import new_folder, variant_names
 from viewer.recording.interval import learnt_interval, tell_cost
 from viewer.recording.launchers import LauncherRecorder, is_compiled_launcher, refuse_what_cannot_be_reached
-from viewer.recording.recorder import NO_CENSUS, Recorder, Target
+from viewer.recording.recorder import NO_CENSUS, AttachTarget, Recorder
 from viewer.recording.recorders import RECORDERS
 from viewer.recording.repeated_input import RepeatedInput
 
@@ -118,7 +118,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _attach(arguments: argparse.Namespace) -> int:
     """Record a running program, and open the result."""
-    target = Target(
+    target = AttachTarget(
         process=None if arguments.pid is None else running_process(arguments.pid),
         url=arguments.url or "",
         breakdowns=arguments.by or (),

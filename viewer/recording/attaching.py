@@ -10,7 +10,7 @@ from viewer.data.errors import UsageError
 from viewer.recording.companion import ProcessTree, escorting
 from viewer.recording.executions import profiles_of
 from viewer.recording.outputs import private_outputs
-from viewer.recording.recorder import Attachment, Target
+from viewer.recording.recorder import Attachment, AttachTarget
 from viewer.recording.recorders import RECORDERS
 from viewer.signals import noting_stops
 
@@ -28,7 +28,7 @@ def running_process(pid: int) -> psutil.Process:
     return process
 
 
-def attachment_to(target: Target) -> Attachment:
+def attachment_to(target: AttachTarget) -> Attachment:
     """Return the attachment of the first runtime that knows the target for its own."""
     for recorder in RECORDERS:
         if attachment := recorder.attachment(target):
@@ -43,7 +43,7 @@ def attachment_to(target: Target) -> Attachment:
     )
 
 
-def record_running(attachment: Attachment, target: Target, folder: Path, seconds: float | None) -> list[str]:
+def record_running(attachment: Attachment, target: AttachTarget, folder: Path, seconds: float | None) -> list[str]:
     """Record until the time is up, heapglass is told to stop, or the program ends. Return the files that open it."""
     launch = attachment.launch(folder / attachment.name)
     tree = ProcessTree(target.process.pid if target.process else None, with_descendants=False)

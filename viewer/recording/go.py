@@ -10,7 +10,16 @@ from viewer.data.errors import UsageError, cause_of
 from viewer.data.loading.detect import detect_or_none
 from viewer.recording.go_profiles import TWO_LINES, ProcessProfiles, UrlProfiles, has_pprof, is_go
 from viewer.recording.pprof_port import Endpoint, PortFinder
-from viewer.recording.recorder import NO_CENSUS, Attachment, Launch, Program, Recorder, Request, StreamFilter, Target
+from viewer.recording.recorder import (
+    NO_CENSUS,
+    Attachment,
+    AttachTarget,
+    Launch,
+    Program,
+    Recorder,
+    Request,
+    StreamFilter,
+)
 
 _BY_FUNCTION = "procedure"
 #: The runtime writes a line in pieces, of which `gc ` is the first.
@@ -56,7 +65,7 @@ class GoRecorder(Recorder):
         return _with_trace(request, log)._replace(afterwards=afterwards)
 
     @classmethod
-    def attachment(cls, target: Target) -> Attachment | None:
+    def attachment(cls, target: AttachTarget) -> Attachment | None:
         if target.process is None or is_go(Path(target.process.exe())):
             return GoAttachment(target)
         return None
@@ -77,7 +86,7 @@ class GoRecorder(Recorder):
 class GoAttachment(Attachment):
     """A running Go program. Its profiles are only read, so there is nothing to switch off afterwards."""
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: AttachTarget) -> None:
         _check_breakdowns(target.breakdowns)
         if target.dump:
             raise UsageError("Go has no heap dump that can be asked for from outside. Leave out --dump.")

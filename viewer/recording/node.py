@@ -10,7 +10,16 @@ from pathlib import Path
 
 from viewer.data.errors import UsageError
 from viewer.data.importers.v8.saved_files import origin
-from viewer.recording.recorder import NO_CENSUS, Attachment, Launch, Program, Recorder, Request, StreamFilter, Target
+from viewer.recording.recorder import (
+    NO_CENSUS,
+    Attachment,
+    AttachTarget,
+    Launch,
+    Program,
+    Recorder,
+    Request,
+    StreamFilter,
+)
 
 PROBE = Path(__file__).parent / "probes" / "node.cjs"
 _BY_FUNCTION, _BY_TYPE = "procedure", "type"
@@ -49,7 +58,7 @@ class NodeRecorder(Recorder):
         return _with_probe(request, log=Path(f"{request.stem}.v8log"))
 
     @classmethod
-    def attachment(cls, target: Target) -> Attachment | None:
+    def attachment(cls, target: AttachTarget) -> Attachment | None:
         if target.process and cls.recognises(Path(target.process.exe())):
             raise UsageError(
                 f"Process {target.process.pid} is Node, which can be recorded only from its start, and so was left "

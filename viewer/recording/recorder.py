@@ -62,7 +62,7 @@ class Launch(NamedTuple):
     starts_others: bool = False  # The command is a launcher, so its own size and times are not the program's.
 
 
-class Target(NamedTuple):
+class AttachTarget(NamedTuple):
     """A program that is running already, and what the user allows to be done to it."""
 
     process: psutil.Process | None  # of --pid
@@ -73,7 +73,7 @@ class Target(NamedTuple):
 
 
 class Attachment(ABC):
-    """How to record one `Target`. Its companions switch things on as they start, and off as they finish."""
+    """How to record one `AttachTarget`. Its companions switch things on as they start, and off as they finish."""
 
     name: str  # of the program, for its folder and files
 
@@ -119,7 +119,7 @@ class Recorder(ABC):
         return None
 
     @classmethod
-    def attachment(cls, target: Target) -> Attachment | None:
+    def attachment(cls, target: AttachTarget) -> Attachment | None:
         """Return how to record a running program, if it is this runtime's. Raise `UsageError` with a remedy if none."""
         return None
 

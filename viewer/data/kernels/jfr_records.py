@@ -44,6 +44,8 @@ SCATTER = cython.declare(cython.longlong, 663_608_943)  # 2**30 over the golden 
 @cython.final
 @cython.cclass
 class Decoder:
+    """A reader of one chunk's bytes, which decodes records into the cells of a table."""
+
     data: Bytes
     layout: Longs
     cells: Longs

@@ -15,7 +15,7 @@ from viewer.recording.jvm.companion import JvmCompanion
 from viewer.recording.jvm.files import JvmFiles
 from viewer.recording.jvm.launched import launch_through_environment
 from viewer.recording.jvm.running import JvmAttachment
-from viewer.recording.recorder import NO_CENSUS, Attachment, Launch, Recorder, Request, Target
+from viewer.recording.recorder import NO_CENSUS, Attachment, AttachTarget, Launch, Recorder, Request
 
 _PROBE_SECONDS = 60
 _VERSION = re.compile(r'version "([^"]+)"')
@@ -56,7 +56,7 @@ class JvmRecorder(Recorder):
         return launch_through_environment(request, command)
 
     @classmethod
-    def attachment(cls, target: Target) -> Attachment | None:
+    def attachment(cls, target: AttachTarget) -> Attachment | None:
         return JvmAttachment(target, target.process) if target.process and is_jvm(target.process) else None
 
     def breakdowns(self, wanted: Sequence[str], *, census_by_default: bool) -> list[str]:

@@ -14,7 +14,7 @@ from viewer.recording.jvm.command_line import program_name
 from viewer.recording.jvm.commands import ask, make_listen, version_of
 from viewer.recording.jvm.companion import JvmCompanion
 from viewer.recording.jvm.files import JvmFiles
-from viewer.recording.recorder import Attachment, Launch, Target
+from viewer.recording.recorder import Attachment, AttachTarget, Launch
 
 _LONGEST_DUMP = 3600  # seconds
 _WITHOUT_CENSUSES = (
@@ -29,7 +29,7 @@ _COST_OF_CENSUSES = (
 class JvmAttachment(Attachment):
     """A running JVM. Without --by or --dump it gets only a GC log and a flight recording."""
 
-    def __init__(self, target: Target, jvm: psutil.Process) -> None:
+    def __init__(self, target: AttachTarget, jvm: psutil.Process) -> None:
         flags.check_breakdowns(target.breakdowns)
         self.name = program_name(jvm.cmdline())
         self._jvm, self._dumps = jvm, target.dump

@@ -2,10 +2,7 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from viewer.data.analysis.database import strings
-from viewer.data.analysis.graph.places import own_places_of_function
+from viewer.data.analysis.graph.places import distinct_places, own_places_of_function
 from viewer.data.analysis.graph.snapshots import Snapshot, snapshot_series
 from viewer.data.analysis.names import parse_source
 from viewer.data.analysis.stacks.own_code import own_code
@@ -36,10 +33,7 @@ def with_storing_line(run: Run, witness: Witness) -> Witness:
 
 
 def _own_scripts(run: Run, snapshot: Snapshot) -> set[str]:
-    if not snapshot.has_places:
-        return set()
-    places = np.unique(snapshot["place"])
-    scripts = _scripts([strings(run)[place] for place in places[places >= 0].tolist()])
+    scripts = _scripts(distinct_places(snapshot))
     return {script for script in scripts if own_code(run).is_own(Code(ANONYMOUS, src=script))}
 
 
