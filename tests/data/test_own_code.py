@@ -64,6 +64,18 @@ def test_node_leaves_out_its_own_modules_and_packages():
     assert v8.RULES.library_name(package) == "@scope/b"
 
 
+def test_a_node_tool_is_own_unless_it_runs_a_script_of_the_users():
+    codes = [
+        Code("start", "/app/node_modules/typescript/bin/tsc"),
+        Code("check", "/app/node_modules/typescript/lib/checker.js"),
+        Code("parse", "/app/node_modules/yargs/index.js"),
+        Code("takeProfile", "/venv/site-packages/viewer/recording/probes/node.cjs"),
+    ]
+    assert own_among(v8, codes, program="tsc") == own_among(v8, codes, program="typescript") == ["start", "check"]
+    assert own_among(v8, codes, program="other") == []
+    assert own_among(v8, [*codes, Code("plugin", "/app/plugin.js")], program="tsc") == ["plugin"]
+
+
 def test_an_inlined_frame_goes_with_the_other_functions_of_its_header():
     codes = [
         Code("main", "app.cpp"),

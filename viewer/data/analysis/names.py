@@ -61,5 +61,6 @@ def short_source(src: str | None) -> str | None:
     """Return `Tally.hs:28-30` for `src/Tally.hs:(28,1)-(30,5)`."""
     if not (span := parse_source(src)):
         return None
-    file_name = span.file.replace("\\", "/").rpartition("/")[2]
+    is_of_node = span.file.startswith("node:")  # `utils` alone would pass for a file of the user's.
+    file_name = span.file if is_of_node else span.file.replace("\\", "/").rpartition("/")[2]
     return f"{file_name}:{span.first_line}" + f"-{span.last_line}" * (span.last_line > span.first_line)

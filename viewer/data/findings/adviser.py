@@ -60,6 +60,7 @@ class Adviser:
     add_holder: Callable[[Run, Grouping, int, Witness], Witness] = lambda run, groups, group, witness: witness
     #: Makes up for what its profiles leave out of a site, given the node at which most is made.
     refine_site: Callable[[Run, Site, int], Site] = lambda run, site, node: site
+    has_lines_of_calls: bool = True  # Otherwise a frame has only the line at which its function starts.
     inlining: Inlining | None = None  # if its stacks lack the functions that its compiler has inlined
     #: Recognises a well-known kind of leak by what holds the objects in a heap graph.
     leak_pattern: Callable[[Snapshot, AccumulationPoint], LeakPattern | None] = lambda snapshot, point: None
@@ -72,6 +73,7 @@ class Adviser:
     slows_the_program: bool = False  # Its profiler takes most of the run, so times say little of the code.
     lazy: bool = False  # It evaluates lazily, so memory that builds up and then drains is a leak suspect too.
     oversized_heap: float | None = None  # how many times its live data a heap must be to stand out
+    compiles_into_heap: bool = False  # So its heap grows while a program warms up.
     usual_outside_heap: float = 0  # bytes that its process takes beside the heap, whatever the program
 
 

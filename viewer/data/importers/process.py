@@ -29,6 +29,7 @@ from viewer.data.shown.command_lines import launched_file
 
 _SIGN = re.compile(rb'"format"\s*:\s*"%s"' % FORMAT_NAME.encode())
 _SCRIPT = re.compile(r".+\.(?:[cm]?[jt]s|py)")
+_NAMED_BY_ID = re.compile(r"node \d+")  # The name of a snapshot tells no more.
 _CONFIDENTIAL = "A process file holds the whole command line, with any password in it."
 _CLOCK_SLACK = 0.1  # seconds by which a runtime's clock may run past the recorder's
 _START_AND_EXIT = 1.0  # seconds of a process's life that its runtime's clock may miss, beside a fifth of it
@@ -130,9 +131,12 @@ def _join_first(process_files: list[Recording[Process]], own: list[Recording[Any
 
 def _name_by_script(process: Process, recordings: list[Recording[Any]]) -> None:
     """Call a run by the script that was started. Its profiles can only guess, from where most memory is."""
-    if _SCRIPT.fullmatch(script := launched_file(process.command, process.launched)):
-        for recording in recordings:
+    script = launched_file(process.command, process.launched)
+    for recording in recordings:
+        if _SCRIPT.fullmatch(script):
             recording.metadata["program"] = script
+        elif _NAMED_BY_ID.fullmatch(recording.metadata.get("program", "")):
+            recording.metadata["program"] = process.program
 
 
 def _contradiction(process: Process, profiles: list[Recording[Any]], track: Track | None) -> str | None:

@@ -16,7 +16,7 @@ from viewer.data.analysis.stacks.library import own_callers
 from viewer.data.array_types import Mask, Sizes, Times
 from viewer.data.findings.adviser import adviser_of
 from viewer.data.findings.growth import Growth, ends_above_its_start, gain_at_late_rate
-from viewer.data.findings.leaks.blame import is_own_type
+from viewer.data.findings.leaks.blame import is_own_type, stands_behind
 from viewer.data.findings.leaks.curves import growth_of, running_time
 from viewer.data.findings.leaks.witness import LEAST_GAIN
 from viewer.data.run import Run
@@ -61,11 +61,12 @@ def band_to_fix(run: Run, groups: Grouping, bands: list[GrowingBand]) -> Growing
         # Arrays and strings grow most, but the program's own class holds them, however small it is.
         is_own = np.array([is_own_type(run, name) for name in groups.names], bool)
         return max(_rising(run, groups, is_own), key=lambda band: band.growth.gain, default=bands[0])
-    if not adviser_of(run).lazy:
-        return bands[0]
-    # A thunk keeps what others have made. Its own maker stands out by keeping so much of the little that it allocates.
     least = _LEAST_PART * sum(band.growth.gain for band in bands)
-    rivals = [band for band in bands[1:] if band.growth.gain >= least and not _is_entered_once(run, groups, band)]
+    rivals = [band for band in bands[1:] if band.growth.gain >= least]
+    if not adviser_of(run).lazy:
+        return next((band for band in rivals if stands_behind(run, groups, band.group, bands[0].group)), bands[0])
+    # A thunk keeps what others have made. Its own maker stands out by keeping so much of the little that it allocates.
+    rivals = [band for band in rivals if not _is_entered_once(run, groups, band)]
     kept = {band.group: _share_kept(run, groups, band) for band in (bands[0], *rivals)}
     keeper = max(bands, key=lambda band: kept.get(band.group, 0))
     return keeper if kept.get(keeper.group, 0) > _FAR_MORE_KEPT * kept.get(bands[0].group, 0) > 0 else bands[0]

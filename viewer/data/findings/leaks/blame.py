@@ -60,6 +60,37 @@ def lacks_symbols(run: Run, groups: Grouping, group: int) -> bool:
     return is_unnamed(procedures(run).name[call_tree(run).procedure[node]])
 
 
+def stands_behind(run: Run, groups: Grouping, group: int, larger: int) -> bool:
+    """Return whether a procedure is the better one to name than a larger one that grows with it.
+
+    It is if only it is own code, as when a library hands its result to a callback. It is also if the larger one is
+    a helper that it calls on the very line where it grows itself, as in `cache.Store(key, clone(value))`.
+    """
+    procedure, maker = groups.subject(group).id, groups.subject(larger).id
+    if procedure is None or maker is None or not groups.census.records("node"):
+        return False
+    is_own = own_code(run).procedures
+    if not (is_own[procedure] and is_own[maker]):
+        return bool(is_own[procedure])
+    if not (has_lines(run) and adviser_of(run).has_lines_of_calls):
+        return False
+    own_place, calling_place = (_place_of_rise(run, groups, each, procedure) for each in (group, larger))
+    return own_place is not None and own_place == calling_place
+
+
+def _place_of_rise(run: Run, groups: Grouping, group: int, procedure: int) -> str | None:
+    """Return the line of a procedure through which most of a group's rise goes, if most goes through it at all."""
+    recorded, tree = groups.census, call_tree(run)
+    nodes = recorded.bands["node"]
+    bands = np.flatnonzero((groups.group_of_band == group) & (nodes >= 0))
+    rises = np.zeros(recorded.band_count)
+    rises[bands] = _rises(recorded, bands)
+    is_under = tree.under(tree.procedure == procedure)[nodes]
+    if rises[is_under].sum() <= rises.sum() / 2:
+        return None
+    return place_of_bands(run, recorded.id, rises, procedure)
+
+
 def _site_of(run: Run, groups: Grouping, group: int) -> Site | None:
     """Return the code that a group stands for; for a library routine, the program's own code that calls it."""
     recorded, procedure = groups.census, groups.subject(group).id

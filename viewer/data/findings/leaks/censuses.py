@@ -16,6 +16,8 @@ from viewer.data.analysis.metadata import metadata, tracks
 from viewer.data.analysis.pauses.stops import pauses
 from viewer.data.analysis.selection import Range, Selection
 from viewer.data.analysis.stacks.library import charged_grouping
+from viewer.data.analysis.stacks.lines import has_lines
+from viewer.data.analysis.stacks.places import short_place
 from viewer.data.array_types import Rows, Sizes
 from viewer.data.arrays import nearest
 from viewer.data.findings.advice import advise
@@ -44,7 +46,7 @@ def census_witnesses(run: Run) -> Iterator[Witness]:
     for groups in _groupings(run):
         recorded = groups.census
         level = Witness(
-            source=units.plural(len(recorded.times), metadata(run).term("census")),
+            source=units.plural(len(recorded.times), _noun(run)),
             says=Says.LEVEL,
             weight=Weight.CENSUS,
             covers=Covers.PART_OF_HEAP if recorded.filter else Covers.HEAP,
@@ -104,6 +106,11 @@ def _groupings(run: Run) -> list[Grouping]:
     return found
 
 
+def _noun(run: Run) -> str:
+    """Return the runtime's word for these censuses. The run's own is `snapshot` if it has heap graphs beside them."""
+    return metadata(run).vocabulary.terms.get("census") or metadata(run).term("census")
+
+
 def _curve(run: Run, recorded: Census, sizes: Sizes) -> Curve:
     noise = recorded.sampling_noise(2 * float(sizes.max()))
     return Curve(track=tracks(run)[recorded.track], times=recorded.times, sizes=sizes, unit=recorded.unit, noise=noise)
@@ -140,7 +147,7 @@ def _of_growth_until_idle(run: Run, groups: Grouping, level: Witness) -> Witness
     if not (at_work := while_at_work(run, groups)):
         return None
     times, totals = at_work.census.times, at_work.census.totals
-    source = units.plural(len(times), metadata(run).term("census"))
+    source = units.plural(len(times), _noun(run))
     rising = _of_growing_bands(run, at_work, replace(level, source=source))
     if not (rising and rising.rise and rising.rise.ending is Ending.STAYS):
         return None
@@ -171,7 +178,10 @@ def _band_sentence(run: Run, groups: Grouping, band: bands.GrowingBand, source: 
 def _companions_sentence(run: Run, groups: Grouping, others: list[bands.GrowingBand]) -> str:
     shorten, named = metadata(run).vocabulary.shorten, []
     for band in others:
-        name = shorten(suspect_of(run, groups, band.group).subject)
+        suspect = suspect_of(run, groups, band.group)
+        name = shorten(suspect.subject)
+        if suspect.made and suspect.made.is_own and has_lines(run) and (place := short_place(run, suspect.made.src)):
+            name += f" at {place}"
         named.append(f"{name}, to {units.brief(band.sizes[band.growth.top], groups.census.unit)}")
     return f"With it {'grows' if len(others) == 1 else 'grow'} {', and '.join(named)}."
 
@@ -214,7 +224,7 @@ def _exact_samples(run: Run, recorded: Census) -> Rows:
 
 def _of_too_few(run: Run, groups: Grouping, level: Witness) -> Witness:
     """Return what up to five censuses can say: what grew, but not whether it will go on."""
-    recorded, nouns = groups.census, units.plural_of(metadata(run).term("census"))
+    recorded, nouns = groups.census, units.plural_of(_noun(run))
     last = len(recorded.times) - 1
     silent = replace(
         level,

@@ -10,6 +10,7 @@ from viewer.data.analysis.database import columns
 from viewer.data.analysis.live.heap import has_samples, heap_samples
 from viewer.data.analysis.losses import loss
 from viewer.data.analysis.metadata import main_track, metadata, tracks
+from viewer.data.findings.adviser import adviser_of
 from viewer.data.findings.growth import LEAST_GROWTH
 from viewer.data.findings.leaks.curves import from_to, growth_of, rise_of, running_time
 from viewer.data.findings.leaks.witness import LEAST_GAIN, Curve, Says, Weight, Witness
@@ -22,6 +23,9 @@ _LEAST_COVERED = 0.4
 #: Of what it leaves. G1 passes over regions that are 85% live, and over another 5% of the heap.
 _MOST_GARBAGE = 0.25
 _SETTLED_AFTER = 20  # collections, by when the garbage that each leaves has stopped piling up
+#: Compiled code and its type feedback grow with the size of the program, which a young heap's size stands for.
+_COMPILED_SHARE, _MOST_COMPILED = 0.15, 8_000_000  # of the heap, and in bytes
+_COMPILING_SECONDS = 120
 
 
 def reading_witnesses(run: Run) -> Iterator[Witness]:
@@ -59,13 +63,13 @@ def _curves(run: Run) -> Iterator[Curve]:
 
 
 def _witness(run: Run, curve: Curve) -> Witness:
-    track = curve.track
+    track, most_compiled = curve.track, _most_compiled(run, curve)
     level = Witness(
         source=units.plural(len(curve.times), "collection" if track.pauses else "snapshot"),
         says=Says.LEVEL,
         weight=Weight.READINGS,
         curve=curve,
-        least_leak=LEAST_GROWTH * float(curve.sizes.max()),
+        least_leak=max(LEAST_GROWTH * float(curve.sizes.max()), most_compiled),
         loss=loss(run, "track", track.id),
     )
     if units.in_bytes(np.ptp(curve.sizes), curve.unit) < LEAST_GAIN:  # This spares the reading of its pauses.
@@ -74,6 +78,9 @@ def _witness(run: Run, curve: Curve) -> Witness:
     if not growth or units.in_bytes(growth.gain, curve.unit) < LEAST_GAIN:
         return level
     rise = rise_of(run, curve, growth)
+    if rise.gain < most_compiled:
+        sentence = f"What they leave rises {from_to(rise)}, but compiled code adds that much while a program warms up."
+        return replace(level, sentence=sentence)
     most_garbage = _MOST_GARBAGE * rise.reached
     may_be_garbage = growth.gain < most_garbage and (len(curve.times) < _SETTLED_AFTER or growth.drains)
     if may_be_garbage and _holds_garbage(run, curve):
@@ -82,6 +89,13 @@ def _witness(run: Run, curve: Curve) -> Witness:
     what = "live data" if curve.name in ("live", "floor") else curve.name
     sentence = f"Over {level.source}, {what} rises {from_to(rise)}."
     return replace(level, says=Says.RISES, sentence=sentence, rise=rise)
+
+
+def _most_compiled(run: Run, curve: Curve) -> float:
+    """Return how far compiled code alone may raise a curve."""
+    if not adviser_of(run).compiles_into_heap or curve.times[-1] > _COMPILING_SECONDS:
+        return 0
+    return min(_COMPILED_SHARE * float(curve.sizes[-1]), _MOST_COMPILED)
 
 
 def _holds_garbage(run: Run, curve: Curve) -> bool:

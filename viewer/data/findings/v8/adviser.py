@@ -43,8 +43,10 @@ ADVISER = Adviser(
     witnesses=[buffer_witnesses],
     refine_site=refine_site,
     review_graphs=with_storing_line,
+    has_lines_of_calls=False,
     inlining=INLINING,
     advise=_advise,
+    compiles_into_heap=True,
     usual_outside_heap=45_000_000,  # An idle Node takes 41 MB.
     advice={
         "out_of_memory": Advice(

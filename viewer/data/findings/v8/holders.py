@@ -1,6 +1,7 @@
 """Give a place to a leak of plain objects, which have no class whose line could be shown."""
 
 from dataclasses import replace
+from pathlib import PureWindowsPath
 
 from viewer.data.analysis.graph.places import distinct_places, own_places_of_function
 from viewer.data.analysis.graph.snapshots import Snapshot, snapshot_series
@@ -33,7 +34,8 @@ def with_storing_line(run: Run, witness: Witness) -> Witness:
 
 
 def _own_scripts(run: Run, snapshot: Snapshot) -> set[str]:
-    scripts = _scripts(distinct_places(snapshot))
+    # A script with no ending, such as bin/serve, only starts the program, and is never read as source.
+    scripts = {script for script in _scripts(distinct_places(snapshot)) if PureWindowsPath(script).suffix}
     return {script for script in scripts if own_code(run).is_own(Code(ANONYMOUS, src=script))}
 
 

@@ -9,8 +9,10 @@ ANONYMOUS = "(anonymous)"
 #: What V8 was doing when it allocated outside any function.
 STATES = ("(root)", "(V8 API)", "(IDLE)", "(GC)", "(JS)", "(PARSER)", "(COMPILER)", "(BYTECODE_COMPILER)", "(EXTERNAL)")
 
-#: Node's own modules, which had no scheme up to Node 14, and installed packages.
-_LIBRARY_SCRIPT = re.compile(r"^(?:node:|internal/|native |\w+\.js$)|[/\\]node_modules[/\\]")
+#: Node's own modules, which had no scheme up to Node 14, installed packages, and the probe of `record`.
+_LIBRARY_SCRIPT = re.compile(
+    r"^(?:node:|internal/|native |\w+\.js$)|[/\\]node_modules[/\\]|[/\\]recording[/\\]probes[/\\]node\.cjs$"
+)
 #: Namesakes are told apart by their script, and then by their line.
 _WITH_SCRIPT = re.compile(r"(?P<script>\S*[/\\:]\S*)\.(?P<function>\(anonymous\)|[\w$]+)")
 #: A function's own name may have dots, as `module.exports` has, so the script's ending is the better sign.
