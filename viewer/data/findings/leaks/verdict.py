@@ -28,7 +28,7 @@ from viewer.data.run import Run
 _LEAST_SEEN = 0.7  # of a rise's time, which a witness must have seen to explain it
 _STILL = 0.05  # of a rise: a curve that gains less in the later half of its time stands still
 _TO_THE_END = Advice("Record the run to its end.")
-_ALLOW_PARTIAL = Advice("If it had done its work by then, this clears it:", "heapglass check --no-leak --allow-partial")
+_ALLOW_PARTIAL = Advice("If it had done its work by then, add this flag to `heapglass check`:", "--allow-partial")
 _RUN_LONGER = Advice("To rule out a slower leak, record a longer run under the same load.")
 
 
