@@ -52,8 +52,8 @@ def table_layout(glance: bytes) -> CsvLayout | None:
 
 
 def _unnamed_layout(lines: list[str], delimiter: str) -> CsvLayout | None:
-    quoted_text = re.compile(rf'(?:^|{delimiter})"[^"]* [^"]*"(?:$|{delimiter})')
-    if lines[0].lstrip().startswith("{") or not any(map(quoted_text.search, lines[1:])):
+    quoted_text = re.compile(rf'(?:^|{delimiter})"[^" ]*+ [^"]*+"(?:$|{delimiter})')
+    if lines[0].lstrip().startswith("{") or not any(quoted_text.search(line) for line in lines[1:] if '"' in line):
         return None
     rows = [row for row in csv.reader(lines[:-1], delimiter=delimiter, strict=False) if row]
     if len({len(row) for row in rows}) != 1:

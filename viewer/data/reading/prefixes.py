@@ -89,7 +89,8 @@ class Prefixes:
             # Where such lines are rare, finding one takes long, so the next probe is further on.
             skipped = max(step, _SKIPPED_PER_SEARCHED * (probe[0] - start))
             start = text.find(b"\n", max(start + skipped, probe[0])) + 1 or len(text)
-        yield from self._last_own_lines(text)
+        if start:  # Otherwise the whole text has been searched in vain.
+            yield from self._last_own_lines(text)
 
     def _last_own_lines(self, text: bytes) -> list[tuple[int, bytes]]:
         """Return those of the text's tail, which is made longer until it has one."""

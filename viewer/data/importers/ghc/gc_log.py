@@ -38,10 +38,11 @@ _PART_OF_A_ROW = re.compile(rb"\d[.,]\d\d+ +\d+[.,]\d\d+ +\d+[.,]\d\d|\(Gen")
 _IDRIS = re.compile(rb"chunks allocated in the heap|GC called \d")  # Its first two lines are like GHC's.
 _SUMMARY_LINES = 500
 _LINE_START = re.compile(
+    rb"(?=[\dAEGIMPT<\[,])(?:"  # The first letters of what follows, which spare most of a program's own output.
     rb"(?<![\d.,])(?:\d++ ++){3}(?:\d++[.,]\d++ ++){4}\d++ ++\d++ ++\(Gen:"
     rb"|Alloc +Co(?:pied|llect) +Live|(?<![\d.,])\d[\d,]*+ bytes (?:allocated in|copied during|maximum) "
     rb"|Gen +\d+ +\d+ colls|(?:INIT|MUT|GC|EXIT|Total) +time +\d|Productivity +\d"
-    rb'|<<ghc:|[\[,]\("\w[\w ]*", "'
+    rb'|<<ghc:|[\[,]\("\w[\w ]*", ")'
 )
 
 
