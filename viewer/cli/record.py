@@ -17,14 +17,13 @@ from viewer.complaints import complain
 from viewer.data import units
 from viewer.data.analysis.live.census_cost import census_cost
 from viewer.data.analysis.metadata import metadata
-from viewer.data.analysis.sources import Search, copy_sources, sources_to_keep, sources_under
+from viewer.data.analysis.sources import copy_sources
 from viewer.data.analysis.stacks.code import source_names
 from viewer.data.comparing.runs.digest import Digest
 from viewer.data.errors import ProfileError, UsageError, cause_of
 from viewer.data.reading.source_code import KEPT_SOURCES
 from viewer.data.reading.text import path_text
 from viewer.data.run import Run
-from viewer.data.saved.origin import origin
 from viewer.data.shell import find_program, quoted, split_words
 from viewer.data.shown.command_lines import shown_variation
 from viewer.data.writing.replacing import PRIVATE_FOLDER
@@ -34,6 +33,7 @@ from viewer.recording.executions import Recorded, Variant, keep, stored_command
 from viewer.recording.folders import new_folder, variant_names
 from viewer.recording.interval import learnt_interval, tell_cost
 from viewer.recording.launchers import LauncherRecorder, is_compiled_launcher, refuse_what_cannot_be_reached
+from viewer.recording.project_sources import project_sources
 from viewer.recording.recorder import NO_CENSUS, AttachTarget, Recorder
 from viewer.recording.recorders import RECORDERS
 from viewer.recording.repeated_input import RepeatedInput
@@ -51,7 +51,6 @@ EXAMPLES = """examples:
 _RECORDERS: list[type[Recorder]] = [*RECORDERS, LauncherRecorder]
 _MOST_RUNS = 1000
 _SETTING = re.compile(r"[A-Za-z_]\w*=")  # of the environment
-_USUAL_SOURCE_FOLDERS = ("src", "app")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -209,21 +208,21 @@ def _finish(recorded: Recorded, recorder: Recorder, folder: Path, arguments: arg
 
 def _keep_sources(profile: Run, folder: Path, recorded: Recorded) -> None:
     """Copy the source files that the profile names, so that its costs stay on the right lines after a fix."""
-    roots = [Path.cwd(), (find_program(recorded.process.command[0]) or Path()).absolute().parent]
-    roots += [root / name for root in roots for name in _USUAL_SOURCE_FOLDERS]
-    names = source_names(profile)
+    program = recorded.process.command[0]
+    executable = Path.cwd() / (find_program(program) or program)
     try:
-        search = Search(roots, metadata(profile).vocabulary.locate_source)
-        sources = sources_under(Path.cwd(), names, search) | sources_to_keep(origin(profile), names, search).files
+        sources = project_sources(profile, Path.cwd(), executable)
         copy_sources(sources, folder)
         if sources:
             (folder / KEPT_SOURCES).chmod(PRIVATE_FOLDER)
     except OSError as error:
         complain(f"{error.filename} cannot be copied: {cause_of(error)}.")
         return
+    vocabulary = metadata(profile).vocabulary
+    is_searched_for = vocabulary.locate_source or vocabulary.paths_start_at_package
     if sources:
         complain(f"It has a copy of {units.plural(len(sources), 'source file')}, in {KEPT_SOURCES}.")
-    elif names and search.locate:
+    elif is_searched_for and source_names(profile):
         complain("None of its source files was found under this folder. To keep them, record from the project's top.")
 
 

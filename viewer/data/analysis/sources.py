@@ -113,15 +113,21 @@ def sources_to_keep(origin: Origin, names: Iterable[str], search: Search) -> Sou
 
 
 def sources_under(top: Path, names: Sequence[str], search: Search) -> dict[str, FileState]:
-    """Return those of these files that lie just once anywhere under a folder, if the runtime can recognise them."""
+    """Return the files that lie in one version anywhere under a folder, if the runtime can recognise them."""
     if not search.locate:
         return {}
     files, folders = {}, folders_holding({PurePosixPath(name).name for name in names}, top)
     for name in names:
         located = {search.locate(name, [folder]) for folder in folders.get(PurePosixPath(name).name, [])}
-        if len(paths := list(filter(None, located))) == 1:
-            files[kept_path(name)] = FileState.of(paths[0])
+        if path := sole_version(filter(None, located)):
+            files[kept_path(name)] = FileState.of(path)
     return files
+
+
+def sole_version(copies: Iterable[Path]) -> Path | None:
+    """Return one of these files, if they all have the same text."""
+    paths = sorted(copies)
+    return paths[0] if len({text_of(path) for path in paths}) == 1 else None
 
 
 def copy_sources(sources: dict[str, FileState], folder: Path) -> None:

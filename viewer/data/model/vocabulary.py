@@ -34,4 +34,5 @@ class Vocabulary:
     shorten: Callable[[str], str] = lambda name: name  # for the eye; tooltips, SQL, JSON and CSV keep the whole name
     #: Finds a source file under some folders, if its name in the profile is no path.
     locate_source: Callable[[str, Sequence[Path]], Path | None] | None = None
+    paths_start_at_package: bool = False  # A source's path starts where the compiler ran, which is not recorded.
     example_queries: Mapping[str, str] = field(default_factory=dict)  # for the SQL console, by title

@@ -9,7 +9,7 @@ from pathlib import Path
 from viewer.data import units
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.sources import Search, changed_since_run, sources_to_keep
-from viewer.data.analysis.stacks.code import source_names
+from viewer.data.analysis.stacks.source_names import source_names_to_keep
 from viewer.data.comparing.runs.digest import Digest
 from viewer.data.comparing.runs.rows import short_paths
 from viewer.data.errors import UsageError
@@ -48,7 +48,7 @@ class RunToSave:
                 "Export a report to keep the figures and the bookmarks."
             )
         search = Search(roots, metadata(run).vocabulary.locate_source)
-        return RunToSave._with_sources(origin(run), source_names(run), search)
+        return RunToSave._with_sources(origin(run), source_names_to_keep(run), search)
 
     @staticmethod
     def of_digests(runs: Sequence[Digest], roots: Sequence[Path]) -> "list[RunToSave]":

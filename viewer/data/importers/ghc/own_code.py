@@ -1,4 +1,4 @@
-"""Own code in Haskell is the modules whose source the project has; without sources, those of no well-known package."""
+"""Own code in Haskell is the modules whose source the project has; without Main's, those of no well-known package."""
 
 import re
 
@@ -35,8 +35,17 @@ def _modules_with_source(clues: Clues) -> set[str]:
     return found
 
 
+def _main_modules(clues: Clues) -> set[str]:
+    """Return the modules in which the program may start. With -main-is, that is not Main."""
+    if any(code.module == "Main" for code in (*clues.procedures, *clues.types)):
+        return {"Main"}
+    return {code.module for code in clues.procedures if code.name == "main" and code.module}
+
+
 def _guess(clues: Clues) -> Guess:
-    found = _modules_with_source(clues)
+    found, mains = _modules_with_source(clues), _main_modules(clues)
+    if mains and not mains & found:  # What is at hand is then some library, and not the project.
+        found = set()
 
     def is_own(code: Code) -> bool:
         if not code.module or code.module in _BUILT_IN:  # A heap profile alone names no modules.

@@ -20,6 +20,7 @@ SELECT src, type, max(size) AS peak
 FROM census WHERE kind = 'thunk' AND src IS NOT NULL GROUP BY ALL ORDER BY peak DESC"""
     },
     own_code=own_code.RULES,
+    paths_start_at_package=True,
     glossary={
         r"PAP": "A partial application: a function with some of its arguments.",
         r"AP|AP_STACK": "A suspended application, or a computation frozen by an exception.",

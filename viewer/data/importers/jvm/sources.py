@@ -12,6 +12,7 @@ from viewer.data.reading.source_code import text_of
 _SOURCE_FOLDERS = ("src", "src/*/*")
 _MODULE_FOLDERS = ("*/src/*/*", "*/*/src/main/*")
 _SIGNS_OF_A_PROJECT = ("pom.xml", "settings.gradle", "settings.gradle.kts", "build.sbt", ".git")
+_JDK_FOLDERS = ("java/", "javax/", "jdk/", "sun/")
 _SUFFIXES = (".java", ".kt", ".scala", ".groovy")
 
 
@@ -19,6 +20,8 @@ def locate_source(name: str, folders: Sequence[Path]) -> Path | None:
     """Return the file that declares the class for which `shop/Sessions.java` stands, whatever it is called."""
     expected = PurePosixPath(name)
     if expected.is_absolute() or ".." in expected.parts:
+        return None
+    if name.startswith(_JDK_FOLDERS):  # Nothing tells that a copy is of the JDK that ran.
         return None
     package, class_name = expected.parent, expected.stem
     file_names = [stem + suffix for stem in (class_name, class_name.removesuffix("Kt")) for suffix in _SUFFIXES]
