@@ -15,7 +15,7 @@ from viewer.data.analysis.stacks.places import short_place
 from viewer.data.array_types import Sizes
 from viewer.data.findings.diagnosis import Site
 from viewer.data.findings.ghc.recording_advice import largest_retainer
-from viewer.data.findings.leaks.bands import largest_movers
+from viewer.data.findings.leaks.bands import growing_bands, largest_movers
 from viewer.data.findings.leaks.witness import Witness
 from viewer.data.model.series import FEWEST_SAMPLES
 from viewer.data.run import Run
@@ -37,6 +37,8 @@ def with_holding_code(run: Run, groups: Grouping, leaking: int, witness: Witness
     sentence = f"In step with it grows {name}{f' at {place}' if place else ''}, by {units.brief(gain, 'bytes')}."
     retainer = largest_retainer(run, witness.suspect.subject)
     if retainer is None:
+        if _is_named_as_holder(run, groups, leaking):
+            return witness
         return replace(
             witness, sentence=f"{witness.sentence} {sentence} What is made there, such as a thunk, may hold it."
         )
@@ -44,6 +46,14 @@ def with_holding_code(run: Run, groups: Grouping, leaking: int, witness: Witness
         return witness
     suspect = replace(witness.suspect, held_in=Site(procedure=name, src=src))
     return replace(witness, sentence=f"{witness.sentence} {sentence}", suspect=suspect)
+
+
+def _is_named_as_holder(run: Run, groups: Grouping, leaking: int) -> bool:
+    """Return whether the suspect was chosen over a larger band, as the maker of the thunks that hold that one.
+
+    The holder is then known, and a small band in step is only something else that is made for each piece of input.
+    """
+    return any(largest.group != leaking for largest in growing_bands(run, groups)[:1])
 
 
 def _small_band_in_step(run: Run, groups: Grouping, leaking: int) -> tuple[int, float] | None:

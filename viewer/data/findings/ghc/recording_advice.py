@@ -25,7 +25,8 @@ _SHORTEST_INTERVAL = 0.001
 #: Types that say nothing of who made a value, and are as often those of thunks.
 _PLAIN_TYPE = re.compile(r"Int(eger|\d*)|Word\d*|Double|Float|Char|Bool|Natural|\*|->.*")
 _SLOW = "Each census is a major collection, so it runs slower."
-_FORCE_IT = "Names in <...> there are thunks: force them with foldl', a bang or a strict field."
+_FORCE_THEM = "force them with foldl', modifyIORef', a bang or a strict field."
+_TELL_THUNKS = "To tell thunks, which are named in <...>, from values, run with"
 
 
 class Retainer(NamedTuple):
@@ -207,23 +208,39 @@ def _holders(run: Run, name: str) -> Advice:
     if not (retainer := largest_retainer(run, name)):
         return _retainer_census(run, name)
     following = _after_holder(retainer.name, retainer.selectors)
+    if _makers_among(retainer.name, retainer.selectors):
+        return following
     return following._replace(text=f"Its largest retainer is {retainer.name}. {following.text}")
 
 
+def _selected(selectors: str | None) -> list[tuple[str, str]]:
+    """Return the flag and the label of each filter by cost centre."""
+    return re.findall(r"(-h[cC])(\S+)", selectors or "")
+
+
+def _members(holder: str) -> set[str]:
+    return set(re.sub(r"^\(\d+\)", "", holder).split(","))
+
+
+def _makers_among(holder: str, selectors: str | None) -> set[str]:
+    """Return the retainers of a set that also made what the census counts."""
+    return _members(holder) & {label for _, label in _selected(selectors)}
+
+
 def _after_holder(holder: str, selectors: str | None) -> Advice:
-    selected = re.findall(r"(-h[cC])(\S+)", selectors or "")
-    made_by = [label for _, label in selected]
-    members = set(re.sub(r"^\(\d+\)", "", holder).split(","))
-    if members & {*made_by, "SYSTEM", "MAIN", "MANY"}:
-        text = "It is held by itself or by the stack, as a chain of thunks is."
-        flags = " ".join(["+RTS -hd", *(flag + for_shell(label) for flag, label in selected)])
-        return Advice(f"{text} {_FORCE_IT} To tell thunks from values, run with", flags)
+    flags = " ".join(["+RTS -hd", *(flag + for_shell(label) for flag, label in _selected(selectors))])
+    if makers := _makers_among(holder, selectors):
+        text = f"What {min(makers)} makes is held chiefly by its other results, as in a chain of thunks."
+        return Advice(f"{text} Look there for lazy updates of one value, and {_FORCE_THEM} {_TELL_THUNKS}", flags)
+    if _members(holder) & {"SYSTEM", "MAIN", "MANY"}:
+        text = "It may be held by the stack, as a chain of thunks is."
+        return Advice(f"{text} If they are thunks, {_FORCE_THEM} {_TELL_THUNKS}", flags)
     return Advice(f"Look in {holder} for a lazy accumulator, or a reference that outlasts its use.")
 
 
 def _after_type(name: str, selectors: str | None) -> Advice:
     if _PLAIN_TYPE.fullmatch(name) or "-hc" in (selectors or "").lower():
-        return _selecting(f"These may be thunks. {_FORCE_IT} To tell thunks from values, run with", "-hd", "-hy", name)
+        return _selecting(f"These may be thunks. If so, {_FORCE_THEM} {_TELL_THUNKS}", "-hd", "-hy", name)
     return _selecting("To see who makes it, run with", "-hc", "-hy", name)
 
 
@@ -233,7 +250,9 @@ def _after_band(name: str, breakdown: str, selectors: str | None) -> Advice:
     if breakdown == "module":
         return _selecting("To see which of its cost centres makes it, run with", "-hc", "-hm", name)
     if breakdown == "description" and "-hc" in (selectors or "").lower():
-        return Advice(_FORCE_IT if name.startswith("<") else "These are values, not thunks: look for what keeps them.")
+        if name.startswith("<"):
+            return Advice(f"These are thunks: {_FORCE_THEM}")
+        return Advice("These are values, not thunks: look for what keeps them.")
     if breakdown == "description":
         return _selecting("To see who makes it, run with", "-hc", "-hd", name)
     return Advice("To see who makes it, build with -prof -fprof-auto, which slows it down, and run with", "+RTS -hc")
