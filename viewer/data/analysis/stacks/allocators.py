@@ -12,7 +12,7 @@ from viewer.data.analysis.stacks.code import call_tree, procedures
 from viewer.data.analysis.stacks.costs import CostFilter, Costs, read_costs, whole_run_allocation
 from viewer.data.analysis.stacks.library import by_way_of, library_procedures, own_callers, rival_callers
 from viewer.data.analysis.stacks.lines import place_of_nodes
-from viewer.data.array_types import Amounts, ProcedureIds
+from viewer.data.array_types import Amounts, Mask, ProcedureIds
 from viewer.data.arrays import sum_by
 from viewer.data.run import Run
 
@@ -54,7 +54,10 @@ def largest_allocator(run: Run, by: str) -> Allocator | None:
         top = int(amounts.argmax())
         subject = Subject("type", costs.type_names[top])
     else:
-        top = int(amounts[: len(procedures(run))].argmax())
+        named = np.where(_is_synthetic(run), 0, amounts[: len(procedures(run))])
+        if not named.any():
+            return None
+        top = int(named.argmax())
         subject = procedures(run).subject(top)
     largest = Allocator(
         subject=subject,
@@ -70,6 +73,11 @@ def largest_allocator(run: Run, by: str) -> Allocator | None:
     return replace(largest, src=_heaviest_line(run, largest.subject.id, by_node))
 
 
+def _is_synthetic(run: Run) -> Mask:
+    """Return which procedures stand for no code, and so are never blamed."""
+    return np.isin(procedures(run).name, list(metadata(run).vocabulary.synthetic_names))
+
+
 def _heaviest_line(run: Run, procedure: int | None, by_node: Costs | None) -> str | None:
     if procedure is None or by_node is None:
         return None if procedure is None else procedures(run).src[procedure]
@@ -83,7 +91,7 @@ def _charged_to_own_code(run: Run, largest: Allocator, by_node: Costs, self_amou
     node_amounts = _trusted_amounts(run, by_node, "node")
     owner_of_node = _owner_of_node(run)
     charged = sum_by(owner_of_node, node_amounts, len(known))
-    charged[np.isin(known.name, list(metadata(run).vocabulary.synthetic_names))] = 0
+    charged[_is_synthetic(run)] = 0
     top = int(charged.argmax())
 
     nodes = np.flatnonzero(owner_of_node == top)

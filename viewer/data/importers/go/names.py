@@ -6,6 +6,7 @@ from urllib.parse import unquote
 from viewer.data.model import stack_labels
 
 NEW_GOROUTINE = "runtime.malg"  # It runs on a system stack, so the `go` statement is not among its callers.
+SERVING_PROFILES = "(serving profiles)"  # stands for the stacks that answer requests to net/http/pprof
 
 #: The first folders of the standard library's packages. A program's own module need have no dot in its name either.
 _STANDARD_FOLDERS = (

@@ -1,5 +1,8 @@
 """The names under which a trace's reasons and counters are stored, and what they mean."""
 
+import re
+
+from viewer.data.importers.go.names import SERVING_PROFILES
 from viewer.data.model.store import CounterKind
 
 PACED, FORCED, PERIODIC = "heap goal", "forced", "periodic"
@@ -16,6 +19,7 @@ STACKS = CounterKind("stacks", "bytes", "Goroutine stacks", adds=False)
 GOROUTINES = CounterKind("goroutines", "count", "Goroutines", adds=False)
 
 GLOSSARY = {
+    re.escape(SERVING_PROFILES): "The cost of recording: what net/http/pprof spends on the profiles that it sends.",
     PACED: "The heap came near its goal.",
     FORCED: "The program called runtime.GC() or debug.FreeOSMemory(), or a profile was taken with gc=1.",
     PERIODIC: "There had been no cycle for two minutes.",
