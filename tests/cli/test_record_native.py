@@ -95,3 +95,13 @@ def test_a_sanitizer_build_is_refused_before_it_runs(heapglass, built, tmp_path,
     status, _, errors = heapglass("record", "-o", tmp_path / "out", "--no-open", "--", program)
     assert (status, "Build it without -fsanitize." in errors) == (2, True)
     assert not (tmp_path / "out").exists()
+
+
+@needs_heaptrack
+@pytest.mark.parametrize(("allocations", "times_said"), [(9, 0), (100, 1)])
+def test_the_wait_is_announced_by_the_number_of_events(tmp_path, capsys, monkeypatch, allocations, times_said):
+    monkeypatch.setattr("viewer.recording.heaptrack.interpreting._WORTH_SAYING", 10)
+    monkeypatch.setattr("viewer.recording.heaptrack.interpreting._BLOCK_BYTES", 64)
+    (raw := tmp_path / "app.raw.zst").write_bytes(zstd.compress(b"v 10400 3\n" + b"+ 10 1 55c1\n" * allocations))
+    interpret(shutil.which("cat"), raw, tmp_path / "app.heaptrack.gz")
+    assert capsys.readouterr().err.count("The program has ended.") == times_said

@@ -1,8 +1,5 @@
 """Turn heaptrack's raw events into a file that has names, and that heaptrack's own viewers read too.
 
-    + 400 1b 55c1bd877000   an allocation: its size, stack and address
-    - 55c1bd877000          a release
-
 `heaptrack_interpret` finds the names. Up to release 1.5 its table of the kinds of block can take all the memory there
 is, even for a compiler's run of a few seconds. So it gets only the stacks, and the events are paired here.
 """
@@ -17,22 +14,22 @@ from pathlib import Path
 import psutil
 
 from viewer.complaints import complain
+from viewer.data.kernels.heaptrack_pairing import pair_lines
 from viewer.data.reading.unpack import zstd
 from viewer.data.writing.replacing import PRIVATE_FILE
 from viewer.data.writing.temporary import draft_for
 
 _SHARE_OF_MEMORY = 0.5  # of the machine's, that the interpreter may take
-_WORTH_SAYING = 20_000_000  # bytes of compressed raw events, which take some seconds
+_WORTH_SAYING = 3_000_000  # events, which take about a second. The raw file's size is no guide, as loops pack so well.
+_WAITING = "The program has ended. Matching its allocations with their releases, which may take as long as it ran."
 _BLOCK_BYTES = 1 << 20
-_PLUS, _MINUS, _TICK, _RESIDENT, _COMMENT = b"+-cR#"
+_COMMENT = ord("#")
 
 
 def interpret(interpreter: Path, raw: Path, profile: Path) -> None:
     """Write the profile, and only then remove the raw file."""
     if not raw.exists():
         return
-    if raw.stat().st_size > _WORTH_SAYING:
-        complain("Matching the program's allocations with their releases, and finding their names.")
     with (
         draft_for(profile, PRIVATE_FILE) as names,
         draft_for(profile, PRIVATE_FILE) as events,
@@ -75,28 +72,21 @@ def _lines(raw: Path) -> Iterator[list[bytes]]:
             yield lines
 
 
+def _announced(blocks: Iterator[list[bytes]]) -> Iterator[list[bytes]]:
+    """Yield the blocks of lines, and say what the user waits for once they prove to be many."""
+    count = 0
+    for lines in blocks:
+        if count <= _WORTH_SAYING < count + len(lines):
+            complain(_WAITING)
+        count += len(lines)
+        yield lines
+
+
 def _paired(raw: Path) -> Iterator[tuple[bytes, bytes]]:
     """Yield, a block at a time, the events and readings as an interpreted file has them, and all other lines."""
-    kinds: dict[bytes, tuple[bytes, bytes]] = {}  # the lines that allocate and free a block, by its size and stack
-    releases: dict[bytes, bytes] = {}  # the line that frees each live block, by its address
-    for lines in _lines(raw):
-        events, others = list[bytes](), list[bytes]()
-        for line in filter(None, lines):
-            letter = line[0]
-            if letter == _PLUS:
-                kind, _, address = line.rpartition(b" ")
-                if kind not in kinds:
-                    kinds[kind] = b"+ %x" % len(kinds), b"- %x" % len(kinds)
-                    events.append(b"a" + kind[1:])
-                allocation, releases[address] = kinds[kind]
-                events.append(allocation)
-            elif letter == _MINUS:
-                if release := releases.pop(line[2:], None):  # Else heaptrack did not see it allocated.
-                    events.append(release)
-            elif letter in (_TICK, _RESIDENT):
-                events.append(line)
-            else:
-                others.append(line)
+    kinds, releases = dict[bytes, tuple[bytes, bytes]](), dict[bytes, bytes]()
+    for lines in _announced(_lines(raw)):
+        events, others = pair_lines(lines, kinds, releases)
         yield b"\n".join([*events, b""]), b"\n".join([*others, b""])
 
 
