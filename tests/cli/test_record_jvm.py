@@ -149,3 +149,8 @@ def test_the_flight_recording_leaves_out_the_environment_and_other_processes(rec
         *("InitialEnvironmentVariable", "InitialSystemProperty", "InitialSecurityProperty"),
         *("SecurityPropertyModification", "SystemProcess", "ProcessStart", "JavaAgent", "NativeAgent", "StringFlag"),
     }
+
+
+def test_the_printed_command_names_the_added_flags_by_their_purpose(record):
+    errors = record("21", "--by", "none", "--vary=-Xmx1g", "--", "./java", "-Dpw=hunter2", "shop.Shop")[1]
+    assert "./java -Dpw=[hidden] -Xmx1g shop.Shop, with flags for a GC log\n" in errors

@@ -116,8 +116,11 @@ class Variant:
         """Return the command for standard error, which CI keeps in its log, with what may be secret hidden."""
         inherited = os.environ | self.settings
         varied = [f"{name}={value}" for name, value in self.settings.items() if name not in launch.environment]
-        words = shown_launch(launch.words, [*self.command, *self.flags], self.recorder.launched)
+        words = launch.brief.words if launch.brief else launch.words
+        words = shown_launch(words, [*self.command, *self.flags], self.recorder.launched)
         command = " ".join(word if HIDDEN in word else quoted(word) for word in words)
+        if launch.brief:
+            command += f", with flags for {launch.brief.purpose}"
         assignments = shown_variation(varied)
         if launch.starts_others:  # The settings of every runtime would fill the screen.
             command += f", with {', '.join(launch.environment)} set"

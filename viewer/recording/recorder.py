@@ -46,6 +46,13 @@ class Program(NamedTuple):
     is_launcher: bool = False  # as Maven and npm are; it is opened only if there is no other
 
 
+class BriefCommand(NamedTuple):
+    """What is printed for a command whose added flags would fill the screen."""
+
+    words: list[str]  # without those flags
+    purpose: str  # of the flags, such as `a GC log`
+
+
 class Launch(NamedTuple):
     """How to start one execution, and where its files will be."""
 
@@ -60,6 +67,7 @@ class Launch(NamedTuple):
     interval: float = 0  # seconds between the companions' censuses; 0 for a schedule that thins out
     programs: Callable[[], list[Program]] = list  # is asked after `afterwards`
     starts_others: bool = False  # The command is a launcher, so its own size and times are not the program's.
+    brief: BriefCommand | None = None
 
 
 class AttachTarget(NamedTuple):

@@ -15,7 +15,7 @@ from viewer.recording.jvm.companion import JvmCompanion
 from viewer.recording.jvm.files import JvmFiles
 from viewer.recording.jvm.launched import launch_through_environment
 from viewer.recording.jvm.running import JvmAttachment
-from viewer.recording.recorder import NO_CENSUS, Attachment, AttachTarget, Launch, Recorder, Request
+from viewer.recording.recorder import NO_CENSUS, Attachment, AttachTarget, BriefCommand, Launch, Recorder, Request
 
 _PROBE_SECONDS = 60
 _VERSION = re.compile(r'version "([^"]+)"')
@@ -80,14 +80,18 @@ class JvmRecorder(Recorder):
     def launch(self, request: Request) -> Launch:
         files = JvmFiles(request.stem)
         added, companions = self._log_flags(files.log), []
+        purposes = ["a GC log"]
         if request.breakdown != NO_CENSUS:
             inherited = [request.environment.get(name, "") for name in OPTION_VARIABLES]
             dump_flags = jvm_flags.dump_flags(files.dump, [*self._options, *inherited])
             added += [jvm_flags.LISTEN, *dump_flags]
             companion = JvmCompanion(files, takes_censuses=self._takes_commands, guards_the_dump=bool(dump_flags))
             companions.append(companion)
+            if dump_flags:
+                purposes.append("a heap dump if memory runs out")
             if self._has_flight_recorder:
                 added += self._recording_flags(files)
+                purposes.insert(1, "a flight recording")
                 companion.recording_name = jvm_flags.RECORDING_NAME
                 companion.awaits_the_recorder = any("repository=" in flag for flag in added)
 
@@ -105,6 +109,7 @@ class JvmRecorder(Recorder):
             companions=companions,
             interval=request.interval,
             programs=files.programs,
+            brief=BriefCommand([self.command[0], *self._options, *self._program], _listed(purposes)),
         )
 
     @property
@@ -150,3 +155,8 @@ class JvmRecorder(Recorder):
 
     def _ask(self, *flags: str) -> subprocess.CompletedProcess[str]:
         return self.probe([*flags, "-version"], _PROBE_SECONDS)
+
+
+def _listed(phrases: Sequence[str]) -> str:
+    *others, last = phrases
+    return f"{', '.join(others)} and {last}" if others else last
