@@ -1,5 +1,6 @@
 """Finding things by name: a subject that a user typed, and a selection in a run that was read anew."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
@@ -13,10 +14,12 @@ from viewer.data.analysis.metadata import metadata, thread_names, tracks
 from viewer.data.analysis.selection import Moment, Range, Selection, Subject
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.costs import read_costs
+from viewer.data.array_types import Names
 from viewer.data.errors import UsageError
 from viewer.data.run import Run
 
 OnTrack = TypeVar("OnTrack", Range, Moment)
+_LISTED = 8  # names in a message
 
 
 def procedure_named(run: Run, name: str) -> Subject:
@@ -24,6 +27,8 @@ def procedure_named(run: Run, name: str) -> Subject:
     known = code.procedures(run)
     spellings = zip(known.name, known.unique_name, known.label, known.module, strict=True)
     named = np.flatnonzero([name in (short, unique, label, f"{m}.{short}") for short, unique, label, m in spellings])
+    if not len(named):
+        named = np.array(_shown_as(run, name, known.unique_name, known.name), int)
     if not len(named):
         noun = metadata(run).term("procedure")
         raise UsageError(f"This run has no {noun} named {name}.{_suggestion(name, known.unique_name)}")
@@ -44,8 +49,27 @@ def type_named(run: Run, name: str) -> Subject:
             return groups.subject(labels.index(name))
     if rows(run, "FROM private.costs JOIN private.strings ON id = type WHERE text = ? LIMIT 1", name):
         return Subject("type", name)
+    for groups in groupings:
+        if shown := _shown_as(run, name, groups.names):
+            return groups.subject(shown[0])
+    of_costs = "SELECT DISTINCT text FROM private.costs JOIN private.strings ON id = type"
+    allocated = [text for (text,) in rows(run, of_costs)]
+    if shown := _shown_as(run, name, allocated):
+        return Subject("type", allocated[shown[0]])
     suggestion = _suggestion(name, groupings[0].names if groupings else [])
     raise UsageError(f"This run has no type or band named {name}.{suggestion}")
+
+
+def _shown_as(run: Run, name: str, *spellings: Sequence[str | None] | Names) -> list[int]:
+    """Return the rows that cards and tables shorten to this name. Raise `UsageError` if their whole names differ."""
+    shorten, wanted = metadata(run).vocabulary.shorten, name.partition(", by way of ")[0]
+    for names in spellings:
+        found = {row: whole for row, whole in enumerate(names) if whole and wanted in (whole, shorten(whole))}
+        if len(meanings := sorted(set(found.values()))) > 1:
+            raise UsageError(f"{wanted} stands for several names. Give one of them: {', '.join(meanings[:_LISTED])}")
+        if found:
+            return list(found)
+    return []
 
 
 def thread_named(run: Run, name: str) -> int:
