@@ -2,7 +2,8 @@
 
 A folder, an archive, a saved run and a pipe are each opened alone. Files that are named together are first opened
 together, since only their runtime's linker knows which are of one execution. If that shows several runs, each is opened
-again with its own files, so that no run's figures depend on what else was named.
+again with its own files, so that no run's figures depend on what else was named. A census that was added to a run is
+part of that run, and no run of its own.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from viewer.cli.opening import opened
 from viewer.data.analysis.executions import files_of_executions
 from viewer.data.analysis.losses import uncovered_files
 from viewer.data.analysis.metadata import metadata
+from viewer.data.comparing.added_censuses import Joined, is_added_to, joined
 from viewer.data.errors import ProfileError, Unreadable
 from viewer.data.importers.process import PROCESS
 from viewer.data.loading.detect import detect_or_none
@@ -51,7 +53,7 @@ def every_run(paths: Sequence[str], arguments: argparse.Namespace, keep_open: Ex
         if not _is_loose_file(path):
             runs = opener.runs_inside(path)
         elif loose_files:
-            runs, loose_files = opener.runs_of(loose_files), []
+            runs, loose_files = opener.runs_of(_added_last(loose_files)), []
         else:
             continue
         for named in runs:
@@ -59,6 +61,16 @@ def every_run(paths: Sequence[str], arguments: argparse.Namespace, keep_open: Ex
             if (files := frozenset(Path(own).resolve() for own in own_paths)) not in seen:
                 seen.add(files)
                 yield named
+
+
+def _added_last(files: list[Path]) -> list[Path]:
+    """Return the files with `app-retainer.hp` after `app.hp`. A shell sorts it first, and the first leads a run."""
+    stems = {file.with_suffix("") for file in files}
+
+    def is_added(file: Path) -> bool:
+        return any(file.parent / file.name[:at] in stems for at, sign in enumerate(file.name) if sign == "-")
+
+    return sorted(files, key=is_added)
 
 
 def _is_loose_file(name: str) -> bool:
@@ -99,13 +111,29 @@ class _Opener:
             rest, folder = [file for file in group if file not in in_parts], None
             if len(group) == 1:
                 rest = []
+            added = self._added_to(named.run, rest) if len(parts) == 1 else []
+            if added:
+                rest = [file for file in rest if file not in added]
+                parts = [parts[0] + added]
             if len(group) == 1 or (len(parts) == 1 and not (rest and _takes_from_another_run(named.run))):
-                covered.update(map(Path.resolve, _own_files(named.run)))
+                covered.update(map(Path.resolve, _own_files(named.run) + added))
                 yield named
             elif named.run:
                 named.run.close()
                 waiting += parts
             waiting += likely_runs(rest) if parts else [[file] for file in rest]
+
+    def _added_to(self, run: Run | None, others: list[Path]) -> list[Path]:
+        """Return those of the files that are of executions which only add a census to the run."""
+        if run is None or not _takes_from_another_run(run):
+            return []
+        added = []
+        for group in likely_runs(others):
+            if other := self._open(list(map(str, group))).run:
+                with other:
+                    own = set(map(Path.resolve, _own_files(other))) if is_added_to(joined(run), other) else set()
+                added += [file for file in others if file.resolve() in own]
+        return list(dict.fromkeys(added))
 
     def _open(self, paths: list[str]) -> NamedRun:
         try:
@@ -129,14 +157,16 @@ class _Opener:
             return [named]
         first = origin(named.run).files[0]
         unpacked = str(Path(first.state.path).parent), str(Path(first.shown).parent)
-        return [named, *(_renamed(other, unpacked) for other in self.runs_of(others))]
+        separate = _not_added_to(joined(named.run), self.runs_of(others))
+        return [named, *(_renamed(other, unpacked) for other in separate)]
 
     def _runs_in_archive(self, archive: Path) -> Iterator[NamedRun]:
         """Yield what the path opens, and if it is an archive, the runs of its other members."""
         named = self._open([str(archive)])
         covered = _own_files(named.run)
+        whole = named.run and joined(named.run)  # The caller may close the run.
         yield named
-        if not (covered and archive.is_file() and archives.is_archive(archive)):
+        if not (whole and covered and archive.is_file() and archives.is_archive(archive)):
             return
         folder = Path(self._keep_open.enter_context(scratch_folder()))
         members: list[Path] = []
@@ -145,8 +175,12 @@ class _Opener:
         for member in members:
             if archive / member.relative_to(folder) in covered:
                 member.unlink(missing_ok=True)
-        for other in self._runs_in_folders(list(profiles_under(folder))):
+        for other in _not_added_to(whole, self._runs_in_folders(list(profiles_under(folder)))):
             yield _renamed(other, (str(folder), str(archive)))
+
+
+def _not_added_to(whole: Joined, others: Iterator[NamedRun]) -> Iterator[NamedRun]:
+    return (other for other in others if not (other.run and is_added_to(whole, other.run)))
 
 
 def _renamed(named: NamedRun, unpacked: tuple[str, str]) -> NamedRun:
