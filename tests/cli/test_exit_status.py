@@ -87,6 +87,12 @@ def test_a_budget_passes_a_run_with_a_status_only_if_asked(heapglass, recorded, 
     assert (heapglass(*words)[0], heapglass(*words, "--allow-partial")[0]) == (2, 0)
 
 
+def test_the_advice_on_a_status_can_be_added_to_the_command(heapglass, recorded):
+    words = ["check", recorded(1), "--no-leak"]
+    advised = heapglass(*words)[1].rpartition(": ")[2].split()
+    assert heapglass(*words, *advised)[0] == 0
+
+
 @pytest.mark.parametrize(("seconds", "outcome"), [(2, "gone"), (1.9, "cannot_tell")])
 def test_a_run_that_fails_at_once_proves_no_fix(heapglass, recorded, seconds, outcome):
     leaking = heap_profile([{"Config": 2e6 + 3e6 * step} for step in range(12)])

@@ -1,11 +1,14 @@
 """The words of `heapglass check`: what a verdict rests on, and what to record if it cannot tell."""
 
+import math
+import re
+
 from viewer.data import units
 from viewer.data.analysis.caveats import caveats
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.pauses.stops import pauses
-from viewer.data.comparing.budgets.figures import Basis, Culprit, Figure
+from viewer.data.comparing.budgets.figures import Basis, Culprit, Figure, is_filtered
 from viewer.data.comparing.budgets.verdicts import FIGURES, BudgetOutcome, Verdict
 from viewer.data.comparing.changes import is_new
 from viewer.data.findings.advice import advise
@@ -37,6 +40,8 @@ _SUBJECTS = {"allocated": "allocation", "pause_max": "pauses", "pause_p99": "pau
 _CONVERSIONS = {"words": "--word-size", "cells": "--word-size", "megacycles": "--clock-mhz"}
 _WITHOUT_CENSUSES = "Record it without them: heapglass record --by none -- PROGRAM"
 _RECORD_ALIKE = "Record both runs with censuses, and with the same flags."
+_FROM_THE_START = "Start the profiler with the program, as heapglass record does."
+_WITH_RESIDENT_SIZE = "For the resident size, use heapglass record -- PROGRAM"
 _TO_THE_END = "Record the run to its end, or give --allow-partial to judge the part that was read."
 
 
@@ -55,7 +60,10 @@ def verdict_text(run: Run, verdict: Verdict, *, against_baseline: bool, allow_pa
         return f"{title} is recorded in {unit}. {_how_to_convert(run, unit)}".strip()
     if figure.track and len({each.track for each in FIGURES[verdict.key].measure(run)}) > 1:
         title += f" in {figure.track.name}"
-    text = _growth(verdict, figure, verdict.baseline) if verdict.baseline else _level(verdict, figure)
+    if verdict.baseline:
+        text = _growth(verdict, figure, verdict.baseline, allow_partial=allow_partial)
+    else:
+        text = _level(verdict, figure)
     if verdict.answer is BudgetOutcome.OVER:
         return f"{title} {text}{_blame(run, verdict, figure)}."
     if verdict.answer is BudgetOutcome.WITHIN:
@@ -78,8 +86,10 @@ def _level(verdict: Verdict, figure: Figure) -> str:
     return f"is {_mark(metric)}{value} ({_BASES[figure.basis]}); the budget is {allowed}"
 
 
-def _growth(verdict: Verdict, after: Figure, before: Figure) -> str:
+def _growth(verdict: Verdict, after: Figure, before: Figure, *, allow_partial: bool) -> str:
     old, new = before.metric, after.metric
+    if allow_partial:  # The change is that of the parts, and not one between two lower bounds.
+        old, new = old.if_whole or old, new.if_whole or new
     if is_new(old.value, new.value):
         change = "new"
     else:
@@ -130,21 +140,62 @@ def _doubt(run: Run, verdict: Verdict, figure: Figure, *, allow_partial: bool) -
         if each.distorted_by_censuses and each.known_bounds:
             most = units.brief(each.known_bounds.high, each.metric.unit)
             return f"Censuses replaced most major collections, and with them it is up to {most}. {_WITHOUT_CENSUSES}"
-    if doubt := next((each.doubt for each in involved if each.doubt), None):
-        remedy = _RECORD_ALIKE if verdict.baseline else _how_to_record(run, verdict)
-        return f"That does not settle it, since {doubt}. {remedy}".strip()
-    metrics = [each.metric.if_whole or each.metric for each in involved]
-    why = next((metric.why for metric in metrics if metric.why), "it is not exact")
-    return f"That does not settle it, since {why}. {_how_to_record(run, verdict)}".strip()
+    doubted = max(involved, key=_uncertainty)
+    why = doubted.doubt or (doubted.metric.if_whole or doubted.metric).why or "it is not exact"
+    whose = "" if doubted is figure else "in the baseline "
+    remedy = _remedy(run, verdict, doubted)
+    sentences = f"That does not settle it, since {whose}{why}.", _what_would_pass(verdict, figure), remedy
+    return " ".join(filter(None, sentences))
+
+
+def _uncertainty(figure: Figure) -> float:
+    low, high = figure.bounds(allow_partial=True)
+    return 1 - low / high if high else 0
+
+
+def _what_would_pass(verdict: Verdict, figure: Figure) -> str:
+    if not verdict.bounds:
+        return ""
+    low, high = verdict.bounds
+    if math.isinf(high):
+        has_a_ceiling = verdict.key == "peak_live" and math.isfinite(figure.bounds(allow_partial=True).high)
+        return "No budget of growth would pass, but one for --max-live can." if has_a_ceiling else ""
+    if verdict.baseline:
+        least, most = math.floor(low * 100), math.ceil(high * 100)
+        return f"The change lies between {least:+}% and {most:+}%, so a budget of {most}% would pass."
+    second_digit = 10 ** (math.floor(math.log10(high)) - 1)
+    enough = math.ceil(high / second_digit) * second_digit
+    return f"A budget of {units.brief(enough, figure.metric.unit)} would pass."
+
+
+def _remedy(run: Run, verdict: Verdict, doubted: Figure) -> str:
+    """Return what would narrow a figure, or nothing if it already comes from the best recording."""
+    quality = (doubted.metric.if_whole or doubted.metric).quality
+    if verdict.key == "allocated" and Caveat.UNDERSTATED_ALLOCATED in caveats(run):
+        return "" if verdict.baseline else "No recording counts more, so compare it with a --baseline instead."
+    if quality is Quality.UPPER_BOUND and doubted.basis is Basis.DELAYS:
+        return "No recording times each of them, so limit them with --max-gc-share."
+    if doubted.sampling_step:
+        return _finer_sampling(run, doubted.sampling_step)
+    if doubted.basis is Basis.PROFILE:
+        return _FROM_THE_START if quality is Quality.LOWER_BOUND else ""
+    if verdict.key == "peak_memory":
+        return _WITH_RESIDENT_SIZE if quality is Quality.LOWER_BOUND else ""
+    if doubted.basis is Basis.RESIDENCY and verdict.baseline:
+        return _RECORD_ALIKE
+    is_a_lesser_source = doubted.basis in (Basis.RESIDENCY, Basis.RUNTIME) or is_filtered(doubted)
+    return _how_to_record(run, verdict) if is_a_lesser_source else ""
+
+
+def _finer_sampling(run: Run, step: float) -> str:
+    """Return how to sample more often, unless the run already has the step that the advice sets."""
+    advice = advise(run, "finer_census")
+    advised_step = re.search(r"=(\d+)", advice.flags or "")
+    return "" if advised_step and step <= int(advised_step[1]) else advice.in_one_line
 
 
 def _how_to_record(run: Run, verdict: Verdict) -> str:
+    """Return how to record a figure that the run lacks, or has only from a lesser source."""
     if verdict.key == "peak_memory" and "pauses" in metadata(run).vocabulary.never_records:
         return ""
-    if verdict.key == "allocated" and Caveat.UNDERSTATED_ALLOCATED in caveats(run):
-        return "No recording counts more, so compare it with a --baseline instead."
-    if verdict.figure and verdict.figure.metric.quality is Quality.UPPER_BOUND and verdict.figure.basis is Basis.DELAYS:
-        return "No recording times each of them, so limit them with --max-gc-share."
-    if verdict.figure and verdict.figure.is_sampled:
-        return advise(run, "finer_census").in_one_line
     return advise(run, _HOW_TO_RECORD.get(verdict.key, "no_pauses")).in_one_line

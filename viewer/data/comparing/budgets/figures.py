@@ -14,13 +14,13 @@ from viewer.data.analysis.live.census import Census, census, series_tracks
 from viewer.data.analysis.live.focus import main_grouping
 from viewer.data.analysis.live.groupings import dimensions, grouping
 from viewer.data.analysis.live.heap import has_samples, heap_peak, heap_samples
-from viewer.data.analysis.metadata import tracks
+from viewer.data.analysis.metadata import main_track, tracks
 from viewer.data.analysis.metric import Metric, Quality
 from viewer.data.analysis.pauses.metrics import censuses_unmarked, pause_metrics
 from viewer.data.analysis.pauses.stalls import DELAY_KEYS, stall_metrics, stalls
 from viewer.data.analysis.pauses.stops import PauseFilter, counted_pauses, pauses
 from viewer.data.analysis.stacks.code import flat_list
-from viewer.data.analysis.stacks.costs import whole_run_allocation
+from viewer.data.analysis.stacks.costs import Costs, whole_run_allocation
 from viewer.data.analysis.stacks.folding import knows_callers_of_libraries, on_own_code
 from viewer.data.analysis.stacks.library import allocating_routine, charged_grouping
 from viewer.data.analysis.work_metrics import peak_memory
@@ -34,6 +34,10 @@ from viewer.data.run import Run
 _CULPRITS = 3
 _ROUNDING = 0.0005  # seconds, of a pause that is printed in milliseconds
 _MARGIN_OF_AN_ESTIMATE = 0.05  # of its value, where nothing better is known
+_MARGIN_OF_TWO_COUNTS = 0.01  # Both may miss what was allocated in the last moments.
+#: Standard deviations of a sampled total, which hold it 19 times in 20. A peak is the highest of many, and gets more.
+_DEVIATIONS = 2
+_MIB = 1 << 20
 
 
 class Basis(StrEnum):
@@ -79,7 +83,15 @@ class Figure:
     stall_start: float | None = None  # if the longest delay is a stall
     track: Track | None = None  # that it is of
     doubt: str = ""  # why `known_bounds` are wide
-    is_sampled: bool = False
+    sampling_step: float = 0  # what one sample stands for, if it is scaled up from random samples
+    #: The runtime's own count of the same, which may settle a growth that this figure cannot.
+    by_runtime: "Figure | None" = None
+
+    @property
+    def errs_by_chance(self) -> bool:
+        """Whether its error is as likely up as down, so that those of two runs are seldom both at their worst."""
+        whole = self.metric.if_whole or self.metric
+        return bool(self.sampling_step) or (whole.quality is Quality.ESTIMATED and self.known_bounds is None)
 
     def bounds(self, *, allow_partial: bool) -> Bounds:
         """Return the least and the most that it can be. `allow_partial` takes a cut file for the whole run."""
@@ -144,16 +156,32 @@ def census_peaks(run: Run) -> list[Figure]:
             groups = charged_grouping(run, grouping(run, series.id, dimensions(run, series.id)[0]))
             culprits = largest(groups.names, groups.curves.at(int(series.totals.argmax())), series.unit)
             figure = Figure(census_peak(run, series), Basis.CENSUS, culprits=culprits, track=tracks(run)[series.track])
-            figures.append(_allowing_for_sampling(figure, series))
+            figures.append(_allowing_for_sampling(run, figure, series))
     return figures
 
 
-def _allowing_for_sampling(figure: Figure, series: Census) -> Figure:
-    peak = figure.metric.value
-    if not (noise := series.sampling_noise(peak)):
+def _allowing_for_sampling(run: Run, figure: Figure, series: Census) -> Figure:
+    if not (noise := series.sampling_noise(figure.metric.value)):
         return figure
-    doubt = f"the profile is sampled, and may be off by {units.brief(noise, series.unit)}"
-    return replace(figure, known_bounds=Bounds(max(peak - noise, 0), peak + noise), doubt=doubt, is_sampled=True)
+    by_runtime = next((each for each in residency(run) if each.track == figure.track), None)
+    return replace(_sampled(figure, noise, series.sampling_step), by_runtime=by_runtime)
+
+
+def _sampled(figure: Figure, noise: float, step: float) -> Figure:
+    value = figure.metric.value
+    doubt = f"the profile is sampled, and may be off by {units.brief(noise, figure.metric.unit)}"
+    bounds = Bounds(max(value - noise, 0), value + noise)
+    return replace(figure, known_bounds=bounds, doubt=doubt, sampling_step=step)
+
+
+def _allowing_for_whole_mib(figure: Figure, *, below: float, above: float) -> Figure:
+    """Return an estimate with room for so many MiB, if it is in whole MiB and that is more than the usual margin."""
+    whole = figure.metric.if_whole or figure.metric
+    is_rounded = whole.quality is Quality.ESTIMATED and whole.unit == "bytes" and whole.value % _MIB == 0
+    if not is_rounded or above * _MIB <= whole.value * _MARGIN_OF_AN_ESTIMATE:
+        return figure
+    bounds = Bounds(max(whole.value - below * _MIB, 0), whole.value + above * _MIB)
+    return replace(figure, known_bounds=bounds, doubt="the log gives sizes only in whole MiB")
 
 
 def residency(run: Run) -> list[Figure]:
@@ -164,7 +192,7 @@ def residency(run: Run) -> list[Figure]:
 
 def _allowing_for_few_majors(run: Run, track: Track, peak: Metric) -> Figure:
     """Return a residency, with room above it if it was read only a few times and much survived in between."""
-    figure = Figure(peak, Basis.RESIDENCY, track=track)
+    figure = _allowing_for_whole_mib(Figure(peak, Basis.RESIDENCY, track=track), below=0, above=1)
     if not (track.pauses and has_samples(run, track, "live")):
         return figure
     (times, sizes), stops = heap_samples(run, track.id, "live"), pauses(run, track.id)
@@ -206,17 +234,57 @@ def allocation(run: Run) -> list[Figure]:
         return []
     if costs := whole_run_allocation(on_own_code(run), "procedure") or whole_run_allocation(run, "procedure"):
         culprits = largest(flat_list(run, "procedure").names, costs.self_costs[costs.unit], total.unit)
-        return [Figure(total, Basis.PROFILE, culprits=with_routines(run, culprits))]
+        figure = Figure(total, Basis.PROFILE, culprits=with_routines(run, culprits))
+        return [_with_error_of_profile(run, figure, costs)]
     counts = [count for track in tracks(run).values() if (count := allocated(run, track)) and count.unit == total.unit]
     figure = Figure(max([total, *counts], key=lambda count: count.value), Basis.RUNTIME)
     if len(counts) < 2:
-        return [figure]
+        return [_allowing_for_rounded_sums(run, figure)]
     # A worker cannot be told from a restart that got the same pid, as in a container.
     each = [_bounds_by_quality(count.if_whole or count) for count in counts]
     bounds = Bounds(max(low for low, _ in each), sum(high for _, high in each))
     together = units.brief(sum(count.value for count in counts), total.unit)
     doubt = f"that is the most of one thread, and all {len(counts)} together allocate {together}"
     return [replace(figure, known_bounds=bounds, doubt=doubt)]
+
+
+def _with_error_of_profile(run: Run, figure: Figure, costs: Costs) -> Figure:
+    """Return a profile's total of allocation with the error that its kind of sampling has."""
+    total = figure.metric.if_whole or figure.metric
+    if total.quality is not Quality.ESTIMATED or costs.recorded:
+        return figure
+    count = _counted_allocation(run, total.unit)
+    # A profiler with a fixed step draws allocations at random. Another weighs each sample by a count of bytes.
+    if step := max((census(run, number).sampling_step for number in series_tracks(run)), default=0):
+        noise = _DEVIATIONS * math.sqrt(total.value * step)
+        return replace(_sampled(figure, noise, step), by_runtime=count)
+    # The weights miss only what each thread allocated after its last sample, and the log shows how much that is.
+    if count is None or count.metric.value < total.value * (1 - _MARGIN_OF_AN_ESTIMATE):
+        return figure
+    least, most = sorted((total.value, count.metric.value))
+    bounds = Bounds(least * (1 - _MARGIN_OF_TWO_COUNTS), most * (1 + _MARGIN_OF_TWO_COUNTS))
+    gap = units.brief(most - least, total.unit)
+    doubt = f"neither the samples nor the heap's sizes count it exactly, and their sums are {gap} apart"
+    return replace(figure, known_bounds=bounds, doubt=doubt, by_runtime=count)
+
+
+def _counted_allocation(run: Run, unit: str) -> Figure | None:
+    """Return the allocation that the readings of the heap add up to."""
+    track = main_track(run)
+    count = heap_peak(run, track, "allocated") if track else None
+    if not (count and count.value and count.unit == unit):
+        return None
+    return _allowing_for_rounded_sums(run, Figure(replace(count, key="allocated"), Basis.RUNTIME))
+
+
+def _allowing_for_rounded_sums(run: Run, figure: Figure) -> Figure:
+    """In a steady heap each collection is rounded the same way, so the errors add up."""
+    track = main_track(run)
+    if not (track and has_samples(run, track, "allocated")):
+        return figure
+    _, sums = heap_samples(run, track.id, "allocated")
+    collections = len(np.unique(sums))
+    return _allowing_for_whole_mib(figure, below=collections, above=collections)
 
 
 def longest_pause(run: Run) -> list[Figure]:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from pathlib import Path
 from typing import NamedTuple
 
 from viewer.data.analysis.database import cached
@@ -14,6 +15,7 @@ from viewer.data.analysis.metadata import main_track, metadata
 from viewer.data.analysis.metric import Quality
 from viewer.data.comparing.budgets import figures
 from viewer.data.comparing.budgets.figures import Bounds, Culprit, Figure, Measure
+from viewer.data.comparing.budgets.growth import growth_bounds
 from viewer.data.comparing.matching import by_own_procedure, by_type
 from viewer.data.findings.leaks import verdict as leak
 from viewer.data.run import Run
@@ -56,6 +58,7 @@ class Verdict:
     baseline: Figure | None = None
     grew_most: tuple[Culprit, ...] = ()
     leak_verdict: leak.LeakVerdict | None = None
+    bounds: Bounds | None = None  # of what the limit is on: the figure, or the share by which it grew
 
 
 def worst(answers: list[BudgetOutcome]) -> BudgetOutcome:
@@ -68,10 +71,10 @@ def judge_limit(run: Run, key: str, limit: float, *, allow_partial: bool) -> Ver
     for figure in _measured(run, FIGURES[key].measure):
         is_comparable = figure.metric.unit == FIGURES[key].unit
         bounds = figure.bounds(allow_partial=allow_partial)
-        answer = _answer(bounds, Bounds(limit, limit)) if is_comparable else BudgetOutcome.CANNOT_TELL
+        answer = _answer(bounds, limit) if is_comparable else BudgetOutcome.CANNOT_TELL
         if answer is BudgetOutcome.CANNOT_TELL and figures.is_filtered(figure):
             answer = BudgetOutcome.NOT_RECORDED
-        verdicts.append(Verdict(key, answer, limit, figure))
+        verdicts.append(Verdict(key, answer, limit, figure, bounds=bounds))
     answer = worst([verdict.answer for verdict in verdicts])
     return max(
         (verdict for verdict in verdicts if verdict.answer is answer),
@@ -82,20 +85,22 @@ def judge_limit(run: Run, key: str, limit: float, *, allow_partial: bool) -> Ver
 
 def _measured(run: Run, measure: Measure) -> list[Figure]:
     """Return a run's figures as those of a part if it had a status. An uncaught error leaves whole files too."""
-    why = failure(run)
-    return [
-        each if each.metric.if_whole else replace(each, metric=discounted(each.metric, why)) for each in measure(run)
-    ]
+    return [_of_a_part(figure, failure(run)) for figure in measure(run)]
+
+
+def _of_a_part(figure: Figure, why: str) -> Figure:
+    metric = figure.metric if figure.metric.if_whole else discounted(figure.metric, why)
+    return replace(figure, metric=metric, by_runtime=figure.by_runtime and _of_a_part(figure.by_runtime, why))
 
 
 def _value(figure: Figure) -> float:
     return figure.metric.value
 
 
-def _answer(figure: Bounds, limit: Bounds) -> BudgetOutcome:
-    if figure.low > limit.high:
+def _answer(bounds: Bounds, limit: float) -> BudgetOutcome:
+    if bounds.low > limit:
         return BudgetOutcome.OVER
-    return BudgetOutcome.WITHIN if figure.high <= limit.low else BudgetOutcome.CANNOT_TELL
+    return BudgetOutcome.WITHIN if bounds.high <= limit else BudgetOutcome.CANNOT_TELL
 
 
 def judge_growth(old: Run, new: Run, key: str, share: float, *, allow_partial: bool) -> Verdict:
@@ -105,10 +110,36 @@ def judge_growth(old: Run, new: Run, key: str, share: float, *, allow_partial: b
     if pair is None:
         return Verdict(key, BudgetOutcome.NOT_RECORDED, share)
     before, after = pair
-    least, most = before.bounds(allow_partial=allow_partial)
-    answer = _answer(after.bounds(allow_partial=allow_partial), Bounds(least * (1 + share), most * (1 + share)))
-    verdict = Verdict(key, answer, share, after, before)
-    return replace(verdict, grew_most=_grew_most(old, new, key)) if answer is BudgetOutcome.OVER else verdict
+
+    def judged(before: Figure, after: Figure) -> Verdict:
+        bounds = growth_bounds(before, after, allow_partial=allow_partial)
+        return Verdict(key, _answer(bounds, share), share, after, before, bounds=bounds)
+
+    verdict = judged(before, after)
+    is_whole = allow_partial or not after.metric.if_whole
+    if (
+        verdict.answer is BudgetOutcome.CANNOT_TELL
+        and is_whole
+        and before.metric == after.metric
+        and _files(old) == _files(new)
+    ):
+        return replace(verdict, answer=BudgetOutcome.WITHIN, bounds=Bounds(0, 0))  # Its error is the same error.
+    if verdict.answer is BudgetOutcome.CANNOT_TELL and before.by_runtime and after.by_runtime:
+        by_runtime = judged(before.by_runtime, after.by_runtime)
+        if _settles(by_runtime, verdict):
+            verdict = by_runtime
+    return replace(verdict, grew_most=_grew_most(old, new, key)) if verdict.answer is BudgetOutcome.OVER else verdict
+
+
+def _settles(second: Verdict, first: Verdict) -> bool:
+    """Return whether a second count settles a growth, and the first count allows for what it says."""
+    if second.answer is BudgetOutcome.CANNOT_TELL or not (first.bounds and second.bounds):
+        return False
+    return second.bounds.low <= first.bounds.high and first.bounds.low <= second.bounds.high
+
+
+def _files(run: Run) -> set[Path]:
+    return {Path(path).resolve() for path in metadata(run).paths}
 
 
 @cached
