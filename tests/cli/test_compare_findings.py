@@ -6,6 +6,7 @@ import pytest
 
 from tests.support import FIXED, LEAK, SAMPLES, heap_profile, report
 from viewer.data.comparing.changes import figure_changes
+from viewer.data.comparing.timing import unlike_shares
 from viewer.data.loading.load import load
 from viewer.data.model.process import Process
 
@@ -33,14 +34,14 @@ def census(write):
 def timed(write):
     """Writes the -s summary of a run, and a process file if its executable is given."""
 
-    def written(folder, cpu, wall, flags="", executable=None, gc_cpu=0.1, gc_wall=0.1, **ending):
+    def written(folder, cpu, wall, flags="", executable=None, gc_cpu=0.1, gc_wall=0.1, more=(), status=0, **ending):
         lines = [f"./lat +RTS {flags} -s", "1,000 bytes allocated in the heap", "10 MiB total memory in use"]
         lines += [f"GC time {gc_cpu:.3f}s ( {gc_wall:.3f}s elapsed)", f"Total time {cpu:.3f}s ( {wall:.3f}s elapsed)"]
-        path = write(f"{folder}/lat.stats", "\n".join(lines) + "\n")
+        path = write(f"{folder}/lat.stats", "\n".join([*lines, *more]) + "\n")
         if executable:
             about = {"command": ["./lat"], "date": "2026-12-30T01:30:00+00:00", "executable_sha256": executable}
             used = {"wall_seconds": wall, "cpu_seconds": cpu, "peak_rss": 0, "peak_rss_is_sampled": False}
-            Process(**about, **used, **ending, exit_status=0, flags=flags).write(path.with_suffix(".process"))
+            Process(**about, **used, **ending, exit_status=status, flags=flags).write(path.with_suffix(".process"))
         return path
 
     return written
@@ -110,6 +111,48 @@ def test_the_text_and_the_page_have_the_findings_before_the_figures(heapglass, t
 @pytest.mark.parametrize(("new_cpu", "doubt"), [(2.2, ""), (1.5, "processor")])
 def test_a_run_time_counts_only_with_a_like_share_of_a_processor(timed, new_cpu, doubt):
     assert run_time(timed("old", cpu=4, wall=8), timed("new", cpu=new_cpu, wall=4)).doubt == doubt
+
+
+@pytest.mark.parametrize(
+    ("gc_cpu", "flags", "doubt"), [(0.8, "", "processor"), (0.85, "", ""), (1.3, "", ""), (0.8, "-qn1", "")]
+)
+def test_fewer_cores_count_as_a_busy_machine_if_the_collector_got_fewer_too(timed, gc_cpu, flags, doubt):
+    old = timed("old", cpu=13, wall=7, gc_cpu=1, gc_wall=0.5)
+    new = timed("new", cpu=13, wall=13, gc_cpu=gc_cpu, gc_wall=0.5, flags=flags)
+    assert run_time(old, new).doubt == doubt
+
+
+@pytest.mark.parametrize(("cpu", "doubt"), [(11, "processor"), (10.5, "")])
+def test_with_no_pauses_to_go_by_fewer_cores_count_only_for_the_same_work(timed, cpu, doubt):
+    assert run_time(timed("old", cpu=13, wall=7), timed("new", cpu=cpu, wall=cpu)).doubt == doubt
+
+
+@pytest.mark.parametrize(("cpu", "doubt"), [(0.95, ""), (1.05, "processor")])
+def test_the_share_of_an_idle_program_says_nothing_of_the_machine(timed, cpu, doubt):
+    assert run_time(timed("old", cpu=cpu, wall=10), timed("new", cpu=1, wall=20)).doubt == doubt
+
+
+@pytest.mark.parametrize("gc_wall", [4, 2], ids=["censuses in the wall time", "censuses apart"])
+def test_the_time_of_censuses_is_no_wait_for_a_processor(timed, gc_wall):
+    more = ["MUT time 9.000s ( 9.000s elapsed)", "PROF time 2.000s ( 2.000s elapsed)"]
+    old = timed("old", cpu=13, wall=13, gc_cpu=2, gc_wall=gc_wall, more=more)
+    with load(old) as before, load(timed("new", cpu=9, wall=9, gc_cpu=0.4, gc_wall=0.4)) as after:
+        assert unlike_shares(before, after, in_pauses=True) is None
+
+
+@pytest.mark.parametrize(
+    ("cpu", "gc_cpu", "said"),
+    [(26, 2, "The runs got 2.0 and 1.0 cores"), (13, 0.5, "In their pauses, the runs got 50% and 100% of a core")],
+)
+def test_a_warning_says_which_share_it_gives(compared, timed, cpu, gc_cpu, said):
+    old, new = timed("old", cpu=cpu, wall=13, gc_cpu=gc_cpu, gc_wall=1), timed("new", 9, 9, gc_cpu=0.4, gc_wall=0.4)
+    assert compared(old, new)["warnings"][0].startswith(said)
+
+
+@pytest.mark.parametrize(("status", "doubt"), [(79, ""), (124, "loss")])
+def test_the_usual_status_is_an_end_of_its_own_but_a_time_limit_is_none(timed, status, doubt):
+    old = timed("old", cpu=8, wall=8, executable="a" * 64, status=status)
+    assert run_time(old, timed("new", cpu=4, wall=4, executable="b" * 64, status=status)).doubt == doubt
 
 
 def test_a_program_that_waits_of_its_own_accord_was_on_no_busy_machine(timed):

@@ -14,7 +14,7 @@ from viewer.data.analysis.pauses.metrics import censuses_unmarked
 from viewer.data.analysis.pauses.stalls import with_delays
 from viewer.data.comparing.endings import losses_beside
 from viewer.data.comparing.setups import TUNING, Mismatch, mismatches
-from viewer.data.comparing.timing import ended_by_itself, unlike_shares
+from viewer.data.comparing.timing import both_ended_by_themselves, unlike_shares
 from viewer.data.findings.adviser import adviser_of
 from viewer.data.run import Run
 
@@ -127,7 +127,7 @@ def doubt(old: Run, new: Run, key: str) -> str:
         return "processor"
     if key in _PAUSE_LENGTHS and unlike_shares(old, new, in_pauses=True):
         return "processor"
-    if not (ended_by_itself(old) and ended_by_itself(new)) and _follows_the_length(old, new, key):
+    if not both_ended_by_themselves(old, new) and _follows_the_length(old, new, key):
         return "ending"
     return "censuses" if key in _WITH_CENSUSES and any(map(_is_slowed_by_censuses, (old, new))) else ""
 

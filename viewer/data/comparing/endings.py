@@ -5,12 +5,12 @@ from collections.abc import Collection
 import msgspec
 
 from viewer.data.analysis.losses import (
-    STOPPED,
     all_losses,
     exit_status,
     failure,
     has_crashed,
     may_have_failed_at_once,
+    was_stopped,
 )
 from viewer.data.analysis.pauses.exhaustion import exhaustion
 from viewer.data.run import Run
@@ -27,7 +27,7 @@ class Exit(msgspec.Struct, frozen=True):
 def exit_of(run: Run) -> Exit:
     if not exit_status(run):
         return Exit()
-    is_forced = failure(run) == STOPPED or has_crashed(run) or exhaustion(run) is not None
+    is_forced = was_stopped(run) or has_crashed(run) or exhaustion(run) is not None
     return Exit(status=exit_status(run), is_forced=is_forced, is_at_once=may_have_failed_at_once(run))
 
 

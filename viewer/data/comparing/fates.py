@@ -23,7 +23,7 @@ from viewer.data.comparing.allocators import allocated_by
 from viewer.data.comparing.changes import FigureChange, doubt, figure_changes
 from viewer.data.comparing.endings import losses_beside, usual_ending
 from viewer.data.comparing.matching import by_own_procedure, by_procedure, by_type
-from viewer.data.comparing.timing import ended_by_itself
+from viewer.data.comparing.timing import both_ended_by_themselves, ended_by_itself
 from viewer.data.findings.finding import Finding
 from viewer.data.findings.leaks.verdict import LeakOutcome, leak_verdict, witnesses
 from viewer.data.findings.leaks.witness import Covers, Says
@@ -126,7 +126,7 @@ def _of_top_allocators(old: Run, new: Run) -> Iterator[Fate]:
             continue
         factors = [after / before]
         whole = figure_changes(old, new).get("allocated")
-        if whole and whole.new.value and not (ended_by_itself(old) and ended_by_itself(new)):
+        if whole and whole.new.value and not both_ended_by_themselves(old, new):
             factors.append(factors[0] * whole.old.value / whole.new.value)  # A shorter run allocates less of all.
         outcome = Outcome.GONE if max(factors) < _NEARLY_NOTHING else _outcome_of(factors)
         yield Fate(outcome=outcome, old=finding, allocated=(before, after))
@@ -195,7 +195,7 @@ def _of_both(old: Run, new: Run, before: Finding, after: Finding) -> Fate:
     if before.size and after.size:
         factors = [after.size / before.size]
         # A run that is stopped sooner has leaked less, and one on a busy machine leaks more slowly.
-        if before.rate and after.rate and not (ended_by_itself(old) and ended_by_itself(new)):
+        if before.rate and after.rate and not both_ended_by_themselves(old, new):
             factors.append(after.rate / before.rate)
         return Fate(outcome=_outcome_of(factors), old=before, new=after)
     changes = figure_changes(old, new)

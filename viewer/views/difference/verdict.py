@@ -18,7 +18,7 @@ from viewer.data.comparing.changes import (
 from viewer.data.comparing.endings import losses_beside, usual_ending
 from viewer.data.comparing.fates import LEAK_KINDS, Fate, Outcome, fates
 from viewer.data.comparing.matching import by_own_procedure, by_owner, by_type
-from viewer.data.comparing.timing import unlike_shares
+from viewer.data.comparing.timing import Shares, unlike_shares
 from viewer.data.run import Run
 from viewer.views.content import Tile
 from viewer.views.content.common import Target
@@ -209,15 +209,22 @@ def _on_setups(old: Run, new: Run) -> list[str]:
     return [*lines[:-1], f"{lines[-1]} The changes are put down to that, since nothing shows that the code differs."]
 
 
+def _cores_got(shares: Shares) -> str:
+    who = "In their pauses, the runs" if shares.in_pauses else "The runs"
+    if max(shares.old, shares.new) > 1:
+        return f"{who} got {shares.old:.1f} and {shares.new:.1f} cores"
+    return f"{who} got {shares.old:.0%} and {shares.new:.0%} of a core"
+
+
 def _on_times(old: Run, new: Run) -> list[str]:
     """Return why some times are not counted, if that hides a large change."""
     hidden = [change for change in _main_changes(old, new) if change.is_large]
     lines = []
     if slowed := [change.key for change in hidden if change.doubt == "processor"]:
         overall, in_pauses = (unlike_shares(old, new, in_pauses=each) for each in (False, True))
-        before, after = overall or in_pauses or (0, 0)
         times = "wall times" if overall and in_pauses else "run times" if "wall_time" in slowed else "pause times"
-        lines.append(f"The runs got {before:.0%} and {after:.0%} of a core, so their {times} say nothing.")
+        if shares := overall or in_pauses:
+            lines.append(f"{_cores_got(shares)}, so their {times} say nothing.")
     if any(change.doubt == "ending" for change in hidden):
         lines.append("Nothing shows that both runs ended by themselves, so their lengths say nothing.")
     return lines
