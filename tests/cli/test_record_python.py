@@ -122,7 +122,8 @@ sys.exit("bye")
     assert (done.returncode, done.stdout) == (1, b"echoed")
     assert [line for line in done.stderr.splitlines() if not line.startswith(b"heapglass: ")] == [b"bye"]
     finding = json.loads(heapglass("summary", "out", "--json")[1])["findings"][0]
-    assert (finding["kind"], finding["place"]) == ("leak", "app.py:5")
+    assert (finding["kind"], finding["place"]) == ("leak", "app.py:9")
+    assert "It is made at app.py:5. It is held at app.py:9." in finding["text"]
     assert finding["held_by"] == "kept → list → Page"
     assert "Each Page itself comes from <module>, at app.py:9." in finding["text"]
     assert is_private(tmp_path / "out/app.pyheap")
@@ -148,6 +149,31 @@ def test_the_size_is_that_of_python_and_not_of_the_executable_that_starts_it(wri
     assert record("--", *command).returncode == 0
     with load("out") as run:
         assert one(run, "SELECT max(size) FROM heap WHERE measure = 'resident'") > 100e6
+
+
+def test_the_application_of_a_server_is_own_code_with_the_line_that_stores(write, heapglass, tmp_path, monkeypatch):
+    server = """import importlib, sys
+from steps import steps
+application = importlib.import_module(sys.argv[-1].partition(":")[0]).app
+for _ in steps(4):
+    application()
+"""
+    files = {
+        "serve.py": server,
+        "shop/__init__.py": "from .views import *",
+        "shop/state.py": "RECENT = []",
+        "shop/views.py": "from .state import RECENT\ndef app():\n    page = [bytes(10**6)]\n    RECENT.append(page)",
+    }
+    (tmp_path / "site-packages/shop").mkdir(parents=True)
+    for name, text in files.items():
+        write(f"site-packages/{name}", text)
+    Path("steps.py").rename("site-packages/steps.py")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site-packages"))
+    record("--interval", "50ms", "--", sys.executable, "-m", "serve", "shop:app")
+    finding = json.loads(heapglass("summary", "out", "--json")[1])["findings"][0]
+    assert (finding["kind"], finding["subject"], finding["place"]) == ("leak", "RECENT in state.py", "views.py:4")
+    assert finding["next_step"].startswith("Items are added to this list")
+    assert "collected on purpose" in finding["next_step"]
 
 
 def test_each_kind_of_holder_is_an_owner(write):

@@ -14,6 +14,9 @@ import pytest
 from tests.damage import damaged, opens_or_is_refused
 from tests.support import EXAMPLES, SAMPLES, findings_of, one, problems, rows
 from viewer.data import ProfileError, load
+from viewer.data.importers.python.application import application_among
+from viewer.data.importers.python.own_code import RULES
+from viewer.data.model.own_code import Clues, Code
 from viewer.data.model.process import Process, Sample
 
 LEAK = EXAMPLES / "python/pricing.pyheap"
@@ -166,3 +169,61 @@ def with_blocks(write, graphs, count_at):
 )
 def test_few_snapshots_show_a_leak_if_the_blocks_go_on_as_they_did_between_them(write, graphs, count_at, kind):
     assert findings_of(with_blocks(write, graphs, count_at))[0].kind == kind
+
+
+@pytest.mark.parametrize(("falls_at", "has_stopped"), [(99, True), (29, False)])
+def test_growth_that_has_stopped_is_not_blamed_on_too_few_snapshots(write, falls_at, has_stopped):
+    last_snapshot = max(record["time"] for record, _ in records_of(LEAK) if record.get("record") == "graph")
+    path = with_blocks(write, (1, 2, 3), lambda time: 100_000 * min(time, last_snapshot) if time < falls_at else 1000)
+    finding = findings_of(path)[0]
+    assert finding.kind == "growth"
+    assert ("stopped growing" in finding.text, "With only 3" in finding.text) == (has_stopped, not has_stopped)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "application"),
+    [
+        ("-b localhost:80 shop:app", "shop"),
+        ("shop.main:create() --workers 2", "shop"),
+        ("--preload shop.wsgi", "shop"),
+        ("-k uvicorn.workers:Worker shop.asgi", "shop"),
+        ("-A shop worker -P gevent", "shop"),
+        ("--app=shop.web run", "shop"),
+        ("--pyargs shop", "shop"),
+        ("-k gevent other:app", None),
+        ("-k uvicorn.workers:Worker", None),
+        ("build --theme shop", None),
+        ("install shop", None),
+        ("check shop.py", None),
+        ("", None),
+    ],
+)
+def test_a_command_names_its_application_and_not_its_plugins_or_input(arguments, application):
+    assert application_among(arguments.split(), {"shop", "gevent", "uvicorn"}) == application
+
+
+def test_a_server_and_its_worker_are_each_checked_once(write, heapglass, tmp_path):
+    header, *listed = records_of(FIXED)
+    write("a.pyheap", file_of([header, *listed]))
+    worker = write("a-7.pyheap", file_of([(header[0] | {"pid": 7}, b""), *listed]))
+    figures = {"wall_seconds": listed[-1][0]["time"], "cpu_seconds": 1, "peak_rss": 0, "peak_rss_is_sampled": True}
+    process = Process(command=["python"], launched="a", date="2027-01-01", exit_status=0, was_stopped=True, **figures)
+    process.write(tmp_path / "a.process")
+    assert heapglass("check", tmp_path, "--no-leak")[1].count(".pyheap: ") == 2
+    with load(worker) as run:
+        assert one(run, "SELECT count(*) FROM sources") == 3
+        assert one(run, "SELECT count(*) FROM private.metadata WHERE name = 'stopped'") == 1
+
+
+@pytest.mark.parametrize(
+    ("files", "application", "own"),
+    [
+        (["site-packages/serve/a.py", "site-packages/shop/a.py"], "", [0]),
+        (["site-packages/serve/a.py", "site-packages/shop/a.py"], "shop", [1]),
+        (["site-packages/serve/a.py", "site-packages/shop/a.py", "settings.py"], "shop", [1, 2]),
+    ],
+)
+def test_a_server_is_own_code_only_if_it_runs_no_application(files, application, own):
+    codes = [Code("f", src=f"/env/{file}:1") for file in files]
+    clues = Clues(codes, [], (), program="serve", source_text=lambda _: None, application=application)
+    assert [at for at, code in enumerate(codes) if RULES.guess(clues).is_own(code)] == own

@@ -173,7 +173,11 @@ def _link(runtime: Runtime, inputs: list[Input], read: list[dict[str, Recording[
         else:
             profiles.append(readable)
     link_by_process(runtime.linker.link, profiles)
-    process.join(process_files, [recording for processes in profiles for recording in processes.values()])
+    recordings = [recording for processes in profiles for recording in processes.values()]
+    process.join(process_files, recordings)
+    for file in process_files:
+        if file.sources:  # One of another execution has been left out.
+            runtime.linker.link_process(file.evidence, recordings)
 
 
 def _name_by_archive(recordings: list[Recording], inputs: list[Input]) -> None:

@@ -117,11 +117,13 @@ def read_own_code(
     on_threads = [Code(name) for (name,) in rows("SELECT DISTINCT procedure FROM private.graph_frames") if name]
     types = "SELECT type, min(module), min(src) FROM private.bands WHERE type IS NOT NULL GROUP BY type"
     graph_types = "SELECT DISTINCT text FROM private.graph_types JOIN private.strings ON id = type"
+    metadata = dict(rows("SELECT name, value FROM private.metadata"))
     clues = Clues(
         procedures=[*by_id, *on_threads],
         types=[Code(name, module, src, is_type=True) for name, module, src in rows(types)],
         specific_types={name for (name,) in rows(f"{graph_types} WHERE role = {Role.SPECIFIC:d}")},
-        program=dict(rows("SELECT name, value FROM private.metadata")).get("program", ""),
+        program=metadata.get("program", ""),
         source_text=source_text,
+        application=metadata.get("application", ""),
     )
     return OwnCode(vocabulary, by_id, clues, corrections)

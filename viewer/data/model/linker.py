@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from viewer.data.model.process import Process
 from viewer.data.model.recording import Recording
 
 
@@ -17,3 +18,5 @@ class Linker:
     #: Picks among a folder's other files those that its linker can tell by their contents. It is given the run's own
     #: files and the others, each with the name of its format.
     possible_parts: Callable[[Mapping[Path, str], Mapping[Path, str]], list[Path]] = lambda own, others: []
+    #: Lets the recordings learn from their process file. Most words of its command are hidden from then on.
+    link_process: Callable[[Process, list[Recording[Any]]], None] = lambda process, recordings: None

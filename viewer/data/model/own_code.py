@@ -23,6 +23,7 @@ class Clues:
     specific_types: Collection[str]  # those that a heap graph gives the role SPECIFIC
     program: str
     source_text: Callable[[str], bytes | None]  # of a file that the run names, if it lies near the run's files
+    application: str = ""  # the package that the program was told to run, if it is a server or a runner
 
 
 class Guess(NamedTuple):

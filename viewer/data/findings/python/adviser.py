@@ -2,10 +2,13 @@
 
 import re
 
+from viewer.data.analysis.losses import was_stopped
 from viewer.data.findings.adviser import Adviser, Question
+from viewer.data.findings.leaks.witness import Witness
 from viewer.data.findings.next_step import Advice
 from viewer.data.findings.python.block_counts import judged_by_blocks
 from viewer.data.findings.python.caches import with_cached_function
+from viewer.data.findings.python.holders import with_storing_line
 from viewer.data.findings.python.makers import maker_witnesses
 from viewer.data.findings.python.native_memory import native_witnesses
 from viewer.data.run import Run
@@ -33,7 +36,10 @@ _BY_PATH = {
     r" → (method|\S+\(\))( → |$)": Advice(
         "These are callbacks that are added and never removed. Remove each when its work is done."
     ),
-    r"(dict|Dict|set)( → [^→]+)?$": Advice(
+}
+_BY_COLLECTION = {
+    # In a list of dicts it is the list that grows.
+    r"^(?!.*(list|deque) → [^→]+$).*(dict|Dict|set)( → [^→]+)?$": Advice(
         "Entries are added to this collection and not removed. "
         "Delete each when it is done, or give the collection a limit. If it has one, record a longer run."
     ),
@@ -41,18 +47,31 @@ _BY_PATH = {
         "Items are added to this list and not removed. Take them out again, or use a deque with a maxlen."
     ),
 }
+_ON_PURPOSE = "Data that is collected on purpose, to be used at the end, grows alike and is no leak."
 
 
-def _advise(_run: Run, question: Question) -> Advice | None:
+def _advise(run: Run, question: Question) -> Advice | None:
     if question.topic != "leak_path":
         return None
-    return next((advice for sign, advice in _BY_PATH.items() if re.search(sign, question.name)), None)
+    if advice := _first_that_fits(_BY_PATH, question.name):
+        return advice
+    advice = _first_that_fits(_BY_COLLECTION, question.name)
+    # A server that had to be stopped has no end for which it could have collected.
+    return Advice(f"{advice.text} {_ON_PURPOSE}") if advice and not was_stopped(run) else advice
+
+
+def _first_that_fits(table: dict[str, Advice], path: str) -> Advice | None:
+    return next((advice for sign, advice in table.items() if re.search(sign, path)), None)
+
+
+def _review_graphs(run: Run, witness: Witness) -> Witness:
+    return with_storing_line(run, with_cached_function(run, judged_by_blocks(run, witness)))
 
 
 ADVISER = Adviser(
     advise=_advise,
     witnesses=[maker_witnesses, native_witnesses],
-    review_graphs=lambda run, witness: with_cached_function(run, judged_by_blocks(run, witness)),
+    review_graphs=_review_graphs,
     has_shallow_types=True,
     advice={
         "no_census": Advice("To see what fills the heap, let the program work for some seconds under", _RECORD),

@@ -20,6 +20,12 @@ from viewer.data.run import Run
 
 _LEAST_STEP = 0.25  # of the count; a smaller step between two snapshots may be lost in the garbage
 _RUN_LONGER = Advice("Record a longer run under the same load, so that snapshots follow the warm-up.")
+_MORE_INPUT = Advice(
+    "If the program does not need these objects again, stop storing them. "
+    "To see whether they have a limit, record it with more input: a cache stays as large, and a leak grows."
+)
+_NEAR_PLATEAU = 0.05  # of the step between two snapshots: a count that stays so near has stopped growing
+_SHORTEST_PLATEAU = 0.2  # of the time in which the program ran
 
 
 def judged_by_blocks(run: Run, witness: Witness) -> Witness:
@@ -33,11 +39,29 @@ def judged_by_blocks(run: Run, witness: Witness) -> Witness:
     if after <= (1 + _LEAST_STEP) * before:
         return witness
     rise = _lasting_rise(run, blocks)
+    if rise is None and (doubt := _plateau_sentence(run, blocks, before, after)):
+        return replace(witness, says=Says.MAY_RISE, doubt=doubt, next_step=_MORE_INPUT)
     if rise is None or rise.reached - rise.gain > (before + after) / 2:
         return replace(witness, says=Says.MAY_RISE, next_step=_RUN_LONGER)
     low, high = (units.brief(count, "count") for count in (rise.reached - rise.gain, rise.reached))
     sentence = f"Python's blocks keep growing through the run, from {low} to {high}."
     return replace(witness, says=Says.RISES, sentence=f"{witness.sentence} {sentence}")
+
+
+def _plateau_sentence(run: Run, blocks: Curve, before: float, after: float) -> str:
+    """Return when the count stopped at `after`, if it then stayed there. More snapshots would not tell more of that."""
+    is_away = np.abs(blocks.sizes - after) > _NEAR_PLATEAU * (after - before)
+    if is_away[-1] or not is_away.any():
+        return ""
+    first = int(np.flatnonzero(is_away)[-1]) + 1
+    running = running_time(run, blocks.track, blocks.times)
+    if running[-1] - running[first] < _SHORTEST_PLATEAU * np.ptp(running):
+        return ""
+    count, when = units.brief(blocks.sizes[first], "count"), blocks.track.elapsed(float(blocks.times[first]))
+    return (
+        f"Python's blocks rise to {count} by {when}, and stay there to the end. "
+        "So it is kept but has stopped growing, as a full cache does, or a leak whose input is used up."
+    )
 
 
 def _block_curve(run: Run, track: Track) -> Curve | None:

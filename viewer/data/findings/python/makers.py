@@ -33,14 +33,15 @@ def maker_witnesses(run: Run) -> Iterator[Witness]:
         made, share = main
         shorten = metadata(run).vocabulary.shorten
         holder = witness.suspect.holder
-        where = f"At {short_place(run, made.src)}," if witness.suspect.held_in else "On that line"
-        sentence = f"{where} {shorten(made.procedure)} makes ~{share:.0%} of what {holder} holds."
+        place = short_place(run, made.src)
+        sentence = f"At {place}, {shorten(made.procedure)} makes ~{share:.0%} of what {holder} holds."
         # Most bytes are in strings and the like, but the objects that have them are made nearer to the mistake.
         of_class = _main_site(run, snapshots, point.owner, point.type) if point.steps[-1].is_specific else None
         if of_class and (site := of_class[0]).src != made.src and site.is_own:
             maker = f"{shorten(site.procedure)}, at {short_place(run, site.src)}"
             sentence += f" Each {shorten(point.type)} itself comes from {maker}."
-        suspect = replace(witness.suspect, made=made)
+        held_in = witness.suspect.held_in
+        suspect = witness.suspect if held_in and held_in.src == made.src else replace(witness.suspect, made=made)
         yield Witness(
             source="traced objects", says=Says.NOTHING, weight=Weight.HINT, sentence=sentence, suspect=suspect
         )

@@ -16,6 +16,7 @@ _GENERIC_MODULES = ("builtins", "collections", "array", "functools", "types", "w
 
 def write_probe_graph(store: Store, graph: ProbeGraph) -> WrittenGraph:
     """Write a graph, with the place at which each of its classes, functions and modules is written."""
+    graph = _without_imported_variables(graph)
     listed = [
         (names.type_name(name, module), module, _src(file, line)) for name, module, file, line in graph.tables.types
     ]
@@ -54,6 +55,26 @@ def write_probe_graph(store: Store, graph: ProbeGraph) -> WrittenGraph:
     for row in written.census:
         row.band.module, row.band.src = declared[row.band.name]
     return written
+
+
+def _without_imported_variables(graph: ProbeGraph) -> ProbeGraph:
+    """Return a graph in which only the first module holds an object that several have under one name.
+
+    The others have imported it. Modules come in the order in which their imports ended, but for the script.
+    """
+    tables = graph.tables
+    if _INTERNAL not in tables.fields:
+        return graph
+    is_module = np.array([(name, module) == (names.MODULE, "builtins") for name, module, _, _ in tables.types], bool)
+    scripts = [number for number, label, _, _ in tables.labels if label in names.SCRIPTS]
+    variables = np.flatnonzero(is_module[graph.type][graph.source])
+    modules = graph.source[variables]
+    variables = variables[np.lexsort((modules, np.isin(modules, scripts)))]
+    keys = graph.target[variables].astype(np.int64) * len(tables.fields) + graph.field[variables]
+    _, firsts = np.unique(keys, return_index=True)
+    field = graph.field.copy()
+    field[np.delete(variables, firsts)] = tables.fields.index(_INTERNAL)
+    return graph._replace(field=field)
 
 
 def _role(name: str, module: str) -> Role:

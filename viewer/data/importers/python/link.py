@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from viewer.data.importers.python.application import application_among
 from viewer.data.importers.python.stacks import StackSizes, StackTreeBuilder, add_stack_sample, new_stack_series
+from viewer.data.model.process import SUFFIX, Process
 from viewer.data.model.recording import Recording
 from viewer.data.model.snapshots import numbers_in
 
@@ -20,13 +22,23 @@ class TracemallocDump(NamedTuple):
     depth: int  # the most frames that were kept of a stack
 
 
+class LoadedPackages(NamedTuple):
+    """The installed packages that a process has imported."""
+
+    names: set[str]
+
+
 def _family(path: Path) -> str:
     """Return what the names of one recording's files share, or those of one series of dumps."""
     return _OF_A_CHILD.sub(".pyheap", path.name) if ".pyheap" in path.name else re.sub(r"\d+", "0", path.name)
 
 
 def siblings(path: Path) -> Iterator[Path]:
-    return (other for other in sorted(path.parent.iterdir()) if other != path and _family(other) == _family(path))
+    """Yield the other files of a recording. A worker has no process file of its own, but shares the command's."""
+    family = _family(path)
+    process_file = family.removesuffix(".pyheap") + SUFFIX
+    others = (other for other in sorted(path.parent.iterdir()) if other != path)
+    return (other for other in others if _family(other) == family or other.name == process_file)
 
 
 def link(recordings: list[Recording[Any]]) -> None:
@@ -36,6 +48,18 @@ def link(recordings: list[Recording[Any]]) -> None:
     tracks = [track for recording in recordings if recording not in dumps for track in recording.tracks]
     for track in tracks if len(tracks) > 1 else ():
         track.name = f"process {track.process}"
+
+
+def link_process(process: Process, recordings: list[Recording[Any]]) -> None:
+    """Tell all processes of a recording which application the command runs, and whether it was stopped."""
+    # A server may load its application only in its workers.
+    loaded = [recording.evidence for recording in recordings if isinstance(recording.evidence, LoadedPackages)]
+    application = application_among(process.command[1:], {name for each in loaded for name in each.names})
+    for recording in recordings:
+        if application:
+            recording.metadata["application"] = application
+        if process.was_stopped:
+            recording.metadata["stopped"] = "yes"
 
 
 def _join_dumps(files: list[Recording[TracemallocDump]]) -> None:

@@ -3,7 +3,8 @@
 import re
 
 ROOT, CALL = "(root)", "(call)"  # the types of what stands in a graph for a group of roots, and for a running function
-MODULE_CODE = "<module>"
+MODULE, MODULE_CODE = "module", "<module>"  # the type of a module, and the function that its top level is
+SCRIPTS = ("__main__", "__mp_main__")  # the modules that a script runs as
 
 _MODULE_OF_A_CLASS = re.compile(r"^(?:[a-z_]\w*\.)+(?=_*[A-Z])")
 _PACKAGE = re.compile(r".*[/\\](?:site|dist)-packages[/\\](?P<path>(?P<name>[^/\\.]+).*)")
@@ -13,9 +14,7 @@ _SHOWN_AS = {"functools._lru_cache_wrapper": "lru_cache"}
 
 def type_name(name: str, module: str) -> str:
     """Return a class's name as a traceback has it: with its module, unless that is the script or built in."""
-    whole = (
-        name if module in ("", "builtins", "__main__", "__mp_main__") or name in (ROOT, CALL) else f"{module}.{name}"
-    )
+    whole = name if module in ("", "builtins", *SCRIPTS) or name in (ROOT, CALL) else f"{module}.{name}"
     return _SHOWN_AS.get(whole, whole)
 
 

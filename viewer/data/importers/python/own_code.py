@@ -1,6 +1,7 @@
 """Own code in Python is the files outside the standard library and site-packages.
 
-Where there are none, the program is itself an installed package, and is known by the name of its command.
+An installed package is own too if the command names it as the application to run. Where there is neither, the program
+is itself an installed package, and is known by the name of its command.
 """
 
 import re
@@ -9,6 +10,7 @@ from viewer.data.importers.python import names
 from viewer.data.model.own_code import Clues, Code, Guess, OwnCodeRules
 
 _CONSOLE_SCRIPT = re.compile(r".*[/\\](?:bin[/\\][^/\\.]+|Scripts[/\\].*)")
+_OUTSIDE_LIBRARIES = "files outside the standard library and site-packages"
 
 
 def _file(code: Code) -> str:
@@ -28,9 +30,15 @@ def _guess(clues: Clues) -> Guess:
     has_own = any(_is_outside_libraries(code) and not _CONSOLE_SCRIPT.fullmatch(_file(code)) for code in everything)
     packages = {names.package_of(_file(code)) for code in everything}
     command = clues.program.partition(".")[0].replace("-", "_")
-    package = next((name for name in (command, command.partition("_")[0]) if name in packages), None)
-    if has_own or not package:
-        return Guess(_is_outside_libraries, "files outside the standard library and site-packages")
+    tool = next((name for name in (command, command.partition("_")[0]) if name in packages), None)
+    application = clues.application
+    if has_own and application:
+        return Guess(
+            lambda code: _is_outside_libraries(code) or names.package_of(_file(code)) == application,
+            f"package {application}, and {_OUTSIDE_LIBRARIES}",
+        )
+    if has_own or not (package := application or tool):
+        return Guess(_is_outside_libraries, _OUTSIDE_LIBRARIES)
     return Guess(lambda code: names.package_of(_file(code)) == package, f"package {package}")
 
 

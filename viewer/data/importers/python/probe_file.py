@@ -14,7 +14,8 @@ from viewer.data.arrays import pick
 from viewer.data.errors import Unreadable
 from viewer.data.importers.python import records
 from viewer.data.importers.python.graph import write_probe_graph
-from viewer.data.importers.python.names import type_name
+from viewer.data.importers.python.link import LoadedPackages
+from viewer.data.importers.python.names import package_of, type_name
 from viewer.data.importers.python.records import (
     BlocksRecord,
     CensusRecord,
@@ -133,6 +134,7 @@ def _write_graphs(
 ) -> None:
     stacks, by_type, by_stack = StackTreeBuilder(recording), None, None
     survivors: list[_TracedObject] = []
+    files: set[str] = set()
     for census, packed in censuses:
         graph = records.unpack_graph(header, census, packed)
         if graph is None or (by_type and census.time <= by_type.times[-1]):
@@ -145,6 +147,7 @@ def _write_graphs(
         by_type.graphs.append(SampleGraph(written.id, keeps_ids=False))
 
         tables = graph.tables
+        files.update(file for _, _, file, _ in tables.labels if file)
         stacks.add_functions(tables.functions)
         traced = [tuple(tables.lines[line] for line in stack) for stack in tables.stacks]
         numbers = np.array([stacks.numbers[stack] for stack in traced], np.int32)
@@ -159,6 +162,7 @@ def _write_graphs(
             survivors += [
                 _TracedObject(census.time, since, int(made[at]), _type_of(graph, at)) for at in _sampled(graph)
             ]
+    recording.evidence = LoadedPackages(set(filter(None, map(package_of, files))))
     places = stacks.finish(by_stack)
     for sample in by_type.graphs if by_type else ():
         objects = ObjectColumns(recording.store.folder, sample.graph)

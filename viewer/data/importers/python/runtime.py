@@ -29,6 +29,6 @@ _VOCABULARY = Vocabulary(
     },
 )
 
-PYTHON = Runtime(
-    ENTRY.name, key=ENTRY.key, vocabulary=_VOCABULARY, linker=Linker(link=link.link, siblings=link.siblings)
-)
+_LINKER = Linker(link=link.link, siblings=link.siblings, link_process=link.link_process)
+
+PYTHON = Runtime(ENTRY.name, key=ENTRY.key, vocabulary=_VOCABULARY, linker=_LINKER)
