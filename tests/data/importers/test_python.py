@@ -14,6 +14,7 @@ import pytest
 from tests.damage import damaged, opens_or_is_refused
 from tests.support import EXAMPLES, SAMPLES, findings_of, one, problems, rows
 from viewer.data import ProfileError, load
+from viewer.data.findings.leaks.verdict import LeakOutcome, leak_verdict
 from viewer.data.importers.python.application import application_among
 from viewer.data.importers.python.own_code import RULES
 from viewer.data.model.own_code import Clues, Code
@@ -227,3 +228,15 @@ def test_a_server_is_own_code_only_if_it_runs_no_application(files, application,
     codes = [Code("f", src=f"/env/{file}:1") for file in files]
     clues = Clues(codes, [], (), program="serve", source_text=lambda _: None, application=application)
     assert [at for at, code in enumerate(codes) if RULES.guess(clues).is_own(code)] == own
+
+
+@pytest.mark.parametrize(("graphs", "answer"), [(3, LeakOutcome.NONE), (1, LeakOutcome.CANNOT_TELL)])
+def test_an_idle_master_does_not_clear_its_worker(write, graphs, answer):
+    header, *listed = records_of(FIXED)
+    path = write("a.pyheap", file_of([header, *listed]))
+    dropped = [each for each in listed if each[0]["record"] == "graph"][graphs:]
+    work = {"record": "pauses", "pauses": [[at / 10, 0.001, 0, 0] for at in range(50)], "bytes": 0}, b""
+    kept = [each for each in listed if each not in dropped]
+    write("a-7.pyheap", file_of([(header[0] | {"pid": 7}, b""), work, *kept]))
+    with load(path) as run:
+        assert leak_verdict(run).answer is answer

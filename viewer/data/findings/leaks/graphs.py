@@ -8,6 +8,7 @@ import numpy as np
 
 from viewer.data import units
 from viewer.data.analysis.database import cached
+from viewer.data.analysis.executions import main_execution
 from viewer.data.analysis.graph.accumulation import AccumulationPoint, growing_points, largest_point
 from viewer.data.analysis.graph.owners import strong_sizes
 from viewer.data.analysis.graph.paths import path_text, short_path_text
@@ -28,7 +29,7 @@ from viewer.data.findings.finding import Finding, showing
 from viewer.data.findings.growth import leak_growth
 from viewer.data.findings.leaks.full_heap import failed_stack_sentence, is_nearly_empty, likely_limit
 from viewer.data.findings.leaks.soft_caches import softly_held
-from viewer.data.findings.leaks.witness import LEAST_GAIN, Curve, Says, Suspect, Weight, Witness
+from viewer.data.findings.leaks.witness import LEAST_GAIN, Covers, Curve, Says, Suspect, Weight, Witness
 from viewer.data.findings.next_step import Advice
 from viewer.data.model.owners import LOCAL_OWNER
 from viewer.data.model.series import FEWEST_SAMPLES
@@ -90,9 +91,16 @@ def most_telling_point(run: Run, snapshot: Snapshot) -> AccumulationPoint | None
 
 
 def graph_witnesses(run: Run) -> Iterator[Witness]:
-    """Yield a witness for each series of heap graphs."""
-    for witness in _of_graphs_alone(run):
-        yield adviser_of(run).review_graphs(run, witness)
+    """Yield a witness for each series of heap graphs, in their order.
+
+    If the busiest process has graphs, only those can clear the run: a server's idle master says nothing of its worker.
+    """
+    heard = [adviser_of(run).review_graphs(run, witness) for witness in _of_graphs_alone(run)]
+    main_tracks = tracks(main_execution(run))
+    is_of_main = [bool(witness.curve and witness.curve.track.id in main_tracks) for witness in heard]
+    for witness, is_main in zip(heard, is_of_main, strict=True):
+        is_bystander = witness.says is Says.LEVEL and any(is_of_main) and not is_main
+        yield replace(witness, covers=Covers.PART_OF_HEAP) if is_bystander else witness
 
 
 def _of_graphs_alone(run: Run) -> Iterator[Witness]:
