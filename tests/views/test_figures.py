@@ -118,3 +118,22 @@ def test_a_line_that_is_drawn_is_named_before_those_that_a_narrow_header_may_cut
         legend = VIEWS["heap"].content(run, Selection()).legend
     assert [entry.colour for entry in legend[:2]] == [None, "resident"]
     assert len(legend) > 2
+
+
+@pytest.mark.parametrize(
+    ("value", "unit", "lower", "upper"),
+    [
+        (0.3657, "share", "36.5%", "36.6%"),
+        (0.365, "share", "36.5%", "36.5%"),
+        (0.0001, "share", "0.0%", "0.1%"),
+        (14_460_000, "bytes", "14.4 MB", "14.5 MB"),
+        (999_700, "bytes", "999 kB", "1.0 MB"),
+        (1.526, "seconds", "1.52 s", "1.53 s"),
+        (0.0123, "seconds", "12 ms", "13 ms"),
+        (815_600, "cells", "815k cells", "816k cells"),
+        (1543, "count", "1,543", "1,543"),
+        (0, "bytes", "0 B", "0 B"),
+    ],
+)
+def test_a_bound_is_rounded_so_that_it_stays_true(value, unit, lower, upper):
+    assert (units.at_least(value, unit), units.at_most(value, unit)) == (lower, upper)

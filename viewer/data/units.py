@@ -6,6 +6,7 @@ of share), `ratio`, `plain`, and any of the sizes with `/s` after it.
 
 import math
 import re
+from collections.abc import Callable
 
 UNKNOWN = "–"
 MILLISECOND, MICROSECOND, NANOSECOND = 1e-3, 1e-6, 1e-9  # in seconds
@@ -30,6 +31,7 @@ _TIME_FACTORS = {
 }
 #: The factor, unit and decimals of a column of times, by the least that its largest value is.
 _TIME_STYLES = ((1000, 1, "s", 1), (1, 1, "s", 3), (0.01, 1e3, "ms", 2), (0, 1e3, "ms", 3))
+_MOST_DIGITS = 9  # that a bound is tried with
 _TIMES_FROM = 10  # A rise to this many times is written as a factor.
 _CONTROL = re.compile("[\\x00-\\x1f\\x7f-\\x9f\\u2028-\\u202e\\u2066-\\u2069]")
 _AMOUNT = re.compile(r"\s*([0-9]+\.?[0-9]*|\.[0-9]+)\s*([a-zµμ]*)\s*")
@@ -45,6 +47,35 @@ def brief(value: float | None, unit: str, *, signed: bool = False) -> str:
     if unit in ("share", "points") and abs(value) < 0.0005:  # It rounds to 0, which has no sign.
         sign = ""
     return sign + _magnitude(abs(value), unit)
+
+
+def at_least(value: float, unit: str) -> str:
+    """`brief` for a lower bound, which is never rounded up."""
+    return _bound(value, unit, math.floor)
+
+
+def at_most(value: float, unit: str) -> str:
+    """`brief` for an upper bound, which is never rounded down."""
+    return _bound(value, unit, math.ceil)
+
+
+def _bound(value: float, unit: str, rounded: Callable[[float], int]) -> str:
+    """Return the nearest figure on one side of a value that `brief` writes without rounding it."""
+    if not (math.isfinite(value) and value > 0):
+        return brief(value, unit)
+    leading_power = math.floor(math.log10(value))
+    for power in range(leading_power - _MOST_DIGITS, leading_power + _MOST_DIGITS):
+        step = 10.0**power
+        figure = rounded(round(value / step, 3)) * step
+        if math.isclose(_as_written(figure, unit), figure, rel_tol=1e-12):
+            return brief(figure, unit)
+    return brief(value, unit)
+
+
+def _as_written(value: float, unit: str) -> float:
+    """Return the value that a reader takes from `brief`."""
+    digits = float(re.split("[^0-9.e+-]", _magnitude(value, unit).replace(",", ""))[0])
+    return digits and digits * 10.0 ** round(math.log10(value / digits))
 
 
 def change(share: float) -> str:

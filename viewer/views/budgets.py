@@ -80,7 +80,7 @@ def _how_to_convert(run: Run, unit: str) -> str:
 
 def _level(verdict: Verdict, figure: Figure) -> str:
     metric = figure.metric
-    value, allowed = units.brief(metric.value, metric.unit), units.brief(verdict.limit, metric.unit)
+    value, allowed = _amount(metric), units.brief(verdict.limit, metric.unit)
     if value == allowed:
         value, allowed = units.exact(metric.value, metric.unit), units.exact(verdict.limit, metric.unit)
     return f"is {_mark(metric)}{value} ({_BASES[figure.basis]}); the budget is {allowed}"
@@ -94,8 +94,13 @@ def _growth(verdict: Verdict, after: Figure, before: Figure, *, allow_partial: b
         change = "new"
     else:
         change = units.brief(new.value / old.value - 1, "share", signed=True) if old.value else "no change"
-    sizes = " to ".join(_mark(metric) + units.brief(metric.value, metric.unit) for metric in (old, new))
+    sizes = " to ".join(_mark(metric) + _amount(metric) for metric in (old, new))
     return f"went from {sizes}, {change} ({_BASES[after.basis]}); the budget is +{verdict.limit * 100:g}%"
+
+
+def _amount(metric: Metric) -> str:
+    ways = {Quality.LOWER_BOUND: units.at_least, Quality.UPPER_BOUND: units.at_most}
+    return ways.get(metric.quality, units.brief)(metric.value, metric.unit)
 
 
 def _mark(metric: Metric) -> str:
@@ -138,7 +143,7 @@ def _doubt(run: Run, verdict: Verdict, figure: Figure, *, allow_partial: bool) -
         if each.basis is Basis.UNMARKED_CENSUSES:
             return f"Censuses lengthen pauses. {_WITHOUT_CENSUSES}"
         if each.distorted_by_censuses and each.known_bounds:
-            most = units.brief(each.known_bounds.high, each.metric.unit)
+            most = units.at_most(each.known_bounds.high, each.metric.unit)
             return f"Censuses replaced most major collections, and with them it is up to {most}. {_WITHOUT_CENSUSES}"
     doubted = max(involved, key=_uncertainty)
     why = doubted.doubt or (doubted.metric.if_whole or doubted.metric).why or "it is not exact"

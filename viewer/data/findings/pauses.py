@@ -1,5 +1,6 @@
 """Findings about pauses. Those that hold a census are the profiler's doing, and never count against the program."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -60,7 +61,9 @@ def much_time_in_gc(run: Run) -> Iterator[Finding]:
         topic, text = "small_nursery", f"{text} Most of that is minor ones, one every {units.brief(between, 'bytes')}."
     title = f"{share:.0%} of the time goes to GC"
     if track.unlisted:
-        title, text = f"At least {title}", f"{text} {units.sentence_case(track.unlisted)}."
+        whole_percent = math.floor(round(100 * share, 6))  # A lower bound is not rounded up.
+        title = f"At least {whole_percent}% of the time goes to GC"
+        text += f" {units.sentence_case(track.unlisted)}."
     elif lost.if_whole:
         text += f" That is of the part that was read: {lost.why}."
     advice = advise(run, topic, fallback="Allocate less, or keep less alive.")

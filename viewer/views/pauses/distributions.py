@@ -159,7 +159,8 @@ def utilisation(run: Run, selection: Selection) -> Content:
 
     def target(at: float, *_: float) -> Target:
         window = units.brief(windows[nearest(x, at)], track.pause_unit)
-        return Target(f"In every window of {window} the program had at least {shares[nearest(x, at)]:.1%}")
+        share = units.at_least(shares[nearest(x, at)], "share")
+        return Target(f"In every window of {window} the program had at least {share}")
 
     content.subtitle = "the least share of any window of this length that was left to the program"
     x_axis = Axis(track.pause_unit, x[0], x[-1], "window", log=True)

@@ -101,7 +101,9 @@ def pauses_by_percentile(board: Board) -> Content:
     x = Axis("share", min(float(line.x[0]) for line in lines), nines * 1.02, ticks=marks)
     low, high = min(float(line.y.min()) for line in lines), max(float(line.y.max()) for line in lines)
     y = Axis(unit, min(low, high - 1) - 0.1, high, log=True)
-    chart = _overlay(board, lines, x, y, lambda share, length: f"{share:.3%} take at most {units.brief(length, unit)}")
+    chart = _overlay(
+        board, lines, x, y, lambda share, length: f"{share:.3%} take at most {units.at_most(length, unit)}"
+    )
     has_stalls = any("stalls" in run.metrics for run in board.standings.runs)
     subtitle = "and stalls, by percentile" if has_stalls else "by percentile"
     return _content(board, "pauses", subtitle, chart, lines, ("percentile", "pause"))

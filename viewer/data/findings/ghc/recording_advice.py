@@ -79,7 +79,7 @@ def _what_stays_live(run: Run, advice: Advice) -> Advice:
     """Return the answer in place of the advice, if the run has the census that it asks for."""
     for series in (census(run, number) for number in series_tracks(run)):
         if series.filtered_as(advice.flags):
-            most = units.brief(series.totals.max(), series.unit)
+            most = units.at_most(series.totals.max(), series.unit)
             return Advice(f"At most {most} of it is live at a time. See who calls for it, under Inverted.")
     return advice
 

@@ -47,5 +47,5 @@ def allocator_of_its_own(run: Run) -> tuple[str, Advice] | None:
     peak = heap_samples(run, beside.rise.track.id, "live").sizes.max()
     if beside.rise.gain < _DWARFS * peak:
         return None
-    why = f"{beside.sentence} heaptrack sees only those blocks, which take at most {units.brief(peak, 'bytes')}."
+    why = f"{beside.sentence} heaptrack sees only those blocks, which take at most {units.at_most(peak, 'bytes')}."
     return why, beside.suspect.next_step

@@ -52,7 +52,7 @@ def resident_witnesses(run: Run) -> Iterator[Witness]:
     rise = rise_of(run, curve, growth)
     if rise.gain < LEAST_OVERHEAD or rise.stop - rise.start < _SHORTEST_RISE:
         return
-    sentence = f"The heap takes at most {units.brief(held, 'bytes')}; the rest of the process rises {from_to(rise)}."
+    sentence = f"The heap takes at most {units.at_most(held, 'bytes')}; the rest of the process rises {from_to(rise)}."
     yield resident_witness(Says.RISES, sentence, rise, advice_outside_the_heap(run))
 
 

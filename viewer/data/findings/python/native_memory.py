@@ -30,7 +30,7 @@ def native_witnesses(run: Run) -> Iterator[Witness]:
         if not growth or growth.gain < _LEAST_DOUBTFUL + _FAR_ABOVE * np.ptp(heap.sizes[1:]):
             continue
         rise = rise_of(run, curve, growth)
-        objects = units.brief(heap.sizes[1:].max(), "bytes")
+        objects = units.at_most(heap.sizes[1:].max(), "bytes")
         says = Says.RISES if rise.gain >= LEAST_OVERHEAD else Says.MAY_RISE
         sentence = f"Python's objects take at most {objects}, while the process rises {from_to(rise)}."
         yield resident_witness(says, sentence, rise, advice_outside_the_heap(run))
