@@ -6,9 +6,13 @@ import struct
 import sys
 
 import duckdb
+import numpy as np
 import pytest
 
 from tests.support import DEMO, EXAMPLES, FIXED, GHC, LEAK, alone, heap_profile, records, report
+from viewer.cli.terminal import Terminal
+from viewer.export.summary import Section
+from viewer.views.content.tables import Column, Table
 
 OLD, NEW = LEAK / "tally.eventlog", FIXED / "tally.eventlog"
 ODD = ["<b>", "<*>", "'; --", "%", "_", "\\\\", "=cmd", "+++", "[red]x", "\x07bell\x9b"]
@@ -205,7 +209,7 @@ def test_errors_are_a_line_and_never_a_traceback(heapglass, monkeypatch):
     assert heapglass("summary", "gone.hp") == (
         2,
         "",
-        "heapglass: gone.hp: cannot be read: no such file or directory.\n",
+        "heapglass: gone.hp: there is no such file.\n",
     )
     monkeypatch.delenv("HEAPGLASS_DEBUG", raising=False)
     monkeypatch.setattr("viewer.cli.summary.print_summary", lambda _: 1 / 0)
@@ -251,3 +255,29 @@ def test_a_summary_counts_the_files_that_are_too_many_to_name(heapglass, tmp_pat
     files = heapglass("summary", tmp_path)[1].splitlines()[1].split("  ")[0].split(" · ")
     assert len(files) == 8
     assert files[-2].endswith(" more")
+
+
+@pytest.mark.parametrize("command", [[], ["summary"]])
+def test_a_mistyped_file_beside_a_good_one_stops_the_command(heapglass, command):
+    told = heapglass(*command, EXAMPLES / "mercury/Prof.Decl", "logscan.gclog")
+    assert told == (2, "", "heapglass: logscan.gclog: there is no such file.\n")
+
+
+def test_with_no_display_a_saved_pair_prints_its_comparison(heapglass, tmp_path, monkeypatch):
+    monkeypatch.setattr("viewer.cli.window.why_no_window", lambda: "No display.")
+    pair = tmp_path / "pair.heapglass"
+    assert heapglass("save", "--compare", GHC / "phases-hy.hp", GHC / "phases-hm.hp", "-o", pair)[0] == 0
+    status, text, _ = heapglass(pair)
+    assert (status, text[:5]) == (0, "old: ")
+    assert text == heapglass("compare", pair)[1]
+
+
+@pytest.mark.parametrize(("letters", "line_count"), [(44, 1), (45, 2)])
+def test_a_table_wraps_call_paths_between_frames(letters, line_count):
+    path = f"{'a' * 45} ← {'b' * letters}"
+    table = Table([Column("name", "Call path", "text", [path]), Column("n", "Size", "count", np.ones(1))])
+    Terminal(file := io.StringIO()).section(Section("paths", "Paths", table, table.rows()))
+    lines = file.getvalue().splitlines()[3:]
+    assert len(lines) == line_count
+    assert max(map(len, lines)) <= 100
+    assert f" ← {'b' * letters}" in lines[-1]

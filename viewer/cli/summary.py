@@ -4,6 +4,7 @@ import argparse
 import sys
 from typing import TextIO
 
+from viewer.cli.missing_files import refuse_missing
 from viewer.cli.opening import add_files, opened
 from viewer.cli.terminal import Terminal, print_json
 from viewer.data.analysis.executions import main_execution
@@ -20,6 +21,7 @@ from viewer.views.overview import headline, inventory, remarks
 EXAMPLES = """examples:
   heapglass summary tally.eventlog
   ./program +RTS -S 2>&1 | heapglass summary - --json"""
+_WIDEST_TABLE = 120
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    refuse_missing(arguments.files)
     with opened(arguments.files, arguments, in_memory=True) as profile:
         if arguments.json:
             print_json(summary_json(profile))
@@ -41,7 +44,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def print_summary(profile: Run, file: TextIO | None = None) -> None:
-    terminal = Terminal(file)
+    terminal = Terminal(file, widest=_WIDEST_TABLE)
     terminal.line("  ".join(headline(profile)), "bold")
     terminal.line("  ".join(filter(None, inventory(profile))), "dim")
     for line in taken_as_own(profile):

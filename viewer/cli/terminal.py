@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 import sys
 from typing import Any, TextIO
 
@@ -9,11 +10,15 @@ from viewer.complaints import complain
 from viewer.data import units
 from viewer.data.analysis.metadata import metadata
 from viewer.data.arrays import Array
+from viewer.data.model.stack_labels import CALLED_BY
 from viewer.data.run import Run
 from viewer.export.summary import Section
 from viewer.views.content.tables import Column
 
 _PIPED_WIDTH = 200
+_WIDTH_WITH_PATHS = 100  # of a table of call paths, which would take any width
+_GAP = 2  # before each column
+_JOINT_OF_A_PATH = re.compile(f"(?={CALLED_BY})|(?<=,)(?= by way of )")
 _IN_ASCII = str.maketrans("·–µ›…×≈→", "--u>.x~>")
 
 
@@ -47,10 +52,36 @@ def _aligned(column: Column, rows: Array) -> list[str]:
     return cells if column.is_text else [cell.rjust(max(map(len, cells))) for cell in cells]
 
 
+def _lines_of_path(path: str, width: int) -> list[str]:
+    """Return a call path on as many lines as it takes. It breaks between frames, and goes on indented."""
+    first, *others = _JOINT_OF_A_PATH.split(path)
+    lines = [first]
+    for part in others:
+        if len(lines[-1] + part) <= width or part == f"{CALLED_BY}…":
+            lines[-1] += part
+        else:
+            lines.append(f" {part}")
+    return lines
+
+
+def _with_paths_wrapped(titles: list[str], rows: list[list[str]], width: int) -> list[list[str]]:
+    """Return the rows, with further ones for the rest of each call path that would pass the table's width."""
+    if not any(CALLED_BY in row[0] for row in rows):
+        return rows
+    _, *figures = zip(titles, *rows, strict=True)
+    room = width - _GAP - sum(max(map(len, cells)) + _GAP for cells in figures)
+    wrapped = []
+    for name, *cells in rows:
+        first, *others = _lines_of_path(name, room)
+        wrapped.append([first, *cells])
+        wrapped += [[line, *[""] * len(cells)] for line in others]
+    return wrapped
+
+
 class Terminal:
     """A console for lines and tables. It has a fixed width when piped, and spells in ASCII what it cannot encode."""
 
-    def __init__(self, file: TextIO | None = None) -> None:
+    def __init__(self, file: TextIO | None = None, *, widest: int | None = None) -> None:
         from rich.console import Console
 
         class PipeAwareConsole(Console):
@@ -65,6 +96,8 @@ class Terminal:
         self._console: Console = PipeAwareConsole(
             file=file, width=None if file.isatty() else _PIPED_WIDTH, markup=False, highlight=False, emoji=False
         )
+        if widest:
+            self._console.width = min(self._console.width, widest)
 
     def line(self, text: str = "", style: str = "") -> None:
         self._console.print(units.printable(text), style=style, soft_wrap=True)
@@ -79,7 +112,8 @@ class Terminal:
     def section(self, section: Section) -> None:
         self.line()
         self.line(section.title, "bold")
-        self.table(section.titles, [not column.is_text for column in section.columns], section.cells)
+        rows = _with_paths_wrapped(section.titles, section.cells, min(self._console.width, _WIDTH_WITH_PATHS))
+        self.table(section.titles, [not column.is_text for column in section.columns], rows)
 
     def wide_section(self, section: Section) -> None:
         """Print a section with its small print, in as many blocks of columns as the terminal needs."""
@@ -101,7 +135,7 @@ class Terminal:
         from rich.table import Table
         from rich.text import Text
 
-        table = Table(box=None, show_header=any(titles), header_style="dim", padding=(0, 0, 0, 2))
+        table = Table(box=None, show_header=any(titles), header_style="dim", padding=(0, 0, 0, _GAP))
         for title, right in zip(titles, numeric, strict=True):
             table.add_column(
                 Text(units.printable(title)), justify="right" if right else "left", no_wrap=right, overflow="fold"

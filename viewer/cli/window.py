@@ -12,6 +12,7 @@ from typing import Any, TextIO
 from viewer.bundled import EXAMPLE_RUNS, copy_examples, examples_by_name
 from viewer.cli import COMMANDS
 from viewer.cli.completion import SHELLS, PrintScript
+from viewer.cli.missing_files import refuse_missing
 from viewer.cli.opening import add_reading_flags, opened, options_of
 from viewer.complaints import complain
 from viewer.data.errors import UsageError
@@ -79,11 +80,28 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.example and arguments.files:
         raise UsageError("--demo and --example take no files.")
     paths = examples_by_name()[arguments.example] if arguments.example else arguments.files
-    if (saved := saved_set(paths)) and not why_no_window():
+    if not arguments.follow:  # A file to follow may be yet to come.
+        refuse_missing(paths)
+    saved = saved_set(paths)
+    is_comparison = saved or (len(paths) == 1 and is_folder_of_runs(Path(paths[0])))
+    if not is_comparison:
+        return show(paths, arguments, sys.stdout)
+    if reason := why_no_window():
+        return _print_comparison(paths, arguments, reason)
+    if saved:
         return open_saved_set(paths[0], saved, options_of(arguments))
-    if len(paths) == 1 and is_folder_of_runs(Path(paths[0])) and not why_no_window():
-        return open_runs(runs_in(paths), options_of(arguments))
-    return show(paths, arguments, sys.stdout)
+    return open_runs(runs_in(paths), options_of(arguments))
+
+
+def _print_comparison(paths: list[str], arguments: argparse.Namespace, reason: str) -> int:
+    """Print what the window would show of several runs."""
+    from viewer.cli import compare
+
+    as_text = {"runs": paths, "window": False, "json": False, "output": None, "baseline": None}
+    status = compare.run(argparse.Namespace(**vars(arguments) | as_text))
+    sys.stdout.flush()
+    complain(f"{reason} This is the comparison as text; `heapglass compare -o FILE.html` adds charts.")
+    return status
 
 
 def show(paths: list[str], arguments: argparse.Namespace, fallback: TextIO) -> int:
