@@ -15,11 +15,16 @@ from viewer.views.registry import VIEWS
 
 ROOT = Path(__file__).parent.parent
 WALK_THROUGHS = ("finding-a-leak.md", "out-of-memory.md", "too-much-allocation.md", "long-pauses.md", "budget-in-ci.md")
+#: Pages on recording, whose walk-through is one section. Their other commands need the runtime.
+TRIED_EXAMPLES = ("recording-mercury.md", "recording-xsb.md", "recording-spidermonkey.md")
 PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
 
 
 def blocks(language, page):
-    found = re.findall(rf"(?s)```{language}\n(.*?)```", PAGES[ROOT / "docs" / page])
+    text = PAGES[ROOT / "docs" / page]
+    if page in TRIED_EXAMPLES:
+        text = text.partition("## Try the example")[2]
+    found = re.findall(rf"(?s)```{language}\n(.*?)```", text)
     assert found
     return found
 
@@ -36,7 +41,7 @@ def test_commands(examples, heapglass, command):
     assert (status, errors) == (0, "")
 
 
-@pytest.mark.parametrize("page", WALK_THROUGHS)
+@pytest.mark.parametrize("page", WALK_THROUGHS + TRIED_EXAMPLES)
 def test_a_walk_through_runs_and_prints_what_it_quotes(tmp_path, monkeypatch, heapglass, page):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("viewer.cli.window.why_no_window", lambda: "No display.")
