@@ -47,5 +47,5 @@ def test_only_a_librarys_steps_fold_and_their_tag_opens_on_a_click_at_its_far_en
     table = window.code.table
     window.keys("Ctrl+3", "Ctrl+M")
     assert window.names(table) == ["Sessions", ".OPEN", ".value"]
-    window.qtbot.mouseClick(table.viewport(), LEFT, pos=QPoint(100, table.rowViewportPosition(2) + 10))
+    window.qtbot.mouseClick(table.viewport(), LEFT, pos=QPoint(180, table.rowViewportPosition(2) + 10))
     assert window.names(table) == ["Sessions", ".OPEN", ".table", "LinkedHashMap$Entry", ".value"]

@@ -9,7 +9,9 @@ from tests.support import DEMO, EXAMPLES, FAULTS, GHC, LEAK, SAMPLES
 from tests.ui.driver import LEFT
 from viewer.ui.parts import theme
 from viewer.ui.parts.painting import fitted_name
-from viewer.ui.parts.text import tooltip
+from viewer.ui.parts.text import markup, tooltip
+from viewer.ui.widgets.chart_axes import x_labels
+from viewer.ui.widgets.table_paint import indent_width
 from viewer.views.registry import VIEWS
 
 
@@ -155,3 +157,39 @@ def test_a_range_beyond_the_run_is_refused(app):
     hint = user.dialogs()[0].findChild(QLabel)
     assert hint.text() == "The range is empty: the run goes from 0 s to 8.84 s."
     assert hint.palette().windowText().color() == theme.colour("worse")
+
+
+def test_indentation_shrinks_only_in_a_narrow_listing():
+    assert indent_width(32, deep_indent=32, letter=7, room=2000) == 32 * 7
+    narrow = [indent_width(columns, deep_indent=32, letter=7, room=200) for columns in (8, 32, 40, 400)]
+    assert narrow == pytest.approx([9, 36, 45, 70])
+
+
+@pytest.mark.parametrize(
+    ("text", "last_line"),
+    [
+        ("heapglass record ./cpphs-binary-name", "./cpphs-binary-name"),
+        ("Language.Preprocessor.Cpphs.tokeniseEverything", "tokeniseEverything"),
+        ("it grows in server.(*client).parse", "server.(*client).parse"),
+    ],
+)
+def test_a_line_breaks_between_words_and_else_after_a_dot(app, text, last_line):
+    app()
+    (document := QTextDocument()).setHtml(markup(text))
+    document.setDefaultFont(font := theme.font(12, mono=True))
+    document.setDocumentMargin(0)
+    document.setTextWidth(QFontMetricsF(font).horizontalAdvance("0" * 30))
+    document.size()
+    start = document.firstBlock().layout().lineAt(1).textStart()
+    assert document.toPlainText()[start:].replace("\u2060", "") == last_line
+
+
+def test_periods_are_named_in_full_and_their_chart_says_what_it_measures(app):
+    user = small(app, EXAMPLES / "mercury")
+    chart = user.heap.chart
+    labels = x_labels(chart.chart.x, chart.box.geometry().width(), most_lines=3)
+    assert [" ".join(lines) for _, lines in labels[:2]] == [
+        "1: reading settings from logscan.conf",
+        "2: scanning access-1.log",
+    ]
+    assert user.pauses.content.title == "GC time by period"

@@ -63,7 +63,7 @@ class _Drawing:
         elif has_axes:
             longest = max((len(text) for _, text in self._y_labels()), default=0)
             self.left = max(self.left, round(longest * _LETTER_WIDTH) + 10)
-        height = self.bottom + has_axes * (_AXIS_HEIGHT + 14 * bool(chart.x.label))
+        height = self.bottom + has_axes * (_AXIS_HEIGHT + 14 * bool(chart.x.label or chart.x.names_columns))
         self.root = Element("svg", {"viewBox": f"0 0 {width} {height}", "role": "img", "font-size": "11"})
         self.root.set("aria-label", units.printable(title))
         if has_axes:
@@ -116,9 +116,16 @@ class _Drawing:
             self._stroke(self.root, f"M{self.left} {self._y(value):.1f}H{self.right}", "grid")
             self._text(self.left - 8, float(self._y(value)) + 4, text, "end")
         for value, text in ticks.ticks(x_axis, (self.right - self.left) / 85):
-            self._text(float(self._x(value)), self.bottom + 16, text)
+            for at, line in enumerate(self._lines_of_label(text, x_axis)):
+                self._text(float(self._x(value)), self.bottom + 16 + 14 * at, line)
         if x_axis.label:
             self._text((self.left + self.right) / 2, self.bottom + 31, units.printable(x_axis.label))
+
+    def _lines_of_label(self, text: str, axis: Axis) -> list[str]:
+        if not axis.names_columns:
+            return [text]
+        letters = int((self.right - self.left) / len(axis.ticks) / _LETTER_WIDTH)
+        return ticks.column_label(text, letters, most_lines=2)
 
     def _draw_layer(self, layer: Layer) -> None:
         x, y = self._x(layer.x), self._y(layer.y)

@@ -1,6 +1,7 @@
 """Round values for axes and for dragged ranges."""
 
 import math
+import textwrap
 from datetime import datetime
 
 from viewer.data import time_of_day, units
@@ -79,3 +80,9 @@ def _clock_ticks(axis: Axis, zero: datetime, count: float) -> list[tuple[float, 
         clock = time_of_day.written(moment, decimals) if step < 60 else f"{moment:%H:%M}"
         marks.append((position, clock if time_of_day.since_midnight(moment) else f"{moment.day} {moment:%b}"))
     return marks
+
+
+def column_label(text: str, letters: int, most_lines: int) -> list[str]:
+    """Return the lines of a column's name. It breaks between words, and is cut only if it needs more lines."""
+    text = units.printable(text[:400])
+    return textwrap.wrap(text, max(letters, 4), max_lines=most_lines, placeholder="…", break_on_hyphens=False)

@@ -109,7 +109,13 @@ class Dashboard(QWidget):
         if key in self.stack.tracks:
             is_labelled = clocks.get(key) in (clocks.get("heap", -1), clocks.get("pauses", -1))
             return not is_labelled and [key] == self.stack.shown_tracks()[-1:]
+        if key == "pauses" and "heap" in clocks and self._have_the_same_columns():
+            return False  # Their names take several lines, for which the top chart has more room.
         return key != "heap" or clocks.get(key) is None or clocks[key] != clocks.get("pauses")
+
+    def _have_the_same_columns(self) -> bool:
+        top, lower = (self._contents[key].chart for key in ("heap", "pauses"))
+        return bool(top and lower and top.x.names_columns and top.x == lower.x)
 
     def share_width(self, views: object) -> None:
         """Divide the width between the tables by need, once for the `views` that a run offers."""

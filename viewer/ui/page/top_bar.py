@@ -18,8 +18,9 @@ from viewer.ui.session.state import SelectionState
 from viewer.ui.widgets.chip import ChipWidget
 from viewer.ui.widgets.switch import SwitchButtons
 from viewer.views.chips import Chip
+from viewer.views.name_forms import program_name
 
-_LONGEST_NAME = 18
+_LONGEST_NAME = 28
 
 
 class TopBar(QFrame):
@@ -64,10 +65,10 @@ class TopBar(QFrame):
         self.export.setFixedHeight(27)
         self.column_toggle = flat_button("Findings", toggle_column, "Show or hide the findings (F9)", 13)
         self.controls = self.back, self.forward, self.column_toggle, self.search, self.export
-        # The name stands over the column, so that the measure starts where the charts do.
+        # The name stands over the column, so that the measure starts where the charts do, unless the name needs more.
         names = row(row(self.back, self.forward, spacing=0), self.name, self._about, spacing=6)
         names.setStretch(2, 1)
-        (over_column := framed("", names)).setFixedWidth(COLUMN_WIDTH)
+        (over_column := framed("", names)).setMinimumWidth(COLUMN_WIDTH)
         parts = over_column, self.measures, self._strip, self.column_toggle, self.search, self.export
         self.setLayout(layout := row(*parts, margins=(6, 2, 8, 4), spacing=8))
         layout.setStretch(2, 1)
@@ -78,7 +79,7 @@ class TopBar(QFrame):
         return QSize(600, self.sizeHint().height())
 
     def show_answer(self, answer: Answer) -> None:
-        self.name.setText(f"{caption(answer.headline[0], _LONGEST_NAME)} ▾")
+        self.name.setText(f"{caption(program_name(answer.headline[0]), _LONGEST_NAME)} ▾")
         self.measures.show_switch(answer.measures)
         self._about.say(answer.headline[1].rpartition(" · ")[0])  # The last line of the page has the files.
         command = answer.metadata.values.get("command", answer.headline[0])

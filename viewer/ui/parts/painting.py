@@ -1,17 +1,14 @@
 """Text and rounded boxes, for widgets that paint themselves."""
 
-import re
-
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
 from viewer.ui.parts import theme
 from viewer.views.content.common import Colour
+from viewer.views.name_forms import shorter_forms
 
 _AT_THE_END = Qt.TextElideMode.ElideRight
 SWATCH_WIDTH = 16  # with the gap after it
-#: What qualifies a name, such as `base:Data.Map.` or `std::`. The stem of `Tally.hs:28` does not.
-_MODULE = re.compile(r"\b(?:[\w.-]+:(?=[A-Z]))?(?:[A-Za-z_][\w']*(?:\.|::))+(?=[^\s.\\])(?!\w+:\d)")
 _LEFT = int(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
 _RIGHT = int(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
@@ -81,13 +78,12 @@ def info_mark(painter: QPainter, line: QRectF, role: Colour) -> None:
 
 
 def fitted_name(name: str, metrics: QFontMetricsF, width: float) -> str:
-    """Return a name that fits a width. It loses its module first and then its end, but never its start."""
+    """Return a name that fits a width. It loses its module first and then its end, and shows only one cut."""
     if metrics.horizontalAdvance(name) <= width:
         return name
-    # A small letter starts a module only in `list.map/3` or `std::sort`. In `ingest.go` it starts the name.
-    has_module = name[:1].isupper() or ":" in name or name.rpartition("/")[2].isdigit()
-    unqualified = _MODULE.sub(lambda module: "" if module.start() else "…", name) if has_module else name
-    return metrics.elidedText(unqualified, _AT_THE_END, width)
+    forms = shorter_forms(name)
+    fitting = (form for form in forms if metrics.horizontalAdvance(form) <= width)
+    return next(fitting, None) or metrics.elidedText(forms[-1], _AT_THE_END, width)
 
 
 def write_name(painter: QPainter, box: QRectF, name: str, font: QFont, role: Colour) -> float:

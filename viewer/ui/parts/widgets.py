@@ -13,6 +13,7 @@ from viewer.ui.parts.layouts import row
 from viewer.ui.parts.painting import info_mark
 from viewer.ui.parts.text import markup, tooltip
 
+_MOST_OF_A_TEXT = 2 / 3
 _SHORT_FLAGS = 40  # stay on one line
 
 
@@ -106,6 +107,14 @@ class CardButton(QAbstractButton):
             super().keyPressEvent(event)
 
 
+def _without_a_stump(text: str, elided: str) -> str:
+    """Return an elided text if most of it shows, and else the clauses that are whole, of which there may be none."""
+    if len(elided) > max(_MOST_OF_A_TEXT * len(text), 20):
+        return elided
+    end = max(elided.rfind(", "), elided.rfind(" · "), elided.rfind(": "))
+    return f"{elided[:end]} …" if end > 0 else ""
+
+
 class Elided(QLabel):
     """A label of one line that is elided when there is no room, and shown whole on hover."""
 
@@ -128,7 +137,9 @@ class Elided(QLabel):
         with QPainter(self) as painter:
             painter.setPen(theme.colour(self._role))
             shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
-            if shown == self.text() or len(shown) > (8 if self._least else 20):
+            if shown != self.text() and not self._least:
+                shown = _without_a_stump(self.text(), shown)
+            if shown == self.text() or len(shown) > (8 if self._least else 12):
                 painter.drawText(self.rect(), self.alignment(), shown)
             else:  # A few letters would say nothing.
                 info_mark(painter, QRectF(self.rect()), self._role)

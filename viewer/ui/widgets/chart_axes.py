@@ -13,6 +13,8 @@ from viewer.views.content.charts import Axis
 
 _PIXELS_PER_TIME_TICK = 85
 _NAME_MARGIN = 10
+LABEL_LINE_HEIGHT = 13
+_LETTER_WIDTH = 5.8  # of an average one in a label
 
 
 def draw_y_axis(
@@ -28,14 +30,26 @@ def draw_y_axis(
             write(painter, box, text, theme.font(11), "quiet", right=True)
 
 
-def draw_x_axis(painter: QPainter, scale: QTransform, frame: QRectF, axis: Axis, right_edge: int) -> None:
+def x_labels(axis: Axis, width: float, most_lines: int) -> list[tuple[float, list[str]]]:
+    """Return the place of each label of an axis that is so wide, with its lines."""
+    marks = ticks.ticks(axis, width / _PIXELS_PER_TIME_TICK)
+    if not axis.names_columns:
+        return [(value, [text]) for value, text in marks]
+    letters = int(width / len(marks) / _LETTER_WIDTH)
+    return [(value, ticks.column_label(text, letters, most_lines)) for value, text in marks]
+
+
+def draw_x_axis(
+    painter: QPainter, scale: QTransform, frame: QRectF, axis: Axis, right_edge: int, most_lines: int
+) -> None:
     metrics = QFontMetricsF(theme.font(11))
     painter.setFont(theme.font(11))
     painter.setPen(theme.colour("quiet"))
-    for value, text in ticks.ticks(axis, frame.width() / _PIXELS_PER_TIME_TICK):
-        width = metrics.horizontalAdvance(text)
-        x = min(scale.map(QPointF(value, 0)).x() - width / 2, right_edge - width - 1)
-        painter.drawText(QPointF(x, frame.bottom() + 15), text)
+    for value, lines in x_labels(axis, frame.width(), most_lines):
+        for at, text in enumerate(lines):
+            width = metrics.horizontalAdvance(text)
+            x = min(scale.map(QPointF(value, 0)).x() - width / 2, right_edge - width - 1)
+            painter.drawText(QPointF(x, frame.bottom() + 15 + at * LABEL_LINE_HEIGHT), text)
     under_the_ticks = QRectF(frame.left(), frame.bottom() + 18, frame.width(), 14)
     painter.drawText(under_the_ticks, int(Qt.AlignmentFlag.AlignCenter), axis.label)
 

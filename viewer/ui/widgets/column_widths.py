@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from PySide6.QtGui import QFont, QFontMetrics
 
 from viewer.data import units
+from viewer.data.model.stack_labels import CALLED_BY
 from viewer.export.headers import column_name
 from viewer.ui.parts import settings, theme
 from viewer.ui.parts.painting import SWATCH_WIDTH
@@ -15,6 +16,7 @@ from viewer.views.content.tables import Column, Table
 
 # Widths are in pixels. The first column holds the rows' names, and the others are called figures here.
 _NARROWEST_NAME = 170
+_NARROWEST_PATH = 280  # for a procedure and its caller
 _NARROWEST_COMPACT_NAME = 40
 _COMFORTABLE_NAME = 420
 _NAME_BESIDE_BARS = 270
@@ -94,6 +96,13 @@ class ColumnWidths:
         return self._lines.table.columns[0].unit == "code"
 
     @property
+    def _has_call_paths(self) -> bool:
+        names = self._lines.table.columns[0]
+        if self._compact or names.unit != "text":
+            return False
+        return any(CALLED_BY in (names.values[row] or "") for row in range(min(len(self._lines.table), _ROWS_MEASURED)))
+
+    @property
     def _has_small_print(self) -> bool:
         return any(column.after for column in self._figures)
 
@@ -129,6 +138,9 @@ class ColumnWidths:
         The names widen so that no figure is cut in half at the edge. A drawing that falls beyond it is hidden.
         """
         narrowest = self._narrowest_name()
+        if self._has_call_paths:  # They take the room of a drawing, but not that of a number.
+            numbers = sum(width for width, column in zip(widths, self._figures, strict=True) if not column.is_drawing)
+            narrowest = max(narrowest, min(_NARROWEST_PATH, available - numbers))
         in_view = len(widths)
         while in_view and not self._compact and narrowest + sum(widths[:in_view]) > available:
             in_view -= 1

@@ -53,7 +53,8 @@ class PaneHeader(QWidget):
     def show_content(self, content: Content, note: str = "") -> None:
         """`note` stands after the subtitle. A picture has no switches, so there the subtitle names their choices."""
         self.content = content
-        active = [c.label for s in content.switches for c in s.choices if c.active and c.label != content.title]
+        active = [c.label for s in content.switches for c in s.choices if c.active]
+        active = [label for label in active if not f"{content.title} ".startswith(f"{label} ")]
         self.title.say(content.title)
         self.subtitle.say(" · ".join(filter(None, (*([] if self._interactive else active), content.subtitle, note))))
         self._build()

@@ -28,6 +28,7 @@ _MARGIN = 8
 _NOTE_HEIGHT = 14
 _TALLEST_LEVEL = 40
 _LOWEST_WITH_TICKS = 60
+_LOWEST_WITH_THREE_LINES = 90
 _SCROLL_BAR = 9
 
 
@@ -153,7 +154,14 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         if chart.y.names:
             left = min(chart_axes.names_width(chart.y.names), self.width() * 2 // 5)
         width, height = self.width() - left - _MARGIN - self.gutter, self.height() - top - bottom
+        if self._has_x_axis and chart.x.names_columns:
+            labels = chart_axes.x_labels(chart.x, width, self._most_label_lines)
+            height -= (max(len(lines) for _, lines in labels) - 1) * chart_axes.LABEL_LINE_HEIGHT
         return QRectF(left, top, max(width, 10), max(height, 10))
+
+    @property
+    def _most_label_lines(self) -> int:
+        return 3 if self.height() >= _LOWEST_WITH_THREE_LINES else 2
 
     def _lay_out(self) -> None:
         if not (chart := self.chart):
@@ -200,7 +208,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
                 marks = [(0, "0"), (chart.y.high, units.brief(chart.y.high, chart.y.unit))]
             chart_axes.draw_y_axis(painter, scale, frame, marks, caption)
         if self._has_x_axis:
-            chart_axes.draw_x_axis(painter, scale, frame, chart.x, self.width())
+            chart_axes.draw_x_axis(painter, scale, frame, chart.x, self.width(), self._most_label_lines)
         if areas := [layer for layer in chart.layers if layer.kind == "area" and len(layer.x)]:
             chart_items.draw_areas(painter, scale, frame, areas)
         chart_boxes.draw_rectangles(painter, scale, frame, chart.layers)

@@ -232,9 +232,10 @@ class TableView(QTableView):
         if position < 0 or not self.lines.table.outline or event.button() != Qt.MouseButton.LeftButton:
             return False
         offset = event.position().x() - self._indent(position)
+        tag_start, tag_end = self._painter.tag_span(position)
         if -4 <= offset < INDENT and len(self.lines.rows.children(self.lines.source(position))):
             self.toggle(position)
-        elif INDENT <= offset < INDENT + self._painter.tag_width(position):
+        elif tag_start <= event.position().x() < tag_end:
             self._unfold(position)
         else:
             return False

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from viewer.ui.parts import theme
-from viewer.ui.parts.painting import SWATCH_WIDTH, block, swatch, write, write_name
+from viewer.ui.parts.painting import SWATCH_WIDTH, block, fitted_name, swatch, write, write_name
 from viewer.ui.widgets.table_cells import FigureCell, NameCell
 from viewer.ui.widgets.table_model import Index, TableModel
 from viewer.views.content.common import Colour, Pale
@@ -21,10 +21,11 @@ _FOCUS_MARK = 3
 _UNDER_HEIGHT = 11  # for the small print under a number
 _BAR_HEIGHT = 10  # in a column that has only bars
 _TAG_PADDING = 5
-_ROOM_BESIDE_A_TAG = 80  # A tag drops its caller's name unless the line has this much to spare.
 _NARROWEST_DETAIL = 50
 
 _LETTERS_IN_A_TAG = 24
+#: The shares of a listing's width that the indentation of a deep line takes at most, and that of any line.
+_DEEP_INDENT_SHARE, _WIDEST_INDENT_SHARE = 0.18, 0.35
 _OPEN_ARROW = QPolygonF([QPointF(-3.5, -2), QPointF(3.5, -2), QPointF(0, 3)])
 _CLOSED_ARROW = QPolygonF([QPointF(-2, -3.5), QPointF(-2, 3.5), QPointF(3, 0)])
 
@@ -59,18 +60,32 @@ class CellPainter(QStyledItemDelegate):
             self._draw_figure(painter, box.adjusted(_GAP, 0, -PADDING, 0), cell, section)
         painter.restore()
 
-    def tag_width(self, position: int) -> float:
-        """Return the width of a line's tag of folded callers as it is drawn, or 0 if it has none."""
+    def tag_span(self, position: int) -> tuple[float, float]:
+        """Return the x at which a line's tag of folded callers starts and ends. Both are 0 if it has none."""
         cell = self._model.cell(position, 0)
         if not (isinstance(cell, NameCell) and cell.folded_callers):
-            return 0
-        cell_end = self._view.columnViewportPosition(0) + self._view.columnWidth(0) - PADDING
-        return _tag_width(_tag(cell, room=cell_end - self._indent(position) - INDENT - 1))
+            return 0, 0
+        start = self._indent(position) + INDENT + 1 + SWATCH_WIDTH * cell.has_swatch_room
+        room = self._view.columnViewportPosition(0) + self._view.columnWidth(0) - PADDING - start
+        name, tag = self._name_and_tag(cell, room)
+        left = start + QFontMetricsF(self._name_font(cell)).horizontalAdvance(name) + _GAP
+        return left, left + _tag_width(tag)
+
+    def _name_font(self, cell: NameCell) -> QFont:
+        return theme.font(self._font_size, bold=cell.is_bold)
+
+    def _name_and_tag(self, cell: NameCell, room: float) -> tuple[str, str]:
+        """Return a name and the words for the callers that are folded into its line, as they fit side by side."""
+        metrics = QFontMetricsF(self._name_font(cell))
+        count, spare = cell.folded_callers, room - _GAP - metrics.horizontalAdvance(cell.text[:400])
+        tags = f"via {cell.outermost_caller[:_LETTERS_IN_A_TAG]} +{count - 1}", f"via {count} more"
+        tag = next((each for each in tags if _tag_width(each) <= spare), f"+{count}")
+        return fitted_name(cell.text[:400], metrics, room - _GAP - _tag_width(tag)), tag
 
     def _draw_name(self, painter: QPainter, box: QRectF, cell: NameCell, position: int) -> None:
-        """Draw, from the left, an arrow, a tag of folded callers, a swatch and the name. Each takes room from `box`."""
+        """Draw, from the left, an arrow, a swatch, the name and a tag of folded callers. Each takes room from `box`."""
         if self._model.columns[0].unit == "code":
-            write(painter, box, cell.text, theme.font(12, mono=True), "text")
+            _draw_source_line(painter, box, cell.text, self._model.columns[0].deep_indent)
             return
 
         if cell.depth is not None:
@@ -78,8 +93,6 @@ class CellPainter(QStyledItemDelegate):
             if cell.branch:
                 _draw_arrow(painter, box, is_open=cell.branch == "open")
             box.setLeft(box.left() + INDENT + 1)
-        if cell.folded_callers:
-            box.setLeft(_draw_tag(painter, box, _tag(cell, box.width())) + _GAP)
         if cell.colour is not None:
             swatch(painter, box, cell.colour)
         if cell.has_swatch_room:
@@ -87,8 +100,10 @@ class CellPainter(QStyledItemDelegate):
 
         # In a legend, only the names of bands in full colour are dark.
         is_quiet = self._compact and (cell.colour in (None, "muted") or isinstance(cell.colour, Pale))
-        font = theme.font(self._font_size, bold=cell.is_bold)
-        name_width = write_name(painter, box, cell.text, font, "quiet" if is_quiet else "text")
+        name, tag = self._name_and_tag(cell, box.width()) if cell.folded_callers else (cell.text, "")
+        name_width = write_name(painter, box, name, self._name_font(cell), "quiet" if is_quiet else "text")
+        if tag:
+            name_width = _draw_tag(painter, box.adjusted(name_width + _GAP, 0, 0, 0), tag) - box.left()
         if cell.detail and box.width() - name_width > _NARROWEST_DETAIL:
             write(painter, box.adjusted(name_width + 8, 1, _GAP, 0), cell.detail, theme.font(11), "quiet")
 
@@ -128,11 +143,21 @@ class CellPainter(QStyledItemDelegate):
         return "fill" if sort is None or sort[0] == self._model.columns[section].key else "faint fill"
 
 
-def _tag(cell: NameCell, room: float) -> str:
-    """Return the words for the callers that are folded into a line: the outermost's name if it fits, and a count."""
-    with_name = f"{cell.outermost_caller[:_LETTERS_IN_A_TAG]} +{cell.folded_callers - 1} ›"
-    needed = QFontMetricsF(theme.font(11)).horizontalAdvance(with_name + cell.text) + _ROOM_BESIDE_A_TAG
-    return with_name if needed <= room else f"+{cell.folded_callers} ›"
+def indent_width(columns: int, deep_indent: int, letter: float, room: float) -> float:
+    """Return the pixels for so many columns of indentation. A narrow pane shrinks that of all lines alike."""
+    per_column = min(letter, _DEEP_INDENT_SHARE * room / max(deep_indent, 1))
+    return min(columns * per_column, _WIDEST_INDENT_SHARE * room)
+
+
+def _draw_source_line(painter: QPainter, box: QRectF, line: str, deep_indent: int) -> None:
+    font = theme.font(12, mono=True)
+    letter = QFontMetricsF(font).horizontalAdvance("0")
+    _, gap, rest = line.lstrip().partition("  ")
+    number = line.removesuffix(gap + rest)
+    code = rest.lstrip(" ")
+    box.setLeft(box.left() + write(painter, box, number, font, "quiet") + letter)
+    box.setLeft(box.left() + indent_width(len(rest) - len(code), deep_indent, letter, box.width()))
+    write(painter, box, code, font, "text")
 
 
 def _draw_arrow(painter: QPainter, box: QRectF, *, is_open: bool) -> None:

@@ -29,6 +29,9 @@ from viewer.views.content.common import SourceLine, Target
 from viewer.views.content.tables import Column, Table
 from viewer.views.cost_columns import live_columns, row_tip
 
+_LINES_SAMPLED = 500
+_DEEP_QUANTILE = 0.95
+
 
 def _is_about_a_placed_type(run: Run, selection: Selection) -> bool:
     """Return whether the latest subject is in a census that gives places but has no stacks, such as a snapshot's."""
@@ -88,6 +91,13 @@ def _columns_by_declaration(run: Run, selection: Selection, listing: Listing) ->
     return figures
 
 
+def _deep_indent(lines: list[str]) -> int:
+    """Return the columns by which a file's deep lines are indented. A stray one does not count."""
+    sampled = lines[:: len(lines) // _LINES_SAMPLED + 1]
+    indents = sorted(len(line) - len(line.lstrip(" ")) for line in sampled if line.strip())
+    return indents[int(_DEEP_QUANTILE * len(indents))] if indents else 0
+
+
 def source(run: Run, selection: Selection) -> Content:
     if not (place := _place(run, selection)):
         return Content("source", "Source", hint=Advice("The profile records no source position for this selection."))
@@ -112,6 +122,7 @@ def source(run: Run, selection: Selection) -> Content:
     width = len(str(count))
     numbered = [f"{number:>{width}}  {line}" for number, line in enumerate(lines, 1)]
     code = Column("listing", "Line" if is_by_line else "Line (self costs)", "code", numbered)
+    code.deep_indent = _deep_indent(lines)
     plain = [
         Column("line", "Line", "count", np.arange(1.0, count + 1), shown=False),
         Column("code", "Code", "text", lines, shown=False),

@@ -43,6 +43,7 @@ class Axis:
     names: Sequence[str] | None = None  # of the levels from the top, in place of a scale
     ticks: Sequence[tuple[float, str]] = ()  # in place of round values
     zero_date: datetime | None = None  # given it, the ticks of an axis of seconds are times of day
+    names_columns: bool = False  # the ticks then name columns of equal width, and wrap to that width
 
 
 class Note(NamedTuple):

@@ -72,6 +72,7 @@ class Column:
     in_words: Callable[[int], str | None] = lambda _: None  # what is shown in place of a number
     brief: bool = False  # Each number takes the unit that suits it, and not the one that suits the largest.
     keeps_order: bool = False  # It outlasts the selection, so its rows are sorted only once.
+    deep_indent: int = 0  # of a listing: the columns by which its deep lines are indented
     _orders: dict[bool, Array] = field(default_factory=dict)
     _last_sorted: dict[bool, tuple[Array, Array]] = field(default_factory=dict)
 

@@ -136,7 +136,8 @@ def _ranked(run: Run, groups: Grouping, present: Array, peaks: Array) -> list[He
     for members, in_colour in ((rest[rest < count], True), (rest[rest >= count] - count, False)):
         if len(members):
             name = "all the rest" if "other" in groups.index else "other"
-            name += "" if in_colour or not (rest < count).any() else ", unselected"
+            if in_colour and (rest >= count).any():
+                name = "rest of the selection"
             layers.append(HeapLayer(name, "other" if in_colour else "muted", others, members, in_colour))
     return layers
 

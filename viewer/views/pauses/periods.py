@@ -56,7 +56,8 @@ def _chart(run: Run, track: Track, selection: Selection, layers: list[CostLayer]
     columns = Layer("boxes", "track", left[drawn], np.full(len(drawn), 2 * y.high), None, right[drawn])
     if are_equal:
         ticks = list(zip(middles[drawn].tolist(), _labels(names, numbers=drawn + 1), strict=True))
-        chart = Chart(Axis("count", left[drawn[0]], right[drawn[-1]], ticks=ticks), y, [columns, *boxes])
+        x = Axis("count", left[drawn[0]], right[drawn[-1]], ticks=ticks, names_columns=True)
+        chart = Chart(x, y, [columns, *boxes])
         if span := selection.range_on(track.id):
             is_selected = periods_in(run, track.id, span)[drawn]
             _mark_selected(is_selected, columns, boxes)
@@ -83,15 +84,13 @@ def _chart(run: Run, track: Track, selection: Selection, layers: list[CostLayer]
 
 
 def _labels(names: list[str], numbers: Array) -> list[str]:
-    """Return the periods' numbers, with as much of their names as fits under equal widths."""
-    room = _LETTERS_ACROSS // len(names)
-    if room < _SHORTEST_LABEL:
+    """Return the periods' numbers, with their names if the columns are wide enough for words."""
+    if _LETTERS_ACROSS // len(names) < _SHORTEST_LABEL:
         return [str(number) for number in numbers]
     labels = []
     for number, name in zip(numbers, names, strict=True):
         text = name.partition(": ")[2] or name  # Programs print their own name first.
-        label = text if text == f"period {number}" else f"{number}: {text}"
-        labels.append(label if len(label) <= room else f"{label[: room - 1].rstrip()}…")
+        labels.append(text if text == f"period {number}" else f"{number}: {text}")
     return labels
 
 
@@ -150,7 +149,7 @@ def period_bars(run: Run, track: Track, selection: Selection) -> Content:
         del figures[size]
     ways = [name for name in figures if np.nansum(table[name]) > 0] or ["gc_count"]
     way = selection.display.pause_colours if selection.display.pause_colours in ways else ways[0]
-    content = Content("pauses", "Periods", track.note or "", side=statistics_table(run, track, selection))
+    content = Content("pauses", f"{figures[way][0]} by period", side=statistics_table(run, track, selection))
     if way == size and is_stacked:
         stacked = allocation_by_period(run, track, selection)
         content.chart, content.legend = stacked.chart, _legend_entries(run, stacked.side)
