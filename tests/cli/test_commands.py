@@ -209,7 +209,7 @@ def test_errors_are_a_line_and_never_a_traceback(heapglass, monkeypatch):
     assert heapglass("summary", "gone.hp") == (
         2,
         "",
-        "heapglass: gone.hp: there is no such file.\n",
+        "heapglass: gone.hp: cannot be read: no such file or directory.\n",
     )
     monkeypatch.delenv("HEAPGLASS_DEBUG", raising=False)
     monkeypatch.setattr("viewer.cli.summary.print_summary", lambda _: 1 / 0)
@@ -257,10 +257,10 @@ def test_a_summary_counts_the_files_that_are_too_many_to_name(heapglass, tmp_pat
     assert files[-2].endswith(" more")
 
 
-@pytest.mark.parametrize("command", [[], ["summary"]])
-def test_a_mistyped_file_beside_a_good_one_stops_the_command(heapglass, command):
-    told = heapglass(*command, EXAMPLES / "mercury/Prof.Decl", "logscan.gclog")
-    assert told == (2, "", "heapglass: logscan.gclog: there is no such file.\n")
+def test_a_mistyped_file_beside_a_good_one_is_named_and_the_rest_is_read(heapglass):
+    status, text, _ = heapglass("summary", EXAMPLES / "mercury/Prof.Decl", "logscan.gclog")
+    assert (status, "string.append/3" in text) == (0, True)
+    assert "logscan.gclog: Left out: cannot be read: no such file or directory." in text
 
 
 def test_with_no_display_a_saved_pair_prints_its_comparison(heapglass, tmp_path, monkeypatch):

@@ -4,7 +4,6 @@ import argparse
 import sys
 from typing import TextIO
 
-from viewer.cli.missing_files import refuse_missing
 from viewer.cli.opening import add_files, opened
 from viewer.cli.terminal import Terminal, print_json
 from viewer.data.analysis.executions import main_execution
@@ -32,7 +31,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    refuse_missing(arguments.files)
     with opened(arguments.files, arguments, in_memory=True) as profile:
         if arguments.json:
             print_json(summary_json(profile))

@@ -12,7 +12,6 @@ from typing import Any, TextIO
 from viewer.bundled import EXAMPLE_RUNS, copy_examples, examples_by_name
 from viewer.cli import COMMANDS
 from viewer.cli.completion import SHELLS, PrintScript
-from viewer.cli.missing_files import refuse_missing
 from viewer.cli.opening import add_reading_flags, opened, options_of
 from viewer.complaints import complain
 from viewer.data.errors import UsageError
@@ -80,8 +79,6 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.example and arguments.files:
         raise UsageError("--demo and --example take no files.")
     paths = examples_by_name()[arguments.example] if arguments.example else arguments.files
-    if not arguments.follow:  # A file to follow may be yet to come.
-        refuse_missing(paths)
     saved = saved_set(paths)
     is_comparison = saved or (len(paths) == 1 and is_folder_of_runs(Path(paths[0])))
     if not is_comparison:

@@ -6,6 +6,7 @@ from tests.support import findings_of, gc_log, heap_profile
 from viewer.data import load
 from viewer.data.comparing.fates import Outcome, fates
 from viewer.data.model.process import Process
+from viewer.views.difference.verdict import verdict
 
 MB = 1_000_000
 SECONDS = 20
@@ -53,3 +54,11 @@ def test_a_leak_is_gone_though_something_else_grew_until_the_end_of_the_work(rec
     leaking, fixed = recorded(grows=SECONDS, works=SECONDS), recorded(grows=12, works=12, band="Ring")
     with load(leaking) as old, load(fixed) as new:
         assert fates(old, new)[0].outcome is Outcome.GONE
+
+
+def test_a_leak_beside_growth_that_is_gone_is_called_another(write):
+    grown = write("old.hp", heap_profile([{"Config": MB, "Ring": 9 * MB * step} for step in range(1, 5)]))
+    leaking = write("new.hp", heap_profile([{"Config": MB, "Session": MB * step} for step in range(1, 8)]))
+    with load(grown) as old, load(leaking) as new:
+        assert verdict(old, new).startswith("The leak is gone, but the new run shows another that the old one may")
+        assert fates(old, new)[1].why == "The old run cannot tell. Its own finding is “Has grown: Ring”."

@@ -25,7 +25,7 @@ from viewer.data.comparing.endings import losses_beside, usual_ending
 from viewer.data.comparing.matching import by_own_procedure, by_procedure, by_type
 from viewer.data.comparing.timing import both_ended_by_themselves, ended_by_itself
 from viewer.data.findings.finding import Finding
-from viewer.data.findings.leaks.verdict import LeakOutcome, leak_verdict, witnesses
+from viewer.data.findings.leaks.verdict import LeakOutcome, leak_verdict, unsettled_growth, witnesses
 from viewer.data.findings.leaks.witness import Covers, Says
 from viewer.data.findings.order import severity
 from viewer.data.findings.ranking import findings
@@ -239,7 +239,9 @@ def _absence_of_leak(leak: Finding, having: Run, lacking: Run, side: str) -> _Ab
     fell_idle = any(each.doubt for each in witnesses(lacking))
     is_other_growth = fell_idle and _has_next_to_none(leak.subject, having, lacking)
     if verdict.answer is LeakOutcome.CANNOT_TELL and not is_other_growth:
-        return _Absence(is_shown=False, why=f"The {side} run cannot tell. {verdict.why}")
+        # What has grown is a finding with a fate of its own, so its evidence need not stand twice.
+        why = next((f"Its own finding is “{each.title}”." for each in unsettled_growth(lacking)), verdict.why)
+        return _Absence(is_shown=False, why=f"The {side} run cannot tell. {why}")
     if _is_much_shorter(lacking, having):
         return _Absence(is_shown=False, why=f"The {side} run is much shorter, so the leak may not have shown yet.")
     if missing := _missing_evidence(leak, having, lacking):

@@ -86,6 +86,8 @@ def verdict(old: Run, new: Run) -> str:
         said = _listed(list(dict.fromkeys(map(_said, grave))), "and")
         if len({fate.outcome for fate in grave if fate.old and fate.finding.kind in LEAK_KINDS}) > 1:
             said = said.replace("the leak", "one leak")
+        elif any(fate.old and fate.finding.kind in LEAK_KINDS for fate in grave):
+            said = said.replace(" and the new run shows a leak that", ", but the new run shows another that")
         opening = f"{lead}: {said}" if lead else units.sentence_case(said)
         return f"{opening}. {units.sentence_case(figures)}."
     if clear and not is_tuning:
