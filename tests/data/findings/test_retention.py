@@ -1,5 +1,7 @@
 """What the findings say of heap snapshots. The programs are in tests/samples/v8/snapshots."""
 
+import json
+
 import pytest
 
 from tests.support import EXAMPLES, SAMPLES, findings_of
@@ -73,3 +75,25 @@ def test_objects_that_only_replace_others_are_no_leak(heapglass, program):
 def test_too_few_snapshots_or_slowing_growth_settle_nothing(heapglass, paths, kind, subject):
     assert [(finding.kind, finding.subject) for finding in findings_of(*paths)] == [(kind, subject)]
     assert heapglass("check", *paths, "--no-leak")[0] == 2
+
+
+def snapshot_text(number, last_size):
+    """A heap whose root has a base of 3 MB, and with a `last_size` also a native object."""
+    meta = {
+        "node_fields": ["type", "name", "id", "self_size", "edge_count"],
+        "node_types": [["synthetic", "object", "native"]],
+        "edge_fields": ["type", "name_or_index", "to_node"],
+        "edge_types": [["property"]],
+    }
+    children = [(1, 1, 3, 3_000_000), (1, 2, 5 + 2 * number, 8)] + [(2, 3, 99, last_size)] * bool(last_size)
+    nodes = [0, 0, 1, 0, len(children), *(field for child in children for field in (*child, 0))]
+    edges = [field for row, child in enumerate(children, 1) for field in (0, child[1], 5 * row)]
+    header = {"meta": meta, "node_count": len(children) + 1, "edge_count": len(children)}
+    return json.dumps({"snapshot": header, "nodes": nodes, "edges": edges, "strings": ["", "Base", "Tick", "zlib"]})
+
+
+@pytest.mark.parametrize(("size", "kind"), [(900_000, "none"), (1_100_000, "growth")])
+def test_what_only_the_last_snapshot_has_in_a_library_may_be_a_request_in_flight(write, tmp_path, size, kind):
+    for number, last_size in enumerate([0, 0, size]):
+        write(f"{number}.heapsnapshot", snapshot_text(number, last_size))
+    assert kind in [finding.kind for finding in findings_of(tmp_path)]

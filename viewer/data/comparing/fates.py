@@ -254,7 +254,7 @@ def _absence_of_leak(leak: Finding, having: Run, lacking: Run, side: str) -> _Ab
     # What grows together is one finding, so this leak may be part of one that goes by another name.
     if _has_next_to_none(leak.subject, having, lacking):
         verb = "leaks" if verdict.answer is LeakOutcome.LEAK else "grows"
-        why = f"The {side} run has next to none of it, though something else {verb} there."
+        why = f"The {side} run has next to none of it, though something else {verb} in that run."
         return _Absence(is_shown=True, why=why)
     return _Absence(is_shown=False, why=f"The {side} run leaks too, and this may be part of that leak.")
 

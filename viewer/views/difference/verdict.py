@@ -88,6 +88,7 @@ def verdict(old: Run, new: Run) -> str:
             said = said.replace("the leak", "one leak")
         elif any(fate.old and fate.finding.kind in LEAK_KINDS for fate in grave):
             said = said.replace(" and the new run shows a leak that", ", but the new run shows another that")
+            said = said.replace(" and the new run shows", ", and the new run shows")
         opening = f"{lead}: {said}" if lead else units.sentence_case(said)
         return f"{opening}. {units.sentence_case(figures)}."
     if clear and not is_tuning:

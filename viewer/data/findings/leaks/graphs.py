@@ -31,6 +31,7 @@ from viewer.data.findings.leaks.full_heap import failed_stack_sentence, is_nearl
 from viewer.data.findings.leaks.soft_caches import softly_held
 from viewer.data.findings.leaks.witness import LEAST_GAIN, Covers, Curve, Says, Suspect, Weight, Witness
 from viewer.data.findings.next_step import Advice
+from viewer.data.findings.recorded import recording_of
 from viewer.data.model.owners import LOCAL_OWNER
 from viewer.data.model.series import FEWEST_SAMPLES
 from viewer.data.run import Run
@@ -39,11 +40,13 @@ from viewer.data.run import Run
 FEWEST_SNAPSHOTS = 3
 _LEAST_SHARE = 0.01  # of the heap, for steady growth
 _LEAST_LATE_SHARE = 0.03  # of the heap, for growth in the last step alone
+_MOST_IN_FLIGHT = 1_000_000  # bytes that a library may hold for the work under way when the last snapshot is taken
 _LEAST_STEP = 0.1  # of the average step; with a smaller one, growth has paused
 _LEAST_LAST_STEP = 0.5  # likewise; with a smaller one it is dying down, as in a cache that is nearly full
 _MOSTLY_SOFT = 10  # times the growth of all else, for growth to be that of a soft cache
 _LEAST_FILLING = 0.5  # of a heap that ran out
 _LEAST_OWN_FILLING = 0.3  # likewise, for one owner in own code where the heap is known to be full
+_RECORD_LONGER = Advice("To see whether it goes on growing, record a longer run, which gets more snapshots.")
 _LET_GO = "Drop the reference to them once they are no longer needed."
 _TAKE_MORE = Advice("Take two more snapshots under the same load, to see whether it goes on growing.")
 _PIECES_OF_A_PATH = 6  # that a finding spells out
@@ -81,7 +84,16 @@ def _lately_grown_points(run: Run, series: int) -> list[AccumulationPoint]:
     if len(snapshots) < 2 or leaking_points(run, series):
         return []
     least = max(LEAST_GAIN, _LEAST_LATE_SHARE * snapshots[-1].heap_size)
-    return growing_points(snapshots, partial(_late_gain, least=least))
+    points = growing_points(snapshots, partial(_late_gain, least=least))
+    if len(snapshots) < FEWEST_SNAPSHOTS:
+        return points
+    return [point for point in points if not _may_be_in_flight(point)]
+
+
+def _may_be_in_flight(point: AccumulationPoint) -> bool:
+    """Return whether what has lately grown is small, a library's, and in no earlier snapshot to speak of."""
+    is_new = point.size - point.gain < LEAST_GAIN
+    return is_new and not point.has_own_owner and point.gain < _MOST_IN_FLIGHT
 
 
 def most_telling_point(run: Run, snapshot: Snapshot) -> AccumulationPoint | None:
@@ -125,7 +137,8 @@ def _of_graphs_alone(run: Run) -> Iterator[Witness]:
             # A warm-up seldom has one owner more than double the whole heap.
             doubles_the_heap = points[0].is_of_owner and len(snapshots) == 2 and points[0].gain > sizes[0]
             says = Says.RISES if doubles_the_heap else Says.MAY_RISE
-            yield _of_growth(run, series, points, curve, replace(level, says=says, next_step=_TAKE_MORE))
+            next_step = _RECORD_LONGER if recording_of(run) else _TAKE_MORE
+            yield _of_growth(run, series, points, curve, replace(level, says=says, next_step=next_step))
         elif soft[-1] - soft[0] >= max(LEAST_GAIN, _MOSTLY_SOFT * (sizes[-1] - sizes[0])):
             gain = units.brief(soft[-1] - soft[0], "bytes")
             yield replace(level, sentence=f"What is only softly held grows by {gain}, and is freed when needed.")
