@@ -22,7 +22,7 @@ print(*sys.modules, file=sys.stderr)
 def test_opening_a_file_loads_only_the_entries_of_the_other_runtimes(key):
     example = next(example for example in EXAMPLE_RUNS if example.name == key)
     command = [sys.executable, "-c", OPEN_AND_LIST_MODULES, *example_paths(example)]
-    modules = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
+    modules = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stderr.split()
     places = [name.split(".")[3:] for name in modules if name.startswith("viewer.data.importers.")]
     assert {place[0] for place in places if place[1:] not in ([], ["entry"])} == {key}
 

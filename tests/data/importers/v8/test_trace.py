@@ -89,3 +89,11 @@ def test_time_in_scavenges_gets_the_advice_on_the_young_generation():
     with load(V8 / "workers.log") as run:
         [finding] = findings(run)
         assert (finding.kind, "--max-semi-space-size" in finding.next_step.flags) == ("gc_time", True)
+
+
+@pytest.mark.parametrize("place", [0, 5, 20])
+def test_a_fatal_error_ends_its_process_though_it_overtakes_the_trace(write, place):
+    lines = [line(100 * number) for number in range(1, 21)]
+    lines.insert(place, "FATAL ERROR: Reached heap limit Allocation failed - JavaScript heap out of memory\n")
+    with load(write("app.gclog", "".join(lines))) as run:
+        assert one(run, "SELECT time FROM markers") == 2

@@ -46,7 +46,9 @@ def read(source: Source, recording: Recording[Isolates]) -> None:
     _write_phases(timeline, lines, rows)
     _mark_censuses(timeline, table, isolates, owner, is_first)
     for next_row, text in lines.fatal_errors:
-        last = int(np.where(rows < next_row, rows, -1).argmax())
+        nearest = int(np.where(rows < next_row, rows, -1).argmax())
+        # The error ends its process. It comes by another stream than the trace, and so may overtake some of that.
+        last = int(np.flatnonzero(owner == owner[nearest])[-1])
         recording.store.add("markers", track=timeline.track[last], time=table["end"][last], text=text)
 
 
