@@ -4,6 +4,7 @@ from tests.support import findings_of, rows
 from viewer.data import load
 from viewer.data.analysis.stacks.source_names import source_names_to_keep
 
+RECORDED = "shop.heap-7-0001.pprof"
 SERVE = ["net/http/pprof.Index", "net/http.(*conn).serve"]
 WRITE = ["compress/flate.NewWriter", "runtime/pprof.writeHeap"]
 
@@ -28,26 +29,30 @@ def allocated(profile):
 
 
 def test_it_is_one_row_and_no_top_allocator(write):
-    profile = write("heap.txt", heap_text((90_000_000, [*WRITE, *SERVE]), (30_000_000, ["main.work"])))
+    profile = write(RECORDED, heap_text((90_000_000, [*WRITE, *SERVE]), (30_000_000, ["main.work"])))
     assert allocated(profile) == {"(serving profiles)": 90_000_000, "main.work": 30_000_000}
     assert [each.subject for each in findings_of(profile) if each.kind == "allocator"] == ["main.work"]
 
 
+def test_a_profile_that_record_did_not_fetch_keeps_its_stacks(write):
+    assert allocated(write("heap.txt", heap_text((900, [*WRITE, *SERVE])))) == {"flate.NewWriter": 900}
+
+
 def test_an_idle_program_has_no_top_allocator(write):
-    profile = write("heap.txt", heap_text((90_000_000, [*WRITE, *SERVE])))
+    profile = write(RECORDED, heap_text((90_000_000, [*WRITE, *SERVE])))
     assert "allocator" not in [each.kind for each in findings_of(profile)]
 
 
 def test_a_middleware_answers_only_for_what_it_allocates_itself(write):
-    profile = write("heap.txt", heap_text((900, [*WRITE, SERVE[0], "main.wrap"]), (300, ["main.log", *WRITE, *SERVE])))
+    profile = write(RECORDED, heap_text((900, [*WRITE, SERVE[0], "main.wrap"]), (300, ["main.log", *WRITE, *SERVE])))
     assert allocated(profile) == {"(serving profiles)": 900, "main.log": 300}
 
 
 def test_a_profile_that_the_program_writes_is_its_own_work(write):
-    assert allocated(write("heap.txt", heap_text((900, [*WRITE, "main.main"])))) == {"flate.NewWriter": 900}
+    assert allocated(write(RECORDED, heap_text((900, [*WRITE, "main.main"])))) == {"flate.NewWriter": 900}
 
 
 def test_own_sources_are_kept_first_and_the_standard_librarys_not_at_all(write):
     text = heap_text((900, ["bytes.Clone", "a.io/m@v1/x.Copy", "main.main"]))
-    with load(write("heap.txt", text.replace("/go/a/", "/go/a.io/m@v1/"))) as run:
+    with load(write(RECORDED, text.replace("/go/a/", "/go/a.io/m@v1/"))) as run:
         assert source_names_to_keep(run) == ["/work/main.go", "/go/a.io/m@v1/a.go"]

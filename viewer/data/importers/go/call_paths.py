@@ -12,7 +12,6 @@ from viewer.data.arrays import Array
 from viewer.data.importers.go import names
 from viewer.data.importers.go.evidence import GoFrame, Location, StackProfile
 from viewer.data.importers.go.own_code import is_dependency
-from viewer.data.importers.go.profiling_cost import set_apart_profiling
 from viewer.data.model.lines import add_frames
 from viewer.data.model.own_code import Code
 from viewer.data.model.recording import Recording
@@ -76,7 +75,6 @@ class ProfileStacks:
 
 def call_paths(recording: Recording, profiles: Sequence[StackProfile]) -> ProfileStacks:
     for profile in profiles:
-        set_apart_profiling(profile)
         _name_empty_stacks(profile)
     locations = [location for profile in profiles for location in profile.locations]
     distinct = dict.fromkeys(locations)

@@ -12,6 +12,7 @@ from viewer.data.importers.go.clocks import TracedProcesses
 from viewer.data.importers.go.evidence import ALLOCATED_BYTES, Profiles, StackProfile, Trace
 from viewer.data.importers.go.goroutine_writer import GoProcess, GoroutineFile, write_goroutines
 from viewer.data.importers.go.goroutines import GoroutineProfiles
+from viewer.data.importers.go.profiling_cost import set_apart_profiling, was_fetched_by_record
 from viewer.data.importers.go.writer import ProfileFile
 from viewer.data.model.caveats import Caveat, Caveats
 from viewer.data.model.recording import Recording
@@ -61,6 +62,9 @@ def _goroutine_files(recordings: list[Recording[Any]], others: list[ProfileFile]
 
 def _link_profiles(files: list[ProfileFile], traces: list[Recording[Any]]) -> list[GoProcess]:
     """Write the profiles of the heap and the CPU. Return the processes of the heap profiles, the main one first."""
+    for file in files:
+        if was_fetched_by_record(file.recording.path):
+            set_apart_profiling(file.profile)
     paths = call_paths(files[0].recording, [file.profile for file in files])
     heaps, deltas, cpus = ([file for file in files if file.profile.kind == kind] for kind in ("heap", "delta", "cpu"))
     processes = _by_process(heaps, paths)

@@ -3,6 +3,8 @@
 Each answer takes over a megabyte for its compressor, so a quiet server may allocate more for these than for its work.
 """
 
+import re
+
 import numpy as np
 
 from viewer.data.arrays import Array
@@ -13,6 +15,12 @@ from viewer.data.model.own_code import Code
 
 _HANDLERS = "net/http/pprof."
 _NO_HANDLER = f"{_HANDLERS}init"
+_NAMED_BY_RECORD = re.compile(r"\.heap-\d+-\d{4,}\.pprof(?:\.\w+)?$")
+
+
+def was_fetched_by_record(path: str) -> bool:
+    """Return whether heapglass caused the cost. In another's profile it may be part of running the service."""
+    return bool(_NAMED_BY_RECORD.search(path))
 
 
 def set_apart_profiling(profile: StackProfile) -> None:
