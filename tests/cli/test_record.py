@@ -61,8 +61,9 @@ def test_two_breakdowns_are_two_runs_that_join(heapglass, program):
 def test_nothing_earlier_is_overwritten(heapglass, program, tmp_path):
     (tmp_path / "tally.hp").write_text("mine")
     for _ in range(2):
-        errors = heapglass("record", "-o", "out", "--no-open", "--", program("rts_v", ("-po", "-l")))[2]
-    assert all(part in errors for part in ("-hT", "-prof", "-eventlog"))
+        status, _, errors = heapglass("record", "-o", "out", "--no-open", "--", program("rts_v", ("-po", "-l")))
+        assert status == 0, errors
+        assert all(part in errors for part in ("-hT", "-prof", "-eventlog"))
     assert (tmp_path / "tally.hp").read_text() == "mine"
     assert [len(list(tmp_path.glob(f"{folder}/tally.hp"))) for folder in ("out", "out-2")] == [1, 1]
 
