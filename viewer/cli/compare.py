@@ -82,9 +82,10 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def compare_saved_set(arguments: argparse.Namespace) -> None:
-    """Write the page of the saved set that `report` was given."""
-    run(argparse.Namespace(**vars(arguments), runs=arguments.files, window=False, json=False))
+def print_or_write(paths: list[str], reading_flags: argparse.Namespace, output: Path | None = None) -> int:
+    """Compare the runs that another command was given: as text, or into a file. Return the exit status."""
+    own_flags = {"runs": paths, "output": output, "window": False, "json": False, "baseline": None}
+    return run(argparse.Namespace(**vars(reading_flags) | own_flags))
 
 
 def _show_difference(old: Run, new: Run, paths: list[str], marks: list[Mark], arguments: argparse.Namespace) -> None:

@@ -4,7 +4,7 @@ import argparse
 from contextlib import ExitStack
 from pathlib import Path
 
-from viewer.cli.compare import compare_saved_set
+from viewer.cli.compare import print_or_write
 from viewer.cli.opening import add_files, opened
 from viewer.cli.selecting import add_selection_flags, has_selection, selection_of
 from viewer.cli.terminal import warn_of_problems
@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     if saved_set(arguments.files) and not (arguments.baseline or has_selection(arguments)):
-        compare_saved_set(arguments)
+        print_or_write(arguments.files, arguments, arguments.output)
         return
     with ExitStack() as keep_open:
         profile = keep_open.enter_context(opened(arguments.files, arguments))

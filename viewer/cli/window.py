@@ -92,10 +92,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _print_comparison(paths: list[str], arguments: argparse.Namespace, reason: str) -> int:
     """Print what the window would show of several runs."""
-    from viewer.cli import compare
+    from viewer.cli.compare import print_or_write
 
-    as_text = {"runs": paths, "window": False, "json": False, "output": None, "baseline": None}
-    status = compare.run(argparse.Namespace(**vars(arguments) | as_text))
+    status = print_or_write(paths, arguments)
     sys.stdout.flush()
     complain(f"{reason} This is the comparison as text; `heapglass compare -o FILE.html` adds charts.")
     return status

@@ -30,12 +30,12 @@ from viewer.views.setups import mismatch_line, mismatch_lines
 #: These doubts have a warning of their own, or hold for every run of their kind.
 _UNSAID_DOUBTS = ("", "censuses", "profiler", "processor", "ending")
 _SAID_OF_A_LEAK = {
-    Outcome.GONE: "the leak is gone",
-    Outcome.SMALLER: "the leak is smaller, but still there",
-    Outcome.SAME: "the leak is still there",
-    Outcome.LARGER: "the leak is larger",
+    Outcome.GONE: "{leak} is gone",
+    Outcome.SMALLER: "{leak} is smaller, but still there",
+    Outcome.SAME: "{leak} is still there",
+    Outcome.LARGER: "{leak} is larger",
     Outcome.NEW: "there is a new leak",
-    Outcome.CANNOT_TELL: "these runs cannot tell whether the leak is gone",
+    Outcome.CANNOT_TELL: "these runs cannot tell whether {leak} is gone",
 }
 _SAID_OF_A_DEATH = {
     Outcome.GONE: "it no longer runs out of memory",
@@ -83,12 +83,7 @@ def verdict(old: Run, new: Run) -> str:
     figures = "with the new flags, " * bool(clear and is_tuning) + _on_figures(old, new, changes)
     if grave := _grave_fates(old, new):
         lead = "" if is_tuning else _lead({COLOURS.get(fate.outcome, "") for fate in grave})
-        said = _listed(list(dict.fromkeys(map(_said, grave))), "and")
-        if len({fate.outcome for fate in grave if fate.old and fate.finding.kind in LEAK_KINDS}) > 1:
-            said = said.replace("the leak", "one leak")
-        elif any(fate.old and fate.finding.kind in LEAK_KINDS for fate in grave):
-            said = said.replace(" and the new run shows a leak that", ", but the new run shows another that")
-            said = said.replace(" and the new run shows", ", and the new run shows")
+        said = _on_fates(grave)
         opening = f"{lead}: {said}" if lead else units.sentence_case(said)
         return f"{opening}. {units.sentence_case(figures)}."
     if clear and not is_tuning:
@@ -103,13 +98,28 @@ def _grave_fates(old: Run, new: Run) -> list[Fate]:
     return leaks + [fate for fate in grave if fate not in leaks and fate.outcome in _SAID_OF_A_DEATH]
 
 
-def _said(fate: Fate) -> str:
+def _on_fates(grave: list[Fate]) -> str:
+    """Return a clause for each distinct outcome. What only the new run shows, and may not be new, comes last."""
+    unplaced = [fate for fate in grave if fate.outcome is Outcome.CANNOT_TELL and not fate.old]
+    old_leaks = {fate.outcome for fate in grave if fate.old and fate.finding.kind in LEAK_KINDS}
+    leak = "one leak" if len(old_leaks) > 1 else "the leak"
+    clauses = [_said(fate, leak) for fate in grave if fate not in unplaced]
+    said = _listed(list(dict.fromkeys(clauses)), "and")
+    if not unplaced:
+        return said
+    if all(fate.finding.kind == "growth" for fate in unplaced):
+        link, what = ", and ", "growth"
+    elif old_leaks:
+        link, what = ", but ", "another"
+    else:
+        link, what = ", and ", "a leak"
+    return link.join(filter(None, [said, f"the new run shows {what} that the old one may have had too"]))
+
+
+def _said(fate: Fate, leak: str) -> str:
     if fate.finding.kind not in LEAK_KINDS:
         return _SAID_OF_A_DEATH[fate.outcome]
-    if fate.outcome is Outcome.CANNOT_TELL and fate.new:
-        what = "growth" if fate.new.kind == "growth" else "a leak"
-        return f"the new run shows {what} that the old one may have had too"
-    return _SAID_OF_A_LEAK[fate.outcome]
+    return _SAID_OF_A_LEAK[fate.outcome].format(leak=leak)
 
 
 def _lead(directions: set[str]) -> str:

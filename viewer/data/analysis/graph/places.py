@@ -6,6 +6,7 @@ from viewer.data.analysis.database import string_id, strings
 from viewer.data.analysis.graph.accumulation import AccumulationPoint
 from viewer.data.analysis.graph.paths import PathStep
 from viewer.data.analysis.graph.snapshots import Snapshot
+from viewer.data.analysis.names import parse_source
 from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.array_types import Mask
 from viewer.data.arrays import count_by
@@ -28,12 +29,22 @@ def place_of_point(run: Run, snapshot: Snapshot, point: AccumulationPoint) -> st
     return next(filter(None, (_own_place(run, snapshot, step) for step in functions + classes)), None)
 
 
+def own_files(run: Run, snapshot: Snapshot, top_level: str) -> list[str]:
+    """Return the program's own files that a snapshot names, in order. `top_level` is what a file's code is called."""
+    files = files_of(_distinct_places(snapshot))
+    return [file for file in sorted(files) if own_code(run).is_own(Code(top_level, src=file))]
+
+
 def own_places_of_function(run: Run, snapshot: Snapshot, name: str) -> list[str]:
     """Return each `file:line` in the program's own code at which a function of this name starts."""
-    return [place for place in distinct_places(snapshot, name) if own_code(run).is_own(Code(name, src=place))]
+    return [place for place in _distinct_places(snapshot, name) if own_code(run).is_own(Code(name, src=place))]
 
 
-def distinct_places(snapshot: Snapshot, name: str | None = None) -> list[str]:
+def files_of(places: list[str]) -> set[str]:
+    return {span.file for span in map(parse_source, places) if span}
+
+
+def _distinct_places(snapshot: Snapshot, name: str | None = None) -> list[str]:
     """Return each `file:line` that the objects of this name have, or with no name that any object has."""
     if not snapshot.has_places:
         return []

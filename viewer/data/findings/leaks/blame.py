@@ -83,8 +83,7 @@ def _place_of_rise(run: Run, groups: Grouping, group: int, procedure: int) -> st
     recorded, tree = groups.census, call_tree(run)
     nodes = recorded.bands["node"]
     bands = np.flatnonzero((groups.group_of_band == group) & (nodes >= 0))
-    rises = np.zeros(recorded.band_count)
-    rises[bands] = _rises(recorded, bands)
+    rises = _rises(recorded, bands)
     is_under = tree.under(tree.procedure == procedure)[nodes]
     if rises[is_under].sum() <= rises.sum() / 2:
         return None
@@ -116,24 +115,28 @@ def _site_of(run: Run, groups: Grouping, group: int) -> Site | None:
 def site_on_stacks(run: Run, recorded: Census, site: Site, procedure: int, bands: BandIds) -> Site:
     """Return the site with what the bands' stacks add: the line, and the routine that is called there."""
     nodes, weights = recorded.bands["node"][bands], recorded.band_weights[bands]
+    rises = _rises(recorded, bands)
     if has_lines(run):
-        rises = np.zeros(recorded.band_count)
-        rises[bands] = _rises(recorded, bands)
         site = replace(site, src=place_of_bands(run, recorded.id, rises, procedure) or site.src)
     site = replace(site, by_way_of=by_way_of(run, nodes, weights))
     if not len(bands):
         return site
-    rises_most = int(nodes[_rises(recorded, bands).argmax()])
+    rises_most = int(nodes[rises[bands].argmax()])
     return adviser_of(run).refine_site(run, site, rises_most)
 
 
 def _rises(recorded: Census, bands: BandIds) -> Sizes:
-    """Return a weight for each band that favours those that grow: its size in the later half less the earlier."""
+    """Return a weight for every band: for these, their size in the later half less the earlier, and else 0.
+
+    If none of these grows, each has its whole size.
+    """
     middle = recorded.offsets[len(recorded.times) // 2]
     early = sum_by(recorded.band_index[:middle], recorded.size[:middle], recorded.band_count)[bands]
     whole = recorded.band_weights[bands]
     rises = np.maximum(whole - 2 * early, 0)
-    return np.asarray(rises if rises.any() else whole)
+    weights = np.zeros(recorded.band_count)
+    weights[bands] = rises if rises.any() else whole
+    return weights
 
 
 def _next_step(run: Run, groups: Grouping, name: str) -> Advice:

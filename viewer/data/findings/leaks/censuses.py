@@ -59,7 +59,7 @@ def census_witnesses(run: Run) -> Iterator[Witness]:
         elif rising := _of_growing_bands(run, groups, level) or _of_growing_total(run, groups, level):
             yield rising
         elif recorded.filter:
-            sentence = f"Nothing keeps growing in the {metadata(run).term('census')}, but it covers only "
+            sentence = f"Nothing keeps growing in the {_noun(run)}, but it covers only "
             next_step = Advice("Record it again without the filter.")
             yield replace(level, sentence=f"{sentence}{recorded.filter}.", next_step=next_step)
         else:
@@ -205,7 +205,7 @@ def _of_growing_total(run: Run, groups: Grouping, level: Witness) -> Witness | N
     if not growth or units.in_bytes(growth.gain, curve.unit) < _LEAST_UNSETTLED_GAIN:
         return None
     rise = rise_of(run, curve, growth, is_whole=True)
-    counted = units.plural(growth.top - growth.start, f"exact {metadata(run).term('census')}")
+    counted = units.plural(growth.top - growth.start, f"exact {_noun(run)}")
     sentence = f"Live data rises at each of the last {counted}, {from_to(rise)}."
     return replace(level, says=Says.RISES, sentence=sentence, rise=rise)
 

@@ -8,11 +8,11 @@ from pathlib import PureWindowsPath
 import numpy as np
 
 from viewer.data.analysis.database import string_id, strings
-from viewer.data.analysis.graph.places import distinct_places
+from viewer.data.analysis.graph.places import own_files
 from viewer.data.analysis.graph.snapshots import Snapshot, snapshot_series
 from viewer.data.analysis.live.census import census
 from viewer.data.analysis.metadata import metadata, origin_text
-from viewer.data.analysis.names import parse_source, short_source
+from viewer.data.analysis.names import short_source
 from viewer.data.analysis.sources import Search, find_source
 from viewer.data.analysis.stacks.folded_run import unfolded
 from viewer.data.analysis.stacks.own_code import own_code
@@ -114,8 +114,7 @@ def _is_own(run: Run, src: str) -> bool:
 
 
 def _own_files(run: Run, snapshot: Snapshot) -> set[str]:
-    files = {span.file for span in map(parse_source, distinct_places(snapshot)) if span}
-    return set([file for file in sorted(files) if _is_own(run, file)][:_MOST_FILES])
+    return set(own_files(run, snapshot, names.MODULE_CODE)[:_MOST_FILES])
 
 
 def _module_with(run: Run, file: str, word: str) -> ast.Module | None:

@@ -3,14 +3,11 @@
 from dataclasses import replace
 from pathlib import PureWindowsPath
 
-from viewer.data.analysis.graph.places import distinct_places, own_places_of_function
+from viewer.data.analysis.graph.places import files_of, own_files, own_places_of_function
 from viewer.data.analysis.graph.snapshots import Snapshot, snapshot_series
-from viewer.data.analysis.names import parse_source
-from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.findings.leaks.storing import name_in_source, storing_site
 from viewer.data.findings.leaks.witness import Witness
 from viewer.data.importers.v8.names import ANONYMOUS
-from viewer.data.model.own_code import Code
 from viewer.data.run import Run
 
 _MOST_SCRIPTS = 1000  # that are read
@@ -28,16 +25,11 @@ def with_storing_line(run: Run, witness: Witness) -> Witness:
     if not before_the_holder:  # It is a module's variable, and the path does not say which module's.
         scripts = _own_scripts(run, snapshot)
     else:
-        scripts = _scripts(own_places_of_function(run, snapshot, before_the_holder[-1].type))
+        scripts = files_of(own_places_of_function(run, snapshot, before_the_holder[-1].type))
     site = storing_site(run, suspect.holder, scripts) if len(scripts) <= _MOST_SCRIPTS else None
     return replace(witness, suspect=replace(suspect, held_in=site))
 
 
 def _own_scripts(run: Run, snapshot: Snapshot) -> set[str]:
     # A script with no ending, such as bin/serve, only starts the program, and is never read as source.
-    scripts = {script for script in _scripts(distinct_places(snapshot)) if PureWindowsPath(script).suffix}
-    return {script for script in scripts if own_code(run).is_own(Code(ANONYMOUS, src=script))}
-
-
-def _scripts(places: list[str]) -> set[str]:
-    return {span.file for span in map(parse_source, places) if span}
+    return {script for script in own_files(run, snapshot, ANONYMOUS) if PureWindowsPath(script).suffix}

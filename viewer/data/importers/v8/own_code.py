@@ -15,7 +15,7 @@ def _script(code: Code) -> str:
 
 
 def _is_standard(code: Code) -> bool:
-    return not _PACKAGE.match(_script(code)) and names.is_library(code.name, _script(code))
+    return not _package(code) and names.is_library(code.name, _script(code))
 
 
 def _package(code: Code) -> str | None:
@@ -43,7 +43,7 @@ def _guess(clues: Clues) -> Guess:
     def is_own(code: Code) -> bool:
         if code.is_type and not has_places:  # Only its name tells a class from the built-in ones.
             return code.name in clues.specific_types
-        return not (_is_standard(code) or _PACKAGE.match(_script(code)))
+        return not (_is_standard(code) or _package(code))
 
     return Guess(is_own, "scripts outside Node and node_modules")
 
