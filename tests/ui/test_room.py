@@ -188,8 +188,9 @@ def test_periods_are_named_in_full_and_their_chart_says_what_it_measures(app):
     user = small(app, EXAMPLES / "mercury")
     chart = user.heap.chart
     labels = x_labels(chart.chart.x, chart.box.geometry().width(), most_lines=3)
-    assert [" ".join(lines) for _, lines in labels[:2]] == [
+    assert [" ".join(lines) for _, lines in labels[:3]] == [
         "1: reading settings from logscan.conf",
         "2: scanning access-1.log",
+        "3: progress: 67%",
     ]
     assert user.pauses.content.title == "GC time by period"

@@ -50,6 +50,11 @@ def test_own_code_is_named_and_not_the_library_around_it(paths, own, suspect):
         assert suspect in leak.title + leak.text
 
 
+def test_a_collection_is_counted_by_its_items():
+    [leak] = findings_of(SNAPSHOTS / "listeners.tar.xz")
+    assert "what it holds grows by 1.6 MB, in 200 new items." in leak.text
+
+
 def test_two_holders_that_grow_together_are_one_finding():
     [leak] = findings_of(SNAPSHOTS / "two.tar.xz")
     assert "With it grows the variable audit" in leak.text

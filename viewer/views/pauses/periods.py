@@ -1,5 +1,6 @@
 """The periods of a runtime that records no single pauses: their allocation, stacked by allocator, or their GC."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 
@@ -87,9 +88,12 @@ def _labels(names: list[str], numbers: Array) -> list[str]:
     """Return the periods' numbers, with their names if the columns are wide enough for words."""
     if _LETTERS_ACROSS // len(names) < _SHORTEST_LABEL:
         return [str(number) for number in numbers]
+    openings = Counter(name.partition(": ")[0] for name in names)
     labels = []
     for number, name in zip(numbers, names, strict=True):
-        text = name.partition(": ")[2] or name  # Programs print their own name first.
+        opening, _, rest = name.partition(": ")
+        # Programs print their own name first. But `progress: 67%` says nothing without its opening.
+        text = rest if openings[opening] > 1 and any(map(str.isalpha, rest)) else name
         labels.append(text if text == f"period {number}" else f"{number}: {text}")
     return labels
 

@@ -284,9 +284,8 @@ def _growth(point: AccumulationPoint) -> str:
     gain = units.brief(point.gain, "bytes")
     if point.is_of_class:
         return f"{units.plural(point.objects, 'object')} come to retain {_size_text(point)}"
-    counted = (
-        f", and ends with {point.objects:,} objects" if point.is_of_owner else f", in {point.objects:,} new objects"
-    )
+    # A collection's items are counted without the objects that each of them holds.
+    counted = f", and ends with {point.objects:,} objects" if point.is_of_owner else f", in {point.objects:,} new items"
     return f"what it holds grows by {gain}" + counted * (point.objects > 1)
 
 

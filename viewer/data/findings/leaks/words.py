@@ -1,5 +1,7 @@
 """A diagnosis in words."""
 
+from collections.abc import Iterator
+
 from viewer.data import units
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.stacks.places import short_place
@@ -43,12 +45,21 @@ def culprit(run: Run, diagnosis: Diagnosis) -> str:
 
 def description(run: Run, diagnosis: Diagnosis) -> str:
     """Return how much and how fast, where it is made, and then the evidence."""
-    sentences = [size_and_rate(diagnosis)]
-    if diagnosis.made and (place := short_place(run, diagnosis.made.src)):
-        sentences.append(f"They wait at {place}." if diagnosis.made.is_wait else f"It is made at {place}.")
-    if diagnosis.held_in and (place := short_place(run, diagnosis.held_in.src)):
-        sentences.append(f"It is held at {place}.")
-    return " ".join(filter(None, [*sentences, *diagnosis.evidence]))
+    return " ".join(filter(None, [size_and_rate(diagnosis), *_on_places(run, diagnosis), *diagnosis.evidence]))
+
+
+def _on_places(run: Run, diagnosis: Diagnosis) -> Iterator[str]:
+    """Yield the sentences that say on which lines it is made and held."""
+    made, held = (site and short_place(run, site.src) for site in (diagnosis.made, diagnosis.held_in))
+    if made and diagnosis.made and diagnosis.made.is_wait:
+        yield f"They wait at {made}."
+    elif made and made == held:
+        yield f"It is made and held at {made}."
+        return
+    elif made:
+        yield f"It is made at {made}."
+    if held:
+        yield f"It is held at {held}."
 
 
 def size_and_rate(diagnosis: Diagnosis) -> str:
