@@ -58,6 +58,15 @@ def test_two_breakdowns_are_two_runs_that_join(heapglass, program):
     assert "Types (~ from another execution" in errors
 
 
+def test_all_that_is_in_a_recording_opens_as_its_folder_does(heapglass, program, write, tmp_path):
+    write("src/Tally.hs", (LEAK / "Tally.hs").read_bytes())
+    heapglass("record", "-o", "out", "--no-open", "--by", "cost-centre", "--by", "type", "--", program())
+    entries = sorted(f"out/{entry.name}" for entry in (tmp_path / "out").iterdir())
+    assert entries[:2] == ["out/kept-sources", "out/tally-type.gclog"]
+    assert heapglass("summary", *entries) == heapglass("summary", "out")
+    assert heapglass("check", *entries, "--no-leak") == heapglass("check", "out", "--no-leak")
+
+
 def test_nothing_earlier_is_overwritten(heapglass, program, tmp_path):
     (tmp_path / "tally.hp").write_text("mine")
     for _ in range(2):
@@ -98,6 +107,15 @@ def test_a_file_that_a_killed_recording_set_aside_is_put_back(heapglass, program
 def test_it_says_how_to_rebuild(heapglass, program, build, by, advice):
     status, _, errors = heapglass("record", "--by", by, "--", program(**build))
     assert (status, advice in errors) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("status", "said"), [(127, "./tally does not start: libgmp.so.10: no such file"), (1, "takes no runtime flags")]
+)
+def test_a_program_that_cannot_start_is_not_told_to_take_flags(heapglass, program, tmp_path, status, said):
+    source = f"import sys; print('libgmp.so.10: no such file', file=sys.stderr); sys.exit({status})"
+    python_program(tmp_path / "tally", source)
+    assert said in heapglass("record", "--", "./tally")[2]
 
 
 def test_a_script_that_starts_no_runtime_runs_and_is_said_to_have_left_nothing(heapglass, tmp_path):

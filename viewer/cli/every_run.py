@@ -22,7 +22,7 @@ from viewer.data.comparing.added_censuses import Joined, is_added_to, joined
 from viewer.data.errors import ProfileError, Unreadable
 from viewer.data.importers.process import PROCESS
 from viewer.data.loading.detect import detect_or_none
-from viewer.data.loading.run_folders import likely_runs, profiles_under, runs_in
+from viewer.data.loading.run_folders import added_last, as_recorded, likely_runs, profiles_under, runs_in
 from viewer.data.loading.saved_archive import is_saved
 from viewer.data.reading import archives, damage
 from viewer.data.run import Run
@@ -48,12 +48,13 @@ class NamedRun(NamedTuple):
 def every_run(paths: Sequence[str], arguments: argparse.Namespace, keep_open: ExitStack) -> Iterator[NamedRun]:
     """Yield each run once. It stays open until `keep_open` ends, unless the caller closes it sooner."""
     opener, seen = _Opener(arguments, keep_open), set[frozenset[Path]]()
-    loose_files = [Path(path) for path in paths if _is_loose_file(path)]
+    paths = as_recorded(paths)
+    loose_files = [Path(path) for path in added_last(paths) if _is_loose_file(path)]
     for path in dict.fromkeys(paths):
         if not _is_loose_file(path):
             runs = opener.runs_inside(path)
         elif loose_files:
-            runs, loose_files = opener.runs_of(_added_last(loose_files)), []
+            runs, loose_files = opener.runs_of(loose_files), []
         else:
             continue
         for named in runs:
@@ -61,16 +62,6 @@ def every_run(paths: Sequence[str], arguments: argparse.Namespace, keep_open: Ex
             if (files := frozenset(Path(own).resolve() for own in own_paths)) not in seen:
                 seen.add(files)
                 yield named
-
-
-def _added_last(files: list[Path]) -> list[Path]:
-    """Return the files with `app-retainer.hp` after `app.hp`. A shell sorts it first, and the first leads a run."""
-    stems = {file.with_suffix("") for file in files}
-
-    def is_added(file: Path) -> bool:
-        return any(file.parent / file.name[:at] in stems for at, sign in enumerate(file.name) if sign == "-")
-
-    return sorted(files, key=is_added)
 
 
 def _is_loose_file(name: str) -> bool:

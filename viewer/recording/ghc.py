@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from viewer.data.errors import UsageError
+from viewer.data.model.process import is_status_of_a_crash
 from viewer.recording.ghc_flags import repeat_statistics, take_own_flags, with_flags
 from viewer.recording.recorder import NO_CENSUS, Launch, Recorder, Request, holds_any
 
@@ -30,6 +31,7 @@ _SIGNS_OF_INFO_TABLES = (
 )
 _SUFFIXES = (".eventlog", ".hp", ".prof", ".gclog")
 _PROBE_SECONDS = 20
+_NOT_LOADED = 127  # the exit status of a program that lacks a shared library
 
 
 class GhcRecorder(Recorder):
@@ -41,7 +43,10 @@ class GhcRecorder(Recorder):
 
     def __init__(self, executable: Path, command: Sequence[str], flags: Sequence[str] = ()) -> None:
         super().__init__(executable, command, flags)
-        info = dict(re.findall(r'\("([^"]*)", "([^"]*)"\)', self._ask().stdout))
+        answer = self._ask()
+        if answer.returncode == _NOT_LOADED or is_status_of_a_crash(answer.returncode):
+            raise UsageError(f"{command[0]} does not start: {self._complaint_in(answer)}")
+        info = dict(re.findall(r'\("([^"]*)", "([^"]*)"\)', answer.stdout))
         if "RTS way" not in info or not self._takes("-A4m"):
             remedy = "Link it with -rtsopts (in a cabal file: ghc-options: -rtsopts)."
             raise UsageError(f"{command[0]} takes no runtime flags. {remedy}")
@@ -127,8 +132,11 @@ class GhcRecorder(Recorder):
 
     def _complaint(self, *flags: str) -> str:
         """Return the first thing that the runtime says against these flags. It complains of one as it meets it."""
-        answer = self._ask(*flags)
-        first_line = answer.stderr.strip().partition("\n")[0].removeprefix(f"{self.executable.name}: ")
+        return self._complaint_in(self._ask(*flags))
+
+    def _complaint_in(self, answer: subprocess.CompletedProcess[str]) -> str:
+        first_line = answer.stderr.strip().partition("\n")[0]
+        first_line = first_line.removeprefix(f"{self.executable.name}: ").removeprefix(f"{self.executable}: ")
         return first_line or (f"exit status {answer.returncode}" if answer.returncode else "")
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from viewer.data.errors import Unreadable, cause_of
 from viewer.data.importers.process import PROCESS, process_file_beside
 from viewer.data.loading.detect import detect, detect_or_none
-from viewer.data.loading.run_folders import is_folder_of_runs
+from viewer.data.loading.run_folders import as_recorded, is_folder_of_runs
 from viewer.data.loading.saved_archive import is_saved, unpack_run
 from viewer.data.model.formats import Format
 from viewer.data.model.manifest import DamagedManifest
@@ -50,7 +50,7 @@ class Input:
 
 def find_inputs(paths: Sequence[str], scratch: Path, *, siblings: bool) -> list[Input]:
     """Return all that is to be imported for these paths, once each. Pipes and archives go into `scratch`."""
-    inputs = _join_rotated(_distinct([given for path in paths for given in _named(path, scratch)]))
+    inputs = _join_rotated(_distinct([given for path in as_recorded(paths) for given in _named(path, scratch)]))
     if siblings:
         inputs = _distinct(inputs + _siblings(inputs))
         inputs += _damaged_relatives(inputs)

@@ -9,6 +9,7 @@ from pathlib import Path
 from viewer.data.loading.detect import detect_or_none
 from viewer.data.loading.saved_archive import is_saved, run_paths, saved_set
 from viewer.data.model.process import SUFFIX
+from viewer.data.reading.source_code import KEPT_SOURCES
 
 
 def profiles_under(folder: Path) -> Iterator[Path]:
@@ -39,6 +40,25 @@ def by_stem(paths: Iterable[Path]) -> list[list[str]]:
         return path.parent, path.name.split(".")[0]
 
     return [list(map(str, group)) for _, group in groupby(sorted(paths, key=stem), key=stem)]
+
+
+def as_recorded(paths: Sequence[str]) -> list[str]:
+    """Return what a shell makes of a recording's `FOLDER/*` as the folder would open, and other paths as they are."""
+    kept_sources = {Path(path).with_name(KEPT_SOURCES) for path in paths if Path(path).suffix == SUFFIX}
+    if not kept_sources:
+        return list(paths)
+    return added_last([path for path in paths if Path(path) not in kept_sources])
+
+
+def added_last(paths: Sequence[str]) -> list[str]:
+    """Return the paths with `app-retainer.hp` after `app.hp`. A shell sorts it first, and the first leads a run."""
+    stems = {(path.parent, path.stem) for path in map(Path, paths)}
+
+    def is_added(name: str) -> bool:
+        path = Path(name)
+        return any((path.parent, path.name[:at]) in stems for at, sign in enumerate(path.name) if at and sign == "-")
+
+    return sorted(paths, key=is_added)
 
 
 def likely_runs(files: Iterable[Path]) -> list[list[Path]]:
