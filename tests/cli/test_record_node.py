@@ -75,6 +75,8 @@ def test_npm_start_records_the_program_and_leaves_the_output_of_its_children_alo
         traced = rows(run, "SELECT name FROM tracks WHERE track IN (SELECT track FROM pauses)")
         assert traced == ([] if IS_WINDOWS else [(f"process {pid.decode()}",)])  # There a launcher's Node is not.
         assert one(run, "SELECT count(*) FROM sources WHERE format = 'v8-heapprofile'") >= 2
+    notes = json.loads(next(tmp_path.glob("out/*.heapprofile")).read_bytes())["heapglass"]
+    assert (tmp_path / "app.js").samefile(notes["script"])
 
 
 def test_by_type_adds_snapshots(write, tmp_path):

@@ -48,6 +48,7 @@ class Censuses {
   /** @param {Settings} settings */
   constructor(settings) {
     this.settings = settings;
+    this.script = mainScript();
     this.saved = 0;
     this.snapshotSeconds = 0;
     this.nextProfile = uptime() + (settings.interval || SHORTEST_GAP);
@@ -82,7 +83,7 @@ class Censuses {
     const seconds = uptime();
     leaveOutProbe(head);
     const bufferBytes = memoryUsage().arrayBuffers;
-    const heapglass = { version: FORMAT_VERSION, seconds, samplingStep: SAMPLING_STEP, bufferBytes };
+    const heapglass = { version: FORMAT_VERSION, seconds, samplingStep: SAMPLING_STEP, bufferBytes, script: this.script };
     this.save('heapprofile', (file) => writeFileSync(file, stringify({ head, heapglass, samples: [] })));
     const cpu = cpuUsage(cpuBefore);
     const cost = Math.min(uptime() - started, (cpu.user + cpu.system) / 1e6); // Waiting for a processor is no cost.
@@ -244,11 +245,12 @@ function writesToTheFilter() {
   return process.env.HEAPGLASS_STDOUT === `${dev}:${ino}`;
 }
 
-function isPackageManager() {
+/** Return the file that Node was told to run, behind any link such as those in node_modules/.bin. */
+function mainScript() {
   try {
-    return PACKAGE_MANAGER.test(realpathSync(process.argv[1]));
+    return realpathSync(process.argv[1]);
   } catch {
-    return false; // The script is no file, as with --eval.
+    return ''; // The script is no file, as with --eval.
   }
 }
 
@@ -259,7 +261,7 @@ function start() {
     return;
   }
   const mayTrace = writesToTheFilter();
-  if (isPackageManager()) return;
+  if (PACKAGE_MANAGER.test(mainScript())) return;
   /** @type {Settings} */
   const settings = JSON.parse(process.env.HEAPGLASS_NODE_PROBE || '');
   // An isolate has only one sampler.

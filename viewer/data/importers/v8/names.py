@@ -13,6 +13,8 @@ STATES = ("(root)", "(V8 API)", "(IDLE)", "(GC)", "(JS)", "(PARSER)", "(COMPILER
 _LIBRARY_SCRIPT = re.compile(
     r"^(?:node:|internal/|native |\w+\.js$)|[/\\]node_modules[/\\]|[/\\]recording[/\\]probes[/\\]node\.cjs$"
 )
+#: Up to the last package in a path, since packages nest.
+_PACKAGE = re.compile(r"(?:.*[/\\])?node_modules[/\\](?P<name>(?:@[^/\\]+[/\\])?[^/\\]+)")
 #: Namesakes are told apart by their script, and then by their line.
 _WITH_SCRIPT = re.compile(r"(?P<script>\S*[/\\:]\S*)\.(?P<function>\(anonymous\)|[\w$]+)")
 #: A function's own name may have dots, as `module.exports` has, so the script's ending is the better sign.
@@ -23,6 +25,12 @@ _PLACE = re.compile(r"\S+:\d+")
 def is_library(name: str, script: str | None) -> bool:
     """Return whether a function is built in, such as `set` of a Map, or else is Node's or a package's."""
     return not script or bool(_LIBRARY_SCRIPT.search(script))
+
+
+def package_of(script: str) -> str | None:
+    """Return the installed package that a script is part of, as npm spells it."""
+    package = _PACKAGE.match(script)
+    return package["name"].replace("\\", "/") if package else None
 
 
 def shorten(name: str) -> str:

@@ -6,9 +6,6 @@ from pathlib import PureWindowsPath
 from viewer.data.importers.v8 import names
 from viewer.data.model.own_code import Clues, Code, Guess, OwnCodeRules
 
-#: Up to the last package in a path, since packages nest.
-_PACKAGE = re.compile(r"(?:.*[/\\])?node_modules[/\\](?P<name>(?:@[^/\\]+[/\\])?[^/\\]+)")
-
 
 def _script(code: Code) -> str:
     return code.module or re.sub(r"(?::\d+)+$", "", code.src or "")
@@ -19,15 +16,16 @@ def _is_standard(code: Code) -> bool:
 
 
 def _package(code: Code) -> str | None:
-    package = _PACKAGE.match(_script(code))
-    return package["name"] if package else None
+    return names.package_of(_script(code))
 
 
 def _installed_tool(clues: Clues) -> str | None:
-    """Return the package of a command such as `node_modules/.bin/eslint`, if it runs no script of the user's."""
+    """Return the package of a command such as `npx eslint`, if it runs no script of the user's."""
     with_script = [code for code in (*clues.procedures, *clues.types) if _script(code)]
     if not all(names.is_library(code.name, _script(code)) for code in with_script):
         return None
+    if clues.application:
+        return clues.application
     command = PureWindowsPath(clues.program).stem
     if command in map(_package, with_script):
         return command

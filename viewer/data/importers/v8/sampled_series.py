@@ -8,7 +8,7 @@ import numpy as np
 
 from viewer.data.arrays import Array
 from viewer.data.importers.v8.evidence import BUFFERS, PROFILE_REASON
-from viewer.data.importers.v8.names import is_library
+from viewer.data.importers.v8.names import is_library, package_of
 from viewer.data.importers.v8.saved_files import by_thread, place, place_at
 from viewer.data.model.lines import add_frames
 from viewer.data.model.process import Amount
@@ -33,6 +33,7 @@ class ProbeNotes(msgspec.Struct, rename="camel"):
     seconds: Amount = 0  # since the process started
     sampling_step: Amount = 0  # bytes
     buffer_bytes: Amount | None = None  # of Buffers and typed arrays, which lie outside the heap
+    script: str = ""  # that Node was told to run
 
 
 class SampledProfile(NamedTuple):
@@ -72,6 +73,17 @@ def join_profiles(recordings: list[Recording[Any]]) -> None:
             owner.notes.append(_ONLY_LIVE)
         if script := _main_script(profiles[-1], procedures):
             owner.metadata["program"] = PureWindowsPath(script).name
+
+
+def name_by_installed_tool(recordings: list[Recording[Any]]) -> None:
+    """Call a run with no script of the user's by the package of its largest process, which `npm run` does not name."""
+    files = [file for file in recordings if isinstance(file.evidence, SampledProfile)]
+    if not files or any("program" in file.metadata for file in files):
+        return
+    largest = max((file.evidence for file in files), key=lambda profile: profile.sizes.sum())
+    if largest.notes and (package := package_of(largest.notes.script)):
+        for recording in recordings:
+            recording.metadata |= {"application": package, "program": package}
 
 
 def _write_buffers(owner: Recording[Any], track: Track, times: list[float], notes: list[ProbeNotes]) -> None:
