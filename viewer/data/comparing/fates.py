@@ -22,7 +22,7 @@ from viewer.data.analysis.metadata import metadata
 from viewer.data.comparing.allocators import allocated_by
 from viewer.data.comparing.changes import FigureChange, doubt, figure_changes
 from viewer.data.comparing.endings import losses_beside, usual_ending
-from viewer.data.comparing.matching import by_own_procedure, by_procedure, by_type
+from viewer.data.comparing.matching import by_own_procedure, by_procedure, by_type, differ_in_own_code
 from viewer.data.comparing.timing import both_ended_by_themselves, ended_by_itself
 from viewer.data.findings.finding import Finding
 from viewer.data.findings.leaks.verdict import LeakOutcome, leak_verdict, unsettled_growth, witnesses
@@ -287,13 +287,16 @@ def _is_much_shorter(run: Run, other: Run) -> bool:
 
 def _has_next_to_none(subject: str, having: Run, lacking: Run) -> bool:
     """Return whether a procedure or type that is large in one run's census is small in the other's."""
-    for matched in (by_own_procedure(having, lacking), by_procedure(having, lacking), by_type(having, lacking)):
+    tables = [by_type(having, lacking)]
+    if not differ_in_own_code(having, lacking):  # Else the same bytes are charged to other procedures in each.
+        tables = [by_own_procedure(having, lacking), by_procedure(having, lacking), *tables]
+    for matched in tables:
         rows = [row for row, name in enumerate(matched.names) if _unnumbered(name) == _unnumbered(subject)]
         if rows and "peak_live" in matched.measures:
             large, small = matched.old["peak_live"], matched.new["peak_live"]
             at_least, at_most = np.sum(large.bounds.low[rows]), np.sum(small.bounds.high[rows])
-            if at_most < _NEARLY_NOTHING * at_least:
-                return True
+            if at_least:
+                return bool(at_most < _NEARLY_NOTHING * at_least)
     return False
 
 

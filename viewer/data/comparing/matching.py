@@ -21,6 +21,7 @@ from viewer.data.analysis.selection import Selection
 from viewer.data.analysis.stacks import code
 from viewer.data.analysis.stacks.costs import CostColumns, Costs, read_costs, sampling_step, whole_run_allocation
 from viewer.data.analysis.stacks.folding import on_own_code
+from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.array_types import Amounts, Mask, Rows
 from viewer.data.arrays import Interner, count_by, pick, sum_by
 from viewer.data.run import Run
@@ -132,6 +133,18 @@ def by_own_procedure(old: Run, new: Run) -> Matched:
     """Return the same rows with library frames charged to their callers, if both runs have the stacks for that."""
     has_stacks = all(code.call_tree(run) for run in (old, new))
     return by_procedure(on_own_code(old), on_own_code(new)) if has_stacks else by_procedure(old, new)
+
+
+@cached
+def differ_in_own_code(old: Run, new: Run) -> bool:
+    """Return whether a procedure of both runs is charged to its callers in only one of them."""
+    if not all(code.call_tree(run) for run in (old, new)):
+        return False
+    rows = by_procedure(old, new).row_of_id
+    folded = [own_code(run).folded for run in (old, new)]
+    charged_in_old, charged_in_new = (own[is_folded] for own, is_folded in zip(rows, folded, strict=True))
+    kept_in_old, kept_in_new = (own[~is_folded & (own >= 0)] for own, is_folded in zip(rows, folded, strict=True))
+    return bool(np.isin(kept_in_old, charged_in_new).any() or np.isin(kept_in_new, charged_in_old).any())
 
 
 @cached

@@ -17,7 +17,7 @@ from viewer.data.comparing.changes import (
 )
 from viewer.data.comparing.endings import losses_beside, usual_ending
 from viewer.data.comparing.fates import LEAK_KINDS, Fate, Outcome, fates
-from viewer.data.comparing.matching import by_own_procedure, by_owner, by_type
+from viewer.data.comparing.matching import by_own_procedure, by_owner, by_type, differ_in_own_code
 from viewer.data.comparing.timing import Shares, unlike_shares
 from viewer.data.run import Run
 from viewer.views.content import Tile
@@ -194,6 +194,8 @@ def warnings(old: Run, new: Run) -> list[str]:
     if ending := usual_ending(old, new):
         lines.append(f"In both runs, {ending}, which is taken for its usual end.")
     lines += _on_setups(old, new) + _on_times(old, new)
+    if differ_in_own_code(old, new):
+        lines.append("The runs differ in what is taken as own code. Name it for both with --own.")
     before, after = (metadata(run).values.get("time_basis") for run in (old, new))
     if before and after and before != after:
         lines.append(f"The times and allocation totals differ in kind: {before} against {after}.")
