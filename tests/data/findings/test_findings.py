@@ -186,3 +186,10 @@ def test_mercury_speaks_of_large_cells_only_where_they_are_large():
 def test_a_gain_that_several_bands_share_is_not_said_of_one():
     assert findings_of(EXAMPLES / "xsb")[0].text.startswith("Live data grows by 62.5k cells. Over 9 censuses, integer")
     assert findings_of(EXAMPLES / "massif")[0].text.startswith("It grows by 2.5 MB.")
+
+
+@pytest.mark.parametrize(("in_band", "opening"), [(2, "Live data grows by 45.0 MB"), (3, "It grows by 27.0 MB")])
+def test_the_heaps_gain_is_not_said_of_a_band_that_has_under_half_of_it(write, in_band, opening):
+    write("a.gclog", gc_log([(MB, n * 5 * MB, 0.001, n / 10, 1) for n in range(1, 11)]))
+    first = findings_of(write("a.hp", heap_profile([{"A": n * in_band * MB} for n in range(1, 11)])))[0]
+    assert (first.subject, first.text.partition(",")[0]) == ("A", opening)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from viewer.data.analysis.names import short_source
 from viewer.data.findings.diagnosis import Diagnosis, Site
 from viewer.data.findings.leaks.words import description
 
@@ -14,3 +15,15 @@ def test_a_line_is_named_once(demo, held, said):
     made, held_in = Site(procedure="handle", src="app.js:5"), Site(procedure="handle", src=held)
     diagnosis = Diagnosis(what=None, made=made, held_in=held_in, holder=None, path=(), evidence=())
     assert description(demo, diagnosis) == said
+
+
+@pytest.mark.parametrize(
+    ("src", "place"),
+    [
+        ("/app/shop/cart.py:7", "cart.py:7"),
+        ("/app/shop/__init__.py:7", "shop/__init__.py:7"),
+        ("C:\\app\\shop\\__main__.py:7", "shop/__main__.py:7"),
+    ],
+)
+def test_a_file_that_every_package_has_is_named_with_its_package(src, place):
+    assert short_source(src) == place

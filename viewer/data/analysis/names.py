@@ -61,6 +61,12 @@ def short_source(src: str | None) -> str | None:
     """Return `Tally.hs:28-30` for `src/Tally.hs:(28,1)-(30,5)`."""
     if not (span := parse_source(src)):
         return None
-    is_of_node = span.file.startswith("node:")  # `utils` alone would pass for a file of the user's.
-    file_name = span.file if is_of_node else span.file.replace("\\", "/").rpartition("/")[2]
-    return f"{file_name}:{span.first_line}" + f"-{span.last_line}" * (span.last_line > span.first_line)
+    return f"{_short_file(span.file)}:{span.first_line}" + f"-{span.last_line}" * (span.last_line > span.first_line)
+
+
+def _short_file(file: str) -> str:
+    if file.startswith("node:"):  # `utils` alone would pass for a file of the user's.
+        return file
+    parts = file.replace("\\", "/").split("/")
+    is_in_every_package = parts[-1] in ("__init__.py", "__main__.py")
+    return "/".join(parts[-2:]) if is_in_every_package else parts[-1]

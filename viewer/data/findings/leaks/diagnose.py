@@ -151,7 +151,10 @@ def _whole_rise(run: Run, rising: Sequence[Witness]) -> Rise | None:
     for covered in (_IN_THE_HEAP, (Covers.STACKS,), (Covers.OUTSIDE_HEAP,)):
         alike = [witness for witness in rising if witness.covers in covered and witness.rise]
         largest = max(map(_gain, alike), default=0)
-        rises += [witness.rise for witness in alike if witness.rise and _gain(witness) >= largest / 2][:1]
+        best = next((witness for witness in alike if _gain(witness) >= largest / 2), None)
+        if best and best.rise:
+            names_a_part = covered is _IN_THE_HEAP and not best.suspect and any(each.suspect for each in alike)
+            rises.append(replace(best.rise, is_shared=True) if names_a_part else best.rise)
     if not rises:
         return None
     main = max(rises, key=lambda rise: rise.gain)
@@ -187,7 +190,7 @@ def _whole_heap(run: Run, rise: Rise | None, every: Sequence[Witness]) -> Suspec
     if was_let_go(run):
         next_step = _TOO_LATE
     elif whole_censuses:
-        next_step = Advice("No one band explains it. Sort the tables by Growth to see those that add most.")
+        next_step = Advice("No one function or type explains it. The Growth column shows those that add most.")
     elif censuses:
         next_step = Advice(f"What grows lies outside the filter{_filter(run)}. Record it again without that.")
     elif track is not main_track(run):
