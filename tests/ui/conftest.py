@@ -5,10 +5,17 @@ from tests.imported import start_child_unless_a_sample
 from tests.ui.driver import Driver
 from viewer.data.loading import job
 from viewer.ui.parts import settings
+from viewer.ui.parts.cycles import collecting_on_this_thread
 from viewer.ui.parts.windows import further_windows
 from viewer.ui.session import open_run
 from viewer.ui.startup import start_qt
 from viewer.views.findings.opening import on_first_finding
+
+
+@pytest.fixture(autouse=True)
+def _collecting_as_the_window_does(qapp):
+    with collecting_on_this_thread():
+        yield
 
 
 @pytest.fixture

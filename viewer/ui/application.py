@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from collections.abc import Callable
 from types import TracebackType
 
 from PySide6.QtCore import QEvent, QObject, QTimer
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 from viewer.data.loading.job import Job
 from viewer.data.loading.load import Options
 from viewer.ui.dialogs import small
+from viewer.ui.parts.cycles import collecting_on_this_thread
 from viewer.ui.saver import Saver
 from viewer.ui.window import Window
 
@@ -68,19 +70,25 @@ def main_window(job: Job | None, options: Options) -> Window:
     return window
 
 
-def run_window(application: QApplication, window: QMainWindow, stops: list[int]) -> int:
-    """Show the window until all are closed, or until a signal is added to `stops`."""
-    window.show()
-    sys.excepthook = show_unforeseen
-    stay_responsive()
-    # Python handles signals only while it runs, so it is woken now and then.
-    waker = QTimer(interval=200)
-    waker.timeout.connect(lambda: application.exit() if stops else None)
-    waker.start()
-    application.exec()
+def run_window(application: QApplication, make_window: Callable[[], QMainWindow], stops: list[int]) -> int:
+    """Show a window until all are closed, or until a signal is added to `stops`."""
+    with collecting_on_this_thread():
+        window = make_window()
+        window.show()
+        sys.excepthook = show_unforeseen
+        stay_responsive()
+        # Python handles signals only while it runs, so it is woken now and then.
+        waker = QTimer(interval=200)
+        waker.timeout.connect(lambda: application.exit() if stops else None)
+        waker.start()
+        application.exec()
+        _close_windows(application, was_stopped=bool(stops))
+    return 0
+
+
+def _close_windows(application: QApplication, *, was_stopped: bool) -> None:
     for widget in application.topLevelWidgets():
         if isinstance(widget, QMainWindow) and (saver := widget.findChild(Saver)):
-            if stops and widget.isVisible():
+            if was_stopped and widget.isVisible():
                 saver.rescue()
             saver.close_anyway()
-    return 0

@@ -99,7 +99,7 @@ def open_window(paths: list[str], options: Options) -> int:
             if job:
                 job.cancel()
             raise
-        return run_window(application, main_window(job, options), stops)
+        return run_window(application, lambda: main_window(job, options), stops)
 
 
 def _open(make_window: "Callable[[], QMainWindow]") -> int:
@@ -107,7 +107,7 @@ def _open(make_window: "Callable[[], QMainWindow]") -> int:
         application = start_qt()
         from viewer.ui.application import run_window
 
-        return run_window(application, make_window(), stops)
+        return run_window(application, make_window, stops)
 
 
 def open_difference(old: list[str], new: list[str], options: Options) -> int:
