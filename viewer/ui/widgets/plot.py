@@ -57,6 +57,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.box.disableAutoRange()
         self.box.setZValue(0)
         self.scene().addItem(self.box)
+        self._curves: list[pg.GraphicsObject] = []
         self._painted = [
             chart_items.Painted(self.box, self._draw_under_curves, -1),
             chart_items.Painted(self.box, self._draw_over_curves, 1),
@@ -175,8 +176,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.level_bar.setPageStep(shown)
         self.level_bar.setMaximum(levels - shown)
         self.level_bar.setVisible(shown < levels)
-        self.box.clear()
-        for item in chart_items.curve_items(chart.layers):
+        for item in self._curves:
+            self.box.removeItem(item)  # `clear` would leave it in the scene until Python frees it.
+        self._curves = list(chart_items.curve_items(chart.layers))
+        for item in self._curves:
             self.box.addItem(item, ignoreBounds=True)
         self._show_range()
 
