@@ -246,7 +246,9 @@ def _snapshots_with_their_log(formats: dict[Path, Format], main: Path) -> set[Pa
     snapshots = {path for path, known in own.items() if known.snapshot}
     if snapshots and len({_stem(path) for path in own.keys() - snapshots}) <= 1:
         stems = set(map(_stem, own))
-        return set(own) | {path for path, known in formats.items() if known.runtime is PROCESS and _stem(path) in stems}
+        process_files = {path for path, known in formats.items() if known.runtime is PROCESS}
+        lacks_log = own.keys() == snapshots and len(process_files) == 1
+        return set(own) | {path for path in process_files if lacks_log or _stem(path) in stems}
     return snapshots if main in snapshots else set()
 
 

@@ -11,7 +11,7 @@ ENTRY = Entry(
     formats=[
         FormatEntry("v8.snapshot.importer.FORMAT", signs=[rb'"snapshot"'], turn=Turn.QUOTING),
         FormatEntry("v8.heapprofile.FORMAT", signs=[rb'"selfSize"']),
-        FormatEntry("v8.trace.FORMAT", signs=[rb" ms: "]),
+        FormatEntry("v8.trace.FORMAT", signs=[rb" ms: ", rb"FATAL ERROR: "]),
     ],
     suffixes=[".heapsnapshot", ".heapprofile"],
     mime_types=[

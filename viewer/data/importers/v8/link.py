@@ -3,6 +3,7 @@
 from typing import Any
 
 from viewer.data.importers.v8.evidence import Isolates
+from viewer.data.importers.v8.fatal_error import place_fatal_errors
 from viewer.data.importers.v8.sampled_series import join_profiles, name_by_installed_tool
 from viewer.data.importers.v8.snapshot.series import join_heap_snapshots
 from viewer.data.model.recording import Recording
@@ -14,3 +15,4 @@ def link(recordings: list[Recording[Any]]) -> None:
     join_heap_snapshots(recordings)
     join_profiles(recordings)
     name_by_installed_tool(recordings)
+    place_fatal_errors(recordings)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from viewer.data.importers.v8.evidence import PROFILE_REASON, Isolate, Isolates
 from viewer.data.importers.v8.trace_lines import collection_starts
+from viewer.data.model.process import SUFFIX
 from viewer.data.model.recording import Recording
 from viewer.data.model.snapshots import numbers_in
 from viewer.data.model.track import Track
@@ -46,10 +47,21 @@ def siblings(path: Path) -> Iterator[Path]:
     if own := origin(path):
         yield from (other for other, saver in saved.items() if other != path and saver == own)
         logs = sorted(other for other in path.parent.glob("*") if _LOG_NAME.search(other.name) and other.is_file())
-        yield from [log for log in logs[:_MOST_LOGS_TRIED] if own.process in _traced_processes(log)][:1]
+        trace = next((log for log in logs[:_MOST_LOGS_TRIED] if own.process in _traced_processes(log)), None)
+        yield from [trace] if trace else _files_of_its_recording(path.parent)
     elif saved:
         processes = _traced_processes(path)
-        yield from (other for other, saver in saved.items() if saver.process in processes)
+        stands_for_all = not processes and path in _files_of_its_recording(path.parent)
+        yield from (other for other, saver in saved.items() if stands_for_all or saver.process in processes)
+
+
+def _files_of_its_recording(folder: Path) -> list[Path]:
+    """Return the process file of a folder that `record` has filled, and any log. They say how the program ended."""
+    process_files = list(folder.glob(f"*{SUFFIX}"))
+    if len(process_files) != 1:
+        return []
+    logs = (process_files[0].with_suffix(suffix) for suffix in (".gclog", ".v8log"))
+    return [*(log for log in logs if log.is_file() and log.stat().st_size), *process_files]
 
 
 def _traced_processes(log: Path) -> set[int]:

@@ -13,6 +13,7 @@ import numpy as np
 from viewer.data.arrays import Array, with_last
 from viewer.data.errors import Unreadable
 from viewer.data.importers.v8.evidence import PROFILE_REASON, SNAPSHOT_REASON, Isolate, Isolates
+from viewer.data.importers.v8.fatal_error import ONLY_FATAL_ERRORS, FatalError
 from viewer.data.importers.v8.runtime import V8
 from viewer.data.importers.v8.trace_lines import IsolateName, TraceLines, collection_starts, parse
 from viewer.data.model.formats import Format
@@ -29,9 +30,12 @@ _ONLY_LAST_WORDS = "It holds only the last collections of the process. For all o
 _EVENT = re.compile(rb"\A" + _LINE_START.pattern + rb"(?:Scavenge|Mark-|Minor |pause=|GC: )")
 
 
-def read(source: Source, recording: Recording[Isolates]) -> None:
+def read(source: Source, recording: Recording[Isolates | FatalError]) -> None:
     lines = parse(source, recording)
     rows = _distinct_rows(lines)
+    if not len(rows) and lines.fatal_errors:
+        recording.evidence = FatalError(lines.fatal_errors[-1][1])
+        return
     if not len(rows):
         raise Unreadable("this V8 trace has no whole line of a collection.")
     table = {name: values[rows] for name, values in lines.columns.items()}
@@ -142,7 +146,7 @@ def _mark_censuses(
 FORMAT = Format(
     "v8-trace-gc",
     V8,
-    lambda text: next(collection_starts(text), None),
+    lambda text: next(collection_starts(text), None) or ONLY_FATAL_ERRORS.match(text),
     read,
     event=_EVENT,
     line_start=_LINE_START,
