@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from viewer.data.importers.v8.sampled_series import SampledProfile
 from viewer.data.model.recording import Recording
 
-ONLY_FATAL_ERRORS = re.compile(rb"\A\s*+(?:FATAL ERROR: [^\n]{0,200}out of memory\s*+)++\Z")
+ONLY_FATAL_ERRORS = re.compile(rb"\A\s*+(?>FATAL ERROR: [^\n]{0,200}out of memory\s*+)++\Z")
 _NOTHING_ELSE = "Node ran out of memory, but this log has none of its collections. For those, run node --trace-gc."
 
 
