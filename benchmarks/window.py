@@ -85,6 +85,13 @@ def wait_until(is_done: Callable[[], bool]) -> None:
 
 def main(mode: str, paths: list[str]) -> None:
     window = open_window(paths)
+    from viewer.ui.parts.cycles import collecting_on_this_thread
+
+    with collecting_on_this_thread():
+        _print_times(window, mode)
+
+
+def _print_times(window: "Window", mode: str) -> None:
     from PySide6.QtCore import QTimer
 
     from viewer.data.analysis.selection import setting
