@@ -6,9 +6,9 @@ of them, and belongs to whatever holds those.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -87,6 +87,36 @@ class Names:
         types = (self.texts[kind] for kind in self.roles)
         return {self.vocabulary.shorten(name) for name in types if self.own.is_own_type(name)}
 
+    @cached_property
+    def field_owner(self) -> Callable[[int, int, int, int], Owner]:
+        """Names a field. It remembers, since the graphs of a series have much the same fields."""
+        return cache(self._field_owner)
+
+    @cached_property
+    def variable_owner(self) -> Callable[[str, str, int], Owner]:
+        """Names a variable, and remembers likewise."""
+        return cache(self._variable_owner)
+
+    def _field_owner(self, kind: int, field: int, place: int, count: int) -> Owner:
+        texts = self.texts
+        name = texts[kind].removesuffix("()")
+        code = Code(name, src=texts[place], is_type=True) if place >= 0 else self.own.type_code(name)
+        is_own = self.own.is_own(code)
+        # A library's class with a few objects is mostly a node of some structure, whose name tells its users nothing.
+        claim = _claim(is_own, count) if is_own or count == 1 else Claim.NONE
+        return Owner(self.vocabulary.shorten(name) + texts[field], claim)
+
+    def _variable_owner(self, variable: str, file: str, count: int) -> Owner:
+        if variable.partition(" ")[0] == THREAD_LOCAL:  # Every thread has it, and it is still one variable.
+            class_name = variable.partition(" ")[2].rpartition(".")[0]
+            return Owner(variable, _claim(class_name in self.short_own_types, 1))
+        if count > _FEW:
+            return Owner(variable, Claim.NONE)
+        if not file:
+            return Owner(variable, Claim.LIBRARY)
+        file_name = re.split(r"[/\\]", file)[-1]
+        return Owner(f"{variable} in {file_name}", _claim(self.own.is_own(Code(variable, src=file)), count))
+
 
 class Naming:
     """Finds the owners in one graph. `objects_of_type` is the most that any graph of its series has."""
@@ -141,13 +171,10 @@ class Naming:
             leads_inside &= ~is_static & names.is_field_of_collection[fields.field]
         is_wanted = self._is_forward(fields, (count <= _FEW) & ~leads_inside)
         columns = (fields.source, fields.target, kind, fields.field, place, count)
-        owners = dict[tuple[int, ...], Owner]()
         alike = defaultdict[tuple[int, int], list[tuple[int, Owner]]](list)  # by source, and by the target's type
         for source, target, *key in zip(*(column[is_wanted].tolist() for column in columns), strict=True):
-            if tuple(key) not in owners:
-                owners[tuple(key)] = self._field_owner(*key)
-            if owners[tuple(key)].claim is not Claim.NONE:
-                alike[source, self._type[target]].append((target, owners[tuple(key)]))
+            if (owner := names.field_owner(*key)).claim is not Claim.NONE:
+                alike[source, self._type[target]].append((target, owner))
         for claims in alike.values():
             yield from self._with_ends_joined(claims)
 
@@ -168,15 +195,6 @@ class Naming:
         leads[self._holder[is_link]] = True
         return leads
 
-    def _field_owner(self, kind: int, field: int, place: int, count: int) -> Owner:
-        names, texts = self._names, self._names.texts
-        name = texts[kind].removesuffix("()")
-        code = Code(name, src=texts[place], is_type=True) if place >= 0 else names.own.type_code(name)
-        is_own = names.own.is_own(code)
-        # A library's class with a few objects is mostly a node of some structure, whose name tells its users nothing.
-        claim = _claim(is_own, count) if is_own or count == 1 else Claim.NONE
-        return Owner(names.vocabulary.shorten(name) + texts[field], claim)
-
     def _of_variables(self, variables: References) -> Iterator[tuple[int, Owner]]:
         texts, files = self._names.texts, Interner[str]()
         places, place_of_variable = np.unique(self._places_of_scopes(variables.source), return_inverse=True)
@@ -186,24 +204,13 @@ class Naming:
         distinct, row, counts = np.unique(keys, return_inverse=True, return_counts=True)
         paths = list(files)
         owners = [
-            self._variable_owner(texts[key % len(texts)], paths[key // len(texts)], count)
+            self._names.variable_owner(texts[key % len(texts)], paths[key // len(texts)], count)
             for key, count in zip(distinct.tolist(), counts.tolist(), strict=True)
         ]
         is_owner = np.array([owner.claim is not Claim.NONE for owner in owners], bool)[row]
         is_wanted = self._is_forward(variables, is_owner)
         for target, at in zip(variables.target[is_wanted].tolist(), row[is_wanted].tolist(), strict=True):
             yield target, owners[at]
-
-    def _variable_owner(self, variable: str, file: str, count: int) -> Owner:
-        if variable.partition(" ")[0] == THREAD_LOCAL:  # Every thread has it, and it is still one variable.
-            class_name = variable.partition(" ")[2].rpartition(".")[0]
-            return Owner(variable, _claim(class_name in self._names.short_own_types, 1))
-        if count > _FEW:
-            return Owner(variable, Claim.NONE)
-        if not file:
-            return Owner(variable, Claim.LIBRARY)
-        file_name = re.split(r"[/\\]", file)[-1]
-        return Owner(f"{variable} in {file_name}", _claim(self._names.own.is_own(Code(variable, src=file)), count))
 
     def _places_of_scopes(self, scopes: ObjectIds) -> StringIds:
         """Return where the function is written that leads to each scope, or -1."""
