@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -75,8 +76,9 @@ def test_npm_start_records_the_program_and_leaves_the_output_of_its_children_alo
         traced = rows(run, "SELECT name FROM tracks WHERE track IN (SELECT track FROM pauses)")
         assert traced == ([] if IS_WINDOWS else [(f"process {pid.decode()}",)])  # There a launcher's Node is not.
         assert one(run, "SELECT count(*) FROM sources WHERE format = 'v8-heapprofile'") >= 2
-    notes = json.loads(next(tmp_path.glob("out/*.heapprofile")).read_bytes())["heapglass"]
-    assert (tmp_path / "app.js").samefile(notes["script"])
+    profiles = (json.loads(path.read_bytes()) for path in tmp_path.glob("out/*.heapprofile"))
+    scripts = {Path(profile["heapglass"]["script"]).name for profile in profiles}
+    assert scripts - {"child.js"} == {"app.js"}  # The child may end before its first profile.
 
 
 def test_by_type_adds_snapshots(write, tmp_path):

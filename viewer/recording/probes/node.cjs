@@ -34,7 +34,7 @@ const NEARLY_FULL = 0.4; // of the heap's limit, which includes the young genera
 const GROWTH_STEP = 0.08; // of that limit
 const TICK_MS = 20;
 const LONGEST_WAIT_MS = 3000; // for the clock thread to start or stop
-const PACKAGE_MANAGER = /[\\/](npm-cli|npx-cli|yarn(pkg|-[\d.]+)?|pnp[mx]|corepack)\.[cm]?js$/;
+const PACKAGE_MANAGER = /[\\/](npm-cli|npm-prefix|npx-cli|yarn(pkg|-[\d.]+)?|pnp[mx]|corepack)\.[cm]?js$/;
 const THIS_FILE = /[\\/]probes[\\/]node\.cjs$/;
 const ENTRY_POINT = 'heapglass.probe'; // the key of a symbol on `process`, by which the clock thread calls in
 
