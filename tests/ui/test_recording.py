@@ -103,7 +103,8 @@ def test_closing_the_window_stops_the_program_first(app, java, write):
     user.window.close()
     until(user, lambda: not user.window.isVisible())
     assert job.exit_status is not None
-    assert (job.folder / "Shop.process").exists()
+    assert (job.folder / "Shop.process").exists(), job.lines
+    assert not any("Traceback" in line for line in job.lines)
 
 
 def test_a_command_that_cannot_be_recorded_is_told_why(app, java):

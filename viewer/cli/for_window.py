@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import threading
+from contextlib import suppress
 
 import msgspec
 import psutil
@@ -24,16 +25,19 @@ def record() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A window that runs in the background ignores it.
     from_window = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    threading.Thread(target=_interrupt_once_closed, args=[from_window], daemon=True).start()
+    console_hosts = psutil.Process().children()  # Windows starts one as a child, and this process would end with it.
+    threading.Thread(target=_interrupt_once_closed, args=[from_window, console_hosts], daemon=True).start()
     sys.exit(main(["record", "--no-open", *sys.argv[1:]]))
 
 
-def _interrupt_once_closed(pipe: int) -> None:
+def _interrupt_once_closed(pipe: int, spared: list[psutil.Process]) -> None:
     """Do what Ctrl+C does in a terminal. Windows cannot send it, so there the program is ended."""
     os.read(pipe, 1)
     if sys.platform == "win32":
         signal.raise_signal(signal.SIGINT)
         for started in psutil.Process().children(recursive=True):
-            started.terminate()
+            if started not in spared:
+                with suppress(psutil.NoSuchProcess):  # A launcher may take its program with it.
+                    started.terminate()
     else:
         os.killpg(os.getpid(), signal.SIGINT)

@@ -105,7 +105,7 @@ class RecordingBar(QFrame):
 
     def _stop_or_kill(self) -> None:
         if job := self.job:
-            if job.is_stopping:
+            if job.may_kill:
                 job.kill_program()
             job.stop()
             self._show_state(job)
@@ -115,9 +115,8 @@ class RecordingBar(QFrame):
         doing = "Stopping" if job.is_stopping else "Recording"
         self._state.setText(f"{doing} {units.printable(job.order.name)}  {minutes}:{seconds:02}")
         self._last_line.say(job.lines[-1] if job.lines else "")
-        may_kill = job.is_stopping and bool(job.order.command)
-        self._stop.setText("Kill" if may_kill else "Stop")
-        self._stop.setEnabled(may_kill or not job.is_stopping)
+        self._stop.setText("Kill" if job.may_kill else "Stop")
+        self._stop.setEnabled(job.may_kill or not job.is_stopping)
 
     def _poll(self) -> None:
         assert self.job is not None

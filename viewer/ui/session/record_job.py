@@ -71,6 +71,11 @@ class RecordJob:
             )
         return False
 
+    @property
+    def may_kill(self) -> bool:
+        """Whether its program may have outlived `stop`. On Windows that has ended it."""
+        return self.is_stopping and bool(self.order.command) and sys.platform != "win32"
+
     def stop(self) -> None:
         """Have the recording end as on Ctrl+C. A program that was running before goes on."""
         assert self._child.stdin is not None
