@@ -12,7 +12,7 @@ from viewer.ui.startup import start_qt
 from viewer.views.findings.opening import on_first_finding
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture(autouse=True, scope="module")
 def _collecting_as_the_window_does(qapp):
     with collecting_on_this_thread():
         yield

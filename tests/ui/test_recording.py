@@ -16,7 +16,8 @@ from viewer.ui.parts.windows import further_windows
 
 #: A JVM that writes half of its log, the rest once there is a file `more`, and with `serve` then waits for Ctrl+C.
 STAND_IN = r"""
-import os, re, sys, time
+import os, re, signal, sys, time
+signal.signal(signal.SIGINT, lambda *_: sys.exit(print("interrupted")))
 if "-version" in sys.argv:
     sys.exit(print('openjdk version "21"', file=sys.stderr))
 lines = open({log!r}).readlines()
@@ -29,10 +30,7 @@ with open(path, "w", buffering=1) as log:
     while not os.path.exists("more"):
         time.sleep(0.05)
     log.writelines(lines[len(lines) // 2 :])
-try:
-    time.sleep(120 if "serve" in sys.argv else max(end - time.time(), 0))
-except KeyboardInterrupt:
-    print("interrupted")
+time.sleep(120 if "serve" in sys.argv else max(end - time.time(), 0))
 """
 WAITING_JVM = "class Idle { public static void main(String[] a) throws Exception { %s } }"
 

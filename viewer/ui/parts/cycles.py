@@ -20,5 +20,8 @@ def collecting_on_this_thread() -> Iterator[None]:
     try:
         yield
     finally:
+        # A collection that is due must not start inside Qt, which holds that lock while it disconnects the timer.
+        collector.check()
         collector.timer.stop()
+        del collector
         gc.enable()
