@@ -30,7 +30,8 @@ if "wait" in words:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1):
         signal.signal(number, lambda number, _: sys.exit(number))
     print("waiting", flush=True)
-    time.sleep(60)
+    for _ in range(600):  # A signal that comes just before a sleep is handled only after it.
+        time.sleep(0.1)
 held = b"x" * (400_000_000 if "large" in words else 0)
 time.sleep(0.05 + (time.monotonic() - started) * ("large" in words))
 megabytes = sum(int(word[2:-1]) for word in words if re.fullmatch(r"-A\d+m", word)) + 2

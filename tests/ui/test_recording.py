@@ -30,7 +30,8 @@ with open(path, "w", buffering=1) as log:
     while not os.path.exists("more"):
         time.sleep(0.05)
     log.writelines(lines[len(lines) // 2 :])
-time.sleep(120 if "serve" in sys.argv else max(end - time.time(), 0))
+while time.time() < end + 120 * ("serve" in sys.argv):
+    time.sleep(0.05)  # A signal that comes just before a sleep is handled only after it.
 """
 WAITING_JVM = "class Idle { public static void main(String[] a) throws Exception { %s } }"
 
