@@ -20,7 +20,8 @@ import os, re, signal, sys, time
 signal.signal(signal.SIGINT, lambda *_: sys.exit(print("interrupted")))
 if "-version" in sys.argv:
     sys.exit(print('openjdk version "21"', file=sys.stderr))
-lines = open({log!r}).readlines()
+with open({log!r}) as example:
+    lines = example.readlines()
 path = re.search(r'-Xlog:[^ ]*file="?((?:\w:)?[^:, "]+)', " ".join(sys.argv))[1]
 launched = os.stat(os.path.dirname(path)).st_mtime  # `record` makes the files just before
 end = launched + 2.4  # about as the log says, however slowly this has started
@@ -103,7 +104,7 @@ def test_closing_the_window_stops_the_program_first(app, java, write):
     until(user, lambda: not user.window.isVisible())
     assert job.exit_status is not None
     assert (job.folder / "Shop.process").exists(), job.lines
-    assert not any("Traceback" in line for line in job.lines)
+    assert "Traceback" not in "\n".join(job.lines)
 
 
 def test_a_command_that_cannot_be_recorded_is_told_why(app, java):
