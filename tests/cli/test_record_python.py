@@ -22,17 +22,19 @@ from viewer.recording.recorder import Request
 STEPS = """
 import os, time
 
-def is_written_whole(record):
-    line, line_end, rest = record.partition(b"}\\n")
-    return bool(line_end) and len(rest) >= int(line.rpartition(b":")[2])
-
 def snapshots():
     files = [name for name in os.listdir("out") if name.endswith(f"-{os.getpid()}.pyheap")]
     if not files:
         return 0
-    with open(f"out/{files[0]}", "rb") as file:
-        graphs = file.read().split(b'{"record":"graph"')[1:]
-    return sum(map(is_written_whole, graphs))
+    graphs = 0
+    # It skips the payloads, which would show in a snapshot as memory that grows.
+    with open(f"out/{files[0]}", "rb", buffering=512) as file:
+        size = os.fstat(file.fileno()).st_size
+        file.readline()
+        while file.tell() < size and (line := file.readline()).endswith(b"}\\n"):
+            end = file.seek(int(line.rpartition(b":")[2][:-2]), os.SEEK_CUR)
+            graphs += end <= size and line.startswith(b'{"record":"graph"')
+    return graphs
 
 def steps(count):
     count += snapshots()

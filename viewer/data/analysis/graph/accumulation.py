@@ -6,11 +6,12 @@ new, growth is looked for by owner.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from viewer.data.analysis.database import cached
+from viewer.data.analysis.graph.full_caches import Figure, gained_in_full_caches, is_full_cache, owns_full_cache
 from viewer.data.analysis.graph.holders import merge_paths, paths_to_type, weighted_paths
 from viewer.data.analysis.graph.owners import holdings, main_owners, strong_sizes
 from viewer.data.analysis.graph.paths import Holder, Paths, PathStep, holder_of
@@ -30,7 +31,6 @@ _LEAST_DIFFUSE_GAIN = 0.05  # of the heap, for growth that no class or path acco
 _LEAST_SHARE = 0.2  # of the heap, for an accumulation point in a single snapshot
 _LEAST_SIZE = 1_000_000  # bytes, likewise
 _OWN_WEIGHT = 2  # An own class goes before the library's wrapper around it, if it has half of that one's gain.
-_CACHE_COUNT_DRIFT, _CACHE_SIZE_DRIFT = 0.01, 0.1  # the shares by which a full cache may grow as it replaces entries
 _MANY = 10  # objects; a class with fewer is rather the holder of what accumulates
 
 
@@ -84,22 +84,19 @@ def growing_points(snapshots: Sequence[Snapshot], gain_of: GainRule) -> list[Acc
 def _growing_owners(snapshots: Sequence[Snapshot], gain_of: GainRule) -> Iterator[AccumulationPoint]:
     """Yield the owners that hold more and more, the most first."""
     last = snapshots[-1]
-    sizes = [strong_sizes(each.run, each) for each in snapshots]
-    gains = {owner: gain_of(np.array([each.get(owner, 0) for each in sizes], float)) for owner in sizes[-1]}
-    for owner in _largest_first({owner: gain for owner, gain in gains.items() if gain}):
-        before, after = holdings(last.run, snapshots[0]).get(owner), holdings(last.run, last)[owner]
-        name = after.telling_type
-        objects_before = before.types[name].objects if before and name in before.types else 0
-        if _is_full_cache(objects_before, after.types[name].objects, size=after.size, gain=gains[owner]):
+    for owner, gain in gains_of_owners(snapshots, gain_of).items():
+        if owns_full_cache(snapshots, owner, gain):
             continue
         # An owner also grows by coming to refer to objects that were there before.
-        if gain_of(_curve(snapshots, name, "retained")):
-            yield point_of_owner(last, owner, gains[owner])
+        if gain_of(_curve(snapshots, holdings(last.run, last)[owner].telling_type, "retained")):
+            yield point_of_owner(last, owner, gain)
 
 
-def _is_full_cache(objects_before: int, objects_after: int, *, size: float, gain: float) -> bool:
-    """Return whether a holder has as many objects as before, which are only a little larger."""
-    return objects_after <= (1 + _CACHE_COUNT_DRIFT) * objects_before and gain <= _CACHE_SIZE_DRIFT * size
+def gains_of_owners(snapshots: Sequence[Snapshot], gain_of: GainRule) -> dict[str, float]:
+    """Return the few owners that gain most by this rule, with their gains, the largest first."""
+    sizes = [strong_sizes(each.run, each) for each in snapshots]
+    gains = {owner: gain_of(np.array([each.get(owner, 0) for each in sizes], float)) for owner in sizes[-1]}
+    return {owner: gains[owner] for owner in _largest_first(gains) if gains[owner]}
 
 
 def point_of_owner(snapshot: Snapshot, owner: str, gain: float = 0) -> AccumulationPoint:
@@ -145,9 +142,17 @@ def _gains_of_classes(snapshots: Sequence[Snapshot], gain_of: GainRule) -> dict[
     gains = {}
     for name in _types_of_role(snapshots[-1], Role.SPECIFIC):
         objects = _curve(snapshots, name, "objects")
-        if objects[-1] > objects[0] and (gain := gain_of(_curve(snapshots, name, "retained"))):
+        if objects[-1] > objects[0] and (gain := _gain_of_type(snapshots, name, "retained", gain_of)):
             gains[name] = gain
     return gains
+
+
+def _gain_of_type(snapshots: Sequence[Snapshot], name: str, figure: Figure, gain_of: GainRule) -> float:
+    """Return what a type gains outside full caches."""
+    sizes = _curve(snapshots, name, figure)
+    if not gain_of(sizes):
+        return 0
+    return gain_of(sizes - gained_in_full_caches(snapshots, name, figure))
 
 
 class _Charges(NamedTuple):
@@ -200,14 +205,14 @@ def _growing_paths(
         was_under_path = pick(path_of_owner == path, first_owner, missing=False)
         is_under_path = pick(path_of_owner == path, owner, missing=False)
         replaced = last["size"][is_under_path & ~is_lasting].sum()
-        if not _is_full_cache(was_under_path.sum(), is_under_path.sum(), size=replaced, gain=gain):
+        if not is_full_cache(was_under_path.sum(), is_under_path.sum(), size=replaced, gain=gain):
             yield _point_of_objects(last, is_under_path, is_new=~is_lasting, size=gain, gain=gain)
 
 
 def _growing_generic_type(snapshots: Sequence[Snapshot], gain_of: GainRule) -> list[AccumulationPoint]:
     """Return the generic type that grows most, for a heap that grows though no class or path does."""
     last = snapshots[-1]
-    gains = [(gain_of(_curve(snapshots, name, "size")), name) for name in _types_of_role(last, Role.GENERIC)]
+    gains = [(_gain_of_type(snapshots, name, "size", gain_of), name) for name in _types_of_role(last, Role.GENERIC)]
     gain, name = max(gains, default=(0, ""))
     if gain < _LEAST_DIFFUSE_GAIN * last.heap_size:
         return []
@@ -323,7 +328,7 @@ def _types_of_role(snapshot: Snapshot, role: Role) -> list[str]:
     return [name for name, totals in snapshot.types.items() if totals.role is role]
 
 
-def _curve(snapshots: Sequence[Snapshot], name: str, figure: Literal["objects", "size", "retained"]) -> Amounts:
+def _curve(snapshots: Sequence[Snapshot], name: str, figure: Figure) -> Amounts:
     """Return one figure of a type in each snapshot, and 0 where the type has no objects."""
     totals = [snapshot.types.get(name) for snapshot in snapshots]
     return np.array([getattr(each, figure) if each else 0 for each in totals], float)

@@ -9,7 +9,14 @@ import numpy as np
 from viewer.data import units
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.executions import main_execution
-from viewer.data.analysis.graph.accumulation import AccumulationPoint, growing_points, largest_point
+from viewer.data.analysis.graph.accumulation import (
+    AccumulationPoint,
+    GainRule,
+    gains_of_owners,
+    growing_points,
+    largest_point,
+)
+from viewer.data.analysis.graph.full_caches import owns_full_cache
 from viewer.data.analysis.graph.owners import strong_sizes
 from viewer.data.analysis.graph.paths import path_text, short_path_text
 from viewer.data.analysis.graph.places import place_of_point
@@ -71,11 +78,14 @@ def _late_gain(sizes: Sizes, least: float) -> float:
     return gain if gain >= least else 0
 
 
+def _rule_of_leaks(snapshots: list[Snapshot]) -> GainRule:
+    return partial(_steady_gain, least=max(LEAST_GAIN, _LEAST_SHARE * snapshots[-1].heap_size))
+
+
 @cached
 def leaking_points(run: Run, series: int) -> list[AccumulationPoint]:
     snapshots = snapshot_series(run)[series]
-    least = max(LEAST_GAIN, _LEAST_SHARE * snapshots[-1].heap_size)
-    return growing_points(snapshots, partial(_steady_gain, least=least)) if len(snapshots) >= FEWEST_SNAPSHOTS else []
+    return growing_points(snapshots, _rule_of_leaks(snapshots)) if len(snapshots) >= FEWEST_SNAPSHOTS else []
 
 
 @cached
@@ -143,11 +153,20 @@ def _of_graphs_alone(run: Run) -> Iterator[Witness]:
             gain = units.brief(soft[-1] - soft[0], "bytes")
             yield replace(level, sentence=f"What is only softly held grows by {gain}, and is freed when needed.")
         elif _can_show_no_leak(snapshots):
-            yield level
+            yield replace(level, sentence=_full_cache_sentence(snapshots))
         else:
             sentence = f"A leak needs {FEWEST_SNAPSHOTS} snapshots to show, and this run has {len(snapshots)}."
             next_step = advise(run, "few_snapshots", fallback="Take more snapshots.")
             yield replace(level, says=Says.NOTHING, sentence=sentence, next_step=next_step)
+
+
+def _full_cache_sentence(snapshots: list[Snapshot]) -> str:
+    """Return the word on a full cache that grows as a leak would, if there is one."""
+    for owner, gain in gains_of_owners(snapshots, _rule_of_leaks(snapshots)).items():
+        if owns_full_cache(snapshots, owner, gain):
+            gained = units.brief(gain, "bytes")
+            return f"The entries of {owner} get {gained} larger but no more numerous, as in a full cache."
+    return ""
 
 
 def _can_show_no_leak(snapshots: list[Snapshot]) -> bool:
