@@ -25,7 +25,8 @@ def record() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A window that runs in the background ignores it.
     from_window = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    console_hosts = psutil.Process().children()  # Windows starts one as a child, and this process would end with it.
+    # Windows starts the console's host as a child, and this process would end with it.
+    console_hosts = psutil.Process().children() if sys.platform == "win32" else []
     threading.Thread(target=_interrupt_once_closed, args=[from_window, console_hosts], daemon=True).start()
     sys.exit(main(["record", "--no-open", *sys.argv[1:]]))
 

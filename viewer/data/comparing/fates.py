@@ -287,10 +287,10 @@ def _is_much_shorter(run: Run, other: Run) -> bool:
 
 def _has_next_to_none(subject: str, having: Run, lacking: Run) -> bool:
     """Return whether a procedure or type that is large in one run's census is small in the other's."""
-    tables = [by_type(having, lacking)]
-    if not differ_in_own_code(having, lacking):  # Else the same bytes are charged to other procedures in each.
-        tables = [by_own_procedure(having, lacking), by_procedure(having, lacking), *tables]
-    for matched in tables:
+    # Runs that differ in own code charge the same bytes to different procedures.
+    by_code = () if differ_in_own_code(having, lacking) else (by_own_procedure, by_procedure)
+    for match in (*by_code, by_type):
+        matched = match(having, lacking)
         rows = [row for row, name in enumerate(matched.names) if _unnumbered(name) == _unnumbered(subject)]
         if rows and "peak_live" in matched.measures:
             large, small = matched.old["peak_live"], matched.new["peak_live"]

@@ -140,11 +140,11 @@ def differ_in_own_code(old: Run, new: Run) -> bool:
     """Return whether a procedure of both runs is charged to its callers in only one of them."""
     if not all(code.call_tree(run) for run in (old, new)):
         return False
-    rows = by_procedure(old, new).row_of_id
-    folded = [own_code(run).folded for run in (old, new)]
-    charged_in_old, charged_in_new = (own[is_folded] for own, is_folded in zip(rows, folded, strict=True))
-    kept_in_old, kept_in_new = (own[~is_folded & (own >= 0)] for own, is_folded in zip(rows, folded, strict=True))
-    return bool(np.isin(kept_in_old, charged_in_new).any() or np.isin(kept_in_new, charged_in_old).any())
+    old_rows, new_rows = by_procedure(old, new).row_of_id
+    is_folded_in_old, is_folded_in_new = own_code(old).folded, own_code(new).folded
+    folded_only_in_new = np.intersect1d(old_rows[~is_folded_in_old], new_rows[is_folded_in_new])
+    folded_only_in_old = np.intersect1d(old_rows[is_folded_in_old], new_rows[~is_folded_in_new])
+    return bool((folded_only_in_new >= 0).any() or (folded_only_in_old >= 0).any())  # -1 stands for no row.
 
 
 @cached

@@ -6,7 +6,7 @@ FATAL ERROR: Reached heap limit Allocation failed - JavaScript heap out of memor
 import re
 from typing import Any, NamedTuple
 
-from viewer.data.importers.v8.sampled_series import SampledProfile
+from viewer.data.importers.v8.sampled_series import SampledProfile, largest_of_probe
 from viewer.data.model.recording import Recording
 
 ONLY_FATAL_ERRORS = re.compile(rb"\A\s*+(?>FATAL ERROR: [^\n]{0,200}out of memory\s*+)++\Z")
@@ -22,7 +22,7 @@ class FatalError(NamedTuple):
 def place_fatal_errors(recordings: list[Recording[Any]]) -> None:
     """Mark each error at the last profile of the process that grew largest. The probe takes many of a full heap."""
     profiles = [file for file in recordings if isinstance(file.evidence, SampledProfile) and file.evidence.notes]
-    largest = max(profiles, key=lambda file: file.evidence.sizes.sum(), default=None)
+    largest = largest_of_probe(recordings)
     for log in (file for file in recordings if isinstance(file.evidence, FatalError)):
         if largest is None:
             log.problem(_NOTHING_ELSE)

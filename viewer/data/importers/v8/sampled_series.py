@@ -75,13 +75,18 @@ def join_profiles(recordings: list[Recording[Any]]) -> None:
             owner.metadata["program"] = PureWindowsPath(script).name
 
 
+def largest_of_probe(recordings: list[Recording[Any]]) -> Recording[Any] | None:
+    """Return the probe's profile in which most is live. Its process is the one that matters among several."""
+    files = (file for file in recordings if isinstance(file.evidence, SampledProfile) and file.evidence.notes)
+    return max(files, key=lambda file: file.evidence.sizes.sum(), default=None)
+
+
 def name_by_installed_tool(recordings: list[Recording[Any]]) -> None:
     """Call a run with no script of the user's by the package of its largest process, which `npm run` does not name."""
-    files = [file for file in recordings if isinstance(file.evidence, SampledProfile)]
-    if not files or any("program" in file.metadata for file in files):
+    if any("program" in file.metadata for file in recordings if isinstance(file.evidence, SampledProfile)):
         return
-    largest = max((file.evidence for file in files), key=lambda profile: profile.sizes.sum())
-    if largest.notes and (package := package_of(largest.notes.script)):
+    largest = largest_of_probe(recordings)
+    if largest and (package := package_of(largest.evidence.notes.script)):
         for recording in recordings:
             recording.metadata |= {"application": package, "program": package}
 
