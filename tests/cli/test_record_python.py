@@ -178,6 +178,17 @@ for _ in steps(4):
     assert "collected on purpose" in finding["next_step"]
 
 
+def test_the_variables_of_two_packages_are_two_owners(write, tmp_path):
+    for package in ("orders", "prices"):
+        (tmp_path / package).mkdir()
+    write("orders/__init__.py", "KEPT = []\ndef add():\n    page = bytes(10**6)\n    KEPT.append(page)")
+    write("prices/__init__.py", "KEPT = [bytes(10**7)]\ndef add():\n    KEPT.append(0)")
+    write("app.py", "import prices, orders\nfrom steps import steps\nfor _ in steps(4):\n    orders.add()")
+    probed("app.py")
+    leak = findings_of("out")[0]
+    assert (leak.subject, leak.place) == ("KEPT in orders/__init__.py", "orders/__init__.py:4")
+
+
 def test_each_kind_of_holder_is_an_owner(write):
     write("app.py", HOLDERS)
     assert probed("app.py").stderr == ""

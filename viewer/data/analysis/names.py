@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data.array_types import Mask
+from viewer.data.model.file_names import short_file
 
 _SPAN = re.compile(r"(.+?):\(?([0-9]{1,9})(?:,\d+\)-\(([0-9]{1,9}),\d+\)|[-:\d]*)")
 
@@ -61,12 +62,4 @@ def short_source(src: str | None) -> str | None:
     """Return `Tally.hs:28-30` for `src/Tally.hs:(28,1)-(30,5)`."""
     if not (span := parse_source(src)):
         return None
-    return f"{_short_file(span.file)}:{span.first_line}" + f"-{span.last_line}" * (span.last_line > span.first_line)
-
-
-def _short_file(file: str) -> str:
-    if file.startswith("node:"):  # `utils` alone would pass for a file of the user's.
-        return file
-    parts = file.replace("\\", "/").split("/")
-    is_in_every_package = parts[-1] in ("__init__.py", "__main__.py")
-    return "/".join(parts[-2:]) if is_in_every_package else parts[-1]
+    return f"{short_file(span.file)}:{span.first_line}" + f"-{span.last_line}" * (span.last_line > span.first_line)

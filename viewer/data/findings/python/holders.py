@@ -3,7 +3,6 @@
 import ast
 import re
 from dataclasses import replace
-from pathlib import PureWindowsPath
 
 import numpy as np
 
@@ -21,6 +20,7 @@ from viewer.data.findings.diagnosis import Site
 from viewer.data.findings.leaks.witness import Witness
 from viewer.data.findings.python import stores
 from viewer.data.importers.python import names
+from viewer.data.model.file_names import short_file
 from viewer.data.model.origin import Origin
 from viewer.data.model.own_code import Code
 from viewer.data.reading.source_code import text_of
@@ -59,7 +59,7 @@ def _storing_places(run: Run, snapshot: Snapshot, holder: str) -> set[str]:
 
 def _places_for_variable(run: Run, snapshot: Snapshot, name: str, file_name: str) -> set[str]:
     """Return the lines that add to a variable: in its own file, and for a module's in the own files that import it."""
-    scopes = [scope for scope in _having(run, snapshot, name) if _file_name(_file(run, snapshot, scope)) == file_name]
+    scopes = [scope for scope in _having(run, snapshot, name) if short_file(_file(run, snapshot, scope)) == file_name]
     if not scopes:
         return set()
     file = _file(run, snapshot, scopes[0])
@@ -103,10 +103,6 @@ def _having(run: Run, snapshot: Snapshot, field: str) -> list[int]:
 def _file(run: Run, snapshot: Snapshot, row: int) -> str:
     place = int(snapshot["place"][row])
     return re.sub(r":\d+$", "", strings(run)[place]) if place >= 0 else ""
-
-
-def _file_name(file: str) -> str:
-    return PureWindowsPath(file).name
 
 
 def _is_own(run: Run, src: str) -> bool:

@@ -16,6 +16,7 @@ import numpy as np
 from viewer.data.array_types import Counts, Mask, ObjectIds, StringIds
 from viewer.data.arrays import Interner, count_by, pick
 from viewer.data.kernels.forests import nearest_marked
+from viewer.data.model.file_names import short_file
 from viewer.data.model.found_own_code import OwnCode
 from viewer.data.model.heap_graph import Role
 from viewer.data.model.object_columns import ObjectColumns
@@ -114,8 +115,7 @@ class Names:
             return Owner(variable, Claim.NONE)
         if not file:
             return Owner(variable, Claim.LIBRARY)
-        file_name = re.split(r"[/\\]", file)[-1]
-        return Owner(f"{variable} in {file_name}", _claim(self.own.is_own(Code(variable, src=file)), count))
+        return Owner(f"{variable} in {short_file(file)}", _claim(self.own.is_own(Code(variable, src=file)), count))
 
 
 class Naming:
