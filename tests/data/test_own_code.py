@@ -6,10 +6,12 @@ import shutil
 import numpy as np
 import pytest
 
+from tests.flight_recording import POOLS, allocation, chunk, string
 from tests.support import EXAMPLES, FAULTS, SAMPLES, findings_of, records
 from viewer.data import load
 from viewer.data.analysis.stacks.code import procedures
 from viewer.data.analysis.stacks.folding import fold_tree, has_library_frames
+from viewer.data.analysis.stacks.library import allocating_routine
 from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.analysis.stacks.places import short_place
 from viewer.data.importers.ghc import own_code as ghc
@@ -145,6 +147,16 @@ def test_text_is_on_own_code_and_json_and_exports_keep_all_frames(heapglass, tmp
     every, own = exported(), exported("--own-code")
     assert {"resize", "open_session(int)"} <= every
     assert {"main", "open_session(int)"} <= own < every - {"resize"}
+
+
+@pytest.mark.parametrize(
+    ("library_class", "routine"),
+    [("java/util/Arrays", "java.util.Arrays.make"), ("java/lang/invoke/Invokers$Holder", None)],
+)
+def test_the_glue_of_invokedynamic_is_not_named_as_a_routine(write, library_class, routine):
+    symbols = POOLS["jdk.types.Symbol"] | {1: string(library_class), 3: string("app/Pages")}
+    with load(write("a.jfr", chunk(allocation(10**9), pools=POOLS | {"jdk.types.Symbol": symbols}))) as run:
+        assert allocating_routine(run, "app.Pages.run") == routine
 
 
 def test_a_budget_names_own_code_and_the_library_by_way_of(heapglass):

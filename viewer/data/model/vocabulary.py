@@ -30,6 +30,7 @@ class Vocabulary:
     never_records: Collection[str] = ()  # such as "pauses", so that their absence is no gap
     own_code: OwnCodeRules = field(default_factory=OwnCodeRules)
     synthetic_names: Collection[str] = ()  # names that stand for no code or type, which a finding never blames
+    glue_packages: tuple[str, ...] = ()  # whose routines only pass a call on, so that no finding names them
     array_collections: Collection[str] = ()  # the types that keep all their elements in an array that they refer to
     shorten: Callable[[str], str] = lambda name: name  # for the eye; tooltips, SQL, JSON and CSV keep the whole name
     #: Finds a source file under some folders, if its name in the profile is no path.

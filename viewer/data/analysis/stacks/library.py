@@ -65,6 +65,8 @@ def by_way_of(run: Run, nodes: NodeIds, weights: Amounts) -> str | None:
     routine = int(sum_by(routines, in_library).argmax())
     heaviest = int(np.where(routines == routine, in_library, -1).argmax())
     name, own = str(procedures(run).name[routine]), own_code(run)
+    if name.startswith(metadata(run).vocabulary.glue_packages):
+        return None
     if not is_unnamed(name):
         return name
     # A frame without a symbol is known only by its library, which is no news if the caller lies there too.

@@ -29,6 +29,7 @@ VOCABULARY = Vocabulary(
     event_topics=(counters.ALLOCATION_STALL.topic, counters.GC_SAFEPOINT.topic, counters.EVACUATION_FAILURE.topic),
     own_code=own_code.RULES,
     synthetic_names=(names.TRUNCATED, NO_STACK, *names.FILLERS),
+    glue_packages=("java.lang.invoke.",),  # `+` on strings and each lambda go through it.
     array_collections=_ARRAY_COLLECTIONS,
     shorten=names.shorten,
     stall_counter=counters.ALLOCATION_STALL,
