@@ -14,6 +14,8 @@ import pytest
 from tests.support import alone, findings_of, one, problems, rows
 from tests.systems import is_private, needs_sh, needs_signals, needs_windows, python_program
 from viewer.data import load
+from viewer.data.analysis.source_names import source_names_to_keep
+from viewer.data.analysis.stacks.code import source_names
 from viewer.recording.probes.python.heapglass_probe.budget import Budget
 from viewer.recording.python import PythonRecorder
 from viewer.recording.recorder import Request
@@ -183,10 +185,15 @@ def test_the_variables_of_two_packages_are_two_owners(write, tmp_path):
         (tmp_path / package).mkdir()
     write("orders/__init__.py", "KEPT = []\ndef add():\n    page = bytes(10**6)\n    KEPT.append(page)")
     write("prices/__init__.py", "KEPT = [bytes(10**7)]\ndef add():\n    KEPT.append(0)")
-    write("app.py", "import prices, orders\nfrom steps import steps\nfor _ in steps(4):\n    orders.add()")
+    write("app.py", "import prices, orders, random\nfrom steps import steps\nfor _ in steps(4):\n    orders.add()")
     probed("app.py")
     leak = findings_of("out")[0]
     assert (leak.subject, leak.place) == ("KEPT in orders/__init__.py", "orders/__init__.py:4")
+    with load("out") as run:
+        kept = [Path(name) for name in source_names_to_keep(run)]
+        assert "random.py" in [Path(name).name for name in source_names(run)]
+    assert tmp_path / "prices/__init__.py" in kept  # It has an owner, and none of its functions has run.
+    assert "random.py" not in [path.name for path in kept]  # It is named only as the place of a class.
 
 
 def test_each_kind_of_holder_is_an_owner(write):

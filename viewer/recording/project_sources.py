@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from viewer.data.analysis.metadata import metadata
 from viewer.data.analysis.names import parse_source
+from viewer.data.analysis.source_names import own_source_names, source_names_to_keep
 from viewer.data.analysis.sources import Search, sole_version, sources_to_keep, sources_under
 from viewer.data.analysis.stacks.code import procedures, source_names
-from viewer.data.analysis.stacks.source_names import own_source_names, source_names_to_keep
 from viewer.data.model.origin import FileState
 from viewer.data.reading.source_code import folders_holding, kept_path, text_of
 from viewer.data.run import Run

@@ -63,6 +63,9 @@ class OwnCode:
                 return is_own
         return not self._named and self._guess.is_own(code)
 
+    def is_standard(self, code: Code) -> bool:
+        return self._rules.is_standard(code) and not self.is_own(code)
+
     def is_own_type(self, name: str) -> bool:
         return self.is_own(self.type_code(name))
 

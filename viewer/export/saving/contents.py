@@ -8,8 +8,8 @@ from pathlib import Path
 
 from viewer.data import units
 from viewer.data.analysis.metadata import metadata
+from viewer.data.analysis.source_names import source_names_to_keep
 from viewer.data.analysis.sources import Search, changed_since_run, sources_to_keep
-from viewer.data.analysis.stacks.source_names import source_names_to_keep
 from viewer.data.comparing.runs.digest import Digest
 from viewer.data.comparing.runs.rows import short_paths
 from viewer.data.errors import UsageError

@@ -15,7 +15,7 @@ from viewer.data.analysis.metadata import main_track, metadata, origin_text, tra
 from viewer.data.analysis.metric import Metric
 from viewer.data.analysis.pauses.stalls import stalls
 from viewer.data.analysis.pauses.stops import PauseFilter, counted_pauses, has_timed_pauses, pauses
-from viewer.data.analysis.stacks.source_names import source_names_to_keep
+from viewer.data.analysis.source_names import source_names_to_keep
 from viewer.data.array_types import Sizes, Times
 from viewer.data.comparing.endings import Exit, exit_of
 from viewer.data.model.track import Track
