@@ -2,7 +2,7 @@
 
 from tests.support import findings_of, rows
 from viewer.data import load
-from viewer.data.analysis.stacks.source_names import source_names_to_keep
+from viewer.data.analysis.source_names import source_names_to_keep
 
 RECORDED = "shop.heap-7-0001.pprof"
 SERVE = ["net/http/pprof.Index", "net/http.(*conn).serve"]

@@ -11,9 +11,16 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.data.analysis.database import cached
-from viewer.data.analysis.graph.full_caches import Figure, gained_in_full_caches, is_full_cache, owns_full_cache
+from viewer.data.analysis.graph.entries import is_turnover
+from viewer.data.analysis.graph.full_caches import (
+    Figure,
+    gained_in_full_caches,
+    is_full_cache,
+    owns_full_cache,
+    type_growing_in_entries,
+)
 from viewer.data.analysis.graph.holders import merge_paths, paths_to_type, weighted_paths
-from viewer.data.analysis.graph.owners import holdings, main_owners, strong_sizes
+from viewer.data.analysis.graph.owners import holdings, main_owners, owned_by, strong_sizes
 from viewer.data.analysis.graph.paths import Holder, Paths, PathStep, holder_of
 from viewer.data.analysis.graph.snapshots import Snapshot
 from viewer.data.analysis.stacks.own_code import own_code
@@ -47,6 +54,7 @@ class AccumulationPoint(NamedTuple):
     gain: float = 0
     class_size: float = 0  # what the `objects` retain, if it `is_of_class`; their owner has its collection besides
     is_of_owner: bool = False  # It is all that the owner holds, and goes by the owner's name.
+    is_in_entries: bool = False  # It grows inside the owner's entries, and goes by the name of their field.
 
     @property
     def type(self) -> str:
@@ -56,7 +64,8 @@ class AccumulationPoint(NamedTuple):
     def holder(self) -> Holder:
         """The nearest holder, or else the owner where that one lies inside a library."""
         nearest = holder_of(self.held_steps)
-        goes_by_owner = self.is_of_owner or (self.has_own_owner and nearest.is_library_class)
+        is_all_of_owner = self.is_of_owner and not self.is_in_entries
+        goes_by_owner = is_all_of_owner or (self.has_own_owner and nearest.is_library_class)
         return Holder(self.owner, self.owner) if goes_by_owner else nearest
 
     @property
@@ -78,7 +87,8 @@ def growing_points(snapshots: Sequence[Snapshot], gain_of: GainRule) -> list[Acc
         by_path = _growing_paths(snapshots, gain_of, known_types)
         points += [point for point in by_path if point.holder not in known_holders]
     points = points or _growing_generic_type(snapshots, gain_of)
-    return sorted((point for point in points if not point.is_soft), key=lambda point: -point.gain)
+    points = [point for point in points if not point.is_soft and not is_turnover(snapshots, point.owner)]
+    return sorted(points, key=lambda point: -point.gain)
 
 
 def _growing_owners(snapshots: Sequence[Snapshot], gain_of: GainRule) -> Iterator[AccumulationPoint]:
@@ -89,7 +99,7 @@ def _growing_owners(snapshots: Sequence[Snapshot], gain_of: GainRule) -> Iterato
             continue
         # An owner also grows by coming to refer to objects that were there before.
         if gain_of(_curve(snapshots, holdings(last.run, last)[owner].telling_type, "retained")):
-            yield point_of_owner(last, owner, gain)
+            yield point_of_owner(last, owner, gain, in_entries=type_growing_in_entries(snapshots, owner))
 
 
 def gains_of_owners(snapshots: Sequence[Snapshot], gain_of: GainRule) -> dict[str, float]:
@@ -99,12 +109,22 @@ def gains_of_owners(snapshots: Sequence[Snapshot], gain_of: GainRule) -> dict[st
     return {owner: gains[owner] for owner in _largest_first(gains) if gains[owner]}
 
 
-def point_of_owner(snapshot: Snapshot, owner: str, gain: float = 0) -> AccumulationPoint:
-    """Return the accumulation point of all that an owner holds, at the heaviest path to its most telling type."""
+def point_of_owner(snapshot: Snapshot, owner: str, gain: float = 0, in_entries: str | None = None) -> AccumulationPoint:
+    """Return the accumulation point of all that an owner holds.
+
+    It lies on the heaviest path to the type that grows `in_entries`, or else to the most telling one.
+    """
     holding = holdings(snapshot.run, snapshot)[owner]
-    name = holding.telling_type
-    point = _point_of_type(snapshot, name, paths_to_type(snapshot.run, snapshot, name, owner), gain)
+    name = in_entries or holding.telling_type
+    if in_entries:
+        is_entry = snapshot.of_type(holding.telling_type) & owned_by(snapshot, owner)
+        is_inside = _held_by(snapshot, is_entry) & ~is_entry
+        paths = _paths_to(snapshot, snapshot.of_type(name) & owned_by(snapshot, owner), is_new=is_inside)
+    else:
+        paths = paths_to_type(snapshot.run, snapshot, name, owner)
+    point = _point_of_type(snapshot, name, paths, gain)
     return point._replace(
+        is_in_entries=bool(in_entries),
         is_of_class=point.steps[-1].is_specific,
         objects=holding.types[name].objects,
         size=holding.size,

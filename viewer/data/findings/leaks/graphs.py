@@ -11,11 +11,11 @@ from viewer.data.analysis.database import cached
 from viewer.data.analysis.executions import main_execution
 from viewer.data.analysis.graph.accumulation import (
     AccumulationPoint,
-    GainRule,
     gains_of_owners,
     growing_points,
     largest_point,
 )
+from viewer.data.analysis.graph.entries import has_as_many_entries, may_be_chance
 from viewer.data.analysis.graph.full_caches import owns_full_cache
 from viewer.data.analysis.graph.owners import strong_sizes
 from viewer.data.analysis.graph.paths import path_text, short_path_text
@@ -78,14 +78,31 @@ def _late_gain(sizes: Sizes, least: float) -> float:
     return gain if gain >= least else 0
 
 
-def _rule_of_leaks(snapshots: list[Snapshot]) -> GainRule:
-    return partial(_steady_gain, least=max(LEAST_GAIN, _LEAST_SHARE * snapshots[-1].heap_size))
+def _net_gain(sizes: Sizes, least: float) -> float:
+    """Return how far the last size stands above the first."""
+    gain = float(sizes[-1] - sizes[0])
+    return gain if gain >= least else 0
+
+
+def _least_leak(snapshots: list[Snapshot]) -> float:
+    return max(LEAST_GAIN, _LEAST_SHARE * snapshots[-1].heap_size)
+
+
+@cached
+def _steadily_growing_points(run: Run, series: int) -> list[AccumulationPoint]:
+    snapshots = snapshot_series(run)[series]
+    if len(snapshots) < FEWEST_SNAPSHOTS:
+        return []
+    return growing_points(snapshots, partial(_steady_gain, least=_least_leak(snapshots)))
 
 
 @cached
 def leaking_points(run: Run, series: int) -> list[AccumulationPoint]:
-    snapshots = snapshot_series(run)[series]
-    return growing_points(snapshots, _rule_of_leaks(snapshots)) if len(snapshots) >= FEWEST_SNAPSHOTS else []
+    """Return what grows steadily. A few snapshots may rise in a row by chance, so that must be ruled out too."""
+    snapshots, points = snapshot_series(run)[series], _steadily_growing_points(run, series)
+    if len(snapshots) >= FEWEST_SAMPLES:
+        return points
+    return [point for point in points if not may_be_chance(snapshots, point.owner)]
 
 
 @cached
@@ -93,6 +110,8 @@ def _lately_grown_points(run: Run, series: int) -> list[AccumulationPoint]:
     snapshots = snapshot_series(run)[series]
     if len(snapshots) < 2 or leaking_points(run, series):
         return []
+    if perhaps_by_chance := _steadily_growing_points(run, series):
+        return perhaps_by_chance
     least = max(LEAST_GAIN, _LEAST_LATE_SHARE * snapshots[-1].heap_size)
     points = growing_points(snapshots, partial(_late_gain, least=least))
     if len(snapshots) < FEWEST_SNAPSHOTS:
@@ -161,9 +180,9 @@ def _of_graphs_alone(run: Run) -> Iterator[Witness]:
 
 
 def _full_cache_sentence(snapshots: list[Snapshot]) -> str:
-    """Return the word on a full cache that grows as a leak would, if there is one."""
-    for owner, gain in gains_of_owners(snapshots, _rule_of_leaks(snapshots)).items():
-        if owns_full_cache(snapshots, owner, gain):
+    """Return the word on a full cache that has gained as much as a leak would, if there is one."""
+    for owner, gain in gains_of_owners(snapshots, partial(_net_gain, least=_least_leak(snapshots))).items():
+        if owns_full_cache(snapshots, owner, gain) or has_as_many_entries(snapshots, owner):
             gained = units.brief(gain, "bytes")
             return f"The entries of {owner} get {gained} larger but no more numerous, as in a full cache."
     return ""
