@@ -47,16 +47,16 @@ def test_what_grows_inside_a_fixed_set_of_objects_goes_by_their_field(write):
     assert leak.text.endswith(" → Device.history → ArrayList → byte[].")
 
 
-def node_snapshot(entries):
-    """A heap whose variable `cache` has an array of these entries, each an id and the sizes of its parts."""
+def node_snapshot(entries, logged=0):
+    """A heap whose `store` has an array of these entries, each an id and the sizes of its parts, and a log."""
     meta = {
         "node_fields": ["type", "name", "id", "self_size", "edge_count"],
         "node_types": [["synthetic", "object"]],
         "edge_fields": ["type", "name_or_index", "to_node"],
         "edge_types": [["property", "element"]],
     }
-    nodes = [[0, 0, 1, 0, 1], [1, 1, 3, 16, 1], [1, 2, 5, 16, len(entries)]]
-    edges = [[0, 5, 5], [0, 4, 10]] + [[1, at, 5 * (3 + at)] for at in range(len(entries))]
+    nodes = [[0, 0, 1, 0, 1], [1, 1, 3, 16, 2], [1, 2, 5, 16, len(entries)], [1, 2, 7, 16 + logged, 0]]
+    edges = [[0, 5, 5], [0, 4, 10], [0, 6, 15]] + [[1, at, 5 * (4 + at)] for at in range(len(entries))]
     nodes += [[1, 3, number, 16, len(parts)] for number, parts in entries]
     for number, parts in entries:
         for at, size in enumerate(parts):
@@ -67,7 +67,7 @@ def node_snapshot(entries):
             "snapshot": {"meta": meta, "node_count": len(nodes), "edge_count": len(edges)},
             "nodes": [field for node in nodes for field in node],
             "edges": [field for edge in edges for field in edge],
-            "strings": ["", "Store", "Array", "Object", "cache", "store"],
+            "strings": ["", "Store", "Array", "Object", "cache", "store", "log"],
         }
     )
 
@@ -82,3 +82,11 @@ def test_with_ids_entries_that_were_replaced_may_gain_a_tenth_besides(write, tmp
         entries = [(first_id + 10 * at, each) for at, each in enumerate(parts)]
         write(f"{step}.heapsnapshot", node_snapshot(entries))
     assert [finding.kind for finding in findings_of(tmp_path)] == [kind]
+
+
+def test_a_leak_beside_a_cache_of_the_same_owner_is_still_one(write, tmp_path):
+    for step in range(STEPS + 1):
+        entries = [(101 + 10_000 * step + 10 * at, [size]) for at, size in enumerate(SIZES)]
+        write(f"{step}.heapsnapshot", node_snapshot(entries, logged=150_000 * step))
+    [leak] = findings_of(tmp_path)
+    assert leak.title == "Leak suspect: Store.log"

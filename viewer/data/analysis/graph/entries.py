@@ -29,32 +29,33 @@ class Entries(NamedTuple):
     sizes: Sizes  # each with all that lies behind it
 
 
-def is_turnover(snapshots: Sequence[Snapshot], owner: str) -> bool:
-    """Return whether ids show that an owner has replaced its entries by as many others, of much the same size."""
+def is_turnover(snapshots: Sequence[Snapshot], owner: str, gain: float) -> bool:
+    """Return whether ids show that a gain comes of replacing an owner's entries by others of much the same size."""
     first, last = snapshots[0], snapshots[-1]
-    if not all(each.keeps_ids for each in snapshots[1:]) or not has_as_many_entries(snapshots, owner):
+    if not all(each.keeps_ids for each in snapshots[1:]) or not lies_in_as_many_entries(snapshots, owner, gain):
         return False
-    new_ids = last["id"][_entries(last.run, last, owner).objects]
-    are_replaced = np.isin(new_ids, first["id"]).mean() < 1 / 2
-    size, gain = _size_and_gain(snapshots, owner)
-    return bool(are_replaced and gain <= SIZE_DRIFT * size + _chance_gain(first, owner))
+    last_ids = last["id"][_entries(last.run, last, owner).objects]
+    are_replaced = np.isin(last_ids, first["id"]).mean() < 1 / 2
+    size, owners_gain = _size_and_gain(snapshots, owner)
+    return bool(are_replaced and owners_gain <= SIZE_DRIFT * size + _chance_gain(first, owner))
 
 
-def may_be_chance(snapshots: Sequence[Snapshot], owner: str) -> bool:
-    """Return whether no ids tell if an owner's entries were replaced, though that would account for its gain."""
-    if all(each.keeps_ids for each in snapshots[1:]) or not has_as_many_entries(snapshots, owner):
+def may_be_chance(snapshots: Sequence[Snapshot], owner: str, gain: float) -> bool:
+    """Return whether no ids tell if an owner's entries were replaced, though that would account for a gain."""
+    if all(each.keeps_ids for each in snapshots[1:]) or not lies_in_as_many_entries(snapshots, owner, gain):
         return False
-    _, gain = _size_and_gain(snapshots, owner)
-    return gain <= _chance_gain(snapshots[0], owner)
+    _, owners_gain = _size_and_gain(snapshots, owner)
+    return owners_gain <= _chance_gain(snapshots[0], owner)
 
 
-def has_as_many_entries(snapshots: Sequence[Snapshot], owner: str) -> bool:
-    """Return whether an owner that has not doubled ends with no more entries than it began with."""
-    size, gain = _size_and_gain(snapshots, owner)
-    if not size or gain > _MOST_BY_CHANCE * size:
+def lies_in_as_many_entries(snapshots: Sequence[Snapshot], owner: str, gain: float) -> bool:
+    """Return whether a gain lies in an owner's entries and not beside them, and they have become no more."""
+    size, owners_gain = _size_and_gain(snapshots, owner)
+    if not size or owners_gain > _MOST_BY_CHANCE * size:
         return False
-    before, after = (len(_entries(each.run, each, owner).objects) for each in (snapshots[0], snapshots[-1]))
-    return after >= FEWEST_ENTRIES and are_no_more(before, after)
+    before, after = (_entries(each.run, each, owner).sizes for each in (snapshots[0], snapshots[-1]))
+    gain_beside = owners_gain - (after.sum() - before.sum())
+    return len(after) >= FEWEST_ENTRIES and are_no_more(len(before), len(after)) and bool(gain_beside < gain / 2)
 
 
 def _size_and_gain(snapshots: Sequence[Snapshot], owner: str) -> tuple[float, float]:

@@ -9,14 +9,10 @@ import numpy as np
 from viewer.data import units
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.executions import main_execution
-from viewer.data.analysis.graph.accumulation import (
-    AccumulationPoint,
-    gains_of_owners,
-    growing_points,
-    largest_point,
-)
-from viewer.data.analysis.graph.entries import has_as_many_entries, may_be_chance
+from viewer.data.analysis.graph.accumulation import AccumulationPoint, largest_point
+from viewer.data.analysis.graph.entries import lies_in_as_many_entries, may_be_chance
 from viewer.data.analysis.graph.full_caches import owns_full_cache
+from viewer.data.analysis.graph.growing_points import gains_of_owners, growing_points
 from viewer.data.analysis.graph.owners import strong_sizes
 from viewer.data.analysis.graph.paths import path_text, short_path_text
 from viewer.data.analysis.graph.places import place_of_point
@@ -102,7 +98,7 @@ def leaking_points(run: Run, series: int) -> list[AccumulationPoint]:
     snapshots, points = snapshot_series(run)[series], _steadily_growing_points(run, series)
     if len(snapshots) >= FEWEST_SAMPLES:
         return points
-    return [point for point in points if not may_be_chance(snapshots, point.owner)]
+    return [point for point in points if not may_be_chance(snapshots, point.owner, point.gain)]
 
 
 @cached
@@ -182,7 +178,7 @@ def _of_graphs_alone(run: Run) -> Iterator[Witness]:
 def _full_cache_sentence(snapshots: list[Snapshot]) -> str:
     """Return the word on a full cache that has gained as much as a leak would, if there is one."""
     for owner, gain in gains_of_owners(snapshots, partial(_net_gain, least=_least_leak(snapshots))).items():
-        if owns_full_cache(snapshots, owner, gain) or has_as_many_entries(snapshots, owner):
+        if owns_full_cache(snapshots, owner, gain) or lies_in_as_many_entries(snapshots, owner, gain):
             gained = units.brief(gain, "bytes")
             return f"The entries of {owner} get {gained} larger but no more numerous, as in a full cache."
     return ""
