@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from datetime import datetime
 
 import pytest
 
@@ -189,6 +190,17 @@ def test_a_process_file_of_version_1_opens(name):
         assert one(run, "SELECT count(*) FROM pauses") == 99
         assert one(run, "SELECT value FROM totals WHERE name = 'max_resident_bytes'") == 219_168_768
         assert one(run, "SELECT min(size), max(time) <= 0.441 FROM heap WHERE measure = 'resident'") == (630_784, True)
+
+
+@pytest.mark.parametrize(("written_after", "is_joined"), [(-5, False), (90, True), (95, False)])
+def test_a_program_that_is_slow_to_start_keeps_its_process_file(write, written_after, is_joined):
+    text = (RECORDED / "cache.process").read_text().replace('"wall_seconds":0.', '"wall_seconds":90.')
+    write("cache.process", text)
+    log = write("cache.gclog", (RECORDED / "cache.gclog").read_bytes())
+    written = datetime.fromisoformat(json.loads(text)["date"]).timestamp() + written_after
+    os.utime(log, (written, written))
+    with load(log) as run:
+        assert (problems(run) == []) == is_joined
 
 
 @pytest.mark.parametrize(

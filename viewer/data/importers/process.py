@@ -10,6 +10,7 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,7 @@ _NAMED_BY_ID = re.compile(r"node \d+")  # The name of a snapshot tells no more.
 _CONFIDENTIAL = "A process file holds the whole command line, with any password in it."
 _CLOCK_SLACK = 0.1  # seconds by which a runtime's clock may run past the recorder's
 _START_AND_EXIT = 1.0  # seconds of a process's life that its runtime's clock may miss, beside a fifth of it
+_FILE_TIME_SLACK = 2  # seconds, to which some file systems round the time of a change
 
 
 class _Version(msgspec.Struct):
@@ -147,7 +149,18 @@ def _contradiction(process: Process, profiles: list[Recording[Any]], track: Trac
         return None
     is_whole = not process.exit_status and not any(profile.problems for profile in profiles)
     is_too_short = is_whole and track.stop < 0.8 * process.wall_seconds - _START_AND_EXIT
+    # A virus scanner or a network drive may hold a program up for longer still before its clock starts.
+    is_too_short = is_too_short and not all(_was_written_by(process, profile) for profile in profiles)
     return "their run times differ" if is_too_short or track.stop > process.wall_seconds + _CLOCK_SLACK else None
+
+
+def _was_written_by(process: Process, profile: Recording[Any]) -> bool:
+    """Return whether a profile was last changed while a process ran."""
+    try:
+        age = Path(profile.path).stat().st_mtime - datetime.fromisoformat(process.date).timestamp()
+    except (OSError, OverflowError, ValueError):
+        return False
+    return 0 <= age <= process.wall_seconds + _FILE_TIME_SLACK
 
 
 def _write(recording: Recording[Process], track: Track) -> None:
