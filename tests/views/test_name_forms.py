@@ -12,6 +12,7 @@ from viewer.views.name_forms import program_name, shorter_forms
         ("server.(*client).parse", ("…parse", "parse")),
         ("Files._uris and _all in pages.py", ("…_uris and _all in pages.py", "Files._uris and _all in pages.py")),
         ("ingest.go", ("ingest.go",)),
+        ("FLEET in devices/__init__.py", ("FLEET in devices/__init__.py",)),
         (
             "server.copy ← server.(*client).take ← server.(*client).parse ← …",
             ("copy ← take ← parse ← …", "copy ← take ← parse ← …", "copy ← take ← …", "copy ← take"),

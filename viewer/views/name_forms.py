@@ -6,8 +6,11 @@ from functools import lru_cache
 from viewer.data.model.stack_labels import CALLED_BY
 
 _BY_WAY_OF = ", by way of "
-#: What qualifies a name, such as `base:Data.Map.` or `std::`. The stems of `Tally.hs:28` and `in pages.py` do not.
-_MODULE = re.compile(r"(?<!\bin )\b(?:[\w.-]+:(?=[A-Z]))?(?:[A-Za-z_][\w']*(?:\.|::))+(?=[^\s.\\])(?!\w+:\d)")
+#: What qualifies a name, such as `base:Data.Map.` or `std::`. The stems of files do not, as in `Tally.hs:28`,
+#: `in pages.py` and `shop/__init__.py`.
+_MODULE = re.compile(
+    r"(?<!\bin )\b(?!__\w+__\.py\b)(?:[\w.-]+:(?=[A-Z]))?(?:[A-Za-z_][\w']*(?:\.|::))+(?=[^\s.\\])(?!\w+:\d)"
+)
 #: The module of a local function, as in `Data.Text.unpack.go`. The small letters are all its name.
 _MODULE_OF_A_LOCAL = re.compile(r"(?:[\w.-]+:)?(?:[A-Z][\w']*\.)+(?=[a-z_][\w']*\.[a-z_][\w'.]*$)")
 #: A Go method's package and receiver, as in `server.(*client).parse`.
