@@ -11,7 +11,7 @@ import numpy as np
 from viewer.data.analysis.database import cached
 from viewer.data.analysis.graph.full_caches import FEWEST_ENTRIES, SIZE_DRIFT, are_no_more
 from viewer.data.analysis.graph.owners import owned_by, strong_sizes
-from viewer.data.analysis.graph.snapshots import Snapshot
+from viewer.data.analysis.graph.snapshots import Snapshot, keep_ids
 from viewer.data.array_types import Rows, Sizes
 from viewer.data.arrays import count_by, sum_by
 from viewer.data.kernels.forests import subtree_sums
@@ -32,7 +32,7 @@ class Entries(NamedTuple):
 def is_turnover(snapshots: Sequence[Snapshot], owner: str, gain: float) -> bool:
     """Return whether ids show that a gain comes of replacing an owner's entries by others of much the same size."""
     first, last = snapshots[0], snapshots[-1]
-    if not all(each.keeps_ids for each in snapshots[1:]) or not lies_in_as_many_entries(snapshots, owner, gain):
+    if not keep_ids(snapshots) or not lies_in_as_many_entries(snapshots, owner, gain):
         return False
     last_ids = last["id"][_entries(last.run, last, owner).objects]
     are_replaced = np.isin(last_ids, first["id"]).mean() < 1 / 2
@@ -42,7 +42,7 @@ def is_turnover(snapshots: Sequence[Snapshot], owner: str, gain: float) -> bool:
 
 def may_be_chance(snapshots: Sequence[Snapshot], owner: str, gain: float) -> bool:
     """Return whether no ids tell if an owner's entries were replaced, though that would account for a gain."""
-    if all(each.keeps_ids for each in snapshots[1:]) or not lies_in_as_many_entries(snapshots, owner, gain):
+    if keep_ids(snapshots) or not lies_in_as_many_entries(snapshots, owner, gain):
         return False
     _, owners_gain = _size_and_gain(snapshots, owner)
     return owners_gain <= _chance_gain(snapshots[0], owner)

@@ -30,7 +30,7 @@ from viewer.data.analysis.graph.full_caches import (
 )
 from viewer.data.analysis.graph.holders import merge_paths, paths_to_type
 from viewer.data.analysis.graph.owners import holdings, strong_sizes
-from viewer.data.analysis.graph.snapshots import Snapshot
+from viewer.data.analysis.graph.snapshots import Snapshot, keep_ids
 from viewer.data.analysis.stacks.own_code import own_code
 from viewer.data.array_types import Amounts, GroupIds, Identities, Mask, Rows, Sizes
 from viewer.data.arrays import pick, sum_by
@@ -46,7 +46,7 @@ _OWN_WEIGHT = 2  # An own class goes before the library's wrapper around it, if 
 
 def growing_points(snapshots: Sequence[Snapshot], gain_of: GainRule) -> list[AccumulationPoint]:
     """Return what grows through the snapshots by this rule, the most first."""
-    has_ids = all(snapshot.keeps_ids for snapshot in snapshots[1:])
+    has_ids = keep_ids(snapshots)
     if not has_ids and (points := list(_growing_owners(snapshots, gain_of))):
         return points
     points = list(_growing_classes(snapshots, gain_of, has_ids=has_ids))

@@ -1,6 +1,7 @@
 """The heap graphs of a run: their objects as columns, their types, and which graph a selection is about."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -88,6 +89,11 @@ class Snapshot:
         page, place = divmod(index, TEXTS_PER_PAGE)
         [(texts,)] = rows(self.run, "SELECT json FROM private.texts WHERE graph = ? AND page = ?", self.graph, page)
         return str(json.loads(texts)[place])
+
+
+def keep_ids(snapshots: Sequence[Snapshot]) -> bool:
+    """Return whether an object has the same id in all of these snapshots."""
+    return all(snapshot.keeps_ids for snapshot in snapshots[1:])
 
 
 def _read_column(run: Run, graph: int, column: str) -> Values:
